@@ -1,0 +1,60 @@
+//! What analysis asks of the world. Until a need is answered, what depends on it is opaque.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+use snout_data::Schema;
+use snout_plan::StorageCall;
+
+pub type Answers = FxHashMap<Need, Answer>;
+
+/// In each, `folder` is where `cd` had moved to, if anywhere.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Need {
+    /// Answered by [`Answer::File`].
+    File {
+        role: FileRole,
+        path: String,
+        /// The file that names it.
+        from: Arc<Path>,
+        folder: Option<Arc<Path>>,
+        /// The value of `pig.import.search.path` at that point.
+        search_path: Option<String>,
+    },
+    /// The output of a backtick command. Answered by [`Answer::Output`].
+    Command(String),
+    /// The schema that is kept in or beside a LOAD's data. Answered by [`Answer::Schema`].
+    StoredSchema { path: String, loader: StorageCall, folder: Option<Arc<Path>> },
+    /// Whether a file that REGISTER or SHIP names is there. Answered by [`Answer::Present`].
+    Presence { path: String, folder: Option<Arc<Path>> },
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum FileRole {
+    Import,
+    /// Named by `run`, `exec` or `-script`.
+    Script,
+    Parameters,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Answer {
+    File(SourceFile),
+    Output(Arc<str>),
+    /// `None` where the data is there and has no schema.
+    Schema(Option<Schema>),
+    Present,
+    /// It is not at the local path where it would be.
+    Absent,
+    /// We cannot look: the path is remote, or the command is not trusted.
+    Withheld,
+    /// It is there but cannot be read, or the command failed. The text names the cause.
+    Failed(Arc<str>),
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct SourceFile {
+    pub path: Arc<Path>,
+    pub text: Arc<str>,
+}

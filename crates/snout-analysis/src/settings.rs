@@ -1,0 +1,35 @@
+//! What the user has said about a script, on the command line or in `snout.toml`.
+
+use std::collections::BTreeMap;
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Settings {
+    /// What is here is all there is: an unset parameter, absent import or unknown function is an error.
+    pub strict: bool,
+    /// Sources of parameters. Of two that set one name, the later wins.
+    pub parameters: Vec<ParameterSource>,
+    /// Pig's properties at start-up, such as `udf.import.list`.
+    pub properties: BTreeMap<String, String>,
+    pub declared: Declared,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum ParameterSource {
+    /// `NAME=value`, read as Pig reads `-p`.
+    Flag(String),
+    /// The path of a file, read as Pig reads `-m`.
+    File(String),
+    /// A name and its value, taken as they are.
+    Value(String, String),
+}
+
+/// Schemas, in Pig Latin, for what cannot be seen.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Declared {
+    /// By the path or table name in a LOAD.
+    pub tables: BTreeMap<String, String>,
+    /// By the loader's class.
+    pub loaders: BTreeMap<String, String>,
+    /// The one result field, by the function's class or `namespace.name`.
+    pub functions: BTreeMap<String, String>,
+}

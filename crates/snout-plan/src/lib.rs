@@ -1,0 +1,53 @@
+//! The typed plan: what a script computes, with every name resolved and every cast explicit.
+//!
+//! The checker writes it and the executor reads it. It is owned data, so a run holds no lock on the database.
+
+mod expression;
+mod operator;
+
+use std::path::Path;
+use std::sync::Arc;
+
+pub use expression::*;
+pub use operator::*;
+use snout_data::{Name, Schema};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct NodeId(pub u32);
+
+/// Nodes in an order in which each comes after all that it reads.
+#[derive(Clone, Debug, Default)]
+pub struct Plan {
+    pub nodes: Vec<Node>,
+}
+
+impl std::ops::Index<NodeId> for Plan {
+    type Output = Node;
+
+    fn index(&self, id: NodeId) -> &Node {
+        &self.nodes[id.0 as usize]
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Node {
+    pub operator: Arc<Operator>,
+    pub inputs: Vec<NodeId>,
+    /// The one-row relations that [`ExprKind::Scalar`] reads.
+    pub scalars: Vec<NodeId>,
+    /// Without one, rows may be of any width.
+    pub schema: Option<Schema>,
+    /// `None` for a step that the script does not name, such as the casts before a UNION.
+    pub alias: Option<Name>,
+    pub origin: Origin,
+}
+
+/// The statement that a node comes from, for messages.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Origin {
+    pub file: Arc<Path>,
+    /// Counted from 1.
+    pub line: u32,
+    /// Where `cd` had moved to, if anywhere: relative paths in the statement start there.
+    pub folder: Option<Arc<Path>>,
+}

@@ -1,0 +1,121 @@
+//! The one diagnostic type, shared by every layer that finds fault with a script.
+
+use text_size::TextRange;
+
+/// A file that takes part in one script's analysis.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct FileId(pub u32);
+
+impl FileId {
+    /// The script itself, as opposed to what it imports.
+    pub const SCRIPT: FileId = FileId(0);
+}
+
+/// A range in a file as the user wrote it.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Span {
+    pub file: FileId,
+    pub range: TextRange,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub enum Severity {
+    Hint,
+    Info,
+    Warning,
+    /// Pig would refuse the script.
+    Error,
+}
+
+/// A finding, located by `L`: a range within one statement at first, and a [`Span`] in the end.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Diagnostic<L = Span> {
+    /// A short kebab-case name for the kind of mistake.
+    pub code: &'static str,
+    pub severity: Severity,
+    pub message: String,
+    pub at: L,
+    /// Other places that explain it.
+    pub related: Vec<Label<L>>,
+    pub notes: Vec<String>,
+    pub fixes: Vec<Fix<L>>,
+    pub pig_error: Option<u16>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Label<L = Span> {
+    pub at: L,
+    pub message: String,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Fix<L = Span> {
+    /// An imperative phrase, such as "write `sales.price`".
+    pub title: String,
+    pub edits: Vec<Edit<L>>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Edit<L = Span> {
+    pub at: L,
+    pub text: String,
+}
+
+impl<L: Copy> Diagnostic<L> {
+    pub fn new(severity: Severity, code: &'static str, at: L, message: impl Into<String>) -> Self {
+        let message = message.into();
+        Diagnostic { code, severity, message, at, related: vec![], notes: vec![], fixes: vec![], pig_error: None }
+    }
+
+    pub fn error(code: &'static str, at: L, message: impl Into<String>) -> Self {
+        Self::new(Severity::Error, code, at, message)
+    }
+
+    pub fn warning(code: &'static str, at: L, message: impl Into<String>) -> Self {
+        Self::new(Severity::Warning, code, at, message)
+    }
+
+    pub fn is_error(&self) -> bool {
+        self.severity == Severity::Error
+    }
+
+    pub fn pig_error(mut self, number: u16) -> Self {
+        self.pig_error = Some(number);
+        self
+    }
+
+    pub fn related(mut self, at: L, message: impl Into<String>) -> Self {
+        self.related.push(Label { at, message: message.into() });
+        self
+    }
+
+    pub fn note(mut self, note: impl Into<String>) -> Self {
+        self.notes.push(note.into());
+        self
+    }
+
+    /// Offers to replace the text at one place.
+    pub fn fix(mut self, title: impl Into<String>, at: L, text: impl Into<String>) -> Self {
+        self.fixes.push(Fix { title: title.into(), edits: vec![Edit { at, text: text.into() }] });
+        self
+    }
+
+    /// Moves the diagnostic to other coordinates. A fix is dropped where `edit` finds no place for a part of it.
+    pub fn relocate<M>(&self, show: impl Fn(L) -> M, edit: impl Fn(L) -> Option<M>) -> Diagnostic<M> {
+        let fixes = self.fixes.iter().filter_map(|fix| {
+            let edits = fix.edits.iter().map(|old| Some(Edit { at: edit(old.at)?, text: old.text.clone() }));
+            Some(Fix { title: fix.title.clone(), edits: edits.collect::<Option<_>>()? })
+        });
+        let related = self.related.iter().map(|label| Label { at: show(label.at), message: label.message.clone() });
+        Diagnostic {
+            code: self.code,
+            severity: self.severity,
+            message: self.message.clone(),
+            at: show(self.at),
+            related: related.collect(),
+            notes: self.notes.clone(),
+            fixes: fixes.collect(),
+            pig_error: self.pig_error,
+        }
+    }
+}
