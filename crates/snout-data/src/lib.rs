@@ -8,4 +8,4 @@ mod value;
 pub use operators::{Arithmetic, Comparison};
 pub use schema::{Field, FieldName, Name, Schema};
 pub use types::{Hidden, Type};
-pub use value::{Bag, Bytes, DateTime, Map, Text, Tuple, Value};
+pub use value::{Bag, BagBuilder, Bytes, DateTime, Map, Text, Tuple, Value};

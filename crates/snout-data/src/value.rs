@@ -4,6 +4,7 @@ use std::ops::Deref;
 use std::sync::Arc;
 
 use bigdecimal::BigDecimal;
+use ecow::{EcoBytes, EcoString, EcoVec};
 use num_bigint::BigInt;
 
 /// One cell. A column that is typed bytearray may hold any of these.
@@ -26,18 +27,36 @@ pub enum Value {
     Map(Map),
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub struct Text(ecow::EcoString);
+// Columns of numbers are vectors of values, so a larger value slows every job.
+const _: () = assert!(size_of::<Value>() <= 24);
 
+/// A chararray. Up to 15 bytes need no allocation, and longer ones are shared by their clones.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub struct Bytes(ecow::EcoVec<u8>);
+pub struct Text(EcoString);
+
+/// A bytearray, kept as [`Text`] is.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct Bytes(EcoBytes);
 
 #[derive(Clone, Debug, Default, PartialEq)]
-pub struct Tuple(ecow::EcoVec<Value>);
+pub struct Tuple(EcoVec<Value>);
 
+/// The tuples of a bag lie end to end in one vector, so a bag costs no allocation for each tuple.
 #[derive(Clone, Debug, Default, PartialEq)]
-pub struct Bag(Arc<Vec<Tuple>>);
+pub struct Bag(Arc<BagBuilder>);
 
+/// A bag to which tuples can still be added.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct BagBuilder {
+    cells: Vec<Value>,
+    len: usize,
+    /// The width of every tuple, as long as `ends` is empty.
+    width: usize,
+    /// Where each tuple ends, once two have differed in width.
+    ends: Vec<usize>,
+}
+
+/// Entries in the order of their keys' bytes.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Map(Arc<Vec<(Text, Value)>>);
 
@@ -48,15 +67,24 @@ pub struct DateTime {
     pub zone: jiff::tz::TimeZone,
 }
 
+impl Value {
+    #[inline]
+    pub fn is_null(&self) -> bool {
+        matches!(self, Value::Null)
+    }
+}
+
 impl Deref for Text {
     type Target = str;
 
+    #[inline]
     fn deref(&self) -> &str {
         &self.0
     }
 }
 
 impl From<&str> for Text {
+    #[inline]
     fn from(text: &str) -> Text {
         Text(text.into())
     }
@@ -71,12 +99,14 @@ impl From<String> for Text {
 impl Deref for Bytes {
     type Target = [u8];
 
+    #[inline]
     fn deref(&self) -> &[u8] {
         &self.0
     }
 }
 
 impl From<&[u8]> for Bytes {
+    #[inline]
     fn from(bytes: &[u8]) -> Bytes {
         Bytes(bytes.into())
     }
@@ -85,6 +115,7 @@ impl From<&[u8]> for Bytes {
 impl Deref for Tuple {
     type Target = [Value];
 
+    #[inline]
     fn deref(&self) -> &[Value] {
         &self.0
     }
@@ -96,23 +127,83 @@ impl FromIterator<Value> for Tuple {
     }
 }
 
+impl From<&[Value]> for Tuple {
+    fn from(cells: &[Value]) -> Tuple {
+        Tuple(cells.into())
+    }
+}
+
+impl From<Vec<Value>> for Tuple {
+    fn from(cells: Vec<Value>) -> Tuple {
+        Tuple(cells.into())
+    }
+}
+
 impl Bag {
+    /// A bag of tuples of one field each.
+    #[inline]
+    pub fn of_cells(cells: Vec<Value>) -> Bag {
+        BagBuilder { len: cells.len(), width: usize::from(!cells.is_empty()), cells, ends: Vec::new() }.finish()
+    }
+
+    #[inline]
     pub fn len(&self) -> usize {
-        self.0.len()
+        self.0.len
     }
 
+    #[inline]
     pub fn is_empty(&self) -> bool {
-        self.0.is_empty()
+        self.0.len == 0
     }
 
-    pub fn rows(&self) -> impl Iterator<Item = &[Value]> {
-        self.0.iter().map(|tuple| &**tuple)
+    #[inline]
+    pub fn rows(&self) -> impl ExactSizeIterator<Item = &[Value]> + DoubleEndedIterator + Clone {
+        let bag = &*self.0;
+        (0..bag.len).map(move |row| &bag.cells[bag.start(row)..bag.start(row + 1)])
+    }
+}
+
+impl BagBuilder {
+    #[inline]
+    pub fn push(&mut self, row: impl IntoIterator<Item = Value>) {
+        let start = self.cells.len();
+        self.cells.extend(row);
+        let width = self.cells.len() - start;
+        if self.len == 0 {
+            self.width = width;
+        } else if width != self.width && self.ends.is_empty() {
+            self.ends.extend((1..=self.len).map(|rows| rows * self.width));
+        }
+        if !self.ends.is_empty() {
+            self.ends.push(self.cells.len());
+        }
+        self.len += 1;
+    }
+
+    #[inline]
+    pub fn finish(self) -> Bag {
+        Bag(Arc::new(self))
+    }
+
+    #[inline]
+    fn start(&self, row: usize) -> usize {
+        if self.ends.is_empty() || row == 0 { row * self.width } else { self.ends[row - 1] }
     }
 }
 
 impl FromIterator<Tuple> for Bag {
     fn from_iter<I: IntoIterator<Item = Tuple>>(rows: I) -> Bag {
-        Bag(Arc::new(rows.into_iter().collect()))
+        let mut bag = BagBuilder::default();
+        rows.into_iter().for_each(|row| bag.push(row.0));
+        bag.finish()
+    }
+}
+
+impl<'a> FromIterator<&'a [Value]> for Bag {
+    fn from_iter<I: IntoIterator<Item = &'a [Value]>>(rows: I) -> Bag {
+        let mut bag = BagBuilder::default();
+        rows.into_iter().for_each(|row| bag.push(row.iter().cloned()));
+        bag.finish()
     }
 }
 
@@ -126,10 +217,11 @@ impl Map {
     }
 
     pub fn get(&self, key: &str) -> Option<&Value> {
-        self.entries().find(|(candidate, _)| &***candidate == key).map(|(_, value)| value)
+        let index = self.0.binary_search_by(|(candidate, _)| (**candidate).cmp(key)).ok()?;
+        Some(&self.0[index].1)
     }
 
-    pub fn entries(&self) -> impl Iterator<Item = (&Text, &Value)> {
+    pub fn entries(&self) -> impl ExactSizeIterator<Item = (&Text, &Value)> + Clone {
         self.0.iter().map(|(key, value)| (key, value))
     }
 }
@@ -137,7 +229,15 @@ impl Map {
 /// Of two entries with one key, the last wins.
 impl FromIterator<(Text, Value)> for Map {
     fn from_iter<I: IntoIterator<Item = (Text, Value)>>(entries: I) -> Map {
-        let unique: std::collections::BTreeMap<Text, Value> = entries.into_iter().collect();
-        Map(Arc::new(unique.into_iter().collect()))
+        let mut entries: Vec<(Text, Value)> = entries.into_iter().collect();
+        entries.sort_by(|(left, _), (right, _)| left.cmp(right));
+        entries.dedup_by(|later, kept| {
+            let repeated = later.0 == kept.0;
+            if repeated {
+                std::mem::swap(later, kept);
+            }
+            repeated
+        });
+        Map(Arc::new(entries))
     }
 }

@@ -1,1 +1,12 @@
-//! See docs/architecture.md.
+//! Pig's loaders and storers, over a real or overlay file system.
+
+mod delimited;
+mod format;
+mod registry;
+
+pub use delimited::{Delimited, Tag, field_delimiter};
+pub use format::{
+    FileFormat, Folder, FolderFormat, FormatError, LineFormat, LoadSite, Loader, PartFile, RecordFormat, RowReader,
+    RowWriter, StoreSite, Storer,
+};
+pub use registry::{loader, storer};
