@@ -10,3 +10,7 @@ pub use format::{
     RowWriter, StoreSite, Storer,
 };
 pub use registry::{loader, storer};
+
+/// The files that a run sees.
+#[derive(Debug, Default)]
+pub struct FileSystem {}

@@ -1,0 +1,77 @@
+//! What a caller asks of a run.
+
+use std::io::Write;
+use std::num::NonZero;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
+
+use snout_plan::NodeId;
+
+/// One result that a run must produce. Targets share their inputs, and none may load what another stores.
+pub enum Target<'a> {
+    /// A STORE or an ASSERT.
+    Run(NodeId),
+    /// Prints a node's rows as DUMP does.
+    Dump { node: NodeId, out: &'a mut (dyn Write + Send) },
+    /// Puts a node's first rows in [`Summary::collected`](crate::Summary::collected), and reads no more than it must.
+    Collect { node: NodeId, limit: usize },
+}
+
+impl Target<'_> {
+    pub fn node(&self) -> NodeId {
+        match self {
+            Target::Run(node) | Target::Dump { node, .. } | Target::Collect { node, .. } => *node,
+        }
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Options {
+    /// The bytes of rows that may be held before they spill to disk. `None` is half of the machine's memory.
+    pub memory: Option<u64>,
+    /// `None` is one for each core.
+    pub threads: Option<NonZero<usize>>,
+    /// The zone of a datetime that names none.
+    pub zone: jiff::tz::TimeZone,
+    /// Whether a STORE replaces an output that exists.
+    pub overwrite: bool,
+    /// Without the optimiser, every statement is run as it is written.
+    pub optimise: bool,
+    /// The bytes of input that one task takes.
+    pub split_bytes: usize,
+    /// Setting it ends the run with [`ErrorKind::Cancelled`](crate::ErrorKind::Cancelled).
+    pub cancel: Arc<AtomicBool>,
+    pub progress: Arc<Progress>,
+}
+
+impl Default for Options {
+    fn default() -> Options {
+        Options {
+            memory: None,
+            threads: None,
+            zone: jiff::tz::TimeZone::UTC,
+            overwrite: false,
+            optimise: true,
+            split_bytes: 256 << 10,
+            cancel: Arc::default(),
+            progress: Arc::default(),
+        }
+    }
+}
+
+/// How far the current run has read its inputs. Another thread may look at any time.
+#[derive(Debug, Default)]
+pub struct Progress {
+    pub(crate) done: AtomicU64,
+    pub(crate) total: AtomicU64,
+}
+
+impl Progress {
+    pub fn bytes_done(&self) -> u64 {
+        self.done.load(Ordering::Relaxed).min(self.bytes_total())
+    }
+
+    pub fn bytes_total(&self) -> u64 {
+        self.total.load(Ordering::Relaxed)
+    }
+}
