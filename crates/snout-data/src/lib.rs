@@ -1,11 +1,29 @@
 //! Pig's types, schemas and values.
 
+mod calendar;
+mod cast;
+mod iso_date;
+mod nested_text;
+mod number_text;
+mod numbers;
 mod operators;
+mod order;
 mod schema;
+mod text;
 mod types;
 mod value;
 
-pub use operators::{Arithmetic, Comparison};
+pub use calendar::{MILLIS_PER_DAY, date_of_day, day_number};
+pub use cast::{CastError, cast, cast_bytes, cast_untyped};
+pub use iso_date::zone_by_id;
+pub use number_text::{decimal_text, write_double, write_float, write_long};
+pub use numbers::{
+    java_double, java_float, parse_big_decimal, parse_big_integer, parse_boolean, parse_double, parse_float, parse_int,
+    parse_long,
+};
+pub use operators::{Arithmetic, Comparison, ValueError};
+pub use order::{compare_doubles, compare_rows, compare_text};
 pub use schema::{Field, FieldName, Name, Schema};
+pub use text::{java_string_hash, write_printed_row};
 pub use types::{Hidden, Type};
 pub use value::{Bag, BagBuilder, Bytes, DateTime, Map, Text, Tuple, Value};

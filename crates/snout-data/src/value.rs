@@ -8,7 +8,7 @@ use ecow::{EcoBytes, EcoString, EcoVec};
 use num_bigint::BigInt;
 
 /// One cell. A column that is typed bytearray may hold any of these.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default)]
 pub enum Value {
     #[default]
     Null,
@@ -38,15 +38,15 @@ pub struct Text(EcoString);
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct Bytes(EcoBytes);
 
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default)]
 pub struct Tuple(EcoVec<Value>);
 
 /// The tuples of a bag lie end to end in one vector, so a bag costs no allocation for each tuple.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default)]
 pub struct Bag(Arc<BagBuilder>);
 
 /// A bag to which tuples can still be added.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default)]
 pub struct BagBuilder {
     cells: Vec<Value>,
     len: usize,
@@ -57,11 +57,11 @@ pub struct BagBuilder {
 }
 
 /// Entries in the order of their keys' bytes.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default)]
 pub struct Map(Arc<Vec<(Text, Value)>>);
 
 /// An instant, and the zone in which it is shown.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug)]
 pub struct DateTime {
     pub millis: i64,
     pub zone: jiff::tz::TimeZone,
