@@ -1,1 +1,30 @@
-//! See docs/architecture.md.
+//! Everything between a script and the world: configuration, file discovery, answers to what analysis asks, and the
+//! driver that takes a script through analysis and execution.
+//!
+//! A [`Workspace`] gives each script its [`Context`]. The context answers a [`snout_analysis::Need`] without touching
+//! the database, and [`record`] writes answers without touching the disk, so that a server can do each where it suits.
+
+mod answer;
+mod check;
+mod config;
+mod context;
+mod discover;
+mod needs;
+mod paths;
+mod shell;
+mod source;
+mod spelling;
+mod workspace;
+
+pub use check::{Checked, Finding, check};
+pub use config::{CONFIG_FILE, ConfigError, json_schema};
+pub use context::{Context, Options};
+pub use discover::{DiscoveryError, FoundScript, SCRIPT_EXTENSIONS, discover};
+pub use needs::{load, outdated, record, settle, unanswered};
+pub use paths::absolute;
+pub use source::{Buffers, MAX_SOURCE_BYTES, ReadError, read_source, read_source_from};
+pub use spelling::nearest;
+pub use workspace::Workspace;
+
+/// The stack of a thread that analyses. Expressions are checked by recursion, up to the stated limit of nesting.
+pub const STACK_BYTES: usize = 64 << 20;

@@ -1,1 +1,28 @@
-fn main() {}
+//! The command line.
+
+mod arguments;
+mod commands;
+mod exit;
+mod pig_spelling;
+mod render;
+
+use std::process::ExitCode;
+use std::thread;
+
+use clap::Parser;
+
+use crate::arguments::{Arguments, Command};
+use crate::exit::Stop;
+
+fn main() -> ExitCode {
+    let arguments = Arguments::parse_from(pig_spelling::translate(std::env::args_os()));
+    let worker = thread::Builder::new().stack_size(snout_project::STACK_BYTES).spawn(|| match arguments.command {
+        Command::Check(arguments) => commands::check::main(arguments),
+        Command::Describe(arguments) => commands::describe::main(arguments),
+    });
+    let outcome = match worker {
+        Ok(worker) => worker.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)),
+        Err(error) => Err(Stop::usage(format!("cannot start a thread: {error}"))),
+    };
+    outcome.unwrap_or_else(Stop::report).into()
+}

@@ -1,0 +1,135 @@
+//! Checks many scripts on all cores.
+
+use std::collections::BTreeSet;
+use std::path::Path;
+use std::sync::Arc;
+
+use rayon::prelude::*;
+use rustc_hash::FxHashSet;
+use snout_analysis::{Analysis, Database, SourceFile, analyze};
+use snout_data::Hidden;
+use snout_syntax::{Diagnostic, FileId, Span, TextRange, TextSize};
+
+use crate::{Buffers, ConfigError, DiscoveryError, FoundScript, STACK_BYTES, Workspace, load, read_source};
+
+/// A diagnostic, with the files that its spans lie in.
+#[derive(Clone, Debug)]
+pub struct Finding {
+    pub diagnostic: Diagnostic,
+    pub files: Arc<[SourceFile]>,
+}
+
+impl Finding {
+    pub fn file(&self, id: FileId) -> &SourceFile {
+        &self.files[id.0 as usize]
+    }
+
+    /// Some of an analysis's diagnostics, made to outlive it.
+    pub fn of<'a>(analysis: &Analysis, diagnostics: impl IntoIterator<Item = &'a Diagnostic>) -> Vec<Finding> {
+        let files: Arc<[SourceFile]> = analysis.files.as_slice().into();
+        let mut diagnostics: Vec<Diagnostic> = diagnostics.into_iter().cloned().collect();
+        if let Some(cause) = diagnostics.iter().any(Diagnostic::is_error).then(|| not_text(&files[0].text)).flatten() {
+            diagnostics = vec![cause];
+        }
+        diagnostics.into_iter().map(|diagnostic| Finding { diagnostic, files: files.clone() }).collect()
+    }
+
+    fn identity(&self) -> (&Path, TextSize, TextSize, &str, &str) {
+        let Diagnostic { at, code, message, .. } = &self.diagnostic;
+        (&self.file(at.file).path, at.range.start(), at.range.end(), code, message)
+    }
+}
+
+impl From<ConfigError> for Finding {
+    fn from(error: ConfigError) -> Finding {
+        Finding { diagnostic: *error.diagnostic, files: Arc::new([error.file]) }
+    }
+}
+
+/// One error in place of the hundreds that a file gives which is not text at all.
+fn not_text(text: &str) -> Option<Diagnostic> {
+    let nuls = text.bytes().filter(|byte| *byte == 0).count();
+    // Pig takes a stray NUL in a comment or string, so a few of them in a long text prove nothing.
+    if nuls == 0 || nuls * 1000 < text.len() {
+        return None;
+    }
+    let at = Span { file: FileId::SCRIPT, range: TextRange::default() };
+    Some(match text.starts_with("\u{fffd}\u{fffd}") && nuls * 3 > text.len() {
+        true => {
+            Diagnostic::error("not-text", at, "this file is in UTF-16, which Pig cannot read").note("save it as UTF-8")
+        }
+        false => Diagnostic::error("not-text", at, "this file holds binary data, not a Pig script"),
+    })
+}
+
+#[derive(Debug, Default)]
+pub struct Checked {
+    /// How many scripts were checked.
+    pub scripts: usize,
+    /// In the order of files and places. A mistake in a file that several scripts read is here once.
+    pub findings: Vec<Finding>,
+    pub hidden: BTreeSet<Arc<Hidden>>,
+    /// The scripts that could not be checked.
+    pub errors: Vec<DiscoveryError>,
+}
+
+struct Report {
+    findings: Vec<Finding>,
+    hidden: Vec<Arc<Hidden>>,
+    /// The other files that the script imports or runs.
+    includes: Vec<Arc<Path>>,
+}
+
+/// A single script is checked on the calling thread, which then needs a stack of [`STACK_BYTES`].
+pub fn check(workspace: &Workspace, scripts: &[FoundScript], buffers: &Buffers) -> Checked {
+    let check_one = |db: &mut Database, script: &FoundScript| report(db, workspace, &script.path, buffers);
+    let pool = (scripts.len() > 1).then(|| rayon::ThreadPoolBuilder::new().stack_size(STACK_BYTES).build().ok());
+    let reports: Vec<_> = match pool.flatten() {
+        Some(pool) => {
+            pool.install(|| scripts.par_iter().with_max_len(64).map_init(Database::default, check_one).collect())
+        }
+        None => scripts.iter().map(|script| check_one(&mut Database::default(), script)).collect(),
+    };
+
+    let fragments = fragments(scripts, &reports);
+    let mut checked = Checked::default();
+    for (script, report) in scripts.iter().zip(reports) {
+        match report {
+            Ok(report) => {
+                checked.scripts += 1;
+                if !(script.walked && fragments.contains(&*script.path)) {
+                    checked.findings.extend(report.findings);
+                    checked.hidden.extend(report.hidden);
+                }
+            }
+            Err(error) => checked.errors.push(error),
+        }
+    }
+    checked.findings.sort_by(|a, b| a.identity().cmp(&b.identity()));
+    checked.findings.dedup_by(|a, b| a.identity() == b.identity());
+    checked
+}
+
+fn report(db: &mut Database, workspace: &Workspace, path: &Path, buffers: &Buffers) -> Result<Report, DiscoveryError> {
+    let context = workspace.context(path)?;
+    let text = match buffers.get(path) {
+        Some(text) => text.clone(),
+        None => read_source(path).map_err(|error| DiscoveryError::Unreadable(path.to_owned(), error))?,
+    };
+    let script = load(db, &context, text, buffers);
+    let analysis = analyze(db, script);
+    Ok(Report {
+        findings: Finding::of(analysis, &analysis.diagnostics),
+        hidden: analysis.hidden.iter().map(|(cause, _)| cause.clone()).collect(),
+        includes: analysis.files.iter().map(|file| file.path.clone()).filter(|other| **other != *path).collect(),
+    })
+}
+
+/// The files that are checked as a part of another script. Alone they may lack the aliases, macros or parameters that
+/// it gives them. Files that only include each other do not count, or none of them would be reported.
+fn fragments(scripts: &[FoundScript], reports: &[Result<Report, DiscoveryError>]) -> FxHashSet<Arc<Path>> {
+    let readable = || scripts.iter().zip(reports).filter_map(|(script, report)| Some((script, report.as_ref().ok()?)));
+    let included: FxHashSet<&Path> = readable().flat_map(|(_, report)| &report.includes).map(|path| &**path).collect();
+    let outermost = readable().filter(|(script, _)| !included.contains(&*script.path));
+    outermost.flat_map(|(_, report)| report.includes.iter().cloned()).collect()
+}

@@ -1,0 +1,92 @@
+//! The surroundings of one script.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use snout_analysis::{ParameterSource, Settings};
+
+use crate::absolute;
+use crate::config::ScriptKeys;
+
+/// What the user says on the command line or in the editor. It wins over `snout.toml`. Paths are absolute.
+#[derive(Clone, Debug, Default)]
+pub struct Options {
+    /// What is here is all there is, and files are looked for only where Pig looks.
+    pub strict: bool,
+    /// The user's code may be run.
+    pub trust: bool,
+    /// Of two that set one name, the later wins.
+    pub parameters: Vec<ParameterSource>,
+    pub properties: BTreeMap<String, String>,
+    /// Where the command was started. An editor has no such folder, and the script's own stands in.
+    pub working_folder: Option<PathBuf>,
+    /// The folders that the user opened or named. One is the root of a project with no `snout.toml` or repository.
+    pub open_folders: Vec<PathBuf>,
+}
+
+/// The options and the configuration, merged for one script. Paths are absolute.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Context {
+    pub script: Arc<Path>,
+    pub settings: Settings,
+    pub trust: bool,
+    /// Where Pig is taken to be started.
+    pub working_folder: PathBuf,
+    pub root: PathBuf,
+    pub import_paths: Vec<PathBuf>,
+    pub class_path: Vec<PathBuf>,
+    /// A path as scripts write it, and the local one that stands for it.
+    pub mappings: BTreeMap<String, PathBuf>,
+}
+
+impl Context {
+    pub(crate) fn new(script: &Path, root: PathBuf, layers: &[&ScriptKeys], options: &Options) -> Context {
+        let mut context = Context {
+            script: script.into(),
+            settings: Settings { strict: options.strict, ..Settings::default() },
+            trust: options.trust,
+            working_folder: options.working_folder.as_deref().or(script.parent()).unwrap_or(script).to_owned(),
+            root,
+            import_paths: vec![],
+            class_path: vec![],
+            mappings: BTreeMap::new(),
+        };
+        layers.iter().for_each(|keys| context.apply(keys));
+        context.settings.parameters.extend(options.parameters.iter().cloned());
+        context.settings.properties.extend(options.properties.clone());
+        context
+    }
+
+    fn apply(&mut self, keys: &ScriptKeys) {
+        let local = |path: &PathBuf| absolute(&self.root.join(path));
+        if let Some(folder) = &keys.working_folder {
+            self.working_folder = local(folder);
+        }
+        // Searches stop at the first match, so the stronger layer goes in front.
+        self.import_paths.splice(..0, keys.import_paths.iter().map(local));
+        self.class_path.splice(..0, keys.class_path.iter().map(local));
+        self.mappings.extend(keys.mappings.iter().map(|(remote, path)| (remote.clone(), local(path))));
+
+        let Settings { parameters, properties, declared, .. } = &mut self.settings;
+        parameters.extend(keys.param_files.iter().map(|path| ParameterSource::File(local(path).display().to_string())));
+        parameters
+            .extend(keys.params.iter().map(|(name, value)| ParameterSource::Value(name.clone(), value.0.clone())));
+        properties.extend(keys.properties.iter().map(|(name, value)| (name.clone(), value.0.clone())));
+        for (all, given) in [
+            (&mut declared.tables, &keys.schemas.tables),
+            (&mut declared.loaders, &keys.schemas.loaders),
+            (&mut declared.functions, &keys.schemas.functions),
+        ] {
+            all.extend(given.iter().map(|(name, schema)| (name.clone(), schema.0.clone())));
+        }
+    }
+
+    /// Folders in which Pig might have been started instead: that of the file which names a path, and those from the
+    /// script's up to the root. Under `strict` there are none.
+    pub(crate) fn guessed_folders<'a>(&'a self, from: &'a Path) -> impl Iterator<Item = &'a Path> {
+        let upward = self.script.ancestors().skip(1).take_while(|folder| folder.starts_with(&self.root));
+        let beside = from.parent().filter(|folder| folder.is_absolute() && Some(*folder) != self.script.parent());
+        beside.into_iter().chain(upward).filter(|folder| !self.settings.strict && *folder != self.working_folder)
+    }
+}

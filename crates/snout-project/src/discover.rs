@@ -1,0 +1,88 @@
+//! Finds the scripts under the paths that the user names.
+
+use std::path::{Path, PathBuf};
+use std::sync::mpsc;
+
+use ignore::{WalkBuilder, WalkState};
+
+use crate::{ConfigError, ReadError, Workspace, absolute};
+
+pub const SCRIPT_EXTENSIONS: [&str; 2] = ["pig", "piglet"];
+
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct FoundScript {
+    pub path: PathBuf,
+    /// It was found in a folder, not named by the user.
+    pub walked: bool,
+}
+
+#[derive(Debug, thiserror::Error)]
+pub enum DiscoveryError {
+    #[error("`{}` {}", .0.display(), .1)]
+    Unreadable(PathBuf, ReadError),
+    #[error("there is no Pig script in `{}`: scripts end in .pig or .piglet, and ignored files are passed over", .0.display())]
+    NoScripts(PathBuf),
+    #[error(transparent)]
+    Walk(#[from] ignore::Error),
+    #[error(transparent)]
+    Config(#[from] ConfigError),
+}
+
+/// The scripts in order, each once, and all that went wrong on the way. A file that is named is always taken.
+pub fn discover(workspace: &Workspace, paths: &[PathBuf]) -> (Vec<FoundScript>, Vec<DiscoveryError>) {
+    let (mut scripts, mut errors) = (vec![], vec![]);
+    for path in paths {
+        match path.metadata() {
+            Ok(metadata) if metadata.is_dir() => {
+                for found in walk(workspace, &absolute(path)) {
+                    match found {
+                        Ok(path) => scripts.push(FoundScript { path, walked: true }),
+                        Err(error) => errors.push(error),
+                    }
+                }
+            }
+            Ok(_) => scripts.push(FoundScript { path: absolute(path), walked: false }),
+            Err(error) => errors.push(DiscoveryError::Unreadable(path.clone(), error.into())),
+        }
+    }
+    if scripts.is_empty() && errors.is_empty() {
+        errors.extend(paths.iter().cloned().map(DiscoveryError::NoScripts));
+    }
+    scripts.sort();
+    scripts.dedup_by(|later, earlier| later.path == earlier.path);
+    errors.sort_by_cached_key(ToString::to_string);
+    errors.dedup_by_key(|error| error.to_string());
+    (scripts, errors)
+}
+
+fn walk(workspace: &Workspace, folder: &Path) -> Vec<Result<PathBuf, DiscoveryError>> {
+    let (sender, found) = mpsc::channel();
+    WalkBuilder::new(folder).require_git(false).build_parallel().run(|| {
+        Box::new(|entry| {
+            let (path, is_folder) = match entry {
+                Ok(entry) => (entry.path().to_owned(), entry.file_type().is_some_and(|kind| kind.is_dir())),
+                Err(error) => {
+                    _ = sender.send(Err(error.into()));
+                    return WalkState::Continue;
+                }
+            };
+            if !is_folder && !is_script(&path) {
+                return WalkState::Continue;
+            }
+            match workspace.config_above(&path) {
+                Err(error) => _ = sender.send(Err(error.into())),
+                // A folder that the user names is searched even if it is excluded.
+                Ok(Some(config)) if config.excludes(&path) && !config.excludes(folder) => {}
+                Ok(_) if is_folder => return WalkState::Continue,
+                Ok(_) => _ = sender.send(Ok(path)),
+            }
+            WalkState::Skip
+        })
+    });
+    found.try_iter().collect()
+}
+
+fn is_script(path: &Path) -> bool {
+    let extension = path.extension().unwrap_or_default();
+    SCRIPT_EXTENSIONS.iter().any(|known| extension.eq_ignore_ascii_case(known)) && path.is_file()
+}

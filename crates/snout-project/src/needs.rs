@@ -1,0 +1,62 @@
+//! The loop in which analysis asks and the project answers.
+
+use std::sync::Arc;
+
+use salsa::Setter;
+use snout_analysis::{Answer, Answers, Database, Need, Script, analyze};
+
+use crate::{Buffers, Context};
+
+/// An answer can raise new needs, as an import that imports does. What is still unanswered after this stays opaque.
+const MAX_ROUNDS: usize = 256;
+
+/// Puts a script into the database, with all the answers that trust allows.
+pub fn load(db: &mut Database, context: &Context, text: Arc<str>, buffers: &Buffers) -> Script {
+    let script = Script::new(db, context.script.clone(), text, context.settings.clone(), Answers::default());
+    settle(db, script, |need| Some(context.answer(need, buffers)));
+    script
+}
+
+/// Analyses and answers until nothing is left that `answer` will answer.
+pub fn settle(db: &mut Database, script: Script, mut answer: impl FnMut(&Need) -> Option<Answer>) {
+    for _ in 0..MAX_ROUNDS {
+        let answers = unanswered(db, script).into_iter().filter_map(|need| answer(&need).map(|found| (need, found)));
+        let answers: Vec<_> = answers.collect();
+        if !record(db, script, answers) {
+            return;
+        }
+    }
+}
+
+/// The needs to answer next. Commands wait for parameter files and imports, which may change their text.
+pub fn unanswered(db: &dyn salsa::Database, script: Script) -> Vec<Need> {
+    let answers = script.answers(db);
+    let open = analyze(db, script).needs.iter().filter(|need| !answers.contains_key(need));
+    let mut behind_a_file = false;
+    let ready = open.filter(|need| {
+        behind_a_file |= matches!(need, Need::File { .. });
+        !(behind_a_file && matches!(need, Need::Command(_)))
+    });
+    ready.cloned().collect()
+}
+
+/// Writes answers, and says whether that changed anything. If not, no query is cancelled.
+pub fn record(db: &mut Database, script: Script, answers: impl IntoIterator<Item = (Need, Answer)>) -> bool {
+    let known = script.answers(db);
+    let news: Vec<_> = answers.into_iter().filter(|(need, answer)| known.get(need) != Some(answer)).collect();
+    if news.is_empty() {
+        return false;
+    }
+    let mut all = known.clone();
+    all.extend(news);
+    script.set_answers(db).to(all);
+    true
+}
+
+/// Asks again after files have changed, and gives the answers that differ. No command runs a second time.
+pub fn outdated(answers: &Answers, mut answer: impl FnMut(&Need) -> Answer) -> Vec<(Need, Answer)> {
+    let repeatable = answers.iter().filter(|(need, _)| !matches!(need, Need::Command(_)));
+    repeatable
+        .filter_map(|(need, old)| Some(answer(need)).filter(|new| new != old).map(|new| (need.clone(), new)))
+        .collect()
+}

@@ -1,0 +1,58 @@
+//! Reading scripts and other small text files.
+
+use std::fs::{self, File};
+use std::io::{self, Read};
+use std::path::Path;
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+
+pub const MAX_SOURCE_BYTES: u64 = 16 << 20;
+
+/// The text of the files that are open in an editor, by their [`absolute`](crate::absolute) paths.
+pub type Buffers = FxHashMap<Arc<Path>, Arc<str>>;
+
+/// Each message goes on from the file's name.
+#[derive(Debug, thiserror::Error)]
+pub enum ReadError {
+    #[error("does not exist")]
+    Absent,
+    #[error("is a folder, not a file")]
+    Folder,
+    #[error("is a pipe or device, not a file")]
+    Special,
+    #[error("is larger than the limit of {} MiB", MAX_SOURCE_BYTES >> 20)]
+    TooLarge,
+    #[error("cannot be read: {0}")]
+    Io(io::Error),
+}
+
+impl From<io::Error> for ReadError {
+    fn from(error: io::Error) -> ReadError {
+        match error.kind() {
+            io::ErrorKind::NotFound | io::ErrorKind::NotADirectory => ReadError::Absent,
+            _ => ReadError::Io(error),
+        }
+    }
+}
+
+pub fn read_source(path: &Path) -> Result<Arc<str>, ReadError> {
+    // Opening a pipe would wait for a writer, so the kind is looked at first.
+    let metadata = fs::metadata(path)?;
+    if metadata.is_dir() {
+        return Err(ReadError::Folder);
+    }
+    if !metadata.is_file() {
+        return Err(ReadError::Special);
+    }
+    read_source_from(File::open(path)?)
+}
+
+/// Decodes lossily, since Pig accepts comments in any encoding.
+pub fn read_source_from(reader: impl Read) -> Result<Arc<str>, ReadError> {
+    let mut bytes = Vec::with_capacity(8 << 10);
+    if reader.take(MAX_SOURCE_BYTES + 1).read_to_end(&mut bytes)? as u64 > MAX_SOURCE_BYTES {
+        return Err(ReadError::TooLarge);
+    }
+    Ok(String::from_utf8_lossy(&bytes).into())
+}

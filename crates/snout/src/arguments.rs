@@ -1,0 +1,100 @@
+//! The commands, and the flags that several of them share.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use clap::{Args, Parser, Subcommand};
+use snout_analysis::ParameterSource;
+use snout_project::{DiscoveryError, Options, absolute, read_source, read_source_from};
+
+use crate::commands;
+use crate::exit::{Status, Stop};
+
+/// Checks and runs Apache Pig Latin scripts, without Hadoop or Java.
+#[derive(Parser)]
+#[command(name = "snout", version, after_help = "Pig's spelling of a long flag, such as -param, works too.")]
+pub(crate) struct Arguments {
+    #[command(subcommand)]
+    pub(crate) command: Command,
+}
+
+#[derive(Subcommand)]
+pub(crate) enum Command {
+    /// Report the mistakes in scripts
+    Check(commands::check::Arguments),
+    /// Print the schemas of a script's relations
+    Describe(commands::describe::Arguments),
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Pig's flags")]
+pub(crate) struct PigFlags {
+    /// Set a parameter
+    #[arg(short = 'p', long = "param", value_name = "NAME=VALUE")]
+    parameters: Vec<String>,
+    /// Read parameters from a file
+    #[arg(short = 'm', long = "param_file", alias = "param-file", value_name = "FILE")]
+    parameter_files: Vec<PathBuf>,
+    /// Set a property
+    #[arg(short = 'D', value_name = "KEY=VALUE")]
+    properties: Vec<String>,
+    /// Read properties from a file
+    #[arg(short = 'P', long = "propertyFile", alias = "property-file", value_name = "FILE")]
+    property_files: Vec<PathBuf>,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "What may be assumed")]
+pub(crate) struct Assumptions {
+    /// What is here is all there is: an unset parameter, absent import or unknown function is an error
+    #[arg(long)]
+    pub(crate) strict: bool,
+    /// Let analysis run the script's own code, such as backtick commands
+    #[arg(long)]
+    pub(crate) trust: bool,
+}
+
+impl PigFlags {
+    pub(crate) fn options(&self, assumptions: Assumptions) -> Result<Options, Stop> {
+        let here =
+            std::env::current_dir().map_err(|error| Stop::usage(format!("cannot use the working folder: {error}")))?;
+        // In Pig, -p wins over -m in whichever order they come.
+        let files = self.parameter_files.iter().map(|path| ParameterSource::File(absolute(path).display().to_string()));
+        Ok(Options {
+            strict: assumptions.strict,
+            trust: assumptions.trust,
+            parameters: files.chain(self.parameters.iter().cloned().map(ParameterSource::Flag)).collect(),
+            properties: self.properties()?,
+            open_folders: vec![here.clone()],
+            working_folder: Some(here),
+        })
+    }
+
+    /// In Pig, a property file wins over -D.
+    fn properties(&self) -> Result<BTreeMap<String, String>, Stop> {
+        let flags = self.properties.iter().map(|flag| flag.split_once('=').unwrap_or((flag, "")));
+        let mut properties: BTreeMap<_, _> = flags.map(|(key, value)| (key.to_owned(), value.to_owned())).collect();
+        for path in &self.property_files {
+            let bad = |cause: String| {
+                Stop::Message(Status::FAILED, format!("the property file `{}` {cause}", path.display()))
+            };
+            let text = read_source(path).map_err(|error| bad(error.to_string()))?;
+            properties
+                .extend(java_properties::read(text.as_bytes()).map_err(|error| bad(format!("is malformed: {error}")))?);
+        }
+        Ok(properties)
+    }
+}
+
+/// The path that stands for standard input.
+pub(crate) const STDIN: &str = "-";
+
+/// A script's absolute path and its text. One from standard input is taken to lie in the working folder.
+pub(crate) fn read_script(path: &Path) -> Result<(PathBuf, Arc<str>), Stop> {
+    let (path, text) = match path == Path::new(STDIN) {
+        true => (Path::new("<stdin>"), read_source_from(std::io::stdin())),
+        false => (path, read_source(path)),
+    };
+    Ok((absolute(path), text.map_err(|error| DiscoveryError::Unreadable(path.to_owned(), error))?))
+}

@@ -1,0 +1,52 @@
+//! `snout describe`.
+
+use std::io::{BufWriter, Write};
+use std::path::PathBuf;
+
+use clap::Args;
+use snout_analysis::{Analysis, Database, analyze};
+use snout_project::{Buffers, Finding, Workspace, load, nearest};
+
+use crate::arguments::{Assumptions, PigFlags, read_script};
+use crate::exit::{Outcome, Status, Stop, written};
+use crate::render;
+
+#[derive(Args)]
+pub(crate) struct Arguments {
+    /// The script, or - for standard input
+    script: PathBuf,
+    /// The relations to describe [default: all]
+    #[arg(value_name = "ALIAS")]
+    aliases: Vec<String>,
+    #[command(flatten)]
+    assumptions: Assumptions,
+    #[command(flatten)]
+    pig: PigFlags,
+}
+
+pub(crate) fn main(arguments: Arguments) -> Outcome {
+    let (path, text) = read_script(&arguments.script)?;
+    let context = Workspace::new(arguments.pig.options(arguments.assumptions)?).context(&path)?;
+    let mut db = Database::default();
+    let script = load(&mut db, &context, text, &Buffers::default());
+    let analysis = analyze(&db, script);
+
+    let errors = Finding::of(analysis, analysis.diagnostics.iter().filter(|diagnostic| diagnostic.is_error()));
+    render::to_stderr(&errors);
+    let lines: Vec<String> = match arguments.aliases.is_empty() {
+        true => analysis.relations.iter().map(|(alias, node)| analysis.describe(alias, *node)).collect(),
+        false => arguments.aliases.iter().map(|alias| describe(analysis, alias)).collect::<Result<_, _>>()?,
+    };
+    let mut out = BufWriter::new(render::stdout());
+    written(lines.iter().try_for_each(|line| writeln!(out, "{}", render::visible(line))).and_then(|()| out.flush()))?;
+    Ok(Status::of(&errors))
+}
+
+fn describe(analysis: &Analysis, alias: &str) -> Result<String, Stop> {
+    if let Some((_, node)) = analysis.relations.iter().find(|(name, _)| name == alias) {
+        return Ok(analysis.describe(alias, *node));
+    }
+    let meant = nearest(alias, analysis.relations.iter().map(|(name, _)| name.as_str()));
+    let hint = meant.map(|meant| format!("; did you mean `{meant}`?")).unwrap_or_default();
+    Err(Stop::usage(format!("the script has no relation `{alias}`{hint}")))
+}

@@ -1,0 +1,4 @@
+//! One module for each command.
+
+pub(crate) mod check;
+pub(crate) mod describe;

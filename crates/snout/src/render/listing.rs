@@ -1,0 +1,50 @@
+//! The formats that other programs read.
+
+use std::io::{self, Write};
+
+use serde::Serialize;
+use snout_project::Finding;
+
+use super::places::{Places, Position};
+use super::{path, severity_name, visible};
+
+#[derive(Serialize)]
+struct Entry<'a> {
+    path: String,
+    code: &'a str,
+    severity: &'a str,
+    message: &'a str,
+    start: Position,
+    end: Position,
+    pig_error: Option<u16>,
+}
+
+fn entries(findings: &[Finding]) -> impl Iterator<Item = Entry<'_>> {
+    let mut places = Places::default();
+    findings.iter().map(move |finding| {
+        let diagnostic = &finding.diagnostic;
+        let file = finding.file(diagnostic.at.file);
+        Entry {
+            path: path(&file.path),
+            code: diagnostic.code,
+            severity: severity_name(diagnostic.severity),
+            message: &diagnostic.message,
+            start: places.position(file, diagnostic.at.range.start()),
+            end: places.position(file, diagnostic.at.range.end()),
+            pig_error: diagnostic.pig_error,
+        }
+    })
+}
+
+pub(crate) fn json(findings: &[Finding], out: &mut impl Write) -> io::Result<()> {
+    serde_json::to_writer_pretty(&mut *out, &entries(findings).collect::<Vec<_>>())?;
+    writeln!(out)
+}
+
+pub(crate) fn concise(findings: &[Finding], out: &mut impl Write) -> io::Result<()> {
+    entries(findings).try_for_each(
+        |Entry { path, code, severity, message, start: Position { line, column }, .. }| {
+            writeln!(out, "{}:{line}:{column}: {severity}[{code}]: {}", visible(&path), visible(message))
+        },
+    )
+}

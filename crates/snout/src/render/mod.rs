@@ -1,0 +1,72 @@
+//! Everything that is printed for people or for other programs.
+
+mod excerpt;
+mod listing;
+mod places;
+mod summary;
+mod terminal;
+
+use std::borrow::Cow;
+use std::io::{BufWriter, Write};
+use std::path::{Path, PathBuf};
+use std::sync::LazyLock;
+
+use annotate_snippets::Level;
+pub(crate) use listing::{concise, json};
+use snout_project::Finding;
+use snout_syntax::Severity;
+pub(crate) use summary::summary;
+pub(crate) use terminal::Terminal;
+
+/// Standard output, made ready for colour where it is a terminal.
+pub(crate) fn stdout() -> impl Write {
+    anstream::stdout().lock()
+}
+
+/// Nothing can be done if standard error is gone, so these ignore failures to write.
+pub(crate) fn to_stderr(findings: &[Finding]) {
+    _ = Terminal::for_stderr().findings(findings, &mut BufWriter::new(anstream::stderr().lock()));
+}
+
+pub(crate) fn error(message: &str) {
+    _ = writeln!(anstream::stderr(), "{}", Terminal::for_stderr().message(Level::ERROR, message));
+}
+
+/// A path as short as the working folder allows.
+pub(crate) fn path(path: &Path) -> String {
+    static HERE: LazyLock<PathBuf> = LazyLock::new(|| std::env::current_dir().unwrap_or_default());
+    let relative = path.strip_prefix(&*HERE).ok().filter(|relative| !relative.as_os_str().is_empty());
+    relative.unwrap_or(path).display().to_string()
+}
+
+/// One line of text in which no character can move the cursor, change colours or reorder the line.
+pub(crate) fn visible(text: &str) -> Cow<'_, str> {
+    match text.chars().all(|char| stand_in(char) == char) {
+        true => text.into(),
+        false => text.chars().map(stand_in).collect(),
+    }
+}
+
+/// The same for text whose line breaks are meant.
+fn visible_lines(text: &str) -> String {
+    text.replace("\r\n", "\n").split('\n').map(visible).collect::<Vec<_>>().join("\n")
+}
+
+fn stand_in(char: char) -> char {
+    const CONTROL_PICTURES: u32 = 0x2400;
+    match char {
+        '\t' => char,
+        '\0'..='\x1f' => char::from_u32(CONTROL_PICTURES + u32::from(char)).unwrap_or(char::REPLACEMENT_CHARACTER),
+        '\x7f'..='\u{9f}' | '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}' => char::REPLACEMENT_CHARACTER,
+        _ => char,
+    }
+}
+
+fn severity_name(severity: Severity) -> &'static str {
+    match severity {
+        Severity::Error => "error",
+        Severity::Warning => "warning",
+        Severity::Info => "info",
+        Severity::Hint => "hint",
+    }
+}
