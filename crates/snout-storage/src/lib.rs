@@ -4,7 +4,7 @@ mod delimited;
 mod format;
 mod registry;
 
-pub use delimited::{Delimited, Tag, field_delimiter};
+pub use delimited::{Delimited, Tag};
 pub use format::{
     FileFormat, Folder, FolderFormat, FormatError, LineFormat, LoadSite, Loader, PartFile, RecordFormat, RowReader,
     RowWriter, StoreSite, Storer,
