@@ -32,7 +32,7 @@ pub struct Step {
 
 #[derive(Clone, Debug)]
 pub enum Action {
-    /// A STORE or ASSERT, which waits for the next barrier.
+    /// A STORE, which waits for the next barrier.
     Sink(NodeId),
     Dump(NodeId),
     /// Prints the line, unless the relation has faults.

@@ -1,8 +1,11 @@
 //! The columns of a relation or tuple.
 
 use std::fmt;
+use std::hash::{BuildHasher, Hash, Hasher};
 use std::ops::Deref;
 use std::sync::Arc;
+
+use rustc_hash::FxBuildHasher;
 
 use crate::{Hidden, Type};
 
@@ -13,6 +16,9 @@ pub enum FieldName {
     #[default]
     Unnamed,
     Named(Name),
+    /// Pig makes up a name from this stem, such as `org.apache.pig.builtin.upper`, and a counter that no script
+    /// can know. It shows as no name, yet it is one to FLATTEN and UNION ONSCHEMA.
+    Numbered(Name),
     /// The column may have any name, as the result of a function that we cannot see does.
     Hidden(Arc<Hidden>),
 }
@@ -44,12 +50,22 @@ impl Field {
     pub fn name(&self) -> Option<&Name> {
         match &self.name {
             FieldName::Named(name) => Some(name),
-            FieldName::Unnamed | FieldName::Hidden(_) => None,
+            FieldName::Unnamed | FieldName::Numbered(_) | FieldName::Hidden(_) => None,
         }
     }
 
     pub fn with_type(&self, ty: Type) -> Field {
         Field { name: self.name.clone(), ty }
+    }
+
+    fn size_and_depth(&self) -> (u32, u32) {
+        let own = self.name().map_or(0, |name| name.len()) + self.ty.keyword().len();
+        let (size, depth) = match &self.ty {
+            Type::Tuple(Some(inner)) => (inner.size, inner.depth),
+            Type::Bag(Some(inner)) | Type::Map(Some(inner)) => inner.size_and_depth(),
+            _ => (0, 0),
+        };
+        (size.saturating_add(u32::try_from(own).unwrap_or(u32::MAX)), depth + u32::from(self.ty.is_complex()))
     }
 }
 
@@ -63,10 +79,36 @@ impl fmt::Display for Field {
 }
 
 /// A list of fields, cheap to clone. Pig's own "Schema unknown" is `None` in an `Option<Schema>`.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
-pub struct Schema(Arc<[Field]>);
+#[derive(Clone, Debug, Eq)]
+pub struct Schema {
+    fields: Arc<[Field]>,
+    /// Schemas are hashed on every keystroke and share their parts, so these are worked out once.
+    hash: u64,
+    size: u32,
+    depth: u32,
+}
 
 impl Schema {
+    fn new(fields: Arc<[Field]>) -> Schema {
+        let (mut size, mut depth) = (0u32, 0);
+        for field in fields.iter() {
+            let (field_size, field_depth) = field.size_and_depth();
+            size = size.saturating_add(field_size);
+            depth = depth.max(field_depth);
+        }
+        Schema { hash: FxBuildHasher.hash_one(&fields), fields, size, depth }
+    }
+
+    /// Roughly the length of the schema when it is printed.
+    pub fn size(&self) -> u32 {
+        self.size
+    }
+
+    /// How deep tuples, bags and maps nest in it.
+    pub fn depth(&self) -> u32 {
+        self.depth
+    }
+
     /// A schema of which nothing can be seen.
     pub fn opaque(cause: Arc<Hidden>) -> Schema {
         Schema::from_iter([Field::uncounted(cause)])
@@ -95,19 +137,37 @@ impl Deref for Schema {
     type Target = [Field];
 
     fn deref(&self) -> &[Field] {
-        &self.0
+        &self.fields
+    }
+}
+
+impl Default for Schema {
+    fn default() -> Schema {
+        Schema::new(Arc::default())
+    }
+}
+
+impl PartialEq for Schema {
+    fn eq(&self, other: &Schema) -> bool {
+        self.hash == other.hash && (Arc::ptr_eq(&self.fields, &other.fields) || self.fields == other.fields)
+    }
+}
+
+impl Hash for Schema {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        state.write_u64(self.hash);
     }
 }
 
 impl FromIterator<Field> for Schema {
     fn from_iter<I: IntoIterator<Item = Field>>(fields: I) -> Schema {
-        Schema(fields.into_iter().collect())
+        Schema::new(fields.into_iter().collect())
     }
 }
 
 impl From<Vec<Field>> for Schema {
     fn from(fields: Vec<Field>) -> Schema {
-        Schema(fields.into())
+        Schema::new(fields.into())
     }
 }
 

@@ -12,7 +12,7 @@ pub enum Operator {
     Store(Store),
     /// Keeps the rows for which the condition is true.
     Filter(Expr),
-    /// Passes rows on, and fails the job where the condition is not true. It runs even if nothing reads it.
+    /// Passes rows on, and fails the job where the condition is not true.
     Assert {
         condition: Expr,
         message: Option<String>,
