@@ -1,0 +1,136 @@
+//! Grunt's file commands.
+
+mod hadoop;
+mod listing;
+
+use std::fs::File;
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+
+use crate::files::file_uri;
+use crate::{FileError, FileSystem};
+
+impl FileSystem {
+    /// Runs `fs`, `cat`, `cd`, `cp`, `copyFromLocal`, `copyToLocal`, `ls`, `mkdir`, `mv`, `pwd`, `rm` or `rmf`, and
+    /// writes to `out` what Pig prints. The words have lost their quotes. `cd` only checks its folder: the caller
+    /// passes that as `folder` from then on.
+    pub fn run_command(
+        &self,
+        keyword: &str,
+        words: &[impl AsRef<str>],
+        folder: Option<&Path>,
+        out: &mut dyn Write,
+    ) -> Result<(), FileError> {
+        let words: Vec<&str> = words.iter().map(AsRef::as_ref).collect();
+        Shell { files: self, folder, out }.grunt(&keyword.to_ascii_lowercase(), &words)
+    }
+}
+
+struct Shell<'a> {
+    files: &'a FileSystem,
+    folder: Option<&'a Path>,
+    out: &'a mut dyn Write,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Transfer {
+    Copy,
+    Move,
+}
+
+impl Shell<'_> {
+    /// Unlike those of `fs`, the paths of these commands are not globs.
+    fn grunt(&mut self, keyword: &str, words: &[&str]) -> Result<(), FileError> {
+        match (keyword, words) {
+            ("fs", [command, words @ ..]) => self.hadoop(command, words),
+            ("cat", [_, ..]) => words.iter().try_for_each(|word| {
+                self.files_in(&self.existing(word)?)?.iter().try_for_each(|path| self.print_file(path))
+            }),
+            ("cd", []) => Ok(()),
+            ("cd", [word]) if self.files.is_folder(&self.existing(word)?) => Ok(()),
+            ("cd", [word]) => Err(FileError::Invalid(format!("`{word}` is not a folder"))),
+            ("pwd", []) => self.print(&file_uri(&self.files.source(".", self.folder)?)),
+            ("ls", []) => self.list("."),
+            ("ls", [word]) => self.list(word),
+            ("mkdir", [word]) => self.files.make_folder(&self.target(word)?),
+            ("cp" | "copyfromlocal" | "copytolocal", [from, to]) => {
+                self.transfer(Transfer::Copy, &self.existing(from)?, &self.target(to)?, true)
+            }
+            ("mv", [from, to]) => self.transfer(Transfer::Move, &self.changeable(from)?, &self.target(to)?, true),
+            ("rm", [_, ..]) => words.iter().try_for_each(|word| self.files.remove(&self.changeable(word)?)),
+            ("rmf", [_, ..]) => words.iter().try_for_each(|word| match self.changeable(word) {
+                Err(FileError::Missing(_)) => Ok(()),
+                path => self.files.remove(&path?),
+            }),
+            _ => Err(FileError::Invalid(format!("`{keyword}` does not take {} arguments", words.len()))),
+        }
+    }
+
+    fn target(&self, word: &str) -> Result<PathBuf, FileError> {
+        self.files.target(word, self.folder)
+    }
+
+    fn existing(&self, word: &str) -> Result<PathBuf, FileError> {
+        self.require(self.files.source(word, self.folder)?, word)
+    }
+
+    fn changeable(&self, word: &str) -> Result<PathBuf, FileError> {
+        self.require(self.target(word)?, word)
+    }
+
+    fn require(&self, path: PathBuf, word: &str) -> Result<PathBuf, FileError> {
+        if self.files.exists(&path) { Ok(path) } else { Err(FileError::Missing(word.to_owned())) }
+    }
+
+    /// What is directly in a folder, or else the path itself.
+    fn entries(&self, path: &Path) -> Result<Vec<PathBuf>, FileError> {
+        if self.files.is_folder(path) { self.files.children(path) } else { Ok(vec![path.to_owned()]) }
+    }
+
+    fn files_in(&self, path: &Path) -> Result<Vec<PathBuf>, FileError> {
+        Ok(self.entries(path)?.into_iter().filter(|entry| !self.files.is_folder(entry)).collect())
+    }
+
+    fn open(&self, path: &Path) -> Result<File, FileError> {
+        File::open(self.files.regular_file(path)?.physical).map_err(FileError::at(path))
+    }
+
+    fn print(&mut self, line: &str) -> Result<(), FileError> {
+        writeln!(self.out, "{line}").map_err(FileError::at(Path::new("standard output")))
+    }
+
+    fn print_file(&mut self, path: &Path) -> Result<(), FileError> {
+        io::copy(&mut self.open(path)?, self.out).map(drop).map_err(FileError::at(path))
+    }
+
+    fn list(&mut self, word: &str) -> Result<(), FileError> {
+        self.entries(&self.existing(word)?)?.iter().try_for_each(|path| match self.files.metadata(path) {
+            Some(metadata) if metadata.is_dir() => self.print(&format!("{}\t<dir>", file_uri(path))),
+            Some(metadata) => self.print(&format!("{}<r 1>\t{}", file_uri(path), metadata.len())),
+            None => Ok(()),
+        })
+    }
+
+    /// Copies or moves to `to`, or into it if it is a folder.
+    fn transfer(&self, how: Transfer, from: &Path, to: &Path, overwrite: bool) -> Result<(), FileError> {
+        match from.file_name().filter(|_| self.files.is_folder(to)) {
+            Some(name) => self.transfer_exactly(how, from, &to.join(name), overwrite),
+            None => self.transfer_exactly(how, from, to, overwrite),
+        }
+    }
+
+    /// A folder is merged into one that is there, and never replaces it.
+    fn transfer_exactly(&self, how: Transfer, from: &Path, to: &Path, overwrite: bool) -> Result<(), FileError> {
+        if to.starts_with(from) {
+            return Err(FileError::Invalid(format!("`{}` cannot be put into itself", from.display())));
+        }
+        let (from_folder, to_folder) = (self.files.is_folder(from), self.files.is_folder(to));
+        if how == Transfer::Copy && from_folder && to_folder {
+            return self.files.children(from)?.iter().try_for_each(|child| self.transfer(how, child, to, overwrite));
+        }
+        if self.files.exists(to) && (!overwrite || from_folder || to_folder) {
+            return Err(FileError::Exists(to.display().to_string()));
+        }
+        if how == Transfer::Copy { self.files.copy(from, to) } else { self.files.rename(from, to) }
+    }
+}

@@ -1,0 +1,93 @@
+//! Compression, which a file's ending chooses.
+
+use std::io::{self, BufWriter, Read, Write};
+use std::path::Path;
+
+use bzip2::read::MultiBzDecoder;
+use bzip2::write::BzEncoder;
+use flate2::read::{MultiGzDecoder, ZlibDecoder};
+use flate2::write::{GzEncoder, ZlibEncoder};
+
+use crate::PartFile;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Compression {
+    Gzip,
+    Bzip2,
+    Deflate,
+}
+
+impl Compression {
+    pub fn of(path: &Path) -> Option<Compression> {
+        match path.extension()?.to_str()? {
+            "gz" => Some(Compression::Gzip),
+            "bz2" | "bz" => Some(Compression::Bzip2),
+            "deflate" => Some(Compression::Deflate),
+            _ => None,
+        }
+    }
+
+    /// The compression that a Hadoop class, as named by `output.compression.codec`, stands for.
+    pub fn of_codec(class: &str) -> Option<Compression> {
+        match class.strip_prefix("org.apache.hadoop.io.compress.")? {
+            "GzipCodec" => Some(Compression::Gzip),
+            "BZip2Codec" => Some(Compression::Bzip2),
+            "DefaultCodec" | "DeflateCodec" => Some(Compression::Deflate),
+            _ => None,
+        }
+    }
+
+    /// The ending of a part file, with its dot.
+    pub fn extension(self) -> &'static str {
+        match self {
+            Compression::Gzip => ".gz",
+            Compression::Bzip2 => ".bz2",
+            Compression::Deflate => ".deflate",
+        }
+    }
+
+    pub(super) fn decoder(self, bytes: impl Read + Send + 'static) -> Box<dyn Read + Send> {
+        match self {
+            Compression::Gzip => Box::new(MultiGzDecoder::new(bytes)),
+            Compression::Bzip2 => Box::new(MultiBzDecoder::new(bytes)),
+            Compression::Deflate => Box::new(ZlibDecoder::new(bytes)),
+        }
+    }
+
+    pub(super) fn encoder(self, file: Box<dyn PartFile>) -> Box<dyn PartFile> {
+        match self {
+            Compression::Gzip => Encoder::boxed(GzEncoder::new(file, Default::default()), GzEncoder::finish),
+            Compression::Bzip2 => Encoder::boxed(BzEncoder::new(file, bzip2::Compression::best()), BzEncoder::finish),
+            Compression::Deflate => Encoder::boxed(ZlibEncoder::new(file, Default::default()), ZlibEncoder::finish),
+        }
+    }
+}
+
+type Finish<E> = fn(E) -> io::Result<Box<dyn PartFile>>;
+
+struct Encoder<E: Write> {
+    encoder: BufWriter<E>,
+    finish: Finish<E>,
+}
+
+impl<E: Write + Send + 'static> Encoder<E> {
+    fn boxed(encoder: E, finish: Finish<E>) -> Box<dyn PartFile> {
+        Box::new(Encoder { encoder: BufWriter::new(encoder), finish })
+    }
+}
+
+impl<E: Write> Write for Encoder<E> {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.encoder.write(bytes)
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        self.encoder.flush()
+    }
+}
+
+impl<E: Write + Send> PartFile for Encoder<E> {
+    fn finish(self: Box<Self>) -> io::Result<()> {
+        (self.finish)(self.encoder.into_inner().map_err(io::IntoInnerError::into_error)?)?.finish()
+    }
+}

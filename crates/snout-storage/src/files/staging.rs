@@ -1,0 +1,64 @@
+//! A hidden folder in which an output grows until one rename puts it in its place.
+
+use std::fs::{self, File};
+use std::io;
+use std::path::{Path, PathBuf};
+
+use tempfile::TempDir;
+
+pub(super) const PREFIX: &str = ".snout-staging-";
+
+/// It is deleted when dropped. One that a killed run left is deleted by the next run that writes beside it.
+#[derive(Debug)]
+pub(crate) struct Staging {
+    /// Tells other runs that the folder is in use. It is closed first, since Windows cannot delete an open file.
+    _lock: File,
+    folder: TempDir,
+}
+
+impl Staging {
+    pub(super) fn new(parent: &Path) -> io::Result<Staging> {
+        sweep(parent);
+        let folder = TempDir::with_prefix_in(PREFIX, parent)?;
+        let unlocked = folder.path().join("unlocked");
+        let lock = File::create(&unlocked)?;
+        // Where the file system has no locks the file keeps its first name, and the folder is never swept.
+        if lock.try_lock().is_ok() {
+            fs::rename(&unlocked, folder.path().join("lock"))?;
+        }
+        Ok(Staging { _lock: lock, folder })
+    }
+
+    /// Where the new file or folder is to be made.
+    pub(crate) fn path(&self) -> PathBuf {
+        self.folder.path().join("new")
+    }
+
+    /// Puts it in the place of `target`. What was there is kept if that fails.
+    pub(super) fn replace(mut self, target: &Path) -> io::Result<()> {
+        let old = self.folder.path().join("old");
+        if target.symlink_metadata().is_err() {
+            return fs::rename(self.path(), target);
+        }
+        fs::rename(target, &old)?;
+        fs::rename(self.path(), target).inspect_err(|_| self.folder.disable_cleanup(fs::rename(&old, target).is_err()))
+    }
+
+    /// Moves it to a lasting place beside the staging folder.
+    pub(super) fn keep(self) -> io::Result<PathBuf> {
+        let kept = TempDir::new_in(self.folder.path().parent().unwrap_or(self.folder.path()))?.keep().join("kept");
+        fs::rename(self.path(), &kept).map(|()| kept)
+    }
+}
+
+fn sweep(parent: &Path) {
+    let entries = fs::read_dir(parent).into_iter().flatten().flatten();
+    for entry in entries.filter(|entry| entry.file_name().as_encoded_bytes().starts_with(PREFIX.as_bytes())) {
+        let (folder, lock) = (entry.path(), entry.path().join("lock"));
+        let abandoned = lock.is_file() && File::open(lock).is_ok_and(|lock| lock.try_lock().is_ok());
+        // A run that was killed between its two renames left the only copy of the old output here.
+        if abandoned && !(folder.join("old").exists() && folder.join("new").exists()) {
+            _ = fs::remove_dir_all(folder);
+        }
+    }
+}
