@@ -1,12 +1,16 @@
 //! All that is known of one script.
 
-use std::sync::Arc;
+use std::path::Path;
+use std::sync::{Arc, OnceLock};
 
+use rustc_hash::FxHashSet;
 use snout_data::{Hidden, Name, Schema};
-use snout_plan::{NodeId, Origin, Plan};
-use snout_syntax::{Diagnostic, Span};
+use snout_plan::{Node, NodeId, Operator, Origin, Plan};
+use snout_syntax::{Diagnostic, MappedText, Reader, Span, TextRange};
 
-use crate::{Need, SourceFile};
+use crate::environment::{Environment, Moment};
+use crate::infer::{Checked, Reach, Relation, Slot, check_statement};
+use crate::{Definition, Macro, Need, SourceFile, Statement};
 
 #[derive(Debug, Default)]
 pub struct Analysis {
@@ -21,6 +25,50 @@ pub struct Analysis {
     pub relations: Vec<(Name, NodeId)>,
     /// What running the script does, in order.
     pub steps: Vec<Step>,
+    /// In the order in which Pig reads them: an IMPORT or macro call is followed by what it stands for.
+    pub statements: Vec<Placed>,
+    /// The script's own text after parameter substitution.
+    pub substituted: Option<Arc<MappedText>>,
+    pub(crate) nodes: Vec<Linked>,
+    pub(crate) environment: Environment,
+    /// A statement, one of its diagnostics, and what that stops.
+    pub(crate) faults: Vec<(usize, usize, Reach)>,
+    /// For each file, the offsets of its line ends.
+    pub(crate) line_ends: Vec<OnceLock<Vec<usize>>>,
+}
+
+/// A statement at its place in a script.
+#[derive(Debug)]
+pub struct Placed {
+    pub source: Arc<MappedText>,
+    /// Where it is in `source`.
+    pub range: TextRange,
+    pub statement: Arc<Statement>,
+    /// `None` for what is not a relational statement.
+    pub checked: Option<Arc<Checked>>,
+    /// The macro call that it comes from, if any.
+    pub call: Option<Arc<CallSite>>,
+    /// It is in the body of a macro that nothing calls.
+    pub is_speculative: bool,
+    pub(crate) slots: Vec<NodeId>,
+    pub(crate) namespace: usize,
+    pub(crate) folder: Option<Arc<Path>>,
+}
+
+#[derive(Debug)]
+pub struct CallSite {
+    pub name: Name,
+    pub at: Span,
+    pub outer: Option<Arc<CallSite>>,
+}
+
+/// A plan node, joined to the nodes that it reads.
+#[derive(Debug)]
+pub(crate) struct Linked {
+    pub statement: usize,
+    /// An index into what the statement made, or `None` for a relation that stands in for what we cannot see.
+    pub made: Option<usize>,
+    pub relation: Relation,
 }
 
 #[derive(Clone, Debug)]
@@ -35,7 +83,7 @@ pub enum Action {
     /// A STORE, which waits for the next barrier.
     Sink(NodeId),
     Dump(NodeId),
-    /// Prints the line, unless the relation has faults.
+    /// Prints the line, unless the relation has faults that are errors.
     Describe {
         node: NodeId,
         line: String,
@@ -70,23 +118,152 @@ pub struct Registration {
     pub namespace: Option<Name>,
 }
 
+/// A statement that is not in the script, checked as if it were.
+#[derive(Debug)]
+pub struct Probe {
+    pub statement: Statement,
+    pub checked: Checked,
+}
+
+impl Placed {
+    pub fn text(&self) -> &str {
+        &self.source.as_str()[self.range]
+    }
+
+    /// Where the whole statement was written.
+    pub fn span(&self) -> Span {
+        self.source.span(self.range)
+    }
+
+    /// Where a range that counts from the statement's start was written.
+    pub fn span_of(&self, range: TextRange) -> Span {
+        self.source.span(range + self.range.start())
+    }
+
+    pub fn node(&self, slot: Slot) -> NodeId {
+        self.slots[slot.0]
+    }
+
+    /// The aliases that the statement binds.
+    pub fn bindings(&self) -> impl Iterator<Item = (&Name, NodeId)> {
+        self.checked.iter().flat_map(|checked| &checked.bindings).map(|(name, slot)| (name, self.node(*slot)))
+    }
+}
+
 impl Analysis {
-    pub fn schema(&self, _node: NodeId) -> Option<&Schema> {
-        todo!()
+    pub fn schema(&self, node: NodeId) -> Option<&Schema> {
+        self.linked(node).relation.schema.as_ref()
+    }
+
+    /// The index in [`Analysis::statements`] of the one that makes a node.
+    pub fn statement_of(&self, node: NodeId) -> usize {
+        self.linked(node).statement
     }
 
     /// A relation's line in the spelling of Pig's DESCRIBE.
-    pub fn describe(&self, _alias: &str, _node: NodeId) -> String {
-        todo!()
+    pub fn describe(&self, alias: &str, node: NodeId) -> String {
+        describe(alias, self.schema(node))
     }
 
     /// The owned plan of the whole script, in which node ids keep their meaning.
     pub fn plan(&self) -> Plan {
-        todo!()
+        let node = |linked: &Linked| {
+            let placed = &self.statements[linked.statement];
+            let (schema, origin) = (linked.relation.schema.clone(), self.origin(placed.span(), placed.folder.clone()));
+            let link = |slots: &[Slot]| slots.iter().map(|slot| placed.node(*slot)).collect();
+            let Some(made) = self.made(linked) else {
+                let cause =
+                    schema.as_ref().and_then(Schema::uncounted).map_or(Hidden::Mistake, |cause| Hidden::clone(cause));
+                let (operator, alias) = (Arc::new(Operator::Unknown(cause)), Some(linked.relation.name.clone()));
+                return Node { operator, inputs: Vec::new(), scalars: Vec::new(), schema, alias, origin };
+            };
+            let alias = made.named.then(|| made.relation.name.clone());
+            Node {
+                operator: made.operator.clone(),
+                inputs: link(&made.inputs),
+                scalars: link(&made.scalars),
+                schema,
+                alias,
+                origin,
+            }
+        };
+        Plan { nodes: self.nodes.iter().map(node).collect() }
     }
 
     /// The mistakes in these nodes and in all that they read. They stop a run only if it needs the nodes.
-    pub fn faults(&self, _nodes: &[NodeId]) -> Vec<&Diagnostic> {
-        todo!()
+    ///
+    /// Those that are warnings stop a job, but not a DESCRIBE.
+    pub fn faults(&self, nodes: &[NodeId]) -> Vec<&Diagnostic> {
+        if self.faults.is_empty() {
+            return Vec::new();
+        }
+        let mut seen: FxHashSet<NodeId> = nodes.iter().copied().collect();
+        let mut pending = nodes.to_vec();
+        while let Some(node) = pending.pop() {
+            pending.extend(self.reads(node, true).filter(|read| seen.insert(*read)));
+        }
+        let statements: FxHashSet<usize> = seen.into_iter().map(|node| self.statement_of(node)).collect();
+        let faults = self.faults.iter().filter(|(statement, ..)| statements.contains(statement));
+        let mut indexes: Vec<usize> = faults.map(|(_, diagnostic, _)| *diagnostic).collect();
+        indexes.sort_unstable();
+        indexes.dedup();
+        indexes.into_iter().map(|index| &self.diagnostics[index]).collect()
+    }
+
+    /// The aliases that a statement could read, in the order of their definitions.
+    ///
+    /// Here and below, `statement` indexes [`Analysis::statements`], and one past its end means the script's end.
+    pub fn aliases_before(&self, statement: usize) -> Vec<(Name, NodeId)> {
+        self.environment.aliases(self.moment(statement))
+    }
+
+    pub fn definitions_before(&self, statement: usize) -> Vec<(&Name, &Definition)> {
+        self.environment.definitions.all_before(statement)
+    }
+
+    pub fn macros_before(&self, statement: usize) -> Vec<(&Name, &Arc<Macro>)> {
+        self.environment.namespaces[self.moment(statement).namespace].macros.all_before(statement)
+    }
+
+    /// Checks a text, whose parameters are substituted already, as if it stood before a statement.
+    pub fn probe(&self, before: usize, text: &str) -> Probe {
+        let statement = Statement::parse(text, Reader::Grunt);
+        let (inputs, _) = self.environment.inputs(&statement.uses, self.moment(before), &self.nodes, &mut |_, _| None);
+        Probe { checked: check_statement(text, &statement.syntax, &inputs), statement }
+    }
+
+    fn moment(&self, statement: usize) -> Moment {
+        Moment { namespace: self.statements.get(statement).map_or(0, |placed| placed.namespace), statement }
+    }
+
+    pub(crate) fn linked(&self, node: NodeId) -> &Linked {
+        &self.nodes[node.0 as usize]
+    }
+
+    pub(crate) fn made(&self, linked: &Linked) -> Option<&crate::infer::Made> {
+        Some(&self.statements[linked.statement].checked.as_ref()?.made[linked.made?])
+    }
+
+    /// The nodes that a node reads.
+    pub(crate) fn reads(&self, node: NodeId, with_scalars: bool) -> impl Iterator<Item = NodeId> {
+        let linked = self.linked(node);
+        let slots =
+            self.made(linked).map(|made| made.inputs.iter().chain(made.scalars.iter().filter(move |_| with_scalars)));
+        slots.into_iter().flatten().map(|slot| self.statements[linked.statement].node(*slot))
+    }
+
+    pub(crate) fn origin(&self, span: Span, folder: Option<Arc<Path>>) -> Origin {
+        let file = &self.files[span.file.0 as usize];
+        let line_ends = self.line_ends[span.file.0 as usize]
+            .get_or_init(|| memchr::memchr_iter(b'\n', file.text.as_bytes()).collect());
+        let line = line_ends.partition_point(|end| *end < span.range.start().into()) + 1;
+        Origin { file: file.path.clone(), line: line as u32, folder }
+    }
+}
+
+pub(crate) fn describe(alias: &str, schema: Option<&Schema>) -> String {
+    match schema {
+        Some(schema) => format!("{alias}: {schema}"),
+        None => format!("Schema for {alias} unknown."),
     }
 }

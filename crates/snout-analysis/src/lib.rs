@@ -1,16 +1,30 @@
 //! The salsa database from a script's text to its typed plan. It does no I/O: it asks, and is answered.
+//!
+//! [`analyze`] walks the whole script on every edit, which is cheap. Parsing and checking, which are not, happen in
+//! queries that are keyed on one statement's text and on the schemas that it reads.
 
 mod analysis;
 mod database;
+mod environment;
+mod infer;
+pub mod limits;
+mod names;
 mod needs;
+mod script;
 mod settings;
+mod statement;
+mod wording;
 
-pub use analysis::{Action, Analysis, Registration, Step};
+pub use analysis::{Action, Analysis, CallSite, Placed, Probe, Registration, Step};
 pub use database::{Database, Script};
+pub use environment::{Definition, Macro};
+pub use infer::{Checked, FieldUse, Reference, Slot, Target, shortest_names};
+pub use names::{Mention, mentions};
 pub use needs::{Answer, Answers, FileRole, Need, SourceFile};
 pub use settings::{Declared, ParameterSource, Settings};
+pub use statement::Statement;
 
 #[salsa::tracked(returns(ref), no_eq)]
-pub fn analyze(_db: &dyn salsa::Database, _script: Script) -> Analysis {
-    todo!()
+pub fn analyze(db: &dyn salsa::Database, script: Script) -> Analysis {
+    script::walk(db, script)
 }

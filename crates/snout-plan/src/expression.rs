@@ -105,3 +105,45 @@ pub enum Nested {
         items: Vec<Item>,
     },
 }
+
+impl Expr {
+    /// The first part that passes a test, looking at an expression before what is inside it.
+    pub fn find(&self, test: &impl Fn(&Expr) -> bool) -> Option<&Expr> {
+        if test(self) { Some(self) } else { self.operands().into_iter().find_map(|operand| operand.find(test)) }
+    }
+
+    /// The expressions directly inside this one, those over a nested operator's bag included.
+    pub fn operands(&self) -> Vec<&Expr> {
+        match &self.kind {
+            ExprKind::Constant(_)
+            | ExprKind::Column(_)
+            | ExprKind::ColumnsFrom(_)
+            | ExprKind::Local(_)
+            | ExprKind::Scalar { .. }
+            | ExprKind::Unknown => Vec::new(),
+            ExprKind::Project { of, .. }
+            | ExprKind::Lookup { of, .. }
+            | ExprKind::Cast(of)
+            | ExprKind::Negate(of)
+            | ExprKind::IsNull(of)
+            | ExprKind::Not(of) => vec![of],
+            ExprKind::Arithmetic { left, right, .. }
+            | ExprKind::Compare { left, right, .. }
+            | ExprKind::Matches { text: left, pattern: right } => vec![left, right],
+            ExprKind::And(operands) | ExprKind::Or(operands) => operands.iter().collect(),
+            ExprKind::Conditional { branches, otherwise } => {
+                branches.iter().flat_map(|(condition, then)| [condition, then]).chain([&**otherwise]).collect()
+            }
+            ExprKind::Call(call) => call.arguments.iter().collect(),
+            ExprKind::Nested(nested) => match &**nested {
+                Nested::Filter { bag, condition: other } | Nested::Limit { bag, count: other } => vec![bag, other],
+                Nested::Order { bag, keys } => [bag].into_iter().chain(keys.iter().map(|key| &key.key)).collect(),
+                Nested::Distinct(bag) => vec![bag],
+                Nested::Cross(bags) => bags.iter().collect(),
+                Nested::Foreach { bag, items } => {
+                    [bag].into_iter().chain(items.iter().map(|item| &item.value)).collect()
+                }
+            },
+        }
+    }
+}

@@ -1,0 +1,154 @@
+//! What the statements so far have defined, and the part of it that the next statement needs.
+
+mod classes;
+mod history;
+
+use std::sync::Arc;
+
+pub(crate) use history::History;
+use rustc_hash::FxHashMap;
+use snout_data::{Hidden, Name, Schema};
+use snout_plan::{NodeId, StorageCall, Stream};
+use snout_syntax::{MappedText, Span};
+
+use crate::analysis::Linked;
+use crate::infer::{Inputs, Relation, Slot};
+use crate::statement::Uses;
+use crate::{Answer, Registration, Settings};
+
+#[derive(Debug, Default)]
+pub(crate) struct Environment {
+    pub settings: Settings,
+    /// The script's is the first. `exec`, and the body of a macro that nothing calls, have their own.
+    pub namespaces: Vec<Namespace>,
+    pub definitions: History<Definition>,
+    pub properties: History<Name>,
+    /// Each with its statement. They may hold any class, since we do not look inside them.
+    pub registrations: Vec<(usize, Registration)>,
+    /// Placeholders that stand for something other than an unset parameter.
+    pub placeholders: FxHashMap<Name, Arc<Hidden>>,
+}
+
+#[derive(Debug, Default)]
+pub(crate) struct Namespace {
+    pub aliases: History<Alias>,
+    pub macros: History<Arc<Macro>>,
+    /// From this statement on, something that we cannot see may have defined any alias, function or macro.
+    pub open: Option<(usize, Arc<Hidden>)>,
+    /// The same, for aliases alone.
+    pub open_aliases: Option<Arc<Hidden>>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Alias {
+    pub node: NodeId,
+    /// The script itself defines it, unlike `@`, a macro's own alias, or one that is only used.
+    pub is_listed: bool,
+}
+
+/// What a DEFINE gives a name to.
+#[derive(Clone, Debug)]
+pub enum Definition {
+    Function { class: Name, options: Arc<[String]> },
+    Command(Arc<Stream>),
+    Unreadable(Arc<Hidden>),
+}
+
+#[derive(Debug)]
+pub struct Macro {
+    pub name: Name,
+    /// Where its name is written in the DEFINE.
+    pub at: Span,
+    pub parameters: Vec<Name>,
+    pub results: Vec<Name>,
+    pub body: MappedText,
+}
+
+/// The point just before a statement.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Moment {
+    pub namespace: usize,
+    pub statement: usize,
+}
+
+/// Looks up the schema that is kept with a LOAD's data.
+pub(crate) type AskSchema<'a> = dyn FnMut(&snout_syntax::ast::Quoted, StorageCall) -> Option<Answer> + 'a;
+
+impl Environment {
+    pub(crate) fn alias(&self, name: &str, at: Moment) -> Option<Alias> {
+        self.namespaces[at.namespace].aliases.before(name, at.statement).copied()
+    }
+
+    pub(crate) fn aliases(&self, at: Moment) -> Vec<(Name, NodeId)> {
+        let all = self.namespaces[at.namespace].aliases.all_before(at.statement);
+        all.into_iter().filter(|(_, alias)| alias.is_listed).map(|(name, alias)| (name.clone(), alias.node)).collect()
+    }
+
+    pub(crate) fn open(&self, at: Moment) -> Option<&Arc<Hidden>> {
+        self.namespaces[at.namespace].open.as_ref().filter(|(from, _)| *from < at.statement).map(|(_, cause)| cause)
+    }
+
+    pub(crate) fn property(&self, key: &str, at: Moment) -> Option<&str> {
+        let set = self.properties.before(key, at.statement).map(Name::as_str);
+        set.or_else(|| self.settings.properties.get(key).map(String::as_str))
+    }
+
+    /// Why a text cannot be seen, if it holds a placeholder.
+    pub(crate) fn placeholder(&self, text: &str) -> Option<Arc<Hidden>> {
+        let name = snout_syntax::ast::placeholder_in(text)?;
+        Some(self.placeholders.get(name).cloned().unwrap_or_else(|| Arc::new(Hidden::Parameter(name.into()))))
+    }
+
+    /// A statement's inputs, and the node in each of their slots. An input that is not defined has none.
+    pub(crate) fn inputs(
+        &self,
+        uses: &Uses,
+        at: Moment,
+        nodes: &[Linked],
+        ask: &mut AskSchema<'_>,
+    ) -> (Inputs, Vec<Option<NodeId>>) {
+        let mut inputs = Inputs { open: self.open(at).cloned(), ..Inputs::default() };
+        let mut slots: Vec<Option<NodeId>> = Vec::new();
+        for (name, required) in &uses.relations {
+            let node = self.alias(name, at).map(|alias| alias.node);
+            let linked = node.map(|node| &nodes[node.0 as usize]);
+            let relation = match linked {
+                Some(linked) => linked.relation.clone(),
+                None if required.is_some() => {
+                    Relation { name: name.clone(), schema: Some(Schema::opaque(self.why_unbound(name, at))) }
+                }
+                None => continue,
+            };
+            let slot = slots.iter().position(|known| node.is_some() && *known == node).unwrap_or_else(|| {
+                inputs.relations.push(relation);
+                slots.push(node);
+                slots.len() - 1
+            });
+            inputs.aliases.push((name.clone(), Slot(slot)));
+        }
+        inputs.classes = uses.classes.iter().map(|name| (name.text.clone(), self.class(&name.text, at))).collect();
+        for name in &uses.commands {
+            match self.definitions.before(name, at.statement) {
+                Some(Definition::Command(command)) => inputs.commands.push((name.clone(), command.clone())),
+                Some(Definition::Unreadable(cause)) => inputs.open = Some(cause.clone()),
+                _ => {}
+            }
+        }
+        for (path, using) in &uses.loads {
+            let (class, stored) = self.loader(path, using.as_ref(), at, ask);
+            inputs.loads.push((path.range, class, stored));
+        }
+        inputs.default_storer = uses.default_storer.then(|| self.default_class("pig.default.store.func", at));
+        if uses.has_placeholder {
+            inputs.placeholders = self.placeholders.iter().map(|(name, cause)| (name.clone(), cause.clone())).collect();
+            inputs.placeholders.sort();
+        }
+        (inputs, slots)
+    }
+
+    /// What may have defined an alias that we have not seen defined, or else [`Hidden::Mistake`].
+    pub(crate) fn why_unbound(&self, alias: &str, at: Moment) -> Arc<Hidden> {
+        let open = || self.open(at).or(self.namespaces[at.namespace].open_aliases.as_ref()).cloned();
+        self.placeholder(alias).or_else(open).unwrap_or_else(|| Arc::new(Hidden::Mistake))
+    }
+}

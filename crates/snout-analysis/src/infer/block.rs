@@ -1,0 +1,261 @@
+//! The aliases and nested operators of a FOREACH block.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+use snout_data::{Field, FieldName, Name, Schema, Type};
+use snout_plan::{Expr, ExprKind, Nested};
+use snout_syntax::ast::{self, Column};
+use snout_syntax::{Diagnostic, Severity, TextRange};
+
+use super::field_names::prefixed;
+use super::unknown_field::Place;
+use super::{Checker, Reach, Scope, Target, Typed, mistake};
+
+/// The aliases of the block in hand.
+#[derive(Default)]
+pub(super) struct Locals<'a> {
+    all: Vec<Local<'a>>,
+    by_name: FxHashMap<Name, Vec<usize>>,
+    /// Where this block's aliases start among those of the statement.
+    first: usize,
+    /// The aliases that the statement in hand has read.
+    read: Vec<usize>,
+}
+
+struct Local<'a> {
+    statement: &'a ast::NestedStatement,
+    value: Typed,
+    reads: Vec<usize>,
+    findings: Range<usize>,
+    /// A nested operator has read it, and so checked it against its own bag.
+    inlined: bool,
+}
+
+impl Locals<'_> {
+    pub(super) fn find(&self, name: &str, scope: &Scope) -> Option<usize> {
+        let definitions = self.by_name.get(name)?;
+        definitions[..definitions.partition_point(|index| *index < scope.locals)].last().copied()
+    }
+
+    /// Whether the name has been given to a nested operator, which puts it before any relation of that name.
+    pub(super) fn is_operator(&self, name: &str, scope: &Scope) -> bool {
+        let mut visible = self.by_name.get(name).into_iter().flatten().take_while(|index| **index < scope.locals);
+        visible.any(|index| !matches!(self.all[*index].statement.value, ast::Nested::Expr(_)))
+    }
+
+    pub(super) fn visible(&self, scope: &Scope) -> Range<usize> {
+        if scope.locals == 0 { 0..0 } else { self.first..self.first + scope.locals }
+    }
+}
+
+/// The input of a nested operator.
+struct Bag {
+    value: Typed,
+    rows: Scope,
+}
+
+impl<'a> Checker<'a> {
+    /// Checks a block's statements, and gives the scope of its GENERATE.
+    pub(super) fn open_block(&mut self, block: &'a [ast::NestedStatement], mut scope: Scope) -> Scope {
+        self.locals = Locals { first: self.out.locals.len(), ..Locals::default() };
+        for statement in block {
+            let first_finding = self.out.findings.len();
+            let mut value = self.nested(statement, &scope);
+            let is_operator = !matches!(statement.value, ast::Nested::Expr(_));
+            if is_operator || value.name == FieldName::Unnamed && self.is_typed_early(&value.expr) {
+                value.name = FieldName::Named(statement.alias.text.clone());
+            }
+            self.refer(statement.alias.range, Target::Local(self.out.locals.len()));
+            self.out.locals.push(Field::named(statement.alias.text.clone(), value.ty().clone()));
+            let (reads, findings) = (std::mem::take(&mut self.locals.read), first_finding..self.out.findings.len());
+            self.locals.by_name.entry(statement.alias.text.clone()).or_default().push(scope.locals);
+            self.locals.all.push(Local { statement, value, reads, findings, inlined: false });
+            scope.locals += 1;
+        }
+        scope
+    }
+
+    /// Gives the block's aliases. Pig drops those that nothing reads before it looks for faults in them.
+    pub(super) fn close_block(&mut self) -> Vec<Expr> {
+        let Locals { all, read, .. } = std::mem::take(&mut self.locals);
+        let mut used = vec![false; all.len()];
+        read.iter().for_each(|index| used[*index] = true);
+        for (index, local) in all.iter().enumerate().rev() {
+            if used[index] {
+                local.reads.iter().for_each(|index| used[*index] = true);
+                continue;
+            }
+            let findings: Vec<_> = self.out.findings.drain(local.findings.clone()).collect();
+            let kept = findings.into_iter().filter(|finding| finding.reach == Reach::Script || !local.inlined);
+            let kept = kept.map(|mut finding| {
+                if finding.reach != Reach::Script {
+                    let alias = &local.statement.alias.text;
+                    (finding.reach, finding.diagnostic.severity) = (Reach::Nothing, Severity::Warning);
+                    finding.diagnostic.notes.push(format!("Pig lets this pass only because nothing reads `{alias}`"));
+                }
+                finding
+            });
+            self.out.findings.splice(local.findings.start..local.findings.start, kept);
+        }
+        let unread = |local: Local<'_>| Expr { kind: ExprKind::Constant(snout_data::Value::Null), ..local.value.expr };
+        all.into_iter().zip(used).map(|(local, used)| if used { local.value.expr } else { unread(local) }).collect()
+    }
+
+    /// The value of a nested alias, if the name is one.
+    pub(super) fn local(&mut self, name: &ast::Name, scope: &Scope) -> Option<Typed> {
+        let index = self.locals.find(&name.text, scope)?;
+        let statement = self.locals.all[index].statement;
+        let value = if scope.nested {
+            // Pig pastes the expression in, so there its names mean the bag's fields.
+            let ast::Nested::Expr(expr) = &statement.value else { return None };
+            self.locals.all[index].inlined = true;
+            let references = self.out.references.len();
+            let value = self.expr(expr, &Scope { locals: index, ..scope.clone() });
+            self.out.references.truncate(references);
+            value
+        } else {
+            self.locals.read.push(index);
+            let value = &self.locals.all[index].value;
+            match &value.expr.kind {
+                ExprKind::Constant(_) => Typed::new(value.expr.kind.clone(), value.field(), name.range),
+                _ => Typed::new(ExprKind::Local(index), value.field(), name.range),
+            }
+        };
+        self.refer(name.range, Target::Local(self.locals.first + index));
+        Some(value)
+    }
+
+    /// Whether Pig can type it without looking at a column. Only then does it take its alias as its name.
+    fn is_typed_early(&self, expr: &Expr) -> bool {
+        match &expr.kind {
+            ExprKind::Constant(_) | ExprKind::Scalar { .. } => true,
+            ExprKind::Cast(of) | ExprKind::Negate(of) | ExprKind::Arithmetic { left: of, .. } => {
+                self.is_typed_early(of)
+            }
+            ExprKind::Conditional { branches, .. } => {
+                branches.first().is_some_and(|(_, then)| self.is_typed_early(then))
+            }
+            ExprKind::Call(call) => call.arguments.iter().all(|argument| self.is_typed_early(argument)),
+            _ => false,
+        }
+    }
+
+    fn nested(&mut self, statement: &ast::NestedStatement, scope: &Scope) -> Typed {
+        let (nested, source, row) = match &statement.value {
+            ast::Nested::Expr(expr) => return self.expr(expr, scope),
+            ast::Nested::Project(input) => return self.bag(input, scope).value,
+            ast::Nested::Filter { input, condition } => {
+                let Bag { value, rows } = self.bag(input, scope);
+                let condition = self.condition(condition, &rows, "FILTER", 1058);
+                (Nested::Filter { bag: value.expr.clone(), condition }, value, rows.row)
+            }
+            ast::Nested::Order { input, keys, using } => {
+                let Bag { value, rows } = self.bag(input, scope);
+                self.comparator(using.as_ref());
+                (Nested::Order { bag: value.expr.clone(), keys: self.sort_keys(keys, &rows) }, value, rows.row)
+            }
+            ast::Nested::Distinct(input) => {
+                let Bag { value, rows } = self.bag(input, scope);
+                (Nested::Distinct(value.expr.clone()), value, rows.row)
+            }
+            ast::Nested::Limit { input, count } => {
+                let Bag { value, rows } = self.bag(input, scope);
+                (Nested::Limit { bag: value.expr.clone(), count: self.row_count(count, &rows) }, value, rows.row)
+            }
+            ast::Nested::Foreach { input, generate } => {
+                let Bag { value, rows } = self.bag(input, scope);
+                let (items, row) = self.nested_generate(generate, &rows);
+                (Nested::Foreach { bag: value.expr.clone(), items }, value, row)
+            }
+            ast::Nested::Cross(inputs) => {
+                let bags: Vec<Bag> = inputs.iter().map(|input| self.bag(input, scope)).collect();
+                let row = self.crossed(&bags);
+                let Some(first) = bags.first().map(|bag| bag.value.clone()) else {
+                    return Typed::mistake(statement.range);
+                };
+                (Nested::Cross(bags.into_iter().map(|bag| bag.value.expr).collect()), first, row)
+            }
+        };
+        Typed::unnamed(ExprKind::Nested(Box::new(nested)), bag_like(source.ty(), row), statement.range)
+    }
+
+    fn crossed(&mut self, bags: &[Bag]) -> Option<Schema> {
+        let mut fields = Vec::new();
+        for (index, bag) in bags.iter().enumerate() {
+            let prefix = bag.value.field().name().cloned().unwrap_or_else(|| format!("1-{index}").into());
+            fields.extend(bag.rows.row.as_ref()?.iter().map(|field| (prefixed(&prefix, field), bag.value.expr.range)));
+        }
+        Some(self.without_duplicates(fields.into_iter()))
+    }
+
+    fn bag(&mut self, input: &ast::NestedInput, scope: &Scope) -> Bag {
+        let source = self.nested_source(&input.column, scope);
+        let row = match source.ty() {
+            Type::Bag(_) => source.ty().fields().cloned(),
+            Type::Opaque(cause) | Type::Uncounted(cause) => Some(Schema::opaque(cause.clone())),
+            // Pig reads any other value as a bag of one row.
+            _ => Some(Schema::from(vec![source.field()])),
+        };
+        let rows = Scope { row, owner: input.column.range(), nested: true, ..scope.clone() };
+        if input.fields.is_empty() {
+            return Bag { value: source, rows };
+        }
+        if let (Type::Tuple(_), [Column::Name(field), ..]) = (source.ty(), &input.fields[..])
+            && source.field().name() != Some(&field.text)
+        {
+            let message = format!("a nested statement reads this as part of a bag, but {}", self.is_a(&source));
+            let note = format!("write {} where it is used, without an alias", self.quote(input.range));
+            self.fault(Diagnostic::error("not-a-bag", input.range, message).note(note).pig_error(1025));
+            return Bag {
+                value: Typed::mistake(input.range),
+                rows: Scope { row: Some(Schema::opaque(mistake())), ..rows },
+            };
+        }
+        let (positions, fields) = self.resolve_all(&input.fields, &rows, Place::NestedInput);
+        let row = self.without_duplicates(fields.into_iter().zip(input.fields.iter().map(Column::range)));
+        let ty = bag_like(source.ty(), Some(row.clone()));
+        let kind =
+            positions.map_or(ExprKind::Unknown, |columns| ExprKind::Project { of: Box::new(source.expr), columns });
+        Bag { value: Typed::unnamed(kind, ty, input.range), rows: Scope { row: Some(row), owner: input.range, ..rows } }
+    }
+
+    /// What a nested operator reads: a column, or an alias for a column or for another nested operator.
+    fn nested_source(&mut self, column: &Column, scope: &Scope) -> Typed {
+        let Column::Name(name) = column else { return self.column(column, scope) };
+        if let Ok(Some(relation)) = self.relation_named(name, scope) {
+            self.refer(name.range, Target::Relation(relation));
+            let owner = self.quote(scope.owner);
+            let message = format!("a nested operator reads a bag of {owner}, but `{}` is a whole relation", name.text);
+            return self.not_a_bag(name.range, message, "bring its rows in with COGROUP or JOIN first");
+        }
+        let source = self.column(column, scope);
+        let mut kind = &source.expr.kind;
+        while let ExprKind::Local(index) = kind {
+            kind = &self.locals.all[*index].value.expr.kind;
+            if !matches!(self.locals.all[*index].statement.value, ast::Nested::Expr(_)) {
+                return source;
+            }
+        }
+        if matches!(kind, ExprKind::Column(_) | ExprKind::Unknown) {
+            return source;
+        }
+        let message = format!("a nested operator cannot read `{}`, because it is computed by an expression", name.text);
+        self.not_a_bag(name.range, message, "generate the bag in one FOREACH, and work on it in the next")
+    }
+
+    fn not_a_bag(&mut self, at: TextRange, message: String, note: &str) -> Typed {
+        self.refuse(Diagnostic::error("not-a-bag", at, message).note(note).pig_error(1200));
+        Typed::mistake(at)
+    }
+}
+
+/// A bag of other rows, whose tuple keeps the name that it had in `source`.
+fn bag_like(source: &Type, row: Option<Schema>) -> Type {
+    match source {
+        Type::Bag(Some(tuple)) => Type::Bag(Some(Arc::new(tuple.with_type(Type::Tuple(row))))),
+        Type::Bag(None) if row.is_none() => Type::Bag(None),
+        _ => Type::bag_of(row),
+    }
+}

@@ -1,0 +1,217 @@
+//! Calls of functions, and the classes that their names lead to.
+
+use std::sync::Arc;
+
+use snout_data::{Field, Hidden, Name, Type};
+use snout_functions::{Function, Refusal};
+use snout_plan::{self as plan, ExprKind};
+use snout_syntax::{Diagnostic, TextRange, ast};
+
+use super::coercion::settle;
+use super::{Checker, Class, ClassKind, Scope, Target, Typed};
+use crate::wording::nearest;
+
+/// Names that SQL and other languages use, and what Pig has for them.
+const FOREIGN_NAMES: &[(&[&str], Counterpart)] = &[
+    (&["LEN", "LENGTH", "CHAR_LENGTH"], Counterpart::Function("SIZE")),
+    (
+        &["SUBSTR", "MID"],
+        Counterpart::Advice("SUBSTRING(text, start, end) counts from 0, and takes an end, not a length"),
+    ),
+    (&["AVERAGE", "MEAN"], Counterpart::Function("AVG")),
+    (&["UCASE", "TOUPPER"], Counterpart::Function("UPPER")),
+    (&["LCASE", "TOLOWER"], Counterpart::Function("LOWER")),
+    (&["NOW", "GETDATE", "CURRENT_TIMESTAMP"], Counterpart::Function("CurrentTime")),
+    (&["YEAR"], Counterpart::Function("GetYear")),
+    (&["MONTH"], Counterpart::Function("GetMonth")),
+    (&["DAY"], Counterpart::Function("GetDay")),
+    (&["HOUR"], Counterpart::Function("GetHour")),
+    (&["DATEDIFF"], Counterpart::Function("DaysBetween")),
+    (&["RAND"], Counterpart::Function("RANDOM")),
+    (&["CEILING"], Counterpart::Function("CEIL")),
+    (&["REGEXP_REPLACE"], Counterpart::Function("REPLACE")),
+    (&["COALESCE", "NVL", "IFNULL"], Counterpart::Advice("Pig writes this as `(x IS NULL ? y : x)`")),
+    (&["IF", "IIF"], Counterpart::Advice("Pig writes this as `(condition ? a : b)`")),
+    (&["ISNULL"], Counterpart::Advice("Pig writes this as `x IS NULL`")),
+    (&["EXPLODE"], Counterpart::Advice("FLATTEN makes a row of each tuple in a bag")),
+];
+
+enum Counterpart {
+    Function(&'static str),
+    Advice(&'static str),
+}
+
+impl Checker<'_> {
+    pub(super) fn call(&mut self, name: &ast::Name, arguments: &[ast::Expr], range: TextRange, scope: &Scope) -> Typed {
+        let arguments = self.expand_all(arguments, scope);
+        let Some(class) = self.inputs.class(&name.text) else { return Typed::mistake(range) };
+        let options = class.options.as_deref().unwrap_or_default();
+        match &class.kind {
+            ClassKind::Function(function) => {
+                self.refer(name.range, Target::Function(function));
+                self.apply(function, options, arguments, range)
+            }
+            ClassKind::Unseen { result } => {
+                self.refer(name.range, Target::UserFunction(class.name.clone()));
+                let declared = result.as_ref().map(|text| self.schema_in_text(text, name.range));
+                let result = match declared.as_deref() {
+                    Some([only]) => only.clone(),
+                    Some(_) => Field::unnamed(Type::Tuple(declared)),
+                    None => Field::opaque(self.unseen(&class.name, Hidden::Function)),
+                };
+                call(plan::Class::User(class.name.clone()), options, arguments, result, range)
+            }
+            ClassKind::Missing => {
+                self.missing_class(name, class, "function", snout_functions::functions().map(Function::name));
+                Typed::mistake(range)
+            }
+            ClassKind::Storage(_) | ClassKind::Other => {
+                self.wrong_class(name, class, "a function");
+                Typed::mistake(range)
+            }
+        }
+    }
+
+    /// What hides a class: a placeholder in its name, or its jar.
+    pub(super) fn unseen(&self, class: &Name, cause: fn(Name) -> Hidden) -> Arc<Hidden> {
+        self.placeholder(class).unwrap_or_else(|| Arc::new(cause(class.clone())))
+    }
+
+    pub(super) fn construct(
+        &mut self,
+        kind: ast::Collection,
+        items: &[ast::Expr],
+        range: TextRange,
+        scope: &Scope,
+    ) -> Typed {
+        let items = self.expand_all(items, scope);
+        let name = match kind {
+            ast::Collection::Tuple => "TOTUPLE",
+            ast::Collection::Bag => "TOBAG",
+            ast::Collection::Map => "TOMAP",
+        };
+        self.apply(built_in(name), &[], items, range)
+    }
+
+    pub(super) fn invoke(
+        &mut self,
+        receiver: Option<&ast::Expr>,
+        method: &ast::Name,
+        arguments: &[ast::Expr],
+        range: TextRange,
+        scope: &Scope,
+    ) -> Typed {
+        let arguments = self.expand_all(receiver.into_iter().chain(arguments), scope);
+        let result = Field::unnamed(Type::Opaque(self.unseen(&method.text, Hidden::Function)));
+        call(plan::Class::User(method.text.clone()), &[], arguments, result, range)
+    }
+
+    fn apply(
+        &mut self,
+        function: &'static Function,
+        options: &[String],
+        arguments: Vec<Typed>,
+        range: TextRange,
+    ) -> Typed {
+        let resolved = match function.resolve(options, fields_of(&arguments).as_deref()) {
+            Ok(resolved) => resolved,
+            Err(_) if options.iter().any(|option| ast::placeholder_in(option).is_some()) => {
+                return Typed::hidden(Arc::new(Hidden::Function(function.name().into())), range);
+            }
+            Err(refusal) => {
+                self.fault(refused("bad-arguments", refusal, range));
+                return Typed::mistake(range);
+            }
+        };
+        let mut casts = resolved.casts.iter();
+        let arguments = arguments.into_iter().map(|argument| match casts.next() {
+            Some(Some(ty)) => argument.cast(ty),
+            _ => argument,
+        });
+        call(plan::Class::Bundled(resolved.function), options, arguments.collect(), resolved.result, range)
+    }
+
+    pub(super) fn missing_class(
+        &mut self,
+        name: &ast::Name,
+        class: &Class,
+        role: &str,
+        known: impl Iterator<Item = &'static str>,
+    ) {
+        let wanted = class.name.as_str();
+        let is_defined = class.options.is_some();
+        let message = if is_defined {
+            format!("`{}` is DEFINEd as `{wanted}`, but there is no such {role}", name.text)
+        } else {
+            format!("there is no {role} named `{wanted}`")
+        };
+        let mut diagnostic = Diagnostic::error("unknown-function", name.range, message).pig_error(1070);
+        let known: Vec<&str> = known.collect();
+        let foreign =
+            FOREIGN_NAMES.iter().find(|(names, _)| names.iter().any(|name| name.eq_ignore_ascii_case(wanted)));
+        let same_but_case = known.iter().copied().find(|known| known.eq_ignore_ascii_case(wanted));
+        let in_package = known.iter().copied().find(|known| known.rsplit('.').next() == Some(wanted));
+        let meant = match (same_but_case, foreign) {
+            (Some(meant), _) => {
+                diagnostic = diagnostic.note(format!("unlike keywords, the names of {role}s are case-sensitive"));
+                Some(meant)
+            }
+            (None, Some((_, Counterpart::Function(meant)))) => Some(*meant),
+            (None, Some((_, Counterpart::Advice(advice)))) => {
+                diagnostic = diagnostic.note(*advice);
+                None
+            }
+            (None, None) => in_package.or_else(|| nearest(wanted, known)),
+        };
+        diagnostic = match meant {
+            Some(meant) if is_defined => diagnostic.note(format!("the DEFINE probably means `{meant}`")),
+            Some(meant) => diagnostic.fix(format!("write `{meant}`"), name.range, meant),
+            None if foreign.is_none() => {
+                diagnostic.note(format!("a {role} of your own needs its jar or script REGISTERed first"))
+            }
+            None => diagnostic,
+        };
+        self.refuse(diagnostic);
+    }
+
+    pub(super) fn wrong_class(&mut self, name: &ast::Name, class: &Class, needed: &str) {
+        let actual = match class.kind {
+            ClassKind::Function(_) => "is a function of rows",
+            ClassKind::Storage(storage) if !storage.stores => "only loads",
+            ClassKind::Storage(storage) if !storage.loads => "only stores",
+            ClassKind::Storage(_) => "loads and stores",
+            _ => "is another kind of class",
+        };
+        let message = format!("{needed} is needed here, but `{}` {actual}", name.text);
+        self.refuse(Diagnostic::error("wrong-kind-of-function", name.range, message).pig_error(1200));
+    }
+}
+
+pub(super) fn built_in(name: &str) -> &'static Function {
+    snout_functions::function(name).expect("the checker names only functions that are built in")
+}
+
+pub(super) fn refused(code: &'static str, refusal: Refusal, at: TextRange) -> Diagnostic<TextRange> {
+    let mut lines = refusal.message.lines();
+    let diagnostic = Diagnostic::error(code, at, lines.next().unwrap_or_default());
+    Diagnostic { pig_error: refusal.pig_error, notes: lines.map(str::to_owned).collect(), ..diagnostic }
+}
+
+pub(super) fn call(
+    function: plan::Class<Function>,
+    options: &[String],
+    arguments: Vec<Typed>,
+    result: Field,
+    range: TextRange,
+) -> Typed {
+    let fields = fields_of(&arguments);
+    let arguments = arguments.into_iter().map(|argument| argument.expr).collect();
+    let call = plan::Call { function, options: options.to_vec(), arguments, fields };
+    Typed::new(ExprKind::Call(Box::new(call)), result, range)
+}
+
+fn fields_of(arguments: &[Typed]) -> Option<Vec<Field>> {
+    let field =
+        |argument: &Typed| (!matches!(argument.expr.kind, ExprKind::ColumnsFrom(_))).then(|| settle(argument.field()));
+    arguments.iter().map(field).collect()
+}

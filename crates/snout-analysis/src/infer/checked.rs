@@ -1,0 +1,105 @@
+//! What the check of one statement yields. Ranges count from the statement's start.
+
+use std::sync::Arc;
+
+use snout_data::{Field, Name, Schema};
+use snout_functions::Function;
+use snout_functions::storage::Storage;
+use snout_plan::{Operator, Stream};
+use snout_syntax::{Diagnostic, TextRange};
+
+use super::Relation;
+
+/// A relation as one statement knows it: first those that it reads, then those that it makes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Slot(pub(crate) usize);
+
+#[derive(Debug, Default)]
+pub struct Checked {
+    pub(crate) made: Vec<Made>,
+    /// The aliases that the statement binds, in order.
+    pub(crate) bindings: Vec<(Name, Slot)>,
+    pub(crate) findings: Vec<Finding>,
+    /// What a DEFINE of a command defines.
+    pub(crate) command: Option<Arc<Stream>>,
+    pub references: Vec<Reference>,
+    /// The aliases of the statement's FOREACH blocks, in order.
+    pub locals: Vec<Field>,
+}
+
+/// A plan node whose inputs are still slots.
+#[derive(Debug)]
+pub(crate) struct Made {
+    pub operator: Arc<Operator>,
+    pub inputs: Vec<Slot>,
+    pub scalars: Vec<Slot>,
+    pub relation: Relation,
+    /// Whether the script itself names the relation.
+    pub named: bool,
+    /// The operator's keyword and first input.
+    pub range: TextRange,
+    /// It is a LOAD whose data may have a schema that we cannot see.
+    pub data_unseen: bool,
+}
+
+#[derive(Debug)]
+pub(crate) struct Finding {
+    pub diagnostic: Diagnostic<TextRange>,
+    pub reach: Reach,
+    pub sought: Option<Sought>,
+}
+
+/// What a finding stops when the script is run.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Reach {
+    Nothing,
+    /// Any job that needs the relation.
+    Job,
+    /// Whatever stores, dumps or describes the relation.
+    Readers,
+    Script,
+}
+
+/// A field that was not found, so that the statements before can be searched for where it went.
+#[derive(Debug)]
+pub(crate) struct Sought {
+    pub name: Name,
+    pub input: Slot,
+    /// The row in which it was sought has no schema.
+    pub without_schema: bool,
+}
+
+/// What a name in the text means.
+#[derive(Clone, Debug)]
+pub struct Reference {
+    pub range: TextRange,
+    pub target: Target,
+}
+
+#[derive(Clone, Debug)]
+pub enum Target {
+    Relation(Slot),
+    Field(FieldUse),
+    /// The name after an AS.
+    Declared(Field),
+    /// An index into [`Checked::locals`].
+    Local(usize),
+    Function(&'static Function),
+    Storage(&'static Storage),
+    /// A class of the user's, or `namespace.name` in a script.
+    UserFunction(Name),
+    UserStorage(Name),
+}
+
+/// A place where a column is named or numbered, whether or not there is such a column.
+#[derive(Clone, Debug)]
+pub struct FieldUse {
+    /// The columns that were in reach.
+    pub among: Option<Schema>,
+    pub index: Option<usize>,
+    /// The relation whose row `among` is, or lies inside.
+    pub input: Slot,
+    /// The nested aliases that were in reach, as indexes into [`Checked::locals`].
+    pub locals: std::ops::Range<usize>,
+    pub after_dot: bool,
+}

@@ -1,0 +1,241 @@
+//! Resolves columns, ranges, projections and scalars.
+
+use std::sync::Arc;
+
+use snout_data::{Field, FieldName, Hidden, Schema, Type};
+use snout_plan::ExprKind;
+use snout_syntax::ast::{self, Column};
+use snout_syntax::{Diagnostic, TextRange};
+
+use super::field_names::Lookup;
+use super::unknown_field::Place;
+use super::{Checker, FieldUse, Scope, Slot, Target, Typed, mistake};
+use crate::wording::count;
+
+/// A column's position and field, or what hides them.
+pub(super) type Resolved = Result<(usize, Field), Arc<Hidden>>;
+
+impl Checker<'_> {
+    pub(super) fn column(&mut self, column: &Column, scope: &Scope) -> Typed {
+        let range = column.range();
+        if let Column::Name(name) = column {
+            match self.relation_named(name, scope) {
+                Ok(None) => {}
+                Ok(Some(relation)) => return self.bare_relation(name, relation, scope),
+                Err(cause) => return self.hidden_column(cause, range, scope),
+            }
+            if let Some(local) = self.local(name, scope) {
+                return local;
+            }
+        }
+        match self.resolve(column, scope, Place::Row) {
+            Ok((index, field)) => Typed::new(ExprKind::Column(index), field, range),
+            Err(cause) => Typed::hidden(cause, range),
+        }
+    }
+
+    fn hidden_column(&mut self, cause: Arc<Hidden>, range: TextRange, scope: &Scope) -> Typed {
+        self.refer_to_field(range, scope, Place::Row, None);
+        Typed::hidden(cause, range)
+    }
+
+    /// The relation that a name reads as a scalar: one that has the name, where the input has no such column.
+    pub(super) fn relation_named(&mut self, name: &ast::Name, scope: &Scope) -> Result<Option<Slot>, Arc<Hidden>> {
+        let Some(relation) = self.inputs.alias(&name.text) else { return Ok(None) };
+        if name.text == "cube" || self.locals.is_operator(&name.text, scope) {
+            return Ok(None);
+        }
+        let Some(outer) = self.relation(scope.input).schema.clone() else { return Ok(Some(relation)) };
+        match self.indexes.find(&outer, &name.text) {
+            Lookup::Found(_) => Ok(None),
+            Lookup::Hidden(cause) => Err(cause),
+            Lookup::Missing | Lookup::Ambiguous(_) => Ok(Some(relation)),
+        }
+    }
+
+    /// Finds a column in the scope's row, and reports it if there is none.
+    pub(super) fn resolve(&mut self, column: &Column, scope: &Scope, place: Place) -> Resolved {
+        let found = match (column, &scope.row) {
+            (Column::Position { index, .. }, None) => Ok((*index as usize, Field::unnamed(Type::Bytearray))),
+            (Column::Position { index, range }, Some(row)) => self.position(*index as usize, *range, row, scope, place),
+            (Column::Name(name), row) => {
+                let lookup = match (self.placeholder(&name.text), row) {
+                    (Some(cause), _) => Lookup::Hidden(cause),
+                    (None, Some(row)) => self.indexes.find(row, &name.text),
+                    (None, None) => Lookup::Missing,
+                };
+                match (lookup, row) {
+                    (Lookup::Found(index), Some(row)) => Ok((index, row[index].clone())),
+                    (Lookup::Hidden(cause), _) => Err(cause),
+                    (lookup, _) => {
+                        self.unknown_field(name, &lookup, scope, place);
+                        Err(mistake())
+                    }
+                }
+            }
+        };
+        self.refer_to_field(column.range(), scope, place, found.as_ref().ok().map(|(index, _)| *index));
+        found
+    }
+
+    fn position(&mut self, index: usize, at: TextRange, row: &Schema, scope: &Scope, place: Place) -> Resolved {
+        // What we cannot count may have no schema at all, and then neither has the row.
+        if let Some(cause) = row.uncounted() {
+            return Err(cause.clone());
+        }
+        if let Some(field) = row.get(index) {
+            return Ok((index, field.clone()));
+        }
+        let Some(last) = row.len().checked_sub(1) else { return Ok((index, Field::unnamed(Type::Bytearray))) };
+        let message = format!("there is no `${index}`: {} has {}", self.quote(scope.owner), count(row.len(), "column"));
+        let note = format!("positions count from `$0`, so the last is `${last}`");
+        let pig_error = if place == Place::Inside { 1127 } else { 1000 };
+        self.fault(Diagnostic::error("position-out-of-range", at, message).note(note).pig_error(pig_error));
+        Err(mistake())
+    }
+
+    fn refer_to_field(&mut self, range: TextRange, scope: &Scope, place: Place, index: Option<usize>) {
+        let after_dot = place != Place::Row;
+        let locals = if after_dot { 0..0 } else { self.locals.visible(scope) };
+        let among = scope.row.clone();
+        self.refer(range, Target::Field(FieldUse { among, index, input: scope.input, locals, after_dot }));
+    }
+
+    /// An entry of a list, where `*` and a range stand for several columns.
+    pub(super) fn expand(&mut self, expr: &ast::Expr, scope: &Scope) -> Vec<Typed> {
+        let range = expr.range;
+        let uncounted = |cause| vec![Typed::new(ExprKind::Unknown, Field::uncounted(cause), range)];
+        let (from, to) = match &expr.kind {
+            ast::ExprKind::Star => (None, None),
+            ast::ExprKind::Range { from, to } => (from.as_ref(), to.as_ref()),
+            ast::ExprKind::Placeholder(name) => return uncounted(self.inputs.placeholder(name)),
+            _ => return vec![self.expr(expr, scope)],
+        };
+        let [from, to] = [from, to].map(|end| end.map(|end| self.resolve(end, scope, Place::Row)).transpose());
+        let (first, last) = match (from, to) {
+            (Ok(from), Ok(to)) => (from.map_or(0, |(index, _)| index), to.map(|(index, _)| index)),
+            (Err(cause), _) | (_, Err(cause)) => return uncounted(cause),
+        };
+        let end = match (last, &scope.row) {
+            (Some(last), _) if last > 0 && first > last => {
+                let message = "this range runs backwards: its first column comes after its last";
+                self.fault(Diagnostic::error("backward-range", range, message).pig_error(1127));
+                return uncounted(mistake());
+            }
+            (Some(last), _) => last + 1,
+            (None, Some(row)) => row.len(),
+            (None, None) => return vec![Typed::unnamed(ExprKind::ColumnsFrom(first), Type::Tuple(None), range)],
+        };
+        if !self.spend(end.saturating_sub(first), range) {
+            return uncounted(mistake());
+        }
+        let field = |index| scope.row.as_ref().and_then(|row| row.get(index).cloned());
+        let column =
+            |index| Typed::new(ExprKind::Column(index), field(index).unwrap_or(Field::unnamed(Type::Bytearray)), range);
+        (first..end).map(column).collect()
+    }
+
+    pub(super) fn expand_all<'e>(
+        &mut self,
+        list: impl IntoIterator<Item = &'e ast::Expr>,
+        scope: &Scope,
+    ) -> Vec<Typed> {
+        list.into_iter().flat_map(|expr| self.expand(expr, scope)).collect()
+    }
+
+    pub(super) fn project(&mut self, of: &ast::Expr, columns: &[Column], range: TextRange, scope: &Scope) -> Typed {
+        if let ast::ExprKind::Column(Column::Name(name)) = &of.kind {
+            if let Ok(Some(relation)) = self.relation_named(name, scope) {
+                return self.scalar(name, relation, columns, range, scope);
+            }
+            if let Some(cause) = &self.inputs.open
+                && !self.names_a_column(&name.text, scope)
+            {
+                return self.hidden_column(cause.clone(), of.range, scope);
+            }
+        }
+        let of = self.expr(of, scope);
+        let inside = Scope { row: of.ty().fields().cloned(), owner: of.expr.range, ..scope.clone() };
+        if let Some(cause) = of.ty().hidden() {
+            return Typed::hidden(cause.clone(), range);
+        }
+        let by_name = columns.iter().any(|column| matches!(column, Column::Name(_)));
+        if !matches!(of.ty(), Type::Tuple(_) | Type::Bag(_)) && (by_name || *of.ty() != Type::Bytearray) {
+            self.has_no_fields(&of, columns, range);
+            return Typed::mistake(range);
+        }
+        let (positions, fields) = self.resolve_all(columns, &inside, Place::Inside);
+        let result = match (of.ty(), &fields[..]) {
+            (Type::Bag(None), _) => Field::unnamed(Type::bag_of(None)),
+            (Type::Bag(_), _) => Field::unnamed(Type::bag_of(Some(fields.into()))),
+            (_, [only]) => only.clone(),
+            _ if inside.row.as_ref().is_none_or(|row| row.is_empty()) => Field::unnamed(Type::Bytearray),
+            _ => Field { name: joined_name(&of.name, &fields), ty: Type::Tuple(Some(fields.into())) },
+        };
+        let kind = positions.map_or(ExprKind::Unknown, |columns| ExprKind::Project { of: Box::new(of.expr), columns });
+        Typed::new(kind, result, range)
+    }
+
+    /// The columns' positions, unless one is hidden, and their fields.
+    pub(super) fn resolve_all(
+        &mut self,
+        columns: &[Column],
+        scope: &Scope,
+        place: Place,
+    ) -> (Option<Vec<usize>>, Vec<Field>) {
+        let resolved: Vec<Resolved> = columns.iter().map(|column| self.resolve(column, scope, place)).collect();
+        let positions = resolved.iter().map(|found| found.as_ref().ok().map(|(index, _)| *index)).collect();
+        let fields = resolved.into_iter().zip(columns).map(|(found, column)| match (found, column) {
+            (Ok((_, field)), _) => field,
+            (Err(cause), Column::Name(name)) if self.placeholder(&name.text).is_some() => Field::uncounted(cause),
+            (Err(cause), _) => Field::opaque(cause),
+        });
+        (positions, fields.collect())
+    }
+
+    fn names_a_column(&mut self, name: &str, scope: &Scope) -> bool {
+        let in_row = |row| !self.indexes.matches(row, name).is_empty();
+        self.locals.find(name, scope).is_some() || scope.row.as_ref().is_some_and(in_row)
+    }
+
+    fn scalar(
+        &mut self,
+        name: &ast::Name,
+        relation: Slot,
+        columns: &[Column],
+        range: TextRange,
+        scope: &Scope,
+    ) -> Typed {
+        self.refer(name.range, Target::Relation(relation));
+        let [column] = columns else {
+            let message = format!("`{}` is a relation, and a scalar reads just one of its columns", name.text);
+            self.refuse(Diagnostic::error("bad-scalar", range, message).pig_error(1200));
+            return Typed::mistake(range);
+        };
+        let row =
+            Scope { row: self.relation(relation).schema.clone(), owner: name.range, input: relation, ..scope.clone() };
+        let (column, field) = match self.resolve(column, &row, Place::Scalar) {
+            Ok(found) => found,
+            Err(cause) => return Typed::hidden(cause, range),
+        };
+        Typed::new(ExprKind::Scalar { relation: self.scalar_index(relation), column }, field, range)
+    }
+
+    fn scalar_index(&mut self, relation: Slot) -> usize {
+        self.scalars.iter().position(|known| *known == relation).unwrap_or_else(|| {
+            self.scalars.push(relation);
+            self.scalars.len() - 1
+        })
+    }
+}
+
+/// Pig calls `t.(w, n)` `t_w_n`.
+fn joined_name(tuple: &FieldName, fields: &[Field]) -> FieldName {
+    let mut names = fields.iter().map(|field| &field.name).chain([tuple]);
+    if let Some(unknowable) = names.find(|name| matches!(name, FieldName::Hidden(_) | FieldName::Numbered(_))) {
+        return unknowable.clone();
+    }
+    let first = if let FieldName::Named(name) = tuple { name } else { "null" };
+    let rest = fields.iter().flat_map(|field| ["_", field.name().map_or("", |name| name)]);
+    FieldName::Named([first].into_iter().chain(rest).collect())
+}

@@ -1,0 +1,93 @@
+//! The values and types of literals.
+
+use std::sync::Arc;
+
+use snout_data::{Field, Tuple, Type, Value};
+use snout_plan::ExprKind;
+use snout_syntax::ast::Constant;
+use snout_syntax::{Diagnostic, TextRange};
+
+use super::coercion::common;
+use super::{Checker, Typed};
+use crate::wording::a_type;
+
+impl Checker<'_> {
+    pub(super) fn constant(&mut self, constant: &Constant, range: TextRange) -> Typed {
+        let message = match (value_of(constant), type_of(constant)) {
+            (Some(value), Ok(ty)) => return Typed::unnamed(ExprKind::Constant(value), ty, range),
+            (None, _) => format!("{} is not a constant that Pig can read", self.quote(range)),
+            (_, Err(clash)) => {
+                format!("the tuples of this bag have {} and {} in one column", a_type(&clash.0), a_type(&clash.1))
+            }
+        };
+        self.fault(Diagnostic::error("bad-constant", range, message).pig_error(1125));
+        Typed::mistake(range)
+    }
+}
+
+fn value_of(constant: &Constant) -> Option<Value> {
+    let tuple = |items: &[Constant]| items.iter().map(value_of).collect::<Option<Tuple>>();
+    Some(match constant {
+        Constant::Null => Value::Null,
+        Constant::Boolean(value) => Value::Boolean(*value),
+        Constant::Int(value) => Value::Int(*value),
+        Constant::Long(value) => Value::Long(*value),
+        Constant::Float(digits) => Value::Float(digits.parse().ok()?),
+        Constant::Double(digits) => Value::Double(digits.parse().ok()?),
+        Constant::BigInteger(digits) => Value::BigInteger(Arc::new(digits.parse().ok()?)),
+        Constant::BigDecimal(digits) => Value::BigDecimal(Arc::new(digits.parse().ok()?)),
+        Constant::Text(text) => Value::Chararray(text.as_str().into()),
+        Constant::Tuple(items) => Value::Tuple(tuple(items)?),
+        Constant::Bag(rows) => {
+            let rows = rows.iter().map(|row| if let Constant::Tuple(items) = row { tuple(items) } else { None });
+            Value::Bag(rows.collect::<Option<_>>()?)
+        }
+        Constant::Map(entries) => {
+            let entries = entries.iter().map(|(key, value)| Some((key.as_str().into(), value_of(value)?)));
+            Value::Map(entries.collect::<Option<_>>()?)
+        }
+    })
+}
+
+/// Two types that one column of a bag cannot have together.
+struct Clash(Type, Type);
+
+fn type_of(constant: &Constant) -> Result<Type, Box<Clash>> {
+    Ok(match constant {
+        Constant::Null => Type::Bytearray,
+        Constant::Boolean(_) => Type::Boolean,
+        Constant::Int(_) => Type::Int,
+        Constant::Long(_) => Type::Long,
+        Constant::Float(_) => Type::Float,
+        Constant::Double(_) => Type::Double,
+        Constant::BigInteger(_) => Type::BigInteger,
+        Constant::BigDecimal(_) => Type::BigDecimal,
+        Constant::Text(_) => Type::Chararray,
+        Constant::Map(_) => Type::Map(None),
+        Constant::Tuple(items) if items.is_empty() => Type::Tuple(None),
+        Constant::Tuple(items) => {
+            Type::Tuple(Some(items.iter().map(|item| type_of(item).map(Field::unnamed)).collect::<Result<_, _>>()?))
+        }
+        Constant::Bag(rows) => {
+            let rows = rows.iter().map(type_of).collect::<Result<Vec<_>, _>>()?;
+            let Some((first, rest)) = rows.split_first() else { return Ok(Type::Bag(None)) };
+            let width = |row: &Type| row.fields().map(|fields| fields.len());
+            if rest.iter().any(|row| width(row) != width(first)) {
+                return Ok(Type::bag_of(None));
+            }
+            let row = rest.iter().try_fold(first.clone(), |widened, row| widen(&widened, row))?;
+            Type::Bag(Some(Arc::new(Field::unnamed(row))))
+        }
+    })
+}
+
+fn widen(left: &Type, right: &Type) -> Result<Type, Box<Clash>> {
+    match (left, right) {
+        (Type::Tuple(Some(left)), Type::Tuple(Some(right))) if left.len() == right.len() => {
+            let fields =
+                left.iter().zip(right.iter()).map(|(left, right)| widen(&left.ty, &right.ty).map(Field::unnamed));
+            Ok(Type::Tuple(Some(fields.collect::<Result<_, _>>()?)))
+        }
+        _ => common(left, right).cloned().ok_or_else(|| Box::new(Clash(left.clone(), right.clone()))),
+    }
+}

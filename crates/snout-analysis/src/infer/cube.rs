@@ -1,0 +1,84 @@
+//! CUBE and ROLLUP, which are a FOREACH that multiplies the rows and then a GROUP.
+
+use rustc_hash::FxHashSet;
+use snout_data::{Field, Schema, Type};
+use snout_plan::{Class, ExprKind, Foreach, Item, KeyedInput, Operator};
+use snout_syntax::{Diagnostic, TextRange, ast};
+
+use super::calls::{built_in, call};
+use super::field_names::last_part;
+use super::relations::Step;
+use super::{Checker, Typed};
+
+/// Pig's name for the multiplied rows, and so for the bag.
+const CUBE: &str = "cube";
+
+impl<'a> Checker<'a> {
+    pub(super) fn cube(&mut self, input: &'a ast::Relation, groups: &[ast::CubeGroup], at: TextRange) -> Step {
+        let scope = self.input(input);
+        let mut expanded: Vec<(bool, Vec<Typed>)> = Vec::new();
+        for group in groups {
+            let dimensions = self.expand_all(&group.dimensions, &scope);
+            match expanded.last_mut() {
+                Some((false, earlier)) if !group.rollup => earlier.extend(dimensions),
+                _ => expanded.push((group.rollup, dimensions)),
+            }
+        }
+        let dimensions: Vec<&Typed> = expanded.iter().flat_map(|(_, dimensions)| dimensions).collect();
+        let row = scope.row.clone().unwrap_or_default();
+        let unseen = dimensions.iter().find(|dimension| dimension.expr.kind == ExprKind::Unknown);
+        if let Some(cause) = unseen.and_then(|dimension| dimension.ty().hidden()).or(row.uncounted()) {
+            let rows = Type::bag_of(Some(Schema::opaque(cause.clone())));
+            let fields = vec![Field::named("group", Type::Opaque(cause.clone())), Field::named(CUBE, rows)];
+            return Step::new(Operator::Unknown((**cause).clone()), [scope.input], Some(fields.into()));
+        }
+        let Some(names) = self.dimension_names(&dimensions) else { return Step::mistake([scope.input]) };
+        let is_dimension = |field: &Field| {
+            field.name().is_some_and(|name| names.contains(name.as_str()) || names.contains(last_part(name)))
+        };
+        let rest = row.iter().enumerate().filter(|(_, field)| !is_dimension(field));
+        let rest: Vec<Typed> =
+            rest.map(|(index, field)| Typed::new(ExprKind::Column(index), field.clone(), at)).collect();
+        let keys: Vec<Field> = dimensions.iter().map(|dimension| dimension.field()).collect();
+        let schema: Schema = keys.iter().cloned().chain(rest.iter().map(Typed::field)).collect();
+
+        let multiply = |(rollup, dimensions): (bool, Vec<Typed>)| {
+            let function = built_in(if rollup { "RollupDimensions" } else { "CubeDimensions" });
+            let rows = Type::bag_of(Some(dimensions.iter().map(Typed::field).collect()));
+            Item {
+                value: call(Class::Bundled(function), &[], dimensions, Field::unnamed(rows), at).expr,
+                flatten: true,
+            }
+        };
+        let items = expanded.into_iter().map(multiply);
+        let items = items.chain(rest.into_iter().map(|column| Item { value: column.expr, flatten: false })).collect();
+        let multiplied =
+            Step::new(Operator::Foreach(Foreach { locals: Vec::new(), items }), [scope.input], Some(schema.clone()));
+        let multiplied = self.make(multiplied, Some(CUBE.into()), at);
+        self.out.bindings.push((CUBE.into(), multiplied));
+
+        let key = if let [only] = &keys[..] { only.ty.clone() } else { Type::Tuple(Some(keys.clone().into())) };
+        let keys =
+            keys.into_iter().enumerate().map(|(index, field)| Typed::new(ExprKind::Column(index), field, at).expr);
+        let grouped = vec![Field::named("group", key), Field::named(CUBE, Type::bag_of(Some(schema)))];
+        let input = KeyedInput { keys: keys.collect(), required: false };
+        Step::new(Operator::Group(vec![input]), [multiplied], Some(grouped.into()))
+    }
+
+    /// The dimensions' names, if each is a named column that stands once.
+    fn dimension_names(&mut self, dimensions: &[&Typed]) -> Option<FxHashSet<String>> {
+        let mut names = FxHashSet::default();
+        for dimension in dimensions {
+            let at = dimension.expr.range;
+            let message = match (&dimension.expr.kind, dimension.field().name()) {
+                (ExprKind::Column(_), Some(name)) if names.insert(name.to_string()) => continue,
+                (ExprKind::Column(_), Some(name)) => format!("`{name}` is a dimension already"),
+                (ExprKind::Column(_), None) if dimension.name != snout_data::FieldName::Unnamed => continue,
+                _ => format!("a dimension must be a named column, but {} is not", self.quote(at)),
+            };
+            self.refuse(Diagnostic::error("bad-dimension", at, message).pig_error(1025));
+            return None;
+        }
+        Some(names)
+    }
+}

@@ -1,0 +1,232 @@
+//! GENERATE: the columns that its items give, through FLATTEN and AS.
+
+use rustc_hash::FxHashMap;
+use snout_data::{Field, FieldName, Name, Schema, Type};
+use snout_plan::{Expr, ExprKind, Foreach, Item, Operator};
+use snout_syntax::{Diagnostic, TextRange, ast};
+
+use super::coercion::{blur, castable, declare, inner, same_types, settle};
+use super::field_names::prefixed;
+use super::relations::Step;
+use super::{Checker, Scope, Typed, mistake};
+use crate::wording::a_type;
+
+/// One item of a GENERATE, once ranges are expanded.
+struct Entry {
+    value: Typed,
+    flatten: bool,
+    /// `None` where Pig cannot tell the columns.
+    columns: Option<Vec<Output>>,
+}
+
+struct Output {
+    field: Field,
+    /// The type before AS, where AS casts it.
+    cast_from: Option<Type>,
+    /// Where the column's name comes from.
+    at: TextRange,
+}
+
+impl<'a> Checker<'a> {
+    pub(super) fn foreach(
+        &mut self,
+        scope: Scope,
+        block: &'a [ast::NestedStatement],
+        generate: &[ast::GenerateItem],
+        range: TextRange,
+    ) -> Step {
+        let scope = self.open_block(block, scope);
+        let entries = self.entries(generate, &scope);
+        let locals = self.close_block();
+        let schema = self.schema_of(&entries);
+        let outputs = || entries.iter().flat_map(|entry| entry.columns.iter().flatten());
+        let casts = schema.is_some() && outputs().any(|output| output.cast_from.is_some());
+        let spreads = |entry: &Entry| entry.flatten || matches!(entry.value.expr.kind, ExprKind::ColumnsFrom(_));
+        if !casts || !entries.iter().any(spreads) {
+            let items = entries.into_iter().map(|entry| if casts { entry.into_cast_item() } else { entry.into_item() });
+            return Step::new(Operator::Foreach(Foreach { locals, items: items.collect() }), [scope.input], schema);
+        }
+        // The casts apply by position to the finished rows, which a FLATTEN may have left ragged.
+        let uncast: Schema = outputs().map(Output::before_cast).collect();
+        let cast = |(index, output): (usize, &Output)| {
+            Typed::new(ExprKind::Column(index), output.before_cast(), output.at).cast(&output.field.ty).expr
+        };
+        let casts = projection(outputs().enumerate().map(cast));
+        let items = entries.into_iter().map(Entry::into_item).collect();
+        let generated = Step::new(Operator::Foreach(Foreach { locals, items }), [scope.input], Some(uncast));
+        Step::new(casts, [self.make(generated, None, range)], schema)
+    }
+
+    /// The GENERATE of a FOREACH inside a block, where AS declares types and casts nothing.
+    pub(super) fn nested_generate(
+        &mut self,
+        generate: &[ast::GenerateItem],
+        scope: &Scope,
+    ) -> (Vec<Item>, Option<Schema>) {
+        let entries = self.entries(generate, scope);
+        let schema = self.schema_of(&entries);
+        (entries.into_iter().map(Entry::into_item).collect(), schema)
+    }
+
+    fn entries(&mut self, generate: &[ast::GenerateItem], scope: &Scope) -> Vec<Entry> {
+        let mut entries = Vec::with_capacity(generate.len());
+        for item in generate {
+            let declared = item.names.as_deref().map(|names| (self.declared_fields(names), names));
+            let is_range = matches!(item.value.kind, ast::ExprKind::Star | ast::ExprKind::Range { .. });
+            let values = if is_range || declared.is_none() && !item.flatten {
+                self.expand(&item.value, scope)
+            } else {
+                vec![self.expr(&item.value, scope)]
+            };
+            let counted = values.iter().all(|value| !is_open(value));
+            for (index, value) in values.into_iter().enumerate() {
+                // The names after a range go to its columns one by one, and may be too few or too many.
+                let names = match &declared {
+                    Some((fields, names)) if is_range && counted => {
+                        fields.get(index..=index).zip(names.get(index..=index))
+                    }
+                    Some((fields, names)) if index == 0 => Some((&fields[..], *names)),
+                    _ => None,
+                };
+                let keeps_rest = names.is_some() && matches!(value.ty(), Type::Uncounted(_)) && is_range;
+                let rest = keeps_rest.then(|| Output { field: value.field(), cast_from: None, at: item.range });
+                let mut columns = self.outputs(&value, item, names, entries.len());
+                columns.iter_mut().for_each(|columns| columns.extend(rest.iter().map(Output::copy)));
+                entries.push(Entry { value, flatten: item.flatten, columns });
+            }
+        }
+        entries
+    }
+
+    fn outputs(
+        &mut self,
+        value: &Typed,
+        item: &ast::GenerateItem,
+        names: Option<(&[Field], &[ast::FieldDefinition])>,
+        position: usize,
+    ) -> Option<Vec<Output>> {
+        let actual = match value.expr.kind {
+            ExprKind::ColumnsFrom(_) => None,
+            _ if item.flatten => flattened(value, position),
+            _ => Some(vec![value.field()]),
+        };
+        let Some((declared, definitions)) = names else {
+            return Some(actual?.into_iter().map(|field| Output { field, cast_from: None, at: item.range }).collect());
+        };
+        let range = definitions.first()?.range.cover(definitions.last()?.range);
+        let fields = match actual.as_deref().map(|actual| declare(declared, actual)) {
+            None => declared.to_vec(),
+            Some(Ok(fields)) => fields,
+            Some(Err(misfit)) => {
+                let subject =
+                    format!("{}{}", if item.flatten { "flattening " } else { "" }, self.quote(value.expr.range));
+                self.misfit(misfit, range, &subject);
+                let cause = mistake();
+                declared.iter().map(|field| blur(field, &cause)).chain([Field::uncounted(cause.clone())]).collect()
+            }
+        };
+        let comparable = actual.as_ref().is_none_or(|actual| actual.len() == fields.len());
+        let mut outputs = Vec::with_capacity(fields.len());
+        for (index, field) in fields.into_iter().map(settle).enumerate() {
+            let definition = definitions.get(index);
+            let at = definition.map_or(range, |found| found.name.as_ref().map_or(found.range, |name| name.range));
+            let from = actual.as_ref().and_then(|actual| actual.get(index)).map_or(&Type::Bytearray, |field| &field.ty);
+            let casts = comparable && says_a_type(&field.ty) && !same_types(from, &field.ty) && from.hidden().is_none();
+            if casts && !castable(from, &field.ty) {
+                let message = format!("AS would cast {} to `{}`, which Pig cannot do", a_type(from), field.ty);
+                self.fault(Diagnostic::error("bad-cast", at, message).pig_error(1052));
+            }
+            outputs.push(Output { cast_from: casts.then(|| from.clone()), field, at });
+        }
+        Some(outputs)
+    }
+
+    fn schema_of(&mut self, entries: &[Entry]) -> Option<Schema> {
+        let outputs: Vec<&[Output]> = entries.iter().map(|entry| entry.columns.as_deref()).collect::<Option<_>>()?;
+        let fields = outputs.into_iter().flatten().map(|output| (output.field.clone(), output.at));
+        Some(self.without_duplicates(fields)).filter(|schema| !schema.is_empty())
+    }
+
+    /// A schema of the fields, each with the place that it comes from. Pig refuses one that has a name twice.
+    pub(super) fn without_duplicates(&mut self, fields: impl Iterator<Item = (Field, TextRange)>) -> Schema {
+        let mut seen = FxHashMap::<Name, TextRange>::default();
+        let mut reported = None;
+        let check = |(mut field, at): (Field, TextRange)| {
+            let Some(name) = field.name() else { return field };
+            let Some(first) = seen.insert(name.clone(), at) else { return field };
+            if reported.replace(at) != Some(at) {
+                let message = format!("this gives a second column named `{name}`");
+                let mut diagnostic = Diagnostic::error("duplicate-field", at, message).pig_error(1108);
+                if first != at {
+                    diagnostic = diagnostic.related(first, "the first comes from here");
+                }
+                self.fault(diagnostic.note("give one of them another name with AS"));
+            }
+            field.name = FieldName::Hidden(mistake());
+            field
+        };
+        fields.map(check).collect()
+    }
+}
+
+impl Entry {
+    fn into_item(self) -> Item {
+        Item { value: self.value.expr, flatten: self.flatten }
+    }
+
+    fn into_cast_item(mut self) -> Item {
+        if let Some([output @ Output { cast_from: Some(_), .. }]) = self.columns.as_deref() {
+            self.value = self.value.cast(&output.field.ty);
+        }
+        self.into_item()
+    }
+}
+
+impl Output {
+    fn before_cast(&self) -> Field {
+        self.field.with_type(self.cast_from.as_ref().unwrap_or(&self.field.ty).clone())
+    }
+
+    fn copy(&self) -> Output {
+        Output { field: self.field.clone(), cast_from: self.cast_from.clone(), at: self.at }
+    }
+}
+
+/// A FOREACH that only computes these columns.
+pub(super) fn projection(columns: impl IntoIterator<Item = Expr>) -> Operator {
+    let items = columns.into_iter().map(|value| Item { value, flatten: false }).collect();
+    Operator::Foreach(Foreach { locals: Vec::new(), items })
+}
+
+/// Whether it stands for a number of columns that Pig, or we, cannot tell.
+pub(super) fn is_open(value: &Typed) -> bool {
+    matches!(value.expr.kind, ExprKind::ColumnsFrom(_)) || matches!(value.ty(), Type::Uncounted(_))
+}
+
+fn says_a_type(ty: &Type) -> bool {
+    match inner(ty) {
+        Some(fields) => fields.iter().any(|field| says_a_type(&field.ty)),
+        None => !ty.is_complex() && *ty != Type::Bytearray && ty.hidden().is_none(),
+    }
+}
+
+/// The columns that FLATTEN gives, where Pig can tell them.
+fn flattened(value: &Typed, position: usize) -> Option<Vec<Field>> {
+    let fields = match value.ty() {
+        Type::Opaque(cause) | Type::Uncounted(cause) => return Some(vec![Field::uncounted(cause.clone())]),
+        Type::Map(values) => {
+            vec![Field::named("key", Type::Chararray), Field::named("value", values.as_ref()?.ty.clone())]
+        }
+        Type::Tuple(_) | Type::Bag(_) => value.ty().fields().filter(|fields| !fields.is_empty())?.to_vec(),
+        _ => return Some(vec![value.field()]),
+    };
+    let prefix = match &value.name {
+        FieldName::Named(name) => name.to_string(),
+        FieldName::Unnamed => "null".to_owned(),
+        FieldName::Numbered(stem) => format!("{stem}_{position}"),
+        FieldName::Hidden(_) => {
+            return Some(fields.into_iter().map(|field| Field { name: value.name.clone(), ..field }).collect());
+        }
+    };
+    Some(fields.iter().map(|field| prefixed(&prefix, field)).collect())
+}

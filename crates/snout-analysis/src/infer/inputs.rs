@@ -1,0 +1,109 @@
+//! All that the check of one statement may know of the statements before it.
+
+use std::sync::Arc;
+
+use snout_data::{Hidden, Name, Schema};
+use snout_functions::Function;
+use snout_functions::storage::Storage;
+use snout_plan::Stream;
+use snout_syntax::{TextRange, ast};
+
+use super::Slot;
+
+/// The name under which the relation that `@` means is passed.
+pub(crate) const PREVIOUS: &str = "@";
+
+/// It holds only what the statement mentions, so an edit elsewhere leaves it as it was. Lists are sorted by name.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub(crate) struct Inputs {
+    /// The first slots. Two aliases of one relation share a slot.
+    pub relations: Vec<Relation>,
+    pub aliases: Vec<(Name, Slot)>,
+    pub classes: Vec<(Name, Class)>,
+    pub commands: Vec<(Name, Arc<Stream>)>,
+    /// The loader and stored schema of each LOAD, by the range of its path.
+    pub loads: Vec<(TextRange, Class, StoredSchema)>,
+    /// The class of a STORE without USING.
+    pub default_storer: Option<Class>,
+    /// Placeholders that stand for something other than an unset parameter.
+    pub placeholders: Vec<(Name, Arc<Hidden>)>,
+    /// Something that we cannot see may have defined more names.
+    pub open: Option<Arc<Hidden>>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Relation {
+    /// The name that GROUP and JOIN give its columns, which a second alias does not change.
+    pub name: Name,
+    pub schema: Option<Schema>,
+}
+
+/// What the name of a function, loader or storer leads to.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Class {
+    pub name: Name,
+    /// The constructor's arguments, where the name is DEFINEd.
+    pub options: Option<Arc<[String]>>,
+    pub kind: ClassKind,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum ClassKind {
+    Function(&'static Function),
+    Storage(&'static Storage),
+    /// It comes with Pig, and is neither of those.
+    Other,
+    /// It may be there, but we cannot look inside it. The configuration may declare its result, in Pig Latin.
+    Unseen {
+        result: Option<Arc<str>>,
+    },
+    Missing,
+}
+
+/// What a LOAD's schema is without its AS.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum StoredSchema {
+    Known(Option<Schema>),
+    /// Spelled in Pig Latin, by the loader's argument or the configuration.
+    Written(Arc<str>),
+    /// There is none unless the data, which we cannot see, has a `.pig_schema`.
+    Unlikely,
+    /// The loader needs one from its data, and the data has none or is not there.
+    Missing,
+    Hidden(Arc<Hidden>),
+}
+
+impl Class {
+    /// The constructor's arguments. Those of a DEFINE win over any that are written after USING.
+    pub(crate) fn options_at(&self, using: Option<&ast::FunctionSpec>) -> Vec<String> {
+        let written = using.iter().flat_map(|using| using.arguments.iter().flatten());
+        self.options.as_deref().map_or_else(|| written.map(|option| option.value.clone()).collect(), <[_]>::to_vec)
+    }
+}
+
+impl Inputs {
+    pub(super) fn load(&self, path: TextRange) -> (&Class, &StoredSchema) {
+        let found = self.loads.iter().find(|(at, ..)| *at == path);
+        found.map(|(_, class, schema)| (class, schema)).expect("every LOAD is looked up before it is checked")
+    }
+
+    pub(super) fn alias(&self, name: &str) -> Option<Slot> {
+        find(&self.aliases, name).copied()
+    }
+
+    pub(super) fn class(&self, name: &str) -> Option<&Class> {
+        find(&self.classes, name)
+    }
+
+    pub(super) fn command(&self, name: &str) -> Option<&Arc<Stream>> {
+        find(&self.commands, name)
+    }
+
+    pub(super) fn placeholder(&self, name: &str) -> Arc<Hidden> {
+        find(&self.placeholders, name).cloned().unwrap_or_else(|| Arc::new(Hidden::Parameter(name.into())))
+    }
+}
+
+fn find<'a, T>(sorted: &'a [(Name, T)], name: &str) -> Option<&'a T> {
+    sorted.binary_search_by(|(candidate, _)| candidate.as_str().cmp(name)).ok().map(|index| &sorted[index].1)
+}

@@ -1,0 +1,170 @@
+//! Checks one statement against the schemas of its inputs, and lowers it to typed plan nodes.
+//!
+//! The result depends on nothing but the statement's text and its [`Inputs`], so salsa can keep it.
+
+mod block;
+mod calls;
+mod checked;
+mod coercion;
+mod columns;
+mod conditionals;
+mod constants;
+mod cube;
+mod declarations;
+mod expressions;
+mod field_names;
+mod generate;
+mod inputs;
+mod keyed;
+mod operators;
+mod relations;
+mod storage;
+mod union;
+mod unknown_field;
+
+use std::sync::Arc;
+
+pub use checked::{Checked, FieldUse, Reference, Slot, Target};
+pub(crate) use checked::{Finding, Made, Reach, Sought};
+use field_names::FieldIndexes;
+pub(crate) use field_names::answers_to;
+pub use field_names::shortest_names;
+pub(crate) use inputs::{Class, ClassKind, Inputs, PREVIOUS, Relation, StoredSchema};
+use snout_data::{Field, FieldName, Hidden, Schema, Type};
+use snout_plan::{Expr, ExprKind};
+use snout_syntax::{Diagnostic, TextRange, ast};
+
+pub(crate) fn check_statement(text: &str, statement: &ast::Statement, inputs: &Inputs) -> Checked {
+    let mut checker = Checker {
+        text,
+        inputs,
+        out: Checked::default(),
+        scalars: Vec::new(),
+        locals: block::Locals::default(),
+        indexes: FieldIndexes::default(),
+        parts: 0,
+    };
+    checker.statement(statement);
+    checker.out
+}
+
+struct Checker<'a> {
+    text: &'a str,
+    inputs: &'a Inputs,
+    out: Checked,
+    /// The relations that the operator in hand reads as scalars.
+    scalars: Vec<Slot>,
+    locals: block::Locals<'a>,
+    indexes: FieldIndexes,
+    /// How much of [`crate::limits::EXPRESSION_PARTS`] is spent.
+    parts: usize,
+}
+
+/// What the names in an expression can mean.
+#[derive(Clone)]
+struct Scope {
+    /// The row whose columns are in reach.
+    row: Option<Schema>,
+    /// Where the relation or bag that has this row is written.
+    owner: TextRange,
+    /// The operator's input. Inside a nested operator, its row is not `row`.
+    input: Slot,
+    nested: bool,
+    /// How many of the block's aliases are defined at this point.
+    locals: usize,
+}
+
+/// An expression, and the name that Pig gives its column.
+#[derive(Clone, Debug)]
+struct Typed {
+    expr: Expr,
+    name: FieldName,
+}
+
+impl Typed {
+    fn new(kind: ExprKind, field: Field, range: TextRange) -> Typed {
+        Typed { expr: Expr { kind, ty: field.ty, range }, name: field.name }
+    }
+
+    fn unnamed(kind: ExprKind, ty: Type, range: TextRange) -> Typed {
+        Typed::new(kind, Field::unnamed(ty), range)
+    }
+
+    fn hidden(cause: Arc<Hidden>, range: TextRange) -> Typed {
+        Typed::new(ExprKind::Unknown, Field::opaque(cause), range)
+    }
+
+    /// Stands for an expression whose mistake has been reported.
+    fn mistake(range: TextRange) -> Typed {
+        Typed::hidden(mistake(), range)
+    }
+
+    fn ty(&self) -> &Type {
+        &self.expr.ty
+    }
+
+    fn field(&self) -> Field {
+        Field { name: self.name.clone(), ty: self.expr.ty.clone() }
+    }
+
+    /// Casts to a type, unless it has that type or either is hidden.
+    fn cast(self, ty: &Type) -> Typed {
+        if self.ty() == ty || self.ty().hidden().is_some() || ty.hidden().is_some() {
+            return self;
+        }
+        let range = self.expr.range;
+        Typed { expr: Expr { kind: ExprKind::Cast(Box::new(self.expr)), ty: ty.clone(), range }, name: self.name }
+    }
+}
+
+fn mistake() -> Arc<Hidden> {
+    Arc::new(Hidden::Mistake)
+}
+
+impl Checker<'_> {
+    /// Reports a mistake that Pig meets only when something needs the relation.
+    fn fault(&mut self, diagnostic: Diagnostic<TextRange>) {
+        self.report(diagnostic, Reach::Readers);
+    }
+
+    /// Reports a mistake that stops Pig as soon as it reads the statement.
+    fn refuse(&mut self, diagnostic: Diagnostic<TextRange>) {
+        self.report(diagnostic, Reach::Script);
+    }
+
+    /// Warns of what `pig -check` passes, and what is certain to fail when the job is built.
+    fn doomed(&mut self, at: TextRange, message: impl Into<String>, pig_error: u16) {
+        let note = "Pig accepts the script, and fails when it builds the job";
+        self.report(Diagnostic::warning("job-cannot-start", at, message).note(note).pig_error(pig_error), Reach::Job);
+    }
+
+    fn report(&mut self, diagnostic: Diagnostic<TextRange>, reach: Reach) {
+        self.out.findings.push(Finding { diagnostic, reach, sought: None });
+    }
+
+    fn refer(&mut self, range: TextRange, target: Target) {
+        self.out.references.push(Reference { range, target });
+    }
+
+    /// The text at a range, fit for a message.
+    fn quote(&self, range: TextRange) -> String {
+        format!("`{}`", crate::wording::excerpt(&self.text[range]))
+    }
+
+    /// Why a name cannot be seen, if it holds a placeholder.
+    fn placeholder(&self, name: &str) -> Option<Arc<Hidden>> {
+        ast::placeholder_in(name).map(|parameter| self.inputs.placeholder(parameter))
+    }
+
+    /// Counts work against the statement's limit. Past it, the answer is false and the statement is refused.
+    fn spend(&mut self, parts: usize, at: TextRange) -> bool {
+        let limit = crate::limits::EXPRESSION_PARTS;
+        let was_within = self.parts <= limit;
+        self.parts = self.parts.saturating_add(parts);
+        if was_within && self.parts > limit {
+            let message = format!("written out in full, this statement has more than {limit} parts");
+            self.refuse(Diagnostic::error("limit-exceeded", at, message));
+        }
+        self.parts <= limit
+    }
+}

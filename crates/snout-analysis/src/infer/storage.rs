@@ -1,0 +1,201 @@
+//! LOAD, STORE, STREAM and MAPREDUCE: operators that hand rows to something outside the plan.
+
+use std::mem::discriminant;
+
+use snout_data::{Field, Hidden, Name, Schema};
+use snout_functions::storage::{Storage, storages};
+use snout_plan::{self as plan, Operator, StorageCall};
+use snout_syntax::ast::{self, StreamClause};
+use snout_syntax::{Diagnostic, TextRange};
+
+use super::calls::refused;
+use super::coercion::{blur, declare, settle};
+use super::relations::Step;
+use super::{Checker, Class, ClassKind, StoredSchema, Target, mistake};
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Direction {
+    Load,
+    Store,
+}
+
+impl<'a> Checker<'a> {
+    pub(super) fn load(&mut self, load: &ast::Load) -> Step {
+        let (load, schema, data_unseen) = self.loaded(load);
+        Step { data_unseen, ..Step::new(Operator::Load(load), [], schema) }
+    }
+
+    fn loaded(&mut self, load: &ast::Load) -> (plan::Load, Option<Schema>, bool) {
+        let (class, stored) = self.inputs.load(load.path.range);
+        let at = load.using.as_ref().map_or(load.path.range, |using| using.range);
+        let findings = self.out.findings.len();
+        let loader = self.storage_call(class, load.using.as_ref(), at, Direction::Load);
+        let own_schema = match stored {
+            _ if self.out.findings.len() > findings => Some(Schema::opaque(mistake())),
+            StoredSchema::Known(schema) => schema.clone(),
+            StoredSchema::Written(text) => Some(match self.placeholder(text) {
+                Some(cause) => Schema::opaque(cause),
+                None => self.schema_in_text(text, at),
+            }),
+            StoredSchema::Unlikely => None,
+            StoredSchema::Missing => {
+                let message = format!("`{}` takes its schema from the data, but finds none at this path", class.name);
+                self.refuse(Diagnostic::error("missing-file", load.path.range, message).pig_error(2245));
+                Some(Schema::opaque(mistake()))
+            }
+            StoredSchema::Hidden(cause) => Some(Schema::opaque(cause.clone())),
+        };
+        let schema = match (self.schema_clause(load.schema.as_ref()).zip(load.schema.as_ref()), &own_schema) {
+            (None, own) => own.clone(),
+            (Some((declared, _)), None) => Some(declared),
+            (Some((declared, clause)), Some(own)) => Some(match declare(&declared, own) {
+                Ok(fields) => fields.into(),
+                Err(misfit) => {
+                    self.misfit(misfit, clause.range, "the data's own schema");
+                    declared.iter().map(|field| blur(field, &mistake())).collect()
+                }
+            }),
+        };
+        let data_unseen = schema.is_none() && *stored == StoredSchema::Unlikely;
+        (plan::Load { path: load.path.value.clone(), loader, own_schema }, schema, data_unseen)
+    }
+
+    fn schema_clause(&mut self, clause: Option<&ast::SchemaClause>) -> Option<Schema> {
+        let fields: Vec<Field> = self.declared_fields(&clause?.fields);
+        (!fields.is_empty()).then(|| fields.into_iter().map(settle).collect())
+    }
+
+    pub(super) fn store(&mut self, store: &'a ast::Store) -> Step {
+        let scope = self.input(&store.input);
+        Step::new(Operator::Store(self.stored(store)), [scope.input], scope.row)
+    }
+
+    fn stored(&mut self, store: &ast::Store) -> plan::Store {
+        let class = match &store.using {
+            Some(using) => self.inputs.class(&using.name.text),
+            None => self.inputs.default_storer.as_ref(),
+        };
+        let class = class.expect("every storer is looked up before its statement is checked");
+        let at = store.using.as_ref().map_or(store.path.range, |using| using.range);
+        let storer = self.storage_call(class, store.using.as_ref(), at, Direction::Store);
+        plan::Store { path: store.path.value.clone(), storer }
+    }
+
+    pub(super) fn native(&mut self, jar: &ast::Quoted, store: &'a ast::Store, load: &ast::Load) -> Step {
+        let input = self.input(&store.input).input;
+        let (store, (load, schema, _)) = (self.stored(store), self.loaded(load));
+        Step::new(Operator::Native { jar: jar.value.clone(), store, load }, [input], schema)
+    }
+
+    fn storage_call(
+        &mut self,
+        class: &Class,
+        using: Option<&ast::FunctionSpec>,
+        at: TextRange,
+        direction: Direction,
+    ) -> StorageCall {
+        let options = class.options_at(using);
+        let name = using.map_or_else(|| ast::Name { text: class.name.clone(), range: at }, |using| using.name.clone());
+        let can = |storage: &Storage| if direction == Direction::Load { storage.loads } else { storage.stores };
+        let role = if direction == Direction::Load { "loader" } else { "storer" };
+        match class.kind {
+            ClassKind::Storage(storage) if can(storage) => {
+                using.iter().for_each(|using| self.refer(using.name.range, Target::Storage(storage)));
+                if options.iter().all(|option| ast::placeholder_in(option).is_none())
+                    && let Err(refusal) = storage.check(&options)
+                {
+                    self.refuse(refused("bad-arguments", refusal, at));
+                }
+                return StorageCall { class: plan::Class::Bundled(storage), options };
+            }
+            ClassKind::Unseen { .. } => {
+                using.iter().for_each(|using| self.refer(using.name.range, Target::UserStorage(class.name.clone())))
+            }
+            ClassKind::Missing => {
+                self.missing_class(&name, class, role, storages().filter(|storage| can(storage)).map(Storage::name))
+            }
+            _ => self.wrong_class(&name, class, &format!("a {role}")),
+        }
+        StorageCall { class: plan::Class::User(class.name.clone()), options }
+    }
+
+    /// The class after an ORDER's USING.
+    pub(super) fn comparator(&mut self, using: Option<&ast::FunctionSpec>) -> Option<Name> {
+        let name = &using?.name;
+        let class = self.inputs.class(&name.text)?;
+        match class.kind {
+            ClassKind::Unseen { .. } | ClassKind::Other => {}
+            ClassKind::Missing => self.missing_class(name, class, "comparator", std::iter::empty()),
+            ClassKind::Function(_) | ClassKind::Storage(_) => self.wrong_class(name, class, "a comparator"),
+        }
+        Some(class.name.clone())
+    }
+
+    pub(super) fn stream(
+        &mut self,
+        input: &'a ast::Relation,
+        through: &ast::Through,
+        schema: Option<&ast::SchemaClause>,
+    ) -> Step {
+        let input = self.input(input).input;
+        let operator = match through {
+            ast::Through::Command(command) => {
+                Operator::Stream(plan::Stream { command: command.value.clone(), ..Default::default() })
+            }
+            ast::Through::Defined(name) => match self.inputs.command(&name.text) {
+                Some(command) => Operator::Stream(plan::Stream::clone(command)),
+                None => Operator::Unknown(self.missing_command(name)),
+            },
+        };
+        Step::new(operator, [input], self.schema_clause(schema))
+    }
+
+    fn missing_command(&mut self, name: &ast::Name) -> Hidden {
+        if let Some(cause) = self.placeholder(&name.text).or(self.inputs.open.clone()) {
+            return Hidden::clone(&cause);
+        }
+        let message = format!("no command named `{}` is DEFINEd", name.text);
+        let diagnostic = Diagnostic::error("unknown-command", name.range, message).pig_error(1200);
+        self.refuse(diagnostic.note("a program to run stands between backticks"));
+        Hidden::Mistake
+    }
+
+    pub(super) fn stream_command(&mut self, command: &ast::StreamCommand) -> plan::Stream {
+        let mut stream = plan::Stream { command: command.command.value.clone(), ..Default::default() };
+        let values = |paths: &[ast::Quoted]| paths.iter().map(|path| path.value.clone()).collect();
+        for (index, (clause, range)) in command.clauses.iter().enumerate() {
+            let mut earlier = command.clauses[..index].iter().rev();
+            if let Some((_, first)) = earlier.find(|(earlier, _)| discriminant(earlier) == discriminant(clause)) {
+                let diagnostic =
+                    Diagnostic::error("repeated-clause", *range, "a command takes each of its clauses once");
+                self.refuse(diagnostic.related(*first, "the first is here").pig_error(1200));
+            }
+            match clause {
+                StreamClause::Ship(paths) => stream.ship = values(paths),
+                StreamClause::Cache(paths) => stream.cache = values(paths),
+                StreamClause::Input(ends) => stream.inputs = ends.iter().map(|end| self.stream_end(end)).collect(),
+                StreamClause::Output(ends) => stream.outputs = ends.iter().map(|end| self.stream_end(end)).collect(),
+                StreamClause::Stderr { .. } => {}
+            }
+        }
+        stream
+    }
+
+    fn stream_end(&mut self, end: &ast::StreamEnd) -> plan::StreamEnd {
+        let using = end.using.as_ref().and_then(|using| {
+            let class = self.inputs.class(&using.name.text)?;
+            match class.kind {
+                ClassKind::Missing => {
+                    self.missing_class(&using.name, class, "serializer", ["PigStreaming"].into_iter())
+                }
+                ClassKind::Function(_) => self.wrong_class(&using.name, class, "a serializer"),
+                ClassKind::Storage(storage) if !storage.streams => {
+                    self.wrong_class(&using.name, class, "a serializer such as PigStreaming");
+                }
+                _ => {}
+            }
+            Some((class.name.clone(), class.options_at(Some(using))))
+        });
+        plan::StreamEnd { file: end.file.as_ref().map(|file| file.value.clone()), using }
+    }
+}

@@ -1,0 +1,136 @@
+//! Grunt's commands, REGISTER, and DEFINEs of commands.
+
+use std::path::Path;
+
+use snout_data::Name;
+use snout_plan::NodeId;
+use snout_syntax::ast::{self, Command};
+use snout_syntax::{Diagnostic, TextRange};
+
+use super::{Piece, Walker};
+use crate::analysis::describe;
+use crate::environment::Definition;
+use crate::infer::PREVIOUS;
+use crate::{Action, Answer, Need, Registration};
+
+impl<'db> Walker<'db> {
+    pub(super) fn command(&mut self, piece: &Piece<'db>, command: &Command) {
+        let text = |name: &Option<ast::Name>| name.as_ref().map(|name| name.text.clone());
+        let action = match command {
+            Command::Dump(alias) => Action::Dump(self.commanded(piece, alias.as_ref())),
+            Command::Describe(alias) => self.describe(piece, alias.as_ref()),
+            Command::Explain(inspect) => {
+                let flags = inspect.flags.iter().map(|flag| flag.text.clone()).collect();
+                Action::Explain { node: self.inspected(piece, inspect), flags, out: text(&inspect.out) }
+            }
+            Command::Illustrate(inspect) => Action::Illustrate(self.inspected(piece, inspect)),
+            Command::Set { key, value } => {
+                if let Some((key, value)) = text(key).zip(text(value)) {
+                    let now = self.now().statement;
+                    self.out.environment.properties.set(key, now, value);
+                }
+                Action::Set { key: text(key), value: text(value) }
+            }
+            Command::Script { shares_aliases: true, script } => return self.run_script(piece, script),
+            Command::Script { script, .. } => {
+                self.step(Action::Barrier, piece.span());
+                self.apart(|walker| walker.run_script(piece, script));
+                Action::Barrier
+            }
+            Command::Quit => return self.has_quit = true,
+            Command::Other { keyword, words } => Action::Command {
+                keyword: keyword.text.clone(),
+                words: words.iter().map(|word| word.text.clone()).collect(),
+            },
+        };
+        self.step(action, piece.span());
+        if let Command::Other { keyword, words } = command
+            && keyword.text == "cd"
+        {
+            let from = self.folder.take().unwrap_or_else(|| Path::new("").into());
+            self.folder = words.first().map(|to| from.join(to.text.as_str()).into());
+        }
+    }
+
+    /// The relation that a command names, or else the last one.
+    fn commanded(&mut self, piece: &Piece<'db>, alias: Option<&ast::Name>) -> NodeId {
+        let whole = TextRange::up_to(piece.range.len());
+        let (name, at) = alias.map_or((PREVIOUS.into(), whole), |alias| (alias.text.clone(), alias.range));
+        match self.out.environment.alias(&name, self.now()) {
+            Some(alias) => alias.node,
+            None => self.undefined_alias(piece, &name, at, 1003),
+        }
+    }
+
+    fn describe(&mut self, piece: &Piece<'db>, alias: Option<&ast::Name>) -> Action {
+        if let Some(alias) = alias
+            && let Some((outer, nested)) = alias.text.split_once("::")
+        {
+            let node = self.commanded(piece, Some(&ast::Name { text: outer.into(), range: alias.range }));
+            let block =
+                self.out.statements[self.out.statement_of(node)].checked.iter().flat_map(|checked| &checked.locals);
+            let local = block.rev().find(|local| local.name().is_some_and(|name| name == nested));
+            return Action::Describe { node, line: describe(&alias.text, local.and_then(|local| local.ty.fields())) };
+        }
+        let node = self.commanded(piece, alias);
+        let name = alias.map(|alias| &alias.text).filter(|name| *name != PREVIOUS);
+        Action::Describe { node, line: self.out.describe(name.unwrap_or(&self.out.linked(node).relation.name), node) }
+    }
+
+    /// The relation of an EXPLAIN or ILLUSTRATE, which may be in a script that is only looked at.
+    fn inspected(&mut self, piece: &Piece<'db>, inspect: &ast::Inspect) -> Option<NodeId> {
+        if inspect.script.path.is_none() {
+            return inspect.alias.as_ref().map(|alias| self.commanded(piece, Some(alias)));
+        }
+        let (steps, mut node) = (self.out.steps.len(), None);
+        self.apart(|walker| {
+            walker.run_script(piece, &inspect.script);
+            walker.place(piece);
+            node = match &inspect.alias {
+                Some(alias) => Some(walker.commanded(piece, Some(alias))),
+                None => walker.out.environment.alias(PREVIOUS, walker.now()).map(|alias| alias.node),
+            };
+        });
+        let failures: Vec<_> =
+            self.out.steps.drain(steps..).filter(|step| matches!(step.action, Action::Fail(_))).collect();
+        self.out.steps.extend(failures);
+        node
+    }
+
+    pub(super) fn register(&mut self, piece: &Piece<'db>, register: &ast::Register) {
+        let text = |name: &Option<ast::Name>| name.as_ref().map(|name| Name::clone(&name.text));
+        let registration = Registration {
+            path: register.path.value.clone(),
+            language: text(&register.language),
+            namespace: text(&register.namespace),
+        };
+        if !registration.is_piggybank() {
+            self.require_file(piece, &register.path, "REGISTER");
+        }
+        self.step(Action::Register(registration.clone()), piece.span());
+        let now = self.now().statement;
+        self.out.environment.registrations.push((now, registration));
+    }
+
+    pub(super) fn define_command(&mut self, piece: &Piece<'db>, command: &ast::StreamCommand) -> Definition {
+        self.link(piece);
+        for (clause, _) in &command.clauses {
+            if let ast::StreamClause::Ship(paths) = clause {
+                paths.iter().for_each(|path| self.require_file(piece, path, "SHIP"));
+            }
+        }
+        let checked = self.out.statements.last().and_then(|placed| placed.checked.as_ref());
+        Definition::Command(checked.and_then(|checked| checked.command.clone()).unwrap_or_default())
+    }
+
+    /// Under `--strict`, reports a file that is not there.
+    fn require_file(&mut self, piece: &Piece<'db>, path: &ast::Quoted, keyword: &str) {
+        if !self.is_strict() || ast::placeholder_in(&path.value).is_some() {
+            return;
+        }
+        if self.ask(Need::Presence { path: path.value.clone(), folder: self.folder.clone() }) == Some(&Answer::Absent) {
+            let message = format!("{keyword} names `{}`, which does not exist", path.value);
+            self.refuse(piece, &Diagnostic::error("missing-file", path.range, message).pig_error(101));
+        }
+    }
+}

@@ -1,0 +1,173 @@
+//! Checks a relational statement against what came before, and joins its nodes to the plan.
+
+use std::sync::Arc;
+
+use snout_data::{Hidden, Name, Schema};
+use snout_plan::{NodeId, Operator};
+use snout_syntax::{Diagnostic, TextRange};
+
+use super::{Piece, Walker};
+use crate::analysis::Linked;
+use crate::environment::Alias;
+use crate::infer::{Checked, ClassKind, Inputs, PREVIOUS, Reach, Relation, StoredSchema, Target};
+use crate::statement::{StatementInContext, infer};
+use crate::wording::nearest;
+use crate::{Action, Need};
+
+/// Past this many diagnostics, the search for what was meant is not worth its time.
+pub(super) const EXPLAINED_DIAGNOSTICS: usize = 200;
+
+impl<'db> Walker<'db> {
+    pub(super) fn link(&mut self, piece: &Piece<'db>) {
+        let (now, uses) = (self.now(), &piece.statement.uses);
+        let mut needs = Vec::new();
+        let mut ask = |path: &snout_syntax::ast::Quoted, loader| {
+            needs.push(Need::StoredSchema { path: path.value.clone(), loader, folder: self.folder.clone() });
+            needs.last().and_then(|need| self.answers.get(need)).cloned()
+        };
+        let (inputs, slots) = self.out.environment.inputs(uses, now, &self.out.nodes, &mut ask);
+        for need in needs {
+            self.ask(need);
+        }
+        let mut nodes = Vec::with_capacity(slots.len() + 1);
+        for (node, relation) in slots.into_iter().zip(&inputs.relations) {
+            let at = || uses.relations.iter().find(|(name, _)| *name == relation.name).and_then(|(_, at)| *at);
+            nodes.push(
+                node.unwrap_or_else(|| self.undefined_alias(piece, &relation.name, at().unwrap_or_default(), 1200)),
+            );
+        }
+        let key = StatementInContext::new(self.db, piece.text, inputs);
+        let checked = infer(self.db, key);
+        self.note_unseen_classes(piece, key.inputs(self.db), checked);
+
+        for (index, made) in checked.made.iter().enumerate() {
+            nodes.push(self.add_node(Some(index), made.relation.clone()));
+        }
+        let placed = &mut self.out.statements[now.statement];
+        (placed.checked, placed.slots) = (Some(checked.clone()), nodes);
+        for finding in &checked.findings {
+            let diagnostic = self.explained(piece, finding);
+            self.report(diagnostic, piece.call.as_ref(), finding.reach);
+        }
+        self.bind_results(piece, checked);
+    }
+
+    fn bind_results(&mut self, piece: &Piece<'db>, checked: &Checked) {
+        let now = self.now().statement;
+        let first_made = self.out.nodes.len() - checked.made.len();
+        for (index, made) in checked.made.iter().enumerate() {
+            if matches!(*made.operator, Operator::Store(_)) {
+                self.step(Action::Sink(NodeId((first_made + index) as u32)), piece.span());
+            }
+        }
+        let mut last = None;
+        for (name, slot) in &checked.bindings {
+            let node = self.out.statements[now].node(*slot);
+            let is_own = piece.call.is_none() || !name.starts_with(super::masking::PREFIX);
+            let is_listed = is_own && (name != "cube" || checked.bindings.len() == 1);
+            self.bind(name.clone(), Alias { node, is_listed });
+            last = Some(node);
+        }
+        let made = (!checked.made.is_empty()).then(|| NodeId(self.out.nodes.len() as u32 - 1));
+        if let Some(node) = made.or(last) {
+            self.namespace().aliases.set(PREVIOUS.into(), now, Alias { node, is_listed: false });
+        }
+    }
+
+    fn bind(&mut self, name: Name, alias: Alias) {
+        if let Some(cause) = self.out.environment.placeholder(&name).filter(|_| !self.is_speculative) {
+            self.namespace().open_aliases.get_or_insert(cause);
+        }
+        let now = self.now().statement;
+        self.namespace().aliases.set(name, now, alias);
+    }
+
+    fn add_node(&mut self, made: Option<usize>, relation: Relation) -> NodeId {
+        self.out.nodes.push(Linked { statement: self.now().statement, made, relation });
+        NodeId(self.out.nodes.len() as u32 - 1)
+    }
+
+    /// Defines an alias as a relation of which nothing can be seen.
+    pub(super) fn bind_unknown(&mut self, name: Name, cause: Arc<Hidden>, is_listed: bool) -> NodeId {
+        let node = self.add_node(None, Relation { name: name.clone(), schema: Some(Schema::opaque(cause)) });
+        self.bind(PREVIOUS.into(), Alias { node, is_listed: false });
+        self.bind(name, Alias { node, is_listed });
+        node
+    }
+
+    /// Reports an alias that nothing can have defined. Either way it is then defined, so that it is reported once.
+    pub(super) fn undefined_alias(&mut self, piece: &Piece<'db>, name: &Name, at: TextRange, pig_error: u16) -> NodeId {
+        let cause = self.out.environment.why_unbound(name, self.now());
+        if *cause == Hidden::Mistake {
+            let diagnostic = self.undefined_alias_diagnostic(piece, name, at).pig_error(pig_error);
+            self.report(diagnostic, piece.call.as_ref(), Reach::Script);
+        }
+        let node = self.add_node(None, Relation { name: name.clone(), schema: Some(Schema::opaque(cause)) });
+        let now = self.now().statement;
+        self.namespace().aliases.set(name.clone(), now, Alias { node, is_listed: false });
+        node
+    }
+
+    fn undefined_alias_diagnostic(&self, piece: &Piece<'db>, name: &Name, at: TextRange) -> Diagnostic {
+        let span = piece.span_of(at);
+        if name == PREVIOUS {
+            return Diagnostic::error("undefined-alias", span, "this means the last relation, but there is none yet");
+        }
+        let written = piece.call.as_ref().and_then(|call| super::masking::unmasked(name, &call.name)).unwrap_or(name);
+        let diagnostic = Diagnostic::error("undefined-alias", at, format!("there is no relation named `{written}`"));
+        if self.out.diagnostics.len() > EXPLAINED_DIAGNOSTICS {
+            return piece.locate(&diagnostic);
+        }
+        let now = self.now();
+        if let Some(call) = &piece.call {
+            let called = self.upcoming_macros.get(&(self.namespace, call.name.clone()));
+            if called.is_some_and(|called| called.parameters.iter().chain(&called.results).any(|own| own == written)) {
+                return piece.locate(&diagnostic).fix(format!("write `${written}`"), span, format!("${written}"));
+            }
+            if self.out.environment.alias(written, now).is_some() {
+                return piece.locate(&diagnostic.note("a macro sees only the relations that are passed to it"));
+            }
+        }
+        if let Some(nested) = self.nested_alias(written) {
+            return piece.locate(&diagnostic).related(nested, "this nested alias exists only inside its block");
+        }
+        let aliases = self.out.environment.aliases(now);
+        match nearest(written, aliases.iter().map(|(alias, _)| alias.as_str())) {
+            Some(meant) => piece.locate(&diagnostic.fix(format!("write `{meant}`"), at, meant)),
+            None => piece.locate(&diagnostic),
+        }
+    }
+
+    /// Where an earlier FOREACH block gives this name to something.
+    fn nested_alias(&self, name: &str) -> Option<snout_syntax::Span> {
+        self.out.statements.iter().rev().find_map(|placed| {
+            let checked = placed.checked.as_ref()?;
+            let index = checked.locals.iter().position(|local| local.name().is_some_and(|own| own == name))?;
+            let definition =
+                checked.references.iter().find(|found| matches!(found.target, Target::Local(own) if own == index))?;
+            Some(placed.span_of(definition.range))
+        })
+    }
+
+    fn note_unseen_classes(&mut self, piece: &Piece<'db>, inputs: &Inputs, checked: &Checked) {
+        for (at, _, stored) in &inputs.loads {
+            if let StoredSchema::Hidden(cause) = stored {
+                self.note_hidden(cause, piece.span_of(*at));
+            }
+        }
+        for (name, (_, class)) in piece.statement.uses.classes.iter().zip(&inputs.classes) {
+            let is_called = || {
+                checked
+                    .references
+                    .iter()
+                    .any(|found| found.range == name.range && matches!(found.target, Target::UserFunction(_)))
+            };
+            if class.kind == (ClassKind::Unseen { result: None })
+                && self.out.environment.placeholder(&class.name).is_none()
+                && is_called()
+            {
+                self.note_hidden(&Arc::new(Hidden::Function(class.name.clone())), piece.span_of(name.range));
+            }
+        }
+    }
+}

@@ -1,0 +1,91 @@
+//! Renames a macro's own aliases to `macro_NAME_ALIAS_n`, so that they clash with no others.
+
+use std::sync::Arc;
+
+use rustc_hash::FxHashSet;
+use snout_data::Name;
+use snout_syntax::{Diagnostic, Reader, TextRange, TextSize, ast};
+
+use super::macros::Expanded;
+use super::{Piece, Walker};
+use crate::names::{Mention, mentions};
+
+pub(super) const PREFIX: &str = "macro_";
+
+/// The renaming for one call.
+pub(super) struct Mask {
+    prefix: String,
+    suffix: String,
+    /// The caller's own names, which stay.
+    passed: FxHashSet<Name>,
+    /// The aliases so far. A column's name is renamed only where it is one of them.
+    seen: FxHashSet<Name>,
+}
+
+impl Mask {
+    pub(super) fn new(name: &str, call: usize, passed: FxHashSet<Name>) -> Mask {
+        Mask { prefix: format!("{PREFIX}{name}_"), suffix: format!("_{call}"), passed, seen: FxHashSet::default() }
+    }
+
+    fn alias(&mut self, alias: &Name) -> String {
+        self.seen.insert(alias.clone());
+        self.renamed(alias)
+    }
+
+    fn renamed(&self, alias: &str) -> String {
+        let stays = self.passed.contains(alias) || ast::placeholder_in(alias).is_some();
+        if stays { alias.to_owned() } else { format!("{}{alias}{}", self.prefix, self.suffix) }
+    }
+
+    fn column(&self, name: &str) -> String {
+        let part = |part: &str| if self.seen.contains(part) { self.renamed(part) } else { part.to_owned() };
+        name.split("::").map(part).collect::<Vec<_>>().join("::")
+    }
+}
+
+/// An alias of this macro as its body spells it.
+pub(super) fn unmasked<'a>(alias: &'a str, macro_name: &str) -> Option<&'a str> {
+    let (_, rest) = alias.rsplit_once(&format!("{PREFIX}{macro_name}_"))?;
+    let depth = alias.matches(PREFIX).count();
+    rest.rsplitn(depth + 1, '_').nth(depth)
+}
+
+impl<'db> Walker<'db> {
+    pub(super) fn mask(&mut self, expansion: Vec<Expanded<'db>>, mut mask: Mask) -> Vec<Expanded<'db>> {
+        let rename = |expanded| match expanded {
+            Expanded::Statement(piece) => Expanded::Statement(self.mask_statement(piece, &mut mask)),
+            Expanded::Unknown(alias, cause) => Expanded::Unknown(mask.alias(&alias).into(), cause),
+        };
+        expansion.into_iter().map(rename).collect()
+    }
+
+    fn mask_statement(&mut self, mut piece: Piece<'db>, mask: &mut Mask) -> Piece<'db> {
+        let mut renames: Vec<(TextRange, String)> = Vec::new();
+        for mention in mentions(&piece.statement.syntax) {
+            let (name, renamed) = match mention {
+                Mention::Alias(name) | Mention::Input(name) => (name, mask.alias(&name.text)),
+                Mention::Column(name) | Mention::NestedField(name) => (name, mask.column(&name.text)),
+                Mention::Declared(name)
+                    if mask.seen.contains(&name.text) && ast::placeholder_in(&name.text).is_none() =>
+                {
+                    let message = format!("in a macro, AS cannot give a field the name of the alias `{}`", name.text);
+                    self.refuse(&piece, &Diagnostic::error("bad-macro", name.range, message).pig_error(1200));
+                    mask.seen.remove(&name.text);
+                    continue;
+                }
+                _ => continue,
+            };
+            if renamed != name.text {
+                renames.push((name.range, renamed));
+            }
+        }
+        if renames.is_empty() {
+            return piece;
+        }
+        self.expanded_bytes += usize::from(piece.range.len());
+        let source = Arc::new(piece.source.slice(piece.range).replace(renames));
+        let range = TextRange::up_to(TextSize::of(source.as_str()));
+        let cut_diagnostics = std::mem::take(&mut piece.cut_diagnostics);
+        Piece { cut_diagnostics, ..self.piece(source, range, Reader::PigLatin, piece.call) }
+    }
+}

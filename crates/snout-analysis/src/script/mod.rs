@@ -1,0 +1,218 @@
+//! The walk over a whole script: it reads files, expands macros, and joins the checked statements into a plan.
+
+mod commands;
+mod linking;
+mod macros;
+mod masking;
+mod provenance;
+mod reading;
+mod reporting;
+
+use std::path::Path;
+use std::sync::Arc;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+use snout_data::{Hidden, Name};
+use snout_syntax::{Diagnostic, MappedText, Parameters, Reader, Span, TextRange, ast};
+
+use crate::environment::{Definition, Moment, Namespace};
+use crate::infer::Reach;
+use crate::statement::{Statement, StatementText, parse};
+use crate::{Analysis, Answer, Answers, CallSite, Macro, Need, Placed, Script, SourceFile};
+
+pub(crate) fn walk(db: &dyn salsa::Database, script: Script) -> Analysis {
+    let mut walker = Walker {
+        db,
+        answers: script.answers(db),
+        out: Analysis::default(),
+        parameters: Parameters::default(),
+        namespace: 0,
+        folder: None,
+        is_speculative: false,
+        has_quit: false,
+        reading: Vec::new(),
+        imported: FxHashSet::default(),
+        upcoming_macros: FxHashMap::default(),
+        macro_calls: FxHashMap::default(),
+        expanded_bytes: 0,
+        asked: FxHashSet::default(),
+        seen_hidden: FxHashSet::default(),
+        reported: FxHashMap::default(),
+    };
+    walker.out.environment.settings = script.settings(db).clone();
+    walker.out.environment.namespaces.push(Namespace::default());
+    let file = walker.add_file(SourceFile { path: script.path(db).clone(), text: script.text(db).clone() });
+    walker.read_settings();
+    walker.out.substituted = Some(walker.read(&file, Reader::Grunt));
+    walker.check_uncalled_macros();
+    walker.out.relations = walker.out.aliases_before(usize::MAX);
+    walker.out
+}
+
+struct Walker<'db> {
+    db: &'db dyn salsa::Database,
+    answers: &'db Answers,
+    out: Analysis,
+    parameters: Parameters,
+    namespace: usize,
+    /// Where `cd` has moved to.
+    folder: Option<Arc<Path>>,
+    /// The walk is in a macro that nothing calls, where Pig would find no fault.
+    is_speculative: bool,
+    has_quit: bool,
+    /// The files that are being read, outermost first.
+    reading: Vec<Arc<Path>>,
+    /// The paths that each namespace has imported, as they are written.
+    imported: FxHashSet<(usize, String)>,
+    /// The macros of the files that are being read, whether or not the walk has reached them.
+    upcoming_macros: FxHashMap<(usize, Name), Arc<Macro>>,
+    macro_calls: FxHashMap<(usize, Name), usize>,
+    expanded_bytes: usize,
+    asked: FxHashSet<Need>,
+    seen_hidden: FxHashSet<Arc<Hidden>>,
+    /// A macro's body or an imported file may be walked many times, and each mistake in it is reported once.
+    reported: FxHashMap<(&'static str, Span), usize>,
+}
+
+/// A statement that has been cut from its text and parsed.
+#[derive(Clone)]
+struct Piece<'db> {
+    source: Arc<MappedText>,
+    range: TextRange,
+    text: StatementText<'db>,
+    statement: &'db Arc<Statement>,
+    /// What went wrong before it was parsed, which then is its only syntax error.
+    cut_diagnostics: Vec<Diagnostic>,
+    call: Option<Arc<CallSite>>,
+}
+
+impl Piece<'_> {
+    fn span(&self) -> Span {
+        self.source.span(self.range)
+    }
+
+    fn span_of(&self, range: TextRange) -> Span {
+        self.source.span(range + self.range.start())
+    }
+
+    fn locate(&self, diagnostic: &Diagnostic<TextRange>) -> Diagnostic {
+        self.source.locate(diagnostic, self.range.start())
+    }
+}
+
+impl<'db> Walker<'db> {
+    fn piece(
+        &self,
+        source: Arc<MappedText>,
+        range: TextRange,
+        reader: Reader,
+        call: Option<Arc<CallSite>>,
+    ) -> Piece<'db> {
+        let text = StatementText::new(self.db, &source.as_str()[range], reader);
+        Piece { statement: parse(self.db, text), text, source, range, cut_diagnostics: Vec::new(), call }
+    }
+
+    /// The point before the statement in hand.
+    fn now(&self) -> Moment {
+        Moment { namespace: self.namespace, statement: self.out.statements.len().saturating_sub(1) }
+    }
+
+    fn namespace(&mut self) -> &mut Namespace {
+        &mut self.out.environment.namespaces[self.namespace]
+    }
+
+    fn is_strict(&self) -> bool {
+        self.out.environment.settings.strict
+    }
+
+    fn ask(&mut self, need: Need) -> Option<&'db Answer> {
+        let answer = self.answers.get(&need);
+        if !self.is_speculative && self.asked.insert(need.clone()) {
+            self.out.needs.push(need);
+        }
+        answer
+    }
+
+    /// From here on, something that we cannot see may have defined anything.
+    fn open(&mut self, cause: Arc<Hidden>) {
+        let statement = self.now().statement;
+        self.namespace().open.get_or_insert((statement, cause));
+    }
+
+    /// Walks in a namespace of its own.
+    fn apart(&mut self, walk: impl FnOnce(&mut Self)) {
+        let outer = std::mem::replace(&mut self.namespace, self.out.environment.namespaces.len());
+        self.out.environment.namespaces.push(Namespace::default());
+        walk(self);
+        self.namespace = outer;
+    }
+
+    /// Makes a piece the statement in hand, and reports its syntax errors.
+    fn place(&mut self, piece: &Piece<'db>) {
+        self.out.statements.push(Placed {
+            source: piece.source.clone(),
+            range: piece.range,
+            statement: piece.statement.clone(),
+            checked: None,
+            call: piece.call.clone(),
+            is_speculative: self.is_speculative,
+            slots: Vec::new(),
+            namespace: self.namespace,
+            folder: self.folder.clone(),
+        });
+        let was_miscut = piece.cut_diagnostics.iter().any(Diagnostic::is_error);
+        let parsing =
+            piece.statement.diagnostics.iter().filter(|_| !was_miscut).map(|diagnostic| piece.locate(diagnostic));
+        for diagnostic in piece.cut_diagnostics.iter().cloned().chain(parsing) {
+            self.report(diagnostic, piece.call.as_ref(), Reach::Script);
+        }
+    }
+
+    fn statement(&mut self, piece: &Piece<'db>) {
+        self.db.unwind_if_revision_cancelled();
+        self.place(piece);
+        let now = self.now().statement;
+        match &piece.statement.syntax {
+            ast::Statement::Empty => {}
+            ast::Statement::Operator { .. } | ast::Statement::Realias { .. } | ast::Statement::Split(_) => {
+                self.link(piece)
+            }
+            ast::Statement::Define { name, definition } => {
+                let definition = match definition {
+                    ast::Definition::Function(spec) => {
+                        let options = spec.arguments.iter().flatten().map(|option| option.value.clone()).collect();
+                        Definition::Function { class: spec.name.text.clone(), options }
+                    }
+                    ast::Definition::Command(command) => self.define_command(piece, command),
+                };
+                if let Some(cause) = self.out.environment.placeholder(&name.text) {
+                    self.open(cause);
+                }
+                self.out.environment.definitions.set(name.text.clone(), now, definition);
+            }
+            ast::Statement::Macro(definition) => self.define_macro(piece, definition),
+            ast::Statement::MacroCall(call) => self.call_macro(piece, call),
+            ast::Statement::Import(path) => self.import(piece, path),
+            ast::Statement::Register(register) => self.register(piece, register),
+            ast::Statement::Command(command) => self.command(piece, command),
+            ast::Statement::Unreadable(unreadable) => self.unreadable(piece, unreadable),
+        }
+    }
+
+    fn unreadable(&mut self, piece: &Piece<'db>, unreadable: &ast::Unreadable) {
+        let is_reported = piece.cut_diagnostics.iter().any(Diagnostic::is_error)
+            || piece.statement.diagnostics.iter().any(Diagnostic::is_error);
+        let placeholder = self.out.environment.placeholder(piece.text.text(self.db)).filter(|_| !is_reported);
+        let cause = placeholder.unwrap_or_else(|| Arc::new(Hidden::Mistake));
+        for alias in &unreadable.aliases {
+            self.bind_unknown(alias.text.clone(), cause.clone(), piece.call.is_none());
+        }
+        if let Some(name) = &unreadable.defined {
+            let now = self.now().statement;
+            self.out.environment.definitions.set(name.text.clone(), now, Definition::Unreadable(cause.clone()));
+        }
+        if unreadable.anything {
+            self.open(cause);
+        }
+    }
+}

@@ -1,0 +1,102 @@
+//! Follows a missing field back through the statements before, to say where it went.
+
+use std::collections::VecDeque;
+
+use rustc_hash::FxHashSet;
+use snout_data::Type;
+use snout_plan::{NodeId, Operator};
+use snout_syntax::{Diagnostic, Severity};
+
+use super::linking::EXPLAINED_DIAGNOSTICS;
+use super::{Piece, Walker};
+use crate::Analysis;
+use crate::infer::{Finding, Made, answers_to};
+
+/// How far back a message looks.
+const SEARCHED_NODES: usize = 100;
+
+impl Walker<'_> {
+    /// A finding's diagnostic, with what only the statements before can tell.
+    pub(super) fn explained(&self, piece: &Piece<'_>, finding: &Finding) -> Diagnostic {
+        let mut diagnostic = piece.locate(&finding.diagnostic);
+        let Some(sought) = &finding.sought else { return diagnostic };
+        let analysis = &self.out;
+        let input = analysis.statements[self.now().statement].node(sought.input);
+        let label = if sought.without_schema {
+            let causes = analysis.causes_of_no_schema(input);
+            // A `.pig_schema` on the cluster would put it right only if every cause is such a LOAD.
+            let is_unseen = |node: &NodeId| analysis.made(analysis.linked(*node)).is_some_and(|made| made.data_unseen);
+            if !causes.is_empty() && causes.iter().all(is_unseen) {
+                diagnostic.severity = Severity::Warning;
+                diagnostic
+                    .notes
+                    .push("Pig refuses this unless the data, which is not here, has a `.pig_schema`".to_owned());
+            }
+            causes.first().and_then(|node| Some((*node, why_no_schema(analysis.made(analysis.linked(*node))?))))
+        } else if analysis.diagnostics.len() <= EXPLAINED_DIAGNOSTICS {
+            analysis.where_field_went(input, &sought.name)
+        } else {
+            None
+        };
+        if let Some((node, message)) = label {
+            let linked = analysis.linked(node);
+            let range = analysis.made(linked).map(|made| made.range).unwrap_or_default();
+            diagnostic = diagnostic.related(analysis.statements[linked.statement].span_of(range), message);
+        }
+        diagnostic
+    }
+}
+
+impl Analysis {
+    /// The nodes, at or before this one, that have no schema although their inputs have.
+    fn causes_of_no_schema(&self, node: NodeId) -> Vec<NodeId> {
+        let mut causes = Vec::new();
+        let mut seen = FxHashSet::default();
+        let mut pending = vec![node];
+        while let Some(node) = pending.pop() {
+            if self.schema(node).is_some() || !seen.insert(node) {
+                continue;
+            }
+            let before = pending.len();
+            pending.extend(self.reads(node, false).filter(|input| self.schema(*input).is_none()));
+            if pending.len() == before {
+                causes.push(node);
+            }
+        }
+        causes
+    }
+
+    /// The nearest node whose input had the field, and what it did with it.
+    fn where_field_went(&self, node: NodeId, name: &str) -> Option<(NodeId, String)> {
+        let has_field =
+            |node: NodeId| self.schema(node).is_some_and(|row| row.iter().any(|field| answers_to(field, name)));
+        if has_field(node) {
+            return None;
+        }
+        let mut pending = VecDeque::from([node]);
+        for _ in 0..SEARCHED_NODES {
+            let node = pending.pop_front()?;
+            if let Some(position) = self.reads(node, false).position(has_field) {
+                let made = self.made(self.linked(node))?;
+                let message = match (&*made.operator, self.schema(node).and_then(|row| row.get(position + 1))) {
+                    (Operator::Group(_), Some(bag)) if matches!(bag.ty, Type::Bag(_)) => {
+                        format!("this moved `{name}` into the bag `{}`", bag.name()?)
+                    }
+                    _ => format!("this does not pass `{name}` on"),
+                };
+                return Some((node, message));
+            }
+            pending.extend(self.reads(node, false));
+        }
+        None
+    }
+}
+
+fn why_no_schema(made: &Made) -> String {
+    let reason = match &*made.operator {
+        Operator::Load(_) | Operator::Stream(_) | Operator::Native { .. } => "this has no AS to name its columns",
+        Operator::Union => "this loses the schema, because its inputs differ in their number of columns",
+        _ => "this loses the schema, because it flattens something whose fields are not known, without AS",
+    };
+    reason.to_owned()
+}

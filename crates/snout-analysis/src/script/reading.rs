@@ -1,0 +1,251 @@
+//! Reads parameters and files: the script, its imports, and the scripts that it runs.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use snout_data::Hidden;
+use snout_syntax::{
+    Commands, Diagnostic, FileId, MappedText, Parameters, Reader, Span, Substituted, TextRange, TextSize, ast, cut,
+    substitute,
+};
+
+use super::{Piece, Walker};
+use crate::infer::Reach;
+use crate::{Action, Answer, CallSite, FileRole, Need, ParameterSource, SourceFile, limits};
+
+const COMMAND_LINE: &str = "<command line>";
+
+impl<'db> Walker<'db> {
+    pub(super) fn add_file(&mut self, file: SourceFile) -> MappedText {
+        let text = file.text.clone();
+        let index = self.out.files.iter().position(|known| *known == file).unwrap_or_else(|| {
+            self.out.files.push(file);
+            self.out.line_ends.push(Default::default());
+            self.out.files.len() - 1
+        });
+        MappedText::of_file(FileId(index as u32), text)
+    }
+
+    fn add_argument(&mut self, text: String) -> MappedText {
+        self.add_file(SourceFile { path: Path::new(COMMAND_LINE).into(), text: text.into() })
+    }
+
+    pub(super) fn read_settings(&mut self) {
+        for source in self.out.environment.settings.parameters.clone() {
+            match source {
+                ParameterSource::Value(name, value) => self.parameters.bind(&name, &value),
+                ParameterSource::Flag(assignment) => {
+                    let text = self.add_argument(assignment);
+                    self.assign(&text);
+                }
+                ParameterSource::File(path) => {
+                    let argument = self.add_argument(path.clone());
+                    self.read_parameter_file(&path, argument.span(TextRange::up_to(TextSize::of(&path))));
+                }
+            }
+        }
+    }
+
+    fn read_parameter_file(&mut self, path: &str, at: Span) {
+        if let Some(text) = self.fetch(FileRole::Parameters, path, at) {
+            self.assign(&text);
+        }
+    }
+
+    fn assign(&mut self, text: &MappedText) {
+        for diagnostic in self.with_commands(|parameters, commands| parameters.assign(text, commands)) {
+            self.report(diagnostic, None, Reach::Script);
+        }
+    }
+
+    /// Lends the parameters, with the outputs of the backtick commands that have been run.
+    fn with_commands<T>(&mut self, work: impl FnOnce(&mut Parameters, &mut Commands<'_>) -> T) -> T {
+        let mut parameters = std::mem::take(&mut self.parameters);
+        let mut commands = |line: &str| match self.ask(Need::Command(line.to_owned())) {
+            Some(Answer::Output(output)) => Some(Ok(output.clone())),
+            Some(Answer::Failed(cause)) => Some(Err(cause.clone())),
+            _ => None,
+        };
+        let result = work(&mut parameters, &mut commands);
+        self.parameters = parameters;
+        result
+    }
+
+    pub(super) fn substitute(&mut self, text: &MappedText, call: Option<&Arc<CallSite>>) -> Arc<MappedText> {
+        let Substituted { text, unset, diagnostics } =
+            self.with_commands(|parameters, commands| substitute(text, parameters, commands));
+        for diagnostic in diagnostics {
+            self.report(diagnostic, call, Reach::Script);
+        }
+        for (name, cause, at) in unset {
+            let cause = Arc::new(cause);
+            if !matches!(*cause, Hidden::Parameter(_)) {
+                self.out.environment.placeholders.insert(name, cause.clone());
+            }
+            if self.is_speculative || self.seen_hidden.contains(&cause) {
+                continue;
+            }
+            self.note_hidden(&cause, at);
+            if let Some(diagnostic) = unset_diagnostic(&cause, at).filter(|_| self.is_strict()) {
+                self.report(diagnostic, call, Reach::Script);
+            }
+        }
+        Arc::new(text)
+    }
+
+    pub(super) fn pieces(
+        &mut self,
+        source: &Arc<MappedText>,
+        reader: Reader,
+        call: Option<&Arc<CallSite>>,
+    ) -> Vec<Piece<'db>> {
+        let cut = cut(source.as_str(), reader);
+        let mut pieces: Vec<Piece<'db>> =
+            cut.statements.iter().map(|range| self.piece(source.clone(), *range, reader, call.cloned())).collect();
+        for diagnostic in &cut.diagnostics {
+            let located = source.locate(diagnostic, TextSize::default());
+            let before = pieces.partition_point(|piece| piece.range.start() <= diagnostic.at.start());
+            match pieces[..before].last_mut().filter(|piece| diagnostic.at.start() <= piece.range.end()) {
+                Some(piece) => piece.cut_diagnostics.push(located),
+                None => self.report(located, call, Reach::Script),
+            }
+        }
+        pieces
+    }
+
+    /// Walks a file, and gives its text after substitution.
+    pub(super) fn read(&mut self, file: &MappedText, reader: Reader) -> Arc<MappedText> {
+        self.reading.push(self.out.files[file.file().0 as usize].path.clone());
+        let source = self.substitute(file, None);
+        let pieces = self.pieces(&source, reader, None);
+        self.announce_macros(&pieces);
+        self.out.statements.reserve(pieces.len());
+        for piece in &pieces {
+            if self.has_quit {
+                break;
+            }
+            self.statement(piece);
+        }
+        self.has_quit = false;
+        self.reading.pop();
+        source
+    }
+
+    /// The text of a file that the script names. Where there is none, it is noted as hidden, or reported.
+    fn fetch(&mut self, role: FileRole, path: &str, at: Span) -> Option<MappedText> {
+        if ast::placeholder_in(path).is_some() {
+            return None;
+        }
+        let from = self.reading.last().unwrap_or(&self.out.files[0].path).clone();
+        let search_path = self.out.environment.property("pig.import.search.path", self.now()).map(str::to_owned);
+        let what = match role {
+            FileRole::Import => "the file to import",
+            FileRole::Script => "the script",
+            FileRole::Parameters => "the parameter file",
+        };
+        // Only the user's own flags name a file that must be on this machine.
+        let is_required = self.is_strict() || self.reading.is_empty();
+        let message = match self.ask(Need::File {
+            role,
+            path: path.to_owned(),
+            from,
+            folder: self.folder.clone(),
+            search_path,
+        }) {
+            Some(Answer::File(file)) => return Some(self.add_file(file.clone())),
+            Some(Answer::Failed(cause)) => Some(format!("{what}, `{path}`, cannot be read: {cause}")),
+            Some(Answer::Absent) if is_required => Some(format!("{what}, `{path}`, does not exist")),
+            _ => None,
+        };
+        match message {
+            Some(message) if is_required => {
+                let pig_error = if role == FileRole::Import { 101 } else { 2997 };
+                self.report(Diagnostic::error("missing-file", at, message).pig_error(pig_error), None, Reach::Script);
+            }
+            _ => {
+                message.into_iter().for_each(|message| {
+                    self.report(Diagnostic::warning("missing-file", at, message), None, Reach::Nothing)
+                });
+                self.note_hidden(&Arc::new(Hidden::File(path.into())), at);
+            }
+        }
+        None
+    }
+
+    /// Walks a file that the statement in hand names. If it cannot be seen, it may have defined anything.
+    fn follow(&mut self, role: FileRole, path: &str, at: Span, reader: Reader) {
+        let file =
+            self.fetch(role, path, at).filter(|file| self.may_nest(self.reading.len(), file.as_str().len(), at, None));
+        let is_being_read = |file: &MappedText| self.reading.contains(&self.out.files[file.file().0 as usize].path);
+        match file {
+            Some(file) if role == FileRole::Script && is_being_read(&file) => {
+                let message = format!("`{path}` is running already, so this would never end");
+                self.report(Diagnostic::warning("endless-run", at, message), None, Reach::Nothing);
+                let index = self.reported[&("endless-run", at)];
+                self.step(Action::Fail(index), at);
+            }
+            Some(file) => drop(self.read(&file, reader)),
+            None => {
+                self.open(self.out.environment.placeholder(path).unwrap_or_else(|| Arc::new(Hidden::File(path.into()))))
+            }
+        }
+    }
+
+    /// Whether more text may be taken in at this depth. The first refusal of each kind is reported.
+    pub(super) fn may_nest(&mut self, depth: usize, bytes: usize, at: Span, call: Option<&Arc<CallSite>>) -> bool {
+        let was_within = self.expanded_bytes <= limits::EXPANDED_TEXT;
+        // Even an empty text costs something, so that the number of expansions is bounded too.
+        self.expanded_bytes += bytes + 256;
+        let message = if depth >= limits::NESTING {
+            format!("macros and files nest more than {} deep here", limits::NESTING)
+        } else if self.expanded_bytes > limits::EXPANDED_TEXT {
+            format!("macros and files add more than {} MB of text to this script", limits::EXPANDED_TEXT >> 20)
+        } else {
+            return true;
+        };
+        if was_within {
+            self.report(Diagnostic::error("limit-exceeded", at, message), call, Reach::Script);
+        }
+        false
+    }
+
+    pub(super) fn import(&mut self, piece: &Piece<'db>, path: &ast::Quoted) {
+        if self.imported.insert((self.namespace, path.value.clone())) {
+            self.follow(FileRole::Import, &path.value, piece.span_of(path.range), Reader::PigLatin);
+        }
+    }
+
+    /// Walks the script of a `run`, `exec` or `-script`, with the parameters that it is given.
+    pub(super) fn run_script(&mut self, piece: &Piece<'db>, script: &ast::ScriptCall) {
+        let Some(path) = &script.path else { return };
+        self.parameters.push_scope();
+        for file in &script.parameter_files {
+            self.read_parameter_file(&file.text, piece.span_of(file.range));
+        }
+        for parameter in &script.parameters {
+            self.assign(&piece.source.slice(parameter.range + piece.range.start()));
+        }
+        self.follow(FileRole::Script, &path.text, piece.span_of(path.range), Reader::Grunt);
+        self.parameters.pop_scope();
+    }
+}
+
+/// What Pig would say, if nothing else is going to fill the gap.
+fn unset_diagnostic(cause: &Hidden, at: Span) -> Option<Diagnostic> {
+    match cause {
+        Hidden::Parameter(name) => {
+            let note = format!("pass it with `-p {name}=…`, or give it a `%default`");
+            Some(
+                Diagnostic::error("unset-parameter", at, format!("the parameter `{name}` has no value"))
+                    .note(note)
+                    .pig_error(2997),
+            )
+        }
+        Hidden::Template => {
+            let diagnostic =
+                Diagnostic::error("unset-parameter", at, "this template must be filled in before Pig reads the script");
+            Some(diagnostic.pig_error(1200))
+        }
+        _ => None,
+    }
+}

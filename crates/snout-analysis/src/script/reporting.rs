@@ -1,0 +1,68 @@
+//! Collects the walk's diagnostics, steps and hidden parts.
+
+use std::sync::Arc;
+
+use snout_data::Hidden;
+use snout_syntax::{Diagnostic, Label, Severity, Span, TextRange};
+
+use super::{Piece, Walker};
+use crate::infer::Reach;
+use crate::{Action, CallSite, Step};
+
+impl Walker<'_> {
+    pub(super) fn report(&mut self, mut diagnostic: Diagnostic, call: Option<&Arc<CallSite>>, mut reach: Reach) {
+        if self.is_speculative && diagnostic.is_error() {
+            diagnostic.severity = Severity::Warning;
+            diagnostic.notes.push("Pig refuses this as soon as the macro is called".to_owned());
+        }
+        if self.is_speculative || reach == Reach::Script && !diagnostic.is_error() {
+            reach = Reach::Nothing;
+        }
+        let span = diagnostic.at;
+        let next = self.out.diagnostics.len();
+        let index = *self.reported.entry((diagnostic.code, span)).or_insert(next);
+        if index == next {
+            self.out.diagnostics.push(with_calls(diagnostic, call));
+        } else if diagnostic.severity > self.out.diagnostics[index].severity {
+            self.out.diagnostics[index] = with_calls(diagnostic, call);
+        }
+        if reach != Reach::Nothing {
+            self.out.faults.push((self.now().statement, index, reach));
+        }
+        if reach == Reach::Script {
+            self.step(Action::Fail(index), span);
+        }
+    }
+
+    /// Reports a mistake in the statement in hand that stops Pig there.
+    pub(super) fn refuse(&mut self, piece: &Piece<'_>, diagnostic: &Diagnostic<TextRange>) {
+        self.report(piece.locate(diagnostic), piece.call.as_ref(), Reach::Script);
+    }
+
+    pub(super) fn step(&mut self, action: Action, span: Span) {
+        if !self.is_speculative {
+            self.out.steps.push(Step { action, origin: self.out.origin(span, self.folder.clone()), span });
+        }
+    }
+
+    pub(super) fn note_hidden(&mut self, cause: &Arc<Hidden>, at: Span) {
+        if !self.is_speculative && **cause != Hidden::Mistake && self.seen_hidden.insert(cause.clone()) {
+            self.out.hidden.push((cause.clone(), at));
+        }
+    }
+}
+
+/// Shows the calls that led into a macro. A mistake in another file's macro is placed at the script's own call.
+fn with_calls(mut diagnostic: Diagnostic, call: Option<&Arc<CallSite>>) -> Diagnostic {
+    let calls: Vec<&Arc<CallSite>> = std::iter::successors(call, |call| call.outer.as_ref()).collect();
+    let Some((outermost, inner)) = calls.split_last() else { return diagnostic };
+    let label = |call: &CallSite| Label { at: call.at, message: format!("in this call of `{}`", call.name) };
+    if outermost.at.file == diagnostic.at.file {
+        diagnostic.related.extend(calls.iter().map(|call| label(call)));
+    } else {
+        let body = Label { at: diagnostic.at, message: format!("here in the body of `{}`", calls[0].name) };
+        diagnostic.related.splice(0..0, [body].into_iter().chain(inner.iter().map(|call| label(call))));
+        diagnostic.at = outermost.at;
+    }
+    diagnostic
+}

@@ -1,0 +1,84 @@
+//! The queries over one statement.
+
+use std::sync::Arc;
+
+use snout_data::Name;
+use snout_syntax::ast::{self, FunctionSpec, Quoted};
+use snout_syntax::{Diagnostic, Parsed, Reader, TextRange, parse_statement};
+
+use crate::infer::{Checked, Inputs, PREVIOUS, check_statement};
+use crate::names::{Mention, mentions};
+
+#[salsa::interned]
+pub(crate) struct StatementText<'db> {
+    #[returns(deref)]
+    pub text: String,
+    #[returns(copy)]
+    reader: Reader,
+}
+
+/// A parsed statement. Its ranges count from its own start.
+#[derive(Debug)]
+pub struct Statement {
+    pub syntax: ast::Statement,
+    pub(crate) diagnostics: Vec<Diagnostic<TextRange>>,
+    pub(crate) uses: Uses,
+}
+
+/// What must be looked up before a statement is checked. Lists of names are sorted, and have each once.
+#[derive(Debug, Default)]
+pub(crate) struct Uses {
+    /// Each name that may be a relation, and where it stands if it must be one.
+    pub relations: Vec<(Name, Option<TextRange>)>,
+    pub classes: Vec<ast::Name>,
+    pub commands: Vec<Name>,
+    pub loads: Vec<(Quoted, Option<FunctionSpec>)>,
+    pub default_storer: bool,
+    pub has_placeholder: bool,
+}
+
+impl Statement {
+    pub(crate) fn parse(text: &str, reader: Reader) -> Statement {
+        let Parsed { statement, diagnostics } = parse_statement(text, reader);
+        let mut uses = Uses { has_placeholder: ast::placeholder_in(text).is_some(), ..Uses::default() };
+        for mention in mentions(&statement) {
+            match mention {
+                Mention::Input(name) | Mention::RealiasSource(name) => {
+                    uses.relations.push((name.text.clone(), Some(name.range)))
+                }
+                Mention::Previous(range) => uses.relations.push((PREVIOUS.into(), Some(range))),
+                Mention::Column(name) => uses.relations.push((name.text.clone(), None)),
+                Mention::Class(name) => uses.classes.push(name.clone()),
+                Mention::Command(name) => uses.commands.push(name.text.clone()),
+                Mention::Load(load) => uses.loads.push((load.path.clone(), load.using.clone())),
+                Mention::Store(store) => uses.default_storer |= store.using.is_none(),
+                _ => {}
+            }
+        }
+        uses.relations.sort_by(|left, right| (&left.0, left.1.is_none()).cmp(&(&right.0, right.1.is_none())));
+        uses.relations.dedup_by(|later, first| later.0 == first.0);
+        uses.classes.sort_by(|left, right| left.text.cmp(&right.text));
+        uses.classes.dedup_by(|later, first| later.text == first.text);
+        uses.commands.sort();
+        uses.commands.dedup();
+        Statement { syntax: statement, diagnostics, uses }
+    }
+}
+
+#[salsa::tracked(returns(ref), no_eq)]
+pub(crate) fn parse<'db>(db: &'db dyn salsa::Database, text: StatementText<'db>) -> Arc<Statement> {
+    Arc::new(Statement::parse(text.text(db), text.reader(db)))
+}
+
+#[salsa::interned]
+pub(crate) struct StatementInContext<'db> {
+    #[returns(copy)]
+    text: StatementText<'db>,
+    pub inputs: Inputs,
+}
+
+#[salsa::tracked(returns(ref), no_eq)]
+pub(crate) fn infer<'db>(db: &'db dyn salsa::Database, statement: StatementInContext<'db>) -> Arc<Checked> {
+    let text = statement.text(db);
+    Arc::new(check_statement(text.text(db), &parse(db, text).syntax, statement.inputs(db)))
+}

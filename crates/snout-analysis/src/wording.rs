@@ -1,0 +1,65 @@
+//! Small phrases that many messages share.
+
+use std::fmt::Display;
+
+use snout_data::Type;
+
+const LISTED_ITEMS: usize = 12;
+const SHOWN_CHARACTERS: usize = 60;
+
+/// The candidate that the user most likely meant: the same but for case, or a slip of a letter or two away.
+pub(crate) fn nearest<'a>(written: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
+    let wanted = written.to_ascii_lowercase();
+    let allowed = (wanted.len() / 3).min(3);
+    let close = candidates
+        .into_iter()
+        .filter(|candidate| *candidate != written && candidate.len().abs_diff(wanted.len()) <= allowed)
+        .filter(|candidate| candidate.len() <= SHOWN_CHARACTERS)
+        .map(|candidate| (strsim::osa_distance(&wanted, &candidate.to_ascii_lowercase()), candidate));
+    close.filter(|(distance, _)| *distance <= allowed).min().map(|(_, candidate)| candidate)
+}
+
+/// "`a`, `b` and `c`", cut short where there are many.
+pub(crate) fn list<T: Display>(items: impl ExactSizeIterator<Item = T>, conjunction: &str) -> String {
+    let total = items.len();
+    let mut words: Vec<String> = items.take(LISTED_ITEMS).map(|item| format!("`{item}`")).collect();
+    if total > LISTED_ITEMS {
+        words.push(format!("{} more", total - LISTED_ITEMS));
+    }
+    match words.split_last() {
+        Some((last, rest)) if !rest.is_empty() => format!("{} {conjunction} {last}", rest.join(", ")),
+        _ => words.concat(),
+    }
+}
+
+/// "1 column" or "3 columns".
+pub(crate) fn count(number: usize, noun: &str) -> String {
+    let ending = match (number, noun.ends_with('s')) {
+        (1, _) => "",
+        (_, true) => "es",
+        (_, false) => "s",
+    };
+    format!("{number} {noun}{ending}")
+}
+
+/// "an int", or "a bag `{(n: int)}`".
+pub(crate) fn a_type(ty: &Type) -> String {
+    match ty {
+        Type::Int => "an int".to_owned(),
+        Type::Unset => "a value without a type".to_owned(),
+        _ if ty.fields().is_some() || matches!(ty, Type::Map(Some(_))) => {
+            format!("a {} `{}`", ty.keyword(), excerpt(&ty.to_string()))
+        }
+        _ => format!("a {}", ty.keyword()),
+    }
+}
+
+/// The start of a text, on one line.
+pub(crate) fn excerpt(text: &str) -> String {
+    let mut words = text.split_whitespace().flat_map(|word| " ".chars().chain(word.chars())).skip(1);
+    let mut shown: String = words.by_ref().take(SHOWN_CHARACTERS).collect();
+    if words.next().is_some() {
+        shown.push('…');
+    }
+    shown
+}
