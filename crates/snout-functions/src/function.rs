@@ -1,9 +1,15 @@
 //! What the checker, the executor and the editor know of a function.
 
-use snout_data::{Field, Type, Value};
+use std::fmt;
+use std::hash::{Hash, Hasher};
+
+use snout_data::{Field, Value};
+
+use crate::call::Outcome;
+use crate::resolve::Call;
+use crate::{Aggregate, Body, CallSite, Failure};
 
 /// One of Pig's function classes. Two are equal when their classes are.
-#[derive(Debug, PartialEq, Eq, Hash)]
 pub struct Function {
     /// The full Java name.
     pub class: &'static str,
@@ -11,106 +17,114 @@ pub struct Function {
     pub signatures: &'static [&'static str],
     /// Markdown.
     pub documentation: &'static str,
+    pub example: Option<Example>,
+    /// False for the typed classes behind overloads, such as `IntSum`, and for outdated twins of other functions.
+    /// A script may call them, but completion and the reference page leave them out.
+    pub listed: bool,
+    /// For each signature, the class in the same package that Pig runs for it. Empty stands for this class.
+    pub(crate) delegates: &'static [&'static str],
+    /// Whether Pig matches the arguments against the signatures and casts them. If not, it passes them as they are.
+    pub(crate) typed: bool,
+    /// The least and most arguments that a constructor takes.
+    pub(crate) option_counts: (usize, usize),
+    pub(crate) check_options: Option<OptionCheck>,
+    /// Without a rule, the result is unnamed and has the type that the signature gives.
+    pub(crate) result: Option<ResultRule>,
+    /// Whether Pig names that result after the class, with a running number.
+    pub(crate) numbered: bool,
+    pub(crate) implementation: Implementation,
+    pub(crate) deterministic: bool,
 }
 
-/// A call that has passed the type check.
-#[derive(Clone, Debug)]
-pub struct Resolved {
-    /// The class that Pig picks among the overloads.
-    pub function: &'static Function,
-    /// For each argument, the type that it must be cast to first. Empty where nothing is cast.
-    pub casts: Vec<Option<Type>>,
-    pub result: Field,
+/// Its error completes a sentence that starts with the function's name.
+pub(crate) type OptionCheck = fn(&[String]) -> Result<(), String>;
+
+/// Its error completes a sentence that starts with the function's name.
+pub(crate) type ResultRule = fn(&Call<'_>) -> Result<Field, String>;
+
+#[derive(Clone, Copy)]
+pub(crate) enum Implementation {
+    /// Only Java can run it.
+    Missing,
+    Plain(fn(&[Value]) -> Outcome),
+    /// It reads its options, or keeps state between rows.
+    Prepared(fn(&CallSite<'_>) -> Result<Body, Failure>),
+    Aggregate(Aggregate),
 }
 
-/// Why Pig would refuse a call.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Refusal {
-    pub message: String,
-    pub pig_error: Option<u16>,
-}
-
-/// What is fixed about a call before any row is seen.
-pub struct CallSite<'a> {
-    /// The arguments given to the constructor in a DEFINE.
-    pub options: &'a [String],
-    /// `None` where `*` or an open range passes an unknown number of columns.
-    pub arguments: Option<&'a [Field]>,
-    /// For each argument, its value if that is the same for all rows. It may be shorter than the arguments.
-    pub constants: &'a [Option<Value>],
-    pub environment: &'a Environment,
-}
-
-/// What is the same for all calls of a run.
-#[derive(Clone, Debug)]
-pub struct Environment {
-    pub zone: jiff::tz::TimeZone,
-    pub started_millis: i64,
-}
-
-/// What fails the job.
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[error("{0}")]
-pub struct Failure(pub String);
-
-/// A function made ready for one call site. Each thread makes its own, so it may keep caches.
-pub type Body = Box<dyn FnMut(&[Value]) -> Result<Value, Failure> + Send>;
-
-/// A function of one bag that can be computed in parts.
+/// A call with constant arguments.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Aggregate {}
-
-/// An aggregate's state for one group.
-#[derive(Clone, Debug)]
-pub struct Accumulator {}
-
-impl Aggregate {
-    pub fn start(self) -> Accumulator {
-        todo!()
-    }
-}
-
-impl Accumulator {
-    /// Takes the first field of the bag's next tuple.
-    pub fn add(&mut self, _first_field: &Value) -> Result<(), Failure> {
-        todo!()
-    }
-
-    /// Takes the state of a later part of the same bag.
-    pub fn merge(&mut self, _later: Accumulator) -> Result<(), Failure> {
-        todo!()
-    }
-
-    pub fn finish(self) -> Result<Value, Failure> {
-        todo!()
-    }
+pub struct Example {
+    /// A DEFINE statement that the expression needs.
+    pub define: Option<&'static str>,
+    pub expression: &'static str,
+    /// The value as DUMP prints it.
+    pub result: &'static str,
 }
 
 impl Function {
     /// The shortest name that finds it in a script.
     pub fn name(&self) -> &'static str {
-        self.class.strip_prefix("org.apache.pig.builtin.").unwrap_or(self.class)
+        crate::catalogue::shortest_name(self.class)
     }
 
-    /// Checks a call, picks the overload, and gives the result's name and type.
-    ///
-    /// `arguments` is `None` where their number is unknown to Pig itself. A hidden type among them is never
-    /// refused, and hides the result only where the result depends on it.
-    pub fn resolve(&'static self, _options: &[String], _arguments: Option<&[Field]>) -> Result<Resolved, Refusal> {
-        todo!()
+    /// The name without any package.
+    pub fn simple_name(&self) -> &'static str {
+        self.class.rsplit('.').next().unwrap_or(self.class)
     }
 
     /// `None` for a function that snout can check but not run.
-    pub fn body(&self, _site: &CallSite<'_>) -> Option<Result<Body, Failure>> {
-        todo!()
+    pub fn body(&self, site: &CallSite<'_>) -> Option<Result<Body, Failure>> {
+        let name = self.simple_name();
+        Some(match self.implementation {
+            Implementation::Missing => return None,
+            Implementation::Plain(body) => Ok(with_name(name, body)),
+            Implementation::Prepared(prepare) => {
+                prepare(site).map(|body| with_name(name, body)).map_err(|failure| failure.of(name))
+            }
+            Implementation::Aggregate(aggregate) => Ok(Box::new(move |arguments| aggregate.fold(arguments))),
+        })
+    }
+
+    /// Whether [`Function::body`] gives one.
+    pub fn is_runnable(&self) -> bool {
+        !matches!(self.implementation, Implementation::Missing)
     }
 
     pub fn aggregate(&self) -> Option<Aggregate> {
-        todo!()
+        match self.implementation {
+            Implementation::Aggregate(aggregate) => Some(aggregate),
+            _ => None,
+        }
     }
 
-    /// Whether the same arguments always give the same result.
+    /// Whether the same arguments always give the same result. If not, the body keeps a count or a seed, and so
+    /// one body must see all the rows of its call site, in order.
     pub fn is_deterministic(&self) -> bool {
-        todo!()
+        self.deterministic
+    }
+}
+
+fn with_name(name: &'static str, mut body: impl FnMut(&[Value]) -> Outcome + Send + 'static) -> Body {
+    Box::new(move |arguments| body(arguments).map_err(|failure| failure.of(name)))
+}
+
+impl PartialEq for Function {
+    fn eq(&self, other: &Function) -> bool {
+        self.class == other.class
+    }
+}
+
+impl Eq for Function {}
+
+impl Hash for Function {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.class.hash(state);
+    }
+}
+
+impl fmt::Debug for Function {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(self.name())
     }
 }

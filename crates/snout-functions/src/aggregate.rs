@@ -1,0 +1,263 @@
+//! The functions of one bag that can be computed in parts: COUNT, COUNT_STAR, SUM, AVG, MIN and MAX.
+
+use std::sync::Arc;
+
+use bigdecimal::BigDecimal;
+use snout_data::{Arithmetic, Value, parse_double};
+
+use crate::call::Outcome;
+use crate::{Failure, java};
+
+/// A function of one bag that can be computed in parts.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Aggregate {
+    pub(crate) operation: Operation,
+    pub(crate) input: Input,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Operation {
+    Count,
+    CountAll,
+    Sum,
+    Average,
+    Minimum,
+    Maximum,
+}
+
+/// The type of the values in the bag.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Input {
+    Any,
+    Bytearray,
+    Int,
+    Long,
+    Float,
+    Double,
+    BigInteger,
+    BigDecimal,
+    Chararray,
+    DateTime,
+}
+
+/// An aggregate's state for one group. It takes three words.
+#[derive(Clone, Debug)]
+pub struct Accumulator(State);
+
+/// `count` is the number of values taken so far; while it is 0 the total means nothing.
+#[derive(Clone, Debug)]
+enum State {
+    Count { aggregate: Aggregate, count: i64 },
+    Whole { aggregate: Aggregate, count: i64, total: i64 },
+    Real { aggregate: Aggregate, count: i64, total: f64 },
+    Boxed { aggregate: Aggregate, count: i64, total: Option<Box<Value>> },
+}
+
+impl Aggregate {
+    pub fn start(self) -> Accumulator {
+        let (aggregate, count) = (self, 0);
+        Accumulator(match self.input {
+            Input::Any => State::Count { aggregate, count },
+            Input::Int | Input::Long => {
+                let total = self.seed(0, i64::MAX, i64::MIN);
+                State::Whole { aggregate, count, total }
+            }
+            Input::Bytearray | Input::Float | Input::Double => {
+                let total = self.seed(0.0, f64::INFINITY, f64::NEG_INFINITY);
+                State::Real { aggregate, count, total }
+            }
+            _ => State::Boxed { aggregate, count, total: None },
+        })
+    }
+
+    /// False for COUNT_STAR, whose accumulator may be fed any value, since it counts nulls too.
+    pub fn reads_values(self) -> bool {
+        self.operation != Operation::CountAll
+    }
+
+    /// The function's body.
+    pub(crate) fn fold(self, arguments: &[Value]) -> Outcome {
+        let bag = match arguments.first() {
+            Some(Value::Bag(bag)) => bag,
+            Some(Value::Null) => return Ok(Value::Null),
+            _ => return Err(Failure::wrong_arguments(arguments).of(self.name())),
+        };
+        let mut accumulator = self.start();
+        for row in bag.rows() {
+            let value = row.first().unwrap_or(&Value::Null);
+            // AVG skips text that is no number only when Pig computes it in parts.
+            if let (Operation::Average, Value::Bytearray(bytes)) = (self.operation, value) {
+                parse_double(bytes).ok_or_else(|| self.cannot_take(value))?;
+            }
+            accumulator.add(value)?;
+        }
+        accumulator.finish()
+    }
+
+    fn seed<T>(self, sum: T, minimum: T, maximum: T) -> T {
+        match self.operation {
+            Operation::Minimum => minimum,
+            Operation::Maximum => maximum,
+            _ => sum,
+        }
+    }
+
+    fn name(self) -> &'static str {
+        match self.operation {
+            Operation::Count => "COUNT",
+            Operation::CountAll => "COUNT_STAR",
+            Operation::Sum => "SUM",
+            Operation::Average => "AVG",
+            Operation::Minimum => "MIN",
+            Operation::Maximum => "MAX",
+        }
+    }
+
+    #[cold]
+    fn cannot_take(self, value: &Value) -> Failure {
+        let expected = match (self.input, value) {
+            (Input::Bytearray, Value::Bytearray(_)) => "a number".to_owned(),
+            (input, _) => format!("a value of type {input:?}").to_lowercase(),
+        };
+        Failure::expected(expected, value).of(self.name())
+    }
+
+    #[inline]
+    fn whole(self, total: i64, next: i64) -> i64 {
+        match self.operation {
+            Operation::Minimum => total.min(next),
+            Operation::Maximum => total.max(next),
+            _ => total.wrapping_add(next),
+        }
+    }
+
+    #[inline]
+    fn real(self, total: f64, next: f64) -> f64 {
+        match self.operation {
+            Operation::Minimum => java::min(total, next),
+            Operation::Maximum => java::max(total, next),
+            _ => total + next,
+        }
+    }
+
+    fn boxed(self, total: &mut Option<Box<Value>>, next: &Value) -> Result<(), Failure> {
+        let kept = match (self.operation, total.as_deref()) {
+            (Operation::Minimum, Some(total)) if next >= total => return Ok(()),
+            (Operation::Maximum, Some(total)) if next <= total => return Ok(()),
+            (Operation::Minimum | Operation::Maximum, _) => next.clone(),
+            (_, Some(total)) => self.sum(total, next)?,
+            // Pig's sum starts from 0, so its scale is never negative.
+            (_, None) if self.input == Input::BigDecimal => self.sum(&Value::BigDecimal(Arc::default()), next)?,
+            (_, None) => next.clone(),
+        };
+        **total.get_or_insert_default() = kept;
+        Ok(())
+    }
+
+    fn sum(self, total: &Value, next: &Value) -> Outcome {
+        Arithmetic::Add.apply(total, next).map_err(|error| Failure(error.0).of(self.name()))
+    }
+
+    /// Reads a value that is not of the plain type. Pig's sums of longs and doubles take any number.
+    fn other_number<T>(self, value: &Value, convert: fn(&Value) -> Option<T>) -> Result<T, Failure> {
+        let takes_any_number = self.operation == Operation::Sum
+            || (self.operation != Operation::Average && matches!(self.input, Input::Long | Input::Double));
+        convert(value)
+            .filter(|_| takes_any_number && self.input != Input::Bytearray)
+            .ok_or_else(|| self.cannot_take(value))
+    }
+}
+
+impl Accumulator {
+    /// Takes the first field of the bag's next tuple.
+    #[inline]
+    pub fn add(&mut self, first_field: &Value) -> Result<(), Failure> {
+        match (&mut self.0, first_field) {
+            (State::Count { aggregate, count }, Value::Null) => *count += i64::from(!aggregate.reads_values()),
+            (State::Count { count, .. }, _) => *count += 1,
+            (_, Value::Null) => {}
+            (State::Whole { aggregate, count, total }, value) => {
+                let next = match (aggregate.input, value) {
+                    (Input::Long, Value::Long(next)) => *next,
+                    (_, Value::Int(next)) => i64::from(*next),
+                    _ => aggregate.other_number(value, java::long_value)?,
+                };
+                (*count, *total) = (*count + 1, aggregate.whole(*total, next));
+            }
+            (State::Real { aggregate, count, total }, value) => {
+                let next = match (aggregate.input, value) {
+                    (Input::Double, Value::Double(next)) => *next,
+                    (Input::Float | Input::Double, Value::Float(next)) => f64::from(*next),
+                    (Input::Bytearray, Value::Bytearray(bytes)) => match parse_double(bytes) {
+                        Some(next) => next,
+                        None if aggregate.operation == Operation::Average => return Ok(()),
+                        None => return Err(aggregate.cannot_take(value)),
+                    },
+                    _ => aggregate.other_number(value, java::double_value)?,
+                };
+                (*count, *total) = (*count + 1, aggregate.real(*total, next));
+            }
+            (State::Boxed { aggregate, count, total }, value) => {
+                match (aggregate.input, value) {
+                    (Input::BigInteger, Value::BigInteger(_))
+                    | (Input::BigDecimal, Value::BigDecimal(_))
+                    | (Input::Chararray, Value::Chararray(_))
+                    | (Input::DateTime, Value::DateTime(_)) => aggregate.boxed(total, value)?,
+                    _ => return Err(aggregate.cannot_take(value)),
+                }
+                *count += 1;
+            }
+        }
+        Ok(())
+    }
+
+    /// Takes the state of a later part of the same bag.
+    pub fn merge(&mut self, later: Accumulator) -> Result<(), Failure> {
+        match (&mut self.0, later.0) {
+            (State::Count { count, .. }, State::Count { count: more, .. }) => *count += more,
+            (State::Whole { aggregate, count, total }, State::Whole { count: more, total: next, .. }) => {
+                (*count, *total) = (*count + more, aggregate.whole(*total, next));
+            }
+            (State::Real { aggregate, count, total }, State::Real { count: more, total: next, .. }) => {
+                (*count, *total) = (*count + more, aggregate.real(*total, next));
+            }
+            (State::Boxed { aggregate, count, total }, State::Boxed { count: more, total: next, .. }) => {
+                *count += more;
+                if let Some(next) = next {
+                    aggregate.boxed(total, &next)?;
+                }
+            }
+            _ => return Err(Failure("the parts of two different aggregates were merged".into())),
+        }
+        Ok(())
+    }
+
+    pub fn finish(self) -> Result<Value, Failure> {
+        use Operation::{Average, Maximum, Minimum};
+        Ok(match self.0 {
+            State::Count { count, .. } => Value::Long(count),
+            State::Whole { count: 0, .. } | State::Real { count: 0, .. } | State::Boxed { total: None, .. } => {
+                Value::Null
+            }
+            State::Whole { aggregate, count, total } => match (aggregate.operation, aggregate.input) {
+                (Average, _) => Value::Double(total as f64 / count as f64),
+                (Minimum | Maximum, Input::Int) => Value::Int(total as i32),
+                _ => Value::Long(total),
+            },
+            State::Real { aggregate, count, total } => match (aggregate.operation, aggregate.input) {
+                (Average, _) => Value::Double(total / count as f64),
+                (Minimum | Maximum, Input::Float) => Value::Float(total as f32),
+                _ => Value::Double(total),
+            },
+            State::Boxed { aggregate, count, total: Some(total) } => match (aggregate.operation, *total) {
+                (Average, Value::BigInteger(sum)) => average(&BigDecimal::from((*sum).clone()), count),
+                (Average, Value::BigDecimal(sum)) => average(&sum, count),
+                (_, total) => total,
+            },
+        })
+    }
+}
+
+fn average(sum: &BigDecimal, count: i64) -> Value {
+    Value::BigDecimal(Arc::new(java::divide_decimal128(sum, count)))
+}

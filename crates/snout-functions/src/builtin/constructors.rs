@@ -1,0 +1,116 @@
+//! The functions behind `(a, b)`, `{a}` and `[k, v]`.
+
+use snout_data::{BagBuilder, Field, Schema, Text, Type, Value};
+
+use crate::Failure;
+use crate::call::Outcome;
+use crate::catalogue::Family;
+use crate::declare::builtin;
+use crate::overload::same_shape;
+use crate::resolve::Call;
+use crate::signature::bag_of_one;
+
+#[rustfmt::skip]
+pub(super) static FAMILY: Family = Family { title: "Making tuples, bags and maps", functions: &[
+    builtin!(TOTUPLE, "(value: any, ...) -> tuple")
+        .doc("Makes a tuple of its arguments. `(a, b)` is short for it.")
+        .example("TOTUPLE(1, 'a')", "(1,a)")
+        .result(tuple_result).runs(to_tuple),
+    builtin!(TOBAG, "(value: any, ...) -> bag")
+        .doc("Makes a bag with one tuple for each argument, wrapping those that are not tuples yet. \
+              `{a, b}` is short for it. Arguments of differing types give a bag of bytearrays.")
+        .example("TOBAG(1, 2)", "{(1),(2)}")
+        .result(bag_result).runs(to_bag),
+    builtin!(TOMAP, "(key: chararray, value: any, ...) -> map", "(pairs: bag) -> map")
+        .doc("Makes a map from keys and values in turn, or from a bag of pairs. `[k, v]` is short for it. \
+              Keys must be chararrays. The values keep their type only if they all have the same one.")
+        .example("TOMAP('size', 3)", "[size#3]")
+        .result(map_result).runs(to_map),
+]};
+
+pub(crate) fn tuple_result(call: &Call<'_>) -> Result<Field, String> {
+    Ok(match call.arguments {
+        Some(fields) => call.numbered(Type::Tuple(Some(fields.iter().cloned().collect()))),
+        None => Field::unnamed(Type::Tuple(None)),
+    })
+}
+
+pub(crate) fn to_tuple(arguments: &[Value]) -> Outcome {
+    Ok(Value::Tuple(arguments.into()))
+}
+
+pub(crate) fn bag_result(call: &Call<'_>) -> Result<Field, String> {
+    let types: Vec<&Type> = call.arguments.unwrap_or_default().iter().map(|field| &field.ty).collect();
+    let hidden = types.iter().find_map(|ty| ty.hidden_within());
+    let element = match (&types[..], hidden) {
+        ([Type::Tuple(row)], _) => return Ok(Field::unnamed(Type::bag_of(row.clone()))),
+        // A hidden argument may be a tuple of any size.
+        ([first, ..], Some(cause)) if first.hidden().is_some() || matches!(first, Type::Tuple(_)) => {
+            Type::Tuple(Some(Schema::opaque(cause.clone())))
+        }
+        ([_, _, ..], Some(cause)) => Type::Opaque(cause.clone()),
+        ([first, rest @ ..], _) if rest.iter().all(|other| same_shape(other, first)) => (*first).clone(),
+        _ => Type::Bytearray,
+    };
+    Ok(Field::unnamed(match element {
+        Type::Tuple(row) => Type::bag_of(row),
+        _ => bag_of_one(element),
+    }))
+}
+
+pub(crate) fn to_bag(arguments: &[Value]) -> Outcome {
+    let mut bag = BagBuilder::default();
+    for argument in arguments {
+        match argument {
+            Value::Tuple(row) => bag.push(row.iter().cloned()),
+            _ => bag.push([argument.clone()]),
+        }
+    }
+    Ok(Value::Bag(bag.finish()))
+}
+
+fn map_result(call: &Call<'_>) -> Result<Field, String> {
+    let values: Vec<&Type> = match call.counted()? {
+        _ if let Some(cause) = call.uncounted() => {
+            return Ok(Field::unnamed(Type::map_of(Type::Opaque(cause.clone()))));
+        }
+        [Field { ty: hidden @ Type::Opaque(_), .. }] => vec![hidden],
+        [Field { ty: bag @ Type::Bag(_), .. }] => match bag.fields().map(|pair| &pair[..]) {
+            Some([Field { ty: hidden @ Type::Uncounted(_), .. }, ..]) => vec![hidden],
+            Some([_, value, ..]) => vec![&value.ty],
+            Some(_) => return Err(format!("takes a bag of keys with their values, but was given `{bag}`")),
+            None => Vec::new(),
+        },
+        arguments => arguments.iter().skip(1).step_by(2).map(|field| &field.ty).collect(),
+    };
+    let value = match values[..] {
+        _ if let Some(cause) = values.iter().find_map(|ty| ty.hidden()) => Type::Opaque(cause.clone()),
+        [first, ..] if values.iter().all(|other| other.same_kind(first)) => without_inside(first),
+        _ => Type::Bytearray,
+    };
+    Ok(Field::unnamed(if value == Type::Bytearray { Type::Map(None) } else { Type::map_of(value) }))
+}
+
+fn without_inside(ty: &Type) -> Type {
+    match ty {
+        Type::Tuple(_) => Type::Tuple(None),
+        Type::Bag(_) => Type::Bag(None),
+        Type::Map(_) => Type::Map(None),
+        _ => ty.clone(),
+    }
+}
+
+fn to_map(arguments: &[Value]) -> Outcome {
+    let entry = |pair: &[Value]| match pair {
+        [Value::Chararray(key), value] => Ok((key.clone(), value.clone())),
+        // Java's map takes a null key, and prints it as this word.
+        [Value::Null, value] => Ok((Text::from("null"), value.clone())),
+        [key, _] => Err(Failure::expected("a chararray as key", key)),
+        _ => Err(Failure::expected("a key and a value", &Value::Tuple(pair.into()))),
+    };
+    match arguments {
+        [Value::Bag(pairs)] => pairs.rows().map(entry).collect::<Result<_, _>>().map(Value::Map),
+        [] | [_] => Ok(Value::Null),
+        _ => arguments.chunks(2).map(entry).collect::<Result<_, _>>().map(Value::Map),
+    }
+}

@@ -1,0 +1,83 @@
+//! Functions of one map.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+use snout_data::{Field, Map, Schema, Text, Type, Value};
+
+use crate::Failure;
+use crate::call::{Outcome, bag_of_values, null_or_failure};
+use crate::catalogue::Family;
+use crate::declare::builtin;
+use crate::overload::with_article;
+use crate::resolve::Call;
+use crate::signature::bag_of_one;
+
+#[rustfmt::skip]
+pub(super) static FAMILY: Family = Family { title: "Maps", functions: &[
+    builtin!(KEYSET, "(entries: map) -> {(chararray)}")
+        .doc("A bag of the map's keys.")
+        .example("KEYSET(['a'#1, 'b'#2])", "{(a),(b)}")
+        .result(|call| map_argument(call).map(|_| Field::unnamed(bag_of_one(Type::Chararray))))
+        .runs(|arguments| of_map(arguments, keys)),
+    builtin!(VALUELIST, "(entries: map) -> bag")
+        .doc("A bag of the map's values, with repeats.")
+        .example("VALUELIST(['a'#1, 'b'#1])", "{(1),(1)}")
+        .result(values_result).runs(|arguments| of_map(arguments, |map| Ok(bag_of_values(values(map).cloned())))),
+    builtin!(VALUESET, "(entries: map) -> bag")
+        .doc("A bag of the map's distinct values.")
+        .example("VALUESET(['a'#1, 'b'#1])", "{(1)}")
+        .result(values_result).runs(|arguments| of_map(arguments, distinct_values)),
+    builtin!(INVERSEMAP, "(entries: map) -> map")
+        .doc("Turns a map round: the text of each value leads to a bag of the keys that had it. \
+              A value that is null, a tuple or a bag fails the job.")
+        .example("INVERSEMAP(['a'#1, 'b'#1])", "[1#{(a),(b)}]")
+        .result(|call| map_argument(call).map(|_| Field::unnamed(Type::Map(None))))
+        .runs(|arguments| of_map(arguments, invert)),
+]};
+
+fn map_argument<'a>(call: &Call<'a>) -> Result<&'a Type, String> {
+    match call.counted()?.first().map(|field| &field.ty) {
+        Some(ty @ (Type::Map(_) | Type::Opaque(_) | Type::Uncounted(_))) => Ok(ty),
+        Some(other) => Err(format!("takes a map, but was given {}", with_article(other))),
+        None => Err("takes a map, but was given nothing".into()),
+    }
+}
+
+fn values_result(call: &Call<'_>) -> Result<Field, String> {
+    let value = match map_argument(call)? {
+        Type::Map(Some(value)) => (**value).clone(),
+        Type::Opaque(cause) | Type::Uncounted(cause) => Field::opaque(cause.clone()),
+        _ => Field::unnamed(Type::Bytearray),
+    };
+    Ok(Field::unnamed(Type::bag_of(Some(Schema::from_iter([value])))))
+}
+
+fn of_map(arguments: &[Value], body: fn(&Map) -> Outcome) -> Outcome {
+    match arguments {
+        [Value::Map(map), ..] => body(map),
+        _ => null_or_failure(arguments),
+    }
+}
+
+fn keys(map: &Map) -> Outcome {
+    Ok(bag_of_values(map.in_java_order().into_iter().map(|(key, _)| Value::Chararray(key.clone()))))
+}
+
+fn values(map: &Map) -> impl Iterator<Item = &Value> {
+    map.in_java_order().into_iter().map(|(_, value)| value)
+}
+
+fn distinct_values(map: &Map) -> Outcome {
+    let mut seen = FxHashSet::default();
+    Ok(bag_of_values(values(map).filter(|value| seen.insert(*value)).cloned()))
+}
+
+fn invert(map: &Map) -> Outcome {
+    let mut keys_by_value: FxHashMap<Text, Vec<Value>> = FxHashMap::default();
+    for (key, value) in map.in_java_order() {
+        if matches!(value, Value::Null | Value::Tuple(_) | Value::Bag(_)) {
+            return Err(Failure::expected(format_args!("a simple value under the key `{}`", &**key), value));
+        }
+        keys_by_value.entry(value.java_string().into()).or_default().push(Value::Chararray(key.clone()));
+    }
+    Ok(Value::Map(keys_by_value.into_iter().map(|(value, keys)| (value, bag_of_values(keys))).collect()))
+}

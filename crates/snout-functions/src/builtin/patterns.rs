@@ -1,0 +1,127 @@
+//! Functions that take one of Java's regular expressions.
+
+use snout_data::Value::{Chararray, Int, Null};
+use snout_data::{Field, Schema, Type, Value};
+
+use crate::call::{Compiled, Outcome, bag_of_values, chararray, chararray_or_null, null_or_failure};
+use crate::catalogue::Family;
+use crate::declare::builtin;
+use crate::regex::{Groups, JavaRegex};
+use crate::{Body, CallSite, Failure, java};
+
+#[rustfmt::skip]
+pub(super) static FAMILY: Family = Family { title: "Regular expressions", functions: &[
+    builtin!(REGEX_EXTRACT, "(text: chararray, pattern: chararray, group: int) -> chararray")
+        .doc("One group of the first match, or null if there is none. Group 0 is the whole match. \
+              With `DEFINE f REGEX_EXTRACT('true');` the pattern must match all of the text.")
+        .example(r"REGEX_EXTRACT('order 66', '(\\d+)', 1)", "66")
+        .typed().options(0, 1).numbered().prepares(extract),
+    builtin!(REGEX_EXTRACT_ALL, "(text: chararray, pattern: chararray) -> tuple")
+        .doc("A tuple of all the groups, if the pattern matches all of the text, and otherwise null. \
+              With `DEFINE f REGEX_EXTRACT_ALL('false');` it may match anywhere.")
+        .example("REGEX_EXTRACT_ALL('a=1', '(.*)=(.*)')", "(a,1)")
+        .typed().options(0, 1).numbered().prepares(extract_all),
+    builtin!(REGEX_SEARCH, "(text: chararray, pattern: chararray) -> {(chararray)}")
+        .doc("A bag of group 1 of every match, in a field named `match`, or null if there is no match.")
+        .example("REGEX_SEARCH('a1 b22', '([0-9]+)')", "{(1),(22)}")
+        .result(|_| Ok(Field::named("bag_0", Type::bag_of(Some(Schema::from_iter([Field::named("match", Type::Chararray)]))))))
+        .prepares(|_| with_pattern(search)),
+    builtin!(REPLACE, "(text: chararray, pattern: chararray, replacement: chararray) -> chararray")
+        .doc("Replaces every match of a regular expression. In the replacement, `$1` stands for group 1. \
+              A malformed pattern gives null.")
+        .example("REPLACE('a.b.c', '[.]', '/')", "a/b/c")
+        .typed().prepares(replace),
+    builtin!(STRSPLIT,
+        "(text: chararray) -> tuple",
+        "(text: chararray, pattern: chararray) -> tuple",
+        "(text: chararray, pattern: chararray, limit: int) -> tuple")
+        .doc("Splits text at each match of a regular expression, by default at each whitespace character. \
+              A positive limit caps the number of parts. Empty parts at the end are dropped unless the limit is negative.")
+        .example("STRSPLIT('a:b:c', ':', 2)", "(a,b:c)")
+        .typed().prepares(split_to_tuple),
+    builtin!(STRSPLITTOBAG,
+        "(text: chararray) -> bag",
+        "(text: chararray, pattern: chararray) -> bag",
+        "(text: chararray, pattern: chararray, limit: int) -> bag")
+        .doc("Splits text as `STRSPLIT` does, into a bag with a tuple for each part.")
+        .example("STRSPLITTOBAG('a,b', ',')", "{(a),(b)}")
+        .typed().prepares(|_| split(|parts| bag_of_values(parts.iter().copied().map(chararray)))),
+]};
+
+/// The body of a function of a text and a pattern, for which a null or malformed pattern fails the job.
+pub(crate) fn with_pattern(
+    body: impl Fn(&JavaRegex, &str, &[Value]) -> Outcome + Send + 'static,
+) -> Result<Body, Failure> {
+    let mut regex = Compiled::new();
+    Ok(Box::new(move |arguments| match arguments {
+        [Chararray(text), Chararray(pattern), rest @ ..] => body(regex.get(pattern, JavaRegex::new)?, text, rest),
+        [] | [Null, ..] => Ok(Null),
+        _ => Err(Failure::wrong_arguments(arguments)),
+    }))
+}
+
+fn groups<'t>(regex: &JavaRegex, text: &'t str, whole: bool) -> Result<Option<Groups<'t>>, Failure> {
+    if whole { regex.whole_groups(text) } else { regex.find_groups(text) }
+}
+
+pub(crate) fn extract(site: &CallSite<'_>) -> Result<Body, Failure> {
+    let whole = java::flag(site.options.first(), false);
+    with_pattern(move |regex, text, rest| {
+        let [group @ Int(number)] = rest else {
+            return Err(Failure::expected("a group", rest.first().unwrap_or(&Null)));
+        };
+        let Some(found) = groups(regex, text, whole)? else { return Ok(Null) };
+        let number = usize::try_from(*number).map_err(|_| Failure::expected("a group from 0 up", group))?;
+        Ok(chararray_or_null(found.get(number)))
+    })
+}
+
+pub(crate) fn extract_all(site: &CallSite<'_>) -> Result<Body, Failure> {
+    let whole = java::flag(site.options.first(), true);
+    with_pattern(move |regex, text, _| {
+        Ok(groups(regex, text, whole)?
+            .map_or(Null, |found| Value::Tuple(found.captures().map(chararray_or_null).collect())))
+    })
+}
+
+fn search(regex: &JavaRegex, text: &str, _: &[Value]) -> Outcome {
+    let firsts = regex.find_all(text, regex.group_count().min(1)).map(|found| Ok(chararray_or_null(found?.get(1))));
+    match firsts.collect::<Result<Vec<Value>, Failure>>()? {
+        firsts if firsts.is_empty() => Ok(Null),
+        _ if regex.group_count() == 0 => Err(Failure("its pattern needs a group in parentheses to collect".into())),
+        firsts => Ok(bag_of_values(firsts)),
+    }
+}
+
+pub(crate) fn replace(_: &CallSite<'_>) -> Result<Body, Failure> {
+    let (mut regex, mut replaced) = (Compiled::new(), String::new());
+    Ok(Box::new(move |arguments| {
+        let [Chararray(text), Chararray(pattern), replacement @ (Chararray(_) | Null), ..] = arguments else {
+            return null_or_failure(arguments);
+        };
+        let Ok(regex) = regex.get(pattern, JavaRegex::new) else { return Ok(Null) };
+        // Java looks at the replacement only on a match, so a null one acts as a malformed one does.
+        let replacement = if let Chararray(replacement) = replacement { replacement } else { "$" };
+        replaced.clear();
+        Ok(chararray_or_null(regex.replace_all(text, replacement, &mut replaced)?.then_some(&*replaced)))
+    }))
+}
+
+pub(crate) fn split_to_tuple(_: &CallSite<'_>) -> Result<Body, Failure> {
+    split(|parts| Value::Tuple(parts.iter().copied().map(chararray).collect()))
+}
+
+fn split(collect: fn(&[&str]) -> Value) -> Result<Body, Failure> {
+    let mut regex = Compiled::new();
+    Ok(Box::new(move |arguments| {
+        let (text, pattern, limit) = match arguments {
+            [Chararray(text)] => (text, r"\s", 0),
+            [Chararray(text), Chararray(pattern)] => (text, &**pattern, 0),
+            [Chararray(text), Chararray(pattern), Int(limit)] => (text, &**pattern, *limit),
+            [_, _, Null] => return Err(Failure::expected("a limit", &Null)),
+            _ => return Ok(Null),
+        };
+        let Ok(regex) = regex.get(pattern, JavaRegex::new) else { return Ok(Null) };
+        Ok(collect(&regex.split(text, limit)?))
+    }))
+}

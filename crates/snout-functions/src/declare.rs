@@ -1,0 +1,111 @@
+//! The words in which the catalogue declares a function.
+
+use snout_data::Value;
+
+use crate::call::Outcome;
+use crate::function::{Implementation, OptionCheck, ResultRule};
+use crate::{Aggregate, Body, CallSite, Example, Failure, Function};
+
+/// Starts the declaration of a class from its package, name and signatures.
+///
+/// A signature is both shown to users and read by the checker: see [`crate::signature`]. One that is followed by
+/// `=> Class` is an overload that Pig hands to that class.
+macro_rules! class {
+    ($package:expr, $name:ident $(, $signature:literal $(=> $delegate:ident)?)+ $(,)?) => {
+        $crate::Function::new(
+            concat!($package, ".", stringify!($name)),
+            &[$(concat!(stringify!($name), $signature)),+],
+            &[$(concat!($(stringify!($delegate))?)),+],
+        )
+    };
+}
+
+macro_rules! builtin {
+    ($($declaration:tt)+) => { $crate::declare::class!("org.apache.pig.builtin", $($declaration)+) };
+}
+
+pub(crate) use {builtin, class};
+
+impl Function {
+    pub(crate) const fn new(
+        class: &'static str,
+        signatures: &'static [&'static str],
+        delegates: &'static [&'static str],
+    ) -> Function {
+        Function {
+            class,
+            signatures,
+            documentation: "The class that Pig picks for one form of an overloaded function.",
+            example: None,
+            listed: false,
+            delegates,
+            typed: false,
+            option_counts: (0, 0),
+            check_options: None,
+            result: None,
+            numbered: false,
+            implementation: Implementation::Missing,
+            deterministic: true,
+        }
+    }
+
+    /// Documents the function, which also lists it.
+    pub(crate) const fn doc(self, documentation: &'static str) -> Function {
+        Function { documentation, listed: true, ..self }
+    }
+
+    /// Documents a function that scripts have no reason to use.
+    pub(crate) const fn unlisted(self, documentation: &'static str) -> Function {
+        Function { documentation, ..self }
+    }
+
+    pub(crate) const fn example(self, expression: &'static str, result: &'static str) -> Function {
+        Function { example: Some(Example { define: None, expression, result }), ..self }
+    }
+
+    pub(crate) const fn defined_example(
+        self,
+        define: &'static str,
+        expression: &'static str,
+        result: &'static str,
+    ) -> Function {
+        Function { example: Some(Example { define: Some(define), expression, result }), ..self }
+    }
+
+    /// Makes the signatures binding, as `getArgToFuncMapping` does in Java.
+    pub(crate) const fn typed(self) -> Function {
+        Function { typed: true, ..self }
+    }
+
+    pub(crate) const fn options(self, least: usize, most: usize) -> Function {
+        Function { option_counts: (least, most), ..self }
+    }
+
+    pub(crate) const fn checking_options(self, check: OptionCheck) -> Function {
+        Function { check_options: Some(check), ..self }
+    }
+
+    pub(crate) const fn result(self, rule: ResultRule) -> Function {
+        Function { result: Some(rule), ..self }
+    }
+
+    pub(crate) const fn numbered(self) -> Function {
+        Function { numbered: true, ..self }
+    }
+
+    pub(crate) const fn nondeterministic(self) -> Function {
+        Function { deterministic: false, ..self }
+    }
+
+    pub(crate) const fn runs(self, body: fn(&[Value]) -> Outcome) -> Function {
+        Function { implementation: Implementation::Plain(body), ..self }
+    }
+
+    pub(crate) const fn prepares(self, prepare: fn(&CallSite<'_>) -> Result<Body, Failure>) -> Function {
+        Function { implementation: Implementation::Prepared(prepare), ..self }
+    }
+
+    pub(crate) const fn folds(self, aggregate: Aggregate) -> Function {
+        Function { implementation: Implementation::Aggregate(aggregate), ..self }
+    }
+}

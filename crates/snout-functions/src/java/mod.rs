@@ -1,0 +1,7 @@
+//! The parts of Java's standard library whose exact behaviour shows in Pig's results.
+
+mod numbers;
+mod text;
+
+pub(crate) use numbers::*;
+pub(crate) use text::*;

@@ -1,0 +1,147 @@
+//! Checks a call and gives its result's name and type.
+
+use std::sync::Arc;
+
+use snout_data::{Field, FieldName, Hidden, Type};
+
+use crate::overload::{Choice, Overloads};
+use crate::{Function, function, signature};
+
+/// A call that has passed the type check.
+#[derive(Clone, Debug)]
+pub struct Resolved {
+    /// The class that Pig picks among the overloads.
+    pub function: &'static Function,
+    /// For each argument, the type that it must be cast to first. Empty where nothing is cast.
+    pub casts: Vec<Option<Type>>,
+    pub result: Field,
+}
+
+/// Why Pig would refuse a call.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Refusal {
+    pub message: String,
+    pub pig_error: Option<u16>,
+}
+
+/// What a rule for a function's result sees.
+pub(crate) struct Call<'a> {
+    pub(crate) function: &'static Function,
+    pub(crate) options: &'a [String],
+    pub(crate) arguments: Option<&'a [Field]>,
+}
+
+impl<'a> Call<'a> {
+    /// The arguments, for a function that Pig refuses when it cannot count them.
+    pub(crate) fn counted(&self) -> Result<&'a [Field], String> {
+        self.arguments.ok_or_else(|| "needs to know its arguments, but the input has no schema".into())
+    }
+
+    /// What keeps us from counting the arguments, if anything does.
+    pub(crate) fn uncounted(&self) -> Option<&'a Arc<Hidden>> {
+        self.arguments?.iter().find(|field| matches!(field.ty, Type::Uncounted(_)))?.ty.hidden()
+    }
+
+    /// A result that Pig names after the class, with a running number.
+    pub(crate) fn numbered(&self, ty: Type) -> Field {
+        Field { name: FieldName::Numbered(self.function.class.to_lowercase().into()), ty }
+    }
+
+    /// The result of a function whose type only Java can tell.
+    pub(crate) fn opaque(&self) -> Result<Field, String> {
+        Ok(Field::opaque(Arc::new(Hidden::Function(self.function.name().into()))))
+    }
+}
+
+impl Function {
+    /// Checks a call, picks the overload, and gives the result's name and type.
+    ///
+    /// `arguments` is `None` where their number is unknown to Pig itself. A hidden type among them is never
+    /// refused, and hides the result only where the result depends on it.
+    pub fn resolve(&'static self, options: &[String], arguments: Option<&[Field]>) -> Result<Resolved, Refusal> {
+        self.check_constructor(options)?;
+        // Pig asks for the result before it has cast anything, and again afterwards.
+        let uncast_result = self.result_of(0, options, arguments);
+        if !self.typed {
+            return Ok(Resolved { function: self, casts: Vec::new(), result: uncast_result? });
+        }
+        let candidates: Vec<Vec<Type>> = self.signatures.iter().map(|form| signature::parameters(form)).collect();
+        let overloads = Overloads { candidates: &candidates, variadic: signature::is_variadic(self.signatures[0]) };
+        uncast_result?;
+        match overloads
+            .choose(arguments)
+            .map_err(|mismatch| overloads.refusal(self.simple_name(), arguments, mismatch))?
+        {
+            Choice::One { index, casts } => {
+                let function = self.delegate(index);
+                function.check_constructor(options)?;
+                let cast_arguments = arguments.map(|arguments| after_casts(arguments, &casts));
+                let form = if function == self { index } else { 0 };
+                Ok(Resolved { function, casts, result: function.result_of(form, options, cast_arguments.as_deref())? })
+            }
+            Choice::Hidden { possible, cause } => {
+                let result_of = |index: usize| self.result_of(index, options, arguments);
+                let mut result = result_of(possible[0])?;
+                if possible.iter().any(|&index| !result_of(index).is_ok_and(|other| other.ty == result.ty)) {
+                    result.ty = Type::Opaque(cause);
+                }
+                Ok(Resolved { function: self, casts: Vec::new(), result })
+            }
+        }
+    }
+
+    /// The class that Pig runs for one of the signatures.
+    pub(crate) fn delegate(&'static self, form: usize) -> &'static Function {
+        let package = self.class.strip_suffix(self.simple_name()).unwrap_or_default();
+        match self.delegates[form] {
+            "" => self,
+            name => function(&format!("{package}{name}")).unwrap_or(self),
+        }
+    }
+
+    fn result_of(
+        &'static self,
+        form: usize,
+        options: &[String],
+        arguments: Option<&[Field]>,
+    ) -> Result<Field, Refusal> {
+        let call = Call { function: self, options, arguments };
+        match self.result {
+            Some(rule) => rule(&call).map_err(|reason| self.refuses(&reason)),
+            None if self.numbered => Ok(call.numbered(signature::result(self.signatures[form]))),
+            None => Ok(Field::unnamed(signature::result(self.signatures[form]))),
+        }
+    }
+
+    fn check_constructor(&self, options: &[String]) -> Result<(), Refusal> {
+        let (least, most) = self.option_counts;
+        if (least..=most).contains(&options.len()) {
+            return self.check_options.map_or(Ok(()), |check| check(options)).map_err(|reason| self.refuses(&reason));
+        }
+        let allowed = match (least, most) {
+            (0, 0) => "no arguments".to_owned(),
+            (0, 1) => "at most 1 argument".to_owned(),
+            (1, 1) => "1 argument".to_owned(),
+            (0, _) => format!("at most {most} arguments"),
+            (_, usize::MAX) => format!("{least} or more arguments"),
+            _ if least == most => format!("{least} arguments"),
+            _ => format!("{least} to {most} arguments"),
+        };
+        Err(self.refuses(&match options.len() {
+            0 => format!("must first be given {allowed} in a DEFINE"),
+            given => format!("takes {allowed} in a DEFINE, but has {given}"),
+        }))
+    }
+
+    fn refuses(&self, reason: &str) -> Refusal {
+        Refusal { message: format!("`{}` {reason}", self.simple_name()), pig_error: None }
+    }
+}
+
+fn after_casts(arguments: &[Field], casts: &[Option<Type>]) -> Vec<Field> {
+    let cast = |(index, field): (usize, &Field)| match casts.get(index) {
+        Some(Some(ty)) => field.with_type(ty.clone()),
+        _ => field.clone(),
+    };
+    arguments.iter().enumerate().map(cast).collect()
+}

@@ -1,0 +1,32 @@
+//! Reads types from the signatures that users are shown, so that the two cannot differ.
+//!
+//! A signature reads `NAME(name: type, name: type, ...) -> type`. A last parameter of `...` repeats the one before.
+
+use snout_data::{Field, Schema, Type};
+
+pub(crate) fn parameters(signature: &str) -> Vec<Type> {
+    let list = signature.split_once('(').and_then(|(_, rest)| rest.split_once(") -> ")).map_or("", |(list, _)| list);
+    list.split(", ").filter_map(|parameter| parameter.split_once(": ")).map(|(_, ty)| read_type(ty)).collect()
+}
+
+pub(crate) fn is_variadic(signature: &str) -> bool {
+    signature.contains("...)")
+}
+
+pub(crate) fn result(signature: &str) -> Type {
+    read_type(signature.rsplit(" -> ").next().unwrap_or_default())
+}
+
+/// Words that are no type, such as `any`, stand for a bytearray.
+fn read_type(text: &str) -> Type {
+    if let Some(field) = text.strip_prefix("{(").and_then(|rest| rest.strip_suffix(")}")) {
+        return bag_of_one(read_type(field));
+    }
+    let complex = [Type::Tuple(None), Type::Bag(None), Type::Map(None)];
+    Type::SIMPLE.into_iter().chain(complex).find(|ty| ty.keyword() == text).unwrap_or(Type::Bytearray)
+}
+
+/// A bag whose tuples have one unnamed field.
+pub(crate) fn bag_of_one(ty: Type) -> Type {
+    Type::bag_of(Some(Schema::from_iter([Field::unnamed(ty)])))
+}
