@@ -119,3 +119,31 @@ impl<L: Copy> Diagnostic<L> {
         }
     }
 }
+
+impl Diagnostic<TextRange> {
+    /// What Pig's parser refuses.
+    pub(crate) fn syntax(at: TextRange, message: impl Into<String>) -> Self {
+        Self::error("syntax-error", at, message).pig_error(1200)
+    }
+
+    /// What Grunt refuses before the parser sees it.
+    pub(crate) fn grunt(at: TextRange, message: impl Into<String>) -> Self {
+        Self::error("syntax-error", at, message).pig_error(1000)
+    }
+
+    /// What Pig's manual allows and a bug in Pig refuses.
+    pub(crate) fn pig_bug(at: TextRange, message: impl Into<String>) -> Self {
+        Self::warning("pig-bug", at, message)
+    }
+
+    /// Offers to make several replacements at once.
+    pub(crate) fn fix_all<S: Into<String>>(
+        mut self,
+        title: impl Into<String>,
+        edits: impl IntoIterator<Item = (TextRange, S)>,
+    ) -> Self {
+        let edits = edits.into_iter().map(|(at, text)| Edit { at, text: text.into() }).collect();
+        self.fixes.push(Fix { title: title.into(), edits });
+        self
+    }
+}

@@ -33,3 +33,6 @@ pub fn placeholder_in(text: &str) -> Option<&str> {
     let (_, rest) = text.split_once("${")?;
     Some(rest.split_once('}')?.0)
 }
+
+/// The name of the placeholder that stands for a part which the author has yet to write, and which is reported.
+pub const UNWRITTEN: &str = "unwritten:";

@@ -1,0 +1,86 @@
+//! Grunt's tokens outside a Pig Latin statement. The longest reading wins, and nearly anything is a path.
+
+use super::is_command;
+use crate::scan::{self, ByteSet, byte, has, is_any};
+
+const ENDS_PATH: ByteSet = ByteSet::of(b"(); \t\r\n");
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum WordKind {
+    /// The beginning by which Grunt knows a Pig Latin statement, such as `alias =` or `STORE`.
+    PigStart,
+    Command,
+    Flag,
+    Name,
+    Path,
+    /// A string with a blank, a parenthesis or a `;` in it. Any other is a path.
+    Quoted,
+    Comment,
+    Parenthesis,
+    Semicolon,
+    /// The end of a line or of the text.
+    LineEnd,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Word {
+    pub(crate) kind: WordKind,
+    pub(crate) start: usize,
+    pub(crate) end: usize,
+}
+
+/// The word after any blanks.
+pub(crate) fn word_at(text: &str, at: usize) -> Word {
+    let start = scan::blanks(text, at);
+    let word = |kind, end| Word { kind, start, end };
+    let path_end = ENDS_PATH.find(text, start);
+    let longest = match byte(text, start) {
+        _ if start == text.len() => return word(WordKind::LineEnd, start),
+        b'\r' | b'\n' => return word(WordKind::LineEnd, start + 1),
+        b';' => return word(WordKind::Semicolon, start + 1),
+        b'(' | b')' => return word(WordKind::Parenthesis, start + 1),
+        b'\'' => {
+            scan::quoted_in_line(text, start).ok().filter(|&end| end > path_end).map(|end| word(WordKind::Quoted, end))
+        }
+        b'#' if has(text, start, "#!") => Some(word(WordKind::Comment, scan::line_end(text, start))),
+        b'-' | b'/' => scan::comment(text, start)
+            .filter(|&end| byte(text, start) == b'-' || (end >= start + 4 && text[..end].ends_with("*/")))
+            .map(|end| word(WordKind::Comment, end)),
+        _ => pig_start(text, start).map(|end| word(WordKind::PigStart, end)),
+    };
+    longest.filter(|word| word.end >= path_end).unwrap_or_else(|| word(kind_of(&text[start..path_end]), path_end))
+}
+
+fn kind_of(word: &str) -> WordKind {
+    if is_any(word, &["split", "define", "store", "assert", "import"]) {
+        WordKind::PigStart
+    } else if is_command(word) {
+        WordKind::Command
+    } else if is_any(word, &["-param", "-param_file", "-script", "-dot", "-xml", "-out", "-brief", "-n"]) {
+        WordKind::Flag
+    } else if word == "@" || name(word, 0) == Some(word.len()) {
+        WordKind::Name
+    } else {
+        WordKind::Path
+    }
+}
+
+fn name(text: &str, at: usize) -> Option<usize> {
+    (byte(text, at).is_ascii_alphabetic() || scan::placeholder(text, at).is_some()).then(|| scan::name(text, at))
+}
+
+/// Passes `=>`, `macro(`, `alias =` or `alias, alias =`.
+fn pig_start(text: &str, start: usize) -> Option<usize> {
+    if has(text, start, "=>") {
+        return Some(scan::blanks(text, start + 2));
+    }
+    let mut at = scan::blanks(text, name(text, start)?);
+    if byte(text, at) == b'(' {
+        return Some(at + 1);
+    }
+    while byte(text, at) == b',' {
+        at = name(text, scan::blanks(text, at + 1))?;
+    }
+    at = scan::blanks(text, at);
+    (byte(text, at) == b'=').then_some(at + 1)
+}

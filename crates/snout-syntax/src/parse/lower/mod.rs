@@ -1,0 +1,208 @@
+//! From tree-sitter's tree to the `ast`. The grammar is laxer than Pig's, so this is where the rest is refused.
+
+mod expression;
+mod literal;
+mod nested;
+mod operator;
+mod schema;
+mod statement;
+
+use text_size::TextRange;
+
+use super::MAX_NESTING;
+use super::reading::Reading;
+use super::tree::Node;
+use crate::ast::{Column, FunctionSpec, Name, Quoted, Statement};
+use crate::scan::{byte, is_any, range};
+use crate::tokens::unescape;
+use crate::{Diagnostic, is_reserved};
+
+/// The statement's ranges are where it was written, and the diagnostics' are in the reading.
+pub(super) fn statement(reading: &Reading, root: Node<'_>) -> (Option<Statement>, Vec<Diagnostic<TextRange>>) {
+    let mut lowering = Lowering { reading, diagnostics: Vec::new(), depth: 0 };
+    let mut statements = root.items();
+    let statement = match (statements.next(), statements.next()) {
+        (None, _) => Some(Statement::Empty),
+        (Some(only), None) => lowering.statement(only),
+        (Some(first), Some(_)) => lowering.several_statements(first),
+    };
+    (statement, lowering.diagnostics)
+}
+
+/// A method gives `None` where what was meant is unknown, having said why unless a placeholder may be the cause.
+struct Lowering<'a> {
+    reading: &'a Reading,
+    diagnostics: Vec<Diagnostic<TextRange>>,
+    depth: usize,
+}
+
+/// Keywords that no part of a function's name can be.
+const NEVER_IN_FUNCTION_NAME: &[&str] = &[
+    "BOOLEAN",
+    "CASE",
+    "DENSE",
+    "ELSE",
+    "END",
+    "IN",
+    "INVOKE",
+    "ONSCHEMA",
+    "OTHERWISE",
+    "RANK",
+    "THEN",
+    "VOID",
+    "WHEN",
+];
+
+impl<'a> Lowering<'a> {
+    fn text(&self, node: Node<'_>) -> &'a str {
+        &self.reading.text.as_str()[node.at()]
+    }
+
+    fn range(&self, node: Node<'_>) -> TextRange {
+        self.reading.written(node.at())
+    }
+
+    fn report(&mut self, diagnostic: Diagnostic<TextRange>) {
+        self.diagnostics.push(diagnostic);
+    }
+
+    fn refuse<T>(&mut self, diagnostic: Diagnostic<TextRange>) -> Option<T> {
+        self.report(diagnostic);
+        None
+    }
+
+    /// Refuses a node for lacking something, unless a parameter in it could supply that.
+    fn refuse_as_incomplete<T>(&mut self, node: Node<'_>, diagnostic: Diagnostic<TextRange>) -> Option<T> {
+        if node.holds("parameter") { None } else { self.refuse(diagnostic) }
+    }
+
+    fn deeper<T>(&mut self, node: Node<'_>, lower: impl FnOnce(&mut Self) -> Option<T>) -> Option<T> {
+        if self.depth == MAX_NESTING {
+            let message = format!("this is nested deeper than the limit of {MAX_NESTING} levels");
+            return self.refuse(Diagnostic::error("limit-exceeded", node.at(), message));
+        }
+        self.depth += 1;
+        let lowered = lower(self);
+        self.depth -= 1;
+        lowered
+    }
+
+    fn each<'t, T>(
+        &mut self,
+        nodes: impl Iterator<Item = Node<'t>>,
+        mut lower: impl FnMut(&mut Self, Node<'t>) -> Option<T>,
+    ) -> Option<Vec<T>> {
+        nodes.map(|node| lower(self, node)).collect()
+    }
+
+    fn optional<'t, T>(
+        &mut self,
+        node: Option<Node<'t>>,
+        lower: impl FnOnce(&mut Self, Node<'t>) -> Option<T>,
+    ) -> Option<Option<T>> {
+        node.map_or(Some(None), |node| lower(self, node).map(Some))
+    }
+
+    /// A name as it stands. Where it is a reserved word, that is reported at its definition.
+    fn word(&self, node: Node<'_>) -> Name {
+        Name { text: self.text(node).into(), range: self.range(node) }
+    }
+
+    fn name(&mut self, node: Node<'_>) -> Option<Name> {
+        let text = self.text(node);
+        let touches_colon = byte(self.reading.text.as_str(), node.at().end().into()) == b':';
+        if is_reserved(text) && (!touches_colon || text.eq_ignore_ascii_case("null")) {
+            let diagnostic = Diagnostic::error("reserved-word", node.at(), format!("`{text}` is a reserved word"));
+            self.report(diagnostic.pig_error(1200).note("it cannot name a relation or a field: choose another name"));
+        }
+        if text.split("::").any(|part| !part.starts_with(|first: char| first.is_ascii_alphabetic() || first == '$')) {
+            return self.refuse_as_incomplete(node, Diagnostic::syntax(node.at(), "expected a name after `::`"));
+        }
+        self.without_stray_dollar(node)?;
+        Some(self.word(node))
+    }
+
+    /// After substitution, a `$` that starts no placeholder is one that was escaped.
+    fn without_stray_dollar(&mut self, node: Node<'_>) -> Option<()> {
+        let text = self.text(node);
+        match text.match_indices('$').find(|(at, _)| !b"{$".contains(&byte(text, at + 1))) {
+            Some(_) => {
+                self.refuse(Diagnostic::syntax(node.at(), "a `$` that is not a parameter must be followed by a number"))
+            }
+            None => Some(()),
+        }
+    }
+
+    fn column(&mut self, node: Node<'_>) -> Option<Column> {
+        let text = self.text(node);
+        if node.kind() == "position" {
+            return Some(Column::Position { index: self.int(node, &text[1..])?, range: self.range(node) });
+        }
+        Some(Column::Name(if text.eq_ignore_ascii_case("group") { self.word(node) } else { self.name(node)? }))
+    }
+
+    fn int(&mut self, node: Node<'_>, digits: &str) -> Option<u32> {
+        match digits.parse::<i32>() {
+            Ok(number) => Some(number.unsigned_abs()),
+            Err(_) => self.refuse(Diagnostic::syntax(node.at(), "expected a whole number that fits an int")),
+        }
+    }
+
+    /// A count after PARALLEL or LIMIT, which is unknown if it is a placeholder.
+    fn count(&mut self, node: Node<'_>) -> Option<Option<u32>> {
+        if node.kind() == "number" { self.int(node, self.text(node)).map(Some) } else { Some(None) }
+    }
+
+    fn quoted(&mut self, node: Node<'_>) -> Option<Quoted> {
+        if node.kind() == "string" && self.text(node).contains(['\n', '\r']) {
+            let start = usize::from(node.at().start());
+            let diagnostic = Diagnostic::syntax(range(start, start + 1), "this string is not closed on its line");
+            self.report(diagnostic.note("a line break in a string is written `\\n`"));
+        }
+        self.quoted_lines(node)
+    }
+
+    fn quoted_lines(&mut self, node: Node<'_>) -> Option<Quoted> {
+        let text = self.text(node);
+        let value = match node.kind() {
+            "string" => unescape(&text[1..text.len() - 1]),
+            "shell_command" => text[1..text.len() - 1].to_owned(),
+            _ => self.without_stray_dollar(node).map(|()| text.to_owned())?,
+        };
+        Some(Quoted { value, range: self.range(node) })
+    }
+
+    fn function_name(&mut self, node: Node<'_>, is_call: bool) -> Name {
+        let mut parts = Vec::new();
+        for (index, part) in node.items().enumerate() {
+            let text = self.text(part);
+            if is_any(text, NEVER_IN_FUNCTION_NAME) && (!is_call || index > 0 || is_reserved(text)) {
+                let message = format!("`{text}` is a reserved word, which a function's name cannot hold");
+                self.report(Diagnostic::error("reserved-word", part.at(), message).pig_error(1200));
+            }
+            // Pig forgets how this one keyword was spelt.
+            parts.push(if text.eq_ignore_ascii_case("assert") { "ASSERT" } else { text });
+        }
+        Name { text: parts.join(".").into(), range: self.range(node) }
+    }
+
+    fn function(&mut self, node: Node<'_>) -> Option<FunctionSpec> {
+        let name = self.function_name(node.part("name"), false);
+        let arguments = self.each(node.fields("argument"), Self::quoted_lines)?;
+        Some(FunctionSpec { name, arguments: node.has("(").then_some(arguments), range: self.range(node) })
+    }
+
+    fn using(&mut self, node: Node<'_>) -> Option<Option<FunctionSpec>> {
+        self.optional(node.field("using"), Self::function)
+    }
+}
+
+fn around(node: Node<'_>, before: &'static str, after: &'static str) -> [(TextRange, &'static str); 2] {
+    [(TextRange::empty(node.at().start()), before), (TextRange::empty(node.at().end()), after)]
+}
+
+/// Edits that remove the brackets at either end of a node.
+fn unwrapped(node: Node<'_>) -> [(TextRange, &'static str); 2] {
+    let (start, end) = (usize::from(node.at().start()), usize::from(node.at().end()));
+    [(range(start, start + 1), " "), (range(end - 1, end), " ")]
+}

@@ -1,0 +1,171 @@
+//! Relational operators.
+
+use super::{Lowering, Node, unwrapped};
+use crate::Diagnostic;
+use crate::ast::*;
+
+impl Lowering<'_> {
+    /// The operator in a statement or in parentheses, with its PARALLEL.
+    pub(super) fn operation(&mut self, node: Node<'_>) -> Option<Operator> {
+        let inner = node.part("operator");
+        if inner.kind() == "inline_relation" {
+            return self.operation(inner);
+        }
+        let mut operator = self.deeper(inner, |this| this.operator(inner))?;
+        if let Some(clause) = node.child("parallel_clause") {
+            self.count(clause.part("count"))?;
+            operator.parallel = Some(self.range(clause));
+            operator.range = operator.range.cover(self.range(clause));
+        }
+        Some(operator)
+    }
+
+    pub(super) fn operator(&mut self, node: Node<'_>) -> Option<Operator> {
+        let kind = match node.kind() {
+            "load" => OperatorKind::Load(self.load(node)?),
+            "store" => OperatorKind::Store(self.store(node)?),
+            "group" => OperatorKind::Group {
+                inputs: self.each(node.all("group_input"), Self::group_input)?,
+                using: self.optional(node.field("strategy"), Self::quoted)?,
+            },
+            "join" => self.join(node)?,
+            "cross" => OperatorKind::Cross(self.each(node.fields("input"), Self::relation)?),
+            "union" => OperatorKind::Union {
+                inputs: self.each(node.fields("input"), Self::relation)?,
+                on_schema: node.has("ONSCHEMA"),
+            },
+            "native" => OperatorKind::Native {
+                jar: self.quoted(node.part("jar"))?,
+                paths: self.each(node.fields("path"), Self::quoted)?,
+                store: self.store(node.child("store")?)?.into(),
+                load: self.load(node.child("load")?)?.into(),
+                arguments: self.optional(node.child("shell_command"), Self::quoted)?,
+            },
+            _ => self.operator_of_one_input(node)?,
+        };
+        let class = node.child("partition_clause").and_then(|clause| clause.child("function_name"));
+        let partitioner = class.map(|class| self.function_name(class, false));
+        Some(Operator { kind, keyword: self.range(node.first()), range: self.range(node), parallel: None, partitioner })
+    }
+
+    fn operator_of_one_input(&mut self, node: Node<'_>) -> Option<OperatorKind> {
+        let input = self.relation(node.part("input"))?;
+        Some(match node.kind() {
+            "filter" => OperatorKind::Filter { input, condition: self.condition(node.part("condition"))? },
+            "assert_statement" => OperatorKind::Assert {
+                input,
+                condition: self.condition(node.part("condition"))?,
+                message: self.optional(node.field("message"), Self::quoted)?,
+            },
+            "foreach" => {
+                let (block, generate) = match node.child("block") {
+                    Some(block) => self.block(block)?,
+                    None => (vec![], self.generate(node.child("generate_clause")?)?),
+                };
+                OperatorKind::Foreach { input, block, generate }
+            }
+            "distinct" => OperatorKind::Distinct(input),
+            "order" => OperatorKind::Order { input, keys: self.sort_keys(node)?, using: self.using(node)? },
+            "rank" => OperatorKind::Rank { input, keys: self.sort_keys(node)?, dense: node.has("DENSE") },
+            "limit" => OperatorKind::Limit { input, count: self.value(node.part("count"))? },
+            "sample" => OperatorKind::Sample { input, share: self.value(node.part("share"))? },
+            "cube" => OperatorKind::Cube { input, groups: self.each(node.all("cube_group"), Self::cube_group)? },
+            _ => {
+                let command = node.part("command");
+                let through = match command.kind() {
+                    "shell_command" => Through::Command(self.quoted(command)?),
+                    _ => Through::Defined(self.name(command)?),
+                };
+                OperatorKind::Stream { input, through, schema: self.schema_clause(node)? }
+            }
+        })
+    }
+
+    pub(super) fn relation(&mut self, node: Node<'_>) -> Option<Relation> {
+        Some(match node.kind() {
+            "previous_relation" => Relation::Previous(self.range(node)),
+            "inline_relation" => Relation::Inline(self.operation(node)?.into()),
+            _ => Relation::Alias(self.alias(node)?),
+        })
+    }
+
+    fn load(&mut self, node: Node<'_>) -> Option<Load> {
+        Some(Load {
+            path: self.quoted(node.part("path"))?,
+            using: self.using(node)?,
+            schema: self.schema_clause(node)?,
+        })
+    }
+
+    fn store(&mut self, node: Node<'_>) -> Option<Store> {
+        let input = self.relation(node.part("input"))?;
+        Some(Store { input, path: self.quoted(node.part("path"))?, using: self.using(node)? })
+    }
+
+    fn group_input(&mut self, node: Node<'_>) -> Option<GroupInput> {
+        let relation = self.relation(node.part("input"))?;
+        let mut key = node.field("key");
+        if let Some(all) = key.take_if(|key| self.text(*key).eq_ignore_ascii_case("all")) {
+            let at = node.child("BY")?.at().cover(all.at());
+            self.report(Diagnostic::syntax(at, "ALL takes no BY").fix("write `ALL`", at, self.text(all)));
+        }
+        Some(GroupInput { relation, keys: self.optional(key, Self::keys)?, inner: node.has("INNER") })
+    }
+
+    fn keys(&mut self, node: Node<'_>) -> Option<Keys> {
+        let keys = match node.kind() {
+            "tuple" | "parenthesized" => self.each(node.items(), Self::value)?,
+            _ => vec![self.value(node)?],
+        };
+        if keys.is_empty() {
+            return self.refuse(Diagnostic::syntax(node.at(), "expected a key in the parentheses"));
+        }
+        Some(Keys { keys, range: self.range(node) })
+    }
+
+    fn join(&mut self, node: Node<'_>) -> Option<OperatorKind> {
+        let inputs = self.each(node.all("join_input"), |this, input| {
+            Some(JoinInput { relation: this.relation(input.part("input"))?, keys: this.keys(input.part("key"))? })
+        })?;
+        let Some(second) = node.all("join_input").nth(1) else {
+            return self.refuse_as_incomplete(node, Diagnostic::syntax(node.at(), "JOIN needs at least two inputs"));
+        };
+        if let Some(late) = node.all("outer_clause").find(|clause| clause.at().start() > second.at().start()) {
+            let diagnostic = Diagnostic::syntax(late.at(), "LEFT, RIGHT or FULL belongs after the first input's key");
+            return self.refuse(diagnostic.note("as in `JOIN a BY x LEFT OUTER, b BY y`"));
+        }
+        let clause = node.child("outer_clause");
+        if let Some(clause) = clause.filter(|_| inputs.len() > 2) {
+            return self.refuse(Diagnostic::syntax(clause.at(), "an outer join takes only two inputs"));
+        }
+        let outer = clause.map(|clause| match clause.first().kind() {
+            "LEFT" => (OuterSide::Left, self.range(clause)),
+            "RIGHT" => (OuterSide::Right, self.range(clause)),
+            _ => (OuterSide::Full, self.range(clause)),
+        });
+        Some(OperatorKind::Join { inputs, outer, using: self.optional(node.field("strategy"), Self::quoted)? })
+    }
+
+    pub(super) fn sort_keys(&mut self, node: Node<'_>) -> Option<Vec<SortKey>> {
+        let is_alone = node.all("sort_key").nth(1).is_none();
+        self.each(node.all("sort_key"), |this, item| {
+            let key = item.part("key");
+            if key.kind() == "star" && !is_alone {
+                return this.refuse(Diagnostic::syntax(key.at(), "`*` must be the only sort key"));
+            }
+            if node.kind() == "rank" && item.has("(") {
+                let diagnostic = Diagnostic::syntax(item.at(), "RANK takes its keys without parentheses");
+                this.report(diagnostic.fix_all("remove the parentheses", unwrapped(item)));
+            }
+            Some(SortKey { key: this.value(key)?, descending: item.has("DESC") })
+        })
+    }
+
+    fn cube_group(&mut self, node: Node<'_>) -> Option<CubeGroup> {
+        let dimensions = self.arguments(node)?;
+        if dimensions.is_empty() {
+            return self.refuse(Diagnostic::syntax(node.at(), "expected a dimension in the parentheses"));
+        }
+        Some(CubeGroup { rollup: node.has("ROLLUP"), dimensions })
+    }
+}

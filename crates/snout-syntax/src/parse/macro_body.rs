@@ -1,0 +1,65 @@
+//! A macro's body, which Pig tokenises and skims at its definition, but parses only when it is called.
+
+use std::ops::Range;
+
+use rustc_hash::FxHashSet;
+use text_size::TextRange;
+
+use super::lexical;
+use crate::scan::{self, is_any, range};
+use crate::{Diagnostic, Token, TokenKind, tokenize};
+
+/// The indices of the tokens between the braces of a DEFINE, or after a brace that is never closed.
+pub(super) fn inside(text: &str, tokens: &[Token]) -> Option<Range<usize>> {
+    text[tokens.first()?.range].eq_ignore_ascii_case("define").then_some(())?;
+    let open = tokens.iter().position(|token| &text[token.range] == "{")?;
+    let mut depth = 0;
+    let length = tokens[open..].iter().position(|token| {
+        depth += isize::from(&text[token.range] == "{") - isize::from(&text[token.range] == "}");
+        depth == 0
+    });
+    Some(open + 1..length.map_or(tokens.len(), |length| open + length))
+}
+
+/// What Pig's lexer refuses in the body. Ranges count from its start.
+pub(super) fn lexical_mistakes(body: &str) -> Vec<Diagnostic<TextRange>> {
+    let tokens = tokens_of(body);
+    let mut mistakes: Vec<_> = lexical::mistakes(body, &tokens).into_iter().map(|guess| guess.diagnostic).collect();
+    mistakes.extend(tokens.iter().find_map(|token| unreadable_character(body, token)));
+    mistakes.truncate(1);
+    mistakes
+}
+
+fn unreadable_character(body: &str, token: &Token) -> Option<Diagnostic<TextRange>> {
+    let word = &body[token.range];
+    match token.kind {
+        TokenKind::Unknown => Some(Diagnostic::syntax(token.range, format!("Pig Latin has no use for `{word}` here"))),
+        TokenKind::Parameter if !word.contains("${template:") => {
+            let underscore =
+                usize::from(token.range.start()) + ["}_", "$_", "{_"].iter().find_map(|pair| word.find(pair))? + 1;
+            let diagnostic =
+                Diagnostic::syntax(range(underscore, underscore + 1), "no word of a macro can start with `_`");
+            Some(diagnostic.note("Pig cuts the body into words before it replaces parameters: `total_$x` works"))
+        }
+        _ => None,
+    }
+}
+
+fn tokens_of(body: &str) -> Vec<Token> {
+    tokenize(body).filter(|token| !lexical::is_trivia(body, token)).collect()
+}
+
+/// The `$name`s that the body visibly assigns: before `=`, IF or OTHERWISE, in a list before `=`, or after DEFINE.
+pub(super) fn assigned_names(body: &str) -> FxHashSet<&str> {
+    let words: Vec<_> = tokens_of(body).iter().map(|token| &body[token.range]).collect();
+    let word = |index: usize| words.get(index).copied().unwrap_or_default();
+    let mut names = FxHashSet::default();
+    let mut is_before_equals = false;
+    for index in (0..words.len()).rev() {
+        is_before_equals = word(index + 1) == "=" || (is_before_equals && is_any(",", &[word(index), word(index + 1)]));
+        let is_defined = index > 0 && word(index - 1).eq_ignore_ascii_case("define");
+        let name = word(index).strip_prefix('$').filter(|name| scan::parameter_name(name, 0).is_some());
+        names.extend(name.filter(|_| is_before_equals || is_defined || is_any(word(index + 1), &["IF", "OTHERWISE"])));
+    }
+    names
+}

@@ -1,0 +1,62 @@
+//! One statement's text to its syntax tree. Where the parser fails, a likely mistake is guessed and repaired, and the
+//! guess is believed only if the parser then gets further.
+
+mod expected;
+mod habits;
+mod lexical;
+mod lower;
+mod macro_body;
+mod reading;
+mod site;
+mod slips;
+mod tree;
+mod unreadable;
+
+use reading::Reading;
+use text_size::{TextRange, TextSize};
+
+use crate::ast::{self, OperatorKind, Statement};
+use crate::grunt::{self, WordKind};
+use crate::scan::range;
+use crate::{Diagnostic, Reader};
+
+/// How deep expressions, types and inline operators may nest. A chain such as `a + b + c` nests once for each operator.
+pub const MAX_NESTING: usize = 1000;
+
+/// A statement and its syntax errors. Ranges count from the statement's start, so it depends on its text alone.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Parsed {
+    pub statement: ast::Statement,
+    pub diagnostics: Vec<Diagnostic<TextRange>>,
+}
+
+/// Parses a statement that [`cut`](crate::cut()) found.
+pub fn parse_statement(text: &str, reader: Reader) -> Parsed {
+    let word = crate::cut::first_word(text, 0, reader);
+    if word.kind != WordKind::Command {
+        return Reading::new(text, reader).parse();
+    }
+    let (mut parsed, _) = grunt::command(text, word);
+    if reader == Reader::PigLatin {
+        let at = range(word.start, word.end);
+        let message = format!("`{}` is a Grunt command, which a macro or an imported file cannot hold", &text[at]);
+        parsed.diagnostics = vec![Diagnostic::syntax(at, message)];
+        parsed.statement = Statement::Unreadable(ast::Unreadable::default());
+    }
+    parsed
+}
+
+/// Parses a schema that stands in a string, such as JsonLoader's argument.
+pub fn parse_schema(text: &str) -> Result<Vec<ast::FieldDefinition>, Box<Diagnostic<TextRange>>> {
+    let end = TextSize::of(text);
+    let wrapping = [(TextRange::default(), "LOAD '' AS ("), (TextRange::empty(end), "\n);")];
+    let Parsed { statement, diagnostics } = Reading::new(text, Reader::PigLatin).edited(wrapping).parse();
+    match (diagnostics.into_iter().next(), statement) {
+        (None, Statement::Operator { operator: ast::Operator { kind: OperatorKind::Load(load), .. }, .. }) => {
+            Ok(load.schema.map(|schema| schema.fields).unwrap_or_default())
+        }
+        (diagnostic, _) => {
+            Err(diagnostic.unwrap_or_else(|| Diagnostic::syntax(TextRange::up_to(end), "expected a schema")).into())
+        }
+    }
+}

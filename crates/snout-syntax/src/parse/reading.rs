@@ -1,0 +1,191 @@
+//! A statement as it is read after any repairs, and the loop that makes them.
+
+use text_size::{TextRange, TextSize};
+
+use super::site::{Guess, Site};
+use super::tree::Outline;
+use super::{Parsed, expected, habits, lexical, lower, macro_body, slips, unreadable};
+use crate::ast::{OperatorKind, Statement};
+use crate::{Diagnostic, FileId, MappedText, Reader, Token, TokenKind, tokenize};
+
+/// Each repair costs a few parses, so these keep the work on a broken statement in proportion to its length.
+const MAX_REPAIRS: usize = 12;
+const LONGEST_REPAIRED: usize = 64 << 10;
+
+#[derive(Clone)]
+pub(super) struct Reading {
+    pub(super) text: MappedText,
+    pub(super) reader: Reader,
+    /// Without comments, or the inside of a macro's body.
+    pub(super) tokens: Vec<Token>,
+    /// Where keywords were written that are read as names.
+    names: Vec<TextSize>,
+}
+
+impl Reading {
+    pub(super) fn new(text: &str, reader: Reader) -> Reading {
+        Reading::of(MappedText::of_file(FileId::SCRIPT, text.into()), reader, Vec::new())
+    }
+
+    fn of(text: MappedText, reader: Reader, names: Vec<TextSize>) -> Reading {
+        let mut tokens: Vec<_> =
+            tokenize(text.as_str()).filter(|token| !lexical::is_trivia(text.as_str(), token)).collect();
+        if let Some(body) = macro_body::inside(text.as_str(), &tokens) {
+            tokens.drain(body);
+        }
+        if !names.is_empty() {
+            for token in tokens.iter_mut().filter(|token| token.kind == TokenKind::Keyword) {
+                if text.exact_span(token.range).is_some_and(|span| names.contains(&span.range.start())) {
+                    token.kind = TokenKind::Name;
+                }
+            }
+        }
+        Reading { text, reader, tokens, names }
+    }
+
+    pub(super) fn edited<S: AsRef<str>>(&self, edits: impl IntoIterator<Item = (TextRange, S)>) -> Reading {
+        Reading::of(self.text.replace(edits), self.reader, self.names.clone())
+    }
+
+    fn with_name(&self, keyword: TextRange) -> Reading {
+        let names = self.names.iter().copied().chain([self.written(keyword).start()]).collect();
+        Reading::of(self.text.clone(), self.reader, names)
+    }
+
+    pub(super) fn written(&self, at: TextRange) -> TextRange {
+        self.text.span(at).range
+    }
+
+    fn locate(&self, diagnostic: &Diagnostic<TextRange>) -> Diagnostic<TextRange> {
+        diagnostic.relocate(|at| self.written(at), |at| Some(self.text.exact_span(at)?.range))
+    }
+
+    fn outline(&self) -> Outline {
+        Outline::new(self.text.as_str(), &self.tokens)
+    }
+
+    pub(super) fn parse(self) -> Parsed {
+        let mut diagnostics = Vec::new();
+        let statement = self.statement(&mut diagnostics);
+        let statement = statement.unwrap_or_else(|| Statement::Unreadable(unreadable::names(&self)));
+        Parsed { statement, diagnostics: merge_repeats(diagnostics) }
+    }
+
+    fn statement(&self, diagnostics: &mut Vec<Diagnostic<TextRange>>) -> Option<Statement> {
+        let mistakes = lexical::mistakes(self.text.as_str(), &self.tokens);
+        diagnostics.extend(mistakes.iter().map(|guess| self.locate(&guess.diagnostic)));
+        mistakes.iter().all(|guess| guess.is_clear).then_some(())?;
+        let mut repaired = (!mistakes.is_empty()).then(|| self.edited(mistakes.iter().flat_map(Guess::edits)));
+        for _ in 0..MAX_REPAIRS {
+            let reading = repaired.as_ref().unwrap_or(self);
+            let outline = reading.outline();
+            if let Some(tree) = outline.parse() {
+                let (statement, mut found) = lower::statement(reading, tree.root());
+                if diagnostics.is_empty() && !found.iter().any(Diagnostic::is_error) {
+                    found.extend(statement.as_ref().and_then(|statement| reading.missing_semicolon(statement)));
+                }
+                // Brackets that were closed for the author say nothing about what belongs in them.
+                found.retain(|diagnostic| !reading.written(diagnostic.at).is_empty());
+                diagnostics.extend(found.iter().map(|diagnostic| reading.locate(diagnostic)));
+                return statement;
+            }
+            repaired = Some(reading.repair(&outline, diagnostics)?);
+        }
+        None
+    }
+
+    /// Reports why the parser fails, and gives the statement as it was meant if that is clear.
+    fn repair(&self, outline: &Outline, diagnostics: &mut Vec<Diagnostic<TextRange>>) -> Option<Reading> {
+        let site = Site::new(self, outline, outline.failure()?);
+        if self.text.as_str().len() > LONGEST_REPAIRED {
+            let diagnostic = Diagnostic::syntax(site.place(), format!("unexpected {}", site.found()));
+            diagnostics.extend((!site.follows_placeholder()).then(|| self.locate(&diagnostic)));
+            return None;
+        }
+        let may_be_valid = site.follows_placeholder();
+        let habit = habits::guesses(&site).find_map(|guess| self.believed(guess, &site, false));
+        if let Some((guess, reading)) =
+            habit.filter(|(guess, _)| !may_be_valid || (guess.is_clear && !site.touches_placeholder()))
+        {
+            diagnostics.push(self.locate(&guess.diagnostic));
+            return reading.filter(|_| guess.is_clear);
+        }
+        if may_be_valid {
+            return None;
+        }
+        // Lowering reports the keyword, now that it stands as a name.
+        let mut as_names = site.keywords_meant_as_names().map(|keyword| self.with_name(keyword));
+        if let Some(reading) = as_names.find(|reading| reading.passes(self.written(site.through(1)))) {
+            return Some(reading);
+        }
+        let site = site.before_misread_keyword();
+        let expected = expected::at(&site);
+        let Some((guess, reading)) =
+            slips::guesses(&site, &expected).find_map(|guess| self.believed(guess, &site, true))
+        else {
+            diagnostics.push(self.locate(&expected::diagnostic(&site, &expected)));
+            return None;
+        };
+        diagnostics.push(self.locate(&guess.diagnostic));
+        reading.filter(|_| guess.is_clear)
+    }
+
+    /// Tries a guess's fix. A weak guess must repair the whole statement, and a strong one only get past its place.
+    fn believed(&self, guess: Guess, site: &Site<'_>, is_weak: bool) -> Option<(Guess, Option<Reading>)> {
+        let Some(edited) = guess.edits().map(|(at, _)| at).reduce(TextRange::cover) else { return Some((guess, None)) };
+        let reading = self.edited(guess.edits());
+        let place = self.written(edited.cover(site.place()));
+        let is_believed = match reading.outline().parse() {
+            None => !is_weak && reading.passes(place),
+            Some(tree) => {
+                let (_, found) = lower::statement(&reading, tree.root());
+                let spoils = |at: TextRange| at.contains_range(self.written(edited)) && !at.is_empty();
+                !found.iter().any(|diagnostic| diagnostic.is_error() && spoils(reading.written(diagnostic.at)))
+            }
+        };
+        is_believed.then_some((guess, Some(reading)))
+    }
+
+    /// Whether the parser takes all that was written up to the end of a place.
+    fn passes(&self, place: TextRange) -> bool {
+        let taken = |offset: usize| self.written(crate::scan::range(offset, offset)).end();
+        self.outline().failure().is_none_or(|failure| taken(failure.offset) >= place.end())
+    }
+
+    fn missing_semicolon(&self, statement: &Statement) -> Option<Diagnostic<TextRange>> {
+        let last = self.tokens.last()?;
+        let text = &self.text.as_str()[last.range];
+        let may_end_in_brace = match statement {
+            Statement::Macro(_) => self.reader == Reader::Grunt,
+            Statement::Operator { operator, .. } => matches!(operator.kind, OperatorKind::Foreach { .. }),
+            _ => false,
+        };
+        // Grunt supplies the `;` after any `}` that it takes for the end of a block, and a value may end in one.
+        if text == ";" || (text == "}" && may_end_in_brace) || last.kind == TokenKind::Parameter {
+            return None;
+        }
+        let diagnostic = Diagnostic::syntax(last.range, "expected `;` at the end of the statement");
+        Some(diagnostic.fix("add `;`", TextRange::empty(last.range.end()), ";"))
+    }
+}
+
+/// The same mistake made twice in one statement is reported once, with one fix for both.
+fn merge_repeats(diagnostics: Vec<Diagnostic<TextRange>>) -> Vec<Diagnostic<TextRange>> {
+    let mut merged: Vec<Diagnostic<TextRange>> = Vec::new();
+    let mut by_message = rustc_hash::FxHashMap::default();
+    for diagnostic in diagnostics {
+        let index = *by_message.entry(diagnostic.message.clone()).or_insert(merged.len());
+        let Some(first) = merged.get_mut(index) else {
+            merged.push(diagnostic);
+            continue;
+        };
+        first.related.push(crate::Label { at: diagnostic.at, message: "and here".to_owned() });
+        if let (Some(fix), Some(more)) = (first.fixes.first_mut(), diagnostic.fixes.into_iter().next()) {
+            fix.edits.extend(more.edits);
+        }
+    }
+    for fix in merged.iter_mut().flat_map(|diagnostic| &mut diagnostic.fixes) {
+        fix.edits.sort_by_key(|edit| edit.at.start());
+    }
+    merged
+}

@@ -1,0 +1,181 @@
+//! Small steps over bytes, shared by the scanners. Each takes an offset and gives the offset after what it passed.
+
+use memchr::{memchr2, memmem};
+use text_size::{TextRange, TextSize};
+
+pub(crate) fn range(start: usize, end: usize) -> TextRange {
+    TextRange::new(TextSize::new(start as u32), TextSize::new(end as u32))
+}
+
+/// The byte at an offset, or zero past the end.
+pub(crate) fn byte(text: &str, at: usize) -> u8 {
+    text.as_bytes().get(at).copied().unwrap_or(0)
+}
+
+pub(crate) fn has(text: &str, at: usize, prefix: &str) -> bool {
+    text.as_bytes().get(at..at + prefix.len()).is_some_and(|found| found.eq_ignore_ascii_case(prefix.as_bytes()))
+}
+
+pub(crate) fn is_any(word: &str, words: &[&str]) -> bool {
+    words.iter().any(|other| word.eq_ignore_ascii_case(other))
+}
+
+pub(crate) fn is_blank(byte: u8) -> bool {
+    matches!(byte, b' ' | b'\t')
+}
+
+pub(crate) fn is_word_byte(byte: u8) -> bool {
+    WORD_BYTES.contains(byte)
+}
+
+/// A set of bytes that answers in one load.
+pub(crate) struct ByteSet([bool; 256]);
+
+const WORD_BYTES: ByteSet = ByteSet::of(b"abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_");
+
+impl ByteSet {
+    pub(crate) const fn of(bytes: &[u8]) -> ByteSet {
+        let mut set = [false; 256];
+        let mut index = 0;
+        while index < bytes.len() {
+            set[bytes[index] as usize] = true;
+            index += 1;
+        }
+        ByteSet(set)
+    }
+
+    pub(crate) fn contains(&self, byte: u8) -> bool {
+        self.0[usize::from(byte)]
+    }
+
+    /// The offset of the next byte in the set, or the end of the text.
+    pub(crate) fn find(&self, text: &str, at: usize) -> usize {
+        skip(text, at, |byte| !self.contains(byte))
+    }
+}
+
+pub(crate) fn skip(text: &str, mut at: usize, passes: impl Fn(u8) -> bool) -> usize {
+    let bytes = text.as_bytes();
+    while at < bytes.len() && passes(bytes[at]) {
+        at += 1;
+    }
+    at
+}
+
+pub(crate) fn blanks(text: &str, at: usize) -> usize {
+    skip(text, at, is_blank)
+}
+
+pub(crate) fn whitespace(text: &str, at: usize) -> usize {
+    skip(text, at, |byte| byte.is_ascii_whitespace())
+}
+
+pub(crate) fn line_end(text: &str, at: usize) -> usize {
+    memchr2(b'\n', b'\r', &text.as_bytes()[at..]).map_or(text.len(), |found| at + found)
+}
+
+/// The offset after the next `closer`.
+pub(crate) fn past(text: &str, at: usize, closer: &str) -> Option<usize> {
+    memmem::find(text.as_bytes().get(at..)?, closer.as_bytes()).map(|found| at + found + closer.len())
+}
+
+/// Passes the comment that starts here, if one does. An unclosed one runs to the end of the text.
+pub(crate) fn comment(text: &str, at: usize) -> Option<usize> {
+    match (byte(text, at), byte(text, at + 1)) {
+        (b'-', b'-') => Some(line_end(text, at)),
+        (b'/', b'*') => Some(past(text, at + 2, "*/").unwrap_or(text.len())),
+        _ => None,
+    }
+}
+
+pub(crate) fn is_unclosed_comment(comment: &str) -> bool {
+    comment.strip_prefix("/*").is_some_and(|rest| !rest.ends_with("*/"))
+}
+
+/// Passes white space and comments.
+pub(crate) fn trivia(text: &str, mut at: usize) -> usize {
+    loop {
+        at = whitespace(text, at);
+        match comment(text, at) {
+            Some(end) => at = end,
+            None => return at,
+        }
+    }
+}
+
+/// Passes the quoted text that starts here, in which a backslash protects the next byte. If a line or the text ends
+/// first, the error is where.
+pub(crate) fn quoted_in_line(text: &str, start: usize) -> Result<usize, usize> {
+    quoted_until(text, start, |byte| matches!(byte, b'\n' | b'\r'))
+}
+
+/// Passes quoted text that may span lines.
+pub(crate) fn quoted(text: &str, start: usize) -> Option<usize> {
+    quoted_until(text, start, |_| false).ok()
+}
+
+fn quoted_until(text: &str, start: usize, stops: impl Fn(u8) -> bool) -> Result<usize, usize> {
+    let quote = byte(text, start);
+    let mut escaped = false;
+    for (at, &byte) in text.as_bytes().iter().enumerate().skip(start + 1) {
+        if stops(byte) {
+            return Err(at);
+        }
+        if byte == quote && !escaped {
+            return Ok(at + 1);
+        }
+        escaped = byte == b'\\' && !escaped;
+    }
+    Err(text.len())
+}
+
+/// Passes a parameter's name: underscores, a letter, and the rest of a word.
+pub(crate) fn parameter_name(text: &str, at: usize) -> Option<usize> {
+    let letter = skip(text, at, |byte| byte == b'_');
+    byte(text, letter).is_ascii_alphabetic().then(|| skip(text, letter, is_word_byte))
+}
+
+/// Passes `${NAME}`, whose name may be a template's.
+pub(crate) fn placeholder(text: &str, at: usize) -> Option<usize> {
+    if !has(text, at, "${") {
+        return None;
+    }
+    let end = skip(text, parameter_name(text, at + 2)?, |byte| is_word_byte(byte) || byte == b':');
+    (byte(text, end) == b'}').then_some(end + 1)
+}
+
+/// Passes a name, which may hold `::` and placeholders.
+pub(crate) fn name(text: &str, mut at: usize) -> usize {
+    loop {
+        at = skip(text, at, is_word_byte);
+        match byte(text, at) {
+            b':' if byte(text, at + 1) == b':' => at += 2,
+            b'$' if let Some(end) = placeholder(text, at) => at = end,
+            _ => return at,
+        }
+    }
+}
+
+/// The name that starts here, which is empty where there is none.
+pub(crate) fn name_at(text: &str, at: usize) -> &str {
+    text.get(at..name(text, at)).unwrap_or_default()
+}
+
+/// The word that ends here.
+pub(crate) fn word_before(text: &str, end: usize) -> &str {
+    let length = text.as_bytes()[..end].iter().rev().take_while(|&&byte| is_word_byte(byte)).count();
+    &text[end - length..end]
+}
+
+/// The candidate that a word is most likely a slip for.
+pub(crate) fn nearest<'a>(word: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
+    let slips = match word.len() {
+        2..=5 => 1,
+        6..=16 => 2,
+        _ => return None,
+    };
+    let word = word.to_ascii_lowercase();
+    let distances =
+        candidates.into_iter().map(|other| (strsim::osa_distance(&word, &other.to_ascii_lowercase()), other));
+    distances.filter(|(distance, _)| (1..=slips).contains(distance)).min().map(|(_, other)| other)
+}

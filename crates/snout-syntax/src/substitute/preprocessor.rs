@@ -1,0 +1,202 @@
+//! The walk over a script that finds directives, and the text in which parameters are replaced.
+
+use memchr::memchr2;
+use smol_str::SmolStr;
+use snout_data::Hidden;
+use text_size::TextRange;
+
+use super::parameters::{Expander, Value, literal};
+use super::{Commands, Declaration, Parameters, Substituted};
+use crate::Diagnostic;
+use crate::cut::Extents;
+use crate::scan::{self, ByteSet, byte, has, range};
+
+/// What starts quoted text, a comment or a directive, and the rarest letter of `define` and of `register`.
+const STOPS: ByteSet = ByteSet::of(b"'\"`-#/%fFgG");
+const DIRECTIVE_LENGTH: usize = "%default".len();
+
+/// Says whether anything was replaced.
+pub(super) fn run(result: &mut Substituted, parameters: &mut Parameters, commands: &mut Commands<'_>) -> bool {
+    let source = result.text.clone();
+    let text = source.as_str();
+    if memchr2(b'$', b'%', text.as_bytes()).is_none() {
+        return false;
+    }
+    let mut preprocessor = Preprocessor {
+        text,
+        expander: Expander::new(text, result, parameters, commands),
+        replacements: Vec::new(),
+        done: 0,
+        comments_close: true,
+    };
+    preprocessor.walk();
+    let replacements = preprocessor.replacements;
+    let changed = !replacements.is_empty();
+    result.replace(replacements);
+    changed
+}
+
+struct Preprocessor<'a, 'c> {
+    text: &'a str,
+    expander: Expander<'a, 'c>,
+    replacements: Vec<(TextRange, SmolStr)>,
+    /// The text before this offset needs no more expansion.
+    done: usize,
+    /// False once a search for `*/` has failed, so that it is not repeated.
+    comments_close: bool,
+}
+
+impl Preprocessor<'_, '_> {
+    fn walk(&mut self) {
+        let text = self.text;
+        let mut extents = Extents::new(text);
+        let mut at = STOPS.find(text, 0);
+        while at < text.len() {
+            let end = match byte(text, at) {
+                b'\'' | b'"' | b'`' => literal(text, at),
+                b'%' if has(text, at, "%default") || has(text, at, "%declare") => {
+                    self.expand_up_to(at);
+                    self.done = self.directive(at);
+                    self.replacements.push((range(at, self.done), SmolStr::default()));
+                    Some(self.done)
+                }
+                b'f' | b'F' => macro_start(text, at).map(|start| self.pass_over(start, extents.statement_end(start))),
+                // A glob in the path, such as `lib/*.jar`, starts no comment.
+                b'g' | b'G' => keyword_around(text, at, "register").map(|(_, end)| {
+                    let path = scan::whitespace(text, end);
+                    scan::skip(text, path, |byte| !b"(); \t\r\n".contains(&byte))
+                }),
+                _ => self.comment(at).map(|end| self.pass_over(at, end)),
+            };
+            at = STOPS.find(text, end.unwrap_or(at + 1));
+        }
+        self.expand_up_to(text.len());
+    }
+
+    fn expand_up_to(&mut self, end: usize) {
+        self.expander.expand(range(self.done, end), &mut self.replacements);
+    }
+
+    fn pass_over(&mut self, start: usize, end: usize) -> usize {
+        self.expand_up_to(start);
+        self.done = end;
+        end
+    }
+
+    fn comment(&mut self, at: usize) -> Option<usize> {
+        match (byte(self.text, at), byte(self.text, at + 1)) {
+            (b'-', b'-') | (b'#', b'!') => Some(scan::line_end(self.text, at)),
+            (b'/', b'*') if self.comments_close => {
+                let end = scan::past(self.text, at + 2, "*/");
+                self.comments_close = end.is_some();
+                end
+            }
+            _ => None,
+        }
+    }
+
+    fn gap(&mut self, mut at: usize) -> usize {
+        loop {
+            at = scan::blanks(self.text, at);
+            match self.comment(at) {
+                Some(end) => at = end,
+                None => return at,
+            }
+        }
+    }
+
+    /// Applies a directive and gives its end. A broken one takes the rest of its line with it.
+    fn directive(&mut self, start: usize) -> usize {
+        let text = self.text;
+        let keyword = &text[start..start + DIRECTIVE_LENGTH];
+        let name_start = self.gap(start + DIRECTIVE_LENGTH);
+        let Some(name_end) = scan::parameter_name(text, name_start) else {
+            return self.nameless(keyword, start, name_start);
+        };
+        let name = &text[name_start..name_end];
+        let value_start = self.gap(name_end);
+        let quoted = b"'\"`".contains(&byte(text, value_start)).then(|| literal(text, value_start)).flatten();
+        let end = quoted.unwrap_or_else(|| self.bare_value(value_start));
+        let written = range(value_start, end);
+        if let Some(diagnostic) = quoted.is_none().then(|| self.fault_in_bare_value(name_end, written)).flatten() {
+            self.expander.result.report(diagnostic);
+            self.expander.hide(name, Hidden::Mistake);
+            return scan::line_end(text, end);
+        }
+        let is_default = keyword.eq_ignore_ascii_case("%default");
+        let value = if quoted.is_some() { Value::Quoted(written) } else { Value::Bare(written) };
+        let takes_effect = self.expander.assign(name, value, !is_default);
+        let result = &mut *self.expander.result;
+        let (name_at, value_at) = (result.text.span(range(name_start, name_end)), result.text.span(written));
+        result.declarations.push(Declaration { name: name.into(), name_at, value_at, is_default, takes_effect });
+        end
+    }
+
+    fn nameless(&mut self, keyword: &str, start: usize, name_start: usize) -> usize {
+        let text = self.text;
+        let end = scan::line_end(text, name_start);
+        let mut diagnostic = mistake(range(start, end), format!("expected a parameter's name after `{keyword}`"));
+        if byte(text, name_start) == b'$'
+            && let Some(name_end) = scan::parameter_name(text, name_start + 1)
+        {
+            let dollar = range(name_start, name_start + 1);
+            diagnostic = mistake(dollar, "a parameter is declared without its `$`").fix("remove the `$`", dollar, "");
+            self.expander.hide(&text[name_start + 1..name_end], Hidden::Mistake);
+        }
+        self.expander.result.report(diagnostic);
+        end
+    }
+
+    /// Passes a value that ends at white space or a comment.
+    fn bare_value(&mut self, mut at: usize) -> usize {
+        while at < self.text.len() && !byte(self.text, at).is_ascii_whitespace() && self.comment(at).is_none() {
+            let quoted = b"'\"`".contains(&byte(self.text, at)).then(|| literal(self.text, at)).flatten();
+            at = quoted.unwrap_or(at + 1);
+        }
+        at
+    }
+
+    fn fault_in_bare_value(&mut self, name_end: usize, value: TextRange) -> Option<Diagnostic<TextRange>> {
+        let text = self.text;
+        let (start, end) = (usize::from(value.start()), usize::from(value.end()));
+        let name = scan::word_before(text, name_end);
+        if value.is_empty() {
+            let diagnostic = mistake(range(name_end - name.len(), name_end), format!("expected a value for `{name}`"));
+            return Some(diagnostic.fix("give it an empty value", range(name_end, name_end), " ''"));
+        }
+        let rest = self.gap(end);
+        // After a lone word Pig goes on to read the line as part of the script.
+        let is_word = scan::parameter_name(text, start) == Some(end);
+        if matches!(byte(text, rest), b'\n' | b'\r' | 0) || (is_word && byte(text, rest) == b';') {
+            return None;
+        }
+        if &text[value] == "=" {
+            let diagnostic = mistake(value, "a parameter is declared without `=`");
+            return Some(diagnostic.fix("remove the `=`", range(name_end, rest), " "));
+        }
+        let all = text[start..scan::line_end(text, rest)].trim_end();
+        let at = range(start, start + all.len());
+        let diagnostic = mistake(at, format!("the value of `{name}` needs quotes, because it holds a blank"));
+        let is_plain = !all.contains('\'') && !all.contains("--");
+        Some(if is_plain { diagnostic.fix("quote the value", at, format!("'{all}'")) } else { diagnostic })
+    }
+}
+
+fn mistake(at: TextRange, message: impl Into<String>) -> Diagnostic<TextRange> {
+    Diagnostic::error("bad-parameter", at, message)
+}
+
+/// The start and end of a keyword whose third letter is here.
+fn keyword_around(text: &str, third: usize, keyword: &str) -> Option<(usize, usize)> {
+    let start = third.checked_sub(2).filter(|&start| has(text, start, keyword))?;
+    let end = start + keyword.len();
+    let touches = |at| scan::is_word_byte(byte(text, at));
+    (!touches(end) && (start == 0 || !(touches(start - 1) || byte(text, start - 1) == b'$'))).then_some((start, end))
+}
+
+/// The start of `DEFINE name (`.
+fn macro_start(text: &str, third: usize) -> Option<usize> {
+    let (start, end) = keyword_around(text, third, "define")?;
+    let name_end = scan::parameter_name(text, scan::whitespace(text, end))?;
+    (byte(text, scan::whitespace(text, name_end)) == b'(').then_some(start)
+}

@@ -1,0 +1,105 @@
+//! Oozie and Jinja templates, which are filled in before Pig sees a script.
+
+use memchr::memchr_iter;
+use smol_str::{SmolStr, format_smolstr};
+use snout_data::Hidden;
+use text_size::TextRange;
+
+use super::Substituted;
+use super::parameters::placeholder;
+use crate::scan::{self, ByteSet, byte, has, range};
+
+/// What the name in a template's placeholder starts with. No parameter's name can.
+pub(super) const PREFIX: &str = "template:";
+
+/// How far a template's end is looked for, which keeps the search linear.
+const LONGEST: usize = 4096;
+
+const STOPS: ByteSet = ByteSet::of(b"{'`-/;\\\n");
+
+#[derive(PartialEq)]
+enum Kind {
+    Oozie,
+    Expression,
+    Control,
+    Comment,
+}
+
+struct Template {
+    kind: Kind,
+    at: TextRange,
+    name: SmolStr,
+}
+
+pub(super) fn replace(result: &mut Substituted, keep_quoted: bool) {
+    let source = result.text.clone();
+    let text = source.as_str();
+    if !memchr_iter(b'{', text.as_bytes()).any(|brace| template_at(text, brace).is_some()) {
+        return;
+    }
+    let mut replacements = Vec::new();
+    let mut quote = None;
+    let mut between_statements = true;
+    let mut at = 0;
+    while at < text.len() {
+        let stop = STOPS.find(text, at);
+        let template = (byte(text, stop) == b'{').then(|| template_at(text, stop)).flatten();
+        let template = template.filter(|found| !(keep_quoted && (quote.is_some() || found.is_legal_pig(text))));
+        let start = template.as_ref().map_or(stop, |template| template.at.start().into());
+        between_statements &= scan::whitespace(text, at) >= start;
+        at = stop + 1;
+        if let Some(Template { kind, at: written, name }) = template {
+            // In the middle of a statement a control tag could make anything of it, as an expression could.
+            let vanishes = kind == Kind::Comment || (kind == Kind::Control && between_statements && quote.is_none());
+            if vanishes {
+                result.unset.push((name.clone(), Hidden::Template, source.span(written)));
+            }
+            replacements.push((written, if vanishes { SmolStr::default() } else { placeholder(&name) }));
+            at = written.end().into();
+            continue;
+        }
+        match byte(text, stop) {
+            b'\\' if b"'\\".contains(&byte(text, at)) => at += 1,
+            b'\n' => quote = None,
+            closer if quote == Some(closer) => quote = None,
+            _ if quote.is_some() => {}
+            opener @ (b'\'' | b'`') => quote = Some(opener),
+            b';' => between_statements = true,
+            _ => at = scan::comment(text, stop).unwrap_or(at),
+        }
+    }
+    result.replace(replacements);
+}
+
+impl Template {
+    fn is_legal_pig(&self, text: &str) -> bool {
+        let inside = text[self.at].trim_matches(['{', '}']);
+        self.kind == Kind::Expression && !inside.starts_with(' ')
+    }
+}
+
+fn template_at(text: &str, brace: usize) -> Option<Template> {
+    let follows = |prefix: &str| text[..brace].ends_with(prefix);
+    let (kind, start, closer) = match byte(text, brace + 1) {
+        _ if follows("$") => (Kind::Oozie, brace - 1, "}"),
+        b'{' => (Kind::Expression, brace, "}}"),
+        b'%' => (Kind::Control, brace, "%}"),
+        b'#' => (Kind::Comment, brace, "#}"),
+        _ => return None,
+    };
+    let first = scan::skip(text, start + 2, |byte| b" -+".contains(&byte));
+    let word_end = scan::parameter_name(text, first);
+    let is_parameter = kind == Kind::Oozie && first == start + 2 && word_end.is_some_and(|end| byte(text, end) == b'}');
+    if is_parameter || follows("\\$") || has(text, start + 2, PREFIX) || (word_end.is_none() && kind != Kind::Comment) {
+        return None;
+    }
+    let end = scan::past(&text[..text.floor_char_boundary(start + LONGEST)], start + 2, closer)?;
+    let inside = &text[start + 2..end - closer.len()];
+    // `{{a},{b}}` is a bag of bags, or a glob.
+    if matches!(kind, Kind::Oozie | Kind::Expression) && inside.contains(['{', '}', ';']) {
+        return None;
+    }
+    let words = inside.split(|character: char| !character.is_ascii_alphanumeric()).filter(|word| !word.is_empty());
+    let name = format_smolstr!("{PREFIX}{}", words.collect::<Vec<_>>().join("_"));
+    Some(Template { kind, at: range(start, end), name })
+}
