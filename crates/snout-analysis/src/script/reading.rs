@@ -72,7 +72,7 @@ impl<'db> Walker<'db> {
     }
 
     pub(super) fn substitute(&mut self, text: &MappedText, call: Option<&Arc<CallSite>>) -> Arc<MappedText> {
-        let Substituted { text, unset, diagnostics } =
+        let Substituted { text, unset, diagnostics, .. } =
             self.with_commands(|parameters, commands| substitute(text, parameters, commands));
         for diagnostic in diagnostics {
             self.report(diagnostic, call, Reach::Script);
