@@ -4,11 +4,10 @@
 //! cuts each row to the LOAD's schema, casts it, and commits the output.
 
 use std::io::{Read, Write};
-use std::path::Path;
 
 use snout_data::{Schema, Value};
 
-use crate::Delimited;
+use crate::{Delimited, InputFile};
 
 /// Why a format cannot go on. The executor adds the statement, the file and the line.
 #[derive(Debug, thiserror::Error)]
@@ -53,13 +52,18 @@ pub enum Loader {
 }
 
 pub trait LineFormat: Send + Sync {
+    /// Is shown the LOAD's files before any line, since a header is known by the first line of the first file.
+    fn begin(&mut self, _files: &[InputFile]) -> Result<(), FormatError> {
+        Ok(())
+    }
+
     /// Fills the empty `row` from a line without its ending, or gives `false` to skip the line.
     fn parse(&self, line: &[u8], row: &mut Vec<Value>) -> Result<bool, FormatError>;
 }
 
 pub trait FileFormat: Send + Sync {
     /// `bytes` are the file's contents, decompressed.
-    fn open(&self, path: &Path, bytes: Box<dyn Read + Send>) -> Result<Box<dyn RowReader>, FormatError>;
+    fn open(&self, file: &InputFile, bytes: Box<dyn Read + Send>) -> Result<Box<dyn RowReader>, FormatError>;
 }
 
 pub trait RowReader: Send {
