@@ -76,6 +76,10 @@ pub struct Step {
     pub action: Action,
     pub origin: Origin,
     pub span: Span,
+    /// An index into [`Analysis::statements`].
+    pub statement: usize,
+    /// How many of [`Analysis::needs`] had been looked up when it was reached.
+    pub needs: usize,
 }
 
 #[derive(Clone, Debug)]
@@ -158,6 +162,11 @@ impl Analysis {
     /// The index in [`Analysis::statements`] of the one that makes a node.
     pub fn statement_of(&self, node: NodeId) -> usize {
         self.linked(node).statement
+    }
+
+    /// Why a text still holds a placeholder, if it does.
+    pub fn gap_in(&self, text: &str) -> Option<Arc<Hidden>> {
+        self.environment.placeholder(text).filter(|cause| self.hidden.iter().any(|(known, _)| known == cause))
     }
 
     /// A relation's line in the spelling of Pig's DESCRIBE.

@@ -3,55 +3,95 @@
 use std::path::{Path, PathBuf};
 
 use snout_analysis::{Answer, FileRole, Need, SourceFile};
+use snout_plan::StorageCall;
+use snout_storage::{FileError, FileSystem};
 
 use crate::{Buffers, Context, ReadError, absolute, read_source, shell};
 
 impl Context {
     /// Runs none of the user's code without trust, and does not touch the database.
     pub fn answer(&self, need: &Need, buffers: &Buffers) -> Answer {
+        let views: Vec<_> = self.data_folders().map(|folder| self.files(folder)).collect();
+        self.answer_among(&views, need, buffers)
+    }
+
+    /// The real files, as a Pig that is started in this folder sees them.
+    pub(crate) fn files(&self, working_folder: &Path) -> FileSystem {
+        FileSystem::real(working_folder).with_mappings(self.mappings.clone())
+    }
+
+    /// Data is looked for in each of the `views`, until one has it.
+    pub(crate) fn answer_among(&self, views: &[FileSystem], need: &Need, buffers: &Buffers) -> Answer {
         match need {
             Need::File { role, path, from, folder, search_path } => {
-                self.find_file(*role, path, from, folder.as_deref(), search_path.as_deref(), buffers)
+                let folders = self.search_folders(*role, path, from, folder.as_deref(), search_path.as_deref());
+                let found = folders.iter().map(|folder| match self.files(folder).source(path, None) {
+                    Ok(path) => read(path, buffers),
+                    Err(error) => answer_for(error),
+                });
+                first_present(found)
             }
             Need::Command(line) if self.trust => shell::backtick(line, &self.working_folder),
-            Need::Command(_) | Need::StoredSchema { .. } => Answer::Withheld,
-            Need::Presence { path, .. } => {
-                let mut folders = std::iter::once(&*self.working_folder).chain(self.guessed_folders(&self.script));
-                if folders.any(|folder| folder.join(path).exists()) { Answer::Present } else { Answer::Absent }
+            Need::Command(_) => Answer::Withheld,
+            Need::StoredSchema { path, loader, folder } => {
+                first_present(views.iter().map(|files| stored_schema(files, path, loader, folder.as_deref())))
+            }
+            Need::Presence { path, folder } => {
+                let starts = [None, folder.as_deref()];
+                let places = self.data_folders().flat_map(|working| starts.map(|start| (working, start)));
+                first_present(places.map(|(working, start)| match self.files(working).glob(path, start, true) {
+                    Ok(found) if found.is_empty() => Answer::Absent,
+                    Ok(_) => Answer::Present,
+                    Err(error) => answer_for(error),
+                }))
             }
         }
     }
 
-    fn find_file(
+    /// Where Pig looks for a file, in its order, and then where it might have been started instead.
+    fn search_folders(
         &self,
         role: FileRole,
         path: &str,
         from: &Path,
-        _moved_to: Option<&Path>,
+        moved_to: Option<&Path>,
         search_path: Option<&str>,
-        buffers: &Buffers,
-    ) -> Answer {
-        if path.contains("://") {
-            return Answer::Withheld;
-        }
-        let mut folders = vec![self.working_folder.clone()];
+    ) -> Vec<PathBuf> {
+        let start = &self.working_folder;
+        let mut folders = if role == FileRole::Script { vec![] } else { vec![start.clone()] };
         // Pig does not search for a path that says where it begins.
         if role == FileRole::Import && !path.starts_with("./") && !path.starts_with("../") {
-            let searched = search_path.into_iter().flat_map(|list| list.split(','));
-            folders.extend(searched.map(|folder| self.working_folder.join(folder)));
+            folders.extend(search_path.into_iter().flat_map(|list| list.split(',')).map(|folder| start.join(folder)));
             folders.extend(self.import_paths.iter().cloned());
         }
+        folders.push(moved_to.map_or_else(|| start.clone(), |folder| start.join(folder)));
         folders.extend(self.guessed_folders(from).map(Path::to_owned));
-        folders.iter().find_map(|folder| read(folder.join(path), buffers)).unwrap_or(Answer::Absent)
+        folders.dedup();
+        folders
     }
 }
 
-/// `None` where nothing is there.
-fn read(path: PathBuf, buffers: &Buffers) -> Option<Answer> {
-    let name = absolute(&path);
-    match buffers.get(&*name).map_or_else(|| read_source(&path), |text| Ok(text.clone())) {
-        Ok(text) => Some(Answer::File(SourceFile { path: name.into(), text })),
-        Err(ReadError::Absent) => None,
-        Err(error) => Some(Answer::Failed(format!("it {error}").into())),
+fn first_present(mut answers: impl Iterator<Item = Answer>) -> Answer {
+    answers.find(|answer| *answer != Answer::Absent).unwrap_or(Answer::Absent)
+}
+
+fn read(path: PathBuf, buffers: &Buffers) -> Answer {
+    let path = absolute(&path);
+    match buffers.get(&*path).map_or_else(|| read_source(&path), |text| Ok(text.clone())) {
+        Ok(text) => Answer::File(SourceFile { path: path.into(), text }),
+        Err(ReadError::Absent) => Answer::Absent,
+        Err(error) => Answer::Failed(format!("it {error}").into()),
+    }
+}
+
+fn stored_schema(files: &FileSystem, path: &str, _loader: &StorageCall, folder: Option<&Path>) -> Answer {
+    files.inputs(path, folder).map_or_else(answer_for, |_| Answer::Schema(None))
+}
+
+fn answer_for(error: FileError) -> Answer {
+    match error {
+        FileError::Missing(_) | FileError::NoMatch(_) | FileError::Hidden(_) => Answer::Absent,
+        FileError::Remote(_) | FileError::Unsupported(_) => Answer::Withheld,
+        other => Answer::Failed(other.to_string().into()),
     }
 }

@@ -24,6 +24,14 @@ impl Finding {
         &self.files[id.0 as usize]
     }
 
+    pub(crate) fn new(analysis: &Analysis, diagnostic: Diagnostic) -> Finding {
+        Finding { diagnostic, files: analysis.files.as_slice().into() }
+    }
+
+    pub fn errors(analysis: &Analysis) -> Vec<Finding> {
+        Finding::of(analysis, analysis.diagnostics.iter().filter(|diagnostic| diagnostic.is_error()))
+    }
+
     /// Some of an analysis's diagnostics, made to outlive it.
     pub fn of<'a>(analysis: &Analysis, diagnostics: impl IntoIterator<Item = &'a Diagnostic>) -> Vec<Finding> {
         let files: Arc<[SourceFile]> = analysis.files.as_slice().into();

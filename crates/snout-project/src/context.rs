@@ -82,6 +82,11 @@ impl Context {
         }
     }
 
+    /// Where relative data paths may begin, the likeliest first.
+    pub(crate) fn data_folders(&self) -> impl Iterator<Item = &Path> {
+        std::iter::once(&*self.working_folder).chain(self.guessed_folders(&self.script))
+    }
+
     /// Folders in which Pig might have been started instead: that of the file which names a path, and those from the
     /// script's up to the root. Under `strict` there are none.
     pub(crate) fn guessed_folders<'a>(&'a self, from: &'a Path) -> impl Iterator<Item = &'a Path> {

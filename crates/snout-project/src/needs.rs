@@ -17,15 +17,16 @@ pub fn load(db: &mut Database, context: &Context, text: Arc<str>, buffers: &Buff
     script
 }
 
-/// Analyses and answers until nothing is left that `answer` will answer.
-pub fn settle(db: &mut Database, script: Script, mut answer: impl FnMut(&Need) -> Option<Answer>) {
-    for _ in 0..MAX_ROUNDS {
+/// Analyses and answers until nothing is left that `answer` will answer. Says whether it answered anything.
+pub fn settle(db: &mut Database, script: Script, mut answer: impl FnMut(&Need) -> Option<Answer>) -> bool {
+    for round in 0..MAX_ROUNDS {
         let answers = unanswered(db, script).into_iter().filter_map(|need| answer(&need).map(|found| (need, found)));
         let answers: Vec<_> = answers.collect();
         if !record(db, script, answers) {
-            return;
+            return round > 0;
         }
     }
+    true
 }
 
 /// The needs to answer next. Commands wait for parameter files and imports, which may change their text.

@@ -25,6 +25,10 @@ pub(crate) enum Command {
     Check(commands::check::Arguments),
     /// Print the schemas of a script's relations
     Describe(commands::describe::Arguments),
+    /// Run a script, as `pig -x local` does
+    Run(Box<commands::run::Arguments>),
+    /// Explain one of Pig's error numbers, a diagnostic, a function or a loader
+    Explain(commands::explain::Arguments),
 }
 
 #[derive(Args)]

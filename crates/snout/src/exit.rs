@@ -16,6 +16,10 @@ impl Status {
     pub(crate) const FAILED: Status = Status(1);
     /// Wrong usage or configuration.
     pub(crate) const USAGE: Status = Status(2);
+    /// The script needs something that snout cannot run.
+    pub(crate) const UNSUPPORTED: Status = Status(3);
+    /// What shells give for Ctrl-C.
+    pub(crate) const INTERRUPTED: Status = Status(130);
 
     pub(crate) fn of(findings: &[Finding]) -> Status {
         if findings.iter().any(|finding| finding.diagnostic.is_error()) { Status::FAILED } else { Status::FINE }

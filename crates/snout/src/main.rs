@@ -19,6 +19,8 @@ fn main() -> ExitCode {
     let worker = thread::Builder::new().stack_size(snout_project::STACK_BYTES).spawn(|| match arguments.command {
         Command::Check(arguments) => commands::check::main(arguments),
         Command::Describe(arguments) => commands::describe::main(arguments),
+        Command::Run(arguments) => commands::run::main(*arguments),
+        Command::Explain(arguments) => commands::explain::main(arguments),
     });
     let outcome = match worker {
         Ok(worker) => worker.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)),

@@ -41,7 +41,14 @@ impl Walker<'_> {
 
     pub(super) fn step(&mut self, action: Action, span: Span) {
         if !self.is_speculative {
-            self.out.steps.push(Step { action, origin: self.out.origin(span, self.folder.clone()), span });
+            let (statement, needs) = (self.now().statement, self.out.needs.len());
+            self.out.steps.push(Step {
+                action,
+                origin: self.out.origin(span, self.folder.clone()),
+                span,
+                statement,
+                needs,
+            });
         }
     }
 

@@ -30,6 +30,7 @@ pub struct FileSystem {
     working_folder: PathBuf,
     mappings: Arc<BTreeMap<String, PathBuf>>,
     changes_anywhere: bool,
+    compression: Option<Compression>,
     overlay: Option<Arc<Mutex<Overlay>>>,
 }
 
@@ -45,7 +46,13 @@ impl FileSystem {
     pub fn real(working_folder: impl AsRef<Path>) -> FileSystem {
         let folder = working_folder.as_ref();
         let working_folder = normalize(&std::path::absolute(folder).unwrap_or_else(|_| folder.to_owned()));
-        FileSystem { working_folder, mappings: Arc::default(), changes_anywhere: false, overlay: None }
+        FileSystem {
+            working_folder,
+            mappings: Arc::default(),
+            changes_anywhere: false,
+            compression: None,
+            overlay: None,
+        }
     }
 
     /// Reads the real files, but keeps every change to itself until its last clone is dropped.
@@ -62,6 +69,11 @@ impl FileSystem {
     /// Says whether it may delete, move and overwrite outside the working folder and the mapped paths.
     pub fn with_changes_anywhere(self, changes_anywhere: bool) -> FileSystem {
         FileSystem { changes_anywhere, ..self }
+    }
+
+    /// Sets the compression that Pig's properties ask for, which wins over the ending of an output's name.
+    pub fn with_compression(self, compression: Option<Compression>) -> FileSystem {
+        FileSystem { compression, ..self }
     }
 
     pub fn working_folder(&self) -> &Path {
@@ -113,7 +125,7 @@ impl FileSystem {
     }
 
     /// The local path that is read for a path, which is not taken as a glob.
-    pub(crate) fn source(&self, written: &str, folder: Option<&Path>) -> Result<PathBuf, FileError> {
+    pub fn source(&self, written: &str, folder: Option<&Path>) -> Result<PathBuf, FileError> {
         Ok(self.place(written, folder, true)?.path())
     }
 
@@ -123,7 +135,7 @@ impl FileSystem {
     }
 
     /// The files and folders that a glob matches, in the order of their paths.
-    pub(crate) fn glob(&self, written: &str, folder: Option<&Path>, reading: bool) -> Result<Vec<PathBuf>, FileError> {
+    pub fn glob(&self, written: &str, folder: Option<&Path>, reading: bool) -> Result<Vec<PathBuf>, FileError> {
         self.matches(&self.place(written, folder, reading)?)
     }
 

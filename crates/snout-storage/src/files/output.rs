@@ -43,9 +43,11 @@ impl Output {
         &self.path
     }
 
-    /// What PigStorage compresses with, which the folder's own ending chooses.
+    /// What PigStorage compresses with, which a property or the folder's own ending chooses.
     pub fn compression(&self) -> Option<Compression> {
-        Compression::of(&self.path).filter(|compression| *compression != Compression::Deflate)
+        self.files
+            .compression
+            .or(Compression::of(&self.path).filter(|compression| *compression != Compression::Deflate))
     }
 
     /// Pig's name for the first part file, which depends on whether the job that writes it has a reduce phase.

@@ -31,7 +31,7 @@ pub(crate) fn main(arguments: Arguments) -> Outcome {
     let script = load(&mut db, &context, text, &Buffers::default());
     let analysis = analyze(&db, script);
 
-    let errors = Finding::of(analysis, analysis.diagnostics.iter().filter(|diagnostic| diagnostic.is_error()));
+    let errors = Finding::errors(analysis);
     render::to_stderr(&errors);
     let lines: Vec<String> = match arguments.aliases.is_empty() {
         true => analysis.relations.iter().map(|(alias, node)| analysis.describe(alias, *node)).collect(),

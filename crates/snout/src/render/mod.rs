@@ -15,7 +15,7 @@ use annotate_snippets::Level;
 pub(crate) use listing::{concise, json};
 use snout_project::Finding;
 use snout_syntax::Severity;
-pub(crate) use summary::summary;
+pub(crate) use summary::{count, summary};
 pub(crate) use terminal::Terminal;
 
 /// Standard output, made ready for colour where it is a terminal.

@@ -1,5 +1,6 @@
 //! The lines that end `snout check`.
 
+use std::fmt::Display;
 use std::io::{self, Write};
 
 use snout_data::Hidden;
@@ -64,8 +65,9 @@ fn classify(cause: &Hidden) -> Option<Cause<'_>> {
     Some(Cause { noun, name: name.map(|name| name.as_str()), remedy })
 }
 
-fn count(number: usize, noun: &str) -> String {
-    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
+pub(crate) fn count(number: impl Display, noun: &str) -> String {
+    let number = number.to_string();
+    format!("{number} {noun}{}", if number == "1" { "" } else { "s" })
 }
 
 fn list(items: &[String]) -> String {

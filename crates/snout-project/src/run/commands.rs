@@ -1,0 +1,121 @@
+//! Grunt's commands.
+
+use std::fs;
+use std::io;
+use std::process::Stdio;
+
+use snout_analysis::{Action, Analysis, Step};
+use snout_data::Name;
+use snout_plan::NodeId;
+use snout_syntax::ast::Statement;
+
+use super::Run;
+use super::session::Session;
+use super::stopped::{Refusal, Stopped};
+use crate::shell;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Kind {
+    Files,
+    Shell,
+    Aliases,
+    History,
+    /// It speaks to someone at Grunt's prompt, and does nothing for a script.
+    Interactive,
+    Unsupported,
+}
+
+impl Kind {
+    pub(super) fn of(keyword: &str) -> Kind {
+        match keyword {
+            "fs" | "cat" | "cd" | "cp" | "copyfromlocal" | "copytolocal" | "ls" | "mkdir" | "mv" | "pwd" | "rm"
+            | "rmf" => Kind::Files,
+            "sh" => Kind::Shell,
+            "aliases" => Kind::Aliases,
+            "history" => Kind::History,
+            "help" | "clear" => Kind::Interactive,
+            _ => Kind::Unsupported,
+        }
+    }
+
+    pub(super) fn is_barrier(self) -> bool {
+        matches!(self, Kind::Files | Kind::Shell)
+    }
+}
+
+pub(super) fn refuse_by_name(session: &Session<'_>, step: &Step) -> Result<(), Stopped> {
+    let name = match &step.action {
+        Action::Illustrate(_) => "ILLUSTRATE".to_owned(),
+        Action::Command { keyword, .. } if Kind::of(keyword) == Kind::Unsupported => format!("`{keyword}`"),
+        Action::Explain { flags, .. } => match flags.iter().find(|flag| !flag.ends_with("brief")) {
+            Some(flag) => format!("EXPLAIN with `{flag}`"),
+            None => return Ok(()),
+        },
+        _ => return Ok(()),
+    };
+    Err(Refusal::Unsupported(format!("snout cannot run {name}")).at(session.analysis(), step))
+}
+
+/// The lines of the Pig Latin statements so far. Grunt's own commands are not among them.
+fn history(analysis: &Analysis, step: &Step, numbered: bool) -> Vec<String> {
+    let written = analysis.statements[..step.statement].iter().filter(|placed| placed.call.is_none());
+    let latin =
+        written.filter(|placed| !matches!(placed.statement.syntax, Statement::Command(_) | Statement::Register(_)));
+    let lines = latin.flat_map(|placed| placed.text().lines()).zip(1..);
+    lines.map(|(line, number)| if numbered { format!("{number}   {line}") } else { line.to_owned() }).collect()
+}
+
+impl Run<'_> {
+    pub(super) fn command(&mut self, step: &Step, keyword: &str, words: &[Name]) -> Result<(), Stopped> {
+        match Kind::of(keyword) {
+            Kind::Files => self.session.file_command(step, keyword, words, self.console),
+            Kind::Shell => self.shell(step, &words.join(" ")),
+            Kind::Aliases => {
+                let aliases = self.session.analysis().aliases_before(step.statement);
+                let names: Vec<_> = aliases.iter().map(|(name, _)| name.as_str()).collect();
+                self.print(step, &format!("aliases: [{}]", names.join(", ")))
+            }
+            Kind::History => {
+                let lines = history(self.session.analysis(), step, words.is_empty());
+                lines.iter().try_for_each(|line| self.print(step, line))
+            }
+            Kind::Interactive => Ok(()),
+            Kind::Unsupported => refuse_by_name(&self.session, step),
+        }
+    }
+
+    /// The command starts where Pig did, whatever `cd` has done.
+    fn shell(&mut self, step: &Step, line: &str) -> Result<(), Stopped> {
+        let analysis = self.session.analysis();
+        let failed = |cause: String| Refusal::Failed(format!("`sh {line}` failed: {cause}")).at(analysis, step);
+        let started = shell::command("sh", line, &self.session.context.working_folder).stdout(Stdio::piped()).spawn();
+        let mut child = started.map_err(|error| failed(error.to_string()))?;
+        let relayed = child.stdout.take().map_or(Ok(0), |mut output| io::copy(&mut output, self.console));
+        let status = child.wait().map_err(|error| failed(error.to_string()))?;
+        relayed.map_err(|error| Stopped::by_output(analysis, step, &error))?;
+        self.session.require_not_cancelled()?;
+        if !status.success() {
+            return Err(failed(status.to_string()));
+        }
+        self.session.refresh();
+        Ok(())
+    }
+
+    pub(super) fn explain(&mut self, step: &Step, nodes: &[NodeId], out: Option<&str>) -> Result<(), Stopped> {
+        refuse_by_name(&self.session, step)?;
+        self.session.require_sound(nodes)?;
+        let analysis = self.session.analysis();
+        let text = snout_exec::explain(self.session.plan(), nodes)
+            .map_err(|error| Stopped::by_job(analysis, step.span, error))?;
+        let Some(out) = out else { return self.print(step, text.trim_end()) };
+        let is_folder = self.session.context.working_folder.join(out).is_dir();
+        let out = if is_folder { format!("{out}/logical_plan.text") } else { out.to_owned() };
+        let path = self
+            .session
+            .files
+            .check_output(&out, None, true)
+            .map_err(|error| Stopped::by_file(analysis, step, &error))?;
+        fs::write(path, text)
+            .map_err(|error| Refusal::Failed(format!("cannot write `{out}`: {error}")).at(analysis, step))
+    }
+}

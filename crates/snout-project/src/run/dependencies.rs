@@ -1,0 +1,83 @@
+//! Which statements reach each other through files.
+
+use std::path::{Path, PathBuf};
+
+use rustc_hash::FxHashSet;
+use snout_plan::{Node, NodeId, Operator, Plan};
+
+use crate::absolute;
+
+/// Some files and folders, with all that is in them. It may cover more than it was given, but never less.
+pub(super) struct Footprint<'a> {
+    working_folder: &'a Path,
+    paths: Vec<PathBuf>,
+}
+
+impl<'a> Footprint<'a> {
+    pub(super) fn new(working_folder: &'a Path) -> Footprint<'a> {
+        Footprint { working_folder, paths: vec![] }
+    }
+
+    pub(super) fn add(&mut self, written: &str, folder: Option<&Path>) {
+        self.paths.extend(self.roots(written, folder));
+    }
+
+    pub(super) fn touches(&self, written: &str, folder: Option<&Path>) -> bool {
+        let nested = |a: &PathBuf, b: &PathBuf| a.starts_with(b) || b.starts_with(a);
+        self.roots(written, folder).iter().any(|root| self.paths.iter().any(|path| nested(path, root)))
+    }
+
+    /// For each path of a list, the folder above its first glob.
+    fn roots(&self, written: &str, folder: Option<&Path>) -> Vec<PathBuf> {
+        let base = self.working_folder.join(folder.unwrap_or(Path::new("")));
+        let root = |path: &str| {
+            let path = path.trim_start_matches("file:");
+            let plain =
+                path.find(['*', '?', '[', '{']).map_or(path, |glob| &path[..path[..glob].rfind('/').unwrap_or(0)]);
+            absolute(&base.join(plain))
+        };
+        // The braces of an unset parameter are no glob.
+        written.replace("${", "$").split(',').map(root).collect()
+    }
+}
+
+/// The nodes that `start` reads, itself included, but for those already `seen`.
+pub(super) fn upstream(plan: &Plan, start: &[NodeId], seen: &mut FxHashSet<NodeId>) -> Vec<NodeId> {
+    let (mut found, mut open) = (vec![], start.to_vec());
+    while let Some(id) = open.pop() {
+        if seen.insert(id) {
+            found.push(id);
+            open.extend(plan[id].inputs.iter().chain(&plan[id].scalars));
+        }
+    }
+    found
+}
+
+pub(super) fn loaded(node: &Node) -> Option<(&str, Option<&Path>)> {
+    let Operator::Load(load) = &*node.operator else { return None };
+    Some((&load.path, node.origin.folder.as_deref()))
+}
+
+pub(super) fn stored(node: &Node) -> Option<(&str, Option<&Path>)> {
+    let Operator::Store(store) = &*node.operator else { return None };
+    Some((&store.path, node.origin.folder.as_deref()))
+}
+
+/// Cuts a batch of sinks, in their order, wherever one loads what an earlier one of the same part stores.
+pub(super) fn waves(plan: &Plan, sinks: &[NodeId], working_folder: &Path) -> Vec<Vec<NodeId>> {
+    let (mut waves, mut wave) = (vec![], vec![]);
+    let (mut written, mut seen) = (Footprint::new(working_folder), FxHashSet::default());
+    for sink in sinks {
+        let mut loads = upstream(plan, &[*sink], &mut seen).into_iter().filter_map(|node| loaded(&plan[node]));
+        if loads.any(|(path, folder)| written.touches(path, folder)) {
+            waves.push(std::mem::take(&mut wave));
+            written = Footprint::new(working_folder);
+        }
+        if let Some((path, folder)) = stored(&plan[*sink]) {
+            written.add(path, folder);
+        }
+        wave.push(*sink);
+    }
+    waves.push(wave);
+    waves
+}

@@ -1,0 +1,190 @@
+//! Takes a script from barrier to barrier: analyse, execute what is pending, look at the files again, and go on.
+
+mod commands;
+mod dependencies;
+mod preview;
+mod properties;
+mod session;
+mod stopped;
+
+use std::io::Write;
+use std::sync::Arc;
+
+pub use preview::{Preview, PreviewOptions, Rows, preview};
+use session::Session;
+use snout_analysis::{Action, Answers, Database, Script, Settings, Step};
+use snout_data::Hidden;
+use snout_exec::{Stored, Target};
+use snout_plan::{NodeId, Operator};
+use snout_storage::FileError;
+use stopped::Refusal;
+pub use stopped::Stopped;
+
+use crate::{Buffers, Context, Finding};
+
+#[derive(Clone, Debug, Default)]
+pub struct RunOptions {
+    /// What the script can SET, such as the time zone, is filled in by the run.
+    pub execution: snout_exec::Options,
+    /// Files outside the working folder and the mapped paths may be deleted, moved and overwritten.
+    pub unconfined: bool,
+    /// Each STORE runs at once, as under Pig's `-no_multiquery`.
+    pub store_at_once: bool,
+}
+
+/// Where a run speaks. What is written to it is Pig's standard output.
+pub trait Console: Write + Send {
+    /// Tells what a batch stored, and what Pig would have kept quiet about.
+    fn report(&mut self, stored: &[Stored], warnings: &[Finding]);
+}
+
+/// Runs a script as `pig -x local` does. The calling thread needs a stack of [`STACK_BYTES`](crate::STACK_BYTES).
+pub fn run(context: &Context, text: Arc<str>, options: &RunOptions, console: &mut dyn Console) -> Result<(), Stopped> {
+    let files = context.files(&context.working_folder).with_changes_anywhere(options.unconfined);
+    // Nothing more will turn up, so what is unset or absent is an error, as it is in Pig.
+    let settings = Settings { strict: true, ..context.settings.clone() };
+    let (db, buffers) = (Database::default(), Buffers::default());
+    let script = Script::new(&db, context.script.clone(), text, settings, Answers::default());
+    let mut session = Session::open(db, script, context, &buffers, files, options.execution.clone());
+    session.reach(0)?;
+    let mut run = Run { session, console, pending: vec![], store_at_once: options.store_at_once };
+    run.foresee()?;
+    run.all_steps()
+}
+
+struct Run<'a> {
+    session: Session<'a>,
+    console: &'a mut dyn Console,
+    /// The steps of the STOREs and ASSERTs that wait for a barrier. Node ids would not outlast a new analysis.
+    pending: Vec<usize>,
+    store_at_once: bool,
+}
+
+impl Run<'_> {
+    /// Refuses before any work what is certain to be refused later.
+    fn foresee(&self) -> Result<(), Stopped> {
+        let session = &self.session;
+        let steps = &session.analysis().steps;
+        let reached = || steps.iter().take_while(|step| !matches!(step.action, Action::Fail(_)));
+        reached().try_for_each(|step| commands::refuse_by_name(session, step))?;
+
+        for (cause, at) in &session.analysis().hidden {
+            if let Hidden::File(path) = &**cause {
+                let refusal = Refusal::Unsupported(FileError::Remote(path.to_string()).to_string());
+                return Err(refusal.at_span(session.analysis(), *at, None));
+            }
+        }
+        let nodes: Vec<_> = reached().filter_map(executed_node).collect();
+        if session.is_final(&nodes) {
+            session.check_support(&nodes)?;
+        }
+        // A command may remove an output, so only the STOREs before the first one are certain.
+        for step in reached().take_while(|step| !matches!(step.action, Action::Command { .. })) {
+            if let Action::Sink(node) = step.action
+                && let Operator::Store(store) = &*session.plan()[node].operator
+                && session.analysis().faults(&[node]).is_empty()
+            {
+                let overwrite = session.execution.overwrite;
+                let checked = session.files.check_output(&store.path, step.origin.folder.as_deref(), overwrite);
+                checked.map_err(|error| Stopped::by_file(session.analysis(), step, &error))?;
+            }
+        }
+        Ok(())
+    }
+
+    fn all_steps(&mut self) -> Result<(), Stopped> {
+        let mut index = 0;
+        while let Some(step) = self.session.reach(index)? {
+            if is_barrier(&step) && !self.pending.is_empty() {
+                // What is stored may change this very step, so it is looked up again.
+                self.flush()?;
+                self.session.refresh();
+                continue;
+            }
+            self.session.pass(&step);
+            self.step(index, &step)?;
+            index += 1;
+        }
+        self.flush()
+    }
+
+    fn step(&mut self, index: usize, step: &Step) -> Result<(), Stopped> {
+        match &step.action {
+            Action::Sink(_) => {
+                self.pending.push(index);
+                if self.store_at_once {
+                    self.flush()?;
+                    self.session.refresh();
+                }
+            }
+            Action::Dump(node) => {
+                self.session.require_sound(&[*node])?;
+                let summary = self.session.execute(vec![Target::Dump { node: *node, out: self.console }])?;
+                self.console.report(&summary.stored, &self.session.warnings(&summary));
+            }
+            Action::Describe { node, line } => {
+                // The faults that are only warnings show when Pig builds a job.
+                let analysis = self.session.analysis();
+                let errors =
+                    Finding::of(analysis, analysis.faults(&[*node]).into_iter().filter(|fault| fault.is_error()));
+                if !errors.is_empty() {
+                    return Err(Stopped::Failed(errors));
+                }
+                self.print(step, line)?;
+            }
+            Action::Explain { node, out, .. } => {
+                let nodes = node.map_or_else(|| self.pending_nodes(), |node| vec![node]);
+                self.explain(step, &nodes, out.as_deref())?;
+            }
+            Action::Set { key: Some(key), value: Some(value) } => self.session.properties.set(key, value),
+            Action::Set { key, .. } => {
+                for line in self.session.properties.show(key.as_deref()) {
+                    self.print(step, &line)?;
+                }
+            }
+            Action::Command { keyword, words } => self.command(step, keyword, words)?,
+            Action::Illustrate(_) => commands::refuse_by_name(&self.session, step)?,
+            Action::Fail(diagnostic) => return Err(Stopped::by_diagnostic(self.session.analysis(), *diagnostic)),
+            Action::Register(_) | Action::Barrier => {}
+        }
+        Ok(())
+    }
+
+    fn pending_nodes(&self) -> Vec<NodeId> {
+        self.pending.iter().filter_map(|index| executed_node(self.session.analysis().steps.get(*index)?)).collect()
+    }
+
+    /// Runs the pending sinks together, except that a LOAD waits for the STORE that it reads.
+    fn flush(&mut self) -> Result<(), Stopped> {
+        let nodes = self.pending_nodes();
+        if nodes.is_empty() {
+            return Ok(());
+        }
+        self.session.require_sound(&nodes)?;
+        for wave in dependencies::waves(self.session.plan(), &nodes, self.session.files.working_folder()) {
+            let summary = self.session.execute(wave.into_iter().map(Target::Run).collect())?;
+            self.console.report(&summary.stored, &self.session.warnings(&summary));
+        }
+        self.pending.clear();
+        Ok(())
+    }
+
+    fn print(&mut self, step: &Step, line: &str) -> Result<(), Stopped> {
+        writeln!(self.console, "{line}").map_err(|error| Stopped::by_output(self.session.analysis(), step, &error))
+    }
+}
+
+fn executed_node(step: &Step) -> Option<NodeId> {
+    match step.action {
+        Action::Sink(node) | Action::Dump(node) => Some(node),
+        _ => None,
+    }
+}
+
+fn is_barrier(step: &Step) -> bool {
+    match &step.action {
+        Action::Dump(_) | Action::Barrier => true,
+        Action::Command { keyword, .. } => commands::Kind::of(keyword).is_barrier(),
+        _ => false,
+    }
+}

@@ -1,0 +1,146 @@
+//! A script under way: its own database, its files and its properties. A run and a preview both go through it.
+
+use std::cell::OnceCell;
+use std::io::Write;
+use std::sync::atomic::Ordering;
+
+use rustc_hash::FxHashSet;
+use snout_analysis::{Analysis, Answer, Database, Need, Script, Step, analyze};
+use snout_data::{Hidden, Name};
+use snout_exec::{Summary, Target};
+use snout_plan::{NodeId, Plan};
+use snout_storage::FileSystem;
+use snout_syntax::Span;
+
+use super::properties::Properties;
+use super::stopped::{Refusal, Stopped, span_of, warning};
+use crate::{Buffers, Context, Finding, outdated, record, settle};
+
+pub(super) struct Session<'a> {
+    db: Database,
+    script: Script,
+    /// That of the current analysis.
+    plan: OnceCell<Plan>,
+    /// How many of the analysis's needs lie behind the steps that are done.
+    passed_needs: usize,
+    pub(super) context: &'a Context,
+    buffers: &'a Buffers,
+    pub(super) files: FileSystem,
+    pub(super) properties: Properties,
+    pub(super) execution: snout_exec::Options,
+}
+
+impl<'a> Session<'a> {
+    pub(super) fn open(
+        db: Database,
+        script: Script,
+        context: &'a Context,
+        buffers: &'a Buffers,
+        files: FileSystem,
+        execution: snout_exec::Options,
+    ) -> Session<'a> {
+        let (plan, properties) = (OnceCell::new(), Properties::new(context));
+        let mut session = Session { db, script, plan, passed_needs: 0, context, buffers, files, properties, execution };
+        session.refresh();
+        session
+    }
+
+    pub(super) fn analysis(&self) -> &Analysis {
+        analyze(&self.db, self.script)
+    }
+
+    pub(super) fn plan(&self) -> &Plan {
+        self.plan.get_or_init(|| self.analysis().plan())
+    }
+
+    /// The step with this index, or `None` past the end, once the backtick commands before it have run.
+    ///
+    /// They run no sooner because those of a called script often read what its caller has stored.
+    pub(super) fn reach(&mut self, index: usize) -> Result<Option<Step>, Stopped> {
+        loop {
+            self.require_not_cancelled()?;
+            let (analysis, answers) = (self.analysis(), self.script.answers(&self.db));
+            let step = analysis.steps.get(index);
+            let needs = analysis.needs.iter().take(step.map_or(usize::MAX, |step| step.needs));
+            let Some(command) =
+                needs.skip(self.passed_needs).find(|need| is_command(need) && !answers.contains_key(need)).cloned()
+            else {
+                return Ok(step.cloned());
+            };
+            let answer = self.context.answer(&command, self.buffers);
+            record(&mut self.db, self.script, [(command, answer)]);
+            self.plan.take();
+            self.refresh();
+        }
+    }
+
+    /// Says that a step is under way, so that the files which led to it are not read again.
+    pub(super) fn pass(&mut self, step: &Step) {
+        self.passed_needs = step.needs;
+    }
+
+    pub(super) fn require_not_cancelled(&self) -> Result<(), Stopped> {
+        if self.execution.cancel.load(Ordering::Relaxed) { Err(Stopped::Cancelled) } else { Ok(()) }
+    }
+
+    pub(super) fn file_command(
+        &mut self,
+        step: &Step,
+        keyword: &str,
+        words: &[Name],
+        out: &mut dyn Write,
+    ) -> Result<(), Stopped> {
+        let done = self.files.run_command(keyword, words, step.origin.folder.as_deref(), out);
+        done.map_err(|error| Stopped::by_file(self.analysis(), step, &error))?;
+        self.refresh();
+        Ok(())
+    }
+
+    /// Looks at the files again, and analyses the script anew if they now say something else.
+    pub(super) fn refresh(&mut self) {
+        let answer = |need: &Need| self.context.answer_among(std::slice::from_ref(&self.files), need, self.buffers);
+        let mut news = outdated(self.script.answers(&self.db), answer);
+        // Pig looks for an earlier LOAD's schema again at each batch, but one that has been removed stays known.
+        let passed: FxHashSet<_> = self.analysis().needs.iter().take(self.passed_needs).collect();
+        news.retain(|(need, answer)| !passed.contains(need) || matches!(answer, Answer::Schema(_)));
+        let changed = record(&mut self.db, self.script, news);
+        if settle(&mut self.db, self.script, |need| (!is_command(need)).then(|| answer(need))) || changed {
+            self.plan.take();
+        }
+    }
+
+    /// Whether nothing that the run writes could change what these nodes are.
+    pub(super) fn is_final(&self, nodes: &[NodeId]) -> bool {
+        let may_appear = |cause: &Hidden| matches!(cause, Hidden::Data(_) | Hidden::Command(_));
+        let analysis = self.analysis();
+        !analysis.hidden.iter().any(|(cause, _)| may_appear(cause)) && analysis.faults(nodes).is_empty()
+    }
+
+    pub(super) fn require_sound(&self, nodes: &[NodeId]) -> Result<(), Stopped> {
+        let faults = self.analysis().faults(nodes);
+        if faults.is_empty() { Ok(()) } else { Err(Stopped::Failed(Finding::of(self.analysis(), faults))) }
+    }
+
+    pub(super) fn check_support(&self, nodes: &[NodeId]) -> Result<(), Stopped> {
+        snout_exec::check(self.plan(), nodes).map_err(|error| Stopped::by_job(self.analysis(), Span::default(), error))
+    }
+
+    pub(super) fn execute(&self, targets: Vec<Target<'_>>) -> Result<Summary, Stopped> {
+        let analysis = self.analysis();
+        // A failure that belongs to no statement is laid at the first target.
+        let at = targets.first().map(|target| span_of(analysis, target.node())).unwrap_or_default();
+        let refused = |refusal: Refusal| refusal.at_span(analysis, at, None);
+        let options = snout_exec::Options { zone: self.properties.zone().map_err(refused)?, ..self.execution.clone() };
+        let files = self.files.clone().with_compression(self.properties.compression().map_err(refused)?);
+        snout_exec::execute(self.plan(), targets, &files, &options)
+            .map_err(|error| Stopped::by_job(analysis, at, error))
+    }
+
+    pub(super) fn warnings(&self, summary: &Summary) -> Vec<Finding> {
+        summary.notices.iter().map(|notice| warning(self.analysis(), notice)).collect()
+    }
+}
+
+fn is_command(need: &Need) -> bool {
+    matches!(need, Need::Command(_))
+}

@@ -1,0 +1,103 @@
+//! Why a run or preview ended early, in the form in which a check reports.
+
+use std::io;
+
+use snout_analysis::{Analysis, Step};
+use snout_exec::{ErrorKind, Notice, NoticeKind};
+use snout_plan::NodeId;
+use snout_storage::FileError;
+use snout_syntax::{Diagnostic, Span};
+
+use crate::Finding;
+
+#[derive(Debug)]
+pub enum Stopped {
+    /// Pig would stop here too.
+    Failed(Vec<Finding>),
+    /// The script needs something that snout cannot run.
+    Unsupported(Vec<Finding>),
+    /// A preview would have to run the user's code.
+    NeedsTrust(Vec<Finding>),
+    Cancelled,
+    /// The reader of standard output went away.
+    ClosedPipe,
+}
+
+/// What stops a run, before it has been given a place.
+pub(super) enum Refusal {
+    Failed(String),
+    Unsupported(String),
+    NeedsTrust(String),
+}
+
+impl Refusal {
+    pub(super) fn at(self, analysis: &Analysis, step: &Step) -> Stopped {
+        self.at_span(analysis, step.span, None)
+    }
+
+    pub(super) fn at_span(self, analysis: &Analysis, at: Span, note: Option<&str>) -> Stopped {
+        let (stop, code, message): (fn(_) -> _, _, _) = match self {
+            Refusal::Failed(message) => (Stopped::Failed, "job-failed", message),
+            Refusal::Unsupported(message) => (Stopped::Unsupported, "cannot-run", message),
+            Refusal::NeedsTrust(message) => (Stopped::NeedsTrust, "needs-trust", message),
+        };
+        let diagnostic = note.into_iter().fold(Diagnostic::error(code, at, message), Diagnostic::note);
+        stop(vec![Finding::new(analysis, diagnostic)])
+    }
+}
+
+const OVERWRITE: &str = "remove it first with `rmf`, or pass `--overwrite`";
+const USE_PIG: &str = "`snout run --engine pig` hands the script to your own Pig";
+
+impl Stopped {
+    pub(super) fn by_diagnostic(analysis: &Analysis, index: usize) -> Stopped {
+        Stopped::Failed(Finding::of(analysis, analysis.diagnostics.get(index)))
+    }
+
+    pub(super) fn by_job(analysis: &Analysis, fallback: Span, error: snout_exec::Error) -> Stopped {
+        let at = error.statement.as_ref().map_or(fallback, |statement| span_of(analysis, statement.node));
+        let message = error.to_string();
+        match error.kind {
+            ErrorKind::Cancelled => Stopped::Cancelled,
+            ErrorKind::ClosedPipe => Stopped::ClosedPipe,
+            ErrorKind::Unsupported => Refusal::Unsupported(message).at_span(analysis, at, Some(USE_PIG)),
+            ErrorKind::OutputExists => Refusal::Failed(message).at_span(analysis, at, Some(OVERWRITE)),
+            ErrorKind::Failed => Refusal::Failed(message).at_span(analysis, at, None),
+        }
+    }
+
+    pub(super) fn by_file(analysis: &Analysis, step: &Step, error: &FileError) -> Stopped {
+        let is_store = matches!(step.action, snout_analysis::Action::Sink(_));
+        let note = match error {
+            FileError::Io { source, .. } if source.kind() == io::ErrorKind::BrokenPipe => return Stopped::ClosedPipe,
+            FileError::Exists(_) if is_store => Some(OVERWRITE),
+            FileError::Protected(_) => Some("pass `--unconfined` if the script does mean this machine's files"),
+            _ => None,
+        };
+        let refusal = if error.is_unsupported() { Refusal::Unsupported } else { Refusal::Failed };
+        refusal(error.to_string()).at_span(analysis, step.span, note)
+    }
+
+    pub(super) fn by_output(analysis: &Analysis, step: &Step, error: &io::Error) -> Stopped {
+        match error.kind() {
+            io::ErrorKind::BrokenPipe => Stopped::ClosedPipe,
+            _ => Refusal::Failed(format!("cannot write to standard output: {error}")).at(analysis, step),
+        }
+    }
+}
+
+pub(super) fn warning(analysis: &Analysis, notice: &Notice) -> Finding {
+    let code = match notice.kind {
+        NoticeKind::NulledByCast { .. } => "nulled-by-cast",
+        NoticeKind::ShortRows { .. } => "short-rows",
+        NoticeKind::LikelyHeader { .. } => "likely-header",
+        NoticeKind::LikelyWrongDelimiter { .. } => "likely-wrong-delimiter",
+        NoticeKind::FilterKeptNothing { .. } => "filter-kept-nothing",
+    };
+    Finding::new(analysis, Diagnostic::warning(code, span_of(analysis, notice.statement.node), notice.to_string()))
+}
+
+/// The statement that makes a node.
+pub(super) fn span_of(analysis: &Analysis, node: NodeId) -> Span {
+    analysis.statements[analysis.statement_of(node)].span()
+}

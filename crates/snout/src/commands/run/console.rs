@@ -1,0 +1,76 @@
+//! What a run shows: Pig's output on standard output, and a progress bar and a summary on standard error.
+
+use std::io::{self, IsTerminal, Write};
+use std::sync::mpsc::{self, RecvTimeoutError};
+use std::thread;
+use std::time::{Duration, Instant};
+
+use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
+use snout_exec::{Progress, Stored};
+use snout_project::{Console, Finding};
+
+use crate::render;
+
+/// A run that ends sooner shows no bar.
+const PATIENCE: Duration = Duration::from_millis(700);
+const REDRAW: Duration = Duration::from_millis(100);
+
+pub(super) struct Streams {
+    bar: ProgressBar,
+    quiet: bool,
+}
+
+pub(super) fn with<T>(progress: &Progress, quiet: bool, run: impl FnOnce(&mut Streams) -> T) -> T {
+    let bar = ProgressBar::hidden();
+    let mut streams = Streams { bar: bar.clone(), quiet };
+    if quiet || !io::stderr().is_terminal() {
+        return run(&mut streams);
+    }
+    thread::scope(|scope| {
+        // Dropping the sender ends the drawing.
+        let (_running, ended) = mpsc::channel::<()>();
+        scope.spawn(move || {
+            let started = Instant::now();
+            let style = ProgressStyle::with_template("{spinner} {elapsed} [{wide_bar}] {bytes} of {total_bytes} read");
+            bar.set_style(style.expect("the template is valid").progress_chars("=> "));
+            while ended.recv_timeout(REDRAW) == Err(RecvTimeoutError::Timeout) {
+                if started.elapsed() > PATIENCE && progress.bytes_total() > 0 {
+                    if bar.is_hidden() {
+                        bar.set_draw_target(ProgressDrawTarget::stderr());
+                    }
+                    bar.set_length(progress.bytes_total());
+                    bar.set_position(progress.bytes_done());
+                    bar.tick();
+                }
+            }
+            bar.finish_and_clear();
+        });
+        run(&mut streams)
+    })
+}
+
+impl Write for Streams {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.bar.suspend(|| io::stdout().write_all(bytes)).map(|()| bytes.len())
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        io::stdout().flush()
+    }
+}
+
+impl Console for Streams {
+    fn report(&mut self, stored: &[Stored], warnings: &[Finding]) {
+        if self.quiet {
+            return;
+        }
+        // Nothing can be done if standard error is gone.
+        _ = self.bar.suspend(|| {
+            let mut stderr = io::stderr().lock();
+            render::concise(warnings, &mut stderr)?;
+            stored.iter().try_for_each(|Stored { path, rows, .. }| {
+                writeln!(stderr, "Stored {} in {}.", render::count(*rows, "row"), render::visible(path))
+            })
+        });
+    }
+}

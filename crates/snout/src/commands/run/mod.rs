@@ -1,0 +1,108 @@
+//! `snout run`.
+
+mod console;
+mod flags;
+mod launcher;
+
+use std::io::Write;
+use std::path::Path;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+pub(crate) use flags::Arguments;
+use flags::{Engine, LocalFlags, Mode};
+use snout_analysis::{Database, analyze};
+use snout_project::{Buffers, Context, Finding, RunOptions, Stopped, Workspace, absolute, load};
+
+use crate::arguments::{Assumptions, read_script};
+use crate::exit::{Outcome, Status, Stop};
+use crate::render;
+
+pub(crate) fn main(arguments: Arguments) -> Outcome {
+    let (path, text) = match arguments.script.as_ref().or(arguments.file.as_ref()) {
+        Some(path) => read_script(path)?,
+        None => (absolute(Path::new("<statements>")), statements(&arguments.execute)),
+    };
+    let is_local = matches!(arguments.mode, Mode::Local | Mode::TezLocal | Mode::SparkLocal);
+    let is_ours = is_local && arguments.engine == Engine::Snout;
+    // Pig runs the backticks of a script that it is handed, and they should not run twice.
+    let assumptions = Assumptions { strict: is_ours && arguments.launcher.check, trust: is_ours };
+    let context = Workspace::new(arguments.pig.options(assumptions)?).context(&path)?;
+
+    if !is_ours {
+        if arguments.local != LocalFlags::default() {
+            return Err(Stop::usage(
+                "--memory, --threads, --overwrite, --unconfined and --quiet cannot be passed on to Pig",
+            ));
+        }
+        if !arguments.no_check {
+            check(&context, &text)?;
+        }
+        launcher::hand_over(&arguments, &context, &text)
+    } else if arguments.launcher.check {
+        check(&context, &text).map(|()| Status::FINE)
+    } else if arguments.launcher.dry_run {
+        dry_run(context, text)
+    } else {
+        run(&arguments, &context, text)
+    }
+}
+
+/// Pig supplies the last semicolon after `-e`.
+fn statements(words: &[String]) -> Arc<str> {
+    let text = words.join(" ");
+    if text.trim_end().ends_with(';') { text.into() } else { format!("{text};").into() }
+}
+
+fn check(context: &Context, text: &Arc<str>) -> Result<(), Stop> {
+    let mut db = Database::default();
+    let script = load(&mut db, context, text.clone(), &Buffers::default());
+    let errors = Finding::errors(analyze(&db, script));
+    if errors.is_empty() { Ok(()) } else { Err(Stop::Findings(Status::FAILED, errors)) }
+}
+
+fn dry_run(mut context: Context, text: Arc<str>) -> Outcome {
+    context.settings.strict = true;
+    let mut db = Database::default();
+    let script = load(&mut db, &context, text, &Buffers::default());
+    let analysis = analyze(&db, script);
+    let path = context.script.with_added_extension("substituted");
+    let name = render::path(&path);
+    let written = std::fs::write(&path, analysis.substituted.as_deref().map_or("", |text| text.as_str()));
+    written.map_err(|error| Stop::Message(Status::FAILED, format!("cannot write `{name}`: {error}")))?;
+    _ = writeln!(std::io::stderr(), "Wrote {}.", render::visible(&name));
+    let errors = Finding::errors(analysis);
+    render::to_stderr(&errors);
+    Ok(Status::of(&errors))
+}
+
+fn run(arguments: &Arguments, context: &Context, text: Arc<str>) -> Outcome {
+    let LocalFlags { memory, threads, overwrite, unconfined, quiet } = arguments.local;
+    let optimise = !arguments.launcher.optimizer_off.iter().any(|rule| rule.eq_ignore_ascii_case("all"));
+    let execution = snout_exec::Options { memory, threads, overwrite, optimise, ..Default::default() };
+    cancel_on_interrupt(execution.cancel.clone());
+    let options = RunOptions { execution, unconfined, store_at_once: arguments.launcher.no_multiquery };
+    let result = console::with(&options.execution.progress, quiet, |console| {
+        snout_project::run(context, text, &options, console)
+    });
+    match result {
+        Ok(()) | Err(Stopped::ClosedPipe) => Ok(Status::FINE),
+        Err(Stopped::Failed(findings)) => Err(Stop::Findings(Status::FAILED, findings)),
+        Err(Stopped::Unsupported(findings) | Stopped::NeedsTrust(findings)) => {
+            Err(Stop::Findings(Status::UNSUPPORTED, findings))
+        }
+        Err(Stopped::Cancelled) => {
+            Err(Stop::Message(Status::INTERRUPTED, "interrupted; no unfinished output was kept".into()))
+        }
+    }
+}
+
+/// The first Ctrl-C lets the run remove what it has half written. A second one does not wait for that.
+fn cancel_on_interrupt(cancel: Arc<AtomicBool>) {
+    // Without a handler Ctrl-C still ends the process, and no output appears in part.
+    _ = ctrlc::set_handler(move || {
+        if cancel.swap(true, Ordering::Relaxed) {
+            std::process::exit(Status::INTERRUPTED.0.into());
+        }
+    });
+}
