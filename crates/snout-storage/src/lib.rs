@@ -4,7 +4,11 @@ mod commands;
 mod delimited;
 mod files;
 mod format;
+mod formats;
 mod registry;
+mod schema_file;
+mod stored_schema;
+mod type_codes;
 
 pub use delimited::{Delimited, Tag};
 pub use files::{Compression, FileError, FileSystem, InputFile, Output};
@@ -13,3 +17,5 @@ pub use format::{
     RowWriter, StoreSite, Storer,
 };
 pub use registry::{loader, storer};
+pub use schema_file::write_schema_files;
+pub use stored_schema::stored_schema;

@@ -32,6 +32,11 @@ impl FileError {
         matches!(self, FileError::Remote(_) | FileError::Protected(_) | FileError::Unsupported(_))
     }
 
+    /// Whether there is nothing at the local path.
+    pub fn is_absent(&self) -> bool {
+        matches!(self, FileError::Missing(_) | FileError::NoMatch(_) | FileError::Hidden(_))
+    }
+
     /// For `map_err`.
     pub(crate) fn at(path: &Path) -> impl FnOnce(io::Error) -> FileError {
         move |source| FileError::Io { path: path.display().to_string(), source }

@@ -16,6 +16,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 pub use compression::Compression;
 pub use error::FileError;
+pub(crate) use glob::split_list;
 pub use input::InputFile;
 pub(crate) use locate::file_uri;
 use locate::{Place, local_root, mapped, normalize, segments, split_scheme, without_file_scheme};

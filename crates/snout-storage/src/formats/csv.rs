@@ -1,0 +1,206 @@
+//! Piggybank's CSVLoader and CSVExcelStorage, whose handling of stray quotes is their own.
+
+use std::io::Read;
+use std::sync::OnceLock;
+
+use memchr::{memchr, memchr2};
+use snout_data::Value;
+use snout_functions::storage::options::CsvOptions;
+
+use super::line_reader::LineReader;
+use super::reread_names;
+use super::text::AfterHeader;
+use crate::{FileFormat, FormatError, InputFile, LineFormat, Loader, RecordFormat, RowReader, StoreSite};
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Dialect {
+    Plain,
+    Excel { delimiter: u8 },
+}
+
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+enum Quotes {
+    #[default]
+    None,
+    Open,
+    /// The quotes have closed, so a delimiter ends the field, and another quote opens them again.
+    Closed,
+}
+
+/// A field that is read byte by byte because it has a quote.
+#[derive(Default)]
+struct Cutter {
+    quotes: Quotes,
+    field: Vec<u8>,
+}
+
+impl Cutter {
+    /// Adds the fields that end in the line, and gives whether the last is still within quotes.
+    fn cut(&mut self, dialect: Dialect, line: &[u8], row: &mut Vec<Value>) -> bool {
+        let (delimiter, excel) = match dialect {
+            Dialect::Plain => (b',', false),
+            Dialect::Excel { delimiter } => (delimiter, true),
+        };
+        let mut rest = line;
+        loop {
+            let mark = if self.quotes == Quotes::Open { memchr(b'"', rest) } else { memchr2(b'"', delimiter, rest) };
+            let Some(mark) = mark else {
+                self.field.extend_from_slice(rest);
+                return self.quotes != Quotes::None;
+            };
+            let (text, is_quote) = (&rest[..mark], rest[mark] == b'"');
+            rest = &rest[mark + 1..];
+            if !is_quote && self.field.is_empty() {
+                row.push(Value::Bytearray(text.into()));
+                self.quotes = Quotes::None;
+                continue;
+            }
+            self.field.extend_from_slice(text);
+            let doubled = excel && rest.starts_with(b"\"") && (self.quotes != Quotes::None || !self.field.is_empty());
+            match self.quotes {
+                _ if !is_quote => self.end_field(row),
+                _ if doubled => {
+                    self.field.push(b'"');
+                    rest = &rest[1..];
+                }
+                Quotes::None => self.quotes = Quotes::Open,
+                Quotes::Open if rest.is_empty() => return false,
+                Quotes::Open => self.quotes = Quotes::Closed,
+                Quotes::Closed => {
+                    self.field.push(b'"');
+                    self.quotes = Quotes::Open;
+                }
+            }
+        }
+    }
+
+    fn end_field(&mut self, row: &mut Vec<Value>) {
+        row.push(Value::Bytearray(self.field[..].into()));
+        self.field.clear();
+        self.quotes = Quotes::None;
+    }
+}
+
+impl LineFormat for Dialect {
+    fn parse(&self, line: &[u8], row: &mut Vec<Value>) -> Result<bool, FormatError> {
+        let mut cutter = Cutter::default();
+        cutter.cut(*self, line, row);
+        // CSVLoader gives no field after a last comma, and none for a blank line.
+        if *self != Dialect::Plain || cutter.quotes != Quotes::None || !cutter.field.is_empty() {
+            cutter.end_field(row);
+        }
+        Ok(true)
+    }
+}
+
+pub(crate) fn excel_loader(options: CsvOptions) -> Loader {
+    let dialect = Dialect::Excel { delimiter: options.delimiter };
+    if options.multiline {
+        return Loader::Files(Box::new(Multiline { dialect, header: options.skips_header.then(OnceLock::new) }));
+    }
+    Loader::Lines(AfterHeader::wrap_if(options.skips_header, dialect))
+}
+
+struct Multiline {
+    dialect: Dialect,
+    /// The first line of the first file, if it is to be skipped.
+    header: Option<OnceLock<Option<Vec<u8>>>>,
+}
+
+impl FileFormat for Multiline {
+    fn open(&self, file: &InputFile, bytes: Box<dyn Read + Send>) -> Result<Box<dyn RowReader>, FormatError> {
+        let header = match &self.header {
+            Some(header) if file.size > 0 => {
+                let first = super::first_line(std::slice::from_ref(file))?;
+                header.get_or_init(|| first).clone()
+            }
+            _ => None,
+        };
+        Ok(Box::new(MultilineReader { dialect: self.dialect, header, lines: LineReader::new(bytes) }))
+    }
+}
+
+struct MultilineReader {
+    dialect: Dialect,
+    header: Option<Vec<u8>>,
+    lines: LineReader,
+}
+
+impl RowReader for MultilineReader {
+    fn read(&mut self, row: &mut Vec<Value>) -> Result<bool, FormatError> {
+        let mut cutter = Cutter::default();
+        while let Some(line) = self.lines.read()? {
+            if cutter.quotes == Quotes::None && self.header.as_deref() == Some(line) {
+                continue;
+            }
+            if !cutter.cut(self.dialect, line, row) {
+                cutter.end_field(row);
+                return Ok(true);
+            }
+            // Text after the closing quote makes Pig take the line end for a delimiter.
+            if cutter.quotes == Quotes::Closed {
+                cutter.end_field(row);
+            } else {
+                cutter.field.push(b'\n');
+            }
+        }
+        // Pig drops a last row whose quotes never close.
+        row.clear();
+        Ok(false)
+    }
+}
+
+pub(crate) struct CsvWriter {
+    options: CsvOptions,
+    names: Option<Vec<String>>,
+}
+
+impl CsvWriter {
+    pub(crate) fn new(options: CsvOptions, site: &StoreSite<'_>) -> CsvWriter {
+        CsvWriter { options, names: site.schema.filter(|_| options.writes_header).map(|schema| reread_names(schema)) }
+    }
+
+    fn line_end(&self) -> &[u8] {
+        self.options.line_end.unwrap_or("\n").as_bytes()
+    }
+
+    /// Quotes and escapes the field that begins at `start`, if it needs that.
+    fn escape(&self, start: usize, out: &mut Vec<u8>) {
+        let CsvOptions { delimiter, multiline, line_end, .. } = self.options;
+        let has_breaks = memchr2(b'\n', b'\r', &out[start..]).is_some();
+        let quoted = memchr2(b'"', delimiter, &out[start..]).is_some() || (multiline && has_breaks);
+        if !quoted && !has_breaks {
+            return;
+        }
+        let mut text = String::from_utf8_lossy(&out.split_off(start)).replace('"', "\"\"");
+        if let Some(line_end) = line_end {
+            text = text.replace("\r\n", "\n").replace('\n', line_end);
+        }
+        let quote = if quoted { "\"" } else { "" };
+        out.extend_from_slice([quote, &text, quote].concat().as_bytes());
+    }
+}
+
+impl RecordFormat for CsvWriter {
+    fn header(&self) -> Vec<u8> {
+        let Some(names) = &self.names else { return Vec::new() };
+        let names: Vec<_> = names.iter().map(String::as_bytes).collect();
+        [&names.join(&self.options.delimiter), self.line_end()].concat()
+    }
+
+    fn write(&self, row: &[Value], out: &mut Vec<u8>) -> Result<(), FormatError> {
+        for (index, value) in row.iter().enumerate() {
+            if index > 0 {
+                out.push(self.options.delimiter);
+            }
+            let start = out.len();
+            match value {
+                Value::Map(_) | Value::Bytearray(_) => out.extend_from_slice(value.java_string().as_bytes()),
+                _ => value.write_text(out),
+            }
+            self.escape(start, out);
+        }
+        out.extend_from_slice(self.line_end());
+        Ok(())
+    }
+}

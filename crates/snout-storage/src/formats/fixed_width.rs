@@ -1,0 +1,133 @@
+//! Piggybank's FixedWidthLoader and FixedWidthStorer. Places in a line are counted in UTF-16 units.
+
+use std::ops::Range;
+
+use jiff::tz::TimeZone;
+use snout_data::{DateTime, Field, Type, Value, cast_untyped, parse_big_decimal, parse_boolean};
+use snout_functions::storage::options::{LINE_END, column_ranges};
+
+use super::text::AfterHeader;
+use super::{required_schema, reread_names};
+use crate::{FormatError, LineFormat, LoadSite, Loader, RecordFormat, StoreSite};
+
+fn columns(options: &[String]) -> Result<Vec<Range<usize>>, FormatError> {
+    column_ranges(options.first().map_or("", String::as_str)).map_err(FormatError::Invalid)
+}
+
+fn asks_for(options: &[String], header_word: &str) -> bool {
+    options.get(1).is_some_and(|word| word.eq_ignore_ascii_case(header_word))
+}
+
+pub(crate) fn loader(site: &LoadSite<'_>) -> Result<Loader, FormatError> {
+    let (columns, fields) = (columns(site.options)?, site.own_fields("FixedWidthLoader")?);
+    let reader = Reader { columns, fields, zone: site.zone.clone() };
+    Ok(Loader::Lines(AfterHeader::wrap_if(asks_for(site.options, "SKIP_HEADER"), reader)))
+}
+
+struct Reader {
+    columns: Vec<Range<usize>>,
+    fields: Vec<(Field, bool)>,
+    zone: TimeZone,
+}
+
+impl Reader {
+    fn value(&self, text: &str, ty: &Type) -> Option<Value> {
+        let text = Some(text).filter(|text| !text.is_empty())?.trim_matches(|character| character <= ' ');
+        match ty {
+            Type::Boolean => Some(Value::Boolean(parse_boolean(text.as_bytes()) == Some(true))),
+            Type::BigInteger | Type::BigDecimal => None,
+            _ if text.is_empty() => None,
+            Type::DateTime => Some(Value::DateTime(in_utc(&DateTime::parse_iso(text, &self.zone)?))),
+            _ => cast_untyped(&Value::Chararray(text.into()), ty, &self.zone).ok(),
+        }
+    }
+}
+
+fn in_utc(instant: &DateTime) -> DateTime {
+    DateTime { millis: instant.millis, zone: TimeZone::UTC }
+}
+
+impl LineFormat for Reader {
+    fn parse(&self, line: &[u8], row: &mut Vec<Value>) -> Result<bool, FormatError> {
+        let line = String::from_utf8_lossy(line);
+        let units: Option<Vec<u16>> = (!line.is_ascii()).then(|| line.encode_utf16().collect());
+        let length = units.as_ref().map_or(line.len(), Vec::len);
+        row.extend(self.fields.iter().zip(&self.columns).map(|((field, needed), column)| {
+            let within = column.start.min(length)..column.end.min(length);
+            match &units {
+                _ if !needed => None,
+                Some(units) => self.value(&String::from_utf16_lossy(&units[within]), &field.ty),
+                None => self.value(&line[within], &field.ty),
+            }
+            .unwrap_or_default()
+        }));
+        Ok(true)
+    }
+}
+
+pub(crate) struct Writer {
+    columns: Vec<Range<usize>>,
+    header: Option<Vec<Value>>,
+}
+
+impl Writer {
+    pub(crate) fn new(site: &StoreSite<'_>) -> Result<Writer, FormatError> {
+        let (schema, mut columns) = (required_schema(site.schema, "FixedWidthStorer")?, columns(site.options)?);
+        if columns.len() < schema.len() {
+            return Err(FormatError::Invalid(format!(
+                "{} fields do not fit in {} columns",
+                schema.len(),
+                columns.len()
+            )));
+        }
+        columns.truncate(schema.len());
+        if columns.iter().any(|column| column.end == LINE_END) {
+            return Err(FormatError::Invalid("FixedWidthStorer needs to know where each column ends".into()));
+        }
+        let names = reread_names(schema).into_iter().map(|name| Value::Chararray(name.into()));
+        Ok(Writer { columns, header: asks_for(site.options, "WRITE_HEADER").then(|| names.collect()) })
+    }
+
+    fn write_line(&self, row: &[Value], out: &mut Vec<u8>) {
+        let mut place = 0;
+        for (value, column) in row.iter().zip(&self.columns) {
+            let text = fitted(value, column.len()).unwrap_or_default();
+            let padding = column.start.saturating_sub(place) + column.len().saturating_sub(text.encode_utf16().count());
+            out.resize(out.len() + padding, b' ');
+            out.extend_from_slice(text.as_bytes());
+            place = column.end;
+        }
+        out.push(b'\n');
+    }
+}
+
+/// A value that is too wide loses decimals if it has any, and is otherwise left blank.
+fn fitted(value: &Value, width: usize) -> Option<String> {
+    let text = match value {
+        Value::Null => return None,
+        Value::DateTime(instant) => in_utc(instant).to_string(),
+        _ => value.java_string(),
+    };
+    let number = match value {
+        _ if text.encode_utf16().count() <= width => return Some(text),
+        Value::Float(number) => f64::from(*number),
+        Value::Double(number) => *number,
+        _ => return None,
+    };
+    let decimals = width as i64 - number.abs().log10().ceil().clamp(-400.0, 400.0) as i64 - 1;
+    let exact = parse_big_decimal(&Value::Double(number).to_string()).filter(|_| decimals >= 0)?;
+    Some(exact.with_scale_round(decimals, bigdecimal::RoundingMode::HalfUp).to_plain_string())
+}
+
+impl RecordFormat for Writer {
+    fn header(&self) -> Vec<u8> {
+        let mut out = Vec::new();
+        self.header.iter().for_each(|names| self.write_line(names, &mut out));
+        out
+    }
+
+    fn write(&self, row: &[Value], out: &mut Vec<u8>) -> Result<(), FormatError> {
+        self.write_line(row, out);
+        Ok(())
+    }
+}

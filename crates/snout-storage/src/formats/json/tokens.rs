@@ -1,0 +1,203 @@
+//! JSON one token at a time.
+//!
+//! JsonLoader counts tokens and never looks at keys, so what it gives for a line that does not fit its schema can be
+//! matched only from the same stream of tokens.
+
+use std::borrow::Cow;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Kind {
+    StartObject,
+    EndObject,
+    StartArray,
+    EndArray,
+    Key,
+    String,
+    Integer,
+    Decimal,
+    Boolean,
+    Null,
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Token<'a> {
+    pub(super) kind: Kind,
+    /// As written, with the quotes of a key or string.
+    pub(super) raw: &'a [u8],
+}
+
+impl<'a> Token<'a> {
+    /// `None` for a bad escape or bytes that are not UTF-8.
+    #[inline]
+    pub(super) fn text(self) -> Option<Cow<'a, str>> {
+        match self.raw {
+            [b'"', inside @ .., _] if inside.contains(&b'\\') => unescape(self.raw).map(Cow::Owned),
+            [b'"', inside @ .., _] | inside => str::from_utf8(inside).ok().map(Cow::Borrowed),
+        }
+    }
+}
+
+fn unescape(quoted: &[u8]) -> Option<String> {
+    str::from_utf8(quoted).ok()?;
+    // Read as bytes, half a surrogate pair is let through. Java writes one as a question mark.
+    let mut parser = serde_json::Deserializer::from_slice(quoted);
+    let bytes: serde_bytes::ByteBuf = serde::Deserialize::deserialize(&mut parser).ok()?;
+    let chunks =
+        bytes.utf8_chunks().flat_map(|chunk| [chunk.valid(), if chunk.invalid() == [0xED] { "?" } else { "" }]);
+    Some(chunks.collect())
+}
+
+/// What the last token leaves to come.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Expect {
+    Value,
+    FirstItem,
+    NextItem,
+}
+
+pub(super) struct Tokens<'a> {
+    line: &'a [u8],
+    place: usize,
+    expect: Expect,
+    /// A bit for each open bracket, which is set for an object, below a bit that marks the outermost.
+    open: u128,
+}
+
+impl<'a> Tokens<'a> {
+    pub(super) fn new(line: &'a [u8]) -> Tokens<'a> {
+        Tokens { line, place: 0, expect: Expect::Value, open: 1 }
+    }
+
+    /// The next byte that is not a blank, which is not taken.
+    #[inline(always)]
+    fn peek(&mut self) -> Option<u8> {
+        loop {
+            match *self.line.get(self.place)? {
+                b' ' | b'\t' => self.place += 1,
+                byte => return Some(byte),
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn take(&mut self, byte: u8) -> Option<()> {
+        (self.peek()? == byte).then(|| self.place += 1)
+    }
+
+    /// `None` where the line ends or is not JSON.
+    #[inline(always)]
+    pub(super) fn next(&mut self) -> Option<Token<'a>> {
+        if self.expect == Expect::Value || self.open == 1 {
+            return self.value();
+        }
+        let in_object = self.open & 1 == 1;
+        let (close, kind) = if in_object { (b'}', Kind::EndObject) } else { (b']', Kind::EndArray) };
+        if self.take(close).is_some() {
+            (self.open, self.expect) = (self.open >> 1, Expect::NextItem);
+            return Some(self.since(self.place - 1, kind));
+        }
+        if self.expect == Expect::NextItem {
+            self.take(b',')?;
+        }
+        if !in_object {
+            return self.value();
+        }
+        self.take(b'"')?;
+        let start = self.place - 1;
+        self.finish_string()?;
+        let key = self.since(start, Kind::Key);
+        self.expect = Expect::Value;
+        self.take(b':').map(|()| key)
+    }
+
+    #[inline(always)]
+    fn since(&self, start: usize, kind: Kind) -> Token<'a> {
+        Token { kind, raw: &self.line[start..self.place] }
+    }
+
+    #[inline(always)]
+    fn value(&mut self) -> Option<Token<'a>> {
+        let first = self.peek()?;
+        let start = self.place;
+        self.place += 1;
+        self.expect = Expect::NextItem;
+        let kind = match first {
+            b'"' => self.finish_string().map(|()| Kind::String)?,
+            b'-' | b'0'..=b'9' => self.number(if first == b'-' { start + 1 } else { start })?,
+            b'{' | b'[' => {
+                (self.open, self.expect) = (self.open.checked_mul(2)? | u128::from(first == b'{'), Expect::FirstItem);
+                if first == b'{' { Kind::StartObject } else { Kind::StartArray }
+            }
+            _ => {
+                self.place += self.line[self.place..].iter().take_while(|byte| byte.is_ascii_alphanumeric()).count();
+                match &self.line[start..self.place] {
+                    b"true" | b"false" => Kind::Boolean,
+                    b"null" => Kind::Null,
+                    _ => return None,
+                }
+            }
+        };
+        Some(self.since(start, kind))
+    }
+
+    #[inline(always)]
+    fn finish_string(&mut self) -> Option<()> {
+        loop {
+            self.place += plain_length(self.line.get(self.place..)?) + 1;
+            match *self.line.get(self.place - 1)? {
+                b'"' => return Some(()),
+                b'\\' if b"\"\\/bfnrtu".contains(self.line.get(self.place)?) => self.place += 1,
+                _ => return None,
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn digits(&mut self) -> Option<usize> {
+        let count = self.line[self.place..].iter().take_while(|byte| byte.is_ascii_digit()).count();
+        self.place += count;
+        (count > 0).then_some(count)
+    }
+
+    #[inline(always)]
+    fn skip(&mut self, [one, other]: [u8; 2]) -> bool {
+        let found = self.line.get(self.place).is_some_and(|byte| *byte == one || *byte == other);
+        self.place += usize::from(found);
+        found
+    }
+
+    #[inline(always)]
+    fn number(&mut self, first_digit: usize) -> Option<Kind> {
+        self.place = first_digit;
+        if self.digits()? > 1 && self.line[first_digit] == b'0' {
+            return None;
+        }
+        let whole = self.place;
+        if self.skip(*b"..") {
+            self.digits()?;
+        }
+        if self.skip(*b"eE") {
+            self.skip(*b"+-");
+            self.digits()?;
+        }
+        Some(if self.place == whole { Kind::Integer } else { Kind::Decimal })
+    }
+}
+
+/// How many bytes come before a quote, a backslash or a control character. It looks at eight at once, since most
+/// strings are too short to repay a call to `memchr`.
+#[inline(always)]
+pub(super) fn plain_length(bytes: &[u8]) -> usize {
+    const ONES: u64 = u64::MAX / 0xFF;
+    let below = |word: u64, limit: u8| word.wrapping_sub(ONES * u64::from(limit)) & !word & (ONES << 7);
+    let equal = |word: u64, byte: u8| below(word ^ (ONES * u64::from(byte)), 1);
+    let (words, tail) = bytes.as_chunks();
+    for (index, word) in words.iter().enumerate() {
+        let word = u64::from_le_bytes(*word);
+        let special = equal(word, b'"') | equal(word, b'\\') | below(word, b' ');
+        if special != 0 {
+            return index * 8 + special.trailing_zeros() as usize / 8;
+        }
+    }
+    words.len() * 8 + tail.iter().take_while(|byte| !matches!(byte, b'"' | b'\\' | ..b' ')).count()
+}

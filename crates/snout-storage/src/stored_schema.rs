@@ -1,0 +1,85 @@
+//! The schema that is kept in or beside a LOAD's data.
+
+use std::path::Path;
+
+use snout_data::Schema;
+use snout_functions::storage::{OwnSchema, Storage};
+use snout_plan::{Class, StorageCall};
+
+use crate::files::split_list;
+use crate::formats::binary;
+use crate::schema_file::{self, SCHEMA_FILE};
+use crate::{FileError, FileSystem, FormatError, InputFile};
+
+/// The most that is read of any file.
+pub(crate) const MOST_BYTES: u64 = 16 << 20;
+
+/// Reads the schema that a loader would find. It is `None` where the data is there and has no schema, and
+/// [`FileError::is_absent`] tells that the data is not there. Only regular files are opened.
+pub fn stored_schema(
+    files: &FileSystem,
+    path: &str,
+    folder: Option<&Path>,
+    loader: &StorageCall,
+) -> Result<Option<Schema>, FileError> {
+    let Class::Bundled(class) = loader.class else { return Ok(None) };
+    match class.simple_name() {
+        "BinStorage" => from_first_file(files, path, folder, |file| binary::first_row_schema(file, MOST_BYTES)),
+        "PigStorage" | "PigStorageSchema" | "CSVExcelStorage" | "IndexedStorage" | "JsonLoader" => {
+            beside_data(files, path, folder, class, &loader.options)
+        }
+        name => Err(FileError::Unsupported(format!("snout cannot read the schema that {name} finds"))),
+    }
+}
+
+fn from_first_file(
+    files: &FileSystem,
+    path: &str,
+    folder: Option<&Path>,
+    read: impl Fn(&InputFile) -> Result<Option<Schema>, FormatError>,
+) -> Result<Option<Schema>, FileError> {
+    let mut filled = files.each_input(path, folder)?.filter(|file| !file.as_ref().is_ok_and(|file| file.size == 0));
+    let Some(file) = filled.next().transpose()? else { return Ok(None) };
+    read(&file).map_err(|error| FileError::Invalid(format!("{}: {error}", file.path.display())))
+}
+
+fn beside_data(
+    files: &FileSystem,
+    path: &str,
+    folder: Option<&Path>,
+    class: &Storage,
+    options: &[String],
+) -> Result<Option<Schema>, FileError> {
+    let mut found = Vec::new();
+    for written in split_list(path) {
+        found.extend(files.glob(written.trim(), folder, true)?);
+    }
+    if found.is_empty() {
+        return Err(FileError::Missing(path.to_owned()));
+    }
+    let folders = found.iter().filter_map(|data| if files.is_folder(data) { Some(&**data) } else { data.parent() });
+    let Some(file) = folders.map(|folder| folder.join(SCHEMA_FILE)).find(|file| files.exists(file)) else {
+        return Ok(None);
+    };
+    match schema_file::parse(&files.small_text(&file)?) {
+        Ok(schema) => Ok(Some(schema)),
+        // Pig ignores a broken file unless it was told to expect one.
+        Err(_) if class.own_schema(options) == OwnSchema::BesideData => Ok(None),
+        Err(error) => Err(FileError::Invalid(format!("{} is not a schema: {error}", file.display()))),
+    }
+}
+
+impl FileSystem {
+    pub(crate) fn small_text(&self, path: &Path) -> Result<String, FileError> {
+        let file = self.regular_file(path)?;
+        if file.size > MOST_BYTES {
+            return Err(FileError::Invalid(format!(
+                "{} is larger than the limit of {} MiB",
+                path.display(),
+                MOST_BYTES >> 20
+            )));
+        }
+        let bytes = std::fs::read(&file.physical).map_err(FileError::at(path))?;
+        Ok(String::from_utf8_lossy(&bytes).into_owned())
+    }
+}
