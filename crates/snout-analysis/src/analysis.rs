@@ -169,6 +169,17 @@ impl Analysis {
         self.environment.placeholder(text).filter(|cause| self.hidden.iter().any(|(known, _)| known == cause))
     }
 
+    /// `None` for a relation that stands in for what we cannot see.
+    pub fn operator(&self, node: NodeId) -> Option<&Operator> {
+        Some(&self.made(self.linked(node))?.operator)
+    }
+
+    /// Where the keyword of a node's operator is written.
+    pub fn keyword_of(&self, node: NodeId) -> Span {
+        let linked = self.linked(node);
+        self.statements[linked.statement].span_of(self.made(linked).map(|made| made.range).unwrap_or_default())
+    }
+
     /// A relation's line in the spelling of Pig's DESCRIBE.
     pub fn describe(&self, alias: &str, node: NodeId) -> String {
         describe(alias, self.schema(node))

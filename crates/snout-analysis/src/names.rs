@@ -31,6 +31,8 @@ pub enum Mention<'a> {
     Class(&'a Name),
     /// A DEFINEd command after THROUGH.
     Command(&'a Name),
+    /// A range of columns that is passed to a function.
+    RangeArgument(TextRange),
     Load(&'a Load),
     Store(&'a Store),
 }
@@ -246,6 +248,8 @@ impl<'a> Found<'a> {
             }
             ExprKind::Call { name, arguments } => {
                 self.0.push(Mention::Class(name));
+                let ranges = arguments.iter().filter(|argument| matches!(argument.kind, ExprKind::Range { .. }));
+                self.0.extend(ranges.map(|range| Mention::RangeArgument(range.range)));
                 self.exprs(arguments);
             }
             ExprKind::Invoke { receiver, arguments, .. } => {

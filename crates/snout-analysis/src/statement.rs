@@ -47,7 +47,7 @@ impl Statement {
                     uses.relations.push((name.text.clone(), Some(name.range)))
                 }
                 Mention::Previous(range) => uses.relations.push((PREVIOUS.into(), Some(range))),
-                Mention::Column(name) => uses.relations.push((name.text.clone(), None)),
+                Mention::Column(name) | Mention::NestedField(name) => uses.relations.push((name.text.clone(), None)),
                 Mention::Class(name) => uses.classes.push(name.clone()),
                 Mention::Command(name) => uses.commands.push(name.text.clone()),
                 Mention::Load(load) => uses.loads.push((load.path.clone(), load.using.clone())),

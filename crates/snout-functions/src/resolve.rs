@@ -15,6 +15,8 @@ pub struct Resolved {
     /// For each argument, the type that it must be cast to first. Empty where nothing is cast.
     pub casts: Vec<Option<Type>>,
     pub result: Field,
+    /// The result's type before the overload is picked, which is what an AS is compared with.
+    pub early_type: Type,
 }
 
 /// Why Pig would refuse a call.
@@ -61,13 +63,13 @@ impl Function {
     pub fn resolve(&'static self, options: &[String], arguments: Option<&[Field]>) -> Result<Resolved, Refusal> {
         self.check_constructor(options)?;
         // Pig asks for the result before it has cast anything, and again afterwards.
-        let uncast_result = self.result_of(0, options, arguments);
+        let uncast_result = self.result_of(0, options, arguments)?;
+        let early_type = uncast_result.ty.clone();
         if !self.typed {
-            return Ok(Resolved { function: self, casts: Vec::new(), result: uncast_result? });
+            return Ok(Resolved { function: self, casts: Vec::new(), result: uncast_result, early_type });
         }
         let candidates: Vec<Vec<Type>> = self.signatures.iter().map(|form| signature::parameters(form)).collect();
         let overloads = Overloads { candidates: &candidates, variadic: signature::is_variadic(self.signatures[0]) };
-        uncast_result?;
         match overloads
             .choose(arguments)
             .map_err(|mismatch| overloads.refusal(self.simple_name(), arguments, mismatch))?
@@ -77,7 +79,8 @@ impl Function {
                 function.check_constructor(options)?;
                 let cast_arguments = arguments.map(|arguments| after_casts(arguments, &casts));
                 let form = if function == self { index } else { 0 };
-                Ok(Resolved { function, casts, result: function.result_of(form, options, cast_arguments.as_deref())? })
+                let result = function.result_of(form, options, cast_arguments.as_deref())?;
+                Ok(Resolved { function, casts, result, early_type })
             }
             Choice::Hidden { possible, cause } => {
                 let result_of = |index: usize| self.result_of(index, options, arguments);
@@ -85,7 +88,7 @@ impl Function {
                 if possible.iter().any(|&index| !result_of(index).is_ok_and(|other| other.ty == result.ty)) {
                     result.ty = Type::Opaque(cause);
                 }
-                Ok(Resolved { function: self, casts: Vec::new(), result })
+                Ok(Resolved { function: self, casts: Vec::new(), result, early_type })
             }
         }
     }

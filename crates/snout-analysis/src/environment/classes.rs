@@ -18,7 +18,12 @@ const UNSEEN: ClassKind = ClassKind::Unseen { result: None };
 impl Environment {
     pub(super) fn class(&self, written: &Name, at: Moment) -> Class {
         match self.definitions.before(written, at.statement) {
-            Some(Definition::Function { class, options }) => {
+            Some(Definition::Function { class: defined, options }) => {
+                // A DEFINE may name an earlier one.
+                let (class, options) = match self.definitions.before(defined, at.statement) {
+                    Some(Definition::Function { class, options }) if bundled(defined).is_none() => (class, options),
+                    _ => (defined, options),
+                };
                 Class { name: class.clone(), options: Some(options.clone()), kind: self.kind(class, at) }
             }
             Some(Definition::Unreadable(_)) => Class { name: written.clone(), options: None, kind: UNSEEN },

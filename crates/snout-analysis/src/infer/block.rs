@@ -45,6 +45,11 @@ impl Locals<'_> {
         visible.any(|index| !matches!(self.all[*index].statement.value, ast::Nested::Expr(_)))
     }
 
+    /// Where the findings of the block's finished statements end.
+    pub(super) fn findings_end(&self) -> usize {
+        self.all.last().map_or(0, |local| local.findings.end)
+    }
+
     pub(super) fn visible(&self, scope: &Scope) -> Range<usize> {
         if scope.locals == 0 { 0..0 } else { self.first..self.first + scope.locals }
     }
@@ -54,6 +59,12 @@ impl Locals<'_> {
 struct Bag {
     value: Typed,
     rows: Scope,
+}
+
+impl Bag {
+    fn mistake(range: TextRange, rows: Scope) -> Bag {
+        Bag { value: Typed::mistake(range), rows: Scope { row: Some(Schema::opaque(mistake())), ..rows } }
+    }
 }
 
 impl<'a> Checker<'a> {
@@ -118,13 +129,35 @@ impl<'a> Checker<'a> {
         } else {
             self.locals.read.push(index);
             let value = &self.locals.all[index].value;
-            match &value.expr.kind {
-                ExprKind::Constant(_) => Typed::new(value.expr.kind.clone(), value.field(), name.range),
-                _ => Typed::new(ExprKind::Local(index), value.field(), name.range),
-            }
+            let is_constant = matches!(value.expr.kind, ExprKind::Constant(_));
+            let kind = if is_constant { value.expr.kind.clone() } else { ExprKind::Local(index) };
+            Typed::new(kind, value.field(), name.range).with_early_type(value.early_type().clone())
         };
         self.refer(name.range, Target::Local(self.locals.first + index));
         Some(value)
+    }
+
+    /// The AS that Pig puts after a nested alias that it can type without looking at a column.
+    pub(super) fn implied_declaration(&self, value: &Typed) -> Option<Field> {
+        let ExprKind::Local(index) = value.expr.kind else { return None };
+        let early = value.early.clone().filter(|_| self.is_typed_early(&self.locals.all[index].value.expr))?;
+        Some(value.field().with_type(early))
+    }
+
+    /// The column for which a nested alias is only another name, or else the column as it is written.
+    pub(super) fn unaliased<'c>(&mut self, column: &'c Column, scope: &Scope) -> &'c Column
+    where
+        'a: 'c,
+    {
+        let Column::Name(name) = column else { return column };
+        let Some(local) = self.locals.find(&name.text, scope).map(|index| &mut self.locals.all[index]) else {
+            return column;
+        };
+        let ast::Nested::Expr(ast::Expr { kind: ast::ExprKind::Column(original), .. }) = &local.statement.value else {
+            return column;
+        };
+        local.inlined = true;
+        original
     }
 
     /// Whether Pig can type it without looking at a column. Only then does it take its alias as its name.
@@ -170,7 +203,17 @@ impl<'a> Checker<'a> {
                 (Nested::Foreach { bag: value.expr.clone(), items }, value, row)
             }
             ast::Nested::Cross(inputs) => {
-                let bags: Vec<Bag> = inputs.iter().map(|input| self.bag(input, scope)).collect();
+                let mut bags: Vec<Bag> = Vec::new();
+                for input in inputs {
+                    let bag = self.bag(input, scope);
+                    let kind = &bag.value.expr.kind;
+                    if matches!(kind, ExprKind::Local(_)) && bags.iter().any(|earlier| earlier.value.expr.kind == *kind)
+                    {
+                        self.crossed_with_itself(input.range);
+                    } else {
+                        bags.push(bag);
+                    }
+                }
                 let row = self.crossed(&bags);
                 let Some(first) = bags.first().map(|bag| bag.value.clone()) else {
                     return Typed::mistake(statement.range);
@@ -208,17 +251,32 @@ impl<'a> Checker<'a> {
             let message = format!("a nested statement reads this as part of a bag, but {}", self.is_a(&source));
             let note = format!("write {} where it is used, without an alias", self.quote(input.range));
             self.fault(Diagnostic::error("not-a-bag", input.range, message).note(note).pig_error(1025));
-            return Bag {
-                value: Typed::mistake(input.range),
-                rows: Scope { row: Some(Schema::opaque(mistake())), ..rows },
-            };
+            return Bag::mistake(input.range, rows);
         }
-        let (positions, fields) = self.resolve_all(&input.fields, &rows, Place::NestedInput);
+        let columns: Vec<Column> = input.fields.iter().map(|column| self.unaliased(column, scope).clone()).collect();
+        for column in &columns {
+            if let Column::Name(name) = column
+                && self.is_shadowed(name, scope)
+            {
+                let message =
+                    format!("Pig takes `{}` here for the alias of that name, not for a field of the bag", name.text);
+                let diagnostic = Diagnostic::error("shadowed-field", name.range, message).pig_error(1200);
+                self.refuse(diagnostic.note("rename the alias, or give the field by its position"));
+                return Bag::mistake(input.range, rows);
+            }
+        }
+        let (positions, fields) = self.resolve_all(&columns, &rows, Place::NestedInput);
         let row = self.without_duplicates(fields.into_iter().zip(input.fields.iter().map(Column::range)));
         let ty = bag_like(source.ty(), Some(row.clone()));
         let kind =
             positions.map_or(ExprKind::Unknown, |columns| ExprKind::Project { of: Box::new(source.expr), columns });
         Bag { value: Typed::unnamed(kind, ty, input.range), rows: Scope { row: Some(row), owner: input.range, ..rows } }
+    }
+
+    /// Whether a relation, or a nested alias for an expression, hides a bag's field from a nested projection.
+    fn is_shadowed(&mut self, name: &ast::Name, scope: &Scope) -> bool {
+        let local = self.locals.find(&name.text, scope).map(|index| &self.locals.all[index].statement.value);
+        matches!(local, Some(ast::Nested::Expr(_))) || matches!(self.relation_named(name, scope), Ok(Some(_)))
     }
 
     /// What a nested operator reads: a column, or an alias for a column or for another nested operator.

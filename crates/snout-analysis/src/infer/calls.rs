@@ -129,6 +129,7 @@ impl Checker<'_> {
             _ => argument,
         });
         call(plan::Class::Bundled(resolved.function), options, arguments.collect(), resolved.result, range)
+            .with_early_type(resolved.early_type)
     }
 
     pub(super) fn missing_class(

@@ -36,7 +36,7 @@ pub(crate) struct Made {
     pub relation: Relation,
     /// Whether the script itself names the relation.
     pub named: bool,
-    /// The operator's keyword and first input.
+    /// The operator's keyword.
     pub range: TextRange,
     /// It is a LOAD whose data may have a schema that we cannot see.
     pub data_unseen: bool,

@@ -15,7 +15,7 @@ use crate::wording::count;
 /// A column's position and field, or what hides them.
 pub(super) type Resolved = Result<(usize, Field), Arc<Hidden>>;
 
-impl Checker<'_> {
+impl<'a> Checker<'a> {
     pub(super) fn column(&mut self, column: &Column, scope: &Scope) -> Typed {
         let range = column.range();
         if let Column::Name(name) = column {
@@ -86,9 +86,11 @@ impl Checker<'_> {
         if let Some(field) = row.get(index) {
             return Ok((index, field.clone()));
         }
-        let Some(last) = row.len().checked_sub(1) else { return Ok((index, Field::unnamed(Type::Bytearray))) };
         let message = format!("there is no `${index}`: {} has {}", self.quote(scope.owner), count(row.len(), "column"));
-        let note = format!("positions count from `$0`, so the last is `${last}`");
+        let note = match row.len().checked_sub(1) {
+            Some(last) => format!("positions count from `$0`, so the last is `${last}`"),
+            None => "a UNION of tuples that differ, or a cast to `tuple()`, leaves no fields to read".to_owned(),
+        };
         let pig_error = if place == Place::Inside { 1127 } else { 1000 };
         self.fault(Diagnostic::error("position-out-of-range", at, message).note(note).pig_error(pig_error));
         Err(mistake())
@@ -111,7 +113,17 @@ impl Checker<'_> {
             ast::ExprKind::Placeholder(name) => return uncounted(self.inputs.placeholder(name)),
             _ => return vec![self.expr(expr, scope)],
         };
-        let [from, to] = [from, to].map(|end| end.map(|end| self.resolve(end, scope, Place::Row)).transpose());
+        if let (Some(Column::Position { index, .. }), None, Some(row)) = (from, to, &scope.row)
+            && *index as usize >= row.len()
+            && row.uncounted().is_none()
+        {
+            return Vec::new();
+        }
+        let mut end = |end: &Column| {
+            let end = self.unaliased(end, scope);
+            self.resolve(end, scope, Place::Row)
+        };
+        let [from, to] = [from, to].map(|column| column.map(&mut end).transpose());
         let (first, last) = match (from, to) {
             (Ok(from), Ok(to)) => (from.map_or(0, |(index, _)| index), to.map(|(index, _)| index)),
             (Err(cause), _) | (_, Err(cause)) => return uncounted(cause),
@@ -165,6 +177,14 @@ impl Checker<'_> {
             return Typed::mistake(range);
         }
         let (positions, fields) = self.resolve_all(columns, &inside, Place::Inside);
+        if let (Type::Bag(_), Some([only]), [Column::Name(name)]) = (of.ty(), inside.row.as_deref(), columns)
+            && let (Some(_), Type::Tuple(Some(inner))) = (&positions, &only.ty)
+            && matches!(self.indexes.find(inner, &name.text), Lookup::Missing)
+        {
+            let message = format!("Pig cannot name `{}` here, because a tuple is the bag's only field", name.text);
+            let diagnostic = Diagnostic::error("unknown-field", name.range, message).pig_error(1000);
+            self.fault(diagnostic.fix("write `$0`", name.range, "$0"));
+        }
         let result = match (of.ty(), &fields[..]) {
             (Type::Bag(None), _) => Field::unnamed(Type::bag_of(None)),
             (Type::Bag(_), _) => Field::unnamed(Type::bag_of(Some(fields.into()))),

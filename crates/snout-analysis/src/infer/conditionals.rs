@@ -50,6 +50,7 @@ impl Checker<'_> {
 
     /// Pig settles the type from the last branch backwards, and casts all that follows a branch at once.
     fn choose(&mut self, branches: Vec<(Expr, Typed)>, mut otherwise: Typed, range: TextRange) -> Typed {
+        let early = branches.first().map_or(&otherwise, |(_, then)| then).early_type().clone();
         let mut reversed: Vec<(Expr, Expr)> = Vec::new();
         let (mut result, mut result_range) = (otherwise.field(), otherwise.expr.range);
         let assemble = |reversed: Vec<(Expr, Expr)>, otherwise: Typed, result: Field| {
@@ -77,7 +78,7 @@ impl Checker<'_> {
             (result, result_range) = (then.field().with_type(ty.clone()), then.expr.range);
             reversed.push((condition, then.cast(&ty).expr));
         }
-        assemble(reversed, otherwise, result)
+        assemble(reversed, otherwise, result).with_early_type(early)
     }
 }
 

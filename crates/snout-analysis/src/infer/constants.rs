@@ -88,6 +88,10 @@ fn widen(left: &Type, right: &Type) -> Result<Type, Box<Clash>> {
                 left.iter().zip(right.iter()).map(|(left, right)| widen(&left.ty, &right.ty).map(Field::unnamed));
             Ok(Type::Tuple(Some(fields.collect::<Result<_, _>>()?)))
         }
+        (Type::Tuple(Some(_)), Type::Tuple(Some(_))) => Err(Box::new(Clash(left.clone(), right.clone()))),
+        (Type::Bag(Some(left)), Type::Bag(Some(right))) => {
+            Ok(Type::Bag(Some(Arc::new(Field::unnamed(widen(&left.ty, &right.ty)?)))))
+        }
         _ => common(left, right).cloned().ok_or_else(|| Box::new(Clash(left.clone(), right.clone()))),
     }
 }

@@ -25,7 +25,7 @@ impl Checker<'_> {
             ast::ExprKind::Cast { to, of } => {
                 let (to, of) = (self.cast_type(to), self.expr(of, scope));
                 let mut cast = self.checked_cast(of, &to, range);
-                (cast.expr.ty, cast.expr.range) = (to, range);
+                (cast.expr.ty, cast.expr.range, cast.early) = (to, range, None);
                 cast
             }
             ast::ExprKind::Negate(of) => self.negate(of, range, scope),

@@ -8,7 +8,7 @@ use snout_syntax::{Diagnostic, TextRange, ast};
 use super::coercion::{blur, castable, declare, inner, same_types, settle};
 use super::field_names::prefixed;
 use super::relations::Step;
-use super::{Checker, Scope, Typed, mistake};
+use super::{Checker, Reach, Scope, Typed, mistake};
 use crate::wording::a_type;
 
 /// One item of a GENERATE, once ranges are expanded.
@@ -111,9 +111,16 @@ impl<'a> Checker<'a> {
             _ => Some(vec![value.field()]),
         };
         let Some((declared, definitions)) = names else {
-            return Some(actual?.into_iter().map(|field| Output { field, cast_from: None, at: item.range }).collect());
+            let fields = self.implied_declaration(value).map(|field| vec![field]).or(actual)?;
+            return Some(fields.into_iter().map(|field| Output { field, cast_from: None, at: item.range }).collect());
         };
         let range = definitions.first()?.range.cover(definitions.last()?.range);
+        if let (Some(early), [field], false) = (&value.early, declared, item.flatten)
+            && !field.ty.is_complex()
+            && says_a_type(&field.ty)
+        {
+            return Some(vec![self.over_early_type(value, early, field, range)]);
+        }
         let fields = match actual.as_deref().map(|actual| declare(declared, actual)) {
             None => declared.to_vec(),
             Some(Ok(fields)) => fields,
@@ -132,13 +139,43 @@ impl<'a> Checker<'a> {
             let at = definition.map_or(range, |found| found.name.as_ref().map_or(found.range, |name| name.range));
             let from = actual.as_ref().and_then(|actual| actual.get(index)).map_or(&Type::Bytearray, |field| &field.ty);
             let casts = comparable && says_a_type(&field.ty) && !same_types(from, &field.ty) && from.hidden().is_none();
-            if casts && !castable(from, &field.ty) {
-                let message = format!("AS would cast {} to `{}`, which Pig cannot do", a_type(from), field.ty);
-                self.fault(Diagnostic::error("bad-cast", at, message).pig_error(1052));
+            if casts {
+                self.check_declared_cast(from, &field.ty, at);
             }
             outputs.push(Output { cast_from: casts.then(|| from.clone()), field, at });
         }
         Some(outputs)
+    }
+
+    /// Pig decides whether an AS needs a cast before it knows the value's final type.
+    fn over_early_type(&mut self, value: &Typed, early: &Type, declared: &Field, at: TextRange) -> Output {
+        let casts = *early != declared.ty;
+        let compared = if casts { early } else { value.ty() };
+        if let Err(misfit) = declare(std::slice::from_ref(declared), &[Field::unnamed(compared.clone())]) {
+            self.misfit(misfit, at, &self.quote(value.expr.range));
+        } else if casts {
+            self.check_declared_cast(value.ty(), &declared.ty, at);
+        } else {
+            let (written, ty) = (self.quote(value.expr.range), &declared.ty);
+            let message = format!(
+                "this AS converts nothing: {written} stays {}, and is only called {}",
+                a_type(value.ty()),
+                a_type(ty)
+            );
+            let cast = format!("({ty})({})", &self.text[value.expr.range]);
+            let diagnostic = Diagnostic::warning("as-does-not-cast", at, message)
+                .note("Pig prints the value as it is, and fails the job when it computes with it")
+                .fix(format!("cast it to {ty}"), value.expr.range, cast);
+            self.report(diagnostic, Reach::Nothing);
+        }
+        Output { field: declared.clone(), cast_from: casts.then(|| value.ty().clone()), at }
+    }
+
+    fn check_declared_cast(&mut self, from: &Type, to: &Type, at: TextRange) {
+        if !castable(from, to) {
+            let message = format!("AS would cast {} to `{to}`, which Pig cannot do", a_type(from));
+            self.fault(Diagnostic::error("bad-cast", at, message).pig_error(1052));
+        }
     }
 
     fn schema_of(&mut self, entries: &[Entry]) -> Option<Schema> {
@@ -206,7 +243,7 @@ pub(super) fn is_open(value: &Typed) -> bool {
 fn says_a_type(ty: &Type) -> bool {
     match inner(ty) {
         Some(fields) => fields.iter().any(|field| says_a_type(&field.ty)),
-        None => !ty.is_complex() && *ty != Type::Bytearray && ty.hidden().is_none(),
+        None => !ty.is_complex() && !matches!(ty, Type::Bytearray | Type::Unset) && ty.hidden().is_none(),
     }
 }
 

@@ -8,7 +8,7 @@ use snout_syntax::{Diagnostic, TextRange};
 use super::coercion::{common, shapeless};
 use super::field_names::prefixed;
 use super::relations::Step;
-use super::{Checker, Reach, Scope, Slot, Typed, mistake};
+use super::{Checker, Reach, Scope, Slot, Typed, doomed, mistake};
 use crate::wording::{count, list, nearest};
 
 const GROUP_HINTS: [&str; 3] = ["collected", "merge", "regular"];
@@ -51,19 +51,22 @@ impl<'a> Checker<'a> {
         let open_range = open_range.map(|key| key.expr.range);
         let distinct = self.require_distinct(sides.iter().map(|side| &side.scope), "COGROUP", 2225);
         let agreed = match open_range {
-            Some(at) if sides.len() > 1 => {
-                let message = "COGROUP cannot tell how many keys this is, because its input has no schema";
-                self.fault(Diagnostic::error("bad-key", at, message).pig_error(1123));
+            Some(at) if sides.len() > 1 || sides[0].keys.len() > 1 => {
+                let message = "Pig cannot tell how many keys this is, because its input has no schema";
+                self.fault(Diagnostic::error("bad-key", at, message).pig_error(if sides.len() > 1 {
+                    1123
+                } else {
+                    1013
+                }));
                 false
             }
             _ => self.unify_keys(&mut sides, "GROUP"),
         };
         let first = &sides[0];
         let key = match &first.keys[..] {
-            _ if !agreed => Some(Type::Opaque(mistake())),
-            [only] => Some(only.ty().hidden().map_or(only.ty().clone(), |cause| Type::Opaque(cause.clone()))),
-            _ if open_range.is_some() => None,
-            keys => Some(Type::Tuple(Some(keys.iter().map(Typed::field).collect()))),
+            _ if !agreed => Type::Opaque(mistake()),
+            [only] => only.ty().hidden().map_or(only.ty().clone(), |cause| Type::Opaque(cause.clone())),
+            keys => Type::Tuple(Some(keys.iter().map(Typed::field).collect())),
         };
         if let [only] = &first.keys[..] {
             self.check_shuffled_key(&only.expr, "GROUP");
@@ -73,12 +76,9 @@ impl<'a> Checker<'a> {
             let name = self.placeholder(name).map_or(FieldName::Named(name.clone()), FieldName::Hidden);
             (Field { name, ty: Type::bag_of(side.scope.row.clone()) }, side.scope.owner)
         });
-        let fields: Option<Vec<_>> =
-            key.map(|key| [(Field::named("group", key), first.range)].into_iter().chain(bags).collect());
+        let fields: Vec<_> = [(Field::named("group", key), first.range)].into_iter().chain(bags).collect();
         let schema =
-            fields.map(
-                |fields| if distinct { self.without_duplicates(fields.into_iter()) } else { Schema::opaque(mistake()) },
-            );
+            Some(if distinct { self.without_duplicates(fields.into_iter()) } else { Schema::opaque(mistake()) });
         let (slots, keyed) = keyed_inputs(sides, inputs.iter().map(|input| input.inner));
         Step::new(Operator::Group(keyed), slots, schema)
     }
@@ -132,11 +132,9 @@ impl<'a> Checker<'a> {
             sides.iter().zip(&required).find(|(side, required)| !**required && side.scope.row.is_none())
         {
             let input = self.quote(side.scope.owner);
-            self.doomed(
-                side.scope.owner,
-                format!("an outer JOIN cannot fill {input} with nulls, because it has no schema"),
-                1109,
-            );
+            let message = format!("an outer JOIN cannot fill {input} with nulls, because it has no schema");
+            self.report(doomed(side.scope.owner, message, 1109), Reach::Job);
+            self.blame_missing_schema(side.scope.input);
         }
         let scopes: Vec<Scope> = sides.iter().map(|side| side.scope.clone()).collect();
         let schema = if distinct { self.side_by_side(&scopes) } else { Some(Schema::opaque(mistake())) };
@@ -148,16 +146,20 @@ impl<'a> Checker<'a> {
         let mut scopes: Vec<Scope> = Vec::new();
         for input in inputs {
             let scope = self.input(input);
-            if scopes.iter().all(|earlier| earlier.input != scope.input) {
+            if scopes.iter().any(|earlier| earlier.input == scope.input) {
+                self.crossed_with_itself(scope.owner);
+            } else {
                 scopes.push(scope);
-                continue;
             }
-            let message = format!("Pig drops this second {}, and crosses nothing with it", self.quote(scope.owner));
-            let note = "to pair a relation with itself, copy it first: `copy = FOREACH it GENERATE *;`";
-            self.report(Diagnostic::warning("repeated-input", scope.owner, message).note(note), Reach::Nothing);
         }
         let slots: Vec<Slot> = scopes.iter().map(|scope| scope.input).collect();
         Step::new(Operator::Cross, slots, self.side_by_side(&scopes))
+    }
+
+    pub(super) fn crossed_with_itself(&mut self, at: TextRange) {
+        let message = format!("Pig drops this second {}, and crosses nothing with it", self.quote(at));
+        let note = format!("to pair it with itself, copy it first: `copy = FOREACH {} GENERATE *;`", &self.text[at]);
+        self.report(Diagnostic::warning("repeated-input", at, message).note(note), Reach::Nothing);
     }
 
     fn side_by_side(&mut self, inputs: &[Scope]) -> Option<Schema> {
@@ -196,7 +198,8 @@ impl<'a> Checker<'a> {
 
     fn sides(&mut self, inputs: impl Iterator<Item = (&'a ast::Relation, Option<&'a ast::Keys>)>) -> Vec<Side> {
         // Inline operators are finished first, so that they do not take this operator's scalars.
-        let inputs: Vec<_> = inputs.map(|(relation, keys)| (self.input(relation), keys)).collect();
+        let inputs = inputs.enumerate().map(|(index, (relation, keys))| (self.keyed_input(relation, index), keys));
+        let inputs: Vec<_> = inputs.collect();
         let side = |(scope, keys): (Scope, Option<&ast::Keys>)| match keys {
             Some(keys) => {
                 Side { keys: self.expand_all(&keys.keys, &scope), written: keys.keys.len(), range: keys.range, scope }
@@ -210,12 +213,33 @@ impl<'a> Checker<'a> {
         inputs.into_iter().map(side).collect()
     }
 
+    /// Pig looks up the columns of an inline operator in the wrong input, unless it is the first or a FOREACH.
+    fn keyed_input(&mut self, relation: &'a ast::Relation, index: usize) -> Scope {
+        let (findings, scope) = (self.out.findings.len(), self.input(relation));
+        let (ast::Relation::Inline(_), 1.., Some(made)) = (relation, index, self.out.made.last()) else { return scope };
+        let reads_column = |expr: &Expr| expr.find(&|part| matches!(part.kind, ExprKind::Column(_))).is_some();
+        let is_lost = match &*made.operator {
+            Operator::Filter(condition) => reads_column(condition),
+            Operator::Order { keys, .. } | Operator::Rank { keys, .. } => !keys.is_empty(),
+            Operator::Group(inputs) | Operator::Join { inputs, .. } => {
+                inputs.iter().flat_map(|input| &input.keys).any(reads_column)
+            }
+            _ => false,
+        };
+        if is_lost && self.out.findings.len() == findings {
+            let message = "Pig finds the columns of this inline operator only where it is the first input";
+            let diagnostic = Diagnostic::error("misplaced-inline", made.range, message).pig_error(2225);
+            self.refuse(diagnostic.note("give it an alias in a statement of its own"));
+        }
+        scope
+    }
+
     /// Casts the keys of all inputs to their common types, and tells whether they have any.
     fn unify_keys(&mut self, sides: &mut [Side], operator: &str) -> bool {
         if !sides.iter().all(Side::is_counted) {
             return true;
         }
-        let Some(width) = self.key_count(sides) else { return false };
+        let Some(width) = self.key_count(sides, operator) else { return false };
         for position in 0..width {
             let mut ty = Type::Bytearray;
             let mut decider = &sides[0].keys[position];
@@ -254,7 +278,7 @@ impl<'a> Checker<'a> {
     }
 
     /// How many keys each input has, if all have the same number.
-    fn key_count(&mut self, sides: &[Side]) -> Option<usize> {
+    fn key_count(&mut self, sides: &[Side], operator: &str) -> Option<usize> {
         let mut written = sides.iter().skip_while(|side| side.written == 0);
         let as_written =
             written.next().and_then(|first| Some((first, written.find(|side| side.written != first.written)?)));
@@ -266,6 +290,10 @@ impl<'a> Checker<'a> {
         };
         let (first_name, other_name) = (self.quote(first.scope.owner), self.quote(other.scope.owner));
         let message = format!("{first_name} has {}, but {other_name} has {theirs}", count(ours, "key"));
+        if operator == "JOIN" && as_written.is_none() && sides.iter().all(|side| side.keys.len() <= ours) {
+            self.report(doomed(other.range, message, 1066), Reach::Job);
+            return None;
+        }
         let mut diagnostic = Diagnostic::error("key-mismatch", other.range, message).pig_error(1200);
         if expanded.is_none() {
             diagnostic = diagnostic.note("Pig counts the keys before it expands a range");
@@ -282,7 +310,7 @@ impl<'a> Checker<'a> {
                 self.quote(key.range),
                 key.ty.keyword()
             );
-            self.doomed(key.range, message, 1068);
+            self.report(doomed(key.range, message, 1068), Reach::Job);
         }
     }
 

@@ -79,11 +79,13 @@ struct Scope {
 struct Typed {
     expr: Expr,
     name: FieldName,
+    /// The type that Pig gives it before it inserts casts and picks overloads, where that is another.
+    early: Option<Type>,
 }
 
 impl Typed {
     fn new(kind: ExprKind, field: Field, range: TextRange) -> Typed {
-        Typed { expr: Expr { kind, ty: field.ty, range }, name: field.name }
+        Typed { expr: Expr { kind, ty: field.ty, range }, name: field.name, early: None }
     }
 
     fn unnamed(kind: ExprKind, ty: Type, range: TextRange) -> Typed {
@@ -112,13 +114,29 @@ impl Typed {
         if self.ty() == ty || self.ty().hidden().is_some() || ty.hidden().is_some() {
             return self;
         }
-        let range = self.expr.range;
-        Typed { expr: Expr { kind: ExprKind::Cast(Box::new(self.expr)), ty: ty.clone(), range }, name: self.name }
+        let (range, early) = (self.expr.range, Some(self.early_type().clone()));
+        let expr = Expr { kind: ExprKind::Cast(Box::new(self.expr)), ty: ty.clone(), range };
+        Typed { expr, name: self.name, early }
+    }
+
+    fn early_type(&self) -> &Type {
+        self.early.as_ref().unwrap_or(self.ty())
+    }
+
+    fn with_early_type(self, early: Type) -> Typed {
+        let differs = !early.same_kind(self.ty()) && self.ty().hidden().is_none();
+        Typed { early: differs.then_some(early), ..self }
     }
 }
 
 fn mistake() -> Arc<Hidden> {
     Arc::new(Hidden::Mistake)
+}
+
+/// A warning of what `pig -check` passes, and what is certain to fail in the job.
+pub(crate) fn doomed(at: TextRange, message: impl Into<String>, pig_error: u16) -> Diagnostic<TextRange> {
+    let note = "`pig -check` accepts this, but the job fails";
+    Diagnostic::warning("job-will-fail", at, message).note(note).pig_error(pig_error)
 }
 
 impl Checker<'_> {
@@ -130,12 +148,6 @@ impl Checker<'_> {
     /// Reports a mistake that stops Pig as soon as it reads the statement.
     fn refuse(&mut self, diagnostic: Diagnostic<TextRange>) {
         self.report(diagnostic, Reach::Script);
-    }
-
-    /// Warns of what `pig -check` passes, and what is certain to fail when the job is built.
-    fn doomed(&mut self, at: TextRange, message: impl Into<String>, pig_error: u16) {
-        let note = "Pig accepts the script, and fails when it builds the job";
-        self.report(Diagnostic::warning("job-cannot-start", at, message).note(note).pig_error(pig_error), Reach::Job);
     }
 
     fn report(&mut self, diagnostic: Diagnostic<TextRange>, reach: Reach) {

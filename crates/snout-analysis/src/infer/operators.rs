@@ -27,8 +27,9 @@ impl Checker<'_> {
             self.fault(diagnostic);
             return Typed::unnamed(ExprKind::Unknown, Type::Opaque(mistake()), range);
         };
+        let early = left.early_type().clone();
         let (left, right) = (Box::new(left.cast(&ty).expr), Box::new(right.cast(&ty).expr));
-        Typed::unnamed(ExprKind::Arithmetic { operator, left, right }, ty, range)
+        Typed::unnamed(ExprKind::Arithmetic { operator, left, right }, ty, range).with_early_type(early)
     }
 
     pub(super) fn negate(&mut self, of: &ast::Expr, range: TextRange, scope: &Scope) -> Typed {
@@ -36,13 +37,13 @@ impl Checker<'_> {
         if *of.ty() == Type::Bytearray {
             of = of.cast(&Type::Double);
         }
-        let mut ty = of.ty().clone();
+        let (mut ty, early) = (of.ty().clone(), of.early_type().clone());
         if !ty.is_number() && ty.hidden().is_none() {
             let message = format!("`-` needs a number, but {}", self.is_a(&of));
             self.fault(Diagnostic::error("type-mismatch", range, message).pig_error(1041));
             ty = Type::Opaque(mistake());
         }
-        Typed::unnamed(ExprKind::Negate(Box::new(of.expr)), ty, range)
+        Typed::unnamed(ExprKind::Negate(Box::new(of.expr)), ty, range).with_early_type(early)
     }
 
     pub(super) fn compare(&mut self, operator: Comparison, left: Typed, right: Typed, range: TextRange) -> Typed {

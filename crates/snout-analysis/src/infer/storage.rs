@@ -30,6 +30,7 @@ impl<'a> Checker<'a> {
         let at = load.using.as_ref().map_or(load.path.range, |using| using.range);
         let findings = self.out.findings.len();
         let loader = self.storage_call(class, load.using.as_ref(), at, Direction::Load);
+        self.check_path(&load.path, &loader, Direction::Load);
         let own_schema = match stored {
             _ if self.out.findings.len() > findings => Some(Schema::opaque(mistake())),
             StoredSchema::Known(schema) => schema.clone(),
@@ -78,7 +79,31 @@ impl<'a> Checker<'a> {
         let class = class.expect("every storer is looked up before its statement is checked");
         let at = store.using.as_ref().map_or(store.path.range, |using| using.range);
         let storer = self.storage_call(class, store.using.as_ref(), at, Direction::Store);
+        self.check_path(&store.path, &storer, Direction::Store);
         plan::Store { path: store.path.value.clone(), storer }
+    }
+
+    /// Hadoop refuses an empty path, and one whose first part has a colon that starts no scheme.
+    fn check_path(&mut self, path: &ast::Quoted, call: &StorageCall, direction: Direction) {
+        let plan::Class::Bundled(storage) = call.class else { return };
+        if !matches!(storage.name(), "PigStorage" | "JsonLoader" | "JsonStorage") {
+            return;
+        }
+        let text = path.value.as_str();
+        let stray_colon = text.split_once(':').is_some_and(|(scheme, rest)| {
+            let is_drive = scheme.len() == 1 && rest.starts_with('\\');
+            !scheme.contains(['/', '$']) && !rest.starts_with(['/', '$']) && !is_drive
+        });
+        let message = if text.is_empty() {
+            "this path is empty"
+        } else if direction == Direction::Load && (text.starts_with(',') || text.ends_with(',')) {
+            "this list of paths has an empty entry"
+        } else if stray_colon {
+            "Hadoop reads what comes before this path's colon as a scheme, such as `hdfs:`"
+        } else {
+            return;
+        };
+        self.refuse(Diagnostic::error("bad-path", path.range, message).pig_error(1200));
     }
 
     pub(super) fn native(&mut self, jar: &ast::Quoted, store: &'a ast::Store, load: &ast::Load) -> Step {
@@ -139,15 +164,29 @@ impl<'a> Checker<'a> {
     ) -> Step {
         let input = self.input(input).input;
         let operator = match through {
-            ast::Through::Command(command) => {
-                Operator::Stream(plan::Stream { command: command.value.clone(), ..Default::default() })
-            }
+            ast::Through::Command(command) => Operator::Stream(self.command_line(command)),
             ast::Through::Defined(name) => match self.inputs.command(&name.text) {
                 Some(command) => Operator::Stream(plan::Stream::clone(command)),
                 None => Operator::Unknown(self.missing_command(name)),
             },
         };
         Step::new(operator, [input], self.schema_clause(schema))
+    }
+
+    fn command_line(&mut self, command: &ast::Quoted) -> plan::Stream {
+        let open_quote = command.value.chars().fold(None, |open, next| match (open, next) {
+            (None, '\'' | '"') => Some(next),
+            (Some(quote), _) if quote == next => None,
+            _ => open,
+        });
+        let problem = match open_quote {
+            Some(quote) => Some(format!("a {quote} in this command is never closed")),
+            None => command.value.trim().is_empty().then(|| "this command is empty".to_owned()),
+        };
+        if let Some(message) = problem.filter(|_| ast::placeholder_in(&command.value).is_none()) {
+            self.refuse(Diagnostic::error("bad-command", command.range, message).pig_error(1200));
+        }
+        plan::Stream { command: command.value.clone(), ..Default::default() }
     }
 
     fn missing_command(&mut self, name: &ast::Name) -> Hidden {
@@ -161,7 +200,7 @@ impl<'a> Checker<'a> {
     }
 
     pub(super) fn stream_command(&mut self, command: &ast::StreamCommand) -> plan::Stream {
-        let mut stream = plan::Stream { command: command.command.value.clone(), ..Default::default() };
+        let mut stream = self.command_line(&command.command);
         let values = |paths: &[ast::Quoted]| paths.iter().map(|path| path.value.clone()).collect();
         for (index, (clause, range)) in command.clauses.iter().enumerate() {
             let mut earlier = command.clauses[..index].iter().rev();

@@ -4,7 +4,7 @@ use snout_data::{Field, FieldName, Schema, Type};
 use snout_plan::{ExprKind, Operator};
 use snout_syntax::{Diagnostic, TextRange, ast};
 
-use super::coercion::{common, inner, merge_names, with_inner};
+use super::coercion::{castable, common, inner, merge_names, with_inner};
 use super::expressions::null;
 use super::field_names::ends_in;
 use super::generate::projection;
@@ -16,8 +16,6 @@ use crate::wording::a_type;
 struct United {
     field: Field,
     positions: Vec<Option<usize>>,
-    /// The input that gave it its type.
-    decider: usize,
 }
 
 impl<'a> Checker<'a> {
@@ -33,7 +31,8 @@ impl<'a> Checker<'a> {
             }
             let message =
                 format!("UNION ONSCHEMA matches columns by name, but {} has no schema", self.quote(bare.owner));
-            self.union_fault(bare.owner, message, 1116, Some(bare.input));
+            self.union_fault(bare.owner, message, 1116);
+            self.blame_missing_schema(bare.input);
             return Step::mistake(slots);
         }
         let rows: Vec<&Schema> = scopes.iter().filter_map(|scope| scope.row.as_ref()).collect();
@@ -69,25 +68,42 @@ impl<'a> Checker<'a> {
                 column.positions.push(position);
                 let Some(position) = position else { continue };
                 taken[position] = true;
-                let Some(ty) = united_type(&column.field.ty, &row[position].ty) else {
-                    let name = row[position].name().map_or(format!("${position}"), |name| name.to_string());
-                    let (here, there) = (self.quote(scope.owner), self.quote(scopes[column.decider].owner));
-                    let (ours, theirs) = (a_type(&row[position].ty), a_type(&column.field.ty));
-                    let message = format!("`{name}` is {ours} in {here}, but UNION puts it under {theirs} of {there}");
-                    self.union_fault(scope.owner, message, if on_schema { 1056 } else { 1051 }, None);
-                    return None;
-                };
-                if !ty.same_kind(&column.field.ty) {
-                    column.decider = input;
-                }
+                let ty = united_type(&column.field.ty, &row[position].ty);
                 column.field = Field { name: merge_names(&column.field.name, &row[position].name), ty };
             }
             for (position, field) in row.iter().enumerate().filter(|(position, _)| !taken[*position]) {
                 let positions = std::iter::repeat_n(None, input).chain([Some(position)]).collect();
-                columns.push(United { field: field.clone(), positions, decider: input });
+                columns.push(United { field: field.clone(), positions });
             }
         }
-        Some(columns)
+        columns.iter().all(|column| self.check_casts(column, scopes, rows, on_schema)).then_some(columns)
+    }
+
+    /// Reports a column whose inputs cannot all be cast to its type, and tells whether they can.
+    fn check_casts(&mut self, column: &United, scopes: &[Scope], rows: &[&Schema], on_schema: bool) -> bool {
+        let sources = || {
+            column.positions.iter().enumerate().filter_map(|(input, at)| Some((input, (*at)?, &rows[input][(*at)?])))
+        };
+        let to = &column.field.ty;
+        let fits =
+            |from: &Type| from.same_kind(to) || to.hidden().is_some() || *to != Type::Bytearray && castable(from, to);
+        if sources().all(|(.., field)| fits(&field.ty)) {
+            return true;
+        }
+        let mut typed = sources().filter(|(.., field)| field.ty != Type::Bytearray);
+        let Some((first, _, theirs)) = typed.next() else { return true };
+        let Some((input, position, ours)) = typed.find(|(.., field)| common(&theirs.ty, &field.ty).is_none()) else {
+            return true;
+        };
+        let name = ours.name().map_or(format!("${position}"), |name| name.to_string());
+        let (here, there) = (self.quote(scopes[input].owner), self.quote(scopes[first].owner));
+        let message = format!(
+            "`{name}` is {} in {here}, but UNION puts it under {} of {there}",
+            a_type(&ours.ty),
+            a_type(&theirs.ty)
+        );
+        self.union_fault(scopes[input].owner, message, if on_schema { 1056 } else { 1051 });
+        false
     }
 
     /// For each column so far, its position in another input.
@@ -95,7 +111,7 @@ impl<'a> Checker<'a> {
         let input = self.quote(scope.owner);
         if let Some(position) = row.iter().position(|field| field.name == FieldName::Unnamed) {
             let message = format!("UNION ONSCHEMA matches columns by name, but `${position}` of {input} has none");
-            self.union_fault(scope.owner, message, 1116, None);
+            self.union_fault(scope.owner, message, 1116);
             return None;
         }
         let mut positions = Vec::with_capacity(columns.len());
@@ -119,7 +135,7 @@ impl<'a> Checker<'a> {
             let clash = clash.filter(|(own, first, second)| own != first && own != second);
             if let Some((name, first, second)) = clash {
                 let message = format!("UNION ONSCHEMA cannot tell whether `{name}` goes with `{first}` or `{second}`");
-                self.union_fault(scope.owner, message, 1025, None);
+                self.union_fault(scope.owner, message, 1025);
                 return None;
             }
             positions.push(found.first().copied());
@@ -145,28 +161,25 @@ impl<'a> Checker<'a> {
         self.make(Step::new(projection(values), [scope.input], Some(schema.clone())), None, scope.owner)
     }
 
-    fn union_fault(&mut self, at: TextRange, message: String, pig_error: u16, without_schema: Option<Slot>) {
+    fn union_fault(&mut self, at: TextRange, message: String, pig_error: u16) {
         self.fault(Diagnostic::error("union-mismatch", at, message).pig_error(pig_error));
-        if let Some((finding, input)) = self.out.findings.last_mut().zip(without_schema) {
-            finding.sought = Some(super::Sought { name: "".into(), input, without_schema: true });
-        }
     }
 }
 
-fn united_type(left: &Type, right: &Type) -> Option<Type> {
-    let ty = common(left, right)?;
+/// Types with nothing in common give a bytearray, which a later input may still settle.
+fn united_type(left: &Type, right: &Type) -> Type {
     if !left.is_complex() || !left.same_kind(right) {
-        return Some(ty.clone());
+        return common(left, right).cloned().unwrap_or(Type::Bytearray);
     }
     if let Some(cause) = left.hidden_within().or(right.hidden_within()) {
-        return Some(Type::Opaque(cause.clone()));
+        return Type::Opaque(cause.clone());
     }
     // Nothing is widened inside: any difference loses the inner schema.
-    Some(same_inside(left, right).unwrap_or_else(|| match left {
+    same_inside(left, right).unwrap_or_else(|| match left {
         Type::Bag(_) => Type::bag_of(Some(Schema::default())),
         Type::Tuple(_) => Type::Tuple(Some(Schema::default())),
         _ => Type::Map(None),
-    }))
+    })
 }
 
 fn same_inside(left: &Type, right: &Type) -> Option<Type> {

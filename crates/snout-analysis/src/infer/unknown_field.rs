@@ -2,7 +2,7 @@
 
 use snout_data::{Field, Schema, Type};
 use snout_syntax::ast::{Column, Name};
-use snout_syntax::{Diagnostic, TextRange};
+use snout_syntax::{Diagnostic, Label, TextRange};
 
 use super::field_names::{Lookup, answers_to, last_part, shortest_names};
 use super::{Checker, Finding, Reach, Scope, Slot, Sought, Target, Typed};
@@ -43,6 +43,9 @@ impl Checker<'_> {
                     .note("name the columns with AS, or use positions such as `$0`")
             }
         };
+        if self.repeats(&diagnostic) {
+            return;
+        }
         let (pig_error, reach) = match place {
             Place::Inside if scope.row.is_some() => (1128, Reach::Readers),
             Place::Inside => (1000, Reach::Readers),
@@ -55,6 +58,27 @@ impl Checker<'_> {
             without_schema: scope.row.is_none(),
         });
         self.out.findings.push(Finding { diagnostic: diagnostic.pig_error(pig_error), reach, sought });
+    }
+
+    /// Has the last finding say which statement left an input without a schema.
+    pub(super) fn blame_missing_schema(&mut self, input: Slot) {
+        if let Some(finding) = self.out.findings.last_mut() {
+            finding.sought = Some(Sought { name: "".into(), input, without_schema: true });
+        }
+    }
+
+    /// Adds a place to an earlier finding of this statement that is the same mistake, if there is one.
+    fn repeats(&mut self, diagnostic: &Diagnostic<TextRange>) -> bool {
+        // A nested alias that nothing reads takes its findings with it, so those of a block stay apart.
+        let mut earlier = self.out.findings[self.locals.findings_end()..].iter_mut().take(EXPLAINED_FINDINGS);
+        let Some(first) = earlier.find(|first| first.diagnostic.message == diagnostic.message) else { return false };
+        if first.diagnostic.at != diagnostic.at {
+            first.diagnostic.related.push(Label { at: diagnostic.at, message: "and here".to_owned() });
+            for (fix, again) in first.diagnostic.fixes.iter_mut().zip(&diagnostic.fixes) {
+                fix.edits.extend(again.edits.iter().cloned());
+            }
+        }
+        true
     }
 
     fn with_likely_meaning(

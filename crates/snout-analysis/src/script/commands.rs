@@ -25,9 +25,10 @@ impl<'db> Walker<'db> {
             }
             Command::Illustrate(inspect) => Action::Illustrate(self.inspected(piece, inspect)),
             Command::Set { key, value } => {
-                if let Some((key, value)) = text(key).zip(text(value)) {
+                if let Some((key, value)) = key.as_ref().zip(value.as_ref()) {
+                    self.check_setting(piece, key, value);
                     let now = self.now().statement;
-                    self.out.environment.properties.set(key, now, value);
+                    self.out.environment.properties.set(key.text.clone(), now, value.text.clone());
                 }
                 Action::Set { key: text(key), value: text(value) }
             }
@@ -50,6 +51,17 @@ impl<'db> Walker<'db> {
             let from = self.folder.take().unwrap_or_else(|| Path::new("").into());
             self.folder = words.first().map(|to| from.join(to.text.as_str()).into());
         }
+    }
+
+    fn check_setting(&mut self, piece: &Piece<'db>, key: &ast::Name, value: &ast::Name) {
+        let needed = match key.text.as_str() {
+            _ if ast::placeholder_in(&value.text).is_some() => return,
+            "default_parallel" if value.text.parse::<i32>().is_err() => "a whole number",
+            "debug" if !matches!(value.text.as_str(), "on" | "off") => "`on` or `off`",
+            _ => return,
+        };
+        let message = format!("`{}` must be {needed}, not `{}`", key.text, value.text);
+        self.refuse(piece, &Diagnostic::error("bad-setting", value.range, message).pig_error(1000));
     }
 
     /// The relation that a command names, or else the last one.

@@ -49,6 +49,9 @@ impl<'db> Walker<'db> {
             let diagnostic = self.explained(piece, finding);
             self.report(diagnostic, piece.call.as_ref(), finding.reach);
         }
+        if let Some(last) = self.out.statements[now.statement].slots.last() {
+            self.check_strategy(piece, *last);
+        }
         self.bind_results(piece, checked);
     }
 

@@ -50,6 +50,25 @@ pub(super) fn unmasked<'a>(alias: &'a str, macro_name: &str) -> Option<&'a str> 
     rest.rsplitn(depth + 1, '_').nth(depth)
 }
 
+/// What is Pig Latin everywhere but in a macro's body.
+fn unmaskable(piece: &Piece<'_>) -> Option<(TextRange, &'static str)> {
+    match &piece.statement.syntax {
+        ast::Statement::Register(register) => Some((register.path.range, "REGISTER")),
+        ast::Statement::Import(path) => Some((path.range, "IMPORT")),
+        ast::Statement::Split(ast::Split { otherwise: Some(otherwise), .. }) if otherwise.all => {
+            Some((otherwise.alias.range, "OTHERWISE ALL"))
+        }
+        statement => mentions(statement).into_iter().find_map(|mention| match mention {
+            Mention::Previous(at) => Some((at, "`@`")),
+            Mention::RangeArgument(at) => Some((at, "a range as a function's argument")),
+            Mention::Store(ast::Store { input: ast::Relation::Inline(inline), .. }) => {
+                Some((inline.keyword, "a STORE of an inline operator"))
+            }
+            _ => None,
+        }),
+    }
+}
+
 impl<'db> Walker<'db> {
     pub(super) fn mask(&mut self, expansion: Vec<Expanded<'db>>, mut mask: Mask) -> Vec<Expanded<'db>> {
         let rename = |expanded| match expanded {
@@ -60,6 +79,10 @@ impl<'db> Walker<'db> {
     }
 
     fn mask_statement(&mut self, mut piece: Piece<'db>, mask: &mut Mask) -> Piece<'db> {
+        if let Some((at, what)) = unmaskable(&piece) {
+            let message = format!("Pig does not allow {what} inside a macro");
+            self.refuse(&piece, &Diagnostic::error("bad-macro", at, message).pig_error(1200));
+        }
         let mut renames: Vec<(TextRange, String)> = Vec::new();
         for mention in mentions(&piece.statement.syntax) {
             let (name, renamed) = match mention {

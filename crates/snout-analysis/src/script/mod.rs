@@ -7,6 +7,7 @@ mod masking;
 mod provenance;
 mod reading;
 mod reporting;
+mod strategies;
 
 use std::path::Path;
 use std::sync::Arc;

@@ -4,8 +4,8 @@ use std::collections::VecDeque;
 
 use rustc_hash::FxHashSet;
 use snout_data::Type;
-use snout_plan::{NodeId, Operator};
-use snout_syntax::{Diagnostic, Severity};
+use snout_plan::{Expr, ExprKind, NodeId, Operator};
+use snout_syntax::{Diagnostic, Edit, Fix, Severity};
 
 use super::linking::EXPLAINED_DIAGNOSTICS;
 use super::{Piece, Walker};
@@ -30,7 +30,7 @@ impl Walker<'_> {
                 diagnostic.severity = Severity::Warning;
                 diagnostic
                     .notes
-                    .push("Pig refuses this unless the data, which is not here, has a `.pig_schema`".to_owned());
+                    .push("all is well only if the data, which is not here, has a `.pig_schema`".to_owned());
             }
             causes.first().and_then(|node| Some((*node, why_no_schema(analysis.made(analysis.linked(*node))?))))
         } else if analysis.diagnostics.len() <= EXPLAINED_DIAGNOSTICS {
@@ -39,9 +39,11 @@ impl Walker<'_> {
             None
         };
         if let Some((node, message)) = label {
-            let linked = analysis.linked(node);
-            let range = analysis.made(linked).map(|made| made.range).unwrap_or_default();
-            diagnostic = diagnostic.related(analysis.statements[linked.statement].span_of(range), message);
+            diagnostic = diagnostic.related(analysis.keyword_of(node), message);
+            if analysis.is_grouped_by(node, &sought.name) && node == input {
+                let fix = as_group(&diagnostic);
+                diagnostic.fixes.splice(0..0, fix);
+            }
         }
         diagnostic
     }
@@ -64,6 +66,14 @@ impl Analysis {
             }
         }
         causes
+    }
+
+    /// Whether a node is a GROUP whose only key is the field.
+    fn is_grouped_by(&self, node: NodeId, name: &str) -> bool {
+        let Some(Operator::Group(inputs)) = self.operator(node) else { return false };
+        let [Expr { kind: ExprKind::Column(key), .. }] = inputs[0].keys[..] else { return false };
+        let row = self.reads(node, false).next().and_then(|input| self.schema(input));
+        row.and_then(|row| row.get(key)).is_some_and(|field| answers_to(field, name))
     }
 
     /// The nearest node whose input had the field, and what it did with it.
@@ -90,6 +100,12 @@ impl Analysis {
         }
         None
     }
+}
+
+/// A fix that writes `group` wherever the first fix writes something else.
+fn as_group(diagnostic: &Diagnostic) -> Option<Fix> {
+    let edits = diagnostic.fixes.first()?.edits.iter().map(|edit| Edit { at: edit.at, text: "group".to_owned() });
+    Some(Fix { title: "write `group`, which is the key".to_owned(), edits: edits.collect() })
 }
 
 fn why_no_schema(made: &Made) -> String {

@@ -36,7 +36,7 @@ impl<'db> Walker<'db> {
                 ParameterSource::Value(name, value) => self.parameters.bind(&name, &value),
                 ParameterSource::Flag(assignment) => {
                     let text = self.add_argument(assignment);
-                    self.assign(&text);
+                    self.assign(&text, Parameters::assign_flag);
                 }
                 ParameterSource::File(path) => {
                     let argument = self.add_argument(path.clone());
@@ -48,12 +48,16 @@ impl<'db> Walker<'db> {
 
     fn read_parameter_file(&mut self, path: &str, at: Span) {
         if let Some(text) = self.fetch(FileRole::Parameters, path, at) {
-            self.assign(&text);
+            self.assign(&text, Parameters::assign);
         }
     }
 
-    fn assign(&mut self, text: &MappedText) {
-        for diagnostic in self.with_commands(|parameters, commands| parameters.assign(text, commands)) {
+    fn assign(
+        &mut self,
+        text: &MappedText,
+        read: fn(&mut Parameters, &MappedText, &mut Commands<'_>) -> Vec<Diagnostic>,
+    ) {
+        for diagnostic in self.with_commands(|parameters, commands| read(parameters, text, commands)) {
             self.report(diagnostic, None, Reach::Script);
         }
     }
@@ -223,7 +227,7 @@ impl<'db> Walker<'db> {
             self.read_parameter_file(&file.text, piece.span_of(file.range));
         }
         for parameter in &script.parameters {
-            self.assign(&piece.source.slice(parameter.range + piece.range.start()));
+            self.assign(&piece.source.slice(parameter.range + piece.range.start()), Parameters::assign_flag);
         }
         self.follow(FileRole::Script, &path.text, piece.span_of(path.range), Reader::Grunt);
         self.parameters.pop_scope();
