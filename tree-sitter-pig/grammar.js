@@ -44,16 +44,32 @@ const keywordsAsName = ($, words) => choice(...words.map((word) => alias(anyCase
  */
 const restOfLine = ($, argument) => repeat(seq($._blanks, optional(argument)));
 
+/** @param {string} quote */
+const quotedLines = (quote) => {
+  const line = new RegExp(`([^${quote}\\\\\\n]|\\\\.)*`);
+  const nextLine = token.immediate(prec(1, seq('\n', line)));
+  return seq(token(seq(quote, line)), repeat1(nextLine), token.immediate(prec(1, quote)));
+};
+
 export default grammar({
   name: 'pig',
 
-  extras: ($) => [/\s/, $.comment],
+  externals: ($) => [
+    $._before_any_statement,
+    $._before_outer_statement,
+    $._blanks,
+    $._store_may_follow,
+    $._anywhere,
+    $._recovering,
+  ],
+
+  extras: ($) => [/\s/, $.comment, $._anywhere],
 
   word: ($) => $.identifier,
 
   supertypes: ($) => [$._expression, $._operator, $._type],
 
-  inline: ($) => [$._target, $._name, $._column, $._quoted, $._relation, $._argument],
+  inline: ($) => [$._end, $._target, $._name, $._column, $._quoted, $._relation, $._argument],
 
   conflicts: ($) => [
     [$.function_name, $._subject],
@@ -78,7 +94,7 @@ export default grammar({
             $.import_statement,
             $.macro_call,
           ),
-          ';',
+          $._end,
         ),
         alias($._block_statement, $.relation_statement),
         $.macro_definition,
@@ -87,8 +103,11 @@ export default grammar({
         $.inspect_command,
         $.command,
         $.parameter,
-        ';',
+        $._end,
       ),
+
+    // Taking the start of another statement for the end lets the parser mend a half-typed one with a single token.
+    _end: ($) => choice(';', $._before_any_statement, $._before_outer_statement),
 
     // Statements
 
@@ -173,7 +192,7 @@ export default grammar({
       seq(
         choice(
           field('name', $._alias),
-          seq(optional(repeat1(seq(field('alias', $._alias), ','))), $._assigned, field('name', $._source)),
+          seq(repeat(seq(field('alias', $._alias), ',')), $._assigned, field('name', $._source)),
         ),
         parenthesized(field('argument', choice($._column, $.number, $.string))),
       ),
@@ -198,8 +217,11 @@ export default grammar({
     parameter_directive: ($) =>
       seq(
         choice(alias(/%default/i, '%default'), alias(/%declare/i, '%declare')),
-        field('name', $.identifier),
-        field('value', choice($.string, $.shell_command, alias($._bare_value, $.word))),
+        field('name', choice($.identifier, alias(/_\w+/, $.identifier))),
+        field(
+          'value',
+          choice($.string, alias($._multiline_string, $.string), $.shell_command, alias($._bare_value, $.word)),
+        ),
       ),
 
     inspect_command: ($) =>
@@ -246,7 +268,7 @@ export default grammar({
 
     store: ($) =>
       seq(
-        keyword('store'),
+        choice(keyword('store'), $._store_may_follow),
         field('input', $._relation),
         keyword('into'),
         field('path', $._quoted),
@@ -354,11 +376,25 @@ export default grammar({
 
     _using_function: ($) => seq(keyword('using'), field('using', $.function)),
 
-    function: ($) => seq(field('name', $.function_name), optional(parenthesized(field('argument', $._quoted)))),
+    function: ($) =>
+      seq(
+        field('name', $.function_name),
+        optional(parenthesized(field('argument', choice($._quoted, alias($._multiline_string, $.string))))),
+      ),
 
     // Nested blocks
 
-    block: ($) => seq('{', repeat(seq(choice($.nested_statement, $.generate_clause), ';')), '}'),
+    block: ($) =>
+      seq(
+        '{',
+        repeat(
+          choice(
+            seq(choice($.nested_statement, $.generate_clause), choice(';', $._before_any_statement)),
+            $._before_any_statement,
+          ),
+        ),
+        '}',
+      ),
 
     nested_statement: ($) =>
       seq(
@@ -598,7 +634,7 @@ export default grammar({
     _command_name: (_) =>
       anyCase(
         'aliases|cat|cd|clear|copyFromLocal|copyToLocal|cp|exec|fs|help|history|kill|ls|mkdir|mv|pwd|quit|rm|rmf|run|' +
-          'set|sh|sql',
+          'scriptDone|set|sh|sql',
       ),
 
     comment: (_) => token(choice(/--[^\r\n]*/, /#![^\r\n]*/, /\/\*[^*]*\*+([^*/][^*]*\*+)*\//)),
@@ -606,7 +642,10 @@ export default grammar({
     number: (_) => /\d+(l|bi)|(\d+(\.\d+)?|\.\d+)(e[-+]?\d+)?(f|bd)?/i,
 
     // Pig takes double quotes only around a parameter's value.
-    string: (_) => token(choice(/'([^'\\]|\\(.|\n))*'/, /"([^"\\\n]|\\.)*"/)),
+    string: (_) => token(choice(/'([^'\\\n]|\\.)*'/, /"([^"\\\n]|\\.)*"/)),
+
+    // A line at a time, so that an unclosed string takes no more than its line.
+    _multiline_string: (_) => choice(quotedLines("'"), quotedLines('"')),
 
     shell_command: (_) => /`[^`]*`/,
 
@@ -635,8 +674,6 @@ export default grammar({
     path: (_) => /[^\s;()]+/,
 
     _bare_value: (_) => /[^\s'"`]\S*/,
-
-    _blanks: (_) => token.immediate(prec(1, /[ \t]+/)),
   },
 });
 
