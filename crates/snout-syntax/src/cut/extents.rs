@@ -18,7 +18,10 @@ pub(crate) struct Extents<'a> {
 
 /// What is known of the statement being passed.
 struct Open {
-    start: usize,
+    indentation: usize,
+    is_define: bool,
+    /// It is a MAPREDUCE, which holds a STORE.
+    is_native: bool,
     /// The offset of the word after any `alias =`.
     operator: usize,
     in_unclosed_block: bool,
@@ -33,12 +36,20 @@ impl<'a> Extents<'a> {
     pub(crate) fn statement_end(&mut self, start: usize) -> usize {
         let text = self.text;
         let mut at = assigned(text, start, scan::whitespace).unwrap_or(start);
-        let mut open = Open { start, operator: scan::whitespace(text, at), in_unclosed_block: false };
+        let operator = scan::whitespace(text, at);
+        let keyword = scan::name_at(text, operator);
+        let mut open = Open {
+            indentation: indentation(text, start),
+            is_define: keyword.eq_ignore_ascii_case("define"),
+            is_native: is_any(keyword, &["MAPREDUCE", "NATIVE"]),
+            operator,
+            in_unclosed_block: false,
+        };
         loop {
             at = STOPS.find(text, at);
             at = match byte(text, at) {
                 _ if at == text.len() => return self.token_end_before(at).max(text.ceil_char_boundary(start + 1)),
-                b';' if !open.in_unclosed_block => return at + 1,
+                b';' if !open.in_unclosed_block && !continues(text, at + 1) => return at + 1,
                 b'\n' => {
                     let next = scan::whitespace(text, at);
                     if self.starts_another(&open, next) {
@@ -100,7 +111,7 @@ impl<'a> Extents<'a> {
         }
         let (word, first) = (scan::word_before(text, before), scan::trivia(text, brace + 1));
         let follows_name = (!word.is_empty() && !is_keyword(word)) || byte(text, before - 1) == b'@';
-        scan::name_at(text, open.start).eq_ignore_ascii_case("define")
+        open.is_define
             || (follows_name && byte(text, first) != b'(')
             || scan::name_at(text, first).eq_ignore_ascii_case("generate")
             || assigned(text, first, scan::trivia).is_some()
@@ -136,7 +147,7 @@ impl<'a> Extents<'a> {
             // `alias =` was left unfinished.
             return assigned(text, at, scan::blanks).is_some();
         }
-        let is_outdented = || indentation(text, at) <= indentation(text, open.start);
+        let is_outdented = || indentation(text, at) <= open.indentation;
         if open.in_unclosed_block && !is_outdented() {
             return false;
         }
@@ -153,9 +164,9 @@ impl<'a> Extents<'a> {
             return false;
         }
         let before = self.token_end_before(at);
-        let (last, operator) = (byte(text, before.saturating_sub(1)), scan::name_at(text, open.operator));
+        let last = byte(text, before.saturating_sub(1));
         if is_statement {
-            let is_input = b"(.".contains(&last) || is_any(operator, &["MAPREDUCE", "NATIVE"]);
+            let is_input = b"(.".contains(&last) || open.is_native;
             return !is_input && byte(text, next) != b'(';
         }
         // A command's name may be a field or an alias, but not next to another name or a finished operand.
@@ -164,6 +175,17 @@ impl<'a> Extents<'a> {
         let is_operand = is_any(previous, &["LIMIT", "SAMPLE", "DEFINE"]) || is_keyword(following);
         !is_operand && (!following.is_empty() || (follows_operand && b"-/'$.".contains(&byte(text, next))))
     }
+}
+
+/// Whether what follows a `;` can only be the rest of the statement before it.
+fn continues(text: &str, at: usize) -> bool {
+    const CLAUSES: &[&str] = &["AS", "USING", "BY", "GENERATE", "INTO", "AND", "OR", "PARALLEL"];
+    let next = scan::whitespace(text, at);
+    let end = scan::name(text, next);
+    if end == next {
+        return b",):".contains(&byte(text, next));
+    }
+    is_any(&text[next..end], CLAUSES) && !b"=\r\n\0".contains(&byte(text, scan::blanks(text, end)))
 }
 
 /// Passes `=>`, `alias =` or `alias, alias =`, with the given gaps between their parts.

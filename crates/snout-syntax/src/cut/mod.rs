@@ -9,7 +9,7 @@ use scanner::Scanner;
 use text_size::TextRange;
 
 use crate::ast::{Command, Statement};
-use crate::grunt::{self, Word, WordKind};
+use crate::grunt::{self, Lexer, Word, WordKind};
 use crate::scan::{self, byte, range};
 use crate::{Diagnostic, Reader};
 
@@ -24,9 +24,10 @@ pub fn cut(text: &str, reader: Reader) -> Cut {
     let mut cut = Cut { statements: Vec::new(), diagnostics: Vec::new() };
     let mut extents = Extents::new(text);
     let mut scanner = Scanner::new(text);
+    let lexer = Lexer::new(text);
     let mut at = 0;
     while at < text.len() {
-        let word = first_word(text, at, reader);
+        let word = first_word(&lexer, at, reader);
         let start = word.start;
         at = match word.kind {
             WordKind::LineEnd | WordKind::Semicolon | WordKind::Comment => {
@@ -35,7 +36,7 @@ pub fn cut(text: &str, reader: Reader) -> Cut {
             }
             WordKind::Command => {
                 cut.diagnostics.extend(scanner.interrupt());
-                let (parsed, end) = grunt::command(text, word);
+                let (parsed, end) = grunt::command(&lexer, word);
                 if parsed.statement == Statement::Command(Command::Quit) && reader == Reader::Grunt {
                     cut.statements.push(range(start, end));
                     break;
@@ -68,27 +69,23 @@ pub fn cut(text: &str, reader: Reader) -> Cut {
 }
 
 /// The word that decides what kind of statement starts here. The Pig Latin parser is less fussy than Grunt.
-pub(crate) fn first_word(text: &str, at: usize, reader: Reader) -> Word {
-    let word = grunt::word_at(text, at);
+pub(crate) fn first_word(lexer: &Lexer<'_>, at: usize, reader: Reader) -> Word {
     if reader == Reader::Grunt {
-        return word;
+        return lexer.word_at(at);
     }
-    let start = word.start;
-    let next = || byte(text, scan::trivia(text, word.end));
-    let (kind, end) = match word.kind {
-        _ if let Some(end) =
-            scan::comment(text, start).filter(|&end| !scan::is_unclosed_comment(&text[start..end])) =>
-        {
-            (WordKind::Comment, end)
-        }
-        WordKind::Comment => (WordKind::Path, word.end),
-        WordKind::Command if scan::has(text, start, "register") || b"=,(".contains(&next()) => {
-            (WordKind::PigStart, word.end)
-        }
-        WordKind::Name | WordKind::Path if byte(text, start).is_ascii_alphabetic() || scan::has(text, start, "=>") => {
-            (WordKind::PigStart, word.end)
-        }
-        kind => (kind, word.end),
-    };
-    Word { kind, start, end }
+    let text = lexer.text;
+    let start = scan::blanks(text, at);
+    let word = |kind, end| Word { kind, start, end };
+    let name = scan::name_at(text, start);
+    let end = start + name.len();
+    let is_command = grunt::is_command(name)
+        && !name.eq_ignore_ascii_case("register")
+        && !b"=,(".contains(&byte(text, scan::trivia(text, end)));
+    match byte(text, start) {
+        _ if is_command => word(WordKind::Command, end),
+        b'a'..=b'z' | b'A'..=b'Z' => word(WordKind::PigStart, end),
+        b'=' if byte(text, start + 1) == b'>' => word(WordKind::PigStart, start + 2),
+        b'#' => word(WordKind::Path, start + 1),
+        _ => lexer.comment(start).map_or_else(|| lexer.word_at(start), |end| word(WordKind::Comment, end)),
+    }
 }

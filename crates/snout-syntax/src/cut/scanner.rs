@@ -58,9 +58,8 @@ impl<'a> Scanner<'a> {
         }
         // The parser explains a broken statement better.
         let text = &self.text[statement];
-        if !text.ends_with([';', '}'])
-            || parse_statement(text, Reader::Grunt).diagnostics.iter().any(Diagnostic::is_error)
-        {
+        let is_finished = text.ends_with(';') || (stopped || self.blocks > 0) && text.ends_with('}');
+        if !is_finished || parse_statement(text, Reader::Grunt).diagnostics.iter().any(Diagnostic::is_error) {
             return self.interrupt();
         }
         self.overrun =

@@ -6,7 +6,7 @@ use super::Extents;
 use crate::Diagnostic;
 use crate::grunt::{COMMANDS, Word};
 use crate::scan::{self, byte, has, is_any, range};
-use crate::tokens::{OPERATORS, is_keyword};
+use crate::tokens::{OPERATORS, is_reserved};
 
 pub(super) enum Stray {
     /// It ends at the offset, and may still say something about the aliases that it was meant to define.
@@ -27,20 +27,28 @@ pub(super) fn stray(text: &str, word: Word, extents: &mut Extents<'_>) -> Stray 
             Diagnostic::grunt(range(start, end), "Grunt reads this comment and the word that touches it as one word")
                 .fix("add a space", range(end, end), " ")
         };
-        return Stray::Comment(end, diagnostic);
+        return Stray::Comment(last_of_touching_comments(text, end), diagnostic);
     }
     if has(text, start, "*/") {
         let diagnostic = Diagnostic::grunt(range(start, start + 2), "this `*/` closes no comment");
-        return Stray::Comment(start + 2, diagnostic.note("comments do not nest: the first `*/` ends them all"));
+        return Stray::Comment(word.end, diagnostic.note("comments do not nest: the first `*/` ends them all"));
     }
     if text[start..word.end].contains("${") {
         let after = scan::blanks(text, word.end);
         let stands_alone = matches!(byte(text, after), b'\n' | b'\r') || scan::comment(text, after).is_some();
         let is_whole = scan::name(text, start) == word.end;
-        return Stray::Statement(if stands_alone && is_whole { word.end } else { extents.statement_end(start) }, None);
+        let end = if stands_alone && is_whole { word.end } else { extents.statement_end(start).max(word.end) };
+        return Stray::Statement(end, None);
     }
-    let end = extents.statement_end(start);
+    let end = extents.statement_end(start).max(word.end);
     Stray::Statement(end, Some(explain(&text[..end], word)))
+}
+
+fn last_of_touching_comments(text: &str, mut end: usize) -> usize {
+    while let Some(further) = scan::comment(text, end) {
+        end = further;
+    }
+    end
 }
 
 fn hash_comments(text: &str, start: usize) -> Stray {
@@ -60,7 +68,7 @@ fn explain(text: &str, word: Word) -> Diagnostic<TextRange> {
     let start = word.start;
     let name = scan::name_at(text, start);
     let (name_end, next) = (start + name.len(), scan::trivia(text, start + name.len()));
-    let at = if name.is_empty() { range(start, word.end.min(text.len())) } else { range(start, name_end) };
+    let at = if name.is_empty() { range(start, word.end) } else { range(start, name_end) };
     let refuse = |message: &str| Diagnostic::grunt(at, message);
     if has(text, start, "=>") {
         return refuse("Grunt needs a space after `=>`").fix("add a space", range(start + 2, start + 2), " ");
@@ -75,11 +83,14 @@ fn explain(text: &str, word: Word) -> Diagnostic<TextRange> {
         let message = format!("the result of {} needs a name", name.to_ascii_uppercase());
         return refuse(&message).fix("name the result", range(start, start), "result = ");
     }
-    if is_any(scan::name_at(text, next), OPERATORS) && !is_keyword(name) && !name.is_empty() {
+    if is_any(scan::name_at(text, next), OPERATORS) && !is_reserved(name) && !name.is_empty() {
         return refuse(&format!("expected `=` after `{name}`")).fix("add `=`", range(name_end, name_end), " =");
     }
-    if is_keyword(name) {
-        return refuse(&format!("a statement cannot start with `{name}`")).note("is there a `;` too many before it?");
+    if is_reserved(name) {
+        return refuse(&format!("a statement cannot start with `{name}`"));
+    }
+    if name.eq_ignore_ascii_case("select") {
+        return refuse("Pig Latin has no SELECT").note("`result = FOREACH relation GENERATE a, b;` picks fields");
     }
     let starters = COMMANDS.iter().chain(&["STORE", "SPLIT", "DEFINE", "IMPORT", "ASSERT", "%default", "%declare"]);
     let found = &text[at];

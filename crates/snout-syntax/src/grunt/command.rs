@@ -2,15 +2,16 @@
 
 use text_size::TextRange;
 
-use super::{Word, WordKind, word_at};
+use super::{Lexer, Word, WordKind};
 use crate::ast::{Command, Inspect, Name, Quoted, Register, ScriptCall, Statement, Unreadable};
 use crate::scan::{self, byte, is_any, range};
 use crate::tokens::unescape;
 use crate::{Diagnostic, Parsed};
 
 /// Reads the command that `keyword` starts, and gives its end. A broken one runs to a `;` or the end of its line.
-pub(crate) fn command(text: &str, keyword: Word) -> (Parsed, usize) {
-    let mut words = Words { text, keyword, at: keyword.end };
+pub(crate) fn command(lexer: &Lexer<'_>, keyword: Word) -> (Parsed, usize) {
+    let text = lexer.text;
+    let mut words = Words { lexer, text, keyword, at: keyword.end };
     let result = words.statement().and_then(|statement| words.finish().map(|()| statement));
     let (statement, diagnostic) = match result {
         Ok(statement) => (statement, None),
@@ -30,6 +31,7 @@ pub(crate) fn command(text: &str, keyword: Word) -> (Parsed, usize) {
 type Read<T> = Result<T, Box<Diagnostic<TextRange>>>;
 
 struct Words<'a> {
+    lexer: &'a Lexer<'a>,
     text: &'a str,
     keyword: Word,
     at: usize,
@@ -76,7 +78,10 @@ impl<'a> Words<'a> {
             "history" => self.take(|_, word| word.eq_ignore_ascii_case("-n")).into_iter().collect(),
             "sql" => {
                 let start = scan::whitespace(self.text, self.at);
-                self.at = scan::past(self.text, start, ";").ok_or_else(|| self.expected("a query and `;`"))? - 1;
+                self.at = scan::skip(self.text, start, |byte| byte != b';');
+                if self.at == self.text.len() {
+                    return Err(self.expected("a query and `;`"));
+                }
                 vec![Name { text: self.text[start..self.at].into(), range: range(start, self.at) }]
             }
             _ => vec![],
@@ -179,9 +184,9 @@ impl<'a> Words<'a> {
     }
 
     fn peek(&self) -> Word {
-        let mut word = word_at(self.text, self.at);
+        let mut word = self.lexer.word_at(self.at);
         while word.kind == WordKind::Comment {
-            word = word_at(self.text, word.end);
+            word = self.lexer.word_at(word.end);
         }
         word
     }

@@ -4,7 +4,7 @@ mod command;
 mod words;
 
 pub(crate) use command::command;
-pub(crate) use words::{Word, WordKind, word_at};
+pub(crate) use words::{Lexer, Word, WordKind};
 
 use crate::scan::is_any;
 

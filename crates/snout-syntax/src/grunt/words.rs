@@ -1,9 +1,14 @@
 //! Grunt's tokens outside a Pig Latin statement. The longest reading wins, and nearly anything is a path.
 
+use std::cell::OnceCell;
+
 use super::is_command;
 use crate::scan::{self, ByteSet, byte, has, is_any};
 
 const ENDS_PATH: ByteSet = ByteSet::of(b"(); \t\r\n");
+
+/// How far a list of aliases is followed in search of `=`, which each word of a long command could start afresh.
+const MOST_RESULTS: usize = 256;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum WordKind {
@@ -29,26 +34,42 @@ pub(crate) struct Word {
     pub(crate) end: usize,
 }
 
-/// The word after any blanks.
-pub(crate) fn word_at(text: &str, at: usize) -> Word {
-    let start = scan::blanks(text, at);
-    let word = |kind, end| Word { kind, start, end };
-    let path_end = ENDS_PATH.find(text, start);
-    let longest = match byte(text, start) {
-        _ if start == text.len() => return word(WordKind::LineEnd, start),
-        b'\r' | b'\n' => return word(WordKind::LineEnd, start + 1),
-        b';' => return word(WordKind::Semicolon, start + 1),
-        b'(' | b')' => return word(WordKind::Parenthesis, start + 1),
-        b'\'' => {
-            scan::quoted_in_line(text, start).ok().filter(|&end| end > path_end).map(|end| word(WordKind::Quoted, end))
-        }
-        b'#' if has(text, start, "#!") => Some(word(WordKind::Comment, scan::line_end(text, start))),
-        b'-' | b'/' => scan::comment(text, start)
-            .filter(|&end| byte(text, start) == b'-' || (end >= start + 4 && text[..end].ends_with("*/")))
-            .map(|end| word(WordKind::Comment, end)),
-        _ => pig_start(text, start).map(|end| word(WordKind::PigStart, end)),
-    };
-    longest.filter(|word| word.end >= path_end).unwrap_or_else(|| word(kind_of(&text[start..path_end]), path_end))
+pub(crate) struct Lexer<'a> {
+    pub(crate) text: &'a str,
+    /// Where the last `*/` is, so that no search for one fails twice.
+    last_closer: OnceCell<Option<usize>>,
+}
+
+impl<'a> Lexer<'a> {
+    pub(crate) fn new(text: &'a str) -> Self {
+        Lexer { text, last_closer: OnceCell::new() }
+    }
+
+    /// The word after any blanks.
+    pub(crate) fn word_at(&self, at: usize) -> Word {
+        let text = self.text;
+        let start = scan::blanks(text, at);
+        let word = |kind, end| Word { kind, start, end };
+        let other_reading = match byte(text, start) {
+            _ if start == text.len() => return word(WordKind::LineEnd, start),
+            b'\r' | b'\n' => return word(WordKind::LineEnd, start + 1),
+            b';' => return word(WordKind::Semicolon, start + 1),
+            b'(' | b')' => return word(WordKind::Parenthesis, start + 1),
+            b'\'' => scan::quoted_in_line(text, start).ok().map(|end| word(WordKind::Quoted, end)),
+            b'#' if has(text, start, "#!") => Some(word(WordKind::Comment, scan::line_end(text, start))),
+            b'-' | b'/' => self.comment(start).map(|end| word(WordKind::Comment, end)),
+            _ => pig_start(text, start).map(|end| word(WordKind::PigStart, end)),
+        };
+        let path_end = ENDS_PATH.find(text, start);
+        let wins = |word: &Word| word.end > path_end || (word.end == path_end && word.kind != WordKind::Quoted);
+        other_reading.filter(wins).unwrap_or_else(|| word(kind_of(&text[start..path_end]), path_end))
+    }
+
+    /// Passes the comment that starts here, unless it is never closed.
+    pub(crate) fn comment(&self, start: usize) -> Option<usize> {
+        let is_closed = || self.last_closer.get_or_init(|| self.text.rfind("*/")).is_some_and(|at| at >= start + 2);
+        (!has(self.text, start, "/*") || is_closed()).then(|| scan::comment(self.text, start))?
+    }
 }
 
 fn kind_of(word: &str) -> WordKind {
@@ -78,7 +99,10 @@ fn pig_start(text: &str, start: usize) -> Option<usize> {
     if byte(text, at) == b'(' {
         return Some(at + 1);
     }
-    while byte(text, at) == b',' {
+    for _ in 1..MOST_RESULTS {
+        if byte(text, at) != b',' {
+            break;
+        }
         at = name(text, scan::blanks(text, at + 1))?;
     }
     at = scan::blanks(text, at);

@@ -6,8 +6,8 @@ use super::site::Site;
 use crate::tokens::is_keyword;
 use crate::{Diagnostic, TokenKind};
 
-/// What may continue any expression, and is too much to list.
-const CONTINUATIONS: &[&str] = &["AND", "OR", "IS", "IN", "EQ", "NEQ", "LT", "LTE", "GT", "GTE", "MATCHES"];
+/// What may continue any expression or operator, and is too much to list.
+const CONTINUATIONS: &[&str] = &["AND", "OR", "IS", "IN", "EQ", "NEQ", "LT", "LTE", "GT", "GTE", "MATCHES", "PARALLEL"];
 
 pub(super) enum Expected {
     Token(&'static str),
@@ -36,6 +36,7 @@ pub(super) fn at(site: &Site<'_>) -> Vec<Expected> {
         (may_be("null"), "NULL"),
     ];
     let starts_operand = phrases.iter().any(|(applies, _)| *applies);
+    let operator = (takes("+", "+") && !site.is_at_end(), "an operator");
     let ends_name = site.is_kind(-1, TokenKind::Name) && may_be(".");
     let keywords = candidates.iter().copied().filter(|kind| {
         !takes_name && kind.starts_with(char::is_uppercase) && is_keyword(kind) && !CONTINUATIONS.contains(kind)
@@ -46,6 +47,7 @@ pub(super) fn at(site: &Site<'_>) -> Vec<Expected> {
     let tokens = keywords.chain(symbols).filter(|token| takes(token, token)).map(Expected::Token);
     phrases
         .into_iter()
+        .chain([operator])
         .filter(|(applies, _)| *applies)
         .map(|(_, phrase)| Expected::Phrase(phrase))
         .chain(tokens)

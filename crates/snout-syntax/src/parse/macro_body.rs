@@ -63,3 +63,16 @@ pub(super) fn assigned_names(body: &str) -> FxHashSet<&str> {
     }
     names
 }
+
+/// A SPLIT branch that follows `$parameter,`, which Pig takes for a list of results and so fails to see assigned.
+pub(super) fn overlooked_branch(body: &str, name: &str) -> Option<TextRange> {
+    let tokens = tokens_of(body);
+    let is_result = |token: &Token| body[token.range].strip_prefix('$') == Some(name);
+    let is_assigned = |pair: &[Token]| is_result(&pair[0]) && is_any(&body[pair[1].range], &["=", "IF", "OTHERWISE"]);
+    let mut assignments = tokens.windows(2).enumerate().filter(|(_, pair)| is_assigned(pair));
+    let (index, branch) = assignments.next().filter(|_| assignments.next().is_none())?;
+    let [.., before, comma] = &tokens[..index] else { return None };
+    let follows_list =
+        body[before.range].starts_with('$') && !body[before.range].ends_with('}') && &body[comma.range] == ",";
+    (follows_list && &body[branch[1].range] != "=").then_some(branch[0].range)
+}

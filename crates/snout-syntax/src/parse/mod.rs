@@ -9,6 +9,7 @@ mod macro_body;
 mod reading;
 mod site;
 mod slips;
+mod sql;
 mod tree;
 mod unreadable;
 
@@ -16,7 +17,7 @@ use reading::Reading;
 use text_size::{TextRange, TextSize};
 
 use crate::ast::{self, OperatorKind, Statement};
-use crate::grunt::{self, WordKind};
+use crate::grunt::{self, Lexer, WordKind};
 use crate::scan::range;
 use crate::{Diagnostic, Reader};
 
@@ -32,11 +33,12 @@ pub struct Parsed {
 
 /// Parses a statement that [`cut`](crate::cut()) found.
 pub fn parse_statement(text: &str, reader: Reader) -> Parsed {
-    let word = crate::cut::first_word(text, 0, reader);
+    let lexer = Lexer::new(text);
+    let word = crate::cut::first_word(&lexer, 0, reader);
     if word.kind != WordKind::Command {
         return Reading::new(text, reader).parse();
     }
-    let (mut parsed, _) = grunt::command(text, word);
+    let (mut parsed, _) = grunt::command(&lexer, word);
     if reader == Reader::PigLatin {
         let at = range(word.start, word.end);
         let message = format!("`{}` is a Grunt command, which a macro or an imported file cannot hold", &text[at]);

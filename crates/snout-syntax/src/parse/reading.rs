@@ -4,7 +4,7 @@ use text_size::{TextRange, TextSize};
 
 use super::site::{Guess, Site};
 use super::tree::Outline;
-use super::{Parsed, expected, habits, lexical, lower, macro_body, slips, unreadable};
+use super::{Parsed, expected, habits, lexical, lower, macro_body, slips, sql, unreadable};
 use crate::ast::{OperatorKind, Statement};
 use crate::{Diagnostic, FileId, MappedText, Reader, Token, TokenKind, tokenize};
 
@@ -65,9 +65,41 @@ impl Reading {
     }
 
     pub(super) fn parse(self) -> Parsed {
+        self.early_semicolon().map_or_else(|| self.parse_whole(), |index| self.parse_around(index))
+    }
+
+    /// The index of a `;` outside any block that is not the last token.
+    fn early_semicolon(&self) -> Option<usize> {
+        let mut depth = 0;
+        self.tokens.split_last()?.1.iter().position(|token| {
+            let symbol = &self.text.as_str()[token.range];
+            depth += isize::from(symbol == "{") - isize::from(symbol == "}");
+            depth <= 0 && symbol == ";"
+        })
+    }
+
+    /// Reads on past a `;` if that makes one good statement, and otherwise only up to it.
+    fn parse_around(&self, index: usize) -> Parsed {
+        let (semicolon, next) = (self.tokens[index].range, self.tokens[index + 1].range);
+        let mut joined = self.edited([(semicolon, " ")]).parse_whole();
+        if joined.diagnostics.is_empty() && !matches!(joined.statement, Statement::Unreadable(_)) {
+            let diagnostic = Diagnostic::grunt(semicolon, "this `;` ends the statement too early");
+            joined.diagnostics.push(self.locate(&diagnostic.fix("remove the `;`", semicolon, "")));
+            return joined;
+        }
+        let rest = TextRange::new(semicolon.end(), TextSize::of(self.text.as_str()));
+        let mut before = self.edited([(rest, "")]).parse_whole();
+        if before.diagnostics.is_empty() {
+            let message = format!("a statement cannot start with `{}`", &self.text.as_str()[next]);
+            before.diagnostics.push(self.locate(&Diagnostic::grunt(next, message)));
+        }
+        before
+    }
+
+    fn parse_whole(&self) -> Parsed {
         let mut diagnostics = Vec::new();
         let statement = self.statement(&mut diagnostics);
-        let statement = statement.unwrap_or_else(|| Statement::Unreadable(unreadable::names(&self)));
+        let statement = statement.unwrap_or_else(|| Statement::Unreadable(unreadable::names(self)));
         Parsed { statement, diagnostics: merge_repeats(diagnostics) }
     }
 
@@ -102,8 +134,15 @@ impl Reading {
             diagnostics.extend((!site.follows_placeholder()).then(|| self.locate(&diagnostic)));
             return None;
         }
+        if site.is(0, "=") && site.steps_back().count() == 1 && site.is_kind(-1, TokenKind::Keyword) {
+            return Some(self.with_name(site.at(-1)));
+        }
         let may_be_valid = site.follows_placeholder();
-        let habit = habits::guesses(&site).find_map(|guess| self.believed(guess, &site, false));
+        let habit = habits::RULES
+            .iter()
+            .chain(sql::RULES)
+            .chain(habits::LAST_RESORTS)
+            .find_map(|rule| self.believed(rule(&site)?, &site, false));
         if let Some((guess, reading)) =
             habit.filter(|(guess, _)| !may_be_valid || (guess.is_clear && !site.touches_placeholder()))
         {
@@ -134,12 +173,12 @@ impl Reading {
     fn believed(&self, guess: Guess, site: &Site<'_>, is_weak: bool) -> Option<(Guess, Option<Reading>)> {
         let Some(edited) = guess.edits().map(|(at, _)| at).reduce(TextRange::cover) else { return Some((guess, None)) };
         let reading = self.edited(guess.edits());
-        let place = self.written(edited.cover(site.place()));
+        let place = self.written(site.and_one_more(edited));
         let is_believed = match reading.outline().parse() {
             None => !is_weak && reading.passes(place),
             Some(tree) => {
                 let (_, found) = lower::statement(&reading, tree.root());
-                let spoils = |at: TextRange| at.contains_range(self.written(edited)) && !at.is_empty();
+                let spoils = |at: TextRange| (is_weak || at.contains_range(self.written(edited))) && !at.is_empty();
                 !found.iter().any(|diagnostic| diagnostic.is_error() && spoils(reading.written(diagnostic.at)))
             }
         };

@@ -14,6 +14,8 @@ pub(super) struct Guess {
     pub(super) is_clear: bool,
 }
 
+pub(super) type Rule = fn(&Site<'_>) -> Option<Guess>;
+
 impl Guess {
     pub(super) fn clear(diagnostic: Diagnostic<TextRange>) -> Guess {
         Guess { diagnostic, is_clear: true }
@@ -21,6 +23,14 @@ impl Guess {
 
     pub(super) fn unclear(diagnostic: Diagnostic<TextRange>) -> Guess {
         Guess { diagnostic, is_clear: false }
+    }
+
+    pub(super) fn rewrite(at: TextRange, message: impl Into<String>, meant: &str) -> Guess {
+        Guess::clear(Diagnostic::syntax(at, message).fix(format!("write `{}`", meant.trim()), at, meant))
+    }
+
+    pub(super) fn explain(at: TextRange, message: impl Into<String>, note: &str) -> Guess {
+        Guess::unclear(Diagnostic::syntax(at, message).note(note))
     }
 
     pub(super) fn edits(&self) -> impl Iterator<Item = (TextRange, &str)> {
@@ -80,6 +90,13 @@ impl<'a> Site<'a> {
     /// The failing token and some that follow it.
     pub(super) fn through(&self, last: isize) -> TextRange {
         self.cover(0, last)
+    }
+
+    /// The failing token and an edited range, and the token after both.
+    pub(super) fn and_one_more(&self, edited: TextRange) -> TextRange {
+        let place = edited.cover(self.place());
+        let next = self.tokens.partition_point(|token| token.range.start() < place.end());
+        self.tokens.get(next).map_or(place, |token| place.cover(token.range))
     }
 
     pub(super) fn before(&self, step: isize) -> TextRange {

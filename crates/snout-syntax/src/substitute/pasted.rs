@@ -69,7 +69,7 @@ fn find(text: &str) -> Vec<Artefact> {
             place = Place { starts_line: false, starts_statement: matches!(character, ';' | '{' | '}') };
             at = match character {
                 '\'' => strings.end(text, start).unwrap_or_else(|line_end| {
-                    let closer = curly_closer(&text[..line_end], at, SINGLE_QUOTES);
+                    let closer = first_of(&text[..line_end], at, |found| SINGLE_QUOTES.contains(&found));
                     artefacts.extend(closer.map(|closer| quotes(vec![closer])));
                     closer.map_or(line_end, |closer| closer.end().into())
                 }),
@@ -131,11 +131,12 @@ fn artefact_at(text: &str, start: usize, character: char, place: Place) -> Optio
         '…' => replace("an ellipsis in place of `..`", next, ".."),
         _ if SINGLE_QUOTES.contains(&character) || DOUBLE_QUOTES.contains(&character) => {
             let closers = if SINGLE_QUOTES.contains(&character) { SINGLE_QUOTES } else { DOUBLE_QUOTES };
-            let line = &text[..scan::line_end(text, next)];
+
             let straight = if closers == SINGLE_QUOTES { '\'' } else { '"' };
-            let closer = line[next..].match_indices(|found| found == straight || closers.contains(&found)).next();
-            let closer = closer.map(|(at, quote)| range(next + at, next + at + quote.len()));
-            let end = closer.map_or(line.len(), |closer| closer.end().into());
+            let stop = first_of(text, next, |found| found == straight || found == '\n' || closers.contains(&found));
+            let end = stop.map_or(text.len(), |stop| stop.end().into());
+            let closer = stop.filter(|&stop| &text[stop] != "\n");
+            let end = end - usize::from(closer != stop);
             Some((quotes([range(start, next)].into_iter().chain(closer).collect()), end))
         }
         '！'..='～' => {
@@ -146,9 +147,9 @@ fn artefact_at(text: &str, start: usize, character: char, place: Place) -> Optio
     }
 }
 
-fn curly_closer(line: &str, at: usize, closers: &[char]) -> Option<TextRange> {
-    let (found, quote) = line[at..].match_indices(closers).next()?;
-    Some(range(at + found, at + found + quote.len()))
+fn first_of(text: &str, at: usize, is_wanted: impl Fn(char) -> bool) -> Option<TextRange> {
+    let (found, character) = text[at..].match_indices(is_wanted).next()?;
+    Some(range(at + found, at + found + character.len()))
 }
 
 fn quotes(places: Vec<TextRange>) -> Artefact {

@@ -123,6 +123,12 @@ impl Preprocessor<'_, '_> {
             self.expander.hide(name, Hidden::Mistake);
             return scan::line_end(text, end);
         }
+        if byte(text, value_start) == b'=' {
+            let equals = range(value_start, value_start + 1);
+            let diagnostic =
+                Diagnostic::warning("bad-parameter", equals, format!("this `=` is part of the value of `{name}`"));
+            self.expander.result.report(diagnostic.fix("remove the `=`", range(name_end, value_start + 1), " "));
+        }
         let is_default = keyword.eq_ignore_ascii_case("%default");
         let value = if quoted.is_some() { Value::Quoted(written) } else { Value::Bare(written) };
         let takes_effect = self.expander.assign(name, value, !is_default);

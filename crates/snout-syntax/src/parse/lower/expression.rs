@@ -79,7 +79,10 @@ impl Lowering<'_> {
             ">" | "GT" => Comparison::Greater,
             ">=" | "GTE" => Comparison::GreaterOrEqual,
             "MATCHES" => {
-                return Some(ExprKind::Matches { text: self.boxed(node, "left")?, pattern: self.boxed(node, "right")? });
+                return Some(ExprKind::Matches {
+                    text: self.boxed(node, "left")?,
+                    pattern: self.boxed(node, "right")?,
+                });
             }
             _ => return self.without_stray_dollar(node.part("operator")).and(None),
         };

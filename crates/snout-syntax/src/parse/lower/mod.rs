@@ -115,6 +115,9 @@ impl<'a> Lowering<'a> {
             let diagnostic = Diagnostic::error("reserved-word", node.at(), format!("`{text}` is a reserved word"));
             self.report(diagnostic.pig_error(1200).note("it cannot name a relation or a field: choose another name"));
         }
+        if touches_colon && is_any(text, &["import", "register"]) {
+            self.report(Diagnostic::pig_bug(node.at(), format!("Pig 0.17 fails on a field named `{text}`")));
+        }
         if text.split("::").any(|part| !part.starts_with(|first: char| first.is_ascii_alphabetic() || first == '$')) {
             return self.refuse_as_incomplete(node, Diagnostic::syntax(node.at(), "expected a name after `::`"));
         }

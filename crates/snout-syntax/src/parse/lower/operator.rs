@@ -43,9 +43,19 @@ impl Lowering<'_> {
             },
             _ => self.operator_of_one_input(node)?,
         };
+        self.warn_of_pig_bugs(node);
         let class = node.child("partition_clause").and_then(|clause| clause.child("function_name"));
         let partitioner = class.map(|class| self.function_name(class, false));
         Some(Operator { kind, keyword: self.range(node.first()), range: self.range(node), parallel: None, partitioner })
+    }
+
+    fn warn_of_pig_bugs(&mut self, node: Node<'_>) {
+        let message = match node.kind() {
+            "union" if !node.has(",") && !node.holds("parameter") => "Pig 0.17 fails on a UNION of one relation",
+            "native" if !node.has("shell_command") => "Pig 0.17 fails unless the job's arguments follow in backticks",
+            _ => return,
+        };
+        self.report(Diagnostic::pig_bug(node.first().at(), message));
     }
 
     fn operator_of_one_input(&mut self, node: Node<'_>) -> Option<OperatorKind> {

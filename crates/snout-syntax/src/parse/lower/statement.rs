@@ -140,7 +140,15 @@ impl Lowering<'_> {
                 diagnostic.pig_error(1200).note(format!("Pig looks for `${name} =` in the body, spelt just so")),
             );
         }
-        Some(MacroDefinition { name, parameters, results, body: self.reading.written(body) }).filter(|_| is_closed)
+        for result in &results {
+            if let Some(branch) = macro_body::overlooked_branch(text, &result.text) {
+                let message =
+                    format!("Pig 0.17 overlooks this branch, and says that `{}` is never assigned", result.text);
+                let diagnostic = Diagnostic::pig_bug(branch + body.start(), message);
+                self.report(diagnostic.note("put the condition before it in parentheses"));
+            }
+        }
+        is_closed.then(|| MacroDefinition { name, parameters, results, body: self.reading.written(body) })
     }
 
     fn macro_call(&mut self, node: Node<'_>) -> Option<MacroCall> {
