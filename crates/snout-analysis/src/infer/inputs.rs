@@ -100,6 +100,9 @@ impl Inputs {
     }
 
     pub(super) fn placeholder(&self, name: &str) -> Arc<Hidden> {
+        if name == snout_syntax::ast::UNWRITTEN {
+            return Arc::new(Hidden::Mistake);
+        }
         find(&self.placeholders, name).cloned().unwrap_or_else(|| Arc::new(Hidden::Parameter(name.into())))
     }
 }

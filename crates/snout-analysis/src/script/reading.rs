@@ -31,6 +31,9 @@ impl<'db> Walker<'db> {
     }
 
     pub(super) fn read_settings(&mut self) {
+        if self.is_strict() {
+            self.parameters.keep_quoted_templates();
+        }
         for source in self.out.environment.settings.parameters.clone() {
             match source {
                 ParameterSource::Value(name, value) => self.parameters.bind(&name, &value),
