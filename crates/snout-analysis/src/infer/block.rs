@@ -243,6 +243,13 @@ impl<'a> Checker<'a> {
         };
         let rows = Scope { row, owner: input.column.range(), nested: true, ..scope.clone() };
         if input.fields.is_empty() {
+            if scope.row.is_none() && matches!(source.expr.kind, ExprKind::Column(_)) {
+                let message = format!("a nested operator needs a bag, but {} has no schema", self.quote(scope.owner));
+                let note = "declare the column as a bag with AS, or GROUP first";
+                self.refuse(Diagnostic::error("not-a-bag", input.range, message).note(note).pig_error(2271));
+                self.blame_missing_schema(scope.input);
+                return Bag::mistake(input.range, rows);
+            }
             return Bag { value: source, rows };
         }
         if let (Type::Tuple(_), [Column::Name(field), ..]) = (source.ty(), &input.fields[..])

@@ -1,7 +1,7 @@
 //! CUBE and ROLLUP, which are a FOREACH that multiplies the rows and then a GROUP.
 
 use rustc_hash::FxHashSet;
-use snout_data::{Field, Schema, Type};
+use snout_data::{Field, FieldName, Schema, Type};
 use snout_plan::{Class, ExprKind, Foreach, Item, KeyedInput, Operator};
 use snout_syntax::{Diagnostic, TextRange, ast};
 
@@ -33,6 +33,11 @@ impl<'a> Checker<'a> {
             return Step::new(Operator::Unknown((**cause).clone()), [scope.input], Some(fields.into()));
         }
         let Some(names) = self.dimension_names(&dimensions) else { return Step::mistake([scope.input]) };
+        if let Some(position) = row.iter().position(|field| field.name == FieldName::Unnamed) {
+            let message = format!("CUBE needs a name for every column, but `${position}` has none");
+            self.refuse(Diagnostic::error("bad-dimension", scope.owner, message).pig_error(1025));
+            return Step::mistake([scope.input]);
+        }
         let is_dimension = |field: &Field| {
             field.name().is_some_and(|name| names.contains(name.as_str()) || names.contains(last_part(name)))
         };
@@ -71,9 +76,12 @@ impl<'a> Checker<'a> {
         for dimension in dimensions {
             let at = dimension.expr.range;
             let message = match (&dimension.expr.kind, dimension.field().name()) {
+                _ if dimensions.len() > 1 && matches!(dimension.ty(), Type::Bag(_) | Type::Map(_)) => {
+                    format!("a dimension cannot be a bag or map, but {}", self.is_a(dimension))
+                }
                 (ExprKind::Column(_), Some(name)) if names.insert(name.to_string()) => continue,
                 (ExprKind::Column(_), Some(name)) => format!("`{name}` is a dimension already"),
-                (ExprKind::Column(_), None) if dimension.name != snout_data::FieldName::Unnamed => continue,
+                (ExprKind::Column(_), None) if dimension.name != FieldName::Unnamed => continue,
                 _ => format!("a dimension must be a named column, but {} is not", self.quote(at)),
             };
             self.refuse(Diagnostic::error("bad-dimension", at, message).pig_error(1025));

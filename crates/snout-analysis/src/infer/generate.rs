@@ -70,6 +70,7 @@ impl<'a> Checker<'a> {
 
     fn entries(&mut self, generate: &[ast::GenerateItem], scope: &Scope) -> Vec<Entry> {
         let mut entries = Vec::with_capacity(generate.len());
+        let mut has_schema = true;
         for item in generate {
             let declared = item.names.as_deref().map(|names| (self.declared_fields(names), names));
             let is_range = matches!(item.value.kind, ast::ExprKind::Star | ast::ExprKind::Range { .. });
@@ -90,7 +91,9 @@ impl<'a> Checker<'a> {
                 };
                 let keeps_rest = names.is_some() && matches!(value.ty(), Type::Uncounted(_)) && is_range;
                 let rest = keeps_rest.then(|| Output { field: value.field(), cast_from: None, at: item.range });
-                let mut columns = self.outputs(&value, item, names, entries.len());
+                // Pig looks at no AS after the item that loses the schema.
+                let mut columns = has_schema.then(|| self.outputs(&value, item, names, entries.len())).flatten();
+                has_schema = columns.is_some();
                 columns.iter_mut().for_each(|columns| columns.extend(rest.iter().map(Output::copy)));
                 entries.push(Entry { value, flatten: item.flatten, columns });
             }
