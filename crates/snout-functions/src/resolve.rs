@@ -63,7 +63,8 @@ impl Function {
     pub fn resolve(&'static self, options: &[String], arguments: Option<&[Field]>) -> Result<Resolved, Refusal> {
         self.check_constructor(options)?;
         // Pig asks for the result before it has cast anything, and again afterwards.
-        let uncast_result = self.result_of(0, options, arguments)?;
+        let own_form = self.delegates.iter().position(|delegate| delegate.is_empty()).unwrap_or(0);
+        let uncast_result = self.result_of(own_form, options, arguments)?;
         let early_type = uncast_result.ty.clone();
         if !self.typed {
             return Ok(Resolved { function: self, casts: Vec::new(), result: uncast_result, early_type });

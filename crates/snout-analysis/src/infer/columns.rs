@@ -30,7 +30,17 @@ impl<'a> Checker<'a> {
         }
         match self.resolve(column, scope, Place::Row) {
             Ok((index, field)) => Typed::new(ExprKind::Column(index), field, range),
-            Err(cause) => Typed::hidden(cause, range),
+            Err(cause) => Typed::new(ExprKind::Unknown, self.hidden_field(column, cause), range),
+        }
+    }
+
+    /// A column that we cannot see still answers to the name by which it was asked for.
+    fn hidden_field(&self, column: &Column, cause: Arc<Hidden>) -> Field {
+        match column {
+            Column::Name(name) if *cause != Hidden::Mistake && self.placeholder(&name.text).is_none() => {
+                Field::named(name.text.clone(), Type::Opaque(cause))
+            }
+            _ => Field::opaque(cause),
         }
     }
 
@@ -169,6 +179,7 @@ impl<'a> Checker<'a> {
         let of = self.expr(of, scope);
         let inside = Scope { row: of.ty().fields().cloned(), owner: of.expr.range, ..scope.clone() };
         if let Some(cause) = of.ty().hidden() {
+            // It may be a bag, whose projection has no name, or a tuple, whose field has one.
             return Typed::hidden(cause.clone(), range);
         }
         let by_name = columns.iter().any(|column| matches!(column, Column::Name(_)));
@@ -208,7 +219,7 @@ impl<'a> Checker<'a> {
         let fields = resolved.into_iter().zip(columns).map(|(found, column)| match (found, column) {
             (Ok((_, field)), _) => field,
             (Err(cause), Column::Name(name)) if self.placeholder(&name.text).is_some() => Field::uncounted(cause),
-            (Err(cause), _) => Field::opaque(cause),
+            (Err(cause), _) => self.hidden_field(column, cause),
         });
         (positions, fields.collect())
     }

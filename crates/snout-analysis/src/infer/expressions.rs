@@ -24,7 +24,8 @@ impl Checker<'_> {
             ast::ExprKind::Lookup { of, key } => self.lookup(of, key.as_ref(), range, scope),
             ast::ExprKind::Cast { to, of } => {
                 let (to, of) = (self.cast_type(to), self.expr(of, scope));
-                let mut cast = self.checked_cast(of, &to, range);
+                let name = of.certain_name();
+                let mut cast = Typed { name, ..self.checked_cast(of, &to, range) };
                 (cast.expr.ty, cast.expr.range, cast.early) = (to, range, None);
                 cast
             }

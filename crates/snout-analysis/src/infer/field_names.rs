@@ -29,6 +29,8 @@ impl FieldIndexes {
         }
         let hidden = schema.iter().find_map(|field| match &field.name {
             FieldName::Hidden(cause) => Some(cause.clone()),
+            // A hidden column is known by the name that found it, and may have a prefix besides.
+            FieldName::Named(own) if ends_in(name, own) => field.ty.hidden().cloned(),
             _ => None,
         });
         match hidden {

@@ -192,7 +192,8 @@ impl<'a> Checker<'a> {
         let mut seen = FxHashMap::<Name, TextRange>::default();
         let mut reported = None;
         let check = |(mut field, at): (Field, TextRange)| {
-            let Some(name) = field.name() else { return field };
+            // A hidden column may have a prefix that sets it apart.
+            let Some(name) = field.name().filter(|_| field.ty.hidden().is_none()) else { return field };
             let Some(first) = seen.insert(name.clone(), at) else { return field };
             if reported.replace(at) != Some(at) {
                 let message = format!("this gives a second column named `{name}`");

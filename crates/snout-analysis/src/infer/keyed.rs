@@ -242,8 +242,8 @@ impl<'a> Checker<'a> {
         let Some(width) = self.key_count(sides, operator) else { return false };
         for position in 0..width {
             let mut ty = Type::Bytearray;
-            let mut decider = &sides[0].keys[position];
-            for key in sides.iter().map(|side| &side.keys[position]) {
+            let mut decider = &sides[0];
+            for (side, key) in sides.iter().map(|side| (side, &side.keys[position])) {
                 if width > 1 && matches!(key.ty(), Type::Bag(_) | Type::Map(_)) {
                     let message = format!("a key of several columns cannot hold a bag or map, but {}", self.is_a(key));
                     let pig_error = if operator == "JOIN" { 1057 } else { 1061 };
@@ -253,16 +253,17 @@ impl<'a> Checker<'a> {
                 let key_type =
                     if matches!(key.expr.kind, ExprKind::ColumnsFrom(_)) { &Type::Bytearray } else { key.ty() };
                 let Some(merged) = common(&ty, key_type).cloned() else {
-                    let message =
-                        format!("these keys cannot be matched: {}, and {}", self.is_a(decider), self.is_a(key));
+                    let [first, second] = [decider, side]
+                        .map(|side| format!("{} in {}", self.is_a(&side.keys[position]), self.quote(side.scope.owner)));
+                    let message = format!("these keys cannot be matched: {first}, but {second}");
                     let diagnostic = Diagnostic::error("key-mismatch", key.expr.range, message)
-                        .related(decider.expr.range, "it is matched with this")
+                        .related(decider.keys[position].expr.range, "it is matched with this")
                         .note("cast one of them to the other's type");
                     self.fault(diagnostic.pig_error(if width > 1 { 1130 } else { 1107 }));
                     return false;
                 };
                 if merged != ty {
-                    (ty, decider) = (merged, key);
+                    (ty, decider) = (merged, side);
                 }
             }
             for key in sides.iter_mut().map(|side| &mut side.keys[position]) {

@@ -119,6 +119,11 @@ impl Typed {
         Typed { expr, name: self.name, early }
     }
 
+    /// Its name, for a value of another type. That of a hidden column may lack a prefix, which its type tells.
+    fn certain_name(&self) -> FieldName {
+        self.ty().hidden().map_or(self.name.clone(), |cause| FieldName::Hidden(cause.clone()))
+    }
+
     fn early_type(&self) -> &Type {
         self.early.as_ref().unwrap_or(self.ty())
     }

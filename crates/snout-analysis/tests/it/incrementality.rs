@@ -63,6 +63,7 @@ fn a_changed_parameter_reaches_only_the_statements_that_use_it() {
 
 #[test]
 fn a_macro_is_not_inferred_again_for_an_edit_elsewhere() {
-    let script = format!("DEFINE few(r) RETURNS o {{ d = DISTINCT $r; $o = LIMIT d 3; }};\n{SCRIPT}some = few(large);\n");
+    let script =
+        format!("DEFINE few(r) RETURNS o {{ d = DISTINCT $r; $o = LIMIT d 3; }};\n{SCRIPT}some = few(large);\n");
     assert_eq!(work_after(&script, "price > 10", "price > 11"), (1, 1));
 }

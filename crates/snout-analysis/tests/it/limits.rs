@@ -39,7 +39,8 @@ fn five_thousand_columns_are_checked() {
 
 #[test]
 fn a_schema_that_doubles_is_refused_once() {
-    let chain = repeated(22, |this, last| format!("c{this} = DISTINCT r{last}; r{this} = COGROUP r{last} ALL, c{this} ALL;"));
+    let chain =
+        repeated(22, |this, last| format!("c{this} = DISTINCT r{last}; r{this} = COGROUP r{last} ALL, c{this} ALL;"));
     assert_eq!(check(format!("{START}{chain}")).0, ["limit-exceeded"]);
 }
 
@@ -59,7 +60,8 @@ fn macros_that_nest_too_deep_are_refused() {
 #[test]
 fn macros_that_double_are_refused_once() {
     let padding = " ".repeat(20_000);
-    let macros = repeated(40, |this, last| format!("DEFINE m{this}() RETURNS void {{ m{last}(); m{last}(); {padding} }};"));
+    let macros =
+        repeated(40, |this, last| format!("DEFINE m{this}() RETURNS void {{ m{last}(); m{last}(); {padding} }};"));
     let script = format!("DEFINE m0() RETURNS void {{ }};\n{macros}{START}m40();");
     assert_eq!(check(script).0, ["limit-exceeded"]);
 }

@@ -12,14 +12,21 @@ fn script(db: &Database, text: &str, settings: Settings) -> Script {
 }
 
 /// Analyses a script in a world that holds only the given files, and no data.
-fn with_analysis<T>(text: &str, settings: Settings, files: &[(String, String)], read: impl FnOnce(&Analysis) -> T) -> T {
+fn with_analysis<T>(
+    text: &str,
+    settings: Settings,
+    files: &[(String, String)],
+    read: impl FnOnce(&Analysis) -> T,
+) -> T {
     let mut db = Database::default();
     let script = script(&db, text, settings);
     loop {
         let answer = |need: &Need| match need {
-            Need::File { path, .. } => files.iter().find(|(name, _)| name == path).map_or(Answer::Absent, |(name, text)| {
-                Answer::File(SourceFile { path: Path::new(name).into(), text: text.as_str().into() })
-            }),
+            Need::File { path, .. } => {
+                files.iter().find(|(name, _)| name == path).map_or(Answer::Absent, |(name, text)| {
+                    Answer::File(SourceFile { path: Path::new(name).into(), text: text.as_str().into() })
+                })
+            }
             Need::Command(_) => Answer::Withheld,
             _ => Answer::Absent,
         };
