@@ -1,0 +1,133 @@
+package snout;
+
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import org.apache.pig.EvalFunc;
+import org.apache.pig.FuncSpec;
+import org.apache.pig.builtin.InvokerGenerator;
+import org.apache.pig.impl.PigContext;
+import org.apache.pig.impl.logicalLayer.schema.Schema;
+import org.apache.pig.newplan.logical.Util;
+import org.apache.pig.newplan.logical.expression.ConstantExpression;
+import org.apache.pig.newplan.logical.expression.LogicalExpression;
+import org.apache.pig.newplan.logical.expression.LogicalExpressionPlan;
+import org.apache.pig.newplan.logical.expression.UserFuncExpression;
+import org.apache.pig.newplan.logical.relational.LogicalSchema;
+import org.apache.pig.newplan.logical.relational.LogicalSchema.LogicalFieldSchema;
+
+/** One call of a function in a script. Pig's own planner works out its result. */
+final class Call implements Session.Handle {
+    private static final String STATIC_METHOD = "INVOKE&";
+    private static final String INSTANCE_METHOD = "INVOKE()";
+
+    private final Session session;
+    private final String[] options;
+    private LogicalSchema arguments;
+    private UserFuncExpression planned;
+    private List<FuncSpec> overloads;
+    private Evaluator evaluator;
+
+    Call(Session session, Request request) throws IOException {
+        this.session = session;
+        String name = request.text();
+        options = request.texts();
+        arguments = Schemas.read(request.value());
+        session.enterFrontEnd();
+        if (name.startsWith(STATIC_METHOD) || name.startsWith(INSTANCE_METHOD)) {
+            planInvocation(name);
+        } else {
+            FuncSpec spec = session.spec(name, options);
+            if (!EvalFunc.class.isAssignableFrom(PigContext.resolveClassName(spec.getClassName()))) {
+                throw new Failures.Plain("`" + name + "` is no EvalFunc");
+            }
+            plan(spec);
+        }
+    }
+
+    @Override
+    public void answer(String verb, Request request, Reply reply) throws IOException {
+        switch (verb) {
+            case "overloads": listOverloads(reply); break;
+            case "choose": choose(request); break;
+            case "result": reply.value(Schemas.write(planned.getFieldSchema())).value(className()); break;
+            case "start": start((Boolean) request.value(), reply); break;
+            case "call":
+                session.enterTask();
+                while (request.hasMore()) {
+                    reply.value(evaluator.evaluate(request.nextRow()));
+                }
+                break;
+            case "finish": evaluator.finish(); break;
+            default: throw new IllegalArgumentException(verb);
+        }
+    }
+
+    private String className() {
+        return planned.getFuncSpec().getClassName();
+    }
+
+    private void plan(FuncSpec spec) throws IOException {
+        LogicalExpressionPlan plan = new LogicalExpressionPlan();
+        planned = new UserFuncExpression(plan, spec, standIns(plan));
+        planned.getFieldSchema();
+    }
+
+    private void planInvocation(String name) throws IOException {
+        boolean isStatic = name.startsWith(STATIC_METHOD);
+        String path = name.substring((isStatic ? STATIC_METHOD : INSTANCE_METHOD).length());
+        int dot = path.lastIndexOf('.');
+        LogicalExpressionPlan plan = new LogicalExpressionPlan();
+        planned = new UserFuncExpression(plan, new FuncSpec(InvokerGenerator.class.getName()), standIns(plan), false,
+                true, isStatic, path.substring(0, Math.max(dot, 0)), path.substring(dot + 1));
+        planned.getFieldSchema();
+    }
+
+    /** Expressions that have the arguments' fields. One without a field stands for columns that cannot be counted. */
+    private List<LogicalExpression> standIns(LogicalExpressionPlan plan) {
+        List<LogicalExpression> expressions = new ArrayList<>();
+        for (int index = 0; index < (arguments == null ? 1 : arguments.size()); index++) {
+            LogicalFieldSchema field = arguments == null ? null : arguments.getField(index);
+            expressions.add(new ConstantExpression(plan, null) {
+                @Override
+                public LogicalFieldSchema getFieldSchema() {
+                    return field;
+                }
+            });
+        }
+        return expressions;
+    }
+
+    private void listOverloads(Reply reply) throws IOException {
+        EvalFunc<?> function = planned.getEvalFunc();
+        overloads = function.getArgToFuncMapping();
+        reply.value(function.getSchemaType() == EvalFunc.SchemaType.VARARG);
+        for (int index = 0; overloads != null && index < overloads.size(); index++) {
+            LogicalSchema parameters = Util.translateSchema(overloads.get(index).getInputArgsSchema());
+            parameters.normalize();
+            reply.value(Schemas.write(parameters));
+        }
+    }
+
+    private void choose(Request request) throws IOException {
+        FuncSpec chosen = overloads.get(request.number());
+        arguments = Schemas.read(request.value());
+        plan(options.length == 0 ? chosen : new FuncSpec(chosen.getClassName(), options));
+    }
+
+    /** Replies with the files that the function wants in its working folder. */
+    private void start(boolean grouped, Reply reply) throws IOException {
+        EvalFunc<?> function = planned.getEvalFunc();
+        List<String> files = new ArrayList<>();
+        for (List<String> wanted : Arrays.asList(function.getCacheFiles(), function.getShipFiles())) {
+            if (wanted != null) {
+                files.addAll(wanted);
+            }
+        }
+        files.forEach(reply::value);
+        Schema input = Util.translateSchema(arguments);
+        session.enterTask();
+        evaluator = new Evaluator(planned.getFuncSpec(), planned.getSignature(), input, grouped);
+    }
+}

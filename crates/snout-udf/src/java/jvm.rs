@@ -1,0 +1,108 @@
+//! Starts JVMs, and keeps idle ones warm for as long as the files that they have read stay the same.
+
+use std::env;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::sync::{Mutex, PoisonError};
+use std::time::SystemTime;
+
+use rustc_hash::FxHashMap;
+
+use super::{bridge, locate};
+use crate::wire::Channel;
+use crate::{Error, Registration, Setup};
+
+const MOST_IDLE: usize = 2;
+const MOST_WATCHED_IN_FOLDER: usize = 5000;
+
+/// The most recently used comes last.
+static IDLE: Mutex<Vec<Jvm>> = Mutex::new(Vec::new());
+
+/// What was written for Java 8 reaches into these packages.
+const OPENED: [&str; 5] = ["java.io", "java.lang", "java.lang.reflect", "java.util", "sun.nio.ch"];
+
+pub(super) struct Jvm {
+    pub(super) channel: Channel,
+    pub(super) class_path: Vec<PathBuf>,
+    working_folder: PathBuf,
+    /// Pig's script engines are static, so what they have run stays with the JVM.
+    scripts: Vec<Registration>,
+    watched: FxHashMap<PathBuf, Option<(SystemTime, u64)>>,
+}
+
+impl Jvm {
+    pub(super) fn take(setup: &Setup, scripts: Vec<Registration>) -> Result<Jvm, Error> {
+        let java = locate::java()?;
+        let class_path = locate::pig_class_path(&setup.class_path)?;
+        let suits = |jvm: &Jvm| {
+            let agrees = jvm.scripts.iter().zip(&scripts).all(|(ran, wanted)| ran == wanted);
+            agrees && jvm.class_path == class_path && jvm.working_folder == setup.working_folder
+        };
+        let warm = {
+            let mut idle = IDLE.lock().unwrap_or_else(PoisonError::into_inner);
+            idle.retain_mut(Jvm::is_current);
+            idle.iter().rposition(suits).map(|index| idle.remove(index))
+        };
+        let mut jvm = warm.map_or_else(|| Jvm::start(&java, class_path, setup), Ok)?;
+        jvm.scripts.extend(scripts.into_iter().skip(jvm.scripts.len()));
+        Ok(jvm)
+    }
+
+    pub(super) fn keep_warm(self) {
+        let mut idle = IDLE.lock().unwrap_or_else(PoisonError::into_inner);
+        idle.push(self);
+        if idle.len() > MOST_IDLE {
+            idle.remove(0);
+        }
+    }
+
+    fn start(java: &Path, class_path: Vec<PathBuf>, setup: &Setup) -> Result<Jvm, Error> {
+        let join = |entries: &[PathBuf]| {
+            env::join_paths(entries).map_err(|error| Error::unavailable(format!("bad class path: {error}")))
+        };
+        let bridge = bridge::classes(java, &join(&class_path)?)?;
+        let mut command = Command::new(java);
+        command
+            .args(["-XX:+IgnoreUnrecognizedVMOptions", "-XX:-UsePerfData", "-XX:-OmitStackTraceInFastThrow"])
+            .args(["-Dfile.encoding=UTF-8", "-Djava.awt.headless=true", "-Dpython.console.encoding=UTF-8"])
+            .args(["-Dpython.cachedir.skip=true", "-Dpython.dont.write.bytecode=true"])
+            .args(OPENED.map(|package| format!("--add-opens=java.base/{package}=ALL-UNNAMED")))
+            .args(env::var("PIG_HEAPSIZE").map(|megabytes| format!("-Xmx{megabytes}m")))
+            .args(env::var("PIG_OPTS").unwrap_or_default().split_whitespace())
+            .arg("snout.Host")
+            .env("CLASSPATH", join(&[&[bridge][..], &class_path].concat())?)
+            .env("PYTHONDONTWRITEBYTECODE", "1");
+        let channel = Channel::open("the JVM", command, setup)?;
+        let working_folder = setup.working_folder.clone();
+        let mut jvm =
+            Jvm { channel, class_path: vec![], working_folder, scripts: vec![], watched: FxHashMap::default() };
+        class_path.iter().for_each(|entry| jvm.watch(entry));
+        Ok(Jvm { class_path, ..jvm })
+    }
+
+    /// Notes a file, or a folder of classes, whose change makes this JVM useless.
+    pub(super) fn watch(&mut self, path: &Path) {
+        let classes = Path::new(&glob::Pattern::escape(&path.to_string_lossy())).join("**").join("*.class");
+        let files = match path.is_dir() {
+            true => glob::glob(&classes.to_string_lossy())
+                .into_iter()
+                .flatten()
+                .flatten()
+                .take(MOST_WATCHED_IN_FOLDER)
+                .collect(),
+            false => vec![path.to_owned()],
+        };
+        for file in files {
+            self.watched.entry(file).or_insert_with_key(|file| stamp(file));
+        }
+    }
+
+    fn is_current(&mut self) -> bool {
+        self.channel.is_alive() && self.watched.iter().all(|(file, seen)| stamp(file) == *seen)
+    }
+}
+
+fn stamp(file: &Path) -> Option<(SystemTime, u64)> {
+    let metadata = file.metadata().ok()?;
+    Some((metadata.modified().ok()?, metadata.len()))
+}

@@ -1,0 +1,14 @@
+//! The child JVM, in which the real Pig's classes run the user's.
+
+mod bridge;
+mod function;
+mod install;
+mod jvm;
+mod locate;
+mod session;
+mod storage;
+
+pub use install::install_pig;
+pub use locate::pig_class_path;
+pub(crate) use session::Session;
+pub use storage::{JavaLoader, JavaStorer};

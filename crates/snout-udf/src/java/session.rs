@@ -1,0 +1,134 @@
+//! A JVM in the service of one script.
+
+use std::path::Path;
+use std::sync::{Arc, Mutex, PoisonError};
+
+use snout_data::Value;
+
+use super::jvm::Jvm;
+use super::locate::expand;
+use crate::wire::Request;
+use crate::{Error, ErrorKind, Registration, Setup};
+
+const NO_SUCH_CLASS: u16 = 1070;
+
+pub(crate) struct Session {
+    pub(super) setup: Arc<Setup>,
+    /// It is there until the session is dropped.
+    jvm: Mutex<Option<Jvm>>,
+    /// For each registration, why it did not take effect.
+    failures: Vec<Option<Error>>,
+}
+
+/// Something that the JVM has made for a session.
+pub(super) struct Handle {
+    pub(super) session: Arc<Session>,
+    number: Value,
+}
+
+impl Session {
+    pub(crate) fn open(setup: Arc<Setup>) -> Result<Session, Error> {
+        let runs_here = |registration: &&Registration| registration.language.is_some();
+        let scripts: Vec<_> = setup.registrations.iter().filter(runs_here).cloned().collect();
+        let mut jvm = Jvm::take(&setup, scripts.clone())?;
+        let mut jars = expand(setup.class_path.iter().cloned());
+        jars.retain(|jar| !jvm.class_path.contains(jar));
+        let mut failures = Vec::new();
+        for Registration { path, language, .. } in &setup.registrations {
+            let found = setup.matches(path);
+            failures.push(found.is_empty().then(|| Error::unavailable(format!("`{path}` is not on this machine"))));
+            jars.extend(found.into_iter().filter(|_| language.is_none()));
+        }
+        // Each session loads its jars afresh, but a script engine remembers the classes that it has seen.
+        jars.iter().filter(|_| !scripts.is_empty()).for_each(|jar| jvm.watch(jar));
+
+        let properties = setup.properties.iter().flat_map(|(name, value)| [name, value]);
+        let request = Request::new("open").texts(properties).texts(jars.iter().map(|jar| jar.to_string_lossy()));
+        jvm.channel.ask(request, &setup).map_err(|error| match error.kind {
+            ErrorKind::Failed => Error::unavailable(error.message),
+            _ => error,
+        })?;
+        for (registration, failure) in setup.registrations.iter().zip(&mut failures) {
+            if failure.is_none() && scripts.contains(registration) {
+                *failure = register(&mut jvm, &setup, registration).err();
+            }
+        }
+        Ok(Session { setup, jvm: Mutex::new(Some(jvm)), failures })
+    }
+
+    pub(crate) fn registration(&self, index: usize) -> Result<(), Error> {
+        self.failures.get(index).cloned().flatten().map_or(Ok(()), Err)
+    }
+
+    fn ask(&self, request: Request) -> Result<Vec<Value>, Error> {
+        let mut jvm = self.jvm.lock().unwrap_or_else(PoisonError::into_inner);
+        jvm.as_mut().map_or(Err(Error::cancelled()), |jvm| jvm.channel.ask(request, &self.setup))
+    }
+
+    /// Makes an instance of a class. `more` adds what this kind of thing needs besides.
+    pub(super) fn make(
+        self: &Arc<Self>,
+        kind: &str,
+        name: &str,
+        options: &[String],
+        more: impl FnOnce(Request) -> Request,
+    ) -> Result<Handle, Error> {
+        let reply = self.ask(more(Request::new(kind).text(name).texts(options)));
+        let number = reply.map_err(|error| self.explain(name, error))?.pop().unwrap_or_default();
+        Ok(Handle { session: self.clone(), number })
+    }
+
+    /// A name that leads nowhere is rarely the first fault.
+    fn explain(&self, name: &str, error: Error) -> Error {
+        if error.pig_error != Some(NO_SUCH_CLASS) {
+            return error;
+        }
+        if name.starts_with("org.apache.pig.piggybank.") {
+            return Error::unavailable("piggybank's jar is not on the class path; REGISTER it");
+        }
+        let may_supply = |registration: &Registration| {
+            registration.namespace.as_ref().is_none_or(|namespace| name.starts_with(&format!("{namespace}.")))
+        };
+        let causes =
+            self.setup.registrations.iter().zip(&self.failures).filter(|(registration, _)| may_supply(registration));
+        let cause = causes.rev().find_map(|(_, failure)| failure.clone());
+        cause.unwrap_or(Error { message: format!("no registered jar or script has `{name}`"), ..error })
+    }
+}
+
+impl Drop for Session {
+    fn drop(&mut self) {
+        if let Some(jvm) = self.jvm.get_mut().unwrap_or_else(PoisonError::into_inner).take() {
+            jvm.keep_warm();
+        }
+    }
+}
+
+fn register(jvm: &mut Jvm, setup: &Setup, registration: &Registration) -> Result<(), Error> {
+    let Registration { path, language, namespace } = registration;
+    let file = setup.local(path);
+    jvm.watch(&file);
+    // Stack frames show the path as it is given here.
+    let shown = file.strip_prefix(&setup.working_folder).unwrap_or(&file).to_string_lossy();
+    let namespace = namespace.as_ref().map_or(Value::Null, |namespace| Value::Chararray(namespace.as_str().into()));
+    let language = language.as_deref().unwrap_or_default();
+    let read = jvm.channel.ask(Request::new("register").text(&shown).text(language).value(&namespace), setup);
+    let read = read.map_err(|error| match error.kind {
+        ErrorKind::Unavailable => Error::unavailable(format!(
+            "the class path lacks a jar that `{language}` needs; `snout setup java` fetches one that works\n{error}"
+        )),
+        _ => Error { message: format!("REGISTER of `{path}` fails: {error}"), ..error },
+    })?;
+    read.iter().for_each(|file| jvm.watch(Path::new(&file.to_string())));
+    Ok(())
+}
+
+impl Handle {
+    pub(super) fn ask(&self, verb: &str, more: impl FnOnce(Request) -> Request) -> Result<Vec<Value>, Error> {
+        self.session.ask(more(Request::new(verb).value(&self.number)))
+    }
+
+    pub(super) fn tell(&self, verb: &str) -> Result<Vec<Value>, Error> {
+        self.ask(verb, |request| request)
+    }
+}

@@ -1,0 +1,16 @@
+//! Runs the user's code: functions, loaders, storers and streamed commands. See docs/user-functions.md.
+//!
+//! Everything here needs trust. Nothing is started until something is asked of a [`Hosts`].
+
+mod error;
+mod hosts;
+mod java;
+mod link;
+mod process;
+mod setup;
+mod wire;
+
+pub use error::{Error, ErrorKind};
+pub use hosts::{Call, Function, Hosts, Signature, invocation};
+pub use java::{JavaLoader, JavaStorer, install_pig, pig_class_path};
+pub use setup::{Registration, Setup};

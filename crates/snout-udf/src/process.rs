@@ -1,0 +1,114 @@
+//! Child processes that cannot outlive snout.
+
+use std::io::{self, Read, Write};
+use std::process::{Child, ChildStdin, ChildStdout, Command, ExitStatus, Stdio};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::mpsc::{self, Receiver};
+use std::thread;
+use std::time::Duration;
+
+/// How often a thread that waits for a child looks whether it has been cancelled.
+pub(crate) const POLL: Duration = Duration::from_millis(20);
+const KEPT_ERROR_BYTES: usize = 2000;
+
+/// Dropping it kills the child and all that the child has started.
+pub(crate) struct Process {
+    child: Child,
+    /// Leads the child's process group, and kills it when its input closes, as it does even if snout is killed.
+    watchdog: Option<Child>,
+    last_errors: Receiver<Vec<u8>>,
+    /// Whether what the child prints is passed on.
+    pub(crate) echo: Arc<AtomicBool>,
+}
+
+impl Process {
+    pub(crate) fn spawn(command: &mut Command, echo: bool) -> io::Result<(Process, ChildStdin, ChildStdout)> {
+        let mut watchdog = watch(command)?;
+        let spawned = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn();
+        let mut child = spawned.inspect_err(|_| _ = watchdog.as_mut().map(Child::wait))?;
+        let (Some(input), Some(output), Some(errors)) = (child.stdin.take(), child.stdout.take(), child.stderr.take())
+        else {
+            unreachable!("all three streams are piped")
+        };
+        let (echo, (keep, last_errors)) = (Arc::new(AtomicBool::new(echo)), mpsc::channel());
+        let echoing = echo.clone();
+        thread::spawn(move || keep.send(relay_errors(errors, &echoing)));
+        Ok((Process { child, watchdog, last_errors, echo }, input, output))
+    }
+
+    pub(crate) fn exited(&mut self) -> Option<ExitStatus> {
+        self.child.try_wait().ok().flatten()
+    }
+
+    pub(crate) fn kill(&mut self) {
+        // Waiting closes the watchdog's input first.
+        _ = self.watchdog.as_mut().map(Child::wait);
+        _ = self.child.kill();
+        _ = self.child.wait();
+    }
+
+    /// Tells how a child that is ending has ended, with the last of what it wrote to standard error.
+    pub(crate) fn obituary(&mut self) -> String {
+        let status = (0..50).find_map(|_| self.exited().or_else(|| (thread::sleep(POLL), None).1));
+        self.kill();
+        let ending = match status {
+            Some(status) => {
+                status.code().map_or(format!("ended by {status}"), |code| format!("exited with status {code}"))
+            }
+            None => "closed its output".into(),
+        };
+        let errors = self.last_errors.recv_timeout(Duration::from_secs(1)).unwrap_or_default();
+        match String::from_utf8_lossy(&errors).trim() {
+            errors if errors.is_empty() || self.echo.load(Ordering::Relaxed) => ending,
+            errors => format!("{ending}\n{errors}"),
+        }
+    }
+}
+
+impl Drop for Process {
+    fn drop(&mut self) {
+        self.kill();
+    }
+}
+
+#[cfg(unix)]
+fn watch(command: &mut Command) -> io::Result<Option<Child>> {
+    use std::os::unix::process::CommandExt;
+
+    let watchdog = Command::new("/bin/sh")
+        .args(["-c", "read _; kill -s KILL 0"])
+        .process_group(0)
+        .stdin(Stdio::piped())
+        .stdout(Stdio::null())
+        .stderr(Stdio::null())
+        .spawn()?;
+    command.process_group(watchdog.id().cast_signed());
+    Ok(Some(watchdog))
+}
+
+/// Here a child ends by itself when its input closes.
+#[cfg(not(unix))]
+fn watch(_: &mut Command) -> io::Result<Option<Child>> {
+    Ok(None)
+}
+
+/// Reads to the end, so that the child never blocks, and gives the last of it.
+fn relay_errors(mut errors: impl Read, echo: &AtomicBool) -> Vec<u8> {
+    let (mut kept, mut block) = (Vec::new(), [0; 8192]);
+    while let Ok(length @ 1..) = errors.read(&mut block) {
+        if echo.load(Ordering::Relaxed) {
+            _ = io::stderr().write_all(&block[..length]);
+        }
+        kept.extend_from_slice(&block[..length]);
+        kept.drain(..kept.len().saturating_sub(KEPT_ERROR_BYTES));
+    }
+    kept
+}
+
+/// Feeds a child from a thread, so that one which does not read cannot block the caller. Dropping it ends the input.
+pub(crate) fn feeder(mut input: ChildStdin) -> mpsc::SyncSender<Vec<u8>> {
+    let (sender, blocks) = mpsc::sync_channel::<Vec<u8>>(2);
+    thread::spawn(move || blocks.iter().try_for_each(|block| input.write_all(&block)));
+    sender
+}

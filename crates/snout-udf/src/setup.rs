@@ -1,0 +1,59 @@
+//! What a script has registered, and where it runs.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::Duration;
+
+use snout_data::Name;
+
+#[derive(Clone, Debug, Default)]
+pub struct Setup {
+    /// Where Pig is taken to be started. It is absolute.
+    pub working_folder: PathBuf,
+    /// Jars and folders of classes that are there without a REGISTER. Pig's own jars may be among them.
+    pub class_path: Vec<PathBuf>,
+    /// In the script's order.
+    pub registrations: Vec<Registration>,
+    pub properties: BTreeMap<String, String>,
+    /// Whether what the user's code prints goes to this process's standard output and error, or nowhere.
+    pub echo: bool,
+    /// Setting it kills whatever is running.
+    pub cancel: Arc<AtomicBool>,
+    /// How long one question may take before its host is killed.
+    pub patience: Option<Duration>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Registration {
+    /// Absolute, or relative to the working folder. A jar's may be a glob.
+    pub path: String,
+    /// What follows USING, which a jar lacks.
+    pub language: Option<Name>,
+    pub namespace: Option<Name>,
+}
+
+impl Setup {
+    pub(crate) fn is_cancelled(&self) -> bool {
+        self.cancel.load(Ordering::Relaxed)
+    }
+
+    /// The file that a path of the script names, whether it exists or not.
+    pub(crate) fn local(&self, written: &str) -> PathBuf {
+        let path = written.strip_prefix("file://").or(written.strip_prefix("file:")).unwrap_or(written);
+        self.working_folder.join(path)
+    }
+
+    /// The files that a path or glob names.
+    pub(crate) fn matches(&self, written: &str) -> Vec<PathBuf> {
+        let path = self.local(written);
+        if path.exists() {
+            return vec![path];
+        }
+        let escaped = glob::Pattern::escape(&self.working_folder.to_string_lossy());
+        let pattern =
+            path.strip_prefix(&self.working_folder).map_or(path.clone(), |rest| Path::new(&escaped).join(rest));
+        glob::glob(&pattern.to_string_lossy()).into_iter().flatten().flatten().collect()
+    }
+}

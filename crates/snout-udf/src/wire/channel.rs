@@ -1,0 +1,147 @@
+//! A child that answers requests.
+
+use std::hash::{BuildHasher, RandomState};
+use std::io::{self, BufRead, BufReader, Write};
+use std::process::Command;
+use std::sync::atomic::Ordering;
+use std::sync::mpsc::{self, Receiver, RecvTimeoutError, SyncSender};
+use std::thread;
+use std::time::Instant;
+
+use snout_data::Value;
+
+use super::values::{Request, decode};
+use crate::process::{POLL, Process, feeder};
+use crate::{Error, ErrorKind, Setup};
+
+pub(crate) struct Channel {
+    /// What messages call the child.
+    name: &'static str,
+    process: Process,
+    requests: SyncSender<Vec<u8>>,
+    replies: Receiver<Vec<u8>>,
+    /// Why the child is gone, if it is.
+    lost: Option<Error>,
+}
+
+impl Channel {
+    /// The child is given the marker as its last argument.
+    pub(crate) fn open(name: &'static str, mut command: Command, setup: &Setup) -> Result<Channel, Error> {
+        let marker = format!("~{:016x}", RandomState::new().hash_one(name));
+        command.arg(&marker).current_dir(&setup.working_folder);
+        let (process, input, output) = Process::spawn(&mut command, setup.echo).map_err(|error| {
+            Error::unavailable(format!("cannot start `{}`: {error}", command.get_program().display()))
+        })?;
+        let ((sender, replies), echo) = (mpsc::channel(), process.echo.clone());
+        thread::spawn(move || {
+            let mut output = BufReader::with_capacity(1 << 16, output);
+            let mut print = |bytes: &[u8]| {
+                if !bytes.is_empty() && echo.load(Ordering::Relaxed) {
+                    _ = io::stdout().write_all(bytes).and_then(|()| io::stdout().flush());
+                }
+            };
+            while next_reply(&mut output, marker.as_bytes(), &mut print).is_ok_and(|reply| sender.send(reply).is_ok()) {
+            }
+        });
+        Ok(Channel { name, process, requests: feeder(input), replies, lost: None })
+    }
+
+    pub(crate) fn is_alive(&mut self) -> bool {
+        self.lost.is_none() && self.process.exited().is_none()
+    }
+
+    pub(crate) fn ask(&mut self, request: Request, setup: &Setup) -> Result<Vec<Value>, Error> {
+        if let Some(lost) = &self.lost {
+            return Err(lost.clone());
+        }
+        self.process.echo.store(setup.echo, Ordering::Relaxed);
+        let request = request.finish().ok_or_else(|| Error::failed("its arguments take more than 2 GiB"))?;
+        // If the child is gone, waiting for it tells why.
+        _ = self.requests.send(request);
+        let reply = self.wait(setup).inspect_err(|error| {
+            self.process.kill();
+            self.lost = Some(error.clone());
+        })?;
+        let mut values = decode(&reply).ok_or_else(|| Error::failed("its result is nested too deeply"))?;
+        let [Value::Boolean(false), message, code, row, lacking] = &values[..] else {
+            values.drain(..values.len().min(1));
+            return Ok(values);
+        };
+        let number = |value: &Value| if let Value::Int(number) = value { usize::try_from(*number).ok() } else { None };
+        let row = number(row);
+        let is_lacking = matches!(lacking, Value::Boolean(true)) && row.is_none();
+        Err(Error {
+            kind: if is_lacking { ErrorKind::Unavailable } else { ErrorKind::Failed },
+            message: message.to_string(),
+            pig_error: number(code).and_then(|code| code.try_into().ok()),
+            row,
+        })
+    }
+
+    fn wait(&mut self, setup: &Setup) -> Result<Vec<u8>, Error> {
+        let (started, mut has_exited) = (Instant::now(), false);
+        loop {
+            if setup.is_cancelled() {
+                return Err(Error::cancelled());
+            }
+            match self.replies.recv_timeout(POLL) {
+                Ok(reply) => return Ok(reply),
+                // What the child started may keep its output open after it has gone.
+                Err(RecvTimeoutError::Timeout) if !has_exited => has_exited = self.process.exited().is_some(),
+                Err(_) => return Err(Error::failed(format!("{} {}", self.name, self.process.obituary()))),
+            }
+            if let Some(patience) = setup.patience.filter(|patience| started.elapsed() > *patience) {
+                return Err(Error::unavailable(format!("{} gave no answer in {} s", self.name, patience.as_secs())));
+            }
+        }
+    }
+}
+
+/// Passes on what was printed before the next reply. The marker's first byte occurs nowhere else in it.
+fn next_reply(output: &mut impl BufRead, marker: &[u8], print: &mut impl FnMut(&[u8])) -> io::Result<Vec<u8>> {
+    let mut matched = 0;
+    while matched < marker.len() {
+        let block = output.fill_buf()?;
+        let used = match block.first() {
+            None => return Err(io::ErrorKind::UnexpectedEof.into()),
+            Some(byte) if *byte == marker[matched] => {
+                matched += 1;
+                1
+            }
+            Some(_) => {
+                let printed = memchr::memchr(marker[0], block).unwrap_or(block.len());
+                print(&marker[..std::mem::take(&mut matched)]);
+                print(&block[..printed]);
+                printed
+            }
+        };
+        output.consume(used);
+    }
+    let mut length = [0; 4];
+    output.read_exact(&mut length)?;
+    let mut reply = vec![0; u32::from_be_bytes(length) as usize + marker.len()];
+    output.read_exact(&mut reply)?;
+    if !reply.ends_with(marker) {
+        return Err(io::ErrorKind::InvalidData.into());
+    }
+    reply.truncate(reply.len() - marker.len());
+    Ok(reply)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn printed_text_is_told_from_a_reply() {
+        let mut printed = Vec::new();
+        let mut output = &b"a ~ b ~ab~~abc\0\0\0\x02hi~abc"[..];
+        let reply = next_reply(&mut output, b"~abc", &mut |bytes| printed.extend_from_slice(bytes)).unwrap();
+        assert_eq!((&reply[..], &printed[..]), (&b"hi"[..], &b"a ~ b ~ab~"[..]));
+    }
+
+    #[test]
+    fn a_reply_that_was_printed_into_is_refused() {
+        assert!(next_reply(&mut &b"~abc\0\0\0\x02h!i~abc"[..], b"~abc", &mut |_| {}).is_err());
+    }
+}
