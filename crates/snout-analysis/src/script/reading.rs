@@ -32,7 +32,7 @@ impl<'db> Walker<'db> {
 
     pub(super) fn read_settings(&mut self) {
         if self.is_strict() {
-            self.parameters.keep_quoted_templates();
+            self.parameters.be_strict();
         }
         for source in self.out.environment.settings.parameters.clone() {
             match source {

@@ -1,6 +1,6 @@
 //! Where a Pig Latin statement was meant to end, whether or not it is finished.
 
-use crate::grunt::is_command;
+use crate::grunt::{KEYWORD_STARTS, is_command};
 use crate::scan::{self, ByteSet, byte, has, is_any};
 use crate::tokens::{OPERATORS, Strings, is_keyword};
 
@@ -69,7 +69,7 @@ impl<'a> Extents<'a> {
                     }
                     None => {
                         open.in_unclosed_block = true;
-                        at + 1
+                        self.own_generate(at + 1).unwrap_or(at + 1)
                     }
                 },
                 _ => match self.pass(at) {
@@ -140,12 +140,27 @@ impl<'a> Extents<'a> {
         Some(at)
     }
 
+    /// The GENERATE of an unclosed block, if only assignments come before it. They are inside, however indented.
+    fn own_generate(&self, mut at: usize) -> Option<usize> {
+        loop {
+            at = scan::trivia(self.text, at);
+            if scan::name_at(self.text, at).eq_ignore_ascii_case("generate") {
+                return Some(at);
+            }
+            at = scan::skip(self.text, assigned(self.text, at, scan::blanks)?, |byte| !b";{".contains(&byte));
+            (byte(self.text, at) == b';').then_some(())?;
+            at += 1;
+        }
+    }
+
     /// Whether the line whose first token is here cannot continue the open statement.
     fn starts_another(&self, open: &Open, at: usize) -> bool {
         let text = self.text;
+        let word = scan::name_at(text, at);
+        let next = scan::blanks(text, at + word.len());
         if at <= open.operator {
             // `alias =` was left unfinished.
-            return assigned(text, at, scan::blanks).is_some();
+            return assigned(text, at, scan::blanks).is_some() || (is_command(word) && scan::name(text, next) > next);
         }
         let is_outdented = || indentation(text, at) <= open.indentation;
         if open.in_unclosed_block && !is_outdented() {
@@ -157,22 +172,20 @@ impl<'a> Extents<'a> {
                 || is_any(scan::word_before(text, self.token_end_before(at)), &["AND", "OR", "NOT", "BY"]);
             return is_any(operator, OPERATORS) || (is_outdented() && !follows_logic());
         }
-        let word = scan::name_at(text, at);
-        let is_statement = is_any(word, &["STORE", "SPLIT", "ASSERT", "DEFINE", "IMPORT", "REGISTER"]);
-        let next = scan::blanks(text, at + word.len());
+        let is_statement = is_any(word, KEYWORD_STARTS) || word.eq_ignore_ascii_case("register");
         if !(is_statement || is_command(word)) || next == at + word.len() {
             return false;
         }
         let before = self.token_end_before(at);
         let last = byte(text, before.saturating_sub(1));
         if is_statement {
-            let is_input = b"(.".contains(&last) || open.is_native;
+            let is_input = (b"(.".contains(&last) && !is_outdented()) || open.is_native;
             return !is_input && byte(text, next) != b'(';
         }
         // A command's name may be a field or an alias, but not next to another name or a finished operand.
         let (previous, following) = (scan::word_before(text, before), scan::name_at(text, next));
         let follows_operand = b"')".contains(&last) || (!previous.is_empty() && !is_keyword(previous));
-        let is_operand = is_any(previous, &["LIMIT", "SAMPLE", "DEFINE"]) || is_keyword(following);
+        let is_operand = (is_any(previous, &["LIMIT", "SAMPLE", "DEFINE"]) && !is_outdented()) || is_keyword(following);
         !is_operand && (!following.is_empty() || (follows_operand && b"-/'$.".contains(&byte(text, next))))
     }
 }

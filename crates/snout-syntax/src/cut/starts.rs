@@ -4,7 +4,7 @@ use text_size::TextRange;
 
 use super::Extents;
 use crate::Diagnostic;
-use crate::grunt::{COMMANDS, Word};
+use crate::grunt::{COMMANDS, KEYWORD_STARTS, Word};
 use crate::scan::{self, byte, has, is_any, range};
 use crate::tokens::{OPERATORS, is_reserved};
 
@@ -79,6 +79,9 @@ fn explain(text: &str, word: Word) -> Diagnostic<TextRange> {
     if !name.is_empty() && matches!(byte(text, next), b'=' | b',') {
         return assignment(text, start, name_end, next).unwrap_or_else(|| refuse("expected `=` after the aliases"));
     }
+    if is_any(name, KEYWORD_STARTS) {
+        return refuse(&format!("Grunt needs a space after {name}")).fix("add a space", range(name_end, name_end), " ");
+    }
     if is_any(name, OPERATORS) {
         let message = format!("the result of {} needs a name", name.to_ascii_uppercase());
         return refuse(&message).fix("name the result", range(start, start), "result = ");
@@ -92,7 +95,7 @@ fn explain(text: &str, word: Word) -> Diagnostic<TextRange> {
     if name.eq_ignore_ascii_case("select") {
         return refuse("Pig Latin has no SELECT").note("`result = FOREACH relation GENERATE a, b;` picks fields");
     }
-    let starters = COMMANDS.iter().chain(&["STORE", "SPLIT", "DEFINE", "IMPORT", "ASSERT", "%default", "%declare"]);
+    let starters = COMMANDS.iter().chain(KEYWORD_STARTS).chain(&["%default", "%declare"]);
     let found = &text[at];
     let diagnostic = match byte(text, start) {
         b'}' | b')' | b']' => refuse(&format!("this `{}` closes nothing", char::from(byte(text, start)))),

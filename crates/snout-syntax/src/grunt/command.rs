@@ -2,7 +2,7 @@
 
 use text_size::TextRange;
 
-use super::{Lexer, Word, WordKind};
+use super::{INSPECTIONS, Lexer, Word, WordKind};
 use crate::ast::{Command, Inspect, Name, Quoted, Register, ScriptCall, Statement, Unreadable};
 use crate::scan::{self, byte, is_any, range};
 use crate::tokens::unescape;
@@ -113,7 +113,7 @@ impl<'a> Words<'a> {
             return Err(diagnostic.fix("remove the `=`", gap, " ").into());
         }
         match &value {
-            None if key.is_some() && !self.ends_at(next) => return Err(self.expected("a value")),
+            None if !self.ends_at(next) => return Err(self.expected(if key.is_some() { "a value" } else { "a key" })),
             Some(value) if !self.ends_at(next) && !self.starts_statement(next) => {
                 return Err(self.unquoted_value(value.range.start().into()).into());
             }
@@ -161,7 +161,7 @@ impl<'a> Words<'a> {
         }
         let (keyword, found) = (self.keyword(), &self.text[next.start..next.end]);
         let at = range(next.start, next.end);
-        if !is_any(keyword, &["dump", "describe", "illustrate", "explain"]) {
+        if !is_any(keyword, INSPECTIONS) || found.starts_with('-') {
             return Err(Diagnostic::grunt(at, format!("`{keyword}` cannot take `{found}` here")).into());
         }
         let diagnostic = Diagnostic::grunt(at, format!("`{keyword}` takes the name of one relation, and nothing more"));

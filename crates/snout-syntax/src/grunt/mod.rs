@@ -16,6 +16,12 @@ pub const COMMANDS: &[&str] = &[
     "run", "sh", "sql",
 ];
 
+/// The keywords with which Grunt lets a Pig Latin statement start.
+pub(crate) const KEYWORD_STARTS: &[&str] = &["STORE", "SPLIT", "DEFINE", "IMPORT", "ASSERT"];
+
+/// The commands that take an alias.
+pub(crate) const INSPECTIONS: &[&str] = &["DUMP", "DESCRIBE", "EXPLAIN", "ILLUSTRATE"];
+
 pub(crate) fn is_command(word: &str) -> bool {
     is_any(word, COMMANDS) || is_any(word, &["\\d", "\\de", "\\e", "\\i", "\\q", "scriptDone"])
 }

@@ -2,7 +2,7 @@
 
 use std::cell::OnceCell;
 
-use super::is_command;
+use super::{KEYWORD_STARTS, is_command};
 use crate::scan::{self, ByteSet, byte, has, is_any};
 
 const ENDS_PATH: ByteSet = ByteSet::of(b"(); \t\r\n");
@@ -73,7 +73,7 @@ impl<'a> Lexer<'a> {
 }
 
 fn kind_of(word: &str) -> WordKind {
-    if is_any(word, &["split", "define", "store", "assert", "import"]) {
+    if is_any(word, KEYWORD_STARTS) {
         WordKind::PigStart
     } else if is_command(word) {
         WordKind::Command

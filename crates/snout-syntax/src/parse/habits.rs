@@ -8,6 +8,11 @@ use crate::{Diagnostic, KEYWORDS, TokenKind};
 pub(super) const RULES: &[Rule] = &[
     block_after_generate,
     second_operator,
+    nameless_statement,
+    macro_argument,
+    keyword_before_colon,
+    empty_type,
+    all_fields,
     map_key,
     unquoted_string,
     clause_order,
@@ -38,6 +43,48 @@ fn second_operator(site: &Site<'_>) -> Option<Guess> {
     let is_second = is_second && !site.is_any(1, &[",", ")", ";", "="]) && site.open_brackets().is_empty();
     let message = format!("{} needs a statement of its own", site.word(0).to_ascii_uppercase());
     is_second.then(|| Guess::explain(site.at(0), message, "each statement applies one operator, and names its result"))
+}
+
+fn nameless_statement(site: &Site<'_>) -> Option<Guess> {
+    (site.is_any(-1, &["SPLIT", "ASSERT", "DUMP", "DESCRIBE"]) && site.is(-2, "=") && site.is_first(-3))
+        .then_some(())?;
+    let message = format!("{} gives no relation, so it takes no alias", site.word(-1).to_ascii_uppercase());
+    let alias = site.at(-3).cover(site.before(-1));
+    Some(Guess::unclear(Diagnostic::syntax(site.cover(-3, -1), message).fix("remove the alias", alias, "")))
+}
+
+fn macro_argument(site: &Site<'_>) -> Option<Guess> {
+    let open = *site.open_brackets().last()?;
+    let is_call = site.is_kind(open - 1, TokenKind::Name) && (site.is_first(open - 1) || site.is(open - 2, "="));
+    (is_call && site.is(open, "(") && site.is_kind(0, TokenKind::Symbol) && !site.is_any(0, &[",", ")", ";"]))
+        .then_some(())?;
+    let at = site.cover(site.previous_outside(&[","])? + 1, site.next_outside(0, &[",", ";"]) - 1);
+    let diagnostic =
+        Diagnostic::syntax(at, "a macro's argument must be in quotes, unless it is a name or a plain number");
+    let is_plain = !site.text[at].contains('\'');
+    Some(Guess::unclear(if is_plain {
+        diagnostic.fix("add quotes", at, format!("'{}'", &site.text[at]))
+    } else {
+        diagnostic
+    }))
+}
+
+fn keyword_before_colon(site: &Site<'_>) -> Option<Guess> {
+    (site.is_kind(0, TokenKind::Name) && is_keyword(site.word(0)) && site.last_of(&["?"]).is_some()).then_some(())?;
+    let diagnostic = Diagnostic::syntax(site.at(0), "Pig reads a keyword that touches `:` as a name");
+    Some(Guess::clear(diagnostic.fix("add a space", site.after(0), " ")))
+}
+
+fn empty_type(site: &Site<'_>) -> Option<Guess> {
+    let (keyword, brackets) =
+        [("bag", "{}"), ("map", "[]"), ("tuple", "()")].into_iter().find(|(ty, _)| site.is(-1, ty))?;
+    let message = format!("the type is written `{keyword}{brackets}`");
+    site.is_any(-2, &[":", "("]).then(|| Guess::rewrite(site.at(-1), message, &format!("{keyword}{brackets}")))
+}
+
+fn all_fields(site: &Site<'_>) -> Option<Guess> {
+    let note = "`FLATTEN(t)` gives all the fields of a tuple, and `*` those of the row";
+    (site.is(-1, ".") && site.is(0, "*")).then(|| Guess::explain(site.cover(-1, 0), "Pig Latin has no `.*`", note))
 }
 
 fn map_key(site: &Site<'_>) -> Option<Guess> {
@@ -74,7 +121,7 @@ fn unquoted_string(site: &Site<'_>) -> Option<Guess> {
     let (message, enders): (_, &[&str]) = match () {
         () if is_path => ("a path must be in single quotes", &[";"]),
         () if is_strategy => ("the strategy after USING must be in single quotes", &[";"]),
-        () if is_argument => ("a constructor's arguments must be strings in single quotes", &[",", ")"]),
+        () if is_argument => ("these arguments must be strings in single quotes", &[",", ")"]),
         () => return None,
     };
     let last = site.steps_from(0).find(|&step| !site.touches(step) || site.is_any(step + 1, enders))?;

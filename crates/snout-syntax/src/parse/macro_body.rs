@@ -24,10 +24,8 @@ pub(super) fn inside(text: &str, tokens: &[Token]) -> Option<Range<usize>> {
 /// What Pig's lexer refuses in the body. Ranges count from its start.
 pub(super) fn lexical_mistakes(body: &str) -> Vec<Diagnostic<TextRange>> {
     let tokens = tokens_of(body);
-    let mut mistakes: Vec<_> = lexical::mistakes(body, &tokens).into_iter().map(|guess| guess.diagnostic).collect();
-    mistakes.extend(tokens.iter().find_map(|token| unreadable_character(body, token)));
-    mistakes.truncate(1);
-    mistakes
+    let mistakes = lexical::mistakes(body, &tokens).into_iter().map(|guess| guess.diagnostic);
+    mistakes.chain(tokens.iter().find_map(|token| unreadable_character(body, token))).collect()
 }
 
 fn unreadable_character(body: &str, token: &Token) -> Option<Diagnostic<TextRange>> {
@@ -75,4 +73,13 @@ pub(super) fn overlooked_branch(body: &str, name: &str) -> Option<TextRange> {
     let follows_list =
         body[before.range].starts_with('$') && !body[before.range].ends_with('}') && &body[comma.range] == ",";
     (follows_list && &body[branch[1].range] != "=").then_some(branch[0].range)
+}
+
+/// Where a result is assigned as `name` or `${name}`, neither of which Pig accepts.
+pub(super) fn misspellings(body: &str, name: &str) -> Vec<TextRange> {
+    let braced = format!("${{{name}}}");
+    let is_misspelt = |word: &str| word == name || word == braced;
+    let tokens = tokens_of(body);
+    let assignments = tokens.windows(2).filter(|pair| is_misspelt(&body[pair[0].range]) && &body[pair[1].range] == "=");
+    assignments.map(|pair| pair[0].range).collect()
 }

@@ -129,12 +129,16 @@ impl Reading {
     /// Reports why the parser fails, and gives the statement as it was meant if that is clear.
     fn repair(&self, outline: &Outline, diagnostics: &mut Vec<Diagnostic<TextRange>>) -> Option<Reading> {
         let site = Site::new(self, outline, outline.failure()?);
+        if site.is_at_end() && !diagnostics.is_empty() {
+            // The statement is still being typed, and one complaint is enough.
+            return None;
+        }
         if self.text.as_str().len() > LONGEST_REPAIRED {
             let diagnostic = Diagnostic::syntax(site.place(), format!("unexpected {}", site.found()));
             diagnostics.extend((!site.follows_placeholder()).then(|| self.locate(&diagnostic)));
             return None;
         }
-        if site.is(0, "=") && site.steps_back().count() == 1 && site.is_kind(-1, TokenKind::Keyword) {
+        if site.is(0, "=") && site.is_first(-1) && site.is_kind(-1, TokenKind::Keyword) {
             return Some(self.with_name(site.at(-1)));
         }
         let may_be_valid = site.follows_placeholder();

@@ -92,11 +92,12 @@ impl<'a> Site<'a> {
         self.cover(0, last)
     }
 
-    /// The failing token and an edited range, and the token after both.
+    /// The failing token and an edited range, and the token after both unless that is a mistake of its own.
     pub(super) fn and_one_more(&self, edited: TextRange) -> TextRange {
         let place = edited.cover(self.place());
         let next = self.tokens.partition_point(|token| token.range.start() < place.end());
-        self.tokens.get(next).map_or(place, |token| place.cover(token.range))
+        let is_foreign = |token: &&Token| token.kind == TokenKind::Unknown || &self.text[token.range] == "&";
+        self.tokens.get(next).filter(|token| !is_foreign(token)).map_or(place, |token| place.cover(token.range))
     }
 
     pub(super) fn before(&self, step: isize) -> TextRange {
@@ -114,6 +115,10 @@ impl<'a> Site<'a> {
 
     pub(super) fn starts_line(&self, step: isize) -> bool {
         self.text[self.after(step - 1).cover(self.before(step))].contains('\n')
+    }
+
+    pub(super) fn is_first(&self, step: isize) -> bool {
+        self.index.checked_add_signed(step) == Some(0)
     }
 
     pub(super) fn is_at_end(&self) -> bool {

@@ -77,10 +77,13 @@ fn negated_test(site: &Site<'_>) -> Option<Guess> {
     if site.is(1, "NULL") {
         return Some(Guess::rewrite(site.at(0), "the test for a value is written `IS NOT NULL`", "IS NOT"));
     }
-    site.is_any(1, &["IN", "MATCHES", "LIKE", "BETWEEN"]).then_some(())?;
-    let test = site.word(1).to_ascii_uppercase();
+    let message = format!("Pig Latin has no `NOT {}`", site.word(1).to_ascii_uppercase());
+    if site.is_any(1, &["LIKE", "BETWEEN"]) {
+        return Some(Guess::explain(site.through(1), message, "it has `NOT x MATCHES 'regex'`, and `x < a OR x > b`"));
+    }
+    site.is_any(1, &["IN", "MATCHES"]).then_some(())?;
     let edits = [(site.before(operand_start(site)?), "NOT "), (site.at(0).cover(site.before(1)), "")];
-    let diagnostic = Diagnostic::syntax(site.through(1), format!("Pig Latin has no `NOT {test}`"));
+    let diagnostic = Diagnostic::syntax(site.through(1), message);
     Some(Guess::clear(diagnostic.fix_all("put NOT before the whole test", edits)))
 }
 

@@ -1,6 +1,7 @@
 //! Pig's preprocessor, and before it the reading of text that was never meant to reach Pig as it stands.
 
 mod assignments;
+mod embedded;
 mod parameters;
 mod pasted;
 mod preprocessor;
@@ -45,7 +46,8 @@ pub struct Declaration {
 /// Applies `%default` and `%declare` and replaces parameters, leaving the bodies of macros alone.
 pub fn substitute(text: &MappedText, parameters: &mut Parameters, commands: &mut Commands<'_>) -> Substituted {
     let mut result = Substituted::of(text);
-    templates::replace(&mut result, parameters.keeps_quoted_templates());
+    embedded::set_aside(&mut result, parameters.is_strict());
+    templates::replace(&mut result, parameters.is_strict());
     pasted::repair(&mut result);
     unicode::decode(&mut result);
     if preprocessor::run(&mut result, parameters, commands) {

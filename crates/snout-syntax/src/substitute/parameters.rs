@@ -20,7 +20,7 @@ pub struct Parameters {
     inner: Vec<Scope>,
     /// What hides each declared parameter that stands as its own placeholder.
     hidden: FxHashMap<SmolStr, Hidden>,
-    keep_quoted_templates: bool,
+    is_strict: bool,
 }
 
 type Scope = FxHashMap<SmolStr, SmolStr>;
@@ -45,12 +45,12 @@ impl Parameters {
 
     /// Says that no template engine will see the script, as under `--strict` or in a run. What looks like a template
     /// is then left alone where Pig could read it: in a string, and as the nested bags `{{x}}`.
-    pub fn keep_quoted_templates(&mut self) {
-        self.keep_quoted_templates = true;
+    pub fn be_strict(&mut self) {
+        self.is_strict = true;
     }
 
-    pub(super) fn keeps_quoted_templates(&self) -> bool {
-        self.keep_quoted_templates
+    pub(super) fn is_strict(&self) -> bool {
+        self.is_strict
     }
 
     fn what_hides(&self, name: &str) -> Hidden {
@@ -127,6 +127,11 @@ impl<'a, 'c> Expander<'a, 'c> {
             }
             self.result.unset.push((name.into(), Hidden::Mistake, span));
             return placeholder(name);
+        }
+        if value.bytes().rev().take_while(|&byte| byte == b'\\').count() % 2 == 1 {
+            let diagnostic =
+                Diagnostic::error("bad-parameter", at, format!("the value of `{name}` ends in a lone backslash"));
+            self.result.report(diagnostic.note("substitution removes one level of backslashes, so double each one"));
         }
         let mut carried: Vec<_> = placeholders(&value).collect();
         carried.sort_unstable();

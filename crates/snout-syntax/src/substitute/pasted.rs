@@ -28,7 +28,7 @@ pub(super) fn repair(result: &mut Substituted) {
     let edits: Vec<_> = artefacts.iter().flat_map(|artefact| artefact.edits.iter().cloned()).collect();
     let message = match others.len() {
         0 => format!("Pig cannot read {}", first.name),
-        more => format!("Pig cannot read {}, nor {more} more like it in this file", first.name),
+        more => format!("Pig cannot read {} (the first of {} such places)", first.name, more + 1),
     };
     let mut diagnostic = Diagnostic::error("pasted-text", first.edits[0].0, message)
         .pig_error(1200)
@@ -100,7 +100,7 @@ fn free_text(text: &str, start: usize, place: Place) -> Option<usize> {
     let word = scan::name_at(text, start);
     let next = scan::blanks(text, start + word.len());
     let takes_words = grunt::is_command(word) && byte(text, next).is_ascii() && !b"=,(".contains(&byte(text, next));
-    let names_alias = scan::is_any(word, &["dump", "describe", "illustrate", "explain"]) && byte(text, next) != b'-';
+    let names_alias = scan::is_any(word, grunt::INSPECTIONS) && byte(text, next) != b'-';
     match (takes_words, names_alias) {
         (false, _) => None,
         (true, true) => Some(scan::name(text, next)),

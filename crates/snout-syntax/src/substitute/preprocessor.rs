@@ -176,6 +176,12 @@ impl Preprocessor<'_, '_> {
         if matches!(byte(text, rest), b'\n' | b'\r' | 0) || (is_word && byte(text, rest) == b';') {
             return None;
         }
+        if start == name_end && b".-".contains(&byte(text, start)) {
+            return Some(mistake(
+                range(name_end - name.len(), end),
+                "a parameter's name holds only letters, digits and `_`",
+            ));
+        }
         if &text[value] == "=" {
             let diagnostic = mistake(value, "a parameter is declared without `=`");
             return Some(diagnostic.fix("remove the `=`", range(name_end, rest), " "));

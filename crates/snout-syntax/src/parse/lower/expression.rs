@@ -4,7 +4,7 @@ use smol_str::SmolStr;
 use snout_data::{Arithmetic, Comparison, Type};
 
 use super::literal::is_folded;
-use super::{Lowering, Node, around, unwrapped};
+use super::{Lowering, Node, around};
 use crate::Diagnostic;
 use crate::ast::*;
 use crate::scan::is_any;
@@ -29,7 +29,7 @@ impl Lowering<'_> {
         if node.kind() == "in_test" && outer.kind() == "parenthesized" {
             let diagnostic =
                 Diagnostic::pig_bug(outer.at(), "Pig 0.17 fails on an IN test that stands alone in parentheses");
-            self.report(diagnostic.fix_all("remove the parentheses", unwrapped(outer)));
+            self.report(diagnostic.fix_all("remove the parentheses", self.unwrapped(outer)));
         }
         let kind = self.deeper(node, |this| this.condition_kind(node))?;
         Some(Expr { kind, range: self.range(outer) })
@@ -139,10 +139,9 @@ impl Lowering<'_> {
                 method: self.function_name(node.part("name"), true),
                 arguments: self.arguments(node)?,
             },
-            "parenthesized" if !is_condition(node.part("value")) => match self.value(node.part("value"))? {
-                inner if !is_folded(&inner) => inner.kind,
-                Expr { kind: ExprKind::Constant(constant), .. } => ExprKind::Constant(Constant::Tuple(vec![constant])),
-                inner => inner.kind,
+            "parenthesized" if !is_condition(node.part("value")) => match self.value(node.part("value"))?.kind {
+                ExprKind::Constant(inner) if is_folded(&inner) => ExprKind::Constant(Constant::Tuple(vec![inner])),
+                inner => inner,
             },
             "tuple" | "bag" | "map" => self.collection(node, false)?,
             _ => self.condition_as_value(node)?,

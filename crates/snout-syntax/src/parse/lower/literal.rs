@@ -49,7 +49,8 @@ impl Lowering<'_> {
             "map" => Collection::Map,
             _ => Collection::Tuple,
         };
-        if !items.iter().all(is_folded) || (is_dereferenced && !items.is_empty() && !items.iter().all(is_tuple)) {
+        let is_constant = |item: &Expr| matches!(&item.kind, ExprKind::Constant(constant) if is_folded(constant));
+        if !items.iter().all(is_constant) || (is_dereferenced && !items.is_empty() && !items.iter().all(is_tuple)) {
             return Some(ExprKind::Construct { kind, items });
         }
         if kind == Collection::Map && !items.is_empty() {
@@ -100,9 +101,9 @@ impl Lowering<'_> {
     }
 }
 
-/// Whether Pig folds the item into a constant collection, which it forgets to do for big numbers.
-pub(super) fn is_folded(item: &Expr) -> bool {
-    matches!(&item.kind, ExprKind::Constant(constant) if !matches!(constant, Constant::BigInteger(_) | Constant::BigDecimal(_)))
+/// Whether Pig folds the constant into a collection, which it forgets to do for big numbers.
+pub(super) fn is_folded(constant: &Constant) -> bool {
+    !matches!(constant, Constant::BigInteger(_) | Constant::BigDecimal(_))
 }
 
 fn is_tuple(item: &Expr) -> bool {

@@ -13,7 +13,7 @@ use super::MAX_NESTING;
 use super::reading::Reading;
 use super::tree::Node;
 use crate::ast::{Column, FunctionSpec, Name, Quoted, Statement};
-use crate::scan::{byte, is_any, range};
+use crate::scan::{byte, is_any, is_word_byte, range};
 use crate::tokens::unescape;
 use crate::{Diagnostic, is_reserved};
 
@@ -195,6 +195,13 @@ impl<'a> Lowering<'a> {
         Some(FunctionSpec { name, arguments: node.has("(").then_some(arguments), range: self.range(node) })
     }
 
+    /// Edits that remove the parentheses at either end of a node, and keep it apart from any word that touches them.
+    fn unwrapped(&self, node: Node<'_>) -> [(TextRange, &'static str); 2] {
+        let (start, end) = (usize::from(node.at().start()), usize::from(node.at().end()));
+        let gap = |outside| if is_word_byte(byte(self.reading.text.as_str(), outside)) { " " } else { "" };
+        [(range(start, start + 1), gap(start - 1)), (range(end - 1, end), gap(end))]
+    }
+
     fn using(&mut self, node: Node<'_>) -> Option<Option<FunctionSpec>> {
         self.optional(node.field("using"), Self::function)
     }
@@ -202,10 +209,4 @@ impl<'a> Lowering<'a> {
 
 fn around(node: Node<'_>, before: &'static str, after: &'static str) -> [(TextRange, &'static str); 2] {
     [(TextRange::empty(node.at().start()), before), (TextRange::empty(node.at().end()), after)]
-}
-
-/// Edits that remove the brackets at either end of a node.
-fn unwrapped(node: Node<'_>) -> [(TextRange, &'static str); 2] {
-    let (start, end) = (usize::from(node.at().start()), usize::from(node.at().end()));
-    [(range(start, start + 1), " "), (range(end - 1, end), " ")]
 }

@@ -1,6 +1,6 @@
 //! Relational operators.
 
-use super::{Lowering, Node, unwrapped};
+use super::{Lowering, Node};
 use crate::Diagnostic;
 use crate::ast::*;
 
@@ -165,7 +165,7 @@ impl Lowering<'_> {
             }
             if node.kind() == "rank" && item.has("(") {
                 let diagnostic = Diagnostic::syntax(item.at(), "RANK takes its keys without parentheses");
-                this.report(diagnostic.fix_all("remove the parentheses", unwrapped(item)));
+                this.report(diagnostic.fix_all("remove the parentheses", this.unwrapped(item)));
             }
             Some(SortKey { key: this.value(key)?, descending: item.has("DESC") })
         })

@@ -127,18 +127,26 @@ impl Lowering<'_> {
         let braces = node.part("body").at();
         let body = range(usize::from(braces.start()) + 1, usize::from(braces.end()) - 1);
         let text = &self.reading.text.as_str()[body];
-        if let Some(mistake) = macro_body::lexical_mistakes(text).pop() {
-            return self.refuse(mistake.relocate(|at| at + body.start(), |at| Some(at + body.start())));
-        }
+        let mistakes = macro_body::lexical_mistakes(text);
+        let shift = |at| at + body.start();
+        self.diagnostics.extend(mistakes.iter().map(|mistake| mistake.relocate(shift, |at| Some(shift(at)))));
+        mistakes.is_empty().then_some(())?;
         let assigned = macro_body::assigned_names(text);
         let is_closed = !self.reading.written(TextRange::new(body.end(), braces.end())).is_empty();
         if let Some(result) = node.fields("result").find(|result| is_closed && !assigned.contains(self.text(*result))) {
             let name = self.text(result);
             let diagnostic =
                 Diagnostic::error("missing-result", result.at(), format!("the macro never assigns `${name}`"));
-            return self.refuse(
-                diagnostic.pig_error(1200).note(format!("Pig looks for `${name} =` in the body, spelt just so")),
-            );
+            let diagnostic =
+                diagnostic.pig_error(1200).note(format!("Pig looks for `${name} =` in the body, spelt just so"));
+            let misspelt =
+                macro_body::misspellings(text, name).into_iter().map(|at| (at + body.start(), format!("${name}")));
+            let edits: Vec<_> = misspelt.collect();
+            return self.refuse(if edits.is_empty() {
+                diagnostic
+            } else {
+                diagnostic.fix_all(format!("write `${name}`"), edits)
+            });
         }
         for result in &results {
             if let Some(branch) = macro_body::overlooked_branch(text, &result.text) {

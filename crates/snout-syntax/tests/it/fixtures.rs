@@ -1,0 +1,110 @@
+//! Each case in `fixtures/` is a script and a report on it. `UPDATE_FIXTURES=1` rewrites the reports.
+
+use std::fmt::Write;
+use std::ops::Range;
+use std::path::Path;
+use std::{env, fs};
+
+use snout_syntax::ast::{Name, Statement};
+use snout_syntax::{Diagnostic, Reader};
+
+use crate::read;
+
+pub(crate) struct Case {
+    title: String,
+    pub(crate) script: String,
+}
+
+fn path(name: &str) -> impl AsRef<Path> {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("tests").join("it").join("fixtures").join(name).with_extension("txt")
+}
+
+pub(crate) fn cases(name: &str) -> Vec<Case> {
+    let file = format!("\n{}", fs::read_to_string(path(name)).unwrap());
+    let case = |text: &str| {
+        let (title, rest) = text.split_once('\n').unwrap();
+        Case { title: title.to_owned(), script: rest.split("\n---\n").next().unwrap().trim_end().to_owned() }
+    };
+    file.split("\n=== ").skip(1).map(case).collect()
+}
+
+fn check(name: &str, reader: Reader) {
+    let render = |case: &Case| format!("=== {}\n{}\n---\n{}", case.title, case.script, report(&case.script, reader));
+    let rendered: Vec<_> = cases(name).iter().map(render).collect();
+    assert!(!rendered.is_empty());
+    if env::var_os("UPDATE_FIXTURES").is_some() {
+        fs::write(path(name), rendered.join("\n")).unwrap();
+    }
+    let recorded = fs::read_to_string(path(name)).unwrap();
+    for case in rendered {
+        assert!(recorded.contains(&format!("{case}\n")) || recorded.ends_with(&case), "{name}.txt should have\n{case}");
+    }
+}
+
+fn report(text: &str, reader: Reader) -> String {
+    let script = read(text, reader);
+    let mut report = String::new();
+    if script.substituted.text.as_str() != text {
+        writeln!(report, "read as: {}", script.substituted.text.as_str().trim().replace('\n', "⏎")).unwrap();
+    }
+    for (name, cause, at) in &script.substituted.unset {
+        writeln!(report, "unset: {name} at `{}`, {cause:?}", &text[at.range]).unwrap();
+    }
+    let statements: Vec<_> = script.statements.iter().map(|(_, statement)| outline(statement)).collect();
+    writeln!(report, "statements: {}", statements.join(" | ")).unwrap();
+    for diagnostic in &script.diagnostics {
+        let place = text[diagnostic.at.range].replace('\n', "⏎");
+        writeln!(report, "{:?} at `{place}`: {}", diagnostic.severity, diagnostic.message).unwrap();
+    }
+    if script.diagnostics.iter().any(|diagnostic| !diagnostic.fixes.is_empty()) {
+        let fixed = fixed(text, &script.diagnostics);
+        assert_eq!(read(&fixed, reader).diagnostics, [], "the fixes leave a mistake in\n{fixed}");
+        writeln!(report, "fixed: {}", fixed.replace('\n', "⏎")).unwrap();
+    }
+    report
+}
+
+fn fixed(text: &str, diagnostics: &[Diagnostic]) -> String {
+    let mut edits: Vec<_> =
+        diagnostics.iter().filter_map(|found| found.fixes.first()).flat_map(|fix| &fix.edits).collect();
+    edits.sort_by_key(|edit| (edit.at.range.start(), edit.at.range.end()));
+    let mut text = text.to_owned();
+    for edit in edits.into_iter().rev() {
+        text.replace_range(Range::<usize>::from(edit.at.range), &edit.text);
+    }
+    text
+}
+
+fn outline(statement: &Statement) -> String {
+    let variant = |debug: String| debug.split(|letter: char| !letter.is_alphabetic()).next().unwrap().to_owned();
+    let list = |names: &mut dyn Iterator<Item = &Name>| names.map(|name| format!(" {}", name.text)).collect::<String>();
+    match statement {
+        Statement::Operator { alias, operator } => variant(format!("{:?}", operator.kind)) + &list(&mut alias.iter()),
+        Statement::Command(command) => variant(format!("{command:?}")),
+        Statement::Unreadable(unreadable) => {
+            let names = list(&mut unreadable.aliases.iter().chain(&unreadable.defined));
+            format!("Unreadable{names}{}", if unreadable.anything { " ..." } else { "" })
+        }
+        other => variant(format!("{other:?}")),
+    }
+}
+
+#[test]
+fn mistakes() {
+    check("mistakes", Reader::Grunt);
+}
+
+#[test]
+fn cutting() {
+    check("cutting", Reader::Grunt);
+}
+
+#[test]
+fn substitution() {
+    check("substitution", Reader::Grunt);
+}
+
+#[test]
+fn imported_files() {
+    check("imported", Reader::PigLatin);
+}
