@@ -1,6 +1,6 @@
 //! Finds classes by name. The catalogue is constant data, so nothing is built at start-up.
 
-use crate::{Function, builtin, storage};
+use crate::{Function, builtin, piggybank, storage};
 
 /// The packages that Pig tries before a name.
 const IMPORTS: [&str; 2] = ["org.apache.pig.builtin.", "org.apache.pig.impl.builtin."];
@@ -34,7 +34,7 @@ pub(crate) struct Family {
 }
 
 pub(crate) fn families() -> impl Iterator<Item = &'static Family> {
-    builtin::FAMILIES.iter().copied()
+    builtin::FAMILIES.iter().chain(piggybank::FAMILIES).copied()
 }
 
 pub fn functions() -> impl Iterator<Item = &'static Function> {

@@ -55,8 +55,8 @@ pub(crate) enum Implementation {
 /// A call with constant arguments.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Example {
-    /// A DEFINE statement that the expression needs.
-    pub define: Option<&'static str>,
+    /// Read it through [`Function::example_define`], which adds the DEFINE of a piggybank class.
+    pub(crate) define: Option<&'static str>,
     pub expression: &'static str,
     /// The value as DUMP prints it.
     pub result: &'static str,

@@ -22,8 +22,13 @@ fn read_type(text: &str) -> Type {
     if let Some(field) = text.strip_prefix("{(").and_then(|rest| rest.strip_suffix(")}")) {
         return bag_of_one(read_type(field));
     }
+    type_named(text).unwrap_or(Type::Bytearray)
+}
+
+/// A tuple, bag or map comes with nothing inside.
+pub(crate) fn type_named(keyword: &str) -> Option<Type> {
     let complex = [Type::Tuple(None), Type::Bag(None), Type::Map(None)];
-    Type::SIMPLE.into_iter().chain(complex).find(|ty| ty.keyword() == text).unwrap_or(Type::Bytearray)
+    Type::SIMPLE.into_iter().chain(complex).find(|ty| ty.keyword() == keyword)
 }
 
 /// A bag whose tuples have one unnamed field.

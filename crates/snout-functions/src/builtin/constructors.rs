@@ -39,7 +39,7 @@ pub(crate) fn to_tuple(arguments: &[Value]) -> Outcome {
     Ok(Value::Tuple(arguments.into()))
 }
 
-pub(crate) fn bag_result(call: &Call<'_>) -> Result<Field, String> {
+fn bag_result(call: &Call<'_>) -> Result<Field, String> {
     let types: Vec<&Type> = call.arguments.unwrap_or_default().iter().map(|field| &field.ty).collect();
     let hidden = types.iter().find_map(|ty| ty.hidden_within());
     let element = match (&types[..], hidden) {
@@ -58,7 +58,7 @@ pub(crate) fn bag_result(call: &Call<'_>) -> Result<Field, String> {
     }))
 }
 
-pub(crate) fn to_bag(arguments: &[Value]) -> Outcome {
+fn to_bag(arguments: &[Value]) -> Outcome {
     let mut bag = BagBuilder::default();
     for argument in arguments {
         match argument {

@@ -1,7 +1,13 @@
 //! Functions of datetimes.
 
+use snout_data::Value::{Chararray, Int, Long, Null};
+use snout_data::{DateTime, MILLIS_PER_DAY, Value, zone_by_id};
+
+use crate::call::{Compiled, Outcome, chararray, null_or_failure};
 use crate::catalogue::Family;
 use crate::declare::builtin;
+use crate::joda::{Part, Pattern, Period, Unit};
+use crate::{Body, CallSite, Failure};
 
 /// Declares a function that gives one part of a datetime, as its own zone's clocks show it.
 macro_rules! part {
@@ -11,7 +17,7 @@ macro_rules! part {
             .example(concat!(stringify!($name), "(ToDate('2021-01-02T03:04:05.678Z'))"), $result)
             .typed()
             .numbered()
-        //.runs(|arguments| part(arguments, $part))
+            .runs(|arguments| of_time(arguments, |time| Int($part.of(time.local_millis()) as i32)))
     };
 }
 
@@ -27,7 +33,7 @@ macro_rules! between {
             .example(concat!(stringify!($name), "(ToDate('2021-03-01T12:00Z'), ToDate('2020-01-01T00:00Z'))"), $result)
             .typed()
             .numbered()
-        //.runs(|arguments| between(arguments, $unit))
+            .runs(|arguments| between(arguments, $unit))
     };
 }
 
@@ -42,35 +48,35 @@ pub(super) static FAMILY: Family = Family { title: "Dates and times", functions:
               since 1970. A zone is an offset such as `+05:30` or a region such as `Europe/Paris`. \
               Text that does not fit fails the job.")
         .example("ToDate('04/03/2021 17:30', 'dd/MM/yyyy HH:mm', '+01:00')", "2021-03-04T17:30:00.000+01:00")
-        .typed().numbered(), //.prepares(from_millis)
-    builtin!(ToDateISO, "(iso: chararray) -> datetime"), //.prepares(from_iso)
-    builtin!(ToDate2ARGS, "(text: chararray, pattern: chararray) -> datetime"), //.prepares(from_pattern)
-    builtin!(ToDate3ARGS, "(text: chararray, pattern: chararray, zone: chararray) -> datetime"), //.prepares(from_pattern)
+        .typed().numbered().prepares(from_millis),
+    builtin!(ToDateISO, "(iso: chararray) -> datetime").prepares(from_iso),
+    builtin!(ToDate2ARGS, "(text: chararray, pattern: chararray) -> datetime").prepares(from_pattern),
+    builtin!(ToDate3ARGS, "(text: chararray, pattern: chararray, zone: chararray) -> datetime").prepares(from_pattern),
     builtin!(ToString, "(time: datetime) -> chararray", "(time: datetime, pattern: chararray) -> chararray")
         .doc("Writes a datetime in ISO 8601, or in one of Joda-Time's patterns. There `MM` is the month and `mm` the minute, \
               `dd` the day of the month and `DD` that of the year, `HH` the hour of 24 and `hh` that of 12.")
         .example("ToString(ToDate('2021-03-04T17:30Z'), 'EEE d MMM yyyy')", "Thu 4 Mar 2021")
-        .typed().numbered(), //.prepares(to_string)
+        .typed().numbered().prepares(to_string),
     builtin!(CurrentTime, "() -> datetime")
         .doc("The time at which the run started. It is the same for all rows.")
         .example("GetYear(CurrentTime()) / 1000", "2")
-        , //.prepares(current_time)
+        .prepares(current_time),
     builtin!(ToUnixTime, "(time: datetime) -> long")
         .doc("The whole seconds since the start of 1970 in UTC.")
         .example("ToUnixTime(ToDate('1970-01-02T00:00Z'))", "86400")
-        .typed().numbered(), //.runs(|arguments| of_time(arguments, |time| Long(time.millis / 1000)))
+        .typed().numbered().runs(|arguments| of_time(arguments, |time| Long(time.millis / 1000))),
     builtin!(ToMilliSeconds, "(time: datetime) -> long")
         .doc("The milliseconds since the start of 1970 in UTC.")
         .example("ToMilliSeconds(ToDate('1970-01-01T00:01Z'))", "60000")
-        .typed().numbered(), //.runs(|arguments| of_time(arguments, |time| Long(time.millis)))
+        .typed().numbered().runs(|arguments| of_time(arguments, |time| Long(time.millis))),
     builtin!(AddDuration, "(time: datetime, duration: chararray) -> datetime")
         .doc("Adds an ISO 8601 duration, such as `P1Y2M3D` or `PT90M`. A day past the end of a month becomes its last.")
         .example("AddDuration(ToDate('2021-01-31T00:00Z'), 'P1M')", "2021-02-28T00:00:00.000Z")
-        .typed().numbered(), //.prepares(|_| shift(1))
+        .typed().numbered().prepares(|_| shift(1)),
     builtin!(SubtractDuration, "(time: datetime, duration: chararray) -> datetime")
         .doc("Subtracts an ISO 8601 duration, written as for `AddDuration`.")
         .example("SubtractDuration(ToDate('2021-01-01T00:00Z'), 'PT1H')", "2020-12-31T23:00:00.000Z")
-        .typed().numbered(), //.prepares(|_| shift(-1))
+        .typed().numbered().prepares(|_| shift(-1)),
     part!(GetYear, Part::Year, "The year.", "2021"),
     part!(GetMonth, Part::Month, "The month, from 1 to 12.", "1"),
     part!(GetDay, Part::Day, "The day of the month, from 1.", "2"),
@@ -80,8 +86,8 @@ pub(super) static FAMILY: Family = Family { title: "Dates and times", functions:
     part!(GetMilliSecond, Part::Millisecond, "The millisecond of the second.", "678"),
     part!(GetWeek, Part::Week, "The ISO week: weeks start on Monday, and week 1 holds the year's first Thursday.", "53"),
     part!(GetWeekYear, Part::WeekYear, "The year that the ISO week belongs to, which may differ around New Year.", "2020"),
-    between!(YearsBetween, Unit::Months(12), "calendar years", "1"),
-    between!(MonthsBetween, Unit::Months(1), "calendar months", "14"),
+    between!(YearsBetween, Unit::Years, "calendar years", "1"),
+    between!(MonthsBetween, Unit::Months, "calendar months", "14"),
     between!(WeeksBetween, Unit::Millis(7 * MILLIS_PER_DAY), "weeks", "60"),
     between!(DaysBetween, Unit::Millis(MILLIS_PER_DAY), "days of 24 hours", "425"),
     between!(HoursBetween, Unit::Millis(3_600_000), "hours", "10212"),
@@ -89,3 +95,92 @@ pub(super) static FAMILY: Family = Family { title: "Dates and times", functions:
     between!(SecondsBetween, Unit::Millis(1000), "seconds", "36763200"),
     between!(MilliSecondsBetween, Unit::Millis(1), "milliseconds", "36763200000"),
 ]};
+
+fn of_time(arguments: &[Value], body: impl Fn(&DateTime) -> Value) -> Outcome {
+    match arguments {
+        [Value::DateTime(time), ..] => Ok(body(time)),
+        _ => null_or_failure(arguments),
+    }
+}
+
+fn between(arguments: &[Value], unit: Unit) -> Outcome {
+    match arguments {
+        [Value::DateTime(end), Value::DateTime(start)] => Ok(Long(unit.between(end, start))),
+        _ => null_or_failure(arguments),
+    }
+}
+
+fn from_millis(site: &CallSite<'_>) -> Result<Body, Failure> {
+    let zone = site.environment.zone.clone();
+    Ok(Box::new(move |arguments| match *arguments {
+        [Long(millis)] => Ok(Value::DateTime(DateTime { millis, zone: zone.clone() })),
+        _ => null_or_failure(arguments),
+    }))
+}
+
+fn from_iso(site: &CallSite<'_>) -> Result<Body, Failure> {
+    let zone = site.environment.zone.clone();
+    Ok(Box::new(move |arguments| match arguments {
+        [given @ Chararray(text), ..] => match DateTime::parse_iso(text, &zone) {
+            Some(time) => Ok(Value::DateTime(time)),
+            None => Err(not_iso(given)),
+        },
+        _ => null_or_failure(arguments),
+    }))
+}
+
+pub(crate) fn not_iso(given: &Value) -> Failure {
+    Failure::expected("a date in ISO 8601, such as `2021-03-04T05:06:07`,", given)
+}
+
+fn from_pattern(site: &CallSite<'_>) -> Result<Body, Failure> {
+    let environment = site.environment.clone();
+    let (mut patterns, mut zones) = (Compiled::new(), Compiled::new());
+    Ok(Box::new(move |arguments| {
+        let (text, pattern, zone) = match arguments {
+            [Chararray(text), Chararray(pattern)] => (text, pattern, &Null),
+            [Chararray(text), Chararray(pattern), zone @ (Chararray(_) | Null)] => (text, pattern, zone),
+            [Null, ..] => return Ok(Null),
+            _ => return Err(Failure::wrong_arguments(arguments)),
+        };
+        let pattern = patterns.get(pattern, |pattern| Pattern::new(pattern, &environment))?;
+        let Chararray(id) = zone else { return pattern.parse(text, &environment.zone).map(Value::DateTime) };
+        let unknown = || Failure::expected("a zone such as `+05:30` or `Europe/Paris`", zone);
+        let zone = zones.get(id, |id| zone_by_id(id).ok_or_else(unknown))?;
+        // The result keeps the zone's offset but not its rules.
+        let time = DateTime { zone: zone.clone(), ..pattern.parse(text, zone)? };
+        Ok(DateTime::at_offset(time.millis, time.offset_millis()).map_or(Null, Value::DateTime))
+    }))
+}
+
+fn to_string(site: &CallSite<'_>) -> Result<Body, Failure> {
+    let environment = site.environment.clone();
+    let (mut patterns, mut printed) = (Compiled::new(), String::new());
+    Ok(Box::new(move |arguments| match arguments {
+        [Value::DateTime(time)] => Ok(chararray(time.to_string())),
+        [Value::DateTime(time), Chararray(pattern)] => {
+            printed.clear();
+            patterns.get(pattern, |pattern| Pattern::new(pattern, &environment))?.print(time, &mut printed)?;
+            Ok(chararray(&*printed))
+        }
+        [Null, ..] => Ok(Null),
+        _ => Err(Failure::wrong_arguments(arguments)),
+    }))
+}
+
+fn current_time(site: &CallSite<'_>) -> Result<Body, Failure> {
+    let started = DateTime { millis: site.environment.started_millis, zone: site.environment.zone.clone() };
+    Ok(Box::new(move |_| Ok(Value::DateTime(started.clone()))))
+}
+
+fn shift(sign: i64) -> Result<Body, Failure> {
+    let mut periods = Compiled::new();
+    Ok(Box::new(move |arguments| {
+        let [Value::DateTime(time), duration @ Chararray(text)] = arguments else { return null_or_failure(arguments) };
+        let malformed = || Failure::expected("an ISO 8601 duration such as `P1D` or `PT2H30M`", duration);
+        let shifted = periods.get(text, |text| Period::parse(text).ok_or_else(malformed))?.add_to(time, sign);
+        shifted
+            .map(Value::DateTime)
+            .ok_or_else(|| Failure(format!("`{duration}` takes `{time}` out of the range of dates")))
+    }))
+}

@@ -5,7 +5,7 @@ pub(crate) mod bags;
 mod bloom;
 mod bridges;
 pub(crate) mod constructors;
-mod dates;
+pub(crate) mod dates;
 mod maps;
 pub(crate) mod math;
 pub(crate) mod patterns;

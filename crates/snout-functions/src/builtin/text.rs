@@ -6,11 +6,11 @@ use smallvec::SmallVec;
 use snout_data::Value::{Boolean, Bytearray, Chararray, Int, Null};
 use snout_data::{Field, FieldName, Schema, Text, Type, Value};
 
-use crate::call::{Outcome, bag_of_values, chararray, chararray_or_null, has_null, null_or_failure};
+use crate::call::{Compiled, Outcome, bag_of_values, chararray, chararray_or_null, has_null, null_or_failure};
 use crate::catalogue::Family;
 use crate::declare::builtin;
 use crate::resolve::Call;
-use crate::{Failure, java};
+use crate::{Body, CallSite, Failure, java};
 
 #[rustfmt::skip]
 pub(super) static FAMILY: Family = Family { title: "Text", functions: &[
@@ -84,7 +84,7 @@ pub(super) static FAMILY: Family = Family { title: "Text", functions: &[
         .doc("Fills in a format as Java's `String.format` does. The result is null if any argument is. \
               A value of the wrong type, such as an int for `%f`, fails the job.")
         .example("SPRINTF('%s costs %.2f', 'tea', 2.5)", "tea costs 2.50")
-        ,//SPRINTF
+        .prepares(sprintf),
 ]};
 
 /// Room for the text of most values without an allocation.
@@ -200,6 +200,17 @@ fn equals_ignore_case(arguments: &[Value]) -> Outcome {
         }
         _ => Err(Failure::wrong_arguments(arguments)),
     }
+}
+
+fn sprintf(site: &CallSite<'_>) -> Result<Body, Failure> {
+    let environment = site.environment.clone();
+    let (mut formats, mut written) = (Compiled::new(), String::new());
+    Ok(Box::new(move |arguments| {
+        let Some((format, values)) = arguments.split_first().filter(|_| !has_null(arguments)) else { return Ok(Null) };
+        written.clear();
+        formats.get(&java::string_of(format), java::Format::new)?.write(values, &environment, &mut written)?;
+        Ok(chararray(&*written))
+    }))
 }
 
 fn tokenize_result(call: &Call<'_>) -> Result<Field, String> {

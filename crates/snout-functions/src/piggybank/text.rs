@@ -1,0 +1,131 @@
+//! The package `string`.
+
+use snout_data::Value;
+use snout_data::Value::{Chararray, Int, Long, Null};
+
+use super::{OUTDATED, piggybank};
+use crate::builtin::{patterns, text};
+use crate::call::{Compiled, Outcome, chararray, has_null, null_or_failure};
+use crate::catalogue::Family;
+use crate::regex::JavaRegex;
+use crate::{Body, CallSite, Failure, java};
+
+macro_rules! string {
+    ($($declaration:tt)+) => { piggybank!(".string", $($declaration)+) };
+}
+
+#[rustfmt::skip]
+pub(super) static FAMILY: Family = Family { title: "Piggybank: text", functions: &[
+    string!(LENGTH, "(text: chararray) -> int")
+        .doc("The number of UTF-16 units in a text. Unlike `SIZE` it gives an int, which `SUBSTRING` accepts.")
+        .example("LENGTH('hello')", "5")
+        .runs(length),
+    string!(Reverse, "(text: chararray) -> chararray")
+        .doc("The text backwards. It breaks characters that take two UTF-16 units, such as emoji.")
+        .example("Reverse('stressed')", "desserts")
+        .runs(|arguments| text::of_text(arguments, |text| java::from_units(units(text).into_iter().rev()).into())),
+    string!(Stuff, "(text: chararray, start: int, length: int, replacement: chararray) -> chararray")
+        .doc("Replaces a stretch of the text, counted from 0. A null replacement deletes it. A start outside the text fails the job.")
+        .example("Stuff('abcdef', 1, 3, '-')", "a-ef")
+        .runs(stuff),
+    string!(REPLACE_MULTI, "(text: chararray, replacements: map) -> chararray")
+        .doc("Does a `REPLACE` for each entry of a map from patterns to replacements, in the order of Java's hash table.")
+        .example("REPLACE_MULTI('cat and dog', ['cat'#'tea', 'dog'#'cake'])", "tea and cake")
+        .typed().prepares(replace_many),
+    string!(RegexMatch, "(text: chararray, pattern: chararray) -> int")
+        .doc("1 if a regular expression matches all of the text, and otherwise 0.")
+        .example("RegexMatch('piglet', 'pig.*')", "1")
+        .typed().numbered().prepares(|_| null_on_null(patterns::with_pattern(|regex, text, _| Ok(Int(regex.matches_whole(text)?.into()))))),
+    string!(HashFNV, "(text: chararray) -> long" => HashFNV1, "(text: chararray, modulus: int) -> long" => HashFNV2)
+        .doc("A 32-bit Fowler–Noll–Vo hash of the text, made positive. With a modulus, its remainder.")
+        .example("HashFNV('pig', 1)", "0")
+        .typed().numbered().runs(hash),
+    string!(HashFNV1, "(text: chararray) -> long", "(text: chararray, modulus: int) -> long" => HashFNV2).typed().numbered().runs(hash),
+    string!(HashFNV2, "(text: chararray) -> long" => HashFNV1, "(text: chararray, modulus: int) -> long").typed().numbered().runs(hash),
+    string!(LookupInFiles, "(value: any, file: chararray, ...) -> int")
+        .doc("1 if the value is a line of one of the files, and otherwise 0. A replicated JOIN does the same job.")
+        .numbered(),
+    string!(INDEXOF, "(text: chararray, sought: chararray, from: int) -> int").unlisted(OUTDATED).runs(text::index_of),
+    string!(LASTINDEXOF, "(text: chararray, sought: chararray) -> int").unlisted(OUTDATED).typed().runs(text::last_index_of),
+    string!(LOWER, "(text: chararray) -> chararray").unlisted(OUTDATED).typed().numbered().runs(text::lower),
+    string!(UPPER, "(text: chararray) -> chararray").unlisted(OUTDATED).typed().numbered().runs(text::upper),
+    string!(LcFirst, "(text: chararray) -> chararray").unlisted(OUTDATED).runs(text::lower_first),
+    string!(UcFirst, "(text: chararray) -> chararray").unlisted(OUTDATED).runs(text::upper_first),
+    string!(Trim, "(text: chararray) -> chararray").unlisted(OUTDATED).typed().runs(text::trim),
+    string!(SUBSTRING, "(text: chararray, start: int, end: int) -> chararray").unlisted(OUTDATED).typed().runs(text::substring),
+    string!(REPLACE, "(text: chararray, pattern: chararray, replacement: chararray) -> chararray").unlisted(OUTDATED).typed().prepares(patterns::replace),
+    string!(Split,
+        "(text: chararray) -> tuple",
+        "(text: chararray, pattern: chararray) -> tuple",
+        "(text: chararray, pattern: chararray, limit: int) -> tuple")
+        .unlisted(OUTDATED).typed().prepares(patterns::split_to_tuple),
+    string!(RegexExtract, "(text: chararray, pattern: chararray, group: int) -> chararray")
+        .unlisted(OUTDATED).typed().numbered().prepares(|site| null_on_null(patterns::extract(site))),
+    string!(RegexExtractAll, "(text: chararray, pattern: chararray) -> tuple")
+        .unlisted(OUTDATED).typed().numbered().prepares(|site| null_on_null(patterns::extract_all(site))),
+]};
+
+fn null_on_null(body: Result<Body, Failure>) -> Result<Body, Failure> {
+    let mut body = body?;
+    Ok(Box::new(move |arguments| if has_null(arguments) { Ok(Null) } else { body(arguments) }))
+}
+
+fn units(text: &str) -> Vec<u16> {
+    text.encode_utf16().collect()
+}
+
+fn length(arguments: &[Value]) -> Outcome {
+    match arguments {
+        [Chararray(text), ..] => Ok(Int(java::length(text) as i32)),
+        _ => null_or_failure(arguments),
+    }
+}
+
+fn stuff(arguments: &[Value]) -> Outcome {
+    let (text, start, count, replacement) = match arguments {
+        [] | [Null, ..] => return Ok(Null),
+        [Chararray(text), start, count, replacement @ (Chararray(_) | Null)] if !has_null(&arguments[1..3]) => {
+            (units(text), start, count, replacement.to_string())
+        }
+        _ => return Err(Failure::wrong_arguments(arguments)),
+    };
+    let (Some(first), Some(removed)) = (java::long_value(start), java::long_value(count)) else { return Ok(Null) };
+    let first = usize::try_from(first).ok().filter(|first| *first < text.len());
+    let first = first.ok_or_else(|| Failure::expected(format_args!("a start inside `{}`", arguments[0]), start))?;
+    let removed = usize::try_from(removed).map_err(|_| Failure::expected("a length from 0 up", count))?;
+    // With nothing to replace, piggybank inserts nothing.
+    let inserted = replacement.encode_utf16().filter(|_| removed > 0);
+    let rest = text[first..].iter().skip(removed).copied();
+    Ok(chararray(java::from_units(text[..first].iter().copied().chain(inserted).chain(rest))))
+}
+
+fn replace_many(_: &CallSite<'_>) -> Result<Body, Failure> {
+    let mut regexes: Vec<Compiled<JavaRegex>> = Vec::new();
+    Ok(Box::new(move |arguments| {
+        let (mut text, replacements) = match arguments {
+            [Chararray(text), Value::Map(map)] if !java::trim(text).is_empty() => (text.to_string(), map),
+            _ => return Ok(arguments.first().cloned().unwrap_or_default()),
+        };
+        regexes.resize_with(regexes.len().max(replacements.len()), Compiled::new);
+        for ((pattern, replacement), regex) in replacements.in_java_order().into_iter().zip(&mut regexes) {
+            let (Ok(regex), Chararray(replacement)) = (regex.get(pattern, JavaRegex::new), replacement) else {
+                return Ok(Null);
+            };
+            if !regex.replace_all(&std::mem::take(&mut text), replacement, &mut text)? {
+                return Ok(Null);
+            }
+        }
+        Ok(chararray(text))
+    }))
+}
+
+fn hash(arguments: &[Value]) -> Outcome {
+    let (text, modulus) = match arguments {
+        [Chararray(text), Int(modulus @ 1..)] => (text, i64::from(*modulus)),
+        [Chararray(text)] | [Chararray(text), Int(_)] => (text, i64::MAX),
+        _ => return null_or_failure(arguments),
+    };
+    let hash =
+        text.bytes().fold(0x0200_0023_i32, |hash, byte| hash.wrapping_mul(0x0100_0193) ^ i32::from(byte.cast_signed()));
+    Ok(Long(i64::from(hash).abs() % modulus))
+}

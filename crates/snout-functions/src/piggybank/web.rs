@@ -1,0 +1,101 @@
+//! Functions for the addresses and dates in web servers' logs.
+
+use jiff::tz::TimeZone;
+use percent_encoding::percent_decode_str;
+use snout_data::Value::{Chararray, Null};
+use snout_data::{DateTime, Field, Type, Value, zone_by_id};
+
+use super::piggybank;
+use crate::call::{Outcome, chararray, chararray_or_null, null_or_failure};
+use crate::catalogue::Family;
+use crate::joda::Pattern;
+use crate::regex::JavaRegex;
+use crate::{Body, CallSite, Failure, java};
+
+macro_rules! log_parser {
+    ($($declaration:tt)+) => { piggybank!(".util.apachelogparser", $($declaration)+).typed() };
+}
+
+#[rustfmt::skip]
+pub(super) static FAMILY: Family = Family { title: "Piggybank: web logs", functions: &[
+    log_parser!(DateExtractor, "(time: chararray) -> chararray")
+        .doc("Rewrites the time of an Apache log line as `yyyy-MM-dd` in UTC, or gives null. A DEFINE may give the pattern to \
+              write; or the pattern to read, the pattern to write and perhaps a zone.")
+        .example("DateExtractor('04/Mar/2021:23:30:00 -0500')", "2021-03-05")
+        .options(0, 3).prepares(rewrite_date),
+    log_parser!(HostExtractor, "(url: chararray) -> chararray")
+        .doc("The host of a URL in lower case, or null for text that is no URL.")
+        .example("HostExtractor('http://Example.org:8080/a')", "example.org")
+        .runs(extract_host),
+    piggybank!(".util", SearchQuery, "(url: chararray) -> chararray")
+        .doc("The words of a URL's `q` or `p` parameter, in lower case, without punctuation and cut to 80 characters.")
+        .example("SearchQuery('http://example.org/?q=Pig+Latin%21')", "pig latin")
+        .typed().result(|_| Ok(Field::named("query", Type::Chararray))).prepares(search_query),
+    log_parser!(SearchEngineExtractor, "(referrer: chararray) -> chararray")
+        .doc("The name of the search engine that a URL belongs to, from a list that is built into piggybank."),
+    log_parser!(SearchTermExtractor, "(referrer: chararray) -> chararray")
+        .doc("The search terms in the URL of one of the search engines that piggybank lists."),
+]};
+
+fn rewrite_date(site: &CallSite<'_>) -> Result<Body, Failure> {
+    const LOG_TIME: &str = "dd/MMM/yyyy:HH:mm:ss Z";
+    let (read, written) = match site.options {
+        [] => (LOG_TIME, "yyyy-MM-dd"),
+        [written] => (LOG_TIME, &**written),
+        [read, written, ..] => (&**read, &**written),
+    };
+    // These are patterns of Java's own date format, in which some letters mean other things than in Joda's.
+    let compile = |pattern: &str| {
+        let mut unquoted = pattern.split('\'').step_by(2);
+        match unquoted.find(|part| part.contains("ZZ") || part.contains(['Y', 'w', 'W', 'F', 'u', 'X', 'L'])) {
+            Some(part) => Err(Failure(format!("snout cannot run `{part}` in the date pattern `{pattern}`"))),
+            None => Pattern::new(pattern, site.environment),
+        }
+    };
+    let (read, written) = (compile(read)?, compile(written)?);
+    let zone = site.options.get(2).map(|id| id.strip_prefix("GMT").unwrap_or(id));
+    let zone = zone.and_then(zone_by_id).unwrap_or(TimeZone::UTC);
+    Ok(Box::new(move |arguments| {
+        let [Chararray(text)] = arguments else { return null_or_failure(arguments) };
+        let Some(time) = read.read_start(text).and_then(|reading| reading.in_zone(&zone)) else { return Ok(Null) };
+        let mut output = String::new();
+        written.print(&DateTime { zone: zone.clone(), ..time }, &mut output)?;
+        Ok(chararray(output))
+    }))
+}
+
+fn extract_host(arguments: &[Value]) -> Outcome {
+    let [Chararray(url)] = arguments else { return null_or_failure(arguments) };
+    Ok(chararray_or_null(host(&java::trim(url).to_lowercase())))
+}
+
+/// The host as `java.net.URL` finds it, which checks little but the scheme and the port.
+fn host(url: &str) -> Option<&str> {
+    let (scheme, rest) = url.split_once(':')?;
+    ["http", "https", "ftp", "file", "mailto"].contains(&scheme).then_some(())?;
+    let authority = rest.strip_prefix("//").and_then(|rest| rest.split(['/', '?', '#']).next()).unwrap_or_default();
+    let address = authority.split_once('@').map_or(authority, |(_, address)| address);
+    let end =
+        if address.starts_with('[') { address.find(']')? + 1 } else { address.find(':').unwrap_or(address.len()) };
+    let (host, port) = address.split_at(end);
+    (matches!(port, "" | ":") || port.strip_prefix(':')?.parse::<i32>().is_ok_and(|port| port >= -1)).then_some(host)
+}
+
+fn search_query(_: &CallSite<'_>) -> Result<Body, Failure> {
+    let parameter = JavaRegex::new(r#"[&?](?:as_)?[pq]=([^&"]*)"#)?;
+    let broken_escape = JavaRegex::new(r"%(?!\p{XDigit}{2})")?;
+    Ok(Box::new(move |arguments| {
+        let [Chararray(url)] = arguments else { return null_or_failure(arguments) };
+        let lower = url.to_lowercase();
+        let Some(query) = parameter.find_groups(java::trim(&lower))?.and_then(|found| found.get(1)) else {
+            return Ok(chararray_or_null(url.is_empty().then_some("")));
+        };
+        if broken_escape.find_groups(query)?.is_some() {
+            return Err(Failure(format!("`{query}` has a `%` without two hexadecimal digits")));
+        }
+        let query = query.replace('+', " ");
+        let text = percent_decode_str(&query).decode_utf8_lossy().replace(|mark: char| mark.is_ascii_punctuation(), "");
+        let words: Vec<&str> = java::trim(&text).split_ascii_whitespace().collect();
+        Ok(chararray_or_null(java::substring(&words.join(" "), 0, 80).as_deref()))
+    }))
+}

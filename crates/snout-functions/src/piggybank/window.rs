@@ -1,0 +1,222 @@
+//! SQL's window functions: `Over` computes a column for a bag, and `Stitch` sets it beside the bag's own.
+
+use std::ops::Range;
+
+use snout_data::Value::{Chararray, Double, Int, Null};
+use snout_data::{BagBuilder, Field, FieldName, Schema, Type, Value};
+
+use super::piggybank;
+use crate::aggregate::{Input, Operation};
+use crate::call::{Outcome, bag_of_values};
+use crate::catalogue::Family;
+use crate::overload::with_article;
+use crate::resolve::Call;
+use crate::signature::{bag_of_one, type_named};
+use crate::{Aggregate, Failure};
+
+#[rustfmt::skip]
+pub(super) static FAMILY: Family = Family { title: "Piggybank: windows", functions: &[
+    piggybank!("", Over,
+        "(rows: bag, function: chararray) -> bag",
+        "(rows: bag, function: chararray, before: int, after: int, argument: any, ...) -> bag")
+        .doc("Gives a value for each tuple of a sorted bag, computed on the first field over a window of the tuples before and \
+              after it. -1 means all, and by default the window runs from the start to the current tuple. The function is \
+              `count`; `sum`, `avg`, `min` or `max` with a type, as in `sum(int)`; `row_number`, `first_value`, `last_value` \
+              or `cume_dist`; `lead` or `lag`, which take a distance and a default; `ntile`, which takes a count; or `rank`, \
+              `dense_rank` or `percent_rank`, which take the positions of the sort keys. A DEFINE gives the result's type, \
+              as in `'total:long'`, or `'true'` for that of the input.")
+        .example("Over({(1), (2), (4)}, 'sum(int)')", "{(1),(3),(7)}")
+        .options(0, 1).result(over_result).runs(over),
+    piggybank!("", Stitch, "(rows: bag, ...) -> bag")
+        .doc("Joins the first tuples of all the bags into one, then the second tuples, and so on to the end of the first bag.")
+        .example("Stitch({('a'), ('b')}, {(1), (2)})", "{(a,1),(b,2)}")
+        .result(stitch_result).runs(stitch),
+]};
+
+fn over_result(call: &Call<'_>) -> Result<Field, String> {
+    let option = call.options.first().map_or("", String::as_str);
+    let (name, keyword) = option.split_once(':').unwrap_or(("result", option));
+    let field = match type_named(&keyword.to_lowercase()) {
+        _ if option.eq_ignore_ascii_case("true") => innermost(call.counted()?.first().ok_or("needs a bag")?)?,
+        Some(ty) => Field::named(name, ty),
+        None => return Ok(Field::unnamed(bag_of_one(Type::Unset))),
+    };
+    Ok(call.numbered(bag_of(vec![field])))
+}
+
+/// The one field inside a bag, or else its tuple of several.
+fn innermost(field: &Field) -> Result<Field, String> {
+    match &field.ty {
+        Type::Opaque(cause) | Type::Uncounted(cause) => Ok(Field::uncounted(cause.clone())),
+        Type::Bag(Some(tuple)) => innermost(tuple),
+        Type::Tuple(Some(row)) if row.len() == 1 => innermost(&row[0]),
+        Type::Tuple(Some(_)) => Ok(field.clone()),
+        Type::Bag(None) | Type::Tuple(None) => Err("cannot take its type from a bag that has no schema".into()),
+        ty => Ok(match &field.name {
+            FieldName::Named(name) => Field::named(format!("{name}_over"), ty.clone()),
+            FieldName::Unnamed => Field::named("null_over", ty.clone()),
+            _ => field.clone(),
+        }),
+    }
+}
+
+fn bag_of(fields: Vec<Field>) -> Type {
+    match &fields[..] {
+        [tuple @ Field { ty: Type::Tuple(_), .. }] => Type::Bag(Some(tuple.clone().into())),
+        _ => Type::bag_of(Some(fields.into())),
+    }
+}
+
+fn stitch_result(call: &Call<'_>) -> Result<Field, String> {
+    let mut rows: Vec<Schema> = Vec::new();
+    for Field { ty, .. } in call.counted()? {
+        match ty {
+            Type::Opaque(cause) | Type::Uncounted(cause) => rows.push(Schema::opaque(cause.clone())),
+            Type::Bag(None) => {}
+            Type::Bag(_) if !rows.is_empty() && ty.fields().is_none() => {
+                return Err("needs the fields of each bag after the first".into());
+            }
+            Type::Bag(_) => rows.push(ty.fields().cloned().unwrap_or_default()),
+            _ => return Err(format!("takes only bags, but was given {}", with_article(ty))),
+        }
+    }
+    let ty = if rows.is_empty() {
+        Type::Bag(None)
+    } else {
+        bag_of(rows.iter().flat_map(|row| row.iter().cloned()).collect())
+    };
+    Ok(Field::named("stitched", ty))
+}
+
+fn stitch(arguments: &[Value]) -> Outcome {
+    if let [] | [Null] = arguments {
+        return Ok(Null);
+    }
+    let mut bags = Vec::new();
+    for argument in arguments {
+        let Value::Bag(bag) = argument else { return Err(Failure::expected("a bag", argument)) };
+        bags.push(bag.rows());
+    }
+    let mut stitched = BagBuilder::default();
+    for _ in 0..bags[0].len() {
+        stitched.push(bags.iter_mut().filter_map(Iterator::next).flatten().cloned());
+    }
+    Ok(Value::Bag(stitched.finish()))
+}
+
+/// Stands for all the tuples before or after the current one.
+const UNBOUNDED: i64 = -1;
+
+struct Window<'a> {
+    rows: Vec<&'a [Value]>,
+    before: i64,
+    after: i64,
+}
+
+fn over(arguments: &[Value]) -> Outcome {
+    let [Value::Bag(bag), name @ Chararray(function), ..] = arguments else {
+        return Err(Failure::wrong_arguments(arguments));
+    };
+    let int = |index: usize, default: Option<i64>| match (arguments.get(index), default) {
+        (Some(Int(number)), _) => Ok(i64::from(*number)),
+        (None, Some(default)) => Ok(default),
+        (other, _) => Err(Failure::expected(format_args!("an int as argument {}", index + 1), other.unwrap_or(&Null))),
+    };
+    let window = Window { rows: bag.rows().collect(), before: int(2, Some(UNBOUNDED))?, after: int(3, Some(0))? };
+    let count = window.rows.len() as i64;
+    let each = |value: &dyn Fn(i64) -> Value| Ok(bag_of_values((0..count).map(value)));
+    let shifted =
+        |distance: i64| each(&|row| window.value(row + distance).or(arguments.get(5)).cloned().unwrap_or_default());
+    let keys = || (4..arguments.len().max(5)).map(|index| int(index, None)).collect::<Result<Vec<i64>, Failure>>();
+    match &*function.to_lowercase() {
+        "row_number" => each(&|row| Int(row as i32 + 1)),
+        "cume_dist" => each(&|row| Double((row + 1) as f64 / count as f64)),
+        "ntile" => int(4, None).and_then(|tiles| each(&|row| Int((row * tiles.min(count) / count) as i32 + 1))),
+        "lead" => shifted(int(4, Some(1))?),
+        "lag" => shifted(-int(4, Some(1))?),
+        "first_value" => {
+            each(&|row| window.around(row).next().and_then(|first| window.value(first)).cloned().unwrap_or_default())
+        }
+        "last_value" if window.after > 0 && count > 0 => {
+            Err(Failure("`last_value` cannot look past the end of the bag".into()))
+        }
+        "last_value" => each(&|row| window.value(window.around(row).end - 1).cloned().unwrap_or_default()),
+        "rank" => window.ranks(&keys()?, |rank, _| Int(rank)),
+        "dense_rank" => window.ranks(&keys()?, |_, dense| Int(dense)),
+        "percent_rank" => window.ranks(&keys()?, |rank, _| Double(f64::from(rank - 1) / (count - 1) as f64)),
+        other => window.fold(
+            aggregate_named(other).ok_or_else(|| Failure::expected("a window function such as `sum(int)`", name))?,
+        ),
+    }
+}
+
+fn aggregate_named(name: &str) -> Option<Aggregate> {
+    if name == "count" {
+        return Some(Aggregate { operation: Operation::Count, input: Input::Any });
+    }
+    let (operation, input) = name.strip_suffix(')')?.split_once('(')?;
+    let operations = [
+        ("sum", Operation::Sum),
+        ("avg", Operation::Average),
+        ("min", Operation::Minimum),
+        ("max", Operation::Maximum),
+    ];
+    let (_, operation) = operations.into_iter().find(|(known, _)| *known == operation)?;
+    let input = match input {
+        "int" => Input::Int,
+        "long" => Input::Long,
+        "float" => Input::Float,
+        "double" => Input::Double,
+        "bytearray" => Input::Bytearray,
+        "bigdecimal" => Input::BigDecimal,
+        "chararray" if matches!(operation, Operation::Minimum | Operation::Maximum) => Input::Chararray,
+        _ => return None,
+    };
+    Some(Aggregate { operation, input })
+}
+
+impl Window<'_> {
+    /// The rows of the window, which may reach beyond the bag.
+    fn around(&self, row: i64) -> Range<i64> {
+        let start = if self.before == UNBOUNDED { 0 } else { row - self.before };
+        start..if self.after == UNBOUNDED { self.rows.len() as i64 } else { row + self.after + 1 }
+    }
+
+    fn value(&self, row: i64) -> Option<&Value> {
+        self.rows.get(usize::try_from(row).ok()?)?.first()
+    }
+
+    fn fold(&self, aggregate: Aggregate) -> Outcome {
+        let (mut results, mut accumulator, mut taken) = (Vec::new(), aggregate.start(), 0..0);
+        for row in 0..self.rows.len() as i64 {
+            let window = self.around(row);
+            let (start, end) = (window.start.max(0), window.end.min(self.rows.len() as i64));
+            // While the window's start stays put, the work done so far still holds.
+            if start != taken.start {
+                (accumulator, taken) = (aggregate.start(), start..start);
+            }
+            (taken.end..end).try_for_each(|row| accumulator.add(self.value(row).unwrap_or(&Null)))?;
+            taken.end = taken.end.max(end);
+            results.push(accumulator.clone().finish()?);
+        }
+        Ok(bag_of_values(results))
+    }
+
+    /// Makes each row's value from its rank with gaps and its rank without.
+    fn ranks(&self, keys: &[i64], value: impl Fn(i32, i32) -> Value) -> Outcome {
+        let (mut results, mut rank, mut dense) = (Vec::new(), 0, 0);
+        for (index, row) in self.rows.iter().enumerate() {
+            if let Some(key) = keys.iter().find(|key| !(0..row.len() as i64).contains(key)) {
+                return Err(Failure::expected(
+                    format_args!("a tuple with a field ${key}"),
+                    &Value::Tuple((*row).into()),
+                ));
+            }
+            if index == 0 || keys.iter().any(|&key| row[key as usize] != self.rows[index - 1][key as usize]) {
+                (rank, dense) = (index as i32 + 1, dense + 1);
+            }
+            results.push(value(rank, dense));
+        }
+        Ok(bag_of_values(results))
+    }
+}

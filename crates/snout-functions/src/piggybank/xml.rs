@@ -1,0 +1,177 @@
+//! The package `xml`: XPath 1.0 over a document held in a chararray.
+
+use quick_xml::XmlVersion;
+use quick_xml::events::{BytesStart, Event};
+use snout_data::Value;
+use snout_data::Value::{Boolean, Chararray, Null};
+use sxd_document::dom::{Document, Element};
+use sxd_document::{Package, QName};
+use sxd_xpath::nodeset::Node;
+use sxd_xpath::{Context, Factory};
+
+use super::piggybank;
+use crate::Failure;
+use crate::call::{Outcome, chararray, chararray_or_null};
+use crate::catalogue::Family;
+
+/// The deepest nesting of elements, and the most characters in a path. Evaluation recurses over both.
+const MAX_DEPTH: usize = 200;
+const MAX_PATH_LENGTH: usize = 1000;
+
+#[rustfmt::skip]
+pub(super) static FAMILY: Family = Family { title: "Piggybank: XML", functions: &[
+    piggybank!(".xml", XPath,
+        "(xml: chararray, path: chararray) -> chararray",
+        "(xml: chararray, path: chararray, cache: boolean) -> chararray",
+        "(xml: chararray, path: chararray, cache: boolean, ignore_namespaces: boolean) -> chararray")
+        .doc("The text of the first node that an XPath expression finds, or the empty text if it finds none. \
+              Malformed XML gives null. Namespaces are ignored unless the fourth argument is false.")
+        .example(r#"XPath('<book id="7"><title>Pigs</title></book>', 'book/@id')"#, "7")
+        .typed().runs(first_text),
+    piggybank!(".xml", XPathAll,
+        "(xml: chararray, path: chararray) -> tuple",
+        "(xml: chararray, path: chararray, cache: boolean) -> tuple",
+        "(xml: chararray, path: chararray, cache: boolean, ignore_namespaces: boolean) -> tuple")
+        .doc("A tuple with the text of each node found; the texts of a node's children are joined by commas. \
+              The path may hold only element names, each found at any depth, unless the fourth argument is false.")
+        .example("XPathAll('<a><b>1</b><b>2</b></a>', 'a/b')", "(1,2)")
+        .typed().runs(all_texts),
+]};
+
+/// The document, the path, and whether to ignore namespaces.
+fn read_arguments(arguments: &[Value]) -> Option<(&str, &str, bool)> {
+    match arguments {
+        [Chararray(xml), Chararray(path)] | [Chararray(xml), Chararray(path), Boolean(_)] => Some((xml, path, true)),
+        [Chararray(xml), Chararray(path), Boolean(_), Boolean(ignores)] => Some((xml, path, *ignores)),
+        _ => None,
+    }
+}
+
+fn first_text(arguments: &[Value]) -> Outcome {
+    let Some((xml, path, ignores_namespaces)) = read_arguments(arguments) else { return Ok(Null) };
+    evaluate(xml, path, !ignores_namespaces, |found| chararray(found.string()))
+}
+
+fn all_texts(arguments: &[Value]) -> Outcome {
+    let Some((xml, path, ignores_namespaces)) = read_arguments(arguments) else { return Ok(Null) };
+    let at_any_depth: String =
+        path.trim_end_matches('/').split('/').map(|name| format!("//*[local-name()='{name}']")).collect();
+    evaluate(xml, if ignores_namespaces { &at_any_depth } else { path }, false, |found| match found {
+        sxd_xpath::Value::Nodeset(nodes) => {
+            Value::Tuple(nodes.document_order().into_iter().map(texts_of_children).collect())
+        }
+        _ => Null,
+    })
+}
+
+fn texts_of_children(node: Node<'_>) -> Value {
+    let text_of = |child: Node<'_>| match child {
+        Node::Text(text) => Some(text.text().to_owned()),
+        Node::Element(element) => {
+            Some(element.children().first()?.text().map(|text| text.text().to_owned()).unwrap_or_default())
+        }
+        _ => None,
+    };
+    let texts: Vec<String> = match node {
+        Node::Attribute(attribute) => vec![attribute.value().to_owned()],
+        _ => node.children().into_iter().filter_map(text_of).collect(),
+    };
+    chararray_or_null((!texts.is_empty()).then(|| texts.join(",")))
+}
+
+/// Null for a malformed document or path.
+fn evaluate(xml: &str, path: &str, namespaces: bool, convert: fn(sxd_xpath::Value<'_>) -> Value) -> Outcome {
+    if path.len() > MAX_PATH_LENGTH {
+        return Err(Failure(format!("its path is longer than the limit of {MAX_PATH_LENGTH} characters")));
+    }
+    let package = Package::new();
+    let mut builder = Builder { document: package.as_document(), open: Vec::new(), namespaces };
+    let root = builder.read(xml);
+    if builder.open.len() > MAX_DEPTH {
+        return Err(Failure(format!("its XML is nested deeper than the limit of {MAX_DEPTH} elements")));
+    }
+    let (Some(root), Ok(Some(compiled))) = (root, Factory::new().build(path)) else { return Ok(Null) };
+    let mut context = Context::new();
+    // The evaluator must know every prefix, so each word before a colon is declared.
+    for word in path
+        .split(':')
+        .flat_map(|part| part.rsplit(|c: char| c.is_ascii() && !c.is_alphanumeric() && !"-_.".contains(c)).next())
+    {
+        for (start, _) in word.char_indices() {
+            context
+                .set_namespace(&word[start..], root.namespace_uri_for_prefix(&word[start..]).unwrap_or("undeclared"));
+        }
+    }
+    Ok(compiled.evaluate(&context, builder.document.root()).map_or(Null, convert))
+}
+
+/// Builds a tree. By default Java reads XML without namespaces, and so allows prefixes that nothing declares.
+struct Builder<'d> {
+    document: Document<'d>,
+    open: Vec<Element<'d>>,
+    namespaces: bool,
+}
+
+impl<'d> Builder<'d> {
+    /// Gives the root element.
+    fn read(&mut self, xml: &str) -> Option<Element<'d>> {
+        let mut reader = quick_xml::Reader::from_str(xml);
+        reader.config_mut().expand_empty_elements = true;
+        let (mut root, mut text) = (None, String::new());
+        while self.open.len() <= MAX_DEPTH {
+            let event = reader.read_event().ok()?;
+            if matches!(event, Event::Start(_) | Event::End(_) | Event::Eof) && !text.is_empty() {
+                self.open.last()?.append_child(self.document.create_text(&std::mem::take(&mut text)));
+            }
+            match event {
+                Event::Start(_) if root.is_some() => return None,
+                Event::Start(tag) => self.start(&tag)?,
+                Event::End(_) => root = self.open.pop().filter(|_| self.open.is_empty()),
+                Event::Text(part) if self.open.is_empty() && part.trim_ascii().is_empty() => {}
+                Event::Text(part) => text += &part.xml10_content(),
+                Event::CData(part) => text += &part.xml10_content(),
+                Event::GeneralRef(name) => text += &quick_xml::escape::unescape(&format!("&{};", &*name)).ok()?,
+                Event::Eof => return root,
+                _ => {}
+            }
+        }
+        None
+    }
+
+    fn start(&mut self, tag: &BytesStart<'_>) -> Option<()> {
+        let element = self.document.create_element("unnamed");
+        match self.open.last() {
+            Some(parent) => parent.append_child(element),
+            None => self.document.root().append_child(element),
+        }
+        self.open.push(element);
+        let mut attributes = Vec::new();
+        for attribute in tag.attributes() {
+            let attribute = attribute.ok()?;
+            let value = attribute.normalized_value(XmlVersion::default()).ok()?;
+            match attribute.key.0.split_once(':') {
+                Some(("xmlns", prefix)) => element.register_prefix(prefix, &value),
+                None if attribute.key.0 == "xmlns" => element.set_default_namespace_uri(Some(&value)),
+                _ => attributes.push((attribute.key.0, value)),
+            }
+        }
+        element.set_name(self.name(element, tag.name().0, element.recursive_default_namespace_uri())?);
+        for (name, value) in attributes {
+            element.set_attribute_value(self.name(element, name, None)?, &value);
+        }
+        Some(())
+    }
+
+    fn name<'n>(&self, element: Element<'d>, name: &'n str, default_namespace: Option<&'d str>) -> Option<QName<'n>>
+    where
+        'd: 'n,
+    {
+        Some(match name.split_once(':') {
+            Some((prefix, local)) if self.namespaces => {
+                QName::with_namespace_uri(Some(element.namespace_uri_for_prefix(prefix)?), local)
+            }
+            Some((_, local)) => QName::new(local),
+            None => QName::with_namespace_uri(default_namespace.filter(|uri| self.namespaces && !uri.is_empty()), name),
+        })
+    }
+}

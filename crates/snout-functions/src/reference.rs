@@ -1,0 +1,75 @@
+//! Writes the reference page from the catalogue.
+
+use std::fmt;
+
+use crate::catalogue::families;
+use crate::{Example, Function};
+
+const INTRODUCTION: &str = "\
+# Functions
+
+<!-- Generated from crates/snout-functions. To update it, run that crate's tests with UPDATE_EXPECT=1. -->
+
+snout checks calls of every function that comes with Pig 0.17 or piggybank, and runs nearly all of them without Java.
+
+- Names are case-sensitive: `COUNT` is a function and `count` is not.
+- A piggybank function is called by its full class name, or by a name given to it in a DEFINE. snout needs no jar for it.
+- Unless its entry says otherwise, a function gives null for a null argument.
+- The typed classes behind overloads, such as `IntSum`, and piggybank's outdated twins of built-ins can be called too.
+- Regular expressions are Java's and date patterns are Joda-Time's. Backslashes are doubled in a script: `'\\\\d+'`.
+- The examples' results are those of a run in UTC.
+
+## Differences from Pig
+
+| Where | Pig | snout |
+|---|---|---|
+| `ABS` of a null int, long or float; `COUNT_STAR` of a null bag | Fails the job | Gives null |
+| `COV` and `Distinct` after a GROUP | Fails the job | Works |
+| `ToDate` with a region | Uses the offset that the region has today | Uses the offset on that date |
+| `Bloom` with a folder in its DEFINE | Reads the filter | Refuses; LOAD the filter and pass it as a scalar |
+| `\\p{InBlock}` in a regular expression | Knows every Unicode block | Knows 20 common ones, and refuses the rest |
+| `zzzz` in a date pattern | Names every zone | Names the commonest, and refuses the rest |
+
+## Limits
+
+A regular expression may nest 200 deep, and one search may step back 100 million times. `XPath` takes documents 200
+elements deep and paths of 1,000 characters. A width in `SPRINTF` may be a million, and a cube may have 24 dimensions.
+";
+
+/// The text of `docs/functions.md`.
+pub fn reference_page() -> impl fmt::Display {
+    fmt::from_fn(|f| {
+        f.write_str(INTRODUCTION)?;
+        for family in families() {
+            writeln!(f, "\n## {}", family.title)?;
+            for function in family.functions.iter().filter(|function| function.listed) {
+                write!(f, "\n### {}\n\n{}", function.simple_name(), function.manual())?;
+            }
+        }
+        Ok(())
+    })
+}
+
+impl Function {
+    /// Its signatures, documentation and example, as Markdown.
+    pub fn manual(&self) -> impl fmt::Display {
+        fmt::from_fn(|f| {
+            writeln!(f, "```text\n{}\n```\n\n{}", self.signatures.join("\n"), self.documentation)?;
+            if self.name() != self.simple_name() {
+                writeln!(f, "\nIts class is `{}`.", self.class)?;
+            }
+            if !self.is_runnable() {
+                writeln!(f, "\nsnout checks calls of it, but only Java can run it.")?;
+            }
+            let Some(Example { expression, result, .. }) = self.example else { return Ok(()) };
+            let define = self.example_define().map(|define| define + "\n").unwrap_or_default();
+            writeln!(f, "\n```pig\n{define}{expression}\n-- {result}\n```")
+        })
+    }
+
+    /// The DEFINE that the example needs, be it for the constructor's arguments or only for a short name.
+    pub fn example_define(&self) -> Option<String> {
+        let short_name = || format!("DEFINE {} {}();", self.simple_name(), self.class);
+        self.example?.define.map(String::from).or_else(|| (self.name() != self.simple_name()).then(short_name))
+    }
+}
