@@ -37,6 +37,10 @@ impl Error {
         Error::new(ErrorKind::Cancelled, "cancelled".into())
     }
 
+    pub(crate) fn in_registration(self, path: &str) -> Error {
+        Error { message: format!("REGISTER of `{path}` fails: {}", self.message), ..self }
+    }
+
     /// Says whose failure it is.
     pub(crate) fn of(self, name: &str) -> Error {
         let verb = if self.kind == ErrorKind::Failed { "failed" } else { "cannot be run" };

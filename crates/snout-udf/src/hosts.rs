@@ -5,14 +5,19 @@ use std::path::Path;
 use std::sync::{Arc, OnceLock};
 
 use snout_data::{Bag, Field, Name, Schema, Type, Value};
+use snout_plan::Stream;
 
 use crate::java::{JavaLoader, JavaStorer, Session};
-use crate::{Error, Setup};
+use crate::javascript::Script;
+use crate::python::{self, PythonFunction};
+use crate::{Error, Registration, Setup, Streamed};
 
 /// The hosts of one run, or of one round of questions. Dropping it leaves the JVM warm for the next.
 pub struct Hosts {
     setup: Arc<Setup>,
     java: OnceLock<Result<Arc<Session>, Error>>,
+    /// For each registration, the JavaScript that runs in this process.
+    embedded: Vec<OnceLock<Result<Option<Arc<Script>>, Error>>>,
 }
 
 /// A call of a function, as far as it is fixed before any row is seen.
@@ -53,16 +58,35 @@ pub fn invocation(method: &str, has_receiver: bool) -> Name {
 
 impl Hosts {
     pub fn new(setup: Setup) -> Hosts {
-        Hosts { setup: Arc::new(setup), java: OnceLock::new() }
+        let embedded = setup.registrations.iter().map(|_| OnceLock::new()).collect();
+        Hosts { setup: Arc::new(setup), java: OnceLock::new(), embedded }
     }
 
-    fn java(&self) -> Result<&Arc<Session>, Error> {
-        self.java.get_or_init(|| Session::open(self.setup.clone()).map(Arc::new)).as_ref().map_err(Error::clone)
+    pub(crate) fn java(&self) -> Result<&Arc<Session>, Error> {
+        let open = || {
+            let all = self.setup.registrations.iter().enumerate();
+            let scripts = all.filter(|(index, _)| self.needs_java(*index)).map(|(_, script)| script.clone());
+            Session::open(self.setup.clone(), scripts.collect()).map(Arc::new)
+        };
+        self.java.get_or_init(open).as_ref().map_err(Error::clone)
+    }
+
+    fn embedded(&self, index: usize) -> Result<Option<Arc<Script>>, Error> {
+        let registration = &self.setup.registrations[index];
+        if !registration.is_in("javascript", "js.JsScriptEngine") {
+            return Ok(None);
+        }
+        self.embedded[index].get_or_init(|| Script::load(&self.setup, &registration.path)).clone()
+    }
+
+    fn needs_java(&self, index: usize) -> bool {
+        let registration = &self.setup.registrations[index];
+        registration.language.is_some() && !is_cpython(registration) && matches!(self.embedded(index), Ok(None))
     }
 
     /// Runs the script of the registration with this index, as REGISTER does.
     pub fn check_registration(&self, index: usize) -> Result<(), Error> {
-        self.java()?.registration(index)
+        if self.needs_java(index) { self.java()?.registration(index) } else { self.embedded(index).map(drop) }
     }
 
     /// Asks Pig's own classes. A run picks the same overload again, so a plan needs only the casts and the result.
@@ -76,8 +100,25 @@ impl Hosts {
     }
 
     /// `grouped` says that the arguments are the bags of a GROUP, so that Pig could combine or accumulate.
-    pub fn function(&self, call: &Call<'_>, _result: &Type, grouped: bool) -> Result<Box<dyn Function>, Error> {
-        self.java().and_then(|java| java.function(call, grouped)).map_err(|error| error.of(call.name))
+    pub fn function(&self, call: &Call<'_>, result: &Type, grouped: bool) -> Result<Box<dyn Function>, Error> {
+        let find = || {
+            for (index, registration) in self.setup.registrations.iter().enumerate().rev() {
+                let Some(own) = registration.within(call.name).filter(|own| !own.contains('.')) else { continue };
+                let file = self.setup.local(&registration.path);
+                if is_cpython(registration) && python::defines(&file, own) {
+                    return Ok(Box::new(PythonFunction::new(&self.setup, call.name, file, own, result)?) as _);
+                }
+                if let Some(function) = self.embedded(index)?.and_then(|script| script.function(call, own, result)) {
+                    return Ok(function);
+                }
+            }
+            self.java()?.function(call, grouped)
+        };
+        find().map_err(|error| error.of(call.name))
+    }
+
+    pub fn stream(&self, stream: &Stream) -> Result<Streamed, Error> {
+        Streamed::new(self, &self.setup, stream)
     }
 
     /// `schema` is that of the LOAD.
@@ -104,6 +145,10 @@ impl Hosts {
         let storer = self.java().and_then(|java| JavaStorer::new(java, class, options, folder, schema, reduces));
         storer.map_err(|error| error.of(class))
     }
+}
+
+fn is_cpython(registration: &Registration) -> bool {
+    registration.is_in("streaming_python", "streaming.python.PythonScriptEngine")
 }
 
 impl fmt::Debug for Hosts {

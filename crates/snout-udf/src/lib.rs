@@ -5,12 +5,16 @@
 mod error;
 mod hosts;
 mod java;
+mod javascript;
 mod link;
 mod process;
+mod python;
 mod setup;
+mod stream;
 mod wire;
 
 pub use error::{Error, ErrorKind};
 pub use hosts::{Call, Function, Hosts, Signature, invocation};
 pub use java::{JavaLoader, JavaStorer, install_pig, pig_class_path};
 pub use setup::{Registration, Setup};
+pub use stream::Streamed;

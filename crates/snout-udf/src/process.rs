@@ -105,10 +105,3 @@ fn relay_errors(mut errors: impl Read, echo: &AtomicBool) -> Vec<u8> {
     }
     kept
 }
-
-/// Feeds a child from a thread, so that one which does not read cannot block the caller. Dropping it ends the input.
-pub(crate) fn feeder(mut input: ChildStdin) -> mpsc::SyncSender<Vec<u8>> {
-    let (sender, blocks) = mpsc::sync_channel::<Vec<u8>>(2);
-    thread::spawn(move || blocks.iter().try_for_each(|block| input.write_all(&block)));
-    sender
-}

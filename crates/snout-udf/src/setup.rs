@@ -6,7 +6,8 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
-use snout_data::Name;
+use jiff::tz::TimeZone;
+use snout_data::{Name, zone_by_id};
 
 #[derive(Clone, Debug, Default)]
 pub struct Setup {
@@ -34,9 +35,29 @@ pub struct Registration {
     pub namespace: Option<Name>,
 }
 
+impl Registration {
+    /// USING takes a language's name or its engine's class.
+    pub(crate) fn is_in(&self, name: &str, engine: &str) -> bool {
+        let class = format!("org.apache.pig.scripting.{engine}");
+        self.language.as_ref().is_some_and(|language| language == name || *language == class)
+    }
+
+    /// The name within the registered file, if this is the namespace that a script wrote.
+    pub(crate) fn within<'a>(&self, name: &'a str) -> Option<&'a str> {
+        match &self.namespace {
+            Some(namespace) => name.strip_prefix(namespace.as_str())?.strip_prefix('.'),
+            None => Some(name),
+        }
+    }
+}
+
 impl Setup {
     pub(crate) fn is_cancelled(&self) -> bool {
         self.cancel.load(Ordering::Relaxed)
+    }
+
+    pub(crate) fn zone(&self) -> TimeZone {
+        self.properties.get("pig.datetime.default.tz").and_then(|id| zone_by_id(id)).unwrap_or_else(TimeZone::system)
     }
 
     /// The file that a path of the script names, whether it exists or not.

@@ -6,7 +6,6 @@ import java.util.Arrays;
 import java.util.List;
 import org.apache.pig.EvalFunc;
 import org.apache.pig.FuncSpec;
-import org.apache.pig.builtin.InvokerGenerator;
 import org.apache.pig.impl.PigContext;
 import org.apache.pig.impl.logicalLayer.schema.Schema;
 import org.apache.pig.newplan.logical.Util;
@@ -19,9 +18,6 @@ import org.apache.pig.newplan.logical.relational.LogicalSchema.LogicalFieldSchem
 
 /** One call of a function in a script. Pig's own planner works out its result. */
 final class Call implements Session.Handle {
-    private static final String STATIC_METHOD = "INVOKE&";
-    private static final String INSTANCE_METHOD = "INVOKE()";
-
     private final Session session;
     private final String[] options;
     private LogicalSchema arguments;
@@ -35,15 +31,13 @@ final class Call implements Session.Handle {
         options = request.texts();
         arguments = Schemas.read(request.value());
         session.enterFrontEnd();
-        if (name.startsWith(STATIC_METHOD) || name.startsWith(INSTANCE_METHOD)) {
-            planInvocation(name);
-        } else {
-            FuncSpec spec = session.spec(name, options);
-            if (!EvalFunc.class.isAssignableFrom(PigContext.resolveClassName(spec.getClassName()))) {
-                throw new Failures.Plain("`" + name + "` is no EvalFunc");
-            }
-            plan(spec);
+        FuncSpec invocation = Invocation.of(name, arguments);
+        boolean isGenerator = name.matches("(org\\.apache\\.pig\\.builtin\\.)?InvokerGenerator");
+        FuncSpec spec = invocation != null ? invocation : session.spec(isGenerator ? Invocation.class.getName() : name, options);
+        if (!EvalFunc.class.isAssignableFrom(PigContext.resolveClassName(spec.getClassName()))) {
+            throw new Failures.Plain("`" + name + "` is no EvalFunc");
         }
+        plan(spec);
     }
 
     @Override
@@ -71,16 +65,6 @@ final class Call implements Session.Handle {
     private void plan(FuncSpec spec) throws IOException {
         LogicalExpressionPlan plan = new LogicalExpressionPlan();
         planned = new UserFuncExpression(plan, spec, standIns(plan));
-        planned.getFieldSchema();
-    }
-
-    private void planInvocation(String name) throws IOException {
-        boolean isStatic = name.startsWith(STATIC_METHOD);
-        String path = name.substring((isStatic ? STATIC_METHOD : INSTANCE_METHOD).length());
-        int dot = path.lastIndexOf('.');
-        LogicalExpressionPlan plan = new LogicalExpressionPlan();
-        planned = new UserFuncExpression(plan, new FuncSpec(InvokerGenerator.class.getName()), standIns(plan), false,
-                true, isStatic, path.substring(0, Math.max(dot, 0)), path.substring(dot + 1));
         planned.getFieldSchema();
     }
 

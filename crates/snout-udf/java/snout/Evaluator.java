@@ -46,8 +46,7 @@ final class Evaluator {
         if (grouped && function instanceof Algebraic && input != null && input.size() == 1) {
             Algebraic algebraic = (Algebraic) function;
             for (String stage : new String[] {algebraic.getInitial(), algebraic.getIntermed(), algebraic.getFinal()}) {
-                FuncSpec named = new FuncSpec(stage);
-                stages.add(make(named.getCtorArgs() == null ? new FuncSpec(stage, spec.getCtorArgs()) : named));
+                stages.add(make(new FuncSpec(new FuncSpec(stage).getClassName(), spec.getCtorArgs())));
             }
         }
     }

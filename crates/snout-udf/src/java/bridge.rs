@@ -21,6 +21,7 @@ const FILES: &[(&str, &str)] = embedded![
     "snout/Evaluator.java",
     "snout/Failures.java",
     "snout/Host.java",
+    "snout/Invocation.java",
     "snout/Load.java",
     "snout/Reply.java",
     "snout/Request.java",

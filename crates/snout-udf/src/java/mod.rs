@@ -11,4 +11,5 @@ mod storage;
 pub use install::install_pig;
 pub use locate::pig_class_path;
 pub(crate) use session::Session;
+pub(crate) use storage::JavaCodec;
 pub use storage::{JavaLoader, JavaStorer};

@@ -27,9 +27,8 @@ pub(super) struct Handle {
 }
 
 impl Session {
-    pub(crate) fn open(setup: Arc<Setup>) -> Result<Session, Error> {
-        let runs_here = |registration: &&Registration| registration.language.is_some();
-        let scripts: Vec<_> = setup.registrations.iter().filter(runs_here).cloned().collect();
+    /// `scripts` are the registrations that no other host runs.
+    pub(crate) fn open(setup: Arc<Setup>, scripts: Vec<Registration>) -> Result<Session, Error> {
         let mut jvm = Jvm::take(&setup, scripts.clone())?;
         let mut jars = expand(setup.class_path.iter().cloned());
         jars.retain(|jar| !jvm.class_path.contains(jar));
@@ -86,11 +85,8 @@ impl Session {
         if name.starts_with("org.apache.pig.piggybank.") {
             return Error::unavailable("piggybank's jar is not on the class path; REGISTER it");
         }
-        let may_supply = |registration: &Registration| {
-            registration.namespace.as_ref().is_none_or(|namespace| name.starts_with(&format!("{namespace}.")))
-        };
-        let causes =
-            self.setup.registrations.iter().zip(&self.failures).filter(|(registration, _)| may_supply(registration));
+        let all = self.setup.registrations.iter().zip(&self.failures);
+        let causes = all.filter(|(registration, _)| registration.within(name).is_some());
         let cause = causes.rev().find_map(|(_, failure)| failure.clone());
         cause.unwrap_or(Error { message: format!("no registered jar or script has `{name}`"), ..error })
     }
@@ -117,7 +113,7 @@ fn register(jvm: &mut Jvm, setup: &Setup, registration: &Registration) -> Result
         ErrorKind::Unavailable => Error::unavailable(format!(
             "the class path lacks a jar that `{language}` needs; `snout setup java` fetches one that works\n{error}"
         )),
-        _ => Error { message: format!("REGISTER of `{path}` fails: {error}"), ..error },
+        _ => error.in_registration(path),
     })?;
     read.iter().for_each(|file| jvm.watch(Path::new(&file.to_string())));
     Ok(())

@@ -1,4 +1,4 @@
-//! LoadFuncs and StoreFuncs, which read and write their files themselves through Hadoop.
+//! LoadFuncs and StoreFuncs, which reach their files through Hadoop, and the serialisers of STREAM.
 
 use std::path::Path;
 use std::sync::Arc;
@@ -70,5 +70,22 @@ impl JavaStorer {
 
     pub fn finish(self) -> Result<(), Error> {
         self.handle.tell("finish").map(drop).map_err(|error| error.of(&self.class))
+    }
+}
+
+/// A PigToStream or StreamToPig.
+pub(crate) struct JavaCodec {
+    class: Name,
+    handle: Handle,
+}
+
+impl JavaCodec {
+    pub(crate) fn new(java: &Arc<Session>, class: &str, options: &[String], writes: bool) -> Result<Self, Error> {
+        let handle = java.make("codec", class, options, |request| request.value(&Value::Boolean(writes)))?;
+        Ok(JavaCodec { class: class.into(), handle })
+    }
+
+    pub(crate) fn convert(&self, verb: &str, rows: &Bag) -> Result<Vec<Value>, Error> {
+        self.handle.ask(verb, |request| request.rows(rows.rows())).map_err(|error| error.of(&self.class))
     }
 }

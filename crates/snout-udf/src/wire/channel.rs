@@ -4,21 +4,21 @@ use std::hash::{BuildHasher, RandomState};
 use std::io::{self, BufRead, BufReader, Write};
 use std::process::Command;
 use std::sync::atomic::Ordering;
-use std::sync::mpsc::{self, Receiver, RecvTimeoutError, SyncSender};
+use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
 use std::thread;
 use std::time::Instant;
 
 use snout_data::Value;
 
 use super::values::{Request, decode};
-use crate::process::{POLL, Process, feeder};
+use crate::process::{POLL, Process};
 use crate::{Error, ErrorKind, Setup};
 
 pub(crate) struct Channel {
     /// What messages call the child.
     name: &'static str,
     process: Process,
-    requests: SyncSender<Vec<u8>>,
+    requests: Sender<Vec<u8>>,
     replies: Receiver<Vec<u8>>,
     /// Why the child is gone, if it is.
     lost: Option<Error>,
@@ -29,7 +29,7 @@ impl Channel {
     pub(crate) fn open(name: &'static str, mut command: Command, setup: &Setup) -> Result<Channel, Error> {
         let marker = format!("~{:016x}", RandomState::new().hash_one(name));
         command.arg(&marker).current_dir(&setup.working_folder);
-        let (process, input, output) = Process::spawn(&mut command, setup.echo).map_err(|error| {
+        let (process, mut input, output) = Process::spawn(&mut command, setup.echo).map_err(|error| {
             Error::unavailable(format!("cannot start `{}`: {error}", command.get_program().display()))
         })?;
         let ((sender, replies), echo) = (mpsc::channel(), process.echo.clone());
@@ -43,7 +43,10 @@ impl Channel {
             while next_reply(&mut output, marker.as_bytes(), &mut print).is_ok_and(|reply| sender.send(reply).is_ok()) {
             }
         });
-        Ok(Channel { name, process, requests: feeder(input), replies, lost: None })
+        // A child that does not read must not keep the caller from seeing that it is cancelled.
+        let (requests, unwritten) = mpsc::channel::<Vec<u8>>();
+        thread::spawn(move || unwritten.iter().try_for_each(|request| input.write_all(&request)));
+        Ok(Channel { name, process, requests, replies, lost: None })
     }
 
     pub(crate) fn is_alive(&mut self) -> bool {

@@ -1,0 +1,76 @@
+//! Turns rows into a command's input, and its lines into rows.
+
+use snout_data::{Bag, BagBuilder, Value};
+use snout_functions::storage::options::PigStorageOptions;
+use snout_plan::StreamEnd;
+
+use crate::java::JavaCodec;
+use crate::{Error, Hosts};
+
+pub(super) enum Codec {
+    /// PigStreaming, with its delimiter.
+    Delimited(u8),
+    Java(JavaCodec),
+}
+
+impl Codec {
+    pub(super) fn new(hosts: &Hosts, end: Option<&StreamEnd>, writes: bool) -> Result<Codec, Error> {
+        let Some((class, options)) = end.and_then(|end| end.using.as_ref()) else { return Ok(Codec::Delimited(b'\t')) };
+        if class.trim_start_matches("org.apache.pig.builtin.") == "PigStreaming" {
+            return PigStorageOptions::new(options)
+                .map(|options| Codec::Delimited(options.delimiter))
+                .map_err(Error::failed);
+        }
+        let codec = hosts.java().and_then(|java| JavaCodec::new(java, class, options, writes));
+        codec.map(Codec::Java).map_err(|error| error.of(class))
+    }
+
+    pub(super) fn write(&self, rows: &Bag) -> Result<Vec<u8>, Error> {
+        let mut block = Vec::new();
+        match self {
+            Codec::Java(codec) => {
+                codec.convert("serialize", rows)?.iter().for_each(|bytes| bytes.write_text(&mut block))
+            }
+            Codec::Delimited(delimiter) => {
+                for row in rows.rows() {
+                    for (index, cell) in row.iter().enumerate() {
+                        cell.write_text(&mut block);
+                        block.push(if index + 1 == row.len() { b'\n' } else { *delimiter });
+                    }
+                }
+            }
+        }
+        Ok(block)
+    }
+
+    pub(super) fn read(&self, block: &[u8]) -> Result<Bag, Error> {
+        let bytearray = |bytes: &[u8]| Value::Bytearray(bytes.into());
+        match self {
+            Codec::Java(codec) => {
+                let rows = codec.convert("deserialize", &Bag::of_cells(lines(block).map(bytearray).collect()))?;
+                Ok(rows
+                    .into_iter()
+                    .filter_map(|row| if let Value::Tuple(row) = row { Some(row) } else { None })
+                    .collect())
+            }
+            Codec::Delimited(delimiter) => {
+                let mut rows = BagBuilder::default();
+                for line in lines(block) {
+                    let fields = line.split(|byte| byte == delimiter);
+                    rows.push(fields.map(|field| if field.is_empty() { Value::Null } else { bytearray(field) }));
+                }
+                Ok(rows.finish())
+            }
+        }
+    }
+}
+
+/// A line ends with LF, CR or both.
+fn lines(mut rest: &[u8]) -> impl Iterator<Item = &[u8]> {
+    std::iter::from_fn(move || {
+        let (line, ending) = rest.split_at(memchr::memchr2(b'\n', b'\r', rest).unwrap_or(rest.len()));
+        let is_line = !rest.is_empty();
+        rest = ending.strip_prefix(b"\r\n").or(ending.get(1..)).unwrap_or_default();
+        is_line.then_some(line)
+    })
+}

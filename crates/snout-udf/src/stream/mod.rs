@@ -1,0 +1,208 @@
+//! STREAM: rows go through a command as lines.
+
+mod codec;
+mod folder;
+
+use std::fs::File;
+use std::io::{self, Read, Write};
+use std::path::PathBuf;
+use std::process::Command;
+use std::sync::Arc;
+use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender, SyncSender};
+use std::{env, thread};
+
+use codec::Codec;
+use folder::Folder;
+use snout_data::Bag;
+use snout_plan::{Stream, StreamEnd};
+
+use crate::process::{POLL, Process};
+use crate::{Error, Hosts, Setup};
+
+const BLOCK_BYTES: usize = 1 << 18;
+const LONGEST_LINE: usize = 512 << 20;
+
+/// One STREAM under way. After each [`push`](Self::push), and after [`close`](Self::close), the caller takes rows from
+/// [`pull`](Self::pull) until there are none. So neither side can fill a pipe and wait for the other.
+pub struct Streamed {
+    setup: Arc<Setup>,
+    command: String,
+    writer: Codec,
+    reader: Codec,
+    input_file: Option<PathBuf>,
+    output_file: Option<PathBuf>,
+    /// As under Pig, a command that gets no rows is never started.
+    has_rows: bool,
+    running: Option<Running>,
+    folder: Folder,
+}
+
+struct Running {
+    process: Process,
+    /// It is gone once the input is closed.
+    blocks: Option<Sender<Vec<u8>>>,
+    events: Receiver<Event>,
+    /// Whether a block is on its way to the command.
+    is_writing: bool,
+    has_exited: bool,
+}
+
+enum Event {
+    Written,
+    Lines(Vec<u8>),
+    Broken(io::Error),
+}
+
+impl Streamed {
+    pub(crate) fn new(hosts: &Hosts, setup: &Arc<Setup>, stream: &Stream) -> Result<Streamed, Error> {
+        let (input, output) = (stream.inputs.first(), stream.outputs.first());
+        let folder = Folder::prepare(setup, stream)?;
+        let file = |end: Option<&StreamEnd>| Some(folder.path().join(end?.file.as_ref()?));
+        Ok(Streamed {
+            setup: setup.clone(),
+            command: stream.command.clone(),
+            writer: Codec::new(hosts, input, true)?,
+            reader: Codec::new(hosts, output, false)?,
+            input_file: file(input),
+            output_file: file(output),
+            has_rows: false,
+            running: None,
+            folder,
+        })
+    }
+
+    pub fn push(&mut self, rows: &Bag) -> Result<(), Error> {
+        if rows.is_empty() {
+            return Ok(());
+        }
+        let block = self.writer.write(rows)?;
+        let is_first = !std::mem::replace(&mut self.has_rows, true);
+        if let Some(path) = &self.input_file {
+            let file = File::options().create(true).write(true).truncate(is_first).append(!is_first).open(path);
+            return file.and_then(|mut file| file.write_all(&block)).map_err(|error| self.broken(&error));
+        }
+        if is_first {
+            self.start()?;
+        }
+        if let Some(running) = &mut self.running {
+            running.is_writing = running.blocks.as_ref().is_some_and(|blocks| blocks.send(block).is_ok());
+        }
+        Ok(())
+    }
+
+    /// Says that no more rows will come.
+    pub fn close(&mut self) -> Result<(), Error> {
+        if self.has_rows && self.input_file.is_some() {
+            self.start()?;
+        }
+        if let Some(running) = &mut self.running {
+            running.blocks = None;
+        }
+        Ok(())
+    }
+
+    /// Rows of bytearrays, or `None` once the command wants more input or has ended well.
+    pub fn pull(&mut self) -> Result<Option<Bag>, Error> {
+        while let Some(running) = self.running.as_mut().filter(|running| running.is_writing || running.blocks.is_none())
+        {
+            if self.setup.is_cancelled() {
+                return Err(Error::cancelled());
+            }
+            match running.events.recv_timeout(POLL) {
+                Ok(Event::Written) => running.is_writing = false,
+                Ok(Event::Lines(lines)) => return self.reader.read(&lines).map(Some),
+                Ok(Event::Broken(error)) => return Err(self.broken(&error)),
+                Err(RecvTimeoutError::Timeout) => {}
+                Err(RecvTimeoutError::Disconnected) => self.await_exit()?,
+            }
+        }
+        Ok(None)
+    }
+
+    fn start(&mut self) -> Result<(), Error> {
+        let spawned = Process::spawn(&mut self.shell(), self.setup.echo);
+        let (process, mut input, mut output) = spawned.map_err(|error| self.broken(&error))?;
+        let ((blocks, unwritten), (tell, events)) = (mpsc::channel::<Vec<u8>>(), mpsc::sync_channel(2));
+        let written = tell.clone();
+        thread::spawn(move || {
+            unwritten.iter().try_for_each(|block| {
+                // A command such as `head` may stop reading. Its exit status tells whether that is a failure.
+                _ = input.write_all(&block);
+                written.send(Event::Written)
+            })
+        });
+        let is_wanted = self.output_file.is_none();
+        thread::spawn(
+            move || if is_wanted { send_lines(output, &tell) } else { _ = io::copy(&mut output, &mut io::sink()) },
+        );
+        self.running = Some(Running { process, blocks: Some(blocks), events, is_writing: false, has_exited: false });
+        Ok(())
+    }
+
+    /// Waits a little for a command whose output has ended, and then turns to its output file, if it has one.
+    fn await_exit(&mut self) -> Result<(), Error> {
+        let Some(running) = &mut self.running else { return Ok(()) };
+        let Some(status) = running.process.exited() else {
+            thread::sleep(POLL / 10);
+            return Ok(());
+        };
+        if !status.success() {
+            return Err(Error::failed(format!("the command `{}` {}", self.command, running.process.obituary())));
+        }
+        match self.output_file.as_ref().filter(|_| !std::mem::replace(&mut running.has_exited, true)) {
+            Some(path) => {
+                let name = path.strip_prefix(self.folder.path()).unwrap_or(path).display();
+                let file = File::open(path).map_err(|error| {
+                    Error::failed(format!("the command `{}` left no output in `{name}`: {error}", self.command))
+                })?;
+                let (tell, events) = mpsc::sync_channel(2);
+                running.events = events;
+                thread::spawn(move || send_lines(file, &tell));
+            }
+            None => self.running = None,
+        }
+        Ok(())
+    }
+
+    fn shell(&self) -> Command {
+        let mut shell = Command::new(if cfg!(windows) { "cmd" } else { "bash" });
+        match cfg!(windows) {
+            true => shell.args(["/C", &self.command]),
+            false => shell.args(["-c", &format!("exec {}", self.command)]),
+        };
+        let path = env::var_os("PATH").unwrap_or_default();
+        let searched = env::join_paths(env::split_paths(&path).chain([self.folder.path().to_owned()]));
+        let properties = &self.setup.properties;
+        let passed = properties.get("pig.streaming.environment").into_iter().flat_map(|names| names.split(','));
+        shell.current_dir(self.folder.path()).env("PATH", searched.unwrap_or(path));
+        shell.envs(passed.filter_map(|name| properties.get_key_value(name)));
+        shell
+    }
+
+    fn broken(&self, error: &io::Error) -> Error {
+        Error::failed(format!("cannot stream through `{}`: {error}", self.command))
+    }
+}
+
+/// Sends blocks of whole lines until the end, or until nobody listens.
+fn send_lines(mut output: impl Read, tell: &SyncSender<Event>) {
+    let (mut pending, mut block) = (Vec::new(), vec![0; BLOCK_BYTES]);
+    let last = loop {
+        let fresh = match output.read(&mut block) {
+            Ok(0) => break Event::Lines(pending),
+            Ok(length) => &block[..length],
+            Err(error) if error.kind() == io::ErrorKind::Interrupted => continue,
+            Err(error) => break Event::Broken(error),
+        };
+        let whole = memchr::memrchr(b'\n', fresh).map_or(0, |end| end + 1);
+        pending.extend_from_slice(&fresh[..whole]);
+        if whole > 0 && tell.send(Event::Lines(std::mem::take(&mut pending))).is_err() {
+            return;
+        }
+        pending.extend_from_slice(&fresh[whole..]);
+        if pending.len() > LONGEST_LINE {
+            break Event::Broken(io::Error::other(format!("it wrote a line of more than {} MiB", LONGEST_LINE >> 20)));
+        }
+    };
+    _ = tell.send(last);
+}
