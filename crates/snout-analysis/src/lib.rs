@@ -3,6 +3,8 @@
 //! [`analyze`] walks the whole script on every edit, which is cheap. Parsing and checking, which are not, happen in
 //! queries that are keyed on one statement's text and on the schemas that it reads.
 
+#![cfg_attr(not(test), deny(clippy::disallowed_methods, clippy::disallowed_types))]
+
 mod analysis;
 mod database;
 mod environment;
@@ -23,6 +25,7 @@ pub use names::{Mention, mentions};
 pub use needs::{Answer, Answers, FileRole, Need, SourceFile};
 pub use settings::{Declared, ParameterSource, Settings};
 pub use statement::Statement;
+pub use wording::nearest;
 
 #[salsa::tracked(returns(ref), no_eq)]
 pub fn analyze(db: &dyn salsa::Database, script: Script) -> Analysis {

@@ -8,7 +8,7 @@ const LISTED_ITEMS: usize = 12;
 const SHOWN_CHARACTERS: usize = 60;
 
 /// The candidate that the user most likely meant: the same but for case, or a slip of a letter or two away.
-pub(crate) fn nearest<'a>(written: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
+pub fn nearest<'a>(written: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
     let wanted = written.to_ascii_lowercase();
     let allowed = (wanted.len() / 3).min(3);
     let close = candidates

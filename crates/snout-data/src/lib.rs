@@ -1,5 +1,7 @@
 //! Pig's types, schemas and values.
 
+#![cfg_attr(not(test), deny(clippy::disallowed_methods, clippy::disallowed_types))]
+
 mod calendar;
 mod cast;
 mod iso_date;

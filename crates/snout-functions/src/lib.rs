@@ -1,5 +1,7 @@
 //! The catalogue of Pig's built-in and piggybank functions, and the signatures of its loaders and storers.
 
+#![cfg_attr(not(test), deny(clippy::disallowed_methods, clippy::disallowed_types))]
+
 mod aggregate;
 mod builtin;
 mod call;

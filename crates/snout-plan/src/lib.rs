@@ -2,6 +2,8 @@
 //!
 //! The checker writes it and the executor reads it. It is owned data, so a run holds no lock on the database.
 
+#![cfg_attr(not(test), deny(clippy::disallowed_methods, clippy::disallowed_types))]
+
 mod expression;
 mod operator;
 

@@ -3,8 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use snout_analysis::{Answer, FileRole, Need, SourceFile};
-use snout_plan::StorageCall;
-use snout_storage::{FileError, FileSystem};
+use snout_storage::{FileError, FileSystem, stored_schema};
 
 use crate::{Buffers, Context, ReadError, absolute, read_source, shell};
 
@@ -34,7 +33,8 @@ impl Context {
             Need::Command(line) if self.trust => shell::backtick(line, &self.working_folder),
             Need::Command(_) => Answer::Withheld,
             Need::StoredSchema { path, loader, folder } => {
-                first_present(views.iter().map(|files| stored_schema(files, path, loader, folder.as_deref())))
+                let found = views.iter().map(|files| stored_schema(files, path, folder.as_deref(), loader));
+                first_present(found.map(|schema| schema.map_or_else(answer_for, Answer::Schema)))
             }
             Need::Presence { path, folder } => {
                 let starts = [None, folder.as_deref()];
@@ -84,13 +84,9 @@ fn read(path: PathBuf, buffers: &Buffers) -> Answer {
     }
 }
 
-fn stored_schema(files: &FileSystem, path: &str, _loader: &StorageCall, folder: Option<&Path>) -> Answer {
-    files.inputs(path, folder).map_or_else(answer_for, |_| Answer::Schema(None))
-}
-
 fn answer_for(error: FileError) -> Answer {
     match error {
-        FileError::Missing(_) | FileError::NoMatch(_) | FileError::Hidden(_) => Answer::Absent,
+        absent if absent.is_absent() => Answer::Absent,
         FileError::Remote(_) | FileError::Unsupported(_) => Answer::Withheld,
         other => Answer::Failed(other.to_string().into()),
     }

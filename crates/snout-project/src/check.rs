@@ -12,6 +12,8 @@ use snout_syntax::{Diagnostic, FileId, Span, TextRange, TextSize};
 
 use crate::{Buffers, ConfigError, DiscoveryError, FoundScript, STACK_BYTES, Workspace, load, read_source};
 
+const NOT_TEXT: &str = "not-text";
+
 /// A diagnostic, with the files that its spans lie in.
 #[derive(Clone, Debug)]
 pub struct Finding {
@@ -64,9 +66,9 @@ fn not_text(text: &str) -> Option<Diagnostic> {
     let at = Span { file: FileId::SCRIPT, range: TextRange::default() };
     Some(match text.starts_with("\u{fffd}\u{fffd}") && nuls * 3 > text.len() {
         true => {
-            Diagnostic::error("not-text", at, "this file is in UTF-16, which Pig cannot read").note("save it as UTF-8")
+            Diagnostic::error(NOT_TEXT, at, "this file is in UTF-16, which Pig cannot read").note("save it as UTF-8")
         }
-        false => Diagnostic::error("not-text", at, "this file holds binary data, not a Pig script"),
+        false => Diagnostic::error(NOT_TEXT, at, "this file holds binary data, not a Pig script"),
     })
 }
 
@@ -126,9 +128,11 @@ fn report(db: &mut Database, workspace: &Workspace, path: &Path, buffers: &Buffe
     };
     let script = load(db, &context, text, buffers);
     let analysis = analyze(db, script);
+    let findings = Finding::of(analysis, &analysis.diagnostics);
+    let is_text = !findings.iter().any(|finding| finding.diagnostic.code == NOT_TEXT);
     Ok(Report {
-        findings: Finding::of(analysis, &analysis.diagnostics),
-        hidden: analysis.hidden.iter().map(|(cause, _)| cause.clone()).collect(),
+        findings,
+        hidden: analysis.hidden.iter().filter(|_| is_text).map(|(cause, _)| cause.clone()).collect(),
         includes: analysis.files.iter().map(|file| file.path.clone()).filter(|other| **other != *path).collect(),
     })
 }

@@ -14,7 +14,6 @@ mod paths;
 mod run;
 mod shell;
 mod source;
-mod spelling;
 mod workspace;
 
 pub use check::{Checked, Finding, check};
@@ -25,7 +24,6 @@ pub use needs::{load, outdated, record, settle, unanswered};
 pub use paths::absolute;
 pub use run::{Console, Preview, PreviewOptions, Rows, RunOptions, Stopped, preview, run};
 pub use source::{Buffers, MAX_SOURCE_BYTES, ReadError, read_source, read_source_from};
-pub use spelling::nearest;
 pub use workspace::Workspace;
 
 /// The stack of a thread that analyses. Expressions are checked by recursion, up to the stated limit of nesting.

@@ -1,6 +1,8 @@
 //! From a script's text to typed statements, in Pig's own stages: substitute parameters, cut the text as Grunt
 //! does, and parse each statement alone.
 
+#![cfg_attr(not(test), deny(clippy::disallowed_methods, clippy::disallowed_types))]
+
 pub mod ast;
 mod cut;
 mod diagnostic;

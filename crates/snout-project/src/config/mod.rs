@@ -8,11 +8,11 @@ use std::sync::Arc;
 
 pub(crate) use keys::ScriptKeys;
 use keys::TopLevel;
-use snout_analysis::SourceFile;
+use snout_analysis::{SourceFile, nearest};
 use snout_syntax::{Diagnostic, FileId, Span, TextRange, TextSize};
 use values::Patterns;
 
-use crate::{ReadError, nearest, read_source};
+use crate::{ReadError, read_source};
 
 pub const CONFIG_FILE: &str = "snout.toml";
 

@@ -75,7 +75,7 @@ impl Run<'_> {
             }
         }
         let nodes: Vec<_> = reached().filter_map(executed_node).collect();
-        if session.is_final(&nodes) {
+        if !nodes.is_empty() && session.is_final(&nodes) {
             session.check_support(&nodes)?;
         }
         // A command may remove an output, so only the STOREs before the first one are certain.

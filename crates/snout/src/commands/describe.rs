@@ -4,8 +4,8 @@ use std::io::{BufWriter, Write};
 use std::path::PathBuf;
 
 use clap::Args;
-use snout_analysis::{Analysis, Database, analyze};
-use snout_project::{Buffers, Finding, Workspace, load, nearest};
+use snout_analysis::{Analysis, Database, analyze, nearest};
+use snout_project::{Buffers, Finding, Workspace, load};
 
 use crate::arguments::{Assumptions, PigFlags, read_script};
 use crate::exit::{Outcome, Status, Stop, written};

@@ -3,15 +3,16 @@
 use std::io::Write;
 
 use clap::Args;
+use snout_analysis::nearest;
 use snout_functions::functions;
 use snout_functions::storage::storages;
-use snout_project::nearest;
 
 use crate::exit::{Outcome, Status, Stop, written};
 use crate::render;
 
 /// Pages of the manual in which each entry has the heading `## NAME: title`.
-const PAGES: [&str; 1] = [include_str!("../../../../docs/pig-errors.md")];
+const PAGES: [&str; 2] =
+    [include_str!("../../../../docs/diagnostics.md"), include_str!("../../../../docs/pig-errors.md")];
 
 #[derive(Args)]
 pub(crate) struct Arguments {

@@ -3,6 +3,7 @@
 use std::io::{self, Write};
 
 use annotate_snippets::{AnnotationKind, Element, Group, Level, Origin, Renderer, Snippet};
+use anstream::adapter::strip_str;
 use anstream::{AutoStream, ColorChoice};
 use snout_project::Finding;
 use snout_syntax::{Diagnostic, Severity, Span, TextSize};
@@ -37,7 +38,11 @@ impl Terminal {
     pub(crate) fn findings(&mut self, findings: &[Finding], out: &mut impl Write) -> io::Result<()> {
         for finding in findings {
             let group = self.group(finding);
-            writeln!(out, "{}\n", self.renderer.render(&[group]))?;
+            // An excerpt from the middle of a line has its place above it, and then an empty heading of its own.
+            let is_empty_heading = |line: &str| line.contains(":::") && strip_str(line).to_string().trim() == ":::";
+            let rendered = self.renderer.render(&[group]);
+            rendered.lines().filter(|line| !is_empty_heading(line)).try_for_each(|line| writeln!(out, "{line}"))?;
+            writeln!(out)?;
         }
         Ok(())
     }

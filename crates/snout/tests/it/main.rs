@@ -1,4 +1,11 @@
 //! Tests of the `snout` binary. They share one test binary, since each would take long to link.
 
+mod check;
 mod conformance;
+mod describe;
+mod example;
+mod explain;
+#[cfg(unix)]
+mod launcher;
+mod run;
 mod sandbox;

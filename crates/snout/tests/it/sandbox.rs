@@ -11,6 +11,13 @@ pub(crate) fn repository() -> &'static Path {
     Path::new(env!("CARGO_MANIFEST_DIR")).ancestors().nth(2).unwrap()
 }
 
+/// All the files in and below a folder, in order.
+pub(crate) fn files_in(folder: &Path) -> Vec<PathBuf> {
+    let mut entries: Vec<_> = fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path()).collect();
+    entries.sort();
+    entries.into_iter().flat_map(|path| if path.is_dir() { files_in(&path) } else { vec![path] }).collect()
+}
+
 pub(crate) struct Sandbox(TempDir);
 
 #[derive(Debug)]
@@ -53,6 +60,18 @@ impl Sandbox {
 
     pub(crate) fn snout(&self, arguments: &str) -> Output {
         Output::of(&mut self.command(arguments))
+    }
+
+    /// Runs it with its standard output going into a pipe that nobody reads any more.
+    pub(crate) fn snout_without_reader(&self, arguments: &str) -> Output {
+        let (_, writer) = std::io::pipe().unwrap();
+        Output::of(self.command(arguments).stdout(writer))
+    }
+
+    /// The part files of an output, joined.
+    pub(crate) fn stored(&self, folder: &str) -> String {
+        let is_part = |path: &PathBuf| path.file_name().unwrap().to_string_lossy().starts_with("part-");
+        files_in(&self.path(folder)).into_iter().filter(is_part).map(|path| fs::read_to_string(path).unwrap()).collect()
     }
 }
 

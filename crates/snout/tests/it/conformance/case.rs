@@ -1,9 +1,9 @@
 //! Reads the case files. See tests/conformance/README.md.
 
 use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
-use crate::sandbox::{Sandbox, repository};
+use crate::sandbox::{Sandbox, files_in, repository};
 
 pub(super) const SCRIPT: &str = "script.pig";
 
@@ -33,13 +33,6 @@ pub(super) fn read_all() -> Vec<Case> {
         });
     }
     cases
-}
-
-/// All the files in and below a folder, in order.
-pub(super) fn files_in(folder: &Path) -> Vec<PathBuf> {
-    let mut entries: Vec<_> = fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path()).collect();
-    entries.sort();
-    entries.into_iter().flat_map(|path| if path.is_dir() { files_in(&path) } else { vec![path] }).collect()
 }
 
 fn read_cases(topic: &str, text: &str) -> Vec<Case> {

@@ -11,9 +11,9 @@ use regex::Regex;
 use snout_analysis::{Database, ParameterSource, analyze};
 use snout_project::{Buffers, Finding, Options, Workspace, load, read_source};
 
-use super::case::{Case, SCRIPT, files_in};
+use super::case::{Case, SCRIPT};
 use super::compare::{self, Order, printable};
-use crate::sandbox::Sandbox;
+use crate::sandbox::{Sandbox, files_in};
 
 /// The numbers by which users know Pig's errors.
 const WELL_KNOWN_ERRORS: [u16; 7] = [1025, 1039, 1045, 1052, 1070, 1108, 1128];

@@ -1,0 +1,95 @@
+use std::path::{Path, PathBuf};
+use std::{env, fs};
+
+use snout_analysis::ParameterSource;
+use snout_project::{Options, Workspace, json_schema};
+
+use crate::Project;
+
+fn docs(name: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("../../docs").join(name)
+}
+
+/// The text that the error points at, and all that it says.
+fn mistake(config: &str) -> (String, String) {
+    let project = Project::new(&[("snout.toml", config)]);
+    let found = Workspace::new(Options::default()).context(&project.path("a.pig")).unwrap_err().diagnostic;
+    let words = [found.message].into_iter().chain(found.fixes.into_iter().map(|fix| fix.title)).chain(found.notes);
+    (config[found.at.range].to_owned(), words.collect::<Vec<_>>().join("; "))
+}
+
+#[test]
+fn the_json_schema_is_current() {
+    if env::var_os("UPDATE_EXPECT").is_some() {
+        fs::write(docs("snout.schema.json"), json_schema()).unwrap();
+    }
+    let parsed = |text: &str| serde_json::from_str::<serde_json::Value>(text).unwrap();
+    let written = fs::read_to_string(docs("snout.schema.json")).unwrap();
+    assert!(parsed(&written) == parsed(&json_schema()), "run this test with UPDATE_EXPECT=1");
+}
+
+#[test]
+fn the_manuals_example_is_read_as_it_says() {
+    let manual = fs::read_to_string(docs("configuration.md")).unwrap();
+    let example = manual.split("```toml").nth(1).unwrap().split("```").next().unwrap();
+    let project = Project::new(&[("snout.toml", example)]);
+    let context = project.context("monthly/report.pig");
+    let value = |name: &str, value: &str| ParameterSource::Value(name.into(), value.into());
+    let file = ParameterSource::File(project.path("conf/dev.params").display().to_string());
+    assert_eq!(
+        context.settings.parameters,
+        [file, value("DAY", "2024-03-01"), value("REDUCERS", "20"), value("DAY", "2024-03")]
+    );
+    assert_eq!(context.working_folder, project.path(""));
+    assert_eq!(context.mappings["hdfs://warehouse/shop"], project.path("samples/shop"));
+    assert_eq!(context.settings.declared.functions["com.example.udf.Country"], "country:chararray");
+    assert_eq!(project.context("monthly/old/report.pig").settings.parameters.len(), 3);
+}
+
+#[test]
+fn an_unknown_key_gets_the_nearest_at_any_depth() {
+    for (config, key, meant) in [
+        ("param_files = []", "param_files", "param-files"),
+        ("[schemas.table]", "table", "tables"),
+        ("[[override]]\nscripts = []\nparam = {}", "param", "params"),
+    ] {
+        assert_eq!(mistake(config), (key.into(), format!("unknown key `{key}`; write `{meant}`")));
+    }
+    assert!(mistake("colour = 1").1.contains("the keys here are `exclude`, `override`"));
+}
+
+#[test]
+fn a_file_cannot_grant_trust() {
+    assert!(mistake("trust = true").1.contains("trust never comes from a file"));
+}
+
+#[test]
+fn a_bad_value_is_pointed_at() {
+    for (config, at, said) in [
+        ("params.RATE = 1.50", "1.50", "in quotes"),
+        ("params.DAY = 2024-03-01", "2024-03-01", "in quotes"),
+        ("[properties]\npig.exec = 1", "pig", "dots needs quotes"),
+        ("exclude = ['a[']", "['a[']", "glob"),
+        ("schemas.tables.t = 'id:integer'", "'id:integer'", "not a Pig schema"),
+        ("[[override]]\nparams = {}", "[[override]]", "missing key `scripts`"),
+    ] {
+        let (found, message) = mistake(config);
+        assert!(found == at && message.contains(said), "{config}: {found}: {message}");
+    }
+}
+
+#[test]
+fn a_byte_order_mark_and_crlf_change_nothing() {
+    let project = Project::new(&[("snout.toml", "\u{feff}[params]\r\nA = 'x'\r\n")]);
+    assert_eq!(project.context("a.pig").settings.parameters, [ParameterSource::Value("A".into(), "x".into())]);
+}
+
+#[test]
+fn the_nearest_file_applies_alone_and_an_override_is_searched_first() {
+    let inner = "import-paths = ['all']\n[[override]]\nscripts = ['new']\nimport-paths = ['own']";
+    let project = Project::new(&[("snout.toml", "params.A = 1"), ("team/snout.toml", inner)]);
+    let context = project.context("team/new/deep/a.pig");
+    assert_eq!(context.settings.parameters, []);
+    assert_eq!(context.root, project.path("team"));
+    assert_eq!(context.import_paths, [project.path("team/own"), project.path("team/all")]);
+}
