@@ -13,7 +13,7 @@ if MYPY:
 Text = type(b"".decode("ascii"))
 COUNT = struct.Struct(">I")
 EPOCH = datetime(1970, 1, 1)
-FIXED = {ord(tag): struct.Struct(">" + code) for tag, code in zip("ZILD", "?iqd")}
+FIXED = {ord(tag): struct.Struct(">" + code) for tag, code in {"Z": "?", "I": "i", "L": "q", "D": "d"}.items()}
 FLOAT = struct.Struct(">f")
 INSTANT = struct.Struct(">qi")
 NULL, CHARARRAY, BYTEARRAY, TUPLE, BAG, MAP, SINGLE, DATETIME, BIG_INTEGER = bytearray(b"NCA({[FTG")

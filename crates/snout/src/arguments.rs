@@ -29,6 +29,8 @@ pub(crate) enum Command {
     Run(Box<commands::run::Arguments>),
     /// Explain one of Pig's error numbers, a diagnostic, a function or a loader
     Explain(commands::explain::Arguments),
+    /// Fetch what users' functions need in order to run
+    Setup(commands::setup::Arguments),
 }
 
 #[derive(Args)]

@@ -20,6 +20,7 @@ fn main() -> ExitCode {
         Command::Check(arguments) => commands::check::main(arguments),
         Command::Describe(arguments) => commands::describe::main(arguments),
         Command::Run(arguments) => commands::run::main(*arguments),
+        Command::Setup(arguments) => commands::setup::main(arguments),
         Command::Explain(arguments) => commands::explain::main(arguments),
     });
     let outcome = match worker {

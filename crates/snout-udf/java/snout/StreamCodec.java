@@ -3,8 +3,6 @@ package snout;
 import java.io.IOException;
 import org.apache.pig.FuncSpec;
 import org.apache.pig.PigStreamingBase;
-import org.apache.pig.PigToStream;
-import org.apache.pig.StreamToPig;
 import org.apache.pig.data.DataByteArray;
 import org.apache.pig.data.Tuple;
 import org.apache.pig.data.WritableByteArray;
@@ -17,7 +15,8 @@ final class StreamCodec implements Session.Handle {
     StreamCodec(Session session, Request request) throws IOException {
         session.enterTask();
         FuncSpec spec = session.spec(request.text(), request.texts());
-        codec = (Boolean) request.value() ? Session.make(spec, PigToStream.class) : Session.make(spec, StreamToPig.class);
+        Class<?> kind = (Boolean) request.value() ? org.apache.pig.PigToStream.class : org.apache.pig.StreamToPig.class;
+        codec = Session.make(spec, kind);
     }
 
     @Override
@@ -33,13 +32,13 @@ final class StreamCodec implements Session.Handle {
             WritableByteArray bytes = ((PigStreamingBase) codec).serializeToBytes(row);
             return new DataByteArray(bytes.getData(), 0, bytes.getLength());
         }
-        return new DataByteArray(((PigToStream) codec).serialize(row));
+        return new DataByteArray(((org.apache.pig.PigToStream) codec).serialize(row));
     }
 
     private Tuple deserialize(byte[] line) throws IOException {
         if (codec instanceof PigStreamingBase) {
             return ((PigStreamingBase) codec).deserialize(line, 0, line.length);
         }
-        return ((StreamToPig) codec).deserialize(line);
+        return ((org.apache.pig.StreamToPig) codec).deserialize(line);
     }
 }

@@ -4,3 +4,4 @@ pub(crate) mod check;
 pub(crate) mod describe;
 pub(crate) mod explain;
 pub(crate) mod run;
+pub(crate) mod setup;

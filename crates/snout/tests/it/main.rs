@@ -5,7 +5,7 @@ mod conformance;
 mod describe;
 mod example;
 mod explain;
-#[cfg(unix)]
+mod java;
 mod launcher;
 mod run;
 mod sandbox;

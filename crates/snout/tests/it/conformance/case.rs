@@ -78,8 +78,18 @@ impl Case {
         self.flags.iter().any(|own| own == flag)
     }
 
+    fn java_sources(&self) -> Vec<&str> {
+        self.inputs.iter().map(|(name, _)| name.as_str()).filter(|name| name.ends_with(".java")).collect()
+    }
+
     pub(super) fn has_java(&self) -> bool {
-        self.inputs.iter().any(|(name, _)| name.ends_with(".java"))
+        !self.java_sources().is_empty()
+    }
+
+    /// Whether running or checking it with trust may start a JVM.
+    pub(super) fn needs_java(&self) -> bool {
+        let source = self.source.to_lowercase();
+        self.has_java() || ["jython", "jruby", "groovy", "invoke"].iter().any(|mark| source.contains(mark))
     }
 
     /// Pig's flags, as a shell would get them.
@@ -91,7 +101,7 @@ impl Case {
         section(&self.answers, header)
     }
 
-    /// Writes the case's files, and the common data files that it names.
+    /// Writes the case's files, the common data files that it names, and its jar.
     pub(super) fn lay_out(&self) -> Sandbox {
         let sandbox = Sandbox::new(&[]);
         for path in files_in(&folder().join("data")) {
@@ -105,6 +115,9 @@ impl Case {
                 Some(name) => sandbox.write(name, unescape(text)),
                 None => sandbox.write(header, text),
             }
+        }
+        if self.has_java() {
+            sandbox.build_jar("udfs.jar", &self.java_sources());
         }
         sandbox
     }

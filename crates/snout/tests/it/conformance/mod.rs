@@ -38,8 +38,9 @@ fn snout_agrees_with_pig() {
     let only = env::var("CONFORMANCE_ONLY").unwrap_or_default();
     let update = env::var("CONFORMANCE_UPDATE").unwrap_or_default();
     assert!(["", "shrink", "all"].contains(&update.as_str()), "CONFORMANCE_UPDATE is `shrink` or `all`");
-    let cases: Vec<_> = case::read_all().into_iter().filter(|case| case.id.contains(&only)).collect();
+    let mut cases: Vec<_> = case::read_all().into_iter().filter(|case| case.id.contains(&only)).collect();
     assert!(!cases.is_empty(), "no case has `{only}` in its name");
+    let unable: Vec<_> = cases.extract_if(.., |case| case.needs_java() && !crate::java::can_run(&case.id)).collect();
 
     let pool = rayon::ThreadPoolBuilder::new().stack_size(snout_project::STACK_BYTES).build().unwrap();
     let results: BTreeMap<_, _> =
@@ -51,7 +52,8 @@ fn snout_agrees_with_pig() {
     let mut stale = vec![];
     list.retain(|id, expected| {
         let fails = |stage: &String| results.get(id).is_some_and(|failures| failures.contains_key(stage.as_str()));
-        let passing = expected.stages.extract_if(.., |stage| id.contains(&only) && !fails(stage));
+        let was_tried = id.contains(&only) && !unable.iter().any(|case| case.id == *id);
+        let passing = expected.stages.extract_if(.., |stage| was_tried && !fails(stage));
         stale.extend(passing.map(|stage| format!("{id} [{stage}] no longer fails: take it off {LIST}")));
         !expected.stages.is_empty()
     });

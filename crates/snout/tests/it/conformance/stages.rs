@@ -37,10 +37,7 @@ pub(super) fn failures(case: &Case) -> BTreeMap<&'static str, String> {
     ];
     let judged = stages.into_iter().filter_map(|(name, want, stage)| {
         let want = want?;
-        let verdict = match case.has_java() {
-            true => Err("its Java sources must be compiled against Pig's jars".into()),
-            false => catch_unwind(AssertUnwindSafe(|| stage(want))).unwrap_or_else(|_| Err("a panic".into())),
-        };
+        let verdict = catch_unwind(AssertUnwindSafe(|| stage(want))).unwrap_or_else(|_| Err("a panic".into()));
         Some((name, verdict.err()?))
     });
     judged.collect()
@@ -153,7 +150,7 @@ fn message(want: &str, seen: &Seen) -> Verdict {
 fn untrusted(want: &str, case: &Case, sandbox: &Sandbox) -> Verdict {
     let seen = look(case, sandbox, false);
     check("accepted", &seen)?;
-    if SCHEMA_NEEDS_CODE.iter().any(|mark| case.source.contains(mark)) {
+    if case.has_java() || SCHEMA_NEEDS_CODE.iter().any(|mark| case.source.contains(mark)) {
         Ok(())
     } else {
         compare::schemas(want, &seen.schemas)
