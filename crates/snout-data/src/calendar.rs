@@ -27,7 +27,9 @@ pub fn date_of_day(day: i64) -> (i64, i64, i64) {
 }
 
 fn offset_millis(zone: &TimeZone, millis: i64) -> i64 {
-    let second = millis.div_euclid(1000).clamp(Timestamp::MIN.as_second(), Timestamp::MAX.as_second());
+    // Past the library's last year, a year at the same place in an earlier cycle has the same rules.
+    let (second, cycle) = (millis.div_euclid(1000), DAYS_PER_CYCLE * MILLIS_PER_DAY / 1000);
+    let second = if second > 10 * cycle { 10 * cycle + second % cycle } else { second.max(Timestamp::MIN.as_second()) };
     i64::from(zone.to_offset(Timestamp::from_second(second).unwrap_or_default()).seconds()) * 1000
 }
 

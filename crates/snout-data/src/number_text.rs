@@ -92,13 +92,15 @@ impl Binary {
             margin *= 10u8;
             exponent -= 1;
         }
+        // It stops on the upper bound only where its numbers are too large for a long.
+        let stops_on_bound = unit.bits() - margin.trailing_zeros().min(unit.trailing_zeros()).unwrap_or(0) > 59;
         let (mut digits, mut count) = (0u64, 0);
         loop {
             digits = digits * 10 + u64::try_from(&rest / &unit).unwrap_or(0);
             count += 1;
             rest %= &unit;
             let reach = &rest + &margin;
-            let (may_cut, may_raise) = (rest < margin, reach > unit || (reach == unit && unit.bits() > 60));
+            let (may_cut, may_raise) = (rest < margin, reach > unit || (reach == unit && stops_on_bound));
             if count > 1 && (may_cut || may_raise) {
                 let nearer_above = (&rest * 2u8, digits % 2) > (unit, 0);
                 let digits = (digits + u64::from(may_raise && (!may_cut || nearer_above))).to_string();

@@ -7,6 +7,7 @@ mod format;
 mod formats;
 mod registry;
 mod schema_file;
+mod stand_in;
 mod stored_schema;
 mod type_codes;
 

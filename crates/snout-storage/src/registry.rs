@@ -3,12 +3,15 @@
 use snout_functions::storage::Storage;
 use snout_functions::storage::options::{CsvOptions, MultiOptions};
 
+use crate::formats::avro::{AvroFiles, AvroFolder, AvroOptions};
 use crate::formats::binary::{BinaryFiles, BinaryWriter};
 use crate::formats::csv::{self, CsvWriter, Dialect};
 use crate::formats::json::{JsonReader, JsonWriter};
 use crate::formats::multi::ByKey;
+use crate::formats::parquet::{ParquetFiles, ParquetFolder};
 use crate::formats::text::{Pattern, WholeLines};
 use crate::formats::{fixed_width, xml};
+use crate::stand_in::needs_sample;
 use crate::{Delimited, FormatError, LoadSite, Loader, StoreSite, Storer};
 
 /// Makes a loader ready. It reads no file.
@@ -27,6 +30,9 @@ pub fn loader(class: &Storage, site: &LoadSite<'_>) -> Result<Loader, FormatErro
         "CommonLogLoader" => Loader::Lines(Box::new(Pattern::common_log()?)),
         "CombinedLogLoader" => Loader::Lines(Box::new(Pattern::combined_log()?)),
         "FixedWidthLoader" => fixed_width::loader(site)?,
+        "AvroStorage" => Loader::Files(Box::new(AvroFiles::new(AvroOptions::new(class, site.options)?, site))),
+        "ParquetLoader" => Loader::Files(Box::new(ParquetFiles::new(site)?)),
+        name if !needs_sample(class) => return Err(FormatError::Unsupported(format!("snout cannot load with {name}"))),
         name => {
             let advice = "map its input to a local sample under `[mappings]` in snout.toml";
             return Err(FormatError::Unsupported(format!("snout cannot load with {name}; {advice}")));
@@ -49,6 +55,8 @@ pub fn storer(class: &Storage, site: &StoreSite<'_>) -> Result<Storer, FormatErr
         "MultiStorage" => {
             Storer::Files(Box::new(ByKey(MultiOptions::new(site.options).map_err(FormatError::Invalid)?)))
         }
+        "AvroStorage" => Storer::Files(Box::new(AvroFolder::new(AvroOptions::new(class, site.options)?, site)?)),
+        "ParquetStorer" => Storer::Files(Box::new(ParquetFolder::new(site)?)),
         name => return Err(FormatError::Unsupported(format!("snout cannot store with {name}"))),
     })
 }

@@ -7,7 +7,8 @@ use snout_functions::storage::{OwnSchema, Storage};
 use snout_plan::{Class, StorageCall};
 
 use crate::files::split_list;
-use crate::formats::binary;
+use crate::formats::avro::{self, AvroOptions};
+use crate::formats::{binary, csv, parquet};
 use crate::schema_file::{self, SCHEMA_FILE};
 use crate::{FileError, FileSystem, FormatError, InputFile};
 
@@ -22,22 +23,49 @@ pub fn stored_schema(
     folder: Option<&Path>,
     loader: &StorageCall,
 ) -> Result<Option<Schema>, FileError> {
-    let Class::Bundled(class) = loader.class else { return Ok(None) };
-    match class.simple_name() {
+    let call = files.stand_in_loader(loader, path, folder)?;
+    let Class::Bundled(class) = call.class else { return Ok(None) };
+    let is_sample = call.class != loader.class;
+    let schema = match class.simple_name() {
         "BinStorage" => from_first_file(files, path, folder, |file| binary::first_row_schema(file, MOST_BYTES)),
+        "ParquetLoader" => from_first_file(files, path, folder, |file| parquet::file_schema(file).map(Some)),
+        "AvroStorage" => {
+            let options = AvroOptions::new(class, &call.options)?;
+            match &options.schema {
+                Some(schema) => Ok(Some(options.pig_schema(schema)?)),
+                None => from_first_file(files, path, folder, |file| {
+                    options.pig_schema(&avro::file_schema(file, MOST_BYTES)?).map(Some)
+                }),
+            }
+        }
+        "CSVExcelStorage" if is_sample => from_first_file(files, path, folder, csv::header_schema),
         "PigStorage" | "PigStorageSchema" | "CSVExcelStorage" | "IndexedStorage" | "JsonLoader" => {
-            beside_data(files, path, folder, class, &loader.options)
+            beside_data(files, path, folder, class, &call.options)
         }
         name => Err(FileError::Unsupported(format!("snout cannot read the schema that {name} finds"))),
+    };
+    // The real table has a schema, whether or not its sample has.
+    match schema? {
+        None if is_sample => Err(FileError::Unsupported(format!("the sample for `{path}` has no schema"))),
+        schema => Ok(schema),
     }
 }
 
-fn from_first_file(
+impl From<FormatError> for FileError {
+    fn from(error: FormatError) -> FileError {
+        match error {
+            FormatError::Unsupported(message) => FileError::Unsupported(message),
+            _ => FileError::Invalid(error.to_string()),
+        }
+    }
+}
+
+pub(crate) fn from_first_file<T>(
     files: &FileSystem,
     path: &str,
     folder: Option<&Path>,
-    read: impl Fn(&InputFile) -> Result<Option<Schema>, FormatError>,
-) -> Result<Option<Schema>, FileError> {
+    read: impl Fn(&InputFile) -> Result<Option<T>, FormatError>,
+) -> Result<Option<T>, FileError> {
     let mut filled = files.each_input(path, folder)?.filter(|file| !file.as_ref().is_ok_and(|file| file.size == 0));
     let Some(file) = filled.next().transpose()? else { return Ok(None) };
     read(&file).map_err(|error| FileError::Invalid(format!("{}: {error}", file.path.display())))

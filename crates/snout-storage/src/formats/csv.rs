@@ -4,7 +4,7 @@ use std::io::Read;
 use std::sync::OnceLock;
 
 use memchr::{memchr, memchr2};
-use snout_data::Value;
+use snout_data::{Field, Schema, Type, Value};
 use snout_functions::storage::options::CsvOptions;
 
 use super::line_reader::LineReader;
@@ -91,6 +91,21 @@ impl LineFormat for Dialect {
         }
         Ok(true)
     }
+}
+
+/// The schema that the first line of a sample spells, as in `id:int,name`. A column without a type is a chararray.
+pub(crate) fn header_schema(file: &InputFile) -> Result<Option<Schema>, FormatError> {
+    let mut lines = LineReader::new(Box::new(file.open()?.take(crate::stored_schema::MOST_BYTES)));
+    let Some(line) = lines.read()? else { return Ok(None) };
+    let mut headings = Vec::new();
+    Dialect::Excel { delimiter: b',' }.parse(line, &mut headings)?;
+    let field = |heading: String| {
+        let (name, word) = heading.split_once(':').unwrap_or((&heading, "chararray"));
+        let ty = Type::SIMPLE.into_iter().find(|ty| ty.keyword().eq_ignore_ascii_case(word.trim()));
+        let unknown = || FormatError::Invalid(format!("the heading `{heading}` does not end in a simple type"));
+        Ok(Field::named(name.trim(), ty.ok_or_else(unknown)?))
+    };
+    headings.iter().map(Value::to_string).map(field).collect::<Result<_, _>>().map(Some)
 }
 
 pub(crate) fn excel_loader(options: CsvOptions) -> Loader {

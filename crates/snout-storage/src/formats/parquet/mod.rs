@@ -1,0 +1,21 @@
+//! ParquetLoader and ParquetStorer.
+
+mod reader;
+mod writer;
+
+use parquet::errors::ParquetError;
+pub(crate) use reader::{ParquetFiles, file_schema};
+pub(crate) use writer::ParquetFolder;
+
+use crate::FormatError;
+
+impl From<ParquetError> for FormatError {
+    fn from(error: ParquetError) -> FormatError {
+        match error {
+            ParquetError::NYI(feature) => {
+                FormatError::Unsupported(format!("snout cannot read this Parquet file: {feature}"))
+            }
+            _ => FormatError::Invalid(error.to_string()),
+        }
+    }
+}
