@@ -26,7 +26,7 @@ pub fn loader(class: &Storage, site: &LoadSite<'_>) -> Result<Loader, FormatErro
         "CSVLoader" => Loader::Lines(Box::new(Dialect::Plain)),
         "CSVExcelStorage" => csv::excel_loader(CsvOptions::new(site.options).map_err(FormatError::Invalid)?),
         "XMLLoader" => Loader::Files(Box::new(xml::Elements::named(first)?)),
-        "MyRegExLoader" => Loader::Lines(Box::new(Pattern::new(&first.replace(r"\\", r"\"))?)),
+        "MyRegExLoader" => Loader::Lines(Box::new(Pattern::new(first)?)),
         "CommonLogLoader" => Loader::Lines(Box::new(Pattern::common_log()?)),
         "CombinedLogLoader" => Loader::Lines(Box::new(Pattern::combined_log()?)),
         "FixedWidthLoader" => fixed_width::loader(site)?,

@@ -88,6 +88,7 @@ impl Storage {
                 field_delimiter(delimiter).map(drop)
             }
             ("CSVExcelStorage", _) => CsvOptions::new(options).map(drop),
+            ("MyRegExLoader", [pattern]) => options::line_pattern(pattern).map(drop),
             ("MultiStorage", _) => MultiOptions::new(options).map(drop),
             ("FixedWidthLoader", [columns, _, schema]) => {
                 let (columns, fields) = (column_ranges(columns)?.len(), schema.split(',').count());

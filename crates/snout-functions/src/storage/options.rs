@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use crate::regex::JavaRegex;
+
 /// The byte that a delimiter argument stands for: one character, `\t`, `\x` and hex digits, or `\u` and decimal digits.
 pub fn field_delimiter(written: &str) -> Result<u8, String> {
     let quoted = written.split_once('\'').and_then(|(_, rest)| rest.split_once('\''));
@@ -196,6 +198,11 @@ impl MultiOptions {
             removes_keys: argument(options, 4, "").eq_ignore_ascii_case("true"),
         })
     }
+}
+
+/// MyRegExLoader's argument, in which two backslashes count as one.
+pub fn line_pattern(written: &str) -> Result<JavaRegex, String> {
+    JavaRegex::new(&written.replace(r"\\", r"\")).map_err(|failure| failure.0)
 }
 
 /// The end of a column such as `12-`.

@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 
 use super::{Shell, Transfer};
 use crate::FileError;
+use crate::files::segments;
 
 /// Hadoop's other commands, which snout refuses by name.
 const UNSUPPORTED: &str = "-appendToFile -checksum -chgrp -chmod -chown -concat -createSnapshot -deleteSnapshot -df \
@@ -20,6 +21,16 @@ pub(super) struct Match {
     pub(super) path: PathBuf,
     /// The path, spelled in the manner of the word.
     pub(super) shown: String,
+}
+
+/// Without `.`, `..` and spare slashes, as Hadoop shows a path.
+fn tidy(path: &str) -> String {
+    let (scheme, path) = path.split_at(path.find("://").map_or(0, |place| place + "://".len()));
+    match segments(path)[..] {
+        [] => ".".to_owned(),
+        [""] => format!("{scheme}/"),
+        ref names => format!("{scheme}{}", names.join("/")),
+    }
 }
 
 /// The flags that a command takes, and the fewest paths that it needs.
@@ -98,7 +109,7 @@ impl Shell<'_> {
             let start = self.files.source(if fixed.is_empty() { "." } else { fixed }, self.folder).unwrap_or_default();
             all.extend(paths.into_iter().map(|path| {
                 let shown = match path.strip_prefix(&start) {
-                    Ok(rest) => format!("{fixed}{}", rest.display()),
+                    Ok(rest) => tidy(&format!("{fixed}{}", rest.display())),
                     Err(_) => path.display().to_string(),
                 };
                 Match { path, shown }
@@ -125,7 +136,7 @@ impl Shell<'_> {
         for Match { path, shown } in &doomed {
             if self.files.exists(path) {
                 self.files.remove(path)?;
-                self.print(&format!("Deleted {}", shown.trim_end_matches('/')))?;
+                self.print(&format!("Deleted {shown}"))?;
             }
         }
         Ok(())

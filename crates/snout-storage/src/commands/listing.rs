@@ -65,7 +65,10 @@ impl Shell<'_> {
 
     pub(super) fn disk_use(&mut self, found: &Match, summed: bool) -> Result<(), FileError> {
         let paths = if summed { vec![found.path.clone()] } else { self.entries(&found.path)? };
-        let sizes = paths.iter().map(|path| self.totals(path).map(|[.., bytes]| bytes.to_string())).collect::<Result<Vec<_>, _>>()?;
+        let sizes = paths
+            .iter()
+            .map(|path| self.totals(path).map(|[.., bytes]| bytes.to_string()))
+            .collect::<Result<Vec<_>, _>>()?;
         let width = sizes.iter().map(String::len).max().unwrap_or(0);
         let mut rows = paths.iter().zip(sizes);
         rows.try_for_each(|(path, size)| self.print(&format!("{size:width$}  {size:width$}  {}", found.spell(path))))

@@ -18,8 +18,8 @@ pub use compression::Compression;
 pub use error::FileError;
 pub(crate) use glob::split_list;
 pub use input::InputFile;
-pub(crate) use locate::file_uri;
-use locate::{Place, local_root, mapped, normalize, segments, split_scheme, without_file_scheme};
+use locate::{Place, local_root, mapped, normalize, split_scheme, without_file_scheme};
+pub(crate) use locate::{file_uri, segments};
 pub use output::Output;
 use overlay::Overlay;
 

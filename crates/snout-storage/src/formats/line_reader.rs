@@ -19,6 +19,7 @@ impl LineReader {
         self.line.clear();
         let length = self.bytes.read_until(b'\n', &mut self.line)?;
         let line = self.line.strip_suffix(b"\n").unwrap_or(&self.line);
+        let line = line.strip_prefix("\u{feff}".as_bytes()).unwrap_or(line);
         Ok((length > 0).then(|| line.strip_suffix(b"\r").unwrap_or(line)))
     }
 }

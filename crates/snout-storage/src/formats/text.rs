@@ -2,6 +2,7 @@
 
 use snout_data::{Type, Value};
 use snout_functions::regex::JavaRegex;
+use snout_functions::storage::options::line_pattern;
 
 use super::first_line;
 use crate::{FormatError, InputFile, LineFormat, LoadSite};
@@ -42,7 +43,7 @@ const TIME: &str = r".(\S+\s+\S+).";
 
 impl Pattern {
     pub(crate) fn new(pattern: &str) -> Result<Pattern, FormatError> {
-        JavaRegex::new(pattern).map(Pattern).map_err(|failure| FormatError::Invalid(failure.0))
+        line_pattern(pattern).map(Pattern).map_err(FormatError::Invalid)
     }
 
     pub(crate) fn common_log() -> Result<Pattern, FormatError> {
