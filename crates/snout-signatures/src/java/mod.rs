@@ -1,0 +1,91 @@
+//! Java classes, as Pig sees them.
+
+mod class_file;
+mod generics;
+mod hierarchy;
+mod names;
+mod pig_classes;
+mod source;
+
+pub use names::{ClassNames, Member};
+use snout_data::Name;
+pub use source::{JavaDeclaration, declaration_in_source};
+
+use crate::Output;
+
+/// One class, with what it inherits.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct JavaClass {
+    /// The full name, with `$` before a nested class.
+    pub name: Name,
+    pub roles: Vec<Role>,
+    /// An ancestor that we cannot see, which may give the class any role.
+    pub unseen_base: Option<Name>,
+    pub obstacle: Option<Obstacle>,
+    /// Those that a script can call: they are public and take only strings.
+    pub constructors: Vec<Constructor>,
+    /// A function's result.
+    pub output: Output,
+    /// It has a `getArgToFuncMapping`, so Pig checks and casts its arguments and may call another class instead.
+    pub has_overloads: bool,
+    /// It is a loader with a `getSchema`.
+    pub has_own_schema: bool,
+    /// The path of its source below a source root, with `/` between the parts.
+    pub source_path: String,
+}
+
+/// What a script can use a class for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Role {
+    Function,
+    /// A FilterFunc, which is a function too.
+    Filter,
+    Loader,
+    Storer,
+    Comparator,
+    /// It turns rows into a STREAM command's input, or its output into rows.
+    Serializer,
+}
+
+/// Why Pig cannot make an instance of a class, whatever the arguments.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Obstacle {
+    Abstract,
+    NotPublic,
+    /// It extends EvalFunc without saying what it returns.
+    NoResultType,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Constructor {
+    pub parameters: Vec<Name>,
+    /// Its one parameter is an array, which takes one or more arguments.
+    pub is_variadic: bool,
+}
+
+impl JavaClass {
+    pub fn may_be(&self, role: Role) -> bool {
+        self.unseen_base.is_some() || self.roles.contains(&role)
+    }
+
+    pub fn has_constructor_for(&self, arguments: usize) -> bool {
+        self.constructors.iter().any(|constructor| match constructor.is_variadic {
+            true => arguments > 0,
+            false => arguments == constructor.parameters.len(),
+        })
+    }
+
+    /// The name without its package.
+    pub fn simple_name(&self) -> &str {
+        self.name.rsplit('.').next().unwrap_or(&self.name)
+    }
+
+    /// One line for each constructor, such as `Scale(factor)`.
+    pub fn constructor_forms(&self) -> Vec<String> {
+        let form = |constructor: &Constructor| {
+            let more = if constructor.is_variadic { ", ..." } else { "" };
+            format!("{}({}{more})", self.simple_name(), constructor.parameters.join(", "))
+        };
+        self.constructors.iter().map(form).collect()
+    }
+}
