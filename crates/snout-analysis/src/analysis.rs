@@ -10,7 +10,7 @@ use snout_syntax::{Diagnostic, MappedText, Reader, Span, TextRange};
 
 use crate::environment::{Environment, Moment};
 use crate::infer::{Checked, Reach, Relation, Slot, check_statement};
-use crate::{Definition, Macro, Need, SourceFile, Statement};
+use crate::{Definition, Macro, Need, SourceFile, Statement, UserFunction, UserName};
 
 #[derive(Debug, Default)]
 pub struct Analysis {
@@ -243,6 +243,16 @@ impl Analysis {
 
     pub fn macros_before(&self, statement: usize) -> Vec<(&Name, &Arc<Macro>)> {
         self.environment.namespaces[self.moment(statement).namespace].macros.all_before(statement)
+    }
+
+    /// What the name in a [`Target::UserFunction`](crate::Target) or `UserStorage` leads to, if we can see it.
+    pub fn user_function(&self, statement: usize, name: &str) -> Option<UserFunction<'_>> {
+        self.environment.user_code.function(name, statement)
+    }
+
+    /// What can follow a namespace or package of the user's and its dot. With an empty `parent`, what can come first.
+    pub fn user_names(&self, statement: usize, parent: &str) -> Vec<UserName<'_>> {
+        self.environment.user_code.names_in(parent, statement)
     }
 
     /// Checks a text, whose parameters are substituted already, as if it stood before a statement.

@@ -6,6 +6,7 @@
 #![cfg_attr(not(test), deny(clippy::disallowed_methods, clippy::disallowed_types))]
 
 mod analysis;
+mod code;
 mod database;
 mod environment;
 mod infer;
@@ -18,8 +19,9 @@ mod statement;
 mod wording;
 
 pub use analysis::{Action, Analysis, CallSite, Placed, Probe, Registration, Step};
+pub use code::{CallQuestion, Code, Computed, Jar, JarContents, Question, ScriptRegistration};
 pub use database::{Database, Script};
-pub use environment::{Definition, Macro};
+pub use environment::{Definition, Macro, UserFunction, UserName};
 pub use infer::{Checked, FieldUse, Reference, Slot, Target, shortest_names};
 pub use names::{Mention, mentions};
 pub use needs::{Answer, Answers, FileRole, Need, SourceFile};

@@ -4,8 +4,11 @@ use std::path::Path;
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
-use snout_data::Schema;
+use snout_data::{Name, Schema};
 use snout_plan::StorageCall;
+use snout_signatures::{JavaClass, Language, ScriptFile};
+
+use crate::{Code, Computed, Jar, Question};
 
 pub type Answers = FxHashMap<Need, Answer>;
 
@@ -26,8 +29,27 @@ pub enum Need {
     Command(String),
     /// The schema that is kept in or beside a LOAD's data. Answered by [`Answer::Schema`].
     StoredSchema { path: String, loader: StorageCall, folder: Option<Arc<Path>> },
-    /// Whether a file that REGISTER or SHIP names is there. Answered by [`Answer::Present`].
+    /// Whether a file that SHIP names is there. Answered by [`Answer::Present`].
     Presence { path: String, folder: Option<Arc<Path>> },
+    /// The jars that a REGISTER's path, glob or folder stands for. Answered by [`Answer::Jars`].
+    Jars { path: String, folder: Option<Arc<Path>> },
+    /// The jars and folders that are there without a REGISTER. Answered by [`Answer::Jars`].
+    ClassPath,
+    /// A class that one of the jars holds. Answered by [`Answer::Class`].
+    Class { name: Name, jars: Vec<Jar> },
+    /// The file of a REGISTER with USING. Answered by [`Answer::Functions`].
+    Functions { path: String, language: Language, folder: Option<Arc<Path>> },
+    /// A number that changes whenever a LOAD's data does. Answered by [`Answer::Stamp`].
+    Stamp { path: String, folder: Option<Arc<Path>> },
+    /// Answered by [`Answer::Computed`].
+    Computed { code: Code, question: Question },
+}
+
+impl Need {
+    /// Whether answering it runs the user's code, which takes trust and may take long.
+    pub fn runs_code(&self) -> bool {
+        matches!(self, Need::Command(_) | Need::Computed { .. })
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -45,9 +67,15 @@ pub enum Answer {
     /// `None` where the data is there and has no schema.
     Schema(Option<Schema>),
     Present,
+    Jars(Arc<[Jar]>),
+    Class(Arc<JavaClass>),
+    /// The stamp changes whenever the file or a module that it imports does.
+    Functions { file: Arc<ScriptFile>, stamp: u64 },
+    Stamp(u64),
+    Computed(Computed),
     /// It is not at the local path where it would be.
     Absent,
-    /// We cannot look: the path is remote, or the command is not trusted.
+    /// We cannot look: the path is remote, or the code is not trusted.
     Withheld,
     /// It is there but cannot be read, or the command failed. The text names the cause.
     Failed(Arc<str>),

@@ -11,6 +11,8 @@ pub struct Settings {
     /// Pig's properties at start-up, such as `udf.import.list`.
     pub properties: BTreeMap<String, String>,
     pub declared: Declared,
+    /// The configuration names a class path, which then is read even if the script uses nothing on it yet.
+    pub has_class_path: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]

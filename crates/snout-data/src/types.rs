@@ -41,6 +41,8 @@ pub enum Hidden {
     Command(Name),
     Function(Name),
     Loader(Name),
+    /// The code of a function or loader, which gives its schema only when it is run.
+    Code(Name),
     /// The data, or table, that holds a LOAD's schema.
     Data(Name),
     /// A file named by IMPORT, `run` or `exec`.

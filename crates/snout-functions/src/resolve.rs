@@ -20,7 +20,7 @@ pub struct Resolved {
 }
 
 /// Why Pig would refuse a call.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Refusal {
     pub message: String,
     pub pig_error: Option<u16>,

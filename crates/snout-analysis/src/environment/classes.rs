@@ -6,17 +6,22 @@ use snout_data::{Hidden, Name};
 use snout_functions::storage::{OwnSchema, Storage, storage, storages};
 use snout_functions::{Function, function, functions, is_bundled_class};
 use snout_plan::StorageCall;
+use snout_signatures::{JavaClass, Output, Role};
 use snout_syntax::ast::{self, FunctionSpec, Quoted};
 use snout_syntax::{Reader, parse_statement};
 
-use super::{AskSchema, Definition, Environment, Moment};
-use crate::infer::{Class, ClassKind, StoredSchema};
-use crate::{Answer, Registration};
+use super::{AskSchema, Contents, Definition, Environment, Moment, split};
+use crate::infer::{Class, ClassKind, Search, StoredSchema};
+use crate::wording::nearest;
+use crate::{Answer, JarContents, Registration};
 
 const UNSEEN: ClassKind = ClassKind::Unseen { result: None };
 
+/// How many classes of one package are compared with a misspelt name.
+const SEARCHED_CLASSES: usize = 500;
+
 impl Environment {
-    pub(super) fn class(&self, written: &Name, at: Moment) -> Class {
+    pub(crate) fn class(&self, written: &Name, at: Moment) -> Class {
         match self.definitions.before(written, at.statement) {
             Some(Definition::Function { class: defined, options }) => {
                 // A DEFINE may name an earlier one.
@@ -24,66 +29,129 @@ impl Environment {
                     Some(Definition::Function { class, options }) if bundled(defined).is_none() => (class, options),
                     _ => (defined, options),
                 };
-                Class { name: class.clone(), options: Some(options.clone()), kind: self.kind(class, at) }
+                self.find(class, Some(options.clone()), at)
             }
-            Some(Definition::Unreadable(_)) => Class { name: written.clone(), options: None, kind: UNSEEN },
-            _ => Class { name: written.clone(), options: None, kind: self.kind(written, at) },
+            Some(Definition::Unreadable(_)) => Class { name: written.clone(), options: None, kind: UNSEEN, search: None },
+            _ => self.find(written, None, at),
         }
+    }
+
+    pub(crate) fn default_storer(&self, at: Moment) -> Class {
+        self.default_class("pig.default.store.func", at)
     }
 
     /// PigStorage, unless a property names another class, perhaps with arguments.
-    pub(super) fn default_class(&self, property: &str, at: Moment) -> Class {
-        let Some(spec) = self.property(property, at) else {
-            return Class { name: "PigStorage".into(), options: None, kind: self.kind("PigStorage", at) };
-        };
+    fn default_class(&self, property: &str, at: Moment) -> Class {
+        let Some(spec) = self.property(property, at) else { return self.find(&"PigStorage".into(), None, at) };
         match parse_statement(&format!("DEFINE default {spec};"), Reader::Grunt).statement {
             ast::Statement::Define { definition: ast::Definition::Function(spec), .. } => {
                 let options = spec.arguments.into_iter().flatten().map(|option| option.value).collect();
-                Class { kind: self.kind(&spec.name.text, at), name: spec.name.text, options: Some(options) }
+                self.find(&spec.name.text, Some(options), at)
             }
-            _ => Class { name: spec.into(), options: None, kind: UNSEEN },
+            _ => Class { name: spec.into(), options: None, kind: UNSEEN, search: None },
         }
     }
 
-    fn kind(&self, class: &str, at: Moment) -> ClassKind {
-        if let Some(result) = self.settings.declared.functions.get(class) {
-            return ClassKind::Unseen { result: Some(result.as_str().into()) };
+    fn find(&self, name: &Name, options: Option<Arc<[String]>>, at: Moment) -> Class {
+        let found = |name: &Name, kind| Class { name: name.clone(), options: options.clone(), kind, search: None };
+        let script = self.user_code.script_function(name, at.statement);
+        if let Some(result) = self.settings.declared.functions.get(name.as_str()) {
+            return found(name, ClassKind::Unseen { result: Some(result.as_str().into()) });
         }
+        if let Some(function) = script.filter(|function| function.is_certain) {
+            return found(name, ClassKind::Script(function.output.clone()));
+        }
+        let in_jars = || self.class_in_jars(name, at);
+        match self.full_names(name).find_map(|name| bundled(&name)) {
+            Some(ClassKind::Storage(storage)) if !storage.bundled && !self.may_exist(name, at) && in_jars().is_none() => {
+                return found(name, ClassKind::Missing);
+            }
+            Some(kind) => return found(name, kind),
+            None => {}
+        }
+        if let Some(full) = in_jars() {
+            return found(&full, self.user_code.classes.get(&full).cloned().flatten().map_or(UNSEEN, ClassKind::Java));
+        }
+        if script.is_some() || self.user_code.scripts_in(split(name).0, at.statement).any(|file| file.is_open) {
+            return found(name, ClassKind::Script(Output::Computed));
+        }
+        if self.user_code.has_unread_jar(at.statement) && !is_misspelt_built_in(name) {
+            return found(name, ClassKind::Java(Arc::new(JavaClass::unknown(name.clone()))));
+        }
+        if self.may_exist(name, at) || self.settings.declared.loaders.contains_key(name.as_str()) {
+            return found(name, UNSEEN);
+        }
+        // The cluster's own class path may hold any package.
+        let kind = if name.contains('.') && !self.settings.strict { UNSEEN } else { ClassKind::Missing };
+        Class { search: self.search(name, at).map(Arc::new), ..found(name, kind) }
+    }
+
+    /// The name as it is, and then in each package of `udf.import.list`.
+    fn full_names(&self, class: &Name) -> impl Iterator<Item = Name> {
         // Pig reads this property at start-up, so a SET of it changes nothing.
         let imports = self.settings.properties.get("udf.import.list").into_iter().flat_map(|list| list.split(':'));
-        let imported = || {
-            imports.map(|package| format!("{}.{class}", package.trim_end_matches('.'))).find_map(|name| bundled(&name))
-        };
-        match bundled(class).or_else(imported) {
-            Some(ClassKind::Storage(storage)) if !storage.bundled && !self.may_exist(class, at) => ClassKind::Missing,
-            Some(kind) => kind,
-            None if self.may_exist(class, at) || self.settings.declared.loaders.contains_key(class) => UNSEEN,
-            None => ClassKind::Missing,
-        }
+        let imported = imports.map(move |package| format!("{}.{class}", package.trim_end_matches('.')).into());
+        std::iter::once(class.clone()).chain(imported)
+    }
+
+    pub(crate) fn class_in_jars(&self, class: &Name, at: Moment) -> Option<Name> {
+        self.full_names(class).find(|name| self.user_code.holds_class(name, at.statement))
     }
 
     /// Whether something that we cannot look into may hold a class that does not come with Pig.
     fn may_exist(&self, class: &str, at: Moment) -> bool {
-        if ast::placeholder_in(class).is_some() || class.contains('.') && !self.settings.strict {
+        let strict = self.settings.strict;
+        if ast::placeholder_in(class).is_some() || class.contains('.') && !strict && bundled(class).is_some() {
             return true;
         }
-        let registered = self.registrations.iter().filter(|(statement, _)| *statement < at.statement);
-        let mut suppliers =
-            registered.map(|(_, registration)| registration).filter(|registration| may_supply(registration, class));
-        let mut built_in = functions().map(Function::name).chain(storages().map(Storage::name));
-        if !self.settings.strict && built_in.any(|name| name.eq_ignore_ascii_case(class)) {
+        let mut suppliers = self.user_code.before(at.statement).iter().filter(|registered| match &registered.contents {
+            Contents::Unseen | Contents::Refused => registered.has_room_for(class),
+            // A jar that is corrupt here, as a pointer from Git LFS is, may be whole where the script runs.
+            Contents::Jars(jars) => !strict && jars.iter().any(|jar| matches!(jar.contents, JarContents::Corrupt(_))),
+            Contents::Script(..) => false,
+        });
+        if !strict && is_misspelt_built_in(class) {
             // A script's functions are often in lower case, and a Java class is rarely named like a built-in.
-            return suppliers.any(|registration| registration.language.is_some());
+            return suppliers.any(|registered| registered.registration.language.is_some());
         }
-        let has = |property| self.property(property, at).is_some();
+        let is_set = |property| self.properties.before(property, at.statement).is_some();
         suppliers.next().is_some()
             || self.open(at).is_some()
-            || has("pig.additional.jars")
-            || has("pig.additional.jars.uris")
-            || has("udf.import.list") && !self.settings.strict
+            || is_set("pig.additional.jars")
+            || is_set("pig.additional.jars.uris")
+            || self.property("udf.import.list", at).is_some() && !strict
     }
 
-    pub(super) fn loader(
+    /// What the registered files have to say of a name that none of them holds.
+    fn search(&self, name: &str, at: Moment) -> Option<Search> {
+        let (parent, own) = split(name);
+        let qualified = |parent: &str, own: &str| Name::from([parent, own].join(".").trim_start_matches('.'));
+        let registered = self.user_code.before(at.statement).iter();
+        let mut scripts = registered.filter_map(|registered| Some((registered, registered.script()?)));
+        if let Some((holder, _)) = scripts.clone().find(|(_, file)| parent.is_empty() && file.functions.contains_key(own)) {
+            let outcome = format!("`{}` is registered under a namespace", holder.registration.path);
+            return Some(Search { outcome, meant: Some(qualified(holder.namespace(), own)) });
+        }
+        if let Some((holder, file)) = scripts.rfind(|(registered, _)| registered.namespace() == parent) {
+            let meant = nearest(own, file.functions.keys().map(Name::as_str)).map(|meant| qualified(parent, meant));
+            let rule = match file.language {
+                snout_signatures::Language::StreamingPython => " with an `@outputSchema`",
+                _ => "",
+            };
+            return Some(Search { outcome: format!("`{}` has no function `{own}`{rule}", holder.registration.path), meant });
+        }
+        let mut jars = self.user_code.registered_jars(at.statement).filter_map(|jar| Some((jar, jar.classes()?)));
+        jars.find_map(|(jar, classes)| {
+            let has_package = !parent.is_empty() && classes.members(parent).next().is_some();
+            let neighbours = || classes.members(parent).take(SEARCHED_CLASSES).map(|member| member.name());
+            let near = || nearest(own, neighbours()).filter(|_| has_package).map(|meant| qualified(parent, meant));
+            let meant = (has_package || parent.is_empty()).then(|| classes.namesake(own).map(Name::from)).flatten().or_else(near);
+            let outcome = format!("`{}` has no class `{name}`", jar.path.file_name().unwrap_or_default().display());
+            (has_package || meant.is_some()).then_some(Search { outcome, meant })
+        })
+    }
+
+    pub(crate) fn loader(
         &self,
         path: &Quoted,
         using: Option<&FunctionSpec>,
@@ -99,6 +167,13 @@ impl Environment {
         {
             (Some(schema), _) => StoredSchema::Written(schema.as_str().into()),
             (None, ClassKind::Storage(storage)) => self.stored_schema(storage, class.options_at(using), path, ask),
+            (None, ClassKind::Java(java)) => {
+                let can_load = java.may_be(Role::Loader) && java.has_constructor_for(class.options_at(using).len());
+                match java.has_own_schema && can_load && java.obstacle.is_none() {
+                    true => StoredSchema::Hidden(Arc::new(Hidden::Code(class.name.clone()))),
+                    false => StoredSchema::Known(None),
+                }
+            }
             (None, _) => StoredSchema::Hidden(
                 self.placeholder(&class.name).unwrap_or_else(|| Arc::new(Hidden::Loader(class.name.clone()))),
             ),
@@ -143,15 +218,8 @@ fn bundled(class: &str) -> Option<ClassKind> {
     found.or_else(|| is_bundled_class(class).then_some(ClassKind::Other))
 }
 
-fn may_supply(registration: &Registration, class: &str) -> bool {
-    match (&registration.language, &registration.namespace) {
-        (None, _) => !registration.is_piggybank(),
-        (Some(_), None) => true,
-        (Some(_), Some(namespace)) => {
-            ast::placeholder_in(namespace).is_some()
-                || class.split_once('.').is_some_and(|(first, _)| first == namespace)
-        }
-    }
+fn is_misspelt_built_in(class: &str) -> bool {
+    functions().map(Function::name).chain(storages().map(Storage::name)).any(|name| name.eq_ignore_ascii_case(class))
 }
 
 impl Registration {

@@ -2,6 +2,7 @@
 
 mod classes;
 mod history;
+mod user_code;
 
 use std::sync::Arc;
 
@@ -10,11 +11,13 @@ use rustc_hash::FxHashMap;
 use snout_data::{Hidden, Name, Schema};
 use snout_plan::{NodeId, StorageCall, Stream};
 use snout_syntax::{MappedText, Span};
+pub(crate) use user_code::{Contents, Registered, UserCode, split};
+pub use user_code::{UserFunction, UserName};
 
 use crate::analysis::Linked;
 use crate::infer::{Inputs, Relation, Slot};
 use crate::statement::Uses;
-use crate::{Answer, Registration, Settings};
+use crate::{Answer, Settings};
 
 #[derive(Debug, Default)]
 pub(crate) struct Environment {
@@ -23,8 +26,7 @@ pub(crate) struct Environment {
     pub namespaces: Vec<Namespace>,
     pub definitions: History<Definition>,
     pub properties: History<Name>,
-    /// Each with its statement. They may hold any class, since we do not look inside them.
-    pub registrations: Vec<(usize, Registration)>,
+    pub user_code: UserCode,
     /// Placeholders that stand for something other than an unset parameter.
     pub placeholders: FxHashMap<Name, Arc<Hidden>>,
 }
@@ -138,7 +140,7 @@ impl Environment {
             let (class, stored) = self.loader(path, using.as_ref(), at, ask);
             inputs.loads.push((path.range, class, stored));
         }
-        inputs.default_storer = uses.default_storer.then(|| self.default_class("pig.default.store.func", at));
+        inputs.default_storer = uses.default_storer.then(|| self.default_storer(at));
         if uses.has_placeholder {
             inputs.placeholders = self.placeholders.iter().map(|(name, cause)| (name.clone(), cause.clone())).collect();
             inputs.placeholders.sort();

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use snout_data::{Field, Hidden, Name, Type};
+use snout_data::{Field, Hidden, Type};
 use snout_functions::{Function, Refusal};
 use snout_plan::{self as plan, ExprKind};
 use snout_syntax::{Diagnostic, TextRange, ast};
@@ -51,16 +51,9 @@ impl Checker<'_> {
                 self.refer(name.range, Target::Function(function));
                 self.apply(function, options, arguments, range)
             }
-            ClassKind::Unseen { result } => {
-                self.refer(name.range, Target::UserFunction(class.name.clone()));
-                let declared = result.as_ref().map(|text| self.schema_in_text(text, name.range));
-                let result = match declared.as_deref() {
-                    Some([only]) => only.clone(),
-                    Some(_) => Field::unnamed(Type::Tuple(declared)),
-                    None => Field::opaque(self.unseen(&class.name, Hidden::Function)),
-                };
-                call(plan::Class::User(class.name.clone()), options, arguments, result, range)
-            }
+            ClassKind::Unseen { .. } | ClassKind::Java(_) | ClassKind::Script(_) => {
+ self.user_call(name, class, arguments, range)
+}
             ClassKind::Missing => {
                 self.missing_class(name, class, "function", snout_functions::functions().map(Function::name));
                 Typed::mistake(range)
@@ -70,11 +63,6 @@ impl Checker<'_> {
                 Typed::mistake(range)
             }
         }
-    }
-
-    /// What hides a class: a placeholder in its name, or its jar.
-    pub(super) fn unseen(&self, class: &Name, cause: fn(Name) -> Hidden) -> Arc<Hidden> {
-        self.placeholder(class).unwrap_or_else(|| Arc::new(cause(class.clone())))
     }
 
     pub(super) fn construct(
@@ -91,19 +79,6 @@ impl Checker<'_> {
             ast::Collection::Map => "TOMAP",
         };
         self.apply(built_in(name), &[], items, range)
-    }
-
-    pub(super) fn invoke(
-        &mut self,
-        receiver: Option<&ast::Expr>,
-        method: &ast::Name,
-        arguments: &[ast::Expr],
-        range: TextRange,
-        scope: &Scope,
-    ) -> Typed {
-        let arguments = self.expand_all(receiver.into_iter().chain(arguments), scope);
-        let result = Field::unnamed(Type::Opaque(self.unseen(&method.text, Hidden::Function)));
-        call(plan::Class::User(method.text.clone()), &[], arguments, result, range)
     }
 
     fn apply(
@@ -123,12 +98,12 @@ impl Checker<'_> {
                 return Typed::mistake(range);
             }
         };
-        let mut casts = resolved.casts.iter();
-        let arguments = arguments.into_iter().map(|argument| match casts.next() {
-            Some(Some(ty)) => argument.cast(ty),
-            _ => argument,
-        });
-        call(plan::Class::Bundled(resolved.function), options, arguments.collect(), resolved.result, range)
+        let arguments = cast_all(arguments, &resolved.casts);
+        let is_opaque = matches!(resolved.result.ty.hidden().map(|cause| &**cause), Some(Hidden::Function(name)) if name == function.name());
+        if !function.is_runnable() && (is_opaque || function.name().starts_with("InvokeFor")) {
+            return self.bridge(function, options, arguments, resolved.result, range);
+        }
+        call(plan::Class::Bundled(resolved.function), options, arguments, resolved.result, range)
             .with_early_type(resolved.early_type)
     }
 
@@ -164,20 +139,24 @@ impl Checker<'_> {
             }
             (None, None) => in_package.or_else(|| nearest(wanted, known)),
         };
-        diagnostic = match meant {
-            Some(meant) if is_defined => diagnostic.note(format!("the DEFINE probably means `{meant}`")),
-            Some(meant) => diagnostic.fix(format!("write `{meant}`"), name.range, meant),
-            None if foreign.is_none() => {
-                diagnostic.note(format!("a {role} of your own needs its jar or script REGISTERed first"))
+        let search = class.search.as_deref().filter(|search| meant.is_none() || search.meant.is_some() && same_but_case.is_none());
+        match search {
+            Some(search) => diagnostic = diagnostic.note(search.outcome.clone()),
+            None if meant.is_none() && foreign.is_none() => {
+                diagnostic = diagnostic.note(format!("a {role} of your own needs its jar or script REGISTERed first"));
             }
-            None => diagnostic,
-        };
-        self.refuse(diagnostic);
+            None => {}
+        }
+        self.refuse(suggest(diagnostic, name, class, search.map_or(meant, |search| search.meant.as_deref())));
     }
 
     pub(super) fn wrong_class(&mut self, name: &ast::Name, class: &Class, needed: &str) {
-        let actual = match class.kind {
-            ClassKind::Function(_) => "is a function of rows",
+        let actual = match &class.kind {
+            ClassKind::Function(_) | ClassKind::Script(_) => "is a function of rows",
+            ClassKind::Java(java) => &match java.roles.first() {
+                Some(role) => format!("is a {role}"),
+                None => "extends none of Pig's classes".to_owned(),
+            },
             ClassKind::Storage(storage) if !storage.stores => "only loads",
             ClassKind::Storage(storage) if !storage.loads => "only stores",
             ClassKind::Storage(_) => "loads and stores",
@@ -192,7 +171,7 @@ pub(super) fn built_in(name: &str) -> &'static Function {
     snout_functions::function(name).expect("the checker names only functions that are built in")
 }
 
-pub(super) fn refused(code: &'static str, refusal: Refusal, at: TextRange) -> Diagnostic<TextRange> {
+pub(crate) fn refused(code: &'static str, refusal: Refusal, at: TextRange) -> Diagnostic<TextRange> {
     let mut lines = refusal.message.lines();
     let diagnostic = Diagnostic::error(code, at, lines.next().unwrap_or_default());
     Diagnostic { pig_error: refusal.pig_error, notes: lines.map(str::to_owned).collect(), ..diagnostic }
@@ -211,7 +190,31 @@ pub(super) fn call(
     Typed::new(ExprKind::Call(Box::new(call)), result, range)
 }
 
-fn fields_of(arguments: &[Typed]) -> Option<Vec<Field>> {
+pub(super) fn cast_all(arguments: Vec<Typed>, casts: &[Option<Type>]) -> Vec<Typed> {
+    let mut casts = casts.iter();
+    let cast = |argument: Typed| match casts.next() {
+        Some(Some(ty)) => argument.cast(ty),
+        _ => argument,
+    };
+    arguments.into_iter().map(cast).collect()
+}
+
+/// Adds the name that was probably meant, as a fix where it can be written in place of this one.
+pub(super) fn suggest(
+    diagnostic: Diagnostic<TextRange>,
+    name: &ast::Name,
+    class: &Class,
+    meant: Option<&str>,
+) -> Diagnostic<TextRange> {
+    match meant {
+        Some(meant) if class.options.is_some() => diagnostic.note(format!("the DEFINE probably means `{meant}`")),
+        // A bare dollar sign would start a parameter.
+        Some(meant) => diagnostic.fix(format!("write `{meant}`"), name.range, meant.replace('$', "\\$")),
+        None => diagnostic,
+    }
+}
+
+pub(super) fn fields_of(arguments: &[Typed]) -> Option<Vec<Field>> {
     let field =
         |argument: &Typed| (!matches!(argument.expr.kind, ExprKind::ColumnsFrom(_))).then(|| settle(argument.field()));
     arguments.iter().map(field).collect()

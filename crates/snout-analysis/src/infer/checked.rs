@@ -22,6 +22,10 @@ pub struct Checked {
     pub(crate) findings: Vec<Finding>,
     /// What a DEFINE of a command defines.
     pub(crate) command: Option<Arc<Stream>>,
+    /// The calls whose results only a host can give, and for which the inputs have no answer.
+    pub(crate) questions: Vec<crate::CallQuestion>,
+    /// What hides the results of calls.
+    pub(crate) unseen: Vec<(Arc<snout_data::Hidden>, TextRange)>,
     pub references: Vec<Reference>,
     /// The aliases of the statement's FOREACH blocks, in order.
     pub locals: Vec<Field>,

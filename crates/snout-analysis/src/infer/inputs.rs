@@ -6,9 +6,11 @@ use snout_data::{Hidden, Name, Schema};
 use snout_functions::Function;
 use snout_functions::storage::Storage;
 use snout_plan::Stream;
+use snout_signatures::{JavaClass, Output};
 use snout_syntax::{TextRange, ast};
 
 use super::Slot;
+use crate::{CallQuestion, Computed};
 
 /// The name under which the relation that `@` means is passed.
 pub(crate) const PREVIOUS: &str = "@";
@@ -25,6 +27,8 @@ pub(crate) struct Inputs {
     pub loads: Vec<(TextRange, Class, StoredSchema)>,
     /// The class of a STORE without USING.
     pub default_storer: Option<Class>,
+    /// What hosts have said to the statement's [`questions`](super::Checked::questions), in the order of asking.
+    pub computed: Vec<(CallQuestion, Computed)>,
     /// Placeholders that stand for something other than an unset parameter.
     pub placeholders: Vec<(Name, Arc<Hidden>)>,
     /// Something that we cannot see may have defined more names.
@@ -45,6 +49,14 @@ pub(crate) struct Class {
     /// The constructor's arguments, where the name is DEFINEd.
     pub options: Option<Arc<[String]>>,
     pub kind: ClassKind,
+    pub search: Option<Arc<Search>>,
+}
+
+/// How a name was not found in the registered file where it seems to belong.
+#[derive(Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Search {
+    pub outcome: String,
+    pub meant: Option<Name>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -53,6 +65,9 @@ pub(crate) enum ClassKind {
     Storage(&'static Storage),
     /// It comes with Pig, and is neither of those.
     Other,
+    Java(Arc<JavaClass>),
+    /// A function in a registered script.
+    Script(Output),
     /// It may be there, but we cannot look inside it. The configuration may declare its result, in Pig Latin.
     Unseen {
         result: Option<Arc<str>>,

@@ -21,15 +21,17 @@ mod relations;
 mod storage;
 mod union;
 mod unknown_field;
+mod user_calls;
 
 use std::sync::Arc;
 
+pub(crate) use calls::refused;
 pub use checked::{Checked, FieldUse, Reference, Slot, Target};
 pub(crate) use checked::{Finding, Made, Reach, Sought};
 use field_names::FieldIndexes;
 pub(crate) use field_names::answers_to;
 pub use field_names::shortest_names;
-pub(crate) use inputs::{Class, ClassKind, Inputs, PREVIOUS, Relation, StoredSchema};
+pub(crate) use inputs::{Class, ClassKind, Inputs, PREVIOUS, Relation, Search, StoredSchema};
 use snout_data::{Field, FieldName, Hidden, Schema, Type};
 use snout_plan::{Expr, ExprKind};
 use snout_syntax::{Diagnostic, TextRange, ast};

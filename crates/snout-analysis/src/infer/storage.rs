@@ -5,6 +5,7 @@ use std::mem::discriminant;
 use snout_data::{Field, Hidden, Name, Schema};
 use snout_functions::storage::{Storage, storages};
 use snout_plan::{self as plan, Operator, StorageCall};
+use snout_signatures::Role;
 use snout_syntax::ast::{self, StreamClause};
 use snout_syntax::{Diagnostic, TextRange};
 
@@ -133,7 +134,9 @@ impl<'a> Checker<'a> {
                 }
                 return StorageCall { class: plan::Class::Bundled(storage), options };
             }
-            ClassKind::Unseen { .. } => {
+            ClassKind::Unseen { .. } | ClassKind::Java(_) => {
+                let role = if direction == Direction::Load { Role::Loader } else { Role::Storer };
+                self.admit(&name, class, role, options.len());
                 using.iter().for_each(|using| self.refer(using.name.range, Target::UserStorage(class.name.clone())))
             }
             ClassKind::Missing => {
@@ -150,6 +153,7 @@ impl<'a> Checker<'a> {
         let class = self.inputs.class(&name.text)?;
         match class.kind {
             ClassKind::Unseen { .. } | ClassKind::Other => {}
+            ClassKind::Java(_) | ClassKind::Script(_) => _ = self.admit(name, class, Role::Comparator, 0),
             ClassKind::Missing => self.missing_class(name, class, "comparator", std::iter::empty()),
             ClassKind::Function(_) | ClassKind::Storage(_) => self.wrong_class(name, class, "a comparator"),
         }

@@ -1,8 +1,7 @@
-//! Grunt's commands, REGISTER, and DEFINEs of commands.
+//! Grunt's commands, and DEFINEs of commands.
 
 use std::path::Path;
 
-use snout_data::Name;
 use snout_plan::NodeId;
 use snout_syntax::ast::{self, Command};
 use snout_syntax::{Diagnostic, TextRange};
@@ -11,7 +10,7 @@ use super::{Piece, Walker};
 use crate::analysis::describe;
 use crate::environment::Definition;
 use crate::infer::PREVIOUS;
-use crate::{Action, Answer, Need, Registration};
+use crate::{Action, Answer, Need};
 
 impl<'db> Walker<'db> {
     pub(super) fn command(&mut self, piece: &Piece<'db>, command: &Command) {
@@ -109,26 +108,11 @@ impl<'db> Walker<'db> {
         node
     }
 
-    pub(super) fn register(&mut self, piece: &Piece<'db>, register: &ast::Register) {
-        let text = |name: &Option<ast::Name>| name.as_ref().map(|name| Name::clone(&name.text));
-        let registration = Registration {
-            path: register.path.value.clone(),
-            language: text(&register.language),
-            namespace: text(&register.namespace),
-        };
-        if !registration.is_piggybank() {
-            self.require_file(piece, &register.path, "REGISTER");
-        }
-        self.step(Action::Register(registration.clone()), piece.span());
-        let now = self.now().statement;
-        self.out.environment.registrations.push((now, registration));
-    }
-
     pub(super) fn define_command(&mut self, piece: &Piece<'db>, command: &ast::StreamCommand) -> Definition {
         self.link(piece);
         for (clause, _) in &command.clauses {
             if let ast::StreamClause::Ship(paths) = clause {
-                paths.iter().for_each(|path| self.require_file(piece, path, "SHIP"));
+                paths.iter().for_each(|path| self.require_file(piece, path));
             }
         }
         let checked = self.out.statements.last().and_then(|placed| placed.checked.as_ref());
@@ -136,13 +120,17 @@ impl<'db> Walker<'db> {
     }
 
     /// Under `--strict`, reports a file that is not there.
-    fn require_file(&mut self, piece: &Piece<'db>, path: &ast::Quoted, keyword: &str) {
+    fn require_file(&mut self, piece: &Piece<'db>, path: &ast::Quoted) {
         if !self.is_strict() || ast::placeholder_in(&path.value).is_some() {
             return;
         }
         if self.ask(Need::Presence { path: path.value.clone(), folder: self.folder.clone() }) == Some(&Answer::Absent) {
-            let message = format!("{keyword} names `{}`, which does not exist", path.value);
-            self.refuse(piece, &Diagnostic::error("missing-file", path.range, message).pig_error(101));
+            self.missing_file(piece, path, "SHIP");
         }
+    }
+
+    pub(super) fn missing_file(&mut self, piece: &Piece<'db>, path: &ast::Quoted, keyword: &str) {
+        let message = format!("{keyword} names `{}`, which does not exist", path.value);
+        self.refuse(piece, &Diagnostic::error("missing-file", path.range, message).pig_error(101));
     }
 }

@@ -9,8 +9,7 @@ use snout_syntax::{Diagnostic, TextRange};
 use super::{Piece, Walker};
 use crate::analysis::Linked;
 use crate::environment::Alias;
-use crate::infer::{Checked, ClassKind, Inputs, PREVIOUS, Reach, Relation, StoredSchema, Target};
-use crate::statement::{StatementInContext, infer};
+use crate::infer::{Checked, Inputs, PREVIOUS, Reach, Relation, StoredSchema, Target};
 use crate::wording::nearest;
 use crate::{Action, Need};
 
@@ -25,10 +24,11 @@ impl<'db> Walker<'db> {
             needs.push(Need::StoredSchema { path: path.value.clone(), loader, folder: self.folder.clone() });
             needs.last().and_then(|need| self.answers.get(need)).cloned()
         };
-        let (inputs, slots) = self.out.environment.inputs(uses, now, &self.out.nodes, &mut ask);
+        let (mut inputs, slots) = self.out.environment.inputs(uses, now, &self.out.nodes, &mut ask);
         for need in needs {
             self.ask(need);
         }
+        self.complete_classes(piece, &mut inputs);
         let mut nodes = Vec::with_capacity(slots.len() + 1);
         for (node, relation) in slots.into_iter().zip(&inputs.relations) {
             let at = || uses.relations.iter().find(|(name, _)| *name == relation.name).and_then(|(_, at)| *at);
@@ -36,9 +36,8 @@ impl<'db> Walker<'db> {
                 node.unwrap_or_else(|| self.undefined_alias(piece, &relation.name, at().unwrap_or_default(), 1200)),
             );
         }
-        let key = StatementInContext::new(self.db, piece.text, inputs);
-        let checked = infer(self.db, key);
-        self.note_unseen_classes(piece, key.inputs(self.db), checked);
+        let (inputs, checked) = self.infer_with_answers(piece, inputs);
+        self.note_unseen_classes(piece, inputs, checked);
 
         for (index, made) in checked.made.iter().enumerate() {
             nodes.push(self.add_node(Some(index), made.relation.clone()));
@@ -158,19 +157,8 @@ impl<'db> Walker<'db> {
                 self.note_hidden(cause, piece.span_of(*at));
             }
         }
-        for (name, (_, class)) in piece.statement.uses.classes.iter().zip(&inputs.classes) {
-            let is_called = || {
-                checked
-                    .references
-                    .iter()
-                    .any(|found| found.range == name.range && matches!(found.target, Target::UserFunction(_)))
-            };
-            if class.kind == (ClassKind::Unseen { result: None })
-                && self.out.environment.placeholder(&class.name).is_none()
-                && is_called()
-            {
-                self.note_hidden(&Arc::new(Hidden::Function(class.name.clone())), piece.span_of(name.range));
-            }
+        for (cause, at) in &checked.unseen {
+            self.note_hidden(cause, piece.span_of(*at));
         }
     }
 }

@@ -6,7 +6,9 @@ mod macros;
 mod masking;
 mod provenance;
 mod reading;
+mod registering;
 mod reporting;
+mod user_classes;
 mod strategies;
 
 use std::path::Path;
@@ -44,6 +46,7 @@ pub(crate) fn walk(db: &dyn salsa::Database, script: Script) -> Analysis {
     walker.out.environment.namespaces.push(Namespace::default());
     let file = walker.add_file(SourceFile { path: script.path(db).clone(), text: script.text(db).clone() });
     walker.read_settings();
+    walker.register_at_start();
     walker.out.substituted = Some(walker.read(&file, Reader::Grunt));
     walker.check_uncalled_macros();
     walker.out.relations = walker.out.aliases_before(usize::MAX);

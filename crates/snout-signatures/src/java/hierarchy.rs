@@ -25,7 +25,7 @@ impl JavaClass {
             output: Output::Computed,
             has_overloads: false,
             has_own_schema: false,
-            source_path: source_path(&own),
+            source_path: Some(source_path(&own)),
         };
         let (chain, base) = superclasses(own, lookup);
         match base {

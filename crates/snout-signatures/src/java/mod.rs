@@ -5,9 +5,13 @@ mod generics;
 mod hierarchy;
 mod names;
 mod pig_classes;
+mod platform;
 mod source;
 
+use std::fmt;
+
 pub use names::{ClassNames, Member};
+pub use platform::platform_result;
 use snout_data::Name;
 pub use source::{JavaDeclaration, declaration_in_source};
 
@@ -31,7 +35,7 @@ pub struct JavaClass {
     /// It is a loader with a `getSchema`.
     pub has_own_schema: bool,
     /// The path of its source below a source root, with `/` between the parts.
-    pub source_path: String,
+    pub source_path: Option<String>,
 }
 
 /// What a script can use a class for.
@@ -45,6 +49,19 @@ pub enum Role {
     Comparator,
     /// It turns rows into a STREAM command's input, or its output into rows.
     Serializer,
+}
+
+impl fmt::Display for Role {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Role::Function => "function",
+            Role::Filter => "filter function",
+            Role::Loader => "loader",
+            Role::Storer => "storer",
+            Role::Comparator => "comparator",
+            Role::Serializer => "serializer",
+        })
+    }
 }
 
 /// Why Pig cannot make an instance of a class, whatever the arguments.
@@ -64,6 +81,22 @@ pub struct Constructor {
 }
 
 impl JavaClass {
+    /// A class that Java may be able to read, and we cannot.
+    pub fn unknown(name: Name) -> JavaClass {
+        let constructor = |is_variadic| Constructor { parameters: Vec::new(), is_variadic };
+        JavaClass {
+            unseen_base: Some(name.clone()),
+            name,
+            roles: Vec::new(),
+            obstacle: None,
+            constructors: vec![constructor(false), constructor(true)],
+            output: Output::Computed,
+            has_overloads: true,
+            has_own_schema: true,
+            source_path: None,
+        }
+    }
+
     pub fn may_be(&self, role: Role) -> bool {
         self.unseen_base.is_some() || self.roles.contains(&role)
     }

@@ -1,13 +1,16 @@
 //! The names of the classes in one jar or folder.
 
 use std::ops::Range;
+use std::sync::OnceLock;
 
 /// Full class names in sorted order, so that no question about them takes time that grows with their number.
-#[derive(Debug, Default, PartialEq, Eq)]
+#[derive(Debug, Default)]
 pub struct ClassNames {
     text: String,
     /// Where each name is in `text`, and its place in the order in which the names were given.
     names: Vec<(Range<u32>, u32)>,
+    /// Indexes into `names`, sorted by the name without its package or letter case.
+    by_simple_name: OnceLock<Vec<u32>>,
 }
 
 /// What a package holds, by its simple name.
@@ -15,6 +18,13 @@ pub struct ClassNames {
 pub enum Member<'a> {
     Package(&'a str),
     Class(&'a str),
+}
+
+impl<'a> Member<'a> {
+    pub fn name(self) -> &'a str {
+        let (Member::Package(name) | Member::Class(name)) = self;
+        name
+    }
 }
 
 impl ClassNames {
@@ -70,9 +80,16 @@ impl ClassNames {
         })
     }
 
-    /// The full names of all the classes.
-    pub fn iter(&self) -> impl Iterator<Item = &str> {
-        self.names.iter().map(|entry| self.name(entry))
+    /// A class in any package that has this simple name, in any letter case.
+    pub fn namesake(&self, simple: &str) -> Option<&str> {
+        let name = |index: u32| self.name(&self.names[index as usize]);
+        let key = |name: &str| name.rsplit('.').next().unwrap_or(name).to_ascii_lowercase();
+        let sorted = self.by_simple_name.get_or_init(|| {
+            let mut indexes: Vec<u32> = (0..self.names.len() as u32).collect();
+            indexes.sort_by_cached_key(|index| key(name(*index)));
+            indexes
+        });
+        sorted.binary_search_by_key(&key(simple), |index| key(name(*index))).ok().map(|found| name(sorted[found]))
     }
 }
 
@@ -91,6 +108,7 @@ mod tests {
         assert_eq!(names.members("").collect::<Vec<_>>(), [Class("Top"), Package("com")]);
         assert_eq!(names.members("com").collect::<Vec<_>>(), [Class("A"), Package("a"), Package("ab"), Package("b")]);
         assert_eq!(names.members("com.b").collect::<Vec<_>>(), [Class("Z")]);
+        assert_eq!(["y", "V"].map(|name| names.namesake(name)), [Some("com.a.x.Y"), None]);
         assert_eq!(names.members("org").count(), 0);
         assert_eq!(["com.b.Z$1", "Top", "com.b"].map(|name| names.position(name)), [Some(1), Some(5), None]);
     }

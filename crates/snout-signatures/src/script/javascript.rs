@@ -74,7 +74,9 @@ impl Reader<'_> {
         self.constants.assign(name, Some(value));
         match value.kind() {
             "function_expression" | "arrow_function" => self.define(target, value, comment),
-            kind if PLAIN_VALUES.contains(&kind) => _ = self.file.functions.remove(name),
+            kind if PLAIN_VALUES.contains(&kind) || self.constants.string(value).is_some() => {
+ self.file.functions.remove(name);
+}
             kind => {
                 self.file.is_open |= kind == "assignment_expression";
                 self.file.functions.insert(name.into(), self.file.possible_function(target));

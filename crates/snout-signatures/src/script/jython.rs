@@ -196,7 +196,9 @@ impl<'a> Reader<'a, '_, '_> {
                 self.file.function(target, parameters, String::new())
             }
             "identifier" if let Some(same) = self.file.functions.get(text_of(value, self.text)) => same.clone(),
-            kind if PLAIN_VALUES.contains(&kind) && self.depth == 0 => return self.unbind(name),
+            kind if self.depth == 0 && (PLAIN_VALUES.contains(&kind) || self.constants.string(value).is_some()) => {
+ return self.unbind(name);
+}
             kind => {
                 self.file.is_open |= kind == "assignment";
                 self.file.possible_function(target)

@@ -56,6 +56,7 @@ fn classify(cause: &Hidden) -> Option<Cause<'_>> {
         Hidden::Template => ("template expression", None, "check the rendered script"),
         Hidden::Command(name) => ("backtick command", Some(name), "pass --trust"),
         Hidden::Function(name) => ("function", Some(name), DECLARE),
+        Hidden::Code(name) => ("computed schema", Some(name), "pass --trust"),
         Hidden::Loader(name) => ("loader", Some(name), DECLARE),
         Hidden::Data(name) => ("input", Some(name), "map inputs to local samples in snout.toml"),
         Hidden::File(name) => ("file", Some(name), "set import-paths in snout.toml"),

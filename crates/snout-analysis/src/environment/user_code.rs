@@ -1,0 +1,174 @@
+//! The jars and script files that a script has registered, and the functions and classes in them.
+
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+use snout_data::Name;
+use snout_signatures::{JavaClass, Language, Member, ScriptFile, ScriptFunction};
+use snout_syntax::ast;
+
+use crate::{Code, Jar, JarContents, Registration, ScriptRegistration};
+
+#[derive(Debug, Default)]
+pub(crate) struct UserCode {
+    pub registered: Vec<Registered>,
+    /// `None` until something needs it.
+    pub class_path: Option<Arc<[Jar]>>,
+    /// The classes that have been asked for, by their full names.
+    pub classes: FxHashMap<Name, Option<Arc<JavaClass>>>,
+}
+
+#[derive(Debug)]
+pub(crate) struct Registered {
+    /// The first statement that can use it.
+    pub from: usize,
+    pub registration: Registration,
+    pub contents: Contents,
+}
+
+#[derive(Debug)]
+pub(crate) enum Contents {
+    Jars(Arc<[Jar]>),
+    Script(Arc<ScriptFile>, u64),
+    /// It may hold anything.
+    Unseen,
+    /// Pig refuses the REGISTER, and that has been reported.
+    Refused,
+}
+
+/// What a name of the user's leads to.
+#[derive(Clone, Copy, Debug)]
+pub enum UserFunction<'a> {
+    Script(&'a ScriptFunction),
+    Java(&'a JavaClass),
+}
+
+/// What can follow a namespace or package and its dot.
+#[derive(Clone, Copy, Debug)]
+pub enum UserName<'a> {
+    Namespace(&'a str),
+    Function(&'a str, &'a ScriptFunction),
+    Member(Member<'a>),
+}
+
+impl Registered {
+    pub(crate) fn namespace(&self) -> &str {
+        self.registration.namespace.as_deref().unwrap_or_default()
+    }
+
+    pub(crate) fn script(&self) -> Option<&ScriptFile> {
+        match &self.contents {
+            Contents::Script(file, _) => Some(file),
+            _ => None,
+        }
+    }
+
+    /// Whether it could hold a function of this name, for all that the REGISTER itself says.
+    pub(crate) fn has_room_for(&self, name: &str) -> bool {
+        match self.registration.language {
+            None => !self.registration.is_piggybank(),
+            Some(_) => ast::placeholder_in(self.namespace()).is_some() || self.namespace() == split(name).0,
+        }
+    }
+}
+
+/// A name's namespace or package, which may be empty, and its last part.
+pub(crate) fn split(name: &str) -> (&str, &str) {
+    name.rsplit_once('.').unwrap_or(("", name))
+}
+
+impl UserCode {
+    pub(crate) fn before(&self, statement: usize) -> &[Registered] {
+        &self.registered[..self.registered.partition_point(|registered| registered.from <= statement)]
+    }
+
+    pub(crate) fn registered_jars(&self, statement: usize) -> impl Iterator<Item = &Jar> {
+        self.before(statement).iter().flat_map(|registered| match &registered.contents {
+            Contents::Jars(jars) => &jars[..],
+            _ => &[],
+        })
+    }
+
+    /// In the order in which Java searches them.
+    pub(crate) fn jars(&self, statement: usize) -> impl Iterator<Item = &Jar> {
+        self.class_path.iter().flat_map(|jars| jars.iter()).chain(self.registered_jars(statement))
+    }
+
+    pub(crate) fn holds_class(&self, class: &str, statement: usize) -> bool {
+        self.jars(statement).filter_map(Jar::classes).any(|names| names.position(class).is_some())
+    }
+
+    /// The files whose functions a namespace holds, the strongest first.
+    ///
+    /// Jython and JRuby each load all their files into one interpreter, so a namespace gets the earlier ones' too.
+    pub(crate) fn scripts_in(&self, namespace: &str, statement: usize) -> impl Iterator<Item = &ScriptFile> {
+        let mut shared = Vec::new();
+        self.before(statement).iter().rev().filter_map(move |registered| {
+            let (file, is_own) = (registered.script()?, registered.namespace() == namespace);
+            if is_own && matches!(file.language, Language::Jython | Language::Ruby) {
+                shared.push(file.language);
+            }
+            (is_own || shared.contains(&file.language)).then_some(file)
+        })
+    }
+
+    pub(crate) fn script_function(&self, name: &str, statement: usize) -> Option<&ScriptFunction> {
+        let (namespace, own) = split(name);
+        self.scripts_in(namespace, statement).find_map(|file| file.functions.get(own))
+    }
+
+    pub(crate) fn function(&self, name: &str, statement: usize) -> Option<UserFunction<'_>> {
+        let java = || self.classes.get(name)?.as_deref().map(UserFunction::Java);
+        self.script_function(name, statement).map(UserFunction::Script).or_else(java)
+    }
+
+    pub(crate) fn names_in(&self, parent: &str, statement: usize) -> Vec<UserName<'_>> {
+        let namespaces = self.before(statement).iter().map(Registered::namespace);
+        let mut names: Vec<UserName<'_>> =
+            namespaces.filter(|name| parent.is_empty() && !name.is_empty()).map(UserName::Namespace).collect();
+        let functions = self.scripts_in(parent, statement).flat_map(|file| &file.functions);
+        names.extend(functions.filter(|(_, found)| found.is_certain).map(|(name, found)| UserName::Function(name, found)));
+        let members = self.jars(statement).filter_map(Jar::classes).flat_map(|classes| classes.members(parent));
+        names.extend(members.map(UserName::Member));
+        names.sort_by_key(UserName::text);
+        names.dedup_by_key(|name| name.text());
+        names
+    }
+
+    /// Whether we have all the code that Pig would have.
+    pub(crate) fn is_complete(&self, statement: usize) -> bool {
+        let is_unseen = |found: &Registered| matches!(found.contents, Contents::Unseen) && !found.registration.is_piggybank();
+        !self.before(statement).iter().any(is_unseen) && !self.has_unread_jar(statement)
+    }
+
+    pub(crate) fn has_unread_jar(&self, statement: usize) -> bool {
+        self.jars(statement).any(|jar| matches!(jar.contents, JarContents::Unread(_)))
+    }
+
+    /// What a host must load to answer a question here. `None` after a REGISTER that it could not get past.
+    pub(crate) fn code(&self, statement: usize) -> Option<Code> {
+        let mut scripts = Vec::new();
+        for Registered { registration, contents, .. } in self.before(statement) {
+            match (contents, &registration.language) {
+                (Contents::Refused, _) => return None,
+                (Contents::Script(file, stamp), Some(language)) => scripts.push(ScriptRegistration {
+                    path: file.source.path.clone(),
+                    language: language.clone(),
+                    namespace: registration.namespace.clone(),
+                    stamp: *stamp,
+                }),
+                _ => {}
+            }
+        }
+        Some(Code { jars: self.jars(statement).cloned().collect(), scripts })
+    }
+}
+
+impl<'a> UserName<'a> {
+    pub fn text(&self) -> &'a str {
+        match *self {
+            UserName::Namespace(name) | UserName::Function(name, _) => name,
+            UserName::Member(member) => member.name(),
+        }
+    }
+}
