@@ -54,6 +54,7 @@ impl Hash for Jar {
 /// All that a host loads. A change to any file makes it another value, so answers about it never go stale.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Code {
+    pub class_path: Arc<[Jar]>,
     pub jars: Vec<Jar>,
     pub scripts: Vec<ScriptRegistration>,
 }
@@ -73,7 +74,12 @@ pub enum Question {
     Loading,
     Result(CallQuestion),
     /// What a loader's `getSchema` says of some data. The stamp is the data's, if it is there.
-    Schema { loader: StorageCall, path: String, folder: Option<Arc<Path>>, stamp: Option<u64> },
+    Schema {
+        loader: StorageCall,
+        path: String,
+        folder: Option<Arc<Path>>,
+        stamp: Option<u64>,
+    },
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -89,7 +95,10 @@ pub struct CallQuestion {
 pub enum Computed {
     Loaded,
     /// `casts` has, for each argument, the type that it must be cast to first. It may be empty.
-    Result { casts: Vec<Option<Type>>, field: Field },
+    Result {
+        casts: Vec<Option<Type>>,
+        field: Field,
+    },
     Schema(Option<Schema>),
     /// Pig would refuse the script.
     Refused(Refusal),

@@ -70,7 +70,10 @@ pub enum Answer {
     Jars(Arc<[Jar]>),
     Class(Arc<JavaClass>),
     /// The stamp changes whenever the file or a module that it imports does.
-    Functions { file: Arc<ScriptFile>, stamp: u64 },
+    Functions {
+        file: Arc<ScriptFile>,
+        stamp: u64,
+    },
     Stamp(u64),
     Computed(Computed),
     /// It is not at the local path where it would be.

@@ -1,6 +1,6 @@
 //! Typed expressions over one row.
 
-use snout_data::{Arithmetic, Comparison, Field, Text, Type, Value};
+use snout_data::{Arithmetic, Comparison, Field, Name, Text, Type, Value};
 use snout_functions::Function;
 use text_size::TextRange;
 
@@ -104,6 +104,12 @@ pub enum Nested {
         bag: Expr,
         items: Vec<Item>,
     },
+}
+
+/// The name that stands for `INVOKE&Class.method(..)`, or for `INVOKE(receiver)method(..)` with the receiver as its
+/// first argument.
+pub fn invocation(method: &str, has_receiver: bool) -> Name {
+    format!("INVOKE{}{method}", if has_receiver { "()" } else { "&" }).into()
 }
 
 impl Expr {

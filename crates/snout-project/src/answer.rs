@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use snout_analysis::{Answer, FileRole, Need, SourceFile};
 use snout_storage::{FileError, FileSystem, stored_schema};
 
+use crate::user_code::{data_stamp, read_class};
 use crate::{Buffers, Context, ReadError, absolute, read_source, shell};
 
 impl Context {
@@ -31,19 +32,21 @@ impl Context {
                 first_present(found)
             }
             Need::Command(line) if self.trust => shell::backtick(line, &self.working_folder),
-            Need::Command(_) => Answer::Withheld,
+            Need::Computed { code, question } if self.trust => Answer::Computed(self.ask_host(code, question, views)),
+            Need::Command(_) | Need::Computed { .. } => Answer::Withheld,
             Need::StoredSchema { path, loader, folder } => {
                 let found = views.iter().map(|files| stored_schema(files, path, folder.as_deref(), loader));
                 first_present(found.map(|schema| schema.map_or_else(answer_for, Answer::Schema)))
             }
-            Need::Presence { path, folder } => {
-                let starts = [None, folder.as_deref()];
-                let places = self.data_folders().flat_map(|working| starts.map(|start| (working, start)));
-                first_present(places.map(|(working, start)| match self.files(working).glob(path, start, true) {
-                    Ok(found) if found.is_empty() => Answer::Absent,
-                    Ok(_) => Answer::Present,
-                    Err(error) => answer_for(error),
-                }))
+            Need::Presence { path, folder } => self.locate(path, folder.as_deref()).err().unwrap_or(Answer::Present),
+            Need::Jars { path, folder } => self.registered_jars(path, folder.as_deref()),
+            Need::ClassPath => self.class_path_jars(),
+            Need::Class { name, jars } => read_class(name, jars),
+            Need::Functions { path, language, folder } => {
+                self.script_functions(path, *language, folder.as_deref(), buffers)
+            }
+            Need::Stamp { path, folder } => {
+                first_present(views.iter().map(|files| data_stamp(files, path, folder.as_deref())))
             }
         }
     }
@@ -75,7 +78,7 @@ fn first_present(mut answers: impl Iterator<Item = Answer>) -> Answer {
     answers.find(|answer| *answer != Answer::Absent).unwrap_or(Answer::Absent)
 }
 
-fn read(path: PathBuf, buffers: &Buffers) -> Answer {
+pub(crate) fn read(path: PathBuf, buffers: &Buffers) -> Answer {
     let path = absolute(&path);
     match buffers.get(&*path).map_or_else(|| read_source(&path), |text| Ok(text.clone())) {
         Ok(text) => Answer::File(SourceFile { path: path.into(), text }),
@@ -84,7 +87,7 @@ fn read(path: PathBuf, buffers: &Buffers) -> Answer {
     }
 }
 
-fn answer_for(error: FileError) -> Answer {
+pub(crate) fn answer_for(error: FileError) -> Answer {
     match error {
         absent if absent.is_absent() => Answer::Absent,
         FileError::Remote(_) | FileError::Unsupported(_) => Answer::Withheld,

@@ -53,6 +53,7 @@ impl Context {
             mappings: BTreeMap::new(),
         };
         layers.iter().for_each(|keys| context.apply(keys));
+        context.settings.has_class_path = !context.class_path.is_empty();
         context.settings.parameters.extend(options.parameters.iter().cloned());
         context.settings.properties.extend(options.properties.clone());
         context

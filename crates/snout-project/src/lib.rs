@@ -14,6 +14,7 @@ mod paths;
 mod run;
 mod shell;
 mod source;
+mod user_code;
 mod workspace;
 
 pub use check::{Checked, Finding, check};

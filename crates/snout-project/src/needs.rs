@@ -29,14 +29,14 @@ pub fn settle(db: &mut Database, script: Script, mut answer: impl FnMut(&Need) -
     true
 }
 
-/// The needs to answer next. Commands wait for parameter files and imports, which may change their text.
+/// The needs to answer next. Code runs only once the files before it are read, as they may change what is asked.
 pub fn unanswered(db: &dyn salsa::Database, script: Script) -> Vec<Need> {
     let answers = script.answers(db);
     let open = analyze(db, script).needs.iter().filter(|need| !answers.contains_key(need));
     let mut behind_a_file = false;
     let ready = open.filter(|need| {
-        behind_a_file |= matches!(need, Need::File { .. });
-        !(behind_a_file && matches!(need, Need::Command(_)))
+        behind_a_file |= matches!(need, Need::File { .. } | Need::Jars { .. } | Need::Functions { .. });
+        !(behind_a_file && need.runs_code())
     });
     ready.cloned().collect()
 }
@@ -54,9 +54,11 @@ pub fn record(db: &mut Database, script: Script, answers: impl IntoIterator<Item
     true
 }
 
-/// Asks again after files have changed, and gives the answers that differ. No command runs a second time.
+/// Asks again after files have changed, and gives the answers that differ. None of the user's code runs again.
+///
+/// A need that holds the stamps of its files is not asked again, as a change to them raises another.
 pub fn outdated(answers: &Answers, mut answer: impl FnMut(&Need) -> Answer) -> Vec<(Need, Answer)> {
-    let repeatable = answers.iter().filter(|(need, _)| !matches!(need, Need::Command(_)));
+    let repeatable = answers.iter().filter(|(need, _)| !need.runs_code() && !matches!(need, Need::Class { .. }));
     repeatable
         .filter_map(|(need, old)| Some(answer(need)).filter(|new| new != old).map(|new| (need.clone(), new)))
         .collect()

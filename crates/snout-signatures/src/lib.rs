@@ -9,7 +9,9 @@ mod tree;
 
 use std::sync::Arc;
 
-pub use java::{ClassNames, Constructor, JavaClass, JavaDeclaration, Member, Obstacle, Role, declaration_in_source, platform_result};
+pub use java::{
+    ClassNames, Constructor, JavaClass, JavaDeclaration, Member, Obstacle, Role, declaration_in_source, platform_result,
+};
 pub use script::{Language, Problem, ScriptFile, ScriptFunction, Source};
 use snout_data::Type;
 

@@ -4,7 +4,7 @@ use std::fmt;
 use std::path::Path;
 use std::sync::{Arc, OnceLock};
 
-use snout_data::{Bag, Field, Name, Schema, Type, Value};
+use snout_data::{Bag, Field, Schema, Type, Value};
 use snout_plan::Stream;
 
 use crate::java::{JavaLoader, JavaStorer, Session};
@@ -23,7 +23,7 @@ pub struct Hosts {
 /// A call of a function, as far as it is fixed before any row is seen.
 #[derive(Clone, Copy, Debug)]
 pub struct Call<'a> {
-    /// A class, a script's function with its namespace, or an [`invocation`].
+    /// A class, a script's function with its namespace, or the name of an `INVOKE`.
     pub name: &'a str,
     /// The constructor's arguments, from a DEFINE.
     pub options: &'a [String],
@@ -48,12 +48,6 @@ pub trait Function: Send {
     fn finish(&mut self) -> Result<(), Error> {
         Ok(())
     }
-}
-
-/// The name that stands for `INVOKE&Class.method(..)`, or for `INVOKE(receiver)method(..)` with the receiver as its
-/// first argument.
-pub fn invocation(method: &str, has_receiver: bool) -> Name {
-    format!("INVOKE{}{method}", if has_receiver { "()" } else { "&" }).into()
 }
 
 impl Hosts {

@@ -14,7 +14,7 @@ mod stream;
 mod wire;
 
 pub use error::{Error, ErrorKind};
-pub use hosts::{Call, Function, Hosts, Signature, invocation};
+pub use hosts::{Call, Function, Hosts, Signature};
 pub use java::{JavaLoader, JavaStorer, install_pig, pig_class_path};
 pub use setup::{Registration, Setup};
 pub use stream::Streamed;

@@ -31,7 +31,9 @@ impl Environment {
                 };
                 self.find(class, Some(options.clone()), at)
             }
-            Some(Definition::Unreadable(_)) => Class { name: written.clone(), options: None, kind: UNSEEN, search: None },
+            Some(Definition::Unreadable(_)) => {
+                Class { name: written.clone(), options: None, kind: UNSEEN, search: None }
+            }
             _ => self.find(written, None, at),
         }
     }
@@ -63,7 +65,9 @@ impl Environment {
         }
         let in_jars = || self.class_in_jars(name, at);
         match self.full_names(name).find_map(|name| bundled(&name)) {
-            Some(ClassKind::Storage(storage)) if !storage.bundled && !self.may_exist(name, at) && in_jars().is_none() => {
+            Some(ClassKind::Storage(storage))
+                if !storage.bundled && !self.may_exist(name, at) && in_jars().is_none() =>
+            {
                 return found(name, ClassKind::Missing);
             }
             Some(kind) => return found(name, kind),
@@ -104,12 +108,15 @@ impl Environment {
         if ast::placeholder_in(class).is_some() || class.contains('.') && !strict && bundled(class).is_some() {
             return true;
         }
-        let mut suppliers = self.user_code.before(at.statement).iter().filter(|registered| match &registered.contents {
-            Contents::Unseen | Contents::Refused => registered.has_room_for(class),
-            // A jar that is corrupt here, as a pointer from Git LFS is, may be whole where the script runs.
-            Contents::Jars(jars) => !strict && jars.iter().any(|jar| matches!(jar.contents, JarContents::Corrupt(_))),
-            Contents::Script(..) => false,
-        });
+        let mut suppliers =
+            self.user_code.before(at.statement).iter().filter(|registered| match &registered.contents {
+                Contents::Unseen | Contents::Refused => registered.has_room_for(class),
+                // A jar that is corrupt here, as a pointer from Git LFS is, may be whole where the script runs.
+                Contents::Jars(jars) => {
+                    !strict && jars.iter().any(|jar| matches!(jar.contents, JarContents::Corrupt(_)))
+                }
+                Contents::Script(..) => false,
+            });
         if !strict && is_misspelt_built_in(class) {
             // A script's functions are often in lower case, and a Java class is rarely named like a built-in.
             return suppliers.any(|registered| registered.registration.language.is_some());
@@ -128,7 +135,9 @@ impl Environment {
         let qualified = |parent: &str, own: &str| Name::from([parent, own].join(".").trim_start_matches('.'));
         let registered = self.user_code.before(at.statement).iter();
         let mut scripts = registered.filter_map(|registered| Some((registered, registered.script()?)));
-        if let Some((holder, _)) = scripts.clone().find(|(_, file)| parent.is_empty() && file.functions.contains_key(own)) {
+        if let Some((holder, _)) =
+            scripts.clone().find(|(_, file)| parent.is_empty() && file.functions.contains_key(own))
+        {
             let outcome = format!("`{}` is registered under a namespace", holder.registration.path);
             return Some(Search { outcome, meant: Some(qualified(holder.namespace(), own)) });
         }
@@ -138,14 +147,20 @@ impl Environment {
                 snout_signatures::Language::StreamingPython => " with an `@outputSchema`",
                 _ => "",
             };
-            return Some(Search { outcome: format!("`{}` has no function `{own}`{rule}", holder.registration.path), meant });
+            return Some(Search {
+                outcome: format!("`{}` has no function `{own}`{rule}", holder.registration.path),
+                meant,
+            });
         }
         let mut jars = self.user_code.registered_jars(at.statement).filter_map(|jar| Some((jar, jar.classes()?)));
         jars.find_map(|(jar, classes)| {
             let has_package = !parent.is_empty() && classes.members(parent).next().is_some();
             let neighbours = || classes.members(parent).take(SEARCHED_CLASSES).map(|member| member.name());
             let near = || nearest(own, neighbours()).filter(|_| has_package).map(|meant| qualified(parent, meant));
-            let meant = (has_package || parent.is_empty()).then(|| classes.namesake(own).map(Name::from)).flatten().or_else(near);
+            let meant = (has_package || parent.is_empty())
+                .then(|| classes.namesake(own).map(Name::from))
+                .flatten()
+                .or_else(near);
             let outcome = format!("`{}` has no class `{name}`", jar.path.file_name().unwrap_or_default().display());
             (has_package || meant.is_some()).then_some(Search { outcome, meant })
         })

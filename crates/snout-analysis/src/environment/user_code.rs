@@ -127,7 +127,9 @@ impl UserCode {
         let mut names: Vec<UserName<'_>> =
             namespaces.filter(|name| parent.is_empty() && !name.is_empty()).map(UserName::Namespace).collect();
         let functions = self.scripts_in(parent, statement).flat_map(|file| &file.functions);
-        names.extend(functions.filter(|(_, found)| found.is_certain).map(|(name, found)| UserName::Function(name, found)));
+        names.extend(
+            functions.filter(|(_, found)| found.is_certain).map(|(name, found)| UserName::Function(name, found)),
+        );
         let members = self.jars(statement).filter_map(Jar::classes).flat_map(|classes| classes.members(parent));
         names.extend(members.map(UserName::Member));
         names.sort_by_key(UserName::text);
@@ -137,7 +139,8 @@ impl UserCode {
 
     /// Whether we have all the code that Pig would have.
     pub(crate) fn is_complete(&self, statement: usize) -> bool {
-        let is_unseen = |found: &Registered| matches!(found.contents, Contents::Unseen) && !found.registration.is_piggybank();
+        let is_unseen =
+            |found: &Registered| matches!(found.contents, Contents::Unseen) && !found.registration.is_piggybank();
         !self.before(statement).iter().any(is_unseen) && !self.has_unread_jar(statement)
     }
 
@@ -145,7 +148,8 @@ impl UserCode {
         self.jars(statement).any(|jar| matches!(jar.contents, JarContents::Unread(_)))
     }
 
-    /// What a host must load to answer a question here. `None` after a REGISTER that it could not get past.
+    /// What a host must load to answer a question here. `None` until the class path is known, and after a REGISTER
+    /// that Pig refuses.
     pub(crate) fn code(&self, statement: usize) -> Option<Code> {
         let mut scripts = Vec::new();
         for Registered { registration, contents, .. } in self.before(statement) {
@@ -160,7 +164,11 @@ impl UserCode {
                 _ => {}
             }
         }
-        Some(Code { jars: self.jars(statement).cloned().collect(), scripts })
+        Some(Code {
+            class_path: self.class_path.clone()?,
+            jars: self.registered_jars(statement).cloned().collect(),
+            scripts,
+        })
     }
 }
 

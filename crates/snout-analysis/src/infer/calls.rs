@@ -52,8 +52,8 @@ impl Checker<'_> {
                 self.apply(function, options, arguments, range)
             }
             ClassKind::Unseen { .. } | ClassKind::Java(_) | ClassKind::Script(_) => {
- self.user_call(name, class, arguments, range)
-}
+                self.user_call(name, class, arguments, range)
+            }
             ClassKind::Missing => {
                 self.missing_class(name, class, "function", snout_functions::functions().map(Function::name));
                 Typed::mistake(range)
@@ -139,7 +139,10 @@ impl Checker<'_> {
             }
             (None, None) => in_package.or_else(|| nearest(wanted, known)),
         };
-        let search = class.search.as_deref().filter(|search| meant.is_none() || search.meant.is_some() && same_but_case.is_none());
+        let search = class
+            .search
+            .as_deref()
+            .filter(|search| meant.is_none() || search.meant.is_some() && same_but_case.is_none());
         match search {
             Some(search) => diagnostic = diagnostic.note(search.outcome.clone()),
             None if meant.is_none() && foreign.is_none() => {

@@ -24,7 +24,13 @@ struct Hosted<'a> {
 }
 
 impl Checker<'_> {
-    pub(super) fn user_call(&mut self, name: &ast::Name, class: &Class, arguments: Vec<Typed>, range: TextRange) -> Typed {
+    pub(super) fn user_call(
+        &mut self,
+        name: &ast::Name,
+        class: &Class,
+        arguments: Vec<Typed>,
+        range: TextRange,
+    ) -> Typed {
         let options = class.options.as_deref().unwrap_or_default();
         if !self.admit(name, class, Role::Function, options.len()) {
             return Typed::mistake(range);
@@ -34,7 +40,9 @@ impl Checker<'_> {
             ClassKind::Script(output) => (self.output(output, name), *output != Output::Computed),
             ClassKind::Java(java) if java.has_overloads => (None, false),
             // A constructor may refuse its arguments.
-            ClassKind::Java(java) => (self.output(&java.output, name), java.output != Output::Computed && options.is_empty()),
+            ClassKind::Java(java) => {
+                (self.output(&java.output, name), java.output != Output::Computed && options.is_empty())
+            }
             ClassKind::Unseen { result: Some(text) } => {
                 let declared = self.schema_in_text(text, name.range);
                 let only = (declared.len() == 1).then(|| declared[0].clone());
@@ -44,7 +52,9 @@ impl Checker<'_> {
         };
         let function = plan::Class::User(class.name.clone());
         match known {
-            Some(result) if is_settled || result.ty.hidden().is_some() => call(function, options, arguments, result, range),
+            Some(result) if is_settled || result.ty.hidden().is_some() => {
+                call(function, options, arguments, result, range)
+            }
             known => self.hosted(Hosted { function, name: class.name.clone(), options, known }, arguments, range),
         }
     }
@@ -67,7 +77,8 @@ impl Checker<'_> {
             if let [only] = &schema[..] {
                 return Some(only.clone());
             }
-            let message = format!("the schema of `{}` has {}, but must be one", name.text, count(schema.len(), "field"));
+            let message =
+                format!("the schema of `{}` has {}, but must be one", name.text, count(schema.len(), "field"));
             let note = format!("a function returns several values as a tuple: `t:({})`", schema.columns());
             self.fault(Diagnostic::error("bad-schema", name.range, message).note(note));
         }
@@ -77,7 +88,8 @@ impl Checker<'_> {
     /// Takes the host's answer if there is one, and otherwise asks for it.
     fn hosted(&mut self, hosted: Hosted<'_>, mut arguments: Vec<Typed>, range: TextRange) -> Typed {
         let Hosted { function, name, options, mut known } = hosted;
-        let question = CallQuestion { function: name.clone(), options: options.to_vec(), arguments: fields_of(&arguments) };
+        let question =
+            CallQuestion { function: name.clone(), options: options.to_vec(), arguments: fields_of(&arguments) };
         let obstacle = self.hidden_part(&question);
         match self.inputs.computed.iter().find(|(asked, _)| *asked == question) {
             Some((_, Computed::Result { casts, field })) => {
@@ -106,7 +118,9 @@ impl Checker<'_> {
             _ => field.ty.hidden_within().cloned(),
         };
         let mut texts = question.options.iter().map(String::as_str).chain([question.function.as_str()]);
-        texts.find_map(|text| self.placeholder(text)).or_else(|| question.arguments.iter().flatten().find_map(in_argument))
+        texts
+            .find_map(|text| self.placeholder(text))
+            .or_else(|| question.arguments.iter().flatten().find_map(in_argument))
     }
 
     /// A call of a built-in that hands over to other Java code, such as a dynamic invoker.
@@ -142,7 +156,7 @@ impl Checker<'_> {
         let (class, own) = crate::environment::split(&method.text);
         let class = Some(class).filter(|_| receiver.is_none());
         let known = platform_result(class, own, arguments.first().map(Typed::ty)).map(Field::unnamed);
-        let name: Name = format!("INVOKE{}{}", if receiver.is_some() { "()" } else { "&" }, method.text).into();
+        let name = plan::invocation(&method.text, receiver.is_some());
         self.hosted(Hosted { function: plan::Class::User(name.clone()), name, options: &[], known }, arguments, range)
     }
 

@@ -8,8 +8,8 @@ mod provenance;
 mod reading;
 mod registering;
 mod reporting;
-mod user_classes;
 mod strategies;
+mod user_classes;
 
 use std::path::Path;
 use std::sync::Arc;

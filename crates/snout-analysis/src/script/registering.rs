@@ -14,7 +14,8 @@ impl<'db> Walker<'db> {
     pub(super) fn register_at_start(&mut self) {
         let settings = &self.out.environment.settings;
         let listed = |key: &str| settings.properties.get(key).into_iter().flat_map(|list| list.split(','));
-        let paths = listed("pig.additional.jars").flat_map(std::env::split_paths).map(|path| path.display().to_string());
+        let paths =
+            listed("pig.additional.jars").flat_map(std::env::split_paths).map(|path| path.display().to_string());
         let paths: Vec<String> = paths.chain(listed("pig.additional.jars.uris").map(str::to_owned)).collect();
         if settings.has_class_path {
             self.read_class_path(Span::default());
@@ -83,7 +84,10 @@ impl<'db> Walker<'db> {
                 Contents::Refused
             }
             Some(Answer::Failed(cause)) => {
-                self.refuse(piece, &Diagnostic::warning("unreadable-file", at, format!("cannot read `{path}`: {cause}")));
+                self.refuse(
+                    piece,
+                    &Diagnostic::warning("unreadable-file", at, format!("cannot read `{path}`: {cause}")),
+                );
                 Contents::Unseen
             }
             _ => Contents::Unseen,
@@ -104,7 +108,9 @@ impl<'db> Walker<'db> {
             };
             let diagnostic = Diagnostic::error("bad-register", language.range, format!("Pig has no language `{name}`"))
                 .note("it has jython, streaming_python, javascript, jruby and groovy");
-            meant.into_iter().fold(diagnostic, |found, meant| found.fix(format!("write `{meant}`"), language.range, meant))
+            meant
+                .into_iter()
+                .fold(diagnostic, |found, meant| found.fix(format!("write `{meant}`"), language.range, meant))
         } else {
             return false;
         };
@@ -120,7 +126,8 @@ impl<'db> Walker<'db> {
             }
         });
         if let Some(first) = problems.next() {
-            let diagnostic = Diagnostic { notes: problems.collect(), ..Diagnostic::warning("unreadable-jar", at, first) };
+            let diagnostic =
+                Diagnostic { notes: problems.collect(), ..Diagnostic::warning("unreadable-jar", at, first) };
             self.report(diagnostic, None, Reach::Nothing);
         }
     }

@@ -95,7 +95,6 @@ impl<'db> Walker<'db> {
     pub(super) fn computed(&mut self, question: Question, statement: usize) -> Option<Computed> {
         self.read_class_path(snout_syntax::Span::default());
         let user_code = &self.out.environment.user_code;
-        user_code.class_path.as_ref()?;
         let is_certain = self.is_strict() || user_code.is_complete(statement);
         match self.ask(Need::Computed { code: user_code.code(statement)?, question })? {
             // Where the script really runs, the code that we lack may put it right.
@@ -109,7 +108,11 @@ impl<'db> Walker<'db> {
 
     /// Checks a statement again for as long as that raises questions that have answers. The result of one call may
     /// be an argument of the next.
-    pub(super) fn infer_with_answers(&mut self, piece: &Piece<'db>, inputs: Inputs) -> (&'db Inputs, &'db Arc<Checked>) {
+    pub(super) fn infer_with_answers(
+        &mut self,
+        piece: &Piece<'db>,
+        inputs: Inputs,
+    ) -> (&'db Inputs, &'db Arc<Checked>) {
         let mut key = StatementInContext::new(self.db, piece.text, inputs);
         loop {
             let (checked, statement) = (infer(self.db, key), self.now().statement);

@@ -29,9 +29,9 @@ pub fn declaration_in_source(class: &str, text: &str) -> Option<JavaDeclaration>
 /// Drops the tags that Javadoc comments are commonly laid out with.
 fn without_markup(comment: &str) -> String {
     let tags = ["p", "pre", "code", "b", "i", "ul", "li"];
-    let mut text = tags.iter().fold(comment.to_owned(), |text, tag| {
-        text.replace(&format!("<{tag}>"), "").replace(&format!("</{tag}>"), "")
-    });
+    let mut text = tags
+        .iter()
+        .fold(comment.to_owned(), |text, tag| text.replace(&format!("<{tag}>"), "").replace(&format!("</{tag}>"), ""));
     for opening in ["{@code", "{@link"] {
         let mut parts = text.split(opening);
         let first = parts.next().unwrap_or_default().to_owned();

@@ -75,8 +75,8 @@ impl Reader<'_> {
         match value.kind() {
             "function_expression" | "arrow_function" => self.define(target, value, comment),
             kind if PLAIN_VALUES.contains(&kind) || self.constants.string(value).is_some() => {
- self.file.functions.remove(name);
-}
+                self.file.functions.remove(name);
+            }
             kind => {
                 self.file.is_open |= kind == "assignment_expression";
                 self.file.functions.insert(name.into(), self.file.possible_function(target));

@@ -99,6 +99,11 @@ impl<'a> Reader<'a, '_, '_> {
                 (Some(definition), _) => self.define(statement, definition, comment),
                 (_, "expression_statement") => children(statement).into_iter().for_each(|part| self.expression(part)),
                 (_, "import_from_statement") => self.import(statement),
+                (_, "import_statement") => {
+                    // It registers nothing, but the caller learns which files the result depends on.
+                    children(statement).iter().for_each(|name| _ = self.imports.module(text_of(*name, self.text)));
+                    self.file.may_fail = true;
+                }
                 (_, "future_import_statement" | "pass_statement") => {}
                 (_, "if_statement") if self.is_skipped_by_pig(statement) => {
                     self.branches(statement.children_by_field_name("alternative", &mut statement.walk()).collect());
@@ -153,7 +158,8 @@ impl<'a> Reader<'a, '_, '_> {
     fn define(&mut self, statement: Node<'_>, definition: Node<'_>, comment: String) {
         let Some((name, mut function)) = python::function(self.file, definition, comment, self.text) else { return };
         let defaults = definition.child_by_field_name("parameters").map(children).unwrap_or_default();
-        self.file.may_fail |= defaults.iter().filter_map(|one| one.child_by_field_name("value")).any(|v| !is_literal(v));
+        self.file.may_fail |=
+            defaults.iter().filter_map(|one| one.child_by_field_name("value")).any(|v| !is_literal(v));
         let decorators: Vec<_> = children(statement).into_iter().filter(|part| part.kind() == "decorator").collect();
         match decorators.iter().map(|decorator| decorator_call(*decorator, self.text)).collect::<Vec<_>>()[..] {
             [] => {}
@@ -197,8 +203,8 @@ impl<'a> Reader<'a, '_, '_> {
             }
             "identifier" if let Some(same) = self.file.functions.get(text_of(value, self.text)) => same.clone(),
             kind if self.depth == 0 && (PLAIN_VALUES.contains(&kind) || self.constants.string(value).is_some()) => {
- return self.unbind(name);
-}
+                return self.unbind(name);
+            }
             kind => {
                 self.file.is_open |= kind == "assignment";
                 self.file.possible_function(target)
@@ -227,7 +233,12 @@ impl<'a> Reader<'a, '_, '_> {
         let module = self.imports.module(module_name);
         if module.is_none() && module_name == "pig_util" && self.depth == 0 {
             let message = "`pig_util` comes with streaming_python, and Jython defines `outputSchema` itself".to_owned();
-            self.file.problems.push(Problem { code: "python-import", at: range_of(statement), message, is_fatal: false });
+            self.file.problems.push(Problem {
+                code: "python-import",
+                at: range_of(statement),
+                message,
+                is_fatal: false,
+            });
         }
         if children(statement).iter().any(|part| part.kind() == "wildcard_import") {
             self.file.is_open |= module.as_ref().is_none_or(|module| module.is_open);

@@ -191,8 +191,13 @@ impl<'a> Constants<'a> {
                 {
                     return None;
                 }
-                "binary_operator" | "binary_expression" | "binary" | "string" | "concatenated_string"
-                | "chained_string" | "parenthesized_expression" => {
+                "binary_operator"
+                | "binary_expression"
+                | "binary"
+                | "string"
+                | "concatenated_string"
+                | "chained_string"
+                | "parenthesized_expression" => {
                     pending.extend(crate::tree::children(node).into_iter().rev());
                 }
                 _ => return None,

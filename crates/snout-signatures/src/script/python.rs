@@ -25,7 +25,8 @@ pub(super) fn function<'a>(
 
 fn docstring(definition: Node<'_>, text: &str) -> Option<String> {
     let first = *children(definition.child_by_field_name("body")?).first()?;
-    let string = first.named_child(0).filter(|node| first.kind() == "expression_statement" && node.kind() == "string")?;
+    let string =
+        first.named_child(0).filter(|node| first.kind() == "expression_statement" && node.kind() == "string")?;
     let content = children(string).into_iter().find(|part| part.kind() == "string_content")?;
     let mut lines = text_of(content, text).lines().map(str::trim_end);
     let summary = lines.next()?.trim_start();

@@ -84,7 +84,9 @@ impl<'a> Reader<'a> {
             // Pig completes a bare `bag`, `map` or `tuple` in Ruby's schemas.
             Some(text) if text.split(',').any(ends_with_bare_collection) => Output::Computed,
             Some(text) => Output::Written(text.into()),
-            None => Type::SIMPLE.into_iter().find(|ty| Some(ty.keyword()) == simple).map_or(Output::Computed, Output::Type),
+            None => {
+                Type::SIMPLE.into_iter().find(|ty| Some(ty.keyword()) == simple).map_or(Output::Computed, Output::Type)
+            }
         };
         (output, Some(value))
     }
@@ -147,12 +149,13 @@ impl<'a> Reader<'a> {
                     [method, ..] => self.redeclare(method, (Output::Computed, None)),
                     [] => self.file.may_fail = true,
                 },
-                (name @ ("output_schema_function" | "outputSchemaFunction" | "filter_func" | "filterFunc"), arguments) => {
-                    match arguments.len() > usize::from(name.starts_with("output")) {
-                        true => self.redeclare(arguments[0], (Output::Computed, None)),
-                        false => pending = Some(((Output::Computed, None), comment)),
-                    }
-                }
+                (
+                    name @ ("output_schema_function" | "outputSchemaFunction" | "filter_func" | "filterFunc"),
+                    arguments,
+                ) => match arguments.len() > usize::from(name.starts_with("output")) {
+                    true => self.redeclare(arguments[0], (Output::Computed, None)),
+                    false => pending = Some(((Output::Computed, None), comment)),
+                },
                 ("private" | "protected" | "public", arguments) if arguments.is_empty() => {}
                 _ if statement.kind() == "assignment" => self.assign(statement, comment),
                 _ if statement.kind() == "singleton_method" => {}

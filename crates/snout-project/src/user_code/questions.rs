@@ -1,0 +1,81 @@
+//! Puts a question to the user's own code.
+
+use std::path::Path;
+use std::time::Duration;
+
+use snout_analysis::{Answer, CallQuestion, Code, Computed, Question};
+use snout_functions::Refusal;
+use snout_plan::{Class, StorageCall};
+use snout_storage::FileSystem;
+use snout_udf::{Call, ErrorKind, Hosts, Registration, Setup, Signature};
+
+use crate::Context;
+use crate::answer::answer_for;
+
+/// Code that takes longer than this to load or to give a schema is taken to hang.
+const PATIENCE: Duration = Duration::from_secs(120);
+
+impl Context {
+    /// Data is looked for in each of the `views`, until one has it.
+    pub(crate) fn ask_host(&self, code: &Code, question: &Question, views: &[FileSystem]) -> Computed {
+        let hosts = Hosts::new(self.setup_for(code));
+        let answer = match question {
+            Question::Loading => {
+                hosts.check_registration(code.jars.len() + code.scripts.len() - 1).map(|()| Computed::Loaded)
+            }
+            Question::Result(CallQuestion { function, options, arguments }) => hosts
+                .signature(&Call { name: function, options, arguments: arguments.as_deref() })
+                .map(|Signature { casts, result }| Computed::Result { casts, field: result }),
+            Question::Schema { loader: StorageCall { class, options }, path, folder, .. } => {
+                let class = match class {
+                    Class::User(name) => name,
+                    Class::Bundled(storage) => storage.class,
+                };
+                hosts.loader_schema(class, options, &location(path, folder.as_deref(), views)).map(Computed::Schema)
+            }
+        };
+        answer.unwrap_or_else(|error| match error.kind {
+            ErrorKind::Failed => Computed::Refused(Refusal { message: error.message, pig_error: error.pig_error }),
+            ErrorKind::Unavailable | ErrorKind::Cancelled => Computed::Failed(error.message.into()),
+        })
+    }
+
+    fn setup_for(&self, code: &Code) -> Setup {
+        let registration =
+            |path: &Path, language, namespace| Registration { path: path.display().to_string(), language, namespace };
+        let jars = code.jars.iter().map(|jar| registration(&jar.path, None, None));
+        let scripts = code
+            .scripts
+            .iter()
+            .map(|script| registration(&script.path, Some(script.language.clone()), script.namespace.clone()));
+        Setup {
+            working_folder: self.working_folder.clone(),
+            class_path: self.class_path.clone(),
+            registrations: jars.chain(scripts).collect(),
+            properties: self.settings.properties.clone(),
+            patience: Some(PATIENCE),
+            ..Setup::default()
+        }
+    }
+}
+
+/// A loader gets the local path of its data, or else the text as it is written, which may name a table.
+fn location(path: &str, folder: Option<&Path>, views: &[FileSystem]) -> String {
+    let local = |files: &FileSystem| {
+        files.glob(path, folder, true).ok().filter(|found| !found.is_empty())?;
+        Some(files.source(path, folder).ok()?.display().to_string())
+    };
+    views.iter().find_map(local).unwrap_or_else(|| path.to_owned())
+}
+
+/// The stamp of the files and folders that a LOAD names, and of the files in those folders.
+pub(crate) fn data_stamp(files: &FileSystem, path: &str, folder: Option<&Path>) -> Answer {
+    match files.glob(path, folder, true) {
+        Ok(found) if found.is_empty() => Answer::Absent,
+        Ok(found) => {
+            let inside = found.iter().flat_map(|folder| folder.read_dir().into_iter().flatten().flatten());
+            Answer::Stamp(super::stamp(inside.map(|entry| entry.path()).chain(found.iter().cloned())))
+        }
+        Err(error) => answer_for(error),
+    }
+}

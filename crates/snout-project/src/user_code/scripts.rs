@@ -1,0 +1,48 @@
+//! Reads a registered Python, JavaScript or Ruby file, and the modules that it imports.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use snout_analysis::{Answer, SourceFile};
+use snout_signatures::{Language, ScriptFile, Source};
+
+use crate::answer::read;
+use crate::{Buffers, Context};
+
+impl Context {
+    pub(crate) fn script_functions(
+        &self,
+        path: &str,
+        language: Language,
+        moved_to: Option<&Path>,
+        buffers: &Buffers,
+    ) -> Answer {
+        let source = match self.locate(path, moved_to).map(|mut found| read(found.swap_remove(0), buffers)) {
+            Ok(Answer::File(SourceFile { path, text })) => Source { path, text },
+            Ok(other) | Err(other) => return other,
+        };
+        let own = source.path.clone();
+        let mut paths = vec![own.clone()];
+        let mut module = |name: &str| {
+            let found = self.python_module(name, &own, buffers)?;
+            paths.push(found.path.clone());
+            Some(found)
+        };
+        let file = Arc::new(ScriptFile::read(source, language, &mut module));
+        // A host reads the disk, so what it says changes when a file is saved.
+        Answer::Functions { file, stamp: super::stamp(paths) }
+    }
+
+    /// Jython looks in the working folder. Files commonly add their own folder to its path.
+    fn python_module(&self, name: &str, importer: &Path, buffers: &Buffers) -> Option<Source> {
+        if name.split('.').any(str::is_empty) {
+            return None;
+        }
+        let relative: PathBuf = name.split('.').collect();
+        let places = self.data_folders().chain(importer.parent()).map(|folder| folder.join(&relative));
+        places.flat_map(|place| [place.join("__init__.py"), place.with_extension("py")]).find_map(|path| {
+            let Answer::File(SourceFile { path, text }) = read(path, buffers) else { return None };
+            Some(Source { path, text })
+        })
+    }
+}
