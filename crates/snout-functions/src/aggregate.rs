@@ -179,7 +179,8 @@ impl Accumulator {
             (State::Whole { aggregate, count, total }, value) => {
                 let next = match (aggregate.input, value) {
                     (Input::Long, Value::Long(next)) => *next,
-                    (_, Value::Int(next)) => i64::from(*next),
+                    (Input::Int, Value::Int(next)) => i64::from(*next),
+                    (_, Value::Int(next)) if aggregate.operation == Operation::Sum => i64::from(*next),
                     _ => aggregate.other_number(value, java::long_value)?,
                 };
                 (*count, *total) = (*count + 1, aggregate.whole(*total, next));
@@ -187,7 +188,8 @@ impl Accumulator {
             (State::Real { aggregate, count, total }, value) => {
                 let next = match (aggregate.input, value) {
                     (Input::Double, Value::Double(next)) => *next,
-                    (Input::Float | Input::Double, Value::Float(next)) => f64::from(*next),
+                    (Input::Float, Value::Float(next)) => f64::from(*next),
+                    (Input::Double, Value::Float(next)) if aggregate.operation == Operation::Sum => f64::from(*next),
                     (Input::Bytearray, Value::Bytearray(bytes)) => match parse_double(bytes) {
                         Some(next) => next,
                         None if aggregate.operation == Operation::Average => return Ok(()),

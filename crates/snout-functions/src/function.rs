@@ -73,9 +73,21 @@ impl Function {
         self.class.rsplit('.').next().unwrap_or(self.class)
     }
 
+    /// The name that the user most likely wrote: `ToDate` for the class `ToDateISO`, which Pig picks for it.
+    fn written_name(&self) -> &'static str {
+        let name = self.simple_name();
+        let picks_this = |other: &&Function| other.delegates.contains(&name) && other.package() == self.package();
+        if self.listed { name } else { crate::functions().find(picks_this).map_or(name, Function::simple_name) }
+    }
+
+    /// With its last dot.
+    pub(crate) fn package(&self) -> &'static str {
+        self.class.strip_suffix(self.simple_name()).unwrap_or_default()
+    }
+
     /// `None` for a function that snout can check but not run.
     pub fn body(&self, site: &CallSite<'_>) -> Option<Result<Body, Failure>> {
-        let name = self.simple_name();
+        let name = self.written_name();
         Some(match self.implementation {
             Implementation::Missing => return None,
             Implementation::Plain(body) => Ok(with_name(name, body)),

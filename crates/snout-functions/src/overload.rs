@@ -110,7 +110,9 @@ impl<'a> Overloads<'a> {
     }
 
     fn with_casts(&self, index: usize, arguments: &[Field]) -> Choice {
-        let cast = |(given, wanted): (&Type, &Type)| (!given.same_kind(wanted)).then(|| wanted.clone());
+        let cast = |(given, wanted): (&Type, &Type)| {
+            (!given.same_kind(wanted) && given.hidden().is_none()).then(|| wanted.clone())
+        };
         let mut casts: Vec<Option<Type>> = self.pairs(index, arguments).into_iter().flatten().map(cast).collect();
         if casts.iter().all(Option::is_none) {
             casts.clear();
@@ -170,7 +172,7 @@ pub(crate) fn with_article(ty: &Type) -> String {
 }
 
 fn is_untyped(ty: &Type) -> bool {
-    matches!(ty, Type::Bytearray | Type::Unset)
+    *ty == Type::Bytearray
 }
 
 fn fits_exactly(given: &Type, wanted: &Type) -> bool {

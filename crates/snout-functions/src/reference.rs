@@ -8,12 +8,12 @@ use crate::{Example, Function};
 const INTRODUCTION: &str = "\
 # Functions
 
-<!-- Generated from crates/snout-functions. To update it, run that crate's tests with UPDATE_EXPECT=1. -->
+<!-- Generated from crates/snout-functions. To update it, run that crate's tests with UPDATE_EXPECTATIONS=1. -->
 
 snout checks calls of every function that comes with Pig 0.17 or piggybank, and runs nearly all of them without Java.
 
 - Names are case-sensitive: `COUNT` is a function and `count` is not.
-- A piggybank function is called by its full class name, or by a name given to it in a DEFINE. snout needs no jar for it.
+- A piggybank function is called by its full class name, or by a name from a DEFINE. snout needs no jar for it.
 - Unless its entry says otherwise, a function gives null for a null argument.
 - The typed classes behind overloads, such as `IntSum`, and piggybank's outdated twins of built-ins can be called too.
 - Regular expressions are Java's and date patterns are Joda-Time's. Backslashes are doubled in a script: `'\\\\d+'`.
@@ -28,7 +28,12 @@ snout checks calls of every function that comes with Pig 0.17 or piggybank, and 
 | `ToDate` with a region | Uses the offset that the region has today | Uses the offset on that date |
 | `Bloom` with a folder in its DEFINE | Reads the filter | Refuses; LOAD the filter and pass it as a scalar |
 | `\\p{InBlock}` in a regular expression | Knows every Unicode block | Knows 20 common ones, and refuses the rest |
-| `zzzz` in a date pattern | Names every zone | Names the commonest, and refuses the rest |
+| `z` and `zzzz` in a date pattern | Names every zone | Names the common ones, and refuses the rest |
+| An empty match of a regular expression | May fall inside an emoji | Falls only between characters |
+| A repeated group that can be empty, as in `(a*)+` | Captures its last, empty round | Its last round with text |
+| `[^a[b]]` in a regular expression | Matches `b` on Java 8 | Does not, as on later Javas |
+| `CBRT`, `LOG10` and the like | Leaves the last binary digit to the JVM | May differ in that digit |
+| `DateExtractor` on a day such as 31 February | Rolls on into March | Gives null |
 
 ## Limits
 

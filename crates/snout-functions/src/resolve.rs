@@ -95,11 +95,10 @@ impl Function {
     }
 
     /// The class that Pig runs for one of the signatures.
-    pub(crate) fn delegate(&'static self, form: usize) -> &'static Function {
-        let package = self.class.strip_suffix(self.simple_name()).unwrap_or_default();
+    fn delegate(&'static self, form: usize) -> &'static Function {
         match self.delegates[form] {
             "" => self,
-            name => function(&format!("{package}{name}")).unwrap_or(self),
+            name => function(&format!("{}{name}", self.package())).unwrap_or(self),
         }
     }
 
@@ -148,4 +147,24 @@ fn after_casts(arguments: &[Field], casts: &[Option<Type>]) -> Vec<Field> {
         _ => field.clone(),
     };
     arguments.iter().enumerate().map(cast).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::{functions, signature};
+
+    #[test]
+    fn each_overload_names_a_class_with_the_same_result() {
+        for function in functions() {
+            for (form, name) in function.delegates.iter().enumerate().filter(|(_, name)| !name.is_empty()) {
+                let delegate = function.delegate(form);
+                assert_eq!(delegate.simple_name(), *name);
+                assert_eq!(
+                    signature::result(delegate.signatures[0]),
+                    signature::result(function.signatures[form]),
+                    "{name}"
+                );
+            }
+        }
+    }
 }

@@ -28,8 +28,8 @@ pub(super) static FAMILY: Family = Family { title: "Aggregates", functions: &[
         "(values: {(biginteger)}) -> biginteger" => BigIntegerSum,
         "(values: {(bigdecimal)}) -> bigdecimal" => BigDecimalSum,
         "(values: {(bytearray)}) -> double")
-        .doc("Adds up a bag of one field, skipping nulls. With no values the sum is null, not 0. \
-              Untyped values are read as doubles, and one that is no number fails the job.")
+        .doc("Adds up a bag of one field, skipping nulls. With no values the sum is null, not 0. Untyped values are \
+              read as doubles, and one that is no number fails the job.")
         .example("SUM({(1), (2), (4)})", "7")
         .typed().folds(of(Sum, Bytearray)),
     builtin!(AVG,

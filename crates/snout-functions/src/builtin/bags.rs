@@ -25,14 +25,17 @@ pub(super) static FAMILY: Family = Family { title: "Bags and tuples", functions:
         "(number: long) -> long" => ConstantSize,
         "(number: float) -> long" => ConstantSize,
         "(number: double) -> long" => ConstantSize)
-        .doc("The number of UTF-16 units in a chararray, bytes in a bytearray, tuples in a bag, fields in a tuple \
-              or entries in a map. Any number has size 1.")
+        .doc("The number of UTF-16 units in a chararray, bytes in a bytearray, tuples in a bag, fields in a tuple or \
+              entries in a map. Any number has size 1.")
         .example("SIZE('hello')", "5")
         .typed().runs(|arguments| size(arguments, |value| matches!(value, Value::Bytearray(_)))),
-    builtin!(StringSize, "(text: chararray) -> long").runs(|arguments| size(arguments, |value| matches!(value, Value::Chararray(_)))),
+    builtin!(StringSize, "(text: chararray) -> long")
+        .runs(|arguments| size(arguments, |value| matches!(value, Value::Chararray(_)))),
     builtin!(BagSize, "(rows: bag) -> long").runs(|arguments| size(arguments, |value| matches!(value, Value::Bag(_)))),
-    builtin!(TupleSize, "(fields: tuple) -> long").runs(|arguments| size(arguments, |value| matches!(value, Value::Tuple(_)))),
-    builtin!(MapSize, "(entries: map) -> long").runs(|arguments| size(arguments, |value| matches!(value, Value::Map(_)))),
+    builtin!(TupleSize, "(fields: tuple) -> long")
+        .runs(|arguments| size(arguments, |value| matches!(value, Value::Tuple(_)))),
+    builtin!(MapSize, "(entries: map) -> long")
+        .runs(|arguments| size(arguments, |value| matches!(value, Value::Map(_)))),
     builtin!(ConstantSize, "(value: any) -> long").runs(constant_size),
     builtin!(ARITY, "(value: any, ...) -> int")
         .doc("The number of its arguments, so `ARITY(*)` is the width of the row.")
@@ -43,8 +46,8 @@ pub(super) static FAMILY: Family = Family { title: "Bags and tuples", functions:
         .example("IsEmpty({(1)})", "false")
         .runs(is_empty),
     builtin!(DIFF, "(left: bag, right: bag) -> bag", "(left: any, right: any) -> bag")
-        .doc("The distinct tuples that are in one bag and not the other. \
-              Given two other values, it gives a bag of both if they differ, and an empty bag if not.")
+        .doc("The distinct tuples that are in one bag and not the other. Given two other values, it gives a bag of \
+              both if they differ, and an empty bag if not.")
         .example("DIFF({(1), (2)}, {(2), (3)})", "{(1),(3)}")
         .runs(diff),
     builtin!(SUBTRACT, "(left: bag, right: bag) -> bag")
@@ -52,8 +55,8 @@ pub(super) static FAMILY: Family = Family { title: "Bags and tuples", functions:
         .example("SUBTRACT({(1), (2)}, {(2)})", "{(1)}")
         .runs(subtract),
     builtin!(Distinct, "(rows: bag) -> bag")
-        .doc("A bag without its repeated tuples. Its name is a keyword, so write the whole class name; \
-              DISTINCT inside a FOREACH block does the same and keeps the schema.")
+        .doc("A bag without its repeated tuples. Its name is a keyword, so write the whole class name; DISTINCT \
+              inside a FOREACH block does the same and keeps the schema.")
         .example("org.apache.pig.builtin.Distinct({(1), (1), (2)})", "{(1),(2)}")
         .runs(distinct),
     builtin!(TOP, "(count: int, column: int, rows: bag) -> bag")
@@ -62,8 +65,8 @@ pub(super) static FAMILY: Family = Family { title: "Bags and tuples", functions:
         .example("TOP(1, 1, {('a', 3), ('b', 7)})", "{(b,7)}")
         .typed().options(0, 1).result(top_result).prepares(top),
     builtin!(BagToString, "(rows: bag) -> chararray", "(rows: bag, delimiter: chararray) -> chararray")
-        .doc("Joins all the fields of a bag into one text, with `_` between them unless a delimiter is given. \
-              A null field is written as `null`.")
+        .doc("Joins all the fields of a bag into one text, with `_` between them unless a delimiter is given. A null \
+              field is written as `null`.")
         .example("BagToString({('a', 1), ('b', 2)}, '-')", "a-1-b-2")
         .result(bag_to_string_result).runs(bag_to_string),
     builtin!(BagToTuple, "(rows: bag) -> tuple")
@@ -71,20 +74,21 @@ pub(super) static FAMILY: Family = Family { title: "Bags and tuples", functions:
         .example("BagToTuple({('a', 1), ('b', 2)})", "(a,1,b,2)")
         .result(bag_to_tuple_result).runs(bag_to_tuple),
     builtin!(PluckTuple, "(value: any, ...) -> tuple")
-        .doc("A tuple of those arguments whose names start with a prefix, or match it as a regular expression. \
-              Use it as `DEFINE left_side PluckTuple('a::');` and then `FLATTEN(left_side(*))`. \
-              A second argument of `'false'` in the DEFINE keeps the other fields instead.")
+        .doc("A tuple of those arguments whose names start with a prefix, or match it as a regular expression. Use it \
+              as `DEFINE left_side PluckTuple('a::');` and then `FLATTEN(left_side(*))`. A second argument of \
+              `'false'` in the DEFINE keeps the other fields instead.")
         .defined_example("DEFINE pluck PluckTuple('bag_of');", "pluck(TOKENIZE('a'), ABS(1BI))", "({(a)})")
-        .options(1, 2).checking_options(|options| Plucker::new(options).map(drop).map_err(|failure| format!("cannot be defined: {failure}")))
+        .options(1, 2)
+        .checking_options(|options| Plucker::checked(options).map(drop))
         .result(pluck_result).prepares(pluck),
     builtin!(CubeDimensions, "(dimension: any, ...) -> bag")
-        .doc("A bag with every way to replace some of the arguments by null, as CUBE needs. A null argument \
-              becomes `unknown`. An argument in a DEFINE gives a marker to use in place of null.")
+        .doc("A bag with every way to replace some of the arguments by null, as CUBE needs. A null argument becomes \
+              `unknown`. An argument in a DEFINE gives a marker to use in place of null.")
         .example("CubeDimensions('a', 'b')", "{(a,b),(a,),(,b),(,)}")
         .options(0, 1).result(dimensions_result).prepares(|site| dimensions(site, cube)),
     builtin!(RollupDimensions, "(dimension: any, ...) -> bag")
-        .doc("A bag in which the arguments are replaced by null one by one from the right, as ROLLUP needs. \
-              It treats nulls and a marker as `CubeDimensions` does.")
+        .doc("A bag in which the arguments are replaced by null one by one from the right, as ROLLUP needs. It treats \
+              nulls and a marker as `CubeDimensions` does.")
         .defined_example("DEFINE levels RollupDimensions('all');", "levels('a', 'b')", "{(a,b),(a,all),(all,all)}")
         .options(0, 1).result(dimensions_result).prepares(|site| dimensions(site, rollup)),
 ]};
@@ -271,6 +275,10 @@ impl Plucker<'_> {
         Ok(Plucker { prefix, pattern: JavaRegex::new(prefix)?, keeps_matches: java::flag(options.get(1), true) })
     }
 
+    fn checked(options: &[String]) -> Result<Plucker<'_>, String> {
+        Plucker::new(options).map_err(|failure| format!("cannot be defined: {failure}"))
+    }
+
     fn keeps(&self, field: &Field) -> bool {
         let matches = |name: &str| name.starts_with(self.prefix) || self.pattern.matches_whole(name) == Ok(true);
         matches!(&field.name, FieldName::Named(name) | FieldName::Numbered(name) if matches(name)) == self.keeps_matches
@@ -278,7 +286,7 @@ impl Plucker<'_> {
 }
 
 fn pluck_result(call: &Call<'_>) -> Result<Field, String> {
-    let plucker = Plucker::new(call.options).map_err(|failure| failure.0)?;
+    let plucker = Plucker::checked(call.options)?;
     if let Some(place) = call.counted()?.iter().position(|field| field.name == FieldName::Unnamed) {
         return Err(format!("picks fields by name, but argument {} has none", place + 1));
     }

@@ -10,14 +10,16 @@ use crate::{Body, CallSite, Failure};
 #[rustfmt::skip]
 pub(super) static FAMILY: Family = Family { title: "Bloom filters", functions: &[
     builtin!(BuildBloom, "(keys: bag) -> bytearray")
-        .doc("Builds a Bloom filter from a bag of keys. A DEFINE gives the hash (`'jenkins'` or `'murmur'`), and then either \
-              the expected number of keys and the rate of false positives, or `'fixed'`, the number of bits and the number of hashes.")
+        .doc("Builds a Bloom filter from a bag of keys. A DEFINE gives the hash (`'jenkins'` or `'murmur'`), and then \
+              either the expected number of keys and the rate of false positives, or `'fixed'`, the number of bits \
+              and the number of hashes.")
         .defined_example("DEFINE build BuildBloom('jenkins', 'fixed', '64', '2');", "SIZE(build({('a')}))", "21")
         .options(3, 4).checking_options(|options| Shape::from_options(options).map(drop)).prepares(build),
     builtin!(Bloom, "(filter: bytearray, key: any, ...) -> boolean", "(key: any, ...) -> boolean")
-        .doc("Whether a key may be in a filter that `BuildBloom` made. False is certain, and true is likely. \
-              The filter is the first argument, unless a DEFINE names the folder in which it is stored.")
-        .defined_example("DEFINE build BuildBloom('murmur', '100', '0.001');", "Bloom(build({('a'), ('b')}), 'c')", "false")
+        .doc("Whether a key may be in a filter that `BuildBloom` made. False is certain, and true is likely. The \
+              filter is the first argument, unless a DEFINE names the folder in which it is stored.")
+        .defined_example("DEFINE build BuildBloom('murmur', '100', '0.001');",
+            "Bloom(build({('a'), ('b')}), 'c')", "false")
         .options(0, 1).prepares(test),
 ]};
 

@@ -28,7 +28,8 @@ pub(super) static FAMILY: Family = Family { title: "Calling Java and Hive", func
         .doc("Calls a class that implements Guava's or Pig's `Function` interface. A DEFINE names the class.")
         .options(1, 1).result(|call| call.opaque()),
     builtin!(HiveUDF, "(argument: any, ...) -> any")
-        .doc("Calls one of Hive's row functions. A DEFINE gives its name or class, and perhaps its constant arguments.")
+        .doc("Calls one of Hive's row functions. A DEFINE gives its name or class, and perhaps its constant \
+              arguments.")
         .options(1, 2).result(|call| call.opaque()),
     builtin!(HiveUDAF, "(rows: bag) -> any")
         .doc("Calls one of Hive's aggregates. It is defined as `HiveUDF` is.")

@@ -17,13 +17,13 @@ pub(super) static FAMILY: Family = Family { title: "Making tuples, bags and maps
         .example("TOTUPLE(1, 'a')", "(1,a)")
         .result(tuple_result).runs(to_tuple),
     builtin!(TOBAG, "(value: any, ...) -> bag")
-        .doc("Makes a bag with one tuple for each argument, wrapping those that are not tuples yet. \
-              `{a, b}` is short for it. Arguments of differing types give a bag of bytearrays.")
+        .doc("Makes a bag with one tuple for each argument, wrapping those that are not tuples yet. `{a, b}` is short \
+              for it. Arguments of differing types give a field of no type, which an AS makes a bytearray.")
         .example("TOBAG(1, 2)", "{(1),(2)}")
         .result(bag_result).runs(to_bag),
     builtin!(TOMAP, "(key: chararray, value: any, ...) -> map", "(pairs: bag) -> map")
-        .doc("Makes a map from keys and values in turn, or from a bag of pairs. `[k, v]` is short for it. \
-              Keys must be chararrays. The values keep their type only if they all have the same one.")
+        .doc("Makes a map from keys and values in turn, or from a bag of pairs. `[k, v]` is short for it. Keys must \
+              be chararrays. The values keep their type only if they all have the same one.")
         .example("TOMAP('size', 3)", "[size#3]")
         .result(map_result).runs(to_map),
 ]};
@@ -50,7 +50,7 @@ fn bag_result(call: &Call<'_>) -> Result<Field, String> {
         }
         ([_, _, ..], Some(cause)) => Type::Opaque(cause.clone()),
         ([first, rest @ ..], _) if rest.iter().all(|other| same_shape(other, first)) => (*first).clone(),
-        _ => Type::Bytearray,
+        _ => Type::Unset,
     };
     Ok(Field::unnamed(match element {
         Type::Tuple(row) => Type::bag_of(row),
@@ -75,12 +75,14 @@ fn map_result(call: &Call<'_>) -> Result<Field, String> {
             return Ok(Field::unnamed(Type::map_of(Type::Opaque(cause.clone()))));
         }
         [Field { ty: hidden @ Type::Opaque(_), .. }] => vec![hidden],
-        [Field { ty: bag @ Type::Bag(_), .. }] => match bag.fields().map(|pair| &pair[..]) {
-            Some([Field { ty: hidden @ Type::Uncounted(_), .. }, ..]) => vec![hidden],
-            Some([_, value, ..]) => vec![&value.ty],
-            Some(_) => return Err(format!("takes a bag of keys with their values, but was given `{bag}`")),
-            None => Vec::new(),
-        },
+        [Field { ty: bag @ (Type::Bag(Some(inner)) | Type::Map(Some(inner))), .. }] => {
+            match inner.ty.fields().map(|pair| &pair[..]) {
+                Some([Field { ty: hidden @ Type::Uncounted(_), .. }, ..]) => vec![hidden],
+                Some([_, value, ..]) => vec![&value.ty],
+                Some(_) => return Err(format!("takes a bag of keys with their values, but was given `{bag}`")),
+                None => Vec::new(),
+            }
+        }
         arguments => arguments.iter().skip(1).step_by(2).map(|field| &field.ty).collect(),
     };
     let value = match values[..] {

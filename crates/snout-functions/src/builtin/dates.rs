@@ -45,16 +45,16 @@ pub(super) static FAMILY: Family = Family { title: "Dates and times", functions:
         "(text: chararray, pattern: chararray, zone: chararray) -> datetime" => ToDate3ARGS,
         "(milliseconds: long) -> datetime")
         .doc("Makes a datetime from ISO 8601 text, from text in one of Joda-Time's patterns, or from the milliseconds \
-              since 1970. A zone is an offset such as `+05:30` or a region such as `Europe/Paris`. \
-              Text that does not fit fails the job.")
+              since 1970. A zone is an offset such as `+05:30` or a region such as `Europe/Paris`. Text that does not \
+              fit fails the job.")
         .example("ToDate('04/03/2021 17:30', 'dd/MM/yyyy HH:mm', '+01:00')", "2021-03-04T17:30:00.000+01:00")
         .typed().numbered().prepares(from_millis),
     builtin!(ToDateISO, "(iso: chararray) -> datetime").prepares(from_iso),
     builtin!(ToDate2ARGS, "(text: chararray, pattern: chararray) -> datetime").prepares(from_pattern),
     builtin!(ToDate3ARGS, "(text: chararray, pattern: chararray, zone: chararray) -> datetime").prepares(from_pattern),
     builtin!(ToString, "(time: datetime) -> chararray", "(time: datetime, pattern: chararray) -> chararray")
-        .doc("Writes a datetime in ISO 8601, or in one of Joda-Time's patterns. There `MM` is the month and `mm` the minute, \
-              `dd` the day of the month and `DD` that of the year, `HH` the hour of 24 and `hh` that of 12.")
+        .doc("Writes a datetime in ISO 8601, or in one of Joda-Time's patterns. There `MM` is the month and `mm` the \
+              minute, `dd` the day of the month and `DD` that of the year, `HH` the hour of 24 and `hh` that of 12.")
         .example("ToString(ToDate('2021-03-04T17:30Z'), 'EEE d MMM yyyy')", "Thu 4 Mar 2021")
         .typed().numbered().prepares(to_string),
     builtin!(CurrentTime, "() -> datetime")
@@ -70,7 +70,8 @@ pub(super) static FAMILY: Family = Family { title: "Dates and times", functions:
         .example("ToMilliSeconds(ToDate('1970-01-01T00:01Z'))", "60000")
         .typed().numbered().runs(|arguments| of_time(arguments, |time| Long(time.millis))),
     builtin!(AddDuration, "(time: datetime, duration: chararray) -> datetime")
-        .doc("Adds an ISO 8601 duration, such as `P1Y2M3D` or `PT90M`. A day past the end of a month becomes its last.")
+        .doc("Adds an ISO 8601 duration, such as `P1Y2M3D` or `PT90M`. A day past the end of a month becomes its \
+              last.")
         .example("AddDuration(ToDate('2021-01-31T00:00Z'), 'P1M')", "2021-02-28T00:00:00.000Z")
         .typed().numbered().prepares(|_| shift(1)),
     builtin!(SubtractDuration, "(time: datetime, duration: chararray) -> datetime")
@@ -84,8 +85,8 @@ pub(super) static FAMILY: Family = Family { title: "Dates and times", functions:
     part!(GetMinute, Part::Minute, "The minute of the hour.", "4"),
     part!(GetSecond, Part::Second, "The second of the minute.", "5"),
     part!(GetMilliSecond, Part::Millisecond, "The millisecond of the second.", "678"),
-    part!(GetWeek, Part::Week, "The ISO week: weeks start on Monday, and week 1 holds the year's first Thursday.", "53"),
-    part!(GetWeekYear, Part::WeekYear, "The year that the ISO week belongs to, which may differ around New Year.", "2020"),
+    part!(GetWeek, Part::Week, "The ISO week, which starts on Monday. Week 1 has the first Thursday.", "53"),
+    part!(GetWeekYear, Part::WeekYear, "The year of the ISO week, which may differ around New Year.", "2020"),
     between!(YearsBetween, Unit::Years, "calendar years", "1"),
     between!(MonthsBetween, Unit::Months, "calendar months", "14"),
     between!(WeeksBetween, Unit::Millis(7 * MILLIS_PER_DAY), "weeks", "60"),
@@ -138,15 +139,19 @@ fn from_pattern(site: &CallSite<'_>) -> Result<Body, Failure> {
     let (mut patterns, mut zones) = (Compiled::new(), Compiled::new());
     Ok(Box::new(move |arguments| {
         let (text, pattern, zone) = match arguments {
-            [Chararray(text), Chararray(pattern)] => (text, pattern, &Null),
-            [Chararray(text), Chararray(pattern), zone @ (Chararray(_) | Null)] => (text, pattern, zone),
+            [Chararray(text), Chararray(pattern)] => (text, pattern, None),
+            [Chararray(text), Chararray(pattern), zone] => (text, pattern, Some(zone)),
             [Null, ..] => return Ok(Null),
             _ => return Err(Failure::wrong_arguments(arguments)),
         };
         let pattern = patterns.get(pattern, |pattern| Pattern::new(pattern, &environment))?;
-        let Chararray(id) = zone else { return pattern.parse(text, &environment.zone).map(Value::DateTime) };
+        let Some(zone) = zone else { return pattern.parse(text, &environment.zone).map(Value::DateTime) };
         let unknown = || Failure::expected("a zone such as `+05:30` or `Europe/Paris`", zone);
-        let zone = zones.get(id, |id| zone_by_id(id).ok_or_else(unknown))?;
+        let zone = match zone {
+            Chararray(id) => zones.get(id, |id| zone_by_id(id).ok_or_else(unknown))?,
+            Null => &environment.zone,
+            _ => return Err(unknown()),
+        };
         // The result keeps the zone's offset but not its rules.
         let time = DateTime { zone: zone.clone(), ..pattern.parse(text, zone)? };
         Ok(DateTime::at_offset(time.millis, time.offset_millis()).map_or(Null, Value::DateTime))

@@ -27,8 +27,8 @@ pub(super) static FAMILY: Family = Family { title: "Maps", functions: &[
         .example("VALUESET(['a'#1, 'b'#1])", "{(1)}")
         .result(values_result).runs(|arguments| of_map(arguments, distinct_values)),
     builtin!(INVERSEMAP, "(entries: map) -> map")
-        .doc("Turns a map round: the text of each value leads to a bag of the keys that had it. \
-              A value that is null, a tuple or a bag fails the job.")
+        .doc("Turns a map round: the text of each value leads to a bag of the keys that had it. A value that is null, \
+              a tuple or a bag fails the job.")
         .example("INVERSEMAP(['a'#1, 'b'#1])", "[1#{(a),(b)}]")
         .result(|call| map_argument(call).map(|_| Field::unnamed(Type::Map(None))))
         .runs(|arguments| of_map(arguments, invert)),

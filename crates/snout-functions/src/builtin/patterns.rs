@@ -7,36 +7,36 @@ use crate::call::{Compiled, Outcome, bag_of_values, chararray, chararray_or_null
 use crate::catalogue::Family;
 use crate::declare::builtin;
 use crate::regex::{Groups, JavaRegex};
+use crate::resolve::Call;
 use crate::{Body, CallSite, Failure, java};
 
 #[rustfmt::skip]
 pub(super) static FAMILY: Family = Family { title: "Regular expressions", functions: &[
     builtin!(REGEX_EXTRACT, "(text: chararray, pattern: chararray, group: int) -> chararray")
-        .doc("One group of the first match, or null if there is none. Group 0 is the whole match. \
-              With `DEFINE f REGEX_EXTRACT('true');` the pattern must match all of the text.")
+        .doc("One group of the first match, or null if there is none. Group 0 is the whole match. With `DEFINE f \
+              REGEX_EXTRACT('true');` the pattern must match all of the text.")
         .example(r"REGEX_EXTRACT('order 66', '(\\d+)', 1)", "66")
         .typed().options(0, 1).numbered().prepares(extract),
     builtin!(REGEX_EXTRACT_ALL, "(text: chararray, pattern: chararray) -> tuple")
-        .doc("A tuple of all the groups, if the pattern matches all of the text, and otherwise null. \
-              With `DEFINE f REGEX_EXTRACT_ALL('false');` it may match anywhere.")
+        .doc("A tuple of all the groups, if the pattern matches all of the text, and otherwise null. With `DEFINE f \
+              REGEX_EXTRACT_ALL('false');` it may match anywhere.")
         .example("REGEX_EXTRACT_ALL('a=1', '(.*)=(.*)')", "(a,1)")
         .typed().options(0, 1).numbered().prepares(extract_all),
     builtin!(REGEX_SEARCH, "(text: chararray, pattern: chararray) -> {(chararray)}")
         .doc("A bag of group 1 of every match, in a field named `match`, or null if there is no match.")
         .example("REGEX_SEARCH('a1 b22', '([0-9]+)')", "{(1),(22)}")
-        .result(|_| Ok(Field::named("bag_0", Type::bag_of(Some(Schema::from_iter([Field::named("match", Type::Chararray)]))))))
-        .prepares(|_| with_pattern(search)),
+        .result(search_result).prepares(|_| with_pattern(search)),
     builtin!(REPLACE, "(text: chararray, pattern: chararray, replacement: chararray) -> chararray")
-        .doc("Replaces every match of a regular expression. In the replacement, `$1` stands for group 1. \
-              A malformed pattern gives null.")
+        .doc("Replaces every match of a regular expression. In the replacement, `$1` stands for group 1. A malformed \
+              pattern gives null.")
         .example("REPLACE('a.b.c', '[.]', '/')", "a/b/c")
         .typed().prepares(replace),
     builtin!(STRSPLIT,
         "(text: chararray) -> tuple",
         "(text: chararray, pattern: chararray) -> tuple",
         "(text: chararray, pattern: chararray, limit: int) -> tuple")
-        .doc("Splits text at each match of a regular expression, by default at each whitespace character. \
-              A positive limit caps the number of parts. Empty parts at the end are dropped unless the limit is negative.")
+        .doc("Splits text at each match of a regular expression, by default at each whitespace character. A positive \
+              limit caps the number of parts. Empty parts at the end are dropped unless the limit is negative.")
         .example("STRSPLIT('a:b:c', ':', 2)", "(a,b:c)")
         .typed().prepares(split_to_tuple),
     builtin!(STRSPLITTOBAG,
@@ -82,6 +82,10 @@ pub(crate) fn extract_all(site: &CallSite<'_>) -> Result<Body, Failure> {
         Ok(groups(regex, text, whole)?
             .map_or(Null, |found| Value::Tuple(found.captures().map(chararray_or_null).collect())))
     })
+}
+
+fn search_result(_: &Call<'_>) -> Result<Field, String> {
+    Ok(Field::named("bag_0", Type::bag_of(Some(Schema::from_iter([Field::named("match", Type::Chararray)])))))
 }
 
 fn search(regex: &JavaRegex, text: &str, _: &[Value]) -> Outcome {

@@ -10,9 +10,9 @@ use crate::{Body, CallSite, Failure};
 #[rustfmt::skip]
 pub(super) static FAMILY: Family = Family { title: "Statistics", functions: &[
     builtin!(COV, "(first: {(double)}, second: {(double)}, ...) -> bag")
-        .doc("The population covariance of each pair of bags, as tuples of two names and a double. \
-              The names are `var0`, `var1` and so on unless a DEFINE gives others. \
-              A value that is null or not a double makes the whole result null.")
+        .doc("The population covariance of each pair of bags, as tuples of two names and a double. The names are \
+              `var0`, `var1` and so on unless a DEFINE gives others. A value that is null or not a double makes the \
+              whole result null.")
         .example("COV({(1.0), (3.0)}, {(2.0), (6.0)})", "{(var0,var1,2.0)}")
         .options(0, usize::MAX).numbered().prepares(covariance),
     builtin!(COR, "(first: {(double)}, second: {(double)}, ...) -> bag")

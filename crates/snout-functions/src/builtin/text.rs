@@ -22,8 +22,8 @@ pub(super) static FAMILY: Family = Family { title: "Text", functions: &[
         .typed().runs(concat_bytes),
     builtin!(StringConcat, "(first: any, ...) -> chararray").runs(concat_text),
     builtin!(SUBSTRING, "(text: chararray, start: int, end: int) -> chararray")
-        .doc("The text from `start` up to but not including `end`, counted from 0. \
-              An end past the text is fine; a start that is negative or past the end gives null.")
+        .doc("The text from `start` up to but not including `end`, counted from 0. An end past the text is fine; a \
+              start that is negative or past the end gives null.")
         .example("SUBSTRING('latin', 1, 3)", "at")
         .typed().runs(substring),
     builtin!(UPPER, "(text: chararray) -> chararray")
@@ -54,9 +54,11 @@ pub(super) static FAMILY: Family = Family { title: "Text", functions: &[
         .doc("Strips spaces from the end. Unlike `TRIM`, it leaves tabs.")
         .example("RTRIM('pig  ')", "pig")
         .typed().runs(|arguments| of_text(arguments, trim_end)),
-    builtin!(INDEXOF, "(text: chararray, sought: chararray) -> int", "(text: chararray, sought: chararray, from: int) -> int")
-        .doc("Where `sought` first stands in the text, counted from 0, or -1. \
-              An untyped field is not cast, and gives null.")
+    builtin!(INDEXOF,
+        "(text: chararray, sought: chararray) -> int",
+        "(text: chararray, sought: chararray, from: int) -> int")
+        .doc("Where `sought` first stands in the text, counted from 0, or -1. An untyped field is not cast, and gives \
+              null.")
         .example("INDEXOF('banana', 'an', 2)", "3")
         .runs(index_of),
     builtin!(LAST_INDEX_OF, "(text: chararray, sought: chararray) -> int")
@@ -75,14 +77,16 @@ pub(super) static FAMILY: Family = Family { title: "Text", functions: &[
         .doc("Whether two values have the same text but for letter case. A null fails the job.")
         .example("EqualsIgnoreCase('Pig', 'PIG')", "true")
         .runs(equals_ignore_case),
-    builtin!(TOKENIZE, "(text: chararray) -> {(chararray)}", "(text: chararray, delimiters: chararray) -> {(chararray)}")
-        .doc("A bag of the words in a text, each in a field named `token`. Any one of the delimiters ends a word: \
-              by default a space, a comma, a double quote, a parenthesis or a star, but not a tab.")
+    builtin!(TOKENIZE,
+        "(text: chararray) -> {(chararray)}",
+        "(text: chararray, delimiters: chararray) -> {(chararray)}")
+        .doc("A bag of the words in a text, each in a field named `token`. Any one of the delimiters ends a word: by \
+              default a space, a comma, a double quote, a parenthesis or a star, but not a tab.")
         .example("TOKENIZE('one two, three')", "{(one),(two),(three)}")
         .typed().result(tokenize_result).runs(tokenize),
     builtin!(SPRINTF, "(format: chararray, value: any, ...) -> chararray")
-        .doc("Fills in a format as Java's `String.format` does. The result is null if any argument is. \
-              A value of the wrong type, such as an int for `%f`, fails the job.")
+        .doc("Fills in a format as Java's `String.format` does. The result is null if any argument is. A value of the \
+              wrong type, such as an int for `%f`, fails the job.")
         .example("SPRINTF('%s costs %.2f', 'tea', 2.5)", "tea costs 2.50")
         .prepares(sprintf),
 ]};

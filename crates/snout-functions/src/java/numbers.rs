@@ -23,6 +23,23 @@ pub(crate) fn round(number: f64) -> f64 {
     if number - floor >= 0.5 { floor + 1.0 } else { floor }
 }
 
+/// Java leaves small angles to the processor, which rounds as Rust does, and the others to fdlibm.
+fn of_angle(angle: f64, small: fn(f64) -> f64, large: fn(f64) -> f64) -> f64 {
+    if angle.abs() <= std::f64::consts::FRAC_PI_4 { small(angle) } else { large(angle) }
+}
+
+pub(crate) fn sin(angle: f64) -> f64 {
+    of_angle(angle, f64::sin, libm::sin)
+}
+
+pub(crate) fn cos(angle: f64) -> f64 {
+    of_angle(angle, f64::cos, libm::cos)
+}
+
+pub(crate) fn tan(angle: f64) -> f64 {
+    of_angle(angle, f64::tan, libm::tan)
+}
+
 /// `Number.doubleValue`.
 pub(crate) fn double_value(value: &Value) -> Option<f64> {
     match value {

@@ -32,7 +32,8 @@ impl Period {
         if !seconds.is_empty() {
             let seconds = seconds.strip_suffix('S')?;
             let (whole, fraction) = seconds.split_once(['.', ',']).unwrap_or((seconds, ""));
-            let millis: i64 = format!("{whole}{fraction:0<3.3}").parse().ok().filter(|_| !seconds.is_empty())?;
+            let millis: i64 = format!("{whole}{fraction:0<3.3}").parse().ok()?;
+            i32::try_from(millis / 1000).ok().filter(|_| !seconds.is_empty())?;
             period.0.push((Unit::Millis(1), millis));
         }
         Some(period)
@@ -113,15 +114,14 @@ fn whole_months(end: Clock, start: Clock) -> i64 {
     (end.year - start.year) * 12 + end.month - start.month - i64::from((end.day, end.time) < (start_day, start.time))
 }
 
-/// Joda compares days of the year, and allows for a leap day in only one of the two years.
+/// Joda compares days of the year, leaving out a leap day that only one of the two years has.
 fn whole_years(end: Clock, start: Clock) -> i64 {
     const LEAP_DAY: i64 = 60;
     let is_leap = |clock: Clock| day_number(clock.year, 2, 29).is_some();
     let (mut end_day, mut start_day) = (end.get(Part::DayOfYear), start.get(Part::DayOfYear));
-    if start_day >= LEAP_DAY && is_leap(start) {
-        start_day -= 1;
-    } else if start_day >= LEAP_DAY && end_day >= LEAP_DAY && is_leap(end) {
-        end_day -= 1;
+    if start_day >= LEAP_DAY && is_leap(start) != is_leap(end) {
+        start_day -= i64::from(is_leap(start));
+        end_day -= i64::from(is_leap(end) && end_day >= LEAP_DAY);
     }
     end.year - start.year - i64::from((end_day, end.time) < (start_day, start.time))
 }

@@ -104,7 +104,9 @@ impl Reading<'_> {
         let before = self.rest.len();
         let part = match *item {
             Item::Literal(ref text) => return self.skip(text).then_some(()),
-            Item::Number { part: part @ (Part::Year | Part::WeekYear), most, .. } => (part, self.signed(most)?),
+            Item::Number { part: part @ (Part::Century | Part::Year | Part::WeekYear), most, .. } => {
+                (part, self.signed(most)?)
+            }
             Item::Number { part, most, .. } => (part, self.number(1, most)?),
             Item::ShortYear { part, lenient } => {
                 let is_short = self.digits_ahead(3) == 2 || !lenient;
@@ -118,7 +120,7 @@ impl Reading<'_> {
             }
             Item::Offset { .. } => return self.offset().map(|offset| self.offset = Some(offset)),
             Item::ZoneId => return self.zone_id().map(|zone| self.zone = Some(zone)),
-            Item::ZoneName { full } => return self.zone_name().filter(|_| !full).map(|zone| self.zone = Some(zone)),
+            Item::ZoneName { .. } => return self.zone_name().map(|zone| self.zone = Some(zone)),
         };
         self.parts.push(part);
         Some(())

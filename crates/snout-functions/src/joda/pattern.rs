@@ -50,7 +50,9 @@ impl Pattern {
                 Some((letter, count)) => {
                     rest = &rest[count..];
                     item(letter, count, starts_with_number(rest)).ok_or_else(|| {
-                        Failure(format!("`{letter}` means nothing in the date pattern `{text}`; plain letters need quotes around them"))
+                        Failure(format!(
+                            "`{letter}` means nothing in the date pattern `{text}`; plain letters need quotes"
+                        ))
                     })?
                 }
                 None => Item::Literal(literal(&mut rest)),

@@ -85,24 +85,21 @@ fn push_zone_id(output: &mut String, time: &DateTime) {
 }
 
 fn push_zone_name(output: &mut String, time: &DateTime, full: bool) -> Result<(), Failure> {
-    let info = time.zone.to_offset_info(Timestamp::from_millisecond(time.millis).unwrap_or_default());
-    let abbreviation = match info.abbreviation() {
-        named if named.starts_with(char::is_alphabetic) => named,
-        _ if time.offset_millis() == 0 => "UTC",
-        _ => {
-            push_offset(output, time, true);
-            return Ok(());
-        }
+    let region = time.zone.iana_name().or((time.offset_millis() == 0).then_some("UTC"));
+    let Some(region) = region else {
+        push_offset(output, time, true);
+        return Ok(());
     };
-    let hours = time.offset_millis() / 3_600_000;
-    match FULL_ZONE_NAMES.iter().find(|(short, offset, _)| *short == abbreviation && *offset == hours) {
-        _ if !full => output.push_str(abbreviation),
-        Some((.., name)) => output.push_str(name),
-        None => {
-            return Err(Failure(format!(
-                "snout does not know the full name of the zone `{abbreviation}`; `ZZZ` writes its region"
-            )));
-        }
-    }
+    let info = time.zone.to_offset_info(Timestamp::from_millisecond(time.millis).unwrap_or_default());
+    let short = if region == "UTC" { region } else { info.abbreviation() };
+    let name = if full {
+        let hours = time.offset_millis() / 3_600_000;
+        FULL_ZONE_NAMES.iter().find(|(known, offset, _)| *known == short && *offset == hours).map(|(.., name)| *name)
+    } else {
+        short.starts_with(char::is_alphabetic).then_some(short)
+    };
+    let unknown =
+        || Failure(format!("snout does not know Java's name for the zone `{region}`; `ZZZ` writes the region"));
+    output.push_str(name.ok_or_else(unknown)?);
     Ok(())
 }

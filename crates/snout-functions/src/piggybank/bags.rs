@@ -14,22 +14,26 @@ use crate::{Body, CallSite, Failure, java};
 #[rustfmt::skip]
 pub(super) static FAMILY: Family = Family { title: "Piggybank: bags", functions: &[
     piggybank!("", MaxTupleBy1stField, "(rows: bag) -> tuple")
-        .doc("The first tuple with the greatest first field, which must be a long and not null. \
-              Pig describes the result as the bag that it came from.")
+        .doc("The first tuple with the greatest first field, which must be a long and not null. Pig describes the \
+              result as the bag that it came from.")
         .example("MaxTupleBy1stField({(1L, 'a'), (5L, 'b')})", "(5,b)")
         .result(same_as_argument).runs(max_by_first_field),
     piggybank!("", ExtremalTupleByNthField, "(rows: bag) -> tuple")
-        .doc("The first tuple with the greatest value in a field, skipping nulls. A DEFINE gives the field, counted from 1, \
-              and `'min'` for the least value. Pig describes the result as the bag that it came from.")
-        .defined_example("DEFINE cheapest org.apache.pig.piggybank.evaluation.ExtremalTupleByNthField('2', 'min');", "cheapest({('a', 3), ('b', 2)})", "(b,2)")
-        .options(0, 2).checking_options(|options| column(options).map(drop)).result(same_as_argument).prepares(extreme_by_field),
+        .doc("The first tuple with the greatest value in a field, skipping nulls. A DEFINE gives the field, counted \
+              from 1, and `'min'` for the least value. Pig describes the result as the bag that it came from.")
+        .defined_example("DEFINE cheapest org.apache.pig.piggybank.evaluation.ExtremalTupleByNthField('2', 'min');",
+            "cheapest({('a', 3), ('b', 2)})", "(b,2)")
+        .options(0, 2).checking_options(|options| column(options).map(drop)).result(same_as_argument)
+        .prepares(extreme_by_field),
     piggybank!(".stats", COV, "(first: {(double)}, second: {(double)}, ...) -> bag")
         .unlisted(OUTDATED).options(0, usize::MAX).numbered().prepares(statistics::covariance),
     piggybank!(".stats", COR, "(first: {(double)}, second: {(double)}, ...) -> bag")
         .unlisted(OUTDATED).options(0, usize::MAX).numbered().prepares(statistics::correlation),
-    piggybank!(".util", ToTuple, "(value: any, ...) -> tuple").unlisted(OUTDATED).result(constructors::tuple_result).runs(constructors::to_tuple),
+    piggybank!(".util", ToTuple, "(value: any, ...) -> tuple").unlisted(OUTDATED).result(constructors::tuple_result)
+        .runs(constructors::to_tuple),
     piggybank!(".util", ToBag, "(value: any, ...) -> bag")
-        .unlisted(OUTDATED).runs(|arguments| Ok(bag_of_values(arguments.iter().filter(|value| !value.is_null()).cloned()))),
+        .unlisted(OUTDATED)
+        .runs(|arguments| Ok(bag_of_values(arguments.iter().filter(|value| !value.is_null()).cloned()))),
     piggybank!(".util", Top, "(count: int, column: int, rows: bag) -> bag")
         .unlisted(OUTDATED).typed().result(|call| Ok(Field::unnamed(bags::top_result(call)?.ty))).prepares(bags::top),
 ]};

@@ -36,7 +36,8 @@ macro_rules! between {
 #[rustfmt::skip]
 pub(super) static FAMILY: Family = Family { title: "Piggybank: dates as text", functions: &[
     piggybank!(".datetime.convert", CustomFormatToISO, "(text: chararray, pattern: chararray) -> chararray")
-        .doc("Rewrites a date from one of Joda-Time's patterns into ISO 8601, keeping its offset. Text that does not fit gives null.")
+        .doc("Rewrites a date from one of Joda-Time's patterns into ISO 8601, keeping its offset. Text that does not \
+              fit gives null.")
         .example("CustomFormatToISO('04/03/2021 +0100', 'dd/MM/yyyy Z')", "2021-03-04T00:00:00.000+01:00")
         .typed().numbered().prepares(from_pattern),
     piggybank!(".datetime.convert", ISOToUnix, "(iso: chararray) -> long")

@@ -14,14 +14,14 @@ use crate::{Failure, java};
 #[rustfmt::skip]
 pub(super) static FAMILY: Family = Family { title: "Piggybank: tests and choices", functions: &[
     piggybank!("", IsNumeric, "(text: chararray) -> boolean")
-        .doc("Whether the text is digits, perhaps with a minus and a fraction. Here and in the other tests, \
-              a null or a value that is not a chararray gives false, so cast an untyped field first.")
+        .doc("Whether the text is digits, perhaps with a minus and a fraction. Here and in the other tests, a null or \
+              a value that is not a chararray gives false, so cast an untyped field first.")
         .example("IsNumeric('-1.5')", "true")
         .runs(|arguments| holds(arguments, is_numeric)),
     piggybank!("", IsInt, "(text: chararray) -> boolean")
         .doc("Whether the text is a whole number in the range of an int.")
         .example("IsInt('3000000000')", "false")
-        .runs(|arguments| holds(arguments, |text| whole_number(text).is_some_and(|number| i32::try_from(number).is_ok()))),
+        .runs(|arguments| holds(arguments, |text| matches!(whole_number(text).map(i32::try_from), Some(Ok(_))))),
     piggybank!("", IsLong, "(text: chararray) -> boolean")
         .doc("Whether the text is a whole number in the range of a long.")
         .example("IsLong('3000000000')", "true")
@@ -35,11 +35,13 @@ pub(super) static FAMILY: Family = Family { title: "Piggybank: tests and choices
         .example("IsDouble('1,5')", "false")
         .runs(|arguments| holds(arguments, |text| java_double(text).is_some())),
     piggybank!(".decode", Decode, "(value: any, case: any, label: chararray, otherwise: chararray, ...) -> chararray")
-        .doc("The label after the first case that equals the value, or else the last argument. Cases and labels alternate.")
+        .doc("The label after the first case that equals the value, or else the last argument. Cases and labels \
+              alternate.")
         .example("Decode(2, 1, 'one', 2, 'two', 'many')", "two")
         .numbered().runs(decode),
     piggybank!(".decode", Bin, "(value: double, label: chararray, bound: double, last: chararray, ...) -> chararray")
-        .doc("The label before the first bound that the value does not exceed, or else the last label. Labels and bounds alternate.")
+        .doc("The label before the first bound that the value does not exceed, or else the last label. Labels and \
+              bounds alternate.")
         .example("Bin(15, 'child', 12, 'teen', 19, 'adult')", "teen")
         .numbered().runs(bin),
     piggybank!(".decode", BinCond, "(condition: boolean, label: chararray, otherwise: chararray, ...) -> chararray")
@@ -73,12 +75,13 @@ fn whole_number(text: &str) -> Option<i64> {
     text.chars().map(plain).collect::<String>().parse().ok()
 }
 
-/// Picks a label from pairs of arguments, or else takes the last argument.
+/// Picks a label from pairs of arguments, or else hands the last argument to `last`.
 ///
 /// `skipped` arguments come before the pairs. `pick` gives `None` to go on, and a null for a value of the wrong type.
 fn choose<'a>(
     arguments: &'a [Value],
     skipped: usize,
+    last: fn(&'a Value) -> Result<&'a Value, Failure>,
     pick: impl Fn(&'a [Value; 2]) -> Option<Result<&'a Value, Failure>>,
 ) -> Outcome {
     let (pairs @ [_, ..], [otherwise]) = arguments.get(skipped..).unwrap_or_default().as_chunks() else {
@@ -90,19 +93,23 @@ fn choose<'a>(
     if arguments[0].is_null() {
         return Ok(Null);
     }
-    let label = pairs.iter().find_map(pick).unwrap_or(Ok(otherwise))?;
+    let label = pairs.iter().find_map(pick).unwrap_or_else(|| last(otherwise))?;
     Ok(if matches!(label, Chararray(_)) { label.clone() } else { Null })
 }
 
 fn decode(arguments: &[Value]) -> Outcome {
-    choose(arguments, 1, |[case, label]| match case {
+    let last = |label| match label {
+        &Chararray(_) | &Null => Ok(label),
+        _ => Err(Failure::expected("a chararray as the last label", label)),
+    };
+    choose(arguments, 1, last, |[case, label]| match case {
         Null => Some(Err(Failure::expected("a case to compare with", case))),
         _ => (*case == arguments[0]).then_some(Ok(label)),
     })
 }
 
 fn bin(arguments: &[Value]) -> Outcome {
-    choose(arguments, 1, |[label, bound]| match (java::double_value(&arguments[0]), java::double_value(bound)) {
+    choose(arguments, 1, Ok, |[label, bound]| match (java::double_value(&arguments[0]), java::double_value(bound)) {
         (Some(value), Some(bound)) => (value <= bound).then_some(Ok(label)),
         (Some(_), None) if bound.is_null() => Some(Err(Failure::expected("a bound", bound))),
         _ => Some(Ok(&Null)),
@@ -110,7 +117,7 @@ fn bin(arguments: &[Value]) -> Outcome {
 }
 
 fn first_true(arguments: &[Value]) -> Outcome {
-    choose(arguments, 0, |[condition, label]| match condition {
+    choose(arguments, 0, Ok, |[condition, label]| match condition {
         Boolean(holds) => holds.then_some(Ok(label)),
         Null => Some(Err(Failure::expected("a condition", condition))),
         _ => Some(Ok(&Null)),

@@ -23,17 +23,29 @@ macro_rules! binary {
 
 #[rustfmt::skip]
 pub(super) static FAMILY: Family = Family { title: "Piggybank: numbers", functions: &[
-    binary!(POW, "(base: double, exponent: double) -> double", pow).doc("The base raised to the exponent.").example("POW(2, 10)", "1024.0"),
-    binary!(HYPOT, "(x: double, y: double) -> double", libm::hypot).doc("The distance of a point from the origin.").example("HYPOT(3, 4)", "5.0"),
-    binary!(ATAN2, "(y: double, x: double) -> double", libm::atan2).doc("The angle of a point in radians, from -π to π.").example("ATAN2(0, -1)", "3.141592653589793"),
+    binary!(POW, "(base: double, exponent: double) -> double", pow)
+        .doc("The base raised to the exponent.")
+        .example("POW(2, 10)", "1024.0"),
+    binary!(HYPOT, "(x: double, y: double) -> double", libm::hypot)
+        .doc("The distance of a point from the origin.")
+        .example("HYPOT(3, 4)", "5.0"),
+    binary!(ATAN2, "(y: double, x: double) -> double", libm::atan2)
+        .doc("The angle of a point in radians, from -π to π.")
+        .example("ATAN2(0, -1)", "3.141592653589793"),
     binary!(IEEEremainder, "(dividend: double, divisor: double) -> double", libm::remainder)
         .doc("What is left after taking away the nearest multiple of the divisor. It may be negative.")
         .example("IEEEremainder(8, 3)", "-1.0"),
-    unary!(math, RINT, f64::round_ties_even).doc("The nearest whole number as a double, with halves going to the even one.").example("RINT(2.5)", "2.0"),
+    unary!(math, RINT, f64::round_ties_even)
+        .doc("The nearest whole number as a double, with halves going to the even one.")
+        .example("RINT(2.5)", "2.0"),
     unary!(math, EXPM1, libm::expm1).doc("`EXP(x) - 1`, exact even for a tiny `x`.").example("EXPM1(0)", "0.0"),
     unary!(math, LOG1P, libm::log1p).doc("`LOG(1 + x)`, exact even for a tiny `x`.").example("LOG1P(0)", "0.0"),
-    unary!(math, toDegrees, |x| x * 180.0 / PI).doc("Turns radians into degrees.").example("toDegrees(ACOS(-1))", "180.0"),
-    unary!(math, toRadians, |x| x / 180.0 * PI).doc("Turns degrees into radians.").example("toRadians(180)", "3.141592653589793"),
+    unary!(math, toDegrees, |x| x * 180.0 / PI)
+        .doc("Turns radians into degrees.")
+        .example("toDegrees(ACOS(-1))", "180.0"),
+    unary!(math, toRadians, |x| x / 180.0 * PI)
+        .doc("Turns degrees into radians.")
+        .example("toRadians(180)", "3.141592653589793"),
     math!(MAX,
         "(a: int, b: int) -> int" => IntMax,
         "(a: long, b: long) -> long" => LongMax,
@@ -61,7 +73,10 @@ pub(super) static FAMILY: Family = Family { title: "Piggybank: numbers", functio
     math!(FloatMin, "(a: float, b: float) -> float")
         .runs(|arguments| if has_null(arguments) { Err(Failure::wrong_arguments(arguments)) } else { min(arguments) }),
     math!(DoubleMin, "(a: double, b: double) -> double").runs(min),
-    math!(SIGNUM, "(x: double) -> double" => DoubleSignum, "(x: float) -> float" => FloatSignum, "(x: bytearray) -> double")
+    math!(SIGNUM,
+        "(x: double) -> double" => DoubleSignum,
+        "(x: float) -> float" => FloatSignum,
+        "(x: bytearray) -> double")
         .doc("-1.0, 0.0 or 1.0, by the number's sign.")
         .example("SIGNUM(-2.5)", "-1.0")
         .typed().runs(signum),
@@ -73,13 +88,19 @@ pub(super) static FAMILY: Family = Family { title: "Piggybank: numbers", functio
         .typed().runs(ulp),
     math!(DoubleUlp, "(x: double) -> double").runs(ulp),
     math!(FloatUlp, "(x: float) -> float").runs(ulp),
-    math!(NEXTUP, "(x: double) -> double" => DoubleNextup, "(x: float) -> float" => FloatNextup, "(x: bytearray) -> double")
+    math!(NEXTUP,
+        "(x: double) -> double" => DoubleNextup,
+        "(x: float) -> float" => FloatNextup,
+        "(x: bytearray) -> double")
         .doc("The next greater number that the type can hold.")
         .example("NEXTUP(1.0)", "1.0000000000000002")
         .typed().runs(next_up),
     math!(DoubleNextup, "(x: double) -> double").runs(next_up),
     math!(FloatNextup, "(x: float) -> float").runs(next_up),
-    math!(getExponent, "(x: double) -> int" => DoubleGetExponent, "(x: float) -> int" => FloatGetExponent, "(x: bytearray) -> int")
+    math!(getExponent,
+        "(x: double) -> int" => DoubleGetExponent,
+        "(x: float) -> int" => FloatGetExponent,
+        "(x: bytearray) -> int")
         .doc("The power of two in the number's binary form.")
         .example("getExponent(10.0)", "3")
         .typed().runs(exponent),
@@ -98,8 +119,8 @@ pub(super) static FAMILY: Family = Family { title: "Piggybank: numbers", functio
         "(x: double, towards: double) -> double" => DoubleNextAfter,
         "(x: float, towards: double) -> float" => FloatNextAfter,
         "(x: bytearray, towards: bytearray) -> double")
-        .doc("The neighbour of `x` in the direction of another number. It works only on untyped fields: \
-              a fault in piggybank makes it give a double back unchanged, and fail the job on a float.")
+        .doc("The neighbour of `x` in the direction of another number. It works only on untyped fields: a fault in \
+              piggybank makes it give a double back unchanged, and fail the job on a float.")
         .example("nextAfter(1.0, 2.0)", "1.0")
         .typed().runs(|arguments| of_two(arguments, libm::nextafter)),
     math!(DoubleNextAfter, "(x: double, towards: double) -> double").runs(|arguments| of_two(arguments, |x, _| x)),
@@ -108,8 +129,8 @@ pub(super) static FAMILY: Family = Family { title: "Piggybank: numbers", functio
         "(x: bytearray, power: bytearray) -> double",
         "(x: double, power: double) -> double" => DoubleMax,
         "(x: float, power: float) -> float" => FloatMax)
-        .doc("`x` times 2 to a whole power. It works only on untyped fields: \
-              for typed numbers, a fault in piggybank makes it give the greater of the two.")
+        .doc("`x` times 2 to a whole power. It works only on untyped fields: for typed numbers, a fault in piggybank \
+              makes it give the greater of the two.")
         .example("SCALB(3.0, 2.0)", "3.0")
         .typed().runs(scale),
     math!(ABS,
@@ -134,16 +155,16 @@ pub(super) static FAMILY: Family = Family { title: "Piggybank: numbers", functio
     unary!(math, CBRT, libm::cbrt).unlisted(OUTDATED),
     unary!(math, EXP, f64::exp).unlisted(OUTDATED),
     unary!(math, LOG, f64::ln).unlisted(OUTDATED),
-    unary!(math, LOG10, f64::log10).unlisted(OUTDATED),
-    unary!(math, SIN, f64::sin).unlisted(OUTDATED),
-    unary!(math, COS, f64::cos).unlisted(OUTDATED),
-    unary!(math, TAN, f64::tan).unlisted(OUTDATED),
+    unary!(math, LOG10, libm::log10).unlisted(OUTDATED),
+    unary!(math, SIN, java::sin).unlisted(OUTDATED),
+    unary!(math, COS, java::cos).unlisted(OUTDATED),
+    unary!(math, TAN, java::tan).unlisted(OUTDATED),
     unary!(math, ASIN, libm::asin).unlisted(OUTDATED),
     unary!(math, ACOS, libm::acos).unlisted(OUTDATED),
     unary!(math, ATAN, libm::atan).unlisted(OUTDATED),
-    unary!(math, SINH, libm::sinh).unlisted(OUTDATED),
+    unary!(math, SINH, f64::sinh).unlisted(OUTDATED),
     unary!(math, COSH, libm::cosh).unlisted(OUTDATED),
-    unary!(math, TANH, libm::tanh).unlisted(OUTDATED),
+    unary!(math, TANH, f64::tanh).unlisted(OUTDATED),
 ]};
 
 /// Two floats give a float, and any other two numbers a double.
@@ -179,6 +200,7 @@ fn max(arguments: &[Value]) -> Outcome {
 fn min(arguments: &[Value]) -> Outcome {
     match arguments {
         [a @ Int(_), b @ Int(_), ..] | [a @ Long(_), b @ Long(_), ..] => Ok(a.min(b).clone()),
+        [Null, only @ Value::Bytearray(_)] | [only @ Value::Bytearray(_), Null] => number(only).map(|_| Null),
         _ => of_two(arguments, java::min),
     }
 }

@@ -25,35 +25,43 @@ pub(super) static FAMILY: Family = Family { title: "Piggybank: text", functions:
         .example("Reverse('stressed')", "desserts")
         .runs(|arguments| text::of_text(arguments, |text| java::from_units(units(text).into_iter().rev()).into())),
     string!(Stuff, "(text: chararray, start: int, length: int, replacement: chararray) -> chararray")
-        .doc("Replaces a stretch of the text, counted from 0. A null replacement deletes it. A start outside the text fails the job.")
+        .doc("Replaces a stretch of the text, counted from 0. A null replacement deletes it. A start outside the text \
+              fails the job.")
         .example("Stuff('abcdef', 1, 3, '-')", "a-ef")
         .runs(stuff),
     string!(REPLACE_MULTI, "(text: chararray, replacements: map) -> chararray")
-        .doc("Does a `REPLACE` for each entry of a map from patterns to replacements, in the order of Java's hash table.")
+        .doc("Does a `REPLACE` for each entry of a map from patterns to replacements, in the order of Java's hash \
+              table.")
         .example("REPLACE_MULTI('cat and dog', ['cat'#'tea', 'dog'#'cake'])", "tea and cake")
         .typed().prepares(replace_many),
     string!(RegexMatch, "(text: chararray, pattern: chararray) -> int")
         .doc("1 if a regular expression matches all of the text, and otherwise 0.")
         .example("RegexMatch('piglet', 'pig.*')", "1")
-        .typed().numbered().prepares(|_| null_on_null(patterns::with_pattern(|regex, text, _| Ok(Int(regex.matches_whole(text)?.into()))))),
+        .typed().numbered()
+        .prepares(|_| null_on_null(patterns::with_pattern(matches))),
     string!(HashFNV, "(text: chararray) -> long" => HashFNV1, "(text: chararray, modulus: int) -> long" => HashFNV2)
         .doc("A 32-bit Fowler–Noll–Vo hash of the text, made positive. With a modulus, its remainder.")
         .example("HashFNV('pig', 1)", "0")
         .typed().numbered().runs(hash),
-    string!(HashFNV1, "(text: chararray) -> long", "(text: chararray, modulus: int) -> long" => HashFNV2).typed().numbered().runs(hash),
-    string!(HashFNV2, "(text: chararray) -> long" => HashFNV1, "(text: chararray, modulus: int) -> long").typed().numbered().runs(hash),
+    string!(HashFNV1, "(text: chararray) -> long", "(text: chararray, modulus: int) -> long" => HashFNV2).typed()
+        .numbered().runs(hash),
+    string!(HashFNV2, "(text: chararray) -> long" => HashFNV1, "(text: chararray, modulus: int) -> long").typed()
+        .numbered().runs(hash),
     string!(LookupInFiles, "(value: any, file: chararray, ...) -> int")
         .doc("1 if the value is a line of one of the files, and otherwise 0. A replicated JOIN does the same job.")
         .numbered(),
     string!(INDEXOF, "(text: chararray, sought: chararray, from: int) -> int").unlisted(OUTDATED).runs(text::index_of),
-    string!(LASTINDEXOF, "(text: chararray, sought: chararray) -> int").unlisted(OUTDATED).typed().runs(text::last_index_of),
+    string!(LASTINDEXOF, "(text: chararray, sought: chararray) -> int").unlisted(OUTDATED).typed()
+        .runs(text::last_index_of),
     string!(LOWER, "(text: chararray) -> chararray").unlisted(OUTDATED).typed().numbered().runs(text::lower),
     string!(UPPER, "(text: chararray) -> chararray").unlisted(OUTDATED).typed().numbered().runs(text::upper),
     string!(LcFirst, "(text: chararray) -> chararray").unlisted(OUTDATED).runs(text::lower_first),
     string!(UcFirst, "(text: chararray) -> chararray").unlisted(OUTDATED).runs(text::upper_first),
     string!(Trim, "(text: chararray) -> chararray").unlisted(OUTDATED).typed().runs(text::trim),
-    string!(SUBSTRING, "(text: chararray, start: int, end: int) -> chararray").unlisted(OUTDATED).typed().runs(text::substring),
-    string!(REPLACE, "(text: chararray, pattern: chararray, replacement: chararray) -> chararray").unlisted(OUTDATED).typed().prepares(patterns::replace),
+    string!(SUBSTRING, "(text: chararray, start: int, end: int) -> chararray").unlisted(OUTDATED).typed()
+        .runs(text::substring),
+    string!(REPLACE, "(text: chararray, pattern: chararray, replacement: chararray) -> chararray").unlisted(OUTDATED)
+        .typed().prepares(patterns::replace),
     string!(Split,
         "(text: chararray) -> tuple",
         "(text: chararray, pattern: chararray) -> tuple",
@@ -68,6 +76,10 @@ pub(super) static FAMILY: Family = Family { title: "Piggybank: text", functions:
 fn null_on_null(body: Result<Body, Failure>) -> Result<Body, Failure> {
     let mut body = body?;
     Ok(Box::new(move |arguments| if has_null(arguments) { Ok(Null) } else { body(arguments) }))
+}
+
+fn matches(regex: &JavaRegex, text: &str, _: &[Value]) -> Outcome {
+    Ok(Int(regex.matches_whole(text)?.into()))
 }
 
 fn units(text: &str) -> Vec<u16> {

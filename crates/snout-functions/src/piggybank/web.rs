@@ -19,10 +19,10 @@ macro_rules! log_parser {
 #[rustfmt::skip]
 pub(super) static FAMILY: Family = Family { title: "Piggybank: web logs", functions: &[
     log_parser!(DateExtractor, "(time: chararray) -> chararray")
-        .doc("Rewrites the time of an Apache log line as `yyyy-MM-dd` in UTC, or gives null. A DEFINE may give the pattern to \
-              write; or the pattern to read, the pattern to write and perhaps a zone.")
+        .doc("Rewrites the time of an Apache log line as `yyyy-MM-dd` in UTC, or gives null. A DEFINE may give the \
+              pattern to write; or the pattern to read, the pattern to write and perhaps a zone.")
         .example("DateExtractor('04/Mar/2021:23:30:00 -0500')", "2021-03-05")
-        .options(0, 3).prepares(rewrite_date),
+        .options(0, 3).checking_options(check_patterns).prepares(rewrite_date),
     log_parser!(HostExtractor, "(url: chararray) -> chararray")
         .doc("The host of a URL in lower case, or null for text that is no URL.")
         .example("HostExtractor('http://Example.org:8080/a')", "example.org")
@@ -37,6 +37,19 @@ pub(super) static FAMILY: Family = Family { title: "Piggybank: web logs", functi
         .doc("The search terms in the URL of one of the search engines that piggybank lists."),
 ]};
 
+/// The stretches of a date pattern in which letters have a meaning.
+fn unquoted(pattern: &str) -> impl Iterator<Item = &str> {
+    pattern.split('\'').step_by(2)
+}
+
+fn check_patterns(options: &[String]) -> Result<(), String> {
+    let letters = options.iter().take(2).flat_map(|pattern| unquoted(pattern)).flat_map(str::chars);
+    match letters.filter(char::is_ascii_alphabetic).find(|letter| !"adhkmsuwyzDEFGHKLMSWXYZ".contains(*letter)) {
+        Some(letter) => Err(format!("has `{letter}` in a date pattern, where it means nothing")),
+        None => Ok(()),
+    }
+}
+
 fn rewrite_date(site: &CallSite<'_>) -> Result<Body, Failure> {
     const LOG_TIME: &str = "dd/MMM/yyyy:HH:mm:ss Z";
     let (read, written) = match site.options {
@@ -45,12 +58,11 @@ fn rewrite_date(site: &CallSite<'_>) -> Result<Body, Failure> {
         [read, written, ..] => (&**read, &**written),
     };
     // These are patterns of Java's own date format, in which some letters mean other things than in Joda's.
-    let compile = |pattern: &str| {
-        let mut unquoted = pattern.split('\'').step_by(2);
-        match unquoted.find(|part| part.contains("ZZ") || part.contains(['Y', 'w', 'W', 'F', 'u', 'X', 'L'])) {
-            Some(part) => Err(Failure(format!("snout cannot run `{part}` in the date pattern `{pattern}`"))),
-            None => Pattern::new(pattern, site.environment),
-        }
+    let compile = |pattern: &str| match unquoted(pattern)
+        .find(|part| part.contains("ZZ") || part.contains(['Y', 'w', 'W', 'F', 'u', 'X', 'L']))
+    {
+        Some(part) => Err(Failure(format!("snout cannot run `{part}` in the date pattern `{pattern}`"))),
+        None => Pattern::new(pattern, site.environment),
     };
     let (read, written) = (compile(read)?, compile(written)?);
     let zone = site.options.get(2).map(|id| id.strip_prefix("GMT").unwrap_or(id));

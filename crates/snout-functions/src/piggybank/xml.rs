@@ -32,8 +32,8 @@ pub(super) static FAMILY: Family = Family { title: "Piggybank: XML", functions: 
         "(xml: chararray, path: chararray) -> tuple",
         "(xml: chararray, path: chararray, cache: boolean) -> tuple",
         "(xml: chararray, path: chararray, cache: boolean, ignore_namespaces: boolean) -> tuple")
-        .doc("A tuple with the text of each node found; the texts of a node's children are joined by commas. \
-              The path may hold only element names, each found at any depth, unless the fourth argument is false.")
+        .doc("A tuple with the text of each node found; the texts of a node's children are joined by commas. The path \
+              may hold only element names, each found at any depth, unless the fourth argument is false.")
         .example("XPathAll('<a><b>1</b><b>2</b></a>', 'a/b')", "(1,2)")
         .typed().runs(all_texts),
 ]};
@@ -76,7 +76,7 @@ fn texts_of_children(node: Node<'_>) -> Value {
         Node::Attribute(attribute) => vec![attribute.value().to_owned()],
         _ => node.children().into_iter().filter_map(text_of).collect(),
     };
-    chararray_or_null((!texts.is_empty()).then(|| texts.join(",")))
+    chararray_or_null((!texts.is_empty()).then(|| texts.join(", ")))
 }
 
 /// Null for a malformed document or path.
@@ -120,7 +120,7 @@ impl<'d> Builder<'d> {
         let (mut root, mut text) = (None, String::new());
         while self.open.len() <= MAX_DEPTH {
             let event = reader.read_event().ok()?;
-            if matches!(event, Event::Start(_) | Event::End(_) | Event::Eof) && !text.is_empty() {
+            if !matches!(event, Event::Text(_) | Event::CData(_) | Event::GeneralRef(_)) && !text.is_empty() {
                 self.open.last()?.append_child(self.document.create_text(&std::mem::take(&mut text)));
             }
             match event {
@@ -131,6 +131,9 @@ impl<'d> Builder<'d> {
                 Event::Text(part) => text += &part.xml10_content(),
                 Event::CData(part) => text += &part.xml10_content(),
                 Event::GeneralRef(name) => text += &quick_xml::escape::unescape(&format!("&{};", &*name)).ok()?,
+                Event::Comment(part) if let Some(parent) = self.open.last() => {
+                    parent.append_child(self.document.create_comment(&part))
+                }
                 Event::Eof => return root,
                 _ => {}
             }

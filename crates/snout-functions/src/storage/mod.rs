@@ -41,10 +41,7 @@ pub enum OwnSchema {
 
 /// Finds a loader or storer as Pig does: by its class name, which may leave out the default packages.
 pub fn storage(name: &str) -> Option<&'static Storage> {
-    storages().find(|storage| {
-        let package = storage.class.strip_suffix(name);
-        matches!(package, Some("" | "org.apache.pig.builtin." | "org.apache.pig.impl.builtin."))
-    })
+    storages().find(|storage| crate::catalogue::is_named(storage.class, name))
 }
 
 pub fn storages() -> impl Iterator<Item = &'static Storage> {
@@ -54,7 +51,7 @@ pub fn storages() -> impl Iterator<Item = &'static Storage> {
 impl Storage {
     /// The shortest name that finds it in a script.
     pub fn name(&self) -> &'static str {
-        self.class.strip_prefix("org.apache.pig.builtin.").unwrap_or(self.class)
+        crate::catalogue::shortest_name(self.class)
     }
 
     /// The name without its package.
