@@ -74,6 +74,28 @@ impl Value {
     }
 }
 
+impl Text {
+    #[inline]
+    pub(crate) fn assign(&mut self, text: &str) {
+        if text.len() <= EcoString::INLINE_LIMIT {
+            return *self = text.into();
+        }
+        self.0.clear();
+        self.0.push_str(text);
+    }
+}
+
+impl Bytes {
+    #[inline]
+    pub(crate) fn assign(&mut self, bytes: &[u8]) {
+        if bytes.len() <= EcoBytes::INLINE_LIMIT {
+            return *self = bytes.into();
+        }
+        self.0.clear();
+        self.0.extend_from_slice(bytes);
+    }
+}
+
 impl Deref for Text {
     type Target = str;
 

@@ -2,6 +2,8 @@
 
 use snout_functions::storage::options::PigStorageOptions;
 
+use snout_data::batch::{Batch, Cell};
+
 use crate::FormatError;
 
 /// PigStorage's arguments.
@@ -28,5 +30,23 @@ impl Delimited {
         let PigStorageOptions { delimiter, has_schema: writes_schema, overwrites, .. } = options;
         let tag = if options.tags_file { Some(Tag::FileName) } else { options.tags_path.then_some(Tag::Path) };
         Ok(Delimited { delimiter, tag, writes_schema, overwrites })
+    }
+
+    /// Appends a line for each row.
+    pub fn write(&self, rows: &Batch, out: &mut Vec<u8>) {
+        let columns = rows.cells();
+        for row in 0..rows.len() {
+            for (index, column) in columns[..rows.width(row)].iter().enumerate() {
+                if index > 0 {
+                    out.push(self.delimiter);
+                }
+                match column.get(row) {
+                    Cell::Chararray(text) => out.extend_from_slice(text.as_bytes()),
+                    Cell::Bytearray(bytes) => out.extend_from_slice(bytes),
+                    Cell::Other(value) => value.write_text(out),
+                }
+            }
+            out.push(b'\n');
+        }
     }
 }

@@ -1,0 +1,223 @@
+//! One column of a batch.
+
+use std::borrow::Cow;
+use std::ops::Range;
+use std::sync::Arc;
+
+use super::{Batch, Span, Strings};
+use crate::{BagBuilder, Value};
+
+static NULL: Value = Value::Null;
+
+/// `Values` can hold any column; the other forms are cheaper where they fit.
+#[derive(Clone, Debug)]
+pub enum Column {
+    Constant(Value),
+    Values(Arc<Vec<Value>>),
+    /// The buffer is UTF-8.
+    Chararrays(Arc<Strings>),
+    Bytearrays(Arc<Strings>),
+    /// Tuples, none of them null.
+    Tuples(Arc<Batch>),
+    Bags(Arc<Bags>),
+}
+
+/// Bags, none of them null, whose tuples lie end to end.
+#[derive(Clone, Debug)]
+pub struct Bags {
+    /// Where each bag starts, and then where the last ends. It runs from 0 to the number of rows.
+    pub offsets: Arc<Vec<u32>>,
+    pub rows: Batch,
+}
+
+/// A borrowed value.
+#[derive(Clone, Copy, Debug)]
+pub enum Cell<'a> {
+    Chararray(&'a str),
+    Bytearray(&'a [u8]),
+    Other(&'a Value),
+}
+
+/// A column made ready for reading cell by cell.
+pub enum Cells<'a> {
+    Constant(Cell<'a>),
+    Values(Cow<'a, [Value]>),
+    Chararrays(&'a str, &'a [Span]),
+    Bytearrays(&'a [u8], &'a [Span]),
+}
+
+impl Column {
+    pub const NULL: Column = Column::Constant(Value::Null);
+
+    pub fn cells(&self, len: usize) -> Cells<'_> {
+        match self {
+            Column::Constant(value) => Cells::Constant(value.into()),
+            Column::Chararrays(strings) => Cells::Chararrays(strings.buffer.text().unwrap_or_default(), &strings.spans),
+            Column::Bytearrays(strings) => Cells::Bytearrays(strings.buffer.bytes(), &strings.spans),
+            Column::Values(_) | Column::Tuples(_) | Column::Bags(_) => Cells::Values(self.values(len)),
+        }
+    }
+
+    pub fn values(&self, len: usize) -> Cow<'_, [Value]> {
+        match self {
+            Column::Values(values) => Cow::Borrowed(values),
+            _ => (0..len).map(|row| self.value(row)).collect(),
+        }
+    }
+
+    #[inline]
+    pub fn value(&self, row: usize) -> Value {
+        match self {
+            Column::Constant(value) => value.clone(),
+            Column::Values(values) => values[row].clone(),
+            Column::Chararrays(_) | Column::Bytearrays(_) => self.cells(0).get(row).to_value(),
+            Column::Tuples(tuples) => Value::Tuple(tuples.row(row).collect()),
+            Column::Bags(bags) => bags.value(row),
+        }
+    }
+
+    pub fn take(&self, rows: &[u32]) -> Column {
+        let indices = rows.iter().map(|&row| row as usize);
+        match self {
+            Column::Constant(_) => self.clone(),
+            Column::Values(values) => indices.map(|row| values[row].clone()).collect(),
+            Column::Chararrays(strings) => {
+                Column::Chararrays(strings.with_spans(indices.map(|row| strings.spans[row])))
+            }
+            Column::Bytearrays(strings) => {
+                Column::Bytearrays(strings.with_spans(indices.map(|row| strings.spans[row])))
+            }
+            Column::Tuples(tuples) => Column::Tuples(Arc::new(tuples.take(rows))),
+            Column::Bags(bags) => bags.rearranged(indices.map(|bag| bags.range(bag))).into(),
+        }
+    }
+
+    pub(super) fn take_or_null(&self, rows: &[u32], len: usize) -> Column {
+        let indices = rows.iter().map(|&row| row as usize);
+        let pick = |strings: &Strings| {
+            strings.with_spans(indices.clone().map(|row| strings.spans.get(row).copied().unwrap_or(Span::NULL)))
+        };
+        match self {
+            Column::Constant(Value::Null) => Column::NULL,
+            Column::Chararrays(strings) => Column::Chararrays(pick(strings)),
+            Column::Bytearrays(strings) => Column::Bytearrays(pick(strings)),
+            _ => indices.map(|row| if row < len { self.value(row) } else { Value::Null }).collect(),
+        }
+    }
+}
+
+impl From<Vec<Value>> for Column {
+    fn from(values: Vec<Value>) -> Column {
+        Column::Values(Arc::new(values))
+    }
+}
+
+impl From<Bags> for Column {
+    fn from(bags: Bags) -> Column {
+        Column::Bags(Arc::new(bags))
+    }
+}
+
+impl FromIterator<Value> for Column {
+    fn from_iter<I: IntoIterator<Item = Value>>(values: I) -> Column {
+        Vec::from_iter(values).into()
+    }
+}
+
+impl Bags {
+    pub fn len(&self) -> usize {
+        self.offsets.len() - 1
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.len() == 0
+    }
+
+    #[inline]
+    pub fn range(&self, bag: usize) -> Range<u32> {
+        self.offsets[bag]..self.offsets[bag + 1]
+    }
+
+    pub fn ranges(&self) -> impl ExactSizeIterator<Item = Range<u32>> {
+        self.offsets.windows(2).map(|pair| pair[0]..pair[1])
+    }
+
+    /// For each row, the bag that it is in.
+    pub fn owners(&self) -> Vec<u32> {
+        let mut owners = Vec::with_capacity(self.rows.len());
+        self.ranges().zip(0..).for_each(|(range, bag)| owners.resize(range.end as usize, bag));
+        owners
+    }
+
+    /// New bags, each given as indices into these rows.
+    pub fn rearranged<Rows: IntoIterator<Item = u32>>(&self, bags: impl Iterator<Item = Rows>) -> Bags {
+        let (mut offsets, mut rows) = (vec![0], Vec::new());
+        for bag in bags {
+            rows.extend(bag);
+            offsets.push(rows.len() as u32);
+        }
+        Bags { offsets: Arc::new(offsets), rows: self.rows.take(&rows) }
+    }
+
+    /// Bags of the same sizes, with other rows.
+    pub fn with_rows(&self, rows: Batch) -> Bags {
+        Bags { offsets: self.offsets.clone(), rows }
+    }
+
+    fn value(&self, bag: usize) -> Value {
+        let mut built = BagBuilder::default();
+        self.range(bag).for_each(|row| built.push(self.rows.row(row as usize)));
+        Value::Bag(built.finish())
+    }
+}
+
+impl Cells<'_> {
+    #[inline(always)]
+    pub fn get(&self, row: usize) -> Cell<'_> {
+        match self {
+            Cells::Constant(cell) => *cell,
+            Cells::Values(values) => (&values[row]).into(),
+            Cells::Chararrays(text, spans) => text.get(spans[row].range()).map_or(Cell::Other(&NULL), Cell::Chararray),
+            Cells::Bytearrays(bytes, spans) => {
+                bytes.get(spans[row].range()).map_or(Cell::Other(&NULL), Cell::Bytearray)
+            }
+        }
+    }
+}
+
+impl<'a> From<&'a Value> for Cell<'a> {
+    #[inline(always)]
+    fn from(value: &'a Value) -> Cell<'a> {
+        match value {
+            Value::Chararray(text) => Cell::Chararray(text),
+            Value::Bytearray(bytes) => Cell::Bytearray(bytes),
+            _ => Cell::Other(value),
+        }
+    }
+}
+
+impl Cell<'_> {
+    #[inline]
+    pub fn is_null(self) -> bool {
+        matches!(self, Cell::Other(Value::Null))
+    }
+
+    #[inline]
+    pub fn to_value(self) -> Value {
+        match self {
+            Cell::Chararray(text) => Value::Chararray(text.into()),
+            Cell::Bytearray(bytes) => Value::Bytearray(bytes.into()),
+            Cell::Other(value) => value.clone(),
+        }
+    }
+
+    /// Puts the value in `slot`, reusing the memory of a long string that nothing else holds.
+    #[inline]
+    pub fn assign_to(self, slot: &mut Value) {
+        match (self, slot) {
+            (Cell::Chararray(text), Value::Chararray(slot)) => slot.assign(text),
+            (Cell::Bytearray(bytes), Value::Bytearray(slot)) => slot.assign(bytes),
+            (_, slot) => *slot = self.to_value(),
+        }
+    }
+}

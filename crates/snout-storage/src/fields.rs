@@ -1,0 +1,128 @@
+//! Finds the fields of a block of delimited lines, 64 bytes at a time.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use snout_data::batch::{Batch, Buffer, Column, Span, Strings};
+use wide::u8x16;
+
+/// Where every field of a block is. No field is copied or parsed until its column is asked for.
+pub struct Fields {
+    buffer: Arc<Buffer>,
+    /// Where each field starts, and then where one more would.
+    starts: Vec<u32>,
+    /// Each line's first field, and then the number of fields.
+    lines: Vec<u32>,
+}
+
+impl Fields {
+    /// Every line of `text` ends in a line feed.
+    pub fn find(text: Vec<u8>, delimiter: u8) -> Fields {
+        let mut starts = Vec::with_capacity(text.len() / 6 + 64);
+        let mut lines = Vec::with_capacity(text.len() / 48 + 2);
+        starts.push(0);
+        lines.push(0);
+        let (whole, rest) = text.as_chunks::<64>();
+        let mut last = [if delimiter == b'x' { b'y' } else { b'x' }; 64];
+        last[..rest.len()].copy_from_slice(rest);
+        for (index, chunk) in whole.iter().chain([&last]).enumerate() {
+            let mut line_ends = positions(chunk, b'\n');
+            let field_ends = line_ends | positions(chunk, delimiter);
+            while line_ends != 0 {
+                let earlier = field_ends & (line_ends - 1) & !line_ends;
+                lines.push(starts.len() as u32 + earlier.count_ones());
+                line_ends &= line_ends - 1;
+            }
+            push_positions(field_ends, index as u32 * 64 + 1, &mut starts);
+        }
+        // A delimiter past ASCII may cut a character in two.
+        let buffer = if delimiter.is_ascii() { Buffer::new(text) } else { Buffer::binary(text) };
+        Fields { buffer: Arc::new(buffer), starts, lines }
+    }
+
+    pub fn line_count(&self) -> usize {
+        self.lines.len() - 1
+    }
+
+    /// The number of fields on each line.
+    pub fn widths(&self) -> impl Iterator<Item = u32> + Clone {
+        self.lines.windows(2).map(|pair| pair[1] - pair[0])
+    }
+
+    pub fn line(&self, line: usize) -> impl Iterator<Item = &[u8]> + Clone {
+        let starts = &self.starts[self.lines[line] as usize..=self.lines[line + 1] as usize];
+        starts.windows(2).map(|pair| &self.buffer.bytes()[pair[0] as usize..pair[1] as usize - 1])
+    }
+
+    /// Some lines as rows of bytearrays, in which an empty field is null and so is a column that is not `needed`.
+    /// With a `width`, the rows are padded or cut to it.
+    pub fn batch(&self, lines: Range<usize>, width: Option<usize>, needed: impl Fn(usize) -> bool) -> Batch {
+        let lines = &self.lines[lines.start..=lines.end];
+        let columns = |width| {
+            (0..width)
+                .map(|index| if needed(index) { self.column(lines, index as u32) } else { Column::NULL })
+                .collect()
+        };
+        match width {
+            Some(width) => Batch::new(lines.len() - 1, columns(width)),
+            None => {
+                let widths: Vec<u32> = lines.windows(2).map(|pair| pair[1] - pair[0]).collect();
+                let columns = columns(widths.iter().max().map_or(0, |&widest| widest as usize));
+                Batch::ragged(widths, columns)
+            }
+        }
+    }
+
+    fn column(&self, lines: &[u32], index: u32) -> Column {
+        let spans = lines.windows(2).map(|line| {
+            let field = line[0] + index;
+            if field >= line[1] {
+                return Span::NULL;
+            }
+            let span = Span { start: self.starts[field as usize], end: self.starts[field as usize + 1] - 1 };
+            if span.start == span.end { Span::NULL } else { span }
+        });
+        Column::Bytearrays(Arc::new(Strings { buffer: self.buffer.clone(), spans: spans.collect() }))
+    }
+}
+
+/// A bit for each byte that is `wanted`.
+#[inline(always)]
+fn positions(chunk: &[u8; 64], wanted: u8) -> u64 {
+    let masks = chunk
+        .as_chunks::<16>()
+        .0
+        .iter()
+        .map(|&lane| u8x16::from_array(lane).simd_eq(u8x16::splat(wanted)).to_bitmask());
+    masks.enumerate().fold(0, |all, (lane, mask)| all | u64::from(mask) << (16 * lane))
+}
+
+/// Writes eight places at a time and then drops the excess, since a loop over the bits would be mispredicted.
+#[inline(always)]
+fn push_positions(mut bits: u64, base: u32, out: &mut Vec<u32>) {
+    let len = out.len() + bits.count_ones() as usize;
+    while bits != 0 {
+        out.extend((0..8).map(|_| {
+            let place = base + bits.trailing_zeros();
+            bits &= bits.wrapping_sub(1);
+            place
+        }));
+    }
+    out.truncate(len);
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn finds_what_splitting_finds() {
+        let text: String =
+            (0..90).map(|line| format!("{}{}\n", "é,".repeat(line % 40), ",".repeat(line % 7))).collect();
+        let fields = Fields::find(text.clone().into_bytes(), b',');
+        assert_eq!(fields.line_count(), 90);
+        for (index, line) in text.lines().enumerate() {
+            assert!(fields.line(index).eq(line.split(',').map(str::as_bytes)), "line {index}");
+        }
+    }
+}
