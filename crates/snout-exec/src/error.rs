@@ -53,12 +53,6 @@ impl Statement {
     }
 }
 
-impl Error {
-    pub(crate) fn new(kind: ErrorKind, message: impl Into<String>) -> Error {
-        Error { kind, message: message.into(), statement: None, input: None, value: None }
-    }
-}
-
 impl std::error::Error for Error {}
 
 impl fmt::Display for Error {

@@ -15,7 +15,7 @@ pub struct Summary {
     pub stored: Vec<Stored>,
     /// In the order of their statements.
     pub notices: Vec<Notice>,
-    /// The rows that each node gave. One that a LIMIT stopped early is left out.
+    /// The rows that each node gave. One that a LIMIT stopped early, or that the optimiser bypassed, is left out.
     pub row_counts: BTreeMap<NodeId, u64>,
     /// The bytes that were written to temporary files to keep within the memory budget.
     pub spilled_bytes: u64,

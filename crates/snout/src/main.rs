@@ -14,6 +14,10 @@ use clap::Parser;
 use crate::arguments::{Arguments, Command};
 use crate::exit::Stop;
 
+/// A run makes and frees large buffers on every thread, which the system's allocator would map anew each time.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 fn main() -> ExitCode {
     let arguments = Arguments::parse_from(pig_spelling::translate(std::env::args_os()));
     let worker = thread::Builder::new().stack_size(snout_project::STACK_BYTES).spawn(|| match arguments.command {

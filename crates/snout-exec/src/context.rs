@@ -1,0 +1,53 @@
+//! What all the steps and threads of one run share.
+
+use std::num::NonZero;
+use std::sync::OnceLock;
+use std::sync::atomic::Ordering;
+
+use rayon::{ThreadPool, ThreadPoolBuilder};
+use snout_data::{Tuple, Value};
+use snout_functions::Environment;
+
+use crate::fault::{Fault, Result};
+use crate::memory::Memory;
+use crate::{ErrorKind, Options};
+
+/// Expressions and values are walked by recursion, as deep as the checker lets them nest.
+pub(crate) const STACK_BYTES: usize = 64 << 20;
+
+pub(crate) struct Context<'r> {
+    pub options: &'r Options,
+    pub environment: Environment,
+    pub memory: Memory,
+    pub scalars: Vec<OnceLock<Tuple>>,
+    threads: OnceLock<usize>,
+    pool: OnceLock<Option<ThreadPool>>,
+}
+
+impl<'r> Context<'r> {
+    pub(crate) fn new(options: &'r Options, environment: Environment, scalar_count: usize) -> Context<'r> {
+        let (memory, scalars) = (Memory::new(options.memory), vec![OnceLock::new(); scalar_count]);
+        Context { options, environment, memory, scalars, threads: OnceLock::new(), pool: OnceLock::new() }
+    }
+
+    pub(crate) fn threads(&self) -> usize {
+        let count = || self.options.threads.or_else(|| std::thread::available_parallelism().ok());
+        *self.threads.get_or_init(|| count().map_or(1, NonZero::get))
+    }
+
+    /// Threads for sorting. A small job never starts them.
+    pub(crate) fn pool(&self) -> Option<&ThreadPool> {
+        let start = || ThreadPoolBuilder::new().num_threads(self.threads()).build().ok();
+        self.pool.get_or_init(|| if self.threads() > 1 { start() } else { None }).as_ref()
+    }
+
+    /// A scalar of an empty relation is null.
+    pub(crate) fn scalar(&self, slot: usize, column: usize) -> Value {
+        self.scalars[slot].get().and_then(|row| row.get(column)).cloned().unwrap_or_default()
+    }
+
+    pub(crate) fn check_cancelled(&self) -> Result<()> {
+        let cancelled = self.options.cancel.load(Ordering::Relaxed);
+        if cancelled { Err(Fault::of_kind(ErrorKind::Cancelled, "the run was cancelled")) } else { Ok(()) }
+    }
+}

@@ -1,0 +1,7 @@
+//! Keys and rows as bytes, for sorting, hashing and spilling.
+
+mod keys;
+mod rows;
+
+pub(crate) use keys::{KeyEncoder, KeyForm, Keys};
+pub(crate) use rows::{RowEncoder, decode_row, encode_value};

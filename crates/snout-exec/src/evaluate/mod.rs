@@ -1,0 +1,160 @@
+//! Computes expressions a column at a time. What each operator does to a value is `snout-data`'s business.
+
+mod calls;
+mod casts;
+mod conditions;
+mod generate;
+mod nested;
+mod scope;
+
+use std::sync::Arc;
+
+pub(crate) use casts::Nulled;
+pub(crate) use conditions::true_rows;
+pub(crate) use nested::row_count;
+use rustc_hash::FxHashMap;
+pub(crate) use scope::Scope;
+use snout_data::batch::{Batch, Column};
+use snout_data::{BagBuilder, Value};
+use snout_functions::Body;
+use snout_functions::regex::JavaRegex;
+
+use crate::context::Context;
+use crate::fault::{Fault, Result};
+use crate::graph::{Call, Expr, Kind};
+
+/// One thread's means of computing expressions.
+pub(crate) struct Evaluator<'r> {
+    context: &'r Context<'r>,
+    bodies: FxHashMap<*const Call, Body>,
+    patterns: FxHashMap<String, JavaRegex>,
+    /// The casts that have given null since the caller last emptied this.
+    pub nulled: Vec<Nulled>,
+}
+
+impl<'r> Evaluator<'r> {
+    pub(crate) fn new(context: &'r Context<'r>) -> Evaluator<'r> {
+        Evaluator { context, bodies: FxHashMap::default(), patterns: FxHashMap::default(), nulled: Vec::new() }
+    }
+
+    /// The value of an expression that reads no column.
+    pub(crate) fn constant(&mut self, expr: &Expr) -> Result<Value> {
+        Ok(self.column(expr, &Scope::new(&Batch::new(1, Vec::new()), &[]))?.value(0))
+    }
+
+    /// A row of values for each row. Only [`Kind::Rest`] gives other than one value.
+    pub(crate) fn list(&mut self, list: &[Expr], scope: &Scope<'_>) -> Result<Batch> {
+        let parts = list.iter().map(|expr| self.part(expr, scope)).collect::<Result<_>>()?;
+        Ok(Batch::beside(scope.len(), parts))
+    }
+
+    fn part(&mut self, expr: &Expr, scope: &Scope<'_>) -> Result<Batch> {
+        match expr.kind {
+            Kind::Rest(first) => Ok(scope.columns_from(first)),
+            _ => Ok(Batch::new(scope.len(), vec![self.column(expr, scope)?])),
+        }
+    }
+
+    fn column(&mut self, expr: &Expr, scope: &Scope<'_>) -> Result<Column> {
+        let operands = &expr.operands[..];
+        if scope.len() == 0 {
+            return Ok(Column::NULL);
+        }
+        match &expr.kind {
+            Kind::Constant(value) => Ok(Column::Constant(value.clone())),
+            Kind::Column(index) => Ok(scope.column(*index)),
+            Kind::Local(index) => self.local(*index, scope),
+            Kind::Scalar { slot, column } => Ok(Column::Constant(self.context.scalar(*slot, *column))),
+            Kind::Rest(first) => Ok(Column::Tuples(Arc::new(scope.columns_from(*first)))),
+            Kind::Tuple | Kind::Flatten => Ok(Column::Tuples(Arc::new(self.list(operands, scope)?))),
+            Kind::Field(index) => Ok(fields(&self.column(&operands[0], scope)?, &[*index], scope)?.column(0)),
+            Kind::Fields(columns) => {
+                Ok(Column::Tuples(Arc::new(fields(&self.column(&operands[0], scope)?, columns, scope)?)))
+            }
+            Kind::Project(columns) => project(&self.column(&operands[0], scope)?, columns, scope),
+            Kind::Lookup(key) => each(&self.column(&operands[0], scope)?, scope, |map| match map {
+                Value::Map(map) => Ok(key.as_ref().and_then(|key| map.get(key)).cloned().unwrap_or_default()),
+                other => null_or_mismatch(other, "map"),
+            }),
+            Kind::Cast(cast) => {
+                let operand = self.column(&operands[0], scope)?;
+                self.cast(cast, operand, scope)
+            }
+            Kind::Negate => each(&self.column(&operands[0], scope)?, scope, |number| Ok(number.negate()?)),
+            Kind::Arithmetic(operator) => {
+                let (left, right) = (self.column(&operands[0], scope)?, self.column(&operands[1], scope)?);
+                if let Column::Constant(right) = &right {
+                    return each(&left, scope, |left| Ok(operator.apply(left, right)?));
+                }
+                let (left, right) = (left.values(scope.len()), right.values(scope.len()));
+                Ok(scope.map(|row| operator.apply(&left[row], &right[row]))?.into())
+            }
+            Kind::Compare(_) | Kind::Matches | Kind::IsNull | Kind::Not | Kind::And | Kind::Or => {
+                Ok(self.test(expr, scope)?.into_iter().map(|truth| truth.map_or(Value::Null, Value::Boolean)).collect())
+            }
+            Kind::Conditional => self.conditional(operands, scope),
+            Kind::Call(call) => self.call(call, operands, scope),
+            Kind::Filter | Kind::Order(_) | Kind::Foreach | Kind::Distinct | Kind::Limit | Kind::Cross => {
+                Ok(self.nested(expr, scope)?.into())
+            }
+        }
+    }
+
+    fn local(&mut self, index: usize, scope: &Scope<'_>) -> Result<Column> {
+        if let Some(known) = scope.known_local(index) {
+            return Ok(known);
+        }
+        let column = match scope.outside() {
+            Some((outer, owners)) => self.local(index, outer)?.take(&owners),
+            None => self.column(&scope.locals[index], scope)?,
+        };
+        Ok(scope.computed[index].get_or_init(|| column).clone())
+    }
+}
+
+/// Applies a function to each value, or just once to a constant.
+#[inline]
+fn each(column: &Column, scope: &Scope<'_>, mut apply: impl FnMut(&Value) -> Result<Value>) -> Result<Column> {
+    if let Column::Constant(value) = column {
+        return apply(value).map(Column::Constant).map_err(|fault| fault.at(scope.origin(0)));
+    }
+    let values = column.values(scope.len());
+    Ok(scope.map(|row| apply(&values[row]))?.into())
+}
+
+fn null_or_mismatch(value: &Value, wanted: &str) -> Result<Value> {
+    match value {
+        Value::Null => Ok(Value::Null),
+        _ => Err(Fault::new(format!("expected a {wanted} and found a {}", value.type_name())).with_value(value)),
+    }
+}
+
+fn pick(rows: &Batch, columns: &[usize]) -> Batch {
+    Batch::new(rows.len(), columns.iter().map(|&index| rows.column(index)).collect())
+}
+
+fn fields(tuples: &Column, columns: &[usize], scope: &Scope<'_>) -> Result<Batch> {
+    if let Column::Tuples(tuples) = tuples {
+        return Ok(pick(tuples, columns));
+    }
+    let field = |&index: &usize| {
+        each(tuples, scope, |tuple| match tuple {
+            Value::Tuple(tuple) => Ok(tuple.get(index).cloned().unwrap_or_default()),
+            other => null_or_mismatch(other, "tuple"),
+        })
+    };
+    Ok(Batch::new(scope.len(), columns.iter().map(field).collect::<Result<_>>()?))
+}
+
+fn project(bags: &Column, columns: &[usize], scope: &Scope<'_>) -> Result<Column> {
+    if let Column::Bags(bags) = bags {
+        return Ok(bags.with_rows(pick(&bags.rows, columns)).into());
+    }
+    each(bags, scope, |bag| {
+        let Value::Bag(bag) = bag else { return null_or_mismatch(bag, "bag") };
+        let mut projected = BagBuilder::default();
+        bag.rows()
+            .for_each(|row| projected.push(columns.iter().map(|&index| row.get(index).cloned().unwrap_or_default())));
+        Ok(Value::Bag(projected.finish()))
+    })
+}

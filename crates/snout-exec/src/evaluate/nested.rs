@@ -1,0 +1,93 @@
+//! The operators of a nested block, each applied to all the bags of a batch at once.
+
+use std::ops::Range;
+
+use snout_data::Value;
+use snout_data::batch::{Bags, BatchBuilder, Column};
+
+use super::{Evaluator, Scope, null_or_mismatch};
+use crate::encoding::{KeyForm, Keys};
+use crate::fault::{Fault, Result};
+use crate::graph::{Expr, Kind};
+use crate::product::{Factor, Product};
+use crate::sort::{Entry, STARTS_GROUP, sort_entries};
+
+impl Evaluator<'_> {
+    pub(super) fn nested(&mut self, expr: &Expr, scope: &Scope<'_>) -> Result<Bags> {
+        let bags = self.bags(&expr.operands[0], scope)?;
+        let (others, inside) = (&expr.operands[1..], scope.inside(&bags));
+        let too_large = || Fault::new("a nested block gives more than 4,294,967,295 tuples at once");
+        match &expr.kind {
+            Kind::Filter => {
+                let truths = self.test(&others[0], &inside)?;
+                Ok(bags.rearranged(bags.ranges().map(|rows| rows.filter(|&row| truths[row as usize] == Some(true)))))
+            }
+            Kind::Order(descending) => {
+                let form = KeyForm { descending, ..KeyForm::default() };
+                Ok(sorted(&bags, &Keys::new(&self.list(others, &inside)?, form, 0), false))
+            }
+            Kind::Distinct => {
+                Ok(sorted(&bags, &Keys::new(&bags.rows, KeyForm { with_width: true, ..KeyForm::default() }, 0), true))
+            }
+            Kind::Limit => {
+                let counts = self.column(&others[0], scope)?;
+                let counts = scope.map(|row| row_count(&counts.value(row)))?;
+                Ok(bags.rearranged(bags.ranges().zip(counts).map(|(rows, count)| rows.take(count))))
+            }
+            Kind::Foreach => {
+                let product = Product::new(bags.rows.len(), self.generate(others, &inside)?);
+                let of_each_row = product.into_bags(false).ok_or_else(too_large)?;
+                let offsets: Vec<u32> = bags.offsets.iter().map(|&row| of_each_row.offsets[row as usize]).collect();
+                Ok(Bags { offsets: offsets.into(), rows: of_each_row.rows })
+            }
+            _ => {
+                let mut factors = vec![Factor::of_bags(&bags)];
+                for other in others {
+                    factors.push(Factor::of_bags(&self.bags(other, scope)?));
+                }
+                Product::new(scope.len(), factors).into_bags(true).ok_or_else(too_large)
+            }
+        }
+    }
+
+    /// A nested operator takes a null bag as an empty one.
+    fn bags(&mut self, expr: &Expr, scope: &Scope<'_>) -> Result<Bags> {
+        let column = self.column(expr, scope)?;
+        if let Column::Bags(bags) = &column {
+            return Ok(Bags::clone(bags));
+        }
+        let (values, mut rows) = (column.values(scope.len()), BatchBuilder::default());
+        let mut offsets = scope.map(|row| {
+            match &values[row] {
+                Value::Bag(bag) => bag.rows().for_each(|tuple| rows.push_row(tuple.iter().cloned())),
+                Value::Tuple(tuple) => rows.push_row(tuple.iter().cloned()),
+                other => drop(null_or_mismatch(other, "bag")?),
+            }
+            Ok::<_, Fault>(rows.len() as u32)
+        })?;
+        offsets.insert(0, 0);
+        Ok(Bags { offsets: offsets.into(), rows: rows.finish() })
+    }
+}
+
+/// The count of a LIMIT. Pig takes a negative one as no limit.
+pub(crate) fn row_count(count: &Value) -> Result<usize> {
+    let count = match count {
+        Value::Long(count) => *count,
+        Value::Int(count) => i64::from(*count),
+        other => return Err(Fault::new(format!("the count of a LIMIT is {}, not a long", other.type_name()))),
+    };
+    Ok(count.try_into().unwrap_or(usize::MAX))
+}
+
+/// Sorts each bag, leaving ties in their order or keeping only the first of them.
+fn sorted(bags: &Bags, keys: &Keys, distinct: bool) -> Bags {
+    let key = |row: u64| keys.get(row as usize);
+    let mut entries: Vec<Entry> = (0..bags.rows.len() as u64).map(|row| Entry::new(key(row), row)).collect();
+    let indices = |rows: Range<u32>| rows.start as usize..rows.end as usize;
+    bags.ranges().for_each(|rows| sort_entries(&mut entries[indices(rows)], &key, false));
+    let kept = |entry: &&Entry| !distinct || entry.window == STARTS_GROUP;
+    bags.rearranged(
+        bags.ranges().map(|rows| entries[indices(rows)].iter().filter(kept).map(|entry| entry.place as u32)),
+    )
+}

@@ -1,0 +1,137 @@
+//! A run from start to end: the checks before any work, the work, the commits and the summary.
+
+use std::sync::atomic::Ordering::Relaxed;
+use std::time::SystemTime;
+
+use rustc_hash::FxHashSet;
+use snout_functions::Environment;
+use snout_plan::{NodeId, Operator, Plan};
+use snout_storage::FileSystem;
+
+use crate::context::Context;
+use crate::fault::{Fault, Result};
+use crate::graph::{self, Goal, Graph, Op};
+use crate::optimise::optimise;
+use crate::run::{Results, Writers, run};
+use crate::{Collected, Error, Notice, NoticeKind, Options, Statement, Stored, Summary, Target, load};
+
+/// Produces all the targets, reading each input once. Outputs appear only if the whole run succeeds.
+pub fn execute(plan: &Plan, targets: Vec<Target<'_>>, files: &FileSystem, options: &Options) -> Result<Summary, Error> {
+    let environment = environment(options);
+    let mut writers = Writers::default();
+    let goals = targets.into_iter().enumerate().map(|(index, target)| match target {
+        Target::Run(node) => (node, Goal::Run),
+        Target::Collect { node, limit } => (node, Goal::Collect { limit }),
+        Target::Dump { node, out } => {
+            writers.insert(index, out);
+            (node, Goal::Dump)
+        }
+    });
+    let goals: Vec<(NodeId, Goal)> = goals.collect();
+    let mut graph = lower(plan, &goals, &environment)?;
+    find_files(plan, &mut graph, files, options)?;
+    if options.optimise {
+        optimise(&mut graph);
+    }
+    let context = Context::new(options, environment, graph.scalar_count);
+    let writers = writers.into_iter().map(|(index, out)| (index, out as _)).collect();
+    let mut results = run(plan, &graph, files, writers, &context)?;
+    let mut summary = summarise(plan, &graph, &goals, &mut results);
+    summary.spilled_bytes = context.memory.spilled.load(Relaxed);
+    for (id, output) in results.outputs {
+        let step = &graph.steps[id];
+        output.commit().map_err(|error| Fault::from(error).into_error(plan, step.statement))?;
+        if let Op::Store(store) = &step.op {
+            let rows = results.counts[step.inputs[0]].unwrap_or(0);
+            summary.row_counts.insert(step.statement, rows);
+            summary.stored.push(Stored { node: step.statement, path: store.path.clone(), rows });
+        }
+    }
+    Ok(summary)
+}
+
+/// Refuses what [`execute`] would refuse as [`Unsupported`](crate::ErrorKind::Unsupported), without touching a file.
+pub fn check(plan: &Plan, nodes: &[NodeId]) -> Result<(), Error> {
+    lower_for_reading(plan, nodes).map(drop)
+}
+
+/// Describes the steps that would compute the nodes, for EXPLAIN. It takes every file to be large.
+pub fn explain(plan: &Plan, nodes: &[NodeId]) -> Result<String, Error> {
+    let mut graph = lower_for_reading(plan, nodes)?;
+    optimise(&mut graph);
+    Ok(graph::explain(&graph, plan))
+}
+
+fn environment(options: &Options) -> Environment {
+    let started = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default();
+    Environment { zone: options.zone.clone(), started_millis: started.as_millis() as i64 }
+}
+
+fn lower_for_reading(plan: &Plan, nodes: &[NodeId]) -> Result<Graph, Error> {
+    let goal = |node: NodeId| if matches!(*plan[node].operator, Operator::Store(_)) { Goal::Run } else { Goal::Dump };
+    let goals: Vec<(NodeId, Goal)> = nodes.iter().map(|&node| (node, goal(node))).collect();
+    lower(plan, &goals, &environment(&Options::default()))
+}
+
+fn lower(plan: &Plan, goals: &[(NodeId, Goal)], environment: &Environment) -> Result<Graph, Error> {
+    let graph = graph::lower(plan, goals, environment)?;
+    for step in &graph.steps {
+        if let Op::Load(load) = &step.op {
+            let schema = plan[step.statement].schema.as_ref();
+            load::loader(load, schema, environment).map_err(|fault| fault.into_error(plan, step.statement))?;
+        }
+    }
+    Ok(graph)
+}
+
+/// Refuses an output that exists and an input that does not.
+fn find_files(plan: &Plan, graph: &mut Graph, files: &FileSystem, options: &Options) -> Result<(), Error> {
+    let (mut outputs, mut bytes) = (FxHashSet::default(), 0);
+    for step in &mut graph.steps {
+        let folder = plan[step.statement].origin.folder.as_deref();
+        let mut find = || {
+            match &mut step.op {
+                Op::Load(load) => {
+                    let found = load.files.insert(files.inputs(&load.written.path, folder)?);
+                    bytes += found.iter().map(|file| file.size).sum::<u64>();
+                }
+                Op::Store(store)
+                    if !outputs.insert(files.check_output(&store.path, folder, store.overwrites(options))?) =>
+                {
+                    return Err(Fault::new(format!("`{}` is the output of two statements", store.path)));
+                }
+                _ => {}
+            }
+            Ok(())
+        };
+        find().map_err(|fault| fault.into_error(plan, step.statement))?;
+    }
+    options.progress.done.store(0, Relaxed);
+    options.progress.total.store(bytes, Relaxed);
+    Ok(())
+}
+
+fn summarise(plan: &Plan, graph: &Graph, goals: &[(NodeId, Goal)], results: &mut Results) -> Summary {
+    let mut summary = Summary::default();
+    for (&(node, goal), end) in goals.iter().zip(&graph.ends) {
+        if let Goal::Collect { limit } = goal {
+            let mut rows = results.collected.remove(end).unwrap_or_default();
+            let truncated = rows.len() > limit;
+            rows.truncate(limit);
+            summary.collected.push(Collected { node, rows, truncated });
+        }
+    }
+    let mut notices = std::mem::take(&mut results.notices);
+    for (step, &count) in graph.steps.iter().zip(&results.counts) {
+        summary.row_counts.extend(step.counts_for.zip(count));
+        if let (Op::Filter(_), Operator::Filter(_), Some(0)) = (&step.op, &*plan[step.statement].operator, count)
+            && let Some(rows_in @ 1..) = results.counts[step.inputs[0]]
+        {
+            notices.push((step.statement, NoticeKind::FilterKeptNothing { rows_in }));
+        }
+    }
+    notices.sort_by_key(|(node, _)| *node);
+    let notice = |(node, kind)| Notice { statement: Statement::new(node, &plan[node]), kind };
+    summary.notices = notices.into_iter().map(notice).collect();
+    summary
+}

@@ -1,0 +1,129 @@
+//! Turns the checker's expressions into the executor's, and refuses those that cannot be run.
+
+use std::sync::Arc;
+
+use snout_data::{Schema, Type};
+use snout_functions::Environment;
+use snout_plan::{self as plan, Class, ExprKind, Item, Nested, SortKey};
+
+use super::{Call, Cast, Expr, Kind};
+use crate::fault::{Fault, Result};
+
+#[derive(Clone, Copy)]
+pub(super) struct Lowering<'a> {
+    /// The slot of each of the node's scalars.
+    pub slots: &'a [usize],
+    /// The schema of the row, to name the fields that are cast.
+    pub schema: Option<&'a Schema>,
+    pub environment: &'a Environment,
+}
+
+impl Lowering<'_> {
+    pub(super) fn expression(self, expr: &plan::Expr) -> Result<Expr> {
+        let kind = match &expr.kind {
+            ExprKind::Constant(value) => Kind::Constant(value.clone()),
+            ExprKind::Column(index) => Kind::Column(*index),
+            ExprKind::ColumnsFrom(first) => Kind::Rest(*first),
+            ExprKind::Local(index) => Kind::Local(*index),
+            ExprKind::Scalar { relation, column } => Kind::Scalar { slot: self.slots[*relation], column: *column },
+            ExprKind::Project { of, columns } => match (&of.ty, &columns[..]) {
+                (Type::Bag(_), _) => Kind::Project(columns.clone()),
+                (_, [only]) => Kind::Field(*only),
+                _ => Kind::Fields(columns.clone()),
+            },
+            ExprKind::Lookup { key, .. } => Kind::Lookup(key.clone()),
+            ExprKind::Cast(of) => {
+                let field = match of.kind {
+                    ExprKind::Column(index) => self.schema.and_then(|schema| schema.get(index)?.name().cloned()),
+                    _ => None,
+                };
+                Kind::Cast(Arc::new(Cast { to: expr.ty.clone(), untyped: is_untyped(&of.ty), field }))
+            }
+            ExprKind::Negate(_) => Kind::Negate,
+            ExprKind::Arithmetic { operator, .. } => Kind::Arithmetic(*operator),
+            ExprKind::Compare { operator, .. } => Kind::Compare(*operator),
+            ExprKind::Matches { .. } => Kind::Matches,
+            ExprKind::IsNull(_) => Kind::IsNull,
+            ExprKind::Not(_) => Kind::Not,
+            ExprKind::And(_) => Kind::And,
+            ExprKind::Or(_) => Kind::Or,
+            ExprKind::Conditional { .. } => Kind::Conditional,
+            ExprKind::Call(call) => Kind::Call(self.call(call, &expr.ty)?),
+            ExprKind::Nested(nested) => return self.nested(nested),
+            ExprKind::Unknown => {
+                return Err(Fault::unsupported("snout cannot run an expression that it could not check"));
+            }
+        };
+        Ok(kind.of(self.list(expr.operands())?))
+    }
+
+    pub(super) fn list<'e>(self, list: impl IntoIterator<Item = &'e plan::Expr>) -> Result<Vec<Expr>> {
+        list.into_iter().map(|expr| self.expression(expr)).collect()
+    }
+
+    pub(super) fn items(self, items: &[Item]) -> Result<Vec<Expr>> {
+        let lower = |item: &Item| {
+            let value = self.expression(&item.value)?;
+            Ok(if item.flatten && !is_rest(&value) { Kind::Flatten.of([value]) } else { value })
+        };
+        items.iter().map(lower).collect()
+    }
+
+    /// Keys of unknown number become one tuple.
+    pub(super) fn keys(self, keys: &[plan::Expr]) -> Result<Vec<Expr>> {
+        let keys = self.list(keys)?;
+        Ok(if keys.iter().any(is_rest) { vec![Kind::Tuple.of(keys)] } else { keys })
+    }
+
+    /// The keys, and whether each is descending.
+    pub(super) fn sort_keys(self, keys: &[SortKey]) -> Result<(Vec<Expr>, Vec<bool>)> {
+        let lowered = self.list(keys.iter().map(|key| &key.key))?;
+        let single = lowered.into_iter().map(|key| if is_rest(&key) { Kind::Tuple.of([key]) } else { key });
+        Ok((single.collect(), keys.iter().map(|key| key.descending).collect()))
+    }
+
+    fn call(self, call: &plan::Call, result: &Type) -> Result<Arc<Call>> {
+        let function = match &call.function {
+            Class::Bundled(function) => *function,
+            Class::User(name) => {
+                return Err(Fault::unsupported(format!("snout cannot run the user's function `{name}`")));
+            }
+        };
+        let counted = call.arguments.iter().take_while(|argument| !matches!(argument.kind, ExprKind::ColumnsFrom(_)));
+        let constants = counted.map(|argument| match &argument.kind {
+            ExprKind::Constant(value) => Some(value.clone()),
+            _ => None,
+        });
+        let (options, fields) = (call.options.clone(), call.fields.clone());
+        let call = Call { function, options, fields, constants: constants.collect(), result: result.clone() };
+        // A body that cannot be made fails the job only once a row reaches it.
+        match call.body(self.environment) {
+            Some(_) => Ok(Arc::new(call)),
+            None => Err(Fault::unsupported(format!("snout cannot run the function `{}`", function.name()))),
+        }
+    }
+
+    fn nested(self, nested: &Nested) -> Result<Expr> {
+        let inside = Lowering { schema: None, ..self };
+        let (kind, bag, others) = match nested {
+            Nested::Filter { bag, condition } => (Kind::Filter, bag, inside.list([condition])?),
+            Nested::Order { bag, keys } => {
+                let (keys, descending) = inside.sort_keys(keys)?;
+                (Kind::Order(descending), bag, keys)
+            }
+            Nested::Foreach { bag, items } => (Kind::Foreach, bag, inside.items(items)?),
+            Nested::Distinct(bag) => (Kind::Distinct, bag, Vec::new()),
+            Nested::Limit { bag, count } => (Kind::Limit, bag, self.list([count])?),
+            Nested::Cross(bags) => return Ok(Kind::Cross.of(self.list(bags)?)),
+        };
+        Ok(kind.of([self.expression(bag)?].into_iter().chain(others)))
+    }
+}
+
+pub(super) fn is_untyped(ty: &Type) -> bool {
+    matches!(ty, Type::Bytearray | Type::Unset | Type::Opaque(_) | Type::Uncounted(_))
+}
+
+fn is_rest(expr: &Expr) -> bool {
+    matches!(expr.kind, Kind::Rest(_))
+}

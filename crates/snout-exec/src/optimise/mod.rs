@@ -1,0 +1,39 @@
+//! Rewrites a graph into one that gives the same rows in the same order, with less work.
+
+mod aggregates;
+mod columns;
+mod filters;
+mod order;
+mod shape;
+
+use crate::graph::{Graph, Load, Op};
+
+/// Below this many bytes of input, rewrites that would part from Pig's order of rows or of summing gain nothing.
+const SMALL_INPUT: u64 = 64 << 10;
+
+pub(crate) fn optimise(graph: &mut Graph) {
+    let passes = [aggregates::total_before_shuffle, filters::push_down, order::stream_joins, order::limit_sorts];
+    for pass in passes {
+        pass(graph);
+        graph.arrange();
+    }
+    columns::prune(graph);
+}
+
+/// For each step, a guess at the bytes that it gives, from the sizes of the files.
+fn sizes(graph: &Graph) -> Vec<u64> {
+    let mut sizes: Vec<u64> = Vec::with_capacity(graph.steps.len());
+    for step in &graph.steps {
+        let inputs = step.inputs.iter().map(|&input| sizes[input]).fold(0, u64::saturating_add);
+        sizes.push(match &step.op {
+            Op::Load(Load { files: None, .. }) => 1 << 30,
+            Op::Load(load) => {
+                load.files().iter().map(|file| file.size * if file.compression.is_some() { 4 } else { 1 }).sum()
+            }
+            Op::Scalar(_) => 0,
+            Op::Limit(_) | Op::Aggregate(_) => inputs / 8,
+            _ => inputs,
+        });
+    }
+    sizes
+}

@@ -1,0 +1,244 @@
+//! Pushes the rows of one source through the steps that stream, on all threads, until they reach sinks.
+
+use std::iter::{Enumerate, Peekable, once};
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::thread;
+
+use parking_lot::Mutex;
+use rustc_hash::FxHashMap;
+use snout_data::Value;
+use snout_data::batch::Batch;
+
+use crate::context::{Context, STACK_BYTES};
+use crate::evaluate::{Evaluator, Scope, true_rows};
+use crate::fault::{Fault, Result};
+use crate::graph::{Expr, Graph, Op, StepId};
+use crate::notes::{Notes, Position};
+use crate::sinks::{Delivery, JoinTable, Sink};
+use crate::task::{Batches, Rows, Source, Task};
+
+/// What a step does with the rows that reach it. It is settled when the first pipeline does.
+#[derive(Default)]
+pub(crate) enum Role<'r> {
+    #[default]
+    Unreached,
+    Streams,
+    Probes(JoinTable<'r>),
+    Holds {
+        sink: Box<dyn Sink<'r> + 'r>,
+        /// The turns that earlier pipelines have taken.
+        turns: usize,
+    },
+}
+
+pub(crate) struct Pipeline<'p, 'r> {
+    pub context: &'r Context<'r>,
+    pub graph: &'r Graph,
+    pub readers: &'p [Vec<(StepId, usize)>],
+    pub roles: &'p [Role<'r>],
+    pub source: StepId,
+    /// The sinks that the rows reach.
+    pub sinks: &'p [StepId],
+    /// Whether every row must be read, whatever the sinks want.
+    pub reads_all: bool,
+}
+
+/// What the threads did.
+#[derive(Default)]
+pub(crate) struct Report {
+    pub tasks: usize,
+    pub counts: FxHashMap<StepId, u64>,
+    pub notes: Notes,
+    /// The first in input order.
+    pub failure: Option<Failure>,
+    pub stopped_early: bool,
+}
+
+pub(crate) struct Failure {
+    pub step: StepId,
+    pub position: Position,
+    pub fault: Fault,
+}
+
+struct Tasks<'r> {
+    source: Mutex<Peekable<Enumerate<Source<'r>>>>,
+    stopped: AtomicBool,
+}
+
+impl<'r> Pipeline<'_, 'r> {
+    pub(crate) fn run(&self, source: Source<'r>) -> Report {
+        let mut source = source.enumerate().peekable();
+        let first = source.next();
+        let has_several = first.is_some() && source.peek().is_some();
+        let helpers = if has_several { self.context.threads() - 1 } else { 0 };
+        let tasks = Tasks { source: Mutex::new(source), stopped: AtomicBool::new(false) };
+        let mut report = thread::scope(|scope| {
+            let spawn =
+                |_| thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, || self.work(None, &tasks)).ok();
+            let helpers: Vec<_> = (0..helpers).filter_map(spawn).collect();
+            let mut report = self.work(first, &tasks);
+            for helper in helpers {
+                report.merge(helper.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)));
+            }
+            report
+        });
+        if self.is_satisfied() {
+            // How far the threads got past the last row that was wanted, and what they met there, is a matter of timing.
+            report.stopped_early |= report.failure.take().is_some() || has_several;
+        }
+        report
+    }
+
+    fn held(&self) -> impl Iterator<Item = (StepId, &dyn Sink<'r>, usize)> {
+        self.sinks.iter().filter_map(|&id| match &self.roles[id] {
+            Role::Holds { sink, turns } => Some((id, &**sink as &dyn Sink<'r>, *turns)),
+            _ => None,
+        })
+    }
+
+    fn is_satisfied(&self) -> bool {
+        !self.reads_all && self.held().all(|(_, sink, _)| sink.is_satisfied())
+    }
+
+    fn work(&self, mut next: Option<(usize, Task<'r>)>, tasks: &Tasks<'r>) -> Report {
+        let mut worker = Worker { pipeline: self, evaluator: Evaluator::new(self.context), report: Report::default() };
+        loop {
+            let wanted = || !tasks.stopped.load(Ordering::Relaxed) && !self.is_satisfied();
+            let Some((number, task)) = next.take().or_else(|| wanted().then(|| tasks.source.lock().next())?) else {
+                return worker.report;
+            };
+            (worker.report.tasks, worker.report.notes.task) = (number + 1, number);
+            let unfinished = Unfinished { pipeline: self, tasks, number };
+            match worker.run(task) {
+                Ok(()) => std::mem::forget(unfinished),
+                Err(failure) => return Report { failure: Some(failure), ..worker.report },
+            }
+        }
+    }
+}
+
+/// Keeps other threads from waiting for a task that failed or panicked.
+struct Unfinished<'a, 'r> {
+    pipeline: &'a Pipeline<'a, 'r>,
+    tasks: &'a Tasks<'r>,
+    number: usize,
+}
+
+impl Drop for Unfinished<'_, '_> {
+    fn drop(&mut self) {
+        self.tasks.stopped.store(true, Ordering::Relaxed);
+        for (_, sink, earlier) in self.pipeline.held() {
+            sink.turns().iter().for_each(|turns| turns.abandon(earlier + self.number));
+        }
+    }
+}
+
+impl Report {
+    fn merge(&mut self, other: Report) {
+        self.tasks = self.tasks.max(other.tasks);
+        other.counts.into_iter().for_each(|(step, count)| *self.counts.entry(step).or_default() += count);
+        self.notes.merge(other.notes);
+        self.failure = self.failure.take().into_iter().chain(other.failure).min_by_key(|failure| failure.position);
+        self.stopped_early |= other.stopped_early;
+    }
+}
+
+struct Worker<'p, 'r> {
+    pipeline: &'p Pipeline<'p, 'r>,
+    evaluator: Evaluator<'r>,
+    report: Report,
+}
+
+/// Work that is yet to be done for a task. A stack of it stands in for recursion, which a long script would overflow.
+enum Pending {
+    From(StepId, Batches),
+    To(StepId, usize, Rows),
+}
+
+impl<'r> Worker<'_, 'r> {
+    fn run(&mut self, task: Task<'r>) -> Result<(), Failure> {
+        let (pipeline, number) = (self.pipeline, self.report.notes.task);
+        let failure = |step, line, fault| Failure { step, position: Position { task: number, line }, fault };
+        let batches = task(&mut self.report.notes).map_err(|fault| failure(pipeline.source, fault.row, fault))?;
+        let mut stack = vec![Pending::From(pipeline.source, batches)];
+        while let Some(pending) = stack.pop() {
+            match pending {
+                Pending::From(step, mut batches) => {
+                    pipeline.context.check_cancelled().map_err(|fault| failure(step, None, fault))?;
+                    let Some(rows) = batches.next() else { continue };
+                    if pipeline.is_satisfied() {
+                        self.report.stopped_early = true;
+                        break;
+                    }
+                    *self.report.counts.entry(step).or_default() += rows.batch.len() as u64;
+                    if batches.size_hint().1 != Some(0) {
+                        stack.push(Pending::From(step, batches));
+                    }
+                    let readers = pipeline.readers[step].iter().rev().filter(|_| !rows.batch.is_empty());
+                    stack.extend(readers.map(|&(reader, input)| Pending::To(reader, input, rows.clone())));
+                }
+                Pending::To(step, input, rows) => {
+                    let result = self.apply(step, input, &rows);
+                    for nulled in self.evaluator.nulled.drain(..) {
+                        let line = rows.line(nulled.first_row);
+                        self.report.notes.nulled(pipeline.graph.steps[step].statement, nulled, line);
+                    }
+                    let batches =
+                        result.map_err(|fault| failure(step, fault.row.and_then(|row| rows.line(row)), fault))?;
+                    stack.extend(batches.map(|batches| Pending::From(step, batches)));
+                }
+            }
+        }
+        for (step, sink, earlier) in pipeline.held() {
+            sink.turns()
+                .iter()
+                .try_for_each(|turns| turns.end(earlier + number))
+                .map_err(|fault| failure(step, None, fault))?;
+        }
+        Ok(())
+    }
+
+    fn apply(&mut self, step: StepId, input: usize, rows: &Rows) -> Result<Option<Batches>> {
+        let (op, scope) = (&self.pipeline.graph.steps[step].op, Scope::new(&rows.batch, &[]));
+        let one = |rows| Ok(Some(Box::new(once(rows)) as Batches));
+        match (&self.pipeline.roles[step], op) {
+            (Role::Holds { sink, turns }, _) => {
+                let keys = self.evaluator.list(keys(op, input), &scope)?;
+                sink.push(Delivery { turn: turns + self.report.notes.task, input, keys, rows: rows.batch.clone() })?;
+                Ok(None)
+            }
+            (Role::Probes(table), _) => {
+                Ok(Some(table.join(&self.evaluator.list(keys(op, input), &scope)?, rows.clone())))
+            }
+            (_, Op::Convert(casts)) => one(Rows { batch: self.evaluator.convert(casts, &rows.batch)?, ..rows.clone() }),
+            (_, Op::Filter(condition)) => {
+                let kept = true_rows(&self.evaluator.test(condition, &scope)?);
+                one(rows.derive(rows.batch.take(&kept), &kept))
+            }
+            (_, Op::Assert(condition, message)) => {
+                match self.evaluator.test(condition, &scope)?.iter().position(|&truth| truth != Some(true)) {
+                    Some(row) => Err(violation(message.as_deref(), &rows.batch, row)),
+                    None => one(rows.clone()),
+                }
+            }
+            (_, Op::Foreach(foreach)) => {
+                let factors = self.evaluator.generate(&foreach.items, &Scope::new(&rows.batch, &foreach.locals))?;
+                Ok(Some(rows.clone().expand(factors)))
+            }
+            _ => one(rows.clone()),
+        }
+    }
+}
+
+fn keys(op: &Op, input: usize) -> &[Expr] {
+    match op {
+        Op::Shuffle(shuffle) => &shuffle.sides[input].keys,
+        Op::Aggregate(aggregation) => &aggregation.keys,
+        _ => &[],
+    }
+}
+
+fn violation(message: Option<&str>, rows: &Batch, row: usize) -> Fault {
+    let message = message.map_or("Assertion violated".into(), |message| format!("Assertion violated: {message}"));
+    Fault::new(message).with_value(&Value::Tuple(rows.row(row).collect())).at(row as u32)
+}

@@ -1,0 +1,182 @@
+//! Runs the steps in order. Each LOAD, and each sink once its inputs are complete, is the source of one pipeline.
+
+use std::io::Write;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+use snout_data::{Tuple, Value};
+use snout_plan::{NodeId, Plan};
+use snout_storage::{FileSystem, InputFile, Output};
+
+use crate::context::Context;
+use crate::evaluate::{Evaluator, row_count};
+use crate::fault::{Fault, Result, quote};
+use crate::graph::{Graph, Op, StepId};
+use crate::pipeline::{Pipeline, Role};
+use crate::sinks::{self, Aggregator, Collector, Outcome, Shuffler, Sink, Spool};
+use crate::task::Source;
+use crate::{Error, NoticeKind, load};
+
+pub(crate) type Writers<'r> = FxHashMap<usize, &'r mut (dyn Write + Send)>;
+
+/// What a run leaves, by step.
+#[derive(Default)]
+pub(crate) struct Results {
+    /// `None` where a LIMIT stopped the step early.
+    pub counts: Vec<Option<u64>>,
+    pub collected: FxHashMap<StepId, Vec<Tuple>>,
+    pub outputs: Vec<(StepId, Output)>,
+    pub notices: Vec<(NodeId, NoticeKind)>,
+}
+
+pub(crate) fn run<'r>(
+    plan: &'r Plan,
+    graph: &'r Graph,
+    files: &'r FileSystem,
+    writers: Writers<'r>,
+    context: &'r Context<'r>,
+) -> Result<Results, Error> {
+    let roles = graph.steps.iter().map(|_| Role::Unreached).collect();
+    let results = Results { counts: vec![Some(0); graph.steps.len()], ..Results::default() };
+    let mut run = Run {
+        plan,
+        graph,
+        files,
+        writers,
+        context,
+        readers: graph.readers(),
+        roles,
+        fed: FxHashSet::default(),
+        results,
+    };
+    for id in 0..graph.steps.len() {
+        if let Some(source) = run.complete(id).map_err(|fault| run.error(id, fault))? {
+            run.pipeline(id, source)?;
+        }
+    }
+    Ok(run.results)
+}
+
+struct Run<'r> {
+    plan: &'r Plan,
+    graph: &'r Graph,
+    files: &'r FileSystem,
+    writers: Writers<'r>,
+    context: &'r Context<'r>,
+    readers: Vec<Vec<(StepId, usize)>>,
+    roles: Vec<Role<'r>>,
+    /// The inputs of steps that some pipeline has reached.
+    fed: FxHashSet<(StepId, usize)>,
+    results: Results,
+}
+
+impl<'r> Run<'r> {
+    fn error(&self, step: StepId, fault: Fault) -> Error {
+        fault.into_error(self.plan, self.graph.steps[step].statement)
+    }
+
+    /// Ends a step, all of whose inputs have run, and gives the rows that it has yet to pass on.
+    fn complete(&mut self, id: StepId) -> Result<Option<Source<'r>>> {
+        self.context.check_cancelled()?;
+        let step = &self.graph.steps[id];
+        if let Op::Load(load) = &step.op {
+            return load::source(load, step.statement, self.plan[step.statement].schema.as_ref(), self.context)
+                .map(Some);
+        }
+        let Role::Holds { sink, .. } = std::mem::take(&mut self.roles[id]) else { return Ok(None) };
+        match (sink.finish()?, &step.op) {
+            (Outcome::Rows(source), _) => return Ok(Some(source)),
+            (Outcome::Collected(rows), Op::Scalar(slot)) => drop(self.context.scalars[*slot].set(only_row(rows)?)),
+            (Outcome::Collected(rows), _) => drop(self.results.collected.insert(id, rows)),
+            (Outcome::Written(output), _) => self.results.outputs.push((id, output)),
+            (Outcome::Printed, _) => {}
+        }
+        Ok(None)
+    }
+
+    fn pipeline(&mut self, source: StepId, tasks: Source<'r>) -> Result<(), Error> {
+        let (mut streaming, mut sinks, mut seen) = (vec![source], Vec::new(), FxHashSet::default());
+        let mut next = 0;
+        while let Some(&from) = streaming.get(next) {
+            next += 1;
+            for (reader, input) in self.readers[from].clone() {
+                self.settle(reader, input, source).map_err(|fault| self.error(reader, fault))?;
+                if seen.insert(reader) {
+                    if matches!(self.roles[reader], Role::Holds { .. }) { &mut sinks } else { &mut streaming }
+                        .push(reader);
+                }
+            }
+        }
+        let (context, graph) = (self.context, self.graph);
+        let reads_all = streaming.iter().any(|&id| matches!(graph.steps[id].op, Op::Discard));
+        let pipeline =
+            Pipeline { context, graph, readers: &self.readers, roles: &self.roles, source, sinks: &sinks, reads_all };
+        let report = pipeline.run(tasks);
+        let files: &[InputFile] = if let Op::Load(load) = &graph.steps[source].op { load.files() } else { &[] };
+        if let Some(failure) = report.failure {
+            let input = report.notes.locate(failure.position, files).map(Box::new);
+            return Err(Error { input, ..self.error(failure.step, failure.fault) });
+        }
+        for id in sinks {
+            if let Role::Holds { turns, .. } = &mut self.roles[id] {
+                *turns += report.tasks;
+            }
+        }
+        for id in streaming {
+            let (count, added) = (&mut self.results.counts[id], report.counts.get(&id).unwrap_or(&0));
+            *count = count.filter(|_| !report.stopped_early).map(|count| count + added);
+        }
+        if !report.stopped_early {
+            self.results.notices.extend(report.notes.into_notices(graph.steps[source].statement, files));
+        }
+        Ok(())
+    }
+
+    /// Chooses the role of a step that rows from `source` are about to reach.
+    fn settle(&mut self, id: StepId, input: usize, source: StepId) -> Result<()> {
+        let step = &self.graph.steps[id];
+        // Steps run in order, so those before the source are complete.
+        let can_stream = step.streamed_input() == Some(input) && step.prerequisites().all(|other| other < source);
+        let is_first_source = self.fed.insert((id, input));
+        let role = match &self.roles[id] {
+            Role::Unreached if can_stream && matches!(step.op, Op::Wait) => Role::Streams,
+            Role::Unreached => self.sink(id)?.map_or(Role::Streams, |sink| Role::Holds { sink, turns: 0 }),
+            Role::Holds { .. } if can_stream && is_first_source => {
+                let Role::Holds { sink, .. } = &mut self.roles[id] else { return Ok(()) };
+                let Some(table) = sink.take_table() else { return Ok(()) };
+                Role::Probes(table)
+            }
+            _ => return Ok(()),
+        };
+        self.roles[id] = role;
+        Ok(())
+    }
+
+    fn sink(&mut self, id: StepId) -> Result<Option<Box<dyn Sink<'r> + 'r>>> {
+        let (step, context) = (&self.graph.steps[id], self.context);
+        Ok(Some(match &step.op {
+            Op::Shuffle(shuffle) => Box::new(Shuffler::new(shuffle, context)),
+            Op::Aggregate(aggregation) => Box::new(Aggregator::new(aggregation, context)),
+            Op::Limit(count) => Box::new(Spool::new(row_count(&Evaluator::new(context).constant(count)?)?, context)),
+            Op::Wait => Box::new(Spool::new(usize::MAX, context)),
+            Op::Scalar(_) | Op::Collect => Box::new(Collector::new(context)),
+            Op::Store(store) => {
+                let node = &self.plan[step.statement];
+                let output =
+                    self.files.output(&store.path, node.origin.folder.as_deref(), store.overwrites(context.options))?;
+                sinks::store(store, self.plan[node.inputs[0]].schema.as_ref(), output, context)?
+            }
+            Op::Dump(target) => return Ok(self.writers.remove(target).map(|out| sinks::dump(out, context))),
+            _ => return Ok(None),
+        }))
+    }
+}
+
+fn only_row(rows: Vec<Tuple>) -> Result<Tuple> {
+    match &rows[..] {
+        [first, second, ..] => {
+            let [first, second] = [first, second].map(|row| quote(&Value::Tuple(row.clone())));
+            Err(Fault::new(format!("a relation that is used as a scalar has more than one row: {first}, {second}")))
+        }
+        _ => Ok(rows.into_iter().next().unwrap_or_default()),
+    }
+}

@@ -1,0 +1,70 @@
+//! A join that keeps all its inputs but one in memory, and streams that one past them.
+
+use snout_data::batch::{Bags, Batch, BatchBuilder};
+
+use super::key_table::{KeyTable, Probe};
+use crate::context::Context;
+use crate::encoding::{Keys, decode_row};
+use crate::graph::Shuffle;
+use crate::memory::Reservation;
+use crate::product::Factor;
+use crate::sort::Records;
+use crate::task::{Batches, Rows};
+
+pub(crate) struct JoinTable<'r> {
+    shuffle: &'r Shuffle,
+    streamed: usize,
+    keys: KeyTable,
+    /// For each input, a bag for each key.
+    bags: Vec<Bags>,
+    _reservation: Reservation<'r>,
+}
+
+impl<'r> JoinTable<'r> {
+    pub(super) fn new(
+        shuffle: &'r Shuffle,
+        streamed: usize,
+        chunks: &[Records],
+        context: &'r Context<'r>,
+    ) -> JoinTable<'r> {
+        let mut table = KeyTable::new();
+        let mut inputs: Vec<Vec<(u32, &[u8])>> = vec![Vec::new(); shuffle.sides.len()];
+        for chunk in chunks {
+            let keys: Keys = chunk.iter(0).map(|(record, _)| record.key()).collect();
+            let probes: Vec<Probe> = (0..chunk.len()).map(|row| Probe::new(&keys, row)).collect();
+            table.warm(&probes);
+            for (probe, (record, _)) in probes.iter().zip(chunk.iter(0)) {
+                let key = table.find(probe, &keys).unwrap_or_else(|slot| table.insert(slot, probe, &keys));
+                inputs[usize::from(record.payload()[0])].push((key, &record.payload()[1..]));
+            }
+        }
+        let bags = inputs.into_iter().map(|mut records| {
+            records.sort_by_key(|&(key, _)| key);
+            let (mut offsets, mut rows) = (Vec::with_capacity(table.len() + 1), BatchBuilder::default());
+            for (key, mut bytes) in records {
+                offsets.resize(key as usize + 1, rows.len() as u32);
+                decode_row(&mut bytes, &mut rows);
+            }
+            offsets.resize(table.len() + 1, rows.len() as u32);
+            Bags { offsets: offsets.into(), rows: rows.finish() }
+        });
+        let (bags, mut reservation) = (bags.collect(), context.memory.reserve());
+        reservation.set(table.byte_len() / 2 + 2 * chunks.iter().map(Records::byte_len).sum::<usize>());
+        JoinTable { shuffle, streamed, keys: table, bags, _reservation: reservation }
+    }
+
+    pub(crate) fn join(&self, keys: &Batch, rows: Rows) -> Batches {
+        let keys = Keys::new(keys, self.shuffle.key_form(), self.streamed);
+        let probes: Vec<Probe> = (0..rows.batch.len()).map(|row| Probe::new(&keys, row)).collect();
+        self.keys.warm(&probes);
+        let found: Vec<Option<u32>> = probes.iter().map(|probe| self.keys.find(probe, &keys).ok()).collect();
+        let factors = self.shuffle.sides.iter().zip(&self.bags).enumerate().map(|(input, (side, bags))| {
+            if input == self.streamed {
+                return Factor::one_each(rows.batch.clone());
+            }
+            side.factor(&bags.rows, found.iter().map(|key| key.map_or(0..0, |key| bags.range(key as usize))))
+        });
+        let factors = factors.collect();
+        rows.expand(factors)
+    }
+}

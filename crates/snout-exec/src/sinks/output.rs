@@ -1,0 +1,166 @@
+//! STORE and DUMP. Text is made on all cores and written in order.
+
+use std::io::Write;
+
+use snout_data::batch::Batch;
+use snout_data::{Schema, Value, write_printed_row};
+use snout_storage::{Folder, Output, PartFile, RowWriter, Storer, write_schema_files};
+
+use super::in_order::{Consumer, InOrder};
+use super::{Delivery, Outcome, Sink, Turns};
+use crate::context::Context;
+use crate::fault::{Fault, Result};
+use crate::graph::Store;
+
+/// Pig prints nothing of a job that fails. So much is held back that the same goes for any DUMP that a person reads.
+const HELD_BACK: usize = 4 << 20;
+
+pub(crate) fn store<'r>(
+    store: &'r Store,
+    schema: Option<&'r Schema>,
+    mut output: Output,
+    context: &Context<'_>,
+) -> Result<Box<dyn Sink<'r> + 'r>> {
+    let part = Output::part_name(store.reduces);
+    let file = match &store.storer {
+        Storer::Files(format) => {
+            let writer = format.create(&mut output, part)?;
+            return Ok(Box::new(InOrder::new(RowByRow { writer, output }, context.threads())));
+        }
+        Storer::Delimited(_) => output
+            .create(&format!("{part}{}", output.compression().map_or("", |compression| compression.extension())))?,
+        Storer::Records(format) => {
+            let mut file = output.create(part)?;
+            file.write_all(&format.header())?;
+            file
+        }
+    };
+    Ok(Box::new(TextStore { storer: &store.storer, schema, output, file: InOrder::new(file, context.threads()) }))
+}
+
+pub(crate) fn dump<'r>(out: &'r mut (dyn Write + Send), context: &Context<'_>) -> Box<dyn Sink<'r> + 'r> {
+    Box::new(InOrder::new(Printer { out, held: Some(Vec::new()) }, context.threads()))
+}
+
+fn each_row(rows: &Batch, mut visit: impl FnMut(&[Value]) -> Result<()>) -> Result<()> {
+    let mut cells = Vec::new();
+    (0..rows.len()).try_for_each(|row| {
+        cells.clear();
+        cells.extend(rows.row(row));
+        visit(&cells).map_err(|fault| fault.with_value(&Value::Tuple(cells[..].into())).at(row as u32))
+    })
+}
+
+struct TextStore<'r> {
+    storer: &'r Storer,
+    schema: Option<&'r Schema>,
+    file: InOrder<Box<dyn PartFile>>,
+    output: Output,
+}
+
+impl Consumer for Box<dyn PartFile> {
+    type Item = Vec<u8>;
+
+    fn consume(&mut self, text: Vec<u8>) -> Result<()> {
+        self.write_all(&text).map_err(|error| Fault::from(error).during("cannot write the output"))
+    }
+}
+
+impl<'r> Sink<'r> for TextStore<'r> {
+    fn push(&self, Delivery { turn, rows, .. }: Delivery) -> Result<()> {
+        let mut text = Vec::with_capacity(rows.len() * 64);
+        match self.storer {
+            Storer::Delimited(format) => format.write(&rows, &mut text),
+            Storer::Records(format) => each_row(&rows, |row| Ok(format.write(row, &mut text)?))?,
+            Storer::Files(_) => {}
+        }
+        self.file.push(turn, text)
+    }
+
+    fn turns(&self) -> Vec<&dyn Turns> {
+        vec![&self.file]
+    }
+
+    fn finish(mut self: Box<Self>) -> Result<Outcome<'r>> {
+        self.file.into_consumer().finish()?;
+        match (self.storer, self.schema) {
+            (Storer::Delimited(format), Some(schema)) if format.writes_schema => {
+                write_schema_files(&mut self.output, schema, format.delimiter)?;
+            }
+            (Storer::Records(format), _) => format.finish(&mut self.output)?,
+            _ => {}
+        }
+        Ok(Outcome::Written(self.output))
+    }
+}
+
+struct RowByRow {
+    writer: Box<dyn RowWriter>,
+    output: Output,
+}
+
+impl Consumer for RowByRow {
+    type Item = Batch;
+
+    fn consume(&mut self, rows: Batch) -> Result<()> {
+        // The batch may be another thread's, so its row numbers mean nothing to the caller.
+        each_row(&rows, |row| Ok(self.writer.write(row, &mut self.output)?))
+            .map_err(|fault| Fault { row: None, ..fault })
+    }
+}
+
+impl<'r> Sink<'r> for InOrder<RowByRow> {
+    fn push(&self, delivery: Delivery) -> Result<()> {
+        InOrder::push(self, delivery.turn, delivery.rows)
+    }
+
+    fn turns(&self) -> Vec<&dyn Turns> {
+        vec![self]
+    }
+
+    fn finish(self: Box<Self>) -> Result<Outcome<'r>> {
+        let RowByRow { writer, mut output } = self.into_consumer();
+        writer.finish(&mut output)?;
+        Ok(Outcome::Written(output))
+    }
+}
+
+struct Printer<'r> {
+    out: &'r mut (dyn Write + Send),
+    held: Option<Vec<u8>>,
+}
+
+impl Consumer for Printer<'_> {
+    type Item = Vec<u8>;
+
+    fn consume(&mut self, text: Vec<u8>) -> Result<()> {
+        match &mut self.held {
+            Some(held) if held.len() < HELD_BACK => held.extend(text),
+            held => self.out.write_all(&held.take().unwrap_or_default()).and_then(|()| self.out.write_all(&text))?,
+        }
+        Ok(())
+    }
+}
+
+impl<'r> Sink<'r> for InOrder<Printer<'r>> {
+    fn push(&self, Delivery { turn, rows, .. }: Delivery) -> Result<()> {
+        let mut text = Vec::with_capacity(rows.len() * 64);
+        each_row(&rows, |row| {
+            write_printed_row(row, &mut text);
+            text.push(b'\n');
+            Ok(())
+        })?;
+        InOrder::push(self, turn, text)
+    }
+
+    fn turns(&self) -> Vec<&dyn Turns> {
+        vec![self]
+    }
+
+    fn finish(self: Box<Self>) -> Result<Outcome<'r>> {
+        let Printer { out, held } = self.into_consumer();
+        out.write_all(&held.unwrap_or_default())?;
+        out.flush()?;
+        Ok(Outcome::Printed)
+    }
+}

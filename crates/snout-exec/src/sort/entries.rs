@@ -1,0 +1,110 @@
+//! Sorts keys eight bytes at a time, so that nearly every comparison is of two integers side by side in memory.
+
+use rayon::prelude::*;
+
+/// The window of a sorted entry whose key differs from the one before it.
+pub(crate) const STARTS_GROUP: u64 = 1;
+
+/// Fewer entries than this are not worth sharing among threads.
+pub(super) const SHARED_FROM: usize = 32 << 10;
+
+/// Keys that agree this far are compared whole, which also bounds the recursion.
+const DEEPEST: usize = 128;
+
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Entry {
+    /// The eight bytes of the key that are being compared.
+    pub window: u64,
+    /// Tells the caller where the key is, and orders equal keys.
+    pub place: u64,
+}
+
+impl Entry {
+    #[inline]
+    pub(crate) fn new(key: &[u8], place: u64) -> Entry {
+        Entry { window: window(key, 0), place }
+    }
+}
+
+/// Sorts by key and then by place, and marks where groups start. `shared` lets it use the current thread pool.
+pub(crate) fn sort_entries<'k>(entries: &mut [Entry], key: &(impl Fn(u64) -> &'k [u8] + Sync), shared: bool) {
+    sort_windows(entries, key, 0, shared);
+}
+
+fn sort_windows<'k>(entries: &mut [Entry], key: &(impl Fn(u64) -> &'k [u8] + Sync), depth: usize, shared: bool) {
+    let same = |left: &Entry, right: &Entry| left.window == right.window;
+    if shared && entries.len() >= SHARED_FROM {
+        sort_halves(entries, rayon::current_num_threads());
+        entries.par_chunk_by_mut(same).for_each(|run| refine(run, key, depth + 8, true));
+    } else {
+        entries.sort_unstable_by_key(|entry| entry.window);
+        entries.chunk_by_mut(same).for_each(|run| refine(run, key, depth + 8, false));
+    }
+}
+
+/// The standard sort is much faster than rayon's, so the threads only share out parts for it.
+fn sort_halves(entries: &mut [Entry], threads: usize) {
+    if threads < 2 || entries.len() < SHARED_FROM {
+        return entries.sort_unstable_by_key(|entry| entry.window);
+    }
+    let (low, _, high) = entries.select_nth_unstable_by_key(entries.len() / 2, |entry| entry.window);
+    rayon::join(|| sort_halves(low, threads.div_ceil(2)), || sort_halves(high, threads.div_ceil(2)));
+}
+
+/// Sorts entries whose keys agree in their first `depth` bytes.
+#[inline]
+fn refine<'k>(run: &mut [Entry], key: &(impl Fn(u64) -> &'k [u8] + Sync), depth: usize, shared: bool) {
+    if run.len() == 1 {
+        run[0].window = STARTS_GROUP;
+    } else if key(run[0].place).len() <= depth {
+        // No key is the start of another, so if one has ended they are all equal.
+        run.sort_unstable_by_key(|entry| entry.place);
+        run.iter_mut().for_each(|entry| entry.window = 0);
+        run[0].window = STARTS_GROUP;
+    } else if depth < DEEPEST {
+        let load = |entry: &mut Entry| entry.window = window(key(entry.place), depth);
+        if shared && run.len() >= SHARED_FROM {
+            run.par_iter_mut().for_each(load)
+        } else {
+            run.iter_mut().for_each(load)
+        }
+        sort_windows(run, key, depth, shared);
+    } else {
+        run.sort_unstable_by_key(|entry| (&key(entry.place)[depth..], entry.place));
+        for index in 0..run.len() {
+            let starts = index == 0 || key(run[index].place) != key(run[index - 1].place);
+            run[index].window = if starts { STARTS_GROUP } else { 0 };
+        }
+    }
+}
+
+/// Bytes past the end of the key count as zero.
+#[inline(always)]
+fn window(key: &[u8], depth: usize) -> u64 {
+    let end = key.len().min(depth + 8);
+    match key[..end].last_chunk() {
+        Some(bytes) => u64::from_be_bytes(*bytes).unbounded_shl(8 * (depth + 8 - end) as u32),
+        None => key
+            .iter()
+            .zip((0..8).rev())
+            .skip(depth)
+            .fold(0, |word, (&byte, place)| word | u64::from(byte) << (8 * place)),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn sorts_keys_of_any_length_and_marks_groups() {
+        let keys: Vec<String> = (0..3000).map(|n| format!("{}{};", "k".repeat(n * 7 % 150), n % 11)).collect();
+        let key = |place: u64| keys[place as usize].as_bytes();
+        let mut entries: Vec<Entry> = (0..3000).map(|place| Entry::new(key(place), place)).collect();
+        sort_entries(&mut entries, &key, false);
+        for pair in entries.windows(2) {
+            assert!((key(pair[0].place), pair[0].place) < (key(pair[1].place), pair[1].place));
+            assert_eq!(pair[1].window == STARTS_GROUP, key(pair[0].place) != key(pair[1].place));
+        }
+    }
+}

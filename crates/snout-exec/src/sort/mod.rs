@@ -1,0 +1,232 @@
+//! Holds records within the memory budget and gives them back in key order. Every step that keeps rows uses it.
+
+mod entries;
+mod records;
+mod spill;
+
+use std::sync::Arc;
+use std::sync::atomic::Ordering::Relaxed;
+use std::{io, mem};
+
+use entries::SHARED_FROM;
+pub(crate) use entries::{Entry, STARTS_GROUP, sort_entries};
+use rayon::prelude::*;
+pub(crate) use records::{Record, Records};
+use spill::{Merge, Runs};
+
+use crate::context::Context;
+use crate::fault::{Fault, Result};
+use crate::memory::Reservation;
+
+/// The order of records with equal keys.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Ties {
+    FirstFirst,
+    /// What Hadoop's sort gives for a few rows, and for any number with one key.
+    LastFirst,
+}
+
+impl Ties {
+    /// Turns a number that grows with arrival into one that sorts in this order, and back.
+    #[inline(always)]
+    fn rank(self, arrival: u64) -> u64 {
+        if self == Ties::LastFirst { !arrival } else { arrival }
+    }
+}
+
+pub(crate) struct Sorter<'r> {
+    context: &'r Context<'r>,
+    ties: Ties,
+    chunks: Vec<Records>,
+    /// The number of records in `chunks`.
+    held: usize,
+    reservation: Reservation<'r>,
+    runs: Option<Runs>,
+    total_records: usize,
+    total_bytes: usize,
+}
+
+impl<'r> Sorter<'r> {
+    pub(crate) fn new(context: &'r Context<'r>, ties: Ties) -> Sorter<'r> {
+        let reservation = context.memory.reserve();
+        Sorter { context, ties, chunks: Vec::new(), held: 0, reservation, runs: None, total_records: 0, total_bytes: 0 }
+    }
+
+    pub(crate) fn held(&self) -> usize {
+        self.held
+    }
+
+    pub(crate) fn add(&mut self, records: Records) -> Result<()> {
+        self.total_records += records.len();
+        self.total_bytes += records.byte_len();
+        self.hold(records);
+        if self.reservation.is_over(1) { self.spill() } else { Ok(()) }
+    }
+
+    fn hold(&mut self, records: Records) {
+        if records.len() > 0 {
+            self.reservation.set(self.reservation.bytes() + records.byte_len() + records.len() * size_of::<Entry>());
+            self.held += records.len();
+            self.chunks.push(records);
+        }
+    }
+
+    fn release(&mut self) -> Vec<Records> {
+        self.held = 0;
+        self.reservation.set(0);
+        mem::take(&mut self.chunks)
+    }
+
+    /// Drops all but the first `count` of the records in memory, and gives the last key that stays.
+    pub(crate) fn keep_first(&mut self, count: usize) -> Option<Vec<u8>> {
+        let mut entries = self.sort();
+        entries.truncate(count);
+        let chunks = self.release();
+        let last = entries.last().map(|entry| Record::at(&chunks, entry.place).key().to_vec());
+        entries.sort_unstable_by_key(|entry| entry.place);
+        let mut kept = Records::default();
+        entries.iter().for_each(|entry| kept.push_copy(Record::at(&chunks, entry.place)));
+        self.hold(kept);
+        last
+    }
+
+    /// All the records in the order of their arrival, if `growth` times their size fits in the budget.
+    pub(crate) fn take_unsorted(&mut self, growth: usize) -> Option<Vec<Records>> {
+        let fits = self.runs.is_none() && self.context.memory.allows(self.reservation.bytes().saturating_mul(growth));
+        fits.then(|| self.release())
+    }
+
+    /// With `whole_groups`, records with equal keys stay in one piece.
+    pub(crate) fn finish(mut self, whole_groups: bool) -> Result<Sorted<'r>> {
+        // The steps that read these rows need room of their own.
+        if self.runs.is_some() || self.reservation.is_over(2) {
+            self.spill()?;
+        }
+        let record_bytes = (self.total_bytes / self.total_records.max(1)).max(32);
+        let piece_records = (self.context.options.split_bytes / record_bytes).max(1);
+        let source = match self.runs.take() {
+            Some(runs) => {
+                let merge = runs.merge(self.ties, self.context.memory.budget() / 8).map_err(spill_failed)?;
+                Source::Disk { merge, last_key: None }
+            }
+            None => Source::Memory { entries: self.sort(), given: 0, chunks: Arc::new(mem::take(&mut self.chunks)) },
+        };
+        Ok(Sorted { source, piece_records, whole_groups, _reservation: self.reservation })
+    }
+
+    fn sort(&self) -> Vec<Entry> {
+        let (chunks, ties) = (&self.chunks[..], self.ties);
+        let mut entries = vec![Entry::default(); self.held];
+        let mut unfilled = &mut entries[..];
+        let parts: Vec<&mut [Entry]> =
+            chunks.iter().filter_map(|chunk| unfilled.split_off_mut(..chunk.len())).collect();
+        let fill = |(number, part): (usize, &mut [Entry])| {
+            for (entry, (record, place)) in part.iter_mut().zip(chunks[number].iter(number)) {
+                *entry = Entry::new(record.key(), ties.rank(place));
+            }
+        };
+        let key = |place| Record::at(chunks, ties.rank(place)).key();
+        if let Some(pool) = (self.held >= SHARED_FROM).then(|| self.context.pool()).flatten() {
+            pool.install(|| parts.into_par_iter().enumerate().for_each(fill));
+            pool.install(|| sort_entries(&mut entries, &key, true));
+        } else {
+            parts.into_iter().enumerate().for_each(fill);
+            sort_entries(&mut entries, &key, false);
+        }
+        entries.iter_mut().for_each(|entry| entry.place = ties.rank(entry.place));
+        entries
+    }
+
+    fn spill(&mut self) -> Result<()> {
+        self.context.check_cancelled()?;
+        let entries = self.sort();
+        let runs = match &mut self.runs {
+            Some(runs) => runs,
+            none => none.insert(Runs::new().map_err(spill_failed)?),
+        };
+        let records = entries.chunks(256).flat_map(|entries| fetch(&self.chunks, entries));
+        let written = runs.add(records).map_err(spill_failed)?;
+        self.context.memory.spilled.fetch_add(written, Relaxed);
+        self.release();
+        Ok(())
+    }
+}
+
+/// Reading many scattered records in one tight loop lets their cache misses overlap.
+fn fetch<'a>(chunks: &'a [Records], entries: &[Entry]) -> Vec<Record<'a>> {
+    let records = entries.iter().map(|entry| Record::at(chunks, entry.place).bytes());
+    records.inspect(|bytes| _ = std::hint::black_box(bytes.last().copied())).map(Record).collect()
+}
+
+fn spill_failed(error: io::Error) -> Fault {
+    Fault::from(error).during(format_args!("cannot spill rows to {}", std::env::temp_dir().display()))
+}
+
+/// Sorted records, in pieces that threads can work on apart.
+pub(crate) struct Sorted<'r> {
+    source: Source,
+    piece_records: usize,
+    whole_groups: bool,
+    _reservation: Reservation<'r>,
+}
+
+enum Source {
+    Memory { chunks: Arc<Vec<Records>>, entries: Vec<Entry>, given: usize },
+    Disk { merge: Merge, last_key: Option<Vec<u8>> },
+}
+
+pub(crate) struct Piece {
+    chunks: Arc<Vec<Records>>,
+    entries: Vec<Entry>,
+}
+
+impl Piece {
+    /// For each record, whether its key differs from the one before.
+    pub(crate) fn group_starts(&self) -> impl Iterator<Item = bool> {
+        self.entries.iter().map(|entry| entry.window == STARTS_GROUP)
+    }
+
+    pub(crate) fn payloads(&self) -> impl Iterator<Item = &[u8]> {
+        self.entries.chunks(512).flat_map(|entries| fetch(&self.chunks, entries)).map(Record::payload)
+    }
+}
+
+impl Iterator for Sorted<'_> {
+    type Item = Result<Piece>;
+
+    fn next(&mut self) -> Option<Result<Piece>> {
+        let is_full =
+            |len: usize, starts_group: bool| len >= self.piece_records && (starts_group || !self.whole_groups);
+        let piece = match &mut self.source {
+            Source::Memory { chunks, entries, given } => {
+                let rest = &entries[*given..];
+                let ends_at = |&len: &usize| is_full(len, rest[len].window == STARTS_GROUP);
+                let len = (self.piece_records..rest.len()).find(ends_at).unwrap_or(rest.len());
+                *given += len;
+                Piece { chunks: chunks.clone(), entries: rest[..len].to_vec() }
+            }
+            Source::Disk { merge, last_key } => {
+                let (mut records, mut entries) = (Records::default(), Vec::new());
+                while let Some(record) = merge.peek() {
+                    let starts_group = last_key.as_deref() != Some(record.key());
+                    if is_full(entries.len(), starts_group) {
+                        break;
+                    }
+                    if starts_group {
+                        record.key().clone_into(last_key.get_or_insert_default());
+                    }
+                    entries.push(Entry {
+                        window: if starts_group { STARTS_GROUP } else { 0 },
+                        place: records.byte_len() as u64,
+                    });
+                    records.push_copy(record);
+                    if let Err(error) = merge.advance() {
+                        return Some(Err(spill_failed(error)));
+                    }
+                }
+                Piece { chunks: Arc::new(vec![records]), entries }
+            }
+        };
+        (!piece.entries.is_empty()).then_some(Ok(piece))
+    }
+}
