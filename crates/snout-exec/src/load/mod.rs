@@ -44,9 +44,12 @@ pub(crate) fn source<'r>(
     schema: Option<&'r Schema>,
     context: &'r Context<'r>,
 ) -> Result<Source<'r>> {
-    let loader = Arc::new(loader(load, schema, &context.environment)?);
+    let mut loader = loader(load, schema, &context.environment)?;
+    if let Loader::Lines(format) = &mut loader {
+        format.begin(load.files())?;
+    }
     let parser = Parser { load, statement, schema, file: 0 };
-    let mut tasks = Tasks { loader, parser, context, open: None };
+    let mut tasks = Tasks { loader: Arc::new(loader), parser, context, open: None };
     Ok(Box::new(std::iter::from_fn(move || {
         tasks.next().unwrap_or_else(|fault| {
             let fault = fault.during(format_args!("cannot read {}", tasks.parser.input().path.display()));

@@ -84,7 +84,7 @@ impl Run<'_> {
                 && let Operator::Store(store) = &*session.plan()[node].operator
                 && session.analysis().faults(&[node]).is_empty()
             {
-                let overwrite = session.execution.overwrite;
+                let overwrite = session.execution.overwrite || replaces_output(&store.storer);
                 let checked = session.files.check_output(&store.path, step.origin.folder.as_deref(), overwrite);
                 checked.map_err(|error| Stopped::by_file(session.analysis(), step, &error))?;
             }
@@ -179,6 +179,12 @@ fn executed_node(step: &Step) -> Option<NodeId> {
         Action::Sink(node) | Action::Dump(node) => Some(node),
         _ => None,
     }
+}
+
+/// Whether it is PigStorage with `-overwrite true`.
+fn replaces_output(storer: &snout_plan::StorageCall) -> bool {
+    matches!(storer.class, snout_plan::Class::Bundled(class) if class.name() == "PigStorage")
+        && snout_storage::Delimited::new(&storer.options).is_ok_and(|format| format.overwrites)
 }
 
 fn is_barrier(step: &Step) -> bool {
