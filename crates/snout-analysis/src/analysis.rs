@@ -6,11 +6,11 @@ use std::sync::{Arc, OnceLock};
 use rustc_hash::FxHashSet;
 use snout_data::{Hidden, Name, Schema};
 use snout_plan::{Node, NodeId, Operator, Origin, Plan};
-use snout_syntax::{Diagnostic, MappedText, Reader, Span, TextRange};
+use snout_syntax::{Declaration, Diagnostic, MappedText, Reader, Span, TextRange};
 
 use crate::environment::{Environment, Moment};
-use crate::infer::{Checked, Reach, Relation, Slot, check_statement};
 use crate::{Definition, Macro, Need, SourceFile, Statement, UserFunction, UserName};
+use crate::infer::{Checked, Made, Reach, Relation, Slot, check_statement};
 
 #[derive(Debug, Default)]
 pub struct Analysis {
@@ -29,6 +29,9 @@ pub struct Analysis {
     pub statements: Vec<Placed>,
     /// The script's own text after parameter substitution.
     pub substituted: Option<Arc<MappedText>>,
+    /// Each `$NAME` in the files and in the bodies of called macros, with the value that it has there.
+    pub parameter_uses: Vec<(Name, Option<Name>, Span)>,
+    pub declarations: Vec<Declaration>,
     pub(crate) nodes: Vec<Linked>,
     pub(crate) environment: Environment,
     /// A statement, one of its diagnostics, and what that stops.
@@ -52,7 +55,8 @@ pub struct Placed {
     pub is_speculative: bool,
     pub(crate) slots: Vec<NodeId>,
     pub(crate) namespace: usize,
-    pub(crate) folder: Option<Arc<Path>>,
+    /// Where `cd` had moved to, if anywhere.
+    pub folder: Option<Arc<Path>>,
 }
 
 #[derive(Debug)]
@@ -174,6 +178,26 @@ impl Analysis {
         Some(&self.made(self.linked(node))?.operator)
     }
 
+    /// Every node, each after all that it reads.
+    pub fn nodes(&self) -> impl ExactSizeIterator<Item = NodeId> + DoubleEndedIterator + use<> {
+        (0..self.nodes.len() as u32).map(NodeId)
+    }
+
+    pub fn inputs(&self, node: NodeId) -> impl Iterator<Item = NodeId> {
+        self.linked_to(node, |made| &made.inputs)
+    }
+
+    /// The one-row relations that a node reads.
+    pub fn scalars(&self, node: NodeId) -> impl Iterator<Item = NodeId> {
+        self.linked_to(node, |made| &made.scalars)
+    }
+
+    /// The alias that the script gives a node, if it gives it one.
+    pub fn alias(&self, node: NodeId) -> Option<&Name> {
+        let linked = self.linked(node);
+        self.made(linked).is_none_or(|made| made.named).then_some(&linked.relation.name)
+    }
+
     /// Where the keyword of a node's operator is written.
     pub fn keyword_of(&self, node: NodeId) -> Span {
         let linked = self.linked(node);
@@ -220,7 +244,7 @@ impl Analysis {
         let mut seen: FxHashSet<NodeId> = nodes.iter().copied().collect();
         let mut pending = nodes.to_vec();
         while let Some(node) = pending.pop() {
-            pending.extend(self.reads(node, true).filter(|read| seen.insert(*read)));
+            pending.extend(self.inputs(node).chain(self.scalars(node)).filter(|read| seen.insert(*read)));
         }
         let statements: FxHashSet<usize> = seen.into_iter().map(|node| self.statement_of(node)).collect();
         let faults = self.faults.iter().filter(|(statement, ..)| statements.contains(statement));
@@ -270,16 +294,14 @@ impl Analysis {
         &self.nodes[node.0 as usize]
     }
 
-    pub(crate) fn made(&self, linked: &Linked) -> Option<&crate::infer::Made> {
+    pub(crate) fn made(&self, linked: &Linked) -> Option<&Made> {
         Some(&self.statements[linked.statement].checked.as_ref()?.made[linked.made?])
     }
 
-    /// The nodes that a node reads.
-    pub(crate) fn reads(&self, node: NodeId, with_scalars: bool) -> impl Iterator<Item = NodeId> {
+    /// The nodes in one of a node's lists of slots.
+    fn linked_to(&self, node: NodeId, slots: fn(&Made) -> &[Slot]) -> impl Iterator<Item = NodeId> {
         let linked = self.linked(node);
-        let slots =
-            self.made(linked).map(|made| made.inputs.iter().chain(made.scalars.iter().filter(move |_| with_scalars)));
-        slots.into_iter().flatten().map(|slot| self.statements[linked.statement].node(*slot))
+        self.made(linked).map_or(&[][..], slots).iter().map(|slot| self.statements[linked.statement].node(*slot))
     }
 
     pub(crate) fn origin(&self, span: Span, folder: Option<Arc<Path>>) -> Origin {

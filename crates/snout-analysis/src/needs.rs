@@ -29,6 +29,8 @@ pub enum Need {
     Command(String),
     /// The schema that is kept in or beside a LOAD's data. Answered by [`Answer::Schema`].
     StoredSchema { path: String, loader: StorageCall, folder: Option<Arc<Path>> },
+    /// The first lines of a LOAD's data, as text. Answered by [`Answer::Output`].
+    FirstLines { path: String, folder: Option<Arc<Path>> },
     /// Whether a file that SHIP names is there. Answered by [`Answer::Present`].
     Presence { path: String, folder: Option<Arc<Path>> },
     /// The jars that a REGISTER's path, glob or folder stands for. Answered by [`Answer::Jars`].

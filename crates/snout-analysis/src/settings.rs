@@ -2,6 +2,8 @@
 
 use std::collections::BTreeMap;
 
+use snout_syntax::Severity;
+
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Settings {
     /// What is here is all there is: an unset parameter, absent import or unknown function is an error.
@@ -13,6 +15,10 @@ pub struct Settings {
     pub declared: Declared,
     /// The configuration names a class path, which then is read even if the script uses nothing on it yet.
     pub has_class_path: bool,
+    /// Whether lint rules run too. They look at data, which a run or a DESCRIBE has no need to.
+    pub lints: bool,
+    /// The severities that the user has given to lint rules and warnings, by name. `None` switches one off.
+    pub levels: BTreeMap<String, Option<Severity>>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]

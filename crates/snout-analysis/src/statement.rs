@@ -38,6 +38,11 @@ pub(crate) struct Uses {
 }
 
 impl Statement {
+    /// The names of functions, loaders, storers and commands in it, any of which a DEFINE may have given.
+    pub fn defined_names_used(&self) -> impl Iterator<Item = &str> {
+        self.uses.classes.iter().map(|class| class.text.as_str()).chain(self.uses.commands.iter().map(Name::as_str))
+    }
+
     pub(crate) fn parse(text: &str, reader: Reader) -> Statement {
         let Parsed { statement, diagnostics } = parse_statement(text, reader);
         let mut uses = Uses { has_placeholder: ast::placeholder_in(text).is_some(), ..Uses::default() };

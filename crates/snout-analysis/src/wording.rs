@@ -20,7 +20,7 @@ pub fn nearest<'a>(written: &str, candidates: impl IntoIterator<Item = &'a str>)
 }
 
 /// "`a`, `b` and `c`", cut short where there are many.
-pub(crate) fn list<T: Display>(items: impl ExactSizeIterator<Item = T>, conjunction: &str) -> String {
+pub fn list<T: Display>(items: impl ExactSizeIterator<Item = T>, conjunction: &str) -> String {
     let total = items.len();
     let mut words: Vec<String> = items.take(LISTED_ITEMS).map(|item| format!("`{item}`")).collect();
     if total > LISTED_ITEMS {
@@ -33,7 +33,7 @@ pub(crate) fn list<T: Display>(items: impl ExactSizeIterator<Item = T>, conjunct
 }
 
 /// "1 column" or "3 columns".
-pub(crate) fn count(number: usize, noun: &str) -> String {
+pub fn count(number: usize, noun: &str) -> String {
     let ending = match (number, noun.ends_with('s')) {
         (1, _) => "",
         (_, true) => "es",
@@ -43,7 +43,7 @@ pub(crate) fn count(number: usize, noun: &str) -> String {
 }
 
 /// "an int", or "a bag `{(n: int)}`".
-pub(crate) fn a_type(ty: &Type) -> String {
+pub fn a_type(ty: &Type) -> String {
     match ty {
         Type::Int => "an int".to_owned(),
         Type::Unset => "a value without a type".to_owned(),
@@ -55,7 +55,7 @@ pub(crate) fn a_type(ty: &Type) -> String {
 }
 
 /// The start of a text, on one line.
-pub(crate) fn excerpt(text: &str) -> String {
+pub fn excerpt(text: &str) -> String {
     let mut words = text.split_whitespace().flat_map(|word| " ".chars().chain(word.chars())).skip(1);
     let mut shown: String = words.by_ref().take(SHOWN_CHARACTERS).collect();
     if words.next().is_some() {

@@ -38,6 +38,10 @@ impl Context {
                 let found = views.iter().map(|files| stored_schema(files, path, folder.as_deref(), loader));
                 first_present(found.map(|schema| schema.map_or_else(answer_for, Answer::Schema)))
             }
+            Need::FirstLines { path, folder } => first_present(views.iter().map(|files| {
+                snout_storage::first_lines(files, path, folder.as_deref())
+                    .map_or_else(answer_for, |text| Answer::Output(text.into()))
+            })),
             Need::Presence { path, folder } => self.locate(path, folder.as_deref()).err().unwrap_or(Answer::Present),
             Need::Jars { path, folder } => self.registered_jars(path, folder.as_deref()),
             Need::ClassPath => self.class_path_jars(),

@@ -128,7 +128,7 @@ fn report(db: &mut Database, workspace: &Workspace, path: &Path, buffers: &Buffe
     };
     let script = load(db, &context, text, buffers);
     let analysis = analyze(db, script);
-    let findings = Finding::of(analysis, &analysis.diagnostics);
+    let findings = Finding::of(analysis, &snout_lint::check(db, script).diagnostics);
     let is_text = !findings.iter().any(|finding| finding.diagnostic.code == NOT_TEXT);
     Ok(Report {
         findings,

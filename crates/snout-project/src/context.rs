@@ -44,7 +44,7 @@ impl Context {
     pub(crate) fn new(script: &Path, root: PathBuf, layers: &[&ScriptKeys], options: &Options) -> Context {
         let mut context = Context {
             script: script.into(),
-            settings: Settings { strict: options.strict, ..Settings::default() },
+            settings: Settings { strict: options.strict, lints: true, ..Settings::default() },
             trust: options.trust,
             working_folder: options.working_folder.as_deref().or(script.parent()).unwrap_or(script).to_owned(),
             root,

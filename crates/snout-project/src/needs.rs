@@ -30,6 +30,7 @@ pub fn settle(db: &mut Database, script: Script, mut answer: impl FnMut(&Need) -
 }
 
 /// The needs to answer next. Code runs only once the files before it are read, as they may change what is asked.
+/// Lints wait for all that the analysis needs.
 pub fn unanswered(db: &dyn salsa::Database, script: Script) -> Vec<Need> {
     let answers = script.answers(db);
     let open = analyze(db, script).needs.iter().filter(|need| !answers.contains_key(need));
@@ -38,7 +39,11 @@ pub fn unanswered(db: &dyn salsa::Database, script: Script) -> Vec<Need> {
         behind_a_file |= matches!(need, Need::File { .. } | Need::Jars { .. } | Need::Functions { .. });
         !(behind_a_file && need.runs_code())
     });
-    ready.cloned().collect()
+    let ready: Vec<Need> = ready.cloned().collect();
+    if !ready.is_empty() || !script.settings(db).lints {
+        return ready;
+    }
+    snout_lint::check(db, script).needs.iter().filter(|need| !answers.contains_key(need)).cloned().collect()
 }
 
 /// Writes answers, and says whether that changed anything. If not, no query is cancelled.

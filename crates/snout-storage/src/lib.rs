@@ -4,6 +4,7 @@ mod commands;
 mod delimited;
 mod fields;
 mod files;
+mod first_lines;
 mod format;
 mod formats;
 mod lines;
@@ -16,6 +17,7 @@ mod type_codes;
 pub use delimited::{Delimited, Tag};
 pub use fields::Fields;
 pub use files::{Compression, FileError, FileSystem, InputFile, Output};
+pub use first_lines::first_lines;
 pub use format::{
     FileFormat, Folder, FolderFormat, FormatError, LineFormat, LoadSite, Loader, PartFile, RecordFormat, RowReader,
     RowWriter, StoreSite, Storer,

@@ -53,6 +53,8 @@ pub struct Fix<L = Span> {
     /// An imperative phrase, such as "write `sales.price`".
     pub title: String,
     pub edits: Vec<Edit<L>>,
+    /// It is surely what was meant, and changes the results of no script that Pig runs.
+    pub is_safe: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -96,7 +98,13 @@ impl<L: Copy> Diagnostic<L> {
 
     /// Offers to replace the text at one place.
     pub fn fix(mut self, title: impl Into<String>, at: L, text: impl Into<String>) -> Self {
-        self.fixes.push(Fix { title: title.into(), edits: vec![Edit { at, text: text.into() }] });
+        self.fixes.push(Fix { title: title.into(), edits: vec![Edit { at, text: text.into() }], is_safe: false });
+        self
+    }
+
+    /// Marks the last fix as safe.
+    pub fn safe(mut self) -> Self {
+        self.fixes.last_mut().into_iter().for_each(|fix| fix.is_safe = true);
         self
     }
 
@@ -104,7 +112,7 @@ impl<L: Copy> Diagnostic<L> {
     pub fn relocate<M>(&self, show: impl Fn(L) -> M, edit: impl Fn(L) -> Option<M>) -> Diagnostic<M> {
         let fixes = self.fixes.iter().filter_map(|fix| {
             let edits = fix.edits.iter().map(|old| Some(Edit { at: edit(old.at)?, text: old.text.clone() }));
-            Some(Fix { title: fix.title.clone(), edits: edits.collect::<Option<_>>()? })
+            Some(Fix { title: fix.title.clone(), edits: edits.collect::<Option<_>>()?, is_safe: fix.is_safe })
         });
         let related = self.related.iter().map(|label| Label { at: show(label.at), message: label.message.clone() });
         Diagnostic {
@@ -143,7 +151,7 @@ impl Diagnostic<TextRange> {
         edits: impl IntoIterator<Item = (TextRange, S)>,
     ) -> Self {
         let edits = edits.into_iter().map(|(at, text)| Edit { at, text: text.into() }).collect();
-        self.fixes.push(Fix { title: title.into(), edits });
+        self.fixes.push(Fix { title: title.into(), edits, is_safe: false });
         self
     }
 }

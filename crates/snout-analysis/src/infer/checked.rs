@@ -42,6 +42,8 @@ pub(crate) struct Made {
     pub named: bool,
     /// The operator's keyword.
     pub range: TextRange,
+    /// For a FOREACH with a schema, how many columns each item gives.
+    pub widths: Vec<usize>,
     /// It is a LOAD whose data may have a schema that we cannot see.
     pub data_unseen: bool,
 }

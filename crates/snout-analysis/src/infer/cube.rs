@@ -47,6 +47,7 @@ impl<'a> Checker<'a> {
         let keys: Vec<Field> = dimensions.iter().map(|dimension| dimension.field()).collect();
         let schema: Schema = keys.iter().cloned().chain(rest.iter().map(Typed::field)).collect();
 
+        let widths = expanded.iter().map(|(_, dimensions)| dimensions.len()).chain(rest.iter().map(|_| 1)).collect();
         let multiply = |(rollup, dimensions): (bool, Vec<Typed>)| {
             let function = built_in(if rollup { "RollupDimensions" } else { "CubeDimensions" });
             let rows = Type::bag_of(Some(dimensions.iter().map(Typed::field).collect()));
@@ -59,7 +60,7 @@ impl<'a> Checker<'a> {
         let items = items.chain(rest.into_iter().map(|column| Item { value: column.expr, flatten: false })).collect();
         let multiplied =
             Step::new(Operator::Foreach(Foreach { locals: Vec::new(), items }), [scope.input], Some(schema.clone()));
-        let multiplied = self.make(multiplied, Some(CUBE.into()), at);
+        let multiplied = self.make(Step { widths, ..multiplied }, Some(CUBE.into()), at);
         self.out.bindings.push((CUBE.into(), multiplied));
 
         let key = if let [only] = &keys[..] { only.ty.clone() } else { Type::Tuple(Some(keys.clone().into())) };

@@ -42,9 +42,15 @@ impl<'a> Checker<'a> {
         let outputs = || entries.iter().flat_map(|entry| entry.columns.iter().flatten());
         let casts = schema.is_some() && outputs().any(|output| output.cast_from.is_some());
         let spreads = |entry: &Entry| entry.flatten || matches!(entry.value.expr.kind, ExprKind::ColumnsFrom(_));
+        let widths = entries
+            .iter()
+            .filter(|_| schema.is_some())
+            .filter_map(|entry| entry.columns.as_ref().map(Vec::len))
+            .collect();
         if !casts || !entries.iter().any(spreads) {
             let items = entries.into_iter().map(|entry| if casts { entry.into_cast_item() } else { entry.into_item() });
-            return Step::new(Operator::Foreach(Foreach { locals, items: items.collect() }), [scope.input], schema);
+            let operator = Operator::Foreach(Foreach { locals, items: items.collect() });
+            return Step { widths, ..Step::new(operator, [scope.input], schema) };
         }
         // The casts apply by position to the finished rows, which a FLATTEN may have left ragged.
         let uncast: Schema = outputs().map(Output::before_cast).collect();
@@ -53,7 +59,8 @@ impl<'a> Checker<'a> {
         };
         let casts = projection(outputs().enumerate().map(cast));
         let items = entries.into_iter().map(Entry::into_item).collect();
-        let generated = Step::new(Operator::Foreach(Foreach { locals, items }), [scope.input], Some(uncast));
+        let generated =
+            Step { widths, ..Step::new(Operator::Foreach(Foreach { locals, items }), [scope.input], Some(uncast)) };
         Step::new(casts, [self.make(generated, None, range)], schema)
     }
 

@@ -21,12 +21,17 @@ pub(super) struct Step {
     pub operator: Operator,
     pub inputs: Vec<Slot>,
     pub schema: Option<Schema>,
+    pub widths: Vec<usize>,
     pub data_unseen: bool,
 }
 
 impl Step {
     pub(super) fn new(operator: Operator, inputs: impl Into<Vec<Slot>>, schema: Option<Schema>) -> Step {
-        Step { operator, inputs: inputs.into(), schema, data_unseen: false }
+        let plain_items = match (&operator, &schema) {
+            (Operator::Foreach(foreach), Some(_)) => foreach.items.len(),
+            _ => 0,
+        };
+        Step { operator, inputs: inputs.into(), schema, widths: vec![1; plain_items], data_unseen: false }
     }
 
     /// An operator whose rows are like its input's.
@@ -76,7 +81,7 @@ impl<'a> Checker<'a> {
 
     /// Adds a node to the plan. One without a name is numbered, as in Pig.
     pub(super) fn make(&mut self, step: Step, name: Option<Name>, range: TextRange) -> Slot {
-        let Step { operator, inputs, mut schema, data_unseen } = step;
+        let Step { operator, inputs, mut schema, widths, data_unseen } = step;
         if schema
             .as_ref()
             .is_some_and(|schema| schema.size() > limits::SCHEMA_SIZE || schema.depth() > limits::SCHEMA_DEPTH)
@@ -90,7 +95,7 @@ impl<'a> Checker<'a> {
         let named = name.as_ref().is_some_and(|name| name != ANONYMOUS);
         let relation = Relation { name: name.unwrap_or_else(|| format!("1-{}", slot.0).into()), schema };
         let (operator, scalars) = (Arc::new(operator), std::mem::take(&mut self.scalars));
-        self.out.made.push(Made { operator, inputs, scalars, relation, named, range, data_unseen });
+        self.out.made.push(Made { operator, inputs, scalars, relation, named, range, widths, data_unseen });
         slot
     }
 

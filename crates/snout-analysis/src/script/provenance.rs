@@ -60,7 +60,7 @@ impl Analysis {
                 continue;
             }
             let before = pending.len();
-            pending.extend(self.reads(node, false).filter(|input| self.schema(*input).is_none()));
+            pending.extend(self.inputs(node).filter(|input| self.schema(*input).is_none()));
             if pending.len() == before {
                 causes.push(node);
             }
@@ -72,7 +72,7 @@ impl Analysis {
     fn is_grouped_by(&self, node: NodeId, name: &str) -> bool {
         let Some(Operator::Group(inputs)) = self.operator(node) else { return false };
         let [Expr { kind: ExprKind::Column(key), .. }] = inputs[0].keys[..] else { return false };
-        let row = self.reads(node, false).next().and_then(|input| self.schema(input));
+        let row = self.inputs(node).next().and_then(|input| self.schema(input));
         row.and_then(|row| row.get(key)).is_some_and(|field| answers_to(field, name))
     }
 
@@ -86,7 +86,7 @@ impl Analysis {
         let mut pending = VecDeque::from([node]);
         for _ in 0..SEARCHED_NODES {
             let node = pending.pop_front()?;
-            if let Some(position) = self.reads(node, false).position(has_field) {
+            if let Some(position) = self.inputs(node).position(has_field) {
                 let made = self.made(self.linked(node))?;
                 let message = match (&*made.operator, self.schema(node).and_then(|row| row.get(position + 1))) {
                     (Operator::Group(_), Some(bag)) if matches!(bag.ty, Type::Bag(_)) => {
@@ -96,7 +96,7 @@ impl Analysis {
                 };
                 return Some((node, message));
             }
-            pending.extend(self.reads(node, false));
+            pending.extend(self.inputs(node));
         }
         None
     }
@@ -105,7 +105,7 @@ impl Analysis {
 /// A fix that writes `group` wherever the first fix writes something else.
 fn as_group(diagnostic: &Diagnostic) -> Option<Fix> {
     let edits = diagnostic.fixes.first()?.edits.iter().map(|edit| Edit { at: edit.at, text: "group".to_owned() });
-    Some(Fix { title: "write `group`, which is the key".to_owned(), edits: edits.collect() })
+    Some(Fix { title: "write `group`, which is the key".to_owned(), edits: edits.collect(), is_safe: false })
 }
 
 fn why_no_schema(made: &Made) -> String {

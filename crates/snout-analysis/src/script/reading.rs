@@ -79,11 +79,13 @@ impl<'db> Walker<'db> {
     }
 
     pub(super) fn substitute(&mut self, text: &MappedText, call: Option<&Arc<CallSite>>) -> Arc<MappedText> {
-        let Substituted { text, unset, diagnostics, .. } =
+        let Substituted { text, unset, uses, declarations, diagnostics } =
             self.with_commands(|parameters, commands| substitute(text, parameters, commands));
         for diagnostic in diagnostics {
             self.report(diagnostic, call, Reach::Script);
         }
+        self.out.parameter_uses.extend(uses);
+        self.out.declarations.extend(declarations);
         for (name, cause, at) in unset {
             let cause = Arc::new(cause);
             if !matches!(*cause, Hidden::Parameter(_)) {

@@ -18,7 +18,7 @@ impl Walker<'_> {
             _ => return,
         };
         let analysis = &self.out;
-        let inputs: Vec<NodeId> = analysis.reads(node, false).collect();
+        let inputs: Vec<NodeId> = analysis.inputs(node).collect();
         let plain_loader = |input: Option<&NodeId>| input.and_then(|input| analysis.plain_loader(*input));
         let strategy = hint.value.to_ascii_lowercase();
         let unsorting = || inputs.iter().find_map(|input| analysis.unsorting(*input));
@@ -66,7 +66,7 @@ impl Analysis {
             if !passes {
                 return Some(node);
             }
-            pending.extend(self.reads(node, false).filter(|input| seen.insert(*input)));
+            pending.extend(self.inputs(node).filter(|input| seen.insert(*input)));
         }
         None
     }
@@ -75,7 +75,7 @@ impl Analysis {
     fn plain_loader(&self, mut node: NodeId) -> Option<NodeId> {
         loop {
             match self.operator(node)? {
-                Operator::Filter(_) | Operator::Foreach(_) => node = self.reads(node, false).next()?,
+                Operator::Filter(_) | Operator::Foreach(_) => node = self.inputs(node).next()?,
                 Operator::Load(load) => {
                     let Class::Bundled(loader) = load.loader.class else { return None };
                     return matches!(loader.name(), "PigStorage" | "TextLoader" | "JsonLoader").then_some(node);

@@ -1,0 +1,72 @@
+use snout_analysis::wording::count;
+use snout_plan::Expr;
+
+use crate::context::{Context, Site, found};
+use crate::expressions::{called, constant_number, constant_text, literal, regex_argument};
+use crate::rule::{Check, Rule, WARNING};
+
+pub(crate) const RULE: Rule = Rule {
+    name: "bad-regex",
+    level: WARNING,
+    what: "Finds a regular expression that Java refuses, that holds a backspace, or that lacks the group \
+        asked of it.",
+    why: "Pig looks at a pattern only when rows arrive. Then the job fails, or REPLACE and STRSPLIT give \
+        null for every row. In a string `\\b` is a backspace; a word boundary is `\\\\b`.",
+    example: [
+        "logs = LOAD 'logs' AS (line:chararray);\n\
+        codes = FOREACH logs GENERATE REGEX_EXTRACT(line, 'code=[0-9]+', 1);",
+        "logs = LOAD 'logs' AS (line:chararray);\n\
+        codes = FOREACH logs GENERATE REGEX_EXTRACT(line, 'code=([0-9]+)', 1);",
+    ],
+    check: Check::Expr(check),
+};
+
+fn check(context: &mut Context<'_>, site: &Site<'_>, expr: &Expr) {
+    let Some((argument, pattern)) =
+        regex_argument(expr).and_then(|argument| Some((argument, constant_text(argument)?)))
+    else {
+        return;
+    };
+    let at = argument.range;
+    let finding = match (context.groups_in(pattern), called(expr)) {
+        (Err(reason), _) if pattern.len() == 1 => {
+            let meant = literal(&format!("\\{pattern}"));
+            found(at, reason).fix(format!("write `{meant}`"), at, meant)
+        }
+        (Err(reason), _) => found(at, reason),
+        _ if pattern.contains('\u{8}') && pattern.len() > 1 => {
+            let meant = literal(&pattern.replace('\u{8}', "\\b"));
+            found(at, "`\\b` in a string is a backspace, not a word boundary").fix(
+                format!("write `{meant}`"),
+                at,
+                meant,
+            )
+        }
+        (Ok(groups), Some(("REGEX_EXTRACT" | "RegexExtract", [_, _, index]))) => match constant_number(index) {
+            Some(wanted) if wanted > *groups as f64 => found(
+                index.range,
+                format!(
+                    "there is no group {wanted}, so this is always null: the pattern has {}",
+                    count(*groups, "group")
+                ),
+            ),
+            _ => return,
+        },
+        (Ok(0), Some(("REGEX_SEARCH", _))) => {
+            found(at, "REGEX_SEARCH collects group 1, but this pattern has no parentheses")
+        }
+        _ => return,
+    };
+    context.report(site.node, finding);
+}
+
+#[test]
+fn tells_the_mistake_from_its_twins() {
+    RULE.fires("a = FILTER sales BY item MATCHES '*tea*';");
+    RULE.fixes("a = FOREACH sales GENERATE STRSPLIT(item, '+');", "'\\\\+'");
+    RULE.fixes("a = FILTER sales BY item MATCHES '.*\\btea\\b.*';", "'.*\\\\btea\\\\b.*'");
+    RULE.fires("a = FOREACH sales GENERATE REGEX_EXTRACT(item, '(a)b', 2);");
+    RULE.passes("a = FOREACH sales GENERATE REGEX_EXTRACT(item, 'ab', 0);");
+    RULE.passes("a = FILTER sales BY item MATCHES '$PATTERN[';");
+    RULE.passes("a = FOREACH sales GENERATE REPLACE(item, '[()]', '');");
+}

@@ -1,0 +1,39 @@
+use snout_data::Arithmetic;
+use snout_plan::{Expr, ExprKind};
+
+use crate::context::{Context, Site, found};
+use crate::expressions::constant_number;
+use crate::rule::{Check, Rule, WARNING};
+
+pub(crate) const RULE: Rule = Rule {
+    name: "division-by-zero",
+    level: WARNING,
+    what: "Finds a division or remainder by the constant 0.",
+    why: "A division by zero is null for every row, and a remainder by zero fails the job.",
+    example: [
+        "sales = LOAD 'sales' AS (shop:chararray, units:int, price:double);\n\
+        shards = FOREACH sales GENERATE units % 0;",
+        "sales = LOAD 'sales' AS (shop:chararray, units:int, price:double);\n\
+        shards = FOREACH sales GENERATE units % 10;",
+    ],
+    check: Check::Expr(check),
+};
+
+fn check(context: &mut Context<'_>, site: &Site<'_>, expr: &Expr) {
+    let ExprKind::Arithmetic { operator, right, .. } = &expr.kind else { return };
+    let outcome = match operator {
+        Arithmetic::Divide => "a division by zero is always null",
+        Arithmetic::Remainder => "a remainder by zero fails the job",
+        _ => return,
+    };
+    if constant_number(right) == Some(0.0) {
+        context.report(site.node, found(expr.range, outcome));
+    }
+}
+
+#[test]
+fn tells_the_mistake_from_its_twins() {
+    RULE.fires("a = FOREACH sales GENERATE price / 0;");
+    RULE.passes("a = FOREACH sales GENERATE 0 / price;");
+    RULE.passes("a = FOREACH sales GENERATE price / 0.5;");
+}

@@ -1,0 +1,105 @@
+use snout_analysis::wording::excerpt;
+use snout_data::{Comparison, Field};
+use snout_plan::{Expr, ExprKind, NodeId, Operator};
+
+use crate::columns::REACH;
+use crate::context::{Context, found};
+use crate::expressions::{constant, constant_text};
+use crate::rule::{Check, Rule, WARNING};
+use crate::sample::Sample;
+
+pub(crate) const RULE: Rule = Rule {
+    name: "header-row",
+    level: WARNING,
+    what: "Finds local data whose first line is a header.",
+    why: "PigStorage loads a header as one more row. Its numbers become null, and its words are counted, \
+        grouped and joined like any others.",
+    example: [
+        "people = LOAD 'people.csv' USING PigStorage(',') AS (name:chararray, age:int);",
+        "people = LOAD 'people.csv' USING org.apache.pig.piggybank.storage.CSVExcelStorage(',', \
+        'NO_MULTILINE', 'NOCHANGE', 'SKIP_INPUT_HEADER')\n    AS (name:chararray, age:int);",
+    ],
+    check: Check::Data(
+        "name,age\n\
+        ann,31",
+        check,
+    ),
+};
+
+fn check(context: &mut Context<'_>, sample: &Sample<'_>) {
+    let (Some(schema), [(1, first), rest @ ..]) = (sample.schema, &sample.lines[..]) else { return };
+    let cells: Vec<&str> = first.split(sample.delimiter).map(|cell| cell.trim().trim_matches('"')).collect();
+    let letters = |text: &str| {
+        text.chars().filter(|letter| letter.is_alphanumeric()).flat_map(char::to_lowercase).collect::<String>()
+    };
+    let named = schema
+        .iter()
+        .zip(&cells)
+        .filter(|(field, cell)| field.name().is_some_and(|name| letters(name) == letters(cell)))
+        .count();
+    let is_number = |cell: &str| cell.trim().trim_matches('"').parse::<f64>().is_ok();
+    let is_title = |(position, field): (usize, &Field)| {
+        field.ty.is_number()
+            && cells.get(position).is_some_and(|cell| cell.contains(char::is_alphabetic) && !is_number(cell))
+            && rest
+                .iter()
+                .all(|(_, line)| sample.cell(line, position).is_some_and(|cell| cell.is_empty() || is_number(cell)))
+    };
+    let is_header = named * 2 > schema.len()
+        || !cells.iter().any(|cell| is_number(cell)) && schema.iter().enumerate().any(is_title);
+    if is_header && !rest.is_empty() && !is_filtered_out(context, sample.node, &cells) {
+        let finding = found(
+            sample.load.path.range,
+            format!("the data starts with a header, which is loaded as a row: `{}`", excerpt(first)),
+        );
+        context
+            .report(sample.node, finding.note("FILTER it out, or load with CSVExcelStorage and 'SKIP_INPUT_HEADER'"));
+    }
+}
+
+/// Whether the steps right after the LOAD may drop the header, by its words, its null numbers or its place.
+fn is_filtered_out(context: &Context<'_>, load: NodeId, header: &[&str]) -> bool {
+    let drops = |part: &Expr| match &part.kind {
+        ExprKind::Compare { left, right, operator } => {
+            left.ty.is_number()
+                || [left, right]
+                    .into_iter()
+                    .filter_map(|side| constant_text(side))
+                    .any(|text| header.contains(&text) == (*operator != Comparison::Equal))
+                || *operator == Comparison::Equal && constant(right).is_some()
+        }
+        ExprKind::IsNull(_) | ExprKind::Matches { .. } | ExprKind::Call(_) => true,
+        _ => false,
+    };
+    let mut pending = context.readers(load).to_vec();
+    if pending.is_empty() {
+        return false;
+    }
+    for _ in 0..REACH {
+        let Some(node) = pending.pop() else { return true };
+        match context.analysis.operator(node) {
+            Some(Operator::Filter(condition)) if condition.find(&drops).is_some() => {}
+            Some(Operator::Rank { .. } | Operator::Stream(_) | Operator::Join { .. }) => {}
+            Some(Operator::Filter(_) | Operator::Foreach(_)) if !context.readers(node).is_empty() => {
+                pending.extend(context.readers(node))
+            }
+            _ => return false,
+        }
+    }
+    true
+}
+
+#[test]
+fn tells_the_mistake_from_its_twins() {
+    RULE.fires_on("a = LOAD 'a' AS (who:chararray, years:int); b = GROUP a ALL;", Some("name\tage\nann\t31\n"));
+    RULE.fires_on("a = LOAD 'a' AS (first_name, city);", Some("﻿First Name\tCity\r\nann\tOslo\r\n"));
+    RULE.passes_on("a = LOAD 'a' AS (name:chararray, age:int);", Some("bob\t40\nann\t31\n"));
+    RULE.passes_on(
+        "a = LOAD 'a' AS (name:chararray, age:int); b = FILTER a BY name != 'name';",
+        Some("name\tage\nann\t31\n"),
+    );
+    RULE.passes_on(
+        "a = LOAD 'a' AS (name:chararray, age:int); b = FILTER a BY age > 17;",
+        Some("name\tage\nann\t31\n"),
+    );
+}

@@ -1,0 +1,91 @@
+use snout_analysis::Action;
+use snout_plan::{Class, Expr, ExprKind, NodeId, Operator};
+
+use crate::context::{Context, found};
+use crate::expressions::called;
+use crate::rule::{Check, Rule, WARNING};
+
+pub(crate) const RULE: Rule = Rule {
+    name: "hidden-store-dependency",
+    level: WARNING,
+    what: "Finds a path that a STORE writes and a function or command reads, with nothing between them to run \
+        the STORE.",
+    why: "Pig waits for a STORE only where a LOAD names the same path. It does not know what a function \
+        reads, so both may run at once. `exec` runs the pending STOREs first.",
+    example: [
+        "sales = LOAD 'sales' AS (shop:chararray, units:int, price:double);\n\
+        STORE sales INTO 'lookup/sales';\n\
+        DEFINE known com.example.Lookup('lookup/sales');\n\
+        kept = FILTER sales BY known(shop);\n\
+        STORE kept INTO 'kept';",
+        "sales = LOAD 'sales' AS (shop:chararray, units:int, price:double);\n\
+        STORE sales INTO 'lookup/sales';\n\
+        exec;\n\
+        DEFINE known com.example.Lookup('lookup/sales');\n\
+        kept = FILTER sales BY known(shop);\n\
+        STORE kept INTO 'kept';",
+    ],
+    check: Check::Script(check),
+};
+
+fn check(context: &mut Context<'_>) {
+    let analysis = context.analysis;
+    if analysis.definitions_before(usize::MAX).is_empty() {
+        return;
+    }
+    let mut pending: Vec<(&str, NodeId)> = Vec::new();
+    let mut checked = 0;
+    for step in &analysis.steps {
+        let Action::Sink(sink) = step.action else {
+            if matches!(step.action, Action::Barrier | Action::Dump(_) | Action::Command { .. }) {
+                pending.clear();
+            }
+            continue;
+        };
+        for node in analysis.nodes().take(sink.0 as usize).skip(checked) {
+            check_node(context, node, &pending);
+        }
+        checked = sink.0 as usize;
+        if let Some(Operator::Store(store)) = analysis.operator(sink) {
+            pending.push((store.path.trim_end_matches('/'), sink));
+        }
+    }
+}
+
+fn check_node(context: &mut Context<'_>, node: NodeId, pending: &[(&str, NodeId)]) {
+    let store_of = |text: &str| {
+        let is_within =
+            |path: &str| text.strip_prefix(path).is_some_and(|rest| rest.is_empty() || rest.starts_with(['/', '#']));
+        pending.iter().find(|(path, _)| is_within(path)).map(|(_, store)| *store)
+    };
+    let read_by = |expr: &Expr| match &expr.kind {
+        ExprKind::Call(call)
+            if matches!(call.function, Class::User(_)) || called(expr).is_some_and(|(name, _)| name == "Bloom") =>
+        {
+            call.options.iter().find_map(|option| store_of(option))
+        }
+        _ => None,
+    };
+    let call = match context.analysis.operator(node) {
+        Some(Operator::Filter(condition)) => condition.find(&|part| read_by(part).is_some()),
+        Some(Operator::Foreach(foreach)) => foreach
+            .locals
+            .iter()
+            .chain(foreach.items.iter().map(|item| &item.value))
+            .find_map(|expr| expr.find(&|part| read_by(part).is_some())),
+        _ => None,
+    };
+    if let Some((call, store)) = call.and_then(|call| Some((call, read_by(call)?))) {
+        let finding = found(call.range, "this function is given a path that may not have been written yet")
+            .note("put `exec;` after the STORE");
+        context.report_with(node, finding, store, "this may run at the same time");
+    }
+}
+
+#[test]
+fn tells_the_mistake_from_its_twins() {
+    RULE.fires(
+        "STORE shops INTO 'b'; DEFINE f my.F('b/part-r-00000'); a = FOREACH sales GENERATE f(shop); STORE a INTO 'a';",
+    );
+    RULE.passes("STORE shops INTO 'b'; DEFINE f my.F('bb'); a = FOREACH sales GENERATE f(shop); STORE a INTO 'a';");
+}

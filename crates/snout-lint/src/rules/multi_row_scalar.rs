@@ -1,0 +1,80 @@
+use snout_data::{Field, Schema};
+use snout_plan::{Expr, ExprKind};
+
+use crate::context::{Context, Site, found};
+use crate::rule::{Check, Rule, WARNING};
+
+pub(crate) const RULE: Rule = Rule {
+    name: "multi-row-scalar",
+    level: WARNING,
+    what: "Finds `relation.field` where the relation may have several rows.",
+    why: "Outside a bag, a dot after an alias reads the whole relation as one value. The job fails with \
+        \"Scalar has more than one row in the output\" as soon as there are two rows, so a small test \
+        passes. After a JOIN, `relation::field` was meant.",
+    example: [
+        "sales = LOAD 'sales' AS (shop:chararray, units:int, price:double);\n\
+        shops = LOAD 'shops' AS (shop:chararray, city:chararray);\n\
+        both = JOIN sales BY shop, shops BY shop;\n\
+        cities = FOREACH both GENERATE shops.city, price;",
+        "sales = LOAD 'sales' AS (shop:chararray, units:int, price:double);\n\
+        shops = LOAD 'shops' AS (shop:chararray, city:chararray);\n\
+        both = JOIN sales BY shop, shops BY shop;\n\
+        cities = FOREACH both GENERATE shops::city, price;",
+    ],
+    check: Check::Expr(check),
+};
+
+fn check(context: &mut Context<'_>, site: &Site<'_>, expr: &Expr) {
+    let ExprKind::Scalar { relation, .. } = expr.kind else { return };
+    let Some(relation) = context.analysis.scalars(site.node).nth(relation) else { return };
+    let written = context.text(site.node, expr.range);
+    let Some((alias, field)) = written.split_once('.').map(|(alias, field)| (alias.trim(), field.trim())) else {
+        return;
+    };
+    if context.has_one_row(relation) != Some(false) {
+        return;
+    }
+    let finding =
+        found(expr.range, format!("`{alias}.{field}` reads all of `{alias}` as one value, but it may have many rows"))
+            .note("the job fails if there is more than one");
+    let row = site.input.and_then(|input| context.analysis.schema(input));
+    let finding = match row.and_then(|row| meant(row, alias, field)) {
+        Some(meant) => finding.fix(format!("write `{meant}`"), expr.range, meant),
+        None if site.input == Some(relation) => finding.fix(format!("write `{field}`"), expr.range, field),
+        None => finding,
+    };
+    context.report(site.node, finding);
+}
+
+/// The column of the row, or the field of its bag, that the scalar probably stands for.
+fn meant(row: &Schema, alias: &str, field: &str) -> Option<String> {
+    let find = |row: &Schema, name: &str| {
+        let mut matches = row
+            .iter()
+            .filter(|column| column.name().is_some_and(|own| own == name || own.ends_with(&format!("::{name}"))));
+        matches.next().filter(|_| matches.next().is_none()).is_some()
+    };
+    let names = [format!("{alias}::{field}"), field.to_owned()];
+    let in_bag = |bag: &Field| {
+        let inner = names.iter().find(|name| bag.ty.fields().is_some_and(|fields| find(fields, name)))?;
+        Some(format!("{}.{inner}", bag.name()?))
+    };
+    names.iter().find(|name| find(row, name)).cloned().or_else(|| row.iter().find_map(in_bag))
+}
+
+#[test]
+fn tells_the_mistake_from_its_twins() {
+    RULE.fixes("a = FOREACH either GENERATE shops.city;", "GENERATE shops::city");
+    RULE.fixes("a = FILTER sales BY sales.units > 1;", "BY units > 1");
+    RULE.fixes(
+        "b = DISTINCT sales; c = GROUP b BY shop; a = FOREACH c GENERATE BagToString(TOBAG(sales.item));",
+        "TOBAG(b.item)",
+    );
+    RULE.fires("a = FILTER sales BY units > shops.staff;");
+    RULE.passes(
+        "b = GROUP shops ALL; c = FOREACH b GENERATE MAX(shops.staff) AS most; a = FILTER sales BY units > c.most;",
+    );
+    RULE.passes("b = LIMIT shops 1; a = FILTER sales BY units > b.staff;");
+    RULE.passes("b = FOREACH by_shop GENERATE group AS shop, COUNT(sales) AS n; c = FILTER b BY shop == 'x'; a = FILTER shops BY staff > c.n;");
+    RULE.passes("a = FOREACH by_shop GENERATE SUM(sales.units);");
+}

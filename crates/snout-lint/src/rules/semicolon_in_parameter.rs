@@ -1,0 +1,44 @@
+use snout_analysis::wording::excerpt;
+use snout_syntax::{FileId, Span, TextRange, TextSize};
+
+use crate::context::{Context, found};
+use crate::rule::{Check, Rule, WARNING};
+
+pub(crate) const RULE: Rule = Rule {
+    name: "semicolon-in-parameter",
+    level: WARNING,
+    what: "Finds a `%default` or `%declare` whose value ends in a semicolon.",
+    why: "These lines are not statements. After a value without quotes, the semicolon becomes part of the \
+        value, and turns up in paths and strings.",
+    example: [
+        "%default year 2021;\n\
+        sales = LOAD 'sales/$year';",
+        "%default year 2021\n\
+        sales = LOAD 'sales/$year';",
+    ],
+    check: Check::Script(check),
+};
+
+fn check(context: &mut Context<'_>) {
+    let analysis = context.analysis;
+    for declaration in analysis.declarations.iter().filter(|declaration| declaration.value_at.file == FileId::SCRIPT) {
+        let at = declaration.value_at;
+        let value = &analysis.files[0].text[at.range];
+        if !value.ends_with(';') || value.starts_with(['\'', '"', '`']) {
+            continue;
+        }
+        let semicolon = Span { range: TextRange::new(at.range.end() - TextSize::of(';'), at.range.end()), ..at };
+        let finding = found(
+            semicolon,
+            format!("this semicolon is part of the value of `{}`, which is `{}`", declaration.name, excerpt(value)),
+        );
+        context.push(finding.fix("remove the semicolon", semicolon, ""));
+    }
+}
+
+#[test]
+fn tells_the_mistake_from_its_twins() {
+    RULE.fixes("%declare day 2021-01-01;\na = LOAD '$day';", "2021-01-01\n");
+    RULE.passes("%default year '2021';\na = LOAD '$year';");
+    RULE.passes("%default separator ';'\na = LOAD 'a' USING PigStorage('$separator');");
+}

@@ -1,0 +1,52 @@
+use snout_data::Type;
+use snout_plan::Expr;
+use snout_syntax::TextRange;
+
+use crate::context::{Context, Site, found};
+use crate::expressions::called;
+use crate::rule::{Check, Rule, WARNING};
+
+pub(crate) const RULE: Rule = Rule {
+    name: "uncast-argument",
+    level: WARNING,
+    what: "Finds a column without a type that is passed to a function which takes only text and does not cast \
+        it.",
+    why: "Most functions have their arguments cast for them, but these do not. Given a bytearray they give \
+        null or false for every row, or fail the job.",
+    example: [
+        "logs = LOAD 'logs' AS (line);\n\
+        found = FOREACH logs GENERATE INDEXOF(line, '=', 0);",
+        "logs = LOAD 'logs' AS (line);\n\
+        found = FOREACH logs GENERATE INDEXOF((chararray)line, '=', 0);",
+    ],
+    check: Check::Expr(check),
+};
+
+fn check(context: &mut Context<'_>, site: &Site<'_>, expr: &Expr) {
+    let Some((name, [text, ..])) = called(expr) else { return };
+    let outcome = match name {
+        "INDEXOF" => "gives null",
+        "UCFIRST" => "fails the job",
+        "IsNumeric" | "IsInt" => "gives false",
+        _ => return,
+    };
+    if text.ty == Type::Bytearray
+        && context.loaded(site, text).is_some_and(|(_, loader)| matches!(loader, "PigStorage" | "TextLoader"))
+    {
+        let finding = found(
+            text.range,
+            format!("{name} {outcome} for {}, because it has no type", context.quote(site.node, text.range)),
+        );
+        context.report(
+            site.node,
+            finding.fix("cast it to chararray", TextRange::empty(text.range.start()), "(chararray)"),
+        );
+    }
+}
+
+#[test]
+fn tells_the_mistake_from_its_twins() {
+    RULE.fixes("a = FOREACH sales GENERATE UCFIRST(note);", "UCFIRST((chararray)note)");
+    RULE.passes("a = FOREACH sales GENERATE UCFIRST(item);");
+    RULE.passes("a = FOREACH sales GENERATE UPPER(note);");
+}

@@ -1,0 +1,74 @@
+use snout_analysis::Action;
+use snout_data::Hidden;
+use snout_plan::NodeId;
+use snout_syntax::ast::{OperatorKind, Statement};
+
+use crate::context::{Context, found};
+use crate::rule::{Check, Rule, WARNING};
+
+pub(crate) const RULE: Rule = Rule {
+    name: "unused-alias",
+    level: WARNING,
+    what: "Finds a relation that nothing reads, stores or shows.",
+    why: "Pig runs only what a STORE or DUMP needs. A step that is bypassed by mistake, such as a FILTER \
+        that cleans the data, is skipped without a word.",
+    example: [
+        "sales = LOAD 'sales' AS (shop:chararray, units:int, price:double);\n\
+        valid = FILTER sales BY price > 0;\n\
+        STORE sales INTO 'out';",
+        "sales = LOAD 'sales' AS (shop:chararray, units:int, price:double);\n\
+        valid = FILTER sales BY price > 0;\n\
+        STORE valid INTO 'out';",
+    ],
+    check: Check::Script(check),
+};
+
+fn check(context: &mut Context<'_>) {
+    let analysis = context.analysis;
+    let has_output = analysis.steps.iter().any(|step| matches!(step.action, Action::Sink(_) | Action::Dump(_)));
+    // What could not be read may be the very statement that uses it.
+    let is_unread = |node: NodeId| analysis.operator(node).is_none() && !context.placed(node).is_speculative;
+    let is_unreadable = |statement: &Statement| matches!(statement, Statement::Unreadable(_));
+    if !has_output
+        || analysis.nodes().any(is_unread)
+        || analysis.statements.iter().any(|placed| is_unreadable(&placed.statement.syntax))
+        || analysis.hidden.iter().any(|(cause, _)| matches!(**cause, Hidden::File(_)))
+    {
+        return;
+    }
+    for node in analysis.nodes() {
+        let placed = context.placed(node);
+        let Statement::Operator { alias: Some(alias), operator } = &placed.statement.syntax else { continue };
+        let is_used = !context.readers(node).is_empty()
+            || context.is_shown(node)
+            || matches!(operator.kind, OperatorKind::Store(_));
+        if is_used || placed.is_speculative || placed.call.is_some() || context.syntax(node).is_none() {
+            continue;
+        }
+        let finding = found(alias.range, format!("`{}` is never used, so Pig does not compute it", alias.text));
+        let bypass =
+            analysis.inputs(node).flat_map(|input| context.readers(input)).copied().find(|reader| *reader > node);
+        match bypass.filter(|_| {
+            matches!(
+                operator.kind,
+                OperatorKind::Filter { .. } | OperatorKind::Distinct(_) | OperatorKind::Order { .. }
+            )
+        }) {
+            Some(reader) => {
+                context.report_with(node, finding, reader, &format!("this reads its input, not `{}`", alias.text))
+            }
+            None => context.report(node, finding),
+        }
+    }
+}
+
+#[test]
+fn tells_the_mistake_from_its_twins() {
+    RULE.fires("b = DISTINCT sales; a = LIMIT b 1; DUMP sales;");
+    RULE.fires("a = LIMIT sales 1; a = LIMIT sales 2; DUMP a;");
+    RULE.passes("a = DISTINCT sales; a = LIMIT a 1; DUMP a;");
+    RULE.passes("a = DISTINCT sales;");
+    RULE.passes("a = DISTINCT sales; DESCRIBE a; DUMP sales;");
+    RULE.passes("SPLIT sales INTO a IF units > 1, b OTHERWISE; DUMP a;");
+    RULE.passes("IMPORT 'unseen.pig'; a = DISTINCT sales; save(a); DUMP sales;");
+}

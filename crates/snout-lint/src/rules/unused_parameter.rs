@@ -1,0 +1,54 @@
+use rustc_hash::FxHashSet;
+use snout_data::Hidden;
+
+use crate::context::{Context, found};
+use crate::rule::{Check, HINT, Rule};
+
+pub(crate) const RULE: Rule = Rule {
+    name: "unused-parameter",
+    level: HINT,
+    what: "Finds a `%default` or `%declare` that nothing uses.",
+    why: "Setting it changes nothing. Often the use is misspelt, or `$day_out` was written for `${day}_out`.",
+    example: [
+        "%default day 2021-01-01\n\
+        sales = LOAD 'sales/$day_all';",
+        "%default day 2021-01-01\n\
+        sales = LOAD 'sales/${day}_all';",
+    ],
+    check: Check::Script(check),
+};
+
+fn check(context: &mut Context<'_>) {
+    let analysis = context.analysis;
+    // A file without relations of its own is there to be imported or run by others.
+    if analysis.declarations.is_empty()
+        || analysis.relations.is_empty()
+        || analysis.hidden.iter().any(|(cause, _)| matches!(**cause, Hidden::File(_)))
+    {
+        return;
+    }
+    let used: FxHashSet<&str> = analysis.parameter_uses.iter().map(|(name, ..)| name.as_str()).collect();
+    for declaration in analysis.declarations.iter().filter(|declaration| !used.contains(declaration.name.as_str())) {
+        let name = declaration.name.as_str();
+        let mut finding = found(declaration.name_at, format!("the parameter `{name}` is never used"));
+        let mut unset = analysis.parameter_uses.iter().filter(|(_, value, _)| value.is_none());
+        if let Some((longer, _, at)) =
+            unset.find(|(other, ..)| other.starts_with(name) || other.eq_ignore_ascii_case(name))
+        {
+            let meant = format!("${{{name}}}{}", &longer[name.len()..]);
+            finding = finding.related(*at, "this is another parameter, which has no value").fix(
+                format!("write `{meant}`"),
+                *at,
+                meant,
+            );
+        }
+        context.push(finding);
+    }
+}
+
+#[test]
+fn tells_the_mistake_from_its_twins() {
+    RULE.fixes("%default in x\na = LOAD '$IN';", "'${in}'");
+    RULE.passes("%default in x\n%declare path $in/y\na = LOAD '$path';");
+    RULE.passes("%default in x\n");
+}

@@ -1,0 +1,54 @@
+use snout_plan::{JoinStrategy, NodeId, Operator};
+use snout_syntax::{TextRange, TextSize};
+
+use crate::context::{Context, found};
+use crate::expressions::constant;
+use crate::rule::{Check, HINT, Rule};
+
+pub(crate) const RULE: Rule = Rule {
+    name: "useless-parallel",
+    level: HINT,
+    what: "Finds PARALLEL on an operator that has no reducers, or only one.",
+    why: "PARALLEL sets the number of reducers. LOAD, FILTER, FOREACH, UNION, STORE and replicated joins \
+        have none, and GROUP ALL has one.",
+    example: [
+        "sales = LOAD 'sales' AS (shop:chararray, units:int, price:double);\n\
+        dear = FILTER sales BY price > 10 PARALLEL 20;",
+        "sales = LOAD 'sales' AS (shop:chararray, units:int, price:double);\n\
+        dear = FILTER sales BY price > 10;",
+    ],
+    check: Check::Node(check),
+};
+
+fn check(context: &mut Context<'_>, node: NodeId, operator: &Operator) {
+    let reason = match operator {
+        Operator::Load(_)
+        | Operator::Filter(_)
+        | Operator::Foreach(_)
+        | Operator::Union
+        | Operator::Store(_)
+        | Operator::Sample(_) => "this operator needs no reducers",
+        Operator::Join { strategy: JoinStrategy::Replicated | JoinStrategy::Merge, .. } => {
+            "this kind of JOIN needs no reducers"
+        }
+        Operator::Group(inputs) if inputs.iter().flat_map(|input| &input.keys).all(|key| constant(key).is_some()) => {
+            "all rows go to one reducer"
+        }
+        _ => return,
+    };
+    if let Some(at) = context.syntax(node).and_then(|syntax| syntax.parallel) {
+        let before = context.text(node, TextRange::up_to(at.start()));
+        let gap = TextRange::new(TextSize::of(before.trim_end_matches([' ', '\t'])), at.end());
+        context.report(
+            node,
+            found(at, format!("PARALLEL has no effect here, because {reason}")).fix("remove it", gap, "").safe(),
+        );
+    }
+}
+
+#[test]
+fn tells_the_mistake_from_its_twins() {
+    RULE.fixes("a = GROUP sales ALL PARALLEL 5;", "ALL;");
+    RULE.passes("a = GROUP sales BY shop PARALLEL 5;");
+    RULE.passes("a = DISTINCT sales PARALLEL 5;");
+}
