@@ -7,7 +7,6 @@ use snout_functions::{Function, Refusal};
 use snout_plan::{self as plan, ExprKind};
 use snout_syntax::{Diagnostic, TextRange, ast};
 
-use super::coercion::settle;
 use super::{Checker, Class, ClassKind, Scope, Target, Typed};
 use crate::wording::nearest;
 
@@ -218,7 +217,6 @@ pub(super) fn suggest(
 }
 
 pub(super) fn fields_of(arguments: &[Typed]) -> Option<Vec<Field>> {
-    let field =
-        |argument: &Typed| (!matches!(argument.expr.kind, ExprKind::ColumnsFrom(_))).then(|| settle(argument.field()));
+    let field = |argument: &Typed| (!matches!(argument.expr.kind, ExprKind::ColumnsFrom(_))).then(|| argument.field());
     arguments.iter().map(field).collect()
 }

@@ -158,7 +158,13 @@ pub(super) fn blur(declared: &Field, cause: &Arc<Hidden>) -> Field {
     declared.with_type(ty)
 }
 
-/// A field that was given no type is a bytearray.
+/// A field that was given no type is a bytearray, at any depth.
 pub(super) fn settle(field: Field) -> Field {
-    if field.ty == Type::Unset { field.with_type(Type::Bytearray) } else { field }
+    let settled = |inner: &Arc<Field>| Some(Arc::new(settle((**inner).clone())));
+    field.with_type(match &field.ty {
+        Type::Unset => Type::Bytearray,
+        Type::Tuple(Some(fields)) => Type::Tuple(Some(fields.iter().cloned().map(settle).collect())),
+        Type::Bag(Some(tuple)) => Type::Bag(settled(tuple)),
+        _ => return field,
+    })
 }
