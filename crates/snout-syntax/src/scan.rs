@@ -25,32 +25,51 @@ pub(crate) fn is_blank(byte: u8) -> bool {
 }
 
 pub(crate) fn is_word_byte(byte: u8) -> bool {
-    WORD_BYTES.contains(byte)
+    const WORD_BYTES: Stops = Stops::of(b"abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_", &[]);
+    WORD_BYTES.first[usize::from(byte)] != 0
 }
 
-/// A set of bytes that answers in one load.
-pub(crate) struct ByteSet([bool; 256]);
+/// Bytes to stop at, some of them only before a certain other, since each needless stop is a mispredicted branch.
+pub(crate) struct Stops {
+    /// One bit for the bytes that stop alone, and one for each pair.
+    first: [u8; 256],
+    second: [u8; 256],
+}
 
-const WORD_BYTES: ByteSet = ByteSet::of(b"abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_");
-
-impl ByteSet {
-    pub(crate) const fn of(bytes: &[u8]) -> ByteSet {
-        let mut set = [false; 256];
+impl Stops {
+    /// The letters of a pair match in either case.
+    pub(crate) const fn of(bytes: &[u8], pairs: &[&[u8; 2]]) -> Stops {
+        let mut stops = Stops { first: [0; 256], second: [1; 256] };
         let mut index = 0;
         while index < bytes.len() {
-            set[bytes[index] as usize] = true;
+            stops.first[bytes[index] as usize] = 1;
             index += 1;
         }
-        ByteSet(set)
+        index = 0;
+        while index < pairs.len() {
+            let ([first, second], bit) = (*pairs[index], 2 << index);
+            stops.first[first as usize] |= bit;
+            stops.first[first.to_ascii_uppercase() as usize] |= bit;
+            stops.second[second as usize] |= bit;
+            stops.second[second.to_ascii_uppercase() as usize] |= bit;
+            index += 1;
+        }
+        stops
     }
 
-    pub(crate) fn contains(&self, byte: u8) -> bool {
-        self.0[usize::from(byte)]
-    }
-
-    /// The offset of the next byte in the set, or the end of the text.
-    pub(crate) fn find(&self, text: &str, at: usize) -> usize {
-        skip(text, at, |byte| !self.contains(byte))
+    /// The offset of the next stop, or the end of the text.
+    pub(crate) fn find(&self, text: &str, mut at: usize) -> usize {
+        let stops = |first: u8, second: u8| self.first[usize::from(first)] & self.second[usize::from(second)] != 0;
+        let bytes = text.as_bytes();
+        while let Some(chunk) = bytes.get(at..).and_then(<[u8]>::first_chunk::<9>) {
+            let found =
+                (0..8).fold(0u32, |found, index| found | u32::from(stops(chunk[index], chunk[index + 1])) << index);
+            if found != 0 {
+                return at + found.trailing_zeros() as usize;
+            }
+            at += 8;
+        }
+        (at..bytes.len()).find(|&at| stops(bytes[at], byte(text, at + 1))).unwrap_or(bytes.len())
     }
 }
 

@@ -1,11 +1,11 @@
 //! Where a Pig Latin statement was meant to end, whether or not it is finished.
 
-use crate::grunt::{KEYWORD_STARTS, is_command};
-use crate::scan::{self, ByteSet, byte, has, is_any};
+use crate::grunt::{INSPECTIONS, KEYWORD_STARTS, is_command};
+use crate::scan::{self, Stops, byte, has, is_any};
 use crate::tokens::{OPERATORS, Strings, is_keyword};
 
-const STOPS: ByteSet = ByteSet::of(b";{'\"`-/\n");
-const BLOCK_STOPS: ByteSet = ByteSet::of(b"{}'\"`-/");
+const STOPS: Stops = Stops::of(b";{'\"`\n", &[b"--", b"/*"]);
+const BLOCK_STOPS: Stops = Stops::of(b"{}'\"`", &[b"--", b"/*"]);
 
 pub(crate) struct Extents<'a> {
     text: &'a str,
@@ -185,7 +185,8 @@ impl<'a> Extents<'a> {
         // A command's name may be a field or an alias, but not next to another name or a finished operand.
         let (previous, following) = (scan::word_before(text, before), scan::name_at(text, next));
         let follows_operand = b"')".contains(&last) || (!previous.is_empty() && !is_keyword(previous));
-        let is_operand = (is_any(previous, &["LIMIT", "SAMPLE", "DEFINE"]) && !is_outdented()) || is_keyword(following);
+        let inspects = is_any(word, INSPECTIONS) && is_outdented() && byte(text, next).is_ascii_alphabetic();
+        let is_operand = (is_any(previous, &["LIMIT", "SAMPLE", "DEFINE"]) && !inspects) || is_keyword(following);
         !is_operand && (!following.is_empty() || (follows_operand && b"-/'$.".contains(&byte(text, next))))
     }
 }

@@ -2,12 +2,12 @@
 
 use text_size::TextRange;
 
-use crate::scan::{self, ByteSet, byte, has, is_blank, range};
-use crate::{Diagnostic, Reader, parse_statement};
+use crate::scan::{self, Stops, byte, has, is_blank, range};
+use crate::{Diagnostic, parse};
 
 /// What Grunt looks for in plain text. `AS` and `GENERATE` are found by their first letters.
-const STOPS: ByteSet = ByteSet::of(b";{}'\"`-/aAgG");
-const SCHEMA_STOPS: ByteSet = ByteSet::of(b"(){},;");
+const STOPS: Stops = Stops::of(b";{}'\"`", &[b"--", b"/*", b"as", b"ge"]);
+const SCHEMA_STOPS: Stops = Stops::of(b"(){},;", &[]);
 
 #[derive(Clone, Copy, Default, PartialEq)]
 enum Inside {
@@ -59,7 +59,7 @@ impl<'a> Scanner<'a> {
         // The parser explains a broken statement better.
         let text = &self.text[statement];
         let is_finished = text.ends_with(';') || (stopped || self.blocks > 0) && text.ends_with('}');
-        if !is_finished || parse_statement(text, Reader::Grunt).diagnostics.iter().any(Diagnostic::is_error) {
+        if !is_finished || !parse::is_grammatical(text) {
             return self.interrupt();
         }
         self.overrun =

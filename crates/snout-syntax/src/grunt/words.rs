@@ -3,9 +3,9 @@
 use std::cell::OnceCell;
 
 use super::{KEYWORD_STARTS, is_command};
-use crate::scan::{self, ByteSet, byte, has, is_any};
+use crate::scan::{self, Stops, byte, has, is_any};
 
-const ENDS_PATH: ByteSet = ByteSet::of(b"(); \t\r\n");
+const ENDS_PATH: Stops = Stops::of(b"(); \t\r\n", &[]);
 
 /// How far a list of aliases is followed in search of `=`, which each word of a long command could start afresh.
 const MOST_RESULTS: usize = 256;

@@ -3,6 +3,7 @@
 use text_size::TextRange;
 
 use super::site::Guess;
+use super::{MAX_NESTING, too_deep};
 use crate::scan::{self, byte, range};
 use crate::tokens::code_unit;
 use crate::{Diagnostic, Token, TokenKind};
@@ -14,6 +15,7 @@ pub(super) fn is_trivia(text: &str, token: &Token) -> bool {
 /// The mistakes in order, up to the first that leaves the rest in doubt.
 pub(super) fn mistakes(text: &str, tokens: &[Token]) -> Vec<Guess> {
     let mut mistakes = Vec::new();
+    let mut depth = 0usize;
     for (index, token) in tokens.iter().enumerate() {
         let (start, word) = (usize::from(token.range.start()), &text[token.range]);
         let unclosed = |what: &str| Diagnostic::syntax(range(start, start + 1), format!("this {what} is never closed"));
@@ -27,6 +29,11 @@ pub(super) fn mistakes(text: &str, tokens: &[Token]) -> Vec<Guess> {
                 }
                 _ => unclosed("string"),
             })),
+            TokenKind::Name => dangling_colons(word, start).map(Guess::unclear),
+            TokenKind::Symbol => {
+                depth = (depth + usize::from("({[".contains(word))).saturating_sub(usize::from(")}]".contains(word)));
+                (depth > MAX_NESTING).then(|| Guess::unclear(too_deep(token.range)))
+            }
             TokenKind::Comment => Some(Guess::unclear(unclosed("comment"))),
             TokenKind::Number if b"eEbB".contains(&byte(text, token.range.end().into())) => {
                 let at = token.range.cover(tokens.get(index + 1).unwrap_or(token).range);
@@ -42,6 +49,17 @@ pub(super) fn mistakes(text: &str, tokens: &[Token]) -> Vec<Guess> {
         }
     }
     mistakes
+}
+
+/// A `::` after a name, in a word that starts at `start`, that no letter follows.
+pub(super) fn dangling_colons(word: &str, start: usize) -> Option<Diagnostic<TextRange>> {
+    let dangles = |&at: &usize| {
+        word[at..].starts_with("::")
+            && scan::is_word_byte(byte(word, at - 1))
+            && !byte(word, at + 2).is_ascii_alphabetic()
+    };
+    let at = start + word.match_indices(':').map(|(at, _)| at).find(dangles)?;
+    Some(Diagnostic::syntax(range(at, at + 2), "expected a name after `::`"))
 }
 
 fn double_quotes(word: &str, at: TextRange) -> Diagnostic<TextRange> {
@@ -79,7 +97,6 @@ fn bad_escape_edits(text: &str, string: TextRange) -> Vec<(TextRange, String)> {
         let meant = match escaped.to_ascii_lowercase() {
             'n' | 't' | 'b' | 'r' | 'f' | '\\' | '\'' => continue,
             'u' if code_unit(text, at).is_some() => continue,
-            '$' if scan::placeholder(text, backslash + 1).is_some() => continue,
             '"' => "\"".to_owned(),
             '$' => "[$]".to_owned(),
             '0'..='3' if let Some(code) = octal => {

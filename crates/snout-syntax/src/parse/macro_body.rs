@@ -29,15 +29,18 @@ pub(super) fn lexical_mistakes(body: &str) -> Vec<Diagnostic<TextRange>> {
 }
 
 fn unreadable_character(body: &str, token: &Token) -> Option<Diagnostic<TextRange>> {
+    const CAUSE: &str = "Pig cuts the body into words before it replaces parameters";
     let word = &body[token.range];
     match token.kind {
         TokenKind::Unknown => Some(Diagnostic::syntax(token.range, format!("Pig Latin has no use for `{word}` here"))),
         TokenKind::Parameter if !word.contains("${template:") => {
-            let underscore =
-                usize::from(token.range.start()) + ["}_", "$_", "{_"].iter().find_map(|pair| word.find(pair))? + 1;
-            let diagnostic =
-                Diagnostic::syntax(range(underscore, underscore + 1), "no word of a macro can start with `_`");
-            Some(diagnostic.note("Pig cuts the body into words before it replaces parameters: `total_$x` works"))
+            let start = usize::from(token.range.start());
+            let Some(found) = ["}_", "$_", "{_"].iter().find_map(|pair| word.find(pair)) else {
+                return Some(lexical::dangling_colons(word, start)?.note(format!("{CAUSE}: `${{x}}::$y` works")));
+            };
+            let underscore = range(start + found + 1, start + found + 2);
+            let diagnostic = Diagnostic::syntax(underscore, "no word of a macro can start with `_`");
+            Some(diagnostic.note(format!("{CAUSE}: `total_$x` works")))
         }
         _ => None,
     }

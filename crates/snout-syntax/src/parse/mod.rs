@@ -24,6 +24,10 @@ use crate::{Diagnostic, Reader};
 /// How deep expressions, types and inline operators may nest. A chain such as `a + b + c` nests once for each operator.
 pub const MAX_NESTING: usize = 1000;
 
+fn too_deep(at: TextRange) -> Diagnostic<TextRange> {
+    Diagnostic::error("limit-exceeded", at, format!("this is nested deeper than the limit of {MAX_NESTING} levels"))
+}
+
 /// A statement and its syntax errors. Ranges count from the statement's start, so it depends on its text alone.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Parsed {
@@ -46,6 +50,11 @@ pub fn parse_statement(text: &str, reader: Reader) -> Parsed {
         parsed.statement = Statement::Unreadable(ast::Unreadable::default());
     }
     parsed
+}
+
+/// Whether a Pig Latin statement parses as it stands, which is much quicker to learn than why it does not.
+pub(crate) fn is_grammatical(text: &str) -> bool {
+    Reading::new(text, Reader::Grunt).is_grammatical()
 }
 
 /// Parses a schema that stands in a string, such as JsonLoader's argument.

@@ -64,6 +64,12 @@ impl Reading {
         Outline::new(self.text.as_str(), &self.tokens)
     }
 
+    pub(super) fn is_grammatical(&self) -> bool {
+        lexical::mistakes(self.text.as_str(), &self.tokens).is_empty()
+            && self.early_semicolon().is_none()
+            && self.outline().parse().is_some()
+    }
+
     pub(super) fn parse(self) -> Parsed {
         self.early_semicolon().map_or_else(|| self.parse_whole(), |index| self.parse_around(index))
     }

@@ -212,7 +212,8 @@ fn reference(text: &str, dollar: usize) -> Option<(&str, usize)> {
 }
 
 fn placeholders(text: &str) -> impl Iterator<Item = &str> {
-    text.match_indices("${").filter_map(|(dollar, _)| Some(reference(text, dollar)?.0))
+    let braced = memchr::memchr_iter(b'$', text.as_bytes()).filter(|dollar| byte(text, dollar + 1) == b'{');
+    braced.filter_map(|dollar| Some(reference(text, dollar)?.0))
 }
 
 /// Java's regular expressions take one level of backslashes from a value, and Pig then takes any before a `$`.

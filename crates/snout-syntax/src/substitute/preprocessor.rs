@@ -9,10 +9,10 @@ use super::parameters::{Expander, Value, literal};
 use super::{Commands, Declaration, Parameters, Substituted};
 use crate::Diagnostic;
 use crate::cut::Extents;
-use crate::scan::{self, ByteSet, byte, has, range};
+use crate::scan::{self, Stops, byte, has, range};
 
-/// What starts quoted text, a comment or a directive, and the rarest letter of `define` and of `register`.
-const STOPS: ByteSet = ByteSet::of(b"'\"`-#/%fFgG");
+/// What starts quoted text, a comment or a directive, and the middles of `define` and `register`.
+const STOPS: Stops = Stops::of(b"'\"`", &[b"--", b"#!", b"/*", b"%d", b"fi", b"gi"]);
 const DIRECTIVE_LENGTH: usize = "%default".len();
 
 /// Says whether anything was replaced.

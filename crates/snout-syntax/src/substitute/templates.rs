@@ -7,7 +7,7 @@ use text_size::TextRange;
 
 use super::Substituted;
 use super::parameters::placeholder;
-use crate::scan::{self, ByteSet, byte, has, range};
+use crate::scan::{self, Stops, byte, has, range};
 
 /// What the name in a template's placeholder starts with. No parameter's name can.
 pub(super) const PREFIX: &str = "template:";
@@ -15,7 +15,7 @@ pub(super) const PREFIX: &str = "template:";
 /// How far a template's end is looked for, which keeps the search linear.
 const LONGEST: usize = 4096;
 
-const STOPS: ByteSet = ByteSet::of(b"{'`-/;\\\n");
+const STOPS: Stops = Stops::of(b"{'`-/;\\\n", &[]);
 
 #[derive(PartialEq)]
 enum Kind {

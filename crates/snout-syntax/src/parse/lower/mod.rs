@@ -9,9 +9,9 @@ mod statement;
 
 use text_size::TextRange;
 
-use super::MAX_NESTING;
 use super::reading::Reading;
 use super::tree::Node;
+use super::{MAX_NESTING, too_deep};
 use crate::ast::{Column, FunctionSpec, Name, Quoted, Statement};
 use crate::scan::{byte, is_any, is_word_byte, range};
 use crate::tokens::unescape;
@@ -78,8 +78,7 @@ impl<'a> Lowering<'a> {
 
     fn deeper<T>(&mut self, node: Node<'_>, lower: impl FnOnce(&mut Self) -> Option<T>) -> Option<T> {
         if self.depth == MAX_NESTING {
-            let message = format!("this is nested deeper than the limit of {MAX_NESTING} levels");
-            return self.refuse(Diagnostic::error("limit-exceeded", node.at(), message));
+            return self.refuse(too_deep(node.at()));
         }
         self.depth += 1;
         let lowered = lower(self);
@@ -117,9 +116,6 @@ impl<'a> Lowering<'a> {
         }
         if touches_colon && is_any(text, &["import", "register"]) {
             self.report(Diagnostic::pig_bug(node.at(), format!("Pig 0.17 fails on a field named `{text}`")));
-        }
-        if text.split("::").any(|part| !part.starts_with(|first: char| first.is_ascii_alphabetic() || first == '$')) {
-            return self.refuse_as_incomplete(node, Diagnostic::syntax(node.at(), "expected a name after `::`"));
         }
         self.without_stray_dollar(node)?;
         Some(self.word(node))
