@@ -113,7 +113,9 @@ impl<'a> Words<'a> {
             return Err(diagnostic.fix("remove the `=`", gap, " ").into());
         }
         match &value {
-            None if !self.ends_at(next) => return Err(self.expected(if key.is_some() { "a value" } else { "a key" })),
+            None if !self.ends_at(next) && (key.is_some() || byte(self.text, next.end - 1) == b'(') => {
+                return Err(self.expected(if key.is_some() { "a value" } else { "a key" }));
+            }
             Some(value) if !self.ends_at(next) && !self.starts_statement(next) => {
                 return Err(self.unquoted_value(value.range.start().into()).into());
             }
