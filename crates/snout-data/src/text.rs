@@ -118,18 +118,19 @@ impl Map {
     }
 }
 
-/// A `HashMap` is walked bucket by bucket. DUMP copies it into one with as few buckets as will do.
+/// A `HashMap` is walked bucket by bucket, and each bucket from its oldest entry.
+/// DUMP copies it into one with as few buckets as will do.
 fn ordered_entries(map: &Map, form: Form) -> Vec<(&Text, &Value)> {
     let fewest_buckets = (map.len() * 4).div_ceil(3).next_power_of_two();
     let usual_buckets = fewest_buckets.max(16);
     let buckets = if form == Form::Printed { fewest_buckets } else { usual_buckets };
-    let mut entries: Vec<_> = map.entries().collect();
-    entries.sort_by_cached_key(|(key, _)| {
+    let mut entries: Vec<_> = map.entries().zip(map.arrivals()).collect();
+    entries.sort_by_cached_key(|((key, _), arrival)| {
         let hash = java_string_hash(key) as u32;
         let spread = (hash ^ hash >> 16) as usize;
-        (spread % buckets, spread % usual_buckets)
+        (spread % buckets, spread % usual_buckets, *arrival)
     });
-    entries
+    entries.into_iter().map(|(entry, _)| entry).collect()
 }
 
 fn display(f: &mut fmt::Formatter<'_>, write: impl FnOnce(&mut Vec<u8>)) -> fmt::Result {

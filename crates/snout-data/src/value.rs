@@ -56,9 +56,9 @@ pub struct BagBuilder {
     ends: Vec<usize>,
 }
 
-/// Entries in the order of their keys' bytes.
+/// Entries in the order of their keys' bytes, each with its place in the order in which they came.
 #[derive(Clone, Debug, Default)]
-pub struct Map(Arc<Vec<(Text, Value)>>);
+pub struct Map(Arc<Vec<(Text, Value, u32)>>);
 
 /// An instant, and the zone in which it is shown.
 #[derive(Clone, Debug)]
@@ -239,24 +239,30 @@ impl Map {
     }
 
     pub fn get(&self, key: &str) -> Option<&Value> {
-        let index = self.0.binary_search_by(|(candidate, _)| (**candidate).cmp(key)).ok()?;
+        let index = self.0.binary_search_by(|(candidate, ..)| (**candidate).cmp(key)).ok()?;
         Some(&self.0[index].1)
     }
 
     pub fn entries(&self) -> impl ExactSizeIterator<Item = (&Text, &Value)> + Clone {
-        self.0.iter().map(|(key, value)| (key, value))
+        self.0.iter().map(|(key, value, _)| (key, value))
+    }
+
+    /// For each of the entries, its place in the order in which they came.
+    pub(crate) fn arrivals(&self) -> impl Iterator<Item = u32> {
+        self.0.iter().map(|(.., arrival)| *arrival)
     }
 }
 
 /// Of two entries with one key, the last wins.
 impl FromIterator<(Text, Value)> for Map {
     fn from_iter<I: IntoIterator<Item = (Text, Value)>>(entries: I) -> Map {
-        let mut entries: Vec<(Text, Value)> = entries.into_iter().collect();
-        entries.sort_by(|(left, _), (right, _)| left.cmp(right));
+        let mut entries: Vec<_> =
+            entries.into_iter().zip(0..).map(|((key, value), place)| (key, value, place)).collect();
+        entries.sort_by(|(left, ..), (right, ..)| left.cmp(right));
         entries.dedup_by(|later, kept| {
             let repeated = later.0 == kept.0;
             if repeated {
-                std::mem::swap(later, kept);
+                std::mem::swap(&mut later.1, &mut kept.1);
             }
             repeated
         });

@@ -7,7 +7,7 @@ use std::io::{Read, Write};
 
 use snout_data::{Schema, Value};
 
-use crate::{Delimited, InputFile};
+use crate::{Compression, Delimited, InputFile, Output};
 
 /// Why a format cannot go on. The executor adds the statement, the file and the line.
 #[derive(Debug, thiserror::Error)]
@@ -93,7 +93,12 @@ pub trait PartFile: Write + Send {
 }
 
 pub trait RecordFormat: Send + Sync {
-    /// What comes before the first row of the part file.
+    /// What the part file is compressed with.
+    fn compression(&self, output: &Output) -> Option<Compression> {
+        output.requested_compression()
+    }
+
+    /// What comes before the first row of the part file, if there is a row.
     fn header(&self) -> Vec<u8> {
         Vec::new()
     }

@@ -30,11 +30,12 @@ pub fn loader(class: &Storage, site: &LoadSite<'_>) -> Result<Loader, FormatErro
         "CommonLogLoader" => Loader::Lines(Box::new(Pattern::common_log()?)),
         "CombinedLogLoader" => Loader::Lines(Box::new(Pattern::combined_log()?)),
         "FixedWidthLoader" => fixed_width::loader(site)?,
-        "AvroStorage" => Loader::Files(Box::new(AvroFiles::new(AvroOptions::new(class, site.options)?, site))),
+        "AvroStorage" => Loader::Files(Box::new(AvroFiles::new(AvroOptions::ready(class, site.options)?, site))),
         "ParquetLoader" => Loader::Files(Box::new(ParquetFiles::new(site)?)),
         name if !needs_sample(class) => return Err(FormatError::Unsupported(format!("snout cannot load with {name}"))),
         name => {
-            let advice = "map its input to a local sample under `[mappings]` in snout.toml";
+            let advice =
+                "map its input to a local .avro, .parquet, .json, .csv or .tsv file under `[mappings]` in snout.toml";
             return Err(FormatError::Unsupported(format!("snout cannot load with {name}; {advice}")));
         }
     })
@@ -55,7 +56,7 @@ pub fn storer(class: &Storage, site: &StoreSite<'_>) -> Result<Storer, FormatErr
         "MultiStorage" => {
             Storer::Files(Box::new(ByKey(MultiOptions::new(site.options).map_err(FormatError::Invalid)?)))
         }
-        "AvroStorage" => Storer::Files(Box::new(AvroFolder::new(AvroOptions::new(class, site.options)?, site)?)),
+        "AvroStorage" => Storer::Files(Box::new(AvroFolder::new(AvroOptions::ready(class, site.options)?, site)?)),
         "ParquetStorer" => Storer::Files(Box::new(ParquetFolder::new(site)?)),
         name => return Err(FormatError::Unsupported(format!("snout cannot store with {name}"))),
     })

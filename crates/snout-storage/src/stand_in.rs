@@ -1,9 +1,10 @@
 //! The call that is run in place of the one that a script makes.
 
 use std::path::Path;
+use std::sync::Arc;
 
 use snout_functions::storage::{Storage, storage};
-use snout_plan::{Class, StorageCall};
+use snout_plan::{Class, Load, Operator, Plan, StorageCall, Store};
 
 use crate::formats::avro::{self, AvroOptions};
 use crate::stored_schema::{MOST_BYTES, from_first_file};
@@ -18,8 +19,29 @@ pub(crate) fn needs_sample(class: &Storage) -> bool {
 }
 
 impl FileSystem {
+    /// Makes a plan ready for these files: samples stand in for tables, and schema files are read. A call for which
+    /// that fails stays as it is, to be refused if it is run.
+    pub fn with_stand_ins(&self, mut plan: Plan) -> Plan {
+        for node in &mut plan.nodes {
+            let folder = node.origin.folder.as_deref();
+            let operator = match &*node.operator {
+                Operator::Load(load) => self
+                    .stand_in_loader(&load.loader, &load.path, folder)
+                    .map(|loader| Operator::Load(Load { loader, ..load.clone() })),
+                Operator::Store(store) => self
+                    .with_schema_files(&store.storer, folder)
+                    .map(|storer| Operator::Store(Store { storer, ..store.clone() })),
+                _ => continue,
+            };
+            if let Ok(operator) = operator {
+                node.operator = Arc::new(operator);
+            }
+        }
+        plan
+    }
+
     /// The loader to run for a LOAD. Where a table or an ORC file is mapped to a sample, the sample's ending picks it.
-    pub fn stand_in_loader(
+    pub(crate) fn stand_in_loader(
         &self,
         call: &StorageCall,
         path: &str,
@@ -47,7 +69,7 @@ impl FileSystem {
     }
 
     /// The same loader or storer, with a schema that its options name by a file's path written out in them.
-    pub fn with_schema_files(&self, call: &StorageCall, folder: Option<&Path>) -> Result<StorageCall, FileError> {
+    fn with_schema_files(&self, call: &StorageCall, folder: Option<&Path>) -> Result<StorageCall, FileError> {
         let options = match call.class {
             Class::Bundled(class) if class.simple_name() == "AvroStorage" => {
                 AvroOptions::new(class, &call.options).ok()

@@ -49,6 +49,9 @@ fn a_map_is_stored_and_dumped_in_the_orders_of_javas_tables() {
     map.write_text(&mut stored);
     assert_eq!(stored, b"[city#c,name#a,age#1]");
     assert_eq!(map.to_string(), "[name#a,city#c,age#1]");
+    for in_one_bucket in ["[a#1,1#2]", "[1#2,a#1]"] {
+        assert_eq!(value(in_one_bucket, &Type::Map(None)).to_string(), in_one_bucket);
+    }
 }
 
 #[test]

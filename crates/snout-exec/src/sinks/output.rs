@@ -22,19 +22,16 @@ pub(crate) fn store<'r>(
     context: &Context<'_>,
 ) -> Result<Box<dyn Sink<'r> + 'r>> {
     let part = Output::part_name(store.reduces);
-    let file = match &store.storer {
+    let (compression, header) = match &store.storer {
         Storer::Files(format) => {
             let writer = format.create(&mut output, part)?;
             return Ok(Box::new(InOrder::new(RowByRow { writer, output }, context.threads())));
         }
-        Storer::Delimited(_) => output
-            .create(&format!("{part}{}", output.compression().map_or("", |compression| compression.extension())))?,
-        Storer::Records(format) => {
-            let mut file = output.create(part)?;
-            file.write_all(&format.header())?;
-            file
-        }
+        Storer::Delimited(_) => (output.compression(), Vec::new()),
+        Storer::Records(format) => (format.compression(&output), format.header()),
     };
+    let name = format!("{part}{}", compression.map_or("", |compression| compression.extension()));
+    let file = Part { file: output.create(&name)?, header };
     Ok(Box::new(TextStore { storer: &store.storer, schema, output, file: InOrder::new(file, context.threads()) }))
 }
 
@@ -54,15 +51,23 @@ fn each_row(rows: &Batch, mut visit: impl FnMut(&[Value]) -> Result<()>) -> Resu
 struct TextStore<'r> {
     storer: &'r Storer,
     schema: Option<&'r Schema>,
-    file: InOrder<Box<dyn PartFile>>,
+    file: InOrder<Part>,
     output: Output,
 }
 
-impl Consumer for Box<dyn PartFile> {
+struct Part {
+    file: Box<dyn PartFile>,
+    /// Written with the first row, so that a relation without rows gives an empty file.
+    header: Vec<u8>,
+}
+
+impl Consumer for Part {
     type Item = Vec<u8>;
 
     fn consume(&mut self, text: Vec<u8>) -> Result<()> {
-        self.write_all(&text).map_err(|error| Fault::from(error).during("cannot write the output"))
+        let header = if text.is_empty() { Vec::new() } else { std::mem::take(&mut self.header) };
+        let written = self.file.write_all(&header).and_then(|()| self.file.write_all(&text));
+        written.map_err(|error| Fault::from(error).during("cannot write the output"))
     }
 }
 
@@ -82,7 +87,7 @@ impl<'r> Sink<'r> for TextStore<'r> {
     }
 
     fn finish(mut self: Box<Self>) -> Result<Outcome<'r>> {
-        self.file.into_consumer().finish()?;
+        self.file.into_consumer().file.finish()?;
         match (self.storer, self.schema) {
             (Storer::Delimited(format), Some(schema)) if format.writes_schema => {
                 write_schema_files(&mut self.output, schema, format.delimiter)?;

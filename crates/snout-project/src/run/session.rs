@@ -50,7 +50,7 @@ impl<'a> Session<'a> {
     }
 
     pub(super) fn plan(&self) -> &Plan {
-        self.plan.get_or_init(|| self.analysis().plan())
+        self.plan.get_or_init(|| self.files.with_stand_ins(self.analysis().plan()))
     }
 
     /// The step with this index, or `None` past the end, once the backtick commands before it have run.

@@ -43,6 +43,11 @@ impl Output {
         &self.path
     }
 
+    /// What a property asks text to be compressed with.
+    pub(crate) fn requested_compression(&self) -> Option<Compression> {
+        self.files.compression
+    }
+
     /// What PigStorage compresses with, which a property or the folder's own ending chooses.
     pub fn compression(&self) -> Option<Compression> {
         self.files

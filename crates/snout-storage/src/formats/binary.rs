@@ -7,7 +7,7 @@ use num_bigint::BigInt;
 use snout_data::{DateTime, Field, Schema, Tuple, Type, Value, decimal_text, parse_big_decimal};
 
 use crate::type_codes::{self, BIG_CHARARRAY, NULL, TUPLE};
-use crate::{FileFormat, FormatError, InputFile, LoadSite, RecordFormat, RowReader};
+use crate::{Compression, FileFormat, FormatError, InputFile, LoadSite, Output, RecordFormat, RowReader};
 
 const ROW_MARK: [u8; 3] = [1, 2, 3];
 const DEEPEST: usize = 100;
@@ -16,6 +16,10 @@ const MILLIS_PER_MINUTE: i64 = 60_000;
 pub(crate) struct BinaryWriter;
 
 impl RecordFormat for BinaryWriter {
+    fn compression(&self, _output: &Output) -> Option<Compression> {
+        None
+    }
+
     fn write(&self, row: &[Value], out: &mut Vec<u8>) -> Result<(), FormatError> {
         out.extend(ROW_MARK);
         write_tuple(row, out);

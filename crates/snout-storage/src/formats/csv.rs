@@ -10,7 +10,9 @@ use snout_functions::storage::options::CsvOptions;
 use super::line_reader::LineReader;
 use super::reread_names;
 use super::text::AfterHeader;
-use crate::{FileFormat, FormatError, InputFile, LineFormat, Loader, RecordFormat, RowReader, StoreSite};
+use crate::{
+    Compression, FileFormat, FormatError, InputFile, LineFormat, Loader, Output, RecordFormat, RowReader, StoreSite,
+};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Dialect {
@@ -197,6 +199,10 @@ impl CsvWriter {
 }
 
 impl RecordFormat for CsvWriter {
+    fn compression(&self, output: &Output) -> Option<Compression> {
+        output.compression()
+    }
+
     fn header(&self) -> Vec<u8> {
         let Some(names) = &self.names else { return Vec::new() };
         let names: Vec<_> = names.iter().map(String::as_bytes).collect();

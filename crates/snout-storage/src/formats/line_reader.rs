@@ -1,26 +1,33 @@
 //! Lines one at a time, for the formats whose rows span several.
 
-use std::io::{self, BufRead, BufReader, Read};
+use std::io::{self, Read};
 
-use crate::InputFile;
+use memchr::memchr;
+
+use crate::{Blocks, InputFile};
 
 pub(super) struct LineReader {
-    bytes: BufReader<Box<dyn Read + Send>>,
-    line: Vec<u8>,
+    blocks: Blocks<Box<dyn Read + Send>>,
+    block: Vec<u8>,
+    start: usize,
 }
 
 impl LineReader {
     pub(super) fn new(bytes: Box<dyn Read + Send>) -> LineReader {
-        LineReader { bytes: BufReader::new(bytes), line: Vec::new() }
+        LineReader { blocks: Blocks::new(bytes, 1 << 16), block: Vec::new(), start: 0 }
     }
 
     /// The next line, without its ending.
     pub(super) fn read(&mut self) -> io::Result<Option<&[u8]>> {
-        self.line.clear();
-        let length = self.bytes.read_until(b'\n', &mut self.line)?;
-        let line = self.line.strip_suffix(b"\n").unwrap_or(&self.line);
-        let line = line.strip_prefix("\u{feff}".as_bytes()).unwrap_or(line);
-        Ok((length > 0).then(|| line.strip_suffix(b"\r").unwrap_or(line)))
+        if self.start == self.block.len() {
+            let Some(block) = self.blocks.read()? else { return Ok(None) };
+            (self.block, self.start) = (block.into_lines(), 0);
+        }
+        let rest = &self.block[self.start..];
+        Ok(memchr(b'\n', rest).map(|length| {
+            self.start += length + 1;
+            &rest[..length]
+        }))
     }
 }
 

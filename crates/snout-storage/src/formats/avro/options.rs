@@ -29,6 +29,15 @@ impl AvroOptions {
         if class.class.contains("piggybank") { piggybank(options) } else { built_in(options) }
     }
 
+    /// The options of a call that is run, whose schema file should have been read by then.
+    pub(crate) fn ready(class: &Storage, options: &[String]) -> Result<AvroOptions, FormatError> {
+        let options = AvroOptions::new(class, options)?;
+        match options.schema_file.as_ref().or(options.example_file.as_ref()) {
+            Some(file) => Err(FormatError::Invalid(format!("AvroStorage cannot read a schema from `{file}`"))),
+            None => Ok(options),
+        }
+    }
+
     /// The arguments that say the same, with the schema itself in place of a file that holds it.
     pub(crate) fn inline(&self, schema: String) -> Vec<String> {
         let switches = [(self.ignores_bad_files, "ignore_bad_files"), (self.allows_recursion, "-r")];
