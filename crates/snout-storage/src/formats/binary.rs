@@ -118,6 +118,7 @@ fn schema_of(row: &[Value]) -> Schema {
             let first = bag.rows().next().map(schema_of);
             Type::bag_of(first.filter(|first| bag.rows().all(|row| row.len() == first.len())))
         }
+        Value::Null => Type::Bytearray,
         _ => type_codes::type_of(value.type_code()).unwrap_or(Type::Unset),
     };
     row.iter().map(|value| Field::unnamed(type_of(value))).collect()
