@@ -8,6 +8,8 @@ use snout_syntax::Severity;
 pub struct Settings {
     /// What is here is all there is: an unset parameter, absent import or unknown function is an error.
     pub strict: bool,
+    /// Whether loaders and storers that snout knows, such as HCatalog's, count as present without their jars.
+    pub known_storage_is_present: bool,
     /// Sources of parameters. Of two that set one name, the later wins.
     pub parameters: Vec<ParameterSource>,
     /// Pig's properties at start-up, such as `udf.import.list`.

@@ -66,7 +66,10 @@ impl Environment {
         let in_jars = || self.class_in_jars(name, at);
         match self.full_names(name).find_map(|name| bundled(&name)) {
             Some(ClassKind::Storage(storage))
-                if !storage.bundled && !self.may_exist(name, at) && in_jars().is_none() =>
+                if !storage.bundled
+                    && !self.settings.known_storage_is_present
+                    && !self.may_exist(name, at)
+                    && in_jars().is_none() =>
             {
                 return found(name, ClassKind::Missing);
             }

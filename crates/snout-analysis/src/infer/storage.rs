@@ -139,9 +139,12 @@ impl<'a> Checker<'a> {
                 self.admit(&name, class, role, options.len());
                 using.iter().for_each(|using| self.refer(using.name.range, Target::UserStorage(class.name.clone())))
             }
-            ClassKind::Missing => {
-                self.missing_class(&name, class, role, storages().filter(|storage| can(storage)).map(Storage::name))
-            }
+            ClassKind::Missing => self.missing_class(
+                &name,
+                class,
+                role,
+                storages().filter(|storage| storage.bundled && can(storage)).map(Storage::name),
+            ),
             _ => self.wrong_class(&name, class, &format!("a {role}")),
         }
         StorageCall { class: plan::Class::User(class.name.clone()), options }

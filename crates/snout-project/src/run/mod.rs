@@ -42,7 +42,7 @@ pub trait Console: Write + Send {
 pub fn run(context: &Context, text: Arc<str>, options: &RunOptions, console: &mut dyn Console) -> Result<(), Stopped> {
     let files = context.files(&context.working_folder).with_changes_anywhere(options.unconfined);
     // Nothing more will turn up, so what is unset or absent is an error, as it is in Pig.
-    let settings = Settings { strict: true, lints: false, ..context.settings.clone() };
+    let settings = Settings { strict: true, known_storage_is_present: true, lints: false, ..context.settings.clone() };
     let (db, buffers) = (Database::default(), Buffers::default());
     let script = Script::new(&db, context.script.clone(), text, settings, Answers::default());
     let mut session = Session::open(db, script, context, &buffers, files, options.execution.clone());
