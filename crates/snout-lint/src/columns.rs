@@ -72,6 +72,8 @@ impl<'a> Context<'a> {
     fn has_one_row_within(&self, node: NodeId, steps: &mut usize) -> Option<bool> {
         *steps = steps.checked_sub(1)?;
         let is_one = match self.analysis.operator(node)? {
+            // A file of one column that is read as a scalar is a total that an earlier job stored.
+            Operator::Load(_) if self.analysis.schema(node).is_some_and(|row| row.len() == 1) => return None,
             Operator::Load(_) | Operator::Union => return Some(false),
             Operator::Unknown(_) | Operator::Stream(_) | Operator::Native { .. } => return None,
             Operator::Group(inputs) => inputs.iter().flat_map(|input| &input.keys).all(|key| constant(key).is_some()),

@@ -20,9 +20,10 @@ pub(crate) const RULE: Rule = Rule {
 };
 
 fn check(context: &mut Context<'_>, site: &Site<'_>, expr: &Expr) {
-    let ExprKind::Arithmetic { operator, right, .. } = &expr.kind else { return };
+    let ExprKind::Arithmetic { operator, left, right } = &expr.kind else { return };
     let outcome = match operator {
-        Arithmetic::Divide => "a division by zero is always null",
+        // `1 / 0` is an old way to write a null int.
+        Arithmetic::Divide if constant_number(left).is_none() => "a division by zero is always null",
         Arithmetic::Remainder => "a remainder by zero fails the job",
         _ => return,
     };

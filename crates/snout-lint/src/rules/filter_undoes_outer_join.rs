@@ -1,8 +1,9 @@
+use snout_data::Comparison;
 use snout_plan::{Expr, ExprKind, NodeId, Operator};
 
 use crate::columns::REACH;
 use crate::context::{Context, Site, found};
-use crate::expressions::conjuncts;
+use crate::expressions::{conjuncts, constant_text};
 use crate::rule::{Check, Rule, WARNING};
 
 pub(crate) const RULE: Rule = Rule {
@@ -48,6 +49,8 @@ fn check(context: &mut Context<'_>, node: NodeId, operator: &Operator) {
 /// The outer JOIN whose nulls make a condition null.
 fn rejected_join(context: &Context<'_>, site: &Site<'_>, condition: &Expr) -> Option<NodeId> {
     match &condition.kind {
+        // This is a common way to ask for the rows that have a match.
+        ExprKind::Compare { operator: Comparison::NotEqual, right, .. } if constant_text(right) == Some("") => None,
         ExprKind::Compare { left, right, .. } | ExprKind::Matches { text: left, pattern: right } => {
             [left, right].into_iter().find_map(|side| context.outer_join_of(context.column(site, side, &[])?))
         }
@@ -64,6 +67,7 @@ fn rejected_join(context: &Context<'_>, site: &Site<'_>, condition: &Expr) -> Op
 fn tells_the_mistake_from_its_twins() {
     RULE.fires("a = FILTER either BY units > 1 AND staff > 3;");
     RULE.fires("b = FOREACH either GENERATE city AS town; a = FILTER b BY town IN ('a', 'b');");
+    RULE.passes("a = FILTER either BY city != '';");
     RULE.passes("a = FILTER either BY units > 1;");
     RULE.passes("a = FILTER either BY units > 1 OR staff > 3;");
     RULE.passes("a = FILTER either BY city IS NOT NULL AND staff > 3;");

@@ -52,8 +52,10 @@ fn check(context: &mut Context<'_>, node: NodeId, operator: &Operator) {
             )
         } else {
             let moved = |(position, field)| {
-                let name = short_name(field).filter(|name| short_name(&first_row[position]) != Some(name))?;
-                Some((name, *positions.get(name)?, position))
+                let name = short_name(field)
+                    .filter(|name| short_name(&first_row[position]).is_some_and(|other| other != *name))?;
+                let there = *positions.get(name).filter(|there| row[**there].name().is_some())?;
+                Some((name, there, position))
             };
             let Some((name, there, here)) = row.iter().enumerate().find_map(moved) else { continue };
             // Swapping the ends of edges or pairs is the usual way to get both directions.
@@ -90,6 +92,7 @@ fn tells_the_mistake_from_its_twins() {
     );
     RULE.fires("b = LOAD 'b' AS (x:int, y:long); c = LOAD 'c' AS (y:long, x:int); a = UNION b, c;");
     RULE.fires("a = UNION sales, shops;");
+    RULE.passes("b = FOREACH sales GENERATE 0, units; c = LOAD 'c' AS (units:int, n:int); d = FOREACH c GENERATE units, 0; a = UNION b, d;");
     RULE.passes("b = FOREACH sales GENERATE shop, item; c = FOREACH shops GENERATE shop, city; a = UNION b, c;");
     RULE.passes("b = FOREACH sales GENERATE shop, item; c = FOREACH sales GENERATE item, shop; a = UNION b, c;");
 }

@@ -1,5 +1,6 @@
 use snout_data::{Field, Schema};
 use snout_plan::{Expr, ExprKind};
+use snout_syntax::{TextRange, TextSize};
 
 use crate::context::{Context, Site, found};
 use crate::rule::{Check, Rule, WARNING};
@@ -27,7 +28,9 @@ pub(crate) const RULE: Rule = Rule {
 fn check(context: &mut Context<'_>, site: &Site<'_>, expr: &Expr) {
     let ExprKind::Scalar { relation, .. } = expr.kind else { return };
     let Some(relation) = context.analysis.scalars(site.node).nth(relation) else { return };
-    let written = context.text(site.node, expr.range);
+    // A cast to the type that it has already leaves no node, and is part of its text.
+    let written = context.text(site.node, expr.range).rsplit(')').next().unwrap_or_default();
+    let at = TextRange::new(expr.range.end() - TextSize::of(written), expr.range.end());
     let Some((alias, field)) = written.split_once('.').map(|(alias, field)| (alias.trim(), field.trim())) else {
         return;
     };
@@ -35,12 +38,12 @@ fn check(context: &mut Context<'_>, site: &Site<'_>, expr: &Expr) {
         return;
     }
     let finding =
-        found(expr.range, format!("`{alias}.{field}` reads all of `{alias}` as one value, but it may have many rows"))
+        found(at, format!("`{alias}.{field}` reads all of `{alias}` as one value, but it may have many rows"))
             .note("the job fails if there is more than one");
     let row = site.input.and_then(|input| context.analysis.schema(input));
     let finding = match row.and_then(|row| meant(row, alias, field)) {
-        Some(meant) => finding.fix(format!("write `{meant}`"), expr.range, meant),
-        None if site.input == Some(relation) => finding.fix(format!("write `{field}`"), expr.range, field),
+        Some(meant) => finding.fix(format!("write `{meant}`"), at, meant),
+        None if site.input == Some(relation) => finding.fix(format!("write `{field}`"), at, field),
         None => finding,
     };
     context.report(site.node, finding);
@@ -70,6 +73,8 @@ fn tells_the_mistake_from_its_twins() {
         "b = DISTINCT sales; c = GROUP b BY shop; a = FOREACH c GENERATE BagToString(TOBAG(sales.item));",
         "TOBAG(b.item)",
     );
+    RULE.fixes("a = FOREACH either GENERATE (int)shops.staff;", "(int)shops::staff");
+    RULE.passes("total = LOAD 'total' AS (n:long); a = FILTER sales BY units > total.n;");
     RULE.fires("a = FILTER sales BY units > shops.staff;");
     RULE.passes(
         "b = GROUP shops ALL; c = FOREACH b GENERATE MAX(shops.staff) AS most; a = FILTER sales BY units > c.most;",
