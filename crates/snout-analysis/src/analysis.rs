@@ -9,8 +9,8 @@ use snout_plan::{Node, NodeId, Operator, Origin, Plan};
 use snout_syntax::{Declaration, Diagnostic, MappedText, Reader, Span, TextRange};
 
 use crate::environment::{Environment, Moment};
-use crate::{Definition, Macro, Need, SourceFile, Statement, UserFunction, UserName};
 use crate::infer::{Checked, Made, Reach, Relation, Slot, check_statement};
+use crate::{Definition, Macro, Need, SourceFile, Statement, UserFunction, UserName};
 
 #[derive(Debug, Default)]
 pub struct Analysis {

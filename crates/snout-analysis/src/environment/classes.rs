@@ -222,7 +222,6 @@ impl Environment {
                 StoredSchema::Known(Some(tags.iter().chain(schema.iter()).cloned().collect()))
             }
             Some(Answer::Schema(None) | Answer::Absent) if is_required && self.settings.strict => StoredSchema::Missing,
-            Some(Answer::Failed(_)) => StoredSchema::Hidden(Arc::new(Hidden::Data(path.value.as_str().into()))),
             _ if is_required => StoredSchema::Hidden(Arc::new(Hidden::Data(path.value.as_str().into()))),
             Some(Answer::Schema(None)) => StoredSchema::Known(None),
             Some(Answer::Absent) if self.settings.strict => StoredSchema::Known(None),

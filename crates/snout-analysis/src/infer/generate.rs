@@ -36,7 +36,8 @@ impl<'a> Checker<'a> {
         range: TextRange,
     ) -> Step {
         let scope = self.open_block(block, scope);
-        let entries = self.entries(generate, &scope);
+        let mut entries = self.entries(generate, &scope);
+        forget_idle_declarations(&mut entries);
         let locals = self.close_block();
         let schema = self.schema_of(&entries);
         let outputs = || entries.iter().flat_map(|entry| entry.columns.iter().flatten());
@@ -167,14 +168,10 @@ impl<'a> Checker<'a> {
             self.check_declared_cast(value.ty(), &declared.ty, at);
         } else {
             let (written, ty) = (self.quote(value.expr.range), &declared.ty);
-            let message = format!(
-                "this AS converts nothing: {written} stays {}, and is only called {}",
-                a_type(value.ty()),
-                a_type(ty)
-            );
+            let message = format!("this AS converts nothing: {written} stays {}", a_type(value.ty()));
             let cast = format!("({ty})({})", &self.text[value.expr.range]);
             let diagnostic = Diagnostic::warning("as-does-not-cast", at, message)
-                .note("Pig prints the value as it is, and fails the job when it computes with it")
+                .note("Pig prints the value as it is, and may fail the job when it computes with it")
                 .fix(format!("cast it to {ty}"), value.expr.range, cast);
             self.report(diagnostic, Reach::Nothing);
         }
@@ -237,6 +234,21 @@ impl Output {
 
     fn copy(&self) -> Output {
         Output { field: self.field.clone(), cast_from: self.cast_from.clone(), at: self.at }
+    }
+}
+
+/// Once one AS of a GENERATE casts, Pig forgets the types of those that do not.
+fn forget_idle_declarations(entries: &mut [Entry]) {
+    if entries.iter().flat_map(|entry| entry.columns.iter().flatten()).all(|output| output.cast_from.is_none()) {
+        return;
+    }
+    for entry in entries
+        .iter_mut()
+        .filter(|entry| entry.value.early.is_some() && !entry.flatten && !entry.value.ty().is_complex())
+    {
+        if let Some([output @ Output { cast_from: None, .. }]) = entry.columns.as_deref_mut() {
+            output.field.ty = entry.value.ty().clone();
+        }
     }
 }
 
