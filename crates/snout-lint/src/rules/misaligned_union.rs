@@ -92,7 +92,7 @@ fn tells_the_mistake_from_its_twins() {
     );
     RULE.fires("b = LOAD 'b' AS (x:int, y:long); c = LOAD 'c' AS (y:long, x:int); a = UNION b, c;");
     RULE.fires("a = UNION sales, shops;");
-    RULE.passes("b = FOREACH sales GENERATE 0, units; c = LOAD 'c' AS (units:int, n:int); d = FOREACH c GENERATE units, 0; a = UNION b, d;");
+    RULE.passes("b = FOREACH either GENERATE '', shops::shop; c = DISTINCT either; d = FOREACH c GENERATE sales::shop, ''; a = UNION b, d;");
     RULE.passes("b = FOREACH sales GENERATE shop, item; c = FOREACH shops GENERATE shop, city; a = UNION b, c;");
     RULE.passes("b = FOREACH sales GENERATE shop, item; c = FOREACH sales GENERATE item, shop; a = UNION b, c;");
 }
