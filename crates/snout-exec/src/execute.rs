@@ -1,10 +1,11 @@
 //! A run from start to end: the checks before any work, the work, the commits and the summary.
 
+use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 use std::time::SystemTime;
 
 use rustc_hash::FxHashSet;
-use snout_functions::Environment;
+use snout_functions::{Environment, Failure, ReadFile};
 use snout_plan::{NodeId, Operator, Plan};
 use snout_storage::FileSystem;
 
@@ -17,7 +18,7 @@ use crate::{Collected, Error, Notice, NoticeKind, Options, Statement, Stored, Su
 
 /// Produces all the targets, reading each input once. Outputs appear only if the whole run succeeds.
 pub fn execute(plan: &Plan, targets: Vec<Target<'_>>, files: &FileSystem, options: &Options) -> Result<Summary, Error> {
-    let environment = environment(options);
+    let environment = Environment { read_file: Some(file_reader(files.clone())), ..environment(options) };
     let mut writers = Writers::default();
     let goals = targets.into_iter().enumerate().map(|(index, target)| match target {
         Target::Run(node) => (node, Goal::Run),
@@ -64,7 +65,14 @@ pub fn explain(plan: &Plan, nodes: &[NodeId]) -> Result<String, Error> {
 
 fn environment(options: &Options) -> Environment {
     let started = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default();
-    Environment { zone: options.zone.clone(), started_millis: started.as_millis() as i64 }
+    Environment { zone: options.zone.clone(), started_millis: started.as_millis() as i64, read_file: None }
+}
+
+fn file_reader(files: FileSystem) -> ReadFile {
+    Arc::new(move |path| {
+        let local = files.source(path, None).map_err(|error| Failure(error.to_string()))?;
+        std::fs::read(local).map_err(|error| Failure(format!("it cannot read `{path}`: {error}")))
+    })
 }
 
 fn lower_for_reading(plan: &Plan, nodes: &[NodeId]) -> Result<Graph, Error> {

@@ -1,6 +1,7 @@
 //! What a function's body is given, and how it fails.
 
 use std::fmt;
+use std::sync::Arc;
 
 use snout_data::{Bag, Field, Text, Value};
 
@@ -16,11 +17,16 @@ pub struct CallSite<'a> {
 }
 
 /// What is the same for all calls of a run.
-#[derive(Clone, Debug)]
+#[derive(Clone)]
 pub struct Environment {
     pub zone: jiff::tz::TimeZone,
     pub started_millis: i64,
+    /// `None` outside a run, where no file may be read.
+    pub read_file: Option<ReadFile>,
 }
+
+/// Reads the file at a path as a script writes it.
+pub type ReadFile = Arc<dyn Fn(&str) -> Result<Vec<u8>, Failure> + Send + Sync>;
 
 /// What fails the job.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]

@@ -110,8 +110,8 @@ impl Function {
         }
     }
 
-    /// Whether the same arguments always give the same result. If not, the body keeps a count or a seed, and so
-    /// one body must see all the rows of its call site, in order.
+    /// Whether the same arguments always give the same result. If not, the body keeps a count, a seed or a
+    /// file's lines, and so one body must see all the rows of its call site, in order.
     pub fn is_deterministic(&self) -> bool {
         self.deterministic
     }

@@ -19,7 +19,7 @@ mod signature;
 pub mod storage;
 
 pub use aggregate::{Accumulator, Aggregate};
-pub use call::{Body, CallSite, Environment, Failure};
+pub use call::{Body, CallSite, Environment, Failure, ReadFile};
 pub use catalogue::{function, functions, is_bundled_class};
 pub use function::{Example, Function};
 pub use reference::reference_page;

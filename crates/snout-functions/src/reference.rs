@@ -17,7 +17,7 @@ snout checks calls of every function that comes with Pig 0.17 or piggybank, and 
 - Unless its entry says otherwise, a function gives null for a null argument.
 - The typed classes behind overloads, such as `IntSum`, and piggybank's outdated twins of built-ins can be called too.
 - Regular expressions are Java's and date patterns are Joda-Time's. Backslashes are doubled in a script: `'\\\\d+'`.
-- The examples' results are those of a run in UTC.
+- The examples' results are those of a run in UTC, beside a file `names.txt` that holds the line `alice`.
 
 ## Differences from Pig
 

@@ -1,5 +1,6 @@
 //! The package `string`.
 
+use rustc_hash::FxHashSet;
 use snout_data::Value;
 use snout_data::Value::{Chararray, Int, Long, Null};
 
@@ -49,7 +50,8 @@ pub(super) static FAMILY: Family = Family { title: "Piggybank: text", functions:
         .numbered().runs(hash),
     string!(LookupInFiles, "(value: any, file: chararray, ...) -> int")
         .doc("1 if the value is a line of one of the files, and otherwise 0. A replicated JOIN does the same job.")
-        .numbered(),
+        .example("LookupInFiles('alice', 'names.txt')", "1")
+        .numbered().nondeterministic().prepares(look_up),
     string!(INDEXOF, "(text: chararray, sought: chararray, from: int) -> int").unlisted(OUTDATED).runs(text::index_of),
     string!(LASTINDEXOF, "(text: chararray, sought: chararray) -> int").unlisted(OUTDATED).typed()
         .runs(text::last_index_of),
@@ -128,6 +130,27 @@ fn replace_many(_: &CallSite<'_>) -> Result<Body, Failure> {
             }
         }
         Ok(chararray(text))
+    }))
+}
+
+fn look_up(site: &CallSite<'_>) -> Result<Body, Failure> {
+    let read_file = site.environment.read_file.clone();
+    let read_lines = move |paths: &[Value]| {
+        let mut lines = FxHashSet::default();
+        for path in paths {
+            let (Chararray(path), Some(read_file)) = (path, &read_file) else {
+                return Err(Failure::expected("a file that it can read", path));
+            };
+            lines.extend(String::from_utf8_lossy(&read_file(path)?).lines().map(String::from));
+        }
+        Ok(lines)
+    };
+    // The first row's files serve for all rows.
+    let mut lines = None;
+    Ok(Box::new(move |arguments| {
+        let Some((value, paths)) = arguments.split_first() else { return Ok(Null) };
+        let lines = lines.get_or_insert_with(|| read_lines(paths)).as_ref().map_err(Failure::clone)?;
+        Ok(if value.is_null() { Null } else { Int(lines.contains(&*java::string_of(value)).into()) })
     }))
 }
 

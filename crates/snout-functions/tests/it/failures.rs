@@ -51,7 +51,7 @@ fn nesting_past_the_limits_is_refused() {
 /// A bytearray column can hold anything, so every body must answer any values with a result or a failure.
 #[test]
 fn every_body_answers_any_arguments() {
-    let environment = Environment { zone: jiff::tz::TimeZone::UTC, started_millis: 0 };
+    let environment = Environment { zone: jiff::tz::TimeZone::UTC, started_millis: 0, read_file: None };
     let site = CallSite { options: &[], arguments: None, constants: &[], environment: &environment };
     let values = [
         Value::Null,

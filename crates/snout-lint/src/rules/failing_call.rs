@@ -39,7 +39,8 @@ fn check(context: &mut Context<'_>, site: &Site<'_>, expr: &Expr) {
         known => known.cloned(),
     };
     let Some(values) = arguments.iter().enumerate().map(value).collect::<Option<Vec<Value>>>() else { return };
-    let environment = Environment { zone: zone_by_id("UTC").expect("UTC is always known"), started_millis: 0 };
+    let environment =
+        Environment { zone: zone_by_id("UTC").expect("UTC is always known"), started_millis: 0, read_file: None };
     let call_site = CallSite {
         options: &call.options,
         arguments: call.fields.as_deref(),

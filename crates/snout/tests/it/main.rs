@@ -5,6 +5,7 @@ mod conformance;
 mod describe;
 mod example;
 mod explain;
+mod function_examples;
 mod java;
 mod launcher;
 mod run;
