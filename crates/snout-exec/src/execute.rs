@@ -12,6 +12,7 @@ use snout_storage::FileSystem;
 use crate::context::Context;
 use crate::fault::{Fault, Result};
 use crate::graph::{self, Goal, Graph, Op};
+use crate::memory::Memory;
 use crate::optimise::optimise;
 use crate::run::{Results, Writers, run};
 use crate::{Collected, Error, Notice, NoticeKind, Options, Statement, Stored, Summary, Target, load};
@@ -31,10 +32,10 @@ pub fn execute(plan: &Plan, targets: Vec<Target<'_>>, files: &FileSystem, option
     let goals: Vec<(NodeId, Goal)> = goals.collect();
     let mut graph = lower(plan, &goals, &environment)?;
     find_files(plan, &mut graph, files, options)?;
-    if options.optimise {
-        optimise(&mut graph);
-    }
     let context = Context::new(options, environment, graph.scalar_count);
+    if options.optimise {
+        optimise(&mut graph, &context.memory);
+    }
     let writers = writers.into_iter().map(|(index, out)| (index, out as _)).collect();
     let mut results = run(plan, &graph, files, writers, &context)?;
     let mut summary = summarise(plan, &graph, &goals, &mut results);
@@ -59,7 +60,7 @@ pub fn check(plan: &Plan, nodes: &[NodeId]) -> Result<(), Error> {
 /// Describes the steps that would compute the nodes, for EXPLAIN. It takes every file to be large.
 pub fn explain(plan: &Plan, nodes: &[NodeId]) -> Result<String, Error> {
     let mut graph = lower_for_reading(plan, nodes)?;
-    optimise(&mut graph);
+    optimise(&mut graph, &Memory::new(None));
     Ok(graph::explain(&graph, plan))
 }
 

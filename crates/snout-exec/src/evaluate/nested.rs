@@ -70,14 +70,14 @@ impl Evaluator<'_> {
     }
 }
 
-/// The count of a LIMIT. Pig takes a negative one as no limit.
+/// The count of a LIMIT.
 pub(crate) fn row_count(count: &Value) -> Result<usize> {
     let count = match count {
         Value::Long(count) => *count,
         Value::Int(count) => i64::from(*count),
         other => return Err(Fault::new(format!("the count of a LIMIT is {}, not a long", other.type_name()))),
     };
-    Ok(count.try_into().unwrap_or(usize::MAX))
+    count.try_into().map_err(|_| Fault::new(format!("the count of a LIMIT is {count}, which is negative")))
 }
 
 /// Sorts each bag, leaving ties in their order or keeping only the first of them.

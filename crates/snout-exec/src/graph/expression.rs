@@ -103,6 +103,8 @@ impl From<Kind> for Expr {
 impl Expr {
     pub(crate) const NULL: Expr = Expr { kind: Kind::Constant(Value::Null), operands: Vec::new() };
 
+    pub(crate) const TRUE: Expr = Expr { kind: Kind::Constant(Value::Boolean(true)), operands: Vec::new() };
+
     pub(crate) fn column(index: usize) -> Expr {
         Kind::Column(index).into()
     }

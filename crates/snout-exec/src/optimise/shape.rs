@@ -87,12 +87,17 @@ pub(super) fn of_join_parts(shuffle: &Shuffle, inputs: Vec<Shape>) -> Vec<Shape>
     parts.collect()
 }
 
-/// What each item adds to a generated row.
-pub(super) fn of_items(foreach: &Foreach, row: &Shape) -> Vec<Shape> {
+pub(super) fn of_locals(foreach: &Foreach, row: &Shape) -> Vec<Shape> {
     let mut locals = Vec::new();
     for local in &foreach.locals {
         locals.push(of_value(local, row, &locals));
     }
+    locals
+}
+
+/// What each item adds to a generated row.
+pub(super) fn of_items(foreach: &Foreach, row: &Shape) -> Vec<Shape> {
+    let locals = of_locals(foreach, row);
     foreach.items.iter().map(|item| of_item(item, row, &locals)).collect()
 }
 

@@ -1,0 +1,60 @@
+//! A script and its files in a temporary folder.
+
+use std::path::Path;
+
+use snout_analysis::{Action, Answers, Database, Script, Settings, analyze};
+use snout_exec::{Error, Options, Summary, Target, execute};
+use snout_plan::{NodeId, Plan};
+use snout_storage::FileSystem;
+use tempfile::TempDir;
+
+pub(crate) struct Job {
+    pub folder: TempDir,
+    pub plan: Plan,
+    pub dumps: Vec<NodeId>,
+    sinks: Vec<NodeId>,
+}
+
+impl Job {
+    pub(crate) fn new(script: &str, files: &[(&str, &str)]) -> Job {
+        let folder = TempDir::new().unwrap();
+        files.iter().for_each(|(name, text)| std::fs::write(folder.path().join(name), text).unwrap());
+        let db = Database::default();
+        let input =
+            Script::new(&db, Path::new("job.pig").into(), script.into(), Settings::default(), Answers::default());
+        let analysis = analyze(&db, input);
+        let (mut dumps, mut sinks) = (Vec::new(), Vec::new());
+        for step in &analysis.steps {
+            match step.action {
+                Action::Dump(node) => dumps.push(node),
+                Action::Sink(node) => sinks.push(node),
+                _ => {}
+            }
+        }
+        let faults = analysis.faults(&[&dumps[..], &sinks].concat());
+        assert!(faults.is_empty(), "{faults:?} in\n{script}");
+        Job { folder, plan: analysis.plan(), dumps, sinks }
+    }
+
+    /// Runs every DUMP and STORE at once, and gives what each DUMP printed.
+    pub(crate) fn run(&self, options: &Options) -> Result<(Vec<String>, Summary), Error> {
+        let mut printed = vec![Vec::new(); self.dumps.len()];
+        let dumps = self.dumps.iter().zip(&mut printed).map(|(&node, out)| Target::Dump { node, out });
+        let summary = self.execute(dumps.chain(self.sinks.iter().map(|&node| Target::Run(node))).collect(), options)?;
+        Ok((printed.into_iter().map(|text| String::from_utf8(text).unwrap()).collect(), summary))
+    }
+
+    pub(crate) fn execute(&self, targets: Vec<Target<'_>>, options: &Options) -> Result<Summary, Error> {
+        execute(&self.plan, targets, &FileSystem::real(self.folder.path()), options)
+    }
+}
+
+/// Many small tasks on several threads.
+pub(crate) fn in_pieces() -> Options {
+    Options { threads: 3.try_into().ok(), split_bytes: 200, ..Options::default() }
+}
+
+/// The numbers from 1, one a line.
+pub(crate) fn numbers(count: usize) -> String {
+    (1..=count).map(|number| format!("{number}\n")).collect()
+}
