@@ -57,14 +57,16 @@ impl std::error::Error for Error {}
 
 impl fmt::Display for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.message)?;
+        // The lines after the first are the frames of the user's code.
+        let (cause, frames) = self.message.split_at(self.message.find('\n').unwrap_or(self.message.len()));
+        f.write_str(cause)?;
         if let Some(value) = &self.value {
             write!(f, ", for {value}")?;
         }
         if let Some(input) = &self.input {
             write!(f, ", at {input}")?;
         }
-        Ok(())
+        f.write_str(frames)
     }
 }
 

@@ -7,6 +7,7 @@ mod evaluate;
 mod execute;
 mod fault;
 mod graph;
+mod hosted;
 mod load;
 mod memory;
 mod notes;

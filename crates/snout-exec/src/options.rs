@@ -6,6 +6,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 
 use snout_plan::NodeId;
+use snout_udf::Hosts;
 
 /// One result that a run must produce. Targets share their inputs, and none may load what another stores.
 pub enum Target<'a> {
@@ -42,6 +43,8 @@ pub struct Options {
     /// Setting it ends the run with [`ErrorKind::Cancelled`](crate::ErrorKind::Cancelled).
     pub cancel: Arc<AtomicBool>,
     pub progress: Arc<Progress>,
+    /// Without them, a plan that needs the user's code is refused.
+    pub hosts: Option<Arc<Hosts>>,
 }
 
 impl Default for Options {
@@ -55,6 +58,7 @@ impl Default for Options {
             split_bytes: 256 << 10,
             cancel: Arc::default(),
             progress: Arc::default(),
+            hosts: None,
         }
     }
 }

@@ -41,6 +41,8 @@ pub(crate) struct Pipeline<'p, 'r> {
     pub sinks: &'p [StepId],
     /// Whether every row must be read, whatever the sinks want.
     pub reads_all: bool,
+    /// Whether a function of the user's must see the rows in order.
+    pub is_serial: bool,
 }
 
 /// What the threads did.
@@ -70,7 +72,7 @@ impl<'r> Pipeline<'_, 'r> {
         let mut source = source.enumerate().peekable();
         let first = source.next();
         let has_several = first.is_some() && source.peek().is_some();
-        let helpers = if has_several { self.context.threads() - 1 } else { 0 };
+        let helpers = if has_several && !self.is_serial { self.context.threads() - 1 } else { 0 };
         let tasks = Tasks { source: Mutex::new(source), stopped: AtomicBool::new(false) };
         let mut report = thread::scope(|scope| {
             let spawn =

@@ -10,11 +10,12 @@ use snout_storage::{FileSystem, InputFile, Output};
 use crate::context::Context;
 use crate::evaluate::{Evaluator, row_count};
 use crate::fault::{Fault, Result, quote};
-use crate::graph::{Graph, Op, StepId};
+use crate::graph::{Graph, Op, StepId, StoreWith};
+use crate::hosted::HostedCall;
 use crate::pipeline::{Pipeline, Role};
 use crate::sinks::{self, Aggregator, Collector, Outcome, Shuffler, Sink, Spool};
 use crate::task::Source;
-use crate::{Error, NoticeKind, load};
+use crate::{Error, NoticeKind, hosted, load};
 
 pub(crate) type Writers<'r> = FxHashMap<usize, &'r mut (dyn Write + Send)>;
 
@@ -48,11 +49,14 @@ pub(crate) fn run<'r>(
         fed: FxHashSet::default(),
         results,
     };
+    let blame = |call: &HostedCall, fault: Fault| fault.into_error(plan, call.statement);
+    graph.hosted.iter().try_for_each(|call| call.start(context.options).map_err(|fault| blame(call, fault)))?;
     for id in 0..graph.steps.len() {
         if let Some(source) = run.complete(id).map_err(|fault| run.error(id, fault))? {
             run.pipeline(id, source)?;
         }
     }
+    graph.hosted.iter().try_for_each(|call| call.finish().map_err(|fault| blame(call, fault)))?;
     Ok(run.results)
 }
 
@@ -82,8 +86,16 @@ impl<'r> Run<'r> {
             return load::source(load, step.statement, self.plan[step.statement].schema.as_ref(), self.context)
                 .map(Some);
         }
+        if let Op::UserLoad { class, path, .. } = &step.op {
+            let node = &self.plan[step.statement];
+            let location = hosted::location(path, node.origin.folder.as_deref(), self.files)?;
+            return hosted::load(class, &location, node, self.context.options).map(Some);
+        }
         let Role::Holds { sink, .. } = std::mem::take(&mut self.roles[id]) else { return Ok(None) };
         match (sink.finish()?, &step.op) {
+            (Outcome::Rows(input), Op::Stream { command, width }) => {
+                return hosted::stream(command, input, *width, self.context.options).map(Some);
+            }
             (Outcome::Rows(source), _) => return Ok(Some(source)),
             (Outcome::Collected(rows), Op::Scalar(slot)) => drop(self.context.scalars[*slot].set(only_row(rows)?)),
             (Outcome::Collected(rows), _) => drop(self.results.collected.insert(id, rows)),
@@ -108,8 +120,18 @@ impl<'r> Run<'r> {
         }
         let (context, graph) = (self.context, self.graph);
         let reads_all = streaming.iter().any(|&id| matches!(graph.steps[id].op, Op::Discard));
-        let pipeline =
-            Pipeline { context, graph, readers: &self.readers, roles: &self.roles, source, sinks: &sinks, reads_all };
+        let is_hosted = |id: &StepId| graph.hosted.iter().any(|call| call.statement == graph.steps[*id].statement);
+        let is_serial = streaming[1..].iter().chain(&sinks).any(is_hosted);
+        let pipeline = Pipeline {
+            context,
+            graph,
+            readers: &self.readers,
+            roles: &self.roles,
+            source,
+            sinks: &sinks,
+            reads_all,
+            is_serial,
+        };
         let report = pipeline.run(tasks);
         let files: &[InputFile] = if let Op::Load(load) = &graph.steps[source].op { load.files() } else { &[] };
         if let Some(failure) = report.failure {
@@ -157,13 +179,17 @@ impl<'r> Run<'r> {
             Op::Shuffle(shuffle) => Box::new(Shuffler::new(shuffle, context)),
             Op::Aggregate(aggregation) => Box::new(Aggregator::new(aggregation, context)),
             Op::Limit(count) => Box::new(Spool::new(row_count(&Evaluator::new(context).constant(count)?)?, context)),
-            Op::Wait => Box::new(Spool::new(usize::MAX, context)),
+            Op::Wait | Op::Stream { .. } => Box::new(Spool::new(usize::MAX, context)),
             Op::Scalar(_) | Op::Collect => Box::new(Collector::new(context)),
             Op::Store(store) => {
                 let node = &self.plan[step.statement];
                 let output =
                     self.files.output(&store.path, node.origin.folder.as_deref(), store.overwrites(context.options))?;
-                sinks::store(store, self.plan[node.inputs[0]].schema.as_ref(), output, context)?
+                let schema = self.plan[node.inputs[0]].schema.as_ref();
+                match &store.storer {
+                    StoreWith::Bundled(storer) => sinks::store(storer, schema, store.reduces, output, context)?,
+                    StoreWith::User(class) => hosted::store(class, schema, store.reduces, output, context)?,
+                }
             }
             Op::Dump(target) => return Ok(self.writers.remove(target).map(|out| sinks::dump(out, context))),
             _ => return Ok(None),

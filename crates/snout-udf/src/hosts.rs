@@ -127,7 +127,7 @@ impl Hosts {
         loader.map_err(|error| error.of(class))
     }
 
-    /// The storer makes `folder`, which must not exist. `reduces` chooses Pig's name for the part file.
+    /// The storer writes into `folder`. `reduces` chooses Pig's name for the part file.
     pub fn storer(
         &self,
         class: &str,

@@ -13,22 +13,18 @@ impl<'db> Walker<'db> {
     /// The jars that are there before the first statement.
     pub(super) fn register_at_start(&mut self) {
         let settings = &self.out.environment.settings;
-        let listed = |key: &str| settings.properties.get(key).into_iter().flat_map(|list| list.split(','));
-        let paths =
-            listed("pig.additional.jars").flat_map(std::env::split_paths).map(|path| path.display().to_string());
-        let paths: Vec<String> = paths.chain(listed("pig.additional.jars.uris").map(str::to_owned)).collect();
+        let additional = settings.additional_jars();
         if settings.has_class_path {
             self.read_class_path(Span::default());
         }
-        for path in paths.into_iter().filter(|path| !path.is_empty()) {
-            let contents = match self.ask(Need::Jars { path: path.clone(), folder: None }) {
+        for registration in additional {
+            let contents = match self.ask(Need::Jars { path: registration.path.clone(), folder: None }) {
                 Some(Answer::Jars(jars)) => {
                     self.report_jars(jars, Span::default());
                     Contents::Jars(jars.clone())
                 }
                 _ => Contents::Unseen,
             };
-            let registration = Registration { path, language: None, namespace: None };
             self.out.environment.user_code.registered.push(Registered { from: 0, registration, contents });
         }
     }

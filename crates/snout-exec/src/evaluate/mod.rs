@@ -93,6 +93,9 @@ impl<'r> Evaluator<'r> {
                 Ok(self.test(expr, scope)?.into_iter().map(|truth| truth.map_or(Value::Null, Value::Boolean)).collect())
             }
             Kind::Conditional => self.conditional(operands, scope),
+            Kind::Hosted(call) => call
+                .call(&self.list(operands, scope)?)
+                .map_err(|fault| Fault { row: fault.row.map(|row| scope.origin(row as usize)), ..fault }),
             Kind::Call(call) => self.call(call, operands, scope),
             Kind::Filter | Kind::Order(_) | Kind::Foreach | Kind::Distinct | Kind::Limit | Kind::Cross => {
                 Ok(self.nested(expr, scope)?.into())

@@ -29,6 +29,8 @@ fn describe(step: &Step) -> (&'static str, Vec<String>) {
             "Load",
             vec![format!("'{}' with {}, reading {}", load.written.path, load.class.name(), columns(&load.needed))],
         ),
+        Op::UserLoad { class, path, .. } => ("Load", vec![format!("'{path}' with {}", class.name)]),
+        Op::Stream { command, .. } => ("Stream", vec![format!("`{}`", command.command)]),
         Op::Convert(casts) => {
             let cast =
                 casts.iter().enumerate().filter_map(|(index, cast)| Some(format!("${index} to {}", cast.as_ref()?.to)));
@@ -131,6 +133,7 @@ impl fmt::Display for Expr {
             Kind::Conditional => {
                 format!("({})", operands.chunks(2).map(|pair| pair.join(" ? ")).collect::<Vec<_>>().join(" : "))
             }
+            Kind::Hosted(call) => format!("{}({})", call.name, listed(&operands)),
             Kind::Call(call) => format!("{}({})", call.function.name(), listed(&operands)),
             Kind::Filter => format!("(FILTER {first} BY {})", listed(others)),
             Kind::Order(descending) => format!("(ORDER {first} BY {})", sort_keys(&self.operands[1..], descending)),

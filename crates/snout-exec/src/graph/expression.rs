@@ -5,6 +5,8 @@ use std::sync::Arc;
 use snout_data::{Arithmetic, Comparison, Field, Name, Text, Type, Value};
 use snout_functions::{Body, CallSite, Environment, Failure, Function};
 
+use crate::hosted::HostedCall;
+
 #[derive(Clone)]
 pub(crate) struct Expr {
     pub kind: Kind,
@@ -44,6 +46,7 @@ pub(crate) enum Kind {
     /// Each condition is followed by its value, and the last operand is the value where none holds.
     Conditional,
     Call(Arc<Call>),
+    Hosted(Arc<HostedCall>),
     /// Here and in the next two, the first operand is a bag and the others are over its tuples.
     Filter,
     /// Whether each key is descending.
@@ -130,7 +133,7 @@ impl Expr {
     pub(crate) fn is_movable(&self) -> bool {
         !self.contains(&|kind| match kind {
             Kind::Call(call) => !call.function.is_deterministic(),
-            _ => matches!(kind, Kind::Local(_) | Kind::Scalar { .. } | Kind::Rest(_) | Kind::Flatten),
+            _ => matches!(kind, Kind::Hosted(_) | Kind::Local(_) | Kind::Scalar { .. } | Kind::Rest(_) | Kind::Flatten),
         })
     }
 

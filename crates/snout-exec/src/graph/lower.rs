@@ -1,17 +1,18 @@
 //! Turns each operator into steps, as it is written, and refuses what cannot be run.
 
+use std::cell::RefCell;
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
-use snout_data::{Comparison, Field, Schema, Type};
+use snout_data::{Comparison, Field, Name, Schema, Type};
 use snout_functions::Environment;
-use snout_functions::storage::Storage;
-use snout_plan::{self as plan, Class, JoinStrategy, KeyedInput, Node, NodeId, Operator, Plan, SortKey, StorageCall};
+use snout_plan::{self as plan, Class, JoinStrategy, KeyedInput, Node, NodeId, Operator, Plan, SortKey};
 use snout_storage::StoreSite;
 
 use super::lower_expression::{Lowering, is_untyped};
 use super::{
     Aggregation, Call, Cast, Expr, Foreach, Graph, Kind, Load, Need, Op, Purpose, Shuffle, Side, StepId, Store,
+    StoreWith, UserClass,
 };
 use crate::Error;
 use crate::fault::{Fault, Result};
@@ -84,13 +85,22 @@ impl Lower<'_> {
         }
         let schema =
             node.inputs.first().filter(|_| node.inputs.len() == 1).and_then(|&only| self.plan[only].schema.as_ref());
-        let lowering = Lowering { slots: &slots, schema, environment: self.environment };
+        let hosted = RefCell::default();
+        let is_grouped = |input: &NodeId| matches!(*self.plan[*input].operator, Operator::Group(_));
+        let after_group = matches!(*node.operator, Operator::Foreach(_)) && node.inputs.iter().all(is_grouped);
+        let (slots, environment) = (&slots[..], self.environment);
+        let lowering = Lowering { slots, schema, environment, statement: id, after_group, hosted: &hosted };
         let reduced = reduces(&node.operator) || node.inputs.iter().any(|input| self.done[input].reduced);
         let op = self.op(node, lowering, reduced)?;
         let mut step = self.graph.add(op, inputs, id);
         match &*node.operator {
             Operator::Load(load) => {
                 for casts in load_casts(load.own_schema.as_ref(), node.schema.as_ref()) {
+                    step = self.graph.add(Op::Convert(casts), vec![step], id);
+                }
+            }
+            Operator::Stream(_) => {
+                for casts in load_casts(None, node.schema.as_ref()) {
                     step = self.graph.add(Op::Convert(casts), vec![step], id);
                 }
             }
@@ -103,24 +113,30 @@ impl Lower<'_> {
             }
             _ => {}
         }
+        self.graph.hosted.append(&mut hosted.take());
         self.graph.steps[step].counts_for = Some(id);
         self.done.insert(id, Lowered { step, reduced });
         Ok(())
     }
 
     fn op(&self, node: &Node, lowering: Lowering<'_>, reduced: bool) -> Result<Op> {
-        let schema = lowering.schema;
+        let (schema, width) = (lowering.schema, node.schema.as_ref().map(|schema| schema.len()));
+        let user = |name: &Name, options: &[String]| UserClass { name: name.clone(), options: options.to_vec() };
         Ok(match &*node.operator {
-            Operator::Load(load) => Op::Load(Load {
-                class: bundled(&load.loader, "loader")?,
-                written: load.clone(),
-                width: node.schema.as_ref().map(|schema| schema.len()),
-                needed: Need::All,
-                files: None,
-            }),
+            Operator::Load(load) => match &load.loader.class {
+                Class::Bundled(class) => {
+                    Op::Load(Load { class, written: load.clone(), width, needed: Need::All, files: None })
+                }
+                Class::User(name) => {
+                    Op::UserLoad { class: user(name, &load.loader.options), path: load.path.clone(), width }
+                }
+            },
             Operator::Store(plan::Store { path, storer }) => {
                 let site = StoreSite { options: &storer.options, schema };
-                let storer = snout_storage::storer(bundled(storer, "storer")?, &site)?;
+                let storer = match &storer.class {
+                    Class::Bundled(class) => StoreWith::Bundled(snout_storage::storer(class, &site)?),
+                    Class::User(name) => StoreWith::User(user(name, &storer.options)),
+                };
                 Op::Store(Store { path: path.clone(), storer, reduces: reduced })
             }
             Operator::Filter(condition) => Op::Filter(lowering.expression(condition)?),
@@ -150,9 +166,7 @@ impl Lower<'_> {
                     Call::bundled("RANDOM", Type::Double).ok_or_else(|| Fault::unsupported("SAMPLE needs RANDOM"))?;
                 Op::Filter(Kind::Compare(Comparison::Less).of([Kind::Call(random).into(), lowering.expression(share)?]))
             }
-            Operator::Stream(stream) => {
-                return Err(Fault::unsupported(format!("snout cannot run STREAM through `{}`", stream.command)));
-            }
+            Operator::Stream(command) => Op::Stream { command: command.clone(), width },
             Operator::Native { jar, .. } => {
                 return Err(Fault::unsupported(format!("snout cannot run MAPREDUCE '{jar}'")));
             }
@@ -205,13 +219,6 @@ fn sort(lowering: Lowering<'_>, keys: &[SortKey], purpose: Purpose) -> Result<Op
     let (keys, descending) = lowering.sort_keys(keys)?;
     let sides = vec![Side { keys, required: false, padding: 0, stored: Need::All }];
     Ok(Op::Shuffle(Shuffle { purpose, sides, descending }))
-}
-
-fn bundled(call: &StorageCall, role: &str) -> Result<&'static Storage> {
-    match &call.class {
-        Class::Bundled(class) => Ok(class),
-        Class::User(name) => Err(Fault::unsupported(format!("snout cannot run the user's {role} `{name}`"))),
-    }
 }
 
 fn reduces(operator: &Operator) -> bool {

@@ -1,13 +1,15 @@
 //! Turns the checker's expressions into the executor's, and refuses those that cannot be run.
 
+use std::cell::RefCell;
 use std::sync::Arc;
 
-use snout_data::{Schema, Type};
+use snout_data::{Name, Schema, Type};
 use snout_functions::Environment;
-use snout_plan::{self as plan, Class, ExprKind, Item, Nested, SortKey};
+use snout_plan::{self as plan, Class, ExprKind, Item, Nested, NodeId, SortKey};
 
 use super::{Call, Cast, Expr, Kind};
 use crate::fault::{Fault, Result};
+use crate::hosted::HostedCall;
 
 #[derive(Clone, Copy)]
 pub(super) struct Lowering<'a> {
@@ -16,6 +18,11 @@ pub(super) struct Lowering<'a> {
     /// The schema of the row, to name the fields that are cast.
     pub schema: Option<&'a Schema>,
     pub environment: &'a Environment,
+    pub statement: NodeId,
+    /// Whether the row is one that a GROUP gave.
+    pub after_group: bool,
+    /// The calls of the user's code that have been met.
+    pub hosted: &'a RefCell<Vec<Arc<HostedCall>>>,
 }
 
 impl Lowering<'_> {
@@ -48,7 +55,7 @@ impl Lowering<'_> {
             ExprKind::And(_) => Kind::And,
             ExprKind::Or(_) => Kind::Or,
             ExprKind::Conditional { .. } => Kind::Conditional,
-            ExprKind::Call(call) => Kind::Call(self.call(call, &expr.ty)?),
+            ExprKind::Call(call) => self.call(call, &expr.ty),
             ExprKind::Nested(nested) => return self.nested(nested),
             ExprKind::Unknown => {
                 return Err(Fault::unsupported("snout cannot run an expression that it could not check"));
@@ -82,12 +89,10 @@ impl Lowering<'_> {
         Ok((single.collect(), keys.iter().map(|key| key.descending).collect()))
     }
 
-    fn call(self, call: &plan::Call, result: &Type) -> Result<Arc<Call>> {
+    fn call(self, call: &plan::Call, result: &Type) -> Kind {
         let function = match &call.function {
             Class::Bundled(function) => *function,
-            Class::User(name) => {
-                return Err(Fault::unsupported(format!("snout cannot run the user's function `{name}`")));
-            }
+            Class::User(name) => return self.hosted(name.clone(), call, result),
         };
         let counted = call.arguments.iter().take_while(|argument| !matches!(argument.kind, ExprKind::ColumnsFrom(_)));
         let constants = counted.map(|argument| match &argument.kind {
@@ -95,16 +100,31 @@ impl Lowering<'_> {
             _ => None,
         });
         let (options, fields) = (call.options.clone(), call.fields.clone());
-        let call = Call { function, options, fields, constants: constants.collect(), result: result.clone() };
+        let own = Call { function, options, fields, constants: constants.collect(), result: result.clone() };
         // A body that cannot be made fails the job only once a row reaches it.
-        match call.body(self.environment) {
-            Some(_) => Ok(Arc::new(call)),
-            None => Err(Fault::unsupported(format!("snout cannot run the function `{}`", function.name()))),
+        match own.body(self.environment) {
+            Some(_) => Kind::Call(Arc::new(own)),
+            None => self.hosted(function.class.into(), call, result),
         }
     }
 
+    fn hosted(self, name: Name, call: &plan::Call, result: &Type) -> Kind {
+        let is_bag = |argument: &plan::Expr| matches!(argument.ty, Type::Bag(_));
+        let hosted = Arc::new(HostedCall {
+            name,
+            options: call.options.clone(),
+            fields: call.fields.clone(),
+            result: result.clone(),
+            grouped: self.after_group && !call.arguments.is_empty() && call.arguments.iter().all(is_bag),
+            statement: self.statement,
+            function: Default::default(),
+        });
+        self.hosted.borrow_mut().push(hosted.clone());
+        Kind::Hosted(hosted)
+    }
+
     fn nested(self, nested: &Nested) -> Result<Expr> {
-        let inside = Lowering { schema: None, ..self };
+        let inside = Lowering { schema: None, after_group: false, ..self };
         let (kind, bag, others) = match nested {
             Nested::Filter { bag, condition } => (Kind::Filter, bag, inside.list([condition])?),
             Nested::Order { bag, keys } => {

@@ -12,12 +12,14 @@ pub(crate) use explain::explain;
 pub(crate) use expression::{Call, Cast, Expr, Kind};
 pub(crate) use lower::{Goal, lower};
 pub(crate) use need::Need;
+use snout_data::Name;
 use snout_functions::Aggregate;
 use snout_functions::storage::Storage;
 use snout_plan::NodeId;
 use snout_storage::{InputFile, Storer};
 
 use crate::Options;
+use crate::hosted::HostedCall;
 
 pub(crate) type StepId = usize;
 
@@ -28,6 +30,7 @@ pub(crate) struct Graph {
     /// One for each target.
     pub ends: Vec<StepId>,
     pub scalar_count: usize,
+    pub hosted: Vec<Arc<HostedCall>>,
 }
 
 pub(crate) struct Step {
@@ -42,6 +45,16 @@ pub(crate) struct Step {
 #[derive(Default)]
 pub(crate) enum Op {
     Load(Load),
+    /// The width of its rows is `None` without a schema, here and for a STREAM.
+    UserLoad {
+        class: UserClass,
+        path: String,
+        width: Option<usize>,
+    },
+    Stream {
+        command: snout_plan::Stream,
+        width: Option<usize>,
+    },
     /// Casts some columns in place.
     Convert(Vec<Option<Arc<Cast>>>),
     Filter(Expr),
@@ -75,9 +88,19 @@ pub(crate) struct Load {
 
 pub(crate) struct Store {
     pub path: String,
-    pub storer: Storer,
+    pub storer: StoreWith,
     /// Whether Pig would write it from a reduce task, which shows in the part file's name.
     pub reduces: bool,
+}
+
+pub(crate) enum StoreWith {
+    Bundled(Storer),
+    User(UserClass),
+}
+
+pub(crate) struct UserClass {
+    pub name: Name,
+    pub options: Vec<String>,
 }
 
 #[derive(Clone, Default)]
@@ -143,7 +166,7 @@ impl Load {
 
 impl Store {
     pub(crate) fn overwrites(&self, options: &Options) -> bool {
-        options.overwrite || matches!(&self.storer, Storer::Delimited(format) if format.overwrites)
+        options.overwrite || matches!(&self.storer, StoreWith::Bundled(Storer::Delimited(format)) if format.overwrites)
     }
 }
 

@@ -10,7 +10,7 @@ mod shuffle;
 
 pub(crate) use aggregate::Aggregator;
 pub(crate) use hash_join::JoinTable;
-pub(crate) use in_order::Turns;
+pub(crate) use in_order::{Consumer, InOrder, Turns};
 pub(crate) use limit::{Collector, Spool};
 pub(crate) use output::{dump, store};
 pub(crate) use shuffle::Shuffler;

@@ -10,19 +10,19 @@ use super::in_order::{Consumer, InOrder};
 use super::{Delivery, Outcome, Sink, Turns};
 use crate::context::Context;
 use crate::fault::{Fault, Result};
-use crate::graph::Store;
 
 /// Pig prints nothing of a job that fails. So much is held back that the same goes for any DUMP that a person reads.
 const HELD_BACK: usize = 4 << 20;
 
 pub(crate) fn store<'r>(
-    store: &'r Store,
+    storer: &'r Storer,
     schema: Option<&'r Schema>,
+    reduces: bool,
     mut output: Output,
     context: &Context<'_>,
 ) -> Result<Box<dyn Sink<'r> + 'r>> {
-    let part = Output::part_name(store.reduces);
-    let (compression, header) = match &store.storer {
+    let part = Output::part_name(reduces);
+    let (compression, header) = match storer {
         Storer::Files(format) => {
             let writer = format.create(&mut output, part)?;
             return Ok(Box::new(InOrder::new(RowByRow { writer, output }, context.threads())));
@@ -32,7 +32,7 @@ pub(crate) fn store<'r>(
     };
     let name = format!("{part}{}", compression.map_or("", |compression| compression.extension()));
     let file = Part { file: output.create(&name)?, header };
-    Ok(Box::new(TextStore { storer: &store.storer, schema, output, file: InOrder::new(file, context.threads()) }))
+    Ok(Box::new(TextStore { storer, schema, output, file: InOrder::new(file, context.threads()) }))
 }
 
 pub(crate) fn dump<'r>(out: &'r mut (dyn Write + Send), context: &Context<'_>) -> Box<dyn Sink<'r> + 'r> {

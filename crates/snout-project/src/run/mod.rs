@@ -2,6 +2,7 @@
 
 mod commands;
 mod dependencies;
+mod hosts;
 mod preview;
 mod properties;
 mod session;

@@ -43,6 +43,10 @@ impl Properties {
         self.0.insert(key.to_owned(), value);
     }
 
+    pub(super) fn all(&self) -> &BTreeMap<String, String> {
+        &self.0
+    }
+
     /// The lines that SET prints for one key, or for all.
     pub(super) fn show(&self, key: Option<&str>) -> Vec<String> {
         let line = |key: &str| match self.0.get(key) {

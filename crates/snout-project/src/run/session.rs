@@ -2,6 +2,7 @@
 
 use std::cell::OnceCell;
 use std::io::Write;
+use std::sync::Arc;
 use std::sync::atomic::Ordering;
 
 use rustc_hash::FxHashSet;
@@ -130,7 +131,8 @@ impl<'a> Session<'a> {
         // A failure that belongs to no statement is laid at the first target.
         let at = targets.first().map(|target| span_of(analysis, target.node())).unwrap_or_default();
         let refused = |refusal: Refusal| refusal.at_span(analysis, at, None);
-        let options = snout_exec::Options { zone: self.properties.zone().map_err(refused)?, ..self.execution.clone() };
+        let (zone, hosts) = (self.properties.zone().map_err(refused)?, self.hosts().map(Arc::new));
+        let options = snout_exec::Options { zone, hosts, ..self.execution.clone() };
         let files = self.files.clone().with_compression(self.properties.compression().map_err(refused)?);
         snout_exec::execute(self.plan(), targets, &files, &options)
             .map_err(|error| Stopped::by_job(analysis, at, error))

@@ -41,7 +41,9 @@ impl Refusal {
             Refusal::Unsupported(message) => (Stopped::Unsupported, "cannot-run", message),
             Refusal::NeedsTrust(message) => (Stopped::NeedsTrust, "needs-trust", message),
         };
-        let diagnostic = note.into_iter().fold(Diagnostic::error(code, at, message), Diagnostic::note);
+        let mut lines = message.lines().map(str::trim);
+        let diagnostic = Diagnostic::error(code, at, lines.next().unwrap_or_default());
+        let diagnostic = lines.chain(note).fold(diagnostic, Diagnostic::note);
         stop(vec![Finding::new(analysis, diagnostic)])
     }
 }

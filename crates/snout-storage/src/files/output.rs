@@ -48,6 +48,11 @@ impl Output {
         self.files.compression
     }
 
+    /// Where it grows, for a storer that writes its files itself.
+    pub fn staging_path(&self) -> PathBuf {
+        self.staging.path()
+    }
+
     /// What PigStorage compresses with, which a property or the folder's own ending chooses.
     pub fn compression(&self) -> Option<Compression> {
         self.files

@@ -12,7 +12,7 @@ use super::{bridge, locate};
 use crate::wire::Channel;
 use crate::{Error, Registration, Setup};
 
-const MOST_IDLE: usize = 2;
+const MOST_IDLE: usize = 3;
 const MOST_WATCHED_IN_FOLDER: usize = 5000;
 
 /// The most recently used comes last.

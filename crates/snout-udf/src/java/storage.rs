@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use snout_data::{Bag, Name, Schema, Tuple, Value};
+use snout_data::{Bag, Name, Schema, Value};
 
 use super::session::{Handle, Session};
 use crate::Error;
@@ -40,7 +40,7 @@ impl JavaLoader {
     }
 
     /// The next rows, of which there are none at the end.
-    pub fn read(&mut self) -> Result<Vec<Tuple>, Error> {
+    pub fn read(&mut self) -> Result<Bag, Error> {
         let rows = self.handle.ask("read", |request| request.value(&Value::Int(self.batch_rows)));
         self.batch_rows = self.batch_rows.saturating_mul(4);
         let tuple = |row| if let Value::Tuple(row) = row { Some(row) } else { None };

@@ -1,0 +1,60 @@
+//! The user's own code, which `snout-udf` runs.
+
+mod functions;
+mod storage;
+mod stream;
+
+pub(crate) use functions::HostedCall;
+use snout_data::batch::{Batch, BatchBuilder};
+use snout_data::{Bag, BagBuilder, Value};
+use snout_udf::Hosts;
+pub(crate) use storage::{load, location, store};
+pub(crate) use stream::stream;
+
+use crate::fault::{Fault, Result};
+use crate::task::{Rows, Source, Task};
+use crate::{ErrorKind, Options};
+
+fn hosts(options: &Options) -> Result<&Hosts> {
+    options.hosts.as_deref().ok_or_else(|| Fault::unsupported("this needs the user's code, which may not run here"))
+}
+
+impl From<snout_udf::Error> for Fault {
+    fn from(error: snout_udf::Error) -> Fault {
+        let kind = match error.kind {
+            snout_udf::ErrorKind::Unavailable => ErrorKind::Unsupported,
+            snout_udf::ErrorKind::Failed => ErrorKind::Failed,
+            snout_udf::ErrorKind::Cancelled => ErrorKind::Cancelled,
+        };
+        Fault::of_kind(kind, error.message)
+    }
+}
+
+/// Quotes the row that a host failed on, and leaves its index in the fault.
+fn blame(error: snout_udf::Error, rows: &Bag) -> Fault {
+    match error.row.and_then(|index| Some((index, rows.rows().nth(index)?))) {
+        Some((index, row)) => Fault::from(error).with_value(&Value::Tuple(row.into())).at(index as u32),
+        None => error.into(),
+    }
+}
+
+fn bag_of(batch: &Batch) -> Bag {
+    let mut rows = BagBuilder::default();
+    (0..batch.len()).for_each(|row| rows.push(batch.row(row)));
+    rows.finish()
+}
+
+/// A task for each bag that `next` gives, up to the first fault. Rows are padded or cut to `width`.
+fn source<'r>(width: Option<usize>, mut next: impl FnMut() -> Result<Option<Bag>> + Send + 'r) -> Source<'r> {
+    let mut has_ended = false;
+    Box::new(std::iter::from_fn(move || -> Option<Task<'r>> {
+        let rows = if has_ended { None } else { next().transpose() };
+        has_ended = !matches!(rows, Some(Ok(_)));
+        let rows = rows?;
+        Some(Box::new(move |_| {
+            let mut batch = BatchBuilder::default();
+            rows?.rows().for_each(|row| batch.push_row(row.iter().cloned()));
+            Ok(Rows::one(width.into_iter().fold(batch.finish(), Batch::fitted)))
+        }))
+    }))
+}
