@@ -12,7 +12,7 @@ use snout_syntax::ast::Statement;
 use super::Run;
 use super::session::Session;
 use super::stopped::{Refusal, Stopped};
-use crate::shell;
+use crate::{Finding, shell};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Kind {
@@ -65,6 +65,22 @@ fn history(analysis: &Analysis, step: &Step, numbered: bool) -> Vec<String> {
     lines.map(|(line, number)| if numbered { format!("{number}   {line}") } else { line.to_owned() }).collect()
 }
 
+/// A line of DESCRIBE with each field on a line of its own.
+fn indented(line: &str) -> String {
+    let (mut text, mut depth, mut previous) = (String::new(), 0usize, ' ');
+    for char in line.chars() {
+        let closes = matches!(char, '}' | ')' | ']');
+        depth = depth.saturating_sub(closes.into());
+        if (closes || matches!(previous, '{' | '(' | '[' | ',')) && (previous, char) != ('[', ']') {
+            text += &format!("\n{}", "    ".repeat(depth));
+        }
+        depth += usize::from(matches!(char, '{' | '(' | '['));
+        text.push(char);
+        previous = char;
+    }
+    text
+}
+
 impl Run<'_> {
     pub(super) fn command(&mut self, step: &Step, keyword: &str, words: &[Name]) -> Result<(), Stopped> {
         match Kind::of(keyword) {
@@ -99,6 +115,20 @@ impl Run<'_> {
         }
         self.session.refresh();
         Ok(())
+    }
+
+    pub(super) fn describe(&mut self, step: &Step, node: NodeId, line: &str) -> Result<(), Stopped> {
+        // The faults that are only warnings show when Pig builds a job.
+        let analysis = self.session.analysis();
+        let errors = Finding::of(analysis, analysis.faults(&[node]).into_iter().filter(|fault| fault.is_error()));
+        if !errors.is_empty() {
+            return Err(Stopped::Failed(errors));
+        }
+        let is_nested = line.split(' ').next().is_some_and(|alias| alias.contains("::"));
+        match self.session.properties.is_on("pig.pretty.print.schema") && !is_nested {
+            true => self.print(step, &indented(line)),
+            false => self.print(step, line),
+        }
     }
 
     pub(super) fn explain(&mut self, step: &Step, nodes: &[NodeId], out: Option<&str>) -> Result<(), Stopped> {

@@ -123,16 +123,7 @@ impl Run<'_> {
                 let summary = self.session.execute(vec![Target::Dump { node: *node, out: self.console }])?;
                 self.console.report(&summary.stored, &self.session.warnings(&summary));
             }
-            Action::Describe { node, line } => {
-                // The faults that are only warnings show when Pig builds a job.
-                let analysis = self.session.analysis();
-                let errors =
-                    Finding::of(analysis, analysis.faults(&[*node]).into_iter().filter(|fault| fault.is_error()));
-                if !errors.is_empty() {
-                    return Err(Stopped::Failed(errors));
-                }
-                self.print(step, line)?;
-            }
+            Action::Describe { node, line } => self.describe(step, *node, line)?,
             Action::Explain { node, out, .. } => {
                 let nodes = node.map_or_else(|| self.pending_nodes(), |node| vec![node]);
                 self.explain(step, &nodes, out.as_deref())?;

@@ -56,6 +56,10 @@ impl Properties {
         key.map_or_else(|| self.0.keys().map(|key| line(key)).collect(), |key| vec![line(key)])
     }
 
+    pub(super) fn is_on(&self, switch: &str) -> bool {
+        self.0.get(switch).is_some_and(|value| value == "true")
+    }
+
     pub(super) fn zone(&self) -> Result<TimeZone, Refusal> {
         let Some(name) = self.0.get(ZONE) else { return Ok(TimeZone::system()) };
         zone_by_id(name).ok_or_else(|| {
@@ -64,8 +68,9 @@ impl Properties {
     }
 
     pub(super) fn compression(&self) -> Result<Option<Compression>, Refusal> {
-        let is_on = |switch: &str| self.0.get(switch).is_some_and(|value| value == "true");
-        let Some((switch, key)) = COMPRESSION.into_iter().find(|(switch, _)| is_on(switch)) else { return Ok(None) };
+        let Some((switch, key)) = COMPRESSION.into_iter().find(|(switch, _)| self.is_on(switch)) else {
+            return Ok(None);
+        };
         let codec = self.0.get(key).ok_or_else(|| Refusal::Failed(format!("{switch} is set, but {key} is not")))?;
         let unknown = || Refusal::Unsupported(format!("snout cannot compress with {codec}"));
         Compression::of_codec(codec).map(Some).ok_or_else(unknown)

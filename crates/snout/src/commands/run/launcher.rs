@@ -62,7 +62,7 @@ fn parameter(source: &ParameterSource) -> [String; 2] {
         ParameterSource::Flag(assignment) => ["-param".into(), assignment.clone()],
         // Quoted and escaped, a value is neither cut at a blank, nor expanded, nor run.
         ParameterSource::Value(name, value) => {
-            let escaped = value.replace('\\', r"\\").replace('\'', r"\'").replace('$', r"\$");
+            let escaped = value.replace(r"\'", "'").replace('\'', r"\'").replace('$', r"\$");
             ["-param".into(), format!("{name}='{escaped}'")]
         }
     }
