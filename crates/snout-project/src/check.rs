@@ -1,6 +1,7 @@
 //! Checks many scripts on all cores.
 
 use std::collections::BTreeSet;
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::Path;
 use std::sync::Arc;
 
@@ -92,7 +93,11 @@ struct Report {
 
 /// A single script is checked on the calling thread, which then needs a stack of [`STACK_BYTES`].
 pub fn check(workspace: &Workspace, scripts: &[FoundScript], buffers: &Buffers) -> Checked {
-    let check_one = |db: &mut Database, script: &FoundScript| report(db, workspace, &script.path, buffers);
+    let check_one = |db: &mut Database, script: &FoundScript| {
+        // One script that trips a bug must not cost the results of all the others.
+        let report = catch_unwind(AssertUnwindSafe(|| report(db, workspace, &script.path, buffers)));
+        report.unwrap_or_else(|_| Err(DiscoveryError::Crashed(script.path.clone())))
+    };
     let pool = (scripts.len() > 1).then(|| rayon::ThreadPoolBuilder::new().stack_size(STACK_BYTES).build().ok());
     let reports: Vec<_> = match pool.flatten() {
         Some(pool) => {

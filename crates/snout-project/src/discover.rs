@@ -22,6 +22,8 @@ pub enum DiscoveryError {
     Unreadable(PathBuf, ReadError),
     #[error("there is no Pig script in `{}`: scripts end in .pig or .piglet, and ignored files are passed over", .0.display())]
     NoScripts(PathBuf),
+    #[error("snout failed while it checked `{}`; this is a fault in snout, not in the script", .0.display())]
+    Crashed(PathBuf),
     #[error(transparent)]
     Walk(#[from] ignore::Error),
     #[error(transparent)]

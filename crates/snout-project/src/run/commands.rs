@@ -84,7 +84,7 @@ fn indented(line: &str) -> String {
 impl Run<'_> {
     pub(super) fn command(&mut self, step: &Step, keyword: &str, words: &[Name]) -> Result<(), Stopped> {
         match Kind::of(keyword) {
-            Kind::Files => self.session.file_command(step, keyword, words, self.console),
+            Kind::Files => self.session.file_command(step, keyword, words, &mut self.out),
             Kind::Shell => self.shell(step, &words.join(" ")),
             Kind::Aliases => {
                 let aliases = self.session.analysis().aliases_before(step.statement);
@@ -106,7 +106,7 @@ impl Run<'_> {
         let failed = |cause: String| Refusal::Failed(format!("`sh {line}` failed: {cause}")).at(analysis, step);
         let started = shell::command("sh", line, &self.session.context.working_folder).stdout(Stdio::piped()).spawn();
         let mut child = started.map_err(|error| failed(error.to_string()))?;
-        let relayed = child.stdout.take().map_or(Ok(0), |mut output| io::copy(&mut output, self.console));
+        let relayed = child.stdout.take().map_or(Ok(0), |mut output| io::copy(&mut output, &mut self.out));
         let status = child.wait().map_err(|error| failed(error.to_string()))?;
         relayed.map_err(|error| Stopped::by_output(analysis, step, &error))?;
         self.session.require_not_cancelled()?;

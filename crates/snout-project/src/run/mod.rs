@@ -4,6 +4,7 @@ mod commands;
 mod dependencies;
 mod hosts;
 mod preview;
+mod printer;
 mod properties;
 mod session;
 mod stopped;
@@ -12,6 +13,7 @@ use std::io::Write;
 use std::sync::Arc;
 
 pub use preview::{Preview, PreviewOptions, Rows, preview};
+use printer::Printer;
 use session::Session;
 use snout_analysis::{Action, Answers, Database, Script, Settings, Step};
 use snout_data::Hidden;
@@ -48,14 +50,19 @@ pub fn run(context: &Context, text: Arc<str>, options: &RunOptions, console: &mu
     let script = Script::new(&db, context.script.clone(), text, settings, Answers::default());
     let mut session = Session::open(db, script, context, &buffers, files, options.execution.clone());
     session.reach(0)?;
-    let mut run = Run { session, console, pending: vec![], store_at_once: options.store_at_once };
+    let mut run = Run {
+        session,
+        out: Printer { console, is_closed: false },
+        pending: vec![],
+        store_at_once: options.store_at_once,
+    };
     run.foresee()?;
     run.all_steps()
 }
 
 struct Run<'a> {
     session: Session<'a>,
-    console: &'a mut dyn Console,
+    out: Printer<'a>,
     /// The steps of the STOREs and ASSERTs that wait for a barrier. Node ids would not outlast a new analysis.
     pending: Vec<usize>,
     store_at_once: bool,
@@ -118,11 +125,7 @@ impl Run<'_> {
                     self.session.refresh();
                 }
             }
-            Action::Dump(node) => {
-                self.session.require_sound(&[*node])?;
-                let summary = self.session.execute(vec![Target::Dump { node: *node, out: self.console }])?;
-                self.console.report(&summary.stored, &self.session.warnings(&summary));
-            }
+            Action::Dump(node) => self.dump(*node)?,
             Action::Describe { node, line } => self.describe(step, *node, line)?,
             Action::Explain { node, out, .. } => {
                 let nodes = node.map_or_else(|| self.pending_nodes(), |node| vec![node]);
@@ -142,6 +145,19 @@ impl Run<'_> {
         Ok(())
     }
 
+    fn dump(&mut self, node: NodeId) -> Result<(), Stopped> {
+        self.session.require_sound(&[node])?;
+        if !self.out.is_closed {
+            // The executor writes to the console itself, so that it stops as soon as nobody reads.
+            match self.session.execute(vec![Target::Dump { node, out: self.out.console }]) {
+                Ok(summary) => self.out.console.report(&summary.stored, &self.session.warnings(&summary)),
+                Err(Stopped::ClosedPipe) => self.out.is_closed = true,
+                Err(stopped) => return Err(stopped),
+            }
+        }
+        Ok(())
+    }
+
     fn pending_nodes(&self) -> Vec<NodeId> {
         self.pending.iter().filter_map(|index| executed_node(self.session.analysis().steps.get(*index)?)).collect()
     }
@@ -155,14 +171,14 @@ impl Run<'_> {
         self.session.require_sound(&nodes)?;
         for wave in dependencies::waves(self.session.plan(), &nodes, self.session.files.working_folder()) {
             let summary = self.session.execute(wave.into_iter().map(Target::Run).collect())?;
-            self.console.report(&summary.stored, &self.session.warnings(&summary));
+            self.out.console.report(&summary.stored, &self.session.warnings(&summary));
         }
         self.pending.clear();
         Ok(())
     }
 
     fn print(&mut self, step: &Step, line: &str) -> Result<(), Stopped> {
-        writeln!(self.console, "{line}").map_err(|error| Stopped::by_output(self.session.analysis(), step, &error))
+        writeln!(self.out, "{line}").map_err(|error| Stopped::by_output(self.session.analysis(), step, &error))
     }
 }
 

@@ -19,7 +19,7 @@ pub enum Stopped {
     /// A preview would have to run the user's code.
     NeedsTrust(Vec<Finding>),
     Cancelled,
-    /// The reader of standard output went away.
+    /// The reader of a DUMP went away. A run takes this as the end of that DUMP, and goes on.
     ClosedPipe,
 }
 
@@ -71,7 +71,6 @@ impl Stopped {
     pub(super) fn by_file(analysis: &Analysis, step: &Step, error: &FileError) -> Stopped {
         let is_store = matches!(step.action, snout_analysis::Action::Sink(_));
         let note = match error {
-            FileError::Io { source, .. } if source.kind() == io::ErrorKind::BrokenPipe => return Stopped::ClosedPipe,
             FileError::Exists(_) if is_store => Some(OVERWRITE),
             FileError::Protected(_) => Some("pass `--unconfined` if the script does mean this machine's files"),
             _ => None,
@@ -81,10 +80,7 @@ impl Stopped {
     }
 
     pub(super) fn by_output(analysis: &Analysis, step: &Step, error: &io::Error) -> Stopped {
-        match error.kind() {
-            io::ErrorKind::BrokenPipe => Stopped::ClosedPipe,
-            _ => Refusal::Failed(format!("cannot write to standard output: {error}")).at(analysis, step),
-        }
+        Refusal::Failed(format!("cannot write to standard output: {error}")).at(analysis, step)
     }
 }
 

@@ -6,7 +6,7 @@ use serde::Serialize;
 use snout_project::Finding;
 
 use super::places::{Places, Position};
-use super::{path, severity_name, visible};
+use super::{path, severity_name, stand_in, visible};
 
 #[derive(Serialize)]
 struct Entry<'a> {
@@ -37,7 +37,13 @@ fn entries(findings: &[Finding]) -> impl Iterator<Item = Entry<'_>> {
 }
 
 pub(crate) fn json(findings: &[Finding], out: &mut impl Write) -> io::Result<()> {
-    serde_json::to_writer_pretty(&mut *out, &entries(findings).collect::<Vec<_>>())?;
+    // JSON may hold some characters raw that a terminal would obey.
+    for char in serde_json::to_string_pretty(&entries(findings).collect::<Vec<_>>())?.chars() {
+        match char == '\n' || stand_in(char) == char {
+            true => out.write_all(char.encode_utf8(&mut [0; 4]).as_bytes())?,
+            false => write!(out, "\\u{:04x}", u32::from(char))?,
+        }
+    }
     writeln!(out)
 }
 

@@ -31,6 +31,13 @@ fn json_counts_characters_from_one() {
 }
 
 #[test]
+fn json_escapes_what_a_terminal_would_obey() {
+    let name = "a\u{9b}\u{202e}.pig";
+    let output = Sandbox::new(&[(name, BAD)]).snout("check --format json");
+    assert!(output.stdout.is_ascii() && paths(&output) == [name], "{}", output.stdout);
+}
+
+#[test]
 fn clean_empty_and_latin_1_scripts_pass() {
     let sandbox = Sandbox::new(&[("a.pig", GOOD), ("empty.pig", "")]);
     sandbox.write("latin.pig", b"-- caf\xe9\n");

@@ -1,4 +1,9 @@
-use crate::sandbox::Sandbox;
+use std::collections::BTreeSet;
+use std::fs;
+
+use regex::Regex;
+
+use crate::sandbox::{Sandbox, files_in, repository};
 
 #[test]
 fn it_explains_numbers_codes_functions_and_loaders() {
@@ -20,4 +25,22 @@ fn an_unknown_name_gets_a_hint() {
     let sandbox = Sandbox::new(&[]);
     sandbox.snout("explain TOKENISE").exits(2).says("did you mean `TOKENIZE`?");
     sandbox.snout("explain 6001").exits(2).says("blame the cluster");
+}
+
+#[test]
+fn every_code_and_error_number_in_the_sources_has_an_entry() {
+    let pages =
+        [include_str!("../../../../docs/diagnostics.md"), include_str!("../../../../docs/pig-errors.md")].concat();
+    let given = Regex::new(r#"(?-u)(?:error|warning|refuse)\(\s*"([a-z]+(?:-[a-z]+)+)",|pig_error\((\d+)\)"#).unwrap();
+    let mut names = BTreeSet::new();
+    for member in fs::read_dir(repository().join("crates")).unwrap() {
+        let sources = files_in(&member.unwrap().path().join("src"));
+        for path in sources.iter().filter(|path| path.extension().is_some_and(|extension| extension == "rs")) {
+            let text = fs::read_to_string(path).unwrap();
+            names.extend(given.captures_iter(&text).map(|found| found.extract::<1>().1[0].to_owned()));
+        }
+    }
+    assert!(names.contains("unknown-field") && names.contains("1025"));
+    names.retain(|name| !pages.contains(&format!("\n## {name}: ")));
+    assert!(names.is_empty(), "add these to docs/diagnostics.md or docs/pig-errors.md: {names:?}");
 }

@@ -118,9 +118,11 @@ fn grunt_lists_aliases_and_history_and_explains() {
 }
 
 #[test]
-fn a_closed_pipe_ends_quietly() {
-    for rest in ["DUMP a;", "DESCRIBE a;", "cat n.txt"] {
-        assert_eq!(job(rest).snout_without_reader("run a.pig").exits(0).stderr, "");
+fn a_closed_pipe_is_quiet_and_costs_no_store() {
+    for rest in ["DUMP a;", "DESCRIBE a;", "cat n.txt", "sh seq 100000"] {
+        let sandbox = job(&format!("{rest}\nDUMP a;\nSTORE a INTO 'out';"));
+        assert_eq!(sandbox.snout_without_reader("run a.pig").exits(0).stderr, "Stored 3 rows in out.\n");
+        assert_eq!(sandbox.stored("out"), "1\n2\n3\n");
     }
 }
 
