@@ -12,7 +12,6 @@ use rayon::prelude::*;
 const LIST: &str = "expected-failures.tsv";
 
 /// The stages of a case that are known to fail, and why.
-
 struct Expected {
     stages: Vec<String>,
     reason: String,

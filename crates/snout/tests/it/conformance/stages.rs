@@ -21,6 +21,8 @@ const WELL_KNOWN_ERRORS: [u16; 7] = [1025, 1039, 1045, 1052, 1070, 1108, 1128];
 const SCHEMA_NEEDS_CODE: [&str; 3] = ["SchemaFunction", "`", "Invoke"];
 
 type Verdict = Result<(), String>;
+/// Judges snout against one of Pig's answers.
+type Stage<'a> = &'a dyn Fn(&str) -> Verdict;
 
 /// The stages that fail, each with the first difference from Pig.
 pub(super) fn failures(case: &Case) -> BTreeMap<&'static str, String> {
@@ -28,7 +30,7 @@ pub(super) fn failures(case: &Case) -> BTreeMap<&'static str, String> {
     let strict = LazyCell::new(|| look(case, &sandbox, true));
     let (verdict, schemas) = (case.answer("check"), case.answer("schemas"));
     let rejection = verdict.filter(|verdict| verdict.starts_with("rejected"));
-    let stages: [(_, _, &dyn Fn(&str) -> Verdict); 5] = [
+    let stages: [(_, _, Stage<'_>); 5] = [
         ("check", verdict, &|want| check(want, &strict)),
         ("schemas", schemas, &|want| compare::schemas(want, &strict.schemas)),
         ("message", rejection, &|want| message(want, &strict)),
