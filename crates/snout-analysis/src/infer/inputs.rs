@@ -88,6 +88,10 @@ pub(crate) enum StoredSchema {
     Hidden(Arc<Hidden>),
 }
 
+impl Search {
+    pub(crate) const IMPORTED_TOO_LATE: &str = "Pig reads `udf.import.list` at start-up, so its SET comes too late";
+}
+
 impl Class {
     /// The constructor's arguments. Those of a DEFINE win over any that are written after USING.
     pub(crate) fn options_at(&self, using: Option<&ast::FunctionSpec>) -> Vec<String> {

@@ -184,6 +184,8 @@ impl<'db> Walker<'db> {
             ast::Statement::Define { name, definition } => {
                 let definition = match definition {
                     ast::Definition::Function(spec) => {
+                        // Pig looks for the class only where it is used, but the editor describes it here too.
+                        self.fetch_class(piece, &self.out.environment.class(&spec.name.text, self.now()));
                         let options = spec.arguments.iter().flatten().map(|option| option.value.clone()).collect();
                         Definition::Function { class: spec.name.text.clone(), options }
                     }

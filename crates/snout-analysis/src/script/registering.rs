@@ -82,7 +82,7 @@ impl<'db> Walker<'db> {
             Some(Answer::Failed(cause)) => {
                 self.refuse(
                     piece,
-                    &Diagnostic::warning("unreadable-file", at, format!("cannot read `{path}`: {cause}")),
+                    &Diagnostic::warning("unreadable-code", at, format!("cannot read `{path}`: {cause}")),
                 );
                 Contents::Unseen
             }
@@ -123,7 +123,7 @@ impl<'db> Walker<'db> {
         });
         if let Some(first) = problems.next() {
             let diagnostic =
-                Diagnostic { notes: problems.collect(), ..Diagnostic::warning("unreadable-jar", at, first) };
+                Diagnostic { notes: problems.collect(), ..Diagnostic::warning("unreadable-code", at, first) };
             self.report(diagnostic, None, Reach::Nothing);
         }
     }
@@ -140,7 +140,8 @@ impl<'db> Walker<'db> {
         }
         let text = self.add_file(SourceFile { path: file.source.path.clone(), text: file.source.text.clone() });
         for problem in &file.problems {
-            let diagnostic = Diagnostic::warning(problem.code, text.span(problem.at), problem.message.clone());
+            let diagnostic = Diagnostic::warning(problem.code, text.span(problem.at), problem.message.clone())
+.related(piece.span_of(at), "the file is registered here");
             self.report(diagnostic, None, Reach::Nothing);
         }
         let Some(fatal) = file.problems.iter().find(|problem| problem.is_fatal) else { return false };

@@ -36,7 +36,7 @@ impl<'db> Walker<'db> {
     }
 
     /// Says whether more may be known of the class now.
-    fn fetch_class(&mut self, piece: &Piece<'db>, class: &Class) -> bool {
+    pub(super) fn fetch_class(&mut self, piece: &Piece<'db>, class: &Class) -> bool {
         if !matches!(class.kind, ClassKind::Unseen { result: None } | ClassKind::Missing) {
             return false;
         }
@@ -51,7 +51,7 @@ impl<'db> Walker<'db> {
                 Some(Answer::Failed(cause)) => {
                     let message = format!("the class file of `{name}` cannot be read: {cause}");
                     let at = snout_syntax::TextRange::up_to(piece.range.len());
-                    self.refuse(piece, &snout_syntax::Diagnostic::warning("unreadable-jar", at, message));
+                    self.refuse(piece, &snout_syntax::Diagnostic::warning("unreadable-code", at, message));
                     Some(Arc::new(snout_signatures::JavaClass::unknown(name.clone())))
                 }
                 _ => None,

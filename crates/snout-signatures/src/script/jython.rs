@@ -64,7 +64,7 @@ fn read_module(file: &mut ScriptFile, imports: &mut Imports<'_, '_>) {
     }
     if let Some((node, phrase)) = python::python_3_syntax(root, &text) {
         let message = format!("Jython runs Python 2, which does not have {phrase}");
-        file.problems.push(Problem { code: "python-version", at: range_of(node), message, is_fatal: false });
+        file.problems.push(Problem { code: "jython-mismatch", at: range_of(node), message, is_fatal: false });
         file.may_fail = true;
     }
 }
@@ -234,7 +234,7 @@ impl<'a> Reader<'a, '_, '_> {
         if module.is_none() && module_name == "pig_util" && self.depth == 0 {
             let message = "`pig_util` comes with streaming_python, and Jython defines `outputSchema` itself".to_owned();
             self.file.problems.push(Problem {
-                code: "python-import",
+                code: "jython-mismatch",
                 at: range_of(statement),
                 message,
                 is_fatal: false,

@@ -121,8 +121,8 @@ fn problems_are_placed_in_the_file() {
     check_problems(Language::Jython, bad, &[("bad-schema", "'word:string'", true)]);
     check_problems(Language::StreamingPython, bad, &[("bad-schema", "word:string", false)]);
     check_problems(Language::JavaScript, "function f() {}\nf.outputSchema = 'a:';", &[("bad-schema", "'a:'", false)]);
-    check_problems(Language::Jython, "def f(x): return f'{x}'", &[("python-version", "f'", false)]);
-    check_problems(Language::Jython, "from pig_util import x", &[("python-import", "from pig_util import x", false)]);
+    check_problems(Language::Jython, "def f(x): return f'{x}'", &[("jython-mismatch", "f'", false)]);
+    check_problems(Language::Jython, "from pig_util import x", &[("jython-mismatch", "from pig_util import x", false)]);
     let split = "@outputSchema(\n  'a:int')\ndef f(): pass";
     check_problems(Language::StreamingPython, split, &[("bad-schema", "@outputSchema(", true)]);
 }

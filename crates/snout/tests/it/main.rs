@@ -10,3 +10,4 @@ mod java;
 mod launcher;
 mod run;
 mod sandbox;
+mod signatures;
