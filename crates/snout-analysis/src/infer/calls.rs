@@ -159,7 +159,7 @@ impl Checker<'_> {
         let actual = match &class.kind {
             ClassKind::Function(_) | ClassKind::Script(_) => "is a function of rows",
             ClassKind::Java(java) => &match java.roles.first() {
-                Some(role) => format!("is a {role}"),
+                Some(role) => format!("is a {}", role.noun()),
                 None => "extends none of Pig's classes".to_owned(),
             },
             ClassKind::Storage(storage) if !storage.stores => "only loads",

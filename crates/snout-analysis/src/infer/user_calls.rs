@@ -170,7 +170,7 @@ impl Checker<'_> {
                 return true;
             }
             _ => {
-                self.wrong_class(name, class, &format!("a {role}"));
+                self.wrong_class(name, class, &format!("a {}", role.noun()));
                 return false;
             }
         };

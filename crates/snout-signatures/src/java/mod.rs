@@ -8,8 +8,6 @@ mod pig_classes;
 mod platform;
 mod source;
 
-use std::fmt;
-
 pub use names::{ClassNames, Member};
 pub use platform::platform_result;
 use snout_data::Name;
@@ -51,16 +49,16 @@ pub enum Role {
     Serializer,
 }
 
-impl fmt::Display for Role {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(match self {
+impl Role {
+    pub fn noun(self) -> &'static str {
+        match self {
             Role::Function => "function",
             Role::Filter => "filter function",
             Role::Loader => "loader",
             Role::Storer => "storer",
             Role::Comparator => "comparator",
             Role::Serializer => "serializer",
-        })
+        }
     }
 }
 

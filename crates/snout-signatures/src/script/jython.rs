@@ -55,7 +55,7 @@ fn read_module(file: &mut ScriptFile, imports: &mut Imports<'_, '_>) {
     let mentions = |words: &[&str], node: Node<'_>| node.child_count() == 0 && words.contains(&text_of(node, &text));
     let binds_unseen = |node| mentions(&REFLECTION, node) && node.kind() != "string_content";
     file.is_open |= root.has_error() || descendants(root).any(binds_unseen);
-    file.may_fail |= root.has_error() || !text.is_ascii();
+    file.may_fail |= root.has_error() || !text.is_ascii() || descendants(root).any(is_badly_indented);
     // A plain decorator is the one use of its name that leaves the other functions alone.
     let uses = descendants(root).filter(|node| mentions(&DECORATORS, *node)).count();
     let plain_uses = descendants(root).filter(|node| is_plain_decorator(*node, &text)).count();
@@ -66,6 +66,16 @@ fn read_module(file: &mut ScriptFile, imports: &mut Imports<'_, '_>) {
         let message = format!("Jython runs Python 2, which does not have {phrase}");
         file.problems.push(Problem { code: "jython-mismatch", at: range_of(node), message, is_fatal: false });
         file.may_fail = true;
+    }
+}
+
+/// The grammar lets pass an empty block, and one whose statements do not line up.
+fn is_badly_indented(node: Node<'_>) -> bool {
+    let columns = || children(node).into_iter().map(|statement| statement.start_position().column);
+    match node.kind() {
+        "block" => columns().min().is_none_or(|least| columns().any(|column| column != least)),
+        "module" => columns().any(|column| column != 0),
+        _ => false,
     }
 }
 

@@ -8,12 +8,13 @@ mod streaming_python;
 #[cfg(test)]
 mod tests;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 use std::sync::Arc;
 
 use snout_data::{Name, Type};
 use snout_syntax::TextRange;
+use snout_syntax::ast::TypeKind;
 use tree_sitter::Node;
 
 use crate::Output;
@@ -117,11 +118,11 @@ impl ScriptFile {
         for (name, function) in &self.functions {
             if let (Output::Written(schema), Some(at)) = (&function.output, function.schema_at)
                 && function.source.path == self.source.path
-                && let Err(mistake) = snout_syntax::parse_schema(schema)
+                && let Some(mistake) = mistake_in(schema)
             {
                 // The other engines read a schema only where the function is called.
                 let is_fatal = self.language == Language::Jython && function.is_certain;
-                let message = format!("the schema of `{name}` is malformed: {}", mistake.message);
+                let message = format!("the schema of `{name}` is malformed: {mistake}");
                 self.problems.push(Problem { code: "bad-schema", at, message, is_fatal });
             }
         }
@@ -153,6 +154,26 @@ impl ScriptFunction {
         self.output = schema.map_or(Output::Computed, |schema| Output::Written(schema.into()));
         self.schema_at = Some(range_of(at));
     }
+}
+
+fn mistake_in(schema: &str) -> Option<String> {
+    let fields = match snout_syntax::parse_schema(schema) {
+        Ok(fields) => fields,
+        Err(mistake) => return Some(mistake.message),
+    };
+    let mut pending = vec![&fields[..]];
+    while let Some(fields) = pending.pop() {
+        let mut seen = BTreeSet::new();
+        if let Some(twice) = fields.iter().filter_map(|field| field.name.as_ref()).find(|name| !seen.insert(&name.text)) {
+            return Some(format!("it has two fields named `{}`", twice.text));
+        }
+        pending.extend(fields.iter().filter_map(|field| match &field.ty.as_ref()?.kind {
+            TypeKind::Tuple(inner) => Some(&inner[..]),
+            TypeKind::Bag(inner) | TypeKind::Map(inner) => inner.as_deref().map(std::slice::from_ref),
+            _ => None,
+        }));
+    }
+    None
 }
 
 /// The parameters in a list, as they are written.

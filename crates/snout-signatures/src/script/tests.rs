@@ -110,7 +110,7 @@ if __name__ == \"__main__\":
 #[test]
 fn only_a_file_that_does_something_may_fail_to_load() {
     assert!(!read(Language::Jython, "'''Words.'''\nN = [1, 2]\n@outputSchema('a:int')\ndef f(x=1): pass").may_fail);
-    for text in ["import missing", "N = 1 / 0", "def f(x=g()): pass", "def f(x: int): pass", "def f(:"] {
+    for text in ["import missing", "N = 1 / 0", "def f(x=g()): pass", "def f(x: int): pass", "def f(:", "def f():\n    a = 1\n  b = 2"] {
         assert!(read(Language::Jython, text).may_fail, "{text}");
     }
 }
@@ -123,6 +123,8 @@ fn problems_are_placed_in_the_file() {
     check_problems(Language::JavaScript, "function f() {}\nf.outputSchema = 'a:';", &[("bad-schema", "'a:'", false)]);
     check_problems(Language::Jython, "def f(x): return f'{x}'", &[("jython-mismatch", "f'", false)]);
     check_problems(Language::Jython, "from pig_util import x", &[("jython-mismatch", "from pig_util import x", false)]);
+    let twice = "@outputSchema('{(a, a)}')\ndef f(): pass";
+    check_problems(Language::Jython, twice, &[("bad-schema", "'{(a, a)}'", true)]);
     let split = "@outputSchema(\n  'a:int')\ndef f(): pass";
     check_problems(Language::StreamingPython, split, &[("bad-schema", "@outputSchema(", true)]);
 }
