@@ -272,7 +272,7 @@ impl Analysis {
     /// What the name in a [`Target::UserFunction`](crate::Target) or `UserStorage` leads to, if we can see it.
     pub fn user_function(&self, statement: usize, name: &str) -> Option<UserFunction<'_>> {
         let full = self.environment.class_in_jars(&name.into(), self.moment(statement));
-self.environment.user_code.function(full.as_deref().unwrap_or(name), statement)
+        self.environment.user_code.function(full.as_deref().unwrap_or(name), statement)
     }
 
     /// What can follow a namespace or package of the user's and its dot. With an empty `parent`, what can come first.

@@ -136,7 +136,8 @@ impl Environment {
     fn search(&self, name: &str, at: Moment) -> Option<Search> {
         let (parent, own) = split(name);
         let qualified = |parent: &str, own: &str| Name::from([parent, own].join(".").trim_start_matches('.'));
-        let too_late = self.properties.before("udf.import.list", at.statement).into_iter().flat_map(|list| list.split(':'));
+        let too_late =
+            self.properties.before("udf.import.list", at.statement).into_iter().flat_map(|list| list.split(':'));
         let mut imported = too_late.map(|package| qualified(package.trim_end_matches('.'), name));
         if let Some(meant) = imported.find(|full| self.user_code.holds_class(full, at.statement)) {
             return Some(Search { outcome: Search::IMPORTED_TOO_LATE.to_owned(), meant: Some(meant) });

@@ -142,10 +142,13 @@ impl Checker<'_> {
             .search
             .as_deref()
             .filter(|search| meant.is_none() || search.meant.is_some() && same_but_case.is_none());
-        let is_noted = |finding: &Finding| finding.diagnostic.notes.iter().any(|note| note == Search::IMPORTED_TOO_LATE);
+        let is_noted =
+            |finding: &Finding| finding.diagnostic.notes.iter().any(|note| note == Search::IMPORTED_TOO_LATE);
         match search {
             // The one SET is the mistake, however many names it was meant for.
-            Some(search) if search.outcome == Search::IMPORTED_TOO_LATE && self.out.findings.iter().any(is_noted) => return,
+            Some(search) if search.outcome == Search::IMPORTED_TOO_LATE && self.out.findings.iter().any(is_noted) => {
+                return;
+            }
             Some(search) => diagnostic = diagnostic.note(search.outcome.clone()),
             None if meant.is_none() && foreign.is_none() => {
                 diagnostic = diagnostic.note(format!("a {role} of your own needs its jar or script REGISTERed first"));

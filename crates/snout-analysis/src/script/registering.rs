@@ -141,7 +141,7 @@ impl<'db> Walker<'db> {
         let text = self.add_file(SourceFile { path: file.source.path.clone(), text: file.source.text.clone() });
         for problem in &file.problems {
             let diagnostic = Diagnostic::warning(problem.code, text.span(problem.at), problem.message.clone())
-.related(piece.span_of(at), "the file is registered here");
+                .related(piece.span_of(at), "the file is registered here");
             self.report(diagnostic, None, Reach::Nothing);
         }
         let Some(fatal) = file.problems.iter().find(|problem| problem.is_fatal) else { return false };

@@ -164,7 +164,8 @@ fn mistake_in(schema: &str) -> Option<String> {
     let mut pending = vec![&fields[..]];
     while let Some(fields) = pending.pop() {
         let mut seen = BTreeSet::new();
-        if let Some(twice) = fields.iter().filter_map(|field| field.name.as_ref()).find(|name| !seen.insert(&name.text)) {
+        if let Some(twice) = fields.iter().filter_map(|field| field.name.as_ref()).find(|name| !seen.insert(&name.text))
+        {
             return Some(format!("it has two fields named `{}`", twice.text));
         }
         pending.extend(fields.iter().filter_map(|field| match &field.ty.as_ref()?.kind {

@@ -110,7 +110,14 @@ if __name__ == \"__main__\":
 #[test]
 fn only_a_file_that_does_something_may_fail_to_load() {
     assert!(!read(Language::Jython, "'''Words.'''\nN = [1, 2]\n@outputSchema('a:int')\ndef f(x=1): pass").may_fail);
-    for text in ["import missing", "N = 1 / 0", "def f(x=g()): pass", "def f(x: int): pass", "def f(:", "def f():\n    a = 1\n  b = 2"] {
+    for text in [
+        "import missing",
+        "N = 1 / 0",
+        "def f(x=g()): pass",
+        "def f(x: int): pass",
+        "def f(:",
+        "def f():\n    a = 1\n  b = 2",
+    ] {
         assert!(read(Language::Jython, text).may_fail, "{text}");
     }
 }

@@ -6,7 +6,8 @@ use crate::sandbox::{Output, Sandbox};
 const ROWS: &str = "t = LOAD 't' AS (n:int, s:chararray);\n";
 
 fn java(declaration: &str) -> String {
-    let imports = ["", ".builtin", ".data", ".impl.logicalLayer.schema"].map(|part| format!("import org.apache.pig{part}.*;"));
+    let imports =
+        ["", ".builtin", ".data", ".impl.logicalLayer.schema"].map(|part| format!("import org.apache.pig{part}.*;"));
     format!("package acme; import java.util.*; {}\n{declaration}", imports.concat())
 }
 
@@ -27,7 +28,8 @@ fn on(sandbox: &Sandbox, command: &str, first: &str, last: &str) -> Output {
 fn unpack(sandbox: &Sandbox, jar: &str, class: &str, folder: &str) {
     let archive = rawzip::ZipArchive::from_slice(std::fs::read(sandbox.path(jar)).unwrap()).unwrap();
     let path = format!("acme/{class}.class");
-    let entry = archive.entries().map(Result::unwrap).find(|entry| entry.file_path().as_ref() == path.as_bytes()).unwrap();
+    let entry =
+        archive.entries().map(Result::unwrap).find(|entry| entry.file_path().as_ref() == path.as_bytes()).unwrap();
     let mut bytes = Vec::new();
     let packed = archive.get_entry(entry.wayfinder()).unwrap().data();
     std::io::copy(&mut flate2::read::DeflateDecoder::new(packed), &mut bytes).unwrap();
@@ -53,8 +55,11 @@ fn classes_are_understood_wherever_they_are_kept() {
     require_java!();
     let sandbox = Sandbox::new(&[]);
     let classes = [
-        ("Base", "public abstract class Base<K, V> extends AccumulatorEvalFunc<V> { public void cleanup() {} \
-                  public V getValue() { return null; } public void accumulate(Tuple t) {} }"),
+        (
+            "Base",
+            "public abstract class Base<K, V> extends AccumulatorEvalFunc<V> { public void cleanup() {} \
+                  public V getValue() { return null; } public void accumulate(Tuple t) {} }",
+        ),
         ("Total", "public class Total extends Base<String, Long> {}"),
         ("Named", "@OutputSchema(\"p:(a:int)\") public class Named extends Base<String, Tuple> {}"),
         ("Scale", "public class Scale extends Base<Long, Double> { public Scale(String factor) {} }"),
@@ -84,7 +89,7 @@ fn classes_are_understood_wherever_they_are_kept() {
     for (last, status, message) in [
         ("a = FOREACH t GENERATE Total(n);", 1, "write `acme.Total`"),
         ("a = FOREACH t GENERATE acme.Totl(n);", 0, "`all.jar` has no class `acme.Totl`"),
-        ("a = FOREACH t GENERATE other.Thing(n);", 0, "no mistakes"),
+        ("a = FOREACH t GENERATE other.Thing(n);", 0, "Could not see 1 function"),
         ("a = FOREACH t GENERATE acme.Base(n);", 1, "`acme.Base` is abstract"),
         ("a = FOREACH t GENERATE acme.Scale(n);", 1, "it has `Scale(factor)`"),
         ("a = FILTER t BY acme.Total(n);", 1, "1058"),
@@ -129,7 +134,9 @@ fn a_damaged_jar_or_class_is_named_and_hides_its_functions() {
         ("junk.jar", "the class file of `Junk` cannot be read"),
         ("huge.jar", "larger than the limit of 16 MiB"),
     ] {
-        on(&sandbox, "check JOB", &format!("REGISTER {jar};"), "a = FOREACH t GENERATE Junk(n);").exits(0).says(message);
+        on(&sandbox, "check JOB", &format!("REGISTER {jar};"), "a = FOREACH t GENERATE Junk(n);")
+            .exits(0)
+            .says(message);
     }
 }
 
@@ -142,12 +149,14 @@ fn a_file_that_has_been_read_excuses_only_what_it_may_hold() {
         ("'plain.py' USING jython AS u", "loud", "", 1, "write `u.loud`"),
         ("'plain.py' USING jython AS u", "u.lout", "", 0, "`plain.py` has no function `lout`"),
         ("'plain.py' USING jython AS u", "u.lout", "--strict", 1, "write `u.loud`"),
-        ("'open.py' USING jython", "lout", "--strict", 0, "no mistakes"),
-        ("'absent.py' USING jython", "lout", "", 0, "no mistakes"),
+        ("'open.py' USING jython", "lout", "--strict", 0, "Could not see 1 computed schema"),
+        ("'absent.py' USING jython", "lout", "", 0, "Could not see 1 function"),
         ("'plain.py' USING python AS u", "u.loud", "", 1, "write `jython`"),
     ] {
         let last = format!("a = FOREACH t GENERATE {call}(s);");
-        on(&sandbox, &format!("check {flags} JOB"), &format!("REGISTER {register};"), &last).exits(status).says(message);
+        on(&sandbox, &format!("check {flags} JOB"), &format!("REGISTER {register};"), &last)
+            .exits(status)
+            .says(message);
     }
 }
 
