@@ -2,8 +2,8 @@ use serde_json::{Value, json};
 
 use crate::sandbox::{Output, Sandbox};
 
-const GOOD: &str = "a = LOAD 'x' AS (n:int);\n";
-const BAD: &str = "a = LOAD 'x' AS (n:int);\nb = FOREACH a GENERATE nothing;\n";
+const GOOD: &str = "a = LOAD 'x' AS (n:int); DUMP a;\n";
+const BAD: &str = "a = LOAD 'x' AS (n:int);\nb = FOREACH a GENERATE nothing;\nDUMP b;\n";
 
 fn paths(output: &Output) -> Vec<String> {
     let found: Vec<Value> = serde_json::from_str(&output.stdout).unwrap();
@@ -13,7 +13,7 @@ fn paths(output: &Output) -> Vec<String> {
 #[test]
 fn the_manual_shows_what_is_printed() {
     let script = "sales = LOAD '$INPUT' AS (shop:chararray, price:double);\nby_shop = GROUP sales BY shop;\n\
-        totals = FOREACH by_shop GENERATE group, SUM(price);\n";
+        totals = FOREACH by_shop GENERATE group, SUM(price);\nDUMP totals;\n";
     let manual = include_str!("../../../../docs/cli.md");
     let shown = manual.split("$ snout check report.pig\n").nth(1).unwrap().split("```").next().unwrap();
     Sandbox::new(&[("report.pig", script)]).snout("check report.pig").exits(1).prints(shown);
@@ -21,7 +21,7 @@ fn the_manual_shows_what_is_printed() {
 
 #[test]
 fn json_counts_characters_from_one() {
-    let script = "a = LOAD 'x' AS (n:int);\r\nb = FOREACH a GENERATE '🐷é', m;\r\n";
+    let script = "a = LOAD 'x' AS (n:int);\r\nb = FOREACH a GENERATE '🐷é', m;\r\nDUMP b;\r\n";
     let output = Sandbox::new(&[("a.pig", script)]).snout("check --format json a.pig").exits(1);
     let entry = json!({
         "path": "a.pig", "code": "unknown-field", "severity": "error", "message": "`a` has no field `m`",
