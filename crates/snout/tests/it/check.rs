@@ -3,7 +3,7 @@ use serde_json::{Value, json};
 use crate::sandbox::{Output, Sandbox};
 
 const GOOD: &str = "a = LOAD 'x' AS (n:int); DUMP a;\n";
-const BAD: &str = "a = LOAD 'x' AS (n:int);\nb = FOREACH a GENERATE nothing;\nDUMP b;\n";
+const BAD: &str = "a = LOAD 'x' AS (n:int);\nb = FOREACH a GENERATE nothing;\nSTORE b INTO 'y';\n";
 
 fn paths(output: &Output) -> Vec<String> {
     let found: Vec<Value> = serde_json::from_str(&output.stdout).unwrap();
