@@ -10,6 +10,7 @@ use snout_syntax::{Declaration, Diagnostic, MappedText, Reader, Span, TextRange}
 
 use crate::environment::{Environment, Moment};
 use crate::infer::{Checked, Made, Reach, Relation, Slot, check_statement};
+use crate::script::own_alias;
 use crate::{Definition, Macro, Need, SourceFile, Statement, UserFunction, UserName};
 
 #[derive(Debug, Default)]
@@ -131,6 +132,14 @@ pub struct Registration {
 pub struct Probe {
     pub statement: Statement,
     pub checked: Checked,
+    inputs: Vec<Relation>,
+}
+
+impl Probe {
+    pub fn schema(&self, slot: Slot) -> Option<&Schema> {
+        let made = || &self.checked.made[slot.0 - self.inputs.len()].relation;
+        self.inputs.get(slot.0).unwrap_or_else(made).schema.as_ref()
+    }
 }
 
 impl Placed {
@@ -261,6 +270,17 @@ impl Analysis {
         self.environment.aliases(self.moment(statement))
     }
 
+    /// What a name means to a statement, be it `@` or a macro's own alias.
+    pub fn alias_before(&self, name: &str, statement: usize) -> Option<NodeId> {
+        Some(self.environment.alias(name, self.moment(statement))?.node)
+    }
+
+    /// The own aliases of a macro's calls so far: each as the body spells it, and as Pig renames it.
+    pub fn macro_aliases_before(&self, macro_name: &str, statement: usize) -> Vec<(&str, &Name)> {
+        let all = self.environment.namespaces[self.moment(statement).namespace].aliases.all_before(statement);
+        all.into_iter().filter_map(|(name, _)| Some((own_alias(name, macro_name)?, name))).collect()
+    }
+
     pub fn definitions_before(&self, statement: usize) -> Vec<(&Name, &Definition)> {
         self.environment.definitions.all_before(statement)
     }
@@ -280,11 +300,17 @@ impl Analysis {
         self.environment.user_code.names_in(parent, statement)
     }
 
+    /// The schema that the user has declared for a function or loader.
+    pub fn declared_schema(&self, class: &str) -> Option<&str> {
+        let declared = &self.environment.settings.declared;
+        declared.functions.get(class).or(declared.loaders.get(class)).map(String::as_str)
+    }
+
     /// Checks a text, whose parameters are substituted already, as if it stood before a statement.
     pub fn probe(&self, before: usize, text: &str) -> Probe {
         let statement = Statement::parse(text, Reader::Grunt);
         let (inputs, _) = self.environment.inputs(&statement.uses, self.moment(before), &self.nodes, &mut |_, _| None);
-        Probe { checked: check_statement(text, &statement.syntax, &inputs), statement }
+        Probe { checked: check_statement(text, &statement.syntax, &inputs), statement, inputs: inputs.relations }
     }
 
     fn moment(&self, statement: usize) -> Moment {

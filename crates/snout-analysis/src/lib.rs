@@ -17,6 +17,7 @@ mod needs;
 mod script;
 mod settings;
 mod statement;
+mod unseen;
 pub mod wording;
 
 pub use analysis::{Action, Analysis, CallSite, Placed, Probe, Registration, Step};
@@ -29,6 +30,7 @@ pub use names::{Mention, mentions};
 pub use needs::{Answer, Answers, FileRole, Need, SourceFile};
 pub use settings::{Declared, ParameterSource, Settings};
 pub use statement::Statement;
+pub use unseen::{Audience, Unseen};
 pub use wording::nearest;
 
 #[salsa::tracked(returns(ref), no_eq)]

@@ -20,7 +20,7 @@ pub use mapped_text::MappedText;
 pub use parse::{MAX_NESTING, Parsed, parse_schema, parse_statement};
 pub use substitute::{Commands, Declaration, MAX_EXPANSION, Parameters, Substituted, substitute};
 pub use text_size::{TextRange, TextSize};
-pub use tokens::{KEYWORDS, Token, TokenKind, is_reserved, tokenize};
+pub use tokens::{KEYWORDS, OPERATORS, Token, TokenKind, is_reserved, tokenize};
 
 /// Which of Pig's two readers sees a text.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

@@ -19,7 +19,7 @@ pub const KEYWORDS: &[&str] = &[
 
 /// The keywords that can follow `alias =`.
 #[rustfmt::skip]
-pub(crate) const OPERATORS: &[&str] = &[
+pub const OPERATORS: &[&str] = &[
     "LOAD", "FOREACH", "FILTER", "GROUP", "JOIN", "ORDER", "DISTINCT", "LIMIT", "UNION", "COGROUP", "CROSS", "RANK",
     "SAMPLE", "CUBE", "STREAM", "STORE", "MAPREDUCE", "NATIVE",
 ];

@@ -31,6 +31,8 @@ pub(crate) enum Command {
     Explain(commands::explain::Arguments),
     /// Fetch what users' functions need in order to run
     Setup(commands::setup::Arguments),
+    /// Serve an editor, over standard input and output
+    Lsp(commands::lsp::Arguments),
 }
 
 #[derive(Args)]

@@ -26,6 +26,7 @@ fn main() -> ExitCode {
         Command::Run(arguments) => commands::run::main(*arguments),
         Command::Setup(arguments) => commands::setup::main(arguments),
         Command::Explain(arguments) => commands::explain::main(arguments),
+        Command::Lsp(_) => commands::lsp::main(),
     });
     let outcome = match worker {
         Ok(worker) => worker.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)),

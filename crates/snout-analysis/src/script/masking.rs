@@ -50,6 +50,11 @@ pub(super) fn unmasked<'a>(alias: &'a str, macro_name: &str) -> Option<&'a str> 
     rest.rsplitn(depth + 1, '_').nth(depth)
 }
 
+/// The same, but not for an alias of a macro that this one calls.
+pub(crate) fn own_alias<'a>(alias: &'a str, macro_name: &str) -> Option<&'a str> {
+    unmasked(alias, macro_name).filter(|written| !written.starts_with(PREFIX))
+}
+
 /// What is Pig Latin everywhere but in a macro's body.
 fn unmaskable(piece: &Piece<'_>) -> Option<(TextRange, &'static str)> {
     match &piece.statement.syntax {

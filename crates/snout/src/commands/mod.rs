@@ -3,5 +3,6 @@
 pub(crate) mod check;
 pub(crate) mod describe;
 pub(crate) mod explain;
+pub(crate) mod lsp;
 pub(crate) mod run;
 pub(crate) mod setup;

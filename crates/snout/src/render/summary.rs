@@ -3,13 +3,12 @@
 use std::fmt::Display;
 use std::io::{self, Write};
 
+use snout_analysis::{Audience, Unseen};
 use snout_data::Hidden;
 use snout_project::Checked;
 use snout_syntax::Severity;
 
 use super::{severity_name, visible};
-
-const DECLARE: &str = "declare schemas in snout.toml";
 
 pub(crate) fn summary(checked: &Checked, out: &mut impl Write) -> io::Result<()> {
     let counts = [Severity::Error, Severity::Warning, Severity::Info, Severity::Hint].map(|severity| {
@@ -27,10 +26,10 @@ pub(crate) fn summary(checked: &Checked, out: &mut impl Write) -> io::Result<()>
 
 /// The causes come sorted, so those of one kind stand together.
 fn unseen<'a>(causes: impl Iterator<Item = &'a Hidden>) -> Option<String> {
-    let causes: Vec<_> = causes.filter_map(classify).collect();
+    let causes: Vec<_> = causes.filter_map(|cause| Unseen::of(cause, Audience::CommandLine)).collect();
     let (mut kinds, mut remedies) = (vec![], vec![]);
     for same in causes.chunk_by(|a, b| a.noun == b.noun) {
-        let Cause { noun, name, remedy } = same[0];
+        let Unseen { noun, name, remedy } = same[0];
         let more = if same.len() > 1 { ", ..." } else { "" };
         kinds.push(match name {
             Some(name) => format!("{} ({name}{more})", count(same.len(), noun)),
@@ -41,29 +40,6 @@ fn unseen<'a>(causes: impl Iterator<Item = &'a Hidden>) -> Option<String> {
         }
     }
     (!kinds.is_empty()).then(|| format!("Could not see {}; to check more, {}.", list(&kinds), list(&remedies)))
-}
-
-#[derive(Clone, Copy)]
-struct Cause<'a> {
-    noun: &'static str,
-    name: Option<&'a str>,
-    remedy: &'static str,
-}
-
-fn classify(cause: &Hidden) -> Option<Cause<'_>> {
-    let (noun, name, remedy) = match cause {
-        Hidden::Parameter(name) => ("parameter", Some(name), "pass -p NAME=VALUE"),
-        Hidden::Template => ("template expression", None, "check the rendered script"),
-        Hidden::Command(name) => ("backtick command", Some(name), "pass --trust"),
-        Hidden::Function(name) => ("function", Some(name), DECLARE),
-        Hidden::Code(name) => ("computed schema", Some(name), "pass --trust"),
-        Hidden::Loader(name) => ("loader", Some(name), DECLARE),
-        Hidden::Data(name) => ("input", Some(name), "map inputs to local samples in snout.toml"),
-        Hidden::File(name) => ("file", Some(name), "set import-paths in snout.toml"),
-        Hidden::Macro(name) => ("macro", Some(name), "set import-paths in snout.toml"),
-        Hidden::Mistake => return None,
-    };
-    Some(Cause { noun, name: name.map(|name| name.as_str()), remedy })
 }
 
 pub(crate) fn count(number: impl Display, noun: &str) -> String {

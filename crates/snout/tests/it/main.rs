@@ -8,6 +8,7 @@ mod explain;
 mod function_examples;
 mod java;
 mod launcher;
+mod lsp;
 mod run;
 mod sandbox;
 mod signatures;

@@ -1,0 +1,123 @@
+//! Functions, loaders and storers, and the names that DEFINE gives them.
+
+use snout_analysis::{Definition, UserName};
+use snout_functions::storage::{Storage, storage, storages};
+use snout_functions::{function, functions};
+use snout_signatures::Member;
+
+use super::{Completion, CompletionKind, List};
+use crate::Markup;
+use crate::place::Role;
+
+/// What the catalogues say of a class.
+struct Entry {
+    kind: CompletionKind,
+    class: &'static str,
+    /// The shortest name that finds it.
+    name: &'static str,
+    signatures: &'static [&'static str],
+    documentation: &'static str,
+}
+
+impl List<'_> {
+    pub(super) fn functions(&mut self, package: &str) {
+        if package.is_empty() {
+            self.defined(CompletionKind::Function, |class| storage(class).is_none());
+        }
+        self.registered(CompletionKind::Function, package);
+        self.catalogued(function_entries(), package);
+    }
+
+    pub(super) fn classes(&mut self, role: Role, package: &str) {
+        let fits = |storage: &Storage| match role {
+            Role::Loader => storage.loads,
+            Role::Storer => storage.stores,
+            Role::Streamer => storage.streams,
+            Role::Any => true,
+        };
+        if package.is_empty() && role != Role::Any {
+            self.defined(CompletionKind::Storage, |class| storage(class).map_or(function(class).is_none(), fits));
+        }
+        self.registered(if role == Role::Any { CompletionKind::Function } else { CompletionKind::Storage }, package);
+        let storages = storages().filter(|storage| fits(storage)).map(|storage| Entry {
+            kind: CompletionKind::Storage,
+            class: storage.class,
+            name: storage.name(),
+            signatures: storage.signatures,
+            documentation: storage.documentation,
+        });
+        self.catalogued(function_entries().filter(|_| role == Role::Any).chain(storages), package);
+    }
+
+    pub(super) fn commands(&mut self) {
+        for (name, definition) in self.site.analysis.definitions_before(self.site.definitions_before()) {
+            if let Definition::Command(stream) = definition {
+                self.out.items.push(Completion::new(CompletionKind::Function, name.as_str()).detail(&stream.command));
+            }
+        }
+    }
+
+    fn defined(&mut self, kind: CompletionKind, fits: impl Fn(&str) -> bool) {
+        for (name, definition) in self.site.analysis.definitions_before(self.site.definitions_before()) {
+            if let Definition::Function { class, .. } = definition
+                && fits(class)
+            {
+                self.out.items.push(Completion::new(kind, name.as_str()).detail(class.as_str()));
+            }
+        }
+    }
+
+    /// What is in the user's own jars and script files.
+    fn registered(&mut self, kind: CompletionKind, package: &str) {
+        let names = self.site.analysis.user_names(self.site.definitions_before(), package.trim_end_matches('.'));
+        for (label, name) in self.bounded(names.into_iter().map(|name| (name.text().to_owned(), name)).collect()) {
+            self.out.items.push(match name {
+                UserName::Function(_, function) => {
+                    Completion::new(kind, &label).detail(format!("{label}({})", function.parameters.join(", ")))
+                }
+                UserName::Member(Member::Class(_)) => Completion::new(kind, label),
+                UserName::Member(Member::Package(_)) | UserName::Namespace(_) => {
+                    Completion::new(CompletionKind::Package, label)
+                }
+            });
+        }
+    }
+
+    /// Without a package, every class by its own name. In one, its classes and the packages inside it.
+    fn catalogued(&mut self, entries: impl Iterator<Item = Entry>, package: &str) {
+        let mut entries: Vec<Entry> = entries.filter(|entry| entry.class.starts_with(package)).collect();
+        entries.sort_by_key(|entry| (entry.name.contains('.'), entry.name));
+        for entry in entries {
+            let inner = entry.class[package.len()..].split_once('.').filter(|_| !package.is_empty());
+            if let Some((inner, _)) = inner {
+                if !self.out.items.iter().any(|item| item.label == inner) {
+                    self.out.items.push(Completion::new(CompletionKind::Package, inner));
+                }
+                continue;
+            }
+            let label = entry.class.rsplit('.').next().unwrap_or(entry.class);
+            let mut documentation = Markup::default();
+            let insert = (package.is_empty() && entry.name != label).then(|| entry.name.to_owned());
+            if let Some(full) = &insert {
+                documentation.name(full);
+            }
+            documentation.documentation(entry.documentation);
+            self.out.items.push(Completion {
+                insert,
+                detail: entry.signatures.first().map(|signature| signature.to_string()),
+                documentation: Some(documentation),
+                ..Completion::new(entry.kind, label)
+            });
+        }
+    }
+}
+
+fn function_entries() -> impl Iterator<Item = Entry> {
+    functions().filter(|function| function.listed).map(|function| Entry {
+        kind: CompletionKind::Function,
+        class: function.class,
+        name: function.name(),
+        signatures: function.signatures,
+        documentation: function.documentation,
+    })
+}

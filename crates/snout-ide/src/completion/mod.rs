@@ -1,0 +1,170 @@
+//! What can be typed at a place.
+
+mod classes;
+mod names;
+
+use snout_analysis::Analysis;
+use snout_syntax::{COMMANDS, TextRange, TextSize, TokenKind, tokenize};
+
+use crate::Markup;
+use crate::place::{Operand, Place, type_names};
+use crate::site::{Site, script};
+
+/// The most aliases, or fields, that one answer holds.
+const MOST_NAMES: usize = 500;
+
+#[derive(Debug, Default)]
+pub struct Completions {
+    /// The part of a word that has been typed, which each item replaces.
+    pub range: TextRange,
+    /// The likeliest come first. The editor filters them by what has been typed.
+    pub items: Vec<Completion>,
+    /// Some were left out, so the editor must ask again as the word grows.
+    pub is_incomplete: bool,
+}
+
+#[derive(Clone, Debug)]
+pub struct Completion {
+    pub label: String,
+    pub kind: CompletionKind,
+    /// What to insert, where that is not the label.
+    pub insert: Option<String>,
+    /// One line, such as a type or signature.
+    pub detail: Option<String>,
+    pub documentation: Option<Markup>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum CompletionKind {
+    Field,
+    NestedAlias,
+    Alias,
+    Parameter,
+    Function,
+    Storage,
+    Package,
+    Macro,
+    Type,
+    Keyword,
+}
+
+impl Completion {
+    fn new(kind: CompletionKind, label: impl Into<String>) -> Completion {
+        Completion { label: label.into(), kind, insert: None, detail: None, documentation: None }
+    }
+
+    fn detail(self, detail: impl Into<String>) -> Completion {
+        Completion { detail: Some(detail.into()), ..self }
+    }
+}
+
+pub fn complete(analysis: &Analysis, offset: TextSize) -> Completions {
+    let text = script(analysis);
+    let range = typed_word(&text[TextRange::up_to(offset)]);
+    let site = Site::at(analysis, range.start());
+    let mut list = List { site: &site, typed: &text[range], out: Completions { range, ..Completions::default() } };
+    let earlier = &text[TextRange::new(site.start, range.start())];
+    if list.typed.starts_with(|first: char| first.is_ascii_digit()) || ends_in_free_text(earlier) {
+        return list.out;
+    }
+    let line = earlier.rsplit(['\n', '\r']).next().unwrap_or_default().trim_start();
+    match line.strip_prefix('%').filter(|_| site.placed.is_none() || earlier.starts_with('%')) {
+        Some("") => list.keywords(&["declare", "default"]),
+        Some(_) => {}
+        None => list.fill(Place::after(&site.text_before(range.start()))),
+    }
+    list.out
+}
+
+/// The name at the end of a text, with its `::` prefixes or its `$`.
+fn typed_word(text: &str) -> TextRange {
+    let mut rest = text;
+    loop {
+        rest = rest.trim_end_matches(|character: char| character.is_ascii_alphanumeric() || character == '_');
+        match rest.strip_suffix("::") {
+            Some(before) => rest = before,
+            None => return TextRange::new(TextSize::of(rest.strip_suffix('$').unwrap_or(rest)), TextSize::of(text)),
+        }
+    }
+}
+
+/// Whether a text ends inside a string, a command or a comment.
+fn ends_in_free_text(text: &str) -> bool {
+    // A letter that follows is a token of its own unless one of those swallows it.
+    let text = format!("{text} x");
+    let mut tokens = tokenize(&text).map(|token| token.kind);
+    let mut last = None;
+    let opens_string = tokens.any(|kind| last.insert(kind) == &TokenKind::Unclosed);
+    opens_string || last == Some(TokenKind::Comment)
+}
+
+struct List<'a> {
+    site: &'a Site<'a>,
+    typed: &'a str,
+    out: Completions,
+}
+
+impl List<'_> {
+    fn fill(&mut self, place: Place) {
+        match place {
+            Place::Value { row, .. } if self.typed.contains("::") => self.fields(&row, "", Operand::Column),
+            Place::Member { row, receiver } => {
+                self.fields(&row, &receiver, Operand::Column);
+                self.functions(&receiver);
+            }
+            _ if self.typed.contains("::") => {}
+            Place::Keywords(words) => self.keywords(&words),
+            Place::Statement => {
+                self.keywords(&["STORE", "SPLIT", "DEFINE", "IMPORT", "ASSERT"]);
+                self.keywords(if self.site.in_macro { &["REGISTER"] } else { COMMANDS });
+                self.macros();
+            }
+            Place::Operator => {
+                self.keywords(snout_syntax::OPERATORS);
+                self.macros();
+                self.aliases();
+            }
+            Place::Relation(words) => {
+                self.aliases();
+                self.keywords(words);
+            }
+            Place::Value { row, operand, keywords } => {
+                self.fields(&row, "", operand);
+                self.parameters();
+                self.keywords(&keywords);
+                if operand == Operand::AnyOrType {
+                    self.types();
+                }
+                if matches!(operand, Operand::Any | Operand::AnyOrType) {
+                    self.functions("");
+                    self.scalars(&row);
+                }
+            }
+            Place::Class { role, package } => self.classes(role, &package),
+            Place::Command => self.commands(),
+            Place::Type => self.types(),
+        }
+    }
+
+    fn keywords(&mut self, words: &[&str]) {
+        self.out.items.extend(words.iter().map(|word| Completion::new(CompletionKind::Keyword, *word)));
+    }
+
+    fn types(&mut self) {
+        self.out.items.extend(type_names().map(|name| Completion::new(CompletionKind::Type, name)));
+    }
+
+    /// All the candidates or, where they are too many, the first that have the typed letters in order.
+    fn bounded<T>(&mut self, mut candidates: Vec<(String, T)>) -> Vec<(String, T)> {
+        if candidates.len() > MOST_NAMES {
+            self.out.is_incomplete = true;
+            candidates.retain(|(label, _)| {
+                let mut letters = label.bytes();
+                self.typed.bytes().all(|typed| letters.any(|letter| letter.eq_ignore_ascii_case(&typed)))
+            });
+            candidates.sort_by_key(|(label, _)| !label.starts_with(self.typed));
+            candidates.truncate(MOST_NAMES);
+        }
+        candidates
+    }
+}

@@ -1,0 +1,18 @@
+//! Where in the script a diagnostic is shown.
+
+use snout_analysis::Analysis;
+use snout_syntax::{FileId, Span, TextRange};
+
+use crate::site::outermost;
+
+/// The place itself or, for one in another file, the statement that brings that file in.
+///
+/// A parameter file that the configuration names has no such statement, and gets the start of the script.
+pub fn anchor(analysis: &Analysis, at: Span) -> TextRange {
+    if at.file == FileId::SCRIPT {
+        return at.range;
+    }
+    let first = analysis.statements.iter().position(|placed| placed.source.file() == at.file);
+    let includer = first.and_then(|first| outermost(analysis).rfind(|(index, _)| *index < first));
+    includer.map(|(_, placed)| placed.span().range).unwrap_or_default()
+}

@@ -1,0 +1,87 @@
+//! Functions, loaders, storers, commands and macros.
+
+use snout_analysis::{Definition, Macro, UserFunction};
+use snout_data::Hidden;
+use snout_functions::function;
+use snout_functions::storage::storage;
+
+use super::schemas::explain_hidden;
+use crate::Markup;
+use crate::markup::abridged;
+use crate::site::Site;
+
+const DEFINITION_BYTES: usize = 500;
+const DOCUMENTATION_BYTES: usize = 4000;
+
+pub(crate) fn macro_signature(defined: &Macro) -> String {
+    let results = if defined.results.is_empty() { "void".to_owned() } else { defined.results.join(", ") };
+    format!("{}({}) RETURNS {results}", defined.name, defined.parameters.join(", "))
+}
+
+pub(super) fn macro_named(site: &Site<'_>, name: &str) -> Option<Markup> {
+    let (_, defined) = site.analysis.macros_before(usize::MAX).into_iter().find(|(known, _)| *known == name)?;
+    let mut markup = Markup::default();
+    markup.code("pig", &format!("DEFINE {}", macro_signature(defined)));
+    Some(markup)
+}
+
+/// A DEFINEd name or a class, where the checker has not said which class it is.
+pub(super) fn named(site: &Site<'_>, name: &str, is_storage: bool) -> Option<Markup> {
+    match definition(site, name) {
+        Some(Definition::Function { class: defined, .. }) => Some(class(site, name, defined, is_storage)),
+        Some(Definition::Command(stream)) => {
+            let mut markup = Markup::default();
+            markup.code("pig", &abridged(format_args!("DEFINE {name} `{}`", stream.command), DEFINITION_BYTES));
+            Some(markup)
+        }
+        Some(Definition::Unreadable(_)) => None,
+        None => Some(class(site, name, name, is_storage)),
+    }
+}
+
+/// A class, which the script may call by another name.
+pub(super) fn class(site: &Site<'_>, name: &str, class: &str, is_storage: bool) -> Markup {
+    let mut markup = Markup::default();
+    if let Some(Definition::Function { class, options }) = definition(site, name) {
+        let options: Vec<String> = options.iter().map(|option| format!("'{}'", option.escape_debug())).collect();
+        markup.code("pig", &abridged(format_args!("DEFINE {name} {class}({})", options.join(", ")), DEFINITION_BYTES));
+    }
+    if let Some(function) = function(class) {
+        markup.code("pig", &function.signatures.join("\n")).documentation(function.documentation);
+        if let Some(example) = function.example {
+            let define = function.example_define().map(|define| format!("{define}\n")).unwrap_or_default();
+            markup.code("pig", &format!("{define}{}  -- {}", example.expression, example.result));
+        }
+    } else if let Some(storage) = storage(class) {
+        markup.code("pig", &storage.signatures.join("\n")).documentation(storage.documentation);
+    } else if let Some(schema) = site.analysis.declared_schema(class) {
+        markup.code("pig", &abridged(format_args!("{class} -> {schema}"), DEFINITION_BYTES));
+        markup.paragraph().words("The schema is declared in snout.toml.");
+    } else if let Some(own) = site.analysis.user_function(site.definitions_before(), class) {
+        match own {
+            UserFunction::Script(function) => {
+                markup.code("pig", &format!("{class}({})", function.parameters.join(", ")));
+                if !function.documentation.is_empty() {
+                    markup.code("text", &abridged(&function.documentation, DOCUMENTATION_BYTES));
+                }
+            }
+            UserFunction::Java(java) => {
+                _ = markup.code("pig", &format!("{}\n{}", java.name, java.constructor_forms().join("\n")))
+            }
+        }
+    } else {
+        markup.paragraph().name(class).words(" does not come with Pig.");
+        explain_hidden(
+            &mut markup,
+            &if is_storage { Hidden::Loader(class.into()) } else { Hidden::Function(class.into()) },
+        );
+    }
+    markup
+}
+
+/// What a name is DEFINEd as, by the statement in hand or before it.
+fn definition<'a>(site: &Site<'a>, name: &str) -> Option<&'a Definition> {
+    let before = if site.placed?.call.is_some() { site.before } else { site.definitions_before() };
+    let definitions = site.analysis.definitions_before(before.saturating_add(1));
+    definitions.into_iter().find(|(known, _)| *known == name).map(|(_, definition)| definition)
+}

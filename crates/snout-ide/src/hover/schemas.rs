@@ -1,0 +1,143 @@
+//! Relations and fields as trees.
+
+use std::fmt::Write;
+use std::sync::Arc;
+
+use snout_analysis::{Audience, FieldUse, Unseen};
+use snout_data::{Field, FieldName, Hidden, Schema, Type};
+
+use crate::Markup;
+use crate::markup::abridged;
+use crate::site::Site;
+
+/// Past this, each list of fields that is not finished ends with a count.
+const MOST_LINES: usize = 100;
+const MOST_LEVELS: usize = 12;
+const MOST_CAUSES: usize = 3;
+const NAME_BYTES: usize = 200;
+
+pub(super) fn relation(site: &Site<'_>, alias: &str, schema: Option<&Schema>) -> Markup {
+    let mut tree = Tree::new(site);
+    tree.text = tree.name(alias);
+    schema.iter().for_each(|schema| tree.branches(schema, ""));
+    let mut markup = tree.finish();
+    if schema.is_none() {
+        markup
+            .paragraph()
+            .words("Pig knows no schema for this relation. Its columns are bytearrays, which go by position: ");
+        markup.name("$0").words(", ").name("$1").words(" and so on. AS gives them names and types.");
+    }
+    markup
+}
+
+pub(super) fn field(site: &Site<'_>, field: &Field, position: Option<usize>) -> Markup {
+    let mut tree = Tree::new(site);
+    tree.field(field, position, "");
+    tree.finish()
+}
+
+pub(super) fn used_field(site: &Site<'_>, name: &str, used: &FieldUse) -> Option<Markup> {
+    let row = used.among.clone().unwrap_or_default();
+    let Some(index) = used.index else {
+        let cause = row.iter().find_map(hidden_name).cloned();
+        return Some(field(site, &Field::named(name, Type::Opaque(cause?)), None));
+    };
+    Some(field(site, row.get(index).unwrap_or(&Field::unnamed(Type::Bytearray)), Some(index)))
+}
+
+/// A name after AS. One that is written without a type has the type that it got in the statement's result.
+pub(super) fn declared_field(site: &Site<'_>, declared: &Field, result: Option<&Schema>) -> Markup {
+    let settled = result
+        .filter(|_| declared.ty == Type::Unset)
+        .and_then(|row| row.iter().find(|field| field.name == declared.name));
+    field(site, settled.unwrap_or(declared), None)
+}
+
+fn hidden_name(field: &Field) -> Option<&Arc<Hidden>> {
+    match &field.name {
+        FieldName::Hidden(cause) => Some(cause),
+        _ => None,
+    }
+}
+
+/// Says what hides something, and how to reveal it.
+pub(super) fn explain_hidden(markup: &mut Markup, cause: &Hidden) {
+    let Some(Unseen { noun, name, remedy }) = Unseen::of(cause, Audience::Editor) else {
+        markup.paragraph().words("Part of this is unknown until a mistake in the script is mended.");
+        return;
+    };
+    markup.paragraph().words("Part of this is hidden by the ").words(noun);
+    if let Some(name) = name {
+        markup.words(" ").name(name);
+    }
+    markup.words(". To reveal it, ").words(remedy).words(".");
+}
+
+struct Tree<'a> {
+    site: &'a Site<'a>,
+    text: String,
+    lines: usize,
+    levels: usize,
+    causes: Vec<Hidden>,
+}
+
+impl<'a> Tree<'a> {
+    fn new(site: &'a Site<'a>) -> Tree<'a> {
+        Tree { site, text: String::new(), lines: 0, levels: 0, causes: Vec::new() }
+    }
+
+    fn name(&self, name: &str) -> String {
+        abridged(self.site.spellings.written(name), NAME_BYTES)
+    }
+
+    fn field(&mut self, field: &Field, position: Option<usize>, indent: &str) {
+        let label = field.name().map(|name| self.name(name)).or(position.map(|index| format!("${index}")));
+        if let Some(label) = label.filter(|_| !matches!(field.ty, Type::Uncounted(_))) {
+            self.text.extend([&label, ": "]);
+        }
+        let mut ty = &field.ty;
+        while let Type::Map(Some(value)) = ty {
+            self.text.push_str("map of ");
+            ty = &value.ty;
+        }
+        self.text.push_str(if *ty == Type::Unset { "no declared type" } else { ty.keyword() });
+        if let Some(cause) = ty.hidden().or(hidden_name(field)).filter(|cause| !self.causes.contains(cause)) {
+            self.causes.push(Hidden::clone(cause));
+        }
+        ty.fields().iter().for_each(|fields| self.branches(fields, indent));
+    }
+
+    fn branches(&mut self, fields: &Schema, indent: &str) {
+        self.levels += 1;
+        let is_counted = fields.uncounted().is_none();
+        for (index, field) in fields.iter().enumerate() {
+            let left = fields.len() - index;
+            if self.lines >= MOST_LINES || self.levels > MOST_LEVELS {
+                _ = write!(self.text, "\n{indent}└─ … {left} more");
+                break;
+            }
+            let (branch, trunk) = if left == 1 { ("└─ ", "   ") } else { ("├─ ", "│  ") };
+            self.text.extend(["\n", indent, branch]);
+            self.lines += 1;
+            self.field(field, is_counted.then_some(index), &format!("{indent}{trunk}"));
+        }
+        self.levels -= 1;
+    }
+
+    fn finish(self) -> Markup {
+        let mut markup = Markup::default();
+        markup.code("text", &self.text);
+        for cause in self.causes.iter().take(MOST_CAUSES) {
+            let is_own =
+                |name: &str| self.site.spellings.iter().any(|known| known.written.strip_prefix('$') == Some(name));
+            match cause {
+                Hidden::Parameter(name) if is_own(name) => {
+                    markup.paragraph().words("This depends on the macro's parameter ").name(name);
+                    markup.words(". To reveal it, call the macro in this script.");
+                }
+                _ => explain_hidden(&mut markup, cause),
+            }
+        }
+        markup
+    }
+}

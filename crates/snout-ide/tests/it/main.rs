@@ -1,0 +1,7 @@
+//! Tests of the editor features. In a fixture, `▮` marks the cursor.
+
+mod completion;
+mod everywhere;
+mod fixture;
+mod hover;
+mod selection;

@@ -1,0 +1,131 @@
+//! One open script, and its analysis.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use salsa::Setter;
+use snout_analysis::{Analysis, Answer, Answers, Database, Need, Script, analyze};
+use snout_lint::Report;
+use snout_project::{
+    Buffers, ConfigError, Context, MAX_SOURCE_BYTES, SCRIPT_EXTENSIONS, Workspace, outdated, record, settle, unanswered,
+};
+use tower_lsp::lsp_types::TextDocumentItem;
+
+use crate::lines::{Encoding, Lines};
+use crate::profile::local_path;
+
+/// How many answers that are no longer needed are kept, so that undoing an edit does not ask again.
+const SPARE_ANSWERS: usize = 32;
+
+pub(crate) struct Document {
+    pub lines: Lines,
+    pub version: i32,
+    pub context: Context,
+    pub config_error: Option<ConfigError>,
+    /// Whether the path is a file's, rather than made up for an untitled buffer.
+    pub is_file: bool,
+    /// A client may also open the files that scripts read, so that the server sees their unsaved text.
+    pub is_script: bool,
+    /// Something outside the text may have changed since the needs were answered.
+    pub is_outdated: bool,
+    /// The other files that the last analysis read.
+    pub reads: Vec<Arc<Path>>,
+    /// Another thread is running the script's own code to answer needs.
+    pub is_running_code: bool,
+    /// Salsa never reclaims an input, so each document has a database that is dropped with it.
+    pub db: Database,
+    pub script: Script,
+}
+
+impl Document {
+    /// An untitled buffer is taken to lie in the first open folder.
+    pub(crate) fn new(item: TextDocumentItem, encoding: Encoding, workspace: &Workspace) -> Document {
+        let file = local_path(&item.uri);
+        let path = file.clone().unwrap_or_else(|| {
+            let name = item.uri.path().rsplit('/').next().filter(|name| !name.is_empty()).unwrap_or("untitled");
+            workspace.options().open_folders.first().cloned().unwrap_or_default().join(name)
+        });
+        let extension = path.extension().unwrap_or_default();
+        let has_script_name = SCRIPT_EXTENSIONS.iter().any(|known| extension.eq_ignore_ascii_case(known));
+        let (context, config_error) = configure(workspace, &path);
+        let (db, text) = (Database::default(), item.text.as_str().into());
+        Document {
+            script: Script::new(&db, context.script.clone(), text, context.settings.clone(), Answers::default()),
+            db,
+            lines: Lines::new(item.text, encoding),
+            version: item.version,
+            context,
+            config_error,
+            is_file: file.is_some(),
+            is_script: has_script_name || file.is_none() || item.language_id.to_ascii_lowercase().contains("pig"),
+            is_outdated: false,
+            reads: Vec::new(),
+            is_running_code: false,
+        }
+    }
+
+    pub(crate) fn text(&self) -> &Arc<str> {
+        self.script.text(&self.db)
+    }
+
+    pub(crate) fn is_too_large(&self) -> bool {
+        self.lines.text().len() as u64 > MAX_SOURCE_BYTES
+    }
+
+    /// Gives the database the text, after any number of edits to `lines`.
+    pub(crate) fn commit(&mut self) {
+        self.script.set_text(&mut self.db).to(self.lines.text().into());
+    }
+
+    /// Looks at the configuration and the other files again, and says whether any of it has changed.
+    pub(crate) fn look_again(&mut self, workspace: &Workspace, buffers: &Buffers) -> bool {
+        let (context, config_error) = configure(workspace, &self.context.script);
+        let is_reconfigured = context != self.context || config_error != self.config_error;
+        if context.settings != self.context.settings {
+            self.script.set_settings(&mut self.db).to(context.settings.clone());
+        }
+        (self.context, self.config_error, self.is_outdated) = (context, config_error, false);
+        let news = outdated(self.script.answers(&self.db), |need| self.context.answer(need, buffers));
+        record(&mut self.db, self.script, news) || is_reconfigured
+    }
+
+    /// Answers the needs, but for those that run trusted code, which may take any time. Those are returned.
+    pub(crate) fn settle(&mut self, buffers: &Buffers) -> Vec<Need> {
+        let waits = |need: &Need| self.context.trust && need.runs_code();
+        settle(&mut self.db, self.script, |need| (!waits(need)).then(|| self.context.answer(need, buffers)));
+        self.forget_stale_answers();
+        self.reads = self.analysis().files[1..].iter().map(|file| file.path.clone()).collect();
+        if self.context.trust { unanswered(&self.db, self.script) } else { Vec::new() }
+    }
+
+    /// Typing a path raises a new need with each letter.
+    fn forget_stale_answers(&mut self) {
+        let (answers, needs) = (self.script.answers(&self.db), &self.analysis().needs);
+        if answers.len() > needs.len() + self.report().needs.len() + SPARE_ANSWERS {
+            let needs = needs.iter().chain(&self.report().needs);
+            let kept = needs.filter_map(|need| Some((need.clone(), answers.get(need)?.clone()))).collect();
+            self.script.set_answers(&mut self.db).to(kept);
+        }
+    }
+
+    pub(crate) fn finish_running_code(&mut self, answers: Vec<(Need, Answer)>) {
+        self.is_running_code = false;
+        record(&mut self.db, self.script, answers);
+    }
+
+    pub(crate) fn analysis(&self) -> &Analysis {
+        analyze(&self.db, self.script)
+    }
+
+    /// The analysis's diagnostics and those of the lints.
+    pub(crate) fn report(&self) -> &Report {
+        snout_lint::check(&self.db, self.script)
+    }
+}
+
+fn configure(workspace: &Workspace, script: &Path) -> (Context, Option<ConfigError>) {
+    match workspace.context(script) {
+        Ok(context) => (context, None),
+        Err(error) => (workspace.unconfigured_context(script), Some(error)),
+    }
+}

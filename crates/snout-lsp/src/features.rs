@@ -1,0 +1,55 @@
+//! Hover and completion in the protocol's types.
+
+use snout_ide::{CompletionKind, Markup};
+use tower_lsp::lsp_types::*;
+
+use crate::session::Session;
+
+pub(crate) fn hover(session: &mut Session, at: &TextDocumentPositionParams) -> Option<Hover> {
+    let (session, document) = session.analysed(&at.text_document.uri)?;
+    let found = snout_ide::hover(document.analysis(), document.lines.offset(at.position))?;
+    Some(Hover {
+        contents: HoverContents::Markup(content(found.contents, &session.profile.hover_markup)),
+        range: Some(document.lines.range(found.range)),
+    })
+}
+
+pub(crate) fn completion(session: &mut Session, at: &TextDocumentPositionParams) -> Option<CompletionResponse> {
+    let (session, document) = session.analysed(&at.text_document.uri)?;
+    let found = snout_ide::complete(document.analysis(), document.lines.offset(at.position));
+    let range = document.lines.range(found.range);
+    let items = found.items.into_iter().enumerate().map(|(rank, item)| CompletionItem {
+        kind: Some(kind(item.kind)),
+        detail: item.detail,
+        documentation: item
+            .documentation
+            .map(|markup| Documentation::MarkupContent(content(markup, &session.profile.completion_markup))),
+        sort_text: Some(format!("{rank:04}")),
+        // Without it, some editors filter by what is inserted.
+        filter_text: item.insert.is_some().then(|| item.label.clone()),
+        text_edit: Some(TextEdit::new(range, item.insert.unwrap_or_else(|| item.label.clone())).into()),
+        label: item.label,
+        ..CompletionItem::default()
+    });
+    Some(CompletionList { is_incomplete: found.is_incomplete, items: items.collect() }.into())
+}
+
+fn kind(kind: CompletionKind) -> CompletionItemKind {
+    match kind {
+        CompletionKind::Field => CompletionItemKind::FIELD,
+        CompletionKind::NestedAlias | CompletionKind::Alias | CompletionKind::Parameter => CompletionItemKind::VARIABLE,
+        CompletionKind::Function | CompletionKind::Macro => CompletionItemKind::FUNCTION,
+        CompletionKind::Storage => CompletionItemKind::CLASS,
+        CompletionKind::Package => CompletionItemKind::MODULE,
+        CompletionKind::Type => CompletionItemKind::STRUCT,
+        CompletionKind::Keyword => CompletionItemKind::KEYWORD,
+    }
+}
+
+fn content(markup: Markup, kind: &MarkupKind) -> MarkupContent {
+    let value = match kind {
+        MarkupKind::Markdown => markup.markdown,
+        MarkupKind::PlainText => markup.plain,
+    };
+    MarkupContent { kind: kind.clone(), value }
+}

@@ -1,0 +1,18 @@
+//! The language server: the only crate that knows LSP. See docs/editors.md.
+//!
+//! Three threads share the work. One reads messages and starts their handlers, strictly in order. One owns the
+//! documents and analyses them. One finishes the handlers and writes. Each `snout.run` gets a thread of its own.
+
+mod diagnostics;
+mod document;
+mod features;
+mod framing;
+mod lines;
+mod profile;
+mod run;
+mod server;
+mod session;
+mod transport;
+mod worker;
+
+pub use transport::{Ending, serve};

@@ -1,0 +1,107 @@
+//! What a client says of itself at the start, and what the server offers it in return.
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+
+use serde::Deserialize;
+use snout_analysis::ParameterSource;
+use snout_project::{Options, absolute};
+use tower_lsp::jsonrpc::{Error, Result};
+use tower_lsp::lsp_types::*;
+
+use crate::lines::Encoding;
+use crate::run;
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct InitializationOptions {
+    trust: bool,
+    strict: bool,
+    params: BTreeMap<String, String>,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Profile {
+    pub options: Options,
+    pub encoding: Encoding,
+    pub pulls_diagnostics: bool,
+    pub refreshes_diagnostics: bool,
+    pub watches_files: bool,
+    pub hover_markup: MarkupKind,
+    pub completion_markup: MarkupKind,
+}
+
+impl Profile {
+    pub(crate) fn new(params: InitializeParams) -> Result<Profile> {
+        let given = params.initialization_options.map(serde_json::from_value).transpose();
+        let InitializationOptions { trust, strict, params: values } = given
+            .map_err(|cause| Error::invalid_params(format!("snout's initialization options are wrong: {cause}")))?
+            .unwrap_or_default();
+        let folders = params.workspace_folders.into_iter().flatten().map(|folder| folder.uri).chain(params.root_uri);
+        let options = Options {
+            trust,
+            strict,
+            parameters: values.into_iter().map(|(name, value)| ParameterSource::Value(name, value)).collect(),
+            open_folders: folders.filter_map(|uri| local_path(&uri)).collect(),
+            ..Options::default()
+        };
+
+        let ClientCapabilities { general, text_document, workspace, .. } = params.capabilities;
+        let (document, workspace) = (text_document.unwrap_or_default(), workspace.unwrap_or_default());
+        let encodings = general.and_then(|general| general.position_encodings).unwrap_or_default();
+        let markup =
+            |kinds: Option<Vec<MarkupKind>>| kinds.into_iter().flatten().next().unwrap_or(MarkupKind::PlainText);
+        let item = document.completion.and_then(|completion| completion.completion_item);
+        Ok(Profile {
+            options,
+            encoding: if encodings.contains(&PositionEncodingKind::UTF8) { Encoding::Utf8 } else { Encoding::Utf16 },
+            pulls_diagnostics: document.diagnostic.is_some(),
+            refreshes_diagnostics: workspace.diagnostic.and_then(|pull| pull.refresh_support) == Some(true),
+            watches_files: workspace.did_change_watched_files.and_then(|files| files.dynamic_registration)
+                == Some(true),
+            hover_markup: markup(document.hover.and_then(|hover| hover.content_format)),
+            completion_markup: markup(item.and_then(|item| item.documentation_format)),
+        })
+    }
+
+    pub(crate) fn capabilities(&self) -> ServerCapabilities {
+        ServerCapabilities {
+            position_encoding: Some(match self.encoding {
+                Encoding::Utf8 => PositionEncodingKind::UTF8,
+                Encoding::Utf16 => PositionEncodingKind::UTF16,
+            }),
+            text_document_sync: Some(TextDocumentSyncCapability::Options(TextDocumentSyncOptions {
+                open_close: Some(true),
+                change: Some(TextDocumentSyncKind::INCREMENTAL),
+                save: Some(TextDocumentSyncSaveOptions::Supported(true)),
+                ..Default::default()
+            })),
+            diagnostic_provider: self.pulls_diagnostics.then(|| {
+                DiagnosticServerCapabilities::Options(DiagnosticOptions {
+                    identifier: Some("snout".into()),
+                    inter_file_dependencies: true,
+                    ..Default::default()
+                })
+            }),
+            hover_provider: Some(true.into()),
+            completion_provider: Some(CompletionOptions {
+                trigger_characters: Some(vec![".".into(), ":".into(), "$".into()]),
+                ..Default::default()
+            }),
+            code_action_provider: Some(
+                CodeActionOptions { code_action_kinds: Some(vec![CodeActionKind::QUICKFIX]), ..Default::default() }
+                    .into(),
+            ),
+            execute_command_provider: Some(ExecuteCommandOptions {
+                commands: vec![run::COMMAND.into()],
+                ..Default::default()
+            }),
+            ..Default::default()
+        }
+    }
+}
+
+/// `None` for an untitled buffer, or anything else that is not a file.
+pub(crate) fn local_path(uri: &Url) -> Option<PathBuf> {
+    (uri.scheme() == "file").then(|| uri.to_file_path().ok()).flatten().map(|path| absolute(&path))
+}

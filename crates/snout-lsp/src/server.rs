@@ -1,0 +1,127 @@
+//! The handlers. Each hands its work to the analysis thread before its first `await`.
+//!
+//! None awaits a reply from the client: tower-lsp crashes if that comes after the handler was cancelled.
+
+use std::convert::Infallible;
+use std::sync::{Mutex, OnceLock, PoisonError, mpsc};
+
+use serde_json::{Value, json};
+use tokio::runtime::Handle;
+use tower_lsp::jsonrpc::{Error, Result};
+use tower_lsp::lsp_types::notification::{DidChangeWatchedFiles, Notification};
+use tower_lsp::lsp_types::*;
+use tower_lsp::{Client, LanguageServer};
+
+use crate::profile::Profile;
+use crate::session::Session;
+use crate::worker::{Queue, Worker};
+use crate::{diagnostics, features, run};
+
+pub(crate) struct Server {
+    client: Client,
+    worker: Worker,
+    queue: Mutex<Option<Queue>>,
+    profile: OnceLock<Profile>,
+    tasks: Handle,
+    /// Each run holds a clone until it has ended.
+    running: mpsc::Sender<Infallible>,
+}
+
+impl Server {
+    pub(crate) fn new(
+        client: Client,
+        worker: Worker,
+        queue: Queue,
+        tasks: Handle,
+        running: mpsc::Sender<Infallible>,
+    ) -> Server {
+        Server { client, worker, queue: Mutex::new(Some(queue)), profile: OnceLock::new(), tasks, running }
+    }
+
+    /// Lets the tests of a debug build show that a bug costs one request, on whichever thread it strikes.
+    #[cfg(debug_assertions)]
+    pub(crate) async fn panic(&self, params: Value) -> Result<()> {
+        assert!(params["thread"] == "analysis", "a test asked for a panic");
+        self.worker.ask(|_| panic!("a test asked for a panic")).await
+    }
+}
+
+#[tower_lsp::async_trait]
+impl LanguageServer for Server {
+    async fn initialize(&self, params: InitializeParams) -> Result<InitializeResult> {
+        let profile = Profile::new(params)?;
+        let capabilities = profile.capabilities();
+        let session = Session::new(profile.clone(), self.client.clone(), self.tasks.clone(), self.worker.clone());
+        let queue =
+            self.queue.lock().unwrap_or_else(PoisonError::into_inner).take().ok_or_else(Error::internal_error)?;
+        queue.start(session).map_err(run::no_thread)?;
+        self.profile.get_or_init(|| profile);
+        let server_info = ServerInfo { name: "snout".into(), version: Some(env!("CARGO_PKG_VERSION").into()) };
+        Ok(InitializeResult { capabilities, server_info: Some(server_info) })
+    }
+
+    async fn initialized(&self, _: InitializedParams) {
+        if self.profile.get().is_some_and(|profile| profile.watches_files) {
+            // An imported file, a parameter file or data that holds a schema may have any name.
+            let registration = Registration {
+                id: "files".into(),
+                method: DidChangeWatchedFiles::METHOD.into(),
+                register_options: Some(json!({ "watchers": [{ "globPattern": "**/*" }] })),
+            };
+            let client = self.client.clone();
+            self.tasks.spawn(async move { client.register_capability(vec![registration]).await });
+        }
+    }
+
+    async fn shutdown(&self) -> Result<()> {
+        self.worker.ask(|_| ()).await
+    }
+
+    async fn did_open(&self, params: DidOpenTextDocumentParams) {
+        self.worker.change(|session| session.open(params.text_document));
+    }
+
+    async fn did_change(&self, params: DidChangeTextDocumentParams) {
+        self.worker.change(|session| session.edit(params));
+    }
+
+    async fn did_save(&self, params: DidSaveTextDocumentParams) {
+        self.worker.change(move |session| session.save(&params.text_document.uri));
+    }
+
+    async fn did_close(&self, params: DidCloseTextDocumentParams) {
+        self.worker.change(|session| session.close(params.text_document.uri));
+    }
+
+    async fn did_change_watched_files(&self, _: DidChangeWatchedFilesParams) {
+        self.worker.change(Session::files_changed);
+    }
+
+    async fn diagnostic(&self, params: DocumentDiagnosticParams) -> Result<DocumentDiagnosticReportResult> {
+        let items = self.worker.ask(move |session| diagnostics::of(session, &params.text_document.uri)).await?;
+        let report = RelatedFullDocumentDiagnosticReport {
+            full_document_diagnostic_report: FullDocumentDiagnosticReport { result_id: None, items },
+            related_documents: None,
+        };
+        Ok(DocumentDiagnosticReport::Full(report).into())
+    }
+
+    async fn code_action(&self, params: CodeActionParams) -> Result<Option<CodeActionResponse>> {
+        self.worker.ask(move |session| Some(diagnostics::quick_fixes(session, &params))).await
+    }
+
+    async fn hover(&self, params: HoverParams) -> Result<Option<Hover>> {
+        self.worker.ask(move |session| features::hover(session, &params.text_document_position_params)).await
+    }
+
+    async fn completion(&self, params: CompletionParams) -> Result<Option<CompletionResponse>> {
+        self.worker.ask(move |session| features::completion(session, &params.text_document_position)).await
+    }
+
+    async fn execute_command(&self, params: ExecuteCommandParams) -> Result<Option<Value>> {
+        if params.command != run::COMMAND {
+            return Err(Error::invalid_params(format!("there is no command `{}`", params.command)));
+        }
+        run::execute(&self.worker, params.arguments, self.running.clone()).await.map(Some)
+    }
+}

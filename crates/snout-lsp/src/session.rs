@@ -1,0 +1,191 @@
+//! The open documents, and what must be looked at again when one of them or a file changes.
+
+use std::collections::BTreeSet;
+use std::path::Path;
+use std::sync::Arc;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+use snout_analysis::Need;
+use snout_project::{Buffers, Workspace};
+use tokio::runtime::Handle;
+use tower_lsp::Client;
+use tower_lsp::lsp_types::{Diagnostic, DidChangeTextDocumentParams, TextDocumentItem, Url};
+
+use crate::diagnostics;
+use crate::document::Document;
+use crate::profile::{Profile, local_path};
+use crate::worker::{self, Interrupt, Worker};
+
+pub(crate) struct Session {
+    pub profile: Profile,
+    pub buffers: Buffers,
+    /// That of the job in hand.
+    pub interrupt: Interrupt,
+    workspace: Workspace,
+    documents: FxHashMap<Url, Document>,
+    /// The files whose buffers have been edited since they were opened or saved.
+    unsaved: FxHashSet<Arc<Path>>,
+    unreported: BTreeSet<Url>,
+    /// Diagnostics have changed without an edit, which a client that pulls them cannot know.
+    wants_refresh: bool,
+    client: Client,
+    tasks: Handle,
+    worker: Worker,
+}
+
+impl Session {
+    pub(crate) fn new(profile: Profile, client: Client, tasks: Handle, worker: Worker) -> Session {
+        Session {
+            workspace: Workspace::new(profile.options.clone()),
+            profile,
+            buffers: Buffers::default(),
+            interrupt: Interrupt::default(),
+            documents: FxHashMap::default(),
+            unsaved: FxHashSet::default(),
+            unreported: BTreeSet::new(),
+            wants_refresh: false,
+            client,
+            tasks,
+            worker,
+        }
+    }
+
+    pub(crate) fn open(&mut self, item: TextDocumentItem) {
+        self.files_changed();
+        let uri = item.uri.clone();
+        let document = Document::new(item, self.profile.encoding, &self.workspace);
+        if document.is_file {
+            self.buffers.insert(document.context.script.clone(), document.text().clone());
+        }
+        self.documents.insert(uri.clone(), document);
+        self.unreported.insert(uri);
+    }
+
+    pub(crate) fn edit(&mut self, params: DidChangeTextDocumentParams) {
+        let Some(document) = self.documents.get_mut(&params.text_document.uri) else { return };
+        params.content_changes.iter().for_each(|change| document.lines.edit(change.range, &change.text));
+        document.version = params.text_document.version;
+        document.commit();
+        self.unreported.insert(params.text_document.uri);
+        if !document.is_file {
+            return;
+        }
+        let (path, is_script) = (document.context.script.clone(), document.is_script);
+        self.buffers.insert(path.clone(), document.text().clone());
+        for (uri, reader) in self.documents.iter_mut().filter(|(_, other)| !is_script || other.reads.contains(&path)) {
+            reader.is_outdated = true;
+            self.unreported.insert(uri.clone());
+        }
+        self.unsaved.insert(path);
+    }
+
+    pub(crate) fn save(&mut self, uri: &Url) {
+        if let Some(path) = local_path(uri) {
+            self.unsaved.remove(&*path);
+        }
+        self.files_changed();
+    }
+
+    pub(crate) fn close(&mut self, uri: Url) {
+        let Some(document) = self.documents.remove(&uri) else { return };
+        if document.is_file {
+            self.buffers.remove(&document.context.script);
+            self.unsaved.remove(&document.context.script);
+        }
+        self.unreported.remove(&uri);
+        self.files_changed();
+        if !self.profile.pulls_diagnostics {
+            self.publish(uri, Vec::new(), None);
+        }
+    }
+
+    /// Any file may have changed. The looking is put off, so that a burst of events costs no more than one.
+    pub(crate) fn files_changed(&mut self) {
+        self.workspace = Workspace::new(self.profile.options.clone());
+        self.documents.values_mut().for_each(|document| document.is_outdated = true);
+        self.unreported.extend(self.documents.keys().cloned());
+    }
+
+    /// A document as it is, without analysing it.
+    pub(crate) fn document(&self, uri: &Url) -> Option<&Document> {
+        self.documents.get(uri)
+    }
+
+    /// A document whose analysis is up to date. `None` if it is not open, is too large, or is not a script.
+    pub(crate) fn analysed(&mut self, uri: &Url) -> Option<(&Session, &Document)> {
+        let document = self.documents.get_mut(uri)?;
+        if document.is_too_large() || !document.is_script {
+            return None;
+        }
+        self.interrupt.watch(&document.db);
+        if document.is_outdated {
+            self.wants_refresh |= document.look_again(&self.workspace, &self.buffers);
+        }
+        let waiting = document.settle(&self.buffers);
+        // A command that is being typed must not run: `rm -r /tmp/x` passes through `rm -r /`.
+        let is_saved = |path: &Arc<Path>| !self.unsaved.contains(path);
+        if document.is_file && is_saved(&document.context.script) && document.reads.iter().all(is_saved) {
+            run_code(&self.worker, uri, document, waiting);
+        }
+        Some((self, &self.documents[uri]))
+    }
+
+    /// The client's own spelling, where the file is open.
+    pub(crate) fn uri_of(&self, path: &Path) -> Option<Url> {
+        let open = self.documents.iter().find(|(_, document)| document.is_file && *document.context.script == *path);
+        open.map(|(uri, _)| uri.clone()).or_else(|| Url::from_file_path(path).ok())
+    }
+
+    pub(crate) fn next_unreported(&self) -> Option<Url> {
+        self.unreported.first().cloned()
+    }
+
+    pub(crate) fn mark_reported(&mut self, uri: &Url) {
+        self.unreported.remove(uri);
+    }
+
+    /// Pushes a document's diagnostics, or gets them ready for a client that pulls.
+    pub(crate) fn report(&mut self, uri: &Url) {
+        if self.profile.pulls_diagnostics {
+            self.analysed(uri);
+        } else {
+            let diagnostics = diagnostics::of(self, uri);
+            self.publish(uri.clone(), diagnostics, self.document(uri).map(|document| document.version));
+        }
+    }
+
+    fn publish(&self, uri: Url, diagnostics: Vec<Diagnostic>, version: Option<i32>) {
+        let client = self.client.clone();
+        self.tasks.spawn(async move { client.publish_diagnostics(uri, diagnostics, version).await });
+    }
+
+    pub(crate) fn ask_for_refresh(&mut self) {
+        if std::mem::take(&mut self.wants_refresh)
+            && self.profile.pulls_diagnostics
+            && self.profile.refreshes_diagnostics
+        {
+            let client = self.client.clone();
+            self.tasks.spawn(async move { client.workspace_diagnostic_refresh().await });
+        }
+    }
+}
+
+/// Answers needs on another thread, one after the other, and has the document reported again then.
+fn run_code(worker: &Worker, uri: &Url, document: &mut Document, needs: Vec<Need>) {
+    if needs.is_empty() || document.is_running_code {
+        return;
+    }
+    let (worker, uri, context) = (worker.clone(), uri.clone(), document.context.clone());
+    let started = worker::spawn("user code", move || {
+        let answers =
+            needs.into_iter().map(|need| (need.clone(), context.answer(&need, &Buffers::default()))).collect();
+        worker.change(move |session| {
+            if let Some(document) = session.documents.get_mut(&uri) {
+                document.finish_running_code(answers);
+                session.unreported.insert(uri);
+                session.wants_refresh = true;
+            }
+        });
+    });
+    document.is_running_code = started.is_ok();
+}

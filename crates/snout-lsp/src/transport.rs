@@ -1,0 +1,159 @@
+//! Carries messages between the client's streams and tower-lsp's service.
+
+use std::future::poll_fn;
+use std::io::{self, BufRead, BufWriter, Write};
+use std::panic::AssertUnwindSafe;
+use std::sync::{Arc, Mutex, PoisonError, mpsc};
+use std::thread;
+use std::time::Duration;
+
+use futures::{FutureExt, SinkExt, StreamExt};
+use serde::Serialize;
+use serde_json::Value;
+use tokio::runtime::{self, Handle};
+use tokio::sync::oneshot;
+use tower::Service;
+use tower_lsp::LspService;
+use tower_lsp::jsonrpc::{Error, Id, Request, Response};
+
+use crate::framing::{self, Frame};
+use crate::server::Server;
+use crate::worker::{self, panic_error};
+
+/// How long cancelled runs get to remove their temporary files.
+const GRACE: Duration = Duration::from_secs(1);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Ending {
+    AfterShutdown,
+    /// The client left without asking for a shutdown, for which the protocol wants exit status 1.
+    Abrupt,
+}
+
+/// Serves one client until it says `exit` or closes the input.
+pub fn serve(mut input: impl BufRead, output: impl Write + Send + 'static) -> io::Result<Ending> {
+    let runtime = runtime::Builder::new_current_thread().build()?;
+    let tasks = runtime.handle().clone();
+    let (finish, finished) = oneshot::channel::<()>();
+    let writer = thread::Builder::new().name("protocol".into()).spawn(move || _ = runtime.block_on(finished))?;
+
+    let (worker, queue) = worker::channel();
+    let (running, all_runs_ended) = mpsc::channel();
+    let service = LspService::build(|client| Server::new(client, worker, queue, tasks.clone(), running));
+    #[cfg(debug_assertions)]
+    let service = service.custom_method("snout/panic", Server::panic);
+    let (service, socket) = service.finish();
+    let (mut to_client, mut replies) = socket.split();
+    let outlet = Outlet(Arc::new(Mutex::new(BufWriter::new(Box::new(output)))));
+    let mut connection = Connection { service, tasks: tasks.clone(), outlet: outlet.clone(), ending: Ending::Abrupt };
+    tasks.spawn(async move {
+        while let Some(message) = to_client.next().await {
+            outlet.send(&message);
+        }
+    });
+
+    loop {
+        let message = match framing::read(&mut input)? {
+            Frame::Body(body) => decode(&body),
+            Frame::Malformed(cause) => Err((Id::Null, Error { message: cause.into(), ..Error::parse_error() })),
+            Frame::End => break,
+        };
+        match message {
+            // tower-lsp would go on reading until the input is closed.
+            Ok(Incoming::Request(request)) if request.method() == "exit" => break,
+            Ok(Incoming::Request(request)) => connection.start(request),
+            Ok(Incoming::Reply(reply)) => _ = replies.send(reply).now_or_never(),
+            Err((id, error)) => connection.answer(async { Some(Response::from_error(id, error)) }),
+        }
+    }
+
+    // Tasks run in order, so the answers that are ready are written first. Dropping the rest cancels them.
+    tasks.spawn(async { drop(finish) });
+    _ = writer.join();
+    let ending = connection.ending;
+    drop(connection);
+    _ = all_runs_ended.recv_timeout(GRACE);
+    Ok(ending)
+}
+
+enum Incoming {
+    Request(Request),
+    Reply(Response),
+}
+
+fn decode(body: &[u8]) -> Result<Incoming, (Id, Error)> {
+    let with_cause = |error: Error, cause: serde_json::Error| Error { message: cause.to_string().into(), ..error };
+    let mut message: Value =
+        serde_json::from_slice(body).map_err(|cause| (Id::Null, with_cause(Error::parse_error(), cause)))?;
+    let Some(fields) = message.as_object_mut() else { return Err((Id::Null, Error::invalid_request())) };
+    if !fields.contains_key("method") {
+        let reply = serde_json::from_value(message).map(Incoming::Reply);
+        return reply.map_err(|cause| (Id::Null, with_cause(Error::invalid_request(), cause)));
+    }
+    // tower-lsp refuses any parameters where it expects none, and clients send `null` or `{}`.
+    if fields["method"] == "shutdown" {
+        fields.remove("params");
+    }
+    let id = fields.get("id").and_then(|id| serde_json::from_value(id.clone()).ok()).unwrap_or(Id::Null);
+    // lsp-types looks for this capability under a name that the protocol does not use.
+    if let Some(workspace) = message.pointer_mut("/params/capabilities/workspace").and_then(Value::as_object_mut)
+        && let Some(capability) = workspace.remove("diagnostics")
+    {
+        workspace.insert("diagnostic".into(), capability);
+    }
+    serde_json::from_value(message)
+        .map(Incoming::Request)
+        .map_err(|cause| (id, with_cause(Error::invalid_request(), cause)))
+}
+
+#[derive(Clone)]
+struct Outlet(Arc<Mutex<BufWriter<Box<dyn Write + Send>>>>);
+
+impl Outlet {
+    fn send(&self, message: &impl Serialize) {
+        // A client that no longer reads is going away, and the end of its input will say so.
+        _ = framing::write(&mut *self.0.lock().unwrap_or_else(PoisonError::into_inner), message);
+    }
+}
+
+struct Connection {
+    service: LspService<Server>,
+    tasks: Handle,
+    outlet: Outlet,
+    ending: Ending,
+}
+
+impl Connection {
+    /// Runs a handler up to its first `await` before the next message is read, so that changes keep their order. What
+    /// is left becomes a task, and since tasks are not limited in number, slow requests hold up no others.
+    fn start(&mut self, request: Request) {
+        let (id, is_shutdown) = (request.id().cloned(), request.method() == "shutdown");
+        if !matches!(poll_fn(|context| self.service.poll_ready(context)).now_or_never(), Some(Ok(()))) {
+            return;
+        }
+        let handler = AssertUnwindSafe(self.service.call(request)).catch_unwind();
+        let mut handler = handler.map(|outcome| match outcome {
+            Ok(response) => response.ok().flatten(),
+            Err(panic) => id.map(|id| Response::from_error(id, panic_error(&*panic))),
+        });
+        // A client that sends `exit` without waiting still gets the answers to its earlier requests.
+        let finished =
+            if is_shutdown { Some(self.tasks.block_on(&mut handler)) } else { (&mut handler).now_or_never() };
+        match finished {
+            Some(Some(response)) => {
+                if is_shutdown && response.is_ok() {
+                    self.ending = Ending::AfterShutdown;
+                }
+                self.answer(async { Some(response) });
+            }
+            Some(None) => {}
+            None => self.answer(handler),
+        }
+    }
+
+    /// This thread never writes, or it could wait for a client that is itself waiting to write.
+    fn answer(&self, response: impl Future<Output = Option<Response>> + Send + 'static) {
+        let outlet = self.outlet.clone();
+        self.tasks.spawn(async move { response.await.inspect(|response| outlet.send(response)) });
+    }
+}

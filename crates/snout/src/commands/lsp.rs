@@ -1,0 +1,23 @@
+//! `snout lsp`.
+
+use std::io;
+
+use clap::Args;
+use snout_lsp::Ending;
+
+use crate::exit::{Outcome, Status, Stop};
+
+#[derive(Args)]
+pub(crate) struct Arguments {
+    /// Changes nothing, but some clients always pass it
+    #[arg(long, hide = true)]
+    stdio: bool,
+}
+
+pub(crate) fn main() -> Outcome {
+    match snout_lsp::serve(io::stdin().lock(), io::stdout()) {
+        Ok(Ending::AfterShutdown) => Ok(Status::FINE),
+        Ok(Ending::Abrupt) => Ok(Status::FAILED),
+        Err(error) => Err(Stop::Message(Status::FAILED, format!("cannot serve the editor: {error}"))),
+    }
+}

@@ -1,0 +1,60 @@
+//! Hover and completion, as a client sees them.
+
+use serde_json::{Value, json};
+
+use super::SALES;
+use super::client::{Client, range};
+
+#[test]
+fn hover_is_markdown_only_for_a_client_that_takes_it() {
+    let tree = "sales\n├─ id: int\n├─ shop: chararray\n└─ price: double";
+    for (formats, kind, value) in [
+        (json!(["markdown"]), "markdown", format!("```text\n{tree}\n```")),
+        (Value::Null, "plaintext", tree.to_owned()),
+    ] {
+        let mut client =
+            Client::with(&[], json!({ "textDocument": { "hover": { "contentFormat": formats } } }), Value::Null);
+        client.open("untitled:Untitled-1", SALES);
+        let found = client.request("textDocument/hover", client.at("untitled:Untitled-1", 0, 2));
+        assert_eq!(found, json!({ "contents": { "kind": kind, "value": value }, "range": range((0, 0), (0, 5)) }));
+    }
+}
+
+#[test]
+fn a_completion_replaces_the_typed_part_of_a_name() {
+    let mut client = Client::new(&[]);
+    client.open("job.pig", &format!("{SALES}j = CROSS sales, (LOAD 'b' AS (id));\n/*😀*/ x = ORDER j BY sales::i"));
+    let list = client.request("textDocument/completion", client.at("job.pig", 2, 30));
+    let first = &list["items"][0];
+    assert_eq!((&first["label"], &first["detail"], &first["kind"]), (&json!("sales::id"), &json!("int"), &json!(5)));
+    assert_eq!(first["textEdit"], json!({ "range": range((2, 22), (2, 30)), "newText": "sales::id" }));
+}
+
+#[test]
+fn the_users_own_functions_are_known() {
+    let udf = "@outputSchema('word:chararray')\ndef shout(text):\n    'Makes it loud.'\n    return text.upper()\n";
+    let mut client = Client::new(&[("udf.py", udf)]);
+    client.open(
+        "job.pig",
+        &format!("{SALES}REGISTER 'udf.py' USING jython AS my;\nx = FOREACH sales GENERATE my.shout(shop);"),
+    );
+    assert_eq!(client.hover("job.pig", 2, 32), "my.shout(text)\n\nMakes it loud.");
+    let list = client.request("textDocument/completion", client.at("job.pig", 2, 30));
+    assert_eq!(list["items"][0]["detail"], "shout(text)");
+
+    client.open("udf.py", udf);
+    client.edit("udf.py", Value::Null, &udf.replace("word", "loud"));
+    assert_eq!(client.hover("job.pig", 2, 0), "x\n└─ loud: chararray");
+}
+
+#[test]
+fn options_set_parameters_and_strictness() {
+    let mut client = Client::with(&[], json!({}), json!({ "strict": true, "params": { "FIELDS": "a:int" } }));
+    client.open("job.pig", "x = LOAD '$IN' AS ($FIELDS);");
+    assert_eq!(client.pushed("job.pig", 1)["diagnostics"][0]["code"], "unset-parameter");
+    assert_eq!(client.hover("job.pig", 0, 0), "x\n└─ a: int");
+
+    let wrong = json!({ "capabilities": {}, "initializationOptions": { "trust": "yes" } });
+    let refusal = Client::uninitialized(&[]).refusal("initialize", wrong);
+    assert!(refusal["message"].as_str().unwrap().contains("expected a boolean"), "{refusal}");
+}

@@ -1,0 +1,13 @@
+//! `snout lsp`, over the real protocol.
+
+mod client;
+mod diagnostics;
+mod faults;
+mod features;
+mod files;
+mod neovim;
+mod run;
+mod wire;
+
+const SALES: &str = "sales = LOAD 'sales.tsv' AS (id:int, shop:chararray, price:double);\n";
+const SALES_DATA: (&str, &str) = ("sales.tsv", "1\tnorth\t2.5\n2\tsouth\t\n3\tnorth\t4\n");
