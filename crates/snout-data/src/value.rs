@@ -9,6 +9,8 @@ use num_bigint::BigInt;
 
 /// One cell. A column that is typed bytearray may hold any of these.
 #[derive(Clone, Debug, Default)]
+// With a tag of a whole word, a value is moved in aligned words, which makes loops over cells much faster.
+#[repr(u64)]
 pub enum Value {
     #[default]
     Null,

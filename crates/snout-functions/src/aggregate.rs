@@ -170,7 +170,7 @@ impl Aggregate {
 
 impl Accumulator {
     /// Takes the first field of the bag's next tuple.
-    #[inline]
+    #[inline(always)]
     pub fn add(&mut self, first_field: &Value) -> Result<(), Failure> {
         match (&mut self.0, first_field) {
             (State::Count { aggregate, count }, Value::Null) => *count += i64::from(!aggregate.reads_values()),

@@ -17,6 +17,7 @@ pub mod regex;
 mod resolve;
 mod signature;
 pub mod storage;
+mod tokens;
 
 pub use aggregate::{Accumulator, Aggregate};
 pub use call::{Body, CallSite, Environment, Failure, ReadFile};
@@ -24,3 +25,4 @@ pub use catalogue::{function, functions, is_bundled_class};
 pub use function::{Example, Function};
 pub use reference::reference_page;
 pub use resolve::{Refusal, Resolved};
+pub use tokens::Delimiters;

@@ -40,6 +40,10 @@ impl Delimited {
                 if index > 0 {
                     out.push(self.delimiter);
                 }
+                if let Some((buffer, span)) = column.span(row) {
+                    span.append(buffer, out);
+                    continue;
+                }
                 match column.get(row) {
                     Cell::Chararray(text) => out.extend_from_slice(text.as_bytes()),
                     Cell::Bytearray(bytes) => out.extend_from_slice(bytes),

@@ -172,6 +172,17 @@ impl Bags {
 }
 
 impl Cells<'_> {
+    /// A string that lies in a buffer, for copying. It is `None` for a null and in a column of values.
+    #[inline(always)]
+    pub fn span(&self, row: usize) -> Option<(&[u8], Span)> {
+        let (buffer, span) = match self {
+            Cells::Chararrays(text, spans) => (text.as_bytes(), spans[row]),
+            Cells::Bytearrays(bytes, spans) => (*bytes, spans[row]),
+            _ => return None,
+        };
+        (span.start <= span.end).then_some((buffer, span))
+    }
+
     #[inline(always)]
     pub fn get(&self, row: usize) -> Cell<'_> {
         match self {

@@ -59,6 +59,20 @@ impl Span {
     pub fn range(self) -> std::ops::Range<usize> {
         self.start as usize..self.end as usize
     }
+
+    /// Appends these bytes of a buffer. Copying a fixed number and dropping the excess is faster for short strings.
+    #[inline(always)]
+    pub fn append(self, buffer: &[u8], out: &mut Vec<u8>) {
+        let (rest, len) = (&buffer[self.start as usize..], (self.end - self.start) as usize);
+        match rest.first_chunk::<32>() {
+            Some(chunk) if len <= 32 => {
+                let end = out.len() + len;
+                out.extend_from_slice(chunk);
+                out.truncate(end);
+            }
+            _ => out.extend_from_slice(&rest[..len]),
+        }
+    }
 }
 
 impl Strings {

@@ -58,17 +58,23 @@ impl<'a> KeyEncoder<'a> {
         let mut apart = false;
         for (index, (column, plain)) in self.columns[..width].iter().enumerate() {
             let start = out.len();
-            match column.get(row) {
-                Cell::Chararray(text) => write_string(CHARARRAY, text.as_bytes(), *plain, !form.by_utf8, out),
-                Cell::Bytearray(bytes) => write_string(BYTEARRAY, bytes, *plain, false, out),
-                Cell::Other(Value::Int(number)) => write_whole(INT, i64::from(*number), out),
-                Cell::Other(Value::Long(number)) => write_whole(LONG, *number, out),
-                Cell::Other(value) => {
-                    let lone_tuple_has_null =
-                        width == 1 && matches!(value, Value::Tuple(tuple) if tuple.iter().any(Value::is_null));
-                    apart |= form.nulls_apart && (value.is_null() || lone_tuple_has_null);
-                    write_value(value, form.nulls_last, out);
+            match column.span(row) {
+                Some((buffer, span)) if *plain => {
+                    out.push(if matches!(column, Cells::Chararrays(..)) { CHARARRAY } else { BYTEARRAY });
+                    span.append(buffer, out);
+                    out.push(0);
                 }
+                _ => match column.get(row) {
+                    Cell::Chararray(text) => write_string(CHARARRAY, text.as_bytes(), !form.by_utf8, out),
+                    Cell::Bytearray(bytes) => write_string(BYTEARRAY, bytes, false, out),
+                    Cell::Other(Value::Int(number)) => write_whole(INT, i64::from(*number), out),
+                    Cell::Other(Value::Long(number)) => write_whole(LONG, *number, out),
+                    Cell::Other(value) => {
+                        let has_null = matches!(value, Value::Tuple(tuple) if tuple.iter().any(Value::is_null));
+                        apart |= form.nulls_apart && (value.is_null() || (width == 1 && has_null));
+                        write_value(value, form.nulls_last, out);
+                    }
+                },
             }
             if form.descending.get(index) == Some(&true) {
                 invert(&mut out[start..]);
@@ -135,17 +141,16 @@ fn invert(bytes: &mut [u8]) {
 #[inline(always)]
 fn write_whole(base: u8, number: i64, out: &mut Vec<u8>) {
     let length = (71 - (number ^ (number >> 63)).leading_zeros()) / 8;
-    let mut bytes = [if number < 0 { base + 8 - length as u8 } else { base + 9 + length as u8 }; 9];
-    bytes[1..].copy_from_slice(&(number as u64).unbounded_shl(64 - 8 * length).to_be_bytes());
-    out.extend_from_slice(&bytes);
+    out.push(if number < 0 { base + 8 - length as u8 } else { base + 9 + length as u8 });
+    out.extend_from_slice(&(number as u64).unbounded_shl(64 - 8 * length).to_be_bytes());
     out.truncate(out.len() - 8 + length as usize);
 }
 
 /// It ends with a zero, so the bytes zero and one are escaped.
 #[inline(always)]
-fn write_string(tag: u8, bytes: &[u8], plain: bool, by_utf16: bool, out: &mut Vec<u8>) {
+fn write_string(tag: u8, bytes: &[u8], by_utf16: bool, out: &mut Vec<u8>) {
     out.push(tag);
-    if plain {
+    if bytes.iter().fold(true, |plain, &byte| plain & (2..0xEE).contains(&byte)) {
         out.extend_from_slice(bytes);
     } else {
         for &byte in bytes {
@@ -198,8 +203,8 @@ fn write_value(value: &Value, nulls_last: bool, out: &mut Vec<u8>) {
             out.push(DATETIME);
             write_whole(0, instant.millis, out);
         }
-        Value::Bytearray(bytes) => write_string(BYTEARRAY, bytes, false, false, out),
-        Value::Chararray(text) => write_string(CHARARRAY, text.as_bytes(), false, true, out),
+        Value::Bytearray(bytes) => write_string(BYTEARRAY, bytes, false, out),
+        Value::Chararray(text) => write_string(CHARARRAY, text.as_bytes(), true, out),
         Value::BigInteger(number) => write_decimal(BIGINTEGER, &number.to_string(), 0, out),
         Value::BigDecimal(number) => {
             let (unscaled, scale) = number.as_bigint_and_scale();
@@ -210,7 +215,7 @@ fn write_value(value: &Value, nulls_last: bool, out: &mut Vec<u8>) {
             write_tuple(tuple, nulls_last, out);
         }
         Value::Map(map) => write_unordered(MAP, map.entries(), out, |(key, value), out| {
-            write_string(CHARARRAY, key.as_bytes(), false, true, out);
+            write_string(CHARARRAY, key.as_bytes(), true, out);
             write_value(value, nulls_last, out);
         }),
         Value::Bag(bag) => write_unordered(BAG, bag.rows(), out, |row, out| write_tuple(row, nulls_last, out)),

@@ -48,11 +48,17 @@ impl<'a> RowEncoder<'a> {
             if *index > next {
                 write_counted(SKIP, index - next, out);
             }
-            match column.get(row) {
-                Cell::Chararray(text) => write_string(CHARARRAY, text.as_bytes(), out),
-                Cell::Bytearray(bytes) => write_string(BYTEARRAY, bytes, out),
-                Cell::Other(Value::Long(number)) => write_word(LONG, *number as u64, out),
-                Cell::Other(value) => encode_value(value, out),
+            if let Some((buffer, span)) = column.span(row) {
+                let tag = if matches!(column, Cells::Chararrays(..)) { CHARARRAY } else { BYTEARRAY };
+                write_counted(tag, span.range().len(), out);
+                span.append(buffer, out);
+            } else {
+                match column.get(row) {
+                    Cell::Chararray(text) => write_string(CHARARRAY, text.as_bytes(), out),
+                    Cell::Bytearray(bytes) => write_string(BYTEARRAY, bytes, out),
+                    Cell::Other(Value::Long(number)) => write_word(LONG, *number as u64, out),
+                    Cell::Other(value) => encode_value(value, out),
+                }
             }
             next = index + 1;
         }
@@ -187,9 +193,8 @@ fn read_value(bytes: &mut &[u8]) -> Value {
 
 #[inline(always)]
 fn write_word(tag: u8, word: u64, out: &mut Vec<u8>) {
-    let mut bytes = [tag; 9];
-    bytes[1..].copy_from_slice(&word.to_le_bytes());
-    out.extend_from_slice(&bytes);
+    out.push(tag);
+    out.extend_from_slice(&word.to_le_bytes());
 }
 
 #[inline(always)]

@@ -4,19 +4,20 @@ use std::collections::hash_map::Entry;
 use std::sync::Arc;
 
 use snout_data::Value;
-use snout_data::batch::{Bags, Batch, Cells, Column};
+use snout_data::batch::{Bags, Batch, Cells, Column, Span};
 use snout_functions::{Aggregate, Body};
 
 use super::{Evaluator, Scope};
 use crate::fault::{Fault, Result};
-use crate::graph::{Call, Expr};
+use crate::graph::Call;
 
 impl Evaluator<'_> {
-    pub(super) fn call(&mut self, call: &Arc<Call>, operands: &[Expr], scope: &Scope<'_>) -> Result<Column> {
-        let arguments = self.list(operands, scope)?;
+    pub(super) fn call(&mut self, call: &Arc<Call>, arguments: &Batch, scope: &Scope<'_>) -> Result<Column> {
         let results = match (call.function.aggregate(), arguments.columns()) {
-            (Some(aggregate), [Column::Bags(bags)]) => total_each(aggregate, bags, scope),
-            _ => self.body(call).and_then(|body| call_each(body, call, &arguments, scope)),
+            (Some(aggregate), [Column::Bags(bags)]) => {
+                total_each(aggregate, &call.addends(bags.rows.column(0)), bags, scope)
+            }
+            _ => self.body(call).and_then(|body| call_each(body, call, arguments, scope)),
         };
         results.map_err(|fault| fault.during(format_args!("{} failed", call.function.name())))
     }
@@ -32,12 +33,28 @@ impl Evaluator<'_> {
     }
 }
 
-fn total_each(aggregate: Aggregate, bags: &Bags, scope: &Scope<'_>) -> Result<Column> {
-    let first = if aggregate.reads_values() { bags.rows.column(0) } else { Column::NULL };
+impl Call {
+    /// What an aggregate need be given in place of a column. A count looks at most at whether a value is null.
+    pub(crate) fn addends(&self, column: Column) -> Column {
+        let present = Value::Boolean(true);
+        match (self.function.name(), &column) {
+            ("COUNT_STAR", _) | ("COUNT", Column::Tuples(_) | Column::Bags(_)) => Column::Constant(present),
+            ("COUNT", Column::Chararrays(strings) | Column::Bytearrays(strings))
+                if !strings.spans.contains(&Span::NULL) =>
+            {
+                Column::Constant(present)
+            }
+            _ => column,
+        }
+    }
+}
+
+fn total_each(aggregate: Aggregate, first: &Column, bags: &Bags, scope: &Scope<'_>) -> Result<Column> {
     let totals = scope.map(|bag| {
         let mut total = aggregate.start();
         let mut rows = bags.range(bag).map(|row| row as usize);
-        match &first {
+        match first {
+            Column::Constant(value) => rows.try_for_each(|_| total.add(value))?,
             Column::Values(values) => rows.try_for_each(|row| total.add(&values[row]))?,
             _ => rows.try_for_each(|row| total.add(&first.value(row)))?,
         }

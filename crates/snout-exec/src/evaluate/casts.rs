@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
-use snout_data::batch::{Batch, Column};
-use snout_data::{CastError, Type, Value, cast_bytes, cast_untyped};
+use snout_data::batch::{Batch, Column, Strings};
+use snout_data::{CastError, Type, Value, cast_bytes, cast_untyped, parse_double, parse_int, parse_long};
 
 use super::{Evaluator, Scope};
 use crate::fault::{Fault, Result, quote};
@@ -39,23 +39,17 @@ impl Evaluator<'_> {
                 Column::Chararrays(strings.clone())
             }
             (Column::Bytearrays(strings), _) => {
-                let (bytes, spans) = (strings.buffer.bytes(), &strings.spans);
-                let field = |row: usize| bytes.get(spans[row].range());
-                // With the type as a constant, the choice of parser moves out of the loop.
-                macro_rules! parse_as {
-                    ($to:expr) => {
-                        cast_each(scope, &mut lost, |row| {
-                            field(row).map_or(Ok(Value::Null), |field| cast_bytes(field, $to, zone))
-                        })?
-                    };
-                }
-                match to {
-                    Type::Int => parse_as!(&Type::Int),
-                    Type::Long => parse_as!(&Type::Long),
-                    Type::Double => parse_as!(&Type::Double),
-                    _ => parse_as!(to),
-                }
+                let parsed = match to {
+                    Type::Int => parse_all(strings, parse_int, Value::Int),
+                    Type::Long => parse_all(strings, parse_long, Value::Long),
+                    Type::Double => parse_all(strings, parse_double, Value::Double),
+                    _ => None,
+                };
+                let field = |row: usize| strings.buffer.bytes().get(strings.spans[row].range());
+                let read = |row| field(row).map_or(Ok(Value::Null), |field| cast_bytes(field, to, zone));
+                parsed.map_or_else(|| cast_each(scope, &mut lost, read), Ok)?
             }
+            (Column::Values(values), _) if values.iter().all(|value| has_simple_type(value, to)) => column.clone(),
             _ => {
                 let values = column.values(scope.len());
                 cast_each(scope, &mut lost, |row| convert(&values[row], to, zone))?
@@ -67,6 +61,31 @@ impl Evaluator<'_> {
         }
         Ok(converted)
     }
+}
+
+fn has_simple_type(value: &Value, ty: &Type) -> bool {
+    matches!(
+        (value, ty),
+        (Value::Null, _)
+            | (Value::Int(_), Type::Int)
+            | (Value::Long(_), Type::Long)
+            | (Value::Double(_), Type::Double)
+            | (Value::Chararray(_), Type::Chararray)
+    )
+}
+
+/// The tight loop for the usual case, in which every field is a number. Otherwise it gives `None`.
+#[inline(never)]
+fn parse_all<T>(strings: &Strings, parse: impl Fn(&[u8]) -> Option<T>, value: impl Fn(T) -> Value) -> Option<Column> {
+    let (bytes, mut all_read) = (strings.buffer.bytes(), true);
+    let values = strings.spans.iter().map(|span| match bytes.get(span.range()).map(&parse) {
+        Some(Some(number)) => value(number),
+        unread => {
+            all_read &= unread.is_none();
+            Value::Null
+        }
+    });
+    Some(values.collect()).filter(|_| all_read)
 }
 
 #[inline(always)]

@@ -1,7 +1,10 @@
 //! The items of a GENERATE, and FLATTEN.
 
+use std::sync::Arc;
+
 use snout_data::Value;
-use snout_data::batch::{Batch, BatchBuilder, Column};
+use snout_data::batch::{Batch, BatchBuilder, Column, ColumnBuilder, Span, Strings};
+use snout_functions::Delimiters;
 
 use super::{Evaluator, Scope};
 use crate::fault::Result;
@@ -12,11 +15,50 @@ impl Evaluator<'_> {
     /// What each item adds to the rows.
     pub(crate) fn generate(&mut self, items: &[Expr], scope: &Scope<'_>) -> Result<Vec<Factor>> {
         let factor = |item: &Expr| match item.kind {
-            Kind::Flatten => Ok(flatten(self.column(&item.operands[0], scope)?, scope.len())),
+            Kind::Flatten => self.flatten(&item.operands[0], scope),
             _ => self.part(item, scope).map(Factor::one_each),
         };
         items.iter().map(factor).collect()
     }
+
+    fn flatten(&mut self, expr: &Expr, scope: &Scope<'_>) -> Result<Factor> {
+        let (Kind::Call(call), 1..) = (&expr.kind, scope.len()) else {
+            return Ok(flatten(self.column(expr, scope)?, scope.len()));
+        };
+        let arguments = self.list(&expr.operands, scope)?;
+        if let Some(delimiters) = call.function.delimiters(&call.constants)
+            && arguments.columns().len() == call.constants.len()
+            && let Column::Chararrays(texts) = in_one_buffer(arguments.column(0))
+        {
+            return Ok(words(&texts, &delimiters));
+        }
+        Ok(flatten(self.call(call, &arguments, scope)?, scope.len()))
+    }
+}
+
+fn in_one_buffer(column: Column) -> Column {
+    let Column::Values(values) = &column else { return column };
+    let mut builder = ColumnBuilder::default();
+    values.iter().for_each(|value| builder.push_cell(value.into()));
+    builder.finish()
+}
+
+/// FLATTEN of TOKENIZE, with each word left where it is in the text.
+fn words(texts: &Strings, delimiters: &Delimiters) -> Factor {
+    let mut spans = Vec::with_capacity(texts.spans.len() * 8);
+    let ranges = texts.spans.iter().map(|text| {
+        let (first, place) = (spans.len() as u32, |offset: usize| text.start + offset as u32);
+        match texts.buffer.bytes().get(text.range()) {
+            Some(bytes) => {
+                delimiters.each_word(bytes, |word| spans.push(Span { start: place(word.start), end: place(word.end) }))
+            }
+            None => spans.push(Span::NULL),
+        }
+        first..spans.len() as u32
+    });
+    let (ranges, len) = (Some(ranges.collect()), spans.len());
+    let words = Column::Chararrays(Arc::new(Strings { buffer: texts.buffer.clone(), spans }));
+    Factor { rows: Batch::new(len, vec![words]), ranges, padding: 0 }
 }
 
 fn flatten(column: Column, len: usize) -> Factor {

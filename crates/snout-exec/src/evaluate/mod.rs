@@ -96,7 +96,10 @@ impl<'r> Evaluator<'r> {
             Kind::Hosted(call) => call
                 .call(&self.list(operands, scope)?)
                 .map_err(|fault| Fault { row: fault.row.map(|row| scope.origin(row as usize)), ..fault }),
-            Kind::Call(call) => self.call(call, operands, scope),
+            Kind::Call(call) => {
+                let arguments = self.list(operands, scope)?;
+                self.call(call, &arguments, scope)
+            }
             Kind::Filter | Kind::Order(_) | Kind::Foreach | Kind::Distinct | Kind::Limit | Kind::Cross => {
                 Ok(self.nested(expr, scope)?.into())
             }

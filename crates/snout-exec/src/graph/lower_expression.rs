@@ -39,6 +39,13 @@ impl Lowering<'_> {
                 _ => Kind::Fields(columns.clone()),
             },
             ExprKind::Lookup { key, .. } => Kind::Lookup(key.clone()),
+            ExprKind::Cast(of)
+                if let ExprKind::Constant(value) = &of.kind
+                    && !is_untyped(&of.ty)
+                    && let Ok(value) = snout_data::cast(value, &expr.ty, &self.environment.zone) =>
+            {
+                return Ok(Kind::Constant(value).into());
+            }
             ExprKind::Cast(of) => {
                 let field = match of.kind {
                     ExprKind::Column(index) => self.schema.and_then(|schema| schema.get(index)?.name().cloned()),

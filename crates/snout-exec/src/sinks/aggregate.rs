@@ -87,10 +87,11 @@ impl<'r> Sink<'r> for Aggregator<'r> {
             probes[probe.partition(count)].push(probe);
         }
         for total in self.totals {
-            let column = rows.column(total.column);
-            if !matches!(column, Column::Constant(_) | Column::Values(_)) {
-                rows.replace_column(total.column, column.values(rows.len()).into_owned().into());
-            }
+            let column = match total.call.addends(rows.column(total.column)) {
+                column @ (Column::Constant(_) | Column::Values(_)) => column,
+                column => column.values(rows.len()).into_owned().into(),
+            };
+            rows.replace_column(total.column, column);
         }
         let prepared = Arc::new(Prepared { keys, key_cells, rows });
         let mut parts = self.tables.iter().zip(probes).filter(|(_, probes)| !probes.is_empty());

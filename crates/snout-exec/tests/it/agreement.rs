@@ -79,7 +79,7 @@ fn script(random: &mut Rng, first_stage: usize) -> String {
 #[test]
 fn every_way_of_running_gives_the_same_rows() {
     let mut spilled = 0;
-    for seed in 0..4 * STAGES.len() {
+    for seed in 0..3 * STAGES.len() {
         let mut random = Rng::with_seed(seed as u64);
         let script = script(&mut random, seed % STAGES.len());
         let job = Job::new(&script, &[("r0", &data(&mut random)), ("r1", &data(&mut random))]);

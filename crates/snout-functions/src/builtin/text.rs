@@ -230,11 +230,9 @@ fn tokenize_result(call: &Call<'_>) -> Result<Field, String> {
 
 fn tokenize(arguments: &[Value]) -> Outcome {
     match arguments {
-        [Chararray(text)] => {
-            Ok(tokens_between_bytes(text, |byte| matches!(byte, b' ' | b'"' | b',' | b'(' | b')' | b'*')))
-        }
+        [Chararray(text)] => Ok(tokens_between_bytes(text, &crate::Delimiters::USUAL)),
         [Chararray(text), Chararray(delimiters)] if delimiters.is_ascii() => {
-            Ok(tokens_between_bytes(text, |byte| delimiters.bytes().any(|delimiter| delimiter == byte)))
+            Ok(tokens_between_bytes(text, &crate::Delimiters::of(delimiters.as_bytes())))
         }
         [Chararray(text), Chararray(delimiters)] => {
             let tokens = text.split(|character| delimiters.contains(character));
@@ -246,14 +244,8 @@ fn tokenize(arguments: &[Value]) -> Outcome {
 }
 
 /// Splits at ASCII delimiters, which needs no decoding.
-fn tokens_between_bytes(text: &str, is_delimiter: impl Fn(u8) -> bool) -> Value {
-    let mut tokens = Vec::with_capacity(text.bytes().filter(|&byte| is_delimiter(byte)).count() + 1);
-    let mut start = 0;
-    for token in text.as_bytes().split(|&byte| is_delimiter(byte)) {
-        if !token.is_empty() {
-            tokens.push(chararray(&text[start..start + token.len()]));
-        }
-        start += token.len() + 1;
-    }
+fn tokens_between_bytes(text: &str, delimiters: &crate::Delimiters) -> Value {
+    let mut tokens = Vec::with_capacity(text.len() / 8 + 1);
+    delimiters.each_word(text.as_bytes(), |word| tokens.push(chararray(&text[word])));
     bag_of_values(tokens)
 }
