@@ -10,6 +10,8 @@ use snout_plan::{Node, NodeId, Origin};
 pub enum ErrorKind {
     /// The script needs something that snout cannot run. No work was started.
     Unsupported,
+    /// The plan needs the user's code, and there are no hosts to run it.
+    NeedsTrust,
     /// A STORE's output is already there. No work was started.
     OutputExists,
     /// The job failed, as it would in Pig.

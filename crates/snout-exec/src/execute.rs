@@ -31,6 +31,7 @@ pub fn execute(plan: &Plan, targets: Vec<Target<'_>>, files: &FileSystem, option
     });
     let goals: Vec<(NodeId, Goal)> = goals.collect();
     let mut graph = lower(plan, &goals, &environment)?;
+    crate::hosted::require_hosts(plan, &graph, options)?;
     find_files(plan, &mut graph, files, options)?;
     let context = Context::new(options, environment, graph.scalar_count);
     if options.optimise {

@@ -32,7 +32,9 @@ impl Context {
                 first_present(found)
             }
             Need::Command(line) if self.trust => shell::backtick(line, &self.working_folder),
-            Need::Computed { code, question } if self.trust => Answer::Computed(self.ask_host(code, question, views)),
+            Need::Computed { code, question } if self.trust => {
+                Answer::Computed(self.ask_host(code, question, views, Default::default()))
+            }
             Need::Command(_) | Need::Computed { .. } => Answer::Withheld,
             Need::StoredSchema { path, loader, folder } => {
                 let found = views.iter().map(|files| stored_schema(files, path, folder.as_deref(), loader));

@@ -7,16 +7,36 @@ mod stream;
 pub(crate) use functions::HostedCall;
 use snout_data::batch::{Batch, BatchBuilder};
 use snout_data::{Bag, BagBuilder, Value};
+use snout_plan::Plan;
 use snout_udf::Hosts;
 pub(crate) use storage::{load, location, store};
 pub(crate) use stream::stream;
 
 use crate::fault::{Fault, Result};
+use crate::graph::{Graph, Op, Store, StoreWith};
 use crate::task::{Rows, Source, Task};
-use crate::{ErrorKind, Options};
+use crate::{Error, ErrorKind, Options};
 
-fn hosts(options: &Options) -> Result<&Hosts> {
-    options.hosts.as_deref().ok_or_else(|| Fault::unsupported("this needs the user's code, which may not run here"))
+/// Without hosts, refuses the first of the user's functions, classes and commands that the graph would run.
+pub(crate) fn require_hosts(plan: &Plan, graph: &Graph, options: &Options) -> Result<(), Error> {
+    let in_steps = graph.steps.iter().filter_map(|step| match &step.op {
+        Op::UserLoad { class, .. } | Op::Store(Store { storer: StoreWith::User(class), .. }) => {
+            Some((step.statement, &*class.name))
+        }
+        Op::Stream { command, .. } => Some((step.statement, &*command.command)),
+        _ => None,
+    });
+    let first = graph.hosted.iter().map(|call| (call.statement, &*call.name)).chain(in_steps).min();
+    match first.filter(|_| options.hosts.is_none()) {
+        Some((node, code)) => {
+            Err(Fault::of_kind(ErrorKind::NeedsTrust, format!("this would run `{code}`")).into_error(plan, node))
+        }
+        None => Ok(()),
+    }
+}
+
+fn hosts(options: &Options) -> &Hosts {
+    options.hosts.as_deref().expect("a graph that needs hosts is refused without them")
 }
 
 impl From<snout_udf::Error> for Fault {

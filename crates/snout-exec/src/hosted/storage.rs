@@ -31,7 +31,7 @@ pub(crate) fn location(path: &str, folder: Option<&Path>, files: &FileSystem) ->
 }
 
 pub(crate) fn load<'r>(class: &UserClass, location: &str, node: &Node, options: &Options) -> Result<Source<'r>> {
-    let mut loader = hosts(options)?.loader(&class.name, &class.options, location, node.schema.as_ref())?;
+    let mut loader = hosts(options).loader(&class.name, &class.options, location, node.schema.as_ref())?;
     let width = node.schema.as_ref().map(|schema| schema.len());
     Ok(source(width, move || Ok(Some(loader.read()?).filter(|rows| !rows.is_empty()))))
 }
@@ -43,8 +43,7 @@ pub(crate) fn store<'r>(
     output: Output,
     context: &Context<'_>,
 ) -> Result<Box<dyn Sink<'r> + 'r>> {
-    let storer =
-        hosts(context.options)?.storer(&class.name, &class.options, &output.staging_path(), schema, reduces)?;
+    let storer = hosts(context.options).storer(&class.name, &class.options, &output.staging_path(), schema, reduces)?;
     Ok(Box::new(InOrder::new(Storing { storer, output }, context.threads())))
 }
 

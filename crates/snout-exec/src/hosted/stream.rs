@@ -16,7 +16,7 @@ pub(crate) fn stream<'r>(
     width: Option<usize>,
     options: &Options,
 ) -> Result<Source<'r>> {
-    let mut command = hosts(options)?.stream(stream)?;
+    let mut command = hosts(options).stream(stream)?;
     let (mut input, mut unsent) = (Some(input), VecDeque::new());
     Ok(source(width, move || {
         loop {

@@ -34,7 +34,7 @@ fn an_assertion_shows_the_row() {
 }
 
 #[test]
-fn what_cannot_be_run_is_refused_by_name_before_any_work() {
+fn without_hosts_the_users_code_is_refused_by_name_before_any_work() {
     let refused = [
         ("b = STREAM a THROUGH `cut -f1`;", "cut -f1"),
         ("b = FOREACH a GENERATE com.example.Clean($0);", "com.example.Clean"),
@@ -43,7 +43,7 @@ fn what_cannot_be_run_is_refused_by_name_before_any_work() {
     for (statement, name) in refused {
         let job = Job::new(&format!("a = LOAD 'absent'; STORE a INTO 'out'; {statement} DUMP b;"), &[]);
         let error = job.run(&Options::default()).unwrap_err();
-        assert_eq!(error.kind, ErrorKind::Unsupported);
+        assert_eq!(error.kind, ErrorKind::NeedsTrust);
         assert!(error.message.contains(name), "{error}");
     }
 }

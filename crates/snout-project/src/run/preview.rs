@@ -186,7 +186,6 @@ fn users_code<'a>(statement: &'a Placed, operator: &'a Operator) -> Option<&'a s
         snout_analysis::Target::UserFunction(class) | snout_analysis::Target::UserStorage(class) => {
             Some(class.as_str())
         }
-        snout_analysis::Target::Function(function) if !function.is_runnable() => Some(function.name()),
         _ => None,
     })
 }

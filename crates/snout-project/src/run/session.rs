@@ -99,7 +99,14 @@ impl<'a> Session<'a> {
 
     /// Looks at the files again, and analyses the script anew if they now say something else.
     pub(super) fn refresh(&mut self) {
-        let answer = |need: &Need| self.context.answer_among(std::slice::from_ref(&self.files), need, self.buffers);
+        let views = std::slice::from_ref(&self.files);
+        let answer = |need: &Need| match need {
+            // The user's code may hang here as well as in a job.
+            Need::Computed { code, question } if self.context.trust => {
+                Answer::Computed(self.context.ask_host(code, question, views, self.execution.cancel.clone()))
+            }
+            _ => self.context.answer_among(views, need, self.buffers),
+        };
         let mut news = outdated(self.script.answers(&self.db), answer);
         // Pig looks for an earlier LOAD's schema again at each batch, but one that has been removed stays known.
         let passed: FxHashSet<_> = self.analysis().needs.iter().take(self.passed_needs).collect();

@@ -62,7 +62,15 @@ impl Stopped {
         match error.kind {
             ErrorKind::Cancelled => Stopped::Cancelled,
             ErrorKind::ClosedPipe => Stopped::ClosedPipe,
-            ErrorKind::Unsupported => Refusal::Unsupported(message).at_span(analysis, at, Some(USE_PIG)),
+            ErrorKind::NeedsTrust => Refusal::NeedsTrust(message).at_span(analysis, at, None),
+            ErrorKind::Unsupported => {
+                // Code that could not be asked for its schema is the reason why what follows it cannot run.
+                let unchecked = analysis.diagnostics.iter().find(|found| found.code == "user-code-unchecked");
+                match unchecked {
+                    Some(cause) => Refusal::Unsupported(cause.message.clone()).at_span(analysis, cause.at, None),
+                    None => Refusal::Unsupported(message).at_span(analysis, at, Some(USE_PIG)),
+                }
+            }
             ErrorKind::OutputExists => Refusal::Failed(message).at_span(analysis, at, Some(OVERWRITE)),
             ErrorKind::Failed => Refusal::Failed(message).at_span(analysis, at, None),
         }

@@ -1,6 +1,8 @@
 //! Puts a question to the user's own code.
 
 use std::path::Path;
+use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
 use std::time::Duration;
 
 use snout_analysis::{Answer, CallQuestion, Code, Computed, Question};
@@ -17,8 +19,14 @@ const PATIENCE: Duration = Duration::from_secs(120);
 
 impl Context {
     /// Data is looked for in each of the `views`, until one has it.
-    pub(crate) fn ask_host(&self, code: &Code, question: &Question, views: &[FileSystem]) -> Computed {
-        let hosts = Hosts::new(self.setup_for(code));
+    pub(crate) fn ask_host(
+        &self,
+        code: &Code,
+        question: &Question,
+        views: &[FileSystem],
+        cancel: Arc<AtomicBool>,
+    ) -> Computed {
+        let hosts = Hosts::new(Setup { cancel, ..self.setup_for(code) });
         let answer = match question {
             Question::Loading => {
                 hosts.check_registration(code.jars.len() + code.scripts.len() - 1).map(|()| Computed::Loaded)
