@@ -124,13 +124,13 @@ fn ordered_entries(map: &Map, form: Form) -> Vec<(&Text, &Value)> {
     let fewest_buckets = (map.len() * 4).div_ceil(3).next_power_of_two();
     let usual_buckets = fewest_buckets.max(16);
     let buckets = if form == Form::Printed { fewest_buckets } else { usual_buckets };
-    let mut entries: Vec<_> = map.entries().zip(map.arrivals()).collect();
-    entries.sort_by_cached_key(|((key, _), arrival)| {
+    let mut entries = map.in_arrival_order();
+    entries.sort_by_cached_key(|(key, _)| {
         let hash = java_string_hash(key) as u32;
         let spread = (hash ^ hash >> 16) as usize;
-        (spread % buckets, spread % usual_buckets, *arrival)
+        (spread % buckets, spread % usual_buckets)
     });
-    entries.into_iter().map(|(entry, _)| entry).collect()
+    entries
 }
 
 fn display(f: &mut fmt::Formatter<'_>, write: impl FnOnce(&mut Vec<u8>)) -> fmt::Result {

@@ -249,9 +249,11 @@ impl Map {
         self.0.iter().map(|(key, value, _)| (key, value))
     }
 
-    /// For each of the entries, its place in the order in which they came.
-    pub(crate) fn arrivals(&self) -> impl Iterator<Item = u32> {
-        self.0.iter().map(|(.., arrival)| *arrival)
+    /// The entries in the order in which they came, which shows when two fall in one bucket of a Java map.
+    pub fn in_arrival_order(&self) -> Vec<(&Text, &Value)> {
+        let mut entries: Vec<_> = self.0.iter().collect();
+        entries.sort_unstable_by_key(|(.., arrival)| *arrival);
+        entries.into_iter().map(|(key, value, _)| (key, value)).collect()
     }
 }
 

@@ -122,7 +122,7 @@ pub(crate) fn encode_value(value: &Value, out: &mut Vec<u8>) {
         }
         Value::Map(map) => {
             write_counted(MAP, map.len(), out);
-            for (key, value) in map.entries() {
+            for (key, value) in map.in_arrival_order() {
                 write_count(key.len(), out);
                 out.extend_from_slice(key.as_bytes());
                 encode_value(value, out);
