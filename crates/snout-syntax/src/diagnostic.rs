@@ -63,6 +63,17 @@ pub struct Edit<L = Span> {
     pub text: String,
 }
 
+/// The text after some edits, which come in order and do not overlap.
+pub fn apply_edits<'a>(text: &str, edits: impl IntoIterator<Item = &'a Edit<TextRange>>) -> String {
+    let mut edited = String::with_capacity(text.len());
+    let mut copied = 0;
+    for edit in edits {
+        edited.extend([&text[copied..edit.at.start().into()], &edit.text]);
+        copied = edit.at.end().into();
+    }
+    edited + &text[copied..]
+}
+
 impl<L: Copy> Diagnostic<L> {
     pub fn new(severity: Severity, code: &'static str, at: L, message: impl Into<String>) -> Self {
         let message = message.into();

@@ -14,10 +14,10 @@ mod substitute;
 mod tokens;
 
 pub use cut::{Cut, cut};
-pub use diagnostic::{Diagnostic, Edit, FileId, Fix, Label, Severity, Span};
+pub use diagnostic::{Diagnostic, Edit, FileId, Fix, Label, Severity, Span, apply_edits};
 pub use grunt::COMMANDS;
 pub use mapped_text::MappedText;
-pub use parse::{MAX_NESTING, Parsed, parse_schema, parse_statement};
+pub use parse::{MAX_NESTING, Node, Parsed, Tree, concrete_tree, parse_schema, parse_statement};
 pub use substitute::{Commands, Declaration, MAX_EXPANSION, Parameters, Substituted, substitute};
 pub use text_size::{TextRange, TextSize};
 pub use tokens::{KEYWORDS, OPERATORS, Token, TokenKind, is_reserved, tokenize};

@@ -15,6 +15,7 @@ mod unreadable;
 
 use reading::Reading;
 use text_size::{TextRange, TextSize};
+pub use tree::{Node, Tree};
 
 use crate::ast::{self, OperatorKind, Statement};
 use crate::grunt::{self, Lexer, WordKind};
@@ -50,6 +51,13 @@ pub fn parse_statement(text: &str, reader: Reader) -> Parsed {
         parsed.statement = Statement::Unreadable(ast::Unreadable::default());
     }
     parsed
+}
+
+/// The grammar's tree for a Pig Latin statement that has no error. It has no comments, nothing inside a macro's body,
+/// and one more `;` past the end of the text.
+pub fn concrete_tree(text: &str, reader: Reader) -> Option<Tree> {
+    let is_command = crate::cut::first_word(&Lexer::new(text), 0, reader).kind == WordKind::Command;
+    (!is_command).then(|| Reading::new(text, reader).faultless_tree())?
 }
 
 /// Whether a Pig Latin statement parses as it stands, which is much quicker to learn than why it does not.

@@ -3,7 +3,7 @@
 use text_size::{TextRange, TextSize};
 
 use super::site::{Guess, Site};
-use super::tree::Outline;
+use super::tree::{Outline, Tree};
 use super::{Parsed, expected, habits, lexical, lower, macro_body, slips, sql, unreadable};
 use crate::ast::{OperatorKind, Statement};
 use crate::{Diagnostic, FileId, MappedText, Reader, Token, TokenKind, tokenize};
@@ -65,9 +65,18 @@ impl Reading {
     }
 
     pub(super) fn is_grammatical(&self) -> bool {
-        lexical::mistakes(self.text.as_str(), &self.tokens).is_empty()
-            && self.early_semicolon().is_none()
-            && self.outline().parse().is_some()
+        self.unrepaired_tree().is_some()
+    }
+
+    fn unrepaired_tree(&self) -> Option<Tree> {
+        let is_whole = lexical::mistakes(self.text.as_str(), &self.tokens).is_empty() && self.early_semicolon().is_none();
+        is_whole.then(|| self.outline().parse())?
+    }
+
+    pub(super) fn faultless_tree(&self) -> Option<Tree> {
+        let tree = self.unrepaired_tree()?;
+        let (statement, found) = lower::statement(self, tree.root());
+        (!found.iter().any(Diagnostic::is_error) && self.missing_semicolon(&statement?).is_none()).then_some(tree)
     }
 
     pub(super) fn parse(self) -> Parsed {

@@ -129,7 +129,7 @@ fn logged_step(line: &str) -> Option<Failure> {
 }
 
 /// The nodes of a tree, each before its descendants.
-pub(super) struct Tree(Vec<Entry>);
+pub struct Tree(Vec<Entry>);
 
 struct Entry {
     kind: &'static str,
@@ -161,25 +161,25 @@ impl Tree {
         }
     }
 
-    pub(super) fn root(&self) -> Node<'_> {
+    pub fn root(&self) -> Node<'_> {
         Node(&self.0)
     }
 }
 
 /// A node and its descendants.
 #[derive(Clone, Copy)]
-pub(super) struct Node<'t>(&'t [Entry]);
+pub struct Node<'t>(&'t [Entry]);
 
 impl<'t> Node<'t> {
-    pub(super) fn kind(self) -> &'static str {
+    pub fn kind(self) -> &'static str {
         self.0[0].kind
     }
 
-    pub(super) fn at(self) -> TextRange {
+    pub fn at(self) -> TextRange {
         self.0[0].at
     }
 
-    pub(super) fn children(self) -> impl Iterator<Item = Node<'t>> {
+    pub fn children(self) -> impl Iterator<Item = Node<'t>> {
         let mut rest = &self.0[1..];
         std::iter::from_fn(move || {
             let child;
@@ -224,7 +224,7 @@ impl<'t> Node<'t> {
     }
 
     /// The first child, or the node itself if it has none.
-    pub(super) fn first(self) -> Node<'t> {
+    pub fn first(self) -> Node<'t> {
         self.children().next().unwrap_or(self)
     }
 }

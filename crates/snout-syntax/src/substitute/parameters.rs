@@ -16,6 +16,7 @@ pub const MAX_EXPANSION: usize = 64 << 20;
 /// The parameters in force, in nested scopes: a macro call or `exec` opens one.
 #[derive(Clone, Debug, Default)]
 pub struct Parameters {
+    ignores_directives: bool,
     outermost: Scope,
     inner: Vec<Scope>,
     /// What hides each declared parameter that stands as its own placeholder.
@@ -26,6 +27,11 @@ pub struct Parameters {
 type Scope = FxHashMap<SmolStr, SmolStr>;
 
 impl Parameters {
+    /// Parameters that never get a value, so that each use stays a placeholder and the text keeps its written shape.
+    pub fn never_set() -> Parameters {
+        Parameters { ignores_directives: true, ..Parameters::default() }
+    }
+
     pub fn push_scope(&mut self) {
         self.inner.push(Scope::default());
     }
@@ -155,6 +161,9 @@ impl<'a, 'c> Expander<'a, 'c> {
 
     /// Gives a parameter its value, unless it has one that is to be kept. Says whether it did.
     pub(super) fn assign(&mut self, name: &str, value: Value, overwrite: bool) -> bool {
+        if self.parameters.ignores_directives {
+            return false;
+        }
         let takes_effect = overwrite || self.parameters.get(name).is_none();
         let inside = |at: TextRange| range(usize::from(at.start()) + 1, usize::from(at.end()) - 1);
         let value = match value {

@@ -1,0 +1,90 @@
+//! Lays out a script as it is written, with its parameters, templates and macro bodies in place.
+//!
+//! Only white space, the case of keywords, and the place of a comma or operator among comments ever change.
+
+#![deny(clippy::disallowed_methods, clippy::disallowed_types)]
+
+mod command;
+mod guard;
+mod layout;
+mod printer;
+mod script;
+mod writer;
+
+use snout_syntax::{Edit, FileId, MappedText, Parameters, Reader, Substituted, TextRange, apply_edits, substitute};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Options {
+    /// The number of columns that a line should not exceed.
+    pub width: usize,
+    /// The number of spaces in one level of indentation. Grunt needs at least one before AS and GENERATE.
+    pub indent: usize,
+    pub keyword_case: KeywordCase,
+}
+
+impl Default for Options {
+    fn default() -> Options {
+        Options { width: 100, indent: 4, keyword_case: KeywordCase::Upper }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum KeywordCase {
+    /// Types, `true` and `false` are in lower case all the same.
+    Upper,
+    Lower,
+    Preserve,
+}
+
+impl KeywordCase {
+    fn of_keyword(self, word: &str) -> String {
+        if self == KeywordCase::Upper { word.to_ascii_uppercase() } else { self.of_type(word) }
+    }
+
+    fn of_type(self, word: &str) -> String {
+        if self == KeywordCase::Preserve { word.to_owned() } else { word.to_ascii_lowercase() }
+    }
+}
+
+/// What holds for all of one text: a script, or the body of a macro in it.
+#[derive(Clone, Copy)]
+struct Style {
+    options: Options,
+    newline: &'static str,
+    reader: Reader,
+}
+
+impl Style {
+    /// The indentation of a statement.
+    fn margin(self) -> usize {
+        if self.reader == Reader::Grunt { 0 } else { self.options.indent }
+    }
+}
+
+pub fn format(text: &str, options: Options) -> String {
+    apply_edits(text, &edits(text, options, None))
+}
+
+/// The changes that format the statements which a range touches, or else the whole text, in order.
+pub fn edits(text: &str, options: Options, within: Option<TextRange>) -> Vec<Edit<TextRange>> {
+    let newline = match text.find(['\r', '\n']).map(|at| &text[at..]) {
+        Some(rest) if rest.starts_with("\r\n") => "\r\n",
+        Some(rest) if rest.starts_with('\r') => "\r",
+        _ => "\n",
+    };
+    let mut edits = script::edits(text, Style { options, newline, reader: Reader::Grunt });
+    if let Some(range) = within {
+        // A selection of whole lines ends where the next statement starts, and does not mean that one.
+        let is_meant = |at: TextRange, common: TextRange| !common.is_empty() || range.is_empty() || at.is_empty();
+        edits.retain(|edit| edit.at.intersect(range).is_some_and(|common| is_meant(edit.at, common)));
+    }
+    guard::harmless(text, edits, Reader::Grunt)
+}
+
+fn substituted(text: &str, mut parameters: Parameters) -> Substituted {
+    substitute(&MappedText::of_file(FileId::SCRIPT, text.into()), &mut parameters, &mut |_| None)
+}
+
+fn line_breaks(space: &str) -> usize {
+    space.matches('\n').count().max(space.matches('\r').count())
+}

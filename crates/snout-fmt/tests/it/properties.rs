@@ -1,0 +1,102 @@
+//! What formatting must keep, over every script that Pig has been asked about.
+
+use std::fs;
+use std::path::Path;
+
+use snout_fmt::{KeywordCase, Options, format};
+use snout_syntax::ast::Statement;
+use snout_syntax::{FileId, MappedText, Parameters, Reader, TokenKind, cut, parse_statement, substitute, tokenize};
+
+const NARROW: Options = Options { width: 30, indent: 2, keyword_case: KeywordCase::Lower };
+
+fn conformance_scripts() -> Vec<String> {
+    let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../tests/conformance/cases");
+    let mut files: Vec<_> = fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path()).collect();
+    files.sort();
+    let mut scripts = Vec::new();
+    for text in files.iter().map(|path| fs::read_to_string(path).unwrap()) {
+        let sections = text.split("\n--- ").filter_map(|section| section.split_once(".pig\n"));
+        let bodies = sections.filter(|(name, _)| !name.contains('\n')).map(|(_, rest)| rest.split("\n>>> ").next());
+        scripts.extend(bodies.flatten().map(|body| format!("{body}\n")));
+    }
+    assert!(scripts.len() > 1500);
+    scripts
+}
+
+/// Each statement's syntax tree without its ranges, and each diagnostic's code.
+fn meaning(text: &str) -> Vec<String> {
+    let source = MappedText::of_file(FileId::SCRIPT, text.into());
+    let substituted = substitute(&source, &mut Parameters::default(), &mut |_| None);
+    let text = substituted.text.as_str();
+    let cut = cut(text, Reader::Grunt);
+    let mut meaning: Vec<_> = substituted.diagnostics.iter().map(|diagnostic| diagnostic.code.to_owned()).collect();
+    meaning.extend(cut.diagnostics.iter().map(|diagnostic| diagnostic.code.to_owned()));
+    for statement in cut.statements.iter().map(|&at| &text[at]) {
+        let parsed = parse_statement(statement, Reader::Grunt);
+        meaning.extend(parsed.diagnostics.iter().map(|diagnostic| diagnostic.code.to_owned()));
+        meaning.push(without_ranges(&format!("{:?}", parsed.statement)));
+        if let Statement::Macro(definition) = parsed.statement {
+            meaning.extend(self::meaning(&statement[definition.body].replace('$', "p").replace('=', " = ").replace("  = ", "=")));
+        }
+    }
+    meaning
+}
+
+fn without_ranges(debug: &str) -> String {
+    debug.split("..").map(|part| part.trim_matches(|character: char| character.is_ascii_digit())).collect()
+}
+
+fn comments(text: &str) -> Vec<&str> {
+    tokenize(text).filter(|token| token.kind == TokenKind::Comment).map(|token| text[token.range].trim_end()).collect()
+}
+
+fn fault(script: &str, options: Options) -> Option<String> {
+    let formatted = format(script, options);
+    let again = format(&formatted, options);
+    let fault = match () {
+        () if again != formatted => format!("a second pass gives\n{again}"),
+        () if comments(&formatted) != comments(script) => "the comments differ".to_owned(),
+        () if meaning(&formatted) != meaning(script) => "the meaning differs".to_owned(),
+        () => return None,
+    };
+    Some(format!("{script}\n-- became\n{formatted}\n-- and {fault}\n========"))
+}
+
+fn assert_faultless(faults: Vec<String>) {
+    assert!(faults.is_empty(), "{} faults:\n{}", faults.len(), faults[..faults.len().min(4)].join("\n"));
+}
+
+#[test]
+fn conformance_scripts_keep_their_meaning_and_comments() {
+    let scripts = conformance_scripts();
+    let narrow = scripts.iter().step_by(4).filter_map(|script| fault(script, NARROW));
+    assert_faultless(scripts.iter().filter_map(|script| fault(script, Options::default())).chain(narrow).collect());
+}
+
+#[test]
+fn comments_and_line_breaks_can_stand_anywhere() {
+    const GAPS: [&str; 7] = ["\n", "\n\n", " -- a\n", "\n-- b\n", " /* c */ ", "\n/* d\n */\n", " -- it's (e;\n"];
+    let scripts = conformance_scripts();
+    let faults = (0..400).filter_map(|seed| {
+        let mut random = fastrand::Rng::with_seed(seed);
+        let mut script = random.choice(&scripts).unwrap().clone();
+        for _ in 0..4 {
+            let token = random.choice(tokenize(&script).collect::<Vec<_>>())?;
+            script.insert_str(token.range.start().into(), random.choice(GAPS).unwrap());
+        }
+        fault(&script, if random.bool() { NARROW } else { Options::default() })
+    });
+    assert_faultless(faults.collect());
+}
+
+#[test]
+fn scratch_wild() {
+    let Ok(list) = std::env::var("WILD") else { return };
+    let mut faults = vec![];
+    for (i, path) in fs::read_to_string(list).unwrap().lines().enumerate() {
+        let text = String::from_utf8_lossy(&fs::read(path).unwrap()).into_owned();
+        fs::write(format!("/tmp/fmtw/out/{i}.pig"), format(&text, Options::default())).unwrap();
+        if let Some(f) = fault(&text, Options::default()) { fs::write(format!("/tmp/fmtw/out/{i}.fault"), &f).unwrap(); faults.push(format!("{i} {path}")); }
+    }
+    assert_faultless(faults);
+}
