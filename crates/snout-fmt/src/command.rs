@@ -10,9 +10,10 @@ const KEYWORDS: [&str; 6] = ["DUMP", "DESCRIBE", "EXPLAIN", "ILLUSTRATE", "REGIS
 
 /// `read` is what `written` became through substitution.
 pub(crate) fn format(written: &str, read: &str, reader: Reader, case: KeywordCase) -> Option<String> {
-    let (first, rest) = written.split_once([' ', '\t']).unwrap_or((written, ""));
+    let (words, end) = written.strip_suffix(';').map_or((written, ""), |words| (words, ";"));
+    let (first, rest) = words.split_once([' ', '\t']).unwrap_or((words, ""));
     let is_keyword = KEYWORDS.iter().any(|keyword| keyword.eq_ignore_ascii_case(first));
-    let parsed = (!rest.trim_start().starts_with('=')).then(|| parse_statement(read, reader))?;
+    let parsed = parse_statement(read, reader);
     let mut rest = rest.trim_ascii_start().to_owned();
     match parsed.statement {
         _ if !parsed.diagnostics.is_empty() => return None,
@@ -29,5 +30,5 @@ pub(crate) fn format(written: &str, read: &str, reader: Reader, case: KeywordCas
         Statement::Command(_) | Statement::Register(_) => {}
         _ => return None,
     }
-    is_keyword.then(|| format!("{} {rest}", case.of_keyword(first)).trim_ascii_end().to_owned())
+    is_keyword.then(|| format!("{} {rest}", case.of_keyword(first)).trim_ascii_end().to_owned() + end)
 }

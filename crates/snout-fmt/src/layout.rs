@@ -103,7 +103,8 @@ impl Layout<'_> {
         let mut previous = None;
         while let Some(&node) = nodes.first() {
             let is_bracket = matches!(node.kind(), "(" | "[" | "{");
-            let touches = TIGHT.contains(&kind) || matches!(node.kind(), "," | ";") || (is_bracket && kind.starts_with("macro"));
+            let touches =
+                TIGHT.contains(&kind) || matches!(node.kind(), "," | ";") || (is_bracket && kind.starts_with("macro"));
             if previous.is_some_and(|previous| previous == "," || !touches) {
                 self.out.space();
             }
@@ -168,7 +169,8 @@ impl Layout<'_> {
     }
 
     fn assignment(&mut self, nodes: &[Node<'_>]) {
-        let is_operator = |node: &Node<'_>| node.first().kind().starts_with(char::is_uppercase) && node.kind() != "case";
+        let is_operator =
+            |node: &Node<'_>| node.first().kind().starts_with(char::is_uppercase) && node.kind() != "case";
         let index = nodes.iter().position(|node| is_operator(node) && !matches!(node.kind(), "not" | "invoke"));
         let Some(index) = index else { return self.row(nodes, "") };
         let (parallel, closer) = split_at_any(&nodes[index + 1..], &[")"]);

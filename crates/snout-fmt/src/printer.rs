@@ -10,13 +10,18 @@ pub(crate) enum Op {
     Remark(String),
     Space,
     /// A new line if its group is broken, and otherwise a space or nothing. One that closes goes back a level.
-    Break { is_spaced: bool, closes: bool },
+    Break {
+        is_spaced: bool,
+        closes: bool,
+    },
     /// A new line unless one has just begun. It breaks every group around it.
     Newline,
     /// An empty line, if a new line has just begun.
     BlankLine,
     /// Starts a group, whose breaks are indented one level from the line on which it starts, or else as those around it.
-    Open { indents: bool },
+    Open {
+        indents: bool,
+    },
     /// Breaks every group around it.
     Expand,
     Close,
@@ -42,13 +47,16 @@ struct Printer {
 pub(crate) fn print(ops: &[Op], style: Style) -> String {
     let (margin, step) = (style.margin(), style.options.indent);
     let expanded = expanded_groups(ops);
-    let mut out = Printer { style, text: String::new(), column: margin, indentation: margin, owed_breaks: 0, owes_space: false };
+    let mut out =
+        Printer { style, text: String::new(), column: margin, indentation: margin, owed_breaks: 0, owes_space: false };
     let mut group = Group { is_broken: true, indentation: margin + step };
     let mut outer = Vec::new();
     for (index, op) in ops.iter().enumerate() {
         match *op {
             Op::Text(ref text) | Op::Remark(ref text) => out.write(text),
-            Op::Break { closes, .. } if group.is_broken => out.newline(group.indentation - if closes { step } else { 0 }),
+            Op::Break { closes, .. } if group.is_broken => {
+                out.newline(group.indentation - if closes { step } else { 0 })
+            }
             Op::Space | Op::Break { is_spaced: true, .. } => out.owes_space = true,
             Op::Newline if out.owed_breaks == 0 => out.newline(group.indentation),
             Op::BlankLine if out.owed_breaks > 0 => out.owed_breaks = 2,

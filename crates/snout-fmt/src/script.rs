@@ -56,7 +56,14 @@ pub(crate) fn edits(text: &str, style: Style) -> Vec<Edit<TextRange>> {
     edits
 }
 
-fn space_before(piece: &Piece, written: &str, space: &str, is_first: bool, follows_statement: bool, style: Style) -> String {
+fn space_before(
+    piece: &Piece,
+    written: &str,
+    space: &str,
+    is_first: bool,
+    follows_statement: bool,
+    style: Style,
+) -> String {
     let breaks = match (line_breaks(space), &piece.kind) {
         (0, Kind::Comment) if style.reader == Reader::PigLatin && is_first => return " ".to_owned(),
         _ if is_first => usize::from(style.reader == Reader::PigLatin),
@@ -92,7 +99,8 @@ fn pieces(text: &str, style: Style) -> Vec<Piece> {
     for &read in &cut.statements {
         between_statements(source, TextRange::new(end, read.start()), &mut known);
         let at = source.span(read).range;
-        let is_faulty = faults.get(faults.partition_point(|fault| *fault < at.start())).is_some_and(|fault| at.contains(*fault));
+        let is_faulty =
+            faults.get(faults.partition_point(|fault| *fault < at.start())).is_some_and(|fault| at.contains(*fault));
         let formatted = (!is_faulty).then(|| statement(text, &source.slice(read), at, style)).flatten();
         known.push(Piece { at, kind: formatted.map_or(Kind::Other, Kind::Statement) });
         end = read.end();
@@ -116,15 +124,8 @@ fn between_statements(source: &MappedText, gap: TextRange, pieces: &mut Vec<Piec
         let kind = match token.kind {
             TokenKind::Comment => Kind::Comment,
             _ if word == ";" => Kind::Semicolon,
-            // This is a `#!` line, or text that Pig never reads. Only a later line can be read as tokens again.
-            _ => {
-                let rest = usize::from(token.range.start());
-                let is_shebang = text[rest..].starts_with("#!");
-                if let Some(length) = text[rest..].find('\n').filter(|_| is_shebang && rest == 0 && gap.start() == 0.into()) {
-                    between_statements(source, TextRange::new(TextSize::new(length as u32), gap.end()), pieces);
-                }
-                return;
-            }
+            // This is a `#!` line, or text that Pig never reads.
+            _ => return,
         };
         let at = source.span(TextRange::at(gap.start() + token.range.start(), TextSize::of(word))).range;
         pieces.push(Piece { at, kind });

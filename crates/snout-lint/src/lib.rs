@@ -1,5 +1,6 @@
 //! Finds the mistakes that Pig lets through. Rules read the typed plan, and infer nothing again.
 
+mod codes;
 mod columns;
 mod context;
 mod expressions;
@@ -10,15 +11,12 @@ mod suppression;
 #[cfg(test)]
 mod testing;
 
+pub use codes::{ALL_RULES, Code, codes, is_unnecessary, names, set_levels};
 use context::Context;
 pub use rule::{Rule, rule};
 pub use rules::RULES;
 use snout_analysis::{Need, Script, analyze};
 use snout_syntax::Diagnostic;
-
-/// The warnings of the analysis itself, whose levels can be set and which can be suppressed, as those of rules can.
-pub const ANALYSIS_WARNINGS: &[&str] =
-    &["as-does-not-cast", "job-will-fail", "pig-bug", "repeated-input", "unknown-field"];
 
 #[derive(Debug, Default)]
 pub struct Report {

@@ -7,7 +7,7 @@ use snout_analysis::wording::nearest;
 use snout_syntax::{Diagnostic, FileId, Severity, Span, TextRange, TextSize, TokenKind, tokenize};
 
 use crate::rules::UNUSED_SUPPRESSION;
-use crate::{ANALYSIS_WARNINGS, RULES, rule};
+use crate::{names, rule};
 
 const MARK: &str = "snout:";
 
@@ -56,11 +56,10 @@ fn unused_finding(suppression: &Suppression<'_>, severity: Severity) -> Option<D
     let span = |range| Span { file: FileId::SCRIPT, range };
     let (name, at) = (suppression.name, span(suppression.at));
     let finding = |message: String| Diagnostic::new(severity, UNUSED_SUPPRESSION.name, at, message);
-    let known = || RULES.iter().map(|rule| rule.name).chain(ANALYSIS_WARNINGS.iter().copied());
-    if !known().any(|known| known == name) {
+    if !names().any(|known| known == name) {
         let finding = finding(format!("there is no rule named `{name}`"));
         return Some(
-            nearest(name, known())
+            nearest(name, names())
                 .into_iter()
                 .fold(finding, |finding, meant| finding.fix(format!("write `{meant}`"), at, meant)),
         );

@@ -1,17 +1,16 @@
 //! Checks many scripts on all cores.
 
 use std::collections::BTreeSet;
-use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::Path;
 use std::sync::Arc;
 
-use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 use snout_analysis::{Analysis, Database, SourceFile, analyze};
 use snout_data::Hidden;
-use snout_syntax::{Diagnostic, FileId, Span, TextRange, TextSize};
+use snout_syntax::{Diagnostic, FileId, Fix, Span, TextRange, TextSize};
 
-use crate::{Buffers, ConfigError, DiscoveryError, FoundScript, STACK_BYTES, Workspace, load, read_source};
+use crate::parallel::each_script;
+use crate::{Buffers, ConfigError, DiscoveryError, FoundScript, Workspace, load, read_source};
 
 const NOT_TEXT: &str = "not-text";
 
@@ -25,6 +24,22 @@ pub struct Finding {
 impl Finding {
     pub fn file(&self, id: FileId) -> &SourceFile {
         &self.files[id.0 as usize]
+    }
+
+    /// The start of the text that it points at, without what formatting changes. It tells findings in one file apart.
+    pub fn gist(&self) -> String {
+        const LENGTH: usize = 100;
+        let Span { file, range } = self.diagnostic.at;
+        let text = self.file(file).text.get(range.start().into()..range.end().into()).unwrap_or_default();
+        text.chars().filter(|it| !it.is_whitespace()).map(|it| it.to_ascii_lowercase()).take(LENGTH).collect()
+    }
+
+    /// The fix that needs no choice: the only one, if it is safe or need not be.
+    pub fn automatic_fix(&self, may_be_unsafe: bool) -> Option<&Fix> {
+        match &self.diagnostic.fixes[..] {
+            [only] if only.is_safe || may_be_unsafe => Some(only),
+            _ => None,
+        }
     }
 
     pub(crate) fn new(analysis: &Analysis, diagnostic: Diagnostic) -> Finding {
@@ -91,21 +106,9 @@ struct Report {
     includes: Vec<Arc<Path>>,
 }
 
-/// A single script is checked on the calling thread, which then needs a stack of [`STACK_BYTES`].
+/// A single script is checked on the calling thread, which then needs a stack of [`STACK_BYTES`](crate::STACK_BYTES).
 pub fn check(workspace: &Workspace, scripts: &[FoundScript], buffers: &Buffers) -> Checked {
-    let check_one = |db: &mut Database, script: &FoundScript| {
-        // One script that trips a bug must not cost the results of all the others.
-        let report = catch_unwind(AssertUnwindSafe(|| report(db, workspace, &script.path, buffers)));
-        report.unwrap_or_else(|_| Err(DiscoveryError::Crashed(script.path.clone())))
-    };
-    let pool = (scripts.len() > 1).then(|| rayon::ThreadPoolBuilder::new().stack_size(STACK_BYTES).build().ok());
-    let reports: Vec<_> = match pool.flatten() {
-        Some(pool) => {
-            pool.install(|| scripts.par_iter().with_max_len(64).map_init(Database::default, check_one).collect())
-        }
-        None => scripts.iter().map(|script| check_one(&mut Database::default(), script)).collect(),
-    };
-
+    let reports = each_script(scripts, |db: &mut Database, path| report(db, workspace, path, buffers));
     let fragments = fragments(scripts, &reports);
     let mut checked = Checked::default();
     for (script, report) in scripts.iter().zip(reports) {

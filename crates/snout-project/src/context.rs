@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use snout_analysis::{ParameterSource, Settings};
+use snout_syntax::Severity;
 
 use crate::absolute;
 use crate::config::ScriptKeys;
@@ -19,6 +20,8 @@ pub struct Options {
     /// Of two that set one name, the later wins.
     pub parameters: Vec<ParameterSource>,
     pub properties: BTreeMap<String, String>,
+    /// The levels of rules and warnings, by name. `None` switches one off.
+    pub levels: BTreeMap<String, Option<Severity>>,
     /// Where the command was started. An editor has no such folder, and the script's own stands in.
     pub working_folder: Option<PathBuf>,
     /// The folders that the user opened or named. One is the root of a project with no `snout.toml` or repository.
@@ -38,6 +41,7 @@ pub struct Context {
     pub class_path: Vec<PathBuf>,
     /// A path as scripts write it, and the local one that stands for it.
     pub mappings: BTreeMap<String, PathBuf>,
+    pub format: snout_fmt::Options,
 }
 
 impl Context {
@@ -51,11 +55,13 @@ impl Context {
             import_paths: vec![],
             class_path: vec![],
             mappings: BTreeMap::new(),
+            format: snout_fmt::Options::default(),
         };
         layers.iter().for_each(|keys| context.apply(keys));
         context.settings.has_class_path = !context.class_path.is_empty();
         context.settings.parameters.extend(options.parameters.iter().cloned());
         context.settings.properties.extend(options.properties.clone());
+        snout_lint::set_levels(&mut context.settings.levels, options.levels.clone());
         context
     }
 
@@ -69,7 +75,13 @@ impl Context {
         self.class_path.splice(..0, keys.class_path.iter().map(local));
         self.mappings.extend(keys.mappings.iter().map(|(remote, path)| (remote.clone(), local(path))));
 
-        let Settings { parameters, properties, declared, .. } = &mut self.settings;
+        keys.format.apply(&mut self.format);
+
+        let Settings { parameters, properties, declared, levels, .. } = &mut self.settings;
+        snout_lint::set_levels(
+            levels,
+            keys.rules.iter().map(|(name, level)| (name.0.clone(), level.severity())).collect(),
+        );
         parameters.extend(keys.param_files.iter().map(|path| ParameterSource::File(local(path).display().to_string())));
         parameters
             .extend(keys.params.iter().map(|(name, value)| ParameterSource::Value(name.clone(), value.0.clone())));

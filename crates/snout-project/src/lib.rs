@@ -9,8 +9,11 @@ mod check;
 mod config;
 mod context;
 mod discover;
+mod fix;
 mod needs;
+mod parallel;
 mod paths;
+mod rewrite;
 mod run;
 mod shell;
 mod source;
@@ -21,10 +24,14 @@ pub use check::{Checked, Finding, check};
 pub use config::{CONFIG_FILE, ConfigError, json_schema};
 pub use context::{Context, Options};
 pub use discover::{DiscoveryError, FoundScript, SCRIPT_EXTENSIONS, discover};
+pub use fix::{Fixed, fix};
 pub use needs::{load, outdated, record, settle, unanswered};
 pub use paths::absolute;
+pub use rewrite::{Rewrite, WriteError, format};
 pub use run::{Console, Preview, PreviewOptions, Rows, RunOptions, Stopped, preview, run};
-pub use source::{Buffers, MAX_SOURCE_BYTES, ReadError, read_source, read_source_from};
+pub use source::{
+    Buffers, MAX_SOURCE_BYTES, ReadError, read_exactly, read_exactly_from, read_source, read_source_from,
+};
 pub use workspace::Workspace;
 
 /// The stack of a thread that analyses. Expressions are checked by recursion, up to the stated limit of nesting.

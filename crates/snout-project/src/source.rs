@@ -23,6 +23,8 @@ pub enum ReadError {
     Special,
     #[error("is larger than the limit of {} MiB", MAX_SOURCE_BYTES >> 20)]
     TooLarge,
+    #[error("is not in UTF-8, so it is left as it is")]
+    NotUtf8,
     #[error("cannot be read: {0}")]
     Io(io::Error),
 }
@@ -37,6 +39,15 @@ impl From<io::Error> for ReadError {
 }
 
 pub fn read_source(path: &Path) -> Result<Arc<str>, ReadError> {
+    read_source_from(open(path)?)
+}
+
+/// For a file that may be rewritten, which would destroy any bytes that were not decoded.
+pub fn read_exactly(path: &Path) -> Result<Arc<str>, ReadError> {
+    read_exactly_from(open(path)?)
+}
+
+fn open(path: &Path) -> Result<File, ReadError> {
     // Opening a pipe would wait for a writer, so the kind is looked at first.
     let metadata = fs::metadata(path)?;
     if metadata.is_dir() {
@@ -45,14 +56,22 @@ pub fn read_source(path: &Path) -> Result<Arc<str>, ReadError> {
     if !metadata.is_file() {
         return Err(ReadError::Special);
     }
-    read_source_from(File::open(path)?)
+    Ok(File::open(path)?)
 }
 
 /// Decodes lossily, since Pig accepts comments in any encoding.
 pub fn read_source_from(reader: impl Read) -> Result<Arc<str>, ReadError> {
+    Ok(String::from_utf8_lossy(&read_bytes(reader)?).into())
+}
+
+pub fn read_exactly_from(reader: impl Read) -> Result<Arc<str>, ReadError> {
+    Ok(String::from_utf8(read_bytes(reader)?).map_err(|_| ReadError::NotUtf8)?.into())
+}
+
+fn read_bytes(reader: impl Read) -> Result<Vec<u8>, ReadError> {
     let mut bytes = Vec::with_capacity(8 << 10);
     if reader.take(MAX_SOURCE_BYTES + 1).read_to_end(&mut bytes)? as u64 > MAX_SOURCE_BYTES {
         return Err(ReadError::TooLarge);
     }
-    Ok(String::from_utf8_lossy(&bytes).into())
+    Ok(bytes)
 }

@@ -114,8 +114,12 @@ impl<L: Copy> Diagnostic<L> {
     }
 
     /// Marks the last fix as safe.
-    pub fn safe(mut self) -> Self {
-        self.fixes.last_mut().into_iter().for_each(|fix| fix.is_safe = true);
+    pub fn safe(self) -> Self {
+        self.safe_if(true)
+    }
+
+    pub fn safe_if(mut self, is_safe: bool) -> Self {
+        self.fixes.last_mut().into_iter().for_each(|fix| fix.is_safe = is_safe);
         self
     }
 

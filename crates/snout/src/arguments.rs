@@ -22,12 +22,14 @@ pub(crate) struct Arguments {
 #[derive(Subcommand)]
 pub(crate) enum Command {
     /// Report the mistakes in scripts
-    Check(commands::check::Arguments),
+    Check(Box<commands::check::Arguments>),
+    /// Format scripts
+    Fmt(commands::fmt::Arguments),
     /// Print the schemas of a script's relations
     Describe(commands::describe::Arguments),
     /// Run a script, as `pig -x local` does
     Run(Box<commands::run::Arguments>),
-    /// Explain one of Pig's error numbers, a diagnostic, a function or a loader
+    /// Explain one of Pig's error numbers, a diagnostic, a lint rule, a function or a loader
     Explain(commands::explain::Arguments),
     /// Fetch what users' functions need in order to run
     Setup(commands::setup::Arguments),
@@ -76,6 +78,7 @@ impl PigFlags {
             properties: self.properties()?,
             open_folders: vec![here.clone()],
             working_folder: Some(here),
+            ..Options::default()
         })
     }
 
@@ -97,11 +100,13 @@ impl PigFlags {
 
 /// The path that stands for standard input.
 pub(crate) const STDIN: &str = "-";
+/// What a script from standard input is called.
+pub(crate) const STDIN_NAME: &str = "<stdin>";
 
 /// A script's absolute path and its text. One from standard input is taken to lie in the working folder.
 pub(crate) fn read_script(path: &Path) -> Result<(PathBuf, Arc<str>), Stop> {
     let (path, text) = match path == Path::new(STDIN) {
-        true => (Path::new("<stdin>"), read_source_from(std::io::stdin())),
+        true => (Path::new(STDIN_NAME), read_source_from(std::io::stdin())),
         false => (path, read_source(path)),
     };
     Ok((absolute(path), text.map_err(|error| DiscoveryError::Unreadable(path.to_owned(), error))?))

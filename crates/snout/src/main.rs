@@ -5,6 +5,7 @@ mod commands;
 mod exit;
 mod pig_spelling;
 mod render;
+mod selection;
 
 use std::process::ExitCode;
 use std::thread;
@@ -21,7 +22,8 @@ static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 fn main() -> ExitCode {
     let arguments = Arguments::parse_from(pig_spelling::translate(std::env::args_os()));
     let worker = thread::Builder::new().stack_size(snout_project::STACK_BYTES).spawn(|| match arguments.command {
-        Command::Check(arguments) => commands::check::main(arguments),
+        Command::Check(arguments) => commands::check::main(*arguments),
+        Command::Fmt(arguments) => commands::fmt::main(arguments),
         Command::Describe(arguments) => commands::describe::main(arguments),
         Command::Run(arguments) => commands::run::main(*arguments),
         Command::Setup(arguments) => commands::setup::main(arguments),

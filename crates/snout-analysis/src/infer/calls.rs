@@ -216,8 +216,11 @@ pub(super) fn suggest(
 ) -> Diagnostic<TextRange> {
     match meant {
         Some(meant) if class.options.is_some() => diagnostic.note(format!("the DEFINE probably means `{meant}`")),
-        // A bare dollar sign would start a parameter.
-        Some(meant) => diagnostic.fix(format!("write `{meant}`"), name.range, meant.replace('$', "\\$")),
+        Some(meant) => {
+            let is_safe = diagnostic.is_error() && meant.eq_ignore_ascii_case(&name.text);
+            // A bare dollar sign would start a parameter.
+            diagnostic.fix(format!("write `{meant}`"), name.range, meant.replace('$', "\\$")).safe_if(is_safe)
+        }
         None => diagnostic,
     }
 }

@@ -205,7 +205,7 @@ impl<'db> Walker<'db> {
             && let [alias] = &arguments[..]
         {
             let meant = format!("{} {};", name.text, alias.text);
-            diagnostic = diagnostic.fix(format!("write `{meant}`"), TextRange::up_to(piece.range.len()), meant);
+            diagnostic = diagnostic.fix(format!("write `{meant}`"), TextRange::up_to(piece.range.len()), meant).safe();
         }
         self.refuse(piece, &diagnostic.pig_error(1200));
         Arc::new(Hidden::Mistake)

@@ -24,19 +24,19 @@ fn conformance_scripts() -> Vec<String> {
 }
 
 /// Each statement's syntax tree without its ranges, and each diagnostic's code.
-fn meaning(text: &str) -> Vec<String> {
+fn meaning(text: &str, reader: Reader) -> Vec<String> {
     let source = MappedText::of_file(FileId::SCRIPT, text.into());
     let substituted = substitute(&source, &mut Parameters::default(), &mut |_| None);
     let text = substituted.text.as_str();
-    let cut = cut(text, Reader::Grunt);
+    let cut = cut(text, reader);
     let mut meaning: Vec<_> = substituted.diagnostics.iter().map(|diagnostic| diagnostic.code.to_owned()).collect();
     meaning.extend(cut.diagnostics.iter().map(|diagnostic| diagnostic.code.to_owned()));
     for statement in cut.statements.iter().map(|&at| &text[at]) {
-        let parsed = parse_statement(statement, Reader::Grunt);
+        let parsed = parse_statement(statement, reader);
         meaning.extend(parsed.diagnostics.iter().map(|diagnostic| diagnostic.code.to_owned()));
         meaning.push(without_ranges(&format!("{:?}", parsed.statement)));
         if let Statement::Macro(definition) = parsed.statement {
-            meaning.extend(self::meaning(&statement[definition.body].replace('$', "p").replace('=', " = ").replace("  = ", "=")));
+            meaning.extend(self::meaning(&statement[definition.body].replace('$', "p"), Reader::PigLatin));
         }
     }
     meaning
@@ -47,7 +47,9 @@ fn without_ranges(debug: &str) -> String {
 }
 
 fn comments(text: &str) -> Vec<&str> {
-    tokenize(text).filter(|token| token.kind == TokenKind::Comment).map(|token| text[token.range].trim_end()).collect()
+    let comments = tokenize(text).filter(|token| token.kind == TokenKind::Comment);
+    // What is never closed is the glob of a command, such as `ls work/*`.
+    comments.map(|token| text[token.range].trim_end()).filter(|it| it.starts_with("--") || it.ends_with("*/")).collect()
 }
 
 fn fault(script: &str, options: Options) -> Option<String> {
@@ -56,7 +58,7 @@ fn fault(script: &str, options: Options) -> Option<String> {
     let fault = match () {
         () if again != formatted => format!("a second pass gives\n{again}"),
         () if comments(&formatted) != comments(script) => "the comments differ".to_owned(),
-        () if meaning(&formatted) != meaning(script) => "the meaning differs".to_owned(),
+        () if meaning(&formatted, Reader::Grunt) != meaning(script, Reader::Grunt) => "the meaning differs".to_owned(),
         () => return None,
     };
     Some(format!("{script}\n-- became\n{formatted}\n-- and {fault}\n========"))
@@ -96,7 +98,10 @@ fn scratch_wild() {
     for (i, path) in fs::read_to_string(list).unwrap().lines().enumerate() {
         let text = String::from_utf8_lossy(&fs::read(path).unwrap()).into_owned();
         fs::write(format!("/tmp/fmtw/out/{i}.pig"), format(&text, Options::default())).unwrap();
-        if let Some(f) = fault(&text, Options::default()) { fs::write(format!("/tmp/fmtw/out/{i}.fault"), &f).unwrap(); faults.push(format!("{i} {path}")); }
+        if let Some(f) = fault(&text, Options::default()) {
+            fs::write(format!("/tmp/fmtw/out/{i}.fault"), &f).unwrap();
+            faults.push(format!("{i} {path}"));
+        }
     }
     assert_faultless(faults);
 }

@@ -6,6 +6,8 @@ use std::path::PathBuf;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
+use super::format::Format;
+use super::levels::{Level, RuleName};
 use super::values::{Patterns, Scalar, SchemaText};
 
 /// Declares the keys that the top level and an override share. Serde's `flatten` would lose the places of errors.
@@ -39,6 +41,13 @@ macro_rules! with_script_keys {
             /// Schemas for what snout cannot see.
             #[serde(default)]
             schemas: Schemas,
+            /// The levels of lint rules and warnings, by name. `all` stands for every rule that is not named.
+            #[serde(default)]
+            #[schemars(with = "BTreeMap<String, Level>")]
+            rules: BTreeMap<RuleName, Level>,
+            /// How `snout fmt` and the editor lay scripts out.
+            #[serde(default)]
+            format: Format,
         }
 
         impl $name {
@@ -53,6 +62,8 @@ macro_rules! with_script_keys {
                     class_path: take(&mut self.class_path),
                     mappings: take(&mut self.mappings),
                     schemas: take(&mut self.schemas),
+                    rules: take(&mut self.rules),
+                    format: take(&mut self.format),
                 }
             }
         }
@@ -90,6 +101,8 @@ pub(crate) struct ScriptKeys {
     pub(crate) class_path: Vec<PathBuf>,
     pub(crate) mappings: BTreeMap<String, PathBuf>,
     pub(crate) schemas: Schemas,
+    pub(crate) rules: BTreeMap<RuleName, Level>,
+    pub(crate) format: Format,
 }
 
 #[derive(Debug, Default, Deserialize, JsonSchema)]

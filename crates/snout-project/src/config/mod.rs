@@ -1,6 +1,8 @@
 //! `snout.toml`.
 
+mod format;
 mod keys;
+mod levels;
 mod values;
 
 use std::path::{Path, PathBuf};
@@ -80,6 +82,13 @@ fn explain(error: &toml::de::Error) -> Diagnostic {
     let bytes = error.span().unwrap_or_default();
     let range = TextRange::new(TextSize::new(bytes.start as u32), TextSize::new(bytes.end as u32));
     let at = Span { file: FileId::SCRIPT, range };
+    if let Some(name) = error.message().strip_prefix(levels::UNKNOWN_RULE) {
+        let diagnostic = invalid(at, error.message());
+        return match nearest(name.trim_matches('`'), snout_lint::names()) {
+            Some(meant) => diagnostic.fix(format!("write `{meant}`"), at, meant),
+            None => diagnostic.note("a rule's name is shown in brackets in each of its findings"),
+        };
+    }
     // Serde gives the unknown key and the known ones only in this sentence.
     let unknown = error.message().strip_prefix("unknown field `").and_then(|rest| rest.rsplit_once("`, expected"));
     let Some((key, expected)) = unknown else {

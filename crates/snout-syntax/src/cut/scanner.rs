@@ -186,11 +186,10 @@ impl<'a> Scanner<'a> {
         if padded == word {
             return diagnostic.note("a block must end its statement: give this FOREACH an alias of its own");
         }
-        diagnostic.related(keyword, format!("Grunt sees `{word}` only with a space on each side")).fix(
-            format!("put spaces around `{word}`"),
-            keyword,
-            padded,
-        )
+        diagnostic
+            .related(keyword, format!("Grunt sees `{word}` only with a space on each side"))
+            .fix(format!("put spaces around `{word}`"), keyword, padded)
+            .safe()
     }
 
     fn never_ends(&self, statement: TextRange, was_miscounted: bool) -> Diagnostic<TextRange> {

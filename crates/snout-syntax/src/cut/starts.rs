@@ -26,6 +26,7 @@ pub(super) fn stray(text: &str, word: Word, extents: &mut Extents<'_>) -> Stray 
         } else {
             Diagnostic::grunt(range(start, end), "Grunt reads this comment and the word that touches it as one word")
                 .fix("add a space", range(end, end), " ")
+                .safe()
         };
         return Stray::Comment(last_of_touching_comments(text, end), diagnostic);
     }
@@ -60,7 +61,7 @@ fn hash_comments(text: &str, start: usize) -> Stray {
         next = scan::whitespace(text, end);
     }
     let diagnostic = Diagnostic::grunt(hashes[0].0, "a comment starts with `--`, not `#`");
-    Stray::Comment(end, diagnostic.fix_all("write `--`", hashes))
+    Stray::Comment(end, diagnostic.fix_all("write `--`", hashes).safe())
 }
 
 /// Says why Grunt refuses the statement that ends the text.
@@ -71,7 +72,7 @@ fn explain(text: &str, word: Word) -> Diagnostic<TextRange> {
     let at = if name.is_empty() { range(start, word.end) } else { range(start, name_end) };
     let refuse = |message: &str| Diagnostic::grunt(at, message);
     if has(text, start, "=>") {
-        return refuse("Grunt needs a space after `=>`").fix("add a space", range(start + 2, start + 2), " ");
+        return refuse("Grunt needs a space after `=>`").fix("add a space", range(start + 2, start + 2), " ").safe();
     }
     if !name.is_empty() && !byte(text, start).is_ascii_alphabetic() && byte(text, next) == b'=' {
         return refuse("an alias must start with a letter");
@@ -80,14 +81,16 @@ fn explain(text: &str, word: Word) -> Diagnostic<TextRange> {
         return assignment(text, start, name_end, next).unwrap_or_else(|| refuse("expected `=` after the aliases"));
     }
     if is_any(name, KEYWORD_STARTS) {
-        return refuse(&format!("Grunt needs a space after {name}")).fix("add a space", range(name_end, name_end), " ");
+        return refuse(&format!("Grunt needs a space after {name}"))
+            .fix("add a space", range(name_end, name_end), " ")
+            .safe();
     }
     if is_any(name, OPERATORS) {
         let message = format!("the result of {} needs a name", name.to_ascii_uppercase());
         return refuse(&message).fix("name the result", range(start, start), "result = ");
     }
     if is_any(scan::name_at(text, next), OPERATORS) && !is_reserved(name) && !name.is_empty() {
-        return refuse(&format!("expected `=` after `{name}`")).fix("add `=`", range(name_end, name_end), " =");
+        return refuse(&format!("expected `=` after `{name}`")).fix("add `=`", range(name_end, name_end), " =").safe();
     }
     if is_reserved(name) {
         return refuse(&format!("a statement cannot start with `{name}`"));
@@ -121,18 +124,16 @@ fn assignment(text: &str, start: usize, name_end: usize, mut at: usize) -> Optio
     let tidy = format!("{} ", names.join(", "));
     Some(if !head.contains(char::is_whitespace) && !head.contains("/*") {
         let equals = range(at, at + 1);
-        Diagnostic::grunt(equals, "Grunt needs a space on at least one side of `=`").fix("add spaces", equals, " = ")
+        Diagnostic::grunt(equals, "Grunt needs a space on at least one side of `=`")
+            .fix("add spaces", equals, " = ")
+            .safe()
     } else if head.contains(['\n', '\r', '/', '-']) {
-        Diagnostic::grunt(range(start, at + 1), "Grunt allows only spaces between an alias and its `=`").fix(
-            "put `=` right after the alias",
-            range(start, at),
-            tidy,
-        )
+        Diagnostic::grunt(range(start, at + 1), "Grunt allows only spaces between an alias and its `=`")
+            .fix("put `=` right after the alias", range(start, at), tidy)
+            .safe_if(!head.contains(['/', '-']))
     } else {
-        Diagnostic::pig_bug(range(start, at), "Pig 0.17 refuses a space before any comma here but the first").fix(
-            "remove the space",
-            range(start, at),
-            tidy,
-        )
+        Diagnostic::pig_bug(range(start, at), "Pig 0.17 refuses a space before any comma here but the first")
+            .fix("remove the space", range(start, at), tidy)
+            .safe()
     })
 }

@@ -110,7 +110,7 @@ impl<'a> Words<'a> {
         if let Some(equals) = equals {
             let gap = range(self.text[..equals].trim_end().len(), scan::blanks(self.text, equals + 1));
             let diagnostic = Diagnostic::grunt(range(equals, equals + 1), "SET takes a key and a value without `=`");
-            return Err(diagnostic.fix("remove the `=`", gap, " ").into());
+            return Err(diagnostic.fix("remove the `=`", gap, " ").safe().into());
         }
         match &value {
             None if !self.ends_at(next) && (key.is_some() || byte(self.text, next.end - 1) == b'(') => {
@@ -168,7 +168,7 @@ impl<'a> Words<'a> {
         }
         let diagnostic = Diagnostic::grunt(at, format!("`{keyword}` takes the name of one relation, and nothing more"));
         Err(match found.trim_matches(['\'', '"']) {
-            name if name.len() < found.len() => diagnostic.fix("remove the quotes", at, name).into(),
+            name if name.len() < found.len() => diagnostic.fix("remove the quotes", at, name).safe().into(),
             _ => diagnostic.into(),
         })
     }

@@ -35,7 +35,7 @@ fn second_operator(site: &Site<'_>) -> Option<Guess> {
     }
     if site.is_word(0) && site.is(1, "=") && site.is_any(2, OPERATORS) && site.open_brackets().is_empty() {
         let diagnostic = Diagnostic::syntax(site.at(-1), "expected `;` at the end of the statement");
-        return Some(Guess::unclear(diagnostic.fix("add `;`", site.after(-1), ";")));
+        return Some(Guess::unclear(diagnostic.fix("add `;`", site.after(-1), ";").safe()));
     }
     let follows_operand = !site.is_kind(-1, TokenKind::Keyword) || site.is_any(-1, &["ASC", "DESC"]);
     let is_second =
@@ -72,7 +72,7 @@ fn macro_argument(site: &Site<'_>) -> Option<Guess> {
 fn keyword_before_colon(site: &Site<'_>) -> Option<Guess> {
     (site.is_kind(0, TokenKind::Name) && is_keyword(site.word(0)) && site.last_of(&["?"]).is_some()).then_some(())?;
     let diagnostic = Diagnostic::syntax(site.at(0), "Pig reads a keyword that touches `:` as a name");
-    Some(Guess::clear(diagnostic.fix("add a space", site.after(0), " ")))
+    Some(Guess::clear(diagnostic.fix("add a space", site.after(0), " ").safe()))
 }
 
 fn empty_type(site: &Site<'_>) -> Option<Guess> {

@@ -65,10 +65,14 @@ pub(super) fn dangling_colons(word: &str, start: usize) -> Option<Diagnostic<Tex
 fn double_quotes(word: &str, at: TextRange) -> Diagnostic<TextRange> {
     let inside = word[1..word.len() - 1].replace("\\\"", "\"").replace("\\'", "'").replace('\'', "\\'");
     let mut meant = format!("'{inside}'");
-    for (at, escape) in bad_escape_edits(&meant, range(0, meant.len())).into_iter().rev() {
+    let guesses = bad_escape_edits(&meant, range(0, meant.len()));
+    let is_safe = guesses.is_empty();
+    for (at, escape) in guesses.into_iter().rev() {
         meant.replace_range(std::ops::Range::<usize>::from(at), &escape);
     }
-    Diagnostic::syntax(at, "Pig Latin writes strings in single quotes").fix("use single quotes", at, meant)
+    Diagnostic::syntax(at, "Pig Latin writes strings in single quotes")
+        .fix("use single quotes", at, meant)
+        .safe_if(is_safe)
 }
 
 fn bad_escapes(text: &str, string: TextRange) -> Option<Diagnostic<TextRange>> {

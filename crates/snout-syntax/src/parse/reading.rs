@@ -69,7 +69,8 @@ impl Reading {
     }
 
     fn unrepaired_tree(&self) -> Option<Tree> {
-        let is_whole = lexical::mistakes(self.text.as_str(), &self.tokens).is_empty() && self.early_semicolon().is_none();
+        let is_whole =
+            lexical::mistakes(self.text.as_str(), &self.tokens).is_empty() && self.early_semicolon().is_none();
         is_whole.then(|| self.outline().parse())?
     }
 
@@ -223,7 +224,7 @@ impl Reading {
             return None;
         }
         let diagnostic = Diagnostic::syntax(last.range, "expected `;` at the end of the statement");
-        Some(diagnostic.fix("add `;`", TextRange::empty(last.range.end()), ";"))
+        Some(diagnostic.fix("add `;`", TextRange::empty(last.range.end()), ";").safe())
     }
 }
 

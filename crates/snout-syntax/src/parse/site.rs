@@ -29,6 +29,10 @@ impl Guess {
         Guess::clear(Diagnostic::syntax(at, message).fix(format!("write `{}`", meant.trim()), at, meant))
     }
 
+    pub(super) fn safe_if(self, is_safe: bool) -> Guess {
+        Guess { diagnostic: self.diagnostic.safe_if(is_safe), ..self }
+    }
+
     pub(super) fn explain(at: TextRange, message: impl Into<String>, note: &str) -> Guess {
         Guess::unclear(Diagnostic::syntax(at, message).note(note))
     }

@@ -52,7 +52,7 @@ fn missing_separator(site: &Site<'_>) -> Option<Guess> {
     if site.is_any(0, &["GENERATE", "}"]) || site.is(1, "=") {
         let diagnostic = Diagnostic::syntax(site.at(-1), "expected `;` at the end of the statement");
         let is_nested = !site.open_brackets().is_empty();
-        return is_nested.then(|| Guess::clear(diagnostic.fix("add `;`", site.after(-1), ";")));
+        return is_nested.then(|| Guess::clear(diagnostic.fix("add `;`", site.after(-1), ";").safe()));
     }
     let is_last_word = site.is_kind(0, TokenKind::Name) && site.is_any(1, &[",", ";"]) && !site.starts_line(0);
     if is_last_word

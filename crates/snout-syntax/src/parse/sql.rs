@@ -43,7 +43,9 @@ fn foreign_operator(site: &Site<'_>) -> Option<Guess> {
         if meant.starts_with(char::is_alphabetic) && site.touches(step) && !site.is(step, "(") { " " } else { "" }
     };
     let message = format!("Pig Latin writes `{meant}`, not `{}`", &site.text[at]);
-    Some(Guess::rewrite(at, message, &format!("{}{meant}{}", pad(first - 1), pad(last))))
+    // Elsewhere `|` joins text, `&` works on bits, and `!` binds tighter than NOT.
+    let is_safe = !matches!(symbols, ["|", ..] | ["&"] | ["!"]);
+    Some(Guess::rewrite(at, message, &format!("{}{meant}{}", pad(first - 1), pad(last))).safe_if(is_safe))
 }
 
 fn foreign_keyword(site: &Site<'_>) -> Option<Guess> {
@@ -53,7 +55,7 @@ fn foreign_keyword(site: &Site<'_>) -> Option<Guess> {
         ("SORT", _) => (site.at(-1), "ORDER"),
         ("ALL", _) if site.is(-2, "UNION") => {
             let diagnostic = Diagnostic::syntax(site.at(-1), "UNION takes no ALL, and always keeps duplicates");
-            return Some(Guess::clear(diagnostic.fix("remove ALL", site.at(-1).cover(site.before(0)), "")));
+            return Some(Guess::clear(diagnostic.fix("remove ALL", site.at(-1).cover(site.before(0)), "").safe()));
         }
         (_, "WHERE" | "ON") => (site.at(0), "BY"),
         (_, "TO" | "IN") if site.is_any(-2, &["STORE", "SPLIT"]) => (site.at(0), "INTO"),
@@ -64,7 +66,10 @@ fn foreign_keyword(site: &Site<'_>) -> Option<Guess> {
         (_, "SELECT") => (site.at(0), "GENERATE"),
         _ => return None,
     };
-    Some(Guess::rewrite(at, format!("Pig Latin writes {meant} here, not `{}`", &site.text[at]), meant))
+    Some(
+        Guess::rewrite(at, format!("Pig Latin writes {meant} here, not `{}`", &site.text[at]), meant)
+            .safe_if(matches!(meant, "FOREACH" | "ONSCHEMA" | "INTO" | "ASC" | "DESC")),
+    )
 }
 
 /// The first token of the operand that ends before the failing token.
@@ -160,7 +165,7 @@ fn sql_join(site: &Site<'_>) -> Option<Guess> {
     site.last_of(&["JOIN"])?;
     if site.is(0, "INNER") {
         let diagnostic = Diagnostic::syntax(site.at(0), "JOIN takes no INNER, and is inner unless it says otherwise");
-        return Some(Guess::clear(diagnostic.fix("remove INNER", site.after(-1).cover(site.at(0)), "")));
+        return Some(Guess::clear(diagnostic.fix("remove INNER", site.after(-1).cover(site.at(0)), "").safe()));
     }
     if site.is(0, "OUTER") && !site.is(-1, "OUTER") {
         return Some(Guess::explain(site.at(0), "expected LEFT, RIGHT or FULL before OUTER", FORM));

@@ -30,7 +30,7 @@ impl Parameters {
             at = '\u{feff}'.len_utf8();
             let diagnostic =
                 mistake(range(0, at), "Pig cannot read a parameter file that starts with a byte order mark");
-            expander.result.report(diagnostic.fix("remove the byte order mark", range(0, at), ""));
+            expander.result.report(diagnostic.fix("remove the byte order mark", range(0, at), "").safe());
         }
         for _ in 0..count {
             at = scan::whitespace(text, at);

@@ -32,7 +32,8 @@ pub(super) fn repair(result: &mut Substituted) {
     };
     let mut diagnostic = Diagnostic::error("pasted-text", first.edits[0].0, message)
         .pig_error(1200)
-        .fix_all("repair the pasted text", edits.iter().cloned());
+        .fix_all("repair the pasted text", edits.iter().cloned())
+        .safe();
     for other in others {
         diagnostic = diagnostic.related(other.edits[0].0, other.name);
     }

@@ -146,7 +146,8 @@ impl Preprocessor<'_, '_> {
             && let Some(name_end) = scan::parameter_name(text, name_start + 1)
         {
             let dollar = range(name_start, name_start + 1);
-            diagnostic = mistake(dollar, "a parameter is declared without its `$`").fix("remove the `$`", dollar, "");
+            diagnostic =
+                mistake(dollar, "a parameter is declared without its `$`").fix("remove the `$`", dollar, "").safe();
             self.expander.hide(&text[name_start + 1..name_end], Hidden::Mistake);
         }
         self.expander.result.report(diagnostic);
@@ -184,7 +185,7 @@ impl Preprocessor<'_, '_> {
         }
         if &text[value] == "=" {
             let diagnostic = mistake(value, "a parameter is declared without `=`");
-            return Some(diagnostic.fix("remove the `=`", range(name_end, rest), " "));
+            return Some(diagnostic.fix("remove the `=`", range(name_end, rest), " ").safe());
         }
         let all = text[start..scan::line_end(text, rest)].trim_end();
         let at = range(start, start + all.len());

@@ -21,7 +21,8 @@ pub(super) fn decode(result: &mut Substituted) {
             let backslash = range(start, start + 1);
             let diagnostic = Diagnostic::grunt(range(start, start + 2), "`\\u` must be followed by four hex digits")
                 .note("Pig decodes `\\u` everywhere, even in a comment")
-                .fix("double the backslash", backslash, "\\\\");
+                .fix("double the backslash", backslash, "\\\\")
+                .safe();
             result.report(diagnostic);
             replacements.push((backslash, "\\\\".to_owned()));
             continue;

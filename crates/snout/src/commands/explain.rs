@@ -6,17 +6,17 @@ use clap::Args;
 use snout_analysis::nearest;
 use snout_functions::functions;
 use snout_functions::storage::storages;
+use snout_lint::{Code, RULES};
 
 use crate::exit::{Outcome, Status, Stop, written};
 use crate::render;
 
-/// Pages of the manual in which each entry has the heading `## NAME: title`.
-const PAGES: [&str; 2] =
-    [include_str!("../../../../docs/diagnostics.md"), include_str!("../../../../docs/pig-errors.md")];
+/// Each entry has the heading `## NUMBER: title`.
+const PIG_ERRORS: &str = include_str!("../../../../docs/pig-errors.md");
 
 #[derive(Args)]
 pub(crate) struct Arguments {
-    /// One of Pig's error numbers, a diagnostic's code, a function or a loader
+    /// One of Pig's error numbers, a diagnostic's code, a lint rule, a function or a loader
     #[arg(required = true)]
     name: Vec<String>,
 }
@@ -51,25 +51,29 @@ fn short(name: &str) -> &str {
 }
 
 fn topics() -> Vec<Topic> {
-    let entries = PAGES.iter().flat_map(|page| page.split("\n## ").skip(1)).filter_map(|entry| {
-        let (name, _) = entry.split_once(':')?;
-        let prefix = if name.parse::<u16>().is_ok() { "ERROR " } else { "" };
-        Some(Topic { name, text: format!("{prefix}{}", entry.trim_end()) })
+    let numbers = PIG_ERRORS.split("\n## ").skip(1).filter_map(|entry| {
+        Some(Topic { name: entry.split_once(':')?.0, text: format!("ERROR {}", entry.trim_end()) })
     });
+    let codes = snout_lint::codes()
+        .map(|Code { name, title, text }| Topic { name, text: format!("{name}: {title}\n\n{text}") });
+    let rules =
+        RULES.iter().map(|rule| Topic { name: rule.name, text: format!("{}: {}", rule.name, rule.page().trim_end()) });
     let class = |name, class: &str, signatures: &[&str], documentation: &str| Topic {
         name,
         text: format!("{}\n\n{}\n\nClass: {class}", signatures.join("\n"), documentation.trim()),
     };
     let functions = functions().map(|it| class(it.name(), it.class, it.signatures, it.documentation));
     let storages = storages().map(|it| class(it.name(), it.class, it.signatures, it.documentation));
-    entries.chain(functions).chain(storages).collect()
+    numbers.chain(rules).chain(codes).chain(functions).chain(storages).collect()
 }
 
 fn unknown(name: &str, topics: &[Topic]) -> String {
     match (name.parse::<u16>(), nearest(short(name), topics.iter().map(|topic| short(topic.name)))) {
         (Ok(number), _) => format!("there is no entry for ERROR {number}; {}", meaning_of_range(number)),
         (_, Some(meant)) => format!("nothing is called `{name}`; did you mean `{meant}`?"),
-        (_, None) => format!("`{name}` is not an error number, a diagnostic's code, a function or a loader"),
+        (_, None) => {
+            format!("`{name}` is not an error number, a diagnostic's code, a lint rule, a function or a loader")
+        }
     }
 }
 

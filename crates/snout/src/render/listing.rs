@@ -9,17 +9,17 @@ use super::places::{Places, Position};
 use super::{path, severity_name, stand_in, visible};
 
 #[derive(Serialize)]
-struct Entry<'a> {
-    path: String,
-    code: &'a str,
-    severity: &'a str,
-    message: &'a str,
-    start: Position,
-    end: Position,
+pub(super) struct Entry<'a> {
+    pub(super) path: String,
+    pub(super) code: &'a str,
+    pub(super) severity: &'a str,
+    pub(super) message: &'a str,
+    pub(super) start: Position,
+    pub(super) end: Position,
     pig_error: Option<u16>,
 }
 
-fn entries(findings: &[Finding]) -> impl Iterator<Item = Entry<'_>> {
+pub(super) fn entries(findings: &[Finding]) -> impl Iterator<Item = Entry<'_>> {
     let mut places = Places::default();
     findings.iter().map(move |finding| {
         let diagnostic = &finding.diagnostic;
@@ -37,8 +37,12 @@ fn entries(findings: &[Finding]) -> impl Iterator<Item = Entry<'_>> {
 }
 
 pub(crate) fn json(findings: &[Finding], out: &mut impl Write) -> io::Result<()> {
+    write_json(&entries(findings).collect::<Vec<_>>(), out)
+}
+
+pub(super) fn write_json(value: &impl Serialize, out: &mut impl Write) -> io::Result<()> {
     // JSON may hold some characters raw that a terminal would obey.
-    for char in serde_json::to_string_pretty(&entries(findings).collect::<Vec<_>>())?.chars() {
+    for char in serde_json::to_string_pretty(value)?.chars() {
         match char == '\n' || stand_in(char) == char {
             true => out.write_all(char.encode_utf8(&mut [0; 4]).as_bytes())?,
             false => write!(out, "\\u{:04x}", u32::from(char))?,

@@ -1,8 +1,12 @@
 //! Everything that is printed for people or for other programs.
 
+mod ci;
+mod diff;
 mod excerpt;
 mod listing;
 mod places;
+mod sarif;
+mod statistics;
 mod summary;
 mod terminal;
 
@@ -12,9 +16,13 @@ use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
 use annotate_snippets::Level;
+pub(crate) use ci::{github, gitlab, junit};
+pub(crate) use diff::diff;
 pub(crate) use listing::{concise, json};
+pub(crate) use sarif::sarif;
 use snout_project::Finding;
 use snout_syntax::Severity;
+pub(crate) use statistics::{statistics, statistics_as_json};
 pub(crate) use summary::{count, summary};
 pub(crate) use terminal::Terminal;
 
@@ -30,6 +38,20 @@ pub(crate) fn to_stderr(findings: &[Finding]) {
 
 pub(crate) fn error(message: &str) {
     _ = writeln!(anstream::stderr(), "{}", Terminal::for_stderr().message(Level::ERROR, message));
+}
+
+pub(crate) fn warning(message: &str) {
+    _ = writeln!(anstream::stderr(), "{}", Terminal::for_stderr().message(Level::WARNING, message));
+}
+
+/// Says what was done, where it stays out of a diff or a script on standard output.
+pub(crate) fn aside(line: &str) {
+    _ = writeln!(anstream::stderr(), "{}", visible(line));
+}
+
+/// A path as formats that travel between machines write it.
+pub(crate) fn with_slashes(path: &str) -> String {
+    path.replace(std::path::MAIN_SEPARATOR, "/")
 }
 
 /// A path as short as the working folder allows.

@@ -10,7 +10,8 @@ use snout_syntax::Severity;
 
 use super::{severity_name, visible};
 
-pub(crate) fn summary(checked: &Checked, out: &mut impl Write) -> io::Result<()> {
+
+pub(crate) fn summary(checked: &Checked, remarks: &[String], out: &mut impl Write) -> io::Result<()> {
     let counts = [Severity::Error, Severity::Warning, Severity::Info, Severity::Hint].map(|severity| {
         (checked.findings.iter().filter(|finding| finding.diagnostic.severity == severity).count(), severity)
     });
@@ -18,6 +19,7 @@ pub(crate) fn summary(checked: &Checked, out: &mut impl Write) -> io::Result<()>
         counts.iter().filter(|(n, _)| *n > 0).map(|(n, kind)| count(*n, severity_name(*kind))).collect();
     let found = if found.is_empty() { "no mistakes".to_owned() } else { list(&found) };
     writeln!(out, "Found {found} in {}.", count(checked.scripts, "script"))?;
+    remarks.iter().try_for_each(|remark| writeln!(out, "{remark}"))?;
     match unseen(checked.hidden.iter().map(|cause| &**cause)) {
         Some(line) => writeln!(out, "{}", visible(&line)),
         None => Ok(()),

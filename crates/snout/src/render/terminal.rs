@@ -22,7 +22,7 @@ impl Terminal {
         Terminal::new(AutoStream::choice(&io::stdout()))
     }
 
-    pub(super) fn for_stderr() -> Terminal {
+    pub(crate) fn for_stderr() -> Terminal {
         Terminal::new(AutoStream::choice(&io::stderr()))
     }
 

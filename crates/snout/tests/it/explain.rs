@@ -12,6 +12,7 @@ fn it_explains_numbers_codes_functions_and_loaders() {
         ("1025", "ERROR 1025: a field does not exist"),
         ("ERROR 1066:", "Unable to open iterator"),
         ("unknown-field", "A GROUP moves the fields into a bag"),
+        ("null-comparison", "Write instead:"),
         ("substring", "org.apache.pig.builtin.SUBSTRING"),
         ("org.apache.pig.builtin.COUNT", "COUNT("),
         ("CSVExcelStorage", "org.apache.pig.piggybank.storage.CSVExcelStorage"),
@@ -31,7 +32,7 @@ fn an_unknown_name_gets_a_hint() {
 fn every_code_and_error_number_in_the_sources_has_an_entry() {
     let pages =
         [include_str!("../../../../docs/diagnostics.md"), include_str!("../../../../docs/pig-errors.md")].concat();
-    let given = Regex::new(r#"(?-u)(?:error|warning|refuse)\(\s*"([a-z]+(?:-[a-z]+)+)",|pig_error\((\d+)\)"#).unwrap();
+    let given = Regex::new(r#"(?-u)(?:(?:error|warning|refused?)\(\s*|code: |Diagnostic::new\([\w:]+, )"([a-z]+(?:-[a-z]+)+)",|pig_error\((\d+)\)"#).unwrap();
     let mut names = BTreeSet::new();
     for member in fs::read_dir(repository().join("crates")).unwrap() {
         let sources = files_in(&member.unwrap().path().join("src"));

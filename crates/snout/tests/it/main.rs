@@ -1,10 +1,13 @@
 //! Tests of the `snout` binary. They share one test binary, since each would take long to link.
 
+mod adoption;
 mod check;
 mod conformance;
 mod describe;
 mod example;
 mod explain;
+mod fix;
+mod fmt;
 mod function_examples;
 mod java;
 mod launcher;

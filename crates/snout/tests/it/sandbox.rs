@@ -50,6 +50,10 @@ impl Sandbox {
         fs::write(path, contents).unwrap();
     }
 
+    pub(crate) fn read(&self, name: &str) -> String {
+        fs::read_to_string(self.path(name)).unwrap()
+    }
+
     /// The binary, started here, with its arguments split as a shell would.
     pub(crate) fn command(&self, arguments: &str) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_snout"));

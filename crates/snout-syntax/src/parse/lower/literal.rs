@@ -26,7 +26,7 @@ impl Lowering<'_> {
             ("L", Ok(long)) => Constant::Long(long),
             (_, Ok(long)) => i32::try_from(long).map(Constant::Int).unwrap_or_else(|_| {
                 let diagnostic = Diagnostic::syntax(node.at(), "this number is too large for an int");
-                self.report(diagnostic.fix("add `L` to make it a long", TextRange::empty(node.at().end()), "L"));
+                self.report(diagnostic.fix("add `L` to make it a long", TextRange::empty(node.at().end()), "L").safe());
                 Constant::Long(long)
             }),
             _ if digits.contains(['.', 'e', 'E']) => Constant::Double(digits.into()),

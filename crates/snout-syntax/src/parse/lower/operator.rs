@@ -117,7 +117,7 @@ impl Lowering<'_> {
         let mut key = node.field("key");
         if let Some(all) = key.take_if(|key| self.text(*key).eq_ignore_ascii_case("all")) {
             let at = node.child("BY")?.at().cover(all.at());
-            self.report(Diagnostic::syntax(at, "ALL takes no BY").fix("write `ALL`", at, self.text(all)));
+            self.report(Diagnostic::syntax(at, "ALL takes no BY").fix("write `ALL`", at, self.text(all)).safe());
         }
         Some(GroupInput { relation, keys: self.optional(key, Self::keys)?, inner: node.has("INNER") })
     }

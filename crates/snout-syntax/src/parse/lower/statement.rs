@@ -107,7 +107,7 @@ impl Lowering<'_> {
         let (path, language) = (node.part("path"), node.field("language"));
         if path.kind() == "path" && !self.text(path).starts_with("${") {
             let diagnostic = Diagnostic::syntax(path.at(), "in a macro or an imported file, REGISTER needs quotes");
-            return self.refuse(diagnostic.fix_all("add quotes", super::around(path, "'", "'")));
+            return self.refuse(diagnostic.fix_all("add quotes", super::around(path, "'", "'")).safe());
         }
         if let Some(language) = language.filter(|language| node.field("namespace").is_none() || language.has(".")) {
             let message = "in a macro or an imported file, REGISTER needs `USING language AS namespace`";

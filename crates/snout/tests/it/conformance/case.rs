@@ -7,7 +7,7 @@ use crate::sandbox::{Sandbox, files_in, repository};
 
 pub(super) const SCRIPT: &str = "script.pig";
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct Case {
     /// `topic/name`.
     pub(super) id: String,
@@ -76,6 +76,13 @@ fn read_table(topic: &str, text: &str) -> Vec<Case> {
 impl Case {
     pub(super) fn has_flag(&self, flag: &str) -> bool {
         self.flags.iter().any(|own| own == flag)
+    }
+
+    pub(super) fn with_script(&self, text: &str) -> Case {
+        let mut case = self.clone();
+        case.inputs.retain(|(header, _)| header.split(' ').next() != Some(SCRIPT));
+        case.inputs.push((SCRIPT.into(), text.into()));
+        case
     }
 
     fn java_sources(&self) -> Vec<&str> {

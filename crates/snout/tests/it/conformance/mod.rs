@@ -2,6 +2,7 @@
 
 mod case;
 mod compare;
+mod fixes;
 mod stages;
 
 use std::collections::BTreeMap;

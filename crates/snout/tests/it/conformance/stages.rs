@@ -75,7 +75,7 @@ fn look(case: &Case, sandbox: &Sandbox, strict: bool) -> Seen {
     Seen { script: text.to_string(), errors: errors.iter().map(error).collect(), schemas }
 }
 
-fn options(case: &Case, sandbox: &Sandbox) -> Options {
+pub(super) fn options(case: &Case, sandbox: &Sandbox) -> Options {
     let mut options = Options { working_folder: Some(sandbox.folder().into()), ..Options::default() };
     let mut words = shell_words::split(case.arguments()).unwrap().into_iter();
     while let Some(flag) = words.next() {

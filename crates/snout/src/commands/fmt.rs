@@ -1,0 +1,51 @@
+//! `snout fmt`.
+
+use std::io::Write;
+
+use clap::Args;
+use snout_project::{Options, Rewrite};
+
+use crate::exit::{Outcome, Status, written};
+use crate::render::{self, count};
+use crate::selection::{Paths, print_script, save};
+
+#[derive(Args)]
+pub(crate) struct Arguments {
+    #[command(flatten)]
+    paths: Paths,
+    /// Write nothing, and fail if a script would change
+    #[arg(long)]
+    check: bool,
+    /// As --check, and show the changes
+    #[arg(long)]
+    diff: bool,
+}
+
+pub(crate) fn main(Arguments { paths, check, diff }: Arguments) -> Outcome {
+    let mut selection = paths.select(Options::default(), true)?;
+    let mut rewrites = Vec::new();
+    for result in snout_project::format(&selection.workspace, &selection.scripts, &selection.buffers) {
+        match result {
+            Ok(rewrite) => rewrites.push(rewrite),
+            Err(error) => selection.errors.push(error),
+        }
+    }
+    let changes: Vec<&Rewrite> = rewrites.iter().filter(|rewrite| rewrite.is_change()).collect();
+    let total = count(rewrites.len(), "script");
+    let status = if check || diff {
+        written(changes.iter().try_for_each(|change| match diff {
+            true => render::diff(change),
+            false => writeln!(render::stdout(), "{}", render::visible(&render::path(&change.path))),
+        }))?;
+        render::aside(&format!("Would change {} of {total}.", changes.len()));
+        if changes.is_empty() { Status::FINE } else { Status::FAILED }
+    } else if selection.piped().is_some() {
+        rewrites.iter().try_for_each(|rewrite| print_script(&rewrite.new))?;
+        Status::FINE
+    } else {
+        let saved = changes.iter().filter(|change| save(change)).count();
+        render::aside(&format!("Changed {saved} of {total}."));
+        if saved == changes.len() { Status::FINE } else { Status::USAGE }
+    };
+    Ok(selection.report_errors().max(status))
+}

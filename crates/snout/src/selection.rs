@@ -1,0 +1,87 @@
+//! The scripts that `check` and `fmt` work on, and what becomes of their new texts.
+
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+
+use clap::Args;
+use snout_project::{
+    Buffers, DiscoveryError, FoundScript, Options, ReadError, Rewrite, Workspace, absolute, discover,
+    read_exactly_from, read_source_from,
+};
+
+use crate::arguments::{STDIN, STDIN_NAME};
+use crate::exit::{Status, Stop, written};
+use crate::render;
+
+#[derive(Args)]
+pub(crate) struct Paths {
+    /// Scripts, folders to search for scripts, or - for standard input [default: .]
+    #[arg(value_name = "PATH")]
+    paths: Vec<PathBuf>,
+    /// Read standard input, and take it for the text of this file
+    #[arg(long, value_name = "FILE")]
+    stdin_filename: Option<PathBuf>,
+}
+
+pub(crate) struct Selection {
+    pub(crate) workspace: Workspace,
+    pub(crate) scripts: Vec<FoundScript>,
+    /// Holds the text of standard input, if that was read.
+    pub(crate) buffers: Buffers,
+    pub(crate) errors: Vec<DiscoveryError>,
+}
+
+impl Paths {
+    pub(crate) fn select(self, mut options: Options, will_rewrite: bool) -> Result<Selection, Stop> {
+        let (dashes, mut paths): (Vec<_>, Vec<_>) = self.paths.into_iter().partition(|path| path == Path::new(STDIN));
+        let piped = self.stdin_filename.or_else(|| (!dashes.is_empty()).then(|| STDIN_NAME.into()));
+        match (&piped, paths.is_empty()) {
+            (None, true) => paths.push(".".into()),
+            (Some(_), false) if will_rewrite => {
+                return Err(Stop::usage("give either standard input or paths, not both"));
+            }
+            _ => {}
+        }
+        options.open_folders.extend(paths.iter().map(|path| absolute(path)));
+        let workspace = Workspace::new(options);
+        let (mut scripts, errors) = discover(&workspace, &paths);
+        let mut buffers = Buffers::default();
+        if let Some(name) = piped {
+            let text = if will_rewrite { read_exactly_from(io::stdin()) } else { read_source_from(io::stdin()) };
+            let path = absolute(&name);
+            buffers.insert(path.as_path().into(), text.map_err(|error| DiscoveryError::Unreadable(name, error))?);
+            scripts.push(FoundScript { path, walked: false });
+        }
+        Ok(Selection { workspace, scripts, buffers, errors })
+    }
+}
+
+impl Selection {
+    pub(crate) fn piped(&self) -> Option<&str> {
+        self.buffers.values().next().map(|text| &**text)
+    }
+
+    /// Reports what went wrong with whole files. One that is not UTF-8 is sound to Pig, and so fails nothing.
+    pub(crate) fn report_errors(mut self) -> Status {
+        self.errors.dedup_by_key(|error| error.to_string());
+        let report = |error| match error {
+            DiscoveryError::Unreadable(path, cause @ ReadError::NotUtf8) => {
+                render::warning(&format!("`{}` {cause}", render::path(&path)));
+                Status::FINE
+            }
+            error => Stop::from(error).report(),
+        };
+        self.errors.into_iter().map(report).fold(Status::FINE, Ord::max)
+    }
+}
+
+/// Says whether the file was replaced, and reports it if not.
+pub(crate) fn save(rewrite: &Rewrite) -> bool {
+    rewrite.write().inspect_err(|error| render::error(&format!("`{}` {error}", render::path(&rewrite.path)))).is_ok()
+}
+
+/// Prints a script byte for byte, since it is on its way to a file.
+pub(crate) fn print_script(text: &str) -> Result<(), Stop> {
+    let mut out = io::stdout().lock();
+    written(out.write_all(text.as_bytes()).and_then(|()| out.flush()))
+}
