@@ -128,6 +128,7 @@ impl Places<'_> {
             source: Some(SOURCE.into()),
             message,
             related_information: (!related.is_empty()).then_some(related),
+            tags: snout_lint::is_unnecessary(found.code).then(|| vec![DiagnosticTag::UNNECESSARY]),
             data: found.pig_error.map(|number| json!({ "pigError": number })),
             ..Diagnostic::default()
         }

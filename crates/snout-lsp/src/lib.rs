@@ -6,6 +6,7 @@
 mod diagnostics;
 mod document;
 mod features;
+mod formatting;
 mod framing;
 mod lines;
 mod profile;

@@ -15,7 +15,7 @@ use tower_lsp::{Client, LanguageServer};
 use crate::profile::Profile;
 use crate::session::Session;
 use crate::worker::{Queue, Worker};
-use crate::{diagnostics, features, run};
+use crate::{diagnostics, features, formatting, run};
 
 pub(crate) struct Server {
     client: Client,
@@ -116,6 +116,14 @@ impl LanguageServer for Server {
 
     async fn completion(&self, params: CompletionParams) -> Result<Option<CompletionResponse>> {
         self.worker.ask(move |session| features::completion(session, &params.text_document_position)).await
+    }
+
+    async fn formatting(&self, params: DocumentFormattingParams) -> Result<Option<Vec<TextEdit>>> {
+        self.worker.ask(move |session| formatting::edits(session, &params.text_document.uri, None)).await
+    }
+
+    async fn range_formatting(&self, params: DocumentRangeFormattingParams) -> Result<Option<Vec<TextEdit>>> {
+        self.worker.ask(move |session| formatting::edits(session, &params.text_document.uri, Some(params.range))).await
     }
 
     async fn execute_command(&self, params: ExecuteCommandParams) -> Result<Option<Value>> {

@@ -90,18 +90,3 @@ fn comments_and_line_breaks_can_stand_anywhere() {
     });
     assert_faultless(faults.collect());
 }
-
-#[test]
-fn scratch_wild() {
-    let Ok(list) = std::env::var("WILD") else { return };
-    let mut faults = vec![];
-    for (i, path) in fs::read_to_string(list).unwrap().lines().enumerate() {
-        let text = String::from_utf8_lossy(&fs::read(path).unwrap()).into_owned();
-        fs::write(format!("/tmp/fmtw/out/{i}.pig"), format(&text, Options::default())).unwrap();
-        if let Some(f) = fault(&text, Options::default()) {
-            fs::write(format!("/tmp/fmtw/out/{i}.fault"), &f).unwrap();
-            faults.push(format!("{i} {path}"));
-        }
-    }
-    assert_faultless(faults);
-}

@@ -3,7 +3,7 @@
 pub(crate) mod check;
 pub(crate) mod describe;
 pub(crate) mod explain;
-pub(crate) mod lsp;
 pub(crate) mod fmt;
+pub(crate) mod lsp;
 pub(crate) mod run;
 pub(crate) mod setup;

@@ -10,7 +10,6 @@ use snout_syntax::Severity;
 
 use super::{severity_name, visible};
 
-
 pub(crate) fn summary(checked: &Checked, remarks: &[String], out: &mut impl Write) -> io::Result<()> {
     let counts = [Severity::Error, Severity::Warning, Severity::Info, Severity::Hint].map(|severity| {
         (checked.findings.iter().filter(|finding| finding.diagnostic.severity == severity).count(), severity)

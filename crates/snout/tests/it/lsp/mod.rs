@@ -5,6 +5,7 @@ mod diagnostics;
 mod faults;
 mod features;
 mod files;
+mod formatting;
 mod neovim;
 mod run;
 mod wire;
