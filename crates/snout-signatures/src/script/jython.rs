@@ -49,17 +49,18 @@ fn read_module(file: &mut ScriptFile, imports: &mut Imports<'_, '_>) {
     let tree = parse(tree_sitter_python::LANGUAGE, &text);
     let root = tree.root_node();
     let constants = Constants { text: &text, ..Constants::default() };
-    let mut reader = Reader { file, imports, text: &text, constants, has_own_decorators: false, depth: 0 };
+    let mut reader = Reader { file, imports, text: &text, constants, has_own_decorators: false, attributes_read: 0, depth: 0 };
     reader.block(root);
+    let attributes_read = reader.attributes_read;
 
     let mentions = |words: &[&str], node: Node<'_>| node.child_count() == 0 && words.contains(&text_of(node, &text));
     let binds_unseen = |node| mentions(&REFLECTION, node) && node.kind() != "string_content";
     file.is_open |= root.has_error() || descendants(root).any(binds_unseen);
     file.may_fail |= root.has_error() || !text.is_ascii() || descendants(root).any(is_badly_indented);
-    // A plain decorator is the one use of its name that leaves the other functions alone.
+    // Any use of these names that we have not followed may give a schema to any function.
     let uses = descendants(root).filter(|node| mentions(&DECORATORS, *node)).count();
     let plain_uses = descendants(root).filter(|node| is_plain_decorator(*node, &text)).count();
-    if uses > plain_uses {
+    if uses > plain_uses + attributes_read {
         file.doubt_untyped_functions();
     }
     if let Some((node, phrase)) = python::python_3_syntax(root, &text) {
@@ -98,6 +99,8 @@ struct Reader<'a, 'i, 'm> {
     constants: Constants<'a>,
     /// The file has bound the name of one of Pig's decorators, which then may do anything.
     has_own_decorators: bool,
+    /// How many assignments such as `f.outputSchema = ...` have been followed.
+    attributes_read: usize,
     /// How many blocks that may not run are open.
     depth: usize,
 }
@@ -229,8 +232,9 @@ impl<'a> Reader<'a, '_, '_> {
         match field_text(target, "attribute", self.text).unwrap_or_default() {
             "outputSchema" if self.depth == 0 => function.declare(self.constants.string(value), value),
             attribute if DECORATORS.contains(&attribute) => function.output = Output::Computed,
-            _ => {}
+            _ => return,
         }
+        self.attributes_read += 1;
     }
 
     fn import(&mut self, statement: Node<'_>) {
