@@ -14,5 +14,8 @@ pub fn anchor(analysis: &Analysis, at: Span) -> TextRange {
     }
     let first = analysis.statements.iter().position(|placed| placed.source.file() == at.file);
     let includer = first.and_then(|first| outermost(analysis).rfind(|(index, _)| *index < first));
-    includer.map(|(_, placed)| placed.span().range).unwrap_or_default()
+    // A problem in a registered file points to its REGISTER.
+    let labels = analysis.diagnostics.iter().filter(|found| found.at == at).flat_map(|found| &found.related);
+    let register = || labels.map(|label| label.at).find(|at| at.file == FileId::SCRIPT);
+    includer.map(|(_, placed)| placed.span()).or_else(register).unwrap_or_default().range
 }

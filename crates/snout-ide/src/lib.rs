@@ -12,9 +12,11 @@ mod place;
 mod selection;
 mod site;
 mod spellings;
+mod user_functions;
 
 pub use completion::{Completion, CompletionKind, Completions, complete};
 pub use diagnostics::anchor;
 pub use hover::{Hover, hover};
 pub use markup::Markup;
 pub use selection::{Selected, selected_relations};
+pub use user_functions::{Declaration, JavaSources, user_definition};

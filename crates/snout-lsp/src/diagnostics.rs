@@ -14,7 +14,7 @@ use crate::document::Document;
 use crate::lines::Lines;
 use crate::session::Session;
 
-const SOURCE: &str = "snout";
+pub(crate) const SOURCE: &str = "snout";
 
 pub(crate) fn of(session: &mut Session, uri: &Url) -> Vec<Diagnostic> {
     if session.document(uri).is_some_and(Document::is_too_large) {

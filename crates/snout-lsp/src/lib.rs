@@ -14,6 +14,7 @@ mod run;
 mod server;
 mod session;
 mod transport;
+mod user_functions;
 mod worker;
 
 pub use transport::{Ending, serve};

@@ -84,6 +84,7 @@ impl Profile {
                 })
             }),
             hover_provider: Some(true.into()),
+            definition_provider: Some(OneOf::Left(true)),
             completion_provider: Some(CompletionOptions {
                 trigger_characters: Some(vec![".".into(), ":".into(), "$".into()]),
                 ..Default::default()

@@ -15,7 +15,7 @@ use tower_lsp::{Client, LanguageServer};
 use crate::profile::Profile;
 use crate::session::Session;
 use crate::worker::{Queue, Worker};
-use crate::{diagnostics, features, formatting, run};
+use crate::{diagnostics, features, formatting, run, user_functions};
 
 pub(crate) struct Server {
     client: Client,
@@ -112,6 +112,10 @@ impl LanguageServer for Server {
 
     async fn hover(&self, params: HoverParams) -> Result<Option<Hover>> {
         self.worker.ask(move |session| features::hover(session, &params.text_document_position_params)).await
+    }
+
+    async fn goto_definition(&self, params: GotoDefinitionParams) -> Result<Option<GotoDefinitionResponse>> {
+        self.worker.ask(move |session| user_functions::definition(session, &params.text_document_position_params)).await
     }
 
     async fn completion(&self, params: CompletionParams) -> Result<Option<CompletionResponse>> {

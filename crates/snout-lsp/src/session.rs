@@ -1,6 +1,6 @@
 //! The open documents, and what must be looked at again when one of them or a file changes.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 use std::sync::Arc;
 
@@ -14,6 +14,7 @@ use tower_lsp::lsp_types::{Diagnostic, DidChangeTextDocumentParams, TextDocument
 use crate::diagnostics;
 use crate::document::Document;
 use crate::profile::{Profile, local_path};
+use crate::user_functions::{self, Problems};
 use crate::worker::{self, Interrupt, Worker};
 
 pub(crate) struct Session {
@@ -26,6 +27,8 @@ pub(crate) struct Session {
     /// The files whose buffers have been edited since they were opened or saved.
     unsaved: FxHashSet<Arc<Path>>,
     unreported: BTreeSet<Url>,
+    /// What each script has found in the files that it registers.
+    registered_problems: BTreeMap<Url, Problems>,
     /// Diagnostics have changed without an edit, which a client that pulls them cannot know.
     wants_refresh: bool,
     client: Client,
@@ -43,6 +46,7 @@ impl Session {
             documents: FxHashMap::default(),
             unsaved: FxHashSet::default(),
             unreported: BTreeSet::new(),
+            registered_problems: BTreeMap::new(),
             wants_refresh: false,
             client,
             tasks,
@@ -94,7 +98,8 @@ impl Session {
         }
         self.unreported.remove(&uri);
         self.files_changed();
-        if !self.profile.pulls_diagnostics {
+        self.report_registered_files(&uri, Problems::new());
+        if !self.profile.pulls_diagnostics && document.is_script {
             self.publish(uri, Vec::new(), None);
         }
     }
@@ -146,11 +151,25 @@ impl Session {
 
     /// Pushes a document's diagnostics, or gets them ready for a client that pulls.
     pub(crate) fn report(&mut self, uri: &Url) {
-        if self.profile.pulls_diagnostics {
-            self.analysed(uri);
-        } else {
+        let problems = self.analysed(uri).map(|(session, script)| user_functions::problems(session, script));
+        self.report_registered_files(uri, problems.unwrap_or_default());
+        if !self.profile.pulls_diagnostics && self.document(uri).is_some_and(|document| document.is_script) {
             let diagnostics = diagnostics::of(self, uri);
             self.publish(uri.clone(), diagnostics, self.document(uri).map(|document| document.version));
+        }
+    }
+
+    /// These are pushed to any client, since none would pull from us for a Python file.
+    fn report_registered_files(&mut self, script: &Url, problems: Problems) {
+        let before = self.registered_problems.remove(script).unwrap_or_default();
+        let changed = before.keys().chain(problems.keys()).filter(|file| before.get(file) != problems.get(file));
+        let changed: BTreeSet<Url> = changed.cloned().collect();
+        if !problems.is_empty() {
+            self.registered_problems.insert(script.clone(), problems);
+        }
+        for file in changed {
+            let found = self.registered_problems.values().find_map(|problems| problems.get(&file));
+            self.publish(file, found.cloned().unwrap_or_default(), None);
         }
     }
 

@@ -1,9 +1,8 @@
 //! Functions, loaders and storers, and the names that DEFINE gives them.
 
-use snout_analysis::{Definition, UserName};
+use snout_analysis::Definition;
 use snout_functions::storage::{Storage, storage, storages};
 use snout_functions::{function, functions};
-use snout_signatures::Member;
 
 use super::{Completion, CompletionKind, List};
 use crate::Markup;
@@ -24,8 +23,8 @@ impl List<'_> {
         if package.is_empty() {
             self.defined(CompletionKind::Function, |class| storage(class).is_none());
         }
-        self.registered(CompletionKind::Function, package);
         self.catalogued(function_entries(), package);
+        self.user_names(package, CompletionKind::Function);
     }
 
     pub(super) fn classes(&mut self, role: Role, package: &str) {
@@ -38,7 +37,6 @@ impl List<'_> {
         if package.is_empty() && role != Role::Any {
             self.defined(CompletionKind::Storage, |class| storage(class).map_or(function(class).is_none(), fits));
         }
-        self.registered(if role == Role::Any { CompletionKind::Function } else { CompletionKind::Storage }, package);
         let storages = storages().filter(|storage| fits(storage)).map(|storage| Entry {
             kind: CompletionKind::Storage,
             class: storage.class,
@@ -47,6 +45,7 @@ impl List<'_> {
             documentation: storage.documentation,
         });
         self.catalogued(function_entries().filter(|_| role == Role::Any).chain(storages), package);
+        self.user_names(package, if role == Role::Any { CompletionKind::Function } else { CompletionKind::Storage });
     }
 
     pub(super) fn commands(&mut self) {
@@ -64,22 +63,6 @@ impl List<'_> {
             {
                 self.out.items.push(Completion::new(kind, name.as_str()).detail(class.as_str()));
             }
-        }
-    }
-
-    /// What is in the user's own jars and script files.
-    fn registered(&mut self, kind: CompletionKind, package: &str) {
-        let names = self.site.analysis.user_names(self.site.definitions_before(), package.trim_end_matches('.'));
-        for (label, name) in self.bounded(names.into_iter().map(|name| (name.text().to_owned(), name)).collect()) {
-            self.out.items.push(match name {
-                UserName::Function(_, function) => {
-                    Completion::new(kind, &label).detail(format!("{label}({})", function.parameters.join(", ")))
-                }
-                UserName::Member(Member::Class(_)) => Completion::new(kind, label),
-                UserName::Member(Member::Package(_)) | UserName::Namespace(_) => {
-                    Completion::new(CompletionKind::Package, label)
-                }
-            });
         }
     }
 

@@ -2,6 +2,7 @@
 
 mod classes;
 mod names;
+mod user_names;
 
 use snout_analysis::Analysis;
 use snout_syntax::{COMMANDS, TextRange, TextSize, TokenKind, tokenize};

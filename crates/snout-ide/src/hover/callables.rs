@@ -2,8 +2,8 @@
 
 use snout_analysis::{Definition, Macro, UserFunction};
 use snout_data::Hidden;
-use snout_functions::function;
 use snout_functions::storage::storage;
+use snout_functions::{function, is_bundled_class};
 
 use super::schemas::explain_hidden;
 use crate::Markup;
@@ -11,7 +11,6 @@ use crate::markup::abridged;
 use crate::site::Site;
 
 const DEFINITION_BYTES: usize = 500;
-const DOCUMENTATION_BYTES: usize = 4000;
 
 pub(crate) fn macro_signature(defined: &Macro) -> String {
     let results = if defined.results.is_empty() { "void".to_owned() } else { defined.results.join(", ") };
@@ -46,7 +45,14 @@ pub(super) fn class(site: &Site<'_>, name: &str, class: &str, is_storage: bool) 
         let options: Vec<String> = options.iter().map(|option| format!("'{}'", option.escape_debug())).collect();
         markup.code("pig", &abridged(format_args!("DEFINE {name} {class}({})", options.join(", ")), DEFINITION_BYTES));
     }
-    if let Some(function) = function(class) {
+    // A script's function hides a built-in, and a class in a jar does not.
+    let own = site.analysis.user_function(site.definitions_before(), class);
+    let hides = |own: &UserFunction<'_>| matches!(own, UserFunction::Script(function) if function.is_certain);
+    if let Some(own) = own.filter(|own| hides(own) || !is_bundled_class(class))
+        && site.analysis.declared_schema(class).is_none()
+    {
+        crate::user_functions::describe(&mut markup, class, own);
+    } else if let Some(function) = function(class) {
         markup.code("pig", &function.signatures.join("\n")).documentation(function.documentation);
         if let Some(example) = function.example {
             let define = function.example_define().map(|define| format!("{define}\n")).unwrap_or_default();
@@ -57,18 +63,6 @@ pub(super) fn class(site: &Site<'_>, name: &str, class: &str, is_storage: bool) 
     } else if let Some(schema) = site.analysis.declared_schema(class) {
         markup.code("pig", &abridged(format_args!("{class} -> {schema}"), DEFINITION_BYTES));
         markup.paragraph().words("The schema is declared in snout.toml.");
-    } else if let Some(own) = site.analysis.user_function(site.definitions_before(), class) {
-        match own {
-            UserFunction::Script(function) => {
-                markup.code("pig", &format!("{class}({})", function.parameters.join(", ")));
-                if !function.documentation.is_empty() {
-                    markup.code("text", &abridged(&function.documentation, DOCUMENTATION_BYTES));
-                }
-            }
-            UserFunction::Java(java) => {
-                _ = markup.code("pig", &format!("{}\n{}", java.name, java.constructor_forms().join("\n")))
-            }
-        }
     } else {
         markup.paragraph().name(class).words(" does not come with Pig.");
         explain_hidden(

@@ -12,6 +12,7 @@ use snout_syntax::{TextRange, TextSize};
 
 use crate::Markup;
 use crate::site::{Site, after, script};
+use crate::user_functions::{JavaSources, add_javadoc};
 
 #[derive(Debug)]
 pub struct Hover {
@@ -19,10 +20,12 @@ pub struct Hover {
     pub contents: Markup,
 }
 
-pub fn hover(analysis: &Analysis, offset: TextSize) -> Option<Hover> {
+pub fn hover(analysis: &Analysis, offset: TextSize, sources: JavaSources<'_>) -> Option<Hover> {
     // A cursor just after a name is still on it.
     let back = || offset.checked_sub(1.into()).filter(|before| script(analysis).is_char_boundary((*before).into()));
-    on_character(analysis, offset).or_else(|| on_character(analysis, back()?))
+    let mut found = on_character(analysis, offset).or_else(|| on_character(analysis, back()?))?;
+    add_javadoc(&mut found.contents, analysis, found.range.start(), sources);
+    Some(found)
 }
 
 fn on_character(analysis: &Analysis, offset: TextSize) -> Option<Hover> {

@@ -31,7 +31,7 @@ fn scripts() -> Vec<String> {
 /// Gives the number of features that had something to say.
 fn ask_all(analysis: &Analysis, text: &str, offset: TextSize) -> usize {
     let answers = catch_unwind(AssertUnwindSafe(|| {
-        let (hovered, completions) = (hover(analysis, offset), complete(analysis, offset));
+        let (hovered, completions) = (hover(analysis, offset, &|_| None), complete(analysis, offset));
         assert!(hovered.iter().all(|found| found.range.contains_inclusive(offset) && !text[found.range].is_empty()));
         assert!(completions.range.end() == offset && text[completions.range].is_ascii());
         assert!(analysis.diagnostics.iter().all(|found| anchor(analysis, found.at).end() <= TextSize::of(text)));

@@ -4,7 +4,7 @@ use crate::fixture::{SHOP, analysed, unmarked};
 
 fn markup(fixture: &str) -> Option<Markup> {
     let (text, marks) = unmarked(&format!("{SHOP}{fixture}"));
-    analysed(&text, |analysis| hover(analysis, marks[0])).map(|found| found.contents)
+    analysed(&text, |analysis| hover(analysis, marks[0], &|_| None)).map(|found| found.contents)
 }
 
 /// Compares the plain text, in which `[..]` stands for anything. No hover is an empty text.

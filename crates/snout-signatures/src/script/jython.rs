@@ -49,7 +49,8 @@ fn read_module(file: &mut ScriptFile, imports: &mut Imports<'_, '_>) {
     let tree = parse(tree_sitter_python::LANGUAGE, &text);
     let root = tree.root_node();
     let constants = Constants { text: &text, ..Constants::default() };
-    let mut reader = Reader { file, imports, text: &text, constants, has_own_decorators: false, attributes_read: 0, depth: 0 };
+    let mut reader =
+        Reader { file, imports, text: &text, constants, has_own_decorators: false, attributes_read: 0, depth: 0 };
     reader.block(root);
     let attributes_read = reader.attributes_read;
 

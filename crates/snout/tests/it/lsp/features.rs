@@ -38,9 +38,9 @@ fn the_users_own_functions_are_known() {
         "job.pig",
         &format!("{SALES}REGISTER 'udf.py' USING jython AS my;\nx = FOREACH sales GENERATE my.shout(shop);"),
     );
-    assert_eq!(client.hover("job.pig", 2, 32), "my.shout(text)\n\nMakes it loud.");
+    assert_eq!(client.hover("job.pig", 2, 32), "my.shout(text) -> word:chararray\n\nMakes it loud.");
     let list = client.request("textDocument/completion", client.at("job.pig", 2, 30));
-    assert_eq!(list["items"][0]["detail"], "shout(text)");
+    assert_eq!(list["items"][0]["detail"], "shout(text) -> word:chararray");
 
     client.open("udf.py", udf);
     client.edit("udf.py", Value::Null, &udf.replace("word", "loud"));

@@ -8,6 +8,7 @@ mod files;
 mod formatting;
 mod neovim;
 mod run;
+mod user_functions;
 mod wire;
 
 const SALES: &str = "sales = LOAD 'sales.tsv' AS (id:int, shop:chararray, price:double);\n";

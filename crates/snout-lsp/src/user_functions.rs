@@ -1,0 +1,44 @@
+//! The files that define the user's functions: going to them, and showing their problems in them.
+
+use std::collections::BTreeMap;
+
+use snout_analysis::Answer;
+use tower_lsp::lsp_types::*;
+
+use crate::diagnostics::SOURCE;
+use crate::document::Document;
+use crate::lines::Lines;
+use crate::session::Session;
+
+pub(crate) type Problems = BTreeMap<Url, Vec<Diagnostic>>;
+
+pub(crate) fn definition(session: &mut Session, at: &TextDocumentPositionParams) -> Option<GotoDefinitionResponse> {
+    let (session, document) = session.analysed(&at.text_document.uri)?;
+    let sources = |path: &str| document.context.java_source(path, &session.buffers);
+    let found = snout_ide::user_definition(document.analysis(), document.lines.offset(at.position), &sources)?;
+    let range = Lines::new(found.file.text.to_string(), session.profile.encoding).range(found.range);
+    Some(Location::new(session.uri_of(&found.file.path)?, range).into())
+}
+
+/// What is wrong in each of the files that a script registers.
+pub(crate) fn problems(session: &Session, script: &Document) -> Problems {
+    let answers = script.script.answers(&script.db);
+    let files = script.analysis().needs.iter().filter_map(|need| match answers.get(need)? {
+        Answer::Functions { file, .. } if !file.problems.is_empty() => Some(file),
+        _ => None,
+    });
+    let mut found = Problems::new();
+    for file in files {
+        let lines = Lines::new(file.source.text.to_string(), session.profile.encoding);
+        let diagnostics = file.problems.iter().map(|problem| Diagnostic {
+            range: lines.range(problem.at),
+            severity: Some(if problem.is_fatal { DiagnosticSeverity::ERROR } else { DiagnosticSeverity::WARNING }),
+            code: Some(NumberOrString::String(problem.code.into())),
+            source: Some(SOURCE.into()),
+            message: problem.message.clone(),
+            ..Diagnostic::default()
+        });
+        found.extend(session.uri_of(&file.source.path).map(|uri| (uri, diagnostics.collect())));
+    }
+    found
+}
