@@ -18,5 +18,5 @@ pub use completion::{Completion, CompletionKind, Completions, complete};
 pub use diagnostics::anchor;
 pub use hover::{Hover, hover};
 pub use markup::Markup;
-pub use selection::{Selected, selected_relations};
+pub use selection::{Selected, defined_relations, output_relations, selected_relations};
 pub use user_functions::{Declaration, JavaSources, user_definition};

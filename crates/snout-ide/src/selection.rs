@@ -1,18 +1,21 @@
 //! The relations that a selection asks to see.
 
 use rustc_hash::FxHashSet;
-use snout_analysis::{Analysis, Placed};
+use snout_analysis::{Action, Analysis, Placed};
 use snout_data::Name;
 use snout_plan::NodeId;
 use snout_syntax::ast::{Command, Operator, OperatorKind, Relation, Statement};
 use snout_syntax::{TextRange, TextSize};
 
+use crate::anchor;
 use crate::site::{after, outermost, script};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Selected {
     pub alias: Name,
     pub node: NodeId,
+    /// The statement that asks for it.
+    pub statement: TextRange,
 }
 
 /// What the statements that a range touches define, store or show, in order and each once.
@@ -30,6 +33,26 @@ pub fn selected_relations(analysis: &Analysis, range: TextRange) -> Vec<Selected
     let mut seen = FxHashSet::default();
     let relations = statements.into_iter().flat_map(|(index, placed)| relations_of(analysis, index, placed));
     relations.filter(|selected| seen.insert((selected.alias.clone(), selected.node))).collect()
+}
+
+/// Each alias that the script's own statements define, once for each definition.
+pub fn defined_relations(analysis: &Analysis) -> Vec<Selected> {
+    let defines = |placed: &Placed| match &placed.statement.syntax {
+        Statement::Operator { alias: Some(_), operator } => !matches!(operator.kind, OperatorKind::Store(_)),
+        other => matches!(other, Statement::Realias { .. } | Statement::Split(_) | Statement::MacroCall(_)),
+    };
+    let definitions = outermost(analysis).filter(|(_, placed)| defines(placed));
+    definitions.flat_map(|(index, placed)| relations_of(analysis, index, placed)).collect()
+}
+
+/// What the script stores, dumps and asserts, in its macros too. Without any of those, its last relation.
+pub fn output_relations(analysis: &Analysis) -> Vec<Selected> {
+    let outputs = analysis.steps.iter().filter_map(|step| {
+        let (Action::Sink(node) | Action::Dump(node)) = step.action else { return None };
+        Some(Selected { alias: Name::new_static("@"), node, statement: anchor(analysis, step.span) })
+    });
+    let outputs: Vec<_> = outputs.collect();
+    if outputs.is_empty() { defined_relations(analysis).pop().into_iter().collect() } else { outputs }
 }
 
 fn line_at(text: &str, offset: TextSize) -> TextRange {
@@ -58,10 +81,10 @@ fn relations_of(analysis: &Analysis, index: usize, placed: &Placed) -> Vec<Selec
         Statement::Unreadable(unreadable) => unreadable.aliases.iter().map(|alias| alias.text.clone()).collect(),
         _ => placed.bindings().map(|(alias, _)| alias.clone()).filter(|alias| is_written(placed, alias)).collect(),
     };
-    let next = after(analysis, index);
+    let (next, statement) = (after(analysis, index), placed.span().range);
     aliases
         .into_iter()
-        .filter_map(|alias| Some(Selected { node: analysis.alias_before(&alias, next)?, alias }))
+        .filter_map(|alias| Some(Selected { node: analysis.alias_before(&alias, next)?, alias, statement }))
         .collect()
 }
 

@@ -130,10 +130,14 @@ impl LanguageServer for Server {
         self.worker.ask(move |session| formatting::edits(session, &params.text_document.uri, Some(params.range))).await
     }
 
+    async fn code_lens(&self, params: CodeLensParams) -> Result<Option<Vec<CodeLens>>> {
+        self.worker.ask(move |session| run::lenses(session, &params.text_document.uri)).await
+    }
+
     async fn execute_command(&self, params: ExecuteCommandParams) -> Result<Option<Value>> {
         if params.command != run::COMMAND {
             return Err(Error::invalid_params(format!("there is no command `{}`", params.command)));
         }
-        run::execute(&self.worker, params.arguments, self.running.clone()).await.map(Some)
+        run::execute(&self.worker, &self.client, params, self.running.clone()).await.map(Some)
     }
 }

@@ -128,11 +128,14 @@ impl Session {
         }
         let waiting = document.settle(&self.buffers);
         // A command that is being typed must not run: `rm -r /tmp/x` passes through `rm -r /`.
-        let is_saved = |path: &Arc<Path>| !self.unsaved.contains(path);
-        if document.is_file && is_saved(&document.context.script) && document.reads.iter().all(is_saved) {
+        if is_saved(document, &self.unsaved) {
             run_code(&self.worker, uri, document, waiting);
         }
         Some((self, &self.documents[uri]))
+    }
+
+    pub(crate) fn is_saved(&self, document: &Document) -> bool {
+        is_saved(document, &self.unsaved)
     }
 
     /// The client's own spelling, where the file is open.
@@ -187,6 +190,11 @@ impl Session {
             self.tasks.spawn(async move { client.workspace_diagnostic_refresh().await });
         }
     }
+}
+
+/// Whether a script and all that it reads are as they are on disk.
+fn is_saved(document: &Document, unsaved: &FxHashSet<Arc<Path>>) -> bool {
+    document.is_file && !document.reads.iter().chain([&document.context.script]).any(|path| unsaved.contains(path))
 }
 
 /// Answers needs on another thread, one after the other, and has the document reported again then.

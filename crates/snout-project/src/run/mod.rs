@@ -6,8 +6,10 @@ mod hosts;
 mod preview;
 mod printer;
 mod properties;
+mod runnable;
 mod session;
 mod stopped;
+mod trail;
 
 use std::io::Write;
 use std::sync::Arc;
@@ -21,7 +23,8 @@ use snout_exec::{Stored, Target};
 use snout_plan::{NodeId, Operator};
 use snout_storage::FileError;
 use stopped::Refusal;
-pub use stopped::Stopped;
+pub use stopped::{Missing, Stopped};
+pub use trail::Stage;
 
 use crate::{Buffers, Context, Finding};
 

@@ -1,21 +1,28 @@
 //! The first rows of some relations, for an editor. Nothing on disk changes.
 
+use std::collections::BTreeSet;
 use std::io;
+use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 
 use rustc_hash::FxHashSet;
-use snout_analysis::{Action, Analysis, Answers, Database, Placed, Script, Step};
-use snout_data::{Hidden, Name, Schema, Tuple};
-use snout_exec::Target;
-use snout_plan::{NodeId, Operator};
+use snout_analysis::{Action, Analysis, Answers, Database, Script, Step};
+use snout_data::{Name, Schema, Tuple};
+use snout_exec::{Progress, Summary, Target};
+use snout_plan::NodeId;
 use snout_storage::FileSystem;
 
 use super::commands::Kind;
 use super::dependencies::{Footprint, loaded, stored, upstream};
+use super::runnable::require_runnable;
 use super::session::Session;
-use super::stopped::{Refusal, Stopped};
+use super::stopped::Stopped;
+use super::trail::{Stage, trail};
 use crate::{Buffers, Context, Finding};
+
+/// Up to this many bytes of input, every statement is run as it is written, so that each has a count of rows.
+const SMALL_INPUT: u64 = 1 << 20;
 
 #[derive(Clone, Debug, Default)]
 pub struct PreviewOptions {
@@ -23,6 +30,7 @@ pub struct PreviewOptions {
     pub limit: usize,
     /// Setting it ends the preview with [`Stopped::Cancelled`].
     pub cancel: Arc<AtomicBool>,
+    pub progress: Arc<Progress>,
     pub buffers: Buffers,
     /// What the caller's database knows already, so that no backtick command runs again.
     pub answers: Answers,
@@ -33,6 +41,8 @@ pub struct Preview {
     /// One for each chosen node, in order.
     pub results: Vec<Rows>,
     pub warnings: Vec<Finding>,
+    /// The data, imports, jars and script files on which the rows depend.
+    pub reads: BTreeSet<PathBuf>,
 }
 
 #[derive(Debug)]
@@ -42,6 +52,10 @@ pub struct Rows {
     pub rows: Vec<Tuple>,
     /// Whether the relation has more rows.
     pub truncated: bool,
+    /// The path, if the chosen node is a STORE.
+    pub stored: Option<String>,
+    /// The statements that lead to the rows, in order.
+    pub trail: Vec<Stage>,
 }
 
 /// Computes the nodes that `choose` picks, after replaying on an overlay the STOREs and file commands behind them.
@@ -55,9 +69,9 @@ pub fn preview(
     options: PreviewOptions,
     choose: impl Fn(&Analysis) -> Vec<NodeId>,
 ) -> Result<Preview, Stopped> {
-    let PreviewOptions { limit, cancel, buffers, answers } = options;
+    let PreviewOptions { limit, cancel, progress, buffers, answers } = options;
     let overlay = |folder| FileSystem::overlay(folder).with_mappings(context.mappings.clone());
-    let execution = snout_exec::Options { overwrite: true, cancel, ..Default::default() };
+    let execution = snout_exec::Options { overwrite: true, cancel, progress, ..Default::default() };
     let db = Database::default();
     let script = Script::new(&db, context.script.clone(), text, context.settings.clone(), answers);
     let mut session = Session::open(db, script, context, &buffers, overlay(&*context.working_folder), execution);
@@ -68,14 +82,14 @@ pub fn preview(
         session.refresh();
     }
 
-    let mut warnings = vec![];
+    let (mut warnings, mut reads) = (vec![], BTreeSet::new());
     for step in replayed(&session, &choose(session.analysis())) {
         let Some(step) = session.reach(step)? else { break };
         match &step.action {
             Action::Set { key: Some(key), value: Some(value) } => session.properties.set(key, value),
             Action::Command { keyword, words } => session.file_command(&step, keyword, words, &mut io::sink())?,
             Action::Sink(node) => {
-                require_runnable(&session, &[*node])?;
+                reads.extend(require_runnable(&session, &[*node])?.into_iter().map(|file| file.path));
                 let summary = session.execute(vec![Target::Run(*node)])?;
                 warnings.extend(session.warnings(&summary));
                 session.refresh();
@@ -84,20 +98,43 @@ pub fn preview(
         }
     }
 
-    let plan = session.plan();
-    let shown = |node: NodeId| stored(&plan[node]).and(plan[node].inputs.first().copied()).unwrap_or(node);
-    let nodes: Vec<_> = choose(session.analysis()).into_iter().map(shown).collect();
+    let (plan, chosen) = (session.plan(), choose(session.analysis()));
+    let shown = |&node: &NodeId| stored(&plan[node]).and(plan[node].inputs.first().copied()).unwrap_or(node);
+    let nodes: Vec<_> = chosen.iter().map(shown).collect();
     if nodes.is_empty() {
         return Ok(Preview::default());
     }
-    require_runnable(&session, &nodes)?;
-    let summary = session.execute(nodes.iter().map(|&node| Target::Collect { node, limit }).collect())?;
+    let inputs = require_runnable(&session, &nodes)?;
+    let is_small = inputs.iter().map(|file| file.size).sum::<u64>() <= SMALL_INPUT;
+    let summary = collect(&mut session, &nodes, limit, is_small)?;
     warnings.extend(session.warnings(&summary));
-    let results = summary.collected.into_iter().map(|found| {
-        let node = &plan[found.node];
-        Rows { alias: node.alias.clone(), schema: node.schema.clone(), rows: found.rows, truncated: found.truncated }
+    reads.extend(inputs.into_iter().map(|file| file.path).chain(session.code_files()));
+
+    let plan = session.plan();
+    let results = summary.collected.into_iter().zip(chosen).map(|(found, chosen)| Rows {
+        alias: plan[found.node].alias.clone(),
+        schema: plan[found.node].schema.clone(),
+        stored: stored(&plan[chosen]).map(|(path, _)| path.to_owned()),
+        trail: trail(&session, &found, &summary.row_counts),
+        rows: found.rows,
+        truncated: found.truncated,
     });
-    Ok(Preview { results: results.collect(), warnings })
+    Ok(Preview { results: results.collect(), warnings, reads })
+}
+
+/// The optimiser bypasses statements, and so loses their counts. An empty result is computed again without it, since
+/// only the counts can explain that.
+fn collect(session: &mut Session<'_>, nodes: &[NodeId], limit: usize, is_small: bool) -> Result<Summary, Stopped> {
+    let targets = || nodes.iter().map(|&node| Target::Collect { node, limit }).collect();
+    session.execution.optimise = !is_small;
+    let summary = session.execute(targets())?;
+    let mut empty = summary.collected.iter().filter(|found| found.rows.is_empty() && !found.truncated);
+    if is_small || empty.all(|found| trail(session, found, &summary.row_counts).iter().all(|one| one.rows.is_some())) {
+        return Ok(summary);
+    }
+    session.execution.optimise = false;
+    // The rows are known, so running out of time here costs only the counts.
+    Ok(session.execute(targets()).unwrap_or(summary))
 }
 
 /// The first of the working folders from which the most inputs are found.
@@ -151,41 +188,4 @@ fn replayed(session: &Session<'_>, chosen: &[NodeId]) -> Vec<usize> {
 fn changes_files(keyword: &str, words: &[Name]) -> bool {
     let command = words.first().filter(|_| keyword == "fs").map_or(keyword, |word| word.trim_start_matches('-'));
     !["cat", "cd", "count", "du", "ls", "lsr", "pwd", "stat", "tail", "test", "text"].contains(&command)
-}
-
-/// Unlike a run, a preview minds only the gaps, mistakes and user's code in the statements that it needs.
-fn require_runnable(session: &Session<'_>, nodes: &[NodeId]) -> Result<(), Stopped> {
-    session.require_sound(nodes)?;
-    let analysis = session.analysis();
-    for node in upstream(session.plan(), nodes, &mut FxHashSet::default()) {
-        let statement = &analysis.statements[analysis.statement_of(node)];
-        let refusal = match analysis.gap_in(statement.text()).as_deref() {
-            Some(Hidden::Command(line)) => {
-                Refusal::NeedsTrust(format!("this needs the output of the command `{line}`"))
-            }
-            Some(Hidden::Parameter(name)) => {
-                Refusal::Failed(format!("the parameter `{name}` has no value; set it under `[params]` in snout.toml"))
-            }
-            Some(_) => Refusal::Failed("this template must be filled in before the statement can run".into()),
-            None => match users_code(statement, &session.plan()[node].operator).filter(|_| !session.context.trust) {
-                Some(code) => Refusal::NeedsTrust(format!("this would run `{code}`")),
-                None => continue,
-            },
-        };
-        return Err(refusal.at_span(analysis, statement.span(), None));
-    }
-    Ok(())
-}
-
-/// The command or class of the user's that a node would run.
-fn users_code<'a>(statement: &'a Placed, operator: &'a Operator) -> Option<&'a str> {
-    if let Operator::Stream(stream) = operator {
-        return Some(&stream.command);
-    }
-    statement.checked.as_ref()?.references.iter().find_map(|reference| match &reference.target {
-        snout_analysis::Target::UserFunction(class) | snout_analysis::Target::UserStorage(class) => {
-            Some(class.as_str())
-        }
-        _ => None,
-    })
 }

@@ -2,6 +2,7 @@
 
 use std::cell::OnceCell;
 use std::io::Write;
+use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::atomic::Ordering;
 
@@ -143,6 +144,17 @@ impl<'a> Session<'a> {
         let files = self.files.clone().with_compression(self.properties.compression().map_err(refused)?);
         snout_exec::execute(self.plan(), targets, &files, &options)
             .map_err(|error| Stopped::by_job(analysis, at, error))
+    }
+
+    /// The imports, jars and script files that the analysis has read.
+    pub(super) fn code_files(&self) -> Vec<PathBuf> {
+        let files = self.script.answers(&self.db).values().flat_map(|answer| match answer {
+            Answer::File(file) => vec![&file.path],
+            Answer::Functions { file, .. } => vec![&file.source.path],
+            Answer::Jars(jars) => jars.iter().map(|jar| &jar.path).collect(),
+            _ => vec![],
+        });
+        files.map(|path| path.to_path_buf()).collect()
     }
 
     pub(super) fn warnings(&self, summary: &Summary) -> Vec<Finding> {

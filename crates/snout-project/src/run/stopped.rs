@@ -18,9 +18,18 @@ pub enum Stopped {
     Unsupported(Vec<Finding>),
     /// A preview would have to run the user's code.
     NeedsTrust(Vec<Finding>),
+    /// A preview lacks something that the user can supply.
+    Needs(Missing, Finding),
     Cancelled,
     /// The reader of a DUMP went away. A run takes this as the end of that DUMP, and goes on.
     ClosedPipe,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Missing {
+    Parameter(String),
+    /// A LOAD's path, as a key of `[mappings]` would spell it.
+    Input(String),
 }
 
 /// What stops a run, before it has been given a place.

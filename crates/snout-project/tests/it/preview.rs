@@ -3,7 +3,7 @@ use std::fs;
 use snout_analysis::Analysis;
 use snout_data::Value;
 use snout_plan::NodeId;
-use snout_project::{PreviewOptions, Stopped, preview};
+use snout_project::{Missing, PreviewOptions, Stopped, preview};
 
 use crate::Project;
 
@@ -56,13 +56,51 @@ fn it_follows_an_earlier_set() {
 }
 
 #[test]
-fn it_refuses_a_gap_or_mistake_that_it_needs() {
-    for (text, said) in
-        [("b = FILTER a BY (chararray)n == '$N';", "`N` has no value"), ("b = FILTER a BY m > 1;", "no field `m`")]
-    {
-        let Err(Stopped::Failed(findings)) = rows(&project(), text) else { panic!("{text} did not fail") };
-        assert!(findings[0].diagnostic.message.contains(said), "{findings:?}");
+fn it_refuses_a_mistake_that_it_needs() {
+    let Err(Stopped::Failed(findings)) = rows(&project(), "b = FILTER a BY m > 1;") else { panic!("it did not fail") };
+    assert!(findings[0].diagnostic.message.contains("no field `m`"), "{findings:?}");
+}
+
+#[test]
+fn it_asks_for_a_parameter_or_input_that_it_needs() {
+    let (parameter, input) = (|name: &str| Missing::Parameter(name.into()), |path: &str| Missing::Input(path.into()));
+    for (text, expected) in [
+        ("b = FILTER a BY (chararray)n == '$N';", parameter("N")),
+        ("b = LIMIT a $N;", parameter("N")),
+        ("%declare IN '$ROOT/n.txt'\nb = LOAD '$IN';", parameter("ROOT")),
+        ("DEFINE Split PigStorage('$SEP');\nb = LOAD 'n.txt' USING Split;", parameter("SEP")),
+        ("b = LOAD 'absent';", input("absent")),
+        ("b = LOAD 'n.txt,logs/*.gz';", input("logs/*.gz")),
+        ("b = LOAD 'hdfs://cluster/logs';", input("hdfs://cluster/logs")),
+        ("b = LOAD 'absent';\nSTORE b INTO 'stage';\nc = LOAD 'stage';", input("absent")),
+    ] {
+        let Err(Stopped::Needs(missing, _)) = rows(&project(), text) else { panic!("{text} asked for nothing") };
+        assert_eq!(missing, expected, "{text}");
     }
+}
+
+fn trail(project: &Project, text: &str) -> String {
+    let options = PreviewOptions { limit: 2, ..PreviewOptions::default() };
+    let found = preview(&project.context("a.pig"), format!("{LOAD}{text}").into(), options, last).unwrap();
+    let stages = found.results[0].trail.iter().map(|stage| {
+        let rows = stage.rows.map_or("?".into(), |rows| rows.to_string());
+        format!("{} {} {rows}", stage.alias.as_deref().unwrap_or("_"), stage.operator)
+    });
+    stages.collect::<Vec<_>>().join(", ")
+}
+
+#[test]
+fn it_counts_the_rows_of_each_statement_on_the_way() {
+    let text = "idle = LIMIT a 1;\nb = FILTER a BY n > 1;\ng = GROUP b ALL;\nc = FOREACH g GENERATE COUNT(b);";
+    assert_eq!(trail(&project(), text), "a LOAD 3, b FILTER 2, g GROUP 1, c FOREACH 1");
+}
+
+#[test]
+fn a_large_input_is_read_no_further_than_the_limit_needs() {
+    let project = Project::new(&[("n.txt", &"1234567\n".repeat(200_000))]);
+    assert_eq!(trail(&project, "b = FILTER a BY n > 1;"), "a LOAD ?, b FILTER ?");
+    let emptied = "b = FOREACH a GENERATE n, n + 1 AS m;\nc = FILTER b BY n < 0;";
+    assert_eq!(trail(&project, emptied), "a LOAD 200000, b FOREACH 200000, c FILTER 0");
 }
 
 #[test]

@@ -20,6 +20,12 @@ fn a_selection_of_the_unsaved_buffer_gives_rows() {
         "columns": [{ "name": "id", "type": "int" }, { "name": "shop", "type": "chararray" }, { "name": "price", "type": "double" }],
         "rows": [["2", "south", null], ["3", "north", "4.0"]],
         "truncated": false,
+        "range": range((1, 0), (1, 30)),
+        "stored": null,
+        "steps": [
+            { "alias": "sales", "operator": "LOAD", "line": 0, "rows": 3 },
+            { "alias": "late", "operator": "FILTER", "line": 1, "rows": 2 },
+        ],
     }]);
     assert_eq!(answer["results"], expected);
 }
@@ -76,4 +82,125 @@ fn a_failure_names_its_cause() {
         let refusal = client.refusal(EXECUTE, params);
         assert!(refusal["code"] == -32602 && refusal["message"].as_str().unwrap().contains(cause), "{refusal}");
     }
+}
+
+/// The parameters of a run of `job.pig`, with these further fields.
+fn run_with(client: &Client, mut argument: Value) -> Value {
+    argument["uri"] = client.uri("job.pig").into();
+    json!({ "command": "snout.run", "arguments": [argument] })
+}
+
+fn each(list: &Value, pointer: &str) -> Value {
+    list.as_array().unwrap().iter().map(|item| item.pointer(pointer).unwrap().clone()).collect()
+}
+
+#[test]
+fn each_alias_has_a_lens_that_shows_its_rows() {
+    let mut client = Client::new(&[SALES_DATA]);
+    let split = "SPLIT sales INTO first IF id == 1, rest OTHERWISE;\nDUMP rest;\nSTORE first INTO 'out';";
+    client.open("job.pig", &format!("{SALES}{split}"));
+    let lenses = client.request("textDocument/codeLens", client.document("job.pig"));
+    assert_eq!(each(&lenses, "/command/title"), json!(["Preview sales", "Preview first", "Preview rest"]));
+    assert_eq!(each(&lenses, "/range/start/line"), json!([0, 1, 1]));
+    let answer = client.request(EXECUTE, lenses[2]["command"].clone());
+    assert_eq!(each(&answer["results"], "/alias"), json!(["rest"]));
+    let message = client.wait_for(|message| message["method"] == "window/showMessage");
+    let expected = "rest: {id: int,shop: chararray,price: double}\n(2,south,)\n(3,north,4.0)\n";
+    assert_eq!(message["params"]["message"], expected);
+}
+
+#[test]
+fn a_whole_script_gives_its_outputs_or_else_its_last_relation() {
+    let mut client = Client::new(&[SALES_DATA]);
+    let outputs = run_with(&client, json!({ "show": "outputs" }));
+    let script = format!("{SALES}one = LIMIT sales 1;\ntwo = LIMIT sales 2;\n");
+    client.open("job.pig", &script);
+    assert_eq!(each(&client.request(EXECUTE, outputs.clone())["results"], "/alias"), json!(["two"]));
+
+    client.open("job.pig", &format!("{script}STORE one INTO 'out';\nDUMP sales;"));
+    let results = client.request(EXECUTE, outputs.clone())["results"].take();
+    assert_eq!((each(&results, "/alias"), each(&results, "/stored")), (json!(["one", "sales"]), json!(["out", null])));
+
+    client.open("job.pig", &format!("{script}DUMP sales;\nSTORE one;"));
+    assert!(client.refusal(EXECUTE, outputs)["message"].as_str().unwrap().starts_with("job.pig:5: "));
+}
+
+#[test]
+fn what_is_missing_is_named_and_can_be_supplied() {
+    let mut client = Client::new(&[SALES_DATA]);
+    client.open("job.pig", "a = LOAD 'hdfs://cluster/$DAY/*.tsv' AS (id:int);");
+    let mut argument = json!({});
+    let refusal = client.refusal(EXECUTE, run_with(&client, argument.clone()));
+    assert_eq!(refusal["data"], json!({ "reason": "needsParameter", "name": "DAY" }));
+    argument["params"] = json!({ "DAY": "monday" });
+    let refusal = client.refusal(EXECUTE, run_with(&client, argument.clone()));
+    assert_eq!(refusal["data"], json!({ "reason": "needsInput", "name": "hdfs://cluster/monday/*.tsv" }));
+    argument["inputs"] = json!({ "hdfs://cluster/monday/*.tsv": client.sandbox.path("sales.tsv") });
+    let answer = client.request(EXECUTE, run_with(&client, argument));
+    assert_eq!(answer["results"][0]["rows"], json!([["1"], ["2"], ["3"]]));
+    assert_eq!(answer["reads"], json!([client.sandbox.path("sales.tsv")]));
+}
+
+#[cfg(unix)]
+#[test]
+fn one_run_can_be_trusted() {
+    let mut client = Client::new(&[SALES_DATA]);
+    client.open("job.pig", &format!("%declare N `echo 1`\n{SALES}few = LIMIT sales $N;"));
+    assert_eq!(client.refusal(EXECUTE, run_with(&client, json!({ "alias": "few" })))["data"]["reason"], "needsTrust");
+    let answer = client.request(EXECUTE, run_with(&client, json!({ "alias": "few", "trust": true })));
+    assert_eq!(answer["results"][0]["rows"], json!([["1", "north", "2.5"]]));
+    assert_eq!(client.refusal(EXECUTE, run_with(&client, json!({ "alias": "few" })))["data"]["reason"], "needsTrust");
+}
+
+#[test]
+fn a_live_run_gives_every_alias_that_can_be_computed() {
+    let mut client = Client::new(&[SALES_DATA]);
+    let rest =
+        "gone = LOAD 'absent';\nwrong = FILTER sales BY prise > 1;\nhalf = FILTER sales BY ;\none = LIMIT sales 1;";
+    client.open("job.pig", &format!("{SALES}{rest}"));
+    let answer = client.request(EXECUTE, run_with(&client, json!({ "show": "live" })));
+    assert_eq!(each(&answer["results"], "/alias"), json!(["sales", "one"]));
+    assert_eq!(answer["warnings"], json!(["job.pig:2: `absent` does not exist"]));
+}
+
+#[cfg(unix)]
+#[test]
+fn a_live_run_starts_no_command_that_is_not_saved() {
+    let mut client = Client::with(&[SALES_DATA], json!({}), json!({ "trust": true }));
+    client.open("job.pig", SALES);
+    client.edit("job.pig", range((1, 0), (1, 0)), "same = STREAM sales THROUGH `cat`;");
+    let live = run_with(&client, json!({ "show": "live" }));
+    assert_eq!(each(&client.request(EXECUTE, live.clone())["results"], "/alias"), json!(["sales"]));
+    client.notify("textDocument/didSave", client.document("job.pig"));
+    assert_eq!(each(&client.request(EXECUTE, live)["results"], "/alias"), json!(["sales", "same"]));
+}
+
+#[test]
+fn a_bag_expands_into_a_table_and_large_cells_are_cut() {
+    let mut client = Client::new(&[("n", &"7\n".repeat(30_000))]);
+    client.open("job.pig", "a = LOAD 'n' AS (n:int);\nb = GROUP a ALL;");
+    let answer = client.request(EXECUTE, run_with(&client, json!({ "alias": "b", "expand": true })));
+    let (text, bag) = (answer["results"][0]["rows"][0][1].as_str().unwrap(), &answer["results"][0]["cells"][0][1]);
+    assert!(text.starts_with("{(7),(7)") && text.ends_with('…') && text.len() < 100_010);
+    assert!(answer["warnings"][0].as_str().unwrap().contains("cut short"));
+    assert_eq!((&bag["kind"], &bag["size"]), (&json!("bag"), &json!(30_000)));
+    assert_eq!(bag["columns"], json!([{ "name": "n", "type": "int" }]));
+    assert_eq!(bag["cells"], json!(vec![["7"]; 100]));
+}
+
+#[test]
+fn a_long_run_reports_progress_and_ends_when_cancelled_or_out_of_time() {
+    let mut client = Client::new(&[("n", &"7\n".repeat(20_000))]);
+    let loads: String = ["a", "b", "c"].map(|alias| format!("{alias} = LOAD 'n' AS (n:int);\n")).concat();
+    client.open("job.pig", &format!("{loads}abc = CROSS a, b, c;\nnone = FILTER abc BY $0 + $1 < $2;"));
+    let mut endless = run_with(&client, json!({ "alias": "none", "seconds": 3600 }));
+    endless["workDoneToken"] = "run".into();
+    let id = client.start(EXECUTE, endless);
+    client.wait_for(|message| message["params"]["token"] == "run" && message["params"]["value"]["kind"] == "report");
+    assert!(client.hover("job.pig", 0, 0).contains("n: int"));
+    client.notify("$/cancelRequest", json!({ "id": id }));
+    assert_eq!(client.response(id)["error"]["code"], -32800);
+
+    let refusal = client.refusal(EXECUTE, run_with(&client, json!({ "alias": "none", "seconds": 0.05 })));
+    assert_eq!(refusal["data"]["reason"], "timedOut");
 }

@@ -1,0 +1,51 @@
+//! Why a run gave no rows, in words for the user and as data for the editor.
+
+use std::time::Duration;
+
+use serde_json::{Value, json};
+use snout_project::{Finding, Missing, Stopped};
+use tower_lsp::jsonrpc::{Error, ErrorCode};
+
+use crate::lines::{Encoding, Lines};
+
+/// The protocol's code for a valid request that could not be carried out.
+const REQUEST_FAILED: i64 = -32803;
+
+pub(super) fn stopped(stopped: Stopped) -> Error {
+    let lines = |findings: &[Finding]| findings.iter().map(line).collect::<Vec<_>>().join("\n");
+    match stopped {
+        Stopped::Failed(findings) => failed(lines(&findings)),
+        Stopped::Unsupported(findings) => failure(lines(&findings), json!({ "reason": "unsupported" })),
+        Stopped::NeedsTrust(findings) => {
+            failure(format!("{}, which needs trust", lines(&findings)), json!({ "reason": "needsTrust" }))
+        }
+        Stopped::Needs(Missing::Parameter(name), finding) => {
+            failure(line(&finding), json!({ "reason": "needsParameter", "name": name }))
+        }
+        Stopped::Needs(Missing::Input(path), finding) => {
+            failure(line(&finding), json!({ "reason": "needsInput", "name": path }))
+        }
+        Stopped::Cancelled | Stopped::ClosedPipe => Error::request_cancelled(),
+    }
+}
+
+pub(super) fn failed(message: String) -> Error {
+    failure(message, json!({ "reason": "failed" }))
+}
+
+pub(super) fn timed_out(allowed: Duration) -> Error {
+    let message = format!("the run was stopped at its time limit of {} s", allowed.as_secs_f64());
+    failure(message, json!({ "reason": "timedOut" }))
+}
+
+fn failure(message: String, data: Value) -> Error {
+    Error { code: ErrorCode::ServerError(REQUEST_FAILED), message: message.into(), data: Some(data) }
+}
+
+pub(super) fn line(finding: &Finding) -> String {
+    let found = &finding.diagnostic;
+    let file = finding.file(found.at.file);
+    let number = Lines::new(file.text.to_string(), Encoding::Utf8).position(found.at.range.start()).line + 1;
+    let notes: String = found.notes.iter().map(|note| format!("; {note}")).collect();
+    format!("{}:{number}: {}{notes}", file.path.file_name().unwrap_or_default().display(), found.message)
+}

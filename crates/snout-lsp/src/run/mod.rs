@@ -1,0 +1,79 @@
+//! The `snout.run` command: the first rows of some relations. See docs/running.md.
+
+mod failure;
+mod job;
+mod lenses;
+mod supervise;
+mod table;
+
+use std::collections::BTreeMap;
+use std::convert::Infallible;
+use std::io;
+use std::path::PathBuf;
+use std::sync::mpsc;
+
+use serde::Deserialize;
+use serde_json::Value;
+use tower_lsp::Client;
+use tower_lsp::jsonrpc::{Error, Result};
+use tower_lsp::lsp_types::{ExecuteCommandParams, MessageType, Range, Url};
+
+use self::job::Job;
+pub(crate) use self::lenses::lenses;
+use crate::worker::Worker;
+
+pub(crate) const COMMAND: &str = "snout.run";
+
+#[derive(Clone, Deserialize)]
+struct Argument {
+    uri: Url,
+    range: Option<Range>,
+    alias: Option<String>,
+    #[serde(default)]
+    show: Show,
+    limit: Option<usize>,
+    seconds: Option<f64>,
+    #[serde(default)]
+    params: BTreeMap<String, String>,
+    #[serde(default)]
+    inputs: BTreeMap<String, PathBuf>,
+    #[serde(default)]
+    trust: bool,
+    #[serde(default)]
+    expand: bool,
+    #[serde(default)]
+    message: bool,
+}
+
+#[derive(Clone, Copy, Default, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+enum Show {
+    /// What the statements in the range define, store or show.
+    #[default]
+    Selection,
+    /// What the script stores and dumps.
+    Outputs,
+    /// Every alias that can be computed as things stand.
+    Live,
+}
+
+pub(crate) async fn execute(
+    worker: &Worker,
+    client: &Client,
+    params: ExecuteCommandParams,
+    running: mpsc::Sender<Infallible>,
+) -> Result<Value> {
+    let argument: Argument = serde_json::from_value(params.arguments.into_iter().next().unwrap_or_default())
+        .map_err(|cause| Error::invalid_params(format!("{COMMAND} takes one argument, {{uri, range}}: {cause}")))?;
+    let wants_message = argument.message;
+    let job = worker.ask(move |session| Job::new(session, argument.clone())).await??;
+    let answer = supervise::run(job, client, params.work_done_progress_params.work_done_token, running).await?;
+    if wants_message {
+        client.show_message(MessageType::INFO, answer.to_string()).await;
+    }
+    serde_json::to_value(answer).map_err(|_| Error::internal_error())
+}
+
+pub(crate) fn no_thread(cause: io::Error) -> Error {
+    Error { message: format!("cannot start a thread: {cause}").into(), ..Error::internal_error() }
+}

@@ -1,0 +1,202 @@
+//! The answer to a run, within bounds that keep it small enough to send and to show.
+
+use std::collections::BTreeSet;
+use std::fmt;
+
+use serde::Serialize;
+use snout_data::{Field, Schema, Type, Value};
+use snout_ide::Selected;
+use snout_project::{Preview, Rows, Stage};
+use tower_lsp::lsp_types::Range;
+
+use super::failure;
+use crate::lines::Lines;
+
+const CELL_BYTES: usize = 100_000;
+const ANSWER_BYTES: usize = 32 << 20;
+/// The rows that an expanded bag or map shows.
+const NESTED_ROWS: usize = 100;
+/// Enough for an editor to watch, where an input is a folder of many parts.
+const MOST_READS: usize = 200;
+const MESSAGE_ROWS: usize = 10;
+
+#[derive(Default, Serialize)]
+pub(super) struct Answer {
+    results: Vec<Table>,
+    warnings: Vec<String>,
+    reads: BTreeSet<String>,
+}
+
+#[derive(Serialize)]
+struct Table {
+    alias: String,
+    schema: Option<String>,
+    columns: Option<Vec<Column>>,
+    rows: Vec<Vec<Option<String>>>,
+    truncated: bool,
+    range: Range,
+    stored: Option<String>,
+    steps: Vec<Step>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    cells: Option<Vec<Vec<Cell>>>,
+}
+
+#[derive(Serialize)]
+struct Column {
+    name: Option<String>,
+    r#type: String,
+}
+
+#[derive(Serialize)]
+struct Step {
+    alias: Option<String>,
+    operator: &'static str,
+    line: Option<u32>,
+    rows: Option<u64>,
+}
+
+/// A tuple, bag or map is a table of its own.
+#[derive(Serialize)]
+#[serde(untagged)]
+enum Cell {
+    Plain(Option<String>),
+    Nested { kind: &'static str, text: String, size: usize, columns: Option<Vec<Column>>, cells: Vec<Vec<Cell>> },
+}
+
+pub(super) struct Tables {
+    answer: Answer,
+    lines: Lines,
+    expands: bool,
+    /// The bytes that may still be sent.
+    room: usize,
+}
+
+impl Tables {
+    pub(super) fn new(lines: Lines, expands: bool) -> Tables {
+        Tables { answer: Answer::default(), lines, expands, room: ANSWER_BYTES }
+    }
+
+    pub(super) fn add(&mut self, selected: &[Selected], found: Preview) {
+        found.warnings.iter().for_each(|warning| self.warn(failure::line(warning)));
+        let reads = found.reads.iter().take(MOST_READS.saturating_sub(self.answer.reads.len()));
+        self.answer.reads.extend(reads.map(|path| path.display().to_string()));
+        for (selected, rows) in selected.iter().zip(found.results) {
+            let table = self.table(selected, rows);
+            self.answer.results.push(table);
+        }
+    }
+
+    pub(super) fn warn(&mut self, warning: String) {
+        if !self.answer.warnings.contains(&warning) {
+            self.answer.warnings.push(warning);
+        }
+    }
+
+    pub(super) fn finish(self) -> Answer {
+        self.answer
+    }
+
+    fn table(&mut self, selected: &Selected, found: Rows) -> Table {
+        let (mut rows, mut cells) = (vec![], vec![]);
+        for row in &found.rows {
+            if self.room == 0 {
+                self.warn(format!("rows were left out to keep the results under {} MiB", ANSWER_BYTES >> 20));
+                break;
+            }
+            rows.push(row.iter().map(|value| self.text(value)).collect());
+            if self.expands {
+                cells.push(self.cells(row, found.schema.as_ref()));
+            }
+        }
+        let step = |stage: &Stage| Step {
+            alias: stage.alias.as_ref().map(ToString::to_string),
+            operator: stage.operator,
+            line: stage.written.map(|range| self.lines.position(range.start()).line),
+            rows: stage.rows,
+        };
+        // After `b = a;` the relation's own name is still `a`, and that of `@` is not written.
+        let alias = found.alias.as_ref().filter(|_| selected.alias == "@").unwrap_or(&selected.alias);
+        Table {
+            alias: alias.to_string(),
+            schema: found.schema.as_ref().map(ToString::to_string),
+            columns: found.schema.as_ref().map(columns),
+            truncated: found.truncated || rows.len() < found.rows.len(),
+            rows,
+            range: self.lines.range(selected.statement),
+            steps: found.trail.iter().map(step).collect(),
+            stored: found.stored,
+            cells: self.expands.then_some(cells),
+        }
+    }
+
+    fn text(&mut self, value: &Value) -> Option<String> {
+        let mut bytes = Vec::new();
+        value.write_text(&mut bytes);
+        let mut text = String::from_utf8_lossy(&bytes[..bytes.len().min(CELL_BYTES)]).into_owned();
+        if bytes.len() > CELL_BYTES {
+            self.warn(format!("cells of more than {CELL_BYTES} bytes are cut short, and end in …"));
+            text.push('…');
+        }
+        self.room = self.room.saturating_sub(text.len() + "null,".len());
+        (!value.is_null()).then_some(text)
+    }
+
+    fn cells(&mut self, row: &[Value], schema: Option<&Schema>) -> Vec<Cell> {
+        let ty = |index: usize| Some(&schema?.iter().nth(index)?.ty);
+        row.iter().enumerate().map(|(index, value)| self.cell(value, ty(index))).collect()
+    }
+
+    fn cell(&mut self, value: &Value, ty: Option<&Type>) -> Cell {
+        let (text, fields) = (self.text(value), ty.and_then(Type::fields));
+        let most = if self.room == 0 { 0 } else { NESTED_ROWS };
+        let (kind, size, columns, cells) = match value {
+            Value::Tuple(tuple) => ("tuple", 1, fields.map(columns), vec![self.cells(tuple, fields)]),
+            Value::Bag(bag) => {
+                let cells = bag.rows().take(most).map(|row| self.cells(row, fields)).collect();
+                ("bag", bag.len(), fields.map(columns), cells)
+            }
+            Value::Map(map) => {
+                let values = if let Some(Type::Map(Some(field))) = ty { Some(&field.ty) } else { None };
+                let entries = map.entries().take(most);
+                let cells =
+                    entries.map(|(key, value)| vec![Cell::Plain(Some(String::from(&**key))), self.cell(value, values)]);
+                let value = Field::named("value", values.cloned().unwrap_or(Type::Bytearray));
+                (
+                    "map",
+                    map.len(),
+                    Some(vec![column(&Field::named("key", Type::Chararray)), column(&value)]),
+                    cells.collect(),
+                )
+            }
+            _ => return Cell::Plain(text),
+        };
+        Cell::Nested { kind, text: text.unwrap_or_default(), size, columns, cells }
+    }
+}
+
+fn columns(schema: &Schema) -> Vec<Column> {
+    schema.iter().map(column).collect()
+}
+
+fn column(field: &Field) -> Column {
+    Column { name: field.name().map(ToString::to_string), r#type: field.ty.to_string() }
+}
+
+/// The first rows as DUMP prints them, for an editor that can only show a message.
+impl fmt::Display for Answer {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        for table in &self.results {
+            writeln!(f, "{}: {}", table.alias, table.schema.as_deref().unwrap_or("schema unknown"))?;
+            for row in table.rows.iter().take(MESSAGE_ROWS) {
+                let cells: Vec<_> = row.iter().map(|cell| cell.as_deref().unwrap_or_default()).collect();
+                writeln!(f, "({})", cells.join(","))?;
+            }
+            if table.truncated || table.rows.len() > MESSAGE_ROWS {
+                writeln!(f, "…")?;
+            } else if table.rows.is_empty() {
+                writeln!(f, "no rows")?;
+            }
+        }
+        self.warnings.iter().try_for_each(|warning| writeln!(f, "{warning}"))
+    }
+}

@@ -1,0 +1,95 @@
+//! What a preview must have before it starts. Unlike a run, it minds only the statements that it needs.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use rustc_hash::FxHashSet;
+use snout_analysis::{Analysis, Placed, Target};
+use snout_data::Hidden;
+use snout_plan::{NodeId, Operator};
+use snout_storage::{FileError, InputFile};
+use snout_syntax::ast::Statement;
+use snout_syntax::{Diagnostic, Span};
+
+use super::dependencies::{loaded, upstream};
+use super::session::Session;
+use super::stopped::{Missing, Refusal, Stopped, span_of};
+use crate::Finding;
+
+/// Refuses mistakes, gaps, untrusted code and absent data. Gives the files that the nodes load.
+pub(super) fn require_runnable(session: &Session<'_>, nodes: &[NodeId]) -> Result<Vec<InputFile>, Stopped> {
+    session.require_sound(nodes)?;
+    let (analysis, plan) = (session.analysis(), session.plan());
+    let mut needed = upstream(plan, nodes, &mut FxHashSet::default());
+    needed.sort_unstable();
+    for &node in &needed {
+        let (index, operator) = (analysis.statement_of(node), &*plan[node].operator);
+        let statement = &analysis.statements[index];
+        let refusal = match gap(analysis, index, operator).as_deref() {
+            Some(Hidden::Command(line)) => {
+                Refusal::NeedsTrust(format!("this needs the output of the command `{line}`"))
+            }
+            Some(Hidden::Parameter(name)) => {
+                let message = format!("the parameter `{name}` has no value; set it under `[params]` in snout.toml");
+                return Err(needs(analysis, statement.span(), Missing::Parameter(name.to_string()), message));
+            }
+            Some(_) => Refusal::Failed("this template must be filled in before the statement can run".into()),
+            None => match users_code(statement, operator).filter(|_| !session.context.trust) {
+                Some(code) => Refusal::NeedsTrust(format!("this would run `{code}`")),
+                None => continue,
+            },
+        };
+        return Err(refusal.at_span(analysis, statement.span(), None));
+    }
+    // Nobody should be asked for data that could not be used.
+    session.check_support(nodes)?;
+    let mut files = vec![];
+    for (node, (path, folder)) in needed.iter().filter_map(|&node| Some((node, loaded(&plan[node])?))) {
+        files.extend(inputs(session, node, path, folder)?);
+    }
+    Ok(files)
+}
+
+/// What is not filled in, in a statement or in a DEFINE that it uses.
+fn gap(analysis: &Analysis, index: usize, operator: &Operator) -> Option<Arc<Hidden>> {
+    if let Operator::Unknown(cause @ (Hidden::Parameter(_) | Hidden::Command(_))) = operator {
+        return Some(Arc::new(cause.clone()));
+    }
+    let placed = &analysis.statements[index];
+    let definition = |used: &str| {
+        let defines = |earlier: &&Placed| matches!(&earlier.statement.syntax, Statement::Define { name, .. } if name.text == used);
+        analysis.statements[..index].iter().rfind(defines)
+    };
+    let definitions = placed.statement.defined_names_used().filter_map(definition);
+    std::iter::once(placed).chain(definitions).find_map(|placed| analysis.gap_in(placed.text()))
+}
+
+/// The command or class of the user's that a node would run.
+fn users_code<'a>(statement: &'a Placed, operator: &'a Operator) -> Option<&'a str> {
+    if let Operator::Stream(stream) = operator {
+        return Some(&stream.command);
+    }
+    statement.checked.as_ref()?.references.iter().find_map(|reference| match &reference.target {
+        Target::UserFunction(class) | Target::UserStorage(class) => Some(class.as_str()),
+        _ => None,
+    })
+}
+
+/// The executor reports the faults that another file would not mend.
+fn inputs(session: &Session<'_>, node: NodeId, path: &str, folder: Option<&Path>) -> Result<Vec<InputFile>, Stopped> {
+    let error = match session.files.inputs(path, folder) {
+        Ok(files) => return Ok(files),
+        Err(error) => error,
+    };
+    let (FileError::Missing(named) | FileError::NoMatch(named) | FileError::Remote(named)) = &error else {
+        return Ok(vec![]);
+    };
+    // The error names one path of a list, or the local path that a mapping gave.
+    let written = if path.contains(named) { named } else { path };
+    let analysis = session.analysis();
+    Err(needs(analysis, span_of(analysis, node), Missing::Input(written.to_owned()), error.to_string()))
+}
+
+fn needs(analysis: &Analysis, at: Span, missing: Missing, message: String) -> Stopped {
+    Stopped::Needs(missing, Finding::new(analysis, Diagnostic::error("job-failed", at, message)))
+}

@@ -1,0 +1,64 @@
+//! How many rows each statement on the way to a relation gave.
+
+use std::collections::BTreeMap;
+
+use rustc_hash::FxHashSet;
+use snout_data::Name;
+use snout_exec::Collected;
+use snout_plan::{NodeId, Operator};
+use snout_syntax::{FileId, TextRange};
+
+use super::dependencies::upstream;
+use super::session::Session;
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Stage {
+    pub alias: Option<Name>,
+    pub operator: &'static str,
+    /// Its statement or macro call, unless that is in another file.
+    pub written: Option<TextRange>,
+    /// `None` where not all of them were computed.
+    pub rows: Option<u64>,
+}
+
+pub(super) fn trail(session: &Session<'_>, end: &Collected, counts: &BTreeMap<NodeId, u64>) -> Vec<Stage> {
+    let (analysis, plan) = (session.analysis(), session.plan());
+    let mut nodes = upstream(plan, &[end.node], &mut FxHashSet::default());
+    nodes.retain(|&node| node == end.node || plan[node].alias.is_some());
+    nodes.sort_unstable();
+    let stage = |node: NodeId| {
+        let placed = &analysis.statements[analysis.statement_of(node)];
+        let calls = std::iter::successors(placed.call.as_ref(), |call| call.outer.as_ref());
+        let at = calls.last().map_or_else(|| placed.span(), |call| call.at);
+        let shown = (node == end.node && !end.truncated).then_some(end.rows.len() as u64);
+        Stage {
+            alias: plan[node].alias.clone(),
+            operator: keyword(&plan[node].operator),
+            written: (at.file == FileId::SCRIPT).then_some(at.range),
+            rows: shown.or(counts.get(&node).copied()),
+        }
+    };
+    nodes.into_iter().map(stage).collect()
+}
+
+fn keyword(operator: &Operator) -> &'static str {
+    match operator {
+        Operator::Load(_) => "LOAD",
+        Operator::Store(_) => "STORE",
+        Operator::Filter(_) => "FILTER",
+        Operator::Assert { .. } => "ASSERT",
+        Operator::Foreach(_) => "FOREACH",
+        Operator::Group(_) => "GROUP",
+        Operator::Join { .. } => "JOIN",
+        Operator::Cross => "CROSS",
+        Operator::Union => "UNION",
+        Operator::Distinct => "DISTINCT",
+        Operator::Order { .. } => "ORDER",
+        Operator::Rank { .. } => "RANK",
+        Operator::Limit(_) => "LIMIT",
+        Operator::Sample(_) => "SAMPLE",
+        Operator::Stream(_) => "STREAM",
+        Operator::Native { .. } => "MAPREDUCE",
+        Operator::Unknown(_) => "?",
+    }
+}
