@@ -31,7 +31,8 @@
 
   class DataByteArray extends JavaObject {
     get() {
-      return Array.from(unescape(this.pigBytes ?? encodeURIComponent(this.pigText)), (c) => (c.charCodeAt(0) << 24) >> 24);
+      const bytes = unescape(this.pigBytes ?? encodeURIComponent(this.pigText));
+      return Array.from(bytes, (byte) => (byte.charCodeAt(0) << 24) >> 24);
     }
     size() {
       return this.get().length;

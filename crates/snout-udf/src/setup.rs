@@ -66,6 +66,11 @@ impl Setup {
         self.working_folder.join(path)
     }
 
+    /// A file's path as messages and stack frames show it.
+    pub(crate) fn shown(&self, file: &Path) -> String {
+        file.strip_prefix(&self.working_folder).unwrap_or(file).display().to_string()
+    }
+
     /// The files that a path or glob names.
     pub(crate) fn matches(&self, written: &str) -> Vec<PathBuf> {
         let path = self.local(written);

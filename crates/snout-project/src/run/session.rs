@@ -127,7 +127,7 @@ impl<'a> Session<'a> {
 
     pub(super) fn require_sound(&self, nodes: &[NodeId]) -> Result<(), Stopped> {
         let faults = self.analysis().faults(nodes);
-        if faults.is_empty() { Ok(()) } else { Err(Stopped::Failed(Finding::of(self.analysis(), faults))) }
+        if faults.is_empty() { Ok(()) } else { Err(Stopped::by_faults(self.analysis(), faults)) }
     }
 
     pub(super) fn check_support(&self, nodes: &[NodeId]) -> Result<(), Stopped> {

@@ -62,7 +62,16 @@ const USE_PIG: &str = "`snout run --engine pig` hands the script to your own Pig
 
 impl Stopped {
     pub(super) fn by_diagnostic(analysis: &Analysis, index: usize) -> Stopped {
-        Stopped::Failed(Finding::of(analysis, analysis.diagnostics.get(index)))
+        Stopped::by_faults(analysis, analysis.diagnostics.get(index))
+    }
+
+    pub(super) fn by_faults<'a>(
+        analysis: &'a Analysis,
+        faults: impl IntoIterator<Item = &'a Diagnostic<Span>>,
+    ) -> Stopped {
+        // A jar that cannot be read is the likely reason for a missing class.
+        let jars = analysis.diagnostics.iter().filter(|found| found.code == "unreadable-code");
+        Stopped::Failed(Finding::of(analysis, jars.chain(faults)))
     }
 
     pub(super) fn by_job(analysis: &Analysis, fallback: Span, error: snout_exec::Error) -> Stopped {

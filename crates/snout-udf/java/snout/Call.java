@@ -33,7 +33,8 @@ final class Call implements Session.Handle {
         session.enterFrontEnd();
         FuncSpec invocation = Invocation.of(name, arguments);
         boolean isGenerator = name.matches("(org\\.apache\\.pig\\.builtin\\.)?InvokerGenerator");
-        FuncSpec spec = invocation != null ? invocation : session.spec(isGenerator ? Invocation.class.getName() : name, options);
+        String className = isGenerator ? Invocation.class.getName() : name;
+        FuncSpec spec = invocation != null ? invocation : session.spec(className, options);
         if (!EvalFunc.class.isAssignableFrom(PigContext.resolveClassName(spec.getClassName()))) {
             throw new Failures.Plain("`" + name + "` is no EvalFunc");
         }

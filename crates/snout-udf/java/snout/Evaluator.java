@@ -42,7 +42,8 @@ final class Evaluator {
         this.input = input;
         this.grouped = grouped;
         function = make(spec);
-        monitor = function.getClass().isAnnotationPresent(MonitoredUDF.class) ? new MonitoredUDFExecutor(function) : null;
+        boolean isMonitored = function.getClass().isAnnotationPresent(MonitoredUDF.class);
+        monitor = isMonitored ? new MonitoredUDFExecutor(function) : null;
         if (grouped && function instanceof Algebraic && input != null && input.size() == 1) {
             Algebraic algebraic = (Algebraic) function;
             for (String stage : new String[] {algebraic.getInitial(), algebraic.getIntermed(), algebraic.getFinal()}) {

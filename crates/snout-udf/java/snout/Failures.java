@@ -71,7 +71,8 @@ final class Failures {
     }
 
     private static boolean isScript(StackTraceElement frame) {
-        return frame.getFileName() != null && frame.getLineNumber() > 0 && SCRIPT.matcher(frame.getFileName()).matches();
+        String file = frame.getFileName();
+        return file != null && frame.getLineNumber() > 0 && SCRIPT.matcher(file).matches();
     }
 
     private static boolean isUsers(StackTraceElement frame) {

@@ -19,7 +19,8 @@ import org.apache.pig.newplan.logical.relational.LogicalSchema;
 public final class Invocation extends EvalFunc<Object> {
     private static final String STATIC_METHOD = "INVOKE&";
     private static final String INSTANCE_METHOD = "INVOKE()";
-    private static final Class<?>[] SIMPLE = {String.class, int.class, long.class, float.class, double.class, boolean.class};
+    private static final Class<?>[] SIMPLE =
+            {String.class, int.class, long.class, float.class, double.class, boolean.class};
 
     private final Method method;
 

@@ -39,6 +39,7 @@ final class Schemas {
     }
 
     static Tuple write(LogicalFieldSchema field) {
-        return Reply.tupleOf(Arrays.<Object>asList(field.alias, DataType.findTypeName(field.type), write(field.schema)));
+        String type = DataType.findTypeName(field.type);
+        return Reply.tupleOf(Arrays.<Object>asList(field.alias, type, write(field.schema)));
     }
 }

@@ -89,10 +89,20 @@ final class Session {
         String language = request.text();
         String namespace = request.text();
         enterFrontEnd();
+        keepJythonFromWriting();
         ScriptEngine engine = ScriptEngine.getInstance(language);
         engine.registerFunctions(path, namespace, pig);
         for (File file : pig.getScriptFiles().values()) {
             reply.value(file.getAbsolutePath());
+        }
+    }
+
+    /** Jython would leave a class file beside each module that is imported, and has no property against it. */
+    private static void keepJythonFromWriting() {
+        try {
+            Class.forName("org.python.core.Options").getField("dont_write_bytecode").setBoolean(null, true);
+        } catch (ReflectiveOperationException absent) {
+            // There is no Jython, or one too old to have the option.
         }
     }
 

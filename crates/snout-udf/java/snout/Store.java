@@ -48,8 +48,8 @@ final class Store implements Session.Handle {
         session.enterTask();
         storer = make();
         storer.setStoreLocation(location, job);
-        TaskAttemptID attempt = TaskAttemptID.forName(reduces ? Session.ATTEMPT.replace("_m_", "_r_") : Session.ATTEMPT);
-        context = new TaskAttemptContextImpl(job.getConfiguration(), attempt);
+        String attempt = reduces ? Session.ATTEMPT.replace("_m_", "_r_") : Session.ATTEMPT;
+        context = new TaskAttemptContextImpl(job.getConfiguration(), TaskAttemptID.forName(attempt));
         OutputFormat<?, ?> format = storer.getOutputFormat();
         committer = format.getOutputCommitter(context);
         committer.setupJob(context);

@@ -17,6 +17,7 @@ macro_rules! embedded {
 
 const FILES: &[(&str, &str)] = embedded![
     "log4j.properties",
+    "pigudf.rb",
     "snout/Call.java",
     "snout/Evaluator.java",
     "snout/Failures.java",

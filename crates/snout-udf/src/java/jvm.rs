@@ -65,13 +65,12 @@ impl Jvm {
         command
             .args(["-XX:+IgnoreUnrecognizedVMOptions", "-XX:-UsePerfData", "-XX:-OmitStackTraceInFastThrow"])
             .args(["-Dfile.encoding=UTF-8", "-Djava.awt.headless=true", "-Dpython.console.encoding=UTF-8"])
-            .args(["-Dpython.cachedir.skip=true", "-Dpython.dont.write.bytecode=true"])
+            .arg("-Dpython.cachedir.skip=true")
             .args(OPENED.map(|package| format!("--add-opens=java.base/{package}=ALL-UNNAMED")))
             .args(env::var("PIG_HEAPSIZE").map(|megabytes| format!("-Xmx{megabytes}m")))
             .args(env::var("PIG_OPTS").unwrap_or_default().split_whitespace())
             .arg("snout.Host")
-            .env("CLASSPATH", join(&[&[bridge][..], &class_path].concat())?)
-            .env("PYTHONDONTWRITEBYTECODE", "1");
+            .env("CLASSPATH", join(&[&[bridge][..], &class_path].concat())?);
         let channel = Channel::open("the JVM", command, setup)?;
         let working_folder = setup.working_folder.clone();
         let mut jvm =

@@ -104,8 +104,7 @@ fn register(jvm: &mut Jvm, setup: &Setup, registration: &Registration) -> Result
     let Registration { path, language, namespace } = registration;
     let file = setup.local(path);
     jvm.watch(&file);
-    // Stack frames show the path as it is given here.
-    let shown = file.strip_prefix(&setup.working_folder).unwrap_or(&file).to_string_lossy();
+    let shown = setup.shown(&file);
     let namespace = namespace.as_ref().map_or(Value::Null, |namespace| Value::Chararray(namespace.as_str().into()));
     let language = language.as_deref().unwrap_or_default();
     let read = jvm.channel.ask(Request::new("register").text(&shown).text(language).value(&namespace), setup);
@@ -113,7 +112,7 @@ fn register(jvm: &mut Jvm, setup: &Setup, registration: &Registration) -> Result
         ErrorKind::Unavailable => Error::unavailable(format!(
             "the class path lacks a jar that `{language}` needs; `snout setup java` fetches one that works\n{error}"
         )),
-        _ => error.in_registration(path),
+        _ => error.in_registration(&shown),
     })?;
     read.iter().for_each(|file| jvm.watch(Path::new(&file.to_string())));
     Ok(())

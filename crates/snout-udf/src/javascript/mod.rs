@@ -41,7 +41,7 @@ impl Script {
     pub(crate) fn load(setup: &Arc<Setup>, path: &str) -> Result<Option<Arc<Script>>, Error> {
         let bytes = fs::read(setup.local(path))
             .map_err(|error| Error::unavailable(format!("cannot read `{path}`: {error}")))?;
-        let text = String::from_utf8_lossy(&bytes).into_owned();
+        let (text, path) = (String::from_utf8_lossy(&bytes).into_owned(), &setup.shown(&setup.local(path)));
         if Source::parse(&text).is_some_and(|source| source.uses_java()) {
             return Ok(None);
         }

@@ -9,6 +9,7 @@ mod explain;
 mod fix;
 mod fmt;
 mod function_examples;
+mod hosts;
 mod java;
 mod launcher;
 mod lsp;
