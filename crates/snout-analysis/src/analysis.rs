@@ -275,6 +275,16 @@ impl Analysis {
         Some(self.environment.alias(name, self.moment(statement))?.node)
     }
 
+    /// The statement that last bound an alias.
+    pub fn binder_of(&self, alias: &str, statement: usize) -> Option<usize> {
+        self.environment.namespaces[self.moment(statement).namespace].aliases.setter(alias, statement)
+    }
+
+    /// The DEFINE that last gave a name to a function or command.
+    pub fn definer_of(&self, name: &str, statement: usize) -> Option<usize> {
+        self.environment.definitions.setter(name, statement)
+    }
+
     /// The own aliases of a macro's calls so far: each as the body spells it, and as Pig renames it.
     pub fn macro_aliases_before(&self, macro_name: &str, statement: usize) -> Vec<(&str, &Name)> {
         let all = self.environment.namespaces[self.moment(statement).namespace].aliases.all_before(statement);

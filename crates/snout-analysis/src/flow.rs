@@ -1,6 +1,6 @@
 //! Where each column's values come from, one operator at a time. Lints, rename and lineage all follow this.
 
-use snout_data::Schema;
+use snout_data::{Field, Schema};
 use snout_plan::{Expr, ExprKind, Item, Nested, NodeId, Operator};
 
 use crate::Analysis;
@@ -22,6 +22,12 @@ pub enum Flow {
 }
 
 impl Analysis {
+    /// `None` for a whole row, and where the schema does not reach.
+    pub fn field(&self, column: &Column) -> Option<&Field> {
+        let (first, rest) = column.path.split_first()?;
+        rest.iter().try_fold(self.schema(column.node)?.get(*first)?, |field, index| field.ty.fields()?.get(*index))
+    }
+
     /// The columns of a node's inputs and scalars from which one of its own is made. A LOAD's has none.
     pub fn sources(&self, column: &Column) -> Vec<(Column, Flow)> {
         let Column { node, path } = column;

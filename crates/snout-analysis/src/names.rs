@@ -33,6 +33,10 @@ pub enum Mention<'a> {
     Command(&'a Name),
     /// A range of columns that is passed to a function.
     RangeArgument(TextRange),
+    /// An operator, ahead of the names in it.
+    Operator(&'a Operator),
+    /// An expression, ahead of its parts.
+    Expression(&'a Expr),
     Load(&'a Load),
     Store(&'a Store),
 }
@@ -79,6 +83,7 @@ impl<'a> Found<'a> {
     }
 
     fn operator(&mut self, operator: &'a Operator) {
+        self.0.push(Mention::Operator(operator));
         match &operator.kind {
             OperatorKind::Load(load) => self.load(load),
             OperatorKind::Store(store) => self.store(store),
@@ -219,6 +224,7 @@ impl<'a> Found<'a> {
     }
 
     fn expr(&mut self, expr: &'a Expr) {
+        self.0.push(Mention::Expression(expr));
         match &expr.kind {
             ExprKind::Constant(_) | ExprKind::Star | ExprKind::Placeholder(_) => {}
             ExprKind::Column(column) => self.columns([column], Mention::Column),

@@ -9,14 +9,18 @@ mod diagnostics;
 mod hover;
 mod markup;
 mod place;
+mod rename;
 mod selection;
 mod site;
 mod spellings;
+mod symbols;
 mod user_functions;
 
 pub use completion::{Completion, CompletionKind, Completions, complete};
 pub use diagnostics::anchor;
 pub use hover::{Hover, hover};
 pub use markup::Markup;
+pub use rename::{Refusal, prepare_rename, rename};
 pub use selection::{Selected, defined_relations, output_relations, selected_relations};
+pub use symbols::{References, SymbolKind, definitions, references};
 pub use user_functions::{Declaration, JavaSources, user_definition};

@@ -22,9 +22,7 @@ impl<'a> Context<'a> {
     }
 
     pub(crate) fn field(&self, column: &Column) -> Option<&'a Field> {
-        let (first, rest) = column.path.split_first()?;
-        rest.iter()
-            .try_fold(self.analysis.schema(column.node)?.get(*first)?, |field, next| field.ty.fields()?.get(*next))
+        self.analysis.field(column)
     }
 
     /// The LOAD that an expression's value comes straight from, and its loader's name.

@@ -9,6 +9,7 @@ mod features;
 mod formatting;
 mod framing;
 mod lines;
+mod navigation;
 mod profile;
 mod run;
 mod server;

@@ -83,6 +83,12 @@ impl Profile {
                     ..Default::default()
                 })
             }),
+            references_provider: Some(OneOf::Left(true)),
+            document_highlight_provider: Some(OneOf::Left(true)),
+            rename_provider: Some(OneOf::Right(RenameOptions {
+                prepare_provider: Some(true),
+                work_done_progress_options: Default::default(),
+            })),
             hover_provider: Some(true.into()),
             definition_provider: Some(OneOf::Left(true)),
             completion_provider: Some(CompletionOptions {

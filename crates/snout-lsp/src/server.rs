@@ -15,7 +15,7 @@ use tower_lsp::{Client, LanguageServer};
 use crate::profile::Profile;
 use crate::session::Session;
 use crate::worker::{Queue, Worker};
-use crate::{diagnostics, features, formatting, run, user_functions};
+use crate::{diagnostics, features, formatting, navigation, run};
 
 pub(crate) struct Server {
     client: Client,
@@ -115,7 +115,23 @@ impl LanguageServer for Server {
     }
 
     async fn goto_definition(&self, params: GotoDefinitionParams) -> Result<Option<GotoDefinitionResponse>> {
-        self.worker.ask(move |session| user_functions::definition(session, &params.text_document_position_params)).await
+        self.worker.ask(move |session| navigation::definition(session, &params.text_document_position_params)).await
+    }
+
+    async fn references(&self, params: ReferenceParams) -> Result<Option<Vec<Location>>> {
+        self.worker.ask(move |session| navigation::references(session, &params)).await
+    }
+
+    async fn document_highlight(&self, params: DocumentHighlightParams) -> Result<Option<Vec<DocumentHighlight>>> {
+        self.worker.ask(move |session| navigation::highlights(session, &params.text_document_position_params)).await
+    }
+
+    async fn prepare_rename(&self, params: TextDocumentPositionParams) -> Result<Option<PrepareRenameResponse>> {
+        self.worker.ask(move |session| navigation::prepare_rename(session, &params)).await?
+    }
+
+    async fn rename(&self, params: RenameParams) -> Result<Option<WorkspaceEdit>> {
+        self.worker.ask(move |session| navigation::rename(session, &params)).await?
     }
 
     async fn completion(&self, params: CompletionParams) -> Result<Option<CompletionResponse>> {

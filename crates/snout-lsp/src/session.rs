@@ -22,7 +22,7 @@ pub(crate) struct Session {
     pub buffers: Buffers,
     /// That of the job in hand.
     pub interrupt: Interrupt,
-    workspace: Workspace,
+    pub workspace: Workspace,
     documents: FxHashMap<Url, Document>,
     /// The files whose buffers have been edited since they were opened or saved.
     unsaved: FxHashSet<Arc<Path>>,

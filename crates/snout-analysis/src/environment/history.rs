@@ -32,11 +32,20 @@ impl<T> History<T> {
     }
 
     pub(crate) fn before(&self, name: &str, statement: usize) -> Option<&T> {
+        Some(&self.entry_before(name, statement)?.value)
+    }
+
+    /// The statement that gave a name the meaning that it has before this one.
+    pub(crate) fn setter(&self, name: &str, statement: usize) -> Option<usize> {
+        Some(self.entry_before(name, statement)?.statement)
+    }
+
+    fn entry_before(&self, name: &str, statement: usize) -> Option<&Entry<T>> {
         let mut entry = &self.entries[*self.latest.get(name)?];
         while entry.statement >= statement {
             entry = &self.entries[entry.earlier?];
         }
-        Some(&entry.value)
+        Some(entry)
     }
 
     /// Every name with its meaning, in the order in which they got them.

@@ -105,6 +105,8 @@ pub struct FieldUse {
     pub index: Option<usize>,
     /// The relation whose row `among` is, or lies inside.
     pub input: Slot,
+    /// Where the relation, tuple or bag that has `among` is written.
+    pub owner: TextRange,
     /// The nested aliases that were in reach, as indexes into [`Checked::locals`].
     pub locals: std::ops::Range<usize>,
     pub after_dot: bool,

@@ -109,8 +109,8 @@ impl<'a> Checker<'a> {
     fn refer_to_field(&mut self, range: TextRange, scope: &Scope, place: Place, index: Option<usize>) {
         let after_dot = place != Place::Row;
         let locals = if after_dot { 0..0 } else { self.locals.visible(scope) };
-        let among = scope.row.clone();
-        self.refer(range, Target::Field(FieldUse { among, index, input: scope.input, locals, after_dot }));
+        let (among, input, owner) = (scope.row.clone(), scope.input, scope.owner);
+        self.refer(range, Target::Field(FieldUse { among, index, input, owner, locals, after_dot }));
     }
 
     /// An entry of a list, where `*` and a range stand for several columns.

@@ -4,4 +4,5 @@ mod completion;
 mod everywhere;
 mod fixture;
 mod hover;
+mod rename;
 mod selection;

@@ -1,0 +1,118 @@
+//! Compares a script with its renamed self.
+
+use rustc_hash::FxHashSet;
+use snout_analysis::{Action, Analysis, Placed, Target};
+use snout_data::{Schema, Type};
+use snout_plan::{Class, Operator, StorageCall};
+use snout_syntax::{Span, TextSize};
+
+use super::{Refusal, line_of};
+use crate::symbols::{References, references, text_at};
+
+pub(super) fn compare(before: &Analysis, after: &Analysis, renamed: &References, new: &str) -> Result<(), Refusal> {
+    let old = &renamed.name;
+    let refuse = |effect: String| Err(Refusal(format!("Renaming `{old}` to `{new}` would {effect}.")));
+    let mistakes = |analysis: &Analysis| analysis.diagnostics.iter().filter(|found| found.is_error()).count();
+    if mistakes(after) > mistakes(before) {
+        let known: FxHashSet<_> =
+            before.diagnostics.iter().map(|found| (found.code, line_of(before, found.at))).collect();
+        let mut errors = after.diagnostics.iter().filter(|found| found.is_error());
+        if let Some(error) = errors.find(|found| !known.contains(&(found.code, line_of(after, found.at)))) {
+            return refuse(format!("cause an error on {}: {}", line_of(after, error.at), error.message));
+        }
+    }
+    if let Some(at) = first_difference(before, after) {
+        return refuse(format!("change the meaning of {}", line_of(before, at)));
+    }
+    if let Some(at) = stored_names(before, after) {
+        let line = line_of(before, at);
+        return refuse(format!("change the names that the STORE on {line} writes. Keep them there with AS first"));
+    }
+    // The first place does not move, and must lead to as many others as before.
+    let first = renamed.places.first().map_or(renamed.here, |(at, _)| *at);
+    let again =
+        (text_at(before, first) == old).then(|| references(after, first.file, first.range.start() + TextSize::new(1)));
+    if mistakes(after) > mistakes(before)
+        || again.flatten().is_none_or(|found| found.places.len() != renamed.places.len())
+    {
+        return refuse(format!("mix it up with another `{new}`"));
+    }
+    Ok(())
+}
+
+fn first_difference(before: &Analysis, after: &Analysis) -> Option<Span> {
+    let values = before.parameter_uses.iter().zip(&after.parameter_uses);
+    let lost =
+        values.into_iter().find(|(old, new)| old.0 != new.0 && !is_same_value(old.1.as_deref(), new.1.as_deref()));
+    if let Some(((.., at), _)) = lost {
+        return Some(*at);
+    }
+    let is_same =
+        |(index, old): &(usize, &Placed)| after.statements.get(*index).is_some_and(|new| resolves_alike(old, new));
+    if let Some((_, placed)) = before.statements.iter().enumerate().find(|pair| !is_same(pair)) {
+        return Some(placed.span());
+    }
+    if before.nodes().len() != after.nodes().len() || before.statements.len() != after.statements.len() {
+        return before.statements.last().map(Placed::span);
+    }
+    let reshaped = before.nodes().find(|node| !same_types(before.schema(*node), after.schema(*node)));
+    let shown = |action: &Action| match action {
+        Action::Sink(node) | Action::Dump(node) | Action::Describe { node, .. } => Some(*node),
+        Action::Explain { node, .. } | Action::Illustrate(node) => *node,
+        _ => None,
+    };
+    let step = before.steps.iter().zip(&after.steps).find(|(old, new)| shown(&old.action) != shown(&new.action));
+    reshaped.map(|node| before.keyword_of(node)).or(step.map(|(step, _)| step.span))
+}
+
+/// A parameter without a value stands for itself, under either name.
+fn is_same_value(old: Option<&str>, new: Option<&str>) -> bool {
+    old == new || [old, new].iter().all(|value| value.is_some_and(|value| value.starts_with("${")))
+}
+
+fn resolves_alike(old: &Placed, new: &Placed) -> bool {
+    let [olds, news] = [old, new].map(|placed| placed.checked.as_ref().map_or(&[][..], |checked| &checked.references));
+    let is_same = |pair: (&Target, &Target)| match pair {
+        (Target::Relation(one), Target::Relation(other)) => old.node(*one) == new.node(*other),
+        (Target::Field(one), Target::Field(other)) => {
+            one.index == other.index && old.node(one.input) == new.node(other.input)
+        }
+        (Target::Declared(_), Target::Declared(_)) => true,
+        (Target::Local(one), Target::Local(other)) => one == other,
+        (Target::Function(one), Target::Function(other)) => std::ptr::eq(*one, *other),
+        (Target::Storage(one), Target::Storage(other)) => std::ptr::eq(*one, *other),
+        (Target::UserFunction(one), Target::UserFunction(other))
+        | (Target::UserStorage(one), Target::UserStorage(other)) => one == other,
+        _ => false,
+    };
+    std::mem::discriminant(&old.statement.syntax) == std::mem::discriminant(&new.statement.syntax)
+        && olds.len() == news.len()
+        && olds.iter().zip(news).all(|(one, other)| is_same((&one.target, &other.target)))
+}
+
+fn same_types(old: Option<&Schema>, new: Option<&Schema>) -> bool {
+    let is_same = |old: &Type, new: &Type| old.same_kind(new) && same_types(old.fields(), new.fields());
+    match (old, new) {
+        (Some(old), Some(new)) => {
+            old == new
+                || old.len() == new.len() && old.iter().zip(new.iter()).all(|(old, new)| is_same(&old.ty, &new.ty))
+        }
+        _ => old.is_none() && new.is_none(),
+    }
+}
+
+/// A STORE whose output would have other names in it.
+fn stored_names(before: &Analysis, after: &Analysis) -> Option<Span> {
+    let is_changed = |node: &_| {
+        matches!(before.operator(*node), Some(Operator::Store(store)) if may_write_names(&store.storer))
+            && before.inputs(*node).any(|input| before.schema(input) != after.schema(input))
+    };
+    before.nodes().find(is_changed).map(|node| before.keyword_of(node))
+}
+
+fn may_write_names(storer: &StorageCall) -> bool {
+    let Class::Bundled(storage) = storer.class else { return true };
+    let asks = |option: &String| option.contains("-schema") || option.contains("WRITE_OUTPUT_HEADER");
+    !["PigStorage", "BinStorage", "PigDump", "CSVExcelStorage", "MultiStorage"].contains(&storage.simple_name())
+        || storer.options.iter().any(asks)
+}

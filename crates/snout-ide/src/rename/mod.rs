@@ -1,0 +1,91 @@
+//! Rename. The edits come from the references, and are given out only if the renamed text means the same.
+
+mod meaning;
+mod unseen;
+
+use snout_analysis::{Analysis, Answer, Database, Script, analyze};
+use snout_syntax::{Edit, FileId, Span, TextSize, is_reserved};
+
+use crate::symbols::{References, SymbolKind, references, text_at};
+
+/// Why a name is not renamed, as a sentence for the user.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Refusal(pub String);
+
+/// What would be renamed from a place, if any new name could do.
+pub fn prepare_rename(analysis: &Analysis, file: FileId, offset: TextSize) -> Result<References, Refusal> {
+    let nothing = || Refusal("There is nothing here that the script names, so there is nothing to rename.".into());
+    let found = references(analysis, file, offset).ok_or_else(nothing)?;
+    let name = &found.name;
+    if let Some(given) = found.symbols.iter().find(|symbol| symbol.kind == SymbolKind::GivenField).and_then(|s| s.at) {
+        let (keyword, line) = (text_at(analysis, given).to_ascii_uppercase(), line_of(analysis, given));
+        let giver = if keyword == "LOAD" { "the schema that is kept with the data of the" } else { "the" };
+        return Err(Refusal(format!(
+            "`{name}` is named by {giver} {keyword} on {line}. Give it another name with AS."
+        )));
+    }
+    if let Some((at, _)) = found.places.iter().find(|(at, _)| text_at(analysis, *at) != name) {
+        let (written, line) = (text_at(analysis, *at), line_of(analysis, *at));
+        return Err(Refusal(format!("On {line}, `{name}` comes out of `{written}`, which a rename cannot change.")));
+    }
+    if found.kind == SymbolKind::Parameter && !found.places.iter().any(|(_, is_definition)| *is_definition) {
+        return Err(Refusal(format!("`{name}` gets its value from outside the script, where it would keep its name.")));
+    }
+    unseen::check(analysis, &found)?;
+    Ok(found)
+}
+
+pub fn rename(db: &Database, script: Script, file: FileId, offset: TextSize, new: &str) -> Result<Vec<Edit>, Refusal> {
+    let before = analyze(db, script);
+    let found = prepare_rename(before, file, offset)?;
+    let is_parameter = matches!(found.kind, SymbolKind::Parameter | SymbolKind::MacroParameter);
+    let new = new.strip_prefix('$').filter(|_| is_parameter).unwrap_or(new);
+    check_spelling(new, found.kind)?;
+    let edits: Vec<Edit> = found.places.iter().map(|(at, _)| Edit { at: *at, text: new.to_owned() }).collect();
+
+    let mut answers = script.answers(db).clone();
+    for answer in answers.values_mut() {
+        if let Answer::File(source) = answer
+            && let Some(index) = before.files.iter().position(|known| known == source)
+        {
+            source.text = edited(before, FileId(index as u32), &edits).into();
+        }
+    }
+    let (text, trial) = (edited(before, FileId::SCRIPT, &edits), Database::default());
+    let renamed = Script::new(&trial, script.path(db).clone(), text.into(), script.settings(db).clone(), answers);
+    meaning::compare(before, analyze(&trial, renamed), &found, new)?;
+    Ok(edits)
+}
+
+fn check_spelling(new: &str, kind: SymbolKind) -> Result<(), Refusal> {
+    let is_parameter = matches!(kind, SymbolKind::Parameter | SymbolKind::MacroParameter);
+    let starts_well = new.starts_with(|first: char| first.is_ascii_alphabetic() || is_parameter && first == '_');
+    if !starts_well || !new.chars().all(|character| character.is_ascii_alphanumeric() || character == '_') {
+        return Err(Refusal("A name starts with a letter, and holds only letters, digits and `_`.".into()));
+    }
+    if kind != SymbolKind::Parameter && is_reserved(new) {
+        return Err(Refusal(format!("`{new}` is a reserved word in Pig.")));
+    }
+    Ok(())
+}
+
+/// A file's text after edits that are in order.
+fn edited(analysis: &Analysis, file: FileId, edits: &[Edit]) -> String {
+    let text = &*analysis.files[file.0 as usize].text;
+    let (mut out, mut copied) = (String::new(), 0);
+    for edit in edits.iter().filter(|edit| edit.at.file == file) {
+        out.extend([&text[copied..edit.at.range.start().into()], &edit.text]);
+        copied = edit.at.range.end().into();
+    }
+    out + &text[copied..]
+}
+
+/// Such as `line 3`, or `line 3 of macros.pig`.
+pub(crate) fn line_of(analysis: &Analysis, at: Span) -> String {
+    let file = &analysis.files[at.file.0 as usize];
+    let line = file.text[..at.range.start().into()].matches('\n').count() + 1;
+    match file.path.file_name() {
+        Some(name) if at.file != FileId::SCRIPT => format!("line {line} of {}", name.display()),
+        _ => format!("line {line}"),
+    }
+}

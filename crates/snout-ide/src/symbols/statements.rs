@@ -1,0 +1,194 @@
+//! The occurrences of aliases, fields, macros and DEFINEd names.
+
+use rustc_hash::FxHashSet;
+use snout_analysis::{Analysis, Mention, Placed, Target, mentions};
+use snout_syntax::ast::{self, Command, Definition, Statement};
+use snout_syntax::{Span, TextRange, TextSize, TokenKind, tokenize};
+
+use super::fields::nested_statements;
+use super::written::{defined, parts, written};
+use super::{Fields, Occurrence, Symbol, SymbolKind, macros, text_at};
+
+pub(super) fn occurrences(fields: &mut Fields<'_>, word: &str, around: Option<Span>) -> Vec<Occurrence> {
+    let analysis = fields.analysis;
+    let is_around = |at: Span| around.is_none_or(|near| near.file == at.file && at.range.contains_range(near.range));
+    let is_wanted =
+        |placed: &Placed| (placed.call.is_some() || is_around(placed.span())) && placed.text().contains(word);
+    let wanted: Vec<_> = analysis.statements.iter().enumerate().filter(|(_, placed)| is_wanted(placed)).collect();
+    let mut search = Search { analysis, fields, word, around, found: Vec::new() };
+    for (index, placed) in &wanted {
+        search.statement(*index, placed);
+    }
+    // A macro may not read all that it is passed, or may be out of view.
+    let known: FxHashSet<Span> = search.found.iter().map(|found| found.at).collect();
+    for (index, placed) in wanted {
+        let Statement::MacroCall(call) = &placed.statement.syntax else { continue };
+        let is_new = |name: &&ast::Name| name.text == word && !known.contains(&placed.span_of(name.range));
+        for argument in call.arguments.iter().filter(is_new).filter(|name| placed.text()[name.range] == *word) {
+            search.add(index, argument, 0, alias_before(analysis, word, index));
+        }
+        for result in call.results.iter().filter(is_new) {
+            search.define(index, SymbolKind::Alias, result);
+        }
+    }
+    search.found
+}
+
+/// The definition that an alias means to a statement.
+fn alias_before(analysis: &Analysis, name: &str, mut statement: usize) -> Option<Symbol> {
+    // An ASSERT binds its input's alias again, without defining it.
+    loop {
+        statement = analysis.binder_of(name, statement)?;
+        if let Some(symbol) = alias_in(analysis, name, statement) {
+            return Some(symbol);
+        }
+    }
+}
+
+pub(super) fn alias_in(analysis: &Analysis, name: &str, statement: usize) -> Option<Symbol> {
+    let syntax = &analysis.statements[statement].statement.syntax;
+    let alias = match syntax {
+        Statement::MacroCall(call) => call.results.iter().find(|result| result.text == name),
+        _ => mentions(syntax).into_iter().rev().find_map(|mention| match mention {
+            Mention::Alias(alias) if alias.text == name => Some(alias),
+            _ => None,
+        }),
+    };
+    Some(defined(analysis, statement, SymbolKind::Alias, alias?, 0))
+}
+
+struct Search<'s, 'a> {
+    analysis: &'a Analysis,
+    fields: &'s mut Fields<'a>,
+    word: &'s str,
+    around: Option<Span>,
+    found: Vec<Occurrence>,
+}
+
+impl Search<'_, '_> {
+    fn statement(&mut self, index: usize, placed: &Placed) {
+        let (analysis, syntax) = (self.analysis, &placed.statement.syntax);
+        match syntax {
+            Statement::Define { name, definition } => {
+                self.define(index, SymbolKind::Define, name);
+                if let Definition::Function(spec) = definition {
+                    self.defined_name(index, &spec.name);
+                }
+            }
+            Statement::Macro(definition) => {
+                self.define(index, SymbolKind::Macro, &definition.name);
+                self.calls_in_body(placed, definition);
+            }
+            Statement::MacroCall(call) if call.name.text == self.word => self.add(index, &call.name, 0, self.called()),
+            Statement::Command(Command::Dump(Some(alias)) | Command::Describe(Some(alias))) => {
+                self.command(index, alias)
+            }
+            Statement::Command(Command::Explain(inspect) | Command::Illustrate(inspect)) => {
+                inspect.alias.iter().for_each(|alias| self.command(index, alias));
+            }
+            _ => {}
+        }
+        for mention in mentions(syntax) {
+            match mention {
+                Mention::Alias(name) => self.define(index, SymbolKind::Alias, name),
+                Mention::NestedAlias(name) => self.define(index, SymbolKind::NestedAlias, name),
+                Mention::Declared(name) => self.define(index, SymbolKind::Field, name),
+                Mention::Input(name) | Mention::RealiasSource(name) if name.text.contains(self.word) => {
+                    self.add(index, name, 0, alias_before(analysis, &name.text, index));
+                }
+                Mention::Column(name) | Mention::Field(name) | Mention::NestedField(name) => self.column(index, name),
+                Mention::Class(name) | Mention::Command(name) => self.defined_name(index, name),
+                _ => {}
+            }
+        }
+    }
+
+    fn column(&mut self, index: usize, name: &ast::Name) {
+        let analysis = self.analysis;
+        for (part, (text, _)) in parts(&name.text, name.range.start()).enumerate() {
+            if !text.contains(self.word) || !self.is_wanted(written(analysis, index, name, part)) {
+                continue;
+            }
+            let symbols = match self.fields.target(index, name.range) {
+                Some(Target::Relation(_)) => alias_before(analysis, &name.text, index).into_iter().collect(),
+                Some(Target::Local(local)) => self.fields.local(index, *local).into_iter().collect(),
+                Some(Target::Field(used)) => self.fields.named_by(index, used, part),
+                _ => Vec::new(),
+            };
+            self.add(index, name, part, symbols);
+        }
+    }
+
+    /// DESCRIBE also takes `alias::nested_alias`.
+    fn command(&mut self, index: usize, name: &ast::Name) {
+        let analysis = self.analysis;
+        let Some((outer, nested)) = name.text.split_once("::") else {
+            return self.add(index, name, 0, alias_before(analysis, &name.text, index));
+        };
+        self.add(index, name, 1, alias_before(analysis, outer, index));
+        let Some(block) = analysis.alias_before(outer, index).map(|node| analysis.statement_of(node)) else { return };
+        let local =
+            nested_statements(&analysis.statements[block]).into_iter().rfind(|local| local.alias.text == nested);
+        self.add(index, name, 0, local.map(|local| defined(analysis, block, SymbolKind::NestedAlias, &local.alias, 0)));
+    }
+
+    fn defined_name(&mut self, index: usize, name: &ast::Name) {
+        let analysis = self.analysis;
+        let Some(definer) = analysis.definer_of(&name.text, index).filter(|_| name.text == self.word) else { return };
+        if let Statement::Define { name: own, .. } = &analysis.statements[definer].statement.syntax {
+            self.add(index, name, 0, [defined(analysis, definer, SymbolKind::Define, own, 0)]);
+        }
+    }
+
+    /// The macro that has the word as its name.
+    fn called(&self) -> Option<Symbol> {
+        let (placed, definition) = macros(self.analysis).find(|(_, definition)| definition.name.text == self.word)?;
+        Some(Symbol {
+            kind: SymbolKind::Macro,
+            name: self.word.into(),
+            at: Some(placed.span_of(definition.name.range)),
+        })
+    }
+
+    /// The body of an imported macro has no statements until it is called.
+    fn calls_in_body(&mut self, placed: &Placed, definition: &ast::MacroDefinition) {
+        let Some(symbol) = self.called() else { return };
+        let body = placed.span_of(definition.body);
+        let text = text_at(self.analysis, body);
+        let tokens: Vec<_> = tokenize(text).filter(|token| token.kind != TokenKind::Comment).collect();
+        let mut depth = 0;
+        for (index, pair) in tokens.windows(2).enumerate() {
+            let [name, next] = [0, 1].map(|which| &text[pair[which].range]);
+            depth += i32::from(name == "{") - i32::from(name == "}");
+            let starts = index == 0 || [";", "=", "}"].contains(&&text[tokens[index - 1].range]);
+            if name == self.word && next == "(" && starts && depth == 0 {
+                let at = Span { range: pair[0].range + body.range.start(), ..body };
+                self.found.push(Occurrence { symbol: symbol.clone(), at, is_definition: false });
+            }
+        }
+    }
+
+    fn define(&mut self, index: usize, kind: SymbolKind, name: &ast::Name) {
+        for (part, (text, _)) in parts(&name.text, name.range.start()).enumerate() {
+            if text.contains(self.word) {
+                self.add(index, name, part, [defined(self.analysis, index, kind, name, part)]);
+            }
+        }
+    }
+
+    fn is_wanted(&self, at: Span) -> bool {
+        self.around.is_none_or(|near| near.file == at.file && near.range.intersect(at.range).is_some())
+    }
+
+    fn add(&mut self, index: usize, name: &ast::Name, part: usize, symbols: impl IntoIterator<Item = Symbol>) {
+        for symbol in symbols {
+            let mut at = written(self.analysis, index, name, part);
+            let text = text_at(self.analysis, at);
+            // Pig makes names such as `rank_sales` out of an alias.
+            if let Some(start) = text.rfind(symbol.name.as_str()).filter(|_| !text.contains('$')) {
+                at.range = TextRange::at(at.range.start() + TextSize::of(&text[..start]), TextSize::of(&*symbol.name));
+            }
+            self.found.push(Occurrence { is_definition: symbol.at == Some(at), symbol, at });
+        }
+    }
+}
