@@ -21,6 +21,14 @@ static IDLE: Mutex<Vec<Jvm>> = Mutex::new(Vec::new());
 /// What was written for Java 8 reaches into these packages.
 const OPENED: [&str; 5] = ["java.io", "java.lang", "java.lang.reflect", "java.util", "sun.nio.ch"];
 
+/// Together these take about a third off a Jython job of a million rows.
+const QUICK_START: [&str; 4] = [
+    "-XX:+UnlockDiagnosticVMOptions",
+    "-XX:-BytecodeVerificationRemote",
+    "-Dpython.cachedir.skip=true",
+    "-Dpython.import.site=false",
+];
+
 pub(super) struct Jvm {
     pub(super) channel: Channel,
     pub(super) class_path: Vec<PathBuf>,
@@ -65,7 +73,8 @@ impl Jvm {
         command
             .args(["-XX:+IgnoreUnrecognizedVMOptions", "-XX:-UsePerfData", "-XX:-OmitStackTraceInFastThrow"])
             .args(["-Dfile.encoding=UTF-8", "-Djava.awt.headless=true", "-Dpython.console.encoding=UTF-8"])
-            .arg("-Dpython.cachedir.skip=true")
+            .args(QUICK_START)
+            .args((!names_a_collector()).then_some("-XX:+UseSerialGC"))
             .args(OPENED.map(|package| format!("--add-opens=java.base/{package}=ALL-UNNAMED")))
             .args(env::var("PIG_HEAPSIZE").map(|megabytes| format!("-Xmx{megabytes}m")))
             .args(env::var("PIG_OPTS").unwrap_or_default().split_whitespace())
@@ -99,6 +108,12 @@ impl Jvm {
     fn is_current(&mut self) -> bool {
         self.channel.is_alive() && self.watched.iter().all(|(file, seen)| stamp(file) == *seen)
     }
+}
+
+/// A JVM refuses to start with two garbage collectors.
+fn names_a_collector() -> bool {
+    let variables = ["PIG_OPTS", "JAVA_TOOL_OPTIONS", "JDK_JAVA_OPTIONS", "_JAVA_OPTIONS"];
+    variables.iter().any(|name| env::var(name).is_ok_and(|options| options.contains("GC")))
 }
 
 fn stamp(file: &Path) -> Option<(SystemTime, u64)> {
