@@ -61,8 +61,9 @@ fn strength(node: Node<'_>) -> Option<u8> {
     match (node.kind(), node.children().nth(1).map(Node::kind)) {
         ("or", _) => Some(0),
         ("and", _) => Some(1),
-        ("arithmetic", Some("+" | "-")) => Some(2),
-        ("arithmetic", _) => Some(3),
+        ("comparison", _) => Some(2),
+        ("arithmetic", Some("+" | "-")) => Some(3),
+        ("arithmetic", _) => Some(4),
         _ => None,
     }
 }
@@ -75,7 +76,7 @@ impl Layout<'_> {
             "relation_statement" | "nested_statement" | "inline_relation" => self.assignment(&parts),
             "generate_clause" | "split_statement" | "stream_command" | "store" | "load" => self.operator(node, &[]),
             "assert_statement" => self.assertion(&parts),
-            "and" | "or" | "arithmetic" => self.grouped(|layout| layout.chain(node)),
+            "and" | "or" | "comparison" | "arithmetic" => self.grouped(|layout| layout.chain(node)),
             "conditional" => self.conditional(&parts),
             "case" => self.case(&parts),
             "block" => self.block(&parts),

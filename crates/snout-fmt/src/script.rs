@@ -42,8 +42,8 @@ pub(crate) fn edits(text: &str, style: Style) -> Vec<Edit<TextRange>> {
         }
         match &piece.kind {
             Kind::Statement(formatted) if is_on => replace(piece.at, formatted),
-            Kind::Comment if written.contains(SWITCH_OFF) => is_on = false,
-            Kind::Comment if written.contains(SWITCH_ON) => is_on = true,
+            Kind::Comment | Kind::Other if written.contains(SWITCH_ON) => is_on = true,
+            Kind::Comment | Kind::Other if written.contains(SWITCH_OFF) => is_on = false,
             _ => {}
         }
         follows_statement = matches!(piece.kind, Kind::Statement(_))

@@ -32,6 +32,8 @@ pub(crate) fn main(Arguments { paths, check, diff }: Arguments) -> Outcome {
     }
     let changes: Vec<&Rewrite> = rewrites.iter().filter(|rewrite| rewrite.is_change()).collect();
     let total = count(rewrites.len(), "script");
+    let is_piped = selection.piped().is_some();
+    let reading = selection.report_errors();
     let status = if check || diff {
         written(changes.iter().try_for_each(|change| match diff {
             true => render::diff(change),
@@ -39,7 +41,7 @@ pub(crate) fn main(Arguments { paths, check, diff }: Arguments) -> Outcome {
         }))?;
         render::aside(&format!("Would change {} of {total}.", changes.len()));
         if changes.is_empty() { Status::FINE } else { Status::FAILED }
-    } else if selection.piped().is_some() {
+    } else if is_piped {
         rewrites.iter().try_for_each(|rewrite| print_script(&rewrite.new))?;
         Status::FINE
     } else {
@@ -47,5 +49,5 @@ pub(crate) fn main(Arguments { paths, check, diff }: Arguments) -> Outcome {
         render::aside(&format!("Changed {saved} of {total}."));
         if saved == changes.len() { Status::FINE } else { Status::USAGE }
     };
-    Ok(selection.report_errors().max(status))
+    Ok(reading.max(status))
 }
