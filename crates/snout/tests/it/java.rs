@@ -26,7 +26,7 @@ pub(crate) fn can_run(test: &str) -> bool {
     let Err(cause) = &*CLASS_PATH else { return true };
     assert!(env::var("CI").as_deref() != Ok("true"), "{test} cannot run: {cause}");
     // The harness would hide `eprintln!` for a test that passes.
-    writeln!(io::stderr(), "warning: {test} cannot run: {cause}").unwrap();
+    writeln!(io::stderr().lock(), "warning: {test} cannot run: {cause}").unwrap();
     false
 }
 
