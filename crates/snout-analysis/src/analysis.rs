@@ -310,6 +310,10 @@ impl Analysis {
         self.environment.user_code.names_in(parent, statement)
     }
 
+    pub fn settings(&self) -> &crate::Settings {
+        &self.environment.settings
+    }
+
     /// The schema that the user has declared for a function or loader.
     pub fn declared_schema(&self, class: &str) -> Option<&str> {
         let declared = &self.environment.settings.declared;

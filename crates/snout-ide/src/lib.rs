@@ -4,23 +4,37 @@
 //!
 //! Offsets count bytes in the script as the user wrote it, and must lie between characters.
 
+mod actions;
 mod completion;
 mod diagnostics;
+mod highlighting;
+mod hints;
 mod hover;
 mod markup;
+mod outline;
+mod paths;
 mod place;
 mod rename;
 mod selection;
+mod signature;
 mod site;
 mod spellings;
+mod structure;
 mod symbols;
 mod user_functions;
 
+pub use actions::{Rewrite, expansion, rewrites};
 pub use completion::{Completion, CompletionKind, Completions, complete};
 pub use diagnostics::anchor;
+pub use highlighting::{ColouredName, NameKind, coloured_names};
+pub use hints::{Hint, HintKind, hints};
 pub use hover::{Hover, hover};
 pub use markup::Markup;
+pub use outline::{OutlineEntry, outline};
+pub use paths::{Link, LinkTarget, TypedPath, links, typed_path};
 pub use rename::{Refusal, prepare_rename, rename};
 pub use selection::{Selected, defined_relations, output_relations, selected_relations};
+pub use signature::{Signature, SignatureHelp, signature_help};
+pub use structure::{Fold, folds, selection_ranges};
 pub use symbols::{References, SymbolKind, definitions, references};
 pub use user_functions::{Declaration, JavaSources, user_definition};

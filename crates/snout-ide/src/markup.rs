@@ -31,12 +31,26 @@ impl Markup {
         self
     }
 
+    /// Adds words that may hold some of the user's, such as a file's name.
+    pub(crate) fn text(&mut self, text: &str) -> &mut Self {
+        for character in text.chars().filter(|character| !character.is_control()) {
+            self.markdown.extend(character.is_ascii_punctuation().then_some('\\').into_iter().chain([character]));
+            self.plain.push(character);
+        }
+        self
+    }
+
     /// Adds a block that may hold any text.
     pub(crate) fn code(&mut self, language: &'static str, text: &str) -> &mut Self {
         let ticks = fence(text, 3);
         self.paragraph().markdown.extend([&ticks, language, "\n", text, "\n", &ticks]);
         self.plain.push_str(text);
         self
+    }
+
+    pub(crate) fn append(&mut self, other: &Markup) {
+        self.paragraph().markdown.push_str(&other.markdown);
+        self.plain.push_str(&other.plain);
     }
 
     /// Adds a page of the catalogue.

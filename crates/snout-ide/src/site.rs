@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use snout_analysis::{Analysis, Placed};
 use snout_syntax::ast::Statement;
-use snout_syntax::{FileId, TextRange, TextSize, TokenKind, tokenize};
+use snout_syntax::{FileId, Span, TextRange, TextSize, TokenKind, tokenize};
 
 use crate::spellings::Spellings;
 
@@ -109,7 +109,7 @@ fn is_call(placed: &Placed) -> bool {
 }
 
 /// The statements of a macro's body at its first call, or as they were checked without one.
-fn body_statements(analysis: &Analysis, body: TextRange) -> Vec<(usize, &Placed)> {
+pub(crate) fn body_statements(analysis: &Analysis, body: TextRange) -> Vec<(usize, &Placed)> {
     let is_in_body = |placed: &Placed| {
         !is_outermost(placed) && placed.source.file() == FileId::SCRIPT && body.contains_range(placed.span().range)
     };
@@ -134,5 +134,15 @@ fn continues(placed: &Placed, gap: &str) -> bool {
         Some(";" | "}") => false,
         _ if is_command && symbols.get(1) != Some(&"=") => !gap.contains(['\n', '\r', ';']),
         _ => tokenize(gap).all(|token| token.kind == TokenKind::Comment),
+    }
+}
+
+/// Such as `line 3`, or `line 3 of macros.pig`.
+pub(crate) fn line_of(analysis: &Analysis, at: Span) -> String {
+    let file = &analysis.files[at.file.0 as usize];
+    let line = file.text[..at.range.start().into()].matches('\n').count() + 1;
+    match file.path.file_name() {
+        Some(name) if at.file != FileId::SCRIPT => format!("line {line} of {}", name.display()),
+        _ => format!("line {line}"),
     }
 }

@@ -1,8 +1,9 @@
-//! Hover and completion in the protocol's types.
+//! Hover, completion and signature help in the protocol's types.
 
 use snout_ide::{CompletionKind, Markup};
 use tower_lsp::lsp_types::*;
 
+use crate::lines::Lines;
 use crate::session::Session;
 
 pub(crate) fn hover(session: &mut Session, at: &TextDocumentPositionParams) -> Option<Hover> {
@@ -17,6 +18,9 @@ pub(crate) fn hover(session: &mut Session, at: &TextDocumentPositionParams) -> O
 
 pub(crate) fn completion(session: &mut Session, at: &TextDocumentPositionParams) -> Option<CompletionResponse> {
     let (session, document) = session.analysed(&at.text_document.uri)?;
+    if let Some(paths) = crate::paths::completion(document, document.lines.offset(at.position)) {
+        return Some(paths.into());
+    }
     let found = snout_ide::complete(document.analysis(), document.lines.offset(at.position));
     let range = document.lines.range(found.range);
     let items = found.items.into_iter().enumerate().map(|(rank, item)| CompletionItem {
@@ -33,6 +37,28 @@ pub(crate) fn completion(session: &mut Session, at: &TextDocumentPositionParams)
         ..CompletionItem::default()
     });
     Some(CompletionList { is_incomplete: found.is_incomplete, items: items.collect() }.into())
+}
+
+pub(crate) fn signature_help(session: &mut Session, at: &TextDocumentPositionParams) -> Option<SignatureHelp> {
+    let (session, document) = session.analysed(&at.text_document.uri)?;
+    let found = snout_ide::signature_help(document.analysis(), document.lines.offset(at.position))?;
+    let documentation = Documentation::MarkupContent(content(found.documentation, &session.profile.completion_markup));
+    let signatures = found.signatures.iter().map(|form| {
+        let line = Lines::new(form.label.clone(), session.profile.encoding);
+        let parameters = form.parameters.iter().map(|at| ParameterInformation {
+            label: ParameterLabel::LabelOffsets([at.start(), at.end()].map(|end| line.position(end).character)),
+            documentation: None,
+        });
+        SignatureInformation {
+            label: form.label.clone(),
+            documentation: Some(documentation.clone()),
+            parameters: Some(parameters.collect()),
+            active_parameter: Some(form.active.unwrap_or(form.parameters.len()) as u32),
+        }
+    });
+    let signatures: Vec<_> = signatures.collect();
+    let active_parameter = signatures[found.active].active_parameter;
+    Some(SignatureHelp { signatures, active_signature: Some(found.active as u32), active_parameter })
 }
 
 fn kind(kind: CompletionKind) -> CompletionItemKind {

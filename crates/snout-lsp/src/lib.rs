@@ -3,6 +3,8 @@
 //! Three threads share the work. One reads messages and starts their handlers, strictly in order. One owns the
 //! documents and analyses them. One finishes the handlers and writes. Each `snout.run` gets a thread of its own.
 
+mod actions;
+mod annotations;
 mod diagnostics;
 mod document;
 mod features;
@@ -10,10 +12,12 @@ mod formatting;
 mod framing;
 mod lines;
 mod navigation;
+mod paths;
 mod profile;
 mod run;
 mod server;
 mod session;
+mod structure;
 mod transport;
 mod user_functions;
 mod worker;

@@ -14,9 +14,9 @@ use tower_lsp::lsp_types::*;
 use crate::document::Document;
 use crate::lines::Lines;
 use crate::session::Session;
-use crate::user_functions;
+use crate::{paths, user_functions};
 
-const REQUEST_FAILED: ErrorCode = ErrorCode::ServerError(-32803);
+pub(crate) const REQUEST_FAILED: ErrorCode = ErrorCode::ServerError(-32803);
 
 /// Places in any files, each once and in order, however many scripts led to it.
 #[derive(Default)]
@@ -59,18 +59,20 @@ pub(crate) fn ranges_in(session: &Session, text: &str) -> impl Fn(TextRange) -> 
     move |range| lines.range(range.checked_sub(mark).unwrap_or(range))
 }
 
+/// A name that DEFINE gives to the user's own code leads straight to that code, where its source is found.
 pub(crate) fn definition(session: &mut Session, at: &TextDocumentPositionParams) -> Option<GotoDefinitionResponse> {
+    user_functions::definition(session, at)
+        .or_else(|| own_definition(session, at))
+        .or_else(|| paths::definition(session, at))
+}
+
+fn own_definition(session: &mut Session, at: &TextDocumentPositionParams) -> Option<GotoDefinitionResponse> {
     let uri = &at.text_document.uri;
-    let (analysed, document) = session.analysed(uri)?;
-    let (analysis, offset) = (document.analysis(), document.lines.offset(at.position));
-    let found = snout_ide::definitions(analysis, FileId::SCRIPT, offset);
-    let is_there = found.iter().all(|at| at.file == FileId::SCRIPT && at.range.contains_inclusive(offset));
-    let mut places = Places::default();
-    places.add(analysis, found);
-    let locations = places.locations(analysed, uri, document);
-    // A DEFINEd name leads to its DEFINE, and from there to the user's code.
-    let further = is_there.then(|| user_functions::definition(session, at)).flatten();
-    further.or_else(|| (!locations.is_empty()).then(|| locations.into()))
+    let (session, document) = session.analysed(uri)?;
+    let (analysis, mut places) = (document.analysis(), Places::default());
+    places.add(analysis, snout_ide::definitions(analysis, FileId::SCRIPT, document.lines.offset(at.position)));
+    let locations = places.locations(session, uri, document);
+    (!locations.is_empty()).then(|| locations.into())
 }
 
 pub(crate) fn highlights(session: &mut Session, at: &TextDocumentPositionParams) -> Option<Vec<DocumentHighlight>> {
@@ -87,7 +89,10 @@ pub(crate) fn highlights(session: &mut Session, at: &TextDocumentPositionParams)
 pub(crate) fn references(session: &mut Session, params: &ReferenceParams) -> Option<Vec<Location>> {
     let TextDocumentPositionParams { text_document, position } = &params.text_document_position;
     let (session, document) = session.analysed(&text_document.uri)?;
-    let found = snout_ide::references(document.analysis(), FileId::SCRIPT, document.lines.offset(*position))?;
+    let offset = document.lines.offset(*position);
+    let Some(found) = snout_ide::references(document.analysis(), FileId::SCRIPT, offset) else {
+        return paths::references(session, document, offset);
+    };
     let mut places = Places::default();
     let mut add = |analysis: &Analysis, found: &References| {
         let wanted = found.places.iter().filter(|(_, defines)| !defines || params.context.include_declaration);

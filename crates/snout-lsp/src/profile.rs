@@ -10,7 +10,7 @@ use tower_lsp::jsonrpc::{Error, Result};
 use tower_lsp::lsp_types::*;
 
 use crate::lines::Encoding;
-use crate::run;
+use crate::{actions, annotations, run};
 
 #[derive(Default, Deserialize)]
 #[serde(default)]
@@ -27,6 +27,8 @@ pub(crate) struct Profile {
     pub pulls_diagnostics: bool,
     pub refreshes_diagnostics: bool,
     pub watches_files: bool,
+    pub shows_documents: bool,
+    pub nests_symbols: bool,
     pub hover_markup: MarkupKind,
     pub completion_markup: MarkupKind,
 }
@@ -46,7 +48,7 @@ impl Profile {
             ..Options::default()
         };
 
-        let ClientCapabilities { general, text_document, workspace, .. } = params.capabilities;
+        let ClientCapabilities { general, text_document, workspace, window, .. } = params.capabilities;
         let (document, workspace) = (text_document.unwrap_or_default(), workspace.unwrap_or_default());
         let encodings = general.and_then(|general| general.position_encodings).unwrap_or_default();
         let markup =
@@ -58,6 +60,9 @@ impl Profile {
             pulls_diagnostics: document.diagnostic.is_some(),
             refreshes_diagnostics: workspace.diagnostic.and_then(|pull| pull.refresh_support) == Some(true),
             watches_files: workspace.did_change_watched_files.and_then(|files| files.dynamic_registration)
+                == Some(true),
+            shows_documents: window.and_then(|window| window.show_document).is_some_and(|show| show.support),
+            nests_symbols: document.document_symbol.and_then(|symbols| symbols.hierarchical_document_symbol_support)
                 == Some(true),
             hover_markup: markup(document.hover.and_then(|hover| hover.content_format)),
             completion_markup: markup(item.and_then(|item| item.documentation_format)),
@@ -83,6 +88,34 @@ impl Profile {
                     ..Default::default()
                 })
             }),
+            signature_help_provider: Some(SignatureHelpOptions {
+                trigger_characters: Some(vec!["(".into(), ",".into()]),
+                ..Default::default()
+            }),
+            document_symbol_provider: Some(OneOf::Left(true)),
+            workspace_symbol_provider: Some(OneOf::Left(true)),
+            folding_range_provider: Some(true.into()),
+            selection_range_provider: Some(true.into()),
+            document_link_provider: Some(DocumentLinkOptions {
+                resolve_provider: None,
+                work_done_progress_options: Default::default(),
+            }),
+            semantic_tokens_provider: Some(
+                SemanticTokensOptions {
+                    legend: annotations::legend(),
+                    full: Some(SemanticTokensFullOptions::Bool(true)),
+                    ..Default::default()
+                }
+                .into(),
+            ),
+            inlay_hint_provider: Some(OneOf::Left(true)),
+            workspace: Some(WorkspaceServerCapabilities {
+                workspace_folders: Some(WorkspaceFoldersServerCapabilities {
+                    supported: Some(true),
+                    change_notifications: Some(OneOf::Left(true)),
+                }),
+                file_operations: None,
+            }),
             references_provider: Some(OneOf::Left(true)),
             document_highlight_provider: Some(OneOf::Left(true)),
             rename_provider: Some(OneOf::Right(RenameOptions {
@@ -92,18 +125,25 @@ impl Profile {
             hover_provider: Some(true.into()),
             definition_provider: Some(OneOf::Left(true)),
             completion_provider: Some(CompletionOptions {
-                trigger_characters: Some(vec![".".into(), ":".into(), "$".into()]),
+                trigger_characters: Some(vec![".".into(), ":".into(), "$".into(), "/".into()]),
                 ..Default::default()
             }),
             code_action_provider: Some(
-                CodeActionOptions { code_action_kinds: Some(vec![CodeActionKind::QUICKFIX]), ..Default::default() }
-                    .into(),
+                CodeActionOptions {
+                    code_action_kinds: Some(vec![
+                        CodeActionKind::QUICKFIX,
+                        CodeActionKind::REFACTOR_REWRITE,
+                        CodeActionKind::SOURCE,
+                    ]),
+                    ..Default::default()
+                }
+                .into(),
             ),
             document_formatting_provider: Some(OneOf::Left(true)),
             document_range_formatting_provider: Some(OneOf::Left(true)),
             code_lens_provider: Some(CodeLensOptions { resolve_provider: None }),
             execute_command_provider: Some(ExecuteCommandOptions {
-                commands: vec![run::COMMAND.into()],
+                commands: vec![run::COMMAND.into(), actions::EXPAND.into()],
                 work_done_progress_options: WorkDoneProgressOptions { work_done_progress: Some(true) },
             }),
             ..Default::default()

@@ -15,7 +15,7 @@ use tower_lsp::{Client, LanguageServer};
 use crate::profile::Profile;
 use crate::session::Session;
 use crate::worker::{Queue, Worker};
-use crate::{diagnostics, features, formatting, navigation, run};
+use crate::{actions, annotations, diagnostics, features, formatting, navigation, paths, run, structure};
 
 pub(crate) struct Server {
     client: Client,
@@ -74,7 +74,7 @@ impl LanguageServer for Server {
     }
 
     async fn shutdown(&self) -> Result<()> {
-        self.worker.ask(|_| ()).await
+        self.worker.ask(|session| session.expansion = None).await
     }
 
     async fn did_open(&self, params: DidOpenTextDocumentParams) {
@@ -97,6 +97,10 @@ impl LanguageServer for Server {
         self.worker.change(Session::files_changed);
     }
 
+    async fn did_change_workspace_folders(&self, params: DidChangeWorkspaceFoldersParams) {
+        self.worker.change(|session| session.change_folders(params.event));
+    }
+
     async fn diagnostic(&self, params: DocumentDiagnosticParams) -> Result<DocumentDiagnosticReportResult> {
         let items = self.worker.ask(move |session| diagnostics::of(session, &params.text_document.uri)).await?;
         let report = RelatedFullDocumentDiagnosticReport {
@@ -107,7 +111,11 @@ impl LanguageServer for Server {
     }
 
     async fn code_action(&self, params: CodeActionParams) -> Result<Option<CodeActionResponse>> {
-        self.worker.ask(move |session| Some(diagnostics::quick_fixes(session, &params))).await
+        self.worker
+            .ask(move |session| {
+                Some([diagnostics::quick_fixes(session, &params), actions::offered(session, &params)].concat())
+            })
+            .await
     }
 
     async fn hover(&self, params: HoverParams) -> Result<Option<Hover>> {
@@ -134,6 +142,38 @@ impl LanguageServer for Server {
         self.worker.ask(move |session| navigation::rename(session, &params)).await?
     }
 
+    async fn signature_help(&self, params: SignatureHelpParams) -> Result<Option<SignatureHelp>> {
+        self.worker.ask(move |session| features::signature_help(session, &params.text_document_position_params)).await
+    }
+
+    async fn document_symbol(&self, params: DocumentSymbolParams) -> Result<Option<DocumentSymbolResponse>> {
+        self.worker.ask(move |session| structure::outline(session, &params.text_document.uri)).await
+    }
+
+    async fn symbol(&self, params: WorkspaceSymbolParams) -> Result<Option<Vec<SymbolInformation>>> {
+        self.worker.ask(move |session| Some(structure::search(session, &params.query))).await
+    }
+
+    async fn folding_range(&self, params: FoldingRangeParams) -> Result<Option<Vec<FoldingRange>>> {
+        self.worker.ask(move |session| structure::folds(session, &params.text_document.uri)).await
+    }
+
+    async fn selection_range(&self, params: SelectionRangeParams) -> Result<Option<Vec<SelectionRange>>> {
+        self.worker.ask(move |session| structure::selections(session, &params)).await
+    }
+
+    async fn document_link(&self, params: DocumentLinkParams) -> Result<Option<Vec<DocumentLink>>> {
+        self.worker.ask(move |session| paths::links(session, &params.text_document.uri)).await
+    }
+
+    async fn semantic_tokens_full(&self, params: SemanticTokensParams) -> Result<Option<SemanticTokensResult>> {
+        self.worker.ask(move |session| annotations::tokens(session, &params.text_document.uri)).await
+    }
+
+    async fn inlay_hint(&self, params: InlayHintParams) -> Result<Option<Vec<InlayHint>>> {
+        self.worker.ask(move |session| annotations::hints(session, &params)).await
+    }
+
     async fn completion(&self, params: CompletionParams) -> Result<Option<CompletionResponse>> {
         self.worker.ask(move |session| features::completion(session, &params.text_document_position)).await
     }
@@ -151,6 +191,14 @@ impl LanguageServer for Server {
     }
 
     async fn execute_command(&self, params: ExecuteCommandParams) -> Result<Option<Value>> {
+        if params.command == actions::EXPAND {
+            let (answer, shown) = self.worker.ask(move |session| actions::expand(session, &params.arguments)).await??;
+            let client = self.client.clone();
+            if let Some(shown) = shown {
+                self.tasks.spawn(async move { client.show_document(shown).await });
+            }
+            return Ok(Some(answer));
+        }
         if params.command != run::COMMAND {
             return Err(Error::invalid_params(format!("there is no command `{}`", params.command)));
         }

@@ -9,7 +9,9 @@ use snout_analysis::Need;
 use snout_project::{Buffers, Workspace};
 use tokio::runtime::Handle;
 use tower_lsp::Client;
-use tower_lsp::lsp_types::{Diagnostic, DidChangeTextDocumentParams, TextDocumentItem, Url};
+use tower_lsp::lsp_types::{
+    Diagnostic, DidChangeTextDocumentParams, TextDocumentItem, Url, WorkspaceFoldersChangeEvent,
+};
 
 use crate::diagnostics;
 use crate::document::Document;
@@ -23,6 +25,8 @@ pub(crate) struct Session {
     /// That of the job in hand.
     pub interrupt: Interrupt,
     pub workspace: Workspace,
+    /// The file that last showed a script after its parameters and macros. Dropping it deletes it.
+    pub expansion: Option<tempfile::TempPath>,
     documents: FxHashMap<Url, Document>,
     /// The files whose buffers have been edited since they were opened or saved.
     unsaved: FxHashSet<Arc<Path>>,
@@ -41,6 +45,7 @@ impl Session {
         Session {
             workspace: Workspace::new(profile.options.clone()),
             profile,
+            expansion: None,
             buffers: Buffers::default(),
             interrupt: Interrupt::default(),
             documents: FxHashMap::default(),
@@ -102,6 +107,13 @@ impl Session {
         if !self.profile.pulls_diagnostics && document.is_script {
             self.publish(uri, Vec::new(), None);
         }
+    }
+
+    pub(crate) fn change_folders(&mut self, change: WorkspaceFoldersChangeEvent) {
+        let folders = &mut self.profile.options.open_folders;
+        folders.retain(|open| !change.removed.iter().any(|gone| local_path(&gone.uri).as_ref() == Some(open)));
+        folders.extend(change.added.iter().filter_map(|folder| local_path(&folder.uri)));
+        self.files_changed();
     }
 
     /// Any file may have changed. The looking is put off, so that a burst of events costs no more than one.

@@ -1,4 +1,4 @@
-//! The time from an edit to fresh diagnostics, through the real server.
+//! The time from an edit to fresh diagnostics, and from a question to its answer, through the real server.
 
 #[path = "../tests/it/lsp/wire.rs"]
 mod wire;
@@ -89,5 +89,24 @@ fn keystroke(criterion: &mut Criterion) {
     }
 }
 
-criterion_group!(benches, keystroke);
+fn question(criterion: &mut Criterion) {
+    let mut group = criterion.benchmark_group("question");
+    let text = script(1_000);
+    let mut editor = Editor::open(&text);
+    let on_total = text.lines().zip(0..).filter_map(|(text, line)| Some((line, text.find(".total")? + 1)));
+    let places: Vec<(usize, usize)> = on_total.collect();
+    for method in ["hover", "completion", "definition"] {
+        let mut places = places.iter().cycle();
+        group.bench_function(BenchmarkId::new(method, 1_000), |bencher| {
+            bencher.iter(|| {
+                let (line, character) = places.next().unwrap();
+                let at =
+                    json!({ "textDocument": { "uri": URI }, "position": { "line": line, "character": character } });
+                assert!(!editor.request(&format!("textDocument/{method}"), at).is_null());
+            });
+        });
+    }
+}
+
+criterion_group!(benches, keystroke, question);
 criterion_main!(benches);

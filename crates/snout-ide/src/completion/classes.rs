@@ -87,6 +87,7 @@ impl List<'_> {
             documentation.documentation(entry.documentation);
             self.out.items.push(Completion {
                 insert,
+                ty: entry.signatures.first().and_then(|form| super::fit::keyword_of(form.rsplit_once("-> ")?.1)),
                 detail: entry.signatures.first().map(|signature| signature.to_string()),
                 documentation: Some(documentation),
                 ..Completion::new(entry.kind, label)

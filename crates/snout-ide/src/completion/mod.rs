@@ -1,13 +1,16 @@
 //! What can be typed at a place.
 
 mod classes;
+mod fit;
 mod names;
+mod parameters;
 mod user_names;
 
 use snout_analysis::Analysis;
 use snout_syntax::{COMMANDS, TextRange, TextSize, TokenKind, tokenize};
 
 use crate::Markup;
+use crate::hover::keyword_page;
 use crate::place::{Operand, Place, type_names};
 use crate::site::{Site, script};
 
@@ -33,6 +36,8 @@ pub struct Completion {
     /// One line, such as a type or signature.
     pub detail: Option<String>,
     pub documentation: Option<Markup>,
+    /// The keyword of its type, or of its result's.
+    ty: Option<&'static str>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -51,7 +56,7 @@ pub enum CompletionKind {
 
 impl Completion {
     fn new(kind: CompletionKind, label: impl Into<String>) -> Completion {
-        Completion { label: label.into(), kind, insert: None, detail: None, documentation: None }
+        Completion { label: label.into(), kind, insert: None, detail: None, documentation: None, ty: None }
     }
 
     fn detail(self, detail: impl Into<String>) -> Completion {
@@ -65,15 +70,23 @@ pub fn complete(analysis: &Analysis, offset: TextSize) -> Completions {
     let site = Site::at(analysis, range.start());
     let mut list = List { site: &site, typed: &text[range], out: Completions { range, ..Completions::default() } };
     let earlier = &text[TextRange::new(site.start, range.start())];
-    if list.typed.starts_with(|first: char| first.is_ascii_digit()) || ends_in_free_text(earlier) {
+    if list.typed.starts_with(|first: char| first.is_ascii_digit()) {
+        return list.out;
+    }
+    let free_text = free_text_at_end(earlier);
+    if free_text.is_some() || earlier.ends_with("${") {
+        if free_text != Some(TokenKind::Comment) {
+            list.script_parameters(earlier);
+        }
         return list.out;
     }
     let line = earlier.rsplit(['\n', '\r']).next().unwrap_or_default().trim_start();
     match line.strip_prefix('%').filter(|_| site.placed.is_none() || earlier.starts_with('%')) {
         Some("") => list.keywords(&["declare", "default"]),
         Some(_) => {}
-        None => list.fill(Place::after(&site.text_before(range.start()))),
+        None => list.fill(&site.text_before(range.start())),
     }
+    list.script_parameters(earlier);
     list.out
 }
 
@@ -89,14 +102,14 @@ fn typed_word(text: &str) -> TextRange {
     }
 }
 
-/// Whether a text ends inside a string, a command or a comment.
-fn ends_in_free_text(text: &str) -> bool {
+/// The string, command or comment that a text ends inside.
+fn free_text_at_end(text: &str) -> Option<TokenKind> {
     // A letter that follows is a token of its own unless one of those swallows it.
     let text = format!("{text} x");
     let mut tokens = tokenize(&text).map(|token| token.kind);
     let mut last = None;
     let opens_string = tokens.any(|kind| last.insert(kind) == &TokenKind::Unclosed);
-    opens_string || last == Some(TokenKind::Comment)
+    last.filter(|kind| opens_string || *kind == TokenKind::Comment)
 }
 
 struct List<'a> {
@@ -106,12 +119,13 @@ struct List<'a> {
 }
 
 impl List<'_> {
-    fn fill(&mut self, place: Place) {
-        match place {
+    fn fill(&mut self, before: &str) {
+        match Place::after(before) {
             Place::Value { row, .. } if self.typed.contains("::") => self.fields(&row, "", Operand::Column),
             Place::Member { row, receiver } => {
                 self.fields(&row, &receiver, Operand::Column);
                 self.functions(&receiver);
+                self.rank(&row, before, true);
             }
             _ if self.typed.contains("::") => {}
             Place::Keywords(words) => self.keywords(&words),
@@ -139,6 +153,7 @@ impl List<'_> {
                 if matches!(operand, Operand::Any | Operand::AnyOrType) {
                     self.functions("");
                     self.scalars(&row);
+                    self.rank(&row, before, false);
                 }
             }
             Place::Class { role, package } => self.classes(role, &package),
@@ -148,7 +163,10 @@ impl List<'_> {
     }
 
     fn keywords(&mut self, words: &[&str]) {
-        self.out.items.extend(words.iter().map(|word| Completion::new(CompletionKind::Keyword, *word)));
+        self.out.items.extend(words.iter().map(|word| Completion {
+            documentation: keyword_page(word),
+            ..Completion::new(CompletionKind::Keyword, *word)
+        }));
     }
 
     fn types(&mut self) {

@@ -76,7 +76,10 @@ impl List<'_> {
             let is_in_reach = row.bag.is_none() || !matches!(local.ty, Type::Bag(_));
             if let Some(name) = local.name().filter(|name| taken.insert(name.as_str()) && is_in_reach && fits(local)) {
                 let item = Completion::new(CompletionKind::NestedAlias, name.as_str());
-                self.out.items.push(item.detail(abridged(&local.ty, DETAIL_BYTES)));
+                self.out.items.push(Completion {
+                    ty: Some(local.ty.keyword()),
+                    ..item.detail(abridged(&local.ty, DETAIL_BYTES))
+                });
             }
         }
         let schema = among.unwrap_or_default();
@@ -86,7 +89,8 @@ impl List<'_> {
             let ty = abridged(&field.ty, DETAIL_BYTES);
             let full = field.name().map(|name| self.site.spellings.written(name)).filter(|full| *full != label);
             let detail = full.map_or(ty.clone(), |full| format!("{full}: {ty}"));
-            self.out.items.push(Completion::new(CompletionKind::Field, label).detail(detail));
+            let item = Completion::new(CompletionKind::Field, label).detail(detail);
+            self.out.items.push(Completion { ty: Some(field.ty.keyword()), ..item });
         }
     }
 

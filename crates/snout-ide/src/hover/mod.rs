@@ -1,10 +1,14 @@
 //! What the name at a place means.
 
 mod callables;
+mod keywords;
+mod origins;
+mod parameters;
 mod schemas;
 mod unfinished;
 
 pub(crate) use callables::macro_signature;
+pub(crate) use keywords::page as keyword_page;
 use snout_analysis::{Analysis, Checked, Placed, Target};
 use snout_data::Schema;
 use snout_syntax::ast::{self, Command, OperatorKind, Statement};
@@ -30,6 +34,18 @@ pub fn hover(analysis: &Analysis, offset: TextSize, sources: JavaSources<'_>) ->
 
 fn on_character(analysis: &Analysis, offset: TextSize) -> Option<Hover> {
     let site = Site::at(analysis, offset);
+    match (parameters::hover(analysis, offset), on_name(&site, offset)) {
+        // A parameter that stands for an alias or field is both.
+        (Some(parameter), Some(mut name)) => {
+            name.contents.append(&parameter.contents);
+            Some(name)
+        }
+        (parameter, name) => parameter.or(name).or_else(|| keywords::hover(&site, offset)),
+    }
+}
+
+fn on_name(site: &Site<'_>, offset: TextSize) -> Option<Hover> {
+    let analysis = site.analysis;
     let placed = site.placed?;
     let under_cursor = |range: TextRange| Some(placed.span_of(range).range).filter(|written| written.contains(offset));
     let mut references = placed.checked.iter().flat_map(|checked| &checked.references);
@@ -41,13 +57,16 @@ fn on_character(analysis: &Analysis, offset: TextSize) -> Option<Hover> {
             }
             _ => None,
         };
-        let contents =
-            target(&site, &placed.text()[reference.range], &reference.target, placed.checked.as_ref()?, schema)?;
+        let mut contents =
+            target(site, &placed.text()[reference.range], &reference.target, placed.checked.as_ref()?, schema)?;
+        if let Target::Field(used) = &reference.target {
+            origins::add(&mut contents, analysis, site.before, used);
+        }
         return Some(Hover { range, contents });
     }
     match unresolved_names(placed).into_iter().find_map(|(name, part)| Some((name, part, under_cursor(name.range)?))) {
-        Some((name, part, range)) => Some(Hover { range, contents: unresolved(&site, &name.text, part)? }),
-        None if matches!(placed.statement.syntax, Statement::Unreadable(_)) => unfinished::hover(&site, offset),
+        Some((name, part, range)) => Some(Hover { range, contents: unresolved(site, &name.text, part)? }),
+        None if matches!(placed.statement.syntax, Statement::Unreadable(_)) => unfinished::hover(site, offset),
         None => None,
     }
 }

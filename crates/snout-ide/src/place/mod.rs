@@ -2,11 +2,13 @@
 //! parse.
 
 mod brackets;
+mod calls;
 mod expressions;
 mod operators;
 mod row;
 
 use brackets::{Item, after_last, joined, outside};
+pub(crate) use calls::{Compared, OpenCall, compared, open_call};
 pub(crate) use expressions::type_names;
 pub(crate) use row::{DUMMY, Row};
 use snout_syntax::TokenKind;

@@ -1,12 +1,13 @@
 //! Compares a script with its renamed self.
 
 use rustc_hash::FxHashSet;
-use snout_analysis::{Action, Analysis, Placed, Target};
-use snout_data::{Schema, Type};
-use snout_plan::{Class, Operator, StorageCall};
+use snout_analysis::{Action, Analysis, Placed, Target, UserFunction};
+use snout_data::{Name, Schema, Type};
+use snout_plan::{Class, Expr, ExprKind, Operator, StorageCall};
 use snout_syntax::{Span, TextSize};
 
-use super::{Refusal, line_of};
+use super::Refusal;
+use crate::site::line_of;
 use crate::symbols::{References, references, text_at};
 
 pub(super) fn compare(before: &Analysis, after: &Analysis, renamed: &References, new: &str) -> Result<(), Refusal> {
@@ -27,6 +28,10 @@ pub(super) fn compare(before: &Analysis, after: &Analysis, renamed: &References,
     if let Some(at) = stored_names(before, after) {
         let line = line_of(before, at);
         return refuse(format!("change the names that the STORE on {line} writes. Keep them there with AS first"));
+    }
+    if let Some((at, function)) = passed_names(before, after) {
+        let line = line_of(before, at);
+        return refuse(format!("change the tuples that `{function}` is given on {line}, which it may read by name"));
     }
     // The first place does not move, and must lead to as many others as before.
     let first = renamed.places.first().map_or(renamed.here, |(at, _)| *at);
@@ -108,6 +113,43 @@ fn stored_names(before: &Analysis, after: &Analysis) -> Option<Span> {
             && before.inputs(*node).any(|input| before.schema(input) != after.schema(input))
     };
     before.nodes().find(is_changed).map(|node| before.keyword_of(node))
+}
+
+/// A call of the user's function whose tuples would have other names in them. Python sees no names.
+fn passed_names<'a>(before: &'a Analysis, after: &Analysis) -> Option<(Span, &'a Name)> {
+    before.nodes().find_map(|node| {
+        let is_python = |name: &str| {
+            matches!(before.user_function(before.statement_of(node), name), Some(UserFunction::Script(own))
+                if own.source.path.extension().is_some_and(|extension| extension == "py"))
+        };
+        let mut pending: Vec<(&Expr, &Expr)> =
+            expressions(before.operator(node)?).into_iter().zip(expressions(after.operator(node)?)).collect();
+        while let Some((old, new)) = pending.pop() {
+            let operands = old.operands().into_iter().zip(new.operands());
+            if let ExprKind::Call(call) = &old.kind
+                && let Class::User(name) = &call.function
+                && operands.clone().any(|(old, new)| old.ty.fields() != new.ty.fields())
+                && !is_python(name)
+            {
+                return Some((before.keyword_of(node), name));
+            }
+            pending.extend(operands);
+        }
+        None
+    })
+}
+
+fn expressions(operator: &Operator) -> Vec<&Expr> {
+    match operator {
+        Operator::Filter(condition) | Operator::Assert { condition, .. } => vec![condition],
+        Operator::Foreach(foreach) => {
+            foreach.locals.iter().chain(foreach.items.iter().map(|item| &item.value)).collect()
+        }
+        Operator::Group(inputs) | Operator::Join { inputs, .. } => {
+            inputs.iter().flat_map(|input| &input.keys).collect()
+        }
+        _ => Vec::new(),
+    }
 }
 
 fn may_write_names(storer: &StorageCall) -> bool {

@@ -4,8 +4,9 @@ mod meaning;
 mod unseen;
 
 use snout_analysis::{Analysis, Answer, Database, Script, analyze};
-use snout_syntax::{Edit, FileId, Span, TextSize, is_reserved};
+use snout_syntax::{Edit, FileId, TextSize, is_reserved};
 
+use crate::site::line_of;
 use crate::symbols::{References, SymbolKind, references, text_at};
 
 /// Why a name is not renamed, as a sentence for the user.
@@ -78,14 +79,4 @@ fn edited(analysis: &Analysis, file: FileId, edits: &[Edit]) -> String {
         copied = edit.at.range.end().into();
     }
     out + &text[copied..]
-}
-
-/// Such as `line 3`, or `line 3 of macros.pig`.
-pub(crate) fn line_of(analysis: &Analysis, at: Span) -> String {
-    let file = &analysis.files[at.file.0 as usize];
-    let line = file.text[..at.range.start().into()].matches('\n').count() + 1;
-    match file.path.file_name() {
-        Some(name) if at.file != FileId::SCRIPT => format!("line {line} of {}", name.display()),
-        _ => format!("line {line}"),
-    }
 }

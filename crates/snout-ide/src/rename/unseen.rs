@@ -5,7 +5,8 @@ use snout_data::Hidden;
 use snout_syntax::ast::{MacroCall, Statement};
 use snout_syntax::{Span, TokenKind, tokenize};
 
-use super::{Refusal, line_of};
+use super::Refusal;
+use crate::site::line_of;
 use crate::symbols::{Fields, References, SymbolKind, macros, text_at, words};
 
 pub(super) fn check(analysis: &Analysis, found: &References) -> Result<(), Refusal> {

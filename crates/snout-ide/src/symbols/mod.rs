@@ -5,8 +5,8 @@ mod parameters;
 mod statements;
 mod written;
 
-pub(crate) use fields::Fields;
-pub(crate) use parameters::macros;
+pub(crate) use fields::{Fields, Holder, operators};
+pub(crate) use parameters::{macros, name_of_use};
 use rustc_hash::{FxHashMap, FxHashSet};
 use snout_analysis::Analysis;
 use snout_data::Name;

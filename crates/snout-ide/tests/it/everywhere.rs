@@ -4,13 +4,14 @@ use std::fs;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::Path;
 
-use snout_analysis::Analysis;
-use snout_ide::{anchor, complete, hover, selected_relations};
-use snout_syntax::{TextRange, TextSize, tokenize};
+use snout_analysis::{Analysis, Answer, Answers};
+use snout_ide::*;
+use snout_syntax::{FileId, TextRange, TextSize, tokenize};
 
-use crate::fixture::analysed;
+use crate::fixture::{analysed, with_files};
 
 const SAMPLED_SCRIPTS: usize = 150;
+const SAMPLED_RENAMES: usize = 3;
 const SAMPLED_PLACES: usize = 12;
 
 fn scripts() -> Vec<String> {
@@ -28,6 +29,32 @@ fn scripts() -> Vec<String> {
     scripts
 }
 
+/// Every range that these give must be a part of the text.
+fn navigate(analysis: &Analysis, text: &str, offset: TextSize) {
+    let mut spans = definitions(analysis, FileId::SCRIPT, offset);
+    spans.extend(
+        references(analysis, FileId::SCRIPT, offset).into_iter().flat_map(|found| found.places).map(|(at, _)| at),
+    );
+    spans.extend(prepare_rename(analysis, FileId::SCRIPT, offset).map(|found| found.here));
+    let mut ranges: Vec<TextRange> = spans.iter().filter(|at| at.file == FileId::SCRIPT).map(|at| at.range).collect();
+    let grown = selection_ranges(analysis, offset);
+    assert!(grown.is_sorted_by(|inner, outer| outer.contains_range(*inner)));
+    ranges.extend(grown);
+    ranges.extend(typed_path(analysis, offset).map(|typed| typed.range));
+    let rewritten = rewrites(analysis, offset, &|_| Answer::Output("é,b\n1,2\n".into()));
+    ranges.extend(rewritten.iter().flat_map(|rewrite| &rewrite.edits).map(|(range, _)| range));
+    assert!(signature_help(analysis, offset).is_none_or(|help| help.active < help.signatures.len()));
+    if offset == TextSize::of(text) {
+        ranges.extend(outline(analysis).iter().map(|entry| entry.range));
+        ranges.extend(folds(analysis).iter().map(|fold| fold.range));
+        ranges.extend(links(analysis, &Answers::default()).iter().map(|link| link.range));
+        ranges.extend(coloured_names(analysis).iter().map(|name| name.range));
+        ranges.extend(hints(analysis, TextRange::up_to(offset)).iter().map(|hint| TextRange::empty(hint.offset)));
+        assert!(expansion(analysis).is_some() || analysis.parameter_uses.is_empty());
+    }
+    assert!(ranges.into_iter().all(|range| text.get(std::ops::Range::<usize>::from(range)).is_some()));
+}
+
 /// Gives the number of features that had something to say.
 fn ask_all(analysis: &Analysis, text: &str, offset: TextSize) -> usize {
     let answers = catch_unwind(AssertUnwindSafe(|| {
@@ -35,6 +62,7 @@ fn ask_all(analysis: &Analysis, text: &str, offset: TextSize) -> usize {
         assert!(hovered.iter().all(|found| found.range.contains_inclusive(offset) && !text[found.range].is_empty()));
         assert!(completions.range.end() == offset && text[completions.range].is_ascii());
         assert!(analysis.diagnostics.iter().all(|found| anchor(analysis, found.at).end() <= TextSize::of(text)));
+        navigate(analysis, text, offset);
         let selected =
             [TextRange::empty(offset), TextRange::up_to(offset)].map(|range| selected_relations(analysis, range));
         usize::from(hovered.is_some())
@@ -66,6 +94,11 @@ fn every_feature_answers_at_token_boundaries_and_in_scripts_cut_off_there() {
         boundaries.dedup();
         random.shuffle(&mut boundaries);
         boundaries.truncate(if is_sampled { SAMPLED_PLACES } else { usize::MAX });
+        boundaries.push(TextSize::of(&text));
+        for offset in boundaries.iter().take(SAMPLED_RENAMES) {
+            let edits = with_files(&text, &[], |db, script| rename(db, script, FileId::SCRIPT, *offset, "fresh"));
+            assert!(edits.iter().flatten().all(|edit| text[edit.at.range].is_ascii()));
+        }
         answers += analysed(&text, |analysis| {
             boundaries.iter().map(|offset| ask_all(analysis, &text, *offset)).sum::<usize>()
         });

@@ -13,6 +13,8 @@ fn check(fixtures: &[(&str, &str)]) {
     let mut wrong = Vec::new();
     for (fixture, expected) in fixtures {
         let found = markup(fixture).unwrap_or_default().plain;
+        // Origins have tests of their own.
+        let found = found.split("\n\nIt comes from").next().unwrap();
         let mut parts = expected.split("[..]");
         let start = found.strip_prefix(parts.next().unwrap());
         let rest = start.and_then(|start| parts.try_fold(start, |rest, part| Some(rest.split_once(part)?.1)));
@@ -132,7 +134,7 @@ fn a_statement_may_be_unfinished_further_right() {
 #[test]
 fn other_places_have_no_hover() {
     let fixtures = [
-        "x = LIM▮IT sales 1;",
+        "x = LIMIT sales ▮1;",
         "-- ▮sales",
         "x = LOAD 'sa▮les';",
         "x = FILTER sales BY ▮no > 1;",

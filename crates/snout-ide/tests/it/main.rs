@@ -1,5 +1,6 @@
 //! Tests of the editor features. In a fixture, `▮` marks the cursor.
 
+mod assistance;
 mod completion;
 mod everywhere;
 mod fixture;

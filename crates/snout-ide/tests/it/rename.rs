@@ -155,6 +155,7 @@ fn a_name_that_the_script_does_not_write_is_refused() {
 #[test]
 fn a_name_that_hidden_parts_may_use_is_refused() {
     refuses("a = FILTER sales BY ▮price > 1; b = FILTER a BY $TEST;", "x", "a parameter that has no value");
+    refuses("a = FOREACH by_shop GENERATE my.F(sales), MAX(sales.▮price);", "x", "which it may read by name");
     refuses("a = LIMIT ▮sales 1;\nrun other.pig", "x", "a file that is not here");
     refuses("a = LIMIT ▮sales 1; b = FILTER sales BY;", "x", "line 4");
     refuses("a = FOREACH sales GENERATE FLATTEN(my.F(▮price)); b = FILTER a BY price > 1;", "x", "not known which");

@@ -31,7 +31,7 @@ fn stamp(paths: impl IntoIterator<Item = impl AsRef<Path> + Hash>) -> u64 {
 
 impl Context {
     /// What a path or glob names, in the first folder where it names anything. The error is the answer to give.
-    pub(crate) fn locate(&self, path: &str, moved_to: Option<&Path>) -> Result<Vec<PathBuf>, Answer> {
+    pub fn locate(&self, path: &str, moved_to: Option<&Path>) -> Result<Vec<PathBuf>, Answer> {
         let places = self.data_folders().flat_map(|working| [None, moved_to].map(|start| (working, start)));
         let mut found = places.map(|(working, start)| match self.files(working).glob(path, start, true) {
             Ok(found) if found.is_empty() => Err(Answer::Absent),

@@ -3,6 +3,7 @@
 mod case;
 mod compare;
 mod fixes;
+mod renames;
 mod stages;
 
 use std::collections::BTreeMap;

@@ -6,6 +6,7 @@ mod faults;
 mod features;
 mod files;
 mod formatting;
+mod navigation;
 mod neovim;
 mod run;
 mod user_functions;

@@ -45,7 +45,7 @@ fn neovim_gets_a_diagnostic_a_schema_fields_and_rows() {
     assert_eq!(seen["diagnostics"], json!([{ "code": "unknown-field", "line": 2, "column": 23 }]));
     let tree = "by_shop\n├─ group: chararray\n└─ sales: bag\n   ├─ id: int\n   ├─ shop: chararray\n   └─ price: double";
     assert!(seen["hover"].as_str().unwrap().contains(tree), "{seen}");
-    assert_eq!(seen["completions"], json!(["id", "shop", "price"]));
+    assert_eq!(seen["completions"], json!(["id", "price", "shop"]));
     let mut printed: Vec<_> = seen["printed"].as_str().unwrap().lines().collect();
     printed.sort_unstable();
     assert_eq!(printed, ["north | 6.5", "south | null", "totals: {group: chararray,total: double}"]);

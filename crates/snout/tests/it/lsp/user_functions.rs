@@ -34,7 +34,7 @@ fn a_script_function_is_completed_described_and_found() {
     assert_eq!(client.hover("job.pig", 2, 29), "text.loud(word, times=2) -> loud:chararray\n\nSays it *louder*.");
     let found = client.request("textDocument/definition", client.at("job.pig", 2, 29));
     assert_eq!(found, json!({ "uri": client.uri("text.py"), "range": range((1, 4), (1, 8)) }));
-    assert_eq!(client.request("textDocument/definition", client.at("job.pig", 2, 0)), Value::Null);
+    assert_eq!(client.request("textDocument/definition", client.at("job.pig", 2, 6)), Value::Null);
 }
 
 #[test]
