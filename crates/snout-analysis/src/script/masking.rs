@@ -51,7 +51,7 @@ pub(super) fn unmasked<'a>(alias: &'a str, macro_name: &str) -> Option<&'a str> 
 }
 
 /// The same, but not for an alias of a macro that this one calls.
-pub(crate) fn own_alias<'a>(alias: &'a str, macro_name: &str) -> Option<&'a str> {
+pub fn own_alias<'a>(alias: &'a str, macro_name: &str) -> Option<&'a str> {
     unmasked(alias, macro_name).filter(|written| !written.starts_with(PREFIX))
 }
 

@@ -14,7 +14,7 @@ mod user_classes;
 use std::path::Path;
 use std::sync::Arc;
 
-pub(crate) use masking::own_alias;
+pub use masking::own_alias;
 use rustc_hash::{FxHashMap, FxHashSet};
 use snout_data::{Hidden, Name};
 use snout_syntax::{Diagnostic, MappedText, Parameters, Reader, Span, TextRange, ast};

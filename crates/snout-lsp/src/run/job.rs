@@ -121,7 +121,7 @@ impl Job {
         if !errors.is_empty() {
             return Err(Stopped::Failed(errors));
         }
-        tables.add(chosen, found);
+        tables.add(chosen, found, &context.root);
         Ok(())
     }
 

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 use std::fmt;
+use std::path::Path;
 
 use serde::Serialize;
 use snout_data::{Field, Schema, Type, Value};
@@ -76,8 +77,12 @@ impl Tables {
         Tables { answer: Answer::default(), lines, expands, room: ANSWER_BYTES }
     }
 
-    pub(super) fn add(&mut self, selected: &[Selected], found: Preview) {
-        found.warnings.iter().for_each(|warning| self.warn(failure::line(warning)));
+    /// Warnings name the files under `root` from there.
+    pub(super) fn add(&mut self, selected: &[Selected], found: Preview, root: &Path) {
+        for warning in &found.warnings {
+            let inside = format!(" {}", root.join("").display());
+            self.warn(failure::line(warning).replace(&inside, " "));
+        }
         let reads = found.reads.iter().take(MOST_READS.saturating_sub(self.answer.reads.len()));
         self.answer.reads.extend(reads.map(|path| path.display().to_string()));
         for (selected, rows) in selected.iter().zip(found.results) {

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use rustc_hash::FxHashSet;
+use snout_analysis::own_alias;
 use snout_data::Name;
 use snout_exec::Collected;
 use snout_plan::{NodeId, Operator};
@@ -13,6 +14,7 @@ use super::session::Session;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Stage {
+    /// A macro's own alias is spelled `macro.alias`.
     pub alias: Option<Name>,
     pub operator: &'static str,
     /// Its statement or macro call, unless that is in another file.
@@ -30,9 +32,13 @@ pub(super) fn trail(session: &Session<'_>, end: &Collected, counts: &BTreeMap<No
         let placed = &analysis.statements[analysis.statement_of(node)];
         let calls = std::iter::successors(placed.call.as_ref(), |call| call.outer.as_ref());
         let at = calls.last().map_or_else(|| placed.span(), |call| call.at);
+        let in_macro = |alias: &Name| {
+            let name = &placed.call.as_ref()?.name;
+            Some(format!("{name}.{}", own_alias(alias, name)?).into())
+        };
         let shown = (node == end.node && !end.truncated).then_some(end.rows.len() as u64);
         Stage {
-            alias: plan[node].alias.clone(),
+            alias: plan[node].alias.as_ref().map(|alias| in_macro(alias).unwrap_or_else(|| alias.clone())),
             operator: keyword(&plan[node].operator),
             written: (at.file == FileId::SCRIPT).then_some(at.range),
             rows: shown.or(counts.get(&node).copied()),

@@ -93,6 +93,8 @@ fn trail(project: &Project, text: &str) -> String {
 fn it_counts_the_rows_of_each_statement_on_the_way() {
     let text = "idle = LIMIT a 1;\nb = FILTER a BY n > 1;\ng = GROUP b ALL;\nc = FOREACH g GENERATE COUNT(b);";
     assert_eq!(trail(&project(), text), "a LOAD 3, b FILTER 2, g GROUP 1, c FOREACH 1");
+    let text = "DEFINE m(r) RETURNS o { few = LIMIT $r 2; $o = LIMIT few 1; };\nb = m(a);";
+    assert_eq!(trail(&project(), text), "a LOAD 3, m.few LIMIT 2, b LIMIT 1");
 }
 
 #[test]

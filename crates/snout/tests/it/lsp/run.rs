@@ -204,3 +204,11 @@ fn a_long_run_reports_progress_and_ends_when_cancelled_or_out_of_time() {
     let refusal = client.refusal(EXECUTE, run_with(&client, json!({ "alias": "none", "seconds": 0.05 })));
     assert_eq!(refusal["data"]["reason"], "timedOut");
 }
+
+#[test]
+fn a_warning_names_its_data_from_the_root() {
+    let mut client = Client::new(&[("n.txt", "1\ntwo\n")]);
+    client.open("job.pig", "a = LOAD 'n.txt' AS (n:int);");
+    let answer = client.request(EXECUTE, run_with(&client, json!({})));
+    assert!(answer["warnings"][0].as_str().unwrap().ends_with("the first is `two`, at line 2 of n.txt"), "{answer}");
+}
