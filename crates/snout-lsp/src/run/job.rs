@@ -3,6 +3,7 @@
 use std::cell::RefCell;
 use std::path::Path;
 use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
 use std::time::Duration;
 
 use snout_analysis::{Action, Analysis, ParameterSource};
@@ -30,6 +31,8 @@ pub(super) struct Job {
     options: Options,
     pub preview: PreviewOptions,
     pub time: Duration,
+    /// Setting it makes a live run give up computing its aliases together.
+    pub impatient: Arc<AtomicBool>,
 }
 
 impl Job {
@@ -70,6 +73,7 @@ impl Job {
                 ..PreviewOptions::default()
             },
             time: Duration::from_secs_f64(seconds.min(MOST_SECONDS)),
+            impatient: Arc::default(),
             argument,
         })
     }
@@ -80,18 +84,20 @@ impl Job {
         context.mappings.extend(self.argument.inputs.clone());
         let mut tables = Tables::new(Lines::new(self.text.to_string(), self.encoding), self.argument.expand);
         let mut chosen = vec![];
-        match self.add(&context, &mut tables, &mut chosen, |_| true) {
-            Err(_) if self.argument.show == Show::Live => self.add_each(&context, &mut tables, &chosen),
+        let is_live = self.argument.show == Show::Live;
+        let cancel = if is_live { &self.impatient } else { &self.preview.cancel };
+        match self.add(&context, &mut tables, &mut chosen, cancel, |_| true) {
+            Err(_) if is_live => self.add_each(&context, &mut tables, &chosen),
             outcome => outcome.map_err(failure::stopped)?,
         }
         Ok(tables.finish())
     }
 
-    /// One alias that cannot be computed must not hide the rows of the others.
+    /// One alias that fails or is slow must not hide the rows of the others.
     fn add_each(&self, context: &Context, tables: &mut Tables, all: &[Selected]) {
         for one in all {
             let is_it = |other: &Selected| other.alias == one.alias && other.statement == one.statement;
-            match self.add(context, tables, &mut vec![], is_it) {
+            match self.add(context, tables, &mut vec![], &self.preview.cancel, is_it) {
                 Ok(()) => {}
                 Err(Stopped::Cancelled) => return tables.warn(failure::timed_out(self.time).message.into()),
                 Err(stopped) => tables.warn(failure::stopped(stopped).message.into()),
@@ -105,10 +111,12 @@ impl Job {
         context: &Context,
         tables: &mut Tables,
         chosen: &mut Vec<Selected>,
+        cancel: &Arc<AtomicBool>,
         is_wanted: impl Fn(&Selected) -> bool,
     ) -> std::result::Result<(), Stopped> {
         let last = RefCell::default();
-        let found = preview(context, self.text.clone(), self.preview.clone(), |analysis| {
+        let options = PreviewOptions { cancel: cancel.clone(), ..self.preview.clone() };
+        let found = preview(context, self.text.clone(), options, |analysis| {
             let selected: Vec<_> = self.choose(analysis).into_iter().filter(&is_wanted).collect();
             let nodes = selected.iter().map(|selected| selected.node).collect();
             let errors = self.other_errors(analysis, &selected);

@@ -42,6 +42,7 @@ pub(super) async fn run(
 ) -> Result<Answer> {
     let (cancel, progress, allowed) =
         (CancelOnDrop(job.preview.cancel.clone()), job.preview.progress.clone(), job.time);
+    let impatient = CancelOnDrop(job.impatient.clone());
     let (done, mut events) = unbounded_channel();
     let ticks = done.clone();
     let work = move || {
@@ -66,7 +67,9 @@ pub(super) async fn run(
     tell(WorkDoneProgress::Begin(WorkDoneProgressBegin { title: "Running".into(), ..Default::default() })).await;
     let started = Instant::now();
     let answer = loop {
-        match events.recv().await {
+        let event = events.recv().await;
+        impatient.0.store(started.elapsed() >= allowed / 3, Ordering::Relaxed);
+        match event {
             Some(Event::Done(Err(error))) if error == Error::request_cancelled() => {
                 break Err(failure::timed_out(allowed));
             }

@@ -147,7 +147,7 @@ impl Tables {
     }
 
     fn cells(&mut self, row: &[Value], schema: Option<&Schema>) -> Vec<Cell> {
-        let ty = |index: usize| Some(&schema?.iter().nth(index)?.ty);
+        let ty = |index: usize| Some(&schema?.get(index)?.ty);
         row.iter().enumerate().map(|(index, value)| self.cell(value, ty(index))).collect()
     }
 

@@ -91,5 +91,5 @@ fn inputs(session: &Session<'_>, node: NodeId, path: &str, folder: Option<&Path>
 }
 
 fn needs(analysis: &Analysis, at: Span, missing: Missing, message: String) -> Stopped {
-    Stopped::Needs(missing, Finding::new(analysis, Diagnostic::error("job-failed", at, message)))
+    Stopped::Needs(missing, Finding::new(analysis, Diagnostic::error("job-failed", at, message)).into())
 }

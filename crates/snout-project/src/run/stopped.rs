@@ -19,7 +19,7 @@ pub enum Stopped {
     /// A preview would have to run the user's code.
     NeedsTrust(Vec<Finding>),
     /// A preview lacks something that the user can supply.
-    Needs(Missing, Finding),
+    Needs(Missing, Box<Finding>),
     Cancelled,
     /// The reader of a DUMP went away. A run takes this as the end of that DUMP, and goes on.
     ClosedPipe,
