@@ -1,0 +1,160 @@
+-- Turns results into lines. A line is a list of `{ text, highlight }`, as virtual text is.
+
+local M = {}
+
+local WIDEST_CELL = 60
+local NUMBER_TYPES = { int = true, long = true, float = true, double = true, biginteger = true, bigdecimal = true }
+local ESCAPES = { ['\n'] = '\\n', ['\r'] = '\\r', ['\t'] = '\\t' }
+
+--- JSON's null is `vim.NIL` in lists, and in some versions of Neovim in objects too.
+local function present(value)
+  if value ~= vim.NIL then return value end
+end
+
+local function one_line(text)
+  return (text:gsub('%c', function(character) return ESCAPES[character] or ('\\x%02x'):format(character:byte()) end))
+end
+
+local function clipped(text)
+  local kept = vim.fn.strcharpart(text, 0, WIDEST_CELL, true)
+  if kept == text and vim.api.nvim_strwidth(text) <= WIDEST_CELL then return text end
+  while vim.api.nvim_strwidth(kept) >= WIDEST_CELL do
+    kept = vim.fn.slice(kept, 0, -1)
+  end
+  return kept .. '…'
+end
+
+local function cell(value)
+  if value == vim.NIL then return { '∅', 'SnoutNull' } end
+  return { clipped(one_line(value or '')) }
+end
+
+--- One for each cell of the widest row, since rows without a schema may be of any width.
+local function headings(result)
+  local columns, all = present(result.columns) or {}, {}
+  for index = 1, vim.iter(result.rows):fold(#columns, function(widest, row) return math.max(widest, #row) end) do
+    local column = columns[index] or {}
+    all[index] = { name = present(column.name) or '$' .. index - 1, type = column.type or '' }
+  end
+  return all
+end
+
+local function aligned(grid, columns)
+  local widths = {}
+  for _, cells in ipairs(grid) do
+    for index, chunk in ipairs(cells) do
+      widths[index] = math.max(widths[index] or 0, vim.api.nvim_strwidth(chunk[1]))
+    end
+  end
+  local function line(cells)
+    local chunks = {}
+    for index, chunk in ipairs(cells) do
+      local padding = (' '):rep(widths[index] - vim.api.nvim_strwidth(chunk[1]))
+      if index > 1 then table.insert(chunks, { ' │ ', 'SnoutRule' }) end
+      if NUMBER_TYPES[columns[index].type] then
+        table.insert(chunks, { padding .. chunk[1], chunk[2] })
+      else
+        table.insert(chunks, { chunk[1] .. (index < #cells and padding or ''), chunk[2] })
+      end
+    end
+    return chunks
+  end
+  return vim.tbl_map(line, grid), widths
+end
+
+local function names(columns)
+  return vim.tbl_map(function(column) return { column.name, 'SnoutColumn' } end, columns)
+end
+
+local function add_rows(grid, result, columns)
+  for _, row in ipairs(result.rows) do
+    table.insert(grid, vim.iter(ipairs(columns)):map(function(index) return cell(row[index]) end):totable())
+  end
+  return grid
+end
+
+local function row_count(result)
+  local all = result.truncated and present(result.steps[#result.steps].rows)
+  local count = all and ('%d of %d rows'):format(#result.rows, all)
+    or #result.rows .. (#result.rows == 1 and ' row' or ' rows')
+  return result.truncated and 'first ' .. count or count
+end
+
+local function why_empty(result)
+  local step = vim.iter(result.steps):find(function(step) return step.rows == 0 end)
+  if not step then return { { 'No rows.', 'SnoutWarning' } } end
+  local alias = present(step.alias) and ' of ' .. step.alias or ''
+  return { { ('No rows: the %s%s gave none.'):format(step.operator, alias), 'SnoutWarning' } }
+end
+
+local function section(result)
+  local stored = present(result.stored) and (', for %s (not written)'):format(one_line(result.stored)) or ''
+  local steps = vim.tbl_map(
+    function(step) return ('%s %s'):format(present(step.alias) or step.operator, present(step.rows) or '…') end,
+    result.steps
+  )
+  local lines = {
+    { { result.alias, 'SnoutAlias' }, { '  ' .. row_count(result) .. stored, 'SnoutNote' } },
+    { { table.concat(steps, ' › '), 'SnoutNote' } },
+  }
+  local columns = headings(result)
+  if #columns > 0 then
+    local types = vim.tbl_map(function(column) return { clipped(column.type), 'SnoutNote' } end, columns)
+    local grid, widths = aligned(add_rows({ names(columns), types }, result, columns), columns)
+    for index, row in ipairs(result.rows) do
+      grid[index + 2].details = function()
+        local field = function(at, value) return ('%s: %s'):format(columns[at].name, one_line(present(value) or '∅')) end
+        return vim.iter(ipairs(row)):map(field):totable()
+      end
+    end
+    local rules = vim.tbl_map(function(width) return ('─'):rep(width) end, widths)
+    table.insert(grid, 3, { { table.concat(rules, '─┼─'), 'SnoutRule' } })
+    if not present(result.columns) then table.remove(grid, 2) end
+    vim.list_extend(lines, grid)
+  end
+  if #result.rows == 0 then table.insert(lines, why_empty(result)) end
+  return lines
+end
+
+function M.message(text, highlight)
+  return vim.tbl_map(function(line) return { { one_line(line), highlight } } end, vim.split(text, '\n'))
+end
+
+--- A line of a table also has `details`, which gives its cells in full.
+function M.answer(answer, given)
+  local lines, supplied = {}, {}
+  for name, value in vim.spairs(given.params) do
+    table.insert(supplied, ('$%s = %s'):format(name, value))
+  end
+  for written, path in vim.spairs(given.inputs) do
+    table.insert(supplied, ('%s → %s'):format(written, path))
+  end
+  if #supplied > 0 then
+    lines = M.message(('With %s (:SnoutForget)'):format(table.concat(supplied, ', ')), 'SnoutNote')
+  end
+  for _, warning in ipairs(answer.warnings) do
+    vim.list_extend(lines, M.message(warning, 'SnoutWarning'))
+  end
+  for _, result in ipairs(answer.results) do
+    if #lines > 0 then table.insert(lines, {}) end
+    vim.list_extend(lines, section(result))
+  end
+  return #answer.results > 0 and lines or M.message('There is no such relation to show.', 'SnoutNote')
+end
+
+--- The few lines that go under a statement.
+function M.live(result)
+  local columns = headings(result)
+  local lines = #result.rows == 0 and { why_empty(result) }
+    or aligned(add_rows({ names(columns) }, result, columns), columns)
+  if #result.rows > 0 then table.insert(lines, { { ('└ %s: %s'):format(result.alias, row_count(result)) } }) end
+  for _, line in ipairs(lines) do
+    table.insert(line, 1, { '    ' })
+    for _, chunk in ipairs(line) do
+      if chunk[2] == nil or chunk[2] == 'SnoutColumn' then chunk[2] = 'SnoutNote' end
+    end
+  end
+  return lines
+end
+
+return M

@@ -1,0 +1,1 @@
+if not vim.g.loaded_snout then require('snout').setup() end

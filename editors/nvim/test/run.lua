@@ -1,0 +1,150 @@
+-- Tests the plugin in real Neovim. With `snout` on the PATH: nvim --clean -l editors/nvim/test/run.lua [PATTERN]
+
+local editors = dofile(vim.fs.dirname(arg[0]) .. '/editor.lua')
+
+local SALES = "sales = LOAD 'sales.tsv' AS (id:int, shop:chararray, price:double);\n"
+local LIVE_TEXT =
+  [[vim.iter(vim.api.nvim_buf_get_extmarks(0, vim.api.nvim_create_namespace('snout.live'), 0, -1, { details = true }))
+  :map(function(mark) return mark[4].virt_lines end):flatten(2):map(function(chunk) return chunk[1] end):join('')]]
+
+local function open(script, setup)
+  return editors.open({ ['job.pig'] = script, ['sales.tsv'] = '1\tnorth\t2.5\n2\t東京\t\n3\tnorth\t14\n' }, setup)
+end
+
+local function same(found, expected)
+  if not vim.deep_equal(found, expected) then error(('expected\n%s\nbut got\n%s'):format(expected, found), 2) end
+end
+
+local tests = {}
+
+function tests.one_line_gives_highlighting_help_and_health()
+  local editor = open(SALES)
+  editor:wait('a highlighter', 'vim.treesitter.highlighter.active[vim.fn.bufnr()] ~= nil')
+  editor:get('vim.treesitter.get_parser():parse() and nil')
+  same(editor:get('vim.treesitter.get_captures_at_pos(0, 0, 9)[1].capture'), 'keyword')
+  same(editor:get('vim.bo.commentstring'), '-- %s')
+  editor:type(':help :SnoutRun<CR>')
+  editor:wait('the help file', 'vim.fn.bufname()', 'snout.txt')
+  editor:type(':checkhealth snout<CR>')
+  local report = editor:wait_for_text("'%'", 'The tree-sitter parser is loaded')
+  assert(report:find('OK snout %d') and not report:find('ERROR'), report)
+end
+
+function tests.hover_completion_and_a_quick_fix()
+  local script = SALES .. 'by_shop = GROUP sales BY shop;\ndear = FILTER sales BY prise > 3;\n'
+  local choose_first = 'vim.ui.select = function(items, _, choose) choose(items[1], 1) end'
+  local editor = open(script, choose_first .. "\nvim.o.completeopt = 'menuone,noselect'")
+  editor:wait(
+    'a diagnostic',
+    "vim.iter(vim.diagnostic.get(0)):any(function(found) return found.code == 'unknown-field' end)"
+  )
+  editor:type('3Gfpgra')
+  editor:wait_for_text("'%'", 'BY price > 3')
+
+  editor:type('2G0K')
+  editor:wait_for_text('vim.fn.winbufnr(vim.b.lsp_floating_preview or -1)', '└─ sales: bag\n   ├─ id: int')
+
+  editor:type('Gototals = FOREACH by_shop GENERATE SUM(sales.<C-x><C-o>')
+  local offered = "vim.fn.join(vim.fn.sort(vim.fn.map(vim.fn.complete_info().items, 'v:val.word')))"
+  editor:wait('the fields of the bag', offered, 'id price shop')
+end
+
+function tests.renaming_a_column_follows_it_downstream()
+  local editor = open(SALES .. 'by_shop = GROUP sales BY shop;\nsums = FOREACH by_shop GENERATE SUM(sales.price);\n')
+  editor:type('1Gfpfpgrn')
+  editor:wait('a question', 'vim.fn.getcmdprompt()', 'New Name')
+  editor:type('<C-u>cost<CR>')
+  editor:wait_for_text(
+    "'%'",
+    'cost:double);\nby_shop = GROUP sales BY shop;\nsums = FOREACH by_shop GENERATE SUM(sales.cost)'
+  )
+end
+
+function tests.a_selection_gives_an_aligned_table()
+  local editor = open(SALES)
+  editor:type("Goshown = FOREACH sales GENERATE id, shop, price, (id == 1 ? '' : 'a\\tb') AS note;<Esc>V:SnoutRun<CR>")
+  same(
+    editor:wait_for_results('shown  3 rows'),
+    table.concat({
+      'shown  3 rows',
+      'sales 3 › shown 3',
+      ' id │ shop      │  price │ note',
+      'int │ chararray │ double │ chararray',
+      '────┼───────────┼────────┼──────────',
+      '  1 │ north     │    2.5 │ ',
+      '  2 │ 東京      │      ∅ │ a\\tb',
+      '  3 │ north     │   14.0 │ a\\tb',
+    }, '\n')
+  )
+  editor:type('<C-w>jGK')
+  editor:wait_for_text('vim.fn.winbufnr(vim.b.lsp_floating_preview or -1)', 'id: 3\nshop: north\nprice: 14.0')
+end
+
+function tests.a_lens_a_preview_and_the_whole_script()
+  local editor = open(SALES .. "none = FILTER sales BY id > 9;\ntop = LIMIT none 1;\nSTORE sales INTO 'out';\n")
+  editor:type(':SnoutPreview top<CR>')
+  editor:wait_for_results('No rows: the FILTER of none gave none.')
+  editor:type(':SnoutRun<CR>')
+  editor:wait_for_results('sales  3 rows, for out (not written)')
+  assert(not vim.uv.fs_stat(editor.folder .. '/out'))
+  editor:wait('lenses', '#vim.lsp.codelens.get(vim.lsp.codelens.enable and { bufnr = 0 } or 0) == 3')
+  editor:type('2G:lua vim.lsp.codelens.run()<CR>')
+  editor:wait_for_results('none  0 rows')
+end
+
+function tests.what_is_missing_is_asked_for()
+  local allow = 'vim.ui.select = function(items, options, choose) vim.g.asked = options.prompt; choose(items[2], 2) end'
+  local editor = open("a = LOAD '/cluster/$DAY' AS (id:int);\nb = STREAM a THROUGH `sort -r`;\n", allow)
+  editor:type('2G:SnoutPreview<CR>')
+  editor:wait('a question', 'vim.fn.getcmdprompt()', 'Value of $DAY')
+  editor:type('monday<CR>')
+  editor:wait('a question', 'vim.fn.getcmdprompt()', 'in place of /cluster/monday')
+  editor:type('sales.tsv<CR>')
+  editor:wait_for_results('$0\n──\n3\n2\n1')
+  editor:wait('a question of trust', 'vim.g.asked', 'this would run `sort -r`')
+end
+
+function tests.only_the_listed_folders_are_trusted()
+  local script = SALES .. 'b = STREAM sales THROUGH `sort -r`;\n'
+  for folder, expected in pairs({ ['.'] = 'b  3 rows', ['other'] = 'needs trust' }) do
+    local setup = "vim.ui.select = function() end\nvim.fn.mkdir('other')\nrequire('snout').setup({ trust = { %q } })"
+    local editor = open(script, setup:format(folder))
+    editor:type(':SnoutPreview b<CR>')
+    editor:wait_for_results(expected)
+    editor:close()
+  end
+end
+
+function tests.a_run_can_be_cancelled()
+  local loads = "a = LOAD 'n' AS (n:int);\nb = LOAD 'n' AS (n:int);\nc = LOAD 'n' AS (n:int);\n"
+  local script = loads .. 'abc = CROSS a, b, c;\nnone = FILTER abc BY $0 + $1 < $2;\n'
+  local editor =
+    editors.open({ ['job.pig'] = script, n = ('7\n'):rep(20000) }, "require('snout').setup({ seconds = 3600 })")
+  editor:type(':SnoutRun<CR>')
+  editor:wait_for_results('Running: read')
+  editor:type(':SnoutCancel<CR>')
+  editor:wait_for_results('The run was cancelled.')
+end
+
+function tests.live_rows_follow_the_script_and_the_data()
+  local editor = open(SALES)
+  editor:type(':SnoutLive<CR>')
+  editor:wait('live rows', LIVE_TEXT, 'sales: 3 rows')
+  editor:type('Godear = FILTER sales BY price > 3;<Esc>')
+  editor:wait('live rows', LIVE_TEXT, 'dear: 1 row')
+  editor:write('sales.tsv', '1\twest\t5\n2\teast\t6\n')
+  editor:wait('live rows', LIVE_TEXT, 'dear: 2 rows')
+  editor:type(':SnoutLive<CR>')
+  editor:wait('no live rows', LIVE_TEXT .. " == ''")
+end
+
+local failures = 0
+for name, test in vim.spairs(tests) do
+  if name:find(arg[1] or '') then
+    local passed, problem = xpcall(test, debug.traceback)
+    io.stdout:write(passed and ('ok %s\n'):format(name) or ('FAILED %s\n%s\n'):format(name, problem))
+    failures = failures + (passed and 0 or 1)
+    if editors.current then editors.current:close() end
+  end
+end
+vim.cmd.cquit({ count = math.min(failures, 1) })
