@@ -1,0 +1,17 @@
+/** Strings become text nodes, so nothing in the data is ever read as markup. */
+export function element<Tag extends keyof HTMLElementTagNameMap>(
+  tag: Tag,
+  className: string,
+  ...children: (Node | string)[]
+): HTMLElementTagNameMap[Tag] {
+  const made = document.createElement(tag);
+  if (className) made.className = className;
+  made.append(...children);
+  return made;
+}
+
+export function button(className: string, onClick: () => void, ...children: (Node | string)[]): HTMLButtonElement {
+  const made = element('button', className, ...children);
+  made.addEventListener('click', onClick);
+  return made;
+}
