@@ -4,7 +4,8 @@ use rustc_hash::FxHashSet;
 use snout_analysis::{Action, Analysis, Placed, Target, UserFunction};
 use snout_data::{Name, Schema, Type};
 use snout_plan::{Class, Expr, ExprKind, Operator, StorageCall};
-use snout_syntax::{Span, TextSize};
+use snout_syntax::ast::Statement;
+use snout_syntax::{Span, TextSize, TokenKind, tokenize};
 
 use super::Refusal;
 use crate::site::line_of;
@@ -91,8 +92,19 @@ fn resolves_alike(old: &Placed, new: &Placed) -> bool {
         _ => false,
     };
     std::mem::discriminant(&old.statement.syntax) == std::mem::discriminant(&new.statement.syntax)
+        && constants(old).eq(constants(new))
         && olds.len() == news.len()
         && olds.iter().zip(news).all(|(one, other)| is_same((&one.target, &other.target)))
+}
+
+/// A macro may put its argument into a string, as well as use it as a name.
+fn constants(placed: &Placed) -> impl Iterator<Item = &str> {
+    let is_pasted = matches!(placed.statement.syntax, Statement::Macro(_) | Statement::MacroCall(_));
+    let text = if is_pasted { "" } else { placed.text() };
+    let quoted = tokenize(text).filter(|token| matches!(token.kind, TokenKind::String | TokenKind::Command));
+    // A parameter without a value changes its placeholder when it is renamed.
+    let parts = quoted.flat_map(|token| text[token.range].split("${").enumerate());
+    parts.map(|(index, part)| part.split_once('}').filter(|_| index > 0).map_or(part, |(_, rest)| rest))
 }
 
 fn same_types(old: Option<&Schema>, new: Option<&Schema>) -> bool {

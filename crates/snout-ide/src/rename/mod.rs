@@ -3,7 +3,7 @@
 mod meaning;
 mod unseen;
 
-use snout_analysis::{Analysis, Answer, Database, Script, analyze};
+use snout_analysis::{Analysis, Answer, Database, Script, Target, analyze};
 use snout_syntax::{Edit, FileId, TextSize, is_reserved};
 
 use crate::site::line_of;
@@ -15,12 +15,15 @@ pub struct Refusal(pub String);
 
 /// What would be renamed from a place, if any new name could do.
 pub fn prepare_rename(analysis: &Analysis, file: FileId, offset: TextSize) -> Result<References, Refusal> {
-    let nothing = || Refusal("There is nothing here that the script names, so there is nothing to rename.".into());
-    let found = references(analysis, file, offset).ok_or_else(nothing)?;
+    let found = references(analysis, file, offset).ok_or_else(|| nameless(analysis, file, offset))?;
     let name = &found.name;
     if let Some(given) = found.symbols.iter().find(|symbol| symbol.kind == SymbolKind::GivenField).and_then(|s| s.at) {
         let (keyword, line) = (text_at(analysis, given).to_ascii_uppercase(), line_of(analysis, given));
-        let giver = if keyword == "LOAD" { "the schema that is kept with the data of the" } else { "the" };
+        let giver = match keyword.as_str() {
+            "LOAD" => "the loader or the stored schema of the",
+            "FOREACH" => "a function, or a schema that is hidden, in the",
+            _ => "the",
+        };
         return Err(Refusal(format!(
             "`{name}` is named by {giver} {keyword} on {line}. Give it another name with AS."
         )));
@@ -34,6 +37,19 @@ pub fn prepare_rename(analysis: &Analysis, file: FileId, offset: TextSize) -> Re
     }
     unseen::check(analysis, &found)?;
     Ok(found)
+}
+
+fn nameless(analysis: &Analysis, file: FileId, offset: TextSize) -> Refusal {
+    let is_unknown_field = analysis.statements.iter().filter(|placed| placed.source.file() == file).any(|placed| {
+        placed.checked.iter().flat_map(|checked| &checked.references).any(|reference| {
+            matches!(&reference.target, Target::Field(used) if used.index.is_none())
+                && placed.span_of(reference.range).range.contains_inclusive(offset)
+        })
+    });
+    Refusal(match is_unknown_field {
+        true => "It is not known where this field gets its name, so it cannot be renamed.".into(),
+        false => "There is nothing here that the script names, so there is nothing to rename.".into(),
+    })
 }
 
 pub fn rename(db: &Database, script: Script, file: FileId, offset: TextSize, new: &str) -> Result<Vec<Edit>, Refusal> {

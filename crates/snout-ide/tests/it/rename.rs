@@ -118,6 +118,7 @@ fn parameters_and_defines_are_renamed() {
         "%default «DAY» 1\n%declare P 'in/$«DAY»'\nDEFINE m(DAY) RETURNS b { $b = LOAD '$DAY'; };\na = LOAD '${«DAY»}x';",
     );
     renames("DEFINE «up» UPPER(); a = LOAD 'x' AS (s:chararray); b = FOREACH a GENERATE «up»(s); DEFINE up LOWER();");
+    renames("DEFINE idle(«day») RETURNS o { $o = LOAD 'in/$«day»/x'; };");
     renames("DEFINE «cmd» `cat`; a = LOAD 'x'; b = STREAM a THROUGH «cmd»;");
 }
 
@@ -140,6 +141,8 @@ fn a_rename_that_would_change_the_meaning_is_refused() {
     refuses("a = FOREACH sales { ▮x = price * 2; GENERATE x, id; };", "id", "change the meaning of line 4");
     refuses("▮a = LIMIT sales 1; DUMP shops;", "shops", "change the meaning of line 4");
     refuses("DEFINE ▮f UPPER(); a = FOREACH sales GENERATE f(shop), LOWER(shop);", "LOWER", "change the meaning");
+    let labels = "DEFINE m(r, c) RETURNS o { $o = FOREACH $r GENERATE '$c', $c; };\na = m(sales, ▮shop);";
+    refuses(labels, "x", "change the meaning of line 4");
     refuses("%default ▮A 1\n%default B 1\na = LIMIT sales $A; b = LIMIT sales $B;", "B", "mix it up");
     refuses("a = FILTER sales BY ▮price > 1; STORE a INTO 'o' USING JsonStorage();", "cost", "the STORE on line 4");
 }
@@ -148,6 +151,7 @@ fn a_rename_that_would_change_the_meaning_is_refused() {
 fn a_name_that_the_script_does_not_write_is_refused() {
     refuses("a = FOREACH by_shop GENERATE ▮group;", "x", "named by the GROUP on line 3");
     refuses("%default C price\na = FOREACH sales GENERATE ▮price, $C AS p;", "x", "comes out of `$C`");
+    refuses("a = LOAD 'a' USING my.Loader(); b = ORDER a BY ▮n;", "x", "not known where");
     refuses("a = LIMIT sales $▮N;", "x", "from outside the script");
     refuses("a = FOREACH sales GENERATE ▮UPPER(shop);", "x", "nothing to rename");
 }
