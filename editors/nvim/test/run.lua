@@ -138,6 +138,17 @@ function tests.live_rows_follow_the_script_and_the_data()
   editor:wait('no live rows', LIVE_TEXT .. " == ''")
 end
 
+function tests.live_rows_follow_a_trusted_function()
+  local udf = "mark.outputSchema = 'marked:chararray';\nfunction mark(shop) { return shop + '%s'; }\n"
+  local script = "REGISTER 'f.js' USING javascript AS f;\na = LOAD 'shops' AS (shop:chararray);\n"
+    .. 'b = FOREACH a GENERATE f.mark(shop);\n'
+  local files = { ['job.pig'] = script, shops = 'north\n', ['f.js'] = udf:format('?') }
+  local editor = editors.open(files, "require('snout').setup({ trust = true, live = true })")
+  editor:wait('live rows', LIVE_TEXT, 'north?')
+  editor:write('f.js', udf:format('!!'))
+  editor:wait('live rows', LIVE_TEXT, 'north!!')
+end
+
 local failures = 0
 for name, test in vim.spairs(tests) do
   if name:find(arg[1] or '') then

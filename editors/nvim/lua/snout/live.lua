@@ -29,7 +29,11 @@ local function watch(state, paths)
   state.watchers = {}
   for _, path in ipairs(paths) do
     local watcher = old[path] or vim.uv.new_fs_poll()
-    if not old[path] then watcher:start(path, POLL_MS, vim.schedule_wrap(state.schedule)) end
+    if not old[path] then
+      watcher:start(path, POLL_MS, vim.schedule_wrap(state.schedule))
+      -- It may have changed after the run read it.
+      state.schedule()
+    end
     state.watchers[path], old[path] = watcher, nil
   end
   for _, watcher in pairs(old) do

@@ -90,7 +90,10 @@ export class Live implements vscode.Disposable {
   /** Polling also works outside the workspace, and for a file that is replaced rather than changed. */
   private watch(paths: Set<string>): void {
     for (const path of this.watched) if (!paths.has(path)) unwatchFile(path, this.schedule);
-    for (const path of paths) if (!this.watched.has(path)) watchFile(path, { interval: POLL_MS }, this.schedule);
+    const added = [...paths].filter((path) => !this.watched.has(path));
+    for (const path of added) watchFile(path, { interval: POLL_MS }, this.schedule);
+    // A file may have changed after the run read it and before it was watched.
+    if (added.length) this.schedule();
     this.watched = paths;
   }
 }
