@@ -16,12 +16,14 @@ use std::sync::Arc;
 
 pub use preview::{Preview, PreviewOptions, Rows, preview};
 use printer::Printer;
+use rustc_hash::FxHashSet;
 use session::Session;
 use snout_analysis::{Action, Answers, Database, Script, Settings, Step};
 use snout_data::Hidden;
-use snout_exec::{Stored, Target};
+use snout_exec::{Stored, Summary, Target};
 use snout_plan::{NodeId, Operator};
 use snout_storage::FileError;
+use snout_syntax::Diagnostic;
 use stopped::Refusal;
 pub use stopped::{Missing, Stopped};
 pub use trail::Stage;
@@ -58,6 +60,7 @@ pub fn run(context: &Context, text: Arc<str>, options: &RunOptions, console: &mu
         out: Printer { console, is_closed: false },
         pending: vec![],
         store_at_once: options.store_at_once,
+        warned: FxHashSet::default(),
     };
     run.foresee()?;
     run.all_steps()
@@ -66,9 +69,11 @@ pub fn run(context: &Context, text: Arc<str>, options: &RunOptions, console: &mu
 struct Run<'a> {
     session: Session<'a>,
     out: Printer<'a>,
-    /// The steps of the STOREs and ASSERTs that wait for a barrier. Node ids would not outlast a new analysis.
+    /// The steps of the STOREs that wait for a barrier. Node ids would not outlast a new analysis.
     pending: Vec<usize>,
     store_at_once: bool,
+    /// Each job that reads an input meets the same bad values in it, and they are told once.
+    warned: FxHashSet<Diagnostic>,
 }
 
 impl Run<'_> {
@@ -153,12 +158,18 @@ impl Run<'_> {
         if !self.out.is_closed {
             // The executor writes to the console itself, so that it stops as soon as nobody reads.
             match self.session.execute(vec![Target::Dump { node, out: self.out.console }]) {
-                Ok(summary) => self.out.console.report(&summary.stored, &self.session.warnings(&summary)),
+                Ok(summary) => self.report(&summary),
                 Err(Stopped::ClosedPipe) => self.out.is_closed = true,
                 Err(stopped) => return Err(stopped),
             }
         }
         Ok(())
+    }
+
+    fn report(&mut self, summary: &Summary) {
+        let mut warnings = self.session.warnings(summary);
+        warnings.retain(|warning| self.warned.insert(warning.diagnostic.clone()));
+        self.out.console.report(&summary.stored, &warnings);
     }
 
     fn pending_nodes(&self) -> Vec<NodeId> {
@@ -174,7 +185,7 @@ impl Run<'_> {
         self.session.require_sound(&nodes)?;
         for wave in dependencies::waves(self.session.plan(), &nodes, self.session.files.working_folder()) {
             let summary = self.session.execute(wave.into_iter().map(Target::Run).collect())?;
-            self.out.console.report(&summary.stored, &self.session.warnings(&summary));
+            self.report(&summary);
         }
         self.pending.clear();
         Ok(())
