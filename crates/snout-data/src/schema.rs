@@ -19,6 +19,9 @@ pub enum FieldName {
     /// Pig makes up a name from this stem, such as `org.apache.pig.builtin.upper`, and a counter that no script
     /// can know. It shows as no name, yet it is one to FLATTEN and UNION ONSCHEMA.
     Numbered(Name),
+    /// The name that an overload gives its result. Pig picks overloads after it has resolved and compared names, so
+    /// this one shows in a schema, but no script can use it and it clashes with nothing.
+    Late(Name),
     /// The column may have any name, as the result of a function that we cannot see does.
     Hidden(Arc<Hidden>),
 }
@@ -50,7 +53,7 @@ impl Field {
     pub fn name(&self) -> Option<&Name> {
         match &self.name {
             FieldName::Named(name) => Some(name),
-            FieldName::Unnamed | FieldName::Numbered(_) | FieldName::Hidden(_) => None,
+            FieldName::Unnamed | FieldName::Numbered(_) | FieldName::Late(_) | FieldName::Hidden(_) => None,
         }
     }
 
@@ -71,9 +74,9 @@ impl Field {
 
 impl fmt::Display for Field {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self.name() {
-            Some(name) => write!(f, "{name}: {}", self.ty),
-            None => self.ty.fmt(f),
+        match &self.name {
+            FieldName::Named(name) | FieldName::Late(name) => write!(f, "{name}: {}", self.ty),
+            _ => self.ty.fmt(f),
         }
     }
 }

@@ -80,7 +80,10 @@ impl Function {
                 function.check_constructor(options)?;
                 let cast_arguments = arguments.map(|arguments| after_casts(arguments, &casts));
                 let form = if function == self { index } else { 0 };
-                let result = function.result_of(form, options, cast_arguments.as_deref())?;
+                let mut result = function.result_of(form, options, cast_arguments.as_deref())?;
+                if let (FieldName::Numbered(_), Some(name)) = (&uncast_result.name, result.name()) {
+                    result.name = FieldName::Late(name.clone());
+                }
                 Ok(Resolved { function, casts, result, early_type })
             }
             Choice::Hidden { possible, cause } => {

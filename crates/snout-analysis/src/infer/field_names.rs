@@ -95,6 +95,9 @@ pub fn shortest_names(schema: &Schema) -> Vec<Option<&str>> {
 pub(super) fn prefixed(prefix: &str, field: &Field) -> Field {
     match &field.name {
         FieldName::Named(name) => Field::named(Name::from_iter([prefix, "::", name]), field.ty.clone()),
+        FieldName::Late(name) => {
+            Field { name: FieldName::Late(Name::from_iter([prefix, "::", name])), ty: field.ty.clone() }
+        }
         _ => field.clone(),
     }
 }

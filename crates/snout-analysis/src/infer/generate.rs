@@ -283,7 +283,7 @@ fn flattened(value: &Typed, position: usize) -> Option<Vec<Field>> {
     let prefix = match &value.name {
         FieldName::Named(name) => name.to_string(),
         FieldName::Unnamed => "null".to_owned(),
-        FieldName::Numbered(stem) => format!("{stem}_{position}"),
+        FieldName::Numbered(stem) | FieldName::Late(stem) => format!("{stem}_{position}"),
         FieldName::Hidden(_) => {
             return Some(fields.into_iter().map(|field| Field { name: value.name.clone(), ..field }).collect());
         }

@@ -221,7 +221,9 @@ fn tokenize_result(call: &Call<'_>) -> Result<Field, String> {
     let name = match &call.counted()?.first().ok_or("takes a text to split, but was given nothing")?.name {
         FieldName::Named(text) => FieldName::Named(format!("bag_of_tokenTuples_from_{text}").into()),
         FieldName::Unnamed => FieldName::Named("bag_of_tokenTuples_from_null".into()),
-        FieldName::Numbered(stem) => FieldName::Numbered(format!("bag_of_tokenTuples_from_{stem}").into()),
+        FieldName::Numbered(stem) | FieldName::Late(stem) => {
+            FieldName::Numbered(format!("bag_of_tokenTuples_from_{stem}").into())
+        }
         hidden @ FieldName::Hidden(_) => hidden.clone(),
     };
     let row = Schema::from_iter([Field::named("token", Type::Chararray)]);

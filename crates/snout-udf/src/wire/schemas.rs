@@ -10,7 +10,9 @@ pub(crate) fn schema_value(fields: Option<&[Field]>) -> Value {
 
 fn field_value(field: &Field) -> Value {
     let name = match &field.name {
-        FieldName::Named(name) | FieldName::Numbered(name) => Value::Chararray(name.as_str().into()),
+        FieldName::Named(name) | FieldName::Numbered(name) | FieldName::Late(name) => {
+            Value::Chararray(name.as_str().into())
+        }
         FieldName::Unnamed | FieldName::Hidden(_) => Value::Null,
     };
     let inner = match &field.ty {
