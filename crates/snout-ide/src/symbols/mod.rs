@@ -1,11 +1,13 @@
 //! What each written name stands for. Go to definition, references, highlights and rename all read this.
 
+mod clauses;
 mod fields;
 mod parameters;
 mod statements;
 mod written;
 
-pub(crate) use fields::{Fields, Holder, operators};
+pub(crate) use clauses::operators;
+pub(crate) use fields::{Fields, Holder};
 pub(crate) use parameters::{macros, name_of_use};
 use rustc_hash::{FxHashMap, FxHashSet};
 use snout_analysis::Analysis;

@@ -5,7 +5,7 @@ use snout_analysis::{Analysis, Mention, Placed, Target, mentions};
 use snout_syntax::ast::{self, Command, Definition, Statement};
 use snout_syntax::{Span, TextRange, TextSize, TokenKind, tokenize};
 
-use super::fields::nested_statements;
+use super::clauses::nested_statements;
 use super::written::{defined, parts, written};
 use super::{Fields, Occurrence, Symbol, SymbolKind, macros, text_at};
 
