@@ -15,6 +15,28 @@ const LOADER: Storage = Storage { loads: true, ..NEITHER };
 const STORER: Storage = Storage { stores: true, ..NEITHER };
 const BOTH: Storage = Storage { loads: true, ..STORER };
 
+const HCAT_LOADER: Storage = Storage {
+    class: "org.apache.hive.hcatalog.pig.HCatLoader",
+    signatures: &["HCatLoader()"],
+    documentation: "Reads a Hive table, whose schema comes from the metastore. snout reads a local sample in its \
+        place, once the input is mapped to one.",
+    bundled: false,
+    ..LOADER
+};
+
+const HCAT_STORER: Storage = Storage {
+    class: "org.apache.hive.hcatalog.pig.HCatStorer",
+    signatures: &[
+        "HCatStorer()",
+        "HCatStorer(partition)",
+        "HCatStorer(partition, schema)",
+        "HCatStorer(partition, schema, options)",
+    ],
+    documentation: "Writes into a Hive table. snout checks it, but cannot run it.",
+    bundled: false,
+    ..STORER
+};
+
 pub(super) static STORAGES: &[Storage] = &[
     Storage {
         class: "org.apache.pig.builtin.PigStorage",
@@ -270,46 +292,10 @@ pub(super) static STORAGES: &[Storage] = &[
         documentation: "Runs an SQL statement through JDBC for each row. snout checks it, but cannot run it.",
         ..STORER
     },
-    Storage {
-        class: "org.apache.hive.hcatalog.pig.HCatLoader",
-        signatures: &["HCatLoader()"],
-        documentation: "Reads a Hive table, whose schema comes from the metastore. snout reads a local sample in its \
-            place, once the input is mapped to one.",
-        bundled: false,
-        ..LOADER
-    },
-    Storage {
-        class: "org.apache.hive.hcatalog.pig.HCatStorer",
-        signatures: &[
-            "HCatStorer()",
-            "HCatStorer(partition)",
-            "HCatStorer(partition, schema)",
-            "HCatStorer(partition, schema, options)",
-        ],
-        documentation: "Writes into a Hive table. snout checks it, but cannot run it.",
-        bundled: false,
-        ..STORER
-    },
-    Storage {
-        class: "org.apache.hcatalog.pig.HCatLoader",
-        signatures: &["HCatLoader()"],
-        documentation: "Reads a Hive table, whose schema comes from the metastore. snout reads a local sample in its \
-            place, once the input is mapped to one.",
-        bundled: false,
-        ..LOADER
-    },
-    Storage {
-        class: "org.apache.hcatalog.pig.HCatStorer",
-        signatures: &[
-            "HCatStorer()",
-            "HCatStorer(partition)",
-            "HCatStorer(partition, schema)",
-            "HCatStorer(partition, schema, options)",
-        ],
-        documentation: "Writes into a Hive table. snout checks it, but cannot run it.",
-        bundled: false,
-        ..STORER
-    },
+    HCAT_LOADER,
+    HCAT_STORER,
+    Storage { class: "org.apache.hcatalog.pig.HCatLoader", ..HCAT_LOADER },
+    Storage { class: "org.apache.hcatalog.pig.HCatStorer", ..HCAT_STORER },
     Storage {
         class: "org.apache.parquet.pig.ParquetLoader",
         signatures: &["ParquetLoader()", "ParquetLoader(schema)", "ParquetLoader(schema, by_position)"],
