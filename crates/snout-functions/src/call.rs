@@ -11,8 +11,6 @@ pub struct CallSite<'a> {
     pub options: &'a [String],
     /// `None` where `*` or an open range passes an unknown number of columns.
     pub arguments: Option<&'a [Field]>,
-    /// For each argument, its value if that is the same for all rows. It may be shorter than the arguments.
-    pub constants: &'a [Option<Value>],
     pub environment: &'a Environment,
 }
 

@@ -81,7 +81,7 @@ impl Call {
 
     pub(crate) fn body(&self, environment: &Environment) -> Option<Result<Body, Failure>> {
         let arguments = self.fields.as_deref();
-        self.function.body(&CallSite { options: &self.options, arguments, constants: &self.constants, environment })
+        self.function.body(&CallSite { options: &self.options, arguments, environment })
     }
 
     /// Whether it rounds at each step, so that the order of a bag shows in the last digits of its result.

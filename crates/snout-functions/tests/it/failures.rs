@@ -52,7 +52,7 @@ fn nesting_past_the_limits_is_refused() {
 #[test]
 fn every_body_answers_any_arguments() {
     let environment = Environment { zone: jiff::tz::TimeZone::UTC, started_millis: 0, read_file: None };
-    let site = CallSite { options: &[], arguments: None, constants: &[], environment: &environment };
+    let site = CallSite { options: &[], arguments: None, environment: &environment };
     let values = [
         Value::Null,
         Value::Int(i32::MIN),

@@ -10,7 +10,7 @@ use snout_functions::{Body, CallSite, Environment, Failure, function};
 
 fn body(name: &str) -> Body {
     let environment = Environment { zone: jiff::tz::TimeZone::UTC, started_millis: 0, read_file: None };
-    let site = CallSite { options: &[], arguments: None, constants: &[], environment: &environment };
+    let site = CallSite { options: &[], arguments: None, environment: &environment };
     function(name).unwrap().body(&site).unwrap().unwrap()
 }
 

@@ -41,12 +41,7 @@ fn check(context: &mut Context<'_>, site: &Site<'_>, expr: &Expr) {
     let Some(values) = arguments.iter().enumerate().map(value).collect::<Option<Vec<Value>>>() else { return };
     let environment =
         Environment { zone: zone_by_id("UTC").expect("UTC is always known"), started_millis: 0, read_file: None };
-    let call_site = CallSite {
-        options: &call.options,
-        arguments: call.fields.as_deref(),
-        constants: &[],
-        environment: &environment,
-    };
+    let call_site = CallSite { options: &call.options, arguments: call.fields.as_deref(), environment: &environment };
     if let Some(Err(failure)) = function.body(&call_site).map(|body| body.and_then(|mut body| body(&values))) {
         context.report(site.node, found(expr.range, format!("this fails the job: {failure}")));
     }
