@@ -35,6 +35,8 @@ pub(crate) enum Command {
     Setup(commands::setup::Arguments),
     /// Serve an editor, over standard input and output
     Lsp(commands::lsp::Arguments),
+    /// Print a script that makes a shell complete snout's commands and flags
+    Completions(commands::completions::Arguments),
 }
 
 #[derive(Args)]

@@ -29,6 +29,7 @@ fn main() -> ExitCode {
         Command::Setup(arguments) => commands::setup::main(arguments),
         Command::Explain(arguments) => commands::explain::main(arguments),
         Command::Lsp(_) => commands::lsp::main(),
+        Command::Completions(arguments) => commands::completions::main(arguments),
     });
     let outcome = match worker {
         Ok(worker) => worker.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)),

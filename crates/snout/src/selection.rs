@@ -1,6 +1,6 @@
 //! The scripts that `check` and `fmt` work on, and what becomes of their new texts.
 
-use std::io::{self, Write};
+use std::io;
 use std::path::{Path, PathBuf};
 
 use clap::Args;
@@ -10,7 +10,7 @@ use snout_project::{
 };
 
 use crate::arguments::{STDIN, STDIN_NAME};
-use crate::exit::{Status, Stop, written};
+use crate::exit::{Status, Stop};
 use crate::render;
 
 #[derive(Args)]
@@ -78,10 +78,4 @@ impl Selection {
 /// Says whether the file was replaced, and reports it if not.
 pub(crate) fn save(rewrite: &Rewrite) -> bool {
     rewrite.write().inspect_err(|error| render::error(&format!("`{}` {error}", render::path(&rewrite.path)))).is_ok()
-}
-
-/// Prints a script byte for byte, since it is on its way to a file.
-pub(crate) fn print_script(text: &str) -> Result<(), Stop> {
-    let mut out = io::stdout().lock();
-    written(out.write_all(text.as_bytes()).and_then(|()| out.flush()))
 }

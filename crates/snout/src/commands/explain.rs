@@ -1,5 +1,6 @@
 //! `snout explain`.
 
+use std::collections::BTreeSet;
 use std::io::Write;
 
 use clap::Args;
@@ -43,6 +44,10 @@ pub(crate) fn main(arguments: Arguments) -> Outcome {
     }
     written(writeln!(render::stdout(), "{}", found.join("\n\n")))?;
     Ok(Status::FINE)
+}
+
+pub(super) fn names() -> BTreeSet<&'static str> {
+    topics().iter().map(|topic| short(topic.name)).collect()
 }
 
 /// A class's name without its package.

@@ -7,7 +7,7 @@ use snout_project::{Options, Rewrite};
 
 use crate::exit::{Outcome, Status, written};
 use crate::render::{self, count};
-use crate::selection::{Paths, print_script, save};
+use crate::selection::{Paths, save};
 
 #[derive(Args)]
 pub(crate) struct Arguments {
@@ -42,7 +42,7 @@ pub(crate) fn main(Arguments { paths, check, diff }: Arguments) -> Outcome {
         render::aside(&format!("Would change {} of {total}.", changes.len()));
         if changes.is_empty() { Status::FINE } else { Status::FAILED }
     } else if is_piped {
-        rewrites.iter().try_for_each(|rewrite| print_script(&rewrite.new))?;
+        rewrites.iter().try_for_each(|rewrite| render::verbatim(&*rewrite.new))?;
         Status::FINE
     } else {
         let saved = changes.iter().filter(|change| save(change)).count();

@@ -26,9 +26,17 @@ pub(crate) use statistics::{statistics, statistics_as_json};
 pub(crate) use summary::{count, summary};
 pub(crate) use terminal::Terminal;
 
+use crate::exit::{Stop, written};
+
 /// Standard output, made ready for colour where it is a terminal.
 pub(crate) fn stdout() -> impl Write {
     anstream::stdout().lock()
+}
+
+/// Prints text byte for byte, since it is on its way to a file.
+pub(crate) fn verbatim(text: impl AsRef<[u8]>) -> Result<(), Stop> {
+    let mut out = std::io::stdout().lock();
+    written(out.write_all(text.as_ref()).and_then(|()| out.flush()))
 }
 
 /// Nothing can be done if standard error is gone, so these ignore failures to write.

@@ -2,6 +2,7 @@
 
 mod adoption;
 mod check;
+mod completions;
 mod conformance;
 mod describe;
 mod example;

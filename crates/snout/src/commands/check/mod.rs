@@ -17,7 +17,7 @@ use self::output::Output;
 use crate::arguments::{Assumptions, PigFlags};
 use crate::exit::{Outcome, Status, Stop, written};
 use crate::render::{self, count};
-use crate::selection::{Paths, Selection, print_script, save};
+use crate::selection::{Paths, Selection, save};
 
 #[derive(Args)]
 pub(crate) struct Arguments {
@@ -117,7 +117,7 @@ fn chosen(finding: &Finding, may_be_unsafe: bool, with_hints: bool) -> Option<&F
 fn keep(mut fixed: Fixed, selection: &Selection) -> Result<(Fixed, Status), Stop> {
     let wanted = fixed.rewrites.len();
     match selection.piped() {
-        Some(text) => print_script(fixed.rewrites.first().map_or(text, |(rewrite, _)| &rewrite.new))?,
+        Some(text) => render::verbatim(fixed.rewrites.first().map_or(text, |(rewrite, _)| &rewrite.new))?,
         None => fixed.rewrites.retain(|(rewrite, _)| save(rewrite)),
     }
     let status = if fixed.rewrites.len() == wanted { Status::FINE } else { Status::USAGE };
