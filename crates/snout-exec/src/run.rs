@@ -14,7 +14,7 @@ use crate::graph::{Graph, Op, StepId, StoreWith};
 use crate::hosted::HostedCall;
 use crate::pipeline::{Pipeline, Role};
 use crate::sinks::{self, Aggregator, Collector, Outcome, Shuffler, Sink, Spool};
-use crate::task::Source;
+use crate::task::{Source, given};
 use crate::{Error, NoticeKind, hosted, load};
 
 pub(crate) type Writers<'r> = FxHashMap<usize, &'r mut (dyn Write + Send)>;
@@ -85,6 +85,9 @@ impl<'r> Run<'r> {
         if let Op::Load(load) = &step.op {
             return load::source(load, step.statement, self.plan[step.statement].schema.as_ref(), self.context)
                 .map(Some);
+        }
+        if let Op::Rows { rows, width } = &step.op {
+            return Ok(Some(given(rows, *width)));
         }
         if let Op::UserLoad { class, path, .. } = &step.op {
             let node = &self.plan[step.statement];

@@ -3,7 +3,8 @@
 use std::iter::once;
 use std::rc::Rc;
 
-use snout_data::batch::Batch;
+use snout_data::batch::{Batch, BatchBuilder};
+use snout_data::{Tuple, Value};
 
 use crate::fault::Result;
 use crate::notes::Notes;
@@ -16,6 +17,16 @@ pub(crate) type Task<'r> = Box<dyn FnOnce(&mut Notes) -> Result<Batches> + Send 
 
 pub(crate) type Batches = Box<dyn Iterator<Item = Rows>>;
 
+/// The given rows that one task takes.
+const GIVEN_ROWS: usize = 4 << 10;
+
+/// Tasks for rows that are in memory already. They are padded or cut to `width`.
+pub(crate) fn given(rows: &[Tuple], width: Option<usize>) -> Source<'_> {
+    Box::new(rows.chunks(GIVEN_ROWS).map(move |rows| -> Task<'_> {
+        Box::new(move |_| Ok(Rows::of_values(rows.iter().map(|row| &row[..]), width)))
+    }))
+}
+
 #[derive(Clone)]
 pub(crate) struct Rows {
     pub batch: Batch,
@@ -26,6 +37,13 @@ pub(crate) struct Rows {
 impl Rows {
     pub(crate) fn one(batch: Batch) -> Batches {
         Box::new(once(Rows { batch, lines: None }))
+    }
+
+    /// One batch of these rows, padded or cut to `width`.
+    pub(crate) fn of_values<'a>(rows: impl Iterator<Item = &'a [Value]>, width: Option<usize>) -> Batches {
+        let mut batch = BatchBuilder::default();
+        rows.for_each(|row| batch.push_row(row.iter().cloned()));
+        Rows::one(width.into_iter().fold(batch.finish(), Batch::fitted))
     }
 
     pub(crate) fn line(&self, row: u32) -> Option<u32> {

@@ -12,7 +12,7 @@ use std::sync::Arc;
 
 pub use expression::*;
 pub use operator::*;
-use snout_data::{Name, Schema};
+use snout_data::{Name, Schema, Tuple};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct NodeId(pub u32);
@@ -42,6 +42,15 @@ pub struct Node {
     /// `None` for a step that the script does not name, such as the casts before a UNION.
     pub alias: Option<Name>,
     pub origin: Origin,
+}
+
+impl Node {
+    /// Makes the node give these rows and read nothing. They are padded or cut to the schema's width, but not cast.
+    pub fn give(&mut self, rows: Arc<[Tuple]>) {
+        self.operator = Arc::new(Operator::Rows(rows));
+        self.inputs.clear();
+        self.scalars.clear();
+    }
 }
 
 /// The statement that a node comes from, for messages.

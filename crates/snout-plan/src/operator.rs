@@ -1,6 +1,8 @@
 //! Relational operators. SPLIT is a filter for each branch.
 
-use snout_data::{Hidden, Name, Schema};
+use std::sync::Arc;
+
+use snout_data::{Hidden, Name, Schema, Tuple};
 use snout_functions::storage::Storage;
 
 use crate::Expr;
@@ -9,6 +11,8 @@ use crate::Expr;
 pub enum Operator {
     /// Gives rows of the node's schema: padded or cut to its width, and cast to its types.
     Load(Load),
+    /// Rows that are given in place of computing them. No script has it: see [`Node::give`](crate::Node::give).
+    Rows(Arc<[Tuple]>),
     Store(Store),
     /// Keeps the rows for which the condition is true.
     Filter(Expr),

@@ -30,6 +30,7 @@ fn describe(step: &Step) -> (&'static str, Vec<String>) {
             vec![format!("'{}' with {}, reading {}", load.written.path, load.class.name(), columns(&load.needed))],
         ),
         Op::UserLoad { class, path, .. } => ("Load", vec![format!("'{path}' with {}", class.name)]),
+        Op::Rows { .. } => ("Given rows", Vec::new()),
         Op::Stream { command, .. } => ("Stream", vec![format!("`{}`", command.command)]),
         Op::Convert(casts) => {
             let cast =

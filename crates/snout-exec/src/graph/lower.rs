@@ -131,6 +131,7 @@ impl Lower<'_> {
                     Op::UserLoad { class: user(name, &load.loader.options), path: load.path.clone(), width }
                 }
             },
+            Operator::Rows(rows) => Op::Rows { rows: rows.clone(), width },
             Operator::Store(plan::Store { path, storer }) => {
                 let site = StoreSite { options: &storer.options, schema };
                 let storer = match &storer.class {

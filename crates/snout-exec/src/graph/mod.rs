@@ -12,7 +12,7 @@ pub(crate) use explain::explain;
 pub(crate) use expression::{Call, Cast, Expr, Kind};
 pub(crate) use lower::{Goal, lower};
 pub(crate) use need::Need;
-use snout_data::Name;
+use snout_data::{Name, Tuple};
 use snout_functions::Aggregate;
 use snout_functions::storage::Storage;
 use snout_plan::NodeId;
@@ -45,10 +45,14 @@ pub(crate) struct Step {
 #[derive(Default)]
 pub(crate) enum Op {
     Load(Load),
-    /// The width of its rows is `None` without a schema, here and for a STREAM.
+    /// The width of its rows is `None` without a schema, here and in the next two.
     UserLoad {
         class: UserClass,
         path: String,
+        width: Option<usize>,
+    },
+    Rows {
+        rows: Arc<[Tuple]>,
         width: Option<usize>,
     },
     Stream {

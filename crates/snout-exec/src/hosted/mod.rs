@@ -5,7 +5,7 @@ mod storage;
 mod stream;
 
 pub(crate) use functions::HostedCall;
-use snout_data::batch::{Batch, BatchBuilder};
+use snout_data::batch::Batch;
 use snout_data::{Bag, BagBuilder, Value};
 use snout_plan::Plan;
 use snout_udf::Hosts;
@@ -71,10 +71,6 @@ fn source<'r>(width: Option<usize>, mut next: impl FnMut() -> Result<Option<Bag>
         let rows = if has_ended { None } else { next().transpose() };
         has_ended = !matches!(rows, Some(Ok(_)));
         let rows = rows?;
-        Some(Box::new(move |_| {
-            let mut batch = BatchBuilder::default();
-            rows?.rows().for_each(|row| batch.push_row(row.iter().cloned()));
-            Ok(Rows::one(width.into_iter().fold(batch.finish(), Batch::fitted)))
-        }))
+        Some(Box::new(move |_| Ok(Rows::of_values(rows?.rows(), width))))
     }))
 }

@@ -46,7 +46,7 @@ fn prune_op(op: &mut Op, need: Need, inputs: Vec<Shape>) -> Vec<Need> {
             }
             vec![row]
         }
-        Op::Discard | Op::UserLoad { .. } => Vec::new(),
+        Op::Discard | Op::UserLoad { .. } | Op::Rows { .. } => Vec::new(),
         Op::Stream { .. } => vec![Need::All],
         // An ASSERT that fails shows the whole row.
         Op::Assert(..) | Op::Scalar(_) | Op::Store(_) | Op::Dump(_) | Op::Collect => vec![Need::All],

@@ -51,7 +51,9 @@ pub(super) fn shapes(graph: &Graph) -> Vec<Shape> {
         let inputs: Vec<Shape> = step.inputs.iter().map(|&input| shapes[input].clone()).collect();
         shapes.push(match &step.op {
             Op::Load(load) => load.width.map_or(Shape::Any, Shape::of_width),
-            Op::UserLoad { width, .. } | Op::Stream { width, .. } => width.map_or(Shape::Any, Shape::of_width),
+            Op::UserLoad { width, .. } | Op::Rows { width, .. } | Op::Stream { width, .. } => {
+                width.map_or(Shape::Any, Shape::of_width)
+            }
             Op::Foreach(foreach) => Shape::end_to_end(of_items(foreach, &inputs[0])),
             Op::Union if inputs.iter().any(|input| *input != inputs[0]) => Shape::Any,
             Op::Shuffle(shuffle) => of_shuffle(shuffle, inputs),

@@ -1,5 +1,6 @@
 //! Rows, their order, and the shapes of script that need care.
 
+use snout_data::{Tuple, Value};
 use snout_exec::{Options, Target, explain};
 
 use crate::job::{Job, in_pieces, numbers};
@@ -84,4 +85,17 @@ fn explain_shows_what_the_optimiser_did() {
     assert!(place("'a' with PigStorage, reading $0, $1\n") < place("($1 > 1)"));
     assert!(place("($1 > 1)") < place("Hash join"));
     assert!(place("Hash join") < place("Aggregate"));
+}
+
+#[test]
+fn given_rows_take_the_place_of_a_node_and_of_all_that_it_reads() {
+    let script = "a = LOAD 'absent' AS (k:chararray, n:int); b = FILTER a BY n > 9; g = GROUP b BY k;
+        t = FOREACH g GENERATE group, SUM(b.n), COUNT_STAR(b); DUMP t;";
+    let mut job = Job::new(script, &[]);
+    let b = job.plan.nodes.iter().position(|node| node.alias.as_deref() == Some("b")).unwrap();
+    let row = |n| Tuple::from(vec![Value::Chararray("x".into()), Value::Int(n)]);
+    job.plan.nodes[b].give((1..=5000).map(row).chain([vec![Value::Chararray("y".into())].into()]).collect());
+    assert_eq!(job.run(&in_pieces()).unwrap().0, ["(x,12502500,5000)\n(y,,1)\n"]);
+    job.plan.nodes[b].give([].into());
+    assert_eq!(job.run(&in_pieces()).unwrap().0, [""]);
 }

@@ -50,6 +50,7 @@ pub(super) fn trail(session: &Session<'_>, end: &Collected, counts: &BTreeMap<No
 fn keyword(operator: &Operator) -> &'static str {
     match operator {
         Operator::Load(_) => "LOAD",
+        Operator::Rows(_) => "ROWS",
         Operator::Store(_) => "STORE",
         Operator::Filter(_) => "FILTER",
         Operator::Assert { .. } => "ASSERT",
