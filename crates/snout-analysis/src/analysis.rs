@@ -24,6 +24,8 @@ pub struct Analysis {
     pub hidden: Vec<(Arc<Hidden>, Span)>,
     /// The last definition of each of the script's aliases, in the order of those definitions.
     pub relations: Vec<(Name, NodeId)>,
+    /// Every definition of an alias, in order, those of called macros and scripts included.
+    pub definitions: Vec<(Name, NodeId)>,
     /// What running the script does, in order.
     pub steps: Vec<Step>,
     /// In the order in which Pig reads them: an IMPORT or macro call is followed by what it stands for.

@@ -29,7 +29,7 @@ pub use infer::{Checked, FieldUse, Reference, Slot, Target, shortest_names};
 pub use names::{Mention, mentions};
 pub use needs::{Answer, Answers, FileRole, Need, SourceFile};
 pub use script::own_alias;
-pub use settings::{Declared, ParameterSource, Settings};
+pub use settings::{Declared, ParameterSource, Replaced, Settings};
 pub use statement::Statement;
 pub use unseen::{Audience, Unseen};
 pub use wording::nearest;

@@ -2,7 +2,10 @@
 
 use std::collections::BTreeMap;
 
+use snout_data::{Name, Schema};
 use snout_syntax::Severity;
+
+use crate::SourceFile;
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Settings {
@@ -15,6 +18,7 @@ pub struct Settings {
     /// Pig's properties at start-up, such as `udf.import.list`.
     pub properties: BTreeMap<String, String>,
     pub declared: Declared,
+    pub replaced: Replaced,
     /// The configuration names a class path, which then is read even if the script uses nothing on it yet.
     pub has_class_path: bool,
     /// Whether lint rules run too. They look at data, which a run or a DESCRIBE has no need to.
@@ -42,6 +46,22 @@ pub struct Declared {
     pub loaders: BTreeMap<String, String>,
     /// The one result field, by the function's class or `namespace.name`.
     pub functions: BTreeMap<String, String>,
+}
+
+/// What a test puts in the place of parts of a script, or around it.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Replaced {
+    /// Statements that are read before the script.
+    pub before: Option<SourceFile>,
+    pub after: Option<SourceFile>,
+    /// By an alias, the statement that is read in place of each that defines it alone.
+    pub statements: BTreeMap<Name, SourceFile>,
+    /// By an alias and which of its definitions it is, counted from 0. That relation then reads nothing.
+    pub schemas: BTreeMap<(Name, usize), Schema>,
+    /// By the name of a DEFINE or a class, another class with its arguments, in Pig Latin.
+    pub classes: BTreeMap<Name, String>,
+    /// By the name of a DEFINE or a class, the result field of a function that then goes by that name.
+    pub results: BTreeMap<Name, String>,
 }
 
 impl Settings {

@@ -23,5 +23,6 @@ mod task;
 
 pub use error::{Error, ErrorKind, InputLine, Statement};
 pub use execute::{check, execute, explain};
+pub use hosted::Stubs;
 pub use options::{Options, Progress, Target};
 pub use summary::{Collected, Notice, NoticeKind, Stored, Summary};

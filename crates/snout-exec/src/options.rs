@@ -8,6 +8,8 @@ use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 use snout_plan::NodeId;
 use snout_udf::Hosts;
 
+use crate::Stubs;
+
 /// One result that a run must produce. Targets share their inputs, and none may load what another stores.
 pub enum Target<'a> {
     /// A STORE or an ASSERT.
@@ -45,6 +47,7 @@ pub struct Options {
     pub progress: Arc<Progress>,
     /// Without them, a plan that needs the user's code is refused.
     pub hosts: Option<Arc<Hosts>>,
+    pub stubs: Stubs,
 }
 
 impl Default for Options {
@@ -59,6 +62,7 @@ impl Default for Options {
             cancel: Arc::default(),
             progress: Arc::default(),
             hosts: None,
+            stubs: Stubs::default(),
         }
     }
 }

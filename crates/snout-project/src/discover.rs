@@ -32,11 +32,24 @@ pub enum DiscoveryError {
 
 /// The scripts in order, each once, and all that went wrong on the way. A file that is named is always taken.
 pub fn discover(workspace: &Workspace, paths: &[PathBuf]) -> (Vec<FoundScript>, Vec<DiscoveryError>) {
+    let (scripts, mut errors) = discover_files(workspace, paths, is_script);
+    if scripts.is_empty() && errors.is_empty() {
+        errors.extend(paths.iter().cloned().map(DiscoveryError::NoScripts));
+    }
+    (scripts, errors)
+}
+
+/// The same for any kind of file that is known by its name. Finding none is no error.
+pub fn discover_files(
+    workspace: &Workspace,
+    paths: &[PathBuf],
+    is_wanted: fn(&Path) -> bool,
+) -> (Vec<FoundScript>, Vec<DiscoveryError>) {
     let (mut scripts, mut errors) = (vec![], vec![]);
     for path in paths {
         match path.metadata() {
             Ok(metadata) if metadata.is_dir() => {
-                for found in walk(workspace, &absolute(path)) {
+                for found in walk(workspace, &absolute(path), is_wanted) {
                     match found {
                         Ok(path) => scripts.push(FoundScript { path, walked: true }),
                         Err(error) => errors.push(error),
@@ -47,9 +60,6 @@ pub fn discover(workspace: &Workspace, paths: &[PathBuf]) -> (Vec<FoundScript>, 
             Err(error) => errors.push(DiscoveryError::Unreadable(path.clone(), error.into())),
         }
     }
-    if scripts.is_empty() && errors.is_empty() {
-        errors.extend(paths.iter().cloned().map(DiscoveryError::NoScripts));
-    }
     scripts.sort();
     scripts.dedup_by(|later, earlier| later.path == earlier.path);
     errors.sort_by_cached_key(ToString::to_string);
@@ -57,7 +67,7 @@ pub fn discover(workspace: &Workspace, paths: &[PathBuf]) -> (Vec<FoundScript>, 
     (scripts, errors)
 }
 
-fn walk(workspace: &Workspace, folder: &Path) -> Vec<Result<PathBuf, DiscoveryError>> {
+fn walk(workspace: &Workspace, folder: &Path, is_wanted: fn(&Path) -> bool) -> Vec<Result<PathBuf, DiscoveryError>> {
     let (sender, found) = mpsc::channel();
     WalkBuilder::new(folder).require_git(false).build_parallel().run(|| {
         Box::new(|entry| {
@@ -68,7 +78,7 @@ fn walk(workspace: &Workspace, folder: &Path) -> Vec<Result<PathBuf, DiscoveryEr
                     return WalkState::Continue;
                 }
             };
-            if !is_folder && !is_script(&path) {
+            if !(is_folder || is_wanted(&path) && path.is_file()) {
                 return WalkState::Continue;
             }
             match workspace.config_above(&path) {
@@ -86,5 +96,5 @@ fn walk(workspace: &Workspace, folder: &Path) -> Vec<Result<PathBuf, DiscoveryEr
 
 fn is_script(path: &Path) -> bool {
     let extension = path.extension().unwrap_or_default();
-    SCRIPT_EXTENSIONS.iter().any(|known| extension.eq_ignore_ascii_case(known)) && path.is_file()
+    SCRIPT_EXTENSIONS.iter().any(|known| extension.eq_ignore_ascii_case(known))
 }

@@ -13,7 +13,7 @@ use snout_syntax::{Reader, parse_statement};
 use super::{AskSchema, Contents, Definition, Environment, Moment, split};
 use crate::infer::{Class, ClassKind, Search, StoredSchema};
 use crate::wording::nearest;
-use crate::{Answer, JarContents, Registration};
+use crate::{Answer, JarContents, Registration, Replaced};
 
 const UNSEEN: ClassKind = ClassKind::Unseen { result: None };
 
@@ -22,6 +22,9 @@ const SEARCHED_CLASSES: usize = 500;
 
 impl Environment {
     pub(crate) fn class(&self, written: &Name, at: Moment) -> Class {
+        if let Some(replacement) = self.replaced_class(written, at) {
+            return replacement;
+        }
         match self.definitions.before(written, at.statement) {
             Some(Definition::Function { class: defined, options }) => {
                 // A DEFINE may name an earlier one.
@@ -38,13 +41,37 @@ impl Environment {
         }
     }
 
+    fn replaced_class(&self, written: &Name, at: Moment) -> Option<Class> {
+        let Replaced { classes, results, .. } = &self.settings.replaced;
+        if classes.is_empty() && results.is_empty() {
+            return None;
+        }
+        let defined = match self.definitions.before(written, at.statement) {
+            Some(Definition::Function { class, .. }) => Some(class),
+            _ => None,
+        };
+        [written].into_iter().chain(defined).find_map(|name| {
+            let with_result = |result: &String| {
+                let kind = ClassKind::Unseen { result: Some(result.as_str().into()) };
+                Class { name: name.clone(), options: None, kind, search: None }
+            };
+            results.get(name).map(with_result).or_else(|| Some(self.class_in_text(classes.get(name)?, at)))
+        })
+    }
+
     pub(crate) fn default_storer(&self, at: Moment) -> Class {
         self.default_class("pig.default.store.func", at)
     }
 
     /// PigStorage, unless a property names another class, perhaps with arguments.
     fn default_class(&self, property: &str, at: Moment) -> Class {
-        let Some(spec) = self.property(property, at) else { return self.find(&"PigStorage".into(), None, at) };
+        match self.property(property, at) {
+            Some(spec) => self.class_in_text(spec, at),
+            None => self.find(&"PigStorage".into(), None, at),
+        }
+    }
+
+    fn class_in_text(&self, spec: &str, at: Moment) -> Class {
         match parse_statement(&format!("DEFINE default {spec};"), Reader::Grunt).statement {
             ast::Statement::Define { definition: ast::Definition::Function(spec), .. } => {
                 let options = spec.arguments.into_iter().flatten().map(|option| option.value).collect();

@@ -76,9 +76,15 @@ impl<'db> Walker<'db> {
         }
     }
 
-    fn bind(&mut self, name: Name, alias: Alias) {
+    fn bind(&mut self, name: Name, mut alias: Alias) {
         if let Some(cause) = self.out.environment.placeholder(&name).filter(|_| !self.is_speculative) {
             self.namespace().open_aliases.get_or_insert(cause);
+        }
+        if !self.is_speculative && name != PREVIOUS {
+            if let Some(schema) = self.replaced_schema(&name) {
+                alias.node = self.add_node(None, Relation { name: name.clone(), schema: Some(schema) });
+            }
+            self.out.definitions.push((name.clone(), alias.node));
         }
         let now = self.now().statement;
         self.namespace().aliases.set(name, now, alias);

@@ -7,6 +7,7 @@ mod masking;
 mod provenance;
 mod reading;
 mod registering;
+mod replacing;
 mod reporting;
 mod strategies;
 mod user_classes;
@@ -48,7 +49,9 @@ pub(crate) fn walk(db: &dyn salsa::Database, script: Script) -> Analysis {
     let file = walker.add_file(SourceFile { path: script.path(db).clone(), text: script.text(db).clone() });
     walker.read_settings();
     walker.register_at_start();
+    walker.read_addition(&script.settings(db).replaced.before);
     walker.out.substituted = Some(walker.read(&file, Reader::Grunt));
+    walker.read_addition(&script.settings(db).replaced.after);
     walker.check_uncalled_macros();
     walker.out.relations = walker.out.aliases_before(usize::MAX);
     walker.out
@@ -175,6 +178,8 @@ impl<'db> Walker<'db> {
 
     fn statement(&mut self, piece: &Piece<'db>) {
         self.db.unwind_if_revision_cancelled();
+        let replacement = self.replacement(piece);
+        let piece = replacement.as_ref().unwrap_or(piece);
         self.place(piece);
         let now = self.now().statement;
         match &piece.statement.syntax {

@@ -25,7 +25,8 @@ pub(crate) struct HostedCall {
 impl HostedCall {
     pub(crate) fn start(&self, options: &Options) -> Result<()> {
         let call = Call { name: &self.name, options: &self.options, arguments: self.fields.as_deref() };
-        *self.function.lock() = Some(hosts(options).function(&call, &self.result, self.grouped)?);
+        let hosted = || hosts(options).function(&call, &self.result, self.grouped);
+        *self.function.lock() = Some(options.stubs.function(&self.name).map_or_else(hosted, Ok)?);
         Ok(())
     }
 

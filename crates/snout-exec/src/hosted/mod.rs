@@ -3,6 +3,7 @@
 mod functions;
 mod storage;
 mod stream;
+mod stubs;
 
 pub(crate) use functions::HostedCall;
 use snout_data::batch::Batch;
@@ -11,6 +12,7 @@ use snout_plan::Plan;
 use snout_udf::Hosts;
 pub(crate) use storage::{load, location, store};
 pub(crate) use stream::stream;
+pub use stubs::Stubs;
 
 use crate::fault::{Fault, Result};
 use crate::graph::{Graph, Op, Store, StoreWith};
@@ -26,7 +28,8 @@ pub(crate) fn require_hosts(plan: &Plan, graph: &Graph, options: &Options) -> Re
         Op::Stream { command, .. } => Some((step.statement, &*command.command)),
         _ => None,
     });
-    let first = graph.hosted.iter().map(|call| (call.statement, &*call.name)).chain(in_steps).min();
+    let calls = graph.hosted.iter().filter(|call| !options.stubs.contains(&call.name));
+    let first = calls.map(|call| (call.statement, &*call.name)).chain(in_steps).min();
     match first.filter(|_| options.hosts.is_none()) {
         Some((node, code)) => {
             Err(Fault::of_kind(ErrorKind::NeedsTrust, format!("this would run `{code}`")).into_error(plan, node))

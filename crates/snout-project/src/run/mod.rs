@@ -6,6 +6,7 @@ mod hosts;
 mod preview;
 mod printer;
 mod properties;
+mod replay;
 mod runnable;
 mod session;
 mod stopped;

@@ -1,20 +1,17 @@
 //! The first rows of some relations, for an editor. Nothing on disk changes.
 
 use std::collections::BTreeSet;
-use std::io;
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 
-use rustc_hash::FxHashSet;
-use snout_analysis::{Action, Analysis, Answers, Database, Script, Step};
+use snout_analysis::{Analysis, Answers, Database, Script};
 use snout_data::{Name, Schema, Tuple};
 use snout_exec::{Progress, Summary, Target};
 use snout_plan::NodeId;
-use snout_storage::FileSystem;
 
-use super::commands::Kind;
-use super::dependencies::{Footprint, loaded, stored, upstream};
+use super::dependencies::stored;
+use super::replay::{overlay, replayed};
 use super::runnable::require_runnable;
 use super::session::Session;
 use super::stopped::Stopped;
@@ -70,32 +67,20 @@ pub fn preview(
     choose: impl Fn(&Analysis) -> Vec<NodeId>,
 ) -> Result<Preview, Stopped> {
     let PreviewOptions { limit, cancel, progress, buffers, answers } = options;
-    let overlay = |folder| FileSystem::overlay(folder).with_mappings(context.mappings.clone());
     let execution = snout_exec::Options { overwrite: true, cancel, progress, ..Default::default() };
     let db = Database::default();
     let script = Script::new(&db, context.script.clone(), text, context.settings.clone(), answers);
-    let mut session = Session::open(db, script, context, &buffers, overlay(&*context.working_folder), execution);
+    let mut session =
+        Session::open(db, script, context, &buffers, overlay(context, &context.working_folder), execution);
     session.reach(usize::MAX)?;
-    let chosen = choose(session.analysis());
-    if let Some(files) = likeliest(&session, &chosen, context.data_folders().map(overlay)) {
-        session.files = files;
-        session.refresh();
-    }
+    session.find_working_folder(&choose(session.analysis()));
 
     let (mut warnings, mut reads) = (vec![], BTreeSet::new());
     for step in replayed(&session, &choose(session.analysis())) {
         let Some(step) = session.reach(step)? else { break };
-        match &step.action {
-            Action::Set { key: Some(key), value: Some(value) } => session.properties.set(key, value),
-            Action::Command { keyword, words } => session.file_command(&step, keyword, words, &mut io::sink())?,
-            Action::Sink(node) => {
-                reads.extend(require_runnable(&session, &[*node])?.into_iter().map(|file| file.path));
-                let summary = session.execute(vec![Target::Run(*node)])?;
-                warnings.extend(session.warnings(&summary));
-                session.refresh();
-            }
-            _ => {}
-        }
+        let (inputs, told) = session.replay(&step)?;
+        reads.extend(inputs.into_iter().map(|file| file.path));
+        warnings.extend(told);
     }
 
     let (plan, chosen) = (session.plan(), choose(session.analysis()));
@@ -135,57 +120,4 @@ fn collect(session: &mut Session<'_>, nodes: &[NodeId], limit: usize, is_small: 
     session.execution.optimise = false;
     // The rows are known, so running out of time here costs only the counts.
     Ok(session.execute(targets()).unwrap_or(summary))
-}
-
-/// The first of the working folders from which the most inputs are found.
-fn likeliest(
-    session: &Session<'_>,
-    chosen: &[NodeId],
-    candidates: impl Iterator<Item = FileSystem>,
-) -> Option<FileSystem> {
-    // What the chosen nodes read may itself be stored from other inputs, so all earlier LOADs have a say.
-    let earlier = &session.plan().nodes[..=chosen.iter().max()?.0 as usize];
-    let loads: FxHashSet<_> = earlier.iter().filter_map(loaded).collect();
-    candidates.min_by_key(|files| loads.iter().filter(|(path, folder)| files.inputs(path, *folder).is_err()).count())
-}
-
-/// The indexes of the earlier steps that the chosen nodes depend on, in order.
-fn replayed(session: &Session<'_>, chosen: &[NodeId]) -> Vec<usize> {
-    let (analysis, plan) = (session.analysis(), session.plan());
-    let last = chosen.iter().map(|node| analysis.statement_of(*node)).max().unwrap_or_default();
-    let (mut read, mut seen) = (Footprint::new(session.files.working_folder()), FxHashSet::default());
-    let mut follow = |nodes: &[NodeId], read: &mut Footprint<'_>| {
-        upstream(plan, nodes, &mut seen)
-            .into_iter()
-            .filter_map(|node| loaded(&plan[node]))
-            .for_each(|(path, folder)| read.add(path, folder));
-    };
-    follow(chosen, &mut read);
-
-    let mut wanted = |Step { action, origin, .. }: &Step| match action {
-        Action::Set { .. } => true,
-        Action::Sink(node) if stored(&plan[*node]).is_some_and(|(path, folder)| read.touches(path, folder)) => {
-            follow(&[*node], &mut read);
-            true
-        }
-        Action::Command { keyword, words } if Kind::of(keyword) == Kind::Files && changes_files(keyword, words) => {
-            let paths = || words.iter().filter(|word| !word.starts_with('-'));
-            let folder = origin.folder.as_deref();
-            // What is moved or copied into a path that is read is itself read.
-            paths().any(|path| read.touches(path, folder)) && {
-                paths().for_each(|path| read.add(path, folder));
-                true
-            }
-        }
-        _ => false,
-    };
-    let earlier = analysis.steps.iter().enumerate().filter(|(_, step)| step.statement < last);
-    let mut steps: Vec<_> = earlier.rev().filter(|(_, step)| wanted(step)).map(|(index, _)| index).collect();
-    steps.reverse();
-    steps
-}
-
-fn changes_files(keyword: &str, words: &[Name]) -> bool {
-    let command = words.first().filter(|_| keyword == "fs").map_or(keyword, |word| word.trim_start_matches('-'));
-    !["cat", "cd", "count", "du", "ls", "lsr", "pwd", "stat", "tail", "test", "text"].contains(&command)
 }

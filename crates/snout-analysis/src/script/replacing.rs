@@ -1,0 +1,36 @@
+//! Puts in what a test has in the place of parts of the script.
+
+use snout_data::{Name, Schema};
+use snout_syntax::{Reader, ast};
+
+use super::{Piece, Walker};
+use crate::SourceFile;
+
+impl<'db> Walker<'db> {
+    pub(super) fn read_addition(&mut self, addition: &Option<SourceFile>) {
+        if let Some(file) = addition {
+            let file = self.add_file(file.clone());
+            self.read(&file, Reader::Grunt);
+        }
+    }
+
+    /// The statement that is read in place of this one, if any is.
+    pub(super) fn replacement(&mut self, piece: &Piece<'db>) -> Option<Piece<'db>> {
+        let (ast::Statement::Operator { alias: Some(alias), .. } | ast::Statement::Realias { alias, .. }) =
+            &piece.statement.syntax
+        else {
+            return None;
+        };
+        let file = self.add_file(self.out.environment.settings.replaced.statements.get(&alias.text)?.clone());
+        let source = self.substitute(&file, None);
+        self.pieces(&source, Reader::Grunt, None).into_iter().next()
+    }
+
+    /// The schema that an alias has in place of its own, in the definition that is being made.
+    pub(super) fn replaced_schema(&self, alias: &Name) -> Option<Schema> {
+        let schemas = &self.out.environment.settings.replaced.schemas;
+        schemas.keys().find(|(name, _)| name == alias)?;
+        let earlier = self.out.definitions.iter().filter(|(name, _)| name == alias).count();
+        schemas.get(&(alias.clone(), earlier)).cloned()
+    }
+}

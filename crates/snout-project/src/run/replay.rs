@@ -1,0 +1,103 @@
+//! Does on an overlay only those earlier STOREs and file commands on which some relations depend.
+
+use std::io;
+use std::path::Path;
+
+use rustc_hash::FxHashSet;
+use snout_analysis::{Action, Step};
+use snout_data::Name;
+use snout_exec::Target;
+use snout_plan::NodeId;
+use snout_storage::{FileSystem, InputFile};
+
+use super::commands::Kind;
+use super::dependencies::{Footprint, loaded, stored, upstream};
+use super::runnable::require_runnable;
+use super::session::Session;
+use super::stopped::Stopped;
+use crate::{Context, Finding};
+
+pub(super) fn overlay(context: &Context, working_folder: &Path) -> FileSystem {
+    FileSystem::overlay(working_folder).with_mappings(context.mappings.clone())
+}
+
+impl Session<'_> {
+    /// Moves to the folder in which Pig would most likely be started for these nodes.
+    pub(super) fn find_working_folder(&mut self, chosen: &[NodeId]) {
+        let candidates = self.context.data_folders().map(|folder| overlay(self.context, folder));
+        let likeliest = likeliest(self, chosen, candidates);
+        if let Some(files) = likeliest.filter(|files| files.working_folder() != self.files.working_folder()) {
+            self.files = files;
+            self.refresh();
+        }
+    }
+
+    /// Does one of the [`replayed`] steps. Gives the files that it loaded, and its warnings.
+    pub(super) fn replay(&mut self, step: &Step) -> Result<(Vec<InputFile>, Vec<Finding>), Stopped> {
+        match &step.action {
+            Action::Set { key: Some(key), value: Some(value) } => self.properties.set(key, value),
+            Action::Command { keyword, words } => self.file_command(step, keyword, words, &mut io::sink())?,
+            Action::Sink(node) => {
+                let inputs = require_runnable(self, &[*node])?;
+                let warnings = self.warnings(&self.execute(vec![Target::Run(*node)])?);
+                self.refresh();
+                return Ok((inputs, warnings));
+            }
+            _ => {}
+        }
+        Ok(Default::default())
+    }
+}
+
+/// The first of the working folders from which the most inputs are found.
+fn likeliest(
+    session: &Session<'_>,
+    chosen: &[NodeId],
+    candidates: impl Iterator<Item = FileSystem>,
+) -> Option<FileSystem> {
+    // What the chosen nodes read may itself be stored from other inputs, so all earlier LOADs have a say.
+    let earlier = &session.plan().nodes[..=chosen.iter().max()?.0 as usize];
+    let loads: FxHashSet<_> = earlier.iter().filter_map(loaded).collect();
+    candidates.min_by_key(|files| loads.iter().filter(|(path, folder)| files.inputs(path, *folder).is_err()).count())
+}
+
+/// The indexes of the earlier steps that the chosen nodes depend on, in order.
+pub(super) fn replayed(session: &Session<'_>, chosen: &[NodeId]) -> Vec<usize> {
+    let (analysis, plan) = (session.analysis(), session.plan());
+    let last = chosen.iter().map(|node| analysis.statement_of(*node)).max().unwrap_or_default();
+    let (mut read, mut seen) = (Footprint::new(session.files.working_folder()), FxHashSet::default());
+    let mut follow = |nodes: &[NodeId], read: &mut Footprint<'_>| {
+        upstream(plan, nodes, &mut seen)
+            .into_iter()
+            .filter_map(|node| loaded(&plan[node]))
+            .for_each(|(path, folder)| read.add(path, folder));
+    };
+    follow(chosen, &mut read);
+
+    let mut wanted = |Step { action, origin, .. }: &Step| match action {
+        Action::Set { .. } => true,
+        Action::Sink(node) if stored(&plan[*node]).is_some_and(|(path, folder)| read.touches(path, folder)) => {
+            follow(&[*node], &mut read);
+            true
+        }
+        Action::Command { keyword, words } if Kind::of(keyword) == Kind::Files && changes_files(keyword, words) => {
+            let paths = || words.iter().filter(|word| !word.starts_with('-'));
+            let folder = origin.folder.as_deref();
+            // What is moved or copied into a path that is read is itself read.
+            paths().any(|path| read.touches(path, folder)) && {
+                paths().for_each(|path| read.add(path, folder));
+                true
+            }
+        }
+        _ => false,
+    };
+    let earlier = analysis.steps.iter().enumerate().filter(|(_, step)| step.statement < last);
+    let mut steps: Vec<_> = earlier.rev().filter(|(_, step)| wanted(step)).map(|(index, _)| index).collect();
+    steps.reverse();
+    steps
+}
+
+fn changes_files(keyword: &str, words: &[Name]) -> bool {
+    let command = words.first().filter(|_| keyword == "fs").map_or(keyword, |word| word.trim_start_matches('-'));
+    !["cat", "cd", "count", "du", "ls", "lsr", "pwd", "stat", "tail", "test", "text"].contains(&command)
+}
