@@ -7,7 +7,8 @@ use salsa::Setter;
 use snout_analysis::{Analysis, Answer, Answers, Database, Need, Script, analyze};
 use snout_lint::Report;
 use snout_project::{
-    Buffers, ConfigError, Context, MAX_SOURCE_BYTES, SCRIPT_EXTENSIONS, Workspace, outdated, record, settle, unanswered,
+    Buffers, ConfigError, Context, MAX_SOURCE_BYTES, SCRIPT_EXTENSIONS, Workspace, outdated, read_source, record,
+    settle, unanswered,
 };
 use tower_lsp::lsp_types::TextDocumentItem;
 
@@ -66,6 +67,14 @@ impl Document {
 
     pub(crate) fn text(&self) -> &Arc<str> {
         self.script.text(&self.db)
+    }
+
+    /// Editors drop a byte order mark and even out line ends as they read a file, so neither counts.
+    pub(crate) fn differs_from_disk(&self) -> bool {
+        fn lines(text: &str) -> impl Iterator<Item = &str> {
+            text.trim_start_matches('\u{feff}').split(['\r', '\n']).filter(|line| !line.is_empty())
+        }
+        !read_source(&self.context.script).is_ok_and(|saved| lines(&saved).eq(lines(self.text())))
     }
 
     pub(crate) fn is_too_large(&self) -> bool {

@@ -28,7 +28,7 @@ pub(crate) struct Session {
     /// The file that last showed a script after its parameters and macros. Dropping it deletes it.
     pub expansion: Option<tempfile::TempPath>,
     documents: FxHashMap<Url, Document>,
-    /// The files whose buffers have been edited since they were opened or saved.
+    /// The files whose buffers have edits that are not saved.
     unsaved: FxHashSet<Arc<Path>>,
     unreported: BTreeSet<Url>,
     /// What each script has found in the files that it registers.
@@ -65,6 +65,10 @@ impl Session {
         let document = Document::new(item, self.profile.encoding, &self.workspace);
         if document.is_file {
             self.buffers.insert(document.context.script.clone(), document.text().clone());
+            // An editor restores unsaved edits from its last session, and opens them like any other text.
+            if document.differs_from_disk() {
+                self.unsaved.insert(document.context.script.clone());
+            }
         }
         self.documents.insert(uri.clone(), document);
         self.unreported.insert(uri);

@@ -175,6 +175,19 @@ fn a_live_run_starts_no_command_that_is_not_saved() {
     assert_eq!(each(&client.request(EXECUTE, live)["results"], "/alias"), json!(["sales", "same"]));
 }
 
+#[cfg(unix)]
+#[test]
+fn a_buffer_that_is_opened_with_unsaved_edits_starts_no_command() {
+    let script = format!("{SALES}same = STREAM sales THROUGH `cat`;\n");
+    let as_on_windows = format!("\u{feff}{}", script.trim_end().replace('\n', "\r\n"));
+    for (saved, aliases) in [(SALES, json!(["sales"])), (&as_on_windows, json!(["sales", "same"]))] {
+        let mut client = Client::with(&[SALES_DATA, ("job.pig", saved)], json!({}), json!({ "trust": true }));
+        client.open("job.pig", &script);
+        let answer = client.request(EXECUTE, run_with(&client, json!({ "show": "live" })));
+        assert_eq!(each(&answer["results"], "/alias"), aliases);
+    }
+}
+
 #[test]
 fn a_bag_expands_into_a_table_and_large_cells_are_cut() {
     let mut client = Client::new(&[("n", &"7\n".repeat(30_000))]);
