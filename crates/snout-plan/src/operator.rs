@@ -56,6 +56,26 @@ pub enum Operator {
     Unknown(Hidden),
 }
 
+impl Operator {
+    /// Its outermost expressions.
+    pub fn expressions(&self) -> Vec<&Expr> {
+        match self {
+            Operator::Filter(only)
+            | Operator::Assert { condition: only, .. }
+            | Operator::Limit(only)
+            | Operator::Sample(only) => vec![only],
+            Operator::Foreach(foreach) => {
+                foreach.locals.iter().chain(foreach.items.iter().map(|item| &item.value)).collect()
+            }
+            Operator::Group(inputs) | Operator::Join { inputs, .. } => {
+                inputs.iter().flat_map(|input| &input.keys).collect()
+            }
+            Operator::Order { keys, .. } | Operator::Rank { keys, .. } => keys.iter().map(|key| &key.key).collect(),
+            _ => Vec::new(),
+        }
+    }
+}
+
 #[derive(Clone, Debug, PartialEq)]
 pub struct Load {
     pub path: String,

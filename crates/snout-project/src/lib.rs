@@ -28,7 +28,10 @@ pub use fix::{Fixed, fix};
 pub use needs::{load, outdated, record, settle, unanswered};
 pub use paths::absolute;
 pub use rewrite::{Rewrite, WriteError, format};
-pub use run::{Console, Missing, Preview, PreviewOptions, Rows, RunOptions, Stage, Stopped, preview, run};
+pub use run::{
+    Console, Examples, Missing, Preview, PreviewOptions, Rows, RunOptions, Stage, Stopped, WhenToIllustrate, preview,
+    run,
+};
 pub use source::{
     Buffers, MAX_SOURCE_BYTES, ReadError, read_exactly, read_exactly_from, read_source, read_source_from,
 };

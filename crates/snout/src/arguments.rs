@@ -5,7 +5,8 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use clap::{Args, Parser, Subcommand};
-use snout_analysis::ParameterSource;
+use snout_analysis::{Analysis, ParameterSource, nearest};
+use snout_plan::NodeId;
 use snout_project::{DiscoveryError, Options, absolute, read_source, read_source_from};
 
 use crate::commands;
@@ -29,6 +30,8 @@ pub(crate) enum Command {
     Describe(commands::describe::Arguments),
     /// Run a script, as `pig -x local` does
     Run(Box<commands::run::Arguments>),
+    /// Show a few rows going through every step, made up where there is no data
+    Illustrate(commands::illustrate::Arguments),
     /// Explain one of Pig's error numbers, a diagnostic, a lint rule, a function or a loader
     Explain(commands::explain::Arguments),
     /// Fetch what users' functions need in order to run
@@ -112,4 +115,14 @@ pub(crate) fn read_script(path: &Path) -> Result<(PathBuf, Arc<str>), Stop> {
         false => (path, read_source(path)),
     };
     Ok((absolute(path), text.map_err(|error| DiscoveryError::Unreadable(path.to_owned(), error))?))
+}
+
+/// The last definition of an alias that the command line names.
+pub(crate) fn relation(analysis: &Analysis, alias: &str) -> Result<NodeId, Stop> {
+    if let Some((_, node)) = analysis.relations.iter().find(|(name, _)| name == alias) {
+        return Ok(*node);
+    }
+    let meant = nearest(alias, analysis.relations.iter().map(|(name, _)| name.as_str()));
+    let hint = meant.map(|meant| format!("; did you mean `{meant}`?")).unwrap_or_default();
+    Err(Stop::usage(format!("the script has no relation `{alias}`{hint}")))
 }

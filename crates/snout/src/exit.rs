@@ -3,7 +3,7 @@
 use std::io;
 use std::process::ExitCode;
 
-use snout_project::{ConfigError, DiscoveryError, Finding};
+use snout_project::{ConfigError, DiscoveryError, Finding, Stopped};
 
 use crate::render;
 
@@ -63,6 +63,25 @@ impl Stop {
 impl From<ConfigError> for Stop {
     fn from(error: ConfigError) -> Stop {
         Stop::Findings(Status::USAGE, vec![error.into()])
+    }
+}
+
+impl From<Stopped> for Stop {
+    fn from(stopped: Stopped) -> Stop {
+        match stopped {
+            Stopped::Failed(findings) => Stop::Findings(Status::FAILED, findings),
+            Stopped::Needs(_, finding) => Stop::Findings(Status::FAILED, vec![*finding]),
+            Stopped::Unsupported(findings) => Stop::Findings(Status::UNSUPPORTED, findings),
+            Stopped::NeedsTrust(mut findings) => {
+                findings
+                    .iter_mut()
+                    .for_each(|finding| finding.diagnostic.notes.push("pass `--trust` to allow it".into()));
+                Stop::Findings(Status::UNSUPPORTED, findings)
+            }
+            Stopped::Cancelled | Stopped::ClosedPipe => {
+                Stop::Message(Status::INTERRUPTED, "interrupted; no unfinished output was kept".into())
+            }
+        }
     }
 }
 

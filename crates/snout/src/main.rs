@@ -26,6 +26,7 @@ fn main() -> ExitCode {
         Command::Fmt(arguments) => commands::fmt::main(arguments),
         Command::Describe(arguments) => commands::describe::main(arguments),
         Command::Run(arguments) => commands::run::main(*arguments),
+        Command::Illustrate(arguments) => commands::illustrate::main(arguments),
         Command::Setup(arguments) => commands::setup::main(arguments),
         Command::Explain(arguments) => commands::explain::main(arguments),
         Command::Lsp(_) => commands::lsp::main(),

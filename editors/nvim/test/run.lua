@@ -98,10 +98,12 @@ function tests.what_is_missing_is_asked_for()
   editor:type('2G:SnoutPreview<CR>')
   editor:wait('a question', 'vim.fn.getcmdprompt()', 'Value of $DAY')
   editor:type('monday<CR>')
+  editor:wait('a question of trust', 'vim.g.asked', 'this would run `sort -r`')
+  editor:wait_for_results('1  made up')
+  editor:type(':SnoutPreview!<CR>')
   editor:wait('a question', 'vim.fn.getcmdprompt()', 'in place of /cluster/monday')
   editor:type('sales.tsv<CR>')
   editor:wait_for_results('$0\n──\n3\n2\n1')
-  editor:wait('a question of trust', 'vim.g.asked', 'this would run `sort -r`')
 end
 
 function tests.only_the_listed_folders_are_trusted()

@@ -10,6 +10,7 @@ export interface RunArgument {
   range?: Range;
   alias?: string;
   show?: 'selection' | 'outputs' | 'live';
+  examples?: 'never' | 'withoutData' | 'always';
   limit?: number;
   seconds?: number;
   params?: Record<string, string>;
@@ -45,6 +46,7 @@ export interface Result {
   columns: Column[] | null;
   rows: (string | null)[][];
   cells?: Cell[][];
+  madeUp?: boolean[];
   truncated: boolean;
   range: Range;
   stored: string | null;
@@ -55,6 +57,7 @@ export interface RunAnswer {
   results: Result[];
   warnings: string[];
   reads: string[];
+  examples?: { absent: Refusal[]; steps: Result[] };
 }
 
 export type Refusal =

@@ -75,6 +75,11 @@ impl JavaRegex {
         self.translation.groups
     }
 
+    /// The pattern as it is run on a single line.
+    pub fn in_rust_syntax(&self) -> &str {
+        &self.translation.text
+    }
+
     pub fn matches_whole(&self, text: &str) -> Result<bool, Failure> {
         match self.engine(Extent::Whole, self.lines(text))? {
             Engine::Automaton(regex) => Ok(regex.is_match(text)),

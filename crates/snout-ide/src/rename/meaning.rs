@@ -135,7 +135,7 @@ fn passed_names<'a>(before: &'a Analysis, after: &Analysis) -> Option<(Span, &'a
                 if own.source.path.extension().is_some_and(|extension| extension == "py"))
         };
         let mut pending: Vec<(&Expr, &Expr)> =
-            expressions(before.operator(node)?).into_iter().zip(expressions(after.operator(node)?)).collect();
+            before.operator(node)?.expressions().into_iter().zip(after.operator(node)?.expressions()).collect();
         while let Some((old, new)) = pending.pop() {
             let operands = old.operands().into_iter().zip(new.operands());
             if let ExprKind::Call(call) = &old.kind
@@ -149,19 +149,6 @@ fn passed_names<'a>(before: &'a Analysis, after: &Analysis) -> Option<(Span, &'a
         }
         None
     })
-}
-
-fn expressions(operator: &Operator) -> Vec<&Expr> {
-    match operator {
-        Operator::Filter(condition) | Operator::Assert { condition, .. } => vec![condition],
-        Operator::Foreach(foreach) => {
-            foreach.locals.iter().chain(foreach.items.iter().map(|item| &item.value)).collect()
-        }
-        Operator::Group(inputs) | Operator::Join { inputs, .. } => {
-            inputs.iter().flat_map(|input| &input.keys).collect()
-        }
-        _ => Vec::new(),
-    }
 }
 
 fn may_write_names(storer: &StorageCall) -> bool {

@@ -19,13 +19,15 @@ pub(super) fn stopped(stopped: Stopped) -> Error {
         Stopped::NeedsTrust(findings) => {
             failure(format!("{}, which needs trust", lines(&findings)), json!({ "reason": "needsTrust" }))
         }
-        Stopped::Needs(Missing::Parameter(name), finding) => {
-            failure(line(&finding), json!({ "reason": "needsParameter", "name": name }))
-        }
-        Stopped::Needs(Missing::Input(path), finding) => {
-            failure(line(&finding), json!({ "reason": "needsInput", "name": path }))
-        }
+        Stopped::Needs(missing, finding) => failure(line(&finding), remedy(&missing)),
         Stopped::Cancelled | Stopped::ClosedPipe => Error::request_cancelled(),
+    }
+}
+
+pub(super) fn remedy(missing: &Missing) -> Value {
+    match missing {
+        Missing::Parameter(name) => json!({ "reason": "needsParameter", "name": name }),
+        Missing::Input(path) => json!({ "reason": "needsInput", "name": path }),
     }
 }
 

@@ -8,12 +8,14 @@ use std::time::Duration;
 
 use snout_analysis::{Action, Analysis, ParameterSource};
 use snout_ide::{Selected, defined_relations, output_relations, selected_relations};
-use snout_project::{Context, Finding, Options, PreviewOptions, ReadError, Stopped, Workspace, preview};
+use snout_project::{
+    Context, Finding, Options, PreviewOptions, ReadError, Stopped, WhenToIllustrate, Workspace, preview,
+};
 use snout_syntax::{FileId, TextRange, TextSize};
 use tower_lsp::jsonrpc::{Error, Result};
 
 use super::table::{Answer, Tables};
-use super::{Argument, Show, failure};
+use super::{Argument, Show, WhenExamples, failure};
 use crate::lines::{Encoding, Lines};
 use crate::session::Session;
 
@@ -37,10 +39,10 @@ pub(super) struct Job {
 
 impl Job {
     pub(super) fn new(session: &mut Session, argument: Argument) -> Result<Job> {
-        // Only an analysis tells which imports must be saved before a live run is trusted.
-        if argument.show == Show::Live {
-            session.analysed(&argument.uri);
-        }
+        // Only an analysis tells what is selected, and which imports must be saved before a live run is trusted.
+        let selects_illustrate = session.analysed(&argument.uri).is_some_and(|(_, document)| {
+            argument.range.is_some_and(|range| is_illustrate(document.analysis(), document.lines.offsets(range)))
+        });
         let not_open = || Error::invalid_params(format!("{} is not open", argument.uri));
         let document = session.document(&argument.uri).ok_or_else(not_open)?;
         if document.is_too_large() {
@@ -68,6 +70,11 @@ impl Job {
             options,
             preview: PreviewOptions {
                 limit: argument.limit.unwrap_or(DEFAULT_ROWS).min(MOST_ROWS),
+                illustrate: match argument.examples {
+                    WhenExamples::Never => WhenToIllustrate::Never,
+                    WhenExamples::WithoutData if !selects_illustrate => WhenToIllustrate::WithoutData,
+                    _ => WhenToIllustrate::Always,
+                },
                 buffers: session.buffers.clone(),
                 answers: outputs.map(|(need, answer)| (need.clone(), answer.clone())).collect(),
                 ..PreviewOptions::default()
@@ -125,7 +132,9 @@ impl Job {
         });
         let (selected, errors) = last.into_inner();
         *chosen = selected;
-        let found = found?;
+        let mut found = found?;
+        // A live run has every step among its results.
+        found.examples.take_if(|_| self.argument.show == Show::Live);
         if !errors.is_empty() {
             return Err(Stopped::Failed(errors));
         }
@@ -158,6 +167,15 @@ impl Job {
         selected.retain(|one| self.argument.show != Show::Live || analysis.faults(&[one.node]).is_empty());
         selected
     }
+}
+
+/// Whether all that is selected is an ILLUSTRATE.
+fn is_illustrate(analysis: &Analysis, selection: TextRange) -> bool {
+    let is_at = |statement: TextRange| {
+        let mut steps = analysis.steps.iter().filter(|step| matches!(step.action, Action::Illustrate(_)));
+        steps.any(|step| step.span.file == FileId::SCRIPT && step.span.range == statement)
+    };
+    matches!(&selected_relations(analysis, selection)[..], [only] if is_at(only.statement))
 }
 
 fn errors_in(analysis: &Analysis, selection: TextRange) -> Vec<Finding> {

@@ -31,6 +31,8 @@ struct Argument {
     alias: Option<String>,
     #[serde(default)]
     show: Show,
+    #[serde(default)]
+    examples: WhenExamples,
     limit: Option<usize>,
     seconds: Option<f64>,
     #[serde(default)]
@@ -55,6 +57,15 @@ enum Show {
     Outputs,
     /// Every alias that can be computed as things stand.
     Live,
+}
+
+#[derive(Clone, Copy, Default, Deserialize)]
+#[serde(rename_all = "camelCase")]
+enum WhenExamples {
+    Never,
+    #[default]
+    WithoutData,
+    Always,
 }
 
 pub(crate) async fn execute(

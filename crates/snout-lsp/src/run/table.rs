@@ -8,6 +8,7 @@ use serde::Serialize;
 use snout_data::{Field, Schema, Type, Value};
 use snout_ide::Selected;
 use snout_project::{Preview, Rows, Stage};
+use snout_syntax::TextRange;
 use tower_lsp::lsp_types::Range;
 
 use super::failure;
@@ -26,6 +27,15 @@ pub(super) struct Answer {
     results: Vec<Table>,
     warnings: Vec<String>,
     reads: BTreeSet<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    examples: Option<Examples>,
+}
+
+#[derive(Default, Serialize)]
+struct Examples {
+    /// Each as the `data` of the failure that it would otherwise be.
+    absent: Vec<serde_json::Value>,
+    steps: Vec<Table>,
 }
 
 #[derive(Serialize)]
@@ -34,6 +44,8 @@ struct Table {
     schema: Option<String>,
     columns: Option<Vec<Column>>,
     rows: Vec<Vec<Option<String>>>,
+    #[serde(rename = "madeUp", skip_serializing_if = "Vec::is_empty")]
+    made_up: Vec<bool>,
     truncated: bool,
     range: Range,
     stored: Option<String>,
@@ -85,9 +97,25 @@ impl Tables {
         }
         let reads = found.reads.iter().take(MOST_READS.saturating_sub(self.answer.reads.len()));
         self.answer.reads.extend(reads.map(|path| path.display().to_string()));
+        let ends: Vec<_> = found.results.iter().filter_map(|result| result.trail.last().cloned()).collect();
         for (selected, rows) in selected.iter().zip(found.results) {
-            let table = self.table(selected, rows);
+            // After `b = a;` the relation's own name is still `a`, and that of `@` is not written.
+            let alias = rows.alias.as_ref().filter(|_| selected.alias == "@").unwrap_or(&selected.alias);
+            let table = self.table(alias.to_string(), selected.statement, rows);
             self.answer.results.push(table);
+        }
+        if let Some(found) = found.examples {
+            let mut examples = self.answer.examples.take().unwrap_or_default();
+            examples.absent.extend(found.absent.iter().map(failure::remedy));
+            for step in found.steps {
+                let Some(Stage { alias, operator, written, .. }) = step.trail.last().filter(|it| !ends.contains(it))
+                else {
+                    continue;
+                };
+                let name = alias.as_deref().unwrap_or(operator).to_owned();
+                examples.steps.push(self.table(name, written.unwrap_or_default(), step));
+            }
+            self.answer.examples = Some(examples);
         }
     }
 
@@ -101,7 +129,7 @@ impl Tables {
         self.answer
     }
 
-    fn table(&mut self, selected: &Selected, found: Rows) -> Table {
+    fn table(&mut self, alias: String, statement: TextRange, found: Rows) -> Table {
         let (mut rows, mut cells) = (vec![], vec![]);
         for row in &found.rows {
             if self.room == 0 {
@@ -119,15 +147,14 @@ impl Tables {
             line: stage.written.map(|range| self.lines.position(range.start()).line),
             rows: stage.rows,
         };
-        // After `b = a;` the relation's own name is still `a`, and that of `@` is not written.
-        let alias = found.alias.as_ref().filter(|_| selected.alias == "@").unwrap_or(&selected.alias);
         Table {
-            alias: alias.to_string(),
+            alias,
+            made_up: found.made_up.into_iter().take(rows.len()).collect(),
             schema: found.schema.as_ref().map(ToString::to_string),
             columns: found.schema.as_ref().map(columns),
             truncated: found.truncated || rows.len() < found.rows.len(),
             rows,
-            range: self.lines.range(selected.statement),
+            range: self.lines.range(statement),
             steps: found.trail.iter().map(step).collect(),
             stored: found.stored,
             cells: self.expands.then_some(cells),
@@ -192,9 +219,10 @@ impl fmt::Display for Answer {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         for table in &self.results {
             writeln!(f, "{}: {}", table.alias, table.schema.as_deref().unwrap_or("schema unknown"))?;
-            for row in table.rows.iter().take(MESSAGE_ROWS) {
+            for (index, row) in table.rows.iter().take(MESSAGE_ROWS).enumerate() {
                 let cells: Vec<_> = row.iter().map(|cell| cell.as_deref().unwrap_or_default()).collect();
-                writeln!(f, "({})", cells.join(","))?;
+                let mark = if table.made_up.get(index) == Some(&true) { " made up" } else { "" };
+                writeln!(f, "({}){mark}", cells.join(","))?;
             }
             if table.truncated || table.rows.len() > MESSAGE_ROWS {
                 writeln!(f, "…")?;

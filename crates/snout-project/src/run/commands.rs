@@ -9,9 +9,10 @@ use snout_data::Name;
 use snout_plan::NodeId;
 use snout_syntax::ast::Statement;
 
-use super::Run;
+use super::dependencies::shown;
 use super::session::Session;
 use super::stopped::{Refusal, Stopped};
+use super::{Run, examples};
 use crate::{Finding, shell};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -45,7 +46,6 @@ impl Kind {
 
 pub(super) fn refuse_by_name(session: &Session<'_>, step: &Step) -> Result<(), Stopped> {
     let name = match &step.action {
-        Action::Illustrate(_) => "ILLUSTRATE".to_owned(),
         Action::Command { keyword, .. } if Kind::of(keyword) == Kind::Unsupported => format!("`{keyword}`"),
         Action::Explain { flags, .. } => match flags.iter().find(|flag| !flag.ends_with("brief")) {
             Some(flag) => format!("EXPLAIN with `{flag}`"),
@@ -129,6 +129,16 @@ impl Run<'_> {
             true => self.print(step, &indented(line)),
             false => self.print(step, line),
         }
+    }
+
+    pub(super) fn illustrate(&mut self, step: &Step, node: Option<NodeId>) -> Result<(), Stopped> {
+        let analysis = self.session.analysis();
+        let node = node.or_else(|| analysis.alias_before("@", step.statement));
+        let node =
+            node.ok_or_else(|| Refusal::Failed("there is no relation to illustrate".into()).at(analysis, step))?;
+        let found = examples::illustrate(&self.session, &[shown(self.session.plan(), node)])?;
+        self.out.console.report(&[], &found.warnings);
+        self.print(step, found.examples.to_string().trim_end())
     }
 
     pub(super) fn explain(&mut self, step: &Step, nodes: &[NodeId], out: Option<&str>) -> Result<(), Stopped> {

@@ -63,6 +63,11 @@ pub(super) fn stored(node: &Node) -> Option<(&str, Option<&Path>)> {
     Some((&store.path, node.origin.folder.as_deref()))
 }
 
+/// The relation whose rows stand for a node: its input if it is a STORE.
+pub(super) fn shown(plan: &Plan, node: NodeId) -> NodeId {
+    stored(&plan[node]).and(plan[node].inputs.first().copied()).unwrap_or(node)
+}
+
 /// Cuts a batch of sinks, in their order, wherever one loads what an earlier one of the same part stores.
 pub(super) fn waves(plan: &Plan, sinks: &[NodeId], working_folder: &Path) -> Vec<Vec<NodeId>> {
     let (mut waves, mut wave) = (vec![], vec![]);

@@ -2,7 +2,9 @@
 
 mod commands;
 mod dependencies;
+mod examples;
 mod hosts;
+mod illustration;
 mod preview;
 mod printer;
 mod properties;
@@ -15,7 +17,8 @@ mod trail;
 use std::io::Write;
 use std::sync::Arc;
 
-pub use preview::{Preview, PreviewOptions, Rows, preview};
+pub use examples::Examples;
+pub use preview::{Preview, PreviewOptions, Rows, WhenToIllustrate, preview};
 use printer::Printer;
 use rustc_hash::FxHashSet;
 use session::Session;
@@ -93,7 +96,7 @@ impl Run<'_> {
         }
         let nodes: Vec<_> = reached().filter_map(executed_node).collect();
         if !nodes.is_empty() && session.is_final(&nodes) {
-            session.check_support(&nodes)?;
+            session.check_support(session.plan(), &nodes)?;
         }
         // A command may remove an output, so only the STOREs before the first one are certain.
         for step in reached().take_while(|step| !matches!(step.action, Action::Command { .. })) {
@@ -147,7 +150,7 @@ impl Run<'_> {
                 }
             }
             Action::Command { keyword, words } => self.command(step, keyword, words)?,
-            Action::Illustrate(_) => commands::refuse_by_name(&self.session, step)?,
+            Action::Illustrate(node) => self.illustrate(step, *node)?,
             Action::Fail(diagnostic) => return Err(Stopped::by_diagnostic(self.session.analysis(), *diagnostic)),
             Action::Register(_) | Action::Barrier => {}
         }

@@ -5,16 +5,17 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 
-use snout_analysis::{Analysis, Answers, Database, Script};
+use snout_analysis::{Action, Analysis, Answers, Database, Script};
 use snout_data::{Name, Schema, Tuple};
 use snout_exec::{Progress, Summary, Target};
 use snout_plan::NodeId;
 
-use super::dependencies::stored;
+use super::dependencies::{shown, stored};
+use super::examples::{Examples, absent_loads, illustrate};
 use super::replay::{overlay, replayed};
 use super::runnable::require_runnable;
 use super::session::Session;
-use super::stopped::Stopped;
+use super::stopped::{Missing, Stopped};
 use super::trail::{Stage, trail};
 use crate::{Buffers, Context, Finding};
 
@@ -31,6 +32,17 @@ pub struct PreviewOptions {
     pub buffers: Buffers,
     /// What the caller's database knows already, so that no backtick command runs again.
     pub answers: Answers,
+    pub illustrate: WhenToIllustrate,
+}
+
+/// When example rows take the place of the first rows.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum WhenToIllustrate {
+    #[default]
+    Never,
+    /// It still asks for a parameter in a LOAD's path, and for the data of a LOAD that has no schema.
+    WithoutData,
+    Always,
 }
 
 #[derive(Debug, Default)]
@@ -40,6 +52,8 @@ pub struct Preview {
     pub warnings: Vec<Finding>,
     /// The data, imports, jars and script files on which the rows depend.
     pub reads: BTreeSet<PathBuf>,
+    /// It is there if any of the results are example rows.
+    pub examples: Option<Examples>,
 }
 
 #[derive(Debug)]
@@ -47,12 +61,22 @@ pub struct Rows {
     pub alias: Option<Name>,
     pub schema: Option<Schema>,
     pub rows: Vec<Tuple>,
+    /// For each example row, whether it comes of a row that was made up. Otherwise it is empty.
+    pub made_up: Vec<bool>,
     /// Whether the relation has more rows.
     pub truncated: bool,
     /// The path, if the chosen node is a STORE.
     pub stored: Option<String>,
     /// The statements that lead to the rows, in order.
     pub trail: Vec<Stage>,
+}
+
+impl Rows {
+    fn truncate(&mut self, limit: usize) {
+        self.truncated |= self.rows.len() > limit;
+        self.rows.truncate(limit);
+        self.made_up.truncate(limit);
+    }
 }
 
 /// Computes the nodes that `choose` picks, after replaying on an overlay the STOREs and file commands behind them.
@@ -66,7 +90,7 @@ pub fn preview(
     options: PreviewOptions,
     choose: impl Fn(&Analysis) -> Vec<NodeId>,
 ) -> Result<Preview, Stopped> {
-    let PreviewOptions { limit, cancel, progress, buffers, answers } = options;
+    let PreviewOptions { limit, cancel, progress, buffers, answers, illustrate: when } = options;
     let execution = snout_exec::Options { overwrite: true, cancel, progress, ..Default::default() };
     let db = Database::default();
     let script = Script::new(&db, context.script.clone(), text, context.settings.clone(), answers);
@@ -75,36 +99,95 @@ pub fn preview(
     session.reach(usize::MAX)?;
     session.find_working_folder(&choose(session.analysis()));
 
-    let (mut warnings, mut reads) = (vec![], BTreeSet::new());
+    let (mut warnings, mut reads, mut lacks_data) = (vec![], BTreeSet::new(), false);
     for step in replayed(&session, &choose(session.analysis())) {
         let Some(step) = session.reach(step)? else { break };
-        let (inputs, told) = session.replay(&step)?;
-        reads.extend(inputs.into_iter().map(|file| file.path));
-        warnings.extend(told);
+        // What loads this output will find it absent in turn.
+        if matches!(step.action, Action::Sink(node) if lack_data(&session, when, &[node])[0]) {
+            lacks_data = true;
+            continue;
+        }
+        match session.replay(&step) {
+            Ok((inputs, told)) => {
+                reads.extend(inputs.into_iter().map(|file| file.path));
+                warnings.extend(told);
+            }
+            Err(Stopped::Failed(_)) if lacks_data && matches!(step.action, Action::Command { .. }) => {}
+            Err(stopped) => return Err(stopped),
+        }
     }
 
     let (plan, chosen) = (session.plan(), choose(session.analysis()));
-    let shown = |&node: &NodeId| stored(&plan[node]).and(plan[node].inputs.first().copied()).unwrap_or(node);
-    let nodes: Vec<_> = chosen.iter().map(shown).collect();
+    let nodes: Vec<_> = chosen.iter().map(|&node| shown(plan, node)).collect();
     if nodes.is_empty() {
         return Ok(Preview::default());
     }
-    let inputs = require_runnable(&session, &nodes)?;
-    let is_small = inputs.iter().map(|file| file.size).sum::<u64>() <= SMALL_INPUT;
-    let summary = collect(&mut session, &nodes, limit, is_small)?;
-    warnings.extend(session.warnings(&summary));
-    reads.extend(inputs.into_iter().map(|file| file.path).chain(session.code_files()));
+    let kinds = match when {
+        WhenToIllustrate::Always => vec![true; nodes.len()],
+        _ => lack_data(&session, when, &nodes),
+    };
+    let of_kind = |wanted: bool| -> Vec<_> {
+        nodes.iter().zip(&kinds).filter(|(_, kind)| **kind == wanted).map(|(node, _)| *node).collect()
+    };
+    let mut found = first_rows(&mut session, &of_kind(false), limit)?;
+    if kinds.contains(&true) {
+        let illustrated = illustrate(&session, &of_kind(true))?;
+        let (mut real, mut examples) =
+            (std::mem::take(&mut found.results).into_iter(), illustrated.results.into_iter());
+        found.results = kinds.iter().filter_map(|kind| if *kind { examples.next() } else { real.next() }).collect();
+        found.results.iter_mut().for_each(|result| result.truncate(limit));
+        found.warnings.extend(illustrated.warnings);
+        found.reads.extend(illustrated.reads);
+        found.examples = Some(illustrated.examples);
+    }
+    for (result, chosen) in found.results.iter_mut().zip(chosen) {
+        result.stored = stored(&session.plan()[chosen]).map(|(path, _)| path.to_owned());
+    }
+    found.warnings.splice(..0, warnings);
+    found.reads.extend(reads.into_iter().chain(session.code_files()));
+    Ok(found)
+}
 
-    let plan = session.plan();
-    let results = summary.collected.into_iter().zip(chosen).map(|(found, chosen)| Rows {
+/// For each node, whether it lacks data, and only such as may be made up.
+fn lack_data(session: &Session<'_>, when: WhenToIllustrate, nodes: &[NodeId]) -> Vec<bool> {
+    #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+    enum Lack {
+        Nothing,
+        Data,
+        Answer,
+    }
+    let absent = absent_loads(session, nodes);
+    let mut lacks = Vec::new();
+    for (id, node) in (0..).map(NodeId).zip(&session.plan().nodes) {
+        let own = absent.get(&id).map(|missing| match (when, missing, &node.schema) {
+            (WhenToIllustrate::Always, ..) | (WhenToIllustrate::WithoutData, Missing::Input(_), Some(_)) => Lack::Data,
+            _ => Lack::Answer,
+        });
+        let read = node.inputs.iter().chain(&node.scalars).map(|input| lacks[input.0 as usize]);
+        lacks.push(read.chain(own).max().unwrap_or(Lack::Nothing));
+    }
+    nodes.iter().map(|node| lacks[node.0 as usize] == Lack::Data).collect()
+}
+
+fn first_rows(session: &mut Session<'_>, nodes: &[NodeId], limit: usize) -> Result<Preview, Stopped> {
+    if nodes.is_empty() {
+        return Ok(Preview::default());
+    }
+    let inputs = require_runnable(session, session.plan(), nodes)?;
+    let is_small = inputs.iter().map(|file| file.size).sum::<u64>() <= SMALL_INPUT;
+    let summary = collect(session, nodes, limit, is_small)?;
+    let (plan, warnings) = (session.plan(), session.warnings(&summary));
+    let results = summary.collected.into_iter().map(|found| Rows {
         alias: plan[found.node].alias.clone(),
         schema: plan[found.node].schema.clone(),
-        stored: stored(&plan[chosen]).map(|(path, _)| path.to_owned()),
-        trail: trail(&session, &found, &summary.row_counts),
+        stored: None,
+        trail: trail(session, &found, &summary.row_counts),
         rows: found.rows,
+        made_up: Vec::new(),
         truncated: found.truncated,
     });
-    Ok(Preview { results: results.collect(), warnings, reads })
+    let reads = inputs.into_iter().map(|file| file.path).collect();
+    Ok(Preview { results: results.collect(), warnings, reads, examples: None })
 }
 
 /// The optimiser bypasses statements, and so loses their counts. An empty result is computed again without it, since

@@ -38,7 +38,7 @@ impl Session<'_> {
             Action::Set { key: Some(key), value: Some(value) } => self.properties.set(key, value),
             Action::Command { keyword, words } => self.file_command(step, keyword, words, &mut io::sink())?,
             Action::Sink(node) => {
-                let inputs = require_runnable(self, &[*node])?;
+                let inputs = require_runnable(self, self.plan(), &[*node])?;
                 let warnings = self.warnings(&self.execute(vec![Target::Run(*node)])?);
                 self.refresh();
                 return Ok((inputs, warnings));

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use rustc_hash::FxHashSet;
 use snout_analysis::{Analysis, Placed, Target};
 use snout_data::Hidden;
-use snout_plan::{NodeId, Operator};
+use snout_plan::{NodeId, Operator, Plan};
 use snout_storage::{FileError, InputFile};
 use snout_syntax::ast::Statement;
 use snout_syntax::{Diagnostic, Span};
@@ -17,10 +17,15 @@ use super::stopped::{Missing, Refusal, Stopped, span_of};
 use crate::Finding;
 
 /// Refuses mistakes, gaps, untrusted code and absent data. Gives the files that the nodes load.
-pub(super) fn require_runnable(session: &Session<'_>, nodes: &[NodeId]) -> Result<Vec<InputFile>, Stopped> {
+pub(super) fn require_runnable(
+    session: &Session<'_>,
+    plan: &Plan,
+    nodes: &[NodeId],
+) -> Result<Vec<InputFile>, Stopped> {
     session.require_sound(nodes)?;
-    let (analysis, plan) = (session.analysis(), session.plan());
+    let analysis = session.analysis();
     let mut needed = upstream(plan, nodes, &mut FxHashSet::default());
+    needed.retain(|&node| !matches!(*plan[node].operator, Operator::Rows(_)));
     needed.sort_unstable();
     for &node in &needed {
         let (index, operator) = (analysis.statement_of(node), &*plan[node].operator);
@@ -34,7 +39,7 @@ pub(super) fn require_runnable(session: &Session<'_>, nodes: &[NodeId]) -> Resul
                 return Err(needs(analysis, statement.span(), Missing::Parameter(name.to_string()), message));
             }
             Some(_) => Refusal::Failed("this template must be filled in before the statement can run".into()),
-            None => match users_code(statement, operator).filter(|_| !session.context.trust) {
+            None => match users_code(analysis, plan, node).filter(|_| !session.context.trust) {
                 Some(code) => Refusal::NeedsTrust(format!("this would run `{code}`")),
                 None => continue,
             },
@@ -42,7 +47,7 @@ pub(super) fn require_runnable(session: &Session<'_>, nodes: &[NodeId]) -> Resul
         return Err(refusal.at_span(analysis, statement.span(), None));
     }
     // Nobody should be asked for data that could not be used.
-    session.check_support(nodes)?;
+    session.check_support(plan, nodes)?;
     let mut files = vec![];
     for (node, (path, folder)) in needed.iter().filter_map(|&node| Some((node, loaded(&plan[node])?))) {
         files.extend(inputs(session, node, path, folder)?);
@@ -65,10 +70,12 @@ fn gap(analysis: &Analysis, index: usize, operator: &Operator) -> Option<Arc<Hid
 }
 
 /// The command or class of the user's that a node would run.
-fn users_code<'a>(statement: &'a Placed, operator: &'a Operator) -> Option<&'a str> {
-    if let Operator::Stream(stream) = operator {
-        return Some(&stream.command);
-    }
+pub(super) fn users_code<'a>(analysis: &'a Analysis, plan: &'a Plan, node: NodeId) -> Option<&'a str> {
+    let statement = match &*plan[node].operator {
+        Operator::Stream(stream) => return Some(&stream.command),
+        Operator::Rows(_) => return None,
+        _ => &analysis.statements[analysis.statement_of(node)],
+    };
     statement.checked.as_ref()?.references.iter().find_map(|reference| match &reference.target {
         Target::UserFunction(class) | Target::UserStorage(class) => Some(class.as_str()),
         _ => None,
@@ -81,13 +88,16 @@ fn inputs(session: &Session<'_>, node: NodeId, path: &str, folder: Option<&Path>
         Ok(files) => return Ok(files),
         Err(error) => error,
     };
-    let (FileError::Missing(named) | FileError::NoMatch(named) | FileError::Remote(named)) = &error else {
-        return Ok(vec![]);
-    };
-    // The error names one path of a list, or the local path that a mapping gave.
-    let written = if path.contains(named) { named } else { path };
+    let Some(written) = absent_input(path, &error) else { return Ok(vec![]) };
     let analysis = session.analysis();
-    Err(needs(analysis, span_of(analysis, node), Missing::Input(written.to_owned()), error.to_string()))
+    Err(needs(analysis, span_of(analysis, node), Missing::Input(written), error.to_string()))
+}
+
+/// The path to map, if the error is that there is no such input.
+pub(super) fn absent_input(path: &str, error: &FileError) -> Option<String> {
+    let (FileError::Missing(named) | FileError::NoMatch(named) | FileError::Remote(named)) = error else { return None };
+    // The error names one path of a list, or the local path that a mapping gave.
+    Some(if path.contains(named) { named } else { path }.to_owned())
 }
 
 fn needs(analysis: &Analysis, at: Span, missing: Missing, message: String) -> Stopped {

@@ -130,8 +130,8 @@ impl<'a> Session<'a> {
         if faults.is_empty() { Ok(()) } else { Err(Stopped::by_faults(self.analysis(), faults)) }
     }
 
-    pub(super) fn check_support(&self, nodes: &[NodeId]) -> Result<(), Stopped> {
-        snout_exec::check(self.plan(), nodes).map_err(|error| Stopped::by_job(self.analysis(), Span::default(), error))
+    pub(super) fn check_support(&self, plan: &Plan, nodes: &[NodeId]) -> Result<(), Stopped> {
+        snout_exec::check(plan, nodes).map_err(|error| Stopped::by_job(self.analysis(), Span::default(), error))
     }
 
     pub(super) fn execute(&self, targets: Vec<Target<'_>>) -> Result<Summary, Stopped> {

@@ -25,7 +25,7 @@ pub enum Stopped {
     ClosedPipe,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Missing {
     Parameter(String),
     /// A LOAD's path, as a key of `[mappings]` would spell it.

@@ -24,27 +24,29 @@ pub struct Stage {
 }
 
 pub(super) fn trail(session: &Session<'_>, end: &Collected, counts: &BTreeMap<NodeId, u64>) -> Vec<Stage> {
-    let (analysis, plan) = (session.analysis(), session.plan());
+    let plan = session.plan();
     let mut nodes = upstream(plan, &[end.node], &mut FxHashSet::default());
     nodes.retain(|&node| node == end.node || plan[node].alias.is_some());
     nodes.sort_unstable();
-    let stage = |node: NodeId| {
-        let placed = &analysis.statements[analysis.statement_of(node)];
-        let calls = std::iter::successors(placed.call.as_ref(), |call| call.outer.as_ref());
-        let at = calls.last().map_or_else(|| placed.span(), |call| call.at);
-        let in_macro = |alias: &Name| {
-            let name = &placed.call.as_ref()?.name;
-            Some(format!("{name}.{}", own_alias(alias, name)?).into())
-        };
-        let shown = (node == end.node && !end.truncated).then_some(end.rows.len() as u64);
-        Stage {
-            alias: plan[node].alias.as_ref().map(|alias| in_macro(alias).unwrap_or_else(|| alias.clone())),
-            operator: keyword(&plan[node].operator),
-            written: (at.file == FileId::SCRIPT).then_some(at.range),
-            rows: shown.or(counts.get(&node).copied()),
-        }
+    let shown = |node: NodeId| (node == end.node && !end.truncated).then_some(end.rows.len() as u64);
+    nodes.into_iter().map(|node| stage(session, node, shown(node).or(counts.get(&node).copied()))).collect()
+}
+
+pub(super) fn stage(session: &Session<'_>, node: NodeId, rows: Option<u64>) -> Stage {
+    let (analysis, plan) = (session.analysis(), session.plan());
+    let placed = &analysis.statements[analysis.statement_of(node)];
+    let calls = std::iter::successors(placed.call.as_ref(), |call| call.outer.as_ref());
+    let at = calls.last().map_or_else(|| placed.span(), |call| call.at);
+    let in_macro = |alias: &Name| {
+        let name = &placed.call.as_ref()?.name;
+        Some(format!("{name}.{}", own_alias(alias, name)?).into())
     };
-    nodes.into_iter().map(stage).collect()
+    Stage {
+        alias: plan[node].alias.as_ref().map(|alias| in_macro(alias).unwrap_or_else(|| alias.clone())),
+        operator: keyword(&plan[node].operator),
+        written: (at.file == FileId::SCRIPT).then_some(at.range),
+        rows,
+    }
 }
 
 fn keyword(operator: &Operator) -> &'static str {

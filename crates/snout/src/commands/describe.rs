@@ -4,10 +4,10 @@ use std::io::{BufWriter, Write};
 use std::path::PathBuf;
 
 use clap::Args;
-use snout_analysis::{Analysis, Database, analyze, nearest};
+use snout_analysis::{Analysis, Database, analyze};
 use snout_project::{Buffers, Finding, Workspace, load};
 
-use crate::arguments::{Assumptions, PigFlags, read_script};
+use crate::arguments::{Assumptions, PigFlags, read_script, relation};
 use crate::exit::{Outcome, Status, Stop, written};
 use crate::render;
 
@@ -43,10 +43,5 @@ pub(crate) fn main(arguments: Arguments) -> Outcome {
 }
 
 fn describe(analysis: &Analysis, alias: &str) -> Result<String, Stop> {
-    if let Some((_, node)) = analysis.relations.iter().find(|(name, _)| name == alias) {
-        return Ok(analysis.describe(alias, *node));
-    }
-    let meant = nearest(alias, analysis.relations.iter().map(|(name, _)| name.as_str()));
-    let hint = meant.map(|meant| format!("; did you mean `{meant}`?")).unwrap_or_default();
-    Err(Stop::usage(format!("the script has no relation `{alias}`{hint}")))
+    Ok(analysis.describe(alias, relation(analysis, alias)?))
 }

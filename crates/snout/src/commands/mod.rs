@@ -5,6 +5,7 @@ pub(crate) mod completions;
 pub(crate) mod describe;
 pub(crate) mod explain;
 pub(crate) mod fmt;
+pub(crate) mod illustrate;
 pub(crate) mod lsp;
 pub(crate) mod run;
 pub(crate) mod setup;

@@ -11,6 +11,7 @@ mod fix;
 mod fmt;
 mod function_examples;
 mod hosts;
+mod illustrate;
 mod java;
 mod launcher;
 mod lsp;

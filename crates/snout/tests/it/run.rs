@@ -52,7 +52,6 @@ fn an_existing_output_is_refused_before_any_work() {
 #[test]
 fn what_cannot_be_run_is_refused_by_name_before_any_work() {
     for (rest, name) in [
-        ("ILLUSTRATE a;", "ILLUSTRATE"),
         ("sql drop table t;", "`sql`"),
         ("b = LOAD 't' USING org.apache.pig.backend.hadoop.hbase.HBaseStorage('f:c');\nDUMP b;", "HBaseStorage"),
         ("STORE a INTO 's3://bucket/out';", "`s3://bucket/out` is not on this machine"),

@@ -21,11 +21,16 @@ local function define_commands()
     local argument = given.range == 0 and { show = 'outputs' } or { range = lines(given.line1, given.line2) }
     require('snout.run').start(buffer, argument)
   end)
-  command('SnoutPreview', { nargs = '?', desc = "Show an alias's rows" }, function(buffer, given)
-    local argument = given.args == '' and { range = lines(vim.fn.line('.'), vim.fn.line('.')) }
-      or { alias = given.args }
-    require('snout.run').start(buffer, argument)
-  end)
+  local function preview(examples)
+    return function(buffer, given)
+      local argument = given.args == '' and { range = lines(vim.fn.line('.'), vim.fn.line('.')) }
+        or { alias = given.args }
+      argument.examples = given.bang and 'never' or examples
+      require('snout.run').start(buffer, argument)
+    end
+  end
+  command('SnoutPreview', { nargs = '?', bang = true, desc = "Show an alias's rows" }, preview('withoutData'))
+  command('SnoutIllustrate', { nargs = '?', desc = 'Show example rows at each step to an alias' }, preview('always'))
   command('SnoutCancel', { desc = 'Stop the run' }, function() require('snout.run').cancel() end)
   command(
     'SnoutLive',

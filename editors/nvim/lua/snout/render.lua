@@ -77,7 +77,8 @@ local function row_count(result)
   local all = result.truncated and present(result.steps[#result.steps].rows)
   local count = all and ('%d of %d rows'):format(#result.rows, all)
     or #result.rows .. (#result.rows == 1 and ' row' or ' rows')
-  return result.truncated and 'first ' .. count or count
+  local origin = vim.list_contains(result.madeUp or {}, true) and ', from made-up data' or ''
+  return (result.truncated and 'first ' .. count or count) .. origin
 end
 
 local function why_empty(result)
@@ -102,6 +103,7 @@ local function section(result)
     local types = vim.tbl_map(function(column) return { clipped(column.type), 'SnoutNote' } end, columns)
     local grid, widths = aligned(add_rows({ names(columns), types }, result, columns), columns)
     for index, row in ipairs(result.rows) do
+      if result.madeUp and result.madeUp[index] then table.insert(grid[index + 2], { '  made up', 'SnoutWarning' }) end
       grid[index + 2].details = function()
         local field = function(at, value) return ('%s: %s'):format(columns[at].name, one_line(present(value) or '∅')) end
         return vim.iter(ipairs(row)):map(field):totable()
@@ -135,7 +137,9 @@ function M.answer(answer, given)
   for _, warning in ipairs(answer.warnings) do
     vim.list_extend(lines, M.message(warning, 'SnoutWarning'))
   end
-  for _, result in ipairs(answer.results) do
+  local examples = answer.examples or { absent = {}, steps = {} }
+  if #examples.absent > 0 then vim.list_extend(lines, M.message(':SnoutPreview! asks for local data', 'SnoutNote')) end
+  for _, result in ipairs(vim.list_extend(vim.list_slice(answer.results), examples.steps)) do
     if #lines > 0 then table.insert(lines, {}) end
     vim.list_extend(lines, section(result))
   end

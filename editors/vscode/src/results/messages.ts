@@ -14,5 +14,6 @@ export type Action =
   | { kind: 'ready' }
   | { kind: 'cancel' }
   | { kind: 'forget' }
+  | { kind: 'useData' }
   | { kind: 'copy'; text: string }
   | { kind: 'reveal'; line: number };

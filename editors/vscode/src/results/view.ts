@@ -11,12 +11,15 @@ export class ResultsView implements vscode.WebviewViewProvider, vscode.Disposabl
   private state: State = { kind: 'idle' };
   private readonly cancelled = new vscode.EventEmitter<void>();
   private readonly forgotten = new vscode.EventEmitter<string>();
+  private readonly dataOffered = new vscode.EventEmitter<void>();
   private readonly registration = vscode.window.registerWebviewViewProvider(ID, this, {
     webviewOptions: { retainContextWhenHidden: true },
   });
   readonly onDidCancel = this.cancelled.event;
   /** The user wants to be asked again for a script's parameters and inputs. */
   readonly onDidForget = this.forgotten.event;
+  /** The user has local data to put in place of made-up rows. */
+  readonly onDidOfferData = this.dataOffered.event;
 
   constructor(private readonly extension: vscode.Uri) {}
 
@@ -39,7 +42,7 @@ export class ResultsView implements vscode.WebviewViewProvider, vscode.Disposabl
   }
 
   dispose(): void {
-    vscode.Disposable.from(this.registration, this.cancelled, this.forgotten).dispose();
+    vscode.Disposable.from(this.registration, this.cancelled, this.forgotten, this.dataOffered).dispose();
   }
 
   private async act(action: Action): Promise<void> {
@@ -51,6 +54,8 @@ export class ResultsView implements vscode.WebviewViewProvider, vscode.Disposabl
         return this.cancelled.fire();
       case 'forget':
         return uri === undefined ? undefined : this.forgotten.fire(uri);
+      case 'useData':
+        return this.dataOffered.fire();
       case 'copy':
         await vscode.env.clipboard.writeText(action.text);
         return void vscode.window.setStatusBarMessage('Copied the rows as CSV', 3000);

@@ -34,5 +34,6 @@ export function rowsInline(result: Result): string {
   const all = result.truncated ? result.steps.at(-1)?.rows : result.rows.length;
   const rows = dumped(result).join(' ');
   const isCut = result.truncated || rows.length > INLINE_CHARACTERS;
-  return `${all ? `${counted(all, 'row')}: ` : ''}${rows.slice(0, INLINE_CHARACTERS)}${isCut ? ' …' : ''}`;
+  const noun = result.madeUp?.includes(true) ? 'made-up row' : 'row';
+  return `${all ? `${counted(all, noun)}: ` : ''}${rows.slice(0, INLINE_CHARACTERS)}${isCut ? ' …' : ''}`;
 }

@@ -23,11 +23,12 @@ export class Runner {
       await answers.forget(uri);
       if (this.last) await this.run(this.last);
     });
+    view.onDidOfferData(() => this.last && this.run({ ...this.last, examples: 'never' }));
   }
 
-  async run({ uri, range, alias, show }: RunArgument): Promise<void> {
+  async run({ uri, range, alias, show, examples }: RunArgument): Promise<void> {
     this.current?.cancel();
-    this.last = { uri, range, alias, show };
+    this.last = { uri, range, alias, show, examples };
     const own = (this.current = new vscode.CancellationTokenSource());
     this.view.show({ kind: 'running' });
     this.view.reveal();

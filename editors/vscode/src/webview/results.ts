@@ -30,12 +30,16 @@ function draw(state: State): void {
   } else if (state.kind === 'failed') {
     document.body.replaceChildren(element('p', 'error', state.message), ...answers(state.given));
   } else {
-    const { results, warnings } = state.answer;
+    const { results, warnings, examples } = state.answer;
     const nothing = results.length
       ? []
       : [element('p', 'note', 'These statements define, store and show no relation.')];
     const notices = warnings.map((warning) => element('p', 'warning', warning));
-    document.body.replaceChildren(...answers(state.given), ...notices, ...nothing, ...results.map(section));
+    const useData = button('link', () => host.postMessage({ kind: 'useData' }), 'Use local data…');
+    if (examples?.absent.length) notices.push(element('p', 'note', 'These are example rows.', useData));
+    const before = examples?.steps.length ? [element('p', 'note', 'The steps that lead there:')] : [];
+    const tables = [...results.map(section), ...before, ...(examples?.steps ?? []).map(section)];
+    document.body.replaceChildren(...answers(state.given), ...notices, ...nothing, ...tables);
   }
 }
 
@@ -49,7 +53,7 @@ function answers({ params, inputs }: Given): HTMLElement[] {
 }
 
 function section(result: Result): HTMLElement {
-  const table = new Table(result.columns, result.cells ?? result.rows);
+  const table = new Table(result.columns, result.cells ?? result.rows, result.madeUp);
   const copy = () => host.postMessage({ kind: 'copy', text: toCsv(result.columns, table.rows) });
   const stored = result.stored === null ? '' : `, for ${result.stored} (not written)`;
   const count = element('span', 'note', rowCount(result) + stored);

@@ -19,12 +19,14 @@ export class Table {
   constructor(
     columns: Column[] | null,
     private readonly unsorted: Cell[][],
+    madeUp: boolean[] = [],
   ) {
     const all = headings(columns, unsorted);
     this.rows = unsorted;
     this.headers = all.map((column, index) => header(column, () => this.sortBy(column, index)));
-    const line = (row: Cell[]) => element('tr', '', ...all.map((column, index) => cell(row[index], column)));
-    this.rendered = new Map(unsorted.map((row) => [row, line(row)]));
+    const line = (row: Cell[], isMadeUp?: boolean) =>
+      element('tr', isMadeUp ? 'made-up' : '', ...all.map((column, index) => cell(row[index], column)));
+    this.rendered = new Map(unsorted.map((row, index) => [row, line(row, madeUp[index])]));
     this.element = element('table', '', element('thead', '', element('tr', '', ...this.headers)), this.body);
     this.body.append(...this.rendered.values());
   }

@@ -116,9 +116,11 @@ describe('snout.vsix in VS Code', { skip }, () => {
     await window.results.getByText('No rows: the FILTER of none gave none.').waitFor();
   });
 
-  it('asks for a parameter and an input', async () => {
+  it('asks for a parameter, makes up rows for an absent input, and takes local data for it', async () => {
     await window.preview('remote', window.page.locator('.quick-input-title', { hasText: '$DAY' }));
     await window.answer('Value of $DAY', 'monday');
+    await window.results.locator('tr.made-up').first().waitFor();
+    await window.results.getByText('Use local data').click();
     await window.page.locator('.quick-input-list').getByText('Type a path').click();
     await window.page.locator('.quick-input-message', { hasText: 'relative path' }).waitFor();
     await window.answer('in place of /cluster/monday', 'sales.tsv');

@@ -87,14 +87,7 @@ fn run(arguments: &Arguments, context: &Context, text: Arc<str>) -> Outcome {
     });
     match result {
         Ok(()) | Err(Stopped::ClosedPipe) => Ok(Status::FINE),
-        Err(Stopped::Failed(findings)) => Err(Stop::Findings(Status::FAILED, findings)),
-        Err(Stopped::Needs(_, finding)) => Err(Stop::Findings(Status::FAILED, vec![*finding])),
-        Err(Stopped::Unsupported(findings) | Stopped::NeedsTrust(findings)) => {
-            Err(Stop::Findings(Status::UNSUPPORTED, findings))
-        }
-        Err(Stopped::Cancelled) => {
-            Err(Stop::Message(Status::INTERRUPTED, "interrupted; no unfinished output was kept".into()))
-        }
+        Err(stopped) => Err(stopped.into()),
     }
 }
 

@@ -132,13 +132,48 @@ fn what_is_missing_is_named_and_can_be_supplied() {
     let mut argument = json!({});
     let refusal = client.refusal(EXECUTE, run_with(&client, argument.clone()));
     assert_eq!(refusal["data"], json!({ "reason": "needsParameter", "name": "DAY" }));
-    argument["params"] = json!({ "DAY": "monday" });
+    argument = json!({ "params": { "DAY": "monday" }, "examples": "never" });
     let refusal = client.refusal(EXECUTE, run_with(&client, argument.clone()));
     assert_eq!(refusal["data"], json!({ "reason": "needsInput", "name": "hdfs://cluster/monday/*.tsv" }));
     argument["inputs"] = json!({ "hdfs://cluster/monday/*.tsv": client.sandbox.path("sales.tsv") });
     let answer = client.request(EXECUTE, run_with(&client, argument));
     assert_eq!(answer["results"][0]["rows"], json!([["1"], ["2"], ["3"]]));
     assert_eq!(answer["reads"], json!([client.sandbox.path("sales.tsv")]));
+}
+
+#[test]
+fn an_absent_input_gives_made_up_rows_and_leaves_the_other_results_real() {
+    let mut client = Client::new(&[SALES_DATA]);
+    let rest = "shops = LOAD '/cluster/shops' AS (shop:chararray, staff:int);\nbig = FILTER shops BY staff > 40;\n\
+                both = JOIN sales BY shop, big BY shop;";
+    client.open("job.pig", &format!("{SALES}{rest}"));
+    let answer = client.request(EXECUTE, run_with(&client, json!({ "alias": "both" })));
+    let (result, examples) = (&answer["results"][0], &answer["examples"]);
+    let row = result["rows"][0].as_array().unwrap();
+    assert_eq!(row[..4], ["1", "north", "2.5", "north"]);
+    assert!(row[4].as_str().unwrap().parse::<i32>().unwrap() > 40);
+    assert_eq!(result["madeUp"][0], true);
+    assert_eq!(examples["absent"], json!([{ "reason": "needsInput", "name": "/cluster/shops" }]));
+    assert_eq!(
+        answer["warnings"],
+        json!(["job.pig:2: `/cluster/shops` is not on this machine, so its rows are made up"])
+    );
+    let steps = examples["steps"].as_array().unwrap().iter().map(|step| json!([step["alias"], step["madeUp"][0]]));
+    assert_eq!(steps.collect::<Value>(), json!([["sales", false], ["shops", true], ["big", true]]));
+
+    let live = client.request(EXECUTE, run_with(&client, json!({ "show": "live" })));
+    let sales = &live["results"][0];
+    assert_eq!((sales["rows"].as_array().unwrap().len(), &sales["madeUp"]), (3, &Value::Null));
+    assert_eq!(live["results"][3]["madeUp"][0], true);
+}
+
+#[test]
+fn a_selected_illustrate_gives_example_rows() {
+    let mut client = Client::new(&[SALES_DATA]);
+    client.open("job.pig", &format!("{SALES}late = FILTER sales BY id > 2;\nILLUSTRATE late;"));
+    let answer = client.request(EXECUTE, client.selection("job.pig", range((2, 0), (2, 0))));
+    assert_eq!(answer["results"][0]["rows"], json!([["3", "north", "4.0"]]));
+    assert_eq!(answer["examples"]["steps"][0]["rows"], json!([["1", "north", "2.5"], ["3", "north", "4.0"]]));
 }
 
 #[cfg(unix)]

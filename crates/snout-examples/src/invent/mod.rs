@@ -1,0 +1,193 @@
+//! Makes up input rows for the goals that real rows leave unmet.
+//!
+//! For one goal it draws up a [`Sketch`] of the input rows that would give one row there, writes what the operators
+//! on the way demand of their cells, and searches for values. If the executor does not agree, it varies the sketch.
+
+mod expressions;
+mod operators;
+mod sketch;
+
+use std::collections::BTreeMap;
+
+use fastrand::Rng;
+use snout_data::Tuple;
+use snout_exec::Error;
+use snout_plan::{NodeId, Operator, Plan};
+
+use self::operators::{Derivation, Source, Stock, derive};
+use self::sketch::Sketch;
+use crate::Row;
+use crate::goals::Goal;
+use crate::search::{Functions, Solution, solve};
+use crate::trials::{Inputs, Trial, Trials};
+
+const SKETCHES: usize = 12;
+/// How often a search may ask for another size of group in one sketch.
+const RESIZINGS: usize = 6;
+/// The different values that are learnt for a column whose text must have some form.
+const FORMS: usize = 8;
+
+/// Says whether it added any.
+pub(crate) fn make_up_rows(trials: &mut Trials<'_>, real: &BTreeMap<NodeId, Vec<Tuple>>) -> Result<bool, Error> {
+    let has_absent_input = trials.loads().any(|load| trials.request.is_absent(load));
+    if !trials.unmet().any(|goal| has_absent_input || goal.is_essential()) {
+        return Ok(false);
+    }
+    let plan = trials.plan.clone();
+    let mut inventor = Inventor {
+        plan: &plan,
+        real,
+        stock: Stock::new(&plan, trials.request.nodes),
+        functions: Functions::new(trials.request.zone.clone()),
+        random: Rng::with_seed(0),
+        allowance: trials.allowance(),
+    };
+    inventor.learn_forms(trials.request.nodes);
+    let mut has_added = false;
+    for (index, goal) in trials.goals.clone().into_iter().enumerate() {
+        let has_rows = |input: &NodeId| trials.best.counts.get(input).is_some_and(|count| *count > 0);
+        let inputs = &plan[goal.node()].inputs;
+        // What lies behind a step that nothing passed is out of reach too.
+        let is_hopeful = matches!(goal, Goal::End(_)) || inputs.is_empty() || inputs.iter().any(has_rows);
+        if !trials.best.met[index] && is_hopeful {
+            has_added |= inventor.pursue(trials, goal)?;
+        }
+    }
+    Ok(has_added)
+}
+
+struct Inventor<'p> {
+    plan: &'p Plan,
+    real: &'p BTreeMap<NodeId, Vec<Tuple>>,
+    stock: Stock,
+    functions: Functions,
+    random: Rng,
+    allowance: usize,
+}
+
+impl Inventor<'_> {
+    /// A row flows into every statement that reads its LOAD, and must not fail those that it was not made for.
+    fn learn_forms(&mut self, nodes: &[NodeId]) {
+        let no_pools = BTreeMap::new();
+        for form in 0..FORMS {
+            let sketch = Sketch { heeds_only_failures: true, branch: form, ..Sketch::default() };
+            self.stock.serial = form;
+            let derivation = derive(self.plan, nodes, &sketch, &self.stock, &no_pools, &mut self.random);
+            let solution = solve(&derivation.problem, &mut self.functions, &mut self.random);
+            self.stock.learn(&derivation, &solution);
+        }
+        self.stock.serial = 0;
+    }
+
+    fn pursue(&mut self, trials: &mut Trials<'_>, goal: Goal) -> Result<bool, Error> {
+        // Real rows get made-up ones beside them only as a last resort against an empty table.
+        let rounds = if goal.is_essential() && !self.real.is_empty() { 2 } else { 1 };
+        for attempt in 0..rounds * SKETCHES {
+            if self.allowance == 0 {
+                break;
+            }
+            let pools = self.pools(&trials.best.inputs, attempt);
+            let Some(inputs) = self.attempt(goal, attempt % SKETCHES, &pools, &trials.best.inputs) else { continue };
+            self.allowance -= 1;
+            let worth = |trial: &Trial, goals: &[Goal]| {
+                let met = || goals.iter().zip(&trial.met).filter(|(_, met)| **met).map(|(goal, _)| *goal);
+                let ends = met().filter(|goal| matches!(goal, Goal::End(_))).count();
+                (ends, met().filter(|goal| goal.is_essential()).count(), met().count())
+            };
+            let (goals, counts) = (trials.goals.clone(), self.plan);
+            let is_better = |new: &Trial, best: &Trial| {
+                goal.is_met(counts, &new.counts) && worth(new, &goals) > worth(best, &goals)
+            };
+            if trials.offer(inputs, is_better)? {
+                let made_up = trials.best.inputs.values().flatten().filter(|row| row.is_made_up);
+                self.stock.serial = made_up.count();
+                return Ok(true);
+            }
+            // The values may have met those of other rows by chance.
+            self.stock.serial += 1;
+        }
+        Ok(false)
+    }
+
+    /// The LOADs whose rows are to be picked from those that exist, and not made up.
+    fn pools(&mut self, chosen: &Inputs, attempt: usize) -> BTreeMap<NodeId, Vec<Tuple>> {
+        let mut pools = BTreeMap::new();
+        for (load, rows) in chosen {
+            let chosen = rows.iter().map(|row| row.cells.clone());
+            let pool: Vec<_> = match self.real.get(load) {
+                Some(real) if attempt < SKETCHES || attempt < SKETCHES * 3 / 2 && self.random.bool() => {
+                    chosen.chain(real.iter().cloned()).collect()
+                }
+                // A relation that is read as a scalar cannot take a second row.
+                None if attempt % 3 == 2 && self.random.bool() => chosen.collect(),
+                _ => continue,
+            };
+            if !pool.is_empty() {
+                pools.insert(*load, pool);
+            }
+        }
+        pools
+    }
+
+    fn attempt(
+        &mut self,
+        goal: Goal,
+        attempt: usize,
+        pools: &BTreeMap<NodeId, Vec<Tuple>>,
+        chosen: &Inputs,
+    ) -> Option<Inputs> {
+        let mut sketch = Sketch::varied(goal, attempt, &mut self.random);
+        match (goal, &*self.plan[goal.node()].operator) {
+            (Goal::Drops(node), _) => sketch.dropped_at = Some(node),
+            (Goal::Gathers(node), _) => sketch.resize((node, 0), 2),
+            (Goal::Unmatched { outer, .. }, Operator::Join { inputs, .. }) => {
+                sketch.resize((outer, inputs.iter().rposition(|input| !input.required)?), 0);
+            }
+            _ => {}
+        }
+        for _ in 0..RESIZINGS {
+            // The same seed keeps the rest of the sketch as it was.
+            let mut random = self.random.clone();
+            let derivation = derive(self.plan, &[goal.node()], &sketch, &self.stock, pools, &mut random);
+            let is_real =
+                |(load, source): &(NodeId, Source)| matches!(source, Source::Picked(_)) && self.real.contains_key(load);
+            if derivation.rows.iter().all(is_real) {
+                break;
+            }
+            let solution = solve(&derivation.problem, &mut self.functions, &mut random);
+            if let Some((site, size)) = solution.resize {
+                sketch.resize(site, size);
+                continue;
+            }
+            self.random = random;
+            // The search knows less than the executor, so its first failures get a hearing too.
+            let is_promising = solution.is_complete || attempt < 2;
+            return is_promising.then(|| with_rows(chosen.clone(), &derivation, &solution, pools));
+        }
+        self.random = self.random.fork();
+        None
+    }
+}
+
+fn with_rows(
+    mut inputs: Inputs,
+    derivation: &Derivation<'_>,
+    solution: &Solution,
+    pools: &BTreeMap<NodeId, Vec<Tuple>>,
+) -> Inputs {
+    for (load, source) in &derivation.rows {
+        let rows = inputs.entry(*load).or_default();
+        match source {
+            Source::Blanks(cells) => {
+                rows.push(Row { cells: cells.iter().map(|cell| solution.value(*cell)).collect(), is_made_up: true });
+            }
+            Source::Picked(variable) => {
+                let cells = pools[load][solution.pick(*variable)].clone();
+                if rows.iter().all(|row| row.cells != cells) {
+                    rows.push(Row { cells, is_made_up: false });
+                }
+            }
+        }
+    }
+    inputs
+}

@@ -1,0 +1,193 @@
+//! Terms over variables, and what is demanded of them.
+
+use std::ops::Index;
+
+use snout_data::{Comparison, Tuple, Type, Value};
+use snout_plan::{Expr, ExprKind, NodeId};
+
+/// An index into [`Problem::terms`].
+pub(crate) type Id = usize;
+
+/// A GROUP, JOIN or DISTINCT, and one of its inputs.
+pub(crate) type Site = (NodeId, usize);
+
+#[derive(Clone)]
+pub(crate) enum Term<'p> {
+    Known(Value),
+    /// What the user's code or a random function gives. Any demand on it is taken to hold.
+    Unknown,
+    /// A cell that is made up: the variable's value, as a LOAD of this type would read its text.
+    Blank {
+        variable: usize,
+        ty: &'p Type,
+    },
+    /// A cell of the row whose index is the variable's value.
+    Picked {
+        variable: usize,
+        rows: &'p [Tuple],
+        column: usize,
+    },
+    Tuple(Vec<Id>),
+    /// The site is where its number of members can be changed.
+    Bag {
+        members: Vec<Member>,
+        site: Option<Site>,
+    },
+    /// A cell of a side that an outer join may fill with nulls.
+    Optional(Site, Id),
+    /// A field of a tuple, with its type.
+    Field(Id, usize, &'p Type),
+    /// A tuple of a bag, with the bag's type.
+    Member(Id, usize, &'p Type),
+    Compare(Comparison, Id, Id),
+    /// What the expression does, to these operands.
+    Apply(&'p Expr, Vec<Id>),
+}
+
+#[derive(Clone)]
+pub(crate) struct Member {
+    pub tuple: Id,
+    /// It is in the bag if all these are true.
+    pub guards: Vec<Id>,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) enum Demand {
+    Is(bool),
+    /// It is not null.
+    Filled,
+    /// It does not fail the job.
+    Succeeds,
+}
+
+#[derive(Default)]
+pub(crate) struct Problem<'p> {
+    /// Each comes after its operands.
+    pub(super) terms: Vec<Term<'p>>,
+    /// The values to start from.
+    pub(super) variables: Vec<Value>,
+    pub(super) demands: Vec<(Id, Demand)>,
+    /// What would read better, and may be given up.
+    pub(super) preferences: Vec<(Id, Demand)>,
+    /// For each term, whether a wish could change it.
+    pub(super) is_free: Vec<bool>,
+    /// For each variable, one that must have the same value, or itself.
+    twins: Vec<usize>,
+}
+
+impl Member {
+    pub(crate) fn of(tuple: Id) -> Member {
+        Member { tuple, guards: Vec::new() }
+    }
+}
+
+impl Term<'_> {
+    pub(super) fn variable(&self) -> Option<usize> {
+        match self {
+            Term::Blank { variable, .. } | Term::Picked { variable, .. } => Some(*variable),
+            _ => None,
+        }
+    }
+
+    pub(super) fn any_operand(&self, test: impl Fn(Id) -> bool) -> bool {
+        match self {
+            Term::Known(_) | Term::Unknown | Term::Blank { .. } | Term::Picked { .. } => false,
+            Term::Tuple(operands) | Term::Apply(_, operands) => operands.iter().copied().any(test),
+            Term::Bag { members, .. } => {
+                members.iter().any(|member| test(member.tuple) || member.guards.iter().copied().any(&test))
+            }
+            Term::Optional(_, of) | Term::Field(of, ..) | Term::Member(of, ..) => test(*of),
+            Term::Compare(_, left, right) => test(*left) || test(*right),
+        }
+    }
+}
+
+impl<'p> Index<Id> for Problem<'p> {
+    type Output = Term<'p>;
+
+    fn index(&self, id: Id) -> &Term<'p> {
+        &self.terms[id]
+    }
+}
+
+impl<'p> Problem<'p> {
+    pub(crate) fn variable(&mut self, start: Value) -> usize {
+        self.twins.push(self.variables.len());
+        self.variables.push(start);
+        self.variables.len() - 1
+    }
+
+    pub(crate) fn add(&mut self, term: Term<'p>) -> Id {
+        let has_site = matches!(term, Term::Bag { site: Some(_), .. } | Term::Optional(..));
+        self.is_free.push(has_site || term.variable().is_some() || term.any_operand(|operand| self.is_free[operand]));
+        self.terms.push(term);
+        self.terms.len() - 1
+    }
+
+    /// The parts of an AND are demanded one by one, so that the search can tell when it comes nearer.
+    pub(crate) fn demand(&mut self, term: Id, demand: Demand) {
+        if let (Term::Apply(expr, operands), Demand::Is(truth)) = (self[term].clone(), demand) {
+            match (&expr.kind, truth) {
+                (ExprKind::Not(_), _) => return self.demand(operands[0], Demand::Is(!truth)),
+                (ExprKind::And(_), true) | (ExprKind::Or(_), false) => {
+                    return operands.into_iter().for_each(|operand| self.demand(operand, demand));
+                }
+                _ => {}
+            }
+        }
+        self.demands.push((term, demand));
+    }
+
+    /// Made-up cells that must be equal share a variable, which spares the search long chains of joins.
+    pub(crate) fn demand_equal(&mut self, left: &[Id], right: &[Id]) {
+        for (&left, &right) in left.iter().zip(right).filter(|(left, right)| left != right) {
+            if let (Term::Tuple(left), Term::Tuple(right)) = (self[left].clone(), self[right].clone()) {
+                self.demand_equal(&left, &right);
+                continue;
+            }
+            if let (Some(left), Some(right)) = (self.blank_behind(left), self.blank_behind(right)) {
+                // Any value has a text, but not every text is a number.
+                let is_text = matches!(self.variables[left], Value::Chararray(_) | Value::Bytearray(_));
+                let is_other = !matches!(self.variables[right], Value::Chararray(_) | Value::Bytearray(_));
+                if is_text && is_other { self.twins[left] = right } else { self.twins[right] = left }
+            }
+            let equal = self.add(Term::Compare(Comparison::Equal, left, right));
+            self.demand(equal, Demand::Is(true));
+        }
+    }
+
+    pub(crate) fn prefer_filled(&mut self, term: Id) {
+        self.preferences.push((term, Demand::Filled));
+    }
+
+    pub(crate) fn prefer_true(&mut self, term: Id) {
+        self.preferences.push((term, Demand::Is(true)));
+    }
+
+    /// Ends the writing of the problem.
+    pub(crate) fn merge_twins(&mut self) {
+        for id in 0..self.terms.len() {
+            if let Term::Blank { variable, ty } = self[id] {
+                self.terms[id] = Term::Blank { variable: self.eldest_twin(variable), ty };
+            }
+        }
+    }
+
+    fn blank_behind(&self, mut id: Id) -> Option<usize> {
+        loop {
+            id = match &self[id] {
+                Term::Blank { variable, .. } => return Some(self.eldest_twin(*variable)),
+                Term::Optional(_, of) => *of,
+                Term::Apply(Expr { kind: ExprKind::Cast(_), .. }, operands) => operands[0],
+                _ => return None,
+            }
+        }
+    }
+
+    fn eldest_twin(&self, mut variable: usize) -> usize {
+        while self.twins[variable] != variable {
+            variable = self.twins[variable];
+        }
+        variable
+    }
+}

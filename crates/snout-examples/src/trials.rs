@@ -1,0 +1,136 @@
+//! Runs the plan on the input rows that are tried, and keeps the best so far.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+use snout_data::{Tuple, Type, Value};
+use snout_exec::{Collected, Error, ErrorKind, Summary, Target};
+use snout_plan::{Expr, ExprKind, JoinStrategy, NodeId, Operator, Plan};
+
+use crate::goals::{Goal, goals};
+use crate::{Examples, Request, Row, Table};
+
+/// The rows of each LOAD.
+pub(crate) type Inputs = BTreeMap<NodeId, Vec<Row>>;
+
+const ROWS_SHOWN: usize = 100;
+/// Trials times statements, for one stage of the work, so that time grows no faster than the script.
+const EFFORT: usize = 20_000;
+const FEWEST_TRIALS: usize = 24;
+const MOST_TRIALS: usize = 500;
+
+pub(crate) struct Trials<'a> {
+    pub request: &'a Request<'a>,
+    /// The request's plan, with the goals' twins.
+    pub plan: Plan,
+    pub goals: Vec<Goal>,
+    pub best: Trial,
+    failure: Option<Error>,
+}
+
+#[derive(Default)]
+pub(crate) struct Trial {
+    pub inputs: Inputs,
+    pub counts: BTreeMap<NodeId, u64>,
+    /// For each goal.
+    pub met: Vec<bool>,
+}
+
+impl<'a> Trials<'a> {
+    pub(crate) fn new(request: &'a Request<'a>) -> Trials<'a> {
+        let mut plan = request.plan.clone();
+        for node in &mut plan.nodes {
+            node.operator = match &*node.operator {
+                // To keep every row is one of the things that a SAMPLE may do.
+                Operator::Sample(_) => {
+                    let kind = ExprKind::Constant(Value::Boolean(true));
+                    let condition = Expr { kind, ty: Type::Boolean, range: Default::default() };
+                    Arc::new(Operator::Assert { condition, message: None })
+                }
+                // Example rows are not sorted, as a merge join needs them.
+                Operator::Join { inputs, .. } => {
+                    Arc::new(Operator::Join { inputs: inputs.clone(), strategy: JoinStrategy::Hash })
+                }
+                _ => continue,
+            };
+        }
+        let goals = goals(&mut plan, request.nodes, request.ends);
+        Trials { request, plan, goals, best: Trial::default(), failure: None }
+    }
+
+    pub(crate) fn loads(&self) -> impl Iterator<Item = NodeId> + use<'a> {
+        let request = self.request;
+        request
+            .nodes
+            .iter()
+            .copied()
+            .filter(|&node| matches!(*request.plan[node].operator, Operator::Load(_) | Operator::Rows(_)))
+    }
+
+    /// How many trials one stage may make.
+    pub(crate) fn allowance(&self) -> usize {
+        let most = if self.request.runs_code { 2 * FEWEST_TRIALS } else { MOST_TRIALS };
+        (EFFORT / self.request.nodes.len().max(1)).clamp(FEWEST_TRIALS, most)
+    }
+
+    pub(crate) fn run(&self, inputs: Inputs) -> Result<Trial, Error> {
+        let twins = (self.request.plan.nodes.len() as u32..self.plan.nodes.len() as u32).map(NodeId);
+        let targets = self.request.nodes.iter().copied().chain(twins).map(Target::Run).collect();
+        let counts = self.execute(&inputs, targets)?.row_counts;
+        let met = self.goals.iter().map(|goal| goal.is_met(&self.plan, &counts)).collect();
+        Ok(Trial { inputs, counts, met })
+    }
+
+    /// Keeps the inputs if the job succeeds on them and `is_better` says so of the new trial and the best.
+    pub(crate) fn offer(&mut self, inputs: Inputs, is_better: impl Fn(&Trial, &Trial) -> bool) -> Result<bool, Error> {
+        match self.run(inputs) {
+            Ok(trial) if is_better(&trial, &self.best) => {
+                self.best = trial;
+                return Ok(true);
+            }
+            Ok(_) => {}
+            Err(error) if error.kind == ErrorKind::Failed => self.failure = Some(error),
+            Err(error) => return Err(error),
+        }
+        Ok(false)
+    }
+
+    pub(crate) fn unmet(&self) -> impl Iterator<Item = Goal> {
+        self.goals.iter().zip(&self.best.met).filter(|(_, met)| !**met).map(|(goal, _)| *goal)
+    }
+
+    pub(crate) fn finish(self) -> Result<Examples, Error> {
+        let mut real = self.best.inputs.clone();
+        real.values_mut().for_each(|rows| rows.retain(|row| !row.is_made_up));
+        let all = self.collect(&self.best.inputs)?;
+        let real = if real == self.best.inputs { all.clone() } else { self.collect(&real).unwrap_or_default() };
+        let mut real = real.into_iter();
+        let tables = all.into_iter().map(|found| table(found, real.next().map_or(Vec::new(), |real| real.rows)));
+        let has_empty_table = self.unmet().any(Goal::is_essential);
+        Ok(Examples { tables: tables.collect(), failure: self.failure.filter(|_| has_empty_table) })
+    }
+
+    fn collect(&self, inputs: &Inputs) -> Result<Vec<Collected>, Error> {
+        let targets = self.request.nodes.iter().map(|&node| Target::Collect { node, limit: ROWS_SHOWN });
+        Ok(self.execute(inputs, targets.collect())?.collected)
+    }
+
+    fn execute(&self, inputs: &Inputs, targets: Vec<Target<'_>>) -> Result<Summary, Error> {
+        let mut plan = self.plan.clone();
+        for (load, rows) in inputs {
+            plan.nodes[load.0 as usize].give(rows.iter().map(|row| row.cells.clone()).collect());
+        }
+        (self.request.execute)(&plan, targets)
+    }
+}
+
+fn table(found: Collected, real: Vec<Tuple>) -> Table {
+    let mut left: FxHashMap<Tuple, usize> = FxHashMap::default();
+    real.into_iter().for_each(|row| *left.entry(row).or_default() += 1);
+    let row = |cells: Tuple| {
+        let is_real = left.get_mut(&cells).filter(|left| **left > 0).map(|left| *left -= 1).is_some();
+        Row { cells, is_made_up: !is_real }
+    };
+    Table { node: found.node, rows: found.rows.into_iter().map(row).collect(), truncated: found.truncated }
+}
