@@ -1,9 +1,11 @@
 //! All that is known of one script.
 
+use std::ops::Range;
 use std::path::Path;
 use std::sync::{Arc, OnceLock};
 
 use rustc_hash::FxHashSet;
+use smallvec::SmallVec;
 use snout_data::{Hidden, Name, Schema};
 use snout_plan::{Node, NodeId, Operator, Origin, Plan};
 use snout_syntax::{Declaration, Diagnostic, MappedText, Reader, Span, TextRange};
@@ -20,6 +22,8 @@ pub struct Analysis {
     pub diagnostics: Vec<Diagnostic>,
     /// Every need that was looked up, answered or not.
     pub needs: Vec<Need>,
+    /// Those of them that have no answer.
+    pub unanswered: Vec<Need>,
     /// What could not be seen, each cause once, with the first place where it mattered.
     pub hidden: Vec<(Arc<Hidden>, Span)>,
     /// The last definition of each of the script's aliases, in the order of those definitions.
@@ -36,6 +40,8 @@ pub struct Analysis {
     pub parameter_uses: Vec<(Name, Option<Name>, Span)>,
     pub declarations: Vec<Declaration>,
     pub(crate) nodes: Vec<Linked>,
+    /// The inputs and scalars of all nodes, in one list because the lints follow them on every edit.
+    pub(crate) links: Vec<NodeId>,
     pub(crate) environment: Environment,
     /// A statement, one of its diagnostics, and what that stops.
     pub(crate) faults: Vec<(usize, usize, Reach)>,
@@ -56,7 +62,7 @@ pub struct Placed {
     pub call: Option<Arc<CallSite>>,
     /// It is in the body of a macro that nothing calls.
     pub is_speculative: bool,
-    pub(crate) slots: Vec<NodeId>,
+    pub(crate) slots: SmallVec<[NodeId; 4]>,
     pub(crate) namespace: usize,
     /// Where `cd` had moved to, if anywhere.
     pub folder: Option<Arc<Path>>,
@@ -65,7 +71,11 @@ pub struct Placed {
 #[derive(Debug)]
 pub struct CallSite {
     pub name: Name,
+    pub called: Arc<Macro>,
+    /// Where the call has the macro's name.
     pub at: Span,
+    /// An index into [`Analysis::statements`].
+    pub statement: usize,
     pub outer: Option<Arc<CallSite>>,
 }
 
@@ -76,6 +86,9 @@ pub(crate) struct Linked {
     /// An index into what the statement made, or `None` for a relation that stands in for what we cannot see.
     pub made: Option<usize>,
     pub relation: Relation,
+    /// Parts of [`Analysis::links`].
+    pub inputs: Range<u32>,
+    pub scalars: Range<u32>,
 }
 
 #[derive(Clone, Debug)]
@@ -134,7 +147,7 @@ pub struct Registration {
 pub struct Probe {
     pub statement: Statement,
     pub checked: Checked,
-    inputs: Vec<Relation>,
+    inputs: SmallVec<[Relation; 2]>,
 }
 
 impl Probe {
@@ -195,12 +208,12 @@ impl Analysis {
     }
 
     pub fn inputs(&self, node: NodeId) -> impl Iterator<Item = NodeId> {
-        self.linked_to(node, |made| &made.inputs)
+        self.links_in(&self.linked(node).inputs)
     }
 
     /// The one-row relations that a node reads.
     pub fn scalars(&self, node: NodeId) -> impl Iterator<Item = NodeId> {
-        self.linked_to(node, |made| &made.scalars)
+        self.links_in(&self.linked(node).scalars)
     }
 
     /// The alias that the script gives a node, if it gives it one.
@@ -225,7 +238,6 @@ impl Analysis {
         let node = |linked: &Linked| {
             let placed = &self.statements[linked.statement];
             let (schema, origin) = (linked.relation.schema.clone(), self.origin(placed.span(), placed.folder.clone()));
-            let link = |slots: &[Slot]| slots.iter().map(|slot| placed.node(*slot)).collect();
             let Some(made) = self.made(linked) else {
                 let cause =
                     schema.as_ref().and_then(Schema::uncounted).map_or(Hidden::Mistake, |cause| Hidden::clone(cause));
@@ -235,8 +247,8 @@ impl Analysis {
             let alias = made.named.then(|| made.relation.name.clone());
             Node {
                 operator: made.operator.clone(),
-                inputs: link(&made.inputs),
-                scalars: link(&made.scalars),
+                inputs: self.links_in(&linked.inputs).collect(),
+                scalars: self.links_in(&linked.scalars).collect(),
                 schema,
                 alias,
                 origin,
@@ -290,15 +302,24 @@ impl Analysis {
     /// The own aliases of a macro's calls so far: each as the body spells it, and as Pig renames it.
     pub fn macro_aliases_before(&self, macro_name: &str, statement: usize) -> Vec<(&str, &Name)> {
         let all = self.environment.namespaces[self.moment(statement).namespace].aliases.all_before(statement);
-        all.into_iter().filter_map(|(name, _)| Some((own_alias(name, macro_name)?, name))).collect()
+        all.filter_map(|(name, _)| Some((own_alias(name, macro_name)?, name))).collect()
     }
 
-    pub fn definitions_before(&self, statement: usize) -> Vec<(&Name, &Definition)> {
+    pub fn definitions_before(&self, statement: usize) -> impl Iterator<Item = (&Name, &Definition)> {
         self.environment.definitions.all_before(statement)
     }
 
-    pub fn macros_before(&self, statement: usize) -> Vec<(&Name, &Arc<Macro>)> {
+    pub fn definition_before(&self, name: &str, statement: usize) -> Option<&Definition> {
+        self.environment.definitions.before(name, statement)
+    }
+
+    pub fn macros_before(&self, statement: usize) -> impl Iterator<Item = (&Name, &Arc<Macro>)> {
         self.environment.namespaces[self.moment(statement).namespace].macros.all_before(statement)
+    }
+
+    /// A macro that the script defines or imports anywhere.
+    pub fn macro_named(&self, name: &str) -> Option<&Macro> {
+        self.environment.namespaces[0].macros.before(name, usize::MAX).map(|defined| &**defined)
     }
 
     /// What the name in a [`Target::UserFunction`](crate::Target) or `UserStorage` leads to, if we can see it.
@@ -341,18 +362,20 @@ impl Analysis {
         Some(&self.statements[linked.statement].checked.as_ref()?.made[linked.made?])
     }
 
-    /// The nodes in one of a node's lists of slots.
-    fn linked_to(&self, node: NodeId, slots: fn(&Made) -> &[Slot]) -> impl Iterator<Item = NodeId> {
-        let linked = self.linked(node);
-        self.made(linked).map_or(&[][..], slots).iter().map(|slot| self.statements[linked.statement].node(*slot))
+    fn links_in(&self, part: &Range<u32>) -> impl Iterator<Item = NodeId> {
+        self.links[part.start as usize..part.end as usize].iter().copied()
+    }
+
+    /// The line on which a span starts, counted from 1.
+    pub fn line(&self, span: Span) -> u32 {
+        let file = span.file.0 as usize;
+        let line_ends =
+            self.line_ends[file].get_or_init(|| memchr::memchr_iter(b'\n', self.files[file].text.as_bytes()).collect());
+        line_ends.partition_point(|end| *end < span.range.start().into()) as u32 + 1
     }
 
     pub(crate) fn origin(&self, span: Span, folder: Option<Arc<Path>>) -> Origin {
-        let file = &self.files[span.file.0 as usize];
-        let line_ends = self.line_ends[span.file.0 as usize]
-            .get_or_init(|| memchr::memchr_iter(b'\n', file.text.as_bytes()).collect());
-        let line = line_ends.partition_point(|end| *end < span.range.start().into()) + 1;
-        Origin { file: file.path.clone(), line: line as u32, folder }
+        Origin { file: self.files[span.file.0 as usize].path.clone(), line: self.line(span), folder }
     }
 }
 

@@ -86,7 +86,7 @@ pub enum Answer {
     Failed(Arc<str>),
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct SourceFile {
     pub path: Arc<Path>,
     pub text: Arc<str>,

@@ -23,6 +23,8 @@ pub struct Settings {
     pub has_class_path: bool,
     /// Whether lint rules run too. They look at data, which a run or a DESCRIBE has no need to.
     pub lints: bool,
+    /// Only the statements that decide which files are read are looked at, which is many times quicker.
+    pub only_finds_files: bool,
     /// The severities that the user has given to lint rules and warnings, by name. `None` switches one off.
     pub levels: BTreeMap<String, Option<Severity>>,
 }

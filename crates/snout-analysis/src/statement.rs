@@ -25,7 +25,7 @@ pub struct Statement {
     pub(crate) uses: Uses,
 }
 
-/// What must be looked up before a statement is checked. Lists of names are sorted, and have each once.
+/// What must be looked up before a statement is checked. Relations, classes and commands are sorted, each once.
 #[derive(Debug, Default)]
 pub(crate) struct Uses {
     /// Each name that may be a relation, and where it stands if it must be one.
@@ -34,7 +34,7 @@ pub(crate) struct Uses {
     pub commands: Vec<Name>,
     pub loads: Vec<(Quoted, Option<FunctionSpec>)>,
     pub default_storer: bool,
-    pub has_placeholder: bool,
+    pub placeholders: Vec<Name>,
 }
 
 impl Statement {
@@ -45,7 +45,8 @@ impl Statement {
 
     pub(crate) fn parse(text: &str, reader: Reader) -> Statement {
         let Parsed { statement, diagnostics } = parse_statement(text, reader);
-        let mut uses = Uses { has_placeholder: ast::placeholder_in(text).is_some(), ..Uses::default() };
+        let placeholders = text.split_inclusive('}').filter_map(ast::placeholder_in).map(Name::from).collect();
+        let mut uses = Uses { placeholders, ..Uses::default() };
         for mention in mentions(&statement) {
             match mention {
                 Mention::Input(name) | Mention::RealiasSource(name) => {

@@ -95,13 +95,13 @@ fn in_statement(analysis: &Analysis, index: usize, placed: &Placed) -> Vec<Colou
     }));
     names.extend(placed.checked.iter().flat_map(|checked| &checked.references).map(|reference| {
         let range = reference.range;
-        let is_bundled = analysis.definer_of(&placed.text()[range], index).is_none();
+        let is_bundled = || analysis.definer_of(&placed.text()[range], index).is_none();
         match reference.target {
             Target::Relation(_) | Target::Local(_) => used(range, NameKind::Alias),
             Target::Field(_) => used(range, NameKind::Field),
             Target::Declared(_) => defined(range, NameKind::Field),
-            Target::Function(_) => ColouredName { is_bundled, ..used(range, NameKind::Function) },
-            Target::Storage(_) => ColouredName { is_bundled, ..used(range, NameKind::Storage) },
+            Target::Function(_) => ColouredName { is_bundled: is_bundled(), ..used(range, NameKind::Function) },
+            Target::Storage(_) => ColouredName { is_bundled: is_bundled(), ..used(range, NameKind::Storage) },
             Target::UserFunction(_) => used(range, NameKind::Function),
             Target::UserStorage(_) => used(range, NameKind::Storage),
         }

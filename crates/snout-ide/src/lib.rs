@@ -24,14 +24,14 @@ mod symbols;
 mod user_functions;
 
 pub use actions::{Rewrite, expansion, rewrites};
-pub use completion::{Completion, CompletionKind, Completions, complete};
+pub use completion::{Completion, CompletionKind, Completions, Documentation, complete, has_letters_of, page};
 pub use diagnostics::anchor;
 pub use highlighting::{ColouredName, NameKind, coloured_names};
 pub use hints::{Hint, HintKind, hints};
 pub use hover::{Hover, hover};
 pub use markup::Markup;
 pub use outline::{OutlineEntry, outline};
-pub use paths::{Link, LinkTarget, TypedPath, links, typed_path};
+pub use paths::{Link, LinkTarget, TypedPath, is_plain_in_path, links, path_after_move, typed_path};
 pub use rename::{Refusal, prepare_rename, rename};
 pub use selection::{Selected, defined_relations, output_relations, selected_relations};
 pub use signature::{Signature, SignatureHelp, signature_help};

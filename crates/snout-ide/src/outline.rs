@@ -6,7 +6,7 @@ use snout_syntax::{FileId, TextRange};
 
 use crate::SymbolKind;
 use crate::markup::abridged;
-use crate::site::{body_statements, outermost, script};
+use crate::site::{Bodies, outermost, script};
 use crate::symbols::{operators, text_at};
 
 const DETAIL_BYTES: usize = 80;
@@ -31,14 +31,15 @@ pub fn outline(analysis: &Analysis) -> Vec<OutlineEntry> {
         range: declared.name_at.range.cover(declared.value_at.range),
         children: Vec::new(),
     });
+    let bodies = Bodies::of(analysis);
     let mut entries: Vec<_> =
-        outermost(analysis).flat_map(|(_, placed)| defined(analysis, placed)).chain(declared).collect();
+        outermost(analysis).flat_map(|(_, placed)| defined(analysis, &bodies, placed)).chain(declared).collect();
     entries.sort_by_key(|entry| entry.name_range.start());
     entries.dedup_by_key(|entry| entry.name_range);
     entries
 }
 
-fn defined(analysis: &Analysis, placed: &Placed) -> Vec<OutlineEntry> {
+fn defined(analysis: &Analysis, bodies: &Bodies<'_>, placed: &Placed) -> Vec<OutlineEntry> {
     let entry = |name: &ast::Name, kind, detail: &str| {
         let name_range = placed.span_of(name.range).range;
         let (name, detail) = (script(analysis)[name_range].to_owned(), abridged(detail, DETAIL_BYTES));
@@ -53,9 +54,9 @@ fn defined(analysis: &Analysis, placed: &Placed) -> Vec<OutlineEntry> {
         }
         Statement::Macro(definition) => {
             let parameters: Vec<&str> = definition.parameters.iter().map(|name| name.text.as_str()).collect();
-            let body = body_statements(analysis, placed.span_of(definition.body).range).into_iter();
+            let body = bodies.statements(placed.span_of(definition.body).range).into_iter();
             let body = body.filter(|(_, inner)| !matches!(inner.statement.syntax, Statement::Macro(_)));
-            let mut children: Vec<_> = body.flat_map(|(_, inner)| defined(analysis, inner)).collect();
+            let mut children: Vec<_> = body.flat_map(|(_, inner)| defined(analysis, bodies, inner)).collect();
             children.sort_by_key(|child| child.name_range.start());
             let detail = format!("({})", parameters.join(", "));
             vec![OutlineEntry { children, ..entry(&definition.name, SymbolKind::Macro, &detail) }]
@@ -80,10 +81,9 @@ fn defined(analysis: &Analysis, placed: &Placed) -> Vec<OutlineEntry> {
                     _ => continue,
                 };
                 let child = entry(name, kind, "");
-                entries
-                    .iter_mut()
-                    .take(1)
-                    .for_each(|owner| owner.children.push(OutlineEntry { range: child.name_range, ..child.clone() }));
+                if let Some(owner) = entries.first_mut() {
+                    owner.children.push(OutlineEntry { range: child.name_range, ..child });
+                }
             }
             entries
         }

@@ -3,6 +3,7 @@
 use std::path::Path;
 use std::sync::Arc;
 
+use rustc_hash::FxHashMap;
 use snout_analysis::{Analysis, Answer, Answers, Mention, Need, Placed, mentions};
 use snout_syntax::ast::{self, Command, Definition, Statement, StreamClause};
 use snout_syntax::{FileId, TextRange, TextSize, TokenKind, tokenize};
@@ -26,22 +27,23 @@ pub enum LinkTarget {
 
 /// In the order of the text.
 pub fn links(analysis: &Analysis, answers: &Answers) -> Vec<Link> {
-    let read = |written: &str| {
-        analysis.needs.iter().find_map(|need| match (need, answers.get(need)) {
-            (Need::File { path, from, .. }, Some(Answer::File(file)))
-                if path == written && *from == analysis.files[0].path =>
-            {
-                Some(LinkTarget::Read(file.path.clone()))
-            }
+    let read = analysis.needs.iter().rev().filter_map(|need| match need {
+        Need::File { path, from, .. } if *from == analysis.files[0].path => match answers.get(need)? {
+            Answer::File(file) => Some((path.as_str(), LinkTarget::Read(file.path.clone()))),
             _ => None,
-        })
-    };
+        },
+        _ => None,
+    });
+    let read: FxHashMap<&str, LinkTarget> = read.collect();
     let mut links = Vec::new();
     for placed in analysis.statements.iter().filter(|placed| placed.source.file() == FileId::SCRIPT) {
         for (path, range, is_read) in paths(placed).into_iter().filter(|(path, ..)| ast::placeholder_in(path).is_none())
         {
-            let target =
-                if is_read { read(path) } else { Some(LinkTarget::Written(path.into(), placed.folder.clone())) };
+            let target = if is_read {
+                read.get(path).cloned()
+            } else {
+                Some(LinkTarget::Written(path.into(), placed.folder.clone()))
+            };
             let range = placed.span_of(range).range;
             let written = &script(analysis)[range];
             let quotes =
@@ -84,6 +86,36 @@ fn paths(placed: &Placed) -> Vec<(&str, TextRange, bool)> {
             named.collect()
         }
     }
+}
+
+/// Whether a file's name stands for itself in a string, and is not read as a glob, a list, a parameter or the end.
+pub fn is_plain_in_path(name: &str) -> bool {
+    !name.contains(['\'', '\\', '$', '*', '?', '[', '{', ',', '\n', '\r'])
+}
+
+/// A new spelling for the path that leads to `target`, for when that file or a folder above it is moved.
+///
+/// `None` if the path does not spell what is moved, or cannot spell where it goes.
+pub fn path_after_move(written: &str, target: &Path, old: &Path, new: &Path) -> Option<String> {
+    let below = target.strip_prefix(old).ok()?;
+    let mut parts: Vec<&str> = written.split('/').collect();
+    let rest = parts.split_off(parts.len().checked_sub(below.iter().count())?);
+    if parts.pop()? != old.file_name()? {
+        return None;
+    }
+    let from = old.parent()?;
+    let (steps_up, down) =
+        from.ancestors().enumerate().find_map(|(up, shared)| Some((up, new.strip_prefix(shared).ok()?)))?;
+    for _ in 0..steps_up {
+        let names_a_folder = |part: &mut &str| !matches!(*part, "" | "." | "..") && is_plain_in_path(part);
+        if parts.pop_if(names_a_folder).is_none() {
+            parts.push("..");
+        }
+    }
+    for part in down {
+        parts.push(part.to_str().filter(|part| is_plain_in_path(part))?);
+    }
+    Some([parts, rest].concat().join("/"))
 }
 
 /// A path that is being typed.

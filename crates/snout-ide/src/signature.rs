@@ -43,11 +43,11 @@ pub(crate) fn help(site: &Site<'_>, call: &OpenCall) -> Option<SignatureHelp> {
 
 fn forms(site: &Site<'_>, call: &OpenCall, documentation: &mut Markup) -> Option<Vec<String>> {
     let (analysis, before) = (site.analysis, site.definitions_before());
-    if let Some((_, called)) = analysis.macros_before(usize::MAX).into_iter().find(|(name, _)| **name == call.name) {
+    if let Some(called) = analysis.macro_named(&call.name) {
         return Some(vec![macro_signature(called)]);
     }
-    let class = match analysis.definitions_before(before).into_iter().find(|(name, _)| **name == call.name) {
-        Some((_, Definition::Function { class, .. })) => class.as_str(),
+    let class = match analysis.definition_before(&call.name, before) {
+        Some(Definition::Function { class, .. }) => class.as_str(),
         _ => &call.name,
     };
     let catalogued = match (function(class), storage(class)) {

@@ -29,14 +29,14 @@ pub(crate) fn outermost(analysis: &Analysis) -> impl DoubleEndedIterator<Item = 
     analysis.statements.iter().enumerate().filter(|(_, placed)| is_outermost(placed))
 }
 
-fn is_outermost(placed: &Placed) -> bool {
+pub(crate) fn is_outermost(placed: &Placed) -> bool {
     placed.call.is_none() && !placed.is_speculative && placed.source.file() == FileId::SCRIPT
 }
 
 /// The index before which all that a statement stands for has happened, as with a macro call.
 pub(crate) fn after(analysis: &Analysis, statement: usize) -> usize {
-    let mut later = analysis.statements.iter().enumerate().skip(statement + 1);
-    later.find(|(_, placed)| is_outermost(placed)).map_or(usize::MAX, |(index, _)| index)
+    let later = &analysis.statements[statement + 1..];
+    later.iter().position(is_outermost).map_or(usize::MAX, |passed| statement + 1 + passed)
 }
 
 impl<'a> Site<'a> {
@@ -57,7 +57,7 @@ impl<'a> Site<'a> {
             spellings: Spellings::default(),
         };
         if let Some((definition, range)) = body {
-            let statements = body_statements(analysis, range);
+            let statements = Bodies::of(analysis).statements(range);
             let earlier = statements.iter().copied().filter(|(_, placed)| starts_before(placed));
             last = earlier.max_by_key(|(_, placed)| placed.span().range.start());
             site.start = range.start();
@@ -108,17 +108,30 @@ fn is_call(placed: &Placed) -> bool {
     matches!(placed.statement.syntax, Statement::MacroCall(_))
 }
 
-/// The statements of a macro's body at its first call, or as they were checked without one.
-pub(crate) fn body_statements(analysis: &Analysis, body: TextRange) -> Vec<(usize, &Placed)> {
-    let is_in_body = |placed: &Placed| {
-        !is_outermost(placed) && placed.source.file() == FileId::SCRIPT && body.contains_range(placed.span().range)
-    };
-    let mut statements: Vec<_> =
-        analysis.statements.iter().enumerate().filter(|(_, placed)| is_in_body(placed)).collect();
-    let call = |placed: &Placed| placed.call.as_ref().map(Arc::as_ptr);
-    let first = statements.first().and_then(|(_, placed)| call(placed));
-    statements.retain(|(_, placed)| call(placed) == first);
-    statements
+/// The statements in the bodies of the script's own macros, by where they are written.
+pub(crate) struct Bodies<'a>(Vec<(TextRange, usize, &'a Placed)>);
+
+impl<'a> Bodies<'a> {
+    pub(crate) fn of(analysis: &'a Analysis) -> Bodies<'a> {
+        let is_inner = |placed: &Placed| !is_outermost(placed) && placed.source.file() == FileId::SCRIPT;
+        let inner = analysis.statements.iter().enumerate().filter(|(_, placed)| is_inner(placed));
+        let mut inner: Vec<_> = inner.map(|(index, placed)| (placed.span().range, index, placed)).collect();
+        inner.sort_by_key(|(range, ..)| range.start());
+        Bodies(inner)
+    }
+
+    /// Those of one body at its first call, or as they were checked without one, in the order of reading.
+    pub(crate) fn statements(&self, body: TextRange) -> Vec<(usize, &'a Placed)> {
+        let from = &self.0[self.0.partition_point(|(range, ..)| range.start() < body.start())..];
+        let inside = from.iter().take_while(|(range, ..)| range.start() <= body.end());
+        let inside = inside.filter(|(range, ..)| body.contains_range(*range));
+        let mut statements: Vec<_> = inside.map(|&(_, index, placed)| (index, placed)).collect();
+        statements.sort_by_key(|(index, _)| *index);
+        let call = |placed: &Placed| placed.call.as_ref().map(Arc::as_ptr);
+        let first = statements.first().and_then(|(_, placed)| call(placed));
+        statements.retain(|(_, placed)| call(placed) == first);
+        statements
+    }
 }
 
 /// Whether what is typed after a statement and this gap still belongs to it.
@@ -139,9 +152,8 @@ fn continues(placed: &Placed, gap: &str) -> bool {
 
 /// Such as `line 3`, or `line 3 of macros.pig`.
 pub(crate) fn line_of(analysis: &Analysis, at: Span) -> String {
-    let file = &analysis.files[at.file.0 as usize];
-    let line = file.text[..at.range.start().into()].matches('\n').count() + 1;
-    match file.path.file_name() {
+    let line = analysis.line(at);
+    match analysis.files[at.file.0 as usize].path.file_name() {
         Some(name) if at.file != FileId::SCRIPT => format!("line {line} of {}", name.display()),
         _ => format!("line {line}"),
     }

@@ -2,8 +2,10 @@
 
 use snout_analysis::{Analysis, CallSite};
 use snout_data::Name;
-use snout_syntax::ast::{MacroDefinition, Statement};
+use snout_syntax::ast::MacroDefinition;
 use snout_syntax::{TokenKind, tokenize};
+
+use crate::symbols::written_call;
 
 /// Outside a macro there are none, and every name stays as it is.
 #[derive(Default)]
@@ -21,12 +23,7 @@ impl Spellings {
         call: Option<&CallSite>,
         before: usize,
     ) -> Spellings {
-        let passed = call.and_then(|site| {
-            analysis.statements.iter().find_map(|placed| match &placed.statement.syntax {
-                Statement::MacroCall(call) if placed.span_of(call.name.range) == site.at => Some(call),
-                _ => None,
-            })
-        });
+        let passed = call.and_then(|site| written_call(analysis, site));
         let mut values = passed.into_iter().flat_map(|call| call.arguments.iter().chain(&call.results));
         let parameters = definition.parameters.iter().chain(&definition.results).map(|parameter| Spelling {
             written: format!("${}", parameter.text).into(),

@@ -58,9 +58,8 @@ fn function_at(analysis: &Analysis, offset: TextSize) -> Option<UserFunction<'_>
     let name = match &placed.statement.syntax {
         Statement::Define { name, definition: ast::Definition::Function(spec) } => {
             [name, &spec.name].iter().find(|name| is_here(name.range))?;
-            let definitions = analysis.definitions_before(site.before);
-            match definitions.into_iter().find(|(earlier, _)| **earlier == spec.name.text) {
-                Some((_, Definition::Function { class, .. })) => class,
+            match analysis.definition_before(&spec.name.text, site.before) {
+                Some(Definition::Function { class, .. }) => class,
                 _ => &spec.name.text,
             }
         }

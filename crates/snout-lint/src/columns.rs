@@ -100,7 +100,7 @@ impl<'a> Context<'a> {
 
     /// Whether a FILTER asks for one value of a GROUP's only key, or of a row number.
     fn picks_one_group(&self, filter: NodeId, condition: &Expr) -> bool {
-        let site = Site { node: filter, input: self.analysis.inputs(filter).next(), parent: None, output: None };
+        let site = Site::new(filter, self.analysis.inputs(filter).next());
         let is_unique = |column: Column| match self.analysis.operator(column.node) {
             Some(Operator::Group(_)) => column.path == [0],
             Some(Operator::Rank { keys, .. }) => keys.is_empty() && column.path == [0],

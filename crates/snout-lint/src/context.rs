@@ -1,11 +1,15 @@
 //! Runs the rules over a plan, and gives them what they share.
 
+use std::cell::OnceCell;
+
 use rustc_hash::FxHashSet;
-use snout_analysis::{Action, Analysis, Answers, Need, Placed};
+use smallvec::SmallVec;
+use snout_analysis::{Action, Analysis, Answer, Answers, Need, Placed};
 use snout_data::Field;
 use snout_plan::{Expr, ExprKind, Nested, NodeId, Operator};
 use snout_syntax::{Diagnostic, FileId, Severity, TextRange, ast};
 
+use crate::expressions::tests_for_null;
 use crate::rule::Check;
 use crate::sample::Sample;
 use crate::{Report, Rule};
@@ -13,15 +17,16 @@ use crate::{Report, Rule};
 pub(crate) struct Context<'a> {
     pub db: &'a dyn salsa::Database,
     pub analysis: &'a Analysis,
-    pub answers: &'a Answers,
-    pub needs: Vec<Need>,
-    /// For each node, the nodes that take it as an input.
-    readers: Vec<Vec<NodeId>>,
+    /// The script has a STORE or a DUMP.
+    pub has_output: bool,
+    answers: &'a Answers,
+    /// For each node, the nodes that take it as an input, in order.
+    readers: Vec<SmallVec<[NodeId; 2]>>,
     /// For each node, whether a command or a scalar reads it.
     shown: Vec<bool>,
     rule: (&'static str, Severity),
     seen: FxHashSet<(&'static str, snout_syntax::Span)>,
-    diagnostics: Vec<Diagnostic>,
+    report: Report,
 }
 
 /// Where an expression stands.
@@ -31,8 +36,22 @@ pub(crate) struct Site<'a> {
     /// The relation whose columns it reads. Inside a nested operator there is none.
     pub input: Option<NodeId>,
     pub parent: Option<&'a Expr>,
+    /// Whether there is an IS NULL anywhere in the parent, once a rule has asked.
+    parent_tests_for_null: Option<&'a OnceCell<bool>>,
     /// The column that it makes, if it is a whole item of a GENERATE.
     pub output: Option<&'a Field>,
+}
+
+impl Site<'_> {
+    /// That of a whole condition or key of a node.
+    pub(crate) fn new(node: NodeId, input: Option<NodeId>) -> Self {
+        Site { node, input, parent: None, parent_tests_for_null: None, output: None }
+    }
+
+    pub(crate) fn is_beside_a_null_test(&self) -> bool {
+        let parent = self.parent.zip(self.parent_tests_for_null);
+        parent.is_some_and(|(parent, known)| *known.get_or_init(|| tests_for_null(parent)))
+    }
 }
 
 /// A finding, whose name and severity the context fills in.
@@ -45,7 +64,7 @@ type ExprRule = ((&'static str, Severity), fn(&mut Context<'_>, &Site<'_>, &Expr
 impl<'a> Context<'a> {
     pub(crate) fn new(db: &'a dyn salsa::Database, analysis: &'a Analysis, answers: &'a Answers) -> Context<'a> {
         let count = analysis.nodes().len();
-        let (mut readers, mut shown) = (vec![Vec::new(); count], vec![false; count]);
+        let (mut readers, mut shown) = (vec![SmallVec::new(); count], vec![false; count]);
         for node in analysis.nodes() {
             analysis.inputs(node).for_each(|input| readers[input.0 as usize].push(node));
             analysis.scalars(node).for_each(|scalar| shown[scalar.0 as usize] = true);
@@ -59,8 +78,9 @@ impl<'a> Context<'a> {
                 shown[node.0 as usize] = true;
             }
         }
-        let (needs, seen, diagnostics) = Default::default();
-        Context { db, analysis, answers, needs, readers, shown, rule: ("", Severity::Hint), seen, diagnostics }
+        let has_output = analysis.steps.iter().any(|step| matches!(step.action, Action::Sink(_) | Action::Dump(_)));
+        let (seen, report) = Default::default();
+        Context { db, analysis, has_output, answers, readers, shown, rule: ("", Severity::Hint), seen, report }
     }
 
     pub(crate) fn run(&mut self, rules: &[(&'static Rule, Severity)]) {
@@ -97,12 +117,19 @@ impl<'a> Context<'a> {
     }
 
     pub(crate) fn finish(self) -> Report {
-        Report { diagnostics: self.diagnostics, needs: self.needs }
+        self.report
+    }
+
+    pub(crate) fn ask(&mut self, need: Need) -> Option<&'a Answer> {
+        let answer = self.answers.get(&need);
+        self.report.unanswered.extend(answer.is_none().then(|| need.clone()));
+        self.report.needs.push(need);
+        answer
     }
 
     fn expressions(&mut self, node: NodeId, operator: &Operator, rules: &[ExprRule]) {
         let analysis = self.analysis;
-        let site = Site { node, input: analysis.inputs(node).next(), parent: None, output: None };
+        let site = Site::new(node, analysis.inputs(node).next());
         match operator {
             Operator::Filter(expr)
             | Operator::Assert { condition: expr, .. }
@@ -137,11 +164,12 @@ impl<'a> Context<'a> {
             self.rule = *rule;
             check(self, &site, expr);
         }
+        let known = OnceCell::new();
+        let inner = Site { parent: Some(expr), parent_tests_for_null: Some(&known), output: None, ..site };
         for (index, operand) in expr.operands().into_iter().enumerate() {
             let is_over_bag =
                 index > 0 && matches!(&expr.kind, ExprKind::Nested(nested) if !matches!(**nested, Nested::Cross(_)));
-            let site = Site { input: site.input.filter(|_| !is_over_bag), parent: Some(expr), output: None, ..site };
-            self.visit(site, operand, rules);
+            self.visit(Site { input: site.input.filter(|_| !is_over_bag), ..inner }, operand, rules);
         }
     }
 
@@ -208,7 +236,7 @@ impl<'a> Context<'a> {
     pub(crate) fn push(&mut self, finding: Diagnostic) {
         let (code, severity) = self.rule;
         if finding.at.file == FileId::SCRIPT && self.seen.insert((code, finding.at)) {
-            self.diagnostics.push(Diagnostic { code, severity, ..finding });
+            self.report.diagnostics.push(Diagnostic { code, severity, ..finding });
         }
     }
 }

@@ -43,6 +43,10 @@ pub(crate) fn is_aggregate(expr: &Expr) -> bool {
     matches!(&expr.kind, ExprKind::Call(call) if matches!(call.function, Class::Bundled(function) if function.aggregate().is_some()))
 }
 
+pub(crate) fn tests_for_null(expr: &Expr) -> bool {
+    expr.find(&|part| matches!(part.kind, ExprKind::IsNull(_))).is_some()
+}
+
 /// The conditions that must all hold.
 pub(crate) fn conjuncts(condition: &Expr) -> Vec<&Expr> {
     if let ExprKind::And(all) = &condition.kind { all.iter().flat_map(conjuncts).collect() } else { vec![condition] }

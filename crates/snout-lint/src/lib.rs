@@ -24,6 +24,8 @@ pub struct Report {
     pub diagnostics: Vec<Diagnostic>,
     /// What the rules looked up, beyond the needs of the analysis.
     pub needs: Vec<Need>,
+    /// Those of them that have no answer.
+    pub unanswered: Vec<Need>,
 }
 
 #[salsa::tracked(returns(ref), no_eq)]
@@ -32,7 +34,7 @@ pub fn check(db: &dyn salsa::Database, script: Script) -> Report {
     let mut context = Context::new(db, analysis, script.answers(db));
     let enabled = RULES.iter().filter_map(|rule| Some((*rule, levels.get(rule.name).copied().unwrap_or(rule.level)?)));
     context.run(&enabled.collect::<Vec<_>>());
-    let Report { diagnostics: found, needs } = context.finish();
+    let report = context.finish();
 
     // What Pig would refuse is never hidden, so the levels apply to the analysis's warnings alone.
     let (mut diagnostics, warnings): (Vec<_>, Vec<_>) =
@@ -41,6 +43,6 @@ pub fn check(db: &dyn salsa::Database, script: Script) -> Report {
         let severity = levels.get(warning.code).copied().unwrap_or(Some(warning.severity))?;
         Some(Diagnostic { severity, ..warning })
     });
-    diagnostics.extend(suppression::apply(analysis, levels, leveled.chain(found).collect()));
-    Report { diagnostics, needs }
+    diagnostics.extend(suppression::apply(analysis, levels, leveled.chain(report.diagnostics).collect()));
+    Report { diagnostics, ..report }
 }

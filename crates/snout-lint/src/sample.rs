@@ -52,11 +52,6 @@ impl<'a> Context<'a> {
         if placed.is_speculative || placeholder_in(path).is_some() {
             return None;
         }
-        let need = Need::FirstLines { path: path.to_owned(), folder: placed.folder.clone() };
-        let answer = self.answers.get(&need);
-        if self.needs.last() != Some(&need) {
-            self.needs.push(need);
-        }
-        answer
+        self.ask(Need::FirstLines { path: path.to_owned(), folder: placed.folder.clone() })
     }
 }

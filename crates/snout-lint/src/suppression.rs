@@ -1,6 +1,6 @@
 //! `-- snout: allow(rule)` before or inside a statement, and `-- snout: allow-file(rule)` anywhere.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use snout_analysis::Analysis;
 use snout_analysis::wording::nearest;
@@ -31,14 +31,17 @@ pub(crate) fn apply(
         return findings;
     }
     let mut suppressions = suppressions(analysis, text);
-    let mut by_name = BTreeMap::<&str, Vec<&mut Suppression<'_>>>::new();
-    suppressions.iter_mut().for_each(|suppression| by_name.entry(suppression.name).or_default().push(suppression));
-    findings.retain(|finding| {
-        let mut candidates =
-            by_name.get_mut(finding.code).into_iter().flatten().filter(|_| finding.at.file == FileId::SCRIPT);
-        let allowing = candidates.find(|suppression| suppression.covers.contains_inclusive(finding.at.range.start()));
-        allowing.map(|suppression| suppression.is_used = true).is_none()
-    });
+    let own = findings.iter().enumerate().filter(|(_, finding)| finding.at.file == FileId::SCRIPT);
+    let mut left: BTreeSet<(&str, TextSize, usize)> =
+        own.map(|(index, finding)| (finding.code, finding.at.range.start(), index)).collect();
+    let mut is_allowed = vec![false; findings.len()];
+    for Suppression { name, covers, is_used, .. } in &mut suppressions {
+        for (.., index) in left.extract_if((*name, covers.start(), 0)..=(*name, covers.end(), usize::MAX), |_| true) {
+            (is_allowed[index], *is_used) = (true, true);
+        }
+    }
+    let mut is_allowed = is_allowed.into_iter();
+    findings.retain(|_| is_allowed.next() == Some(false));
     let level_of =
         |name: &str| levels.get(name).copied().unwrap_or(rule(name).map_or(Some(Severity::Warning), |rule| rule.level));
     // An error keeps rules from seeing the script whole, and a rule that is off could not have fired.

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::path::Path;
 use std::sync::Arc;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use serde_json::json;
 use snout_project::{Finding, ReadError};
 use snout_syntax::{Fix, Severity, Span, TextRange};
@@ -37,11 +37,11 @@ pub(crate) fn quick_fixes(session: &mut Session, params: &CodeActionParams) -> C
     let mut places = Places { session, uri, document, others: FxHashMap::default() };
     let asked = document.lines.offsets(params.range);
     // Editors ask with the cursor's place and the diagnostics of its line.
-    let is_listed =
-        |shown| params.context.diagnostics.iter().any(|listed| document.lines.offsets(listed.range) == shown);
+    let listed: FxHashSet<TextRange> =
+        params.context.diagnostics.iter().map(|listed| document.lines.offsets(listed.range)).collect();
     let mut actions = Vec::new();
     for (shown, finding) in
-        findings(document).filter(|(shown, _)| shown.intersect(asked).is_some() || is_listed(*shown))
+        findings(document).filter(|(shown, _)| shown.intersect(asked).is_some() || listed.contains(shown))
     {
         let diagnostic = places.diagnostic(shown, &finding);
         for fix in &finding.diagnostic.fixes {

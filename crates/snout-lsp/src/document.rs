@@ -81,6 +81,10 @@ impl Document {
         self.lines.text().len() as u64 > MAX_SOURCE_BYTES
     }
 
+    pub(crate) fn is_analysable(&self) -> bool {
+        self.is_script && !self.is_too_large()
+    }
+
     /// Gives the database the text, after any number of edits to `lines`.
     pub(crate) fn commit(&mut self) {
         self.script.set_text(&mut self.db).to(self.lines.text().into());
@@ -93,7 +97,7 @@ impl Document {
         if context.settings != self.context.settings {
             self.script.set_settings(&mut self.db).to(context.settings.clone());
         }
-        (self.context, self.config_error, self.is_outdated) = (context, config_error, false);
+        (self.context, self.config_error) = (context, config_error);
         let news = outdated(self.script.answers(&self.db), |need| self.context.answer(need, buffers));
         record(&mut self.db, self.script, news) || is_reconfigured
     }
@@ -136,5 +140,25 @@ fn configure(workspace: &Workspace, script: &Path) -> (Context, Option<ConfigErr
     match workspace.context(script) {
         Ok(context) => (context, None),
         Err(error) => (workspace.unconfigured_context(script), Some(error)),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use snout_project::Options;
+
+    use super::*;
+
+    #[test]
+    fn the_answers_for_paths_that_were_typed_on_the_way_are_dropped() {
+        let item = TextDocumentItem::new("untitled:job".parse().unwrap(), "pig".into(), 0, String::new());
+        let mut document = Document::new(item, Encoding::Utf8, &Workspace::new(Options::default()));
+        for number in 0..10 * SPARE_ANSWERS {
+            document.lines.edit(None, &format!("IMPORT 'absent{number}.pig'; a = LOAD 'absent{number}';"));
+            document.commit();
+            document.settle(&Buffers::default());
+            let needed = document.analysis().needs.len() + document.report().needs.len();
+            assert!((needed..=needed + SPARE_ANSWERS).contains(&document.script.answers(&document.db).len()));
+        }
     }
 }

@@ -4,6 +4,7 @@ use snout_ide::{CompletionKind, Markup};
 use tower_lsp::lsp_types::*;
 
 use crate::lines::Lines;
+use crate::profile::Profile;
 use crate::session::Session;
 
 pub(crate) fn hover(session: &mut Session, at: &TextDocumentPositionParams) -> Option<Hover> {
@@ -23,26 +24,44 @@ pub(crate) fn completion(session: &mut Session, at: &TextDocumentPositionParams)
     }
     let found = snout_ide::complete(document.analysis(), document.lines.offset(at.position));
     let range = document.lines.range(found.range);
-    let items = found.items.into_iter().enumerate().map(|(rank, item)| CompletionItem {
-        kind: Some(kind(item.kind)),
-        detail: item.detail,
-        documentation: item
-            .documentation
-            .map(|markup| Documentation::MarkupContent(content(markup, &session.profile.completion_markup))),
-        sort_text: Some(format!("{rank:04}")),
-        // Without it, some editors filter by what is inserted.
-        filter_text: item.insert.is_some().then(|| item.label.clone()),
-        text_edit: Some(TextEdit::new(range, item.insert.unwrap_or_else(|| item.label.clone())).into()),
-        label: item.label,
-        ..CompletionItem::default()
+    let profile = &session.profile;
+    let items = found.items.into_iter().enumerate().map(|(rank, item)| {
+        let (documentation, data) = match item.documentation {
+            Some(snout_ide::Documentation::Topic(topic)) if profile.resolves_completions => (None, Some(topic.into())),
+            Some(snout_ide::Documentation::Topic(topic)) => (snout_ide::page(topic), None),
+            Some(snout_ide::Documentation::Own(markup)) => (Some(markup), None),
+            None => (None, None),
+        };
+        CompletionItem {
+            kind: Some(kind(item.kind)),
+            detail: item.detail,
+            documentation: documentation.map(|markup| documented(markup, profile)),
+            sort_text: Some(format!("{rank:04}")),
+            // Without it, some editors filter by what is inserted.
+            filter_text: item.insert.is_some().then(|| item.label.clone()),
+            text_edit: Some(TextEdit::new(range, item.insert.unwrap_or_else(|| item.label.clone())).into()),
+            label: item.label,
+            data,
+            ..CompletionItem::default()
+        }
     });
     Some(CompletionList { is_incomplete: found.is_incomplete, items: items.collect() }.into())
+}
+
+/// Adds the documentation that was left out of the list.
+pub(crate) fn resolve(profile: &Profile, item: CompletionItem) -> CompletionItem {
+    let page = item.data.as_ref().and_then(|topic| snout_ide::page(topic.as_str()?));
+    CompletionItem { documentation: page.map(|page| documented(page, profile)).or(item.documentation), ..item }
+}
+
+fn documented(markup: Markup, profile: &Profile) -> Documentation {
+    Documentation::MarkupContent(content(markup, &profile.completion_markup))
 }
 
 pub(crate) fn signature_help(session: &mut Session, at: &TextDocumentPositionParams) -> Option<SignatureHelp> {
     let (session, document) = session.analysed(&at.text_document.uri)?;
     let found = snout_ide::signature_help(document.analysis(), document.lines.offset(at.position))?;
-    let documentation = Documentation::MarkupContent(content(found.documentation, &session.profile.completion_markup));
+    let documentation = documented(found.documentation, &session.profile);
     let signatures = found.signatures.iter().map(|form| {
         let line = Lines::new(form.label.clone(), session.profile.encoding);
         let parameters = form.parameters.iter().map(|at| ParameterInformation {

@@ -43,7 +43,7 @@ pub(crate) fn read(input: &mut impl BufRead) -> io::Result<Frame> {
 }
 
 /// Writes header and body at once, so that the client wakes once.
-pub(crate) fn write(output: &mut impl Write, message: &impl Serialize) -> io::Result<()> {
+pub(crate) fn write(output: &mut dyn Write, message: &impl Serialize) -> io::Result<()> {
     let body = serde_json::to_string(message)?;
     output.write_all(format!("Content-Length: {}\r\n\r\n{body}", body.len()).as_bytes())?;
     output.flush()

@@ -18,6 +18,8 @@ mod run;
 mod server;
 mod session;
 mod structure;
+mod survey;
+mod symbol_search;
 mod transport;
 mod user_functions;
 mod worker;

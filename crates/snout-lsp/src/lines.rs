@@ -1,5 +1,7 @@
 //! Converts between the protocol's positions and byte offsets.
 
+use std::sync::OnceLock;
+
 use snout_syntax::{TextRange, TextSize};
 use tower_lsp::lsp_types::{Position, Range};
 
@@ -18,12 +20,14 @@ pub(crate) struct Lines {
     text: String,
     starts: Vec<usize>,
     encoding: Encoding,
+    /// The end of each character outside ASCII, and how many more bytes than UTF-16 units the text has up to there.
+    surplus: OnceLock<Vec<(u32, u32)>>,
 }
 
 impl Lines {
     pub(crate) fn new(text: String, encoding: Encoding) -> Lines {
         let starts = std::iter::once(0).chain(line_starts(&text, 0..text.len())).collect();
-        Lines { text, starts, encoding }
+        Lines { text, starts, encoding, surplus: OnceLock::new() }
     }
 
     pub(crate) fn text(&self) -> &str {
@@ -34,6 +38,7 @@ impl Lines {
     pub(crate) fn edit(&mut self, range: Option<Range>, inserted: &str) {
         let old: std::ops::Range<usize> = range.map_or(0..self.text.len(), |range| self.offsets(range).into());
         self.text.replace_range(old.clone(), inserted);
+        self.surplus.take();
         // Whether a `\r` just before the edit ends a line depends on what now follows it.
         let scanned = old.start.saturating_sub(1)..old.start + inserted.len();
         let first = self.starts.partition_point(|start| *start <= scanned.start);
@@ -70,17 +75,41 @@ impl Lines {
     pub(crate) fn position(&self, offset: TextSize) -> Position {
         let offset = self.text.floor_char_boundary(offset.into());
         let line = self.starts.partition_point(|start| *start <= offset) - 1;
-        let before = &self.text[self.starts[line]..offset];
-        let column = match self.encoding {
-            Encoding::Utf16 if !before.is_ascii() => before.encode_utf16().count(),
-            _ => before.len(),
-        };
-        Position::new(line as u32, column as u32)
+        Position::new(line as u32, self.units_before(offset) - self.units_before(self.starts[line]))
+    }
+
+    /// It does not count along the line, since one answer may have thousands of positions on a very long one.
+    fn units_before(&self, offset: usize) -> u32 {
+        if self.encoding == Encoding::Utf8 {
+            return offset as u32;
+        }
+        let surplus = self.surplus.get_or_init(|| surplus(&self.text));
+        let earlier = &surplus[..surplus.partition_point(|(end, _)| *end as usize <= offset)];
+        offset as u32 - earlier.last().map_or(0, |(_, bytes)| *bytes)
     }
 
     pub(crate) fn range(&self, range: TextRange) -> Range {
         Range::new(self.position(range.start()), self.position(range.end()))
     }
+}
+
+fn surplus(text: &str) -> Vec<(u32, u32)> {
+    if text.is_ascii() {
+        return Vec::new();
+    }
+    let wide = text.char_indices().filter(|(_, character)| !character.is_ascii());
+    let totals = wide.scan(0, |total, (start, character)| {
+        *total += character.len_utf8() - character.len_utf16();
+        Some(((start + character.len_utf8()) as u32, *total as u32))
+    });
+    totals.collect()
+}
+
+/// Converts ranges in a file that may not be open. An editor does not count its byte order mark.
+pub(crate) fn ranges_in(text: &str, encoding: Encoding) -> impl Fn(TextRange) -> Range + use<> {
+    let shown = text.trim_start_matches('\u{feff}');
+    let (mark, lines) = (TextSize::of(text) - TextSize::of(shown), Lines::new(shown.into(), encoding));
+    move |range| lines.range(range.checked_sub(mark).unwrap_or(range))
 }
 
 /// The offsets after the line ends whose last byte is in a part of the text.
@@ -105,6 +134,15 @@ mod tests {
                 assert_eq!(lines, Lines::new(lines.text.clone(), Encoding::Utf16), "{text:?} {range:?} {inserted:?}");
             }
         }
+    }
+
+    #[test]
+    fn a_column_counts_the_units_of_its_own_line_after_each_edit() {
+        let mut lines = Lines::new("é😀\n€😀x".into(), Encoding::Utf16);
+        let end = |lines: &Lines| lines.position(TextSize::of(lines.text()));
+        assert_eq!(end(&lines), Position::new(1, 4));
+        lines.edit(Some(Range::new(Position::new(1, 0), Position::new(1, 1))), "😀é");
+        assert_eq!(end(&lines), Position::new(1, 6));
     }
 
     #[test]

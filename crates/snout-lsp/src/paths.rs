@@ -1,15 +1,19 @@
-//! Links on paths, and their completion.
+//! Links on paths, their completion, and the edits that keep them true when a file is renamed.
 
+use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
 use snout_analysis::{Database, Script, analyze};
 use snout_ide::{Link, LinkTarget};
 use snout_syntax::TextSize;
+use tower_lsp::jsonrpc::Result;
 use tower_lsp::lsp_types::*;
 
 use crate::document::Document;
-use crate::navigation::{all_scripts, analysed_apart, ranges_in};
+use crate::lines::ranges_in;
+use crate::profile::local_path;
 use crate::session::Session;
+use crate::survey::Survey;
 
 const MOST_ENTRIES: usize = 500;
 
@@ -47,18 +51,50 @@ pub(crate) fn definition(session: &mut Session, at: &TextDocumentPositionParams)
 }
 
 /// Where any script imports or runs the file that is named at a place.
-pub(crate) fn references(session: &Session, document: &Document, offset: TextSize) -> Option<Vec<Location>> {
-    let target = link_at(document, offset)?.target;
-    let LinkTarget::Read(file) = &target else { return None };
-    let name = file.file_name()?.to_str()?;
-    let mut found = Vec::new();
-    for (path, text) in all_scripts(session).filter(|(_, text)| text.contains(name)) {
-        let (uri, range) = (session.uri_of(&path)?, ranges_in(session, &text));
-        let (db, script) = analysed_apart(session, &path, text);
-        let own = links_in(&db, script).into_iter().filter(|link| link.target == target);
-        found.extend(own.map(|link| Location::new(uri.clone(), range(link.range))));
+pub(crate) fn references(session: &Session, document: &Document, offset: TextSize) -> Result<Option<Vec<Location>>> {
+    let Some(Link { target: LinkTarget::Read(file), .. }) = link_at(document, offset) else { return Ok(None) };
+    let found = readers(session, &[&file], |target, _| (*target == *file).then_some(()))?;
+    Ok(Some(found.into_iter().map(|(location, ())| location).collect()))
+}
+
+/// The edits after which all scripts import and run the same files, once some files or folders are renamed.
+pub(crate) fn follow_renames(session: &Session, renames: &[FileRename]) -> Result<Option<WorkspaceEdit>> {
+    let path = |uri: &str| local_path(&Url::parse(uri).ok()?);
+    let moves: Vec<_> = renames.iter().filter_map(|rename| path(&rename.old_uri).zip(path(&rename.new_uri))).collect();
+    let moved: Vec<&Path> = moves.iter().map(|(old, _)| &**old).collect();
+    let respelt = |target: &Path, written: &str| {
+        moves.iter().find_map(|(old, new)| snout_ide::path_after_move(written, target, old, new))
+    };
+    let mut changes: HashMap<Url, Vec<TextEdit>> = HashMap::new();
+    for (Location { uri, range }, text) in readers(session, &moved, respelt)? {
+        changes.entry(uri).or_default().push(TextEdit::new(range, text));
     }
-    Some(found)
+    Ok((!changes.is_empty()).then(|| WorkspaceEdit::new(changes)))
+}
+
+/// The paths of files that are read, in the scripts that have the name of any of `named` in their text. `pick` is
+/// given each one's file and spelling.
+fn readers<T: Send>(
+    session: &Session,
+    named: &[&Path],
+    pick: impl Fn(&Path, &str) -> Option<T> + Sync,
+) -> Result<Vec<(Location, T)>> {
+    let names: Vec<&str> = named.iter().filter_map(|path| path.file_name()?.to_str()).collect();
+    let encoding = session.profile.encoding;
+    let found = Survey::new(session).all(|mut other| {
+        let script = names.iter().any(|name| other.text.contains(name)).then(|| other.skimmed())?;
+        let range = ranges_in(&other.text, encoding);
+        let picked = links_in(other.db, script).into_iter().filter_map(|link| match link.target {
+            LinkTarget::Read(file) => Some((range(link.range), pick(&file, &other.text[link.range])?)),
+            LinkTarget::Written(..) => None,
+        });
+        Some((other.context.script, picked.collect::<Vec<_>>()))
+    })?;
+    let in_scripts = found.into_iter().filter_map(|(path, picked)| Some((session.uri_of(&path)?, picked)));
+    let located = in_scripts.flat_map(|(uri, picked)| {
+        picked.into_iter().map(move |(range, value)| (Location::new(uri.clone(), range), value))
+    });
+    Ok(located.collect())
 }
 
 /// `None` where no path is being typed.
@@ -72,10 +108,7 @@ pub(crate) fn completion(document: &Document, offset: TextSize) -> Option<Comple
     };
     let items = entries.iter().filter_map(|path| {
         let name = path.file_name()?.to_str().filter(|name| !name.starts_with('.'))?;
-        // Pig would read these as a glob, a list, a parameter or the end of the string.
-        if name.contains(['\'', '\\', '$', '*', '?', '[', '{', ',', '\n', '\r'])
-            || is_incomplete && !name.starts_with(start)
-        {
+        if !snout_ide::is_plain_in_path(name) || is_incomplete && !name.starts_with(start) {
             return None;
         }
         let kind =

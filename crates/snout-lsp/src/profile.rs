@@ -29,6 +29,8 @@ pub(crate) struct Profile {
     pub watches_files: bool,
     pub shows_documents: bool,
     pub nests_symbols: bool,
+    /// It asks for the documentation of a completion when it shows that.
+    pub resolves_completions: bool,
     pub hover_markup: MarkupKind,
     pub completion_markup: MarkupKind,
 }
@@ -54,6 +56,7 @@ impl Profile {
         let markup =
             |kinds: Option<Vec<MarkupKind>>| kinds.into_iter().flatten().next().unwrap_or(MarkupKind::PlainText);
         let item = document.completion.and_then(|completion| completion.completion_item);
+        let resolved = item.as_ref().and_then(|item| item.resolve_support.as_ref());
         Ok(Profile {
             options,
             encoding: if encodings.contains(&PositionEncodingKind::UTF8) { Encoding::Utf8 } else { Encoding::Utf16 },
@@ -64,12 +67,16 @@ impl Profile {
             shows_documents: window.and_then(|window| window.show_document).is_some_and(|show| show.support),
             nests_symbols: document.document_symbol.and_then(|symbols| symbols.hierarchical_document_symbol_support)
                 == Some(true),
+            resolves_completions: resolved
+                .is_some_and(|lazy| lazy.properties.iter().any(|name| name == "documentation")),
             hover_markup: markup(document.hover.and_then(|hover| hover.content_format)),
             completion_markup: markup(item.and_then(|item| item.documentation_format)),
         })
     }
 
     pub(crate) fn capabilities(&self) -> ServerCapabilities {
+        let pattern = FileOperationPattern { glob: "**/*".into(), ..Default::default() };
+        let any_file = FileOperationFilter { scheme: Some("file".into()), pattern };
         ServerCapabilities {
             position_encoding: Some(match self.encoding {
                 Encoding::Utf8 => PositionEncodingKind::UTF8,
@@ -114,7 +121,10 @@ impl Profile {
                     supported: Some(true),
                     change_notifications: Some(OneOf::Left(true)),
                 }),
-                file_operations: None,
+                file_operations: Some(WorkspaceFileOperationsServerCapabilities {
+                    will_rename: Some(FileOperationRegistrationOptions { filters: vec![any_file] }),
+                    ..Default::default()
+                }),
             }),
             references_provider: Some(OneOf::Left(true)),
             document_highlight_provider: Some(OneOf::Left(true)),
@@ -126,6 +136,7 @@ impl Profile {
             definition_provider: Some(OneOf::Left(true)),
             completion_provider: Some(CompletionOptions {
                 trigger_characters: Some(vec![".".into(), ":".into(), "$".into(), "/".into()]),
+                resolve_provider: Some(true),
                 ..Default::default()
             }),
             code_action_provider: Some(

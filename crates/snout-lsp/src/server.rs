@@ -15,7 +15,9 @@ use tower_lsp::{Client, LanguageServer};
 use crate::profile::Profile;
 use crate::session::Session;
 use crate::worker::{Queue, Worker};
-use crate::{actions, annotations, diagnostics, features, formatting, navigation, paths, run, structure};
+use crate::{
+    actions, annotations, diagnostics, features, formatting, navigation, paths, run, structure, symbol_search,
+};
 
 pub(crate) struct Server {
     client: Client,
@@ -101,6 +103,10 @@ impl LanguageServer for Server {
         self.worker.change(|session| session.change_folders(params.event));
     }
 
+    async fn will_rename_files(&self, params: RenameFilesParams) -> Result<Option<WorkspaceEdit>> {
+        self.worker.ask(move |session| paths::follow_renames(session, &params.files)).await?
+    }
+
     async fn diagnostic(&self, params: DocumentDiagnosticParams) -> Result<DocumentDiagnosticReportResult> {
         let items = self.worker.ask(move |session| diagnostics::of(session, &params.text_document.uri)).await?;
         let report = RelatedFullDocumentDiagnosticReport {
@@ -127,7 +133,7 @@ impl LanguageServer for Server {
     }
 
     async fn references(&self, params: ReferenceParams) -> Result<Option<Vec<Location>>> {
-        self.worker.ask(move |session| navigation::references(session, &params)).await
+        self.worker.ask(move |session| navigation::references(session, &params)).await?
     }
 
     async fn document_highlight(&self, params: DocumentHighlightParams) -> Result<Option<Vec<DocumentHighlight>>> {
@@ -151,7 +157,7 @@ impl LanguageServer for Server {
     }
 
     async fn symbol(&self, params: WorkspaceSymbolParams) -> Result<Option<Vec<SymbolInformation>>> {
-        self.worker.ask(move |session| Some(structure::search(session, &params.query))).await
+        self.worker.ask(move |session| symbol_search::search(session, &params.query)).await?.map(Some)
     }
 
     async fn folding_range(&self, params: FoldingRangeParams) -> Result<Option<Vec<FoldingRange>>> {
@@ -176,6 +182,10 @@ impl LanguageServer for Server {
 
     async fn completion(&self, params: CompletionParams) -> Result<Option<CompletionResponse>> {
         self.worker.ask(move |session| features::completion(session, &params.text_document_position)).await
+    }
+
+    async fn completion_resolve(&self, item: CompletionItem) -> Result<CompletionItem> {
+        Ok(features::resolve(self.profile.get().ok_or_else(Error::internal_error)?, item))
     }
 
     async fn formatting(&self, params: DocumentFormattingParams) -> Result<Option<Vec<TextEdit>>> {

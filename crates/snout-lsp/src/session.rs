@@ -16,6 +16,7 @@ use tower_lsp::lsp_types::{
 use crate::diagnostics;
 use crate::document::Document;
 use crate::profile::{Profile, local_path};
+use crate::symbol_search::Outlines;
 use crate::user_functions::{self, Problems};
 use crate::worker::{self, Interrupt, Worker};
 
@@ -27,9 +28,13 @@ pub(crate) struct Session {
     pub workspace: Workspace,
     /// The file that last showed a script after its parameters and macros. Dropping it deletes it.
     pub expansion: Option<tempfile::TempPath>,
+    pub outlines: Outlines,
     documents: FxHashMap<Url, Document>,
+    /// The client's own spelling of each open file.
+    uris: FxHashMap<Arc<Path>, Url>,
     /// The files whose buffers have edits that are not saved.
     unsaved: FxHashSet<Arc<Path>>,
+    /// The documents whose diagnostics may have changed since they were last reported.
     unreported: BTreeSet<Url>,
     /// What each script has found in the files that it registers.
     registered_problems: BTreeMap<Url, Problems>,
@@ -48,7 +53,9 @@ impl Session {
             expansion: None,
             buffers: Buffers::default(),
             interrupt: Interrupt::default(),
+            outlines: Outlines::default(),
             documents: FxHashMap::default(),
+            uris: FxHashMap::default(),
             unsaved: FxHashSet::default(),
             unreported: BTreeSet::new(),
             registered_problems: BTreeMap::new(),
@@ -65,6 +72,7 @@ impl Session {
         let document = Document::new(item, self.profile.encoding, &self.workspace);
         if document.is_file {
             self.buffers.insert(document.context.script.clone(), document.text().clone());
+            self.uris.insert(document.context.script.clone(), uri.clone());
             // An editor restores unsaved edits from its last session, and opens them like any other text.
             if document.differs_from_disk() {
                 self.unsaved.insert(document.context.script.clone());
@@ -85,10 +93,8 @@ impl Session {
         }
         let (path, is_script) = (document.context.script.clone(), document.is_script);
         self.buffers.insert(path.clone(), document.text().clone());
-        for (uri, reader) in self.documents.iter_mut().filter(|(_, other)| !is_script || other.reads.contains(&path)) {
-            reader.is_outdated = true;
-            self.unreported.insert(uri.clone());
-        }
+        let readers = self.documents.values_mut().filter(|other| !is_script || other.reads.contains(&path));
+        readers.for_each(|reader| reader.is_outdated = true);
         self.unsaved.insert(path);
     }
 
@@ -96,6 +102,7 @@ impl Session {
         if let Some(path) = local_path(uri) {
             self.unsaved.remove(&*path);
         }
+        self.unreported.insert(uri.clone());
         self.files_changed();
     }
 
@@ -103,6 +110,7 @@ impl Session {
         let Some(document) = self.documents.remove(&uri) else { return };
         if document.is_file {
             self.buffers.remove(&document.context.script);
+            self.uris.remove(&document.context.script);
             self.unsaved.remove(&document.context.script);
         }
         self.unreported.remove(&uri);
@@ -124,7 +132,6 @@ impl Session {
     pub(crate) fn files_changed(&mut self) {
         self.workspace = Workspace::new(self.profile.options.clone());
         self.documents.values_mut().for_each(|document| document.is_outdated = true);
-        self.unreported.extend(self.documents.keys().cloned());
     }
 
     /// A document as it is, without analysing it.
@@ -132,15 +139,20 @@ impl Session {
         self.documents.get(uri)
     }
 
+    pub(crate) fn documents(&self) -> impl Iterator<Item = &Document> {
+        self.documents.values()
+    }
+
     /// A document whose analysis is up to date. `None` if it is not open, is too large, or is not a script.
     pub(crate) fn analysed(&mut self, uri: &Url) -> Option<(&Session, &Document)> {
         let document = self.documents.get_mut(uri)?;
-        if document.is_too_large() || !document.is_script {
+        if !document.is_analysable() {
             return None;
         }
         self.interrupt.watch(&document.db);
-        if document.is_outdated {
-            self.wants_refresh |= document.look_again(&self.workspace, &self.buffers);
+        if std::mem::take(&mut document.is_outdated) && document.look_again(&self.workspace, &self.buffers) {
+            self.wants_refresh = true;
+            self.unreported.insert(uri.clone());
         }
         let waiting = document.settle(&self.buffers);
         // A command that is being typed must not run: `rm -r /tmp/x` passes through `rm -r /`.
@@ -156,12 +168,13 @@ impl Session {
 
     /// The client's own spelling, where the file is open.
     pub(crate) fn uri_of(&self, path: &Path) -> Option<Url> {
-        let open = self.documents.iter().find(|(_, document)| document.is_file && *document.context.script == *path);
-        open.map(|(uri, _)| uri.clone()).or_else(|| Url::from_file_path(path).ok())
+        self.uris.get(path).cloned().or_else(|| Url::from_file_path(path).ok())
     }
 
+    /// A document whose diagnostics have changed, or else one for which that is still to be found out.
     pub(crate) fn next_unreported(&self) -> Option<Url> {
-        self.unreported.first().cloned()
+        let outdated = || self.documents.iter().find(|(_, document)| document.is_outdated && document.is_analysable());
+        self.unreported.first().or_else(|| Some(outdated()?.0)).cloned()
     }
 
     pub(crate) fn mark_reported(&mut self, uri: &Url) {
@@ -172,7 +185,8 @@ impl Session {
     pub(crate) fn report(&mut self, uri: &Url) {
         let problems = self.analysed(uri).map(|(session, script)| user_functions::problems(session, script));
         self.report_registered_files(uri, problems.unwrap_or_default());
-        if !self.profile.pulls_diagnostics && self.document(uri).is_some_and(|document| document.is_script) {
+        let is_news = self.unreported.contains(uri) && self.document(uri).is_some_and(|document| document.is_script);
+        if is_news && !self.profile.pulls_diagnostics {
             let diagnostics = diagnostics::of(self, uri);
             self.publish(uri.clone(), diagnostics, self.document(uri).map(|document| document.version));
         }

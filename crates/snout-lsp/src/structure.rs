@@ -1,22 +1,18 @@
-//! Symbols, folds and selection ranges.
+//! A script's symbols, folds and selection ranges.
 
-use snout_analysis::{Answers, Database, Script, Settings, analyze};
+use snout_data::Name;
 use snout_ide::OutlineEntry;
 use snout_syntax::TextRange;
 use tower_lsp::lsp_types::*;
 
-use crate::navigation::{all_scripts, ranges_in};
 use crate::session::Session;
-
-/// The editor asks again as the query grows.
-const MOST_FOUND: usize = 500;
 
 pub(crate) fn outline(session: &mut Session, uri: &Url) -> Option<DocumentSymbolResponse> {
     let (session, document) = session.analysed(uri)?;
     let (entries, range) = (snout_ide::outline(document.analysis()), |range| document.lines.range(range));
     Some(match session.profile.nests_symbols {
         true => nested(entries, &range).into(),
-        false => flat(&entries, None, uri, &range).into(),
+        false => Vec::from_iter(flat(&entries, None, &range).iter().map(|symbol| symbol.at(uri))).into(),
     })
 }
 
@@ -35,26 +31,39 @@ fn nested(entries: Vec<OutlineEntry>, range: &impl Fn(TextRange) -> Range) -> Ve
     symbols.collect()
 }
 
-#[expect(deprecated, reason = "the protocol's types keep a field that it has given up")]
-fn flat(
+pub(crate) struct FlatSymbol {
+    pub name: Name,
+    kind: SymbolKind,
+    range: Range,
+    outer: Option<Name>,
+}
+
+pub(crate) fn flat(
     entries: &[OutlineEntry],
     outer: Option<&str>,
-    uri: &Url,
     range: &impl Fn(TextRange) -> Range,
-) -> Vec<SymbolInformation> {
+) -> Vec<FlatSymbol> {
     let mut symbols = Vec::new();
     for entry in entries {
-        symbols.push(SymbolInformation {
-            name: entry.name.clone(),
-            kind: kind(entry.kind),
-            location: Location::new(uri.clone(), range(entry.name_range)),
-            container_name: outer.map(str::to_owned),
-            tags: None,
-            deprecated: None,
-        });
-        symbols.extend(flat(&entry.children, Some(&entry.name), uri, range));
+        let (name, outer) = (entry.name.as_str().into(), outer.map(Name::from));
+        symbols.push(FlatSymbol { name, kind: kind(entry.kind), range: range(entry.name_range), outer });
+        symbols.extend(flat(&entry.children, Some(&entry.name), range));
     }
     symbols
+}
+
+impl FlatSymbol {
+    #[expect(deprecated, reason = "the protocol's types keep a field that it has given up")]
+    pub(crate) fn at(&self, uri: &Url) -> SymbolInformation {
+        SymbolInformation {
+            name: self.name.to_string(),
+            kind: self.kind,
+            location: Location::new(uri.clone(), self.range),
+            container_name: self.outer.as_deref().map(str::to_owned),
+            tags: None,
+            deprecated: None,
+        }
+    }
 }
 
 fn kind(kind: snout_ide::SymbolKind) -> SymbolKind {
@@ -65,22 +74,6 @@ fn kind(kind: snout_ide::SymbolKind) -> SymbolKind {
         Macro | Define => SymbolKind::FUNCTION,
         Parameter | MacroParameter => SymbolKind::CONSTANT,
     }
-}
-
-/// The symbols of all scripts that have the query's letters in order. A script is read alone, without its imports.
-pub(crate) fn search(session: &Session, query: &str) -> Vec<SymbolInformation> {
-    let matches = |name: &str| {
-        let mut letters = name.bytes();
-        query.bytes().all(|wanted| letters.any(|letter| letter.eq_ignore_ascii_case(&wanted)))
-    };
-    let is_in_word = |character: char| character.is_ascii_alphanumeric() || character == '_';
-    let scripts = all_scripts(session).filter(|(_, text)| text.split(|character| !is_in_word(character)).any(matches));
-    let symbols = scripts.filter_map(|(path, text)| {
-        let (db, uri, range) = (Database::default(), session.uri_of(&path)?, ranges_in(session, &text));
-        let script = Script::new(&db, path, text, Settings::default(), Answers::default());
-        Some(flat(&snout_ide::outline(analyze(&db, script)), None, &uri, &range))
-    });
-    symbols.flatten().filter(|symbol| matches(&symbol.name)).take(MOST_FOUND).collect()
 }
 
 pub(crate) fn folds(session: &mut Session, uri: &Url) -> Option<Vec<FoldingRange>> {

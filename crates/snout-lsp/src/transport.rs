@@ -1,7 +1,7 @@
 //! Carries messages between the client's streams and tower-lsp's service.
 
 use std::future::poll_fn;
-use std::io::{self, BufRead, BufWriter, Write};
+use std::io::{self, BufRead, Write};
 use std::panic::AssertUnwindSafe;
 use std::sync::{Arc, Mutex, PoisonError, mpsc};
 use std::thread;
@@ -44,7 +44,7 @@ pub fn serve(mut input: impl BufRead, output: impl Write + Send + 'static) -> io
     let service = service.custom_method("snout/panic", Server::panic);
     let (service, socket) = service.finish();
     let (mut to_client, mut replies) = socket.split();
-    let outlet = Outlet(Arc::new(Mutex::new(BufWriter::new(Box::new(output)))));
+    let outlet = Outlet(Arc::new(Mutex::new(output)));
     let mut connection = Connection { service, tasks: tasks.clone(), outlet: outlet.clone(), ending: Ending::Abrupt };
     tasks.spawn(async move {
         while let Some(message) = to_client.next().await {
@@ -83,8 +83,9 @@ enum Incoming {
 
 fn decode(body: &[u8]) -> Result<Incoming, (Id, Error)> {
     let with_cause = |error: Error, cause: serde_json::Error| Error { message: cause.to_string().into(), ..error };
-    let mut message: Value =
-        serde_json::from_slice(body).map_err(|cause| (Id::Null, with_cause(Error::parse_error(), cause)))?;
+    // An editor may pass a file's stray bytes on, and to refuse them would lose the whole document or edit.
+    let mut message: Value = serde_json::from_str(&String::from_utf8_lossy(body))
+        .map_err(|cause| (Id::Null, with_cause(Error::parse_error(), cause)))?;
     let Some(fields) = message.as_object_mut() else { return Err((Id::Null, Error::invalid_request())) };
     if !fields.contains_key("method") {
         let reply = serde_json::from_value(message).map(Incoming::Reply);
@@ -107,7 +108,7 @@ fn decode(body: &[u8]) -> Result<Incoming, (Id, Error)> {
 }
 
 #[derive(Clone)]
-struct Outlet(Arc<Mutex<BufWriter<Box<dyn Write + Send>>>>);
+struct Outlet(Arc<Mutex<dyn Write + Send>>);
 
 impl Outlet {
     fn send(&self, message: &impl Serialize) {

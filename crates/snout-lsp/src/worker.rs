@@ -104,18 +104,31 @@ pub(crate) fn spawn(name: &str, work: impl FnOnce() + Send + 'static) -> io::Res
 
 /// Lets another thread unwind the queries of one job.
 #[derive(Clone, Default)]
-pub(crate) struct Interrupt(Arc<Mutex<Option<CancellationToken>>>);
+pub(crate) struct Interrupt(Arc<Mutex<Watch>>);
+
+#[derive(Default)]
+struct Watch {
+    token: Option<CancellationToken>,
+    is_fired: bool,
+}
 
 impl Interrupt {
     pub(crate) fn watch(&self, db: &dyn salsa::Database) {
-        *self.token() = Some(db.cancellation_token());
+        self.state().token = Some(db.cancellation_token());
+    }
+
+    /// For work outside the watched database, which must look for itself.
+    pub(crate) fn is_fired(&self) -> bool {
+        self.state().is_fired
     }
 
     fn fire(&self) {
-        self.token().iter().for_each(CancellationToken::cancel);
+        let mut state = self.state();
+        state.is_fired = true;
+        state.token.iter().for_each(CancellationToken::cancel);
     }
 
-    fn token(&self) -> MutexGuard<'_, Option<CancellationToken>> {
+    fn state(&self) -> MutexGuard<'_, Watch> {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
@@ -123,7 +136,7 @@ impl Interrupt {
     fn attempt<T>(&self, session: &mut Session, job: impl FnOnce(&mut Session) -> T) -> Option<Result<T>> {
         session.interrupt = self.clone();
         let outcome = catch_unwind(AssertUnwindSafe(|| job(session)));
-        *self.token() = None;
+        *self.state() = Watch::default();
         match outcome {
             Err(panic) if matches!(panic.downcast_ref(), Some(Cancelled::Local)) => None,
             outcome => Some(outcome.map_err(|panic| panic_error(&*panic))),

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use rustc_hash::FxHashSet;
 use salsa::Setter;
 use snout_analysis::{Answer, Answers, Database, Need, Script, analyze};
 
@@ -32,10 +33,8 @@ pub fn settle(db: &mut Database, script: Script, mut answer: impl FnMut(&Need) -
 /// The needs to answer next. Code runs only once the files before it are read, as they may change what is asked.
 /// Lints wait for all that the analysis needs.
 pub fn unanswered(db: &dyn salsa::Database, script: Script) -> Vec<Need> {
-    let answers = script.answers(db);
-    let open = analyze(db, script).needs.iter().filter(|need| !answers.contains_key(need));
     let mut behind_a_file = false;
-    let ready = open.filter(|need| {
+    let ready = analyze(db, script).unanswered.iter().filter(|need| {
         behind_a_file |= matches!(need, Need::File { .. } | Need::Jars { .. } | Need::Functions { .. });
         !(behind_a_file && need.runs_code())
     });
@@ -43,7 +42,8 @@ pub fn unanswered(db: &dyn salsa::Database, script: Script) -> Vec<Need> {
     if !ready.is_empty() || !script.settings(db).lints {
         return ready;
     }
-    snout_lint::check(db, script).needs.iter().filter(|need| !answers.contains_key(need)).cloned().collect()
+    let mut seen = FxHashSet::default();
+    snout_lint::check(db, script).unanswered.iter().filter(|need| seen.insert(*need)).cloned().collect()
 }
 
 /// Writes answers, and says whether that changed anything. If not, no query is cancelled.

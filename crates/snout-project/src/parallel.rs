@@ -4,8 +4,21 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::Path;
 
 use rayon::prelude::*;
+use snout_analysis::Database;
 
-use crate::{DiscoveryError, FoundScript, STACK_BYTES};
+use crate::{Context, DiscoveryError, FoundScript, STACK_BYTES, Workspace};
+
+impl Workspace {
+    /// What `look` finds in each script, in their order. It goes on without a `snout.toml` that is broken.
+    pub fn survey<T: Send>(
+        &self,
+        scripts: &[FoundScript],
+        look: impl Fn(&mut Database, Context) -> Option<T> + Sync,
+    ) -> Result<Vec<T>, DiscoveryError> {
+        let context = |path: &Path| self.context(path).unwrap_or_else(|_| self.unconfigured_context(path));
+        each_script(scripts, |db, path| Ok(look(db, context(path)))).into_iter().filter_map(Result::transpose).collect()
+    }
+}
 
 /// The results, in the scripts' order. A state serves a few scripts in a row. A single script is worked on by the
 /// calling thread.

@@ -169,7 +169,7 @@ impl Environment {
         if let Some(meant) = imported.find(|full| self.user_code.holds_class(full, at.statement)) {
             return Some(Search { outcome: Search::IMPORTED_TOO_LATE.to_owned(), meant: Some(meant) });
         }
-        let registered = self.user_code.before(at.statement).iter();
+        let registered = self.user_code.found_before(at.statement);
         let mut scripts = registered.filter_map(|registered| Some((registered, registered.script()?)));
         if let Some((holder, _)) =
             scripts.clone().find(|(_, file)| parent.is_empty() && file.functions.contains_key(own))

@@ -1,34 +1,45 @@
 //! A map that remembers what each name meant before each statement.
 
 use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
 use snout_data::Name;
 
 #[derive(Debug)]
 pub(crate) struct History<T> {
+    /// In the order of their statements.
     entries: Vec<Entry<T>>,
-    latest: FxHashMap<Name, usize>,
+    by_name: FxHashMap<Name, SmallVec<[u32; 2]>>,
 }
 
 #[derive(Debug)]
 struct Entry<T> {
     name: Name,
     statement: usize,
+    /// The statement that gives the name its next meaning.
+    replaced_by: usize,
     value: T,
-    /// The entry that this one replaces.
-    earlier: Option<usize>,
 }
 
 impl<T> Default for History<T> {
     fn default() -> Self {
-        History { entries: Vec::new(), latest: FxHashMap::default() }
+        History { entries: Vec::new(), by_name: FxHashMap::default() }
     }
 }
 
 impl<T> History<T> {
+    pub(crate) fn reserve(&mut self, names: usize) {
+        self.entries.reserve(names);
+        self.by_name.reserve(names);
+    }
+
     /// Gives a name its meaning for the statements after this one.
     pub(crate) fn set(&mut self, name: Name, statement: usize, value: T) {
-        let earlier = self.latest.insert(name.clone(), self.entries.len());
-        self.entries.push(Entry { name, statement, value, earlier });
+        let own = self.by_name.entry(name.clone()).or_default();
+        if let Some(last) = own.last() {
+            self.entries[*last as usize].replaced_by = statement;
+        }
+        own.push(self.entries.len() as u32);
+        self.entries.push(Entry { name, statement, replaced_by: usize::MAX, value });
     }
 
     pub(crate) fn before(&self, name: &str, statement: usize) -> Option<&T> {
@@ -41,23 +52,14 @@ impl<T> History<T> {
     }
 
     fn entry_before(&self, name: &str, statement: usize) -> Option<&Entry<T>> {
-        let mut entry = &self.entries[*self.latest.get(name)?];
-        while entry.statement >= statement {
-            entry = &self.entries[entry.earlier?];
-        }
-        Some(entry)
+        let own = self.by_name.get(name)?;
+        let earlier = own.partition_point(|index| self.entries[*index as usize].statement < statement);
+        Some(&self.entries[*own[..earlier].last()? as usize])
     }
 
     /// Every name with its meaning, in the order in which they got them.
-    pub(crate) fn all_before(&self, statement: usize) -> Vec<(&Name, &T)> {
+    pub(crate) fn all_before(&self, statement: usize) -> impl DoubleEndedIterator<Item = (&Name, &T)> {
         let entries = &self.entries[..self.entries.partition_point(|entry| entry.statement < statement)];
-        let mut current = vec![true; entries.len()];
-        entries.iter().filter_map(|entry| entry.earlier).for_each(|earlier| current[earlier] = false);
-        entries
-            .iter()
-            .zip(current)
-            .filter(|(_, current)| *current)
-            .map(|(entry, _)| (&entry.name, &entry.value))
-            .collect()
+        entries.iter().filter(move |entry| entry.replaced_by >= statement).map(|entry| (&entry.name, &entry.value))
     }
 }

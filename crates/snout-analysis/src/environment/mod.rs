@@ -8,14 +8,15 @@ use std::sync::Arc;
 
 pub(crate) use history::History;
 use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
 use snout_data::{Hidden, Name, Schema};
 use snout_plan::{NodeId, StorageCall, Stream};
-use snout_syntax::{MappedText, Span};
+use snout_syntax::{MappedText, Span, ast};
 pub(crate) use user_code::{Contents, Registered, UserCode, split};
 pub use user_code::{UserFunction, UserName};
 
 use crate::analysis::Linked;
-use crate::infer::{Inputs, Relation, Slot};
+use crate::infer::{Inputs, Relation, Slot, StoredSchema};
 use crate::statement::Uses;
 use crate::{Answer, Settings};
 
@@ -74,7 +75,7 @@ pub(crate) struct Moment {
 }
 
 /// Looks up the schema that is kept with a LOAD's data.
-pub(crate) type AskSchema<'a> = dyn FnMut(&snout_syntax::ast::Quoted, StorageCall) -> Option<Answer> + 'a;
+pub(crate) type AskSchema<'a> = dyn FnMut(&ast::Quoted, StorageCall) -> Option<Answer> + 'a;
 
 impl Environment {
     pub(crate) fn alias(&self, name: &str, at: Moment) -> Option<Alias> {
@@ -83,7 +84,7 @@ impl Environment {
 
     pub(crate) fn aliases(&self, at: Moment) -> Vec<(Name, NodeId)> {
         let all = self.namespaces[at.namespace].aliases.all_before(at.statement);
-        all.into_iter().filter(|(_, alias)| alias.is_listed).map(|(name, alias)| (name.clone(), alias.node)).collect()
+        all.filter(|(_, alias)| alias.is_listed).map(|(name, alias)| (name.clone(), alias.node)).collect()
     }
 
     pub(crate) fn open(&self, at: Moment) -> Option<&Arc<Hidden>> {
@@ -97,7 +98,7 @@ impl Environment {
 
     /// Why a text cannot be seen, if it holds a placeholder.
     pub(crate) fn placeholder(&self, text: &str) -> Option<Arc<Hidden>> {
-        let name = snout_syntax::ast::placeholder_in(text)?;
+        let name = ast::placeholder_in(text)?;
         Some(self.placeholders.get(name).cloned().unwrap_or_else(|| Arc::new(Hidden::Parameter(name.into()))))
     }
 
@@ -108,9 +109,9 @@ impl Environment {
         at: Moment,
         nodes: &[Linked],
         ask: &mut AskSchema<'_>,
-    ) -> (Inputs, Vec<Option<NodeId>>) {
+    ) -> (Inputs, SmallVec<[Option<NodeId>; 4]>) {
         let mut inputs = Inputs { open: self.open(at).cloned(), ..Inputs::default() };
-        let mut slots: Vec<Option<NodeId>> = Vec::new();
+        let mut slots = SmallVec::new();
         for (name, required) in &uses.relations {
             let node = self.alias(name, at).map(|alias| alias.node);
             let linked = node.map(|node| &nodes[node.0 as usize]);
@@ -141,11 +142,30 @@ impl Environment {
             inputs.loads.push((path.range, class, stored));
         }
         inputs.default_storer = uses.default_storer.then(|| self.default_storer(at));
-        if uses.has_placeholder {
-            inputs.placeholders = self.placeholders.iter().map(|(name, cause)| (name.clone(), cause.clone())).collect();
-            inputs.placeholders.sort();
+        if !self.placeholders.is_empty() {
+            inputs.placeholders = self.placeholders_in(uses, &inputs);
         }
         (inputs, slots)
+    }
+
+    /// Those that a statement can meet, in its own text or in what it is given.
+    fn placeholders_in(&self, uses: &Uses, inputs: &Inputs) -> Vec<(Name, Arc<Hidden>)> {
+        let mut texts: Vec<&str> = inputs.relations.iter().map(|relation| relation.name.as_str()).collect();
+        for (_, class) in &inputs.classes {
+            texts.push(&class.name);
+            texts.extend(class.options.iter().flat_map(|options| options.iter().map(String::as_str)));
+        }
+        for (.., stored) in &inputs.loads {
+            if let StoredSchema::Written(text) = stored {
+                texts.push(text);
+            }
+        }
+        let names = texts.into_iter().filter_map(ast::placeholder_in).chain(uses.placeholders.iter().map(Name::as_str));
+        let known = names.filter_map(|name| self.placeholders.get_key_value(name));
+        let mut found: Vec<_> = known.map(|(name, cause)| (name.clone(), cause.clone())).collect();
+        found.sort();
+        found.dedup();
+        found
     }
 
     /// What may have defined an alias that we have not seen defined, or else [`Hidden::Mistake`].

@@ -12,6 +12,8 @@ use crate::{Code, Jar, JarContents, Registration, ScriptRegistration};
 #[derive(Debug, Default)]
 pub(crate) struct UserCode {
     pub registered: Vec<Registered>,
+    /// The indexes of those that were found, so that a search passes over the many that are only on the cluster.
+    found: Vec<usize>,
     /// `None` until something needs it.
     pub class_path: Option<Arc<[Jar]>>,
     /// The classes that have been asked for, by their full names.
@@ -78,12 +80,24 @@ pub(crate) fn split(name: &str) -> (&str, &str) {
 }
 
 impl UserCode {
+    pub(crate) fn register(&mut self, registered: Registered) {
+        if matches!(registered.contents, Contents::Jars(_) | Contents::Script(..)) {
+            self.found.push(self.registered.len());
+        }
+        self.registered.push(registered);
+    }
+
     pub(crate) fn before(&self, statement: usize) -> &[Registered] {
         &self.registered[..self.registered.partition_point(|registered| registered.from <= statement)]
     }
 
+    pub(crate) fn found_before(&self, statement: usize) -> impl DoubleEndedIterator<Item = &Registered> + Clone {
+        let count = self.found.partition_point(|index| self.registered[*index].from <= statement);
+        self.found[..count].iter().map(|index| &self.registered[*index])
+    }
+
     pub(crate) fn registered_jars(&self, statement: usize) -> impl Iterator<Item = &Jar> {
-        self.before(statement).iter().flat_map(|registered| match &registered.contents {
+        self.found_before(statement).flat_map(|registered| match &registered.contents {
             Contents::Jars(jars) => &jars[..],
             _ => &[],
         })
@@ -103,7 +117,7 @@ impl UserCode {
     /// Jython and JRuby each load all their files into one interpreter, so a namespace gets the earlier ones' too.
     pub(crate) fn scripts_in(&self, namespace: &str, statement: usize) -> impl Iterator<Item = &ScriptFile> {
         let mut shared = Vec::new();
-        self.before(statement).iter().rev().filter_map(move |registered| {
+        self.found_before(statement).rev().filter_map(move |registered| {
             let (file, is_own) = (registered.script()?, registered.namespace() == namespace);
             if is_own && matches!(file.language, Language::Jython | Language::Ruby) {
                 shared.push(file.language);

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use smallvec::SmallVec;
 use snout_data::{Field, Name, Schema};
 use snout_functions::Function;
 use snout_functions::storage::Storage;
@@ -14,11 +15,12 @@ use super::Relation;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Slot(pub(crate) usize);
 
+/// Every edit reads the first fields again for every statement, so the usual few items lie inline.
 #[derive(Debug, Default)]
 pub struct Checked {
-    pub(crate) made: Vec<Made>,
+    pub(crate) made: SmallVec<[Made; 1]>,
     /// The aliases that the statement binds, in order.
-    pub(crate) bindings: Vec<(Name, Slot)>,
+    pub(crate) bindings: SmallVec<[(Name, Slot); 1]>,
     pub(crate) findings: Vec<Finding>,
     /// What a DEFINE of a command defines.
     pub(crate) command: Option<Arc<Stream>>,
@@ -35,7 +37,7 @@ pub struct Checked {
 #[derive(Debug)]
 pub(crate) struct Made {
     pub operator: Arc<Operator>,
-    pub inputs: Vec<Slot>,
+    pub inputs: SmallVec<[Slot; 2]>,
     pub scalars: Vec<Slot>,
     pub relation: Relation,
     /// Whether the script itself names the relation.

@@ -82,13 +82,34 @@ pub(super) fn last_part(name: &str) -> &str {
 
 /// For each column, the shortest name that finds it and no other.
 pub fn shortest_names(schema: &Schema) -> Vec<Option<&str>> {
-    let mut indexes = FieldIndexes::default();
-    let shortest = schema.iter().enumerate().map(|(position, field)| {
-        let name = field.name()?.as_str();
-        let endings = name.rmatch_indices("::").map(|(at, _)| &name[at + 2..]);
-        endings.chain([name]).find(|ending| indexes.matches(schema, ending) == [position])
-    });
-    shortest.collect()
+    /// How many columns have an ending as their whole name, and how many after a prefix.
+    #[derive(Default)]
+    struct Bearers {
+        whole: usize,
+        prefixed: usize,
+    }
+
+    let mut shortest = vec![None; schema.len()];
+    let named = schema.iter().enumerate().filter_map(|(position, field)| Some((position, field.name()?.as_str())));
+    let mut open: Vec<_> = named.map(|(position, name)| (position, name, last_part(name))).collect();
+    // Each round gives one more part to the endings that do not tell their columns apart yet.
+    while !open.is_empty() {
+        let mut bearers = FxHashMap::<&str, Bearers>::default();
+        for (_, name, ending) in &open {
+            let Bearers { whole, prefixed } = bearers.entry(ending).or_default();
+            *(if name.len() == ending.len() { whole } else { prefixed }) += 1;
+        }
+        open.retain_mut(|(position, name, ending)| {
+            let Bearers { whole, prefixed } = bearers[*ending];
+            let prefix = name[..name.len() - ending.len()].strip_suffix("::");
+            if prefix.map_or(whole == 1, |_| (whole, prefixed) == (0, 1)) {
+                shortest[*position] = Some(*ending);
+                return false;
+            }
+            prefix.inspect(|prefix| *ending = &name[prefix.len() - last_part(prefix).len()..]).is_some()
+        });
+    }
+    shortest
 }
 
 /// The field as JOIN and FLATTEN pass it on.

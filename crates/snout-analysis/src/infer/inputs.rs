@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use smallvec::SmallVec;
 use snout_data::{Hidden, Name, Schema};
 use snout_functions::Function;
 use snout_functions::storage::Storage;
@@ -19,8 +20,8 @@ pub(crate) const PREVIOUS: &str = "@";
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub(crate) struct Inputs {
     /// The first slots. Two aliases of one relation share a slot.
-    pub relations: Vec<Relation>,
-    pub aliases: Vec<(Name, Slot)>,
+    pub relations: SmallVec<[Relation; 2]>,
+    pub aliases: SmallVec<[(Name, Slot); 2]>,
     pub classes: Vec<(Name, Class)>,
     pub commands: Vec<(Name, Arc<Stream>)>,
     /// The loader and stored schema of each LOAD, by the range of its path.

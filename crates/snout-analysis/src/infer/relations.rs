@@ -95,7 +95,16 @@ impl<'a> Checker<'a> {
         let named = name.as_ref().is_some_and(|name| name != ANONYMOUS);
         let relation = Relation { name: name.unwrap_or_else(|| format!("1-{}", slot.0).into()), schema };
         let (operator, scalars) = (Arc::new(operator), std::mem::take(&mut self.scalars));
-        self.out.made.push(Made { operator, inputs, scalars, relation, named, range, widths, data_unseen });
+        self.out.made.push(Made {
+            operator,
+            inputs: inputs.into(),
+            scalars,
+            relation,
+            named,
+            range,
+            widths,
+            data_unseen,
+        });
         slot
     }
 

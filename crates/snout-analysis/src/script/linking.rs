@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use smallvec::SmallVec;
 use snout_data::{Hidden, Name, Schema};
 use snout_plan::{NodeId, Operator};
 use snout_syntax::{Diagnostic, TextRange};
@@ -19,17 +20,13 @@ pub(super) const EXPLAINED_DIAGNOSTICS: usize = 200;
 impl<'db> Walker<'db> {
     pub(super) fn link(&mut self, piece: &Piece<'db>) {
         let (now, uses) = (self.now(), &piece.statement.uses);
-        let mut needs = Vec::new();
         let mut ask = |path: &snout_syntax::ast::Quoted, loader| {
-            needs.push(Need::StoredSchema { path: path.value.clone(), loader, folder: self.folder.clone() });
-            needs.last().and_then(|need| self.answers.get(need)).cloned()
+            let need = Need::StoredSchema { path: path.value.clone(), loader, folder: self.folder.clone() };
+            self.asking.ask(need, self.is_speculative).cloned()
         };
         let (mut inputs, slots) = self.out.environment.inputs(uses, now, &self.out.nodes, &mut ask);
-        for need in needs {
-            self.ask(need);
-        }
         self.complete_classes(piece, &mut inputs);
-        let mut nodes = Vec::with_capacity(slots.len() + 1);
+        let mut nodes = SmallVec::<[NodeId; 4]>::new();
         for (node, relation) in slots.into_iter().zip(&inputs.relations) {
             let at = || uses.relations.iter().find(|(name, _)| *name == relation.name).and_then(|(_, at)| *at);
             nodes.push(
@@ -40,7 +37,19 @@ impl<'db> Walker<'db> {
         self.note_unseen_classes(piece, inputs, checked);
 
         for (index, made) in checked.made.iter().enumerate() {
-            nodes.push(self.add_node(Some(index), made.relation.clone()));
+            let [inputs, scalars] = [&made.inputs[..], &made.scalars].map(|slots| {
+                let start = self.out.links.len() as u32;
+                self.out.links.extend(slots.iter().map(|slot| nodes[slot.0]));
+                start..self.out.links.len() as u32
+            });
+            let relation = made.relation.clone();
+            nodes.push(self.add_node(Linked {
+                statement: now.statement,
+                made: Some(index),
+                relation,
+                inputs,
+                scalars,
+            }));
         }
         let placed = &mut self.out.statements[now.statement];
         (placed.checked, placed.slots) = (Some(checked.clone()), nodes);
@@ -82,7 +91,7 @@ impl<'db> Walker<'db> {
         }
         if !self.is_speculative && name != PREVIOUS {
             if let Some(schema) = self.replaced_schema(&name) {
-                alias.node = self.add_node(None, Relation { name: name.clone(), schema: Some(schema) });
+                alias.node = self.add_stand_in(name.clone(), schema);
             }
             self.out.definitions.push((name.clone(), alias.node));
         }
@@ -90,14 +99,20 @@ impl<'db> Walker<'db> {
         self.namespace().aliases.set(name, now, alias);
     }
 
-    fn add_node(&mut self, made: Option<usize>, relation: Relation) -> NodeId {
-        self.out.nodes.push(Linked { statement: self.now().statement, made, relation });
+    fn add_node(&mut self, linked: Linked) -> NodeId {
+        self.out.nodes.push(linked);
         NodeId(self.out.nodes.len() as u32 - 1)
+    }
+
+    /// A node that no operator makes.
+    fn add_stand_in(&mut self, name: Name, schema: Schema) -> NodeId {
+        let (statement, relation) = (self.now().statement, Relation { name, schema: Some(schema) });
+        self.add_node(Linked { statement, made: None, relation, inputs: 0..0, scalars: 0..0 })
     }
 
     /// Defines an alias as a relation of which nothing can be seen.
     pub(super) fn bind_unknown(&mut self, name: Name, cause: Arc<Hidden>, is_listed: bool) -> NodeId {
-        let node = self.add_node(None, Relation { name: name.clone(), schema: Some(Schema::opaque(cause)) });
+        let node = self.add_stand_in(name.clone(), Schema::opaque(cause));
         self.bind(PREVIOUS.into(), Alias { node, is_listed: false });
         self.bind(name, Alias { node, is_listed });
         node
@@ -110,7 +125,7 @@ impl<'db> Walker<'db> {
             let diagnostic = self.undefined_alias_diagnostic(piece, name, at).pig_error(pig_error);
             self.report(diagnostic, piece.call.as_ref(), Reach::Script);
         }
-        let node = self.add_node(None, Relation { name: name.clone(), schema: Some(Schema::opaque(cause)) });
+        let node = self.add_stand_in(name.clone(), Schema::opaque(cause));
         let now = self.now().statement;
         self.namespace().aliases.set(name.clone(), now, Alias { node, is_listed: false });
         node
@@ -121,15 +136,15 @@ impl<'db> Walker<'db> {
         if name == PREVIOUS {
             return Diagnostic::error("undefined-alias", span, "this means the last relation, but there is none yet");
         }
-        let written = piece.call.as_ref().and_then(|call| super::masking::unmasked(name, &call.name)).unwrap_or(name);
+        let written =
+            piece.call.as_ref().and_then(|call| super::masking::unmasked(name, &call.called.name)).unwrap_or(name);
         let diagnostic = Diagnostic::error("undefined-alias", at, format!("there is no relation named `{written}`"));
         if self.out.diagnostics.len() > EXPLAINED_DIAGNOSTICS {
             return piece.locate(&diagnostic);
         }
         let now = self.now();
         if let Some(call) = &piece.call {
-            let called = self.upcoming_macros.get(&(self.namespace, call.name.clone()));
-            if called.is_some_and(|called| called.parameters.iter().chain(&called.results).any(|own| own == written)) {
+            if call.called.parameters.iter().chain(&call.called.results).any(|own| own == written) {
                 return piece.locate(&diagnostic).fix(format!("write `${written}`"), span, format!("${written}"));
             }
             if self.out.environment.alias(written, now).is_some() {

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use snout_data::{Hidden, Name};
 use snout_syntax::{Diagnostic, FileId, Reader, TextRange, ast};
 
+use super::linking::EXPLAINED_DIAGNOSTICS;
 use super::masking::Mask;
 use super::{Piece, Walker};
 use crate::environment::Definition;
@@ -33,7 +34,7 @@ impl<'db> Walker<'db> {
     pub(super) fn define_macro(&mut self, piece: &Piece<'db>, definition: &ast::MacroDefinition) {
         let name = &definition.name;
         if let Some(call) = &piece.call {
-            let message = format!("a macro cannot be defined inside the macro `{}`", call.name);
+            let message = format!("a macro cannot be defined inside the macro `{}`", call.called.name);
             return self.refuse(piece, &Diagnostic::error("bad-macro", name.range, message).pig_error(1200));
         }
         let now = self.now().statement;
@@ -77,7 +78,9 @@ impl<'db> Walker<'db> {
         };
         let site = Arc::new(CallSite {
             name: called.name.clone(),
+            called: called.clone(),
             at: piece.span_of(call.name.range),
+            statement: self.now().statement,
             outer: piece.call.clone(),
         });
         self.parameters.push_scope();
@@ -124,7 +127,7 @@ impl<'db> Walker<'db> {
         let callers = || std::iter::successors(piece.call.as_ref(), |site| site.outer.as_ref());
         let (passed, assigned) = (call.arguments.len(), call.results.len());
         let may_be_a_list = |names: &[ast::Name]| names.iter().any(|name| ast::placeholder_in(&name.text).is_some());
-        let message = if callers().any(|site| site.name == name.text) {
+        let message = if callers().any(|site| site.called.name == name.text) {
             format!("the macro `{}` calls itself, which would never end", name.text)
         } else if passed != called.parameters.len() {
             if let Some(cause) =
@@ -194,6 +197,7 @@ impl<'db> Walker<'db> {
         let mut diagnostic =
             Diagnostic::error("undefined-macro", name.range, format!("there is no macro named `{}`", name.text));
         let known = self.upcoming_macros.keys().filter(|(namespace, _)| *namespace == self.namespace);
+        let known = known.take_while(|_| self.out.diagnostics.len() <= EXPLAINED_DIAGNOSTICS);
         if let Some(meant) = nearest(&name.text, known.map(|(_, name)| name.as_str())) {
             diagnostic = diagnostic.fix(format!("write `{meant}`"), name.range, meant);
         } else if definition.is_some() || snout_functions::function(&name.text).is_some() {
@@ -217,8 +221,7 @@ impl<'db> Walker<'db> {
         let is_uncalled = |called: &&Arc<Macro>| {
             called.at.file == FileId::SCRIPT && !self.macro_calls.contains_key(&(0, called.name.clone()))
         };
-        let uncalled: Vec<Arc<Macro>> =
-            defined.into_iter().map(|(_, defined)| defined).filter(is_uncalled).cloned().collect();
+        let uncalled: Vec<Arc<Macro>> = defined.map(|(_, defined)| defined).filter(is_uncalled).cloned().collect();
         self.is_speculative = true;
         for uncalled in uncalled {
             self.apart(|walker| {

@@ -1,5 +1,7 @@
 //! The walk over a whole script: it reads files, expands macros, and joins the checked statements into a plan.
 
+mod ancestry;
+mod asking;
 mod commands;
 mod linking;
 mod macros;
@@ -15,20 +17,22 @@ mod user_classes;
 use std::path::Path;
 use std::sync::Arc;
 
+use ancestry::Ancestry;
+use asking::Asking;
 pub use masking::own_alias;
 use rustc_hash::{FxHashMap, FxHashSet};
 use snout_data::{Hidden, Name};
-use snout_syntax::{Diagnostic, MappedText, Parameters, Reader, Span, TextRange, ast};
+use snout_syntax::{Diagnostic, FileId, MappedText, Parameters, Reader, Span, TextRange, ast};
 
 use crate::environment::{Definition, Moment, Namespace};
 use crate::infer::Reach;
 use crate::statement::{Statement, StatementText, parse};
-use crate::{Analysis, Answer, Answers, CallSite, Macro, Need, Placed, Script, SourceFile};
+use crate::{Analysis, Answer, CallSite, Macro, Need, Placed, Script, SourceFile};
 
 pub(crate) fn walk(db: &dyn salsa::Database, script: Script) -> Analysis {
     let mut walker = Walker {
         db,
-        answers: script.answers(db),
+        asking: Asking::new(script.answers(db)),
         out: Analysis::default(),
         parameters: Parameters::default(),
         namespace: 0,
@@ -40,7 +44,8 @@ pub(crate) fn walk(db: &dyn salsa::Database, script: Script) -> Analysis {
         upcoming_macros: FxHashMap::default(),
         macro_calls: FxHashMap::default(),
         expanded_bytes: 0,
-        asked: FxHashSet::default(),
+        file_ids: FxHashMap::default(),
+        ancestry: Ancestry::default(),
         seen_hidden: FxHashSet::default(),
         reported: FxHashMap::default(),
     };
@@ -54,12 +59,12 @@ pub(crate) fn walk(db: &dyn salsa::Database, script: Script) -> Analysis {
     walker.read_addition(&script.settings(db).replaced.after);
     walker.check_uncalled_macros();
     walker.out.relations = walker.out.aliases_before(usize::MAX);
-    walker.out
+    Analysis { needs: walker.asking.needs, unanswered: walker.asking.unanswered, ..walker.out }
 }
 
 struct Walker<'db> {
     db: &'db dyn salsa::Database,
-    answers: &'db Answers,
+    asking: Asking<'db>,
     out: Analysis,
     parameters: Parameters,
     namespace: usize,
@@ -76,7 +81,8 @@ struct Walker<'db> {
     upcoming_macros: FxHashMap<(usize, Name), Arc<Macro>>,
     macro_calls: FxHashMap<(usize, Name), usize>,
     expanded_bytes: usize,
-    asked: FxHashSet<Need>,
+    file_ids: FxHashMap<SourceFile, FileId>,
+    ancestry: Ancestry,
     seen_hidden: FxHashSet<Arc<Hidden>>,
     /// A macro's body or an imported file may be walked many times, and each mistake in it is reported once.
     reported: FxHashMap<(&'static str, Span), usize>,
@@ -134,11 +140,7 @@ impl<'db> Walker<'db> {
     }
 
     fn ask(&mut self, need: Need) -> Option<&'db Answer> {
-        let answer = self.answers.get(&need);
-        if !self.is_speculative && self.asked.insert(need.clone()) {
-            self.out.needs.push(need);
-        }
-        answer
+        self.asking.ask(need, self.is_speculative)
     }
 
     /// From here on, something that we cannot see may have defined anything.
@@ -164,7 +166,7 @@ impl<'db> Walker<'db> {
             checked: None,
             call: piece.call.clone(),
             is_speculative: self.is_speculative,
-            slots: Vec::new(),
+            slots: Default::default(),
             namespace: self.namespace,
             folder: self.folder.clone(),
         });

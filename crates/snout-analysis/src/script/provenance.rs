@@ -2,7 +2,6 @@
 
 use std::collections::VecDeque;
 
-use rustc_hash::FxHashSet;
 use snout_data::Type;
 use snout_plan::{Expr, ExprKind, NodeId, Operator};
 use snout_syntax::{Diagnostic, Edit, Fix, Severity};
@@ -17,22 +16,20 @@ const SEARCHED_NODES: usize = 100;
 
 impl Walker<'_> {
     /// A finding's diagnostic, with what only the statements before can tell.
-    pub(super) fn explained(&self, piece: &Piece<'_>, finding: &Finding) -> Diagnostic {
+    pub(super) fn explained(&mut self, piece: &Piece<'_>, finding: &Finding) -> Diagnostic {
         let mut diagnostic = piece.locate(&finding.diagnostic);
         let Some(sought) = &finding.sought else { return diagnostic };
         let analysis = &self.out;
         let input = analysis.statements[self.now().statement].node(sought.input);
         let label = if sought.without_schema {
-            let causes = analysis.causes_of_no_schema(input);
-            // A `.pig_schema` on the cluster would put it right only if every cause is such a LOAD.
-            let is_unseen = |node: &NodeId| analysis.made(analysis.linked(*node)).is_some_and(|made| made.data_unseen);
-            if !causes.is_empty() && causes.iter().all(is_unseen) {
+            let heritage = self.ancestry.of(analysis, input);
+            if heritage.may_have_stored_schema {
                 diagnostic.severity = Severity::Warning;
                 diagnostic
                     .notes
                     .push("all is well only if the data, which is not here, has a `.pig_schema`".to_owned());
             }
-            causes.first().and_then(|node| Some((*node, why_no_schema(analysis.made(analysis.linked(*node))?))))
+            heritage.schema_lost_at.and_then(|node| Some((node, why_no_schema(analysis.made(analysis.linked(node))?))))
         } else if analysis.diagnostics.len() <= EXPLAINED_DIAGNOSTICS {
             analysis.where_field_went(input, &sought.name)
         } else {
@@ -50,24 +47,6 @@ impl Walker<'_> {
 }
 
 impl Analysis {
-    /// The nodes, at or before this one, that have no schema although their inputs have.
-    fn causes_of_no_schema(&self, node: NodeId) -> Vec<NodeId> {
-        let mut causes = Vec::new();
-        let mut seen = FxHashSet::default();
-        let mut pending = vec![node];
-        while let Some(node) = pending.pop() {
-            if self.schema(node).is_some() || !seen.insert(node) {
-                continue;
-            }
-            let before = pending.len();
-            pending.extend(self.inputs(node).filter(|input| self.schema(*input).is_none()));
-            if pending.len() == before {
-                causes.push(node);
-            }
-        }
-        causes
-    }
-
     /// Whether a node is a GROUP whose only key is the field.
     fn is_grouped_by(&self, node: NodeId, name: &str) -> bool {
         let Some(Operator::Group(inputs)) = self.operator(node) else { return false };

@@ -18,12 +18,12 @@ const COMMAND_LINE: &str = "<command line>";
 impl<'db> Walker<'db> {
     pub(super) fn add_file(&mut self, file: SourceFile) -> MappedText {
         let text = file.text.clone();
-        let index = self.out.files.iter().position(|known| *known == file).unwrap_or_else(|| {
-            self.out.files.push(file);
+        let id = *self.file_ids.entry(file).or_insert_with_key(|file| {
+            self.out.files.push(file.clone());
             self.out.line_ends.push(Default::default());
-            self.out.files.len() - 1
+            FileId(self.out.files.len() as u32 - 1)
         });
-        MappedText::of_file(FileId(index as u32), text)
+        MappedText::of_file(id, text)
     }
 
     fn add_argument(&mut self, text: String) -> MappedText {
@@ -108,7 +108,10 @@ impl<'db> Walker<'db> {
         reader: Reader,
         call: Option<&Arc<CallSite>>,
     ) -> Vec<Piece<'db>> {
-        let cut = cut(source.as_str(), reader);
+        let mut cut = cut(source.as_str(), reader);
+        if self.out.environment.settings.only_finds_files {
+            cut.statements.retain(|range| may_lead_to_files(&source.as_str()[*range]));
+        }
         let mut pieces: Vec<Piece<'db>> =
             cut.statements.iter().map(|range| self.piece(source.clone(), *range, reader, call.cloned())).collect();
         for diagnostic in &cut.diagnostics {
@@ -129,6 +132,8 @@ impl<'db> Walker<'db> {
         let pieces = self.pieces(&source, reader, None);
         self.announce_macros(&pieces);
         self.out.statements.reserve(pieces.len());
+        self.out.nodes.reserve(pieces.len());
+        self.namespace().aliases.reserve(pieces.len());
         for piece in &pieces {
             if self.has_quit {
                 break;
@@ -237,6 +242,12 @@ impl<'db> Walker<'db> {
         self.follow(FileRole::Script, &path.text, piece.span_of(path.range), Reader::Grunt);
         self.parameters.pop_scope();
     }
+}
+
+/// Whether a statement may name a file to read, or change where one is looked for.
+fn may_lead_to_files(statement: &str) -> bool {
+    let first = statement.split(|character: char| !character.is_ascii_alphabetic()).next().unwrap_or_default();
+    ["import", "run", "exec", "explain", "illustrate", "set", "cd"].iter().any(|word| word.eq_ignore_ascii_case(first))
 }
 
 /// What Pig would say, if nothing else is going to fill the gap.

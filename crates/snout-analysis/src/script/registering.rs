@@ -25,7 +25,7 @@ impl<'db> Walker<'db> {
                 }
                 _ => Contents::Unseen,
             };
-            self.out.environment.user_code.registered.push(Registered { from: 0, registration, contents });
+            self.out.environment.user_code.register(Registered { from: 0, registration, contents });
         }
     }
 
@@ -49,7 +49,7 @@ impl<'db> Walker<'db> {
         let may_fail = matches!(&contents, Contents::Script(file, _) if file.may_fail);
         let from = self.now().statement + 1;
         let registered = Registered { from, registration: registration.clone(), contents };
-        self.out.environment.user_code.registered.push(registered);
+        self.out.environment.user_code.register(registered);
         if may_fail {
             self.try_loading(piece, &register.path, from);
         }

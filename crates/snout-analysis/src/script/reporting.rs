@@ -41,7 +41,7 @@ impl Walker<'_> {
 
     pub(super) fn step(&mut self, action: Action, span: Span) {
         if !self.is_speculative {
-            let (statement, needs) = (self.now().statement, self.out.needs.len());
+            let (statement, needs) = (self.now().statement, self.asking.needs.len());
             self.out.steps.push(Step {
                 action,
                 origin: self.out.origin(span, self.folder.clone()),
@@ -63,11 +63,11 @@ impl Walker<'_> {
 fn with_calls(mut diagnostic: Diagnostic, call: Option<&Arc<CallSite>>) -> Diagnostic {
     let calls: Vec<&Arc<CallSite>> = std::iter::successors(call, |call| call.outer.as_ref()).collect();
     let Some((outermost, inner)) = calls.split_last() else { return diagnostic };
-    let label = |call: &CallSite| Label { at: call.at, message: format!("in this call of `{}`", call.name) };
+    let label = |call: &CallSite| Label { at: call.at, message: format!("in this call of `{}`", call.called.name) };
     if outermost.at.file == diagnostic.at.file {
         diagnostic.related.extend(calls.iter().map(|call| label(call)));
     } else {
-        let body = Label { at: diagnostic.at, message: format!("here in the body of `{}`", calls[0].name) };
+        let body = Label { at: diagnostic.at, message: format!("here in the body of `{}`", calls[0].called.name) };
         diagnostic.related.splice(0..0, [body].into_iter().chain(inner.iter().map(|call| label(call))));
         diagnostic.at = outermost.at;
     }

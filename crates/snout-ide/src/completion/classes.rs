@@ -4,7 +4,7 @@ use snout_analysis::Definition;
 use snout_functions::storage::{Storage, storage, storages};
 use snout_functions::{function, functions};
 
-use super::{Completion, CompletionKind, List};
+use super::{Completion, CompletionKind, Documentation, List};
 use crate::Markup;
 use crate::place::Role;
 
@@ -15,7 +15,6 @@ struct Entry {
     /// The shortest name that finds it.
     name: &'static str,
     signatures: &'static [&'static str],
-    documentation: &'static str,
 }
 
 impl List<'_> {
@@ -42,7 +41,6 @@ impl List<'_> {
             class: storage.class,
             name: storage.name(),
             signatures: storage.signatures,
-            documentation: storage.documentation,
         });
         self.catalogued(function_entries().filter(|_| role == Role::Any).chain(storages), package);
         self.user_names(package, if role == Role::Any { CompletionKind::Function } else { CompletionKind::Storage });
@@ -79,21 +77,30 @@ impl List<'_> {
                 continue;
             }
             let label = entry.class.rsplit('.').next().unwrap_or(entry.class);
-            let mut documentation = Markup::default();
             let insert = (package.is_empty() && entry.name != label).then(|| entry.name.to_owned());
-            if let Some(full) = &insert {
-                documentation.name(full);
-            }
-            documentation.documentation(entry.documentation);
             self.out.items.push(Completion {
                 insert,
                 ty: entry.signatures.first().and_then(|form| super::fit::keyword_of(form.rsplit_once("-> ")?.1)),
                 detail: entry.signatures.first().map(|signature| signature.to_string()),
-                documentation: Some(documentation),
+                documentation: Some(Documentation::Topic(entry.class)),
                 ..Completion::new(entry.kind, label)
             });
         }
     }
+}
+
+/// A class that must be written with its package begins with that.
+pub(super) fn page(class: &str) -> Option<Markup> {
+    let of_storage = || storage(class).map(|storage| (storage.class, storage.name(), storage.documentation));
+    let found = function(class).map(|function| (function.class, function.name(), function.documentation));
+    // A keyword such as `IN` may be spelt like a function's short name.
+    let (_, name, documentation) = found.or_else(of_storage).filter(|(full, ..)| *full == class)?;
+    let mut page = Markup::default();
+    if name.contains('.') {
+        page.name(name);
+    }
+    page.documentation(documentation);
+    Some(page)
 }
 
 fn function_entries() -> impl Iterator<Item = Entry> {
@@ -102,6 +109,5 @@ fn function_entries() -> impl Iterator<Item = Entry> {
         class: function.class,
         name: function.name(),
         signatures: function.signatures,
-        documentation: function.documentation,
     })
 }

@@ -14,7 +14,7 @@ use crate::hover::keyword_page;
 use crate::place::{Operand, Place, type_names};
 use crate::site::{Site, script};
 
-/// The most aliases, or fields, that one answer holds.
+/// The most names of one kind that one answer holds.
 const MOST_NAMES: usize = 500;
 
 #[derive(Debug, Default)]
@@ -35,9 +35,20 @@ pub struct Completion {
     pub insert: Option<String>,
     /// One line, such as a type or signature.
     pub detail: Option<String>,
-    pub documentation: Option<Markup>,
+    pub documentation: Option<Documentation>,
     /// The keyword of its type, or of its result's.
     ty: Option<&'static str>,
+}
+
+#[derive(Clone, Debug)]
+pub enum Documentation {
+    Own(Markup),
+    /// A keyword or a class, whose page [`page`] gives if it has one. A list has hundreds, and few are ever shown.
+    Topic(&'static str),
+}
+
+pub fn page(topic: &str) -> Option<Markup> {
+    classes::page(topic).or_else(|| keyword_page(topic))
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -88,6 +99,12 @@ pub fn complete(analysis: &Analysis, offset: TextSize) -> Completions {
     }
     list.script_parameters(earlier);
     list.out
+}
+
+/// Whether a name has the typed letters in order, in either case.
+pub fn has_letters_of(name: &str, typed: &str) -> bool {
+    let mut letters = name.bytes();
+    typed.bytes().all(|typed| letters.any(|letter| letter.eq_ignore_ascii_case(&typed)))
 }
 
 /// The name at the end of a text, with its `::` prefixes or its `$`.
@@ -162,9 +179,9 @@ impl List<'_> {
         }
     }
 
-    fn keywords(&mut self, words: &[&str]) {
+    fn keywords(&mut self, words: &[&'static str]) {
         self.out.items.extend(words.iter().map(|word| Completion {
-            documentation: keyword_page(word),
+            documentation: Some(Documentation::Topic(word)),
             ..Completion::new(CompletionKind::Keyword, *word)
         }));
     }
@@ -177,10 +194,7 @@ impl List<'_> {
     fn bounded<T>(&mut self, mut candidates: Vec<(String, T)>) -> Vec<(String, T)> {
         if candidates.len() > MOST_NAMES {
             self.out.is_incomplete = true;
-            candidates.retain(|(label, _)| {
-                let mut letters = label.bytes();
-                self.typed.bytes().all(|typed| letters.any(|letter| letter.eq_ignore_ascii_case(&typed)))
-            });
+            candidates.retain(|(label, _)| has_letters_of(label, self.typed));
             candidates.sort_by_key(|(label, _)| !label.starts_with(self.typed));
             candidates.truncate(MOST_NAMES);
         }

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use rustc_hash::FxHashSet;
 use snout_analysis::ParameterSource;
 use snout_syntax::{FileId, TextRange, TextSize};
 
@@ -20,15 +21,13 @@ impl List<'_> {
         }
         let (analysis, here): (_, TextRange) = (self.site.analysis, self.out.range);
         let mut values = BTreeMap::<&str, Option<&str>>::new();
-        let is_local = |name: &str| {
-            macros(analysis).any(|(_, own)| own.parameters.iter().chain(&own.results).any(|own| own.text == name))
-        };
+        let locals = macros(analysis).flat_map(|(_, own)| own.parameters.iter().chain(&own.results));
         for (name, value, at) in &analysis.parameter_uses {
             if at.file != FileId::SCRIPT || at.range.intersect(here).is_none() {
                 values.insert(name, value.as_deref());
             }
         }
-        values.retain(|name, _| !is_local(name));
+        locals.for_each(|local| _ = values.remove(local.text.as_str()));
         let is_earlier = |start: TextSize| start < here.start();
         for declared in analysis.declarations.iter().filter(|declared| declared.takes_effect) {
             if declared.name_at.file != FileId::SCRIPT || is_earlier(declared.name_at.range.start()) {
@@ -41,12 +40,13 @@ impl List<'_> {
             }
         }
         let own = self.site.spellings.iter().filter_map(|own| Some((own.written.strip_prefix('$')?, None)));
-        for (name, value) in own.chain(values) {
-            let label = if is_braced { name.to_owned() } else { format!("${name}") };
-            if !self.out.items.iter().any(|item| item.label == label) {
-                let detail = value.map(|value| abridged(value, VALUE_BYTES));
-                self.out.items.push(Completion { detail, ..Completion::new(CompletionKind::Parameter, label) });
-            }
+        let label = |name: &str| if is_braced { name.to_owned() } else { format!("${name}") };
+        let mut listed: FxHashSet<String> = self.out.items.iter().map(|item| item.label.clone()).collect();
+        let labelled = own.chain(values).map(|(name, value)| (label(name), value));
+        let new = labelled.filter(|(label, _)| listed.insert(label.clone())).collect();
+        for (label, value) in self.bounded(new) {
+            let detail = value.map(|value| abridged(value, VALUE_BYTES));
+            self.out.items.push(Completion { detail, ..Completion::new(CompletionKind::Parameter, label) });
         }
     }
 }

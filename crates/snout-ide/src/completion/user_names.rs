@@ -4,7 +4,7 @@ use rustc_hash::FxHashSet;
 use snout_analysis::UserName;
 use snout_signatures::Member;
 
-use super::{Completion, CompletionKind, List};
+use super::{Completion, CompletionKind, Documentation, List};
 use crate::Markup;
 use crate::user_functions::{add_documentation, signature};
 
@@ -28,7 +28,7 @@ impl List<'_> {
                 UserName::Function(name, function) => {
                     let mut markup = Markup::default();
                     add_documentation(&mut markup, &function.documentation);
-                    let documentation = Some(markup).filter(|markup| !markup.plain.is_empty());
+                    let documentation = Some(markup).filter(|markup| !markup.plain.is_empty()).map(Documentation::Own);
                     Completion { documentation, ..Completion::new(kind, label).detail(signature(name, function)) }
                 }
             });

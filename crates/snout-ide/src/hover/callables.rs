@@ -18,7 +18,7 @@ pub(crate) fn macro_signature(defined: &Macro) -> String {
 }
 
 pub(super) fn macro_named(site: &Site<'_>, name: &str) -> Option<Markup> {
-    let (_, defined) = site.analysis.macros_before(usize::MAX).into_iter().find(|(known, _)| *known == name)?;
+    let defined = site.analysis.macro_named(name)?;
     let mut markup = Markup::default();
     markup.code("pig", &format!("DEFINE {}", macro_signature(defined)));
     Some(markup)
@@ -76,6 +76,5 @@ pub(super) fn class(site: &Site<'_>, name: &str, class: &str, is_storage: bool) 
 /// What a name is DEFINEd as, by the statement in hand or before it.
 fn definition<'a>(site: &Site<'a>, name: &str) -> Option<&'a Definition> {
     let before = if site.placed?.call.is_some() { site.before } else { site.definitions_before() };
-    let definitions = site.analysis.definitions_before(before.saturating_add(1));
-    definitions.into_iter().find(|(known, _)| *known == name).map(|(_, definition)| definition)
+    site.analysis.definition_before(name, before.saturating_add(1))
 }

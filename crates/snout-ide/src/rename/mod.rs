@@ -7,7 +7,7 @@ use snout_analysis::{Analysis, Answer, Database, Script, Target, analyze};
 use snout_syntax::{Edit, FileId, TextSize, is_reserved};
 
 use crate::site::line_of;
-use crate::symbols::{References, SymbolKind, references, text_at};
+use crate::symbols::{References, SymbolKind, order, references, text_at};
 
 /// Why a name is not renamed, as a sentence for the user.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -17,7 +17,8 @@ pub struct Refusal(pub String);
 pub fn prepare_rename(analysis: &Analysis, file: FileId, offset: TextSize) -> Result<References, Refusal> {
     let found = references(analysis, file, offset).ok_or_else(|| nameless(analysis, file, offset))?;
     let name = &found.name;
-    if let Some(given) = found.symbols.iter().find(|symbol| symbol.kind == SymbolKind::GivenField).and_then(|s| s.at) {
+    let given = found.symbols.iter().filter(|symbol| symbol.kind == SymbolKind::GivenField);
+    if let Some(given) = given.filter_map(|symbol| symbol.at).min_by_key(order) {
         let (keyword, line) = (text_at(analysis, given).to_ascii_uppercase(), line_of(analysis, given));
         let giver = match keyword.as_str() {
             "LOAD" => "the loader or the stored schema of the",

@@ -1,9 +1,10 @@
 //! Looks for parts that we cannot see, and that may use a name.
 
-use snout_analysis::{Analysis, Placed, Target};
+use rustc_hash::FxHashSet;
+use snout_analysis::{Analysis, Mention, Placed, Target, mentions};
 use snout_data::Hidden;
-use snout_syntax::ast::{MacroCall, Statement};
-use snout_syntax::{Span, TokenKind, tokenize};
+use snout_syntax::ast::{ExprKind, Nested, OperatorKind, Statement, placeholder_in};
+use snout_syntax::{FileId, Span};
 
 use super::Refusal;
 use crate::site::line_of;
@@ -32,42 +33,42 @@ fn unseen_use(analysis: &Analysis, found: &References) -> Option<(Span, &'static
     let mut descends = Vec::with_capacity(analysis.nodes().len());
     for node in analysis.nodes() {
         let inherits = analysis.inputs(node).any(|input| descends[input.0 as usize]);
-        descends.push(inherits || fields.carries(node, &found.symbols));
+        descends.push(inherits || fields.carries(node, found));
     }
+    let known: FxHashSet<Span> = found.places.iter().map(|(at, _)| *at).collect();
+    let seen_macros: FxHashSet<&str> = macros(analysis).map(|(_, definition)| definition.name.text.as_str()).collect();
+    let called: FxHashSet<Span> =
+        analysis.statements.iter().filter_map(|placed| Some(placed.call.as_ref()?.called.at)).collect();
     analysis.statements.iter().enumerate().find_map(|(index, placed)| {
         let why = match &placed.statement.syntax {
             Statement::Unreadable(unreadable) if is_later(&placed.span()) => {
-                let is_known = |at: Span| found.places.iter().any(|(known, _)| *known == at);
-                let mut mentions = words(placed.text(), &found.name).map(|range| placed.span_of(range));
-                (unreadable.anything || mentions.any(|at| !is_known(at))).then_some("which cannot be read as it stands")
+                let mut uses = words(placed.text(), &found.name).map(|range| placed.span_of(range));
+                (unreadable.anything || uses.any(|at| !known.contains(&at))).then_some("which cannot be read as it stands")
             }
-            Statement::MacroCall(call) if found.kind == SymbolKind::Field && !is_seen(analysis, call) => {
+            Statement::MacroCall(call) if found.kind == SymbolKind::Field && !seen_macros.contains(call.name.text.as_str()) => {
                 let mut passed = call.arguments.iter().filter_map(|name| analysis.alias_before(&name.text, index));
-                passed.any(|node| fields.carries(node, &found.symbols)).then_some("by a macro that is not here")
+                passed.any(|node| fields.carries(node, found)).then_some("by a macro that is not here")
             }
             Statement::Macro(definition) if found.kind == SymbolKind::Define => {
                 let body = placed.span_of(definition.body);
-                let is_read = |other: &Placed| other.source.file() == body.file && body.range.contains_range(other.span().range);
+                // The script's own macros are checked even without a call.
+                let is_read = body.file == FileId::SCRIPT || called.contains(&placed.span_of(definition.name.range));
                 let has_word = words(text_at(analysis, body), &found.name).next().is_some();
-                (has_word && !analysis.statements.iter().any(is_read)).then_some("by a macro that this script does not call")
+                (has_word && !is_read).then_some("by a macro that this script does not call")
             }
             _ if reads_unresolved(placed, found, &descends) => Some("where it is not known which field it is"),
             _ if found.kind == SymbolKind::Field && has_open_expression(placed) => {
                 let mut inputs = placed.checked.iter().flat_map(|checked| &checked.references);
                 let reads = inputs.any(|reference| {
                     matches!(reference.target, Target::Relation(slot)
-                        if analysis.statement_of(placed.node(slot)) != index && fields.carries(placed.node(slot), &found.symbols))
+                        if analysis.statement_of(placed.node(slot)) != index && fields.carries(placed.node(slot), found))
                 });
-                reads.then_some("in a parameter that has no value")
+                reads.then_some("in a parameter that has no value. Give that a %default, or set it in snout.toml")
             }
             _ => None,
         };
         Some((placed.span(), why?))
     })
-}
-
-fn is_seen(analysis: &Analysis, call: &MacroCall) -> bool {
-    macros(analysis).any(|(_, definition)| definition.name.text == call.name.text)
 }
 
 fn reads_unresolved(placed: &Placed, found: &References, descends: &[bool]) -> bool {
@@ -77,17 +78,32 @@ fn reads_unresolved(placed: &Placed, found: &References, descends: &[bool]) -> b
     })
 }
 
-/// Whether a parameter without a value stands for a whole condition, key or item. An operand is taken for a constant.
+/// Whether a parameter without a value stands where its value could name a field.
 fn has_open_expression(placed: &Placed) -> bool {
-    let text = placed.text();
-    let tokens: Vec<_> = tokenize(text).filter(|token| token.kind != TokenKind::Comment).collect();
-    let starts = ["by", "generate", "if", "and", "or", "not", ","];
-    let has_list = tokens.iter().any(|token| text[token.range].eq_ignore_ascii_case("in"));
-    tokens.windows(2).any(|pair| {
-        let before = &text[pair[0].range];
-        pair[1].kind == TokenKind::Parameter
-            && !placed.is_speculative
-            && !(has_list && before == ",")
-            && starts.iter().any(|start| start.eq_ignore_ascii_case(before))
-    })
+    let mut counts = FxHashSet::default();
+    let is_open = |mention| match mention {
+        Mention::Operator(operator) => {
+            match &operator.kind {
+                OperatorKind::Limit { count, .. } | OperatorKind::Sample { share: count, .. } => {
+                    counts.insert(count.range);
+                }
+                OperatorKind::Foreach { block, .. } => {
+                    counts.extend(block.iter().filter_map(|nested| match &nested.value {
+                        Nested::Limit { count, .. } => Some(count.range),
+                        _ => None,
+                    }))
+                }
+                _ => {}
+            }
+            false
+        }
+        Mention::Expression(expr) => matches!(expr.kind, ExprKind::Placeholder(_)) && !counts.contains(&expr.range),
+        Mention::Column(name) | Mention::Field(name) | Mention::NestedField(name) => {
+            placeholder_in(&name.text).is_some()
+        }
+        _ => false,
+    };
+    !placed.is_speculative
+        && placeholder_in(placed.text()).is_some()
+        && mentions(&placed.statement.syntax).into_iter().any(is_open)
 }

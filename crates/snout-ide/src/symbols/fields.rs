@@ -17,13 +17,16 @@ use super::clauses::{
 };
 use super::statements::alias_in;
 use super::written::defined;
-use super::{Symbol, SymbolKind};
+use super::{References, Symbol, SymbolKind};
 
 /// How many nested aliases and dots one name is followed through.
 const STEPS_IN_STATEMENT: usize = 500;
 
 pub(crate) struct Fields<'a> {
     pub analysis: &'a Analysis,
+    /// The symbols that have met in one column, for each place where that was seen.
+    pub meetings: Vec<Vec<Symbol>>,
+    /// Of the symbols that have met, one of each name goes on, or a chain of UNIONs would have ever longer lists.
     origins: FxHashMap<(Column, usize), Rc<[Symbol]>>,
     statements: FxHashMap<usize, Rc<Parts<'a>>>,
     steps: usize,
@@ -52,7 +55,8 @@ enum Origin {
 
 impl<'a> Fields<'a> {
     pub(crate) fn new(analysis: &'a Analysis) -> Fields<'a> {
-        Fields { analysis, origins: FxHashMap::default(), statements: FxHashMap::default(), steps: 0 }
+        let (meetings, origins, statements) = Default::default();
+        Fields { analysis, meetings, origins, statements, steps: 0 }
     }
 
     fn parts(&mut self, statement: usize) -> Rc<Parts<'a>> {
@@ -84,19 +88,19 @@ impl<'a> Fields<'a> {
         }
     }
 
-    /// For each column of a UNION that has this word in its name, the symbols that meet there.
-    pub(super) fn united(&mut self, word: &str) -> Vec<Vec<Symbol>> {
+    /// Notes the meetings in each column of a UNION that has this word in its name.
+    pub(super) fn follow_unions(&mut self, word: &str) {
         let analysis = self.analysis;
         let unions = analysis.nodes().filter(|node| matches!(analysis.operator(*node), Some(Operator::Union)));
-        let named = unions.flat_map(|node| columns_with(analysis, node, word));
-        named.map(|(column, part)| self.origins(column, part).to_vec()).collect()
+        for (column, part) in unions.flat_map(|node| columns_with(analysis, node, word)) {
+            self.origins(column, part);
+        }
     }
 
-    /// Whether a relation has a field that one of the symbols names.
-    pub(crate) fn carries(&mut self, node: NodeId, symbols: &[Symbol]) -> bool {
-        let named = symbols.first().into_iter().flat_map(|first| columns_with(self.analysis, node, &first.name));
-        let named: Vec<_> = named.collect();
-        named.into_iter().any(|(column, part)| self.origins(column, part).iter().any(|found| symbols.contains(found)))
+    /// Whether a relation has a field that the references name.
+    pub(crate) fn carries(&mut self, node: NodeId, found: &References) -> bool {
+        let mut named = columns_with(self.analysis, node, &found.name).into_iter();
+        named.any(|(column, part)| self.origins(column, part).iter().any(|origin| found.symbols.contains(origin)))
     }
 
     /// It loops, since a chain of statements may be longer than the stack is deep.
@@ -119,13 +123,15 @@ impl<'a> Fields<'a> {
                 pending.extend(earlier);
                 continue;
             };
-            let mut seen = FxHashSet::default();
             let symbols = step.into_iter().flat_map(|origin| match origin {
                 Origin::Here(symbol) => vec![symbol],
                 Origin::Earlier(column, part) => self.origins[&(column, part)].to_vec(),
             });
-            let symbols = symbols.filter(|symbol| seen.insert(symbol.clone())).collect();
-            self.origins.insert(key, symbols);
+            let (symbols, mut names): (Vec<Symbol>, _) = (symbols.collect(), FxHashSet::default());
+            self.origins.insert(key, symbols.iter().filter(|symbol| names.insert(&symbol.name)).cloned().collect());
+            if symbols.len() > 1 {
+                self.meetings.push(symbols);
+            }
         }
         self.origins[&first].clone()
     }
@@ -142,7 +148,7 @@ impl<'a> Fields<'a> {
             return vec![Origin::Here(own)];
         }
         let mut sources: Vec<Column> = analysis.sources(column).into_iter().map(|(source, _)| source).collect();
-        sources.sort_by_key(|source| analysis.inputs(node).position(|input| input == source.node));
+        sources.sort_by_cached_key(|source| analysis.inputs(node).position(|input| input == source.node));
         let mut same = sources.iter().filter_map(|source| namesake(analysis, source, name));
         let has_part = |source: &Column| name_of(analysis, source).is_some_and(|own| part < length(own));
         let alias = |input: Option<NodeId>| alias_of(analysis, input?).map(Origin::Here);

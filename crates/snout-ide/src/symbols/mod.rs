@@ -13,7 +13,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use snout_analysis::Analysis;
 use snout_data::Name;
 use snout_syntax::{FileId, Span, TextRange, TextSize};
-pub(crate) use written::{text_at, words};
+pub(crate) use written::{text_at, words, written_call};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum SymbolKind {
@@ -54,14 +54,17 @@ pub struct References {
     /// In the order of files and text, each with whether it is a definition.
     pub places: Vec<(Span, bool)>,
     /// There are several where a UNION, or a macro's body, uses one name for them all.
-    pub(crate) symbols: Vec<Symbol>,
+    pub(crate) symbols: FxHashSet<Symbol>,
 }
 
 /// Where the name at a place is defined.
 pub fn definitions(analysis: &Analysis, file: FileId, offset: TextSize) -> Vec<Span> {
-    let here = occurrences_at(analysis, file, offset);
+    let mut fields = Fields::new(analysis);
+    let here = occurrences_at(&mut fields, file, offset);
     let mut places: Vec<Span> = Vec::new();
-    for Occurrence { symbol, .. } in here {
+    let symbols: FxHashSet<Symbol> =
+        here.into_iter().map(|found| found.symbol).chain(fields.meetings.into_iter().flatten()).collect();
+    for symbol in symbols {
         match symbol.at {
             Some(at) => places.push(at),
             None => places.extend(
@@ -75,13 +78,13 @@ pub fn definitions(analysis: &Analysis, file: FileId, offset: TextSize) -> Vec<S
 }
 
 pub fn references(analysis: &Analysis, file: FileId, offset: TextSize) -> Option<References> {
-    let here = occurrences_at(analysis, file, offset);
-    let Occurrence { symbol, at, .. } = here.first()?.clone();
     let mut fields = Fields::new(analysis);
+    let Occurrence { symbol, at, .. } = occurrences_at(&mut fields, file, offset).into_iter().next()?;
     let all = occurrences(&mut fields, &symbol.name, None);
+    fields.follow_unions(&symbol.name);
     let mut sharing = FxHashMap::<Span, Vec<Symbol>>::default();
     all.iter().for_each(|found| sharing.entry(found.at).or_default().push(found.symbol.clone()));
-    let mut groups: Vec<Vec<Symbol>> = sharing.into_values().chain(fields.united(&symbol.name)).collect();
+    let mut groups: Vec<Vec<Symbol>> = sharing.into_values().chain(fields.meetings).collect();
     // All that a parameter gives is written at one place, without being one thing.
     groups.iter_mut().for_each(|group| group.retain(|other| other.name == symbol.name && is_like(other, &symbol)));
     let symbols = connected(symbol.clone(), &groups);
@@ -89,8 +92,6 @@ pub fn references(analysis: &Analysis, file: FileId, offset: TextSize) -> Option
     let mut places: Vec<(Span, bool)> = own.map(|found| (found.at, found.is_definition)).collect();
     places.sort_by_key(|(at, is_definition)| (order(at), !is_definition));
     places.dedup_by_key(|(at, _)| *at);
-    let mut symbols: Vec<Symbol> = symbols.into_iter().collect();
-    symbols.sort_by_key(|symbol| symbol.at.as_ref().map(order));
     Some(References { kind: symbol.kind, name: symbol.name, here: at, places, symbols })
 }
 
@@ -115,19 +116,19 @@ fn connected(first: Symbol, groups: &[Vec<Symbol>]) -> FxHashSet<Symbol> {
     found
 }
 
-fn order(at: &Span) -> (u32, TextSize, TextSize) {
+pub(crate) fn order(at: &Span) -> (u32, TextSize, TextSize) {
     (at.file.0, at.range.start(), at.range.end())
 }
 
-pub(crate) fn occurrences_at(analysis: &Analysis, file: FileId, offset: TextSize) -> Vec<Occurrence> {
-    let text = &*analysis.files[file.0 as usize].text;
+fn occurrences_at(fields: &mut Fields<'_>, file: FileId, offset: TextSize) -> Vec<Occurrence> {
+    let text = &*fields.analysis.files[file.0 as usize].text;
     let sigil = ["${", "$", "{"].iter().find(|sigil| text[offset.into()..].starts_with(**sigil));
     let Some(word) = word_at(text, offset).or_else(|| word_at(text, offset + TextSize::of(*sigil?))) else {
         return Vec::new();
     };
     let around = Span { file, range: word };
     // The alias may be only a part of the word, as in `rank_sales`.
-    let mut found = occurrences(&mut Fields::new(analysis), &text[word], Some(around));
+    let mut found = occurrences(fields, &text[word], Some(around));
     found.retain(|found| found.at.file == file && word.contains_range(found.at.range));
     found
 }

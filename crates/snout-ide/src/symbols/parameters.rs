@@ -4,7 +4,7 @@ use snout_analysis::{Analysis, Placed};
 use snout_syntax::ast::{MacroDefinition, Statement};
 use snout_syntax::{Span, TextRange, TextSize};
 
-use super::{Occurrence, Symbol, SymbolKind, text_at, words};
+use super::{Occurrence, Symbol, SymbolKind, order, text_at, words};
 
 pub(crate) fn macros(analysis: &Analysis) -> impl Iterator<Item = (&Placed, &MacroDefinition)> {
     analysis.statements.iter().filter_map(|placed| match &placed.statement.syntax {
@@ -40,7 +40,12 @@ pub(super) fn occurrences(analysis: &Analysis, word: &str) -> Vec<Occurrence> {
         }));
         bodies.push(body);
     }
-    let is_in_body = |at: &Span| bodies.iter().any(|body| body.file == at.file && body.range.contains_range(at.range));
+    bodies.sort_by_key(order);
+    let is_in_body = |at: &Span| {
+        let before = &bodies
+            [..bodies.partition_point(|body| (body.file.0, body.range.start()) <= (at.file.0, at.range.start()))];
+        before.last().is_some_and(|body| body.file == at.file && body.range.contains_range(at.range))
+    };
     let uses = analysis.parameter_uses.iter().filter(|(name, _, at)| name == word && !is_in_body(at));
     let uses = uses.map(|(name, _, at)| name_of_use(analysis, name, *at));
     found.extend(uses.map(|at| Occurrence { symbol: global.clone(), at, is_definition: false }));

@@ -15,7 +15,10 @@ pub(super) fn occurrences(fields: &mut Fields<'_>, word: &str, around: Option<Sp
     let is_wanted =
         |placed: &Placed| (placed.call.is_some() || is_around(placed.span())) && placed.text().contains(word);
     let wanted: Vec<_> = analysis.statements.iter().enumerate().filter(|(_, placed)| is_wanted(placed)).collect();
-    let mut search = Search { analysis, fields, word, around, found: Vec::new() };
+    let called = macros(analysis).find(|(_, definition)| definition.name.text == word).map(|(placed, definition)| {
+        Symbol { kind: SymbolKind::Macro, name: word.into(), at: Some(placed.span_of(definition.name.range)) }
+    });
+    let mut search = Search { analysis, fields, word, around, called, found: Vec::new() };
     for (index, placed) in &wanted {
         search.statement(*index, placed);
     }
@@ -62,6 +65,8 @@ struct Search<'s, 'a> {
     fields: &'s mut Fields<'a>,
     word: &'s str,
     around: Option<Span>,
+    /// The macro that has the word as its name.
+    called: Option<Symbol>,
     found: Vec<Occurrence>,
 }
 
@@ -79,7 +84,9 @@ impl Search<'_, '_> {
                 self.define(index, SymbolKind::Macro, &definition.name);
                 self.calls_in_body(placed, definition);
             }
-            Statement::MacroCall(call) if call.name.text == self.word => self.add(index, &call.name, 0, self.called()),
+            Statement::MacroCall(call) if call.name.text == self.word => {
+                self.add(index, &call.name, 0, self.called.clone())
+            }
             Statement::Command(Command::Dump(Some(alias)) | Command::Describe(Some(alias))) => {
                 self.command(index, alias)
             }
@@ -140,19 +147,9 @@ impl Search<'_, '_> {
         }
     }
 
-    /// The macro that has the word as its name.
-    fn called(&self) -> Option<Symbol> {
-        let (placed, definition) = macros(self.analysis).find(|(_, definition)| definition.name.text == self.word)?;
-        Some(Symbol {
-            kind: SymbolKind::Macro,
-            name: self.word.into(),
-            at: Some(placed.span_of(definition.name.range)),
-        })
-    }
-
     /// The body of an imported macro has no statements until it is called.
     fn calls_in_body(&mut self, placed: &Placed, definition: &ast::MacroDefinition) {
-        let Some(symbol) = self.called() else { return };
+        let Some(symbol) = self.called.clone() else { return };
         let body = placed.span_of(definition.body);
         let text = text_at(self.analysis, body);
         let tokens: Vec<_> = tokenize(text).filter(|token| token.kind != TokenKind::Comment).collect();

@@ -1,12 +1,10 @@
 //! Finds where the user wrote a name that Pig sees only after macros and parameters.
 
-use std::sync::Arc;
-
 use snout_analysis::{Analysis, CallSite};
 use snout_syntax::ast::{self, MacroCall, Statement};
 use snout_syntax::{Span, TextRange, TextSize};
 
-use super::{Symbol, SymbolKind, macros};
+use super::{Symbol, SymbolKind};
 
 pub(crate) fn text_at(analysis: &Analysis, at: Span) -> &str {
     &analysis.files[at.file.0 as usize].text[at.range]
@@ -76,16 +74,14 @@ pub(super) fn written(analysis: &Analysis, statement: usize, name: &ast::Name, p
 /// The call that a statement comes from, and what that gives for a parameter or result.
 fn argument<'a>(analysis: &'a Analysis, statement: usize, parameter: &str) -> Option<(usize, &'a ast::Name)> {
     let site = analysis.statements[statement].call.as_ref()?;
-    let (caller, call) = call_of(analysis, statement, site)?;
-    let (_, called) = macros(analysis).find(|(_, definition)| definition.name.text == site.name)?;
+    let (called, call) = (&site.called, written_call(analysis, site)?);
     let mut pairs = called.parameters.iter().zip(&call.arguments).chain(called.results.iter().zip(&call.results));
-    Some((caller, pairs.rfind(|(name, _)| name.text == parameter)?.1))
+    Some((site.statement, pairs.rfind(|(name, _)| *name == parameter)?.1))
 }
 
-fn call_of<'a>(analysis: &'a Analysis, statement: usize, site: &CallSite) -> Option<(usize, &'a MacroCall)> {
-    analysis.statements[..statement].iter().enumerate().rev().find_map(|(index, placed)| {
-        let Statement::MacroCall(call) = &placed.statement.syntax else { return None };
-        let is_beside = placed.call.as_ref().map(Arc::as_ptr) == site.outer.as_ref().map(Arc::as_ptr);
-        (is_beside && placed.span_of(call.name.range) == site.at).then_some((index, call))
-    })
+pub(crate) fn written_call<'a>(analysis: &'a Analysis, site: &CallSite) -> Option<&'a MacroCall> {
+    match &analysis.statements[site.statement].statement.syntax {
+        Statement::MacroCall(call) => Some(call),
+        _ => None,
+    }
 }

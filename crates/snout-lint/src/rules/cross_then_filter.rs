@@ -27,7 +27,7 @@ fn check(context: &mut Context<'_>, node: NodeId, operator: &Operator) {
     let (Operator::Cross, Some((filter, Operator::Filter(condition)))) = (operator, context.only_reader(node)) else {
         return;
     };
-    let site = Site { node: filter, input: Some(node), parent: None, output: None };
+    let site = Site::new(filter, Some(node));
     let side_of = |expr: &Expr| context.history(context.column(&site, expr, &[])?).nth(1).map(|column| column.node);
     let joins = |test: &&Expr| match &test.kind {
         ExprKind::Compare { operator: Comparison::Equal, left, right } => {

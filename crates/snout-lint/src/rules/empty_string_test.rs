@@ -26,10 +26,8 @@ fn check(context: &mut Context<'_>, site: &Site<'_>, expr: &Expr) {
         return;
     };
     // Beside a test for null it is harmless, and so is its negation, which drops the nulls as it was meant to.
-    let is_covered = site.parent.is_some_and(|parent| {
-        matches!(parent.kind, ExprKind::Not(_))
-            || parent.find(&|part| matches!(part.kind, ExprKind::IsNull(_))).is_some()
-    });
+    let is_covered =
+        site.parent.is_some_and(|parent| matches!(parent.kind, ExprKind::Not(_))) || site.is_beside_a_null_test();
     let Some((column, "PigStorage")) =
         context.loaded(site, value).filter(|(column, _)| column.path.len() == 1 && !is_covered)
     else {

@@ -3,7 +3,7 @@ use snout_plan::{Expr, ExprKind, NodeId, Operator};
 
 use crate::columns::REACH;
 use crate::context::{Context, Site, found};
-use crate::expressions::{conjuncts, constant_text};
+use crate::expressions::{conjuncts, constant_text, tests_for_null};
 use crate::rule::{Check, Rule, WARNING};
 
 pub(crate) const RULE: Rule = Rule {
@@ -27,10 +27,10 @@ pub(crate) const RULE: Rule = Rule {
 
 fn check(context: &mut Context<'_>, node: NodeId, operator: &Operator) {
     let Operator::Filter(condition) = operator else { return };
-    let site = Site { node, input: context.analysis.inputs(node).next(), parent: None, output: None };
+    let site = Site::new(node, context.analysis.inputs(node).next());
     let tests = conjuncts(condition);
     // Whoever tests for null has thought of the unmatched rows.
-    if condition.find(&|part| matches!(part.kind, ExprKind::IsNull(_))).is_some() {
+    if tests_for_null(condition) {
         return;
     }
     let Some((test, join)) = tests.into_iter().find_map(|test| Some((test, rejected_join(context, &site, test)?)))

@@ -1,3 +1,4 @@
+use rustc_hash::FxHashMap;
 use snout_analysis::Action;
 use snout_plan::{Class, Expr, ExprKind, NodeId, Operator};
 
@@ -30,10 +31,10 @@ pub(crate) const RULE: Rule = Rule {
 
 fn check(context: &mut Context<'_>) {
     let analysis = context.analysis;
-    if analysis.definitions_before(usize::MAX).is_empty() {
+    if analysis.definitions_before(usize::MAX).next().is_none() {
         return;
     }
-    let mut pending: Vec<(&str, NodeId)> = Vec::new();
+    let mut pending = FxHashMap::default();
     let mut checked = 0;
     for step in &analysis.steps {
         let Action::Sink(sink) = step.action else {
@@ -42,21 +43,20 @@ fn check(context: &mut Context<'_>) {
             }
             continue;
         };
-        for node in analysis.nodes().take(sink.0 as usize).skip(checked) {
+        for node in (checked..sink.0).map(NodeId) {
             check_node(context, node, &pending);
         }
-        checked = sink.0 as usize;
+        checked = sink.0;
         if let Some(Operator::Store(store)) = analysis.operator(sink) {
-            pending.push((store.path.trim_end_matches('/'), sink));
+            pending.entry(store.path.trim_end_matches('/')).or_insert(sink);
         }
     }
 }
 
-fn check_node(context: &mut Context<'_>, node: NodeId, pending: &[(&str, NodeId)]) {
+fn check_node(context: &mut Context<'_>, node: NodeId, pending: &FxHashMap<&str, NodeId>) {
     let store_of = |text: &str| {
-        let is_within =
-            |path: &str| text.strip_prefix(path).is_some_and(|rest| rest.is_empty() || rest.starts_with(['/', '#']));
-        pending.iter().find(|(path, _)| is_within(path)).map(|(_, store)| *store)
+        let around = text.match_indices(['/', '#']).map(|(end, _)| &text[..end]).chain([text]);
+        around.filter_map(|path| pending.get(path).copied()).min()
     };
     let read_by = |expr: &Expr| match &expr.kind {
         ExprKind::Call(call)

@@ -1,5 +1,7 @@
+use rustc_hash::FxHashMap;
 use snout_analysis::{Action, Answer};
 use snout_plan::{Class, NodeId, Operator};
+use snout_syntax::FileId;
 use snout_syntax::ast::OperatorKind;
 
 use crate::context::{Context, found};
@@ -12,30 +14,34 @@ pub(crate) const RULE: Rule = Rule {
     why: "Pig finds this out only when it starts the job. The rule is off by default, because most scripts \
         are checked far from their data.",
     example: ["sales = LOAD 'absent/sales';", "sales = LOAD 'sales';"],
-    check: Check::Node(check),
+    check: Check::Script(check),
 };
 
-fn check(context: &mut Context<'_>, node: NodeId, operator: &Operator) {
-    let Operator::Load(load) = operator else { return };
-    let Some(OperatorKind::Load(syntax)) = context.syntax(node).map(|syntax| &syntax.kind) else { return };
-    if !matches!(load.loader.class, Class::Bundled(loader) if loader.bundled)
-        || context.first_lines(node, &load.path) != Some(&Answer::Absent)
-    {
-        return;
-    }
+fn check(context: &mut Context<'_>) {
     let analysis = context.analysis;
-    let may_write_it = |action: &Action| match action {
-        Action::Sink(sink) => {
-            matches!(analysis.operator(*sink), Some(Operator::Store(store)) if *sink < node && load.path.starts_with(&store.path))
+    // Each path that the script may write, and the first node that would find it there.
+    let mut written = FxHashMap::<&str, NodeId>::default();
+    for step in &analysis.steps {
+        match &step.action {
+            Action::Sink(sink) if let Some(Operator::Store(store)) = analysis.operator(*sink) => {
+                written.entry(&store.path).or_insert(*sink);
+            }
+            Action::Command { words, .. } => written.extend(words.iter().map(|word| (word.as_str(), NodeId(0)))),
+            _ => {}
         }
-        Action::Command { words, .. } => words.iter().any(|word| load.path.starts_with(word.as_str())),
-        _ => false,
-    };
-    if !analysis.steps.iter().any(|step| may_write_it(&step.action)) {
-        context.report(
-            node,
-            found(syntax.path.range, format!("there is nothing at {}", context.quote(node, syntax.path.range))),
-        );
+    }
+    for node in analysis.nodes() {
+        let Some(Operator::Load(load)) = analysis.operator(node) else { continue };
+        let Some(OperatorKind::Load(syntax)) = context.syntax(node).map(|syntax| &syntax.kind) else { continue };
+        let mut starts = (0..=load.path.len()).filter_map(|end| load.path.get(..end));
+        if context.placed(node).source.file() == FileId::SCRIPT
+            && matches!(load.loader.class, Class::Bundled(loader) if loader.bundled)
+            && context.first_lines(node, &load.path) == Some(&Answer::Absent)
+            && !starts.any(|start| written.get(start).is_some_and(|first| *first <= node))
+        {
+            let at = syntax.path.range;
+            context.report(node, found(at, format!("there is nothing at {}", context.quote(node, at))));
+        }
     }
 }
 

@@ -28,7 +28,7 @@ pub(crate) const RULE: Rule = Rule {
 fn check(context: &mut Context<'_>, node: NodeId, operator: &Operator) {
     let (Operator::Join { inputs, strategy: JoinStrategy::Hash } | Operator::Group(inputs)) = operator else { return };
     for (input, keyed) in context.analysis.inputs(node).zip(inputs) {
-        let ([key], site) = (&keyed.keys[..], Site { node, input: Some(input), parent: None, output: None }) else {
+        let ([key], site) = (&keyed.keys[..], Site::new(node, Some(input))) else {
             continue;
         };
         if let Some(join) = context.column(&site, key, &[]).and_then(|column| context.outer_join_of(column)) {

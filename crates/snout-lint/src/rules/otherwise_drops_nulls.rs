@@ -4,7 +4,7 @@ use snout_syntax::ast::Statement;
 use snout_syntax::tokenize;
 
 use crate::context::{Context, found};
-use crate::expressions::uncast;
+use crate::expressions::{tests_for_null, uncast};
 use crate::rule::{Check, HINT, Rule};
 
 pub(crate) const RULE: Rule = Rule {
@@ -30,9 +30,8 @@ fn check(context: &mut Context<'_>, node: NodeId, operator: &Operator) {
     else {
         return;
     };
-    let tests_for_null = rest.find(&|part| matches!(part.kind, ExprKind::IsNull(_))).is_some();
     let compares_a_column = rest.find(&|part| matches!(&part.kind, ExprKind::Compare { left, .. } if matches!(uncast(left).kind, ExprKind::Column(_)))).is_some();
-    if tests_for_null || !compares_a_column {
+    if tests_for_null(rest) || !compares_a_column {
         return;
     }
     let mut finding =

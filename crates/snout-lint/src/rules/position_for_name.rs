@@ -1,3 +1,4 @@
+use rustc_hash::FxHashMap;
 use snout_analysis::{FieldUse, Target, shortest_names};
 use snout_syntax::is_reserved;
 
@@ -21,13 +22,15 @@ pub(crate) const RULE: Rule = Rule {
 
 fn check(context: &mut Context<'_>) {
     let analysis = context.analysis;
-    for placed in analysis.statements.iter().filter(|placed| placed.call.is_none()) {
+    let mut names = FxHashMap::default();
+    for placed in analysis.statements.iter().filter(|placed| placed.call.is_none() && placed.text().contains('$')) {
         for reference in placed.checked.iter().flat_map(|checked| &checked.references) {
             let written = &placed.text()[reference.range];
             let Target::Field(FieldUse { among: Some(row), index: Some(index), .. }) = &reference.target else {
                 continue;
             };
-            let Some(name) = written.starts_with('$').then(|| shortest_names(row)[*index]).flatten() else { continue };
+            let name = || names.entry(row).or_insert_with(|| shortest_names(row))[*index];
+            let Some(name) = written.starts_with('$').then(name).flatten() else { continue };
             if name != "group" && is_reserved(name) {
                 continue;
             }

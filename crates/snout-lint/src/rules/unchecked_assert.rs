@@ -1,4 +1,3 @@
-use snout_analysis::Action;
 use snout_plan::{NodeId, Operator};
 
 use crate::context::{Context, found};
@@ -23,10 +22,8 @@ pub(crate) const RULE: Rule = Rule {
 
 fn check(context: &mut Context<'_>, node: NodeId, operator: &Operator) {
     let Operator::Assert { .. } = operator else { return };
-    let has_output =
-        || context.analysis.steps.iter().any(|step| matches!(step.action, Action::Sink(_) | Action::Dump(_)));
     let is_read = !context.readers(node).is_empty() || context.is_shown(node) || context.placed(node).is_speculative;
-    if let Some(syntax) = context.syntax(node).filter(|_| !is_read && has_output()) {
+    if let Some(syntax) = context.syntax(node).filter(|_| !is_read && context.has_output) {
         let message = format!("this is never checked, because nothing after it reads {}", context.name(node));
         context
             .report(node, found(syntax.keyword, message).note("move it above the statements that read the relation"));

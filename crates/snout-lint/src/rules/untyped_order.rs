@@ -21,7 +21,7 @@ pub(crate) const RULE: Rule = Rule {
 
 fn check(context: &mut Context<'_>, node: NodeId, operator: &Operator) {
     let (Operator::Order { keys, .. } | Operator::Rank { keys, .. }) = operator else { return };
-    let site = Site { node, input: context.analysis.inputs(node).next(), parent: None, output: None };
+    let site = Site::new(node, context.analysis.inputs(node).next());
     let mut untyped = keys.iter().map(|key| &key.key).filter(|key| key.ty == Type::Bytearray);
     if let Some(key) = untyped.find(|key| context.loaded(&site, key).is_some_and(|(_, loader)| loader == "PigStorage"))
     {

@@ -1,4 +1,3 @@
-use snout_analysis::Action;
 use snout_data::Hidden;
 use snout_plan::NodeId;
 use snout_syntax::ast::{OperatorKind, Statement};
@@ -25,29 +24,28 @@ pub(crate) const RULE: Rule = Rule {
 
 fn check(context: &mut Context<'_>) {
     let analysis = context.analysis;
-    let has_output = analysis.steps.iter().any(|step| matches!(step.action, Action::Sink(_) | Action::Dump(_)));
     // What could not be read may be the very statement that uses it.
     let is_unread = |node: NodeId| analysis.operator(node).is_none() && !context.placed(node).is_speculative;
     let is_unreadable = |statement: &Statement| matches!(statement, Statement::Unreadable(_));
-    if !has_output
+    let is_last = |node: &NodeId| context.readers(*node).is_empty() && !context.is_shown(*node);
+    let unused: Vec<NodeId> = analysis.nodes().filter(is_last).collect();
+    if !context.has_output
         || analysis.nodes().any(is_unread)
         || analysis.statements.iter().any(|placed| is_unreadable(&placed.statement.syntax))
         || analysis.hidden.iter().any(|(cause, _)| matches!(**cause, Hidden::File(_)))
     {
         return;
     }
-    for node in analysis.nodes() {
+    for node in unused {
         let placed = context.placed(node);
         let Statement::Operator { alias: Some(alias), operator } = &placed.statement.syntax else { continue };
-        let is_used = !context.readers(node).is_empty()
-            || context.is_shown(node)
-            || matches!(operator.kind, OperatorKind::Store(_));
-        if is_used || placed.is_speculative || placed.call.is_some() || context.syntax(node).is_none() {
+        let is_store = matches!(operator.kind, OperatorKind::Store(_));
+        if is_store || placed.is_speculative || placed.call.is_some() || context.syntax(node).is_none() {
             continue;
         }
         let finding = found(alias.range, format!("`{}` is never used, so Pig does not compute it", alias.text));
-        let bypass =
-            analysis.inputs(node).flat_map(|input| context.readers(input)).copied().find(|reader| *reader > node);
+        let mut readers = analysis.inputs(node).map(|input| context.readers(input));
+        let bypass = readers.find_map(|all| all.get(all.partition_point(|reader| *reader <= node)).copied());
         match bypass.filter(|_| {
             matches!(
                 operator.kind,

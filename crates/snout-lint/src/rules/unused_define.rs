@@ -24,9 +24,8 @@ pub(crate) const RULE: Rule = Rule {
 
 fn check(context: &mut Context<'_>) {
     let analysis = context.analysis;
-    let definitions = analysis.definitions_before(usize::MAX);
     // A file without relations of its own is there to be imported or run by others.
-    if definitions.is_empty()
+    if analysis.definitions_before(usize::MAX).next().is_none()
         || analysis.relations.is_empty()
         || analysis.hidden.iter().any(|(cause, _)| matches!(**cause, Hidden::File(_)))
     {

@@ -1,3 +1,5 @@
+use std::collections::BTreeMap;
+
 use rustc_hash::FxHashSet;
 use snout_data::Hidden;
 
@@ -28,12 +30,16 @@ fn check(context: &mut Context<'_>) {
         return;
     }
     let used: FxHashSet<&str> = analysis.parameter_uses.iter().map(|(name, ..)| name.as_str()).collect();
+    // The first use of each parameter without a value, by its name in lower case.
+    let unset = analysis.parameter_uses.iter().rev().filter(|(_, value, _)| value.is_none());
+    let unset: BTreeMap<String, _> = unset.map(|(name, _, at)| (name.to_ascii_lowercase(), (name, at))).collect();
     for declaration in analysis.declarations.iter().filter(|declaration| !used.contains(declaration.name.as_str())) {
         let name = declaration.name.as_str();
         let mut finding = found(declaration.name_at, format!("the parameter `{name}` is never used"));
-        let mut unset = analysis.parameter_uses.iter().filter(|(_, value, _)| value.is_none());
-        if let Some((longer, _, at)) =
-            unset.find(|(other, ..)| other.starts_with(name) || other.eq_ignore_ascii_case(name))
+        let lower = name.to_ascii_lowercase();
+        let mut alike = unset.range(lower.clone()..).take_while(|(other, _)| other.starts_with(&lower));
+        if let Some((_, &(longer, at))) =
+            alike.find(|(other, (written, _))| **other == lower || written.starts_with(name))
         {
             let meant = format!("${{{name}}}{}", &longer[name.len()..]);
             finding = finding.related(*at, "this is another parameter, which has no value").fix(

@@ -1,14 +1,44 @@
-//! The faults of tower-lsp 0.20 that the server has to remedy, and malformed messages.
+//! The faults of tower-lsp 0.20 that the server has to remedy, malformed messages, and files that vanish.
 
 use serde_json::{Value, json};
 
-use super::SALES;
 use super::client::{Client, range};
+use super::{SALES, SALES_DATA, wire};
 
 #[track_caller]
 fn assert_serves(client: &mut Client) {
     client.open("alive.pig", SALES);
     assert_eq!(client.hover("alive.pig", 0, 29), "id: int");
+}
+
+/// Every request about a document, with a place that serves as its position, its range and its selection.
+fn every_request(client: &Client, name: &str, line: u32, character: u32) -> Vec<(String, Value)> {
+    let mut params = client.at(name, line, character);
+    params["positions"] = json!([params["position"]]);
+    params["range"] = range((line, character), (line / 2, character / 2));
+    params["context"] =
+        json!({ "includeDeclaration": true, "diagnostics": [], "triggerKind": 1, "isRetrigger": false });
+    params["options"] = json!({ "tabSize": 4, "insertSpaces": true });
+    params["newName"] = "renamed".into();
+    let methods = "diagnostic hover completion signatureHelp definition references documentHighlight prepareRename \
+        rename documentSymbol foldingRange selectionRange documentLink semanticTokens/full inlayHint codeLens \
+        codeAction formatting rangeFormatting";
+    let about_the_document = methods.split(' ').map(|method| (format!("textDocument/{method}"), params.clone()));
+    about_the_document.chain([("workspace/symbol".into(), json!({ "query": "a" }))]).collect()
+}
+
+/// A refused rename counts as an answer, and a cancelled request too.
+#[track_caller]
+fn assert_answered(response: &Value) {
+    assert!(matches!(response["error"]["code"].as_i64(), None | Some(-32803 | -32800)), "{response}");
+}
+
+#[track_caller]
+fn assert_answers_all(client: &mut Client, name: &str, line: u32, character: u32) {
+    for (method, params) in every_request(client, name, line, character) {
+        let id = client.start(&method, params);
+        assert_answered(&client.response(id));
+    }
 }
 
 /// Starts a run that would take hours.
@@ -128,7 +158,7 @@ fn a_malformed_message_is_refused_and_the_next_is_served() {
     let mut client = Client::new(&[]);
     for (bytes, code) in [
         (framed(b"{ not json"), -32700),
-        (framed(b"\"\xff\xfe\""), -32700),
+        (framed(b"\xff\xfe"), -32700),
         (framed(b""), -32700),
         (framed(&b"[".repeat(100_000)), -32700),
         (framed(b"[1, 2]"), -32600),
@@ -148,4 +178,86 @@ fn a_malformed_message_is_refused_and_the_next_is_served() {
     client.notify("textDocument/didChange", json!({ "textDocument": 3 }));
     client.edit("never-opened.pig", Value::Null, "a");
     assert_serves(&mut client);
+}
+
+#[test]
+fn bytes_that_are_not_utf8_do_not_cost_the_document() {
+    let mut client = Client::new(&[]);
+    let item = json!({ "uri": client.uri("job.pig"), "languageId": "pig", "version": 0, "text": "-- caf~\nDUMP a;" });
+    let message = wire::framed(json!({ "method": "textDocument/didOpen", "params": { "textDocument": item } }));
+    let at = message.rfind("caf~").unwrap() + 3;
+    client.write([&message.as_bytes()[..at], b"\xe9", &message.as_bytes()[at + 1..]].concat());
+    assert_eq!(client.codes("job.pig"), ["undefined-alias"]);
+}
+
+#[test]
+fn nothing_is_served_before_initialize_and_that_is_taken_once() {
+    let mut client = Client::uninitialized(&[]);
+    client.open("early.pig", SALES);
+    assert_eq!(client.refusal("textDocument/hover", client.at("early.pig", 0, 0))["code"], -32002);
+    assert_eq!(client.refusal("initialize", json!({ "capabilities": 3 }))["code"], -32602);
+    client.request("initialize", json!({ "capabilities": {} }));
+    assert_eq!(client.refusal("initialize", json!({ "capabilities": {} }))["code"], -32600);
+    assert_serves(&mut client);
+}
+
+#[test]
+fn every_request_takes_any_position_and_any_document() {
+    for encoding in ["utf-8", "utf-16"] {
+        let mut client = Client::with(&[], json!({ "general": { "positionEncodings": [encoding] } }), Value::Null);
+        client.open("job.pig", &format!("{SALES}a = FILTER sales BY shop=='😀é'😀;\r\n"));
+        client.open("empty.pig", "");
+        for (line, character) in [(1, 28), (1, 29), (1, 32), (1, 35), (1, 900), (2, 0), (900, 0), (u32::MAX, u32::MAX)]
+        {
+            assert_answers_all(&mut client, "job.pig", line, character);
+        }
+        for name in ["empty.pig", "never-opened.pig", "other://host/job.pig"] {
+            assert_answers_all(&mut client, name, 1, 1);
+            client.notify("textDocument/didSave", client.document(name));
+            client.notify("textDocument/didClose", client.document(name));
+        }
+        assert_serves(&mut client);
+    }
+}
+
+#[test]
+fn files_and_folders_may_vanish() {
+    let job = format!("IMPORT 'lib/few.pig';\nREGISTER 'udf.py' USING jython AS my;\n{SALES}b = few(sales);\nDUMP b;");
+    let mut client = Client::new(&[
+        ("job.pig", &job),
+        ("lib/few.pig", "DEFINE few(r) RETURNS o { $o = ORDER $r BY absent; };"),
+        ("udf.py", "def f(x): return x"),
+        ("snout.toml", "param-files = ['a.params']"),
+        ("a.params", "A=1"),
+        SALES_DATA,
+    ]);
+    client.open("job.pig", &job);
+    assert_eq!(client.codes("job.pig"), ["unknown-field"]);
+    // Windows does not remove the folder that a process works in, so there only what is in it goes.
+    _ = std::fs::remove_dir_all(client.sandbox.folder());
+    assert_answers_all(&mut client, "job.pig", 3, 5);
+    client.notify("workspace/didChangeWatchedFiles", json!({ "changes": [{ "uri": client.uri("lib"), "type": 3 }] }));
+    assert_eq!(client.codes("job.pig"), [""; 0]);
+    assert_answers_all(&mut client, "job.pig", 3, 5);
+    assert_serves(&mut client);
+}
+
+#[test]
+fn a_storm_of_edits_and_cancellations_leaves_no_request_unanswered() {
+    let (mut client, mut random) = (Client::with(&[], json!({}), Value::Null), fastrand::Rng::with_seed(9));
+    let chain: String = (0..200).map(|n| format!("sales = FILTER sales BY id > {n};\n")).collect();
+    client.open("job.pig", &format!("{SALES}{chain}"));
+    let (requests, mut started) = (every_request(&client, "job.pig", 100, 24), Vec::new());
+    for _ in 0..300 {
+        let line = random.u32(1..200);
+        client.edit("job.pig", range((line, 29), (line, 30)), &random.digit(10).to_string());
+        let (method, params) = random.choice(&requests).unwrap();
+        started.push(client.start(method, params.clone()));
+        let recent = &started[started.len().saturating_sub(3)..];
+        client.notify("$/cancelRequest", json!({ "id": random.choice(recent) }));
+    }
+    client.edit("job.pig", range((7, 24), (7, 26)), "absent");
+    started.into_iter().for_each(|id| assert_answered(&client.response(id)));
+    assert_eq!(client.pushed("job.pig", 1)["diagnostics"][0]["range"], range((7, 24), (7, 30)));
+    assert!(client.inbox.iter().all(|message| message["id"].is_null()), "a request was answered twice");
 }

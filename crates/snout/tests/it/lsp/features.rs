@@ -31,6 +31,26 @@ fn a_completion_replaces_the_typed_part_of_a_name() {
 }
 
 #[test]
+fn documentation_is_left_out_of_a_list_for_a_client_that_asks_for_it() {
+    let item = |lazy: Value, label: &str| {
+        let completion = json!({ "completionItem": { "resolveSupport": { "properties": lazy } } });
+        let mut client = Client::with(&[], json!({ "textDocument": { "completion": completion } }), Value::Null);
+        client.open("job.pig", &format!("{SALES}x = FOREACH sales GENERATE "));
+        let list = client.request("textDocument/completion", client.at("job.pig", 1, 27));
+        let listed = list["items"].as_array().unwrap().iter().find(|item| item["label"] == label).unwrap();
+        (
+            listed["documentation"].clone(),
+            client.request("completionItem/resolve", listed.clone())["documentation"].take(),
+        )
+    };
+    for label in ["UPPER", "FLATTEN", "ISOToUnix"] {
+        let (page, again) = item(json!([]), label);
+        assert!(page["value"].is_string() && page == again, "{label}: {page}");
+        assert_eq!(item(json!(["documentation"]), label), (Value::Null, page));
+    }
+}
+
+#[test]
 fn the_users_own_functions_are_known() {
     let udf = "@outputSchema('word:chararray')\ndef shout(text):\n    'Makes it loud.'\n    return text.upper()\n";
     let mut client = Client::new(&[("udf.py", udf)]);

@@ -57,6 +57,55 @@ fn paths_are_linked_followed_and_completed() {
 }
 
 #[test]
+fn a_name_is_followed_into_scripts_that_reach_its_file_by_any_way() {
+    let files = [
+        LIBRARY,
+        ("between.macro", "IMPORT 'lib.pig';"),
+        ("through.pig", "IMPORT 'between.macro';\na = LOAD 'a'; b = top(a);"),
+        ("named.pig", "%default L lib\nIMPORT '$L.pig';\na = LOAD 'a'; b = top(a);"),
+        ("runs.pig", "run lib.pig\na = LOAD 'a'; b = top(a);"),
+        ("unrelated.pig", "IMPORT 'other.pig';\na = LOAD 'a'; b = top(a);"),
+    ];
+    let mut client = Client::new(&files);
+    client.open(LIBRARY.0, LIBRARY.1);
+    let at = with(client.at(LIBRARY.0, 0, 8), "context", json!({ "includeDeclaration": false }));
+    let uses = client.request("textDocument/references", at);
+    let uris: Vec<_> = uses.as_array().unwrap().iter().map(|found| found["uri"].as_str().unwrap()).collect();
+    assert_eq!(uris, ["named.pig", "runs.pig", "through.pig"].map(|name| client.uri(name)));
+}
+
+#[test]
+fn paths_follow_a_file_or_folder_that_is_renamed() {
+    let job = "%default DIR lib\nIMPORT 'lib/a/m.pig';\nIMPORT '$DIR/a/m.pig';\nrun ./lib/a/m.pig\nIMPORT 'm.pig';";
+    let mut client =
+        Client::new(&[("job.pig", job), ("lib/a/m.pig", ""), ("lib/a/n.pig", "IMPORT 'm.pig';"), ("m.pig", "")]);
+    let mut spellings = |old: &str, new: &str, script: &str| {
+        let files = json!([{ "oldUri": client.uri(old), "newUri": client.uri(new) }]);
+        let edit = client.request("workspace/willRenameFiles", json!({ "files": files }));
+        let edits = edit["changes"][client.uri(script)].as_array().cloned().unwrap_or_default();
+        Vec::from_iter(edits.iter().map(|edit| edit["newText"].as_str().unwrap().to_owned()))
+    };
+    assert_eq!(spellings("lib/a/m.pig", "lib/a/k.pig", "job.pig"), ["lib/a/k.pig", "$DIR/a/k.pig", "./lib/a/k.pig"]);
+    assert_eq!(spellings("lib/a/m.pig", "k/m.pig", "job.pig"), ["k/m.pig", "$DIR/../k/m.pig", "./k/m.pig"]);
+    assert_eq!(spellings("lib/a/m.pig", "k/m.pig", "lib/a/n.pig"), ["../../k/m.pig"]);
+    assert_eq!(spellings("lib/a", "lib/b", "job.pig"), ["lib/b/m.pig", "$DIR/b/m.pig", "./lib/b/m.pig"]);
+    assert_eq!(spellings("lib/a", "lib/b", "lib/a/n.pig"), [""; 0]);
+    assert_eq!(spellings("lib/a/m.pig", "lib/a/it's.pig", "job.pig"), [""; 0]);
+}
+
+#[test]
+fn workspace_symbols_follow_edits_and_changed_files() {
+    let mut client = Client::new(&[("a.pig", SALES), ("b.pig", SALES)]);
+    let count =
+        |client: &mut Client| client.request("workspace/symbol", json!({ "query": "shop" })).as_array().unwrap().len();
+    assert_eq!(count(&mut client), 2);
+    client.sandbox.write("a.pig", SALES.replace("shop", "city"));
+    assert_eq!(count(&mut client), 1);
+    client.open("b.pig", &SALES.repeat(600));
+    assert_eq!(count(&mut client), 500);
+}
+
+#[test]
 fn an_untitled_buffer_has_symbols_colours_hints_and_help() {
     let (mut client, name) = (Client::new(&[]), "untitled:Untitled-1");
     client.open(name, &format!("{SALES}x = FOREACH sales\n  GENERATE SUBSTRING($1, 0, 1);"));
