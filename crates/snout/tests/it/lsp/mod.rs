@@ -2,6 +2,7 @@
 
 mod client;
 mod diagnostics;
+mod edits;
 mod faults;
 mod features;
 mod files;
