@@ -1,22 +1,12 @@
-//! The user's commands, started as Pig starts them.
+//! Runs the command of a parameter in backticks.
 
 use std::path::Path;
-use std::process::{Command, Stdio};
+use std::process::Stdio;
 
 use snout_analysis::Answer;
 
-/// A command line for the system's shell. Outside Windows, Pig uses `sh` for some things and `bash` for others.
-pub(crate) fn command(shell: &str, line: &str, folder: &Path) -> Command {
-    let (program, flag) = if cfg!(windows) { ("cmd", "/C") } else { (shell, "-c") };
-    let mut command = Command::new(program);
-    command.args([flag, line]).current_dir(folder).stdin(Stdio::null());
-    command
-}
-
 pub(crate) fn backtick(line: &str, folder: &Path) -> Answer {
-    // Because of this `exec`, only the first of several commands runs, as in Pig.
-    let line = if cfg!(windows) { line.to_owned() } else { format!("exec {line}") };
-    match command("bash", &line, folder).output() {
+    match snout_udf::backtick_line(line).current_dir(folder).stdin(Stdio::null()).output() {
         Ok(output) if output.status.success() => {
             Answer::Output(String::from_utf8_lossy(&output.stdout).trim_matches(|char| char <= ' ').into())
         }

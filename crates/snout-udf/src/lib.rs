@@ -11,6 +11,9 @@ mod process;
 mod python;
 mod setup;
 mod stream;
+#[cfg_attr(unix, path = "system/unix.rs")]
+#[cfg_attr(windows, path = "system/windows.rs")]
+mod system;
 mod wire;
 
 pub use error::{Error, ErrorKind};
@@ -18,3 +21,4 @@ pub use hosts::{Call, Function, Hosts, Signature};
 pub use java::{JavaLoader, JavaStorer, install_pig, pig_class_path};
 pub use setup::{Registration, Setup};
 pub use stream::Streamed;
+pub use system::{backtick_line, shell_line};

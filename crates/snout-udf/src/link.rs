@@ -1,9 +1,8 @@
 //! Files that a function or command expects in its working folder, where Hadoop would have put them.
 
-use std::io;
 use std::path::{Path, PathBuf};
 
-use crate::{Error, Setup};
+use crate::{Error, Setup, system};
 
 /// A file and the name by which it is expected, from `path#name` or a plain path.
 pub(crate) fn wanted(setup: &Setup, written: &str) -> Result<(PathBuf, PathBuf), Error> {
@@ -19,22 +18,7 @@ pub(crate) fn wanted(setup: &Setup, written: &str) -> Result<(PathBuf, PathBuf),
 }
 
 pub(crate) fn create(file: &Path, at: &Path) -> Result<(), Error> {
-    symlink(file, at).map_err(|error| Error::failed(format!("cannot link `{}`: {error}", at.display())))
-}
-
-#[cfg(unix)]
-fn symlink(file: &Path, at: &Path) -> io::Result<()> {
-    std::os::unix::fs::symlink(file, at)
-}
-
-/// Symbolic links need a privilege here.
-#[cfg(not(unix))]
-fn symlink(file: &Path, at: &Path) -> io::Result<()> {
-    if !file.is_dir() {
-        return std::fs::hard_link(file, at).or_else(|_| std::fs::copy(file, at).map(drop));
-    }
-    std::fs::create_dir(at)?;
-    std::fs::read_dir(file)?.flatten().try_for_each(|entry| symlink(&entry.path(), &at.join(entry.file_name())))
+    system::link(file, at).map_err(|error| Error::failed(format!("cannot link `{}`: {error}", at.display())))
 }
 
 /// Links in the working folder, which are removed again.
@@ -56,6 +40,6 @@ impl Links {
 
 impl Drop for Links {
     fn drop(&mut self) {
-        self.0.iter().for_each(|link| _ = std::fs::remove_file(link));
+        self.0.iter().for_each(|link| _ = system::unlink(link));
     }
 }

@@ -8,6 +8,8 @@ use std::sync::mpsc::{self, Receiver};
 use std::thread;
 use std::time::Duration;
 
+use crate::system::Family;
+
 /// How often a thread that waits for a child looks whether it has been cancelled.
 pub(crate) const POLL: Duration = Duration::from_millis(20);
 const KEPT_ERROR_BYTES: usize = 2000;
@@ -15,8 +17,8 @@ const KEPT_ERROR_BYTES: usize = 2000;
 /// Dropping it kills the child and all that the child has started.
 pub(crate) struct Process {
     child: Child,
-    /// Leads the child's process group, and kills it when its input closes, as it does even if snout is killed.
-    watchdog: Option<Child>,
+    /// It is gone once the child is killed.
+    family: Option<Family>,
     last_errors: Receiver<Vec<u8>>,
     /// Whether what the child prints is passed on.
     pub(crate) echo: Arc<AtomicBool>,
@@ -24,9 +26,8 @@ pub(crate) struct Process {
 
 impl Process {
     pub(crate) fn spawn(command: &mut Command, echo: bool) -> io::Result<(Process, ChildStdin, ChildStdout)> {
-        let mut watchdog = watch(command)?;
-        let spawned = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn();
-        let mut child = spawned.inspect_err(|_| _ = watchdog.as_mut().map(Child::wait))?;
+        let piped = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+        let (family, mut child) = Family::spawn(piped)?;
         let (Some(input), Some(output), Some(errors)) = (child.stdin.take(), child.stdout.take(), child.stderr.take())
         else {
             unreachable!("all three streams are piped")
@@ -34,7 +35,7 @@ impl Process {
         let (echo, (keep, last_errors)) = (Arc::new(AtomicBool::new(echo)), mpsc::channel());
         let echoing = echo.clone();
         thread::spawn(move || keep.send(relay_errors(errors, &echoing)));
-        Ok((Process { child, watchdog, last_errors, echo }, input, output))
+        Ok((Process { child, family: Some(family), last_errors, echo }, input, output))
     }
 
     pub(crate) fn exited(&mut self) -> Option<ExitStatus> {
@@ -42,8 +43,7 @@ impl Process {
     }
 
     pub(crate) fn kill(&mut self) {
-        // Waiting closes the watchdog's input first.
-        _ = self.watchdog.as_mut().map(Child::wait);
+        self.family = None;
         _ = self.child.kill();
         _ = self.child.wait();
     }
@@ -70,27 +70,6 @@ impl Drop for Process {
     fn drop(&mut self) {
         self.kill();
     }
-}
-
-#[cfg(unix)]
-fn watch(command: &mut Command) -> io::Result<Option<Child>> {
-    use std::os::unix::process::CommandExt;
-
-    let watchdog = Command::new("/bin/sh")
-        .args(["-c", "read _; kill -s KILL 0"])
-        .process_group(0)
-        .stdin(Stdio::piped())
-        .stdout(Stdio::null())
-        .stderr(Stdio::null())
-        .spawn()?;
-    command.process_group(watchdog.id().cast_signed());
-    Ok(Some(watchdog))
-}
-
-/// Here a child ends by itself when its input closes.
-#[cfg(not(unix))]
-fn watch(_: &mut Command) -> io::Result<Option<Child>> {
-    Ok(None)
 }
 
 /// Reads to the end, so that the child never blocks, and gives the last of it.

@@ -8,6 +8,7 @@ use std::time::Duration;
 
 use jiff::tz::TimeZone;
 use snout_data::{Name, zone_by_id};
+use snout_storage::without_file_scheme;
 
 #[derive(Clone, Debug, Default)]
 pub struct Setup {
@@ -62,8 +63,7 @@ impl Setup {
 
     /// The file that a path of the script names, whether it exists or not.
     pub(crate) fn local(&self, written: &str) -> PathBuf {
-        let path = written.strip_prefix("file://").or(written.strip_prefix("file:")).unwrap_or(written);
-        self.working_folder.join(path)
+        self.working_folder.join(without_file_scheme(written))
     }
 
     /// A file's path as messages and stack frames show it.

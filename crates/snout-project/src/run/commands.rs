@@ -13,7 +13,7 @@ use super::dependencies::shown;
 use super::session::Session;
 use super::stopped::{Refusal, Stopped};
 use super::{Run, examples};
-use crate::{Finding, shell};
+use crate::Finding;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Kind {
@@ -104,8 +104,9 @@ impl Run<'_> {
     fn shell(&mut self, step: &Step, line: &str) -> Result<(), Stopped> {
         let analysis = self.session.analysis();
         let failed = |cause: String| Refusal::Failed(format!("`sh {line}` failed: {cause}")).at(analysis, step);
-        let started = shell::command("sh", line, &self.session.context.working_folder).stdout(Stdio::piped()).spawn();
-        let mut child = started.map_err(|error| failed(error.to_string()))?;
+        let mut shell = snout_udf::shell_line(line);
+        shell.current_dir(&self.session.context.working_folder).stdin(Stdio::null()).stdout(Stdio::piped());
+        let mut child = shell.spawn().map_err(|error| failed(error.to_string()))?;
         let relayed = child.stdout.take().map_or(Ok(0), |mut output| io::copy(&mut output, &mut self.out));
         let status = child.wait().map_err(|error| failed(error.to_string()))?;
         relayed.map_err(|error| Stopped::by_output(analysis, step, &error))?;

@@ -1,9 +1,10 @@
 //! Which statements reach each other through files.
 
-use std::path::{Path, PathBuf};
+use std::path::{Path, PathBuf, is_separator};
 
 use rustc_hash::FxHashSet;
 use snout_plan::{Node, NodeId, Operator, Plan};
+use snout_storage::without_file_scheme;
 
 use crate::absolute;
 
@@ -31,9 +32,10 @@ impl<'a> Footprint<'a> {
     fn roots(&self, written: &str, folder: Option<&Path>) -> Vec<PathBuf> {
         let base = self.working_folder.join(folder.unwrap_or(Path::new("")));
         let root = |path: &str| {
-            let path = path.trim_start_matches("file:");
-            let plain =
-                path.find(['*', '?', '[', '{']).map_or(path, |glob| &path[..path[..glob].rfind('/').unwrap_or(0)]);
+            let path = without_file_scheme(path);
+            let plain = path
+                .find(['*', '?', '[', '{'])
+                .map_or(path, |glob| &path[..path[..glob].rfind(is_separator).unwrap_or(0)]);
             absolute(&base.join(plain))
         };
         // The braces of an unset parameter are no glob.

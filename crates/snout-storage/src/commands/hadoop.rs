@@ -2,7 +2,7 @@
 
 use std::fs::File;
 use std::io::{self, Seek, SeekFrom, Write};
-use std::path::{Path, PathBuf};
+use std::path::{Path, PathBuf, is_separator};
 
 use super::{Shell, Transfer};
 use crate::FileError;
@@ -105,7 +105,8 @@ impl Shell<'_> {
             }
             // The names before the first wildcard are shown as they were written.
             let wildcard = word.find(['*', '?', '[', '{']);
-            let fixed = wildcard.map_or(*word, |place| &word[..word[..place].rfind('/').map_or(0, |slash| slash + 1)]);
+            let fixed =
+                wildcard.map_or(*word, |place| &word[..word[..place].rfind(is_separator).map_or(0, |slash| slash + 1)]);
             let start = self.files.source(if fixed.is_empty() { "." } else { fixed }, self.folder).unwrap_or_default();
             all.extend(paths.into_iter().map(|path| {
                 let shown = match path.strip_prefix(&start) {

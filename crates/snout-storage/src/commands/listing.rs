@@ -1,7 +1,7 @@
 //! What `fs -ls`, `fs -du` and `fs -count` print.
 
 use std::fs::Metadata;
-use std::path::{Path, PathBuf};
+use std::path::{MAIN_SEPARATOR, Path, PathBuf};
 
 use jiff::Timestamp;
 use jiff::tz::TimeZone;
@@ -13,7 +13,7 @@ use crate::FileError;
 impl Match {
     /// Spells a path at or below this one.
     fn spell(&self, path: &Path) -> String {
-        let below = path.strip_prefix(&self.path).unwrap_or(path).display().to_string();
+        let below = path.strip_prefix(&self.path).unwrap_or(path).to_string_lossy().replace(MAIN_SEPARATOR, "/");
         match self.shown.as_str() {
             shown if below.is_empty() => shown.to_owned(),
             "." => below,

@@ -1,7 +1,7 @@
 //! From a path as a script writes it to a place on this machine.
 
 use std::collections::BTreeMap;
-use std::path::{Component, Path, PathBuf};
+use std::path::{Component, Path, PathBuf, is_separator};
 
 use super::glob::{is_glob, name_matcher};
 
@@ -39,7 +39,7 @@ pub(crate) fn split_scheme(text: &str) -> Option<(&str, &str)> {
 }
 
 /// The path in a `file:` URI, or else the text itself.
-pub(crate) fn without_file_scheme(text: &str) -> &str {
+pub fn without_file_scheme(text: &str) -> &str {
     let Some((_, rest)) = split_scheme(text).filter(|(scheme, _)| scheme.eq_ignore_ascii_case("file")) else {
         return text;
     };
@@ -57,7 +57,7 @@ pub(crate) fn file_uri(path: &Path) -> String {
 /// The names in a written path, with `..` resolved. An absolute path begins with an empty one.
 pub(crate) fn segments(text: &str) -> Vec<&str> {
     let mut names = Vec::new();
-    for (index, name) in text.split('/').enumerate() {
+    for (index, name) in text.split(is_separator).enumerate() {
         match name {
             "" | "." if index > 0 || name == "." => {}
             ".." if names.last().is_some_and(|last| !matches!(*last, "" | "..")) => drop(names.pop()),

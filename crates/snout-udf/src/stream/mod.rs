@@ -17,7 +17,7 @@ use snout_data::Bag;
 use snout_plan::{Stream, StreamEnd};
 
 use crate::process::{POLL, Process};
-use crate::{Error, Hosts, Setup};
+use crate::{Error, Hosts, Setup, backtick_line};
 
 const BLOCK_BYTES: usize = 1 << 18;
 const LONGEST_LINE: usize = 512 << 20;
@@ -165,11 +165,7 @@ impl Streamed {
     }
 
     fn shell(&self) -> Command {
-        let mut shell = Command::new(if cfg!(windows) { "cmd" } else { "bash" });
-        match cfg!(windows) {
-            true => shell.args(["/C", &self.command]),
-            false => shell.args(["-c", &format!("exec {}", self.command)]),
-        };
+        let mut shell = backtick_line(&self.command);
         let path = env::var_os("PATH").unwrap_or_default();
         let searched = env::join_paths(env::split_paths(&path).chain([self.folder.path().to_owned()]));
         let properties = &self.setup.properties;

@@ -51,7 +51,9 @@ local function build()
   vim.fn.mkdir(vim.fs.dirname(path), 'p')
   -- Another Neovim must not load a library that is half written.
   local partial = ('%s.%d'):format(path, vim.uv.os_getpid())
-  local command = { compiler, '-shared', '-fPIC', '-O1', '-I', grammar .. '/src', '-o', partial, unpack(sources) }
+  local command = { compiler, '-shared', '-O1', '-I', grammar .. '/src', '-o', partial, unpack(sources) }
+  -- Clang refuses this flag on Windows.
+  if vim.fn.has('win32') == 0 then table.insert(command, '-fPIC') end
   vim.system(
     command,
     { text = true },

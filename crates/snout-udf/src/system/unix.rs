@@ -1,0 +1,54 @@
+//! Command lines, families of processes and links on Linux and macOS. `windows.rs` has the same names.
+
+use std::io;
+use std::os::unix::process::CommandExt;
+use std::path::Path;
+use std::process::{Child, Command, Stdio};
+
+pub(crate) use std::fs::remove_file as unlink;
+
+/// The command of `sh`, as Pig starts it.
+pub fn shell_line(line: &str) -> Command {
+    let mut shell = Command::new("sh");
+    shell.args(["-c", line]);
+    shell
+}
+
+/// A command in backticks, as Pig starts it. Because of its `exec`, only the first of several commands runs.
+pub fn backtick_line(line: &str) -> Command {
+    let mut shell = Command::new("bash");
+    shell.args(["-c", &format!("exec {line}")]);
+    shell
+}
+
+/// Dropping it kills a child and all that the child has started, and so does the end of snout, however it comes.
+pub(crate) struct Family {
+    /// Leads the child's process group, and kills it when its input closes.
+    watchdog: Child,
+}
+
+impl Family {
+    pub(crate) fn spawn(command: &mut Command) -> io::Result<(Family, Child)> {
+        let watchdog = Command::new("/bin/sh")
+            .args(["-c", "read _; kill -s KILL 0"])
+            .process_group(0)
+            .stdin(Stdio::piped())
+            .stdout(Stdio::null())
+            .stderr(Stdio::null())
+            .spawn()?;
+        let family = Family { watchdog };
+        let child = command.process_group(family.watchdog.id().cast_signed()).spawn()?;
+        Ok((family, child))
+    }
+}
+
+impl Drop for Family {
+    fn drop(&mut self) {
+        // Waiting closes the watchdog's input first.
+        _ = self.watchdog.wait();
+    }
+}
+
+pub(crate) fn link(file: &Path, at: &Path) -> io::Result<()> {
+    std::os::unix::fs::symlink(file, at)
+}

@@ -1,0 +1,46 @@
+//! Command lines, families of processes and links on Windows. `unix.rs` has the same names.
+
+use std::os::windows::io::AsRawHandle;
+use std::os::windows::process::CommandExt;
+use std::path::Path;
+use std::process::{Child, Command};
+use std::{fs, io};
+
+use win32job::{ExtendedLimitInfo, Job};
+
+pub use self::shell_line as backtick_line;
+
+/// `cmd` does not know the `\"` of other programs' arguments. With `/S` it takes off the outer quotes and no others.
+pub fn shell_line(line: &str) -> Command {
+    let mut shell = Command::new("cmd");
+    shell.raw_arg(format!("/D /S /C \"{line}\""));
+    shell
+}
+
+/// Dropping it kills a child and all that the child has started, and so does the end of snout, however it comes.
+pub(crate) struct Family {
+    _job: Job,
+}
+
+impl Family {
+    pub(crate) fn spawn(command: &mut Command) -> io::Result<(Family, Child)> {
+        let job = Job::create_with_limit_info(ExtendedLimitInfo::new().limit_kill_on_job_close())?;
+        let child = command.spawn()?;
+        // A child that has already ended cannot join, and need not.
+        _ = job.assign_process(child.as_raw_handle().addr().cast_signed());
+        Ok((Family { _job: job }, child))
+    }
+}
+
+/// Symbolic links need a privilege here, so a folder is made again around hard links or copies of its files.
+pub(crate) fn link(file: &Path, at: &Path) -> io::Result<()> {
+    if !file.is_dir() {
+        return fs::hard_link(file, at).or_else(|_| fs::copy(file, at).map(drop));
+    }
+    fs::create_dir(at)?;
+    fs::read_dir(file)?.flatten().try_for_each(|entry| link(&entry.path(), &at.join(entry.file_name())))
+}
+
+pub(crate) fn unlink(at: &Path) -> io::Result<()> {
+    if at.is_dir() { fs::remove_dir_all(at) } else { fs::remove_file(at) }
+}
