@@ -32,7 +32,10 @@ pub enum ReadError {
 impl From<io::Error> for ReadError {
     fn from(error: io::Error) -> ReadError {
         match error.kind() {
-            io::ErrorKind::NotFound | io::ErrorKind::NotADirectory => ReadError::Absent,
+            // Windows refuses a name with `?` or `*`, where other systems find nothing.
+            io::ErrorKind::NotFound | io::ErrorKind::NotADirectory | io::ErrorKind::InvalidFilename => {
+                ReadError::Absent
+            }
             _ => ReadError::Io(error),
         }
     }
@@ -45,6 +48,11 @@ pub fn read_source(path: &Path) -> Result<Arc<str>, ReadError> {
 /// For a file that may be rewritten, which would destroy any bytes that were not decoded.
 pub fn read_exactly(path: &Path) -> Result<Arc<str>, ReadError> {
     read_exactly_from(open(path)?)
+}
+
+/// For a file that has an encoding of its own.
+pub fn read_undecoded(path: &Path) -> Result<Vec<u8>, ReadError> {
+    read_bytes(open(path)?)
 }
 
 fn open(path: &Path) -> Result<File, ReadError> {

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use clap::{Args, Parser, Subcommand};
 use snout_analysis::{Analysis, ParameterSource, nearest};
 use snout_plan::NodeId;
-use snout_project::{DiscoveryError, Options, absolute, read_source, read_source_from};
+use snout_project::{DiscoveryError, Options, absolute, read_source, read_source_from, read_undecoded};
 
 use crate::commands;
 use crate::exit::{Status, Stop};
@@ -95,9 +95,9 @@ impl PigFlags {
             let bad = |cause: String| {
                 Stop::Message(Status::FAILED, format!("the property file `{}` {cause}", path.display()))
             };
-            let text = read_source(path).map_err(|error| bad(error.to_string()))?;
+            let bytes = read_undecoded(path).map_err(|error| bad(error.to_string()))?;
             properties
-                .extend(java_properties::read(text.as_bytes()).map_err(|error| bad(format!("is malformed: {error}")))?);
+                .extend(java_properties::read(&bytes[..]).map_err(|error| bad(format!("is malformed: {error}")))?);
         }
         Ok(properties)
     }

@@ -25,7 +25,7 @@ pub(crate) fn main(Arguments { what: What::Java }: Arguments) -> Outcome {
         Stop::Message(status, format!("cannot set up Java: {error}"))
     };
     let folder =
-        snout_udf::install_pig(|| eprintln!("Fetching Pig 0.17.0 and its libraries with Maven.")).map_err(stop)?;
+        snout_udf::install_pig(|| render::aside("Fetching Pig 0.17.0 and its libraries with Maven.")).map_err(stop)?;
     // This builds the bridge, and shows that this Java can run Pig's classes.
     let hosts = Hosts::new(Setup { working_folder: folder.clone(), ..Setup::default() });
     hosts.signature(&Call { name: "RANDOM", options: &[], arguments: Some(&[]) }).map_err(stop)?;

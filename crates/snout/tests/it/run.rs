@@ -134,3 +134,10 @@ fn an_interrupt_stops_the_run_before_its_next_step() {
     sandbox.snout("run a.pig").exits(130).says("interrupted");
     assert!(!sandbox.path("out").exists());
 }
+
+#[test]
+fn a_property_file_is_latin_1_as_in_java() {
+    let sandbox = Sandbox::new(&[("a.pig", "SET greeting\n")]);
+    sandbox.write("job.properties", b"greeting=ol\xe9\r\n");
+    sandbox.snout("run -P job.properties a.pig").exits(0).prints("greeting=olé\n");
+}

@@ -1,7 +1,7 @@
 //! The flags of `snout run`, most of which are those of the `pig` launcher.
 
 use std::num::NonZero;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use clap::{Args, ValueEnum};
 
@@ -12,10 +12,10 @@ use crate::arguments::PigFlags;
 pub(crate) struct Arguments {
     /// The script, or - for standard input
     #[arg(group = "source")]
-    pub(super) script: Option<PathBuf>,
+    script: Option<PathBuf>,
     /// The script
     #[arg(short, long, group = "source", value_name = "SCRIPT")]
-    pub(super) file: Option<PathBuf>,
+    file: Option<PathBuf>,
     /// Statements to run in place of a script
     #[arg(short, long, group = "source", value_name = "TEXT", num_args = 1..)]
     pub(super) execute: Vec<String>,
@@ -34,6 +34,13 @@ pub(crate) struct Arguments {
     pub(super) pig: PigFlags,
     #[command(flatten)]
     pub(super) launcher: LauncherFlags,
+}
+
+impl Arguments {
+    /// There is none where `-e` gives the statements.
+    pub(super) fn script(&self) -> Option<&Path> {
+        self.script.as_deref().or(self.file.as_deref())
+    }
 }
 
 #[derive(Clone, Copy, Default, PartialEq, Eq, ValueEnum)]

@@ -21,7 +21,7 @@ pub(super) fn hand_over(arguments: &Arguments, context: &Context, text: &str) ->
     command.current_dir(&context.working_folder).args(properties(context));
     command.args(arguments.mode.to_possible_value().iter().flat_map(|mode| ["-x", mode.get_name()]));
     command.args(arguments.launcher.words()).args(context.settings.parameters.iter().flat_map(parameter));
-    match arguments.script.as_ref().or(arguments.file.as_ref()).filter(|path| *path != Path::new(STDIN)) {
+    match arguments.script().filter(|path| *path != Path::new(STDIN)) {
         Some(_) => command.arg("-f").arg(&*context.script),
         // Text that begins with a comment would be taken for a flag.
         None => command.arg("-e").arg(format!(" {text}")),

@@ -4,7 +4,6 @@ mod console;
 mod flags;
 mod launcher;
 
-use std::io::Write;
 use std::path::Path;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -19,7 +18,7 @@ use crate::exit::{Outcome, Status, Stop};
 use crate::render;
 
 pub(crate) fn main(arguments: Arguments) -> Outcome {
-    let (path, text) = match arguments.script.as_ref().or(arguments.file.as_ref()) {
+    let (path, text) = match arguments.script() {
         Some(path) => read_script(path)?,
         None => (absolute(Path::new("<statements>")), statements(&arguments.execute)),
     };
@@ -70,7 +69,7 @@ fn dry_run(mut context: Context, text: Arc<str>) -> Outcome {
     let name = render::path(&path);
     let written = std::fs::write(&path, analysis.substituted.as_deref().map_or("", |text| text.as_str()));
     written.map_err(|error| Stop::Message(Status::FAILED, format!("cannot write `{name}`: {error}")))?;
-    _ = writeln!(std::io::stderr(), "Wrote {}.", render::visible(&name));
+    render::aside(&format!("Wrote {name}."));
     let errors = Finding::errors(analysis);
     render::to_stderr(&errors);
     Ok(Status::of(&errors))
