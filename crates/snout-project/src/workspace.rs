@@ -33,6 +33,12 @@ impl Workspace {
         Ok(self.context_with(script, config.as_deref()))
     }
 
+    /// Whether `exclude` in the nearest `snout.toml` covers a path. A broken one is reported when the script is read.
+    pub fn excludes(&self, path: &Path) -> bool {
+        let path = absolute(path);
+        self.config_above(&path).is_ok_and(|config| config.is_some_and(|config| config.excludes(&path)))
+    }
+
     /// What an editor goes on with while the script's `snout.toml` is broken.
     pub fn unconfigured_context(&self, script: &Path) -> Context {
         self.context_with(absolute(script), None)

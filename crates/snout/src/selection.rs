@@ -21,6 +21,9 @@ pub(crate) struct Paths {
     /// Read standard input, and take it for the text of this file
     #[arg(long, value_name = "FILE")]
     stdin_filename: Option<PathBuf>,
+    /// Pass over the paths that `exclude` in snout.toml covers, even if they are named
+    #[arg(long)]
+    force_exclude: bool,
 }
 
 pub(crate) struct Selection {
@@ -44,6 +47,7 @@ impl Paths {
         }
         options.open_folders.extend(paths.iter().map(|path| absolute(path)));
         let workspace = Workspace::new(options);
+        paths.retain(|path| !(self.force_exclude && workspace.excludes(path)));
         let (mut scripts, errors) = discover(&workspace, &paths);
         let mut buffers = Buffers::default();
         if let Some(name) = piped {

@@ -68,6 +68,16 @@ fn a_search_is_sorted_and_passes_over_what_is_ignored() {
 }
 
 #[test]
+fn force_exclude_passes_over_named_files_too() {
+    let sandbox = Sandbox::new(&[("snout.toml", "exclude = ['attic']"), ("attic/old.pig", BAD), ("new.pig", BAD)]);
+    assert_eq!(paths(&sandbox.snout("check --format json --force-exclude attic/old.pig new.pig attic")), ["new.pig"]);
+    sandbox.snout("check --force-exclude attic/old.pig").exits(0);
+    sandbox.write("attic/old.pig", "dump   a ;");
+    sandbox.snout("fmt --check --force-exclude attic/old.pig").exits(0);
+    sandbox.snout("fmt --check attic/old.pig").exits(1);
+}
+
+#[test]
 fn a_mistake_in_a_shared_file_is_reported_once() {
     let import = "IMPORT 'shared.pig';\n";
     let sandbox =
