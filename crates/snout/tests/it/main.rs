@@ -13,8 +13,10 @@ mod function_examples;
 mod hosts;
 mod illustrate;
 mod java;
+#[cfg(unix)]
 mod launcher;
 mod lsp;
+mod manifests;
 mod run;
 mod sandbox;
 mod signatures;
