@@ -147,7 +147,17 @@ fn hexadecimal(text: &str) -> Option<f64> {
 /// Java's `new BigInteger(text)`.
 pub fn parse_big_integer(text: &str) -> Option<BigInt> {
     let digits = text.strip_prefix(['+', '-']).unwrap_or(text);
-    digits.bytes().all(|byte| byte.is_ascii_digit()).then(|| text.parse().ok())?
+    let size = digits.bytes().all(|byte| byte.is_ascii_digit()).then(|| by_halves(digits))??;
+    Some(if text.starts_with('-') { -size } else { size })
+}
+
+/// The library takes time that grows with the square of the number of digits.
+fn by_halves(digits: &str) -> Option<BigInt> {
+    if digits.len() <= 4000 {
+        return digits.parse().ok();
+    }
+    let (high, low) = digits.split_at(digits.len() / 2);
+    Some(by_halves(high)? * power_of_ten(low.len() as i64) + by_halves(low)?)
 }
 
 /// Java's `new BigDecimal(text)`, which keeps trailing zeros.

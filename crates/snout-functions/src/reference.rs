@@ -37,8 +37,18 @@ snout checks calls of every function that comes with Pig 0.17 or piggybank, and 
 
 ## Limits
 
-A regular expression may nest 200 deep, and one search may step back 100 million times. `XPath` takes documents 200
-elements deep and paths of 1,000 characters. A width in `SPRINTF` may be a million, and a cube may have 24 dimensions.
+Past a limit the job fails, with a message that names it.
+
+| What | Limit |
+|---|---|
+| Groups inside each other in a regular expression | 200 |
+| The same, where the search steps back: for look-around, back references, and `^` or `$` on several lines | 30 |
+| A regular expression with its counts written out | 128 MiB, or about `.{0,100000}` |
+| The steps back in one search | 100 million |
+| `XPath` | Documents 200 elements deep, and paths of 1,000 characters |
+| A width or precision in `SPRINTF` | A million |
+| The exponent of a bigdecimal in arithmetic | A million |
+| The dimensions of a cube | 24, at which one row's bag takes 10 GB |
 ";
 
 /// The text of `docs/functions.md`.

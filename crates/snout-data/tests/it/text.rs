@@ -67,3 +67,9 @@ fn iso_dates_take_the_default_zone_unless_they_have_an_offset() {
     }
     assert!(zone_by_id("america/new_york").is_none());
 }
+
+#[test]
+fn a_very_long_biginteger_reads_back_as_itself() {
+    let text = format!("-{}{}7", "1234567".repeat(700), "0".repeat(5001));
+    assert_eq!(value(&text, &Type::BigInteger).to_string(), text);
+}

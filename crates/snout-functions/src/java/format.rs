@@ -53,6 +53,9 @@ impl Format {
             let (number, specifier) =
                 Specifier::read(&rest[start..]).filter(|(_, read)| read.is_valid()).ok_or_else(malformed)?;
             let length = specifier.text.len();
+            if specifier.width.max(specifier.precision.unwrap_or(0)) > MOST_CHARACTERS {
+                return Err(Failure(format!("`{}` is past the limit of {MOST_CHARACTERS} characters", specifier.text)));
+            }
             pieces.push(match specifier.conversion {
                 'n' => Piece::Text("\n".into()),
                 '%' => Piece::Text("%".into()),
@@ -103,7 +106,7 @@ impl Format {
 impl Specifier {
     /// Reads the specifier at the start of a text, and the number of the argument if it names one.
     fn read(text: &str) -> Option<(Option<usize>, Specifier)> {
-        let size = |digits: &str| digits.parse().ok().filter(|size| *size <= MOST_CHARACTERS);
+        let size = |digits: &str| digits.parse().ok();
         let (number, rest) = match split_digits(&text[1..]) {
             (digits, rest) if rest.starts_with('$') => (Some(digits.parse().ok()?), &rest[1..]),
             _ => (None, &text[1..]),

@@ -32,6 +32,7 @@ impl Period {
         if !seconds.is_empty() {
             let seconds = seconds.strip_suffix('S')?;
             let (whole, fraction) = seconds.split_once(['.', ',']).unwrap_or((seconds, ""));
+            fraction.bytes().all(|byte| byte.is_ascii_digit()).then_some(())?;
             let millis: i64 = format!("{whole}{fraction:0<3.3}").parse().ok()?;
             i32::try_from(millis / 1000).ok().filter(|_| !seconds.is_empty())?;
             period.0.push((Unit::Millis(1), millis));

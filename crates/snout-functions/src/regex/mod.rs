@@ -6,7 +6,9 @@ mod translate;
 use std::ops::Range;
 use std::sync::OnceLock;
 
+use fancy_regex::{CompileError, Error, ParseError};
 use regex_automata::util::primitives::NonMaxUsize;
+use regex_automata::util::syntax;
 use regex_automata::{Input, meta};
 use smallvec::{SmallVec, smallvec};
 
@@ -201,10 +203,16 @@ impl JavaRegex {
             let Translation { text, backtracks, .. } = translate(&self.pattern, lines)?;
             let text = if extent == Extent::Whole { format!(r"\A(?:{text})\z") } else { text };
             if backtracks {
-                let regex = fancy_regex::RegexBuilder::new(&text).backtrack_limit(BACKTRACK_LIMIT).build();
-                return regex.map(Engine::Backtracking).map_err(|error| error.to_string());
+                let regex = &mut fancy_regex::RegexBuilder::new(&text);
+                let regex = regex.backtrack_limit(BACKTRACK_LIMIT).delegate_size_limit(SIZE_LIMIT).build();
+                return regex.map(Engine::Backtracking).map_err(|error| why_not_backtracking(&error));
             }
-            meta::Regex::new(&text).map(Engine::Automaton).map_err(|error| error.to_string())
+            // The translation has bounded the nesting, which the engine counts in smaller steps.
+            let regex = meta::Builder::new()
+                .syntax(syntax::Config::new().nest_limit(u32::MAX))
+                .configure(meta::Config::new().nfa_size_limit(Some(SIZE_LIMIT)))
+                .build(&text);
+            regex.map(Engine::Automaton).map_err(|error| why_not_automaton(&error))
         };
         let unsupported =
             |reason| Failure(format!("snout cannot run the regular expression `{}`: {reason}", self.pattern));
@@ -234,13 +242,34 @@ impl JavaRegex {
         Ok(is_found.then_some(Groups { text, slots }))
     }
 
-    fn gave_up(&self, error: &fancy_regex::Error) -> Failure {
+    fn gave_up(&self, error: &Error) -> Failure {
         Failure(format!("the regular expression `{}` is too costly to match: {error}", self.pattern))
     }
 }
 
 /// The steps back that one search may take, which is a few seconds' work.
 const BACKTRACK_LIMIT: usize = 100_000_000;
+
+/// The bytes of an automaton, which holds a copy of what is repeated for each time that a count asks for.
+const SIZE_LIMIT: usize = 128 << 20;
+
+fn why_not_automaton(error: &meta::BuildError) -> String {
+    match (error.size_limit(), error.syntax_error()) {
+        (Some(bytes), _) => format!("with its counts written out, it is past the limit of {} MiB", bytes >> 20),
+        (_, Some(cause)) => cause.to_string(),
+        _ => error.to_string(),
+    }
+}
+
+fn why_not_backtracking(error: &Error) -> String {
+    match error {
+        Error::ParseError(_, ParseError::RecursionExceeded) => {
+            "its nesting is past the limit of 30 groups, which holds where a search must step back".into()
+        }
+        Error::CompileError(cause) if let CompileError::InnerError(inner) = &**cause => why_not_automaton(inner),
+        _ => error.to_string(),
+    }
+}
 
 fn malformed(pattern: &str, reason: &str) -> Failure {
     Failure(format!("the regular expression `{pattern}` is malformed: {reason}"))

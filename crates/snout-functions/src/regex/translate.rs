@@ -51,8 +51,8 @@ pub(super) struct Translator<'a> {
     pub(super) quoting: bool,
     lines: Lines,
     output: Translation,
-    /// The flags to restore at the end of each open group.
-    open_groups: Vec<Flags>,
+    /// For each open group, the flags to restore at its end, and the text that closes it.
+    open_groups: Vec<(Flags, &'static str)>,
 }
 
 pub(super) const MAX_NESTING: usize = 200;
@@ -129,8 +129,9 @@ impl Translator<'_> {
             '|' => !self.atom("|"),
             '(' => self.open_group().map(|()| false)?,
             ')' => {
-                self.flags = self.open_groups.pop().ok_or("a `)` closes nothing")?;
-                self.atom(")")
+                let closer;
+                (self.flags, closer) = self.open_groups.pop().ok_or("a `)` closes nothing")?;
+                self.atom(closer)
             }
             '[' => {
                 let class = self.class(0)?;
@@ -167,6 +168,10 @@ impl Translator<'_> {
     fn quantifier(&mut self, quantifier: &str, applies: bool) -> bool {
         let manner = ["?", "+"].into_iter().find(|manner| self.eat(manner)).unwrap_or_default();
         if applies {
+            // The backtracking engine will not repeat a group that is empty or holds only a look-around.
+            if self.output.text.ends_with(')') {
+                self.output.text.insert_str(self.output.text.len() - 1, "x{0}");
+            }
             self.output.backtracks |= manner == "+";
             self.output.text.extend([quantifier, manner]);
         }
@@ -214,10 +219,11 @@ impl Translator<'_> {
         if self.open_groups.len() == MAX_NESTING {
             return Err(format!("its groups are nested more than {MAX_NESTING} deep"));
         }
-        let outer_flags = self.flags;
+        let (outer_flags, mut closer) = (self.flags, ")");
         if let Some(kind) = ["?=", "?!", "?<=", "?<!", "?>"].into_iter().find(|kind| self.eat(kind)) {
             self.output.backtracks = true;
-            self.output.text.extend(["(", kind]);
+            self.output.text.extend(["(?:(", kind]);
+            closer = "))";
         } else if self.eat("?<") {
             let name = self.until('>')?;
             let is_valid = name.starts_with(|first: char| first.is_ascii_alphabetic())
@@ -234,7 +240,7 @@ impl Translator<'_> {
         } else {
             return Ok(());
         }
-        self.open_groups.push(outer_flags);
+        self.open_groups.push((outer_flags, closer));
         Ok(())
     }
 
@@ -277,7 +283,7 @@ impl Translator<'_> {
         }
         if let Some(anchor) = ["A", "z", "b", "B", "G"].into_iter().find(|anchor| self.eat(anchor)) {
             self.output.backtracks |= anchor == "G";
-            return Ok(self.atom(&format!(r"\{anchor}")));
+            return Ok(self.atom(&format!(r"(?:\{anchor})")));
         }
         if self.eat("Z") {
             return Ok(self.end_of_last_line());

@@ -214,9 +214,10 @@ pub fn column_ranges(layout: &str) -> Result<Vec<Range<usize>>, String> {
         let place = |bound: &str, default| if bound.is_empty() { Some(default) } else { bound.parse().ok() };
         match text.split_once('-') {
             Some((first, last)) => Some(place(first.trim(), 1usize)?.checked_sub(1)?..place(last.trim(), LINE_END)?)
-                .filter(|range| !range.is_empty() && range.end <= LINE_END),
+                .filter(|range| !range.is_empty()),
             None => text.trim().parse().ok().map(|place: usize| place.saturating_sub(1)..place),
         }
+        .filter(|range| range.end <= LINE_END)
     };
     let columns = layout.trim_end_matches(',').split(',');
     columns

@@ -77,3 +77,36 @@ fn every_body_answers_any_arguments() {
         }
     }
 }
+
+#[test]
+fn any_group_can_be_repeated() {
+    for pattern in ["(?=a)*a", "(?:)+(?=a)a", r"\G?a", "(?:(?!b)){2}a", r"a\b{1}"] {
+        assert_eq!(call("REPLACE", &[text("a"), text(pattern), text("-")]), Ok(text("-")), "{pattern}");
+    }
+}
+
+#[test]
+fn patterns_work_up_to_the_limits_and_are_refused_by_name_past_them() {
+    let replaced = |pattern: String| call("REPLACE", &[text("a"), text(&pattern), text("-")]);
+    let nested = |open: &str, depth| format!("{}a{}", open.repeat(depth), ")+".repeat(depth));
+    let check = move || {
+        assert_eq!(replaced(nested("(b|", 200)), Ok(text("-")));
+        assert_eq!(replaced(nested("(?>", 30)), Ok(text("-")));
+        assert!(replaced(nested("(?>", 40)).unwrap_err().0.contains("limit of 30"));
+    };
+    std::thread::Builder::new().stack_size(64 << 20).spawn(check).unwrap().join().unwrap();
+    assert!(call("SPRINTF", &[text("%1000001d"), Value::Int(1)]).unwrap_err().0.contains("limit of 1000000"));
+}
+
+#[test]
+fn a_fraction_of_a_second_is_only_digits() {
+    let start = Value::DateTime(DateTime { millis: 0, zone: jiff::tz::TimeZone::UTC });
+    let added = |duration| call("AddDuration", &[start.clone(), text(duration)]).map(|time| time.to_string());
+    assert_eq!(added("PT1.5009S").unwrap(), "1970-01-01T00:00:01.500Z");
+    assert!(added("PT1.500xS").is_err() && added("PT.-5S").is_err());
+}
+
+#[test]
+fn a_fixed_width_column_is_counted_by_an_int() {
+    assert!(snout_functions::storage::options::column_ranges("1-5, 99999999999").is_err());
+}
