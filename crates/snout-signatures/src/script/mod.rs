@@ -8,6 +8,7 @@ mod streaming_python;
 #[cfg(test)]
 mod tests;
 
+use std::cell::Cell;
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 use std::sync::Arc;
@@ -188,11 +189,13 @@ fn parameters(list: Option<Node<'_>>, text: &str) -> Vec<String> {
 struct Constants<'a> {
     text: &'a str,
     values: BTreeMap<&'a str, Option<String>>,
+    /// The bytes that have been copied from one constant into another string.
+    copied: Cell<usize>,
 }
 
 impl<'a> Constants<'a> {
-    /// A longer string is no schema, and doubling one line after line would fill the memory.
-    const MAX_BYTES: usize = 1 << 20;
+    /// Doubling a constant line after line, or copying a long one, would fill the memory.
+    const MAX_COPIED: usize = 4 << 20;
 
     fn assign(&mut self, name: &'a str, value: Option<Node<'_>>) {
         let value = value.filter(|_| !self.values.contains_key(name)).and_then(|value| self.string(value));
@@ -207,7 +210,11 @@ impl<'a> Constants<'a> {
             match node.kind() {
                 "string_content" | "string_fragment" if !text.contains('\\') => value.push_str(text),
                 "string_start" | "string_end" => {}
-                "identifier" | "constant" => value.push_str(self.values.get(text)?.as_ref()?),
+                "identifier" | "constant" => {
+                    let constant = self.values.get(text)?.as_ref()?;
+                    self.copied.set(Some(self.copied.get() + constant.len()).filter(|&all| all <= Self::MAX_COPIED)?);
+                    value.push_str(constant);
+                }
                 "binary_operator" | "binary_expression" | "binary"
                     if crate::tree::field_text(node, "operator", self.text) != Some("+") =>
                 {
@@ -223,9 +230,6 @@ impl<'a> Constants<'a> {
                     pending.extend(crate::tree::children(node).into_iter().rev());
                 }
                 _ => return None,
-            }
-            if value.len() > Self::MAX_BYTES {
-                return None;
             }
         }
         Some(value)

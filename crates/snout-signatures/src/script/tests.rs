@@ -228,3 +228,10 @@ fn deep_nesting_is_left_open() {
     let text: String = (0..60).map(|depth| format!("{}if x:\n", " ".repeat(depth))).collect();
     check(Language::Jython, &format!("{text}{}def f(): pass", " ".repeat(60)), &["..."]);
 }
+
+#[test]
+fn copies_of_a_long_constant_are_left_to_a_run() {
+    let copies: String = (0..100).map(|number| format!("C{number} = LONG\n")).collect();
+    let text = format!("LONG = 'a:int{}'\n{copies}@outputSchema(C99)\ndef f(): pass", " ".repeat(100_000));
+    assert_eq!(read(Language::Jython, &text).functions["f"].output, Output::Computed);
+}
