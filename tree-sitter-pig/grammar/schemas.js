@@ -38,7 +38,12 @@ export default {
 
   _explicit_map_type: ($) => seq(keyword('map'), $._map_contents),
 
-  _bag_contents: ($) => seq('{', optional(commaSeparated($.field_definition)), '}'),
+  _bag_contents: ($) =>
+    seq('{', optional(choice(commaSeparated($.field_definition), alias($._null_field, $.field_definition))), '}'),
+
+  // Pig prints a nameless tuple so, and here alone takes a `:` with no type after it.
+  _null_field: ($) =>
+    seq(field('name', alias($.null, $.identifier)), ':', optional(field('type', choice($._type, $.parameter)))),
 
   _map_contents: ($) => seq('[', optional($.field_definition), ']'),
 

@@ -2,6 +2,9 @@
 
 use text_size::TextRange;
 
+/// How many repeats of one mistake are pointed at. Its fix mends the rest too.
+pub(crate) const MOST_REPEATS_SHOWN: usize = 50;
+
 /// A file that takes part in one script's analysis.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct FileId(pub u32);

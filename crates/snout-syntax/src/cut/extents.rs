@@ -4,7 +4,7 @@ use crate::grunt::{INSPECTIONS, KEYWORD_STARTS, is_command};
 use crate::scan::{self, Stops, byte, has, is_any};
 use crate::tokens::{OPERATORS, Strings, is_keyword};
 
-const STOPS: Stops = Stops::of(b";{'\"`\n", &[b"--", b"/*"]);
+const STOPS: Stops = Stops::of(b";{}'\"`\n", &[b"--", b"/*"]);
 const BLOCK_STOPS: Stops = Stops::of(b"{}'\"`", &[b"--", b"/*"]);
 
 pub(crate) struct Extents<'a> {
@@ -72,6 +72,9 @@ impl<'a> Extents<'a> {
                         self.own_generate(at + 1).unwrap_or(at + 1)
                     }
                 },
+                b'{' if let Some(end) = scan::placeholder(text, at.saturating_sub(1)) => end,
+                // Grunt may take the brace of a bag for the end of a block.
+                b'}' if !open.in_unclosed_block && !open.is_native && starts_statement(text, at + 1) => return at + 1,
                 _ => match self.pass(at) {
                     Err(end) if !open.in_unclosed_block && text[..end].trim_end().ends_with(';') => return end,
                     Ok(end) | Err(end) => end,
@@ -189,6 +192,14 @@ impl<'a> Extents<'a> {
         let is_operand = (is_any(previous, &["LIMIT", "SAMPLE", "DEFINE"]) && !inspects) || is_keyword(following);
         !is_operand && (!following.is_empty() || (follows_operand && b"-/'$.".contains(&byte(text, next))))
     }
+}
+
+/// Whether what follows on the line can only be another statement.
+fn starts_statement(text: &str, at: usize) -> bool {
+    let next = scan::blanks(text, at);
+    let word = scan::name_at(text, next);
+    next > at
+        && (assigned(text, next, scan::blanks).is_some() || is_any(word, KEYWORD_STARTS) || is_any(word, INSPECTIONS))
 }
 
 /// Whether what follows a `;` can only be the rest of the statement before it.

@@ -6,12 +6,13 @@ mod starts;
 
 pub(crate) use extents::Extents;
 use scanner::Scanner;
+pub(crate) use scanner::ends_for_grunt;
 use text_size::TextRange;
 
 use crate::ast::{Command, Statement};
 use crate::grunt::{self, Lexer, Word, WordKind};
-use crate::scan::{self, byte, range};
-use crate::{Diagnostic, Reader};
+use crate::scan::{self, byte, is_any, range};
+use crate::{Diagnostic, OPERATORS, Reader};
 
 pub struct Cut {
     pub statements: Vec<TextRange>,
@@ -81,10 +82,13 @@ pub(crate) fn first_word(lexer: &Lexer<'_>, at: usize, reader: Reader) -> Word {
     let is_command = grunt::is_command(name)
         && !name.eq_ignore_ascii_case("register")
         && !b"=,(".contains(&byte(text, scan::trivia(text, end)));
+    let starts_operator =
+        |at| is_any(scan::name_at(text, at), OPERATORS) || is_any(scan::name_at(text, at), &["DEFINE"]);
     match byte(text, start) {
         _ if is_command => word(WordKind::Command, end),
         b'a'..=b'z' | b'A'..=b'Z' => word(WordKind::PigStart, end),
         b'=' if byte(text, start + 1) == b'>' => word(WordKind::PigStart, start + 2),
+        b'(' if starts_operator(scan::trivia(text, start + 1)) => word(WordKind::PigStart, start + 1),
         b'#' => word(WordKind::Path, start + 1),
         _ => lexer.comment(start).map_or_else(|| lexer.word_at(start), |end| word(WordKind::Comment, end)),
     }

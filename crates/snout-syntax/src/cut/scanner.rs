@@ -36,6 +36,12 @@ pub(super) struct Scanner<'a> {
     overrun: Option<Diagnostic<TextRange>>,
 }
 
+/// Whether Grunt, starting afresh, ends a statement where its text ends.
+pub(crate) fn ends_for_grunt(statement: &str) -> bool {
+    let mut scanner = Scanner { at: 1, ..Scanner::new(statement) };
+    scanner.scan(statement) && scan::trivia(statement, scanner.at) == statement.len()
+}
+
 impl<'a> Scanner<'a> {
     pub(super) fn new(text: &'a str) -> Self {
         Scanner { text, ..Scanner::default() }

@@ -33,7 +33,7 @@ pub(super) fn at(site: &Site<'_>) -> Vec<Expected> {
         (takes("string", "''"), "a string in single quotes"),
         (takes("number", "1"), "a number"),
         (takes("shell_command", "``"), "a command in backticks"),
-        (may_be("null"), "NULL"),
+        (may_be("null") && !takes_name, "NULL"),
     ];
     let starts_operand = phrases.iter().any(|(applies, _)| *applies);
     let operator = (takes("+", "+") && !site.is_at_end(), "an operator");

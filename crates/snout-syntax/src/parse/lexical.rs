@@ -6,7 +6,7 @@ use super::site::Guess;
 use super::{MAX_NESTING, too_deep};
 use crate::scan::{self, byte, range};
 use crate::tokens::code_unit;
-use crate::{Diagnostic, Token, TokenKind};
+use crate::{Diagnostic, Edit, Token, TokenKind, apply_edits};
 
 pub(super) fn is_trivia(text: &str, token: &Token) -> bool {
     token.kind == TokenKind::Comment && !scan::is_unclosed_comment(&text[token.range])
@@ -64,12 +64,10 @@ pub(super) fn dangling_colons(word: &str, start: usize) -> Option<Diagnostic<Tex
 
 fn double_quotes(word: &str, at: TextRange) -> Diagnostic<TextRange> {
     let inside = word[1..word.len() - 1].replace("\\\"", "\"").replace("\\'", "'").replace('\'', "\\'");
-    let mut meant = format!("'{inside}'");
-    let guesses = bad_escape_edits(&meant, range(0, meant.len()));
-    let is_safe = guesses.is_empty();
-    for (at, escape) in guesses.into_iter().rev() {
-        meant.replace_range(std::ops::Range::<usize>::from(at), &escape);
-    }
+    let quoted = format!("'{inside}'");
+    let guesses = bad_escape_edits(&quoted, range(0, quoted.len()));
+    let guesses: Vec<_> = guesses.into_iter().map(|(at, text)| Edit { at, text }).collect();
+    let (meant, is_safe) = (apply_edits(&quoted, &guesses), guesses.is_empty());
     Diagnostic::syntax(at, "Pig Latin writes strings in single quotes")
         .fix("use single quotes", at, meant)
         .safe_if(is_safe)

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 use text_size::TextRange;
 
 use super::lexical;
@@ -21,8 +21,15 @@ pub(super) fn inside(text: &str, tokens: &[Token]) -> Option<Range<usize>> {
     Some(open + 1..length.map_or(tokens.len(), |length| open + length))
 }
 
+/// Where the body is, in a statement that defines a macro.
+pub(crate) fn range_in(statement: &str) -> Option<TextRange> {
+    let tokens = tokens_of(statement);
+    let body = inside(statement, &tokens)?;
+    Some(TextRange::new(tokens[body.start - 1].range.end(), tokens.get(body.end)?.range.start()))
+}
+
 /// What Pig's lexer refuses in the body. Ranges count from its start.
-pub(super) fn lexical_mistakes(body: &str) -> Vec<Diagnostic<TextRange>> {
+pub(crate) fn lexical_mistakes(body: &str) -> Vec<Diagnostic<TextRange>> {
     let tokens = tokens_of(body);
     let mistakes = lexical::mistakes(body, &tokens).into_iter().map(|guess| guess.diagnostic);
     mistakes.chain(tokens.iter().find_map(|token| unreadable_character(body, token))).collect()
@@ -65,17 +72,20 @@ pub(super) fn assigned_names(body: &str) -> FxHashSet<&str> {
     names
 }
 
-/// A SPLIT branch that follows `$parameter,`, which Pig takes for a list of results and so fails to see assigned.
-pub(super) fn overlooked_branch(body: &str, name: &str) -> Option<TextRange> {
+/// Each `$name` whose only assignment is a SPLIT branch that follows `$parameter,`. Pig takes the two for a list of
+/// results, and so fails to see the name assigned.
+pub(super) fn overlooked_branches(body: &str) -> FxHashMap<&str, Option<TextRange>> {
     let tokens = tokens_of(body);
-    let is_result = |token: &Token| body[token.range].strip_prefix('$') == Some(name);
-    let is_assigned = |pair: &[Token]| is_result(&pair[0]) && is_any(&body[pair[1].range], &["=", "IF", "OTHERWISE"]);
-    let mut assignments = tokens.windows(2).enumerate().filter(|(_, pair)| is_assigned(pair));
-    let (index, branch) = assignments.next().filter(|_| assignments.next().is_none())?;
-    let [.., before, comma] = &tokens[..index] else { return None };
-    let follows_list =
-        body[before.range].starts_with('$') && !body[before.range].ends_with('}') && &body[comma.range] == ",";
-    (follows_list && &body[branch[1].range] != "=").then_some(branch[0].range)
+    let word = |index: usize| tokens.get(index).map_or("", |token| &body[token.range]);
+    let mut branches = FxHashMap::default();
+    for index in (0..tokens.len()).filter(|index| is_any(word(index + 1), &["=", "IF", "OTHERWISE"])) {
+        let Some(name) = word(index).strip_prefix('$') else { continue };
+        let follows_list =
+            index > 1 && word(index - 1) == "," && word(index - 2).starts_with('$') && !word(index - 2).ends_with('}');
+        let branch = (follows_list && word(index + 1) != "=").then_some(tokens[index].range);
+        branches.entry(name).and_modify(|earlier| *earlier = None).or_insert(branch);
+    }
+    branches
 }
 
 /// Where a result is assigned as `name` or `${name}`, neither of which Pig accepts.

@@ -5,7 +5,8 @@ mod expected;
 mod habits;
 mod lexical;
 mod lower;
-mod macro_body;
+pub(crate) mod macro_body;
+mod rare_forms;
 mod reading;
 mod site;
 mod slips;
@@ -41,7 +42,8 @@ pub fn parse_statement(text: &str, reader: Reader) -> Parsed {
     let lexer = Lexer::new(text);
     let word = crate::cut::first_word(&lexer, 0, reader);
     if word.kind != WordKind::Command {
-        return Reading::new(text, reader).parse();
+        let reading = Reading::new(text, reader);
+        return rare_forms::plain_head(&reading).unwrap_or(reading).parse();
     }
     let (mut parsed, _) = grunt::command(&lexer, word);
     if reader == Reader::PigLatin {

@@ -4,8 +4,10 @@ use text_size::{TextRange, TextSize};
 
 use super::site::{Guess, Site};
 use super::tree::{Outline, Tree};
-use super::{Parsed, expected, habits, lexical, lower, macro_body, slips, sql, unreadable};
-use crate::ast::{OperatorKind, Statement};
+use super::{Parsed, expected, habits, lexical, lower, macro_body, rare_forms, slips, sql, unreadable};
+use crate::ast::Statement;
+use crate::cut::ends_for_grunt;
+use crate::diagnostic::MOST_REPEATS_SHOWN;
 use crate::{Diagnostic, FileId, MappedText, Reader, Token, TokenKind, tokenize};
 
 /// Each repair costs a few parses, so these keep the work on a broken statement in proportion to its length.
@@ -77,7 +79,9 @@ impl Reading {
     pub(super) fn faultless_tree(&self) -> Option<Tree> {
         let tree = self.unrepaired_tree()?;
         let (statement, found) = lower::statement(self, tree.root());
-        (!found.iter().any(Diagnostic::is_error) && self.missing_semicolon(&statement?).is_none()).then_some(tree)
+        // Whether a bag can end a statement hangs on the layout, which the tree does not show.
+        let is_ended = |statement| !self.ends_in_bag(&statement) && self.missing_semicolon(&statement).is_none();
+        (!found.iter().any(Diagnostic::is_error) && statement.is_some_and(is_ended)).then_some(tree)
     }
 
     pub(super) fn parse(self) -> Parsed {
@@ -129,7 +133,12 @@ impl Reading {
             let outline = reading.outline();
             if let Some(tree) = outline.parse() {
                 let (statement, mut found) = lower::statement(reading, tree.root());
-                if diagnostics.is_empty() && !found.iter().any(Diagnostic::is_error) {
+                // An error that reaches the end may only mean that the statement is still being typed.
+                let reaches_end = |reading: &Reading, all: &[Diagnostic<TextRange>]| {
+                    let end = reading.tokens.last().map(|last| last.range.end());
+                    all.iter().any(|diagnostic| diagnostic.is_error() && Some(diagnostic.at.end()) == end)
+                };
+                if !reaches_end(self, diagnostics) && !reaches_end(reading, &found) {
                     found.extend(statement.as_ref().and_then(|statement| reading.missing_semicolon(statement)));
                 }
                 // Brackets that were closed for the author say nothing about what belongs in them.
@@ -156,6 +165,10 @@ impl Reading {
         }
         if site.is(0, "=") && site.is_first(-1) && site.is_kind(-1, TokenKind::Keyword) {
             return Some(self.with_name(site.at(-1)));
+        }
+        let failing = self.written(site.place());
+        if let Some(reading) = rare_forms::spelt_map_casts(self, &site).find(|reading| reading.passes(failing)) {
+            return Some(reading);
         }
         let may_be_valid = site.follows_placeholder();
         let habit = habits::RULES
@@ -211,15 +224,21 @@ impl Reading {
         self.outline().failure().is_none_or(|failure| taken(failure.offset) >= place.end())
     }
 
+    /// Whether the last token is a `}` that closes neither a block nor a macro.
+    fn ends_in_bag(&self, statement: &Statement) -> bool {
+        let from_end = |back| self.tokens.iter().nth_back(back).map(|token: &Token| &self.text.as_str()[token.range]);
+        from_end(0) == Some("}") && from_end(1) != Some(";") && !matches!(statement, Statement::Macro(_))
+    }
+
     fn missing_semicolon(&self, statement: &Statement) -> Option<Diagnostic<TextRange>> {
         let last = self.tokens.last()?;
         let text = &self.text.as_str()[last.range];
+        // Grunt supplies the `;` after any `}` that it takes for the end of a block, and a value may end in one.
         let may_end_in_brace = match statement {
             Statement::Macro(_) => self.reader == Reader::Grunt,
-            Statement::Operator { operator, .. } => matches!(operator.kind, OperatorKind::Foreach { .. }),
-            _ => false,
+            _ if self.ends_in_bag(statement) => self.reader == Reader::Grunt && ends_for_grunt(self.text.as_str()),
+            _ => true,
         };
-        // Grunt supplies the `;` after any `}` that it takes for the end of a block, and a value may end in one.
         if text == ";" || (text == "}" && may_end_in_brace) || last.kind == TokenKind::Parameter {
             return None;
         }
@@ -238,7 +257,9 @@ fn merge_repeats(diagnostics: Vec<Diagnostic<TextRange>>) -> Vec<Diagnostic<Text
             merged.push(diagnostic);
             continue;
         };
-        first.related.push(crate::Label { at: diagnostic.at, message: "and here".to_owned() });
+        if first.related.len() < MOST_REPEATS_SHOWN {
+            first.related.push(crate::Label { at: diagnostic.at, message: "and here".to_owned() });
+        }
         if let (Some(fix), Some(more)) = (first.fixes.first_mut(), diagnostic.fixes.into_iter().next()) {
             fix.edits.extend(more.edits);
         }

@@ -1,7 +1,7 @@
 //! `NAME=value`, as in a `-p` flag or a parameter file.
 
 use snout_data::Hidden;
-use text_size::TextRange;
+use text_size::{TextRange, TextSize};
 
 use super::parameters::{Expander, Value, literal};
 use super::{Commands, Parameters, Substituted, unicode};
@@ -55,10 +55,17 @@ fn assignment(expander: &mut Expander<'_, '_>, start: usize) -> Result<usize, Bo
     let name_end = scan::parameter_name(text, start).ok_or_else(|| mistake(line(), "expected `NAME=value`"))?;
     let name = &text[start..name_end];
     let equals = scan::whitespace(text, name_end);
+    // Pig looks for a missing value on the next line, and then fails at that line's `=`.
+    let is_next_name = |end| end > scan::line_end(text, equals) && byte(text, scan::blanks(text, end)) == b'=';
     let diagnostic = if byte(text, equals) != b'=' {
         let note = "a name holds only letters, digits and `_`, and a value of several words needs quotes";
         mistake(line(), format!("expected `=` after `{name}`")).note(note)
-    } else if let Some((value, end)) = value(text, scan::whitespace(text, equals + 1)) {
+    } else if let Some((value, end)) = value(text, scan::whitespace(text, equals + 1))
+        && !is_next_name(end)
+    {
+        if let Value::Bare(at) = value {
+            unmeant_tail(text, at, name).into_iter().for_each(|warning| expander.result.report(warning));
+        }
         expander.assign(name, value, true);
         return Ok(end);
     } else {
@@ -82,6 +89,17 @@ fn value(text: &str, start: usize) -> Option<(Value, usize)> {
         word_end?
     };
     Some((Value::Bare(range(start, end)), end))
+}
+
+/// A value that runs to the end of its line takes any blanks and comment there with it.
+fn unmeant_tail(text: &str, value: TextRange, name: &str) -> Option<Diagnostic<TextRange>> {
+    let written = &text[value];
+    let comment = written.match_indices('#').find(|(at, _)| written[..*at].ends_with([' ', '\t'])).map(|(at, _)| at);
+    let meant = written[..comment.unwrap_or(written.len())].trim_end_matches([' ', '\t']);
+    let tail = TextRange::new(value.start() + TextSize::of(meant), value.end());
+    let what = if comment.is_some() { "this comment" } else { "the blanks at the end of the line" };
+    let warning = Diagnostic::warning("bad-parameter", tail, format!("Pig keeps {what} in the value of `{name}`"));
+    (!tail.is_empty()).then(|| warning.note("quotes around a value say where it ends").fix("remove this", tail, ""))
 }
 
 fn mistake(at: TextRange, message: impl Into<String>) -> Diagnostic<TextRange> {

@@ -10,7 +10,7 @@ use super::{Commands, Substituted, templates};
 use crate::Diagnostic;
 use crate::scan::{self, byte, range};
 
-/// The most bytes that parameters' values may add to one text.
+/// The most bytes that parameters' values may add to one script, with its macros and the files that it reads.
 pub const MAX_EXPANSION: usize = 64 << 20;
 
 /// The parameters in force, in nested scopes: a macro call or `exec` opens one.
@@ -22,6 +22,8 @@ pub struct Parameters {
     /// What hides each declared parameter that stands as its own placeholder.
     hidden: FxHashMap<SmolStr, Hidden>,
     is_strict: bool,
+    /// The bytes that values have added so far.
+    expanded: usize,
 }
 
 type Scope = FxHashMap<SmolStr, SmolStr>;
@@ -74,7 +76,6 @@ pub(super) struct Expander<'a, 'c> {
     pub(super) result: &'a mut Substituted,
     pub(super) parameters: &'a mut Parameters,
     commands: &'a mut Commands<'c>,
-    expanded: usize,
 }
 
 /// A value as it is written after a parameter's name.
@@ -91,7 +92,7 @@ impl<'a, 'c> Expander<'a, 'c> {
         parameters: &'a mut Parameters,
         commands: &'a mut Commands<'c>,
     ) -> Self {
-        Expander { text, result, parameters, commands, expanded: 0 }
+        Expander { text, result, parameters, commands }
     }
 
     /// Adds the replacements that a stretch of the text needs.
@@ -124,9 +125,9 @@ impl<'a, 'c> Expander<'a, 'c> {
             self.result.unset.push((name.into(), self.parameters.what_hides(name), span));
             return placeholder(name);
         };
-        let was_within_limit = self.expanded <= MAX_EXPANSION;
-        self.expanded += value.len();
-        if self.expanded > MAX_EXPANSION {
+        let was_within_limit = self.parameters.expanded <= MAX_EXPANSION;
+        self.parameters.expanded = self.parameters.expanded.saturating_add(value.len());
+        if self.parameters.expanded > MAX_EXPANSION {
             if was_within_limit {
                 let message = format!("parameters expand to more than the limit of {} MiB", MAX_EXPANSION >> 20);
                 self.result.report(Diagnostic::error("limit-exceeded", at, message));

@@ -4,9 +4,11 @@ use memchr::{memchr_iter, memmem};
 use text_size::TextRange;
 
 use super::Substituted;
+use crate::diagnostic::MOST_REPEATS_SHOWN;
+use crate::parse::macro_body;
 use crate::scan::{self, byte, has, range};
 use crate::tokens::Strings;
-use crate::{Diagnostic, grunt};
+use crate::{Diagnostic, Reader, grunt};
 
 const SINGLE_QUOTES: &[char] = &['‘', '’', '‚', '‛', '′', '´', '＇'];
 const DOUBLE_QUOTES: &[char] = &['“', '”', '„', '″'];
@@ -24,7 +26,7 @@ pub(super) fn repair(result: &mut Substituted) {
         return;
     }
     let artefacts = find(text);
-    let Some((first, others)) = artefacts.split_first() else { return };
+    let Some((first, others)) = artefacts.split_first().filter(|_| !wait_for_calls(text, &artefacts)) else { return };
     let edits: Vec<_> = artefacts.iter().flat_map(|artefact| artefact.edits.iter().cloned()).collect();
     let message = match others.len() {
         0 => format!("Pig cannot read {}", first.name),
@@ -34,11 +36,29 @@ pub(super) fn repair(result: &mut Substituted) {
         .pig_error(1200)
         .fix_all("repair the pasted text", edits.iter().cloned())
         .safe();
-    for other in others {
+    for other in others.iter().take(MOST_REPEATS_SHOWN) {
         diagnostic = diagnostic.related(other.edits[0].0, other.name);
     }
     result.report(diagnostic);
     result.replace(edits);
+}
+
+/// Whether all are made of Pig's own tokens and stand in macros, where they do no harm until the macro is called.
+fn wait_for_calls(text: &str, artefacts: &[Artefact]) -> bool {
+    let places = || artefacts.iter().map(|artefact| artefact.edits[0].0);
+    let is_tokens = |at: TextRange| {
+        let comment = &text[at.start().into()..scan::line_end(text, at.start().into())];
+        &text[at] == ">>"
+            || (&text[at] == "//" && !comment.contains(['{', '}']) && macro_body::lexical_mistakes(comment).is_empty())
+    };
+    if !places().all(is_tokens) {
+        return false;
+    }
+    let statements = crate::cut(text, Reader::PigLatin).statements;
+    let bodies = statements.iter().filter_map(|&at| Some(macro_body::range_in(&text[at])? + at.start()));
+    let mut outside = places().peekable();
+    bodies.for_each(|body| while outside.next_if(|at| body.contains_range(*at)).is_some() {});
+    outside.next().is_none()
 }
 
 fn may_be_pasted(text: &str) -> bool {

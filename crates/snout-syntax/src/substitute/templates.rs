@@ -7,7 +7,7 @@ use text_size::TextRange;
 
 use super::Substituted;
 use super::parameters::placeholder;
-use crate::scan::{self, Stops, byte, has, range};
+use crate::scan::{self, Stops, byte, has, is_any, range};
 
 /// What the name in a template's placeholder starts with. No parameter's name can.
 pub(super) const PREFIX: &str = "template:";
@@ -74,7 +74,24 @@ pub(super) fn replace(result: &mut Substituted, keep_quoted: bool) {
 impl Template {
     fn is_legal_pig(&self, text: &str) -> bool {
         let inside = text[self.at].trim_matches(['{', '}']);
-        self.kind == Kind::Expression && !inside.starts_with(' ')
+        self.kind == Kind::Expression && (!inside.starts_with(' ') || may_be_bag(&text[..self.at.start().into()]))
+    }
+}
+
+/// Whether a bag could follow this text.
+fn may_be_bag(before: &str) -> bool {
+    let words = std::iter::successors(Some(before.trim_ascii_end()), |rest| {
+        let length = scan::word_before(rest, rest.len()).len().max(rest.chars().next_back()?.len_utf8());
+        Some(rest[..rest.len() - length].trim_ascii_end())
+    });
+    let ends: Vec<&str> = words.take(3).collect();
+    let is_word =
+        |back: usize, words| ends.get(back).is_some_and(|end| is_any(scan::word_before(end, end.len()), words));
+    match ends[0].bytes().last() {
+        Some(b',' | b'{' | b'[' | b'?' | b':') => true,
+        Some(b'(') => !is_word(1, &["AS", "IN"]),
+        Some(b'=') => !ends[1].ends_with(['=', '!', '<', '>']),
+        _ => is_word(0, &["GENERATE", "THEN", "ELSE"]) || (is_word(0, &["BY"]) && !is_word(2, &["FILTER", "ASSERT"])),
     }
 }
 

@@ -1,8 +1,8 @@
 //! Input at and past the stated limits.
 
-use snout_syntax::{MAX_NESTING, Reader};
+use snout_syntax::{MAX_EXPANSION, MAX_NESTING, Parameters, Reader, substitute};
 
-use crate::{read, with_deep_stack};
+use crate::{mapped, read, with_deep_stack};
 
 fn codes(text: &str) -> Vec<&'static str> {
     read(text, Reader::Grunt).diagnostics.iter().map(|diagnostic| diagnostic.code).collect()
@@ -34,4 +34,22 @@ fn a_long_chain_of_conditions_is_not_nesting() {
 fn parameters_that_double_are_refused_once() {
     let script = format!("%declare A xxxxxxxx\n{}a = LOAD '$A';", "%declare A $A$A\n".repeat(60));
     assert_eq!(codes(&script), ["limit-exceeded"]);
+}
+
+#[test]
+fn the_limit_on_parameters_holds_across_the_texts_of_one_script() {
+    let mut parameters = Parameters::default();
+    parameters.bind("A", &"x".repeat(MAX_EXPANSION / 64));
+    let mut is_refused =
+        || !substitute(&mapped("%declare B $A"), &mut parameters, &mut |_| None).diagnostics.is_empty();
+    assert_eq!((1..100).filter(|_| is_refused()).collect::<Vec<_>>(), [65]);
+}
+
+#[test]
+fn a_mistake_that_is_repeated_is_shown_a_few_times_and_fixed_everywhere() {
+    for word in ["\u{a0}x", "\"x\""] {
+        let script = read(&format!("b = FOREACH a GENERATE {};", [word; 500].join(",")), Reader::Grunt);
+        let [mistake] = &script.diagnostics[..] else { panic!("{:?}", script.diagnostics) };
+        assert_eq!((mistake.related.len(), mistake.fixes[0].edits.len()), (50, 500));
+    }
 }

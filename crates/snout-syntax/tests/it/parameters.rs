@@ -22,7 +22,7 @@ fn values(assign: impl FnOnce(&mut Parameters) -> usize, uses: &str) -> (usize, 
 fn a_file_is_read_as_pig_reads_it() {
     let file = "# note\r\nword = monday # note\r\ncount = 5 # kept\r\ntitle='two words'\r\npath = data/$word\r\n";
     let assign = |parameters: &mut Parameters| parameters.assign(&mapped(file), &mut |_| None).len();
-    assert_eq!(values(assign, "$word|$count|$title|$path"), (0, "monday|5 # kept|two words|data/monday".to_owned()));
+    assert_eq!(values(assign, "$word|$count|$title|$path"), (1, "monday|5 # kept|two words|data/monday".to_owned()));
 }
 
 #[test]
@@ -69,10 +69,35 @@ fn declarations_and_uses_are_listed_for_editors() {
 }
 
 #[test]
+fn strictly_spaced_braces_are_a_template_only_where_no_bag_can_stand() {
+    let is_template = |script: &str| {
+        let mut parameters = Parameters::default();
+        parameters.be_strict();
+        !substituted(script, &mut parameters).unset.is_empty()
+    };
+    let bags = ["GENERATE {{ x }}", "GENERATE y, f({{ x }})", "GROUP a BY {{ x }}", "{ y = {{ x }}"];
+    assert_eq!(bags.map(is_template), [false; 4]);
+    let templates = ["{{ x }}", "FILTER a BY {{ x }}", "y >= {{ x }}", "LOAD 'in' AS ({{ x }})", "LIMIT a {{ x }}"];
+    assert_eq!(templates.map(is_template), [true; 5]);
+}
+
+#[test]
 fn strictly_a_quoted_template_is_text() {
     let mut parameters = Parameters::default();
     parameters.be_strict();
     let result = substituted("'{{ ds }}/${wf:id()}' {{x}} {{ n }}", &mut parameters);
     assert_eq!(result.text.as_str(), "'{{ ds }}/${wf:id()}' {{x}} ${template:n}");
     assert_eq!(result.unset.len(), 1);
+}
+
+#[test]
+fn a_parameter_file_is_told_what_pig_makes_of_its_line_ends() {
+    let messages = |file: &str| {
+        let found = Parameters::default().assign(&crate::mapped(file), &mut |_| None);
+        found.iter().map(|found| format!("`{}`: {}", &file[found.at.range], found.message)).collect::<Vec<_>>()
+    };
+    assert_eq!(messages("A=/in  \r\n"), ["`  `: Pig keeps the blanks at the end of the line in the value of `A`"]);
+    assert_eq!(messages("A=5 # rows\n"), ["` # rows`: Pig keeps this comment in the value of `A`"]);
+    assert_eq!(messages("A=\nB=2\n"), ["`A=`: expected a value for `A`"]);
+    assert_eq!(messages("A=word  # rows\nB='5'  \nC=/a#b\r\nD=\n2"), [""; 0]);
 }

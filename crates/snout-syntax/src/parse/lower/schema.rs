@@ -53,6 +53,7 @@ impl Lowering<'_> {
             |field: Node<'_>| field.field("type").is_some_and(|ty| matches!(ty.kind(), "tuple_type" | "parameter"));
         let tuple = match fields[..] {
             [] => return Some(TypeKind::Bag(None)),
+            [only] if only.has(":") && only.field("type").is_none() => return Some(TypeKind::Bag(None)),
             [only] if only.first().kind() == "parameter" && !only.has(":") => {
                 return self.placeholder(only).map(TypeKind::Placeholder);
             }

@@ -148,8 +148,9 @@ impl Lowering<'_> {
                 diagnostic.fix_all(format!("write `${name}`"), edits)
             });
         }
+        let overlooked = macro_body::overlooked_branches(text);
         for result in &results {
-            if let Some(branch) = macro_body::overlooked_branch(text, &result.text) {
+            if let Some(&Some(branch)) = overlooked.get(result.text.as_str()) {
                 let message =
                     format!("Pig 0.17 overlooks this branch, and says that `{}` is never assigned", result.text);
                 let diagnostic = Diagnostic::pig_bug(branch + body.start(), message);
