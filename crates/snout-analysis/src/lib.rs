@@ -19,12 +19,13 @@ mod settings;
 mod statement;
 mod unseen;
 pub mod wording;
+mod written;
 
 pub use analysis::{Action, Analysis, CallSite, Placed, Probe, Registration, Step};
 pub use code::{CallQuestion, Code, Computed, Jar, JarContents, Question, ScriptRegistration};
 pub use database::{Database, Script};
 pub use environment::{Definition, Macro, UserFunction, UserName};
-pub use flow::{Column, Flow};
+pub use flow::{Column, Condition, Flow, Flows, Key, Part, Role, positions_named};
 pub use infer::{Checked, FieldUse, Reference, Slot, Target, shortest_names};
 pub use names::{Mention, mentions};
 pub use needs::{Answer, Answers, FileRole, Need, SourceFile};

@@ -3,7 +3,6 @@
 use std::collections::BTreeMap;
 
 use rustc_hash::FxHashSet;
-use snout_analysis::own_alias;
 use snout_data::Name;
 use snout_exec::Collected;
 use snout_plan::{NodeId, Operator};
@@ -37,12 +36,8 @@ pub(super) fn stage(session: &Session<'_>, node: NodeId, rows: Option<u64>) -> S
     let placed = &analysis.statements[analysis.statement_of(node)];
     let calls = std::iter::successors(placed.call.as_ref(), |call| call.outer.as_ref());
     let at = calls.last().map_or_else(|| placed.span(), |call| call.at);
-    let in_macro = |alias: &Name| {
-        let name = &placed.call.as_ref()?.name;
-        Some(format!("{name}.{}", own_alias(alias, name)?).into())
-    };
     Stage {
-        alias: plan[node].alias.as_ref().map(|alias| in_macro(alias).unwrap_or_else(|| alias.clone())),
+        alias: analysis.written_alias(node),
         operator: keyword(&plan[node].operator),
         written: (at.file == FileId::SCRIPT).then_some(at.range),
         rows,

@@ -1,0 +1,37 @@
+//! How and where a plan's nodes are written in the script.
+
+use snout_data::Name;
+use snout_plan::{NodeId, Operator};
+use snout_syntax::{Span, ast};
+
+use crate::{Analysis, own_alias};
+
+impl Analysis {
+    /// The line on which a span starts, counted from 1.
+    pub fn line_of(&self, span: Span) -> u32 {
+        self.origin(span, None).line
+    }
+
+    /// A node's alias, with a macro's own spelled `macro.alias` in place of Pig's name for it.
+    pub fn written_alias(&self, node: NodeId) -> Option<Name> {
+        let (alias, placed) = (self.alias(node)?, &self.statements[self.statement_of(node)]);
+        let mut calls = std::iter::successors(placed.call.as_ref(), |call| call.outer.as_ref());
+        let own = calls.find_map(|call| Some(format!("{}.{}", call.name, own_alias(alias, &call.name)?)));
+        Some(own.map_or_else(|| alias.clone(), Name::from))
+    }
+
+    /// The keyword of a node's operator, in any case. `None` for a stand-in, and for a step that the checker adds,
+    /// such as the casts before a UNION.
+    pub fn written_keyword(&self, node: NodeId) -> Option<&str> {
+        let linked = self.linked(node);
+        let (made, placed) = (self.made(linked)?, &self.statements[linked.statement]);
+        let keyword = &placed.text()[made.range];
+        let next = placed.checked.as_ref()?.made.get(linked.made? + 1);
+        match (&*made.operator, &placed.statement.syntax) {
+            (Operator::Filter(_), ast::Statement::Split(_)) if made.named => Some("SPLIT"),
+            (Operator::Foreach(_), _) if !keyword.eq_ignore_ascii_case("FOREACH") => None,
+            _ if next.is_some_and(|next| next.range == made.range) => None,
+            _ => Some(keyword),
+        }
+    }
+}
