@@ -10,6 +10,7 @@ mod document;
 mod features;
 mod formatting;
 mod framing;
+mod graph;
 mod lines;
 mod navigation;
 mod paths;

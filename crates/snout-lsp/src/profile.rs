@@ -10,7 +10,7 @@ use tower_lsp::jsonrpc::{Error, Result};
 use tower_lsp::lsp_types::*;
 
 use crate::lines::Encoding;
-use crate::{actions, annotations, run};
+use crate::{actions, annotations, graph, run};
 
 #[derive(Default, Deserialize)]
 #[serde(default)]
@@ -154,7 +154,7 @@ impl Profile {
             document_range_formatting_provider: Some(OneOf::Left(true)),
             code_lens_provider: Some(CodeLensOptions { resolve_provider: None }),
             execute_command_provider: Some(ExecuteCommandOptions {
-                commands: vec![run::COMMAND.into(), actions::EXPAND.into()],
+                commands: vec![run::COMMAND.into(), actions::EXPAND.into(), graph::COMMAND.into()],
                 work_done_progress_options: WorkDoneProgressOptions { work_done_progress: Some(true) },
             }),
             ..Default::default()

@@ -16,7 +16,7 @@ use crate::profile::Profile;
 use crate::session::Session;
 use crate::worker::{Queue, Worker};
 use crate::{
-    actions, annotations, diagnostics, features, formatting, navigation, paths, run, structure, symbol_search,
+    actions, annotations, diagnostics, features, formatting, graph, navigation, paths, run, structure, symbol_search,
 };
 
 pub(crate) struct Server {
@@ -208,6 +208,9 @@ impl LanguageServer for Server {
                 self.tasks.spawn(async move { client.show_document(shown).await });
             }
             return Ok(Some(answer));
+        }
+        if params.command == graph::COMMAND {
+            return self.worker.ask(move |session| graph::execute(session, &params.arguments)).await?.map(Some);
         }
         if params.command != run::COMMAND {
             return Err(Error::invalid_params(format!("there is no command `{}`", params.command)));

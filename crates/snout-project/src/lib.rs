@@ -26,6 +26,7 @@ pub use context::{Context, Options};
 pub use discover::{DiscoveryError, FoundScript, SCRIPT_EXTENSIONS, discover};
 pub use fix::{Fixed, fix};
 pub use needs::{load, outdated, record, settle, unanswered};
+pub use parallel::each_script;
 pub use paths::absolute;
 pub use rewrite::{Rewrite, WriteError, format};
 pub use run::{

@@ -22,7 +22,7 @@ impl Workspace {
 
 /// The results, in the scripts' order. A state serves a few scripts in a row. A single script is worked on by the
 /// calling thread.
-pub(crate) fn each_script<State: Default, T: Send>(
+pub fn each_script<State: Default, T: Send>(
     scripts: &[FoundScript],
     work: impl Fn(&mut State, &Path) -> Result<T, DiscoveryError> + Sync,
 ) -> Vec<Result<T, DiscoveryError>> {

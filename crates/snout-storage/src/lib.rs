@@ -16,7 +16,7 @@ mod type_codes;
 
 pub use delimited::{Delimited, Tag};
 pub use fields::Fields;
-pub use files::{Compression, FileError, FileSystem, InputFile, Output, without_file_scheme};
+pub use files::{Compression, FileError, FileSystem, InputFile, Output, spelling, without_file_scheme};
 pub use first_lines::first_lines;
 pub use format::{
     FileFormat, Folder, FolderFormat, FormatError, LineFormat, LoadSite, Loader, PartFile, RecordFormat, RowReader,

@@ -32,6 +32,10 @@ pub(crate) enum Command {
     Run(Box<commands::run::Arguments>),
     /// Show a few rows going through every step, made up where there is no data
     Illustrate(commands::illustrate::Arguments),
+    /// Draw the data flow of a script, or how the scripts of a folder feed each other
+    Graph(commands::graph::Arguments),
+    /// Trace a column back to its sources and forward to its uses
+    Lineage(commands::lineage::Arguments),
     /// Explain one of Pig's error numbers, a diagnostic, a lint rule, a function or a loader
     Explain(commands::explain::Arguments),
     /// Fetch what users' functions need in order to run

@@ -27,6 +27,8 @@ fn main() -> ExitCode {
         Command::Describe(arguments) => commands::describe::main(arguments),
         Command::Run(arguments) => commands::run::main(*arguments),
         Command::Illustrate(arguments) => commands::illustrate::main(arguments),
+        Command::Graph(arguments) => commands::graph::main(arguments),
+        Command::Lineage(arguments) => commands::lineage::main(arguments),
         Command::Setup(arguments) => commands::setup::main(arguments),
         Command::Explain(arguments) => commands::explain::main(arguments),
         Command::Lsp(_) => commands::lsp::main(),

@@ -6,7 +6,7 @@ use super::FileError;
 
 const MOST_ALTERNATIVES: usize = 100_000;
 
-pub(crate) fn is_glob(text: &str) -> bool {
+pub fn is_glob(text: &str) -> bool {
     text.contains(['*', '?', '[', '{'])
 }
 
@@ -26,7 +26,7 @@ fn with_depth(text: &str) -> impl Iterator<Item = (usize, char, usize)> {
 }
 
 /// Cuts at the commas that are not in braces.
-pub(crate) fn split_list(text: &str) -> Vec<&str> {
+pub fn split_list(text: &str) -> Vec<&str> {
     let commas = with_depth(text).filter(|&(_, character, depth)| character == ',' && depth == 0);
     let mut start = 0;
     let ends = commas.map(|(place, ..)| place).chain([text.len()]);
@@ -34,7 +34,7 @@ pub(crate) fn split_list(text: &str) -> Vec<&str> {
 }
 
 /// The patterns that the braces stand for. They are spelled out first because one may hold a slash.
-pub(crate) fn expand_braces(pattern: &str) -> Result<Vec<String>, FileError> {
+pub fn expand_braces(pattern: &str) -> Result<Vec<String>, FileError> {
     let (mut pending, mut plain) = (vec![pattern.to_owned()], Vec::new());
     while let Some(text) = pending.pop() {
         let outermost = |wanted, from| {
@@ -54,7 +54,7 @@ pub(crate) fn expand_braces(pattern: &str) -> Result<Vec<String>, FileError> {
     Ok(plain)
 }
 
-pub(crate) fn name_matcher(pattern: &str) -> Result<GlobMatcher, FileError> {
+pub fn name_matcher(pattern: &str) -> Result<GlobMatcher, FileError> {
     let glob = GlobBuilder::new(pattern).empty_alternates(true).build();
     glob.map(|glob| glob.compile_matcher()).map_err(|error| malformed(pattern, &error.kind().to_string()))
 }

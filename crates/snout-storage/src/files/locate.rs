@@ -32,7 +32,7 @@ pub(crate) fn normalize(path: &Path) -> PathBuf {
 }
 
 /// The scheme of a URI, and what follows its colon. One letter is a drive, not a scheme.
-pub(crate) fn split_scheme(text: &str) -> Option<(&str, &str)> {
+pub fn split_scheme(text: &str) -> Option<(&str, &str)> {
     let (scheme, rest) = text.split_once(':')?;
     let spelled_right = scheme.chars().all(|letter| letter.is_ascii_alphanumeric() || "+-.".contains(letter));
     (scheme.len() > 1 && spelled_right && rest.starts_with('/')).then_some((scheme, rest))
@@ -55,7 +55,7 @@ pub(crate) fn file_uri(path: &Path) -> String {
 }
 
 /// The names in a written path, with `..` resolved. An absolute path begins with an empty one.
-pub(crate) fn segments(text: &str) -> Vec<&str> {
+pub fn segments(text: &str) -> Vec<&str> {
     let mut names = Vec::new();
     for (index, name) in text.split(is_separator).enumerate() {
         match name {

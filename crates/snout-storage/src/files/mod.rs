@@ -24,6 +24,12 @@ pub(crate) use locate::{file_uri, segments};
 pub use output::Output;
 use overlay::Overlay;
 
+/// How Hadoop reads the text of a path. None of these looks at a file.
+pub mod spelling {
+    pub use super::glob::{expand_braces, is_glob, name_matcher, split_list};
+    pub use super::locate::{segments, split_scheme};
+}
+
 /// The real files, or an overlay on them. Its clones share one overlay.
 ///
 /// Its methods take a path as a script writes it, and the `folder` that `cd` had moved to, if any.

@@ -15,6 +15,7 @@ mod illustrate;
 mod java;
 #[cfg(unix)]
 mod launcher;
+mod lineage;
 mod lsp;
 mod manifests;
 mod run;

@@ -7,6 +7,7 @@ mod faults;
 mod features;
 mod files;
 mod formatting;
+mod graph;
 mod navigation;
 mod neovim;
 mod run;

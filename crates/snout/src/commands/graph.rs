@@ -1,0 +1,129 @@
+//! `snout graph`.
+
+use std::io::{BufWriter, Write};
+use std::path::Path;
+use std::sync::Arc;
+
+use clap::{Args, ValueEnum};
+use serde_json::{Value, json};
+use snout_analysis::{Database, Script, analyze};
+use snout_lineage::render::{Drawing, folder_listing, graph_listing, json};
+use snout_lineage::{Folder, Graph, Place, Summary};
+use snout_project::{Buffers, Context, DiscoveryError, Finding, each_script, load, read_source};
+
+use crate::arguments::{Assumptions, PigFlags};
+use crate::exit::{Outcome, Status, Stop, written};
+use crate::render::{self, count};
+use crate::selection::{Paths, Selection};
+
+#[derive(Args)]
+pub(crate) struct Arguments {
+    #[command(flatten)]
+    paths: Paths,
+    /// How to print the graph
+    #[arg(long, value_enum, default_value_t)]
+    format: Format,
+    /// The most columns to show for each relation; JSON has all
+    #[arg(long, value_name = "N", default_value_t = 12)]
+    columns: usize,
+    #[command(flatten)]
+    assumptions: Assumptions,
+    #[command(flatten)]
+    pig: PigFlags,
+}
+
+#[derive(Clone, Copy, Default, ValueEnum)]
+enum Format {
+    #[default]
+    Mermaid,
+    Dot,
+    Json,
+    Text,
+}
+
+pub(crate) fn main(arguments: Arguments) -> Outcome {
+    let selection = arguments.paths.select(arguments.pig.options(arguments.assumptions)?, false)?;
+    match &selection.scripts[..] {
+        [only] if !only.walked && selection.errors.is_empty() => {
+            one_script(&selection, &only.path, arguments.format, arguments.columns)
+        }
+        _ => many_scripts(selection, arguments.format),
+    }
+}
+
+fn one_script(selection: &Selection, path: &Path, format: Format, columns: usize) -> Outcome {
+    let mut db = Database::default();
+    let script = open(&mut db, selection, path)?.0;
+    let analysis = analyze(&db, script);
+    let errors = Finding::errors(analysis);
+    render::to_stderr(&errors);
+    let graph = Graph::of(analysis);
+    match format {
+        Format::Mermaid => print(Drawing::of_graph(&graph, columns).mermaid()),
+        Format::Dot => print(Drawing::of_graph(&graph, columns).dot()),
+        Format::Json => print_json(&json::graph(&graph, &place)),
+        Format::Text => print(graph_listing(&graph, columns, &render::path)),
+    }?;
+    Ok(Status::of(&errors))
+}
+
+fn many_scripts(mut selection: Selection, format: Format) -> Outcome {
+    let mut summaries = Vec::new();
+    let summarise = |db: &mut Database, path: &Path| {
+        open(db, &selection, path).map(|(script, context)| Summary::of(db, script, &context.working_folder))
+    };
+    for summary in each_script(&selection.scripts, summarise) {
+        match summary {
+            Ok(summary) => summaries.push(summary),
+            Err(error) => selection.errors.push(error),
+        }
+    }
+    if summaries.is_empty() {
+        return Ok(selection.report_errors());
+    }
+    let folder = Folder::link(summaries);
+    match format {
+        Format::Mermaid => print(Drawing::of_folder(&folder, &portable).mermaid()),
+        Format::Dot => print(Drawing::of_folder(&folder, &portable).dot()),
+        Format::Json => print_json(&json::folder(&folder, &portable, &place)),
+        Format::Text => print(folder_listing(&folder, &render::path)),
+    }?;
+    let broken = folder.scripts_with_errors();
+    if broken > 0 {
+        render::warning(&format!("errors in {} may hide links; `snout check` shows them", count(broken, "script")));
+    }
+    Ok(selection.report_errors().max(if broken > 0 { Status::FAILED } else { Status::FINE }))
+}
+
+fn open(db: &mut Database, selection: &Selection, path: &Path) -> Result<(Script, Context), DiscoveryError> {
+    let mut context = selection.workspace.context(path)?;
+    let text = match selection.buffers.get(path) {
+        Some(text) => text.clone(),
+        None => read_source(path).map_err(|error| DiscoveryError::Unreadable(path.to_owned(), error))?,
+    };
+    Ok((load_without_lints(db, &mut context, text), context))
+}
+
+/// The lints would look at data, which tells nothing about its flow.
+pub(super) fn load_without_lints(db: &mut Database, context: &mut Context, text: Arc<str>) -> Script {
+    context.settings.lints = false;
+    load(db, context, text, &Buffers::default())
+}
+
+fn portable(path: &Path) -> String {
+    render::with_slashes(&render::path(path))
+}
+
+pub(super) fn place(place: &Place) -> Value {
+    json!({ "path": portable(&place.file), "line": place.line })
+}
+
+pub(super) fn print(lines: Vec<String>) -> Result<(), Stop> {
+    let mut out = BufWriter::new(render::stdout());
+    written(lines.iter().try_for_each(|line| writeln!(out, "{}", render::visible(line))).and_then(|()| out.flush()))
+}
+
+pub(super) fn print_json(value: &Value) -> Result<(), Stop> {
+    let mut out = BufWriter::new(std::io::stdout().lock());
+    written(writeln!(out, "{value:#}").and_then(|()| out.flush()))
+}
