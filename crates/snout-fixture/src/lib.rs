@@ -1,5 +1,24 @@
 //! Tests of Pig scripts, in `*.pigtest.toml`. See docs/testing.md.
+//!
+//! [`parse`] reads a fixture without its script. [`run`] fits each test to the script's plan, and judges its rows.
 
+mod coverage;
+mod diff;
+mod editor;
+mod engine;
+mod file;
 mod format;
+mod outcome;
+mod row_files;
+mod runner;
+mod update;
+mod values;
 
+pub use coverage::{Coverage, Covered, Site, SiteKind};
+pub use diff::Diff;
+pub use editor::{Completion, CompletionKind, Completions, Starter, check, complete, starter};
+pub use file::{FixtureFile, is_fixture};
 pub use format::*;
+pub use outcome::{Failure, Outcome, Status};
+pub use runner::{Case, RunOptions, run};
+pub use update::{Recording, Update, recordings};

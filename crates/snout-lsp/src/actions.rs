@@ -32,6 +32,9 @@ pub(crate) fn offered(session: &mut Session, params: &CodeActionParams) -> CodeA
             });
         }
     }
+    if is_wanted(&CodeActionKind::REFACTOR_EXTRACT) {
+        actions.extend(crate::fixtures::action(document, uri, params.range.start));
+    }
     if is_wanted(&CodeActionKind::SOURCE)
         && session.profile.shows_documents
         && snout_ide::expansion(document.analysis()).is_some()

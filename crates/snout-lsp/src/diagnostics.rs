@@ -22,7 +22,7 @@ pub(crate) fn of(session: &mut Session, uri: &Url) -> Vec<Diagnostic> {
         let (severity, source) = (Some(DiagnosticSeverity::WARNING), Some(SOURCE.into()));
         return vec![Diagnostic { message, severity, source, ..Diagnostic::default() }];
     }
-    let Some((session, document)) = session.analysed(uri) else { return Vec::new() };
+    let Some((session, document)) = session.checked(uri) else { return Vec::new() };
     let mut places = Places { session, uri, document, others: FxHashMap::default() };
     findings(document).map(|(shown, finding)| places.diagnostic(shown, &finding)).collect()
 }
@@ -32,8 +32,8 @@ pub(crate) fn quick_fixes(session: &mut Session, params: &CodeActionParams) -> C
     let is_wanted = |kinds: &Vec<CodeActionKind>| {
         kinds.contains(&CodeActionKind::QUICKFIX) || kinds.contains(&CodeActionKind::EMPTY)
     };
-    let analysed = session.analysed(uri).filter(|_| params.context.only.as_ref().is_none_or(is_wanted));
-    let Some((session, document)) = analysed else { return Vec::new() };
+    let checked = session.checked(uri).filter(|_| params.context.only.as_ref().is_none_or(is_wanted));
+    let Some((session, document)) = checked else { return Vec::new() };
     let mut places = Places { session, uri, document, others: FxHashMap::default() };
     let asked = document.lines.offsets(params.range);
     // Editors ask with the cursor's place and the diagnostics of its line.
@@ -67,9 +67,12 @@ fn capitalised(text: &str) -> String {
 /// Each with the place in the script where it is shown. One in another file is shown there too, since that file may
 /// not be open, and may be sound in itself.
 fn findings(document: &Document) -> impl Iterator<Item = (TextRange, Finding)> {
-    let analysis = document.analysis();
-    let own = Finding::of(analysis, &document.report().diagnostics).into_iter();
-    let own = own.map(|finding| (snout_ide::anchor(analysis, finding.diagnostic.at), finding));
+    let own: Vec<_> = if document.is_fixture {
+        document.fixture_findings.iter().map(|finding| (finding.diagnostic.at.range, finding.clone())).collect()
+    } else {
+        let (analysis, found) = (document.analysis(), &document.report().diagnostics);
+        Finding::of(analysis, found).into_iter().map(|it| (snout_ide::anchor(analysis, it.diagnostic.at), it)).collect()
+    };
     document.config_error.clone().map(|error| (TextRange::default(), error.into())).into_iter().chain(own)
 }
 

@@ -7,8 +7,8 @@ use salsa::Setter;
 use snout_analysis::{Analysis, Answer, Answers, Database, Need, Script, analyze};
 use snout_lint::Report;
 use snout_project::{
-    Buffers, ConfigError, Context, MAX_SOURCE_BYTES, SCRIPT_EXTENSIONS, Workspace, outdated, read_source, record,
-    settle, unanswered,
+    Buffers, ConfigError, Context, Finding, MAX_SOURCE_BYTES, SCRIPT_EXTENSIONS, Workspace, outdated, read_source,
+    record, settle, unanswered,
 };
 use tower_lsp::lsp_types::TextDocumentItem;
 
@@ -27,6 +27,9 @@ pub(crate) struct Document {
     pub is_file: bool,
     /// A client may also open the files that scripts read, so that the server sees their unsaved text.
     pub is_script: bool,
+    pub is_fixture: bool,
+    /// What the last check of a fixture found.
+    pub fixture_findings: Vec<Finding>,
     /// Something outside the text may have changed since the needs were answered.
     pub is_outdated: bool,
     /// The other files that the last analysis read.
@@ -48,6 +51,7 @@ impl Document {
         });
         let extension = path.extension().unwrap_or_default();
         let has_script_name = SCRIPT_EXTENSIONS.iter().any(|known| extension.eq_ignore_ascii_case(known));
+        let is_fixture = file.is_some() && snout_fixture::is_fixture(&path);
         let (context, config_error) = configure(workspace, &path);
         let (db, text) = (Database::default(), item.text.as_str().into());
         Document {
@@ -58,8 +62,11 @@ impl Document {
             context,
             config_error,
             is_file: file.is_some(),
-            is_script: has_script_name || file.is_none() || item.language_id.to_ascii_lowercase().contains("pig"),
-            is_outdated: false,
+            is_script: !is_fixture
+                && (has_script_name || file.is_none() || item.language_id.to_ascii_lowercase().contains("pig")),
+            is_fixture,
+            fixture_findings: Vec::new(),
+            is_outdated: is_fixture,
             reads: Vec::new(),
             is_running_code: false,
         }
@@ -83,6 +90,11 @@ impl Document {
 
     pub(crate) fn is_analysable(&self) -> bool {
         self.is_script && !self.is_too_large()
+    }
+
+    /// Whether it gets diagnostics.
+    pub(crate) fn is_checked(&self) -> bool {
+        (self.is_script || self.is_fixture) && !self.is_too_large()
     }
 
     /// Gives the database the text, after any number of edits to `lines`.

@@ -8,6 +8,7 @@ mod annotations;
 mod diagnostics;
 mod document;
 mod features;
+mod fixtures;
 mod formatting;
 mod framing;
 mod graph;

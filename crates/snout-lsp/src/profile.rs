@@ -10,7 +10,7 @@ use tower_lsp::jsonrpc::{Error, Result};
 use tower_lsp::lsp_types::*;
 
 use crate::lines::Encoding;
-use crate::{actions, annotations, graph, run};
+use crate::{actions, annotations, fixtures, graph, run};
 
 #[derive(Default, Deserialize)]
 #[serde(default)]
@@ -143,6 +143,7 @@ impl Profile {
                 CodeActionOptions {
                     code_action_kinds: Some(vec![
                         CodeActionKind::QUICKFIX,
+                        CodeActionKind::REFACTOR_EXTRACT,
                         CodeActionKind::REFACTOR_REWRITE,
                         CodeActionKind::SOURCE,
                     ]),
@@ -154,7 +155,11 @@ impl Profile {
             document_range_formatting_provider: Some(OneOf::Left(true)),
             code_lens_provider: Some(CodeLensOptions { resolve_provider: None }),
             execute_command_provider: Some(ExecuteCommandOptions {
-                commands: vec![run::COMMAND.into(), actions::EXPAND.into(), graph::COMMAND.into()],
+                commands: [run::COMMAND, actions::EXPAND, graph::COMMAND]
+                    .into_iter()
+                    .chain(fixtures::COMMANDS)
+                    .map(String::from)
+                    .collect(),
                 work_done_progress_options: WorkDoneProgressOptions { work_done_progress: Some(true) },
             }),
             ..Default::default()

@@ -16,7 +16,8 @@ use crate::profile::Profile;
 use crate::session::Session;
 use crate::worker::{Queue, Worker};
 use crate::{
-    actions, annotations, diagnostics, features, formatting, graph, navigation, paths, run, structure, symbol_search,
+    actions, annotations, diagnostics, features, fixtures, formatting, graph, navigation, paths, run, structure,
+    symbol_search,
 };
 
 pub(crate) struct Server {
@@ -181,7 +182,10 @@ impl LanguageServer for Server {
     }
 
     async fn completion(&self, params: CompletionParams) -> Result<Option<CompletionResponse>> {
-        self.worker.ask(move |session| features::completion(session, &params.text_document_position)).await
+        let at = params.text_document_position;
+        self.worker
+            .ask(move |session| fixtures::completion(session, &at).or_else(|| features::completion(session, &at)))
+            .await
     }
 
     async fn completion_resolve(&self, item: CompletionItem) -> Result<CompletionItem> {
@@ -197,7 +201,8 @@ impl LanguageServer for Server {
     }
 
     async fn code_lens(&self, params: CodeLensParams) -> Result<Option<Vec<CodeLens>>> {
-        self.worker.ask(move |session| run::lenses(session, &params.text_document.uri)).await
+        let uri = params.text_document.uri;
+        self.worker.ask(move |session| fixtures::lenses(session, &uri).or_else(|| run::lenses(session, &uri))).await
     }
 
     async fn execute_command(&self, params: ExecuteCommandParams) -> Result<Option<Value>> {
@@ -211,6 +216,9 @@ impl LanguageServer for Server {
         }
         if params.command == graph::COMMAND {
             return self.worker.ask(move |session| graph::execute(session, &params.arguments)).await?.map(Some);
+        }
+        if fixtures::COMMANDS.contains(&&*params.command) {
+            return fixtures::execute(&self.worker, &self.client, params, self.running.clone()).await.map(Some);
         }
         if params.command != run::COMMAND {
             return Err(Error::invalid_params(format!("there is no command `{}`", params.command)));

@@ -13,12 +13,12 @@ use tower_lsp::lsp_types::{
     Diagnostic, DidChangeTextDocumentParams, TextDocumentItem, Url, WorkspaceFoldersChangeEvent,
 };
 
-use crate::diagnostics;
 use crate::document::Document;
 use crate::profile::{Profile, local_path};
 use crate::symbol_search::Outlines;
 use crate::user_functions::{self, Problems};
 use crate::worker::{self, Interrupt, Worker};
+use crate::{diagnostics, fixtures};
 
 pub(crate) struct Session {
     pub profile: Profile,
@@ -116,7 +116,7 @@ impl Session {
         self.unreported.remove(&uri);
         self.files_changed();
         self.report_registered_files(&uri, Problems::new());
-        if !self.profile.pulls_diagnostics && document.is_script {
+        if !self.profile.pulls_diagnostics && (document.is_script || document.is_fixture) {
             self.publish(uri, Vec::new(), None);
         }
     }
@@ -162,6 +162,20 @@ impl Session {
         Some((self, &self.documents[uri]))
     }
 
+    /// The same for a script or a fixture, whose findings then are up to date.
+    pub(crate) fn checked(&mut self, uri: &Url) -> Option<(&Session, &Document)> {
+        let document = self.documents.get_mut(uri).filter(|document| document.is_checked())?;
+        if !document.is_fixture {
+            return self.analysed(uri);
+        }
+        if std::mem::take(&mut document.is_outdated) && fixtures::check(document, &self.profile.options, &self.buffers)
+        {
+            // A client that pulls knows of the document's own edits.
+            self.wants_refresh |= self.unreported.insert(uri.clone());
+        }
+        Some((self, &self.documents[uri]))
+    }
+
     pub(crate) fn is_saved(&self, document: &Document) -> bool {
         is_saved(document, &self.unsaved)
     }
@@ -173,7 +187,7 @@ impl Session {
 
     /// A document whose diagnostics have changed, or else one for which that is still to be found out.
     pub(crate) fn next_unreported(&self) -> Option<Url> {
-        let outdated = || self.documents.iter().find(|(_, document)| document.is_outdated && document.is_analysable());
+        let outdated = || self.documents.iter().find(|(_, document)| document.is_outdated && document.is_checked());
         self.unreported.first().or_else(|| Some(outdated()?.0)).cloned()
     }
 
@@ -185,7 +199,11 @@ impl Session {
     pub(crate) fn report(&mut self, uri: &Url) {
         let problems = self.analysed(uri).map(|(session, script)| user_functions::problems(session, script));
         self.report_registered_files(uri, problems.unwrap_or_default());
-        let is_news = self.unreported.contains(uri) && self.document(uri).is_some_and(|document| document.is_script);
+        if self.document(uri).is_some_and(|document| document.is_fixture) {
+            self.checked(uri);
+        }
+        let is_ours = |document: &Document| document.is_script || document.is_fixture;
+        let is_news = self.unreported.contains(uri) && self.document(uri).is_some_and(is_ours);
         if is_news && !self.profile.pulls_diagnostics {
             let diagnostics = diagnostics::of(self, uri);
             self.publish(uri.clone(), diagnostics, self.document(uri).map(|document| document.version));

@@ -31,7 +31,7 @@ impl Context {
                 });
                 first_present(found)
             }
-            Need::Command(line) if self.trust => shell::backtick(line, &self.working_folder),
+            Need::Command(line) if self.trust => shell::backtick(line, &self.working_folder, &Default::default()),
             Need::Computed { code, question } if self.trust => {
                 Answer::Computed(self.ask_host(code, question, views, Default::default()))
             }

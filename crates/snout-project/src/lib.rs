@@ -23,15 +23,15 @@ mod workspace;
 pub use check::{Checked, Finding, check};
 pub use config::{CONFIG_FILE, ConfigError, json_schema};
 pub use context::{Context, Options};
-pub use discover::{DiscoveryError, FoundScript, SCRIPT_EXTENSIONS, discover};
+pub use discover::{DiscoveryError, FoundScript, SCRIPT_EXTENSIONS, discover, discover_files};
 pub use fix::{Fixed, fix};
 pub use needs::{load, outdated, record, settle, unanswered};
 pub use parallel::each_script;
 pub use paths::absolute;
 pub use rewrite::{Rewrite, WriteError, format};
 pub use run::{
-    Console, Examples, Missing, Preview, PreviewOptions, Rows, RunOptions, Stage, Stopped, WhenToIllustrate, preview,
-    run,
+    Console, Examples, Missing, Preview, PreviewOptions, Rows, RunOptions, Stage, Stopped, Subject, Trial, Trials,
+    Tried, WhenToIllustrate, preview, run,
 };
 pub use source::{
     Buffers, MAX_SOURCE_BYTES, ReadError, read_exactly, read_exactly_from, read_source, read_source_from,

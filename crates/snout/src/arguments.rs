@@ -30,6 +30,8 @@ pub(crate) enum Command {
     Describe(commands::describe::Arguments),
     /// Run a script, as `pig -x local` does
     Run(Box<commands::run::Arguments>),
+    /// Run the tests in *.pigtest.toml files
+    Test(Box<commands::test::Arguments>),
     /// Show a few rows going through every step, made up where there is no data
     Illustrate(commands::illustrate::Arguments),
     /// Draw the data flow of a script, or how the scripts of a folder feed each other

@@ -29,6 +29,7 @@ fn main() -> ExitCode {
         Command::Illustrate(arguments) => commands::illustrate::main(arguments),
         Command::Graph(arguments) => commands::graph::main(arguments),
         Command::Lineage(arguments) => commands::lineage::main(arguments),
+        Command::Test(arguments) => commands::test::main(*arguments),
         Command::Setup(arguments) => commands::setup::main(arguments),
         Command::Explain(arguments) => commands::explain::main(arguments),
         Command::Lsp(_) => commands::lsp::main(),

@@ -28,7 +28,7 @@ pub(crate) fn require_hosts(plan: &Plan, graph: &Graph, options: &Options) -> Re
         Op::Stream { command, .. } => Some((step.statement, &*command.command)),
         _ => None,
     });
-    let calls = graph.hosted.iter().filter(|call| !options.stubs.contains(&call.name));
+    let calls = graph.hosted.iter().filter(|call| options.stubs.function(&call.name).is_none());
     let first = calls.map(|call| (call.statement, &*call.name)).chain(in_steps).min();
     match first.filter(|_| options.hosts.is_none()) {
         Some((node, code)) => {

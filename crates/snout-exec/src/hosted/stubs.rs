@@ -25,16 +25,13 @@ impl Stubs {
         format!("{MARK}{}", self.0.len() - 1).into()
     }
 
-    pub fn contains(&self, name: &str) -> bool {
-        self.get(name).is_some()
+    /// Whether a name is one that [`Stubs::add`] gives.
+    pub fn names(name: &str) -> bool {
+        name.starts_with(MARK)
     }
 
     pub(super) fn function(&self, name: &str) -> Option<Box<dyn Function>> {
-        Some(Box::new(self.get(name)?.clone()))
-    }
-
-    fn get(&self, name: &str) -> Option<&Stub> {
-        self.0.get(name.strip_prefix(MARK)?.parse::<usize>().ok()?)
+        Some(Box::new(self.0.get(name.strip_prefix(MARK)?.parse::<usize>().ok()?)?.clone()))
     }
 }
 

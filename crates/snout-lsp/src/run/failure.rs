@@ -11,7 +11,7 @@ use crate::lines::{Encoding, Lines};
 /// The protocol's code for a valid request that could not be carried out.
 const REQUEST_FAILED: i64 = -32803;
 
-pub(super) fn stopped(stopped: Stopped) -> Error {
+pub(crate) fn stopped(stopped: Stopped) -> Error {
     let lines = |findings: &[Finding]| findings.iter().map(line).collect::<Vec<_>>().join("\n");
     match stopped {
         Stopped::Failed(findings) => failed(lines(&findings)),
@@ -31,7 +31,7 @@ pub(super) fn remedy(missing: &Missing) -> Value {
     }
 }
 
-pub(super) fn failed(message: String) -> Error {
+pub(crate) fn failed(message: String) -> Error {
     failure(message, json!({ "reason": "failed" }))
 }
 
@@ -44,7 +44,7 @@ fn failure(message: String, data: Value) -> Error {
     Error { code: ErrorCode::ServerError(REQUEST_FAILED), message: message.into(), data: Some(data) }
 }
 
-pub(super) fn line(finding: &Finding) -> String {
+pub(crate) fn line(finding: &Finding) -> String {
     let found = &finding.diagnostic;
     let file = finding.file(found.at.file);
     let number = Lines::new(file.text.to_string(), Encoding::Utf8).position(found.at.range.start()).line + 1;

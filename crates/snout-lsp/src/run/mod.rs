@@ -1,6 +1,6 @@
 //! The `snout.run` command: the first rows of some relations. See docs/running.md.
 
-mod failure;
+pub(crate) mod failure;
 mod job;
 mod lenses;
 mod supervise;
@@ -20,6 +20,7 @@ use tower_lsp::lsp_types::{ExecuteCommandParams, MessageType, Range, Url};
 
 use self::job::Job;
 pub(crate) use self::lenses::lenses;
+pub(crate) use self::supervise::CancelOnDrop;
 use crate::worker::Worker;
 
 pub(crate) const COMMAND: &str = "snout.run";

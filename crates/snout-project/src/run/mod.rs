@@ -13,6 +13,7 @@ mod runnable;
 mod session;
 mod stopped;
 mod trail;
+mod trial;
 
 use std::io::Write;
 use std::sync::Arc;
@@ -31,6 +32,7 @@ use snout_syntax::Diagnostic;
 use stopped::Refusal;
 pub use stopped::{Missing, Stopped};
 pub use trail::Stage;
+pub use trial::{Subject, Trial, Trials, Tried};
 
 use crate::{Buffers, Context, Finding};
 
@@ -57,7 +59,7 @@ pub fn run(context: &Context, text: Arc<str>, options: &RunOptions, console: &mu
     let settings = Settings { strict: true, known_storage_is_present: true, lints: false, ..context.settings.clone() };
     let (db, buffers) = (Database::default(), Buffers::default());
     let script = Script::new(&db, context.script.clone(), text, settings, Answers::default());
-    let mut session = Session::open(db, script, context, &buffers, files, options.execution.clone());
+    let mut session = Session::new(db, script, context, &buffers, files, options.execution.clone()).refreshed();
     session.reach(0)?;
     let mut run = Run {
         session,

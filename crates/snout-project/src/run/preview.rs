@@ -95,7 +95,7 @@ pub fn preview(
     let db = Database::default();
     let script = Script::new(&db, context.script.clone(), text, context.settings.clone(), answers);
     let mut session =
-        Session::open(db, script, context, &buffers, overlay(context, &context.working_folder), execution);
+        Session::new(db, script, context, &buffers, overlay(context, &context.working_folder), execution).refreshed();
     session.reach(usize::MAX)?;
     session.find_working_folder(&choose(session.analysis()));
 

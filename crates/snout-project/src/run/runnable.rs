@@ -5,8 +5,9 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashSet;
 use snout_analysis::{Analysis, Placed, Target};
-use snout_data::Hidden;
-use snout_plan::{NodeId, Operator, Plan};
+use snout_data::{Hidden, Name};
+use snout_exec::Stubs;
+use snout_plan::{Class, Expr, ExprKind, Load, NodeId, Operator, Plan, Store};
 use snout_storage::{FileError, InputFile};
 use snout_syntax::ast::Statement;
 use snout_syntax::{Diagnostic, Span};
@@ -74,16 +75,40 @@ pub(super) fn users_code<'a>(analysis: &'a Analysis, plan: &'a Plan, node: NodeI
     let statement = match &*plan[node].operator {
         Operator::Stream(stream) => return Some(&stream.command),
         Operator::Rows(_) => return None,
-        _ => &analysis.statements[analysis.statement_of(node)],
+        Operator::Load(Load { loader: call, .. }) | Operator::Store(Store { storer: call, .. }) => {
+            return if let Class::User(name) = &call.class { Some(name) } else { None };
+        }
+        operator => {
+            let is_open = |expr: &Expr| expr.kind == ExprKind::Unknown || called(expr).is_some();
+            let open = operator.expressions().into_iter().find_map(|expr| expr.find(&is_open))?;
+            if let Some(name) = called(open) {
+                return Some(name);
+            }
+            // What could not be checked may have held a call.
+            &analysis.statements[analysis.statement_of(node)]
+        }
     };
     statement.checked.as_ref()?.references.iter().find_map(|reference| match &reference.target {
-        Target::UserFunction(class) | Target::UserStorage(class) => Some(class.as_str()),
+        Target::UserFunction(class) => Some(class.as_str()),
         _ => None,
     })
 }
 
+/// The function of the user's that an expression is a call of, unless a stub has taken its place.
+pub(super) fn called(expr: &Expr) -> Option<&Name> {
+    match &expr.kind {
+        ExprKind::Call(call) if let Class::User(name) = &call.function => Some(name).filter(|name| !Stubs::names(name)),
+        _ => None,
+    }
+}
+
 /// The executor reports the faults that another file would not mend.
-fn inputs(session: &Session<'_>, node: NodeId, path: &str, folder: Option<&Path>) -> Result<Vec<InputFile>, Stopped> {
+pub(super) fn inputs(
+    session: &Session<'_>,
+    node: NodeId,
+    path: &str,
+    folder: Option<&Path>,
+) -> Result<Vec<InputFile>, Stopped> {
     let error = match session.files.inputs(path, folder) {
         Ok(files) => return Ok(files),
         Err(error) => error,

@@ -7,16 +7,16 @@ use std::sync::Arc;
 use std::sync::atomic::Ordering;
 
 use rustc_hash::FxHashSet;
-use snout_analysis::{Analysis, Answer, Database, Need, Script, Step, analyze};
+use snout_analysis::{Analysis, Answer, Answers, Database, Need, Script, Step, analyze};
 use snout_data::{Hidden, Name};
-use snout_exec::{Summary, Target};
+use snout_exec::{Stubs, Summary, Target};
 use snout_plan::{NodeId, Plan};
 use snout_storage::FileSystem;
 use snout_syntax::Span;
 
 use super::properties::Properties;
 use super::stopped::{Refusal, Stopped, span_of, warning};
-use crate::{Buffers, Context, Finding, outdated, record, settle};
+use crate::{Buffers, Context, Finding, outdated, record, settle, shell};
 
 pub(super) struct Session<'a> {
     db: Database,
@@ -33,7 +33,8 @@ pub(super) struct Session<'a> {
 }
 
 impl<'a> Session<'a> {
-    pub(super) fn open(
+    /// Its analysis knows only what the script's input holds, until a refresh.
+    pub(super) fn new(
         db: Database,
         script: Script,
         context: &'a Context,
@@ -42,9 +43,20 @@ impl<'a> Session<'a> {
         execution: snout_exec::Options,
     ) -> Session<'a> {
         let (plan, properties) = (OnceCell::new(), Properties::new(context));
-        let mut session = Session { db, script, plan, passed_needs: 0, context, buffers, files, properties, execution };
-        session.refresh();
-        session
+        Session { db, script, plan, passed_needs: 0, context, buffers, files, properties, execution }
+    }
+
+    pub(super) fn refreshed(mut self) -> Self {
+        self.refresh();
+        self
+    }
+
+    pub(super) fn close(self) -> Database {
+        self.db
+    }
+
+    pub(super) fn answers(&self) -> &Answers {
+        self.script.answers(&self.db)
     }
 
     pub(super) fn analysis(&self) -> &Analysis {
@@ -53,6 +65,19 @@ impl<'a> Session<'a> {
 
     pub(super) fn plan(&self) -> &Plan {
         self.plan.get_or_init(|| self.files.with_stand_ins(self.analysis().plan()))
+    }
+
+    /// The change lasts until the analysis changes, and with it the plan.
+    pub(super) fn edit_plan<T>(&mut self, edit: impl FnOnce(&Analysis, &mut Plan, &mut Stubs) -> T) -> T {
+        let analysis = analyze(&self.db, self.script);
+        let mut plan = self.files.with_stand_ins(analysis.plan());
+        let result = edit(analysis, &mut plan, &mut self.execution.stubs);
+        self.plan = plan.into();
+        result
+    }
+
+    pub(super) fn has_plan(&self) -> bool {
+        self.plan.get().is_some()
     }
 
     /// The step with this index, or `None` past the end, once the backtick commands before it have run.
@@ -69,7 +94,12 @@ impl<'a> Session<'a> {
             else {
                 return Ok(step.cloned());
             };
-            let answer = self.context.answer(&command, self.buffers);
+            let answer = match &command {
+                Need::Command(line) if self.context.trust => {
+                    shell::backtick(line, &self.context.working_folder, &self.execution.cancel)
+                }
+                _ => Answer::Withheld,
+            };
             record(&mut self.db, self.script, [(command, answer)]);
             self.plan.take();
             self.refresh();
@@ -148,7 +178,7 @@ impl<'a> Session<'a> {
 
     /// The imports, jars and script files that the analysis has read.
     pub(super) fn code_files(&self) -> Vec<PathBuf> {
-        let files = self.script.answers(&self.db).values().flat_map(|answer| match answer {
+        let files = self.answers().values().flat_map(|answer| match answer {
             Answer::File(file) => vec![&file.path],
             Answer::Functions { file, .. } => vec![&file.source.path],
             Answer::Jars(jars) => jars.iter().map(|jar| &jar.path).collect(),

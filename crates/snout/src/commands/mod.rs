@@ -11,3 +11,4 @@ pub(crate) mod lineage;
 pub(crate) mod lsp;
 pub(crate) mod run;
 pub(crate) mod setup;
+pub(crate) mod test;

@@ -93,6 +93,6 @@ pub(crate) fn junit(findings: &[Finding], out: &mut impl Write) -> io::Result<()
 }
 
 /// Escapes text that has no control characters. XML has no way at all to write U+FFFE and U+FFFF.
-fn xml(text: &str) -> String {
+pub(super) fn xml(text: &str) -> String {
     quick_xml::escape::escape(text.replace(['\u{fffe}', '\u{ffff}'], "\u{fffd}")).into_owned()
 }

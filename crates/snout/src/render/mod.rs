@@ -9,6 +9,7 @@ mod sarif;
 mod statistics;
 mod summary;
 mod terminal;
+pub(crate) mod tests;
 
 use std::borrow::Cow;
 use std::io::{BufWriter, Write};

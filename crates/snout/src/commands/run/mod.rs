@@ -91,7 +91,7 @@ fn run(arguments: &Arguments, context: &Context, text: Arc<str>) -> Outcome {
 }
 
 /// The first Ctrl-C lets the run remove what it has half written. A second one does not wait for that.
-fn cancel_on_interrupt(cancel: Arc<AtomicBool>) {
+pub(super) fn cancel_on_interrupt(cancel: Arc<AtomicBool>) {
     // Without a handler Ctrl-C still ends the process, and no output appears in part.
     _ = ctrlc::set_handler(move || {
         if cancel.swap(true, Ordering::Relaxed) {

@@ -1,0 +1,66 @@
+//! Where in a TOML document the cursor is. Only the text before it counts, since what is being typed does not parse.
+
+use snout_syntax::{TextRange, TextSize};
+use toml_parser::Source;
+use toml_parser::lexer::TokenKind;
+
+use crate::format::range;
+
+#[derive(Debug, Default)]
+pub(super) struct Cursor {
+    /// The keys of the tables around it, and for a value that value's own key.
+    pub path: Vec<String>,
+    pub is_value: bool,
+    pub is_in_header: bool,
+    /// How many arrays lie between the last key and the cursor.
+    pub arrays: usize,
+    /// The word or string that it is in, with any quotes.
+    pub word: TextRange,
+}
+
+/// `None` in a comment.
+pub(super) fn cursor(text: &str, offset: TextSize) -> Option<Cursor> {
+    let mut now = Cursor { word: TextRange::empty(offset), ..Cursor::default() };
+    // For the section and then each open bracket: the length of the path and the count of arrays inside it.
+    let mut open = vec![(0, 0)];
+    for token in Source::new(text).lex() {
+        let at = range(token.span().start()..token.span().end());
+        let is_word = matches!(token.kind(), TokenKind::Atom | TokenKind::BasicString | TokenKind::LiteralString);
+        if is_word && at.contains_inclusive(offset) {
+            now.word = TextRange::at(at.start(), TextSize::of(text[at].trim_end()).max(offset - at.start()));
+            break;
+        }
+        if at.start() >= offset {
+            break;
+        }
+        let is_outermost = open.len() == 1;
+        match token.kind() {
+            TokenKind::Comment if at.end() >= offset => return None,
+            _ if is_word && !now.is_value => now.path.push(text[at].trim_matches(['"', '\'']).to_owned()),
+            TokenKind::Equals => (now.is_value, now.arrays) = (true, 0),
+            TokenKind::LeftSquareBracket if is_outermost && !now.is_value => {
+                (now.path, now.is_in_header) = (vec![], true)
+            }
+            TokenKind::RightSquareBracket if now.is_in_header => open[0].0 = now.path.len(),
+            TokenKind::LeftSquareBracket => {
+                now.arrays += 1;
+                open.push((now.path.len(), now.arrays));
+            }
+            TokenKind::LeftCurlyBracket => {
+                now.is_value = false;
+                open.push((now.path.len(), 0));
+            }
+            TokenKind::RightSquareBracket | TokenKind::RightCurlyBracket if !is_outermost => {
+                now.path.truncate(open.pop()?.0);
+                (now.is_value, now.arrays) = (true, open.last()?.1);
+            }
+            TokenKind::Comma | TokenKind::Newline if is_outermost || token.kind() == TokenKind::Comma => {
+                let &(length, arrays) = open.last()?;
+                now.path.truncate(length);
+                (now.is_value, now.is_in_header) = (arrays > 0, false);
+            }
+            _ => {}
+        }
+    }
+    Some(now)
+}

@@ -1,0 +1,115 @@
+//! Runs tests on all cores, ends those that take too long, and reports them in their order.
+
+use std::collections::BTreeMap;
+use std::io;
+use std::num::NonZero;
+use std::ops::ControlFlow;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
+use std::sync::mpsc::{self, RecvTimeoutError, Sender};
+use std::thread;
+use std::time::{Duration, Instant};
+
+use snout_project::{Buffers, STACK_BYTES, Workspace};
+
+use crate::engine::Engine;
+use crate::{FixtureFile, Mistake, Outcome, Status, Test};
+
+const USUAL_TIMEOUT: Duration = Duration::from_secs(60);
+/// How often the clock and the caller's wish to stop are looked at.
+const TICK: Duration = Duration::from_millis(20);
+
+#[derive(Clone, Copy, Debug)]
+pub struct Case<'a> {
+    pub file: &'a FixtureFile,
+    pub test: &'a Test,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct RunOptions {
+    /// `None` is one for each core.
+    pub jobs: Option<NonZero<usize>>,
+    /// The time limit of a test whose fixture sets none.
+    pub timeout: Option<Duration>,
+    pub coverage: bool,
+    /// Whether each outcome says what would make its test pass.
+    pub update: bool,
+    pub buffers: Buffers,
+    /// Setting it ends the run, and no more tests are reported.
+    pub cancel: Arc<AtomicBool>,
+}
+
+impl Case<'_> {
+    pub(crate) fn time_limit(&self, options: &RunOptions) -> Duration {
+        self.test.setup.timeout.or(self.file.fixture.shared.timeout).or(options.timeout).unwrap_or(USUAL_TIMEOUT)
+    }
+}
+
+enum Event {
+    Started(usize, Arc<AtomicBool>),
+    Ended(usize, Box<Outcome>),
+}
+
+/// Gives `report` each case's outcome, in the order of the cases, until it says to stop. Trust is the workspace's.
+pub fn run<'a>(
+    workspace: &Workspace,
+    cases: &[Case<'a>],
+    options: &RunOptions,
+    mut report: impl FnMut(Case<'a>, Outcome) -> ControlFlow<()>,
+) -> io::Result<()> {
+    let jobs = options.jobs.or_else(|| thread::available_parallelism().ok()).map_or(1, NonZero::get);
+    let (next, (sender, events)) = (AtomicUsize::new(0), mpsc::channel());
+    thread::scope(|scope| {
+        for started in 0..jobs.min(cases.len()) {
+            let (next, sender) = (&next, sender.clone());
+            let worker = move || work(workspace, cases, options, next, &sender);
+            match thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, worker) {
+                Err(error) if started == 0 => return Err(error),
+                _ => {}
+            }
+        }
+        drop(sender);
+        let (mut running, mut ended, mut reported, mut is_stopped) = (BTreeMap::new(), BTreeMap::new(), 0, false);
+        loop {
+            match events.recv_timeout(TICK) {
+                Ok(Event::Started(index, cancel)) => {
+                    running.insert(index, (Instant::now() + cases[index].time_limit(options), cancel));
+                }
+                Ok(Event::Ended(index, outcome)) => {
+                    running.remove(&index);
+                    ended.insert(index, *outcome);
+                }
+                Err(RecvTimeoutError::Timeout) => {}
+                Err(RecvTimeoutError::Disconnected) => return Ok(()),
+            }
+            is_stopped |= options.cancel.load(Relaxed);
+            while !is_stopped && let Some(outcome) = ended.remove(&reported) {
+                is_stopped = report(cases[reported], outcome).is_break();
+                reported += 1;
+            }
+            if is_stopped {
+                next.store(cases.len(), Relaxed);
+            }
+            let overdue = running.values().filter(|(deadline, _)| is_stopped || *deadline <= Instant::now());
+            overdue.for_each(|(_, cancel)| cancel.store(true, Relaxed));
+        }
+    })
+}
+
+fn work(workspace: &Workspace, cases: &[Case<'_>], options: &RunOptions, next: &AtomicUsize, events: &Sender<Event>) {
+    let mut engine = Engine::new(workspace, options);
+    loop {
+        let (index, cancel) = (next.fetch_add(1, Relaxed), Arc::<AtomicBool>::default());
+        let Some(&case) = cases.get(index) else { return };
+        _ = events.send(Event::Started(index, cancel.clone()));
+        let started = Instant::now();
+        // One test that trips a bug must not cost the results of all the others.
+        let outcome = catch_unwind(AssertUnwindSafe(|| engine.run(case, &cancel))).unwrap_or_else(|_| {
+            let message = "snout failed while it ran this test; this is a fault in snout, not in the test";
+            let failures = vec![case.failure(&Mistake::error("cannot-run", case.test.name.at, message))];
+            Outcome { status: Status::Unsupported, failures, ..Outcome::default() }
+        });
+        _ = events.send(Event::Ended(index, Outcome { time: started.elapsed(), ..outcome }.into()));
+    }
+}

@@ -1,0 +1,46 @@
+//! `snout test --update`.
+
+use std::io::{self, Write};
+use std::path::Path;
+
+use snout_fixture::{Recording, RunOptions, recordings};
+use snout_project::Workspace;
+
+use super::choosing::Choice;
+use crate::exit::{Outcome, Status};
+use crate::render;
+use crate::selection::save;
+
+/// Runs the tests, and writes what they gave. The run that follows shows whether they pass now.
+pub(super) fn record(workspace: &Workspace, choice: &Choice, options: &RunOptions) -> Outcome {
+    let files = choice.files(workspace)?;
+    let tested = super::run(workspace, &choice.cases(&files)?, options, |_, _| true)?;
+    let mut status = Status::FINE;
+    for recording in recordings(tested.iter().map(|(case, outcome)| (case.file, &outcome.update))) {
+        let (path, is_saved) = match &recording {
+            Recording::Changed(rewrite) => (&rewrite.path, save(rewrite)),
+            Recording::New(path, text) => {
+                let refuse =
+                    |error: &io::Error| render::error(&format!("cannot write `{}`: {error}", render::path(path)));
+                (path, create(path, text).inspect_err(refuse).is_ok())
+            }
+            Recording::Disputed(path) => {
+                let name = render::path(path);
+                render::warning(&format!(
+                    "`{name}` is left as it is, because the tests that read it want different rows"
+                ));
+                continue;
+            }
+        };
+        match is_saved {
+            true => render::aside(&format!("Updated {}.", render::path(path))),
+            false => status = Status::USAGE,
+        }
+    }
+    Ok(status)
+}
+
+fn create(path: &Path, text: &str) -> io::Result<()> {
+    path.parent().map_or(Ok(()), std::fs::create_dir_all)?;
+    std::fs::File::create_new(path)?.write_all(text.as_bytes())
+}
