@@ -70,11 +70,12 @@ impl<'db> Walker<'db> {
     }
 
     fn expand(&mut self, piece: &Piece<'db>, call: &ast::MacroCall) -> Vec<Expanded<'db>> {
+        let unknown = |cause: Arc<Hidden>| {
+            call.results.iter().map(|alias| Expanded::Unknown(alias.text.clone(), cause.clone())).collect()
+        };
         let called = match self.callable(piece, call) {
             Ok(called) => called,
-            Err(cause) => {
-                return call.results.iter().map(|alias| Expanded::Unknown(alias.text.clone(), cause.clone())).collect();
-            }
+            Err(cause) => return unknown(cause),
         };
         let site = Arc::new(CallSite {
             name: called.name.clone(),
@@ -101,7 +102,9 @@ impl<'db> Walker<'db> {
         let mask =
             Mask::new(&called.name, *calls, unquoted.chain(&call.results).map(|name| name.text.clone()).collect());
         *calls += 1;
-        self.mask(expansion, mask)
+        let masked = self.mask(expansion, mask);
+        // Past the limit each caller would rename all of it again, for a script that is refused anyway.
+        if self.has_room() { masked } else { unknown(Arc::new(Hidden::Mistake)) }
     }
 
     fn expand_calls(&mut self, pieces: Vec<Piece<'db>>) -> Vec<Expanded<'db>> {

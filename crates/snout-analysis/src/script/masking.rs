@@ -107,10 +107,11 @@ impl<'db> Walker<'db> {
                 renames.push((name.range, renamed));
             }
         }
-        if renames.is_empty() {
+        if renames.is_empty()
+            || !self.may_add(piece.range.len().into(), piece.source.span(piece.range), piece.call.as_ref())
+        {
             return piece;
         }
-        self.expanded_bytes += usize::from(piece.range.len());
         let source = Arc::new(piece.source.slice(piece.range).replace(renames));
         let range = TextRange::up_to(TextSize::of(source.as_str()));
         let cut_diagnostics = std::mem::take(&mut piece.cut_diagnostics);

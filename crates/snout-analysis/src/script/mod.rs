@@ -74,7 +74,7 @@ struct Walker<'db> {
     is_speculative: bool,
     has_quit: bool,
     /// The files that are being read, outermost first.
-    reading: Vec<Arc<Path>>,
+    reading: Vec<FileId>,
     /// The paths that each namespace has imported, as they are written.
     imported: FxHashSet<(usize, String)>,
     /// The macros of the files that are being read, whether or not the walk has reached them.

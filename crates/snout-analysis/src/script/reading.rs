@@ -127,7 +127,7 @@ impl<'db> Walker<'db> {
 
     /// Walks a file, and gives its text after substitution.
     pub(super) fn read(&mut self, file: &MappedText, reader: Reader) -> Arc<MappedText> {
-        self.reading.push(self.out.files[file.file().0 as usize].path.clone());
+        self.reading.push(file.file());
         let source = self.substitute(file, None);
         let pieces = self.pieces(&source, reader, None);
         self.announce_macros(&pieces);
@@ -150,7 +150,7 @@ impl<'db> Walker<'db> {
         if ast::placeholder_in(path).is_some() {
             return None;
         }
-        let from = self.reading.last().unwrap_or(&self.out.files[0].path).clone();
+        let from = self.out.files[self.reading.last().map_or(0, |file| file.0 as usize)].path.clone();
         let search_path = self.out.environment.property("pig.import.search.path", self.now()).map(str::to_owned);
         let what = match role {
             FileRole::Import => "the file to import",
@@ -190,7 +190,7 @@ impl<'db> Walker<'db> {
     fn follow(&mut self, role: FileRole, path: &str, at: Span, reader: Reader) {
         let file =
             self.fetch(role, path, at).filter(|file| self.may_nest(self.reading.len(), file.as_str().len(), at, None));
-        let is_being_read = |file: &MappedText| self.reading.contains(&self.out.files[file.file().0 as usize].path);
+        let is_being_read = |file: &MappedText| self.reading.contains(&file.file());
         match file {
             Some(file) if role == FileRole::Script && is_being_read(&file) => {
                 let message = format!("`{path}` is running already, so this would never end");
@@ -207,20 +207,31 @@ impl<'db> Walker<'db> {
 
     /// Whether more text may be taken in at this depth. The first refusal of each kind is reported.
     pub(super) fn may_nest(&mut self, depth: usize, bytes: usize, at: Span, call: Option<&Arc<CallSite>>) -> bool {
-        let was_within = self.expanded_bytes <= limits::EXPANDED_TEXT;
         // Even an empty text costs something, so that the number of expansions is bounded too.
-        self.expanded_bytes += bytes + 256;
-        let message = if depth >= limits::NESTING {
-            format!("macros and files nest more than {} deep here", limits::NESTING)
-        } else if self.expanded_bytes > limits::EXPANDED_TEXT {
-            format!("macros and files add more than {} MB of text to this script", limits::EXPANDED_TEXT >> 20)
-        } else {
-            return true;
-        };
-        if was_within {
+        if !self.may_add(bytes + 256, at, call) {
+            return false;
+        }
+        if depth >= limits::NESTING {
+            let message = format!("macros and files nest more than {} deep here", limits::NESTING);
             self.report(Diagnostic::error("limit-exceeded", at, message), call, Reach::Script);
         }
-        false
+        depth < limits::NESTING
+    }
+
+    /// Counts text that is about to be read, and reports the first that passes the limit.
+    pub(super) fn may_add(&mut self, bytes: usize, at: Span, call: Option<&Arc<CallSite>>) -> bool {
+        let was_within = self.has_room();
+        self.expanded_bytes += bytes;
+        if was_within && !self.has_room() {
+            let message =
+                format!("macros and files add more than {} MiB of text to this script", limits::EXPANDED_TEXT >> 20);
+            self.report(Diagnostic::error("limit-exceeded", at, message), call, Reach::Script);
+        }
+        self.has_room()
+    }
+
+    pub(super) fn has_room(&self) -> bool {
+        self.expanded_bytes <= limits::EXPANDED_TEXT
     }
 
     pub(super) fn import(&mut self, piece: &Piece<'db>, path: &ast::Quoted) {

@@ -67,6 +67,16 @@ fn macros_that_double_are_refused_once() {
 }
 
 #[test]
+fn a_limit_that_is_passed_while_aliases_are_renamed_is_reported() {
+    let body = format!("t = DISTINCT $r {};", " ".repeat(1 << 20));
+    let macros = repeated(40, |this, last| format!("DEFINE m{this}(r) RETURNS void {{ m{last}($r); }};"));
+    assert_eq!(
+        check(format!("DEFINE m0(r) RETURNS void {{ {body} }};\n{macros}{START}m40(r0);")).0,
+        ["limit-exceeded"]
+    );
+}
+
+#[test]
 fn nested_aliases_that_double_are_refused() {
     let aliases = repeated(60, |this, last| format!("a{this} = a{last} + a{last};"));
     let block = format!("{{ a0 = 1; {aliases} f = FILTER r0 BY id > a60; GENERATE f; }}");
