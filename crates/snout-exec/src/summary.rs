@@ -69,6 +69,8 @@ pub enum NoticeKind {
         used: char,
         likely: Option<char>,
     },
+    /// Pig reads the file otherwise than its author meant. The text says how.
+    MisreadFile(String),
     FilterKeptNothing {
         rows_in: u64,
     },
@@ -93,6 +95,7 @@ impl fmt::Display for Notice {
                 write!(f, "no line holds the delimiter {used:?}, so only the first column has values")?;
                 likely.iter().try_for_each(|likely| write!(f, "; try `USING PigStorage({likely:?})`"))
             }
+            NoticeKind::MisreadFile(cause) => f.write_str(cause),
             NoticeKind::FilterKeptNothing { rows_in } => {
                 write!(f, "the condition was true for none of {}", counted(*rows_in, "row"))
             }

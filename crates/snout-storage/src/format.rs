@@ -59,6 +59,11 @@ pub trait LineFormat: Send + Sync {
 
     /// Fills the empty `row` from a line without its ending, or gives `false` to skip the line.
     fn parse(&self, line: &[u8], row: &mut Vec<Value>) -> Result<bool, FormatError>;
+
+    /// How a line is read otherwise than it was meant, in words that go on from the line's place.
+    fn misreading(&self, _line: &[u8]) -> Option<String> {
+        None
+    }
 }
 
 pub trait FileFormat: Send + Sync {

@@ -11,14 +11,15 @@ use std::sync::atomic::Ordering::Relaxed;
 use parse::{Gathered, Parser};
 use snout_data::Schema;
 use snout_functions::Environment;
+use snout_functions::storage::OwnSchema;
 use snout_plan::NodeId;
 use snout_storage::{Blocks, LoadSite, Loader, RowReader};
 
-use crate::Progress;
 use crate::context::Context;
 use crate::fault::{Fault, Result};
 use crate::graph::{Load, Need};
 use crate::task::{Source, Task};
+use crate::{NoticeKind, Progress};
 
 /// A guess that turns the size of a task into rows, for formats that are read a row at a time.
 const ROW_BYTES: usize = 256;
@@ -48,13 +49,24 @@ pub(crate) fn source<'r>(
     if let Loader::Lines(format) = &mut loader {
         format.begin(load.files())?;
     }
+    let lacks_schema = load.written.own_schema.is_none()
+        && load.class.own_schema(&load.written.loader.options) == OwnSchema::BesideData;
+    let first_file = load.files().iter().find(|file| file.size > 0);
+    let mut misreading = first_file.and_then(|file| loader.misreading(file, lacks_schema));
     let parser = Parser { load, statement, schema, file: 0 };
     let mut tasks = Tasks { loader: Arc::new(loader), parser, context, open: None };
-    Ok(Box::new(std::iter::from_fn(move || {
+    let tasks = std::iter::from_fn(move || {
         tasks.next().unwrap_or_else(|fault| {
             let fault = fault.during(format_args!("cannot read {}", tasks.parser.input().path.display()));
             tasks.parser.file = load.files().len();
             Some(Box::new(move |_| Err(fault)))
+        })
+    });
+    Ok(Box::new(tasks.map(move |task| -> Task<'r> {
+        let Some(cause) = misreading.take() else { return task };
+        Box::new(move |notes| {
+            notes.doubts.push((notes.task, NoticeKind::MisreadFile(cause)));
+            task(notes)
         })
     })))
 }

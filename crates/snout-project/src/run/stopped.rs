@@ -116,6 +116,7 @@ pub(super) fn warning(analysis: &Analysis, notice: &Notice) -> Finding {
         NoticeKind::ShortRows { .. } => "short-rows",
         NoticeKind::LikelyHeader { .. } => "likely-header",
         NoticeKind::LikelyWrongDelimiter { .. } => "likely-wrong-delimiter",
+        NoticeKind::MisreadFile(_) => "misread-file",
         NoticeKind::FilterKeptNothing { .. } => "filter-kept-nothing",
     };
     Finding::new(analysis, Diagnostic::warning(code, span_of(analysis, notice.statement.node), notice.to_string()))

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use jiff::tz::TimeZone;
 use snout_data::{
-    BagBuilder, DateTime, Field, Text, Type, Value, cast, parse_big_decimal, parse_double, parse_int, parse_long,
+    BagBuilder, DateTime, Field, Name, Text, Type, Value, cast, parse_big_decimal, parse_double, parse_int, parse_long,
 };
 
 use super::tokens::{Kind, Token, Tokens};
@@ -12,6 +12,8 @@ use crate::{FormatError, LineFormat, LoadSite};
 
 pub(crate) struct JsonReader {
     fields: Vec<(Field, bool)>,
+    /// Those of all the fields, even past the last that is needed.
+    names: Vec<Name>,
     zone: TimeZone,
 }
 
@@ -25,14 +27,32 @@ impl LineFormat for JsonReader {
         row.resize(self.fields.len(), Value::Null);
         Ok(true)
     }
+
+    fn misreading(&self, line: &[u8]) -> Option<String> {
+        let mut tokens = Tokens::new(line);
+        if tokens.next().is_none_or(|token| token.kind != Kind::StartObject) {
+            return Some("is not a JSON object, and so gives a row of nulls".to_owned());
+        }
+        self.fields.iter().find_map(|(field, needed)| {
+            let name = field.name().map_or("a field", |name| name);
+            let key = tokens.clone().next().filter(|token| token.kind == Kind::Key).and_then(Token::text);
+            let is_other_field = |key: &&str| *key != name && self.names.iter().any(|other| other == key);
+            if let Some(key) = key.as_deref().filter(is_other_field) {
+                return Some(format!("has `{key}` in the place of `{name}`, and JsonLoader takes values by position"));
+            }
+            let is_read = self.field(&mut tokens, &field.ty, *needed).is_some();
+            (!is_read).then(|| format!("has no {} for `{name}`, so the row is null from there on", field.ty.keyword()))
+        })
+    }
 }
 
 impl JsonReader {
     pub(crate) fn new(site: &LoadSite<'_>) -> Result<JsonReader, FormatError> {
         let mut fields = site.own_fields("JsonLoader")?;
+        let names = fields.iter().filter_map(|(field, _)| field.name().cloned()).collect();
         // A field depends on those before it, but not on those after.
         fields.truncate(fields.iter().rposition(|(_, needed)| *needed).map_or(0, |last| last + 1));
-        Ok(JsonReader { fields, zone: site.zone.clone() })
+        Ok(JsonReader { fields, names, zone: site.zone.clone() })
     }
 
     /// Takes two tokens, which should be a key and a value. `None` ends the row.

@@ -55,6 +55,7 @@ enum Expect {
     NextItem,
 }
 
+#[derive(Clone)]
 pub(super) struct Tokens<'a> {
     line: &'a [u8],
     place: usize,
