@@ -58,8 +58,17 @@ def regexes() -> Iterator[str]:
         yield f"{pattern}\n$1\nab 12\nc"
 
 
+def fixtures() -> Iterator[str]:
+    """Each test of the examples and of the manual, below the keys that its file shares."""
+    blocks = [block for page in read("docs/*.md") for block in re.findall(r"(?s)```toml\n(.*?)```", page)]
+    for text in read("examples/**/*.pigtest.toml") + blocks:
+        shared, *tests = text.split("[[test]]")
+        yield from [f"{shared}[[test]]{test}" for test in tests] or [f"[[test]]\n{shared}"]
+
+
 TARGETS = {
     "date_patterns": date_patterns,
+    "fixtures": fixtures,
     "parameters": lambda: (script for script in scripts() if re.search(r"\$[A-Za-z{]|%d|\\u|{[{%]|[^\0-~]", script)),
     "regexes": regexes,
     "schemas": lambda: found(r"(?im)\bAS \((.*)\);$"),
