@@ -1,4 +1,8 @@
-//! Finds classes by name. The catalogue is constant data, so nothing is built at start-up.
+//! Finds classes by name.
+
+use std::sync::LazyLock;
+
+use rustc_hash::FxHashMap;
 
 use crate::{Function, builtin, piggybank, storage};
 
@@ -43,7 +47,16 @@ pub fn functions() -> impl Iterator<Item = &'static Function> {
 
 /// Finds a function as Pig does: by its class name, which may leave out the default packages.
 pub fn function(name: &str) -> Option<&'static Function> {
-    functions().find(|function| is_named(function.class, name))
+    // Analysis looks up every call in a script on every edit.
+    static BY_NAME: LazyLock<FxHashMap<&str, &Function>> = LazyLock::new(|| {
+        let mut by_name = FxHashMap::default();
+        for function in functions() {
+            by_name.entry(function.class).or_insert(function);
+            by_name.entry(function.name()).or_insert(function);
+        }
+        by_name
+    });
+    BY_NAME.get(name).copied()
 }
 
 /// Whether a class of this name comes with Pig or piggybank, be it a function or not.
@@ -59,4 +72,8 @@ pub(crate) fn is_named(class: &str, name: &str) -> bool {
 
 pub(crate) fn shortest_name(class: &str) -> &str {
     IMPORTS.iter().find_map(|package| class.strip_prefix(package)).unwrap_or(class)
+}
+
+pub(crate) fn simple_name(class: &str) -> &str {
+    &class[class.bytes().rposition(|byte| byte == b'.').map_or(0, |dot| dot + 1)..]
 }

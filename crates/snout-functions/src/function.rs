@@ -70,7 +70,7 @@ impl Function {
 
     /// The name without any package.
     pub fn simple_name(&self) -> &'static str {
-        self.class.rsplit('.').next().unwrap_or(self.class)
+        crate::catalogue::simple_name(self.class)
     }
 
     /// The name that the user most likely wrote: `ToDate` for the class `ToDateISO`, which Pig picks for it.

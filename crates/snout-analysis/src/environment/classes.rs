@@ -1,7 +1,8 @@
 //! Finds the class behind a function's name, and the schema that a loader has of its own.
 
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 
+use rustc_hash::FxHashSet;
 use snout_data::{Hidden, Name};
 use snout_functions::storage::{OwnSchema, Storage, storage, storages};
 use snout_functions::{Function, function, functions, is_bundled_class};
@@ -269,7 +270,10 @@ fn bundled(class: &str) -> Option<ClassKind> {
 }
 
 fn is_misspelt_built_in(class: &str) -> bool {
-    functions().map(Function::name).chain(storages().map(Storage::name)).any(|name| name.eq_ignore_ascii_case(class))
+    static NAMES: LazyLock<FxHashSet<String>> = LazyLock::new(|| {
+        functions().map(Function::name).chain(storages().map(Storage::name)).map(str::to_ascii_lowercase).collect()
+    });
+    NAMES.contains(&class.to_ascii_lowercase())
 }
 
 impl Registration {

@@ -56,7 +56,7 @@ impl Storage {
 
     /// The name without its package.
     pub fn simple_name(&self) -> &'static str {
-        self.class.rsplit('.').next().unwrap_or(self.class)
+        crate::catalogue::simple_name(self.class)
     }
 
     /// Checks the constructor's arguments.
