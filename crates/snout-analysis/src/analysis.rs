@@ -70,7 +70,6 @@ pub struct Placed {
 
 #[derive(Debug)]
 pub struct CallSite {
-    pub name: Name,
     pub called: Arc<Macro>,
     /// Where the call has the macro's name.
     pub at: Span,

@@ -33,6 +33,10 @@ impl<'a> Context<'a> {
         Some((first, loader.simple_name()))
     }
 
+    pub(crate) fn may_follow_outer_join(&self, node: NodeId) -> bool {
+        self.first_outer_join.is_some_and(|first| first < node)
+    }
+
     /// The outer JOIN that fills a column with nulls, unless a FILTER since then has looked at that side.
     pub(crate) fn outer_join_of(&self, column: Column) -> Option<NodeId> {
         let mut history = self.history(column).peekable();

@@ -19,6 +19,8 @@ pub(crate) struct Context<'a> {
     pub analysis: &'a Analysis,
     /// The script has a STORE or a DUMP.
     pub has_output: bool,
+    /// No node before it has the nulls of an outer JOIN, so the rules about those need not look.
+    pub first_outer_join: Option<NodeId>,
     answers: &'a Answers,
     /// For each node, the nodes that take it as an input, in order.
     readers: Vec<SmallVec<[NodeId; 2]>>,
@@ -79,8 +81,22 @@ impl<'a> Context<'a> {
             }
         }
         let has_output = analysis.steps.iter().any(|step| matches!(step.action, Action::Sink(_) | Action::Dump(_)));
+        let first_outer_join = analysis.nodes().find(|node| {
+            matches!(analysis.operator(*node), Some(Operator::Join { inputs, .. }) if inputs.iter().any(|input| !input.required))
+        });
         let (seen, report) = Default::default();
-        Context { db, analysis, has_output, answers, readers, shown, rule: ("", Severity::Hint), seen, report }
+        Context {
+            db,
+            analysis,
+            has_output,
+            first_outer_join,
+            answers,
+            readers,
+            shown,
+            rule: ("", Severity::Hint),
+            seen,
+            report,
+        }
     }
 
     pub(crate) fn run(&mut self, rules: &[(&'static Rule, Severity)]) {

@@ -3,7 +3,8 @@
 use super::{Flow, Key};
 
 /// No piece after one of unknown width has a known place.
-pub(super) struct Layout {
+#[derive(Debug)]
+pub(crate) struct Layout {
     starts: Vec<usize>,
     /// `None` if the last piece that has a start is of unknown width.
     end: Option<usize>,
@@ -19,7 +20,7 @@ pub(super) struct Share {
 }
 
 impl Layout {
-    pub(super) fn new(widths: impl ExactSizeIterator<Item = Option<usize>>) -> Layout {
+    pub(crate) fn new(widths: impl ExactSizeIterator<Item = Option<usize>>) -> Layout {
         let mut layout = Layout { starts: Vec::with_capacity(widths.len()), end: Some(0), pieces: widths.len() };
         for width in widths {
             let Some(start) = layout.end else { break };
@@ -27,6 +28,10 @@ impl Layout {
             layout.end = width.map(|width| start + width);
         }
         layout
+    }
+
+    pub(super) fn starts(&self) -> &[usize] {
+        &self.starts
     }
 
     /// How many columns come before the first piece of unknown width.

@@ -6,14 +6,17 @@ mod layout;
 mod operators;
 mod unseen;
 
+use std::sync::Arc;
+
 pub use conditions::{Condition, Role};
+pub(crate) use layout::Layout;
 pub use operators::Flows;
 use snout_data::{Field, Name, Schema};
 use snout_plan::{Expr, NodeId};
 
 use self::expressions::Row;
 use crate::Analysis;
-use crate::infer::answers_to;
+use crate::infer::{Made, answers_to};
 
 /// A column of a relation, or a field inside one. A path steps from a bag straight to a field of its tuples.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -72,12 +75,15 @@ impl Analysis {
     }
 
     /// For each item of a FOREACH, the position of its first column. It is empty without a schema.
-    pub fn item_positions(&self, node: NodeId) -> Vec<usize> {
-        self.item_widths(node).iter().scan(0, |next, width| Some(std::mem::replace(next, *next + width))).collect()
+    pub fn item_positions(&self, node: NodeId) -> &[usize] {
+        self.item_layout(node).map_or(&[], |layout| layout.starts())
     }
 
-    fn item_widths(&self, node: NodeId) -> &[usize] {
-        self.made(self.linked(node)).map_or(&[], |made| &made.widths)
+    fn item_layout(&self, node: NodeId) -> Option<&Arc<Layout>> {
+        let linked = self.linked(node);
+        let checked = self.statements[linked.statement].checked.as_ref()?;
+        let layout = |made: &Made| Arc::new(Layout::new(made.widths.iter().copied().map(Some)));
+        checked.layouts.get_or_init(|| checked.made.iter().map(layout).collect()).get(linked.made?)
     }
 }
 

@@ -2,6 +2,7 @@
 
 use std::cell::OnceCell;
 use std::rc::Rc;
+use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use snout_data::{Schema, Type};
@@ -28,7 +29,7 @@ pub struct Flows<'a> {
     asked: FxHashSet<(usize, Vec<Key>, Flow)>,
     pending: Vec<(usize, Vec<Key>, Flow)>,
     /// By the address of a GENERATE's items. That of the node's inputs is under null.
-    layouts: FxHashMap<*const Item, Rc<Layout>>,
+    layouts: FxHashMap<*const Item, Arc<Layout>>,
 }
 
 impl<'a> Flows<'a> {
@@ -165,28 +166,25 @@ impl<'a> Flows<'a> {
         Row::Input(self.analysis.inputs(self.node).next().unwrap_or(self.node))
     }
 
-    /// The checker keeps the widths of the node's own items, if it has a schema, but not those of nested ones.
-    pub(super) fn layout_of(&mut self, items: &[Item]) -> Rc<Layout> {
+    /// The checker keeps the layout of the node's own items, if it has a schema, but not that of nested ones.
+    pub(super) fn layout_of(&mut self, items: &[Item]) -> Arc<Layout> {
         let is_own = self.foreach().is_some_and(|foreach| std::ptr::eq(&foreach.items[..], items));
-        let widths = self.analysis.item_widths(self.node);
-        let new = || match is_own && widths.len() == items.len() {
-            true => Layout::new(widths.iter().copied().map(Some)),
-            false => Layout::new(items.iter().map(evident_width)),
-        };
-        self.layouts.entry(items.as_ptr()).or_insert_with(|| Rc::new(new())).clone()
+        let kept = self.analysis.item_layout(self.node).filter(|kept| is_own && kept.starts().len() == items.len());
+        let new = || Arc::new(Layout::new(items.iter().map(evident_width)));
+        kept.unwrap_or_else(|| self.layouts.entry(items.as_ptr()).or_insert_with(new)).clone()
     }
 
     fn foreach(&self) -> Option<&'a Foreach> {
         if let Some(Operator::Foreach(foreach)) = self.analysis.operator(self.node) { Some(foreach) } else { None }
     }
 
-    fn layout(&mut self) -> Option<Rc<Layout>> {
+    fn layout(&mut self) -> Option<Arc<Layout>> {
         let (analysis, node) = (self.analysis, self.node);
         let new = || {
             let is_known = |row: &&Schema| analysis.schema(node).is_some() || row.uncounted().is_none();
             let widths =
                 analysis.inputs(node).map(|input| analysis.schema(input).filter(is_known).map(|row| row.len()));
-            Rc::new(Layout::new(widths.collect::<Vec<_>>().into_iter()))
+            Arc::new(Layout::new(widths.collect::<Vec<_>>().into_iter()))
         };
         match analysis.operator(node)? {
             Operator::Foreach(foreach) => Some(self.layout_of(&foreach.items)),

@@ -1,6 +1,6 @@
 //! What the check of one statement yields. Ranges count from the statement's start.
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use smallvec::SmallVec;
 use snout_data::{Field, Name, Schema};
@@ -10,6 +10,7 @@ use snout_plan::{Operator, Stream};
 use snout_syntax::{Diagnostic, TextRange};
 
 use super::Relation;
+use crate::flow::Layout;
 
 /// A relation as one statement knows it: first those that it reads, then those that it makes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -22,6 +23,8 @@ pub struct Checked {
     /// The aliases that the statement binds, in order.
     pub(crate) bindings: SmallVec<[(Name, Slot); 1]>,
     pub(crate) findings: Vec<Finding>,
+    /// For each of `made`, where the columns of its items are, once that has been asked.
+    pub(crate) layouts: OnceLock<Box<[Arc<Layout>]>>,
     /// What a DEFINE of a command defines.
     pub(crate) command: Option<Arc<Stream>>,
     /// The calls whose results only a host can give, and for which the inputs have no answer.

@@ -78,7 +78,6 @@ impl<'db> Walker<'db> {
             Err(cause) => return unknown(cause),
         };
         let site = Arc::new(CallSite {
-            name: called.name.clone(),
             called: called.clone(),
             at: piece.span_of(call.name.range),
             statement: self.now().statement,

@@ -52,8 +52,12 @@ impl Groups {
             })
         });
         for call in calls.into_iter().rev() {
-            let new =
-                || Group { name: call.name.to_string(), is_macro: true, place: Place::new(analysis, call.at), parent };
+            let new = || Group {
+                name: call.called.name.to_string(),
+                is_macro: true,
+                place: Place::new(analysis, call.at),
+                parent,
+            };
             parent = Some(*self.calls.entry(Arc::as_ptr(call)).or_insert_with(|| add(new())));
         }
         parent

@@ -28,7 +28,10 @@ pub(crate) const RULE: Rule = Rule {
 
 fn check(context: &mut Context<'_>, site: &Site<'_>, expr: &Expr) {
     let Some(("COUNT", [bag])) = called(expr) else { return };
-    if !matches!(bag.kind, ExprKind::Column(_)) || bag.ty.fields().is_none_or(|fields| fields.len() < 2) {
+    if !context.may_follow_outer_join(site.node)
+        || !matches!(bag.kind, ExprKind::Column(_))
+        || bag.ty.fields().is_none_or(|fields| fields.len() < 2)
+    {
         return;
     }
     let Some(first) = context.column(site, bag, &[0]) else { return };

@@ -28,12 +28,12 @@ pub(crate) const RULE: Rule = Rule {
 fn check(context: &mut Context<'_>, node: NodeId, operator: &Operator) {
     let Operator::Filter(condition) = operator else { return };
     let site = Site::new(node, context.analysis.inputs(node).next());
-    let tests = conjuncts(condition);
     // Whoever tests for null has thought of the unmatched rows.
-    if tests_for_null(condition) {
+    if !context.may_follow_outer_join(node) || tests_for_null(condition) {
         return;
     }
-    let Some((test, join)) = tests.into_iter().find_map(|test| Some((test, rejected_join(context, &site, test)?)))
+    let Some((test, join)) =
+        conjuncts(condition).into_iter().find_map(|test| Some((test, rejected_join(context, &site, test)?)))
     else {
         return;
     };

@@ -1,4 +1,4 @@
-use snout_data::{Arithmetic, Field, Type};
+use snout_data::{Arithmetic, Field, Name, Type};
 use snout_plan::{Expr, ExprKind};
 
 use crate::context::{Context, Site, found};
@@ -40,12 +40,11 @@ fn check(context: &mut Context<'_>, site: &Site<'_>, expr: &Expr) {
             scaled.map(|(division, _)| division).filter(|division| by_variable(division))
         }
         _ => {
-            let name = site.output.and_then(Field::name).map(|name| name.to_ascii_lowercase());
-            Some(expr).filter(|_| {
-                name.is_some_and(|name| {
-                    RATIO_WORDS.iter().any(|word| name.split('_').any(|part| part.starts_with(word)))
-                }) && by_variable(expr)
-            })
+            let is_ratio = |name: &Name| {
+                let name = name.to_ascii_lowercase();
+                RATIO_WORDS.iter().any(|word| name.split('_').any(|part| part.starts_with(word)))
+            };
+            Some(expr).filter(|_| by_variable(expr) && site.output.and_then(Field::name).is_some_and(is_ratio))
         }
     };
     let Some((division, (dividend, _))) = division.and_then(|division| Some((division, operands(division)?))) else {

@@ -1,3 +1,4 @@
+use snout_analysis::positions_named;
 use snout_data::{Field, Schema};
 use snout_plan::{Expr, ExprKind};
 use snout_syntax::{TextRange, TextSize};
@@ -51,12 +52,7 @@ fn check(context: &mut Context<'_>, site: &Site<'_>, expr: &Expr) {
 
 /// The column of the row, or the field of its bag, that the scalar probably stands for.
 fn meant(row: &Schema, alias: &str, field: &str) -> Option<String> {
-    let find = |row: &Schema, name: &str| {
-        let mut matches = row
-            .iter()
-            .filter(|column| column.name().is_some_and(|own| own == name || own.ends_with(&format!("::{name}"))));
-        matches.next().filter(|_| matches.next().is_none()).is_some()
-    };
+    let find = |row: &Schema, name: &str| positions_named(row, name).len() == 1;
     let names = [format!("{alias}::{field}"), field.to_owned()];
     let in_bag = |bag: &Field| {
         let inner = names.iter().find(|name| bag.ty.fields().is_some_and(|fields| find(fields, name)))?;

@@ -24,14 +24,14 @@ pub(crate) const RULE: Rule = Rule {
 };
 
 fn check(context: &mut Context<'_>, site: &Site<'_>, expr: &Expr) {
+    if site.output.is_none() || !context.may_follow_outer_join(site.node) {
+        return;
+    }
     let operands = match (&expr.kind, called(expr)) {
         (ExprKind::Arithmetic { operator: Arithmetic::Add | Arithmetic::Subtract, .. }, _)
         | (_, Some(("StringConcat" | "CONCAT", _))) => expr.operands(),
         _ => return,
     };
-    if site.output.is_none() {
-        return;
-    }
     let joins: Vec<_> = operands
         .iter()
         .filter_map(|operand| Some((operand, context.outer_join_of(context.column(site, operand, &[])?))))

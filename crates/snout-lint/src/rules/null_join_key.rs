@@ -27,6 +27,9 @@ pub(crate) const RULE: Rule = Rule {
 
 fn check(context: &mut Context<'_>, node: NodeId, operator: &Operator) {
     let (Operator::Join { inputs, strategy: JoinStrategy::Hash } | Operator::Group(inputs)) = operator else { return };
+    if !context.may_follow_outer_join(node) {
+        return;
+    }
     for (input, keyed) in context.analysis.inputs(node).zip(inputs) {
         let ([key], site) = (&keyed.keys[..], Site::new(node, Some(input))) else {
             continue;
