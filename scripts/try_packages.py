@@ -3,7 +3,6 @@
 
 import argparse
 import json
-import os
 import shutil
 import subprocess
 import sys
@@ -51,7 +50,7 @@ def run(folder: Path, program: Union[str, Path], *arguments: Union[str, Path], s
 
 
 def try_server(program: Path, folder: Path) -> None:
-    requests = [
+    requests: list[dict[str, object]] = [
         {"id": 1, "method": "initialize", "params": {"capabilities": {}}},
         {"id": 2, "method": "shutdown"},
         {"method": "exit"},
@@ -65,7 +64,7 @@ def try_program(program: Path, examples: Path, scratch: Path, with_hosts: bool) 
     try_server(program, scratch)
     if with_hosts:
         run(scratch, program, "setup", "java")
-    for name, (script, printed) in {**EXAMPLES, **(HOSTED_EXAMPLES if with_hosts else {})}.items():
+    for name, (script, printed) in (EXAMPLES | HOSTED_EXAMPLES if with_hosts else EXAMPLES).items():
         folder = scratch / name
         shutil.copytree(examples / name, folder, ignore=shutil.ignore_patterns("out", "target"))
         if (folder / "pom.xml").exists():
@@ -142,7 +141,7 @@ def main() -> None:
         # The blank shows that a path need not be a single word.
         with tempfile.TemporaryDirectory(prefix="snout trial ") as scratch:
             try:
-                try_package(Path(os.path.abspath(package)), examples, Path(scratch), arguments.hosts)
+                try_package(package.absolute(), examples, Path(scratch), arguments.hosts)
                 print(f"ok      {package.name}", flush=True)
             except (Failure, OSError) as failure:
                 print(f"FAILED  {package.name}: {failure}", flush=True)
