@@ -35,7 +35,8 @@ const FILES: &[(&str, &str)] = embedded![
 
 /// The folder of the compiled classes. Each Java has its own, since an older one cannot read a newer one's.
 pub(super) fn classes(java: &Path, class_path: &OsStr) -> Result<PathBuf, Error> {
-    let java = java.canonicalize().unwrap_or_else(|_| java.to_owned());
+    // On Windows the standard library would give a `\\?\` path, which Java's launcher may not understand.
+    let java = dunce::canonicalize(java).unwrap_or_else(|_| java.to_owned());
     let cache = cache_folder()?;
     let folder = cache.join(format!("bridge-{:016x}", FxBuildHasher.hash_one((FILES, &java))));
     if folder.is_dir() {
@@ -54,6 +55,7 @@ pub(super) fn classes(java: &Path, class_path: &OsStr) -> Result<PathBuf, Error>
         .env("CLASSPATH", class_path)
         .current_dir(staging.path())
         .stdin(Stdio::null())
+        .stdout(Stdio::null())
         .output()
         .map_err(|error| Error::unavailable(format!("cannot start the Java compiler: {error}")))?;
     if !output.status.success() {
