@@ -117,9 +117,11 @@ impl Environment {
             let linked = node.map(|node| &nodes[node.0 as usize]);
             let relation = match linked {
                 Some(linked) => linked.relation.clone(),
-                None if required.is_some() => {
-                    Relation { name: name.clone(), schema: Some(Schema::opaque(self.why_unbound(name, at))) }
-                }
+                None if required.is_some() => Relation {
+                    name: name.clone(),
+                    schema: Some(Schema::opaque(self.why_unbound(name, at))),
+                    early: None,
+                },
                 None => continue,
             };
             let slot = slots.iter().position(|known| node.is_some() && *known == node).unwrap_or_else(|| {

@@ -9,6 +9,7 @@ use snout_plan::{Expr, ExprKind, Nested};
 use snout_syntax::ast::{self, Column};
 use snout_syntax::{Diagnostic, Severity, TextRange};
 
+use super::early::{early_side_by_side, named_late};
 use super::field_names::prefixed;
 use super::unknown_field::Place;
 use super::{Checker, Reach, Scope, Target, Typed, mistake};
@@ -63,7 +64,7 @@ struct Bag {
 
 impl Bag {
     fn mistake(range: TextRange, rows: Scope) -> Bag {
-        Bag { value: Typed::mistake(range), rows: Scope { row: Some(Schema::opaque(mistake())), ..rows } }
+        Bag { value: Typed::mistake(range), rows: Scope { row: Some(Schema::opaque(mistake())), early: None, ..rows } }
     }
 }
 
@@ -131,7 +132,7 @@ impl<'a> Checker<'a> {
             let value = &self.locals.all[index].value;
             let is_constant = matches!(value.expr.kind, ExprKind::Constant(_));
             let kind = if is_constant { value.expr.kind.clone() } else { ExprKind::Local(index) };
-            Typed::new(kind, value.field(), name.range).with_early_type(value.early_type().clone())
+            Typed::new(kind, value.field(), name.range).with_early(value.early.clone())
         };
         self.refer(name.range, Target::Local(self.locals.first + index));
         Some(value)
@@ -176,31 +177,39 @@ impl<'a> Checker<'a> {
     }
 
     fn nested(&mut self, statement: &ast::NestedStatement, scope: &Scope) -> Typed {
-        let (nested, source, row) = match &statement.value {
+        let (nested, source, (row, early)) = match &statement.value {
             ast::Nested::Expr(expr) => return self.expr(expr, scope),
             ast::Nested::Project(input) => return self.bag(input, scope).value,
             ast::Nested::Filter { input, condition } => {
                 let Bag { value, rows } = self.bag(input, scope);
                 let condition = self.condition(condition, &rows, "FILTER", 1058);
-                (Nested::Filter { bag: value.expr.clone(), condition }, value, rows.row)
+                (Nested::Filter { bag: value.expr.clone(), condition }, value, (rows.row, rows.early))
             }
             ast::Nested::Order { input, keys, using } => {
                 let Bag { value, rows } = self.bag(input, scope);
                 self.comparator(using.as_ref());
-                (Nested::Order { bag: value.expr.clone(), keys: self.sort_keys(keys, &rows) }, value, rows.row)
+                (
+                    Nested::Order { bag: value.expr.clone(), keys: self.sort_keys(keys, &rows) },
+                    value,
+                    (rows.row, rows.early),
+                )
             }
             ast::Nested::Distinct(input) => {
                 let Bag { value, rows } = self.bag(input, scope);
-                (Nested::Distinct(value.expr.clone()), value, rows.row)
+                (Nested::Distinct(value.expr.clone()), value, (rows.row, rows.early))
             }
             ast::Nested::Limit { input, count } => {
                 let Bag { value, rows } = self.bag(input, scope);
-                (Nested::Limit { bag: value.expr.clone(), count: self.row_count(count, &rows) }, value, rows.row)
+                (
+                    Nested::Limit { bag: value.expr.clone(), count: self.row_count(count, &rows) },
+                    value,
+                    (rows.row, rows.early),
+                )
             }
             ast::Nested::Foreach { input, generate } => {
                 let Bag { value, rows } = self.bag(input, scope);
-                let (items, row) = self.nested_generate(generate, &rows);
-                (Nested::Foreach { bag: value.expr.clone(), items }, value, row)
+                let (items, row, early) = self.nested_generate(generate, &rows);
+                (Nested::Foreach { bag: value.expr.clone(), items }, value, (row, early))
             }
             ast::Nested::Cross(inputs) => {
                 let mut bags: Vec<Bag> = Vec::new();
@@ -215,13 +224,15 @@ impl<'a> Checker<'a> {
                     }
                 }
                 let row = self.crossed(&bags);
+                let early = early_side_by_side(row.as_ref(), &[], &Vec::from_iter(bags.iter().map(|bag| &bag.rows)));
                 let Some(first) = bags.first().map(|bag| bag.value.clone()) else {
                     return Typed::mistake(statement.range);
                 };
-                (Nested::Cross(bags.into_iter().map(|bag| bag.value.expr).collect()), first, row)
+                (Nested::Cross(bags.into_iter().map(|bag| bag.value.expr).collect()), first, (row, early))
             }
         };
         Typed::unnamed(ExprKind::Nested(Box::new(nested)), bag_like(source.ty(), row), statement.range)
+            .with_early(early.map(|early| bag_like(source.ty(), Some(early))))
     }
 
     fn crossed(&mut self, bags: &[Bag]) -> Option<Schema> {
@@ -236,12 +247,14 @@ impl<'a> Checker<'a> {
     fn bag(&mut self, input: &ast::NestedInput, scope: &Scope) -> Bag {
         let source = self.nested_source(&input.column, scope);
         let row = match source.ty() {
+            Type::Bag(_) if source.is_shaped_late() => source.ty().fields().map(|fields| named_late(fields).into()),
             Type::Bag(_) => source.ty().fields().cloned(),
             Type::Opaque(cause) | Type::Uncounted(cause) => Some(Schema::opaque(cause.clone())),
             // Pig reads any other value as a bag of one row.
             _ => Some(Schema::from(vec![source.field()])),
         };
-        let rows = Scope { row, owner: input.column.range(), nested: true, ..scope.clone() };
+        let early = source.early.as_ref().filter(|early| matches!(early, Type::Bag(_))).and_then(Type::fields).cloned();
+        let rows = Scope { row, early, owner: input.column.range(), nested: true, ..scope.clone() };
         if input.fields.is_empty() {
             if scope.row.is_none() && matches!(source.expr.kind, ExprKind::Column(_)) {
                 let message = format!("a nested operator needs a bag, but {} has no schema", self.quote(scope.owner));
@@ -274,10 +287,12 @@ impl<'a> Checker<'a> {
         }
         let (positions, fields) = self.resolve_all(&columns, &rows, Place::NestedInput);
         let row = self.without_duplicates(fields.into_iter().zip(input.fields.iter().map(Column::range)));
-        let ty = bag_like(source.ty(), Some(row.clone()));
+        let ty = bag_like(source.ty(), Some(row));
+        let early = rows.early_fields(positions.as_deref()).map(|early| bag_like(source.ty(), Some(early)));
         let kind =
             positions.map_or(ExprKind::Unknown, |columns| ExprKind::Project { of: Box::new(source.expr), columns });
-        Bag { value: Typed::unnamed(kind, ty, input.range), rows: Scope { row: Some(row), owner: input.range, ..rows } }
+        let value = Typed::unnamed(kind, ty, input.range).with_early(early);
+        Bag { rows: rows.inside(&value, input.range), value }
     }
 
     /// Whether a relation, or a nested alias for an expression, hides a bag's field from a nested projection.

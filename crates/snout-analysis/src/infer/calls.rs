@@ -97,13 +97,21 @@ impl Checker<'_> {
                 return Typed::mistake(range);
             }
         };
+        // The result of TOTUPLE and its like follows the early types of the arguments.
+        let inherited = arguments.iter().any(|argument| argument.early.is_some()).then(|| {
+            let fields: Vec<Field> = arguments.iter().map(Typed::early_field).collect();
+            Some(function.resolve(options, Some(&fields)).ok()?.early_type)
+        });
         let arguments = cast_all(arguments, &resolved.casts);
         let is_opaque = matches!(resolved.result.ty.hidden().map(|cause| &**cause), Some(Hidden::Function(name)) if name == function.name());
         if !function.is_runnable() && (is_opaque || function.name().starts_with("InvokeFor")) {
             return self.bridge(function, options, arguments, resolved.result, range);
         }
-        call(plan::Class::Bundled(resolved.function), options, arguments, resolved.result, range)
-            .with_early_type(resolved.early_type)
+        let result = call(plan::Class::Bundled(resolved.function), options, arguments, resolved.result, range);
+        match inherited.flatten() {
+            None => result.with_early_type(resolved.early_type),
+            early => result.with_early(early),
+        }
     }
 
     pub(super) fn missing_class(

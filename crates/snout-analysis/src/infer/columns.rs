@@ -9,7 +9,7 @@ use snout_syntax::{Diagnostic, TextRange};
 
 use super::field_names::Lookup;
 use super::unknown_field::Place;
-use super::{Checker, FieldUse, Scope, Slot, Target, Typed, mistake};
+use super::{Checker, FieldUse, Relation, Scope, Slot, Target, Typed, mistake};
 use crate::wording::count;
 
 /// A column's position and field, or what hides them.
@@ -29,7 +29,7 @@ impl<'a> Checker<'a> {
             }
         }
         match self.resolve(column, scope, Place::Row) {
-            Ok((index, field)) => Typed::new(ExprKind::Column(index), field, range),
+            Ok((index, field)) => scope.column(index, field, range),
             Err(cause) => Typed::new(ExprKind::Unknown, self.hidden_field(column, cause), range),
         }
     }
@@ -152,8 +152,7 @@ impl<'a> Checker<'a> {
             return uncounted(mistake());
         }
         let field = |index| scope.row.as_ref().and_then(|row| row.get(index).cloned());
-        let column =
-            |index| Typed::new(ExprKind::Column(index), field(index).unwrap_or(Field::unnamed(Type::Bytearray)), range);
+        let column = |index| scope.column(index, field(index).unwrap_or(Field::unnamed(Type::Bytearray)), range);
         (first..end).map(column).collect()
     }
 
@@ -177,7 +176,7 @@ impl<'a> Checker<'a> {
             }
         }
         let of = self.expr(of, scope);
-        let inside = Scope { row: of.ty().fields().cloned(), owner: of.expr.range, ..scope.clone() };
+        let inside = scope.inside(&of, of.expr.range);
         if let Some(cause) = of.ty().hidden() {
             // It may be a bag, whose projection has no name, or a tuple, whose field has one.
             return Typed::hidden(cause.clone(), range);
@@ -187,7 +186,16 @@ impl<'a> Checker<'a> {
             self.has_no_fields(&of, columns, range);
             return Typed::mistake(range);
         }
+        if by_name && of.is_shaped_late() {
+            self.named_too_early(&of, range);
+            return Typed::mistake(range);
+        }
         let (positions, fields) = self.resolve_all(columns, &inside, Place::Inside);
+        let early = inside.early_fields(positions.as_deref()).map(|fields| match (of.ty(), &fields[..]) {
+            (Type::Bag(_), _) => Type::bag_of(Some(fields)),
+            (_, [only]) => only.ty.clone(),
+            _ => Type::Tuple(Some(fields)),
+        });
         if let (Type::Bag(_), Some([only]), [Column::Name(name)]) = (of.ty(), inside.row.as_deref(), columns)
             && let (Some(_), Type::Tuple(Some(inner))) = (&positions, &only.ty)
             && matches!(self.indexes.find(inner, &name.text), Lookup::Missing)
@@ -204,7 +212,7 @@ impl<'a> Checker<'a> {
             _ => Field { name: joined_name(&of.name, &fields), ty: Type::Tuple(Some(fields.into())) },
         };
         let kind = positions.map_or(ExprKind::Unknown, |columns| ExprKind::Project { of: Box::new(of.expr), columns });
-        Typed::new(kind, result, range)
+        Typed::new(kind, result, range).with_early(early)
     }
 
     /// The columns' positions, unless one is hidden, and their fields.
@@ -243,13 +251,14 @@ impl<'a> Checker<'a> {
             self.refuse(Diagnostic::error("bad-scalar", range, message).pig_error(1200));
             return Typed::mistake(range);
         };
-        let row =
-            Scope { row: self.relation(relation).schema.clone(), owner: name.range, input: relation, ..scope.clone() };
+        let Relation { schema, early, .. } = self.relation(relation).clone();
+        let row = Scope { row: schema, early, owner: name.range, input: relation, ..scope.clone() };
         let (column, field) = match self.resolve(column, &row, Place::Scalar) {
             Ok(found) => found,
             Err(cause) => return Typed::hidden(cause, range),
         };
         Typed::new(ExprKind::Scalar { relation: self.scalar_index(relation), column }, field, range)
+            .with_early(row.early_type(column))
     }
 
     fn scalar_index(&mut self, relation: Slot) -> usize {

@@ -6,6 +6,7 @@ use snout_plan::{Class, ExprKind, Foreach, Item, KeyedInput, Operator};
 use snout_syntax::{Diagnostic, TextRange, ast};
 
 use super::calls::{built_in, call};
+use super::early::early_row;
 use super::field_names::last_part;
 use super::relations::Step;
 use super::{Checker, Typed};
@@ -42,10 +43,16 @@ impl<'a> Checker<'a> {
             field.name().is_some_and(|name| names.contains(name.as_str()) || names.contains(last_part(name)))
         };
         let rest = row.iter().enumerate().filter(|(_, field)| !is_dimension(field));
-        let rest: Vec<Typed> =
-            rest.map(|(index, field)| Typed::new(ExprKind::Column(index), field.clone(), at)).collect();
-        let keys: Vec<Field> = dimensions.iter().map(|dimension| dimension.field()).collect();
+        let rest: Vec<Typed> = rest.map(|(index, field)| scope.column(index, field.clone(), at)).collect();
+        // Pig declares each dimension to have its early type.
+        let declared = |dimension: &&Typed| match &dimension.early {
+            Some(early) if !early.is_complex() && *early != Type::Bytearray => dimension.early_field(),
+            _ => dimension.field(),
+        };
+        let keys: Vec<Field> = dimensions.iter().map(declared).collect();
         let schema: Schema = keys.iter().cloned().chain(rest.iter().map(Typed::field)).collect();
+        let early_rows = keys.iter().map(|key| &key.ty).chain(rest.iter().map(Typed::early_type));
+        let early_rows = early_row(Some(&schema), early_rows.cloned());
 
         let widths = expanded.iter().map(|(_, dimensions)| dimensions.len()).chain(rest.iter().map(|_| 1)).collect();
         let multiply = |(rollup, dimensions): (bool, Vec<Typed>)| {
@@ -66,9 +73,13 @@ impl<'a> Checker<'a> {
         let key = if let [only] = &keys[..] { only.ty.clone() } else { Type::Tuple(Some(keys.clone().into())) };
         let keys =
             keys.into_iter().enumerate().map(|(index, field)| Typed::new(ExprKind::Column(index), field, at).expr);
-        let grouped = vec![Field::named("group", key), Field::named(CUBE, Type::bag_of(Some(schema)))];
+        let grouped =
+            |rows| Schema::from(vec![Field::named("group", key.clone()), Field::named(CUBE, Type::bag_of(Some(rows)))]);
         let input = KeyedInput { keys: keys.collect(), required: false };
-        Step::new(Operator::Group(vec![input]), [multiplied], Some(grouped.into()))
+        Step {
+            early: early_rows.map(grouped),
+            ..Step::new(Operator::Group(vec![input]), [multiplied], Some(grouped(schema)))
+        }
     }
 
     /// The dimensions' names, if each is a named column that stands once.

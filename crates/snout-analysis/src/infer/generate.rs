@@ -6,6 +6,7 @@ use snout_plan::{Expr, ExprKind, Foreach, Item, Operator};
 use snout_syntax::{Diagnostic, TextRange, ast};
 
 use super::coercion::{blur, castable, declare, inner, same_types, settle};
+use super::early::{early_row, named_late};
 use super::field_names::prefixed;
 use super::relations::Step;
 use super::{Checker, Reach, Scope, Typed, mistake};
@@ -19,10 +20,15 @@ struct Entry {
     columns: Option<Vec<Output>>,
 }
 
+#[derive(Clone)]
 struct Output {
     field: Field,
     /// The type before AS, where AS casts it.
     cast_from: Option<Type>,
+    /// The type that the values keep, where AS sees no need for a cast.
+    uncast: Option<Type>,
+    /// The column's [early](super::early) type, where that may be another.
+    early: Option<Type>,
     /// Where the column's name comes from.
     at: TextRange,
 }
@@ -39,7 +45,7 @@ impl<'a> Checker<'a> {
         let mut entries = self.entries(generate, &scope);
         forget_idle_declarations(&mut entries);
         let locals = self.close_block();
-        let schema = self.schema_of(&entries);
+        let (schema, early) = self.schemas_of(&entries);
         let outputs = || entries.iter().flat_map(|entry| entry.columns.iter().flatten());
         let casts = schema.is_some() && outputs().any(|output| output.cast_from.is_some());
         let spreads = |entry: &Entry| entry.flatten || matches!(entry.value.expr.kind, ExprKind::ColumnsFrom(_));
@@ -51,7 +57,7 @@ impl<'a> Checker<'a> {
         if !casts || !entries.iter().any(spreads) {
             let items = entries.into_iter().map(|entry| if casts { entry.into_cast_item() } else { entry.into_item() });
             let operator = Operator::Foreach(Foreach { locals, items: items.collect() });
-            return Step { widths, ..Step::new(operator, [scope.input], schema) };
+            return Step { widths, early, ..Step::new(operator, [scope.input], schema) };
         }
         // The casts apply by position to the finished rows, which a FLATTEN may have left ragged.
         let uncast: Schema = outputs().map(Output::before_cast).collect();
@@ -62,7 +68,7 @@ impl<'a> Checker<'a> {
         let items = entries.into_iter().map(Entry::into_item).collect();
         let generated =
             Step { widths, ..Step::new(Operator::Foreach(Foreach { locals, items }), [scope.input], Some(uncast)) };
-        Step::new(casts, [self.make(generated, None, range)], schema)
+        Step { early, ..Step::new(casts, [self.make(generated, None, range)], schema) }
     }
 
     /// The GENERATE of a FOREACH inside a block, where AS declares types and casts nothing.
@@ -70,10 +76,10 @@ impl<'a> Checker<'a> {
         &mut self,
         generate: &[ast::GenerateItem],
         scope: &Scope,
-    ) -> (Vec<Item>, Option<Schema>) {
+    ) -> (Vec<Item>, Option<Schema>, Option<Schema>) {
         let entries = self.entries(generate, scope);
-        let schema = self.schema_of(&entries);
-        (entries.into_iter().map(Entry::into_item).collect(), schema)
+        let (schema, early) = self.schemas_of(&entries);
+        (entries.into_iter().map(Entry::into_item).collect(), schema, early)
     }
 
     fn entries(&mut self, generate: &[ast::GenerateItem], scope: &Scope) -> Vec<Entry> {
@@ -98,11 +104,11 @@ impl<'a> Checker<'a> {
                     _ => None,
                 };
                 let keeps_rest = names.is_some() && matches!(value.ty(), Type::Uncounted(_)) && is_range;
-                let rest = keeps_rest.then(|| Output { field: value.field(), cast_from: None, at: item.range });
+                let rest = keeps_rest.then(|| Output::new(value.field(), item.range));
                 // Pig looks at no AS after the item that loses the schema.
                 let mut columns = has_schema.then(|| self.outputs(&value, item, names, entries.len())).flatten();
                 has_schema = columns.is_some();
-                columns.iter_mut().for_each(|columns| columns.extend(rest.iter().map(Output::copy)));
+                columns.iter_mut().for_each(|columns| columns.extend(rest.iter().cloned()));
                 entries.push(Entry { value, flatten: item.flatten, columns });
             }
         }
@@ -116,14 +122,22 @@ impl<'a> Checker<'a> {
         names: Option<(&[Field], &[ast::FieldDefinition])>,
         position: usize,
     ) -> Option<Vec<Output>> {
-        let actual = match value.expr.kind {
+        let columns = |field: Field| match value.expr.kind {
             ExprKind::ColumnsFrom(_) => None,
-            _ if item.flatten => flattened(value, position),
-            _ => Some(vec![value.field()]),
+            _ if item.flatten => flattened(field, position),
+            _ => Some(vec![field]),
         };
+        let (actual, early) = (columns(value.field()), value.early.as_ref().and_then(|_| columns(value.early_field())));
+        let is_spread_late = item.flatten && value.is_shaped_late();
+        let early_type = |index: usize| Some(early.as_ref().filter(|_| !is_spread_late)?.get(index)?.ty.clone());
         let Some((declared, definitions)) = names else {
-            let fields = self.implied_declaration(value).map(|field| vec![field]).or(actual)?;
-            return Some(fields.into_iter().map(|field| Output { field, cast_from: None, at: item.range }).collect());
+            if let Some(field) = self.implied_declaration(value) {
+                let uncast = Some(value.ty().clone()).filter(|ty| !ty.is_complex());
+                return Some(vec![Output { uncast, ..Output::new(field, item.range) }]);
+            }
+            let fields = if is_spread_late { named_late(&actual?) } else { actual? };
+            let output = |(index, field)| Output { early: early_type(index), ..Output::new(field, item.range) };
+            return Some(fields.into_iter().enumerate().map(output).collect());
         };
         let range = definitions.first()?.range.cover(definitions.last()?.range);
         if let (Some(early), [field], false) = (&value.early, declared, item.flatten)
@@ -132,7 +146,9 @@ impl<'a> Checker<'a> {
         {
             return Some(vec![self.over_early_type(value, early, field, range)]);
         }
-        let fields = match actual.as_deref().map(|actual| declare(declared, actual)) {
+        let fits_early = early.as_deref().filter(|_| is_spread_late).map(|early| declare(declared, early));
+        let fits = actual.as_deref().map(|actual| declare(declared, actual));
+        let fields = match fits_early.filter(Result::is_err).or(fits) {
             None => declared.to_vec(),
             Some(Ok(fields)) => fields,
             Some(Err(misfit)) => {
@@ -149,11 +165,23 @@ impl<'a> Checker<'a> {
             let definition = definitions.get(index);
             let at = definition.map_or(range, |found| found.name.as_ref().map_or(found.range, |name| name.range));
             let from = actual.as_ref().and_then(|actual| actual.get(index)).map_or(&Type::Bytearray, |field| &field.ty);
-            let casts = comparable && says_a_type(&field.ty) && !same_types(from, &field.ty) && from.hidden().is_none();
+            let is_untyped = declared.get(index).is_some_and(|own| matches!(own.ty, Type::Unset | Type::Bytearray));
+            let (declares, early) = (comparable && says_a_type(&field.ty), early_type(index));
+            let is_idle = declares && !is_untyped && !field.ty.is_complex() && early.as_ref() == Some(&field.ty);
+            let casts = declares && !is_idle && !same_types(from, &field.ty) && from.hidden().is_none();
             if casts {
                 self.check_declared_cast(from, &field.ty, at);
+            } else if is_idle && *from != field.ty {
+                self.report(idle_declaration(at, "the field", from), Reach::Nothing);
             }
-            outputs.push(Output { cast_from: casts.then(|| from.clone()), field, at });
+            let uncast = is_idle.then(|| from.clone());
+            outputs.push(Output {
+                cast_from: casts.then(|| from.clone()),
+                early: early.filter(|_| is_untyped),
+                uncast,
+                field,
+                at,
+            });
         }
         Some(outputs)
     }
@@ -168,14 +196,14 @@ impl<'a> Checker<'a> {
             self.check_declared_cast(value.ty(), &declared.ty, at);
         } else {
             let (written, ty) = (self.quote(value.expr.range), &declared.ty);
-            let message = format!("this AS converts nothing: {written} stays {}", a_type(value.ty()));
             let cast = format!("({ty})({})", &self.text[value.expr.range]);
-            let diagnostic = Diagnostic::warning("as-does-not-cast", at, message)
-                .note("Pig prints the value as it is, and may fail the job when it computes with it")
-                .fix(format!("cast it to {ty}"), value.expr.range, cast);
+            let diagnostic =
+                idle_declaration(at, &written, value.ty()).fix(format!("cast it to {ty}"), value.expr.range, cast);
             self.report(diagnostic, Reach::Nothing);
         }
-        Output { field: declared.clone(), cast_from: casts.then(|| value.ty().clone()), at }
+        let own = Some(value.ty().clone());
+        let (cast_from, uncast) = if casts { (own, None) } else { (None, own) };
+        Output { field: declared.clone(), cast_from, uncast, early: None, at }
     }
 
     fn check_declared_cast(&mut self, from: &Type, to: &Type, at: TextRange) {
@@ -185,10 +213,31 @@ impl<'a> Checker<'a> {
         }
     }
 
-    fn schema_of(&mut self, entries: &[Entry]) -> Option<Schema> {
-        let outputs: Vec<&[Output]> = entries.iter().map(|entry| entry.columns.as_deref()).collect::<Option<_>>()?;
-        let fields = outputs.into_iter().flatten().map(|output| (output.field.clone(), output.at));
-        Some(self.without_duplicates(fields)).filter(|schema| !schema.is_empty())
+    /// The schema, and the same with early types.
+    fn schemas_of(&mut self, entries: &[Entry]) -> (Option<Schema>, Option<Schema>) {
+        if entries.iter().any(|entry| entry.columns.is_none()) {
+            return (None, None);
+        }
+        self.refuse_repeated_numbered_name(entries);
+        let outputs = || entries.iter().flat_map(|entry| entry.columns.iter().flatten());
+        let schema = self.without_duplicates(outputs().map(|output| (output.field.clone(), output.at)));
+        let early_types = outputs().map(|output| output.early.as_ref().unwrap_or(&output.field.ty).clone());
+        let early = outputs().any(|output| output.early.is_some()).then(|| early_row(Some(&schema), early_types));
+        (Some(schema).filter(|schema| !schema.is_empty()), early.flatten())
+    }
+
+    /// A name that Pig made up clashes only with itself.
+    fn refuse_repeated_numbered_name(&mut self, entries: &[Entry]) {
+        let mut seen = FxHashMap::default();
+        for entry in entries.iter().filter(|entry| !entry.flatten) {
+            if let (ExprKind::Column(index), Some([output])) = (&entry.value.expr.kind, entry.columns.as_deref())
+                && matches!(output.field.name, FieldName::Numbered(_))
+                && let Some(first) = seen.insert(*index, output.at)
+            {
+                let message = format!("this gives `${index}` a second time, under the name that Pig made up for it");
+                return self.fault(duplicate_field(output.at, first, message));
+            }
+        }
     }
 
     /// A schema of the fields, each with the place that it comes from. Pig refuses one that has a name twice.
@@ -201,11 +250,7 @@ impl<'a> Checker<'a> {
             let Some(first) = seen.insert(name.clone(), at) else { return field };
             if reported.replace(at) != Some(at) {
                 let message = format!("this gives a second column named `{name}`");
-                let mut diagnostic = Diagnostic::error("duplicate-field", at, message).pig_error(1108);
-                if first != at {
-                    diagnostic = diagnostic.related(first, "the first comes from here");
-                }
-                self.fault(diagnostic.note("give one of them another name with AS"));
+                self.fault(duplicate_field(at, first, message));
             }
             field.name = FieldName::Hidden(mistake());
             field
@@ -228,13 +273,24 @@ impl Entry {
 }
 
 impl Output {
+    fn new(field: Field, at: TextRange) -> Output {
+        Output { field, cast_from: None, uncast: None, early: None, at }
+    }
+
     fn before_cast(&self) -> Field {
         self.field.with_type(self.cast_from.as_ref().unwrap_or(&self.field.ty).clone())
     }
+}
 
-    fn copy(&self) -> Output {
-        Output { field: self.field.clone(), cast_from: self.cast_from.clone(), at: self.at }
-    }
+fn duplicate_field(at: TextRange, first: TextRange, message: String) -> Diagnostic<TextRange> {
+    let diagnostic = Diagnostic::error("duplicate-field", at, message).pig_error(1108);
+    let diagnostic = if first == at { diagnostic } else { diagnostic.related(first, "the first comes from here") };
+    diagnostic.note("give one of them another name with AS")
+}
+
+fn idle_declaration(at: TextRange, subject: &str, stays: &Type) -> Diagnostic<TextRange> {
+    Diagnostic::warning("as-does-not-cast", at, format!("this AS converts nothing: {subject} stays {}", a_type(stays)))
+        .note("Pig prints the value as it is, and may fail the job when it computes with it")
 }
 
 /// Once one AS of a GENERATE casts, Pig forgets the types of those that do not.
@@ -242,12 +298,9 @@ fn forget_idle_declarations(entries: &mut [Entry]) {
     if entries.iter().flat_map(|entry| entry.columns.iter().flatten()).all(|output| output.cast_from.is_none()) {
         return;
     }
-    for entry in entries
-        .iter_mut()
-        .filter(|entry| entry.value.early.is_some() && !entry.flatten && !entry.value.ty().is_complex())
-    {
-        if let Some([output @ Output { cast_from: None, .. }]) = entry.columns.as_deref_mut() {
-            output.field.ty = entry.value.ty().clone();
+    for output in entries.iter_mut().flat_map(|entry| entry.columns.iter_mut().flatten()) {
+        if let Some(ty) = output.uncast.take() {
+            output.early = Some(std::mem::replace(&mut output.field.ty, ty));
         }
     }
 }
@@ -271,14 +324,14 @@ fn says_a_type(ty: &Type) -> bool {
 }
 
 /// The columns that FLATTEN gives, where Pig can tell them.
-fn flattened(value: &Typed, position: usize) -> Option<Vec<Field>> {
-    let fields = match value.ty() {
+fn flattened(value: Field, position: usize) -> Option<Vec<Field>> {
+    let fields = match &value.ty {
         Type::Opaque(cause) | Type::Uncounted(cause) => return Some(vec![Field::uncounted(cause.clone())]),
         Type::Map(values) => {
             vec![Field::named("key", Type::Chararray), Field::named("value", values.as_ref()?.ty.clone())]
         }
-        Type::Tuple(_) | Type::Bag(_) => value.ty().fields().filter(|fields| !fields.is_empty())?.to_vec(),
-        _ => return Some(vec![value.field()]),
+        Type::Tuple(_) | Type::Bag(_) => value.ty.fields().filter(|fields| !fields.is_empty())?.to_vec(),
+        _ => return Some(vec![value]),
     };
     let prefix = match &value.name {
         FieldName::Named(name) => name.to_string(),

@@ -41,6 +41,8 @@ pub(crate) struct Relation {
     /// The name that GROUP and JOIN give its columns, which a second alias does not change.
     pub name: Name,
     pub schema: Option<Schema>,
+    /// The schema with its [early](super::early) types, where any differs.
+    pub early: Option<Schema>,
 }
 
 /// What the name of a function, loader or storer leads to.

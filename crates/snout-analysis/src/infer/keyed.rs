@@ -6,6 +6,7 @@ use snout_syntax::ast::{self, OuterSide};
 use snout_syntax::{Diagnostic, TextRange};
 
 use super::coercion::{common, shapeless};
+use super::early::{early_row, early_side_by_side};
 use super::field_names::prefixed;
 use super::relations::Step;
 use super::{Checker, Reach, Scope, Slot, Typed, doomed, mistake};
@@ -79,8 +80,14 @@ impl<'a> Checker<'a> {
         let fields: Vec<_> = [(Field::named("group", key), first.range)].into_iter().chain(bags).collect();
         let schema =
             Some(if distinct { self.without_duplicates(fields.into_iter()) } else { Schema::opaque(mistake()) });
+        let early_key = match &first.keys[..] {
+            [only] => only.early_type().clone(),
+            keys => Type::Tuple(Some(keys.iter().map(Typed::early_field).collect())),
+        };
+        let early_bags = sides.iter().map(|side| Type::bag_of(side.scope.early_row().cloned()));
+        let early = early_row(schema.as_ref().filter(|_| agreed), [early_key].into_iter().chain(early_bags));
         let (slots, keyed) = keyed_inputs(sides, inputs.iter().map(|input| input.inner));
-        Step::new(Operator::Group(keyed), slots, schema)
+        Step { early, ..Step::new(Operator::Group(keyed), slots, schema) }
     }
 
     fn check_collected(&mut self, sides: &[Side], at: TextRange) {
@@ -139,7 +146,8 @@ impl<'a> Checker<'a> {
         let scopes: Vec<Scope> = sides.iter().map(|side| side.scope.clone()).collect();
         let schema = if distinct { self.side_by_side(&scopes) } else { Some(Schema::opaque(mistake())) };
         let (slots, inputs) = keyed_inputs(sides, required);
-        Step::new(Operator::Join { inputs, strategy }, slots, schema)
+        let early = early_side_by_side(schema.as_ref(), &[], &Vec::from_iter(&scopes));
+        Step { early, ..Step::new(Operator::Join { inputs, strategy }, slots, schema) }
     }
 
     pub(super) fn cross(&mut self, inputs: &'a [ast::Relation]) -> Step {
@@ -153,7 +161,9 @@ impl<'a> Checker<'a> {
             }
         }
         let slots: Vec<Slot> = scopes.iter().map(|scope| scope.input).collect();
-        Step::new(Operator::Cross, slots, self.side_by_side(&scopes))
+        let schema = self.side_by_side(&scopes);
+        let early = early_side_by_side(schema.as_ref(), &[], &Vec::from_iter(&scopes));
+        Step { early, ..Step::new(Operator::Cross, slots, schema) }
     }
 
     pub(super) fn crossed_with_itself(&mut self, at: TextRange) {

@@ -11,6 +11,7 @@ mod conditionals;
 mod constants;
 mod cube;
 mod declarations;
+mod early;
 mod expressions;
 mod field_names;
 mod generate;
@@ -67,6 +68,8 @@ struct Checker<'a> {
 struct Scope {
     /// The row whose columns are in reach.
     row: Option<Schema>,
+    /// The same with its [early] types, where any differs.
+    early: Option<Schema>,
     /// Where the relation or bag that has this row is written.
     owner: TextRange,
     /// The operator's input. Inside a nested operator, its row is not `row`.
@@ -124,15 +127,6 @@ impl Typed {
     /// Its name, for a value of another type. That of a hidden column may lack a prefix, which its type tells.
     fn certain_name(&self) -> FieldName {
         self.ty().hidden().map_or(self.name.clone(), |cause| FieldName::Hidden(cause.clone()))
-    }
-
-    fn early_type(&self) -> &Type {
-        self.early.as_ref().unwrap_or(self.ty())
-    }
-
-    fn with_early_type(self, early: Type) -> Typed {
-        let differs = !early.same_kind(self.ty()) && self.ty().hidden().is_none();
-        Typed { early: differs.then_some(early), ..self }
     }
 }
 

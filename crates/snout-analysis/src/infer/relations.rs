@@ -7,6 +7,7 @@ use snout_plan::{Expr, ExprKind, Operator, SortKey};
 use snout_syntax::ast::{self, OperatorKind};
 use snout_syntax::{Diagnostic, TextRange};
 
+use super::early::early_side_by_side;
 use super::expressions::boolean;
 use super::operators::comparison_type;
 use super::{Checker, Made, PREVIOUS, Relation, Scope, Slot, Target, mistake};
@@ -21,6 +22,7 @@ pub(super) struct Step {
     pub operator: Operator,
     pub inputs: Vec<Slot>,
     pub schema: Option<Schema>,
+    pub early: Option<Schema>,
     pub widths: Vec<usize>,
     pub data_unseen: bool,
 }
@@ -31,12 +33,12 @@ impl Step {
             (Operator::Foreach(foreach), Some(_)) => foreach.items.len(),
             _ => 0,
         };
-        Step { operator, inputs: inputs.into(), schema, widths: vec![1; plain_items], data_unseen: false }
+        Step { operator, inputs: inputs.into(), schema, early: None, widths: vec![1; plain_items], data_unseen: false }
     }
 
     /// An operator whose rows are like its input's.
     fn over(scope: Scope, operator: Operator) -> Step {
-        Step::new(operator, [scope.input], scope.row)
+        Step { early: scope.early, ..Step::new(operator, [scope.input], scope.row) }
     }
 
     /// Stands for an operator whose mistake has been reported.
@@ -81,7 +83,7 @@ impl<'a> Checker<'a> {
 
     /// Adds a node to the plan. One without a name is numbered, as in Pig.
     pub(super) fn make(&mut self, step: Step, name: Option<Name>, range: TextRange) -> Slot {
-        let Step { operator, inputs, mut schema, widths, data_unseen } = step;
+        let Step { operator, inputs, mut schema, mut early, widths, data_unseen } = step;
         if schema
             .as_ref()
             .is_some_and(|schema| schema.size() > limits::SCHEMA_SIZE || schema.depth() > limits::SCHEMA_DEPTH)
@@ -89,11 +91,11 @@ impl<'a> Checker<'a> {
             let (megabytes, depth) = (limits::SCHEMA_SIZE >> 20, limits::SCHEMA_DEPTH);
             let message = format!("this relation's schema is longer than {megabytes} MB, or nests deeper than {depth}");
             self.refuse(Diagnostic::error("limit-exceeded", range, message));
-            schema = Some(Schema::opaque(mistake()));
+            (schema, early) = (Some(Schema::opaque(mistake())), None);
         }
         let slot = Slot(self.inputs.relations.len() + self.out.made.len());
         let named = name.as_ref().is_some_and(|name| name != ANONYMOUS);
-        let relation = Relation { name: name.unwrap_or_else(|| format!("1-{}", slot.0).into()), schema };
+        let relation = Relation { name: name.unwrap_or_else(|| format!("1-{}", slot.0).into()), schema, early };
         let (operator, scalars) = (Arc::new(operator), std::mem::take(&mut self.scalars));
         self.out.made.push(Made {
             operator,
@@ -121,7 +123,8 @@ impl<'a> Checker<'a> {
             ast::Relation::Previous(range) => (self.alias(&ast::Name { text: PREVIOUS.into(), range: *range }), *range),
             ast::Relation::Inline(operator) => (self.operator(operator, None), operator.range),
         };
-        Scope { row: self.relation(input).schema.clone(), owner, input, nested: false, locals: 0 }
+        let Relation { schema, early, .. } = self.relation(input);
+        Scope { row: schema.clone(), early: early.clone(), owner, input, nested: false, locals: 0 }
     }
 
     fn operator(&mut self, operator: &'a ast::Operator, mut name: Option<Name>) -> Slot {
@@ -228,7 +231,8 @@ impl<'a> Checker<'a> {
         let fields =
             scope.row.as_ref().map(|row| [rank].into_iter().chain(row.iter().cloned()).map(|field| (field, at)));
         let schema = fields.map(|fields| self.without_duplicates(fields));
-        Step::new(Operator::Rank { keys, dense }, [scope.input], schema)
+        let early = early_side_by_side(schema.as_ref(), &[Type::Long], &[&scope]);
+        Step { early, ..Step::new(Operator::Rank { keys, dense }, [scope.input], schema) }
     }
 
     pub(super) fn sort_keys(&mut self, keys: &[ast::SortKey], scope: &Scope) -> Vec<SortKey> {

@@ -5,6 +5,7 @@ use snout_plan::{ExprKind, Operator};
 use snout_syntax::{Diagnostic, TextRange, ast};
 
 use super::coercion::{castable, common, inner, merge_names, with_inner};
+use super::early::early_row;
 use super::expressions::null;
 use super::field_names::ends_in;
 use super::generate::projection;
@@ -50,9 +51,16 @@ impl<'a> Checker<'a> {
         }
         let Some(columns) = self.unite(&scopes, &rows, on_schema) else { return Step::mistake(slots) };
         let schema = self.without_duplicates(columns.iter().map(|column| (column.field.clone(), at)));
+        let early_type = |column: &United| {
+            let sources = scopes.iter().zip(&column.positions);
+            let types = sources.filter_map(|(scope, at)| Some(scope.early_row()?[(*at)?].ty.clone()));
+            types.reduce(|so_far, ty| united_type(&so_far, &ty)).unwrap_or(Type::Bytearray)
+        };
+        let has_early = scopes.iter().any(|scope| scope.early.is_some());
+        let early = has_early.then(|| early_row(Some(&schema), columns.iter().map(early_type))).flatten();
         let arranged =
             (0..scopes.len()).map(|input| self.arrange(&columns, input, &scopes[input], rows[input], &schema));
-        Step::new(Operator::Union, arranged.collect::<Vec<_>>(), Some(schema.clone()))
+        Step { early, ..Step::new(Operator::Union, arranged.collect::<Vec<_>>(), Some(schema.clone())) }
     }
 
     fn unite(&mut self, scopes: &[Scope], rows: &[&Schema], on_schema: bool) -> Option<Vec<United>> {

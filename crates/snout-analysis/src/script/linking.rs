@@ -106,7 +106,7 @@ impl<'db> Walker<'db> {
 
     /// A node that no operator makes.
     fn add_stand_in(&mut self, name: Name, schema: Schema) -> NodeId {
-        let (statement, relation) = (self.now().statement, Relation { name, schema: Some(schema) });
+        let (statement, relation) = (self.now().statement, Relation { name, schema: Some(schema), early: None });
         self.add_node(Linked { statement, made: None, relation, inputs: 0..0, scalars: 0..0 })
     }
 
