@@ -1,11 +1,11 @@
-//! Whole jobs over a generated file of web visits.
+//! Whole jobs: over a generated file of web visits, over a few rows, and of growing size.
 
 #[path = "../tests/it/job.rs"]
 #[expect(dead_code, reason = "the tests use the rest of it")]
 mod job;
 
-use criterion::{Criterion, Throughput, criterion_group, criterion_main};
-use job::Job;
+use criterion::{Bencher, Criterion, Throughput, criterion_group, criterion_main};
+use job::{Job, numbers};
 use snout_exec::Options;
 
 const ROWS: u64 = 200_000;
@@ -55,5 +55,51 @@ fn jobs(criterion: &mut Criterion) {
     }
 }
 
-criterion_group!(benches, jobs);
+/// `snout test` and example rows run hundreds of these.
+fn tiny_job(criterion: &mut Criterion) {
+    let script = format!(
+        "{LOADS} j = JOIN visits BY user, users BY user; g = GROUP j BY city;
+        t = FOREACH g GENERATE group, COUNT(j); result = ORDER t BY $1; DUMP result;"
+    );
+    let job = Job::new(&script, &[("visits", "ann\t1\nbo\t2\nann\t3\n"), ("users", "ann\tOslo\nbo\tLima\n")]);
+    criterion.bench_function("tiny job", |bencher| bencher.iter(|| job.run(&Options::default()).unwrap()));
+}
+
+/// Ten times the statements or columns should take ten times as long.
+fn growth(criterion: &mut Criterion) {
+    let chain = |statement: &str, length: usize| {
+        let link = |n: usize| statement.replace("@in", &format!("r{}", n - 1)).replace("@out", &format!("r{n}"));
+        let load = "r0 = LOAD 'a' AS (k:int); other = LOAD 'a' AS (k:int);";
+        Job::new(
+            &format!("{load} {} DUMP r{length};", String::from_iter((1..=length).map(link))),
+            &[("a", &numbers(100))],
+        )
+    };
+    let wide = |width: usize| {
+        let each =
+            |text: &str, between| Vec::from_iter((0..width).map(|n| text.replace('@', &n.to_string()))).join(between);
+        let (fields, sums) = (each("c@:int", ", "), each("SUM(a.c@)", ", "));
+        let script = format!("a = LOAD 'a' AS ({fields}); g = GROUP a BY $0; r = FOREACH g GENERATE {sums}; DUMP r;");
+        Job::new(&script, &[("a", &format!("{}\n", each("@", "\t")).repeat(100))])
+    };
+    let mut group = criterion.benchmark_group("growth");
+    for scale in [1, 10] {
+        let jobs = [
+            ("FOREACH chain", 1000, chain("@out = FOREACH @in GENERATE k + 1 AS k; ", 1000 * scale)),
+            (
+                "JOIN chain",
+                300,
+                chain("j = JOIN @in BY k, other BY k; @out = FOREACH j GENERATE $0 AS k; ", 300 * scale),
+            ),
+            ("UNION chain", 200, chain("more = LOAD 'a' AS (k:int); @out = UNION @in, more; ", 200 * scale)),
+            ("columns", 500, wide(500 * scale)),
+        ];
+        for (name, size, job) in jobs {
+            let run = |bencher: &mut Bencher<'_>| bencher.iter(|| job.run(&Options::default()).unwrap());
+            group.sample_size(10).bench_function(format!("{name}/{}", size * scale), run);
+        }
+    }
+}
+
+criterion_group!(benches, jobs, tiny_job, growth);
 criterion_main!(benches);

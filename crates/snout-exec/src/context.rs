@@ -1,8 +1,8 @@
 //! What all the steps and threads of one run share.
 
 use std::num::NonZero;
-use std::sync::OnceLock;
 use std::sync::atomic::Ordering;
+use std::sync::{LazyLock, OnceLock};
 
 use rayon::{ThreadPool, ThreadPoolBuilder};
 use snout_data::{Tuple, Value};
@@ -20,19 +20,19 @@ pub(crate) struct Context<'r> {
     pub environment: Environment,
     pub memory: Memory,
     pub scalars: Vec<OnceLock<Tuple>>,
-    threads: OnceLock<usize>,
     pool: OnceLock<Option<ThreadPool>>,
 }
 
 impl<'r> Context<'r> {
     pub(crate) fn new(options: &'r Options, environment: Environment, scalar_count: usize) -> Context<'r> {
-        let (memory, scalars) = (Memory::new(options.memory), vec![OnceLock::new(); scalar_count]);
-        Context { options, environment, memory, scalars, threads: OnceLock::new(), pool: OnceLock::new() }
+        let (memory, scalars) = (Memory::new(options), vec![OnceLock::new(); scalar_count]);
+        Context { options, environment, memory, scalars, pool: OnceLock::new() }
     }
 
     pub(crate) fn threads(&self) -> usize {
-        let count = || self.options.threads.or_else(|| std::thread::available_parallelism().ok());
-        *self.threads.get_or_init(|| count().map_or(1, NonZero::get))
+        // Asking reads several files, which would be most of the cost of a tiny job.
+        static CORES: LazyLock<Option<NonZero<usize>>> = LazyLock::new(|| std::thread::available_parallelism().ok());
+        self.options.threads.or_else(|| *CORES).map_or(1, NonZero::get)
     }
 
     /// Threads for sorting. A small job never starts them.

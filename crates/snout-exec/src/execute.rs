@@ -13,7 +13,7 @@ use crate::context::Context;
 use crate::fault::{Fault, Result};
 use crate::graph::{self, Goal, Graph, Op};
 use crate::memory::Memory;
-use crate::optimise::optimise;
+use crate::optimise::{add_in_input_order, optimise, spare_large_keys};
 use crate::run::{Results, Writers, run};
 use crate::{Collected, Error, Notice, NoticeKind, Options, Statement, Stored, Summary, Target, load};
 
@@ -34,8 +34,10 @@ pub fn execute(plan: &Plan, targets: Vec<Target<'_>>, files: &FileSystem, option
     crate::hosted::require_hosts(plan, &graph, options)?;
     find_files(plan, &mut graph, files, options)?;
     let context = Context::new(options, environment, graph.scalar_count);
+    add_in_input_order(&mut graph);
     if options.optimise {
         optimise(&mut graph, &context.memory);
+        spare_large_keys(&mut graph, &context.memory);
     }
     let writers = writers.into_iter().map(|(index, out)| (index, out as _)).collect();
     let mut results = run(plan, &graph, files, writers, &context)?;
@@ -61,7 +63,7 @@ pub fn check(plan: &Plan, nodes: &[NodeId]) -> Result<(), Error> {
 /// Describes the steps that would compute the nodes, for EXPLAIN. It takes every file to be large.
 pub fn explain(plan: &Plan, nodes: &[NodeId]) -> Result<String, Error> {
     let mut graph = lower_for_reading(plan, nodes)?;
-    optimise(&mut graph, &Memory::new(None));
+    optimise(&mut graph, &Memory::new(&Options::default()));
     Ok(graph::explain(&graph, plan))
 }
 

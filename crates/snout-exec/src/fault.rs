@@ -13,7 +13,7 @@ pub(crate) type Result<T, E = Fault> = std::result::Result<T, E>;
 
 const LONGEST_QUOTE: usize = 200;
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(crate) struct Fault {
     pub kind: ErrorKind,
     pub message: String,

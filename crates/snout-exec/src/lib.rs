@@ -8,6 +8,7 @@ mod execute;
 mod fault;
 mod graph;
 mod hosted;
+mod key_table;
 mod load;
 mod memory;
 mod notes;

@@ -4,6 +4,8 @@ use std::sync::OnceLock;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicU64, AtomicUsize};
 
+use crate::Options;
+
 /// Any machine has this much to spare, so a job that needs less never asks how much there is.
 const ALWAYS_AVAILABLE: usize = 32 << 20;
 
@@ -12,6 +14,7 @@ const USUAL_MEMORY: u64 = 4 << 30;
 
 pub(crate) struct Memory {
     budget: OnceLock<usize>,
+    machine: OnceLock<u64>,
     used: AtomicUsize,
     holders: AtomicUsize,
     pub spilled: AtomicU64,
@@ -24,9 +27,10 @@ pub(crate) struct Reservation<'r> {
 }
 
 impl Memory {
-    pub(crate) fn new(budget: Option<u64>) -> Memory {
-        let budget = budget.map(usable).map_or_else(OnceLock::new, OnceLock::from);
-        Memory { budget, used: 0.into(), holders: 0.into(), spilled: 0.into() }
+    pub(crate) fn new(options: &Options) -> Memory {
+        let budget = options.memory.map(usable).map_or_else(OnceLock::new, OnceLock::from);
+        let machine = options.machine_memory.map_or_else(OnceLock::new, OnceLock::from);
+        Memory { budget, machine, used: 0.into(), holders: 0.into(), spilled: 0.into() }
     }
 
     pub(crate) fn reserve(&self) -> Reservation<'_> {
@@ -38,8 +42,17 @@ impl Memory {
         (bytes <= ALWAYS_AVAILABLE && self.budget.get().is_none()) || bytes <= self.budget()
     }
 
+    /// Whether there is room for something that cannot spill. It may pass the budget, but not the machine's memory.
+    pub(crate) fn could_hold(&self, bytes: usize) -> bool {
+        self.allows(bytes) || bytes <= usable(self.machine())
+    }
+
     pub(crate) fn budget(&self) -> usize {
-        *self.budget.get_or_init(|| usable(machine_memory() / 2).max(ALWAYS_AVAILABLE))
+        *self.budget.get_or_init(|| usable(self.machine() / 2).max(ALWAYS_AVAILABLE))
+    }
+
+    fn machine(&self) -> u64 {
+        *self.machine.get_or_init(machine_memory)
     }
 }
 

@@ -51,6 +51,11 @@ impl Notes {
         self.blocks.insert(self.task, (file, lines as u64));
     }
 
+    /// The file of the task in hand, in a LOAD.
+    pub(crate) fn file(&self) -> Option<usize> {
+        Some(self.blocks.get(&self.task)?.0)
+    }
+
     pub(crate) fn short_rows(&mut self, statement: NodeId, expected: usize, count: usize, line: usize) {
         let first = Position { task: self.task, line: Some(line as u32) };
         self.tally(

@@ -32,6 +32,8 @@ impl Target<'_> {
 pub struct Options {
     /// The bytes of rows that may be held before they spill to disk. `None` is half of the machine's memory.
     pub memory: Option<u64>,
+    /// All the memory there is, which bounds a bag that cannot spill. `None` asks the system.
+    pub machine_memory: Option<u64>,
     /// `None` is one for each core.
     pub threads: Option<NonZero<usize>>,
     /// The zone of a datetime that names none.
@@ -54,6 +56,7 @@ impl Default for Options {
     fn default() -> Options {
         Options {
             memory: None,
+            machine_memory: None,
             threads: None,
             zone: jiff::tz::TimeZone::UTC,
             overwrite: false,

@@ -206,7 +206,8 @@ impl<'r> Worker<'_, 'r> {
         match (&self.pipeline.roles[step], op) {
             (Role::Holds { sink, turns }, _) => {
                 let keys = self.evaluator.list(keys(op, input), &scope)?;
-                sink.push(Delivery { turn: turns + self.report.notes.task, input, keys, rows: rows.batch.clone() })?;
+                let (turn, file) = (turns + self.report.notes.task, self.report.notes.file());
+                sink.push(Delivery { turn, input, file, keys, rows: rows.batch.clone() })?;
                 Ok(None)
             }
             (Role::Probes(table), _) => {

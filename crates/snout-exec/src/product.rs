@@ -3,7 +3,11 @@
 use std::iter::repeat_n;
 use std::ops::Range;
 
+use snout_data::Value;
 use snout_data::batch::{Bags, Batch};
+
+use crate::fault::{Fault, Result};
+use crate::memory::Memory;
 
 /// A product may be far larger than its factors, so it is given out in batches of about this many rows.
 const BATCH_ROWS: usize = 16 << 10;
@@ -48,14 +52,19 @@ impl Product {
         Product { factors, parents, parent: 0, given: 0, batch_rows, first_varies_fastest: false }
     }
 
-    /// A bag of each parent's combinations, or `None` if there are more than a batch can count.
-    pub(crate) fn into_bags(self, first_varies_fastest: bool) -> Option<Bags> {
-        let mut offsets = vec![0u32];
-        for parent in 0..self.parents {
-            offsets.push(offsets[parent].checked_add(self.combinations(parent).try_into().ok()?)?);
+    /// A bag of each parent's combinations.
+    pub(crate) fn into_bags(self, first_varies_fastest: bool, memory: &Memory) -> Result<Bags> {
+        let tuples = (0..self.parents).map(|parent| self.combinations(parent)).fold(0, usize::saturating_add);
+        let width: usize = self.factors.iter().map(|factor| 1 + factor.rows.columns().len()).sum();
+        if u32::try_from(tuples).is_err() || !memory.could_hold(tuples.saturating_mul(width * size_of::<Value>())) {
+            return Err(Fault::new(format!(
+                "a nested block gives {tuples} tuples at once, which is too many for memory"
+            )));
         }
+        let mut offsets = vec![0u32];
+        (0..self.parents).for_each(|parent| offsets.push(offsets[parent] + self.combinations(parent) as u32));
         let mut whole = Product { batch_rows: usize::MAX, first_varies_fastest, ..self };
-        Some(Bags { offsets: offsets.into(), rows: whole.next().unwrap_or_default().0 })
+        Ok(Bags { offsets: offsets.into(), rows: whole.next().unwrap_or_default().0 })
     }
 
     fn combinations(&self, parent: usize) -> usize {

@@ -1,7 +1,7 @@
 //! Keys as bytes that compare as the values do. No key is the start of another.
 
 use snout_data::Value;
-use snout_data::batch::{Batch, Cell, Cells, Column};
+use snout_data::batch::{Batch, BatchBuilder, Cell, Cells, Column};
 
 // The first byte of a value. Whole numbers take a range, since theirs also tells their sign and length.
 const NULL_FIRST: u8 = 1;
@@ -48,6 +48,14 @@ impl<'a> KeyEncoder<'a> {
         KeyEncoder { keys, columns, form, input: input as u8 }
     }
 
+    /// Whether [`decode_key`] gives the cells of every key back.
+    pub(crate) fn is_reversible(&self) -> bool {
+        let is_whole = |value: &Value| matches!(value, Value::Null | Value::Int(_) | Value::Long(_));
+        self.columns
+            .iter()
+            .all(|(cells, plain)| *plain || matches!(cells, Cells::Values(values) if values.iter().all(is_whole)))
+    }
+
     /// Appends a row's key, and tells whether it is one that matches no key of another input.
     #[inline(always)]
     pub(crate) fn write(&self, row: usize, out: &mut Vec<u8>) -> bool {
@@ -85,6 +93,33 @@ impl<'a> KeyEncoder<'a> {
         }
         apart
     }
+}
+
+/// Adds to a batch the `width` cells of an ascending key whose encoder [is reversible](KeyEncoder::is_reversible).
+pub(crate) fn decode_key(mut key: &[u8], width: usize, rows: &mut BatchBuilder) {
+    for index in 0..width {
+        let (tag, rest, column) = (key[0], &key[1..], rows.column(index));
+        key = match tag {
+            CHARARRAY | BYTEARRAY => {
+                let (string, rest) = rest.split_at(memchr::memchr(0, rest).unwrap_or_default());
+                if tag == CHARARRAY {
+                    column.push_chararray(string)
+                } else {
+                    column.push_bytearray(string)
+                }
+                &rest[1..]
+            }
+            INT..FLOAT => {
+                let size = i32::from(tag - if tag < LONG { INT } else { LONG }) - 9;
+                let (bytes, rest) = rest.split_at(if size < 0 { -size - 1 } else { size } as usize);
+                let number = bytes.iter().fold(-i64::from(size < 0), |number, &byte| number << 8 | i64::from(byte));
+                column.push_value(if tag < LONG { Value::Int(number as i32) } else { Value::Long(number) });
+                rest
+            }
+            _ => rest,
+        };
+    }
+    rows.end_row(width);
 }
 
 /// The keys of all the rows of a batch.
@@ -264,6 +299,17 @@ pub(super) mod tests {
         ];
         let parse = |ty: &Type, text: &str| cast_bytes(text.as_bytes(), ty, &TimeZone::UTC).unwrap();
         kinds.iter().flat_map(|(ty, texts)| texts.split('|').map(|text| parse(ty, text))).collect()
+    }
+
+    #[test]
+    fn whole_numbers_come_back_from_their_keys() {
+        let mut values = samples();
+        values.retain(|value| matches!(value, Value::Null | Value::Int(_) | Value::Long(_)));
+        let batch = Batch::new(values.len(), vec![values.clone().into(); 2]);
+        assert!(KeyEncoder::new(&batch, KeyForm::default(), 0).is_reversible());
+        let (keys, mut decoded) = (Keys::new(&batch, KeyForm::default(), 0), BatchBuilder::default());
+        (0..batch.len()).for_each(|row| decode_key(keys.get(row), 2, &mut decoded));
+        assert_eq!(*decoded.finish().column(1).values(values.len()), values);
     }
 
     #[test]

@@ -3,5 +3,5 @@
 mod keys;
 mod rows;
 
-pub(crate) use keys::{KeyEncoder, KeyForm, Keys};
+pub(crate) use keys::{KeyEncoder, KeyForm, Keys, decode_key};
 pub(crate) use rows::{RowEncoder, decode_row, encode_value};

@@ -1,33 +1,31 @@
 //! Calls of functions. A function sees a whole batch of arguments here, in order.
 
 use std::collections::hash_map::Entry;
+use std::ops::Range;
 use std::sync::Arc;
 
 use snout_data::Value;
-use snout_data::batch::{Bags, Batch, Cells, Column, Span};
-use snout_functions::{Aggregate, Body};
+use snout_data::batch::{Bags, Batch, Cell, Cells, Column, Span};
+use snout_functions::{Accumulator, Aggregate, Body, Failure};
 
-use super::{Evaluator, Scope};
+use super::{Evaluator, Remembered, Scope};
 use crate::fault::{Fault, Result};
 use crate::graph::Call;
 
 impl Evaluator<'_> {
     pub(super) fn call(&mut self, call: &Arc<Call>, arguments: &Batch, scope: &Scope<'_>) -> Result<Column> {
-        let results = match (call.function.aggregate(), arguments.columns()) {
-            (Some(aggregate), [Column::Bags(bags)]) => {
-                total_each(aggregate, &call.addends(bags.rows.column(0)), bags, scope)
-            }
-            _ => self.body(call).and_then(|body| call_each(body, call, arguments, scope)),
-        };
-        results.map_err(|fault| fault.during(format_args!("{} failed", call.function.name())))
+        match (call.function.aggregate(), arguments.columns()) {
+            (Some(aggregate), [Column::Bags(bags)]) => total_each(call, aggregate, bags, scope),
+            _ => self.body(call).and_then(|(body, remembered)| call_each(body, remembered, call, arguments, scope)),
+        }
     }
 
-    fn body(&mut self, call: &Arc<Call>) -> Result<&mut Body> {
+    fn body(&mut self, call: &Arc<Call>) -> Result<&mut (Body, Remembered)> {
         match self.bodies.entry(Arc::as_ptr(call)) {
             Entry::Occupied(known) => Ok(known.into_mut()),
             Entry::Vacant(slot) => {
                 let body = call.body(&self.context.environment).ok_or_else(|| Fault::unsupported("it has no body"))?;
-                Ok(slot.insert(body?))
+                Ok(slot.insert((body?, Remembered::new(call.function))))
             }
         }
     }
@@ -47,23 +45,36 @@ impl Call {
             _ => column,
         }
     }
+
+    /// Adds some rows of a column to an aggregate's total.
+    #[inline]
+    pub(crate) fn add(&self, total: &mut Accumulator, column: &Column, rows: Range<u32>) -> Result<(), Failure> {
+        let mut add = |row: u32| match column {
+            Column::Constant(value) => total.add(value),
+            Column::Values(values) => total.add(&values[row as usize]),
+            _ => total.add(&column.value(row as usize)),
+        };
+        if self.adds_backwards { rows.rev().try_for_each(&mut add) } else { rows.into_iter().try_for_each(&mut add) }
+    }
 }
 
-fn total_each(aggregate: Aggregate, first: &Column, bags: &Bags, scope: &Scope<'_>) -> Result<Column> {
+fn total_each(call: &Call, aggregate: Aggregate, bags: &Bags, scope: &Scope<'_>) -> Result<Column> {
+    let first = call.addends(bags.rows.column(0));
     let totals = scope.map(|bag| {
         let mut total = aggregate.start();
-        let mut rows = bags.range(bag).map(|row| row as usize);
-        match first {
-            Column::Constant(value) => rows.try_for_each(|_| total.add(value))?,
-            Column::Values(values) => rows.try_for_each(|row| total.add(&values[row]))?,
-            _ => rows.try_for_each(|row| total.add(&first.value(row)))?,
-        }
+        call.add(&mut total, &first, bags.range(bag))?;
         total.finish()
     });
     Ok(totals?.into())
 }
 
-fn call_each(body: &mut Body, call: &Call, arguments: &Batch, scope: &Scope<'_>) -> Result<Column> {
+fn call_each(
+    body: &mut Body,
+    remembered: &mut Remembered,
+    call: &Call,
+    arguments: &Batch,
+    scope: &Scope<'_>,
+) -> Result<Column> {
     let mut call_with = |values: &[Value]| {
         body(values).map_err(|failure| Fault::from(failure).with_value(&Value::Tuple(values.into())))
     };
@@ -79,9 +90,20 @@ fn call_each(body: &mut Body, call: &Call, arguments: &Batch, scope: &Scope<'_>)
     if varying.is_empty() && call.function.is_deterministic() {
         return call_with(&values).map(Column::Constant).map_err(|fault| fault.at(scope.origin(0)));
     }
-    let results = scope.map(|row| {
+    let mut call_on = |row: usize| {
         varying.iter().for_each(|(index, cells)| cells.get(row).assign_to(&mut values[*index]));
         call_with(&values)
-    });
+    };
+    // A column may be constant in one batch and not in the next, so the others must be constants of the script.
+    let has_one_variable = call.constants.iter().filter(|constant| constant.is_none()).count() == 1;
+    let results = match &varying[..] {
+        [(_, texts @ Cells::Chararrays(..))] if remembered.is_useful() && has_one_variable && call.fields.is_some() => {
+            scope.map(|row| match texts.get(row) {
+                Cell::Chararray(text) => remembered.get_or(text, || call_on(row)),
+                _ => call_on(row),
+            })
+        }
+        _ => scope.map(call_on),
+    };
     Ok(results?.into())
 }

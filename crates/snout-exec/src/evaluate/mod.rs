@@ -5,6 +5,7 @@ mod casts;
 mod conditions;
 mod generate;
 mod nested;
+mod remembered;
 mod scope;
 
 use std::sync::Arc;
@@ -12,6 +13,7 @@ use std::sync::Arc;
 pub(crate) use casts::Nulled;
 pub(crate) use conditions::true_rows;
 pub(crate) use nested::row_count;
+use remembered::Remembered;
 use rustc_hash::FxHashMap;
 pub(crate) use scope::Scope;
 use snout_data::batch::{Batch, Column};
@@ -26,7 +28,7 @@ use crate::graph::{Call, Expr, Kind};
 /// One thread's means of computing expressions.
 pub(crate) struct Evaluator<'r> {
     context: &'r Context<'r>,
-    bodies: FxHashMap<*const Call, Body>,
+    bodies: FxHashMap<*const Call, (Body, Remembered)>,
     patterns: FxHashMap<String, JavaRegex>,
     /// The casts that have given null since the caller last emptied this.
     pub nulled: Vec<Nulled>,
@@ -114,7 +116,8 @@ impl<'r> Evaluator<'r> {
             Some((outer, owners)) => self.local(index, outer)?.take(&owners),
             None => self.column(&scope.locals[index], scope)?,
         };
-        Ok(scope.computed[index].get_or_init(|| column).clone())
+        scope.computed.borrow_mut().insert(index, column.clone());
+        Ok(column)
     }
 }
 

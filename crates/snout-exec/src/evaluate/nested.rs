@@ -16,7 +16,7 @@ impl Evaluator<'_> {
     pub(super) fn nested(&mut self, expr: &Expr, scope: &Scope<'_>) -> Result<Bags> {
         let bags = self.bags(&expr.operands[0], scope)?;
         let (others, inside) = (&expr.operands[1..], scope.inside(&bags));
-        let too_large = || Fault::new("a nested block gives more than 4,294,967,295 tuples at once");
+        let memory = &self.context.memory;
         match &expr.kind {
             Kind::Filter => {
                 let truths = self.test(&others[0], &inside)?;
@@ -36,7 +36,7 @@ impl Evaluator<'_> {
             }
             Kind::Foreach => {
                 let product = Product::new(bags.rows.len(), self.generate(others, &inside)?);
-                let of_each_row = product.into_bags(false).ok_or_else(too_large)?;
+                let of_each_row = product.into_bags(false, memory)?;
                 let offsets: Vec<u32> = bags.offsets.iter().map(|&row| of_each_row.offsets[row as usize]).collect();
                 Ok(Bags { offsets: offsets.into(), rows: of_each_row.rows })
             }
@@ -45,13 +45,13 @@ impl Evaluator<'_> {
                 for other in others {
                     factors.push(Factor::of_bags(&self.bags(other, scope)?));
                 }
-                Product::new(scope.len(), factors).into_bags(true).ok_or_else(too_large)
+                Product::new(scope.len(), factors).into_bags(true, memory)
             }
         }
     }
 
     /// A nested operator takes a null bag as an empty one.
-    fn bags(&mut self, expr: &Expr, scope: &Scope<'_>) -> Result<Bags> {
+    pub(crate) fn bags(&mut self, expr: &Expr, scope: &Scope<'_>) -> Result<Bags> {
         let column = self.column(expr, scope)?;
         if let Column::Bags(bags) = &column {
             return Ok(Bags::clone(bags));

@@ -1,7 +1,8 @@
 //! The rows over which an expression is computed.
 
-use std::cell::OnceCell;
+use std::cell::RefCell;
 
+use rustc_hash::FxHashMap;
 use snout_data::batch::{Bags, Batch, Column};
 
 use crate::fault::Fault;
@@ -11,7 +12,7 @@ pub(crate) struct Scope<'a> {
     rows: Rows<'a>,
     pub(super) locals: &'a [Expr],
     /// Each local, once something has read it.
-    pub(super) computed: Vec<OnceCell<Column>>,
+    pub(super) computed: RefCell<FxHashMap<usize, Column>>,
 }
 
 #[derive(Clone, Copy)]
@@ -29,7 +30,7 @@ impl<'a> Scope<'a> {
     }
 
     fn of(rows: Rows<'a>, locals: &'a [Expr]) -> Scope<'a> {
-        Scope { rows, locals, computed: vec![OnceCell::new(); locals.len()] }
+        Scope { rows, locals, computed: RefCell::default() }
     }
 
     /// The rows are in ascending order.
@@ -67,7 +68,7 @@ impl<'a> Scope<'a> {
     }
 
     pub(super) fn known_local(&self, index: usize) -> Option<Column> {
-        match (self.computed[index].get(), self.rows) {
+        match (self.computed.borrow().get(&index), self.rows) {
             (None, Rows::Selected(parent, rows)) => Some(parent.known_local(index)?.take(rows)),
             (known, _) => known.cloned(),
         }

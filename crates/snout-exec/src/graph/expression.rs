@@ -65,18 +65,22 @@ pub(crate) struct Cast {
     pub field: Option<Name>,
 }
 
+#[derive(Clone)]
 pub(crate) struct Call {
     pub function: &'static Function,
     pub options: Vec<String>,
     pub fields: Option<Vec<Field>>,
     pub constants: Vec<Option<Value>>,
     pub result: Type,
+    /// Whether an aggregate takes its bag from the last tuple to the first.
+    pub adds_backwards: bool,
 }
 
 impl Call {
     pub(crate) fn bundled(name: &str, result: Type) -> Option<Arc<Call>> {
         let function = snout_functions::function(name)?;
-        Some(Arc::new(Call { function, options: Vec::new(), fields: None, constants: Vec::new(), result }))
+        let (options, constants) = Default::default();
+        Some(Arc::new(Call { function, options, fields: None, constants, result, adds_backwards: false }))
     }
 
     pub(crate) fn body(&self, environment: &Environment) -> Option<Result<Body, Failure>> {
@@ -131,9 +135,16 @@ impl Expr {
 
     /// Whether it depends on nothing but the row, so that it may be computed anywhere, and more than once.
     pub(crate) fn is_movable(&self) -> bool {
+        self.is_repeatable()
+            && !self
+                .contains(&|kind| matches!(kind, Kind::Local(_) | Kind::Scalar { .. } | Kind::Rest(_) | Kind::Flatten))
+    }
+
+    /// Whether computing it again gives the same value.
+    pub(crate) fn is_repeatable(&self) -> bool {
         !self.contains(&|kind| match kind {
             Kind::Call(call) => !call.function.is_deterministic(),
-            _ => matches!(kind, Kind::Hosted(_) | Kind::Local(_) | Kind::Scalar { .. } | Kind::Rest(_) | Kind::Flatten),
+            _ => matches!(kind, Kind::Hosted(_)),
         })
     }
 

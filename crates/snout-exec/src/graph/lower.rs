@@ -11,7 +11,7 @@ use snout_storage::StoreSite;
 
 use super::lower_expression::{Lowering, is_untyped};
 use super::{
-    Aggregation, Call, Cast, Expr, Foreach, Graph, Kind, Load, Need, Op, Purpose, Shuffle, Side, StepId, Store,
+    Aggregation, Call, Cast, Expr, Foreach, Graph, Held, Kind, Load, Need, Op, Purpose, Shuffle, Side, StepId, Store,
     StoreWith, UserClass,
 };
 use crate::Error;
@@ -145,14 +145,18 @@ impl Lower<'_> {
             Operator::Foreach(plan::Foreach { locals, items }) => {
                 Op::Foreach(Foreach { locals: lowering.list(locals)?, items: lowering.items(items)? })
             }
-            Operator::Group(inputs) => self.keyed(node, lowering, inputs, Purpose::Group { gives_key: true })?,
+            Operator::Group(inputs) => {
+                Op::Shuffle(self.keyed(node, lowering, inputs, Purpose::Group { gives_key: true })?)
+            }
             Operator::Join { inputs, strategy } => {
                 let streams = *strategy == JoinStrategy::Replicated && inputs[0].required;
-                self.keyed(node, lowering, inputs, Purpose::Join { streamed: streams.then_some(0) })?
+                let join = self.keyed(node, lowering, inputs, Purpose::Join { streamed: streams.then_some(0) })?;
+                let needs_sorted_inputs = matches!(strategy, JoinStrategy::Merge | JoinStrategy::MergeSparse);
+                Op::Shuffle(Shuffle { needs_sorted_inputs, ..join })
             }
             Operator::Cross => {
                 let inputs = vec![KeyedInput { keys: Vec::new(), required: true }; node.inputs.len()];
-                self.keyed(node, lowering, &inputs, Purpose::Join { streamed: None })?
+                Op::Shuffle(self.keyed(node, lowering, &inputs, Purpose::Join { streamed: None })?)
             }
             Operator::Union => Op::Union,
             Operator::Distinct => Op::Aggregate(Aggregation { keys: vec![Kind::Rest(0).into()], totals: Vec::new() }),
@@ -177,7 +181,7 @@ impl Lower<'_> {
         })
     }
 
-    fn keyed(&self, node: &Node, lowering: Lowering<'_>, inputs: &[KeyedInput], purpose: Purpose) -> Result<Op> {
+    fn keyed(&self, node: &Node, lowering: Lowering<'_>, inputs: &[KeyedInput], purpose: Purpose) -> Result<Shuffle> {
         if inputs.len() > MOST_KEYED_INPUTS {
             return Err(Fault::new(format!(
                 "one statement can group, join or cross at most {MOST_KEYED_INPUTS} relations"
@@ -194,10 +198,11 @@ impl Lower<'_> {
                 required: input.required,
                 padding: schema.map_or(0, |schema| schema.len()),
                 stored: Need::All,
+                held: if matches!(purpose, Purpose::Join { .. }) { Held::InParts } else { Held::Whole },
             })
         };
         let sides = inputs.iter().zip(&node.inputs).map(side).collect::<Result<_>>()?;
-        Ok(Op::Shuffle(Shuffle { purpose, sides, descending: Vec::new() }))
+        Ok(Shuffle { purpose, sides, descending: Vec::new(), needs_sorted_inputs: false, totals: Vec::new() })
     }
 
     fn scalar(&mut self, relation: NodeId, reader: NodeId) -> (usize, StepId) {
@@ -218,8 +223,8 @@ impl Lower<'_> {
 
 fn sort(lowering: Lowering<'_>, keys: &[SortKey], purpose: Purpose) -> Result<Op> {
     let (keys, descending) = lowering.sort_keys(keys)?;
-    let sides = vec![Side { keys, required: false, padding: 0, stored: Need::All }];
-    Ok(Op::Shuffle(Shuffle { purpose, sides, descending }))
+    let sides = vec![Side { keys, required: false, padding: 0, stored: Need::All, held: Held::Whole }];
+    Ok(Op::Shuffle(Shuffle { purpose, sides, descending, needs_sorted_inputs: false, totals: Vec::new() }))
 }
 
 fn reduces(operator: &Operator) -> bool {

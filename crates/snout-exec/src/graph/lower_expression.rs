@@ -107,7 +107,14 @@ impl Lowering<'_> {
             _ => None,
         });
         let (options, fields) = (call.options.clone(), call.fields.clone());
-        let own = Call { function, options, fields, constants: constants.collect(), result: result.clone() };
+        let own = Call {
+            function,
+            options,
+            fields,
+            constants: constants.collect(),
+            result: result.clone(),
+            adds_backwards: false,
+        };
         // A body that cannot be made fails the job only once a row reaches it.
         match own.body(self.environment) {
             Some(_) => Kind::Call(Arc::new(own)),

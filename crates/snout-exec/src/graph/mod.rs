@@ -119,6 +119,27 @@ pub(crate) struct Shuffle {
     pub sides: Vec<Side>,
     /// For each key. It is empty where the keys only bring rows together.
     pub descending: Vec<bool>,
+    /// Whether it is a merge join.
+    pub needs_sorted_inputs: bool,
+    /// What a GROUP puts after the bags of a large key, as one tuple.
+    pub totals: Vec<BagTotal>,
+}
+
+/// An aggregate over a bag that is made from the rows of one input, each by itself.
+pub(crate) struct BagTotal {
+    pub call: Arc<Call>,
+    pub aggregate: Aggregate,
+    pub input: usize,
+    pub bag: Expr,
+}
+
+/// How much of one input's rows for a large key must be in memory at once.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Held {
+    Whole,
+    InParts,
+    /// Only their totals are read.
+    Totalled,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -145,6 +166,7 @@ pub(crate) struct Side {
     /// The nulls that an outer join puts in place of a row.
     pub padding: usize,
     pub stored: Need,
+    pub held: Held,
 }
 
 pub(crate) struct Aggregation {

@@ -48,13 +48,7 @@ fn rewrite(graph: &mut Graph, id: StepId, size: u64, memory: &Memory) -> Option<
     let group = &graph.steps[graph.steps[reader].inputs[0]];
     let Op::Shuffle(Shuffle { purpose: Purpose::Group { .. }, sides, .. }) = &group.op else { return None };
     let [side] = &sides[..] else { return None };
-    let is_random = |kind: &Kind| match kind {
-        Kind::Call(call) => !call.function.is_deterministic(),
-        _ => matches!(kind, Kind::Hosted(_)),
-    };
-    if side.keys.iter().any(|key| key.contains(&is_random)) {
-        return None;
-    }
+    side.keys.iter().all(Expr::is_repeatable).then_some(())?;
     let mut found = Totals { locals: &foreach.locals, keys: &side.keys, ..Totals::default() };
     for local in &foreach.locals {
         let rewritten = found.rewrite(local);

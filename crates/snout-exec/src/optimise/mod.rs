@@ -1,10 +1,14 @@
 //! Rewrites a graph into one that gives the same rows in the same order, with less work.
 
 mod aggregates;
+mod bags;
 mod columns;
 mod filters;
 mod order;
 mod shape;
+mod unions;
+
+pub(crate) use bags::{add_in_input_order, spare_large_keys};
 
 use crate::graph::{Graph, Load, Op};
 use crate::memory::Memory;
@@ -15,7 +19,7 @@ const SMALL_INPUT: u64 = 64 << 10;
 pub(crate) fn optimise(graph: &mut Graph, memory: &Memory) {
     aggregates::total_before_shuffle(graph, memory);
     graph.arrange();
-    for pass in [filters::push_down, order::stream_joins, order::limit_sorts] {
+    for pass in [unions::join_chains, filters::push_down, order::stream_joins, order::limit_sorts] {
         pass(graph);
         graph.arrange();
     }

@@ -13,7 +13,12 @@ pub(super) fn stream_joins(graph: &mut Graph) {
         let shows = match &mut step.op {
             Op::Aggregate(aggregation) => aggregation.totals.iter().any(|total| total.call.rounds()),
             Op::Convert(_) | Op::Filter(_) | Op::Foreach(_) | Op::Union | Op::Wait => order_shows[id],
-            Op::Shuffle(Shuffle { purpose: Purpose::Join { streamed: streamed @ None }, sides, .. }) => {
+            Op::Shuffle(Shuffle {
+                purpose: Purpose::Join { streamed: streamed @ None },
+                sides,
+                needs_sorted_inputs: false,
+                ..
+            }) => {
                 let is_large_cross = sides[0].keys.is_empty() && sizes[id] >= SMALL_INPUT;
                 if !order_shows[id] || is_large_cross {
                     let candidates = (0..sides.len()).rev().filter(|&input| sides[input].required);

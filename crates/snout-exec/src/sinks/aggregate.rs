@@ -12,15 +12,15 @@ use snout_data::batch::{Batch, BatchBuilder, Column};
 use snout_functions::Accumulator;
 
 use super::in_order::{Consumer, InOrder};
-use super::key_table::{KeyTable, Probe};
-use super::{Delivery, Outcome, Sink, Turns, tasks};
+use super::{Delivery, Outcome, Sink, Turns, tasks_by_key};
 use crate::context::Context;
 use crate::encoding::{KeyForm, Keys, RowEncoder, decode_row, encode_value};
-use crate::fault::{Fault, Result};
+use crate::fault::Result;
 use crate::graph::{Aggregation, Kind, Need, Total};
+use crate::key_table::{KeyTable, Probe};
 use crate::memory::Reservation;
 use crate::sort::{Piece, Records, Sorter, Ties};
-use crate::task::Rows;
+use crate::task::{Rows, Task};
 
 // The first byte of a payload, which goes on with the key's cells and then the totals or one row's arguments.
 const FINISHED: u8 = 0;
@@ -110,7 +110,14 @@ impl<'r> Sink<'r> for Aggregator<'r> {
             None => tables.into_iter().try_for_each(Table::finish)?,
         }
         let sorter = std::mem::replace(&mut *sorter.lock(), Sorter::new(context, Ties::FirstFirst));
-        Ok(tasks(sorter.finish(true)?, move |piece| move || results(&piece, totals).map(Rows::one)))
+        Ok(tasks_by_key(
+            sorter.finish(true)?,
+            move |piece| results(piece, totals).map(Rows::one),
+            move |pieces| {
+                let row = large_result(pieces, totals)?;
+                Ok(Box::new(std::iter::once(Box::new(move |_: &mut _| Ok(Rows::one(row))) as Task<'r>)))
+            },
+        ))
     }
 }
 
@@ -165,9 +172,8 @@ impl Table<'_> {
         for first in (0..self.keys.len()).step_by(KEYS_PER_CHUNK) {
             let mut records = Records::default();
             for key in first..self.keys.len().min(first + KEYS_PER_CHUNK) {
-                for (total, accumulator) in self.totals.iter().zip(&mut accumulators) {
-                    results.push(accumulator.finish().map_err(|failure| failed(total, failure))?);
-                }
+                finish(self.totals, &mut accumulators)
+                    .try_for_each(|result| result.map(|result| results.push(result)))?;
                 records.push_keyed(self.keys.key(key), |out| {
                     out.push(FINISHED);
                     out.extend_from_slice(&self.cells[self.cell_ends[key]..self.cell_ends[key + 1]]);
@@ -194,20 +200,39 @@ fn add(totals: &[Total], rows: &Batch, found: &[(u32, u32)], accumulators: &mut 
         });
         let mut found = kept.as_deref().unwrap_or(found).iter();
         let mut add = |key: u32, value: &Value| accumulators[key as usize * totals.len() + index].add(value);
-        let added = match rows.column(total.column) {
+        match rows.column(total.column) {
             Column::Constant(value) => found.try_for_each(|&(_, key)| add(key, &value)),
             column => {
                 let values = column.values(rows.len());
                 found.try_for_each(|&(row, key)| add(key, &values[row as usize]))
             }
-        };
-        added.map_err(|failure| failed(total, failure))?;
+        }?;
     }
     Ok(())
 }
 
-fn failed(total: &Total, failure: snout_functions::Failure) -> Fault {
-    Fault::from(failure).during(format_args!("{} failed", total.call.function.name()))
+/// The results of the next key's accumulators.
+fn finish(totals: &[Total], accumulators: impl Iterator<Item = Accumulator>) -> impl Iterator<Item = Result<Value>> {
+    accumulators.take(totals.len()).map(|accumulator| Ok(accumulator.finish()?))
+}
+
+/// The cells and totals of one key that came after the tables were full, and has many rows.
+fn large_result(pieces: &mut dyn Iterator<Item = Result<Piece>>, totals: &[Total]) -> Result<Batch> {
+    let mut accumulators: Vec<Accumulator> = totals.iter().map(|total| total.aggregate.start()).collect();
+    let mut key = None;
+    for piece in pieces {
+        let [mut keys, mut rows]: [BatchBuilder; 2] = Default::default();
+        for payload in piece?.payloads() {
+            let mut bytes = &payload[1..];
+            decode_row(&mut bytes, &mut keys);
+            decode_row(&mut bytes, &mut rows);
+        }
+        key.get_or_insert_with(|| keys.finish().take(&[0]));
+        let found: Vec<(u32, u32)> = (0..rows.len() as u32).map(|row| (row, 0)).collect();
+        add(totals, &rows.finish(), &found, &mut accumulators)?;
+    }
+    let results = finish(totals, accumulators.into_iter()).map(|result| result.map(Column::Constant));
+    Ok(Batch::beside(1, vec![key.unwrap_or_default(), Batch::new(1, results.collect::<Result<_>>()?)]))
 }
 
 /// Each key's cells and totals.
@@ -242,11 +267,7 @@ fn results(piece: &Piece, totals: &[Total]) -> Result<Batch> {
             all.push_row(finished.row(next_finished));
             next_finished += 1;
         } else {
-            let late = totals
-                .iter()
-                .zip(&mut accumulators)
-                .map(|(total, own)| own.finish().map_err(|failure| failed(total, failure)));
-            all.push_row(late.collect::<Result<Vec<_>>>()?);
+            all.push_row(finish(totals, &mut accumulators).collect::<Result<Vec<_>>>()?);
         }
     }
     Ok(Batch::beside(keys.len(), vec![keys, all.finish()]))

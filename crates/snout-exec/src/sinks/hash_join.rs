@@ -2,10 +2,10 @@
 
 use snout_data::batch::{Bags, Batch, BatchBuilder};
 
-use super::key_table::{KeyTable, Probe};
 use crate::context::Context;
 use crate::encoding::{Keys, decode_row};
 use crate::graph::Shuffle;
+use crate::key_table::{KeyTable, Probe};
 use crate::memory::Reservation;
 use crate::product::Factor;
 use crate::sort::Records;
@@ -30,11 +30,9 @@ impl<'r> JoinTable<'r> {
         let mut table = KeyTable::new();
         let mut inputs: Vec<Vec<(u32, &[u8])>> = vec![Vec::new(); shuffle.sides.len()];
         for chunk in chunks {
-            let keys: Keys = chunk.iter(0).map(|(record, _)| record.key()).collect();
-            let probes: Vec<Probe> = (0..chunk.len()).map(|row| Probe::new(&keys, row)).collect();
-            table.warm(&probes);
-            for (probe, (record, _)) in probes.iter().zip(chunk.iter(0)) {
-                let key = table.find(probe, &keys).unwrap_or_else(|slot| table.insert(slot, probe, &keys));
+            let mut numbers = Vec::new();
+            table.number_each(chunk, &mut numbers);
+            for (key, (record, _)) in numbers.into_iter().zip(chunk.iter(0)) {
                 inputs[usize::from(record.payload()[0])].push((key, &record.payload()[1..]));
             }
         }

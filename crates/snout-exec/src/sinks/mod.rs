@@ -1,12 +1,16 @@
 //! The steps at which rows stop: they are kept, totalled or written.
 
 mod aggregate;
+mod ascending;
+mod groups;
 mod hash_join;
 mod in_order;
-mod key_table;
+mod large_key;
 mod limit;
 mod output;
 mod shuffle;
+
+use std::iter::{from_fn, once};
 
 pub(crate) use aggregate::Aggregator;
 pub(crate) use hash_join::JoinTable;
@@ -26,6 +30,8 @@ use crate::task::{Batches, Source, Task};
 pub(crate) struct Delivery {
     pub turn: usize,
     pub input: usize,
+    /// Which of a LOAD's files the rows come from.
+    pub file: Option<usize>,
     pub keys: Batch,
     pub rows: Batch,
 }
@@ -65,4 +71,24 @@ where
         let work = piece.map(&mut prepare);
         Box::new(move |_| work?())
     })))
+}
+
+/// A task for each piece of whole keys, and after it those that `large` makes of a key that did not fit in it.
+fn tasks_by_key<'r>(
+    sorted: Sorted<'r>,
+    whole: impl Fn(&Piece) -> Result<Batches> + Copy + Send + 'r,
+    large: impl Fn(&mut dyn Iterator<Item = Result<Piece>>) -> Result<Source<'r>> + Send + 'r,
+) -> Outcome<'r> {
+    let mut sorted = Some(sorted);
+    let mut next = move || -> Result<Option<Source<'r>>> {
+        // After a failure it may stand in the middle of a key, so it is not put back.
+        let Some(mut rest) = sorted.take() else { return Ok(None) };
+        let Some(mut piece) = rest.next().transpose()? else { return Ok(None) };
+        let later = rest.large_key(&mut piece).map(|mut pieces| large(&mut pieces)).transpose()?;
+        sorted = Some(rest);
+        let first: Task<'r> = Box::new(move |_| whole(&piece));
+        Ok(Some(Box::new(once(first).chain(later.into_iter().flatten()))))
+    };
+    let failing = |fault| -> Source<'r> { Box::new(once(Box::new(move |_: &mut _| Err(fault)) as Task<'r>)) };
+    Outcome::Rows(Box::new(from_fn(move || next().unwrap_or_else(|fault| Some(failing(fault)))).flatten()))
 }

@@ -4,17 +4,18 @@ use std::sync::Arc;
 
 use parking_lot::Mutex;
 use snout_data::Value;
-use snout_data::batch::{Bags, Batch, BatchBuilder, Column};
+use snout_data::batch::{Batch, BatchBuilder, Column};
 
+use super::ascending::Stretch;
+use super::groups::Groups;
 use super::in_order::{Consumer, InOrder};
-use super::{Delivery, JoinTable, Outcome, Sink, Turns, tasks};
+use super::{Delivery, JoinTable, Outcome, Sink, Turns, large_key, tasks, tasks_by_key};
 use crate::context::Context;
 use crate::encoding::{KeyEncoder, KeyForm, RowEncoder, decode_row};
 use crate::fault::Result;
-use crate::graph::{Need, Purpose, Shuffle, Side};
-use crate::product::Factor;
+use crate::graph::{Need, Purpose, Shuffle};
 use crate::sort::{Piece, Records, Sorter, Ties};
-use crate::task::{Batches, Rows};
+use crate::task::Rows;
 
 /// How much more room rows take in a join's table than as records.
 const TABLE_GROWTH: usize = 5;
@@ -27,6 +28,8 @@ pub(crate) struct Shuffler<'r> {
     shuffle: &'r Shuffle,
     held: InOrder<Held<'r>>,
     cutoff: Cutoff,
+    /// In a merge join.
+    ascending: Option<InOrder<[Option<Stretch>; 2]>>,
 }
 
 /// In a sort with a limit, a key past which no row can be among the first.
@@ -39,6 +42,10 @@ struct Held<'r> {
 }
 
 impl Shuffle {
+    pub(super) fn gives_key(&self) -> bool {
+        self.purpose == Purpose::Group { gives_key: true }
+    }
+
     pub(super) fn key_form(&self) -> KeyForm<'_> {
         KeyForm {
             descending: &self.descending,
@@ -57,7 +64,8 @@ impl<'r> Shuffler<'r> {
         let limit = if let Purpose::Order { limit } = shuffle.purpose { limit } else { None };
         let cutoff = Cutoff::default();
         let held = InOrder::new(Held { sorter, limit, cutoff: cutoff.clone() }, context.threads());
-        Shuffler { context, shuffle, held, cutoff }
+        let ascending = shuffle.needs_sorted_inputs.then(|| InOrder::new([None, None], context.threads()));
+        Shuffler { context, shuffle, held, cutoff, ascending }
     }
 }
 
@@ -74,14 +82,17 @@ impl Consumer for Held<'_> {
 }
 
 impl<'r> Sink<'r> for Shuffler<'r> {
-    /// A payload is the input's number, the row, and in a GROUP the key's cells.
-    fn push(&self, Delivery { turn, input, keys, rows }: Delivery) -> Result<()> {
+    /// A payload is the input's number, the row, and in a GROUP the key's cells unless the key tells them.
+    fn push(&self, Delivery { turn, input, file, keys, rows }: Delivery) -> Result<()> {
+        if let Some(ascending) = &self.ascending {
+            Stretch::of(&keys, input, file)?.map_or(Ok(()), |stretch| ascending.push(turn, stretch))?;
+        }
         let sides = &self.shuffle.sides;
         let needs_partner = sides.iter().enumerate().any(|(other, side)| other != input && side.required);
         let key_encoder = KeyEncoder::new(&keys, self.shuffle.key_form(), input);
         let row_encoder = RowEncoder::new(&rows, &sides[input].stored);
-        let key_cells =
-            (self.shuffle.purpose == Purpose::Group { gives_key: true }).then(|| RowEncoder::new(&keys, &Need::All));
+        let keeps_cells = self.shuffle.gives_key() && !key_encoder.is_reversible();
+        let key_cells = keeps_cells.then(|| RowEncoder::new(&keys, &Need::All));
         let cutoff = self.cutoff.lock().clone();
         let mut records = Records::for_rows(rows.len());
         for row in 0..rows.len() {
@@ -99,7 +110,7 @@ impl<'r> Sink<'r> for Shuffler<'r> {
     }
 
     fn turns(&self) -> Vec<&dyn Turns> {
-        vec![&self.held]
+        self.ascending.iter().map(|ascending| ascending as _).chain([&self.held as _]).collect()
     }
 
     fn take_table(&mut self) -> Option<JoinTable<'r>> {
@@ -110,13 +121,13 @@ impl<'r> Sink<'r> for Shuffler<'r> {
 
     fn finish(self: Box<Self>) -> Result<Outcome<'r>> {
         let (shuffle, sorter) = (self.shuffle, self.held.into_consumer().sorter);
+        let context = self.context;
         Ok(match shuffle.purpose {
-            Purpose::Group { gives_key } => tasks(sorter.finish(true)?, move |piece| {
-                move || Ok(Rows::one(Groups::new(&piece, &shuffle.sides, gives_key).into_rows(&shuffle.sides)))
-            }),
-            Purpose::Join { .. } => tasks(sorter.finish(true)?, move |piece| {
-                move || Ok(Groups::new(&piece, &shuffle.sides, false).join(&shuffle.sides))
-            }),
+            Purpose::Group { .. } | Purpose::Join { .. } => tasks_by_key(
+                sorter.finish(true)?,
+                move |piece| Ok(Groups::new(piece, shuffle).into_rows(shuffle, None)),
+                move |pieces| large_key::tasks(pieces, shuffle, context),
+            ),
             Purpose::Order { .. } => tasks(sorter.finish(false)?, |piece| move || Ok(Rows::one(rows(&piece)))),
             Purpose::Rank { dense } => {
                 let (ties, mut seen, mut rank) = (!shuffle.sides[0].keys.is_empty(), 0, 0);
@@ -144,58 +155,4 @@ pub(super) fn rows(piece: &Piece) -> Batch {
     let mut rows = BatchBuilder::default();
     piece.payloads().for_each(|payload| decode_row(&mut &payload[1..], &mut rows));
     rows.finish()
-}
-
-/// The keys of a piece, and a bag of each input for each.
-struct Groups {
-    keys: Batch,
-    bags: Vec<Bags>,
-}
-
-impl Groups {
-    fn new(piece: &Piece, sides: &[Side], with_keys: bool) -> Groups {
-        let mut keys = BatchBuilder::default();
-        let mut inputs: Vec<(Vec<u32>, BatchBuilder)> = sides.iter().map(|_| Default::default()).collect();
-        let mark = |inputs: &mut [(Vec<u32>, BatchBuilder)]| {
-            inputs.iter_mut().for_each(|(offsets, rows)| offsets.push(rows.len() as u32));
-        };
-        for (payload, starts_group) in piece.payloads().zip(piece.group_starts()) {
-            if starts_group {
-                mark(&mut inputs);
-            }
-            let mut bytes = &payload[1..];
-            decode_row(&mut bytes, &mut inputs[usize::from(payload[0])].1);
-            match (starts_group, with_keys) {
-                (true, true) => decode_row(&mut bytes, &mut keys),
-                (true, false) => keys.end_row(0),
-                (false, _) => {}
-            }
-        }
-        mark(&mut inputs);
-        let bags = inputs.into_iter().map(|(offsets, rows)| Bags { offsets: offsets.into(), rows: rows.finish() });
-        Groups { keys: keys.finish(), bags: bags.collect() }
-    }
-
-    fn into_rows(self, sides: &[Side]) -> Batch {
-        let len = self.keys.len();
-        let has_required = |&key: &u32| {
-            sides.iter().zip(&self.bags).all(|(side, bags)| !side.required || !bags.range(key as usize).is_empty())
-        };
-        let kept: Vec<u32> = (0..len as u32).filter(has_required).collect();
-        let key = if sides[0].keys.len() == 1 { self.keys.column(0) } else { Column::Tuples(Arc::new(self.keys)) };
-        Batch::new(len, [key].into_iter().chain(self.bags.into_iter().map(Column::from)).collect()).take(&kept)
-    }
-
-    fn join(self, sides: &[Side]) -> Batches {
-        let factors = sides.iter().zip(&self.bags).map(|(side, bags)| side.factor(&bags.rows, bags.ranges()));
-        Rows { batch: self.keys, lines: None }.expand(factors.collect())
-    }
-}
-
-impl Side {
-    /// This input's part in a join, given the rows that each key has in it.
-    pub(super) fn factor(&self, rows: &Batch, ranges: impl Iterator<Item = std::ops::Range<u32>>) -> Factor {
-        let ranges = ranges.map(|range| if range.is_empty() && !self.required { Factor::NULLS } else { range });
-        Factor { rows: rows.clone(), ranges: Some(ranges.collect()), padding: self.padding }
-    }
 }

@@ -1,6 +1,9 @@
 //! Holds records within the memory budget and gives them back in key order. Every step that keeps rows uses it.
 
 mod entries;
+mod few_keys;
+mod parts;
+mod pieces;
 mod records;
 mod spill;
 
@@ -10,13 +13,19 @@ use std::{io, mem};
 
 use entries::SHARED_FROM;
 pub(crate) use entries::{Entry, STARTS_GROUP, sort_entries};
+pub(crate) use parts::Parts;
+use pieces::Source;
+pub(crate) use pieces::{Piece, Sorted};
 use rayon::prelude::*;
 pub(crate) use records::{Record, Records};
-use spill::{Merge, Runs};
+use spill::Runs;
 
 use crate::context::Context;
 use crate::fault::{Fault, Result};
 use crate::memory::Reservation;
+
+/// A key is large if its records take more than this part of the budget.
+const LARGE_KEY_SHARE: usize = 16;
 
 /// The order of records with equal keys.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -96,7 +105,7 @@ impl<'r> Sorter<'r> {
         fits.then(|| self.release())
     }
 
-    /// With `whole_groups`, records with equal keys stay in one piece.
+    /// With `whole_groups`, records with equal keys stay in one piece, unless the key is large.
     pub(crate) fn finish(mut self, whole_groups: bool) -> Result<Sorted<'r>> {
         // The steps that read these rows need room of their own.
         if self.runs.is_some() || self.reservation.is_over(2) {
@@ -104,6 +113,11 @@ impl<'r> Sorter<'r> {
         }
         let record_bytes = (self.total_bytes / self.total_records.max(1)).max(32);
         let piece_records = (self.context.options.split_bytes / record_bytes).max(1);
+        let most_records = match whole_groups {
+            true if self.context.memory.allows(self.total_bytes.saturating_mul(LARGE_KEY_SHARE)) => usize::MAX,
+            true => piece_records.max(self.context.memory.budget() / LARGE_KEY_SHARE / record_bytes),
+            false => piece_records,
+        };
         let source = match self.runs.take() {
             Some(runs) => {
                 let merge = runs.merge(self.ties, self.context.memory.budget() / 8).map_err(spill_failed)?;
@@ -111,11 +125,15 @@ impl<'r> Sorter<'r> {
             }
             None => Source::Memory { entries: self.sort(), given: 0, chunks: Arc::new(mem::take(&mut self.chunks)) },
         };
-        Ok(Sorted { source, piece_records, whole_groups, _reservation: self.reservation })
+        Ok(Sorted { source, piece_records, most_records, is_cut: false, _reservation: self.reservation })
     }
 
     fn sort(&self) -> Vec<Entry> {
         let (chunks, ties) = (&self.chunks[..], self.ties);
+        let pool = (self.held >= SHARED_FROM).then(|| self.context.pool()).flatten();
+        if let Some(entries) = pool.and_then(|pool| pool.install(|| few_keys::sort(chunks, ties))) {
+            return entries;
+        }
         let mut entries = vec![Entry::default(); self.held];
         let mut unfilled = &mut entries[..];
         let parts: Vec<&mut [Entry]> =
@@ -126,7 +144,7 @@ impl<'r> Sorter<'r> {
             }
         };
         let key = |place| Record::at(chunks, ties.rank(place)).key();
-        if let Some(pool) = (self.held >= SHARED_FROM).then(|| self.context.pool()).flatten() {
+        if let Some(pool) = pool {
             pool.install(|| parts.into_par_iter().enumerate().for_each(fill));
             pool.install(|| sort_entries(&mut entries, &key, true));
         } else {
@@ -160,73 +178,4 @@ fn fetch<'a>(chunks: &'a [Records], entries: &[Entry]) -> Vec<Record<'a>> {
 
 fn spill_failed(error: io::Error) -> Fault {
     Fault::from(error).during(format_args!("cannot spill rows to {}", std::env::temp_dir().display()))
-}
-
-/// Sorted records, in pieces that threads can work on apart.
-pub(crate) struct Sorted<'r> {
-    source: Source,
-    piece_records: usize,
-    whole_groups: bool,
-    _reservation: Reservation<'r>,
-}
-
-enum Source {
-    Memory { chunks: Arc<Vec<Records>>, entries: Vec<Entry>, given: usize },
-    Disk { merge: Merge, last_key: Option<Vec<u8>> },
-}
-
-pub(crate) struct Piece {
-    chunks: Arc<Vec<Records>>,
-    entries: Vec<Entry>,
-}
-
-impl Piece {
-    /// For each record, whether its key differs from the one before.
-    pub(crate) fn group_starts(&self) -> impl Iterator<Item = bool> {
-        self.entries.iter().map(|entry| entry.window == STARTS_GROUP)
-    }
-
-    pub(crate) fn payloads(&self) -> impl Iterator<Item = &[u8]> {
-        self.entries.chunks(512).flat_map(|entries| fetch(&self.chunks, entries)).map(Record::payload)
-    }
-}
-
-impl Iterator for Sorted<'_> {
-    type Item = Result<Piece>;
-
-    fn next(&mut self) -> Option<Result<Piece>> {
-        let is_full =
-            |len: usize, starts_group: bool| len >= self.piece_records && (starts_group || !self.whole_groups);
-        let piece = match &mut self.source {
-            Source::Memory { chunks, entries, given } => {
-                let rest = &entries[*given..];
-                let ends_at = |&len: &usize| is_full(len, rest[len].window == STARTS_GROUP);
-                let len = (self.piece_records..rest.len()).find(ends_at).unwrap_or(rest.len());
-                *given += len;
-                Piece { chunks: chunks.clone(), entries: rest[..len].to_vec() }
-            }
-            Source::Disk { merge, last_key } => {
-                let (mut records, mut entries) = (Records::default(), Vec::new());
-                while let Some(record) = merge.peek() {
-                    let starts_group = last_key.as_deref() != Some(record.key());
-                    if is_full(entries.len(), starts_group) {
-                        break;
-                    }
-                    if starts_group {
-                        record.key().clone_into(last_key.get_or_insert_default());
-                    }
-                    entries.push(Entry {
-                        window: if starts_group { STARTS_GROUP } else { 0 },
-                        place: records.byte_len() as u64,
-                    });
-                    records.push_copy(record);
-                    if let Err(error) = merge.advance() {
-                        return Some(Err(spill_failed(error)));
-                    }
-                }
-                Piece { chunks: Arc::new(vec![records]), entries }
-            }
-        };
-        (!piece.entries.is_empty()).then_some(Ok(piece))
-    }
 }

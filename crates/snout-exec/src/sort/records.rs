@@ -104,7 +104,7 @@ impl<'a> Record<'a> {
     }
 
     #[inline(always)]
-    pub(super) fn len(self) -> usize {
+    pub(crate) fn len(self) -> usize {
         HEADER + self.lengths().0 + self.lengths().1
     }
 

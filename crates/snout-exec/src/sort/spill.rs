@@ -35,6 +35,18 @@ impl Runs {
         Ok(end - start)
     }
 
+    pub(super) fn len(&self) -> usize {
+        self.runs.len()
+    }
+
+    /// The records of one run, after the last has been added.
+    pub(super) fn read(&mut self, run: usize) -> io::Result<Vec<u8>> {
+        let Range { start, end } = self.runs[run];
+        let mut bytes = vec![0; (end - start) as usize];
+        self.file.seek(SeekFrom::Start(start))?;
+        self.file.read_exact(&mut bytes).map(|()| bytes)
+    }
+
     /// The runs' buffers take about `memory` bytes in all.
     pub(super) fn merge(self, ties: Ties, memory: usize) -> io::Result<Merge> {
         let block = (memory / self.runs.len().max(1)).clamp(1 << 10, LARGEST_BUFFER);

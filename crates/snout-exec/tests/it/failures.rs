@@ -63,3 +63,13 @@ fn a_cancelled_run_leaves_nothing() {
     assert_eq!(job.run(&options).unwrap_err().kind, ErrorKind::Cancelled);
     assert_eq!(file_names(&job), ["a"]);
 }
+
+#[test]
+fn a_merge_join_names_the_keys_that_are_out_of_order() {
+    let script = "a = LOAD 'a' AS (n:int); b = LOAD 'b' AS (n:int); j = JOIN a BY n, b BY n USING 'merge'; DUMP j;";
+    let job = Job::new(script, &[("a", &numbers(300)), ("b", &format!("{}5\n", numbers(300)))]);
+    let message = "a merge join needs sorted inputs, but on the right the key (5) follows (300)";
+    let error = job.run(&Options::default()).unwrap_err();
+    assert_eq!((&error.message[..], error.input.unwrap().line), (message, 301));
+    assert_eq!(job.run(&Options { split_bytes: 1, ..in_pieces() }).unwrap_err().message, message);
+}

@@ -99,3 +99,21 @@ fn given_rows_take_the_place_of_a_node_and_of_all_that_it_reads() {
     job.plan.nodes[b].give([].into());
     assert_eq!(job.run(&in_pieces()).unwrap().0, [""]);
 }
+
+#[test]
+fn a_remembered_result_is_given_only_for_the_same_arguments() {
+    let script =
+        "a = LOAD 'a' AS (s:chararray, p:chararray); b = FOREACH a GENERATE REPLACE(s, 'a', 'x'), REPLACE(s, p, 'x');
+        DUMP b;";
+    let job = Job::new(script, &[("a", "ab\ta\nab\tb\nba\tb\nab\n")]);
+    for options in [Options::default(), Options { split_bytes: 1, threads: 1.try_into().ok(), ..Options::default() }] {
+        assert_eq!(job.run(&options).unwrap().0[0], "(xb,xb)\n(xb,ax)\n(bx,xa)\n(xb,)\n");
+    }
+}
+
+#[test]
+fn a_long_chain_of_unions_keeps_every_row() {
+    let links = "b = LOAD 'a' AS (n:int); a = UNION b, a; ".repeat(30);
+    let job = Job::new(&format!("a = LOAD 'a' AS (n:int); {links} DUMP a;"), &[("a", "1\n")]);
+    assert_eq!(job.run(&Options::default()).unwrap().0[0], "(1)\n".repeat(31));
+}

@@ -6,10 +6,11 @@ use std::hint::black_box;
 use rustc_hash::FxBuildHasher;
 
 use crate::encoding::Keys;
+use crate::sort::Records;
 
 /// A key made ready for a table, which any thread can do.
 #[derive(Clone, Copy)]
-pub(super) struct Probe {
+pub(crate) struct Probe {
     /// A short key itself, or the hash of a long one.
     words: [u64; 2],
     hash: u64,
@@ -19,7 +20,7 @@ pub(super) struct Probe {
 
 impl Probe {
     #[inline]
-    pub(super) fn new(keys: &Keys, row: usize) -> Probe {
+    pub(crate) fn new(keys: &Keys, row: usize) -> Probe {
         let short = keys.short(row);
         let words =
             short.map_or_else(|| [FxBuildHasher.hash_one(keys.get(row)), 0], |key| [key as u64, (key >> 64) as u64]);
@@ -28,7 +29,7 @@ impl Probe {
 
     /// It uses other bits of the hash than a table does.
     #[inline]
-    pub(super) fn partition(&self, count: usize) -> usize {
+    pub(crate) fn partition(&self, count: usize) -> usize {
         (((self.hash >> 32) * count as u64) >> 32) as usize
     }
 }
@@ -52,32 +53,32 @@ struct Slot {
     is_long: bool,
 }
 
-pub(super) struct KeyTable {
+pub(crate) struct KeyTable {
     slots: Vec<Slot>,
     bytes: Vec<u8>,
     ends: Vec<usize>,
 }
 
 impl KeyTable {
-    pub(super) fn new() -> KeyTable {
+    pub(crate) fn new() -> KeyTable {
         KeyTable { slots: vec![Slot::default(); 16], bytes: Vec::new(), ends: Vec::new() }
     }
 
-    pub(super) fn len(&self) -> usize {
+    pub(crate) fn len(&self) -> usize {
         self.ends.len()
     }
 
     /// It counts the room that the next growth would take.
-    pub(super) fn byte_len(&self) -> usize {
+    pub(crate) fn byte_len(&self) -> usize {
         2 * (size_of_val(&self.slots[..]) + self.bytes.len() + size_of_val(&self.ends[..]))
     }
 
-    pub(super) fn key(&self, number: usize) -> &[u8] {
+    pub(crate) fn key(&self, number: usize) -> &[u8] {
         &self.bytes[number.checked_sub(1).map_or(0, |before| self.ends[before])..self.ends[number]]
     }
 
     /// Brings the slots of many keys into the cache together, rather than waiting for each in turn.
-    pub(super) fn warm(&self, probes: &[Probe]) {
+    pub(crate) fn warm(&self, probes: &[Probe]) {
         if self.len() > 2048 {
             let slot = |probe: &Probe| &self.slots[probe.hash as usize & (self.slots.len() - 1)];
             black_box(probes.iter().map(slot).fold(0, |all, slot| all ^ slot.words[0] ^ u64::from(slot.count)));
@@ -86,7 +87,7 @@ impl KeyTable {
 
     /// The key's number, or else the slot for it.
     #[inline(always)]
-    pub(super) fn find(&self, probe: &Probe, keys: &Keys) -> Result<u32, usize> {
+    pub(crate) fn find(&self, probe: &Probe, keys: &Keys) -> Result<u32, usize> {
         let mut index = probe.hash as usize;
         loop {
             index &= self.slots.len() - 1;
@@ -105,7 +106,7 @@ impl KeyTable {
     }
 
     /// Adds a key in the slot that [`KeyTable::find`] gave, and gives its number.
-    pub(super) fn insert(&mut self, slot: usize, probe: &Probe, keys: &Keys) -> u32 {
+    pub(crate) fn insert(&mut self, slot: usize, probe: &Probe, keys: &Keys) -> u32 {
         let second = if probe.is_long { self.bytes.len() as u64 } else { probe.words[1] };
         self.bytes.extend_from_slice(keys.get(probe.row as usize));
         self.ends.push(self.bytes.len());
@@ -114,6 +115,16 @@ impl KeyTable {
             self.grow();
         }
         self.len() as u32 - 1
+    }
+
+    /// Appends the number of each record's key, adding the keys that are new.
+    pub(crate) fn number_each(&mut self, records: &Records, numbers: &mut Vec<u32>) {
+        let keys: Keys = records.iter(0).map(|(record, _)| record.key()).collect();
+        let probes: Vec<Probe> = (0..records.len()).map(|row| Probe::new(&keys, row)).collect();
+        self.warm(&probes);
+        numbers.extend(
+            probes.iter().map(|probe| self.find(probe, &keys).unwrap_or_else(|slot| self.insert(slot, probe, &keys))),
+        );
     }
 
     fn grow(&mut self) {
