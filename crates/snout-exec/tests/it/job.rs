@@ -1,5 +1,6 @@
 //! A script and its files in a temporary folder.
 
+use std::collections::BTreeMap;
 use std::path::Path;
 
 use snout_analysis::{Action, Answers, Database, Script, Settings, analyze};
@@ -12,11 +13,18 @@ pub(crate) struct Job {
     pub folder: TempDir,
     pub plan: Plan,
     pub dumps: Vec<NodeId>,
+    /// What DESCRIBE prints for each alias.
+    pub schemas: BTreeMap<String, String>,
     sinks: Vec<NodeId>,
 }
 
 impl Job {
     pub(crate) fn new(script: &str, files: &[(&str, &str)]) -> Job {
+        Job::checked(script, files).unwrap_or_else(|fault| panic!("{fault} in\n{script}"))
+    }
+
+    /// Gives the first error of a script that has one.
+    pub(crate) fn checked(script: &str, files: &[(&str, &str)]) -> Result<Job, String> {
         let folder = TempDir::new().unwrap();
         files.iter().for_each(|(name, text)| std::fs::write(folder.path().join(name), text).unwrap());
         let db = Database::default();
@@ -31,9 +39,17 @@ impl Job {
                 _ => {}
             }
         }
-        let faults = analysis.faults(&[&dumps[..], &sinks].concat());
-        assert!(faults.is_empty(), "{faults:?} in\n{script}");
-        Job { folder, plan: analysis.plan(), dumps, sinks }
+        if let Some(error) = analysis.diagnostics.iter().find(|diagnostic| diagnostic.is_error()) {
+            return Err(error.message.clone());
+        }
+        let schemas =
+            analysis.relations.iter().map(|(alias, node)| (alias.to_string(), analysis.describe(alias, *node)));
+        Ok(Job { folder, plan: analysis.plan(), dumps, schemas: schemas.collect(), sinks })
+    }
+
+    /// Collects all the rows of each DUMP.
+    pub(crate) fn collect(&self, options: &Options) -> Result<Summary, Error> {
+        self.execute(self.dumps.iter().map(|&node| Target::Collect { node, limit: usize::MAX }).collect(), options)
     }
 
     /// Runs every DUMP and STORE at once, and gives what each DUMP printed.

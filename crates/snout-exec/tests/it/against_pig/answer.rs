@@ -1,0 +1,83 @@
+//! What Pig or snout makes of a pipeline, and where two such answers differ.
+
+use std::collections::BTreeMap;
+use std::sync::LazyLock;
+
+use regex::Regex;
+use snout_exec::Options;
+
+use crate::random::{Named, Order, Pipeline};
+use crate::rows::typed_rows;
+
+/// Pig names some columns with a counter that depends on what its JVM compiled before.
+static COUNTED_NAME: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new(r"(?-u)(?:[\w.]+::)*\w+(?:\.\w+)+(?:::[\w.]+)*_\d+(?:: |::)").unwrap());
+
+#[derive(Default)]
+pub(super) struct Answer {
+    schemas: Vec<String>,
+    rows: BTreeMap<String, Vec<String>>,
+    pub failure: Option<String>,
+}
+
+impl Answer {
+    pub(super) fn parse(reply: &str) -> Answer {
+        let mut answer = Answer::default();
+        for line in reply.lines() {
+            match line.split('\t').collect::<Vec<_>>()[..] {
+                ["schema", schema] => answer.schemas.push(schema.into()),
+                ["row", alias, row] => answer.rows.entry(alias.into()).or_default().push(row.into()),
+                ["failure", cause] => answer.failure = Some(cause.into()),
+                _ => assert_eq!(line, "end"),
+            }
+        }
+        answer
+    }
+
+    pub(super) fn of_snout(pipeline: &Pipeline, computed: &[&str]) -> Answer {
+        let job = match pipeline.job(computed) {
+            Ok(job) => job,
+            Err(failure) => return Answer { failure: Some(failure), ..Answer::default() },
+        };
+        let schemas = pipeline.relations.iter().map(|relation| job.schemas[&relation.alias].clone()).collect();
+        match job.collect(&Options::default()) {
+            Ok(summary) => {
+                let rows = summary.collected.iter().map(|collected| typed_rows(&collected.rows, true));
+                Answer { schemas, rows: computed.iter().map(|&alias| alias.into()).zip(rows).collect(), failure: None }
+            }
+            Err(error) => Answer { schemas, failure: Some(error.to_string()), ..Answer::default() },
+        }
+    }
+
+    pub(super) fn has_rows(&self) -> bool {
+        self.rows.values().any(|rows| !rows.is_empty())
+    }
+
+    /// The first way in which snout's answer differs from this one of Pig's.
+    pub(super) fn difference(&self, snout: &Answer, relations: &[Named]) -> Option<String> {
+        let unnamed = |schema: &str| COUNTED_NAME.replace_all(schema, "").into_owned();
+        if let Some((pig, snout)) = self.schemas.iter().zip(&snout.schemas).find(|(a, b)| unnamed(a) != unnamed(b)) {
+            return Some(format!("the schemas differ\n  Pig   {pig}\n  snout {snout}"));
+        }
+        match (&self.failure, &snout.failure) {
+            (Some(_), Some(_)) => None,
+            (Some(cause), None) => Some(format!("only Pig fails: {cause}")),
+            (None, Some(cause)) => Some(format!("only snout fails: {cause}")),
+            (None, None) => relations.iter().find_map(|relation| self.difference_in_rows(snout, relation)),
+        }
+    }
+
+    fn difference_in_rows(&self, snout: &Answer, Named { alias, order, .. }: &Named) -> Option<String> {
+        let [mut pig, mut snout] = [self, snout].map(|answer| answer.rows.get(alias).cloned().unwrap_or_default());
+        if *order != Order::Pig {
+            pig.sort();
+            snout.sort();
+        }
+        let place = (0..pig.len().max(snout.len())).find(|&place| pig.get(place) != snout.get(place))?;
+        let [pig, snout] = [(&pig, &snout), (&snout, &pig)].map(|(own, other)| {
+            let row = own.iter().find(|row| !other.contains(row)).or(own.get(place));
+            format!("{} rows, with {}", own.len(), row.map_or("no more", String::as_str))
+        });
+        Some(format!("the rows of {alias} differ\n  Pig   {pig}\n  snout {snout}"))
+    }
+}
