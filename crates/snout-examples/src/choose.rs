@@ -23,7 +23,7 @@ const MOST_ROWS: u64 = 5_000_000;
 pub(crate) fn real_rows(trials: &mut Trials<'_>) -> Result<BTreeMap<NodeId, Vec<Tuple>>, Error> {
     let (mut limit, mut earlier_largest) = (GROWTH, 1);
     let (inputs, mut has_more) = first_rows(trials, limit)?;
-    trials.best = trials.run(inputs)?;
+    trials.start(inputs)?;
     loop {
         let largest = trials.best.counts.values().copied().max().unwrap_or(0).max(1);
         let cells: usize = trials.best.inputs.values().flatten().map(|row| row.cells.len()).sum();

@@ -37,6 +37,15 @@ pub(crate) struct Trial {
     pub met: Vec<bool>,
 }
 
+impl Trial {
+    /// The ends that it reaches count first, then the other tables that it fills.
+    pub(crate) fn worth(&self, goals: &[Goal]) -> (usize, usize, usize) {
+        let met = || goals.iter().zip(&self.met).filter(|(_, met)| **met).map(|(goal, _)| *goal);
+        let ends = met().filter(|goal| matches!(goal, Goal::End(_))).count();
+        (ends, met().filter(|goal| goal.is_essential()).count(), met().count())
+    }
+}
+
 impl<'a> Trials<'a> {
     pub(crate) fn new(request: &'a Request<'a>) -> Trials<'a> {
         let mut plan = request.plan.clone();
@@ -74,7 +83,18 @@ impl<'a> Trials<'a> {
         (EFFORT / self.request.nodes.len().max(1)).clamp(FEWEST_TRIALS, most)
     }
 
-    pub(crate) fn run(&self, inputs: Inputs) -> Result<Trial, Error> {
+    pub(crate) fn lacks_data(&self) -> bool {
+        self.loads().any(|load| self.request.is_absent(load))
+    }
+
+    /// A job that fails on real rows alone would fail in Pig, but one with an empty input may only lack its rows.
+    pub(crate) fn start(&mut self, inputs: Inputs) -> Result<(), Error> {
+        self.best = Trial { inputs: inputs.clone(), counts: BTreeMap::new(), met: vec![false; self.goals.len()] };
+        self.offer(inputs, |_, _| true)?;
+        self.failure.clone().filter(|_| !self.lacks_data()).map_or(Ok(()), Err)
+    }
+
+    fn run(&self, inputs: Inputs) -> Result<Trial, Error> {
         let twins = (self.request.plan.nodes.len() as u32..self.plan.nodes.len() as u32).map(NodeId);
         let targets = self.request.nodes.iter().copied().chain(twins).map(Target::Run).collect();
         let counts = self.execute(&inputs, targets)?.row_counts;

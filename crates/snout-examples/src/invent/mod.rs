@@ -22,6 +22,8 @@ use crate::search::{Functions, Solution, solve};
 use crate::trials::{Inputs, Trial, Trials};
 
 const SKETCHES: usize = 12;
+/// The terms that all the searches together may look at.
+const FUEL: usize = 40_000_000;
 /// How often a search may ask for another size of group in one sketch.
 const RESIZINGS: usize = 6;
 /// The different values that are learnt for a column whose text must have some form.
@@ -29,22 +31,24 @@ const FORMS: usize = 8;
 
 /// Says whether it added any.
 pub(crate) fn make_up_rows(trials: &mut Trials<'_>, real: &BTreeMap<NodeId, Vec<Tuple>>) -> Result<bool, Error> {
-    let has_absent_input = trials.loads().any(|load| trials.request.is_absent(load));
+    let has_absent_input = trials.lacks_data();
     if !trials.unmet().any(|goal| has_absent_input || goal.is_essential()) {
         return Ok(false);
     }
-    let plan = trials.plan.clone();
+    let (plan, goals) = (trials.plan.clone(), trials.goals.clone());
     let mut inventor = Inventor {
         plan: &plan,
+        goals: &goals,
         real,
         stock: Stock::new(&plan, trials.request.nodes),
         functions: Functions::new(trials.request.zone.clone()),
         random: Rng::with_seed(0),
         allowance: trials.allowance(),
+        fuel: FUEL,
     };
     inventor.learn_forms(trials.request.nodes);
     let mut has_added = false;
-    for (index, goal) in trials.goals.clone().into_iter().enumerate() {
+    for (index, goal) in goals.iter().copied().enumerate() {
         let has_rows = |input: &NodeId| trials.best.counts.get(input).is_some_and(|count| *count > 0);
         let inputs = &plan[goal.node()].inputs;
         // What lies behind a step that nothing passed is out of reach too.
@@ -58,11 +62,13 @@ pub(crate) fn make_up_rows(trials: &mut Trials<'_>, real: &BTreeMap<NodeId, Vec<
 
 struct Inventor<'p> {
     plan: &'p Plan,
+    goals: &'p [Goal],
     real: &'p BTreeMap<NodeId, Vec<Tuple>>,
     stock: Stock,
     functions: Functions,
     random: Rng,
     allowance: usize,
+    fuel: usize,
 }
 
 impl Inventor<'_> {
@@ -83,20 +89,14 @@ impl Inventor<'_> {
         // Real rows get made-up ones beside them only as a last resort against an empty table.
         let rounds = if goal.is_essential() && !self.real.is_empty() { 2 } else { 1 };
         for attempt in 0..rounds * SKETCHES {
-            if self.allowance == 0 {
+            if self.allowance == 0 || self.fuel == 0 {
                 break;
             }
             let pools = self.pools(&trials.best.inputs, attempt);
             let Some(inputs) = self.attempt(goal, attempt % SKETCHES, &pools, &trials.best.inputs) else { continue };
             self.allowance -= 1;
-            let worth = |trial: &Trial, goals: &[Goal]| {
-                let met = || goals.iter().zip(&trial.met).filter(|(_, met)| **met).map(|(goal, _)| *goal);
-                let ends = met().filter(|goal| matches!(goal, Goal::End(_))).count();
-                (ends, met().filter(|goal| goal.is_essential()).count(), met().count())
-            };
-            let (goals, counts) = (trials.goals.clone(), self.plan);
             let is_better = |new: &Trial, best: &Trial| {
-                goal.is_met(counts, &new.counts) && worth(new, &goals) > worth(best, &goals)
+                goal.is_met(self.plan, &new.counts) && new.worth(self.goals) > best.worth(self.goals)
             };
             if trials.offer(inputs, is_better)? {
                 let made_up = trials.best.inputs.values().flatten().filter(|row| row.is_made_up);
@@ -155,6 +155,7 @@ impl Inventor<'_> {
                 break;
             }
             let solution = solve(&derivation.problem, &mut self.functions, &mut random);
+            self.fuel = self.fuel.saturating_sub(solution.cost);
             if let Some((site, size)) = solution.resize {
                 sketch.resize(site, size);
                 continue;

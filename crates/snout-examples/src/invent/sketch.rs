@@ -10,7 +10,9 @@ use crate::goals::Goal;
 use crate::search::Site;
 
 /// Past this many rows beyond one for each relation, a group has one row and the sides of a join share theirs.
-const MOST_FURTHER_ROWS: usize = 20_000;
+const MOST_FURTHER_ROWS: usize = 300;
+/// The same for a size that the search has asked for.
+const MOST_ASKED_ROWS: usize = 10_000;
 
 /// One row of a relation. Two paths that ask for the same number get the same row.
 pub(super) type RowId = (NodeId, usize);
@@ -25,6 +27,8 @@ pub(super) struct Sketch {
     pub branch: usize,
     /// The rows beyond the first in each group on the main path.
     pub further_members: usize,
+    /// Groups off the main path get them too.
+    pub is_lavish: bool,
     /// The chance that the sides of a join, where they come from one relation, come from different rows of it.
     pub apart: f32,
     pub sizes: FxHashMap<Site, usize>,
@@ -39,7 +43,7 @@ impl Sketch {
             2 => (0, 0.0),
             _ => (random.usize(0..3), random.f32()),
         };
-        Sketch { branch: attempt, further_members, apart, ..Sketch::default() }
+        Sketch { branch: attempt, further_members, apart, is_lavish: attempt > 2 && random.bool(), ..Sketch::default() }
     }
 
     pub(super) fn resize(&mut self, site: Site, size: usize) {
@@ -52,7 +56,8 @@ impl Sketch {
         let (mut rows, mut last_number) = (BTreeMap::new(), 0);
         while let Some((id, number)) = open.pop_last() {
             let node = &plan[id];
-            let has_room = rows.len() + open.len() < plan.nodes.len() + MOST_FURTHER_ROWS;
+            let further = (rows.len() + open.len()).saturating_sub(plan.nodes.len());
+            let has_room = further < MOST_FURTHER_ROWS;
             let mut read = |input: usize| {
                 let size = self.size(&node.operator, (id, input), number, node.inputs.len());
                 let is_keyed = !matches!(*node.operator, Operator::Union);
@@ -61,7 +66,8 @@ impl Sketch {
                     last_number += usize::from(member > 0 || is_apart);
                     if member > 0 || is_apart { last_number } else { number }
                 };
-                (0..if has_room { size } else { size.min(1) }).map(member).collect::<Vec<_>>()
+                let may_grow = has_room || self.sizes.contains_key(&(id, input)) && further + size < MOST_ASKED_ROWS;
+                (0..if may_grow { size } else { size.min(1) }).map(member).collect::<Vec<_>>()
             };
             let reads: Vec<_> = (0..node.inputs.len()).map(&mut read).collect();
             for (input, numbers) in node.inputs.iter().zip(&reads) {
@@ -78,7 +84,7 @@ impl Sketch {
         match operator {
             Operator::Union => (site.1 == self.branch % inputs).into(),
             Operator::Group(_) => {
-                asked.unwrap_or(if number == 0 && site.1 == 0 { 1 + self.further_members } else { 1 })
+                asked.unwrap_or(if number == 0 && site.1 == 0 || self.is_lavish { 1 + self.further_members } else { 1 })
             }
             _ => asked.unwrap_or(1),
         }

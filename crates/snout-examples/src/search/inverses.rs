@@ -6,7 +6,7 @@ use snout_functions::Function;
 
 use super::Search;
 use super::evaluate::cell;
-use super::values::{beside, resized, type_of_number, typed};
+use super::values::{beside, is_ordinary_text, resized, type_of_number, typed};
 use super::wishes::LARGEST_BAG;
 
 /// The longest text that is made up for a SIZE or a position.
@@ -25,6 +25,9 @@ impl Search<'_, '_> {
         if name.starts_with("ISO") {
             let date = |index| (index, typed(&self.date_like(wanted), &Type::Chararray));
             return (0..arguments.len()).map(date).collect();
+        }
+        if let Some(setting) = usual_setting(name, arguments) {
+            return vec![setting];
         }
         let known = (self.for_bag(name, arguments, wanted).map(|bag| (0, bag)))
             .or_else(|| self.for_text(name, arguments, wanted).map(|text| (0, Value::Chararray(text.into()))))
@@ -158,7 +161,11 @@ impl Search<'_, '_> {
             "ToUnixTime" => instant(number?.checked_mul(1000)?),
             "ToMilliSeconds" => instant(number?),
             "ToDate" | "UnixToISO" => typed(&self.date_like(wanted), &Type::Long),
-            "ToDateISO" => typed(wanted, &Type::Chararray),
+            "ToDateISO" => {
+                // A plain date may also fit a pattern with which the script reads the same text.
+                let text = wanted.to_string();
+                Value::Chararray(text.split_once("T00:00:00.000").map_or(&*text, |(date, _)| date).into())
+            }
             "ToDate2ARGS" | "ToDate3ARGS" | "CustomFormatToISO" => {
                 let date = self.date_like(wanted);
                 self.functions.builtin("ToString", &[date, second])?
@@ -171,6 +178,17 @@ impl Search<'_, '_> {
         };
         Some((0, value))
     }
+}
+
+/// For a duration, pattern or zone that comes from a column and still has its first value.
+fn usual_setting(name: &str, arguments: &[Value]) -> Option<(usize, Value)> {
+    let settings: &[_] = match name {
+        "AddDuration" | "SubtractDuration" => &["P1D"],
+        "ToDate2ARGS" | "ToDate3ARGS" | "ToString" => &["yyyy-MM-dd", "UTC"],
+        _ => return None,
+    };
+    let (at, setting) = (1..arguments.len()).zip(settings).find(|(at, _)| is_ordinary_text(&arguments[*at]))?;
+    Some((at, Value::Chararray((*setting).into())))
 }
 
 fn with_part(date: &Value, part: &str, number: i64) -> Option<Value> {
@@ -229,7 +247,7 @@ fn joined(parts: impl Iterator<Item = Value>, gap: &str) -> String {
 }
 
 fn padded(text: &str, length: usize) -> String {
-    text.chars().chain(std::iter::repeat('x')).take(length).collect()
+    text.chars().chain(std::iter::repeat(text.chars().next_back().unwrap_or('1'))).take(length).collect()
 }
 
 /// A number keeps its place with zeros before it, and a shorter text ends the whole.

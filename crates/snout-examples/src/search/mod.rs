@@ -20,8 +20,11 @@ pub(crate) use self::values::ordinary;
 
 /// The terms that one search may look at.
 const FUEL: usize = 4_000_000;
+/// To evaluate a term costs about as much as to look at this many.
+const EVALUATION: usize = 10;
 /// The ways of mending a demand that are compared.
 const CANDIDATES: u32 = 4;
+const SMALL_BAG: usize = 3;
 /// One broken demand outweighs any likely number of preferences.
 const DEMAND_WEIGHT: u64 = 1000;
 
@@ -30,6 +33,8 @@ pub(crate) struct Solution {
     pub is_complete: bool,
     /// The size that a bag or a side of a join should have had.
     pub resize: Option<(Site, usize)>,
+    /// How many terms the search looked at.
+    pub cost: usize,
     variables: Vec<Value>,
     first: Vec<Outcome>,
     values: Vec<Outcome>,
@@ -77,7 +82,8 @@ pub(crate) fn solve(problem: &Problem<'_>, functions: &mut Functions, random: &m
     let resize = search.repair();
     search.polish();
     let is_complete = search.broken().next().is_none();
-    Solution { is_complete, resize, variables: search.variables, first, values: search.values }
+    let cost = FUEL - search.fuel + EVALUATION * problem.terms.len();
+    Solution { is_complete, resize, cost, variables: search.variables, first, values: search.values }
 }
 
 struct Search<'a, 'p> {
@@ -160,8 +166,11 @@ impl Search<'_, '_> {
             let mut best = (u64::MAX, Vec::new());
             self.resize = None;
             for candidate in 0..CANDIDATES {
-                self.boldness = candidate + u32::from(self.weights[index] > 2);
+                self.boldness = candidate + u32::from(candidate > 0 && self.weights[index] > 2) * self.random.u32(0..2);
+                let asked = self.resize;
                 self.press(self.problem.demands[index]);
+                // The first wish asks for the least.
+                self.resize = asked.or(self.resize.filter(|(_, size)| candidate == 0 || *size <= SMALL_BAG));
                 let changed =
                     self.journal[mark..].iter().map(|(variable, _)| (*variable, self.variables[*variable].clone()));
                 if self.journal.len() > mark && self.penalty() < best.0 {
@@ -216,6 +225,8 @@ impl Search<'_, '_> {
                 None => term.any_operand(|operand| is_stale[operand]),
             };
             if is_stale[id] {
+                let size = if let Term::Bag { members, .. } = term { members.len() } else { 1 };
+                self.fuel = self.fuel.saturating_sub(EVALUATION * size);
                 self.values[id] = self.evaluate(id);
             }
         }

@@ -39,6 +39,11 @@ pub(crate) fn ordinary(name: &str, ty: &Type, serial: usize, column: usize) -> V
     }
 }
 
+/// Whether it looks like the text that [`ordinary`] gives.
+pub(super) fn is_ordinary_text(value: &Value) -> bool {
+    matches!(value, Value::Chararray(text) if text.rsplit_once('_').is_some_and(|(_, end)| end.parse::<usize>().is_ok()))
+}
+
 /// Null where there is no such cast.
 pub(super) fn typed(value: &Value, ty: &Type) -> Value {
     cast(value, ty, &TimeZone::UTC).unwrap_or_default()

@@ -4,7 +4,7 @@ use snout_data::{Arithmetic, Bag, Comparison, Tuple, Type, Value, cast};
 use snout_plan::{Class, Expr, ExprKind};
 
 use super::evaluate::cell;
-use super::values::{beside, ordinary, with_cell, with_member};
+use super::values::{beside, is_ordinary_text, ordinary, with_cell, with_member};
 use super::{Id, Member, Search, Site, Term};
 
 const DEEPEST_WISH: usize = 300;
@@ -127,7 +127,7 @@ impl<'p> Search<'_, 'p> {
         // `city_1` comes after '2024-01-01', but a date would read better.
         let is_text_bound = matches!(self.problem[other], Term::Known(Value::Chararray(_)))
             && is_ordering
-            && matches!(self.current(own), Value::Chararray(text) if text.contains('_'));
+            && is_ordinary_text(&self.current(own));
         if is_granted && !is_text_bound {
             return;
         }
@@ -159,7 +159,13 @@ impl<'p> Search<'_, 'p> {
         match (&expr.kind, wanted) {
             (ExprKind::Conditional { .. }, _) => {
                 let branches: Vec<_> = operands.chunks(2).collect();
-                let chosen = self.random.usize(..branches.len());
+                let can_give = |at: &usize| {
+                    let value = branches[*at][branches[*at].len() - 1];
+                    self.problem.is_free[value] || self.current(value) == *wanted
+                };
+                let able: Vec<_> = (0..branches.len()).filter(can_give).collect();
+                // A wish for anything but one of the constants names none of them.
+                let chosen = self.random.choice(able).unwrap_or_else(|| self.random.usize(..branches.len()));
                 branches[..chosen].iter().for_each(|earlier| self.wish(earlier[0], &Value::Boolean(false)));
                 if let [condition, _] = branches[chosen] {
                     self.wish(*condition, &Value::Boolean(true));

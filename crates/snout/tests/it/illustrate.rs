@@ -65,6 +65,9 @@ fn a_filter_keeps_one_made_up_row_and_drops_another() {
         "IsEmpty(tags)",
         "BagToString(tags, '+') == 'a+b+c'",
         "SQRT(pay) > 100",
+        "ToDate(born, 'yyyy-MM-dd') >= ToDate('2021-01-01') AND ToDate(born) < ToDate('2022-01-01')",
+        "GetYear(AddDuration(seen, name)) == 1999",
+        "(CASE WHEN SIZE(REPLACE(name, '\\\\D', '')) != 7 THEN 'short' WHEN id > 120 THEN 'old' ELSE 'ok' END) == 'ok'",
     ] {
         let found = illustrate(&[], &format!("{PEOPLE}kept = FILTER p BY {condition};"));
         assert!((1..found["p"].len()).contains(&found["kept"].len()), "{condition}: {found:?}");
@@ -89,6 +92,9 @@ fn made_up_rows_reach_every_step() {
         "w = FOREACH p GENERATE FLATTEN(STRSPLIT(name, ',')) AS (a:chararray, b:chararray); z = FILTER w BY (int)b > 7;",
         "u = UNION (FOREACH p GENERATE name), (FOREACH o GENERATE item); z = FILTER u BY $0 == 'x';",
         "s = SAMPLE o 0.0001; r = RANK s BY price; x = CROSS r, p; c = CUBE x BY ROLLUP(item); z = LIMIT c 1;",
+        "m = FOREACH (GROUP o ALL) GENERATE COUNT(o) AS n; z = LIMIT o m.n / 2;",
+        "d = DISTINCT o; f = FOREACH (GROUP d BY who) GENERATE FLATTEN(d.item) AS a, FLATTEN(d.item) AS b; k = FILTER f BY a != b; \
+         t = FOREACH (GROUP k BY (a, b)) GENERATE COUNT(k) AS n; z = FILTER t BY n >= 2;",
         "ASSERT o BY price < 0; z = DISTINCT o;",
         "n = LOAD 'n'; f = FILTER n BY $4 > 10; z = JOIN f BY $1, o BY who;",
         "d = FOREACH p GENERATE ToDate(born, 'yyyyMMdd'); STORE d INTO 'd'; z = FILTER p BY id == 77;",
