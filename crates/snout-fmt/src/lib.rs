@@ -67,11 +67,21 @@ pub fn format(text: &str, options: Options) -> String {
 
 /// The changes that format the statements which a range touches, or else the whole text, in order.
 pub fn edits(text: &str, options: Options, within: Option<TextRange>) -> Vec<Edit<TextRange>> {
-    let newline = match text.find(['\r', '\n']).map(|at| &text[at..]) {
-        Some(rest) if rest.starts_with("\r\n") => "\r\n",
-        Some(rest) if rest.starts_with('\r') => "\r",
-        _ => "\n",
-    };
+    let newline = first_line_end(text).unwrap_or("\n");
+    let edits = edits_with(newline, text, options, within);
+    // Where line ends are mixed, another kind may come first once lines are joined, and a second pass would take that.
+    match text.contains('\r').then(|| first_line_end(&apply_edits(text, &edits))).flatten() {
+        Some(kept) if kept != newline => edits_with(kept, text, options, within),
+        _ => edits,
+    }
+}
+
+fn first_line_end(text: &str) -> Option<&'static str> {
+    let rest = &text[text.find(['\r', '\n'])?..];
+    ["\r\n", "\r", "\n"].into_iter().find(|end| rest.starts_with(end))
+}
+
+fn edits_with(newline: &'static str, text: &str, options: Options, within: Option<TextRange>) -> Vec<Edit<TextRange>> {
     let mut edits = script::edits(text, Style { options, newline, reader: Reader::Grunt });
     if let Some(range) = within {
         // A selection of whole lines ends where the next statement starts, and does not mean that one.

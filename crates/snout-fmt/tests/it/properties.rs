@@ -90,3 +90,10 @@ fn comments_and_line_breaks_can_stand_anywhere() {
     });
     assert_faultless(faults.collect());
 }
+
+#[test]
+fn mixed_line_ends_take_the_kind_that_stays_first() {
+    let formatted = format("a =\nLOAD 'in'; /* one\r\ntwo */\nDUMP a;\n", Options::default());
+    assert_eq!(formatted, "a = LOAD 'in'; /* one\r\ntwo */\r\nDUMP a;\r\n");
+    assert_eq!(format(&formatted, Options::default()), formatted);
+}
