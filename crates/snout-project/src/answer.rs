@@ -6,7 +6,7 @@ use snout_analysis::{Answer, FileRole, Need, SourceFile};
 use snout_storage::{FileError, FileSystem, stored_schema};
 
 use crate::user_code::{data_stamp, read_class};
-use crate::{Buffers, Context, ReadError, absolute, read_source, shell};
+use crate::{Buffers, Context, ReadError, absolute, read_text, shell};
 
 impl Context {
     /// Runs none of the user's code without trust, and does not touch the database.
@@ -86,7 +86,7 @@ fn first_present(mut answers: impl Iterator<Item = Answer>) -> Answer {
 
 pub(crate) fn read(path: PathBuf, buffers: &Buffers) -> Answer {
     let path = absolute(&path);
-    match buffers.get(&*path).map_or_else(|| read_source(&path), |text| Ok(text.clone())) {
+    match buffers.get(&*path).map_or_else(|| read_text(&path), |text| Ok(text.clone())) {
         Ok(text) => Answer::File(SourceFile { path: path.into(), text }),
         Err(ReadError::Absent) => Answer::Absent,
         Err(error) => Answer::Failed(format!("it {error}").into()),

@@ -34,7 +34,7 @@ pub use run::{
     Tried, WhenToIllustrate, preview, run,
 };
 pub use source::{
-    Buffers, MAX_SOURCE_BYTES, ReadError, read_exactly, read_exactly_from, read_source, read_source_from,
+    Buffers, MAX_SOURCE_BYTES, ReadError, read_exactly, read_exactly_from, read_source, read_source_from, read_text,
     read_undecoded,
 };
 pub use workspace::Workspace;

@@ -25,6 +25,8 @@ pub enum ReadError {
     TooLarge,
     #[error("is not in UTF-8, so it is left as it is")]
     NotUtf8,
+    #[error("is in UTF-16; save it as UTF-8")]
+    Utf16,
     #[error("cannot be read: {0}")]
     Io(io::Error),
 }
@@ -45,14 +47,20 @@ pub fn read_source(path: &Path) -> Result<Arc<str>, ReadError> {
     read_source_from(open(path)?)
 }
 
+/// For a file beside the script, such as an import. A script's own encoding is a finding, and no reason to stop.
+pub fn read_text(path: &Path) -> Result<Arc<str>, ReadError> {
+    Ok(String::from_utf8_lossy(&read_undecoded(path)?).into())
+}
+
 /// For a file that may be rewritten, which would destroy any bytes that were not decoded.
 pub fn read_exactly(path: &Path) -> Result<Arc<str>, ReadError> {
     read_exactly_from(open(path)?)
 }
 
-/// For a file that has an encoding of its own.
+/// For a file that has an encoding of its own. None is UTF-16, which is what PowerShell's `>` writes.
 pub fn read_undecoded(path: &Path) -> Result<Vec<u8>, ReadError> {
-    read_bytes(open(path)?)
+    let bytes = read_bytes(open(path)?)?;
+    if matches!(bytes[..], [0xFF, 0xFE, ..] | [0xFE, 0xFF, ..]) { Err(ReadError::Utf16) } else { Ok(bytes) }
 }
 
 fn open(path: &Path) -> Result<File, ReadError> {

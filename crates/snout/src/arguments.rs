@@ -1,6 +1,6 @@
 //! The commands, and the flags that several of them share.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -9,8 +9,8 @@ use snout_analysis::{Analysis, ParameterSource, nearest};
 use snout_plan::NodeId;
 use snout_project::{DiscoveryError, Options, absolute, read_source, read_source_from, read_undecoded};
 
-use crate::commands;
 use crate::exit::{Status, Stop};
+use crate::{commands, render};
 
 /// Checks and runs Apache Pig Latin scripts, without Hadoop or Java.
 #[derive(Parser)]
@@ -98,15 +98,28 @@ impl PigFlags {
         let flags = self.properties.iter().map(|flag| flag.split_once('=').unwrap_or((flag, "")));
         let mut properties: BTreeMap<_, _> = flags.map(|(key, value)| (key.to_owned(), value.to_owned())).collect();
         for path in &self.property_files {
-            let bad = |cause: String| {
-                Stop::Message(Status::FAILED, format!("the property file `{}` {cause}", path.display()))
-            };
-            let bytes = read_undecoded(path).map_err(|error| bad(error.to_string()))?;
-            properties
-                .extend(java_properties::read(&bytes[..]).map_err(|error| bad(format!("is malformed: {error}")))?);
+            properties.extend(read_properties(path)?);
         }
         Ok(properties)
     }
+}
+
+/// Reads Latin-1, as Java does, and warns where the file was plainly saved as UTF-8.
+fn read_properties(path: &Path) -> Result<HashMap<String, String>, Stop> {
+    const MARK: &str = "\u{feff}";
+    let bad = |cause: String| Stop::Message(Status::FAILED, format!("the property file `{}` {cause}", path.display()));
+    let bytes = read_undecoded(path).map_err(|error| bad(error.to_string()))?;
+    let is_garbled = |line: &str| !line.is_ascii() && !line.trim_start().starts_with(['#', '!']);
+    if let Some(line) = str::from_utf8(&bytes).ok().and_then(|text| text.lines().find(|line| is_garbled(line))) {
+        let fault = match line.starts_with(MARK) {
+            true => "the byte order mark spoils its first line".to_owned(),
+            false => format!("`{line}` is garbled; write `\\uXXXX` for what is not ASCII"),
+        };
+        render::warning(&format!("Pig reads `{}` as Latin-1, so {fault}", path.display()));
+    }
+    // The library reads Windows-1252 unless a mark says otherwise.
+    let text: String = MARK.chars().chain(bytes.into_iter().map(char::from)).collect();
+    java_properties::read(text.as_bytes()).map_err(|error| bad(format!("is malformed: {error}")))
 }
 
 /// The path that stands for standard input.

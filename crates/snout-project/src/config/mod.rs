@@ -14,7 +14,7 @@ use snout_analysis::{SourceFile, nearest};
 use snout_syntax::{Diagnostic, FileId, Span, TextRange, TextSize};
 use values::Patterns;
 
-use crate::{ReadError, read_source};
+use crate::{ReadError, read_text};
 
 pub const CONFIG_FILE: &str = "snout.toml";
 
@@ -39,7 +39,7 @@ impl Config {
     /// The configuration in this very folder, if there is one.
     pub(crate) fn read(folder: &Path) -> Result<Option<Config>, ConfigError> {
         let path: Arc<Path> = folder.join(CONFIG_FILE).into();
-        let text = match read_source(&path) {
+        let text = match read_text(&path) {
             Ok(text) => text,
             Err(ReadError::Absent) => return Ok(None),
             Err(error) => {

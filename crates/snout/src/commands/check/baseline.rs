@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::path::{Component, Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
-use snout_project::{Finding, absolute, read_source};
+use snout_project::{Finding, ReadError, absolute, read_text};
 
 use crate::exit::Stop;
 use crate::render::with_slashes;
@@ -42,7 +42,10 @@ impl Baseline {
     pub(super) fn read(path: &Path) -> Result<Baseline, Stop> {
         let bad = |cause: String| Stop::usage(format!("the baseline `{}` {cause}", path.display()));
         let malformed = |error: serde_json::Error| bad(format!("is malformed: {error}"));
-        let text = read_source(path).map_err(|error| bad(format!("{error}; --write-baseline makes one")))?;
+        let text = read_text(path).map_err(|error| match error {
+            ReadError::Absent => bad(format!("{error}; --write-baseline makes one")),
+            _ => bad(error.to_string()),
+        })?;
         let file: File<Option<serde_json::Value>> =
             serde_json::from_str(text.trim_start_matches('\u{feff}')).map_err(malformed)?;
         if file.version != VERSION {
