@@ -21,8 +21,8 @@ pub(super) struct Cursor {
 /// `None` in a comment.
 pub(super) fn cursor(text: &str, offset: TextSize) -> Option<Cursor> {
     let mut now = Cursor { word: TextRange::empty(offset), ..Cursor::default() };
-    // For the section and then each open bracket: the length of the path and the count of arrays inside it.
-    let mut open = vec![(0, 0)];
+    // For the section and then each open bracket: the length of the path, the count of arrays, and whether it is one.
+    let mut open = vec![(0, 0, false)];
     for token in Source::new(text).lex() {
         let at = range(token.span().start()..token.span().end());
         let is_word = matches!(token.kind(), TokenKind::Atom | TokenKind::BasicString | TokenKind::LiteralString);
@@ -44,20 +44,20 @@ pub(super) fn cursor(text: &str, offset: TextSize) -> Option<Cursor> {
             TokenKind::RightSquareBracket if now.is_in_header => open[0].0 = now.path.len(),
             TokenKind::LeftSquareBracket => {
                 now.arrays += 1;
-                open.push((now.path.len(), now.arrays));
+                open.push((now.path.len(), now.arrays, true));
             }
             TokenKind::LeftCurlyBracket => {
                 now.is_value = false;
-                open.push((now.path.len(), 0));
+                open.push((now.path.len(), now.arrays, false));
             }
             TokenKind::RightSquareBracket | TokenKind::RightCurlyBracket if !is_outermost => {
                 now.path.truncate(open.pop()?.0);
                 (now.is_value, now.arrays) = (true, open.last()?.1);
             }
             TokenKind::Comma | TokenKind::Newline if is_outermost || token.kind() == TokenKind::Comma => {
-                let &(length, arrays) = open.last()?;
+                let &(length, arrays, is_array) = open.last()?;
                 now.path.truncate(length);
-                (now.is_value, now.is_in_header) = (arrays > 0, false);
+                (now.is_value, now.arrays, now.is_in_header) = (is_array, arrays, false);
             }
             _ => {}
         }

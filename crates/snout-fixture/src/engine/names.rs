@@ -1,7 +1,7 @@
 //! What the keys of `given` and `expect` mean in a script.
 
 use snout_analysis::wording::count;
-use snout_analysis::{Action, Analysis, Mention, Placed, mentions, own_alias};
+use snout_analysis::{Action, Analysis, Mention, Placed, mentions, nearest, own_alias};
 use snout_data::{Hidden, Name};
 use snout_plan::{NodeId, Operator};
 use snout_syntax::ast::{self, Statement};
@@ -141,13 +141,14 @@ pub(crate) fn resolve(analysis: &Analysis, key: &Word, side: Side) -> Result<Vec
 fn unknown(analysis: &Analysis, key: &Word, side: Side, aliases: Vec<Named>) -> Mistake {
     let keyword = if side == Side::Expected { "STORE" } else { "LOAD" };
     let message = format!("the script has no alias or {keyword} path `{}`", key.value);
+    let is_near_alias = nearest(&key.value, aliases.iter().map(|one| &*one.name)).is_some();
     let all: Vec<_> = aliases.into_iter().chain(paths(analysis, side)).collect();
     let mut seen = rustc_hash::FxHashSet::default();
     let names: Vec<_> = all.iter().map(|one| &*one.name).filter(|name| seen.insert(*name)).collect();
     let mistake = suggesting(Mistake::error("unknown-relation", key.at, message), key, &names);
     // The name may be one that a backtick command gives.
     let may_appear = analysis.hidden.iter().any(|(cause, _)| matches!(**cause, Hidden::Command(_)));
-    if may_appear && mistake.fixes.is_empty() { Mistake { code: NEEDS_TRUST, ..mistake } } else { mistake }
+    if may_appear && !is_near_alias { Mistake { code: NEEDS_TRUST, ..mistake } } else { mistake }
 }
 
 /// The shortest key that means this node, be it a relation or a STORE.

@@ -60,3 +60,25 @@ fn the_ruby_example_runs() {
     require_java!();
     copy_of("ruby").snout("run slugs.pig").exits(0).prints("(1,hello-world)\n(2,10-ways-to-group-a-bag)\n(3,)\n");
 }
+
+#[test]
+fn each_examples_fixtures_pass_and_fail_with_a_diff_once_its_script_is_broken() {
+    let breakages = [
+        ("java", "sections.pig", "NOT com", "com", "- missing   \"home\"   1\n"),
+        ("javascript", "marks.js", "b.mark - a.mark", "a.mark - b.mark", "+ actual    \"history\"  77.5    \"ada\"\n"),
+        ("python", "latest.pig", "BY hour", "BY hour DESC", "`recent` has the expected rows in another order"),
+        ("ruby", "slugs.pig", "GENERATE id,", "GENERATE id + 1,", "+ actual    2   \"hello\"\n"),
+        ("shop", "report.pig", "quantity * price", "quantity + price", "+ actual    \"Leeds\"  1       12.0\n"),
+        ("streaming", "balances.pig", "BY day", "BY amount", "+ actual    \"ada\"    \"2024-03-02\"  -20\n"),
+    ];
+    let folders = fs::read_dir(repository().join("examples")).unwrap();
+    assert_eq!(folders.filter(|entry| entry.as_ref().unwrap().path().is_dir()).count(), breakages.len());
+    for (example, file, right, wrong, shown) in breakages {
+        let sandbox = copy_of(example);
+        let before = files_in(sandbox.folder());
+        sandbox.snout("test").exits(0);
+        assert_eq!(files_in(sandbox.folder()), before);
+        sandbox.write(file, sandbox.read(file).replace(right, wrong));
+        sandbox.snout("test").exits(1).says(shown);
+    }
+}

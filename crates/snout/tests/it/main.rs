@@ -8,6 +8,7 @@ mod describe;
 mod example;
 mod explain;
 mod fix;
+mod fixtures;
 mod fmt;
 mod function_examples;
 mod hosts;

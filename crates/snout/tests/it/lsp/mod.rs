@@ -6,6 +6,7 @@ mod edits;
 mod faults;
 mod features;
 mod files;
+mod fixtures;
 mod formatting;
 mod graph;
 mod navigation;
