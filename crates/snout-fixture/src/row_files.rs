@@ -20,6 +20,8 @@ pub(crate) struct Sheet<'a> {
     columns: Option<&'a [Field]>,
     /// `None` where a whole line is one cell.
     delimiter: Option<u8>,
+    /// Whether each line is a tuple as DUMP prints it, which is how PigUnit's files have them.
+    is_dump: bool,
 }
 
 /// The cells of one line, and its number.
@@ -50,7 +52,14 @@ impl<'a> Sheet<'a> {
             Err(ReadError::NotUtf8) => return Err(unreadable(&named.path, "is not text in UTF-8")),
             Err(error) => return Err(unreadable(&named.path, &error.to_string())),
         };
-        Ok(Sheet { path, text, named, columns, delimiter: named.delimiter.or(usual) })
+        let lines = text.as_deref().unwrap_or_default().trim_start_matches(BYTE_ORDER_MARK).lines().map(str::trim);
+        let mut lines = lines.filter(|line| !line.is_empty()).peekable();
+        let is_dump = named.delimiter.is_none()
+            && !["csv", "tsv"].contains(&&*extension(&path))
+            && !matches!(columns, Some([only]) if !only.ty.is_number())
+            && lines.peek().is_some()
+            && lines.all(|line| line.starts_with('(') && line.ends_with(')') && !line.contains('\t'));
+        Ok(Sheet { path, text, named, columns, delimiter: named.delimiter.or(usual).filter(|_| !is_dump), is_dump })
     }
 
     /// Each row, with the number of its line.
@@ -64,6 +73,9 @@ impl<'a> Sheet<'a> {
         let header = self.header(&records);
         let names = header.and_then(|header| self.named_columns(header));
         let row = |cells: &[String]| {
+            if self.is_dump {
+                return Literal { kind: Kind::String(cells.concat().trim().to_owned()), at };
+            }
             let cells = cells.iter().map(|cell| Literal { kind: Kind::Cell(cell.clone()), at });
             let name = |index: &usize| Word { value: format!("${index}"), at };
             match names.as_ref().filter(|names| names.len() == cells.len()) {
@@ -108,7 +120,12 @@ impl<'a> Sheet<'a> {
             let start = before + text.as_bytes()[before..].iter().take_while(|byte| b"\r\n".contains(byte)).count();
             line += text.as_bytes()[counted..start].iter().filter(|byte| **byte == b'\n').count() as u64;
             counted = start;
-            (line, record.iter().map(str::to_owned).collect::<Vec<_>>())
+            let mut cells: Vec<_> = record.iter().map(str::to_owned).collect();
+            // Some programs end each line with a delimiter.
+            while self.columns.is_some_and(|columns| cells.len() > columns.len())
+                && cells.pop_if(|last| last.is_empty()).is_some()
+            {}
+            (line, cells)
         });
         records.filter(|(_, cells)| !cells.iter().all(|cell| cell.trim().is_empty())).collect()
     }
@@ -148,6 +165,9 @@ impl<'a> Sheet<'a> {
             let places = places.clone().unwrap_or_else(|| (0..row.len()).collect());
             let cell = |index: usize| self.cell(row.get(index).unwrap_or(&Value::Null), index, reader);
             let mut cells: Vec<_> = places.into_iter().map(cell).collect();
+            if self.is_dump {
+                return vec![format!("({})", cells.join(","))];
+            }
             if let Some(first) = cells.iter().all(String::is_empty).then(|| cells.first_mut()).flatten() {
                 *first = NULL_CELL.to_owned();
             }

@@ -1,7 +1,7 @@
 //! Draws a comparison so that it needs no colour.
 
 use snout_analysis::wording::count;
-use snout_data::Value;
+use snout_data::{Type, Value};
 use unicode_width::UnicodeWidthStr;
 
 use super::{Comparison, Line};
@@ -24,7 +24,14 @@ pub(super) fn table(comparison: &Comparison<'_>) -> String {
     let cell = |index: usize, cell: Option<&Value>| {
         cell.map_or(String::new(), |cell| Style::Shown.value(cell, type_at(*columns, index)))
     };
-    let own_cells = |own: usize| expected[own].iter().enumerate().map(|(index, it)| cell(index, it.as_ref())).collect();
+    let own_cells = |own: usize| {
+        // What did not fit its column is shown as it was written.
+        let own_cell = |(index, it): (usize, &Option<Value>)| match it {
+            Some(untyped @ Value::Bytearray(_)) => Style::Shown.value(untyped, &Type::Bytearray),
+            _ => cell(index, it.as_ref()),
+        };
+        expected[own].iter().enumerate().map(own_cell).collect()
+    };
     let other_cells =
         |other: usize| actual[other].iter().enumerate().map(|(index, it)| cell(index, Some(it))).collect();
     let plain = |label, cells: Vec<String>| Drawn::Cells(label, cells.iter().map(|cell| window(cell, 0)).collect());

@@ -16,7 +16,7 @@ use crate::{Literal, Mistake, RowFile, Rows, Word};
 /// A row file with more mistakes than this has one cause for them all.
 const MOST_MISTAKES: usize = 3;
 
-/// Rows as far as they could be read. One that could not is read as if its columns had no types, to be shown.
+/// Rows as far as they could be read. One that could not is still there, to be shown.
 #[derive(Default)]
 pub(super) struct ReadRows {
     pub rows: Vec<Row>,
@@ -112,7 +112,7 @@ impl<'a> Job<'a> {
     ) {
         let cells = self.reader.row(row, columns).unwrap_or_else(|mistake| {
             read.mistakes.push((read.rows.len(), place(mistake)));
-            self.reader.row(row, None).unwrap_or_default()
+            self.reader.misfit_row(row, columns)
         });
         read.rows.push(cells);
     }

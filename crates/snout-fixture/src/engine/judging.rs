@@ -92,6 +92,12 @@ impl Job<'_> {
         }
 
         match (rows, sheet) {
+            // Rows under headers of their own have no one place that could be rewritten.
+            (Rows::Inline(old), _) if old.value.first().is_some_and(|first| first.at.start() <= old.at.start()) => {
+                let failure = self.outcome.failures.last_mut().filter(|_| is_wrong);
+                let note = "`--update` records only rows that stand between one pair of brackets";
+                failure.into_iter().for_each(|failure| failure.finding.diagnostic.notes.push(note.into()));
+            }
             (Rows::Inline(old), _) if is_wrong && self.options.update => {
                 for line in &mut comparison.lines {
                     if let Line::Same(own, other) = *line

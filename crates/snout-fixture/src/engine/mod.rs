@@ -300,7 +300,14 @@ impl Job<'_> {
             }
             Halt::Misconfigured(finding) => (Status::Misconfigured, vec![*finding]),
             Halt::Stopped(Stopped::Failed(findings)) if is_stubs_fault(&findings) => (Status::Invalid, findings),
-            Halt::Stopped(Stopped::Failed(findings)) => (Status::Failed, findings),
+            Halt::Stopped(Stopped::Failed(mut findings)) => {
+                // It is only a warning where the data may have a schema of its own.
+                let said = findings.iter_mut().map(|finding| &mut finding.diagnostic);
+                for said in said.filter(|said| said.code == "unknown-field" && !said.is_error()) {
+                    said.notes.push("if it has, write that as `schema` beside the given rows".into());
+                }
+                (Status::Failed, findings)
+            }
             Halt::Stopped(Stopped::Unsupported(findings)) => (Status::Unsupported, findings),
             Halt::Stopped(Stopped::NeedsTrust(findings)) => (Status::NeedsTrust, findings),
             Halt::Stopped(Stopped::Needs(missing, mut finding)) => {

@@ -32,7 +32,9 @@ pub(crate) fn aliases(analysis: &Analysis) -> Vec<Named> {
     let mut counts = rustc_hash::FxHashMap::<&Name, usize>::default();
     let named = analysis.definitions.iter().map(|(alias, node)| {
         let call = &statement(analysis, *node).call;
-        let in_macro = call.as_ref().and_then(|call| Some(format!("{}.{}", call.called.name, own_alias(alias, &call.called.name)?)));
+        let in_macro = call
+            .as_ref()
+            .and_then(|call| Some(format!("{}.{}", call.called.name, own_alias(alias, &call.called.name)?)));
         let earlier = counts.entry(alias).and_modify(|count| *count += 1).or_default();
         Named {
             name: in_macro.unwrap_or_else(|| alias.to_string()),

@@ -43,6 +43,23 @@ impl Reader {
         }
     }
 
+    /// As much of a row that does not fit as can be shown. A cell that is not of its type is taken to have none.
+    pub(crate) fn misfit_row(&self, row: &Literal, columns: Option<&[Field]>) -> Row {
+        let cell = |index: usize, cell| {
+            self.value(cell, type_at(columns, index))
+                .or_else(|_| self.value(cell, &Type::Bytearray))
+                .unwrap_or_default()
+        };
+        match (&row.kind, columns) {
+            (Kind::Array(cells), _) => cells.iter().enumerate().map(|(index, own)| Some(cell(index, own))).collect(),
+            (Kind::Table(cells), Some(columns)) => {
+                let named = |index| cells.iter().find(|(name, _)| column_of(columns, &name.value) == Some(index));
+                (0..columns.len()).map(|index| Some(cell(index, &named(index)?.1))).collect()
+            }
+            _ => self.row(row, None).unwrap_or_default(),
+        }
+    }
+
     fn cells(&self, cells: &[Literal], columns: Option<&[Field]>, at: TextRange) -> Result<Row, Mistake> {
         if let Some(wanted) = columns.filter(|columns| columns.len() != cells.len()) {
             let names: Vec<_> = (0..wanted.len()).map(|index| column_name(columns, index)).collect();
@@ -78,7 +95,8 @@ impl Reader {
             return self.tagged(tag, value, ty);
         }
         let at = literal.at;
-        let unreadable = |text: &str| misfit(at, format!("`{}` is not {}", excerpt(text), a_type(ty)));
+        let form = if *ty == Type::DateTime { " in ISO 8601, such as 2024-03-01T09:30:00Z" } else { "" };
+        let unreadable = |text: &str| misfit(at, format!("`{}` is not {}{form}", excerpt(text), a_type(ty)));
         match (&literal.kind, ty) {
             _ if literal.is_null() => Ok(Value::Null),
             (Kind::Cell(text), _) if text.is_empty() || text == NULL_CELL => Ok(Value::Null),
@@ -121,6 +139,8 @@ impl Reader {
             Type::Double => Value::Double(trimmed.parse().ok()?),
             Type::BigInteger => Value::BigInteger(Arc::new(parse_big_integer(whole)?)),
             Type::BigDecimal => Value::BigDecimal(Arc::new(parse_big_decimal(trimmed)?)),
+            // This is how a spreadsheet counts days, and Pig would take it for a year.
+            Type::DateTime if trimmed.len() > 4 && trimmed.bytes().all(|byte| byte.is_ascii_digit()) => return None,
             Type::DateTime => Value::DateTime(DateTime::parse_iso(trimmed, &self.zone)?),
             _ if ty.is_complex() => return None,
             _ => Value::Bytearray(text.as_bytes().into()),

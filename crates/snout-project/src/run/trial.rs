@@ -45,7 +45,7 @@ pub struct Trials {
 
 pub struct Trial<'a> {
     session: Session<'a>,
-    /// The data files that have been read.
+    /// The data, and the programs of STREAMs, that have been read.
     reads: BTreeSet<PathBuf>,
     pub warnings: Vec<Finding>,
     /// The statements that a row has gone into or come out of, as indexes into [`Analysis::statements`].
@@ -208,6 +208,13 @@ impl Trial<'_> {
             files => files?,
         };
         self.reads.extend(files.into_iter().map(|file| file.path));
+        for node in &needed {
+            if let Operator::Stream(stream) = &*plan[*node].operator {
+                let words = stream.command.split_whitespace().chain(stream.ship.iter().map(String::as_str));
+                self.reads
+                    .extend(words.map(|word| session.files.working_folder().join(word)).filter(|path| path.is_file()));
+            }
+        }
         let summary = session.execute(targets)?;
         self.warnings.extend(session.warnings(&summary));
 
