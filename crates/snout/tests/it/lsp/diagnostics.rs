@@ -83,7 +83,7 @@ fn a_fix_is_a_quick_fix() {
         (params["range"], params["context"]) = (range(place, place), json!({ "diagnostics": [], "only": only }));
         client.request("textDocument/codeAction", params)
     };
-    assert_eq!(actions((0, 0), Value::Null), json!([]));
+    assert_eq!(actions((0, 10), Value::Null), json!([]));
     assert_eq!(actions((1, 35), json!(["refactor"])), json!([]));
     let action = &actions((1, 35), json!(["quickfix"]))[0];
     assert_eq!((&action["title"], &action["kind"]), (&json!("Write `price`"), &json!("quickfix")));
