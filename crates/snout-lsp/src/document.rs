@@ -102,6 +102,12 @@ impl Document {
         self.script.set_text(&mut self.db).to(self.lines.text().into());
     }
 
+    /// Whether it reads a file, or has kept the text from when it did, which an undo would bring back into use.
+    pub(crate) fn has_text_of(&self, path: &Arc<Path>) -> bool {
+        let is_it = |answer: &Answer| matches!(answer, Answer::File(file) if file.path == *path);
+        self.reads.contains(path) || self.script.answers(&self.db).values().any(is_it)
+    }
+
     /// Looks at the configuration and the other files again, and says whether any of it has changed.
     pub(crate) fn look_again(&mut self, workspace: &Workspace, buffers: &Buffers) -> bool {
         let (context, config_error) = configure(workspace, &self.context.script);

@@ -93,7 +93,7 @@ impl Session {
         }
         let (path, is_script) = (document.context.script.clone(), document.is_script);
         self.buffers.insert(path.clone(), document.text().clone());
-        let readers = self.documents.values_mut().filter(|other| !is_script || other.reads.contains(&path));
+        let readers = self.documents.values_mut().filter(|other| !is_script || other.has_text_of(&path));
         readers.for_each(|reader| reader.is_outdated = true);
         self.unsaved.insert(path);
     }
