@@ -366,7 +366,7 @@ impl Analysis {
     }
 
     /// The line on which a span starts, counted from 1.
-    pub fn line(&self, span: Span) -> u32 {
+    pub fn line_of(&self, span: Span) -> u32 {
         let file = span.file.0 as usize;
         let line_ends =
             self.line_ends[file].get_or_init(|| memchr::memchr_iter(b'\n', self.files[file].text.as_bytes()).collect());
@@ -374,7 +374,7 @@ impl Analysis {
     }
 
     pub(crate) fn origin(&self, span: Span, folder: Option<Arc<Path>>) -> Origin {
-        Origin { file: self.files[span.file.0 as usize].path.clone(), line: self.line(span), folder }
+        Origin { file: self.files[span.file.0 as usize].path.clone(), line: self.line_of(span), folder }
     }
 }
 

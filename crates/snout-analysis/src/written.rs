@@ -2,16 +2,11 @@
 
 use snout_data::Name;
 use snout_plan::{NodeId, Operator};
-use snout_syntax::{Span, ast};
+use snout_syntax::ast;
 
 use crate::{Analysis, own_alias};
 
 impl Analysis {
-    /// The line on which a span starts, counted from 1.
-    pub fn line_of(&self, span: Span) -> u32 {
-        self.origin(span, None).line
-    }
-
     /// A node's alias, with a macro's own spelled `macro.alias` in place of Pig's name for it.
     pub fn written_alias(&self, node: NodeId) -> Option<Name> {
         let (alias, placed) = (self.alias(node)?, &self.statements[self.statement_of(node)]);

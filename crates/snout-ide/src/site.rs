@@ -152,7 +152,7 @@ fn continues(placed: &Placed, gap: &str) -> bool {
 
 /// Such as `line 3`, or `line 3 of macros.pig`.
 pub(crate) fn line_of(analysis: &Analysis, at: Span) -> String {
-    let line = analysis.line(at);
+    let line = analysis.line_of(at);
     match analysis.files[at.file.0 as usize].path.file_name() {
         Some(name) if at.file != FileId::SCRIPT => format!("line {line} of {}", name.display()),
         _ => format!("line {line}"),

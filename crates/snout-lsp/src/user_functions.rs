@@ -7,7 +7,7 @@ use tower_lsp::lsp_types::*;
 
 use crate::diagnostics::SOURCE;
 use crate::document::Document;
-use crate::lines::Lines;
+use crate::lines::ranges_in;
 use crate::session::Session;
 
 pub(crate) type Problems = BTreeMap<Url, Vec<Diagnostic>>;
@@ -16,7 +16,7 @@ pub(crate) fn definition(session: &mut Session, at: &TextDocumentPositionParams)
     let (session, document) = session.analysed(&at.text_document.uri)?;
     let sources = |path: &str| document.context.java_source(path, &session.buffers);
     let found = snout_ide::user_definition(document.analysis(), document.lines.offset(at.position), &sources)?;
-    let range = Lines::new(found.file.text.to_string(), session.profile.encoding).range(found.range);
+    let range = ranges_in(&found.file.text, session.profile.encoding)(found.range);
     Some(Location::new(session.uri_of(&found.file.path)?, range).into())
 }
 
@@ -29,9 +29,9 @@ pub(crate) fn problems(session: &Session, script: &Document) -> Problems {
     });
     let mut found = Problems::new();
     for file in files {
-        let lines = Lines::new(file.source.text.to_string(), session.profile.encoding);
+        let range = ranges_in(&file.source.text, session.profile.encoding);
         let diagnostics = file.problems.iter().map(|problem| Diagnostic {
-            range: lines.range(problem.at),
+            range: range(problem.at),
             severity: Some(if problem.is_fatal { DiagnosticSeverity::ERROR } else { DiagnosticSeverity::WARNING }),
             code: Some(NumberOrString::String(problem.code.into())),
             source: Some(SOURCE.into()),
