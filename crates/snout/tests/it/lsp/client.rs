@@ -55,15 +55,15 @@ impl Client {
         let mut output = BufReader::new(process.stdout.take().unwrap());
         let (sender, messages) = mpsc::channel();
         thread::spawn(move || {
-            std::iter::from_fn(|| wire::receive(&mut output)).try_for_each(|message| sender.send(message))
+            let mut messages = std::iter::from_fn(|| wire::receive(&mut output));
+            messages.try_for_each(|message| sender.send(serde_json::from_str(&message).unwrap()))
         });
         Client { sandbox, process, capabilities: Value::Null, messages, inbox: Vec::new(), counter: 0 }
     }
 
     /// A name with a colon is a URI already.
     pub(super) fn uri(&self, name: &str) -> String {
-        let folder = self.sandbox.folder().display().to_string().replace('\\', "/");
-        if name.contains(':') { name.to_owned() } else { format!("file:///{}/{name}", folder.trim_start_matches('/')) }
+        if name.contains(':') { name.to_owned() } else { wire::file_uri(self.sandbox.folder(), name) }
     }
 
     pub(super) fn write(&mut self, bytes: impl AsRef<[u8]>) {

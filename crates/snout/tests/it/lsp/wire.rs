@@ -1,6 +1,7 @@
-//! Messages as bytes. The keystroke benchmark uses this too.
+//! Messages as bytes. The benchmarks use this too.
 
 use std::io::BufRead;
+use std::path::Path;
 
 use serde_json::Value;
 
@@ -11,12 +12,16 @@ pub(crate) fn framed(mut message: Value) -> String {
 }
 
 /// `None` once the server has closed its output.
-pub(crate) fn receive(output: &mut impl BufRead) -> Option<Value> {
+pub(crate) fn receive(output: &mut impl BufRead) -> Option<String> {
     let mut header = String::new();
     while !header.ends_with("\r\n\r\n") {
         output.read_line(&mut header).ok().filter(|bytes| *bytes > 0)?;
     }
     let mut body = vec![0; header.strip_prefix("Content-Length: ").unwrap().trim().parse().unwrap()];
     output.read_exact(&mut body).ok()?;
-    Some(serde_json::from_slice(&body).unwrap())
+    Some(String::from_utf8(body).unwrap())
+}
+
+pub(crate) fn file_uri(folder: &Path, name: &str) -> String {
+    format!("file:///{}/{name}", folder.display().to_string().replace('\\', "/").trim_start_matches('/'))
 }
