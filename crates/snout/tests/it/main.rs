@@ -21,4 +21,5 @@ mod lsp;
 mod manifests;
 mod run;
 mod sandbox;
+mod saved_files;
 mod signatures;
