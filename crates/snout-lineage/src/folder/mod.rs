@@ -146,6 +146,7 @@ impl<'a> Linker<'a> {
             port.meanings.iter().all(|(name, ours)| spelling.meanings.get(name).is_none_or(|theirs| theirs == ours))
         };
         let found = self.index.read_by(glob).into_iter().map(|spelling| &self.spellings[spelling]).filter(agrees);
+        let found = without_rivals(found.collect(), port).into_iter();
         let (mut bare, mut sure): (Vec<_>, Vec<_>) = found.partition(|spelling| spelling.is_bare || glob.is_bare());
         // A name such as `$OUTPUT`, under which several scripts store, is a habit and not a place.
         let mut writers = bare.iter().flat_map(|spelling| &self.datasets[spelling.dataset].writers);
@@ -160,7 +161,7 @@ impl<'a> Linker<'a> {
         let identity = if places.iter().all(Location::is_bare) {
             Identity::Private(script, valued.to_owned())
         } else {
-            let in_path = port.meanings.iter().filter(|(name, _)| valued.contains(&format!("${{{name}}}")));
+            let in_path = port.meanings.iter().filter(|(name, _)| has_placeholder(valued, name));
             Identity::Shared(places, in_path.map(|(_, command)| command.clone()).collect())
         };
         *self.identities.entry(identity).or_insert_with(|| {
@@ -174,4 +175,19 @@ impl<'a> Linker<'a> {
             self.datasets.len() - 1
         })
     }
+}
+
+/// Writers that give one of the reader's parameters different defaults cannot all be meant, and nothing says which is.
+fn without_rivals<'s, 'a>(mut found: Vec<&'s Spelling<'a>>, reader: &Port) -> Vec<&'s Spelling<'a>> {
+    let mut values = FxHashMap::<&Name, FxHashSet<&String>>::default();
+    for (name, value) in found.iter().flat_map(|spelling| spelling.meanings) {
+        values.entry(name).or_default().insert(value);
+    }
+    values.retain(|name, values| values.len() > 1 && has_placeholder(&reader.symbolic, name));
+    found.retain(|spelling| spelling.meanings.keys().all(|name| !values.contains_key(name)));
+    found
+}
+
+fn has_placeholder(path: &str, name: &str) -> bool {
+    path.contains(&format!("${{{name}}}"))
 }

@@ -8,7 +8,7 @@ use crate::{Folder, Graph};
 
 /// A longer line loses its middle.
 const LONGEST_LINE: usize = 72;
-/// The parameters or jars that a script's box lists.
+/// The parameters or jars that a script's box lists, and the fields that are named inside a column.
 const MOST_LISTED: usize = 6;
 
 #[derive(Debug, Default)]
@@ -147,14 +147,20 @@ fn figure(node: &Node, columns: usize) -> Figure {
 
 /// Up to `most` columns, in time that does not depend on the schema's size.
 pub(super) fn column_lines(schema: &Schema, most: usize) -> Vec<String> {
+    let name = |(at, field): (usize, &Field)| match field.name() {
+        None if matches!(field.ty, Type::Uncounted(_)) => "…".to_owned(),
+        name => name.map_or_else(|| format!("${at}"), ToString::to_string),
+    };
     let line = |(at, field): (usize, &Field)| {
-        let name = field.name().map_or_else(|| format!("${at}"), ToString::to_string);
-        match field.ty.fields() {
-            _ if matches!(field.ty, Type::Uncounted(_)) => "…".to_owned(),
-            Some(inner) if inner.size() as usize > LONGEST_LINE / 2 => {
-                format!("{name}: {} of {}", field.ty.keyword(), snout_analysis::wording::count(inner.len(), "field"))
-            }
-            _ => format!("{name}: {}", field.ty),
+        let inner = |fields: &Schema| {
+            let more = (fields.len() > MOST_LISTED).then(|| "…".to_owned());
+            fields.iter().enumerate().take(MOST_LISTED).map(name).chain(more).collect::<Vec<_>>().join(", ")
+        };
+        match (&field.ty, field.ty.fields()) {
+            (Type::Uncounted(_), _) => name((at, field)),
+            (Type::Bag(_), Some(fields)) => format!("{}: {{({})}}", name((at, field)), inner(fields)),
+            (_, Some(fields)) => format!("{}: ({})", name((at, field)), inner(fields)),
+            (ty, None) => format!("{}: {}", name((at, field)), ty.keyword()),
         }
     };
     let more = (schema.len() > most).then(|| format!("and {} more", schema.len() - most));

@@ -5,7 +5,12 @@ use std::fmt::Write;
 use super::drawing::{Drawing, Event, Figure, Look};
 
 /// Mermaid looks for these anywhere in a line, even inside quotes.
-const TRAPS: [&str; 8] = ["style", "classDef", "direction", "www.", "://", ":fa-", "$$", "mailto:"];
+const TRAPS: [&str; 6] = ["style", "classDef", "direction", "www.", "://", "mailto:"];
+/// It finds an icon, a formula and its own marks for entities even after decoding, so an empty element cuts these.
+const LATE_TRAPS: [&str; 4] = [":fa-", "$$", "ﬂ°", "¶ß"];
+
+/// Without it a column's name and its type are wrapped onto two lines.
+const WIDE_LABELS: &str = r#"  %%{init: {"flowchart": {"wrappingWidth": 400}}}%%"#;
 
 impl Drawing {
     /// Nodes are numbered, since an alias such as `end` is one of Mermaid's keywords.
@@ -28,6 +33,7 @@ impl Drawing {
                 lines.push(format!("  style n{at} stroke-dasharray:4"));
             }
         }
+        lines.push(WIDE_LABELS.to_owned());
         lines
     }
 }
@@ -54,6 +60,9 @@ fn escaped(text: &str) -> String {
             _ => letter.is_alphanumeric() || ",/:({}$?'…".contains(letter),
         };
         _ = if is_plain { escaped.write_char(letter) } else { write!(escaped, "#{};", u32::from(letter)) };
+        if LATE_TRAPS.iter().any(|trap| rest.starts_with(trap)) {
+            escaped.push_str("<b></b>");
+        }
     }
     escaped
 }

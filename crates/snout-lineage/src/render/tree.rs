@@ -103,7 +103,8 @@ impl<'a> Tree<'a> {
             None => "dumped".to_owned(),
             role => format!("{} in {}", role_name(role), self.relation(usage.node)),
         };
-        let text = usage.text.as_ref().map_or_else(|| action(node), |text| format!("{} {text}", node.operator));
+        let operator = if node.operator == "FOREACH" { "inside FOREACH:" } else { &node.operator };
+        let text = usage.text.as_ref().map_or_else(|| action(node), |text| format!("{operator} {text}"));
         [format!("{indent}• {doubt}{what}"), file_and_line(&usage.place, self.paths), text]
     }
 

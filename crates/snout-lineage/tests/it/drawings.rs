@@ -17,14 +17,15 @@ fn drawing() -> Drawing {
 #[test]
 fn mermaid_keeps_text_as_text() {
     let expected = r#"flowchart TD
-  n0[("<b>end</b><br><i>LOAD #60;b#62;#34;#91;a#93;#34;#35;#96;x#96;#38;#92;N#92;n#42;#95;#36;$</i><br>id: int<br>and 2 more")]
+  n0[("<b>end</b><br><i>LOAD #60;b#62;#34;#91;a#93;#34;#35;#96;x#96;#38;#92;N#92;n#42;#95;$<b></b>$</i><br>id: int<br>and 2 more")]
   n2["<b>#115;tyle</b><br><i>FILTER id #60; graph.id</i><br>id: int<br>and 2 more"]
   subgraph g0["few()"]
   n1["<b>graph</b><br><i>LIMIT 1</i><br>id: int<br>and 2 more"]
   end
   n0 --> n1
   n0 --> n2
-  n1 -.->|scalar| n2"#;
+  n1 -.->|scalar| n2
+  %%{init: {"flowchart": {"wrappingWidth": 400}}}%%"#;
     assert_eq!(drawing().mermaid().join("\n"), expected);
 }
 

@@ -106,6 +106,15 @@ fn a_bare_parameter_links_only_if_one_script_stores_there() {
 }
 
 #[test]
+fn writers_whose_defaults_differ_are_not_both_meant() {
+    let writer = |out: &str| format!("%default OUT '{out}'\na = LOAD 'in'; STORE a INTO '$OUT/a';");
+    for (second, expected) in [("one", json!(["r.pig"])), ("two", json!([]))] {
+        let files = [("a.pig", &*writer("one")), ("b.pig", &*writer(second)), ("r.pig", "a = LOAD '$OUT/a';")];
+        assert_eq!(as_json(&folder(&files))["datasets"][0]["readers"], expected);
+    }
+}
+
+#[test]
 fn the_listing() {
     let daily = "%default OUT 'out'\n%declare TMP 'tmp'\nREGISTER lib/udfs.jar;\nREGISTER 'f.py' USING jython AS f;
         IMPORT 'm.pig'; a = LOAD 'raw/$DAY'; b = few(a, 3); STORE b INTO '$TMP/b';

@@ -62,5 +62,5 @@ fn many_scripts_that_share_paths() {
     let files: Vec<_> = (0..200).map(|at| (format!("{at}.pig"), script(at))).collect();
     let folder = folder(&files.iter().map(|(name, text)| (&**name, &**text)).collect::<Vec<_>>());
     assert_eq!(items(&as_json(&folder)["datasets"]).count(), 202);
-    assert_eq!(Drawing::of_folder(&folder, &shown).mermaid().len(), 1 + 200 + 202 + 4 * 200);
+    assert_eq!(Drawing::of_folder(&folder, &shown).mermaid().len(), 2 + 200 + 202 + 4 * 200);
 }
