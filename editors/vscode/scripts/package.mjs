@@ -13,8 +13,9 @@ process.chdir(fileURLToPath(new URL('..', import.meta.url)));
 await Promise.all(['dist', 'server'].map((folder) => rm(folder, { recursive: true, force: true })));
 const common = { bundle: true, minify: true, outdir: 'dist', target: 'es2022' };
 await build({ ...common, entryPoints: ['src/extension.ts'], platform: 'node', external: ['vscode'] });
-await build({ ...common, entryPoints: ['src/webview/results.ts'] });
+await build({ ...common, entryPoints: ['src/webview/results.ts', 'src/webview/graph.ts'] });
 await cp('../../LICENSE', 'LICENSE');
+await cp('node_modules/elkjs/LICENSE.md', 'dist/elkjs-LICENSE.md');
 if (server)
   await cp(server, join('server', process.platform === 'win32' ? 'snout.exe' : 'snout'), { dereference: true });
 

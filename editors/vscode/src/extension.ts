@@ -1,26 +1,37 @@
 import * as vscode from 'vscode';
 
+import { GraphView } from './graph/view';
 import { ResultsView } from './results/view';
 import { Answers } from './run/answers';
 import { registerRunCommands } from './run/commands';
 import { Live } from './run/live';
+import { Runs } from './run/request';
 import { Runner } from './run/runner';
 import { Server } from './server';
+import { TestRunner } from './tests/runner';
+import { offerStarterTests } from './tests/starter';
+import { TestTree } from './tests/tree';
 
 let server: Server | undefined;
 
 export async function activate(context: vscode.ExtensionContext): Promise<void> {
-  server = new Server(context, (argument) => runner.run(argument));
+  server = new Server(context);
+  const runs = new Runs(server);
   const answers = new Answers(context.workspaceState);
   const results = new ResultsView(context.extensionUri);
-  const runner: Runner = new Runner(server, answers, results);
+  const tests = new TestTree(server);
   context.subscriptions.push(
     server,
+    runs,
     answers,
     results,
-    new Live(server, answers),
-    ...registerRunCommands(runner, answers),
+    tests,
+    new TestRunner(server, tests),
+    new Live(server, runs, answers),
+    new GraphView(context.extensionUri, server, runs),
+    ...registerRunCommands(new Runner(server, runs, answers, results), answers),
   );
+  offerStarterTests(server, answers);
   await vscode.commands.executeCommand('setContext', 'snout.isActive', true);
   await server.restart();
 }

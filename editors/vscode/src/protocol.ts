@@ -1,4 +1,4 @@
-// The `snout.run` command, as docs/running.md describes it. Both the extension and the results page use these.
+// The `snout.run` command, as docs/running.md describes it. Both the extension and its pages use these.
 
 export interface Range {
   start: { line: number; character: number };

@@ -1,13 +1,24 @@
 import { execFile } from 'node:child_process';
 import { promisify } from 'node:util';
 import * as vscode from 'vscode';
-import { CodeLensRequest, LanguageClient, type LanguageClientOptions } from 'vscode-languageclient/node';
+import {
+  CodeLensRequest,
+  ExecuteCommandRequest,
+  LanguageClient,
+  type LanguageClientOptions,
+  ResponseError,
+} from 'vscode-languageclient/node';
 
 import { findBinary } from './binary';
-import type { RunArgument } from './protocol';
+import type { Refusal } from './protocol';
 import { onSettingChange, setting } from './settings';
 
-export const RUN_COMMAND = 'snout.run';
+/** Fixtures are known by name, since their language is `toml` only where another extension provides it. */
+export const FIXTURES = '**/*.pigtest.toml';
+
+export function refusalOf(error: unknown): Refusal | undefined {
+  return error instanceof ResponseError ? (error.data as Refusal | undefined) : undefined;
+}
 
 /** VS Code trusts a window with no folder without asking, so a downloaded script would run its commands on opening. */
 function isTrusted(): boolean {
@@ -20,12 +31,10 @@ export class Server implements vscode.Disposable {
   private readonly output = vscode.window.createOutputChannel('snout');
   private readonly started = new vscode.EventEmitter<void>();
   private readonly subscriptions: vscode.Disposable[];
+  private readonly intercepted = new Map<string, (argument: never) => Promise<void>>();
   readonly onDidStart = this.started.event;
 
-  constructor(
-    private readonly context: vscode.ExtensionContext,
-    private readonly runLens: (argument: RunArgument) => Promise<void>,
-  ) {
+  constructor(private readonly context: vscode.ExtensionContext) {
     const restart = () => this.restart();
     this.subscriptions = [
       this.output,
@@ -42,6 +51,29 @@ export class Server implements vscode.Disposable {
     const client = await this.current;
     if (!client) throw new Error('The snout server is not running. Check the setting snout.server.path.');
     return client;
+  }
+
+  async execute<Answer>(
+    command: string,
+    argument: object,
+    token?: vscode.CancellationToken,
+    workDoneToken?: string,
+  ): Promise<Answer> {
+    const [asked, params] = [this.current, { command, arguments: [argument], workDoneToken }];
+    // The library would take an absent token for a second parameter.
+    const given = token ?? new vscode.CancellationTokenSource().token;
+    try {
+      return (await (await this.client()).sendRequest(ExecuteCommandRequest.type, params, given)) as Answer;
+    } catch (error) {
+      // Running a test may grant Workspace Trust, which restarts the server under the request.
+      if (asked === this.current || given.isCancellationRequested) throw error;
+      return this.execute(command, argument, token, workDoneToken);
+    }
+  }
+
+  /** Takes over the lenses and code actions that would send this command straight to the server. */
+  intercept<Argument>(command: string, act: (argument: Argument) => Promise<void>): void {
+    this.intercepted.set(command, act);
   }
 
   async restart(): Promise<void> {
@@ -75,13 +107,16 @@ export class Server implements vscode.Disposable {
 
   private clientOptions(): LanguageClientOptions {
     return {
-      documentSelector: ['file', 'untitled'].map((scheme) => ({ scheme, language: 'pig' })),
+      documentSelector: [
+        ...['file', 'untitled'].map((scheme) => ({ scheme, language: 'pig' })),
+        { scheme: 'file', pattern: FIXTURES },
+      ],
       initializationOptions: { trust: isTrusted(), strict: setting('strict'), params: setting('params') },
       outputChannel: this.output,
       middleware: {
         provideCodeLenses: (document, token, next) => (setting('lens.enabled') ? next(document, token) : []),
         executeCommand: (command, args, next): unknown =>
-          command === RUN_COMMAND ? this.runLens(args[0] as RunArgument) : next(command, args),
+          this.intercepted.get(command)?.(args[0] as never) ?? next(command, args),
       },
     };
   }

@@ -1,6 +1,7 @@
 import * as vscode from 'vscode';
 
 import { pageFor } from '../page';
+import { reveal } from '../places';
 import type { Action, State } from './messages';
 
 const ID = 'snout.results';
@@ -60,8 +61,8 @@ export class ResultsView implements vscode.WebviewViewProvider, vscode.Disposabl
         await vscode.env.clipboard.writeText(action.text);
         return void vscode.window.setStatusBarMessage('Copied the rows as CSV', 3000);
       case 'reveal': {
-        const selection = new vscode.Range(action.line, 0, action.line, 0);
-        if (uri !== undefined) await vscode.window.showTextDocument(vscode.Uri.parse(uri), { selection });
+        const start = { line: action.line, character: 0 };
+        if (uri !== undefined) await reveal(uri, { start, end: start }, true);
       }
     }
   }

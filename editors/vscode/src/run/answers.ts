@@ -3,6 +3,10 @@ import * as path from 'node:path';
 import * as vscode from 'vscode';
 
 import type { Given } from '../results/messages';
+import { refusalOf } from '../server';
+import { askForTrust } from '../trust';
+
+export type Supplied = Given & { trust: boolean };
 
 /** The parameters and inputs that the user has supplied for each script. They outlast the window. */
 export class Answers implements vscode.Disposable {
@@ -19,8 +23,28 @@ export class Answers implements vscode.Disposable {
     await this.remember(uri, undefined);
   }
 
+  /** Asks the user for whatever the server lacks, and tries again. */
+  async supply<T>(uri: string, attempt: (given: Supplied) => Promise<T>, token?: vscode.CancellationToken): Promise<T> {
+    for (let trust = false; ;) {
+      try {
+        return await attempt({ ...this.of(uri), trust });
+      } catch (error) {
+        const refusal = token?.isCancellationRequested ? undefined : refusalOf(error);
+        if (refusal?.reason === 'needsParameter' && (await this.askForParameter(uri, refusal.name))) continue;
+        if (refusal?.reason === 'needsInput' && (await this.askForInput(uri, refusal.name))) continue;
+        if (refusal?.reason === 'needsTrust' && !trust && (trust = await askForTrust((error as Error).message)))
+          continue;
+        throw error;
+      }
+    }
+  }
+
+  dispose(): void {
+    this.changed.dispose();
+  }
+
   /** Says whether the user answered. */
-  async askForParameter(uri: string, name: string): Promise<boolean> {
+  private async askForParameter(uri: string, name: string): Promise<boolean> {
     const value = await vscode.window.showInputBox({
       title: `Value of $${name}`,
       prompt: 'It is remembered for this script. To share it, set it under [params] in snout.toml.',
@@ -32,7 +56,7 @@ export class Answers implements vscode.Disposable {
     return true;
   }
 
-  async askForInput(uri: string, written: string): Promise<boolean> {
+  private async askForInput(uri: string, written: string): Promise<boolean> {
     const script = vscode.Uri.parse(uri);
     const folder =
       script.scheme === 'file' ? vscode.Uri.joinPath(script, '..') : vscode.workspace.workspaceFolders?.[0]?.uri;
@@ -41,10 +65,6 @@ export class Answers implements vscode.Disposable {
     const given = this.of(uri);
     await this.remember(uri, { ...given, inputs: { ...given.inputs, [written]: local } });
     return true;
-  }
-
-  dispose(): void {
-    this.changed.dispose();
   }
 
   private async remember(uri: string, given: Given | undefined): Promise<void> {

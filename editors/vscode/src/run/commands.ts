@@ -7,7 +7,9 @@ import type { Runner } from './runner';
 export function registerRunCommands(runner: Runner, answers: Answers): vscode.Disposable[] {
   return [
     onScript('snout.runSelection', (uri, { start, end }) => runner.run({ uri, range: { start, end } })),
-    onScript('snout.illustrate', (uri, { start, end }) => runner.run({ uri, range: { start, end }, examples: 'always' })),
+    onScript('snout.illustrate', (uri, { start, end }) =>
+      runner.run({ uri, range: { start, end }, examples: 'always' }),
+    ),
     onScript('snout.runScript', (uri) => runner.run({ uri, show: 'outputs' })),
     onScript('snout.forgetAnswers', (uri) => answers.forget(uri)),
     vscode.commands.registerCommand('snout.toggleLive', () => toggleSetting('live.enabled')),

@@ -6,7 +6,7 @@ import { dumped, rowsInline } from '../results/words';
 import type { Server } from '../server';
 import { onSettingChange, setting } from '../settings';
 import type { Answers } from './answers';
-import { requestRun } from './request';
+import type { Runs } from './request';
 
 const PAUSE_MS = 400;
 const POLL_MS = 1000;
@@ -26,7 +26,8 @@ export class Live implements vscode.Disposable {
   private watched = new Set<string>();
 
   constructor(
-    private readonly server: Server,
+    server: Server,
+    private readonly runs: Runs,
     private readonly answers: Answers,
   ) {
     this.status.command = 'snout.toggleLive';
@@ -81,7 +82,7 @@ export class Live implements vscode.Disposable {
   private async ask(uri: string, token: vscode.CancellationToken) {
     const bounds = { limit: setting('live.rows'), seconds: SECONDS };
     try {
-      return await requestRun(this.server, { uri, show: 'live', ...bounds, ...this.answers.of(uri) }, token);
+      return await this.runs.request({ uri, show: 'live', ...bounds, ...this.answers.of(uri) }, token);
     } catch (error) {
       return { results: [], reads: [...this.watched], warnings: [(error as Error).message] };
     }

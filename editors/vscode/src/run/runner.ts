@@ -2,11 +2,10 @@ import * as vscode from 'vscode';
 
 import type { RunAnswer, RunArgument } from '../protocol';
 import type { ResultsView } from '../results/view';
-import type { Server } from '../server';
+import { refusalOf, type Server } from '../server';
 import { setting } from '../settings';
-import type { Answers } from './answers';
-import { refusalOf, requestRun } from './request';
-import { askForTrust } from './trust';
+import type { Answers, Supplied } from './answers';
+import { RUN_COMMAND, type Runs } from './request';
 
 /** Takes one run at a time from the request to the results view. */
 export class Runner {
@@ -14,10 +13,12 @@ export class Runner {
   private last?: RunArgument;
 
   constructor(
-    private readonly server: Server,
+    server: Server,
+    private readonly runs: Runs,
     private readonly answers: Answers,
     private readonly view: ResultsView,
   ) {
+    server.intercept(RUN_COMMAND, (argument: RunArgument) => this.run(argument));
     view.onDidCancel(() => this.current?.cancel());
     view.onDidForget(async (uri) => {
       await answers.forget(uri);
@@ -42,25 +43,13 @@ export class Runner {
     }
   }
 
-  /** Asks the user for whatever the server lacks, and tries again. */
-  private async untilAnswered(argument: RunArgument, token: vscode.CancellationToken): Promise<RunAnswer> {
+  private untilAnswered(argument: RunArgument, token: vscode.CancellationToken): Promise<RunAnswer> {
     const bounds = { limit: setting('run.rows'), seconds: setting('run.seconds') };
     const onProgress = (message: string) =>
       token.isCancellationRequested || this.view.show({ kind: 'running', message });
-    for (let trust = false; ;) {
-      try {
-        const full = { ...argument, ...bounds, ...this.answers.of(argument.uri), trust, expand: true };
-        return await requestRun(this.server, full, token, onProgress);
-      } catch (error) {
-        const refusal = token.isCancellationRequested ? undefined : refusalOf(error);
-        if (refusal?.reason === 'needsParameter' && (await this.answers.askForParameter(argument.uri, refusal.name)))
-          continue;
-        if (refusal?.reason === 'needsInput' && (await this.answers.askForInput(argument.uri, refusal.name))) continue;
-        if (refusal?.reason === 'needsTrust' && !trust && (trust = await askForTrust((error as Error).message)))
-          continue;
-        throw error;
-      }
-    }
+    const attempt = (given: Supplied) =>
+      this.runs.request({ ...argument, ...bounds, ...given, expand: true }, token, onProgress);
+    return this.answers.supply(argument.uri, attempt, token);
   }
 }
 

@@ -19,13 +19,16 @@ export async function eventually(look: () => Promise<string>, holds: (seen: stri
 
 export class Window {
   readonly results: FrameLocator;
+  readonly graph: FrameLocator;
   readonly text: Locator;
 
   constructor(
     readonly page: Page,
     readonly folder: string,
   ) {
-    this.results = page.frameLocator('iframe.webview').frameLocator('#active-frame');
+    const inPanel = '[src*="purpose=webviewView"]';
+    this.results = page.frameLocator(`iframe.webview${inPanel}`).frameLocator('#active-frame');
+    this.graph = page.frameLocator(`iframe.webview:not(${inPanel})`).frameLocator('#active-frame');
     this.text = page.locator('.editor-instance .view-lines');
   }
 
@@ -72,6 +75,20 @@ export class Window {
       await this.page.locator('.quick-input-box input').fill(`>${title}`, { timeout: ATTEMPT_MS });
     });
     await this.page.keyboard.press('Enter');
+  }
+
+  async openFile(name: string): Promise<void> {
+    await this.until(this.page.locator('.tab.active', { hasText: name }), async () => {
+      await this.page.keyboard.press('F1');
+      await this.page.locator('.quick-input-box input').fill(name, { timeout: ATTEMPT_MS });
+      const entry = this.page.locator('.quick-input-list .monaco-list-row.focused', { hasText: name });
+      await entry.click({ timeout: ATTEMPT_MS });
+    });
+  }
+
+  /** A row of the Test Explorer, such as `adds up (Passed)`. */
+  test(label: string): Locator {
+    return this.page.locator(`.test-explorer .monaco-list-row[aria-label*="${label}"]`);
   }
 
   /** Answers the question that has this title. */

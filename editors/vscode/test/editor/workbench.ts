@@ -105,19 +105,20 @@ export class Workbench {
     this.browser = await chromium.launch({ executablePath, args: BROWSER_FLAGS, timeout: PATIENCE_MS });
   }
 
-  /** Opens job.pig in a new folder, in Restricted Mode. */
-  async open(files: Record<string, string>): Promise<Window> {
+  /** Opens a new folder in Restricted Mode, with its job.pig if it has one. */
+  async open(files: Record<string, string>, viewport = { width: 1200, height: 800 }): Promise<Window> {
     if (!this.browser) throw new Error('VS Code has not been started');
     const folder = path.join(await mkdtemp(path.join(this.home, 'project-')), 'shop');
     await write(folder, files);
     const permissions = ['clipboard-read', 'clipboard-write'];
     const page = await this.browser.newPage({
-      viewport: { width: 1200, height: 800 },
+      viewport,
       permissions,
       reducedMotion: 'reduce',
     });
     page.setDefaultTimeout(PATIENCE_MS);
-    const payload = JSON.stringify([['openFile', `vscode-remote://${new URL(this.address).host}${folder}/job.pig`]]);
+    const script = `vscode-remote://${new URL(this.address).host}${folder}/job.pig`;
+    const payload = JSON.stringify('job.pig' in files ? [['openFile', script]] : []);
     await page.goto(`${this.address}/?${new URLSearchParams({ folder, payload }).toString()}`);
     return new Window(page, folder);
   }

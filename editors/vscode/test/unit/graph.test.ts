@@ -1,0 +1,39 @@
+import assert from 'node:assert/strict';
+import { it } from 'node:test';
+
+import { RowCounts } from '../../src/graph/counts';
+import { layOut } from '../../src/graph/layout';
+import type { Graph, GraphNode } from '../../src/graph/protocol';
+import type { Result, Step } from '../../src/protocol';
+
+const node = (id: string, alias: string | null, scriptLine: number) => ({ id, alias, scriptLine }) as GraphNode;
+const step = (alias: string, line: number, rows: number | null): Step => ({ alias, line, rows, operator: '' });
+const answer = (steps: Step[], madeUp?: boolean[]) => ({
+  results: [{ steps, madeUp } as Result],
+  warnings: [],
+  reads: [],
+});
+
+it('gives a count only to the one node that a real run counted', () => {
+  const counts = new RowCounts();
+  counts.add(answer([step('a', 0, 5), step('a', 1, 0), step('twice', 2, 9)]));
+  counts.add(answer([step('a', 0, null)]));
+  counts.add(answer([step('a', 0, 2)], [true]));
+  const nodes = [node('a', 'a', 1), node('a#2', 'a', 2), node('twice', 'twice', 3), node('twice#2', 'twice', 3)];
+  assert.deepEqual(counts.of(nodes), [
+    ['a', 5],
+    ['a#2', 0],
+  ]);
+});
+
+it('keeps left and right as they were in the drawing before', async () => {
+  const nodes = ['top', 'left', 'right'].map((id) => ({ ...node(id, id, 1), group: null }));
+  const edges = ['left', 'right'].map((to) => ({ from: 'top', to, kind: 'rows' as const }));
+  const graph: Graph = { nodes, edges, groups: [], schemas: [], trace: null };
+  const size = { width: 100, height: 40 };
+  for (const side of [1, -1]) {
+    const before = new Map(['left', 'right'].map((id, at) => [id, { ...size, x: side * at, y: 0 }]));
+    const [, left, right] = (await layOut(graph, [size, size, size], before)).nodes;
+    assert.equal(Math.sign((right?.x ?? 0) - (left?.x ?? 0)), side);
+  }
+});
