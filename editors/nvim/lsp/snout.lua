@@ -3,12 +3,13 @@ local config = require('snout.config')
 ---@type vim.lsp.Config
 return {
   cmd = config.command(),
-  filetypes = { 'pig' },
+  filetypes = { 'pig', 'toml' },
   -- Trust goes by a server's root, so scripts outside any project must not share a server.
   root_dir = function(buffer, start)
-    local name = vim.api.nvim_buf_get_name(buffer)
-    if name == '' then return end
-    start(vim.fs.root(buffer, 'snout.toml') or vim.fs.root(buffer, '.git') or vim.fs.dirname(name))
+    if vim.bo[buffer].filetype == 'toml' and not require('snout.fixtures').is_fixture(buffer) then return end
+    local folder = require('snout.untitled').adopt(buffer) and vim.fn.getcwd()
+      or vim.fs.dirname(vim.api.nvim_buf_get_name(buffer))
+    start(vim.fs.root(folder, 'snout.toml') or vim.fs.root(folder, '.git') or folder)
   end,
   before_init = function(params, client)
     local options = config.options
@@ -22,6 +23,13 @@ return {
     ['snout.run'] = function(command, context)
       local lens = command.arguments[1]
       require('snout.run').start(context.bufnr, { range = lens.range, alias = lens.alias })
+    end,
+    ['snout.createTest'] = function(command, context)
+      require('snout.fixtures').create(context.bufnr, { position = command.arguments[1].position })
+    end,
+    ['snout.test'] = function(command, context)
+      local lens = command.arguments[1]
+      require('snout.fixtures').run(context.bufnr, { { uri = lens.uri, names = lens.names } })
     end,
   },
 }

@@ -151,6 +151,66 @@ function tests.live_rows_follow_a_trusted_function()
   editor:wait('live rows', LIVE_TEXT, 'north!!')
 end
 
+function tests.a_script_without_a_name_is_served_and_can_be_written()
+  local editor = open(SALES)
+  local has_error = "vim.iter(vim.diagnostic.get(0)):any(function(found) return found.code == 'unknown-field' end)"
+  editor:type(':enew<CR>:set filetype=pig<CR>i' .. SALES:gsub('\n', '<CR>') .. 'dear = FILTER sales BY prise > 3;<Esc>')
+  editor:wait('a diagnostic', has_error)
+  editor:type(':SnoutPreview sales<CR>')
+  editor:wait_for_results('sales  3 rows')
+  editor:type(':wq<CR><CR>')
+  editor:wait('a refusal', "vim.bo.modified and vim.fn.execute('messages')", 'E32')
+
+  editor:type(':write new.pig<CR>')
+  editor:wait('a name', "vim.fn.fnamemodify(vim.fn.bufname(), ':t') == 'new.pig' and not vim.bo.modified")
+  editor:type('Gccdear = FILTER sales BY price > 3;<Esc>:write<CR>')
+  editor:wait('the file', "table.concat(vim.fn.readfile('new.pig'))", 'price > 3')
+  editor:wait('a server', "vim.lsp.get_clients({ name = 'snout', bufnr = 0 })[1] ~= nil")
+  editor:type(':SnoutPreview dear<CR>')
+  editor:wait_for_results('dear  1 row')
+  editor:wait('no diagnostic', 'not ' .. has_error)
+end
+
+local FIXTURE = [=[
+script = "job.pig"
+
+[[test]]
+name = "keeps dear sales"
+given.sales = [[1, "north", 9.5], [2, "south", 1.0]]
+expect.dear = [[1, "north", 9.5]]
+
+[[test]]
+name = "drops nothing else"
+given.sales = [[3, "west", 20.0]]
+expect.dear = [[3, "west", 20.0]]
+]=]
+
+function tests.fixtures_pass_and_then_fail_once_the_script_is_broken()
+  local script = SALES .. 'dear = FILTER sales BY price > 3;\n'
+  local editor = editors.open({ ['job.pig'] = script, ['job.pigtest.toml'] = FIXTURE, ['other.toml'] = 'a = 1' })
+  editor:type(':SnoutTest<CR>')
+  editor:wait_for_results('2 passed, 0 failed\n\njob.pigtest.toml\n✓ keeps dear sales\n✓ drops nothing else')
+
+  editor:type('2G$hC10;<Esc>:SnoutTest<CR>')
+  local report = editor:wait_for_results('1 passed, 1 failed')
+  assert(report:find('✗ keeps dear sales.*missing.*north.*9%.5'), report)
+  editor:type(':cfirst<CR>')
+  editor:wait('the expectation', "vim.fn.fnamemodify(vim.fn.bufname(), ':t') .. vim.fn.line('.')", 'job.pigtest.toml6')
+
+  editor:wait('a server', "vim.lsp.get_clients({ name = 'snout', bufnr = 0 })[1] ~= nil")
+  editor:type('10G:SnoutTest<CR>')
+  editor:wait_for_results('1 passed, 0 failed')
+  same(editor:get('#vim.fn.getqflist()'), 0)
+  editor:type(':SnoutTest!<CR>')
+  editor:wait_for_results('1 passed, 1 failed')
+
+  editor:type('10G0fsrz')
+  editor:wait('a diagnostic', 'vim.inspect(vim.diagnostic.get(0))', 'zales')
+  editor:type(':edit other.toml<CR>')
+  editor:wait('another file', "vim.fn.bufname() == 'other.toml' and vim.bo.filetype == 'toml'")
+  same(editor:get('#vim.lsp.get_clients({ bufnr = 0 })'), 0)
+end
+
 local failures = 0
 for name, test in vim.spairs(tests) do
   if name:find(arg[1] or '') then

@@ -6,6 +6,7 @@ local HIGHLIGHTS = {
   SnoutNote = 'Comment',
   SnoutNull = 'Special',
   SnoutRule = 'NonText',
+  SnoutPassed = 'DiagnosticOk',
   SnoutWarning = 'DiagnosticWarn',
   SnoutError = 'DiagnosticError',
 }
@@ -31,7 +32,12 @@ local function define_commands()
   end
   command('SnoutPreview', { nargs = '?', bang = true, desc = "Show an alias's rows" }, preview('withoutData'))
   command('SnoutIllustrate', { nargs = '?', desc = 'Show example rows at each step to an alias' }, preview('always'))
-  command('SnoutCancel', { desc = 'Stop the run' }, function() require('snout.run').cancel() end)
+  command(
+    'SnoutTest',
+    { bang = true, desc = "Run the test at the cursor, the fixture file (!), or the script's fixtures" },
+    function(buffer, given) require('snout.fixtures').start(buffer, not given.bang and vim.fn.line('.') - 1 or nil) end
+  )
+  command('SnoutCancel', { desc = 'Stop the run' }, function() require('snout.job').cancel() end)
   command(
     'SnoutLive',
     { desc = 'Toggle rows under each alias' },
@@ -81,7 +87,7 @@ function M.setup(options)
     callback = function(event)
       if vim.lsp.get_client_by_id(event.data.client_id).name ~= 'snout' then return end
       if config.options.lens then show_lenses(event.buf, group) end
-      if config.options.live then require('snout.live').enable(event.buf) end
+      if config.options.live and vim.bo[event.buf].filetype == 'pig' then require('snout.live').enable(event.buf) end
     end,
   })
   if options and options.cmd then vim.lsp.config('snout', { cmd = config.command() }) end

@@ -45,8 +45,8 @@ local function refresh(buffer, state)
   local client = states[buffer] == state and request.client(buffer)
   if not client then return end
   state.cancel()
-  local argument = { show = 'live', limit = config.options.live_rows, seconds = SECONDS }
-  state.cancel = request.send(client, buffer, argument, function(failure, answer)
+  local argument = request.for_run(buffer, { show = 'live', limit = config.options.live_rows, seconds = SECONDS })
+  state.cancel = request.send(client, buffer, 'snout.run', argument, function(failure, answer)
     draw(buffer, failure and {} or answer.results)
     if not failure then watch(state, answer.reads) end
   end)

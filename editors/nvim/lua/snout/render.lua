@@ -146,6 +146,27 @@ function M.answer(answer, given)
   return #answer.results > 0 and lines or M.message('There is no such relation to show.', 'SnoutNote')
 end
 
+--- A line for each test, with the reasons under one that did not pass, after a line that counts them.
+function M.tests(files)
+  local lines, counts = {}, { passed = 0, failed = 0 }
+  for _, file in ipairs(files) do
+    vim.list_extend(lines, { {}, { { one_line(vim.fn.fnamemodify(file.path, ':~:.')), 'SnoutAlias' } } })
+    for _, result in ipairs(file.results) do
+      local outcome = result.status == 'passed' and 'passed' or 'failed'
+      counts[outcome] = counts[outcome] + 1
+      local mark = outcome == 'passed' and { '✓ ', 'SnoutPassed' } or { '✗ ', 'SnoutError' }
+      table.insert(lines, { mark, { one_line(result.name) } })
+      for _, failure in ipairs(result.failures) do
+        local text = vim.trim(('%s\n%s'):format(failure.message, present(failure.table) or ''))
+        vim.list_extend(lines, M.message('    ' .. text:gsub('\n', '\n    ')))
+      end
+    end
+  end
+  local summary = ('%d passed, %d failed'):format(counts.passed, counts.failed)
+  table.insert(lines, 1, { { summary, counts.failed == 0 and counts.passed > 0 and 'SnoutPassed' or 'SnoutError' } })
+  return lines
+end
+
 --- The few lines that go under a statement.
 function M.live(result)
   local columns = headings(result)

@@ -1,4 +1,4 @@
--- Sends `snout.run`, as docs/running.md describes it.
+-- Sends the server's commands, as docs/running.md and docs/testing.md describe them.
 
 local answers = require('snout.answers')
 
@@ -8,8 +8,13 @@ local sent = 0
 
 function M.client(buffer) return vim.lsp.get_clients({ name = 'snout', bufnr = buffer })[1] end
 
+--- Adds the buffer's address to an argument, with the parameters and inputs that it has been given.
+function M.for_run(buffer, argument)
+  return vim.tbl_extend('error', argument, answers.of(buffer), { uri = vim.uri_from_bufnr(buffer) })
+end
+
 --- Gives a function that cancels the run and says whether it was under way. No callback is called after that.
-function M.send(client, buffer, argument, on_end, on_progress)
+function M.send(client, buffer, command, argument, on_end, on_progress)
   sent = sent + 1
   local token, is_over = on_progress and 'snout-run-' .. sent, false
   local listener = token
@@ -26,8 +31,7 @@ function M.send(client, buffer, argument, on_end, on_progress)
     return true
   end
 
-  argument = vim.tbl_extend('error', argument, answers.of(buffer), { uri = vim.uri_from_bufnr(buffer) })
-  local params = { command = 'snout.run', arguments = { argument }, workDoneToken = token }
+  local params = { command = command, arguments = { argument }, workDoneToken = token }
   local _, id = client:request('workspace/executeCommand', params, function(failure, answer)
     if finish() and vim.api.nvim_buf_is_loaded(buffer) then on_end(failure, answer) end
   end, buffer)
