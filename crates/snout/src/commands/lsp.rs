@@ -15,6 +15,9 @@ pub(crate) struct Arguments {
 }
 
 pub(crate) fn main() -> Outcome {
+    // The allocator's huge pages speed up a job, but they would double the memory that a server holds all day.
+    #[cfg(target_os = "linux")]
+    let _ = rustix::thread::disable_transparent_huge_pages(true);
     match snout_lsp::serve(io::stdin().lock(), io::stdout()) {
         Ok(Ending::AfterShutdown) => Ok(Status::FINE),
         Ok(Ending::Abrupt) => Ok(Status::FAILED),
