@@ -11,7 +11,7 @@ mod database;
 mod environment;
 mod flow;
 mod infer;
-pub mod limits;
+mod limits;
 mod names;
 mod needs;
 mod script;

@@ -1,12 +1,12 @@
 //! Bounds on what a script may grow to. Each is far above what real scripts need.
 
 /// Macros that call macros, and files that import or run files.
-pub const NESTING: usize = 100;
+pub(crate) const NESTING: usize = 100;
 /// All the text that macro calls, `run` and `exec` add to one script, in bytes.
-pub const EXPANDED_TEXT: usize = 32 << 20;
+pub(crate) const EXPANDED_TEXT: usize = 32 << 20;
 /// The length of one relation's schema when it is printed, in bytes.
-pub const SCHEMA_SIZE: u32 = 4 << 20;
+pub(crate) const SCHEMA_SIZE: u32 = 4 << 20;
 /// Tuples, bags and maps inside each other.
-pub const SCHEMA_DEPTH: u32 = 500;
+pub(crate) const SCHEMA_DEPTH: u32 = 500;
 /// The parts of one statement's expressions, once ranges, IN, CASE and nested aliases are written out.
-pub const EXPRESSION_PARTS: usize = 2_000_000;
+pub(crate) const EXPRESSION_PARTS: usize = 2_000_000;

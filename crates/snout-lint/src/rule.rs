@@ -40,7 +40,7 @@ pub fn rule(name: &str) -> Option<&'static Rule> {
 }
 
 impl Rule {
-    pub fn default_level(&self) -> &'static str {
+    pub(crate) fn default_level(&self) -> &'static str {
         match self.level {
             None => "off",
             Some(Severity::Hint | Severity::Info) => "hint",
