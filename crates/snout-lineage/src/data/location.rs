@@ -1,5 +1,7 @@
 //! One spelling for each path or table, in which a parameter without a value is a symbol that equals only itself.
 
+use std::path::Path;
+
 use snout_storage::spelling::{expand_braces, segments, split_list, split_scheme};
 use snout_syntax::ast::{UNWRITTEN, placeholder_in};
 
@@ -79,7 +81,8 @@ impl Location {
     }
 
     fn file(path: &str, folder: Option<&str>, base: &str) -> Option<Location> {
-        let is_relative = split_scheme(path).is_none() && !path.starts_with(|first| first == '/' || is_symbol(first));
+        let has_root = Path::new(path).has_root();
+        let is_relative = split_scheme(path).is_none() && !has_root && !path.starts_with(is_symbol);
         if let Some(folder) = folder.filter(|_| is_relative) {
             return Location::file(&format!("{folder}/{path}"), None, base);
         }
@@ -89,7 +92,7 @@ impl Location {
                 let (host, rest) = after.unwrap_or(("", rest));
                 (Some(root(&scheme.to_ascii_lowercase(), host)), rest)
             }
-            None => (path.starts_with('/').then(|| "/".to_owned()), path),
+            None => (has_root.then(|| "/".to_owned()), path),
         };
         let names: Vec<String> = segments(rest).into_iter().filter(|it| !it.is_empty()).map(str::to_owned).collect();
         let symbols = |text: &str| text.chars().filter(|letter| is_symbol(*letter)).count();

@@ -90,6 +90,7 @@ fn a_crate_uses_only_those_above_it_in_the_architecture_page() {
 #[test]
 fn every_dependency_is_used() {
     let mut shared = dependencies(&manifest("")["workspace"], &["dependencies"]);
+    shared.retain(|dependency| manifest("fuzz")["dependencies"].get(dependency).is_none());
     let mut unused = Vec::new();
     for (name, folder) in members() {
         let sources = |parts: &[&str]| -> String {
