@@ -13,3 +13,10 @@
   language: system
   files: (?i)\.(pig|piglet)$
   require_serial: true
+- id: snout-test
+  name: snout test
+  description: Run all the fixtures of Pig Latin scripts, and with them the scripts' own code.
+  entry: snout test
+  language: system
+  files: (?i)\.(pig|piglet|pigtest\.toml)$
+  pass_filenames: false
