@@ -1,7 +1,6 @@
 //! Users' functions and commands that misbehave, and hosts that stay warm. Conformance cases cover their results.
 
 use std::fs;
-use std::process::Stdio;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::thread;
@@ -49,11 +48,6 @@ fn in_javascript(body: &str) -> Sandbox {
         "javascript",
         &format!("f.outputSchema = 'r:int';\nvar calls = 0;\nfunction f(n) {{\n{body}\n}}\n"),
     )
-}
-
-fn streaming(command: &str, rows: usize, rest: &str) -> Sandbox {
-    let script = format!("n = LOAD 'n.tsv';\nr = STREAM n THROUGH `{command}`;\n{rest}\nDUMP r;\n");
-    Sandbox::new(&[("s.pig", &script), ("n.tsv", &counting(rows))])
 }
 
 fn counting(rows: usize) -> String {
@@ -224,8 +218,14 @@ fn cancelling_stops_a_function_that_hangs() {
 #[cfg(unix)]
 mod commands {
     use std::io::Read;
+    use std::process::Stdio;
 
     use super::*;
+
+    fn streaming(command: &str, rows: usize, rest: &str) -> Sandbox {
+        let script = format!("n = LOAD 'n.tsv';\nr = STREAM n THROUGH `{command}`;\n{rest}\nDUMP r;\n");
+        Sandbox::new(&[("s.pig", &script), ("n.tsv", &counting(rows))])
+    }
 
     #[test]
     fn more_rows_than_a_pipe_holds_go_through_in_order() {
