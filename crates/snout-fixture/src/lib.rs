@@ -2,6 +2,8 @@
 //!
 //! [`parse`] reads a fixture without its script. [`run`] fits each test to the script's plan, and judges its rows.
 
+#![expect(clippy::result_large_err, reason = "a mistake is built up on its way out, and ends what it is in")]
+
 mod coverage;
 mod diff;
 mod editor;

@@ -127,12 +127,12 @@ impl<'a> Comparison<'a> {
         if self.is_shuffled {
             return Some("the expected rows in another order".into());
         }
-        let kinds: [(fn(&Line) -> bool, _); 3] = [
-            (|line| matches!(line, Line::Missing(_)), "missing row"),
-            (|line| matches!(line, Line::Extra(_)), "extra row"),
-            (|line| matches!(line, Line::Changed(..)), "changed row"),
+        let number = |is_it: fn(&&Line) -> bool| self.lines.iter().filter(is_it).count();
+        let counts = [
+            (number(|line| matches!(line, Line::Missing(_))), "missing row"),
+            (number(|line| matches!(line, Line::Extra(_))), "extra row"),
+            (number(|line| matches!(line, Line::Changed(..))), "changed row"),
         ];
-        let counts = kinds.map(|(is_it, noun)| (self.lines.iter().filter(|line| is_it(line)).count(), noun));
         let parts: Vec<_> = counts.iter().filter(|(n, _)| *n > 0).map(|(n, noun)| count(*n, noun)).collect();
         let (last, most) = parts.split_last()?;
         Some(if most.is_empty() { last.clone() } else { format!("{} and {last}", most.join(", ")) })

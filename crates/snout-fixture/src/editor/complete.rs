@@ -129,11 +129,8 @@ fn column_items(analysis: &Analysis, name: &str, side: Side) -> Vec<Completion> 
 }
 
 fn parameters(analysis: &Analysis) -> Vec<Completion> {
-    let of_macros: Vec<_> = analysis
-        .macros_before(usize::MAX)
-        .into_iter()
-        .flat_map(|(_, it)| it.parameters.iter().chain(&it.results))
-        .collect();
+    let of_macros: Vec<_> =
+        analysis.macros_before(usize::MAX).flat_map(|(_, it)| it.parameters.iter().chain(&it.results)).collect();
     let used = analysis.parameter_uses.iter().map(|(name, value, _)| (name, value.as_ref()));
     let all = used.chain(analysis.declarations.iter().map(|declared| (&declared.name, None)));
     let own = all.filter(|(name, _)| !of_macros.contains(name));
@@ -158,7 +155,7 @@ fn macros(analysis: &Analysis) -> Vec<Completion> {
             detail: Some(call),
         }
     };
-    analysis.macros_before(usize::MAX).into_iter().map(item).collect()
+    analysis.macros_before(usize::MAX).map(item).collect()
 }
 
 /// What is in the folder that the string names so far.
