@@ -4,7 +4,7 @@ use std::io::Write;
 
 use snout_data::batch::Batch;
 use snout_data::{Schema, Value, write_printed_row};
-use snout_storage::{Folder, Output, PartFile, RowWriter, Storer, write_schema_files};
+use snout_storage::{Folder, FormatError, Output, PartFile, RowWriter, Storer, write_schema_files};
 
 use super::in_order::{Consumer, InOrder};
 use super::{Delivery, Outcome, Sink, Turns};
@@ -39,12 +39,15 @@ pub(crate) fn dump<'r>(out: &'r mut (dyn Write + Send), context: &Context<'_>) -
     Box::new(InOrder::new(Printer { out, held: Some(Vec::new()) }, context.threads()))
 }
 
-fn each_row(rows: &Batch, mut visit: impl FnMut(&[Value]) -> Result<()>) -> Result<()> {
+fn each_row(rows: &Batch, mut visit: impl FnMut(&[Value]) -> Result<(), FormatError>) -> Result<()> {
     let mut cells = Vec::new();
     (0..rows.len()).try_for_each(|row| {
         cells.clear();
         cells.extend(rows.row(row));
-        visit(&cells).map_err(|fault| fault.with_value(&Value::Tuple(cells[..].into())).at(row as u32))
+        visit(&cells).map_err(|error| match error {
+            FormatError::Io(error) => error.into(),
+            _ => Fault::from(error).with_value(&Value::Tuple(cells[..].into())).at(row as u32),
+        })
     })
 }
 
@@ -66,8 +69,8 @@ impl Consumer for Part {
 
     fn consume(&mut self, text: Vec<u8>) -> Result<()> {
         let header = if text.is_empty() { Vec::new() } else { std::mem::take(&mut self.header) };
-        let written = self.file.write_all(&header).and_then(|()| self.file.write_all(&text));
-        written.map_err(|error| Fault::from(error).during("cannot write the output"))
+        self.file.write_all(&header)?;
+        Ok(self.file.write_all(&text)?)
     }
 }
 
@@ -76,7 +79,7 @@ impl<'r> Sink<'r> for TextStore<'r> {
         let mut text = Vec::with_capacity(rows.len() * 64);
         match self.storer {
             Storer::Delimited(format) => format.write(&rows, &mut text),
-            Storer::Records(format) => each_row(&rows, |row| Ok(format.write(row, &mut text)?))?,
+            Storer::Records(format) => each_row(&rows, |row| format.write(row, &mut text))?,
             Storer::Files(_) => {}
         }
         self.file.push(turn, text)
@@ -109,8 +112,7 @@ impl Consumer for RowByRow {
 
     fn consume(&mut self, rows: Batch) -> Result<()> {
         // The batch may be another thread's, so its row numbers mean nothing to the caller.
-        each_row(&rows, |row| Ok(self.writer.write(row, &mut self.output)?))
-            .map_err(|fault| Fault { row: None, ..fault })
+        each_row(&rows, |row| self.writer.write(row, &mut self.output)).map_err(|fault| Fault { row: None, ..fault })
     }
 }
 
@@ -141,7 +143,7 @@ impl Consumer for Printer<'_> {
     fn consume(&mut self, text: Vec<u8>) -> Result<()> {
         match &mut self.held {
             Some(held) if held.len() < HELD_BACK => held.extend(text),
-            held => self.out.write_all(&held.take().unwrap_or_default()).and_then(|()| self.out.write_all(&text))?,
+            held => [held.take().unwrap_or_default(), text].iter().try_for_each(|text| print(self.out, text))?,
         }
         Ok(())
     }
@@ -164,8 +166,10 @@ impl<'r> Sink<'r> for InOrder<Printer<'r>> {
 
     fn finish(self: Box<Self>) -> Result<Outcome<'r>> {
         let Printer { out, held } = self.into_consumer();
-        out.write_all(&held.unwrap_or_default())?;
-        out.flush()?;
-        Ok(Outcome::Printed)
+        print(out, &held.unwrap_or_default()).map(|()| Outcome::Printed)
     }
+}
+
+fn print(out: &mut dyn Write, text: &[u8]) -> Result<()> {
+    out.write_all(text).and_then(|()| out.flush()).map_err(|error| Fault::from(error).during("cannot print the rows"))
 }

@@ -10,7 +10,10 @@ use crate::key_table::KeyTable;
 /// A table of more keys than this no longer stays in the processor's cache.
 const MOST_KEYS: usize = 64 << 10;
 
-const FEWEST_RECORDS_PER_KEY: usize = 8;
+const FEWEST_RECORDS_PER_KEY: usize = 4;
+
+/// Early on most keys are new, however few there are in all.
+const FREE_RECORDS: usize = 32 << 10;
 
 /// The keys of one thread's chunks, and the number of each record's key.
 struct Numbered {
@@ -48,10 +51,10 @@ pub(super) fn sort(chunks: &[Records], ties: Ties) -> Option<Vec<Entry>> {
 
 fn number(chunks: &[Records]) -> Option<Numbered> {
     let count: usize = chunks.iter().map(Records::len).sum();
-    let (mut keys, mut numbers) = (KeyTable::new(), Vec::with_capacity(count));
+    let (mut keys, mut numbers) = (KeyTable::new(), Vec::new());
     for chunk in chunks {
         keys.number_each(chunk, &mut numbers);
-        (keys.len() <= MOST_KEYS.min(count / FEWEST_RECORDS_PER_KEY)).then_some(())?;
+        (keys.len() <= MOST_KEYS.min(count.min(numbers.len() + FREE_RECORDS) / FEWEST_RECORDS_PER_KEY)).then_some(())?;
     }
     Some(Numbered { keys, numbers })
 }

@@ -3,6 +3,8 @@
 mod against_pig;
 mod agreement;
 mod failures;
+#[cfg(unix)]
+mod full_disk;
 mod job;
 mod large_keys;
 mod random;

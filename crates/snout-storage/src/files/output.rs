@@ -80,11 +80,12 @@ impl Folder for Output {
         if !Path::new(name).components().all(|component| matches!(component, Component::Normal(_))) {
             return Err(io::Error::other(format!("`{name}` is not a path inside the output folder")));
         }
-        let path = self.staging.path().join(name);
-        path.parent().map_or(Ok(()), fs::create_dir_all)?;
-        File::create_new(&path)?;
-        let compression = Compression::of(&path);
-        let file = Box::new(BufWriter::with_capacity(1 << 16, Appender(path)));
+        let file = Appender { staged: self.staging.path().join(name), shown: self.path.join(name) };
+        let created =
+            file.staged.parent().map_or(Ok(()), fs::create_dir_all).and_then(|()| File::create_new(&file.staged));
+        created.map_err(|error| file.failed(error))?;
+        let compression = Compression::of(&file.staged);
+        let file = Box::new(BufWriter::with_capacity(1 << 16, file));
         Ok(match compression {
             Some(compression) => compression.encoder(file),
             None => file,
@@ -93,11 +94,21 @@ impl Folder for Output {
 }
 
 /// A file that is open only during a write, since MultiStorage may write more files than a process may hold open.
-struct Appender(PathBuf);
+struct Appender {
+    staged: PathBuf,
+    shown: PathBuf,
+}
+
+impl Appender {
+    fn failed(&self, error: io::Error) -> io::Error {
+        io::Error::new(error.kind(), format!("cannot write {}: {error}", self.shown.display()))
+    }
+}
 
 impl Write for Appender {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        File::options().append(true).open(&self.0)?.write(bytes)
+        let written = File::options().append(true).open(&self.staged).and_then(|mut file| file.write(bytes));
+        written.map_err(|error| self.failed(error))
     }
 
     fn flush(&mut self) -> io::Result<()> {

@@ -167,7 +167,9 @@ impl FileSystem {
                 Ok(metadata) if metadata.is_file() => fs::copy(&path, copy).map(drop),
                 other => other.and(Err(io::Error::other("not a regular file"))),
             }
-            .map_err(FileError::at(&path))?;
+            .map_err(|error| {
+                FileError::Invalid(format!("cannot copy {} to {}: {error}", path.display(), to.display()))
+            })?;
         }
         self.install(staging, to)
     }

@@ -37,7 +37,7 @@ const FUNCTIONS: &[(Ty, &str, &[Ty])] = {
         (Double, "FLOOR(_)", &[Double]),
         (Double, "CEIL(_)", &[Float]),
         (Double, "FLOOR(_)", &[Bytearray]),
-        (Double, "ROUND_TO(_, 1)", &[Double]),
+        (Double, "ROUND_TO(_ / 8.0, 2)", &[Int]),
         (Boolean, "STARTSWITH(_, _)", &[Chararray, Chararray]),
         (Boolean, "ENDSWITH(_, 'b')", &[Chararray]),
         (DateTime, "ToDate(_)", &[Long]),

@@ -23,9 +23,8 @@ impl Generator {
             return self.define(&format!("FOREACH {} GENERATE $1, $0 ..", input.alias), input.clone());
         }
         let mut scope = self.scope_with_scalars(input);
-        // Pig crashes on a nested operator over a bag that a short row lacks.
         let has_bag = input.fields.iter().any(|field| matches!(field.ty, Ty::Bag(_)));
-        let mut block: Vec<String> = if self.chance(if has_bag { 55 } else { 8 }) && !(has_bag && input.is_ragged) {
+        let mut block: Vec<String> = if self.chance(if has_bag { 55 } else { 8 }) {
             (0..self.random.usize(1..=4)).filter_map(|_| self.nested_statement(&mut scope)).collect()
         } else {
             Vec::new()
@@ -116,6 +115,8 @@ impl Generator {
             Ty::Map(value) if *value != Ty::Bytearray => vec![Field::of(Ty::Chararray), Field::of(*value)],
             _ => return None,
         };
+        // Pig fails on a bag that a short row lacks.
+        (!field.is_nullable || fields[1..].iter().all(|field| !matches!(field.ty, Ty::Bag(_)))).then_some(())?;
         if !matches!(field.ty, Ty::Tuple(_)) {
             let order = if matches!(field.ty, Ty::Map(_)) || generate.flattens { Order::Snout } else { Order::Pig };
             generate.order = generate.order.min(field.order).min(order);

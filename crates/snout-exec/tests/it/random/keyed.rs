@@ -128,8 +128,9 @@ impl Generator {
 
     pub(super) fn cube(&mut self, input: &Relation) -> Option<Relation> {
         (!input.is_ragged && input.fields.iter().all(|field| field.name.is_some())).then_some(())?;
-        // A null dimension becomes the text `unknown`, whatever its type.
-        let texts = (0..input.fields.len()).filter(|&index| input.fields[index].ty == Ty::Chararray);
+        // A null dimension becomes the text `unknown`, whatever its type, and Pig may mistype a computed one.
+        let is_dimension = |field: &Field| field.ty == Ty::Chararray && field.is_plain;
+        let texts = (0..input.fields.len()).filter(|&index| is_dimension(&input.fields[index]));
         let chosen = self.some_of(texts.collect(), 3)?;
         let columns = self.columns(&input.fields);
         let (first, second) = chosen.split_at(self.random.usize(1..=chosen.len()));

@@ -39,6 +39,8 @@ impl Generator {
                 .filter(|name| !name.contains(UNKNOWN_PREFIX))
                 .find(is_unique)
                 .filter(|_| self.chance(90));
+            // Pig looks for a name inside a tuple that is a bag's only field.
+            let name = name.filter(|_| !matches!(fields, [Field { ty: Ty::Tuple(_), .. }]));
             Expr { text: name.map_or(format!("${index}"), str::to_owned), field: field.clone() }
         };
         fields.iter().enumerate().map(column).collect()
@@ -149,7 +151,8 @@ impl Generator {
             Ty::Bytearray => false,
             Ty::DateTime => from == Ty::Bytearray,
             Ty::Boolean => is_text(&from),
-            Ty::BigInteger | Ty::BigDecimal => from.is_number(),
+            // An infinite number would fail the job.
+            Ty::BigInteger | Ty::BigDecimal => from.is_number() && !matches!(from, Ty::Float | Ty::Double),
             _ => from.is_number() || is_text(&from) || from == Ty::Boolean,
         };
         is_defined.then_some(())?;

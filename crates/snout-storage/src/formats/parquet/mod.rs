@@ -15,6 +15,9 @@ impl From<ParquetError> for FormatError {
             ParquetError::NYI(feature) => {
                 FormatError::Unsupported(format!("snout cannot read this Parquet file: {feature}"))
             }
+            ParquetError::External(cause) => {
+                cause.downcast().map_or_else(|other| FormatError::Invalid(other.to_string()), |io| FormatError::Io(*io))
+            }
             _ => FormatError::Invalid(error.to_string()),
         }
     }
