@@ -6,8 +6,8 @@ use snout_functions::Function;
 
 use crate::fault::Result;
 
-/// Those that take several times as long as a look-up.
-const COSTLY: [&str; 5] = ["REGEX_EXTRACT", "REGEX_EXTRACT_ALL", "REGEX_SEARCH", "REPLACE", "ToDate"];
+/// How the names start of those that take several times as long as a look-up.
+const COSTLY: [&str; 3] = ["REGEX_", "REPLACE", "ToDate"];
 
 const MOST_TEXTS: usize = 32 << 10;
 const LONGEST_TEXT: usize = 256;

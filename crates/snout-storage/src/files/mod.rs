@@ -92,7 +92,7 @@ impl FileSystem {
         self.overlay.is_some()
     }
 
-    pub fn is_mapped(&self, path: &str, folder: Option<&Path>) -> bool {
+    pub(crate) fn is_mapped(&self, path: &str, folder: Option<&Path>) -> bool {
         self.place(path, folder, true).is_ok_and(|place| place.mapped)
     }
 
