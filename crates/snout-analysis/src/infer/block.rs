@@ -225,10 +225,11 @@ impl<'a> Checker<'a> {
                 }
                 let row = self.crossed(&bags);
                 let early = early_side_by_side(row.as_ref(), &[], &Vec::from_iter(bags.iter().map(|bag| &bag.rows)));
-                let Some(first) = bags.first().map(|bag| bag.value.clone()) else {
+                // The tuple takes its name from the last bag.
+                let Some(last) = bags.last().map(|bag| bag.value.clone()) else {
                     return Typed::mistake(statement.range);
                 };
-                (Nested::Cross(bags.into_iter().map(|bag| bag.value.expr).collect()), first, (row, early))
+                (Nested::Cross(bags.into_iter().map(|bag| bag.value.expr).collect()), last, (row, early))
             }
         };
         Typed::unnamed(ExprKind::Nested(Box::new(nested)), bag_like(source.ty(), row), statement.range)

@@ -10,6 +10,7 @@ use snout_plan::{self as plan, Class, JoinStrategy, KeyedInput, Node, NodeId, Op
 use snout_storage::StoreSite;
 
 use super::lower_expression::{Lowering, is_untyped};
+use super::tuple_keys::{rebuilt_rows, shuffled_keys};
 use super::{
     Aggregation, Call, Cast, Expr, Foreach, Graph, Held, Kind, Load, Need, Op, Purpose, Shuffle, Side, StepId, Store,
     StoreWith, UserClass,
@@ -81,6 +82,11 @@ impl Lower<'_> {
         if !slots.is_empty() {
             for input in &mut inputs {
                 *input = self.graph.add(Op::Wait, [*input].into_iter().chain(scalar_steps.clone()).collect(), id);
+            }
+        }
+        for (index, input) in inputs.iter_mut().enumerate() {
+            if let Some(rebuilt) = rebuilt_rows(&node.operator, index) {
+                *input = self.graph.add(Op::Foreach(rebuilt), vec![*input], id);
             }
         }
         let schema =
@@ -187,12 +193,12 @@ impl Lower<'_> {
                 "one statement can group, join or cross at most {MOST_KEYED_INPUTS} relations"
             )));
         }
-        let side = |(input, &id): (&KeyedInput, &NodeId)| {
+        let side = |(index, (input, &id)): (usize, (&KeyedInput, &NodeId))| {
             let schema = self.plan[id].schema.as_ref();
             if schema.is_none() && !input.required && matches!(purpose, Purpose::Join { .. }) {
                 return Err(Fault::new("an outer join needs a schema for the side that it fills with nulls"));
             }
-            let keys = Lowering { schema, ..lowering }.keys(&input.keys)?;
+            let keys = shuffled_keys(&node.operator, index, Lowering { schema, ..lowering }.keys(&input.keys)?);
             Ok(Side {
                 keys,
                 required: input.required,
@@ -201,7 +207,7 @@ impl Lower<'_> {
                 held: if matches!(purpose, Purpose::Join { .. }) { Held::InParts } else { Held::Whole },
             })
         };
-        let sides = inputs.iter().zip(&node.inputs).map(side).collect::<Result<_>>()?;
+        let sides = inputs.iter().zip(&node.inputs).enumerate().map(side).collect::<Result<_>>()?;
         Ok(Shuffle { purpose, sides, descending: Vec::new(), needs_sorted_inputs: false, totals: Vec::new() })
     }
 

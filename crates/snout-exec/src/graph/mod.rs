@@ -5,6 +5,7 @@ mod expression;
 mod lower;
 mod lower_expression;
 mod need;
+mod tuple_keys;
 
 use std::sync::Arc;
 

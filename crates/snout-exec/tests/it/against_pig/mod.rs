@@ -32,6 +32,7 @@ const CRASHES: &[(&str, &[&str])] = &[
     ("A nested operator after UNION", &["ERROR 2271", "invalid uid -1"]),
     ("One field twice in a nested FOREACH", &["ERROR 2270", "duplicate uid"]),
     ("A bytearray that has lost its loader", &["ERROR 1075"]),
+    ("Two copies of a column in a bag", &["ERROR 1025", "in ProjectExpression"]),
     ("CONCAT of empty bytearrays", &["NullPointerException in SizeUtil"]),
     ("A nested CROSS of an alias and its source", &["multiple outputs"]),
 ];

@@ -229,7 +229,7 @@ impl Generator {
             }
             _ => format!("FILTER {source} BY {}", self.condition(&row, 1)),
         };
-        Some(Expr { text, field })
+        Some(Expr { text, field: Field { is_plain: false, ..field } })
     }
 }
 

@@ -74,7 +74,7 @@ impl Generator {
         let names = listed(fields.iter().map(|field| &field.text));
         let text = if fields.len() == 1 { format!("{}.{names}", bag.text) } else { format!("{}.({names})", bag.text) };
         let ty = Ty::Bag(fields.into_iter().map(|field| field.field).collect());
-        Expr { text, field: Field { name: None, ty, ..bag.field.clone() } }
+        Expr { text, field: Field { name: None, ty, is_plain: false, ..bag.field.clone() } }
     }
 
     pub(super) fn bag(&mut self, scope: &Scope) -> Option<(Expr, Vec<Expr>)> {
