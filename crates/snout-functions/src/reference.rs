@@ -43,7 +43,7 @@ Past a limit the job fails, with a message that names it.
 |---|---|
 | Groups inside each other in a regular expression | 200 |
 | The same, where the search steps back: for look-around, back references, and `^` or `$` on several lines | 30 |
-| A regular expression with its counts written out | 128 MiB, or about `.{0,100000}` |
+| A regular expression with its counts written out | 128 MiB, which allows `.{0,65535}` |
 | The steps back in one search | 100 million |
 | `XPath` | Documents 200 elements deep, and paths of 1,000 characters |
 | A width or precision in `SPRINTF` | A million |
