@@ -32,6 +32,7 @@ struct Local<'a> {
     findings: Range<usize>,
     /// A nested operator has read it, and so checked it against its own bag.
     inlined: bool,
+    is_typed_early: bool,
 }
 
 impl Locals<'_> {
@@ -76,14 +77,15 @@ impl<'a> Checker<'a> {
             let first_finding = self.out.findings.len();
             let mut value = self.nested(statement, &scope);
             let is_operator = !matches!(statement.value, ast::Nested::Expr(_));
-            if is_operator || value.name == FieldName::Unnamed && self.is_typed_early(&value.expr) {
+            if is_operator {
                 value.name = FieldName::Named(statement.alias.text.clone());
             }
             self.refer(statement.alias.range, Target::Local(self.out.locals.len()));
             self.out.locals.push(Field::named(statement.alias.text.clone(), value.ty().clone()));
             let (reads, findings) = (std::mem::take(&mut self.locals.read), first_finding..self.out.findings.len());
             self.locals.by_name.entry(statement.alias.text.clone()).or_default().push(scope.locals);
-            self.locals.all.push(Local { statement, value, reads, findings, inlined: false });
+            let is_typed_early = self.is_typed_early(&value.expr);
+            self.locals.all.push(Local { statement, value, reads, findings, inlined: false, is_typed_early });
             scope.locals += 1;
         }
         scope
@@ -138,10 +140,22 @@ impl<'a> Checker<'a> {
         Some(value)
     }
 
+    /// Gives its alias to a whole item of a GENERATE that is an alias for a nameless value, as far as Pig does.
+    pub(super) fn name_after_alias(&self, item: &ast::Expr, value: &mut Typed, scope: &Scope) {
+        if let ast::ExprKind::Column(Column::Name(name)) = &item.kind
+            && !scope.nested
+            && value.name == FieldName::Unnamed
+            && self.locals.find(&name.text, scope).is_some()
+            && self.is_typed_early(&value.expr)
+        {
+            value.name = FieldName::Named(name.text.clone());
+        }
+    }
+
     /// The AS that Pig puts after a nested alias that it can type without looking at a column.
     pub(super) fn implied_declaration(&self, value: &Typed) -> Option<Field> {
         let ExprKind::Local(index) = value.expr.kind else { return None };
-        let early = value.early.clone().filter(|_| self.is_typed_early(&self.locals.all[index].value.expr))?;
+        let early = value.early.clone().filter(|_| self.locals.all[index].is_typed_early)?;
         Some(value.field().with_type(early))
     }
 
@@ -165,6 +179,7 @@ impl<'a> Checker<'a> {
     fn is_typed_early(&self, expr: &Expr) -> bool {
         match &expr.kind {
             ExprKind::Constant(_) | ExprKind::Scalar { .. } => true,
+            ExprKind::Local(index) => self.locals.all[*index].is_typed_early,
             ExprKind::Cast(of) | ExprKind::Negate(of) | ExprKind::Arithmetic { left: of, .. } => {
                 self.is_typed_early(of)
             }

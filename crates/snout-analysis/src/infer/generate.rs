@@ -94,7 +94,8 @@ impl<'a> Checker<'a> {
                 vec![self.expr(&item.value, scope)]
             };
             let counted = values.iter().all(|value| !is_open(value));
-            for (index, value) in values.into_iter().enumerate() {
+            for (index, mut value) in values.into_iter().enumerate() {
+                self.name_after_alias(&item.value, &mut value, scope);
                 // The names after a range go to its columns one by one, and may be too few or too many.
                 let names = match &declared {
                     Some((fields, names)) if is_range && counted => {

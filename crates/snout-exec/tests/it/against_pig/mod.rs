@@ -16,6 +16,7 @@ const SWITCHES: &[(&str, &str)] = &[
     ("the secondary key", "pig.exec.nosecondarykey=true"),
     ("ColumnMapKeyPrune", "pig.optimizer.rules.disabled=ColumnMapKeyPrune"),
     ("NestedLimitOptimizer", "pig.optimizer.rules.disabled=NestedLimitOptimizer"),
+    ("PushUpFilter", "pig.optimizer.rules.disabled=PushUpFilter"),
     ("ConstantCalculator", "pig.optimizer.rules.disabled=ConstantCalculator"),
 ];
 
@@ -33,6 +34,8 @@ const CRASHES: &[(&str, &[&str])] = &[
     ("One field twice in a nested FOREACH", &["ERROR 2270", "duplicate uid"]),
     ("A bytearray that has lost its loader", &["ERROR 1075"]),
     ("Two copies of a column in a bag", &["ERROR 1025", "in ProjectExpression"]),
+    ("A bag or scalar that a short row lacks", &["IndexOutOfBoundsException", "in DefaultTuple"]),
+    ("CONCAT of empty bytearrays", &["NullPointerException in DataByteArray"]),
     ("CONCAT of empty bytearrays", &["NullPointerException in SizeUtil"]),
     ("A nested CROSS of an alias and its source", &["multiple outputs"]),
 ];

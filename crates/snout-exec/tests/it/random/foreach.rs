@@ -46,7 +46,7 @@ impl Generator {
             fields: generate.fields,
             has_schema: true,
             is_ragged: generate.is_ragged,
-            is_scalar: input.is_scalar && !generate.flattens,
+            is_scalar: input.is_scalar && !generate.flattens && !generate.is_ragged,
             order: input.order.min(generate.order),
             rows: input.rows * generate.growth,
             ..input.clone()

@@ -169,6 +169,9 @@ impl Generator {
         if keys.len() < columns.len() || self.chance(20) {
             keys = self.some_of(keys, 2)?;
         }
+        // Under a lone key, Pig leaves 0.0 and -0.0 in any order.
+        let has_two_zeros = self.files.iter().any(|(_, text)| text.contains("-0.0"));
+        (!has_two_zeros || keys.len() > 1 || !matches!(keys[0].field.ty, Ty::Float | Ty::Double)).then_some(())?;
         let written = keys.iter().map(|key| format!("{}{}", key.text, self.pick(&["", " ASC", " DESC", " DESC"])));
         Some((listed(written), keys.len() == columns.len()))
     }
