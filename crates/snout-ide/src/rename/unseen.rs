@@ -79,16 +79,18 @@ fn reads_unresolved(placed: &Placed, found: &References, descends: &[bool]) -> b
 }
 
 /// Whether a parameter without a value stands where its value could name a field.
+///
+/// One that follows an operator or gives a count is taken for a constant, as it nearly always is.
 fn has_open_expression(placed: &Placed) -> bool {
-    let mut counts = FxHashSet::default();
+    let mut constants = FxHashSet::default();
     let is_open = |mention| match mention {
         Mention::Operator(operator) => {
             match &operator.kind {
                 OperatorKind::Limit { count, .. } | OperatorKind::Sample { share: count, .. } => {
-                    counts.insert(count.range);
+                    constants.insert(count.range);
                 }
                 OperatorKind::Foreach { block, .. } => {
-                    counts.extend(block.iter().filter_map(|nested| match &nested.value {
+                    constants.extend(block.iter().filter_map(|nested| match &nested.value {
                         Nested::Limit { count, .. } => Some(count.range),
                         _ => None,
                     }))
@@ -97,7 +99,19 @@ fn has_open_expression(placed: &Placed) -> bool {
             }
             false
         }
-        Mention::Expression(expr) => matches!(expr.kind, ExprKind::Placeholder(_)) && !counts.contains(&expr.range),
+        Mention::Expression(expr) => {
+            match &expr.kind {
+                ExprKind::Placeholder(_) => return !constants.contains(&expr.range),
+                ExprKind::Compare { right, .. } | ExprKind::Arithmetic { right, .. } | ExprKind::Negate(right) => {
+                    constants.insert(right.range);
+                }
+                ExprKind::In { options, .. } => constants.extend(options.iter().map(|option| option.range)),
+                ExprKind::Matches { pattern, .. } => constants.extend([pattern.range]),
+                ExprKind::Cast { of, .. } => constants.extend([of.range]),
+                _ => {}
+            }
+            false
+        }
         Mention::Column(name) | Mention::Field(name) | Mention::NestedField(name) => {
             placeholder_in(&name.text).is_some()
         }

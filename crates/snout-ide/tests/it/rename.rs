@@ -163,10 +163,10 @@ fn a_name_that_hidden_parts_may_use_is_refused() {
     refuses("a = LIMIT ▮sales 1;\nrun other.pig", "x", "a file that is not here");
     refuses("a = LIMIT ▮sales 1; b = FILTER sales BY;", "x", "line 4");
     refuses("a = FOREACH sales GENERATE FLATTEN(my.F(▮price)); b = FILTER a BY price > 1;", "x", "not known which");
-    for open in ["FILTER a BY price > $X", "FOREACH a GENERATE ABS(-$X)", "FOREACH by_shop GENERATE sales.$X"] {
+    for open in ["FILTER a BY $X > 1", "FOREACH a GENERATE ABS($X)", "FOREACH by_shop GENERATE sales.$X"] {
         refuses(&format!("a = FILTER sales BY ▮price > 1; b = {open};"), "x", "a parameter that has no value");
     }
-    renames("a = LOAD '$IN' AS («n»:int); b = FILTER a BY «n» > (int)'$LEAST'; c = LIMIT b $MOST;");
+    renames("a = LOAD '$IN' AS («n»:int); b = FILTER a BY «n» > $LEAST AND «n» IN (-$A, $B); c = LIMIT b $MOST;");
     renames("%default LEAST 1\na = LOAD 'in' AS («n»:int); b = FILTER a BY «n» > $LEAST;");
 }
 
