@@ -128,8 +128,12 @@ pub enum Action {
         keyword: Name,
         words: Vec<Name>,
     },
-    /// Runs the pending STOREs, as Pig does around `exec`.
+    /// Runs the pending STOREs, as a bare `exec` does.
     Barrier,
+    /// The start of a script that `exec` calls. The caller's pending STOREs wait until after it.
+    Call,
+    /// The end of that script, where its own pending STOREs run.
+    Return,
     /// Pig stops here, for the diagnostic with this index.
     Fail(usize),
 }

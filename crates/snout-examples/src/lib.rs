@@ -28,8 +28,10 @@ pub struct Request<'a> {
     pub runs_code: bool,
     pub zone: jiff::tz::TimeZone,
     /// It must run every statement as it is written, so that each has a count of rows.
-    pub execute: &'a dyn Fn(&Plan, Vec<Target<'_>>) -> Result<Summary, Error>,
+    pub execute: &'a Execute<'a>,
 }
+
+pub type Execute<'a> = dyn Fn(&Plan, Vec<Target<'_>>) -> Result<Summary, Error> + 'a;
 
 impl Request<'_> {
     fn is_absent(&self, node: NodeId) -> bool {

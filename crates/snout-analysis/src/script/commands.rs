@@ -32,10 +32,11 @@ impl<'db> Walker<'db> {
                 Action::Set { key: text(key), value: text(value) }
             }
             Command::Script { shares_aliases: true, script } => return self.run_script(piece, script),
+            Command::Script { script, .. } if script.path.is_none() => Action::Barrier,
             Command::Script { script, .. } => {
-                self.step(Action::Barrier, piece.span());
+                self.step(Action::Call, piece.span());
                 self.apart(|walker| walker.run_script(piece, script));
-                Action::Barrier
+                Action::Return
             }
             Command::Quit => return self.has_quit = true,
             Command::Other { keyword, words } => Action::Command {

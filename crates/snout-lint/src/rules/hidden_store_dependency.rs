@@ -38,7 +38,7 @@ fn check(context: &mut Context<'_>) {
     let mut checked = 0;
     for step in &analysis.steps {
         let Action::Sink(sink) = step.action else {
-            if matches!(step.action, Action::Barrier | Action::Dump(_) | Action::Command { .. }) {
+            if matches!(step.action, Action::Barrier | Action::Return | Action::Dump(_) | Action::Command { .. }) {
                 pending.clear();
             }
             continue;

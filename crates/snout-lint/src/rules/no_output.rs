@@ -23,7 +23,15 @@ pub(crate) const RULE: Rule = Rule {
 fn check(context: &mut Context<'_>) {
     let analysis = context.analysis;
     let shows = |action: &Action| {
-        !matches!(action, Action::Set { .. } | Action::Register(_) | Action::Command { .. } | Action::Barrier)
+        !matches!(
+            action,
+            Action::Set { .. }
+                | Action::Register(_)
+                | Action::Command { .. }
+                | Action::Barrier
+                | Action::Call
+                | Action::Return
+        )
     };
     let is_all_seen =
         analysis.nodes().all(|node| analysis.operator(node).is_some() || context.placed(node).is_speculative)

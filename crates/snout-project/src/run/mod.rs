@@ -65,6 +65,7 @@ pub fn run(context: &Context, text: Arc<str>, options: &RunOptions, console: &mu
         session,
         out: Printer { console, is_closed: false },
         pending: vec![],
+        callers_pending: vec![],
         store_at_once: options.store_at_once,
         warned: FxHashSet::default(),
     };
@@ -77,6 +78,8 @@ struct Run<'a> {
     out: Printer<'a>,
     /// The steps of the STOREs that wait for a barrier. Node ids would not outlast a new analysis.
     pending: Vec<usize>,
+    /// Those of each script that has called another with `exec`.
+    callers_pending: Vec<Vec<usize>>,
     store_at_once: bool,
     /// Each job that reads an input meets the same bad values in it, and they are told once.
     warned: FxHashSet<Diagnostic>,
@@ -154,6 +157,8 @@ impl Run<'_> {
             Action::Command { keyword, words } => self.command(step, keyword, words)?,
             Action::Illustrate(node) => self.illustrate(step, *node)?,
             Action::Fail(diagnostic) => return Err(Stopped::by_diagnostic(self.session.analysis(), *diagnostic)),
+            Action::Call => self.callers_pending.push(std::mem::take(&mut self.pending)),
+            Action::Return => self.pending = self.callers_pending.pop().unwrap_or_default(),
             Action::Register(_) | Action::Barrier => {}
         }
         Ok(())
@@ -217,7 +222,7 @@ fn replaces_output(storer: &snout_plan::StorageCall) -> bool {
 
 fn is_barrier(step: &Step) -> bool {
     match &step.action {
-        Action::Dump(_) | Action::Barrier => true,
+        Action::Dump(_) | Action::Barrier | Action::Return => true,
         Action::Command { keyword, .. } => commands::Kind::of(keyword).is_barrier(),
         _ => false,
     }
