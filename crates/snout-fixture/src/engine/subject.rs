@@ -170,7 +170,7 @@ impl Job<'_> {
             self.setup.params.iter().filter(|(name, _)| !known.contains(&&*name.value) && !is_written(&name.value));
         let warn = |(name, _): &(Word, Word)| {
             let message = format!("the script has no parameter `{}`", name.value);
-            suggesting(Mistake::warning("unused-parameter", name.at, message), name, &known)
+            suggesting(Mistake::warning("unknown-parameter", name.at, message), name, &known)
         };
         unused.map(warn).collect()
     }
