@@ -4,8 +4,17 @@
 
 IMPORT 'ranking.pig';
 
-orders = LOAD 'hdfs://warehouse/shop/orders.csv' USING PigStorage(',')
-    AS (id:int, day:chararray, customer:int, product:chararray, quantity:int, price:double, status:chararray);
+orders = LOAD 'hdfs://warehouse/shop/orders.csv'
+    USING PigStorage(',')
+    AS (
+        id:int,
+        day:chararray,
+        customer:int,
+        product:chararray,
+        quantity:int,
+        price:double,
+        status:chararray
+    );
 customers = LOAD 'hdfs://warehouse/shop/customers.tsv' AS (id:int, name:chararray, city:chararray);
 
 paid = FILTER orders BY status == 'paid' AND STARTSWITH(day, '$MONTH');
@@ -21,6 +30,8 @@ ranked = ORDER cities BY revenue DESC;
 DUMP ranked;
 
 by_product = GROUP sales BY (city, product);
-products = FOREACH by_product GENERATE FLATTEN(group) AS (city, product), SUM(sales.amount) AS revenue;
+products = FOREACH by_product GENERATE
+    FLATTEN(group) AS (city, product),
+    SUM(sales.amount) AS revenue;
 best = top_per_key(products, city, revenue, 1);
 STORE best INTO '$OUTPUT/best-sellers';
