@@ -74,6 +74,11 @@ pub trait FileFormat: Send + Sync {
 pub trait RowReader: Send {
     /// Fills the empty `row`, or gives `false` at the end of the file.
     fn read(&mut self, row: &mut Vec<Value>) -> Result<bool, FormatError>;
+
+    /// At the end of the file, what Pig too would have left out without a word.
+    fn loss(&self) -> Option<String> {
+        None
+    }
 }
 
 pub enum Storer {

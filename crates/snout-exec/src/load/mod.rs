@@ -135,8 +135,10 @@ impl<'r> Tasks<'r> {
             rows.push(parser.load, &mut row, rows.len() as u32);
         }
         let ended = rows.len() < wanted;
+        let loss = reader.loss().map(|loss| format!("in {}, {loss}", parser.input().path.display()));
         let task: Task<'r> = Box::new(move |notes| {
             notes.block(parser.file, rows.len());
+            notes.doubts.extend(loss.map(|loss| (notes.task, NoticeKind::MisreadFile(loss))));
             Ok(rows.finish(parser.load))
         });
         Ok((task, ended))

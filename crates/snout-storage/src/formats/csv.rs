@@ -133,7 +133,13 @@ impl FileFormat for Multiline {
             }
             _ => None,
         };
-        Ok(Box::new(MultilineReader { dialect: self.dialect, header, lines: LineReader::new(bytes) }))
+        Ok(Box::new(MultilineReader {
+            dialect: self.dialect,
+            header,
+            lines: LineReader::new(bytes),
+            line: 0,
+            unclosed: None,
+        }))
     }
 }
 
@@ -141,15 +147,21 @@ struct MultilineReader {
     dialect: Dialect,
     header: Option<Vec<u8>>,
     lines: LineReader,
+    line: u64,
+    /// The line on which a row began that never ended.
+    unclosed: Option<u64>,
 }
 
 impl RowReader for MultilineReader {
     fn read(&mut self, row: &mut Vec<Value>) -> Result<bool, FormatError> {
         let mut cutter = Cutter::default();
+        let mut first = None;
         while let Some(line) = self.lines.read()? {
+            self.line += 1;
             if cutter.quotes == Quotes::None && self.header.as_deref() == Some(line) {
                 continue;
             }
+            first.get_or_insert(self.line);
             if !cutter.cut(self.dialect, line, row) {
                 cutter.end_field(row);
                 return Ok(true);
@@ -163,7 +175,13 @@ impl RowReader for MultilineReader {
         }
         // Pig drops a last row whose quotes never close.
         row.clear();
+        self.unclosed = first;
         Ok(false)
+    }
+
+    fn loss(&self) -> Option<String> {
+        let line = self.unclosed?;
+        Some(format!("a quote in the row on line {line} is never closed, so Pig drops all from there to the end"))
     }
 }
 

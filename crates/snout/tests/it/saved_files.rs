@@ -30,6 +30,13 @@ fn json_that_does_not_fit_its_schema_is_explained() {
 }
 
 #[test]
+fn rows_that_an_unclosed_quote_swallows_are_told_of() {
+    let csv = |data| loaded("org.apache.pig.piggybank.storage.CSVExcelStorage(',', 'YES_MULTILINE')", data);
+    csv("a,\"b\nc\"\nd,\"e\nf,g\n").prints("(a,b\nc)\n").says("a quote in the row on line 3 is never closed");
+    assert_eq!(csv("a,\"b\nc\"\n").stderr, "");
+}
+
+#[test]
 fn a_broken_schema_file_is_ignored_with_a_warning() {
     let files = [("a.pig", "a = LOAD 'in';\nDUMP a;\n"), ("in/part", "01\n"), ("in/.pig_schema", "{\"fields\": [],}")];
     Sandbox::new(&files).snout("run a.pig").exits(0).prints("(01)\n").says("is not a schema: trailing comma");
