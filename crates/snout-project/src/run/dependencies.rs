@@ -1,5 +1,6 @@
 //! Which statements reach each other through files.
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf, is_separator};
 
 use rustc_hash::FxHashSet;
@@ -11,12 +12,12 @@ use crate::absolute;
 /// Some files and folders, with all that is in them. It may cover more than it was given, but never less.
 pub(super) struct Footprint<'a> {
     working_folder: &'a Path,
-    paths: Vec<PathBuf>,
+    paths: BTreeSet<PathBuf>,
 }
 
 impl<'a> Footprint<'a> {
     pub(super) fn new(working_folder: &'a Path) -> Footprint<'a> {
-        Footprint { working_folder, paths: vec![] }
+        Footprint { working_folder, paths: BTreeSet::new() }
     }
 
     pub(super) fn add(&mut self, written: &str, folder: Option<&Path>) {
@@ -24,8 +25,11 @@ impl<'a> Footprint<'a> {
     }
 
     pub(super) fn touches(&self, written: &str, folder: Option<&Path>) -> bool {
-        let nested = |a: &PathBuf, b: &PathBuf| a.starts_with(b) || b.starts_with(a);
-        self.roots(written, folder).iter().any(|root| self.paths.iter().any(|path| nested(path, root)))
+        // Paths sort name by name, so all that is in a folder comes straight after it.
+        let holds_one =
+            |root: &PathBuf| self.paths.range(root.clone()..).next().is_some_and(|next| next.starts_with(root));
+        let is_in_one = |root: &PathBuf| root.ancestors().any(|folder| self.paths.contains(folder));
+        self.roots(written, folder).iter().any(|root| holds_one(root) || is_in_one(root))
     }
 
     /// For each path of a list, the folder above its first glob.
