@@ -7,7 +7,7 @@ use salsa::Setter;
 use snout_analysis::{Analysis, Answer, Answers, Database, Need, Script, analyze};
 use snout_lint::Report;
 use snout_project::{
-    Buffers, ConfigError, Context, Finding, MAX_SOURCE_BYTES, SCRIPT_EXTENSIONS, Workspace, outdated, read_source,
+    Buffers, ConfigError, Context, Finding, MAX_SOURCE_BYTES, Workspace, has_script_name, outdated, read_source,
     record, settle, unanswered,
 };
 use tower_lsp::lsp_types::TextDocumentItem;
@@ -49,8 +49,6 @@ impl Document {
             let name = item.uri.path().rsplit('/').next().filter(|name| !name.is_empty()).unwrap_or("untitled");
             workspace.options().open_folders.first().cloned().unwrap_or_default().join(name)
         });
-        let extension = path.extension().unwrap_or_default();
-        let has_script_name = SCRIPT_EXTENSIONS.iter().any(|known| extension.eq_ignore_ascii_case(known));
         let is_fixture = file.is_some() && snout_fixture::is_fixture(&path);
         let (context, config_error) = configure(workspace, &path);
         let (db, text) = (Database::default(), item.text.as_str().into());
@@ -63,7 +61,7 @@ impl Document {
             config_error,
             is_file: file.is_some(),
             is_script: !is_fixture
-                && (has_script_name || file.is_none() || item.language_id.to_ascii_lowercase().contains("pig")),
+                && (has_script_name(&path) || file.is_none() || item.language_id.to_ascii_lowercase().contains("pig")),
             is_fixture,
             fixture_findings: Vec::new(),
             is_outdated: is_fixture,

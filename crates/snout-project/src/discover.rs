@@ -32,7 +32,7 @@ pub enum DiscoveryError {
 
 /// The scripts in order, each once, and all that went wrong on the way. A file that is named is always taken.
 pub fn discover(workspace: &Workspace, paths: &[PathBuf]) -> (Vec<FoundScript>, Vec<DiscoveryError>) {
-    let (scripts, mut errors) = discover_files(workspace, paths, is_script);
+    let (scripts, mut errors) = discover_files(workspace, paths, has_script_name);
     if scripts.is_empty() && errors.is_empty() {
         errors.extend(paths.iter().cloned().map(DiscoveryError::NoScripts));
     }
@@ -94,7 +94,7 @@ fn walk(workspace: &Workspace, folder: &Path, is_wanted: fn(&Path) -> bool) -> V
     found.try_iter().collect()
 }
 
-fn is_script(path: &Path) -> bool {
+pub fn has_script_name(path: &Path) -> bool {
     let extension = path.extension().unwrap_or_default();
     SCRIPT_EXTENSIONS.iter().any(|known| extension.eq_ignore_ascii_case(known))
 }

@@ -23,7 +23,7 @@ mod workspace;
 pub use check::{Checked, Finding, check};
 pub use config::{CONFIG_FILE, ConfigError, json_schema};
 pub use context::{Context, Options};
-pub use discover::{DiscoveryError, FoundScript, SCRIPT_EXTENSIONS, discover, discover_files};
+pub use discover::{DiscoveryError, FoundScript, SCRIPT_EXTENSIONS, discover, discover_files, has_script_name};
 pub use fix::{Fixed, fix};
 pub use needs::{load, outdated, record, settle, unanswered};
 pub use parallel::each_script;

@@ -7,7 +7,9 @@ use std::sync::Arc;
 use clap::{Args, Parser, Subcommand};
 use snout_analysis::{Analysis, ParameterSource, nearest};
 use snout_plan::NodeId;
-use snout_project::{DiscoveryError, Options, absolute, read_source, read_source_from, read_undecoded};
+use snout_project::{
+    Context, DiscoveryError, Options, Workspace, absolute, read_source, read_source_from, read_undecoded,
+};
 
 use crate::exit::{Status, Stop};
 use crate::{commands, render};
@@ -91,6 +93,11 @@ impl PigFlags {
             working_folder: Some(here),
             ..Options::default()
         })
+    }
+
+    /// For a command that works on one script.
+    pub(crate) fn context(&self, assumptions: Assumptions, script: &Path) -> Result<Context, Stop> {
+        Ok(Workspace::new(self.options(assumptions)?).context(script)?)
     }
 
     /// In Pig, a property file wins over -D.

@@ -7,7 +7,7 @@ use std::path::PathBuf;
 use rustc_hash::{FxHashMap, FxHashSet};
 use snout_data::Hidden;
 use snout_examples::{Request, Table};
-use snout_exec::{Collected, Target};
+use snout_exec::Target;
 use snout_plan::{NodeId, Operator, Plan};
 use snout_syntax::Diagnostic;
 
@@ -73,8 +73,7 @@ pub(super) fn illustrate(session: &Session<'_>, ends: &[NodeId]) -> Result<Illus
     let found = snout_examples::examples(&request).map_err(|error| Stopped::by_job(analysis, at, error))?;
 
     let tables: FxHashMap<_, _> = found.tables.iter().map(|table| (table.node, table)).collect();
-    let whole = found.tables.iter().filter(|table| !table.truncated);
-    let counts = whole.map(|table| (table.node, table.rows.len() as u64)).collect();
+    let count = |node: NodeId| (!tables[&node].truncated).then(|| tables[&node].rows.len() as u64);
     let rows = |table: &Table, trail| Rows {
         alias: plan[table.node].alias.clone(),
         schema: plan[table.node].schema.clone(),
@@ -84,12 +83,9 @@ pub(super) fn illustrate(session: &Session<'_>, ends: &[NodeId]) -> Result<Illus
         stored: None,
         trail,
     };
-    let result = |end: &NodeId| {
-        let uncounted = Collected { node: *end, rows: Vec::new(), truncated: true };
-        rows(tables[end], trail(session, &uncounted, &counts))
-    };
+    let result = |end: &NodeId| rows(tables[end], trail(session, *end, count));
     let shown = found.tables.iter().filter(|table| plan[table.node].alias.is_some() || ends.contains(&table.node));
-    let steps = shown.map(|table| rows(table, vec![stage(session, table.node, counts.get(&table.node).copied())]));
+    let steps = shown.map(|table| rows(table, vec![stage(session, table.node, count(table.node))]));
 
     let mut warnings = made_up_inputs(session, &found.tables, &absent);
     warnings.extend(dead_ends(session, &plan, &tables, found.failure.as_ref()));

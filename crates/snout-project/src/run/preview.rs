@@ -16,7 +16,7 @@ use super::replay::{overlay, replayed};
 use super::runnable::require_runnable;
 use super::session::Session;
 use super::stopped::{Missing, Stopped};
-use super::trail::{Stage, trail};
+use super::trail::{Stage, collected_trail};
 use crate::{Buffers, Context, Finding};
 
 /// Up to this many bytes of input, every statement is run as it is written, so that each has a count of rows.
@@ -156,6 +156,9 @@ fn lack_data(session: &Session<'_>, when: WhenToIllustrate, nodes: &[NodeId]) ->
         Data,
         Answer,
     }
+    if when == WhenToIllustrate::Never {
+        return vec![false; nodes.len()];
+    }
     let absent = absent_loads(session, nodes);
     let mut lacks = Vec::new();
     for (id, node) in (0..).map(NodeId).zip(&session.plan().nodes) {
@@ -181,7 +184,7 @@ fn first_rows(session: &mut Session<'_>, nodes: &[NodeId], limit: usize) -> Resu
         alias: plan[found.node].alias.clone(),
         schema: plan[found.node].schema.clone(),
         stored: None,
-        trail: trail(session, &found, &summary.row_counts),
+        trail: collected_trail(session, &found, &summary.row_counts),
         rows: found.rows,
         made_up: Vec::new(),
         truncated: found.truncated,
@@ -197,7 +200,9 @@ fn collect(session: &mut Session<'_>, nodes: &[NodeId], limit: usize, is_small: 
     session.execution.optimise = !is_small;
     let summary = session.execute(targets())?;
     let mut empty = summary.collected.iter().filter(|found| found.rows.is_empty() && !found.truncated);
-    if is_small || empty.all(|found| trail(session, found, &summary.row_counts).iter().all(|one| one.rows.is_some())) {
+    if is_small
+        || empty.all(|found| collected_trail(session, found, &summary.row_counts).iter().all(|one| one.rows.is_some()))
+    {
         return Ok(summary);
     }
     session.execution.optimise = false;

@@ -22,13 +22,18 @@ pub struct Stage {
     pub rows: Option<u64>,
 }
 
-pub(super) fn trail(session: &Session<'_>, end: &Collected, counts: &BTreeMap<NodeId, u64>) -> Vec<Stage> {
+pub(super) fn trail(session: &Session<'_>, end: NodeId, rows: impl Fn(NodeId) -> Option<u64>) -> Vec<Stage> {
     let plan = session.plan();
-    let mut nodes = upstream(plan, &[end.node], &mut FxHashSet::default());
-    nodes.retain(|&node| node == end.node || plan[node].alias.is_some());
+    let mut nodes = upstream(plan, &[end], &mut FxHashSet::default());
+    nodes.retain(|&node| node == end || plan[node].alias.is_some());
     nodes.sort_unstable();
+    nodes.into_iter().map(|node| stage(session, node, rows(node))).collect()
+}
+
+/// Rows that were all collected count themselves, even where the optimiser has lost the count.
+pub(super) fn collected_trail(session: &Session<'_>, end: &Collected, counts: &BTreeMap<NodeId, u64>) -> Vec<Stage> {
     let shown = |node: NodeId| (node == end.node && !end.truncated).then_some(end.rows.len() as u64);
-    nodes.into_iter().map(|node| stage(session, node, shown(node).or(counts.get(&node).copied()))).collect()
+    trail(session, end.node, |node| shown(node).or(counts.get(&node).copied()))
 }
 
 pub(super) fn stage(session: &Session<'_>, node: NodeId, rows: Option<u64>) -> Stage {

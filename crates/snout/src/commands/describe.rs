@@ -1,14 +1,13 @@
 //! `snout describe`.
 
-use std::io::{BufWriter, Write};
 use std::path::PathBuf;
 
 use clap::Args;
 use snout_analysis::{Analysis, Database, analyze};
-use snout_project::{Buffers, Finding, Workspace, load};
+use snout_project::{Buffers, Finding, load};
 
 use crate::arguments::{Assumptions, PigFlags, read_script, relation};
-use crate::exit::{Outcome, Status, Stop, written};
+use crate::exit::{Outcome, Status, Stop};
 use crate::render;
 
 #[derive(Args)]
@@ -26,7 +25,7 @@ pub(crate) struct Arguments {
 
 pub(crate) fn main(arguments: Arguments) -> Outcome {
     let (path, text) = read_script(&arguments.script)?;
-    let context = Workspace::new(arguments.pig.options(arguments.assumptions)?).context(&path)?;
+    let context = arguments.pig.context(arguments.assumptions, &path)?;
     let mut db = Database::default();
     let script = load(&mut db, &context, text, &Buffers::default());
     let analysis = analyze(&db, script);
@@ -37,8 +36,7 @@ pub(crate) fn main(arguments: Arguments) -> Outcome {
         true => analysis.relations.iter().map(|(alias, node)| analysis.describe(alias, *node)).collect(),
         false => arguments.aliases.iter().map(|alias| describe(analysis, alias)).collect::<Result<_, _>>()?,
     };
-    let mut out = BufWriter::new(render::stdout());
-    written(lines.iter().try_for_each(|line| writeln!(out, "{}", render::visible(line))).and_then(|()| out.flush()))?;
+    render::lines(&lines)?;
     Ok(Status::of(&errors))
 }
 

@@ -59,10 +59,10 @@ fn one_script(selection: &Selection, path: &Path, format: Format, columns: usize
     render::to_stderr(&errors);
     let graph = Graph::of(analysis);
     match format {
-        Format::Mermaid => print(Drawing::of_graph(&graph, columns).mermaid()),
-        Format::Dot => print(Drawing::of_graph(&graph, columns).dot()),
+        Format::Mermaid => render::lines(&Drawing::of_graph(&graph, columns).mermaid()),
+        Format::Dot => render::lines(&Drawing::of_graph(&graph, columns).dot()),
         Format::Json => print_json(&json::graph(&graph, &place)),
-        Format::Text => print(graph_listing(&graph, columns, &render::path)),
+        Format::Text => render::lines(&graph_listing(&graph, columns, &render::path)),
     }?;
     Ok(Status::of(&errors))
 }
@@ -83,10 +83,10 @@ fn many_scripts(mut selection: Selection, format: Format) -> Outcome {
     }
     let folder = Folder::link(summaries);
     match format {
-        Format::Mermaid => print(Drawing::of_folder(&folder, &portable).mermaid()),
-        Format::Dot => print(Drawing::of_folder(&folder, &portable).dot()),
+        Format::Mermaid => render::lines(&Drawing::of_folder(&folder, &portable).mermaid()),
+        Format::Dot => render::lines(&Drawing::of_folder(&folder, &portable).dot()),
         Format::Json => print_json(&json::folder(&folder, &portable, &place)),
-        Format::Text => print(folder_listing(&folder, &render::path)),
+        Format::Text => render::lines(&folder_listing(&folder, &render::path)),
     }?;
     let broken = folder.scripts_with_errors();
     if broken > 0 {
@@ -116,11 +116,6 @@ fn portable(path: &Path) -> String {
 
 pub(super) fn place(place: &Place) -> Value {
     json!({ "path": portable(&place.file), "line": place.line })
-}
-
-pub(super) fn print(lines: Vec<String>) -> Result<(), Stop> {
-    let mut out = BufWriter::new(render::stdout());
-    written(lines.iter().try_for_each(|line| writeln!(out, "{}", render::visible(line))).and_then(|()| out.flush()))
 }
 
 pub(super) fn print_json(value: &Value) -> Result<(), Stop> {

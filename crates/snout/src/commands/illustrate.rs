@@ -7,7 +7,7 @@ use std::path::PathBuf;
 use clap::Args;
 use snout_analysis::{Action, Analysis};
 use snout_plan::NodeId;
-use snout_project::{Finding, PreviewOptions, WhenToIllustrate, Workspace, preview};
+use snout_project::{Finding, PreviewOptions, WhenToIllustrate, preview};
 
 use crate::arguments::{Assumptions, PigFlags, read_script, relation};
 use crate::exit::{Outcome, Status, Stop, written};
@@ -28,7 +28,7 @@ pub(crate) struct Arguments {
 
 pub(crate) fn main(arguments: Arguments) -> Outcome {
     let (path, text) = read_script(&arguments.script)?;
-    let context = Workspace::new(arguments.pig.options(arguments.assumptions)?).context(&path)?;
+    let context = arguments.pig.context(arguments.assumptions, &path)?;
     let options = PreviewOptions { illustrate: WhenToIllustrate::Always, ..PreviewOptions::default() };
     let refusal = RefCell::new(None);
     let found = preview(&context, text, options, |analysis| {

@@ -6,9 +6,9 @@ use clap::{Args, ValueEnum};
 use snout_analysis::{Database, analyze};
 use snout_lineage::render::{json, sources_tree, uses_tree};
 use snout_lineage::{Graph, Trace};
-use snout_project::{Finding, Workspace};
+use snout_project::Finding;
 
-use super::graph::{load_without_lints, place, print, print_json};
+use super::graph::{load_without_lints, place, print_json};
 use crate::arguments::{Assumptions, PigFlags, read_script};
 use crate::exit::{Outcome, Status, Stop};
 use crate::render;
@@ -41,7 +41,7 @@ enum Format {
 
 pub(crate) fn main(arguments: Arguments) -> Outcome {
     let (path, text) = read_script(&arguments.script)?;
-    let mut context = Workspace::new(arguments.pig.options(arguments.assumptions)?).context(&path)?;
+    let mut context = arguments.pig.context(arguments.assumptions, &path)?;
     let mut db = Database::default();
     let script = load_without_lints(&mut db, &mut context, text);
     let analysis = analyze(&db, script);
@@ -59,7 +59,7 @@ pub(crate) fn main(arguments: Arguments) -> Outcome {
             lines.extend(indented(sources_tree(&graph, &trace, &render::path)));
             lines.extend([String::new(), "Uses".to_owned()]);
             lines.extend(indented(uses_tree(&graph, &trace, &render::path)));
-            print(lines)
+            render::lines(&lines)
         }
     }?;
     Ok(Status::of(&errors))

@@ -34,6 +34,12 @@ pub(crate) fn stdout() -> impl Write {
     anstream::stdout().lock()
 }
 
+/// Prints lines that may hold the user's text.
+pub(crate) fn lines(lines: &[String]) -> Result<(), Stop> {
+    let mut out = BufWriter::new(stdout());
+    written(lines.iter().try_for_each(|line| writeln!(out, "{}", visible(line))).and_then(|()| out.flush()))
+}
+
 /// Prints text byte for byte, since it is on its way to a file.
 pub(crate) fn verbatim(text: impl AsRef<[u8]>) -> Result<(), Stop> {
     let mut out = std::io::stdout().lock();

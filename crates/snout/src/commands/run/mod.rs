@@ -11,7 +11,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 pub(crate) use flags::Arguments;
 use flags::{Engine, LocalFlags, Mode};
 use snout_analysis::{Database, analyze};
-use snout_project::{Buffers, Context, Finding, RunOptions, Stopped, Workspace, absolute, load};
+use snout_project::{Buffers, Context, Finding, RunOptions, Stopped, absolute, load};
 
 use crate::arguments::{Assumptions, read_script};
 use crate::exit::{Outcome, Status, Stop};
@@ -26,7 +26,7 @@ pub(crate) fn main(arguments: Arguments) -> Outcome {
     let is_ours = is_local && arguments.engine == Engine::Snout;
     // Pig runs the backticks of a script that it is handed, and they should not run twice.
     let assumptions = Assumptions { strict: is_ours && arguments.launcher.check, trust: is_ours };
-    let context = Workspace::new(arguments.pig.options(assumptions)?).context(&path)?;
+    let context = arguments.pig.context(assumptions, &path)?;
 
     if !is_ours {
         if arguments.local != LocalFlags::default() {

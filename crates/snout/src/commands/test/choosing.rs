@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 
 use clap::Args;
 use snout_fixture::{Case, FixtureFile, Test, Word, is_fixture};
-use snout_project::{Buffers, SCRIPT_EXTENSIONS, Workspace, absolute, discover_files};
+use snout_project::{Buffers, Workspace, absolute, discover_files, has_script_name};
 
 use super::Chosen;
 use crate::exit::{Status, Stop};
@@ -98,8 +98,7 @@ fn none(message: String) -> Stop {
 
 /// Those of a script are looked for all over its project.
 fn fixtures(workspace: &Workspace, path: &Path) -> Result<Vec<PathBuf>, Stop> {
-    let extension = path.extension().unwrap_or_default();
-    let is_script = path.is_file() && SCRIPT_EXTENSIONS.iter().any(|known| extension.eq_ignore_ascii_case(known));
+    let is_script = path.is_file() && has_script_name(path);
     let searched = if is_script { workspace.context(path)?.root } else { path.to_owned() };
     let (found, errors) = discover_files(workspace, &[searched], is_fixture);
     errors.into_iter().try_for_each(Err)?;
