@@ -153,6 +153,13 @@ pub struct Probe {
     inputs: SmallVec<[Relation; 2]>,
 }
 
+impl Step {
+    /// The node that it stores or dumps.
+    pub fn output(&self) -> Option<NodeId> {
+        if let Action::Sink(node) | Action::Dump(node) = self.action { Some(node) } else { None }
+    }
+}
+
 impl Probe {
     pub fn schema(&self, slot: Slot) -> Option<&Schema> {
         let made = || &self.checked.made[slot.0 - self.inputs.len()].relation;
@@ -168,6 +175,16 @@ impl Placed {
     /// Where the whole statement was written.
     pub fn span(&self) -> Span {
         self.source.span(self.range)
+    }
+
+    /// The macro calls that it comes from, the innermost first.
+    pub fn calls(&self) -> impl Iterator<Item = &Arc<CallSite>> {
+        std::iter::successors(self.call.as_ref(), |call| call.outer.as_ref())
+    }
+
+    /// Where it was written, or else the outermost macro call that it comes from.
+    pub fn outermost_span(&self) -> Span {
+        self.calls().last().map_or_else(|| self.span(), |call| call.at)
     }
 
     /// Where a range that counts from the statement's start was written.

@@ -10,8 +10,9 @@ impl Analysis {
     /// A node's alias, with a macro's own spelled `macro.alias` in place of Pig's name for it.
     pub fn written_alias(&self, node: NodeId) -> Option<Name> {
         let (alias, placed) = (self.alias(node)?, &self.statements[self.statement_of(node)]);
-        let mut calls = std::iter::successors(placed.call.as_ref(), |call| call.outer.as_ref());
-        let own = calls.find_map(|call| Some(format!("{}.{}", call.called.name, own_alias(alias, &call.called.name)?)));
+        let own = placed
+            .calls()
+            .find_map(|call| Some(format!("{}.{}", call.called.name, own_alias(alias, &call.called.name)?)));
         Some(own.map_or_else(|| alias.clone(), Name::from))
     }
 

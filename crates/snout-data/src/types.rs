@@ -118,6 +118,11 @@ impl Type {
         self.numeric_rank().is_some()
     }
 
+    /// Whether a column of this type may hold any value.
+    pub fn is_untyped(&self) -> bool {
+        matches!(self, Type::Bytearray | Type::Unset | Type::Opaque(_) | Type::Uncounted(_))
+    }
+
     pub fn is_complex(&self) -> bool {
         matches!(self, Type::Tuple(_) | Type::Bag(_) | Type::Map(_))
     }

@@ -1,7 +1,7 @@
 //! The relations that a selection asks to see.
 
 use rustc_hash::FxHashSet;
-use snout_analysis::{Action, Analysis, Placed};
+use snout_analysis::{Analysis, Placed};
 use snout_data::Name;
 use snout_plan::NodeId;
 use snout_syntax::ast::{Command, Operator, OperatorKind, Relation, Statement};
@@ -48,7 +48,7 @@ pub fn defined_relations(analysis: &Analysis) -> Vec<Selected> {
 /// What the script stores, dumps and asserts, in its macros too. Without any of those, its last relation.
 pub fn output_relations(analysis: &Analysis) -> Vec<Selected> {
     let outputs = analysis.steps.iter().filter_map(|step| {
-        let (Action::Sink(node) | Action::Dump(node)) = step.action else { return None };
+        let node = step.output()?;
         Some(Selected { alias: Name::new_static("@"), node, statement: anchor(analysis, step.span) })
     });
     let outputs: Vec<_> = outputs.collect();

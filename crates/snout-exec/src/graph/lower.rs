@@ -9,7 +9,7 @@ use snout_functions::Environment;
 use snout_plan::{self as plan, Class, JoinStrategy, KeyedInput, Node, NodeId, Operator, Plan, SortKey};
 use snout_storage::StoreSite;
 
-use super::lower_expression::{Lowering, is_untyped};
+use super::lower_expression::Lowering;
 use super::tuple_keys::{rebuilt_rows, shuffled_keys};
 use super::{
     Aggregation, Call, Cast, Expr, Foreach, Graph, Held, Kind, Load, Need, Op, Purpose, Shuffle, Side, StepId, Store,
@@ -249,8 +249,8 @@ fn load_casts(own: Option<&Schema>, declared: Option<&Schema>) -> impl Iterator<
         let cast = |(index, field): (usize, &Field)| {
             let from = from.and_then(|from| from.get(index)).map_or(&Type::Bytearray, |field| &field.ty);
             let name = declared.and_then(|declared| declared.get(index)).unwrap_or(field).name().cloned();
-            let cast = Cast { to: field.ty.clone(), untyped: is_untyped(from), field: name };
-            (*from != field.ty && !is_untyped(&field.ty)).then(|| Arc::new(cast))
+            let cast = Cast { to: field.ty.clone(), untyped: from.is_untyped(), field: name };
+            (*from != field.ty && !field.ty.is_untyped()).then(|| Arc::new(cast))
         };
         to.iter().flat_map(|to| to.iter().enumerate().map(cast)).collect::<Vec<_>>()
     };

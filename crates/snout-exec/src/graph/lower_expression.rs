@@ -41,7 +41,7 @@ impl Lowering<'_> {
             ExprKind::Lookup { key, .. } => Kind::Lookup(key.clone()),
             ExprKind::Cast(of)
                 if let ExprKind::Constant(value) = &of.kind
-                    && !is_untyped(&of.ty)
+                    && !of.ty.is_untyped()
                     && let Ok(value) = snout_data::cast(value, &expr.ty, &self.environment.zone) =>
             {
                 return Ok(Kind::Constant(value).into());
@@ -51,7 +51,7 @@ impl Lowering<'_> {
                     ExprKind::Column(index) => self.schema.and_then(|schema| schema.get(index)?.name().cloned()),
                     _ => None,
                 };
-                Kind::Cast(Arc::new(Cast { to: expr.ty.clone(), untyped: is_untyped(&of.ty), field }))
+                Kind::Cast(Arc::new(Cast { to: expr.ty.clone(), untyped: of.ty.is_untyped(), field }))
             }
             ExprKind::Negate(_) => Kind::Negate,
             ExprKind::Arithmetic { operator, .. } => Kind::Arithmetic(*operator),
@@ -152,10 +152,6 @@ impl Lowering<'_> {
         };
         Ok(kind.of([self.expression(bag)?].into_iter().chain(others)))
     }
-}
-
-pub(super) fn is_untyped(ty: &Type) -> bool {
-    matches!(ty, Type::Bytearray | Type::Unset | Type::Opaque(_) | Type::Uncounted(_))
 }
 
 fn is_rest(expr: &Expr) -> bool {

@@ -1,7 +1,7 @@
 //! What the keys of `given` and `expect` mean in a script.
 
 use snout_analysis::wording::count;
-use snout_analysis::{Action, Analysis, Mention, Placed, mentions, nearest, own_alias};
+use snout_analysis::{Action, Analysis, Mention, Placed, Step, mentions, nearest, own_alias};
 use snout_data::{Hidden, Name};
 use snout_plan::{NodeId, Operator};
 use snout_syntax::ast::{self, Statement};
@@ -168,7 +168,5 @@ pub(crate) fn key_of(analysis: &Analysis, node: NodeId, side: Side) -> Option<St
 
 /// What the script stores and dumps.
 pub(crate) fn outputs(analysis: &Analysis) -> Vec<NodeId> {
-    let output =
-        |action: &Action| if let Action::Sink(node) | Action::Dump(node) = action { Some(*node) } else { None };
-    analysis.steps.iter().filter_map(|step| output(&step.action)).collect()
+    analysis.steps.iter().filter_map(Step::output).collect()
 }

@@ -13,7 +13,7 @@ use super::Job;
 use super::names::statement;
 use super::snippets::{Snippets, columns};
 use crate::format::{invalid, suggesting};
-use crate::values::{Reader, Style, Tolerance, is_untyped};
+use crate::values::{Reader, Style, Tolerance};
 use crate::{Kind, Literal, Mistake, Rows, Stub, Word};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -209,7 +209,7 @@ fn expression(text: &Word, call: &Call, snippets: &mut Snippets) -> Result<Expr,
 }
 
 fn cast(expr: Expr, ty: &Type) -> Expr {
-    if expr.ty == *ty || is_untyped(ty) {
+    if expr.ty == *ty || ty.is_untyped() {
         return expr;
     }
     Expr { range: expr.range, ty: ty.clone(), kind: ExprKind::Cast(expr.into()) }

@@ -26,11 +26,6 @@ pub(crate) fn columns(schema: Option<&Schema>) -> Option<&[Field]> {
     schema.filter(|schema| schema.uncounted().is_none()).map(|schema| &schema[..])
 }
 
-/// A column of this type may hold any value.
-pub(crate) fn is_untyped(ty: &Type) -> bool {
-    matches!(ty, Type::Bytearray | Type::Unset | Type::Opaque(_) | Type::Uncounted(_))
-}
-
 pub(crate) fn type_at(columns: Option<&[Field]>, index: usize) -> &Type {
     columns.and_then(|columns| columns.get(index)).map_or(&Type::Bytearray, |field| &field.ty)
 }

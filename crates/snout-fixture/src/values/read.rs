@@ -7,7 +7,7 @@ use snout_analysis::wording::{a_type, count, excerpt};
 use snout_data::{DateTime, Field, Type, Value, parse_big_decimal, parse_big_integer, parse_boolean};
 use snout_syntax::TextRange;
 
-use super::{Row, column_name, columns, filled, is_untyped, pig_text, string, type_at, value_type};
+use super::{Row, column_name, columns, filled, pig_text, string, type_at, value_type};
 use crate::format::suggesting;
 use crate::{Kind, Literal, Mistake, Word};
 
@@ -148,7 +148,7 @@ impl Reader {
     }
 
     fn nested(&self, literal: &Literal, ty: &Type) -> Result<Value, Mistake> {
-        let (fields, is_untyped) = (columns(ty.fields()), is_untyped(ty));
+        let (fields, is_untyped) = (columns(ty.fields()), ty.is_untyped());
         let is_array = |item: &Literal| matches!(item.kind, Kind::Array(_));
         match &literal.kind {
             Kind::Table(entries) if is_untyped || matches!(ty, Type::Map(_)) => {
@@ -190,7 +190,7 @@ impl Reader {
 
 fn may_spell(kind: &Kind, ty: &Type) -> bool {
     match kind {
-        _ if is_untyped(ty) => true,
+        _ if ty.is_untyped() => true,
         Kind::String(_) => matches!(ty, Type::Chararray | Type::BigInteger | Type::BigDecimal | Type::DateTime),
         Kind::Integer(_) | Kind::Float(_) => ty.is_number(),
         Kind::Boolean(_) => *ty == Type::Boolean,

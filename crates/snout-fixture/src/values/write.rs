@@ -3,7 +3,7 @@
 use snout_data::{Field, Map, Type, Value};
 use toml_writer::{ToTomlValue, TomlStringBuilder};
 
-use super::{column_name, columns, is_untyped, type_at, value_type};
+use super::{column_name, columns, type_at, value_type};
 use crate::format::key_text;
 use crate::{Kind, Literal};
 
@@ -37,7 +37,7 @@ impl Style {
     }
 
     pub(crate) fn value(self, value: &Value, ty: &Type) -> String {
-        let (fits, is_untyped) = (value.type_name() == ty.keyword(), is_untyped(ty));
+        let (fits, is_untyped) = (value.type_name() == ty.keyword(), ty.is_untyped());
         let fields = columns(ty.fields().filter(|_| fits));
         let (text, speaks_for_itself) = match value {
             Value::Null => return if self == Style::Shown { "null" } else { "{}" }.to_owned(),

@@ -38,7 +38,7 @@ impl Groups {
 
     /// The innermost group of the statement that has just passed.
     pub(super) fn of(&mut self, analysis: &Analysis, placed: &Placed) -> Option<usize> {
-        let calls: Vec<_> = std::iter::successors(placed.call.as_ref(), |call| call.outer.as_ref()).collect();
+        let calls: Vec<_> = placed.calls().collect();
         let all = &mut self.all;
         let mut add = |group| {
             all.push(group);
@@ -46,7 +46,7 @@ impl Groups {
         };
         let mut parent = self.file.as_ref().map(|file| {
             *self.files.entry(Arc::as_ptr(file)).or_insert_with(|| {
-                let place = Place::new(analysis, calls.last().map_or_else(|| placed.span(), |call| call.at));
+                let place = Place::new(analysis, placed.outermost_span());
                 let name = place.file.file_name().unwrap_or_default().display().to_string();
                 add(Group { name, is_macro: false, place, parent: None })
             })

@@ -139,8 +139,7 @@ impl Builder<'_> {
 
     fn node(&mut self, plan: NodeId, kind: NodeKind, operator: String, statement: usize, span: Span) -> Node {
         let (analysis, placed) = (self.analysis, &self.analysis.statements[statement]);
-        let calls = std::iter::successors(placed.call.as_ref(), |call| call.outer.as_ref());
-        let outermost = calls.last().map_or_else(|| placed.span(), |call| call.at);
+        let outermost = placed.outermost_span();
         Node {
             id: String::new(),
             alias: None,

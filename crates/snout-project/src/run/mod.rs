@@ -99,7 +99,7 @@ impl Run<'_> {
                 return Err(refusal.at_span(session.analysis(), *at, None));
             }
         }
-        let nodes: Vec<_> = reached().filter_map(executed_node).collect();
+        let nodes: Vec<_> = reached().filter_map(Step::output).collect();
         if !nodes.is_empty() && session.is_final(&nodes) {
             session.check_support(session.plan(), &nodes)?;
         }
@@ -184,7 +184,7 @@ impl Run<'_> {
     }
 
     fn pending_nodes(&self) -> Vec<NodeId> {
-        self.pending.iter().filter_map(|index| executed_node(self.session.analysis().steps.get(*index)?)).collect()
+        self.pending.iter().filter_map(|index| self.session.analysis().steps.get(*index)?.output()).collect()
     }
 
     /// Runs the pending sinks together, except that a LOAD waits for the STORE that it reads.
@@ -204,13 +204,6 @@ impl Run<'_> {
 
     fn print(&mut self, step: &Step, line: &str) -> Result<(), Stopped> {
         writeln!(self.out, "{line}").map_err(|error| Stopped::by_output(self.session.analysis(), step, &error))
-    }
-}
-
-fn executed_node(step: &Step) -> Option<NodeId> {
-    match step.action {
-        Action::Sink(node) | Action::Dump(node) => Some(node),
-        _ => None,
     }
 }
 

@@ -39,8 +39,7 @@ pub(super) fn collected_trail(session: &Session<'_>, end: &Collected, counts: &B
 pub(super) fn stage(session: &Session<'_>, node: NodeId, rows: Option<u64>) -> Stage {
     let (analysis, plan) = (session.analysis(), session.plan());
     let placed = &analysis.statements[analysis.statement_of(node)];
-    let calls = std::iter::successors(placed.call.as_ref(), |call| call.outer.as_ref());
-    let at = calls.last().map_or_else(|| placed.span(), |call| call.at);
+    let at = placed.outermost_span();
     Stage {
         alias: analysis.written_alias(node),
         operator: keyword(&plan[node].operator),
