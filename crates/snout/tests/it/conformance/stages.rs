@@ -1,4 +1,4 @@
-//! The five ways in which snout must agree with Pig on a case.
+//! The ways in which snout must agree with Pig on a case.
 
 use std::cell::LazyCell;
 use std::collections::BTreeMap;
@@ -30,12 +30,13 @@ pub(super) fn failures(case: &Case) -> BTreeMap<&'static str, String> {
     let strict = LazyCell::new(|| look(case, &sandbox, true));
     let (verdict, schemas) = (case.answer("check"), case.answer("schemas"));
     let rejection = verdict.filter(|verdict| verdict.starts_with("rejected"));
-    let stages: [(_, _, Stage<'_>); 5] = [
+    let stages: [(_, _, Stage<'_>); 6] = [
         ("check", verdict, &|want| check(want, &strict)),
         ("schemas", schemas, &|want| compare::schemas(want, &strict.schemas)),
         ("message", rejection, &|want| message(want, &strict)),
         ("untrusted", schemas, &|want| untrusted(want, case, &sandbox)),
         ("run", case.answer("run"), &|want| run(want, case, &sandbox)),
+        ("warns", case.has_flag("warns").then_some(""), &|_| warns(case)),
     ];
     let judged = stages.into_iter().filter_map(|(name, want, stage)| {
         let want = want?;
@@ -194,4 +195,16 @@ fn run(want: &str, case: &Case, sandbox: &Sandbox) -> Verdict {
         compare::rows(want, got, order).map_err(|difference| format!("{header}: {difference}"))?;
     }
     Ok(())
+}
+
+/// Pig is silent here although the rows are not what the author meant, so `check` or `run` must warn.
+fn warns(case: &Case) -> Verdict {
+    let sandbox = case.lay_out();
+    for command in ["check", "run"] {
+        let output = sandbox.snout(&format!("{command} {} {SCRIPT}", case.arguments()));
+        if output.stdout.contains("warning[") || output.stderr.contains("warning[") {
+            return Ok(());
+        }
+    }
+    Err("no warning from check or run".into())
 }
