@@ -141,7 +141,7 @@ impl Lowering<'_> {
         let inside = Lowering { schema: None, after_group: false, ..self };
         let (kind, bag, others) = match nested {
             Nested::Filter { bag, condition } => (Kind::Filter, bag, inside.list([condition])?),
-            Nested::Order { bag, keys } => {
+            Nested::Order { bag, keys, .. } => {
                 let (keys, descending) = inside.sort_keys(keys)?;
                 (Kind::Order(descending), bag, keys)
             }

@@ -9,6 +9,7 @@ pub(crate) use functions::HostedCall;
 use snout_data::batch::Batch;
 use snout_data::{Bag, BagBuilder, Value};
 use snout_plan::Plan;
+use snout_storage::FileSystem;
 use snout_udf::Hosts;
 pub(crate) use storage::{load, location, store};
 pub(crate) use stream::stream;
@@ -18,6 +19,11 @@ use crate::fault::{Fault, Result};
 use crate::graph::{Graph, Op, Store, StoreWith};
 use crate::task::{Rows, Source, Task};
 use crate::{Error, ErrorKind, Options};
+
+/// Makes the user's classes, and changes the graph as they require.
+pub(crate) fn prepare(plan: &Plan, graph: &mut Graph, _files: &FileSystem, options: &Options) -> Result<(), Error> {
+    require_hosts(plan, graph, options)
+}
 
 /// Without hosts, refuses the first of the user's functions, classes and commands that the graph would run.
 pub(crate) fn require_hosts(plan: &Plan, graph: &Graph, options: &Options) -> Result<(), Error> {
