@@ -15,7 +15,7 @@ impl Evaluator<'_> {
     /// What each item adds to the rows.
     pub(crate) fn generate(&mut self, items: &[Expr], scope: &Scope<'_>) -> Result<Vec<Factor>> {
         let factor = |item: &Expr| match item.kind {
-            Kind::Flatten => self.flatten(&item.operands[0], scope),
+            Kind::Flatten { .. } => self.flatten(&item.operands[0], scope),
             _ => self.part(item, scope).map(Factor::one_each),
         };
         items.iter().map(factor).collect()

@@ -68,7 +68,7 @@ impl<'r> Evaluator<'r> {
             Kind::Local(index) => self.local(*index, scope),
             Kind::Scalar { slot, column } => Ok(Column::Constant(self.context.scalar(*slot, *column))),
             Kind::Rest(first) => Ok(Column::Tuples(Arc::new(scope.columns_from(*first)))),
-            Kind::Tuple | Kind::Flatten => Ok(Column::Tuples(Arc::new(self.list(operands, scope)?))),
+            Kind::Tuple | Kind::Flatten { .. } => Ok(Column::Tuples(Arc::new(self.list(operands, scope)?))),
             Kind::Field(index) => Ok(fields(&self.column(&operands[0], scope)?, &[*index], scope)?.column(0)),
             Kind::Fields(columns) => {
                 Ok(Column::Tuples(Arc::new(fields(&self.column(&operands[0], scope)?, columns, scope)?)))
