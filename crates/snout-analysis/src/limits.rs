@@ -8,5 +8,7 @@ pub(crate) const EXPANDED_TEXT: usize = 32 << 20;
 pub(crate) const SCHEMA_SIZE: u32 = 4 << 20;
 /// Tuples, bags and maps inside each other.
 pub(crate) const SCHEMA_DEPTH: u32 = 500;
+/// The dimensions of a CUBE that is run. A product of CUBEs and ROLLUPs may make as many combinations as these do.
+pub(crate) const CUBE_DIMENSIONS: usize = 20;
 /// The parts of one statement's expressions, once ranges, IN, CASE and nested aliases are written out.
 pub(crate) const EXPRESSION_PARTS: usize = 2_000_000;

@@ -33,7 +33,7 @@ pub fn zone_by_id(id: &str) -> Option<TimeZone> {
         let mut rest = Rest(id.as_bytes());
         return fixed_zone(rest.offset().filter(|_| rest.0.is_empty())?);
     }
-    TimeZone::get(id).ok().filter(|zone| zone.iana_name() == Some(id))
+    crate::zones::region(id)
 }
 
 struct Rest<'a>(&'a [u8]);

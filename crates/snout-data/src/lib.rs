@@ -15,6 +15,7 @@ mod schema;
 mod text;
 mod types;
 mod value;
+mod zones;
 
 pub use calendar::{MILLIS_PER_DAY, date_of_day, day_number};
 pub use cast::{CastError, cast, cast_bytes, cast_untyped};
@@ -30,3 +31,4 @@ pub use schema::{Field, FieldName, Name, Schema};
 pub use text::{java_string_hash, write_printed_row};
 pub use types::{Hidden, Type};
 pub use value::{Bag, BagBuilder, Bytes, DateTime, Map, Text, Tuple, Value};
+pub use zones::{current_zone, newer_zone_advice, outdated_zone_warning, with_pigs_rules, zone_warning};

@@ -64,7 +64,13 @@ fn usable(bytes: u64) -> usize {
 fn machine_memory() -> u64 {
     let Ok(mut system) = sysinfo::System::new() else { return USUAL_MEMORY };
     system.refresh_memory_specifics(sysinfo::MemoryRefreshKind::nothing().with_ram());
-    system.cgroup_limits().map_or(system.total_memory(), |limits| limits.total_memory)
+    let installed = system.cgroup_limits().map_or(system.total_memory(), |limits| limits.total_memory);
+    // Under `ulimit -v`, threads' stacks and the allocator's reserves count too, and take about half.
+    #[cfg(unix)]
+    if let Some(address_space) = rustix::process::getrlimit(rustix::process::Resource::As).current {
+        return installed.min(address_space / 2);
+    }
+    installed
 }
 
 impl Reservation<'_> {

@@ -46,6 +46,7 @@ impl Function {
             numbered: false,
             implementation: Implementation::Missing,
             deterministic: true,
+            doubles: false,
         }
     }
 
@@ -95,6 +96,10 @@ impl Function {
 
     pub(crate) const fn nondeterministic(self) -> Function {
         Function { deterministic: false, ..self }
+    }
+
+    pub(crate) const fn doubling(self) -> Function {
+        Function { doubles: true, ..self }
     }
 
     pub(crate) const fn runs(self, body: fn(&[Value]) -> Outcome) -> Function {

@@ -34,6 +34,8 @@ pub struct Function {
     pub(crate) numbered: bool,
     pub(crate) implementation: Implementation,
     pub(crate) deterministic: bool,
+    /// Each further argument doubles the size of its result.
+    pub(crate) doubles: bool,
 }
 
 /// Its error completes a sentence that starts with the function's name.
@@ -114,6 +116,12 @@ impl Function {
     /// file's lines, and so one body must see all the rows of its call site, in order.
     pub fn is_deterministic(&self) -> bool {
         self.deterministic
+    }
+
+    /// How many rows it may be called on at once, where its results are so large that a batch would not fit in memory.
+    pub fn most_rows_at_once(&self, arguments: usize) -> Option<usize> {
+        const TUPLES_AT_ONCE: usize = 1 << 16;
+        self.doubles.then(|| (TUPLES_AT_ONCE >> arguments.min(16)).max(1))
     }
 }
 

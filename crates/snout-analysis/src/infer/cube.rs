@@ -9,7 +9,7 @@ use super::calls::{built_in, call};
 use super::early::early_row;
 use super::field_names::last_part;
 use super::relations::Step;
-use super::{Checker, Typed};
+use super::{Checker, Reach, Typed};
 
 /// Pig's name for the multiplied rows, and so for the bag.
 const CUBE: &str = "cube";
@@ -17,14 +17,17 @@ const CUBE: &str = "cube";
 impl<'a> Checker<'a> {
     pub(super) fn cube(&mut self, input: &'a ast::Relation, groups: &[ast::CubeGroup], at: TextRange) -> Step {
         let scope = self.input(input);
+        // A CUBE of several dimensions is the product of a CUBE of each, and a product is never in memory as a whole.
         let mut expanded: Vec<(bool, Vec<Typed>)> = Vec::new();
         for group in groups {
             let dimensions = self.expand_all(&group.dimensions, &scope);
-            match expanded.last_mut() {
-                Some((false, earlier)) if !group.rollup => earlier.extend(dimensions),
-                _ => expanded.push((group.rollup, dimensions)),
+            if group.rollup {
+                expanded.push((true, dimensions));
+            } else {
+                expanded.extend(dimensions.into_iter().map(|dimension| (false, vec![dimension])));
             }
         }
+        self.limit_combinations(expanded.iter().map(|(_, dimensions)| dimensions.len() + 1), at);
         let dimensions: Vec<&Typed> = expanded.iter().flat_map(|(_, dimensions)| dimensions).collect();
         let row = scope.row.clone().unwrap_or_default();
         let unseen = dimensions.iter().find(|dimension| dimension.expr.kind == ExprKind::Unknown);
@@ -80,6 +83,19 @@ impl<'a> Checker<'a> {
             early: early_rows.map(grouped),
             ..Step::new(Operator::Group(vec![input]), [multiplied], Some(grouped(schema)))
         }
+    }
+
+    /// Pig has no such limit, so passing it is a warning that stops only a job.
+    fn limit_combinations(&mut self, factors: impl Iterator<Item = usize>, at: TextRange) {
+        let limit = crate::limits::CUBE_DIMENSIONS;
+        if factors.fold(1, usize::saturating_mul) <= 1 << limit {
+            return;
+        }
+        let message = format!("this CUBE makes more than the limit of {} combinations of each row", 1 << limit);
+        let diagnostic = Diagnostic::warning("limit-exceeded", at, message)
+            .note(format!("each dimension doubles them, so snout runs a CUBE of up to {limit} dimensions"))
+            .note("a ROLLUP of n dimensions makes only n + 1");
+        self.report(diagnostic, Reach::Job);
     }
 
     /// The dimensions' names, if each is a named column that stands once.

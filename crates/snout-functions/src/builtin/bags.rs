@@ -85,7 +85,7 @@ pub(super) static FAMILY: Family = Family { title: "Bags and tuples", functions:
         .doc("A bag with every way to replace some of the arguments by null, as CUBE needs. A null argument becomes \
               `unknown`. An argument in a DEFINE gives a marker to use in place of null.")
         .example("CubeDimensions('a', 'b')", "{(a,b),(a,),(,b),(,)}")
-        .options(0, 1).result(dimensions_result).prepares(|site| dimensions(site, cube)),
+        .options(0, 1).result(dimensions_result).doubling().prepares(|site| dimensions(site, cube)),
     builtin!(RollupDimensions, "(dimension: any, ...) -> bag")
         .doc("A bag in which the arguments are replaced by null one by one from the right, as ROLLUP needs. It treats \
               nulls and a marker as `CubeDimensions` does.")
@@ -325,9 +325,10 @@ fn dimensions(site: &CallSite<'_>, combine: fn(&[Value], &Value) -> Outcome) -> 
 }
 
 fn cube(values: &[Value], marker: &Value) -> Outcome {
-    const MOST_DIMENSIONS: usize = 24;
+    const MOST_DIMENSIONS: usize = 16;
     if !(1..=MOST_DIMENSIONS).contains(&values.len()) {
-        return Err(Failure(format!("it takes 1 to {MOST_DIMENSIONS} dimensions, and got {}", values.len())));
+        let count = values.len();
+        return Err(Failure(format!("it takes from 1 to the limit of {MOST_DIMENSIONS} dimensions, and got {count}")));
     }
     let mut bag = BagBuilder::default();
     for marked in 0..1u32 << values.len() {
