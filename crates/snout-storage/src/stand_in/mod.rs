@@ -1,5 +1,7 @@
 //! The call that is run in place of the one that a script makes.
 
+mod rehearsal;
+
 use std::path::Path;
 use std::sync::Arc;
 

@@ -1,15 +1,14 @@
 //! The schema that is kept in or beside a LOAD's data.
 
+mod beside_data;
+
 use std::path::Path;
 
 use snout_data::Schema;
-use snout_functions::storage::{OwnSchema, Storage};
 use snout_plan::{Class, StorageCall};
 
-use crate::files::split_list;
 use crate::formats::avro::{self, AvroOptions};
 use crate::formats::{binary, csv, parquet};
-use crate::schema_file::{self, SCHEMA_FILE};
 use crate::{FileError, FileSystem, FormatError, InputFile};
 
 /// The most that is read of any file.
@@ -40,7 +39,7 @@ pub fn stored_schema(
         }
         "CSVExcelStorage" if is_sample => from_first_file(files, path, folder, csv::header_schema),
         "PigStorage" | "PigStorageSchema" | "CSVExcelStorage" | "IndexedStorage" | "JsonLoader" => {
-            beside_data(files, path, folder, class, &call.options)
+            beside_data::schema(files, path, folder, class, &call.options)
         }
         name => Err(FileError::Unsupported(format!("snout cannot read the schema that {name} finds"))),
     };
@@ -69,32 +68,6 @@ pub(crate) fn from_first_file<T>(
     let mut filled = files.each_input(path, folder)?.filter(|file| !file.as_ref().is_ok_and(|file| file.size == 0));
     let Some(file) = filled.next().transpose()? else { return Ok(None) };
     read(&file).map_err(|error| FileError::Invalid(format!("{}: {error}", file.path.display())))
-}
-
-fn beside_data(
-    files: &FileSystem,
-    path: &str,
-    folder: Option<&Path>,
-    class: &Storage,
-    options: &[String],
-) -> Result<Option<Schema>, FileError> {
-    let mut found = Vec::new();
-    for written in split_list(path) {
-        found.extend(files.glob(written.trim(), folder, true)?);
-    }
-    if found.is_empty() {
-        return Err(FileError::Missing(path.to_owned()));
-    }
-    let folders = found.iter().filter_map(|data| if files.is_folder(data) { Some(&**data) } else { data.parent() });
-    let Some(file) = folders.map(|folder| folder.join(SCHEMA_FILE)).find(|file| files.exists(file)) else {
-        return Ok(None);
-    };
-    match schema_file::parse(&files.small_text(&file)?) {
-        Ok(schema) => Ok(Some(schema)),
-        // Pig ignores a broken file unless it was told to expect one.
-        Err(_) if class.own_schema(options) == OwnSchema::BesideData => Ok(None),
-        Err(error) => Err(FileError::Invalid(format!("{} is not a schema: {error}", file.display()))),
-    }
 }
 
 impl FileSystem {

@@ -1,0 +1,49 @@
+//! A STORE whose output is thrown away, so that a test fails where a run would.
+
+use std::path::Path;
+
+use snout_data::{Schema, Tuple};
+use snout_plan::{Class, StorageCall};
+
+use crate::{FileError, FileSystem, FormatError, Output, StoreSite, Storer, storer};
+
+impl FileSystem {
+    /// Fails as a STORE of these rows would. Where the rows are not known, only the schema is judged. A storer that
+    /// snout cannot run passes, and so does a schema of which a part cannot be seen.
+    pub fn rehearse_store(
+        &self,
+        call: &StorageCall,
+        folder: Option<&Path>,
+        schema: Option<&Schema>,
+        rows: Option<&[Tuple]>,
+    ) -> Result<(), FileError> {
+        let Class::Bundled(class) = call.class else { return Ok(()) };
+        if schema.is_some_and(|schema| schema.iter().any(|field| field.ty.hidden_within().is_some())) {
+            return Ok(());
+        }
+        // A schema file that is only on the cluster is no fault of the script.
+        let Ok(call) = self.with_schema_files(call, folder) else { return Ok(()) };
+        let storer = match storer(class, &StoreSite { options: &call.options, schema }) {
+            Err(FormatError::Unsupported(_)) => return Ok(()),
+            storer => storer?,
+        };
+        let Some(rows) = rows else { return Ok(()) };
+        match storer {
+            Storer::Delimited(_) => {}
+            Storer::Records(format) => {
+                for row in rows {
+                    format.write(row, &mut Vec::new())?;
+                }
+            }
+            Storer::Files(format) => {
+                let mut output = FileSystem::overlay(self.working_folder()).output("snout://rehearsal", None, true)?;
+                let mut writer = format.create(&mut output, Output::part_name(false))?;
+                for row in rows {
+                    writer.write(row, &mut output)?;
+                }
+                writer.finish(&mut output)?;
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,68 @@
+//! The `.pig_schema` that a LOAD takes its schema from.
+
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+
+use snout_data::Schema;
+use snout_functions::storage::{OwnSchema, Storage};
+
+use crate::files::split_list;
+use crate::schema_file::{self, SCHEMA_FILE};
+use crate::{FileError, FileSystem, InputFile};
+
+pub(super) fn schema(
+    files: &FileSystem,
+    path: &str,
+    folder: Option<&Path>,
+    class: &Storage,
+    options: &[String],
+) -> Result<Option<Schema>, FileError> {
+    let Some(file) = chosen_file(files, path, folder)? else { return Ok(None) };
+    match schema_file::parse(&files.small_text(&file)?) {
+        Ok(schema) => Ok(Some(schema)),
+        // Pig ignores a broken file unless it was told to expect one.
+        Err(_) if class.own_schema(options) == OwnSchema::BesideData => Ok(None),
+        Err(error) => Err(FileError::Invalid(format!("{} is not a schema: {error}", file.display()))),
+    }
+}
+
+/// Pig's JsonMetadata takes any one of the files, by a hash of its absolute path. snout takes the first.
+fn chosen_file(files: &FileSystem, path: &str, folder: Option<&Path>) -> Result<Option<PathBuf>, FileError> {
+    let mut matches = Vec::new();
+    for written in split_list(path) {
+        matches.extend(files.glob(written.trim(), folder, true)?);
+    }
+    if matches.is_empty() {
+        return Err(FileError::Missing(path.to_owned()));
+    }
+    for data in matches {
+        let file = if files.is_folder(&data) { data.join(SCHEMA_FILE) } else { data.with_file_name(SCHEMA_FILE) };
+        if files.exists(&file) {
+            return Ok(Some(file));
+        }
+    }
+    Ok(None)
+}
+
+impl FileSystem {
+    /// A warning for a LOAD that has taken its schema from one `.pig_schema`, while some of its `inputs` have another.
+    pub fn schema_file_conflict(&self, path: &str, folder: Option<&Path>, inputs: &[InputFile]) -> Option<String> {
+        let read = |file: &Path| schema_file::parse(&self.small_text(file).ok()?).ok();
+        let chosen_file = chosen_file(self, path, folder).ok()??;
+        let chosen = read(&chosen_file)?;
+        let filled = inputs.iter().filter(|input| input.size > 0);
+        let other_files: BTreeSet<_> = filled.map(|input| input.path.with_file_name(SCHEMA_FILE)).collect();
+        for other_file in other_files {
+            let Some(other) = read(&other_file) else { continue };
+            if other != chosen {
+                return Some(format!(
+                    "all files are read by position as {chosen}, from {}, but {} says {other}; Pig also uses just one \
+                     of the schemas, so load the folders separately and combine them with UNION ONSCHEMA",
+                    chosen_file.display(),
+                    other_file.display()
+                ));
+            }
+        }
+        None
+    }
+}
