@@ -74,6 +74,11 @@ pub enum NoticeKind {
     FilterKeptNothing {
         rows_in: u64,
     },
+    /// A warning that is worded where it arises. `code` has an entry in docs/diagnostics.md.
+    Other {
+        code: &'static str,
+        message: String,
+    },
 }
 
 impl fmt::Display for Notice {
@@ -95,7 +100,7 @@ impl fmt::Display for Notice {
                 write!(f, "no line holds the delimiter {used:?}, so only the first column has values")?;
                 likely.iter().try_for_each(|likely| write!(f, "; try `USING PigStorage({likely:?})`"))
             }
-            NoticeKind::MisreadFile(cause) => f.write_str(cause),
+            NoticeKind::MisreadFile(message) | NoticeKind::Other { message, .. } => f.write_str(message),
             NoticeKind::FilterKeptNothing { rows_in } => {
                 write!(f, "the condition was true for none of {}", counted(*rows_in, "row"))
             }

@@ -4,10 +4,11 @@
 //! cuts each row to the LOAD's schema, casts it, and commits the output.
 
 use std::io::{Read, Write};
+use std::path::Path;
 
 use snout_data::{Schema, Value};
 
-use crate::{Compression, Delimited, InputFile, Output};
+use crate::{Compression, Delimited, FileSystem, InputFile, Output};
 
 /// Why a format cannot go on. The executor adds the statement, the file and the line.
 #[derive(Debug, thiserror::Error)]
@@ -67,6 +68,12 @@ pub trait LineFormat: Send + Sync {
 }
 
 pub trait FileFormat: Send + Sync {
+    /// Is shown the LOAD's path before any file is opened, since all its files share one schema. Gives warnings about
+    /// them.
+    fn begin(&mut self, _files: &FileSystem, _path: &str, _folder: Option<&Path>) -> Result<Vec<String>, FormatError> {
+        Ok(Vec::new())
+    }
+
     /// `bytes` are the file's contents, decompressed.
     fn open(&self, file: &InputFile, bytes: Box<dyn Read + Send>) -> Result<Box<dyn RowReader>, FormatError>;
 }

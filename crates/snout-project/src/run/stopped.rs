@@ -118,6 +118,7 @@ pub(super) fn warning(analysis: &Analysis, notice: &Notice) -> Finding {
         NoticeKind::LikelyWrongDelimiter { .. } => "likely-wrong-delimiter",
         NoticeKind::MisreadFile(_) => "misread-file",
         NoticeKind::FilterKeptNothing { .. } => "filter-kept-nothing",
+        NoticeKind::Other { code, .. } => code,
     };
     Finding::new(analysis, Diagnostic::warning(code, span_of(analysis, notice.statement.node), notice.to_string()))
 }
