@@ -60,6 +60,8 @@ pub struct Replaced {
     pub statements: BTreeMap<Name, SourceFile>,
     /// By an alias and which of its definitions it is, counted from 0. That relation then reads nothing.
     pub schemas: BTreeMap<(Name, usize), Schema>,
+    /// Definitions such as `b = a;`, named in the same way, that get a node of their own which reads nothing.
+    pub copies: Vec<(Name, usize)>,
     /// By the name of a DEFINE or a class, another class with its arguments, in Pig Latin.
     pub classes: BTreeMap<Name, String>,
     /// By the name of a DEFINE or a class, the result field of a function that then goes by that name.

@@ -76,8 +76,7 @@ impl<'db> Walker<'db> {
             let node = self.out.statements[now].node(*slot);
             let is_own = piece.call.is_none() || !name.starts_with(super::masking::PREFIX);
             let is_listed = is_own && (name != "cube" || checked.bindings.len() == 1);
-            self.bind(name.clone(), Alias { node, is_listed });
-            last = Some(node);
+            last = Some(self.bind(name.clone(), Alias { node, is_listed }));
         }
         let made = (!checked.made.is_empty()).then(|| NodeId(self.out.nodes.len() as u32 - 1));
         if let Some(node) = made.or(last) {
@@ -85,18 +84,24 @@ impl<'db> Walker<'db> {
         }
     }
 
-    fn bind(&mut self, name: Name, mut alias: Alias) {
+    /// Returns the node that the name now stands for, which a test may have replaced.
+    fn bind(&mut self, name: Name, mut alias: Alias) -> NodeId {
         if let Some(cause) = self.out.environment.placeholder(&name).filter(|_| !self.is_speculative) {
             self.namespace().open_aliases.get_or_insert(cause);
         }
         if !self.is_speculative && name != PREVIOUS {
             if let Some(schema) = self.replaced_schema(&name) {
                 alias.node = self.add_stand_in(name.clone(), schema);
+            } else if self.is_replaced_copy(&name) {
+                let relation = self.out.nodes[alias.node.0 as usize].relation.clone();
+                let statement = self.now().statement;
+                alias.node = self.add_node(Linked { statement, made: None, relation, inputs: 0..0, scalars: 0..0 });
             }
             self.out.definitions.push((name.clone(), alias.node));
         }
-        let now = self.now().statement;
+        let (now, node) = (self.now().statement, alias.node);
         self.namespace().aliases.set(name, now, alias);
+        node
     }
 
     fn add_node(&mut self, linked: Linked) -> NodeId {

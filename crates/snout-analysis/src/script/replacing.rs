@@ -30,7 +30,17 @@ impl<'db> Walker<'db> {
     pub(super) fn replaced_schema(&self, alias: &Name) -> Option<Schema> {
         let schemas = &self.out.environment.settings.replaced.schemas;
         schemas.keys().find(|(name, _)| name == alias)?;
+        schemas.get(&self.next_definition(alias)).cloned()
+    }
+
+    /// Whether the definition that is being made only renames a relation, and a test gives it rows of its own.
+    pub(super) fn is_replaced_copy(&self, alias: &Name) -> bool {
+        let copies = &self.out.environment.settings.replaced.copies;
+        copies.iter().any(|(name, _)| name == alias) && copies.contains(&self.next_definition(alias))
+    }
+
+    fn next_definition(&self, alias: &Name) -> (Name, usize) {
         let earlier = self.out.definitions.iter().filter(|(name, _)| name == alias).count();
-        schemas.get(&(alias.clone(), earlier)).cloned()
+        (alias.clone(), earlier)
     }
 }
