@@ -7,6 +7,7 @@ use std::sync::{LazyLock, OnceLock};
 use rayon::{ThreadPool, ThreadPoolBuilder};
 use snout_data::{Tuple, Value};
 use snout_functions::Environment;
+use snout_functions::regex::CancelScope;
 
 use crate::fault::{Fault, Result};
 use crate::memory::Memory;
@@ -44,6 +45,11 @@ impl<'r> Context<'r> {
     /// A scalar of an empty relation is null.
     pub(crate) fn scalar(&self, slot: usize, column: usize) -> Value {
         self.scalars[slot].get().and_then(|row| row.get(column)).cloned().unwrap_or_default()
+    }
+
+    /// Until the result is dropped, cancelling the run also ends a regular expression's search on this thread.
+    pub(crate) fn cancel_scope(&self) -> CancelScope {
+        CancelScope::enter(&self.options.cancel)
     }
 
     pub(crate) fn check_cancelled(&self) -> Result<()> {

@@ -3,7 +3,7 @@
 use regex_syntax::hir::Hir;
 use rustc_hash::FxHashMap;
 use snout_data::{Tuple, Type, Value, cast, cast_untyped};
-use snout_functions::regex::JavaRegex;
+use snout_functions::regex::MatchesPattern;
 use snout_functions::{Body, CallSite, Environment};
 use snout_plan::{Call, Class, Expr, ExprKind};
 
@@ -23,11 +23,26 @@ pub(super) type Outcome = Result<Value, Gap>;
 pub(crate) struct Functions {
     pub(super) environment: Environment,
     bodies: FxHashMap<*const Call, Option<Body>>,
-    patterns: FxHashMap<String, Option<Pattern>>,
+    patterns: FxHashMap<(String, PatternUse), Option<Pattern>>,
+}
+
+/// Pig reads the constant pattern of a MATCHES in another dialect than any other pattern.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(super) enum PatternUse {
+    ConstantInMatches,
+    Other,
+}
+
+impl PatternUse {
+    pub(super) fn in_matches(pattern: &Expr) -> PatternUse {
+        let reads_row =
+            |part: &Expr| matches!(part.kind, ExprKind::Column(_) | ExprKind::ColumnsFrom(_) | ExprKind::Scalar { .. });
+        if pattern.find(&reads_row).is_some() { PatternUse::Other } else { PatternUse::ConstantInMatches }
+    }
 }
 
 pub(super) struct Pattern {
-    pub regex: JavaRegex,
+    pub regex: MatchesPattern,
     /// `None` for look-around and the like.
     pub syntax: Option<Hir>,
 }
@@ -39,12 +54,13 @@ impl Functions {
         Functions { environment, bodies: FxHashMap::default(), patterns: FxHashMap::default() }
     }
 
-    pub(super) fn pattern(&mut self, pattern: &str) -> Option<&Pattern> {
+    pub(super) fn pattern(&mut self, pattern: &str, used: PatternUse) -> Option<&Pattern> {
         let compile = || {
-            let regex = JavaRegex::new(pattern).ok()?;
-            Some(Pattern { syntax: regex_syntax::parse(regex.in_rust_syntax()).ok(), regex })
+            let regex = MatchesPattern::new(pattern, used == PatternUse::ConstantInMatches).ok()?;
+            let syntax = regex.in_rust_syntax().and_then(|text| regex_syntax::parse(&text).ok());
+            Some(Pattern { syntax, regex })
         };
-        self.patterns.entry(pattern.into()).or_insert_with(compile).as_ref()
+        self.patterns.entry((pattern.into(), used)).or_insert_with(compile).as_ref()
     }
 
     /// Calls a built-in function that the script may not use.
@@ -76,9 +92,9 @@ impl Functions {
             (ExprKind::Arithmetic { operator, .. }, [left, right]) => {
                 operator.apply(left, right).map_err(|_| Gap::Failed)
             }
-            (ExprKind::Matches { .. }, [Value::Chararray(text), Value::Chararray(pattern)]) => {
-                let matches = self.pattern(pattern).and_then(|pattern| pattern.regex.matches_whole(text).ok());
-                matches.map(Value::Boolean).ok_or(Gap::Unknown)
+            (ExprKind::Matches { pattern: written, .. }, [Value::Chararray(text), Value::Chararray(pattern)]) => {
+                let pattern = self.pattern(pattern, PatternUse::in_matches(written)).ok_or(Gap::Unknown)?;
+                pattern.regex.matches(text).map(Value::Boolean).map_err(|_| Gap::Unknown)
             }
             (ExprKind::Lookup { key, .. }, [Value::Map(map)]) => {
                 Ok(key.as_ref().and_then(|key| map.get(key)).cloned().unwrap_or_default())

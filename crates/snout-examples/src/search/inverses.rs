@@ -5,7 +5,7 @@ use snout_data::{Arithmetic, Bag, Comparison, DateTime, Tuple, Type, Value};
 use snout_functions::Function;
 
 use super::Search;
-use super::evaluate::cell;
+use super::evaluate::{PatternUse, cell};
 use super::values::{beside, is_ordinary_text, resized, type_of_number, typed};
 use super::wishes::LARGEST_BAG;
 
@@ -131,7 +131,7 @@ impl Search<'_, '_> {
     /// Where the groups cannot have these texts, any match is better than none.
     fn text_with_groups(&mut self, pattern: &Value, present: &Value, groups: &Tuple) -> Option<String> {
         let text = self.text_matching(pattern, present, groups)?;
-        let matches = self.functions.pattern(&pattern.to_string())?.regex.matches_whole(&text).ok()?;
+        let matches = self.functions.pattern(&pattern.to_string(), PatternUse::Other)?.regex.matches(&text).ok()?;
         if matches { Some(text) } else { self.text_matching(pattern, present, &[]) }
     }
 

@@ -5,13 +5,24 @@ use regex_syntax::hir::{Class, ClassUnicode, Hir, HirKind};
 use snout_data::Value;
 
 use super::Search;
+use super::evaluate::PatternUse;
 
 const LONGEST_TEXT: usize = 10_000;
 
 impl Search<'_, '_> {
     /// The groups, from 1 on, get the given texts where those are not null.
     pub(super) fn text_matching(&mut self, pattern: &Value, present: &Value, groups: &[Value]) -> Option<String> {
-        let syntax = self.functions.pattern(&pattern.to_string())?.syntax.as_ref()?;
+        self.text_matching_as(PatternUse::Other, pattern, present, groups)
+    }
+
+    pub(super) fn text_matching_as(
+        &mut self,
+        used: PatternUse,
+        pattern: &Value,
+        present: &Value,
+        groups: &[Value],
+    ) -> Option<String> {
+        let syntax = self.functions.pattern(&pattern.to_string(), used)?.syntax.as_ref()?;
         // A `.*` may keep the present text, which another pattern may need.
         let filler = if self.boldness % 2 == 1 && !present.is_null() { present.to_string() } else { String::new() };
         let mut writer = Writer { text: String::new(), filler, groups, random: self.random };

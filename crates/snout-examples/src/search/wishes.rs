@@ -3,7 +3,7 @@
 use snout_data::{Arithmetic, Bag, Comparison, Tuple, Type, Value, cast};
 use snout_plan::{Class, Expr, ExprKind};
 
-use super::evaluate::cell;
+use super::evaluate::{PatternUse, cell};
 use super::values::{beside, is_ordinary_text, ordinary, with_cell, with_member};
 use super::{Id, Member, Search, Site, Term};
 
@@ -198,9 +198,10 @@ impl<'p> Search<'_, 'p> {
                 let solved = operand_for(*operator, free == 0, &own, &other, wanted);
                 solved.iter().for_each(|solved| self.wish(operands[free], solved));
             }
-            (ExprKind::Matches { .. }, Value::Boolean(truth)) => {
+            (ExprKind::Matches { pattern, .. }, Value::Boolean(truth)) => {
+                let used = PatternUse::in_matches(pattern);
                 let text = match truth {
-                    true => self.text_matching(&self.current(operands[1]), &self.current(first), &[]),
+                    true => self.text_matching_as(used, &self.current(operands[1]), &self.current(first), &[]),
                     false => ["other", "0", "?"].get(self.boldness as usize % 3).map(|text| text.to_string()),
                 };
                 text.into_iter().for_each(|text| self.wish(first, &Value::Chararray(text.into())));

@@ -11,6 +11,8 @@ use crate::graph::{Expr, Kind};
 /// Patterns that come from the data could otherwise fill the memory.
 const MOST_PATTERNS: usize = 1024;
 
+pub(super) type Patterns = rustc_hash::FxHashMap<String, JavaRegex>;
+
 type Truth = Option<bool>;
 
 pub(crate) fn true_rows(truths: &[Truth]) -> Vec<u32> {

@@ -1,17 +1,21 @@
-//! Java's regular expressions, translated for Rust's engines.
+//! Java's regular expressions, and those of MATCHES, translated for Rust's engines.
 
+mod brics;
+mod cancellation;
 mod class;
+mod engine;
+mod matches;
 mod translate;
 
 use std::ops::Range;
 use std::sync::OnceLock;
 
-use fancy_regex::{CompileError, Error, ParseError};
-use regex_automata::util::primitives::NonMaxUsize;
-use regex_automata::util::syntax;
-use regex_automata::{Input, meta};
-use smallvec::{SmallVec, smallvec};
+use smallvec::SmallVec;
 
+pub use self::brics::Misreading;
+pub use self::cancellation::CancelScope;
+use self::engine::{Engine, Slots, unsupported};
+pub use self::matches::{MatchesPattern, misreadings};
 use self::translate::{Lines, Translation, translate};
 use crate::Failure;
 
@@ -21,7 +25,7 @@ pub struct JavaRegex {
     pattern: String,
     translation: Translation,
     /// Compiled on first use, for a search or a whole match, on text of one line or of many.
-    engines: [[OnceLock<Result<Engine, Failure>>; 2]; 2],
+    engines: [[OnceLock<Engine>; 2]; 2],
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -30,18 +34,11 @@ enum Extent {
     Whole,
 }
 
-#[derive(Clone, Debug)]
-enum Engine {
-    Automaton(meta::Regex),
-    /// For look-around, back references and possessive repetition.
-    Backtracking(fancy_regex::Regex),
-}
-
 /// One match. Group 0 is all of it.
 #[derive(Clone, Debug)]
 pub struct Groups<'t> {
     text: &'t str,
-    slots: SmallVec<[Option<NonMaxUsize>; 8]>,
+    slots: Slots,
 }
 
 impl<'t> Groups<'t> {
@@ -83,39 +80,30 @@ impl JavaRegex {
     }
 
     pub fn matches_whole(&self, text: &str) -> Result<bool, Failure> {
-        match self.engine(Extent::Whole, self.lines(text))? {
-            Engine::Automaton(regex) => Ok(regex.is_match(text)),
-            Engine::Backtracking(regex) => regex.is_match(text).map_err(|error| self.gave_up(&error)),
-        }
+        self.engine(Extent::Whole, text)?.is_match(text)
     }
 
     /// The first match anywhere in the text.
     pub fn find_groups<'t>(&self, text: &'t str) -> Result<Option<Groups<'t>>, Failure> {
-        self.search(self.engine(Extent::Anywhere, self.lines(text))?, text, 0, self.group_count())
+        self.first_match(Extent::Anywhere, text)
     }
 
     /// The groups, if the whole text matches.
     pub fn whole_groups<'t>(&self, text: &'t str) -> Result<Option<Groups<'t>>, Failure> {
-        self.search(self.engine(Extent::Whole, self.lines(text))?, text, 0, self.group_count())
+        self.first_match(Extent::Whole, text)
     }
 
-    /// Each match in turn, with its first `groups` groups. As in Java, an empty match may follow another match.
+    /// Each match in turn, with its first `groups` groups.
     pub(crate) fn find_all<'t>(
-        &self,
+        &'t self,
         text: &'t str,
         groups: usize,
     ) -> impl Iterator<Item = Result<Groups<'t>, Failure>> {
-        let engine = self.engine(Extent::Anywhere, self.lines(text));
-        let mut next = Some(0);
-        std::iter::from_fn(move || {
-            let start = next.take()?;
-            let found = engine.clone().and_then(|engine| self.search(engine, text, start, groups)).transpose()?;
-            if let Ok(span) = found.as_ref().map(Groups::span) {
-                let step = if span.is_empty() { text[span.end..].chars().next().map(char::len_utf8) } else { Some(0) };
-                next = step.map(|step| span.end + step);
-            }
-            Some(found)
-        })
+        let (matches, failure) = match self.engine(Extent::Anywhere, text) {
+            Ok(engine) => (Some(engine.matches(text, groups)), None),
+            Err(failure) => (None, Some(Err(failure))),
+        };
+        matches.into_iter().flatten().chain(failure).map(move |slots| Ok(Groups { text, slots: slots? }))
     }
 
     /// Java's `String.split`. A positive limit caps the number of parts, and 0 drops empty parts at the end.
@@ -198,76 +186,22 @@ impl JavaRegex {
         if is_special { Lines::Any } else { Lines::One }
     }
 
-    fn engine(&self, extent: Extent, lines: Lines) -> Result<&Engine, Failure> {
-        let compile = || {
-            let Translation { text, backtracks, .. } = translate(&self.pattern, lines)?;
-            let text = if extent == Extent::Whole { format!(r"\A(?:{text})\z") } else { text };
-            if backtracks {
-                let regex = &mut fancy_regex::RegexBuilder::new(&text);
-                let regex = regex.backtrack_limit(BACKTRACK_LIMIT).delegate_size_limit(SIZE_LIMIT).build();
-                return regex.map(Engine::Backtracking).map_err(|error| why_not_backtracking(&error));
-            }
-            // The translation has bounded the nesting, which the engine counts in smaller steps.
-            let regex = meta::Builder::new()
-                .syntax(syntax::Config::new().nest_limit(u32::MAX))
-                .configure(meta::Config::new().nfa_size_limit(Some(SIZE_LIMIT)))
-                .build(&text);
-            regex.map(Engine::Automaton).map_err(|error| why_not_automaton(&error))
-        };
-        let unsupported =
-            |reason| Failure(format!("snout cannot run the regular expression `{}`: {reason}", self.pattern));
-        let engine = self.engines[extent as usize][lines as usize].get_or_init(|| compile().map_err(unsupported));
-        engine.as_ref().map_err(Failure::clone)
-    }
-
-    fn search<'t>(
-        &self,
-        engine: &Engine,
-        text: &'t str,
-        start: usize,
-        groups: usize,
-    ) -> Result<Option<Groups<'t>>, Failure> {
-        let mut slots: SmallVec<_> = smallvec![None; 2 * (groups + 1)];
-        let is_found = match engine {
-            Engine::Automaton(regex) => regex.search_slots(&Input::new(text).range(start..), &mut slots).is_some(),
-            Engine::Backtracking(regex) => {
-                let captures = regex.captures_from_pos(text, start).map_err(|error| self.gave_up(&error))?;
-                for (slot, group) in slots.chunks_exact_mut(2).zip(captures.iter().flat_map(|found| found.iter())) {
-                    slot[0] = group.and_then(|group| NonMaxUsize::new(group.start()));
-                    slot[1] = group.and_then(|group| NonMaxUsize::new(group.end()));
-                }
-                captures.is_some()
-            }
-        };
-        Ok(is_found.then_some(Groups { text, slots }))
-    }
-
-    fn gave_up(&self, error: &Error) -> Failure {
-        Failure(format!("the regular expression `{}` is too costly to match: {error}", self.pattern))
-    }
-}
-
-/// The steps back that one search may take, which is a few seconds' work.
-const BACKTRACK_LIMIT: usize = 100_000_000;
-
-/// The bytes of an automaton, which holds a copy of what is repeated for each time that a count asks for.
-const SIZE_LIMIT: usize = 128 << 20;
-
-fn why_not_automaton(error: &meta::BuildError) -> String {
-    match (error.size_limit(), error.syntax_error()) {
-        (Some(bytes), _) => format!("with its counts written out, it is past the limit of {} MiB", bytes >> 20),
-        (_, Some(cause)) => cause.to_string(),
-        _ => error.to_string(),
-    }
-}
-
-fn why_not_backtracking(error: &Error) -> String {
-    match error {
-        Error::ParseError(_, ParseError::RecursionExceeded) => {
-            "its nesting is past the limit of 30 groups, which holds where a search must step back".into()
+    fn engine(&self, extent: Extent, text: &str) -> Result<&Engine, Failure> {
+        let lines = self.lines(text);
+        let slot = &self.engines[extent as usize][lines as usize];
+        if let Some(engine) = slot.get() {
+            return Ok(engine);
         }
-        Error::CompileError(cause) if let CompileError::InnerError(inner) = &**cause => why_not_automaton(inner),
-        _ => error.to_string(),
+        let Translation { text, backtracks, .. } =
+            translate(&self.pattern, lines).map_err(|reason| unsupported(&self.pattern, &reason))?;
+        let text = if extent == Extent::Whole { format!(r"\A(?:{text})\z") } else { text };
+        let engine = Engine::new(&self.pattern, text, backtracks)?;
+        Ok(slot.get_or_init(|| engine))
+    }
+
+    fn first_match<'t>(&self, extent: Extent, text: &'t str) -> Result<Option<Groups<'t>>, Failure> {
+        let slots = self.engine(extent, text)?.first_match(text, self.group_count())?;
+        Ok(slots.map(|slots| Groups { text, slots }))
     }
 }
 

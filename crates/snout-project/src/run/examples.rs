@@ -8,6 +8,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use snout_data::Hidden;
 use snout_examples::{Request, Table};
 use snout_exec::Target;
+use snout_functions::regex::CancelScope;
 use snout_plan::{NodeId, Operator, Plan};
 use snout_syntax::Diagnostic;
 
@@ -70,6 +71,7 @@ pub(super) fn illustrate(session: &Session<'_>, ends: &[NodeId]) -> Result<Illus
     let runs_code = nodes.iter().any(|node| users_code(analysis, &plan, *node).is_some());
     let request =
         Request { plan: &plan, nodes: &nodes, ends, runs_code, zone: options.zone.clone(), execute: &execute };
+    let _cancel_scope = CancelScope::enter(&options.cancel);
     let found = snout_examples::examples(&request).map_err(|error| Stopped::by_job(analysis, at, error))?;
 
     let tables: FxHashMap<_, _> = found.tables.iter().map(|table| (table.node, table)).collect();

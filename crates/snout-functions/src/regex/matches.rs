@@ -1,0 +1,94 @@
+//! The pattern of a MATCHES, which Pig runs on one of two engines. See Pig's class RegexInit.
+
+use super::JavaRegex;
+use super::brics::{self, Misreading};
+use super::engine::Engine;
+use crate::Failure;
+
+/// Escapes that make Pig choose Java's engine, besides the digits. `\t`, `\n` and `\r` are not among them.
+const JAVA_ESCAPES: &str = "aexucQwWdDsSpPbBAGzZ";
+
+#[derive(Clone, Debug)]
+pub struct MatchesPattern(Dialect);
+
+#[derive(Clone, Debug)]
+enum Dialect {
+    Java(Box<JavaRegex>),
+    Brics { pattern: String, translated: String, engine: std::sync::OnceLock<Engine> },
+}
+
+impl MatchesPattern {
+    /// Only a pattern that Pig can compute before the job starts is constant. Any other always goes to Java.
+    pub fn new(pattern: &str, is_constant: bool) -> Result<MatchesPattern, Failure> {
+        if is_constant && let Some(translation) = in_brics_dialect(pattern) {
+            let translated = format!(r"\A(?:{})\z", translation.text);
+            let dialect = Dialect::Brics { pattern: pattern.to_owned(), translated, engine: Default::default() };
+            return Ok(MatchesPattern(dialect));
+        }
+        Ok(MatchesPattern(Dialect::Java(JavaRegex::new(pattern)?.into())))
+    }
+
+    /// Whether the pattern matches all of the text.
+    pub fn matches(&self, text: &str) -> Result<bool, Failure> {
+        match &self.0 {
+            Dialect::Java(regex) => regex.matches_whole(text),
+            Dialect::Brics { pattern, translated, engine } => {
+                let engine = match engine.get() {
+                    Some(compiled) => compiled,
+                    None => {
+                        let compiled = Engine::new(pattern, translated.clone(), false)?;
+                        engine.get_or_init(|| compiled)
+                    }
+                };
+                engine.is_match(&brics::in_units(text))
+            }
+        }
+    }
+
+    /// The pattern over whole characters, from which a matching text can be made up.
+    pub fn in_rust_syntax(&self) -> Option<String> {
+        match &self.0 {
+            Dialect::Java(regex) => Some(regex.in_rust_syntax().to_owned()),
+            Dialect::Brics { pattern, .. } => {
+                let characters: Vec<u32> = pattern.chars().map(u32::from).collect();
+                Some(brics::translate(&characters)?.text)
+            }
+        }
+    }
+}
+
+/// The parts of a constant MATCHES pattern that Pig does not read as Java would, each once.
+///
+/// A `^` at the start of the pattern makes Pig choose Java's engine, and changes nothing else.
+pub fn misreadings(pattern: &str) -> Vec<Misreading> {
+    in_brics_dialect(pattern).map(|translation| translation.misreadings).unwrap_or_default()
+}
+
+/// `None` where Pig chooses Java's engine, or falls back on it because the other one rejects the pattern.
+fn in_brics_dialect(pattern: &str) -> Option<brics::Translation> {
+    if looks_like_java(pattern) {
+        return None;
+    }
+    let units: Vec<u32> = pattern.encode_utf16().map(u32::from).collect();
+    brics::translate(&units)
+}
+
+/// Pig does not parse the pattern for this, so a `$` counts even inside a class or double quotes.
+fn looks_like_java(pattern: &str) -> bool {
+    let mut open_brackets = 0;
+    let mut characters = pattern.chars().peekable();
+    while let Some(character) = characters.next() {
+        match (character, characters.peek()) {
+            ('\\', Some(escaped)) if escaped.is_ascii_digit() || JAVA_ESCAPES.contains(*escaped) => return true,
+            ('\\', _) => _ = characters.next(),
+            ('^' | '$', _) | ('&', Some('&')) | ('(', Some('?')) => return true,
+            // These are the reluctant and the possessive repeats.
+            ('?' | '*' | '+' | '}', Some('?' | '+')) => return true,
+            ('[', _) => open_brackets += 1,
+            (']', _) if open_brackets > 1 => return true,
+            (']', _) => open_brackets = 0,
+            _ => {}
+        }
+    }
+    false
+}
