@@ -225,7 +225,9 @@ pub fn not_text(start: &[u8]) -> Option<NotText> {
         }
         [1, 2, 3, 0x6E, 0, ..] => ("BinStorage's output", "load it with BinStorage"),
         [0xFF, 0xFE, ..] | [0xFE, 0xFF, ..] if has_zero() => ("in UTF-16", "save it as UTF-8"),
-        [1.., 0, 1.., 0, 1.., 0, ..] | [0, 1.., 0, 1.., 0, 1.., ..] => ("in UTF-16", "save it as UTF-8"),
+        [1..=255, 0, 1..=255, 0, 1..=255, 0, ..] | [0, 1..=255, 0, 1..=255, 0, 1..=255, ..] => {
+            ("in UTF-16", "save it as UTF-8")
+        }
         _ if start.get(257..262) == Some(b"ustar") && has_zero() => ("a tar archive", "unpack it"),
         _ => return None,
     };

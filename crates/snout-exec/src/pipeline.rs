@@ -103,6 +103,7 @@ impl<'r> Pipeline<'_, 'r> {
     }
 
     fn work(&self, mut next: Option<(usize, Task<'r>)>, tasks: &Tasks<'r>) -> Report {
+        let _cancel_scope = self.context.cancel_scope();
         let mut worker = Worker { pipeline: self, evaluator: Evaluator::new(self.context), report: Report::default() };
         loop {
             let wanted = || !tasks.stopped.load(Ordering::Relaxed) && !self.is_satisfied();
@@ -113,7 +114,11 @@ impl<'r> Pipeline<'_, 'r> {
             let unfinished = Unfinished { pipeline: self, tasks, number };
             match worker.run(task) {
                 Ok(()) => std::mem::forget(unfinished),
-                Err(failure) => return Report { failure: Some(failure), ..worker.report },
+                Err(failure) => {
+                    // A search that was cancelled fails like any other, so the cancellation has to win here.
+                    let fault = self.context.check_cancelled().err().unwrap_or(failure.fault);
+                    return Report { failure: Some(Failure { fault, ..failure }), ..worker.report };
+                }
             }
         }
     }

@@ -19,7 +19,6 @@ pub(crate) use scope::Scope;
 use snout_data::batch::{Batch, Column};
 use snout_data::{BagBuilder, Value};
 use snout_functions::Body;
-use snout_functions::regex::JavaRegex;
 
 use crate::context::Context;
 use crate::fault::{Fault, Result};
@@ -29,14 +28,19 @@ use crate::graph::{Call, Expr, Kind};
 pub(crate) struct Evaluator<'r> {
     context: &'r Context<'r>,
     bodies: FxHashMap<*const Call, (Body, Remembered)>,
-    patterns: FxHashMap<String, JavaRegex>,
+    patterns: conditions::Patterns,
     /// The casts that have given null since the caller last emptied this.
     pub nulled: Vec<Nulled>,
 }
 
 impl<'r> Evaluator<'r> {
     pub(crate) fn new(context: &'r Context<'r>) -> Evaluator<'r> {
-        Evaluator { context, bodies: FxHashMap::default(), patterns: FxHashMap::default(), nulled: Vec::new() }
+        Evaluator {
+            context,
+            bodies: FxHashMap::default(),
+            patterns: conditions::Patterns::default(),
+            nulled: Vec::new(),
+        }
     }
 
     /// The value of an expression that reads no column.
