@@ -79,6 +79,8 @@ pub enum Question {
         path: String,
         folder: Option<Arc<Path>>,
         stamp: Option<u64>,
+        /// The LOAD's AS clause, which Pig shows to the loader.
+        declared: Option<Schema>,
     },
 }
 

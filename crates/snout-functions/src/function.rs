@@ -118,6 +118,11 @@ impl Function {
         self.deterministic
     }
 
+    /// Whether it searches its first argument with the pattern in its second, and gives null if there is no match.
+    pub fn extracts_by_pattern(&self) -> bool {
+        matches!(self.simple_name(), "REGEX_EXTRACT" | "REGEX_EXTRACT_ALL" | "RegexExtract" | "RegexExtractAll")
+    }
+
     /// How many rows it may be called on at once, where its results are so large that a batch would not fit in memory.
     pub fn most_rows_at_once(&self, arguments: usize) -> Option<usize> {
         const TUPLES_AT_ONCE: usize = 1 << 16;

@@ -82,6 +82,8 @@ pub struct Load {
     pub loader: StorageCall,
     /// The loader's own schema, which types the data before the node's schema does.
     pub own_schema: Option<Schema>,
+    /// The AS clause as it is written.
+    pub declared: Option<Schema>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -124,6 +126,8 @@ pub struct Foreach {
 pub struct Item {
     pub value: Expr,
     pub flatten: bool,
+    /// How many columns the schema gives this item, if it is known.
+    pub width: Option<usize>,
 }
 
 /// One input of a GROUP or JOIN. The keys of all inputs have been cast to the same types.

@@ -12,7 +12,7 @@ use snout_syntax::ast::{self, FunctionSpec, Quoted};
 use snout_syntax::{Reader, parse_statement};
 
 use super::{AskSchema, Contents, Definition, Environment, Moment, split};
-use crate::infer::{Class, ClassKind, Search, StoredSchema};
+use crate::infer::{Class, ClassKind, SchemaGap, Search, StoredSchema};
 use crate::wording::nearest;
 use crate::{Answer, JarContents, Registration, Replaced};
 
@@ -250,12 +250,15 @@ impl Environment {
         let tags = storage.tag_columns(&options);
         let loader = StorageCall { class: snout_plan::Class::Bundled(storage), options };
         let answer = if ast::placeholder_in(&path.value).is_some() { None } else { ask(path, loader) };
+        let missing = |gap| StoredSchema::Missing { gap, is_certain: self.settings.strict };
         match answer {
             Some(Answer::Schema(Some(schema))) if tags.is_empty() => StoredSchema::Known(Some(schema)),
             Some(Answer::Schema(Some(schema))) => {
                 StoredSchema::Known(Some(tags.iter().chain(schema.iter()).cloned().collect()))
             }
-            Some(Answer::Schema(None) | Answer::Absent) if is_required && self.settings.strict => StoredSchema::Missing,
+            Some(Answer::Absent) if is_required && self.settings.strict => missing(SchemaGap::NoData),
+            Some(Answer::Schema(None)) if is_required => missing(SchemaGap::NotStored),
+            Some(Answer::Failed(cause)) if is_required => missing(SchemaGap::Unreadable(cause)),
             _ if is_required => StoredSchema::Hidden(Arc::new(Hidden::Data(path.value.as_str().into()))),
             Some(Answer::Schema(None)) => StoredSchema::Known(None),
             Some(Answer::Absent) if self.settings.strict => StoredSchema::Known(None),

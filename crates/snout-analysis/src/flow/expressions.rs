@@ -148,7 +148,7 @@ impl Flows<'_> {
         flow: Flow,
         row: &Row<'_>,
     ) {
-        let Item { value, flatten } = item;
+        let Item { value, flatten, .. } = item;
         // An AS gives names to columns that we cannot count, and then nothing says which is which.
         let is_like = |ty: &Type| made.is_none_or(|made| is_uncounted(&made.ty) == is_uncounted(ty));
         let lines_up = |fields: &Schema| match path[0] {
@@ -188,7 +188,7 @@ impl Flows<'_> {
         };
         hiding.dedup();
         let flow = if hiding.len() > 1 { Flow::Possible } else { flow };
-        for Item { value, flatten } in hiding.into_iter().map(|at| &items[at]) {
+        for Item { value, flatten, .. } in hiding.into_iter().map(|at| &items[at]) {
             let unprefixed = name.strip_prefix(self.text(value.range)).and_then(|name| name.strip_prefix("::"));
             match (flatten, &value.ty) {
                 (true, Type::Tuple(_) | Type::Bag(_)) | (false, Type::Uncounted(_)) => {

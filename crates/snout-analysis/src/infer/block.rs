@@ -202,9 +202,9 @@ impl<'a> Checker<'a> {
             }
             ast::Nested::Order { input, keys, using } => {
                 let Bag { value, rows } = self.bag(input, scope);
-                self.comparator(using.as_ref());
+                let comparator = self.comparator(using.as_ref());
                 (
-                    Nested::Order { bag: value.expr.clone(), keys: self.sort_keys(keys, &rows) },
+                    Nested::Order { bag: value.expr.clone(), keys: self.sort_keys(keys, &rows), comparator },
                     value,
                     (rows.row, rows.early),
                 )

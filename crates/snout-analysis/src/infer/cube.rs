@@ -64,10 +64,13 @@ impl<'a> Checker<'a> {
             Item {
                 value: call(Class::Bundled(function), &[], dimensions, Field::unnamed(rows), at).expr,
                 flatten: true,
+                width: None,
             }
         };
         let items = expanded.into_iter().map(multiply);
-        let items = items.chain(rest.into_iter().map(|column| Item { value: column.expr, flatten: false })).collect();
+        let items = items
+            .chain(rest.into_iter().map(|column| Item { value: column.expr, flatten: false, width: None }))
+            .collect();
         let multiplied =
             Step::new(Operator::Foreach(Foreach { locals: Vec::new(), items }), [scope.input], Some(schema.clone()));
         let multiplied = self.make(Step { widths, ..multiplied }, Some(CUBE.into()), at);

@@ -262,7 +262,9 @@ impl<'a> Checker<'a> {
 
 impl Entry {
     fn into_item(self) -> Item {
-        Item { value: self.value.expr, flatten: self.flatten }
+        let is_counted = |columns: &Vec<Output>| !columns.iter().any(|it| matches!(it.field.ty, Type::Uncounted(_)));
+        let width = self.columns.filter(is_counted).map(|columns| columns.len());
+        Item { value: self.value.expr, flatten: self.flatten, width }
     }
 
     fn into_cast_item(mut self) -> Item {
@@ -308,7 +310,7 @@ fn forget_idle_declarations(entries: &mut [Entry]) {
 
 /// A FOREACH that only computes these columns.
 pub(super) fn projection(columns: impl IntoIterator<Item = Expr>) -> Operator {
-    let items = columns.into_iter().map(|value| Item { value, flatten: false }).collect();
+    let items = columns.into_iter().map(|value| Item { value, flatten: false, width: None }).collect();
     Operator::Foreach(Foreach { locals: Vec::new(), items })
 }
 

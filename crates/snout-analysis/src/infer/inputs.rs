@@ -86,9 +86,21 @@ pub(crate) enum StoredSchema {
     Written(Arc<str>),
     /// There is none unless the data, which we cannot see, has a `.pig_schema`.
     Unlikely,
-    /// The loader needs one from its data, and the data has none or is not there.
-    Missing,
+    /// The loader needs one from its data, and finds none.
+    Missing {
+        gap: SchemaGap,
+        /// The data here is what Pig would read, and not perhaps a sample of it.
+        is_certain: bool,
+    },
     Hidden(Arc<Hidden>),
+}
+
+/// Why a loader finds no schema.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum SchemaGap {
+    NoData,
+    NotStored,
+    Unreadable(Arc<str>),
 }
 
 impl Search {

@@ -32,23 +32,26 @@ pub(crate) use checked::{Finding, Made, Reach, Sought};
 use field_names::FieldIndexes;
 pub(crate) use field_names::answers_to;
 pub use field_names::shortest_names;
-pub(crate) use inputs::{Class, ClassKind, Inputs, PREVIOUS, Relation, Search, StoredSchema};
+pub(crate) use inputs::{Class, ClassKind, Inputs, PREVIOUS, Relation, SchemaGap, Search, StoredSchema};
 use snout_data::{Field, FieldName, Hidden, Schema, Type};
 use snout_plan::{Expr, ExprKind};
 use snout_syntax::{Diagnostic, TextRange, ast};
 
+use crate::names::{Mention, mentions};
+
 pub(crate) fn check_statement(text: &str, statement: &ast::Statement, inputs: &Inputs) -> Checked {
-    let mut checker = Checker {
-        text,
-        inputs,
-        out: Checked::default(),
-        scalars: Vec::new(),
-        locals: block::Locals::default(),
-        indexes: FieldIndexes::default(),
-        parts: 0,
-    };
+    let mut checker = Checker::new(text, inputs);
     checker.statement(statement);
     checker.out
+}
+
+/// The AS clause of the statement's LOAD of this path. Its mistakes are reported when the statement is checked.
+pub(crate) fn declared_schema(text: &str, statement: &ast::Statement, path: &ast::Quoted) -> Option<Schema> {
+    let clause = mentions(statement).into_iter().find_map(|mention| match mention {
+        Mention::Load(load) if load.path.range == path.range => load.schema.as_ref(),
+        _ => None,
+    });
+    Checker::new(text, &Inputs::default()).schema_clause(clause)
 }
 
 struct Checker<'a> {
@@ -140,7 +143,19 @@ pub(crate) fn doomed(at: TextRange, message: impl Into<String>, pig_error: u16) 
     Diagnostic::warning("job-will-fail", at, message).note(note).pig_error(pig_error)
 }
 
-impl Checker<'_> {
+impl<'a> Checker<'a> {
+    fn new(text: &'a str, inputs: &'a Inputs) -> Checker<'a> {
+        Checker {
+            text,
+            inputs,
+            out: Checked::default(),
+            scalars: Vec::new(),
+            locals: block::Locals::default(),
+            indexes: FieldIndexes::default(),
+            parts: 0,
+        }
+    }
+
     /// Reports a mistake that Pig meets only when something needs the relation.
     fn fault(&mut self, diagnostic: Diagnostic<TextRange>) {
         self.report(diagnostic, Reach::Readers);

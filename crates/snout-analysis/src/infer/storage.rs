@@ -1,18 +1,19 @@
 //! LOAD, STORE, STREAM and MAPREDUCE: operators that hand rows to something outside the plan.
 
 use std::mem::discriminant;
+use std::sync::Arc;
 
 use snout_data::{Field, Hidden, Name, Schema};
-use snout_functions::storage::{Storage, storages};
+use snout_functions::storage::{OwnSchema, Storage, storages};
 use snout_plan::{self as plan, Operator, StorageCall};
 use snout_signatures::Role;
 use snout_syntax::ast::{self, StreamClause};
-use snout_syntax::{Diagnostic, TextRange};
+use snout_syntax::{Diagnostic, Severity, TextRange};
 
 use super::calls::refused;
 use super::coercion::{blur, declare, settle};
 use super::relations::Step;
-use super::{Checker, Class, ClassKind, StoredSchema, Target, mistake};
+use super::{Checker, Class, ClassKind, Reach, SchemaGap, StoredSchema, Target, mistake};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Direction {
@@ -40,14 +41,19 @@ impl<'a> Checker<'a> {
                 None => self.schema_in_text(text, at),
             }),
             StoredSchema::Unlikely => None,
-            StoredSchema::Missing => {
-                let message = format!("`{}` takes its schema from the data, but finds none at this path", class.name);
-                self.refuse(Diagnostic::error("missing-file", load.path.range, message).pig_error(2245));
+            StoredSchema::Missing { gap, is_certain: true } => {
+                self.refuse(no_stored_schema(load, class, gap));
                 Some(Schema::opaque(mistake()))
+            }
+            StoredSchema::Missing { gap, is_certain: false } => {
+                let warning = Diagnostic { severity: Severity::Warning, ..no_stored_schema(load, class, gap) };
+                self.report(warning, Reach::Nothing);
+                Some(Schema::opaque(Arc::new(Hidden::Data(load.path.value.as_str().into()))))
             }
             StoredSchema::Hidden(cause) => Some(Schema::opaque(cause.clone())),
         };
-        let schema = match (self.schema_clause(load.schema.as_ref()).zip(load.schema.as_ref()), &own_schema) {
+        let declared = self.schema_clause(load.schema.as_ref());
+        let schema = match (declared.clone().zip(load.schema.as_ref()), &own_schema) {
             (None, own) => own.clone(),
             (Some((declared, _)), None) => Some(declared),
             (Some((declared, clause)), Some(own)) => Some(match declare(&declared, own) {
@@ -59,10 +65,10 @@ impl<'a> Checker<'a> {
             }),
         };
         let data_unseen = schema.is_none() && *stored == StoredSchema::Unlikely;
-        (plan::Load { path: load.path.value.clone(), loader, own_schema }, schema, data_unseen)
+        (plan::Load { path: load.path.value.clone(), loader, own_schema, declared }, schema, data_unseen)
     }
 
-    fn schema_clause(&mut self, clause: Option<&ast::SchemaClause>) -> Option<Schema> {
+    pub(super) fn schema_clause(&mut self, clause: Option<&ast::SchemaClause>) -> Option<Schema> {
         let fields: Vec<Field> = self.declared_fields(&clause?.fields);
         (!fields.is_empty()).then(|| fields.into_iter().map(settle).collect())
     }
@@ -87,6 +93,16 @@ impl<'a> Checker<'a> {
     /// Hadoop refuses an empty path, and one whose first part has a colon that starts no scheme.
     fn check_path(&mut self, path: &ast::Quoted, call: &StorageCall, direction: Direction) {
         let plan::Class::Bundled(storage) = call.class else { return };
+        if !storage.uses_tables()
+            && let Some(diagnostic) = host_in_file_uri(path)
+        {
+            // A loader that looks for a stored schema meets the path while Pig parses, and any other only in the job.
+            let looks = matches!(storage.own_schema(&call.options), OwnSchema::BesideData | OwnSchema::InData);
+            if looks && direction == Direction::Load {
+                return self.refuse(diagnostic.pig_error(1200));
+            }
+            return self.report(Diagnostic { severity: Severity::Warning, ..diagnostic }, Reach::Job);
+        }
         if !matches!(storage.name(), "PigStorage" | "JsonLoader" | "JsonStorage") {
             return;
         }
@@ -244,4 +260,49 @@ impl<'a> Checker<'a> {
         });
         plan::StreamEnd { file: end.file.as_ref().map(|file| file.value.clone()), using }
     }
+}
+
+/// In `file://data/in.txt`, Hadoop takes `data` for a machine's name. See the case file-uri-two-slashes.
+fn host_in_file_uri(path: &ast::Quoted) -> Option<Diagnostic<TextRange>> {
+    for entry in path.value.split(',') {
+        let Some(rest) = entry.trim().strip_prefix("file://") else { continue };
+        let host = rest.split('/').next().unwrap_or_default();
+        if !host.is_empty() && !host.starts_with('$') {
+            let message =
+                format!("Hadoop reads `{host}` in this path as the name of a host, and fails with `Wrong FS`");
+            let note = "an absolute path has three slashes, as in `file:///data`, and a relative path has no `file:`";
+            return Some(Diagnostic::error("bad-path", path.range, message).note(note));
+        }
+    }
+    None
+}
+
+fn no_stored_schema(load: &ast::Load, class: &Class, gap: &SchemaGap) -> Diagnostic<TextRange> {
+    let name = &class.name;
+    let diagnostic = match gap {
+        SchemaGap::NoData => {
+            let message = format!("`{name}` takes its schema from the data, but there is nothing at this path");
+            Diagnostic::error("missing-file", load.path.range, message)
+        }
+        SchemaGap::NotStored => {
+            let at = load.using.as_ref().map_or(load.path.range, |using| using.range);
+            let message = format!("`{name}` needs a schema, but none is stored with the data at `{}`", load.path.value);
+            Diagnostic::error("missing-schema", at, message)
+        }
+        SchemaGap::Unreadable(cause) => {
+            let message = format!("`{name}` cannot take a schema from the data: {cause}");
+            return Diagnostic::error("missing-schema", load.path.range, message).pig_error(2245);
+        }
+    };
+    let example = "id:int, name:chararray";
+    let takes_a_schema = match class.kind {
+        ClassKind::Storage(storage) => matches!(storage.own_schema(&[example.into()]), OwnSchema::Written(_)),
+        _ => false,
+    };
+    if !takes_a_schema || *gap == SchemaGap::NoData {
+        return diagnostic.pig_error(2245);
+    }
+    let advice =
+        format!("pass the schema as its argument, as in `{name}('{example}')`; an AS clause does not replace it");
+    diagnostic.note(advice).pig_error(2245)
 }

@@ -7,7 +7,7 @@ use snout_plan::StorageCall;
 use snout_syntax::ast;
 
 use super::{Piece, Walker};
-use crate::infer::{Checked, Class, ClassKind, Inputs, StoredSchema};
+use crate::infer::{Checked, Class, ClassKind, Inputs, StoredSchema, declared_schema};
 use crate::statement::{StatementInContext, infer};
 use crate::{Answer, Computed, Need, Question};
 
@@ -77,7 +77,9 @@ impl<'db> Walker<'db> {
             Answer::Absent => None,
             _ => return None,
         };
-        match self.computed(Question::Schema { loader, path: path.value.clone(), folder, stamp }, statement)? {
+        let declared = declared_schema(piece.text.text(self.db), &piece.statement.syntax, path);
+        let question = Question::Schema { loader, path: path.value.clone(), folder, stamp, declared };
+        match self.computed(question, statement)? {
             Computed::Schema(schema) => Some(StoredSchema::Known(schema)),
             // The data may be where the script really runs.
             Computed::Refused(_) if stamp.is_none() && !self.is_strict() => {

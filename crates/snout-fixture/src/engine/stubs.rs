@@ -203,7 +203,7 @@ fn expression(text: &Word, call: &Call, snippets: &mut Snippets) -> Result<Expr,
     let arguments =
         call.fields.clone().ok_or_else(|| invalid(text.at, "the arguments of this call cannot be counted"))?;
     match &snippets.generate(text, Some(arguments.into()))?.items[..] {
-        [Item { value, flatten: false }] => Ok(value.clone()),
+        [Item { value, flatten: false, .. }] => Ok(value.clone()),
         _ => Err(invalid(text.at, "a function gives one value; `(a, b)` is a tuple of two")),
     }
 }

@@ -1,5 +1,6 @@
 //! The signatures of loaders and storers.
 
+pub mod avro;
 mod catalogue;
 pub mod options;
 
@@ -114,7 +115,7 @@ impl Storage {
                 _ => OwnSchema::BesideData,
             },
             ("CSVExcelStorage" | "IndexedStorage" | "BinStorage" | "InterStorage", _) => OwnSchema::BesideData,
-            ("JsonLoader" | "ParquetLoader", [schema]) => OwnSchema::Written(schema.clone()),
+            ("JsonLoader", [schema]) | ("ParquetLoader", [schema, ..]) => OwnSchema::Written(schema.clone()),
             ("FixedWidthLoader", [_, _, schema]) => OwnSchema::Written(schema.split_whitespace().collect()),
             ("FixedWidthLoader", [columns, ..]) => {
                 let count = column_ranges(columns).map_or(0, |ranges| ranges.len());
