@@ -115,7 +115,7 @@ impl fmt::Display for Expr {
             Kind::Constant(value) => value.to_string(),
             Kind::Column(index) => format!("${index}"),
             Kind::Rest(index) => format!("${index}.."),
-            Kind::Flatten => format!("FLATTEN({first})"),
+            Kind::Flatten { .. } => format!("FLATTEN({first})"),
             Kind::Local(index) => format!("local{index}"),
             Kind::Scalar { slot, column } => format!("scalar{slot}.${column}"),
             Kind::Tuple => format!("({})", listed(&operands)),

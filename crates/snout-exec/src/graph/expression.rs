@@ -19,8 +19,10 @@ pub(crate) enum Kind {
     Column(usize),
     /// The columns from here on. It stands only in a list.
     Rest(usize),
-    /// It stands only in a list of items.
-    Flatten,
+    /// It stands only in a list of items. `width` is the number of columns that the schema expects of it.
+    Flatten {
+        width: Option<usize>,
+    },
     Local(usize),
     Scalar {
         slot: usize,
@@ -136,8 +138,9 @@ impl Expr {
     /// Whether it depends on nothing but the row, so that it may be computed anywhere, and more than once.
     pub(crate) fn is_movable(&self) -> bool {
         self.is_repeatable()
-            && !self
-                .contains(&|kind| matches!(kind, Kind::Local(_) | Kind::Scalar { .. } | Kind::Rest(_) | Kind::Flatten))
+            && !self.contains(&|kind| {
+                matches!(kind, Kind::Local(_) | Kind::Scalar { .. } | Kind::Rest(_) | Kind::Flatten { .. })
+            })
     }
 
     /// Whether computing it again gives the same value.

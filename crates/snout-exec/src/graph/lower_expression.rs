@@ -78,7 +78,7 @@ impl Lowering<'_> {
     pub(super) fn items(self, items: &[Item]) -> Result<Vec<Expr>> {
         let lower = |item: &Item| {
             let value = self.expression(&item.value)?;
-            Ok(if item.flatten && !is_rest(&value) { Kind::Flatten.of([value]) } else { value })
+            Ok(if item.flatten && !is_rest(&value) { Kind::Flatten { width: item.width }.of([value]) } else { value })
         };
         items.iter().map(lower).collect()
     }

@@ -124,8 +124,9 @@ struct Uses {
 impl Uses {
     fn step(&mut self, locals: &mut [Expr], items: &mut [Expr]) {
         (self.locals, self.is_read) = (locals.to_vec(), vec![false; locals.len()]);
-        let multiplies =
-            |item: &Expr| matches!(item.kind, Kind::Flatten) && !matches!(item.operands[0].kind, Kind::Column(0));
+        let multiplies = |item: &Expr| {
+            matches!(item.kind, Kind::Flatten { .. }) && !matches!(item.operands[0].kind, Kind::Column(0))
+        };
         let first = items.iter().position(multiplies);
         self.flattened = first.and_then(|first| Some(row_by_row(&items[first].operands[0], locals)?.0));
         let divided = first.filter(|_| self.flattened.is_some());

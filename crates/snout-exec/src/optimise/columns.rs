@@ -108,7 +108,7 @@ impl Reads {
     fn items(&mut self, items: &mut [Expr], parts: &[Need], row: &mut Need) {
         for (item, part) in items.iter_mut().zip(parts) {
             match (&item.kind, part.field(0)) {
-                (Kind::Flatten, _) => self.value(&item.operands[0], part, row),
+                (Kind::Flatten { .. }, _) => self.value(&item.operands[0], part, row),
                 (Kind::Rest(first), _) => match part {
                     Need::Fields(fields) => fields.iter().for_each(|(index, need)| row.add(first + index, need)),
                     Need::All => *row = Need::All,

@@ -66,9 +66,9 @@ impl Pusher<'_> {
         match &step.op {
             Op::Foreach(foreach) => {
                 let placed =
-                    foreach.items.iter().take_while(|item| !matches!(item.kind, Kind::Flatten | Kind::Rest(_)));
+                    foreach.items.iter().take_while(|item| !matches!(item.kind, Kind::Flatten { .. } | Kind::Rest(_)));
                 let placed: Vec<&Expr> = placed.collect();
-                let drops_rows = foreach.items.iter().any(|item| matches!(item.kind, Kind::Flatten));
+                let drops_rows = foreach.items.iter().any(|item| matches!(item.kind, Kind::Flatten { .. }));
                 let copied = |index: usize| {
                     placed.get(index).copied().filter(|item| matches!(item.kind, Kind::Column(_))).cloned()
                 };

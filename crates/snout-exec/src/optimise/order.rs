@@ -40,7 +40,7 @@ pub(super) fn limit_sorts(graph: &mut Graph) {
             Op::Limit(Expr { kind: Kind::Constant(Value::Long(count)), .. }) => {
                 usize::try_from(*count).unwrap_or(usize::MAX)
             }
-            Op::Foreach(foreach) if !foreach.items.iter().any(|item| matches!(item.kind, Kind::Flatten)) => {
+            Op::Foreach(foreach) if !foreach.items.iter().any(|item| matches!(item.kind, Kind::Flatten { .. })) => {
                 rows_read[id]
             }
             Op::Shuffle(Shuffle { purpose: Purpose::Order { limit }, .. }) if rows_read[id] < usize::MAX => {

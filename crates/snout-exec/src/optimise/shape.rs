@@ -109,7 +109,7 @@ fn of_item(item: &Expr, row: &Shape, locals: &[Shape]) -> Shape {
         Kind::Rest(first) => {
             row.fields().map_or(Shape::Any, |fields| Shape::Tuple(fields.iter().skip(first).cloned().collect()))
         }
-        Kind::Flatten => of_value(&item.operands[0], row, locals).flattened(),
+        Kind::Flatten { .. } => of_value(&item.operands[0], row, locals).flattened(),
         _ => Shape::Tuple([of_value(item, row, locals)].into()),
     }
 }
