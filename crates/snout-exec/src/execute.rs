@@ -1,5 +1,6 @@
 //! A run from start to end: the checks before any work, the work, the commits and the summary.
 
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 use std::time::SystemTime;
@@ -7,11 +8,11 @@ use std::time::SystemTime;
 use rustc_hash::FxHashSet;
 use snout_functions::{Environment, Failure, ReadFile};
 use snout_plan::{NodeId, Operator, Plan};
-use snout_storage::FileSystem;
+use snout_storage::{FileSystem, Output, Storer};
 
 use crate::context::Context;
 use crate::fault::{Fault, Result};
-use crate::graph::{self, Goal, Graph, Op};
+use crate::graph::{self, Goal, Graph, Op, Store, StoreWith};
 use crate::memory::Memory;
 use crate::optimise::{add_in_input_order, optimise, spare_large_keys};
 use crate::run::{Results, Writers, run};
@@ -19,6 +20,7 @@ use crate::{Collected, Error, Notice, NoticeKind, Options, Statement, Stored, Su
 
 /// Produces all the targets, reading each input once. Outputs appear only if the whole run succeeds.
 pub fn execute(plan: &Plan, targets: Vec<Target<'_>>, files: &FileSystem, options: &Options) -> Result<Summary, Error> {
+    let files = &files.clone().with_properties(options.properties.clone());
     let environment = Environment { read_file: Some(file_reader(files.clone())), ..environment(options) };
     let mut writers = Writers::default();
     let goals = targets.into_iter().enumerate().map(|(index, target)| match target {
@@ -31,7 +33,7 @@ pub fn execute(plan: &Plan, targets: Vec<Target<'_>>, files: &FileSystem, option
     });
     let goals: Vec<(NodeId, Goal)> = goals.collect();
     let mut graph = lower(plan, &goals, &environment)?;
-    crate::hosted::require_hosts(plan, &graph, options)?;
+    crate::hosted::prepare(plan, &mut graph, files, options)?;
     find_files(plan, &mut graph, files, options)?;
     let context = Context::new(options, environment, graph.scalar_count);
     add_in_input_order(&mut graph);
@@ -43,15 +45,20 @@ pub fn execute(plan: &Plan, targets: Vec<Target<'_>>, files: &FileSystem, option
     let mut results = run(plan, &graph, files, writers, &context)?;
     let mut summary = summarise(plan, &graph, &goals, &mut results);
     summary.spilled_bytes = context.memory.spilled.load(Relaxed);
+    let mut outputs = Vec::new();
     for (id, output) in results.outputs {
         let step = &graph.steps[id];
-        output.commit().map_err(|error| Fault::from(error).into_error(plan, step.statement))?;
         if let Op::Store(store) = &step.op {
             let rows = results.counts[step.inputs[0]].unwrap_or(0);
             summary.row_counts.insert(step.statement, rows);
             summary.stored.push(Stored { node: step.statement, path: store.path.clone(), rows });
+            if results.counts[step.inputs[0]] == Some(0) {
+                output.drop_empty_parts().map_err(|error| Fault::from(error).into_error(plan, step.statement))?;
+            }
         }
+        outputs.push((step.statement, output));
     }
+    Output::commit_together(outputs).map_err(|(statement, error)| Fault::from(error).into_error(plan, statement))?;
     Ok(summary)
 }
 
@@ -96,31 +103,37 @@ fn lower(plan: &Plan, goals: &[(NodeId, Goal)], environment: &Environment) -> Re
     Ok(graph)
 }
 
-/// Refuses an output that exists and an input that does not.
+/// Refuses an output that cannot be written and an input that does not exist.
 fn find_files(plan: &Plan, graph: &mut Graph, files: &FileSystem, options: &Options) -> Result<(), Error> {
     let (mut outputs, mut bytes) = (FxHashSet::default(), 0);
     for step in &mut graph.steps {
         let folder = plan[step.statement].origin.folder.as_deref();
-        let mut find = || {
-            match &mut step.op {
-                Op::Load(load) => {
-                    let found = load.files.insert(files.inputs(&load.written.path, folder)?);
-                    bytes += found.iter().map(|file| file.size).sum::<u64>();
-                }
-                Op::Store(store)
-                    if !outputs.insert(files.check_output(&store.path, folder, store.overwrites(options))?) =>
-                {
-                    return Err(Fault::new(format!("`{}` is the output of two statements", store.path)));
-                }
-                _ => {}
+        let at_statement = |fault: Fault| fault.into_error(plan, step.statement);
+        match &mut step.op {
+            Op::Load(load) => {
+                let found = files.inputs(&load.written.path, folder).map_err(|error| at_statement(error.into()))?;
+                bytes += found.iter().map(|file| file.size).sum::<u64>();
+                load.files = Some(found);
             }
-            Ok(())
-        };
-        find().map_err(|fault| fault.into_error(plan, step.statement))?;
+            Op::Store(store) => {
+                let output = check_output(store, folder, files, options).map_err(at_statement)?;
+                if !outputs.insert(output) {
+                    return Err(at_statement(Fault::new(format!("`{}` is the output of two statements", store.path))));
+                }
+            }
+            _ => {}
+        }
     }
     options.progress.done.store(0, Relaxed);
     options.progress.total.store(bytes, Relaxed);
     Ok(())
+}
+
+fn check_output(store: &Store, folder: Option<&Path>, files: &FileSystem, options: &Options) -> Result<PathBuf> {
+    if matches!(store.storer, StoreWith::Bundled(Storer::Delimited(_) | Storer::Records(_))) {
+        Output::require_text_codec(&options.properties)?;
+    }
+    Ok(files.check_output(&store.path, folder, store.overwrites(options))?)
 }
 
 fn summarise(plan: &Plan, graph: &Graph, goals: &[(NodeId, Goal)], results: &mut Results) -> Summary {

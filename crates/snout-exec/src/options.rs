@@ -5,6 +5,7 @@ use std::num::NonZero;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 
+use snout_functions::properties::Properties;
 use snout_plan::NodeId;
 use snout_udf::Hosts;
 
@@ -38,6 +39,8 @@ pub struct Options {
     pub threads: Option<NonZero<usize>>,
     /// The zone of a datetime that names none.
     pub zone: jiff::tz::TimeZone,
+    /// Pig's properties, as they are when the job starts.
+    pub properties: Properties,
     /// Whether a STORE replaces an output that exists.
     pub overwrite: bool,
     /// Without the optimiser, every statement is run as it is written.
@@ -59,6 +62,7 @@ impl Default for Options {
             machine_memory: None,
             threads: None,
             zone: jiff::tz::TimeZone::UTC,
+            properties: Properties::default(),
             overwrite: false,
             optimise: true,
             split_bytes: 256 << 10,

@@ -12,6 +12,7 @@ mod java;
 mod joda;
 pub mod overload;
 mod piggybank;
+pub mod properties;
 mod reference;
 pub mod regex;
 mod resolve;

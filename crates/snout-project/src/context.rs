@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use snout_analysis::{ParameterSource, Settings};
+use snout_storage::resolve;
 use snout_syntax::Severity;
 
 use crate::absolute;
@@ -37,6 +38,8 @@ pub struct Context {
     /// Where Pig is taken to be started.
     pub working_folder: PathBuf,
     pub root: PathBuf,
+    /// The folder outside which a run deletes, moves and replaces nothing. `snout.toml` cannot move it out of `root`.
+    pub confinement: PathBuf,
     pub import_paths: Vec<PathBuf>,
     pub class_path: Vec<PathBuf>,
     /// A path as scripts write it, and the local one that stands for it.
@@ -51,6 +54,7 @@ impl Context {
             settings: Settings { strict: options.strict, lints: true, ..Settings::default() },
             trust: options.trust,
             working_folder: options.working_folder.as_deref().or(script.parent()).unwrap_or(script).to_owned(),
+            confinement: root.clone(),
             root,
             import_paths: vec![],
             class_path: vec![],
@@ -58,6 +62,11 @@ impl Context {
             format: snout_fmt::Options::default(),
         };
         layers.iter().for_each(|keys| context.apply(keys));
+        // Whoever starts a script in a folder outside its project means that folder, as they would with Pig.
+        let is_moved = layers.iter().any(|keys| keys.working_folder.is_some());
+        if !is_moved && !resolve(&context.working_folder).starts_with(resolve(&context.root)) {
+            context.confinement = context.working_folder.clone();
+        }
         context.settings.has_class_path = !context.class_path.is_empty();
         context.settings.parameters.extend(options.parameters.iter().cloned());
         context.settings.properties.extend(options.properties.clone());

@@ -19,6 +19,7 @@ mod shell;
 mod source;
 mod user_code;
 mod workspace;
+mod writing;
 
 pub use check::{Checked, Finding, check};
 pub use config::{CONFIG_FILE, ConfigError, json_schema};
@@ -28,7 +29,7 @@ pub use fix::{Fixed, fix};
 pub use needs::{load, outdated, record, settle, unanswered};
 pub use parallel::each_script;
 pub use paths::absolute;
-pub use rewrite::{Rewrite, WriteError, format};
+pub use rewrite::{Rewrite, format};
 pub use run::{
     Console, Examples, Missing, Preview, PreviewOptions, Rows, RunOptions, Stage, Stopped, Subject, Trial, Trials,
     Tried, WhenToIllustrate, preview, run,
@@ -38,6 +39,7 @@ pub use source::{
     read_undecoded,
 };
 pub use workspace::Workspace;
+pub use writing::{WriteError, write_file, write_private_file};
 
 /// The stack of a thread that analyses. Expressions are checked by recursion, up to the stated limit of nesting.
 pub const STACK_BYTES: usize = 64 << 20;

@@ -1,14 +1,11 @@
 //! New texts for scripts, and how they replace the old ones.
 
 use std::fs;
-use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use tempfile::NamedTempFile;
-
 use crate::parallel::each_script;
-use crate::{Buffers, DiscoveryError, FoundScript, ReadError, Workspace, read_exactly};
+use crate::{Buffers, DiscoveryError, FoundScript, ReadError, Workspace, WriteError, read_exactly, write_file};
 
 #[derive(Debug)]
 pub struct Rewrite {
@@ -17,47 +14,19 @@ pub struct Rewrite {
     pub new: Arc<str>,
 }
 
-/// Each message goes on from the file's name.
-#[derive(Debug, thiserror::Error)]
-pub enum WriteError {
-    #[error("is read-only")]
-    ReadOnly,
-    #[error("was changed by another program meanwhile, so it is left as it is")]
-    Changed,
-    #[error("cannot be written: {0}")]
-    Io(#[from] io::Error),
-}
-
 impl Rewrite {
     pub fn is_change(&self) -> bool {
         self.old != self.new
     }
 
-    /// Replaces the file in one step, so that no reader or crash meets half of it. A link stays a link.
+    /// Writes the new text with [`write_file`], unless the file no longer has the old one.
     pub fn write(&self) -> Result<(), WriteError> {
-        let target = fs::canonicalize(&self.path)?;
-        match fs::read(&target)? {
+        match fs::read(&self.path)? {
             // Another link to the file came first.
-            now if now == self.new.as_bytes() => return Ok(()),
-            now if now != self.old.as_bytes() => return Err(WriteError::Changed),
-            _ => {}
+            now if now == self.new.as_bytes() => Ok(()),
+            now if now != self.old.as_bytes() => Err(WriteError::Changed),
+            _ => write_file(&self.path, self.new.as_bytes()),
         }
-        let metadata = fs::metadata(&target)?;
-        if metadata.permissions().readonly() {
-            return Err(WriteError::ReadOnly);
-        }
-        let mut file = NamedTempFile::new_in(target.parent().unwrap_or(&target))?;
-        file.write_all(self.new.as_bytes())?;
-        #[cfg(unix)]
-        {
-            use std::os::unix::fs::{MetadataExt, fchown};
-            // Not everyone may give a file away, and its text matters more than its owner.
-            _ = fchown(&file, None, Some(metadata.gid()));
-            _ = fchown(&file, Some(metadata.uid()), None);
-        }
-        file.as_file().set_permissions(metadata.permissions())?;
-        file.persist(target).map_err(|failure| failure.error)?;
-        Ok(())
     }
 }
 

@@ -14,15 +14,16 @@ mod stand_in;
 mod stored_schema;
 mod type_codes;
 
-pub use delimited::{Delimited, Tag};
+pub use delimited::*;
 pub use fields::Fields;
-pub use files::{Compression, FileError, FileSystem, InputFile, Output, spelling, without_file_scheme};
-pub use first_lines::first_lines;
-pub use format::{
-    FileFormat, Folder, FolderFormat, FormatError, LineFormat, LoadSite, Loader, PartFile, RecordFormat, RowReader,
-    RowWriter, StoreSite, Storer,
+pub use files::{
+    Compression, Confinement, FileError, FileSystem, InputFile, JobProperties, Output, Protection, private_temp_dir,
+    resolve, resolve_parent,
 };
-pub use lines::{Block, Blocks};
+pub use first_lines::first_lines;
+pub use format::*;
+pub use lines::*;
 pub use registry::{loader, storer};
 pub use schema_file::write_schema_files;
+pub use snout_paths::without_file_scheme;
 pub use stored_schema::stored_schema;

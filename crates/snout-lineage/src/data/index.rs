@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use rustc_hash::FxHashMap;
-use snout_storage::spelling::{is_glob, name_matcher};
+use snout_paths::{is_glob, name_matcher};
 
 use super::location::{Location, is_symbol};
 

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use snout_storage::spelling::{expand_braces, segments, split_list, split_scheme};
+use snout_paths::{expand_braces, segments, split_list, split_scheme};
 use snout_syntax::ast::{UNWRITTEN, placeholder_in};
 
 use super::End;

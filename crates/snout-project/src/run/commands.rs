@@ -1,12 +1,12 @@
 //! Grunt's commands.
 
-use std::fs;
-use std::io;
+use std::io::{self, Write};
 use std::process::Stdio;
 
 use snout_analysis::{Action, Analysis, Step};
 use snout_data::Name;
 use snout_plan::NodeId;
+use snout_storage::FileError;
 use snout_syntax::ast::Statement;
 
 use super::dependencies::shown;
@@ -151,12 +151,10 @@ impl Run<'_> {
         let Some(out) = out else { return self.print(step, text.trim_end()) };
         let is_folder = self.session.context.working_folder.join(out).is_dir();
         let out = if is_folder { format!("{out}/logical_plan.text") } else { out.to_owned() };
-        let path = self
-            .session
-            .files
-            .check_output(&out, None, true)
-            .map_err(|error| Stopped::by_file(analysis, step, &error))?;
-        fs::write(path, text)
-            .map_err(|error| Refusal::Failed(format!("cannot write `{out}`: {error}")).at(analysis, step))
+        let files = &self.session.files;
+        let written = files.target(&out, None).and_then(|path| {
+            files.write_file(&path, |file| file.write_all(text.as_bytes()).map_err(FileError::at(&path)))
+        });
+        written.map_err(|error| Stopped::by_file(analysis, step, &error))
     }
 }

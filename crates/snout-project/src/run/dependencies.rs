@@ -1,49 +1,42 @@
 //! Which statements reach each other through files.
 
-use std::collections::BTreeSet;
-use std::path::{Path, PathBuf, is_separator};
+use std::path::Path;
 
 use rustc_hash::FxHashSet;
+use snout_paths::PathMap;
 use snout_plan::{Node, NodeId, Operator, Plan};
-use snout_storage::without_file_scheme;
-
-use crate::absolute;
+use snout_storage::FileSystem;
 
 /// Some files and folders, with all that is in them. It may cover more than it was given, but never less.
 pub(super) struct Footprint<'a> {
-    working_folder: &'a Path,
-    paths: BTreeSet<PathBuf>,
+    files: &'a FileSystem,
+    places: PathMap,
 }
 
 impl<'a> Footprint<'a> {
-    pub(super) fn new(working_folder: &'a Path) -> Footprint<'a> {
-        Footprint { working_folder, paths: BTreeSet::new() }
+    pub(super) fn new(files: &'a FileSystem) -> Footprint<'a> {
+        Footprint { files, places: PathMap::default() }
     }
 
-    pub(super) fn add(&mut self, written: &str, folder: Option<&Path>) {
-        self.paths.extend(self.roots(written, folder));
+    /// Adds what a LOAD or a file command can reach.
+    pub(super) fn add_read(&mut self, written: &str, folder: Option<&Path>) {
+        for place in self.files.reachable_places(written, folder) {
+            self.places.insert(place, ());
+        }
     }
 
-    pub(super) fn touches(&self, written: &str, folder: Option<&Path>) -> bool {
-        // Paths sort name by name, so all that is in a folder comes straight after it.
-        let holds_one =
-            |root: &PathBuf| self.paths.range(root.clone()..).next().is_some_and(|next| next.starts_with(root));
-        let is_in_one = |root: &PathBuf| root.ancestors().any(|folder| self.paths.contains(folder));
-        self.roots(written, folder).iter().any(|root| holds_one(root) || is_in_one(root))
+    pub(super) fn add_stored(&mut self, written: &str, folder: Option<&Path>) {
+        self.places.insert(self.files.written_place(written, folder), ());
     }
 
-    /// For each path of a list, the folder above its first glob.
-    fn roots(&self, written: &str, folder: Option<&Path>) -> Vec<PathBuf> {
-        let base = self.working_folder.join(folder.unwrap_or(Path::new("")));
-        let root = |path: &str| {
-            let path = without_file_scheme(path);
-            let plain = path
-                .find(['*', '?', '[', '{'])
-                .map_or(path, |glob| &path[..path[..glob].rfind(is_separator).unwrap_or(0)]);
-            absolute(&base.join(plain))
-        };
-        // The braces of an unset parameter are no glob.
-        written.replace("${", "$").split(',').map(root).collect()
+    /// Whether a LOAD or a file command can reach any of it.
+    pub(super) fn is_reached_by(&self, written: &str, folder: Option<&Path>) -> bool {
+        !self.places.is_empty()
+            && self.files.reachable_places(written, folder).iter().any(|place| self.places.overlaps(place))
+    }
+
+    pub(super) fn is_changed_by_store(&self, written: &str, folder: Option<&Path>) -> bool {
+        self.places.overlaps(&self.files.written_place(written, folder))
     }
 }
 
@@ -75,17 +68,17 @@ pub(super) fn shown(plan: &Plan, node: NodeId) -> NodeId {
 }
 
 /// Cuts a batch of sinks, in their order, wherever one loads what an earlier one of the same part stores.
-pub(super) fn waves(plan: &Plan, sinks: &[NodeId], working_folder: &Path) -> Vec<Vec<NodeId>> {
+pub(super) fn waves(plan: &Plan, sinks: &[NodeId], files: &FileSystem) -> Vec<Vec<NodeId>> {
     let (mut waves, mut wave) = (vec![], vec![]);
-    let (mut written, mut seen) = (Footprint::new(working_folder), FxHashSet::default());
+    let (mut written, mut seen) = (Footprint::new(files), FxHashSet::default());
     for sink in sinks {
         let mut loads = upstream(plan, &[*sink], &mut seen).into_iter().filter_map(|node| loaded(&plan[node]));
-        if loads.any(|(path, folder)| written.touches(path, folder)) {
+        if loads.any(|(path, folder)| written.is_reached_by(path, folder)) {
             waves.push(std::mem::take(&mut wave));
-            written = Footprint::new(working_folder);
+            written = Footprint::new(files);
         }
         if let Some((path, folder)) = stored(&plan[*sink]) {
-            written.add(path, folder);
+            written.add_stored(path, folder);
         }
         wave.push(*sink);
     }

@@ -5,6 +5,7 @@ mod dependencies;
 mod examples;
 mod hosts;
 mod illustration;
+mod outputs;
 mod preview;
 mod printer;
 mod properties;
@@ -26,8 +27,8 @@ use session::Session;
 use snout_analysis::{Action, Answers, Database, Script, Settings, Step};
 use snout_data::Hidden;
 use snout_exec::{Stored, Summary, Target};
-use snout_plan::{NodeId, Operator};
-use snout_storage::FileError;
+use snout_plan::NodeId;
+use snout_storage::{Confinement, FileError};
 use snout_syntax::Diagnostic;
 use stopped::Refusal;
 pub use stopped::{Missing, Stopped};
@@ -40,7 +41,7 @@ use crate::{Buffers, Context, Finding};
 pub struct RunOptions {
     /// What the script can SET, such as the time zone, is filled in by the run.
     pub execution: snout_exec::Options,
-    /// Files outside the working folder and the mapped paths may be deleted, moved and overwritten.
+    /// Files outside the project may be deleted, moved and overwritten, and a STORE may replace any folder but an input.
     pub unconfined: bool,
     /// Each STORE runs at once, as under Pig's `-no_multiquery`.
     pub store_at_once: bool,
@@ -54,7 +55,9 @@ pub trait Console: Write + Send {
 
 /// Runs a script as `pig -x local` does. The calling thread needs a stack of [`STACK_BYTES`](crate::STACK_BYTES).
 pub fn run(context: &Context, text: Arc<str>, options: &RunOptions, console: &mut dyn Console) -> Result<(), Stopped> {
-    let files = context.files(&context.working_folder).with_changes_anywhere(options.unconfined);
+    let confinement =
+        if options.unconfined { Confinement::None } else { Confinement::Project(context.confinement.clone()) };
+    let files = context.files(&context.working_folder).with_confinement(confinement);
     // Nothing more will turn up, so what is unset or absent is an error, as it is in Pig.
     let settings = Settings { strict: true, known_storage_is_present: true, lints: false, ..context.settings.clone() };
     let (db, buffers) = (Database::default(), Buffers::default());
@@ -104,17 +107,10 @@ impl Run<'_> {
             session.check_support(session.plan(), &nodes)?;
         }
         // A command may remove an output, so only the STOREs before the first one are certain.
-        for step in reached().take_while(|step| !matches!(step.action, Action::Command { .. })) {
-            if let Action::Sink(node) = step.action
-                && let Operator::Store(store) = &*session.plan()[node].operator
-                && session.analysis().faults(&[node]).is_empty()
-            {
-                let overwrite = session.execution.overwrite || replaces_output(&store.storer);
-                let checked = session.files.check_output(&store.path, step.origin.folder.as_deref(), overwrite);
-                checked.map_err(|error| Stopped::by_file(session.analysis(), step, &error))?;
-            }
-        }
-        Ok(())
+        let before_commands = reached().take_while(|step| !matches!(step.action, Action::Command { .. }));
+        let is_sound_sink =
+            |step: &&Step| matches!(step.action, Action::Sink(node) if session.analysis().faults(&[node]).is_empty());
+        outputs::check(session, &before_commands.filter(is_sound_sink).cloned().collect::<Vec<_>>())
     }
 
     fn all_steps(&mut self) -> Result<(), Stopped> {
@@ -137,7 +133,7 @@ impl Run<'_> {
         match &step.action {
             Action::Sink(_) => {
                 self.pending.push(index);
-                if self.store_at_once {
+                if self.store_at_once || !self.session.properties.of_job().is_multiquery() {
                     self.flush()?;
                     self.session.refresh();
                 }
@@ -194,7 +190,16 @@ impl Run<'_> {
             return Ok(());
         }
         self.session.require_sound(&nodes)?;
-        for wave in dependencies::waves(self.session.plan(), &nodes, self.session.files.working_folder()) {
+        let mut steps = self
+            .pending
+            .iter()
+            .filter_map(|index| self.session.analysis().steps.get(*index))
+            .cloned()
+            .collect::<Vec<_>>()
+            .into_iter();
+        for wave in dependencies::waves(self.session.plan(), &nodes, &self.session.files) {
+            let steps: Vec<Step> = steps.by_ref().take(wave.len()).collect();
+            outputs::check(&self.session, &steps)?;
             let summary = self.session.execute(wave.into_iter().map(Target::Run).collect())?;
             self.report(&summary);
         }
@@ -205,12 +210,6 @@ impl Run<'_> {
     fn print(&mut self, step: &Step, line: &str) -> Result<(), Stopped> {
         writeln!(self.out, "{line}").map_err(|error| Stopped::by_output(self.session.analysis(), step, &error))
     }
-}
-
-/// Whether it is PigStorage with `-overwrite true`.
-fn replaces_output(storer: &snout_plan::StorageCall) -> bool {
-    matches!(storer.class, snout_plan::Class::Bundled(class) if class.name() == "PigStorage")
-        && snout_storage::Delimited::new(&storer.options).is_ok_and(|format| format.overwrites)
 }
 
 fn is_barrier(step: &Step) -> bool {

@@ -3,76 +3,82 @@
 use std::collections::BTreeMap;
 
 use jiff::tz::TimeZone;
-use snout_data::zone_by_id;
-use snout_storage::Compression;
+use snout_data::{newer_zone_advice, with_pigs_rules, zone_by_id};
+use snout_functions::properties::{self, TIME_ZONE, unsupported_effect};
 
 use super::stopped::Refusal;
 use crate::Context;
 
-const ZONE: &str = "pig.datetime.default.tz";
-
-/// The three ways to ask for compressed output, the strongest first: a switch and the key of its codec.
-const COMPRESSION: [(&str, &str); 3] = [
-    ("mapreduce.output.fileoutputformat.compress", "mapreduce.output.fileoutputformat.compress.codec"),
-    ("mapred.output.compress", "mapred.output.compression.codec"),
-    ("output.compression.enabled", "output.compression.codec"),
-];
-
 /// A job takes them as they are when it runs, not as they were at its statements.
-pub(super) struct Properties(BTreeMap<String, String>);
+pub(super) struct Properties {
+    /// By the names that the user wrote, as SET prints them.
+    written: BTreeMap<String, String>,
+    of_job: properties::Properties,
+}
 
 impl Properties {
     pub(super) fn new(context: &Context) -> Properties {
-        let mut properties = Properties(BTreeMap::new());
+        let mut properties = Properties { written: BTreeMap::new(), of_job: Default::default() };
         properties.set("debug", "off");
         properties.set("default_parallel", "-1");
         properties.set("job.name", &context.script.file_name().unwrap_or_default().to_string_lossy());
         properties.set("job.priority", "null");
         properties.set("stream.skippath", "/bin,/usr/bin,/usr/local/bin,/sbin,/usr/sbin,/usr/local/sbin");
-        properties.0.extend(context.settings.properties.clone());
+        for (key, value) in &context.settings.properties {
+            properties.written.insert(key.clone(), value.clone());
+            properties.of_job.set(key, value);
+        }
         properties
     }
 
     pub(super) fn set(&mut self, key: &str, value: &str) {
-        let value = match (key, self.0.get(key)) {
+        let value = match (key, self.written.get(key)) {
             ("debug", _) => (value == "on").to_string(),
             ("job.name", _) => format!("PigLatin:{value}"),
             ("stream.skippath", Some(earlier)) => format!("{earlier},{value}"),
             _ => value.to_owned(),
         };
-        self.0.insert(key.to_owned(), value);
+        self.of_job.set(key, &value);
+        self.written.insert(key.to_owned(), value);
+    }
+
+    pub(super) fn of_job(&self) -> &properties::Properties {
+        &self.of_job
     }
 
     pub(super) fn all(&self) -> &BTreeMap<String, String> {
-        &self.0
+        &self.written
     }
 
     /// The lines that SET prints for one key, or for all.
     pub(super) fn show(&self, key: Option<&str>) -> Vec<String> {
-        let line = |key: &str| match self.0.get(key) {
+        let line = |key: &str| match self.written.get(key) {
             Some(value) => format!("{key}={value}"),
             None => format!("{key} is not defined"),
         };
-        key.map_or_else(|| self.0.keys().map(|key| line(key)).collect(), |key| vec![line(key)])
+        key.map_or_else(|| self.written.keys().map(|key| line(key)).collect(), |key| vec![line(key)])
     }
 
     pub(super) fn is_on(&self, switch: &str) -> bool {
-        self.0.get(switch).is_some_and(|value| value == "true")
+        self.written.get(switch).is_some_and(|value| value == "true")
     }
 
     pub(super) fn zone(&self) -> Result<TimeZone, Refusal> {
-        let Some(name) = self.0.get(ZONE) else { return Ok(TimeZone::system()) };
-        zone_by_id(name).ok_or_else(|| {
-            Refusal::Failed(format!("{ZONE} is `{name}`, which is not a time zone such as `Europe/Paris` or `+02:00`"))
-        })
+        let Some(name) = self.written.get(TIME_ZONE) else { return Ok(with_pigs_rules(TimeZone::system())) };
+        if let Some(zone) = zone_by_id(name) {
+            return Ok(zone);
+        }
+        let unknown = format!("{TIME_ZONE} is `{name}`, which is not a time zone such as `Europe/Paris` or `+02:00`");
+        Err(Refusal::Failed(newer_zone_advice(name).unwrap_or(unknown)))
     }
 
-    pub(super) fn compression(&self) -> Result<Option<Compression>, Refusal> {
-        let Some((switch, key)) = COMPRESSION.into_iter().find(|(switch, _)| self.is_on(switch)) else {
-            return Ok(None);
-        };
-        let codec = self.0.get(key).ok_or_else(|| Refusal::Failed(format!("{switch} is set, but {key} is not")))?;
-        let unknown = || Refusal::Unsupported(format!("snout cannot compress with {codec}"));
-        Compression::of_codec(codec).map(Some).ok_or_else(unknown)
+    /// Refuses a job that the properties would make fail, or give other results than in Pig.
+    pub(super) fn require_supported(&self) -> Result<(), Refusal> {
+        for (key, value) in &self.written {
+            if let Some(effect) = unsupported_effect(key, value) {
+                return Err(Refusal::Unsupported(format!("snout cannot run with `{key}`, which {effect}")));
+            }
+        }
+        Ok(())
     }
 }

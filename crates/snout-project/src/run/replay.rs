@@ -65,18 +65,20 @@ fn likeliest(
 pub(super) fn replayed(session: &Session<'_>, chosen: &[NodeId]) -> Vec<usize> {
     let (analysis, plan) = (session.analysis(), session.plan());
     let last = chosen.iter().map(|node| analysis.statement_of(*node)).max().unwrap_or_default();
-    let (mut read, mut seen) = (Footprint::new(session.files.working_folder()), FxHashSet::default());
+    let (mut read, mut seen) = (Footprint::new(&session.files), FxHashSet::default());
     let mut follow = |nodes: &[NodeId], read: &mut Footprint<'_>| {
         upstream(plan, nodes, &mut seen)
             .into_iter()
             .filter_map(|node| loaded(&plan[node]))
-            .for_each(|(path, folder)| read.add(path, folder));
+            .for_each(|(path, folder)| read.add_read(path, folder));
     };
     follow(chosen, &mut read);
 
     let mut wanted = |Step { action, origin, .. }: &Step| match action {
         Action::Set { .. } => true,
-        Action::Sink(node) if stored(&plan[*node]).is_some_and(|(path, folder)| read.touches(path, folder)) => {
+        Action::Sink(node)
+            if stored(&plan[*node]).is_some_and(|(path, folder)| read.is_changed_by_store(path, folder)) =>
+        {
             follow(&[*node], &mut read);
             true
         }
@@ -84,8 +86,8 @@ pub(super) fn replayed(session: &Session<'_>, chosen: &[NodeId]) -> Vec<usize> {
             let paths = || words.iter().filter(|word| !word.starts_with('-'));
             let folder = origin.folder.as_deref();
             // What is moved or copied into a path that is read is itself read.
-            paths().any(|path| read.touches(path, folder)) && {
-                paths().for_each(|path| read.add(path, folder));
+            paths().any(|path| read.is_reached_by(path, folder)) && {
+                paths().for_each(|path| read.add_read(path, folder));
                 true
             }
         }

@@ -170,9 +170,10 @@ impl<'a> Session<'a> {
         let at = targets.first().map(|target| span_of(analysis, target.node())).unwrap_or_default();
         let refused = |refusal: Refusal| refusal.at_span(analysis, at, None);
         let (zone, hosts) = (self.properties.zone().map_err(refused)?, self.hosts().map(Arc::new));
-        let options = snout_exec::Options { zone, hosts, ..self.execution.clone() };
-        let files = self.files.clone().with_compression(self.properties.compression().map_err(refused)?);
-        snout_exec::execute(self.plan(), targets, &files, &options)
+        self.properties.require_supported().map_err(refused)?;
+        let properties = self.properties.of_job().clone();
+        let options = snout_exec::Options { zone, hosts, properties, ..self.execution.clone() };
+        snout_exec::execute(self.plan(), targets, &self.files, &options)
             .map_err(|error| Stopped::by_job(analysis, at, error))
     }
 

@@ -1,12 +1,12 @@
 //! The commands of `hadoop fs`.
 
-use std::fs::File;
 use std::io::{self, Seek, SeekFrom, Write};
-use std::path::{Path, PathBuf, is_separator};
+use std::path::{Path, PathBuf};
+
+use snout_paths::{before_glob, segments};
 
 use super::{Shell, Transfer};
 use crate::FileError;
-use crate::files::segments;
 
 /// Hadoop's other commands, which snout refuses by name.
 const UNSUPPORTED: &str = "-appendToFile -checksum -chgrp -chmod -chown -concat -createSnapshot -deleteSnapshot -df \
@@ -104,9 +104,7 @@ impl Shell<'_> {
                 return Err(FileError::Missing((*word).to_owned()));
             }
             // The names before the first wildcard are shown as they were written.
-            let wildcard = word.find(['*', '?', '[', '{']);
-            let fixed =
-                wildcard.map_or(*word, |place| &word[..word[..place].rfind(is_separator).map_or(0, |slash| slash + 1)]);
+            let fixed = before_glob(word);
             let start = self.files.source(if fixed.is_empty() { "." } else { fixed }, self.folder).unwrap_or_default();
             all.extend(paths.into_iter().map(|path| {
                 let shown = match path.strip_prefix(&start) {
@@ -129,7 +127,7 @@ impl Shell<'_> {
             }
         }
         for Match { path, shown } in &doomed {
-            self.files.guard(path)?;
+            self.guard(path)?;
             if !recursive && self.files.is_folder(path) {
                 return Err(FileError::Invalid(format!("`{shown}` is a folder; delete it with `fs -rm -r`")));
             }
@@ -164,14 +162,8 @@ impl Shell<'_> {
         match self.files.metadata(&path) {
             Some(metadata) if metadata.is_file() && metadata.len() == 0 => Ok(()),
             Some(_) => Err(FileError::Invalid(format!("`{word}` is there, and is not an empty file"))),
-            None => self.require_parent(&path).and_then(|()| self.write_file(&path, |_| Ok(()))),
+            None => self.require_parent(&path).and_then(|()| self.files.write_file(&path, |_| Ok(()))),
         }
-    }
-
-    fn write_file(&self, path: &Path, fill: impl FnOnce(&mut File) -> Result<(), FileError>) -> Result<(), FileError> {
-        let staging = self.files.stage(path)?;
-        fill(&mut File::create(staging.path()).map_err(FileError::at(path))?)?;
-        self.files.install(staging, path)
     }
 
     /// A test that does not hold ends the script, as any failing command does.
@@ -197,8 +189,11 @@ impl Shell<'_> {
         if self.files.is_folder(&target) {
             return Err(FileError::Invalid(format!("`{destination}` is a folder")));
         }
+        if self.files.exists(&target) {
+            self.guard(&target)?;
+        }
         let parts = sources.iter().map(|found| self.files_in(&found.path)).collect::<Result<Vec<_>, _>>()?;
-        self.write_file(&target, |merged| {
+        self.files.write_file(&target, |merged| {
             parts.iter().flatten().try_for_each(|part| {
                 let size = io::copy(&mut self.open(part)?, merged).map_err(FileError::at(&target))?;
                 let ending = if newlines && (size > 0 || !skip_empty) { "\n" } else { "" };
@@ -220,7 +215,7 @@ impl Shell<'_> {
         }
         self.require_parent(&target)?;
         if how == Transfer::Move {
-            sources.iter().try_for_each(|found| self.files.guard(&found.path))?;
+            sources.iter().try_for_each(|found| self.guard(&found.path))?;
         }
         sources.iter().try_for_each(|found| self.transfer(how, &found.path, &target, overwrite))
     }

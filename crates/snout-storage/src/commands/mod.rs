@@ -7,8 +7,9 @@ use std::fs::File;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
-use crate::files::file_uri;
-use crate::{FileError, FileSystem};
+use snout_paths::{PathMap, file_uri};
+
+use crate::{FileError, FileSystem, resolve_parent};
 
 impl FileSystem {
     /// Runs `fs`, `cat`, `cd`, `cp`, `copyFromLocal`, `copyToLocal`, `ls`, `mkdir`, `mv`, `pwd`, `rm` or `rmf`, and
@@ -22,13 +23,16 @@ impl FileSystem {
         out: &mut dyn Write,
     ) -> Result<(), FileError> {
         let words: Vec<&str> = words.iter().map(AsRef::as_ref).collect();
-        Shell { files: self, folder, out }.grunt(&keyword.to_ascii_lowercase(), &words)
+        let mapped = words.iter().filter_map(|word| self.mapped_root(word, folder)).collect();
+        Shell { files: self, folder, mapped, out }.grunt(&keyword.to_ascii_lowercase(), &words)
     }
 }
 
 struct Shell<'a> {
     files: &'a FileSystem,
     folder: Option<&'a Path>,
+    /// The local paths that the command reaches through a mapping, where samples may lie.
+    mapped: PathMap,
     out: &'a mut dyn Write,
 }
 
@@ -57,13 +61,27 @@ impl Shell<'_> {
                 self.transfer(Transfer::Copy, &self.existing(from)?, &self.target(to)?, true)
             }
             ("mv", [from, to]) => self.transfer(Transfer::Move, &self.changeable(from)?, &self.target(to)?, true),
-            ("rm", [_, ..]) => words.iter().try_for_each(|word| self.files.remove(&self.changeable(word)?)),
+            ("rm", [_, ..]) => words.iter().try_for_each(|word| self.remove(&self.changeable(word)?)),
             ("rmf", [_, ..]) => words.iter().try_for_each(|word| match self.changeable(word) {
                 Err(FileError::Missing(_)) => Ok(()),
-                path => self.files.remove(&path?),
+                path => self.remove(&path?),
             }),
             _ => Err(FileError::Invalid(format!("`{keyword}` does not take {} arguments", words.len()))),
         }
+    }
+
+    /// Refuses to delete, move or replace what lies at a path, if the script's author cannot have meant it.
+    fn guard(&self, path: &Path) -> Result<(), FileError> {
+        self.files.guard(path)?;
+        if self.mapped.holding(path).is_some() {
+            self.files.guard_sample(path)?;
+        }
+        Ok(())
+    }
+
+    fn remove(&self, path: &Path) -> Result<(), FileError> {
+        self.guard(path)?;
+        self.files.remove(path)
     }
 
     fn target(&self, word: &str) -> Result<PathBuf, FileError> {
@@ -121,7 +139,8 @@ impl Shell<'_> {
 
     /// A folder is merged into one that is there, and never replaces it.
     fn transfer_exactly(&self, how: Transfer, from: &Path, to: &Path, overwrite: bool) -> Result<(), FileError> {
-        if to.starts_with(from) {
+        let source = if how == Transfer::Copy { self.files.resolve(from) } else { resolve_parent(from) };
+        if self.files.resolve(to).starts_with(source) {
             return Err(FileError::Invalid(format!("`{}` cannot be put into itself", from.display())));
         }
         let (from_folder, to_folder) = (self.files.is_folder(from), self.files.is_folder(to));
@@ -131,6 +150,12 @@ impl Shell<'_> {
         if self.files.exists(to) && (!overwrite || from_folder || to_folder) {
             return Err(FileError::Exists(to.display().to_string()));
         }
-        if how == Transfer::Copy { self.files.copy(from, to) } else { self.files.rename(from, to) }
+        if self.files.exists(to) {
+            self.guard(to)?;
+        }
+        match how {
+            Transfer::Copy => self.files.copy(from, to),
+            Transfer::Move => self.guard(from).and_then(|()| self.files.rename(from, to)),
+        }
     }
 }

@@ -15,8 +15,13 @@ pub enum FileError {
     Hidden(String),
     #[error("`{0}` already exists")]
     Exists(String),
-    #[error("`{0}` is not inside the working folder or a mapped path, so snout will not delete, move or replace it")]
-    Protected(String),
+    /// A STORE's path holds something that no option lets it replace.
+    #[error("`{path}` already exists, and snout will not replace it: {reason}\nstore into a folder of its own")]
+    Irreplaceable { path: String, reason: String },
+    #[error("snout will not delete, move or replace `{}`: {}", .0.path, .0.reason)]
+    Protected(Protection),
+    #[error(transparent)]
+    Glob(#[from] snout_paths::GlobError),
     /// Something that Pig can do and snout cannot.
     #[error("{0}")]
     Unsupported(String),
@@ -24,6 +29,13 @@ pub enum FileError {
     Invalid(String),
     #[error("{path}: {source}")]
     Io { path: String, source: io::Error },
+}
+
+/// A path that only `--unconfined` lets a run change, and why.
+#[derive(Debug)]
+pub struct Protection {
+    pub(super) path: String,
+    pub(super) reason: &'static str,
 }
 
 impl FileError {
@@ -37,8 +49,18 @@ impl FileError {
         matches!(self, FileError::Missing(_) | FileError::NoMatch(_) | FileError::Hidden(_))
     }
 
+    /// Without an option to overwrite, a protected output fails the job as it would in Pig.
+    pub(crate) fn into_irreplaceable(self, written: &str) -> FileError {
+        match self {
+            FileError::Protected(Protection { reason, .. }) => {
+                FileError::Irreplaceable { path: written.to_owned(), reason: reason.to_owned() }
+            }
+            other => other,
+        }
+    }
+
     /// For `map_err`.
-    pub(crate) fn at(path: &Path) -> impl FnOnce(io::Error) -> FileError {
+    pub fn at(path: &Path) -> impl FnOnce(io::Error) -> FileError {
         move |source| FileError::Io { path: path.display().to_string(), source }
     }
 }

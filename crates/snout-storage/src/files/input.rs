@@ -4,8 +4,10 @@ use std::fs::File;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
-use super::glob::{is_glob, split_list};
-use super::{Compression, FileError, FileSystem, file_uri};
+use snout_functions::properties::Properties;
+use snout_paths::{file_uri, is_glob, split_list};
+
+use super::{Compression, FileError, FileSystem};
 
 /// A regular file, so opening it never blocks.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -17,6 +19,8 @@ pub struct InputFile {
     /// Its size on disk.
     pub size: u64,
     pub compression: Option<Compression>,
+    /// Those of the job that reads it.
+    pub properties: Properties,
 }
 
 impl InputFile {
@@ -39,7 +43,7 @@ impl InputFile {
     }
 }
 
-fn is_visible(path: &Path) -> bool {
+pub(super) fn is_visible(path: &Path) -> bool {
     !path.file_name().is_some_and(|name| matches!(name.as_encoded_bytes(), [b'_' | b'.', ..]))
 }
 
@@ -88,6 +92,12 @@ impl FileSystem {
         if !metadata.is_file() {
             return Err(FileError::Invalid(format!("`{}` is not a regular file", path.display())));
         }
-        Ok(InputFile { path: path.to_owned(), physical, size: metadata.len(), compression: Compression::of(path) })
+        Ok(InputFile {
+            path: path.to_owned(),
+            physical,
+            size: metadata.len(),
+            compression: Compression::of(path),
+            properties: self.properties.clone(),
+        })
     }
 }

@@ -2,8 +2,10 @@
 
 mod compression;
 mod error;
-mod glob;
+mod footprint;
+mod guard;
 mod input;
+mod links;
 mod locate;
 mod output;
 mod overlay;
@@ -15,20 +17,17 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 pub use compression::Compression;
-pub use error::FileError;
-pub(crate) use glob::split_list;
+pub use error::{FileError, Protection};
+pub use guard::Confinement;
 pub use input::InputFile;
-pub use locate::without_file_scheme;
-use locate::{Place, local_root, mapped, normalize, split_scheme};
-pub(crate) use locate::{file_uri, segments};
-pub use output::Output;
+pub use links::{resolve, resolve_parent};
+use locate::{Place, mapped};
+pub use output::{JobProperties, Output};
 use overlay::Overlay;
-
-/// How Hadoop reads the text of a path. None of these looks at a file.
-pub mod spelling {
-    pub use super::glob::{expand_braces, is_glob, name_matcher, split_list};
-    pub use super::locate::{segments, split_scheme};
-}
+use snout_functions::properties::Properties;
+pub(crate) use snout_paths::split_list;
+use snout_paths::{PathMap, normalize, segments, split_scheme, without_file_scheme};
+pub use staging::private_temp_dir;
 
 /// The real files, or an overlay on them. Its clones share one overlay.
 ///
@@ -37,8 +36,10 @@ pub mod spelling {
 pub struct FileSystem {
     working_folder: PathBuf,
     mappings: Arc<BTreeMap<String, PathBuf>>,
-    changes_anywhere: bool,
-    compression: Option<Compression>,
+    confinement: Confinement,
+    /// What this run has put on disk, with links resolved. None of it is a sample.
+    written: Arc<Mutex<PathMap>>,
+    properties: Properties,
     overlay: Option<Arc<Mutex<Overlay>>>,
 }
 
@@ -55,10 +56,11 @@ impl FileSystem {
         let folder = working_folder.as_ref();
         let working_folder = normalize(&std::path::absolute(folder).unwrap_or_else(|_| folder.to_owned()));
         FileSystem {
+            confinement: Confinement::Project(working_folder.clone()),
             working_folder,
             mappings: Arc::default(),
-            changes_anywhere: false,
-            compression: None,
+            written: Arc::default(),
+            properties: Properties::default(),
             overlay: None,
         }
     }
@@ -74,14 +76,18 @@ impl FileSystem {
         FileSystem { mappings: Arc::new(mappings.into_iter().map(absolute).collect()), ..self }
     }
 
-    /// Says whether it may delete, move and overwrite outside the working folder and the mapped paths.
-    pub fn with_changes_anywhere(self, changes_anywhere: bool) -> FileSystem {
-        FileSystem { changes_anywhere, ..self }
+    /// Says where it may delete, move and overwrite. By default that is the working folder.
+    pub fn with_confinement(self, confinement: Confinement) -> FileSystem {
+        FileSystem { confinement, ..self }
     }
 
-    /// Sets the compression that Pig's properties ask for, which wins over the ending of an output's name.
-    pub fn with_compression(self, compression: Option<Compression>) -> FileSystem {
-        FileSystem { compression, ..self }
+    /// Sets the job's properties, which loaders and storers read.
+    pub fn with_properties(self, properties: Properties) -> FileSystem {
+        FileSystem { properties, ..self }
+    }
+
+    pub fn properties(&self) -> &Properties {
+        &self.properties
     }
 
     pub fn working_folder(&self) -> &Path {
@@ -138,30 +144,12 @@ impl FileSystem {
     }
 
     /// The local path that is changed for a path, which is not taken as a glob.
-    pub(crate) fn target(&self, written: &str, folder: Option<&Path>) -> Result<PathBuf, FileError> {
+    pub fn target(&self, written: &str, folder: Option<&Path>) -> Result<PathBuf, FileError> {
         Ok(self.place(written, folder, false)?.path())
     }
 
     /// The files and folders that a glob matches, in the order of their paths.
     pub fn glob(&self, written: &str, folder: Option<&Path>, reading: bool) -> Result<Vec<PathBuf>, FileError> {
         self.matches(&self.place(written, folder, reading)?)
-    }
-
-    /// Refuses to delete, move or replace what the script's author may not have meant on this machine.
-    pub(crate) fn guard(&self, path: &Path) -> Result<(), FileError> {
-        if self.changes_anywhere || self.is_overlay() {
-            return Ok(());
-        }
-        // A link is itself deleted or replaced, but the links on the way to it are followed.
-        let followed = |path: &Path| path.canonicalize().ok();
-        let unfollowed = |path: &Path| Some(followed(path.parent()?)?.join(path.file_name()?));
-        let allowed = || {
-            let (real, working) = (unfollowed(path)?, followed(&self.working_folder)?);
-            let roots = self.mappings.values().map(|local| local_root(local));
-            let mut roots = roots.flat_map(|root| [followed(root), unfollowed(root)]).flatten();
-            let holds_working_folder = working.starts_with(&real) || self.working_folder.starts_with(path);
-            Some(!holds_working_folder && (real.starts_with(&working) || roots.any(|root| real.starts_with(root))))
-        };
-        if allowed() == Some(true) { Ok(()) } else { Err(FileError::Protected(path.display().to_string())) }
     }
 }

@@ -4,6 +4,10 @@ use std::fs::{self, File};
 use std::io::{self, BufWriter, Write};
 use std::path::{Component, Path, PathBuf};
 
+use snout_functions::properties::{PIG_CODEC, PIG_COMPRESS, Properties};
+use snout_paths::PathMap;
+
+use super::guard::{SUCCESS, is_part_name};
 use super::staging::Staging;
 use super::{Compression, FileError, FileSystem};
 use crate::{Folder, PartFile};
@@ -13,27 +17,37 @@ use crate::{Folder, PartFile};
 pub struct Output {
     files: FileSystem,
     path: PathBuf,
+    /// Where `path` leads. A link to an output stays a link.
+    resolved: PathBuf,
     overwrite: bool,
     staging: Staging,
 }
 
 impl FileSystem {
-    /// Refuses what [`FileSystem::output`] would refuse, without writing, and gives the output's local path.
+    /// Refuses what [`FileSystem::output`] would refuse, without writing, and gives the output's resolved path.
     pub fn check_output(&self, path: &str, folder: Option<&Path>, overwrite: bool) -> Result<PathBuf, FileError> {
         let target = self.target(path, folder)?;
-        match (self.exists(&target), overwrite) {
-            (true, false) => Err(FileError::Exists(path.to_owned())),
-            (true, true) => self.guard(&target).map(|()| target),
-            (false, _) => Ok(target),
+        let resolved = self.resolve(&target);
+        if !self.exists(&target) {
+            return Ok(resolved);
         }
+        // This comes first so that `Exists`, which leads to advice to overwrite, is left for what may be overwritten.
+        self.guard_output(path, &resolved)?;
+        if !overwrite {
+            self.guard(&resolved).map_err(|error| error.into_irreplaceable(path))?;
+            return Err(FileError::Exists(path.to_owned()));
+        }
+        self.guard(&resolved)?;
+        Ok(resolved)
     }
 
     /// Begins the output of a STORE. One that exists is refused, or with `overwrite` replaced at the commit.
     pub fn output(&self, path: &str, folder: Option<&Path>, overwrite: bool) -> Result<Output, FileError> {
-        let path = self.check_output(path, folder, overwrite)?;
-        let staging = self.stage(&path)?;
+        let resolved = self.check_output(path, folder, overwrite)?;
+        let path = self.target(path, folder)?;
+        let staging = self.stage(&resolved)?;
         fs::create_dir(staging.path()).map_err(FileError::at(&path))?;
-        Ok(Output { files: self.clone(), path, overwrite, staging })
+        Ok(Output { files: self.clone(), path, resolved, overwrite, staging })
     }
 }
 
@@ -43,9 +57,22 @@ impl Output {
         &self.path
     }
 
+    /// Refuses a codec that the properties ask text to be compressed with, unless snout has it.
+    pub fn require_text_codec(properties: &Properties) -> Result<(), FileError> {
+        match properties.output_codec() {
+            Some(codec) if Compression::of_codec(codec).is_none() => {
+                Err(FileError::Unsupported(format!("snout cannot compress text with {codec}")))
+            }
+            None if properties.get(PIG_COMPRESS) == Some("true") => {
+                Err(FileError::Invalid(format!("{PIG_COMPRESS} is set, but {PIG_CODEC} is not")))
+            }
+            _ => Ok(()),
+        }
+    }
+
     /// What a property asks text to be compressed with.
     pub(crate) fn requested_compression(&self) -> Option<Compression> {
-        self.files.compression
+        Compression::of_codec(self.properties().output_codec()?)
     }
 
     /// Where it grows, for a storer that writes its files itself.
@@ -55,9 +82,8 @@ impl Output {
 
     /// What PigStorage compresses with, which a property or the folder's own ending chooses.
     pub fn compression(&self) -> Option<Compression> {
-        self.files
-            .compression
-            .or(Compression::of(&self.path).filter(|compression| *compression != Compression::Deflate))
+        let by_ending = Compression::of(&self.path).filter(|compression| *compression != Compression::Deflate);
+        self.requested_compression().or(by_ending)
     }
 
     /// Pig's name for the first part file, which depends on whether the job that writes it has a reduce phase.
@@ -65,13 +91,117 @@ impl Output {
         if reduces { "part-r-00000" } else { "part-m-00000" }
     }
 
+    /// Deletes the part files of an output that got no rows, if the job's properties ask for that.
+    pub fn drop_empty_parts(&self) -> Result<(), FileError> {
+        if self.properties().omits_empty_parts() {
+            let parts = self.parts().map_err(FileError::at(&self.path))?;
+            parts.iter().try_for_each(fs::remove_file).map_err(FileError::at(&self.path))?;
+        }
+        Ok(())
+    }
+
+    fn parts(&self) -> io::Result<Vec<PathBuf>> {
+        let mut parts = Vec::new();
+        for entry in fs::read_dir(self.staging.path())? {
+            let entry = entry?;
+            if is_part_name(&entry.file_name().to_string_lossy()) && entry.file_type()?.is_file() {
+                parts.push(entry.path());
+            }
+        }
+        Ok(parts)
+    }
+
     /// Adds `_SUCCESS` and makes the folder appear. Its files must have been finished.
     pub fn commit(self) -> Result<(), FileError> {
-        File::create(self.staging.path().join("_SUCCESS")).map_err(FileError::at(&self.path))?;
-        if !self.overwrite && self.files.exists(&self.path) {
-            return Err(FileError::Exists(self.path.display().to_string()));
+        Output::commit_together(vec![((), self)]).map_err(|((), error)| error)
+    }
+
+    /// Commits the outputs of one job. One whose path lies inside another's appears together with that other.
+    ///
+    /// An error comes with the label of the output that it is about.
+    pub fn commit_together<L>(mut outputs: Vec<(L, Output)>) -> Result<(), (L, FileError)> {
+        // A folder sorts before all that is in it, so each output is taken before those around it.
+        outputs.sort_by(|(_, one), (_, other)| one.resolved.cmp(&other.resolved));
+        let mut indexes = PathMap::default();
+        for (index, (_, output)) in outputs.iter().enumerate() {
+            indexes.insert(output.resolved.clone(), index);
         }
-        self.files.install(self.staging, &self.path)
+        let mut outermost = Vec::new();
+        while let Some((label, output)) = outputs.pop() {
+            if let Err(error) = output.finish() {
+                return Err((label, error));
+            }
+            match output.resolved.parent().and_then(|parent| indexes.holding(parent)) {
+                Some((_, &around)) => output.move_into(&outputs[around].1).map_err(|error| (label, error))?,
+                None => outermost.push((label, output)),
+            }
+        }
+        for (label, output) in outermost {
+            output.files.install(output.staging, &output.resolved).map_err(|error| (label, error))?;
+        }
+        Ok(())
+    }
+
+    /// Gives the folder its last files, and makes sure that nothing has taken its place while the job ran.
+    fn finish(&self) -> Result<(), FileError> {
+        self.name_parts().map_err(FileError::at(&self.path))?;
+        if self.properties().marks_success() {
+            File::create(self.staging.path().join(SUCCESS)).map_err(FileError::at(&self.path))?;
+        }
+        #[cfg(unix)]
+        if let Some(umask) = self.properties().umask() {
+            restrict(&self.staging.path(), umask).map_err(FileError::at(&self.path))?;
+        }
+        let shown = self.path.display().to_string();
+        if self.files.exists(&self.resolved) && !self.overwrite {
+            return Err(FileError::Exists(shown));
+        }
+        self.files.guard_output(&shown, &self.resolved)
+    }
+
+    /// Gives the part files the name that the job's properties ask for. See the case output-basename-property.
+    fn name_parts(&self) -> io::Result<()> {
+        let Some(base) = self.properties().output_base_name() else { return Ok(()) };
+        for part in self.parts()? {
+            let name = part.file_name().unwrap_or_default().to_string_lossy().replacen("part", base, 1);
+            fs::rename(&part, part.with_file_name(name))?;
+        }
+        Ok(())
+    }
+
+    fn move_into(self, around: &Output) -> Result<(), FileError> {
+        let inner_path = self.resolved.strip_prefix(&around.resolved).unwrap_or(&self.resolved);
+        let staged = around.staging.path().join(inner_path);
+        if staged.exists() {
+            let (path, around) = (self.path.display(), around.path.display());
+            return Err(FileError::Invalid(format!("`{path}` is also written by the STORE into `{around}`")));
+        }
+        fs::create_dir_all(staged.parent().unwrap_or(&staged)).map_err(FileError::at(&self.path))?;
+        fs::rename(self.staging.path(), staged).map_err(FileError::at(&self.path))
+    }
+}
+
+/// Takes permissions away from a folder and all that is in it.
+#[cfg(unix)]
+fn restrict(path: &Path, umask: u32) -> io::Result<()> {
+    use std::os::unix::fs::PermissionsExt;
+    let metadata = path.metadata()?;
+    if metadata.is_dir() {
+        for entry in fs::read_dir(path)? {
+            restrict(&entry?.path(), umask)?;
+        }
+    }
+    fs::set_permissions(path, fs::Permissions::from_mode(metadata.permissions().mode() & !umask))
+}
+
+/// What a [`Folder`] knows of the job that writes it.
+pub trait JobProperties {
+    fn properties(&self) -> &Properties;
+}
+
+impl JobProperties for Output {
+    fn properties(&self) -> &Properties {
+        self.files.properties()
     }
 }
 

@@ -1,12 +1,25 @@
 //! A hidden folder in which an output grows until one rename puts it in its place.
 
-use std::fs::{self, File};
+use std::fs::{self, File, Metadata};
 use std::io;
 use std::path::{Path, PathBuf};
 
-use tempfile::TempDir;
+use tempfile::{Builder, TempDir};
 
 pub(super) const PREFIX: &str = ".snout-staging-";
+
+/// A temporary folder that no other user can look into.
+pub fn private_temp_dir(prefix: &str) -> io::Result<TempDir> {
+    private(prefix).tempdir()
+}
+
+fn private(prefix: &str) -> Builder<'_, 'static> {
+    let mut builder = Builder::new();
+    builder.prefix(prefix);
+    #[cfg(unix)]
+    builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o700));
+    builder
+}
 
 /// It is deleted when dropped. One that a killed run left is deleted by the next run that writes beside it.
 #[derive(Debug)]
@@ -19,7 +32,7 @@ pub(crate) struct Staging {
 impl Staging {
     pub(super) fn new(parent: &Path) -> io::Result<Staging> {
         sweep(parent);
-        let folder = TempDir::with_prefix_in(PREFIX, parent)?;
+        let folder = private(PREFIX).tempdir_in(parent)?;
         let unlocked = folder.path().join("unlocked");
         let lock = File::create(&unlocked)?;
         // Where the file system has no locks the file keeps its first name, and the folder is never swept.
@@ -37,8 +50,9 @@ impl Staging {
     /// Puts it in the place of `target`. What was there is kept if that fails.
     pub(super) fn replace(mut self, target: &Path) -> io::Result<()> {
         let old = self.folder.path().join("old");
-        if target.symlink_metadata().is_err() {
-            return fs::rename(self.path(), target);
+        let Ok(replaced) = target.symlink_metadata() else { return fs::rename(self.path(), target) };
+        if replaced.file_type() == self.path().symlink_metadata()?.file_type() {
+            inherit_access(&self.path(), &replaced)?;
         }
         fs::rename(target, &old)?;
         fs::rename(self.path(), target).inspect_err(|_| self.folder.disable_cleanup(fs::rename(&old, target).is_err()))
@@ -49,6 +63,22 @@ impl Staging {
         let kept = TempDir::new_in(self.folder.path().parent().unwrap_or(self.folder.path()))?.keep().join("kept");
         fs::rename(self.path(), &kept).map(|()| kept)
     }
+}
+
+/// Replacing a file or folder must not open it to more people.
+fn inherit_access(new: &Path, old: &Metadata) -> io::Result<()> {
+    let mut permissions = old.permissions();
+    #[cfg(unix)]
+    {
+        use std::os::unix::fs::{MetadataExt, PermissionsExt, chown};
+        const GROUP_ACCESS: u32 = 0o070;
+        if chown(new, None, Some(old.gid())).is_err() {
+            permissions.set_mode(permissions.mode() & !GROUP_ACCESS);
+        }
+        // Only root may give a file away. Anyone else has written these rows, and may well own them.
+        _ = chown(new, Some(old.uid()), None);
+    }
+    fs::set_permissions(new, permissions)
 }
 
 fn sweep(parent: &Path) {

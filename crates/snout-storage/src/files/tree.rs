@@ -1,19 +1,33 @@
 //! Looking at and changing local paths, through the overlay if there is one.
 
 use std::collections::BTreeSet;
-use std::fs::{self, Metadata};
+use std::fs::{self, File, Metadata};
 use std::io;
 use std::path::{Component, Path, PathBuf};
 
-use super::glob::{expand_braces, is_glob, name_matcher};
-use super::locate::{Place, normalize};
+use snout_paths::{expand_braces, is_glob, name_matcher, normalize};
+
+use super::locate::Place;
 use super::staging::{self, Staging};
 use super::{FileError, FileSystem};
 
 impl FileSystem {
     /// Where the contents of a path really are, unless the overlay has deleted it.
-    pub(crate) fn physical(&self, path: &Path) -> Option<PathBuf> {
+    pub fn physical(&self, path: &Path) -> Option<PathBuf> {
         self.overlaid().map_or_else(|| Some(path.to_owned()), |overlay| overlay.physical(path))
+    }
+
+    /// What the overlay has changed: each path, with its links resolved, and where its contents are unless deleted.
+    pub fn changes(&self) -> Vec<(PathBuf, Option<PathBuf>)> {
+        self.overlaid().map(|overlay| overlay.changes()).unwrap_or_default()
+    }
+
+    /// Where a path leads, through the links that the overlay has not deleted or replaced.
+    pub(crate) fn resolve(&self, path: &Path) -> PathBuf {
+        match self.overlaid() {
+            Some(overlay) => overlay.resolve(path),
+            None => super::resolve(path),
+        }
     }
 
     pub(crate) fn metadata(&self, path: &Path) -> Option<Metadata> {
@@ -30,7 +44,7 @@ impl FileSystem {
     }
 
     /// What is directly in a folder, by name. Hadoop's checksum files and our staging folders are left out.
-    pub(crate) fn children(&self, folder: &Path) -> Result<Vec<PathBuf>, FileError> {
+    pub fn children(&self, folder: &Path) -> Result<Vec<PathBuf>, FileError> {
         let physical = self.physical(folder).ok_or_else(|| FileError::Missing(folder.display().to_string()))?;
         let names = fs::read_dir(physical).and_then(|entries| entries.map(|entry| Ok(entry?.file_name())).collect());
         let mut names: Vec<_> = names.map_err(FileError::at(folder))?;
@@ -126,11 +140,15 @@ impl FileSystem {
     /// Puts what was staged in the place of `target`.
     pub(crate) fn install(&self, staging: Staging, target: &Path) -> Result<(), FileError> {
         self.make_room(target)?;
-        match self.overlaid() {
-            Some(mut overlay) => staging.keep().map(|kept| overlay.redirect(target, Some(kept))),
-            None => staging.replace(target).map(|()| remove_checksum(target)),
+        if let Some(mut overlay) = self.overlaid() {
+            let kept = staging.keep().map_err(FileError::at(target))?;
+            overlay.redirect(target, Some(kept));
+            return Ok(());
         }
-        .map_err(FileError::at(target))
+        staging.replace(target).map_err(FileError::at(target))?;
+        remove_checksum(target);
+        self.note_written(target);
+        Ok(())
     }
 
     fn make_room(&self, target: &Path) -> Result<(), FileError> {
@@ -139,6 +157,21 @@ impl FileSystem {
         } else {
             target.parent().map_or(Ok(()), |parent| self.make_folder(parent))
         }
+    }
+
+    /// Makes or replaces a file in one step. A link stays, and what it leads to is replaced.
+    pub fn write_file(
+        &self,
+        path: &Path,
+        fill: impl FnOnce(&mut File) -> Result<(), FileError>,
+    ) -> Result<(), FileError> {
+        let path = self.resolve(path);
+        if self.is_folder(&path) {
+            return Err(FileError::Invalid(format!("`{}` is a folder", path.display())));
+        }
+        let staging = self.stage(&path)?;
+        fill(&mut File::create(staging.path()).map_err(FileError::at(&path))?)?;
+        self.install(staging, &path)
     }
 
     pub(crate) fn remove(&self, path: &Path) -> Result<(), FileError> {
@@ -158,6 +191,7 @@ impl FileSystem {
             self.overlaid().iter_mut().for_each(|overlay| overlay.copy(from, to));
             return Ok(());
         }
+        let to = &self.resolve(to);
         let staging = self.stage(to)?;
         for path in self.walk(from, |_| true) {
             let path = path?;
@@ -180,10 +214,12 @@ impl FileSystem {
             self.make_room(to)?;
             match fs::rename(from, to) {
                 Err(error) if error.kind() == io::ErrorKind::CrossesDevices => {}
-                moved => {
-                    return moved
-                        .map(|()| [from, to].into_iter().for_each(remove_checksum))
-                        .map_err(FileError::at(from));
+                Err(error) => return Err(FileError::at(from)(error)),
+                Ok(()) => {
+                    remove_checksum(from);
+                    remove_checksum(to);
+                    self.note_written(to);
+                    return Ok(());
                 }
             }
         }

@@ -1,10 +1,10 @@
-use snout_storage::{FileError, FileSystem};
+use snout_storage::{Confinement, FileError, FileSystem};
 
 use crate::{load, names, run, store, tree};
 
 #[test]
 fn nothing_outside_the_working_folder_is_deleted_moved_or_replaced() {
-    let root = tree(&["work/a", "other/b"]);
+    let root = tree(&["work/a", "other/b", "other/_SUCCESS"]);
     let files = FileSystem::real(root.path().join("work"));
     let lines = [
         "rmf ../other",
@@ -22,15 +22,16 @@ fn nothing_outside_the_working_folder_is_deleted_moved_or_replaced() {
     }
     assert!(matches!(store(&files, "../other", ""), Err(FileError::Protected(_))));
     assert_eq!(load(&files, "a,../other").unwrap(), "a b");
-    run(&files.with_changes_anywhere(true), "rmf ../other").unwrap();
+    run(&files.with_confinement(Confinement::None), "rmf ../other").unwrap();
     assert_eq!(names(root.path()), ["work"]);
 }
 
 #[test]
 fn a_mapped_path_may_be_deleted_unless_it_holds_the_working_folder() {
-    let root = tree(&["work/a", "other/b"]);
+    let root = tree(&["work/a", "other/part-00000"]);
     let mappings = [("hdfs://nn/out".into(), "../other".into()), ("hdfs://nn/home".into(), ".".into())];
     let files = FileSystem::real(root.path().join("work")).with_mappings(mappings);
+    let files = files.with_confinement(Confinement::Project(root.path().into()));
     assert!(matches!(run(&files, "rmf hdfs://nn/home"), Err(FileError::Protected(_))));
     assert_eq!(run(&files, "fs -rm -r hdfs://nn/out").unwrap(), "Deleted hdfs://nn/out\n");
     assert_eq!(names(root.path()), ["work"]);

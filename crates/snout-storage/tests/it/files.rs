@@ -9,11 +9,12 @@ fn globs_lists_and_folders_are_read_in_order_without_hidden_names() {
     let root = tree(&["[d]/x/b", "[d]/x/a", "[d]/x/_log/c", "[d]/x/.d", "[d]/x/sub/e", "[d]/y/f"]);
     let files = FileSystem::real(root.path().join("[d]"));
     assert_eq!(load(&files, "x").unwrap(), "a b e");
+    assert_eq!(load(&files, "x/[!b],x/[a-b],?/\\f").unwrap(), "a a b f");
     assert_eq!(load(&files, "y,{x/[^a],y/?}").unwrap(), "f b f");
     assert!(matches!(load(&files, "x/.d"), Err(FileError::Hidden(_))));
     assert!(matches!(load(&files, "x,z*"), Err(FileError::NoMatch(_))));
-    assert!(matches!(load(&files, "x/{a"), Err(FileError::Invalid(_))));
-    assert!(matches!(load(&files, &"{a,b}".repeat(40)), Err(FileError::Invalid(_))));
+    assert!(matches!(load(&files, "x/{a"), Err(FileError::Glob(_))));
+    assert!(matches!(load(&files, &"{a,b}".repeat(40)), Err(FileError::Glob(_))));
 }
 
 #[test]
@@ -31,7 +32,7 @@ fn remote_paths_are_read_only_through_a_mapping() {
 
 #[test]
 fn an_output_appears_whole_or_not_at_all() {
-    let root = tree(&["old/kept"]);
+    let root = tree(&["old/kept", "old/_SUCCESS"]);
     let files = FileSystem::real(root.path());
     assert!(matches!(files.output("old", None, false), Err(FileError::Exists(_))));
     for path in ["old", "new/deep"] {
