@@ -8,7 +8,7 @@ use rustc_hash::FxHashSet;
 use smallvec::SmallVec;
 use snout_data::{Hidden, Name, Schema};
 use snout_plan::{Node, NodeId, Operator, Origin, Plan};
-use snout_syntax::{Declaration, Diagnostic, MappedText, Reader, Span, TextRange};
+use snout_syntax::{Declaration, Diagnostic, FileId, MappedText, Reader, Span, TextRange, ast};
 
 use crate::environment::{Environment, Moment};
 use crate::infer::{Checked, Made, Reach, Relation, Slot, check_statement};
@@ -39,12 +39,16 @@ pub struct Analysis {
     /// Each `$NAME` in the files and in the bodies of called macros, with the value that it has there.
     pub parameter_uses: Vec<(Name, Option<Name>, Span)>,
     pub declarations: Vec<Declaration>,
+    /// The file of `pig.load.default.statements`, which every script shares.
+    pub start_up_file: Option<FileId>,
     pub(crate) nodes: Vec<Linked>,
     /// The inputs and scalars of all nodes, in one list because the lints follow them on every edit.
     pub(crate) links: Vec<NodeId>,
     pub(crate) environment: Environment,
     /// A statement, one of its diagnostics, and what that stops.
     pub(crate) faults: Vec<(usize, usize, Reach)>,
+    /// What `pig.store.schema.disambiguate` makes of the schemas of STOREs.
+    pub(crate) short_schemas: Vec<(NodeId, Schema)>,
     /// For each file, the offsets of its line ends.
     pub(crate) line_ends: Vec<OnceLock<Vec<usize>>>,
 }
@@ -248,9 +252,26 @@ impl Analysis {
         self.statements[linked.statement].span_of(self.made(linked).map(|made| made.range).unwrap_or_default())
     }
 
+    /// A place that an editor can open: for one inside a jar, the path in the IMPORT that brought it in.
+    pub fn outside_jars(&self, at: Span) -> Span {
+        let is_in_jar = |span: Span| self.files[span.file.0 as usize].is_in_jar();
+        if !is_in_jar(at) {
+            return at;
+        }
+        let mut import = at;
+        for placed in self.statements.iter().take_while(|placed| placed.source.file() != at.file) {
+            if let ast::Statement::Import(path) = &placed.statement.syntax
+                && !is_in_jar(placed.span())
+            {
+                import = placed.span_of(path.range);
+            }
+        }
+        import
+    }
+
     /// A relation's line in the spelling of Pig's DESCRIBE.
     pub fn describe(&self, alias: &str, node: NodeId) -> String {
-        describe(alias, self.schema(node))
+        describe(alias, self.without_prefixes(node).as_ref().or(self.schema(node)))
     }
 
     /// The owned plan of the whole script, in which node ids keep their meaning.
@@ -274,7 +295,20 @@ impl Analysis {
                 origin,
             }
         };
-        Plan { nodes: self.nodes.iter().map(node).collect() }
+        let mut plan = Plan { nodes: self.nodes.iter().map(node).collect() };
+        for (id, schema) in &self.short_schemas {
+            plan.nodes[id.0 as usize].schema = Some(schema.clone());
+        }
+        plan
+    }
+
+    /// The warnings that a run shows too, because Pig reads a value otherwise than it was written or meant.
+    pub fn warnings_about_values(&self) -> impl Iterator<Item = &Diagnostic> {
+        const CODES: [&str; 4] = ["bad-parameter", "pig-bug", "script-encoding", "time-zone"];
+        let is_off = |code: &str| self.environment.settings.levels.get(code) == Some(&None);
+        self.diagnostics
+            .iter()
+            .filter(move |found| !found.is_error() && CODES.contains(&found.code) && !is_off(found.code))
     }
 
     /// The mistakes in these nodes and in all that they read. They stop a run only if it needs the nodes.

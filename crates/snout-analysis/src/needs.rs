@@ -25,13 +25,17 @@ pub enum Need {
         /// The value of `pig.import.search.path` at that point.
         search_path: Option<String>,
     },
+    /// A macro file in the first of the jars that holds it. Answered by [`Answer::File`].
+    Resource { name: String, jars: Vec<Jar> },
+    /// Whether a file that shows U+FFFD is in UTF-8 all the same. Answered by [`Answer::Present`] if it is.
+    Encoding(Arc<Path>),
     /// The output of a backtick command. Answered by [`Answer::Output`].
     Command(String),
     /// The schema that is kept in or beside a LOAD's data. Answered by [`Answer::Schema`].
     StoredSchema { path: String, loader: StorageCall, folder: Option<Arc<Path>> },
     /// The first lines of a LOAD's data, as text. Answered by [`Answer::Output`].
     FirstLines { path: String, folder: Option<Arc<Path>> },
-    /// Whether a file that SHIP names is there. Answered by [`Answer::Present`].
+    /// Whether a file that SHIP or CACHE names is there. Answered by [`Answer::Present`] or [`Answer::Folder`].
     Presence { path: String, folder: Option<Arc<Path>> },
     /// The jars that a REGISTER's path, glob or folder stands for. Answered by [`Answer::Jars`].
     Jars { path: String, folder: Option<Arc<Path>> },
@@ -69,6 +73,7 @@ pub enum Answer {
     /// `None` where the data is there and has no schema.
     Schema(Option<Schema>),
     Present,
+    Folder,
     Jars(Arc<[Jar]>),
     Class(Arc<JavaClass>),
     /// The stamp changes whenever the file or a module that it imports does.
@@ -90,4 +95,18 @@ pub enum Answer {
 pub struct SourceFile {
     pub path: Arc<Path>,
     pub text: Arc<str>,
+}
+
+impl SourceFile {
+    /// A file inside a jar. Its path is written as Java writes it, `lib/kit.jar!/kit/macros.pig`.
+    pub fn in_jar(jar: &Path, name: &str, text: &str) -> SourceFile {
+        let mut path = jar.as_os_str().to_owned();
+        path.push(format!("!/{name}"));
+        SourceFile { path: Path::new(&path).into(), text: text.into() }
+    }
+
+    /// Such a file can be neither opened nor edited.
+    pub fn is_in_jar(&self) -> bool {
+        self.path.ancestors().any(|folder| folder.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("jar!")))
+    }
 }

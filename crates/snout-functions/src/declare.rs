@@ -3,7 +3,7 @@
 use snout_data::Value;
 
 use crate::call::Outcome;
-use crate::function::{Implementation, OptionCheck, ResultRule};
+use crate::function::{ConstantCheck, Implementation, OptionCheck, ResultRule};
 use crate::{Aggregate, Body, CallSite, Example, Failure, Function};
 
 /// Starts the declaration of a class from its package, name and signatures.
@@ -46,6 +46,7 @@ impl Function {
             numbered: false,
             implementation: Implementation::Missing,
             deterministic: true,
+            check_constants: None,
             doubles: false,
         }
     }
@@ -84,6 +85,10 @@ impl Function {
 
     pub(crate) const fn checking_options(self, check: OptionCheck) -> Function {
         Function { check_options: Some(check), ..self }
+    }
+
+    pub(crate) const fn checking_constants(self, check: ConstantCheck) -> Function {
+        Function { check_constants: Some(check), ..self }
     }
 
     pub(crate) const fn result(self, rule: ResultRule) -> Function {

@@ -34,6 +34,7 @@ pub struct Function {
     pub(crate) numbered: bool,
     pub(crate) implementation: Implementation,
     pub(crate) deterministic: bool,
+    pub(crate) check_constants: Option<ConstantCheck>,
     /// Each further argument doubles the size of its result.
     pub(crate) doubles: bool,
 }
@@ -43,6 +44,17 @@ pub(crate) type OptionCheck = fn(&[String]) -> Result<(), String>;
 
 /// Its error completes a sentence that starts with the function's name.
 pub(crate) type ResultRule = fn(&Call<'_>) -> Result<Field, String>;
+
+/// It is given each argument's value, where that is a constant.
+pub(crate) type ConstantCheck = fn(&[Option<&Value>]) -> Option<Caution>;
+
+/// What to warn of at a constant argument.
+pub struct Caution {
+    pub argument: usize,
+    pub code: &'static str,
+    pub message: String,
+    pub advice: Option<&'static str>,
+}
 
 #[derive(Clone, Copy)]
 pub(crate) enum Implementation {
@@ -121,6 +133,11 @@ impl Function {
     /// Whether it searches its first argument with the pattern in its second, and gives null if there is no match.
     pub fn extracts_by_pattern(&self) -> bool {
         matches!(self.simple_name(), "REGEX_EXTRACT" | "REGEX_EXTRACT_ALL" | "RegexExtract" | "RegexExtractAll")
+    }
+
+    /// Says whether Pig's result is not what the author can have meant, given the arguments that are constants.
+    pub fn caution(&self, constants: &[Option<&Value>]) -> Option<Caution> {
+        self.check_constants?(constants)
     }
 
     /// How many rows it may be called on at once, where its results are so large that a batch would not fit in memory.

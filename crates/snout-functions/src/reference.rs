@@ -25,7 +25,6 @@ snout checks calls of every function that comes with Pig 0.17 or piggybank, and 
 |---|---|---|
 | `ABS` of a null int, long or float; `COUNT_STAR` of a null bag | Fails the job | Gives null |
 | `COV` and `Distinct` after a GROUP | Fails the job | Works |
-| `ToDate` with a region | Uses the offset that the region has today | Uses the offset on that date |
 | `Bloom` with a folder in its DEFINE | Reads the filter | Refuses; LOAD the filter and pass it as a scalar |
 | `\\p{InBlock}` in a regular expression | Knows every Unicode block | Knows 20 common ones, and refuses the rest |
 | `z` and `zzzz` in a date pattern | Names every zone | Names the common ones, and refuses the rest |
@@ -33,7 +32,24 @@ snout checks calls of every function that comes with Pig 0.17 or piggybank, and 
 | A repeated group that can be empty, as in `(a*)+` | Captures its last, empty round | Its last round with text |
 | `[^a[b]]` in a regular expression | Matches `b` on Java 8 | Does not, as on later Javas |
 | `CBRT`, `LOG10` and the like | Leaves the last binary digit to the JVM | May differ in that digit |
-| `DateExtractor` on a day such as 31 February | Rolls on into March | Gives null |
+| `DateExtractor` on a date with a zone's name | Knows every abbreviation | Knows 40 common ones, and refuses the rest |
+
+## Time zones
+
+```pig
+SET pig.datetime.default.tz 'Europe/Istanbul';
+ToDate('2020-01-01')
+-- 2020-01-01T00:00:00.000+02:00, although Turkey has been at +03:00 since 2016
+```
+
+Pig 0.17 has the time-zone rules of March 2016 (Joda-Time 2.9.3, tzdata 2016c). snout gives Pig's offsets and a `time-zone` warning:
+`check` at a SET or a `ToDate` that names a region whose rules have changed, and `run` when a datetime falls after the change,
+whether its zone comes from the script, the data or the machine. An offset such as `+03:00` never depends on these rules.
+
+- A newer name, such as `Europe/Kyiv`, fails the job as it does in Pig. The message gives the older name.
+- In some years snout cannot give Pig's offsets, and `run` warns that they may differ. These are the years whose history has been
+  corrected since 2016, mostly before 1970, and those with irregular daylight saving in Brazil, Iran and Morocco.
+- `ToDate(text, pattern, region)` uses the offset that the region has on the day of the run, as Pig does. `check` warns if that matters.
 
 ## Limits
 
@@ -48,7 +64,8 @@ Past a limit the job fails, with a message that names it.
 | `XPath` | Documents 200 elements deep, and paths of 1,000 characters |
 | A width or precision in `SPRINTF` | A million |
 | The exponent of a bigdecimal in arithmetic | A million |
-| The dimensions of a cube | 24, at which one row's bag takes 10 GB |
+| The combinations that a CUBE statement makes of one row | 1,048,576, which is 20 dimensions. A ROLLUP of n dimensions multiplies them by n + 1 |
+| The arguments of `CubeDimensions` | 16, since its bag is held in memory |
 ";
 
 /// The text of `docs/functions.md`.

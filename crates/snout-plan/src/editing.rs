@@ -50,7 +50,7 @@ impl Expr {
                 Nested::Filter { bag, condition: other } | Nested::Limit { bag, count: other } => {
                     [bag, other].into_iter().for_each(visit);
                 }
-                Nested::Order { bag, keys, .. } => keys.iter_mut().map(|key| &mut key.key).chain([bag]).for_each(visit),
+                Nested::Order { bag, keys } => keys.iter_mut().map(|key| &mut key.key).chain([bag]).for_each(visit),
                 Nested::Distinct(bag) => visit(bag),
                 Nested::Cross(bags) => bags.iter_mut().for_each(visit),
                 Nested::Foreach { bag, items } => {

@@ -92,8 +92,6 @@ pub enum Nested {
     Order {
         bag: Expr,
         keys: Vec<SortKey>,
-        /// The class after USING.
-        comparator: Option<Name>,
     },
     Distinct(Expr),
     /// The count is a long.
@@ -145,7 +143,7 @@ impl Expr {
             ExprKind::Call(call) => call.arguments.iter().collect(),
             ExprKind::Nested(nested) => match &**nested {
                 Nested::Filter { bag, condition: other } | Nested::Limit { bag, count: other } => vec![bag, other],
-                Nested::Order { bag, keys, .. } => [bag].into_iter().chain(keys.iter().map(|key| &key.key)).collect(),
+                Nested::Order { bag, keys } => [bag].into_iter().chain(keys.iter().map(|key| &key.key)).collect(),
                 Nested::Distinct(bag) => vec![bag],
                 Nested::Cross(bags) => bags.iter().collect(),
                 Nested::Foreach { bag, items } => {

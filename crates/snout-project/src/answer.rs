@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 use snout_analysis::{Answer, FileRole, Need, SourceFile};
 use snout_storage::{FileError, FileSystem, stored_schema};
 
-use crate::user_code::{data_stamp, read_class};
-use crate::{Buffers, Context, ReadError, absolute, read_text, shell};
+use crate::user_code::{data_stamp, read_class, read_resource};
+use crate::{Buffers, Context, ReadError, absolute, read_exactly, read_text, shell};
 
 impl Context {
     /// Runs none of the user's code without trust, and does not touch the database.
@@ -44,7 +44,16 @@ impl Context {
                 snout_storage::first_lines(files, path, folder.as_deref())
                     .map_or_else(answer_for, |text| Answer::Output(text.into()))
             })),
-            Need::Presence { path, folder } => self.locate(path, folder.as_deref()).err().unwrap_or(Answer::Present),
+            Need::Presence { path, folder } => match self.locate(path, folder.as_deref()) {
+                Ok(found) if matches!(&found[..], [only] if only.is_dir()) => Answer::Folder,
+                Ok(_) => Answer::Present,
+                Err(answer) => answer,
+            },
+            Need::Resource { name, jars } => read_resource(name, jars),
+            Need::Encoding(path) => match read_exactly(path) {
+                Ok(_) => Answer::Present,
+                Err(error) => Answer::Failed(format!("it {error}").into()),
+            },
             Need::Jars { path, folder } => self.registered_jars(path, folder.as_deref()),
             Need::ClassPath => self.class_path_jars(),
             Need::Class { name, jars } => read_class(name, jars),

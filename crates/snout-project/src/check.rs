@@ -80,7 +80,7 @@ fn not_text(text: &str) -> Option<Diagnostic> {
         return None;
     }
     let at = Span { file: FileId::SCRIPT, range: TextRange::default() };
-    Some(match text.starts_with("\u{fffd}\u{fffd}") && nuls * 3 > text.len() {
+    Some(match crate::source::looks_like_utf16(text.as_bytes()) {
         true => {
             Diagnostic::error(NOT_TEXT, at, "this file is in UTF-16, which Pig cannot read").note("save it as UTF-8")
         }

@@ -35,7 +35,8 @@ pub fn settle(db: &mut Database, script: Script, mut answer: impl FnMut(&Need) -
 pub fn unanswered(db: &dyn salsa::Database, script: Script) -> Vec<Need> {
     let mut behind_a_file = false;
     let ready = analyze(db, script).unanswered.iter().filter(|need| {
-        behind_a_file |= matches!(need, Need::File { .. } | Need::Jars { .. } | Need::Functions { .. });
+        behind_a_file |=
+            matches!(need, Need::File { .. } | Need::Resource { .. } | Need::Jars { .. } | Need::Functions { .. });
         !(behind_a_file && need.runs_code())
     });
     let ready: Vec<Need> = ready.cloned().collect();

@@ -59,8 +59,24 @@ pub fn read_exactly(path: &Path) -> Result<Arc<str>, ReadError> {
 
 /// For a file that has an encoding of its own. None is UTF-16, which is what PowerShell's `>` writes.
 pub fn read_undecoded(path: &Path) -> Result<Vec<u8>, ReadError> {
-    let bytes = read_bytes(open(path)?)?;
-    if matches!(bytes[..], [0xFF, 0xFE, ..] | [0xFE, 0xFF, ..]) { Err(ReadError::Utf16) } else { Ok(bytes) }
+    read_unless_utf16(open(path)?)
+}
+
+fn read_unless_utf16(reader: impl Read) -> Result<Vec<u8>, ReadError> {
+    let bytes = read_bytes(reader)?;
+    let has_mark = matches!(bytes[..], [0xFF, 0xFE, ..] | [0xFE, 0xFF, ..]);
+    if has_mark || looks_like_utf16(&bytes) { Err(ReadError::Utf16) } else { Ok(bytes) }
+}
+
+/// Without a byte order mark, UTF-16 shows in the zero byte beside each ASCII character. Those bytes are valid UTF-8.
+pub(crate) fn looks_like_utf16(bytes: &[u8]) -> bool {
+    if !bytes.contains(&0) {
+        return false;
+    }
+    let is_text = |byte: u8| byte.is_ascii_graphic() || byte.is_ascii_whitespace();
+    let pairs = bytes.windows(4).filter(|four| matches!(four, &&[one, 0, two, 0] if is_text(one) && is_text(two)));
+    // Text that is all ASCII has one for every two bytes.
+    pairs.count() * 10 > bytes.len()
 }
 
 fn open(path: &Path) -> Result<File, ReadError> {
@@ -81,7 +97,7 @@ pub fn read_source_from(reader: impl Read) -> Result<Arc<str>, ReadError> {
 }
 
 pub fn read_exactly_from(reader: impl Read) -> Result<Arc<str>, ReadError> {
-    Ok(String::from_utf8(read_bytes(reader)?).map_err(|_| ReadError::NotUtf8)?.into())
+    Ok(String::from_utf8(read_unless_utf16(reader)?).map_err(|_| ReadError::NotUtf8)?.into())
 }
 
 fn read_bytes(reader: impl Read) -> Result<Vec<u8>, ReadError> {

@@ -6,6 +6,7 @@
 pub mod ast;
 mod cut;
 mod diagnostic;
+mod encoding;
 mod grunt;
 mod mapped_text;
 mod parse;
@@ -15,6 +16,7 @@ mod tokens;
 
 pub use cut::{Cut, cut};
 pub use diagnostic::{Diagnostic, Edit, FileId, Fix, Label, Severity, Span, apply_edits};
+pub use encoding::{undecoded_in_parameters, undecoded_in_script};
 pub use grunt::COMMANDS;
 pub use mapped_text::MappedText;
 pub use parse::{MAX_NESTING, Node, Parsed, Tree, concrete_tree, parse_schema, parse_statement};

@@ -80,7 +80,7 @@ impl Flows<'_> {
         if let ExprKind::Nested(nested) = &expr.kind {
             return match &**nested {
                 Nested::Filter { bag, condition } => self.test(Role::Filter, condition, &Row::Of(bag, row), found),
-                Nested::Order { bag, keys, .. } => {
+                Nested::Order { bag, keys } => {
                     keys.iter().for_each(|key| self.test(Role::SortKey, &key.key, &Row::Of(bag, row), found))
                 }
                 Nested::Limit { bag, count } => self.test(Role::Size, count, &Row::Of(bag, row), found),

@@ -202,9 +202,13 @@ impl<'a> Checker<'a> {
             }
             ast::Nested::Order { input, keys, using } => {
                 let Bag { value, rows } = self.bag(input, scope);
-                let comparator = self.comparator(using.as_ref());
+                if let (Some(using), Some(_)) = (using, self.comparator(using.as_ref())) {
+                    // See the conformance case comparator-in-a-nested-block.
+                    let message = "Pig ignores a comparator inside a FOREACH block, and sorts by the keys alone";
+                    self.report(Diagnostic::warning("pig-bug", using.range, message), Reach::Nothing);
+                }
                 (
-                    Nested::Order { bag: value.expr.clone(), keys: self.sort_keys(keys, &rows), comparator },
+                    Nested::Order { bag: value.expr.clone(), keys: self.sort_keys(keys, &rows) },
                     value,
                     (rows.row, rows.early),
                 )

@@ -2,12 +2,13 @@
 
 use std::sync::Arc;
 
+use smallvec::SmallVec;
 use snout_data::{Field, Hidden, Type};
 use snout_functions::{Function, Refusal};
 use snout_plan::{self as plan, ExprKind};
 use snout_syntax::{Diagnostic, TextRange, ast};
 
-use super::{Checker, Class, ClassKind, Finding, Scope, Search, Target, Typed};
+use super::{Checker, Class, ClassKind, Finding, Reach, Scope, Search, Target, Typed};
 use crate::wording::nearest;
 
 /// Names that SQL and other languages use, and what Pig has for them.
@@ -102,6 +103,7 @@ impl Checker<'_> {
             let fields: Vec<Field> = arguments.iter().map(Typed::early_field).collect();
             Some(function.resolve(options, Some(&fields)).ok()?.early_type)
         });
+        self.check_constants(resolved.function, &arguments);
         let arguments = cast_all(arguments, &resolved.casts);
         let is_opaque = matches!(resolved.result.ty.hidden().map(|cause| &**cause), Some(Hidden::Function(name)) if name == function.name());
         if !function.is_runnable() && (is_opaque || function.name().starts_with("InvokeFor")) {
@@ -112,6 +114,17 @@ impl Checker<'_> {
             None => result.with_early_type(resolved.early_type),
             early => result.with_early(early),
         }
+    }
+
+    fn check_constants(&mut self, function: &Function, arguments: &[Typed]) {
+        let constants = arguments.iter().map(|argument| match &argument.expr.kind {
+            ExprKind::Constant(value) => Some(value),
+            _ => None,
+        });
+        let Some(caution) = function.caution(&constants.collect::<SmallVec<[_; 4]>>()) else { return };
+        let mut warning = Diagnostic::warning(caution.code, arguments[caution.argument].expr.range, caution.message);
+        warning.notes.extend(caution.advice.map(str::to_owned));
+        self.report(warning, Reach::Nothing);
     }
 
     pub(super) fn missing_class(

@@ -33,8 +33,9 @@ impl<'a> Checker<'a> {
         let findings = self.out.findings.len();
         let loader = self.storage_call(class, load.using.as_ref(), at, Direction::Load);
         self.check_path(&load.path, &loader, Direction::Load);
+        let is_refused = self.out.findings[findings..].iter().any(|finding| finding.reach != Reach::Job);
         let own_schema = match stored {
-            _ if self.out.findings.len() > findings => Some(Schema::opaque(mistake())),
+            _ if is_refused => Some(Schema::opaque(mistake())),
             StoredSchema::Known(schema) => schema.clone(),
             StoredSchema::Written(text) => Some(match self.placeholder(text) {
                 Some(cause) => Schema::opaque(cause),

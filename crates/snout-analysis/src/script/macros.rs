@@ -70,6 +70,7 @@ impl<'db> Walker<'db> {
     }
 
     fn expand(&mut self, piece: &Piece<'db>, call: &ast::MacroCall) -> Vec<Expanded<'db>> {
+        self.db.unwind_if_revision_cancelled();
         let unknown = |cause: Arc<Hidden>| {
             call.results.iter().map(|alias| Expanded::Unknown(alias.text.clone(), cause.clone())).collect()
         };
@@ -155,6 +156,8 @@ impl<'db> Walker<'db> {
                 name.text,
                 count(called.results.len(), "relation")
             )
+        } else if piece.call.is_none() && !self.may_expand(&called, piece.span_of(name.range)) {
+            return Err(Arc::new(Hidden::Mistake));
         } else if self.may_nest(
             callers().count(),
             called.body.as_str().len(),

@@ -84,6 +84,7 @@ impl<'db> Walker<'db> {
     }
 
     fn mask_statement(&mut self, mut piece: Piece<'db>, mask: &mut Mask) -> Piece<'db> {
+        self.db.unwind_if_revision_cancelled();
         if let Some((at, what)) = unmaskable(&piece) {
             let message = format!("Pig does not allow {what} inside a macro");
             self.refuse(&piece, &Diagnostic::error("bad-macro", at, message).pig_error(1200));

@@ -2,7 +2,10 @@
 
 mod ancestry;
 mod asking;
+mod command_files;
 mod commands;
+mod encoding;
+mod growth;
 mod linking;
 mod macros;
 mod masking;
@@ -11,17 +14,22 @@ mod reading;
 mod registering;
 mod replacing;
 mod reporting;
+mod rewording;
+mod short_names;
 mod strategies;
 mod user_classes;
+mod zones;
 
 use std::path::Path;
 use std::sync::Arc;
 
 use ancestry::Ancestry;
 use asking::Asking;
+use growth::Growth;
 pub use masking::own_alias;
 use rustc_hash::{FxHashMap, FxHashSet};
 use snout_data::{Hidden, Name};
+use snout_plan::NodeId;
 use snout_syntax::{Diagnostic, FileId, MappedText, Parameters, Reader, Span, TextRange, ast};
 
 use crate::environment::{Definition, Moment, Namespace};
@@ -44,6 +52,9 @@ pub(crate) fn walk(db: &dyn salsa::Database, script: Script) -> Analysis {
         upcoming_macros: FxHashMap::default(),
         macro_calls: FxHashMap::default(),
         expanded_bytes: 0,
+        growth: Growth::default(),
+        reserved_names: FxHashSet::default(),
+        pending_stores: Vec::new(),
         file_ids: FxHashMap::default(),
         ancestry: Ancestry::default(),
         seen_hidden: FxHashSet::default(),
@@ -54,9 +65,11 @@ pub(crate) fn walk(db: &dyn salsa::Database, script: Script) -> Analysis {
     let file = walker.add_file(SourceFile { path: script.path(db).clone(), text: script.text(db).clone() });
     walker.read_settings();
     walker.register_at_start();
+    walker.read_start_up_file();
     walker.read_addition(&script.settings(db).replaced.before);
     walker.out.substituted = Some(walker.read(&file, Reader::Grunt));
     walker.read_addition(&script.settings(db).replaced.after);
+    walker.settle_stored_names();
     walker.check_uncalled_macros();
     walker.out.relations = walker.out.aliases_before(usize::MAX);
     Analysis { needs: walker.asking.needs, unanswered: walker.asking.unanswered, ..walker.out }
@@ -81,6 +94,11 @@ struct Walker<'db> {
     upcoming_macros: FxHashMap<(usize, Name), Arc<Macro>>,
     macro_calls: FxHashMap<(usize, Name), usize>,
     expanded_bytes: usize,
+    growth: Growth,
+    /// The reserved words that a DEFINE has tried to give a meaning.
+    reserved_names: FxHashSet<Name>,
+    /// The STOREs since the last barrier.
+    pending_stores: Vec<NodeId>,
     file_ids: FxHashMap<SourceFile, FileId>,
     ancestry: Ancestry,
     seen_hidden: FxHashSet<Arc<Hidden>>,
@@ -171,8 +189,7 @@ impl<'db> Walker<'db> {
             folder: self.folder.clone(),
         });
         let was_miscut = piece.cut_diagnostics.iter().any(Diagnostic::is_error);
-        let parsing =
-            piece.statement.diagnostics.iter().filter(|_| !was_miscut).map(|diagnostic| piece.locate(diagnostic));
+        let parsing = if was_miscut { Vec::new() } else { self.syntax_errors(piece) };
         for diagnostic in piece.cut_diagnostics.iter().cloned().chain(parsing) {
             self.report(diagnostic, piece.call.as_ref(), Reach::Script);
         }
@@ -197,7 +214,11 @@ impl<'db> Walker<'db> {
                         let options = spec.arguments.iter().flatten().map(|option| option.value.clone()).collect();
                         Definition::Function { class: spec.name.text.clone(), options }
                     }
-                    ast::Definition::Command(command) => self.define_command(piece, command),
+                    ast::Definition::Command(command) => {
+                        let definition = self.define_command(piece, command);
+                        self.check_command_files(piece, command);
+                        definition
+                    }
                 };
                 if let Some(cause) = self.out.environment.placeholder(&name.text) {
                     self.open(cause);
@@ -208,7 +229,10 @@ impl<'db> Walker<'db> {
             ast::Statement::MacroCall(call) => self.call_macro(piece, call),
             ast::Statement::Import(path) => self.import(piece, path),
             ast::Statement::Register(register) => self.register(piece, register),
-            ast::Statement::Command(command) => self.command(piece, command),
+            ast::Statement::Command(command) => {
+                self.check_default_zone(piece, command);
+                self.command(piece, command)
+            }
             ast::Statement::Unreadable(unreadable) => self.unreadable(piece, unreadable),
         }
     }

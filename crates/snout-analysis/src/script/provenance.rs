@@ -17,6 +17,9 @@ const SEARCHED_NODES: usize = 100;
 impl Walker<'_> {
     /// A finding's diagnostic, with what only the statements before can tell.
     pub(super) fn explained(&mut self, piece: &Piece<'_>, finding: &Finding) -> Diagnostic {
+        if let Some(diagnostic) = self.renamed_field(piece, finding) {
+            return diagnostic;
+        }
         let mut diagnostic = piece.locate(&finding.diagnostic);
         let Some(sought) = &finding.sought else { return diagnostic };
         let analysis = &self.out;

@@ -4,11 +4,13 @@ use std::path::Path;
 use std::sync::Arc;
 
 use snout_data::Hidden;
+use snout_functions::properties::DEFAULT_STATEMENTS;
 use snout_syntax::{
     Commands, Diagnostic, FileId, MappedText, Parameters, Reader, Span, Substituted, TextRange, TextSize, ast, cut,
-    substitute,
+    substitute, undecoded_in_parameters, undecoded_in_script,
 };
 
+use super::growth::EXPANSION_OVERHEAD;
 use super::{Piece, Walker};
 use crate::infer::Reach;
 use crate::{Action, Answer, CallSite, FileRole, Need, ParameterSource, SourceFile, limits};
@@ -49,9 +51,22 @@ impl<'db> Walker<'db> {
         }
     }
 
+    /// The statements that Pig puts before every script, as a rule from `~/.pigbootup`. The file need not exist.
+    pub(super) fn read_start_up_file(&mut self) {
+        let Some(path) = self.out.environment.settings.properties.get(DEFAULT_STATEMENTS).cloned() else { return };
+        let from = self.out.files[0].path.clone();
+        let need = Need::File { role: FileRole::Script, path, from, folder: None, search_path: None };
+        if let Some(Answer::File(file)) = self.ask(need) {
+            let text = self.add_file(file.clone());
+            self.out.start_up_file = Some(text.file());
+            self.read(&text, Reader::Grunt);
+        }
+    }
+
     fn read_parameter_file(&mut self, path: &str, at: Span) {
         if let Some(text) = self.fetch(FileRole::Parameters, path, at) {
             self.assign(&text, Parameters::assign);
+            self.check_encoding(&text, undecoded_in_parameters);
         }
     }
 
@@ -140,6 +155,7 @@ impl<'db> Walker<'db> {
             }
             self.statement(piece);
         }
+        self.check_encoding(file, undecoded_in_script);
         self.has_quit = false;
         self.reading.pop();
         source
@@ -159,13 +175,12 @@ impl<'db> Walker<'db> {
         };
         // Only the user's own flags name a file that must be on this machine.
         let is_required = self.is_strict() || self.reading.is_empty();
-        let message = match self.ask(Need::File {
-            role,
-            path: path.to_owned(),
-            from,
-            folder: self.folder.clone(),
-            search_path,
-        }) {
+        let mut answer =
+            self.ask(Need::File { role, path: path.to_owned(), from, folder: self.folder.clone(), search_path });
+        if role == FileRole::Import && answer == Some(&Answer::Absent) {
+            answer = self.find_in_jars(path, at);
+        }
+        let message = match answer {
             Some(Answer::File(file)) => return Some(self.add_file(file.clone())),
             Some(Answer::Failed(cause)) => Some(format!("{what}, `{path}`, cannot be read: {cause}")),
             Some(Answer::Absent) if is_required => Some(format!("{what}, `{path}`, does not exist")),
@@ -186,10 +201,27 @@ impl<'db> Walker<'db> {
         None
     }
 
+    /// Where there is no such file, IMPORT looks on the class path and in the jars that are registered so far.
+    fn find_in_jars(&mut self, name: &str, at: Span) -> Option<&'db Answer> {
+        let says_where_it_begins = ["/", "./", "../"].iter().any(|start| name.starts_with(start));
+        if says_where_it_begins || self.out.environment.settings.only_finds_files {
+            return Some(&Answer::Absent);
+        }
+        self.read_class_path(at);
+        let user_code = &self.out.environment.user_code;
+        if self.asking.unanswered.iter().any(|need| matches!(need, Need::ClassPath | Need::Jars { .. })) {
+            return None;
+        }
+        let jars: Vec<_> = user_code.jars(self.now().statement).cloned().collect();
+        if jars.is_empty() { Some(&Answer::Absent) } else { self.ask(Need::Resource { name: name.to_owned(), jars }) }
+    }
+
     /// Walks a file that the statement in hand names. If it cannot be seen, it may have defined anything.
     fn follow(&mut self, role: FileRole, path: &str, at: Span, reader: Reader) {
-        let file =
-            self.fetch(role, path, at).filter(|file| self.may_nest(self.reading.len(), file.as_str().len(), at, None));
+        let depth = self.reading.len();
+        let file = self.fetch(role, path, at).filter(|file| {
+            (depth < 2 || self.may_read_nested(at)) && self.may_nest(depth, file.as_str().len(), at, None)
+        });
         let is_being_read = |file: &MappedText| self.reading.contains(&file.file());
         match file {
             Some(file) if role == FileRole::Script && is_being_read(&file) => {
@@ -207,8 +239,7 @@ impl<'db> Walker<'db> {
 
     /// Whether more text may be taken in at this depth. The first refusal of each kind is reported.
     pub(super) fn may_nest(&mut self, depth: usize, bytes: usize, at: Span, call: Option<&Arc<CallSite>>) -> bool {
-        // Even an empty text costs something, so that the number of expansions is bounded too.
-        if !self.may_add(bytes + 256, at, call) {
+        if !self.may_add(bytes + EXPANSION_OVERHEAD, at, call) {
             return false;
         }
         if depth >= limits::NESTING {
@@ -221,7 +252,7 @@ impl<'db> Walker<'db> {
     /// Counts text that is about to be read, and reports the first that passes the limit.
     pub(super) fn may_add(&mut self, bytes: usize, at: Span, call: Option<&Arc<CallSite>>) -> bool {
         let was_within = self.has_room();
-        self.expanded_bytes += bytes;
+        self.expanded_bytes = self.expanded_bytes.saturating_add(bytes);
         if was_within && !self.has_room() {
             let message =
                 format!("macros and files add more than {} MiB of text to this script", limits::EXPANDED_TEXT >> 20);

@@ -3,14 +3,29 @@
 use std::sync::Arc;
 
 use snout_data::Hidden;
-use snout_syntax::{Diagnostic, Label, Severity, Span, TextRange};
+use snout_syntax::{Diagnostic, Edit, Label, Severity, Span, TextRange};
 
 use super::{Piece, Walker};
 use crate::infer::Reach;
 use crate::{Action, CallSite, Step};
 
 impl Walker<'_> {
-    pub(super) fn report(&mut self, mut diagnostic: Diagnostic, call: Option<&Arc<CallSite>>, mut reach: Reach) {
+    pub(super) fn report(&mut self, diagnostic: Diagnostic, call: Option<&Arc<CallSite>>, reach: Reach) {
+        self.report_in(self.now().statement, diagnostic, call, reach);
+    }
+
+    pub(super) fn report_in(
+        &mut self,
+        statement: usize,
+        mut diagnostic: Diagnostic,
+        call: Option<&Arc<CallSite>>,
+        mut reach: Reach,
+    ) {
+        if let Some(call) = call {
+            super::rewording::unmask(&mut diagnostic, call);
+        }
+        let is_editable = |edit: &Edit| !self.out.files[edit.at.file.0 as usize].is_in_jar();
+        diagnostic.fixes.retain(|fix| fix.edits.iter().all(is_editable));
         if self.is_speculative && diagnostic.is_error() {
             diagnostic.severity = Severity::Warning;
             diagnostic.notes.push("Pig refuses this as soon as the macro is called".to_owned());
@@ -27,7 +42,7 @@ impl Walker<'_> {
             self.out.diagnostics[index] = with_calls(diagnostic, call);
         }
         if reach != Reach::Nothing {
-            self.out.faults.push((self.now().statement, index, reach));
+            self.out.faults.push((statement, index, reach));
         }
         if reach == Reach::Script {
             self.step(Action::Fail(index), span);
@@ -41,6 +56,7 @@ impl Walker<'_> {
 
     pub(super) fn step(&mut self, action: Action, span: Span) {
         if !self.is_speculative {
+            self.track_stores(&action);
             let (statement, needs) = (self.now().statement, self.asking.needs.len());
             self.out.steps.push(Step {
                 action,

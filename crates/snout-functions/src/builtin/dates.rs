@@ -1,11 +1,13 @@
 //! Functions of datetimes.
 
+use jiff::Timestamp;
 use snout_data::Value::{Chararray, Int, Long, Null};
-use snout_data::{DateTime, MILLIS_PER_DAY, Value, zone_by_id};
+use snout_data::{DateTime, MILLIS_PER_DAY, Value, newer_zone_advice, outdated_zone_warning, zone_by_id};
 
 use crate::call::{Compiled, Outcome, chararray, null_or_failure};
 use crate::catalogue::Family;
 use crate::declare::builtin;
+use crate::function::Caution;
 use crate::joda::{Part, Pattern, Period, Unit};
 use crate::{Body, CallSite, Failure};
 
@@ -45,13 +47,15 @@ pub(super) static FAMILY: Family = Family { title: "Dates and times", functions:
         "(text: chararray, pattern: chararray, zone: chararray) -> datetime" => ToDate3ARGS,
         "(milliseconds: long) -> datetime")
         .doc("Makes a datetime from ISO 8601 text, from text in one of Joda-Time's patterns, or from the milliseconds \
-              since 1970. A zone is an offset such as `+05:30` or a region such as `Europe/Paris`. Text that does not \
-              fit fails the job.")
+              since 1970. A zone is an offset such as `+05:30` or a region such as `Europe/Paris`. For a region, \
+              Pig uses the offset that it has on the day of the run; `ZZZ` at the end of the pattern reads a region \
+              from the text and uses the offset on that date. Text that does not fit fails the job.")
         .example("ToDate('04/03/2021 17:30', 'dd/MM/yyyy HH:mm', '+01:00')", "2021-03-04T17:30:00.000+01:00")
         .typed().numbered().prepares(from_millis),
     builtin!(ToDateISO, "(iso: chararray) -> datetime").prepares(from_iso),
     builtin!(ToDate2ARGS, "(text: chararray, pattern: chararray) -> datetime").prepares(from_pattern),
-    builtin!(ToDate3ARGS, "(text: chararray, pattern: chararray, zone: chararray) -> datetime").prepares(from_pattern),
+    builtin!(ToDate3ARGS, "(text: chararray, pattern: chararray, zone: chararray) -> datetime")
+        .checking_constants(check_zone).prepares(from_pattern),
     builtin!(ToString, "(time: datetime) -> chararray", "(time: datetime, pattern: chararray) -> chararray")
         .doc("Writes a datetime in ISO 8601, or in one of Joda-Time's patterns. There `MM` is the month and `mm` the \
               minute, `dd` the day of the month and `DD` that of the year, `HH` the hour of 24 and `hh` that of 12.")
@@ -147,15 +151,45 @@ fn from_pattern(site: &CallSite<'_>) -> Result<Body, Failure> {
         let pattern = patterns.get(pattern, |pattern| Pattern::new(pattern, &environment))?;
         let Some(zone) = zone else { return pattern.parse(text, &environment.zone).map(Value::DateTime) };
         let unknown = || Failure::expected("a zone such as `+05:30` or `Europe/Paris`", zone);
+        // Pig takes the offset that the zone has now, whatever the date is. See its class ToDate3ARGS.
+        let at_present_offset = |zone| {
+            let now = DateTime { millis: environment.started_millis, zone };
+            DateTime::at_offset(now.millis, now.offset_millis()).map(|time| time.zone).ok_or_else(unknown)
+        };
+        let named = |id: &str| match newer_zone_advice(id) {
+            Some(advice) => Err(Failure(advice)),
+            None => at_present_offset(zone_by_id(id).ok_or_else(unknown)?),
+        };
         let zone = match zone {
-            Chararray(id) => zones.get(id, |id| zone_by_id(id).ok_or_else(unknown))?,
-            Null => &environment.zone,
+            Chararray(id) => zones.get(id, named)?.clone(),
+            Null => at_present_offset(environment.zone.clone())?,
             _ => return Err(unknown()),
         };
-        // The result keeps the zone's offset but not its rules.
-        let time = DateTime { zone: zone.clone(), ..pattern.parse(text, zone)? };
-        Ok(DateTime::at_offset(time.millis, time.offset_millis()).map_or(Null, Value::DateTime))
+        Ok(Value::DateTime(DateTime { zone: zone.clone(), ..pattern.parse(text, &zone)? }))
     }))
+}
+
+fn check_zone(constants: &[Option<&Value>]) -> Option<Caution> {
+    const YEAR_2000: Timestamp = Timestamp::constant(946_684_800, 0);
+    let [_, _, Some(Chararray(id))] = constants else { return None };
+    let id: &str = id;
+    if let Some(message) = newer_zone_advice(id) {
+        return Some(Caution { argument: 2, code: "time-zone", message, advice: None });
+    }
+    let zone = zone_by_id(id)?;
+    let mut changes = zone.following(YEAR_2000).take(100);
+    let outdated = outdated_zone_warning(id);
+    if !changes.any(|change| change.offset() != zone.to_offset(YEAR_2000)) {
+        return Some(Caution { argument: 2, code: "time-zone", message: outdated?, advice: None });
+    }
+    let message = format!("Pig gives every date the offset that `{id}` has on the day of the run, not on that date");
+    let advice = match outdated {
+        Some(_) => {
+            "Pig's rules for this zone date from 2016 and are out of date too, so write an offset such as `+03:00`"
+        }
+        None => "put the zone at the end of the text, as in `ToDate(CONCAT(day, ' Europe/Paris'), 'yyyy-MM-dd ZZZ')`",
+    };
+    Some(Caution { argument: 2, code: "pig-bug", message, advice: Some(advice) })
 }
 
 fn to_string(site: &CallSite<'_>) -> Result<Body, Failure> {

@@ -2,7 +2,7 @@
 
 use jiff::tz::TimeZone;
 use smallvec::SmallVec;
-use snout_data::{DateTime, day_number, zone_by_id};
+use snout_data::{DateTime, day_number, newer_zone_advice, zone_by_id};
 
 use super::part::local;
 use super::pattern::{Item, spell};
@@ -31,25 +31,33 @@ pub(crate) struct Reading<'t> {
 }
 
 impl Pattern {
-    /// Reads as much of the text as the pattern takes.
-    pub(crate) fn read_start<'t>(&self, text: &'t str) -> Option<Reading<'t>> {
+    pub(crate) fn read<'t>(&self, text: &'t str) -> Option<Reading<'t>> {
         let mut reading = Reading { rest: text, ..Reading::default() };
         self.items.iter().try_for_each(|item| reading.item(item, self.first_short_year))?;
-        Some(reading)
-    }
-
-    pub(crate) fn read<'t>(&self, text: &'t str) -> Option<Reading<'t>> {
-        self.read_start(text).filter(|reading| reading.rest.is_empty())
+        reading.rest.is_empty().then_some(reading)
     }
 
     /// The result is in the zone that the text names, or else in `zone`, even if the text has an offset.
     pub(crate) fn parse(&self, text: &str, zone: &TimeZone) -> Result<DateTime, Failure> {
-        let reading = self
-            .read(text)
-            .ok_or_else(|| Failure(format!("`{text}` does not fit the date pattern `{}`", self.text)))?;
+        let reading = self.read(text).ok_or_else(|| self.misfit(text))?;
         reading
             .in_zone(zone)
             .ok_or_else(|| Failure(format!("`{text}`, read as `{}`, is a time that does not exist", self.text)))
+    }
+
+    #[cold]
+    fn misfit(&self, text: &str) -> Failure {
+        let mut message = format!("`{text}` does not fit the date pattern `{}`", self.text);
+        let zone_id = self.items.iter().position(|item| matches!(item, Item::ZoneId));
+        if zone_id.is_some_and(|index| index + 1 < self.items.len()) {
+            message +=
+                "; Pig reads a region with `ZZZ` only at the end of the text, and `z` reads a name such as `UTC`";
+        } else if zone_id.is_some()
+            && let Some(advice) = text.rsplit(' ').next().and_then(newer_zone_advice)
+        {
+            message += &format!("; {advice}");
+        }
+        Failure(message)
     }
 }
 
@@ -182,14 +190,10 @@ impl Reading<'_> {
         Some(sign * millis)
     }
 
-    /// The longest start of the text that names a region.
+    /// Joda-Time 2.9.3 finds a region only where nothing follows it. See the conformance case date-zone-id-utc.
     fn zone_id(&mut self) -> Option<TimeZone> {
-        const LONGEST_ID: usize = 32;
-        let is_in_id = |byte: &u8| byte.is_ascii_alphanumeric() || b"/_+-".contains(byte);
-        let length = self.rest.bytes().take(LONGEST_ID).take_while(is_in_id).count();
-        let (length, zone) = (2..=length).rev().find_map(|length| Some((length, zone_by_id(&self.rest[..length])?)))?;
-        self.rest.starts_with(char::is_alphabetic).then(|| self.rest = &self.rest[length..])?;
-        Some(zone)
+        let id = std::mem::take(&mut self.rest);
+        zone_by_id(id).filter(|_| id.starts_with(char::is_alphabetic))
     }
 
     fn zone_name(&mut self) -> Option<TimeZone> {

@@ -9,7 +9,7 @@ use super::pattern::{Item, spell};
 use crate::Failure;
 
 /// Java's full names for the zones' abbreviations, each with its offset in hours, since some are used twice.
-const FULL_ZONE_NAMES: &[(&str, i64, &str)] = &[
+pub(super) const FULL_ZONE_NAMES: &[(&str, i64, &str)] = &[
     ("UTC", 0, "Coordinated Universal Time"),
     ("GMT", 0, "Greenwich Mean Time"),
     ("BST", 1, "British Summer Time"),
@@ -32,6 +32,15 @@ const FULL_ZONE_NAMES: &[(&str, i64, &str)] = &[
 
 impl Pattern {
     pub(crate) fn print(&self, time: &DateTime, output: &mut String) -> Result<(), Failure> {
+        self.print_naming_zone(time, None, output)
+    }
+
+    pub(super) fn print_naming_zone(
+        &self,
+        time: &DateTime,
+        zone_name: Option<&str>,
+        output: &mut String,
+    ) -> Result<(), Failure> {
         let clock = Clock::at(time.local_millis());
         for item in &self.items {
             match *item {
@@ -50,6 +59,7 @@ impl Pattern {
                 }
                 Item::Offset { colon } => push_offset(output, time, colon),
                 Item::ZoneId => push_zone_id(output, time),
+                Item::ZoneName { .. } if let Some(name) = zone_name => output.push_str(name),
                 Item::ZoneName { full } => push_zone_name(output, time, full)?,
             }
         }

@@ -1,14 +1,13 @@
 //! Functions for the addresses and dates in web servers' logs.
 
-use jiff::tz::TimeZone;
 use percent_encoding::percent_decode_str;
 use snout_data::Value::{Chararray, Null};
-use snout_data::{DateTime, Field, Type, Value, zone_by_id};
+use snout_data::{Field, Type, Value};
 
 use super::piggybank;
 use crate::call::{Outcome, chararray, chararray_or_null, null_or_failure};
 use crate::catalogue::Family;
-use crate::joda::Pattern;
+use crate::joda::{JavaFormat, JavaZone, unquoted};
 use crate::regex::JavaRegex;
 use crate::{Body, CallSite, Failure, java};
 
@@ -20,7 +19,8 @@ macro_rules! log_parser {
 pub(super) static FAMILY: Family = Family { title: "Piggybank: web logs", functions: &[
     log_parser!(DateExtractor, "(time: chararray) -> chararray")
         .doc("Rewrites the time of an Apache log line as `yyyy-MM-dd` in UTC, or gives null. A DEFINE may give the \
-              pattern to write; or the pattern to read, the pattern to write and perhaps a zone.")
+              pattern to write; or the pattern to read, the pattern to write and perhaps a zone. The patterns and \
+              zones are Java's own, so `PST` is a zone and 31 February rolls on into March.")
         .example("DateExtractor('04/Mar/2021:23:30:00 -0500')", "2021-03-05")
         .options(0, 3).checking_options(check_patterns).prepares(rewrite_date),
     log_parser!(HostExtractor, "(url: chararray) -> chararray")
@@ -37,11 +37,6 @@ pub(super) static FAMILY: Family = Family { title: "Piggybank: web logs", functi
         .doc("The search terms in the URL of one of the search engines that piggybank lists."),
 ]};
 
-/// The stretches of a date pattern in which letters have a meaning.
-fn unquoted(pattern: &str) -> impl Iterator<Item = &str> {
-    pattern.split('\'').step_by(2)
-}
-
 fn check_patterns(options: &[String]) -> Result<(), String> {
     let letters = options.iter().take(2).flat_map(|pattern| unquoted(pattern)).flat_map(str::chars);
     match letters.filter(char::is_ascii_alphabetic).find(|letter| !"adhkmsuwyzDEFGHKLMSWXYZ".contains(*letter)) {
@@ -57,22 +52,13 @@ fn rewrite_date(site: &CallSite<'_>) -> Result<Body, Failure> {
         [written] => (LOG_TIME, &**written),
         [read, written, ..] => (&**read, &**written),
     };
-    // These are patterns of Java's own date format, in which some letters mean other things than in Joda's.
-    let compile = |pattern: &str| match unquoted(pattern)
-        .find(|part| part.contains("ZZ") || part.contains(['Y', 'w', 'W', 'F', 'u', 'X', 'L']))
-    {
-        Some(part) => Err(Failure(format!("snout cannot run `{part}` in the date pattern `{pattern}`"))),
-        None => Pattern::new(pattern, site.environment),
-    };
-    let (read, written) = (compile(read)?, compile(written)?);
-    let zone = site.options.get(2).map(|id| id.strip_prefix("GMT").unwrap_or(id));
-    let zone = zone.and_then(zone_by_id).unwrap_or(TimeZone::UTC);
+    let zone = JavaZone::named(site.options.get(2).map_or("GMT", String::as_str));
+    let read = JavaFormat::new(read, &zone, site.environment)?;
+    let written = JavaFormat::new(written, &zone, site.environment)?;
     Ok(Box::new(move |arguments| {
         let [Chararray(text)] = arguments else { return null_or_failure(arguments) };
-        let Some(time) = read.read_start(text).and_then(|reading| reading.in_zone(&zone)) else { return Ok(Null) };
-        let mut output = String::new();
-        written.print(&DateTime { zone: zone.clone(), ..time }, &mut output)?;
-        Ok(chararray(output))
+        let Some(millis) = read.parse(text)? else { return Ok(Null) };
+        written.print(millis).map(chararray)
     }))
 }
 

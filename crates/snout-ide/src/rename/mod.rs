@@ -17,6 +17,14 @@ pub struct Refusal(pub String);
 pub fn prepare_rename(analysis: &Analysis, file: FileId, offset: TextSize) -> Result<References, Refusal> {
     let found = references(analysis, file, offset).ok_or_else(|| nameless(analysis, file, offset))?;
     let name = &found.name;
+    if found.places.iter().any(|(at, _)| analysis.files[at.file.0 as usize].is_in_jar()) {
+        return Err(Refusal(format!(
+            "`{name}` is written in a macro file inside a jar, which a rename cannot change."
+        )));
+    }
+    if found.places.iter().any(|(at, _)| analysis.start_up_file == Some(at.file)) {
+        return Err(Refusal(format!("`{name}` is written in Pig's start-up file, which every script reads.")));
+    }
     let given = found.symbols.iter().filter(|symbol| symbol.kind == SymbolKind::GivenField);
     if let Some(given) = given.filter_map(|symbol| symbol.at).min_by_key(order) {
         let (keyword, line) = (text_at(analysis, given).to_ascii_uppercase(), line_of(analysis, given));

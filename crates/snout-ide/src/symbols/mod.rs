@@ -72,6 +72,7 @@ pub fn definitions(analysis: &Analysis, file: FileId, offset: TextSize) -> Vec<S
             ),
         }
     }
+    places.iter_mut().for_each(|at| *at = analysis.outside_jars(*at));
     places.sort_by_key(order);
     places.dedup();
     places

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use rustc_hash::FxHashSet;
-use snout_analysis::{Answer, Jar, JarContents};
+use snout_analysis::{Answer, Jar, JarContents, SourceFile};
 use snout_signatures::{ClassNames, JavaClass};
 
 use super::jar::{Table, read_limited};
@@ -96,6 +96,25 @@ pub(crate) fn read_class(name: &str, jars: &[Jar]) -> Answer {
         Ok(class) => Answer::Failed(format!("it holds `{}` instead", class.name).into()),
         Err(cause) => Answer::Failed(cause.into()),
     }
+}
+
+/// A macro file from the first jar or folder that holds it, as Java's `getResourceAsStream` finds it.
+pub(crate) fn read_resource(name: &str, jars: &[Jar]) -> Answer {
+    for jar in jars.iter().filter(|jar| jar.classes().is_some()) {
+        let answer = if jar.path.is_dir() {
+            crate::answer::read(jar.path.join(name), &Default::default())
+        } else {
+            match super::jar::file_bytes(&jar.path, name) {
+                Ok(Some(bytes)) => Answer::File(SourceFile::in_jar(&jar.path, name, &String::from_utf8_lossy(&bytes))),
+                Ok(None) => Answer::Absent,
+                Err(error) => Answer::Failed(format!("in `{}`, {error}", jar.path.display()).into()),
+            }
+        };
+        if answer != Answer::Absent {
+            return answer;
+        }
+    }
+    Answer::Absent
 }
 
 fn class_bytes(class: &str, jars: &[Jar]) -> io::Result<Vec<u8>> {

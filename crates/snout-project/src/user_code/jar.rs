@@ -5,7 +5,9 @@ use std::io::{self, Read};
 use std::path::Path;
 use std::sync::{Arc, LazyLock, Mutex, PoisonError};
 
-use rawzip::{CompressionMethod, FileReader, RECOMMENDED_BUFFER_SIZE, ZipArchive, ZipArchiveEntryWayfinder};
+use rawzip::{
+    CompressionMethod, FileReader, RECOMMENDED_BUFFER_SIZE, ZipArchive, ZipArchiveEntryWayfinder, ZipFileHeaderRecord,
+};
 use rustc_hash::FxHashMap;
 use snout_analysis::{Jar, JarContents};
 use snout_signatures::ClassNames;
@@ -31,6 +33,12 @@ struct Entry {
     is_deflated: bool,
 }
 
+impl Entry {
+    fn of(record: &ZipFileHeaderRecord<'_>) -> Entry {
+        Entry { place: record.wayfinder(), is_deflated: record.compression_method() == CompressionMethod::DEFLATE }
+    }
+}
+
 impl Table {
     pub(super) fn of(path: &Path) -> Arc<Table> {
         let stamp = super::stamp([path]);
@@ -54,6 +62,19 @@ impl Table {
     }
 }
 
+/// Any one file of a jar, if it is there. Few scripts ask, so the table does not keep these names.
+pub(super) fn file_bytes(path: &Path, name: &str) -> io::Result<Option<Vec<u8>>> {
+    let mut buffer = vec![0; RECOMMENDED_BUFFER_SIZE];
+    let archive = open(path, &mut buffer)?;
+    let mut records = archive.entries(&mut buffer);
+    while let Some(record) = records.next_entry().map_err(io::Error::other)? {
+        if record.file_path().as_ref() == name.as_bytes() {
+            return extract(&archive, Entry::of(&record)).map(Some);
+        }
+    }
+    Ok(None)
+}
+
 fn open(path: &Path, buffer: &mut [u8]) -> io::Result<ZipArchive<FileReader>> {
     ZipArchive::from_file(File::open(path)?, buffer).map_err(io::Error::other)
 }
@@ -67,8 +88,7 @@ fn list(path: &Path, companions: &mut Vec<String>, classes: &mut Vec<Entry>) -> 
     }
     let (mut names, mut records) = (ClassNames::default(), archive.entries(&mut buffer));
     while let Some(record) = records.next_entry().map_err(io::Error::other)? {
-        let is_deflated = record.compression_method() == CompressionMethod::DEFLATE;
-        let entry = Entry { place: record.wayfinder(), is_deflated };
+        let entry = Entry::of(&record);
         match str::from_utf8(record.file_path().as_ref()).unwrap_or_default() {
             "META-INF/MANIFEST.MF" if companions.is_empty() => {
                 *companions = class_path_of(&extract(&archive, entry).unwrap_or_default());

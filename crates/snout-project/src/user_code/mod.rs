@@ -10,7 +10,7 @@ use std::hash::{BuildHasher, Hash};
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
-pub(crate) use class_path::read_class;
+pub(crate) use class_path::{read_class, read_resource};
 pub(crate) use questions::data_stamp;
 use rustc_hash::FxBuildHasher;
 use snout_analysis::Answer;

@@ -11,7 +11,7 @@ use crate::Diagnostic;
 use crate::scan::{self, byte, range};
 
 /// The most bytes that parameters' values may add to one script, with its macros and the files that it reads.
-pub const MAX_EXPANSION: usize = 64 << 20;
+pub const MAX_EXPANSION: usize = 16 << 20;
 
 /// The parameters in force, in nested scopes: a macro call or `exec` opens one.
 #[derive(Clone, Debug, Default)]
@@ -139,6 +139,8 @@ impl<'a, 'c> Expander<'a, 'c> {
             let diagnostic =
                 Diagnostic::error("bad-parameter", at, format!("the value of `{name}` ends in a lone backslash"));
             self.result.report(diagnostic.note("substitution removes one level of backslashes, so double each one"));
+        } else if let Some(escaped) = lost_escape(&value) {
+            self.result.report(lost_backslash(name, escaped, at));
         }
         let mut carried: Vec<_> = placeholders(&value).collect();
         carried.sort_unstable();
@@ -213,7 +215,7 @@ pub(super) fn placeholder(name: &str) -> SmolStr {
 }
 
 /// The name in the `$NAME` or `${NAME}` that starts here, and its end.
-fn reference(text: &str, dollar: usize) -> Option<(&str, usize)> {
+pub(super) fn reference(text: &str, dollar: usize) -> Option<(&str, usize)> {
     let Some(end) = scan::placeholder(text, dollar) else {
         return scan::parameter_name(text, dollar + 1).map(|end| (&text[dollar + 1..end], end));
     };
@@ -235,6 +237,30 @@ fn without_backslashes(value: SmolStr) -> SmolStr {
     let unescaped =
         std::iter::from_fn(|| characters.next().and_then(|c| if c == '\\' { characters.next() } else { Some(c) }));
     unescaped.collect::<String>().replace("\\$", "$").into()
+}
+
+/// The first character whose lone backslash is dropped, where that changes what a string or a regex means.
+fn lost_escape(value: &str) -> Option<char> {
+    let mut rest = value;
+    while let Some((_, after)) = rest.split_once('\\') {
+        let escaped = after.chars().next()?;
+        if escaped.is_ascii_alphanumeric() || ".|*+?()[]{}^".contains(escaped) {
+            return Some(escaped);
+        }
+        rest = &after[escaped.len_utf8()..];
+    }
+    None
+}
+
+/// See the conformance case backslash-from-shell-command.
+fn lost_backslash(name: &str, escaped: char, at: TextRange) -> Diagnostic<TextRange> {
+    let message = format!("Pig drops a backslash from the value of `{name}`, so `\\{escaped}` becomes `{escaped}`");
+    let remedy = if "tnr".contains(escaped) {
+        format!(r"substitution removes one level of backslashes, so the value needs two: `\\{escaped}`")
+    } else {
+        format!(r"substitution and the string each remove one level, so the value needs four: `\\\\{escaped}`")
+    };
+    Diagnostic::warning("bad-parameter", at, message).note(remedy)
 }
 
 /// Passes a value in quotes as Pig's preprocessor does: any quote after a backslash is inside, if a later one follows.

@@ -17,6 +17,8 @@ const DOUBLE_QUOTES: &[char] = &['“', '”', '„', '″'];
 struct Artefact {
     name: &'static str,
     edits: Vec<(TextRange, String)>,
+    /// False where the edits leave a string without its end, so that the quotes may have been paired wrongly.
+    is_certain: bool,
 }
 
 pub(super) fn repair(result: &mut Substituted) {
@@ -35,7 +37,7 @@ pub(super) fn repair(result: &mut Substituted) {
     let mut diagnostic = Diagnostic::error("pasted-text", first.edits[0].0, message)
         .pig_error(1200)
         .fix_all("repair the pasted text", edits.iter().cloned())
-        .safe();
+        .safe_if(artefacts.iter().all(|artefact| artefact.is_certain));
     for other in others.iter().take(MOST_REPEATS_SHOWN) {
         diagnostic = diagnostic.related(other.edits[0].0, other.name);
     }
@@ -90,8 +92,8 @@ fn find(text: &str) -> Vec<Artefact> {
             place = Place { starts_line: false, starts_statement: matches!(character, ';' | '{' | '}') };
             at = match character {
                 '\'' => strings.end(text, start).unwrap_or_else(|line_end| {
-                    let closer = first_of(&text[..line_end], at, |found| SINGLE_QUOTES.contains(&found));
-                    artefacts.extend(closer.map(|closer| quotes(vec![closer])));
+                    let closer = closing_quote(&text[..line_end], at, |found| SINGLE_QUOTES.contains(&found));
+                    artefacts.extend(closer.map(|closer| quotes(text, None, Some(closer))));
                     closer.map_or(line_end, |closer| closer.end().into())
                 }),
                 '"' => scan::quoted_in_line(text, start).unwrap_or_else(|line_end| line_end),
@@ -131,8 +133,9 @@ fn free_text(text: &str, start: usize, place: Place) -> Option<usize> {
 
 fn artefact_at(text: &str, start: usize, character: char, place: Place) -> Option<(Artefact, usize)> {
     let next = start + character.len_utf8();
-    let replace =
-        |name, end, meant: &str| Some((Artefact { name, edits: vec![(range(start, end), meant.into())] }, end));
+    let replace = |name, end, meant: &str| {
+        Some((Artefact { name, edits: vec![(range(start, end), meant.into())], is_certain: true }, end))
+    };
     let comment = |name, end| replace(name, end, "--").map(|(artefact, _)| (artefact, scan::line_end(text, end)));
     match character {
         'g' if place.starts_line && place.starts_statement && has(text, start, "grunt>") => {
@@ -151,14 +154,11 @@ fn artefact_at(text: &str, start: usize, character: char, place: Place) -> Optio
         '–' | '—' | '−' | '‐' | '‑' => replace("a long dash in place of `-`", next, "-"),
         '…' => replace("an ellipsis in place of `..`", next, ".."),
         _ if SINGLE_QUOTES.contains(&character) || DOUBLE_QUOTES.contains(&character) => {
-            let closers = if SINGLE_QUOTES.contains(&character) { SINGLE_QUOTES } else { DOUBLE_QUOTES };
-
-            let straight = if closers == SINGLE_QUOTES { '\'' } else { '"' };
-            let stop = first_of(text, next, |found| found == straight || found == '\n' || closers.contains(&found));
-            let end = stop.map_or(text.len(), |stop| stop.end().into());
-            let closer = stop.filter(|&stop| &text[stop] != "\n");
-            let end = end - usize::from(closer != stop);
-            Some((quotes([range(start, next)].into_iter().chain(closer).collect()), end))
+            let is_single = SINGLE_QUOTES.contains(&character);
+            let (closers, straight) = if is_single { (SINGLE_QUOTES, '\'') } else { (DOUBLE_QUOTES, '"') };
+            let closer = closing_quote(text, next, |found| found == straight || closers.contains(&found));
+            let end = closer.map_or_else(|| scan::line_end(text, next), |closer| closer.end().into());
+            Some((quotes(text, Some(range(start, next)), closer), end))
         }
         '！'..='～' => {
             let meant = char::from_u32(u32::from(character) - u32::from('！') + u32::from('!'))?;
@@ -168,11 +168,41 @@ fn artefact_at(text: &str, start: usize, character: char, place: Place) -> Optio
     }
 }
 
-fn first_of(text: &str, at: usize, is_wanted: impl Fn(char) -> bool) -> Option<TextRange> {
-    let (found, character) = text[at..].match_indices(is_wanted).next()?;
-    Some(range(at + found, at + found + character.len()))
+/// The quote that ends a string on its line. One inside a word, as in `‘don’t’`, is an apostrophe unless the next
+/// quote starts another string.
+fn closing_quote(text: &str, inside: usize, is_quote: impl Fn(char) -> bool + Copy) -> Option<TextRange> {
+    const LOOKAHEAD: usize = 4096;
+    let quotes_from = |from: usize, to: usize| {
+        let marks = text[from..to].match_indices(move |found| is_quote(found) || found == '\n');
+        marks.take_while(|(_, mark)| *mark != "\n").map(move |(at, mark)| range(from + at, from + at + mark.len()))
+    };
+    let is_in_word = |quote: &TextRange| {
+        text[..quote.start().into()].ends_with(char::is_alphanumeric)
+            && text[quote.end().into()..].starts_with(char::is_alphanumeric)
+    };
+    let first = quotes_from(inside, text.len()).next()?;
+    if !is_in_word(&first) {
+        return Some(first);
+    }
+    let from = usize::from(first.end());
+    let others: Vec<_> =
+        quotes_from(from, text.floor_char_boundary(from + LOOKAHEAD)).filter(|quote| !is_in_word(quote)).collect();
+    let Some(&next) = others.first() else { return Some(first) };
+    let stands_as_opener = text[..next.start().into()].ends_with([' ', '(', ',', '=']) && others.len() % 2 == 0;
+    Some(if stands_as_opener || matches!(&text[next], "‘" | "“") { first } else { next })
 }
 
-fn quotes(places: Vec<TextRange>) -> Artefact {
-    Artefact { name: "curly quotes", edits: places.into_iter().map(|at| (at, "'".to_owned())).collect() }
+/// Straightens the curly ends of a string, and escapes the straight apostrophes between them.
+fn quotes(text: &str, opener: Option<TextRange>, closer: Option<TextRange>) -> Artefact {
+    let mut edits = Vec::from_iter(opener.map(|at| (at, "'".to_owned())));
+    if let Some((opener, closer)) = opener.zip(closer) {
+        for (offset, _) in text[TextRange::new(opener.end(), closer.start())].match_indices('\'') {
+            let at = usize::from(opener.end()) + offset;
+            if byte(text, at - 1) != b'\\' {
+                edits.push((range(at, at + 1), "\\'".to_owned()));
+            }
+        }
+    }
+    edits.extend(closer.map(|at| (at, "'".to_owned())));
+    Artefact { name: "curly quotes", edits, is_certain: closer.is_some() }
 }

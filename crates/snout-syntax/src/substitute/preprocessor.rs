@@ -1,15 +1,15 @@
 //! The walk over a script that finds directives, and the text in which parameters are replaced.
 
-use memchr::memchr2;
+use memchr::{memchr_iter, memchr2};
 use smol_str::SmolStr;
 use snout_data::Hidden;
 use text_size::TextRange;
 
-use super::parameters::{Expander, Value, literal};
+use super::parameters::{Expander, Value, literal, reference};
 use super::{Commands, Declaration, Parameters, Substituted};
-use crate::Diagnostic;
 use crate::cut::Extents;
 use crate::scan::{self, Stops, byte, has, range};
+use crate::{Diagnostic, grunt};
 
 /// What starts quoted text, a comment or a directive, and the middles of `define` and `register`.
 const STOPS: Stops = Stops::of(b"'\"`", &[b"--", b"#!", b"/*", b"%d", b"fi", b"gi"]);
@@ -66,7 +66,10 @@ impl Preprocessor<'_, '_> {
                     let path = scan::whitespace(text, end);
                     scan::skip(text, path, |byte| !b"(); \t\r\n".contains(&byte))
                 }),
-                _ => self.comment(at).map(|end| self.pass_over(at, end)),
+                _ => self.comment(at).map(|end| {
+                    self.check_false_comment(at, end);
+                    self.pass_over(at, end)
+                }),
             };
             at = STOPS.find(text, end.unwrap_or(at + 1));
         }
@@ -93,6 +96,30 @@ impl Preprocessor<'_, '_> {
             }
             _ => None,
         }
+    }
+
+    /// To Grunt, `old/*.txt` in a command is one word. To the preprocessor it starts a comment, in which nothing is
+    /// replaced. See the conformance case register-glob-then-parameter-in-path.
+    fn check_false_comment(&mut self, start: usize, end: usize) {
+        const LONGEST_COMMAND: usize = 4096;
+        let text = self.text;
+        let before = &text[text.floor_char_boundary(start.saturating_sub(LONGEST_COMMAND))..start];
+        if before.ends_with(char::is_whitespace) {
+            return;
+        }
+        let mut words = before.rsplit([';', '\n', '\r']).next().unwrap_or_default().split_ascii_whitespace();
+        let (Some(keyword), Some(operand)) = (words.next(), words.next()) else { return };
+        if !grunt::is_command(keyword) || scan::is_any(keyword, grunt::INSPECTIONS) || operand.starts_with('=') {
+            return;
+        }
+        let mut dollars = memchr_iter(b'$', &text.as_bytes()[start..end]).map(|found| start + found);
+        let Some(skipped) = dollars.find_map(|dollar| Some(range(dollar, reference(text, dollar)?.1))) else { return };
+        let (opener, parameter) = (range(start, start + 2), &text[skipped]);
+        let message = format!("Pig does not replace `{parameter}`, because it takes it to be in a comment");
+        let diagnostic = Diagnostic::pig_bug(skipped, message)
+            .related(opener, format!("parameter substitution reads this `{}` as the start of a comment", &text[opener]))
+            .note("put the path in single quotes, or give it to the command through a parameter");
+        self.expander.result.report(diagnostic);
     }
 
     fn gap(&mut self, mut at: usize) -> usize {

@@ -1,6 +1,6 @@
-//! Oozie and Jinja templates, which are filled in before Pig sees a script.
+//! Oozie, Jinja and ERB templates, which are filled in before Pig sees a script.
 
-use memchr::memchr_iter;
+use memchr::memchr2_iter;
 use smol_str::{SmolStr, format_smolstr};
 use snout_data::Hidden;
 use text_size::TextRange;
@@ -15,7 +15,7 @@ pub(super) const PREFIX: &str = "template:";
 /// How far a template's end is looked for, which keeps the search linear.
 const LONGEST: usize = 4096;
 
-const STOPS: Stops = Stops::of(b"{'`-/;\\\n", &[]);
+const STOPS: Stops = Stops::of(b"{<'`-/;\\\n", &[]);
 
 #[derive(PartialEq)]
 enum Kind {
@@ -34,7 +34,7 @@ struct Template {
 pub(super) fn replace(result: &mut Substituted, keep_quoted: bool) {
     let source = result.text.clone();
     let text = source.as_str();
-    if !memchr_iter(b'{', text.as_bytes()).any(|brace| template_at(text, brace).is_some()) {
+    if !memchr2_iter(b'{', b'<', text.as_bytes()).any(|brace| template_at(text, brace).is_some()) {
         return;
     }
     let mut replacements = Vec::new();
@@ -43,7 +43,7 @@ pub(super) fn replace(result: &mut Substituted, keep_quoted: bool) {
     let mut at = 0;
     while at < text.len() {
         let stop = STOPS.find(text, at);
-        let template = (byte(text, stop) == b'{').then(|| template_at(text, stop)).flatten();
+        let template = b"{<".contains(&byte(text, stop)).then(|| template_at(text, stop)).flatten();
         let template = template.filter(|found| !(keep_quoted && (quote.is_some() || found.is_legal_pig(text))));
         let start = template.as_ref().map_or(stop, |template| template.at.start().into());
         between_statements &= scan::whitespace(text, at) >= start;
@@ -51,10 +51,11 @@ pub(super) fn replace(result: &mut Substituted, keep_quoted: bool) {
         if let Some(Template { kind, at: written, name }) = template {
             // In the middle of a statement a control tag could make anything of it, as an expression could.
             let vanishes = kind == Kind::Comment || (kind == Kind::Control && between_statements && quote.is_none());
-            if vanishes {
+            let known = if vanishes { Some("") } else { erb_string(&text[written]) };
+            if known.is_some() {
                 result.unset.push((name.clone(), Hidden::Template, source.span(written)));
             }
-            replacements.push((written, if vanishes { SmolStr::default() } else { placeholder(&name) }));
+            replacements.push((written, known.map_or_else(|| placeholder(&name), SmolStr::from)));
             at = written.end().into();
             continue;
         }
@@ -73,6 +74,9 @@ pub(super) fn replace(result: &mut Substituted, keep_quoted: bool) {
 
 impl Template {
     fn is_legal_pig(&self, text: &str) -> bool {
+        if text[self.at].starts_with('<') {
+            return false;
+        }
         let inside = text[self.at].trim_matches(['{', '}']);
         self.kind == Kind::Expression && (!inside.starts_with(' ') || may_be_bag(&text[..self.at.start().into()]))
     }
@@ -95,7 +99,33 @@ fn may_be_bag(before: &str) -> bool {
     }
 }
 
+/// What `<%= '%default' %>` gives. That is how a directive is written where ERB takes a line that starts with `%` for code.
+fn erb_string(template: &str) -> Option<&str> {
+    let expression = template.strip_prefix("<%=")?.strip_suffix("%>")?.trim();
+    let inside = ['\'', '"'].into_iter().find_map(|quote| expression.strip_prefix(quote)?.strip_suffix(quote))?;
+    (!inside.contains(['\'', '"', '#', '\\'])).then_some(inside)
+}
+
+fn erb_at(text: &str, start: usize) -> Option<Template> {
+    let kind = match (byte(text, start + 1), byte(text, start + 2)) {
+        (b'%', b'=') => Kind::Expression,
+        (b'%', b'#') => Kind::Comment,
+        (b'%', b' ' | b'-' | b'\t' | b'\r' | b'\n') => Kind::Control,
+        _ => return None,
+    };
+    let end = scan::past(&text[..text.floor_char_boundary(start + LONGEST)], start + 2, "%>")?;
+    Some(Template { kind, at: range(start, end), name: placeholder_name(&text[start..end]) })
+}
+
+fn placeholder_name(code: &str) -> SmolStr {
+    let words = code.split(|character: char| !character.is_ascii_alphanumeric()).filter(|word| !word.is_empty());
+    format_smolstr!("{PREFIX}{}", words.collect::<Vec<_>>().join("_"))
+}
+
 fn template_at(text: &str, brace: usize) -> Option<Template> {
+    if byte(text, brace) == b'<' {
+        return erb_at(text, brace);
+    }
     let follows = |prefix: &str| text[..brace].ends_with(prefix);
     let (kind, start, closer) = match byte(text, brace + 1) {
         _ if follows("$") => (Kind::Oozie, brace - 1, "}"),
@@ -116,7 +146,5 @@ fn template_at(text: &str, brace: usize) -> Option<Template> {
     if matches!(kind, Kind::Oozie | Kind::Expression) && inside.contains(['{', '}', ';']) {
         return None;
     }
-    let words = inside.split(|character: char| !character.is_ascii_alphanumeric()).filter(|word| !word.is_empty());
-    let name = format_smolstr!("{PREFIX}{}", words.collect::<Vec<_>>().join("_"));
-    Some(Template { kind, at: range(start, end), name })
+    Some(Template { kind, at: range(start, end), name: placeholder_name(inside) })
 }

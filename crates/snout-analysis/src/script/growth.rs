@@ -1,0 +1,97 @@
+//! Foresees how much macros and files add to a script, so that those that multiply are refused before they are read.
+
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+use snout_data::Name;
+use snout_syntax::{Diagnostic, Span, TokenKind, tokenize};
+
+use super::Walker;
+use super::masking::PREFIX;
+use crate::infer::Reach;
+use crate::{Macro, Need, limits};
+
+/// Even an empty text costs something, so that the number of expansions is bounded too.
+pub(super) const EXPANSION_OVERHEAD: usize = 256;
+
+/// The nested reads that a walk makes while a file is still unanswered, and it will be made again anyway.
+const PROVISIONAL_READS: usize = 200;
+
+#[derive(Default)]
+pub(super) struct Growth {
+    /// By namespace and name.
+    macros: FxHashMap<(usize, Name), Expansion>,
+    nested_reads: usize,
+}
+
+/// What one call of a macro stands for.
+#[derive(Clone, Copy, Default)]
+struct Expansion {
+    statements: usize,
+    bytes: usize,
+    /// The bytes that are read on the way. Each macro reads again what those inside it give, to rename the aliases.
+    work: usize,
+}
+
+impl Walker<'_> {
+    /// Whether a call that the script itself makes stays within the limit. The first that does not is reported.
+    pub(super) fn may_expand(&mut self, called: &Arc<Macro>, at: Span) -> bool {
+        let work = self.expansion(called, 0).work;
+        work <= limits::EXPANDED_TEXT || self.may_add(work, at, None)
+    }
+
+    /// A call whose name is a parameter is not foreseen here, and is counted when it is expanded.
+    fn expansion(&mut self, called: &Arc<Macro>, depth: usize) -> Expansion {
+        let key = (self.namespace, called.name.clone());
+        if let Some(known) = self.growth.macros.get(&key) {
+            return *known;
+        }
+        // A macro that calls itself, and one that is nested too deep, each have a message of their own.
+        if depth > limits::NESTING {
+            return Expansion::default();
+        }
+        self.growth.macros.insert(key.clone(), Expansion::default());
+        let body = called.body.as_str();
+        let mut total = Expansion { statements: 0, bytes: body.len(), work: EXPANSION_OVERHEAD };
+        let (mut blocks, mut last_two) = (0usize, [";", ";"]);
+        for token in tokenize(body).filter(|token| token.kind != TokenKind::Comment) {
+            let word = &body[token.range];
+            match (last_two, word) {
+                (_, "{") => blocks += 1,
+                (_, "}") => blocks = blocks.saturating_sub(1),
+                (_, ";") if blocks == 0 => total.statements = total.statements.saturating_add(1),
+                (["=" | ";" | "}", name], "(") if blocks == 0 => {
+                    if let Some(inner) = self.upcoming_macros.get(&(self.namespace, name.into())).cloned() {
+                        let inner = self.expansion(&inner, depth + 1);
+                        // The call's own `;` is counted as one of them.
+                        total.statements = total.statements.saturating_add(inner.statements.saturating_sub(1));
+                        total.bytes = total.bytes.saturating_add(inner.bytes);
+                        total.work = total.work.saturating_add(inner.work);
+                    }
+                }
+                _ => {}
+            }
+            last_two = [last_two[1], word];
+        }
+        // A statement has two aliases as a rule, and each grows by the macro's name and a number.
+        let renaming = 2 * (PREFIX.len() + called.name.len() + "__0".len());
+        total.bytes = total.bytes.saturating_add(total.statements.saturating_mul(renaming));
+        total.work = total.work.saturating_add(total.bytes);
+        self.growth.macros.insert(key, total);
+        total
+    }
+
+    /// Whether a file that the script imports or runs may read one more. The first refusal is reported.
+    pub(super) fn may_read_nested(&mut self, at: Span) -> bool {
+        self.growth.nested_reads += 1;
+        let is_file = |need: &Need| matches!(need, Need::File { .. });
+        if self.growth.nested_reads > PROVISIONAL_READS && self.asking.unanswered.iter().any(is_file) {
+            return false;
+        }
+        if self.growth.nested_reads == limits::NESTED_READS + 1 {
+            let message = format!("the files that this script runs read more than {} others", limits::NESTED_READS);
+            self.report(Diagnostic::error("limit-exceeded", at, message), None, Reach::Script);
+        }
+        self.growth.nested_reads <= limits::NESTED_READS
+    }
+}

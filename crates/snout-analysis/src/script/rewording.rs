@@ -1,0 +1,122 @@
+//! Puts findings in the user's terms, where Pig reads another text than the one that was written.
+
+use std::sync::Arc;
+
+use snout_syntax::{Diagnostic, TextRange, ast, tokenize};
+
+use super::masking::{PREFIX, unmasked};
+use super::{Piece, Walker};
+use crate::CallSite;
+use crate::infer::{Finding, answers_to};
+use crate::names::{Mention, mentions};
+
+impl Walker<'_> {
+    /// A statement's syntax errors, without those that only repeat the mistake of an earlier DEFINE.
+    pub(super) fn syntax_errors(&mut self, piece: &Piece<'_>) -> Vec<Diagnostic> {
+        let mut errors = Vec::new();
+        for diagnostic in &piece.statement.diagnostics {
+            if diagnostic.is_error() && self.follows_reserved_name(piece, diagnostic.at) {
+                continue;
+            }
+            errors.push(self.with_escape_from_parameter(piece, diagnostic));
+        }
+        let defined = match &piece.statement.syntax {
+            ast::Statement::Define { name, .. } | ast::Statement::Macro(ast::MacroDefinition { name, .. }) => {
+                Some(name)
+            }
+            ast::Statement::Unreadable(unreadable) => unreadable.defined.as_ref(),
+            _ => None,
+        };
+        if let Some(name) = defined
+            && piece.statement.diagnostics.iter().any(|error| error.code == "reserved-word" && error.at == name.range)
+        {
+            self.reserved_names.insert(name.text.clone());
+        }
+        errors
+    }
+
+    /// Whether a place lies in a call of a reserved word that was DEFINEd, which the parser reads as the keyword.
+    fn follows_reserved_name(&self, piece: &Piece<'_>, at: TextRange) -> bool {
+        if self.reserved_names.is_empty() {
+            return false;
+        }
+        let text = piece.text.text(self.db);
+        tokenize(text).take_while(|token| token.range.start() <= at.end()).any(|token| {
+            let is_called = text[token.range.end().into()..].trim_start().starts_with('(');
+            self.reserved_names.contains(&text[token.range]) && (is_called || token.range == at)
+        })
+    }
+
+    /// The usual advice, to double a backslash, is wrong for one that came through a parameter.
+    fn with_escape_from_parameter(&self, piece: &Piece<'_>, diagnostic: &Diagnostic<TextRange>) -> Diagnostic {
+        let mut located = piece.locate(diagnostic);
+        let escape = piece.text.text(self.db).get(std::ops::Range::from(diagnostic.at));
+        let Some(escaped) = escape.and_then(|escape| escape.strip_prefix('\\')) else { return located };
+        let Some((name, ..)) = self.out.parameter_uses.iter().rfind(|(.., at)| *at == located.at) else {
+            return located;
+        };
+        located.message =
+            format!(r"the value of `{name}` leaves `\{escaped}` here, which is not an escape that Pig knows");
+        located.notes = vec![format!(
+            r"substitution and the string each remove one level of backslashes, so the value needs four: `\\\\{escaped}`"
+        )];
+        match self.out.declarations.iter().rfind(|declared| declared.name == *name && declared.takes_effect) {
+            Some(declared) => located.related(declared.value_at, "the value is given here"),
+            None => located,
+        }
+    }
+
+    /// Says why a macro's field is not found, where Pig has renamed it along with an alias of the same name.
+    pub(super) fn renamed_field(&self, piece: &Piece<'_>, finding: &Finding) -> Option<Diagnostic> {
+        let (call, at) = (piece.call.as_ref()?, finding.diagnostic.at);
+        if !matches!(finding.diagnostic.code, "unknown-field" | "relation-as-value") {
+            return None;
+        }
+        let masked = mentions(&piece.statement.syntax).into_iter().find_map(|mention| match mention {
+            Mention::Column(name) | Mention::NestedField(name) if name.range == at => Some(&name.text),
+            _ => None,
+        })?;
+        let written = as_written(masked, call)?;
+        let slots = &self.out.statements[self.now().statement].slots;
+        let mut fields = slots.iter().filter_map(|node| self.out.schema(*node)).flat_map(|schema| schema.iter());
+        let holds_it = |inner: &snout_data::Schema| inner.iter().any(|field| answers_to(field, written));
+        if !fields.any(|field| answers_to(field, written) || field.ty.fields().is_some_and(holds_it)) {
+            return None;
+        }
+        Some(Diagnostic {
+            message: format!("the macro's alias `{written}` hides the field `{written}`"),
+            notes: vec![format!(
+                "Pig renames a macro's aliases wherever their names stand, so give the alias `{written}` another name"
+            )],
+            fixes: Vec::new(),
+            ..piece.locate(&finding.diagnostic)
+        })
+    }
+}
+
+/// Writes a macro's aliases as its body does, and not as `macro_NAME_ALIAS_n`.
+pub(super) fn unmask(diagnostic: &mut Diagnostic, call: &Arc<CallSite>) {
+    let mut texts = vec![&mut diagnostic.message];
+    texts.extend(&mut diagnostic.notes);
+    texts.extend(diagnostic.related.iter_mut().map(|label| &mut label.message));
+    for fix in &mut diagnostic.fixes {
+        texts.push(&mut fix.title);
+        texts.extend(fix.edits.iter_mut().map(|edit| &mut edit.text));
+    }
+    let ends_name = |character: char| !character.is_ascii_alphanumeric() && character != '_';
+    for text in texts.into_iter().filter(|text| text.contains(PREFIX)) {
+        let mut plain = String::new();
+        for part in text.split_inclusive(ends_name) {
+            let word = part.trim_end_matches(ends_name);
+            plain += as_written(word, call).unwrap_or(word);
+            plain += &part[word.len()..];
+        }
+        *text = plain;
+    }
+}
+
+/// An alias of a macro, or of one that led to its call, as that macro's body spells it.
+fn as_written<'a>(alias: &'a str, call: &Arc<CallSite>) -> Option<&'a str> {
+    let mut calls = std::iter::successors(Some(call), |call| call.outer.as_ref());
+    calls.find_map(|call| unmasked(alias, &call.called.name)).filter(|_| alias.starts_with(PREFIX))
+}

@@ -1,0 +1,58 @@
+//! `pig.store.schema.disambiguate`, which drops prefixes such as `a::` from the names that STORE writes and DESCRIBE shows.
+
+use rustc_hash::FxHashSet;
+use snout_data::{Field, Schema};
+use snout_plan::NodeId;
+use snout_syntax::Diagnostic;
+
+use super::Walker;
+use crate::environment::Moment;
+use crate::infer::Reach;
+use crate::{Action, Analysis};
+
+impl Walker<'_> {
+    /// Pig builds its plan again at each barrier, so the value that counts is the one that is set by then.
+    /// See the conformance case short-names-set-after-the-store.
+    pub(super) fn track_stores(&mut self, action: &Action) {
+        match action {
+            Action::Sink(store) => self.pending_stores.push(*store),
+            Action::Dump(_) | Action::Barrier | Action::Return | Action::Command { .. } => self.settle_stored_names(),
+            _ => {}
+        }
+    }
+
+    pub(super) fn settle_stored_names(&mut self) {
+        for store in std::mem::take(&mut self.pending_stores) {
+            if let Some(schema) = self.out.without_prefixes(store) {
+                self.check_short_names(store, &schema);
+                self.out.short_schemas.push((store, schema));
+            }
+        }
+    }
+
+    fn check_short_names(&mut self, store: NodeId, schema: &Schema) {
+        let mut seen = FxHashSet::default();
+        let Some(name) = schema.iter().filter_map(Field::name).find(|name| !seen.insert(*name)) else { return };
+        let message = format!("without their prefixes, two of the stored fields are named `{name}`");
+        let diagnostic = Diagnostic::error("duplicate-field", self.out.keyword_of(store), message)
+            .note("`pig.store.schema.disambiguate` is off, so rename or drop one of them before the STORE");
+        let statement = self.out.statement_of(store);
+        let call = self.out.statements[statement].call.clone();
+        self.report_in(statement, diagnostic.pig_error(1108), call.as_ref(), Reach::Readers);
+    }
+}
+
+impl Analysis {
+    /// A relation's schema as it would be stored, if the property is off by now. Inner fields keep their prefixes.
+    pub(crate) fn without_prefixes(&self, node: NodeId) -> Option<Schema> {
+        let latest = Moment { namespace: 0, statement: usize::MAX };
+        if self.environment.property("pig.store.schema.disambiguate", latest)?.eq_ignore_ascii_case("true") {
+            return None;
+        }
+        let shortened = |field: &Field| match field.name().and_then(|name| name.rsplit_once(':')) {
+            Some((_, name)) => Field::named(name, field.ty.clone()),
+            None => field.clone(),
+        };
+        Some(self.schema(node)?.iter().map(shortened).collect())
+    }
+}

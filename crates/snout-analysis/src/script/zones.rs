@@ -1,0 +1,17 @@
+//! The default time zone, whose rules in Pig may be out of date.
+
+use snout_data::{newer_zone_advice, outdated_zone_warning};
+use snout_syntax::{Diagnostic, ast};
+
+use super::{Piece, Walker};
+
+impl Walker<'_> {
+    pub(super) fn check_default_zone(&mut self, piece: &Piece<'_>, command: &ast::Command) {
+        if let ast::Command::Set { key: Some(key), value: Some(zone) } = command
+            && key.text == "pig.datetime.default.tz"
+            && let Some(message) = newer_zone_advice(&zone.text).or_else(|| outdated_zone_warning(&zone.text))
+        {
+            self.refuse(piece, &Diagnostic::warning("time-zone", zone.range, message));
+        }
+    }
+}
