@@ -12,6 +12,7 @@ mod numbers;
 mod operators;
 mod order;
 mod schema;
+pub mod sniff;
 mod text;
 mod types;
 mod value;

@@ -151,9 +151,8 @@ pub fn closes_quote<'a>(mut fields: impl Iterator<Item = &'a [u8]>) -> bool {
 }
 
 /// Whether PigStorage cuts a quoted value among the first `width` fields of a line.
-pub fn cuts_quoted_value(line: &[u8], delimiter: u8, width: usize) -> bool {
+pub fn cuts_quoted_value<'a>(mut fields: impl Iterator<Item = &'a [u8]>, delimiter: u8, width: usize) -> bool {
     // Web logs are split at spaces on purpose, quotes and all.
-    let mut fields = line.split(|byte| *byte == delimiter);
     delimiter != b' ' && fields.by_ref().take(width).any(opens_quote) && closes_quote(fields)
 }
 

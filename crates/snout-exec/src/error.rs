@@ -33,8 +33,17 @@ pub struct Statement {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct InputLine {
     pub file: PathBuf,
-    /// Counted from 1. In a format without lines it counts the rows.
+    /// Counted from 1.
     pub line: u64,
+    pub unit: LineUnit,
+}
+
+/// What the number of an [`InputLine`] counts.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum LineUnit {
+    Line,
+    /// The rows of a format without lines, or the records of a text that has another record delimiter.
+    Record,
 }
 
 /// Its text is the message, the input line and the row; the caller says where the statement is.
@@ -74,6 +83,7 @@ impl fmt::Display for Error {
 
 impl fmt::Display for InputLine {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "line {} of {}", self.line, self.file.display())
+        let unit = if self.unit == LineUnit::Line { "line" } else { "record" };
+        write!(f, "{unit} {} of {}", self.line, self.file.display())
     }
 }

@@ -1,15 +1,13 @@
-//! What a thread learns about the data, and how that becomes notices.
+//! What the threads of one pipeline learn about the data.
 
-use std::collections::BTreeMap;
 use std::collections::btree_map::Entry;
-use std::sync::Arc;
+use std::collections::{BTreeMap, BTreeSet};
 
 use snout_plan::NodeId;
 use snout_storage::InputFile;
 
-use crate::evaluate::Nulled;
-use crate::graph::Cast;
-use crate::{InputLine, NoticeKind};
+use crate::mishap::{Mishap, Occurrences, Subject};
+use crate::{InputLine, LineUnit};
 
 /// A row's place in a source. Its line in the file is known only once the earlier blocks have been read.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -18,62 +16,52 @@ pub(crate) struct Position {
     pub line: Option<u32>,
 }
 
+/// The part of a file that one task of a LOAD reads.
+#[derive(Clone, Copy)]
+pub(crate) struct Extent {
+    pub file: usize,
+    pub lines: u64,
+    pub unit: LineUnit,
+}
+
 #[derive(Default)]
 pub(crate) struct Notes {
     /// The task that the thread is working on.
     pub task: usize,
-    /// For each task of a LOAD, its file and its number of lines.
-    blocks: BTreeMap<usize, (usize, u64)>,
-    tallies: BTreeMap<(NodeId, Subject), Tally>,
-    pub doubts: Vec<(usize, NoticeKind)>,
-}
-
-#[derive(PartialEq, Eq, PartialOrd, Ord)]
-enum Subject {
-    ShortRows,
-    /// Casts of one field to one type are told of together.
-    Cast(Option<snout_data::Name>, &'static str),
+    extents: BTreeMap<usize, Extent>,
+    /// By statement, subject and file.
+    tallies: BTreeMap<(NodeId, Subject, Option<usize>), Tally>,
+    /// The patterns that have matched something, with their statements.
+    pub matched: BTreeSet<(NodeId, String)>,
+    /// What a format says about a whole file, by task.
+    pub losses: BTreeMap<usize, String>,
 }
 
 struct Tally {
+    mishap: Mishap,
     count: u64,
+    count_in_first_task: u64,
     first: Position,
-    detail: Detail,
-}
-
-enum Detail {
-    ShortRows { expected: usize },
-    Cast { cast: Arc<Cast>, value: String },
 }
 
 impl Notes {
-    pub(crate) fn block(&mut self, file: usize, lines: usize) {
-        self.blocks.insert(self.task, (file, lines as u64));
+    pub(crate) fn begin(&mut self, extent: Extent) {
+        self.extents.insert(self.task, extent);
     }
 
     /// The file of the task in hand, in a LOAD.
     pub(crate) fn file(&self) -> Option<usize> {
-        Some(self.blocks.get(&self.task)?.0)
+        Some(self.extents.get(&self.task)?.file)
     }
 
-    pub(crate) fn short_rows(&mut self, statement: NodeId, expected: usize, count: usize, line: usize) {
-        let first = Position { task: self.task, line: Some(line as u32) };
-        self.tally(
-            (statement, Subject::ShortRows),
-            Tally { count: count as u64, first, detail: Detail::ShortRows { expected } },
-        );
+    /// `line` is that of the first of `count` mishaps, counted from the start of the task.
+    pub(crate) fn add(&mut self, statement: NodeId, mishap: Mishap, count: u64, line: Option<u32>) {
+        let key = (statement, mishap.subject(), self.file());
+        let count_in_first_task = if self.task == 0 { count } else { 0 };
+        self.tally(key, Tally { mishap, count, count_in_first_task, first: Position { task: self.task, line } });
     }
 
-    pub(crate) fn nulled(&mut self, statement: NodeId, nulled: Nulled, line: Option<u32>) {
-        let subject = Subject::Cast(nulled.cast.field.clone(), nulled.cast.to.keyword());
-        let detail = Detail::Cast { cast: nulled.cast, value: nulled.first };
-        self.tally(
-            (statement, subject),
-            Tally { count: nulled.count, first: Position { task: self.task, line }, detail },
-        );
-    }
-
-    fn tally(&mut self, key: (NodeId, Subject), mut tally: Tally) {
+    fn tally(&mut self, key: (NodeId, Subject, Option<usize>), mut tally: Tally) {
         match self.tallies.entry(key) {
             Entry::Vacant(slot) => drop(slot.insert(tally)),
             Entry::Occupied(mut known) => {
@@ -82,43 +70,49 @@ impl Notes {
                     std::mem::swap(known, &mut tally);
                 }
                 known.count += tally.count;
+                known.count_in_first_task += tally.count_in_first_task;
             }
         }
     }
 
     pub(crate) fn merge(&mut self, other: Notes) {
-        self.blocks.extend(other.blocks);
-        self.doubts.extend(other.doubts);
+        self.extents.extend(other.extents);
+        self.matched.extend(other.matched);
+        self.losses.extend(other.losses);
         other.tallies.into_iter().for_each(|(key, tally)| self.tally(key, tally));
     }
 
     pub(crate) fn locate(&self, position: Position, files: &[InputFile]) -> Option<InputLine> {
-        let &(file, _) = self.blocks.get(&position.task)?;
-        let earlier = self.blocks.range(..position.task).rev().take_while(|(_, block)| block.0 == file);
-        let line = earlier.map(|(_, block)| block.1).sum::<u64>() + u64::from(position.line?) + 1;
-        Some(InputLine { file: files[file].path.clone(), line })
+        let Extent { file, unit, .. } = *self.extents.get(&position.task)?;
+        let earlier = self.extents.range(..position.task).rev().take_while(|(_, extent)| extent.file == file);
+        let line = earlier.map(|(_, extent)| extent.lines).sum::<u64>() + u64::from(position.line?) + 1;
+        Some(InputLine { file: files[file].path.clone(), line, unit })
     }
 
-    /// `source` is the statement that gave the rows, and `files` are those that it loads.
-    pub(crate) fn into_notices(mut self, source: NodeId, files: &[InputFile]) -> Vec<(NodeId, NoticeKind)> {
-        self.doubts.sort_by_key(|(task, _)| *task);
-        let wrong_delimiter =
-            self.doubts.iter().any(|(_, kind)| matches!(kind, NoticeKind::LikelyWrongDelimiter { .. }));
-        let tallies = self.tallies.iter().filter_map(|(&(statement, _), tally)| {
-            let (count, at) = (tally.count, self.locate(tally.first, files));
-            let kind = match &tally.detail {
-                Detail::ShortRows { expected } => NoticeKind::ShortRows { count, expected: *expected, first: at? },
-                Detail::Cast { cast, value } => NoticeKind::NulledByCast {
-                    field: cast.field.clone(),
-                    ty: cast.to.clone(),
-                    count,
-                    first: value.clone(),
-                    at,
-                },
-            };
-            // A wrong delimiter explains all the rest that is wrong with a LOAD.
-            (!(wrong_delimiter && statement == source)).then_some((statement, kind))
+    /// Forgets all but the first task, which is the only one that is sure to run when a LIMIT stops the others.
+    pub(crate) fn keep_first_task(&mut self) {
+        self.losses.retain(|task, _| *task == 0);
+        self.tallies.retain(|_, tally| tally.first.task == 0);
+        self.tallies.values_mut().for_each(|tally| tally.count = tally.count_in_first_task);
+    }
+
+    /// Leaves out what follows from a file being of the wrong kind altogether.
+    pub(crate) fn keep_causes(&mut self, source: NodeId) {
+        let explaining = self.tallies.iter().filter(|(_, tally)| tally.mishap.explains_the_file());
+        let explained: BTreeSet<Option<usize>> = explaining.map(|((_, _, file), _)| *file).collect();
+        self.tallies.retain(|(statement, _, file), tally| {
+            *statement != source || !explained.contains(file) || tally.mishap.explains_the_file()
         });
-        self.doubts.first().map(|(_, kind)| (source, kind.clone())).into_iter().chain(tallies).collect()
+        self.losses.retain(|task, _| !explained.contains(&self.extents.get(task).map(|extent| extent.file)));
+    }
+
+    /// Those of each statement and subject, file by file.
+    pub(crate) fn occurrences(&self, files: &[InputFile], is_partial: bool) -> Vec<(NodeId, Occurrences)> {
+        let mut all = Vec::new();
+        for ((statement, ..), tally) in &self.tallies {
+            let (mishap, at) = (tally.mishap.clone(), self.locate(tally.first, files));
+            all.push((*statement, Occurrences { mishap, count: tally.count, is_partial, at }));
+        }
+        all
     }
 }

@@ -10,9 +10,10 @@ use snout_data::Value;
 use snout_data::batch::Batch;
 
 use crate::context::{Context, STACK_BYTES};
-use crate::evaluate::{Evaluator, Scope, true_rows};
+use crate::evaluate::{Evaluator, Observation, Scope, true_rows};
 use crate::fault::{Fault, Result};
-use crate::graph::{Expr, Graph, Op, StepId};
+use crate::graph::{Expr, Graph, Kind, Op, Purpose, Shuffle, StepId};
+use crate::mishap::{Mishap, excerpt};
 use crate::notes::{Notes, Position};
 use crate::sinks::{Delivery, JoinTable, Sink};
 use crate::task::{Batches, Rows, Source, Task};
@@ -111,6 +112,7 @@ impl<'r> Pipeline<'_, 'r> {
                 return worker.report;
             };
             (worker.report.tasks, worker.report.notes.task) = (number + 1, number);
+            worker.evaluator.is_in_first_task = number == 0;
             let unfinished = Unfinished { pipeline: self, tasks, number };
             match worker.run(task) {
                 Ok(()) => std::mem::forget(unfinished),
@@ -185,11 +187,12 @@ impl<'r> Worker<'_, 'r> {
                     stack.extend(readers.map(|&(reader, input)| Pending::To(reader, input, rows.clone())));
                 }
                 Pending::To(step, input, rows) => {
-                    let result = self.apply(step, input, &rows);
-                    for nulled in self.evaluator.nulled.drain(..) {
-                        let line = rows.line(nulled.first_row);
-                        self.report.notes.nulled(pipeline.graph.steps[step].statement, nulled, line);
+                    if let Some(parts) = parts_that_fit(&pipeline.graph.steps[step].op, &rows) {
+                        stack.extend(parts.into_iter().rev().map(|part| Pending::To(step, input, part)));
+                        continue;
                     }
+                    let result = self.apply(step, input, &rows);
+                    self.take_notes(step, &rows);
                     let batches =
                         result.map_err(|fault| failure(step, fault.row.and_then(|row| rows.line(row)), fault))?;
                     stack.extend(batches.map(|batches| Pending::From(step, batches)));
@@ -205,14 +208,42 @@ impl<'r> Worker<'_, 'r> {
         Ok(())
     }
 
+    /// Moves what was observed while a step worked on these rows into the notes.
+    fn take_notes(&mut self, step: StepId, rows: &Rows) {
+        let (statement, notes) = (self.pipeline.graph.steps[step].statement, &mut self.report.notes);
+        for Observation { mishap, count, first_row } in self.evaluator.observed.mishaps.drain(..) {
+            notes.add(statement, mishap, count, rows.line(first_row));
+        }
+        notes.matched.extend(self.evaluator.observed.matched.drain(..).map(|pattern| (statement, pattern)));
+    }
+
+    /// A JOIN puts its inputs' rows end to end, so only the last may have rows of another width than its schema.
+    fn check_joined_widths(&mut self, op: &Op, input: usize, rows: &Batch) {
+        let Op::Shuffle(Shuffle { purpose: Purpose::Join { .. }, sides, .. }) = op else { return };
+        let expected = sides[input].padding;
+        if input + 1 == sides.len() || expected == 0 || (!rows.is_ragged() && rows.columns().len() == expected) {
+            return;
+        }
+        let mut misfits = (0..rows.len()).filter(|&row| rows.width(row) != expected);
+        if let Some(first) = misfits.next() {
+            let mishap = Mishap::JoinedWidth { expected, found: rows.width(first) };
+            self.evaluator.observe(mishap, 1 + misfits.count(), first as u32);
+        }
+    }
+
     fn apply(&mut self, step: StepId, input: usize, rows: &Rows) -> Result<Option<Batches>> {
         let (op, scope) = (&self.pipeline.graph.steps[step].op, Scope::new(&rows.batch, &[]));
         let one = |rows| Ok(Some(Box::new(once(rows)) as Batches));
+        self.check_joined_widths(op, input, &rows.batch);
         match (&self.pipeline.roles[step], op) {
             (Role::Holds { sink, turns }, _) => {
                 let keys = self.evaluator.list(keys(op, input), &scope)?;
                 let (turn, file) = (turns + self.report.notes.task, self.report.notes.file());
-                sink.push(Delivery { turn, input, file, keys, rows: rows.batch.clone() })?;
+                let delivery = Delivery { turn, input, file, keys, rows: rows.batch.clone() };
+                if let Some(mangled) = sink.push_and_check(delivery)? {
+                    let mishap = Mishap::Unloadable { value: excerpt(&mangled.first_value), fate: mangled.fate };
+                    self.evaluator.observe(mishap, mangled.count as usize, mangled.first_row);
+                }
                 Ok(None)
             }
             (Role::Probes(table), _) => {
@@ -236,6 +267,23 @@ impl<'r> Worker<'_, 'r> {
             _ => one(rows.clone()),
         }
     }
+}
+
+/// Cuts rows into smaller batches, if a FOREACH calls a function whose results for all of them would fill the memory.
+fn parts_that_fit(op: &Op, rows: &Rows) -> Option<Vec<Rows>> {
+    let Op::Foreach(foreach) = op else { return None };
+    let most = foreach.locals.iter().chain(&foreach.items).filter_map(most_rows_at_once).min()?;
+    if rows.batch.len() <= most {
+        return None;
+    }
+    let all: Vec<u32> = (0..rows.batch.len() as u32).collect();
+    Some(all.chunks(most).map(|part| rows.derive(rows.batch.take(part), part)).collect())
+}
+
+fn most_rows_at_once(expr: &Expr) -> Option<usize> {
+    let own =
+        if let Kind::Call(call) = &expr.kind { call.function.most_rows_at_once(expr.operands.len()) } else { None };
+    expr.operands.iter().filter_map(most_rows_at_once).chain(own).min()
 }
 
 fn keys(op: &Op, input: usize) -> &[Expr] {

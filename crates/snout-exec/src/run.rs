@@ -15,6 +15,7 @@ use crate::hosted::HostedCall;
 use crate::pipeline::{Pipeline, Role};
 use crate::sinks::{self, Aggregator, Collector, Outcome, Shuffler, Sink, Spool};
 use crate::task::{Source, given};
+use crate::verdict::Verdict;
 use crate::{Error, NoticeKind, hosted, load};
 
 pub(crate) type Writers<'r> = FxHashMap<usize, &'r mut (dyn Write + Send)>;
@@ -48,6 +49,7 @@ pub(crate) fn run<'r>(
         roles,
         fed: FxHashSet::default(),
         results,
+        verdict: Verdict::default(),
     };
     let blame = |call: &HostedCall, fault: Fault| fault.into_error(plan, call.statement);
     graph.hosted.iter().try_for_each(|call| call.start(context.options).map_err(|fault| blame(call, fault)))?;
@@ -57,6 +59,7 @@ pub(crate) fn run<'r>(
         }
     }
     graph.hosted.iter().try_for_each(|call| call.finish().map_err(|fault| blame(call, fault)))?;
+    run.results.notices.extend(run.verdict.into_notices(plan));
     Ok(run.results)
 }
 
@@ -71,6 +74,7 @@ struct Run<'r> {
     /// The inputs of steps that some pipeline has reached.
     fed: FxHashSet<(StepId, usize)>,
     results: Results,
+    verdict: Verdict,
 }
 
 impl<'r> Run<'r> {
@@ -83,8 +87,10 @@ impl<'r> Run<'r> {
         self.context.check_cancelled()?;
         let step = &self.graph.steps[id];
         if let Op::Load(load) = &step.op {
-            return load::source(load, step.statement, self.plan[step.statement].schema.as_ref(), self.context)
-                .map(Some);
+            let node = &self.plan[step.statement];
+            let mut loader = load::loader(load, node.schema.as_ref(), &self.context.environment)?;
+            self.verdict.add_misreadings(step.statement, load::begin(&mut loader, load, node, self.files)?);
+            return Ok(Some(load::source(loader, load, step.statement, node.schema.as_ref(), self.context)));
         }
         if let Op::Rows { rows, width } = &step.op {
             return Ok(Some(given(rows, *width)));
@@ -150,9 +156,7 @@ impl<'r> Run<'r> {
             let (count, added) = (&mut self.results.counts[id], report.counts.get(&id).unwrap_or(&0));
             *count = count.filter(|_| !report.stopped_early).map(|count| count + added);
         }
-        if !report.stopped_early {
-            self.results.notices.extend(report.notes.into_notices(graph.steps[source].statement, files));
-        }
+        self.verdict.add(report.notes, graph.steps[source].statement, files, report.stopped_early);
         Ok(())
     }
 

@@ -3,10 +3,11 @@
 use std::collections::BTreeMap;
 use std::fmt;
 
-use snout_data::{Name, Tuple, Type};
+use snout_data::Tuple;
 use snout_plan::NodeId;
 
-use crate::{InputLine, Statement};
+use crate::Statement;
+use crate::mishap::{Occurrences, counted};
 
 #[derive(Clone, Debug, Default)]
 pub struct Summary {
@@ -46,29 +47,7 @@ pub struct Notice {
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum NoticeKind {
-    /// Values that became null because they could not be cast.
-    NulledByCast {
-        field: Option<Name>,
-        ty: Type,
-        count: u64,
-        first: String,
-        at: Option<InputLine>,
-    },
-    /// Rows with fewer fields than the schema.
-    ShortRows {
-        count: u64,
-        expected: usize,
-        first: InputLine,
-    },
-    /// The first line of a file has the columns' names.
-    LikelyHeader {
-        at: InputLine,
-    },
-    /// No line holds the delimiter, though the schema has several columns.
-    LikelyWrongDelimiter {
-        used: char,
-        likely: Option<char>,
-    },
+    Mishap(Occurrences),
     /// Pig reads the file otherwise than its author meant. The text says how.
     MisreadFile(String),
     FilterKeptNothing {
@@ -84,22 +63,7 @@ pub enum NoticeKind {
 impl fmt::Display for Notice {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match &self.kind {
-            NoticeKind::NulledByCast { field, ty, count, first, at } => {
-                write!(f, "{}", counted(*count, "value"))?;
-                if let Some(field) = field {
-                    write!(f, " of `{field}`")?;
-                }
-                write!(f, " could not be read as {} and became null; the first is `{first}`", ty.keyword())?;
-                at.iter().try_for_each(|at| write!(f, ", at {at}"))
-            }
-            NoticeKind::ShortRows { count, expected, first } => {
-                write!(f, "{} had fewer than {expected} fields; the first is {first}", counted(*count, "row"))
-            }
-            NoticeKind::LikelyHeader { at } => write!(f, "{at} looks like a header, and was loaded as a row"),
-            NoticeKind::LikelyWrongDelimiter { used, likely } => {
-                write!(f, "no line holds the delimiter {used:?}, so only the first column has values")?;
-                likely.iter().try_for_each(|likely| write!(f, "; try `USING PigStorage({likely:?})`"))
-            }
+            NoticeKind::Mishap(occurrences) => occurrences.fmt(f),
             NoticeKind::MisreadFile(message) | NoticeKind::Other { message, .. } => f.write_str(message),
             NoticeKind::FilterKeptNothing { rows_in } => {
                 write!(f, "the condition was true for none of {}", counted(*rows_in, "row"))
@@ -108,6 +72,14 @@ impl fmt::Display for Notice {
     }
 }
 
-fn counted(count: u64, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+impl NoticeKind {
+    /// The name under which `snout explain` describes it.
+    pub fn code(&self) -> &'static str {
+        match self {
+            NoticeKind::Mishap(occurrences) => occurrences.mishap.code(),
+            NoticeKind::MisreadFile(_) => "misread-file",
+            NoticeKind::FilterKeptNothing { .. } => "filter-kept-nothing",
+            NoticeKind::Other { code, .. } => code,
+        }
+    }
 }

@@ -1,6 +1,7 @@
 //! Small questions about typed expressions.
 
 use snout_data::Value;
+pub(crate) use snout_data::sniff::string_literal as literal;
 use snout_functions::regex::JavaRegex;
 use snout_plan::{Class, Expr, ExprKind};
 use snout_syntax::ast::placeholder_in;
@@ -55,15 +56,6 @@ pub(crate) fn conjuncts(condition: &Expr) -> Vec<&Expr> {
 /// The sides of a comparison, both ways round.
 pub(crate) fn both_ways<'a>(left: &'a Expr, right: &'a Expr) -> [(&'a Expr, &'a Expr); 2] {
     [(left, right), (right, left)]
-}
-
-/// The text as a string in a script.
-pub(crate) fn literal(text: &str) -> String {
-    let escaped =
-        text.replace('\\', "\\\\").replace('\'', "\\'").replace('\t', "\\t").replace('\n', "\\n").replace('\r', "\\r");
-    let spelled =
-        |letter: char| if letter.is_control() { format!("\\u{:04x}", letter as u32) } else { letter.to_string() };
-    format!("'{}'", escaped.chars().map(spelled).collect::<String>())
 }
 
 /// The argument of a call or MATCHES that is a regular expression.

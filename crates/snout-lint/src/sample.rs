@@ -1,22 +1,22 @@
 //! The first lines of a LOAD's data, for the rules that look at it.
 
-use snout_analysis::{Answer, Need};
+use snout_analysis::{Action, Answer, Need};
 use snout_data::Schema;
+use snout_data::sniff::{FirstLines, WrongDelimiter};
 use snout_functions::storage::options::PigStorageOptions;
 use snout_plan::{Class, NodeId, Operator};
 use snout_syntax::ast::{self, OperatorKind, placeholder_in};
 
 use crate::context::Context;
 
-const LINES: usize = 50;
+const RECORD_DELIMITER: &str = "textinputformat.record.delimiter";
 
 pub(crate) struct Sample<'a> {
     pub node: NodeId,
     pub load: &'a ast::Load,
     pub schema: Option<&'a Schema>,
     pub delimiter: char,
-    /// At least one, and none of them blank. Each has its number in the file.
-    pub lines: Vec<(usize, &'a str)>,
+    pub start: FirstLines<'a>,
 }
 
 impl<'a> Sample<'a> {
@@ -25,24 +25,23 @@ impl<'a> Sample<'a> {
         let OperatorKind::Load(load) = &context.syntax(node)?.kind else { return None };
         let is_delimited = matches!(planned.loader.class, Class::Bundled(loader) if loader.name() == "PigStorage");
         let options = PigStorageOptions::new(&planned.loader.options).ok()?;
-        if !is_delimited || options.tags_file || options.tags_path {
+        // The sample is decoded as UTF-8, in which a delimiter of one byte past ASCII does not show.
+        if !is_delimited || options.tags_file || options.tags_path || !options.delimiter.is_ascii() {
+            return None;
+        }
+        let sets_record_delimiter =
+            |action: &Action| matches!(action, Action::Set { key: Some(key), .. } if key == RECORD_DELIMITER);
+        if context.analysis.steps.iter().any(|step| sets_record_delimiter(&step.action)) {
             return None;
         }
         let Some(Answer::Output(text)) = context.first_lines(node, &planned.path) else { return None };
-        let lines = text.trim_start_matches('\u{feff}').lines().enumerate().map(|(index, line)| (index + 1, line));
-        let lines: Vec<_> = lines.filter(|(_, line)| !line.trim().is_empty()).take(LINES).collect();
         let (schema, delimiter) = (context.analysis.schema(node), char::from(options.delimiter));
-        (!lines.is_empty()).then_some(Sample { node, load, schema, delimiter, lines })
+        Some(Sample { node, load, schema, delimiter, start: FirstLines::of_text(text)? })
     }
 
-    pub(crate) fn cell(&self, line: &'a str, position: usize) -> Option<&'a str> {
-        line.split(self.delimiter).nth(position)
-    }
-
-    /// Whether the delimiter cuts the lines at all. If not, what is in the cells says nothing.
-    pub(crate) fn is_delimited(&self) -> bool {
-        self.schema.is_some_and(|schema| schema.len() == 1)
-            || self.lines.iter().any(|(_, line)| line.contains(self.delimiter))
+    /// If the delimiter is wrong, what is in the cells says nothing.
+    pub(crate) fn wrong_delimiter(&self) -> Option<WrongDelimiter> {
+        self.start.wrong_delimiter(self.delimiter, self.schema?.len())
     }
 }
 

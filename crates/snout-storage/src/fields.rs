@@ -6,6 +6,8 @@ use std::sync::Arc;
 use snout_data::batch::{Batch, Buffer, Column, Span, Strings};
 use wide::u8x16;
 
+use crate::Lines;
+
 /// Where every field of a block is. No field is copied or parsed until its column is asked for.
 pub struct Fields {
     buffer: Arc<Buffer>,
@@ -13,11 +15,34 @@ pub struct Fields {
     starts: Vec<u32>,
     /// Each line's first field, and then the number of fields.
     lines: Vec<u32>,
+    /// Each line's number in its block, where that is not its index.
+    numbers: Option<Vec<u32>>,
 }
 
 impl Fields {
-    /// Every line of `text` ends in a line feed.
-    pub fn find(text: Vec<u8>, delimiter: u8) -> Fields {
+    pub fn find(Lines { text, records }: Lines, delimiter: u8) -> Fields {
+        let (starts, lines) = match &records {
+            None => Fields::positions_in_lines(&text, delimiter),
+            Some(records) => Fields::positions_in_records(&text, &records.ends, delimiter),
+        };
+        // A delimiter past ASCII may cut a character in two.
+        let buffer = if delimiter.is_ascii() { Buffer::new(text) } else { Buffer::binary(text) };
+        Fields { buffer: Arc::new(buffer), starts, lines, numbers: records.map(|records| records.numbers) }
+    }
+
+    fn positions_in_records(text: &[u8], ends: &[u32], delimiter: u8) -> (Vec<u32>, Vec<u32>) {
+        let (mut starts, mut lines, mut start) = (vec![0], vec![0], 0);
+        for &end in ends {
+            let delimiters = memchr::memchr_iter(delimiter, &text[start as usize..end as usize]);
+            starts.extend(delimiters.map(|at| start + at as u32 + 1));
+            lines.push(starts.len() as u32);
+            start = end + 1;
+            starts.push(start);
+        }
+        (starts, lines)
+    }
+
+    fn positions_in_lines(text: &[u8], delimiter: u8) -> (Vec<u32>, Vec<u32>) {
         let mut starts = Vec::with_capacity(text.len() / 6 + 64);
         let mut lines = Vec::with_capacity(text.len() / 48 + 2);
         starts.push(0);
@@ -35,9 +60,17 @@ impl Fields {
             }
             push_positions(field_ends, index as u32 * 64 + 1, &mut starts);
         }
-        // A delimiter past ASCII may cut a character in two.
-        let buffer = if delimiter.is_ascii() { Buffer::new(text) } else { Buffer::binary(text) };
-        Fields { buffer: Arc::new(buffer), starts, lines }
+        (starts, lines)
+    }
+
+    pub fn buffer(&self) -> &Buffer {
+        &self.buffer
+    }
+
+    /// A line's number in its block, from 0. Lines that were skipped count too.
+    #[inline]
+    pub fn line_number(&self, line: usize) -> u32 {
+        self.numbers.as_ref().map_or(line as u32, |numbers| numbers[line])
     }
 
     pub fn line_count(&self) -> usize {
@@ -52,6 +85,12 @@ impl Fields {
     pub fn line(&self, line: usize) -> impl Iterator<Item = &[u8]> + Clone {
         let starts = &self.starts[self.lines[line] as usize..=self.lines[line + 1] as usize];
         starts.windows(2).map(|pair| &self.buffer.bytes()[pair[0] as usize..pair[1] as usize - 1])
+    }
+
+    /// Whether a field of the line starts with a quote and does not end with one of its own.
+    pub fn opens_quote(&self, line: usize) -> bool {
+        self.line(line)
+            .any(|field| field.starts_with(b"\"") && !matches!(field, [_, .., before, b'"'] if *before != b'"'))
     }
 
     /// Some lines as rows of bytearrays, in which an empty field is null and so is a column that is not `needed`.
@@ -119,7 +158,7 @@ mod tests {
     fn finds_what_splitting_finds() {
         let text: String =
             (0..90).map(|line| format!("{}{}\n", "é,".repeat(line % 40), ",".repeat(line % 7))).collect();
-        let fields = Fields::find(text.clone().into_bytes(), b',');
+        let fields = Fields::find(Lines { text: text.clone().into_bytes(), records: None }, b',');
         assert_eq!(fields.line_count(), 90);
         for (index, line) in text.lines().enumerate() {
             assert!(fields.line(index).eq(line.split(',').map(str::as_bytes)), "line {index}");

@@ -5,7 +5,7 @@ use std::path::Path;
 
 use crate::schema_file::{self, SCHEMA_FILE};
 use crate::stored_schema::from_first_file;
-use crate::{FileError, FileSystem, InputFile, Loader};
+use crate::{Block, Blocks, FileError, FileSystem, InputFile, Lines};
 
 const MOST_BYTES: usize = 16 << 10;
 
@@ -26,21 +26,17 @@ fn start_of(file: &InputFile) -> io::Result<Vec<u8>> {
     Ok(bytes)
 }
 
-impl Loader {
-    /// Why Pig reads a file otherwise than its author meant, if its start shows that. `lacks_schema` says that a
-    /// `.pig_schema` beside it would have been used.
-    pub fn misreading(&self, file: &InputFile, lacks_schema: bool) -> Option<String> {
-        let (path, start) = (file.path.display(), start_of(file).ok()?);
-        if matches!(start[..], [0xFF, 0xFE, ..] | [0xFE, 0xFF, ..]) && start.contains(&0) {
-            return Some(format!("{path} is in UTF-16, which Pig reads as if it were UTF-8; save it as UTF-8"));
-        }
-        if lacks_schema && let Some(cause) = fault_in_schema_file(file) {
-            return Some(format!("the {SCHEMA_FILE} beside {path} is ignored, because it is not a schema: {cause}"));
-        }
-        let Loader::Lines(format) = self else { return None };
-        let text = start.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&start);
-        let mut lines = text.split(|&byte| byte == b'\n').zip(1..).filter(|(line, _)| !line.trim_ascii().is_empty());
-        lines.find_map(|(line, number)| Some(format!("line {number} of {path} {}", format.misreading(line)?)))
+impl InputFile {
+    /// The lines at the start of the file. The last may be cut short.
+    pub fn first_block(&self) -> io::Result<Option<Lines>> {
+        let start = Box::new(self.open()?.take(MOST_BYTES as u64));
+        Ok(Blocks::new(self, start, MOST_BYTES)?.read()?.map(Block::into_lines))
+    }
+
+    /// Why the `.pig_schema` beside the file is ignored, if there is one and it is broken.
+    pub fn broken_schema_file(&self) -> Option<String> {
+        let (path, cause) = (self.path.display(), fault_in_schema_file(self)?);
+        Some(format!("the {SCHEMA_FILE} beside {path} is ignored, because it is not a schema: {cause}"))
     }
 }
 

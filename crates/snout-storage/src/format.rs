@@ -3,12 +3,16 @@
 //! A format turns bytes into rows and back. The executor finds and opens the files, cuts them into lines, pads or
 //! cuts each row to the LOAD's schema, casts it, and commits the output.
 
+pub(crate) mod separators;
+
 use std::io::{Read, Write};
 use std::path::Path;
 
+pub use separators::MangledRows;
+use snout_data::batch::Batch;
 use snout_data::{Schema, Value};
 
-use crate::{Compression, Delimited, FileSystem, InputFile, Output};
+use crate::{Compression, Delimited, FileSystem, InputFile, JobProperties, Output};
 
 /// Why a format cannot go on. The executor adds the statement, the file and the line.
 #[derive(Debug, thiserror::Error)]
@@ -52,14 +56,50 @@ pub enum Loader {
     Files(Box<dyn FileFormat>),
 }
 
+/// How a text format cuts a line into columns.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct ColumnLayout {
+    /// The simple name of a loader that takes a delimiter, for advice.
+    pub loader: &'static str,
+    pub delimiter: u8,
+    pub skips_header: bool,
+}
+
+/// What became of a line.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Parsed {
+    Row,
+    /// It gave a row, but not the one that was meant. [`LineFormat::misreading`] says why.
+    MisreadRow,
+    /// It gave no row, as the script asked.
+    Skipped,
+    /// It gave no row, though it was meant to. [`LineFormat::misreading`] says why.
+    Lost,
+}
+
+impl Parsed {
+    pub fn is_row(self) -> bool {
+        matches!(self, Parsed::Row | Parsed::MisreadRow)
+    }
+}
+
 pub trait LineFormat: Send + Sync {
     /// Is shown the LOAD's files before any line, since a header is known by the first line of the first file.
     fn begin(&mut self, _files: &[InputFile]) -> Result<(), FormatError> {
         Ok(())
     }
 
-    /// Fills the empty `row` from a line without its ending, or gives `false` to skip the line.
-    fn parse(&self, line: &[u8], row: &mut Vec<Value>) -> Result<bool, FormatError>;
+    /// Fills the empty `row` from a line without its ending.
+    fn parse(&self, line: &[u8], row: &mut Vec<Value>) -> Result<Parsed, FormatError>;
+
+    fn columns(&self) -> Option<ColumnLayout> {
+        None
+    }
+
+    /// The pattern that a line must match, if the script gave one.
+    fn pattern(&self) -> Option<&str> {
+        None
+    }
 
     /// How a line is read otherwise than it was meant, in words that go on from the line's place.
     fn misreading(&self, _line: &[u8]) -> Option<String> {
@@ -76,11 +116,30 @@ pub trait FileFormat: Send + Sync {
 
     /// `bytes` are the file's contents, decompressed.
     fn open(&self, file: &InputFile, bytes: Box<dyn Read + Send>) -> Result<Box<dyn RowReader>, FormatError>;
+
+    /// Whether it reads its files as lines of text.
+    fn reads_text(&self) -> bool {
+        false
+    }
+
+    fn columns(&self) -> Option<ColumnLayout> {
+        None
+    }
+
+    /// Why files that are not empty may give no rows at all, and the remedy.
+    fn why_no_rows(&self) -> Option<String> {
+        None
+    }
 }
 
 pub trait RowReader: Send {
     /// Fills the empty `row`, or gives `false` at the end of the file.
     fn read(&mut self, row: &mut Vec<Value>) -> Result<bool, FormatError>;
+
+    /// The line on which the last row began, counted from 1, in a format that has lines.
+    fn line(&self) -> Option<u64> {
+        None
+    }
 
     /// At the end of the file, what Pig too would have left out without a word.
     fn loss(&self) -> Option<String> {
@@ -97,8 +156,31 @@ pub enum Storer {
     Files(Box<dyn FolderFormat>),
 }
 
+impl Loader {
+    pub fn columns(&self) -> Option<ColumnLayout> {
+        match self {
+            Loader::Delimited(format) => {
+                Some(ColumnLayout { loader: "PigStorage", delimiter: format.delimiter, skips_header: false })
+            }
+            Loader::Lines(format) => format.columns(),
+            Loader::Files(format) => format.columns(),
+        }
+    }
+}
+
+impl Storer {
+    /// The rows that will not load back as they are. `written` is their text, if it is at hand.
+    pub fn mangled(&self, rows: &Batch, written: Option<&[u8]>) -> Option<MangledRows> {
+        match self {
+            Storer::Delimited(format) => separators::with_separators(rows, format.delimiter, written),
+            Storer::Records(format) => format.mangled(rows, written),
+            Storer::Files(format) => format.mangled(rows),
+        }
+    }
+}
+
 /// The output folder of a STORE, which appears only once all of it is written.
-pub trait Folder: Send {
+pub trait Folder: Send + JobProperties {
     /// Makes a file, and the folders above it, at a path inside the folder. Its ending chooses the compression.
     fn create(&mut self, name: &str) -> std::io::Result<Box<dyn PartFile>>;
 }
@@ -123,6 +205,11 @@ pub trait RecordFormat: Send + Sync {
     /// Appends one row, with its line ending.
     fn write(&self, row: &[Value], out: &mut Vec<u8>) -> Result<(), FormatError>;
 
+    /// See [`Storer::mangled`].
+    fn mangled(&self, _rows: &Batch, _written: Option<&[u8]>) -> Option<MangledRows> {
+        None
+    }
+
     /// Writes what goes beside the part file, such as a schema.
     fn finish(&self, _folder: &mut dyn Folder) -> Result<(), FormatError> {
         Ok(())
@@ -132,6 +219,11 @@ pub trait RecordFormat: Send + Sync {
 pub trait FolderFormat: Send + Sync {
     /// `part` is the name that Pig would give to the part file, such as `part-m-00000`.
     fn create(&self, folder: &mut dyn Folder, part: &str) -> Result<Box<dyn RowWriter>, FormatError>;
+
+    /// See [`Storer::mangled`].
+    fn mangled(&self, _rows: &Batch) -> Option<MangledRows> {
+        None
+    }
 }
 
 pub trait RowWriter: Send {

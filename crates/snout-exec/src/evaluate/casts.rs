@@ -8,14 +8,7 @@ use snout_data::{CastError, Type, Value, cast_bytes, cast_untyped, parse_double,
 use super::{Evaluator, Scope};
 use crate::fault::{Fault, Result, quote};
 use crate::graph::Cast;
-
-/// Values of one batch that became null in one cast.
-pub(crate) struct Nulled {
-    pub cast: Arc<Cast>,
-    pub count: u64,
-    pub first: String,
-    pub first_row: u32,
-}
+use crate::mishap::Mishap;
 
 impl Evaluator<'_> {
     pub(crate) fn convert(&mut self, casts: &[Option<Arc<Cast>>], batch: &Batch) -> Result<Batch> {
@@ -56,8 +49,14 @@ impl Evaluator<'_> {
             }
         };
         if let Some(&row) = lost.first() {
-            let (count, first) = (lost.len() as u64, quote(&column.value(row)));
-            self.nulled.push(Nulled { cast: cast.clone(), count, first, first_row: scope.origin(row) });
+            let value = quote(&column.value(row));
+            let mishap = Mishap::NulledByCast { field: cast.field.clone(), ty: to.clone(), value };
+            self.observe(mishap, lost.len(), scope.origin(row));
+        }
+        match (to, &column) {
+            (Type::Int, Column::Values(numbers)) => self.check_cast_to_int(numbers, &converted, scope),
+            (Type::DateTime, _) => self.check_zones(&converted, scope),
+            _ => {}
         }
         Ok(converted)
     }

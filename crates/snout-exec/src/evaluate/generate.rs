@@ -18,7 +18,9 @@ impl Evaluator<'_> {
             Kind::Flatten { .. } => self.flatten(&item.operands[0], scope),
             _ => self.part(item, scope).map(Factor::one_each),
         };
-        items.iter().map(factor).collect()
+        let factors = items.iter().map(factor).collect::<Result<Vec<_>>>()?;
+        self.check_widths(items, &factors, scope);
+        Ok(factors)
     }
 
     fn flatten(&mut self, expr: &Expr, scope: &Scope<'_>) -> Result<Factor> {
@@ -32,7 +34,7 @@ impl Evaluator<'_> {
         {
             return Ok(words(&texts, &delimiters));
         }
-        Ok(flatten(self.call(call, &arguments, scope)?, scope.len()))
+        Ok(flatten(self.checked_call(call, &arguments, scope)?, scope.len()))
     }
 }
 

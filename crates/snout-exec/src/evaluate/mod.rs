@@ -5,32 +5,51 @@ mod casts;
 mod conditions;
 mod generate;
 mod nested;
+mod overflow;
 mod remembered;
 mod scope;
+mod unmatched;
+mod widths;
 
 use std::sync::Arc;
 
-pub(crate) use casts::Nulled;
 pub(crate) use conditions::true_rows;
 pub(crate) use nested::row_count;
 use remembered::Remembered;
 use rustc_hash::FxHashMap;
 pub(crate) use scope::Scope;
 use snout_data::batch::{Batch, Column};
-use snout_data::{BagBuilder, Value};
+use snout_data::{Arithmetic, BagBuilder, Type, Value};
 use snout_functions::Body;
 
 use crate::context::Context;
 use crate::fault::{Fault, Result};
 use crate::graph::{Call, Expr, Kind};
+use crate::mishap::Mishap;
 
 /// One thread's means of computing expressions.
 pub(crate) struct Evaluator<'r> {
     context: &'r Context<'r>,
     bodies: FxHashMap<*const Call, (Body, Remembered)>,
     patterns: conditions::Patterns,
-    /// The casts that have given null since the caller last emptied this.
-    pub nulled: Vec<Nulled>,
+    pub observed: Observed,
+    /// Whether the rows are the first of their source, which are worth a closer look.
+    pub is_in_first_task: bool,
+}
+
+/// What has been seen in the data since the caller last emptied this.
+#[derive(Default)]
+pub(crate) struct Observed {
+    pub mishaps: Vec<Observation>,
+    /// The patterns that matched something.
+    pub matched: Vec<String>,
+}
+
+/// A mishap in some rows of one batch.
+pub(crate) struct Observation {
+    pub mishap: Mishap,
+    pub count: u64,
+    pub first_row: u32,
 }
 
 impl<'r> Evaluator<'r> {
@@ -39,8 +58,13 @@ impl<'r> Evaluator<'r> {
             context,
             bodies: FxHashMap::default(),
             patterns: conditions::Patterns::default(),
-            nulled: Vec::new(),
+            observed: Observed::default(),
+            is_in_first_task: false,
         }
+    }
+
+    pub(crate) fn observe(&mut self, mishap: Mishap, count: usize, first_row: u32) {
+        self.observed.mishaps.push(Observation { mishap, count: count as u64, first_row });
     }
 
     /// The value of an expression that reads no column.
@@ -89,11 +113,7 @@ impl<'r> Evaluator<'r> {
             Kind::Negate => each(&self.column(&operands[0], scope)?, scope, |number| Ok(number.negate()?)),
             Kind::Arithmetic(operator) => {
                 let (left, right) = (self.column(&operands[0], scope)?, self.column(&operands[1], scope)?);
-                if let Column::Constant(right) = &right {
-                    return each(&left, scope, |left| Ok(operator.apply(left, right)?));
-                }
-                let (left, right) = (left.values(scope.len()), right.values(scope.len()));
-                Ok(scope.map(|row| operator.apply(&left[row], &right[row]))?.into())
+                self.arithmetic(*operator, &left, &right, scope)
             }
             Kind::Compare(_) | Kind::Matches | Kind::IsNull | Kind::Not | Kind::And | Kind::Or => {
                 Ok(self.test(expr, scope)?.into_iter().map(|truth| truth.map_or(Value::Null, Value::Boolean)).collect())
@@ -104,11 +124,35 @@ impl<'r> Evaluator<'r> {
                 .map_err(|fault| Fault { row: fault.row.map(|row| scope.origin(row as usize)), ..fault }),
             Kind::Call(call) => {
                 let arguments = self.list(operands, scope)?;
-                self.call(call, &arguments, scope)
+                self.checked_call(call, &arguments, scope)
             }
             Kind::Filter | Kind::Order(_) | Kind::Foreach | Kind::Distinct | Kind::Limit | Kind::Cross => {
                 Ok(self.nested(expr, scope)?.into())
             }
+        }
+    }
+
+    fn arithmetic(&mut self, operator: Arithmetic, left: &Column, right: &Column, scope: &Scope<'_>) -> Result<Column> {
+        self.check_arithmetic(operator, [left, right], scope);
+        if let Column::Constant(right) = right {
+            return each(left, scope, |left| Ok(operator.apply(left, right)?));
+        }
+        let (left, right) = (left.values(scope.len()), right.values(scope.len()));
+        Ok(scope.map(|row| operator.apply(&left[row], &right[row]))?.into())
+    }
+
+    fn checked_call(&mut self, call: &Arc<Call>, arguments: &Batch, scope: &Scope<'_>) -> Result<Column> {
+        let results = self.call(call, arguments, scope)?;
+        self.check_extraction(call, arguments, &results, scope);
+        if call.result == Type::DateTime {
+            self.check_zones(&results, scope);
+        }
+        Ok(results)
+    }
+
+    fn check_zones(&mut self, datetimes: &Column, scope: &Scope<'_>) {
+        if let Some(warning) = snout_data::zone_warning(&datetimes.values(scope.len())) {
+            self.observe(Mishap::OutdatedZone(warning), 1, scope.origin(0));
         }
     }
 

@@ -50,6 +50,11 @@ impl<'a> Scope<'a> {
         }
     }
 
+    /// Whether the rows are those of a relation, rather than the tuples of its bags.
+    pub(super) fn is_outermost(&self) -> bool {
+        matches!(self.rows, Rows::Whole(_))
+    }
+
     pub(super) fn column(&self, index: usize) -> Column {
         match self.rows {
             Rows::Whole(batch) => batch.column(index),

@@ -1,38 +1,165 @@
-//! Signs, in the first block of a delimited file, that the LOAD does not read it as its author meant.
+//! Signs that a LOAD does not read its text as its author meant.
 
-use std::path::Path;
+use memchr::{memchr, memchr_iter};
+use snout_data::sniff::{self, FirstLines, string_literal};
+use snout_data::{Field, Value};
+use snout_storage::{ColumnLayout, Fields, Lines, NOT_UTF_8};
 
-use snout_data::{Field, parse_double};
-use snout_storage::Fields;
+use crate::mishap::{LineFault, Mishap, excerpt};
 
-use crate::{InputLine, NoticeKind};
+/// No more of a block is sniffed, however long its lines are.
+const SNIFFED_BYTES: usize = 16 << 10;
 
-const USUAL_DELIMITERS: [u8; 6] = [b',', b'\t', b'|', b';', 1, b' '];
+/// A quoted value with line breaks in it is looked for this far.
+const MOST_LINES_OF_A_VALUE: usize = 20;
 
-pub(super) fn doubt(fields: &Fields, columns: &[Field], delimiter: u8, file: &Path) -> Option<NoticeKind> {
-    if columns.len() > 1 && fields.widths().all(|width| width == 1) {
-        let line = fields.line(0).next()?;
-        let likely = USUAL_DELIMITERS.into_iter().find(|usual| line.contains(usual)).map(char::from);
-        return Some(NoticeKind::LikelyWrongDelimiter { used: delimiter.into(), likely });
-    }
-    let at = InputLine { file: file.to_owned(), line: 1 };
-    (repeats_names(fields, columns) || lacks_numbers(fields, columns)).then_some(NoticeKind::LikelyHeader { at })
+/// A mishap in some lines of a block.
+pub(super) struct Doubt {
+    pub mishap: Mishap,
+    pub count: usize,
+    pub first_line: u32,
 }
 
-fn repeats_names(fields: &Fields, columns: &[Field]) -> bool {
-    let is_name = |(column, text): &(&Field, &[u8])| {
-        column.name().is_some_and(|name| name.len() > 1 && text.trim_ascii().eq_ignore_ascii_case(name.as_bytes()))
-    };
-    columns.iter().zip(fields.line(0)).filter(is_name).count() * 2 > columns.len()
+impl Doubt {
+    /// Gives `None` if there are no lines.
+    pub(super) fn in_lines(mut lines: impl Iterator<Item = u32>, mishap: impl FnOnce() -> Mishap) -> Option<Doubt> {
+        let first_line = lines.next()?;
+        Some(Doubt { mishap: mishap(), count: 1 + lines.count(), first_line })
+    }
 }
 
-/// Whether every column of numbers has a word on the first line and a number on the second.
-fn lacks_numbers(fields: &Fields, columns: &[Field]) -> bool {
-    if fields.line_count() < 2 {
-        return false;
+pub(super) fn not_utf_8() -> Mishap {
+    Mishap::MisreadLine { fault: LineFault::Encoding, text: NOT_UTF_8.to_owned() }
+}
+
+/// What the first block of a file says about all of it.
+pub(super) fn about_file(start: &Lines, layout: Option<ColumnLayout>, columns: Option<&[Field]>) -> Option<Doubt> {
+    let doubt = |mishap| Some(Doubt { mishap, count: 1, first_line: 0 });
+    if let Some(found) = sniff::not_text(start.bytes()) {
+        return doubt(Mishap::NotText(found));
     }
-    let pairs = columns.iter().zip(fields.line(0).zip(fields.line(1)));
-    let mut numbers = pairs.filter(|(column, _)| column.ty.is_number()).peekable();
-    let is_word = |text: &[u8]| text.iter().any(u8::is_ascii_alphabetic) && parse_double(text).is_none();
-    numbers.peek().is_some() && numbers.all(|(_, (first, second))| is_word(first) && parse_double(second).is_some())
+    let layout = layout?;
+    if let Some(cut) = cut_character(start, layout.delimiter) {
+        return Some(cut);
+    }
+    let texts = decoded(start, layout.delimiter);
+    let (lines, columns) = (FirstLines::new(texts.iter().map(String::as_str))?, columns?);
+    let delimiter = char::from(layout.delimiter);
+    if let Some(wrong) = lines.wrong_delimiter(delimiter, columns.len()) {
+        return doubt(Mishap::WrongDelimiter { wrong, loader: layout.loader });
+    }
+    if !layout.skips_header && lines.starts_with_header(delimiter, columns) {
+        return doubt(Mishap::Header);
+    }
+    None
+}
+
+/// The first lines as text, in which the delimiter is the character that has its byte's code.
+fn decoded(start: &Lines, delimiter: u8) -> Vec<String> {
+    let (mut texts, mut bytes) = (Vec::new(), 0);
+    for (_, line) in start.iter() {
+        let line = &line[..line.len().min(SNIFFED_BYTES)];
+        texts.push(match delimiter.is_ascii() {
+            true => String::from_utf8_lossy(line).into_owned(),
+            false => line.iter().copied().map(char::from).collect(),
+        });
+        bytes += line.len() + 1;
+        if bytes > SNIFFED_BYTES {
+            break;
+        }
+    }
+    texts
+}
+
+/// Pig keeps one byte of a delimiter, which suits Latin-1 but not UTF-8. See the case `reports/non-ascii-delimiter`.
+fn cut_character(start: &Lines, delimiter: u8) -> Option<Doubt> {
+    if delimiter.is_ascii() || str::from_utf8(start.bytes()).is_err() {
+        return None;
+    }
+    let (first_line, _) = start.iter().find(|(_, line)| !line.is_ascii())?;
+    let text = format!(
+        "is in UTF-8, where the delimiter takes several bytes, but Pig splits at the one byte 0x{delimiter:X}; load \
+         with TextLoader and cut the lines with STRSPLIT"
+    );
+    Some(Doubt { mishap: Mishap::MisreadLine { fault: LineFault::CutCharacter, text }, count: 1, first_line })
+}
+
+/// The checks of one block of PigStorage's. A clean block is passed after a search or two over its bytes.
+pub(super) struct DelimitedBlock<'a> {
+    pub fields: &'a Fields,
+    pub delimiter: u8,
+    /// The number of columns in the schema.
+    pub width: Option<usize>,
+    pub is_needed: &'a dyn Fn(usize) -> bool,
+}
+
+impl DelimitedBlock<'_> {
+    fn lines_where(&self, test: impl Fn(usize) -> bool) -> impl Iterator<Item = u32> {
+        (0..self.fields.line_count()).filter(move |line| test(*line)).map(|line| self.fields.line_number(line))
+    }
+
+    fn needed_fields(&self, line: usize) -> impl Iterator<Item = (usize, &[u8])> {
+        let declared = self.fields.line(line).take(self.width.unwrap_or(usize::MAX));
+        declared.enumerate().filter(|(column, _)| (self.is_needed)(*column))
+    }
+
+    pub(super) fn short_rows(&self) -> Option<Doubt> {
+        let expected = self.width?;
+        let short = self.fields.widths().enumerate().filter(|(_, width)| (*width as usize) < expected);
+        Doubt::in_lines(short.map(|(line, _)| self.fields.line_number(line)), || Mishap::ShortRow { expected })
+    }
+
+    pub(super) fn undecodable(&self) -> Option<Doubt> {
+        if self.fields.buffer().text().is_some() {
+            return None;
+        }
+        let is_undecodable = |line| self.needed_fields(line).any(|(_, field)| str::from_utf8(field).is_err());
+        Doubt::in_lines(self.lines_where(is_undecodable), not_utf_8)
+    }
+
+    pub(super) fn cut_quotes(&self) -> Option<Doubt> {
+        memchr(b'"', self.fields.buffer().bytes())?;
+        let shown = string_literal(&char::from(self.delimiter).to_string());
+        let has_delimiter =
+            |line| sniff::cuts_quoted_value(self.fields.line(line), self.delimiter, self.width.unwrap_or(usize::MAX));
+        let is_cut = |line| self.fields.opens_quote(line) && (has_delimiter(line) || self.breaks_in_quotes(line));
+        let mut lines = (0..self.fields.line_count()).filter(|line| is_cut(*line));
+        let first = lines.next()?;
+        let text = if has_delimiter(first) {
+            format!("has {shown} inside quotes, where PigStorage splits it too; load with CSVExcelStorage({shown})")
+        } else {
+            format!(
+                "ends inside quotes, and PigStorage ends the row there; load with CSVExcelStorage({shown}, 'YES_MULTILINE')"
+            )
+        };
+        let mishap = Mishap::MisreadLine { fault: LineFault::CutQuotes, text };
+        Some(Doubt { mishap, count: 1 + lines.count(), first_line: self.fields.line_number(first) })
+    }
+
+    /// Whether the line has a quote that a later line closes, and the two do not look like whole rows.
+    fn breaks_in_quotes(&self, line: usize) -> bool {
+        let later = line + 1..self.fields.line_count().min(line + MOST_LINES_OF_A_VALUE);
+        let quotes = |line| self.fields.line(line).map(|field| memchr_iter(b'"', field).count()).sum::<usize>();
+        if later.is_empty() || self.delimiter == b' ' || quotes(line) % 2 == 0 {
+            return false;
+        }
+        let widths = [line, line + 1].map(|line| self.fields.line(line).count());
+        let is_ragged = widths[0] != widths[1] || self.width.is_some_and(|width| widths[0] < width);
+        is_ragged && sniff::closes_quote(later.flat_map(|line| self.fields.line(line)))
+    }
+
+    /// A column whose values are all in quotes, as in a CSV export. The first line may be a header without them.
+    pub(super) fn kept_quotes(&self) -> Option<Doubt> {
+        let last = self.fields.line_count().checked_sub(1).filter(|_| self.delimiter != b' ')?;
+        let is_quoted = |field: &[u8]| matches!(field, [b'"', .., b'"']);
+        for (column, field) in self.needed_fields(last).filter(|(_, field)| is_quoted(field)) {
+            if last > 0 && (1..last).all(|line| self.fields.line(line).nth(column).is_some_and(is_quoted)) {
+                let first = self.fields.line(1).nth(column).unwrap_or(field);
+                let value = excerpt(&Value::Bytearray(first.into()));
+                let mishap = Mishap::KeptQuotes { delimiter: self.delimiter.into(), value };
+                return Some(Doubt { mishap, count: 1, first_line: self.fields.line_number(1) });
+            }
+        }
+        None
+    }
 }

@@ -8,18 +8,20 @@ use std::io::{self, Read};
 use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 
+use doubts::Doubt;
 use parse::{Gathered, Parser};
 use snout_data::Schema;
 use snout_functions::Environment;
 use snout_functions::storage::OwnSchema;
-use snout_plan::NodeId;
-use snout_storage::{Blocks, LoadSite, Loader, RowReader};
+use snout_plan::{Node, NodeId};
+use snout_storage::{Blocks, FileSystem, InputFile, LoadSite, Loader, RowReader};
 
 use crate::context::Context;
 use crate::fault::{Fault, Result};
 use crate::graph::{Load, Need};
+use crate::notes::Extent;
 use crate::task::{Source, Task};
-use crate::{NoticeKind, Progress};
+use crate::{LineUnit, Progress};
 
 /// A guess that turns the size of a task into rows, for formats that are read a row at a time.
 const ROW_BYTES: usize = 256;
@@ -39,36 +41,39 @@ pub(crate) fn loader(load: &Load, schema: Option<&Schema>, environment: &Environ
     Ok(snout_storage::loader(load.class, &site)?)
 }
 
+/// Shows the loader its files before any row is read, and gives what is wrong with them as a whole.
+pub(crate) fn begin(loader: &mut Loader, load: &Load, node: &Node, files: &FileSystem) -> Result<Vec<String>> {
+    let (path, folder) = (&load.written.path, node.origin.folder.as_deref());
+    let mut warnings = Vec::new();
+    match loader {
+        Loader::Delimited(_) => {}
+        Loader::Lines(format) => format.begin(load.files())?,
+        Loader::Files(format) => warnings = format.begin(files, path, folder)?,
+    }
+    if load.written.own_schema.is_some() {
+        warnings.extend(files.schema_file_conflict(path, folder, load.files()));
+    } else if load.class.own_schema(&load.written.loader.options) == OwnSchema::BesideData {
+        warnings.extend(load.files().iter().find(|file| file.size > 0).and_then(InputFile::broken_schema_file));
+    }
+    Ok(warnings)
+}
+
 pub(crate) fn source<'r>(
+    loader: Loader,
     load: &'r Load,
     statement: NodeId,
     schema: Option<&'r Schema>,
     context: &'r Context<'r>,
-) -> Result<Source<'r>> {
-    let mut loader = loader(load, schema, &context.environment)?;
-    if let Loader::Lines(format) = &mut loader {
-        format.begin(load.files())?;
-    }
-    let lacks_schema = load.written.own_schema.is_none()
-        && load.class.own_schema(&load.written.loader.options) == OwnSchema::BesideData;
-    let first_file = load.files().iter().find(|file| file.size > 0);
-    let mut misreading = first_file.and_then(|file| loader.misreading(file, lacks_schema));
+) -> Source<'r> {
     let parser = Parser { load, statement, schema, file: 0 };
-    let mut tasks = Tasks { loader: Arc::new(loader), parser, context, open: None };
-    let tasks = std::iter::from_fn(move || {
+    let mut tasks = Tasks { loader: Arc::new(loader), parser, context, open: None, has_given_rows: false };
+    Box::new(std::iter::from_fn(move || {
         tasks.next().unwrap_or_else(|fault| {
             let fault = fault.during(format_args!("cannot read {}", tasks.parser.input().path.display()));
             tasks.parser.file = load.files().len();
             Some(Box::new(move |_| Err(fault)))
         })
-    });
-    Ok(Box::new(tasks.map(move |task| -> Task<'r> {
-        let Some(cause) = misreading.take() else { return task };
-        Box::new(move |notes| {
-            notes.doubts.push((notes.task, NoticeKind::MisreadFile(cause)));
-            task(notes)
-        })
-    })))
+    }))
 }
 
 struct Tasks<'r> {
@@ -76,11 +81,22 @@ struct Tasks<'r> {
     parser: Parser<'r>,
     context: &'r Context<'r>,
     open: Option<Open>,
+    /// Whether a format that reads whole files has found a row in any of them.
+    has_given_rows: bool,
 }
 
 enum Open {
-    Text { blocks: Blocks<Box<dyn Read + Send>>, at_start: bool },
-    Rows(Box<dyn RowReader>),
+    Text { blocks: Box<Blocks>, at_start: bool },
+    Rows(OpenRows),
+}
+
+/// A file that is read a row at a time.
+struct OpenRows {
+    reader: Box<dyn RowReader>,
+    /// The lines before the one on which the last row began.
+    passed_lines: u64,
+    /// What the start of the file shows, until the first task takes it.
+    doubt: Option<Doubt>,
 }
 
 impl<'r> Tasks<'r> {
@@ -89,8 +105,8 @@ impl<'r> Tasks<'r> {
             let mut open = self.open.take().map_or_else(|| self.open_file(), Ok)?;
             let task = match &mut open {
                 Open::Text { blocks, at_start } => self.next_block(blocks, std::mem::take(at_start))?,
-                Open::Rows(reader) => {
-                    let (task, ended) = self.next_rows(&mut **reader)?;
+                Open::Rows(rows) => {
+                    let (task, ended) = self.next_rows(rows)?;
                     if ended {
                         self.parser.file += 1;
                         return Ok(Some(task));
@@ -111,37 +127,71 @@ impl<'r> Tasks<'r> {
         let (input, options) = (self.parser.input(), self.context.options);
         let bytes =
             input.decompress(Counted { file: File::open(&input.physical)?, progress: options.progress.clone() });
-        Ok(match &*self.loader {
-            Loader::Files(format) => Open::Rows(format.open(input, bytes)?),
-            _ => Open::Text { blocks: Blocks::new(bytes, options.split_bytes), at_start: true },
-        })
+        let Loader::Files(format) = &*self.loader else {
+            return Ok(Open::Text {
+                blocks: Box::new(Blocks::new(input, bytes, options.split_bytes)?),
+                at_start: true,
+            });
+        };
+        let start = if format.reads_text() { input.first_block()? } else { None };
+        let doubt = start.and_then(|start| self.parser.doubt_about_file(&self.loader, &start));
+        Ok(Open::Rows(OpenRows { reader: format.open(input, bytes)?, passed_lines: 0, doubt }))
     }
 
-    fn next_block(&self, blocks: &mut Blocks<Box<dyn Read + Send>>, is_first: bool) -> Result<Option<Task<'r>>> {
+    fn next_block(&self, blocks: &mut Blocks, is_first: bool) -> Result<Option<Task<'r>>> {
         let Some(block) = blocks.read()? else { return Ok(None) };
         let (loader, parser) = (self.loader.clone(), self.parser);
-        Ok(Some(Box::new(move |notes| match &*loader {
-            Loader::Delimited(format) => Ok(parser.delimited(format, block.into_lines(), is_first, notes)),
-            Loader::Lines(format) => parser.lines(&**format, &block.into_lines(), notes),
-            Loader::Files(_) => Err(Fault::new("this loader reads whole files")),
+        let unit = if blocks.has_records() { LineUnit::Record } else { LineUnit::Line };
+        Ok(Some(Box::new(move |notes| {
+            let lines = block.into_lines();
+            notes.begin(Extent { file: parser.file, lines: lines.count() as u64, unit });
+            if is_first {
+                parser.note(parser.doubt_about_file(&loader, &lines), notes);
+            }
+            match &*loader {
+                Loader::Delimited(format) => Ok(parser.delimited(format, lines, is_first, notes)),
+                Loader::Lines(format) => parser.lines(&**format, &lines, notes),
+                Loader::Files(_) => Err(Fault::new("this loader reads whole files")),
+            }
         })))
     }
 
     /// Also tells whether the file has ended.
-    fn next_rows(&self, reader: &mut dyn RowReader) -> Result<(Task<'r>, bool)> {
+    fn next_rows(&mut self, open: &mut OpenRows) -> Result<(Task<'r>, bool)> {
         let (parser, wanted) = (self.parser, self.context.options.split_bytes.div_ceil(ROW_BYTES).max(1));
         let (mut rows, mut row) = (Gathered::default(), Vec::new());
-        while rows.len() < wanted && reader.read(&mut row)? {
-            rows.push(parser.load, &mut row, rows.len() as u32);
+        let mut extent = Extent { file: parser.file, lines: 0, unit: LineUnit::Line };
+        while rows.len() < wanted && open.reader.read(&mut row)? {
+            let offset = match open.reader.line() {
+                Some(line) => line - 1 - open.passed_lines,
+                None => {
+                    extent.unit = LineUnit::Record;
+                    rows.len() as u64
+                }
+            };
+            rows.push(parser.load, &mut row, offset as u32);
+            // The next row may begin on the same line.
+            extent.lines = offset + u64::from(extent.unit == LineUnit::Record);
         }
+        open.passed_lines += extent.lines;
+        self.has_given_rows |= rows.len() > 0;
         let ended = rows.len() < wanted;
-        let loss = reader.loss().map(|loss| format!("in {}, {loss}", parser.input().path.display()));
+        let loss = open.reader.loss().map(|loss| format!("in {}, {loss}", parser.input().path.display()));
+        let (loss, doubt) = (loss.or_else(|| self.why_no_rows()), open.doubt.take());
         let task: Task<'r> = Box::new(move |notes| {
-            notes.block(parser.file, rows.len());
-            notes.doubts.extend(loss.map(|loss| (notes.task, NoticeKind::MisreadFile(loss))));
-            Ok(rows.finish(parser.load))
+            notes.begin(extent);
+            parser.note(doubt, notes);
+            notes.losses.extend(loss.map(|loss| (notes.task, loss)));
+            Ok(rows.finish(parser, notes))
         });
         Ok((task, ended))
+    }
+
+    /// The format's explanation, once the last file has gone by without a row in any.
+    fn why_no_rows(&self) -> Option<String> {
+        let (Loader::Files(format), files) = (&*self.loader, self.parser.load.files()) else { return None };
+        let is_futile = !self.has_given_rows && self.parser.file + 1 == files.len();
+        if is_futile && files.iter().any(|file| file.size > 0) { format.why_no_rows() } else { None }
     }
 }
 

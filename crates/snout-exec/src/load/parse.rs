@@ -2,15 +2,15 @@
 
 use std::ops::Range;
 
-use memchr::memchr_iter;
 use snout_data::batch::{Batch, BatchBuilder, Column};
-use snout_data::{Schema, Value};
+use snout_data::{Schema, Type, Value, zone_warning};
 use snout_plan::NodeId;
-use snout_storage::{Delimited, Fields, InputFile, LineFormat, Tag};
+use snout_storage::{Delimited, Fields, InputFile, LineFormat, Lines, Loader, Parsed, Tag};
 
-use super::doubts::doubt;
+use super::doubts::{self, DelimitedBlock, Doubt};
 use crate::fault::{Fault, Result};
 use crate::graph::Load;
+use crate::mishap::{LineFault, Mishap, Searcher, Unmatched, excerpt};
 use crate::notes::Notes;
 use crate::task::{Batches, Rows};
 
@@ -30,44 +30,75 @@ impl Parser<'_> {
         &self.load.files()[self.file]
     }
 
-    pub(super) fn delimited(self, format: &Delimited, text: Vec<u8>, is_first: bool, notes: &mut Notes) -> Batches {
-        let fields = Fields::find(text, format.delimiter);
-        notes.block(self.file, fields.line_count());
+    pub(super) fn note(&self, doubt: Option<Doubt>, notes: &mut Notes) {
+        if let Some(Doubt { mishap, count, first_line }) = doubt {
+            notes.add(self.statement, mishap, count as u64, Some(first_line));
+        }
+    }
+
+    pub(super) fn doubt_about_file(&self, loader: &Loader, start: &Lines) -> Option<Doubt> {
+        let tags = usize::from(matches!(loader, Loader::Delimited(Delimited { tag: Some(_), .. })));
+        let columns = self.schema.map(|schema| schema.get(tags..).unwrap_or_default());
+        doubts::about_file(start, loader.columns(), columns)
+    }
+
+    pub(super) fn delimited(self, format: &Delimited, lines: Lines, is_first: bool, notes: &mut Notes) -> Batches {
+        let fields = Fields::find(lines, format.delimiter);
         let tag = format.tag.map(|tag| match tag {
             Tag::FileName => self.input().path.file_name().unwrap_or_default().to_string_lossy().into_owned(),
             Tag::Path => self.input().uri(),
         });
         let tags = usize::from(tag.is_some());
-        let columns = self.schema.map(|schema| schema.get(tags..).unwrap_or_default());
-        if let Some(columns) = columns {
-            let is_short = |width: &u32| (*width as usize) < columns.len();
-            if let Some(first) = fields.widths().position(|width| is_short(&width)) {
-                notes.short_rows(self.statement, columns.len(), fields.widths().filter(is_short).count(), first);
-            }
-            let doubt = is_first.then(|| doubt(&fields, columns, format.delimiter, &self.input().path));
-            notes.doubts.extend(doubt.flatten().map(|doubt| (notes.task, doubt)));
-        }
-        let width = columns.map(<[_]>::len);
+        let width = self.schema.map(|schema| schema.len().saturating_sub(tags));
+        let is_needed = |index| self.load.needed.has(index + tags);
+        let block = DelimitedBlock { fields: &fields, delimiter: format.delimiter, width, is_needed: &is_needed };
+        self.note(block.short_rows(), notes);
+        self.note(block.undecodable(), notes);
+        self.note(block.cut_quotes().or_else(|| if is_first { block.kept_quotes() } else { None }), notes);
         let batches = cut(&fields, width).into_iter().map(|lines| {
-            let batch = fields.batch(lines.clone(), width, |index| self.load.needed.has(index + tags));
+            let batch = fields.batch(lines.clone(), width, is_needed);
             let tag = tag.iter().map(|tag| Column::Constant(Value::Bytearray(tag.as_bytes().into())));
             let batch = Batch::beside(lines.len(), vec![Batch::new(lines.len(), tag.collect()), batch]);
-            Rows { batch, lines: Some((lines.start as u32..lines.end as u32).collect()) }
+            Rows { batch, lines: Some(lines.map(|line| fields.line_number(line)).collect()) }
         });
         Box::new(batches.collect::<Vec<_>>().into_iter())
     }
 
-    pub(super) fn lines(self, format: &dyn LineFormat, text: &[u8], notes: &mut Notes) -> Result<Batches> {
-        notes.block(self.file, memchr_iter(b'\n', text).count());
-        let (mut rows, mut row, mut start) = (Gathered::default(), Vec::new(), 0);
-        for (end, line) in memchr_iter(b'\n', text).zip(0..) {
-            if format.parse(&text[start..end], &mut row).map_err(|error| Fault::from(error).at(line))? {
-                rows.push(self.load, &mut row, line);
+    pub(super) fn lines(self, format: &dyn LineFormat, lines: &Lines, notes: &mut Notes) -> Result<Batches> {
+        let (mut rows, mut row) = (Gathered::default(), Vec::new());
+        let mut misread: Option<Doubt> = None;
+        for (number, line) in lines.iter() {
+            let parsed = format.parse(line, &mut row).map_err(|error| Fault::from(error).at(number))?;
+            if parsed.is_row() {
+                rows.push(self.load, &mut row, number);
             }
             row.clear();
-            start = end + 1;
+            if !matches!(parsed, Parsed::MisreadRow | Parsed::Lost) {
+                continue;
+            }
+            if let Some(doubt) = &mut misread {
+                doubt.count += 1;
+            } else if let Some(text) = format.misreading(line) {
+                let mishap = Mishap::MisreadLine { fault: LineFault::Format, text };
+                misread = Some(Doubt { mishap, count: 1, first_line: number });
+            }
         }
-        Ok(rows.finish(self.load))
+        self.note(misread, notes);
+        self.note(Doubt::in_lines(lines.undecodable().into_iter(), doubts::not_utf_8), notes);
+        if let Some(pattern) = format.pattern() {
+            self.note_pattern(pattern, lines, rows.len() > 0, notes);
+        }
+        Ok(rows.finish(self, notes))
+    }
+
+    fn note_pattern(&self, pattern: &str, lines: &Lines, has_matched: bool, notes: &mut Notes) {
+        if has_matched {
+            notes.matched.insert((self.statement, pattern.to_owned()));
+        } else if let Some((first_line, line)) = lines.iter().find(|(_, line)| !line.is_empty()) {
+            let (pattern, value) = (pattern.to_owned(), excerpt(&Value::Bytearray(line.into())));
+            let unmatched = Unmatched { pattern, searcher: Searcher::Loader, value, is_near_miss: false };
+            self.note(Some(Doubt { mishap: Mishap::Unmatched(unmatched), count: lines.count(), first_line }), notes);
+        }
     }
 }
 
@@ -105,9 +136,16 @@ impl Gathered {
         self.lines.push(line);
     }
 
-    pub(super) fn finish(self, load: &Load) -> Batches {
+    pub(super) fn finish(self, parser: Parser<'_>, notes: &mut Notes) -> Batches {
         let batch = self.rows.finish();
-        let batch = if let Some(width) = load.width { batch.fitted(width) } else { batch };
+        let batch = if let Some(width) = parser.load.width { batch.fitted(width) } else { batch };
+        for (field, column) in parser.schema.iter().flat_map(|schema| schema.iter()).zip(batch.columns()) {
+            if field.ty == Type::DateTime
+                && let Some(warning) = zone_warning(&column.values(batch.len()))
+            {
+                notes.add(parser.statement, Mishap::OutdatedZone(warning), 1, None);
+            }
+        }
         Box::new(std::iter::once(Rows { batch, lines: Some(self.lines.into()) }))
     }
 }

@@ -125,7 +125,7 @@ impl LargeKey {
             row.push(one_bag(self.part(total.input, part)?).into());
             let bag = evaluator.bags(&total.bag, &Scope::new(&Batch::new(1, row), &[]))?;
             total.call.add(&mut accumulator, &total.call.addends(bag.rows.column(0)), bag.range(0))?;
-            evaluator.nulled.clear();
+            evaluator.observed = Default::default();
         }
         Ok(accumulator.finish()?)
     }

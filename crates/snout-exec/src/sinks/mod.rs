@@ -20,7 +20,7 @@ pub(crate) use output::{dump, store};
 pub(crate) use shuffle::Shuffler;
 use snout_data::Tuple;
 use snout_data::batch::Batch;
-use snout_storage::Output;
+use snout_storage::{MangledRows, Output};
 
 use crate::fault::Result;
 use crate::sort::{Piece, Sorted};
@@ -38,6 +38,11 @@ pub(crate) struct Delivery {
 
 pub(crate) trait Sink<'r>: Sync {
     fn push(&self, delivery: Delivery) -> Result<()>;
+
+    /// As [`Sink::push`], but a STORE also gives the rows that it wrote in a form that does not load back.
+    fn push_and_check(&self, delivery: Delivery) -> Result<Option<MangledRows>> {
+        self.push(delivery).map(|()| None)
+    }
 
     fn turns(&self) -> Vec<&dyn Turns>;
 

@@ -4,7 +4,7 @@ use std::io::Write;
 
 use snout_data::batch::Batch;
 use snout_data::{Schema, Value, write_printed_row};
-use snout_storage::{Folder, FormatError, Output, PartFile, RowWriter, Storer, write_schema_files};
+use snout_storage::{Folder, FormatError, MangledRows, Output, PartFile, RowWriter, Storer, write_schema_files};
 
 use super::in_order::{Consumer, InOrder};
 use super::{Delivery, Outcome, Sink, Turns};
@@ -25,7 +25,10 @@ pub(crate) fn store<'r>(
     let (compression, header) = match storer {
         Storer::Files(format) => {
             let writer = format.create(&mut output, part)?;
-            return Ok(Box::new(InOrder::new(RowByRow { writer, output }, context.threads())));
+            return Ok(Box::new(FolderStore {
+                storer,
+                rows: InOrder::new(RowByRow { writer, output }, context.threads()),
+            }));
         }
         Storer::Delimited(_) => (output.compression(), Vec::new()),
         Storer::Records(format) => (format.compression(&output), format.header()),
@@ -75,14 +78,20 @@ impl Consumer for Part {
 }
 
 impl<'r> Sink<'r> for TextStore<'r> {
-    fn push(&self, Delivery { turn, rows, .. }: Delivery) -> Result<()> {
+    fn push(&self, delivery: Delivery) -> Result<()> {
+        self.push_and_check(delivery).map(drop)
+    }
+
+    fn push_and_check(&self, Delivery { turn, rows, .. }: Delivery) -> Result<Option<MangledRows>> {
         let mut text = Vec::with_capacity(rows.len() * 64);
         match self.storer {
             Storer::Delimited(format) => format.write(&rows, &mut text),
             Storer::Records(format) => each_row(&rows, |row| format.write(row, &mut text))?,
             Storer::Files(_) => {}
         }
-        self.file.push(turn, text)
+        let mangled = self.storer.mangled(&rows, Some(&text));
+        self.file.push(turn, text)?;
+        Ok(mangled)
     }
 
     fn turns(&self) -> Vec<&dyn Turns> {
@@ -102,6 +111,11 @@ impl<'r> Sink<'r> for TextStore<'r> {
     }
 }
 
+struct FolderStore<'r> {
+    storer: &'r Storer,
+    rows: InOrder<RowByRow>,
+}
+
 struct RowByRow {
     writer: Box<dyn RowWriter>,
     output: Output,
@@ -116,17 +130,23 @@ impl Consumer for RowByRow {
     }
 }
 
-impl<'r> Sink<'r> for InOrder<RowByRow> {
+impl<'r> Sink<'r> for FolderStore<'r> {
     fn push(&self, delivery: Delivery) -> Result<()> {
-        InOrder::push(self, delivery.turn, delivery.rows)
+        self.rows.push(delivery.turn, delivery.rows)
+    }
+
+    fn push_and_check(&self, delivery: Delivery) -> Result<Option<MangledRows>> {
+        let mangled = self.storer.mangled(&delivery.rows, None);
+        self.push(delivery)?;
+        Ok(mangled)
     }
 
     fn turns(&self) -> Vec<&dyn Turns> {
-        vec![self]
+        vec![&self.rows]
     }
 
     fn finish(self: Box<Self>) -> Result<Outcome<'r>> {
-        let RowByRow { writer, mut output } = self.into_consumer();
+        let RowByRow { writer, mut output } = self.rows.into_consumer();
         writer.finish(&mut output)?;
         Ok(Outcome::Written(output))
     }

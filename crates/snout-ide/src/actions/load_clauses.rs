@@ -2,15 +2,14 @@
 
 use rustc_hash::FxHashSet;
 use snout_analysis::{Answer, Need, Placed};
-use snout_data::Type;
+use snout_data::sniff::{FirstLines, cells, string_literal};
+use snout_data::{Field, Type};
 use snout_syntax::ast::{self, OperatorKind};
 use snout_syntax::{TextRange, is_reserved};
 
 use super::Rewrite;
 use crate::symbols::operators;
 
-/// Each with its spelling in Pig, the likeliest first.
-const DELIMITERS: [(char, &str); 5] = [('\t', "\\t"), ('\u{1}', "\\u0001"), (',', ","), ('|', "|"), (';', "\\u003B")];
 const CSV_LOADER: &str = "org.apache.pig.piggybank.storage.CSVExcelStorage";
 
 pub(super) fn write(placed: &Placed, answer: &dyn Fn(&Need) -> Answer) -> Option<Rewrite> {
@@ -29,34 +28,31 @@ pub(super) fn write(placed: &Placed, answer: &dyn Fn(&Need) -> Answer) -> Option
     else {
         return None;
     };
-    let lines: Vec<&str> = data.trim_start_matches('\u{feff}').lines().filter(|line| !line.trim().is_empty()).collect();
-    if lines.first()?.starts_with("{\"") {
+    let start = FirstLines::of_text(&data)?;
+    if start.lines[0].1.starts_with("{\"") {
         return None;
     }
     let end = load.using.as_ref().map_or(load.path.range, |using| using.range).end();
-    let edit = (TextRange::new(load.path.range.end(), end), clauses(&lines));
+    let edit = (TextRange::new(load.path.range.end(), end), clauses(&start, &data));
     Some(Rewrite { title: "Write USING and AS from the data", edits: vec![edit] })
 }
 
-fn clauses(lines: &[&str]) -> String {
-    // Some rows may be ragged.
-    let splits_evenly = |(delimiter, _): &(char, &str)| {
-        let width = cells(lines[0], *delimiter).len();
-        width > 1 && 2 * lines.iter().filter(|line| cells(line, *delimiter).len() == width).count() > lines.len()
-    };
-    let (delimiter, spelling) = DELIMITERS.into_iter().find(splits_evenly).unwrap_or(DELIMITERS[0]);
-    let rows: Vec<Vec<&str>> = lines.iter().map(|line| cells(line, delimiter)).collect();
+fn clauses(start: &FirstLines<'_>, all_lines: &str) -> String {
+    let delimiter = start.delimiter(None).unwrap_or('\t');
+    let spelling = string_literal(&delimiter.to_string());
+    let lines = all_lines.trim_start_matches('\u{feff}').lines().filter(|line| !line.trim().is_empty());
+    let rows: Vec<Vec<&str>> = lines.map(|line| cells(line, delimiter)).collect();
     let is_quoted = rows.iter().flatten().any(|cell| cell.len() > 1 && cell.starts_with('"') && cell.ends_with('"'));
     let types = |rows: &[Vec<&str>], width: usize| -> Vec<Type> {
         (0..width).map(|column| column_type(rows.iter().filter_map(|row| row.get(column)))).collect()
     };
     let (first, width) = (&rows[0], rows[0].len());
-    let has_header = types(&rows[..1], width).iter().all(|ty| *ty == Type::Chararray)
-        && types(&rows[1..], width).iter().any(|ty| *ty != Type::Chararray);
+    let later_columns: Vec<Field> = types(&rows[1..], width).into_iter().map(Field::unnamed).collect();
+    let has_header = start.starts_with_header(delimiter, &later_columns);
     let using = match (has_header, is_quoted) {
-        (true, _) => format!("{CSV_LOADER}('{spelling}', 'NO_MULTILINE', 'UNIX', 'SKIP_INPUT_HEADER')"),
-        (false, true) => format!("{CSV_LOADER}('{spelling}')"),
-        (false, false) => format!("PigStorage('{spelling}')"),
+        (true, _) => format!("{CSV_LOADER}({spelling}, 'NO_MULTILINE', 'UNIX', 'SKIP_INPUT_HEADER')"),
+        (false, true) => format!("{CSV_LOADER}({spelling})"),
+        (false, false) => format!("PigStorage({spelling})"),
     };
     let mut taken = FxHashSet::default();
     let fields = types(&rows[usize::from(has_header)..], width).into_iter().enumerate().map(|(index, ty)| {
@@ -67,16 +63,6 @@ fn clauses(lines: &[&str]) -> String {
         format!("{name}:{}", ty.keyword())
     });
     format!(" USING {using} AS ({})", fields.collect::<Vec<_>>().join(", "))
-}
-
-/// A delimiter between double quotes cuts nothing.
-fn cells(line: &str, delimiter: char) -> Vec<&str> {
-    let mut is_quoted = false;
-    let cuts = |character| {
-        is_quoted ^= character == '"';
-        character == delimiter && !is_quoted
-    };
-    line.split(cuts).collect()
 }
 
 /// The narrowest type that loses nothing of any cell.

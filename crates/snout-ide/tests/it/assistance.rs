@@ -140,7 +140,7 @@ fn a_loads_clauses_are_written_from_its_data() {
     let csv = "org.apache.pig.piggybank.storage.CSVExcelStorage";
     for (data, clauses) in [
         ("1\ta,b\t2.5\n3000000000\tc,d\t4\n", "PigStorage('\\t') AS (c0:long, c1:chararray, c2:double)".to_owned()),
-        ("007;true\r\n\r\n12;FALSE\r\n", "PigStorage('\\u003B') AS (c0:chararray, c1:boolean)".to_owned()),
+        ("007;true\r\n\r\n12;FALSE\r\n", "PigStorage(';') AS (c0:chararray, c1:boolean)".to_owned()),
         ("1,\"a, b\"\n2,c\n", format!("{csv}(',') AS (c0:int, c1:chararray)")),
         (
             "\u{feff}order,Unit price,名\n1,2.5,a\n2,,b\n",

@@ -1,5 +1,6 @@
 use snout_analysis::wording::count;
-use snout_plan::Expr;
+use snout_functions::regex::{MatchesPattern, Misreading, misreadings};
+use snout_plan::{Expr, ExprKind};
 
 use crate::context::{Context, Site, found};
 use crate::expressions::{called, constant_number, constant_text, literal, regex_argument};
@@ -29,6 +30,17 @@ fn check(context: &mut Context<'_>, site: &Site<'_>, expr: &Expr) {
     };
     let at = argument.range;
     let finding = match (context.groups_in(pattern), called(expr)) {
+        // Pig gives a simple MATCHES pattern to another engine, which accepts more than Java does.
+        (Err(_), _) if matches!(expr.kind, ExprKind::Matches { .. }) && MatchesPattern::new(pattern, true).is_ok() => {
+            let is_wildcard = |found: &Misreading| matches!(found, Misreading::LiteralOperator('*' | '+' | '?'));
+            let Some(Misreading::LiteralOperator(operator)) = misreadings(pattern).into_iter().find(is_wildcard) else {
+                return;
+            };
+            found(
+                at,
+                format!("`{operator}` has nothing to repeat, so it matches only a `{operator}`; any text is `.*`"),
+            )
+        }
         (Err(reason), _) if pattern.len() == 1 => {
             let meant = literal(&format!("\\{pattern}"));
             found(at, reason).fix(format!("write `{meant}`"), at, meant)

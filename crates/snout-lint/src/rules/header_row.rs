@@ -1,5 +1,5 @@
 use snout_analysis::wording::excerpt;
-use snout_data::{Comparison, Field};
+use snout_data::Comparison;
 use snout_plan::{Expr, ExprKind, NodeId, Operator};
 
 use crate::columns::REACH;
@@ -27,27 +27,9 @@ pub(crate) const RULE: Rule = Rule {
 };
 
 fn check(context: &mut Context<'_>, sample: &Sample<'_>) {
-    let (Some(schema), [(1, first), rest @ ..]) = (sample.schema, &sample.lines[..]) else { return };
+    let (Some(schema), [(_, first), _, ..]) = (sample.schema, &sample.start.lines[..]) else { return };
     let cells: Vec<&str> = first.split(sample.delimiter).map(|cell| cell.trim().trim_matches('"')).collect();
-    let letters = |text: &str| {
-        text.chars().filter(|letter| letter.is_alphanumeric()).flat_map(char::to_lowercase).collect::<String>()
-    };
-    let named = schema
-        .iter()
-        .zip(&cells)
-        .filter(|(field, cell)| field.name().is_some_and(|name| letters(name) == letters(cell)))
-        .count();
-    let is_number = |cell: &str| cell.trim().trim_matches('"').parse::<f64>().is_ok();
-    let is_title = |(position, field): (usize, &Field)| {
-        field.ty.is_number()
-            && cells.get(position).is_some_and(|cell| cell.contains(char::is_alphabetic) && !is_number(cell))
-            && rest
-                .iter()
-                .all(|(_, line)| sample.cell(line, position).is_some_and(|cell| cell.is_empty() || is_number(cell)))
-    };
-    let is_header = named * 2 > schema.len()
-        || !cells.iter().any(|cell| is_number(cell)) && schema.iter().enumerate().any(is_title);
-    if is_header && !rest.is_empty() && !is_filtered_out(context, sample.node, &cells) {
+    if sample.start.starts_with_header(sample.delimiter, schema) && !is_filtered_out(context, sample.node, &cells) {
         let finding = found(
             sample.load.path.range,
             format!("the data starts with a header, which is loaded as a row: `{}`", excerpt(first)),

@@ -20,6 +20,7 @@ mod header_row;
 mod hidden_store_dependency;
 mod impossible_condition;
 mod integer_division;
+mod integer_overflow;
 mod limit_before_order;
 mod matches_as_contains;
 mod misaligned_union;
@@ -82,6 +83,7 @@ pub static RULES: &[&Rule] = &[
     &hidden_store_dependency::RULE,
     &impossible_condition::RULE,
     &integer_division::RULE,
+    &integer_overflow::RULE,
     &limit_before_order::RULE,
     &matches_as_contains::RULE,
     &misaligned_union::RULE,

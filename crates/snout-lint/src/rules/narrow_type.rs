@@ -17,7 +17,7 @@ pub(crate) const RULE: Rule = Rule {
 };
 
 fn check(context: &mut Context<'_>, sample: &Sample<'_>) {
-    let Some(clause) = sample.load.schema.as_ref().filter(|_| sample.is_delimited()) else { return };
+    let Some(clause) = sample.load.schema.as_ref().filter(|_| sample.wrong_delimiter().is_none()) else { return };
     for (position, field) in clause.fields.iter().enumerate() {
         let Some(TypeName { kind: TypeKind::Simple(ty @ (Type::Int | Type::Long)), range }) = &field.ty else {
             continue;
@@ -32,7 +32,7 @@ fn check(context: &mut Context<'_>, sample: &Sample<'_>) {
             };
             Some((format!("`{}` on line {number} of the data {fate} as {}", excerpt(cell), a_type(ty)), wider))
         };
-        if let Some((message, wider)) = sample.lines.iter().find_map(misfit) {
+        if let Some((message, wider)) = sample.start.lines.iter().find_map(misfit) {
             context.report(sample.node, found(*range, message).fix(format!("write `{wider}`"), *range, wider));
         }
     }

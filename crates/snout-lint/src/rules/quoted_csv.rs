@@ -1,3 +1,5 @@
+use snout_data::sniff::cuts_quoted_value;
+
 use crate::context::{Context, found};
 use crate::expressions::literal;
 use crate::rule::{Check, Rule, WARNING};
@@ -8,7 +10,8 @@ pub(crate) const RULE: Rule = Rule {
     level: WARNING,
     what: "Finds local data that has the delimiter inside quotes, and is loaded with PigStorage.",
     why: "PigStorage splits at every delimiter and keeps the quotes, so the later columns of such a row \
-        shift or become null.",
+        shift or become null. `snout run` looks at every line, and also warns of line breaks inside quotes and of \
+        quotes that stay in the values.",
     example: [
         "people = LOAD 'people.csv' USING PigStorage(',') AS (name:chararray, age:int);",
         "people = LOAD 'people.csv' USING org.apache.pig.piggybank.storage.CSVExcelStorage(',')\n    AS \
@@ -19,15 +22,9 @@ pub(crate) const RULE: Rule = Rule {
 
 fn check(context: &mut Context<'_>, sample: &Sample<'_>) {
     let width = sample.schema.map_or(usize::MAX, |schema| schema.len());
-    let is_cut = |line: &str| {
-        let mut cells = line.split(sample.delimiter);
-        let opens = |cell: &str| cell.starts_with('"') && cell.matches('"').count() % 2 == 1;
-        cells.by_ref().take(width).any(opens) && cells.any(|cell| cell.ends_with('"'))
-    };
-    let Some((number, _)) = sample.lines.iter().find(|(_, line)| is_cut(line)).filter(|_| sample.delimiter != ' ')
-    else {
-        return;
-    };
+    let byte = sample.delimiter as u8;
+    let is_cut = |line: &str| cuts_quoted_value(line.as_bytes().split(|other| *other == byte), byte, width);
+    let Some((number, _)) = sample.start.lines.iter().find(|(_, line)| is_cut(line)) else { return };
     let delimiter = literal(&sample.delimiter.to_string());
     let at = sample.load.using.as_ref().map_or(sample.load.path.range, |using| using.range);
     let mut finding =

@@ -18,17 +18,10 @@ pub(crate) const RULE: Rule = Rule {
     check: Check::Data("ann,31", check),
 };
 
-const USUAL_DELIMITERS: [char; 6] = ['\t', ',', ';', '|', '\u{1}', ' '];
-
 fn check(context: &mut Context<'_>, sample: &Sample<'_>) {
-    let Some(width) = sample.schema.map(|schema| schema.len()).filter(|_| !sample.is_delimited()) else { return };
-    let fits = |delimiter: &char| sample.lines.iter().all(|(_, line)| line.split(*delimiter).count() >= width);
-    let used = literal(&sample.delimiter.to_string());
-    let finding = found(
-        sample.load.path.range,
-        format!("no line of the data has the delimiter {used}, so only the first column is filled"),
-    );
-    let Some(meant) = USUAL_DELIMITERS.into_iter().find(fits) else { return context.report(sample.node, finding) };
+    let Some(wrong) = sample.wrong_delimiter() else { return };
+    let finding = found(sample.load.path.range, wrong.cause());
+    let Some(meant) = wrong.likely else { return context.report(sample.node, finding) };
     let meant = literal(&meant.to_string());
     let title = format!("split at {meant}");
     let finding = match &sample.load.using {

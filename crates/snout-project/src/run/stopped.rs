@@ -3,7 +3,7 @@
 use std::io;
 
 use snout_analysis::{Analysis, Step};
-use snout_exec::{ErrorKind, Notice, NoticeKind};
+use snout_exec::{ErrorKind, Notice};
 use snout_plan::NodeId;
 use snout_storage::FileError;
 use snout_syntax::{Diagnostic, Span};
@@ -111,15 +111,7 @@ impl Stopped {
 }
 
 pub(super) fn warning(analysis: &Analysis, notice: &Notice) -> Finding {
-    let code = match notice.kind {
-        NoticeKind::NulledByCast { .. } => "nulled-by-cast",
-        NoticeKind::ShortRows { .. } => "short-rows",
-        NoticeKind::LikelyHeader { .. } => "likely-header",
-        NoticeKind::LikelyWrongDelimiter { .. } => "likely-wrong-delimiter",
-        NoticeKind::MisreadFile(_) => "misread-file",
-        NoticeKind::FilterKeptNothing { .. } => "filter-kept-nothing",
-        NoticeKind::Other { code, .. } => code,
-    };
+    let code = notice.kind.code();
     Finding::new(analysis, Diagnostic::warning(code, span_of(analysis, notice.statement.node), notice.to_string()))
 }
 

@@ -4,14 +4,17 @@ use std::io::Read;
 use std::sync::OnceLock;
 
 use memchr::{memchr, memchr2};
+use snout_data::batch::Batch;
 use snout_data::{Field, Schema, Type, Value};
 use snout_functions::storage::options::CsvOptions;
 
 use super::line_reader::LineReader;
 use super::reread_names;
 use super::text::AfterHeader;
+use crate::format::separators::with_line_breaks;
 use crate::{
-    Compression, FileFormat, FormatError, InputFile, LineFormat, Loader, Output, RecordFormat, RowReader, StoreSite,
+    ColumnLayout, Compression, FileFormat, FormatError, InputFile, LineFormat, Loader, MangledRows, Output, Parsed,
+    RecordFormat, RowReader, StoreSite,
 };
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -84,21 +87,31 @@ impl Cutter {
 }
 
 impl LineFormat for Dialect {
-    fn parse(&self, line: &[u8], row: &mut Vec<Value>) -> Result<bool, FormatError> {
+    fn parse(&self, line: &[u8], row: &mut Vec<Value>) -> Result<Parsed, FormatError> {
         let mut cutter = Cutter::default();
-        cutter.cut(*self, line, row);
+        let is_unclosed = cutter.cut(*self, line, row) && cutter.quotes == Quotes::Open;
         // CSVLoader gives no field after a last comma, and none for a blank line.
         if *self != Dialect::Plain || cutter.quotes != Quotes::None || !cutter.field.is_empty() {
             cutter.end_field(row);
         }
-        Ok(true)
+        Ok(if is_unclosed { Parsed::MisreadRow } else { Parsed::Row })
+    }
+
+    fn columns(&self) -> Option<ColumnLayout> {
+        let delimiter = if let Dialect::Excel { delimiter } = *self { delimiter } else { b',' };
+        Some(ColumnLayout { loader: "CSVExcelStorage", delimiter, skips_header: false })
+    }
+
+    fn misreading(&self, _line: &[u8]) -> Option<String> {
+        let remedy = "if a value has a line break in it, load with CSVExcelStorage and 'YES_MULTILINE'";
+        Some(format!("ends inside quotes, and Pig ends the row there; {remedy}"))
     }
 }
 
 /// The schema that the first line of a sample spells, as in `id:int,name`. A column without a type is a chararray.
 pub(crate) fn header_schema(file: &InputFile) -> Result<Option<Schema>, FormatError> {
-    let mut lines = LineReader::new(Box::new(file.open()?.take(crate::stored_schema::MOST_BYTES)));
-    let Some(line) = lines.read()? else { return Ok(None) };
+    let mut lines = LineReader::new(file, Box::new(file.open()?.take(crate::stored_schema::MOST_BYTES)))?;
+    let Some((_, line)) = lines.read()? else { return Ok(None) };
     let mut headings = Vec::new();
     Dialect::Excel { delimiter: b',' }.parse(line, &mut headings)?;
     let field = |heading: String| {
@@ -136,10 +149,18 @@ impl FileFormat for Multiline {
         Ok(Box::new(MultilineReader {
             dialect: self.dialect,
             header,
-            lines: LineReader::new(bytes),
-            line: 0,
-            unclosed: None,
+            lines: LineReader::new(file, bytes)?,
+            row_start: None,
+            has_ended: false,
         }))
+    }
+
+    fn reads_text(&self) -> bool {
+        true
+    }
+
+    fn columns(&self) -> Option<ColumnLayout> {
+        Some(ColumnLayout { skips_header: self.header.is_some(), ..self.dialect.columns()? })
     }
 }
 
@@ -147,21 +168,20 @@ struct MultilineReader {
     dialect: Dialect,
     header: Option<Vec<u8>>,
     lines: LineReader,
-    line: u64,
-    /// The line on which a row began that never ended.
-    unclosed: Option<u64>,
+    /// The line on which the last row began. After the end of the file, that is a row that never ended.
+    row_start: Option<u64>,
+    has_ended: bool,
 }
 
 impl RowReader for MultilineReader {
     fn read(&mut self, row: &mut Vec<Value>) -> Result<bool, FormatError> {
         let mut cutter = Cutter::default();
-        let mut first = None;
-        while let Some(line) = self.lines.read()? {
-            self.line += 1;
+        self.row_start = None;
+        while let Some((number, line)) = self.lines.read()? {
             if cutter.quotes == Quotes::None && self.header.as_deref() == Some(line) {
                 continue;
             }
-            first.get_or_insert(self.line);
+            self.row_start.get_or_insert(number);
             if !cutter.cut(self.dialect, line, row) {
                 cutter.end_field(row);
                 return Ok(true);
@@ -175,13 +195,22 @@ impl RowReader for MultilineReader {
         }
         // Pig drops a last row whose quotes never close.
         row.clear();
-        self.unclosed = first;
+        self.has_ended = true;
         Ok(false)
     }
 
+    fn line(&self) -> Option<u64> {
+        self.row_start.filter(|_| self.lines.counts_lines())
+    }
+
     fn loss(&self) -> Option<String> {
-        let line = self.unclosed?;
-        Some(format!("a quote in the row on line {line} is never closed, so Pig drops all from there to the end"))
+        if !self.has_ended {
+            return None;
+        }
+        let unclosed = self.row_start.map(|line| {
+            format!("a quote in the row on line {line} is never closed, so Pig drops all from there to the end")
+        });
+        self.lines.with_encoding_loss(unclosed.into_iter().collect())
     }
 }
 
@@ -241,5 +270,9 @@ impl RecordFormat for CsvWriter {
         }
         out.extend_from_slice(self.line_end());
         Ok(())
+    }
+
+    fn mangled(&self, rows: &Batch, written: Option<&[u8]>) -> Option<MangledRows> {
+        if self.options.multiline { None } else { with_line_breaks(rows, written) }
     }
 }

@@ -3,12 +3,14 @@
 use std::ops::Range;
 
 use jiff::tz::TimeZone;
+use snout_data::batch::Batch;
 use snout_data::{DateTime, Field, Type, Value, cast_untyped, parse_big_decimal, parse_boolean};
 use snout_functions::storage::options::{LINE_END, column_ranges};
 
 use super::text::AfterHeader;
 use super::{required_schema, reread_names};
-use crate::{FormatError, LineFormat, LoadSite, Loader, RecordFormat, StoreSite};
+use crate::format::separators::with_line_breaks;
+use crate::{FormatError, LineFormat, LoadSite, Loader, MangledRows, Parsed, RecordFormat, StoreSite};
 
 fn columns(options: &[String]) -> Result<Vec<Range<usize>>, FormatError> {
     column_ranges(options.first().map_or("", String::as_str)).map_err(FormatError::Invalid)
@@ -48,7 +50,7 @@ fn in_utc(instant: &DateTime) -> DateTime {
 }
 
 impl LineFormat for Reader {
-    fn parse(&self, line: &[u8], row: &mut Vec<Value>) -> Result<bool, FormatError> {
+    fn parse(&self, line: &[u8], row: &mut Vec<Value>) -> Result<Parsed, FormatError> {
         let line = String::from_utf8_lossy(line);
         let units: Option<Vec<u16>> = (!line.is_ascii()).then(|| line.encode_utf16().collect());
         let length = units.as_ref().map_or(line.len(), Vec::len);
@@ -61,7 +63,7 @@ impl LineFormat for Reader {
             }
             .unwrap_or_default()
         }));
-        Ok(true)
+        Ok(Parsed::Row)
     }
 }
 
@@ -129,5 +131,14 @@ impl RecordFormat for Writer {
     fn write(&self, row: &[Value], out: &mut Vec<u8>) -> Result<(), FormatError> {
         self.write_line(row, out);
         Ok(())
+    }
+
+    fn mangled(&self, rows: &Batch, written: Option<&[u8]>) -> Option<MangledRows> {
+        let too_wide = MangledRows::find(rows, |cell, index| {
+            let width = self.columns.get(index)?.len();
+            let is_left_out = !cell.is_null() && fitted(&cell.to_value(), width).is_none();
+            is_left_out.then(|| format!("is wider than its column of {width}, so Pig writes blanks; widen the column"))
+        });
+        too_wide.or_else(|| with_line_breaks(rows, written))
     }
 }

@@ -2,39 +2,63 @@
 
 use std::io::{self, Read};
 
-use memchr::memchr;
-
-use crate::{Blocks, InputFile};
+use crate::lines::LineCursor;
+use crate::{Blocks, InputFile, Lines, NOT_UTF_8};
 
 pub(super) struct LineReader {
-    blocks: Blocks<Box<dyn Read + Send>>,
-    block: Vec<u8>,
-    start: usize,
+    blocks: Blocks,
+    lines: Lines,
+    cursor: LineCursor,
+    /// The number of lines in the blocks before this one.
+    earlier: u64,
+    /// That of the line that was read last, counted from 1.
+    number: u64,
+    first_undecodable: Option<u64>,
 }
 
 impl LineReader {
-    pub(super) fn new(bytes: Box<dyn Read + Send>) -> LineReader {
-        LineReader { blocks: Blocks::new(bytes, 1 << 16), block: Vec::new(), start: 0 }
+    pub(super) fn new(file: &InputFile, bytes: Box<dyn Read + Send>) -> io::Result<LineReader> {
+        let (blocks, cursor) = (Blocks::new(file, bytes, 1 << 16)?, LineCursor::default());
+        Ok(LineReader { blocks, lines: Lines::NONE, cursor, earlier: 0, number: 0, first_undecodable: None })
     }
 
-    /// The next line, without its ending.
-    pub(super) fn read(&mut self) -> io::Result<Option<&[u8]>> {
-        if self.start == self.block.len() {
+    /// The next line without its ending, and its number.
+    pub(super) fn read(&mut self) -> io::Result<Option<(u64, &[u8])>> {
+        while self.lines.is_at_end(&self.cursor) {
             let Some(block) = self.blocks.read()? else { return Ok(None) };
-            (self.block, self.start) = (block.into_lines(), 0);
+            self.earlier += self.lines.count() as u64;
+            (self.lines, self.cursor) = (block.into_lines(), LineCursor::default());
+            if self.first_undecodable.is_none() {
+                self.first_undecodable =
+                    self.lines.undecodable().first().map(|line| self.earlier + u64::from(*line) + 1);
+            }
         }
-        let rest = &self.block[self.start..];
-        Ok(memchr(b'\n', rest).map(|length| {
-            self.start += length + 1;
-            &rest[..length]
-        }))
+        let Some((line, text)) = self.lines.next(&mut self.cursor) else { return Ok(None) };
+        self.number = self.earlier + u64::from(line) + 1;
+        Ok(Some((self.number, text)))
+    }
+
+    /// The number of the line that was read last.
+    pub(super) fn number(&self) -> u64 {
+        self.number
+    }
+
+    /// Whether the numbers count the lines of the file, rather than records that end at another delimiter.
+    pub(super) fn counts_lines(&self) -> bool {
+        !self.blocks.has_records()
+    }
+
+    /// Puts a format's own losses and the first line that is not UTF-8 in one message.
+    pub(super) fn with_encoding_loss(&self, mut losses: Vec<String>) -> Option<String> {
+        losses.extend(self.first_undecodable.map(|line| format!("line {line} {NOT_UTF_8}")));
+        (!losses.is_empty()).then(|| losses.join("; also, "))
     }
 }
 
 /// The first line of the first file that has one.
 pub(crate) fn first_line(files: &[InputFile]) -> io::Result<Option<Vec<u8>>> {
     for file in files {
-        if let Some(line) = LineReader::new(file.open()?).read()? {
+        if let Some((_, line)) = LineReader::new(file, file.open()?)?.read()? {
             return Ok(Some(line.to_vec()));
         }
     }

@@ -4,9 +4,11 @@ use std::collections::HashMap;
 use std::collections::hash_map::Entry;
 
 use snout_data::Value;
+use snout_data::batch::{Batch, Column};
 use snout_functions::storage::options::{MultiOptions, field_delimiter};
 
-use crate::{Folder, FolderFormat, FormatError, PartFile, RowWriter};
+use crate::format::separators::with_separators;
+use crate::{Folder, FolderFormat, FormatError, MangledRows, PartFile, RowWriter};
 
 pub(crate) struct ByKey(pub(crate) MultiOptions);
 
@@ -14,6 +16,14 @@ impl FolderFormat for ByKey {
     fn create(&self, _folder: &mut dyn Folder, _part: &str) -> Result<Box<dyn RowWriter>, FormatError> {
         let delimiter = field_delimiter(&self.0.delimiter).map_err(FormatError::Invalid)?;
         Ok(Box::new(Writer { options: self.0.clone(), delimiter, parts: HashMap::new(), line: Vec::new() }))
+    }
+
+    fn mangled(&self, rows: &Batch) -> Option<MangledRows> {
+        let mut written = rows.clone();
+        for key in self.0.keys.iter().filter(|_| self.0.removes_keys) {
+            written.replace_column(usize::try_from(*key).ok()?, Column::NULL);
+        }
+        with_separators(&written, field_delimiter(&self.0.delimiter).ok()?, None)
     }
 }
 

@@ -5,7 +5,7 @@ use snout_functions::regex::JavaRegex;
 use snout_functions::storage::options::line_pattern;
 
 use super::first_line;
-use crate::{FormatError, InputFile, LineFormat, LoadSite};
+use crate::{ColumnLayout, FormatError, InputFile, LineFormat, LoadSite, Parsed};
 
 pub(crate) struct WholeLines {
     declared: Type,
@@ -19,7 +19,7 @@ impl WholeLines {
 }
 
 impl LineFormat for WholeLines {
-    fn parse(&self, line: &[u8], row: &mut Vec<Value>) -> Result<bool, FormatError> {
+    fn parse(&self, line: &[u8], row: &mut Vec<Value>) -> Result<Parsed, FormatError> {
         row.push(match &self.declared {
             Type::Bytearray => Value::Bytearray(line.into()),
             Type::Chararray => Value::Chararray(String::from_utf8_lossy(line).as_ref().into()),
@@ -31,19 +31,23 @@ impl LineFormat for WholeLines {
                 )));
             }
         });
-        Ok(true)
+        Ok(Parsed::Row)
     }
 }
 
 /// Gives a field for each group, and skips the lines that do not match.
-pub(crate) struct Pattern(JavaRegex);
+pub(crate) struct Pattern {
+    regex: JavaRegex,
+    /// The script's own pattern, which may be meant to leave lines out. A log format is meant to fit them all.
+    written: Option<String>,
+}
 
 const WORD: &str = r"(\S+)";
 const TIME: &str = r".(\S+\s+\S+).";
 
 impl Pattern {
     pub(crate) fn new(pattern: &str) -> Result<Pattern, FormatError> {
-        line_pattern(pattern).map(Pattern).map_err(FormatError::Invalid)
+        Ok(Pattern { regex: line_pattern(pattern).map_err(FormatError::Invalid)?, written: Some(pattern.to_owned()) })
     }
 
     pub(crate) fn common_log() -> Result<Pattern, FormatError> {
@@ -55,21 +59,31 @@ impl Pattern {
     }
 
     fn log(after_time: &[&str]) -> Result<Pattern, FormatError> {
-        Pattern::new(&format!("^{}$", [&[WORD, WORD, WORD, TIME], after_time].concat().join(r"\s+")))
+        let pattern = format!("^{}$", [&[WORD, WORD, WORD, TIME], after_time].concat().join(r"\s+"));
+        Ok(Pattern { written: None, ..Pattern::new(&pattern)? })
     }
 }
 
 impl LineFormat for Pattern {
-    fn parse(&self, line: &[u8], row: &mut Vec<Value>) -> Result<bool, FormatError> {
+    fn parse(&self, line: &[u8], row: &mut Vec<Value>) -> Result<Parsed, FormatError> {
         let line = String::from_utf8_lossy(line);
-        let Some(groups) = self.0.find_groups(&line).map_err(|failure| FormatError::Invalid(failure.0))? else {
-            return Ok(false);
+        let Some(groups) = self.regex.find_groups(&line).map_err(|failure| FormatError::Invalid(failure.0))? else {
+            let is_meant = self.written.is_some() || line.trim().is_empty();
+            return Ok(if is_meant { Parsed::Skipped } else { Parsed::Lost });
         };
         for (number, group) in (1..).zip(groups.captures()) {
             let unmatched = || format!("group {number} takes no part in the match; write `(x?)` rather than `(x)?`");
             row.push(Value::Bytearray(group.ok_or_else(|| FormatError::Invalid(unmatched()))?.as_bytes().into()));
         }
-        Ok(true)
+        Ok(Parsed::Row)
+    }
+
+    fn pattern(&self) -> Option<&str> {
+        self.written.as_deref()
+    }
+
+    fn misreading(&self, _line: &[u8]) -> Option<String> {
+        Some("is not in this loader's log format, so Pig drops it; MyRegExLoader takes a pattern of your own".into())
     }
 }
 
@@ -91,7 +105,15 @@ impl<F: LineFormat> LineFormat for AfterHeader<F> {
         Ok(())
     }
 
-    fn parse(&self, line: &[u8], row: &mut Vec<Value>) -> Result<bool, FormatError> {
-        if self.header.as_deref() == Some(line) { Ok(false) } else { self.format.parse(line, row) }
+    fn parse(&self, line: &[u8], row: &mut Vec<Value>) -> Result<Parsed, FormatError> {
+        if self.header.as_deref() == Some(line) { Ok(Parsed::Skipped) } else { self.format.parse(line, row) }
+    }
+
+    fn columns(&self) -> Option<ColumnLayout> {
+        Some(ColumnLayout { skips_header: true, ..self.format.columns()? })
+    }
+
+    fn misreading(&self, line: &[u8]) -> Option<String> {
+        self.format.misreading(line)
     }
 }

@@ -8,7 +8,7 @@ use snout_data::{
 };
 
 use super::tokens::{Kind, Token, Tokens};
-use crate::{FormatError, LineFormat, LoadSite};
+use crate::{FormatError, LineFormat, LoadSite, Parsed};
 
 pub(crate) struct JsonReader {
     fields: Vec<(Field, bool)>,
@@ -19,13 +19,20 @@ pub(crate) struct JsonReader {
 
 impl LineFormat for JsonReader {
     /// A line that goes wrong keeps the fields that were read before.
-    fn parse(&self, line: &[u8], row: &mut Vec<Value>) -> Result<bool, FormatError> {
+    fn parse(&self, line: &[u8], row: &mut Vec<Value>) -> Result<Parsed, FormatError> {
         let mut tokens = Tokens::new(line);
+        let mut is_misread = false;
         if tokens.next().is_some_and(|token| token.kind == Kind::StartObject) {
-            row.extend(self.fields.iter().map_while(|(field, needed)| self.field(&mut tokens, &field.ty, *needed)));
+            for (field, needed) in &self.fields {
+                let Some(key) = tokens.next() else { break };
+                is_misread |= self.misplaced(key, field).is_some();
+                let Some(value) = self.value_after(key, &mut tokens, &field.ty, *needed) else { break };
+                row.push(value);
+            }
         }
+        is_misread |= row.len() < self.fields.len() && !line.trim_ascii().is_empty();
         row.resize(self.fields.len(), Value::Null);
-        Ok(true)
+        Ok(if is_misread { Parsed::MisreadRow } else { Parsed::Row })
     }
 
     fn misreading(&self, line: &[u8]) -> Option<String> {
@@ -35,9 +42,7 @@ impl LineFormat for JsonReader {
         }
         self.fields.iter().find_map(|(field, needed)| {
             let name = field.name().map_or("a field", |name| name);
-            let key = tokens.clone().next().filter(|token| token.kind == Kind::Key).and_then(Token::text);
-            let is_other_field = |key: &&str| *key != name && self.names.iter().any(|other| other == key);
-            if let Some(key) = key.as_deref().filter(is_other_field) {
+            if let Some(key) = tokens.clone().next().and_then(|key| self.misplaced(key, field)) {
                 return Some(format!("has `{key}` in the place of `{name}`, and JsonLoader takes values by position"));
             }
             let is_read = self.field(&mut tokens, &field.ty, *needed).is_some();
@@ -55,10 +60,25 @@ impl JsonReader {
         Ok(JsonReader { fields, names, zone: site.zone.clone() })
     }
 
+    /// The name of another field of the schema, if the key that stands in this field's place spells it.
+    #[inline(always)]
+    fn misplaced(&self, key: Token<'_>, field: &Field) -> Option<&Name> {
+        let (Kind::Key, [_, spelled @ .., _]) = (key.kind, key.raw) else { return None };
+        if field.name().is_some_and(|name| name.as_bytes() == spelled) {
+            return None;
+        }
+        self.names.iter().find(|name| name.as_bytes() == spelled)
+    }
+
     /// Takes two tokens, which should be a key and a value. `None` ends the row.
     #[inline(always)]
     fn field(&self, tokens: &mut Tokens<'_>, ty: &Type, needed: bool) -> Option<Value> {
-        if tokens.next()?.kind == Kind::Null {
+        self.value_after(tokens.next()?, tokens, ty, needed)
+    }
+
+    #[inline(always)]
+    fn value_after(&self, key: Token<'_>, tokens: &mut Tokens<'_>, ty: &Type, needed: bool) -> Option<Value> {
+        if key.kind == Kind::Null {
             return Some(Value::Null);
         }
         let token = tokens.next()?;

@@ -74,7 +74,7 @@ impl<'a> Tokens<'a> {
     fn peek(&mut self) -> Option<u8> {
         loop {
             match *self.line.get(self.place)? {
-                b' ' | b'\t' => self.place += 1,
+                b' ' | b'\t' | b'\n' | b'\r' => self.place += 1,
                 byte => return Some(byte),
             }
         }

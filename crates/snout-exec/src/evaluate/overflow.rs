@@ -1,0 +1,54 @@
+//! Finds whole numbers that left the range of their type. Pig wraps them around without a word.
+
+use snout_data::batch::{Cell, Column};
+use snout_data::{Arithmetic, Type, Value};
+
+use super::{Evaluator, Scope};
+use crate::mishap::Mishap;
+
+impl Evaluator<'_> {
+    pub(super) fn check_arithmetic(&mut self, operator: Arithmetic, operands: [&Column; 2], scope: &Scope<'_>) {
+        if matches!(operator, Arithmetic::Divide | Arithmetic::Remainder) {
+            return;
+        }
+        let [left, right] = operands.map(|column| column.cells(scope.len()));
+        let mut rows = (0..scope.len()).filter(|&row| overflows(operator, left.get(row), right.get(row)));
+        let Some(first) = rows.next() else { return };
+        let count = 1 + rows.count();
+        let [left, right] = operands.map(|column| column.value(first));
+        let ty = if matches!(left, Value::Int(_)) { Type::Int } else { Type::Long };
+        let result = operator.apply(&left, &right).unwrap_or_default().to_string();
+        let computation = format!("{left} {} {right}", operator.symbol());
+        self.observe(Mishap::Overflow { computation, result, ty }, count, scope.origin(first));
+    }
+
+    /// A cast to int keeps the low bits of a long, and the nearest int to a float or double.
+    pub(super) fn check_cast_to_int(&mut self, numbers: &[Value], ints: &Column, scope: &Scope<'_>) {
+        let is_too_large = |number: f64| number.trunc() > f64::from(i32::MAX) || number.trunc() < f64::from(i32::MIN);
+        let mut rows = (0..numbers.len()).filter(|&row| match numbers[row] {
+            Value::Long(number) => i32::try_from(number).is_err(),
+            Value::Float(number) => is_too_large(number.into()),
+            Value::Double(number) => is_too_large(number),
+            _ => false,
+        });
+        let Some(first) = rows.find(|&row| !matches!(ints.value(row), Value::Null)) else { return };
+        let (computation, result) = (format!("(int){}", numbers[first]), ints.value(first).to_string());
+        self.observe(Mishap::Overflow { computation, result, ty: Type::Int }, 1 + rows.count(), scope.origin(first));
+    }
+}
+
+#[inline]
+fn overflows(operator: Arithmetic, left: Cell<'_>, right: Cell<'_>) -> bool {
+    let exact = |left: i64, right: i64| match operator {
+        Arithmetic::Add => left.checked_add(right),
+        Arithmetic::Subtract => left.checked_sub(right),
+        _ => left.checked_mul(right),
+    };
+    match (left, right) {
+        (Cell::Other(&Value::Int(left)), Cell::Other(&Value::Int(right))) => {
+            exact(left.into(), right.into()).is_some_and(|result| i32::try_from(result).is_err())
+        }
+        (Cell::Other(&Value::Long(left)), Cell::Other(&Value::Long(right))) => exact(left, right).is_none(),
+        _ => false,
+    }
+}
