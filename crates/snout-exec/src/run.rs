@@ -192,7 +192,7 @@ impl<'r> Run<'r> {
                 let node = &self.plan[step.statement];
                 let output =
                     self.files.output(&store.path, node.origin.folder.as_deref(), store.overwrites(context.options))?;
-                let schema = self.plan[node.inputs[0]].schema.as_ref();
+                let schema = node.schema.as_ref();
                 match &store.storer {
                     StoreWith::Bundled(storer) => sinks::store(storer, schema, store.reduces, output, context)?,
                     StoreWith::User(class) => hosted::store(class, schema, store.reduces, output, context)?,

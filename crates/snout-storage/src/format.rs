@@ -96,6 +96,11 @@ pub trait LineFormat: Send + Sync {
         None
     }
 
+    /// The format for the files after the first that has lines, if it is another.
+    fn for_later_files(&self) -> Option<&dyn LineFormat> {
+        None
+    }
+
     /// The pattern that a line must match, if the script gave one.
     fn pattern(&self) -> Option<&str> {
         None

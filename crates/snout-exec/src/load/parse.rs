@@ -65,6 +65,8 @@ impl Parser<'_> {
     }
 
     pub(super) fn lines(self, format: &dyn LineFormat, lines: &Lines, notes: &mut Notes) -> Result<Batches> {
+        let is_later_file = self.load.files()[..self.file].iter().any(|file| file.size > 0);
+        let format = format.for_later_files().filter(|_| is_later_file).unwrap_or(format);
         let (mut rows, mut row) = (Gathered::default(), Vec::new());
         let mut misread: Option<Doubt> = None;
         for (number, line) in lines.iter() {

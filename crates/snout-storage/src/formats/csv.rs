@@ -10,7 +10,7 @@ use snout_functions::storage::options::CsvOptions;
 
 use super::line_reader::LineReader;
 use super::reread_names;
-use super::text::AfterHeader;
+use super::text::{AfterHeader, combines_files};
 use crate::format::separators::with_line_breaks;
 use crate::{
     ColumnLayout, Compression, FileFormat, FormatError, InputFile, LineFormat, Loader, MangledRows, Output, Parsed,
@@ -140,7 +140,7 @@ struct Multiline {
 impl FileFormat for Multiline {
     fn open(&self, file: &InputFile, bytes: Box<dyn Read + Send>) -> Result<Box<dyn RowReader>, FormatError> {
         let header = match &self.header {
-            Some(header) if file.size > 0 => {
+            Some(header) if file.size > 0 && (header.get().is_none() || combines_files(file)) => {
                 let first = super::first_line(std::slice::from_ref(file))?;
                 header.get_or_init(|| first).clone()
             }

@@ -91,18 +91,34 @@ impl LineFormat for Pattern {
 pub(crate) struct AfterHeader<F> {
     format: F,
     header: Option<Vec<u8>>,
+    covers_all_files: bool,
+}
+
+/// Whether Pig puts small files in one split. Only the first split skips headers; see the cases in `header-splits`.
+pub(super) fn combines_files(file: &InputFile) -> bool {
+    file.properties.get("pig.splitCombination") != Some("false")
+        && file.properties.get("pig.noSplitCombination") != Some("true")
 }
 
 impl<F: LineFormat + 'static> AfterHeader<F> {
     pub(crate) fn wrap_if(skips_header: bool, format: F) -> Box<dyn LineFormat> {
-        if skips_header { Box::new(AfterHeader { format, header: None }) } else { Box::new(format) }
+        if skips_header {
+            Box::new(AfterHeader { format, header: None, covers_all_files: true })
+        } else {
+            Box::new(format)
+        }
     }
 }
 
 impl<F: LineFormat> LineFormat for AfterHeader<F> {
     fn begin(&mut self, files: &[InputFile]) -> Result<(), FormatError> {
         self.header = first_line(files)?;
+        self.covers_all_files = files.first().is_none_or(combines_files);
         Ok(())
+    }
+
+    fn for_later_files(&self) -> Option<&dyn LineFormat> {
+        if self.covers_all_files { None } else { Some(&self.format) }
     }
 
     fn parse(&self, line: &[u8], row: &mut Vec<Value>) -> Result<Parsed, FormatError> {
