@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use serde::Deserialize;
 use snout_analysis::ParameterSource;
-use snout_project::{Options, absolute};
+use snout_project::{Options, StartUp, absolute};
 use tower_lsp::jsonrpc::{Error, Result};
 use tower_lsp::lsp_types::*;
 
@@ -47,6 +47,7 @@ impl Profile {
             strict,
             parameters: values.into_iter().map(|(name, value)| ParameterSource::Value(name, value)).collect(),
             open_folders: folders.filter_map(|uri| local_path(&uri)).collect(),
+            start_up: StartUp::of_this_machine(),
             ..Options::default()
         };
 

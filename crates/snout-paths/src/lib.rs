@@ -8,4 +8,4 @@ mod spelling;
 
 pub use glob::{GlobError, NameMatcher, before_glob, expand_braces, is_glob, name_matcher, split_list};
 pub use overlap::PathMap;
-pub use spelling::{file_uri, normalize, segments, split_scheme, without_file_scheme};
+pub use spelling::{comparable, file_uri, normalize, segments, split_scheme, without_file_scheme};

@@ -32,6 +32,11 @@ pub fn without_file_scheme(text: &str) -> &str {
     path.strip_prefix('/').filter(|drive| Path::new(drive).is_absolute()).unwrap_or(path)
 }
 
+/// One spelling for a written path, so that `./out`, `out/` and `out` are equal.
+pub fn comparable(text: &str) -> PathBuf {
+    PathBuf::from(segments(without_file_scheme(text)).join("/"))
+}
+
 /// The path as Hadoop prints it.
 pub fn file_uri(path: &Path) -> String {
     let text = path.display().to_string().replace(std::path::MAIN_SEPARATOR, "/");

@@ -1,15 +1,16 @@
 //! The surroundings of one script.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use snout_analysis::{ParameterSource, Settings};
-use snout_storage::resolve;
+use snout_functions::properties::current_name;
+use snout_storage::Confinement;
 use snout_syntax::Severity;
 
-use crate::absolute;
 use crate::config::ScriptKeys;
+use crate::{StartUp, absolute};
 
 /// What the user says on the command line or in the editor. It wins over `snout.toml`. Paths are absolute.
 #[derive(Clone, Debug, Default)]
@@ -21,6 +22,8 @@ pub struct Options {
     /// Of two that set one name, the later wins.
     pub parameters: Vec<ParameterSource>,
     pub properties: BTreeMap<String, String>,
+    /// Pig's start-up files. Tests leave it empty, so that they give the same on every machine.
+    pub start_up: StartUp,
     /// The levels of rules and warnings, by name. `None` switches one off.
     pub levels: BTreeMap<String, Option<Severity>>,
     /// Where the command was started. An editor has no such folder, and the script's own stands in.
@@ -34,12 +37,14 @@ pub struct Options {
 pub struct Context {
     pub script: Arc<Path>,
     pub settings: Settings,
+    /// The keys of the properties that come from Pig's start-up files alone.
+    pub start_up_keys: BTreeSet<String>,
     pub trust: bool,
     /// Where Pig is taken to be started.
     pub working_folder: PathBuf,
     pub root: PathBuf,
-    /// The folder outside which a run deletes, moves and replaces nothing. `snout.toml` cannot move it out of `root`.
-    pub confinement: PathBuf,
+    /// Where a run may delete, move and replace files. Nothing in `snout.toml` can widen it.
+    pub confinement: Confinement,
     pub import_paths: Vec<PathBuf>,
     pub class_path: Vec<PathBuf>,
     /// A path as scripts write it, and the local one that stands for it.
@@ -52,9 +57,10 @@ impl Context {
         let mut context = Context {
             script: script.into(),
             settings: Settings { strict: options.strict, lints: true, ..Settings::default() },
+            start_up_keys: BTreeSet::new(),
             trust: options.trust,
             working_folder: options.working_folder.as_deref().or(script.parent()).unwrap_or(script).to_owned(),
-            confinement: root.clone(),
+            confinement: Confinement::ProjectAndWorkingFolder(root.clone()),
             root,
             import_paths: vec![],
             class_path: vec![],
@@ -62,14 +68,15 @@ impl Context {
             format: snout_fmt::Options::default(),
         };
         layers.iter().for_each(|keys| context.apply(keys));
-        // Whoever starts a script in a folder outside its project means that folder, as they would with Pig.
-        let is_moved = layers.iter().any(|keys| keys.working_folder.is_some());
-        if !is_moved && !resolve(&context.working_folder).starts_with(resolve(&context.root)) {
-            context.confinement = context.working_folder.clone();
-        }
         context.settings.has_class_path = !context.class_path.is_empty();
         context.settings.parameters.extend(options.parameters.iter().cloned());
         context.settings.properties.extend(options.properties.clone());
+        for (key, value) in &options.start_up.properties {
+            if !context.settings.properties.keys().any(|stronger| current_name(stronger) == current_name(key)) {
+                context.settings.properties.insert(key.clone(), value.clone());
+                context.start_up_keys.insert(key.clone());
+            }
+        }
         snout_lint::set_levels(&mut context.settings.levels, options.levels.clone());
         context
     }
@@ -78,6 +85,7 @@ impl Context {
         let local = |path: &PathBuf| absolute(&self.root.join(path));
         if let Some(folder) = &keys.working_folder {
             self.working_folder = local(folder);
+            self.confinement = Confinement::Project(self.root.clone());
         }
         // Searches stop at the first match, so the stronger layer goes in front.
         self.import_paths.splice(..0, keys.import_paths.iter().map(local));

@@ -17,6 +17,7 @@ mod rewrite;
 mod run;
 mod shell;
 mod source;
+mod start_up;
 mod user_code;
 mod workspace;
 mod writing;
@@ -38,6 +39,7 @@ pub use source::{
     Buffers, MAX_SOURCE_BYTES, ReadError, read_exactly, read_exactly_from, read_source, read_source_from, read_text,
     read_undecoded,
 };
+pub use start_up::{PropertyFile, PropertyFileError, StartUp};
 pub use workspace::Workspace;
 pub use writing::{WriteError, write_file, write_private_file};
 

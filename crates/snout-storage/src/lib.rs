@@ -18,7 +18,7 @@ pub use delimited::*;
 pub use fields::Fields;
 pub use files::{
     Compression, Confinement, FileError, FileSystem, InputFile, JobProperties, Output, Protection, private_temp_dir,
-    resolve, resolve_parent,
+    private_temp_dir_in, resolve, resolve_parent,
 };
 pub use first_lines::first_lines;
 pub use format::*;

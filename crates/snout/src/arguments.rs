@@ -1,6 +1,6 @@
 //! The commands, and the flags that several of them share.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -8,7 +8,7 @@ use clap::{Args, Parser, Subcommand};
 use snout_analysis::{Analysis, ParameterSource, nearest};
 use snout_plan::NodeId;
 use snout_project::{
-    Context, DiscoveryError, Options, Workspace, absolute, read_source, read_source_from, read_undecoded,
+    Context, DiscoveryError, Options, PropertyFile, StartUp, Workspace, absolute, read_source, read_source_from,
 };
 
 use crate::exit::{Status, Stop};
@@ -84,7 +84,12 @@ impl PigFlags {
             std::env::current_dir().map_err(|error| Stop::usage(format!("cannot use the working folder: {error}")))?;
         // In Pig, -p wins over -m in whichever order they come.
         let files = self.parameter_files.iter().map(|path| ParameterSource::File(absolute(path).display().to_string()));
+        let start_up = StartUp::of_this_machine();
+        for warning in &start_up.warnings {
+            render::warning(warning);
+        }
         Ok(Options {
+            start_up,
             strict: assumptions.strict,
             trust: assumptions.trust,
             parameters: files.chain(self.parameters.iter().cloned().map(ParameterSource::Flag)).collect(),
@@ -105,28 +110,16 @@ impl PigFlags {
         let flags = self.properties.iter().map(|flag| flag.split_once('=').unwrap_or((flag, "")));
         let mut properties: BTreeMap<_, _> = flags.map(|(key, value)| (key.to_owned(), value.to_owned())).collect();
         for path in &self.property_files {
-            properties.extend(read_properties(path)?);
+            let file = PropertyFile::read(path).map_err(|error| {
+                Stop::Message(Status::FAILED, format!("the property file `{}` {error}", path.display()))
+            })?;
+            if let Some(warning) = &file.warning {
+                render::warning(warning);
+            }
+            properties.extend(file.properties);
         }
         Ok(properties)
     }
-}
-
-/// Reads Latin-1, as Java does, and warns where the file was plainly saved as UTF-8.
-fn read_properties(path: &Path) -> Result<HashMap<String, String>, Stop> {
-    const MARK: &str = "\u{feff}";
-    let bad = |cause: String| Stop::Message(Status::FAILED, format!("the property file `{}` {cause}", path.display()));
-    let bytes = read_undecoded(path).map_err(|error| bad(error.to_string()))?;
-    let is_garbled = |line: &str| !line.is_ascii() && !line.trim_start().starts_with(['#', '!']);
-    if let Some(line) = str::from_utf8(&bytes).ok().and_then(|text| text.lines().find(|line| is_garbled(line))) {
-        let fault = match line.starts_with(MARK) {
-            true => "the byte order mark spoils its first line".to_owned(),
-            false => format!("`{line}` is garbled; write `\\uXXXX` for what is not ASCII"),
-        };
-        render::warning(&format!("Pig reads `{}` as Latin-1, so {fault}", path.display()));
-    }
-    // The library reads Windows-1252 unless a mark says otherwise.
-    let text: String = MARK.chars().chain(bytes.into_iter().map(char::from)).collect();
-    java_properties::read(text.as_bytes()).map_err(|error| bad(format!("is malformed: {error}")))
 }
 
 /// The path that stands for standard input.

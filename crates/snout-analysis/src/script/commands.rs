@@ -7,10 +7,10 @@ use snout_syntax::ast::{self, Command};
 use snout_syntax::{Diagnostic, TextRange};
 
 use super::{Piece, Walker};
+use crate::Action;
 use crate::analysis::describe;
 use crate::environment::Definition;
 use crate::infer::PREVIOUS;
-use crate::{Action, Answer, Need};
 
 impl<'db> Walker<'db> {
     pub(super) fn command(&mut self, piece: &Piece<'db>, command: &Command) {
@@ -111,23 +111,9 @@ impl<'db> Walker<'db> {
 
     pub(super) fn define_command(&mut self, piece: &Piece<'db>, command: &ast::StreamCommand) -> Definition {
         self.link(piece);
-        for (clause, _) in &command.clauses {
-            if let ast::StreamClause::Ship(paths) = clause {
-                paths.iter().for_each(|path| self.require_file(piece, path));
-            }
-        }
+        self.check_command_files(piece, command);
         let checked = self.out.statements.last().and_then(|placed| placed.checked.as_ref());
         Definition::Command(checked.and_then(|checked| checked.command.clone()).unwrap_or_default())
-    }
-
-    /// Under `--strict`, reports a file that is not there.
-    fn require_file(&mut self, piece: &Piece<'db>, path: &ast::Quoted) {
-        if !self.is_strict() || ast::placeholder_in(&path.value).is_some() {
-            return;
-        }
-        if self.ask(Need::Presence { path: path.value.clone(), folder: self.folder.clone() }) == Some(&Answer::Absent) {
-            self.missing_file(piece, path, "SHIP");
-        }
     }
 
     pub(super) fn missing_file(&mut self, piece: &Piece<'db>, path: &ast::Quoted, keyword: &str) {

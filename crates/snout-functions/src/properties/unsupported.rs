@@ -13,6 +13,8 @@ pub fn unsupported_effect(key: &str, value: &str) -> Option<&'static str> {
     let is = |word: &str| value.trim().eq_ignore_ascii_case(word);
     let effect = match current_name(key) {
         "mapreduce.input.pathFilter.class" => "lets a Java class choose the files that a LOAD reads",
+        "pig.blacklist" | "pig.whitelist" => "makes Pig refuse some operators and commands",
+        "mapreduce.job.cache.archives" => "unpacks archives for the script's functions",
         "pig.data.bag.factory.name" => "replaces Pig's bags with those of a Java class",
         "pig.data.tuple.factory.name" => "replaces Pig's tuples with those of a Java class",
         "parquet.read.filter" | "parquet.private.read.filter.predicate" => "makes ParquetLoader leave out rows",

@@ -1,6 +1,6 @@
-use rustc_hash::FxHashMap;
 use snout_analysis::Action;
-use snout_plan::{Class, NodeId, Operator};
+use snout_paths::{PathMap, comparable};
+use snout_plan::{Class, Operator};
 use snout_syntax::ast::OperatorKind;
 
 use crate::context::{Context, found};
@@ -31,7 +31,7 @@ const FILE_STORERS: [&str; 6] =
 
 fn check(context: &mut Context<'_>) {
     let analysis = context.analysis;
-    let mut stored = FxHashMap::<&str, NodeId>::default();
+    let mut stored = PathMap::default();
     for step in &analysis.steps {
         let node = match &step.action {
             Action::Sink(node) => *node,
@@ -47,8 +47,12 @@ fn check(context: &mut Context<'_>) {
             matches!(store.storer.class, Class::Bundled(storer) if FILE_STORERS.contains(&storer.simple_name()));
         let overwrites = store.storer.options.iter().any(|option| option.contains("-overwrite"));
         let Some(OperatorKind::Store(syntax)) = context.syntax(node).map(|syntax| &syntax.kind) else { continue };
-        if let Some(first) =
-            stored.insert(store.path.trim_end_matches('/'), node).filter(|_| writes_files && !overwrites)
+        let path = comparable(&store.path);
+        let earlier = stored.get(&path).copied();
+        stored.insert(path, node);
+        if let Some(first) = earlier
+            && writes_files
+            && !overwrites
         {
             let finding =
                 found(syntax.path.range, format!("{} is stored into twice", context.quote(node, syntax.path.range)));
@@ -60,6 +64,7 @@ fn check(context: &mut Context<'_>) {
 #[test]
 fn tells_the_mistake_from_its_twins() {
     RULE.fires("STORE sales INTO '$OUT/a'; STORE shops INTO '$OUT/a/';");
+    RULE.fires("STORE sales INTO 'out/a'; STORE shops INTO './out//a';");
     RULE.passes("STORE sales INTO 'a';\nrmf a\nSTORE shops INTO 'a';");
     RULE.passes("STORE sales INTO 't' USING my.Table(); STORE shops INTO 't' USING my.Table();");
 }

@@ -1,5 +1,5 @@
-use rustc_hash::FxHashMap;
 use snout_analysis::Action;
+use snout_paths::{PathMap, comparable};
 use snout_plan::{Class, Expr, ExprKind, NodeId, Operator};
 
 use crate::context::{Context, found};
@@ -34,7 +34,7 @@ fn check(context: &mut Context<'_>) {
     if analysis.definitions_before(usize::MAX).next().is_none() {
         return;
     }
-    let mut pending = FxHashMap::default();
+    let mut pending = PathMap::default();
     let mut checked = 0;
     for step in &analysis.steps {
         let Action::Sink(sink) = step.action else {
@@ -48,15 +48,16 @@ fn check(context: &mut Context<'_>) {
         }
         checked = sink.0;
         if let Some(Operator::Store(store)) = analysis.operator(sink) {
-            pending.entry(store.path.trim_end_matches('/')).or_insert(sink);
+            pending.insert(comparable(&store.path), sink);
         }
     }
 }
 
-fn check_node(context: &mut Context<'_>, node: NodeId, pending: &FxHashMap<&str, NodeId>) {
+fn check_node(context: &mut Context<'_>, node: NodeId, pending: &PathMap<NodeId>) {
     let store_of = |text: &str| {
-        let around = text.match_indices(['/', '#']).map(|(end, _)| &text[..end]).chain([text]);
-        around.filter_map(|path| pending.get(path).copied()).min()
+        // After a `#` comes the name of the link that Hadoop makes.
+        let path = text.split_once('#').map_or(text, |(path, _)| path);
+        pending.holding(&comparable(path)).map(|(_, store)| *store)
     };
     let read_by = |expr: &Expr| match &expr.kind {
         ExprKind::Call(call)

@@ -10,6 +10,7 @@ use snout_storage::FileError;
 use snout_syntax::ast::Statement;
 
 use super::dependencies::shown;
+use super::properties::require_supported;
 use super::session::Session;
 use super::stopped::{Refusal, Stopped};
 use super::{Run, examples};
@@ -51,6 +52,9 @@ pub(super) fn refuse_by_name(session: &Session<'_>, step: &Step) -> Result<(), S
             Some(flag) => format!("EXPLAIN with `{flag}`"),
             None => return Ok(()),
         },
+        Action::Set { key: Some(key), value: Some(value) } => {
+            return require_supported(key, value).map_err(|refusal| refusal.at(session.analysis(), step));
+        }
         _ => return Ok(()),
     };
     Err(Refusal::Unsupported(format!("snout cannot run {name}")).at(session.analysis(), step))

@@ -29,7 +29,7 @@ use snout_data::Hidden;
 use snout_exec::{Stored, Summary, Target};
 use snout_plan::NodeId;
 use snout_storage::{Confinement, FileError};
-use snout_syntax::Diagnostic;
+use snout_syntax::{Diagnostic, Span};
 use stopped::Refusal;
 pub use stopped::{Missing, Stopped};
 pub use trail::Stage;
@@ -55,8 +55,7 @@ pub trait Console: Write + Send {
 
 /// Runs a script as `pig -x local` does. The calling thread needs a stack of [`STACK_BYTES`](crate::STACK_BYTES).
 pub fn run(context: &Context, text: Arc<str>, options: &RunOptions, console: &mut dyn Console) -> Result<(), Stopped> {
-    let confinement =
-        if options.unconfined { Confinement::None } else { Confinement::Project(context.confinement.clone()) };
+    let confinement = if options.unconfined { Confinement::None } else { context.confinement.clone() };
     let files = context.files(&context.working_folder).with_confinement(confinement);
     // Nothing more will turn up, so what is unset or absent is an error, as it is in Pig.
     let settings = Settings { strict: true, known_storage_is_present: true, lints: false, ..context.settings.clone() };
@@ -71,6 +70,7 @@ pub fn run(context: &Context, text: Arc<str>, options: &RunOptions, console: &mu
         callers_pending: vec![],
         store_at_once: options.store_at_once,
         warned: FxHashSet::default(),
+        warned_revision: None,
     };
     run.foresee()?;
     run.all_steps()
@@ -86,6 +86,8 @@ struct Run<'a> {
     store_at_once: bool,
     /// Each job that reads an input meets the same bad values in it, and they are told once.
     warned: FxHashSet<Diagnostic>,
+    /// The revision of the analysis whose warnings have been reported.
+    warned_revision: Option<usize>,
 }
 
 impl Run<'_> {
@@ -94,6 +96,10 @@ impl Run<'_> {
         let session = &self.session;
         let steps = &session.analysis().steps;
         let reached = || steps.iter().take_while(|step| !matches!(step.action, Action::Fail(_)));
+        session
+            .properties
+            .require_supported()
+            .map_err(|refusal| refusal.at_span(session.analysis(), Span::default(), None))?;
         reached().try_for_each(|step| commands::refuse_by_name(session, step))?;
 
         for (cause, at) in &session.analysis().hidden {
@@ -116,6 +122,7 @@ impl Run<'_> {
     fn all_steps(&mut self) -> Result<(), Stopped> {
         let mut index = 0;
         while let Some(step) = self.session.reach(index)? {
+            self.warn_about_values();
             if is_barrier(&step) && !self.pending.is_empty() {
                 // What is stored may change this very step, so it is looked up again.
                 self.flush()?;
@@ -171,6 +178,19 @@ impl Run<'_> {
             }
         }
         Ok(())
+    }
+
+    /// Reports what analysis knows to spoil the rows. A backtick or a STORE may have revealed more of it.
+    fn warn_about_values(&mut self) {
+        if self.warned_revision.replace(self.session.revision()) == Some(self.session.revision()) {
+            return;
+        }
+        let analysis = self.session.analysis();
+        let mut warnings = Finding::of(analysis, analysis.warnings_about_values());
+        warnings.retain(|warning| self.warned.insert(warning.diagnostic.clone()));
+        if !warnings.is_empty() {
+            self.out.console.report(&[], &warnings);
+        }
     }
 
     fn report(&mut self, summary: &Summary) {

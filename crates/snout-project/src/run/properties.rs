@@ -72,13 +72,15 @@ impl Properties {
         Err(Refusal::Failed(newer_zone_advice(name).unwrap_or(unknown)))
     }
 
-    /// Refuses a job that the properties would make fail, or give other results than in Pig.
+    /// Refuses a job that the properties would make give other results in Pig than here.
     pub(super) fn require_supported(&self) -> Result<(), Refusal> {
-        for (key, value) in &self.written {
-            if let Some(effect) = unsupported_effect(key, value) {
-                return Err(Refusal::Unsupported(format!("snout cannot run with `{key}`, which {effect}")));
-            }
-        }
-        Ok(())
+        self.written.iter().try_for_each(|(key, value)| require_supported(key, value))
+    }
+}
+
+pub(super) fn require_supported(key: &str, value: &str) -> Result<(), Refusal> {
+    match unsupported_effect(key, value) {
+        Some(effect) => Err(Refusal::Unsupported(format!("snout cannot run with `{key}`, which {effect}"))),
+        None => Ok(()),
     }
 }

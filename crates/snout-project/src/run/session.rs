@@ -25,6 +25,8 @@ pub(super) struct Session<'a> {
     plan: OnceCell<Plan>,
     /// How many of the analysis's needs lie behind the steps that are done.
     passed_needs: usize,
+    /// How often the analysis has changed.
+    revision: usize,
     pub(super) context: &'a Context,
     buffers: &'a Buffers,
     pub(super) files: FileSystem,
@@ -43,7 +45,7 @@ impl<'a> Session<'a> {
         execution: snout_exec::Options,
     ) -> Session<'a> {
         let (plan, properties) = (OnceCell::new(), Properties::new(context));
-        Session { db, script, plan, passed_needs: 0, context, buffers, files, properties, execution }
+        Session { db, script, plan, passed_needs: 0, revision: 0, context, buffers, files, properties, execution }
     }
 
     pub(super) fn refreshed(mut self) -> Self {
@@ -76,6 +78,15 @@ impl<'a> Session<'a> {
         result
     }
 
+    fn forget_plan(&mut self) {
+        self.plan.take();
+        self.revision += 1;
+    }
+
+    pub(super) fn revision(&self) -> usize {
+        self.revision
+    }
+
     pub(super) fn has_plan(&self) -> bool {
         self.plan.get().is_some()
     }
@@ -101,7 +112,7 @@ impl<'a> Session<'a> {
                 _ => Answer::Withheld,
             };
             record(&mut self.db, self.script, [(command, answer)]);
-            self.plan.take();
+            self.forget_plan();
             self.refresh();
         }
     }
@@ -144,7 +155,7 @@ impl<'a> Session<'a> {
         news.retain(|(need, answer)| !passed.contains(need) || matches!(answer, Answer::Schema(_)));
         let changed = record(&mut self.db, self.script, news);
         if settle(&mut self.db, self.script, |need| (!is_command(need)).then(|| answer(need))) || changed {
-            self.plan.take();
+            self.forget_plan();
         }
     }
 

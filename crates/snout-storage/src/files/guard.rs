@@ -13,26 +13,31 @@ use super::{FileError, FileSystem, resolve, resolve_parent};
 pub(super) const SUCCESS: &str = "_SUCCESS";
 
 /// Where a run may delete, move and replace files.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Confinement {
-    /// In the working folder and the mapped paths, as far as they lie in this folder.
+    /// In the working folder and the mapped paths, as far as they lie in the project's root.
     Project(PathBuf),
+    /// As `Project`, and in the whole working folder. It is for one that the user chose, and not the configuration.
+    ProjectAndWorkingFolder(PathBuf),
     /// Anywhere. Only the command line can ask for this.
     None,
 }
 
 /// Whether a job named the file, as in `part-00000`, `part-r-00000.gz` or Tez's `part-v001-o000-r-00000`.
+/// A document such as `part-list.txt` is not one.
 pub(super) fn is_part_name(name: &str) -> bool {
     let Some(rest) = name.strip_prefix("part-") else { return false };
     let number = ["m-", "r-", "v"].into_iter().find_map(|phase| rest.strip_prefix(phase)).unwrap_or(rest);
-    number.starts_with(|first: char| first.is_ascii_digit())
+    number.starts_with(|first: char| first.is_ascii_digit()) || !rest.contains('.')
 }
 
 impl FileSystem {
     /// The folder that changes must stay in. An overlay needs none, since it changes nothing on disk.
     fn project(&self) -> Option<&Path> {
         match &self.confinement {
-            Confinement::Project(folder) if !self.is_overlay() => Some(folder),
+            Confinement::Project(folder) | Confinement::ProjectAndWorkingFolder(folder) if !self.is_overlay() => {
+                Some(folder)
+            }
             _ => None,
         }
     }
@@ -53,20 +58,26 @@ impl FileSystem {
         if PathMap::from_iter(foundations).within(&entry).is_some() {
             return refuse("it holds the project or the working folder");
         }
-        let Ok(in_project) = entry.strip_prefix(&real_project) else { return refuse("it is outside the project") };
-        if in_project.iter().any(|name| name == ".git") {
-            return refuse("it belongs to the Git repository");
+        if entry.iter().any(|name| name == ".git") {
+            return refuse("it belongs to a Git repository");
         }
 
-        let mut allowed = PathMap::from_iter([real_working_folder]);
+        let mut mapped = PathMap::default();
         for root in self.mappings.values().map(|local| local_root(local)) {
-            allowed.insert(resolve(root), ());
-            allowed.insert(resolve_parent(root), ());
+            mapped.insert(resolve(root), ());
+            mapped.insert(resolve_parent(root), ());
         }
-        match allowed.holding(&entry) {
-            Some(_) => Ok(()),
-            None => refuse("it is not inside the working folder or a mapped path"),
+        let is_mapped = mapped.holding(&entry).is_some();
+        let in_working_folder = entry.starts_with(&real_working_folder);
+        let is_chosen = matches!(self.confinement, Confinement::ProjectAndWorkingFolder(_));
+        if entry.starts_with(&real_project) {
+            if !in_working_folder && !is_mapped {
+                return refuse("it is not inside the working folder or a mapped path");
+            }
+        } else if !(is_chosen && in_working_folder) || is_mapped {
+            return refuse("it is outside the project");
         }
+        Ok(())
     }
 
     /// Refuses to let a STORE replace anything but a job's output.

@@ -27,7 +27,7 @@ use overlay::Overlay;
 use snout_functions::properties::Properties;
 pub(crate) use snout_paths::split_list;
 use snout_paths::{PathMap, normalize, segments, split_scheme, without_file_scheme};
-pub use staging::private_temp_dir;
+pub use staging::{private_temp_dir, private_temp_dir_in};
 
 /// The real files, or an overlay on them. Its clones share one overlay.
 ///

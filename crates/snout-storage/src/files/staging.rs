@@ -13,6 +13,11 @@ pub fn private_temp_dir(prefix: &str) -> io::Result<TempDir> {
     private(prefix).tempdir()
 }
 
+/// As [`private_temp_dir`], but in a given folder.
+pub fn private_temp_dir_in(prefix: &str, parent: &Path) -> io::Result<TempDir> {
+    private(prefix).tempdir_in(parent)
+}
+
 fn private(prefix: &str) -> Builder<'_, 'static> {
     let mut builder = Builder::new();
     builder.prefix(prefix);
@@ -32,7 +37,7 @@ pub(crate) struct Staging {
 impl Staging {
     pub(super) fn new(parent: &Path) -> io::Result<Staging> {
         sweep(parent);
-        let folder = private(PREFIX).tempdir_in(parent)?;
+        let folder = private_temp_dir_in(PREFIX, parent)?;
         let unlocked = folder.path().join("unlocked");
         let lock = File::create(&unlocked)?;
         // Where the file system has no locks the file keeps its first name, and the folder is never swept.

@@ -10,6 +10,7 @@ mod explain;
 mod fix;
 mod fixtures;
 mod fmt;
+mod front_end;
 mod function_examples;
 mod hosts;
 mod illustrate;
@@ -19,7 +20,12 @@ mod launcher;
 mod lineage;
 mod lsp;
 mod manifests;
+#[cfg(unix)]
+mod outputs;
+mod properties;
 mod run;
 mod sandbox;
 mod saved_files;
 mod signatures;
+#[cfg(unix)]
+mod writing;

@@ -1,9 +1,10 @@
 //! A temporary folder in which a test runs the binary as a user would.
 
-use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
+use std::{env, fs};
 
+use etcetera::BaseStrategy;
 use tempfile::TempDir;
 
 /// The root of the repository.
@@ -16,6 +17,16 @@ pub(crate) fn files_in(folder: &Path) -> Vec<PathBuf> {
     let mut entries: Vec<_> = fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path()).collect();
     entries.sort();
     entries.into_iter().flat_map(|path| if path.is_dir() { files_in(&path) } else { vec![path] }).collect()
+}
+
+/// Keeps the machine's settings, such as Pig's start-up files in the home folder, away from a command.
+pub(crate) fn isolate(command: &mut Command) {
+    let usual_cache = etcetera::choose_base_strategy().unwrap().cache_dir().join("snout");
+    command.env("SNOUT_CACHE_DIR", env::var_os("SNOUT_CACHE_DIR").unwrap_or(usual_cache.into()));
+    let empty = Path::new(env!("CARGO_TARGET_TMPDIR")).join("empty-home");
+    fs::create_dir_all(&empty).unwrap();
+    command.env("HOME", &empty).env("USERPROFILE", &empty).env("PIG_CONF_DIR", &empty);
+    command.env("TZ", "UTC").env_remove("CLICOLOR_FORCE").env_remove("NO_COLOR").env_remove("PIG_HOME");
 }
 
 pub(crate) struct Sandbox(TempDir);
@@ -58,7 +69,7 @@ impl Sandbox {
     pub(crate) fn command(&self, arguments: &str) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_snout"));
         command.args(shell_words::split(arguments).unwrap()).current_dir(self.folder()).stdin(Stdio::null());
-        command.env("TZ", "UTC").env_remove("CLICOLOR_FORCE").env_remove("NO_COLOR").env_remove("PIG_HOME");
+        isolate(&mut command);
         command
     }
 

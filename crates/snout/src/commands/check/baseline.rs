@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::path::{Component, Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
-use snout_project::{Finding, ReadError, absolute, read_text};
+use snout_project::{Finding, ReadError, absolute, read_text, write_file};
 
 use crate::exit::Stop;
 use crate::render::with_slashes;
@@ -62,9 +62,12 @@ impl Baseline {
         let (mut counts, full_path) = (BTreeMap::<Key, usize>::new(), absolute(path));
         findings.iter().for_each(|finding| *counts.entry(key(finding, &full_path)).or_default() += 1);
         let findings: Vec<_> = counts.into_iter().map(|(key, count)| Entry { key, count }).collect();
-        let text = serde_json::to_string_pretty(&File { version: VERSION, findings }).map_err(std::io::Error::from);
-        text.and_then(|text| std::fs::write(path, text + "\n"))
-            .map_err(|error| Stop::usage(format!("cannot write the baseline `{}`: {error}", path.display())))
+        let text = format!(
+            "{}\n",
+            serde_json::to_string_pretty(&File { version: VERSION, findings }).expect("it is plain data")
+        );
+        write_file(path, text.as_bytes())
+            .map_err(|error| Stop::usage(format!("the baseline `{}` {error}", path.display())))
     }
 
     /// Gives their number. Of findings that look alike, the first are taken for the old ones.

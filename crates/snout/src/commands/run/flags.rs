@@ -72,10 +72,10 @@ pub(super) struct LocalFlags {
     /// How many threads do the work [default: one for each core]
     #[arg(long, value_name = "N")]
     pub(super) threads: Option<NonZero<usize>>,
-    /// Let a STORE replace an output that exists
+    /// Let a STORE replace the output of an earlier job, unless the script reads it first
     #[arg(long)]
     pub(super) overwrite: bool,
-    /// Let the script delete, move or overwrite files outside the working folder and the mapped paths
+    /// Let the script delete, move or overwrite files outside the project, mapped samples, and what no job wrote
     #[arg(long)]
     pub(super) unconfined: bool,
     /// Print no summary and no progress bar

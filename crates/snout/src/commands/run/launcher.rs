@@ -1,10 +1,10 @@
 //! Hands a script to the user's own `pig`.
 
-use std::env;
 use std::ffi::OsString;
-use std::io;
 use std::path::{Path, PathBuf};
 use std::process::Command;
+use std::sync::Arc;
+use std::{env, fs, io};
 
 use clap::ValueEnum;
 use snout_analysis::ParameterSource;
@@ -15,22 +15,35 @@ use crate::arguments::STDIN;
 use crate::exit::{Outcome, Status, Stop};
 
 pub(super) fn hand_over(arguments: &Arguments, context: &Context, text: &str) -> Outcome {
-    let program = launcher();
-    let mut command = Command::new(&program);
+    let mut command = Command::new(launcher());
     // Pig reads -D only in front of its other flags.
     command.current_dir(&context.working_folder).args(properties(context));
     command.args(arguments.mode.to_possible_value().iter().flat_map(|mode| ["-x", mode.get_name()]));
     command.args(arguments.launcher.words()).args(context.settings.parameters.iter().flat_map(parameter));
-    match arguments.script().filter(|path| *path != Path::new(STDIN)) {
-        Some(_) => command.arg("-f").arg(&*context.script),
+    let ended = match arguments.script() {
+        Some(path) if path != Path::new(STDIN) => relay(command.arg("-f").arg(&*context.script)),
         // Text that begins with a comment would be taken for a flag.
-        None => command.arg("-e").arg(format!(" {text}")),
+        None if context.settings.parameters.is_empty() => relay(command.arg("-e").arg(format!(" {text}"))),
+        _ => return relay_through_file(command, text),
     };
-    relay(&mut command).map_err(|error| {
-        let message =
-            format!("cannot start `{}`: {error}\nPut Pig's launcher on the PATH, or set PIG_HOME.", program.display());
-        Stop::Message(Status::UNSUPPORTED, message)
-    })
+    ended.map_err(|error| cannot_start(&command, &error))
+}
+
+/// Pig substitutes parameters only in a file, so the text is put in one for as long as Pig runs.
+fn relay_through_file(mut command: Command, text: &str) -> Outcome {
+    let cannot_save = |error| Stop::Message(Status::FAILED, format!("cannot save the script for Pig: {error}"));
+    let folder = snout_storage::private_temp_dir("snout-script-").map_err(cannot_save)?;
+    let script = folder.path().join("stdin.pig");
+    fs::write(&script, text).map_err(cannot_save)?;
+    // Ctrl-C reaches Pig too, and this process stays to delete the file.
+    super::cancel_on_interrupt(Arc::default());
+    wait_for(command.arg("-f").arg(script)).map_err(|error| cannot_start(&command, &error))
+}
+
+fn cannot_start(command: &Command, error: &io::Error) -> Stop {
+    let program = command.get_program().display();
+    let message = format!("cannot start `{program}`: {error}\nPut Pig's launcher on the PATH, or set PIG_HOME.");
+    Stop::Message(Status::UNSUPPORTED, message)
 }
 
 fn launcher() -> PathBuf {
@@ -44,14 +57,19 @@ fn launcher() -> PathBuf {
 /// The properties, with the import paths and class path of `snout.toml` in the form that Pig knows.
 fn properties(context: &Context) -> Vec<OsString> {
     let mut properties = context.settings.properties.clone();
+    // Pig reads its start-up files itself, and a command line would show their secrets to every user.
+    properties.retain(|key, _| !context.start_up_keys.contains(key));
     let path_separator = if cfg!(windows) { ";" } else { ":" };
     for (key, paths, separator) in [
         ("pig.import.search.path", &context.import_paths, ","),
         ("pig.additional.jars", &context.class_path, path_separator),
     ] {
-        let given = properties.remove(key).into_iter();
+        if paths.is_empty() {
+            continue;
+        }
+        let given = context.settings.properties.get(key).cloned().into_iter();
         let all: Vec<_> = given.chain(paths.iter().map(|path| path.display().to_string())).collect();
-        properties.extend((!all.is_empty()).then(|| (key.to_owned(), all.join(separator))));
+        properties.insert(key.to_owned(), all.join(separator));
     }
     properties.iter().map(|(key, value)| format!("-D{key}={value}").into()).collect()
 }
@@ -76,6 +94,10 @@ fn relay(command: &mut Command) -> io::Result<Status> {
 
 #[cfg(not(unix))]
 fn relay(command: &mut Command) -> io::Result<Status> {
+    wait_for(command)
+}
+
+fn wait_for(command: &mut Command) -> io::Result<Status> {
     let code = command.status()?.code();
     Ok(code.and_then(|code| code.try_into().ok()).map_or(Status::FAILED, Status))
 }

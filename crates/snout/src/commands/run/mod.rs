@@ -11,7 +11,8 @@ use std::sync::atomic::{AtomicBool, Ordering};
 pub(crate) use flags::Arguments;
 use flags::{Engine, LocalFlags, Mode};
 use snout_analysis::{Database, analyze};
-use snout_project::{Buffers, Context, Finding, RunOptions, Stopped, absolute, load};
+use snout_functions::properties::DEFAULT_STATEMENTS;
+use snout_project::{Buffers, Context, Finding, RunOptions, Stopped, absolute, load, write_private_file};
 
 use crate::arguments::{Assumptions, read_script};
 use crate::exit::{Outcome, Status, Stop};
@@ -26,7 +27,11 @@ pub(crate) fn main(arguments: Arguments) -> Outcome {
     let is_ours = is_local && arguments.engine == Engine::Snout;
     // Pig runs the backticks of a script that it is handed, and they should not run twice.
     let assumptions = Assumptions { strict: is_ours && arguments.launcher.check, trust: is_ours };
-    let context = arguments.pig.context(assumptions, &path)?;
+    let mut context = arguments.pig.context(assumptions, &path)?;
+    if arguments.script().is_none() {
+        // Pig reads no default statements before those of `-e`.
+        context.settings.properties.remove(DEFAULT_STATEMENTS);
+    }
 
     if !is_ours {
         if arguments.local != LocalFlags::default() {
@@ -67,8 +72,10 @@ fn dry_run(mut context: Context, text: Arc<str>) -> Outcome {
     let analysis = analyze(&db, script);
     let path = context.script.with_added_extension("substituted");
     let name = render::path(&path);
-    let written = std::fs::write(&path, analysis.substituted.as_deref().map_or("", |text| text.as_str()));
-    written.map_err(|error| Stop::Message(Status::FAILED, format!("cannot write `{name}`: {error}")))?;
+    let substituted = analysis.substituted.as_deref().map_or("", |text| text.as_str());
+    // The values of parameters may be secrets.
+    write_private_file(&path, substituted.as_bytes())
+        .map_err(|error| Stop::Message(Status::FAILED, format!("`{name}` {error}")))?;
     render::aside(&format!("Wrote {name}."));
     let errors = Finding::errors(analysis);
     render::to_stderr(&errors);

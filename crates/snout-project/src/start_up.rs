@@ -1,0 +1,99 @@
+//! The files that Pig reads when it starts: `~/.pigrc`, `pig.properties` and `~/.pigbootup`.
+
+use std::collections::BTreeMap;
+use std::env;
+use std::path::{Path, PathBuf};
+
+use snout_functions::properties::DEFAULT_STATEMENTS;
+
+use crate::{ReadError, absolute, read_undecoded};
+
+/// Each message goes on from the file's name.
+#[derive(Debug, thiserror::Error)]
+pub enum PropertyFileError {
+    #[error(transparent)]
+    Unreadable(#[from] ReadError),
+    #[error("is malformed: {0}")]
+    Malformed(#[from] java_properties::PropertiesError),
+}
+
+#[derive(Debug)]
+pub struct PropertyFile {
+    pub properties: BTreeMap<String, String>,
+    /// How Pig misreads the file, if it was plainly saved as UTF-8.
+    pub warning: Option<String>,
+}
+
+const BYTE_ORDER_MARK: &str = "\u{feff}";
+
+impl PropertyFile {
+    /// Reads Latin-1, as Java does.
+    pub fn read(path: &Path) -> Result<PropertyFile, PropertyFileError> {
+        let bytes = read_undecoded(path)?;
+        let warning = garbling(&bytes).map(|fault| format!("Pig reads `{}` as Latin-1, so {fault}", path.display()));
+        // The library reads Windows-1252 unless a mark says otherwise.
+        let text: String = BYTE_ORDER_MARK.chars().chain(bytes.into_iter().map(char::from)).collect();
+        let properties = java_properties::read(text.as_bytes())?.into_iter().collect();
+        Ok(PropertyFile { properties, warning })
+    }
+}
+
+fn garbling(bytes: &[u8]) -> Option<String> {
+    let is_garbled = |line: &&str| !line.is_ascii() && !line.trim_start().starts_with(['#', '!']);
+    let line = str::from_utf8(bytes).ok()?.lines().find(is_garbled)?;
+    if line.starts_with(BYTE_ORDER_MARK) {
+        return Some("the byte order mark spoils its first line".to_owned());
+    }
+    Some(format!("`{line}` is garbled; write `\\uXXXX` for what is not ASCII"))
+}
+
+/// What this machine's start-up files say. It is weaker than `snout.toml` and the command line.
+#[derive(Clone, Debug, Default)]
+pub struct StartUp {
+    pub properties: BTreeMap<String, String>,
+    /// What is wrong with the files. Pig goes on without one that it cannot read.
+    pub warnings: Vec<String>,
+}
+
+impl StartUp {
+    /// Reads the files in the order of Pig's `PropertiesUtil`, in which a later one wins.
+    pub fn of_this_machine() -> StartUp {
+        let mut start_up = StartUp::default();
+        if let Some(home) = env::home_dir() {
+            let statements = home.join(".pigbootup");
+            if statements.is_file() {
+                start_up.properties.insert(DEFAULT_STATEMENTS.to_owned(), statements.display().to_string());
+            }
+            start_up.read(&home.join(".pigrc"));
+        }
+        if let Some(path) = pig_properties() {
+            start_up.read(&path);
+        }
+        start_up
+    }
+
+    fn read(&mut self, path: &Path) {
+        match PropertyFile::read(path) {
+            Ok(file) => {
+                self.properties.extend(file.properties);
+                self.warnings.extend(file.warning);
+            }
+            Err(PropertyFileError::Unreadable(ReadError::Absent)) => {}
+            Err(error) => self.warnings.push(format!("`{}` is ignored, because it {error}", path.display())),
+        }
+    }
+}
+
+/// The first `pig.properties` on the class path that Pig's launcher makes.
+fn pig_properties() -> Option<PathBuf> {
+    let variable = |name| env::var_os(name).filter(|value| !value.is_empty());
+    let file_in = |folder: PathBuf| Some(absolute(&folder.join("pig.properties"))).filter(|file| file.is_file());
+    let configured = match variable("PIG_CONF_DIR") {
+        Some(folder) => file_in(folder.into()),
+        None => {
+            let installed = variable("PIG_HOME").and_then(|home| file_in(Path::new(&home).join("conf")));
+            installed.or_else(|| file_in("/etc/pig".into()))
+        }
+    };
+    configured.or_else(|| env::split_paths(&variable("PIG_CLASSPATH")?).find_map(file_in))
+}
