@@ -48,6 +48,7 @@ mod uncast_argument;
 mod unchecked_assert;
 mod unescaped_separator;
 mod unpruned_columns;
+mod unsupported_property;
 mod untyped_comparison;
 mod untyped_order;
 mod unused_alias;
@@ -111,6 +112,7 @@ pub static RULES: &[&Rule] = &[
     &unchecked_assert::RULE,
     &unescaped_separator::RULE,
     &unpruned_columns::RULE,
+    &unsupported_property::RULE,
     &untyped_comparison::RULE,
     &untyped_order::RULE,
     &unused_alias::RULE,
