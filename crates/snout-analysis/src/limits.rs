@@ -4,6 +4,8 @@
 pub(crate) const NESTING: usize = 100;
 /// All the text that macro calls, `run` and `exec` add to one script, in bytes.
 pub(crate) const EXPANDED_TEXT: usize = 32 << 20;
+/// The calls of macros that one call in the script leads to.
+pub(crate) const NESTED_CALLS: usize = 10_000;
 /// The reads of files by files that the script itself imports or runs.
 pub(crate) const NESTED_READS: usize = 10_000;
 /// The length of one relation's schema when it is printed, in bytes.

@@ -9,7 +9,7 @@ use snout_syntax::{Diagnostic, Span, TokenKind, tokenize};
 use super::Walker;
 use super::masking::PREFIX;
 use crate::infer::Reach;
-use crate::{Macro, Need, limits};
+use crate::{CallSite, Macro, Need, limits};
 
 /// Even an empty text costs something, so that the number of expansions is bounded too.
 pub(super) const EXPANSION_OVERHEAD: usize = 256;
@@ -21,12 +21,15 @@ const PROVISIONAL_READS: usize = 200;
 pub(super) struct Growth {
     /// By namespace and name.
     macros: FxHashMap<(usize, Name), Expansion>,
+    /// Since the last call in the script itself.
+    nested_calls: usize,
     nested_reads: usize,
 }
 
 /// What one call of a macro stands for.
 #[derive(Clone, Copy, Default)]
 struct Expansion {
+    calls: usize,
     statements: usize,
     bytes: usize,
     /// The bytes that are read on the way. Each macro reads again what those inside it give, to rename the aliases.
@@ -34,10 +37,26 @@ struct Expansion {
 }
 
 impl Walker<'_> {
-    /// Whether a call that the script itself makes stays within the limit. The first that does not is reported.
-    pub(super) fn may_expand(&mut self, called: &Arc<Macro>, at: Span) -> bool {
-        let work = self.expansion(called, 0).work;
-        work <= limits::EXPANDED_TEXT || self.may_add(work, at, None)
+    /// Whether a call stays within the limits. The first that does not is reported.
+    pub(super) fn may_expand(&mut self, called: &Arc<Macro>, at: Span, outer: Option<&Arc<CallSite>>) -> bool {
+        if !self.has_room() {
+            return false;
+        }
+        let mut foreseen = Expansion::default();
+        if outer.is_none() {
+            self.growth.nested_calls = 0;
+            foreseen = self.expansion(called, 0);
+        }
+        self.growth.nested_calls += 1;
+        if self.growth.nested_calls.max(foreseen.calls) > limits::NESTED_CALLS {
+            let message = format!("this leads to more than the limit of {} calls of macros", limits::NESTED_CALLS);
+            let outermost = std::iter::successors(outer, |call| call.outer.as_ref()).last().map_or(at, |call| call.at);
+            self.report(Diagnostic::error("limit-exceeded", outermost, message), None, Reach::Script);
+            // With no room left, the calls that are under way give up too.
+            self.expanded_bytes = usize::MAX;
+            return false;
+        }
+        foreseen.work <= limits::EXPANDED_TEXT || self.may_add(foreseen.work, at, None)
     }
 
     /// A call whose name is a parameter is not foreseen here, and is counted when it is expanded.
@@ -52,7 +71,7 @@ impl Walker<'_> {
         }
         self.growth.macros.insert(key.clone(), Expansion::default());
         let body = called.body.as_str();
-        let mut total = Expansion { statements: 0, bytes: body.len(), work: EXPANSION_OVERHEAD };
+        let mut total = Expansion { calls: 1, statements: 0, bytes: body.len(), work: EXPANSION_OVERHEAD };
         let (mut blocks, mut last_two) = (0usize, [";", ";"]);
         for token in tokenize(body).filter(|token| token.kind != TokenKind::Comment) {
             let word = &body[token.range];
@@ -63,6 +82,7 @@ impl Walker<'_> {
                 (["=" | ";" | "}", name], "(") if blocks == 0 => {
                     if let Some(inner) = self.upcoming_macros.get(&(self.namespace, name.into())).cloned() {
                         let inner = self.expansion(&inner, depth + 1);
+                        total.calls = total.calls.saturating_add(inner.calls);
                         // The call's own `;` is counted as one of them.
                         total.statements = total.statements.saturating_add(inner.statements.saturating_sub(1));
                         total.bytes = total.bytes.saturating_add(inner.bytes);

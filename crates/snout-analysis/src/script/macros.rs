@@ -92,6 +92,9 @@ impl<'db> Walker<'db> {
         }
         let body = self.substitute(&called.body, Some(&site));
         self.parameters.pop_scope();
+        if self.parameters.is_past_limit() {
+            return unknown(Arc::new(Hidden::Mistake));
+        }
         let pieces = self.pieces(&body, Reader::PigLatin, Some(&site));
         let expansion = self.expand_calls(pieces);
 
@@ -156,7 +159,7 @@ impl<'db> Walker<'db> {
                 name.text,
                 count(called.results.len(), "relation")
             )
-        } else if piece.call.is_none() && !self.may_expand(&called, piece.span_of(name.range)) {
+        } else if !self.may_expand(&called, piece.span_of(name.range), piece.call.as_ref()) {
             return Err(Arc::new(Hidden::Mistake));
         } else if self.may_nest(
             callers().count(),
@@ -222,6 +225,9 @@ impl<'db> Walker<'db> {
 
     /// Checks the bodies of the script's own macros that nothing calls, with their parameters left open.
     pub(super) fn check_uncalled_macros(&mut self) {
+        if self.parameters.is_past_limit() {
+            return;
+        }
         let defined = self.out.environment.namespaces[0].macros.all_before(usize::MAX);
         let is_uncalled = |called: &&Arc<Macro>| {
             called.at.file == FileId::SCRIPT && !self.macro_calls.contains_key(&(0, called.name.clone()))

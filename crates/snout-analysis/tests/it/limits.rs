@@ -110,3 +110,10 @@ fn files_that_each_run_the_next_twice_are_refused_early() {
         assert!(analysis.statements.len() < 20_000);
     });
 }
+
+#[test]
+fn a_macro_argument_that_doubles_is_refused_once() {
+    let macros = repeated(30, |this, last| format!("DEFINE m{this}(r, x) RETURNS o {{ $o = m{last}($r, '$x$x'); }};"));
+    let first = "DEFINE m0(r, x) RETURNS o { $o = FOREACH $r GENERATE '$x'; };";
+    assert_eq!(check(format!("{first}\n{macros}{START}out = m30(r0, 'ab');")).0, ["limit-exceeded"]);
+}

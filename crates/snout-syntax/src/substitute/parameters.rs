@@ -1,7 +1,7 @@
 //! The values of parameters, and their expansion in a stretch of text.
 
 use memchr::memchr;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use smol_str::{SmolStr, format_smolstr};
 use snout_data::Hidden;
 use text_size::TextRange;
@@ -55,6 +55,11 @@ impl Parameters {
     /// is then left alone where Pig could read it: in a string, and as the nested bags `{{x}}`.
     pub fn be_strict(&mut self) {
         self.is_strict = true;
+    }
+
+    /// Whether values have added more than [`MAX_EXPANSION`], after which none is replaced.
+    pub fn is_past_limit(&self) -> bool {
+        self.expanded > MAX_EXPANSION
     }
 
     pub(super) fn is_strict(&self) -> bool {
@@ -125,9 +130,9 @@ impl<'a, 'c> Expander<'a, 'c> {
             self.result.unset.push((name.into(), self.parameters.what_hides(name), span));
             return placeholder(name);
         };
-        let was_within_limit = self.parameters.expanded <= MAX_EXPANSION;
+        let was_within_limit = !self.parameters.is_past_limit();
         self.parameters.expanded = self.parameters.expanded.saturating_add(value.len());
-        if self.parameters.expanded > MAX_EXPANSION {
+        if self.parameters.is_past_limit() {
             if was_within_limit {
                 let message = format!("parameters expand to more than the limit of {} MiB", MAX_EXPANSION >> 20);
                 self.result.report(Diagnostic::error("limit-exceeded", at, message));
@@ -142,9 +147,8 @@ impl<'a, 'c> Expander<'a, 'c> {
         } else if let Some(escaped) = lost_escape(&value) {
             self.result.report(lost_backslash(name, escaped, at));
         }
-        let mut carried: Vec<_> = placeholders(&value).collect();
+        let mut carried = Vec::from_iter(placeholders(&value).collect::<FxHashSet<_>>());
         carried.sort_unstable();
-        carried.dedup();
         self.result.unset.extend(carried.into_iter().map(|name| (name.into(), self.parameters.what_hides(name), span)));
         without_backslashes(value)
     }
