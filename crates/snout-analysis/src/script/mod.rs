@@ -214,11 +214,7 @@ impl<'db> Walker<'db> {
                         let options = spec.arguments.iter().flatten().map(|option| option.value.clone()).collect();
                         Definition::Function { class: spec.name.text.clone(), options }
                     }
-                    ast::Definition::Command(command) => {
-                        let definition = self.define_command(piece, command);
-                        self.check_command_files(piece, command);
-                        definition
-                    }
+                    ast::Definition::Command(command) => self.define_command(piece, command),
                 };
                 if let Some(cause) = self.out.environment.placeholder(&name.text) {
                     self.open(cause);
