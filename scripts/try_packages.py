@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import Union
 
 PROGRAM = "snout.exe" if sys.platform == "win32" else "snout"
+NOTICES = "THIRD-PARTY-NOTICES.txt"
 # For each example, its script and something that its run prints.
 EXAMPLES = {
     "shop": ("report.pig", "(Porto,2,161.0)"),
@@ -108,7 +109,15 @@ def try_npm_package(package: Path, scratch: Path) -> None:
     run(scratch, "node", "--input-type=module", "--eval", PARSE_IN_NODE, says="false [ 'int' ]")
 
 
+def require_notices(folder: Path) -> None:
+    if not any(path.name == NOTICES for path in folder.rglob("*.txt")):
+        raise Failure(f"it has no {NOTICES}")
+
+
 def try_package(package: Path, examples: Path, scratch: Path, with_hosts: bool) -> None:
+    if package.suffix in (".whl", ".vsix"):
+        shutil.unpack_archive(package, scratch / "contents", "zip")
+        require_notices(scratch / "contents")
     if package.suffix == ".crate":
         run(unpacked(package, scratch), "cargo", "test", says="corpus_parses_as_recorded ... ok")
     elif package.suffix == ".tgz":
@@ -119,6 +128,7 @@ def try_package(package: Path, examples: Path, scratch: Path, with_hosts: bool) 
         try_program(extract_server(package, scratch), examples, scratch, with_hosts)
     elif package.suffix in (".gz", ".zip"):
         folder = unpacked(package, scratch)
+        require_notices(folder)
         try_program(folder / PROGRAM, folder / "examples", scratch, with_hosts)
     else:
         try_program(package, examples, scratch, with_hosts)
