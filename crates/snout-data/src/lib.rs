@@ -24,7 +24,7 @@ pub use iso_date::zone_by_id;
 pub use number_text::{decimal_text, write_double, write_float, write_long};
 pub use numbers::{
     java_double, java_float, parse_big_decimal, parse_big_integer, parse_boolean, parse_double, parse_float, parse_int,
-    parse_long,
+    parse_long, plain_long,
 };
 pub use operators::{Arithmetic, Comparison, ValueError};
 pub use order::{compare_doubles, compare_rows, compare_text};

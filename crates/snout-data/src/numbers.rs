@@ -61,9 +61,9 @@ fn split_minus(bytes: &[u8]) -> (bool, &[u8]) {
     }
 }
 
-/// Up to 18 digits, which cannot overflow.
+/// A whole number of up to 18 digits, which cannot overflow.
 #[inline]
-fn plain_long(bytes: &[u8]) -> Option<i64> {
+pub fn plain_long(bytes: &[u8]) -> Option<i64> {
     let (negative, digits) = split_minus(bytes);
     if !(1..=18).contains(&digits.len()) {
         return None;

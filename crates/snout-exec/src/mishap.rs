@@ -38,6 +38,12 @@ pub enum Mishap {
         ty: Type,
         value: String,
     },
+    /// A number in a file has a fraction, and its column is an int or a long.
+    LostFraction {
+        field: Option<Name>,
+        ty: Type,
+        value: String,
+    },
     /// FLATTEN gives another number of columns than the schema says.
     FlattenedWidth(FlattenedWidth),
     /// An input of a JOIN or CROSS, other than the last, has another number of columns than its schema says.
@@ -69,6 +75,8 @@ pub enum LineFault {
     Encoding,
     /// PigStorage cuts a quoted value.
     CutQuotes,
+    /// The line has more fields than the schema and than most other lines.
+    ExtraFields,
     /// The line does not fit the loader's format.
     Format,
 }
@@ -111,6 +119,7 @@ pub(crate) enum Subject {
     KeptQuotes,
     ShortRow,
     Cast(Option<Name>, &'static str),
+    Fraction(Option<Name>),
     Flatten { column: Option<usize>, is_null: bool },
     Join,
     Overflow(&'static str),
@@ -129,6 +138,7 @@ impl Mishap {
             Mishap::KeptQuotes { .. } => Subject::KeptQuotes,
             Mishap::ShortRow { .. } => Subject::ShortRow,
             Mishap::NulledByCast { field, ty, .. } => Subject::Cast(field.clone(), ty.keyword()),
+            Mishap::LostFraction { field, .. } => Subject::Fraction(field.clone()),
             Mishap::FlattenedWidth(width) => Subject::Flatten { column: width.column, is_null: width.tuple.is_none() },
             Mishap::JoinedWidth { .. } => Subject::Join,
             Mishap::Overflow { ty, .. } => Subject::Overflow(ty.keyword()),
@@ -157,6 +167,7 @@ impl Mishap {
             Mishap::Header => "likely-header",
             Mishap::ShortRow { .. } => "short-rows",
             Mishap::NulledByCast { .. } => "nulled-by-cast",
+            Mishap::LostFraction { .. } => "narrow-type",
             Mishap::FlattenedWidth(_) | Mishap::JoinedWidth { .. } => "shifted-columns",
             Mishap::Overflow { .. } => "integer-overflow",
             Mishap::Unmatched(_) => "pattern-matched-nothing",
@@ -250,9 +261,12 @@ impl fmt::Display for Occurrences {
                 write!(f, "{} had fewer than {expected} fields; the first is {line}", self.counted("row"))
             }
             Mishap::NulledByCast { field, ty, value } => {
-                let of_field = field.as_ref().map_or(String::new(), |field| format!(" of `{field}`"));
-                let (values, ty) = (self.counted("value"), ty.keyword());
+                let (values, of_field, ty) = (self.counted("value"), of_field(field.as_ref()), ty.keyword());
                 write!(f, "{values}{of_field} could not be read as {ty} and became null; the first is `{value}`{at}")
+            }
+            Mishap::LostFraction { field, ty, value } => {
+                let (values, of_field, ty) = (self.counted("value"), of_field(field.as_ref()), ty.keyword());
+                write!(f, "{values}{of_field} lost a fraction as {ty}; the first is `{value}`{at}; declare a double")
             }
             Mishap::FlattenedWidth(width) => f.write_str(&self.describe_flatten(width, &at)),
             Mishap::JoinedWidth { expected, found } => write!(
@@ -280,6 +294,10 @@ impl fmt::Display for Occurrences {
             Mishap::OutdatedZone(message) => f.write_str(message),
         }
     }
+}
+
+fn of_field(field: Option<&Name>) -> String {
+    field.map_or(String::new(), |field| format!(" of `{field}`"))
 }
 
 pub(crate) fn counted(count: u64, noun: &str) -> String {

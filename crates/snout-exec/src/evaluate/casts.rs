@@ -2,26 +2,34 @@
 
 use std::sync::Arc;
 
-use snout_data::batch::{Batch, Column, Strings};
-use snout_data::{CastError, Type, Value, cast_bytes, cast_untyped, parse_double, parse_int, parse_long};
+use snout_data::batch::{Batch, Cell, Column, Strings};
+use snout_data::{CastError, Type, Value, cast_bytes, cast_untyped, parse_double, plain_long};
 
 use super::{Evaluator, Scope};
 use crate::fault::{Fault, Result, quote};
 use crate::graph::Cast;
 use crate::mishap::Mishap;
 
+/// How the script asks for a cast. Only an expression is likely to be meant to drop a fraction.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Asked {
+    BySchema,
+    ByExpression,
+}
+
 impl Evaluator<'_> {
     pub(crate) fn convert(&mut self, casts: &[Option<Arc<Cast>>], batch: &Batch) -> Result<Batch> {
         let mut converted = batch.clone();
         for (index, cast) in casts.iter().enumerate() {
             if let Some(cast) = cast {
-                converted.replace_column(index, self.cast(cast, batch.column(index), &Scope::new(batch, &[]))?);
+                let column = self.cast(cast, batch.column(index), Asked::BySchema, &Scope::new(batch, &[]))?;
+                converted.replace_column(index, column);
             }
         }
         Ok(converted)
     }
 
-    pub(super) fn cast(&mut self, cast: &Arc<Cast>, column: Column, scope: &Scope<'_>) -> Result<Column> {
+    pub(super) fn cast(&mut self, cast: &Arc<Cast>, column: Column, asked: Asked, scope: &Scope<'_>) -> Result<Column> {
         let (to, zone) = (&cast.to, &self.context.environment.zone);
         let convert = if cast.untyped { cast_untyped } else { snout_data::cast };
         let mut lost = Vec::new();
@@ -33,17 +41,23 @@ impl Evaluator<'_> {
             }
             (Column::Bytearrays(strings), _) => {
                 let parsed = match to {
-                    Type::Int => parse_all(strings, parse_int, Value::Int),
-                    Type::Long => parse_all(strings, parse_long, Value::Long),
+                    Type::Int => parse_all(strings, |field| plain_long(field)?.try_into().ok(), Value::Int),
+                    Type::Long => parse_all(strings, plain_long, Value::Long),
                     Type::Double => parse_all(strings, parse_double, Value::Double),
                     _ => None,
                 };
                 let field = |row: usize| strings.buffer.bytes().get(strings.spans[row].range());
                 let read = |row| field(row).map_or(Ok(Value::Null), |field| cast_bytes(field, to, zone));
+                if parsed.is_none() && asked == Asked::BySchema {
+                    self.check_fractions(cast, &column, scope);
+                }
                 parsed.map_or_else(|| cast_each(scope, &mut lost, read), Ok)?
             }
             (Column::Values(values), _) if values.iter().all(|value| has_simple_type(value, to)) => column.clone(),
             _ => {
+                if asked == Asked::BySchema && cast.untyped {
+                    self.check_fractions(cast, &column, scope);
+                }
                 let values = column.values(scope.len());
                 cast_each(scope, &mut lost, |row| convert(&values[row], to, zone))?
             }
@@ -60,6 +74,23 @@ impl Evaluator<'_> {
         }
         Ok(converted)
     }
+
+    /// Pig reads `19.99` into an int or long as 19.
+    fn check_fractions(&mut self, cast: &Cast, fields: &Column, scope: &Scope<'_>) {
+        if !matches!(cast.to, Type::Int | Type::Long) {
+            return;
+        }
+        let cells = fields.cells(scope.len());
+        let has_fraction = |number: f64| number.is_finite() && number.fract() != 0.0;
+        let mut rows = (0..scope.len()).filter(|&row| match cells.get(row) {
+            Cell::Bytearray(field) => field.contains(&b'.') && parse_double(field).is_some_and(has_fraction),
+            _ => false,
+        });
+        if let Some(first) = rows.next() {
+            let (field, ty, value) = (cast.field.clone(), cast.to.clone(), quote(&fields.value(first)));
+            self.observe(Mishap::LostFraction { field, ty, value }, 1 + rows.count(), scope.origin(first));
+        }
+    }
 }
 
 fn has_simple_type(value: &Value, ty: &Type) -> bool {
@@ -73,7 +104,7 @@ fn has_simple_type(value: &Value, ty: &Type) -> bool {
     )
 }
 
-/// The tight loop for the usual case, in which every field is a number. Otherwise it gives `None`.
+/// The tight loop for the usual case, in which every field is a plain number. Otherwise it gives `None`.
 #[inline(never)]
 fn parse_all<T>(strings: &Strings, parse: impl Fn(&[u8]) -> Option<T>, value: impl Fn(T) -> Value) -> Option<Column> {
     let (bytes, mut all_read) = (strings.buffer.bytes(), true);

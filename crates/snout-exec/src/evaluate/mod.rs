@@ -108,7 +108,7 @@ impl<'r> Evaluator<'r> {
             }),
             Kind::Cast(cast) => {
                 let operand = self.column(&operands[0], scope)?;
-                self.cast(cast, operand, scope)
+                self.cast(cast, operand, casts::Asked::ByExpression, scope)
             }
             Kind::Negate => each(&self.column(&operands[0], scope)?, scope, |number| Ok(number.negate()?)),
             Kind::Arithmetic(operator) => {

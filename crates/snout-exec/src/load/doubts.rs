@@ -109,6 +109,25 @@ impl DelimitedBlock<'_> {
         Doubt::in_lines(short.map(|(line, _)| self.fields.line_number(line)), || Mishap::ShortRow { expected })
     }
 
+    /// A schema may well name only the first fields. But if it fits most lines, a longer one has a stray delimiter.
+    pub(super) fn long_rows(&self) -> Option<Doubt> {
+        let expected = self.width.filter(|width| *width > 1 && self.delimiter != b' ')?;
+        let fitting = self.fields.widths().filter(|width| *width as usize == expected).count();
+        if fitting == self.fields.line_count() || fitting * 2 <= self.fields.line_count() {
+            return None;
+        }
+        let loses_values = |line| self.fields.line(line).skip(expected).any(|field| !field.is_empty());
+        let is_long = |line| loses_values(line) && !self.fields.opens_quote(line);
+        Doubt::in_lines(self.lines_where(is_long), || {
+            let shown = string_literal(&char::from(self.delimiter).to_string());
+            let text = format!(
+                "has more than the {expected} fields of the schema and of most lines, so the last are dropped; if a \
+                 value has {shown} in it, the later columns have moved"
+            );
+            Mishap::MisreadLine { fault: LineFault::ExtraFields, text }
+        })
+    }
+
     pub(super) fn undecodable(&self) -> Option<Doubt> {
         if self.fields.buffer().text().is_some() {
             return None;

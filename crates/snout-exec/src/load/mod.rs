@@ -161,6 +161,7 @@ impl<'r> Tasks<'r> {
         let (parser, wanted) = (self.parser, self.context.options.split_bytes.div_ceil(ROW_BYTES).max(1));
         let (mut rows, mut row) = (Gathered::default(), Vec::new());
         let mut extent = Extent { file: parser.file, lines: 0, unit: LineUnit::Line };
+        let has_columns = self.loader.columns().is_some();
         while rows.len() < wanted && open.reader.read(&mut row)? {
             let offset = match open.reader.line() {
                 Some(line) => line - 1 - open.passed_lines,
@@ -169,6 +170,9 @@ impl<'r> Tasks<'r> {
                     rows.len() as u64
                 }
             };
+            if has_columns {
+                rows.check_width(parser.load, row.len(), offset as u32);
+            }
             rows.push(parser.load, &mut row, offset as u32);
             // The next row may begin on the same line.
             extent.lines = offset + u64::from(extent.unit == LineUnit::Record);

@@ -53,6 +53,7 @@ impl Parser<'_> {
         let is_needed = |index| self.load.needed.has(index + tags);
         let block = DelimitedBlock { fields: &fields, delimiter: format.delimiter, width, is_needed: &is_needed };
         self.note(block.short_rows(), notes);
+        self.note(block.long_rows(), notes);
         self.note(block.undecodable(), notes);
         self.note(block.cut_quotes().or_else(|| if is_first { block.kept_quotes() } else { None }), notes);
         let batches = cut(&fields, width).into_iter().map(|lines| {
@@ -68,9 +69,14 @@ impl Parser<'_> {
         let is_later_file = self.load.files()[..self.file].iter().any(|file| file.size > 0);
         let format = format.for_later_files().filter(|_| is_later_file).unwrap_or(format);
         let (mut rows, mut row) = (Gathered::default(), Vec::new());
+        let layout = format.columns();
         let mut misread: Option<Doubt> = None;
         for (number, line) in lines.iter() {
             let parsed = format.parse(line, &mut row).map_err(|error| Fault::from(error).at(number))?;
+            // CSVLoader gives no field after a last comma, which loses nothing.
+            if let (Some(layout), Parsed::Row) = (layout, parsed) {
+                rows.check_width(self.load, row.len() + usize::from(line.ends_with(&[layout.delimiter])), number);
+            }
             if parsed.is_row() {
                 rows.push(self.load, &mut row, number);
             }
@@ -125,11 +131,19 @@ fn cut(fields: &Fields, width: Option<usize>) -> Vec<Range<usize>> {
 pub(super) struct Gathered {
     rows: BatchBuilder,
     lines: Vec<u32>,
+    short_lines: Vec<u32>,
 }
 
 impl Gathered {
     pub(super) fn len(&self) -> usize {
         self.lines.len()
+    }
+
+    /// Remembers a line that has fewer fields than the schema.
+    pub(super) fn check_width(&mut self, load: &Load, fields: usize, line: u32) {
+        if load.width.is_some_and(|width| fields < width) {
+            self.short_lines.push(line);
+        }
     }
 
     /// Empties the row.
@@ -139,6 +153,8 @@ impl Gathered {
     }
 
     pub(super) fn finish(self, parser: Parser<'_>, notes: &mut Notes) -> Batches {
+        let expected = parser.load.width.unwrap_or(0);
+        parser.note(Doubt::in_lines(self.short_lines.into_iter(), || Mishap::ShortRow { expected }), notes);
         let batch = self.rows.finish();
         let batch = if let Some(width) = parser.load.width { batch.fitted(width) } else { batch };
         for (field, column) in parser.schema.iter().flat_map(|schema| schema.iter()).zip(batch.columns()) {

@@ -11,7 +11,7 @@ pub(crate) const RULE: Rule = Rule {
     level: WARNING,
     what: "Finds local data with numbers that do not fit the declared type.",
     why: "A number too large for an int becomes null, and a fraction is cut off. Pig only counts a warning \
-        at the end of the job.",
+        at the end of the job. `snout run` warns of lost fractions on any line.",
     example: ["clicks = LOAD 'clicks' AS (at:int);", "clicks = LOAD 'clicks' AS (at:long);"],
     check: Check::Data("1609459200000", check),
 };

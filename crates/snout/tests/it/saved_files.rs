@@ -195,3 +195,23 @@ fn a_line_past_the_limit_is_refused_in_little_memory() {
         Output::of(&mut capped).exits(1).says("longer than the limit of 1 GiB");
     }
 }
+
+#[test]
+fn blank_short_and_long_lines_are_told_of() {
+    for using in [format!("{CSV}()"), format!("{CSV}(',', 'YES_MULTILINE')")] {
+        loaded(&format!("{using} AS (x, y)"), "a,1\n\nb,\n").says("1 row had fewer than 2 fields; the first is line 2");
+    }
+    assert_eq!(loaded("org.apache.pig.piggybank.storage.CSVLoader() AS (x, y)", "a,1\nb,\n").stderr, "");
+    loaded("JsonLoader('n:int')", "{\"n\": 1}\n\n").says("line 2 of").says("is blank");
+    let plain = |data| loaded("PigStorage(',') AS (name, city)", data);
+    plain("al,rome\nLee, Ann,oslo\nbo,bern\n").says("line 2 of").says("has more than the 2 fields");
+    assert_eq!(plain("al,rome,1\nbo,bern,2\ncy,oslo\n").stderr, "");
+}
+
+#[test]
+fn a_fraction_that_the_schema_drops_is_told_of() {
+    for using in ["PigStorage(',')".to_owned(), format!("{CSV}()")] {
+        let output = loaded(&format!("{using} AS (price:int)"), "3\n4.0\n19.99\n").prints("(3)\n(4)\n(19)\n");
+        output.says("1 value of `price` lost a fraction as int; the first is `19.99`, at line 3");
+    }
+}

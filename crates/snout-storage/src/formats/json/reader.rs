@@ -30,13 +30,16 @@ impl LineFormat for JsonReader {
                 row.push(value);
             }
         }
-        is_misread |= row.len() < self.fields.len() && !line.trim_ascii().is_empty();
+        is_misread |= row.len() < self.fields.len();
         row.resize(self.fields.len(), Value::Null);
         Ok(if is_misread { Parsed::MisreadRow } else { Parsed::Row })
     }
 
     fn misreading(&self, line: &[u8]) -> Option<String> {
         let mut tokens = Tokens::new(line);
+        if line.trim_ascii().is_empty() {
+            return Some("is blank, and so gives a row of nulls".to_owned());
+        }
         if tokens.next().is_none_or(|token| token.kind != Kind::StartObject) {
             return Some("is not a JSON object, and so gives a row of nulls".to_owned());
         }
