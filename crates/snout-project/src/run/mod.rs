@@ -6,6 +6,7 @@ mod examples;
 mod hosts;
 mod illustration;
 mod outputs;
+mod partitioners;
 mod preview;
 mod printer;
 mod properties;

@@ -184,8 +184,11 @@ impl<'a> Session<'a> {
         self.properties.require_supported().map_err(refused)?;
         let properties = self.properties.of_job().clone();
         let options = snout_exec::Options { zone, hosts, properties, ..self.execution.clone() };
-        snout_exec::execute(self.plan(), targets, &self.files, &options)
-            .map_err(|error| Stopped::by_job(analysis, at, error))
+        let nodes: Vec<_> = targets.iter().map(Target::node).collect();
+        let mut summary = snout_exec::execute(self.plan(), targets, &self.files, &options)
+            .map_err(|error| Stopped::by_job(analysis, at, error))?;
+        summary.notices.extend(super::partitioners::unused_partitioners(analysis, self.plan(), &nodes));
+        Ok(summary)
     }
 
     /// The imports, jars and script files that the analysis has read.
