@@ -1,23 +1,41 @@
 //! Finds the host for each name that a script uses.
 
 use std::fmt;
-use std::path::Path;
-use std::sync::{Arc, OnceLock};
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 
 use snout_data::{Bag, Field, Schema, Type, Value};
 use snout_plan::Stream;
 
-use crate::java::{JavaLoader, JavaStorer, Session};
+use crate::java::{JavaLoader, JavaStorer, Session, StorageUse};
 use crate::javascript::Script;
+use crate::mirror::{Entries, add_wanted, cached_by_properties};
 use crate::python::{self, PythonFunction};
-use crate::{Error, Registration, Setup, Streamed};
+use crate::{Error, Facts, Registration, Setup, Streamed};
 
 /// The hosts of one run, or of one round of questions. Dropping it leaves the JVM warm for the next.
 pub struct Hosts {
     setup: Arc<Setup>,
-    java: OnceLock<Result<Arc<Session>, Error>>,
+    java: Mutex<Java>,
     /// For each registration, the JavaScript that runs in this process.
     embedded: Vec<OnceLock<Result<Option<Arc<Script>>, Error>>>,
+}
+
+#[derive(Default)]
+struct Java {
+    /// The files that classes want in the JVM's working folder.
+    links: Entries,
+    session: Option<Result<Arc<Session>, Error>>,
+}
+
+/// How Pig calls a function.
+///
+/// Each list gives, for each argument, the input of the GROUP whose bag it is. Those arguments arrive in parts.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub enum Interface {
+    #[default]
+    Exec,
+    Algebraic(Vec<Option<usize>>),
+    Accumulator(Vec<Option<usize>>),
 }
 
 /// A call of a function, as far as it is fixed before any row is seen.
@@ -41,6 +59,20 @@ pub struct Signature {
 
 /// One call site, ready for rows.
 pub trait Function: Send {
+    fn facts(&self) -> Facts {
+        Facts::default()
+    }
+
+    /// Comes before the first call.
+    fn start(&mut self, _interface: &Interface) -> Result<(), Error> {
+        Ok(())
+    }
+
+    /// Tells a function that has asked for it that its next call is the one after the last row.
+    fn end_input(&mut self) -> Result<(), Error> {
+        Ok(())
+    }
+
     /// Gives a result for each tuple of arguments. The function sees them in order.
     fn call(&mut self, arguments: &Bag) -> Result<Vec<Value>, Error>;
 
@@ -53,16 +85,49 @@ pub trait Function: Send {
 impl Hosts {
     pub fn new(setup: Setup) -> Hosts {
         let embedded = setup.registrations.iter().map(|_| OnceLock::new()).collect();
-        Hosts { setup: Arc::new(setup), java: OnceLock::new(), embedded }
+        Hosts { setup: Arc::new(setup), java: Mutex::default(), embedded }
     }
 
-    pub(crate) fn java(&self) -> Result<&Arc<Session>, Error> {
+    fn java_state(&self) -> MutexGuard<'_, Java> {
+        self.java.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    pub(crate) fn java(&self) -> Result<Arc<Session>, Error> {
+        let Java { links, session } = &mut *self.java_state();
         let open = || {
+            let mut entries = cached_by_properties(&self.setup)?;
+            entries.extend(links.clone());
             let all = self.setup.registrations.iter().enumerate();
             let scripts = all.filter(|(index, _)| self.needs_java(*index)).map(|(_, script)| script.clone());
-            Session::open(self.setup.clone(), scripts.collect()).map(Arc::new)
+            Session::open(self.setup.clone(), scripts.collect(), &entries).map(Arc::new)
         };
-        self.java.get_or_init(open).as_ref().map_err(Error::clone)
+        session.get_or_insert_with(open).clone()
+    }
+
+    /// Puts the [`Facts::files`] of a class in the JVM's working folder.
+    ///
+    /// If that takes another JVM it gives true, and every function must be made again.
+    pub fn provide(&self, class: &str, files: &[String]) -> Result<bool, Error> {
+        let java = &mut *self.java_state();
+        let known = java.links.len();
+        for file in files {
+            add_wanted(&mut java.links, &self.setup, file).map_err(|error| error.of(class))?;
+        }
+        let has_grown = java.links.len() > known;
+        if has_grown {
+            java.session = None;
+        }
+        Ok(has_grown)
+    }
+
+    /// The value of one of Pig's properties.
+    pub fn property(&self, name: &str) -> Option<&str> {
+        self.setup.properties.get(name).map(String::as_str)
+    }
+
+    /// Makes an instance of any class in order to ask it.
+    pub fn facts(&self, class: &str, options: &[String]) -> Result<Facts, Error> {
+        self.java().and_then(|java| java.facts(class, options)).map_err(|error| error.of(class))
     }
 
     fn embedded(&self, index: usize) -> Result<Option<Arc<Script>>, Error> {
@@ -89,12 +154,11 @@ impl Hosts {
     }
 
     /// What a loader's `getSchema` gives for a location.
-    pub fn loader_schema(&self, class: &str, options: &[String], location: &str) -> Result<Option<Schema>, Error> {
-        JavaLoader::new(self.java()?, class, options, location)?.schema()
+    pub fn loader_schema(&self, used: &StorageUse<'_>) -> Result<Option<Schema>, Error> {
+        JavaLoader::new(&self.java()?, used)?.schema()
     }
 
-    /// `grouped` says that the arguments are the bags of a GROUP, so that Pig could combine or accumulate.
-    pub fn function(&self, call: &Call<'_>, result: &Type, grouped: bool) -> Result<Box<dyn Function>, Error> {
+    pub fn function(&self, call: &Call<'_>, result: &Type) -> Result<Box<dyn Function>, Error> {
         let find = || {
             for (index, registration) in self.setup.registrations.iter().enumerate().rev() {
                 let Some(own) = registration.within(call.name).filter(|own| !own.contains('.')) else { continue };
@@ -106,7 +170,7 @@ impl Hosts {
                     return Ok(function);
                 }
             }
-            self.java()?.function(call, grouped)
+            self.java()?.function(call)
         };
         find().map_err(|error| error.of(call.name))
     }
@@ -115,29 +179,27 @@ impl Hosts {
         Streamed::new(self, &self.setup, stream)
     }
 
-    /// `schema` is that of the LOAD.
-    pub fn loader(
+    /// Casts its one argument with the LoadCaster of `owner`. Without an owner, it fails where it meets bytes.
+    pub fn cast(
         &self,
-        class: &str,
-        options: &[String],
-        location: &str,
-        schema: Option<&Schema>,
-    ) -> Result<JavaLoader, Error> {
-        let loader = self.java().and_then(|java| JavaLoader::new(java, class, options, location)?.started(schema));
-        loader.map_err(|error| error.of(class))
+        owner: Option<(&str, &[String])>,
+        to: &Type,
+        is_untyped: bool,
+    ) -> Result<Box<dyn Function>, Error> {
+        self.java()?.cast(owner, to, is_untyped)
     }
 
-    /// The storer writes into `folder`. `reduces` chooses Pig's name for the part file.
-    pub fn storer(
-        &self,
-        class: &str,
-        options: &[String],
-        folder: &Path,
-        schema: Option<&Schema>,
-        reduces: bool,
-    ) -> Result<JavaStorer, Error> {
-        let storer = self.java().and_then(|java| JavaStorer::new(java, class, options, folder, schema, reduces));
-        storer.map_err(|error| error.of(class))
+    /// Sorts its one argument, a bag whose tuples each begin with a tuple of keys, and leaves those out.
+    pub fn comparator(&self, class: &str, key_column: Option<usize>) -> Result<Box<dyn Function>, Error> {
+        self.java().and_then(|java| java.comparator(class, key_column)).map_err(|error| error.of(class))
+    }
+
+    pub fn loader(&self, used: &StorageUse<'_>) -> Result<JavaLoader, Error> {
+        self.java().and_then(|java| JavaLoader::new(&java, used)?.started()).map_err(|error| error.of(used.class))
+    }
+
+    pub fn storer(&self, used: &StorageUse<'_>) -> Result<JavaStorer, Error> {
+        self.java().and_then(|java| JavaStorer::new(&java, used)).map_err(|error| error.of(used.class))
     }
 }
 

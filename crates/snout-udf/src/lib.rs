@@ -3,10 +3,11 @@
 //! Everything here needs trust. Nothing is started until something is asked of a [`Hosts`].
 
 mod error;
+mod facts;
 mod hosts;
 mod java;
 mod javascript;
-mod link;
+mod mirror;
 mod process;
 mod python;
 mod setup;
@@ -17,8 +18,9 @@ mod system;
 mod wire;
 
 pub use error::{Error, ErrorKind};
-pub use hosts::{Call, Function, Hosts, Signature};
-pub use java::{JavaLoader, JavaStorer, install_pig, pig_class_path};
+pub use facts::Facts;
+pub use hosts::{Call, Function, Hosts, Interface, Signature};
+pub use java::{Destination, JavaLoader, JavaStorer, StorageUse, install_pig, pig_class_path};
 pub use setup::{Registration, Setup};
-pub use stream::Streamed;
+pub use stream::{Streamed, java_codec};
 pub use system::{backtick_line, shell_line};

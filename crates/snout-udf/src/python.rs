@@ -9,8 +9,10 @@ use jiff::tz::TimeZone;
 use snout_data::{
     Bag, DateTime, Name, Tuple, Type, Value, java_double, java_float, parse_big_decimal, parse_big_integer,
 };
+use snout_storage::private_temp_dir;
 use tempfile::TempDir;
 
+use crate::mirror::{Mirror, cached_by_properties};
 use crate::wire::{Channel, Request};
 use crate::{Error, Function, Setup};
 
@@ -28,7 +30,14 @@ pub(crate) struct PythonFunction {
     function: Name,
     result: Type,
     /// It is started by the first row.
-    child: Option<(Channel, TempDir)>,
+    child: Option<Interpreter>,
+}
+
+/// The folders are deleted after the child has ended.
+struct Interpreter {
+    channel: Channel,
+    _host: TempDir,
+    _mirror: Option<Mirror>,
 }
 
 /// Whether a file has a `def` of this name. Analysis has made sure that it is decorated.
@@ -64,23 +73,25 @@ impl PythonFunction {
         })
     }
 
-    fn start(&self) -> Result<(Channel, TempDir), Error> {
+    fn spawn(&self) -> Result<Interpreter, Error> {
         let unpack = || {
-            let folder = TempDir::with_prefix("snout-python-")?;
+            let folder = private_temp_dir("snout-python-")?;
             FILES.iter().try_for_each(|(name, text)| fs::write(folder.path().join(name), text)).map(|()| folder)
         };
         let folder = unpack().map_err(|error| Error::failed(format!("cannot write a temporary file: {error}")))?;
         let mut command = Command::new(&self.python);
         command.arg("-B").arg(folder.path().join(HOST)).env("PYTHONIOENCODING", "utf-8");
+        let mirror = Mirror::if_needed(&self.setup, &cached_by_properties(&self.setup)?)?;
+        command.current_dir(mirror.as_ref().map_or(self.setup.working_folder.clone(), Mirror::path));
         let mut channel = Channel::open("Python", command, &self.setup)?;
         channel.ask(Request::new("load").texts([&*self.file.to_string_lossy(), &self.function]), &self.setup)?;
-        Ok((channel, folder))
+        Ok(Interpreter { channel, _host: folder, _mirror: mirror })
     }
 
     fn results(&mut self, arguments: &Bag) -> Result<Vec<Value>, Error> {
-        let (channel, _) = match &mut self.child {
+        let Interpreter { channel, .. } = match &mut self.child {
             Some(child) => child,
-            None => self.child.insert(self.start()?),
+            None => self.child.insert(self.spawn()?),
         };
         let texts = channel.ask(Request::new("call").rows(arguments.rows()), &self.setup)?;
         let zone = self.setup.zone();

@@ -8,12 +8,14 @@ use std::time::Duration;
 
 use jiff::tz::TimeZone;
 use snout_data::{Name, zone_by_id};
-use snout_storage::without_file_scheme;
+use snout_storage::{FileSystem, without_file_scheme};
 
 #[derive(Clone, Debug, Default)]
 pub struct Setup {
     /// Where Pig is taken to be started. It is absolute.
     pub working_folder: PathBuf,
+    /// The files as the script sees them, from the same working folder.
+    pub files: FileSystem,
     /// Jars and folders of classes that are there without a REGISTER. Pig's own jars may be among them.
     pub class_path: Vec<PathBuf>,
     /// In the script's order.
@@ -58,12 +60,20 @@ impl Setup {
     }
 
     pub(crate) fn zone(&self) -> TimeZone {
-        self.properties.get("pig.datetime.default.tz").and_then(|id| zone_by_id(id)).unwrap_or_else(TimeZone::system)
+        self.properties
+            .get("pig.datetime.default.tz")
+            .and_then(|id| zone_by_id(id))
+            .unwrap_or_else(|| snout_data::with_pigs_rules(TimeZone::system()))
     }
 
     /// The file that a path of the script names, whether it exists or not.
     pub(crate) fn local(&self, written: &str) -> PathBuf {
         self.working_folder.join(without_file_scheme(written))
+    }
+
+    /// Where the contents of a path really are, if the script would find it.
+    pub(crate) fn existing(&self, path: &Path) -> Option<PathBuf> {
+        dunce::canonicalize(self.files.physical(path)?).ok()
     }
 
     /// A file's path as messages and stack frames show it.

@@ -31,7 +31,7 @@ fn describe(step: &Step) -> (&'static str, Vec<String>) {
         ),
         Op::UserLoad { class, path, .. } => ("Load", vec![format!("'{path}' with {}", class.name)]),
         Op::Rows { .. } => ("Given rows", Vec::new()),
-        Op::Stream { command, .. } => ("Stream", vec![format!("`{}`", command.command)]),
+        Op::Stream { command, .. } => ("Stream", vec![format!("`{}`", command.written.command)]),
         Op::Convert(casts) => {
             let cast =
                 casts.iter().enumerate().filter_map(|(index, cast)| Some(format!("${index} to {}", cast.as_ref()?.to)));

@@ -135,6 +135,16 @@ impl Expr {
         test(&self.kind) || self.operands.iter().any(|operand| operand.contains(test))
     }
 
+    /// Adds the calls of the user's code that it holds.
+    pub(crate) fn collect_hosted<'e>(&'e self, calls: &mut Vec<&'e HostedCall>) {
+        if let Kind::Hosted(call) = &self.kind {
+            calls.push(call);
+        }
+        for operand in &self.operands {
+            operand.collect_hosted(calls);
+        }
+    }
+
     /// Whether it depends on nothing but the row, so that it may be computed anywhere, and more than once.
     pub(crate) fn is_movable(&self) -> bool {
         self.is_repeatable()

@@ -13,10 +13,11 @@ use super::lower_expression::Lowering;
 use super::tuple_keys::{rebuilt_rows, shuffled_keys};
 use super::{
     Aggregation, Call, Cast, Expr, Foreach, Graph, Held, Kind, Load, Need, Op, Purpose, Shuffle, Side, StepId, Store,
-    StoreWith, UserClass,
+    StoreWith, UserClass, comparator,
 };
 use crate::Error;
 use crate::fault::{Fault, Result};
+use crate::hosted::{HostedStream, UserStorer};
 
 /// A record names its input in one byte. Pig's own limit is 127.
 const MOST_KEYED_INPUTS: usize = 256;
@@ -92,13 +93,18 @@ impl Lower<'_> {
         let schema =
             node.inputs.first().filter(|_| node.inputs.len() == 1).and_then(|&only| self.plan[only].schema.as_ref());
         let hosted = RefCell::default();
-        let is_grouped = |input: &NodeId| matches!(*self.plan[*input].operator, Operator::Group(_));
-        let after_group = matches!(*node.operator, Operator::Foreach(_)) && node.inputs.iter().all(is_grouped);
         let (slots, environment) = (&slots[..], self.environment);
-        let lowering = Lowering { slots, schema, environment, statement: id, after_group, hosted: &hosted };
+        let lowering = Lowering { slots, schema, environment, statement: id, hosted: &hosted };
         let reduced = reduces(&node.operator) || node.inputs.iter().any(|input| self.done[input].reduced);
-        let op = self.op(node, lowering, reduced)?;
-        let mut step = self.graph.add(op, inputs, id);
+        let mut step = match &*node.operator {
+            Operator::Order { keys, comparator: Some(class) } => {
+                comparator::add_sort(&mut self.graph, lowering, class, keys, inputs[0], id)?
+            }
+            _ => {
+                let op = self.op(node, lowering, reduced)?;
+                self.graph.add(op, inputs, id)
+            }
+        };
         match &*node.operator {
             Operator::Load(load) => {
                 for casts in load_casts(load.own_schema.as_ref(), node.schema.as_ref()) {
@@ -126,7 +132,7 @@ impl Lower<'_> {
     }
 
     fn op(&self, node: &Node, lowering: Lowering<'_>, reduced: bool) -> Result<Op> {
-        let (schema, width) = (lowering.schema, node.schema.as_ref().map(|schema| schema.len()));
+        let width = node.schema.as_ref().map(|schema| schema.len());
         let user = |name: &Name, options: &[String]| UserClass { name: name.clone(), options: options.to_vec() };
         Ok(match &*node.operator {
             Operator::Load(load) => match &load.loader.class {
@@ -139,10 +145,13 @@ impl Lower<'_> {
             },
             Operator::Rows(rows) => Op::Rows { rows: rows.clone(), width },
             Operator::Store(plan::Store { path, storer }) => {
-                let site = StoreSite { options: &storer.options, schema };
+                let site = StoreSite { options: &storer.options, schema: node.schema.as_ref() };
                 let storer = match &storer.class {
+                    Class::Bundled(class) if class.stores_in_java() => {
+                        StoreWith::User(UserStorer::new(user(&class.class.into(), &storer.options)))
+                    }
                     Class::Bundled(class) => StoreWith::Bundled(snout_storage::storer(class, &site)?),
-                    Class::User(name) => StoreWith::User(user(name, &storer.options)),
+                    Class::User(name) => StoreWith::User(UserStorer::new(user(name, &storer.options))),
                 };
                 Op::Store(Store { path: path.clone(), storer, reduces: reduced })
             }
@@ -166,9 +175,6 @@ impl Lower<'_> {
             }
             Operator::Union => Op::Union,
             Operator::Distinct => Op::Aggregate(Aggregation { keys: vec![Kind::Rest(0).into()], totals: Vec::new() }),
-            Operator::Order { comparator: Some(name), .. } => {
-                return Err(Fault::unsupported(format!("snout cannot run the user's comparator `{name}`")));
-            }
             Operator::Order { keys, .. } => sort(lowering, keys, Purpose::Order { limit: None })?,
             Operator::Rank { keys, dense } => sort(lowering, keys, Purpose::Rank { dense: *dense })?,
             Operator::Limit(count) => Op::Limit(lowering.expression(count)?),
@@ -177,7 +183,7 @@ impl Lower<'_> {
                     Call::bundled("RANDOM", Type::Double).ok_or_else(|| Fault::unsupported("SAMPLE needs RANDOM"))?;
                 Op::Filter(Kind::Compare(Comparison::Less).of([Kind::Call(random).into(), lowering.expression(share)?]))
             }
-            Operator::Stream(command) => Op::Stream { command: command.clone(), width },
+            Operator::Stream(command) => Op::Stream { command: HostedStream::new(command.clone()), width },
             Operator::Native { jar, .. } => {
                 return Err(Fault::unsupported(format!("snout cannot run MAPREDUCE '{jar}'")));
             }

@@ -9,7 +9,7 @@ use snout_plan::{self as plan, Class, ExprKind, Item, Nested, NodeId, SortKey};
 
 use super::{Call, Cast, Expr, Kind};
 use crate::fault::{Fault, Result};
-use crate::hosted::HostedCall;
+use crate::hosted::{Code, HostedCall};
 
 #[derive(Clone, Copy)]
 pub(super) struct Lowering<'a> {
@@ -19,8 +19,6 @@ pub(super) struct Lowering<'a> {
     pub schema: Option<&'a Schema>,
     pub environment: &'a Environment,
     pub statement: NodeId,
-    /// Whether the row is one that a GROUP gave.
-    pub after_group: bool,
     /// The calls of the user's code that have been met.
     pub hosted: &'a RefCell<Vec<Arc<HostedCall>>>,
 }
@@ -123,24 +121,18 @@ impl Lowering<'_> {
     }
 
     fn hosted(self, name: Name, call: &plan::Call, result: &Type) -> Kind {
-        let is_bag = |argument: &plan::Expr| matches!(argument.ty, Type::Bag(_));
-        let hosted = Arc::new(HostedCall {
-            name,
-            options: call.options.clone(),
-            fields: call.fields.clone(),
-            result: result.clone(),
-            grouped: self.after_group && !call.arguments.is_empty() && call.arguments.iter().all(is_bag),
-            statement: self.statement,
-            function: Default::default(),
-        });
+        let code =
+            Code::Function { options: call.options.clone(), fields: call.fields.clone(), result: result.clone() };
+        let hosted = Arc::new(HostedCall::new(name, self.statement, code));
         self.hosted.borrow_mut().push(hosted.clone());
         Kind::Hosted(hosted)
     }
 
     fn nested(self, nested: &Nested) -> Result<Expr> {
-        let inside = Lowering { schema: None, after_group: false, ..self };
+        let inside = Lowering { schema: None, ..self };
         let (kind, bag, others) = match nested {
             Nested::Filter { bag, condition } => (Kind::Filter, bag, inside.list([condition])?),
+            // Pig ignores a comparator here. See the conformance case comparator-in-a-nested-block.
             Nested::Order { bag, keys, .. } => {
                 let (keys, descending) = inside.sort_keys(keys)?;
                 (Kind::Order(descending), bag, keys)

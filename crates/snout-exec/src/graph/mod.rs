@@ -1,5 +1,6 @@
 //! The executor's own plan: a few kinds of step, from which all of Pig's operators are made.
 
+mod comparator;
 mod explain;
 mod expression;
 mod lower;
@@ -20,7 +21,7 @@ use snout_plan::NodeId;
 use snout_storage::{InputFile, Storer};
 
 use crate::Options;
-use crate::hosted::HostedCall;
+use crate::hosted::{HostedCall, HostedStream, UserStorer};
 
 pub(crate) type StepId = usize;
 
@@ -57,7 +58,7 @@ pub(crate) enum Op {
         width: Option<usize>,
     },
     Stream {
-        command: snout_plan::Stream,
+        command: HostedStream,
         width: Option<usize>,
     },
     /// Casts some columns in place.
@@ -100,9 +101,10 @@ pub(crate) struct Store {
 
 pub(crate) enum StoreWith {
     Bundled(Storer),
-    User(UserClass),
+    User(UserStorer),
 }
 
+#[derive(Clone)]
 pub(crate) struct UserClass {
     pub name: Name,
     pub options: Vec<String>,
@@ -193,7 +195,12 @@ impl Load {
 
 impl Store {
     pub(crate) fn overwrites(&self, options: &Options) -> bool {
-        options.overwrite || matches!(&self.storer, StoreWith::Bundled(Storer::Delimited(format)) if format.overwrites)
+        let is_asked_by_script = match &self.storer {
+            StoreWith::Bundled(Storer::Delimited(format)) => format.overwrites,
+            StoreWith::Bundled(_) => false,
+            StoreWith::User(storer) => storer.overwrites,
+        };
+        options.overwrite || is_asked_by_script
     }
 }
 

@@ -1,44 +1,123 @@
 //! Calls of functions that snout has no body for.
 
+use std::sync::OnceLock;
+
 use parking_lot::Mutex;
 use snout_data::batch::{Batch, Column};
 use snout_data::{Field, Name, Type};
 use snout_plan::NodeId;
-use snout_udf::{Call, Function};
+use snout_udf::{Call, Facts, Function, Interface};
 
+use super::misfits::Misfits;
 use super::{bag_of, blame, hosts};
 use crate::Options;
+use crate::context::Context;
+use crate::evaluate::{Evaluator, Scope};
 use crate::fault::{Fault, Result};
+use crate::graph::{Op, Step};
+use crate::task::{Rows, Source, Task};
 
 /// One call site. A pipeline that has one runs on a single thread, so that the function sees its rows in order.
 pub(crate) struct HostedCall {
     pub name: Name,
-    pub options: Vec<String>,
-    pub fields: Option<Vec<Field>>,
-    pub result: Type,
-    /// Whether its arguments are the bags of a GROUP.
-    pub grouped: bool,
     pub statement: NodeId,
-    pub function: Mutex<Option<Box<dyn Function>>>,
+    pub code: Code,
+    pub(super) interface: OnceLock<Interface>,
+    pub(super) misfits: Mutex<Misfits>,
+    function: Mutex<Option<Box<dyn Function>>>,
+}
+
+/// What kind of class is called.
+pub(crate) enum Code {
+    Function {
+        options: Vec<String>,
+        fields: Option<Vec<Field>>,
+        result: Type,
+    },
+    /// See [`Hosts::comparator`](snout_udf::Hosts::comparator).
+    Comparator {
+        key_column: Option<usize>,
+    },
+    /// A caster or storer that turns out to be needed once the classes have been asked.
+    ReadyMade,
 }
 
 impl HostedCall {
-    pub(crate) fn start(&self, options: &Options) -> Result<()> {
-        let call = Call { name: &self.name, options: &self.options, arguments: self.fields.as_deref() };
-        let hosted = || hosts(options).function(&call, &self.result, self.grouped);
-        *self.function.lock() = Some(options.stubs.function(&self.name).map_or_else(hosted, Ok)?);
+    pub(crate) fn new(name: Name, statement: NodeId, code: Code) -> HostedCall {
+        let (interface, misfits, function) = Default::default();
+        HostedCall { name, statement, code, interface, misfits, function }
+    }
+
+    pub(super) fn ready_made(name: Name, statement: NodeId, function: Box<dyn Function>) -> HostedCall {
+        HostedCall { function: Mutex::new(Some(function)), ..HostedCall::new(name, statement, Code::ReadyMade) }
+    }
+
+    pub(super) fn make(&self, options: &Options) -> Result<()> {
+        let made = match &self.code {
+            Code::Function { .. } if let Some(stub) = options.stubs.function(&self.name) => stub,
+            Code::Function { options: constructor, fields, result } => {
+                let call = Call { name: &self.name, options: constructor, arguments: fields.as_deref() };
+                hosts(options).function(&call, result)?
+            }
+            Code::Comparator { key_column } => hosts(options).comparator(&self.name, *key_column)?,
+            Code::ReadyMade => return Ok(()),
+        };
+        *self.function.lock() = Some(made);
         Ok(())
+    }
+
+    pub(super) fn facts(&self) -> Facts {
+        self.function.lock().as_ref().map(|function| function.facts()).unwrap_or_default()
+    }
+
+    fn with_function<T>(&self, work: impl FnOnce(&mut dyn Function) -> Result<T>) -> Result<T> {
+        match self.function.lock().as_deref_mut() {
+            Some(function) => work(function),
+            None => Err(Fault::new(format!("`{}` has not been made", self.name))),
+        }
+    }
+
+    pub(crate) fn start(&self, _options: &Options) -> Result<()> {
+        self.with_function(|function| Ok(function.start(self.interface.get().unwrap_or(&Interface::Exec))?))
     }
 
     /// A fault has the index of its row among the arguments.
     pub(crate) fn call(&self, arguments: &Batch) -> Result<Column> {
-        let mut function = self.function.lock();
-        let function = function.as_mut().ok_or_else(|| Fault::new(format!("`{}` has not been started", self.name)))?;
         let rows = bag_of(arguments);
-        Ok(function.call(&rows).map_err(|error| blame(error, &rows))?.into())
+        let results = self.with_function(|function| function.call(&rows).map_err(|error| blame(error, &rows)));
+        let mut misfits = self.misfits.lock();
+        match (&results, &self.code) {
+            (Ok(results), Code::Function { result, .. }) => misfits.look_through(results, result),
+            // Its own failure does not come from what it returned before.
+            _ => *misfits = Misfits::default(),
+        }
+        Ok(results?.into())
     }
 
     pub(crate) fn finish(&self) -> Result<()> {
         self.function.lock().take().map_or(Ok(()), |mut function| Ok(function.finish()?))
     }
+}
+
+/// What a FOREACH gives after its last row, if one of its functions needs the end of the input: Pig computes it once
+/// more, over a row of nulls. See the conformance case rows-held-until-the-end-of-input.
+pub(crate) fn rows_after_the_last<'r>(step: &'r Step, context: &'r Context<'r>) -> Option<Source<'r>> {
+    let Op::Foreach(foreach) = &step.op else { return None };
+    let mut waiting = Vec::new();
+    for expr in foreach.locals.iter().chain(&foreach.items) {
+        expr.collect_hosted(&mut waiting);
+    }
+    waiting.retain(|call| call.facts().needs_end_of_input);
+    if waiting.is_empty() {
+        return None;
+    }
+    let task: Task<'r> = Box::new(move |_| {
+        for call in waiting {
+            call.with_function(|function| Ok(function.end_input()?))?;
+        }
+        let nulls = Rows { batch: Batch::new(1, Vec::new()), lines: None };
+        let factors = Evaluator::new(context).generate(&foreach.items, &Scope::new(&nulls.batch, &foreach.locals))?;
+        Ok(nulls.expand(factors))
+    });
+    Some(Box::new(std::iter::once(task)))
 }

@@ -1,48 +1,29 @@
 //! The user's own code, which `snout-udf` runs.
 
+mod casters;
 mod functions;
-mod storage;
+mod interfaces;
+mod loaders;
+mod misfits;
+mod prepare;
+mod storers;
 mod stream;
 mod stubs;
 
-pub(crate) use functions::HostedCall;
+pub(crate) use functions::{Code, HostedCall, rows_after_the_last};
+pub(crate) use loaders::{load, location};
+pub(crate) use misfits::{blame_misfit, misfit_notices};
+pub(crate) use prepare::prepare;
 use snout_data::batch::Batch;
 use snout_data::{Bag, BagBuilder, Value};
-use snout_plan::Plan;
-use snout_storage::FileSystem;
 use snout_udf::Hosts;
-pub(crate) use storage::{load, location, store};
-pub(crate) use stream::stream;
+pub(crate) use storers::{UserStorer, store};
+pub(crate) use stream::{HostedStream, store_side_outputs, stream};
 pub use stubs::Stubs;
 
 use crate::fault::{Fault, Result};
-use crate::graph::{Graph, Op, Store, StoreWith};
 use crate::task::{Rows, Source, Task};
-use crate::{Error, ErrorKind, Options};
-
-/// Makes the user's classes, and changes the graph as they require.
-pub(crate) fn prepare(plan: &Plan, graph: &mut Graph, _files: &FileSystem, options: &Options) -> Result<(), Error> {
-    require_hosts(plan, graph, options)
-}
-
-/// Without hosts, refuses the first of the user's functions, classes and commands that the graph would run.
-pub(crate) fn require_hosts(plan: &Plan, graph: &Graph, options: &Options) -> Result<(), Error> {
-    let in_steps = graph.steps.iter().filter_map(|step| match &step.op {
-        Op::UserLoad { class, .. } | Op::Store(Store { storer: StoreWith::User(class), .. }) => {
-            Some((step.statement, &*class.name))
-        }
-        Op::Stream { command, .. } => Some((step.statement, &*command.command)),
-        _ => None,
-    });
-    let calls = graph.hosted.iter().filter(|call| options.stubs.function(&call.name).is_none());
-    let first = calls.map(|call| (call.statement, &*call.name)).chain(in_steps).min();
-    match first.filter(|_| options.hosts.is_none()) {
-        Some((node, code)) => {
-            Err(Fault::of_kind(ErrorKind::NeedsTrust, format!("this would run `{code}`")).into_error(plan, node))
-        }
-        None => Ok(()),
-    }
-}
+use crate::{ErrorKind, Options};
 
 fn hosts(options: &Options) -> &Hosts {
     options.hosts.as_deref().expect("a graph that needs hosts is refused without them")

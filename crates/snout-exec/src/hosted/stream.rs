@@ -1,22 +1,39 @@
 //! STREAM. Its input is complete first, and the command then runs only as far as its rows are wanted.
 
 use std::collections::VecDeque;
+use std::fs::File;
+use std::io;
 
-use snout_plan::Stream;
+use parking_lot::Mutex;
+use snout_plan::{Plan, Stream};
+use snout_storage::{Folder, Output};
 
 use super::{bag_of, blame, hosts, source};
-use crate::Options;
 use crate::fault::{Fault, Result};
+use crate::graph::{Graph, Op, Purpose, Shuffle, StepId};
 use crate::notes::Notes;
 use crate::task::Source;
+use crate::{Error, Options};
+
+pub(crate) struct HostedStream {
+    pub written: Stream,
+    /// The OUTPUT files after the first, once the command has ended.
+    side_outputs: Mutex<Vec<(String, File)>>,
+}
+
+impl HostedStream {
+    pub(crate) fn new(written: Stream) -> HostedStream {
+        HostedStream { written, side_outputs: Mutex::default() }
+    }
+}
 
 pub(crate) fn stream<'r>(
-    stream: &Stream,
+    stream: &'r HostedStream,
     input: Source<'r>,
     width: Option<usize>,
     options: &Options,
 ) -> Result<Source<'r>> {
-    let mut command = hosts(options).stream(stream)?;
+    let mut command = hosts(options).stream(&stream.written)?;
     let (mut input, mut unsent) = (Some(input), VecDeque::new());
     Ok(source(width, move || {
         loop {
@@ -33,8 +50,47 @@ pub(crate) fn stream<'r>(
                     input = None;
                     command.close()?;
                 }
-                None => return Ok(None),
+                None => {
+                    *stream.side_outputs.lock() = command.finish()?;
+                    return Ok(None);
+                }
             }
         }
     }))
+}
+
+/// Copies each command's further outputs into the folder of its job's STORE, as Pig's HadoopExecutableManager does.
+pub(crate) fn store_side_outputs(plan: &Plan, graph: &Graph, outputs: &mut [(StepId, Output)]) -> Result<(), Error> {
+    for (id, step) in graph.steps.iter().enumerate() {
+        let Op::Stream { command, .. } = &step.op else { continue };
+        let store = store_of_job(graph, id);
+        let Some((_, output)) = outputs.iter_mut().find(|(id, _)| Some(*id) == store) else { continue };
+        for (name, file) in command.side_outputs.lock().iter_mut() {
+            copy_in(name, file, output).map_err(|error| Fault::from(error).into_error(plan, step.statement))?;
+        }
+    }
+    Ok(())
+}
+
+fn copy_in(name: &str, file: &mut File, output: &mut Output) -> io::Result<()> {
+    let mut part = output.create(&format!("{}/part-00000", name.trim_start_matches("./")))?;
+    io::copy(file, &mut part)?;
+    part.finish()
+}
+
+/// The one STORE that a step's rows reach before Pig would begin another job.
+fn store_of_job(graph: &Graph, mut id: StepId) -> Option<StepId> {
+    let readers = graph.readers();
+    let mut has_shuffled = false;
+    loop {
+        let [(reader, _)] = readers[id][..] else { return None };
+        id = reader;
+        match &graph.steps[id].op {
+            Op::Store(_) => return Some(id),
+            Op::Shuffle(Shuffle { purpose: Purpose::Order { .. } | Purpose::Rank { .. }, .. }) => return None,
+            Op::Shuffle(_) | Op::Aggregate(_) if has_shuffled => return None,
+            Op::Shuffle(_) | Op::Aggregate(_) => has_shuffled = true,
+            _ => {}
+        }
+    }
 }

@@ -140,6 +140,11 @@ impl Storage {
         Schema::from(vec![Field::named(name, Type::Chararray)])
     }
 
+    /// Whether a STORE runs the class itself, because only that writes the index that goes with its rows.
+    pub fn stores_in_java(&self) -> bool {
+        self.simple_name() == "IndexedStorage"
+    }
+
     /// Whether its location names a table or the like, rather than files.
     pub fn uses_tables(&self) -> bool {
         matches!(

@@ -20,6 +20,7 @@ impl Session<'_> {
         self.context.trust.then(|| {
             Hosts::new(Setup {
                 working_folder: self.files.working_folder().into(),
+                files: self.files.clone(),
                 class_path: self.context.class_path.clone(),
                 registrations: registrations.collect(),
                 properties: self.properties.all().clone(),

@@ -9,7 +9,7 @@ use snout_analysis::{Answer, CallQuestion, Code, Computed, Question};
 use snout_functions::Refusal;
 use snout_plan::{Class, StorageCall};
 use snout_storage::FileSystem;
-use snout_udf::{Call, ErrorKind, Hosts, Registration, Setup, Signature};
+use snout_udf::{Call, ErrorKind, Hosts, Registration, Setup, Signature, StorageUse};
 
 use crate::Context;
 use crate::answer::answer_for;
@@ -26,7 +26,12 @@ impl Context {
         views: &[FileSystem],
         cancel: Arc<AtomicBool>,
     ) -> Computed {
-        let hosts = Hosts::new(Setup { cancel, ..self.setup_for(code) });
+        let data = match question {
+            Question::Schema { path, folder, .. } => local_data(path, folder.as_deref(), views),
+            _ => None,
+        };
+        let files = data.as_ref().map_or(FileSystem::real(&self.working_folder), |(view, _)| FileSystem::clone(view));
+        let hosts = Hosts::new(Setup { cancel, files, ..self.setup_for(code) });
         let answer = match question {
             Question::Loading => {
                 hosts.check_registration(code.jars.len() + code.scripts.len() - 1).map(|()| Computed::Loaded)
@@ -34,12 +39,16 @@ impl Context {
             Question::Result(CallQuestion { function, options, arguments }) => hosts
                 .signature(&Call { name: function, options, arguments: arguments.as_deref() })
                 .map(|Signature { casts, result }| Computed::Result { casts, field: result }),
-            Question::Schema { loader: StorageCall { class, options }, path, folder, .. } => {
+            Question::Schema { loader: StorageCall { class, options }, path, declared, .. } => {
                 let class = match class {
                     Class::User(name) => name,
                     Class::Bundled(storage) => storage.class,
                 };
-                hosts.loader_schema(class, options, &location(path, folder.as_deref(), views)).map(Computed::Schema)
+                // A path that leads to no file may name a table.
+                let location = data.as_ref().map_or(path.as_str(), |(_, local)| local);
+                hosts
+                    .loader_schema(&StorageUse { class, options, location, schema: declared.as_ref() })
+                    .map(Computed::Schema)
             }
         };
         answer.unwrap_or_else(|error| match error.kind {
@@ -67,13 +76,10 @@ impl Context {
     }
 }
 
-/// A loader gets the local path of its data, or else the text as it is written, which may name a table.
-fn location(path: &str, folder: Option<&Path>, views: &[FileSystem]) -> String {
-    let local = |files: &FileSystem| {
-        files.glob(path, folder, true).ok().filter(|found| !found.is_empty())?;
-        Some(files.source(path, folder).ok()?.display().to_string())
-    };
-    views.iter().find_map(local).unwrap_or_else(|| path.to_owned())
+/// The first view that has a LOAD's data, and its local path there.
+fn local_data<'v>(path: &str, folder: Option<&Path>, views: &'v [FileSystem]) -> Option<(&'v FileSystem, String)> {
+    let view = views.iter().find(|view| view.glob(path, folder, true).is_ok_and(|found| !found.is_empty()))?;
+    Some((view, view.source(path, folder).ok()?.display().to_string()))
 }
 
 /// The stamp of the files and folders that a LOAD names, and of the files in those folders.

@@ -2,10 +2,10 @@ package snout;
 
 import java.io.IOException;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
 import org.apache.pig.EvalFunc;
 import org.apache.pig.FuncSpec;
+import org.apache.pig.data.Tuple;
 import org.apache.pig.impl.PigContext;
 import org.apache.pig.impl.logicalLayer.schema.Schema;
 import org.apache.pig.newplan.logical.Util;
@@ -47,14 +47,20 @@ final class Call implements Session.Handle {
             case "overloads": listOverloads(reply); break;
             case "choose": choose(request); break;
             case "result": reply.value(Schemas.write(planned.getFieldSchema())).value(className()); break;
-            case "start": start((Boolean) request.value(), reply); break;
+            case "facts": Facts.describe(planned.getEvalFunc(), reply); break;
+            case "start": start(request.text(), (Tuple) request.value()); break;
+            case "end": evaluator.endInput(); break;
             case "call":
                 session.enterTask();
                 while (request.hasMore()) {
                     reply.value(evaluator.evaluate(request.nextRow()));
                 }
                 break;
-            case "finish": evaluator.finish(); break;
+            case "finish":
+                session.enterTask();
+                evaluator.finish();
+                session.warnings.print();
+                break;
             default: throw new IllegalArgumentException(verb);
         }
     }
@@ -96,23 +102,16 @@ final class Call implements Session.Handle {
     }
 
     private void choose(Request request) throws IOException {
+        session.enterFrontEnd();
         FuncSpec chosen = overloads.get(request.number());
         arguments = Schemas.read(request.value());
         plan(options.length == 0 ? chosen : new FuncSpec(chosen.getClassName(), options));
     }
 
-    /** Replies with the files that the function wants in its working folder. */
-    private void start(boolean grouped, Reply reply) throws IOException {
-        EvalFunc<?> function = planned.getEvalFunc();
-        List<String> files = new ArrayList<>();
-        for (List<String> wanted : Arrays.asList(function.getCacheFiles(), function.getShipFiles())) {
-            if (wanted != null) {
-                files.addAll(wanted);
-            }
-        }
-        files.forEach(reply::value);
+    private void start(String way, Tuple groupInputs) throws IOException {
         Schema input = Util.translateSchema(arguments);
         session.enterTask();
-        evaluator = new Evaluator(planned.getFuncSpec(), planned.getSignature(), input, grouped);
+        evaluator = new Evaluator(
+                session, planned.getFuncSpec(), planned.getSignature(), input, way, groupInputs.getAll());
     }
 }

@@ -25,13 +25,29 @@ final class Failures {
         }
     }
 
+    /** Something that Pig can do and snout cannot. It is an Error so that the user's code does not swallow it. */
+    static final class Unavailable extends Error {
+        private static final long serialVersionUID = 1;
+
+        Unavailable(String message) {
+            super(message);
+        }
+    }
+
     private Failures() {}
 
-    static Reply reply(Throwable thrown, Integer row) {
+    static List<Throwable> causes(Throwable thrown) {
         List<Throwable> chain = new ArrayList<>();
-        Integer code = null;
         for (Throwable cause = thrown; cause != null && chain.size() < MOST_CAUSES; cause = cause.getCause()) {
             chain.add(cause);
+        }
+        return chain;
+    }
+
+    static Reply reply(Throwable thrown, Integer row) {
+        List<Throwable> chain = causes(thrown);
+        Integer code = null;
+        for (Throwable cause : chain) {
             if (cause instanceof PigException && ((PigException) cause).getErrorCode() != 0) {
                 code = ((PigException) cause).getErrorCode();
             }
@@ -39,7 +55,8 @@ final class Failures {
         Throwable root = chain.get(chain.size() - 1);
         boolean lacksClass = chain.stream().anyMatch(
                 cause -> cause instanceof NoClassDefFoundError || cause instanceof UnsupportedClassVersionError);
-        return new Reply().value(false).value(words(chain, root)).value(code).value(row).value(lacksClass);
+        boolean isUnavailable = root instanceof Unavailable || lacksClass && row == null;
+        return new Reply().value(false).value(words(chain, root)).value(code).value(row).value(isUnavailable);
     }
 
     private static String words(List<Throwable> chain, Throwable root) {
@@ -62,7 +79,13 @@ final class Failures {
 
     private static String summary(Throwable cause) {
         String message = cause.getMessage();
-        boolean speaksForItself = cause instanceof Plain || cause instanceof PigException || isScript(cause);
+        if (cause instanceof VerifyError) {
+            // The rest of the message is a dump of the bytecode.
+            return "a class does not fit the classes that it uses; rebuild it against the jars that are registered\n  "
+                    + cause.toString().replaceFirst("(?s)\\s*Current Frame:.*", "").replaceAll("\\s+", " ");
+        }
+        boolean isOurs = cause instanceof Plain || cause instanceof Unavailable;
+        boolean speaksForItself = isOurs || cause instanceof PigException || isScript(cause);
         return message != null && speaksForItself ? message.trim() : cause.toString().trim();
     }
 

@@ -13,6 +13,7 @@ import java.nio.ByteBuffer;
 import java.nio.charset.StandardCharsets;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
+import org.apache.hadoop.conf.Configuration;
 
 /** Answers snout's requests, one at a time. The format is described in {@code wire/mod.rs}. */
 public final class Host {
@@ -21,6 +22,7 @@ public final class Host {
     private final byte[] marker;
     private final BufferedOutputStream out = new BufferedOutputStream(new FileOutputStream(FileDescriptor.out));
     private Session session;
+    private Health health;
 
     private Host(String marker) {
         this.marker = marker.getBytes(StandardCharsets.UTF_8);
@@ -42,6 +44,7 @@ public final class Host {
         DataInputStream in = new DataInputStream(new BufferedInputStream(new FileInputStream(FileDescriptor.in)));
         System.setIn(new ByteArrayInputStream(new byte[0]));
         System.setOut(new PrintStream(out, true, "UTF-8"));
+        Configuration.addDefaultResource("snout-site.xml");
         ExecutorService worker = null;
         while (true) {
             byte[] bytes = new byte[in.readInt()];
@@ -64,15 +67,18 @@ public final class Host {
         try {
             reply.value(true);
             if (verb.equals("open")) {
-                if (session != null) {
-                    session.close();
-                }
+                health = new Health();
                 session = new Session(request);
+            } else if (verb.equals("close")) {
+                session.close();
+                session = null;
+                reply.value(health.isGood());
             } else {
                 session.answer(verb, request, reply);
             }
             return reply;
         } catch (Throwable thrown) {
+            health.note(thrown);
             return Failures.reply(thrown, request.row);
         }
     }

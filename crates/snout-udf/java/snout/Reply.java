@@ -8,6 +8,7 @@ import java.nio.ByteBuffer;
 import java.nio.charset.StandardCharsets;
 import java.util.List;
 import java.util.Map;
+import org.apache.pig.data.BagFactory;
 import org.apache.pig.data.DataBag;
 import org.apache.pig.data.DataByteArray;
 import org.apache.pig.data.Tuple;
@@ -20,6 +21,10 @@ final class Reply {
 
     static Tuple tupleOf(List<?> cells) {
         return TupleFactory.getInstance().newTuple(cells);
+    }
+
+    static DataBag bagOf(List<Tuple> rows) {
+        return BagFactory.getInstance().newDefaultBag(rows);
     }
 
     int size() {

@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
 use rustc_hash::FxBuildHasher;
+use snout_storage::private_temp_dir_in;
 
 use super::locate::{INSTALL_JAVA, cache_folder, cannot_write};
 use crate::Error;
@@ -18,19 +19,29 @@ macro_rules! embedded {
 const FILES: &[(&str, &str)] = embedded![
     "log4j.properties",
     "pigudf.rb",
+    "snout-site.xml",
     "snout/Call.java",
+    "snout/Cast.java",
     "snout/Evaluator.java",
+    "snout/Facts.java",
     "snout/Failures.java",
+    "snout/Health.java",
     "snout/Host.java",
     "snout/Invocation.java",
     "snout/Load.java",
+    "snout/RedirectedFiles.java",
+    "snout/Redirections.java",
     "snout/Reply.java",
     "snout/Request.java",
     "snout/Schemas.java",
     "snout/Session.java",
+    "snout/Sort.java",
     "snout/Store.java",
+    "snout/StrayFiles.java",
     "snout/StreamCodec.java",
     "snout/Tag.java",
+    "snout/Task.java",
+    "snout/Warnings.java",
 ];
 
 /// The folder of the compiled classes. Each Java has its own, since an older one cannot read a newer one's.
@@ -44,7 +55,7 @@ pub(super) fn classes(java: &Path, class_path: &OsStr) -> Result<PathBuf, Error>
     }
     let stage = || {
         fs::create_dir_all(&cache)?;
-        let staging = tempfile::tempdir_in(&cache)?;
+        let staging = private_temp_dir_in("staging-", &cache)?;
         fs::create_dir(staging.path().join("snout"))?;
         FILES.iter().try_for_each(|(path, text)| fs::write(staging.path().join(path), text)).map(|()| staging)
     };

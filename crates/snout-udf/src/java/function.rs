@@ -6,14 +6,19 @@ use snout_data::{Bag, Field, FieldName, Name, Type, Value};
 use snout_functions::overload::{Choice, Overloads};
 
 use super::session::{Handle, Session};
-use crate::link::Links;
 use crate::wire::{field_from, schema_from, schema_value};
-use crate::{Call, Error, Function, Signature};
+use crate::{Call, Error, Facts, Function, Interface, Signature};
 
 struct JavaFunction {
     name: Name,
     handle: Handle,
-    _links: Links,
+    facts: Facts,
+}
+
+/// Something else in the JVM that gives a value for each row.
+struct Conversion {
+    class: Name,
+    handle: Handle,
 }
 
 impl Session {
@@ -30,13 +35,34 @@ impl Session {
         Ok(Signature { casts, result })
     }
 
-    pub(crate) fn function(self: &Arc<Self>, call: &Call<'_>, grouped: bool) -> Result<Box<dyn Function>, Error> {
+    pub(crate) fn function(self: &Arc<Self>, call: &Call<'_>) -> Result<Box<dyn Function>, Error> {
         let (handle, _) = self.resolve(call)?;
-        let mut links = Links::default();
-        for file in handle.ask("start", |request| request.value(&Value::Boolean(grouped)))? {
-            links.add(&self.setup, &file.to_string())?;
-        }
-        Ok(Box::new(JavaFunction { name: call.name.into(), handle, _links: links }))
+        let facts = Facts::read(&handle.tell("facts")?);
+        Ok(Box::new(JavaFunction { name: call.name.into(), handle, facts }))
+    }
+
+    pub(crate) fn cast(
+        self: &Arc<Self>,
+        owner: Option<(&str, &[String])>,
+        to: &Type,
+        is_untyped: bool,
+    ) -> Result<Box<dyn Function>, Error> {
+        let (class, options) = owner.unwrap_or_default();
+        let field = schema_value(Some(&[Field::unnamed(to.clone())]));
+        let handle =
+            self.make("cast", class, options, |request| request.value(&field).value(&Value::Boolean(is_untyped)))?;
+        let class = if class.is_empty() { format!("({})", to.keyword()).into() } else { class.into() };
+        Ok(Box::new(Conversion { class, handle }))
+    }
+
+    pub(crate) fn comparator(
+        self: &Arc<Self>,
+        class: &str,
+        key_column: Option<usize>,
+    ) -> Result<Box<dyn Function>, Error> {
+        let column = key_column.map_or(Value::Null, |column| Value::Int(column as i32));
+        let handle = self.make("comparator", class, &[], |request| request.value(&column))?;
+        Ok(Box::new(Conversion { class: class.into(), handle }))
     }
 
     /// Makes the function, or the one that its `getArgToFuncMapping` names for these arguments.
@@ -69,7 +95,36 @@ impl Session {
     }
 }
 
+impl Function for Conversion {
+    fn call(&mut self, arguments: &Bag) -> Result<Vec<Value>, Error> {
+        self.handle.ask("call", |request| request.rows(arguments.rows())).map_err(|error| error.of(&self.class))
+    }
+
+    fn finish(&mut self) -> Result<(), Error> {
+        self.handle.tell("finish").map(drop).map_err(|error| error.of(&self.class))
+    }
+}
+
 impl Function for JavaFunction {
+    fn facts(&self) -> Facts {
+        self.facts.clone()
+    }
+
+    fn start(&mut self, interface: &Interface) -> Result<(), Error> {
+        let (way, group_inputs) = match interface {
+            Interface::Exec => ("exec", &[][..]),
+            Interface::Algebraic(inputs) => ("algebraic", &inputs[..]),
+            Interface::Accumulator(inputs) => ("accumulator", &inputs[..]),
+        };
+        let inputs = group_inputs.iter().map(|input| input.map_or(Value::Null, |input| Value::Int(input as i32)));
+        let started = self.handle.ask("start", |request| request.text(way).value(&Value::Tuple(inputs.collect())));
+        started.map(drop).map_err(|error| error.of(&self.name))
+    }
+
+    fn end_input(&mut self) -> Result<(), Error> {
+        self.handle.tell("end").map(drop).map_err(|error| error.of(&self.name))
+    }
+
     fn call(&mut self, arguments: &Bag) -> Result<Vec<Value>, Error> {
         self.handle.ask("call", |request| request.rows(arguments.rows())).map_err(|error| error.of(&self.name))
     }

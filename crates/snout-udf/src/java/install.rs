@@ -6,6 +6,7 @@ use std::path::PathBuf;
 use std::process::{Command, Stdio};
 
 use rustc_hash::FxBuildHasher;
+use snout_storage::private_temp_dir_in;
 
 use super::locate::{cache_folder, cannot_write, java};
 use crate::Error;
@@ -33,8 +34,9 @@ pub fn install_pig(on_fetch: impl FnOnce()) -> Result<PathBuf, Error> {
     })?;
     on_fetch();
     let cache = cache_folder()?;
-    let staging =
-        fs::create_dir_all(&cache).and_then(|()| tempfile::tempdir_in(&cache)).map_err(cannot_write(&cache))?;
+    let staging = fs::create_dir_all(&cache)
+        .and_then(|()| private_temp_dir_in("staging-", &cache))
+        .map_err(cannot_write(&cache))?;
     fs::write(staging.path().join("pom.xml"), POM).map_err(cannot_write(&cache))?;
     let output = Command::new(&maven)
         .args(["--batch-mode", "--quiet", "-Dstyle.color=never", "-DoutputDirectory=jars", GOAL])

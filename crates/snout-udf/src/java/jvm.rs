@@ -4,12 +4,14 @@ use std::env;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::sync::{Mutex, PoisonError};
-use std::time::SystemTime;
+use std::time::{Duration, SystemTime};
 
 use rustc_hash::FxHashMap;
+use snout_data::Value;
 
 use super::{bridge, locate};
-use crate::wire::Channel;
+use crate::mirror::{Entries, Mirror};
+use crate::wire::{Channel, Request};
 use crate::{Error, Registration, Setup};
 
 const MOST_IDLE: usize = 3;
@@ -21,42 +23,61 @@ static IDLE: Mutex<Vec<Jvm>> = Mutex::new(Vec::new());
 /// What was written for Java 8 reaches into these packages.
 const OPENED: [&str; 5] = ["java.io", "java.lang", "java.lang.reflect", "java.util", "sun.nio.ch"];
 
-/// Together these take about a third off a Jython job of a million rows.
-const QUICK_START: [&str; 4] = [
-    "-XX:+UnlockDiagnosticVMOptions",
-    "-XX:-BytecodeVerificationRemote",
-    "-Dpython.cachedir.skip=true",
-    "-Dpython.import.site=false",
-];
+/// These spare Jython a search of every jar, and of its site packages.
+const QUICK_START: [&str; 2] = ["-Dpython.cachedir.skip=true", "-Dpython.import.site=false"];
+
+/// A JVM that takes longer than this to close a session is not worth keeping.
+const PATIENCE_AT_CLOSE: Duration = Duration::from_secs(5);
 
 pub(super) struct Jvm {
     pub(super) channel: Channel,
     pub(super) class_path: Vec<PathBuf>,
     working_folder: PathBuf,
+    /// Where it runs instead, if anywhere. A process cannot be moved once it has started.
+    mirror: Option<Mirror>,
     /// Pig's script engines are static, so what they have run stays with the JVM.
     scripts: Vec<Registration>,
     watched: FxHashMap<PathBuf, Option<(SystemTime, u64)>>,
 }
 
 impl Jvm {
-    pub(super) fn take(setup: &Setup, scripts: Vec<Registration>) -> Result<Jvm, Error> {
+    pub(super) fn take(setup: &Setup, scripts: Vec<Registration>, links: &Entries) -> Result<Jvm, Error> {
         let java = locate::java()?;
         let class_path = locate::pig_class_path(&setup.class_path)?;
+        let needs_mirror = Mirror::is_needed(setup, links);
         let suits = |jvm: &Jvm| {
             let agrees = jvm.scripts.iter().zip(&scripts).all(|(ran, wanted)| ran == wanted);
-            agrees && jvm.class_path == class_path && jvm.working_folder == setup.working_folder
+            let is_in_place = jvm.working_folder == setup.working_folder && jvm.mirror.is_some() == needs_mirror;
+            agrees && is_in_place && jvm.class_path == class_path
         };
         let warm = {
             let mut idle = IDLE.lock().unwrap_or_else(PoisonError::into_inner);
             idle.retain_mut(Jvm::is_current);
             idle.iter().rposition(suits).map(|index| idle.remove(index))
         };
-        let mut jvm = warm.map_or_else(|| Jvm::start(&java, class_path, setup), Ok)?;
+        let mut jvm = match warm {
+            Some(mut jvm) => {
+                if let Some(mirror) = &mut jvm.mirror {
+                    mirror.fill(setup, links)?;
+                }
+                jvm
+            }
+            None => Jvm::start(&java, class_path, setup, Mirror::if_needed(setup, links)?)?,
+        };
         jvm.scripts.extend(scripts.into_iter().skip(jvm.scripts.len()));
         Ok(jvm)
     }
 
-    pub(super) fn keep_warm(self) {
+    /// Ends its session, and keeps it for the next unless the user's code has left threads or memory behind.
+    pub(super) fn release(mut self, echo: bool) {
+        let closing = Setup { echo, patience: Some(PATIENCE_AT_CLOSE), ..Setup::default() };
+        let health = self.channel.ask(Request::new("close"), &closing);
+        if !matches!(health.as_deref(), Ok([Value::Boolean(true)])) {
+            return;
+        }
+        if self.mirror.as_mut().is_some_and(|mirror| mirror.empty().is_err()) {
+            return;
+        }
         let mut idle = IDLE.lock().unwrap_or_else(PoisonError::into_inner);
         idle.push(self);
         if idle.len() > MOST_IDLE {
@@ -64,7 +85,7 @@ impl Jvm {
         }
     }
 
-    fn start(java: &Path, class_path: Vec<PathBuf>, setup: &Setup) -> Result<Jvm, Error> {
+    fn start(java: &Path, class_path: Vec<PathBuf>, setup: &Setup, mirror: Option<Mirror>) -> Result<Jvm, Error> {
         let join = |entries: &[PathBuf]| {
             env::join_paths(entries).map_err(|error| Error::unavailable(format!("bad class path: {error}")))
         };
@@ -79,11 +100,12 @@ impl Jvm {
             .args(env::var("PIG_HEAPSIZE").map(|megabytes| format!("-Xmx{megabytes}m")))
             .args(env::var("PIG_OPTS").unwrap_or_default().split_whitespace())
             .arg("snout.Host")
+            .current_dir(mirror.as_ref().map_or(setup.working_folder.clone(), Mirror::path))
             .env("CLASSPATH", join(&[&[bridge][..], &class_path].concat())?);
         let channel = Channel::open("the JVM", command, setup)?;
         let working_folder = setup.working_folder.clone();
         let mut jvm =
-            Jvm { channel, class_path: vec![], working_folder, scripts: vec![], watched: FxHashMap::default() };
+            Jvm { channel, class_path: vec![], working_folder, mirror, scripts: vec![], watched: FxHashMap::default() };
         class_path.iter().for_each(|entry| jvm.watch(entry));
         Ok(Jvm { class_path, ..jvm })
     }

@@ -12,4 +12,4 @@ pub use install::install_pig;
 pub use locate::pig_class_path;
 pub(crate) use session::Session;
 pub(crate) use storage::JavaCodec;
-pub use storage::{JavaLoader, JavaStorer};
+pub use storage::{Destination, JavaLoader, JavaStorer, StorageUse};

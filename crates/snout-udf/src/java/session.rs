@@ -7,8 +7,9 @@ use snout_data::Value;
 
 use super::jvm::Jvm;
 use super::locate::expand;
+use crate::mirror::Entries;
 use crate::wire::Request;
-use crate::{Error, ErrorKind, Registration, Setup};
+use crate::{Error, ErrorKind, Facts, Registration, Setup};
 
 const NO_SUCH_CLASS: u16 = 1070;
 
@@ -28,8 +29,8 @@ pub(super) struct Handle {
 
 impl Session {
     /// `scripts` are the registrations that no other host runs.
-    pub(crate) fn open(setup: Arc<Setup>, scripts: Vec<Registration>) -> Result<Session, Error> {
-        let mut jvm = Jvm::take(&setup, scripts.clone())?;
+    pub(crate) fn open(setup: Arc<Setup>, scripts: Vec<Registration>, links: &Entries) -> Result<Session, Error> {
+        let mut jvm = Jvm::take(&setup, scripts.clone(), links)?;
         let mut jars = expand(setup.class_path.iter().cloned());
         jars.retain(|jar| !jvm.class_path.contains(jar));
         let mut failures = Vec::new();
@@ -43,7 +44,7 @@ impl Session {
 
         let properties = setup.properties.iter().flat_map(|(name, value)| [name, value]);
         let request = Request::new("open").texts(properties).texts(jars.iter().map(|jar| jar.to_string_lossy()));
-        jvm.channel.ask(request, &setup).map_err(|error| match error.kind {
+        jvm.channel.ask(with_overlay(request, &setup), &setup).map_err(|error| match error.kind {
             ErrorKind::Failed => Error::unavailable(error.message),
             _ => error,
         })?;
@@ -62,6 +63,11 @@ impl Session {
     fn ask(&self, request: Request) -> Result<Vec<Value>, Error> {
         let mut jvm = self.jvm.lock().unwrap_or_else(PoisonError::into_inner);
         jvm.as_mut().map_or(Err(Error::cancelled()), |jvm| jvm.channel.ask(request, &self.setup))
+    }
+
+    pub(crate) fn facts(&self, class: &str, options: &[String]) -> Result<Facts, Error> {
+        let reply = self.ask(Request::new("class").text(class).texts(options));
+        Ok(Facts::read(&reply.map_err(|error| self.explain(class, error))?))
     }
 
     /// Makes an instance of a class. `more` adds what this kind of thing needs besides.
@@ -95,9 +101,25 @@ impl Session {
 impl Drop for Session {
     fn drop(&mut self) {
         if let Some(jvm) = self.jvm.get_mut().unwrap_or_else(PoisonError::into_inner).take() {
-            jvm.keep_warm();
+            jvm.release(self.setup.echo);
         }
     }
+}
+
+/// Adds what Hadoop's file system in the JVM must know in order to show the overlay.
+fn with_overlay(request: Request, setup: &Setup) -> Request {
+    if !setup.files.is_overlay() {
+        return request.value(&Value::Null);
+    }
+    let mut request = request.text(&setup.working_folder.to_string_lossy());
+    for (path, physical) in setup.files.changes() {
+        request = request.text(&path.to_string_lossy());
+        request = match physical {
+            Some(physical) => request.text(&physical.to_string_lossy()),
+            None => request.value(&Value::Null),
+        };
+    }
+    request
 }
 
 fn register(jvm: &mut Jvm, setup: &Setup, registration: &Registration) -> Result<(), Error> {

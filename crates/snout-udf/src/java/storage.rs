@@ -1,16 +1,35 @@
 //! LoadFuncs and StoreFuncs, which reach their files through Hadoop, and the serialisers of STREAM.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use snout_data::{Bag, Name, Schema, Value};
 
 use super::session::{Handle, Session};
-use crate::Error;
 use crate::wire::{schema_from, schema_value};
+use crate::{Error, Facts};
 
 /// A preview wants few rows, so batches start small and grow.
 const FIRST_BATCH_ROWS: i32 = 256;
+
+/// A loader or storer as a statement uses it.
+#[derive(Clone, Copy)]
+pub struct StorageUse<'a> {
+    pub class: &'a str,
+    pub options: &'a [String],
+    /// A local path, or else what the script wrote, which may name a table.
+    pub location: &'a str,
+    /// The AS clause of a LOAD, or the schema of the rows that are stored.
+    pub schema: Option<&'a Schema>,
+}
+
+impl StorageUse<'_> {
+    fn make(&self, java: &Arc<Session>, kind: &str) -> Result<Handle, Error> {
+        let folder = java.setup.working_folder.to_string_lossy();
+        let schema = schema_value(self.schema.map(|schema| &**schema));
+        java.make(kind, self.class, self.options, |request| request.text(self.location).text(&folder).value(&schema))
+    }
+}
 
 pub struct JavaLoader {
     class: Name,
@@ -18,24 +37,17 @@ pub struct JavaLoader {
     batch_rows: i32,
 }
 
-pub struct JavaStorer {
-    class: Name,
-    handle: Handle,
-}
-
 impl JavaLoader {
-    pub(crate) fn new(java: &Arc<Session>, class: &str, options: &[String], location: &str) -> Result<Self, Error> {
-        let folder = java.setup.working_folder.to_string_lossy();
-        let handle = java.make("loader", class, options, |request| request.text(location).text(&folder))?;
-        Ok(JavaLoader { class: class.into(), handle, batch_rows: FIRST_BATCH_ROWS })
+    pub(crate) fn new(java: &Arc<Session>, used: &StorageUse<'_>) -> Result<JavaLoader, Error> {
+        Ok(JavaLoader { class: used.class.into(), handle: used.make(java, "loader")?, batch_rows: FIRST_BATCH_ROWS })
     }
 
     pub(crate) fn schema(&self) -> Result<Option<Schema>, Error> {
         Ok(self.handle.tell("schema")?.first().and_then(schema_from))
     }
 
-    pub(crate) fn started(self, schema: Option<&Schema>) -> Result<Self, Error> {
-        self.handle.ask("start", |request| request.value(&schema_value(schema.map(|schema| &**schema))))?;
+    pub(crate) fn started(self) -> Result<Self, Error> {
+        self.handle.tell("start")?;
         Ok(self)
     }
 
@@ -48,28 +60,77 @@ impl JavaLoader {
     }
 }
 
+/// Dropping one that has started and not finished tells the class that its job failed.
+pub struct JavaStorer {
+    class: Name,
+    handle: Handle,
+    is_under_way: bool,
+}
+
+/// Where a storer says that it will write.
+pub struct Destination {
+    /// `None` for a storer that writes to something else, such as a database.
+    pub folder: Option<PathBuf>,
+    pub overwrites: bool,
+}
+
 impl JavaStorer {
-    pub(crate) fn new(
-        java: &Arc<Session>,
-        class: &str,
-        options: &[String],
-        folder: &Path,
-        schema: Option<&Schema>,
-        reduces: bool,
-    ) -> Result<JavaStorer, Error> {
-        let schema = schema_value(schema.map(|schema| &**schema));
-        let handle = java.make("storer", class, options, |request| {
-            request.text(&folder.to_string_lossy()).value(&schema).value(&Value::Boolean(reduces))
-        })?;
-        Ok(JavaStorer { class: class.into(), handle })
+    pub(crate) fn new(java: &Arc<Session>, used: &StorageUse<'_>) -> Result<JavaStorer, Error> {
+        Ok(JavaStorer { class: used.class.into(), handle: used.make(java, "storer")?, is_under_way: false })
+    }
+
+    fn failed(&self, error: Error) -> Error {
+        error.of(&self.class)
+    }
+
+    pub fn facts(&self) -> Result<Facts, Error> {
+        Ok(Facts::read(&self.handle.tell("facts").map_err(|error| self.failed(error))?))
+    }
+
+    pub fn destination(&self) -> Result<Destination, Error> {
+        let reply = self.handle.tell("destination").map_err(|error| self.failed(error))?;
+        let folder = reply.first().filter(|folder| !folder.is_null()).map(|folder| folder.to_string().into());
+        Ok(Destination { folder, overwrites: matches!(reply.last(), Some(Value::Boolean(true))) })
+    }
+
+    /// Sends what it writes in `output` to `staging`. `stand_in` is the location that it got instead, if any.
+    pub fn stage(&self, output: &Path, staging: &Path, stand_in: Option<&Path>) -> Result<(), Error> {
+        let text = |path: &Path| Value::Chararray(path.to_string_lossy().as_ref().into());
+        let stand_in = stand_in.map_or(Value::Null, text);
+        let staged =
+            self.handle.ask("stage", |request| request.value(&text(output)).value(&text(staging)).value(&stand_in));
+        staged.map(drop).map_err(|error| self.failed(error))
+    }
+
+    /// Has a storer that is not staged check its destination, which [`JavaStorer::stage`] does for the others.
+    pub fn check(&self) -> Result<(), Error> {
+        self.handle.tell("check").map(drop).map_err(|error| self.failed(error))
+    }
+
+    /// `reduces` chooses Pig's name for the part file.
+    pub fn start(&mut self, reduces: bool) -> Result<(), Error> {
+        self.is_under_way = true;
+        let started = self.handle.ask("start", |request| request.value(&Value::Boolean(reduces)));
+        started.map(drop).map_err(|error| self.failed(error))
     }
 
     pub fn write(&mut self, rows: &Bag) -> Result<(), Error> {
-        self.handle.ask("write", |request| request.rows(rows.rows())).map(drop).map_err(|error| error.of(&self.class))
+        self.handle.ask("write", |request| request.rows(rows.rows())).map(drop).map_err(|error| self.failed(error))
     }
 
-    pub fn finish(self) -> Result<(), Error> {
-        self.handle.tell("finish").map(drop).map_err(|error| error.of(&self.class))
+    pub fn finish(&mut self) -> Result<(), Error> {
+        self.handle.tell("finish").map_err(|error| self.failed(error))?;
+        self.is_under_way = false;
+        Ok(())
+    }
+}
+
+impl Drop for JavaStorer {
+    fn drop(&mut self) {
+        if self.is_under_way {
+            // The failure that led here is the one to report.
+            _ = self.handle.tell("abort");
+        }
     }
 }
 

@@ -1,6 +1,6 @@
 //! Turns rows into a command's input, and its lines into rows.
 
-use snout_data::{Bag, BagBuilder, Value};
+use snout_data::{Bag, BagBuilder, Name, Value};
 use snout_functions::storage::options::PigStorageOptions;
 use snout_plan::StreamEnd;
 
@@ -13,15 +13,18 @@ pub(super) enum Codec {
     Java(JavaCodec),
 }
 
+/// The class and arguments of a command's serialiser, unless it is PigStreaming, which needs no Java.
+pub fn java_codec(end: Option<&StreamEnd>) -> Option<&(Name, Vec<String>)> {
+    end?.using.as_ref().filter(|(class, _)| class.trim_start_matches("org.apache.pig.builtin.") != "PigStreaming")
+}
+
 impl Codec {
     pub(super) fn new(hosts: &Hosts, end: Option<&StreamEnd>, writes: bool) -> Result<Codec, Error> {
-        let Some((class, options)) = end.and_then(|end| end.using.as_ref()) else { return Ok(Codec::Delimited(b'\t')) };
-        if class.trim_start_matches("org.apache.pig.builtin.") == "PigStreaming" {
-            return PigStorageOptions::new(options)
-                .map(|options| Codec::Delimited(options.delimiter))
-                .map_err(Error::failed);
-        }
-        let codec = hosts.java().and_then(|java| JavaCodec::new(java, class, options, writes));
+        let Some((class, options)) = java_codec(end) else {
+            let options = end.and_then(|end| end.using.as_ref()).map_or(&[][..], |(_, options)| options);
+            return Ok(Codec::Delimited(PigStorageOptions::new(options).map_err(Error::failed)?.delimiter));
+        };
+        let codec = hosts.java().and_then(|java| JavaCodec::new(&java, class, options, writes));
         codec.map(Codec::Java).map_err(|error| error.of(class))
     }
 

@@ -1,7 +1,7 @@
 //! STREAM: rows go through a command as lines.
 
 mod codec;
-mod folder;
+mod entries;
 
 use std::fs::File;
 use std::io::{self, Read, Write};
@@ -12,10 +12,12 @@ use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender, SyncSender};
 use std::{env, thread};
 
 use codec::Codec;
-use folder::Folder;
+pub use codec::java_codec;
+use entries::entries_for;
 use snout_data::Bag;
 use snout_plan::{Stream, StreamEnd};
 
+use crate::mirror::Mirror;
 use crate::process::{POLL, Process};
 use crate::{Error, Hosts, Setup, backtick_line};
 
@@ -34,7 +36,11 @@ pub struct Streamed {
     /// As under Pig, a command that gets no rows is never started.
     has_rows: bool,
     running: Option<Running>,
-    folder: Folder,
+    /// The files that it writes besides its rows.
+    side_outputs: Vec<String>,
+    /// Where it runs.
+    folder: PathBuf,
+    mirror: Option<Mirror>,
 }
 
 struct Running {
@@ -56,8 +62,10 @@ enum Event {
 impl Streamed {
     pub(crate) fn new(hosts: &Hosts, setup: &Arc<Setup>, stream: &Stream) -> Result<Streamed, Error> {
         let (input, output) = (stream.inputs.first(), stream.outputs.first());
-        let folder = Folder::prepare(setup, stream)?;
-        let file = |end: Option<&StreamEnd>| Some(folder.path().join(end?.file.as_ref()?));
+        let entries = entries_for(setup, stream).map_err(|error| error.of(&stream.command))?;
+        let mirror = Mirror::if_needed(setup, &entries)?;
+        let folder = mirror.as_ref().map_or(setup.working_folder.clone(), Mirror::path);
+        let file = |end: Option<&StreamEnd>| Some(folder.join(end?.file.as_ref()?));
         Ok(Streamed {
             setup: setup.clone(),
             command: stream.command.clone(),
@@ -67,7 +75,9 @@ impl Streamed {
             output_file: file(output),
             has_rows: false,
             running: None,
+            side_outputs: stream.outputs.iter().skip(1).filter_map(|end| end.file.clone()).collect(),
             folder,
+            mirror,
         })
     }
 
@@ -119,6 +129,25 @@ impl Streamed {
         Ok(None)
     }
 
+    /// After the last row, opens each OUTPUT file but the first, and keeps what else the command has written.
+    pub fn finish(&mut self) -> Result<Vec<(String, File)>, Error> {
+        let mut opened = Vec::new();
+        for name in self.side_outputs.iter().filter(|_| self.has_rows) {
+            opened.push((
+                name.clone(),
+                File::open(self.folder.join(name)).map_err(|error| self.no_output(name, &error))?,
+            ));
+        }
+        if let Some(mirror) = &mut self.mirror {
+            mirror.empty().map_err(|error| self.broken(&error))?;
+        }
+        Ok(opened)
+    }
+
+    fn no_output(&self, name: &str, error: &io::Error) -> Error {
+        Error::failed(format!("the command `{}` left no output in `{name}`: {error}", self.command))
+    }
+
     fn start(&mut self) -> Result<(), Error> {
         let spawned = Process::spawn(&mut self.shell(), self.setup.echo);
         let (process, mut input, mut output) = spawned.map_err(|error| self.broken(&error))?;
@@ -149,28 +178,25 @@ impl Streamed {
         if !status.success() {
             return Err(Error::failed(format!("the command `{}` {}", self.command, running.process.obituary())));
         }
-        match self.output_file.as_ref().filter(|_| !std::mem::replace(&mut running.has_exited, true)) {
-            Some(path) => {
-                let name = path.strip_prefix(self.folder.path()).unwrap_or(path).display();
-                let file = File::open(path).map_err(|error| {
-                    Error::failed(format!("the command `{}` left no output in `{name}`: {error}", self.command))
-                })?;
-                let (tell, events) = mpsc::sync_channel(2);
-                running.events = events;
-                thread::spawn(move || send_lines(file, &tell));
-            }
-            None => self.running = None,
-        }
+        let Some(path) = self.output_file.as_ref().filter(|_| !running.has_exited) else {
+            self.running = None;
+            return Ok(());
+        };
+        let (tell, events) = mpsc::sync_channel(2);
+        (running.events, running.has_exited) = (events, true);
+        let name = path.strip_prefix(&self.folder).unwrap_or(path).to_string_lossy();
+        let file = File::open(path).map_err(|error| self.no_output(&name, &error))?;
+        thread::spawn(move || send_lines(file, &tell));
         Ok(())
     }
 
     fn shell(&self) -> Command {
         let mut shell = backtick_line(&self.command);
         let path = env::var_os("PATH").unwrap_or_default();
-        let searched = env::join_paths(env::split_paths(&path).chain([self.folder.path().to_owned()]));
+        let searched = env::join_paths(env::split_paths(&path).chain([self.folder.clone()]));
         let properties = &self.setup.properties;
         let passed = properties.get("pig.streaming.environment").into_iter().flat_map(|names| names.split(','));
-        shell.current_dir(self.folder.path()).env("PATH", searched.unwrap_or(path));
+        shell.current_dir(&self.folder).env("PATH", searched.unwrap_or(path));
         shell.envs(passed.filter_map(|name| properties.get_key_value(name)));
         shell
     }

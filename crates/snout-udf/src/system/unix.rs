@@ -1,11 +1,14 @@
 //! Command lines, families of processes and links on Linux and macOS. `windows.rs` has the same names.
 
+use std::fs::{self, Permissions};
 use std::io;
+use std::os::unix::fs::PermissionsExt;
 use std::os::unix::process::CommandExt;
 use std::path::Path;
 use std::process::{Child, Command, Stdio};
 
-pub(crate) use std::fs::remove_file as unlink;
+/// A mirror has the working folder and the three above it, for paths that begin with `..`.
+pub(crate) const MIRRORED_LEVELS: usize = 4;
 
 /// The command of `sh`, as Pig starts it.
 pub fn shell_line(line: &str) -> Command {
@@ -51,4 +54,18 @@ impl Drop for Family {
 
 pub(crate) fn link(file: &Path, at: &Path) -> io::Result<()> {
     std::os::unix::fs::symlink(file, at)
+}
+
+/// Whether what is at `at` is still what [`link`] made of `file`.
+pub(crate) fn is_link(at: &Path, _file: &Path) -> bool {
+    at.is_symlink()
+}
+
+pub(crate) fn lacks_execute_bit(file: &Path) -> bool {
+    file.metadata().is_ok_and(|metadata| metadata.is_file() && metadata.permissions().mode() & 0o111 == 0)
+}
+
+pub(crate) fn copy_as_executable(file: &Path, at: &Path) -> io::Result<()> {
+    fs::copy(file, at)?;
+    fs::set_permissions(at, Permissions::from_mode(0o700))
 }

@@ -10,6 +10,9 @@ use win32job::{ExtendedLimitInfo, Job};
 
 pub use self::shell_line as backtick_line;
 
+/// Links to folders are costly here, so a mirror has nothing above the working folder.
+pub(crate) const MIRRORED_LEVELS: usize = 1;
+
 /// `cmd` does not know the `\"` of other programs' arguments. With `/S` it takes off the outer quotes and no others.
 pub fn shell_line(line: &str) -> Command {
     let mut shell = Command::new("cmd");
@@ -41,6 +44,16 @@ pub(crate) fn link(file: &Path, at: &Path) -> io::Result<()> {
     fs::read_dir(file)?.flatten().try_for_each(|entry| link(&entry.path(), &at.join(entry.file_name())))
 }
 
-pub(crate) fn unlink(at: &Path) -> io::Result<()> {
-    if at.is_dir() { fs::remove_dir_all(at) } else { fs::remove_file(at) }
+/// Whether what is at `at` is still what [`link`] made of `file`. Hard links and copies keep their time of change.
+pub(crate) fn is_link(at: &Path, file: &Path) -> bool {
+    let changed = |path: &Path| path.metadata().and_then(|metadata| metadata.modified()).ok();
+    at.is_file() && changed(at) == changed(file)
+}
+
+pub(crate) fn lacks_execute_bit(_file: &Path) -> bool {
+    false
+}
+
+pub(crate) fn copy_as_executable(file: &Path, at: &Path) -> io::Result<()> {
+    fs::copy(file, at).map(drop)
 }

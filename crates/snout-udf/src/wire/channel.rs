@@ -28,7 +28,7 @@ impl Channel {
     /// The child is given the marker as its last argument.
     pub(crate) fn open(name: &'static str, mut command: Command, setup: &Setup) -> Result<Channel, Error> {
         let marker = format!("~{:016x}", RandomState::new().hash_one(name));
-        command.arg(&marker).current_dir(&setup.working_folder);
+        command.arg(&marker);
         let (process, mut input, output) = Process::spawn(&mut command, setup.echo).map_err(|error| {
             Error::unavailable(format!("cannot start `{}`: {error}", command.get_program().display()))
         })?;
@@ -72,7 +72,7 @@ impl Channel {
         };
         let number = |value: &Value| if let Value::Int(number) = value { usize::try_from(*number).ok() } else { None };
         let row = number(row);
-        let is_lacking = matches!(lacking, Value::Boolean(true)) && row.is_none();
+        let is_lacking = matches!(lacking, Value::Boolean(true));
         Err(Error {
             kind: if is_lacking { ErrorKind::Unavailable } else { ErrorKind::Failed },
             message: message.to_string(),

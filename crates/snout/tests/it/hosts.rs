@@ -1,5 +1,8 @@
 //! Users' functions and commands that misbehave, and hosts that stay warm. Conformance cases cover their results.
 
+mod files;
+mod health;
+
 use std::fs;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -7,7 +10,7 @@ use std::thread;
 use std::time::Duration;
 
 use snout_data::{Bag, Type, Value};
-use snout_udf::{Call, ErrorKind, Hosts, Registration, Setup};
+use snout_udf::{Call, ErrorKind, Hosts, Interface, Registration, Setup};
 
 use crate::java::require_java;
 use crate::sandbox::{Output, Sandbox};
@@ -166,7 +169,9 @@ fn setup(sandbox: &Sandbox, path: &str, language: Option<&str>) -> Setup {
 
 fn call_once(setup: Setup, name: &str) -> Result<String, snout_udf::Error> {
     let call = Call { name, options: &[], arguments: None };
-    let results = Hosts::new(setup).function(&call, &Type::Int, false)?.call(&Bag::of_cells(vec![Value::Int(1)]))?;
+    let mut function = Hosts::new(setup).function(&call, &Type::Int)?;
+    function.start(&Interface::Exec)?;
+    let results = function.call(&Bag::of_cells(vec![Value::Int(1)]))?;
     Ok(results[0].to_string())
 }
 
@@ -280,4 +285,36 @@ mod commands {
         require_java!();
         dies_with_snout(&in_java("return new ProcessBuilder(\"sh\", \"linger.sh\").start().getInputStream().read();"));
     }
+}
+
+#[test]
+fn classes_that_do_not_fit_each_other_fail_the_job() {
+    require_java!();
+    let sandbox = in_java("Base made = new Derived(); return made.number;");
+    sandbox.write("Base.java", "public class Base { public int number = 7; }");
+    sandbox.write("Derived.java", "public class Derived extends Base {}");
+    sandbox.build_jar("udfs.jar", &["F.java", "Base.java", "Derived.java"]);
+    sandbox.write("Derived.java", "public class Derived { String text = \"no number\"; }");
+    sandbox.build_jar("newer.jar", &["Derived.java"]);
+    sandbox.write("s.pig", format!("REGISTER 'newer.jar';\n{}", sandbox.read("s.pig")));
+    sandbox.snout("run s.pig").exits(1).prints("").says("VerifyError").says("rebuild it");
+}
+
+#[test]
+fn a_wrong_type_is_blamed_on_the_function_that_returned_it() {
+    require_java!();
+    let sandbox = calling("own.py", "jython", "@outputSchema('r:chararray')\ndef f(n):\n    return n * 100\n");
+    sandbox.snout("run s.pig").exits(0).prints("(100)\n(200)\n(300)\n");
+    sandbox.write("s.pig", sandbox.read("s.pig").replace("DUMP r;", "loud = FOREACH r GENERATE UPPER(r);\nDUMP loud;"));
+    let output = sandbox.snout("run s.pig").exits(1).says("`own.f` returned `100`, which is of type int");
+    output.says("r = FOREACH n GENERATE own.f(n)").says("on line 4");
+}
+
+#[test]
+fn a_partitioner_is_said_to_be_unused() {
+    let script = "n = LOAD 'n.tsv';
+        g = GROUP n BY $0 PARTITION BY org.apache.pig.builtin.RoundRobinPartitioner PARALLEL 2;
+        STORE g INTO 'out';";
+    let sandbox = Sandbox::new(&[("s.pig", script), ("n.tsv", "1\n2\n")]);
+    sandbox.snout("run s.pig").exits(0).says("unused-partitioner").says("s.pig:2");
 }

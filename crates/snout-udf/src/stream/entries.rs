@@ -1,0 +1,60 @@
+//! The files that a streamed command needs, or must not find, where it runs.
+
+use std::path::{Component, Path, PathBuf};
+
+use snout_plan::Stream;
+
+use crate::mirror::{Entries, Entry, add_wanted, cached_by_properties};
+use crate::{Error, Setup, system};
+
+pub(super) fn entries_for(setup: &Setup, stream: &Stream) -> Result<Entries, Error> {
+    refuse_absolute_changes(setup, &stream.command)?;
+    let mut entries = cached_by_properties(setup)?;
+    for written in stream.ship.iter().chain(&stream.cache) {
+        add_wanted(&mut entries, setup, written)?;
+    }
+    // A run leaves the outputs after the first in the working folder, as Pig's local mode does.
+    let own_outputs = if setup.files.is_overlay() { stream.outputs.len() } else { 1 };
+    for end in stream.inputs.iter().chain(stream.outputs.iter().take(own_outputs)) {
+        if let Some(name) = end.file.as_deref().and_then(below_working_folder) {
+            entries.insert(name, Entry::Scratch);
+        }
+    }
+    // Pig makes the program executable. See the conformance case stream-script-without-the-execute-bit.
+    if let Some(program) = stream.command.split_whitespace().next().and_then(below_working_folder) {
+        let file = match entries.get(&program) {
+            Some(Entry::Link(shipped)) => Some(shipped.clone()),
+            _ => setup.existing(&setup.working_folder.join(&program)),
+        };
+        if let Some(file) = file.filter(|file| system::lacks_execute_bit(file)) {
+            entries.insert(program, Entry::ExecutableCopy(file));
+        }
+    }
+    Ok(entries)
+}
+
+fn below_working_folder(written: &str) -> Option<PathBuf> {
+    let mut path = PathBuf::new();
+    for component in Path::new(written).components() {
+        match component {
+            Component::Normal(name) => path.push(name),
+            Component::CurDir => {}
+            _ => return None,
+        }
+    }
+    Some(path)
+}
+
+/// A mirror cannot stand in for an absolute path.
+fn refuse_absolute_changes(setup: &Setup, command: &str) -> Result<(), Error> {
+    for word in command.split(|letter: char| letter.is_whitespace() || "'\"=<>|;()".contains(letter)) {
+        let path = Path::new(word);
+        if path.is_absolute() && setup.files.physical(path).as_deref() != Some(path) {
+            return Err(Error::unavailable(format!(
+                "it would read `{word}` from disk, but this test or preview has changed that path only in its own \
+                 copy; pass the file with CACHE('{word}#name'), or write a relative path"
+            )));
+        }
+    }
+    Ok(())
+}
