@@ -3,19 +3,22 @@
 use snout_functions::storage::Storage;
 use snout_functions::storage::options::{CsvOptions, MultiOptions};
 
-use crate::formats::avro::{AvroFiles, AvroFolder, AvroOptions};
+use crate::formats::avro::{AvroFiles, AvroFolder, ready_options};
 use crate::formats::binary::{BinaryFiles, BinaryWriter};
 use crate::formats::csv::{self, CsvWriter, Dialect};
 use crate::formats::json::{JsonReader, JsonWriter};
 use crate::formats::multi::ByKey;
 use crate::formats::parquet::{ParquetFiles, ParquetFolder};
 use crate::formats::text::{Pattern, WholeLines};
-use crate::formats::{fixed_width, xml};
-use crate::stand_in::needs_sample;
+use crate::formats::{Typing, fixed_width, xml};
+use crate::stand_in::{Sample, TableFiles, needs_sample};
 use crate::{Delimited, FormatError, LoadSite, Loader, StoreSite, Storer};
 
 /// Makes a loader ready. It reads no file.
 pub fn loader(class: &Storage, site: &LoadSite<'_>) -> Result<Loader, FormatError> {
+    if let Some(sample) = Sample::of_options(site.options) {
+        return Ok(Loader::Files(Box::new(TableFiles::new(sample, site)?)));
+    }
     let first = site.options.first().map_or("", String::as_str);
     Ok(match class.simple_name() {
         "PigStorage" | "PigStorageSchema" => Loader::Delimited(Delimited::new(site.options)?),
@@ -30,8 +33,10 @@ pub fn loader(class: &Storage, site: &LoadSite<'_>) -> Result<Loader, FormatErro
         "CommonLogLoader" => Loader::Lines(Box::new(Pattern::common_log()?)),
         "CombinedLogLoader" => Loader::Lines(Box::new(Pattern::combined_log()?)),
         "FixedWidthLoader" => fixed_width::loader(site)?,
-        "AvroStorage" => Loader::Files(Box::new(AvroFiles::new(AvroOptions::ready(class, site.options)?, site))),
-        "ParquetLoader" => Loader::Files(Box::new(ParquetFiles::new(site)?)),
+        "AvroStorage" => {
+            Loader::Files(Box::new(AvroFiles::new(ready_options(class, site.options)?, site, Typing::Files)?))
+        }
+        "ParquetLoader" => Loader::Files(Box::new(ParquetFiles::new(site, Typing::Files))),
         name if !needs_sample(class) => return Err(FormatError::Unsupported(format!("snout cannot load with {name}"))),
         name => {
             let advice =
@@ -56,7 +61,7 @@ pub fn storer(class: &Storage, site: &StoreSite<'_>) -> Result<Storer, FormatErr
         "MultiStorage" => {
             Storer::Files(Box::new(ByKey(MultiOptions::new(site.options).map_err(FormatError::Invalid)?)))
         }
-        "AvroStorage" => Storer::Files(Box::new(AvroFolder::new(AvroOptions::ready(class, site.options)?, site)?)),
+        "AvroStorage" => Storer::Files(Box::new(AvroFolder::new(ready_options(class, site.options)?, site)?)),
         "ParquetStorer" => Storer::Files(Box::new(ParquetFolder::new(site)?)),
         name => return Err(FormatError::Unsupported(format!("snout cannot store with {name}"))),
     })

@@ -3,18 +3,27 @@
 pub(crate) mod avro;
 pub(crate) mod binary;
 pub(crate) mod csv;
+mod file_set;
 pub(crate) mod fixed_width;
 pub(crate) mod json;
+mod line_by_line;
 mod line_reader;
+mod lossless;
+mod measure;
 pub(crate) mod multi;
 pub(crate) mod parquet;
 pub(crate) mod text;
 pub(crate) mod xml;
 
+pub(crate) use file_set::Typing;
+pub(crate) use line_by_line::whole_files;
 pub(crate) use line_reader::first_line;
-use snout_data::{Field, Schema, Type, Value};
+use snout_data::{Field, Schema, Type};
 
 use crate::{FormatError, LoadSite};
+
+/// Hadoop's switch for compressed output.
+const COMPRESS_OUTPUT: &str = "mapreduce.output.fileoutputformat.compress";
 
 impl LoadSite<'_> {
     fn needs(&self, column: usize) -> bool {
@@ -46,19 +55,4 @@ fn reread_names(fields: &[Field]) -> Vec<String> {
         format!("{word}_{}", counts[kind] - 1)
     };
     fields.iter().map(|field| field.name().map_or_else(|| invent(&field.ty), ToString::to_string)).collect()
-}
-
-/// Arranges named cells as a schema has them. A field with no cell is null, and an unnamed one goes by its position.
-fn by_name<N: AsRef<str>, T>(cells: Vec<(N, T)>, schema: &Schema, convert: impl Fn(T, &Type) -> Value) -> Vec<Value> {
-    let mut row = vec![Value::Null; schema.len()];
-    let mut next = 0;
-    for (name, cell) in cells {
-        let fits = |index: &usize| schema[*index].name().map_or(*index == next, |wanted| wanted == name.as_ref());
-        // The search starts where the last one ended, since the order is mostly the same.
-        if let Some(index) = (next..schema.len()).chain(0..next).find(fits) {
-            row[index] = convert(cell, &schema[index].ty);
-            next = index + 1;
-        }
-    }
-    row
 }

@@ -1,18 +1,21 @@
 //! The call that is run in place of the one that a script makes.
 
+pub(crate) mod partitions;
 mod rehearsal;
+mod sample;
+mod table;
 
 use std::path::Path;
 use std::sync::Arc;
 
-use snout_functions::storage::{Storage, storage};
+pub(crate) use sample::Sample;
+use snout_functions::storage::Storage;
+use snout_functions::storage::avro::{AvroOptions, AvroSchema};
 use snout_plan::{Class, Load, Operator, Plan, StorageCall, Store};
+pub(crate) use table::TableFiles;
 
-use crate::formats::avro::{self, AvroOptions};
-use crate::stored_schema::{MOST_BYTES, from_first_file};
+use crate::formats::avro::schema_of_data;
 use crate::{FileError, FileSystem};
-
-const CSV: &str = "org.apache.pig.piggybank.storage.CSVExcelStorage";
 
 /// Whether snout reads the class's input only through a sample in another format.
 pub(crate) fn needs_sample(class: &Storage) -> bool {
@@ -31,7 +34,7 @@ impl FileSystem {
                     .stand_in_loader(&load.loader, &load.path, folder)
                     .map(|loader| Operator::Load(Load { loader, ..load.clone() })),
                 Operator::Store(store) => self
-                    .with_schema_files(&store.storer, folder)
+                    .stand_in_storer(&store.storer, folder)
                     .map(|storer| Operator::Store(Store { storer, ..store.clone() })),
                 _ => continue,
             };
@@ -49,48 +52,49 @@ impl FileSystem {
         path: &str,
         folder: Option<&Path>,
     ) -> Result<StorageCall, FileError> {
-        if !matches!(call.class, Class::Bundled(class) if needs_sample(class)) || !self.is_mapped(path, folder) {
-            return self.with_schema_files(call, folder);
+        let Class::Bundled(class) = call.class else { return Ok(call.clone()) };
+        if needs_sample(class) && self.is_mapped(path, folder) {
+            return Ok(Sample::call(class, self, path, folder)?.unwrap_or_else(|| call.clone()));
         }
-        let Some(sample) = self.each_input(path, folder)?.next().transpose()? else { return Ok(call.clone()) };
-        let plain = if sample.compression.is_some() { sample.path.with_extension("") } else { sample.path };
-        let with_header = |delimiter| vec![delimiter, "YES_MULTILINE", "NOCHANGE", "SKIP_INPUT_HEADER"];
-        let (class, options) = match plain.extension().unwrap_or_default().to_ascii_lowercase().to_str() {
-            Some("avro") => ("AvroStorage", Vec::new()),
-            Some("parquet") => ("ParquetLoader", Vec::new()),
-            Some("json" | "jsonl") => ("JsonLoader", Vec::new()),
-            Some("csv") => (CSV, with_header(",")),
-            Some("tsv" | "txt" | "") => ("PigStorage", Vec::new()),
-            _ => {
-                let endings = ".avro, .parquet, .json, .csv, .tsv or .txt";
-                return Err(FileError::Unsupported(format!("the sample for `{path}` must end in {endings}")));
-            }
-        };
-        let options = options.into_iter().map(String::from).collect();
-        Ok(StorageCall { class: storage(class).map_or_else(|| call.class.clone(), Class::Bundled), options })
+        let Some(Ok(mut options)) = AvroOptions::of(class, &call.options) else { return Ok(call.clone()) };
+        // See the conformance case avro/piggybank-same-is-for-storing.
+        if options.piggybank {
+            options.example_file = None;
+        }
+        let Some((file, text)) = self.named_schema(&options, folder)? else { return Ok(call.clone()) };
+        // As an argument, a faulty schema would pass for the name of a record.
+        AvroSchema::parse(&text)
+            .map_err(|cause| FileError::Invalid(format!("the schema in `{file}` is not valid: {cause}")))?;
+        Ok(StorageCall { class: call.class.clone(), options: options.with_schema_inline(text) })
     }
 
-    /// The same loader or storer, with a schema that its options name by a file's path written out in them.
-    fn with_schema_files(&self, call: &StorageCall, folder: Option<&Path>) -> Result<StorageCall, FileError> {
-        let options = match call.class {
-            Class::Bundled(class) if class.simple_name() == "AvroStorage" => {
-                AvroOptions::new(class, &call.options).ok()
+    /// The same storer, with a schema that its options name by a file's path written out in them.
+    fn stand_in_storer(&self, call: &StorageCall, folder: Option<&Path>) -> Result<StorageCall, FileError> {
+        if let Class::Bundled(class) = call.class
+            && let Some(Ok(options)) = AvroOptions::of(class, &call.options)
+            && let Some((_, text)) = self.named_schema(&options, folder)?
+        {
+            return Ok(StorageCall { class: call.class.clone(), options: options.with_schema_inline(text) });
+        }
+        Ok(call.clone())
+    }
+
+    /// The file that AvroStorage is told to take its schema from, if any, and the schema's text.
+    fn named_schema(
+        &self,
+        options: &AvroOptions,
+        folder: Option<&Path>,
+    ) -> Result<Option<(String, String)>, FileError> {
+        if let Some(file) = &options.schema_file {
+            let path = self.source(file, folder)?;
+            if !self.exists(&path) {
+                return Err(FileError::Missing(file.clone()));
             }
-            _ => None,
-        };
-        let Some(options) = options else { return Ok(call.clone()) };
-        let schema = match (&options.schema_file, &options.example_file) {
-            (Some(file), _) => match self.source(file, folder)? {
-                path if self.exists(&path) => self.small_text(&path)?,
-                _ => return Err(FileError::Missing(file.clone())),
-            },
-            (None, Some(data)) => {
-                let text = |schema| serde_json::to_string(&schema).ok();
-                let schema = from_first_file(self, data, folder, |file| avro::file_schema(file, MOST_BYTES).map(text))?;
-                schema.ok_or_else(|| FileError::NoMatch(data.clone()))?
-            }
-            (None, None) => return Ok(call.clone()),
-        };
-        Ok(StorageCall { class: call.class.clone(), options: options.inline(schema) })
+            return Ok(Some((file.clone(), self.small_text(&path)?)));
+        }
+        let Some(data) = &options.example_file else { return Ok(None) };
+        let (schema, _) =
+            schema_of_data(options, self, data, folder)?.ok_or_else(|| FileError::NoMatch(data.clone()))?;
+        Ok(Some((data.clone(), schema.text())))
     }
 }

@@ -3,8 +3,10 @@
 use std::path::Path;
 
 use snout_data::{Schema, Tuple};
+use snout_functions::storage::avro::{AvroOptions, Consequence};
 use snout_plan::{Class, StorageCall};
 
+use crate::formats::avro;
 use crate::{FileError, FileSystem, FormatError, Output, StoreSite, Storer, storer};
 
 impl FileSystem {
@@ -22,12 +24,20 @@ impl FileSystem {
             return Ok(());
         }
         // A schema file that is only on the cluster is no fault of the script.
-        let Ok(call) = self.with_schema_files(call, folder) else { return Ok(()) };
+        let Ok(call) = self.stand_in_storer(call, folder) else { return Ok(()) };
         let storer = match storer(class, &StoreSite { options: &call.options, schema }) {
             Err(FormatError::Unsupported(_)) => return Ok(()),
             storer => storer?,
         };
-        let Some(rows) = rows else { return Ok(()) };
+        let Some(rows) = rows else {
+            if let (Some(Ok(options)), Some(schema)) = (AvroOptions::of(class, &call.options), schema)
+                && let Some(misfit) = options.misfit(schema)
+                && misfit.consequence >= Consequence::FailsOnValue
+            {
+                return Err(avro::refusal(misfit.message).into());
+            }
+            return Ok(());
+        };
         match storer {
             Storer::Delimited(_) => {}
             Storer::Records(format) => {

@@ -4,26 +4,33 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use snout_data::Schema;
-use snout_functions::storage::{OwnSchema, Storage};
 
 use crate::files::split_list;
 use crate::schema_file::{self, SCHEMA_FILE};
 use crate::{FileError, FileSystem, InputFile};
 
-pub(super) fn schema(
+/// Pig ignores a broken file unless the schema `is_required`.
+pub(crate) fn schema(
     files: &FileSystem,
     path: &str,
     folder: Option<&Path>,
-    class: &Storage,
-    options: &[String],
+    is_required: bool,
 ) -> Result<Option<Schema>, FileError> {
     let Some(file) = chosen_file(files, path, folder)? else { return Ok(None) };
-    match schema_file::parse(&files.small_text(&file)?) {
-        Ok(schema) => Ok(Some(schema)),
-        // Pig ignores a broken file unless it was told to expect one.
-        Err(_) if class.own_schema(options) == OwnSchema::BesideData => Ok(None),
-        Err(error) => Err(FileError::Invalid(format!("{} is not a schema: {error}", file.display()))),
+    match parse(&file, &files.small_text(&file)?) {
+        Err(_) if !is_required => Ok(None),
+        schema => schema.map(Some),
     }
+}
+
+/// The schema in the folder of one data file.
+pub(crate) fn schema_of_file(files: &FileSystem, data: &InputFile) -> Result<Option<Schema>, FileError> {
+    let file = data.path.with_file_name(SCHEMA_FILE);
+    if files.exists(&file) { parse(&file, &files.small_text(&file)?).map(Some) } else { Ok(None) }
+}
+
+fn parse(file: &Path, text: &str) -> Result<Schema, FileError> {
+    schema_file::parse(text).map_err(|error| FileError::Invalid(format!("{} is not a schema: {error}", file.display())))
 }
 
 /// Pig's JsonMetadata takes any one of the files, by a hash of its absolute path. snout takes the first.

@@ -1,14 +1,16 @@
 //! The schema that is kept in or beside a LOAD's data.
 
-mod beside_data;
+pub(crate) mod beside_data;
 
 use std::path::Path;
 
 use snout_data::Schema;
+use snout_functions::storage::OwnSchema;
+use snout_functions::storage::avro::AvroOptions;
 use snout_plan::{Class, StorageCall};
 
-use crate::formats::avro::{self, AvroOptions};
-use crate::formats::{binary, csv, parquet};
+use crate::formats::{Typing, avro, binary, parquet};
+use crate::stand_in::Sample;
 use crate::{FileError, FileSystem, FormatError, InputFile};
 
 /// The most that is read of any file.
@@ -24,22 +26,18 @@ pub fn stored_schema(
 ) -> Result<Option<Schema>, FileError> {
     let call = files.stand_in_loader(loader, path, folder)?;
     let Class::Bundled(class) = call.class else { return Ok(None) };
-    let is_sample = call.class != loader.class;
+    let sample = Sample::of_options(&call.options);
+    let is_sample = sample.is_some() || call.class != loader.class;
     let schema = match class.simple_name() {
+        _ if let Some(sample) = sample => sample.schema(files, path, folder),
         "BinStorage" => from_first_file(files, path, folder, |file| binary::first_row_schema(file, MOST_BYTES)),
-        "ParquetLoader" => from_first_file(files, path, folder, |file| parquet::file_schema(file).map(Some)),
+        "ParquetLoader" => parquet::merged_schema(&files.inputs(path, folder)?, Typing::Files),
         "AvroStorage" => {
-            let options = AvroOptions::new(class, &call.options)?;
-            match &options.schema {
-                Some(schema) => Ok(Some(options.pig_schema(schema)?)),
-                None => from_first_file(files, path, folder, |file| {
-                    options.pig_schema(&avro::file_schema(file, MOST_BYTES)?).map(Some)
-                }),
-            }
+            let options = AvroOptions::new(class, &call.options).map_err(FormatError::from)?;
+            avro::stored_schema(&options, Typing::Files, files, path, folder)
         }
-        "CSVExcelStorage" if is_sample => from_first_file(files, path, folder, csv::header_schema),
         "PigStorage" | "PigStorageSchema" | "CSVExcelStorage" | "IndexedStorage" | "JsonLoader" => {
-            beside_data::schema(files, path, folder, class, &call.options)
+            beside_data::schema(files, path, folder, class.own_schema(&call.options) != OwnSchema::BesideData)
         }
         name => Err(FileError::Unsupported(format!("snout cannot read the schema that {name} finds"))),
     };
@@ -59,15 +57,34 @@ impl From<FormatError> for FileError {
     }
 }
 
+impl From<FileError> for FormatError {
+    fn from(error: FileError) -> FormatError {
+        if error.is_unsupported() {
+            FormatError::Unsupported(error.to_string())
+        } else {
+            FormatError::Invalid(error.to_string())
+        }
+    }
+}
+
+/// For `map_err`, to name the file that a schema could not be read from.
+pub(crate) fn in_file(file: &InputFile) -> impl FnOnce(FormatError) -> FileError {
+    move |error| FileError::Invalid(format!("{}: {error}", file.path.display()))
+}
+
 pub(crate) fn from_first_file<T>(
     files: &FileSystem,
     path: &str,
     folder: Option<&Path>,
     read: impl Fn(&InputFile) -> Result<Option<T>, FormatError>,
 ) -> Result<Option<T>, FileError> {
-    let mut filled = files.each_input(path, folder)?.filter(|file| !file.as_ref().is_ok_and(|file| file.size == 0));
-    let Some(file) = filled.next().transpose()? else { return Ok(None) };
-    read(&file).map_err(|error| FileError::Invalid(format!("{}: {error}", file.path.display())))
+    for file in files.each_input(path, folder)? {
+        let file = file?;
+        if file.size > 0 {
+            return read(&file).map_err(in_file(&file));
+        }
+    }
+    Ok(None)
 }
 
 impl FileSystem {

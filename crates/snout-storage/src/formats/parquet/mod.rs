@@ -1,10 +1,18 @@
 //! ParquetLoader and ParquetStorer.
 
+mod assembly;
+mod columns;
+mod footer;
+mod merge;
 mod reader;
+mod values;
 mod writer;
 
+use std::panic::{AssertUnwindSafe, catch_unwind};
+
+pub(crate) use merge::merged_schema;
 use parquet::errors::ParquetError;
-pub(crate) use reader::{ParquetFiles, file_schema};
+pub(crate) use reader::ParquetFiles;
 pub(crate) use writer::ParquetFolder;
 
 use crate::FormatError;
@@ -21,4 +29,17 @@ impl From<ParquetError> for FormatError {
             _ => FormatError::Invalid(error.to_string()),
         }
     }
+}
+
+/// The library asserts much of what a damaged file can get wrong.
+fn guarded<T>(read: impl FnOnce() -> Result<T, FormatError>) -> Result<T, FormatError> {
+    catch_unwind(AssertUnwindSafe(read)).unwrap_or_else(|_| Err(damaged()))
+}
+
+fn damaged() -> FormatError {
+    FormatError::Invalid("the Parquet file is damaged".into())
+}
+
+fn not_parquet(cause: impl std::fmt::Display) -> FormatError {
+    FormatError::Invalid(format!("it cannot be read as a Parquet file: {cause}"))
 }

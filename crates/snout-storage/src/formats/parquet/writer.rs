@@ -2,14 +2,17 @@
 
 use std::sync::Arc;
 
-use parquet::basic::{ConvertedType, Repetition, Type as Physical};
+use parquet::basic::{Compression, ConvertedType, Repetition, Type as Physical};
 use parquet::column::writer::ColumnWriter;
 use parquet::data_type::ByteArray;
+use parquet::file::properties::WriterProperties;
 use parquet::file::writer::SerializedFileWriter;
 use parquet::schema::types::{Type as Column, TypePtr};
 use snout_data::{Field, Schema, Type, Value};
+use snout_functions::properties::Properties;
 
-use crate::formats::{required_schema, reread_names};
+use crate::formats::lossless::{number_as, require_no_more_than};
+use crate::formats::{COMPRESS_OUTPUT, required_schema, reread_names};
 use crate::{Folder, FolderFormat, FormatError, PartFile, RowWriter, StoreSite};
 
 /// About how much memory the rows of one group take.
@@ -75,11 +78,42 @@ fn column(name: &str, ty: &Type, repetition: Repetition) -> Result<TypePtr, Form
 
 impl FolderFormat for ParquetFolder {
     fn create(&self, folder: &mut dyn Folder, part: &str) -> Result<Box<dyn RowWriter>, FormatError> {
+        let (compression, ending) = requested_compression(folder.properties())?;
+        let settings = Arc::new(WriterProperties::builder().set_compression(compression).build());
         let file =
-            SerializedFileWriter::new(folder.create(&format!("{part}.parquet"))?, self.0.clone(), Arc::default())?;
+            SerializedFileWriter::new(folder.create(&format!("{part}{ending}.parquet"))?, self.0.clone(), settings)?;
         let leaves = vec![Leaf::default(); file.schema_descr().num_columns()];
         Ok(Box::new(ParquetWriter { file, root: self.0.clone(), shredder: Shredder { leaves, next: 0, bytes: 0 } }))
     }
+}
+
+/// The codec, and what it adds to a file's name. Parquet's own property comes before Hadoop's.
+fn requested_compression(properties: &Properties) -> Result<(Compression, &'static str), FormatError> {
+    let hadoop_class = properties.get("mapreduce.output.fileoutputformat.compress.codec");
+    let hadoop_class = hadoop_class.filter(|_| properties.switch(COMPRESS_OUTPUT, false)).unwrap_or_default();
+    let hadoop_name = match hadoop_class.rsplit('.').next() {
+        Some("SnappyCodec") => "snappy",
+        Some("GzipCodec") => "gzip",
+        Some("LzoCodec") => "lzo",
+        Some("Lz4Codec") => "lz4",
+        Some("ZstandardCodec") => "zstd",
+        // Parquet ignores a codec that it does not have.
+        _ => "uncompressed",
+    };
+    Ok(match properties.get("parquet.compression").unwrap_or(hadoop_name).to_ascii_lowercase().as_str() {
+        "uncompressed" => (Compression::UNCOMPRESSED, ""),
+        "snappy" => (Compression::SNAPPY, ".snappy"),
+        "gzip" => (Compression::GZIP(Default::default()), ".gz"),
+        "lz4" => (Compression::LZ4, ".lz4"),
+        "zstd" => (Compression::ZSTD(Default::default()), ".zstd"),
+        name @ ("lzo" | "brotli") => {
+            return Err(FormatError::Unsupported(format!("snout cannot compress Parquet files with {name}")));
+        }
+        name => {
+            let known = "uncompressed, snappy, gzip, lzo, brotli, lz4 or zstd";
+            return Err(FormatError::Invalid(format!("parquet.compression is `{name}`, but Parquet needs {known}")));
+        }
+    })
 }
 
 #[derive(Clone, Default)]
@@ -106,6 +140,7 @@ struct Shredder {
 
 impl Shredder {
     fn row(&mut self, group: &Column, cells: &[Value], levels: Levels) -> Result<(), FormatError> {
+        require_no_more_than(group.get_fields().len(), cells).map_err(FormatError::Invalid)?;
         let mut columns = group.get_fields().iter().enumerate();
         columns.try_for_each(|(index, column)| self.value(column, cells.get(index).unwrap_or(&Value::Null), levels))
     }
@@ -161,7 +196,7 @@ fn bytes_of(value: &Value) -> Option<&[u8]> {
 }
 
 fn mismatch(name: &str, value: &Value) -> FormatError {
-    refusal(name, &format!("the {} `{value}` is not of its declared type", value.type_name()))
+    refusal(name, &format!("the {} `{value}` does not fit its declared type", value.type_name()))
 }
 
 struct ParquetWriter {
@@ -181,16 +216,21 @@ impl ParquetWriter {
                     let typed = values.iter().map(|$value| $typed.ok_or_else(|| mismatch(&name, $value)));
                     $writer.write_batch(&typed.collect::<Result<Vec<_>, _>>()?, Some(&definitions), Some(&repetitions))?
                 }};
-                ($writer:ident, $variant:path) => {
-                    write!($writer, value => if let $variant(inner) = value { Some(*inner) } else { None })
+                ($writer:ident, $number:ident) => {
+                    write!($writer, value => match number_as(value, &Type::$number) {
+                        Some(Value::$number(inner)) => Some(inner),
+                        _ => None,
+                    })
                 };
             }
             match column.untyped() {
-                ColumnWriter::BoolColumnWriter(writer) => write!(writer, Value::Boolean),
-                ColumnWriter::Int32ColumnWriter(writer) => write!(writer, Value::Int),
-                ColumnWriter::Int64ColumnWriter(writer) => write!(writer, Value::Long),
-                ColumnWriter::FloatColumnWriter(writer) => write!(writer, Value::Float),
-                ColumnWriter::DoubleColumnWriter(writer) => write!(writer, Value::Double),
+                ColumnWriter::BoolColumnWriter(writer) => {
+                    write!(writer, value => if let Value::Boolean(truth) = value { Some(*truth) } else { None })
+                }
+                ColumnWriter::Int32ColumnWriter(writer) => write!(writer, Int),
+                ColumnWriter::Int64ColumnWriter(writer) => write!(writer, Long),
+                ColumnWriter::FloatColumnWriter(writer) => write!(writer, Float),
+                ColumnWriter::DoubleColumnWriter(writer) => write!(writer, Double),
                 ColumnWriter::ByteArrayColumnWriter(writer) => {
                     write!(writer, value => bytes_of(value).map(ByteArray::from))
                 }

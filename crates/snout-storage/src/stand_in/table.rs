@@ -1,0 +1,100 @@
+//! Reads a table's rows from its sample, and adds the partition columns.
+
+use std::io::Read;
+use std::path::Path;
+
+use snout_data::{Schema, Value};
+use snout_functions::storage::avro::AvroOptions;
+
+use super::partitions::{Partitions, position_of, warning_if_left_out};
+use super::sample::{Sample, SampleFormat, check_alike};
+use crate::formats::avro::AvroFiles;
+use crate::formats::parquet::ParquetFiles;
+use crate::formats::{Typing, whole_files};
+use crate::{FileFormat, FileSystem, FormatError, InputFile, LoadSite, RowReader, loader};
+
+pub(crate) struct TableFiles {
+    sample: Sample,
+    inner: Box<dyn FileFormat>,
+    /// The schema in which the partition columns are looked for.
+    schema: Schema,
+    partitions: Partitions,
+}
+
+impl TableFiles {
+    pub(crate) fn new(sample: Sample, site: &LoadSite<'_>) -> Result<TableFiles, FormatError> {
+        let is_partition = |schema: &Schema, index: usize| {
+            sample.partition_columns.iter().any(|column| position_of(column, schema) == Some(index))
+        };
+        let without_partitions = |schema: &Schema| {
+            let last = (0..schema.len()).rfind(|index| !is_partition(schema, *index));
+            Schema::from(schema[..last.map_or(0, |last| last + 1)].to_vec())
+        };
+        let own_schema = site.own_schema.map(without_partitions);
+        let schema = site.schema.map(without_partitions);
+        let (class, options) = sample.format.loader();
+        let inner_site =
+            LoadSite { options: &options, own_schema: own_schema.as_ref(), schema: schema.as_ref(), ..*site };
+        let inner: Box<dyn FileFormat> = match sample.format {
+            SampleFormat::Avro => Box::new(AvroFiles::new(AvroOptions::default(), &inner_site, Typing::Table)?),
+            SampleFormat::Parquet => Box::new(ParquetFiles::new(&inner_site, Typing::Table)),
+            _ => whole_files(loader(class, &inner_site)?),
+        };
+        let schema =
+            site.own_schema.filter(|own| own.uncounted().is_none()).or(site.schema).cloned().unwrap_or_default();
+        Ok(TableFiles { sample, inner, schema, partitions: Partitions::default() })
+    }
+}
+
+impl FileFormat for TableFiles {
+    fn begin(&mut self, files: &FileSystem, path: &str, folder: Option<&Path>) -> Result<Vec<String>, FormatError> {
+        check_alike(self.sample.format, &files.inputs(path, folder)?)?;
+        let mut warnings = self.inner.begin(files, path, folder)?;
+        if self.sample.partition_columns.is_empty() {
+            warnings.extend(warning_if_left_out(files, path, folder, &self.schema)?);
+        } else {
+            self.partitions = Partitions::below(files, path, folder)?;
+        }
+        Ok(warnings)
+    }
+
+    fn open(&self, file: &InputFile, bytes: Box<dyn Read + Send>) -> Result<Box<dyn RowReader>, FormatError> {
+        let partitions = self.partitions.of(file).into_iter();
+        let partitions = partitions.map(|(column, value)| (position_of(&column, &self.schema), value)).collect();
+        Ok(Box::new(TableRows { inner: self.inner.open(file, bytes)?, partitions }))
+    }
+
+    fn reads_text(&self) -> bool {
+        self.inner.reads_text()
+    }
+}
+
+struct TableRows {
+    inner: Box<dyn RowReader>,
+    /// The value of each partition column, and its position if the schema names it.
+    partitions: Vec<(Option<usize>, Value)>,
+}
+
+impl RowReader for TableRows {
+    fn read(&mut self, row: &mut Vec<Value>) -> Result<bool, FormatError> {
+        if !self.inner.read(row)? {
+            return Ok(false);
+        }
+        for (position, value) in &self.partitions {
+            let position = position.unwrap_or(row.len());
+            if row.len() <= position {
+                row.resize(position + 1, Value::Null);
+            }
+            row[position] = value.clone();
+        }
+        Ok(true)
+    }
+
+    fn line(&self) -> Option<u64> {
+        self.inner.line()
+    }
+
+    fn loss(&self) -> Option<String> {
+        self.inner.loss()
+    }
+}
