@@ -64,7 +64,8 @@ fn schema_file_text(context: &mut Context<'_>, node: NodeId, path: &str) -> Opti
 /// hold any type.
 fn has_only_real_bytes(context: &Context<'_>, node: NodeId) -> bool {
     let may_hide_a_type = |expr: &Expr| {
-        !matches!(expr.kind, ExprKind::Column(_) | ExprKind::Project { .. }) && (expr.ty.is_untyped() || expr.ty.is_complex())
+        !matches!(expr.kind, ExprKind::Column(_) | ExprKind::Project { .. })
+            && (expr.ty.is_untyped() || expr.ty.is_complex())
     };
     let (mut open, mut seen) = (vec![node], FxHashSet::default());
     while let Some(node) = open.pop() {
@@ -78,7 +79,9 @@ fn has_only_real_bytes(context: &Context<'_>, node: NodeId) -> bool {
             Some(operator @ Operator::Foreach(_)) => {
                 operator.expressions().into_iter().all(|expr| expr.find(&may_hide_a_type).is_none())
             }
-            Some(Operator::Union | Operator::Stream(_) | Operator::Native { .. } | Operator::Unknown(_)) | None => false,
+            Some(Operator::Union | Operator::Stream(_) | Operator::Native { .. } | Operator::Unknown(_)) | None => {
+                false
+            }
             Some(_) => true,
         };
         if !keeps_bytes {
@@ -91,7 +94,8 @@ fn has_only_real_bytes(context: &Context<'_>, node: NodeId) -> bool {
 
 #[test]
 fn tells_the_mistake_from_its_twins() {
-    let schema = r#"'{"type":"record","name":"r","fields":[{"name":"k","type":"string"},{"name":"n","type":["null","long"]}]}'"#;
+    let schema =
+        r#"'{"type":"record","name":"r","fields":[{"name":"k","type":"string"},{"name":"n","type":["null","long"]}]}'"#;
     let store = |relation: &str| format!("{relation}; STORE a INTO 'o' USING AvroStorage({schema});");
     let piggybank = |columns: &str| {
         let class = "org.apache.pig.piggybank.storage.avro.AvroStorage";
@@ -103,7 +107,9 @@ fn tells_the_mistake_from_its_twins() {
     RULE.passes(&store("b = LOAD 'in' AS (m:map[]); a = FOREACH b GENERATE m#'k' AS k, null AS n"));
     RULE.passes(&store("b = LOAD 'in' AS (k:chararray); a = FOREACH b GENERATE k, com.acme.Count(k) AS n"));
     RULE.passes(&piggybank("k:chararray, n:int"));
-    for columns in ["k:chararray, n:int", "k:chararray", "k:chararray, n:long, more:int", "k, n:long", "n:chararray, k:long"] {
+    for columns in
+        ["k:chararray, n:int", "k:chararray", "k:chararray, n:long, more:int", "k, n:long", "n:chararray, k:long"]
+    {
         RULE.fires(&store(&format!("a = LOAD 'in' AS ({columns})")));
     }
     RULE.fires(&store("a = LOAD 'in' AS (b::k:chararray, n:long)"));

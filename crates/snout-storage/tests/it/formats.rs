@@ -56,7 +56,8 @@ fn read(files: &FileSystem, class: &str, own_schema: Option<&Schema>) -> Result<
                 format.parse(line, &mut row)?.is_row().then(|| keep(&mut row));
             }
         }
-        Loader::Files(format) => {
+        Loader::Files(mut format) => {
+            format.begin(files, "out", None)?;
             let mut reader = format.open(&file, file.open()?)?;
             while reader.read(&mut row)? {
                 keep(&mut row);

@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashSet;
 use serde_json::{Value as Json, json};
-use snout_data::{Field, Schema, Type};
+use snout_data::{Field, FieldName, Schema, Type};
 
 use super::{AvroOptions, AvroSchema};
 
@@ -50,6 +50,9 @@ impl Builder<'_> {
                     return Err(format!("Avro does not allow the name `{name}`; rename it with AS"));
                 }
                 Some(name) => name.to_string(),
+                None if !piggybank && needs_name(field) => {
+                    return Err(format!("`${index}` has no name that Avro allows; give it one with AS"));
+                }
                 None => format!("{}_{index}", if piggybank { "FIELD" } else { &name }),
             };
             Ok(json!({ "type": self.type_of(&field.ty, &name)?, "name": name }))
@@ -75,11 +78,26 @@ impl Builder<'_> {
                 json!({ "type": "array", "items": self.type_of(&item.ty, name)? })
             }
             Type::Bag(_) => json!({ "type": "array", "items": self.record(ty.fields(), name)? }),
+            Type::Map(Some(inner))
+                if matches!(&inner.ty, Type::Bag(Some(tuple)) if needs_name(tuple)) && !piggybank =>
+            {
+                return Err(format!("the tuple of the bags in the map `{name}` has no name"));
+            }
             Type::Map(Some(inner)) if !piggybank => json!({ "type": "map", "values": self.type_of(&inner.ty, name)? }),
             Type::Map(_) if piggybank => return Err(format!("the map `{name}` needs the `schema` option")),
             Type::Map(_) => return Err(format!("the map `{name}` does not declare the type of its values")),
             _ => return Err(format!("`{name}` is a {}, for which Avro has no type", ty.keyword())),
         };
         Ok(if self.options.never_null { plain } else { json!(["null", plain]) })
+    }
+}
+
+/// Pig cannot make up a name for a tuple, and the one that it makes up for a function's result has dots. See the
+/// conformance case avro/store-unnamed-tuple-with-given-schema.
+fn needs_name(field: &Field) -> bool {
+    match &field.name {
+        FieldName::Unnamed => matches!(field.ty, Type::Tuple(_)),
+        FieldName::Numbered(stem) => stem.contains('.'),
+        _ => false,
     }
 }
