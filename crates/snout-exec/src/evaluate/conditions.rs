@@ -1,8 +1,9 @@
 //! Conditions, which are true, false or null. An operand is computed only for the rows that it can still decide.
 
+use rustc_hash::FxHashMap;
 use snout_data::batch::{Cell, Column};
 use snout_data::{Comparison, Value, ValueError, compare_text};
-use snout_functions::regex::JavaRegex;
+use snout_functions::regex::{MatchesPattern, keeps_pattern_constant};
 
 use super::{Evaluator, Scope, null_or_mismatch};
 use crate::fault::Result;
@@ -11,7 +12,12 @@ use crate::graph::{Expr, Kind};
 /// Patterns that come from the data could otherwise fill the memory.
 const MOST_PATTERNS: usize = 1024;
 
-pub(super) type Patterns = rustc_hash::FxHashMap<String, JavaRegex>;
+/// The compiled patterns of MATCHES. The same text can mean something else when it is a constant.
+#[derive(Default)]
+pub(super) struct Patterns {
+    constant: FxHashMap<String, MatchesPattern>,
+    computed: FxHashMap<String, MatchesPattern>,
+}
 
 type Truth = Option<bool>;
 
@@ -43,9 +49,12 @@ impl Evaluator<'_> {
                 scope.map(|row| compare(operator, left.get(row), right.get(row)))
             }
             Kind::Matches => {
-                let (text, pattern) = (self.column(&operands[0], scope)?, self.column(&operands[1], scope)?);
-                let (text, pattern) = (text.cells(len), pattern.cells(len));
-                scope.map(|row| self.matches(text.get(row), pattern.get(row)))
+                let (texts, patterns) = (self.column(&operands[0], scope)?, self.column(&operands[1], scope)?);
+                let (text, pattern) = (texts.cells(len), patterns.cells(len));
+                let is_constant = is_folded(&operands[1], scope.locals);
+                let truths = scope.map(|row| self.matches(text.get(row), pattern.get(row), is_constant))?;
+                self.check_matches(&operands[1], &texts, &truths, scope);
+                Ok(truths)
             }
             Kind::IsNull => Ok(match self.column(&operands[0], scope)? {
                 Column::Tuples(_) | Column::Bags(_) => vec![Some(false); len],
@@ -107,19 +116,32 @@ impl Evaluator<'_> {
         Ok(results.into())
     }
 
-    fn matches(&mut self, text: Cell<'_>, pattern: Cell<'_>) -> Result<Truth> {
+    fn matches(&mut self, text: Cell<'_>, pattern: Cell<'_>, is_constant: bool) -> Result<Truth> {
         let (Cell::Chararray(text), Cell::Chararray(pattern)) = (text, pattern) else {
             let odd = if matches!(text, Cell::Chararray(_)) { pattern } else { text };
             return null_or_mismatch(&odd.to_value(), "chararray").map(|_| None);
         };
-        if let Some(regex) = self.patterns.get(pattern) {
-            return Ok(Some(regex.matches_whole(text)?));
+        let compiled = if is_constant { &mut self.patterns.constant } else { &mut self.patterns.computed };
+        if let Some(known) = compiled.get(pattern) {
+            return Ok(Some(known.matches(text)?));
         }
-        if self.patterns.len() == MOST_PATTERNS {
-            self.patterns.clear();
+        if compiled.len() == MOST_PATTERNS {
+            compiled.clear();
         }
-        let regex = self.patterns.entry(pattern.to_owned()).or_insert(JavaRegex::new(pattern)?);
-        Ok(Some(regex.matches_whole(text)?))
+        let new = compiled.entry(pattern.to_owned()).or_insert(MatchesPattern::new(pattern, is_constant)?);
+        Ok(Some(new.matches(text)?))
+    }
+}
+
+/// Whether Pig turns an expression into a constant before the job starts. See its class ConstantCalculator, and the
+/// conformance case matches/which-patterns-are-constant.
+fn is_folded(expr: &Expr, locals: &[Expr]) -> bool {
+    let has_constant_operands = || expr.operands.iter().all(|operand| is_folded(operand, locals));
+    match &expr.kind {
+        Kind::Local(index) => is_folded(&locals[*index], locals),
+        Kind::Column(_) | Kind::Rest(_) | Kind::Scalar { .. } | Kind::Hosted(_) => false,
+        Kind::Call(call) => keeps_pattern_constant(call.function) && has_constant_operands(),
+        _ => has_constant_operands(),
     }
 }
 

@@ -126,6 +126,7 @@ fn split(collect: fn(&[&str]) -> Value) -> Result<Body, Failure> {
             _ => return Ok(Null),
         };
         let Ok(regex) = regex.get(pattern, JavaRegex::new) else { return Ok(Null) };
-        Ok(collect(&regex.split(text, limit)?))
+        let most_cuts = if limit > 0 { limit as usize - 1 } else { usize::MAX };
+        Ok(collect(&regex.split(&regex.with_pairs_cut(text, most_cuts)?, limit)?))
     }))
 }

@@ -42,8 +42,7 @@ pub(super) fn translate(codes: &[u32]) -> Option<Translation> {
 
 /// The text with one character for each UTF-16 unit, as a translated pattern expects it.
 pub(super) fn in_units(text: &str) -> Cow<'_, str> {
-    // Only a character outside the Basic Multilingual Plane has a byte this high.
-    if text.is_ascii() || text.bytes().all(|byte| byte < 0xF0) {
+    if !super::has_surrogate_pairs(text) {
         return Cow::Borrowed(text);
     }
     text.encode_utf16().filter_map(|unit| char::from_u32(shifted(unit.into()))).collect()

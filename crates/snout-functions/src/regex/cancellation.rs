@@ -127,3 +127,45 @@ impl fancy_regex::Input for WatchedText<'_> {
         self.text.advance_position(index)
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::regex::JavaRegex;
+
+    fn cancelled_soon() -> CancelScope {
+        let flag = Arc::<AtomicBool>::default();
+        let scope = CancelScope::enter(&flag);
+        thread::spawn(move || {
+            thread::sleep(POLL_INTERVAL);
+            flag.store(true, Ordering::Relaxed);
+        });
+        scope
+    }
+
+    #[test]
+    fn cancelling_ends_a_backtracking_search_and_the_pattern_works_afterwards() {
+        let regex = JavaRegex::new(r"(a*)*\1b").unwrap();
+        let scope = cancelled_soon();
+        assert_eq!(regex.matches_whole(&"a".repeat(60)), Err(cancelled()));
+        drop(scope);
+        assert_eq!(regex.matches_whole("aab"), Ok(true));
+    }
+
+    #[test]
+    fn cancelling_does_not_wait_for_another_thread() {
+        let (_release, released) = mpsc::channel::<()>();
+        let _scope = cancelled_soon();
+        assert_eq!(on_other_thread(move || released.recv().is_ok()), Err(cancelled()));
+    }
+
+    #[test]
+    fn a_text_that_is_searched_on_another_thread_gives_the_same_matches() {
+        // The unused alternative makes the automaton large, and so makes this text count as long.
+        let (small, large) = (JavaRegex::new(",+|()").unwrap(), JavaRegex::new(",+|x{5000}|()").unwrap());
+        let text = "é,,b".repeat(3000);
+        assert_eq!(large.split(&text, -1), small.split(&text, -1));
+        assert_eq!(large.find_groups(&text).unwrap().unwrap().get(1), Some(""));
+        assert_eq!(large.matches_whole(&text), Ok(false));
+    }
+}

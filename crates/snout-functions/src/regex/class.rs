@@ -14,6 +14,42 @@ pub(super) enum Escape {
     Class(String),
 }
 
+/// A part of what stands between the brackets of a class.
+enum Part {
+    /// Characters, ranges and escapes.
+    Members(String),
+    /// A class with its brackets.
+    Nested(String),
+    Intersection,
+}
+
+fn plain(parts: &[Part]) -> String {
+    let mut class = String::new();
+    for part in parts {
+        class += match part {
+            Part::Members(text) | Part::Nested(text) => text,
+            Part::Intersection => "&&",
+        };
+    }
+    format!("[{}]", class.trim_end_matches("&&"))
+}
+
+/// On Java 8, which Pig runs on, a `^` negates neither a nested class nor what follows `&&`. So `[^a[b]]` matches `b`.
+/// See the conformance case matches/negated-class-with-a-nested-one.
+fn negated(parts: &[Part]) -> String {
+    let mut class = String::new();
+    for (index, part) in parts.iter().enumerate() {
+        class = match part {
+            Part::Members(members) if index == 0 => format!("[^{members}]"),
+            Part::Members(members) => format!("[{class}&&[^{members}]]"),
+            Part::Nested(nested) => format!("[{class}{nested}]"),
+            Part::Intersection if index + 1 == parts.len() => class,
+            Part::Intersection => return format!("[{class}&&{}]", plain(&parts[index + 1..])),
+        };
+    }
+    class
+}
+
 /// Each POSIX class, as it is by default and under the flag `(?U)`.
 const POSIX_CLASSES: &[(&str, &str, &str)] = &[
     ("Lower", "a-z", r"\p{Lowercase}"),
@@ -78,23 +114,35 @@ impl Translator<'_> {
         if depth == MAX_NESTING {
             return Err(format!("its classes are nested more than {MAX_NESTING} deep"));
         }
-        let mut class = String::from(if self.eat("^") { "[^" } else { "[" });
-        let opening = class.len();
+        let is_negated = self.eat("^");
+        let mut parts = Vec::new();
         loop {
             let member = match self.next().ok_or(UNCLOSED)? {
-                (']', false) if class.len() > opening => return Ok(class.trim_end_matches("&&").to_owned() + "]"),
-                ('[', false) => Escape::Class(self.class(depth + 1)?),
-                ('&', false) if self.eat("&") => Escape::Class(if class.len() > opening { "&&" } else { "" }.into()),
+                (']', false) if !parts.is_empty() => {
+                    return Ok(if is_negated { negated(&parts) } else { plain(&parts) });
+                }
+                ('[', false) => {
+                    parts.push(Part::Nested(self.class(depth + 1)?));
+                    continue;
+                }
+                ('&', false) if self.eat("&") => {
+                    parts.extend((!parts.is_empty()).then_some(Part::Intersection));
+                    continue;
+                }
                 ('\\', false) => self.escape()?,
                 (character, _) => Escape::Character(character.into()),
             };
-            class += &match member {
+            let text = match member {
                 Escape::Class(inner) => inner,
                 Escape::Character(first) => {
                     let last = self.end_of_range(first)?;
                     self.range(first, last)
                 }
             };
+            match parts.last_mut() {
+                Some(Part::Members(members)) => members.push_str(&text),
+                _ => parts.push(Part::Members(text)),
+            }
         }
     }
 

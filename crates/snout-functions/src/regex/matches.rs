@@ -3,7 +3,7 @@
 use super::JavaRegex;
 use super::brics::{self, Misreading};
 use super::engine::Engine;
-use crate::Failure;
+use crate::{Failure, Function};
 
 /// Escapes that make Pig choose Java's engine, besides the digits. `\t`, `\n` and `\r` are not among them.
 const JAVA_ESCAPES: &str = "aexucQwWdDsSpPbBAGzZ";
@@ -57,6 +57,15 @@ impl MatchesPattern {
     }
 }
 
+/// Whether Pig calls a function before the job starts where its arguments are constant, so that its result is too.
+pub fn keeps_pattern_constant(function: &Function) -> bool {
+    // Of piggybank's functions, only those that extend a built-in one allow this.
+    const INHERITING: [&str; 9] =
+        ["INDEXOF", "LASTINDEXOF", "LOWER", "LcFirst", "REPLACE", "SUBSTRING", "Split", "Trim", "UcFirst"];
+    let is_builtin = function.package() == "org.apache.pig.builtin.";
+    function.is_deterministic() && (is_builtin || INHERITING.contains(&function.simple_name()))
+}
+
 /// The parts of a constant MATCHES pattern that Pig does not read as Java would, each once.
 ///
 /// A `^` at the start of the pattern makes Pig choose Java's engine, and changes nothing else.
@@ -91,4 +100,18 @@ fn looks_like_java(pattern: &str) -> bool {
         }
     }
     false
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn misreadings_are_found_only_where_pig_leaves_java() {
+        assert_eq!(misreadings(r#"".*"[\t]\t"#), [Misreading::Quotes, Misreading::EscapedLetter('t')]);
+        assert_eq!(misreadings("*.txt"), [Misreading::LiteralOperator('*')]);
+        for same_in_both in [r"a\.b|c*", r#"^".*"\t"#, r"\d\t", r#"one " quote\n"#, r#"["]a\\t"#] {
+            assert_eq!(misreadings(same_in_both), [], "{same_in_both}");
+        }
+    }
 }

@@ -7,6 +7,7 @@ mod engine;
 mod matches;
 mod translate;
 
+use std::borrow::Cow;
 use std::ops::Range;
 use std::sync::OnceLock;
 
@@ -15,7 +16,7 @@ use smallvec::SmallVec;
 pub use self::brics::Misreading;
 pub use self::cancellation::CancelScope;
 use self::engine::{Engine, Slots, unsupported};
-pub use self::matches::{MatchesPattern, misreadings};
+pub use self::matches::{MatchesPattern, keeps_pattern_constant, misreadings};
 use self::translate::{Lines, Translation, translate};
 use crate::Failure;
 
@@ -135,8 +136,43 @@ impl JavaRegex {
         Ok(parts)
     }
 
+    /// After an empty match Java moves on by one UTF-16 unit, so the next one can fall between the halves of an emoji.
+    /// This gives the text with `??`, which is how Pig writes two halves that have been parted, for each character that
+    /// one of the first `most_cuts` matches would cut. See the conformance case matches/empty-match-inside-an-emoji.
+    pub(crate) fn with_pairs_cut<'t>(&self, text: &'t str, most_cuts: usize) -> Result<Cow<'t, str>, Failure> {
+        if !has_surrogate_pairs(text) {
+            return Ok(text.into());
+        }
+        // Private-use characters stand in for the halves, since like them they are in none of the usual classes.
+        const HALF: char = '\u{f8ff}';
+        let (mut halved, mut pairs) = (String::new(), Vec::new());
+        for (start, character) in text.char_indices() {
+            if character.len_utf16() == 2 {
+                pairs.push((start, halved.len()));
+                halved.extend([HALF, HALF]);
+            } else {
+                halved.push(character);
+            }
+        }
+        let mut empty_matches = Vec::new();
+        for found in self.find_all(&halved, 0).take(most_cuts.saturating_add(1)) {
+            let span = found?.span();
+            empty_matches.extend(span.is_empty().then_some(span.start));
+        }
+        let (mut cut, mut rest) = (String::new(), 0);
+        for (start, halved_start) in pairs {
+            if empty_matches.binary_search(&(halved_start + HALF.len_utf8())).is_ok() {
+                cut.extend([&text[rest..start], "??"]);
+                rest = start + char::MAX.len_utf8();
+            }
+        }
+        Ok(if rest == 0 { text.into() } else { (cut + &text[rest..]).into() })
+    }
+
     /// Java's `replaceAll`, appending to `output`. It gives false where Java throws on a malformed replacement.
     pub(crate) fn replace_all(&self, text: &str, replacement: &str, output: &mut String) -> Result<bool, Failure> {
+        // Where nothing comes between two halves, they stay one character.
+        let text = &*if replacement.is_empty() { text.into() } else { self.with_pairs_cut(text, usize::MAX)? };
         let is_plain = !replacement.contains(['$', '\\']);
         let mut rest = 0;
         for found in self.find_all(text, if is_plain { 0 } else { self.group_count() }) {
@@ -203,6 +239,11 @@ impl JavaRegex {
         let slots = self.engine(extent, text)?.first_match(text, self.group_count())?;
         Ok(slots.map(|slots| Groups { text, slots }))
     }
+}
+
+fn has_surrogate_pairs(text: &str) -> bool {
+    // Only a character outside the Basic Multilingual Plane has a byte this high.
+    !text.is_ascii() && text.bytes().any(|byte| byte >= 0xF0)
 }
 
 fn malformed(pattern: &str, reason: &str) -> Failure {

@@ -2,6 +2,8 @@
 
 use std::fmt::Write;
 
+use regex_automata::util::syntax;
+
 use super::class::{self, Escape};
 
 /// What the text to be searched is like.
@@ -51,8 +53,8 @@ pub(super) struct Translator<'a> {
     pub(super) quoting: bool,
     lines: Lines,
     output: Translation,
-    /// For each open group, the flags to restore at its end, and the text that closes it.
-    open_groups: Vec<(Flags, &'static str)>,
+    /// For each open group, the flags to restore at its end, the text that closes it, and where it starts in the output.
+    open_groups: Vec<(Flags, &'static str, usize)>,
 }
 
 pub(super) const MAX_NESTING: usize = 200;
@@ -129,9 +131,11 @@ impl Translator<'_> {
             '|' => !self.atom("|"),
             '(' => self.open_group().map(|()| false)?,
             ')' => {
-                let closer;
-                (self.flags, closer) = self.open_groups.pop().ok_or("a `)` closes nothing")?;
-                self.atom(closer)
+                let (closer, start);
+                (self.flags, closer, start) = self.open_groups.pop().ok_or("a `)` closes nothing")?;
+                self.atom(closer);
+                self.keep_empty_round(start);
+                true
             }
             '[' => {
                 let class = self.class(0)?;
@@ -219,7 +223,7 @@ impl Translator<'_> {
         if self.open_groups.len() == MAX_NESTING {
             return Err(format!("its groups are nested more than {MAX_NESTING} deep"));
         }
-        let (outer_flags, mut closer) = (self.flags, ")");
+        let (outer_flags, mut closer, start) = (self.flags, ")", self.output.text.len());
         if let Some(kind) = ["?=", "?!", "?<=", "?<!", "?>"].into_iter().find(|kind| self.eat(kind)) {
             self.output.backtracks = true;
             self.output.text.extend(["(?:(", kind]);
@@ -240,8 +244,23 @@ impl Translator<'_> {
         } else {
             return Ok(());
         }
-        self.open_groups.push((outer_flags, closer));
+        self.open_groups.push((outer_flags, closer, start));
         Ok(())
+    }
+
+    /// Java ends the loop of `(a*)+` with a round that matches nothing, and the group captures that round. Only the
+    /// backtracking engine does the same, and it takes a group only if that holds a look-around.
+    /// See the conformance case matches/repeated-group-that-can-be-empty.
+    fn keep_empty_round(&mut self, group_start: usize) {
+        if !self.rest.starts_with(['*', '+', '{']) {
+            return;
+        }
+        let Ok(group) = syntax::parse(&self.output.text[group_start..]) else { return };
+        let properties = group.properties();
+        if properties.minimum_len() == Some(0) && properties.explicit_captures_len() > 0 {
+            self.output.backtracks = true;
+            self.output.text.insert_str(self.output.text.len() - 1, "(?=x{0})");
+        }
     }
 
     fn open_capture(&mut self) {
