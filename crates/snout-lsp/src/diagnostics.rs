@@ -103,14 +103,17 @@ impl Places<'_> {
         let found = &finding.diagnostic;
         let mut message = found.message.clone();
         let mut related = Vec::new();
+        let can_open = |span: Span| !finding.file(span.file).is_in_jar();
         if !self.is_own(finding, found.at)
             && let Some(location) = self.location(finding, found.at)
         {
             let name = finding.file(found.at.file).path.file_name().unwrap_or_default().display();
             message = format!("in {name}, line {}: {message}", location.range.start.line + 1);
-            related.push(DiagnosticRelatedInformation { location, message: found.message.clone() });
+            if can_open(found.at) {
+                related.push(DiagnosticRelatedInformation { location, message: found.message.clone() });
+            }
         }
-        related.extend(found.related.iter().filter_map(|label| {
+        related.extend(found.related.iter().filter(|label| can_open(label.at)).filter_map(|label| {
             Some(DiagnosticRelatedInformation {
                 location: self.location(finding, label.at)?,
                 message: label.message.clone(),
@@ -140,6 +143,9 @@ impl Places<'_> {
     fn edit(&mut self, finding: &Finding, fix: &Fix) -> Option<WorkspaceEdit> {
         let mut changes: HashMap<Url, Vec<TextEdit>> = HashMap::new();
         for edit in &fix.edits {
+            if finding.file(edit.at.file).is_in_jar() {
+                return None;
+            }
             let Location { uri, range } = self.location(finding, edit.at)?;
             changes.entry(uri).or_default().push(TextEdit::new(range, edit.text.clone()));
         }

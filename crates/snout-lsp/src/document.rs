@@ -51,11 +51,13 @@ impl Document {
         });
         let is_fixture = file.is_some() && snout_fixture::is_fixture(&path);
         let (context, config_error) = configure(workspace, &path);
-        let (db, text) = (Database::default(), item.text.as_str().into());
+        let mut lines = Lines::new(String::new(), encoding);
+        lines.edit(None, &item.text);
+        let (db, text) = (Database::default(), lines.text().into());
         Document {
             script: Script::new(&db, context.script.clone(), text, context.settings.clone(), Answers::default()),
             db,
-            lines: Lines::new(item.text, encoding),
+            lines,
             version: item.version,
             context,
             config_error,

@@ -1,10 +1,13 @@
 //! The language server: the only crate that knows LSP. See docs/editors.md.
 //!
 //! Three threads share the work. One reads messages and starts their handlers, strictly in order. One owns the
-//! documents and analyses them. One finishes the handlers and writes. Each `snout.run` gets a thread of its own.
+//! documents and analyses them. One finishes the handlers and writes. A fourth only interrupts an analysis that holds up
+//! other documents. Each `snout.run` gets a thread of its own.
 
 mod actions;
 mod annotations;
+mod backlog;
+mod decode;
 mod diagnostics;
 mod document;
 mod features;
@@ -12,6 +15,7 @@ mod fixtures;
 mod formatting;
 mod framing;
 mod graph;
+mod ill_formed;
 mod lines;
 mod navigation;
 mod paths;

@@ -5,6 +5,8 @@ use std::sync::OnceLock;
 use snout_syntax::{TextRange, TextSize};
 use tower_lsp::lsp_types::{Position, Range};
 
+use crate::ill_formed::{Fragment, STAND_IN_BYTES, Unmarked, unmark};
+
 /// The unit in which a position counts along its line.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Encoding {
@@ -20,24 +22,73 @@ pub(crate) struct Lines {
     text: String,
     starts: Vec<usize>,
     encoding: Encoding,
-    /// The end of each character outside ASCII, and how many more bytes than UTF-16 units the text has up to there.
+    /// The offset of each U+FFFD that stands for something else in the editor's text.
+    fragments: Vec<(usize, Fragment)>,
+    /// The end of each character that has more bytes than units, and how many more the text has up to there.
     surplus: OnceLock<Vec<(u32, u32)>>,
 }
 
 impl Lines {
     pub(crate) fn new(text: String, encoding: Encoding) -> Lines {
         let starts = std::iter::once(0).chain(line_starts(&text, 0..text.len())).collect();
-        Lines { text, starts, encoding, surplus: OnceLock::new() }
+        Lines { text, starts, encoding, fragments: Vec::new(), surplus: OnceLock::new() }
     }
 
     pub(crate) fn text(&self) -> &str {
         &self.text
     }
 
-    /// Without a range, all of the text is replaced.
-    pub(crate) fn edit(&mut self, range: Option<Range>, inserted: &str) {
-        let old: std::ops::Range<usize> = range.map_or(0..self.text.len(), |range| self.offsets(range).into());
+    /// Without a range, all of the text is replaced. The new text may have the marks of [`crate::ill_formed`].
+    pub(crate) fn edit(&mut self, range: Option<Range>, marked: &str) {
+        let old = match range {
+            Some(range) => {
+                self.split_pair_at(range.start);
+                self.split_pair_at(range.end);
+                self.offsets(range).into()
+            }
+            None => 0..self.text.len(),
+        };
+        let inserted = unmark(marked);
+        self.splice(old.clone(), &inserted);
+        self.join_pair_at(old.start + inserted.text.len());
+        self.join_pair_at(old.start);
+    }
+
+    /// An editor that counts UTF-16 units can edit between the two halves of a character.
+    fn split_pair_at(&mut self, position: Position) {
+        let start = self.offset(position);
+        let Some(character) = self.text[start.into()..].chars().next() else { return };
+        let is_inside = self.encoding == Encoding::Utf16 && character.len_utf16() == 2 && {
+            let found = self.position(start);
+            found.line == position.line && found.character + 1 == position.character
+        };
+        if is_inside {
+            let mut halves = [0; 2];
+            character.encode_utf16(&mut halves);
+            let fragments = vec![(0, Fragment::Surrogate(halves[0])), (STAND_IN_BYTES, Fragment::Surrogate(halves[1]))];
+            let start = usize::from(start);
+            self.splice(start..start + character.len_utf8(), &Unmarked { text: "\u{fffd}\u{fffd}".into(), fragments });
+        }
+    }
+
+    /// Two halves that an edit has brought together are one character again.
+    fn join_pair_at(&mut self, offset: usize) {
+        let Ok(second @ 1..) = self.fragments.binary_search_by_key(&offset, |(start, _)| *start) else { return };
+        if let [(start, Fragment::Surrogate(high)), (_, Fragment::Surrogate(low))] = self.fragments[second - 1..=second]
+            && start + STAND_IN_BYTES == offset
+            && self.encoding == Encoding::Utf16
+            && let Ok(character) = String::from_utf16(&[high, low])
+        {
+            self.splice(start..offset + STAND_IN_BYTES, &Unmarked { text: character.into(), fragments: Vec::new() });
+        }
+    }
+
+    fn splice(&mut self, old: std::ops::Range<usize>, Unmarked { text: inserted, fragments }: &Unmarked<'_>) {
         self.text.replace_range(old.clone(), inserted);
+        let first = self.fragments.partition_point(|(start, _)| *start < old.start);
+        let last = self.fragments.partition_point(|(start, _)| *start < old.end);
+        self.fragments[last..].iter_mut().for_each(|(start, _)| *start = *start - old.len() + inserted.len());
+        self.fragments.splice(first..last, fragments.iter().map(|&(start, fragment)| (old.start + start, fragment)));
         self.surplus.take();
         // Whether a `\r` just before the edit ends a line depends on what now follows it.
         let scanned = old.start.saturating_sub(1)..old.start + inserted.len();
@@ -62,9 +113,24 @@ impl Lines {
                 });
                 beyond.map_or(line.len(), |(index, _)| index)
             }
-            _ => line.floor_char_boundary(column),
+            Encoding::Utf16 => column.min(line.len()),
+            Encoding::Utf8 => {
+                let mut bytes = column;
+                for stray in self.stray_bytes_from(start) {
+                    if stray >= start + bytes {
+                        break;
+                    }
+                    bytes += STAND_IN_BYTES - 1;
+                }
+                line.floor_char_boundary(bytes)
+            }
         };
         TextSize::new((start + bytes) as u32)
+    }
+
+    fn stray_bytes_from(&self, offset: usize) -> impl Iterator<Item = usize> {
+        let later = &self.fragments[self.fragments.partition_point(|(start, _)| *start < offset)..];
+        later.iter().filter(|(_, fragment)| *fragment == Fragment::StrayByte).map(|(start, _)| *start)
     }
 
     pub(crate) fn offsets(&self, range: Range) -> TextRange {
@@ -80,10 +146,13 @@ impl Lines {
 
     /// It does not count along the line, since one answer may have thousands of positions on a very long one.
     fn units_before(&self, offset: usize) -> u32 {
-        if self.encoding == Encoding::Utf8 {
-            return offset as u32;
-        }
-        let surplus = self.surplus.get_or_init(|| surplus(&self.text));
+        let surplus = self.surplus.get_or_init(|| match self.encoding {
+            Encoding::Utf16 => surplus(&self.text),
+            Encoding::Utf8 => {
+                let ends = self.stray_bytes_from(0).map(|start| (start + STAND_IN_BYTES) as u32);
+                ends.zip((1..).map(|count| count * (STAND_IN_BYTES as u32 - 1))).collect()
+            }
+        });
         let earlier = &surplus[..surplus.partition_point(|(end, _)| *end as usize <= offset)];
         offset as u32 - earlier.last().map_or(0, |(_, bytes)| *bytes)
     }
@@ -122,6 +191,7 @@ fn line_starts(text: &str, part: std::ops::Range<usize>) -> impl Iterator<Item =
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::ill_formed::json_with_marks;
 
     #[test]
     fn every_small_edit_gives_the_lines_of_a_fresh_text() {
@@ -131,9 +201,40 @@ mod tests {
             for range in positions.iter().flat_map(|start| positions.iter().map(|end| Range::new(*start, *end))) {
                 let mut lines = Lines::new(text.to_string(), Encoding::Utf16);
                 lines.edit(Some(range), inserted);
-                assert_eq!(lines, Lines::new(lines.text.clone(), Encoding::Utf16), "{text:?} {range:?} {inserted:?}");
+                let fresh = Lines::new(lines.text.clone(), Encoding::Utf16);
+                assert_eq!(lines.starts, fresh.starts, "{text:?} {range:?} {inserted:?}");
             }
         }
+    }
+
+    #[test]
+    fn any_edits_of_utf16_units_leave_the_text_that_the_editor_has() {
+        let pieces: [&[u16]; 6] = [&[], &[0x61], &[0xD83D], &[0xDE00], &[0xD83D, 0xDE01], &[0xDE02, 0xFDD0, 0xD83C]];
+        let mut edits = Vec::new();
+        for piece in pieces {
+            edits.extend((0..4).flat_map(|start| (start..4).map(move |end| (start, end, piece))));
+        }
+        for pair in edits.iter().flat_map(|first| edits.iter().map(move |second| [first, second])) {
+            let mut units: Vec<u16> = "😀😀x".encode_utf16().collect();
+            let mut lines = Lines::new("😀😀x".into(), Encoding::Utf16);
+            for &(start, end, piece) in pair {
+                let escapes: String = piece.iter().map(|unit| format!("\\u{unit:04x}")).collect();
+                let json = format!("\"{escapes}\"");
+                let marked: String = serde_json::from_str(&json_with_marks(json.as_bytes())).unwrap();
+                lines.edit(Some(Range::new(Position::new(0, start as u32), Position::new(0, end as u32))), &marked);
+                units.splice(start.min(units.len())..end.min(units.len()), piece.iter().copied());
+                assert_eq!(lines.text, String::from_utf16_lossy(&units), "{pair:x?}");
+            }
+        }
+    }
+
+    #[test]
+    fn a_stray_byte_is_one_column_in_utf8() {
+        let mut lines = Lines::new(String::new(), Encoding::Utf8);
+        lines.edit(None, &json_with_marks(b"\xe9\n\xe9t\xe9 x"));
+        lines.edit(Some(Range::new(Position::new(1, 4), Position::new(1, 5))), "yz");
+        assert_eq!(lines.text, "\u{fffd}\n\u{fffd}t\u{fffd} yz");
+        assert_eq!(lines.position(TextSize::of(lines.text())), Position::new(1, 6));
     }
 
     #[test]

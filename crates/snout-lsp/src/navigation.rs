@@ -32,6 +32,9 @@ impl Places {
         let mut places = Places::default();
         for span in spans {
             let file = &analysis.files[span.file.0 as usize];
+            if file.is_in_jar() {
+                continue;
+            }
             let new = || FilePlaces { text: file.text.clone(), ranges: Vec::new() };
             places.0.entry(file.path.clone()).or_insert_with(new).ranges.push(span.range);
         }

@@ -77,23 +77,23 @@ impl LanguageServer for Server {
     }
 
     async fn shutdown(&self) -> Result<()> {
-        self.worker.ask(|session| session.expansion = None).await
+        self.worker.shut_down().await
     }
 
     async fn did_open(&self, params: DidOpenTextDocumentParams) {
-        self.worker.change(|session| session.open(params.text_document));
+        self.worker.about(&params.text_document.uri).change(|session| session.open(params.text_document));
     }
 
     async fn did_change(&self, params: DidChangeTextDocumentParams) {
-        self.worker.change(|session| session.edit(params));
+        self.worker.about(&params.text_document.uri).change(|session| session.edit(params));
     }
 
     async fn did_save(&self, params: DidSaveTextDocumentParams) {
-        self.worker.change(move |session| session.save(&params.text_document.uri));
+        self.worker.about(&params.text_document.uri).change(move |session| session.save(&params.text_document.uri));
     }
 
     async fn did_close(&self, params: DidCloseTextDocumentParams) {
-        self.worker.change(|session| session.close(params.text_document.uri));
+        self.worker.about(&params.text_document.uri).change(|session| session.close(params.text_document.uri));
     }
 
     async fn did_change_watched_files(&self, _: DidChangeWatchedFilesParams) {
@@ -109,7 +109,11 @@ impl LanguageServer for Server {
     }
 
     async fn diagnostic(&self, params: DocumentDiagnosticParams) -> Result<DocumentDiagnosticReportResult> {
-        let items = self.worker.ask(move |session| diagnostics::of(session, &params.text_document.uri)).await?;
+        let items = self
+            .worker
+            .about(&params.text_document.uri)
+            .ask(move |session| diagnostics::of(session, &params.text_document.uri))
+            .await?;
         let report = RelatedFullDocumentDiagnosticReport {
             full_document_diagnostic_report: FullDocumentDiagnosticReport { result_id: None, items },
             related_documents: None,
@@ -119,6 +123,7 @@ impl LanguageServer for Server {
 
     async fn code_action(&self, params: CodeActionParams) -> Result<Option<CodeActionResponse>> {
         self.worker
+            .about(&params.text_document.uri)
             .ask(move |session| {
                 Some([diagnostics::quick_fixes(session, &params), actions::offered(session, &params)].concat())
             })
@@ -126,35 +131,59 @@ impl LanguageServer for Server {
     }
 
     async fn hover(&self, params: HoverParams) -> Result<Option<Hover>> {
-        self.worker.ask(move |session| features::hover(session, &params.text_document_position_params)).await
+        self.worker
+            .about(&params.text_document_position_params.text_document.uri)
+            .ask(move |session| features::hover(session, &params.text_document_position_params))
+            .await
     }
 
     async fn goto_definition(&self, params: GotoDefinitionParams) -> Result<Option<GotoDefinitionResponse>> {
-        self.worker.ask(move |session| navigation::definition(session, &params.text_document_position_params)).await
+        self.worker
+            .about(&params.text_document_position_params.text_document.uri)
+            .ask(move |session| navigation::definition(session, &params.text_document_position_params))
+            .await
     }
 
     async fn references(&self, params: ReferenceParams) -> Result<Option<Vec<Location>>> {
-        self.worker.ask(move |session| navigation::references(session, &params)).await?
+        self.worker
+            .about(&params.text_document_position.text_document.uri)
+            .ask(move |session| navigation::references(session, &params))
+            .await?
     }
 
     async fn document_highlight(&self, params: DocumentHighlightParams) -> Result<Option<Vec<DocumentHighlight>>> {
-        self.worker.ask(move |session| navigation::highlights(session, &params.text_document_position_params)).await
+        self.worker
+            .about(&params.text_document_position_params.text_document.uri)
+            .ask(move |session| navigation::highlights(session, &params.text_document_position_params))
+            .await
     }
 
     async fn prepare_rename(&self, params: TextDocumentPositionParams) -> Result<Option<PrepareRenameResponse>> {
-        self.worker.ask(move |session| navigation::prepare_rename(session, &params)).await?
+        self.worker
+            .about(&params.text_document.uri)
+            .ask(move |session| navigation::prepare_rename(session, &params))
+            .await?
     }
 
     async fn rename(&self, params: RenameParams) -> Result<Option<WorkspaceEdit>> {
-        self.worker.ask(move |session| navigation::rename(session, &params)).await?
+        self.worker
+            .about(&params.text_document_position.text_document.uri)
+            .ask(move |session| navigation::rename(session, &params))
+            .await?
     }
 
     async fn signature_help(&self, params: SignatureHelpParams) -> Result<Option<SignatureHelp>> {
-        self.worker.ask(move |session| features::signature_help(session, &params.text_document_position_params)).await
+        self.worker
+            .about(&params.text_document_position_params.text_document.uri)
+            .ask(move |session| features::signature_help(session, &params.text_document_position_params))
+            .await
     }
 
     async fn document_symbol(&self, params: DocumentSymbolParams) -> Result<Option<DocumentSymbolResponse>> {
-        self.worker.ask(move |session| structure::outline(session, &params.text_document.uri)).await
+        self.worker
+            .about(&params.text_document.uri)
+            .ask(move |session| structure::outline(session, &params.text_document.uri))
+            .await
     }
 
     async fn symbol(&self, params: WorkspaceSymbolParams) -> Result<Option<Vec<SymbolInformation>>> {
@@ -162,28 +191,38 @@ impl LanguageServer for Server {
     }
 
     async fn folding_range(&self, params: FoldingRangeParams) -> Result<Option<Vec<FoldingRange>>> {
-        self.worker.ask(move |session| structure::folds(session, &params.text_document.uri)).await
+        self.worker
+            .about(&params.text_document.uri)
+            .ask(move |session| structure::folds(session, &params.text_document.uri))
+            .await
     }
 
     async fn selection_range(&self, params: SelectionRangeParams) -> Result<Option<Vec<SelectionRange>>> {
-        self.worker.ask(move |session| structure::selections(session, &params)).await
+        self.worker.about(&params.text_document.uri).ask(move |session| structure::selections(session, &params)).await
     }
 
     async fn document_link(&self, params: DocumentLinkParams) -> Result<Option<Vec<DocumentLink>>> {
-        self.worker.ask(move |session| paths::links(session, &params.text_document.uri)).await
+        self.worker
+            .about(&params.text_document.uri)
+            .ask(move |session| paths::links(session, &params.text_document.uri))
+            .await
     }
 
     async fn semantic_tokens_full(&self, params: SemanticTokensParams) -> Result<Option<SemanticTokensResult>> {
-        self.worker.ask(move |session| annotations::tokens(session, &params.text_document.uri)).await
+        self.worker
+            .about(&params.text_document.uri)
+            .ask(move |session| annotations::tokens(session, &params.text_document.uri))
+            .await
     }
 
     async fn inlay_hint(&self, params: InlayHintParams) -> Result<Option<Vec<InlayHint>>> {
-        self.worker.ask(move |session| annotations::hints(session, &params)).await
+        self.worker.about(&params.text_document.uri).ask(move |session| annotations::hints(session, &params)).await
     }
 
     async fn completion(&self, params: CompletionParams) -> Result<Option<CompletionResponse>> {
         let at = params.text_document_position;
         self.worker
+            .about(&at.text_document.uri)
             .ask(move |session| fixtures::completion(session, &at).or_else(|| features::completion(session, &at)))
             .await
     }
@@ -193,21 +232,32 @@ impl LanguageServer for Server {
     }
 
     async fn formatting(&self, params: DocumentFormattingParams) -> Result<Option<Vec<TextEdit>>> {
-        self.worker.ask(move |session| formatting::edits(session, &params.text_document.uri, None)).await
+        self.worker
+            .about(&params.text_document.uri)
+            .ask(move |session| formatting::edits(session, &params.text_document.uri, None))
+            .await
     }
 
     async fn range_formatting(&self, params: DocumentRangeFormattingParams) -> Result<Option<Vec<TextEdit>>> {
-        self.worker.ask(move |session| formatting::edits(session, &params.text_document.uri, Some(params.range))).await
+        self.worker
+            .about(&params.text_document.uri)
+            .ask(move |session| formatting::edits(session, &params.text_document.uri, Some(params.range)))
+            .await
     }
 
     async fn code_lens(&self, params: CodeLensParams) -> Result<Option<Vec<CodeLens>>> {
         let uri = params.text_document.uri;
-        self.worker.ask(move |session| fixtures::lenses(session, &uri).or_else(|| run::lenses(session, &uri))).await
+        self.worker
+            .about(&uri)
+            .ask(move |session| fixtures::lenses(session, &uri).or_else(|| run::lenses(session, &uri)))
+            .await
     }
 
     async fn execute_command(&self, params: ExecuteCommandParams) -> Result<Option<Value>> {
+        let uri = params.arguments.first().and_then(|argument| argument["uri"].as_str()?.parse().ok());
+        let worker = uri.map_or_else(|| self.worker.clone(), |uri| self.worker.about(&uri));
         if params.command == actions::EXPAND {
-            let (answer, shown) = self.worker.ask(move |session| actions::expand(session, &params.arguments)).await??;
+            let (answer, shown) = worker.ask(move |session| actions::expand(session, &params.arguments)).await??;
             let client = self.client.clone();
             if let Some(shown) = shown {
                 self.tasks.spawn(async move { client.show_document(shown).await });
@@ -215,14 +265,14 @@ impl LanguageServer for Server {
             return Ok(Some(answer));
         }
         if params.command == graph::COMMAND {
-            return self.worker.ask(move |session| graph::execute(session, &params.arguments)).await?.map(Some);
+            return worker.ask(move |session| graph::execute(session, &params.arguments)).await?.map(Some);
         }
         if fixtures::COMMANDS.contains(&&*params.command) {
-            return fixtures::execute(&self.worker, &self.client, params, self.running.clone()).await.map(Some);
+            return fixtures::execute(&worker, &self.client, params, self.running.clone()).await.map(Some);
         }
         if params.command != run::COMMAND {
             return Err(Error::invalid_params(format!("there is no command `{}`", params.command)));
         }
-        run::execute(&self.worker, &self.client, params, self.running.clone()).await.map(Some)
+        run::execute(&worker, &self.client, params, self.running.clone()).await.map(Some)
     }
 }

@@ -186,9 +186,9 @@ impl Session {
     }
 
     /// A document whose diagnostics have changed, or else one for which that is still to be found out.
-    pub(crate) fn next_unreported(&self) -> Option<Url> {
-        let outdated = || self.documents.iter().find(|(_, document)| document.is_outdated && document.is_checked());
-        self.unreported.first().or_else(|| Some(outdated()?.0)).cloned()
+    pub(crate) fn next_unreported(&self, is_wanted: impl Fn(&Url) -> bool) -> Option<Url> {
+        let outdated = self.documents.iter().filter(|(_, document)| document.is_outdated && document.is_checked());
+        self.unreported.iter().chain(outdated.map(|(uri, _)| uri)).find(|uri| is_wanted(uri)).cloned()
     }
 
     pub(crate) fn mark_reported(&mut self, uri: &Url) {

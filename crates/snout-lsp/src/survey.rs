@@ -53,6 +53,7 @@ impl<'a> Survey<'a> {
             let text = (!interrupt.is_fired()).then(read)??;
             look(Surveyed { buffers, db, context: Context { trust: false, ..context }, text })
         });
+        interrupt.unwind_if_fired();
         found.map_err(|crash| Error { message: crash.to_string().into(), ..Error::internal_error() })
     }
 }

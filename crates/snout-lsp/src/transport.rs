@@ -9,13 +9,13 @@ use std::time::Duration;
 
 use futures::{FutureExt, SinkExt, StreamExt};
 use serde::Serialize;
-use serde_json::Value;
 use tokio::runtime::{self, Handle};
 use tokio::sync::oneshot;
 use tower::Service;
 use tower_lsp::LspService;
 use tower_lsp::jsonrpc::{Error, Id, Request, Response};
 
+use crate::decode::{Incoming, decode};
 use crate::framing::{self, Frame};
 use crate::server::Server;
 use crate::worker::{self, panic_error};
@@ -74,37 +74,6 @@ pub fn serve(mut input: impl BufRead, output: impl Write + Send + 'static) -> io
     drop(connection);
     _ = all_runs_ended.recv_timeout(GRACE);
     Ok(ending)
-}
-
-enum Incoming {
-    Request(Request),
-    Reply(Response),
-}
-
-fn decode(body: &[u8]) -> Result<Incoming, (Id, Error)> {
-    let with_cause = |error: Error, cause: serde_json::Error| Error { message: cause.to_string().into(), ..error };
-    // An editor may pass a file's stray bytes on, and to refuse them would lose the whole document or edit.
-    let mut message: Value = serde_json::from_str(&String::from_utf8_lossy(body))
-        .map_err(|cause| (Id::Null, with_cause(Error::parse_error(), cause)))?;
-    let Some(fields) = message.as_object_mut() else { return Err((Id::Null, Error::invalid_request())) };
-    if !fields.contains_key("method") {
-        let reply = serde_json::from_value(message).map(Incoming::Reply);
-        return reply.map_err(|cause| (Id::Null, with_cause(Error::invalid_request(), cause)));
-    }
-    // tower-lsp refuses any parameters where it expects none, and clients send `null` or `{}`.
-    if fields["method"] == "shutdown" {
-        fields.remove("params");
-    }
-    let id = fields.get("id").and_then(|id| serde_json::from_value(id.clone()).ok()).unwrap_or(Id::Null);
-    // lsp-types looks for this capability under a name that the protocol does not use.
-    if let Some(workspace) = message.pointer_mut("/params/capabilities/workspace").and_then(Value::as_object_mut)
-        && let Some(capability) = workspace.remove("diagnostics")
-    {
-        workspace.insert("diagnostic".into(), capability);
-    }
-    serde_json::from_value(message)
-        .map(Incoming::Request)
-        .map_err(|cause| (id, with_cause(Error::invalid_request(), cause)))
 }
 
 #[derive(Clone)]

@@ -1,60 +1,126 @@
-//! The thread that owns the documents. It does jobs in the order in which their messages came, so a request sees
-//! exactly the changes that were sent before it.
+//! The thread that owns the documents. It does a document's jobs in the order in which their messages came, so a request
+//! sees exactly the changes that were sent before it. A slow analysis is set aside while other documents have jobs.
 
 use std::any::Any;
 use std::io;
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError, mpsc};
+use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
 use std::thread;
+use std::time::{Duration, Instant};
 
 use salsa::{CancellationToken, Cancelled};
 use tokio::sync::oneshot;
 use tower_lsp::jsonrpc::{Error, Result};
+use tower_lsp::lsp_types::Url;
 
+use crate::backlog::{Backlog, Purpose, Topic};
 use crate::session::Session;
 
-type Job = Box<dyn FnOnce(&mut Session) + Send>;
+/// How long the work on one document may hold up that on others.
+const PATIENCE: Duration = Duration::from_millis(100);
+
+struct Job {
+    /// Returns whether the job is over. It is called again after an interrupt.
+    work: Box<dyn FnMut(&mut Session) -> bool + Send>,
+    interrupt: Interrupt,
+}
+
+#[derive(Default)]
+struct Shared {
+    state: Mutex<State>,
+    has_jobs: Condvar,
+    /// Wakes the thread that interrupts slow work.
+    may_be_held_up: Condvar,
+    /// Stops the analysis that nobody has asked for.
+    background: Interrupt,
+}
+
+#[derive(Default)]
+struct State {
+    backlog: Backlog<Job>,
+    running: Option<Running>,
+}
+
+/// The work that is under way on one document.
+struct Running {
+    document: Url,
+    since: Instant,
+    interrupt: Interrupt,
+    /// Whether another document is waiting for its diagnostics.
+    delays_diagnostics: bool,
+}
 
 #[derive(Clone)]
 pub(crate) struct Worker {
-    jobs: mpsc::Sender<Job>,
-    background: Interrupt,
+    shared: Arc<Shared>,
+    document: Option<Url>,
 }
 
 /// The jobs, until there is a session to do them in.
-pub(crate) struct Queue {
-    jobs: mpsc::Receiver<Job>,
-    background: Interrupt,
-}
+pub(crate) struct Queue(Arc<Shared>);
 
 pub(crate) fn channel() -> (Worker, Queue) {
-    let ((sender, receiver), background) = (mpsc::channel(), Interrupt::default());
-    (Worker { jobs: sender, background: background.clone() }, Queue { jobs: receiver, background })
+    let shared = Arc::<Shared>::default();
+    (Worker { shared: shared.clone(), document: None }, Queue(shared))
 }
 
 impl Worker {
+    /// A handle for jobs that concern one document.
+    pub(crate) fn about(&self, document: &Url) -> Worker {
+        Worker { shared: self.shared.clone(), document: Some(document.clone()) }
+    }
+
     /// Queues a change, and stops the analysis that nobody has asked for and that the change would outdate.
     pub(crate) fn change(&self, job: impl FnOnce(&mut Session) + Send + 'static) {
-        _ = self.jobs.send(Box::new(job));
-        self.background.fire();
+        let mut job = Some(job);
+        let work = move |session: &mut Session| {
+            if let Some(job) = job.take() {
+                // The panic has been printed, and a notification has nobody to answer to.
+                _ = catch_unwind(AssertUnwindSafe(|| job(session)));
+            }
+            true
+        };
+        self.push(Purpose::Change, Job { work: Box::new(work), interrupt: Interrupt::default() });
+        self.shared.background.fire();
     }
 
     /// Queues a question. Dropping the future, as `$/cancelRequest` does, skips the job or unwinds it.
     pub(crate) async fn ask<T: Send + 'static>(&self, job: impl Fn(&mut Session) -> T + Send + 'static) -> Result<T> {
+        self.wait_for(Purpose::Question, job).await
+    }
+
+    /// Ends the session once every earlier job is over, however slow.
+    pub(crate) async fn shut_down(&self) -> Result<()> {
+        self.wait_for(Purpose::Shutdown, |session| session.expansion = None).await
+    }
+
+    async fn wait_for<T: Send + 'static>(
+        &self,
+        purpose: Purpose,
+        job: impl Fn(&mut Session) -> T + Send + 'static,
+    ) -> Result<T> {
         let (reply, answer) = oneshot::channel();
         let interrupt = Interrupt::default();
-        let own = interrupt.clone();
-        _ = self.jobs.send(Box::new(move |session| {
-            // An interrupt that came too late for an earlier job strikes this one, which then starts again.
-            while !reply.is_closed() {
-                if let Some(result) = own.attempt(session, &job) {
-                    _ = reply.send(result);
-                    return;
-                }
+        let (own, mut reply) = (interrupt.clone(), Some(reply));
+        let work = move |session: &mut Session| {
+            let Some(sender) = reply.take().filter(|sender| !sender.is_closed()) else { return true };
+            match own.attempt(session, &job) {
+                Some(result) => _ = sender.send(result),
+                None => reply = Some(sender),
             }
-        }));
+            reply.is_none()
+        };
+        self.push(purpose, Job { work: Box::new(work), interrupt: interrupt.clone() });
         let mut waiting = Waiting { answer, interrupt };
         (&mut waiting.answer).await.unwrap_or_else(|_| Err(Error::internal_error()))
+    }
+
+    fn push(&self, purpose: Purpose, job: Job) {
+        let mut state = self.shared.state();
+        state.backlog.push(Topic { document: self.document.clone(), purpose }, job);
+        self.shared.wake_if_held_up(&state);
+        drop(state);
+        self.shared.has_jobs.notify_one();
     }
 }
 
@@ -72,27 +138,106 @@ impl<T> Drop for Waiting<T> {
 
 impl Queue {
     pub(crate) fn start(self, mut session: Session) -> io::Result<()> {
+        let (shared, watched) = (self.0.clone(), self.0);
+        spawn("patience", move || watched.interrupt_slow_work())?;
         spawn("analysis", move || {
-            while let Some(job) = self.next(&mut session) {
-                // The panic has been printed, and a notification has nobody to answer to.
-                _ = catch_unwind(AssertUnwindSafe(|| job(&mut session)));
+            loop {
+                shared.do_next(&mut session);
             }
         })
     }
+}
 
-    /// Brings diagnostics up to date for as long as no job is waiting.
-    fn next(&self, session: &mut Session) -> Option<Job> {
+impl Shared {
+    fn state(&self) -> MutexGuard<'_, State> {
+        self.state.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// Jobs come before diagnostics that nobody has asked for, and slow documents come after all others.
+    fn do_next(&self, session: &mut Session) {
+        let mut state = self.state();
+        if let Some((topic, job)) = state.backlog.take_quick() {
+            self.do_job(state, session, topic, job);
+        } else if let Some(uri) = session.next_unreported(|uri| !state.backlog.slow.contains(uri)) {
+            self.report(state, session, &uri);
+        } else if let Some((topic, job)) = state.backlog.take_oldest() {
+            self.do_job(state, session, topic, job);
+        } else if let Some(uri) = session.next_unreported(|_| true) {
+            self.report(state, session, &uri);
+        } else {
+            session.ask_for_refresh();
+            drop(self.has_jobs.wait(state));
+        }
+    }
+
+    fn do_job(&self, mut state: MutexGuard<'_, State>, session: &mut Session, topic: Topic, mut job: Job) {
+        if let Some(document) = topic.document.as_ref().filter(|_| topic.purpose == Purpose::Question) {
+            self.begin(&mut state, document, &job.interrupt, false);
+        }
+        drop(state);
+        let is_over = (job.work)(session);
+        let mut state = self.state();
+        state.end(is_over);
+        if !is_over {
+            state.backlog.put_back(topic, job);
+        }
+    }
+
+    fn report(&self, mut state: MutexGuard<'_, State>, session: &mut Session, uri: &Url) {
+        let other = session.next_unreported(|other| other != uri && !state.backlog.slow.contains(other));
+        self.begin(&mut state, uri, &self.background, other.is_some());
+        drop(state);
+        let is_over = self.background.attempt(session, |session| session.report(uri)).is_some();
+        self.state().end(is_over);
+        if is_over {
+            session.mark_reported(uri);
+        }
+    }
+
+    fn begin(&self, state: &mut State, document: &Url, interrupt: &Interrupt, delays_diagnostics: bool) {
+        let (document, interrupt) = (document.clone(), interrupt.clone());
+        state.running = Some(Running { document, since: Instant::now(), interrupt, delays_diagnostics });
+        self.wake_if_held_up(state);
+    }
+
+    fn wake_if_held_up(&self, state: &State) {
+        if state.holding_up().is_some() {
+            self.may_be_held_up.notify_one();
+        }
+    }
+
+    /// Salsa keeps the statements that an interrupted analysis has finished, so little of its work is lost.
+    fn interrupt_slow_work(&self) {
+        let mut state = self.state();
         loop {
-            if let Ok(job) = self.jobs.try_recv() {
-                return Some(job);
-            }
-            let Some(uri) = session.next_unreported() else {
-                session.ask_for_refresh();
-                return self.jobs.recv().ok();
+            let Some(running) = state.holding_up() else {
+                state = self.may_be_held_up.wait(state).unwrap_or_else(PoisonError::into_inner);
+                continue;
             };
-            if self.background.attempt(session, |session| session.report(&uri)).is_some() {
-                session.mark_reported(&uri);
+            if running.since.elapsed() >= PATIENCE {
+                running.interrupt.fire();
+                let document = running.document.clone();
+                state.backlog.slow.insert(document);
             }
+            drop(state);
+            thread::sleep(PATIENCE / 4);
+            state = self.state();
+        }
+    }
+}
+
+impl State {
+    /// The work that is under way, if other documents are waiting for it.
+    fn holding_up(&self) -> Option<&Running> {
+        let running = self.running.as_ref()?;
+        (running.delays_diagnostics || self.backlog.is_held_up_by(&running.document)).then_some(running)
+    }
+
+    fn end(&mut self, is_over: bool) {
+        if let Some(running) = self.running.take()
+            && is_over
+        {
+            self.backlog.slow.remove(&running.document);
         }
     }
 }
@@ -120,6 +265,13 @@ impl Interrupt {
     /// For work outside the watched database, which must look for itself.
     pub(crate) fn is_fired(&self) -> bool {
         self.state().is_fired
+    }
+
+    /// Ends the job if such work has been cut short, so that a partial result is never the answer.
+    pub(crate) fn unwind_if_fired(&self) {
+        if self.is_fired() {
+            std::panic::resume_unwind(Box::new(Cancelled::Local));
+        }
     }
 
     fn fire(&self) {

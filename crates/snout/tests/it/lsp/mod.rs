@@ -12,6 +12,8 @@ mod graph;
 mod navigation;
 mod neovim;
 mod run;
+mod slow_documents;
+mod surrogates;
 mod user_functions;
 mod wire;
 

@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use std::path::Path;
 use std::process::Command;
 
-use crate::sandbox::{Output, Sandbox, repository};
+use crate::sandbox::{Output, Sandbox, isolate, repository};
 
 fn has_neovim() -> bool {
     let mut probe = Command::new("nvim");
@@ -24,6 +24,7 @@ fn the_neovim_plugin_passes_its_tests() {
     let binaries = Path::new(env!("CARGO_BIN_EXE_snout")).parent().unwrap().to_owned();
     let path = env::join_paths([binaries].into_iter().chain(env::split_paths(&env::var_os("PATH").unwrap()))).unwrap();
     let (mut neovim, sandbox) = (Command::new("nvim"), Sandbox::new(&[]));
+    isolate(&mut neovim);
     neovim.args(["--clean", "-l"]).arg(repository().join("editors/nvim/test/run.lua"));
     Output::of(neovim.env("PATH", path).env("XDG_STATE_HOME", sandbox.folder())).exits(0).says("ok a_selection");
 }
