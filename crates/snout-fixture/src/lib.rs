@@ -11,6 +11,7 @@ mod engine;
 mod file;
 mod format;
 mod outcome;
+mod recorder;
 mod row_files;
 mod runner;
 mod update;
@@ -22,5 +23,6 @@ pub use editor::{Completion, CompletionKind, Completions, Starter, check, comple
 pub use file::{FixtureFile, is_fixture};
 pub use format::*;
 pub use outcome::{Failure, Outcome, Status};
+pub use recorder::{Objection, Recorder, Recording};
 pub use runner::{Case, RunOptions, run};
-pub use update::{Recording, Update, recordings};
+pub use update::Update;

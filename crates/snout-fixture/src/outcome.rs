@@ -31,6 +31,8 @@ pub struct Outcome {
     pub failures: Vec<Failure>,
     /// What Pig would have kept quiet about, which may explain a failure.
     pub warnings: Vec<Finding>,
+    /// The commands, such as `sh`, that a run would have executed. They matter even if the test passes.
+    pub skipped_commands: Vec<Finding>,
     /// It is empty unless it was asked for.
     pub coverage: Coverage,
     /// It is empty unless it was asked for.

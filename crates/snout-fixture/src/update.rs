@@ -1,16 +1,14 @@
 //! Records what tests gave as what they expect. Only the rows that differ are rewritten.
 
-use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use snout_project::Rewrite;
-use snout_syntax::{Edit, TextRange, TextSize, apply_edits};
+use snout_syntax::{Edit, TextRange, TextSize};
 
 use crate::diff::{Comparison, Line};
 use crate::format::range;
 use crate::values::Style;
-use crate::{FixtureFile, Literal, Located};
+use crate::{Literal, Located};
 
 const LINE_WIDTH: usize = 100;
 const INDENT: &str = "    ";
@@ -19,39 +17,18 @@ const INDENT: &str = "    ";
 #[derive(Clone, Debug, Default)]
 pub struct Update {
     pub(crate) edits: Vec<Edit<TextRange>>,
-    /// Each row file that the test reads, with its text and with the text that it should have.
-    pub(crate) row_files: Vec<(PathBuf, Option<Arc<str>>, Arc<str>)>,
+    pub(crate) row_files: Vec<RowFileUpdate>,
+    /// The data and code that the test's jobs have read.
+    pub(crate) inputs: Vec<PathBuf>,
 }
 
-/// A file's new text.
-#[derive(Debug)]
-pub enum Recording {
-    Changed(Rewrite),
-    New(PathBuf, Arc<str>),
-    /// Several tests read the row file, and they want different rows in it.
-    Disputed(PathBuf),
-}
-
-/// All that the updates of some tests change. Nothing is written.
-pub fn recordings<'a>(updates: impl IntoIterator<Item = (&'a FixtureFile, &'a Update)>) -> Vec<Recording> {
-    let (mut fixtures, mut row_files) = (BTreeMap::new(), BTreeMap::<_, Vec<_>>::new());
-    for (file, update) in updates {
-        fixtures.entry(&file.source.path).or_insert((file, vec![])).1.extend(&update.edits);
-        update.row_files.iter().for_each(|(path, old, new)| row_files.entry(path).or_default().push((old, new)));
-    }
-    let fixtures = fixtures.into_values().filter(|(_, edits)| !edits.is_empty()).map(|(file, mut edits)| {
-        edits.sort_by_key(|edit| edit.at.start());
-        let (path, old) = (file.source.path.to_path_buf(), file.source.text.clone());
-        Recording::Changed(Rewrite { path, new: apply_edits(&old, edits).into(), old })
-    });
-    let row_files = row_files.into_iter().filter_map(|(path, wanted)| match wanted[0] {
-        (_, new) if wanted.iter().any(|(_, other)| *other != new) => Some(Recording::Disputed(path.clone())),
-        (None, new) => Some(Recording::New(path.clone(), new.clone())),
-        (Some(old), new) => {
-            (old != new).then(|| Recording::Changed(Rewrite { path: path.clone(), old: old.clone(), new: new.clone() }))
-        }
-    });
-    fixtures.chain(row_files).collect()
+/// A file of expected rows, with its text and with the text that it should have.
+#[derive(Clone, Debug)]
+pub(crate) struct RowFileUpdate {
+    pub path: PathBuf,
+    /// `None` where the file is not there yet.
+    pub old: Option<Arc<str>>,
+    pub new: Arc<str>,
 }
 
 pub(crate) fn line_end(text: &str) -> &'static str {

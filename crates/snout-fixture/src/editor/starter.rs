@@ -1,7 +1,7 @@
 //! A first test for an alias, made of the rows that its preview reads and gives.
 
 use std::cell::RefCell;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use snout_analysis::{Analysis, ParameterSource};
@@ -15,6 +15,7 @@ use crate::engine::Engine;
 use crate::engine::names::{Side, key_of};
 use crate::file::ENDING;
 use crate::format::{invalid, key_text};
+use crate::recorder::is_inside;
 use crate::update::{array, line_end};
 use crate::values::{Style, columns, string};
 use crate::{Case, FixtureFile, RunOptions, Status};
@@ -67,7 +68,7 @@ pub fn starter(
     let mut keys = keys.into_inner();
     let target = keys.pop().unwrap_or_default();
 
-    let (old, start) = destination(&context.script, &options.buffers);
+    let (old, start) = destination(context, &options.buffers);
     let names = (1..).map(|number| if number == 1 { target.clone() } else { format!("{target} {number}") });
     let is_free = |name: &String| old.fixture.tests.iter().all(|test| test.name.value != *name);
     let name = names.into_iter().find(is_free).unwrap_or_default();
@@ -97,7 +98,7 @@ pub fn starter(
     match outcome.status {
         Status::Passed => Ok(Starter {
             addition: recorded[old.source.text.len()..].to_owned(),
-            old: Some(old.source.text.clone()).filter(|text| !text.is_empty()),
+            old: Some(old.source.text.clone()).filter(|text| !text.is_empty() || old.source.path.exists()),
             path: old.source.path.to_path_buf(),
             name,
         }),
@@ -124,7 +125,8 @@ fn loads(analysis: &Analysis, target: NodeId) -> Vec<NodeId> {
 
 /// The first of `NAME.pigtest.toml`, `NAME-2.pigtest.toml` and so on that is not there, or is a sound fixture of this
 /// script, and what must come before a test in it. One that is not there has no text.
-fn destination(script: &Path, buffers: &Buffers) -> (FixtureFile, String) {
+fn destination(context: &Context, buffers: &Buffers) -> (FixtureFile, String) {
+    let script = &*context.script;
     let (stem, name) = (script.file_stem().unwrap_or_default().display(), script.file_name().unwrap_or_default());
     let mut number = 1;
     loop {
@@ -140,7 +142,9 @@ fn destination(script: &Path, buffers: &Buffers) -> (FixtureFile, String) {
         // What its tests share could keep the new one from the rows that were previewed.
         let shared = &file.fixture.shared;
         let is_plain = shared.call.is_none() && shared.overrides.is_empty();
-        if file.fixture.mistakes.is_empty() && is_plain && file.script().as_deref() == Some(script) {
+        // It may be a link to a file of another project.
+        let is_own = is_inside(&path, &context.root);
+        if file.fixture.mistakes.is_empty() && is_plain && is_own && file.script().as_deref() == Some(script) {
             let start = if file.source.text.ends_with('\n') { "" } else { "\n" };
             return (file, start.to_owned());
         }

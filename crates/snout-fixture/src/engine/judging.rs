@@ -117,7 +117,7 @@ impl Job<'_> {
                     Some(old) => old,
                     None => sheet.with_rows(&in_order.collect::<Vec<&[Value]>>(), &self.reader)?.into(),
                 };
-                self.outcome.update.row_files.push((sheet.path, sheet.text, new));
+                self.outcome.update.row_files.push(update::RowFileUpdate { path: sheet.path, old: sheet.text, new });
             }
             _ => {}
         }

@@ -22,7 +22,7 @@ use snout_project::{Finding, Missing, Stopped, Subject, Trial, Trials, Workspace
 use crate::coverage::Probes;
 use crate::format::{invalid, key_text};
 use crate::values::{Reader, columns};
-use crate::{Case, Failure, Mistake, Outcome, RunOptions, Setup, Status, Word};
+use crate::{Case, Failure, Mistake, Outcome, Rows, RunOptions, Setup, Status, Word};
 
 /// The code of a mistake that may go away once the user's code has been asked.
 const NEEDS_TRUST: &str = "needs-trust";
@@ -104,6 +104,26 @@ impl<'a> Engine<'a> {
         reads.extend(outcome.reads);
         mistakes.retain(|mistake| mistake.code != NEEDS_TRUST);
         mistakes
+    }
+
+    /// The files and folders that a test takes in, as far as that shows without running anything.
+    pub(crate) fn inputs(&mut self, case: Case<'_>) -> BTreeSet<PathBuf> {
+        let (outcome, _) = self.attempt(case, false, &Arc::default(), |job, trial| {
+            // This opens the row files of `given` and of the stubs.
+            job.edit(trial.analysis(), &mut trial.analysis().plan(), &mut Default::default());
+            // A path such as `.`, which holds the fixture itself, only fills a parameter whose rows are given.
+            let is_data = |path: &PathBuf| !case.file.source.path.starts_with(path);
+            job.outcome.reads.extend(trial.loaded_paths().into_iter().filter(is_data));
+            Ok(())
+        });
+        let mut inputs = outcome.reads;
+        // A test with a mistake does not get as far as opening its files.
+        for given in case.test.setup.given.iter().chain(&case.file.fixture.shared.given) {
+            if let Some(Rows::File(named)) = &given.rows {
+                inputs.insert(case.file.beside(&named.path.value));
+            }
+        }
+        inputs
     }
 
     /// Lends the analysis that a test would have, or the nearest to it that its mistakes allow.
@@ -281,6 +301,10 @@ impl Job<'_> {
 
     fn take_stock(&mut self, trial: &mut Trial<'_>) {
         self.outcome.reads.extend(trial.reads());
+        if self.options.update {
+            self.outcome.update.inputs.extend(trial.reads());
+        }
+        self.outcome.skipped_commands = trial.skipped_commands();
         let unused = self.unused_parameters(trial.analysis());
         self.outcome
             .warnings

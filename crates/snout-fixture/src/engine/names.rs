@@ -1,5 +1,6 @@
 //! What the keys of `given` and `expect` mean in a script.
 
+use rustc_hash::{FxHashMap, FxHashSet};
 use snout_analysis::wording::count;
 use snout_analysis::{Action, Analysis, Mention, Placed, Step, mentions, nearest, own_alias};
 use snout_data::{Hidden, Name};
@@ -25,31 +26,42 @@ pub(crate) struct Named {
     pub node: NodeId,
     /// For an alias, its name in the analysis and which of its definitions this is.
     pub definition: Option<(Name, usize)>,
+    /// Whether it is defined as in `b = a;`, and so shares its node with an earlier alias.
+    pub is_copy: bool,
 }
 
 /// The aliases in the order of their definitions. A macro's own is `macro.alias`.
 pub(crate) fn aliases(analysis: &Analysis) -> Vec<Named> {
-    let mut counts = rustc_hash::FxHashMap::<&Name, usize>::default();
-    let named = analysis.definitions.iter().map(|(alias, node)| {
-        let call = &statement(analysis, *node).call;
+    let mut renamings = FxHashMap::<&Name, &Placed>::default();
+    for placed in &analysis.statements {
+        if let Statement::Realias { alias, .. } = &placed.statement.syntax {
+            renamings.insert(&alias.text, placed);
+        }
+    }
+    let (mut counts, mut named_nodes, mut found) = (FxHashMap::<&Name, usize>::default(), FxHashSet::default(), vec![]);
+    for (alias, node) in &analysis.definitions {
+        let is_shared = !named_nodes.insert(*node);
+        let renaming = renamings.get(alias).filter(|_| is_shared);
+        let call = &renaming.copied().unwrap_or_else(|| statement(analysis, *node)).call;
         let in_macro = call
             .as_ref()
             .and_then(|call| Some(format!("{}.{}", call.called.name, own_alias(alias, &call.called.name)?)));
         let earlier = counts.entry(alias).and_modify(|count| *count += 1).or_default();
-        Named {
+        found.push(Named {
             name: in_macro.unwrap_or_else(|| alias.to_string()),
             node: *node,
             definition: Some((alias.clone(), *earlier)),
-        }
-    });
-    named.collect()
+            is_copy: renaming.is_some(),
+        });
+    }
+    found
 }
 
 /// The paths of the LOADs or of the STOREs, each with its parameters' values and as it is written, and then the words
 /// STORE and DUMP.
 pub(crate) fn paths(analysis: &Analysis, side: Side) -> Vec<Named> {
     let mut found = vec![];
-    let mut add = |name: String, node| found.push(Named { name, node, definition: None });
+    let mut add = |name: String, node| found.push(Named { name, node, definition: None, is_copy: false });
     for node in analysis.nodes().filter(|node| !statement(analysis, *node).is_speculative) {
         let path = match analysis.operator(node) {
             Some(Operator::Load(load)) if side != Side::Expected => &load.path,
@@ -145,7 +157,7 @@ fn unknown(analysis: &Analysis, key: &Word, side: Side, aliases: Vec<Named>) -> 
     let message = format!("the script has no alias or {keyword} path `{}`", key.value);
     let is_near_alias = nearest(&key.value, aliases.iter().map(|one| &*one.name)).is_some();
     let all: Vec<_> = aliases.into_iter().chain(paths(analysis, side)).collect();
-    let mut seen = rustc_hash::FxHashSet::default();
+    let mut seen = FxHashSet::default();
     let names: Vec<_> = all.iter().map(|one| &*one.name).filter(|name| seen.insert(*name)).collect();
     let mistake = suggesting(Mistake::error("unknown-relation", key.at, message), key, &names);
     // The name may be one that a backtick command gives.

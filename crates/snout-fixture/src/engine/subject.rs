@@ -120,6 +120,8 @@ impl Job<'_> {
     pub(super) fn add_replacements(&mut self, analysis: &Analysis, subject: &mut Subject) -> Result<(), Halt> {
         let (mut mistakes, settings) = (vec![], &mut subject.context.settings);
         let mut undefined = String::new();
+        let reads_one_relation_twice =
+            analysis.diagnostics.iter().any(|found| found.is_error() && found.code == "repeated-input");
         for given in &self.setup.given {
             let schema = given.schema.as_ref().map(|text| self.snippets.schema(text)).transpose()?;
             let (key, found) = (&given.key.value, resolve(analysis, &given.key, self.side()));
@@ -133,6 +135,15 @@ impl Job<'_> {
                 continue;
             }
             for named in found.into_iter().flatten() {
+                // Pig refuses `UNION a, b` after `b = a;`, and a relation of its own for `b` would hide that.
+                if named.is_copy && reads_one_relation_twice {
+                    continue;
+                }
+                // The rows must not reach the readers of the alias that this one renames.
+                if named.is_copy && schema.is_none() && given.rows.is_some() {
+                    settings.replaced.copies.extend(named.definition);
+                    continue;
+                }
                 match (schema.clone().zip(named.definition), analysis.operator(named.node)) {
                     (Some((schema, definition)), _) => _ = settings.replaced.schemas.insert(definition, schema),
                     (None, Some(Operator::Load(load))) => {

@@ -1,6 +1,6 @@
 //! The first rows of some relations, for an editor. Nothing on disk changes.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
@@ -107,6 +107,9 @@ pub fn preview(
             lacks_data = true;
             continue;
         }
+        if let Action::Sink(node) = step.action {
+            session.use_properties_of(node);
+        }
         match session.replay(&step) {
             Ok((inputs, told)) => {
                 reads.extend(inputs.into_iter().map(|file| file.path));
@@ -129,8 +132,11 @@ pub fn preview(
     let of_kind = |wanted: bool| -> Vec<_> {
         nodes.iter().zip(&kinds).filter(|(_, kind)| **kind == wanted).map(|(node, _)| *node).collect()
     };
+    let last = chosen.iter().map(|node| session.analysis().statement_of(*node)).max();
+    warnings.extend(session.skipped_commands(last.unwrap_or_default()));
     let mut found = first_rows(&mut session, &of_kind(false), limit)?;
-    if kinds.contains(&true) {
+    if let Some(&last_example) = of_kind(true).last() {
+        session.use_properties_of(last_example);
         let illustrated = illustrate(&session, &of_kind(true))?;
         let (mut real, mut examples) =
             (std::mem::take(&mut found.results).into_iter(), illustrated.results.into_iter());
@@ -172,10 +178,21 @@ fn lack_data(session: &Session<'_>, when: WhenToIllustrate, nodes: &[NodeId]) ->
     nodes.iter().map(|node| lacks[node.0 as usize] == Lack::Data).collect()
 }
 
+/// Computes each node under the properties that it has in a run.
 fn first_rows(session: &mut Session<'_>, nodes: &[NodeId], limit: usize) -> Result<Preview, Stopped> {
-    if nodes.is_empty() {
-        return Ok(Preview::default());
+    let (mut all, mut results) = (Preview::default(), BTreeMap::new());
+    for (sets, indexes) in session.jobs(nodes.iter().copied().enumerate()) {
+        session.properties = session.properties_after(sets);
+        let job: Vec<_> = indexes.iter().map(|index| nodes[*index]).collect();
+        let found = first_rows_of_job(session, &job, limit)?;
+        results.extend(indexes.into_iter().zip(found.results));
+        all.warnings.extend(found.warnings);
+        all.reads.extend(found.reads);
     }
+    Ok(Preview { results: results.into_values().collect(), ..all })
+}
+
+fn first_rows_of_job(session: &mut Session<'_>, nodes: &[NodeId], limit: usize) -> Result<Preview, Stopped> {
     let inputs = require_runnable(session, session.plan(), nodes)?;
     let is_small = inputs.iter().map(|file| file.size).sum::<u64>() <= SMALL_INPUT;
     let summary = collect(session, nodes, limit, is_small)?;

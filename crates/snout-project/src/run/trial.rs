@@ -1,5 +1,7 @@
 //! Runs parts of a script for a test, on an overlay, with a plan that the test has edited.
 
+mod likeness;
+
 use std::collections::BTreeSet;
 use std::num::NonZero;
 use std::path::PathBuf;
@@ -12,10 +14,10 @@ use salsa::Setter;
 use snout_analysis::{Action, Analysis, Answers, Database, Script};
 use snout_data::{Hidden, Schema, Tuple};
 use snout_exec::{Collected, Stubs, Target};
+use snout_paths::split_list;
 use snout_plan::{Class, Expr, ExprKind, NodeId, Operator, Plan};
 
 use super::dependencies::{loaded, shown, upstream};
-use super::properties::Properties;
 use super::replay::{overlay, replayed};
 use super::runnable::{called, inputs, require_runnable};
 use super::session::Session;
@@ -111,18 +113,31 @@ impl Trial<'_> {
 
     /// The zone of a datetime that names none, once every SET is done.
     pub fn zone(&self) -> TimeZone {
-        let mut properties = Properties::new(self.session.context);
-        for step in &self.analysis().steps {
-            if let Action::Set { key: Some(key), value: Some(value) } = &step.action {
-                properties.set(key, value);
-            }
-        }
-        properties.zone().unwrap_or(TimeZone::UTC)
+        self.session.properties_after(usize::MAX).zone().unwrap_or(TimeZone::UTC)
     }
 
     /// The data, imports, jars and script files that have been read.
     pub fn reads(&self) -> impl Iterator<Item = PathBuf> {
         self.reads.iter().cloned().chain(self.session.code_files())
+    }
+
+    /// A warning for each command, such as `sh`, that a run would execute and a test does not.
+    pub fn skipped_commands(&self) -> Vec<Finding> {
+        self.session.skipped_commands(usize::MAX)
+    }
+
+    /// The local files and folders that the script's LOADs name, whether or not the test gives rows in their place.
+    pub fn loaded_paths(&self) -> Vec<PathBuf> {
+        let (plan, mut found) = (self.analysis().plan(), vec![]);
+        for working_folder in self.session.context.data_folders() {
+            let files = overlay(self.session.context, working_folder);
+            for (paths, folder) in plan.nodes.iter().filter_map(loaded) {
+                for path in split_list(paths) {
+                    found.extend(files.glob(path, folder, true).unwrap_or_default());
+                }
+            }
+        }
+        found
     }
 
     /// Refuses a script that Pig would refuse, wherever its mistake is.
@@ -159,11 +174,14 @@ impl Trial<'_> {
         let mut results: Vec<Option<Tried>> = chosen.iter().map(|_| None).collect();
         for index in replayed(&self.session, &chosen) {
             let Some(step) = self.analysis().steps.get(index).cloned() else { break };
-            if !matches!(step.action, Action::Set { .. }) {
-                // The step may remove or replace what an earlier relation reads.
-                self.collect(&chosen, step.statement, &mut results)?;
+            // Each job gets its properties when it starts.
+            if matches!(step.action, Action::Set { .. }) {
+                continue;
             }
+            // The step may remove or replace what an earlier relation reads.
+            self.collect(&chosen, step.statement, &mut results)?;
             if let Action::Sink(node) = step.action {
+                self.session.use_properties_of(node);
                 self.execute(vec![Target::Run(node)])?;
                 self.session.refresh();
             } else {
@@ -172,25 +190,27 @@ impl Trial<'_> {
             edit_again(&mut self.session, &mut chosen)?;
         }
         self.collect(&chosen, usize::MAX, &mut results)?;
-        Ok(results.into_iter().flatten().collect())
+        let results: Vec<Tried> = results.into_iter().flatten().collect();
+        self.session.rehearse_stores(&chosen, &results)?;
+        Ok(results)
     }
 
     /// Computes the chosen nodes up to a statement that have no result yet.
     fn collect(&mut self, chosen: &[NodeId], last: usize, results: &mut [Option<Tried>]) -> Result<(), Stopped> {
-        let due = chosen.iter().zip(results);
-        let due = due.filter(|(node, result)| result.is_none() && self.analysis().statement_of(**node) <= last);
-        let (nodes, results): (Vec<_>, Vec<_>) =
-            due.map(|(node, result)| (shown(self.session.plan(), *node), result)).unzip();
-        if nodes.is_empty() {
-            return Ok(());
-        }
-        let found = self.execute(nodes.into_iter().map(|node| Target::Collect { node, limit: MOST_ROWS }).collect())?;
-        for (Collected { node, rows, truncated }, result) in found.into_iter().zip(results) {
-            if truncated {
-                let refusal = Refusal::Unsupported(format!("a test can compare no more than {MOST_ROWS} rows"));
-                return Err(refusal.at_span(self.analysis(), span_of(self.analysis(), node), None));
+        let is_due =
+            |(index, node): &(usize, NodeId)| results[*index].is_none() && self.analysis().statement_of(*node) <= last;
+        for (sets, indexes) in self.session.jobs(chosen.iter().copied().enumerate().filter(is_due)) {
+            self.session.properties = self.session.properties_after(sets);
+            let plan = self.session.plan();
+            let target = |index: &usize| Target::Collect { node: shown(plan, chosen[*index]), limit: MOST_ROWS };
+            let targets = indexes.iter().map(target).collect();
+            for (Collected { node, rows, truncated }, index) in self.execute(targets)?.into_iter().zip(indexes) {
+                if truncated {
+                    let refusal = Refusal::Unsupported(format!("a test can compare no more than {MOST_ROWS} rows"));
+                    return Err(refusal.at_span(self.analysis(), span_of(self.analysis(), node), None));
+                }
+                results[index] = Some(Tried { schema: self.session.plan()[node].schema.clone(), rows });
             }
-            *result = Some(Tried { schema: self.session.plan()[node].schema.clone(), rows });
         }
         Ok(())
     }

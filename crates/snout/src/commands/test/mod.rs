@@ -16,7 +16,7 @@ use std::time::{Duration, Instant};
 use choosing::Choice;
 use clap::Args;
 use snout_fixture::{self as fixture, Case, Coverage, FixtureFile, RunOptions};
-use snout_project::{Options, Workspace};
+use snout_project::{Options, Workspace, write_file};
 
 use super::run::cancel_on_interrupt;
 use crate::exit::{Outcome, Status, Stop, written};
@@ -163,8 +163,11 @@ fn status(tested: &[Tested<'_>]) -> Status {
 fn save(path: &Path, write: impl FnOnce(&mut Vec<u8>) -> io::Result<()>) -> Result<(), Stop> {
     let mut bytes = vec![];
     let folder = path.parent().map_or(Ok(()), std::fs::create_dir_all);
-    let saved = folder.and_then(|()| write(&mut bytes)).and_then(|()| std::fs::write(path, bytes));
-    saved.map_err(|error| Stop::usage(format!("cannot write `{}`: {error}", render::path(path))))
+    let saved = match folder.and_then(|()| write(&mut bytes)) {
+        Ok(()) => write_file(path, &bytes),
+        Err(error) => Err(error.into()),
+    };
+    saved.map_err(|error| Stop::usage(format!("`{}` {error}", render::path(path))))
 }
 
 /// A fixture, and the names of the tests in it that its paths ask for. Without any, they ask for all.

@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 use std::path::Path;
 
-use snout_fixture::{Recording, RunOptions, recordings};
+use snout_fixture::{Recorder, Recording, RunOptions};
 use snout_project::Workspace;
 
 use super::choosing::Choice;
@@ -14,15 +14,22 @@ use crate::selection::save;
 /// Runs the tests, and writes what they gave. The run that follows shows whether they pass now.
 pub(super) fn record(workspace: &Workspace, choice: &Choice, options: &RunOptions) -> Outcome {
     let files = choice.files(workspace)?;
-    let tested = super::run(workspace, &choice.cases(&files)?, options, |_, _| true)?;
+    let cases = choice.cases(&files)?;
+    let recorder = Recorder::new(workspace, &cases);
+    let tested = super::run(workspace, &cases, options, |_, _| true)?;
+    let updates: Vec<_> = tested.iter().map(|(case, outcome)| (case.file, &outcome.update)).collect();
     let mut status = Status::FINE;
-    for recording in recordings(tested.iter().map(|(case, outcome)| (case.file, &outcome.update))) {
+    for recording in recorder.recordings(&updates) {
         let (path, is_saved) = match &recording {
             Recording::Changed(rewrite) => (&rewrite.path, save(rewrite)),
             Recording::New(path, text) => {
                 let refuse =
                     |error: &io::Error| render::error(&format!("cannot write `{}`: {error}", render::path(path)));
                 (path, create(path, text).inspect_err(refuse).is_ok())
+            }
+            Recording::Refused(path, objection) => {
+                render::error(&format!("`{}` is not updated, because it {objection}", render::path(path)));
+                (path, false)
             }
             Recording::Disputed(path) => {
                 let name = render::path(path);

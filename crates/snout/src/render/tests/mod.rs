@@ -11,7 +11,7 @@ use std::time::Duration;
 use annotate_snippets::renderer::{AnsiColor, Style};
 pub(crate) use coverage::{coverage, lcov};
 pub(crate) use junit::junit;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use snout_fixture::{Case, Outcome, Status};
 
 use super::{Terminal, concise, count, path, visible};
@@ -88,6 +88,22 @@ pub(crate) fn failures(tested: &[Tested<'_>], out: &mut impl Write) -> io::Resul
             concise(&outcome.warnings, out)?;
             writeln!(out)?;
         }
+    }
+    skipped_commands(tested, out)
+}
+
+/// Each command is named once, however many tests have skipped it.
+fn skipped_commands(tested: &[Tested<'_>], out: &mut impl Write) -> io::Result<()> {
+    let (mut seen, mut skipped) = (FxHashSet::default(), vec![]);
+    for finding in tested.iter().flat_map(|(_, outcome)| &outcome.skipped_commands) {
+        let at = finding.diagnostic.at;
+        if seen.insert((&finding.file(at.file).path, at.range)) {
+            skipped.push(finding.clone());
+        }
+    }
+    if !skipped.is_empty() {
+        concise(&skipped, out)?;
+        writeln!(out)?;
     }
     Ok(())
 }

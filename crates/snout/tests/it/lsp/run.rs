@@ -260,3 +260,17 @@ fn a_warning_names_its_data_from_the_root() {
     let answer = client.request(EXECUTE, run_with(&client, json!({})));
     assert!(answer["warnings"][0].as_str().unwrap().ends_with("the first is `two`, at line 2 of n.txt"), "{answer}");
 }
+
+#[test]
+fn a_preview_names_a_skipped_command_and_has_the_properties_of_a_run() {
+    let mut client = Client::new(&[("t", "0\n")]);
+    let script = "sh touch made;
+a = LOAD 't' AS (t:long);
+b = FOREACH a GENERATE GetHour(ToDate(t));
+SET pig.datetime.default.tz '+09:00';
+DUMP b;";
+    client.open("job.pig", script);
+    let answer = client.request(EXECUTE, client.selection("job.pig", range((2, 0), (2, 0))));
+    assert_eq!(answer["results"][0]["rows"], json!([["9"]]));
+    assert!(answer["warnings"].to_string().contains("this `sh` command was skipped"), "{answer}");
+}

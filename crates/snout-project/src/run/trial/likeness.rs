@@ -1,0 +1,100 @@
+//! Keeps a test or a preview, which computes only a part of its script, from differing in silence from a run.
+
+use std::collections::BTreeMap;
+
+use rustc_hash::FxHashSet;
+use snout_analysis::{Action, Step};
+use snout_plan::{NodeId, Operator};
+use snout_syntax::Diagnostic;
+
+use super::Tried;
+use crate::Finding;
+use crate::run::commands::Kind;
+use crate::run::dependencies::{shown, upstream};
+use crate::run::is_barrier;
+use crate::run::properties::Properties;
+use crate::run::session::Session;
+use crate::run::stopped::{Refusal, Stopped};
+
+impl Session<'_> {
+    /// A warning for each command before a statement that a run would execute, and a test or a preview does not.
+    pub(in crate::run) fn skipped_commands(&self, before: usize) -> Vec<Finding> {
+        let (analysis, mut warnings) = (self.analysis(), vec![]);
+        for step in analysis.steps.iter().filter(|step| step.statement < before) {
+            if let Action::Command { keyword, .. } = &step.action
+                && matches!(Kind::of(keyword), Kind::Shell | Kind::Unsupported)
+            {
+                let message = format!("this `{keyword}` command was skipped, so the rows do not show its effects");
+                warnings.push(Finding::new(analysis, Diagnostic::warning("skipped-command", step.span, message)));
+            }
+        }
+        warnings
+    }
+
+    /// Fails where a storer would reject its relation's schema, or the rows that a test has computed for it.
+    pub(super) fn rehearse_stores(&self, chosen: &[NodeId], results: &[Tried]) -> Result<(), Stopped> {
+        let (analysis, plan) = (self.analysis(), self.plan());
+        for step in &analysis.steps {
+            let Action::Sink(node) = step.action else { continue };
+            let Operator::Store(store) = &*plan[node].operator else { continue };
+            // A test needs no value for a parameter that only the storer reads.
+            if store.storer.options.iter().any(|option| analysis.gap_in(option).is_some()) {
+                continue;
+            }
+            let input = shown(plan, node);
+            let computed = chosen.iter().zip(results).find(|(chosen, _)| shown(plan, **chosen) == input);
+            let rows = computed.map(|(_, tried)| &tried.rows[..]);
+            let (folder, schema) = (step.origin.folder.as_deref(), plan[input].schema.as_ref());
+            if let Err(error) = self.files.rehearse_store(&store.storer, folder, schema, rows) {
+                return Err(Refusal::Failed(error.to_string()).at(analysis, step));
+            }
+        }
+        Ok(())
+    }
+
+    /// Groups nodes, given with their indexes, by how many of the script's SETs a run has done when it computes them.
+    ///
+    /// A SET after a node's statement counts too, because Pig starts a job only at a DUMP, at a command or at the end
+    /// of the script.
+    pub(in crate::run) fn jobs(&self, nodes: impl IntoIterator<Item = (usize, NodeId)>) -> BTreeMap<usize, Vec<usize>> {
+        let (steps, mut jobs) = (&self.analysis().steps, BTreeMap::<usize, Vec<usize>>::new());
+        let all_sets = steps.iter().filter_map(assignment).count();
+        let (mut waiting, mut needed, mut sets) = (Vec::from_iter(nodes), FxHashSet::default(), 0);
+        for step in steps {
+            sets += usize::from(assignment(step).is_some());
+            if sets == all_sets {
+                break;
+            }
+            upstream(self.plan(), step.output().as_slice(), &mut needed);
+            if is_barrier(step) {
+                for (index, _) in waiting.extract_if(.., |(_, node)| needed.contains(node)) {
+                    jobs.entry(sets).or_default().push(index);
+                }
+            }
+        }
+        for (index, _) in waiting {
+            jobs.entry(all_sets).or_default().push(index);
+        }
+        jobs
+    }
+
+    /// Takes on the properties under which a run computes a node.
+    pub(in crate::run) fn use_properties_of(&mut self, node: NodeId) {
+        let sets = self.jobs([(0, node)]).into_keys().next().unwrap_or_default();
+        self.properties = self.properties_after(sets);
+    }
+
+    pub(in crate::run) fn properties_after(&self, sets: usize) -> Properties {
+        let mut properties = Properties::new(self.context);
+        for (key, value) in self.analysis().steps.iter().filter_map(assignment).take(sets) {
+            properties.set(key, value);
+        }
+        properties
+    }
+}
+
+/// The key and the value of a SET.
+fn assignment(step: &Step) -> Option<(&str, &str)> {
+    let Action::Set { key: Some(key), value: Some(value) } = &step.action else { return None };
+    Some((key, value))
+}
