@@ -35,7 +35,6 @@ impl Session<'_> {
     /// Does one of the [`replayed`] steps. Gives the files that it loaded, and its warnings.
     pub(super) fn replay(&mut self, step: &Step) -> Result<(Vec<InputFile>, Vec<Finding>), Stopped> {
         match &step.action {
-            Action::Set { key: Some(key), value: Some(value) } => self.properties.set(key, value),
             Action::Command { keyword, words } => self.file_command(step, keyword, words, &mut io::sink())?,
             Action::Sink(node) => {
                 let inputs = require_runnable(self, self.plan(), &[*node])?;
@@ -75,7 +74,6 @@ pub(super) fn replayed(session: &Session<'_>, chosen: &[NodeId]) -> Vec<usize> {
     follow(chosen, &mut read);
 
     let mut wanted = |Step { action, origin, .. }: &Step| match action {
-        Action::Set { .. } => true,
         Action::Sink(node)
             if stored(&plan[*node]).is_some_and(|(path, folder)| read.is_changed_by_store(path, folder)) =>
         {
