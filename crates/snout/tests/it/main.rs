@@ -28,4 +28,6 @@ mod sandbox;
 mod saved_files;
 mod signatures;
 #[cfg(unix)]
+mod tutorial;
+#[cfg(unix)]
 mod writing;
