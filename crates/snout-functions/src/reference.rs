@@ -28,11 +28,16 @@ snout checks calls of every function that comes with Pig 0.17 or piggybank, and 
 | `Bloom` with a folder in its DEFINE | Reads the filter | Refuses; LOAD the filter and pass it as a scalar |
 | `\\p{InBlock}` in a regular expression | Knows every Unicode block | Knows 20 common ones, and refuses the rest |
 | `z` and `zzzz` in a date pattern | Names every zone | Names the common ones, and refuses the rest |
-| An empty match of a regular expression | May fall inside an emoji | Falls only between characters |
-| A repeated group that can be empty, as in `(a*)+` | Captures its last, empty round | Its last round with text |
-| `[^a[b]]` in a regular expression | Matches `b` on Java 8 | Does not, as on later Javas |
 | `CBRT`, `LOG10` and the like | Leaves the last binary digit to the JVM | May differ in that digit |
 | `DateExtractor` on a date with a zone's name | Knows every abbreviation | Knows 40 common ones, and refuses the rest |
+
+## The two dialects of MATCHES
+
+Pig chooses an engine for each MATCHES, and snout makes the same choice. A pattern is Java's if it is not constant, or if it has a bare
+`^` or `$`, `(?`, `&&`, a reluctant or possessive repeat, a nested class, or an escape such as `\\\\d`, `\\\\s`, `\\\\w` or `\\\\b`.
+
+In any other pattern, `.` also matches a line break but only half of an emoji, a backslash only quotes the next character (`\\\\t` is
+the letter t), and double quotes enclose literal text. Start a pattern with `^` to make it Java's.
 
 ## Time zones
 
@@ -58,7 +63,7 @@ Past a limit the job fails, with a message that names it.
 | What | Limit |
 |---|---|
 | Groups inside each other in a regular expression | 200 |
-| The same, where the search steps back: for look-around, back references, and `^` or `$` on several lines | 30 |
+| The same, where the search steps back: for look-around, back references, a repeated group that can be empty, and `^` or `$` on several lines | 30 |
 | A regular expression with its counts written out | 128 MiB, which allows `.{0,65535}` |
 | The steps back in one search | 100 million |
 | `XPath` | Documents 200 elements deep, and paths of 1,000 characters |
