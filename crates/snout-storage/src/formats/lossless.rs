@@ -38,7 +38,7 @@ fn nearest_float(number: f64) -> Option<f32> {
     is_in_range.then_some(nearest)
 }
 
-pub(super) fn is_number(value: &Value) -> bool {
+fn is_number(value: &Value) -> bool {
     use Value::{BigDecimal, BigInteger, Double, Float, Int, Long};
     matches!(value, Int(_) | Long(_) | Float(_) | Double(_) | BigInteger(_) | BigDecimal(_))
 }

@@ -51,7 +51,8 @@ impl Partitions {
     }
 }
 
-pub(super) fn position_of(column: &str, schema: &Schema) -> Option<usize> {
+/// Finds a column whatever the case of its name, as Hive does.
+pub(crate) fn position_of(column: &str, schema: &Schema) -> Option<usize> {
     schema.iter().position(|field| field.name().is_some_and(|name| name.eq_ignore_ascii_case(column)))
 }
 

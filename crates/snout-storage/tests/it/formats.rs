@@ -1,3 +1,9 @@
+mod avro;
+mod loading;
+mod parquet;
+mod samples;
+mod storing;
+
 use std::fs;
 
 use jiff::tz::TimeZone;

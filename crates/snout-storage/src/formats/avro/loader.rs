@@ -14,7 +14,7 @@ use super::to_pig::pig_schema;
 use super::{schema_of_data, unreadable_schema};
 use crate::formats::file_set::{FileSet, Member, Typing, check_types};
 use crate::formats::lossless::by_name;
-use crate::stand_in::partitions;
+use crate::stand_in::partitions::{self, position_of};
 use crate::{FileError, FileFormat, FileSystem, FormatError, InputFile, LoadSite, RowReader};
 
 /// The schema that the files are read with.
@@ -86,11 +86,13 @@ impl AvroFiles {
         let container = Container::open(bytes)?;
         let is_needed = |column| declared_schema(&self.set, wanted).is_some() || self.set.needs(column);
         let resolution = resolve(&container.schema()?, &wanted.avro, &self.set, &is_needed, &wanted.origin);
-        if self.options.schema.is_none() && !resolution.dropped.is_empty() {
+        // A given schema leaves fields out on purpose, unless it only spells them differently.
+        let is_missed = |column: &&String| self.options.schema.is_none() || position_of(column, &wanted.pig).is_some();
+        let missed: Vec<_> = resolution.dropped.iter().filter(is_missed).map(String::as_str).collect();
+        if !missed.is_empty() {
             member.warn(format!(
-                "`{}` cannot be loaded, since Pig reads every file with {}; give AvroStorage a schema that has all \
-                 the fields",
-                resolution.dropped.join("`, `"),
+                "`{}` cannot be loaded, since every file is read with {}; use a schema that has all the fields",
+                missed.join("`, `"),
                 wanted.origin
             ));
         }

@@ -6,12 +6,12 @@ use bigdecimal::BigDecimal;
 use parquet::basic::{ConvertedType, Type as Physical};
 use parquet::column::reader::{ColumnReader, ColumnReaderImpl};
 use parquet::data_type::{DataType, Int96};
-use snout_data::{DateTime, Type, Value, java_double, java_float, parse_big_decimal, parse_boolean};
+use snout_data::{DateTime, Type, Value, cast, cast_bytes, java_double, java_float, parse_big_decimal, parse_boolean};
 
 use super::columns::Primitive;
 use crate::FormatError;
 use crate::formats::file_set::{Member, Typing, too_narrow};
-use crate::formats::lossless::{is_number, number_as};
+use crate::formats::lossless::number_as;
 use crate::formats::measure::Measure;
 
 /// The most digits of a decimal that Pig reads by way of a double.
@@ -137,6 +137,7 @@ impl Conversion {
             Type::Float => java_float(&text).map(Value::Float),
             Type::Double => java_double(&text).map(Value::Double),
             Type::Boolean => parse_boolean(bytes).map(Value::Boolean),
+            _ if member.set.typing == Typing::Table => cast_bytes(bytes, &self.wanted, &member.set.zone).ok(),
             _ => None,
         };
         value.ok_or_else(|| self.unreadable(&text))
@@ -172,8 +173,10 @@ impl Conversion {
                 Value::Int(bit @ (0 | 1)) => Some(Value::Boolean(bit == 1)),
                 _ => None,
             },
-            // The executor makes these casts, which lose nothing.
-            (_, Type::BigDecimal | Type::Bytearray) if is_table && is_number(value) => Some(value.clone()),
+            // A table's declared schema may have types that ParquetLoader cannot be asked for.
+            (_, Type::BigDecimal | Type::DateTime | Type::Bytearray) if is_table => {
+                cast(value, &self.wanted, &member.set.zone).ok()
+            }
             _ => number_as(value, &self.wanted),
         }
     }
