@@ -1,5 +1,6 @@
 //! Takes a script from barrier to barrier: analyse, execute what is pending, look at the files again, and go on.
 
+mod code_inputs;
 mod commands;
 mod dependencies;
 mod examples;

@@ -22,7 +22,11 @@ pub(super) fn check(session: &Session<'_>, steps: &[Step]) -> Result<(), Stopped
         let Operator::Store(store) = &*session.plan()[node].operator else { continue };
         let folder = step.origin.folder.as_deref();
         let overwrite = session.execution.overwrite || replaces_output(&store.storer);
-        let mut verdict = session.files.check_output(&store.path, folder, overwrite).map(drop);
+        let mut verdict = match store.storer.class {
+            // Only the class knows where it writes and whether it overwrites, so the executor asks it and checks then.
+            snout_plan::Class::User(_) => Ok(()),
+            snout_plan::Class::Bundled(_) => session.files.check_output(&store.path, folder, overwrite).map(drop),
+        };
         let output = session.files.written_place(&store.path, folder);
         if output.exists()
             && let Some(reason) = reason_to_keep(session, &output, node, steps[0].output().unwrap_or(node))

@@ -10,6 +10,7 @@ use snout_exec::Target;
 use snout_plan::NodeId;
 use snout_storage::{FileSystem, InputFile};
 
+use super::code_inputs::add_code_inputs;
 use super::commands::Kind;
 use super::dependencies::{Footprint, loaded, stored, upstream};
 use super::runnable::require_runnable;
@@ -66,10 +67,11 @@ pub(super) fn replayed(session: &Session<'_>, chosen: &[NodeId]) -> Vec<usize> {
     let last = chosen.iter().map(|node| analysis.statement_of(*node)).max().unwrap_or_default();
     let (mut read, mut seen) = (Footprint::new(&session.files), FxHashSet::default());
     let mut follow = |nodes: &[NodeId], read: &mut Footprint<'_>| {
-        upstream(plan, nodes, &mut seen)
-            .into_iter()
-            .filter_map(|node| loaded(&plan[node]))
-            .for_each(|(path, folder)| read.add_read(path, folder));
+        let needed = upstream(plan, nodes, &mut seen);
+        for (path, folder) in needed.iter().filter_map(|&node| loaded(&plan[node])) {
+            read.add_read(path, folder);
+        }
+        add_code_inputs(session, &needed, read);
     };
     follow(chosen, &mut read);
 

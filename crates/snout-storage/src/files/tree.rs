@@ -174,7 +174,7 @@ impl FileSystem {
         self.install(staging, &path)
     }
 
-    pub(crate) fn remove(&self, path: &Path) -> Result<(), FileError> {
+    pub fn remove(&self, path: &Path) -> Result<(), FileError> {
         self.guard(path)?;
         if let Some(mut overlay) = self.overlaid() {
             overlay.redirect(path, None);
