@@ -79,14 +79,16 @@ impl<'a> FirstLines<'a> {
         if width < 2 {
             return None;
         }
+        let full_lines = self.lines.iter().filter(|(_, line)| line.split(used).count() >= width).count();
+        if full_lines * 2 > self.lines.len() {
+            return None;
+        }
         let likely = self.delimiter(Some(width)).filter(|likely| *likely != used);
         if !self.lines.iter().any(|(_, line)| line.contains(used)) {
             return Some(WrongDelimiter { used, occurs: false, likely });
         }
-        let full_lines = self.lines.iter().filter(|(_, line)| line.split(used).count() >= width).count();
         let fits_exactly = |likely: char| likely != ' ' && self.usual_width(likely).0 == width;
-        let is_wrong = full_lines * 2 <= self.lines.len() && likely.is_some_and(fits_exactly);
-        is_wrong.then_some(WrongDelimiter { used, occurs: true, likely })
+        likely.is_some_and(fits_exactly).then_some(WrongDelimiter { used, occurs: true, likely })
     }
 
     /// Whether line 1 repeats the names of the columns, or has words where the later lines have numbers or booleans.

@@ -29,14 +29,15 @@ impl<'a> Sample<'a> {
         if !is_delimited || options.tags_file || options.tags_path || !options.delimiter.is_ascii() {
             return None;
         }
+        let Some(Answer::Output(text)) = context.first_lines(node, &planned.path) else { return None };
+        let start = FirstLines::of_text(text)?;
         let sets_record_delimiter =
             |action: &Action| matches!(action, Action::Set { key: Some(key), .. } if key == RECORD_DELIMITER);
         if context.analysis.steps.iter().any(|step| sets_record_delimiter(&step.action)) {
             return None;
         }
-        let Some(Answer::Output(text)) = context.first_lines(node, &planned.path) else { return None };
         let (schema, delimiter) = (context.analysis.schema(node), char::from(options.delimiter));
-        Some(Sample { node, load, schema, delimiter, start: FirstLines::of_text(text)? })
+        Some(Sample { node, load, schema, delimiter, start })
     }
 
     /// If the delimiter is wrong, what is in the cells says nothing.

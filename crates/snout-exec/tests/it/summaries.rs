@@ -125,6 +125,17 @@ fn a_pattern_must_match_somewhere_in_the_run() {
 }
 
 #[test]
+fn matches_is_told_of_where_the_script_counts_on_it() {
+    let data = "1\tan error\n2\tfine\n";
+    let generate = |items: &str| format!("{PATHS} b = FOREACH a GENERATE {items}; DUMP b;");
+    let filter = |condition: &str| format!("{PATHS} b = FILTER a BY {condition}; DUMP b;");
+    says(&generate("(path MATCHES 'x+' ? 1 : 0)"), data, &["'x+' matched none of 2 values, so MATCHES was never"]);
+    says(&filter("id == 2 OR path MATCHES 'error'"), data, &["matches only a part of `an error`"]);
+    is_quiet(&generate("(path MATCHES 'x+' ? 1 : 0), (path MATCHES 'f.*' ? 1 : 0)"), data);
+    is_quiet(&filter("NOT path MATCHES '\\\\s+'"), data);
+}
+
+#[test]
 fn a_stored_separator_is_counted() {
     let store =
         |items: &str, using: &str| format!("{PATHS} b = FOREACH a GENERATE {items}; STORE b INTO 'out' USING {using};");

@@ -58,7 +58,9 @@ impl LineReader {
 /// The first line of the first file that has one.
 pub(crate) fn first_line(files: &[InputFile]) -> io::Result<Option<Vec<u8>>> {
     for file in files {
-        if let Some((_, line)) = LineReader::new(file, file.open()?)?.read()? {
+        let in_file = |error| io::Error::other(format!("cannot read {}: {error}", file.path.display()));
+        let mut lines = LineReader::new(file, file.open().map_err(in_file)?)?;
+        if let Some((_, line)) = lines.read().map_err(in_file)? {
             return Ok(Some(line.to_vec()));
         }
     }
