@@ -54,12 +54,12 @@ pub(crate) fn run<'r>(
     let blame = |call: &HostedCall, fault: Fault| fault.into_error(plan, call.statement);
     graph.hosted.iter().try_for_each(|call| call.start(context.options).map_err(|fault| blame(call, fault)))?;
     for id in 0..graph.steps.len() {
-        if let Some(source) = run.complete(id).map_err(|fault| run.error(id, fault))? {
-            run.pipeline(id, source)?;
-        }
+        run.step(id).map_err(|error| hosted::blame_misfit(plan, graph, error))?;
     }
     graph.hosted.iter().try_for_each(|call| call.finish().map_err(|fault| blame(call, fault)))?;
     run.results.notices.extend(run.verdict.into_notices(plan));
+    hosted::store_side_outputs(plan, graph, &mut run.results.outputs)?;
+    run.results.notices.extend(hosted::misfit_notices(plan, graph));
     Ok(run.results)
 }
 
@@ -82,6 +82,13 @@ impl<'r> Run<'r> {
         fault.into_error(self.plan, self.graph.steps[step].statement)
     }
 
+    fn step(&mut self, id: StepId) -> Result<(), Error> {
+        match self.complete(id).map_err(|fault| self.error(id, fault))? {
+            Some(source) => self.pipeline(id, source),
+            None => Ok(()),
+        }
+    }
+
     /// Ends a step, all of whose inputs have run, and gives the rows that it has yet to pass on.
     fn complete(&mut self, id: StepId) -> Result<Option<Source<'r>>> {
         self.context.check_cancelled()?;
@@ -91,6 +98,9 @@ impl<'r> Run<'r> {
             let mut loader = load::loader(load, node.schema.as_ref(), &self.context.environment)?;
             self.verdict.add_misreadings(step.statement, load::begin(&mut loader, load, node, self.files)?);
             return Ok(Some(load::source(loader, load, step.statement, node.schema.as_ref(), self.context)));
+        }
+        if let Some(rows) = hosted::rows_after_the_last(step, self.context) {
+            return Ok(Some(rows));
         }
         if let Op::Rows { rows, width } = &step.op {
             return Ok(Some(given(rows, *width)));
