@@ -1,6 +1,7 @@
 //! One file for each rule, with its page and its tests.
 
 mod avro_field_name;
+mod avro_schema_mismatch;
 mod bad_regex;
 mod combiner_defeated;
 mod count_skips_nulls;
@@ -65,6 +66,7 @@ use crate::Rule;
 /// In the order of their names.
 pub static RULES: &[&Rule] = &[
     &avro_field_name::RULE,
+    &avro_schema_mismatch::RULE,
     &bad_regex::RULE,
     &combiner_defeated::RULE,
     &count_skips_nulls::RULE,
