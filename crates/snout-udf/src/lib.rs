@@ -20,7 +20,7 @@ mod wire;
 pub use error::{Error, ErrorKind};
 pub use facts::Facts;
 pub use hosts::{Call, Function, Hosts, Interface, Signature};
-pub use java::{Destination, JavaLoader, JavaStorer, StorageUse, install_pig, pig_class_path};
+pub use java::{Destination, JavaLoader, JavaStorer, StorageUse, install_pig, pig_class_path, stop_idle_jvms};
 pub use setup::{Registration, Setup};
 pub use stream::{Streamed, java_codec};
 pub use system::{backtick_line, shell_line};

@@ -110,6 +110,10 @@ impl Mirror {
         fs::create_dir_all(self.path()).map_err(cannot_prepare)?;
         self.link_children(&contents, top.unwrap_or(&self.working_folder)).map_err(cannot_prepare)?;
         for (path, entry) in &contents.entries {
+            // It would be made inside the user's own folder, through the link.
+            if path.ancestors().skip(1).any(|folder| contents.entries.contains_key(folder)) {
+                continue;
+            }
             match entry {
                 Entry::Link(file) => system::link(file, &self.counterpart(path)),
                 Entry::ExecutableCopy(file) => system::copy_as_executable(file, &self.counterpart(path)),
@@ -145,7 +149,12 @@ impl Mirror {
     pub(crate) fn empty(&mut self) -> io::Result<()> {
         let Some(contents) = self.contents.take() else { return Ok(()) };
         for folder in contents.rebuilt.iter().rev() {
-            for found in self.counterpart(folder).read_dir().into_iter().flatten() {
+            let counterpart = self.counterpart(folder);
+            // What is behind a link is the user's own.
+            if counterpart.ancestors().take_while(|path| *path != self.root.path()).any(Path::is_symlink) {
+                continue;
+            }
+            for found in counterpart.read_dir().into_iter().flatten() {
                 let found = found?;
                 let real = folder.join(found.file_name());
                 if self.working_folder.starts_with(&real) {

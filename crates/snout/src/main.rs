@@ -39,5 +39,6 @@ fn main() -> ExitCode {
         Ok(worker) => worker.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)),
         Err(error) => Err(Stop::usage(format!("cannot start a thread: {error}"))),
     };
+    snout_udf::stop_idle_jvms();
     outcome.unwrap_or_else(Stop::report).into()
 }

@@ -132,6 +132,11 @@ impl Jvm {
     }
 }
 
+/// Ends the JVMs that are kept warm and deletes their temporary folders, which the end of the process would not.
+pub fn stop_idle_jvms() {
+    IDLE.lock().unwrap_or_else(PoisonError::into_inner).clear();
+}
+
 /// A JVM refuses to start with two garbage collectors.
 fn names_a_collector() -> bool {
     let variables = ["PIG_OPTS", "JAVA_TOOL_OPTIONS", "JDK_JAVA_OPTIONS", "_JAVA_OPTIONS"];

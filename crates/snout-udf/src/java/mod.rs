@@ -9,6 +9,7 @@ mod session;
 mod storage;
 
 pub use install::install_pig;
+pub use jvm::stop_idle_jvms;
 pub use locate::pig_class_path;
 pub(crate) use session::Session;
 pub(crate) use storage::JavaCodec;

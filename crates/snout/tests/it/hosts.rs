@@ -306,6 +306,9 @@ fn a_wrong_type_is_blamed_on_the_function_that_returned_it() {
     let sandbox = calling("own.py", "jython", "@outputSchema('r:chararray')\ndef f(n):\n    return n * 100\n");
     sandbox.snout("run s.pig").exits(0).prints("(100)\n(200)\n(300)\n");
     sandbox.write("s.pig", sandbox.read("s.pig").replace("DUMP r;", "loud = FOREACH r GENERATE UPPER(r);\nDUMP loud;"));
+    sandbox.snout("run s.pig").exits(0).prints("()\n()\n()\n").says("wrong-result-type").says("s.pig:3");
+    sandbox.write("own.py", sandbox.read("own.py") + "def g(text):\n    return text.upper()\n");
+    sandbox.write("s.pig", sandbox.read("s.pig").replace("UPPER", "own.g"));
     let output = sandbox.snout("run s.pig").exits(1).says("`own.f` returned `100`, which is of type int");
     output.says("r = FOREACH n GENERATE own.f(n)").says("on line 4");
 }

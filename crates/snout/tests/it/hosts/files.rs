@@ -2,7 +2,7 @@
 
 use super::in_java;
 use crate::java::require_java;
-use crate::sandbox::Sandbox;
+use crate::sandbox::{Output, Sandbox};
 
 const STORE_THEN: &str = "n = LOAD 'n.tsv' AS (n:int);\nrmf side\nSTORE n INTO 'side';\nexec;\n";
 
@@ -40,7 +40,9 @@ fn a_cache_link_hides_the_users_file_of_that_name_and_leaves_it_alone() {
         public java.util.List<String> getCacheFiles() { return java.util.Arrays.asList(\"n.tsv#link\");";
     let sandbox = in_java(body);
     sandbox.write("link", "the user's own");
-    sandbox.snout("run s.pig").exits(0).prints("(6)\n(6)\n(6)\n");
+    let temporary = Sandbox::new(&[]);
+    Output::of(sandbox.command("run s.pig").env("TMPDIR", temporary.folder())).exits(0).prints("(6)\n(6)\n(6)\n");
+    assert_eq!(temporary.folder().read_dir().unwrap().count(), 0, "the links go with the run");
     assert_eq!(sandbox.read("link"), "the user's own");
     assert!(sandbox.path("log").is_file(), "what the function writes reaches the working folder");
 }
@@ -97,7 +99,7 @@ fn a_java_function_in_a_test_reads_what_the_script_stored() {
         return Math.min(Math.min(relative, cached), new Scanner(files().open(part)).nextInt());";
     let cached = "public List<String> getCacheFiles() { return Arrays.asList(\"side/part-m-00000#link\"); }";
     let sandbox = with_stale_output_and_function(&format!("{} {cached}", exec(body)));
-    crate::sandbox::Output::of(sandbox.command("test").env("SIDE", sandbox.path("side"))).exits(0);
+    Output::of(sandbox.command("test").env("SIDE", sandbox.path("side"))).exits(0);
 }
 
 #[test]
