@@ -52,7 +52,7 @@ pub(crate) fn run<'r>(
         verdict: Verdict::default(),
     };
     let blame = |call: &HostedCall, fault: Fault| fault.into_error(plan, call.statement);
-    graph.hosted.iter().try_for_each(|call| call.start(context.options).map_err(|fault| blame(call, fault)))?;
+    graph.hosted.iter().try_for_each(|call| call.start().map_err(|fault| blame(call, fault)))?;
     for id in 0..graph.steps.len() {
         run.step(id).map_err(|error| hosted::blame_misfit(plan, graph, error))?;
     }

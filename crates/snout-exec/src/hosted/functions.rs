@@ -77,7 +77,7 @@ impl HostedCall {
         }
     }
 
-    pub(crate) fn start(&self, _options: &Options) -> Result<()> {
+    pub(crate) fn start(&self) -> Result<()> {
         self.with_function(|function| Ok(function.start(self.interface.get().unwrap_or(&Interface::Exec))?))
     }
 
