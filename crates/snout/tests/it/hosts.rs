@@ -290,7 +290,8 @@ mod commands {
 #[test]
 fn classes_that_do_not_fit_each_other_fail_the_job() {
     require_java!();
-    let sandbox = in_java("Base made = new Derived(); return made.number;");
+    let sandbox = in_java("return n;");
+    sandbox.write("F.java", java_class("Base made = new Derived(); return made.number;"));
     sandbox.write("Base.java", "public class Base { public int number = 7; }");
     sandbox.write("Derived.java", "public class Derived extends Base {}");
     sandbox.build_jar("udfs.jar", &["F.java", "Base.java", "Derived.java"]);

@@ -146,7 +146,7 @@ fn what_a_storer_writes_without_hadoop_is_part_of_its_output() {
         "public void cleanupOnSuccess(String location, Job job) throws IOException {
             File folder = new File(location.replaceFirst(\"^file:\", \"\"));
             folder.mkdirs();
-            new File(folder, \"manifest\").createNewFile();
+            new FileWriter(new File(folder, \"manifest\")).append(\"2 rows\").close();
         }",
     );
     sandbox.write("s.pigtest.toml", "script = 's.pig'\n[[test]]\nname = 'stores'\nexpect.'day/out' = [[1], [2]]\n");
