@@ -48,8 +48,8 @@ pub(super) static FAMILY: Family = Family { title: "Dates and times", functions:
         "(milliseconds: long) -> datetime")
         .doc("Makes a datetime from ISO 8601 text, from text in one of Joda-Time's patterns, or from the milliseconds \
               since 1970. A zone is an offset such as `+05:30` or a region such as `Europe/Paris`. For a region, \
-              Pig uses the offset that it has on the day of the run; `ZZZ` at the end of the pattern reads a region \
-              from the text and uses the offset on that date. Text that does not fit fails the job.")
+              Pig wrongly uses the offset on the day of the run; `ZZZ` at the end of the pattern reads a region \
+              from the text without that bug. Text that does not fit fails the job.")
         .example("ToDate('04/03/2021 17:30', 'dd/MM/yyyy HH:mm', '+01:00')", "2021-03-04T17:30:00.000+01:00")
         .typed().numbered().prepares(from_millis),
     builtin!(ToDateISO, "(iso: chararray) -> datetime").prepares(from_iso),
@@ -151,21 +151,19 @@ fn from_pattern(site: &CallSite<'_>) -> Result<Body, Failure> {
         let pattern = patterns.get(pattern, |pattern| Pattern::new(pattern, &environment))?;
         let Some(zone) = zone else { return pattern.parse(text, &environment.zone).map(Value::DateTime) };
         let unknown = || Failure::expected("a zone such as `+05:30` or `Europe/Paris`", zone);
-        // Pig takes the offset that the zone has now, whatever the date is. See its class ToDate3ARGS.
-        let at_present_offset = |zone| {
-            let now = DateTime { millis: environment.started_millis, zone };
-            DateTime::at_offset(now.millis, now.offset_millis()).map(|time| time.zone).ok_or_else(unknown)
-        };
         let named = |id: &str| match newer_zone_advice(id) {
             Some(advice) => Err(Failure(advice)),
-            None => at_present_offset(zone_by_id(id).ok_or_else(unknown)?),
+            None => zone_by_id(id).ok_or_else(unknown),
         };
         let zone = match zone {
-            Chararray(id) => zones.get(id, named)?.clone(),
-            Null => at_present_offset(environment.zone.clone())?,
+            Chararray(id) => zones.get(id, named)?,
+            Null => &environment.zone,
             _ => return Err(unknown()),
         };
-        Ok(Value::DateTime(DateTime { zone: zone.clone(), ..pattern.parse(text, &zone)? }))
+        // The result keeps the zone's offset on that date, but not its rules. Pig's ToDate3ARGS takes the offset on
+        // the day of the run instead, which is a bug that `check_zone` warns of.
+        let time = DateTime { zone: zone.clone(), ..pattern.parse(text, zone)? };
+        Ok(DateTime::at_offset(time.millis, time.offset_millis()).map_or(Null, Value::DateTime))
     }))
 }
 
