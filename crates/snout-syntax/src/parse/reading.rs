@@ -1,5 +1,6 @@
 //! A statement as it is read after any repairs, and the loop that makes them.
 
+use snout_diagnostic::MOST_REPEATS_SHOWN;
 use text_size::{TextRange, TextSize};
 
 use super::site::{Guess, Site};
@@ -7,7 +8,6 @@ use super::tree::{Outline, Tree};
 use super::{Parsed, expected, habits, lexical, lower, macro_body, rare_forms, slips, sql, unreadable};
 use crate::ast::Statement;
 use crate::cut::ends_for_grunt;
-use crate::diagnostic::MOST_REPEATS_SHOWN;
 use crate::{Diagnostic, FileId, MappedText, Reader, Token, TokenKind, tokenize};
 
 /// Each repair costs a few parses, so these keep the work on a broken statement in proportion to its length.

@@ -1,10 +1,10 @@
 //! Text pasted from a web page or a terminal, which is read as what it meant.
 
 use memchr::{memchr_iter, memmem};
+use snout_diagnostic::MOST_REPEATS_SHOWN;
 use text_size::TextRange;
 
 use super::Substituted;
-use crate::diagnostic::MOST_REPEATS_SHOWN;
 use crate::parse::macro_body;
 use crate::scan::{self, byte, has, range};
 use crate::tokens::Strings;

@@ -2,24 +2,10 @@
 
 use text_size::TextRange;
 
+use crate::Span;
+
 /// How many repeats of one mistake are pointed at. Its fix mends the rest too.
-pub(crate) const MOST_REPEATS_SHOWN: usize = 50;
-
-/// A file that takes part in one script's analysis.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub struct FileId(pub u32);
-
-impl FileId {
-    /// The script itself, as opposed to what it imports.
-    pub const SCRIPT: FileId = FileId(0);
-}
-
-/// A range in a file as the user wrote it.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-pub struct Span {
-    pub file: FileId,
-    pub range: TextRange,
-}
+pub const MOST_REPEATS_SHOWN: usize = 50;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub enum Severity {
@@ -148,22 +134,22 @@ impl<L: Copy> Diagnostic<L> {
 
 impl Diagnostic<TextRange> {
     /// What Pig's parser refuses.
-    pub(crate) fn syntax(at: TextRange, message: impl Into<String>) -> Self {
+    pub fn syntax(at: TextRange, message: impl Into<String>) -> Self {
         Self::error("syntax-error", at, message).pig_error(1200)
     }
 
     /// What Grunt refuses before the parser sees it.
-    pub(crate) fn grunt(at: TextRange, message: impl Into<String>) -> Self {
+    pub fn grunt(at: TextRange, message: impl Into<String>) -> Self {
         Self::error("syntax-error", at, message).pig_error(1000)
     }
 
     /// What Pig's manual allows and a bug in Pig refuses.
-    pub(crate) fn pig_bug(at: TextRange, message: impl Into<String>) -> Self {
+    pub fn pig_bug(at: TextRange, message: impl Into<String>) -> Self {
         Self::warning("pig-bug", at, message)
     }
 
     /// Offers to make several replacements at once.
-    pub(crate) fn fix_all<S: Into<String>>(
+    pub fn fix_all<S: Into<String>>(
         mut self,
         title: impl Into<String>,
         edits: impl IntoIterator<Item = (TextRange, S)>,
