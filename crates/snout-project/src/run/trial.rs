@@ -191,14 +191,15 @@ impl Trial<'_> {
         }
         self.collect(&chosen, usize::MAX, &mut results)?;
         let results: Vec<Tried> = results.into_iter().flatten().collect();
+        self.session.require_distinct_outputs()?;
         self.session.rehearse_stores(&chosen, &results)?;
         Ok(results)
     }
 
     /// Computes the chosen nodes up to a statement that have no result yet.
     fn collect(&mut self, chosen: &[NodeId], last: usize, results: &mut [Option<Tried>]) -> Result<(), Stopped> {
-        let is_due =
-            |(index, node): &(usize, NodeId)| results[*index].is_none() && self.analysis().statement_of(*node) <= last;
+        let due_statements = self.session.due_statements(chosen);
+        let is_due = |(index, _): &(usize, NodeId)| results[*index].is_none() && due_statements[*index] <= last;
         for (sets, indexes) in self.session.jobs(chosen.iter().copied().enumerate().filter(is_due)) {
             self.session.properties = self.session.properties_after(sets);
             let plan = self.session.plan();

@@ -2,9 +2,10 @@
 
 use std::collections::BTreeMap;
 
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 use snout_analysis::{Action, Step};
-use snout_plan::{NodeId, Operator};
+use snout_plan::{Class, NodeId, Operator};
+use snout_storage::{StoreSite, Storer, storer};
 use snout_syntax::Diagnostic;
 
 use super::Tried;
@@ -50,6 +51,43 @@ impl Session<'_> {
             }
         }
         Ok(())
+    }
+
+    /// Fails where a STORE would find the output of an earlier one in its way.
+    pub(super) fn require_distinct_outputs(&self) -> Result<(), Stopped> {
+        let (analysis, mut outputs) = (self.analysis(), FxHashSet::default());
+        for step in &analysis.steps {
+            // A command may remove an output.
+            if matches!(step.action, Action::Command { .. }) {
+                outputs.clear();
+            }
+            let Action::Sink(node) = step.action else { continue };
+            let Operator::Store(store) = &*self.plan()[node].operator else { continue };
+            let Class::Bundled(class) = store.storer.class else { continue };
+            let needs_new_folder = match storer(class, &StoreSite { options: &store.storer.options, schema: None }) {
+                Ok(Storer::Delimited(format)) => !format.overwrites,
+                _ => !class.uses_tables(),
+            };
+            let target = self.files.target(&store.path, step.origin.folder.as_deref());
+            let is_new = outputs.insert(target.unwrap_or_else(|_| store.path.as_str().into()));
+            if needs_new_folder && !is_new {
+                let message = format!("`{}` is the output of two statements", store.path);
+                return Err(Refusal::Failed(message).at(analysis, step));
+            }
+        }
+        Ok(())
+    }
+
+    /// For each node, the first STORE or DUMP that reads it, or else its own statement. A run opens the node's files
+    /// only then, so it sees what the statements in between have done to them.
+    pub(in crate::run) fn due_statements(&self, nodes: &[NodeId]) -> Vec<usize> {
+        let (analysis, mut seen, mut first_readers) = (self.analysis(), FxHashSet::default(), FxHashMap::default());
+        for step in &analysis.steps {
+            for node in upstream(self.plan(), step.output().as_slice(), &mut seen) {
+                first_readers.insert(node, step.statement);
+            }
+        }
+        nodes.iter().map(|node| first_readers.get(node).copied().unwrap_or(analysis.statement_of(*node))).collect()
     }
 
     /// Groups nodes, given with their indexes, by how many of the script's SETs a run has done when it computes them.
