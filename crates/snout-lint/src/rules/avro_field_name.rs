@@ -1,5 +1,4 @@
-use snout_data::Field;
-use snout_data::FieldName;
+use snout_data::{Field, FieldName, Type};
 use snout_plan::{Class, NodeId, Operator};
 
 use crate::context::{Context, found};
@@ -39,6 +38,8 @@ fn check(context: &mut Context<'_>, node: NodeId, operator: &Operator) {
     let Some((row, syntax)) = context.analysis.schema(node).zip(context.syntax(node)) else { return };
     let misfit = |(position, field): (usize, &Field)| match &field.name {
         FieldName::Named(name) if name.contains("::") => Some(format!("`{name}` has `::` in its name")),
+        // Pig makes up a name for any other type. See the conformance case avro/store-unnamed-column.
+        FieldName::Unnamed if !matches!(field.ty, Type::Tuple(_)) => None,
         FieldName::Unnamed | FieldName::Numbered(_) => Some(format!("`${position}` has no name")),
         _ => None,
     };
@@ -50,7 +51,8 @@ fn check(context: &mut Context<'_>, node: NodeId, operator: &Operator) {
 
 #[test]
 fn tells_the_mistake_from_its_twins() {
-    RULE.fires("a = FOREACH sales GENERATE units + 1; STORE a INTO 'a' USING AvroStorage();");
+    RULE.fires("a = FOREACH sales GENERATE (units, 1); STORE a INTO 'a' USING AvroStorage();");
+    RULE.passes("a = FOREACH sales GENERATE units + 1; STORE a INTO 'a' USING AvroStorage();");
     RULE.passes("STORE either INTO 'a' USING AvroStorage('r', '-doublecolons');");
     RULE.passes("STORE either INTO 'a';");
 }
