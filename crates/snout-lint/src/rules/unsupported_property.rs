@@ -24,7 +24,8 @@ fn check(context: &mut Context<'_>) {
     for (key, value) in &analysis.settings().properties {
         if let Some(effect) = unsupported_effect(key, value) {
             let finding = found(Span::default(), message(key, effect));
-            context.push(finding.note("it is set on the command line, in snout.toml or in one of Pig's start-up files"));
+            context
+                .push(finding.note("it is set on the command line, in snout.toml or in one of Pig's start-up files"));
         }
     }
     for step in &analysis.steps {

@@ -64,7 +64,7 @@ fn likeliest(
 /// The indexes of the earlier steps that the chosen nodes depend on, in order.
 pub(super) fn replayed(session: &Session<'_>, chosen: &[NodeId]) -> Vec<usize> {
     let (analysis, plan) = (session.analysis(), session.plan());
-    let last = chosen.iter().map(|node| analysis.statement_of(*node)).max().unwrap_or_default();
+    let last = session.due_statements(chosen).into_iter().max().unwrap_or_default();
     let (mut read, mut seen) = (Footprint::new(&session.files), FxHashSet::default());
     let mut follow = |nodes: &[NodeId], read: &mut Footprint<'_>| {
         let needed = upstream(plan, nodes, &mut seen);
