@@ -6,7 +6,7 @@ use snout_plan::{Node, Operator};
 use snout_storage::{FileError, FileSystem};
 use snout_udf::StorageUse;
 
-use super::{hosts, source};
+use super::{hosts, source, told_location};
 use crate::Options;
 use crate::fault::Result;
 use crate::graph::UserClass;
@@ -21,7 +21,7 @@ pub(crate) fn location(path: &str, folder: Option<&Path>, files: &FileSystem) ->
         Err(error) => return Err(error.into()),
     };
     if found.iter().all(|file| file.physical == file.path) && !path.contains(',') {
-        return Ok(files.source(path, folder)?.display().to_string());
+        return Ok(told_location(path, Some(&files.source(path, folder)?), files));
     }
     Ok(found.iter().map(|file| file.physical.to_string_lossy()).collect::<Vec<_>>().join(","))
 }

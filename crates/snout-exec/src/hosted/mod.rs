@@ -10,12 +10,15 @@ mod storers;
 mod stream;
 mod stubs;
 
+use std::path::Path;
+
 pub(crate) use functions::{Code, HostedCall, rows_after_the_last};
 pub(crate) use loaders::{load, location};
 pub(crate) use misfits::{blame_misfit, misfit_notices};
 pub(crate) use prepare::prepare;
 use snout_data::batch::Batch;
 use snout_data::{Bag, BagBuilder, Value};
+use snout_storage::FileSystem;
 use snout_udf::Hosts;
 pub(crate) use storers::{UserStorer, store};
 pub(crate) use stream::{HostedStream, store_side_outputs, stream};
@@ -27,6 +30,14 @@ use crate::{ErrorKind, Options};
 
 fn hosts(options: &Options) -> &Hosts {
     options.hosts.as_deref().expect("a graph that needs hosts is refused without them")
+}
+
+/// The location for a loader or storer. It is what the script wrote, unless a mapping or `cd` leads elsewhere.
+fn told_location(written: &str, local: Option<&Path>, files: &FileSystem) -> String {
+    match local {
+        Some(local) if local != files.working_folder().join(written) => local.display().to_string(),
+        _ => written.to_owned(),
+    }
 }
 
 impl From<snout_udf::Error> for Fault {

@@ -28,7 +28,7 @@ pub(crate) fn prepare(plan: &Plan, graph: &mut Graph, files: &FileSystem, option
             casters.insert(id, Caster::of(class, &facts));
         }
         if let Op::Store(Store { storer: StoreWith::User(storer), path, .. }) = &step.op {
-            let wanted = storers::wanted_files(plan, step.statement, &storer.class, path, files, hosts);
+            let wanted = storers::wanted_files(&plan[step.statement], &storer.class, path, files, hosts);
             classes.push((step.statement, storer.class.name.clone(), wanted.map_err(at_statement)?));
         }
     }

@@ -1,16 +1,16 @@
 //! STORE through the user's classes.
 
-use std::path::{Component, Path, PathBuf};
+use std::path::{Component, PathBuf};
 use std::sync::Arc;
 
 use snout_data::batch::Batch;
 use snout_data::{Bag, Schema, Value};
-use snout_plan::{NodeId, Plan};
+use snout_plan::{Node, NodeId, Plan};
 use snout_storage::{FileError, FileSystem, Output, private_temp_dir};
 use snout_udf::{Function, Hosts, Interface, JavaStorer, StorageUse};
 use tempfile::TempDir;
 
-use super::{HostedCall, bag_of, blame, hosts};
+use super::{HostedCall, bag_of, blame, hosts, told_location};
 use crate::Error;
 use crate::context::Context;
 use crate::fault::{Fault, Result};
@@ -21,48 +21,39 @@ use crate::sinks::{Consumer, Delivery, InOrder, Outcome, Sink, Turns};
 pub(crate) struct UserStorer {
     pub class: UserClass,
     pub overwrites: bool,
-    /// The location that it is given, where the folder that it writes is another.
+    /// `None` where a test or preview must keep the real location from it.
     location: Option<String>,
-    /// Whether the real location must be kept from it, as in a test or preview.
-    needs_stand_in: bool,
 }
 
 impl UserStorer {
     pub(crate) fn new(class: UserClass) -> UserStorer {
-        UserStorer { class, overwrites: false, location: None, needs_stand_in: false }
+        UserStorer { class, overwrites: false, location: None }
     }
 }
 
-/// The storer, and its location: a local path, or else what the script wrote, which may name a table.
-fn planned(
-    plan: &Plan,
-    statement: NodeId,
-    class: &UserClass,
-    path: &str,
-    files: &FileSystem,
-    hosts: &Hosts,
-) -> Result<(JavaStorer, String)> {
-    let node = &plan[statement];
-    let location = match files.target(path, node.origin.folder.as_deref()) {
-        Ok(local) => local.display().to_string(),
-        Err(FileError::Remote(_)) => path.to_owned(),
-        Err(error) => return Err(error.into()),
-    };
+fn planned(node: &Node, class: &UserClass, location: &str, hosts: &Hosts) -> Result<JavaStorer> {
     let schema = node.schema.as_ref();
-    let storer =
-        hosts.storer(&StorageUse { class: &class.name, options: &class.options, location: &location, schema })?;
-    Ok((storer, location))
+    Ok(hosts.storer(&StorageUse { class: &class.name, options: &class.options, location, schema })?)
+}
+
+/// The local folder that a STORE's path stands for. There is none for a path with a scheme that no mapping has.
+fn local_folder(node: &Node, path: &str, files: &FileSystem) -> Result<Option<PathBuf>> {
+    match files.target(path, node.origin.folder.as_deref()) {
+        Ok(local) => Ok(Some(local)),
+        Err(FileError::Remote(_)) => Ok(None),
+        Err(error) => Err(error.into()),
+    }
 }
 
 pub(super) fn wanted_files(
-    plan: &Plan,
-    statement: NodeId,
+    node: &Node,
     class: &UserClass,
     path: &str,
     files: &FileSystem,
     hosts: &Hosts,
 ) -> Result<Vec<String>> {
-    Ok(planned(plan, statement, class, path, files, hosts)?.0.facts()?.files)
+    let location = told_location(path, local_folder(node, path, files)?.as_deref(), files);
+    Ok(planned(node, class, &location, hosts)?.facts()?.files)
 }
 
 /// Asks each storer where it writes. One that writes no folder has no output to stage, so it is simply called.
@@ -94,7 +85,10 @@ fn settle(
     hosts: &Hosts,
 ) -> Result<Option<Arc<HostedCall>>> {
     let StoreWith::User(user) = &mut store.storer else { return Ok(None) };
-    let (storer, location) = planned(plan, statement, &user.class, &store.path, files, hosts)?;
+    let node = &plan[statement];
+    let local = local_folder(node, &store.path, files)?;
+    let location = told_location(&store.path, local.as_deref(), files);
+    let storer = planned(node, &user.class, &location, hosts)?;
     let destination = storer.destination()?;
     let name = user.class.name.clone();
     let Some(folder) = destination.folder else {
@@ -108,10 +102,16 @@ fn settle(
         return Ok(Some(Arc::new(HostedCall::ready_made(name, statement, function))));
     };
     user.overwrites = destination.overwrites;
-    user.needs_stand_in = files.is_overlay();
-    if folder != Path::new(&location) {
-        store.path = folder.display().to_string();
-        user.location = Some(location);
+    match local {
+        Some(local) if folder == local => user.location = (!files.is_overlay()).then_some(location),
+        // The storer has left its location relative, and the JVM is running in a private folder.
+        Some(local) if folder.ends_with(&location) => {
+            user.location = (!files.is_overlay()).then(|| local.display().to_string());
+        }
+        _ => {
+            store.path = folder.display().to_string();
+            user.location = Some(location);
+        }
     }
     Ok(None)
 }
@@ -145,13 +145,16 @@ pub(crate) fn store<'r>(
     context: &Context<'_>,
 ) -> Result<Box<dyn Sink<'r> + 'r>> {
     // A storer may write at its location without Hadoop, so a test or preview gives it one that only ends the same.
-    let scratch =
-        if user.needs_stand_in && user.location.is_none() { Some(private_temp_dir("snout-store-")?) } else { None };
-    let names: PathBuf = output.path().components().filter(|part| matches!(part, Component::Normal(_))).collect();
-    let stand_in = scratch.as_ref().map(|scratch| scratch.path().join(names));
-    let folder = stand_in.as_deref().unwrap_or(output.path()).display().to_string();
-    let location = user.location.as_ref().unwrap_or(&folder);
-    let used = StorageUse { class: &user.class.name, options: &user.class.options, location, schema };
+    let (mut scratch, mut stand_in) = (None, None);
+    let location = match &user.location {
+        Some(location) => location.clone(),
+        None => {
+            let names = output.path().components().filter(|part| matches!(part, Component::Normal(_)));
+            let folder = scratch.insert(private_temp_dir("snout-store-")?).path().join(names.collect::<PathBuf>());
+            stand_in.insert(folder).display().to_string()
+        }
+    };
+    let used = StorageUse { class: &user.class.name, options: &user.class.options, location: &location, schema };
     let mut storer = hosts(context.options).storer(&used)?;
     storer.stage(output.path(), &output.staging_path(), stand_in.as_deref())?;
     storer.start(reduces)?;

@@ -91,7 +91,10 @@ final class Store implements Session.Handle {
     /** Replies with the folder that the storer gives to Hadoop, if any, and whether it replaces what is there. */
     private void describeDestination(Reply reply) throws IOException {
         Path folder = FileOutputFormat.getOutputPath(plan());
-        reply.value(folder == null ? null : Session.local(folder.toString()).replaceFirst("^file:", ""));
+        if (folder != null) {
+            Session.local(folder.toString());
+        }
+        reply.value(folder == null ? null : new File(folder.toUri().getPath()).getPath());
         reply.value(overwrites());
     }
 
