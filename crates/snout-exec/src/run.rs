@@ -139,8 +139,12 @@ impl<'r> Run<'r> {
         }
         let (context, graph) = (self.context, self.graph);
         let reads_all = streaming.iter().any(|&id| matches!(graph.steps[id].op, Op::Discard));
-        let is_hosted = |id: &StepId| graph.hosted.iter().any(|call| call.statement == graph.steps[*id].statement);
-        let is_serial = streaming[1..].iter().chain(&sinks).any(is_hosted);
+        let statements: FxHashSet<NodeId> =
+            streaming[1..].iter().chain(&sinks).map(|&id| graph.steps[id].statement).collect();
+        let calls: Vec<&HostedCall> =
+            graph.hosted.iter().map(|call| &**call).filter(|call| statements.contains(&call.statement)).collect();
+        let is_serial = !calls.is_empty();
+        let tasks = hosted::in_pigs_order(tasks, &calls);
         let pipeline = Pipeline {
             context,
             graph,

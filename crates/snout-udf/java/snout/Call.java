@@ -48,6 +48,7 @@ final class Call implements Session.Handle {
             case "choose": choose(request); break;
             case "result": reply.value(Schemas.write(planned.getFieldSchema())).value(className()); break;
             case "facts": Facts.describe(planned.getEvalFunc(), reply); break;
+            case "variables": reply.value(Variables.areShared(planned.getEvalFunc(), planned.getFuncSpec())); break;
             case "start": start(request.text(), (Tuple) request.value()); break;
             case "end": evaluator.endInput(); break;
             case "call":

@@ -41,6 +41,7 @@ const FILES: &[(&str, &str)] = embedded![
     "snout/StreamCodec.java",
     "snout/Tag.java",
     "snout/Task.java",
+    "snout/Variables.java",
     "snout/Warnings.java",
 ];
 

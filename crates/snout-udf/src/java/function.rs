@@ -7,7 +7,7 @@ use snout_functions::overload::{Choice, Overloads};
 
 use super::session::{Handle, Session};
 use crate::wire::{field_from, schema_from, schema_value};
-use crate::{Call, Error, Facts, Function, Interface, Signature};
+use crate::{Call, Error, Facts, Function, Interface, SharedState, Signature};
 
 struct JavaFunction {
     name: Name,
@@ -37,7 +37,10 @@ impl Session {
 
     pub(crate) fn function(self: &Arc<Self>, call: &Call<'_>) -> Result<Box<dyn Function>, Error> {
         let (handle, _) = self.resolve(call)?;
-        let facts = Facts::read(&handle.tell("facts")?);
+        let mut facts = Facts::read(&handle.tell("facts")?);
+        if let [Value::Boolean(true)] = handle.tell("variables")?[..] {
+            facts.shared_state = SharedState::Evident;
+        }
         Ok(Box::new(JavaFunction { name: call.name.into(), handle, facts }))
     }
 

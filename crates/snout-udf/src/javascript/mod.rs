@@ -17,7 +17,7 @@ use engine::{Engine, Site};
 use snout_data::{Bag, Field, Name, Type, Value};
 use source::Source;
 
-use crate::{Call, Error, Function, Setup};
+use crate::{Call, Error, Facts, Function, Setup, SharedState};
 
 /// The twin may take a wrong turn, so each call of it gets a little more fuel than the real batch has burnt.
 const SPARE_FUEL: u64 = 4;
@@ -99,6 +99,10 @@ impl JavaScriptFunction {
 }
 
 impl Function for JavaScriptFunction {
+    fn facts(&self) -> Facts {
+        Facts { shared_state: SharedState::Possible, ..Facts::default() }
+    }
+
     fn call(&mut self, arguments: &Bag) -> Result<Vec<Value>, Error> {
         self.results(arguments).map_err(|error| error.of(&self.name))
     }
