@@ -141,10 +141,9 @@ impl<'r> Run<'r> {
         let reads_all = streaming.iter().any(|&id| matches!(graph.steps[id].op, Op::Discard));
         let statements: FxHashSet<NodeId> =
             streaming[1..].iter().chain(&sinks).map(|&id| graph.steps[id].statement).collect();
-        let calls: Vec<&HostedCall> =
-            graph.hosted.iter().map(|call| &**call).filter(|call| statements.contains(&call.statement)).collect();
+        let calls: Vec<_> = graph.hosted.iter().filter(|call| statements.contains(&call.statement)).cloned().collect();
         let is_serial = !calls.is_empty();
-        let tasks = hosted::in_pigs_order(tasks, &calls);
+        let tasks = hosted::in_pigs_order(tasks, calls);
         let pipeline = Pipeline {
             context,
             graph,

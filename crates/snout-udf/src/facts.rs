@@ -14,18 +14,8 @@ pub struct Facts {
     pub caster: Option<Name>,
     /// What it expects in its working folder, as `path` or `path#name`.
     pub files: Vec<String>,
-    pub shared_state: SharedState,
-}
-
-/// Whether a function can pass values to other calls through a global or static variable.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum SharedState {
-    /// It has a process of its own.
-    #[default]
-    Impossible,
-    Possible,
-    /// Its class has a static counter, or its Jython file has a `global` statement.
-    Evident,
+    /// Whether it runs in one process with other functions, and so may share global or static variables with them.
+    pub may_share_variables: bool,
 }
 
 impl Facts {
@@ -42,7 +32,7 @@ impl Facts {
             needs_end_of_input: *needs_end,
             caster: if caster.is_null() { None } else { Some(caster.to_string().into()) },
             files: files.iter().map(Value::to_string).collect(),
-            shared_state: SharedState::Possible,
+            may_share_variables: true,
         }
     }
 

@@ -68,6 +68,11 @@ pub trait Function: Send {
         Ok(())
     }
 
+    /// Whether a global or static variable of its own may have changed since its first call.
+    fn has_changed_variables(&self) -> bool {
+        false
+    }
+
     /// Tells a function that has asked for it that its next call is the one after the last row.
     fn end_input(&mut self) -> Result<(), Error> {
         Ok(())

@@ -18,7 +18,7 @@ mod system;
 mod wire;
 
 pub use error::{Error, ErrorKind};
-pub use facts::{Facts, SharedState};
+pub use facts::Facts;
 pub use hosts::{Call, Function, Hosts, Interface, Signature};
 pub use java::{Destination, JavaLoader, JavaStorer, StorageUse, install_pig, pig_class_path, stop_idle_jvms};
 pub use setup::{Registration, Setup};

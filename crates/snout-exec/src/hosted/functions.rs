@@ -70,6 +70,10 @@ impl HostedCall {
         self.function.lock().as_ref().map(|function| function.facts()).unwrap_or_default()
     }
 
+    pub(super) fn has_changed_variables(&self) -> bool {
+        self.function.lock().as_ref().is_some_and(|function| function.has_changed_variables())
+    }
+
     fn with_function<T>(&self, work: impl FnOnce(&mut dyn Function) -> Result<T>) -> Result<T> {
         match self.function.lock().as_deref_mut() {
             Some(function) => work(function),

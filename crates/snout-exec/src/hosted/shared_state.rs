@@ -1,43 +1,55 @@
 //! Pig takes one row through all of a task's functions before the next, which shows where they share variables.
 //!
-//! A call for each row is many times slower than a call for each batch, so it lasts only where there is a sign of such
-//! a variable. See the conformance case functions-that-share-a-counter.
+//! A call for each row is many times slower than a call for each batch, so it goes on past a trial only if a variable
+//! has changed meanwhile. See the conformance case functions-that-share-a-counter.
 
 use std::sync::Arc;
-use std::sync::atomic::{AtomicUsize, Ordering};
 
-use snout_udf::SharedState;
+use parking_lot::Mutex;
 
 use super::HostedCall;
-use crate::task::{Batches, Rows, Source, Task};
+use crate::task::{Rows, Source, Task};
 
-const ROWS_WITHOUT_A_SIGN: usize = 1000;
+const TRIAL_ROWS: usize = 1000;
+
+struct Pace {
+    calls: Vec<Arc<HostedCall>>,
+    rows_seen: usize,
+    is_row_by_row: bool,
+}
+
+impl Pace {
+    fn takes_one_row(&mut self) -> bool {
+        if self.rows_seen == TRIAL_ROWS {
+            self.is_row_by_row = self.calls.iter().any(|call| call.has_changed_variables());
+        }
+        self.rows_seen += 1;
+        self.is_row_by_row
+    }
+}
 
 /// Cuts batches into single rows, as far as the calls that they are about to reach may need it.
-pub(crate) fn in_pigs_order<'r>(source: Source<'r>, calls: &[&HostedCall]) -> Source<'r> {
-    let mut states: Vec<SharedState> = calls.iter().map(|call| call.facts().shared_state).collect();
-    states.retain(|state| *state != SharedState::Impossible);
-    if states.len() < 2 {
+pub(crate) fn in_pigs_order<'r>(source: Source<'r>, mut calls: Vec<Arc<HostedCall>>) -> Source<'r> {
+    calls.retain(|call| call.facts().may_share_variables);
+    if calls.len() < 2 {
         return source;
     }
-    let single_rows = if states.contains(&SharedState::Evident) { usize::MAX } else { ROWS_WITHOUT_A_SIGN };
-    let left = Arc::new(AtomicUsize::new(single_rows));
+    let pace = Arc::new(Mutex::new(Pace { calls, rows_seen: 0, is_row_by_row: true }));
     Box::new(source.map(move |task| -> Task<'r> {
-        let left = left.clone();
-        Box::new(move |notes| Ok(Box::new(task(notes)?.flat_map(move |rows| cut(rows, &left)))))
+        let pace = pace.clone();
+        Box::new(move |notes| Ok(Box::new(task(notes)?.flat_map(move |rows| cut(rows, pace.clone())))))
     }))
 }
 
-fn cut(rows: Rows, left: &AtomicUsize) -> Batches {
-    let singles = left.load(Ordering::Relaxed).min(rows.batch.len());
-    if singles == 0 {
-        return Box::new(std::iter::once(rows));
-    }
-    left.fetch_sub(singles, Ordering::Relaxed);
-    let (singles, len) = (singles as u32, rows.batch.len() as u32);
-    let ranges = (0..singles).map(|row| row..row + 1).chain((singles < len).then_some(singles..len));
-    Box::new(ranges.map(move |range| {
-        let taken: Vec<u32> = range.collect();
-        rows.derive(rows.batch.take(&taken), &taken)
-    }))
+fn cut(rows: Rows, pace: Arc<Mutex<Pace>>) -> impl Iterator<Item = Rows> {
+    let (mut start, len) = (0, rows.batch.len() as u32);
+    std::iter::from_fn(move || {
+        if start == len {
+            return None;
+        }
+        let end = if pace.lock().takes_one_row() { start + 1 } else { len };
+        let taken: Vec<u32> = (start..end).collect();
+        start = end;
+        Some(rows.derive(rows.batch.take(&taken), &taken))
+    })
 }

@@ -24,6 +24,8 @@ final class Call implements Session.Handle {
     private UserFuncExpression planned;
     private List<FuncSpec> overloads;
     private Evaluator evaluator;
+    /** As they were after the first call, in which a function may have set them up. */
+    private List<String> firstVariables;
 
     Call(Session session, Request request) throws IOException {
         this.session = session;
@@ -48,13 +50,16 @@ final class Call implements Session.Handle {
             case "choose": choose(request); break;
             case "result": reply.value(Schemas.write(planned.getFieldSchema())).value(className()); break;
             case "facts": Facts.describe(planned.getEvalFunc(), reply); break;
-            case "variables": reply.value(Variables.areShared(planned.getEvalFunc(), planned.getFuncSpec())); break;
+            case "variables": reply.value(firstVariables != null && !firstVariables.equals(variables())); break;
             case "start": start(request.text(), (Tuple) request.value()); break;
             case "end": evaluator.endInput(); break;
             case "call":
                 session.enterTask();
                 while (request.hasMore()) {
                     reply.value(evaluator.evaluate(request.nextRow()));
+                }
+                if (firstVariables == null) {
+                    firstVariables = variables();
                 }
                 break;
             case "finish":
@@ -64,6 +69,10 @@ final class Call implements Session.Handle {
                 break;
             default: throw new IllegalArgumentException(verb);
         }
+    }
+
+    private List<String> variables() {
+        return Variables.snapshot(planned.getEvalFunc());
     }
 
     private String className() {

@@ -1,53 +1,53 @@
 package snout;
 
-import java.io.File;
-import java.io.IOException;
 import java.lang.reflect.Field;
 import java.lang.reflect.Modifier;
-import java.nio.charset.StandardCharsets;
-import java.nio.file.Files;
-import java.util.regex.Pattern;
-import org.apache.pig.FuncSpec;
+import java.util.ArrayList;
+import java.util.List;
 
-/** Looks for signs that a function keeps a variable which other calls can see. */
+/** The static fields of a function's class, or the globals of its Jython file, which other calls can see too. */
 final class Variables {
     private static final String JYTHON_FUNCTION = "org.apache.pig.scripting.jython.JythonFunction";
-    private static final Pattern GLOBAL_STATEMENT = Pattern.compile("(?m)^[ \\t]+global\\s");
 
     private Variables() {}
 
-    static boolean areShared(Object function, FuncSpec spec) throws IOException {
-        if (spec.getClassName().equals(JYTHON_FUNCTION)) {
-            File script = new File(spec.getCtorArgs()[0]);
-            return script.isFile() && GLOBAL_STATEMENT
-                    .matcher(new String(Files.readAllBytes(script.toPath()), StandardCharsets.ISO_8859_1)).find();
-        }
-        for (Class<?> type = function.getClass(); isUsers(type); type = type.getSuperclass()) {
-            if (hasCounter(type)) {
-                return true;
-            }
-        }
-        return false;
-    }
-
-    private static boolean isUsers(Class<?> type) {
-        return type != null && !type.getName().startsWith("org.apache.pig.");
-    }
-
-    private static boolean hasCounter(Class<?> type) {
+    /** Their numbers, texts and the lengths of their lists. A map is left out, since most are caches. */
+    static List<String> snapshot(Object function) {
+        List<String> shown = new ArrayList<>();
         try {
-            for (Field field : type.getDeclaredFields()) {
-                boolean canChange = !Modifier.isFinal(field.getModifiers());
-                boolean isNumber = field.getType().isPrimitive() && field.getType() != boolean.class;
-                boolean isAtomic = field.getType().getName().startsWith("java.util.concurrent.atomic.");
-                if (Modifier.isStatic(field.getModifiers()) && (canChange && isNumber || isAtomic)) {
-                    return true;
+            boolean isJython = function.getClass().getName().equals(JYTHON_FUNCTION);
+            for (Object value : isJython ? globals(function) : staticFields(function.getClass())) {
+                if (value instanceof Number || value instanceof CharSequence) {
+                    shown.add(value.toString());
+                } else if (value instanceof List) {
+                    shown.add(String.valueOf(((List<?>) value).size()));
                 }
             }
-            return false;
-        } catch (NoClassDefFoundError absent) {
-            // A field's class is in no jar, which Pig minds only if the field is used.
-            return false;
+        } catch (ReflectiveOperationException | NoClassDefFoundError unreadable) {
+            // A field's class may be in no jar, which Pig minds only if the field is used.
         }
+        return shown;
+    }
+
+    /** The host is compiled without Jython, which need not be installed. */
+    private static List<?> globals(Object adapter) throws ReflectiveOperationException {
+        Field wrapped = adapter.getClass().getDeclaredField("function");
+        wrapped.setAccessible(true);
+        Object function = wrapped.get(adapter);
+        Object globals = function.getClass().getField("__globals__").get(function);
+        return (List<?>) globals.getClass().getMethod("values").invoke(globals);
+    }
+
+    private static List<?> staticFields(Class<?> type) throws IllegalAccessException {
+        List<Object> values = new ArrayList<>();
+        for (; !type.getName().startsWith("org.apache.pig."); type = type.getSuperclass()) {
+            for (Field field : type.getDeclaredFields()) {
+                if (Modifier.isStatic(field.getModifiers())) {
+                    field.setAccessible(true);
+                    values.add(field.get(null));
+                }
+            }
+        }
+        return values;
     }
 }

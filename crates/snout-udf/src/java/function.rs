@@ -7,7 +7,7 @@ use snout_functions::overload::{Choice, Overloads};
 
 use super::session::{Handle, Session};
 use crate::wire::{field_from, schema_from, schema_value};
-use crate::{Call, Error, Facts, Function, Interface, SharedState, Signature};
+use crate::{Call, Error, Facts, Function, Interface, Signature};
 
 struct JavaFunction {
     name: Name,
@@ -37,10 +37,7 @@ impl Session {
 
     pub(crate) fn function(self: &Arc<Self>, call: &Call<'_>) -> Result<Box<dyn Function>, Error> {
         let (handle, _) = self.resolve(call)?;
-        let mut facts = Facts::read(&handle.tell("facts")?);
-        if let [Value::Boolean(true)] = handle.tell("variables")?[..] {
-            facts.shared_state = SharedState::Evident;
-        }
+        let facts = Facts::read(&handle.tell("facts")?);
         Ok(Box::new(JavaFunction { name: call.name.into(), handle, facts }))
     }
 
@@ -122,6 +119,11 @@ impl Function for JavaFunction {
         let inputs = group_inputs.iter().map(|input| input.map_or(Value::Null, |input| Value::Int(input as i32)));
         let started = self.handle.ask("start", |request| request.text(way).value(&Value::Tuple(inputs.collect())));
         started.map(drop).map_err(|error| error.of(&self.name))
+    }
+
+    fn has_changed_variables(&self) -> bool {
+        // If the JVM is lost, the next call says so.
+        matches!(self.handle.tell("variables").as_deref(), Ok([Value::Boolean(true)]))
     }
 
     fn end_input(&mut self) -> Result<(), Error> {

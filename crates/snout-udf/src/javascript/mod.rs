@@ -17,7 +17,7 @@ use engine::{Engine, Site};
 use snout_data::{Bag, Field, Name, Type, Value};
 use source::Source;
 
-use crate::{Call, Error, Facts, Function, Setup, SharedState};
+use crate::{Call, Error, Facts, Function, Setup};
 
 /// The twin may take a wrong turn, so each call of it gets a little more fuel than the real batch has burnt.
 const SPARE_FUEL: u64 = 4;
@@ -100,7 +100,7 @@ impl JavaScriptFunction {
 
 impl Function for JavaScriptFunction {
     fn facts(&self) -> Facts {
-        Facts { shared_state: SharedState::Possible, ..Facts::default() }
+        Facts { may_share_variables: true, ..Facts::default() }
     }
 
     fn call(&mut self, arguments: &Bag) -> Result<Vec<Value>, Error> {
