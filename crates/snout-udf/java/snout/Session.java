@@ -23,7 +23,8 @@ import org.joda.time.DateTimeZone;
 /** What one script has registered, and the functions, loaders and storers that it has made. */
 final class Session {
     private static final Pattern HADOOP_FILE_SYSTEMS = Pattern.compile(
-            "(?i).*\\b(s?webhdfs|hdfs|viewfs|har|hs?ftp|s?ftp|https?|s3[an]?|gs|wasbs?|abfss?|adl|maprfs|oss|swift):/.*");
+            "(?i).*\\b(s?webhdfs|hdfs|viewfs|har|hs?ftp|s?ftp|https?|s3[an]?|"
+                    + "gs|wasbs?|abfss?|adl|maprfs|oss|swift):/.*");
 
     /** Something that snout has made, and names by a number from then on. */
     interface Handle {
