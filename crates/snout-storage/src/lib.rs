@@ -17,8 +17,8 @@ mod type_codes;
 pub use delimited::*;
 pub use fields::Fields;
 pub use files::{
-    Compression, Confinement, FileError, FileSystem, InputFile, JobProperties, Output, Protection, private_temp_dir,
-    private_temp_dir_in, resolve, resolve_parent,
+    Compression, Confinement, FileError, FileSystem, InputFile, JobProperties, Output, Overwrite, Protection,
+    private_temp_dir, private_temp_dir_in, resolve, resolve_parent,
 };
 pub use first_lines::first_lines;
 pub use format::*;

@@ -194,13 +194,13 @@ impl Load {
 }
 
 impl Store {
-    pub(crate) fn overwrites(&self, options: &Options) -> bool {
+    pub(crate) fn overwrites(&self, options: &Options) -> snout_storage::Overwrite {
         let is_asked_by_script = match &self.storer {
             StoreWith::Bundled(Storer::Delimited(format)) => format.overwrites,
             StoreWith::Bundled(_) => false,
             StoreWith::User(storer) => storer.overwrites,
         };
-        options.overwrite || is_asked_by_script
+        snout_storage::Overwrite::new(options.overwrite, is_asked_by_script)
     }
 }
 

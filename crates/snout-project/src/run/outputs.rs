@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use snout_analysis::{ParameterSource, Step};
 use snout_paths::PathMap;
 use snout_plan::{NodeId, Operator, StorageCall};
-use snout_storage::{FileError, resolve, resolve_parent};
+use snout_storage::{FileError, Overwrite, resolve, resolve_parent};
 
 use super::dependencies::{loaded, stored};
 use super::session::Session;
@@ -21,7 +21,7 @@ pub(super) fn check(session: &Session<'_>, steps: &[Step]) -> Result<(), Stopped
         let Some(node) = step.output() else { continue };
         let Operator::Store(store) = &*session.plan()[node].operator else { continue };
         let folder = step.origin.folder.as_deref();
-        let overwrite = session.execution.overwrite || replaces_output(&store.storer);
+        let overwrite = Overwrite::new(session.execution.overwrite, replaces_output(&store.storer));
         let mut verdict = match store.storer.class {
             // Only the class knows where it writes and whether it overwrites, so the executor asks it and checks then.
             snout_plan::Class::User(_) => Ok(()),

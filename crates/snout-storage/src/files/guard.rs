@@ -23,6 +23,27 @@ pub enum Confinement {
     None,
 }
 
+/// What a STORE may replace.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Overwrite {
+    Never,
+    /// The output of a job, as `--overwrite` allows.
+    JobOutput,
+    /// Also any folder of files, since the storer's own option names the folder as `rmf` would. See the conformance
+    /// case storage/store-overwrite-true-replaces-the-folder.
+    AsScriptAsks,
+}
+
+impl Overwrite {
+    pub fn new(by_flag: bool, by_script: bool) -> Overwrite {
+        match (by_flag, by_script) {
+            (_, true) => Overwrite::AsScriptAsks,
+            (true, false) => Overwrite::JobOutput,
+            (false, false) => Overwrite::Never,
+        }
+    }
+}
+
 /// Whether a job named the file, as in `part-00000`, `part-r-00000.gz` or Tez's `part-v001-o000-r-00000`.
 /// A document such as `part-list.txt` is not one.
 pub(super) fn is_part_name(name: &str) -> bool {
@@ -81,13 +102,13 @@ impl FileSystem {
     }
 
     /// Refuses to let a STORE replace anything but a job's output.
-    pub(super) fn guard_output(&self, written: &str, resolved: &Path) -> Result<(), FileError> {
+    pub(super) fn guard_output(&self, written: &str, resolved: &Path, overwrite: Overwrite) -> Result<(), FileError> {
         if !self.is_confined() || !self.exists(resolved) {
             return Ok(());
         }
         let reason = if !self.is_folder(resolved) {
             "it is a file, and a job's output is a folder"
-        } else if !self.is_job_output(resolved) {
+        } else if !self.is_job_output(resolved) && !(overwrite == Overwrite::AsScriptAsks && self.is_flat(resolved)) {
             "it is not a job's output, since it has no `_SUCCESS` or part files directly in it"
         } else if self.exists(&resolved.join(".git")) {
             "it holds a Git repository"
@@ -107,6 +128,10 @@ impl FileSystem {
             }
         }
         children.is_empty()
+    }
+
+    fn is_flat(&self, folder: &Path) -> bool {
+        self.children(folder).is_ok_and(|children| children.iter().all(|child| !self.is_folder(child)))
     }
 
     /// The outputs of other jobs that lie below a folder, and would go if it were replaced. Links are not followed.

@@ -18,7 +18,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 pub use compression::Compression;
 pub use error::{FileError, Protection};
-pub use guard::Confinement;
+pub use guard::{Confinement, Overwrite};
 pub use input::InputFile;
 pub use links::{resolve, resolve_parent};
 use locate::{Place, mapped};

@@ -7,7 +7,7 @@ use std::path::{Component, Path, PathBuf};
 use snout_functions::properties::{PIG_CODEC, PIG_COMPRESS, Properties};
 use snout_paths::PathMap;
 
-use super::guard::{SUCCESS, is_part_name};
+use super::guard::{Overwrite, SUCCESS, is_part_name};
 use super::staging::Staging;
 use super::{Compression, FileError, FileSystem};
 use crate::{Folder, PartFile};
@@ -19,21 +19,24 @@ pub struct Output {
     path: PathBuf,
     /// Where `path` leads. A link to an output stays a link.
     resolved: PathBuf,
-    overwrite: bool,
+    overwrite: Overwrite,
     staging: Staging,
 }
 
 impl FileSystem {
     /// Refuses what [`FileSystem::output`] would refuse, without writing, and gives the output's resolved path.
-    pub fn check_output(&self, path: &str, folder: Option<&Path>, overwrite: bool) -> Result<PathBuf, FileError> {
+    pub fn check_output(&self, path: &str, folder: Option<&Path>, overwrite: Overwrite) -> Result<PathBuf, FileError> {
         let target = self.target(path, folder)?;
         let resolved = self.resolve(&target);
         if !self.exists(&target) {
             return Ok(resolved);
         }
         // This comes first so that `Exists`, which leads to advice to overwrite, is left for what may be overwritten.
-        self.guard_output(path, &resolved)?;
-        if !overwrite {
+        self.guard_output(path, &resolved, overwrite)?;
+        if overwrite == Overwrite::AsScriptAsks && self.mapped_root(path, folder).is_some() {
+            self.guard_sample(&resolved)?;
+        }
+        if overwrite == Overwrite::Never {
             self.guard(&resolved).map_err(|error| error.into_irreplaceable(path))?;
             return Err(FileError::Exists(path.to_owned()));
         }
@@ -42,7 +45,7 @@ impl FileSystem {
     }
 
     /// Begins the output of a STORE. One that exists is refused, or with `overwrite` replaced at the commit.
-    pub fn output(&self, path: &str, folder: Option<&Path>, overwrite: bool) -> Result<Output, FileError> {
+    pub fn output(&self, path: &str, folder: Option<&Path>, overwrite: Overwrite) -> Result<Output, FileError> {
         let resolved = self.check_output(path, folder, overwrite)?;
         let path = self.target(path, folder)?;
         let staging = self.stage(&resolved)?;
@@ -153,10 +156,10 @@ impl Output {
             restrict(&self.staging.path(), umask).map_err(FileError::at(&self.path))?;
         }
         let shown = self.path.display().to_string();
-        if self.files.exists(&self.resolved) && !self.overwrite {
+        if self.files.exists(&self.resolved) && self.overwrite == Overwrite::Never {
             return Err(FileError::Exists(shown));
         }
-        self.files.guard_output(&shown, &self.resolved)
+        self.files.guard_output(&shown, &self.resolved, self.overwrite)
     }
 
     /// Gives the part files the name that the job's properties ask for. See the case output-basename-property.

@@ -46,7 +46,11 @@ impl FileSystem {
                 }
             }
             Storer::Files(format) => {
-                let mut output = FileSystem::overlay(self.working_folder()).output("snout://rehearsal", None, true)?;
+                let mut output = FileSystem::overlay(self.working_folder()).output(
+                    "snout://rehearsal",
+                    None,
+                    crate::Overwrite::JobOutput,
+                )?;
                 let mut writer = format.create(&mut output, Output::part_name(false))?;
                 for row in rows {
                     writer.write(row, &mut output)?;

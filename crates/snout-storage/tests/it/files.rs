@@ -1,6 +1,6 @@
 use std::fs;
 
-use snout_storage::{FileError, FileSystem, Folder};
+use snout_storage::{FileError, FileSystem, Folder, Overwrite};
 
 use crate::{load, names, run, store, tree, write_part};
 
@@ -34,9 +34,9 @@ fn remote_paths_are_read_only_through_a_mapping() {
 fn an_output_appears_whole_or_not_at_all() {
     let root = tree(&["old/kept", "old/_SUCCESS"]);
     let files = FileSystem::real(root.path());
-    assert!(matches!(files.output("old", None, false), Err(FileError::Exists(_))));
+    assert!(matches!(files.output("old", None, Overwrite::Never), Err(FileError::Exists(_))));
     for path in ["old", "new/deep"] {
-        let mut abandoned = files.output(path, None, true).unwrap();
+        let mut abandoned = files.output(path, None, Overwrite::JobOutput).unwrap();
         write_part(&mut abandoned, "part", "half");
         assert!(abandoned.create("../escape").is_err());
         assert_eq!(load(&files, "*").unwrap(), "kept");
@@ -51,7 +51,7 @@ fn an_output_appears_whole_or_not_at_all() {
 fn what_a_killed_run_left_is_swept_but_not_what_a_live_one_writes() {
     let root = tree(&[".snout-staging-dead/lock", ".snout-staging-dead/new/part"]);
     let files = FileSystem::real(root.path());
-    let live = files.output("live", None, false).unwrap();
+    let live = files.output("live", None, Overwrite::Never).unwrap();
     store(&files, "other", "").unwrap();
     live.commit().unwrap();
     assert_eq!(names(root.path()), ["live", "other"]);
@@ -62,7 +62,7 @@ fn compressed_members_are_read_one_after_another() {
     let root = tree(&[]);
     let files = FileSystem::real(root.path());
     for ending in ["gz", "bz2"] {
-        let mut output = files.output(ending, None, false).unwrap();
+        let mut output = files.output(ending, None, Overwrite::Never).unwrap();
         write_part(&mut output, &format!("part.{ending}"), "ab");
         output.commit().unwrap();
         let part = root.path().join(format!("{ending}/part.{ending}"));

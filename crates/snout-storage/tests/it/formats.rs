@@ -11,7 +11,7 @@ use snout_data::{Field, Schema, Tuple, Type, Value, cast_bytes};
 use snout_functions::storage::storage;
 use snout_plan::{Class, StorageCall};
 use snout_storage::{
-    FileSystem, Folder, FormatError, LoadSite, Loader, StoreSite, Storer, loader, stored_schema, storer,
+    FileSystem, Folder, FormatError, LoadSite, Loader, Overwrite, StoreSite, Storer, loader, stored_schema, storer,
 };
 
 use crate::tree;
@@ -30,7 +30,7 @@ fn call(class: &str) -> StorageCall {
 }
 
 fn write(files: &FileSystem, class: &str) {
-    let (schema, mut output) = (schema(), files.output("out", None, false).unwrap());
+    let (schema, mut output) = (schema(), files.output("out", None, Overwrite::Never).unwrap());
     let rows = ROWS.map(|row| match cast_bytes(row.as_bytes(), &Type::Tuple(Some(schema.clone())), &TimeZone::UTC) {
         Ok(Value::Tuple(row)) => row,
         other => panic!("{other:?} is not a row"),

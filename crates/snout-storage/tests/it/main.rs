@@ -8,7 +8,7 @@ use std::fs;
 use std::io::Read;
 use std::path::Path;
 
-use snout_storage::{FileError, FileSystem, Folder, Output};
+use snout_storage::{FileError, FileSystem, Folder, Output, Overwrite};
 use tempfile::TempDir;
 
 /// A temporary folder with these files, each of which holds its own name.
@@ -45,7 +45,7 @@ fn write_part(output: &mut Output, name: &str, text: &str) {
 }
 
 fn store(files: &FileSystem, path: &str, text: &str) -> Result<(), FileError> {
-    let mut output = files.output(path, None, true)?;
+    let mut output = files.output(path, None, Overwrite::JobOutput)?;
     write_part(&mut output, "part", text);
     output.commit()
 }

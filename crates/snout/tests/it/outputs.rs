@@ -50,9 +50,17 @@ fn only_a_jobs_output_is_replaced() {
 }
 
 #[test]
-fn pigs_own_option_replaces_no_more() {
-    let script = "a = LOAD 'in.tsv'; STORE a INTO 'notes' USING PigStorage('\\t', '-overwrite true');";
-    assert_kept(&project(script, &[("notes/todo.txt", "x")]), "job.pig", "not a job's output");
+fn pigs_own_option_replaces_a_folder_of_files_and_no_more() {
+    let script = "a = LOAD 'data'; STORE a INTO '$OUT' USING PigStorage('\\t', '-overwrite true');";
+    let config = "mappings.'hdfs://nn/x' = 'samples'";
+    let files =
+        [("days/monday/x", "x"), ("data/in.tsv", ROWS), ("samples/x", "x"), ("old/x", "x"), ("snout.toml", config)];
+    let sandbox = project(script, &files);
+    assert_kept(&sandbox, "-p OUT=days job.pig", "not a job's output");
+    assert_kept(&sandbox, "-p OUT=data job.pig", "before it stores there");
+    sandbox.snout("run -p OUT=hdfs://nn/x job.pig").exits(3).says("local sample");
+    sandbox.snout("run -p OUT=old job.pig").exits(0);
+    assert_eq!(sandbox.stored("old"), ROWS);
 }
 
 #[test]
