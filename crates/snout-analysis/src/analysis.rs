@@ -8,7 +8,7 @@ use rustc_hash::FxHashSet;
 use smallvec::SmallVec;
 use snout_data::{Hidden, Name, Schema};
 use snout_plan::{Node, NodeId, Operator, Origin, Plan};
-use snout_syntax::{Declaration, Diagnostic, FileId, MappedText, Reader, Span, TextRange, ast};
+use snout_syntax::{Code, Declaration, Diagnostic, FileId, MappedText, Reader, Span, TextRange, ast};
 
 use crate::environment::{Environment, Moment};
 use crate::infer::{Checked, Made, Reach, Relation, Slot, check_statement};
@@ -304,8 +304,8 @@ impl Analysis {
 
     /// The warnings that a run shows too, because Pig reads a value otherwise than it was written or meant.
     pub fn warnings_about_values(&self) -> impl Iterator<Item = &Diagnostic> {
-        const CODES: [&str; 4] = ["bad-parameter", "pig-bug", "script-encoding", "time-zone"];
-        let is_off = |code: &str| self.environment.settings.levels.get(code) == Some(&None);
+        const CODES: [Code; 4] = [Code::BadParameter, Code::PigBug, Code::ScriptEncoding, Code::TimeZone];
+        let is_off = |code: Code| self.environment.settings.levels.get(code.name()) == Some(&None);
         self.diagnostics
             .iter()
             .filter(move |found| !found.is_error() && CODES.contains(&found.code) && !is_off(found.code))

@@ -53,7 +53,7 @@ impl Hash for Jar {
 
 /// All that a host loads. A change to any file makes it another value, so answers about it never go stale.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
-pub struct Code {
+pub struct LoadedCode {
     pub class_path: Arc<[Jar]>,
     pub jars: Vec<Jar>,
     pub scripts: Vec<ScriptRegistration>,

@@ -22,7 +22,7 @@ pub mod wording;
 mod written;
 
 pub use analysis::{Action, Analysis, CallSite, Placed, Probe, Registration, Step};
-pub use code::{CallQuestion, Code, Computed, Jar, JarContents, Question, ScriptRegistration};
+pub use code::{CallQuestion, Computed, Jar, JarContents, LoadedCode, Question, ScriptRegistration};
 pub use database::{Database, Script};
 pub use environment::{Definition, Macro, UserFunction, UserName};
 pub use flow::{Column, Condition, Flow, Flows, Key, Part, Role, positions_named};

@@ -8,7 +8,7 @@ use snout_data::{Name, Schema};
 use snout_plan::StorageCall;
 use snout_signatures::{JavaClass, Language, ScriptFile};
 
-use crate::{Code, Computed, Jar, Question};
+use crate::{Computed, Jar, LoadedCode, Question};
 
 pub type Answers = FxHashMap<Need, Answer>;
 
@@ -48,7 +48,7 @@ pub enum Need {
     /// A number that changes whenever a LOAD's data does. Answered by [`Answer::Stamp`].
     Stamp { path: String, folder: Option<Arc<Path>> },
     /// Answered by [`Answer::Computed`].
-    Computed { code: Code, question: Question },
+    Computed { code: LoadedCode, question: Question },
 }
 
 impl Need {

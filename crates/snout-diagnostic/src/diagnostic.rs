@@ -2,7 +2,7 @@
 
 use text_size::TextRange;
 
-use crate::Span;
+use crate::{Code, Span};
 
 /// How many repeats of one mistake are pointed at. Its fix mends the rest too.
 pub const MOST_REPEATS_SHOWN: usize = 50;
@@ -19,8 +19,7 @@ pub enum Severity {
 /// A finding, located by `L`: a range within one statement at first, and a [`Span`] in the end.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Diagnostic<L = Span> {
-    /// A short kebab-case name for the kind of mistake.
-    pub code: &'static str,
+    pub code: Code,
     pub severity: Severity,
     pub message: String,
     pub at: L,
@@ -64,16 +63,16 @@ pub fn apply_edits<'a>(text: &str, edits: impl IntoIterator<Item = &'a Edit<Text
 }
 
 impl<L: Copy> Diagnostic<L> {
-    pub fn new(severity: Severity, code: &'static str, at: L, message: impl Into<String>) -> Self {
+    pub fn new(severity: Severity, code: Code, at: L, message: impl Into<String>) -> Self {
         let message = message.into();
         Diagnostic { code, severity, message, at, related: vec![], notes: vec![], fixes: vec![], pig_error: None }
     }
 
-    pub fn error(code: &'static str, at: L, message: impl Into<String>) -> Self {
+    pub fn error(code: Code, at: L, message: impl Into<String>) -> Self {
         Self::new(Severity::Error, code, at, message)
     }
 
-    pub fn warning(code: &'static str, at: L, message: impl Into<String>) -> Self {
+    pub fn warning(code: Code, at: L, message: impl Into<String>) -> Self {
         Self::new(Severity::Warning, code, at, message)
     }
 
@@ -135,17 +134,17 @@ impl<L: Copy> Diagnostic<L> {
 impl Diagnostic<TextRange> {
     /// What Pig's parser refuses.
     pub fn syntax(at: TextRange, message: impl Into<String>) -> Self {
-        Self::error("syntax-error", at, message).pig_error(1200)
+        Self::error(Code::SyntaxError, at, message).pig_error(1200)
     }
 
     /// What Grunt refuses before the parser sees it.
     pub fn grunt(at: TextRange, message: impl Into<String>) -> Self {
-        Self::error("syntax-error", at, message).pig_error(1000)
+        Self::error(Code::SyntaxError, at, message).pig_error(1000)
     }
 
     /// What Pig's manual allows and a bug in Pig refuses.
     pub fn pig_bug(at: TextRange, message: impl Into<String>) -> Self {
-        Self::warning("pig-bug", at, message)
+        Self::warning(Code::PigBug, at, message)
     }
 
     /// Offers to make several replacements at once.

@@ -4,6 +4,7 @@ use std::fmt;
 
 use snout_data::sniff::{NotText, WrongDelimiter, string_literal};
 use snout_data::{Name, Type};
+use snout_diagnostic::Code;
 
 use crate::InputLine;
 
@@ -159,20 +160,22 @@ impl Mishap {
     }
 
     /// The name under which `snout explain` describes it.
-    pub fn code(&self) -> &'static str {
+    pub fn code(&self) -> Code {
         match self {
-            Mishap::MisreadLine { fault: LineFault::CutQuotes, .. } | Mishap::KeptQuotes { .. } => "quoted-csv",
-            Mishap::NotText(_) | Mishap::MisreadLine { .. } => "misread-file",
-            Mishap::WrongDelimiter { .. } => "likely-wrong-delimiter",
-            Mishap::Header => "likely-header",
-            Mishap::ShortRow { .. } => "short-rows",
-            Mishap::NulledByCast { .. } => "nulled-by-cast",
-            Mishap::LostFraction { .. } => "narrow-type",
-            Mishap::FlattenedWidth(_) | Mishap::JoinedWidth { .. } => "shifted-columns",
-            Mishap::Overflow { .. } => "integer-overflow",
-            Mishap::Unmatched(_) => "pattern-matched-nothing",
-            Mishap::Unloadable { .. } => "unloadable-output",
-            Mishap::OutdatedZone(_) => "time-zone",
+            Mishap::MisreadLine { fault: LineFault::CutQuotes, .. } | Mishap::KeptQuotes { .. } => {
+                Code::Rule("quoted-csv")
+            }
+            Mishap::NotText(_) | Mishap::MisreadLine { .. } => Code::MisreadFile,
+            Mishap::WrongDelimiter { .. } => Code::LikelyWrongDelimiter,
+            Mishap::Header => Code::LikelyHeader,
+            Mishap::ShortRow { .. } => Code::ShortRows,
+            Mishap::NulledByCast { .. } => Code::NulledByCast,
+            Mishap::LostFraction { .. } => Code::Rule("narrow-type"),
+            Mishap::FlattenedWidth(_) | Mishap::JoinedWidth { .. } => Code::ShiftedColumns,
+            Mishap::Overflow { .. } => Code::Rule("integer-overflow"),
+            Mishap::Unmatched(_) => Code::PatternMatchedNothing,
+            Mishap::Unloadable { .. } => Code::UnloadableOutput,
+            Mishap::OutdatedZone(_) => Code::TimeZone,
         }
     }
 }

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::fmt;
 
 use snout_data::Tuple;
+use snout_diagnostic::Code;
 use snout_plan::NodeId;
 
 use crate::Statement;
@@ -53,9 +54,9 @@ pub enum NoticeKind {
     FilterKeptNothing {
         rows_in: u64,
     },
-    /// A warning that is worded where it arises. `code` has an entry in docs/diagnostics.md.
+    /// A warning that is worded where it arises.
     Other {
-        code: &'static str,
+        code: Code,
         message: String,
     },
 }
@@ -74,12 +75,12 @@ impl fmt::Display for Notice {
 
 impl NoticeKind {
     /// The name under which `snout explain` describes it.
-    pub fn code(&self) -> &'static str {
+    pub fn code(&self) -> Code {
         match self {
             NoticeKind::Mishap(occurrences) => occurrences.mishap.code(),
-            NoticeKind::MisreadFile(_) => "misread-file",
-            NoticeKind::FilterKeptNothing { .. } => "filter-kept-nothing",
-            NoticeKind::Other { code, .. } => code,
+            NoticeKind::MisreadFile(_) => Code::MisreadFile,
+            NoticeKind::FilterKeptNothing { .. } => Code::FilterKeptNothing,
+            NoticeKind::Other { code, .. } => *code,
         }
     }
 }

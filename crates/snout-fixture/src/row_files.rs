@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use snout_data::{Field, Value};
 use snout_project::{Buffers, ReadError, read_exactly};
+use snout_syntax::Code;
 
 use crate::values::{NULL_CELL, Reader, Row, Style, TOML_CELL, Tolerance, column_name, column_of, type_at};
 use crate::{Kind, Literal, Mistake, RowFile, Word};
@@ -205,5 +206,5 @@ fn extension(path: &Path) -> String {
 }
 
 fn unreadable(path: &Word, cause: &str) -> Mistake {
-    Mistake::error("bad-row-file", path.at, format!("`{}` {cause}", path.value))
+    Mistake::error(Code::BadRowFile, path.at, format!("`{}` {cause}", path.value))
 }

@@ -12,6 +12,7 @@ use std::thread;
 use std::time::{Duration, Instant};
 
 use snout_project::{Buffers, STACK_BYTES, Workspace};
+use snout_syntax::Code;
 
 use crate::engine::Engine;
 use crate::{FixtureFile, Mistake, Outcome, Status, Test};
@@ -107,7 +108,7 @@ fn work(workspace: &Workspace, cases: &[Case<'_>], options: &RunOptions, next: &
         // One test that trips a bug must not cost the results of all the others.
         let outcome = catch_unwind(AssertUnwindSafe(|| engine.run(case, &cancel))).unwrap_or_else(|_| {
             let message = "snout failed while it ran this test; this is a fault in snout, not in the test";
-            let failures = vec![case.failure(&Mistake::error("cannot-run", case.test.name.at, message))];
+            let failures = vec![case.failure(&Mistake::error(Code::CannotRun, case.test.name.at, message))];
             Outcome { status: Status::Unsupported, failures, ..Outcome::default() }
         });
         _ = events.send(Event::Ended(index, Outcome { time: started.elapsed(), ..outcome }.into()));

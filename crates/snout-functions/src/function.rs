@@ -4,6 +4,7 @@ use std::fmt;
 use std::hash::{Hash, Hasher};
 
 use snout_data::{Field, Value};
+use snout_diagnostic::Code;
 
 use crate::call::Outcome;
 use crate::resolve::Call;
@@ -51,7 +52,7 @@ pub(crate) type ConstantCheck = fn(&[Option<&Value>]) -> Option<Caution>;
 /// What to warn of at a constant argument.
 pub struct Caution {
     pub argument: usize,
-    pub code: &'static str,
+    pub code: Code,
     pub message: String,
     pub advice: Option<&'static str>,
 }

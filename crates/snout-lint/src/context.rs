@@ -7,7 +7,7 @@ use smallvec::SmallVec;
 use snout_analysis::{Action, Analysis, Answer, Answers, Need, Placed};
 use snout_data::Field;
 use snout_plan::{Expr, ExprKind, Nested, NodeId, Operator};
-use snout_syntax::{Diagnostic, FileId, Severity, TextRange, ast};
+use snout_syntax::{Code, Diagnostic, FileId, Severity, TextRange, ast};
 
 use crate::expressions::tests_for_null;
 use crate::rule::Check;
@@ -58,7 +58,7 @@ impl Site<'_> {
 
 /// A finding, whose name and severity the context fills in.
 pub(crate) fn found<L: Copy>(at: L, message: impl Into<String>) -> Diagnostic<L> {
-    Diagnostic::warning("", at, message)
+    Diagnostic::warning(Code::Rule(""), at, message)
 }
 
 type ExprRule = ((&'static str, Severity), fn(&mut Context<'_>, &Site<'_>, &Expr));
@@ -252,7 +252,7 @@ impl<'a> Context<'a> {
     pub(crate) fn push(&mut self, finding: Diagnostic) {
         let (code, severity) = self.rule;
         if finding.at.file == FileId::SCRIPT && self.seen.insert((code, finding.at)) {
-            self.report.diagnostics.push(Diagnostic { code, severity, ..finding });
+            self.report.diagnostics.push(Diagnostic { code: Code::Rule(code), severity, ..finding });
         }
     }
 }

@@ -11,7 +11,7 @@ mod suppression;
 #[cfg(test)]
 mod testing;
 
-pub use codes::{ALL_RULES, Code, codes, is_unnecessary, names, set_levels};
+pub use codes::{ALL_RULES, is_unnecessary, names, set_levels};
 use context::Context;
 pub use rule::{Rule, rule};
 pub use rules::RULES;
@@ -40,7 +40,7 @@ pub fn check(db: &dyn salsa::Database, script: Script) -> Report {
     let (mut diagnostics, warnings): (Vec<_>, Vec<_>) =
         analysis.diagnostics.iter().cloned().partition(Diagnostic::is_error);
     let leveled = warnings.into_iter().filter_map(|warning| {
-        let severity = levels.get(warning.code).copied().unwrap_or(Some(warning.severity))?;
+        let severity = levels.get(warning.code.name()).copied().unwrap_or(Some(warning.severity))?;
         Some(Diagnostic { severity, ..warning })
     });
     diagnostics.extend(suppression::apply(analysis, levels, leveled.chain(report.diagnostics).collect()));

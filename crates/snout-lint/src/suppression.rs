@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use snout_analysis::Analysis;
 use snout_analysis::wording::nearest;
-use snout_syntax::{Diagnostic, FileId, Severity, Span, TextRange, TextSize, TokenKind, tokenize};
+use snout_syntax::{Code, Diagnostic, FileId, Severity, Span, TextRange, TextSize, TokenKind, tokenize};
 
 use crate::rules::UNUSED_SUPPRESSION;
 use crate::{names, rule};
@@ -33,7 +33,7 @@ pub(crate) fn apply(
     let mut suppressions = suppressions(analysis, text);
     let own = findings.iter().enumerate().filter(|(_, finding)| finding.at.file == FileId::SCRIPT);
     let mut left: BTreeSet<(&str, TextSize, usize)> =
-        own.map(|(index, finding)| (finding.code, finding.at.range.start(), index)).collect();
+        own.map(|(index, finding)| (finding.code.name(), finding.at.range.start(), index)).collect();
     let mut is_allowed = vec![false; findings.len()];
     for Suppression { name, covers, is_used, .. } in &mut suppressions {
         for (.., index) in left.extract_if((*name, covers.start(), 0)..=(*name, covers.end(), usize::MAX), |_| true) {
@@ -58,7 +58,7 @@ pub(crate) fn apply(
 fn unused_finding(suppression: &Suppression<'_>, severity: Severity) -> Option<Diagnostic> {
     let span = |range| Span { file: FileId::SCRIPT, range };
     let (name, at) = (suppression.name, span(suppression.at));
-    let finding = |message: String| Diagnostic::new(severity, UNUSED_SUPPRESSION.name, at, message);
+    let finding = |message: String| Diagnostic::new(severity, Code::Rule(UNUSED_SUPPRESSION.name), at, message);
     if !names().any(|known| known == name) {
         let finding = finding(format!("there is no rule named `{name}`"));
         return Some(

@@ -41,7 +41,7 @@ fn diagnostics(text: &str, settings: Settings, data: Option<&str>) -> Vec<Diagno
 
 /// What all rules find at their default levels.
 pub(crate) fn codes(script: &str) -> Vec<&'static str> {
-    diagnostics(&with_relations(script), Settings::default(), None).iter().map(|found| found.code).collect()
+    diagnostics(&with_relations(script), Settings::default(), None).iter().map(|found| found.code.name()).collect()
 }
 
 #[track_caller]
@@ -49,7 +49,7 @@ fn findings(rule: &Rule, text: &str, data: Option<&str>) -> Vec<Diagnostic> {
     let settings = Settings { levels: [(rule.name.to_owned(), Some(Severity::Warning))].into(), ..Settings::default() };
     let all = diagnostics(text, settings, data);
     assert!(!all.iter().any(Diagnostic::is_error), "Pig would refuse:\n{text}\n{all:#?}");
-    all.into_iter().filter(|found| found.code == rule.name).collect()
+    all.into_iter().filter(|found| found.code.name() == rule.name).collect()
 }
 
 fn with_fix(text: &str, finding: &Diagnostic) -> Option<String> {

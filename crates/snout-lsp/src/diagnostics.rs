@@ -130,11 +130,11 @@ impl Places<'_> {
                 Severity::Info => DiagnosticSeverity::INFORMATION,
                 Severity::Hint => DiagnosticSeverity::HINT,
             }),
-            code: Some(NumberOrString::String(found.code.into())),
+            code: Some(NumberOrString::String(found.code.to_string())),
             source: Some(SOURCE.into()),
             message,
             related_information: (!related.is_empty()).then_some(related),
-            tags: snout_lint::is_unnecessary(found.code).then(|| vec![DiagnosticTag::UNNECESSARY]),
+            tags: snout_lint::is_unnecessary(found.code.name()).then(|| vec![DiagnosticTag::UNNECESSARY]),
             data: found.pig_error.map(|number| json!({ "pigError": number })),
             ..Diagnostic::default()
         }

@@ -33,7 +33,7 @@ pub(crate) fn problems(session: &Session, script: &Document) -> Problems {
         let diagnostics = file.problems.iter().map(|problem| Diagnostic {
             range: range(problem.at),
             severity: Some(if problem.is_fatal { DiagnosticSeverity::ERROR } else { DiagnosticSeverity::WARNING }),
-            code: Some(NumberOrString::String(problem.code.into())),
+            code: Some(NumberOrString::String(problem.code.to_string())),
             source: Some(SOURCE.into()),
             message: problem.message.clone(),
             ..Diagnostic::default()

@@ -7,12 +7,12 @@ use std::sync::Arc;
 use rustc_hash::FxHashSet;
 use snout_analysis::{Analysis, Database, SourceFile, analyze};
 use snout_data::Hidden;
-use snout_syntax::{Diagnostic, FileId, Fix, Span, TextRange, TextSize};
+use snout_syntax::{Code, Diagnostic, FileId, Fix, Span, TextRange, TextSize};
 
 use crate::parallel::each_script;
 use crate::{Buffers, ConfigError, DiscoveryError, FoundScript, Workspace, load, read_source};
 
-const NOT_TEXT: &str = "not-text";
+const NOT_TEXT: Code = Code::NotText;
 
 /// A diagnostic, with the files that its spans lie in.
 #[derive(Clone, Debug)]
@@ -62,7 +62,7 @@ impl Finding {
 
     fn identity(&self) -> (&Path, TextSize, TextSize, &str, &str) {
         let Diagnostic { at, code, message, .. } = &self.diagnostic;
-        (&self.file(at.file).path, at.range.start(), at.range.end(), code, message)
+        (&self.file(at.file).path, at.range.start(), at.range.end(), code.name(), message)
     }
 }
 

@@ -30,7 +30,7 @@ pub fn settle(db: &mut Database, script: Script, mut answer: impl FnMut(&Need) -
     true
 }
 
-/// The needs to answer next. Code runs only once the files before it are read, as they may change what is asked.
+/// The needs to answer next. LoadedCode runs only once the files before it are read, as they may change what is asked.
 /// Lints wait for all that the analysis needs.
 pub fn unanswered(db: &dyn salsa::Database, script: Script) -> Vec<Need> {
     let mut behind_a_file = false;

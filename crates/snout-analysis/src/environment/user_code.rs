@@ -7,7 +7,7 @@ use snout_data::Name;
 use snout_signatures::{JavaClass, Language, Member, ScriptFile, ScriptFunction};
 use snout_syntax::ast;
 
-use crate::{Code, Jar, JarContents, Registration, ScriptRegistration};
+use crate::{Jar, JarContents, LoadedCode, Registration, ScriptRegistration};
 
 #[derive(Debug, Default)]
 pub(crate) struct UserCode {
@@ -164,7 +164,7 @@ impl UserCode {
 
     /// What a host must load to answer a question here. `None` until the class path is known, and after a REGISTER
     /// that Pig refuses.
-    pub(crate) fn code(&self, statement: usize) -> Option<Code> {
+    pub(crate) fn code(&self, statement: usize) -> Option<LoadedCode> {
         let mut scripts = Vec::new();
         for Registered { registration, contents, .. } in self.before(statement) {
             match (contents, &registration.language) {
@@ -178,7 +178,7 @@ impl UserCode {
                 _ => {}
             }
         }
-        Some(Code {
+        Some(LoadedCode {
             class_path: self.class_path.clone()?,
             jars: self.registered_jars(statement).cloned().collect(),
             scripts,

@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 use snout_data::{Field, FieldName, Name, Schema, Type};
 use snout_plan::{Expr, ExprKind, Nested};
 use snout_syntax::ast::{self, Column};
-use snout_syntax::{Diagnostic, Severity, TextRange};
+use snout_syntax::{Code, Diagnostic, Severity, TextRange};
 
 use super::early::{early_side_by_side, named_late};
 use super::field_names::prefixed;
@@ -205,7 +205,7 @@ impl<'a> Checker<'a> {
                 if let (Some(using), Some(_)) = (using, self.comparator(using.as_ref())) {
                     // See the conformance case comparator-in-a-nested-block.
                     let message = "Pig ignores a comparator inside a FOREACH block, and sorts by the keys alone";
-                    self.report(Diagnostic::warning("pig-bug", using.range, message), Reach::Nothing);
+                    self.report(Diagnostic::warning(Code::PigBug, using.range, message), Reach::Nothing);
                 }
                 (
                     Nested::Order { bag: value.expr.clone(), keys: self.sort_keys(keys, &rows) },
@@ -279,7 +279,7 @@ impl<'a> Checker<'a> {
             if scope.row.is_none() && matches!(source.expr.kind, ExprKind::Column(_)) {
                 let message = format!("a nested operator needs a bag, but {} has no schema", self.quote(scope.owner));
                 let note = "declare the column as a bag with AS, or GROUP first";
-                self.refuse(Diagnostic::error("not-a-bag", input.range, message).note(note).pig_error(2271));
+                self.refuse(Diagnostic::error(Code::NotABag, input.range, message).note(note).pig_error(2271));
                 self.blame_missing_schema(scope.input);
                 return Bag::mistake(input.range, rows);
             }
@@ -290,7 +290,7 @@ impl<'a> Checker<'a> {
         {
             let message = format!("a nested statement reads this as part of a bag, but {}", self.is_a(&source));
             let note = format!("write {} where it is used, without an alias", self.quote(input.range));
-            self.fault(Diagnostic::error("not-a-bag", input.range, message).note(note).pig_error(1025));
+            self.fault(Diagnostic::error(Code::NotABag, input.range, message).note(note).pig_error(1025));
             return Bag::mistake(input.range, rows);
         }
         let columns: Vec<Column> = input.fields.iter().map(|column| self.unaliased(column, scope).clone()).collect();
@@ -300,7 +300,7 @@ impl<'a> Checker<'a> {
             {
                 let message =
                     format!("Pig takes `{}` here for the alias of that name, not for a field of the bag", name.text);
-                let diagnostic = Diagnostic::error("shadowed-field", name.range, message).pig_error(1200);
+                let diagnostic = Diagnostic::error(Code::ShadowedField, name.range, message).pig_error(1200);
                 self.refuse(diagnostic.note("rename the alias, or give the field by its position"));
                 return Bag::mistake(input.range, rows);
             }
@@ -346,7 +346,7 @@ impl<'a> Checker<'a> {
     }
 
     fn not_a_bag(&mut self, at: TextRange, message: String, note: &str) -> Typed {
-        self.refuse(Diagnostic::error("not-a-bag", at, message).note(note).pig_error(1200));
+        self.refuse(Diagnostic::error(Code::NotABag, at, message).note(note).pig_error(1200));
         Typed::mistake(at)
     }
 }

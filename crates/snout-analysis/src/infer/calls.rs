@@ -6,7 +6,7 @@ use smallvec::SmallVec;
 use snout_data::{Field, Hidden, Type};
 use snout_functions::{Function, Refusal};
 use snout_plan::{self as plan, ExprKind};
-use snout_syntax::{Diagnostic, TextRange, ast};
+use snout_syntax::{Code, Diagnostic, TextRange, ast};
 
 use super::{Checker, Class, ClassKind, Finding, Reach, Scope, Search, Target, Typed};
 use crate::wording::nearest;
@@ -94,7 +94,7 @@ impl Checker<'_> {
                 return Typed::hidden(Arc::new(Hidden::Function(function.name().into())), range);
             }
             Err(refusal) => {
-                self.fault(refused("bad-arguments", refusal, range));
+                self.fault(refused(Code::BadArguments, refusal, range));
                 return Typed::mistake(range);
             }
         };
@@ -141,7 +141,7 @@ impl Checker<'_> {
         } else {
             format!("there is no {role} named `{wanted}`")
         };
-        let mut diagnostic = Diagnostic::error("unknown-function", name.range, message).pig_error(1070);
+        let mut diagnostic = Diagnostic::error(Code::UnknownFunction, name.range, message).pig_error(1070);
         let known: Vec<&str> = known.collect();
         let foreign =
             FOREIGN_NAMES.iter().find(|(names, _)| names.iter().any(|name| name.eq_ignore_ascii_case(wanted)));
@@ -192,7 +192,7 @@ impl Checker<'_> {
             _ => "is another kind of class",
         };
         let message = format!("{needed} is needed here, but `{}` {actual}", name.text);
-        self.refuse(Diagnostic::error("wrong-kind-of-function", name.range, message).pig_error(1200));
+        self.refuse(Diagnostic::error(Code::WrongKindOfFunction, name.range, message).pig_error(1200));
     }
 }
 
@@ -200,7 +200,7 @@ pub(super) fn built_in(name: &str) -> &'static Function {
     snout_functions::function(name).expect("the checker names only functions that are built in")
 }
 
-pub(crate) fn refused(code: &'static str, refusal: Refusal, at: TextRange) -> Diagnostic<TextRange> {
+pub(crate) fn refused(code: Code, refusal: Refusal, at: TextRange) -> Diagnostic<TextRange> {
     let mut lines = refusal.message.lines();
     let diagnostic = Diagnostic::error(code, at, lines.next().unwrap_or_default());
     Diagnostic { pig_error: refusal.pig_error, notes: lines.map(str::to_owned).collect(), ..diagnostic }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use snout_data::{Field, FieldName, Hidden, Schema, Type};
 use snout_plan::ExprKind;
 use snout_syntax::ast::{self, Column};
-use snout_syntax::{Diagnostic, TextRange};
+use snout_syntax::{Code, Diagnostic, TextRange};
 
 use super::field_names::Lookup;
 use super::unknown_field::Place;
@@ -102,7 +102,7 @@ impl<'a> Checker<'a> {
             None => "a UNION of tuples that differ, or a cast to `tuple()`, leaves no fields to read".to_owned(),
         };
         let pig_error = if place == Place::Inside { 1127 } else { 1000 };
-        self.fault(Diagnostic::error("position-out-of-range", at, message).note(note).pig_error(pig_error));
+        self.fault(Diagnostic::error(Code::PositionOutOfRange, at, message).note(note).pig_error(pig_error));
         Err(mistake())
     }
 
@@ -141,7 +141,7 @@ impl<'a> Checker<'a> {
         let end = match (last, &scope.row) {
             (Some(last), _) if last > 0 && first > last => {
                 let message = "this range runs backwards: its first column comes after its last";
-                self.fault(Diagnostic::error("backward-range", range, message).pig_error(1127));
+                self.fault(Diagnostic::error(Code::BackwardRange, range, message).pig_error(1127));
                 return uncounted(mistake());
             }
             (Some(last), _) => last + 1,
@@ -201,7 +201,7 @@ impl<'a> Checker<'a> {
             && matches!(self.indexes.find(inner, &name.text), Lookup::Missing)
         {
             let message = format!("Pig cannot name `{}` here, because a tuple is the bag's only field", name.text);
-            let diagnostic = Diagnostic::error("unknown-field", name.range, message).pig_error(1000);
+            let diagnostic = Diagnostic::error(Code::UnknownField, name.range, message).pig_error(1000);
             self.fault(diagnostic.fix("write `$0`", name.range, "$0"));
         }
         let result = match (of.ty(), &fields[..]) {
@@ -248,7 +248,7 @@ impl<'a> Checker<'a> {
         self.refer(name.range, Target::Relation(relation));
         let [column] = columns else {
             let message = format!("`{}` is a relation, and a scalar reads just one of its columns", name.text);
-            self.refuse(Diagnostic::error("bad-scalar", range, message).pig_error(1200));
+            self.refuse(Diagnostic::error(Code::BadScalar, range, message).pig_error(1200));
             return Typed::mistake(range);
         };
         let Relation { schema, early, .. } = self.relation(relation).clone();

@@ -2,7 +2,7 @@
 
 use snout_data::{Field, Type};
 use snout_plan::{Expr, ExprKind};
-use snout_syntax::{Diagnostic, TextRange, ast};
+use snout_syntax::{Code, Diagnostic, TextRange, ast};
 
 use super::coercion::{inner, uncounted, wider};
 use super::expressions::{is_null, null};
@@ -69,7 +69,7 @@ impl Checker<'_> {
                     self.quote(result_range),
                     a_type(&result.ty)
                 );
-                self.fault(Diagnostic::error("type-mismatch", range, message).pig_error(pig_error));
+                self.fault(Diagnostic::error(Code::TypeMismatch, range, message).pig_error(pig_error));
                 Type::Opaque(mistake())
             });
             if !result.ty.same_kind(&ty) && ty.hidden().is_none() {

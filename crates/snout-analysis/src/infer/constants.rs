@@ -5,7 +5,7 @@ use std::sync::Arc;
 use snout_data::{Field, Tuple, Type, Value};
 use snout_plan::ExprKind;
 use snout_syntax::ast::Constant;
-use snout_syntax::{Diagnostic, TextRange};
+use snout_syntax::{Code, Diagnostic, TextRange};
 
 use super::coercion::common;
 use super::{Checker, Typed};
@@ -20,7 +20,7 @@ impl Checker<'_> {
                 format!("the tuples of this bag have {} and {} in one column", a_type(&clash.0), a_type(&clash.1))
             }
         };
-        self.fault(Diagnostic::error("bad-constant", range, message).pig_error(1125));
+        self.fault(Diagnostic::error(Code::BadConstant, range, message).pig_error(1125));
         Typed::mistake(range)
     }
 }

@@ -3,7 +3,7 @@
 use rustc_hash::FxHashSet;
 use snout_data::{Field, FieldName, Schema, Type};
 use snout_plan::{Class, ExprKind, Foreach, Item, KeyedInput, Operator};
-use snout_syntax::{Diagnostic, TextRange, ast};
+use snout_syntax::{Code, Diagnostic, TextRange, ast};
 
 use super::calls::{built_in, call};
 use super::early::early_row;
@@ -39,7 +39,7 @@ impl<'a> Checker<'a> {
         let Some(names) = self.dimension_names(&dimensions) else { return Step::mistake([scope.input]) };
         if let Some(position) = row.iter().position(|field| field.name == FieldName::Unnamed) {
             let message = format!("CUBE needs a name for every column, but `${position}` has none");
-            self.refuse(Diagnostic::error("bad-dimension", scope.owner, message).pig_error(1025));
+            self.refuse(Diagnostic::error(Code::BadDimension, scope.owner, message).pig_error(1025));
             return Step::mistake([scope.input]);
         }
         let is_dimension = |field: &Field| {
@@ -95,7 +95,7 @@ impl<'a> Checker<'a> {
             return;
         }
         let message = format!("this CUBE makes more than the limit of {} combinations of each row", 1 << limit);
-        let diagnostic = Diagnostic::warning("limit-exceeded", at, message)
+        let diagnostic = Diagnostic::warning(Code::LimitExceeded, at, message)
             .note(format!("each dimension doubles them, so snout runs a CUBE of up to {limit} dimensions"))
             .note("a ROLLUP of n dimensions makes only n + 1");
         self.report(diagnostic, Reach::Job);
@@ -115,7 +115,7 @@ impl<'a> Checker<'a> {
                 (ExprKind::Column(_), None) if dimension.name != FieldName::Unnamed => continue,
                 _ => format!("a dimension must be a named column, but {} is not", self.quote(at)),
             };
-            self.refuse(Diagnostic::error("bad-dimension", at, message).pig_error(1025));
+            self.refuse(Diagnostic::error(Code::BadDimension, at, message).pig_error(1025));
             return None;
         }
         Some(names)

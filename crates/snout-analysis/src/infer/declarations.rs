@@ -5,7 +5,7 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 use snout_data::{Field, FieldName, Name, Schema, Type};
 use snout_syntax::ast::{FieldDefinition, TypeKind, TypeName};
-use snout_syntax::{Diagnostic, TextRange};
+use snout_syntax::{Code, Diagnostic, TextRange};
 
 use super::coercion::{Misfit, settle};
 use super::{Checker, Target, mistake};
@@ -30,7 +30,7 @@ impl Checker<'_> {
                 && let Some(first) = seen.insert(name.clone(), at)
             {
                 let message = format!("this schema has two fields named `{name}`");
-                self.refuse(Diagnostic::error("duplicate-field", at, message).related(first, "the first is here"));
+                self.refuse(Diagnostic::error(Code::DuplicateField, at, message).related(first, "the first is here"));
                 field.name = FieldName::Hidden(mistake());
             }
             fields.push(field);
@@ -98,7 +98,7 @@ impl Checker<'_> {
             (Err(diagnostic), _) => diagnostic.message,
         };
         let message = format!("`{}` is not a schema: {problem}", crate::wording::excerpt(text));
-        self.refuse(Diagnostic::error("bad-schema", at, message));
+        self.refuse(Diagnostic::error(Code::BadSchema, at, message));
         Schema::opaque(mistake())
     }
 
@@ -117,6 +117,6 @@ impl Checker<'_> {
                 format!("AS makes `{name}` {}, but {subject} gives {}", a_type(&declared.ty), a_type(&actual))
             }
         };
-        self.fault(Diagnostic::error("schema-mismatch", at, message).pig_error(1031));
+        self.fault(Diagnostic::error(Code::SchemaMismatch, at, message).pig_error(1031));
     }
 }

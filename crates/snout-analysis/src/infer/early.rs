@@ -5,7 +5,7 @@
 
 use snout_data::{Field, FieldName, Schema, Type};
 use snout_plan::ExprKind;
-use snout_syntax::{Diagnostic, TextRange};
+use snout_syntax::{Code, Diagnostic, TextRange};
 
 use super::coercion::same_types;
 use super::{Checker, Scope, Typed};
@@ -91,6 +91,6 @@ impl Checker<'_> {
         let message =
             format!("Pig cannot name a field of {}, which it takes for a bytearray", self.quote(of.expr.range));
         let note = "a conditional has the type of its first branch: put `null` last, or declare the type with AS";
-        self.fault(Diagnostic::error("no-fields", at, message).note(note).pig_error(1000));
+        self.fault(Diagnostic::error(Code::NoFields, at, message).note(note).pig_error(1000));
     }
 }

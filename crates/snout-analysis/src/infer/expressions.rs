@@ -2,7 +2,7 @@
 
 use snout_data::{Field, Type, Value};
 use snout_plan::ExprKind;
-use snout_syntax::{Diagnostic, TextRange, ast};
+use snout_syntax::{Code, Diagnostic, TextRange, ast};
 
 use super::coercion::castable;
 use super::{Checker, Scope, Typed};
@@ -90,7 +90,7 @@ impl Checker<'_> {
             let at = condition.expr.range;
             let message = format!("{construct} needs a condition, but {}", self.is_a(&condition));
             let note = "compare it with something, or test it with IS NOT NULL";
-            self.fault(Diagnostic::error("not-a-condition", at, message).note(note).pig_error(pig_error));
+            self.fault(Diagnostic::error(Code::NotACondition, at, message).note(note).pig_error(pig_error));
         }
         condition.expr
     }
@@ -103,7 +103,8 @@ impl Checker<'_> {
             return value.cast(to);
         }
         let message = format!("{}, which cannot be cast to `{to}`", self.is_a(&value));
-        let mut diagnostic = Diagnostic::error("bad-cast", at, message).pig_error(if to_bytes { 1051 } else { 1052 });
+        let mut diagnostic =
+            Diagnostic::error(Code::BadCast, at, message).pig_error(if to_bytes { 1051 } else { 1052 });
         let written = &self.text[value.expr.range];
         diagnostic = match (from, to) {
             (Type::Chararray | Type::Long, Type::DateTime) => diagnostic.note(format!("use `ToDate({written})`")),
@@ -124,7 +125,7 @@ impl Checker<'_> {
             Type::Opaque(cause) | Type::Uncounted(cause) => Field::unnamed(Type::Opaque(cause.clone())),
             ty => {
                 let message = format!("`#` looks up a key in a map, but {}", self.is_a(&map));
-                let mut diagnostic = Diagnostic::error("not-a-map", range, message).pig_error(1052);
+                let mut diagnostic = Diagnostic::error(Code::NotAMap, range, message).pig_error(1052);
                 if matches!(ty, Type::Bag(_)) {
                     diagnostic = diagnostic.note("FLATTEN the bag first, or look the key up in a nested FOREACH");
                 }

@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 use snout_data::{Field, FieldName, Name, Schema, Type};
 use snout_plan::{Expr, ExprKind, Foreach, Item, Operator};
-use snout_syntax::{Diagnostic, TextRange, ast};
+use snout_syntax::{Code, Diagnostic, TextRange, ast};
 
 use super::coercion::{blur, castable, declare, inner, same_types, settle};
 use super::early::{early_row, named_late};
@@ -210,7 +210,7 @@ impl<'a> Checker<'a> {
     fn check_declared_cast(&mut self, from: &Type, to: &Type, at: TextRange) {
         if !castable(from, to) {
             let message = format!("AS would cast {} to `{to}`, which Pig cannot do", a_type(from));
-            self.fault(Diagnostic::error("bad-cast", at, message).pig_error(1052));
+            self.fault(Diagnostic::error(Code::BadCast, at, message).pig_error(1052));
         }
     }
 
@@ -286,13 +286,13 @@ impl Output {
 }
 
 fn duplicate_field(at: TextRange, first: TextRange, message: String) -> Diagnostic<TextRange> {
-    let diagnostic = Diagnostic::error("duplicate-field", at, message).pig_error(1108);
+    let diagnostic = Diagnostic::error(Code::DuplicateField, at, message).pig_error(1108);
     let diagnostic = if first == at { diagnostic } else { diagnostic.related(first, "the first comes from here") };
     diagnostic.note("give one of them another name with AS")
 }
 
 fn idle_declaration(at: TextRange, subject: &str, stays: &Type) -> Diagnostic<TextRange> {
-    Diagnostic::warning("as-does-not-cast", at, format!("this AS converts nothing: {subject} stays {}", a_type(stays)))
+    Diagnostic::warning(Code::AsDoesNotCast, at, format!("this AS converts nothing: {subject} stays {}", a_type(stays)))
         .note("Pig prints the value as it is, and may fail the job when it computes with it")
 }
 

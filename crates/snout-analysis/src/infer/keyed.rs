@@ -3,7 +3,7 @@
 use snout_data::{Field, FieldName, Schema, Type, Value};
 use snout_plan::{Expr, ExprKind, JoinStrategy, KeyedInput, Operator};
 use snout_syntax::ast::{self, OuterSide};
-use snout_syntax::{Diagnostic, TextRange};
+use snout_syntax::{Code, Diagnostic, TextRange};
 
 use super::coercion::{common, shapeless};
 use super::early::{early_row, early_side_by_side};
@@ -54,7 +54,7 @@ impl<'a> Checker<'a> {
         let agreed = match open_range {
             Some(at) if sides.len() > 1 || sides[0].keys.len() > 1 => {
                 let message = "Pig cannot tell how many keys this is, because its input has no schema";
-                self.fault(Diagnostic::error("bad-key", at, message).pig_error(if sides.len() > 1 {
+                self.fault(Diagnostic::error(Code::BadKey, at, message).pig_error(if sides.len() > 1 {
                     1123
                 } else {
                     1013
@@ -169,7 +169,7 @@ impl<'a> Checker<'a> {
     pub(super) fn crossed_with_itself(&mut self, at: TextRange) {
         let message = format!("Pig drops this second {}, and crosses nothing with it", self.quote(at));
         let note = format!("to pair it with itself, copy it first: `copy = FOREACH {} GENERATE *;`", &self.text[at]);
-        self.report(Diagnostic::warning("repeated-input", at, message).note(note), Reach::Nothing);
+        self.report(Diagnostic::warning(Code::RepeatedInput, at, message).note(note), Reach::Nothing);
     }
 
     fn side_by_side(&mut self, inputs: &[Scope]) -> Option<Schema> {
@@ -198,7 +198,7 @@ impl<'a> Checker<'a> {
             if let Some(first) = seen.insert(input.input, input.owner) {
                 let message = format!("{operator} cannot read the relation {} twice", self.quote(input.owner));
                 let note = format!("copy it first: `copy = FOREACH {} GENERATE *;`", &self.text[input.owner]);
-                let diagnostic = Diagnostic::error("repeated-input", input.owner, message).pig_error(pig_error);
+                let diagnostic = Diagnostic::error(Code::RepeatedInput, input.owner, message).pig_error(pig_error);
                 self.refuse(diagnostic.related(first, "it is read here too").note(note));
                 return false;
             }
@@ -238,7 +238,7 @@ impl<'a> Checker<'a> {
         };
         if is_lost && self.out.findings.len() == findings {
             let message = "Pig finds the columns of this inline operator only where it is the first input";
-            let diagnostic = Diagnostic::error("misplaced-inline", made.range, message).pig_error(2225);
+            let diagnostic = Diagnostic::error(Code::MisplacedInline, made.range, message).pig_error(2225);
             self.refuse(diagnostic.note("give it an alias in a statement of its own"));
         }
         scope
@@ -257,7 +257,7 @@ impl<'a> Checker<'a> {
                 if width > 1 && matches!(key.ty(), Type::Bag(_) | Type::Map(_)) {
                     let message = format!("a key of several columns cannot hold a bag or map, but {}", self.is_a(key));
                     let pig_error = if operator == "JOIN" { 1057 } else { 1061 };
-                    self.fault(Diagnostic::error("bad-key", key.expr.range, message).pig_error(pig_error));
+                    self.fault(Diagnostic::error(Code::BadKey, key.expr.range, message).pig_error(pig_error));
                     return false;
                 }
                 let key_type =
@@ -266,7 +266,7 @@ impl<'a> Checker<'a> {
                     let [first, second] = [decider, side]
                         .map(|side| format!("{} in {}", self.is_a(&side.keys[position]), self.quote(side.scope.owner)));
                     let message = format!("these keys cannot be matched: {first}, but {second}");
-                    let diagnostic = Diagnostic::error("key-mismatch", key.expr.range, message)
+                    let diagnostic = Diagnostic::error(Code::KeyMismatch, key.expr.range, message)
                         .related(decider.keys[position].expr.range, "it is matched with this")
                         .note("cast one of them to the other's type");
                     self.fault(diagnostic.pig_error(if width > 1 { 1130 } else { 1107 }));
@@ -305,7 +305,7 @@ impl<'a> Checker<'a> {
             self.report(doomed(other.range, message, 1066), Reach::Job);
             return None;
         }
-        let mut diagnostic = Diagnostic::error("key-mismatch", other.range, message).pig_error(1200);
+        let mut diagnostic = Diagnostic::error(Code::KeyMismatch, other.range, message).pig_error(1200);
         if expanded.is_none() {
             diagnostic = diagnostic.note("Pig counts the keys before it expands a range");
         }
@@ -330,7 +330,7 @@ impl<'a> Checker<'a> {
         let found = known.iter().position(|name| name.eq_ignore_ascii_case(&hint.value));
         if found.is_none() && ast::placeholder_in(&hint.value).is_none() {
             let message = format!("{operator} has no strategy called {}", self.quote(hint.range));
-            let mut diagnostic = Diagnostic::error("bad-strategy", hint.range, message).pig_error(1200);
+            let mut diagnostic = Diagnostic::error(Code::BadStrategy, hint.range, message).pig_error(1200);
             diagnostic = match nearest(&hint.value, known.iter().copied()) {
                 Some(meant) => diagnostic.fix(format!("write `'{meant}'`"), hint.range, format!("'{meant}'")),
                 None => diagnostic.note(format!("it knows {}", list(known.iter(), "and"))),
@@ -341,7 +341,7 @@ impl<'a> Checker<'a> {
     }
 
     fn bad_hint(&mut self, at: TextRange, message: &str) {
-        self.refuse(Diagnostic::error("bad-strategy", at, message).pig_error(1200));
+        self.refuse(Diagnostic::error(Code::BadStrategy, at, message).pig_error(1200));
     }
 }
 

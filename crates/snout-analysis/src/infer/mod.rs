@@ -35,7 +35,7 @@ pub use field_names::shortest_names;
 pub(crate) use inputs::{Class, ClassKind, Inputs, PREVIOUS, Relation, SchemaGap, Search, StoredSchema};
 use snout_data::{Field, FieldName, Hidden, Schema, Type};
 use snout_plan::{Expr, ExprKind};
-use snout_syntax::{Diagnostic, TextRange, ast};
+use snout_syntax::{Code, Diagnostic, TextRange, ast};
 
 use crate::names::{Mention, mentions};
 
@@ -140,7 +140,7 @@ fn mistake() -> Arc<Hidden> {
 /// A warning of what `pig -check` passes, and what is certain to fail in the job.
 pub(crate) fn doomed(at: TextRange, message: impl Into<String>, pig_error: u16) -> Diagnostic<TextRange> {
     let note = "`pig -check` accepts this, but the job fails";
-    Diagnostic::warning("job-will-fail", at, message).note(note).pig_error(pig_error)
+    Diagnostic::warning(Code::JobWillFail, at, message).note(note).pig_error(pig_error)
 }
 
 impl<'a> Checker<'a> {
@@ -191,7 +191,7 @@ impl<'a> Checker<'a> {
         self.parts = self.parts.saturating_add(parts);
         if was_within && self.parts > limit {
             let message = format!("written out in full, this statement has more than {limit} parts");
-            self.refuse(Diagnostic::error("limit-exceeded", at, message));
+            self.refuse(Diagnostic::error(Code::LimitExceeded, at, message));
         }
         self.parts <= limit
     }

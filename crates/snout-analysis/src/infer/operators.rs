@@ -2,7 +2,7 @@
 
 use snout_data::{Arithmetic, Comparison, Type, Value};
 use snout_plan::ExprKind;
-use snout_syntax::{Diagnostic, TextRange, ast};
+use snout_syntax::{Code, Diagnostic, TextRange, ast};
 
 use super::coercion::{shapeless, wider};
 use super::expressions::boolean;
@@ -40,7 +40,7 @@ impl Checker<'_> {
         let (mut ty, early) = (of.ty().clone(), of.early_type().clone());
         if !ty.is_number() && ty.hidden().is_none() {
             let message = format!("`-` needs a number, but {}", self.is_a(&of));
-            self.fault(Diagnostic::error("type-mismatch", range, message).pig_error(1041));
+            self.fault(Diagnostic::error(Code::TypeMismatch, range, message).pig_error(1041));
             ty = Type::Opaque(mistake());
         }
         Typed::unnamed(ExprKind::Negate(Box::new(of.expr)), ty, range).with_early_type(early)
@@ -94,7 +94,7 @@ impl Checker<'_> {
         if let Some(wrong) = [&text, &pattern].into_iter().find(|side| !is_text(side.ty())) {
             let at = wrong.expr.range;
             let message = format!("MATCHES needs text on both sides, but {}", self.is_a(wrong));
-            let mut diagnostic = Diagnostic::error("type-mismatch", at, message).pig_error(1037);
+            let mut diagnostic = Diagnostic::error(Code::TypeMismatch, at, message).pig_error(1037);
             if wrong.ty().is_number() && matches!(wrong.expr.kind, ExprKind::Column(_)) {
                 diagnostic = diagnostic.fix("cast it to chararray", TextRange::empty(at.start()), "(chararray)");
             }
@@ -105,7 +105,7 @@ impl Checker<'_> {
     }
 
     fn mismatch(&self, message: String, left: &Typed, right: &Typed, at: TextRange) -> Diagnostic<TextRange> {
-        let mut diagnostic = Diagnostic::error("type-mismatch", at, message).pig_error(1039);
+        let mut diagnostic = Diagnostic::error(Code::TypeMismatch, at, message).pig_error(1039);
         if [left, right].iter().any(|side| matches!(side.ty(), Type::Bag(_))) {
             let note = "a bag holds many rows: aggregate it, FLATTEN it, or do this before grouping";
             diagnostic = diagnostic.note(note);

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use snout_data::{Field, Name, Schema, Type};
 use snout_plan::{Expr, ExprKind, Operator, SortKey};
 use snout_syntax::ast::{self, OperatorKind};
-use snout_syntax::{Diagnostic, TextRange};
+use snout_syntax::{Code, Diagnostic, TextRange};
 
 use super::early::early_side_by_side;
 use super::expressions::boolean;
@@ -90,7 +90,7 @@ impl<'a> Checker<'a> {
         {
             let (megabytes, depth) = (limits::SCHEMA_SIZE >> 20, limits::SCHEMA_DEPTH);
             let message = format!("this relation's schema is longer than {megabytes} MB, or nests deeper than {depth}");
-            self.refuse(Diagnostic::error("limit-exceeded", range, message));
+            self.refuse(Diagnostic::error(Code::LimitExceeded, range, message));
             (schema, early) = (Some(Schema::opaque(mistake())), None);
         }
         let slot = Slot(self.inputs.relations.len() + self.out.made.len());
@@ -202,7 +202,7 @@ impl<'a> Checker<'a> {
         if let Some(random) = conditions.iter().find_map(nondeterministic_call) {
             let message = format!("OTHERWISE repeats the conditions, so it cannot follow {}", self.quote(random));
             let note = "generate the value in a FOREACH first, and split on that column";
-            self.refuse(Diagnostic::error("random-otherwise", at, message).note(note).pig_error(1131));
+            self.refuse(Diagnostic::error(Code::RandomOtherwise, at, message).note(note).pig_error(1131));
         }
         let none = boolean(ExprKind::Not(Box::new(boolean(ExprKind::Or(conditions), at).expr)), at).expr;
         let condition = if otherwise.all {
@@ -241,7 +241,7 @@ impl<'a> Checker<'a> {
             for column in self.expand(&key.key, scope) {
                 if matches!(column.expr.kind, ExprKind::ColumnsFrom(_)) && index + 1 < keys.len() {
                     let message = "without a schema, a range that runs to the end must be the last sort key";
-                    self.fault(Diagnostic::error("bad-key", key.key.range, message).pig_error(1128));
+                    self.fault(Diagnostic::error(Code::BadKey, key.key.range, message).pig_error(1128));
                 }
                 sorted.push(SortKey { key: column.expr, descending: key.descending });
             }
@@ -253,7 +253,7 @@ impl<'a> Checker<'a> {
         let count = self.expr(count, scope);
         if !matches!(count.ty(), Type::Int | Type::Long | Type::Bytearray) && count.ty().hidden().is_none() {
             let message = format!("LIMIT needs a whole number, but {}", self.is_a(&count));
-            self.fault(Diagnostic::error("type-mismatch", count.expr.range, message).pig_error(1058));
+            self.fault(Diagnostic::error(Code::TypeMismatch, count.expr.range, message).pig_error(1058));
         }
         count.cast(&Type::Long).expr
     }
@@ -262,7 +262,7 @@ impl<'a> Checker<'a> {
         let share = self.expr(share, scope);
         if comparison_type(&Type::Double, share.ty(), false).is_none() {
             let message = format!("SAMPLE needs a number between 0 and 1, not {}", a_type(share.ty()));
-            self.fault(Diagnostic::error("type-mismatch", share.expr.range, message).pig_error(1039));
+            self.fault(Diagnostic::error(Code::TypeMismatch, share.expr.range, message).pig_error(1039));
         }
         share.cast(&Type::Double).expr
     }
@@ -276,7 +276,7 @@ impl<'a> Checker<'a> {
             let message =
                 format!("{operator} needs one value for all rows, but {} is a column", self.quote(column.range));
             let note = "use a constant, or a column of a one-row relation, such as `totals.n`";
-            self.fault(Diagnostic::error("not-a-scalar", column.range, message).note(note).pig_error(1131));
+            self.fault(Diagnostic::error(Code::NotAScalar, column.range, message).note(note).pig_error(1131));
         }
         expr
     }

@@ -8,7 +8,7 @@ use snout_functions::storage::{OwnSchema, Storage, storages};
 use snout_plan::{self as plan, Operator, StorageCall};
 use snout_signatures::Role;
 use snout_syntax::ast::{self, StreamClause};
-use snout_syntax::{Diagnostic, Severity, TextRange};
+use snout_syntax::{Code, Diagnostic, Severity, TextRange};
 
 use super::calls::refused;
 use super::coercion::{blur, declare, settle};
@@ -121,7 +121,7 @@ impl<'a> Checker<'a> {
         } else {
             return;
         };
-        self.refuse(Diagnostic::error("bad-path", path.range, message).pig_error(1200));
+        self.refuse(Diagnostic::error(Code::BadPath, path.range, message).pig_error(1200));
     }
 
     pub(super) fn native(&mut self, jar: &ast::Quoted, store: &'a ast::Store, load: &ast::Load) -> Step {
@@ -147,7 +147,7 @@ impl<'a> Checker<'a> {
                 if options.iter().all(|option| ast::placeholder_in(option).is_none())
                     && let Err(refusal) = storage.check(&options)
                 {
-                    self.refuse(refused("bad-arguments", refusal, at));
+                    self.refuse(refused(Code::BadArguments, refusal, at));
                 }
                 return StorageCall { class: plan::Class::Bundled(storage), options };
             }
@@ -208,7 +208,7 @@ impl<'a> Checker<'a> {
             None => command.value.trim().is_empty().then(|| "this command is empty".to_owned()),
         };
         if let Some(message) = problem.filter(|_| ast::placeholder_in(&command.value).is_none()) {
-            self.refuse(Diagnostic::error("bad-command", command.range, message).pig_error(1200));
+            self.refuse(Diagnostic::error(Code::BadCommand, command.range, message).pig_error(1200));
         }
         plan::Stream { command: command.value.clone(), ..Default::default() }
     }
@@ -218,7 +218,7 @@ impl<'a> Checker<'a> {
             return Hidden::clone(&cause);
         }
         let message = format!("no command named `{}` is DEFINEd", name.text);
-        let diagnostic = Diagnostic::error("unknown-command", name.range, message).pig_error(1200);
+        let diagnostic = Diagnostic::error(Code::UnknownCommand, name.range, message).pig_error(1200);
         self.refuse(diagnostic.note("a program to run stands between backticks"));
         Hidden::Mistake
     }
@@ -230,7 +230,7 @@ impl<'a> Checker<'a> {
             let mut earlier = command.clauses[..index].iter().rev();
             if let Some((_, first)) = earlier.find(|(earlier, _)| discriminant(earlier) == discriminant(clause)) {
                 let diagnostic =
-                    Diagnostic::error("repeated-clause", *range, "a command takes each of its clauses once");
+                    Diagnostic::error(Code::RepeatedClause, *range, "a command takes each of its clauses once");
                 self.refuse(diagnostic.related(*first, "the first is here").pig_error(1200));
             }
             match clause {
@@ -272,7 +272,7 @@ fn host_in_file_uri(path: &ast::Quoted) -> Option<Diagnostic<TextRange>> {
             let message =
                 format!("Hadoop reads `{host}` in this path as the name of a host, and fails with `Wrong FS`");
             let note = "an absolute path has three slashes, as in `file:///data`, and a relative path has no `file:`";
-            return Some(Diagnostic::error("bad-path", path.range, message).note(note));
+            return Some(Diagnostic::error(Code::BadPath, path.range, message).note(note));
         }
     }
     None
@@ -283,16 +283,16 @@ fn no_stored_schema(load: &ast::Load, class: &Class, gap: &SchemaGap) -> Diagnos
     let diagnostic = match gap {
         SchemaGap::NoData => {
             let message = format!("`{name}` takes its schema from the data, but there is nothing at this path");
-            Diagnostic::error("missing-file", load.path.range, message)
+            Diagnostic::error(Code::MissingFile, load.path.range, message)
         }
         SchemaGap::NotStored => {
             let at = load.using.as_ref().map_or(load.path.range, |using| using.range);
             let message = format!("`{name}` needs a schema, but none is stored with the data at `{}`", load.path.value);
-            Diagnostic::error("missing-schema", at, message)
+            Diagnostic::error(Code::MissingSchema, at, message)
         }
         SchemaGap::Unreadable(cause) => {
             let message = format!("`{name}` cannot take a schema from the data: {cause}");
-            return Diagnostic::error("missing-schema", load.path.range, message).pig_error(2245);
+            return Diagnostic::error(Code::MissingSchema, load.path.range, message).pig_error(2245);
         }
     };
     let example = "id:int, name:chararray";

@@ -2,7 +2,7 @@
 
 use snout_data::{Field, FieldName, Schema, Type};
 use snout_plan::{ExprKind, Operator};
-use snout_syntax::{Diagnostic, TextRange, ast};
+use snout_syntax::{Code, Diagnostic, TextRange, ast};
 
 use super::coercion::{castable, common, inner, merge_names, with_inner};
 use super::early::early_row;
@@ -170,7 +170,7 @@ impl<'a> Checker<'a> {
     }
 
     fn union_fault(&mut self, at: TextRange, message: String, pig_error: u16) {
-        self.fault(Diagnostic::error("union-mismatch", at, message).pig_error(pig_error));
+        self.fault(Diagnostic::error(Code::UnionMismatch, at, message).pig_error(pig_error));
     }
 }
 

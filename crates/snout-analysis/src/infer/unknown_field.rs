@@ -2,7 +2,7 @@
 
 use snout_data::{Field, Schema, Type};
 use snout_syntax::ast::{Column, Name};
-use snout_syntax::{Diagnostic, Label, TextRange};
+use snout_syntax::{Code, Diagnostic, Label, TextRange};
 
 use super::field_names::{Lookup, answers_to, last_part, shortest_names};
 use super::{Checker, Finding, Reach, Scope, Slot, Sought, Target, Typed};
@@ -30,7 +30,7 @@ impl Checker<'_> {
             (Some(row), Lookup::Ambiguous(indexes)) => ambiguous(name, row, indexes),
             (Some(row), _) => {
                 let message = format!("{owner} has no field `{wanted}`");
-                let diagnostic = Diagnostic::error("unknown-field", name.range, message);
+                let diagnostic = Diagnostic::error(Code::UnknownField, name.range, message);
                 if self.out.findings.len() < EXPLAINED_FINDINGS {
                     self.with_likely_meaning(diagnostic, name, row, scope, place)
                 } else {
@@ -39,7 +39,7 @@ impl Checker<'_> {
             }
             (None, _) => {
                 let message = format!("{owner} has no schema, so it has no field `{wanted}`");
-                Diagnostic::error("unknown-field", name.range, message)
+                Diagnostic::error(Code::UnknownField, name.range, message)
                     .note("name the columns with AS, or use positions such as `$0`")
             }
         };
@@ -123,7 +123,7 @@ impl Checker<'_> {
         self.refer(name.range, Target::Relation(relation));
         let alias = &name.text;
         let message = format!("`{alias}` is a relation, not a field of {}", self.quote(scope.owner));
-        let mut diagnostic = Diagnostic::error("relation-as-value", name.range, message).pig_error(1200);
+        let mut diagnostic = Diagnostic::error(Code::RelationAsValue, name.range, message).pig_error(1200);
         let row = scope.row.clone().unwrap_or_default();
         let clashing = self.indexes.matches(&row, alias);
         let bags = row.iter().filter(|field| matches!(field.ty, Type::Bag(_))).filter_map(Field::name);
@@ -151,7 +151,7 @@ impl Checker<'_> {
         let by_name = columns.iter().any(|column| matches!(column, Column::Name(_)));
         let message = format!("{}, so it has no {}", self.is_a(of), if by_name { "named fields" } else { "fields" });
         let mut diagnostic =
-            Diagnostic::error("no-fields", range, message).pig_error(if by_name { 1000 } else { 1129 });
+            Diagnostic::error(Code::NoFields, range, message).pig_error(if by_name { 1000 } else { 1129 });
         match (of.ty(), columns) {
             (Type::Map(_), [Column::Name(key)]) => {
                 let lookup = format!("#'{}'", key.text);
@@ -171,7 +171,7 @@ fn ambiguous(name: &Name, row: &Schema, indexes: &[usize]) -> Diagnostic<TextRan
     let names = shortest_names(row);
     let spell = |index: &usize| names[*index].map_or(format!("${index}"), str::to_owned);
     let message = format!("`{}` is ambiguous: it could be {}", name.text, list(indexes.iter().map(spell), "or"));
-    offer(Diagnostic::error("ambiguous-field", name.range, message), name.range, indexes.iter().map(spell))
+    offer(Diagnostic::error(Code::AmbiguousField, name.range, message), name.range, indexes.iter().map(spell))
 }
 
 /// Adds a fix for each of the first few things that may have been meant.

@@ -6,7 +6,7 @@ use snout_data::{Field, FieldName, Hidden, Name, Type};
 use snout_functions::Function;
 use snout_plan as plan;
 use snout_signatures::{JavaClass, Obstacle, Output, Role, platform_result};
-use snout_syntax::{Diagnostic, TextRange, ast};
+use snout_syntax::{Code, Diagnostic, TextRange, ast};
 
 use super::calls::{call, cast_all, fields_of};
 use super::{Checker, Class, ClassKind, Scope, Target, Typed};
@@ -80,7 +80,7 @@ impl Checker<'_> {
             let message =
                 format!("the schema of `{}` has {}, but must be one", name.text, count(schema.len(), "field"));
             let note = format!("a function returns several values as a tuple: `t:({})`", schema.columns());
-            self.fault(Diagnostic::error("bad-schema", name.range, message).note(note));
+            self.fault(Diagnostic::error(Code::BadSchema, name.range, message).note(note));
         }
         Some(Field::opaque(super::mistake()))
     }
@@ -183,14 +183,14 @@ impl Checker<'_> {
     /// Warns of a name that is missing from the registered file where it seems to belong.
     fn doubt(&mut self, name: &ast::Name, class: &Class) {
         let Some(search) = &class.search else { return };
-        let diagnostic = Diagnostic::warning("unknown-function", name.range, search.outcome.clone());
+        let diagnostic = Diagnostic::warning(Code::UnknownFunction, name.range, search.outcome.clone());
         let diagnostic = diagnostic.note("Pig refuses this unless it finds such a class elsewhere").pig_error(1070);
         self.refuse(super::calls::suggest(diagnostic, name, class, search.meant.as_deref()));
     }
 }
 
 fn construction_problem(class: &JavaClass, options: usize, at: TextRange) -> Option<Diagnostic<TextRange>> {
-    let error = |problem: &str| Diagnostic::error("unusable-class", at, format!("`{}` {problem}", class.name));
+    let error = |problem: &str| Diagnostic::error(Code::UnusableClass, at, format!("`{}` {problem}", class.name));
     Some(match class.obstacle {
         Some(Obstacle::Abstract) => error("is abstract"),
         Some(Obstacle::NotPublic) => error("is not public"),
@@ -202,7 +202,7 @@ fn construction_problem(class: &JavaClass, options: usize, at: TextRange) -> Opt
         None => {
             let message = format!("`{}` has no constructor that takes {}", class.name, count(options, "argument"));
             let forms = format!("it has `{}`", class.constructor_forms().join("` and `"));
-            Diagnostic::error("bad-arguments", at, message).note(forms)
+            Diagnostic::error(Code::BadArguments, at, message).note(forms)
         }
     })
 }

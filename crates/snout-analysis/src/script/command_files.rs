@@ -1,7 +1,7 @@
 //! The files of SHIP and CACHE, which Pig looks for while it parses. See its class StreamingCommand.
 
-use snout_syntax::Diagnostic;
 use snout_syntax::ast::{self, StreamClause};
+use snout_syntax::{Code, Diagnostic};
 
 use super::{Piece, Walker};
 use crate::{Answer, Need};
@@ -20,7 +20,7 @@ impl<'db> Walker<'db> {
     fn check_shipped(&mut self, piece: &Piece<'db>, path: &ast::Quoted) {
         if path.value.contains('*') && ast::placeholder_in(&path.value).is_none() {
             let message = "SHIP takes no glob, so it looks for a file with `*` in its name";
-            return self.refuse(piece, &Diagnostic::error("bad-path", path.range, message).pig_error(1200));
+            return self.refuse(piece, &Diagnostic::error(Code::BadPath, path.range, message).pig_error(1200));
         }
         self.require_plain_file(piece, path, "SHIP");
     }
@@ -32,7 +32,7 @@ impl<'db> Walker<'db> {
         }
         if let Some(refused) = uri.value.chars().find(|character| " \"<>^`{|}".contains(*character)) {
             let message = format!("CACHE takes a URI, which cannot hold `{refused}`");
-            return self.refuse(piece, &Diagnostic::error("bad-path", uri.range, message).pig_error(1200));
+            return self.refuse(piece, &Diagnostic::error(Code::BadPath, uri.range, message).pig_error(1200));
         }
         let path = uri.value.split(['#', '?']).next().unwrap_or_default();
         self.require_plain_file(piece, &ast::Quoted { value: path.to_owned(), ..uri.clone() }, "CACHE");
@@ -47,7 +47,7 @@ impl<'db> Walker<'db> {
             Some(Answer::Absent) => self.missing_file(piece, path, keyword),
             Some(Answer::Folder) => {
                 let message = format!("{keyword} takes files, but `{}` is a folder", path.value);
-                self.refuse(piece, &Diagnostic::error("bad-path", path.range, message).pig_error(1200));
+                self.refuse(piece, &Diagnostic::error(Code::BadPath, path.range, message).pig_error(1200));
             }
             _ => {}
         }

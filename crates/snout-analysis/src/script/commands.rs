@@ -4,7 +4,7 @@ use std::path::Path;
 
 use snout_plan::NodeId;
 use snout_syntax::ast::{self, Command};
-use snout_syntax::{Diagnostic, TextRange};
+use snout_syntax::{Code, Diagnostic, TextRange};
 
 use super::{Piece, Walker};
 use crate::Action;
@@ -61,7 +61,7 @@ impl<'db> Walker<'db> {
             _ => return,
         };
         let message = format!("`{}` must be {needed}, not `{}`", key.text, value.text);
-        self.refuse(piece, &Diagnostic::error("bad-setting", value.range, message).pig_error(1000));
+        self.refuse(piece, &Diagnostic::error(Code::BadSetting, value.range, message).pig_error(1000));
     }
 
     /// The relation that a command names, or else the last one.
@@ -118,6 +118,6 @@ impl<'db> Walker<'db> {
 
     pub(super) fn missing_file(&mut self, piece: &Piece<'db>, path: &ast::Quoted, keyword: &str) {
         let message = format!("{keyword} names `{}`, which does not exist", path.value);
-        self.refuse(piece, &Diagnostic::error("missing-file", path.range, message).pig_error(101));
+        self.refuse(piece, &Diagnostic::error(Code::MissingFile, path.range, message).pig_error(101));
     }
 }

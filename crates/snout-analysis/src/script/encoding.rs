@@ -1,6 +1,6 @@
 //! Files that are not in UTF-8. Pig reads them in the locale's encoding, and makes U+FFFD of what does not fit.
 
-use snout_syntax::{Diagnostic, MappedText, TextRange};
+use snout_syntax::{Code, Diagnostic, MappedText, TextRange};
 
 use super::Walker;
 use crate::infer::Reach;
@@ -36,7 +36,7 @@ impl Walker<'_> {
         }
         let Some((first, others)) = unreported.split_first() else { return };
         let message = "this is not UTF-8 but perhaps Latin-1, so Pig reads it as the replacement character U+FFFD";
-        let mut diagnostic = Diagnostic::warning("script-encoding", *first, message).note(REMEDY);
+        let mut diagnostic = Diagnostic::warning(Code::ScriptEncoding, *first, message).note(REMEDY);
         for other in others {
             diagnostic = diagnostic.related(*other, "and here");
         }

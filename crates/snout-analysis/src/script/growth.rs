@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 use snout_data::Name;
-use snout_syntax::{Diagnostic, Span, TokenKind, tokenize};
+use snout_syntax::{Code, Diagnostic, Span, TokenKind, tokenize};
 
 use super::Walker;
 use super::masking::PREFIX;
@@ -51,7 +51,7 @@ impl Walker<'_> {
         if self.growth.nested_calls.max(foreseen.calls) > limits::NESTED_CALLS {
             let message = format!("this leads to more than the limit of {} calls of macros", limits::NESTED_CALLS);
             let outermost = std::iter::successors(outer, |call| call.outer.as_ref()).last().map_or(at, |call| call.at);
-            self.report(Diagnostic::error("limit-exceeded", outermost, message), None, Reach::Script);
+            self.report(Diagnostic::error(Code::LimitExceeded, outermost, message), None, Reach::Script);
             // With no room left, the calls that are under way give up too.
             self.expanded_bytes = usize::MAX;
             return false;
@@ -110,7 +110,7 @@ impl Walker<'_> {
         }
         if self.growth.nested_reads == limits::NESTED_READS + 1 {
             let message = format!("the files that this script runs read more than {} others", limits::NESTED_READS);
-            self.report(Diagnostic::error("limit-exceeded", at, message), None, Reach::Script);
+            self.report(Diagnostic::error(Code::LimitExceeded, at, message), None, Reach::Script);
         }
         self.growth.nested_reads <= limits::NESTED_READS
     }

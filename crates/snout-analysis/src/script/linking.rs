@@ -5,7 +5,7 @@ use std::sync::Arc;
 use smallvec::SmallVec;
 use snout_data::{Hidden, Name, Schema};
 use snout_plan::{NodeId, Operator};
-use snout_syntax::{Diagnostic, TextRange};
+use snout_syntax::{Code, Diagnostic, TextRange};
 
 use super::{Piece, Walker};
 use crate::analysis::Linked;
@@ -139,11 +139,15 @@ impl<'db> Walker<'db> {
     fn undefined_alias_diagnostic(&self, piece: &Piece<'db>, name: &Name, at: TextRange) -> Diagnostic {
         let span = piece.span_of(at);
         if name == PREVIOUS {
-            return Diagnostic::error("undefined-alias", span, "this means the last relation, but there is none yet");
+            return Diagnostic::error(
+                Code::UndefinedAlias,
+                span,
+                "this means the last relation, but there is none yet",
+            );
         }
         let written =
             piece.call.as_ref().and_then(|call| super::masking::unmasked(name, &call.called.name)).unwrap_or(name);
-        let diagnostic = Diagnostic::error("undefined-alias", at, format!("there is no relation named `{written}`"));
+        let diagnostic = Diagnostic::error(Code::UndefinedAlias, at, format!("there is no relation named `{written}`"));
         if self.out.diagnostics.len() > EXPLAINED_DIAGNOSTICS {
             return piece.locate(&diagnostic);
         }

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use snout_data::{Hidden, Name};
-use snout_syntax::{Diagnostic, FileId, Reader, TextRange, ast};
+use snout_syntax::{Code, Diagnostic, FileId, Reader, TextRange, ast};
 
 use super::linking::EXPLAINED_DIAGNOSTICS;
 use super::masking::Mask;
@@ -35,12 +35,13 @@ impl<'db> Walker<'db> {
         let name = &definition.name;
         if let Some(call) = &piece.call {
             let message = format!("a macro cannot be defined inside the macro `{}`", call.called.name);
-            return self.refuse(piece, &Diagnostic::error("bad-macro", name.range, message).pig_error(1200));
+            return self.refuse(piece, &Diagnostic::error(Code::BadMacro, name.range, message).pig_error(1200));
         }
         let now = self.now().statement;
         if let Some(first) = self.namespace().macros.before(&name.text, now).map(|first| first.at) {
             let at = piece.span_of(name.range);
-            let diagnostic = Diagnostic::error("bad-macro", at, format!("the macro `{}` is defined twice", name.text));
+            let diagnostic =
+                Diagnostic::error(Code::BadMacro, at, format!("the macro `{}` is defined twice", name.text));
             let diagnostic = if first == at {
                 diagnostic.note("its file is imported under two spellings, which Pig takes for two files")
             } else {
@@ -172,7 +173,7 @@ impl<'db> Walker<'db> {
         } else {
             return Err(Arc::new(Hidden::Mistake));
         };
-        let diagnostic = piece.locate(&Diagnostic::error("bad-macro-call", name.range, message).pig_error(1200));
+        let diagnostic = piece.locate(&Diagnostic::error(Code::BadMacroCall, name.range, message).pig_error(1200));
         self.report(diagnostic.related(called.at, "the macro is defined here"), piece.call.as_ref(), Reach::Script);
         Err(Arc::new(Hidden::Mistake))
     }
@@ -184,8 +185,11 @@ impl<'db> Walker<'db> {
         if is_in_order || self.is_speculative || called.at.file != FileId::SCRIPT {
             return;
         }
-        let diagnostic =
-            Diagnostic::error("undefined-macro", name.range, format!("`{}` is called before it is defined", name.text));
+        let diagnostic = Diagnostic::error(
+            Code::UndefinedMacro,
+            name.range,
+            format!("`{}` is called before it is defined", name.text),
+        );
         let diagnostic = piece.locate(&diagnostic.pig_error(1200)).related(called.at, "move this above the call");
         self.report(diagnostic, piece.call.as_ref(), Reach::Nothing);
     }
@@ -203,7 +207,7 @@ impl<'db> Walker<'db> {
             return Arc::new(Hidden::Macro(name.text.clone()));
         }
         let mut diagnostic =
-            Diagnostic::error("undefined-macro", name.range, format!("there is no macro named `{}`", name.text));
+            Diagnostic::error(Code::UndefinedMacro, name.range, format!("there is no macro named `{}`", name.text));
         let known = self.upcoming_macros.keys().filter(|(namespace, _)| *namespace == self.namespace);
         let known = known.take_while(|_| self.out.diagnostics.len() <= EXPLAINED_DIAGNOSTICS);
         if let Some(meant) = nearest(&name.text, known.map(|(_, name)| name.as_str())) {

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashSet;
 use snout_data::Name;
-use snout_syntax::{Diagnostic, Reader, TextRange, TextSize, ast};
+use snout_syntax::{Code, Diagnostic, Reader, TextRange, TextSize, ast};
 
 use super::macros::Expanded;
 use super::{Piece, Walker};
@@ -87,7 +87,7 @@ impl<'db> Walker<'db> {
         self.db.unwind_if_revision_cancelled();
         if let Some((at, what)) = unmaskable(&piece) {
             let message = format!("Pig does not allow {what} inside a macro");
-            self.refuse(&piece, &Diagnostic::error("bad-macro", at, message).pig_error(1200));
+            self.refuse(&piece, &Diagnostic::error(Code::BadMacro, at, message).pig_error(1200));
         }
         let mut renames: Vec<(TextRange, String)> = Vec::new();
         for mention in mentions(&piece.statement.syntax) {
@@ -98,7 +98,7 @@ impl<'db> Walker<'db> {
                     if mask.seen.contains(&name.text) && ast::placeholder_in(&name.text).is_none() =>
                 {
                     let message = format!("in a macro, AS cannot give a field the name of the alias `{}`", name.text);
-                    self.refuse(&piece, &Diagnostic::error("bad-macro", name.range, message).pig_error(1200));
+                    self.refuse(&piece, &Diagnostic::error(Code::BadMacro, name.range, message).pig_error(1200));
                     mask.seen.remove(&name.text);
                     continue;
                 }

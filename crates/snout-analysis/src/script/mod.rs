@@ -30,7 +30,7 @@ pub use masking::own_alias;
 use rustc_hash::{FxHashMap, FxHashSet};
 use snout_data::{Hidden, Name};
 use snout_plan::NodeId;
-use snout_syntax::{Diagnostic, FileId, MappedText, Parameters, Reader, Span, TextRange, ast};
+use snout_syntax::{Code, Diagnostic, FileId, MappedText, Parameters, Reader, Span, TextRange, ast};
 
 use crate::environment::{Definition, Moment, Namespace};
 use crate::infer::Reach;
@@ -103,7 +103,7 @@ struct Walker<'db> {
     ancestry: Ancestry,
     seen_hidden: FxHashSet<Arc<Hidden>>,
     /// A macro's body or an imported file may be walked many times, and each mistake in it is reported once.
-    reported: FxHashMap<(&'static str, Span), usize>,
+    reported: FxHashMap<(Code, Span), usize>,
 }
 
 /// A statement that has been cut from its text and parsed.

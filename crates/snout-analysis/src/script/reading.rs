@@ -6,8 +6,8 @@ use std::sync::Arc;
 use snout_data::Hidden;
 use snout_functions::properties::DEFAULT_STATEMENTS;
 use snout_syntax::{
-    Commands, Diagnostic, FileId, MappedText, Parameters, Reader, Span, Substituted, TextRange, TextSize, ast, cut,
-    substitute, undecoded_in_parameters, undecoded_in_script,
+    Code, Commands, Diagnostic, FileId, MappedText, Parameters, Reader, Span, Substituted, TextRange, TextSize, ast,
+    cut, substitute, undecoded_in_parameters, undecoded_in_script,
 };
 
 use super::growth::EXPANSION_OVERHEAD;
@@ -189,11 +189,15 @@ impl<'db> Walker<'db> {
         match message {
             Some(message) if is_required => {
                 let pig_error = if role == FileRole::Import { 101 } else { 2997 };
-                self.report(Diagnostic::error("missing-file", at, message).pig_error(pig_error), None, Reach::Script);
+                self.report(
+                    Diagnostic::error(Code::MissingFile, at, message).pig_error(pig_error),
+                    None,
+                    Reach::Script,
+                );
             }
             _ => {
                 message.into_iter().for_each(|message| {
-                    self.report(Diagnostic::warning("missing-file", at, message), None, Reach::Nothing)
+                    self.report(Diagnostic::warning(Code::MissingFile, at, message), None, Reach::Nothing)
                 });
                 self.note_hidden(&Arc::new(Hidden::File(path.into())), at);
             }
@@ -226,8 +230,8 @@ impl<'db> Walker<'db> {
         match file {
             Some(file) if role == FileRole::Script && is_being_read(&file) => {
                 let message = format!("`{path}` is running already, so this would never end");
-                self.report(Diagnostic::warning("endless-run", at, message), None, Reach::Nothing);
-                let index = self.reported[&("endless-run", at)];
+                self.report(Diagnostic::warning(Code::EndlessRun, at, message), None, Reach::Nothing);
+                let index = self.reported[&(Code::EndlessRun, at)];
                 self.step(Action::Fail(index), at);
             }
             Some(file) => drop(self.read(&file, reader)),
@@ -244,7 +248,7 @@ impl<'db> Walker<'db> {
         }
         if depth >= limits::NESTING {
             let message = format!("macros and files nest more than {} deep here", limits::NESTING);
-            self.report(Diagnostic::error("limit-exceeded", at, message), call, Reach::Script);
+            self.report(Diagnostic::error(Code::LimitExceeded, at, message), call, Reach::Script);
         }
         depth < limits::NESTING
     }
@@ -256,7 +260,7 @@ impl<'db> Walker<'db> {
         if was_within && !self.has_room() {
             let message =
                 format!("macros and files add more than {} MiB of text to this script", limits::EXPANDED_TEXT >> 20);
-            self.report(Diagnostic::error("limit-exceeded", at, message), call, Reach::Script);
+            self.report(Diagnostic::error(Code::LimitExceeded, at, message), call, Reach::Script);
         }
         self.has_room()
     }
@@ -298,14 +302,17 @@ fn unset_diagnostic(cause: &Hidden, at: Span) -> Option<Diagnostic> {
         Hidden::Parameter(name) => {
             let note = format!("pass it with `-p {name}=…`, or give it a `%default`");
             Some(
-                Diagnostic::error("unset-parameter", at, format!("the parameter `{name}` has no value"))
+                Diagnostic::error(Code::UnsetParameter, at, format!("the parameter `{name}` has no value"))
                     .note(note)
                     .pig_error(2997),
             )
         }
         Hidden::Template => {
-            let diagnostic =
-                Diagnostic::error("unset-parameter", at, "this template must be filled in before Pig reads the script");
+            let diagnostic = Diagnostic::error(
+                Code::UnsetParameter,
+                at,
+                "this template must be filled in before Pig reads the script",
+            );
             Some(diagnostic.pig_error(1200))
         }
         _ => None,

@@ -2,7 +2,7 @@
 
 use snout_data::Name;
 use snout_signatures::{Language, ScriptFile};
-use snout_syntax::{Diagnostic, Span, TextRange, ast};
+use snout_syntax::{Code, Diagnostic, Span, TextRange, ast};
 
 use super::{Piece, Walker};
 use crate::environment::{Contents, Registered};
@@ -82,7 +82,7 @@ impl<'db> Walker<'db> {
             Some(Answer::Failed(cause)) => {
                 self.refuse(
                     piece,
-                    &Diagnostic::warning("unreadable-code", at, format!("cannot read `{path}`: {cause}")),
+                    &Diagnostic::warning(Code::UnreadableCode, at, format!("cannot read `{path}`: {cause}")),
                 );
                 Contents::Unseen
             }
@@ -94,7 +94,7 @@ impl<'db> Walker<'db> {
     fn refuse_language(&mut self, piece: &Piece<'db>, register: &ast::Register, language: &ast::Name) -> bool {
         let name = language.text.as_str();
         let diagnostic = if register.path.value.ends_with("jar") {
-            Diagnostic::error("bad-register", language.range, "a jar is registered without USING and AS")
+            Diagnostic::error(Code::BadRegister, language.range, "a jar is registered without USING and AS")
         } else if Language::named(name) == Language::Other && name != "groovy" && !name.contains('.') {
             let meant = match name.to_ascii_lowercase().as_str() {
                 "python" | "jython" => Some("jython"),
@@ -102,8 +102,9 @@ impl<'db> Walker<'db> {
                 "js" | "javascript" => Some("javascript"),
                 _ => None,
             };
-            let diagnostic = Diagnostic::error("bad-register", language.range, format!("Pig has no language `{name}`"))
-                .note("it has jython, streaming_python, javascript, jruby and groovy");
+            let diagnostic =
+                Diagnostic::error(Code::BadRegister, language.range, format!("Pig has no language `{name}`"))
+                    .note("it has jython, streaming_python, javascript, jruby and groovy");
             meant
                 .into_iter()
                 .fold(diagnostic, |found, meant| found.fix(format!("write `{meant}`"), language.range, meant))
@@ -123,7 +124,7 @@ impl<'db> Walker<'db> {
         });
         if let Some(first) = problems.next() {
             let diagnostic =
-                Diagnostic { notes: problems.collect(), ..Diagnostic::warning("unreadable-code", at, first) };
+                Diagnostic { notes: problems.collect(), ..Diagnostic::warning(Code::UnreadableCode, at, first) };
             self.report(diagnostic, None, Reach::Nothing);
         }
     }
@@ -133,7 +134,7 @@ impl<'db> Walker<'db> {
         let at = register.path.range;
         if file.language == Language::Ruby && register.namespace.is_none() {
             let message = "without AS, Pig does not find a Ruby file's functions by their names";
-            self.refuse(piece, &Diagnostic::warning("pig-bug", at, message));
+            self.refuse(piece, &Diagnostic::warning(Code::PigBug, at, message));
         }
         if file.problems.is_empty() {
             return false;
@@ -167,14 +168,14 @@ impl Computed {
     pub(crate) fn complaint(&self, subject: &str, at: TextRange) -> Option<Diagnostic<TextRange>> {
         let (mut diagnostic, text) = match self {
             Computed::Refused(refusal) if matches!(refusal.pig_error, Some(1045 | 1046)) => {
-                return Some(crate::infer::refused("bad-arguments", refusal.clone(), at));
+                return Some(crate::infer::refused(Code::BadArguments, refusal.clone(), at));
             }
             Computed::Refused(refusal) => {
-                let diagnostic = Diagnostic::error("user-code-failed", at, format!("{subject} fails"));
+                let diagnostic = Diagnostic::error(Code::UserCodeFailed, at, format!("{subject} fails"));
                 (Diagnostic { pig_error: refusal.pig_error, ..diagnostic }, refusal.message.as_str())
             }
             Computed::Failed(cause) => {
-                (Diagnostic::warning("user-code-unchecked", at, format!("{subject} could not be checked")), &**cause)
+                (Diagnostic::warning(Code::UserCodeUnchecked, at, format!("{subject} could not be checked")), &**cause)
             }
             _ => return None,
         };

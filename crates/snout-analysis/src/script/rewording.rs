@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use snout_syntax::{Diagnostic, TextRange, ast, tokenize};
+use snout_syntax::{Code, Diagnostic, TextRange, ast, tokenize};
 
 use super::masking::{PREFIX, unmasked};
 use super::{Piece, Walker};
@@ -28,7 +28,11 @@ impl Walker<'_> {
             _ => None,
         };
         if let Some(name) = defined
-            && piece.statement.diagnostics.iter().any(|error| error.code == "reserved-word" && error.at == name.range)
+            && piece
+                .statement
+                .diagnostics
+                .iter()
+                .any(|error| error.code == Code::ReservedWord && error.at == name.range)
         {
             self.reserved_names.insert(name.text.clone());
         }
@@ -69,7 +73,7 @@ impl Walker<'_> {
     /// Says why a macro's field is not found, where Pig has renamed it along with an alias of the same name.
     pub(super) fn renamed_field(&self, piece: &Piece<'_>, finding: &Finding) -> Option<Diagnostic> {
         let (call, at) = (piece.call.as_ref()?, finding.diagnostic.at);
-        if !matches!(finding.diagnostic.code, "unknown-field" | "relation-as-value") {
+        if !matches!(finding.diagnostic.code, Code::UnknownField | Code::RelationAsValue) {
             return None;
         }
         let masked = mentions(&piece.statement.syntax).into_iter().find_map(|mention| match mention {

@@ -3,7 +3,7 @@
 use rustc_hash::FxHashSet;
 use snout_data::{Field, Schema};
 use snout_plan::NodeId;
-use snout_syntax::Diagnostic;
+use snout_syntax::{Code, Diagnostic};
 
 use super::Walker;
 use crate::environment::Moment;
@@ -34,7 +34,7 @@ impl Walker<'_> {
         let mut seen = FxHashSet::default();
         let Some(name) = schema.iter().filter_map(Field::name).find(|name| !seen.insert(*name)) else { return };
         let message = format!("without their prefixes, two of the stored fields are named `{name}`");
-        let diagnostic = Diagnostic::error("duplicate-field", self.out.keyword_of(store), message)
+        let diagnostic = Diagnostic::error(Code::DuplicateField, self.out.keyword_of(store), message)
             .note("`pig.store.schema.disambiguate` is off, so rename or drop one of them before the STORE");
         let statement = self.out.statement_of(store);
         let call = self.out.statements[statement].call.clone();

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use snout_data::Hidden;
 use snout_plan::StorageCall;
-use snout_syntax::ast;
+use snout_syntax::{Code, ast};
 
 use super::{Piece, Walker};
 use crate::infer::{Checked, Class, ClassKind, Inputs, StoredSchema, declared_schema};
@@ -51,7 +51,7 @@ impl<'db> Walker<'db> {
                 Some(Answer::Failed(cause)) => {
                     let message = format!("the class file of `{name}` cannot be read: {cause}");
                     let at = snout_syntax::TextRange::up_to(piece.range.len());
-                    self.refuse(piece, &snout_syntax::Diagnostic::warning("unreadable-code", at, message));
+                    self.refuse(piece, &snout_syntax::Diagnostic::warning(Code::UnreadableCode, at, message));
                     Some(Arc::new(snout_signatures::JavaClass::unknown(name.clone())))
                 }
                 _ => None,

@@ -1,7 +1,7 @@
 //! The default time zone, whose rules in Pig may be out of date.
 
 use snout_data::{newer_zone_advice, outdated_zone_warning};
-use snout_syntax::{Diagnostic, ast};
+use snout_syntax::{Code, Diagnostic, ast};
 
 use super::{Piece, Walker};
 
@@ -11,7 +11,7 @@ impl Walker<'_> {
             && key.text == "pig.datetime.default.tz"
             && let Some(message) = newer_zone_advice(&zone.text).or_else(|| outdated_zone_warning(&zone.text))
         {
-            self.refuse(piece, &Diagnostic::warning("time-zone", zone.range, message));
+            self.refuse(piece, &Diagnostic::warning(Code::TimeZone, zone.range, message));
         }
     }
 }

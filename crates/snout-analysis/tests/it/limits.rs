@@ -14,7 +14,7 @@ fn check(text: String) -> (Vec<&'static str>, String) {
             assert_eq!(analysis.plan()[*node].schema.as_ref(), analysis.schema(*node));
             let schema = analysis.schema(*node).unwrap();
             let shown = if schema.size() < 100 { schema.to_string() } else { format!("{} columns", schema.len()) };
-            (analysis.diagnostics.iter().map(|diagnostic| diagnostic.code).collect(), shown)
+            (analysis.diagnostics.iter().map(|diagnostic| diagnostic.code.name()).collect(), shown)
         })
     };
     std::thread::Builder::new().stack_size(64 << 20).spawn(check).unwrap().join().unwrap()
@@ -95,7 +95,7 @@ fn macros_that_double_are_refused_before_any_is_expanded() {
         repeated(30, |this, last| format!("DEFINE m{this}(r) RETURNS o {{ t = m{last}($r); $o = m{last}(t); }};"));
     let script = format!("DEFINE m0(r) RETURNS o {{ $o = DISTINCT $r; }};\n{macros}{START}out = m30(r0);");
     with_analysis(&script, Settings::default(), &[], |analysis| {
-        assert_eq!(analysis.diagnostics.iter().map(|found| found.code).collect::<Vec<_>>(), ["limit-exceeded"]);
+        assert_eq!(analysis.diagnostics.iter().map(|found| found.code.name()).collect::<Vec<_>>(), ["limit-exceeded"]);
         assert!(analysis.statements.iter().all(|placed| placed.call.is_none()));
     });
     assert_eq!(check(script.replace("out = m30", "out = m8")), (vec![], "{id: int}".to_owned()));
@@ -106,7 +106,7 @@ fn files_that_each_run_the_next_twice_are_refused_early() {
     let run_twice = |number: usize| (format!("{number}.pig"), format!("run {0}.pig;\nrun {0}.pig;\n", number + 1));
     let files: Vec<_> = (0..30).map(run_twice).chain([("30.pig".to_owned(), START.to_owned())]).collect();
     with_analysis("run 0.pig;", Settings::default(), &files, |analysis| {
-        assert_eq!(analysis.diagnostics.iter().map(|found| found.code).collect::<Vec<_>>(), ["limit-exceeded"]);
+        assert_eq!(analysis.diagnostics.iter().map(|found| found.code.name()).collect::<Vec<_>>(), ["limit-exceeded"]);
         assert!(analysis.statements.len() < 20_000);
     });
 }

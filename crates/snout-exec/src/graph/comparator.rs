@@ -8,7 +8,7 @@ use snout_plan::{NodeId, SortKey};
 use super::lower_expression::Lowering;
 use super::{Expr, Foreach, Graph, Held, Kind, Need, Op, Purpose, Shuffle, Side, StepId};
 use crate::fault::Result;
-use crate::hosted::{Code, HostedCall};
+use crate::hosted::{Callee, HostedCall};
 
 /// Pig ignores DESC here. See the conformance case comparator-ignores-desc.
 pub(super) fn add_sort(
@@ -24,7 +24,7 @@ pub(super) fn add_sort(
         [Expr { kind: Kind::Column(index), .. }] => Some(index),
         _ => None,
     };
-    let call = Arc::new(HostedCall::new(class.clone(), statement, Code::Comparator { key_column }));
+    let call = Arc::new(HostedCall::new(class.clone(), statement, Callee::Comparator { key_column }));
     graph.hosted.push(call.clone());
     let generate = |items| Op::Foreach(Foreach { locals: Vec::new(), items });
 

@@ -9,7 +9,7 @@ use snout_plan::{self as plan, Class, ExprKind, Item, Nested, NodeId, SortKey};
 
 use super::{Call, Cast, Expr, Kind};
 use crate::fault::{Fault, Result};
-use crate::hosted::{Code, HostedCall};
+use crate::hosted::{Callee, HostedCall};
 
 #[derive(Clone, Copy)]
 pub(super) struct Lowering<'a> {
@@ -122,7 +122,7 @@ impl Lowering<'_> {
 
     fn hosted(self, name: Name, call: &plan::Call, result: &Type) -> Kind {
         let code =
-            Code::Function { options: call.options.clone(), fields: call.fields.clone(), result: result.clone() };
+            Callee::Function { options: call.options.clone(), fields: call.fields.clone(), result: result.clone() };
         let hosted = Arc::new(HostedCall::new(name, self.statement, code));
         self.hosted.borrow_mut().push(hosted.clone());
         Kind::Hosted(hosted)

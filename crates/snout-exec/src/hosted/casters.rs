@@ -10,7 +10,7 @@ use snout_data::{Name, Type};
 use snout_plan::{NodeId, Plan};
 use snout_udf::{Facts, Hosts};
 
-use super::{Code, HostedCall};
+use super::{Callee, HostedCall};
 use crate::Error;
 use crate::fault::Result;
 use crate::graph::{Cast, Expr, Foreach, Graph, Kind, Op, Purpose, Shuffle, StepId, UserClass};
@@ -253,7 +253,7 @@ impl Tracer<'_> {
 }
 
 fn own_caster(call: &HostedCall) -> Option<Caster> {
-    let Code::Function { options, .. } = &call.code else { return None };
+    let Callee::Function { options, .. } = &call.code else { return None };
     let facts = call.facts();
     facts.caster.as_ref()?;
     Some(Caster::of(UserClass { name: call.name.clone(), options: options.clone() }, &facts))

@@ -21,14 +21,14 @@ use crate::task::{Rows, Source, Task};
 pub(crate) struct HostedCall {
     pub name: Name,
     pub statement: NodeId,
-    pub code: Code,
+    pub code: Callee,
     pub(super) interface: OnceLock<Interface>,
     pub(super) misfits: Mutex<Misfits>,
     function: Mutex<Option<Box<dyn Function>>>,
 }
 
 /// What kind of class is called.
-pub(crate) enum Code {
+pub(crate) enum Callee {
     Function {
         options: Vec<String>,
         fields: Option<Vec<Field>>,
@@ -43,24 +43,24 @@ pub(crate) enum Code {
 }
 
 impl HostedCall {
-    pub(crate) fn new(name: Name, statement: NodeId, code: Code) -> HostedCall {
+    pub(crate) fn new(name: Name, statement: NodeId, code: Callee) -> HostedCall {
         let (interface, misfits, function) = Default::default();
         HostedCall { name, statement, code, interface, misfits, function }
     }
 
     pub(super) fn ready_made(name: Name, statement: NodeId, function: Box<dyn Function>) -> HostedCall {
-        HostedCall { function: Mutex::new(Some(function)), ..HostedCall::new(name, statement, Code::ReadyMade) }
+        HostedCall { function: Mutex::new(Some(function)), ..HostedCall::new(name, statement, Callee::ReadyMade) }
     }
 
     pub(super) fn make(&self, options: &Options) -> Result<()> {
         let made = match &self.code {
-            Code::Function { .. } if let Some(stub) = options.stubs.function(&self.name) => stub,
-            Code::Function { options: constructor, fields, result } => {
+            Callee::Function { .. } if let Some(stub) = options.stubs.function(&self.name) => stub,
+            Callee::Function { options: constructor, fields, result } => {
                 let call = Call { name: &self.name, options: constructor, arguments: fields.as_deref() };
                 hosts(options).function(&call, result)?
             }
-            Code::Comparator { key_column } => hosts(options).comparator(&self.name, *key_column)?,
-            Code::ReadyMade => return Ok(()),
+            Callee::Comparator { key_column } => hosts(options).comparator(&self.name, *key_column)?,
+            Callee::ReadyMade => return Ok(()),
         };
         *self.function.lock() = Some(made);
         Ok(())
@@ -91,7 +91,7 @@ impl HostedCall {
         let results = self.with_function(|function| function.call(&rows).map_err(|error| blame(error, &rows)));
         let mut misfits = self.misfits.lock();
         match (&results, &self.code) {
-            (Ok(results), Code::Function { result, .. }) => misfits.look_through(results, result),
+            (Ok(results), Callee::Function { result, .. }) => misfits.look_through(results, result),
             // Its own failure does not come from what it returned before.
             _ => *misfits = Misfits::default(),
         }

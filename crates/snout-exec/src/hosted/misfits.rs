@@ -3,6 +3,7 @@
 //! Pig passes them on as they are, so they print well and fail only where something relies on the type.
 
 use snout_data::{Field, Type, Value};
+use snout_diagnostic::Code;
 use snout_plan::{NodeId, Operator, Plan};
 
 use crate::fault::quote;
@@ -101,7 +102,7 @@ pub(crate) fn misfit_notices(plan: &Plan, graph: &Graph) -> Vec<(NodeId, NoticeK
                 "{}; Pig does not convert it, so later functions may give null or fail",
                 misfit.returned_by(&call.name)
             );
-            notices.push((call.statement, NoticeKind::Other { code: "wrong-result-type", message }));
+            notices.push((call.statement, NoticeKind::Other { code: Code::WrongResultType, message }));
         }
     }
     notices

@@ -13,7 +13,7 @@ mod stubs;
 
 use std::path::Path;
 
-pub(crate) use functions::{Code, HostedCall, rows_after_the_last};
+pub(crate) use functions::{Callee, HostedCall, rows_after_the_last};
 pub(crate) use loaders::{load, location};
 pub(crate) use misfits::{blame_misfit, misfit_notices};
 pub(crate) use prepare::prepare;

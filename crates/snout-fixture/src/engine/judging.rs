@@ -5,7 +5,7 @@ use snout_analysis::wording::count;
 use snout_data::{Schema, Value};
 use snout_plan::NodeId;
 use snout_project::Tried;
-use snout_syntax::Edit;
+use snout_syntax::{Code, Edit};
 
 use super::Job;
 use super::giving::{ReadRows, delimiter};
@@ -26,7 +26,7 @@ impl Job<'_> {
         }
         if let Some(Located { value, at }) = expect.count.as_ref().filter(|wanted| wanted.value != tried.rows.len()) {
             let message = format!("`{}` has {}, not {value}", expect.key.value, count(tried.rows.len(), "row"));
-            self.fail(&Mistake::error("wrong-count", *at, message), None);
+            self.fail(&Mistake::error(Code::WrongCount, *at, message), None);
             self.outcome.update.edits.push(Edit { at: *at, text: tried.rows.len().to_string() });
         }
         if let Some(rows) = &expect.rows
@@ -48,7 +48,7 @@ impl Job<'_> {
         if matches!((&parsed, schema), (Some(Ok(expected)), Some(actual)) if is_same_schema(expected, actual)) {
             return;
         }
-        let mut mistake = Mistake::error("wrong-schema", expected.at, format!("`{}` has another schema", key.value));
+        let mut mistake = Mistake::error(Code::WrongSchema, expected.at, format!("`{}` has another schema", key.value));
         mistake.notes.extend(parsed.and_then(Result::err).map(|fault| fault.message));
         let table = format!("- expected  {}\n+ actual    {actual}\n", expected.value.trim());
         self.fail(
@@ -82,7 +82,7 @@ impl Job<'_> {
         match summary {
             Some(summary) => {
                 let mut mistake =
-                    Mistake::error("wrong-rows", expect.key.at, format!("`{}` has {summary}", expect.key.value));
+                    Mistake::error(Code::WrongRows, expect.key.at, format!("`{}` has {summary}", expect.key.value));
                 if let Some((_, misfit)) = read.mistakes.first() {
                     mistake.notes.extend([misfit.message.clone()].into_iter().chain(misfit.notes.clone()));
                 }

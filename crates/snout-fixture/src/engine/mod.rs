@@ -18,6 +18,7 @@ use snippets::Snippets;
 use snout_analysis::Analysis;
 use snout_plan::NodeId;
 use snout_project::{Finding, Missing, Stopped, Subject, Trial, Trials, Workspace};
+use snout_syntax::Code;
 
 use crate::coverage::Probes;
 use crate::format::{invalid, key_text};
@@ -25,7 +26,7 @@ use crate::values::{Reader, columns};
 use crate::{Case, Failure, Mistake, Outcome, Rows, RunOptions, Setup, Status, Word};
 
 /// The code of a mistake that may go away once the user's code has been asked.
-const NEEDS_TRUST: &str = "needs-trust";
+const NEEDS_TRUST: Code = Code::NeedsTrust;
 
 /// What one thread keeps from test to test.
 pub(crate) struct Engine<'a> {
@@ -258,7 +259,7 @@ impl Job<'_> {
                         return Ok(());
                     }
                     let message = format!("the script fails, but does not say `{}`", wanted.value);
-                    self.fail(&Mistake::error("wrong-failure", wanted.at, message), None);
+                    self.fail(&Mistake::error(Code::WrongFailure, wanted.at, message), None);
                     return Err(halt);
                 }
                 // What the test has left out is the expected failure only if the test says so.
@@ -272,7 +273,7 @@ impl Job<'_> {
             }
         }
         obstacle.map_or(Ok(()), Err)?;
-        self.fail(&Mistake::error("no-failure", wanted.at, "the script does not fail"), None);
+        self.fail(&Mistake::error(Code::NoFailure, wanted.at, "the script does not fail"), None);
         Ok(())
     }
 
@@ -327,7 +328,7 @@ impl Job<'_> {
             Halt::Stopped(Stopped::Failed(mut findings)) => {
                 // It is only a warning where the data may have a schema of its own.
                 let said = findings.iter_mut().map(|finding| &mut finding.diagnostic);
-                for said in said.filter(|said| said.code == "unknown-field" && !said.is_error()) {
+                for said in said.filter(|said| said.code == Code::UnknownField && !said.is_error()) {
                     said.notes.push("if it has, write that as `schema` beside the given rows".into());
                 }
                 (Status::Failed, findings)
@@ -351,7 +352,7 @@ impl Job<'_> {
             Halt::Stopped(Stopped::Cancelled | Stopped::ClosedPipe) => {
                 let seconds = self.case.time_limit(self.options).as_secs_f64();
                 let message = format!("this test was stopped at its time limit of {seconds} s");
-                let mistake = Mistake::error("timed-out", self.case.test.name.at, message);
+                let mistake = Mistake::error(Code::TimedOut, self.case.test.name.at, message);
                 return self.fail(&mistake.note("`timeout = SECONDS` sets another"), None);
             }
         };

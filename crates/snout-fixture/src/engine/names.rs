@@ -5,6 +5,7 @@ use snout_analysis::wording::count;
 use snout_analysis::{Action, Analysis, Mention, Placed, Step, mentions, nearest, own_alias};
 use snout_data::{Hidden, Name};
 use snout_plan::{NodeId, Operator};
+use snout_syntax::Code;
 use snout_syntax::ast::{self, Statement};
 
 use super::NEEDS_TRUST;
@@ -140,7 +141,7 @@ pub(crate) fn resolve(analysis: &Analysis, key: &Word, side: Side) -> Result<Vec
         (Some(_), _) => {
             let message =
                 format!("the script has {} of `{}`, counted from 1", count(found.len(), "definition"), found[0].name);
-            return Err(Mistake::error("unknown-relation", key.at, message));
+            return Err(Mistake::error(Code::UnknownRelation, key.at, message));
         }
         (None, Side::Expected) => last,
         (None, _) if found[0].definition.is_none() => return Ok(found),
@@ -159,7 +160,7 @@ fn unknown(analysis: &Analysis, key: &Word, side: Side, aliases: Vec<Named>) -> 
     let all: Vec<_> = aliases.into_iter().chain(paths(analysis, side)).collect();
     let mut seen = FxHashSet::default();
     let names: Vec<_> = all.iter().map(|one| &*one.name).filter(|name| seen.insert(*name)).collect();
-    let mistake = suggesting(Mistake::error("unknown-relation", key.at, message), key, &names);
+    let mistake = suggesting(Mistake::error(Code::UnknownRelation, key.at, message), key, &names);
     // The name may be one that a backtick command gives.
     let may_appear = analysis.hidden.iter().any(|(cause, _)| matches!(**cause, Hidden::Command(_)));
     if may_appear && !is_near_alias { Mistake { code: NEEDS_TRUST, ..mistake } } else { mistake }

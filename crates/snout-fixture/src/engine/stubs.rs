@@ -7,6 +7,7 @@ use snout_analysis::{Analysis, Definition, Mention, Need, Settings, mentions};
 use snout_data::{Field, Name, Schema, Type, Value};
 use snout_exec::Stubs;
 use snout_plan::{Call, Class, Expr, ExprKind, Foreach, Item, NodeId, Operator, Plan};
+use snout_syntax::Code;
 use snout_syntax::ast::{self, Statement};
 
 use super::Job;
@@ -96,7 +97,7 @@ fn named_uses(key: &Word, analysis: &Analysis) -> Result<Vec<Use>, Mistake> {
         known.sort_unstable();
         known.dedup();
         let message = format!("the script uses no function, loader, storer or command `{}`", key.value);
-        return Err(suggesting(Mistake::error("unknown-stub", key.at, message), key, &known));
+        return Err(suggesting(Mistake::error(Code::UnknownStub, key.at, message), key, &known));
     }
     Ok(named)
 }
@@ -192,7 +193,7 @@ fn unseen_result(
     let ty = ty.filter(|ty| Type::SIMPLE.contains(ty)).ok_or_else(|| {
         let message =
             format!("a stub for `{}` needs a `schema`, because its result's type cannot be seen", stub.key.value);
-        Mistake::error("unseen-schema", stub.key.at, message)
+        Mistake::error(Code::UnseenSchema, stub.key.at, message)
             .note("write it as `schema = \"words:{(word:chararray)}\"`")
     })?;
     Ok(Some(ty.to_string()))

@@ -5,7 +5,7 @@ use std::path::Path;
 use snout_analysis::{Analysis, Answer, Mention, Need, ParameterSource, SourceFile, mentions};
 use snout_plan::{NodeId, Operator};
 use snout_project::{Subject, read_source};
-use snout_syntax::{Reader, ast, parse_statement};
+use snout_syntax::{Code, Reader, ast, parse_statement};
 
 use super::names::{self, resolve};
 use super::snippets::{columns, load};
@@ -45,9 +45,12 @@ impl Job<'_> {
         for written in &setup.param_files {
             let path = file.beside(&written.value);
             if !path.is_file() {
-                return Err(
-                    Mistake::error("missing-file", written.at, format!("`{}` does not exist", written.value)).into()
-                );
+                return Err(Mistake::error(
+                    Code::MissingFile,
+                    written.at,
+                    format!("`{}` does not exist", written.value),
+                )
+                .into());
             }
             settings.parameters.push(ParameterSource::File(path.display().to_string()));
         }
@@ -70,7 +73,9 @@ impl Job<'_> {
 
     fn no_script(&self, path: &Path, cause: &str) -> Mistake {
         match &self.case.file.fixture.script {
-            Some(script) => Mistake::error("missing-file", script.at, format!("the script `{}` {cause}", script.value)),
+            Some(script) => {
+                Mistake::error(Code::MissingFile, script.at, format!("the script `{}` {cause}", script.value))
+            }
             None => {
                 let name = path.file_name().unwrap_or_default().display();
                 let mistake =
@@ -121,7 +126,7 @@ impl Job<'_> {
         let (mut mistakes, settings) = (vec![], &mut subject.context.settings);
         let mut undefined = String::new();
         let reads_one_relation_twice =
-            analysis.diagnostics.iter().any(|found| found.is_error() && found.code == "repeated-input");
+            analysis.diagnostics.iter().any(|found| found.is_error() && found.code == Code::RepeatedInput);
         for given in &self.setup.given {
             let schema = given.schema.as_ref().map(|text| self.snippets.schema(text)).transpose()?;
             let (key, found) = (&given.key.value, resolve(analysis, &given.key, self.side()));
@@ -181,7 +186,7 @@ impl Job<'_> {
             self.setup.params.iter().filter(|(name, _)| !known.contains(&&*name.value) && !is_written(&name.value));
         let warn = |(name, _): &(Word, Word)| {
             let message = format!("the script has no parameter `{}`", name.value);
-            suggesting(Mistake::warning("unknown-parameter", name.at, message), name, &known)
+            suggesting(Mistake::warning(Code::UnknownParameter, name.at, message), name, &known)
         };
         unused.map(warn).collect()
     }
@@ -207,6 +212,7 @@ fn declared_over_hidden<'a>(analysis: &'a Analysis, node: NodeId, path: &str) ->
 }
 
 pub(super) fn needs_schema(key: &Word, cause: &str) -> Mistake {
-    let mistake = Mistake::error("unseen-schema", key.at, format!("`{}` needs a `schema`, because {cause}", key.value));
+    let mistake =
+        Mistake::error(Code::UnseenSchema, key.at, format!("`{}` needs a `schema`, because {cause}", key.value));
     mistake.note("write it as `{ schema = \"name:chararray, age:int\", rows = […] }`")
 }

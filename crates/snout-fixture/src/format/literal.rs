@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use snout_syntax::{TextRange, TextSize};
+use snout_syntax::{Code, TextRange, TextSize};
 use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
@@ -35,7 +35,7 @@ impl Literal {
         let mistakes = errors.iter().map(|error| {
             let Range { start, end } = error.span().unwrap_or_default();
             let at = range(text.floor_char_boundary(start)..text.ceil_char_boundary(end.max(start)));
-            let mistake = Mistake::error("invalid-toml", at, error.message());
+            let mistake = Mistake::error(Code::InvalidToml, at, error.message());
             match text[at].eq_ignore_ascii_case("null") {
                 true => Mistake { message: "TOML has no null".into(), ..mistake }.fix("write `{}`", at, "{}"),
                 false => mistake,

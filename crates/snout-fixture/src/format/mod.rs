@@ -11,7 +11,7 @@ pub use literal::{Kind, Literal};
 pub use parse::parse;
 use snout_analysis::nearest;
 use snout_analysis::wording::list;
-use snout_syntax::{Diagnostic, TextRange, TextSize};
+use snout_syntax::{Code, Diagnostic, TextRange, TextSize};
 
 /// A fault in a fixture, at its place in that file.
 pub type Mistake = Diagnostic<TextRange>;
@@ -135,7 +135,7 @@ impl Setup {
 }
 
 pub(crate) fn invalid(at: TextRange, message: impl Into<String>) -> Mistake {
-    Diagnostic::error("invalid-fixture", at, message)
+    Diagnostic::error(Code::InvalidFixture, at, message)
 }
 
 /// Adds the nearest of the names that a key could have been, or else all of them.

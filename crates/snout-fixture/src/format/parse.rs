@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::time::Duration;
 
-use snout_syntax::{TextRange, TextSize};
+use snout_syntax::{Code, TextRange, TextSize};
 
 use super::keys::{self, Keys};
 use super::{
@@ -292,7 +292,7 @@ impl Reader<'_> {
     }
 
     fn unknown(&mut self, key: &Word, known: &[Keys]) {
-        let mistake = Mistake::error("unknown-key", key.at, format!("unknown key `{}`", key.value));
+        let mistake = Mistake::error(Code::UnknownKey, key.at, format!("unknown key `{}`", key.value));
         let names: Vec<_> = keys::all(known).map(|(name, _)| name).collect();
         self.mistakes.push(match key.value.as_str() {
             "script" | "source" => mistake.note("it belongs above the first `[[test]]`"),

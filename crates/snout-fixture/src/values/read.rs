@@ -5,7 +5,7 @@ use std::sync::Arc;
 use jiff::tz::TimeZone;
 use snout_analysis::wording::{a_type, count, excerpt};
 use snout_data::{DateTime, Field, Type, Value, parse_big_decimal, parse_big_integer, parse_boolean};
-use snout_syntax::TextRange;
+use snout_syntax::{Code, TextRange};
 
 use super::{Row, column_name, columns, filled, pig_text, string, type_at, value_type};
 use crate::format::suggesting;
@@ -217,5 +217,5 @@ pub(crate) fn column_of(columns: &[Field], name: &str) -> Option<usize> {
 }
 
 fn misfit(at: TextRange, message: impl Into<String>) -> Mistake {
-    Mistake::error("bad-row", at, message)
+    Mistake::error(Code::BadRow, at, message)
 }

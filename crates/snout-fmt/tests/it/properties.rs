@@ -29,11 +29,11 @@ fn meaning(text: &str, reader: Reader) -> Vec<String> {
     let substituted = substitute(&source, &mut Parameters::default(), &mut |_| None);
     let text = substituted.text.as_str();
     let cut = cut(text, reader);
-    let mut meaning: Vec<_> = substituted.diagnostics.iter().map(|diagnostic| diagnostic.code.to_owned()).collect();
-    meaning.extend(cut.diagnostics.iter().map(|diagnostic| diagnostic.code.to_owned()));
+    let mut meaning: Vec<_> = substituted.diagnostics.iter().map(|diagnostic| diagnostic.code.to_string()).collect();
+    meaning.extend(cut.diagnostics.iter().map(|diagnostic| diagnostic.code.to_string()));
     for statement in cut.statements.iter().map(|&at| &text[at]) {
         let parsed = parse_statement(statement, reader);
-        meaning.extend(parsed.diagnostics.iter().map(|diagnostic| diagnostic.code.to_owned()));
+        meaning.extend(parsed.diagnostics.iter().map(|diagnostic| diagnostic.code.to_string()));
         meaning.push(without_ranges(&format!("{:?}", parsed.statement)));
         if let Statement::Macro(definition) = parsed.statement {
             meaning.extend(self::meaning(&statement[definition.body].replace('$', "p"), Reader::PigLatin));

@@ -3,6 +3,7 @@
 use jiff::Timestamp;
 use snout_data::Value::{Chararray, Int, Long, Null};
 use snout_data::{DateTime, MILLIS_PER_DAY, Value, newer_zone_advice, outdated_zone_warning, zone_by_id};
+use snout_diagnostic::Code;
 
 use crate::call::{Compiled, Outcome, chararray, null_or_failure};
 use crate::catalogue::Family;
@@ -172,13 +173,13 @@ fn check_zone(constants: &[Option<&Value>]) -> Option<Caution> {
     let [_, _, Some(Chararray(id))] = constants else { return None };
     let id: &str = id;
     if let Some(message) = newer_zone_advice(id) {
-        return Some(Caution { argument: 2, code: "time-zone", message, advice: None });
+        return Some(Caution { argument: 2, code: Code::TimeZone, message, advice: None });
     }
     let zone = zone_by_id(id)?;
     let mut changes = zone.following(YEAR_2000).take(100);
     let outdated = outdated_zone_warning(id);
     if !changes.any(|change| change.offset() != zone.to_offset(YEAR_2000)) {
-        return Some(Caution { argument: 2, code: "time-zone", message: outdated?, advice: None });
+        return Some(Caution { argument: 2, code: Code::TimeZone, message: outdated?, advice: None });
     }
     let message = format!("Pig gives every date the offset that `{id}` has on the day of the run, not on that date");
     let advice = match outdated {
@@ -187,7 +188,7 @@ fn check_zone(constants: &[Option<&Value>]) -> Option<Caution> {
         }
         None => "put the zone at the end of the text, as in `ToDate(CONCAT(day, ' Europe/Paris'), 'yyyy-MM-dd ZZZ')`",
     };
-    Some(Caution { argument: 2, code: "pig-bug", message, advice: Some(advice) })
+    Some(Caution { argument: 2, code: Code::PigBug, message, advice: Some(advice) })
 }
 
 fn to_string(site: &CallSite<'_>) -> Result<Body, Failure> {

@@ -11,7 +11,7 @@ use std::sync::Arc;
 pub(crate) use keys::ScriptKeys;
 use keys::TopLevel;
 use snout_analysis::{SourceFile, nearest};
-use snout_syntax::{Diagnostic, FileId, Span, TextRange, TextSize};
+use snout_syntax::{Code, Diagnostic, FileId, Span, TextRange, TextSize};
 use values::Patterns;
 
 use crate::{ReadError, read_text};
@@ -75,7 +75,7 @@ impl Config {
 }
 
 fn invalid(at: Span, message: impl Into<String>) -> Diagnostic {
-    Diagnostic::error("invalid-configuration", at, message)
+    Diagnostic::error(Code::InvalidConfiguration, at, message)
 }
 
 fn explain(error: &toml::de::Error) -> Diagnostic {

@@ -10,7 +10,7 @@ use snout_examples::{Request, Table};
 use snout_exec::Target;
 use snout_functions::regex::CancelScope;
 use snout_plan::{NodeId, Operator, Plan};
-use snout_syntax::Diagnostic;
+use snout_syntax::{Code, Diagnostic};
 
 use super::dependencies::{loaded, upstream};
 use super::preview::Rows;
@@ -108,7 +108,7 @@ fn made_up_inputs(session: &Session<'_>, tables: &[Table], absent: &BTreeMap<Nod
             }
             None => return None,
         };
-        Some(warning(session, "made-up-rows", table.node, message))
+        Some(warning(session, Code::MadeUpRows, table.node, message))
     };
     tables.iter().filter_map(warn).collect()
 }
@@ -122,7 +122,7 @@ fn dead_ends(
 ) -> Vec<Finding> {
     if let Some((failure, statement)) = failure.and_then(|failure| Some((failure, failure.statement.as_ref()?))) {
         let message = format!("the example rows that were tried fail the job: {failure}");
-        return vec![warning(session, "no-example-rows", statement.node, message)];
+        return vec![warning(session, Code::NoExampleRows, statement.node, message)];
     }
     let is_empty = |node: &NodeId| tables[node].rows.is_empty();
     let is_fed = |node: NodeId| match *plan[node].operator {
@@ -132,9 +132,9 @@ fn dead_ends(
     let mut dead: Vec<_> = tables.keys().copied().filter(|node| is_empty(node) && is_fed(*node)).collect();
     dead.sort_unstable();
     let message = "no example row was found that gets through this statement";
-    dead.into_iter().map(|node| warning(session, "no-example-rows", node, message.into())).collect()
+    dead.into_iter().map(|node| warning(session, Code::NoExampleRows, node, message.into())).collect()
 }
 
-fn warning(session: &Session<'_>, code: &'static str, node: NodeId, message: String) -> Finding {
+fn warning(session: &Session<'_>, code: Code, node: NodeId, message: String) -> Finding {
     Finding::new(session.analysis(), Diagnostic::warning(code, span_of(session.analysis(), node), message))
 }

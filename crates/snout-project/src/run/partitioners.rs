@@ -4,7 +4,7 @@ use rustc_hash::FxHashSet;
 use snout_analysis::Analysis;
 use snout_exec::{Notice, NoticeKind, Statement};
 use snout_plan::{NodeId, Operator, Plan};
-use snout_syntax::ast;
+use snout_syntax::{Code, ast};
 
 use super::dependencies::upstream;
 
@@ -26,7 +26,7 @@ pub(super) fn unused_partitioners(analysis: &Analysis, plan: &Plan, targets: &[N
             class.text
         );
         let statement = Statement { node: id, origin: node.origin.clone(), alias: node.alias.clone() };
-        notices.push(Notice { statement, kind: NoticeKind::Other { code: "unused-partitioner", message } });
+        notices.push(Notice { statement, kind: NoticeKind::Other { code: Code::UnusedPartitioner, message } });
     }
     notices
 }

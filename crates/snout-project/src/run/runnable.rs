@@ -10,7 +10,7 @@ use snout_exec::Stubs;
 use snout_plan::{Class, Expr, ExprKind, Load, NodeId, Operator, Plan, Store};
 use snout_storage::{FileError, InputFile};
 use snout_syntax::ast::Statement;
-use snout_syntax::{Diagnostic, Span};
+use snout_syntax::{Code, Diagnostic, Span};
 
 use super::dependencies::{loaded, upstream};
 use super::session::Session;
@@ -126,5 +126,5 @@ pub(super) fn absent_input(path: &str, error: &FileError) -> Option<String> {
 }
 
 fn needs(analysis: &Analysis, at: Span, missing: Missing, message: String) -> Stopped {
-    Stopped::Needs(missing, Finding::new(analysis, Diagnostic::error("job-failed", at, message)).into())
+    Stopped::Needs(missing, Finding::new(analysis, Diagnostic::error(Code::JobFailed, at, message)).into())
 }

@@ -6,7 +6,7 @@ use snout_analysis::{Analysis, Step};
 use snout_exec::{ErrorKind, Notice};
 use snout_plan::NodeId;
 use snout_storage::FileError;
-use snout_syntax::{Diagnostic, Span};
+use snout_syntax::{Code, Diagnostic, Span};
 
 use crate::Finding;
 
@@ -46,9 +46,9 @@ impl Refusal {
 
     pub(super) fn at_span(self, analysis: &Analysis, at: Span, note: Option<&str>) -> Stopped {
         let (stop, code, message): (fn(_) -> _, _, _) = match self {
-            Refusal::Failed(message) => (Stopped::Failed, "job-failed", message),
-            Refusal::Unsupported(message) => (Stopped::Unsupported, "cannot-run", message),
-            Refusal::NeedsTrust(message) => (Stopped::NeedsTrust, "needs-trust", message),
+            Refusal::Failed(message) => (Stopped::Failed, Code::JobFailed, message),
+            Refusal::Unsupported(message) => (Stopped::Unsupported, Code::CannotRun, message),
+            Refusal::NeedsTrust(message) => (Stopped::NeedsTrust, Code::NeedsTrust, message),
         };
         let mut lines = message.lines().map(str::trim);
         let diagnostic = Diagnostic::error(code, at, lines.next().unwrap_or_default());
@@ -70,7 +70,7 @@ impl Stopped {
         faults: impl IntoIterator<Item = &'a Diagnostic<Span>>,
     ) -> Stopped {
         // A jar that cannot be read is the likely reason for a missing class.
-        let jars = analysis.diagnostics.iter().filter(|found| found.code == "unreadable-code");
+        let jars = analysis.diagnostics.iter().filter(|found| found.code == Code::UnreadableCode);
         Stopped::Failed(Finding::of(analysis, jars.chain(faults)))
     }
 
@@ -83,7 +83,7 @@ impl Stopped {
             ErrorKind::NeedsTrust => Refusal::NeedsTrust(message).at_span(analysis, at, None),
             ErrorKind::Unsupported => {
                 // Code that could not be asked for its schema is the reason why what follows it cannot run.
-                let unchecked = analysis.diagnostics.iter().find(|found| found.code == "user-code-unchecked");
+                let unchecked = analysis.diagnostics.iter().find(|found| found.code == Code::UserCodeUnchecked);
                 match unchecked {
                     Some(cause) => Refusal::Unsupported(cause.message.clone()).at_span(analysis, cause.at, None),
                     None => Refusal::Unsupported(message).at_span(analysis, at, Some(USE_PIG)),

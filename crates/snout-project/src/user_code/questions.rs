@@ -5,7 +5,7 @@ use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 use std::time::Duration;
 
-use snout_analysis::{Answer, CallQuestion, Code, Computed, Question};
+use snout_analysis::{Answer, CallQuestion, Computed, LoadedCode, Question};
 use snout_functions::Refusal;
 use snout_plan::{Class, StorageCall};
 use snout_storage::FileSystem;
@@ -21,7 +21,7 @@ impl Context {
     /// Data is looked for in each of the `views`, until one has it.
     pub(crate) fn ask_host(
         &self,
-        code: &Code,
+        code: &LoadedCode,
         question: &Question,
         views: &[FileSystem],
         cancel: Arc<AtomicBool>,
@@ -57,7 +57,7 @@ impl Context {
         })
     }
 
-    fn setup_for(&self, code: &Code) -> Setup {
+    fn setup_for(&self, code: &LoadedCode) -> Setup {
         let registration =
             |path: &Path, language, namespace| Registration { path: path.display().to_string(), language, namespace };
         let jars = code.jars.iter().map(|jar| registration(&jar.path, None, None));

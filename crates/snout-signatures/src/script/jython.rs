@@ -1,5 +1,6 @@
 //! Jython runs a file, and registers each function that is then bound to a global name.
 
+use snout_syntax::Code;
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
@@ -66,7 +67,7 @@ fn read_module(file: &mut ScriptFile, imports: &mut Imports<'_, '_>) {
     }
     if let Some((node, phrase)) = python::python_3_syntax(root, &text) {
         let message = format!("Jython runs Python 2, which does not have {phrase}");
-        file.problems.push(Problem { code: "jython-mismatch", at: range_of(node), message, is_fatal: false });
+        file.problems.push(Problem { code: Code::JythonMismatch, at: range_of(node), message, is_fatal: false });
         file.may_fail = true;
     }
 }
@@ -249,7 +250,7 @@ impl<'a> Reader<'a, '_, '_> {
         if module.is_none() && module_name == "pig_util" && self.depth == 0 {
             let message = "`pig_util` comes with streaming_python, and Jython defines `outputSchema` itself".to_owned();
             self.file.problems.push(Problem {
-                code: "jython-mismatch",
+                code: Code::JythonMismatch,
                 at: range_of(statement),
                 message,
                 is_fatal: false,

@@ -14,8 +14,8 @@ use std::path::Path;
 use std::sync::Arc;
 
 use snout_data::{Name, Type};
-use snout_syntax::TextRange;
 use snout_syntax::ast::TypeKind;
+use snout_syntax::{Code, TextRange};
 use tree_sitter::Node;
 
 use crate::Output;
@@ -86,7 +86,7 @@ pub struct ScriptFunction {
 /// Something in a registered file that Pig will stumble over.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Problem {
-    pub code: &'static str,
+    pub code: Code,
     pub at: TextRange,
     pub message: String,
     /// Pig is certain to refuse the REGISTER.
@@ -124,7 +124,7 @@ impl ScriptFile {
                 // The other engines read a schema only where the function is called.
                 let is_fatal = self.language == Language::Jython && function.is_certain;
                 let message = format!("the schema of `{name}` is malformed: {mistake}");
-                self.problems.push(Problem { code: "bad-schema", at, message, is_fatal });
+                self.problems.push(Problem { code: Code::BadSchema, at, message, is_fatal });
             }
         }
         self.problems.sort_by_key(|problem| problem.at.start());

@@ -1,6 +1,7 @@
 //! `streaming_python` does not run a file to register it. It pairs each line that looks like an `outputSchema`
 //! decorator with the next line that looks like a `def`, even in a comment or a class.
 
+use snout_syntax::Code;
 use std::collections::BTreeMap;
 
 use super::{Problem, ScriptFile, ScriptFunction, python};
@@ -23,7 +24,7 @@ pub(super) fn read(file: &mut ScriptFile) {
             if schema.is_none() {
                 let message = "streaming_python needs `outputSchema('...')` whole on this line".to_owned();
                 let at = at(&(0..line.trim_end().len()));
-                file.problems.push(Problem { code: "bad-schema", at, message, is_fatal: true });
+                file.problems.push(Problem { code: Code::BadSchema, at, message, is_fatal: true });
             }
         } else if let Some(name) = defined_name(line)
             && let Some((schema, schema_at)) = schema.take()

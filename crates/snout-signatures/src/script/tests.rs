@@ -36,7 +36,8 @@ fn check(language: Language, text: &str, expected: &[&str]) {
 #[track_caller]
 fn check_problems(language: Language, text: &str, expected: &[(&str, &str, bool)]) {
     let problems = read(language, text).problems;
-    let found: Vec<_> = problems.iter().map(|problem| (problem.code, &text[problem.at], problem.is_fatal)).collect();
+    let found: Vec<_> =
+        problems.iter().map(|problem| (problem.code.name(), &text[problem.at], problem.is_fatal)).collect();
     assert_eq!(found, expected);
 }
 

@@ -106,9 +106,10 @@ impl FileSystem {
         if !self.is_confined() || !self.exists(resolved) {
             return Ok(());
         }
+        let is_named_by_script = overwrite == Overwrite::AsScriptAsks && self.is_flat(resolved);
         let reason = if !self.is_folder(resolved) {
             "it is a file, and a job's output is a folder"
-        } else if !self.is_job_output(resolved) && !(overwrite == Overwrite::AsScriptAsks && self.is_flat(resolved)) {
+        } else if !self.is_job_output(resolved) && !is_named_by_script {
             "it is not a job's output, since it has no `_SUCCESS` or part files directly in it"
         } else if self.exists(&resolved.join(".git")) {
             "it holds a Git repository"

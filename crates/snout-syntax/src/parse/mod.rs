@@ -21,13 +21,13 @@ pub use tree::{Node, Tree};
 use crate::ast::{self, OperatorKind, Statement};
 use crate::grunt::{self, Lexer, WordKind};
 use crate::scan::range;
-use crate::{Diagnostic, Reader};
+use crate::{Code, Diagnostic, Reader};
 
 /// How deep expressions, types and inline operators may nest. A chain such as `a + b + c` nests once for each operator.
 pub const MAX_NESTING: usize = 1000;
 
 fn too_deep(at: TextRange) -> Diagnostic<TextRange> {
-    Diagnostic::error("limit-exceeded", at, format!("this is nested deeper than the limit of {MAX_NESTING} levels"))
+    Diagnostic::error(Code::LimitExceeded, at, format!("this is nested deeper than the limit of {MAX_NESTING} levels"))
 }
 
 /// A statement and its syntax errors. Ranges count from the statement's start, so it depends on its text alone.

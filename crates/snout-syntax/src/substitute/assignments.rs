@@ -6,7 +6,7 @@ use text_size::{TextRange, TextSize};
 use super::parameters::{Expander, Value, literal};
 use super::{Commands, Parameters, Substituted, unicode};
 use crate::scan::{self, byte, range};
-use crate::{Diagnostic, MappedText};
+use crate::{Code, Diagnostic, MappedText};
 
 impl Parameters {
     /// Reads the `NAME=value` assignments of a parameter file.
@@ -98,10 +98,10 @@ fn unmeant_tail(text: &str, value: TextRange, name: &str) -> Option<Diagnostic<T
     let meant = written[..comment.unwrap_or(written.len())].trim_end_matches([' ', '\t']);
     let tail = TextRange::new(value.start() + TextSize::of(meant), value.end());
     let what = if comment.is_some() { "this comment" } else { "the blanks at the end of the line" };
-    let warning = Diagnostic::warning("bad-parameter", tail, format!("Pig keeps {what} in the value of `{name}`"));
+    let warning = Diagnostic::warning(Code::BadParameter, tail, format!("Pig keeps {what} in the value of `{name}`"));
     (!tail.is_empty()).then(|| warning.note("quotes around a value say where it ends").fix("remove this", tail, ""))
 }
 
 fn mistake(at: TextRange, message: impl Into<String>) -> Diagnostic<TextRange> {
-    Diagnostic::error("bad-parameter", at, message)
+    Diagnostic::error(Code::BadParameter, at, message)
 }

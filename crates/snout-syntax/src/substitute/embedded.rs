@@ -2,7 +2,7 @@
 
 use super::Substituted;
 use crate::scan::{self, range};
-use crate::{Diagnostic, Severity};
+use crate::{Code, Diagnostic, Severity};
 
 /// Leaves nothing of such a program to be read as Pig Latin.
 pub(super) fn set_aside(result: &mut Substituted, is_strict: bool) {
@@ -16,6 +16,6 @@ pub(super) fn set_aside(result: &mut Substituted, is_strict: bool) {
     let (at, all) = (range(0, first_line.len()), range(0, text.len()));
     let message = format!("this is a {language} program that embeds Pig, which snout can neither check nor run");
     let severity = if is_strict { Severity::Error } else { Severity::Info };
-    result.report(Diagnostic::new(severity, "embedded-pig", at, message));
+    result.report(Diagnostic::new(severity, Code::EmbeddedPig, at, message));
     result.replace(vec![(all, "")]);
 }

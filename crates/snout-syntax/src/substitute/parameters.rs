@@ -7,8 +7,8 @@ use snout_data::Hidden;
 use text_size::TextRange;
 
 use super::{Commands, Substituted, templates};
-use crate::Diagnostic;
 use crate::scan::{self, byte, range};
+use crate::{Code, Diagnostic};
 
 /// The most bytes that parameters' values may add to one script, with its macros and the files that it reads.
 pub const MAX_EXPANSION: usize = 16 << 20;
@@ -135,14 +135,14 @@ impl<'a, 'c> Expander<'a, 'c> {
         if self.parameters.is_past_limit() {
             if was_within_limit {
                 let message = format!("parameters expand to more than the limit of {} MiB", MAX_EXPANSION >> 20);
-                self.result.report(Diagnostic::error("limit-exceeded", at, message));
+                self.result.report(Diagnostic::error(Code::LimitExceeded, at, message));
             }
             self.result.unset.push((name.into(), Hidden::Mistake, span));
             return placeholder(name);
         }
         if value.bytes().rev().take_while(|&byte| byte == b'\\').count() % 2 == 1 {
             let diagnostic =
-                Diagnostic::error("bad-parameter", at, format!("the value of `{name}` ends in a lone backslash"));
+                Diagnostic::error(Code::BadParameter, at, format!("the value of `{name}` ends in a lone backslash"));
             self.result.report(diagnostic.note("substitution removes one level of backslashes, so double each one"));
         } else if let Some(escaped) = lost_escape(&value) {
             self.result.report(lost_backslash(name, escaped, at));
@@ -195,7 +195,7 @@ impl<'a, 'c> Expander<'a, 'c> {
         match is_complete.then(|| (self.commands)(command)).flatten() {
             Some(Ok(output)) => return output.trim_matches(|character| character <= ' ').to_owned(),
             Some(Err(reason)) => {
-                self.result.report(Diagnostic::error("failed-command", at, format!("the command failed: {reason}")));
+                self.result.report(Diagnostic::error(Code::FailedCommand, at, format!("the command failed: {reason}")));
                 self.hide(name, Hidden::Mistake);
             }
             None => {
@@ -264,7 +264,7 @@ fn lost_backslash(name: &str, escaped: char, at: TextRange) -> Diagnostic<TextRa
     } else {
         format!(r"substitution and the string each remove one level, so the value needs four: `\\\\{escaped}`")
     };
-    Diagnostic::warning("bad-parameter", at, message).note(remedy)
+    Diagnostic::warning(Code::BadParameter, at, message).note(remedy)
 }
 
 /// Passes a value in quotes as Pig's preprocessor does: any quote after a backslash is inside, if a later one follows.

@@ -8,7 +8,7 @@ use super::Substituted;
 use crate::parse::macro_body;
 use crate::scan::{self, byte, has, range};
 use crate::tokens::Strings;
-use crate::{Diagnostic, Reader, grunt};
+use crate::{Code, Diagnostic, Reader, grunt};
 
 const SINGLE_QUOTES: &[char] = &['‘', '’', '‚', '‛', '′', '´', '＇'];
 const DOUBLE_QUOTES: &[char] = &['“', '”', '„', '″'];
@@ -34,7 +34,7 @@ pub(super) fn repair(result: &mut Substituted) {
         0 => format!("Pig cannot read {}", first.name),
         more => format!("Pig cannot read {} (the first of {} such places)", first.name, more + 1),
     };
-    let mut diagnostic = Diagnostic::error("pasted-text", first.edits[0].0, message)
+    let mut diagnostic = Diagnostic::error(Code::PastedText, first.edits[0].0, message)
         .pig_error(1200)
         .fix_all("repair the pasted text", edits.iter().cloned())
         .safe_if(artefacts.iter().all(|artefact| artefact.is_certain));

@@ -9,7 +9,7 @@ use super::parameters::{Expander, Value, literal, reference};
 use super::{Commands, Declaration, Parameters, Substituted};
 use crate::cut::Extents;
 use crate::scan::{self, Stops, byte, has, range};
-use crate::{Diagnostic, grunt};
+use crate::{Code, Diagnostic, grunt};
 
 /// What starts quoted text, a comment or a directive, and the middles of `define` and `register`.
 const STOPS: Stops = Stops::of(b"'\"`", &[b"--", b"#!", b"/*", b"%d", b"fi", b"gi"]);
@@ -153,7 +153,7 @@ impl Preprocessor<'_, '_> {
         if byte(text, value_start) == b'=' {
             let equals = range(value_start, value_start + 1);
             let diagnostic =
-                Diagnostic::warning("bad-parameter", equals, format!("this `=` is part of the value of `{name}`"));
+                Diagnostic::warning(Code::BadParameter, equals, format!("this `=` is part of the value of `{name}`"));
             self.expander.result.report(diagnostic.fix("remove the `=`", range(name_end, value_start + 1), " "));
         }
         let is_default = keyword.eq_ignore_ascii_case("%default");
@@ -223,7 +223,7 @@ impl Preprocessor<'_, '_> {
 }
 
 fn mistake(at: TextRange, message: impl Into<String>) -> Diagnostic<TextRange> {
-    Diagnostic::error("bad-parameter", at, message)
+    Diagnostic::error(Code::BadParameter, at, message)
 }
 
 /// The start and end of a keyword whose third letter is here.

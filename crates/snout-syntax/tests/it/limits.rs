@@ -5,7 +5,7 @@ use snout_syntax::{MAX_EXPANSION, MAX_NESTING, Parameters, Reader, substitute};
 use crate::{mapped, read, with_deep_stack};
 
 fn codes(text: &str) -> Vec<&'static str> {
-    read(text, Reader::Grunt).diagnostics.iter().map(|diagnostic| diagnostic.code).collect()
+    read(text, Reader::Grunt).diagnostics.iter().map(|diagnostic| diagnostic.code.name()).collect()
 }
 
 #[test]

@@ -55,7 +55,7 @@ fn a_command_gives_its_trimmed_output_or_hides_its_parameter() {
     assert_eq!(result.text.as_str().trim(), "7 ${B} ${C}");
     let causes: Vec<_> = result.unset.into_iter().map(|(_, cause, _)| cause).collect();
     assert_eq!(causes, [Hidden::Command("date".into()), Hidden::Command("date".into()), Hidden::Mistake]);
-    assert_eq!(result.diagnostics.iter().map(|found| found.code).collect::<Vec<_>>(), ["failed-command"]);
+    assert_eq!(result.diagnostics.iter().map(|found| found.code.name()).collect::<Vec<_>>(), ["failed-command"]);
 }
 
 #[test]

@@ -7,7 +7,8 @@ use clap::Args;
 use snout_analysis::nearest;
 use snout_functions::functions;
 use snout_functions::storage::storages;
-use snout_lint::{Code, RULES};
+use snout_lint::RULES;
+use snout_syntax::Code;
 
 use crate::exit::{Outcome, Status, Stop, written};
 use crate::render;
@@ -59,8 +60,9 @@ fn topics() -> Vec<Topic> {
     let numbers = PIG_ERRORS.split("\n## ").skip(1).filter_map(|entry| {
         Some(Topic { name: entry.split_once(':')?.0, text: format!("ERROR {}", entry.trim_end()) })
     });
-    let codes = snout_lint::codes()
-        .map(|Code { name, title, text }| Topic { name, text: format!("{name}: {title}\n\n{text}") });
+    let codes = Code::ALL
+        .iter()
+        .map(|code| Topic { name: code.name(), text: format!("{code}: {}\n\n{}", code.title(), code.explanation()) });
     let rules =
         RULES.iter().map(|rule| Topic { name: rule.name, text: format!("{}: {}", rule.name, rule.page().trim_end()) });
     let class = |name, class: &str, signatures: &[&str], documentation: &str| Topic {

@@ -26,7 +26,7 @@ pub(super) fn entries(findings: &[Finding]) -> impl Iterator<Item = Entry<'_>> {
         let file = finding.file(diagnostic.at.file);
         Entry {
             path: path(&file.path),
-            code: diagnostic.code,
+            code: diagnostic.code.name(),
             severity: severity_name(diagnostic.severity),
             message: &diagnostic.message,
             start: places.position(file, diagnostic.at.range.start()),

@@ -7,7 +7,7 @@ use std::path::Path;
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde_json::{Value, json};
 use snout_project::Finding;
-use snout_syntax::{Fix, Severity, Span};
+use snout_syntax::{Code, Fix, Severity, Span};
 
 use super::ci::full_message;
 use super::listing::write_json;
@@ -18,7 +18,7 @@ const SCHEMA: &str = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os
 const ESCAPED_IN_URI: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_');
 
 pub(crate) fn sarif(findings: &[Finding], out: &mut impl Write) -> io::Result<()> {
-    let codes: BTreeSet<_> = findings.iter().map(|finding| finding.diagnostic.code).collect();
+    let codes: BTreeSet<_> = findings.iter().map(|finding| finding.diagnostic.code.name()).collect();
     let rules: Vec<_> = codes.into_iter().map(rule).collect();
     let mut places = Places::default();
     let results: Vec<_> = findings.iter().map(|finding| Parts { finding, places: &mut places }.result()).collect();
@@ -32,7 +32,7 @@ pub(crate) fn sarif(findings: &[Finding], out: &mut impl Write) -> io::Result<()
 
 fn rule(name: &str) -> Value {
     let of_rule = snout_lint::rule(name).map(|rule| (rule.what, rule.page()));
-    let of_code = || snout_lint::codes().find(|code| code.name == name).map(|code| (code.title, code.text.to_owned()));
+    let of_code = || Code::ALL.iter().find(|code| code.name() == name).map(|code| (code.title(), code.explanation()));
     let (title, page) = of_rule.or_else(of_code).unwrap_or((name, name.to_owned()));
     json!({ "id": name, "shortDescription": { "text": title }, "help": { "text": page, "markdown": page } })
 }
@@ -56,7 +56,7 @@ impl Parts<'_> {
         let related: Vec<_> = related.collect();
         let fixes: Vec<_> = diagnostic.fixes.iter().map(|fix| self.fix(fix)).collect();
         json!({
-            "ruleId": diagnostic.code,
+            "ruleId": diagnostic.code.name(),
             "level": match diagnostic.severity {
                 Severity::Error => "error",
                 Severity::Warning => "warning",

@@ -23,7 +23,7 @@ struct Row {
 fn rows(findings: &[Finding]) -> Vec<Row> {
     let mut rows = BTreeMap::new();
     for finding in findings {
-        let (code, severity) = (finding.diagnostic.code, finding.diagnostic.severity);
+        let (code, severity) = (finding.diagnostic.code.name(), finding.diagnostic.severity);
         let row = rows.entry((severity, code)).or_insert(Row {
             code,
             severity: severity_name(severity),

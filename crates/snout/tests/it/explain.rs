@@ -29,10 +29,9 @@ fn an_unknown_name_gets_a_hint() {
 }
 
 #[test]
-fn every_code_and_error_number_in_the_sources_has_an_entry() {
-    let pages =
-        [include_str!("../../../../docs/diagnostics.md"), include_str!("../../../../docs/pig-errors.md")].concat();
-    let given = Regex::new(r#"(?-u)(?:(?:error|warning|refused?)\(\s*|code: |Diagnostic::new\([\w:]+, )"([a-z]+(?:-[a-z]+)+)",|pig_error\((\d+)\)"#).unwrap();
+fn every_error_number_in_the_sources_has_an_entry() {
+    let page = include_str!("../../../../docs/pig-errors.md");
+    let given = Regex::new(r"(?-u)pig_error\((\d+)\)").unwrap();
     let mut names = BTreeSet::new();
     for member in fs::read_dir(repository().join("crates")).unwrap() {
         let sources = files_in(&member.unwrap().path().join("src"));
@@ -41,7 +40,7 @@ fn every_code_and_error_number_in_the_sources_has_an_entry() {
             names.extend(given.captures_iter(&text).map(|found| found.extract::<1>().1[0].to_owned()));
         }
     }
-    assert!(names.contains("unknown-field") && names.contains("1025"));
-    names.retain(|name| !pages.contains(&format!("\n## {name}: ")));
-    assert!(names.is_empty(), "add these to docs/diagnostics.md or docs/pig-errors.md: {names:?}");
+    assert!(names.contains("1025"));
+    names.retain(|name| !page.contains(&format!("\n## {name}: ")));
+    assert!(names.is_empty(), "add these to docs/pig-errors.md: {names:?}");
 }

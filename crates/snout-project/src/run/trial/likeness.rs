@@ -6,7 +6,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use snout_analysis::{Action, Step};
 use snout_plan::{Class, NodeId, Operator};
 use snout_storage::{StoreSite, Storer, storer};
-use snout_syntax::Diagnostic;
+use snout_syntax::{Code, Diagnostic};
 
 use super::Tried;
 use crate::Finding;
@@ -26,7 +26,7 @@ impl Session<'_> {
                 && matches!(Kind::of(keyword), Kind::Shell | Kind::Unsupported)
             {
                 let message = format!("this `{keyword}` command was skipped, so the rows do not show its effects");
-                warnings.push(Finding::new(analysis, Diagnostic::warning("skipped-command", step.span, message)));
+                warnings.push(Finding::new(analysis, Diagnostic::warning(Code::SkippedCommand, step.span, message)));
             }
         }
         warnings

@@ -15,7 +15,7 @@ use super::{MAX_NESTING, too_deep};
 use crate::ast::{Column, FunctionSpec, Name, Quoted, Statement};
 use crate::scan::{byte, is_any, is_word_byte, range};
 use crate::tokens::unescape;
-use crate::{Diagnostic, is_reserved};
+use crate::{Code, Diagnostic, is_reserved};
 
 /// The statement's ranges are where it was written, and the diagnostics' are in the reading.
 pub(super) fn statement(reading: &Reading, root: Node<'_>) -> (Option<Statement>, Vec<Diagnostic<TextRange>>) {
@@ -111,7 +111,7 @@ impl<'a> Lowering<'a> {
         let text = self.text(node);
         let touches_colon = byte(self.reading.text.as_str(), node.at().end().into()) == b':';
         if is_reserved(text) && (!touches_colon || text.eq_ignore_ascii_case("null")) {
-            let diagnostic = Diagnostic::error("reserved-word", node.at(), format!("`{text}` is a reserved word"));
+            let diagnostic = Diagnostic::error(Code::ReservedWord, node.at(), format!("`{text}` is a reserved word"));
             self.report(diagnostic.pig_error(1200).note("it cannot name a relation or a field: choose another name"));
         }
         if touches_colon && is_any(text, &["import", "register"]) {
@@ -177,7 +177,7 @@ impl<'a> Lowering<'a> {
             let text = self.text(part);
             if is_any(text, NEVER_IN_FUNCTION_NAME) && (!is_call || index > 0 || is_reserved(text)) {
                 let message = format!("`{text}` is a reserved word, which a function's name cannot hold");
-                self.report(Diagnostic::error("reserved-word", part.at(), message).pig_error(1200));
+                self.report(Diagnostic::error(Code::ReservedWord, part.at(), message).pig_error(1200));
             }
             // Pig forgets how this one keyword was spelt.
             parts.push(if text.eq_ignore_ascii_case("assert") { "ASSERT" } else { text });

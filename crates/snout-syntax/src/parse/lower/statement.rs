@@ -7,7 +7,7 @@ use crate::ast::*;
 use crate::parse::macro_body;
 use crate::scan::range;
 use crate::tokens::is_keyword;
-use crate::{Diagnostic, is_reserved};
+use crate::{Code, Diagnostic, is_reserved};
 
 impl Lowering<'_> {
     pub(super) fn statement(&mut self, node: Node<'_>) -> Option<Statement> {
@@ -46,7 +46,7 @@ impl Lowering<'_> {
     fn plain_name(&mut self, node: Node<'_>) -> Option<Name> {
         let text = self.text(node);
         if is_keyword(text) {
-            let diagnostic = Diagnostic::error("reserved-word", node.at(), format!("`{text}` is a reserved word"));
+            let diagnostic = Diagnostic::error(Code::ReservedWord, node.at(), format!("`{text}` is a reserved word"));
             self.report(diagnostic.pig_error(1200));
             return Some(self.word(node));
         }
@@ -136,7 +136,7 @@ impl Lowering<'_> {
         if let Some(result) = node.fields("result").find(|result| is_closed && !assigned.contains(self.text(*result))) {
             let name = self.text(result);
             let diagnostic =
-                Diagnostic::error("missing-result", result.at(), format!("the macro never assigns `${name}`"));
+                Diagnostic::error(Code::MissingResult, result.at(), format!("the macro never assigns `${name}`"));
             let diagnostic =
                 diagnostic.pig_error(1200).note(format!("Pig looks for `${name} =` in the body, spelt just so"));
             let misspelt =

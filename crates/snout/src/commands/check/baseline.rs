@@ -85,5 +85,5 @@ fn key(finding: &Finding, baseline: &Path) -> Key {
     let shared = file.components().zip(folder.components()).take_while(|(own, other)| own == other).count();
     let up = folder.components().skip(shared).filter(|_| shared > 0).map(|_| Component::ParentDir);
     let path: PathBuf = up.chain(file.components().skip(shared)).collect();
-    Key { path: with_slashes(&path.to_string_lossy()), code: finding.diagnostic.code.to_owned(), text: finding.gist() }
+    Key { path: with_slashes(&path.to_string_lossy()), code: finding.diagnostic.code.to_string(), text: finding.gist() }
 }

@@ -31,7 +31,7 @@ pub(crate) fn junit(tested: &[Tested<'_>], out: &mut impl Write) -> io::Result<(
             };
             let element = if outcome.status == Status::Failed { "failure" } else { "error" };
             let details: Vec<_> = outcome.failures.iter().map(|failure| details(failure, &mut places)).collect();
-            let (code, message, details) = (first.code, xml(&visible(&first.message)), xml(&details.join("\n")));
+            let (code, message, details) = (first.code.name(), xml(&visible(&first.message)), xml(&details.join("\n")));
             writeln!(
                 out,
                 ">\n      <{element} type=\"{code}\" message=\"{message}\">{details}</{element}>\n    </testcase>"
