@@ -7,7 +7,7 @@ use std::sync::{Arc, OnceLock};
 use rustc_hash::FxHashSet;
 use smallvec::SmallVec;
 use snout_data::{Hidden, Name, Schema};
-use snout_plan::{Node, NodeId, Operator, Origin, Plan};
+use snout_plan::{Node, NodeId, Operator, Origin, Plan, Step};
 use snout_syntax::{Code, Declaration, Diagnostic, FileId, MappedText, Reader, Span, TextRange, ast};
 
 use crate::environment::{Environment, Moment};
@@ -94,74 +94,12 @@ pub(crate) struct Linked {
     pub scalars: Range<u32>,
 }
 
-#[derive(Clone, Debug)]
-pub struct Step {
-    pub action: Action,
-    pub origin: Origin,
-    pub span: Span,
-    /// An index into [`Analysis::statements`].
-    pub statement: usize,
-    /// How many of [`Analysis::needs`] had been looked up when it was reached.
-    pub needs: usize,
-}
-
-#[derive(Clone, Debug)]
-pub enum Action {
-    /// A STORE, which waits for the next barrier.
-    Sink(NodeId),
-    Dump(NodeId),
-    /// Prints the line, unless the relation has faults that are errors.
-    Describe {
-        node: NodeId,
-        line: String,
-    },
-    /// Without a node, it explains the pending STOREs.
-    Explain {
-        node: Option<NodeId>,
-        flags: Vec<Name>,
-        out: Option<Name>,
-    },
-    Illustrate(Option<NodeId>),
-    Set {
-        key: Option<Name>,
-        value: Option<Name>,
-    },
-    Register(Registration),
-    /// A file command, `cd`, `sh` or another of Grunt's, with its keyword in lower case.
-    Command {
-        keyword: Name,
-        words: Vec<Name>,
-    },
-    /// Runs the pending STOREs, as a bare `exec` does.
-    Barrier,
-    /// The start of a script that `exec` calls. The caller's pending STOREs wait until after it.
-    Call,
-    /// The end of that script, where its own pending STOREs run.
-    Return,
-    /// Pig stops here, for the diagnostic with this index.
-    Fail(usize),
-}
-
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub struct Registration {
-    pub path: String,
-    pub language: Option<Name>,
-    pub namespace: Option<Name>,
-}
-
 /// A statement that is not in the script, checked as if it were.
 #[derive(Debug)]
 pub struct Probe {
     pub statement: Statement,
     pub checked: Checked,
     inputs: SmallVec<[Relation; 2]>,
-}
-
-impl Step {
-    /// The node that it stores or dumps.
-    pub fn output(&self) -> Option<NodeId> {
-        if let Action::Sink(node) | Action::Dump(node) = self.action { Some(node) } else { None }
-    }
 }
 
 impl Probe {
@@ -295,7 +233,7 @@ impl Analysis {
                 origin,
             }
         };
-        let mut plan = Plan { nodes: self.nodes.iter().map(node).collect() };
+        let mut plan = Plan { nodes: self.nodes.iter().map(node).collect(), steps: self.steps.clone() };
         for (id, schema) in &self.short_schemas {
             plan.nodes[id.0 as usize].schema = Some(schema.clone());
         }

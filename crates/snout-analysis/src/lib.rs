@@ -21,7 +21,7 @@ mod unseen;
 pub mod wording;
 mod written;
 
-pub use analysis::{Action, Analysis, CallSite, Placed, Probe, Registration, Step};
+pub use analysis::{Analysis, CallSite, Placed, Probe};
 pub use code::{CallQuestion, Computed, Jar, JarContents, LoadedCode, Question, ScriptRegistration};
 pub use database::{Database, Script};
 pub use environment::{Definition, Macro, UserFunction, UserName};

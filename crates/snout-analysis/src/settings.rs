@@ -70,11 +70,11 @@ pub struct Replaced {
 
 impl Settings {
     /// The jars that properties register before the first statement.
-    pub fn additional_jars(&self) -> Vec<crate::Registration> {
+    pub fn additional_jars(&self) -> Vec<snout_plan::Registration> {
         let listed = |key: &str| self.properties.get(key).into_iter().flat_map(|list| list.split(','));
         let paths =
             listed("pig.additional.jars").flat_map(std::env::split_paths).map(|path| path.display().to_string());
         let paths = paths.chain(listed("pig.additional.jars.uris").map(str::to_owned)).filter(|path| !path.is_empty());
-        paths.map(|path| crate::Registration { path, language: None, namespace: None }).collect()
+        paths.map(|path| snout_plan::Registration { path, language: None, namespace: None }).collect()
     }
 }

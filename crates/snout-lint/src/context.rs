@@ -4,9 +4,9 @@ use std::cell::OnceCell;
 
 use rustc_hash::FxHashSet;
 use smallvec::SmallVec;
-use snout_analysis::{Action, Analysis, Answer, Answers, Need, Placed};
+use snout_analysis::{Analysis, Answer, Answers, Need, Placed};
 use snout_data::Field;
-use snout_plan::{Expr, ExprKind, Nested, NodeId, Operator};
+use snout_plan::{Action, Expr, ExprKind, Nested, NodeId, Operator};
 use snout_syntax::{Code, Diagnostic, FileId, Severity, TextRange, ast};
 
 use crate::expressions::tests_for_null;

@@ -1,10 +1,10 @@
 //! The first lines of a LOAD's data, for the rules that look at it.
 
-use snout_analysis::{Action, Answer, Need};
+use snout_analysis::{Answer, Need};
 use snout_data::Schema;
 use snout_data::sniff::{FirstLines, WrongDelimiter};
 use snout_functions::storage::options::PigStorageOptions;
-use snout_plan::{Class, NodeId, Operator};
+use snout_plan::{Action, Class, NodeId, Operator};
 use snout_syntax::ast::{self, OperatorKind, placeholder_in};
 
 use crate::context::Context;

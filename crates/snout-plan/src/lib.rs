@@ -4,16 +4,20 @@
 
 #![cfg_attr(not(test), deny(clippy::disallowed_methods, clippy::disallowed_types))]
 
+mod command;
 mod editing;
 mod expression;
 mod operator;
+mod step;
 
 use std::path::Path;
 use std::sync::Arc;
 
+pub use command::*;
 pub use expression::*;
 pub use operator::*;
 use snout_data::{Name, Schema, Tuple};
+pub use step::*;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct NodeId(pub u32);
@@ -22,6 +26,7 @@ pub struct NodeId(pub u32);
 #[derive(Clone, Debug, Default)]
 pub struct Plan {
     pub nodes: Vec<Node>,
+    pub steps: Vec<Step>,
 }
 
 impl std::ops::Index<NodeId> for Plan {

@@ -14,7 +14,7 @@ use snout_syntax::{Reader, parse_statement};
 use super::{AskSchema, Contents, Definition, Environment, Moment, split};
 use crate::infer::{Class, ClassKind, SchemaGap, Search, StoredSchema};
 use crate::wording::nearest;
-use crate::{Answer, JarContents, Registration, Replaced};
+use crate::{Answer, JarContents, Replaced};
 
 const UNSEEN: ClassKind = ClassKind::Unseen { result: None };
 
@@ -277,12 +277,4 @@ fn is_misspelt_built_in(class: &str) -> bool {
         functions().map(Function::name).chain(storages().map(Storage::name)).map(str::to_ascii_lowercase).collect()
     });
     NAMES.contains(&class.to_ascii_lowercase())
-}
-
-impl Registration {
-    /// Piggybank's classes are built in, so its jar need not be there.
-    pub fn is_piggybank(&self) -> bool {
-        let name = self.path.rsplit(['/', '\\']).next().unwrap_or_default().to_ascii_lowercase();
-        name.starts_with("piggybank") && name.ends_with(".jar") || self.path.contains("org.apache.pig:piggybank")
-    }
 }

@@ -4,10 +4,11 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 use snout_data::Name;
+use snout_plan::Registration;
 use snout_signatures::{JavaClass, Language, Member, ScriptFile, ScriptFunction};
 use snout_syntax::ast;
 
-use crate::{Jar, JarContents, LoadedCode, Registration, ScriptRegistration};
+use crate::{Jar, JarContents, LoadedCode, ScriptRegistration};
 
 #[derive(Debug, Default)]
 pub(crate) struct UserCode {

@@ -1,13 +1,13 @@
 //! Grunt's commands, and DEFINEs of commands.
 
 use std::path::Path;
+use std::sync::Arc;
 
-use snout_plan::NodeId;
+use snout_plan::{Action, FileCommand, FileVerb, NodeId};
 use snout_syntax::ast::{self, Command};
 use snout_syntax::{Code, Diagnostic, TextRange};
 
 use super::{Piece, Walker};
-use crate::Action;
 use crate::analysis::describe;
 use crate::environment::Definition;
 use crate::infer::PREVIOUS;
@@ -39,18 +39,23 @@ impl<'db> Walker<'db> {
                 Action::Return
             }
             Command::Quit => return self.has_quit = true,
-            Command::Other { keyword, words } => Action::Command {
-                keyword: keyword.text.clone(),
-                words: words.iter().map(|word| word.text.clone()).collect(),
-            },
+            Command::Other { keyword, words } => {
+                let words = words.iter().map(|word| word.text.clone()).collect();
+                Action::Command(snout_plan::Command::new(&keyword.text, words))
+            }
         };
+        let folder = self.folder_after(&action);
         self.step(action, piece.span());
-        if let Command::Other { keyword, words } = command
-            && keyword.text == "cd"
-        {
-            let from = self.folder.take().unwrap_or_else(|| Path::new("").into());
-            self.folder = words.first().map(|to| from.join(to.text.as_str()).into());
-        }
+        self.folder = folder;
+    }
+
+    /// Where relative paths begin after an action. A `cd` without a path goes back to the working folder.
+    fn folder_after(&self, action: &Action) -> Option<Arc<Path>> {
+        let Action::Command(snout_plan::Command::Files(FileCommand { verb: FileVerb::Cd, words })) = action else {
+            return self.folder.clone();
+        };
+        let from = self.folder.as_deref().unwrap_or(Path::new(""));
+        Some(from.join(words.first()?.as_str()).into())
     }
 
     fn check_setting(&mut self, piece: &Piece<'db>, key: &ast::Name, value: &ast::Name) {

@@ -4,15 +4,15 @@ use std::sync::Arc;
 
 use smallvec::SmallVec;
 use snout_data::{Hidden, Name, Schema};
-use snout_plan::{NodeId, Operator};
+use snout_plan::{Action, NodeId, Operator};
 use snout_syntax::{Code, Diagnostic, TextRange};
 
 use super::{Piece, Walker};
+use crate::Need;
 use crate::analysis::Linked;
 use crate::environment::Alias;
 use crate::infer::{Checked, Inputs, PREVIOUS, Reach, Relation, StoredSchema, Target};
 use crate::wording::nearest;
-use crate::{Action, Need};
 
 /// Past this many diagnostics, the search for what was meant is not worth its time.
 pub(super) const EXPLAINED_DIAGNOSTICS: usize = 200;

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use snout_data::Hidden;
 use snout_functions::properties::DEFAULT_STATEMENTS;
+use snout_plan::Action;
 use snout_syntax::{
     Code, Commands, Diagnostic, FileId, MappedText, Parameters, Reader, Span, Substituted, TextRange, TextSize, ast,
     cut, substitute, undecoded_in_parameters, undecoded_in_script,
@@ -13,7 +14,7 @@ use snout_syntax::{
 use super::growth::EXPANSION_OVERHEAD;
 use super::{Piece, Walker};
 use crate::infer::Reach;
-use crate::{Action, Answer, CallSite, FileRole, Need, ParameterSource, SourceFile, limits};
+use crate::{Answer, CallSite, FileRole, Need, ParameterSource, SourceFile, limits};
 
 const COMMAND_LINE: &str = "<command line>";
 

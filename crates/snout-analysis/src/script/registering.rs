@@ -1,13 +1,14 @@
 //! REGISTER, and what is wrong with the files that it names.
 
 use snout_data::Name;
+use snout_plan::{Action, Registration};
 use snout_signatures::{Language, ScriptFile};
 use snout_syntax::{Code, Diagnostic, Span, TextRange, ast};
 
 use super::{Piece, Walker};
 use crate::environment::{Contents, Registered};
 use crate::infer::Reach;
-use crate::{Action, Answer, Computed, Jar, JarContents, Need, Question, Registration, SourceFile};
+use crate::{Answer, Computed, Jar, JarContents, Need, Question, SourceFile};
 
 impl<'db> Walker<'db> {
     /// The jars that are there before the first statement.

@@ -3,11 +3,12 @@
 use std::sync::Arc;
 
 use snout_data::Hidden;
+use snout_plan::{Action, Step};
 use snout_syntax::{Diagnostic, Edit, Label, Severity, Span, TextRange};
 
 use super::{Piece, Walker};
+use crate::CallSite;
 use crate::infer::Reach;
-use crate::{Action, CallSite, Step};
 
 impl Walker<'_> {
     pub(super) fn report(&mut self, diagnostic: Diagnostic, call: Option<&Arc<CallSite>>, reach: Reach) {

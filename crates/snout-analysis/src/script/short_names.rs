@@ -2,13 +2,13 @@
 
 use rustc_hash::FxHashSet;
 use snout_data::{Field, Schema};
-use snout_plan::NodeId;
+use snout_plan::{Action, NodeId};
 use snout_syntax::{Code, Diagnostic};
 
 use super::Walker;
+use crate::Analysis;
 use crate::environment::Moment;
 use crate::infer::Reach;
-use crate::{Action, Analysis};
 
 impl Walker<'_> {
     /// Pig builds its plan again at each barrier, so the value that counts is the one that is set by then.
@@ -16,7 +16,7 @@ impl Walker<'_> {
     pub(super) fn track_stores(&mut self, action: &Action) {
         match action {
             Action::Sink(store) => self.pending_stores.push(*store),
-            Action::Dump(_) | Action::Barrier | Action::Return | Action::Command { .. } => self.settle_stored_names(),
+            Action::Dump(_) | Action::Barrier | Action::Return | Action::Command(_) => self.settle_stored_names(),
             _ => {}
         }
     }

@@ -3,9 +3,9 @@
 use std::collections::BTreeMap;
 use std::path::Path;
 
-use snout_analysis::{Action, Answers, Database, Script, Settings, analyze};
+use snout_analysis::{Answers, Database, Script, Settings, analyze};
 use snout_exec::{Error, Options, Summary, Target, execute};
-use snout_plan::{NodeId, Plan};
+use snout_plan::{Action, NodeId, Plan};
 use snout_storage::FileSystem;
 use tempfile::TempDir;
 

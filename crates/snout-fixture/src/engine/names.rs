@@ -2,9 +2,9 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use snout_analysis::wording::count;
-use snout_analysis::{Action, Analysis, Mention, Placed, Step, mentions, nearest, own_alias};
+use snout_analysis::{Analysis, Mention, Placed, mentions, nearest, own_alias};
 use snout_data::{Hidden, Name};
-use snout_plan::{NodeId, Operator};
+use snout_plan::{Action, NodeId, Operator, Step};
 use snout_syntax::Code;
 use snout_syntax::ast::{self, Statement};
 

@@ -1,9 +1,9 @@
 //! Compares a script with its renamed self.
 
 use rustc_hash::FxHashSet;
-use snout_analysis::{Action, Analysis, Placed, Target, UserFunction};
+use snout_analysis::{Analysis, Placed, Target, UserFunction};
 use snout_data::{Name, Schema, Type};
-use snout_plan::{Class, Expr, ExprKind, Operator, StorageCall};
+use snout_plan::{Action, Class, Expr, ExprKind, Operator, StorageCall};
 use snout_syntax::ast::Statement;
 use snout_syntax::{Span, TextSize, TokenKind, tokenize};
 

@@ -3,9 +3,9 @@
 mod index;
 mod location;
 
-use snout_analysis::{Action, Analysis, Step};
+use snout_analysis::Analysis;
 use snout_data::Name;
-use snout_plan::{Class, NodeId, Operator, StorageCall};
+use snout_plan::{Action, Class, Command, FileEffect, NodeId, Operator, Step, StorageCall};
 
 pub(crate) use self::index::Index;
 pub(crate) use self::location::{Location, Space, entries};
@@ -97,31 +97,28 @@ impl Data {
 
     /// Follows what the script has stored through the commands that copy, move and remove it.
     fn command(&mut self, analysis: &Analysis, step: &Step) {
-        let Action::Command { keyword, words } = &step.action else { return };
-        let (command, words) = match &words[..] {
-            [flag, rest @ ..] if keyword == "fs" => (flag.trim_start_matches('-'), rest),
-            all => (keyword.as_str(), all),
-        };
-        let paths: Vec<&str> = words.iter().map(Name::as_str).filter(|word| !word.starts_with('-')).collect();
-        let (sources, target) = match (command, &paths[..]) {
-            ("rm" | "rmf" | "rmr", all) => (all, None),
-            ("mv" | "cp", [sources @ .., target]) => (sources, Some(*target)),
+        let Action::Command(Command::Files(command)) = &step.action else { return };
+        let (effect, paths) = (command.effect(), command.paths());
+        let (sources, target) = match (effect, &paths[..]) {
+            (FileEffect::Removes, all) => (all, None),
+            (FileEffect::Moves | FileEffect::Copies, [sources @ .., target]) => (sources, Some(*target)),
             _ => return,
         };
+        let using = if effect == FileEffect::Copies { "cp" } else { "mv" };
         let folder = step.origin.folder.as_ref().map(|folder| folder.display().to_string());
         let sources: Vec<_> = sources.iter().flat_map(|path| Location::files(path, folder.as_deref(), "")).collect();
         let mut moved: Vec<usize> = sources.iter().flat_map(|source| self.stored.read_by(source)).collect();
         // Copies of copies would otherwise double with each command.
         moved.sort_by_key(|output| self.outputs[*output].node);
         moved.dedup_by_key(|output| self.outputs[*output].node);
-        for source in sources.iter().filter(|_| command != "cp") {
+        for source in sources.iter().filter(|_| effect != FileEffect::Copies) {
             self.stored.remove(source).into_iter().for_each(|output| self.outputs[output].is_removed = true);
         }
         let Some(target) = target else { return };
         for output in moved {
             let (path, place) = (target.to_owned(), Place::new(analysis, step.span));
             let from = self.outputs[output].clone();
-            self.store(End { path, place, using: command.into(), folder: folder.clone(), is_removed: false, ..from });
+            self.store(End { path, place, using: using.into(), folder: folder.clone(), is_removed: false, ..from });
         }
     }
 }

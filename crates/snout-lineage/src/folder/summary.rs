@@ -5,9 +5,9 @@ use std::path::Path;
 use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use snout_analysis::{Action, Analysis, Answer, Database, FileRole, Need, ParameterSource, Script, analyze};
+use snout_analysis::{Analysis, Answer, Database, FileRole, Need, ParameterSource, Script, analyze};
 use snout_data::{Hidden, Name};
-use snout_plan::Operator;
+use snout_plan::{Action, Operator};
 use snout_syntax::{Span, ast};
 
 use crate::data::{Data, End};

@@ -4,9 +4,9 @@ mod groups;
 mod labels;
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use snout_analysis::{Action, Analysis, Flow, Flows, Step};
+use snout_analysis::{Analysis, Flow, Flows};
 use snout_data::{Name, Schema};
-use snout_plan::{NodeId, Operator};
+use snout_plan::{Action, NodeId, Operator, Step};
 use snout_syntax::{FileId, Span, ast};
 
 pub(crate) use self::groups::Group;

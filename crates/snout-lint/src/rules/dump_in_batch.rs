@@ -1,7 +1,6 @@
-use snout_analysis::Action;
-
 use crate::context::{Context, found};
 use crate::rule::{Check, OPT_IN, Rule};
+use snout_plan::Action;
 
 pub(crate) const RULE: Rule = Rule {
     name: "dump-in-batch",

@@ -1,6 +1,5 @@
-use snout_analysis::Action;
 use snout_paths::{PathMap, comparable};
-use snout_plan::{Class, Operator};
+use snout_plan::{Action, Class, Operator};
 use snout_syntax::ast::OperatorKind;
 
 use crate::context::{Context, found};
@@ -36,7 +35,7 @@ fn check(context: &mut Context<'_>) {
         let node = match &step.action {
             Action::Sink(node) => *node,
             // Any of these may have removed or moved an output, or changed what a path means.
-            Action::Command { .. } => {
+            Action::Command(_) => {
                 stored.clear();
                 continue;
             }

@@ -1,6 +1,5 @@
-use snout_analysis::Action;
 use snout_paths::{PathMap, comparable};
-use snout_plan::{Class, Expr, ExprKind, NodeId, Operator};
+use snout_plan::{Action, Class, Expr, ExprKind, NodeId, Operator};
 
 use crate::context::{Context, found};
 use crate::expressions::called;
@@ -38,7 +37,7 @@ fn check(context: &mut Context<'_>) {
     let mut checked = 0;
     for step in &analysis.steps {
         let Action::Sink(sink) = step.action else {
-            if matches!(step.action, Action::Barrier | Action::Return | Action::Dump(_) | Action::Command { .. }) {
+            if step.is_barrier() {
                 pending.clear();
             }
             continue;

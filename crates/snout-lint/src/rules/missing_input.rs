@@ -1,6 +1,6 @@
 use rustc_hash::FxHashMap;
-use snout_analysis::{Action, Answer};
-use snout_plan::{Class, NodeId, Operator};
+use snout_analysis::Answer;
+use snout_plan::{Action, Class, Command, NodeId, Operator};
 use snout_syntax::FileId;
 use snout_syntax::ast::OperatorKind;
 
@@ -26,7 +26,10 @@ fn check(context: &mut Context<'_>) {
             Action::Sink(sink) if let Some(Operator::Store(store)) = analysis.operator(*sink) => {
                 written.entry(&store.path).or_insert(*sink);
             }
-            Action::Command { words, .. } => written.extend(words.iter().map(|word| (word.as_str(), NodeId(0)))),
+            Action::Command(Command::Files(command)) => {
+                written.extend(command.paths().into_iter().map(|path| (path, NodeId(0))))
+            }
+            Action::Command(Command::Shell(line)) => written.extend(line.split(' ').map(|word| (word, NodeId(0)))),
             _ => {}
         }
     }

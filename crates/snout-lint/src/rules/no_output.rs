@@ -1,4 +1,4 @@
-use snout_analysis::Action;
+use snout_plan::Action;
 use snout_syntax::ast::Statement;
 
 use crate::context::{Context, found};
@@ -27,7 +27,7 @@ fn check(context: &mut Context<'_>) {
             action,
             Action::Set { .. }
                 | Action::Register(_)
-                | Action::Command { .. }
+                | Action::Command(_)
                 | Action::Barrier
                 | Action::Call
                 | Action::Return

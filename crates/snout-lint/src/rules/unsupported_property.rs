@@ -1,5 +1,5 @@
-use snout_analysis::Action;
 use snout_functions::properties::unsupported_effect;
+use snout_plan::Action;
 use snout_syntax::Span;
 
 use crate::context::{Context, found};

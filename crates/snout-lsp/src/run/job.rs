@@ -6,8 +6,9 @@ use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 use std::time::Duration;
 
-use snout_analysis::{Action, Analysis, ParameterSource};
+use snout_analysis::{Analysis, ParameterSource};
 use snout_ide::{Selected, defined_relations, output_relations, selected_relations};
+use snout_plan::Action;
 use snout_project::{
     Context, Finding, Options, PreviewOptions, ReadError, Stopped, WhenToIllustrate, Workspace, preview,
 };

@@ -2,11 +2,9 @@
 
 use std::path::Path;
 
-use snout_analysis::{Action, Step};
 use snout_data::Value;
-use snout_plan::{Class, Expr, ExprKind, NodeId, Operator};
+use snout_plan::{Action, Class, Command, Expr, ExprKind, NodeId, Operator, Step};
 
-use super::commands::Kind;
 use super::dependencies::{Footprint, stored};
 use super::runnable::{require_runnable, users_code};
 use super::session::Session;
@@ -31,7 +29,7 @@ pub(super) fn add_code_inputs(session: &Session<'_>, nodes: &[NodeId], read: &mu
     }
     let Some(last_statement) = last_statement else { return };
     let earlier = &analysis.steps[..analysis.steps.partition_point(|step| step.statement < last_statement)];
-    let finished = earlier.iter().rposition(is_barrier).map_or(0, |barrier| barrier + 1);
+    let finished = earlier.iter().rposition(Step::is_barrier).map_or(0, |barrier| barrier + 1);
     for step in &earlier[..finished] {
         match &step.action {
             Action::Sink(node) if let Some((path, folder)) = stored(&plan[*node]) => {
@@ -41,9 +39,9 @@ pub(super) fn add_code_inputs(session: &Session<'_>, nodes: &[NodeId], read: &mu
                     hide(session, path, folder);
                 }
             }
-            Action::Command { keyword, words } if Kind::of(keyword) == Kind::Files => {
+            Action::Command(Command::Files(command)) => {
                 let folder = step.origin.folder.as_deref();
-                let paths: Vec<_> = words.iter().filter(|word| !word.starts_with('-')).collect();
+                let paths = command.paths();
                 let [source, .., target] = paths[..] else { continue };
                 let is_possible = read.is_reached_by(source, folder) || session.files.inputs(source, folder).is_ok();
                 if is_possible || named.is_reached_by(target, folder) {
@@ -52,14 +50,6 @@ pub(super) fn add_code_inputs(session: &Session<'_>, nodes: &[NodeId], read: &mu
             }
             _ => {}
         }
-    }
-}
-
-fn is_barrier(step: &Step) -> bool {
-    match &step.action {
-        Action::Command { keyword, .. } => Kind::of(keyword).is_barrier(),
-        Action::Barrier | Action::Dump(_) | Action::Return => true,
-        _ => false,
     }
 }
 

@@ -3,9 +3,8 @@
 use std::io::{self, Write};
 use std::process::Stdio;
 
-use snout_analysis::{Action, Analysis, Step};
-use snout_data::Name;
-use snout_plan::NodeId;
+use snout_analysis::Analysis;
+use snout_plan::{Action, Command, NodeId, Step};
 use snout_storage::FileError;
 use snout_syntax::ast::Statement;
 
@@ -16,38 +15,9 @@ use super::stopped::{Refusal, Stopped};
 use super::{Run, examples};
 use crate::Finding;
 
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Kind {
-    Files,
-    Shell,
-    Aliases,
-    History,
-    /// It speaks to someone at Grunt's prompt, and does nothing for a script.
-    Interactive,
-    Unsupported,
-}
-
-impl Kind {
-    pub(super) fn of(keyword: &str) -> Kind {
-        match keyword {
-            "fs" | "cat" | "cd" | "cp" | "copyfromlocal" | "copytolocal" | "ls" | "mkdir" | "mv" | "pwd" | "rm"
-            | "rmf" => Kind::Files,
-            "sh" => Kind::Shell,
-            "aliases" => Kind::Aliases,
-            "history" => Kind::History,
-            "help" | "clear" => Kind::Interactive,
-            _ => Kind::Unsupported,
-        }
-    }
-
-    pub(super) fn is_barrier(self) -> bool {
-        matches!(self, Kind::Files | Kind::Shell)
-    }
-}
-
 pub(super) fn refuse_by_name(session: &Session<'_>, step: &Step) -> Result<(), Stopped> {
     let name = match &step.action {
-        Action::Command { keyword, .. } if Kind::of(keyword) == Kind::Unsupported => format!("`{keyword}`"),
+        Action::Command(Command::OnCluster(keyword)) => format!("`{keyword}`"),
         Action::Explain { flags, .. } => match flags.iter().find(|flag| !flag.ends_with("brief")) {
             Some(flag) => format!("EXPLAIN with `{flag}`"),
             None => return Ok(()),
@@ -86,21 +56,21 @@ fn indented(line: &str) -> String {
 }
 
 impl Run<'_> {
-    pub(super) fn command(&mut self, step: &Step, keyword: &str, words: &[Name]) -> Result<(), Stopped> {
-        match Kind::of(keyword) {
-            Kind::Files => self.session.file_command(step, keyword, words, &mut self.out),
-            Kind::Shell => self.shell(step, &words.join(" ")),
-            Kind::Aliases => {
+    pub(super) fn command(&mut self, step: &Step, command: &Command) -> Result<(), Stopped> {
+        match command {
+            Command::Files(command) => self.session.file_command(step, command, &mut self.out),
+            Command::Shell(line) => self.shell(step, line),
+            Command::Aliases => {
                 let aliases = self.session.analysis().aliases_before(step.statement);
                 let names: Vec<_> = aliases.iter().map(|(name, _)| name.as_str()).collect();
                 self.print(step, &format!("aliases: [{}]", names.join(", ")))
             }
-            Kind::History => {
-                let lines = history(self.session.analysis(), step, words.is_empty());
+            Command::History { numbered } => {
+                let lines = history(self.session.analysis(), step, *numbered);
                 lines.iter().try_for_each(|line| self.print(step, line))
             }
-            Kind::Interactive => Ok(()),
-            Kind::Unsupported => refuse_by_name(&self.session, step),
+            Command::Interactive => Ok(()),
+            Command::OnCluster(_) => refuse_by_name(&self.session, step),
         }
     }
 

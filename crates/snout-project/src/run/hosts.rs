@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use snout_analysis::Action;
+use snout_plan::Action;
 use snout_udf::{Hosts, Registration, Setup};
 
 use super::session::Session;
@@ -33,7 +33,7 @@ impl Session<'_> {
     }
 
     /// A file that is not there stays as it is written, so that the host can name it if it is missed.
-    fn located(&self, written: snout_analysis::Registration, folder: Option<&Path>) -> Vec<Registration> {
+    fn located(&self, written: snout_plan::Registration, folder: Option<&Path>) -> Vec<Registration> {
         let paths = match self.context.locate(&written.path, folder) {
             Ok(found) => found.iter().map(|path| path.display().to_string()).collect(),
             Err(_) if written.is_piggybank() => vec![],

@@ -26,10 +26,10 @@ pub use preview::{Preview, PreviewOptions, Rows, WhenToIllustrate, preview};
 use printer::Printer;
 use rustc_hash::FxHashSet;
 use session::Session;
-use snout_analysis::{Action, Answers, Database, Script, Settings, Step};
+use snout_analysis::{Answers, Database, Script, Settings};
 use snout_data::Hidden;
 use snout_exec::{Stored, Summary, Target};
-use snout_plan::NodeId;
+use snout_plan::{Action, NodeId, Step};
 use snout_storage::{Confinement, FileError};
 use snout_syntax::{Diagnostic, Span};
 use stopped::Refusal;
@@ -115,7 +115,7 @@ impl Run<'_> {
             session.check_support(session.plan(), &nodes)?;
         }
         // A command may remove an output, so only the STOREs before the first one are certain.
-        let before_commands = reached().take_while(|step| !matches!(step.action, Action::Command { .. }));
+        let before_commands = reached().take_while(|step| !matches!(step.action, Action::Command(_)));
         let is_sound_sink =
             |step: &&Step| matches!(step.action, Action::Sink(node) if session.analysis().faults(&[node]).is_empty());
         outputs::check(session, &before_commands.filter(is_sound_sink).cloned().collect::<Vec<_>>())
@@ -125,7 +125,7 @@ impl Run<'_> {
         let mut index = 0;
         while let Some(step) = self.session.reach(index)? {
             self.warn_about_values();
-            if is_barrier(&step) && !self.pending.is_empty() {
+            if step.is_barrier() && !self.pending.is_empty() {
                 // What is stored may change this very step, so it is looked up again.
                 self.flush()?;
                 self.session.refresh();
@@ -159,7 +159,7 @@ impl Run<'_> {
                     self.print(step, &line)?;
                 }
             }
-            Action::Command { keyword, words } => self.command(step, keyword, words)?,
+            Action::Command(command) => self.command(step, command)?,
             Action::Illustrate(node) => self.illustrate(step, *node)?,
             Action::Fail(diagnostic) => return Err(Stopped::by_diagnostic(self.session.analysis(), *diagnostic)),
             Action::Call => self.callers_pending.push(std::mem::take(&mut self.pending)),
@@ -231,13 +231,5 @@ impl Run<'_> {
 
     fn print(&mut self, step: &Step, line: &str) -> Result<(), Stopped> {
         writeln!(self.out, "{line}").map_err(|error| Stopped::by_output(self.session.analysis(), step, &error))
-    }
-}
-
-fn is_barrier(step: &Step) -> bool {
-    match &step.action {
-        Action::Dump(_) | Action::Barrier | Action::Return => true,
-        Action::Command { keyword, .. } => commands::Kind::of(keyword).is_barrier(),
-        _ => false,
     }
 }

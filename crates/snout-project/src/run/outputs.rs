@@ -4,9 +4,9 @@
 
 use std::path::{Path, PathBuf};
 
-use snout_analysis::{ParameterSource, Step};
+use snout_analysis::ParameterSource;
 use snout_paths::PathMap;
-use snout_plan::{NodeId, Operator, StorageCall};
+use snout_plan::{NodeId, Operator, Step, StorageCall};
 use snout_storage::{FileError, Overwrite, resolve, resolve_parent};
 
 use super::dependencies::{loaded, stored};

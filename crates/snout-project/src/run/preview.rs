@@ -5,10 +5,10 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 
-use snout_analysis::{Action, Analysis, Answers, Database, Script};
+use snout_analysis::{Analysis, Answers, Database, Script};
 use snout_data::{Name, Schema, Tuple};
 use snout_exec::{Progress, Summary, Target};
-use snout_plan::NodeId;
+use snout_plan::{Action, NodeId};
 
 use super::dependencies::{shown, stored};
 use super::examples::{Examples, absent_loads, illustrate};
@@ -115,7 +115,7 @@ pub fn preview(
                 reads.extend(inputs.into_iter().map(|file| file.path));
                 warnings.extend(told);
             }
-            Err(Stopped::Failed(_)) if lacks_data && matches!(step.action, Action::Command { .. }) => {}
+            Err(Stopped::Failed(_)) if lacks_data && matches!(step.action, Action::Command(_)) => {}
             Err(stopped) => return Err(stopped),
         }
     }

@@ -4,14 +4,11 @@ use std::io;
 use std::path::Path;
 
 use rustc_hash::FxHashSet;
-use snout_analysis::{Action, Step};
-use snout_data::Name;
 use snout_exec::Target;
-use snout_plan::NodeId;
+use snout_plan::{Action, Command, FileEffect, NodeId, Step};
 use snout_storage::{FileSystem, InputFile};
 
 use super::code_inputs::add_code_inputs;
-use super::commands::Kind;
 use super::dependencies::{Footprint, loaded, stored, upstream};
 use super::runnable::require_runnable;
 use super::session::Session;
@@ -36,7 +33,7 @@ impl Session<'_> {
     /// Does one of the [`replayed`] steps. Gives the files that it loaded, and its warnings.
     pub(super) fn replay(&mut self, step: &Step) -> Result<(Vec<InputFile>, Vec<Finding>), Stopped> {
         match &step.action {
-            Action::Command { keyword, words } => self.file_command(step, keyword, words, &mut io::sink())?,
+            Action::Command(Command::Files(command)) => self.file_command(step, command, &mut io::sink())?,
             Action::Sink(node) => {
                 let inputs = require_runnable(self, self.plan(), &[*node])?;
                 let warnings = self.warnings(&self.execute(vec![Target::Run(*node)])?);
@@ -82,8 +79,8 @@ pub(super) fn replayed(session: &Session<'_>, chosen: &[NodeId]) -> Vec<usize> {
             follow(&[*node], &mut read);
             true
         }
-        Action::Command { keyword, words } if Kind::of(keyword) == Kind::Files && changes_files(keyword, words) => {
-            let paths = || words.iter().filter(|word| !word.starts_with('-'));
+        Action::Command(Command::Files(command)) if command.effect() != FileEffect::Reads => {
+            let paths = || command.paths().into_iter();
             let folder = origin.folder.as_deref();
             // What is moved or copied into a path that is read is itself read.
             paths().any(|path| read.is_reached_by(path, folder)) && {
@@ -97,9 +94,4 @@ pub(super) fn replayed(session: &Session<'_>, chosen: &[NodeId]) -> Vec<usize> {
     let mut steps: Vec<_> = earlier.rev().filter(|(_, step)| wanted(step)).map(|(index, _)| index).collect();
     steps.reverse();
     steps
-}
-
-fn changes_files(keyword: &str, words: &[Name]) -> bool {
-    let command = words.first().filter(|_| keyword == "fs").map_or(keyword, |word| word.trim_start_matches('-'));
-    !["cat", "cd", "count", "du", "ls", "lsr", "pwd", "stat", "tail", "test", "text"].contains(&command)
 }

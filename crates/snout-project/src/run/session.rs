@@ -7,10 +7,10 @@ use std::sync::Arc;
 use std::sync::atomic::Ordering;
 
 use rustc_hash::FxHashSet;
-use snout_analysis::{Analysis, Answer, Answers, Database, Need, Script, Step, analyze};
-use snout_data::{Hidden, Name};
+use snout_analysis::{Analysis, Answer, Answers, Database, Need, Script, analyze};
+use snout_data::Hidden;
 use snout_exec::{Stubs, Summary, Target};
-use snout_plan::{NodeId, Plan};
+use snout_plan::{FileCommand, NodeId, Plan, Step};
 use snout_storage::FileSystem;
 use snout_syntax::Span;
 
@@ -129,11 +129,10 @@ impl<'a> Session<'a> {
     pub(super) fn file_command(
         &mut self,
         step: &Step,
-        keyword: &str,
-        words: &[Name],
+        command: &FileCommand,
         out: &mut dyn Write,
     ) -> Result<(), Stopped> {
-        let done = self.files.run_command(keyword, words, step.origin.folder.as_deref(), out);
+        let done = self.files.run_command(command, step.origin.folder.as_deref(), out);
         done.map_err(|error| Stopped::by_file(self.analysis(), step, &error))?;
         self.refresh();
         Ok(())

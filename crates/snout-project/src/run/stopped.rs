@@ -2,9 +2,9 @@
 
 use std::io;
 
-use snout_analysis::{Analysis, Step};
+use snout_analysis::Analysis;
 use snout_exec::{ErrorKind, Notice};
-use snout_plan::NodeId;
+use snout_plan::{NodeId, Step};
 use snout_storage::FileError;
 use snout_syntax::{Code, Diagnostic, Span};
 
@@ -95,7 +95,7 @@ impl Stopped {
     }
 
     pub(super) fn by_file(analysis: &Analysis, step: &Step, error: &FileError) -> Stopped {
-        let is_store = matches!(step.action, snout_analysis::Action::Sink(_));
+        let is_store = matches!(step.action, snout_plan::Action::Sink(_));
         let note = match error {
             FileError::Exists(_) if is_store => Some(OVERWRITE),
             FileError::Protected(_) => Some("pass `--unconfined` if the script does mean this machine's files"),

@@ -11,11 +11,11 @@ use std::sync::atomic::AtomicBool;
 use jiff::tz::TimeZone;
 use rustc_hash::FxHashSet;
 use salsa::Setter;
-use snout_analysis::{Action, Analysis, Answers, Database, Script};
+use snout_analysis::{Analysis, Answers, Database, Script};
 use snout_data::{Hidden, Schema, Tuple};
 use snout_exec::{Collected, Stubs, Target};
 use snout_paths::split_list;
-use snout_plan::{Class, Expr, ExprKind, NodeId, Operator, Plan};
+use snout_plan::{Action, Class, Expr, ExprKind, NodeId, Operator, Plan};
 
 use super::dependencies::{loaded, shown, upstream};
 use super::replay::{overlay, replayed};

@@ -8,23 +8,22 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use snout_paths::{PathMap, file_uri};
+use snout_plan::{FileCommand, FileVerb};
 
 use crate::{FileError, FileSystem, resolve_parent};
 
 impl FileSystem {
-    /// Runs `fs`, `cat`, `cd`, `cp`, `copyFromLocal`, `copyToLocal`, `ls`, `mkdir`, `mv`, `pwd`, `rm` or `rmf`, and
-    /// writes to `out` what Pig prints. The words have lost their quotes. `cd` only checks its folder: the caller
-    /// passes that as `folder` from then on.
+    /// Runs a file command, and writes to `out` what Pig prints. `cd` only checks its folder: the caller passes that
+    /// as `folder` from then on.
     pub fn run_command(
         &self,
-        keyword: &str,
-        words: &[impl AsRef<str>],
+        command: &FileCommand,
         folder: Option<&Path>,
         out: &mut dyn Write,
     ) -> Result<(), FileError> {
-        let words: Vec<&str> = words.iter().map(AsRef::as_ref).collect();
+        let words: Vec<&str> = command.words.iter().map(|word| word.as_str()).collect();
         let mapped = words.iter().filter_map(|word| self.mapped_root(word, folder)).collect();
-        Shell { files: self, folder, mapped, out }.grunt(&keyword.to_ascii_lowercase(), &words)
+        Shell { files: self, folder, mapped, out }.grunt(&command.verb, &words)
     }
 }
 
@@ -44,29 +43,29 @@ enum Transfer {
 
 impl Shell<'_> {
     /// Unlike those of `fs`, the paths of these commands are not globs.
-    fn grunt(&mut self, keyword: &str, words: &[&str]) -> Result<(), FileError> {
-        match (keyword, words) {
-            ("fs", [command, words @ ..]) => self.hadoop(command, words),
-            ("cat", [_, ..]) => words.iter().try_for_each(|word| {
+    fn grunt(&mut self, verb: &FileVerb, words: &[&str]) -> Result<(), FileError> {
+        match (verb, words) {
+            (FileVerb::Fs(command), _) => self.hadoop(command, words),
+            (FileVerb::Cat, [_, ..]) => words.iter().try_for_each(|word| {
                 self.files_in(&self.existing(word)?)?.iter().try_for_each(|path| self.print_file(path))
             }),
-            ("cd", []) => Ok(()),
-            ("cd", [word]) if self.files.is_folder(&self.existing(word)?) => Ok(()),
-            ("cd", [word]) => Err(FileError::Invalid(format!("`{word}` is not a folder"))),
-            ("pwd", []) => self.print(&file_uri(&self.files.source(".", self.folder)?)),
-            ("ls", []) => self.list("."),
-            ("ls", [word]) => self.list(word),
-            ("mkdir", [word]) => self.files.make_folder(&self.target(word)?),
-            ("cp" | "copyfromlocal" | "copytolocal", [from, to]) => {
-                self.transfer(Transfer::Copy, &self.existing(from)?, &self.target(to)?, true)
+            (FileVerb::Cd, []) => Ok(()),
+            (FileVerb::Cd, [word]) if self.files.is_folder(&self.existing(word)?) => Ok(()),
+            (FileVerb::Cd, [word]) => Err(FileError::Invalid(format!("`{word}` is not a folder"))),
+            (FileVerb::Pwd, []) => self.print(&file_uri(&self.files.source(".", self.folder)?)),
+            (FileVerb::Ls, []) => self.list("."),
+            (FileVerb::Ls, [word]) => self.list(word),
+            (FileVerb::Mkdir, [word]) => self.files.make_folder(&self.target(word)?),
+            (FileVerb::Cp, [from, to]) => self.transfer(Transfer::Copy, &self.existing(from)?, &self.target(to)?, true),
+            (FileVerb::Mv, [from, to]) => {
+                self.transfer(Transfer::Move, &self.changeable(from)?, &self.target(to)?, true)
             }
-            ("mv", [from, to]) => self.transfer(Transfer::Move, &self.changeable(from)?, &self.target(to)?, true),
-            ("rm", [_, ..]) => words.iter().try_for_each(|word| self.remove(&self.changeable(word)?)),
-            ("rmf", [_, ..]) => words.iter().try_for_each(|word| match self.changeable(word) {
+            (FileVerb::Rm, [_, ..]) => words.iter().try_for_each(|word| self.remove(&self.changeable(word)?)),
+            (FileVerb::Rmf, [_, ..]) => words.iter().try_for_each(|word| match self.changeable(word) {
                 Err(FileError::Missing(_)) => Ok(()),
                 path => self.remove(&path?),
             }),
-            _ => Err(FileError::Invalid(format!("`{keyword}` does not take {} arguments", words.len()))),
+            _ => Err(FileError::Invalid(format!("this command does not take {} arguments", words.len()))),
         }
     }
 

@@ -8,6 +8,7 @@ use std::fs;
 use std::io::Read;
 use std::path::Path;
 
+use snout_plan::Command;
 use snout_storage::{FileError, FileSystem, Folder, Output, Overwrite};
 use tempfile::TempDir;
 
@@ -52,5 +53,8 @@ fn store(files: &FileSystem, path: &str, text: &str) -> Result<(), FileError> {
 
 fn run(files: &FileSystem, line: &str) -> Result<String, FileError> {
     let (words, mut out) = (line.split(' ').collect::<Vec<_>>(), Vec::new());
-    files.run_command(words[0], &words[1..], None, &mut out).map(|()| String::from_utf8(out).unwrap())
+    let Command::Files(command) = Command::new(words[0], words[1..].iter().map(|&word| word.into()).collect()) else {
+        panic!("`{line}` is not a file command");
+    };
+    files.run_command(&command, None, &mut out).map(|()| String::from_utf8(out).unwrap())
 }

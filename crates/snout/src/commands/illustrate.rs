@@ -5,8 +5,8 @@ use std::io::Write;
 use std::path::PathBuf;
 
 use clap::Args;
-use snout_analysis::{Action, Analysis};
-use snout_plan::NodeId;
+use snout_analysis::Analysis;
+use snout_plan::{Action, NodeId};
 use snout_project::{Finding, PreviewOptions, WhenToIllustrate, preview};
 
 use crate::arguments::{Assumptions, PigFlags, read_script, relation};

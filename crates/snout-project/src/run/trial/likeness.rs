@@ -3,16 +3,13 @@
 use std::collections::BTreeMap;
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use snout_analysis::{Action, Step};
-use snout_plan::{Class, NodeId, Operator};
+use snout_plan::{Action, Class, Command, NodeId, Operator, Step};
 use snout_storage::{StoreSite, Storer, storer};
 use snout_syntax::{Code, Diagnostic};
 
 use super::Tried;
 use crate::Finding;
-use crate::run::commands::Kind;
 use crate::run::dependencies::{shown, upstream};
-use crate::run::is_barrier;
 use crate::run::properties::Properties;
 use crate::run::session::Session;
 use crate::run::stopped::{Refusal, Stopped};
@@ -22,12 +19,13 @@ impl Session<'_> {
     pub(in crate::run) fn skipped_commands(&self, before: usize) -> Vec<Finding> {
         let (analysis, mut warnings) = (self.analysis(), vec![]);
         for step in analysis.steps.iter().filter(|step| step.statement < before) {
-            if let Action::Command { keyword, .. } = &step.action
-                && matches!(Kind::of(keyword), Kind::Shell | Kind::Unsupported)
-            {
-                let message = format!("this `{keyword}` command was skipped, so the rows do not show its effects");
-                warnings.push(Finding::new(analysis, Diagnostic::warning(Code::SkippedCommand, step.span, message)));
-            }
+            let keyword = match &step.action {
+                Action::Command(Command::Shell(_)) => "sh",
+                Action::Command(Command::OnCluster(keyword)) => keyword,
+                _ => continue,
+            };
+            let message = format!("this `{keyword}` command was skipped, so the rows do not show its effects");
+            warnings.push(Finding::new(analysis, Diagnostic::warning(Code::SkippedCommand, step.span, message)));
         }
         warnings
     }
@@ -58,7 +56,7 @@ impl Session<'_> {
         let (analysis, mut outputs) = (self.analysis(), FxHashSet::default());
         for step in &analysis.steps {
             // A command may remove an output.
-            if matches!(step.action, Action::Command { .. }) {
+            if matches!(step.action, Action::Command(_)) {
                 outputs.clear();
             }
             let Action::Sink(node) = step.action else { continue };
@@ -104,7 +102,7 @@ impl Session<'_> {
                 break;
             }
             upstream(self.plan(), step.output().as_slice(), &mut needed);
-            if is_barrier(step) {
+            if step.is_barrier() {
                 for (index, _) in waiting.extract_if(.., |(_, node)| needed.contains(node)) {
                     jobs.entry(sets).or_default().push(index);
                 }

@@ -88,7 +88,7 @@ fn stand_in(files: &FileSystem, loader: StorageCall) -> StorageCall {
         alias: None,
         origin: Origin { file: Path::new("script.pig").into(), line: 1, folder: None },
     };
-    match &*files.with_stand_ins(Plan { nodes: vec![node] }).nodes[0].operator {
+    match &*files.with_stand_ins(Plan { nodes: vec![node], steps: vec![] }).nodes[0].operator {
         Operator::Load(load) => load.loader.clone(),
         _ => unreachable!("a LOAD stays a LOAD"),
     }
