@@ -6,9 +6,9 @@ use std::sync::{Arc, OnceLock};
 
 use rustc_hash::FxHashSet;
 use smallvec::SmallVec;
-use snout_data::{Hidden, Name, Schema};
+use snout_data::{Name, Schema, Unseen};
 use snout_plan::{Node, NodeId, Operator, Origin, Plan, Step};
-use snout_syntax::{Code, Declaration, Diagnostic, FileId, MappedText, Reader, Span, TextRange, ast};
+use snout_syntax::{Code, Declaration, Diagnostic, Dialect, FileId, MappedText, Span, TextRange, ast};
 
 use crate::environment::{Environment, Moment};
 use crate::infer::{Checked, Made, Reach, Relation, Slot, check_statement};
@@ -25,7 +25,7 @@ pub struct Analysis {
     /// Those of them that have no answer.
     pub unanswered: Vec<Need>,
     /// What could not be seen, each cause once, with the first place where it mattered.
-    pub hidden: Vec<(Arc<Hidden>, Span)>,
+    pub unseen: Vec<(Arc<Unseen>, Span)>,
     /// The last definition of each of the script's aliases, in the order of those definitions.
     pub relations: Vec<(Name, NodeId)>,
     /// Every definition of an alias, in order, those of called macros and scripts included.
@@ -155,8 +155,8 @@ impl Analysis {
     }
 
     /// Why a text still holds a placeholder, if it does.
-    pub fn gap_in(&self, text: &str) -> Option<Arc<Hidden>> {
-        self.environment.placeholder(text).filter(|cause| self.hidden.iter().any(|(known, _)| known == cause))
+    pub fn unseen_in(&self, text: &str) -> Option<Arc<Unseen>> {
+        self.environment.placeholder(text).filter(|cause| self.unseen.iter().any(|(known, _)| known == cause))
     }
 
     /// `None` for a relation that stands in for what we cannot see.
@@ -218,9 +218,11 @@ impl Analysis {
             let placed = &self.statements[linked.statement];
             let (schema, origin) = (linked.relation.schema.clone(), self.origin(placed.span(), placed.folder.clone()));
             let Some(made) = self.made(linked) else {
-                let cause =
-                    schema.as_ref().and_then(Schema::uncounted).map_or(Hidden::Mistake, |cause| Hidden::clone(cause));
-                let (operator, alias) = (Arc::new(Operator::Unknown(cause)), Some(linked.relation.name.clone()));
+                let cause = schema
+                    .as_ref()
+                    .and_then(Schema::unseen_columns)
+                    .map_or(Unseen::Mistake, |cause| Unseen::clone(cause));
+                let (operator, alias) = (Arc::new(Operator::Unchecked(cause)), Some(linked.relation.name.clone()));
                 return Node { operator, inputs: Vec::new(), scalars: Vec::new(), schema, alias, origin };
             };
             let alias = made.named.then(|| made.relation.name.clone());
@@ -337,7 +339,7 @@ impl Analysis {
 
     /// Checks a text, whose parameters are substituted already, as if it stood before a statement.
     pub fn probe(&self, before: usize, text: &str) -> Probe {
-        let statement = Statement::parse(text, Reader::Grunt);
+        let statement = Statement::parse(text, Dialect::Grunt);
         let (inputs, _) = self.environment.inputs(&statement.uses, self.moment(before), &self.nodes, &mut |_, _| None);
         Probe { checked: check_statement(text, &statement.syntax, &inputs), statement, inputs: inputs.relations }
     }

@@ -32,7 +32,7 @@ pub use needs::{Answer, Answers, FileRole, Need, SourceFile};
 pub use script::own_alias;
 pub use settings::{Declared, ParameterSource, Replaced, Settings};
 pub use statement::Statement;
-pub use unseen::{Audience, Unseen};
+pub use unseen::{Audience, UnseenAdvice};
 pub use wording::nearest;
 
 #[salsa::tracked(returns(ref), no_eq)]

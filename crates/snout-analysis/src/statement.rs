@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use snout_data::Name;
 use snout_syntax::ast::{self, FunctionSpec, Quoted};
-use snout_syntax::{Diagnostic, Parsed, Reader, TextRange, parse_statement};
+use snout_syntax::{Diagnostic, Dialect, Parsed, TextRange, parse_statement};
 
 use crate::infer::{Checked, Inputs, PREVIOUS, check_statement};
 use crate::names::{Mention, mentions};
@@ -14,7 +14,7 @@ pub(crate) struct StatementText<'db> {
     #[returns(deref)]
     pub text: String,
     #[returns(copy)]
-    reader: Reader,
+    reader: Dialect,
 }
 
 /// A parsed statement. Its ranges count from its own start.
@@ -43,7 +43,7 @@ impl Statement {
         self.uses.classes.iter().map(|class| class.text.as_str()).chain(self.uses.commands.iter().map(Name::as_str))
     }
 
-    pub(crate) fn parse(text: &str, reader: Reader) -> Statement {
+    pub(crate) fn parse(text: &str, reader: Dialect) -> Statement {
         let Parsed { statement, diagnostics } = parse_statement(text, reader);
         let placeholders = text.split_inclusive('}').filter_map(ast::placeholder_in).map(Name::from).collect();
         let mut uses = Uses { placeholders, ..Uses::default() };

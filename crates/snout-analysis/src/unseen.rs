@@ -1,6 +1,6 @@
 //! The words for what cannot be seen, and for how to reveal it.
 
-use snout_data::Hidden;
+use snout_data::Unseen;
 
 /// Parameters and trust are given differently in each.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -10,16 +10,16 @@ pub enum Audience {
 }
 
 #[derive(Clone, Copy, Debug)]
-pub struct Unseen<'a> {
+pub struct UnseenAdvice<'a> {
     pub noun: &'static str,
     pub name: Option<&'a str>,
     /// An imperative phrase.
     pub remedy: &'static str,
 }
 
-impl Unseen<'_> {
+impl UnseenAdvice<'_> {
     /// `None` for a mistake, which has a diagnostic of its own.
-    pub fn of(cause: &Hidden, audience: Audience) -> Option<Unseen<'_>> {
+    pub fn of(cause: &Unseen, audience: Audience) -> Option<UnseenAdvice<'_>> {
         const DECLARE: &str = "declare schemas in snout.toml";
         const IMPORT: &str = "set import-paths in snout.toml";
         let (set, trust) = match audience {
@@ -30,17 +30,17 @@ impl Unseen<'_> {
             ),
         };
         let (noun, name, remedy) = match cause {
-            Hidden::Parameter(name) => ("parameter", Some(name), set),
-            Hidden::Template => ("template expression", None, "check the rendered script"),
-            Hidden::Command(name) => ("backtick command", Some(name), trust),
-            Hidden::Function(name) => ("function", Some(name), DECLARE),
-            Hidden::Code(name) => ("computed schema", Some(name), trust),
-            Hidden::Loader(name) => ("loader", Some(name), DECLARE),
-            Hidden::Data(name) => ("input", Some(name), "map inputs to local samples in snout.toml"),
-            Hidden::File(name) => ("file", Some(name), IMPORT),
-            Hidden::Macro(name) => ("macro", Some(name), IMPORT),
-            Hidden::Mistake => return None,
+            Unseen::Parameter(name) => ("parameter", Some(name), set),
+            Unseen::Template => ("template expression", None, "check the rendered script"),
+            Unseen::Command(name) => ("backtick command", Some(name), trust),
+            Unseen::Function(name) => ("function", Some(name), DECLARE),
+            Unseen::Code(name) => ("computed schema", Some(name), trust),
+            Unseen::Loader(name) => ("loader", Some(name), DECLARE),
+            Unseen::Data(name) => ("input", Some(name), "map inputs to local samples in snout.toml"),
+            Unseen::File(name) => ("file", Some(name), IMPORT),
+            Unseen::Macro(name) => ("macro", Some(name), IMPORT),
+            Unseen::Mistake => return None,
         };
-        Some(Unseen { noun, name: name.map(|name| name.as_str()), remedy })
+        Some(UnseenAdvice { noun, name: name.map(|name| name.as_str()), remedy })
     }
 }

@@ -32,7 +32,7 @@ impl CastError {
 /// Casts a value whose column has a type of its own. `zone` is the default time zone.
 pub fn cast(value: &Value, to: &Type, zone: &TimeZone) -> Result<Value, CastError> {
     match (value, to) {
-        (Value::Null, _) | (_, Type::Bytearray | Type::Unset | Type::Opaque(_) | Type::Uncounted(_)) => {
+        (Value::Null, _) | (_, Type::Bytearray | Type::Unset | Type::Unseen(_) | Type::UnseenColumns(_)) => {
             Ok(value.clone())
         }
         (Value::Bytearray(bytes), _) => cast_bytes(bytes, to, zone),
@@ -68,7 +68,9 @@ pub fn cast_untyped(value: &Value, to: &Type, zone: &TimeZone) -> Result<Value, 
 pub fn cast_bytes(bytes: &[u8], to: &Type, zone: &TimeZone) -> Result<Value, CastError> {
     let value = match to {
         Type::Chararray => Some(Value::Chararray(String::from_utf8_lossy(bytes).as_ref().into())),
-        Type::Bytearray | Type::Unset | Type::Opaque(_) | Type::Uncounted(_) => Some(Value::Bytearray(bytes.into())),
+        Type::Bytearray | Type::Unset | Type::Unseen(_) | Type::UnseenColumns(_) => {
+            Some(Value::Bytearray(bytes.into()))
+        }
         _ if bytes.is_empty() => Some(Value::Null),
         Type::Boolean => parse_boolean(bytes).map(Value::Boolean),
         Type::Int => numbers::parse_int(bytes).map(Value::Int),

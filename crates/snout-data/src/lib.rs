@@ -30,6 +30,6 @@ pub use operators::{Arithmetic, Comparison, ValueError};
 pub use order::{compare_doubles, compare_rows, compare_text};
 pub use schema::{Field, FieldName, Name, Schema};
 pub use text::{java_string_hash, write_printed_row};
-pub use types::{Hidden, Type};
+pub use types::{Type, Unseen};
 pub use value::{Bag, BagBuilder, Bytes, DateTime, Map, Text, Tuple, Value};
 pub use zones::{current_zone, newer_zone_advice, outdated_zone_warning, with_pigs_rules, zone_warning};

@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use rustc_hash::FxBuildHasher;
 
-use crate::{Hidden, Type};
+use crate::{Type, Unseen};
 
 pub type Name = smol_str::SmolStr;
 
@@ -23,7 +23,7 @@ pub enum FieldName {
     /// this one shows in a schema, but no script can use it and it clashes with nothing.
     Late(Name),
     /// The column may have any name, as the result of a function that we cannot see does.
-    Hidden(Arc<Hidden>),
+    Unseen(Arc<Unseen>),
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -42,18 +42,18 @@ impl Field {
     }
 
     /// One column of which neither name nor type can be seen.
-    pub fn opaque(cause: Arc<Hidden>) -> Field {
-        Field { name: FieldName::Hidden(cause.clone()), ty: Type::Opaque(cause) }
+    pub fn unseen(cause: Arc<Unseen>) -> Field {
+        Field { name: FieldName::Unseen(cause.clone()), ty: Type::Unseen(cause) }
     }
 
-    pub fn uncounted(cause: Arc<Hidden>) -> Field {
-        Field { name: FieldName::Hidden(cause.clone()), ty: Type::Uncounted(cause) }
+    pub fn unseen_columns(cause: Arc<Unseen>) -> Field {
+        Field { name: FieldName::Unseen(cause.clone()), ty: Type::UnseenColumns(cause) }
     }
 
     pub fn name(&self) -> Option<&Name> {
         match &self.name {
             FieldName::Named(name) => Some(name),
-            FieldName::Unnamed | FieldName::Numbered(_) | FieldName::Late(_) | FieldName::Hidden(_) => None,
+            FieldName::Unnamed | FieldName::Numbered(_) | FieldName::Late(_) | FieldName::Unseen(_) => None,
         }
     }
 
@@ -113,14 +113,14 @@ impl Schema {
     }
 
     /// A schema of which nothing can be seen.
-    pub fn opaque(cause: Arc<Hidden>) -> Schema {
-        Schema::from_iter([Field::uncounted(cause)])
+    pub fn unseen(cause: Arc<Unseen>) -> Schema {
+        Schema::from_iter([Field::unseen_columns(cause)])
     }
 
     /// What keeps us from counting the columns, if anything does.
-    pub fn uncounted(&self) -> Option<&Arc<Hidden>> {
+    pub fn unseen_columns(&self) -> Option<&Arc<Unseen>> {
         self.iter().find_map(|field| match &field.ty {
-            Type::Uncounted(cause) => Some(cause),
+            Type::UnseenColumns(cause) => Some(cause),
             _ => None,
         })
     }

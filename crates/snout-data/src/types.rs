@@ -26,14 +26,14 @@ pub enum Type {
     /// No type was given. Pig prints it as `NULL`.
     Unset,
     /// One column, whose type Pig would know and we cannot see.
-    Opaque(Arc<Hidden>),
+    Unseen(Arc<Unseen>),
     /// Any number of columns that Pig would know and we cannot see.
-    Uncounted(Arc<Hidden>),
+    UnseenColumns(Arc<Unseen>),
 }
 
 /// What keeps a part of a script from view.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub enum Hidden {
+pub enum Unseen {
     Parameter(Name),
     /// An Oozie or Jinja expression, filled in before Pig sees the script.
     Template,
@@ -91,8 +91,8 @@ impl Type {
             Type::Bag(_) => "bag",
             Type::Map(_) => "map",
             Type::Unset => "NULL",
-            Type::Opaque(_) => "?",
-            Type::Uncounted(_) => "...",
+            Type::Unseen(_) => "?",
+            Type::UnseenColumns(_) => "...",
         }
     }
 
@@ -120,7 +120,7 @@ impl Type {
 
     /// Whether a column of this type may hold any value.
     pub fn is_untyped(&self) -> bool {
-        matches!(self, Type::Bytearray | Type::Unset | Type::Opaque(_) | Type::Uncounted(_))
+        matches!(self, Type::Bytearray | Type::Unset | Type::Unseen(_) | Type::UnseenColumns(_))
     }
 
     pub fn is_complex(&self) -> bool {
@@ -137,19 +137,19 @@ impl Type {
     }
 
     /// What hides this type itself.
-    pub fn hidden(&self) -> Option<&Arc<Hidden>> {
+    pub fn unseen_cause(&self) -> Option<&Arc<Unseen>> {
         match self {
-            Type::Opaque(cause) | Type::Uncounted(cause) => Some(cause),
+            Type::Unseen(cause) | Type::UnseenColumns(cause) => Some(cause),
             _ => None,
         }
     }
 
     /// What hides this type, or the first hidden part inside it.
-    pub fn hidden_within(&self) -> Option<&Arc<Hidden>> {
+    pub fn unseen_within(&self) -> Option<&Arc<Unseen>> {
         match self {
-            Type::Tuple(Some(schema)) => schema.iter().find_map(|field| field.ty.hidden_within()),
-            Type::Bag(Some(inner)) | Type::Map(Some(inner)) => inner.ty.hidden_within(),
-            _ => self.hidden(),
+            Type::Tuple(Some(schema)) => schema.iter().find_map(|field| field.ty.unseen_within()),
+            Type::Bag(Some(inner)) | Type::Map(Some(inner)) => inner.ty.unseen_within(),
+            _ => self.unseen_cause(),
         }
     }
 }

@@ -1,7 +1,7 @@
 //! Grunt's commands. Their arguments are free text, so little more than the first word is touched.
 
 use snout_syntax::ast::Statement;
-use snout_syntax::{Reader, parse_statement};
+use snout_syntax::{Dialect, parse_statement};
 
 use crate::KeywordCase;
 
@@ -9,7 +9,7 @@ use crate::KeywordCase;
 const KEYWORDS: [&str; 6] = ["DUMP", "DESCRIBE", "EXPLAIN", "ILLUSTRATE", "REGISTER", "SET"];
 
 /// `read` is what `written` became through substitution.
-pub(crate) fn format(written: &str, read: &str, reader: Reader, case: KeywordCase) -> Option<String> {
+pub(crate) fn format(written: &str, read: &str, reader: Dialect, case: KeywordCase) -> Option<String> {
     let (words, end) = written.strip_suffix(';').map_or((written, ""), |words| (words, ";"));
     let (first, rest) = words.split_once([' ', '\t']).unwrap_or((words, ""));
     let is_keyword = KEYWORDS.iter().any(|keyword| keyword.eq_ignore_ascii_case(first));

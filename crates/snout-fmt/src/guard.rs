@@ -1,13 +1,13 @@
 //! Layout matters to Grunt and to the preprocessor, so an edit is made only if Pig reads the same after it.
 
-use snout_syntax::{Edit, Parameters, Reader, TextRange, TokenKind, apply_edits, cut, tokenize};
+use snout_syntax::{Dialect, Edit, Parameters, TextRange, TokenKind, apply_edits, cut, tokenize};
 
 use crate::substituted;
 
 /// How much text is read again in search of the harmful edits. Those still in doubt after that are dropped.
 const SEARCH_BYTES: usize = 64 << 20;
 
-pub(crate) fn harmless(text: &str, edits: Vec<Edit<TextRange>>, reader: Reader) -> Vec<Edit<TextRange>> {
+pub(crate) fn harmless(text: &str, edits: Vec<Edit<TextRange>>, reader: Dialect) -> Vec<Edit<TextRange>> {
     if edits.is_empty() {
         return edits;
     }
@@ -35,12 +35,12 @@ struct Reading {
 }
 
 /// The text is read with its parameters as placeholders, and with the values that it gives them itself.
-fn readings(text: &str, reader: Reader) -> Vec<Reading> {
+fn readings(text: &str, reader: Dialect) -> Vec<Reading> {
     let declared = text.contains('%').then(Parameters::default);
     [Parameters::never_set()].into_iter().chain(declared).map(|parameters| read(text, parameters, reader)).collect()
 }
 
-fn read(text: &str, parameters: Parameters, reader: Reader) -> Reading {
+fn read(text: &str, parameters: Parameters, reader: Dialect) -> Reading {
     let substituted = substituted(text, parameters);
     let text = substituted.text.as_str();
     let cut = cut(text, reader);

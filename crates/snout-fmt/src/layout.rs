@@ -1,6 +1,6 @@
 //! Where each part of a statement has spaces, and where it may break.
 
-use snout_syntax::{MappedText, Node, Reader, TextRange, TextSize, apply_edits};
+use snout_syntax::{Dialect, MappedText, Node, TextRange, TextSize, apply_edits};
 
 use crate::printer::{Op, print};
 use crate::writer::Writer;
@@ -23,7 +23,7 @@ const CLAUSES: &[&str] = &[
 pub(crate) fn statement(text: &str, read: &MappedText, root: Node<'_>, style: Style) -> Option<String> {
     let nodes: Vec<_> = root.children().filter(|node| node.at().end() <= TextSize::of(read.as_str())).collect();
     let (first, rest) = nodes.split_first()?;
-    let is_nested_macro = first.kind() == "macro_definition" && style.reader == Reader::PigLatin;
+    let is_nested_macro = first.kind() == "macro_definition" && style.reader == Dialect::PigLatin;
     if is_nested_macro || rest.iter().any(|node| node.kind() != ";") {
         return None;
     }
@@ -326,7 +326,7 @@ impl Layout<'_> {
     fn macro_body(&mut self) {
         self.out.word();
         let body = &self.text[TextRange::new(self.out.written_end(), self.out.upcoming().at.start())];
-        let reader = Reader::PigLatin;
+        let reader = Dialect::PigLatin;
         let edits = guard::harmless(body, script::edits(body, Style { reader, ..self.style }), reader);
         self.out.ops.push(Op::Text(apply_edits(body, &edits)));
         self.out.word();

@@ -11,7 +11,7 @@ mod printer;
 mod script;
 mod writer;
 
-use snout_syntax::{Edit, FileId, MappedText, Parameters, Reader, Substituted, TextRange, apply_edits, substitute};
+use snout_syntax::{Dialect, Edit, FileId, MappedText, Parameters, Substituted, TextRange, apply_edits, substitute};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Options {
@@ -51,13 +51,13 @@ impl KeywordCase {
 struct Style {
     options: Options,
     newline: &'static str,
-    reader: Reader,
+    reader: Dialect,
 }
 
 impl Style {
     /// The indentation of a statement.
     fn margin(self) -> usize {
-        if self.reader == Reader::Grunt { 0 } else { self.options.indent }
+        if self.reader == Dialect::Grunt { 0 } else { self.options.indent }
     }
 }
 
@@ -82,13 +82,13 @@ fn first_line_end(text: &str) -> Option<&'static str> {
 }
 
 fn edits_with(newline: &'static str, text: &str, options: Options, within: Option<TextRange>) -> Vec<Edit<TextRange>> {
-    let mut edits = script::edits(text, Style { options, newline, reader: Reader::Grunt });
+    let mut edits = script::edits(text, Style { options, newline, reader: Dialect::Grunt });
     if let Some(range) = within {
         // A selection of whole lines ends where the next statement starts, and does not mean that one.
         let is_meant = |at: TextRange, common: TextRange| !common.is_empty() || range.is_empty() || at.is_empty();
         edits.retain(|edit| edit.at.intersect(range).is_some_and(|common| is_meant(edit.at, common)));
     }
-    guard::harmless(text, edits, Reader::Grunt)
+    guard::harmless(text, edits, Dialect::Grunt)
 }
 
 fn substituted(text: &str, mut parameters: Parameters) -> Substituted {

@@ -1,7 +1,7 @@
 //! A text as a row of statements and comments, and the white space between them.
 
 use snout_syntax::{
-    Edit, MappedText, Parameters, Reader, TextRange, TextSize, TokenKind, concrete_tree, cut, tokenize,
+    Dialect, Edit, MappedText, Parameters, TextRange, TextSize, TokenKind, concrete_tree, cut, tokenize,
 };
 
 use crate::{Style, command, layout, line_breaks, substituted};
@@ -65,8 +65,8 @@ fn space_before(
     style: Style,
 ) -> String {
     let breaks = match (line_breaks(space), &piece.kind) {
-        (0, Kind::Comment) if style.reader == Reader::PigLatin && is_first => return " ".to_owned(),
-        _ if is_first => usize::from(style.reader == Reader::PigLatin),
+        (0, Kind::Comment) if style.reader == Dialect::PigLatin && is_first => return " ".to_owned(),
+        _ if is_first => usize::from(style.reader == Dialect::PigLatin),
         (0, Kind::Statement(_)) if follows_statement => 1,
         (0, Kind::Semicolon) if follows_statement => return String::new(),
         (0, Kind::Comment) if follows_statement => return " ".to_owned(),

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use snout_data::{Field, Hidden, Type};
+use snout_data::{Field, Type, Unseen};
 
 use crate::Refusal;
 
@@ -20,7 +20,7 @@ pub enum Choice {
     /// `casts` has, for each argument, the type that it must be cast to. It is empty where nothing is cast.
     One { index: usize, casts: Vec<Option<Type>> },
     /// Hidden argument types leave these candidates open. There is at least one.
-    Hidden { possible: Vec<usize>, cause: Arc<Hidden> },
+    Unseen { possible: Vec<usize>, cause: Arc<Unseen> },
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -35,7 +35,7 @@ impl<'a> Overloads<'a> {
     /// `arguments` is `None` where Pig cannot count them, and then nothing fits.
     pub fn choose(&self, arguments: Option<&[Field]>) -> Result<Choice, Mismatch> {
         let arguments = arguments.ok_or(Mismatch::NoFit)?;
-        if let Some(cause) = arguments.iter().find_map(|field| field.ty.hidden_within()) {
+        if let Some(cause) = arguments.iter().find_map(|field| field.ty.unseen_within()) {
             return self.choose_with_hidden(arguments, cause);
         }
         let untyped = arguments.iter().any(|field| is_untyped(&field.ty));
@@ -50,14 +50,14 @@ impl<'a> Overloads<'a> {
         Ok(self.with_casts(index, arguments))
     }
 
-    fn choose_with_hidden(&self, arguments: &[Field], cause: &Arc<Hidden>) -> Result<Choice, Mismatch> {
-        let counted = !arguments.iter().any(|field| matches!(field.ty, Type::Uncounted(_)));
+    fn choose_with_hidden(&self, arguments: &[Field], cause: &Arc<Unseen>) -> Result<Choice, Mismatch> {
+        let counted = !arguments.iter().any(|field| matches!(field.ty, Type::UnseenColumns(_)));
         let may_fit = |given: &Type, wanted: &Type| fits_exactly(given, wanted) || cast_cost(given, wanted).is_some();
         let possible = if counted { self.all(arguments, may_fit) } else { (0..self.candidates.len()).collect() };
         match possible[..] {
             [] => Err(Mismatch::NoFit),
             [index] if counted => Ok(self.with_casts(index, arguments)),
-            _ => Ok(Choice::Hidden { possible, cause: cause.clone() }),
+            _ => Ok(Choice::Unseen { possible, cause: cause.clone() }),
         }
     }
 
@@ -111,7 +111,7 @@ impl<'a> Overloads<'a> {
 
     fn with_casts(&self, index: usize, arguments: &[Field]) -> Choice {
         let cast = |(given, wanted): (&Type, &Type)| {
-            (!given.same_kind(wanted) && given.hidden().is_none()).then(|| wanted.clone())
+            (!given.same_kind(wanted) && given.unseen_cause().is_none()).then(|| wanted.clone())
         };
         let mut casts: Vec<Option<Type>> = self.pairs(index, arguments).into_iter().flatten().map(cast).collect();
         if casts.iter().all(Option::is_none) {
@@ -186,10 +186,10 @@ fn fits_exactly(given: &Type, wanted: &Type) -> bool {
 /// Whether the types are equal but for names. A hidden part of the first equals anything.
 pub(crate) fn same_shape(given: &Type, wanted: &Type) -> bool {
     match (given, wanted) {
-        (Type::Opaque(_) | Type::Uncounted(_), _) => true,
+        (Type::Unseen(_) | Type::UnseenColumns(_), _) => true,
         (Type::Tuple(Some(given)), Type::Tuple(Some(wanted))) => {
             // Pig reads a tuple of no fields as a tuple of one bytearray.
-            given.uncounted().is_some()
+            given.unseen_columns().is_some()
                 || (given.is_empty() && matches!(wanted[..], [Field { ty: Type::Bytearray, .. }]))
                 || (given.len() == wanted.len()
                     && given.iter().zip(wanted.iter()).all(|(a, b)| same_shape(&a.ty, &b.ty)))

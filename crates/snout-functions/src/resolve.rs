@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use snout_data::{Field, FieldName, Hidden, Type};
+use snout_data::{Field, FieldName, Type, Unseen};
 
 use crate::overload::{Choice, Overloads};
 use crate::{Function, function, signature};
@@ -40,8 +40,8 @@ impl<'a> Call<'a> {
     }
 
     /// What keeps us from counting the arguments, if anything does.
-    pub(crate) fn uncounted(&self) -> Option<&'a Arc<Hidden>> {
-        self.arguments?.iter().find(|field| matches!(field.ty, Type::Uncounted(_)))?.ty.hidden()
+    pub(crate) fn unseen_columns(&self) -> Option<&'a Arc<Unseen>> {
+        self.arguments?.iter().find(|field| matches!(field.ty, Type::UnseenColumns(_)))?.ty.unseen_cause()
     }
 
     /// A result that Pig names after the class, with a running number.
@@ -50,8 +50,8 @@ impl<'a> Call<'a> {
     }
 
     /// The result of a function whose type only Java can tell.
-    pub(crate) fn opaque(&self) -> Result<Field, String> {
-        Ok(Field::opaque(Arc::new(Hidden::Function(self.function.name().into()))))
+    pub(crate) fn unseen(&self) -> Result<Field, String> {
+        Ok(Field::unseen(Arc::new(Unseen::Function(self.function.name().into()))))
     }
 }
 
@@ -86,11 +86,11 @@ impl Function {
                 }
                 Ok(Resolved { function, casts, result, early_type })
             }
-            Choice::Hidden { possible, cause } => {
+            Choice::Unseen { possible, cause } => {
                 let result_of = |index: usize| self.result_of(index, options, arguments);
                 let mut result = result_of(possible[0])?;
                 if possible.iter().any(|&index| !result_of(index).is_ok_and(|other| other.ty == result.ty)) {
-                    result.ty = Type::Opaque(cause);
+                    result.ty = Type::Unseen(cause);
                 }
                 Ok(Resolved { function: self, casts: Vec::new(), result, early_type })
             }

@@ -77,7 +77,7 @@ fn columns(analysis: &Analysis, index: usize, placed: &Placed) -> Option<Hint> {
         _ => None,
     }?;
     let label = match analysis.schema(analysis.alias_before(&alias.text, after(analysis, index))?) {
-        Some(schema) if schema.iter().all(|field| matches!(field.ty, Type::Uncounted(_))) => return None,
+        Some(schema) if schema.iter().all(|field| matches!(field.ty, Type::UnseenColumns(_))) => return None,
         Some(schema) => listed(schema),
         None => "no schema".to_owned(),
     };
@@ -89,7 +89,7 @@ fn listed(schema: &Schema) -> String {
     for (index, field) in schema.iter().enumerate() {
         let name = field.name().map_or_else(|| format!("${index}"), |name| abridged(name, COLUMNS_BYTES));
         let column = match &field.ty {
-            Type::Uncounted(_) => "...".to_owned(),
+            Type::UnseenColumns(_) => "...".to_owned(),
             ty => format!("{name}: {}", ty.keyword()),
         };
         if index > 0 && text.len() + column.len() > COLUMNS_BYTES {

@@ -77,13 +77,13 @@ impl<'a> Context<'a> {
             // A file of one column that is read as a scalar is a total that an earlier job stored.
             Operator::Load(_) if self.analysis.schema(node).is_some_and(|row| row.len() == 1) => return None,
             Operator::Load(_) | Operator::Union => return Some(false),
-            Operator::Unknown(_) | Operator::Stream(_) | Operator::Native { .. } => return None,
+            Operator::Unchecked(_) | Operator::Stream(_) | Operator::Native { .. } => return None,
             Operator::Group(inputs) => inputs.iter().flat_map(|input| &input.keys).all(|key| constant(key).is_some()),
             Operator::Limit(count) => constant_number(count)? <= 1.0,
             Operator::Filter(condition) => self.picks_one_group(node, condition),
             Operator::Foreach(foreach) => {
                 for item in foreach.items.iter().filter(|item| item.flatten) {
-                    if item.value.ty.hidden().is_some() {
+                    if item.value.ty.unseen_cause().is_some() {
                         return None;
                     }
                     if matches!(item.value.ty, Type::Bag(_) | Type::Map(_))
@@ -115,7 +115,7 @@ impl<'a> Context<'a> {
                 return false;
             };
             let is_fixed = |side: &Expr| {
-                constant(side).is_some() || matches!(uncast(side).kind, ExprKind::Scalar { .. } | ExprKind::Unknown)
+                constant(side).is_some() || matches!(uncast(side).kind, ExprKind::Scalar { .. } | ExprKind::Unchecked)
             };
             let key = [(left, right), (right, left)].into_iter().find(|(_, other)| is_fixed(other));
             key.and_then(|(key, _)| self.column(&site, key, &[])).is_some_and(|key| self.history(key).any(is_unique))

@@ -62,7 +62,7 @@ impl Expr {
             | ExprKind::ColumnsFrom(_)
             | ExprKind::Local(_)
             | ExprKind::Scalar { .. }
-            | ExprKind::Unknown => {}
+            | ExprKind::Unchecked => {}
         }
         edit(self);
     }

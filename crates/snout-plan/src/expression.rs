@@ -70,7 +70,7 @@ pub enum ExprKind {
     /// A nested operator over bags. Inside it, a column is a field of the bag's tuple.
     Nested(Box<Nested>),
     /// Stands for what could not be checked. It cannot be run.
-    Unknown,
+    Unchecked,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -126,7 +126,7 @@ impl Expr {
             | ExprKind::ColumnsFrom(_)
             | ExprKind::Local(_)
             | ExprKind::Scalar { .. }
-            | ExprKind::Unknown => Vec::new(),
+            | ExprKind::Unchecked => Vec::new(),
             ExprKind::Project { of, .. }
             | ExprKind::Lookup { of, .. }
             | ExprKind::Cast(of)

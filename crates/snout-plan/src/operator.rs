@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use snout_data::{Hidden, Name, Schema, Tuple};
+use snout_data::{Name, Schema, Tuple, Unseen};
 use snout_functions::storage::Storage;
 
 use crate::Expr;
@@ -53,7 +53,7 @@ pub enum Operator {
         load: Load,
     },
     /// Stands for a relation that could not be checked. It cannot be run.
-    Unknown(Hidden),
+    Unchecked(Unseen),
 }
 
 impl Operator {

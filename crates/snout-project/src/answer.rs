@@ -16,12 +16,12 @@ impl Context {
     }
 
     /// The real files, as a Pig that is started in this folder sees them.
-    pub(crate) fn files(&self, working_folder: &Path) -> FileSystem {
+    pub fn files(&self, working_folder: &Path) -> FileSystem {
         FileSystem::real(working_folder).with_mappings(self.mappings.clone())
     }
 
     /// Data is looked for in each of the `views`, until one has it.
-    pub(crate) fn answer_among(&self, views: &[FileSystem], need: &Need, buffers: &Buffers) -> Answer {
+    pub fn answer_among(&self, views: &[FileSystem], need: &Need, buffers: &Buffers) -> Answer {
         match need {
             Need::File { role, path, from, folder, search_path } => {
                 let folders = self.search_folders(*role, path, from, folder.as_deref(), search_path.as_deref());

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashSet;
 use snout_analysis::{Analysis, Database, SourceFile, analyze};
-use snout_data::Hidden;
+use snout_data::Unseen;
 use snout_syntax::{Code, Diagnostic, FileId, Fix, Span, TextRange, TextSize};
 
 use crate::parallel::each_script;
@@ -42,7 +42,7 @@ impl Finding {
         }
     }
 
-    pub(crate) fn new(analysis: &Analysis, diagnostic: Diagnostic) -> Finding {
+    pub fn new(analysis: &Analysis, diagnostic: Diagnostic) -> Finding {
         Finding { diagnostic, files: analysis.files.as_slice().into() }
     }
 
@@ -94,14 +94,14 @@ pub struct Checked {
     pub scripts: usize,
     /// In the order of files and places. A mistake in a file that several scripts read is here once.
     pub findings: Vec<Finding>,
-    pub hidden: BTreeSet<Arc<Hidden>>,
+    pub hidden: BTreeSet<Arc<Unseen>>,
     /// The scripts that could not be checked.
     pub errors: Vec<DiscoveryError>,
 }
 
 struct Report {
     findings: Vec<Finding>,
-    hidden: Vec<Arc<Hidden>>,
+    hidden: Vec<Arc<Unseen>>,
     /// The other files that the script imports or runs.
     includes: Vec<Arc<Path>>,
 }
@@ -117,7 +117,7 @@ pub fn check(workspace: &Workspace, scripts: &[FoundScript], buffers: &Buffers) 
                 checked.scripts += 1;
                 if !(script.walked && fragments.contains(&*script.path)) {
                     checked.findings.extend(report.findings);
-                    checked.hidden.extend(report.hidden);
+                    checked.unseen.extend(report.unseen);
                 }
             }
             Err(error) => checked.errors.push(error),
@@ -140,7 +140,7 @@ fn report(db: &mut Database, workspace: &Workspace, path: &Path, buffers: &Buffe
     let is_text = !findings.iter().any(|finding| finding.diagnostic.code == NOT_TEXT);
     Ok(Report {
         findings,
-        hidden: analysis.hidden.iter().filter(|_| is_text).map(|(cause, _)| cause.clone()).collect(),
+        hidden: analysis.unseen.iter().filter(|_| is_text).map(|(cause, _)| cause.clone()).collect(),
         includes: analysis.files.iter().map(|file| file.path.clone()).filter(|other| **other != *path).collect(),
     })
 }

@@ -113,7 +113,7 @@ impl Context {
     }
 
     /// Where relative data paths may begin, the likeliest first.
-    pub(crate) fn data_folders(&self) -> impl Iterator<Item = &Path> {
+    pub fn data_folders(&self) -> impl Iterator<Item = &Path> {
         std::iter::once(&*self.working_folder).chain(self.guessed_folders(&self.script))
     }
 

@@ -1,5 +1,4 @@
-//! Everything between a script and the world: configuration, file discovery, answers to what analysis asks, and the
-//! driver that takes a script through analysis and execution.
+//! Everything between a script and the world: configuration, file discovery, and answers to what analysis asks.
 //!
 //! A [`Workspace`] gives each script its [`Context`]. The context answers a [`snout_analysis::Need`] without touching
 //! the database, and [`record`] writes answers without touching the disk, so that a server can do each where it suits.
@@ -14,7 +13,6 @@ mod needs;
 mod parallel;
 mod paths;
 mod rewrite;
-mod run;
 mod shell;
 mod source;
 mod start_up;
@@ -31,10 +29,7 @@ pub use needs::{load, outdated, record, settle, unanswered};
 pub use parallel::each_script;
 pub use paths::absolute;
 pub use rewrite::{Rewrite, format};
-pub use run::{
-    Console, Examples, Missing, Preview, PreviewOptions, Rows, RunOptions, Stage, Stopped, Subject, Trial, Trials,
-    Tried, WhenToIllustrate, preview, run,
-};
+pub use shell::backtick;
 pub use source::{
     Buffers, MAX_SOURCE_BYTES, ReadError, read_exactly, read_exactly_from, read_source, read_source_from, read_text,
     read_undecoded,

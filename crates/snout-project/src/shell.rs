@@ -12,7 +12,7 @@ use snout_analysis::Answer;
 const LONGEST_PAUSE: Duration = Duration::from_millis(20);
 
 /// Setting `cancel` kills the command.
-pub(crate) fn backtick(line: &str, folder: &Path, cancel: &AtomicBool) -> Answer {
+pub fn backtick(line: &str, folder: &Path, cancel: &AtomicBool) -> Answer {
     match output(snout_udf::backtick_line(line).current_dir(folder), cancel) {
         Ok(output) if output.status.success() => {
             Answer::Output(String::from_utf8_lossy(&output.stdout).trim_matches(|char| char <= ' ').into())

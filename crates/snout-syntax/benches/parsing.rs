@@ -3,7 +3,7 @@
 use std::hint::black_box;
 
 use criterion::{Criterion, criterion_group, criterion_main};
-use snout_syntax::{FileId, MappedText, Parameters, Reader, cut, parse_statement, substitute};
+use snout_syntax::{Dialect, FileId, MappedText, Parameters, cut, parse_statement, substitute};
 
 const TEN_LINES: &str = "\
 -- Sales by shop, part #.
@@ -25,19 +25,20 @@ fn stages(criterion: &mut Criterion) {
     let substituted = || substitute(black_box(&written), &mut Parameters::default(), &mut |_| None).text;
     let source = substituted();
     let text = source.as_str();
-    let statements = cut(text, Reader::Grunt).statements;
+    let statements = cut(text, Dialect::Grunt).statements;
 
     criterion.bench_function("substitute 1,000 lines", |bencher| bencher.iter(substituted));
-    criterion.bench_function("cut 1,000 lines", |bencher| bencher.iter(|| cut(black_box(text), Reader::Grunt)));
+    criterion.bench_function("cut 1,000 lines", |bencher| bencher.iter(|| cut(black_box(text), Dialect::Grunt)));
     criterion.bench_function("parse 1,000 lines", |bencher| {
-        bencher.iter(|| statements.iter().map(|&at| parse_statement(&text[at], Reader::Grunt)).collect::<Vec<_>>())
+        bencher.iter(|| statements.iter().map(|&at| parse_statement(&text[at], Dialect::Grunt)).collect::<Vec<_>>())
     });
     for (name, statement) in [
         ("parse a statement", "recent = FILTER sales BY day >= '2021' AND price IS NOT NULL;"),
         ("parse a half-typed statement", "recent = FILTER sales BY day >= '2021' AND price IS"),
         ("parse a mistaken statement", "recent = FILTER sales BY day >= '2021' price IS NOT NULL;"),
     ] {
-        criterion.bench_function(name, |bencher| bencher.iter(|| parse_statement(black_box(statement), Reader::Grunt)));
+        criterion
+            .bench_function(name, |bencher| bencher.iter(|| parse_statement(black_box(statement), Dialect::Grunt)));
     }
 }
 

@@ -25,7 +25,7 @@ pub use tokens::{KEYWORDS, OPERATORS, Token, TokenKind, is_reserved, tokenize};
 
 /// Which of Pig's two readers sees a text.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Reader {
+pub enum Dialect {
     /// A script: Grunt cuts it, and knows its own commands.
     Grunt,
     /// An imported file or a macro's body, which goes straight to the Pig Latin parser.

@@ -118,7 +118,7 @@ fn declared(value: &Value, ty: &Type, zone: &TimeZone) -> Option<Value> {
         cells.iter().enumerate().map(|(index, cell)| declared(cell, field(index)?, zone)).collect()
     };
     Some(match (value, ty) {
-        (Value::Null, _) | (_, Type::Bytearray | Type::Unset | Type::Opaque(_)) => value.clone(),
+        (Value::Null, _) | (_, Type::Bytearray | Type::Unset | Type::Unseen(_)) => value.clone(),
         (Value::Tuple(cells), Type::Tuple(_)) => Value::Tuple(row(cells)?),
         (Value::Bag(bag), Type::Bag(_)) => Value::Bag(bag.rows().map(row).collect::<Option<_>>()?),
         // Whatever a map declares, Pig reads its values as text.

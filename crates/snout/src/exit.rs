@@ -3,7 +3,8 @@
 use std::io;
 use std::process::ExitCode;
 
-use snout_project::{ConfigError, DiscoveryError, Finding, Stopped};
+use snout_project::{ConfigError, DiscoveryError, Finding};
+use snout_run::Stopped;
 
 use crate::render;
 

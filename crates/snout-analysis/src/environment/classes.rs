@@ -3,16 +3,16 @@
 use std::sync::{Arc, LazyLock};
 
 use rustc_hash::FxHashSet;
-use snout_data::{Hidden, Name};
+use snout_data::{Name, Unseen};
 use snout_functions::storage::{OwnSchema, Storage, storage, storages};
 use snout_functions::{Function, function, functions, is_bundled_class};
 use snout_plan::StorageCall;
 use snout_signatures::{JavaClass, Output, Role};
 use snout_syntax::ast::{self, FunctionSpec, Quoted};
-use snout_syntax::{Reader, parse_statement};
+use snout_syntax::{Dialect, parse_statement};
 
 use super::{AskSchema, Contents, Definition, Environment, Moment, split};
-use crate::infer::{Class, ClassKind, SchemaGap, Search, StoredSchema};
+use crate::infer::{Class, ClassKind, Search, StoredSchema, WhyNoSchema};
 use crate::wording::nearest;
 use crate::{Answer, JarContents, Replaced};
 
@@ -73,7 +73,7 @@ impl Environment {
     }
 
     fn class_in_text(&self, spec: &str, at: Moment) -> Class {
-        match parse_statement(&format!("DEFINE default {spec};"), Reader::Grunt).statement {
+        match parse_statement(&format!("DEFINE default {spec};"), Dialect::Grunt).statement {
             ast::Statement::Define { definition: ast::Definition::Function(spec), .. } => {
                 let options = spec.arguments.into_iter().flatten().map(|option| option.value).collect();
                 self.find(&spec.name.text, Some(options), at)
@@ -222,12 +222,12 @@ impl Environment {
             (None, ClassKind::Java(java)) => {
                 let can_load = java.may_be(Role::Loader) && java.has_constructor_for(class.options_at(using).len());
                 match java.has_own_schema && can_load && java.obstacle.is_none() {
-                    true => StoredSchema::Hidden(Arc::new(Hidden::Code(class.name.clone()))),
+                    true => StoredSchema::Unseen(Arc::new(Unseen::Code(class.name.clone()))),
                     false => StoredSchema::Known(None),
                 }
             }
-            (None, _) => StoredSchema::Hidden(
-                self.placeholder(&class.name).unwrap_or_else(|| Arc::new(Hidden::Loader(class.name.clone()))),
+            (None, _) => StoredSchema::Unseen(
+                self.placeholder(&class.name).unwrap_or_else(|| Arc::new(Unseen::Loader(class.name.clone()))),
             ),
         };
         (class, stored)
@@ -256,10 +256,10 @@ impl Environment {
             Some(Answer::Schema(Some(schema))) => {
                 StoredSchema::Known(Some(tags.iter().chain(schema.iter()).cloned().collect()))
             }
-            Some(Answer::Absent) if is_required && self.settings.strict => missing(SchemaGap::NoData),
-            Some(Answer::Schema(None)) if is_required => missing(SchemaGap::NotStored),
-            Some(Answer::Failed(cause)) if is_required => missing(SchemaGap::Unreadable(cause)),
-            _ if is_required => StoredSchema::Hidden(Arc::new(Hidden::Data(path.value.as_str().into()))),
+            Some(Answer::Absent) if is_required && self.settings.strict => missing(WhyNoSchema::NoData),
+            Some(Answer::Schema(None)) if is_required => missing(WhyNoSchema::NotStored),
+            Some(Answer::Failed(cause)) if is_required => missing(WhyNoSchema::Unreadable(cause)),
+            _ if is_required => StoredSchema::Unseen(Arc::new(Unseen::Data(path.value.as_str().into()))),
             Some(Answer::Schema(None)) => StoredSchema::Known(None),
             Some(Answer::Absent) if self.settings.strict => StoredSchema::Known(None),
             _ => StoredSchema::Unlikely,

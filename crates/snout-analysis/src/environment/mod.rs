@@ -9,7 +9,7 @@ use std::sync::Arc;
 pub(crate) use history::History;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
-use snout_data::{Hidden, Name, Schema};
+use snout_data::{Name, Schema, Unseen};
 use snout_plan::{NodeId, StorageCall, Stream};
 use snout_syntax::{MappedText, Span, ast};
 pub(crate) use user_code::{Contents, Registered, UserCode, split};
@@ -29,7 +29,7 @@ pub(crate) struct Environment {
     pub properties: History<Name>,
     pub user_code: UserCode,
     /// Placeholders that stand for something other than an unset parameter.
-    pub placeholders: FxHashMap<Name, Arc<Hidden>>,
+    pub placeholders: FxHashMap<Name, Arc<Unseen>>,
 }
 
 #[derive(Debug, Default)]
@@ -37,9 +37,9 @@ pub(crate) struct Namespace {
     pub aliases: History<Alias>,
     pub macros: History<Arc<Macro>>,
     /// From this statement on, something that we cannot see may have defined any alias, function or macro.
-    pub open: Option<(usize, Arc<Hidden>)>,
+    pub open: Option<(usize, Arc<Unseen>)>,
     /// The same, for aliases alone.
-    pub open_aliases: Option<Arc<Hidden>>,
+    pub open_aliases: Option<Arc<Unseen>>,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -54,7 +54,7 @@ pub(crate) struct Alias {
 pub enum Definition {
     Function { class: Name, options: Arc<[String]> },
     Command(Arc<Stream>),
-    Unreadable(Arc<Hidden>),
+    Unreadable(Arc<Unseen>),
 }
 
 #[derive(Debug)]
@@ -87,7 +87,7 @@ impl Environment {
         all.filter(|(_, alias)| alias.is_listed).map(|(name, alias)| (name.clone(), alias.node)).collect()
     }
 
-    pub(crate) fn open(&self, at: Moment) -> Option<&Arc<Hidden>> {
+    pub(crate) fn open(&self, at: Moment) -> Option<&Arc<Unseen>> {
         self.namespaces[at.namespace].open.as_ref().filter(|(from, _)| *from < at.statement).map(|(_, cause)| cause)
     }
 
@@ -97,9 +97,9 @@ impl Environment {
     }
 
     /// Why a text cannot be seen, if it holds a placeholder.
-    pub(crate) fn placeholder(&self, text: &str) -> Option<Arc<Hidden>> {
+    pub(crate) fn placeholder(&self, text: &str) -> Option<Arc<Unseen>> {
         let name = ast::placeholder_in(text)?;
-        Some(self.placeholders.get(name).cloned().unwrap_or_else(|| Arc::new(Hidden::Parameter(name.into()))))
+        Some(self.placeholders.get(name).cloned().unwrap_or_else(|| Arc::new(Unseen::Parameter(name.into()))))
     }
 
     /// A statement's inputs, and the node in each of their slots. An input that is not defined has none.
@@ -119,7 +119,7 @@ impl Environment {
                 Some(linked) => linked.relation.clone(),
                 None if required.is_some() => Relation {
                     name: name.clone(),
-                    schema: Some(Schema::opaque(self.why_unbound(name, at))),
+                    schema: Some(Schema::unseen(self.why_unbound(name, at))),
                     early: None,
                 },
                 None => continue,
@@ -151,7 +151,7 @@ impl Environment {
     }
 
     /// Those that a statement can meet, in its own text or in what it is given.
-    fn placeholders_in(&self, uses: &Uses, inputs: &Inputs) -> Vec<(Name, Arc<Hidden>)> {
+    fn placeholders_in(&self, uses: &Uses, inputs: &Inputs) -> Vec<(Name, Arc<Unseen>)> {
         let mut texts: Vec<&str> = inputs.relations.iter().map(|relation| relation.name.as_str()).collect();
         for (_, class) in &inputs.classes {
             texts.push(&class.name);
@@ -170,9 +170,9 @@ impl Environment {
         found
     }
 
-    /// What may have defined an alias that we have not seen defined, or else [`Hidden::Mistake`].
-    pub(crate) fn why_unbound(&self, alias: &str, at: Moment) -> Arc<Hidden> {
+    /// What may have defined an alias that we have not seen defined, or else [`Unseen::Mistake`].
+    pub(crate) fn why_unbound(&self, alias: &str, at: Moment) -> Arc<Unseen> {
         let open = || self.open(at).or(self.namespaces[at.namespace].open_aliases.as_ref()).cloned();
-        self.placeholder(alias).or_else(open).unwrap_or_else(|| Arc::new(Hidden::Mistake))
+        self.placeholder(alias).or_else(open).unwrap_or_else(|| Arc::new(Unseen::Mistake))
     }
 }

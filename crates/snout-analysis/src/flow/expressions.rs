@@ -53,7 +53,7 @@ impl Flows<'_> {
             }
             (ExprKind::Call(call), _) => self.call(call, path, flow, row),
             (ExprKind::Nested(nested), _) => self.nested(nested, path, flow, row),
-            (ExprKind::Unknown, _) if self.follows_names => self.unseen(expr, path, flow, row),
+            (ExprKind::Unchecked, _) if self.follows_names => self.unseen(expr, path, flow, row),
             _ => expr.operands().into_iter().for_each(|operand| self.expr(operand, &[], computed, row)),
         }
     }
@@ -161,7 +161,7 @@ impl Flows<'_> {
             Type::Tuple(_) | Type::Bag(_) if value.ty.fields().is_none_or(|row| row.is_empty() || lines_up(row)) => {
                 self.expr(value, path, flow, row)
             }
-            ty if width == Some(1) && !ty.is_complex() && ty.hidden().is_none() => {
+            ty if width == Some(1) && !ty.is_complex() && ty.unseen_cause().is_none() => {
                 self.expr(value, &path[1..], flow, row)
             }
             _ => self.expr(value, &[], flow.max(Flow::Computed), row),
@@ -181,17 +181,17 @@ impl Flows<'_> {
         let layout = self.layout_of(items);
         let mut hiding: Vec<usize> = match made {
             Some(made) => {
-                let hidden = (0..made.len()).filter(|at| matches!(made[*at].name, FieldName::Hidden(_)));
+                let hidden = (0..made.len()).filter(|at| matches!(made[*at].name, FieldName::Unseen(_)));
                 hidden.filter_map(|at| Some(layout.locate(at)?.0)).collect()
             }
-            None => (0..items.len()).filter(|at| items[*at].value.ty.hidden_within().is_some()).collect(),
+            None => (0..items.len()).filter(|at| items[*at].value.ty.unseen_within().is_some()).collect(),
         };
         hiding.dedup();
         let flow = if hiding.len() > 1 { Flow::Possible } else { flow };
         for Item { value, flatten, .. } in hiding.into_iter().map(|at| &items[at]) {
             let unprefixed = name.strip_prefix(self.text(value.range)).and_then(|name| name.strip_prefix("::"));
             match (flatten, &value.ty) {
-                (true, Type::Tuple(_) | Type::Bag(_)) | (false, Type::Uncounted(_)) => {
+                (true, Type::Tuple(_) | Type::Bag(_)) | (false, Type::UnseenColumns(_)) => {
                     self.expr(value, &joined(Key::Named(unprefixed.unwrap_or(name).into()), rest), flow, row)
                 }
                 (true, _) => self.expr(value, &[], flow.max(Flow::Computed), row),
@@ -206,5 +206,5 @@ pub(super) fn built_in(call: &Call) -> Option<&'static str> {
 }
 
 pub(super) fn is_uncounted(ty: &Type) -> bool {
-    matches!(ty, Type::Uncounted(_))
+    matches!(ty, Type::UnseenColumns(_))
 }

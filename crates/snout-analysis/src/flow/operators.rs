@@ -60,7 +60,7 @@ impl<'a> Flows<'a> {
         match (analysis.operator(node), path) {
             (None | Some(Operator::Load(_)), _) => {}
             (_, [Key::Rows]) => self.each_input(path, Flow::Copied),
-            (Some(Operator::Stream(_) | Operator::Native { .. } | Operator::Unknown(_)), _) => {
+            (Some(Operator::Stream(_) | Operator::Native { .. } | Operator::Unchecked(_)), _) => {
                 self.each_input(&[], Flow::Possible)
             }
             (Some(Operator::Foreach(foreach)), _) => {
@@ -181,7 +181,7 @@ impl<'a> Flows<'a> {
     fn layout(&mut self) -> Option<Arc<Layout>> {
         let (analysis, node) = (self.analysis, self.node);
         let new = || {
-            let is_known = |row: &&Schema| analysis.schema(node).is_some() || row.uncounted().is_none();
+            let is_known = |row: &&Schema| analysis.schema(node).is_some() || row.unseen_columns().is_none();
             let widths =
                 analysis.inputs(node).map(|input| analysis.schema(input).filter(is_known).map(|row| row.len()));
             Arc::new(Layout::new(widths.collect::<Vec<_>>().into_iter()))
@@ -223,7 +223,7 @@ impl<'a> Flows<'a> {
 }
 
 fn is_all_hidden(row: &Schema) -> bool {
-    matches!(&row[..], [only] if matches!(only.ty, Type::Uncounted(_)))
+    matches!(&row[..], [only] if matches!(only.ty, Type::UnseenColumns(_)))
 }
 
 /// What an item's type alone says of its width.
@@ -233,7 +233,7 @@ fn evident_width(item: &Item) -> Option<usize> {
         _ if !item.flatten => Some(1),
         Type::Map(_) => Some(2),
         Type::Tuple(_) | Type::Bag(_) => item.value.ty.fields().map(|fields| fields.len()).filter(|width| *width > 0),
-        Type::Bytearray | Type::Opaque(_) | Type::Uncounted(_) => None,
+        Type::Bytearray | Type::Unseen(_) | Type::UnseenColumns(_) => None,
         _ => Some(1),
     }
 }

@@ -134,17 +134,17 @@ impl<'a> Flows<'a> {
 }
 
 pub(super) fn has_hidden_names(row: &Schema) -> bool {
-    row.iter().any(|field| matches!(field.name, FieldName::Hidden(_)))
+    row.iter().any(|field| matches!(field.name, FieldName::Unseen(_)))
 }
 
 fn position_of(row: &Schema, name: &str) -> Option<usize> {
     if let Some(digits) = name.strip_prefix('$') {
-        return digits.parse().ok().filter(|position| *position < row.len() && row.uncounted().is_none());
+        return digits.parse().ok().filter(|position| *position < row.len() && row.unseen_columns().is_none());
     }
     // A hidden column is known by the name that first found it, which may lack a prefix that it has.
     let unprefixed = || {
         let (_, last) = name.rsplit_once("::")?;
-        row.iter().position(|field| field.ty.hidden().is_some() && field.name().is_some_and(|own| own == last))
+        row.iter().position(|field| field.ty.unseen_cause().is_some() && field.name().is_some_and(|own| own == last))
     };
     if let [only] = positions_named(row, name)[..] { Some(only) } else { unprefixed() }
 }

@@ -65,7 +65,7 @@ struct Bag {
 
 impl Bag {
     fn mistake(range: TextRange, rows: Scope) -> Bag {
-        Bag { value: Typed::mistake(range), rows: Scope { row: Some(Schema::opaque(mistake())), early: None, ..rows } }
+        Bag { value: Typed::mistake(range), rows: Scope { row: Some(Schema::unseen(mistake())), early: None, ..rows } }
     }
 }
 
@@ -269,7 +269,7 @@ impl<'a> Checker<'a> {
         let row = match source.ty() {
             Type::Bag(_) if source.is_shaped_late() => source.ty().fields().map(|fields| named_late(fields).into()),
             Type::Bag(_) => source.ty().fields().cloned(),
-            Type::Opaque(cause) | Type::Uncounted(cause) => Some(Schema::opaque(cause.clone())),
+            Type::Unseen(cause) | Type::UnseenColumns(cause) => Some(Schema::unseen(cause.clone())),
             // Pig reads any other value as a bag of one row.
             _ => Some(Schema::from(vec![source.field()])),
         };
@@ -310,7 +310,7 @@ impl<'a> Checker<'a> {
         let ty = bag_like(source.ty(), Some(row));
         let early = rows.early_fields(positions.as_deref()).map(|early| bag_like(source.ty(), Some(early)));
         let kind =
-            positions.map_or(ExprKind::Unknown, |columns| ExprKind::Project { of: Box::new(source.expr), columns });
+            positions.map_or(ExprKind::Unchecked, |columns| ExprKind::Project { of: Box::new(source.expr), columns });
         let value = Typed::unnamed(kind, ty, input.range).with_early(early);
         Bag { rows: rows.inside(&value, input.range), value }
     }
@@ -338,7 +338,7 @@ impl<'a> Checker<'a> {
                 return source;
             }
         }
-        if matches!(kind, ExprKind::Column(_) | ExprKind::Unknown) {
+        if matches!(kind, ExprKind::Column(_) | ExprKind::Unchecked) {
             return source;
         }
         let message = format!("a nested operator cannot read `{}`, because it is computed by an expression", name.text);

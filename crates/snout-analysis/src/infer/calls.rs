@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use smallvec::SmallVec;
-use snout_data::{Field, Hidden, Type};
+use snout_data::{Field, Type, Unseen};
 use snout_functions::{Function, Refusal};
 use snout_plan::{self as plan, ExprKind};
 use snout_syntax::{Code, Diagnostic, TextRange, ast};
@@ -91,7 +91,7 @@ impl Checker<'_> {
         let resolved = match function.resolve(options, fields_of(&arguments).as_deref()) {
             Ok(resolved) => resolved,
             Err(_) if options.iter().any(|option| ast::placeholder_in(option).is_some()) => {
-                return Typed::hidden(Arc::new(Hidden::Function(function.name().into())), range);
+                return Typed::hidden(Arc::new(Unseen::Function(function.name().into())), range);
             }
             Err(refusal) => {
                 self.fault(refused(Code::BadArguments, refusal, range));
@@ -105,7 +105,7 @@ impl Checker<'_> {
         });
         self.check_constants(resolved.function, &arguments);
         let arguments = cast_all(arguments, &resolved.casts);
-        let is_opaque = matches!(resolved.result.ty.hidden().map(|cause| &**cause), Some(Hidden::Function(name)) if name == function.name());
+        let is_opaque = matches!(resolved.result.ty.unseen_cause().map(|cause| &**cause), Some(Unseen::Function(name)) if name == function.name());
         if !function.is_runnable() && (is_opaque || function.name().starts_with("InvokeFor")) {
             return self.bridge(function, options, arguments, resolved.result, range);
         }

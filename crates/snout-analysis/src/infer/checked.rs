@@ -30,7 +30,7 @@ pub struct Checked {
     /// The calls whose results only a host can give, and for which the inputs have no answer.
     pub(crate) questions: Vec<crate::CallQuestion>,
     /// What hides the results of calls.
-    pub(crate) unseen: Vec<(Arc<snout_data::Hidden>, TextRange)>,
+    pub(crate) unseen: Vec<(Arc<snout_data::Unseen>, TextRange)>,
     pub references: Vec<Reference>,
     /// The aliases of the statement's FOREACH blocks, in order.
     pub locals: Vec<Field>,

@@ -4,7 +4,7 @@
 
 use std::sync::Arc;
 
-use snout_data::{Field, FieldName, Hidden, Schema, Type};
+use snout_data::{Field, FieldName, Schema, Type, Unseen};
 
 use super::field_names::ends_in;
 
@@ -16,8 +16,8 @@ pub(super) fn wider<'a>(left: &'a Type, right: &'a Type) -> Option<&'a Type> {
 /// The type to which two keys, or two columns of a UNION, are both brought.
 pub(super) fn common<'a>(left: &'a Type, right: &'a Type) -> Option<&'a Type> {
     match (left, right) {
-        _ if left.hidden().is_some() => Some(left),
-        _ if right.hidden().is_some() => Some(right),
+        _ if left.unseen_cause().is_some() => Some(left),
+        _ if right.unseen_cause().is_some() => Some(right),
         (Type::Unset, _) | (_, Type::Unset) => None,
         (Type::Bytearray, other) | (other, Type::Bytearray) => Some(other),
         _ if left.same_kind(right) => Some(left),
@@ -55,22 +55,22 @@ pub(super) fn with_inner(ty: &Type, fields: Option<Vec<Field>>) -> Type {
     }
 }
 
-pub(super) fn uncounted(fields: &[Field]) -> Option<&Arc<Hidden>> {
-    fields.iter().find_map(|field| if let Type::Uncounted(cause) = &field.ty { Some(cause) } else { None })
+pub(super) fn unseen_columns(fields: &[Field]) -> Option<&Arc<Unseen>> {
+    fields.iter().find_map(|field| if let Type::UnseenColumns(cause) = &field.ty { Some(cause) } else { None })
 }
 
 /// Whether Pig lets `(to)` stand before a value of type `from`.
 pub(super) fn castable(from: &Type, to: &Type) -> bool {
     match (from, to) {
-        _ if from.hidden().is_some() || to.hidden().is_some() => true,
+        _ if from.unseen_cause().is_some() || to.unseen_cause().is_some() => true,
         (Type::Bytearray, _) | (_, Type::Boolean) => true,
         _ if to.is_complex() => {
             from.same_kind(to)
                 && match (inner(from), inner(to)) {
                     (None | Some([]), _) => true,
-                    (Some(from), _) if uncounted(from).is_some() => true,
+                    (Some(from), _) if unseen_columns(from).is_some() => true,
                     (Some(_), None) => false,
-                    (Some(_), Some(to)) if uncounted(to).is_some() => true,
+                    (Some(_), Some(to)) if unseen_columns(to).is_some() => true,
                     (Some(from), Some(to)) => {
                         to.len() <= from.len() && from.iter().zip(to).all(|(from, to)| castable(&from.ty, &to.ty))
                     }
@@ -103,7 +103,7 @@ pub(super) enum Misfit {
 
 /// The fields that result from an AS over fields that Pig knows already.
 pub(super) fn declare(declared: &[Field], actual: &[Field]) -> Result<Vec<Field>, Misfit> {
-    if let Some(cause) = uncounted(actual).or(uncounted(declared)) {
+    if let Some(cause) = unseen_columns(actual).or(unseen_columns(declared)) {
         return Ok(declared.iter().map(|field| blur(field, cause)).collect());
     }
     if declared.len() != actual.len() {
@@ -116,8 +116,8 @@ fn declare_field(declared: &Field, actual: &Field) -> Result<Field, Misfit> {
     let name = merge_names(&declared.name, &actual.name);
     let is_plain = |ty: &Type| ty.is_number() || *ty == Type::Chararray;
     let ty = match (&declared.ty, &actual.ty) {
-        (Type::Unset | Type::Bytearray, ty) | (ty @ Type::Opaque(_), _) => ty.clone(),
-        (_, Type::Opaque(cause)) => blur(declared, cause).ty,
+        (Type::Unset | Type::Bytearray, ty) | (ty @ Type::Unseen(_), _) => ty.clone(),
+        (_, Type::Unseen(cause)) => blur(declared, cause).ty,
         (to, from) if to.is_complex() && to.same_kind(from) => match (inner(to), inner(from)) {
             (Some(to_fields), Some(from_fields)) => {
                 let fields = declare(to_fields, from_fields).map_err(|mut misfit| {
@@ -147,12 +147,12 @@ pub(super) fn merge_names(first: &FieldName, second: &FieldName) -> FieldName {
 }
 
 /// A declared field over a value that we cannot see: what the declaration leaves open, the value would decide.
-pub(super) fn blur(declared: &Field, cause: &Arc<Hidden>) -> Field {
+pub(super) fn blur(declared: &Field, cause: &Arc<Unseen>) -> Field {
     let ty = match (&declared.ty, inner(&declared.ty)) {
-        (Type::Unset | Type::Bytearray, _) => Type::Opaque(cause.clone()),
+        (Type::Unset | Type::Bytearray, _) => Type::Unseen(cause.clone()),
         (ty, Some(fields)) => with_inner(ty, Some(fields.iter().map(|field| blur(field, cause)).collect())),
-        (Type::Tuple(None), _) => Type::Tuple(Some(Schema::opaque(cause.clone()))),
-        (Type::Map(None), _) => Type::map_of(Type::Opaque(cause.clone())),
+        (Type::Tuple(None), _) => Type::Tuple(Some(Schema::unseen(cause.clone()))),
+        (Type::Map(None), _) => Type::map_of(Type::Unseen(cause.clone())),
         (ty, None) => ty.clone(),
     };
     declared.with_type(ty)

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use snout_data::{Field, FieldName, Hidden, Schema, Type};
+use snout_data::{Field, FieldName, Schema, Type, Unseen};
 use snout_plan::ExprKind;
 use snout_syntax::ast::{self, Column};
 use snout_syntax::{Code, Diagnostic, TextRange};
@@ -13,7 +13,7 @@ use super::{Checker, FieldUse, Relation, Scope, Slot, Target, Typed, mistake};
 use crate::wording::count;
 
 /// A column's position and field, or what hides them.
-pub(super) type Resolved = Result<(usize, Field), Arc<Hidden>>;
+pub(super) type Resolved = Result<(usize, Field), Arc<Unseen>>;
 
 impl<'a> Checker<'a> {
     pub(super) fn column(&mut self, column: &Column, scope: &Scope) -> Typed {
@@ -30,27 +30,27 @@ impl<'a> Checker<'a> {
         }
         match self.resolve(column, scope, Place::Row) {
             Ok((index, field)) => scope.column(index, field, range),
-            Err(cause) => Typed::new(ExprKind::Unknown, self.hidden_field(column, cause), range),
+            Err(cause) => Typed::new(ExprKind::Unchecked, self.hidden_field(column, cause), range),
         }
     }
 
     /// A column that we cannot see still answers to the name by which it was asked for.
-    fn hidden_field(&self, column: &Column, cause: Arc<Hidden>) -> Field {
+    fn hidden_field(&self, column: &Column, cause: Arc<Unseen>) -> Field {
         match column {
-            Column::Name(name) if *cause != Hidden::Mistake && self.placeholder(&name.text).is_none() => {
-                Field::named(name.text.clone(), Type::Opaque(cause))
+            Column::Name(name) if *cause != Unseen::Mistake && self.placeholder(&name.text).is_none() => {
+                Field::named(name.text.clone(), Type::Unseen(cause))
             }
-            _ => Field::opaque(cause),
+            _ => Field::unseen(cause),
         }
     }
 
-    fn hidden_column(&mut self, cause: Arc<Hidden>, range: TextRange, scope: &Scope) -> Typed {
+    fn hidden_column(&mut self, cause: Arc<Unseen>, range: TextRange, scope: &Scope) -> Typed {
         self.refer_to_field(range, scope, Place::Row, None);
         Typed::hidden(cause, range)
     }
 
     /// The relation that a name reads as a scalar: one that has the name, where the input has no such column.
-    pub(super) fn relation_named(&mut self, name: &ast::Name, scope: &Scope) -> Result<Option<Slot>, Arc<Hidden>> {
+    pub(super) fn relation_named(&mut self, name: &ast::Name, scope: &Scope) -> Result<Option<Slot>, Arc<Unseen>> {
         let Some(relation) = self.inputs.alias(&name.text) else { return Ok(None) };
         if name.text == "cube" || self.locals.is_operator(&name.text, scope) {
             return Ok(None);
@@ -58,7 +58,7 @@ impl<'a> Checker<'a> {
         let Some(outer) = self.relation(scope.input).schema.clone() else { return Ok(Some(relation)) };
         match self.indexes.find(&outer, &name.text) {
             Lookup::Found(_) => Ok(None),
-            Lookup::Hidden(cause) => Err(cause),
+            Lookup::Unseen(cause) => Err(cause),
             Lookup::Missing | Lookup::Ambiguous(_) => Ok(Some(relation)),
         }
     }
@@ -70,13 +70,13 @@ impl<'a> Checker<'a> {
             (Column::Position { index, range }, Some(row)) => self.position(*index as usize, *range, row, scope, place),
             (Column::Name(name), row) => {
                 let lookup = match (self.placeholder(&name.text), row) {
-                    (Some(cause), _) => Lookup::Hidden(cause),
+                    (Some(cause), _) => Lookup::Unseen(cause),
                     (None, Some(row)) => self.indexes.find(row, &name.text),
                     (None, None) => Lookup::Missing,
                 };
                 match (lookup, row) {
                     (Lookup::Found(index), Some(row)) => Ok((index, row[index].clone())),
-                    (Lookup::Hidden(cause), _) => Err(cause),
+                    (Lookup::Unseen(cause), _) => Err(cause),
                     (lookup, _) => {
                         self.unknown_field(name, &lookup, scope, place);
                         Err(mistake())
@@ -90,7 +90,7 @@ impl<'a> Checker<'a> {
 
     fn position(&mut self, index: usize, at: TextRange, row: &Schema, scope: &Scope, place: Place) -> Resolved {
         // What we cannot count may have no schema at all, and then neither has the row.
-        if let Some(cause) = row.uncounted() {
+        if let Some(cause) = row.unseen_columns() {
             return Err(cause.clone());
         }
         if let Some(field) = row.get(index) {
@@ -116,7 +116,7 @@ impl<'a> Checker<'a> {
     /// An entry of a list, where `*` and a range stand for several columns.
     pub(super) fn expand(&mut self, expr: &ast::Expr, scope: &Scope) -> Vec<Typed> {
         let range = expr.range;
-        let uncounted = |cause| vec![Typed::new(ExprKind::Unknown, Field::uncounted(cause), range)];
+        let uncounted = |cause| vec![Typed::new(ExprKind::Unchecked, Field::unseen_columns(cause), range)];
         let (from, to) = match &expr.kind {
             ast::ExprKind::Star => (None, None),
             ast::ExprKind::Range { from, to } => (from.as_ref(), to.as_ref()),
@@ -125,7 +125,7 @@ impl<'a> Checker<'a> {
         };
         if let (Some(Column::Position { index, .. }), None, Some(row)) = (from, to, &scope.row)
             && *index as usize >= row.len()
-            && row.uncounted().is_none()
+            && row.unseen_columns().is_none()
         {
             return Vec::new();
         }
@@ -177,7 +177,7 @@ impl<'a> Checker<'a> {
         }
         let of = self.expr(of, scope);
         let inside = scope.inside(&of, of.expr.range);
-        if let Some(cause) = of.ty().hidden() {
+        if let Some(cause) = of.ty().unseen_cause() {
             // It may be a bag, whose projection has no name, or a tuple, whose field has one.
             return Typed::hidden(cause.clone(), range);
         }
@@ -211,7 +211,8 @@ impl<'a> Checker<'a> {
             _ if inside.row.as_ref().is_none_or(|row| row.is_empty()) => Field::unnamed(Type::Bytearray),
             _ => Field { name: joined_name(&of.name, &fields), ty: Type::Tuple(Some(fields.into())) },
         };
-        let kind = positions.map_or(ExprKind::Unknown, |columns| ExprKind::Project { of: Box::new(of.expr), columns });
+        let kind =
+            positions.map_or(ExprKind::Unchecked, |columns| ExprKind::Project { of: Box::new(of.expr), columns });
         Typed::new(kind, result, range).with_early(early)
     }
 
@@ -226,7 +227,7 @@ impl<'a> Checker<'a> {
         let positions = resolved.iter().map(|found| found.as_ref().ok().map(|(index, _)| *index)).collect();
         let fields = resolved.into_iter().zip(columns).map(|(found, column)| match (found, column) {
             (Ok((_, field)), _) => field,
-            (Err(cause), Column::Name(name)) if self.placeholder(&name.text).is_some() => Field::uncounted(cause),
+            (Err(cause), Column::Name(name)) if self.placeholder(&name.text).is_some() => Field::unseen_columns(cause),
             (Err(cause), _) => self.hidden_field(column, cause),
         });
         (positions, fields.collect())
@@ -272,7 +273,7 @@ impl<'a> Checker<'a> {
 /// Pig calls `t.(w, n)` `t_w_n`.
 fn joined_name(tuple: &FieldName, fields: &[Field]) -> FieldName {
     let mut names = fields.iter().map(|field| &field.name).chain([tuple]);
-    if let Some(unknowable) = names.find(|name| matches!(name, FieldName::Hidden(_) | FieldName::Numbered(_))) {
+    if let Some(unknowable) = names.find(|name| matches!(name, FieldName::Unseen(_) | FieldName::Numbered(_))) {
         return unknowable.clone();
     }
     let first = if let FieldName::Named(name) = tuple { name } else { "null" };

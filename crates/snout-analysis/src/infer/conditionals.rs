@@ -4,7 +4,7 @@ use snout_data::{Field, Type};
 use snout_plan::{Expr, ExprKind};
 use snout_syntax::{Code, Diagnostic, TextRange, ast};
 
-use super::coercion::{inner, uncounted, wider};
+use super::coercion::{inner, unseen_columns, wider};
 use super::expressions::{is_null, null};
 use super::{Checker, Scope, Typed, mistake};
 use crate::wording::a_type;
@@ -70,9 +70,9 @@ impl Checker<'_> {
                     a_type(&result.ty)
                 );
                 self.fault(Diagnostic::error(Code::TypeMismatch, range, message).pig_error(pig_error));
-                Type::Opaque(mistake())
+                Type::Unseen(mistake())
             });
-            if !result.ty.same_kind(&ty) && ty.hidden().is_none() {
+            if !result.ty.same_kind(&ty) && ty.unseen_cause().is_none() {
                 otherwise = assemble(std::mem::take(&mut reversed), otherwise, result).cast(&ty);
             }
             (result, result_range) = (then.field().with_type(ty.clone()), then.expr.range);
@@ -86,12 +86,12 @@ impl Checker<'_> {
 fn branch_type(then: &Type, then_is_null: bool, rest: &Type, rest_is_null: bool) -> Result<Type, u16> {
     let is_plain = |ty: &Type| ty.is_number() || *ty == Type::Chararray;
     let ty = match (then, rest) {
-        (Type::Opaque(cause) | Type::Uncounted(cause), _) => return Ok(Type::Opaque(cause.clone())),
+        (Type::Unseen(cause) | Type::UnseenColumns(cause), _) => return Ok(Type::Unseen(cause.clone())),
         // Only a number or a bytearray takes its type from the other branch.
-        (_, Type::Opaque(cause) | Type::Uncounted(cause)) if then.is_number() || *then == Type::Bytearray => {
-            return Ok(Type::Opaque(cause.clone()));
+        (_, Type::Unseen(cause) | Type::UnseenColumns(cause)) if then.is_number() || *then == Type::Bytearray => {
+            return Ok(Type::Unseen(cause.clone()));
         }
-        _ if rest.hidden().is_some() => then,
+        _ if rest.unseen_cause().is_some() => then,
         _ if then.is_number() && rest.is_number() => wider(then, rest).unwrap_or(then),
         (Type::Bytearray | Type::DateTime, Type::DateTime) => rest,
         (_, Type::DateTime) => return Err(1052),
@@ -101,7 +101,7 @@ fn branch_type(then: &Type, then_is_null: bool, rest: &Type, rest_is_null: bool)
         _ if !then.same_kind(rest) => return Err(1050),
         _ => match (inner(then), inner(rest)) {
             (Some(left), Some(right))
-                if left.len() != right.len() && uncounted(left).or(uncounted(right)).is_none() =>
+                if left.len() != right.len() && unseen_columns(left).or(unseen_columns(right)).is_none() =>
             {
                 return Err(1048);
             }

@@ -30,11 +30,11 @@ impl<'a> Checker<'a> {
         self.limit_combinations(expanded.iter().map(|(_, dimensions)| dimensions.len() + 1), at);
         let dimensions: Vec<&Typed> = expanded.iter().flat_map(|(_, dimensions)| dimensions).collect();
         let row = scope.row.clone().unwrap_or_default();
-        let unseen = dimensions.iter().find(|dimension| dimension.expr.kind == ExprKind::Unknown);
-        if let Some(cause) = unseen.and_then(|dimension| dimension.ty().hidden()).or(row.uncounted()) {
-            let rows = Type::bag_of(Some(Schema::opaque(cause.clone())));
-            let fields = vec![Field::named("group", Type::Opaque(cause.clone())), Field::named(CUBE, rows)];
-            return Step::new(Operator::Unknown((**cause).clone()), [scope.input], Some(fields.into()));
+        let unseen = dimensions.iter().find(|dimension| dimension.expr.kind == ExprKind::Unchecked);
+        if let Some(cause) = unseen.and_then(|dimension| dimension.ty().unseen_cause()).or(row.unseen_columns()) {
+            let rows = Type::bag_of(Some(Schema::unseen(cause.clone())));
+            let fields = vec![Field::named("group", Type::Unseen(cause.clone())), Field::named(CUBE, rows)];
+            return Step::new(Operator::Unchecked((**cause).clone()), [scope.input], Some(fields.into()));
         }
         let Some(names) = self.dimension_names(&dimensions) else { return Step::mistake([scope.input]) };
         if let Some(position) = row.iter().position(|field| field.name == FieldName::Unnamed) {

@@ -31,7 +31,7 @@ impl Checker<'_> {
             {
                 let message = format!("this schema has two fields named `{name}`");
                 self.refuse(Diagnostic::error(Code::DuplicateField, at, message).related(first, "the first is here"));
-                field.name = FieldName::Hidden(mistake());
+                field.name = FieldName::Unseen(mistake());
             }
             fields.push(field);
         }
@@ -42,8 +42,8 @@ impl Checker<'_> {
         let ty = definition.ty.as_ref().map(|ty| self.declared_type(ty));
         let Some(name) = &definition.name else { return Field::unnamed(ty.unwrap_or(Type::Unset)) };
         match (self.placeholder(&name.text), ty) {
-            (Some(cause), None) => Field::uncounted(cause),
-            (Some(cause), Some(ty)) => Field { name: FieldName::Hidden(cause), ty },
+            (Some(cause), None) => Field::unseen_columns(cause),
+            (Some(cause), Some(ty)) => Field { name: FieldName::Unseen(cause), ty },
             (None, ty) => {
                 let field = Field::named(name.text.clone(), ty.unwrap_or(Type::Unset));
                 self.refer(name.range, Target::Declared(field.clone()));
@@ -62,14 +62,14 @@ impl Checker<'_> {
             TypeKind::Bag(None) => Type::bag_of(None),
             TypeKind::Bag(Some(tuple)) => {
                 let tuple = self.declared_field(tuple);
-                match tuple.ty.hidden() {
-                    Some(cause) => Type::bag_of(Some(Schema::opaque(cause.clone()))),
+                match tuple.ty.unseen_cause() {
+                    Some(cause) => Type::bag_of(Some(Schema::unseen(cause.clone()))),
                     None if tuple.ty == Type::Unset => Type::bag_of(None),
                     None => Type::Bag(Some(Arc::new(tuple))),
                 }
             }
             TypeKind::Map(value) => Type::Map(value.as_ref().map(|value| Arc::new(settle(self.declared_field(value))))),
-            TypeKind::Placeholder(name) => Type::Opaque(self.inputs.placeholder(name)),
+            TypeKind::Placeholder(name) => Type::Unseen(self.inputs.placeholder(name)),
         }
     }
 
@@ -99,7 +99,7 @@ impl Checker<'_> {
         };
         let message = format!("`{}` is not a schema: {problem}", crate::wording::excerpt(text));
         self.refuse(Diagnostic::error(Code::BadSchema, at, message));
-        Schema::opaque(mistake())
+        Schema::unseen(mistake())
     }
 
     /// Reports an AS that does not fit `subject`, which is a phrase for what it describes.

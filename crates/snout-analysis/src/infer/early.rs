@@ -76,7 +76,7 @@ impl Typed {
     }
 
     pub(super) fn with_early(self, early: Option<Type>) -> Typed {
-        let early = early.filter(|early| !same_types(early, self.ty()) && self.ty().hidden().is_none());
+        let early = early.filter(|early| !same_types(early, self.ty()) && self.ty().unseen_cause().is_none());
         Typed { early, ..self }
     }
 

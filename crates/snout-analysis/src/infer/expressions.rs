@@ -86,7 +86,7 @@ impl Checker<'_> {
     }
 
     fn require_boolean(&mut self, condition: Typed, construct: &str, pig_error: u16) -> snout_plan::Expr {
-        if *condition.ty() != Type::Boolean && condition.ty().hidden().is_none() {
+        if *condition.ty() != Type::Boolean && condition.ty().unseen_cause().is_none() {
             let at = condition.expr.range;
             let message = format!("{construct} needs a condition, but {}", self.is_a(&condition));
             let note = "compare it with something, or test it with IS NOT NULL";
@@ -98,7 +98,7 @@ impl Checker<'_> {
     /// Casts, or reports that Pig has no such cast.
     pub(super) fn checked_cast(&mut self, value: Typed, to: &Type, at: TextRange) -> Typed {
         let from = value.ty();
-        let to_bytes = *to == Type::Bytearray && from != to && from.hidden().is_none();
+        let to_bytes = *to == Type::Bytearray && from != to && from.unseen_cause().is_none();
         if !to_bytes && castable(from, to) {
             return value.cast(to);
         }
@@ -114,7 +114,7 @@ impl Checker<'_> {
             _ => diagnostic,
         };
         self.fault(diagnostic);
-        Typed::new(ExprKind::Unknown, value.field().with_type(Type::Opaque(super::mistake())), at)
+        Typed::new(ExprKind::Unchecked, value.field().with_type(Type::Unseen(super::mistake())), at)
     }
 
     fn lookup(&mut self, of: &ast::Expr, key: Option<&ast::Quoted>, range: TextRange, scope: &Scope) -> Typed {
@@ -122,7 +122,7 @@ impl Checker<'_> {
         let value = match map.ty() {
             Type::Map(Some(value)) => Field::clone(value),
             Type::Map(None) | Type::Bytearray => Field::unnamed(Type::Bytearray),
-            Type::Opaque(cause) | Type::Uncounted(cause) => Field::unnamed(Type::Opaque(cause.clone())),
+            Type::Unseen(cause) | Type::UnseenColumns(cause) => Field::unnamed(Type::Unseen(cause.clone())),
             ty => {
                 let message = format!("`#` looks up a key in a map, but {}", self.is_a(&map));
                 let mut diagnostic = Diagnostic::error(Code::NotAMap, range, message).pig_error(1052);

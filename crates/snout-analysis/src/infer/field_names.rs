@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
-use snout_data::{Field, FieldName, Hidden, Name, Schema};
+use snout_data::{Field, FieldName, Name, Schema, Unseen};
 
 /// Below this width a scan is quicker than an index.
 const INDEXED_WIDTH: usize = 64;
@@ -13,7 +13,7 @@ pub(super) enum Lookup {
     Found(usize),
     Ambiguous(Vec<usize>),
     /// It may be one of the columns that we cannot see.
-    Hidden(Arc<Hidden>),
+    Unseen(Arc<Unseen>),
     Missing,
 }
 
@@ -28,13 +28,13 @@ impl FieldIndexes {
             return Lookup::Found(only);
         }
         let hidden = schema.iter().find_map(|field| match &field.name {
-            FieldName::Hidden(cause) => Some(cause.clone()),
+            FieldName::Unseen(cause) => Some(cause.clone()),
             // A hidden column is known by the name that found it, and may have a prefix besides.
-            FieldName::Named(own) if ends_in(name, own) => field.ty.hidden().cloned(),
+            FieldName::Named(own) if ends_in(name, own) => field.ty.unseen_cause().cloned(),
             _ => None,
         });
         match hidden {
-            Some(cause) => Lookup::Hidden(cause),
+            Some(cause) => Lookup::Unseen(cause),
             None if matches.is_empty() => Lookup::Missing,
             None => Lookup::Ambiguous(matches),
         }

@@ -104,7 +104,7 @@ impl<'a> Checker<'a> {
                     Some((fields, names)) if index == 0 => Some((&fields[..], *names)),
                     _ => None,
                 };
-                let keeps_rest = names.is_some() && matches!(value.ty(), Type::Uncounted(_)) && is_range;
+                let keeps_rest = names.is_some() && matches!(value.ty(), Type::UnseenColumns(_)) && is_range;
                 let rest = keeps_rest.then(|| Output::new(value.field(), item.range));
                 // Pig looks at no AS after the item that loses the schema.
                 let mut columns = has_schema.then(|| self.outputs(&value, item, names, entries.len())).flatten();
@@ -157,7 +157,7 @@ impl<'a> Checker<'a> {
                     format!("{}{}", if item.flatten { "flattening " } else { "" }, self.quote(value.expr.range));
                 self.misfit(misfit, range, &subject);
                 let cause = mistake();
-                declared.iter().map(|field| blur(field, &cause)).chain([Field::uncounted(cause.clone())]).collect()
+                declared.iter().map(|field| blur(field, &cause)).chain([Field::unseen_columns(cause.clone())]).collect()
             }
         };
         let comparable = actual.as_ref().is_none_or(|actual| actual.len() == fields.len());
@@ -169,7 +169,7 @@ impl<'a> Checker<'a> {
             let is_untyped = declared.get(index).is_some_and(|own| matches!(own.ty, Type::Unset | Type::Bytearray));
             let (declares, early) = (comparable && says_a_type(&field.ty), early_type(index));
             let is_idle = declares && !is_untyped && !field.ty.is_complex() && early.as_ref() == Some(&field.ty);
-            let casts = declares && !is_idle && !same_types(from, &field.ty) && from.hidden().is_none();
+            let casts = declares && !is_idle && !same_types(from, &field.ty) && from.unseen_cause().is_none();
             if casts {
                 self.check_declared_cast(from, &field.ty, at);
             } else if is_idle && *from != field.ty {
@@ -247,13 +247,13 @@ impl<'a> Checker<'a> {
         let mut reported = None;
         let check = |(mut field, at): (Field, TextRange)| {
             // A hidden column may have a prefix that sets it apart.
-            let Some(name) = field.name().filter(|_| field.ty.hidden().is_none()) else { return field };
+            let Some(name) = field.name().filter(|_| field.ty.unseen_cause().is_none()) else { return field };
             let Some(first) = seen.insert(name.clone(), at) else { return field };
             if reported.replace(at) != Some(at) {
                 let message = format!("this gives a second column named `{name}`");
                 self.fault(duplicate_field(at, first, message));
             }
-            field.name = FieldName::Hidden(mistake());
+            field.name = FieldName::Unseen(mistake());
             field
         };
         fields.map(check).collect()
@@ -262,7 +262,8 @@ impl<'a> Checker<'a> {
 
 impl Entry {
     fn into_item(self) -> Item {
-        let is_counted = |columns: &Vec<Output>| !columns.iter().any(|it| matches!(it.field.ty, Type::Uncounted(_)));
+        let is_counted =
+            |columns: &Vec<Output>| !columns.iter().any(|it| matches!(it.field.ty, Type::UnseenColumns(_)));
         let width = self.columns.filter(is_counted).map(|columns| columns.len());
         Item { value: self.value.expr, flatten: self.flatten, width }
     }
@@ -316,20 +317,20 @@ pub(super) fn projection(columns: impl IntoIterator<Item = Expr>) -> Operator {
 
 /// Whether it stands for a number of columns that Pig, or we, cannot tell.
 pub(super) fn is_open(value: &Typed) -> bool {
-    matches!(value.expr.kind, ExprKind::ColumnsFrom(_)) || matches!(value.ty(), Type::Uncounted(_))
+    matches!(value.expr.kind, ExprKind::ColumnsFrom(_)) || matches!(value.ty(), Type::UnseenColumns(_))
 }
 
 fn says_a_type(ty: &Type) -> bool {
     match inner(ty) {
         Some(fields) => fields.iter().any(|field| says_a_type(&field.ty)),
-        None => !ty.is_complex() && !matches!(ty, Type::Bytearray | Type::Unset) && ty.hidden().is_none(),
+        None => !ty.is_complex() && !matches!(ty, Type::Bytearray | Type::Unset) && ty.unseen_cause().is_none(),
     }
 }
 
 /// The columns that FLATTEN gives, where Pig can tell them.
 fn flattened(value: Field, position: usize) -> Option<Vec<Field>> {
     let fields = match &value.ty {
-        Type::Opaque(cause) | Type::Uncounted(cause) => return Some(vec![Field::uncounted(cause.clone())]),
+        Type::Unseen(cause) | Type::UnseenColumns(cause) => return Some(vec![Field::unseen_columns(cause.clone())]),
         Type::Map(values) => {
             vec![Field::named("key", Type::Chararray), Field::named("value", values.as_ref()?.ty.clone())]
         }
@@ -340,7 +341,7 @@ fn flattened(value: Field, position: usize) -> Option<Vec<Field>> {
         FieldName::Named(name) => name.to_string(),
         FieldName::Unnamed => "null".to_owned(),
         FieldName::Numbered(stem) | FieldName::Late(stem) => format!("{stem}_{position}"),
-        FieldName::Hidden(_) => {
+        FieldName::Unseen(_) => {
             return Some(fields.into_iter().map(|field| Field { name: value.name.clone(), ..field }).collect());
         }
     };

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use smallvec::SmallVec;
-use snout_data::{Hidden, Name, Schema};
+use snout_data::{Name, Schema, Unseen};
 use snout_functions::Function;
 use snout_functions::storage::Storage;
 use snout_plan::Stream;
@@ -31,9 +31,9 @@ pub(crate) struct Inputs {
     /// What hosts have said to the statement's [`questions`](super::Checked::questions), in the order of asking.
     pub computed: Vec<(CallQuestion, Computed)>,
     /// Placeholders that stand for something other than an unset parameter.
-    pub placeholders: Vec<(Name, Arc<Hidden>)>,
+    pub placeholders: Vec<(Name, Arc<Unseen>)>,
     /// Something that we cannot see may have defined more names.
-    pub open: Option<Arc<Hidden>>,
+    pub open: Option<Arc<Unseen>>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -88,16 +88,16 @@ pub(crate) enum StoredSchema {
     Unlikely,
     /// The loader needs one from its data, and finds none.
     Missing {
-        gap: SchemaGap,
+        gap: WhyNoSchema,
         /// The data here is what Pig would read, and not perhaps a sample of it.
         is_certain: bool,
     },
-    Hidden(Arc<Hidden>),
+    Unseen(Arc<Unseen>),
 }
 
 /// Why a loader finds no schema.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub(crate) enum SchemaGap {
+pub(crate) enum WhyNoSchema {
     NoData,
     NotStored,
     Unreadable(Arc<str>),
@@ -133,11 +133,11 @@ impl Inputs {
         find(&self.commands, name)
     }
 
-    pub(super) fn placeholder(&self, name: &str) -> Arc<Hidden> {
+    pub(super) fn placeholder(&self, name: &str) -> Arc<Unseen> {
         if name == snout_syntax::ast::UNWRITTEN {
-            return Arc::new(Hidden::Mistake);
+            return Arc::new(Unseen::Mistake);
         }
-        find(&self.placeholders, name).cloned().unwrap_or_else(|| Arc::new(Hidden::Parameter(name.into())))
+        find(&self.placeholders, name).cloned().unwrap_or_else(|| Arc::new(Unseen::Parameter(name.into())))
     }
 }
 

@@ -35,7 +35,7 @@ struct Side {
 
 impl Side {
     fn is_counted(&self) -> bool {
-        self.keys.iter().all(|key| !matches!(key.ty(), Type::Uncounted(_)))
+        self.keys.iter().all(|key| !matches!(key.ty(), Type::UnseenColumns(_)))
     }
 }
 
@@ -65,8 +65,8 @@ impl<'a> Checker<'a> {
         };
         let first = &sides[0];
         let key = match &first.keys[..] {
-            _ if !agreed => Type::Opaque(mistake()),
-            [only] => only.ty().hidden().map_or(only.ty().clone(), |cause| Type::Opaque(cause.clone())),
+            _ if !agreed => Type::Unseen(mistake()),
+            [only] => only.ty().unseen_cause().map_or(only.ty().clone(), |cause| Type::Unseen(cause.clone())),
             keys => Type::Tuple(Some(keys.iter().map(Typed::field).collect())),
         };
         if let [only] = &first.keys[..] {
@@ -74,12 +74,12 @@ impl<'a> Checker<'a> {
         }
         let bags = sides.iter().map(|side| {
             let name = &self.relation(side.scope.input).name;
-            let name = self.placeholder(name).map_or(FieldName::Named(name.clone()), FieldName::Hidden);
+            let name = self.placeholder(name).map_or(FieldName::Named(name.clone()), FieldName::Unseen);
             (Field { name, ty: Type::bag_of(side.scope.row.clone()) }, side.scope.owner)
         });
         let fields: Vec<_> = [(Field::named("group", key), first.range)].into_iter().chain(bags).collect();
         let schema =
-            Some(if distinct { self.without_duplicates(fields.into_iter()) } else { Schema::opaque(mistake()) });
+            Some(if distinct { self.without_duplicates(fields.into_iter()) } else { Schema::unseen(mistake()) });
         let early_key = match &first.keys[..] {
             [only] => only.early_type().clone(),
             keys => Type::Tuple(Some(keys.iter().map(Typed::early_field).collect())),
@@ -92,7 +92,7 @@ impl<'a> Checker<'a> {
 
     fn check_collected(&mut self, sides: &[Side], at: TextRange) {
         let is_column =
-            |key: &Typed| matches!(key.expr.kind, ExprKind::Column(_) | ExprKind::ColumnsFrom(_) | ExprKind::Unknown);
+            |key: &Typed| matches!(key.expr.kind, ExprKind::Column(_) | ExprKind::ColumnsFrom(_) | ExprKind::Unchecked);
         match sides {
             [only] if only.keys.iter().all(is_column) => {}
             [_] => self.bad_hint(at, "a collected GROUP takes only plain columns as keys"),
@@ -144,7 +144,7 @@ impl<'a> Checker<'a> {
             self.blame_missing_schema(side.scope.input);
         }
         let scopes: Vec<Scope> = sides.iter().map(|side| side.scope.clone()).collect();
-        let schema = if distinct { self.side_by_side(&scopes) } else { Some(Schema::opaque(mistake())) };
+        let schema = if distinct { self.side_by_side(&scopes) } else { Some(Schema::unseen(mistake())) };
         let (slots, inputs) = keyed_inputs(sides, required);
         let early = early_side_by_side(schema.as_ref(), &[], &Vec::from_iter(&scopes));
         Step { early, ..Step::new(Operator::Join { inputs, strategy }, slots, schema) }
@@ -178,7 +178,7 @@ impl<'a> Checker<'a> {
             let name = &self.relation(input.input).name;
             let hidden = self.placeholder(name);
             let rename = |field: &Field| match &hidden {
-                Some(cause) => Field { name: FieldName::Hidden(cause.clone()), ty: field.ty.clone() },
+                Some(cause) => Field { name: FieldName::Unseen(cause.clone()), ty: field.ty.clone() },
                 None => prefixed(name, field),
             };
             fields.extend(input.row.as_ref()?.iter().map(|field| (rename(field), input.owner)));
@@ -277,7 +277,7 @@ impl<'a> Checker<'a> {
                 }
             }
             for key in sides.iter_mut().map(|side| &mut side.keys[position]) {
-                match ty.hidden() {
+                match ty.unseen_cause() {
                     // A hidden key can widen only a number or a bytearray.
                     Some(_) if key.ty().is_number() || *key.ty() == Type::Bytearray => key.expr.ty = ty.clone(),
                     _ if key.ty().same_kind(&ty) || matches!(key.expr.kind, ExprKind::ColumnsFrom(_)) => {}

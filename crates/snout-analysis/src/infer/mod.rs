@@ -32,8 +32,8 @@ pub(crate) use checked::{Finding, Made, Reach, Sought};
 use field_names::FieldIndexes;
 pub(crate) use field_names::answers_to;
 pub use field_names::shortest_names;
-pub(crate) use inputs::{Class, ClassKind, Inputs, PREVIOUS, Relation, SchemaGap, Search, StoredSchema};
-use snout_data::{Field, FieldName, Hidden, Schema, Type};
+pub(crate) use inputs::{Class, ClassKind, Inputs, PREVIOUS, Relation, Search, StoredSchema, WhyNoSchema};
+use snout_data::{Field, FieldName, Schema, Type, Unseen};
 use snout_plan::{Expr, ExprKind};
 use snout_syntax::{Code, Diagnostic, TextRange, ast};
 
@@ -100,8 +100,8 @@ impl Typed {
         Typed::new(kind, Field::unnamed(ty), range)
     }
 
-    fn hidden(cause: Arc<Hidden>, range: TextRange) -> Typed {
-        Typed::new(ExprKind::Unknown, Field::opaque(cause), range)
+    fn hidden(cause: Arc<Unseen>, range: TextRange) -> Typed {
+        Typed::new(ExprKind::Unchecked, Field::unseen(cause), range)
     }
 
     /// Stands for an expression whose mistake has been reported.
@@ -119,7 +119,7 @@ impl Typed {
 
     /// Casts to a type, unless it has that type or either is hidden.
     fn cast(self, ty: &Type) -> Typed {
-        if self.ty() == ty || self.ty().hidden().is_some() || ty.hidden().is_some() {
+        if self.ty() == ty || self.ty().unseen_cause().is_some() || ty.unseen_cause().is_some() {
             return self;
         }
         let (range, early) = (self.expr.range, Some(self.early_type().clone()));
@@ -129,12 +129,12 @@ impl Typed {
 
     /// Its name, for a value of another type. That of a hidden column may lack a prefix, which its type tells.
     fn certain_name(&self) -> FieldName {
-        self.ty().hidden().map_or(self.name.clone(), |cause| FieldName::Hidden(cause.clone()))
+        self.ty().unseen_cause().map_or(self.name.clone(), |cause| FieldName::Unseen(cause.clone()))
     }
 }
 
-fn mistake() -> Arc<Hidden> {
-    Arc::new(Hidden::Mistake)
+fn mistake() -> Arc<Unseen> {
+    Arc::new(Unseen::Mistake)
 }
 
 /// A warning of what `pig -check` passes, and what is certain to fail in the job.
@@ -180,7 +180,7 @@ impl<'a> Checker<'a> {
     }
 
     /// Why a name cannot be seen, if it holds a placeholder.
-    fn placeholder(&self, name: &str) -> Option<Arc<Hidden>> {
+    fn placeholder(&self, name: &str) -> Option<Arc<Unseen>> {
         ast::placeholder_in(name).map(|parameter| self.inputs.placeholder(parameter))
     }
 

@@ -25,7 +25,7 @@ impl Checker<'_> {
                 diagnostic = diagnostic.note("CONCAT joins text");
             }
             self.fault(diagnostic);
-            return Typed::unnamed(ExprKind::Unknown, Type::Opaque(mistake()), range);
+            return Typed::unnamed(ExprKind::Unchecked, Type::Unseen(mistake()), range);
         };
         let early = left.early_type().clone();
         let (left, right) = (Box::new(left.cast(&ty).expr), Box::new(right.cast(&ty).expr));
@@ -38,10 +38,10 @@ impl Checker<'_> {
             of = of.cast(&Type::Double);
         }
         let (mut ty, early) = (of.ty().clone(), of.early_type().clone());
-        if !ty.is_number() && ty.hidden().is_none() {
+        if !ty.is_number() && ty.unseen_cause().is_none() {
             let message = format!("`-` needs a number, but {}", self.is_a(&of));
             self.fault(Diagnostic::error(Code::TypeMismatch, range, message).pig_error(1041));
-            ty = Type::Opaque(mistake());
+            ty = Type::Unseen(mistake());
         }
         Typed::unnamed(ExprKind::Negate(Box::new(of.expr)), ty, range).with_early_type(early)
     }
@@ -56,7 +56,7 @@ impl Checker<'_> {
             };
             let diagnostic = self.mismatch(message, &left, &right, range);
             self.fault(self.with_literal_fix(self.with_literal_fix(diagnostic, &right, left.ty()), &left, right.ty()));
-            return boolean(ExprKind::Unknown, range);
+            return boolean(ExprKind::Unchecked, range);
         };
         let bring = |side: Typed| Box::new(if side.ty().same_kind(&ty) { side } else { side.cast(&ty) }.expr);
         boolean(ExprKind::Compare { operator, left: bring(left), right: bring(right) }, range)
@@ -81,7 +81,7 @@ impl Checker<'_> {
             return Typed::mistake(at).expr;
         }
         let test = self.compare(Comparison::Equal, subject.value.clone(), to, at).expr;
-        if test.kind == ExprKind::Unknown {
+        if test.kind == ExprKind::Unchecked {
             // The other options are most likely wrong in the same way.
             subject.value = Typed::mistake(subject.value.expr.range);
         }
@@ -90,7 +90,7 @@ impl Checker<'_> {
 
     pub(super) fn matches(&mut self, text: &ast::Expr, pattern: &ast::Expr, range: TextRange, scope: &Scope) -> Typed {
         let [text, pattern] = [text, pattern].map(|side| self.expr(side, scope));
-        let is_text = |ty: &Type| matches!(ty, Type::Chararray | Type::Bytearray) || ty.hidden().is_some();
+        let is_text = |ty: &Type| matches!(ty, Type::Chararray | Type::Bytearray) || ty.unseen_cause().is_some();
         if let Some(wrong) = [&text, &pattern].into_iter().find(|side| !is_text(side.ty())) {
             let at = wrong.expr.range;
             let message = format!("MATCHES needs text on both sides, but {}", self.is_a(wrong));
@@ -146,8 +146,8 @@ pub(super) struct Subject {
 }
 
 fn arithmetic_type(operator: Arithmetic, left: &Type, right: &Type) -> Option<Type> {
-    if let Some(cause) = left.hidden().or(right.hidden()) {
-        return Some(Type::Opaque(cause.clone()));
+    if let Some(cause) = left.unseen_cause().or(right.unseen_cause()) {
+        return Some(Type::Unseen(cause.clone()));
     }
     let is_whole = |ty: &Type| matches!(ty, Type::Int | Type::Long | Type::BigInteger);
     if operator == Arithmetic::Remainder && !(is_whole(right) && (is_whole(left) || *left == Type::Bytearray)) {
@@ -161,8 +161,8 @@ fn arithmetic_type(operator: Arithmetic, left: &Type, right: &Type) -> Option<Ty
 }
 
 pub(super) fn comparison_type(left: &Type, right: &Type, is_equality: bool) -> Option<Type> {
-    if let Some(cause) = left.hidden().or(right.hidden()) {
-        return Some(Type::Opaque(cause.clone()));
+    if let Some(cause) = left.unseen_cause().or(right.unseen_cause()) {
+        return Some(Type::Unseen(cause.clone()));
     }
     let (ty, is_cast) = match (left, right) {
         (Type::Bytearray, other) | (other, Type::Bytearray) => (other, true),

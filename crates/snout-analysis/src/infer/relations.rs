@@ -43,7 +43,7 @@ impl Step {
 
     /// Stands for an operator whose mistake has been reported.
     pub(super) fn mistake(inputs: impl Into<Vec<Slot>>) -> Step {
-        Step::new(Operator::Unknown(snout_data::Hidden::Mistake), inputs, Some(Schema::opaque(mistake())))
+        Step::new(Operator::Unchecked(snout_data::Unseen::Mistake), inputs, Some(Schema::unseen(mistake())))
     }
 }
 
@@ -91,7 +91,7 @@ impl<'a> Checker<'a> {
             let (megabytes, depth) = (limits::SCHEMA_SIZE >> 20, limits::SCHEMA_DEPTH);
             let message = format!("this relation's schema is longer than {megabytes} MB, or nests deeper than {depth}");
             self.refuse(Diagnostic::error(Code::LimitExceeded, range, message));
-            (schema, early) = (Some(Schema::opaque(mistake())), None);
+            (schema, early) = (Some(Schema::unseen(mistake())), None);
         }
         let slot = Slot(self.inputs.relations.len() + self.out.made.len());
         let named = name.as_ref().is_some_and(|name| name != ANONYMOUS);
@@ -226,7 +226,7 @@ impl<'a> Checker<'a> {
         let input = &self.relation(scope.input).name;
         let mut rank = Field::named(format!("rank_{input}"), Type::Long);
         if let Some(cause) = self.placeholder(input) {
-            rank.name = snout_data::FieldName::Hidden(cause);
+            rank.name = snout_data::FieldName::Unseen(cause);
         }
         let fields =
             scope.row.as_ref().map(|row| [rank].into_iter().chain(row.iter().cloned()).map(|field| (field, at)));
@@ -251,7 +251,7 @@ impl<'a> Checker<'a> {
 
     pub(super) fn row_count(&mut self, count: &ast::Expr, scope: &Scope) -> Expr {
         let count = self.expr(count, scope);
-        if !matches!(count.ty(), Type::Int | Type::Long | Type::Bytearray) && count.ty().hidden().is_none() {
+        if !matches!(count.ty(), Type::Int | Type::Long | Type::Bytearray) && count.ty().unseen_cause().is_none() {
             let message = format!("LIMIT needs a whole number, but {}", self.is_a(&count));
             self.fault(Diagnostic::error(Code::TypeMismatch, count.expr.range, message).pig_error(1058));
         }

@@ -3,7 +3,7 @@
 use std::mem::discriminant;
 use std::sync::Arc;
 
-use snout_data::{Field, Hidden, Name, Schema};
+use snout_data::{Field, Name, Schema, Unseen};
 use snout_functions::storage::{OwnSchema, Storage, storages};
 use snout_plan::{self as plan, Operator, StorageCall};
 use snout_signatures::Role;
@@ -13,7 +13,7 @@ use snout_syntax::{Code, Diagnostic, Severity, TextRange};
 use super::calls::refused;
 use super::coercion::{blur, declare, settle};
 use super::relations::Step;
-use super::{Checker, Class, ClassKind, Reach, SchemaGap, StoredSchema, Target, mistake};
+use super::{Checker, Class, ClassKind, Reach, StoredSchema, Target, WhyNoSchema, mistake};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Direction {
@@ -35,23 +35,23 @@ impl<'a> Checker<'a> {
         self.check_path(&load.path, &loader, Direction::Load);
         let is_refused = self.out.findings[findings..].iter().any(|finding| finding.reach != Reach::Job);
         let own_schema = match stored {
-            _ if is_refused => Some(Schema::opaque(mistake())),
+            _ if is_refused => Some(Schema::unseen(mistake())),
             StoredSchema::Known(schema) => schema.clone(),
             StoredSchema::Written(text) => Some(match self.placeholder(text) {
-                Some(cause) => Schema::opaque(cause),
+                Some(cause) => Schema::unseen(cause),
                 None => self.schema_in_text(text, at),
             }),
             StoredSchema::Unlikely => None,
             StoredSchema::Missing { gap, is_certain: true } => {
                 self.refuse(no_stored_schema(load, class, gap));
-                Some(Schema::opaque(mistake()))
+                Some(Schema::unseen(mistake()))
             }
             StoredSchema::Missing { gap, is_certain: false } => {
                 let warning = Diagnostic { severity: Severity::Warning, ..no_stored_schema(load, class, gap) };
                 self.report(warning, Reach::Nothing);
-                Some(Schema::opaque(Arc::new(Hidden::Data(load.path.value.as_str().into()))))
+                Some(Schema::unseen(Arc::new(Unseen::Data(load.path.value.as_str().into()))))
             }
-            StoredSchema::Hidden(cause) => Some(Schema::opaque(cause.clone())),
+            StoredSchema::Unseen(cause) => Some(Schema::unseen(cause.clone())),
         };
         let declared = self.schema_clause(load.schema.as_ref());
         let schema = match (declared.clone().zip(load.schema.as_ref()), &own_schema) {
@@ -191,7 +191,7 @@ impl<'a> Checker<'a> {
             ast::Through::Command(command) => Operator::Stream(self.command_line(command)),
             ast::Through::Defined(name) => match self.inputs.command(&name.text) {
                 Some(command) => Operator::Stream(plan::Stream::clone(command)),
-                None => Operator::Unknown(self.missing_command(name)),
+                None => Operator::Unchecked(self.missing_command(name)),
             },
         };
         Step::new(operator, [input], self.schema_clause(schema))
@@ -213,14 +213,14 @@ impl<'a> Checker<'a> {
         plan::Stream { command: command.value.clone(), ..Default::default() }
     }
 
-    fn missing_command(&mut self, name: &ast::Name) -> Hidden {
+    fn missing_command(&mut self, name: &ast::Name) -> Unseen {
         if let Some(cause) = self.placeholder(&name.text).or(self.inputs.open.clone()) {
-            return Hidden::clone(&cause);
+            return Unseen::clone(&cause);
         }
         let message = format!("no command named `{}` is DEFINEd", name.text);
         let diagnostic = Diagnostic::error(Code::UnknownCommand, name.range, message).pig_error(1200);
         self.refuse(diagnostic.note("a program to run stands between backticks"));
-        Hidden::Mistake
+        Unseen::Mistake
     }
 
     pub(super) fn stream_command(&mut self, command: &ast::StreamCommand) -> plan::Stream {
@@ -278,19 +278,19 @@ fn host_in_file_uri(path: &ast::Quoted) -> Option<Diagnostic<TextRange>> {
     None
 }
 
-fn no_stored_schema(load: &ast::Load, class: &Class, gap: &SchemaGap) -> Diagnostic<TextRange> {
+fn no_stored_schema(load: &ast::Load, class: &Class, gap: &WhyNoSchema) -> Diagnostic<TextRange> {
     let name = &class.name;
     let diagnostic = match gap {
-        SchemaGap::NoData => {
+        WhyNoSchema::NoData => {
             let message = format!("`{name}` takes its schema from the data, but there is nothing at this path");
             Diagnostic::error(Code::MissingFile, load.path.range, message)
         }
-        SchemaGap::NotStored => {
+        WhyNoSchema::NotStored => {
             let at = load.using.as_ref().map_or(load.path.range, |using| using.range);
             let message = format!("`{name}` needs a schema, but none is stored with the data at `{}`", load.path.value);
             Diagnostic::error(Code::MissingSchema, at, message)
         }
-        SchemaGap::Unreadable(cause) => {
+        WhyNoSchema::Unreadable(cause) => {
             let message = format!("`{name}` cannot take a schema from the data: {cause}");
             return Diagnostic::error(Code::MissingSchema, load.path.range, message).pig_error(2245);
         }
@@ -300,7 +300,7 @@ fn no_stored_schema(load: &ast::Load, class: &Class, gap: &SchemaGap) -> Diagnos
         ClassKind::Storage(storage) => matches!(storage.own_schema(&[example.into()]), OwnSchema::Written(_)),
         _ => false,
     };
-    if !takes_a_schema || *gap == SchemaGap::NoData {
+    if !takes_a_schema || *gap == WhyNoSchema::NoData {
         return diagnostic.pig_error(2245);
     }
     let advice =

@@ -39,12 +39,12 @@ impl<'a> Checker<'a> {
         let rows: Vec<&Schema> = scopes.iter().filter_map(|scope| scope.row.as_ref()).collect();
         let mut fields = rows.iter().flat_map(|row| row.iter());
         let hidden = fields.find_map(|field| match (&field.name, &field.ty) {
-            (_, Type::Uncounted(cause)) => Some(cause),
-            (FieldName::Hidden(cause), _) if on_schema => Some(cause),
+            (_, Type::UnseenColumns(cause)) => Some(cause),
+            (FieldName::Unseen(cause), _) if on_schema => Some(cause),
             _ => None,
         });
         if let Some(cause) = hidden {
-            return Step::new(Operator::Union, slots, Some(Schema::opaque(cause.clone())));
+            return Step::new(Operator::Union, slots, Some(Schema::unseen(cause.clone())));
         }
         if !on_schema && rows.iter().any(|row| row.len() != rows[0].len()) {
             return Step::new(Operator::Union, slots, None);
@@ -93,8 +93,9 @@ impl<'a> Checker<'a> {
             column.positions.iter().enumerate().filter_map(|(input, at)| Some((input, (*at)?, &rows[input][(*at)?])))
         };
         let to = &column.field.ty;
-        let fits =
-            |from: &Type| from.same_kind(to) || to.hidden().is_some() || *to != Type::Bytearray && castable(from, to);
+        let fits = |from: &Type| {
+            from.same_kind(to) || to.unseen_cause().is_some() || *to != Type::Bytearray && castable(from, to)
+        };
         if sources().all(|(.., field)| fits(&field.ty)) {
             return true;
         }
@@ -179,8 +180,8 @@ fn united_type(left: &Type, right: &Type) -> Type {
     if !left.is_complex() || !left.same_kind(right) {
         return common(left, right).cloned().unwrap_or(Type::Bytearray);
     }
-    if let Some(cause) = left.hidden_within().or(right.hidden_within()) {
-        return Type::Opaque(cause.clone());
+    if let Some(cause) = left.unseen_within().or(right.unseen_within()) {
+        return Type::Unseen(cause.clone());
     }
     // Nothing is widened inside: any difference loses the inner schema.
     same_inside(left, right).unwrap_or_else(|| match left {

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use snout_data::{Field, FieldName, Hidden, Name, Type};
+use snout_data::{Field, FieldName, Name, Type, Unseen};
 use snout_functions::Function;
 use snout_plan as plan;
 use snout_signatures::{JavaClass, Obstacle, Output, Role, platform_result};
@@ -48,19 +48,19 @@ impl Checker<'_> {
                 let only = (declared.len() == 1).then(|| declared[0].clone());
                 (only.or_else(|| Some(Field::unnamed(Type::Tuple(Some(declared))))), true)
             }
-            _ => (Some(self.hidden_result(&class.name, Hidden::Function, name.range)), true),
+            _ => (Some(self.hidden_result(&class.name, Unseen::Function, name.range)), true),
         };
         let function = plan::Class::User(class.name.clone());
         match known {
-            Some(result) if is_settled || result.ty.hidden().is_some() => {
+            Some(result) if is_settled || result.ty.unseen_cause().is_some() => {
                 call(function, options, arguments, result, range)
             }
             known => self.hosted(Hosted { function, name: class.name.clone(), options, known }, arguments, range),
         }
     }
 
-    fn hidden_result(&mut self, function: &Name, cause: fn(Name) -> Hidden, at: TextRange) -> Field {
-        Field::opaque(self.placeholder(function).unwrap_or_else(|| {
+    fn hidden_result(&mut self, function: &Name, cause: fn(Name) -> Unseen, at: TextRange) -> Field {
+        Field::unseen(self.placeholder(function).unwrap_or_else(|| {
             let cause = Arc::new(cause(function.clone()));
             self.out.unseen.push((cause.clone(), at));
             cause
@@ -73,7 +73,7 @@ impl Checker<'_> {
             Output::Type(ty) => return Some(Field::unnamed(ty.clone())),
             Output::Written(text) => self.schema_in_text(text, name.range),
         };
-        if schema.uncounted().is_none() {
+        if schema.unseen_columns().is_none() {
             if let [only] = &schema[..] {
                 return Some(only.clone());
             }
@@ -82,7 +82,7 @@ impl Checker<'_> {
             let note = format!("a function returns several values as a tuple: `t:({})`", schema.columns());
             self.fault(Diagnostic::error(Code::BadSchema, name.range, message).note(note));
         }
-        Some(Field::opaque(super::mistake()))
+        Some(Field::unseen(super::mistake()))
     }
 
     /// Takes the host's answer if there is one, and otherwise asks for it.
@@ -106,16 +106,16 @@ impl Checker<'_> {
             None if obstacle.is_none() && !self.out.questions.contains(&question) => self.out.questions.push(question),
             None => {}
         }
-        let result = known.or(obstacle.map(Field::opaque));
-        let result = result.unwrap_or_else(|| self.hidden_result(&name, Hidden::Code, range));
+        let result = known.or(obstacle.map(Field::unseen));
+        let result = result.unwrap_or_else(|| self.hidden_result(&name, Unseen::Code, range));
         call(function, options, arguments, result, range)
     }
 
     /// What keeps a question from being put.
-    fn hidden_part(&self, question: &CallQuestion) -> Option<Arc<Hidden>> {
+    fn hidden_part(&self, question: &CallQuestion) -> Option<Arc<Unseen>> {
         let in_argument = |field: &Field| match &field.name {
-            FieldName::Hidden(cause) => Some(cause.clone()),
-            _ => field.ty.hidden_within().cloned(),
+            FieldName::Unseen(cause) => Some(cause.clone()),
+            _ => field.ty.unseen_within().cloned(),
         };
         let mut texts = question.options.iter().map(String::as_str).chain([question.function.as_str()]);
         texts
@@ -138,7 +138,7 @@ impl Checker<'_> {
                 let first = Type::SIMPLE.into_iter().find(|ty| ty.keyword() == first);
                 platform_result(Some(class), method, first.as_ref()).map(Field::unnamed)
             }
-            _ => result.ty.hidden().is_none().then_some(result),
+            _ => result.ty.unseen_cause().is_none().then_some(result),
         };
         let hosted = Hosted { function: plan::Class::Bundled(function), name: function.name().into(), options, known };
         self.hosted(hosted, arguments, range)

@@ -38,7 +38,7 @@ impl Ancestry {
             None => (Some(node), analysis.made(analysis.linked(node)).is_some_and(|made| made.data_unseen)),
         };
         let unsorted_at = match analysis.operator(node) {
-            None | Some(Operator::Load(_) | Operator::Unknown(_)) => None,
+            None | Some(Operator::Load(_) | Operator::Unchecked(_)) => None,
             Some(Operator::Order { keys, .. }) if keys.iter().all(|key| !key.descending) => None,
             Some(operator) if keeps_order(operator) => inputs().filter_map(|input| input.unsorted_at).last(),
             Some(_) => Some(node),

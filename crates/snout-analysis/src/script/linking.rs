@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use smallvec::SmallVec;
-use snout_data::{Hidden, Name, Schema};
+use snout_data::{Name, Schema, Unseen};
 use snout_plan::{Action, NodeId, Operator};
 use snout_syntax::{Code, Diagnostic, TextRange};
 
@@ -116,8 +116,8 @@ impl<'db> Walker<'db> {
     }
 
     /// Defines an alias as a relation of which nothing can be seen.
-    pub(super) fn bind_unknown(&mut self, name: Name, cause: Arc<Hidden>, is_listed: bool) -> NodeId {
-        let node = self.add_stand_in(name.clone(), Schema::opaque(cause));
+    pub(super) fn bind_unknown(&mut self, name: Name, cause: Arc<Unseen>, is_listed: bool) -> NodeId {
+        let node = self.add_stand_in(name.clone(), Schema::unseen(cause));
         self.bind(PREVIOUS.into(), Alias { node, is_listed: false });
         self.bind(name, Alias { node, is_listed });
         node
@@ -126,11 +126,11 @@ impl<'db> Walker<'db> {
     /// Reports an alias that nothing can have defined. Either way it is then defined, so that it is reported once.
     pub(super) fn undefined_alias(&mut self, piece: &Piece<'db>, name: &Name, at: TextRange, pig_error: u16) -> NodeId {
         let cause = self.out.environment.why_unbound(name, self.now());
-        if *cause == Hidden::Mistake {
+        if *cause == Unseen::Mistake {
             let diagnostic = self.undefined_alias_diagnostic(piece, name, at).pig_error(pig_error);
             self.report(diagnostic, piece.call.as_ref(), Reach::Script);
         }
-        let node = self.add_stand_in(name.clone(), Schema::opaque(cause));
+        let node = self.add_stand_in(name.clone(), Schema::unseen(cause));
         let now = self.now().statement;
         self.namespace().aliases.set(name.clone(), now, Alias { node, is_listed: false });
         node
@@ -183,7 +183,7 @@ impl<'db> Walker<'db> {
 
     fn note_unseen_classes(&mut self, piece: &Piece<'db>, inputs: &Inputs, checked: &Checked) {
         for (at, _, stored) in &inputs.loads {
-            if let StoredSchema::Hidden(cause) = stored {
+            if let StoredSchema::Unseen(cause) = stored {
                 self.note_hidden(cause, piece.span_of(*at));
             }
         }

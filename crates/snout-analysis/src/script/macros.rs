@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
-use snout_data::{Hidden, Name};
-use snout_syntax::{Code, Diagnostic, FileId, Reader, TextRange, ast};
+use snout_data::{Name, Unseen};
+use snout_syntax::{Code, Diagnostic, Dialect, FileId, TextRange, ast};
 
 use super::linking::EXPLAINED_DIAGNOSTICS;
 use super::masking::Mask;
@@ -17,7 +17,7 @@ use crate::{CallSite, Macro};
 pub(super) enum Expanded<'db> {
     Statement(Piece<'db>),
     /// An alias that a call was to define, where the call could not be expanded.
-    Unknown(Name, Arc<Hidden>),
+    Unknown(Name, Arc<Unseen>),
 }
 
 impl<'db> Walker<'db> {
@@ -72,7 +72,7 @@ impl<'db> Walker<'db> {
 
     fn expand(&mut self, piece: &Piece<'db>, call: &ast::MacroCall) -> Vec<Expanded<'db>> {
         self.db.unwind_if_revision_cancelled();
-        let unknown = |cause: Arc<Hidden>| {
+        let unknown = |cause: Arc<Unseen>| {
             call.results.iter().map(|alias| Expanded::Unknown(alias.text.clone(), cause.clone())).collect()
         };
         let called = match self.callable(piece, call) {
@@ -94,9 +94,9 @@ impl<'db> Walker<'db> {
         let body = self.substitute(&called.body, Some(&site));
         self.parameters.pop_scope();
         if self.parameters.is_past_limit() {
-            return unknown(Arc::new(Hidden::Mistake));
+            return unknown(Arc::new(Unseen::Mistake));
         }
-        let pieces = self.pieces(&body, Reader::PigLatin, Some(&site));
+        let pieces = self.pieces(&body, Dialect::PigLatin, Some(&site));
         let expansion = self.expand_calls(pieces);
 
         let calls = self.macro_calls.entry((self.namespace, called.name.clone())).or_default();
@@ -108,7 +108,7 @@ impl<'db> Walker<'db> {
         *calls += 1;
         let masked = self.mask(expansion, mask);
         // Past the limit each caller would rename all of it again, for a script that is refused anyway.
-        if self.has_room() { masked } else { unknown(Arc::new(Hidden::Mistake)) }
+        if self.has_room() { masked } else { unknown(Arc::new(Unseen::Mistake)) }
     }
 
     fn expand_calls(&mut self, pieces: Vec<Piece<'db>>) -> Vec<Expanded<'db>> {
@@ -126,7 +126,7 @@ impl<'db> Walker<'db> {
     }
 
     /// The macro that a call names, if the call fits it; otherwise what hides the call's results.
-    fn callable(&mut self, piece: &Piece<'db>, call: &ast::MacroCall) -> Result<Arc<Macro>, Arc<Hidden>> {
+    fn callable(&mut self, piece: &Piece<'db>, call: &ast::MacroCall) -> Result<Arc<Macro>, Arc<Unseen>> {
         let name = &call.name;
         let Some(called) = self.upcoming_macros.get(&(self.namespace, name.text.clone())).cloned() else {
             return Err(self.unknown_macro(piece, name));
@@ -161,7 +161,7 @@ impl<'db> Walker<'db> {
                 count(called.results.len(), "relation")
             )
         } else if !self.may_expand(&called, piece.span_of(name.range), piece.call.as_ref()) {
-            return Err(Arc::new(Hidden::Mistake));
+            return Err(Arc::new(Unseen::Mistake));
         } else if self.may_nest(
             callers().count(),
             called.body.as_str().len(),
@@ -171,11 +171,11 @@ impl<'db> Walker<'db> {
             self.check_order(piece, name, &called);
             return Ok(called);
         } else {
-            return Err(Arc::new(Hidden::Mistake));
+            return Err(Arc::new(Unseen::Mistake));
         };
         let diagnostic = piece.locate(&Diagnostic::error(Code::BadMacroCall, name.range, message).pig_error(1200));
         self.report(diagnostic.related(called.at, "the macro is defined here"), piece.call.as_ref(), Reach::Script);
-        Err(Arc::new(Hidden::Mistake))
+        Err(Arc::new(Unseen::Mistake))
     }
 
     /// `pig -check` reads a script statement by statement, and so misses a macro that a run would find further down.
@@ -194,7 +194,7 @@ impl<'db> Walker<'db> {
         self.report(diagnostic, piece.call.as_ref(), Reach::Nothing);
     }
 
-    fn unknown_macro(&mut self, piece: &Piece<'db>, name: &ast::Name) -> Arc<Hidden> {
+    fn unknown_macro(&mut self, piece: &Piece<'db>, name: &ast::Name) -> Arc<Unseen> {
         let (environment, now) = (&self.out.environment, self.now());
         let definition = environment.definitions.before(&name.text, now.statement);
         if let Some(Definition::Unreadable(cause)) = definition {
@@ -204,7 +204,7 @@ impl<'db> Walker<'db> {
             return cause;
         }
         if environment.open(now).is_some() || self.is_speculative {
-            return Arc::new(Hidden::Macro(name.text.clone()));
+            return Arc::new(Unseen::Macro(name.text.clone()));
         }
         let mut diagnostic =
             Diagnostic::error(Code::UndefinedMacro, name.range, format!("there is no macro named `{}`", name.text));
@@ -224,7 +224,7 @@ impl<'db> Walker<'db> {
             diagnostic = diagnostic.fix(format!("write `{meant}`"), TextRange::up_to(piece.range.len()), meant).safe();
         }
         self.refuse(piece, &diagnostic.pig_error(1200));
-        Arc::new(Hidden::Mistake)
+        Arc::new(Unseen::Mistake)
     }
 
     /// Checks the bodies of the script's own macros that nothing calls, with their parameters left open.
@@ -247,8 +247,8 @@ impl<'db> Walker<'db> {
                 let body = walker.substitute(&uncalled.body, None);
                 walker.parameters.pop_scope();
                 // The caller may DEFINE functions and macros for it.
-                walker.namespace().open = Some((0, Arc::new(Hidden::Macro(uncalled.name.clone()))));
-                let pieces = walker.pieces(&body, Reader::PigLatin, None);
+                walker.namespace().open = Some((0, Arc::new(Unseen::Macro(uncalled.name.clone()))));
+                let pieces = walker.pieces(&body, Dialect::PigLatin, None);
                 let statements =
                     pieces.into_iter().filter(|piece| !matches!(piece.statement.syntax, ast::Statement::Macro(_)));
                 walker.walk_expansion(statements.map(Expanded::Statement).collect());

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashSet;
 use snout_data::Name;
-use snout_syntax::{Code, Diagnostic, Reader, TextRange, TextSize, ast};
+use snout_syntax::{Code, Diagnostic, Dialect, TextRange, TextSize, ast};
 
 use super::macros::Expanded;
 use super::{Piece, Walker};
@@ -116,6 +116,6 @@ impl<'db> Walker<'db> {
         let source = Arc::new(piece.source.slice(piece.range).replace(renames));
         let range = TextRange::up_to(TextSize::of(source.as_str()));
         let cut_diagnostics = std::mem::take(&mut piece.cut_diagnostics);
-        Piece { cut_diagnostics, ..self.piece(source, range, Reader::PigLatin, piece.call) }
+        Piece { cut_diagnostics, ..self.piece(source, range, Dialect::PigLatin, piece.call) }
     }
 }

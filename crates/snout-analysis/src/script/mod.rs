@@ -28,9 +28,9 @@ use asking::Asking;
 use growth::Growth;
 pub use masking::own_alias;
 use rustc_hash::{FxHashMap, FxHashSet};
-use snout_data::{Hidden, Name};
+use snout_data::{Name, Unseen};
 use snout_plan::NodeId;
-use snout_syntax::{Code, Diagnostic, FileId, MappedText, Parameters, Reader, Span, TextRange, ast};
+use snout_syntax::{Code, Diagnostic, Dialect, FileId, MappedText, Parameters, Span, TextRange, ast};
 
 use crate::environment::{Definition, Moment, Namespace};
 use crate::infer::Reach;
@@ -67,7 +67,7 @@ pub(crate) fn walk(db: &dyn salsa::Database, script: Script) -> Analysis {
     walker.register_at_start();
     walker.read_start_up_file();
     walker.read_addition(&script.settings(db).replaced.before);
-    walker.out.substituted = Some(walker.read(&file, Reader::Grunt));
+    walker.out.substituted = Some(walker.read(&file, Dialect::Grunt));
     walker.read_addition(&script.settings(db).replaced.after);
     walker.settle_stored_names();
     walker.check_uncalled_macros();
@@ -101,7 +101,7 @@ struct Walker<'db> {
     pending_stores: Vec<NodeId>,
     file_ids: FxHashMap<SourceFile, FileId>,
     ancestry: Ancestry,
-    seen_hidden: FxHashSet<Arc<Hidden>>,
+    seen_hidden: FxHashSet<Arc<Unseen>>,
     /// A macro's body or an imported file may be walked many times, and each mistake in it is reported once.
     reported: FxHashMap<(Code, Span), usize>,
 }
@@ -137,7 +137,7 @@ impl<'db> Walker<'db> {
         &self,
         source: Arc<MappedText>,
         range: TextRange,
-        reader: Reader,
+        reader: Dialect,
         call: Option<Arc<CallSite>>,
     ) -> Piece<'db> {
         let text = StatementText::new(self.db, &source.as_str()[range], reader);
@@ -162,7 +162,7 @@ impl<'db> Walker<'db> {
     }
 
     /// From here on, something that we cannot see may have defined anything.
-    fn open(&mut self, cause: Arc<Hidden>) {
+    fn open(&mut self, cause: Arc<Unseen>) {
         let statement = self.now().statement;
         self.namespace().open.get_or_insert((statement, cause));
     }
@@ -237,7 +237,7 @@ impl<'db> Walker<'db> {
         let is_reported = piece.cut_diagnostics.iter().any(Diagnostic::is_error)
             || piece.statement.diagnostics.iter().any(Diagnostic::is_error);
         let placeholder = self.out.environment.placeholder(piece.text.text(self.db)).filter(|_| !is_reported);
-        let cause = placeholder.unwrap_or_else(|| Arc::new(Hidden::Mistake));
+        let cause = placeholder.unwrap_or_else(|| Arc::new(Unseen::Mistake));
         for alias in &unreadable.aliases {
             self.bind_unknown(alias.text.clone(), cause.clone(), piece.call.is_none());
         }

@@ -3,11 +3,11 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use snout_data::Hidden;
+use snout_data::Unseen;
 use snout_functions::properties::DEFAULT_STATEMENTS;
 use snout_plan::Action;
 use snout_syntax::{
-    Code, Commands, Diagnostic, FileId, MappedText, Parameters, Reader, Span, Substituted, TextRange, TextSize, ast,
+    Code, Commands, Diagnostic, Dialect, FileId, MappedText, Parameters, Span, Substituted, TextRange, TextSize, ast,
     cut, substitute, undecoded_in_parameters, undecoded_in_script,
 };
 
@@ -60,7 +60,7 @@ impl<'db> Walker<'db> {
         if let Some(Answer::File(file)) = self.ask(need) {
             let text = self.add_file(file.clone());
             self.out.start_up_file = Some(text.file());
-            self.read(&text, Reader::Grunt);
+            self.read(&text, Dialect::Grunt);
         }
     }
 
@@ -104,7 +104,7 @@ impl<'db> Walker<'db> {
         self.out.declarations.extend(declarations);
         for (name, cause, at) in unset {
             let cause = Arc::new(cause);
-            if !matches!(*cause, Hidden::Parameter(_)) {
+            if !matches!(*cause, Unseen::Parameter(_)) {
                 self.out.environment.placeholders.insert(name, cause.clone());
             }
             if self.is_speculative || self.seen_hidden.contains(&cause) {
@@ -121,7 +121,7 @@ impl<'db> Walker<'db> {
     pub(super) fn pieces(
         &mut self,
         source: &Arc<MappedText>,
-        reader: Reader,
+        reader: Dialect,
         call: Option<&Arc<CallSite>>,
     ) -> Vec<Piece<'db>> {
         let mut cut = cut(source.as_str(), reader);
@@ -142,7 +142,7 @@ impl<'db> Walker<'db> {
     }
 
     /// Walks a file, and gives its text after substitution.
-    pub(super) fn read(&mut self, file: &MappedText, reader: Reader) -> Arc<MappedText> {
+    pub(super) fn read(&mut self, file: &MappedText, reader: Dialect) -> Arc<MappedText> {
         self.reading.push(file.file());
         let source = self.substitute(file, None);
         let pieces = self.pieces(&source, reader, None);
@@ -200,7 +200,7 @@ impl<'db> Walker<'db> {
                 message.into_iter().for_each(|message| {
                     self.report(Diagnostic::warning(Code::MissingFile, at, message), None, Reach::Nothing)
                 });
-                self.note_hidden(&Arc::new(Hidden::File(path.into())), at);
+                self.note_hidden(&Arc::new(Unseen::File(path.into())), at);
             }
         }
         None
@@ -222,7 +222,7 @@ impl<'db> Walker<'db> {
     }
 
     /// Walks a file that the statement in hand names. If it cannot be seen, it may have defined anything.
-    fn follow(&mut self, role: FileRole, path: &str, at: Span, reader: Reader) {
+    fn follow(&mut self, role: FileRole, path: &str, at: Span, reader: Dialect) {
         let depth = self.reading.len();
         let file = self.fetch(role, path, at).filter(|file| {
             (depth < 2 || self.may_read_nested(at)) && self.may_nest(depth, file.as_str().len(), at, None)
@@ -237,7 +237,7 @@ impl<'db> Walker<'db> {
             }
             Some(file) => drop(self.read(&file, reader)),
             None => {
-                self.open(self.out.environment.placeholder(path).unwrap_or_else(|| Arc::new(Hidden::File(path.into()))))
+                self.open(self.out.environment.placeholder(path).unwrap_or_else(|| Arc::new(Unseen::File(path.into()))))
             }
         }
     }
@@ -272,7 +272,7 @@ impl<'db> Walker<'db> {
 
     pub(super) fn import(&mut self, piece: &Piece<'db>, path: &ast::Quoted) {
         if self.imported.insert((self.namespace, path.value.clone())) {
-            self.follow(FileRole::Import, &path.value, piece.span_of(path.range), Reader::PigLatin);
+            self.follow(FileRole::Import, &path.value, piece.span_of(path.range), Dialect::PigLatin);
         }
     }
 
@@ -286,7 +286,7 @@ impl<'db> Walker<'db> {
         for parameter in &script.parameters {
             self.assign(&piece.source.slice(parameter.range + piece.range.start()), Parameters::assign_flag);
         }
-        self.follow(FileRole::Script, &path.text, piece.span_of(path.range), Reader::Grunt);
+        self.follow(FileRole::Script, &path.text, piece.span_of(path.range), Dialect::Grunt);
         self.parameters.pop_scope();
     }
 }
@@ -298,9 +298,9 @@ fn may_lead_to_files(statement: &str) -> bool {
 }
 
 /// What Pig would say, if nothing else is going to fill the gap.
-fn unset_diagnostic(cause: &Hidden, at: Span) -> Option<Diagnostic> {
+fn unset_diagnostic(cause: &Unseen, at: Span) -> Option<Diagnostic> {
     match cause {
-        Hidden::Parameter(name) => {
+        Unseen::Parameter(name) => {
             let note = format!("pass it with `-p {name}=…`, or give it a `%default`");
             Some(
                 Diagnostic::error(Code::UnsetParameter, at, format!("the parameter `{name}` has no value"))
@@ -308,7 +308,7 @@ fn unset_diagnostic(cause: &Hidden, at: Span) -> Option<Diagnostic> {
                     .pig_error(2997),
             )
         }
-        Hidden::Template => {
+        Unseen::Template => {
             let diagnostic = Diagnostic::error(
                 Code::UnsetParameter,
                 at,

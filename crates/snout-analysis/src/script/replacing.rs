@@ -1,7 +1,7 @@
 //! Puts in what a test has in the place of parts of the script.
 
 use snout_data::{Name, Schema};
-use snout_syntax::{Reader, ast};
+use snout_syntax::{Dialect, ast};
 
 use super::{Piece, Walker};
 use crate::SourceFile;
@@ -10,7 +10,7 @@ impl<'db> Walker<'db> {
     pub(super) fn read_addition(&mut self, addition: &Option<SourceFile>) {
         if let Some(file) = addition {
             let file = self.add_file(file.clone());
-            self.read(&file, Reader::Grunt);
+            self.read(&file, Dialect::Grunt);
         }
     }
 
@@ -23,7 +23,7 @@ impl<'db> Walker<'db> {
         };
         let file = self.add_file(self.out.environment.settings.replaced.statements.get(&alias.text)?.clone());
         let source = self.substitute(&file, None);
-        self.pieces(&source, Reader::Grunt, None).into_iter().next()
+        self.pieces(&source, Dialect::Grunt, None).into_iter().next()
     }
 
     /// The schema that an alias has in place of its own, in the definition that is being made.

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use snout_data::Hidden;
+use snout_data::Unseen;
 use snout_plan::{Action, Step};
 use snout_syntax::{Diagnostic, Edit, Label, Severity, Span, TextRange};
 
@@ -69,9 +69,9 @@ impl Walker<'_> {
         }
     }
 
-    pub(super) fn note_hidden(&mut self, cause: &Arc<Hidden>, at: Span) {
-        if !self.is_speculative && **cause != Hidden::Mistake && self.seen_hidden.insert(cause.clone()) {
-            self.out.hidden.push((cause.clone(), at));
+    pub(super) fn note_hidden(&mut self, cause: &Arc<Unseen>, at: Span) {
+        if !self.is_speculative && **cause != Unseen::Mistake && self.seen_hidden.insert(cause.clone()) {
+            self.out.unseen.push((cause.clone(), at));
         }
     }
 }

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use snout_data::Hidden;
+use snout_data::Unseen;
 use snout_plan::StorageCall;
 use snout_syntax::{Code, ast};
 
@@ -27,7 +27,7 @@ impl<'db> Walker<'db> {
             if self.fetch_class(piece, class) {
                 (*class, *stored) = self.out.environment.loader(path, using.as_ref(), now, &mut |_, _| None);
             }
-            if matches!(stored, StoredSchema::Hidden(cause) if matches!(**cause, Hidden::Code(_))) {
+            if matches!(stored, StoredSchema::Unseen(cause) if matches!(**cause, Unseen::Code(_))) {
                 let loader = snout_plan::Class::User(class.name.clone());
                 let loader = StorageCall { class: loader, options: class.options_at(using.as_ref()) };
                 *stored = self.computed_schema(piece, path, &class.name, loader).unwrap_or(stored.clone());
@@ -83,12 +83,12 @@ impl<'db> Walker<'db> {
             Computed::Schema(schema) => Some(StoredSchema::Known(schema)),
             // The data may be where the script really runs.
             Computed::Refused(_) if stamp.is_none() && !self.is_strict() => {
-                Some(StoredSchema::Hidden(Arc::new(Hidden::Data(path.value.as_str().into()))))
+                Some(StoredSchema::Unseen(Arc::new(Unseen::Data(path.value.as_str().into()))))
             }
             other => {
                 let diagnostic = other.complaint(&format!("getting the schema from `{name}`"), path.range)?;
                 self.refuse(piece, &diagnostic);
-                diagnostic.is_error().then(|| StoredSchema::Hidden(Arc::new(Hidden::Mistake)))
+                diagnostic.is_error().then(|| StoredSchema::Unseen(Arc::new(Unseen::Mistake)))
             }
         }
     }

@@ -187,7 +187,7 @@ impl Lower<'_> {
             Operator::Native { jar, .. } => {
                 return Err(Fault::unsupported(format!("snout cannot run MAPREDUCE '{jar}'")));
             }
-            Operator::Unknown(_) => {
+            Operator::Unchecked(_) => {
                 return Err(Fault::unsupported("snout cannot run a statement that it could not check"));
             }
         })

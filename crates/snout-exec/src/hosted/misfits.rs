@@ -55,7 +55,7 @@ fn misfit_in(value: &Value, declared: &Type) -> Option<Misfit> {
     };
     match (value, declared) {
         (Value::Null, _) => None,
-        _ if declared.is_untyped() || declared.hidden().is_some() => None,
+        _ if declared.is_untyped() || declared.unseen_cause().is_some() => None,
         (Value::Tuple(cells), Type::Tuple(_)) => in_row(cells),
         (Value::Bag(bag), Type::Bag(_)) => bag.rows().find_map(in_row),
         _ if value.type_name() == declared.keyword() => None,

@@ -6,9 +6,8 @@ use std::sync::Arc;
 
 use snout_analysis::{Analysis, ParameterSource};
 use snout_plan::{NodeId, Operator};
-use snout_project::{
-    Buffers, Context, Finding, Options, PreviewOptions, Rows, Stopped, WhenToIllustrate, Workspace, preview,
-};
+use snout_project::{Buffers, Context, Finding, Options, Workspace};
+use snout_run::{PreviewOptions, Rows, Stopped, WhenToIllustrate, preview};
 use snout_syntax::apply_edits;
 
 use crate::engine::Engine;

@@ -1,7 +1,7 @@
 //! Puts a test's rows and stubs into the plan.
 
-use snout_analysis::{Analysis, Audience, Unseen};
-use snout_data::{Field, Hidden};
+use snout_analysis::{Analysis, Audience, UnseenAdvice};
+use snout_data::{Field, Unseen};
 use snout_exec::Stubs;
 use snout_plan::{Class, Load, NodeId, Operator, Plan, Store};
 use snout_storage::Delimited;
@@ -51,12 +51,14 @@ impl<'a> Job<'a> {
         node: NodeId,
     ) -> Vec<Mistake> {
         let schema = plan[node].schema.clone();
-        if let Some(cause) = schema.iter().flat_map(|schema| schema.iter()).find_map(|field| field.ty.hidden_within()) {
+        if let Some(cause) = schema.iter().flat_map(|schema| schema.iter()).find_map(|field| field.ty.unseen_within()) {
             // The script's own mistake is reported as that.
-            let Some(Unseen { noun, name, .. }) = Unseen::of(cause, Audience::CommandLine) else { return vec![] };
+            let Some(UnseenAdvice { noun, name, .. }) = UnseenAdvice::of(cause, Audience::CommandLine) else {
+                return vec![];
+            };
             let name = name.map_or(String::new(), |name| format!(" `{name}`"));
             let mistake = needs_schema(key, &format!("the {noun}{name} hides its columns"));
-            let code = if matches!(**cause, Hidden::Code(_) | Hidden::Command(_)) { NEEDS_TRUST } else { mistake.code };
+            let code = if matches!(**cause, Unseen::Code(_) | Unseen::Command(_)) { NEEDS_TRUST } else { mistake.code };
             return vec![Mistake { code, ..mistake }];
         }
         let read = match self.read(rows, columns(schema.as_ref()), delimiter(analysis, node)) {

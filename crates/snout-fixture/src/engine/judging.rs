@@ -4,7 +4,7 @@ use snout_analysis::Analysis;
 use snout_analysis::wording::count;
 use snout_data::{Schema, Value};
 use snout_plan::NodeId;
-use snout_project::Tried;
+use snout_run::Tried;
 use snout_syntax::{Code, Edit};
 
 use super::Job;

@@ -17,7 +17,8 @@ use names::{Side, resolve};
 use snippets::Snippets;
 use snout_analysis::Analysis;
 use snout_plan::NodeId;
-use snout_project::{Finding, Missing, Stopped, Subject, Trial, Trials, Workspace};
+use snout_project::{Finding, Workspace};
+use snout_run::{Missing, Stopped, Subject, Trial, Trials};
 use snout_syntax::Code;
 
 use crate::coverage::Probes;
@@ -218,7 +219,7 @@ impl Job<'_> {
     }
 
     /// Computes the chosen nodes, or just the one with this index.
-    fn compute(&mut self, trial: &mut Trial<'_>, only: Option<usize>) -> Result<Vec<snout_project::Tried>, Halt> {
+    fn compute(&mut self, trial: &mut Trial<'_>, only: Option<usize>) -> Result<Vec<snout_run::Tried>, Halt> {
         trial.require_accepted()?;
         trial.run(|analysis, plan, stubs| {
             let mut mistakes = self.edit(analysis, plan, stubs);
@@ -287,7 +288,7 @@ impl Job<'_> {
                 // The columns may be known only once the script has stored something.
                 let read = expect.rows.as_ref().map(|rows| self.read(rows, columns(schema), delimiter)).transpose()?;
                 Ok(read.filter(|_| {
-                    columns(schema).is_some_and(|all| all.iter().all(|it| it.ty.hidden_within().is_none()))
+                    columns(schema).is_some_and(|all| all.iter().all(|it| it.ty.unseen_within().is_none()))
                 }))
             });
             match read {
@@ -370,7 +371,7 @@ fn is_stubs_fault(findings: &[Finding]) -> bool {
 fn says(finding: &Finding, text: &str) -> bool {
     let said = &finding.diagnostic;
     let number = said.pig_error.map(|number| format!("ERROR {number}"));
-    said.code == text
+    said.code.name() == text
         || number.as_deref() == Some(text)
         || [&said.message].into_iter().chain(&said.notes).any(|line| line.contains(text))
 }

@@ -3,7 +3,7 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 use snout_analysis::wording::count;
 use snout_analysis::{Analysis, Mention, Placed, mentions, nearest, own_alias};
-use snout_data::{Hidden, Name};
+use snout_data::{Name, Unseen};
 use snout_plan::{Action, NodeId, Operator, Step};
 use snout_syntax::Code;
 use snout_syntax::ast::{self, Statement};
@@ -162,7 +162,7 @@ fn unknown(analysis: &Analysis, key: &Word, side: Side, aliases: Vec<Named>) -> 
     let names: Vec<_> = all.iter().map(|one| &*one.name).filter(|name| seen.insert(*name)).collect();
     let mistake = suggesting(Mistake::error(Code::UnknownRelation, key.at, message), key, &names);
     // The name may be one that a backtick command gives.
-    let may_appear = analysis.hidden.iter().any(|(cause, _)| matches!(**cause, Hidden::Command(_)));
+    let may_appear = analysis.unseen.iter().any(|(cause, _)| matches!(**cause, Unseen::Command(_)));
     if may_appear && !is_near_alias { Mistake { code: NEEDS_TRUST, ..mistake } } else { mistake }
 }
 

@@ -172,7 +172,7 @@ fn unseen_result(
         let is_call = |expr: &Expr| call_of(expr, statement(analysis, node).text(), uses).is_some();
         analysis.operator(node)?.expressions().into_iter().find_map(|expr| expr.find(&is_call))
     });
-    if first.is_some_and(|call| call.ty.hidden_within().is_none()) {
+    if first.is_some_and(|call| call.ty.unseen_within().is_none()) {
         return Ok(None);
     }
     let ty = match (&stub.expression, first.map(|call| &call.kind)) {

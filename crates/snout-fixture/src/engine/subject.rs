@@ -4,8 +4,9 @@ use std::path::Path;
 
 use snout_analysis::{Analysis, Answer, Mention, Need, ParameterSource, SourceFile, mentions};
 use snout_plan::{NodeId, Operator};
-use snout_project::{Subject, read_source};
-use snout_syntax::{Code, Reader, ast, parse_statement};
+use snout_project::read_source;
+use snout_run::Subject;
+use snout_syntax::{Code, Dialect, ast, parse_statement};
 
 use super::names::{self, resolve};
 use super::snippets::{columns, load};
@@ -104,7 +105,7 @@ impl Job<'_> {
         let results = if has_results { format!("{} = ", called.results.join(", ")) } else { String::new() };
         let call_text = format!("{results}{written}{arguments};\n");
 
-        let passed = match parse_statement(&call_text, Reader::Grunt).statement {
+        let passed = match parse_statement(&call_text, Dialect::Grunt).statement {
             ast::Statement::MacroCall(parsed) => parsed.arguments,
             _ => return Err(invalid(call.at, "this must be a call, such as `top(sales, 3)`").into()),
         };
@@ -201,7 +202,7 @@ fn overriding(alias: &Word, definition: &Word) -> SourceFile {
 
 /// The AS of a LOAD whose loader or data cannot be seen, which then is all the schema that there is.
 fn declared_over_hidden<'a>(analysis: &'a Analysis, node: NodeId, path: &str) -> Option<&'a str> {
-    analysis.schema(node)?.iter().find_map(|field| field.ty.hidden_within())?;
+    analysis.schema(node)?.iter().find_map(|field| field.ty.unseen_within())?;
     let placed = names::statement(analysis, node);
     let fields = mentions(&placed.statement.syntax).into_iter().find_map(|mention| match mention {
         Mention::Load(load) if load.path.value == path => Some(&load.schema.as_ref()?.fields),

@@ -23,7 +23,7 @@ pub(crate) fn whole(cells: &[Value]) -> Row {
 
 /// The columns, where they can be counted.
 pub(crate) fn columns(schema: Option<&Schema>) -> Option<&[Field]> {
-    schema.filter(|schema| schema.uncounted().is_none()).map(|schema| &schema[..])
+    schema.filter(|schema| schema.unseen_columns().is_none()).map(|schema| &schema[..])
 }
 
 pub(crate) fn type_at(columns: Option<&[Field]>, index: usize) -> &Type {

@@ -5,7 +5,7 @@ use std::path::Path;
 
 use snout_fmt::{KeywordCase, Options, format};
 use snout_syntax::ast::Statement;
-use snout_syntax::{FileId, MappedText, Parameters, Reader, TokenKind, cut, parse_statement, substitute, tokenize};
+use snout_syntax::{Dialect, FileId, MappedText, Parameters, TokenKind, cut, parse_statement, substitute, tokenize};
 
 const NARROW: Options = Options { width: 30, indent: 2, keyword_case: KeywordCase::Lower };
 
@@ -24,7 +24,7 @@ fn conformance_scripts() -> Vec<String> {
 }
 
 /// Each statement's syntax tree without its ranges, and each diagnostic's code.
-fn meaning(text: &str, reader: Reader) -> Vec<String> {
+fn meaning(text: &str, reader: Dialect) -> Vec<String> {
     let source = MappedText::of_file(FileId::SCRIPT, text.into());
     let substituted = substitute(&source, &mut Parameters::default(), &mut |_| None);
     let text = substituted.text.as_str();
@@ -36,7 +36,7 @@ fn meaning(text: &str, reader: Reader) -> Vec<String> {
         meaning.extend(parsed.diagnostics.iter().map(|diagnostic| diagnostic.code.to_string()));
         meaning.push(without_ranges(&format!("{:?}", parsed.statement)));
         if let Statement::Macro(definition) = parsed.statement {
-            meaning.extend(self::meaning(&statement[definition.body].replace('$', "p"), Reader::PigLatin));
+            meaning.extend(self::meaning(&statement[definition.body].replace('$', "p"), Dialect::PigLatin));
         }
     }
     meaning
@@ -58,7 +58,9 @@ fn fault(script: &str, options: Options) -> Option<String> {
     let fault = match () {
         () if again != formatted => format!("a second pass gives\n{again}"),
         () if comments(&formatted) != comments(script) => "the comments differ".to_owned(),
-        () if meaning(&formatted, Reader::Grunt) != meaning(script, Reader::Grunt) => "the meaning differs".to_owned(),
+        () if meaning(&formatted, Dialect::Grunt) != meaning(script, Dialect::Grunt) => {
+            "the meaning differs".to_owned()
+        }
         () => return None,
     };
     Some(format!("{script}\n-- became\n{formatted}\n-- and {fault}\n========"))

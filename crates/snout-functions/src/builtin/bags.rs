@@ -157,8 +157,8 @@ fn distinct(arguments: &[Value]) -> Outcome {
 }
 
 pub(crate) fn top_result(call: &Call<'_>) -> Result<Field, String> {
-    Ok(match (call.uncounted(), call.arguments) {
-        (Some(cause), _) => Field::opaque(cause.clone()),
+    Ok(match (call.unseen_columns(), call.arguments) {
+        (Some(cause), _) => Field::unseen(cause.clone()),
         (None, Some([_, _, rows, ..])) => rows.clone(),
         _ => Field::unnamed(Type::Bag(None)),
     })
@@ -208,7 +208,7 @@ fn greatest(bag: &Bag, count: usize, order: impl Fn(&[Value], &[Value]) -> Order
 /// The fields of a bag argument, for a function that Pig refuses when it does not know them.
 fn known_row(bag: &Type) -> Result<Schema, String> {
     match (bag, bag.fields()) {
-        (Type::Opaque(cause) | Type::Uncounted(cause), _) => Ok(Schema::opaque(cause.clone())),
+        (Type::Unseen(cause) | Type::UnseenColumns(cause), _) => Ok(Schema::unseen(cause.clone())),
         (Type::Bag(_), Some(row)) if !row.is_empty() => Ok(row.clone()),
         (Type::Bag(_), _) => Err("takes a bag whose fields are known, but this one has no schema".into()),
         _ => Err(format!("takes a bag, but was given {}", with_article(bag))),
@@ -217,8 +217,8 @@ fn known_row(bag: &Type) -> Result<Schema, String> {
 
 fn bag_to_string_result(call: &Call<'_>) -> Result<Field, String> {
     match call.counted()? {
-        _ if call.uncounted().is_some() => {}
-        [bag] | [bag, Field { ty: Type::Chararray | Type::Opaque(_), .. }] => drop(known_row(&bag.ty)?),
+        _ if call.unseen_columns().is_some() => {}
+        [bag] | [bag, Field { ty: Type::Chararray | Type::Unseen(_), .. }] => drop(known_row(&bag.ty)?),
         [_, delimiter] => {
             return Err(format!("takes a chararray as delimiter, but was given {}", with_article(&delimiter.ty)));
         }
@@ -247,8 +247,8 @@ fn bag_to_string(arguments: &[Value]) -> Outcome {
 }
 
 fn bag_to_tuple_result(call: &Call<'_>) -> Result<Field, String> {
-    let row = match (call.uncounted(), call.counted()?) {
-        (Some(cause), _) => Schema::opaque(cause.clone()),
+    let row = match (call.unseen_columns(), call.counted()?) {
+        (Some(cause), _) => Schema::unseen(cause.clone()),
         (None, [bag]) => known_row(&bag.ty)?,
         (None, arguments) => return Err(format!("takes one bag, but was given {} arguments", arguments.len())),
     };
@@ -291,7 +291,7 @@ fn pluck_result(call: &Call<'_>) -> Result<Field, String> {
         return Err(format!("picks fields by name, but argument {} has none", place + 1));
     }
     let kept = call.counted()?.iter().filter_map(|field| match &field.name {
-        FieldName::Hidden(cause) => Some(Field::uncounted(cause.clone())),
+        FieldName::Unseen(cause) => Some(Field::unseen_columns(cause.clone())),
         _ => plucker.keeps(field).then(|| field.clone()),
     });
     Ok(Field::named("plucked", Type::Tuple(Some(kept.collect()))))

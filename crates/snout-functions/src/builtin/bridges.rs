@@ -23,18 +23,18 @@ pub(super) static FAMILY: Family = Family { title: "Calling Java and Hive", func
     invoker!(InvokeForString, "(argument: any, ...) -> chararray", "String"),
     builtin!(InvokerGenerator, "(argument: any, ...) -> any")
         .doc("Calls a Java method. A DEFINE gives the class, the method, and its parameter types between commas.")
-        .options(3, 3).result(|call| call.opaque()),
+        .options(3, 3).result(|call| call.unseen()),
     builtin!(FunctionWrapperEvalFunc, "(argument: any) -> any")
         .doc("Calls a class that implements Guava's or Pig's `Function` interface. A DEFINE names the class.")
-        .options(1, 1).result(|call| call.opaque()),
+        .options(1, 1).result(|call| call.unseen()),
     builtin!(HiveUDF, "(argument: any, ...) -> any")
         .doc("Calls one of Hive's row functions. A DEFINE gives its name or class, and perhaps its constant \
               arguments.")
-        .options(1, 2).result(|call| call.opaque()),
+        .options(1, 2).result(|call| call.unseen()),
     builtin!(HiveUDAF, "(rows: bag) -> any")
         .doc("Calls one of Hive's aggregates. It is defined as `HiveUDF` is.")
-        .options(1, 2).result(|call| call.opaque()),
+        .options(1, 2).result(|call| call.unseen()),
     builtin!(HiveUDTF, "(argument: any, ...) -> bag")
         .doc("Calls one of Hive's table functions, such as `explode`. It is defined as `HiveUDF` is.")
-        .options(1, 2).result(|call| call.opaque()),
+        .options(1, 2).result(|call| call.unseen()),
 ]};

@@ -41,14 +41,14 @@ pub(crate) fn to_tuple(arguments: &[Value]) -> Outcome {
 
 fn bag_result(call: &Call<'_>) -> Result<Field, String> {
     let types: Vec<&Type> = call.arguments.unwrap_or_default().iter().map(|field| &field.ty).collect();
-    let hidden = types.iter().find_map(|ty| ty.hidden_within());
+    let hidden = types.iter().find_map(|ty| ty.unseen_within());
     let element = match (&types[..], hidden) {
         ([Type::Tuple(row)], _) => return Ok(Field::unnamed(Type::bag_of(row.clone()))),
         // A hidden argument may be a tuple of any size.
-        ([first, ..], Some(cause)) if first.hidden().is_some() || matches!(first, Type::Tuple(_)) => {
-            Type::Tuple(Some(Schema::opaque(cause.clone())))
+        ([first, ..], Some(cause)) if first.unseen_cause().is_some() || matches!(first, Type::Tuple(_)) => {
+            Type::Tuple(Some(Schema::unseen(cause.clone())))
         }
-        ([_, _, ..], Some(cause)) => Type::Opaque(cause.clone()),
+        ([_, _, ..], Some(cause)) => Type::Unseen(cause.clone()),
         ([first, rest @ ..], _) if rest.iter().all(|other| same_shape(other, first)) => (*first).clone(),
         _ => Type::Unset,
     };
@@ -71,13 +71,13 @@ fn to_bag(arguments: &[Value]) -> Outcome {
 
 fn map_result(call: &Call<'_>) -> Result<Field, String> {
     let values: Vec<&Type> = match call.counted()? {
-        _ if let Some(cause) = call.uncounted() => {
-            return Ok(Field::unnamed(Type::map_of(Type::Opaque(cause.clone()))));
+        _ if let Some(cause) = call.unseen_columns() => {
+            return Ok(Field::unnamed(Type::map_of(Type::Unseen(cause.clone()))));
         }
-        [Field { ty: hidden @ Type::Opaque(_), .. }] => vec![hidden],
+        [Field { ty: hidden @ Type::Unseen(_), .. }] => vec![hidden],
         [Field { ty: bag @ (Type::Bag(Some(inner)) | Type::Map(Some(inner))), .. }] => {
             match inner.ty.fields().map(|pair| &pair[..]) {
-                Some([Field { ty: hidden @ Type::Uncounted(_), .. }, ..]) => vec![hidden],
+                Some([Field { ty: hidden @ Type::UnseenColumns(_), .. }, ..]) => vec![hidden],
                 Some([_, value, ..]) => vec![&value.ty],
                 Some(_) => return Err(format!("takes a bag of keys with their values, but was given `{bag}`")),
                 None => Vec::new(),
@@ -86,7 +86,7 @@ fn map_result(call: &Call<'_>) -> Result<Field, String> {
         arguments => arguments.iter().skip(1).step_by(2).map(|field| &field.ty).collect(),
     };
     let value = match values[..] {
-        _ if let Some(cause) = values.iter().find_map(|ty| ty.hidden()) => Type::Opaque(cause.clone()),
+        _ if let Some(cause) = values.iter().find_map(|ty| ty.unseen_cause()) => Type::Unseen(cause.clone()),
         [first, ..] if values.iter().all(|other| other.same_kind(first)) => without_inside(first),
         _ => Type::Bytearray,
     };

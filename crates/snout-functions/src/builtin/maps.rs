@@ -36,7 +36,7 @@ pub(super) static FAMILY: Family = Family { title: "Maps", functions: &[
 
 fn map_argument<'a>(call: &Call<'a>) -> Result<&'a Type, String> {
     match call.counted()?.first().map(|field| &field.ty) {
-        Some(ty @ (Type::Map(_) | Type::Opaque(_) | Type::Uncounted(_))) => Ok(ty),
+        Some(ty @ (Type::Map(_) | Type::Unseen(_) | Type::UnseenColumns(_))) => Ok(ty),
         Some(other) => Err(format!("takes a map, but was given {}", with_article(other))),
         None => Err("takes a map, but was given nothing".into()),
     }
@@ -45,7 +45,7 @@ fn map_argument<'a>(call: &Call<'a>) -> Result<&'a Type, String> {
 fn values_result(call: &Call<'_>) -> Result<Field, String> {
     let value = match map_argument(call)? {
         Type::Map(Some(value)) => (**value).clone(),
-        Type::Opaque(cause) | Type::Uncounted(cause) => Field::opaque(cause.clone()),
+        Type::Unseen(cause) | Type::UnseenColumns(cause) => Field::unseen(cause.clone()),
         _ => Field::unnamed(Type::Bytearray),
     };
     Ok(Field::unnamed(Type::bag_of(Some(Schema::from_iter([value])))))

@@ -224,7 +224,7 @@ fn tokenize_result(call: &Call<'_>) -> Result<Field, String> {
         FieldName::Numbered(stem) | FieldName::Late(stem) => {
             FieldName::Numbered(format!("bag_of_tokenTuples_from_{stem}").into())
         }
-        hidden @ FieldName::Hidden(_) => hidden.clone(),
+        hidden @ FieldName::Unseen(_) => hidden.clone(),
     };
     let row = Schema::from_iter([Field::named("token", Type::Chararray)]);
     Ok(Field { name, ty: Type::Bag(Some(Arc::new(Field::named("tuple_of_tokens", Type::Tuple(Some(row)))))) })

@@ -29,11 +29,11 @@ pub(super) static FAMILY: Family = Family { title: "Other built-in functions", f
     internal!(GFCross, "(inputs: int, input: int) -> bag"),
     internal!(GFReplicate, "() -> bag"),
     internal!(GetMemNumRows, "(row: any, ...) -> tuple"),
-    internal!(IdentityColumn, "(value: any) -> any").result(|call| call.opaque()),
+    internal!(IdentityColumn, "(value: any) -> any").result(|call| call.unseen()),
     internal!(IsFirstReduceOfKey, "(row: any, ...) -> boolean"),
     internal!(PartitionSkewedKeys, "(sample: tuple) -> map"),
-    internal!(ReadScalars, "(column: int, path: chararray) -> any").result(|call| call.opaque()),
-    internal!(StreamingUDF, "(value: any, ...) -> any").result(|call| call.opaque()),
+    internal!(ReadScalars, "(column: int, path: chararray) -> any").result(|call| call.unseen()),
+    internal!(StreamingUDF, "(value: any, ...) -> any").result(|call| call.unseen()),
 ]};
 
 fn unique_id(_: &CallSite<'_>) -> Result<Body, Failure> {

@@ -39,8 +39,8 @@ pub(super) static FAMILY: Family = Family { title: "Piggybank: bags", functions:
 ]};
 
 fn same_as_argument(call: &Call<'_>) -> Result<Field, String> {
-    match (call.uncounted(), call.arguments) {
-        (Some(cause), _) => Ok(Field::opaque(cause.clone())),
+    match (call.unseen_columns(), call.arguments) {
+        (Some(cause), _) => Ok(Field::unseen(cause.clone())),
         (None, None | Some([])) => Ok(Field::unnamed(Type::Tuple(None))),
         (None, Some([only])) => Ok(only.clone()),
         (None, Some(arguments)) => Err(format!("takes one bag, but was given {} arguments", arguments.len())),

@@ -49,7 +49,7 @@ fn over_result(call: &Call<'_>) -> Result<Field, String> {
 /// The one field inside a bag, or else its tuple of several.
 fn innermost(field: &Field) -> Result<Field, String> {
     match &field.ty {
-        Type::Opaque(cause) | Type::Uncounted(cause) => Ok(Field::uncounted(cause.clone())),
+        Type::Unseen(cause) | Type::UnseenColumns(cause) => Ok(Field::unseen_columns(cause.clone())),
         Type::Bag(Some(tuple)) => innermost(tuple),
         Type::Tuple(Some(row)) if row.len() == 1 => innermost(&row[0]),
         Type::Tuple(Some(_)) => Ok(field.clone()),
@@ -73,7 +73,7 @@ fn stitch_result(call: &Call<'_>) -> Result<Field, String> {
     let mut rows: Vec<Schema> = Vec::new();
     for Field { ty, .. } in call.counted()? {
         match ty {
-            Type::Opaque(cause) | Type::Uncounted(cause) => rows.push(Schema::opaque(cause.clone())),
+            Type::Unseen(cause) | Type::UnseenColumns(cause) => rows.push(Schema::unseen(cause.clone())),
             Type::Bag(None) => {}
             Type::Bag(_) if !rows.is_empty() && ty.fields().is_none() => {
                 return Err("needs the fields of each bag after the first".into());

@@ -1,7 +1,7 @@
 use std::sync::Arc;
 
 use snout_data::Type::{Bytearray, Chararray, Double, Int, Long};
-use snout_data::{Field, Hidden, Type};
+use snout_data::{Field, Type, Unseen};
 use snout_functions::{Refusal, Resolved, function, functions};
 
 fn resolve(name: &str, types: &[Type]) -> Result<Resolved, Refusal> {
@@ -16,12 +16,12 @@ fn bag(types: &[Type]) -> Type {
     Type::bag_of(Some(fields(types).into()))
 }
 
-fn opaque() -> Type {
-    Type::Opaque(Arc::new(Hidden::Template))
+fn unseen() -> Type {
+    Type::Unseen(Arc::new(Unseen::Template))
 }
 
-fn uncounted() -> Type {
-    Type::Uncounted(Arc::new(Hidden::Template))
+fn unseen_columns() -> Type {
+    Type::UnseenColumns(Arc::new(Unseen::Template))
 }
 
 #[test]
@@ -35,24 +35,24 @@ fn an_overload_comes_with_its_class_and_casts() {
 #[test]
 fn a_hidden_argument_hides_only_what_depends_on_it() {
     for (name, arguments, result) in [
-        ("COUNT", vec![opaque()], "long"),
-        ("SIZE", vec![uncounted()], "long"),
-        ("SUM", vec![bag(&[opaque()])], "?"),
-        ("SUM", vec![bag(&[uncounted()])], "?"),
-        ("ABS", vec![opaque()], "?"),
-        ("CONCAT", vec![opaque(), Chararray], "chararray"),
-        ("CONCAT", vec![opaque(), Bytearray], "?"),
-        ("ToDate", vec![opaque()], "datetime"),
-        ("TOTUPLE", vec![Int, opaque()], "(int,?)"),
-        ("TOBAG", vec![opaque()], "{(...)}"),
-        ("TOBAG", vec![Int, opaque()], "{(?)}"),
-        ("TOMAP", vec![opaque(), Int], "map[int]"),
-        ("TOP", vec![opaque(), Int, bag(&[Int, opaque()])], "{(int,?)}"),
-        ("TOP", vec![Int, Int, opaque()], "?"),
-        ("KEYSET", vec![opaque()], "{(chararray)}"),
-        ("VALUELIST", vec![opaque()], "{(?)}"),
-        ("BagToString", vec![opaque(), opaque()], "chararray"),
-        ("BagToTuple", vec![opaque()], "(...)"),
+        ("COUNT", vec![unseen()], "long"),
+        ("SIZE", vec![unseen_columns()], "long"),
+        ("SUM", vec![bag(&[unseen()])], "?"),
+        ("SUM", vec![bag(&[unseen_columns()])], "?"),
+        ("ABS", vec![unseen()], "?"),
+        ("CONCAT", vec![unseen(), Chararray], "chararray"),
+        ("CONCAT", vec![unseen(), Bytearray], "?"),
+        ("ToDate", vec![unseen()], "datetime"),
+        ("TOTUPLE", vec![Int, unseen()], "(int,?)"),
+        ("TOBAG", vec![unseen()], "{(...)}"),
+        ("TOBAG", vec![Int, unseen()], "{(?)}"),
+        ("TOMAP", vec![unseen(), Int], "map[int]"),
+        ("TOP", vec![unseen(), Int, bag(&[Int, unseen()])], "{(int,?)}"),
+        ("TOP", vec![Int, Int, unseen()], "?"),
+        ("KEYSET", vec![unseen()], "{(chararray)}"),
+        ("VALUELIST", vec![unseen()], "{(?)}"),
+        ("BagToString", vec![unseen(), unseen()], "chararray"),
+        ("BagToTuple", vec![unseen()], "(...)"),
     ] {
         assert_eq!(resolve(name, &arguments).unwrap().result.ty.to_string(), result, "{name}{arguments:?}");
     }
@@ -60,7 +60,7 @@ fn a_hidden_argument_hides_only_what_depends_on_it() {
 
 #[test]
 fn no_function_refuses_arguments_that_cannot_be_counted() {
-    let arguments = [Field::uncounted(Arc::new(Hidden::Template))];
+    let arguments = [Field::unseen_columns(Arc::new(Unseen::Template))];
     for function in functions() {
         if let Err(refusal) = function.resolve(&[], Some(&arguments)) {
             assert!(refusal.message.contains("in a DEFINE"), "{}", refusal.message);
@@ -80,7 +80,7 @@ fn a_refusal_shows_what_was_passed_and_what_would_do() {
         ),
         (
             "SUBSTRING",
-            vec![opaque(), Int, Long],
+            vec![unseen(), Int, Long],
             1045,
             "`SUBSTRING` takes `(chararray, int, int)`, but was given `(?, int, long)`",
         ),

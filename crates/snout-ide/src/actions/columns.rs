@@ -22,7 +22,7 @@ pub(super) fn expand_stars(analysis: &Analysis, statement: usize) -> Option<Rewr
         analysis.statement_of(*node) == statement && analysis.keyword_of(*node) == placed.span_of(operator.keyword)
     })?;
     let Operator::Foreach(foreach) = analysis.operator(node)? else { return None };
-    let row = analysis.schema(analysis.inputs(node).next()?).filter(|row| row.uncounted().is_none())?;
+    let row = analysis.schema(analysis.inputs(node).next()?).filter(|row| row.unseen_columns().is_none())?;
     let names = spellings(row);
     let is_range = |item: &&ast::GenerateItem| {
         matches!(item.value.kind, ast::ExprKind::Star | ast::ExprKind::Range { .. })

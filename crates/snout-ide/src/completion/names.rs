@@ -69,7 +69,7 @@ impl List<'_> {
         else {
             return;
         };
-        let fits = |field: &Field| operand != Operand::Bag || matches!(field.ty, Type::Bag(_) | Type::Opaque(_));
+        let fits = |field: &Field| operand != Operand::Bag || matches!(field.ty, Type::Bag(_) | Type::Unseen(_));
         let mut taken = FxHashSet::default();
         for local in probe.checked.locals[locals].iter().rev().filter(|_| operand != Operand::Column) {
             // A nested operator cannot read the block's other bags.
@@ -99,7 +99,7 @@ impl List<'_> {
         let spellings = &self.site.spellings;
         let prefix = self.typed.rfind("::").map(|end| &self.typed[..end + 2]);
         let wants_positions = self.typed.starts_with('$') && !self.site.in_macro;
-        let is_counted = schema.uncounted().is_none();
+        let is_counted = schema.unseen_columns().is_none();
         let label = |position: usize, field: &Field, shortest: Option<&str>| match (shortest, prefix) {
             (Some(shortest), Some(prefix)) => {
                 let (full, shortest) = (spellings.written(field.name()?), spellings.written(shortest));

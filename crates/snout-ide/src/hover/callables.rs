@@ -1,7 +1,7 @@
 //! Functions, loaders, storers, commands and macros.
 
 use snout_analysis::{Definition, Macro, UserFunction};
-use snout_data::Hidden;
+use snout_data::Unseen;
 use snout_functions::storage::storage;
 use snout_functions::{function, is_bundled_class};
 
@@ -67,7 +67,7 @@ pub(super) fn class(site: &Site<'_>, name: &str, class: &str, is_storage: bool) 
         markup.paragraph().name(class).words(" does not come with Pig.");
         explain_hidden(
             &mut markup,
-            &if is_storage { Hidden::Loader(class.into()) } else { Hidden::Function(class.into()) },
+            &if is_storage { Unseen::Loader(class.into()) } else { Unseen::Function(class.into()) },
         );
     }
     markup

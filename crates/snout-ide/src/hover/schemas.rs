@@ -3,8 +3,8 @@
 use std::fmt::Write;
 use std::sync::Arc;
 
-use snout_analysis::{Audience, FieldUse, Unseen};
-use snout_data::{Field, FieldName, Hidden, Schema, Type};
+use snout_analysis::{Audience, FieldUse, UnseenAdvice};
+use snout_data::{Field, FieldName, Schema, Type, Unseen};
 
 use crate::Markup;
 use crate::markup::abridged;
@@ -40,7 +40,7 @@ pub(super) fn used_field(site: &Site<'_>, name: &str, used: &FieldUse) -> Option
     let row = used.among.clone().unwrap_or_default();
     let Some(index) = used.index else {
         let cause = row.iter().find_map(hidden_name).cloned();
-        return Some(field(site, &Field::named(name, Type::Opaque(cause?)), None));
+        return Some(field(site, &Field::named(name, Type::Unseen(cause?)), None));
     };
     Some(field(site, row.get(index).unwrap_or(&Field::unnamed(Type::Bytearray)), Some(index)))
 }
@@ -53,16 +53,16 @@ pub(super) fn declared_field(site: &Site<'_>, declared: &Field, result: Option<&
     field(site, settled.unwrap_or(declared), None)
 }
 
-fn hidden_name(field: &Field) -> Option<&Arc<Hidden>> {
+fn hidden_name(field: &Field) -> Option<&Arc<Unseen>> {
     match &field.name {
-        FieldName::Hidden(cause) => Some(cause),
+        FieldName::Unseen(cause) => Some(cause),
         _ => None,
     }
 }
 
 /// Says what hides something, and how to reveal it.
-pub(super) fn explain_hidden(markup: &mut Markup, cause: &Hidden) {
-    let Some(Unseen { noun, name, remedy }) = Unseen::of(cause, Audience::Editor) else {
+pub(super) fn explain_hidden(markup: &mut Markup, cause: &Unseen) {
+    let Some(UnseenAdvice { noun, name, remedy }) = UnseenAdvice::of(cause, Audience::Editor) else {
         markup.paragraph().words("Part of this is unknown until a mistake in the script is mended.");
         return;
     };
@@ -78,7 +78,7 @@ struct Tree<'a> {
     text: String,
     lines: usize,
     levels: usize,
-    causes: Vec<Hidden>,
+    causes: Vec<Unseen>,
 }
 
 impl<'a> Tree<'a> {
@@ -92,7 +92,7 @@ impl<'a> Tree<'a> {
 
     fn field(&mut self, field: &Field, position: Option<usize>, indent: &str) {
         let label = field.name().map(|name| self.name(name)).or(position.map(|index| format!("${index}")));
-        if let Some(label) = label.filter(|_| !matches!(field.ty, Type::Uncounted(_))) {
+        if let Some(label) = label.filter(|_| !matches!(field.ty, Type::UnseenColumns(_))) {
             self.text.extend([&label, ": "]);
         }
         let mut ty = &field.ty;
@@ -101,15 +101,15 @@ impl<'a> Tree<'a> {
             ty = &value.ty;
         }
         self.text.push_str(if *ty == Type::Unset { "no declared type" } else { ty.keyword() });
-        if let Some(cause) = ty.hidden().or(hidden_name(field)).filter(|cause| !self.causes.contains(cause)) {
-            self.causes.push(Hidden::clone(cause));
+        if let Some(cause) = ty.unseen_cause().or(hidden_name(field)).filter(|cause| !self.causes.contains(cause)) {
+            self.causes.push(Unseen::clone(cause));
         }
         ty.fields().iter().for_each(|fields| self.branches(fields, indent));
     }
 
     fn branches(&mut self, fields: &Schema, indent: &str) {
         self.levels += 1;
-        let is_counted = fields.uncounted().is_none();
+        let is_counted = fields.unseen_columns().is_none();
         for (index, field) in fields.iter().enumerate() {
             let left = fields.len() - index;
             if self.lines >= MOST_LINES || self.levels > MOST_LEVELS {
@@ -131,7 +131,7 @@ impl<'a> Tree<'a> {
             let is_own =
                 |name: &str| self.site.spellings.iter().any(|known| known.written.strip_prefix('$') == Some(name));
             match cause {
-                Hidden::Parameter(name) if is_own(name) => {
+                Unseen::Parameter(name) if is_own(name) => {
                     markup.paragraph().words("This depends on the macro's parameter ").name(name);
                     markup.words(". To reveal it, call the macro in this script.");
                 }

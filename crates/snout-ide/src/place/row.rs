@@ -2,7 +2,7 @@
 
 use snout_analysis::{Probe, Target};
 use snout_syntax::ast::Statement;
-use snout_syntax::{Reader, TextSize, parse_statement};
+use snout_syntax::{Dialect, TextSize, parse_statement};
 
 use crate::site::Site;
 
@@ -38,6 +38,6 @@ impl Row {
 }
 
 fn parses(nested: &str) -> bool {
-    let parsed = parse_statement(&format!("b = FOREACH a {{ {nested}; GENERATE 1; }};"), Reader::Grunt);
+    let parsed = parse_statement(&format!("b = FOREACH a {{ {nested}; GENERATE 1; }};"), Dialect::Grunt);
     !matches!(parsed.statement, Statement::Unreadable(_))
 }

@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashSet;
 use snout_analysis::{Analysis, Mention, Placed, Target, mentions};
-use snout_data::Hidden;
+use snout_data::Unseen;
 use snout_syntax::ast::{ExprKind, Nested, OperatorKind, Statement, placeholder_in};
 use snout_syntax::{FileId, Span};
 
@@ -21,7 +21,7 @@ pub(super) fn check(analysis: &Analysis, found: &References) -> Result<(), Refus
 fn unseen_use(analysis: &Analysis, found: &References) -> Option<(Span, &'static str)> {
     let first = found.places.iter().find(|(_, is_definition)| *is_definition)?.0;
     let is_later = |at: &Span| at.file != first.file || at.range.end() > first.range.start();
-    let absent = analysis.hidden.iter().find(|(cause, at)| matches!(**cause, Hidden::File(_)) && is_later(at));
+    let absent = analysis.unseen.iter().find(|(cause, at)| matches!(**cause, Unseen::File(_)) && is_later(at));
     if let Some((_, at)) = absent.filter(|_| found.kind != SymbolKind::NestedAlias) {
         return Some((*at, "in a file that is not here"));
     }

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use snout_analysis::{Analysis, Answer, Database, FileRole, Need, ParameterSource, Script, analyze};
-use snout_data::{Hidden, Name};
+use snout_data::{Name, Unseen};
 use snout_plan::{Action, Operator};
 use snout_syntax::{Span, ast};
 
@@ -118,8 +118,8 @@ fn meanings(analysis: &Analysis, defaults: &BTreeMap<Name, String>, paths: [&str
     let starts = paths.into_iter().flat_map(|path| path.match_indices("${").map(|(at, _)| &path[at..]));
     let meaning = |rest: &str| {
         let name = ast::placeholder_in(rest)?;
-        match analysis.gap_in(rest).as_deref() {
-            Some(Hidden::Command(command)) => Some((name.into(), format!("`{command}`"))),
+        match analysis.unseen_in(rest).as_deref() {
+            Some(Unseen::Command(command)) => Some((name.into(), format!("`{command}`"))),
             _ => Some((name.into(), defaults.get(name)?.clone())),
         }
     };

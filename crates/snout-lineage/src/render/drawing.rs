@@ -148,7 +148,7 @@ fn figure(node: &Node, columns: usize) -> Figure {
 /// Up to `most` columns, in time that does not depend on the schema's size.
 pub(super) fn column_lines(schema: &Schema, most: usize) -> Vec<String> {
     let name = |(at, field): (usize, &Field)| match field.name() {
-        None if matches!(field.ty, Type::Uncounted(_)) => "…".to_owned(),
+        None if matches!(field.ty, Type::UnseenColumns(_)) => "…".to_owned(),
         name => name.map_or_else(|| format!("${at}"), ToString::to_string),
     };
     let line = |(at, field): (usize, &Field)| {
@@ -157,7 +157,7 @@ pub(super) fn column_lines(schema: &Schema, most: usize) -> Vec<String> {
             fields.iter().enumerate().take(MOST_LISTED).map(name).chain(more).collect::<Vec<_>>().join(", ")
         };
         match (&field.ty, field.ty.fields()) {
-            (Type::Uncounted(_), _) => name((at, field)),
+            (Type::UnseenColumns(_), _) => name((at, field)),
             (Type::Bag(_), Some(fields)) => format!("{}: {{({})}}", name((at, field)), inner(fields)),
             (_, Some(fields)) => format!("{}: ({})", name((at, field)), inner(fields)),
             (ty, None) => format!("{}: {}", name((at, field)), ty.keyword()),

@@ -174,7 +174,7 @@ impl Search<'_, '_> {
             let part = inside(owner, Key::At(at));
             // Hidden columns that are only copied hold nothing but what has just been found by name.
             let is_found = by_name
-                && matches!(field.ty, Type::Uncounted(_))
+                && matches!(field.ty, Type::UnseenColumns(_))
                 && self
                     .wiring
                     .sources(&part)

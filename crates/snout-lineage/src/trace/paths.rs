@@ -17,13 +17,13 @@ pub(super) fn field<'a>(analysis: &'a Analysis, part: &Part) -> Option<&'a Field
 }
 
 pub(super) fn is_nameless(field: &Field) -> bool {
-    matches!(field.name, FieldName::Hidden(_))
+    matches!(field.name, FieldName::Unseen(_))
 }
 
 /// Such as `sales.price`, `$2`, `$2..`, or `*` for the whole row.
 pub(super) fn spelled(analysis: &Analysis, part: &Part) -> String {
     let word = |(key, field): (&Key, Option<&Field>)| match (key, field) {
-        (Key::At(_), Some(Field { ty: Type::Uncounted(_), .. })) => "(hidden)".to_owned(),
+        (Key::At(_), Some(Field { ty: Type::UnseenColumns(_), .. })) => "(hidden)".to_owned(),
         (Key::At(at), _) => field.and_then(Field::name).map_or_else(|| format!("${at}"), ToString::to_string),
         (Key::Named(name), _) => name.to_string(),
         (Key::From(at), _) => format!("${at}.."),

@@ -59,10 +59,10 @@ fn path(analysis: &Analysis, node: NodeId, alias: &str, written: &str) -> Result
     let (mut row, mut path, mut owner) = (analysis.schema(node), Vec::new(), alias.to_owned());
     let mut ty: Option<&Type> = None;
     for word in written.split('.') {
-        if let Some(ty) = ty.filter(|ty| !matches!(ty, Type::Tuple(_) | Type::Bag(_)) && ty.hidden().is_none()) {
+        if let Some(ty) = ty.filter(|ty| !matches!(ty, Type::Tuple(_) | Type::Bag(_)) && ty.unseen_cause().is_none()) {
             return Err(QueryError(format!("`{owner}` is {}, which has no fields", a_type(ty))));
         }
-        let is_hidden = matches!(path.last(), Some(Key::Named(_))) || ty.is_some_and(|ty| ty.hidden().is_some());
+        let is_hidden = matches!(path.last(), Some(Key::Named(_))) || ty.is_some_and(|ty| ty.unseen_cause().is_some());
         let key = if is_hidden { Key::Named(word.into()) } else { key(row, word, &owner).map_err(QueryError)? };
         ty = if let Key::At(at) = key { row.map(|row| &row[at].ty) } else { None };
         (row, owner) = (ty.and_then(Type::fields).filter(|row| !row.is_empty()), format!("{owner}.{word}"));
@@ -83,7 +83,7 @@ fn key(row: Option<&Schema>, word: &str, owner: &str) -> Result<Key, String> {
             .ok_or(format!("`{owner}` has no schema, so give a position, such as '{owner}.$0'"));
     };
     match (position, &positions_named(row, word)[..]) {
-        (Some(_), _) if row.uncounted().is_some() => Ok(Key::Named(word.into())),
+        (Some(_), _) if row.unseen_columns().is_some() => Ok(Key::Named(word.into())),
         (Some(at), _) if at < row.len() => Ok(Key::At(at)),
         (Some(_), _) => Err(format!("there is no `{word}`: `{owner}` has {}", count(row.len(), "column"))),
         (None, [only]) => Ok(Key::At(*only)),

@@ -60,7 +60,7 @@ impl<'a> Wiring<'a> {
         };
         let item = item.map(|range| analysis.statements[analysis.statement_of(part.node)].span_of(range));
         let is_copy = matches!(sources, [(_, Flow::Copied | Flow::Cast)]);
-        let ty = paths::field(analysis, part).map(|field| &field.ty).filter(|ty| ty.hidden().is_none());
+        let ty = paths::field(analysis, part).map(|field| &field.ty).filter(|ty| ty.unseen_cause().is_none());
         Step {
             node,
             field: paths::spelled(analysis, part),
@@ -106,7 +106,7 @@ impl<'a> Wiring<'a> {
         else {
             return None;
         };
-        let is_hidden = |node| analysis.schema(node).is_some_and(|row| row.uncounted().is_some());
+        let is_hidden = |node| analysis.schema(node).is_some_and(|row| row.unseen_columns().is_some());
         let first = match part.path.first()? {
             Key::Rows => Key::Rows,
             key @ (Key::At(_) | Key::From(_))
@@ -121,7 +121,7 @@ impl<'a> Wiring<'a> {
         let stored = Part { node: store, path: [&[first], &part.path[1..]].concat() };
         let types = [part, &stored].map(|part| paths::field(analysis, part).map(|field| &field.ty));
         let flow = match types {
-            [Some(ours), Some(theirs)] if ours.hidden().is_none() && !ours.same_kind(theirs) => Flow::Cast,
+            [Some(ours), Some(theirs)] if ours.unseen_cause().is_none() && !ours.same_kind(theirs) => Flow::Cast,
             _ => Flow::Copied,
         };
         Some((stored, flow))

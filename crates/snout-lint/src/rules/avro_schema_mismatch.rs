@@ -79,7 +79,7 @@ fn has_only_real_bytes(context: &Context<'_>, node: NodeId) -> bool {
             Some(operator @ Operator::Foreach(_)) => {
                 operator.expressions().into_iter().all(|expr| expr.find(&may_hide_a_type).is_none())
             }
-            Some(Operator::Union | Operator::Stream(_) | Operator::Native { .. } | Operator::Unknown(_)) | None => {
+            Some(Operator::Union | Operator::Stream(_) | Operator::Native { .. } | Operator::Unchecked(_)) | None => {
                 false
             }
             Some(_) => true,

@@ -37,8 +37,9 @@ fn check(context: &mut Context<'_>, node: NodeId, operator: &Operator) {
         if is_added { analysis.inputs(input).next().unwrap_or(input) } else { input }
     };
     let inputs = analysis.inputs(node).zip(written).map(uncast_input);
-    let rows: Option<Vec<_>> =
-        inputs.map(|input| Some((input, analysis.schema(input).filter(|row| row.uncounted().is_none())?))).collect();
+    let rows: Option<Vec<_>> = inputs
+        .map(|input| Some((input, analysis.schema(input).filter(|row| row.unseen_columns().is_none())?)))
+        .collect();
     let Some([(first, first_row), others @ ..]) = rows.as_deref() else { return };
     let positions: FxHashMap<&str, usize> =
         first_row.iter().enumerate().filter_map(|(position, field)| Some((short_name(field)?, position))).collect();

@@ -24,7 +24,7 @@ fn check(context: &mut Context<'_>, node: NodeId, operator: &Operator) {
     let Some(OperatorKind::Load(syntax)) = context.syntax(node).map(|syntax| &syntax.kind) else { return };
     let Some((clause, row)) = syntax.schema.as_ref().zip(context.analysis.schema(node)) else { return };
     let message = match &row[..] {
-        _ if row.iter().any(|field| field.ty.hidden().is_some()) => return,
+        _ if row.iter().any(|field| field.ty.unseen_cause().is_some()) => return,
         [only] if matches!(only.ty, Type::Chararray | Type::Bytearray) => return,
         [only] => format!("TextLoader cannot make {} of a line, so this fails the job", a_type(&only.ty)),
         _ => "TextLoader gives each line as one field, so the others are null".to_owned(),

@@ -1,4 +1,4 @@
-use snout_data::Hidden;
+use snout_data::Unseen;
 use snout_plan::NodeId;
 use snout_syntax::ast::{OperatorKind, Statement};
 
@@ -32,7 +32,7 @@ fn check(context: &mut Context<'_>) {
     if !context.has_output
         || analysis.nodes().any(is_unread)
         || analysis.statements.iter().any(|placed| is_unreadable(&placed.statement.syntax))
-        || analysis.hidden.iter().any(|(cause, _)| matches!(**cause, Hidden::File(_)))
+        || analysis.unseen.iter().any(|(cause, _)| matches!(**cause, Unseen::File(_)))
     {
         return;
     }

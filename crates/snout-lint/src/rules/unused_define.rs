@@ -1,5 +1,5 @@
 use rustc_hash::FxHashSet;
-use snout_data::Hidden;
+use snout_data::Unseen;
 use snout_syntax::ast::Definition;
 use snout_syntax::ast::{Statement, placeholder_in};
 
@@ -27,7 +27,7 @@ fn check(context: &mut Context<'_>) {
     // A file without relations of its own is there to be imported or run by others.
     if analysis.definitions_before(usize::MAX).next().is_none()
         || analysis.relations.is_empty()
-        || analysis.hidden.iter().any(|(cause, _)| matches!(**cause, Hidden::File(_)))
+        || analysis.unseen.iter().any(|(cause, _)| matches!(**cause, Unseen::File(_)))
     {
         return;
     }

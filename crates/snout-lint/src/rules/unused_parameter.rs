@@ -1,7 +1,7 @@
 use std::collections::BTreeMap;
 
 use rustc_hash::FxHashSet;
-use snout_data::Hidden;
+use snout_data::Unseen;
 
 use crate::context::{Context, found};
 use crate::rule::{Check, HINT, Rule};
@@ -25,7 +25,7 @@ fn check(context: &mut Context<'_>) {
     // A file without relations of its own is there to be imported or run by others.
     if analysis.declarations.is_empty()
         || analysis.relations.is_empty()
-        || analysis.hidden.iter().any(|(cause, _)| matches!(**cause, Hidden::File(_)))
+        || analysis.unseen.iter().any(|(cause, _)| matches!(**cause, Unseen::File(_)))
     {
         return;
     }

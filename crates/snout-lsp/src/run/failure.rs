@@ -3,7 +3,8 @@
 use std::time::Duration;
 
 use serde_json::{Value, json};
-use snout_project::{Finding, Missing, Stopped};
+use snout_project::Finding;
+use snout_run::{Missing, Stopped};
 use tower_lsp::jsonrpc::{Error, ErrorCode};
 
 use crate::lines::{Encoding, Lines};

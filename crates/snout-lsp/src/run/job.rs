@@ -9,9 +9,8 @@ use std::time::Duration;
 use snout_analysis::{Analysis, ParameterSource};
 use snout_ide::{Selected, defined_relations, output_relations, selected_relations};
 use snout_plan::Action;
-use snout_project::{
-    Context, Finding, Options, PreviewOptions, ReadError, Stopped, WhenToIllustrate, Workspace, preview,
-};
+use snout_project::{Context, Finding, Options, ReadError, Workspace};
+use snout_run::{PreviewOptions, Stopped, WhenToIllustrate, preview};
 use snout_syntax::{FileId, TextRange, TextSize};
 use tower_lsp::jsonrpc::{Error, Result};
 

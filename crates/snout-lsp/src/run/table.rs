@@ -7,7 +7,7 @@ use std::path::Path;
 use serde::Serialize;
 use snout_data::{Field, Schema, Type, Value};
 use snout_ide::Selected;
-use snout_project::{Preview, Rows, Stage};
+use snout_run::{Preview, Rows, Stage};
 use snout_syntax::TextRange;
 use tower_lsp::lsp_types::Range;
 

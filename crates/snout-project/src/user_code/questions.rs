@@ -19,7 +19,7 @@ const PATIENCE: Duration = Duration::from_secs(120);
 
 impl Context {
     /// Data is looked for in each of the `views`, until one has it.
-    pub(crate) fn ask_host(
+    pub fn ask_host(
         &self,
         code: &LoadedCode,
         question: &Question,

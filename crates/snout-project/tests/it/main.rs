@@ -3,7 +3,6 @@
 mod config;
 mod memory;
 mod needs;
-mod preview;
 
 use std::fs;
 use std::path::PathBuf;

@@ -39,7 +39,7 @@ impl FileSet {
         Arc::new(FileSet {
             typing,
             zone: site.zone.clone(),
-            own_schema: site.own_schema.filter(|schema| schema.uncounted().is_none()).cloned(),
+            own_schema: site.own_schema.filter(|schema| schema.unseen_columns().is_none()).cloned(),
             declared: site.schema.filter(|_| site.schema != site.own_schema).cloned(),
             needed: site.needed.map(<[bool]>::to_vec),
             measures: Mutex::default(),

@@ -20,7 +20,7 @@ impl FileSystem {
         rows: Option<&[Tuple]>,
     ) -> Result<(), FileError> {
         let Class::Bundled(class) = call.class else { return Ok(()) };
-        if schema.is_some_and(|schema| schema.iter().any(|field| field.ty.hidden_within().is_some())) {
+        if schema.is_some_and(|schema| schema.iter().any(|field| field.ty.unseen_within().is_some())) {
             return Ok(());
         }
         // A schema file that is only on the cluster is no fault of the script.

@@ -41,7 +41,7 @@ impl TableFiles {
             _ => whole_files(loader(class, &inner_site)?),
         };
         let schema =
-            site.own_schema.filter(|own| own.uncounted().is_none()).or(site.schema).cloned().unwrap_or_default();
+            site.own_schema.filter(|own| own.unseen_columns().is_none()).or(site.schema).cloned().unwrap_or_default();
         Ok(TableFiles { sample, inner, schema, partitions: Partitions::default() })
     }
 }

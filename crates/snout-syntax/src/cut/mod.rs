@@ -12,7 +12,7 @@ use text_size::TextRange;
 use crate::ast::{Command, Statement};
 use crate::grunt::{self, Lexer, Word, WordKind};
 use crate::scan::{self, byte, is_any, range};
-use crate::{Diagnostic, OPERATORS, Reader};
+use crate::{Diagnostic, Dialect, OPERATORS};
 
 pub struct Cut {
     pub statements: Vec<TextRange>,
@@ -21,7 +21,7 @@ pub struct Cut {
 }
 
 /// Cuts substituted text into statements, and finds its feet again after a broken one.
-pub fn cut(text: &str, reader: Reader) -> Cut {
+pub fn cut(text: &str, reader: Dialect) -> Cut {
     let mut cut = Cut { statements: Vec::new(), diagnostics: Vec::new() };
     let mut extents = Extents::new(text);
     let mut scanner = Scanner::new(text);
@@ -38,7 +38,7 @@ pub fn cut(text: &str, reader: Reader) -> Cut {
             WordKind::Command => {
                 cut.diagnostics.extend(scanner.interrupt());
                 let (parsed, end) = grunt::command(&lexer, word);
-                if parsed.statement == Statement::Command(Command::Quit) && reader == Reader::Grunt {
+                if parsed.statement == Statement::Command(Command::Quit) && reader == Dialect::Grunt {
                     cut.statements.push(range(start, end));
                     break;
                 }
@@ -46,7 +46,7 @@ pub fn cut(text: &str, reader: Reader) -> Cut {
             }
             WordKind::PigStart => {
                 let end = extents.statement_end(start);
-                if reader == Reader::Grunt {
+                if reader == Dialect::Grunt {
                     cut.diagnostics.extend(scanner.follow(range(start, end), word.end));
                 }
                 end
@@ -70,8 +70,8 @@ pub fn cut(text: &str, reader: Reader) -> Cut {
 }
 
 /// The word that decides what kind of statement starts here. The Pig Latin parser is less fussy than Grunt.
-pub(crate) fn first_word(lexer: &Lexer<'_>, at: usize, reader: Reader) -> Word {
-    if reader == Reader::Grunt {
+pub(crate) fn first_word(lexer: &Lexer<'_>, at: usize, reader: Dialect) -> Word {
+    if reader == Dialect::Grunt {
         return lexer.word_at(at);
     }
     let text = lexer.text;

@@ -8,7 +8,7 @@ use super::tree::{Outline, Tree};
 use super::{Parsed, expected, habits, lexical, lower, macro_body, rare_forms, slips, sql, unreadable};
 use crate::ast::Statement;
 use crate::cut::ends_for_grunt;
-use crate::{Diagnostic, FileId, MappedText, Reader, Token, TokenKind, tokenize};
+use crate::{Diagnostic, Dialect, FileId, MappedText, Token, TokenKind, tokenize};
 
 /// Each repair costs a few parses, so these keep the work on a broken statement in proportion to its length.
 const MAX_REPAIRS: usize = 12;
@@ -17,7 +17,7 @@ const LONGEST_REPAIRED: usize = 64 << 10;
 #[derive(Clone)]
 pub(super) struct Reading {
     pub(super) text: MappedText,
-    pub(super) reader: Reader,
+    pub(super) reader: Dialect,
     /// Without comments, or the inside of a macro's body.
     pub(super) tokens: Vec<Token>,
     /// Where keywords were written that are read as names.
@@ -25,11 +25,11 @@ pub(super) struct Reading {
 }
 
 impl Reading {
-    pub(super) fn new(text: &str, reader: Reader) -> Reading {
+    pub(super) fn new(text: &str, reader: Dialect) -> Reading {
         Reading::of(MappedText::of_file(FileId::SCRIPT, text.into()), reader, Vec::new())
     }
 
-    fn of(text: MappedText, reader: Reader, names: Vec<TextSize>) -> Reading {
+    fn of(text: MappedText, reader: Dialect, names: Vec<TextSize>) -> Reading {
         let mut tokens: Vec<_> =
             tokenize(text.as_str()).filter(|token| !lexical::is_trivia(text.as_str(), token)).collect();
         if let Some(body) = macro_body::inside(text.as_str(), &tokens) {
@@ -235,8 +235,8 @@ impl Reading {
         let text = &self.text.as_str()[last.range];
         // Grunt supplies the `;` after any `}` that it takes for the end of a block, and a value may end in one.
         let may_end_in_brace = match statement {
-            Statement::Macro(_) => self.reader == Reader::Grunt,
-            _ if self.ends_in_bag(statement) => self.reader == Reader::Grunt && ends_for_grunt(self.text.as_str()),
+            Statement::Macro(_) => self.reader == Dialect::Grunt,
+            _ if self.ends_in_bag(statement) => self.reader == Dialect::Grunt && ends_for_grunt(self.text.as_str()),
             _ => true,
         };
         if text == ";" || (text == "}" && may_end_in_brace) || last.kind == TokenKind::Parameter {

@@ -1,6 +1,6 @@
 //! `NAME=value`, as in a `-p` flag or a parameter file.
 
-use snout_data::Hidden;
+use snout_data::Unseen;
 use text_size::{TextRange, TextSize};
 
 use super::parameters::{Expander, Value, literal};
@@ -71,7 +71,7 @@ fn assignment(expander: &mut Expander<'_, '_>, start: usize) -> Result<usize, Bo
     } else {
         mistake(line(), format!("expected a value for `{name}`")).note("an empty value is written `''`")
     };
-    expander.hide(name, Hidden::Mistake);
+    expander.hide(name, Unseen::Mistake);
     Err(diagnostic.into())
 }
 

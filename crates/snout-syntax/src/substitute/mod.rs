@@ -12,7 +12,7 @@ use std::sync::Arc;
 
 pub use parameters::{MAX_EXPANSION, Parameters};
 use smol_str::SmolStr;
-use snout_data::Hidden;
+use snout_data::Unseen;
 use text_size::{TextRange, TextSize};
 
 use crate::{Diagnostic, MappedText, Span};
@@ -24,7 +24,7 @@ pub struct Substituted {
     /// What has no value is left as a placeholder, `${NAME}`.
     pub text: MappedText,
     /// Each use of a parameter, backtick command or template that has no value, with the name in its placeholder.
-    pub unset: Vec<(SmolStr, Hidden, Span)>,
+    pub unset: Vec<(SmolStr, Unseen, Span)>,
     /// Each `$NAME` and `${NAME}`, with the value that it has there.
     pub uses: Vec<(SmolStr, Option<SmolStr>, Span)>,
     pub declarations: Vec<Declaration>,

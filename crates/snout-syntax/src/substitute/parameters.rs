@@ -3,7 +3,7 @@
 use memchr::memchr;
 use rustc_hash::{FxHashMap, FxHashSet};
 use smol_str::{SmolStr, format_smolstr};
-use snout_data::Hidden;
+use snout_data::Unseen;
 use text_size::TextRange;
 
 use super::{Commands, Substituted, templates};
@@ -20,7 +20,7 @@ pub struct Parameters {
     outermost: Scope,
     inner: Vec<Scope>,
     /// What hides each declared parameter that stands as its own placeholder.
-    hidden: FxHashMap<SmolStr, Hidden>,
+    unseen: FxHashMap<SmolStr, Unseen>,
     is_strict: bool,
     /// The bytes that values have added so far.
     expanded: usize,
@@ -66,11 +66,11 @@ impl Parameters {
         self.is_strict
     }
 
-    fn what_hides(&self, name: &str) -> Hidden {
-        match self.hidden.get(name) {
+    fn what_hides(&self, name: &str) -> Unseen {
+        match self.unseen.get(name) {
             Some(hidden) => hidden.clone(),
-            None if name.starts_with(templates::PREFIX) => Hidden::Template,
-            None => Hidden::Parameter(name.into()),
+            None if name.starts_with(templates::PREFIX) => Unseen::Template,
+            None => Unseen::Parameter(name.into()),
         }
     }
 }
@@ -137,7 +137,7 @@ impl<'a, 'c> Expander<'a, 'c> {
                 let message = format!("parameters expand to more than the limit of {} MiB", MAX_EXPANSION >> 20);
                 self.result.report(Diagnostic::error(Code::LimitExceeded, at, message));
             }
-            self.result.unset.push((name.into(), Hidden::Mistake, span));
+            self.result.unset.push((name.into(), Unseen::Mistake, span));
             return placeholder(name);
         }
         if value.bytes().rev().take_while(|&byte| byte == b'\\').count() % 2 == 1 {
@@ -196,10 +196,10 @@ impl<'a, 'c> Expander<'a, 'c> {
             Some(Ok(output)) => return output.trim_matches(|character| character <= ' ').to_owned(),
             Some(Err(reason)) => {
                 self.result.report(Diagnostic::error(Code::FailedCommand, at, format!("the command failed: {reason}")));
-                self.hide(name, Hidden::Mistake);
+                self.hide(name, Unseen::Mistake);
             }
             None => {
-                let hidden = Hidden::Command(command.into());
+                let hidden = Unseen::Command(command.into());
                 self.result.unset.push((name.into(), hidden.clone(), self.result.text.span(at)));
                 self.hide(name, hidden);
             }
@@ -208,8 +208,8 @@ impl<'a, 'c> Expander<'a, 'c> {
     }
 
     /// Makes a parameter stand as its own placeholder.
-    pub(super) fn hide(&mut self, name: &str, cause: Hidden) {
-        self.parameters.hidden.insert(name.into(), cause);
+    pub(super) fn hide(&mut self, name: &str, cause: Unseen) {
+        self.parameters.unseen.insert(name.into(), cause);
         self.parameters.bind(name, &placeholder(name));
     }
 }

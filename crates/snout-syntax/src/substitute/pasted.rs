@@ -8,7 +8,7 @@ use super::Substituted;
 use crate::parse::macro_body;
 use crate::scan::{self, byte, has, range};
 use crate::tokens::Strings;
-use crate::{Code, Diagnostic, Reader, grunt};
+use crate::{Code, Diagnostic, Dialect, grunt};
 
 const SINGLE_QUOTES: &[char] = &['‘', '’', '‚', '‛', '′', '´', '＇'];
 const DOUBLE_QUOTES: &[char] = &['“', '”', '„', '″'];
@@ -56,7 +56,7 @@ fn wait_for_calls(text: &str, artefacts: &[Artefact]) -> bool {
     if !places().all(is_tokens) {
         return false;
     }
-    let statements = crate::cut(text, Reader::PigLatin).statements;
+    let statements = crate::cut(text, Dialect::PigLatin).statements;
     let bodies = statements.iter().filter_map(|&at| Some(macro_body::range_in(&text[at])? + at.start()));
     let mut outside = places().peekable();
     bodies.for_each(|body| while outside.next_if(|at| body.contains_range(*at)).is_some() {});

@@ -2,7 +2,7 @@
 
 use memchr::{memchr_iter, memchr2};
 use smol_str::SmolStr;
-use snout_data::Hidden;
+use snout_data::Unseen;
 use text_size::TextRange;
 
 use super::parameters::{Expander, Value, literal, reference};
@@ -147,7 +147,7 @@ impl Preprocessor<'_, '_> {
         let written = range(value_start, end);
         if let Some(diagnostic) = quoted.is_none().then(|| self.fault_in_bare_value(name_end, written)).flatten() {
             self.expander.result.report(diagnostic);
-            self.expander.hide(name, Hidden::Mistake);
+            self.expander.hide(name, Unseen::Mistake);
             return scan::line_end(text, end);
         }
         if byte(text, value_start) == b'=' {
@@ -175,7 +175,7 @@ impl Preprocessor<'_, '_> {
             let dollar = range(name_start, name_start + 1);
             diagnostic =
                 mistake(dollar, "a parameter is declared without its `$`").fix("remove the `$`", dollar, "").safe();
-            self.expander.hide(&text[name_start + 1..name_end], Hidden::Mistake);
+            self.expander.hide(&text[name_start + 1..name_end], Unseen::Mistake);
         }
         self.expander.result.report(diagnostic);
         end

@@ -2,7 +2,7 @@
 
 use memchr::memchr2_iter;
 use smol_str::{SmolStr, format_smolstr};
-use snout_data::Hidden;
+use snout_data::Unseen;
 use text_size::TextRange;
 
 use super::Substituted;
@@ -53,7 +53,7 @@ pub(super) fn replace(result: &mut Substituted, keep_quoted: bool) {
             let vanishes = kind == Kind::Comment || (kind == Kind::Control && between_statements && quote.is_none());
             let known = if vanishes { Some("") } else { erb_string(&text[written]) };
             if known.is_some() {
-                result.unset.push((name.clone(), Hidden::Template, source.span(written)));
+                result.unset.push((name.clone(), Unseen::Template, source.span(written)));
             }
             replacements.push((written, known.map_or_else(|| placeholder(&name), SmolStr::from)));
             at = written.end().into();

@@ -6,7 +6,7 @@ use std::path::Path;
 use std::{env, fs};
 
 use snout_syntax::ast::{Name, Statement};
-use snout_syntax::{Diagnostic, Reader};
+use snout_syntax::{Diagnostic, Dialect};
 
 use crate::read;
 
@@ -28,7 +28,7 @@ pub(crate) fn cases(name: &str) -> Vec<Case> {
     file.split("\n=== ").skip(1).map(case).collect()
 }
 
-fn check(name: &str, reader: Reader) {
+fn check(name: &str, reader: Dialect) {
     let render = |case: &Case| format!("=== {}\n{}\n---\n{}", case.title, case.script, report(&case.script, reader));
     let rendered: Vec<_> = cases(name).iter().map(render).collect();
     assert!(!rendered.is_empty());
@@ -41,7 +41,7 @@ fn check(name: &str, reader: Reader) {
     }
 }
 
-fn report(text: &str, reader: Reader) -> String {
+fn report(text: &str, reader: Dialect) -> String {
     let script = read(text, reader);
     let mut report = String::new();
     if script.substituted.text.as_str() != text {
@@ -91,20 +91,20 @@ fn outline(statement: &Statement) -> String {
 
 #[test]
 fn mistakes() {
-    check("mistakes", Reader::Grunt);
+    check("mistakes", Dialect::Grunt);
 }
 
 #[test]
 fn cutting() {
-    check("cutting", Reader::Grunt);
+    check("cutting", Dialect::Grunt);
 }
 
 #[test]
 fn substitution() {
-    check("substitution", Reader::Grunt);
+    check("substitution", Dialect::Grunt);
 }
 
 #[test]
 fn imported_files() {
-    check("imported", Reader::PigLatin);
+    check("imported", Dialect::PigLatin);
 }

@@ -1,11 +1,11 @@
 //! Input at and past the stated limits.
 
-use snout_syntax::{MAX_EXPANSION, MAX_NESTING, Parameters, Reader, substitute};
+use snout_syntax::{Dialect, MAX_EXPANSION, MAX_NESTING, Parameters, substitute};
 
 use crate::{mapped, read, with_deep_stack};
 
 fn codes(text: &str) -> Vec<&'static str> {
-    read(text, Reader::Grunt).diagnostics.iter().map(|diagnostic| diagnostic.code.name()).collect()
+    read(text, Dialect::Grunt).diagnostics.iter().map(|diagnostic| diagnostic.code.name()).collect()
 }
 
 #[test]
@@ -48,7 +48,7 @@ fn the_limit_on_parameters_holds_across_the_texts_of_one_script() {
 #[test]
 fn a_mistake_that_is_repeated_is_shown_a_few_times_and_fixed_everywhere() {
     for word in ["\u{a0}x", "\"x\""] {
-        let script = read(&format!("b = FOREACH a GENERATE {};", [word; 500].join(",")), Reader::Grunt);
+        let script = read(&format!("b = FOREACH a GENERATE {};", [word; 500].join(",")), Dialect::Grunt);
         let [mistake] = &script.diagnostics[..] else { panic!("{:?}", script.diagnostics) };
         assert_eq!((mistake.related.len(), mistake.fixes[0].edits.len()), (50, 500));
     }

@@ -7,7 +7,7 @@ mod trees;
 
 use snout_syntax::ast::Statement;
 use snout_syntax::{
-    Diagnostic, FileId, MappedText, Parameters, Reader, Substituted, TextRange, cut, parse_statement, substitute,
+    Diagnostic, Dialect, FileId, MappedText, Parameters, Substituted, TextRange, cut, parse_statement, substitute,
 };
 
 /// A script taken through every stage, as analysis takes it.
@@ -22,7 +22,7 @@ fn mapped(text: &str) -> MappedText {
     MappedText::of_file(FileId::SCRIPT, text.into())
 }
 
-fn read(text: &str, reader: Reader) -> Script {
+fn read(text: &str, reader: Dialect) -> Script {
     let substituted = substitute(&mapped(text), &mut Parameters::default(), &mut |_| None);
     let source = &substituted.text;
     let cut = cut(source.as_str(), reader);

@@ -1,6 +1,6 @@
 //! Parameters that come from outside a script.
 
-use snout_data::Hidden;
+use snout_data::Unseen;
 use snout_syntax::{Parameters, Substituted, substitute};
 
 use crate::mapped;
@@ -54,7 +54,7 @@ fn a_command_gives_its_trimmed_output_or_hides_its_parameter() {
     let result = substituted(script, &mut Parameters::default());
     assert_eq!(result.text.as_str().trim(), "7 ${B} ${C}");
     let causes: Vec<_> = result.unset.into_iter().map(|(_, cause, _)| cause).collect();
-    assert_eq!(causes, [Hidden::Command("date".into()), Hidden::Command("date".into()), Hidden::Mistake]);
+    assert_eq!(causes, [Unseen::Command("date".into()), Unseen::Command("date".into()), Unseen::Mistake]);
     assert_eq!(result.diagnostics.iter().map(|found| found.code.name()).collect::<Vec<_>>(), ["failed-command"]);
 }
 

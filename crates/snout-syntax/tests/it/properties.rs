@@ -1,7 +1,7 @@
 //! What must hold for any text.
 
 use snout_syntax::ast::Statement;
-use snout_syntax::{Reader, TextRange, TextSize, parse_schema, tokenize};
+use snout_syntax::{Dialect, TextRange, TextSize, parse_schema, tokenize};
 
 use crate::{fixtures, read};
 
@@ -26,12 +26,12 @@ fn no_text_panics_and_ranges_lie_on_characters() {
                 if random.u8(..20) == 0 { text.len() } else { text.floor_char_boundary(start + random.usize(..4)) };
             text.replace_range(start..end, random.choice(PIECES).unwrap());
         }
-        let reader = if random.bool() { Reader::Grunt } else { Reader::PigLatin };
+        let reader = if random.bool() { Dialect::Grunt } else { Dialect::PigLatin };
         assert!(std::panic::catch_unwind(|| check_ranges(&text, reader)).is_ok(), "{reader:?} on {text:?}");
     }
 }
 
-fn check_ranges(text: &str, reader: Reader) {
+fn check_ranges(text: &str, reader: Dialect) {
     let script = read(text, reader);
     let mut ranges: Vec<_> =
         script.statements.iter().map(|(at, _)| *at).chain(tokenize(text).map(|token| token.range)).collect();
@@ -64,7 +64,7 @@ fn a_half_typed_statement_leaves_its_neighbours_alone() {
         let is_whole = |length: &usize| statement[..*length].trim_end().ends_with('=') && after.starts_with("STORE");
         for length in (1..=statement.len()).filter(|length| !is_whole(length)) {
             let text = format!("{BEFORE}\n{}\n{after}\n", &statement[..length]);
-            let script = read(&text, Reader::Grunt);
+            let script = read(&text, Dialect::Grunt);
             let middle = TextRange::at(TextSize::of(BEFORE), TextSize::new(length as u32 + 1));
             let outside = script.statements.iter().filter(|(at, _)| !middle.contains_range(*at));
             assert_eq!(outside.map(|(at, _)| &text[*at]).collect::<Vec<_>>(), [BEFORE, after], "in\n{text}");

@@ -1,10 +1,10 @@
 //! What statements are lowered to, where Pig reads them otherwise than they look.
 
 use snout_syntax::ast::*;
-use snout_syntax::{KEYWORDS, Reader, TokenKind, parse_schema, parse_statement, tokenize};
+use snout_syntax::{Dialect, KEYWORDS, TokenKind, parse_schema, parse_statement, tokenize};
 
 fn statement(text: &str) -> Statement {
-    parse_statement(text, Reader::Grunt).statement
+    parse_statement(text, Dialect::Grunt).statement
 }
 
 fn operator(text: &str) -> OperatorKind {

@@ -79,7 +79,7 @@ impl Session {
         let overloads = Overloads { candidates: &candidates, variadic: *variadic };
         let (index, casts) = match overloads.choose(arguments) {
             Ok(Choice::One { index, casts }) => (index, casts),
-            Ok(Choice::Hidden { .. }) => return Err(Error::unavailable("the types of its arguments are not known")),
+            Ok(Choice::Unseen { .. }) => return Err(Error::unavailable("the types of its arguments are not known")),
             Err(mismatch) => {
                 let refusal = overloads.refusal(name, arguments, mismatch);
                 return Err(Error { pig_error: refusal.pig_error, ..Error::failed(refusal.message) });

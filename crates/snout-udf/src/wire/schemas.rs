@@ -13,14 +13,14 @@ fn field_value(field: &Field) -> Value {
         FieldName::Named(name) | FieldName::Numbered(name) | FieldName::Late(name) => {
             Value::Chararray(name.as_str().into())
         }
-        FieldName::Unnamed | FieldName::Hidden(_) => Value::Null,
+        FieldName::Unnamed | FieldName::Unseen(_) => Value::Null,
     };
     let inner = match &field.ty {
         Type::Tuple(schema) => schema.as_deref(),
         Type::Bag(inner) | Type::Map(inner) => inner.as_deref().map(std::slice::from_ref),
         _ => None,
     };
-    let ty = if field.ty.hidden().is_some() { &Type::Bytearray } else { &field.ty };
+    let ty = if field.ty.unseen_cause().is_some() { &Type::Bytearray } else { &field.ty };
     Value::Tuple(vec![name, Value::Chararray(ty.keyword().into()), schema_value(inner)].into())
 }
 

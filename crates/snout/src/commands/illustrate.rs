@@ -7,7 +7,8 @@ use std::path::PathBuf;
 use clap::Args;
 use snout_analysis::Analysis;
 use snout_plan::{Action, NodeId};
-use snout_project::{Finding, PreviewOptions, WhenToIllustrate, preview};
+use snout_project::Finding;
+use snout_run::{PreviewOptions, WhenToIllustrate, preview};
 
 use crate::arguments::{Assumptions, PigFlags, read_script, relation};
 use crate::exit::{Outcome, Status, Stop, written};

@@ -3,8 +3,8 @@
 use std::fmt::Display;
 use std::io::{self, Write};
 
-use snout_analysis::{Audience, Unseen};
-use snout_data::Hidden;
+use snout_analysis::{Audience, UnseenAdvice};
+use snout_data::Unseen;
 use snout_project::Checked;
 use snout_syntax::Severity;
 
@@ -19,18 +19,18 @@ pub(crate) fn summary(checked: &Checked, remarks: &[String], out: &mut impl Writ
     let found = if found.is_empty() { "no mistakes".to_owned() } else { list(&found) };
     writeln!(out, "Found {found} in {}.", count(checked.scripts, "script"))?;
     remarks.iter().try_for_each(|remark| writeln!(out, "{remark}"))?;
-    match unseen(checked.hidden.iter().map(|cause| &**cause)) {
+    match unseen(checked.unseen.iter().map(|cause| &**cause)) {
         Some(line) => writeln!(out, "{}", visible(&line)),
         None => Ok(()),
     }
 }
 
 /// The causes come sorted, so those of one kind stand together.
-fn unseen<'a>(causes: impl Iterator<Item = &'a Hidden>) -> Option<String> {
-    let causes: Vec<_> = causes.filter_map(|cause| Unseen::of(cause, Audience::CommandLine)).collect();
+fn unseen<'a>(causes: impl Iterator<Item = &'a Unseen>) -> Option<String> {
+    let causes: Vec<_> = causes.filter_map(|cause| UnseenAdvice::of(cause, Audience::CommandLine)).collect();
     let (mut kinds, mut remedies) = (vec![], vec![]);
     for same in causes.chunk_by(|a, b| a.noun == b.noun) {
-        let Unseen { noun, name, remedy } = same[0];
+        let UnseenAdvice { noun, name, remedy } = same[0];
         let more = if same.len() > 1 { ", ..." } else { "" };
         kinds.push(match name {
             Some(name) => format!("{} ({name}{more})", count(same.len(), noun)),

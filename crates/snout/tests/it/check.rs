@@ -57,7 +57,7 @@ fn what_is_unseen_is_an_error_only_when_strict() {
 
 #[test]
 fn a_search_is_sorted_and_passes_over_what_is_ignored() {
-    let scripts = ["z.pig", "b/a.PIG", "a.piglet", "built/a.pig", "attic/a.pig", ".hidden/a.pig", "a.txt"];
+    let scripts = ["z.pig", "b/a.PIG", "a.piglet", "built/a.pig", "attic/a.pig", ".unseen/a.pig", "a.txt"];
     let sandbox = Sandbox::new(&[(".gitignore", "built"), ("snout.toml", "exclude = ['attic']")]);
     scripts.iter().for_each(|name| sandbox.write(name, BAD));
     assert_eq!(paths(&sandbox.snout("check --format json . z.pig")), ["a.piglet", "b/a.PIG", "z.pig"]);

@@ -69,7 +69,7 @@ impl Builder<'_> {
             Type::Chararray => "string".into(),
             Type::Bytearray => "bytes".into(),
             // A type that cannot be seen may be any that Avro has.
-            Type::Opaque(_) | Type::Uncounted(_) => "bytes".into(),
+            Type::Unseen(_) | Type::UnseenColumns(_) => "bytes".into(),
             Type::DateTime if !piggybank => "long".into(),
             Type::Tuple(fields) => self.record(fields.as_ref(), name)?,
             Type::Bag(Some(tuple)) if piggybank => {

@@ -81,7 +81,7 @@ impl AvroOptions {
 
     /// The gravest way in which a relation does not fit the Avro schema that these options give, if they give one.
     pub fn misfit(&self, row: &Schema) -> Option<Misfit> {
-        if row.uncounted().is_some() {
+        if row.unseen_columns().is_some() {
             return None;
         }
         let at_launch = |message| Some(Misfit { message, consequence: Consequence::FailsAtLaunch });
@@ -101,7 +101,7 @@ impl AvroOptions {
                 let consequence =
                     if only.ty.is_untyped() { Consequence::FailsOnBytes } else { Consequence::FailsOnValue };
                 let message = "it stores a relation of one column as a bare value, but the Avro schema is a record";
-                let may_be_tuple = matches!(only.ty, Type::Tuple(_) | Type::Opaque(_));
+                let may_be_tuple = matches!(only.ty, Type::Tuple(_) | Type::Unseen(_));
                 (!may_be_tuple).then(|| Misfit { message: message.into(), consequence })
             }
             (_, AvroType::Record { fields, .. }) => comparison.record(row, fields, ""),
@@ -127,7 +127,7 @@ impl Comparison<'_> {
     }
 
     fn record(&self, row: &Schema, fields: &[AvroField], path: &str) -> Option<Misfit> {
-        if row.uncounted().is_some() {
+        if row.unseen_columns().is_some() {
             return None;
         }
         let mut misfits = Vec::new();
@@ -158,7 +158,7 @@ impl Comparison<'_> {
     }
 
     fn column(&self, pig: &Type, avro: TypeId, slot: Slot, path: &str) -> Option<Misfit> {
-        if matches!(pig, Type::Unset | Type::Opaque(_) | Type::Uncounted(_)) {
+        if matches!(pig, Type::Unset | Type::Unseen(_) | Type::UnseenColumns(_)) {
             return None;
         }
         let (candidates, inner_slot) = match &self.schema[avro] {

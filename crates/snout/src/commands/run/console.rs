@@ -7,7 +7,8 @@ use std::time::{Duration, Instant};
 
 use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
 use snout_exec::{Progress, Stored};
-use snout_project::{Console, Finding};
+use snout_project::Finding;
+use snout_run::Console;
 
 use crate::render;
 

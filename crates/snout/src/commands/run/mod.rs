@@ -12,7 +12,8 @@ pub(crate) use flags::Arguments;
 use flags::{Engine, LocalFlags, Mode};
 use snout_analysis::{Database, analyze};
 use snout_functions::properties::DEFAULT_STATEMENTS;
-use snout_project::{Buffers, Context, Finding, RunOptions, Stopped, absolute, load, write_private_file};
+use snout_project::{Buffers, Context, Finding, absolute, load, write_private_file};
+use snout_run::{RunOptions, Stopped};
 
 use crate::arguments::{Assumptions, read_script};
 use crate::exit::{Outcome, Status, Stop};
@@ -88,9 +89,8 @@ fn run(arguments: &Arguments, context: &Context, text: Arc<str>) -> Outcome {
     let execution = snout_exec::Options { memory, threads, overwrite, optimise, ..Default::default() };
     cancel_on_interrupt(execution.cancel.clone());
     let options = RunOptions { execution, unconfined, store_at_once: arguments.launcher.no_multiquery };
-    let result = console::with(&options.execution.progress, quiet, |console| {
-        snout_project::run(context, text, &options, console)
-    });
+    let result =
+        console::with(&options.execution.progress, quiet, |console| snout_run::run(context, text, &options, console));
     match result {
         Ok(()) | Err(Stopped::ClosedPipe) => Ok(Status::FINE),
         Err(stopped) => Err(stopped.into()),

@@ -6,22 +6,22 @@ use std::path::Path;
 use rustc_hash::FxHashSet;
 use snout_exec::Target;
 use snout_plan::{Action, Command, FileEffect, NodeId, Step};
+use snout_project::{Context, Finding};
 use snout_storage::{FileSystem, InputFile};
 
-use super::code_inputs::add_code_inputs;
-use super::dependencies::{Footprint, loaded, stored, upstream};
-use super::runnable::require_runnable;
-use super::session::Session;
-use super::stopped::Stopped;
-use crate::{Context, Finding};
+use crate::code_inputs::add_code_inputs;
+use crate::dependencies::{Footprint, loaded, stored, upstream};
+use crate::runnable::require_runnable;
+use crate::session::Session;
+use crate::stopped::Stopped;
 
-pub(super) fn overlay(context: &Context, working_folder: &Path) -> FileSystem {
+pub(crate) fn overlay(context: &Context, working_folder: &Path) -> FileSystem {
     FileSystem::overlay(working_folder).with_mappings(context.mappings.clone())
 }
 
 impl Session<'_> {
     /// Moves to the folder in which Pig would most likely be started for these nodes.
-    pub(super) fn find_working_folder(&mut self, chosen: &[NodeId]) {
+    pub(crate) fn find_working_folder(&mut self, chosen: &[NodeId]) {
         let candidates = self.context.data_folders().map(|folder| overlay(self.context, folder));
         let likeliest = likeliest(self, chosen, candidates);
         if let Some(files) = likeliest.filter(|files| files.working_folder() != self.files.working_folder()) {
@@ -31,7 +31,7 @@ impl Session<'_> {
     }
 
     /// Does one of the [`replayed`] steps. Gives the files that it loaded, and its warnings.
-    pub(super) fn replay(&mut self, step: &Step) -> Result<(Vec<InputFile>, Vec<Finding>), Stopped> {
+    pub(crate) fn replay(&mut self, step: &Step) -> Result<(Vec<InputFile>, Vec<Finding>), Stopped> {
         match &step.action {
             Action::Command(Command::Files(command)) => self.file_command(step, command, &mut io::sink())?,
             Action::Sink(node) => {
@@ -59,7 +59,7 @@ fn likeliest(
 }
 
 /// The indexes of the earlier steps that the chosen nodes depend on, in order.
-pub(super) fn replayed(session: &Session<'_>, chosen: &[NodeId]) -> Vec<usize> {
+pub(crate) fn replayed(session: &Session<'_>, chosen: &[NodeId]) -> Vec<usize> {
     let (analysis, plan) = (session.analysis(), session.plan());
     let last = session.due_statements(chosen).into_iter().max().unwrap_or_default();
     let (mut read, mut seen) = (Footprint::new(&session.files), FxHashSet::default());

@@ -5,8 +5,8 @@ use std::fmt;
 use snout_data::Field;
 use unicode_width::UnicodeWidthStr;
 
-use super::examples::Examples;
-use super::preview::Rows;
+use crate::examples::Examples;
+use crate::preview::Rows;
 
 const ROWS_SHOWN: usize = 10;
 const CELL_CHARACTERS: usize = 100;

@@ -8,40 +8,40 @@ use snout_plan::{Node, NodeId, Operator, Plan};
 use snout_storage::FileSystem;
 
 /// Some files and folders, with all that is in them. It may cover more than it was given, but never less.
-pub(super) struct Footprint<'a> {
+pub(crate) struct Footprint<'a> {
     files: &'a FileSystem,
     places: PathMap,
 }
 
 impl<'a> Footprint<'a> {
-    pub(super) fn new(files: &'a FileSystem) -> Footprint<'a> {
+    pub(crate) fn new(files: &'a FileSystem) -> Footprint<'a> {
         Footprint { files, places: PathMap::default() }
     }
 
     /// Adds what a LOAD or a file command can reach.
-    pub(super) fn add_read(&mut self, written: &str, folder: Option<&Path>) {
+    pub(crate) fn add_read(&mut self, written: &str, folder: Option<&Path>) {
         for place in self.files.reachable_places(written, folder) {
             self.places.insert(place, ());
         }
     }
 
-    pub(super) fn add_stored(&mut self, written: &str, folder: Option<&Path>) {
+    pub(crate) fn add_stored(&mut self, written: &str, folder: Option<&Path>) {
         self.places.insert(self.files.written_place(written, folder), ());
     }
 
     /// Whether a LOAD or a file command can reach any of it.
-    pub(super) fn is_reached_by(&self, written: &str, folder: Option<&Path>) -> bool {
+    pub(crate) fn is_reached_by(&self, written: &str, folder: Option<&Path>) -> bool {
         !self.places.is_empty()
             && self.files.reachable_places(written, folder).iter().any(|place| self.places.overlaps(place))
     }
 
-    pub(super) fn is_changed_by_store(&self, written: &str, folder: Option<&Path>) -> bool {
+    pub(crate) fn is_changed_by_store(&self, written: &str, folder: Option<&Path>) -> bool {
         self.places.overlaps(&self.files.written_place(written, folder))
     }
 }
 
 /// The nodes that `start` reads, itself included, but for those already `seen`.
-pub(super) fn upstream(plan: &Plan, start: &[NodeId], seen: &mut FxHashSet<NodeId>) -> Vec<NodeId> {
+pub(crate) fn upstream(plan: &Plan, start: &[NodeId], seen: &mut FxHashSet<NodeId>) -> Vec<NodeId> {
     let (mut found, mut open) = (vec![], start.to_vec());
     while let Some(id) = open.pop() {
         if seen.insert(id) {
@@ -52,23 +52,23 @@ pub(super) fn upstream(plan: &Plan, start: &[NodeId], seen: &mut FxHashSet<NodeI
     found
 }
 
-pub(super) fn loaded(node: &Node) -> Option<(&str, Option<&Path>)> {
+pub(crate) fn loaded(node: &Node) -> Option<(&str, Option<&Path>)> {
     let Operator::Load(load) = &*node.operator else { return None };
     Some((&load.path, node.origin.folder.as_deref()))
 }
 
-pub(super) fn stored(node: &Node) -> Option<(&str, Option<&Path>)> {
+pub(crate) fn stored(node: &Node) -> Option<(&str, Option<&Path>)> {
     let Operator::Store(store) = &*node.operator else { return None };
     Some((&store.path, node.origin.folder.as_deref()))
 }
 
 /// The relation whose rows stand for a node: its input if it is a STORE.
-pub(super) fn shown(plan: &Plan, node: NodeId) -> NodeId {
+pub(crate) fn shown(plan: &Plan, node: NodeId) -> NodeId {
     stored(&plan[node]).and(plan[node].inputs.first().copied()).unwrap_or(node)
 }
 
 /// Cuts a batch of sinks, in their order, wherever one loads what an earlier one of the same part stores.
-pub(super) fn waves(plan: &Plan, sinks: &[NodeId], files: &FileSystem) -> Vec<Vec<NodeId>> {
+pub(crate) fn waves(plan: &Plan, sinks: &[NodeId], files: &FileSystem) -> Vec<Vec<NodeId>> {
     let (mut waves, mut wave) = (vec![], vec![]);
     let (mut written, mut seen) = (Footprint::new(files), FxHashSet::default());
     for sink in sinks {

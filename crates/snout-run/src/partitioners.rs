@@ -6,10 +6,10 @@ use snout_exec::{Notice, NoticeKind, Statement};
 use snout_plan::{NodeId, Operator, Plan};
 use snout_syntax::{Code, ast};
 
-use super::dependencies::upstream;
+use crate::dependencies::upstream;
 
 /// A warning for each statement that names a partitioner, on the way to these nodes.
-pub(super) fn unused_partitioners(analysis: &Analysis, plan: &Plan, targets: &[NodeId]) -> Vec<Notice> {
+pub(crate) fn unused_partitioners(analysis: &Analysis, plan: &Plan, targets: &[NodeId]) -> Vec<Notice> {
     let mut notices = Vec::new();
     for id in upstream(plan, targets, &mut FxHashSet::default()) {
         let node = &plan[id];

@@ -8,8 +8,8 @@ use snout_exec::Collected;
 use snout_plan::{NodeId, Operator};
 use snout_syntax::{FileId, TextRange};
 
-use super::dependencies::upstream;
-use super::session::Session;
+use crate::dependencies::upstream;
+use crate::session::Session;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Stage {
@@ -22,7 +22,7 @@ pub struct Stage {
     pub rows: Option<u64>,
 }
 
-pub(super) fn trail(session: &Session<'_>, end: NodeId, rows: impl Fn(NodeId) -> Option<u64>) -> Vec<Stage> {
+pub(crate) fn trail(session: &Session<'_>, end: NodeId, rows: impl Fn(NodeId) -> Option<u64>) -> Vec<Stage> {
     let plan = session.plan();
     let mut nodes = upstream(plan, &[end], &mut FxHashSet::default());
     nodes.retain(|&node| node == end || plan[node].alias.is_some());
@@ -31,12 +31,12 @@ pub(super) fn trail(session: &Session<'_>, end: NodeId, rows: impl Fn(NodeId) ->
 }
 
 /// Rows that were all collected count themselves, even where the optimiser has lost the count.
-pub(super) fn collected_trail(session: &Session<'_>, end: &Collected, counts: &BTreeMap<NodeId, u64>) -> Vec<Stage> {
+pub(crate) fn collected_trail(session: &Session<'_>, end: &Collected, counts: &BTreeMap<NodeId, u64>) -> Vec<Stage> {
     let shown = |node: NodeId| (node == end.node && !end.truncated).then_some(end.rows.len() as u64);
     trail(session, end.node, |node| shown(node).or(counts.get(&node).copied()))
 }
 
-pub(super) fn stage(session: &Session<'_>, node: NodeId, rows: Option<u64>) -> Stage {
+pub(crate) fn stage(session: &Session<'_>, node: NodeId, rows: Option<u64>) -> Stage {
     let (analysis, plan) = (session.analysis(), session.plan());
     let placed = &analysis.statements[analysis.statement_of(node)];
     let at = placed.outermost_span();
@@ -67,6 +67,6 @@ fn keyword(operator: &Operator) -> &'static str {
         Operator::Sample(_) => "SAMPLE",
         Operator::Stream(_) => "STREAM",
         Operator::Native { .. } => "MAPREDUCE",
-        Operator::Unknown(_) => "?",
+        Operator::Unchecked(_) => "?",
     }
 }

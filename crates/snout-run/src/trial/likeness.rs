@@ -4,19 +4,19 @@ use std::collections::BTreeMap;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use snout_plan::{Action, Class, Command, NodeId, Operator, Step};
+use snout_project::Finding;
 use snout_storage::{StoreSite, Storer, storer};
 use snout_syntax::{Code, Diagnostic};
 
 use super::Tried;
-use crate::Finding;
-use crate::run::dependencies::{shown, upstream};
-use crate::run::properties::Properties;
-use crate::run::session::Session;
-use crate::run::stopped::{Refusal, Stopped};
+use crate::dependencies::{shown, upstream};
+use crate::properties::Properties;
+use crate::session::Session;
+use crate::stopped::{Refusal, Stopped};
 
 impl Session<'_> {
     /// A warning for each command before a statement that a run would execute, and a test or a preview does not.
-    pub(in crate::run) fn skipped_commands(&self, before: usize) -> Vec<Finding> {
+    pub(crate) fn skipped_commands(&self, before: usize) -> Vec<Finding> {
         let (analysis, mut warnings) = (self.analysis(), vec![]);
         for step in analysis.steps.iter().filter(|step| step.statement < before) {
             let keyword = match &step.action {
@@ -37,7 +37,7 @@ impl Session<'_> {
             let Action::Sink(node) = step.action else { continue };
             let Operator::Store(store) = &*plan[node].operator else { continue };
             // A test needs no value for a parameter that only the storer reads.
-            if store.storer.options.iter().any(|option| analysis.gap_in(option).is_some()) {
+            if store.storer.options.iter().any(|option| analysis.unseen_in(option).is_some()) {
                 continue;
             }
             let input = shown(plan, node);
@@ -78,7 +78,7 @@ impl Session<'_> {
 
     /// For each node, the first STORE or DUMP that reads it, or else its own statement. A run opens the node's files
     /// only then, so it sees what the statements in between have done to them.
-    pub(in crate::run) fn due_statements(&self, nodes: &[NodeId]) -> Vec<usize> {
+    pub(crate) fn due_statements(&self, nodes: &[NodeId]) -> Vec<usize> {
         let (analysis, mut seen, mut first_readers) = (self.analysis(), FxHashSet::default(), FxHashMap::default());
         for step in &analysis.steps {
             for node in upstream(self.plan(), step.output().as_slice(), &mut seen) {
@@ -92,7 +92,7 @@ impl Session<'_> {
     ///
     /// A SET after a node's statement counts too, because Pig starts a job only at a DUMP, at a command or at the end
     /// of the script.
-    pub(in crate::run) fn jobs(&self, nodes: impl IntoIterator<Item = (usize, NodeId)>) -> BTreeMap<usize, Vec<usize>> {
+    pub(crate) fn jobs(&self, nodes: impl IntoIterator<Item = (usize, NodeId)>) -> BTreeMap<usize, Vec<usize>> {
         let (steps, mut jobs) = (&self.analysis().steps, BTreeMap::<usize, Vec<usize>>::new());
         let all_sets = steps.iter().filter_map(assignment).count();
         let (mut waiting, mut needed, mut sets) = (Vec::from_iter(nodes), FxHashSet::default(), 0);
@@ -115,12 +115,12 @@ impl Session<'_> {
     }
 
     /// Takes on the properties under which a run computes a node.
-    pub(in crate::run) fn use_properties_of(&mut self, node: NodeId) {
+    pub(crate) fn use_properties_of(&mut self, node: NodeId) {
         let sets = self.jobs([(0, node)]).into_keys().next().unwrap_or_default();
         self.properties = self.properties_after(sets);
     }
 
-    pub(in crate::run) fn properties_after(&self, sets: usize) -> Properties {
+    pub(crate) fn properties_after(&self, sets: usize) -> Properties {
         let mut properties = Properties::new(self.context);
         for (key, value) in self.analysis().steps.iter().filter_map(assignment).take(sets) {
             properties.set(key, value);

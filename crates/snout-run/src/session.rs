@@ -8,17 +8,17 @@ use std::sync::atomic::Ordering;
 
 use rustc_hash::FxHashSet;
 use snout_analysis::{Analysis, Answer, Answers, Database, Need, Script, analyze};
-use snout_data::Hidden;
+use snout_data::Unseen;
 use snout_exec::{Stubs, Summary, Target};
 use snout_plan::{FileCommand, NodeId, Plan, Step};
+use snout_project::{Buffers, Context, Finding, backtick, outdated, record, settle};
 use snout_storage::FileSystem;
 use snout_syntax::Span;
 
-use super::properties::Properties;
-use super::stopped::{Refusal, Stopped, span_of, warning};
-use crate::{Buffers, Context, Finding, outdated, record, settle, shell};
+use crate::properties::Properties;
+use crate::stopped::{Refusal, Stopped, span_of, warning};
 
-pub(super) struct Session<'a> {
+pub(crate) struct Session<'a> {
     db: Database,
     script: Script,
     /// That of the current analysis.
@@ -27,16 +27,16 @@ pub(super) struct Session<'a> {
     passed_needs: usize,
     /// How often the analysis has changed.
     revision: usize,
-    pub(super) context: &'a Context,
+    pub(crate) context: &'a Context,
     buffers: &'a Buffers,
-    pub(super) files: FileSystem,
-    pub(super) properties: Properties,
-    pub(super) execution: snout_exec::Options,
+    pub(crate) files: FileSystem,
+    pub(crate) properties: Properties,
+    pub(crate) execution: snout_exec::Options,
 }
 
 impl<'a> Session<'a> {
     /// Its analysis knows only what the script's input holds, until a refresh.
-    pub(super) fn new(
+    pub(crate) fn new(
         db: Database,
         script: Script,
         context: &'a Context,
@@ -48,29 +48,29 @@ impl<'a> Session<'a> {
         Session { db, script, plan, passed_needs: 0, revision: 0, context, buffers, files, properties, execution }
     }
 
-    pub(super) fn refreshed(mut self) -> Self {
+    pub(crate) fn refreshed(mut self) -> Self {
         self.refresh();
         self
     }
 
-    pub(super) fn close(self) -> Database {
+    pub(crate) fn close(self) -> Database {
         self.db
     }
 
-    pub(super) fn answers(&self) -> &Answers {
+    pub(crate) fn answers(&self) -> &Answers {
         self.script.answers(&self.db)
     }
 
-    pub(super) fn analysis(&self) -> &Analysis {
+    pub(crate) fn analysis(&self) -> &Analysis {
         analyze(&self.db, self.script)
     }
 
-    pub(super) fn plan(&self) -> &Plan {
+    pub(crate) fn plan(&self) -> &Plan {
         self.plan.get_or_init(|| self.files.with_stand_ins(self.analysis().plan()))
     }
 
     /// The change lasts until the analysis changes, and with it the plan.
-    pub(super) fn edit_plan<T>(&mut self, edit: impl FnOnce(&Analysis, &mut Plan, &mut Stubs) -> T) -> T {
+    pub(crate) fn edit_plan<T>(&mut self, edit: impl FnOnce(&Analysis, &mut Plan, &mut Stubs) -> T) -> T {
         let analysis = analyze(&self.db, self.script);
         let mut plan = self.files.with_stand_ins(analysis.plan());
         let result = edit(analysis, &mut plan, &mut self.execution.stubs);
@@ -83,18 +83,18 @@ impl<'a> Session<'a> {
         self.revision += 1;
     }
 
-    pub(super) fn revision(&self) -> usize {
+    pub(crate) fn revision(&self) -> usize {
         self.revision
     }
 
-    pub(super) fn has_plan(&self) -> bool {
+    pub(crate) fn has_plan(&self) -> bool {
         self.plan.get().is_some()
     }
 
     /// The step with this index, or `None` past the end, once the backtick commands before it have run.
     ///
     /// They run no sooner because those of a called script often read what its caller has stored.
-    pub(super) fn reach(&mut self, index: usize) -> Result<Option<Step>, Stopped> {
+    pub(crate) fn reach(&mut self, index: usize) -> Result<Option<Step>, Stopped> {
         loop {
             self.require_not_cancelled()?;
             let (analysis, answers) = (self.analysis(), self.script.answers(&self.db));
@@ -107,7 +107,7 @@ impl<'a> Session<'a> {
             };
             let answer = match &command {
                 Need::Command(line) if self.context.trust => {
-                    shell::backtick(line, &self.context.working_folder, &self.execution.cancel)
+                    backtick(line, &self.context.working_folder, &self.execution.cancel)
                 }
                 _ => Answer::Withheld,
             };
@@ -118,15 +118,15 @@ impl<'a> Session<'a> {
     }
 
     /// Says that a step is under way, so that the files which led to it are not read again.
-    pub(super) fn pass(&mut self, step: &Step) {
+    pub(crate) fn pass(&mut self, step: &Step) {
         self.passed_needs = step.needs;
     }
 
-    pub(super) fn require_not_cancelled(&self) -> Result<(), Stopped> {
+    pub(crate) fn require_not_cancelled(&self) -> Result<(), Stopped> {
         if self.execution.cancel.load(Ordering::Relaxed) { Err(Stopped::Cancelled) } else { Ok(()) }
     }
 
-    pub(super) fn file_command(
+    pub(crate) fn file_command(
         &mut self,
         step: &Step,
         command: &FileCommand,
@@ -139,7 +139,7 @@ impl<'a> Session<'a> {
     }
 
     /// Looks at the files again, and analyses the script anew if they now say something else.
-    pub(super) fn refresh(&mut self) {
+    pub(crate) fn refresh(&mut self) {
         let views = std::slice::from_ref(&self.files);
         let answer = |need: &Need| match need {
             // The user's code may hang here as well as in a job.
@@ -159,22 +159,22 @@ impl<'a> Session<'a> {
     }
 
     /// Whether nothing that the run writes could change what these nodes are.
-    pub(super) fn is_final(&self, nodes: &[NodeId]) -> bool {
-        let may_appear = |cause: &Hidden| matches!(cause, Hidden::Data(_) | Hidden::Command(_));
+    pub(crate) fn is_final(&self, nodes: &[NodeId]) -> bool {
+        let may_appear = |cause: &Unseen| matches!(cause, Unseen::Data(_) | Unseen::Command(_));
         let analysis = self.analysis();
-        !analysis.hidden.iter().any(|(cause, _)| may_appear(cause)) && analysis.faults(nodes).is_empty()
+        !analysis.unseen.iter().any(|(cause, _)| may_appear(cause)) && analysis.faults(nodes).is_empty()
     }
 
-    pub(super) fn require_sound(&self, nodes: &[NodeId]) -> Result<(), Stopped> {
+    pub(crate) fn require_sound(&self, nodes: &[NodeId]) -> Result<(), Stopped> {
         let faults = self.analysis().faults(nodes);
         if faults.is_empty() { Ok(()) } else { Err(Stopped::by_faults(self.analysis(), faults)) }
     }
 
-    pub(super) fn check_support(&self, plan: &Plan, nodes: &[NodeId]) -> Result<(), Stopped> {
+    pub(crate) fn check_support(&self, plan: &Plan, nodes: &[NodeId]) -> Result<(), Stopped> {
         snout_exec::check(plan, nodes).map_err(|error| Stopped::by_job(self.analysis(), Span::default(), error))
     }
 
-    pub(super) fn execute(&self, targets: Vec<Target<'_>>) -> Result<Summary, Stopped> {
+    pub(crate) fn execute(&self, targets: Vec<Target<'_>>) -> Result<Summary, Stopped> {
         let analysis = self.analysis();
         // A failure that belongs to no statement is laid at the first target.
         let at = targets.first().map(|target| span_of(analysis, target.node())).unwrap_or_default();
@@ -191,7 +191,7 @@ impl<'a> Session<'a> {
     }
 
     /// The imports, jars and script files that the analysis has read.
-    pub(super) fn code_files(&self) -> Vec<PathBuf> {
+    pub(crate) fn code_files(&self) -> Vec<PathBuf> {
         let files = self.answers().values().flat_map(|answer| match answer {
             Answer::File(file) => vec![&file.path],
             Answer::Functions { file, .. } => vec![&file.source.path],
@@ -201,7 +201,7 @@ impl<'a> Session<'a> {
         files.map(|path| path.to_path_buf()).collect()
     }
 
-    pub(super) fn warnings(&self, summary: &Summary) -> Vec<Finding> {
+    pub(crate) fn warnings(&self, summary: &Summary) -> Vec<Finding> {
         summary.notices.iter().map(|notice| warning(self.analysis(), notice)).collect()
     }
 }

@@ -1,11 +1,39 @@
+//! Tests of previews. Runs and tests of scripts are tested through the command line.
+
 use std::fs;
+use std::path::PathBuf;
 
 use snout_analysis::Analysis;
 use snout_data::Value;
 use snout_plan::NodeId;
-use snout_project::{Missing, PreviewOptions, Stopped, preview};
+use snout_project::{Context, Options, Workspace};
+use snout_run::{Missing, PreviewOptions, Stopped, preview};
+use tempfile::TempDir;
 
-use crate::Project;
+struct Project(TempDir);
+
+impl Project {
+    fn new(files: &[(&str, &str)]) -> Project {
+        let project = Project(TempDir::with_prefix("snout-test-").unwrap());
+        files.iter().for_each(|(name, text)| project.write(name, text));
+        project
+    }
+
+    fn path(&self, name: &str) -> PathBuf {
+        snout_project::absolute(&self.0.path().join(name))
+    }
+
+    fn write(&self, name: &str, text: &str) {
+        fs::create_dir_all(self.path(name).parent().unwrap()).unwrap();
+        fs::write(self.path(name), text).unwrap();
+    }
+
+    /// As in an editor that has the project's folder open.
+    fn context(&self, script: &str) -> Context {
+        let options = Options { open_folders: vec![self.path("")], ..Options::default() };
+        Workspace::new(options).context(&self.path(script)).unwrap()
+    }
+}
 
 const LOAD: &str = "a = LOAD 'n.txt' AS (n:int);\n";
 

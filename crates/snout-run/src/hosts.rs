@@ -5,11 +5,11 @@ use std::path::Path;
 use snout_plan::Action;
 use snout_udf::{Hosts, Registration, Setup};
 
-use super::session::Session;
+use crate::session::Session;
 
 impl Session<'_> {
     /// Fresh hosts for one job, or `None` without trust.
-    pub(super) fn hosts(&self) -> Option<Hosts> {
+    pub(crate) fn hosts(&self) -> Option<Hosts> {
         let analysis = self.analysis();
         let in_script = analysis.steps.iter().filter_map(|step| match &step.action {
             Action::Register(registration) => Some((registration.clone(), step.origin.folder.as_deref())),

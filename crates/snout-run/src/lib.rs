@@ -27,17 +27,16 @@ use printer::Printer;
 use rustc_hash::FxHashSet;
 use session::Session;
 use snout_analysis::{Answers, Database, Script, Settings};
-use snout_data::Hidden;
+use snout_data::Unseen;
 use snout_exec::{Stored, Summary, Target};
 use snout_plan::{Action, NodeId, Step};
+use snout_project::{Buffers, Context, Finding};
 use snout_storage::{Confinement, FileError};
 use snout_syntax::{Diagnostic, Span};
 use stopped::Refusal;
 pub use stopped::{Missing, Stopped};
 pub use trail::Stage;
 pub use trial::{Subject, Trial, Trials, Tried};
-
-use crate::{Buffers, Context, Finding};
 
 #[derive(Clone, Debug, Default)]
 pub struct RunOptions {
@@ -55,7 +54,7 @@ pub trait Console: Write + Send {
     fn report(&mut self, stored: &[Stored], warnings: &[Finding]);
 }
 
-/// Runs a script as `pig -x local` does. The calling thread needs a stack of [`STACK_BYTES`](crate::STACK_BYTES).
+/// Runs a script as `pig -x local` does. The calling thread needs a stack of [`STACK_BYTES`](snout_project::STACK_BYTES).
 pub fn run(context: &Context, text: Arc<str>, options: &RunOptions, console: &mut dyn Console) -> Result<(), Stopped> {
     let confinement = if options.unconfined { Confinement::None } else { context.confinement.clone() };
     let files = context.files(&context.working_folder).with_confinement(confinement);
@@ -104,8 +103,8 @@ impl Run<'_> {
             .map_err(|refusal| refusal.at_span(session.analysis(), Span::default(), None))?;
         reached().try_for_each(|step| commands::refuse_by_name(session, step))?;
 
-        for (cause, at) in &session.analysis().hidden {
-            if let Hidden::File(path) = &**cause {
+        for (cause, at) in &session.analysis().unseen {
+            if let Unseen::File(path) = &**cause {
                 let refusal = Refusal::Unsupported(FileError::Remote(path.to_string()).to_string());
                 return Err(refusal.at_span(session.analysis(), *at, None));
             }

@@ -5,10 +5,9 @@ use std::io;
 use snout_analysis::Analysis;
 use snout_exec::{ErrorKind, Notice};
 use snout_plan::{NodeId, Step};
+use snout_project::Finding;
 use snout_storage::FileError;
 use snout_syntax::{Code, Diagnostic, Span};
-
-use crate::Finding;
 
 #[derive(Debug)]
 pub enum Stopped {
@@ -33,18 +32,18 @@ pub enum Missing {
 }
 
 /// What stops a run, before it has been given a place.
-pub(super) enum Refusal {
+pub(crate) enum Refusal {
     Failed(String),
     Unsupported(String),
     NeedsTrust(String),
 }
 
 impl Refusal {
-    pub(super) fn at(self, analysis: &Analysis, step: &Step) -> Stopped {
+    pub(crate) fn at(self, analysis: &Analysis, step: &Step) -> Stopped {
         self.at_span(analysis, step.span, None)
     }
 
-    pub(super) fn at_span(self, analysis: &Analysis, at: Span, note: Option<&str>) -> Stopped {
+    pub(crate) fn at_span(self, analysis: &Analysis, at: Span, note: Option<&str>) -> Stopped {
         let (stop, code, message): (fn(_) -> _, _, _) = match self {
             Refusal::Failed(message) => (Stopped::Failed, Code::JobFailed, message),
             Refusal::Unsupported(message) => (Stopped::Unsupported, Code::CannotRun, message),
@@ -61,11 +60,11 @@ const OVERWRITE: &str = "remove it first with `rmf`, or pass `--overwrite`";
 const USE_PIG: &str = "`snout run --engine pig` hands the script to your own Pig";
 
 impl Stopped {
-    pub(super) fn by_diagnostic(analysis: &Analysis, index: usize) -> Stopped {
+    pub(crate) fn by_diagnostic(analysis: &Analysis, index: usize) -> Stopped {
         Stopped::by_faults(analysis, analysis.diagnostics.get(index))
     }
 
-    pub(super) fn by_faults<'a>(
+    pub(crate) fn by_faults<'a>(
         analysis: &'a Analysis,
         faults: impl IntoIterator<Item = &'a Diagnostic<Span>>,
     ) -> Stopped {
@@ -74,7 +73,7 @@ impl Stopped {
         Stopped::Failed(Finding::of(analysis, jars.chain(faults)))
     }
 
-    pub(super) fn by_job(analysis: &Analysis, fallback: Span, error: snout_exec::Error) -> Stopped {
+    pub(crate) fn by_job(analysis: &Analysis, fallback: Span, error: snout_exec::Error) -> Stopped {
         let at = error.statement.as_ref().map_or(fallback, |statement| span_of(analysis, statement.node));
         let message = error.to_string();
         match error.kind {
@@ -94,7 +93,7 @@ impl Stopped {
         }
     }
 
-    pub(super) fn by_file(analysis: &Analysis, step: &Step, error: &FileError) -> Stopped {
+    pub(crate) fn by_file(analysis: &Analysis, step: &Step, error: &FileError) -> Stopped {
         let is_store = matches!(step.action, snout_plan::Action::Sink(_));
         let note = match error {
             FileError::Exists(_) if is_store => Some(OVERWRITE),
@@ -105,17 +104,17 @@ impl Stopped {
         refusal(error.to_string()).at_span(analysis, step.span, note)
     }
 
-    pub(super) fn by_output(analysis: &Analysis, step: &Step, error: &io::Error) -> Stopped {
+    pub(crate) fn by_output(analysis: &Analysis, step: &Step, error: &io::Error) -> Stopped {
         Refusal::Failed(format!("cannot write to standard output: {error}")).at(analysis, step)
     }
 }
 
-pub(super) fn warning(analysis: &Analysis, notice: &Notice) -> Finding {
+pub(crate) fn warning(analysis: &Analysis, notice: &Notice) -> Finding {
     let code = notice.kind.code();
     Finding::new(analysis, Diagnostic::warning(code, span_of(analysis, notice.statement.node), notice.to_string()))
 }
 
 /// The statement that makes a node.
-pub(super) fn span_of(analysis: &Analysis, node: NodeId) -> Span {
+pub(crate) fn span_of(analysis: &Analysis, node: NodeId) -> Span {
     analysis.statements[analysis.statement_of(node)].span()
 }

@@ -5,20 +5,20 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashSet;
 use snout_analysis::{Analysis, Placed, Target};
-use snout_data::{Hidden, Name};
+use snout_data::{Name, Unseen};
 use snout_exec::Stubs;
 use snout_plan::{Class, Expr, ExprKind, Load, NodeId, Operator, Plan, Store};
+use snout_project::Finding;
 use snout_storage::{FileError, InputFile};
 use snout_syntax::ast::Statement;
 use snout_syntax::{Code, Diagnostic, Span};
 
-use super::dependencies::{loaded, upstream};
-use super::session::Session;
-use super::stopped::{Missing, Refusal, Stopped, span_of};
-use crate::Finding;
+use crate::dependencies::{loaded, upstream};
+use crate::session::Session;
+use crate::stopped::{Missing, Refusal, Stopped, span_of};
 
 /// Refuses mistakes, gaps, untrusted code and absent data. Gives the files that the nodes load.
-pub(super) fn require_runnable(
+pub(crate) fn require_runnable(
     session: &Session<'_>,
     plan: &Plan,
     nodes: &[NodeId],
@@ -32,10 +32,10 @@ pub(super) fn require_runnable(
         let (index, operator) = (analysis.statement_of(node), &*plan[node].operator);
         let statement = &analysis.statements[index];
         let refusal = match gap(analysis, index, operator).as_deref() {
-            Some(Hidden::Command(line)) => {
+            Some(Unseen::Command(line)) => {
                 Refusal::NeedsTrust(format!("this needs the output of the command `{line}`"))
             }
-            Some(Hidden::Parameter(name)) => {
+            Some(Unseen::Parameter(name)) => {
                 let message = format!("the parameter `{name}` has no value; set it under `[params]` in snout.toml");
                 return Err(needs(analysis, statement.span(), Missing::Parameter(name.to_string()), message));
             }
@@ -57,8 +57,8 @@ pub(super) fn require_runnable(
 }
 
 /// What is not filled in, in a statement or in a DEFINE that it uses.
-fn gap(analysis: &Analysis, index: usize, operator: &Operator) -> Option<Arc<Hidden>> {
-    if let Operator::Unknown(cause @ (Hidden::Parameter(_) | Hidden::Command(_))) = operator {
+fn gap(analysis: &Analysis, index: usize, operator: &Operator) -> Option<Arc<Unseen>> {
+    if let Operator::Unchecked(cause @ (Unseen::Parameter(_) | Unseen::Command(_))) = operator {
         return Some(Arc::new(cause.clone()));
     }
     let placed = &analysis.statements[index];
@@ -67,11 +67,11 @@ fn gap(analysis: &Analysis, index: usize, operator: &Operator) -> Option<Arc<Hid
         analysis.statements[..index].iter().rfind(defines)
     };
     let definitions = placed.statement.defined_names_used().filter_map(definition);
-    std::iter::once(placed).chain(definitions).find_map(|placed| analysis.gap_in(placed.text()))
+    std::iter::once(placed).chain(definitions).find_map(|placed| analysis.unseen_in(placed.text()))
 }
 
 /// The command or class of the user's that a node would run.
-pub(super) fn users_code<'a>(analysis: &'a Analysis, plan: &'a Plan, node: NodeId) -> Option<&'a str> {
+pub(crate) fn users_code<'a>(analysis: &'a Analysis, plan: &'a Plan, node: NodeId) -> Option<&'a str> {
     let statement = match &*plan[node].operator {
         Operator::Stream(stream) => return Some(&stream.command),
         Operator::Rows(_) => return None,
@@ -79,7 +79,7 @@ pub(super) fn users_code<'a>(analysis: &'a Analysis, plan: &'a Plan, node: NodeI
             return if let Class::User(name) = &call.class { Some(name) } else { None };
         }
         operator => {
-            let is_open = |expr: &Expr| expr.kind == ExprKind::Unknown || called(expr).is_some();
+            let is_open = |expr: &Expr| expr.kind == ExprKind::Unchecked || called(expr).is_some();
             let open = operator.expressions().into_iter().find_map(|expr| expr.find(&is_open))?;
             if let Some(name) = called(open) {
                 return Some(name);
@@ -95,7 +95,7 @@ pub(super) fn users_code<'a>(analysis: &'a Analysis, plan: &'a Plan, node: NodeI
 }
 
 /// The function of the user's that an expression is a call of, unless a stub has taken its place.
-pub(super) fn called(expr: &Expr) -> Option<&Name> {
+pub(crate) fn called(expr: &Expr) -> Option<&Name> {
     match &expr.kind {
         ExprKind::Call(call) if let Class::User(name) = &call.function => Some(name).filter(|name| !Stubs::names(name)),
         _ => None,
@@ -103,7 +103,7 @@ pub(super) fn called(expr: &Expr) -> Option<&Name> {
 }
 
 /// The executor reports the faults that another file would not mend.
-pub(super) fn inputs(
+pub(crate) fn inputs(
     session: &Session<'_>,
     node: NodeId,
     path: &str,
@@ -119,7 +119,7 @@ pub(super) fn inputs(
 }
 
 /// The path to map, if the error is that there is no such input.
-pub(super) fn absent_input(path: &str, error: &FileError) -> Option<String> {
+pub(crate) fn absent_input(path: &str, error: &FileError) -> Option<String> {
     let (FileError::Missing(named) | FileError::NoMatch(named) | FileError::Remote(named)) = error else { return None };
     // The error names one path of a list, or the local path that a mapping gave.
     Some(if path.contains(named) { named } else { path }.to_owned())

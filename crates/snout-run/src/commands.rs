@@ -5,17 +5,17 @@ use std::process::Stdio;
 
 use snout_analysis::Analysis;
 use snout_plan::{Action, Command, NodeId, Step};
+use snout_project::Finding;
 use snout_storage::FileError;
 use snout_syntax::ast::Statement;
 
-use super::dependencies::shown;
-use super::properties::require_supported;
-use super::session::Session;
-use super::stopped::{Refusal, Stopped};
-use super::{Run, examples};
-use crate::Finding;
+use crate::dependencies::shown;
+use crate::properties::require_supported;
+use crate::session::Session;
+use crate::stopped::{Refusal, Stopped};
+use crate::{Run, examples};
 
-pub(super) fn refuse_by_name(session: &Session<'_>, step: &Step) -> Result<(), Stopped> {
+pub(crate) fn refuse_by_name(session: &Session<'_>, step: &Step) -> Result<(), Stopped> {
     let name = match &step.action {
         Action::Command(Command::OnCluster(keyword)) => format!("`{keyword}`"),
         Action::Explain { flags, .. } => match flags.iter().find(|flag| !flag.ends_with("brief")) {
@@ -56,7 +56,7 @@ fn indented(line: &str) -> String {
 }
 
 impl Run<'_> {
-    pub(super) fn command(&mut self, step: &Step, command: &Command) -> Result<(), Stopped> {
+    pub(crate) fn command(&mut self, step: &Step, command: &Command) -> Result<(), Stopped> {
         match command {
             Command::Files(command) => self.session.file_command(step, command, &mut self.out),
             Command::Shell(line) => self.shell(step, line),
@@ -92,7 +92,7 @@ impl Run<'_> {
         Ok(())
     }
 
-    pub(super) fn describe(&mut self, step: &Step, node: NodeId, line: &str) -> Result<(), Stopped> {
+    pub(crate) fn describe(&mut self, step: &Step, node: NodeId, line: &str) -> Result<(), Stopped> {
         // The faults that are only warnings show when Pig builds a job.
         let analysis = self.session.analysis();
         let errors = Finding::of(analysis, analysis.faults(&[node]).into_iter().filter(|fault| fault.is_error()));
@@ -106,7 +106,7 @@ impl Run<'_> {
         }
     }
 
-    pub(super) fn illustrate(&mut self, step: &Step, node: Option<NodeId>) -> Result<(), Stopped> {
+    pub(crate) fn illustrate(&mut self, step: &Step, node: Option<NodeId>) -> Result<(), Stopped> {
         let analysis = self.session.analysis();
         let node = node.or_else(|| analysis.alias_before("@", step.statement));
         let node =
@@ -116,7 +116,7 @@ impl Run<'_> {
         self.print(step, found.examples.to_string().trim_end())
     }
 
-    pub(super) fn explain(&mut self, step: &Step, nodes: &[NodeId], out: Option<&str>) -> Result<(), Stopped> {
+    pub(crate) fn explain(&mut self, step: &Step, nodes: &[NodeId], out: Option<&str>) -> Result<(), Stopped> {
         refuse_by_name(&self.session, step)?;
         self.session.require_sound(nodes)?;
         let analysis = self.session.analysis();

@@ -9,14 +9,14 @@ use snout_paths::PathMap;
 use snout_plan::{NodeId, Operator, Step, StorageCall};
 use snout_storage::{FileError, Overwrite, resolve, resolve_parent};
 
-use super::dependencies::{loaded, stored};
-use super::session::Session;
-use super::stopped::Stopped;
+use crate::dependencies::{loaded, stored};
+use crate::session::Session;
+use crate::stopped::Stopped;
 
 /// Refuses the STOREs among these steps that could not run on the files as they are now.
 ///
 /// The steps must be the first of the script's STOREs that have not run.
-pub(super) fn check(session: &Session<'_>, steps: &[Step]) -> Result<(), Stopped> {
+pub(crate) fn check(session: &Session<'_>, steps: &[Step]) -> Result<(), Stopped> {
     for step in steps {
         let Some(node) = step.output() else { continue };
         let Operator::Store(store) = &*session.plan()[node].operator else { continue };

@@ -9,15 +9,15 @@ use snout_analysis::{Analysis, Answers, Database, Script};
 use snout_data::{Name, Schema, Tuple};
 use snout_exec::{Progress, Summary, Target};
 use snout_plan::{Action, NodeId};
+use snout_project::{Buffers, Context, Finding};
 
-use super::dependencies::{shown, stored};
-use super::examples::{Examples, absent_loads, illustrate};
-use super::replay::{overlay, replayed};
-use super::runnable::require_runnable;
-use super::session::Session;
-use super::stopped::{Missing, Stopped};
-use super::trail::{Stage, collected_trail};
-use crate::{Buffers, Context, Finding};
+use crate::dependencies::{shown, stored};
+use crate::examples::{Examples, absent_loads, illustrate};
+use crate::replay::{overlay, replayed};
+use crate::runnable::require_runnable;
+use crate::session::Session;
+use crate::stopped::{Missing, Stopped};
+use crate::trail::{Stage, collected_trail};
 
 /// Up to this many bytes of input, every statement is run as it is written, so that each has a count of rows.
 const SMALL_INPUT: u64 = 1 << 20;
@@ -83,7 +83,7 @@ impl Rows {
 ///
 /// It analyses in a database of its own, so the caller holds no snapshot meanwhile. A replayed STORE can reveal a
 /// schema and so renumber the nodes, which is why `choose` is asked again. A chosen STORE gives the rows that it
-/// would write. The calling thread needs a stack of [`STACK_BYTES`](crate::STACK_BYTES).
+/// would write. The calling thread needs a stack of [`STACK_BYTES`](snout_project::STACK_BYTES).
 pub fn preview(
     context: &Context,
     text: Arc<str>,

@@ -5,15 +5,15 @@ use std::path::Path;
 use snout_data::Value;
 use snout_plan::{Action, Class, Command, Expr, ExprKind, NodeId, Operator, Step};
 
-use super::dependencies::{Footprint, stored};
-use super::runnable::{require_runnable, users_code};
-use super::session::Session;
+use crate::dependencies::{Footprint, stored};
+use crate::runnable::{require_runnable, users_code};
+use crate::session::Session;
 
 /// Adds what the functions, classes and commands of these nodes may read.
 ///
 /// A path that the script gives them is needed. They may also open any other, so each output that Pig would have
 /// finished by then counts too. One that cannot be computed here is hidden, lest an earlier run's rows be read.
-pub(super) fn add_code_inputs(session: &Session<'_>, nodes: &[NodeId], read: &mut Footprint<'_>) {
+pub(crate) fn add_code_inputs(session: &Session<'_>, nodes: &[NodeId], read: &mut Footprint<'_>) {
     let (analysis, plan) = (session.analysis(), session.plan());
     let mut named = Footprint::new(&session.files);
     let mut last_statement = None;

@@ -12,17 +12,17 @@ use jiff::tz::TimeZone;
 use rustc_hash::FxHashSet;
 use salsa::Setter;
 use snout_analysis::{Analysis, Answers, Database, Script};
-use snout_data::{Hidden, Schema, Tuple};
+use snout_data::{Schema, Tuple, Unseen};
 use snout_exec::{Collected, Stubs, Target};
 use snout_paths::split_list;
 use snout_plan::{Action, Class, Expr, ExprKind, NodeId, Operator, Plan};
+use snout_project::{Buffers, Context, Finding};
 
-use super::dependencies::{loaded, shown, upstream};
-use super::replay::{overlay, replayed};
-use super::runnable::{called, inputs, require_runnable};
-use super::session::Session;
-use super::stopped::{Refusal, Stopped, span_of};
-use crate::{Buffers, Context, Finding};
+use crate::dependencies::{loaded, shown, upstream};
+use crate::replay::{overlay, replayed};
+use crate::runnable::{called, inputs, require_runnable};
+use crate::session::Session;
+use crate::stopped::{Refusal, Stopped, span_of};
 
 /// A relation with more rows than this is refused, since all of them are held in memory.
 const MOST_ROWS: usize = 1_000_000;
@@ -62,7 +62,7 @@ pub struct Tried {
 }
 
 impl Trials {
-    /// The calling thread needs a stack of [`STACK_BYTES`](crate::STACK_BYTES).
+    /// The calling thread needs a stack of [`STACK_BYTES`](snout_project::STACK_BYTES).
     pub fn with<T, E: From<Stopped>>(
         &mut self,
         subject: &Subject,
@@ -256,17 +256,17 @@ impl Trial<'_> {
 /// A function or loader that is known not to be here, so that starting Java would not help.
 fn absent_code(session: &Session<'_>, needed: &[NodeId]) -> Option<Stopped> {
     let analysis = session.analysis();
-    let is_hidden = |cause: Hidden| analysis.hidden.iter().any(|(known, _)| **known == cause);
+    let is_hidden = |cause: Unseen| analysis.unseen.iter().any(|(known, _)| **known == cause);
     // The command may give the path of a jar.
-    if analysis.hidden.iter().any(|(cause, _)| matches!(**cause, Hidden::Command(_))) {
+    if analysis.unseen.iter().any(|(cause, _)| matches!(**cause, Unseen::Command(_))) {
         return None;
     }
     needed.iter().find_map(|&node| {
         let operator = &*session.plan()[node].operator;
-        let absent = |expr: &Expr| called(expr).cloned().filter(|name| is_hidden(Hidden::Function(name.clone())));
+        let absent = |expr: &Expr| called(expr).cloned().filter(|name| is_hidden(Unseen::Function(name.clone())));
         let (name, remedy) = match operator {
             Operator::Load(load) if let Class::User(name) = &load.loader.class => {
-                is_hidden(Hidden::Loader(name.clone()))
+                is_hidden(Unseen::Loader(name.clone()))
                     .then(|| (name.clone(), "put its rows under `given`".to_owned()))?
             }
             _ => {
@@ -287,19 +287,19 @@ fn unseen(session: &Session<'_>, needed: &[NodeId]) -> Option<Stopped> {
     let absent_data = || loads.find_map(|(node, (path, folder))| inputs(session, node, path, folder).err());
     absent_code(session, needed).or_else(absent_data).or_else(|| {
         let (node, cause) = needed.iter().find_map(|&node| match &*plan[node].operator {
-            Operator::Unknown(cause) => Some((node, cause)),
+            Operator::Unchecked(cause) => Some((node, cause)),
             operator => {
-                let is_unknown = |part: &Expr| part.kind == ExprKind::Unknown;
+                let is_unknown = |part: &Expr| part.kind == ExprKind::Unchecked;
                 Some((
                     node,
-                    &**operator.expressions().into_iter().find_map(|expr| expr.find(&is_unknown))?.ty.hidden()?,
+                    &**operator.expressions().into_iter().find_map(|expr| expr.find(&is_unknown))?.ty.unseen_cause()?,
                 ))
             }
         })?;
         let (what, name, remedy) = match cause {
-            Hidden::Function(name) => ("the result of", name, "write a stub for it, with a `schema`"),
-            Hidden::Data(name) | Hidden::Loader(name) => ("the columns of", name, "give its rows with a `schema`"),
-            Hidden::File(name) | Hidden::Macro(name) => ("what is in", name, "give this relation rows with a `schema`"),
+            Unseen::Function(name) => ("the result of", name, "write a stub for it, with a `schema`"),
+            Unseen::Data(name) | Unseen::Loader(name) => ("the columns of", name, "give its rows with a `schema`"),
+            Unseen::File(name) | Unseen::Macro(name) => ("what is in", name, "give this relation rows with a `schema`"),
             _ => return None,
         };
         let refusal = Refusal::Unsupported(format!("this needs {what} `{name}`, which snout cannot see"));

@@ -5,19 +5,19 @@ use std::collections::BTreeMap;
 use jiff::tz::TimeZone;
 use snout_data::{newer_zone_advice, with_pigs_rules, zone_by_id};
 use snout_functions::properties::{self, TIME_ZONE, unsupported_effect};
+use snout_project::Context;
 
-use super::stopped::Refusal;
-use crate::Context;
+use crate::stopped::Refusal;
 
 /// A job takes them as they are when it runs, not as they were at its statements.
-pub(super) struct Properties {
+pub(crate) struct Properties {
     /// By the names that the user wrote, as SET prints them.
     written: BTreeMap<String, String>,
     of_job: properties::Properties,
 }
 
 impl Properties {
-    pub(super) fn new(context: &Context) -> Properties {
+    pub(crate) fn new(context: &Context) -> Properties {
         let mut properties = Properties { written: BTreeMap::new(), of_job: Default::default() };
         properties.set("debug", "off");
         properties.set("default_parallel", "-1");
@@ -31,7 +31,7 @@ impl Properties {
         properties
     }
 
-    pub(super) fn set(&mut self, key: &str, value: &str) {
+    pub(crate) fn set(&mut self, key: &str, value: &str) {
         let value = match (key, self.written.get(key)) {
             ("debug", _) => (value == "on").to_string(),
             ("job.name", _) => format!("PigLatin:{value}"),
@@ -42,16 +42,16 @@ impl Properties {
         self.written.insert(key.to_owned(), value);
     }
 
-    pub(super) fn of_job(&self) -> &properties::Properties {
+    pub(crate) fn of_job(&self) -> &properties::Properties {
         &self.of_job
     }
 
-    pub(super) fn all(&self) -> &BTreeMap<String, String> {
+    pub(crate) fn all(&self) -> &BTreeMap<String, String> {
         &self.written
     }
 
     /// The lines that SET prints for one key, or for all.
-    pub(super) fn show(&self, key: Option<&str>) -> Vec<String> {
+    pub(crate) fn show(&self, key: Option<&str>) -> Vec<String> {
         let line = |key: &str| match self.written.get(key) {
             Some(value) => format!("{key}={value}"),
             None => format!("{key} is not defined"),
@@ -59,11 +59,11 @@ impl Properties {
         key.map_or_else(|| self.written.keys().map(|key| line(key)).collect(), |key| vec![line(key)])
     }
 
-    pub(super) fn is_on(&self, switch: &str) -> bool {
+    pub(crate) fn is_on(&self, switch: &str) -> bool {
         self.written.get(switch).is_some_and(|value| value == "true")
     }
 
-    pub(super) fn zone(&self) -> Result<TimeZone, Refusal> {
+    pub(crate) fn zone(&self) -> Result<TimeZone, Refusal> {
         let Some(name) = self.written.get(TIME_ZONE) else { return Ok(with_pigs_rules(TimeZone::system())) };
         if let Some(zone) = zone_by_id(name) {
             return Ok(zone);
@@ -73,12 +73,12 @@ impl Properties {
     }
 
     /// Refuses a job that the properties would make give other results in Pig than here.
-    pub(super) fn require_supported(&self) -> Result<(), Refusal> {
+    pub(crate) fn require_supported(&self) -> Result<(), Refusal> {
         self.written.iter().try_for_each(|(key, value)| require_supported(key, value))
     }
 }
 
-pub(super) fn require_supported(key: &str, value: &str) -> Result<(), Refusal> {
+pub(crate) fn require_supported(key: &str, value: &str) -> Result<(), Refusal> {
     match unsupported_effect(key, value) {
         Some(effect) => Err(Refusal::Unsupported(format!("snout cannot run with `{key}`, which {effect}"))),
         None => Ok(()),

@@ -5,20 +5,20 @@ use std::num::NonZero;
 use std::path::PathBuf;
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use snout_data::Hidden;
+use snout_data::Unseen;
 use snout_examples::{Request, Table};
 use snout_exec::Target;
 use snout_functions::regex::CancelScope;
 use snout_plan::{NodeId, Operator, Plan};
+use snout_project::Finding;
 use snout_syntax::{Code, Diagnostic};
 
-use super::dependencies::{loaded, upstream};
-use super::preview::Rows;
-use super::runnable::{absent_input, require_runnable, users_code};
-use super::session::Session;
-use super::stopped::{Missing, Stopped, span_of};
-use super::trail::{stage, trail};
-use crate::Finding;
+use crate::dependencies::{loaded, upstream};
+use crate::preview::Rows;
+use crate::runnable::{absent_input, require_runnable, users_code};
+use crate::session::Session;
+use crate::stopped::{Missing, Stopped, span_of};
+use crate::trail::{stage, trail};
 
 /// Some rows that were made up, or chosen from the data, to flow through every step.
 #[derive(Debug, Default)]
@@ -29,7 +29,7 @@ pub struct Examples {
     pub steps: Vec<Rows>,
 }
 
-pub(super) struct Illustrated {
+pub(crate) struct Illustrated {
     /// One for each end.
     pub results: Vec<Rows>,
     pub examples: Examples,
@@ -38,23 +38,23 @@ pub(super) struct Illustrated {
 }
 
 /// The LOADs behind the ends that have no data, and whose columns are known well enough to make some up.
-pub(super) fn absent_loads(session: &Session<'_>, ends: &[NodeId]) -> BTreeMap<NodeId, Missing> {
+pub(crate) fn absent_loads(session: &Session<'_>, ends: &[NodeId]) -> BTreeMap<NodeId, Missing> {
     let (analysis, plan) = (session.analysis(), session.plan());
     let absent = |node: NodeId| {
         let (path, folder) = loaded(&plan[node])?;
-        if plan[node].schema.iter().flat_map(|schema| schema.iter()).any(|field| field.ty.hidden_within().is_some()) {
+        if plan[node].schema.iter().flat_map(|schema| schema.iter()).any(|field| field.ty.unseen_within().is_some()) {
             return None;
         }
-        match analysis.gap_in(path).as_deref() {
-            Some(Hidden::Parameter(name)) => Some((node, Missing::Parameter(name.to_string()))),
-            Some(Hidden::Command(_)) => None,
+        match analysis.unseen_in(path).as_deref() {
+            Some(Unseen::Parameter(name)) => Some((node, Missing::Parameter(name.to_string()))),
+            Some(Unseen::Command(_)) => None,
             _ => Some((node, Missing::Input(absent_input(path, &session.files.inputs(path, folder).err()?)?))),
         }
     };
     upstream(plan, ends, &mut FxHashSet::default()).into_iter().filter_map(absent).collect()
 }
 
-pub(super) fn illustrate(session: &Session<'_>, ends: &[NodeId]) -> Result<Illustrated, Stopped> {
+pub(crate) fn illustrate(session: &Session<'_>, ends: &[NodeId]) -> Result<Illustrated, Stopped> {
     let (analysis, mut plan, absent) = (session.analysis(), session.plan().clone(), absent_loads(session, ends));
     absent.keys().for_each(|load| plan.nodes[load.0 as usize].give([].into()));
     let reads = require_runnable(session, &plan, ends)?.into_iter().map(|file| file.path).collect();
