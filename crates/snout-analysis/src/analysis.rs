@@ -4,10 +4,10 @@ use std::ops::Range;
 use std::path::Path;
 use std::sync::{Arc, OnceLock};
 
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 use snout_data::{Name, Schema, Unseen};
-use snout_plan::{Node, NodeId, Operator, Origin, Plan, Step};
+use snout_plan::{MacroCall, Node, NodeId, Operator, Origin, Plan, Step, walk_upstream};
 use snout_syntax::{Code, Declaration, Diagnostic, Dialect, FileId, MappedText, Span, TextRange, ast};
 
 use crate::environment::{Environment, Moment};
@@ -51,6 +51,8 @@ pub struct Analysis {
     pub(crate) short_schemas: Vec<(NodeId, Schema)>,
     /// For each file, the offsets of its line ends.
     pub(crate) line_ends: Vec<OnceLock<Vec<usize>>>,
+    /// The names in [`Analysis::parameter_uses`], indexed when they are first needed.
+    pub(crate) parameters_by_span: OnceLock<FxHashMap<Span, Name>>,
 }
 
 /// A statement at its place in a script.
@@ -156,7 +158,7 @@ impl Analysis {
 
     /// Why a text still holds a placeholder, if it does.
     pub fn unseen_in(&self, text: &str) -> Option<Arc<Unseen>> {
-        self.environment.placeholder(text).filter(|cause| self.unseen.iter().any(|(known, _)| known == cause))
+        self.first_unset_in(text)
     }
 
     /// `None` for a relation that stands in for what we cannot see.
@@ -178,16 +180,20 @@ impl Analysis {
         self.links_in(&self.linked(node).scalars)
     }
 
+    /// These nodes and all that they read as inputs or scalars. Sort the result to get the order of the script.
+    pub fn upstream(&self, start: &[NodeId]) -> Vec<NodeId> {
+        self.upstream_except(start, &mut FxHashSet::default())
+    }
+
+    /// Like [`Analysis::upstream`], but skips the nodes in `visited` and adds the others to it.
+    pub fn upstream_except(&self, start: &[NodeId], visited: &mut FxHashSet<NodeId>) -> Vec<NodeId> {
+        walk_upstream(start, visited, |node| self.inputs(node).chain(self.scalars(node)))
+    }
+
     /// The alias that the script gives a node, if it gives it one.
     pub fn alias(&self, node: NodeId) -> Option<&Name> {
         let linked = self.linked(node);
         self.made(linked).is_none_or(|made| made.named).then_some(&linked.relation.name)
-    }
-
-    /// Where the keyword of a node's operator is written.
-    pub fn keyword_of(&self, node: NodeId) -> Span {
-        let linked = self.linked(node);
-        self.statements[linked.statement].span_of(self.made(linked).map(|made| made.range).unwrap_or_default())
     }
 
     /// A place that an editor can open: for one inside a jar, the path in the IMPORT that brought it in.
@@ -214,32 +220,43 @@ impl Analysis {
 
     /// The owned plan of the whole script, in which node ids keep their meaning.
     pub fn plan(&self) -> Plan {
-        let node = |linked: &Linked| {
-            let placed = &self.statements[linked.statement];
-            let (schema, origin) = (linked.relation.schema.clone(), self.origin(placed.span(), placed.folder.clone()));
-            let Some(made) = self.made(linked) else {
-                let cause = schema
-                    .as_ref()
-                    .and_then(Schema::unseen_columns)
-                    .map_or(Unseen::Mistake, |cause| Unseen::clone(cause));
-                let (operator, alias) = (Arc::new(Operator::Unchecked(cause)), Some(linked.relation.name.clone()));
-                return Node { operator, inputs: Vec::new(), scalars: Vec::new(), schema, alias, origin };
-            };
-            let alias = made.named.then(|| made.relation.name.clone());
-            Node {
-                operator: made.operator.clone(),
-                inputs: self.links_in(&linked.inputs).collect(),
-                scalars: self.links_in(&linked.scalars).collect(),
-                schema,
-                alias,
-                origin,
-            }
-        };
-        let mut plan = Plan { nodes: self.nodes.iter().map(node).collect(), steps: self.steps.clone() };
+        let mut plan =
+            Plan { nodes: self.nodes().map(|node| self.plan_node(node)).collect(), steps: self.steps.clone() };
         for (id, schema) in &self.short_schemas {
             plan.nodes[id.0 as usize].schema = Some(schema.clone());
         }
         plan
+    }
+
+    fn plan_node(&self, id: NodeId) -> Node {
+        let placed = self.placed(id);
+        let schema = self.schema(id).cloned();
+        let (operator, written) = match self.made(self.linked(id)) {
+            Some(made) => (made.operator.clone(), made.written.clone()),
+            None => {
+                let cause = match schema.as_ref().and_then(Schema::unseen_columns) {
+                    Some(cause) => Unseen::clone(cause),
+                    None => Unseen::Mistake,
+                };
+                (Arc::new(Operator::Unchecked(cause)), Arc::new(self.written(id).clone()))
+            }
+        };
+        Node {
+            operator,
+            inputs: self.inputs(id).collect(),
+            scalars: self.scalars(id).collect(),
+            schema,
+            alias: self.alias(id).cloned(),
+            origin: self.origin(placed.span(), placed.folder.clone()),
+            span: self.span(id),
+            written,
+            written_alias: self.written_alias(id),
+            macro_calls: placed
+                .calls()
+                .map(|call| MacroCall { name: call.called.name.clone(), span: call.at })
+                .collect(),
+            parameterised_texts: self.parameterised_texts(id),
+        }
     }
 
     /// The warnings that a run shows too, because Pig reads a value otherwise than it was written or meant.
@@ -258,12 +275,8 @@ impl Analysis {
         if self.faults.is_empty() {
             return Vec::new();
         }
-        let mut seen: FxHashSet<NodeId> = nodes.iter().copied().collect();
-        let mut pending = nodes.to_vec();
-        while let Some(node) = pending.pop() {
-            pending.extend(self.inputs(node).chain(self.scalars(node)).filter(|read| seen.insert(*read)));
-        }
-        let statements: FxHashSet<usize> = seen.into_iter().map(|node| self.statement_of(node)).collect();
+        let statements: FxHashSet<usize> =
+            self.upstream(nodes).into_iter().map(|node| self.statement_of(node)).collect();
         let faults = self.faults.iter().filter(|(statement, ..)| statements.contains(statement));
         let mut indexes: Vec<usize> = faults.map(|(_, diagnostic, _)| *diagnostic).collect();
         indexes.sort_unstable();
@@ -344,7 +357,7 @@ impl Analysis {
         Probe { checked: check_statement(text, &statement.syntax, &inputs), statement, inputs: inputs.relations }
     }
 
-    fn moment(&self, statement: usize) -> Moment {
+    pub(crate) fn moment(&self, statement: usize) -> Moment {
         Moment { namespace: self.statements.get(statement).map_or(0, |placed| placed.namespace), statement }
     }
 

@@ -14,6 +14,8 @@ mod infer;
 mod limits;
 mod names;
 mod needs;
+mod parameters;
+mod properties;
 mod script;
 mod settings;
 mod statement;
@@ -29,11 +31,13 @@ pub use flow::{Column, Condition, Flow, Flows, Key, Part, Role, positions_named}
 pub use infer::{Checked, FieldUse, Reference, Slot, Target, shortest_names};
 pub use names::{Mention, mentions};
 pub use needs::{Answer, Answers, FileRole, Need, SourceFile};
+pub use parameters::UnsetParameter;
 pub use script::own_alias;
 pub use settings::{Declared, ParameterSource, Replaced, Settings};
 pub use statement::Statement;
 pub use unseen::{Audience, UnseenAdvice};
 pub use wording::nearest;
+pub use written::AliasDefinition;
 
 #[salsa::tracked(returns(ref), no_eq)]
 pub fn analyze(db: &dyn salsa::Database, script: Script) -> Analysis {

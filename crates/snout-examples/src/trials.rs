@@ -54,7 +54,7 @@ impl<'a> Trials<'a> {
                 // To keep every row is one of the things that a SAMPLE may do.
                 Operator::Sample(_) => {
                     let kind = ExprKind::Constant(Value::Boolean(true));
-                    let condition = Expr { kind, ty: Type::Boolean, range: Default::default() };
+                    let condition = Expr::added(kind, Type::Boolean, Default::default());
                     Arc::new(Operator::Assert { condition, message: None })
                 }
                 // Example rows are not sorted, as a merge join needs them.

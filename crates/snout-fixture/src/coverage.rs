@@ -140,6 +140,12 @@ fn pass_through(expr: &mut Expr, stubs: &mut Stubs, sides: Vec<(SiteKind, Arc<At
         taken.for_each(|(_, flag)| flag.store(true, Relaxed));
         Ok(value)
     });
-    let call = Call { function: Class::User(name), options: vec![], arguments: vec![expr.clone()], fields: None };
+    let call = Call {
+        function: Class::User(name),
+        options: vec![],
+        arguments: vec![expr.clone()],
+        fields: None,
+        written_name: None,
+    };
     expr.kind = ExprKind::Call(call.into());
 }

@@ -115,7 +115,8 @@ impl<'a> Context<'a> {
                 return false;
             };
             let is_fixed = |side: &Expr| {
-                constant(side).is_some() || matches!(uncast(side).kind, ExprKind::Scalar { .. } | ExprKind::Unchecked)
+                constant(side).is_some()
+                    || matches!(uncast(side).kind, ExprKind::Scalar { .. } | ExprKind::Unchecked(_))
             };
             let key = [(left, right), (right, left)].into_iter().find(|(_, other)| is_fixed(other));
             key.and_then(|(key, _)| self.column(&site, key, &[])).is_some_and(|key| self.history(key).any(is_unique))

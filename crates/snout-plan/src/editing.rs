@@ -62,7 +62,7 @@ impl Expr {
             | ExprKind::ColumnsFrom(_)
             | ExprKind::Local(_)
             | ExprKind::Scalar { .. }
-            | ExprKind::Unchecked => {}
+            | ExprKind::Unchecked(_) => {}
         }
         edit(self);
     }

@@ -1,10 +1,12 @@
 //! Typed expressions over one row.
 
-use snout_data::{Arithmetic, Comparison, Field, Name, Text, Type, Value};
+use std::sync::Arc;
+
+use snout_data::{Arithmetic, Comparison, Field, Name, Text, Type, Unseen, Value};
 use snout_functions::Function;
 use text_size::TextRange;
 
-use crate::{Class, Item, SortKey};
+use crate::{Class, ExprForm, Item, SortKey};
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Expr {
@@ -12,6 +14,7 @@ pub struct Expr {
     pub ty: Type,
     /// Counted from the start of the statement.
     pub range: TextRange,
+    pub form: ExprForm,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -70,12 +73,54 @@ pub enum ExprKind {
     /// A nested operator over bags. Inside it, a column is a field of the bag's tuple.
     Nested(Box<Nested>),
     /// Stands for what could not be checked. It cannot be run.
-    Unchecked,
+    Unchecked(Box<UncheckedExpr>),
+}
+
+/// What is known of an expression that could not be checked.
+#[derive(Clone, Debug, PartialEq)]
+pub struct UncheckedExpr {
+    pub cause: Arc<Unseen>,
+    /// The columns and fields that are written in the expression, in the order of the text.
+    pub paths: Vec<WrittenPath>,
+}
+
+/// A name or position and the fields that are written after it, such as `order.customer.id`.
+#[derive(Clone, Debug, PartialEq)]
+pub struct WrittenPath {
+    pub start: PathStart,
+    /// From a row or a relation, the first of these is the column.
+    pub fields: Vec<FieldKey>,
+    /// Counted from the start of the statement.
+    pub range: TextRange,
+    /// False for both readings of `totals.n` where `totals` is a relation, but may also be an unseen column.
+    pub is_certain: bool,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum PathStart {
+    /// The row that the expression's columns belong to.
+    Row,
+    /// An index into the enclosing FOREACH's locals.
+    Local(usize),
+    /// The alias of a relation that is read as a scalar.
+    Relation(Name),
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum FieldKey {
+    /// The index of a field that was found in the schema.
+    Resolved(usize),
+    /// A name that was not found, as it is written.
+    Name(Name),
+    /// A position, such as `$2`, that was not found.
+    Position(usize),
 }
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Call {
     pub function: Class<Function>,
+    /// The name by which the script calls the function, which a DEFINE may have given. `None` if no name is written.
+    pub written_name: Option<Name>,
     /// The constructor's arguments, from a DEFINE.
     pub options: Vec<String>,
     pub arguments: Vec<Expr>,
@@ -112,7 +157,31 @@ pub fn invocation(method: &str, has_receiver: bool) -> Name {
     format!("INVOKE{}{method}", if has_receiver { "()" } else { "&" }).into()
 }
 
+impl ExprKind {
+    /// An unchecked expression whose paths are not recorded yet.
+    pub fn unchecked(cause: Arc<Unseen>) -> ExprKind {
+        ExprKind::Unchecked(Box::new(UncheckedExpr { cause, paths: Vec::new() }))
+    }
+
+    pub fn is_unchecked(&self) -> bool {
+        matches!(self, ExprKind::Unchecked(_))
+    }
+}
+
 impl Expr {
+    /// An expression that the script does not write.
+    pub fn added(kind: ExprKind, ty: Type, range: TextRange) -> Expr {
+        Expr { kind, ty, range, form: ExprForm::Added }
+    }
+
+    /// Whether the script writes this value. A cast that Pig inserts counts as the value that it casts.
+    pub fn is_written(&self) -> bool {
+        match (&self.kind, self.form) {
+            (ExprKind::Cast(of), ExprForm::ImplicitCast) => of.is_written(),
+            (_, form) => !matches!(form, ExprForm::Added | ExprForm::RestOfCase),
+        }
+    }
+
     /// The first part that passes a test, looking at an expression before what is inside it.
     pub fn find(&self, test: &impl Fn(&Expr) -> bool) -> Option<&Expr> {
         if test(self) { Some(self) } else { self.operands().into_iter().find_map(|operand| operand.find(test)) }
@@ -126,7 +195,7 @@ impl Expr {
             | ExprKind::ColumnsFrom(_)
             | ExprKind::Local(_)
             | ExprKind::Scalar { .. }
-            | ExprKind::Unchecked => Vec::new(),
+            | ExprKind::Unchecked(_) => Vec::new(),
             ExprKind::Project { of, .. }
             | ExprKind::Lookup { of, .. }
             | ExprKind::Cast(of)

@@ -8,7 +8,10 @@ mod command;
 mod editing;
 mod expression;
 mod operator;
+mod parameters;
 mod step;
+mod upstream;
+mod written;
 
 use std::path::Path;
 use std::sync::Arc;
@@ -16,8 +19,12 @@ use std::sync::Arc;
 pub use command::*;
 pub use expression::*;
 pub use operator::*;
+pub use parameters::*;
 use snout_data::{Name, Schema, Tuple};
+use snout_diagnostic::Span;
 pub use step::*;
+pub use upstream::walk_upstream;
+pub use written::*;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct NodeId(pub u32);
@@ -45,12 +52,38 @@ pub struct Node {
     pub scalars: Vec<NodeId>,
     /// Without one, rows may be of any width.
     pub schema: Option<Schema>,
-    /// `None` for a step that the script does not name, such as the casts before a UNION.
+    /// Pig's name for the relation. `None` if the script does not name it, as with the casts before a UNION.
     pub alias: Option<Name>,
     pub origin: Origin,
+    /// Where the operator is written. For a node from a macro, that is in the macro's body.
+    pub span: Span,
+    pub written: Arc<Written>,
+    /// The alias to show to the user. A macro's own alias is `NAME.ALIAS` here, and `macro_NAME_ALIAS_0` in `alias`.
+    pub written_alias: Option<Name>,
+    /// The macro calls that the node comes from, the innermost first.
+    pub macro_calls: Vec<MacroCall>,
+    /// The constants, paths and options that come from parameters, wholly or in part.
+    pub parameterised_texts: Vec<ParameterisedText>,
 }
 
 impl Node {
+    /// A node that no script writes, and that reads nothing.
+    pub fn unwritten(operator: Operator, schema: Option<Schema>, origin: Origin) -> Node {
+        Node {
+            operator: Arc::new(operator),
+            inputs: Vec::new(),
+            scalars: Vec::new(),
+            schema,
+            alias: None,
+            origin,
+            span: Span::default(),
+            written: Arc::new(Written::stand_in()),
+            written_alias: None,
+            macro_calls: Vec::new(),
+            parameterised_texts: Vec::new(),
+        }
+    }
+
     /// Makes the node give these rows and read nothing. They are padded or cut to the schema's width, but not cast.
     pub fn give(&mut self, rows: Arc<[Tuple]>) {
         self.operator = Arc::new(Operator::Rows(rows));

@@ -94,14 +94,14 @@ pub struct Checked {
     pub scripts: usize,
     /// In the order of files and places. A mistake in a file that several scripts read is here once.
     pub findings: Vec<Finding>,
-    pub hidden: BTreeSet<Arc<Unseen>>,
+    pub unseen: BTreeSet<Arc<Unseen>>,
     /// The scripts that could not be checked.
     pub errors: Vec<DiscoveryError>,
 }
 
 struct Report {
     findings: Vec<Finding>,
-    hidden: Vec<Arc<Unseen>>,
+    unseen: Vec<Arc<Unseen>>,
     /// The other files that the script imports or runs.
     includes: Vec<Arc<Path>>,
 }
@@ -140,7 +140,7 @@ fn report(db: &mut Database, workspace: &Workspace, path: &Path, buffers: &Buffe
     let is_text = !findings.iter().any(|finding| finding.diagnostic.code == NOT_TEXT);
     Ok(Report {
         findings,
-        hidden: analysis.unseen.iter().filter(|_| is_text).map(|(cause, _)| cause.clone()).collect(),
+        unseen: analysis.unseen.iter().filter(|_| is_text).map(|(cause, _)| cause.clone()).collect(),
         includes: analysis.files.iter().map(|file| file.path.clone()).filter(|other| **other != *path).collect(),
     })
 }

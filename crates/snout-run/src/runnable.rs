@@ -79,7 +79,7 @@ pub(crate) fn users_code<'a>(analysis: &'a Analysis, plan: &'a Plan, node: NodeI
             return if let Class::User(name) = &call.class { Some(name) } else { None };
         }
         operator => {
-            let is_open = |expr: &Expr| expr.kind == ExprKind::Unchecked || called(expr).is_some();
+            let is_open = |expr: &Expr| expr.kind.is_unchecked() || called(expr).is_some();
             let open = operator.expressions().into_iter().find_map(|expr| expr.find(&is_open))?;
             if let Some(name) = called(open) {
                 return Some(name);

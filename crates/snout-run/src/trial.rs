@@ -15,7 +15,7 @@ use snout_analysis::{Analysis, Answers, Database, Script};
 use snout_data::{Schema, Tuple, Unseen};
 use snout_exec::{Collected, Stubs, Target};
 use snout_paths::split_list;
-use snout_plan::{Action, Class, Expr, ExprKind, NodeId, Operator, Plan};
+use snout_plan::{Action, Class, Expr, NodeId, Operator, Plan};
 use snout_project::{Buffers, Context, Finding};
 
 use crate::dependencies::{loaded, shown, upstream};
@@ -289,7 +289,7 @@ fn unseen(session: &Session<'_>, needed: &[NodeId]) -> Option<Stopped> {
         let (node, cause) = needed.iter().find_map(|&node| match &*plan[node].operator {
             Operator::Unchecked(cause) => Some((node, cause)),
             operator => {
-                let is_unknown = |part: &Expr| part.kind == ExprKind::Unchecked;
+                let is_unknown = |part: &Expr| part.kind.is_unchecked();
                 Some((
                     node,
                     &**operator.expressions().into_iter().find_map(|expr| expr.find(&is_unknown))?.ty.unseen_cause()?,

@@ -103,6 +103,13 @@ impl MappedText {
         })
     }
 
+    /// The replacements that lie inside a range, each with the text that it replaced.
+    pub fn replacements(&self, range: TextRange) -> impl Iterator<Item = (TextRange, Span)> {
+        let inside =
+            self.pieces_in(range).iter().filter(move |piece| !piece.verbatim && range.contains_range(piece.here));
+        inside.map(|piece| (piece.here, Span { file: self.file, range: piece.written }))
+    }
+
     /// Places a diagnostic, whose ranges count from `start` in this text, in the file.
     pub fn locate(&self, diagnostic: &Diagnostic<TextRange>, start: TextSize) -> Diagnostic {
         diagnostic.relocate(|range| self.span(range + start), |range| self.exact_span(range + start))

@@ -98,8 +98,14 @@ impl Environment {
 
     /// Why a text cannot be seen, if it holds a placeholder.
     pub(crate) fn placeholder(&self, text: &str) -> Option<Arc<Unseen>> {
-        let name = ast::placeholder_in(text)?;
-        Some(self.placeholders.get(name).cloned().unwrap_or_else(|| Arc::new(Unseen::Parameter(name.into()))))
+        Some(self.cause_of_placeholder(ast::placeholder_in(text)?))
+    }
+
+    pub(crate) fn cause_of_placeholder(&self, name: &str) -> Arc<Unseen> {
+        match self.placeholders.get(name) {
+            Some(cause) => cause.clone(),
+            None => Arc::new(Unseen::Parameter(name.into())),
+        }
     }
 
     /// A statement's inputs, and the node in each of their slots. An input that is not defined has none.

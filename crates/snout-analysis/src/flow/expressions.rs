@@ -53,7 +53,9 @@ impl Flows<'_> {
             }
             (ExprKind::Call(call), _) => self.call(call, path, flow, row),
             (ExprKind::Nested(nested), _) => self.nested(nested, path, flow, row),
-            (ExprKind::Unchecked, _) if self.follows_names => self.unseen(expr, path, flow, row),
+            (ExprKind::Unchecked(unchecked), _) if self.follows_names => {
+                self.unchecked(expr, &unchecked.paths, path, flow, row)
+            }
             _ => expr.operands().into_iter().for_each(|operand| self.expr(operand, &[], computed, row)),
         }
     }
@@ -168,6 +170,14 @@ impl Flows<'_> {
         }
     }
 
+    /// `price` for the name `sales::price`, if the flattened value is written as `sales`.
+    fn without_prefix_of<'n>(&self, value: &Expr, name: &'n str) -> Option<&'n str> {
+        if !name.contains("::") {
+            return None;
+        }
+        name.strip_prefix(self.written_name(value)?)?.strip_prefix("::")
+    }
+
     /// A hidden column comes from one of the items whose columns' names we cannot see.
     fn items_by_name(
         &mut self,
@@ -189,7 +199,7 @@ impl Flows<'_> {
         hiding.dedup();
         let flow = if hiding.len() > 1 { Flow::Possible } else { flow };
         for Item { value, flatten, .. } in hiding.into_iter().map(|at| &items[at]) {
-            let unprefixed = name.strip_prefix(self.text(value.range)).and_then(|name| name.strip_prefix("::"));
+            let unprefixed = self.without_prefix_of(value, name);
             match (flatten, &value.ty) {
                 (true, Type::Tuple(_) | Type::Bag(_)) | (false, Type::UnseenColumns(_)) => {
                     self.expr(value, &joined(Key::Named(unprefixed.unwrap_or(name).into()), rest), flow, row)

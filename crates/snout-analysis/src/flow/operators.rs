@@ -1,7 +1,5 @@
 //! The flow through one relational operator.
 
-use std::cell::OnceCell;
-use std::rc::Rc;
 use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -13,7 +11,7 @@ use super::expressions::Row;
 use super::layout::{Layout, Share};
 use super::unseen::has_hidden_names;
 use super::{Flow, Key, Part, joined};
-use crate::{Analysis, Reference};
+use crate::Analysis;
 
 /// Answers questions about one node. It keeps what they share, so asking about every column takes linear time.
 pub struct Flows<'a> {
@@ -22,8 +20,6 @@ pub struct Flows<'a> {
     pub(super) locals: &'a [Expr],
     /// Whether a column that we cannot see is followed by the name that is written for it.
     pub(super) follows_names: bool,
-    /// The statement's references, in the order of the text.
-    pub(super) references: OnceCell<Rc<[&'a Reference]>>,
     pub(super) found: Vec<(Part, Flow)>,
     /// Each question about a nested alias is put once, or aliases that read each other twice would double the work.
     asked: FxHashSet<(usize, Vec<Key>, Flow)>,
@@ -43,7 +39,6 @@ impl<'a> Flows<'a> {
             node,
             locals: if let Some(Operator::Foreach(foreach)) = analysis.operator(node) { &foreach.locals } else { &[] },
             follows_names: false,
-            references: OnceCell::new(),
             found: Vec::new(),
             asked: FxHashSet::default(),
             pending: Vec::new(),

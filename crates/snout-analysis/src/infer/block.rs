@@ -9,6 +9,7 @@ use snout_plan::{Expr, ExprKind, Nested};
 use snout_syntax::ast::{self, Column};
 use snout_syntax::{Code, Diagnostic, Severity, TextRange};
 
+use super::columns::{form_of, projection_of};
 use super::early::{early_side_by_side, named_late};
 use super::field_names::prefixed;
 use super::unknown_field::Place;
@@ -113,7 +114,9 @@ impl<'a> Checker<'a> {
             });
             self.out.findings.splice(local.findings.start..local.findings.start, kept);
         }
-        let unread = |local: Local<'_>| Expr { kind: ExprKind::Constant(snout_data::Value::Null), ..local.value.expr };
+        let unread = |local: Local<'_>| {
+            Expr::added(ExprKind::Constant(snout_data::Value::Null), local.value.expr.ty, local.value.expr.range)
+        };
         all.into_iter().zip(used).map(|(local, used)| if used { local.value.expr } else { unread(local) }).collect()
     }
 
@@ -266,6 +269,7 @@ impl<'a> Checker<'a> {
 
     fn bag(&mut self, input: &ast::NestedInput, scope: &Scope) -> Bag {
         let source = self.nested_source(&input.column, scope);
+        self.note_possible_scalar(&input.column, &input.fields);
         let row = match source.ty() {
             Type::Bag(_) if source.is_shaped_late() => source.ty().fields().map(|fields| named_late(fields).into()),
             Type::Bag(_) => source.ty().fields().cloned(),
@@ -308,10 +312,10 @@ impl<'a> Checker<'a> {
         let (positions, fields) = self.resolve_all(&columns, &rows, Place::NestedInput);
         let row = self.without_duplicates(fields.into_iter().zip(input.fields.iter().map(Column::range)));
         let ty = bag_like(source.ty(), Some(row));
-        let early = rows.early_fields(positions.as_deref()).map(|early| bag_like(source.ty(), Some(early)));
-        let kind =
-            positions.map_or(ExprKind::Unchecked, |columns| ExprKind::Project { of: Box::new(source.expr), columns });
-        let value = Typed::unnamed(kind, ty, input.range).with_early(early);
+        let early = rows.early_fields(positions.as_deref().ok()).map(|early| bag_like(source.ty(), Some(early)));
+        let value = Typed::unnamed(projection_of(source, positions), ty, input.range)
+            .with_early(early)
+            .written_as(form_of(&input.fields));
         Bag { rows: rows.inside(&value, input.range), value }
     }
 
@@ -338,7 +342,7 @@ impl<'a> Checker<'a> {
                 return source;
             }
         }
-        if matches!(kind, ExprKind::Column(_) | ExprKind::Unchecked) {
+        if matches!(kind, ExprKind::Column(_) | ExprKind::Unchecked(_)) {
             return source;
         }
         let message = format!("a nested operator cannot read `{}`, because it is computed by an expression", name.text);

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use smallvec::SmallVec;
 use snout_data::{Field, Type, Unseen};
 use snout_functions::{Function, Refusal};
-use snout_plan::{self as plan, ExprKind};
+use snout_plan::{self as plan, ExprForm, ExprKind};
 use snout_syntax::{Code, Diagnostic, TextRange, ast};
 
 use super::{Checker, Class, ClassKind, Finding, Reach, Scope, Search, Target, Typed};
@@ -46,7 +46,7 @@ impl Checker<'_> {
         let arguments = self.expand_all(arguments, scope);
         let Some(class) = self.inputs.class(&name.text) else { return Typed::mistake(range) };
         let options = class.options.as_deref().unwrap_or_default();
-        match &class.kind {
+        let mut value = match &class.kind {
             ClassKind::Function(function) => {
                 self.refer(name.range, Target::Function(function));
                 self.apply(function, options, arguments, range)
@@ -62,7 +62,11 @@ impl Checker<'_> {
                 self.wrong_class(name, class, "a function");
                 Typed::mistake(range)
             }
+        };
+        if let ExprKind::Call(call) = &mut value.expr.kind {
+            call.written_name = Some(name.text.clone());
         }
+        value
     }
 
     pub(super) fn construct(
@@ -78,7 +82,7 @@ impl Checker<'_> {
             ast::Collection::Bag => "TOBAG",
             ast::Collection::Map => "TOMAP",
         };
-        self.apply(built_in(name), &[], items, range)
+        self.apply(built_in(name), &[], items, range).written_as(ExprForm::Collection)
     }
 
     fn apply(
@@ -215,7 +219,7 @@ pub(super) fn call(
 ) -> Typed {
     let fields = fields_of(&arguments);
     let arguments = arguments.into_iter().map(|argument| argument.expr).collect();
-    let call = plan::Call { function, options: options.to_vec(), arguments, fields };
+    let call = plan::Call { function, written_name: None, options: options.to_vec(), arguments, fields };
     Typed::new(ExprKind::Call(Box::new(call)), result, range)
 }
 

@@ -6,8 +6,8 @@ use smallvec::SmallVec;
 use snout_data::{Field, Name, Schema};
 use snout_functions::Function;
 use snout_functions::storage::Storage;
-use snout_plan::{Operator, Stream};
-use snout_syntax::{Diagnostic, TextRange};
+use snout_plan::{Operator, Stream, Written};
+use snout_syntax::{Diagnostic, TextRange, ast};
 
 use super::Relation;
 use crate::flow::Layout;
@@ -45,8 +45,7 @@ pub(crate) struct Made {
     pub relation: Relation,
     /// Whether the script itself names the relation.
     pub named: bool,
-    /// The operator's keyword.
-    pub range: TextRange,
+    pub written: Arc<Written>,
     /// For a FOREACH with a schema, how many columns each item gives.
     pub widths: Vec<usize>,
     /// It is a LOAD whose data may have a schema that we cannot see.
@@ -105,6 +104,8 @@ pub enum Target {
 /// A place where a column is named or numbered, whether or not there is such a column.
 #[derive(Clone, Debug)]
 pub struct FieldUse {
+    /// The name or the position, as it is written.
+    pub written: ast::Column,
     /// The columns that were in reach.
     pub among: Option<Schema>,
     pub index: Option<usize>,
@@ -115,4 +116,6 @@ pub struct FieldUse {
     /// The nested aliases that were in reach, as indexes into [`Checked::locals`].
     pub locals: std::ops::Range<usize>,
     pub after_dot: bool,
+    /// `among` is the row of `input` itself, and not of a tuple or bag inside that row.
+    pub is_column_of_input: bool,
 }

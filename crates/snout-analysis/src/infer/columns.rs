@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use snout_data::{Field, FieldName, Schema, Type, Unseen};
-use snout_plan::ExprKind;
+use snout_plan::{ExprForm, ExprKind};
 use snout_syntax::ast::{self, Column};
 use snout_syntax::{Code, Diagnostic, TextRange};
 
@@ -15,6 +15,9 @@ use crate::wording::count;
 /// A column's position and field, or what hides them.
 pub(super) type Resolved = Result<(usize, Field), Arc<Unseen>>;
 
+/// The positions of several columns, or why one of them is unseen.
+pub(super) type Positions = Result<Vec<usize>, Arc<Unseen>>;
+
 impl<'a> Checker<'a> {
     pub(super) fn column(&mut self, column: &Column, scope: &Scope) -> Typed {
         let range = column.range();
@@ -22,15 +25,15 @@ impl<'a> Checker<'a> {
             match self.relation_named(name, scope) {
                 Ok(None) => {}
                 Ok(Some(relation)) => return self.bare_relation(name, relation, scope),
-                Err(cause) => return self.hidden_column(cause, range, scope),
+                Err(cause) => return self.hidden_column(cause, column, scope),
             }
             if let Some(local) = self.local(name, scope) {
                 return local;
             }
         }
         match self.resolve(column, scope, Place::Row) {
-            Ok((index, field)) => scope.column(index, field, range),
-            Err(cause) => Typed::new(ExprKind::Unchecked, self.hidden_field(column, cause), range),
+            Ok((index, field)) => scope.column(index, field, range).written_as(form_of(std::slice::from_ref(column))),
+            Err(cause) => Typed::new(ExprKind::unchecked(cause.clone()), self.hidden_field(column, cause), range),
         }
     }
 
@@ -44,9 +47,9 @@ impl<'a> Checker<'a> {
         }
     }
 
-    fn hidden_column(&mut self, cause: Arc<Unseen>, range: TextRange, scope: &Scope) -> Typed {
-        self.refer_to_field(range, scope, Place::Row, None);
-        Typed::hidden(cause, range)
+    fn hidden_column(&mut self, cause: Arc<Unseen>, column: &Column, scope: &Scope) -> Typed {
+        self.refer_to_field(column, scope, Place::Row, None);
+        Typed::hidden(cause, column.range())
     }
 
     /// The relation that a name reads as a scalar: one that has the name, where the input has no such column.
@@ -84,7 +87,7 @@ impl<'a> Checker<'a> {
                 }
             }
         };
-        self.refer_to_field(column.range(), scope, place, found.as_ref().ok().map(|(index, _)| *index));
+        self.refer_to_field(column, scope, place, found.as_ref().ok().map(|(index, _)| *index));
         found
     }
 
@@ -106,17 +109,22 @@ impl<'a> Checker<'a> {
         Err(mistake())
     }
 
-    fn refer_to_field(&mut self, range: TextRange, scope: &Scope, place: Place, index: Option<usize>) {
+    fn refer_to_field(&mut self, column: &Column, scope: &Scope, place: Place, index: Option<usize>) {
         let after_dot = place != Place::Row;
         let locals = if after_dot { 0..0 } else { self.locals.visible(scope) };
         let (among, input, owner) = (scope.row.clone(), scope.input, scope.owner);
-        self.refer(range, Target::Field(FieldUse { among, index, input, owner, locals, after_dot }));
+        let is_column_of_input = place == Place::Scalar || place == Place::Row && !scope.nested;
+        let used =
+            FieldUse { written: column.clone(), among, index, input, owner, locals, after_dot, is_column_of_input };
+        self.refer(column.range(), Target::Field(used));
     }
 
     /// An entry of a list, where `*` and a range stand for several columns.
     pub(super) fn expand(&mut self, expr: &ast::Expr, scope: &Scope) -> Vec<Typed> {
         let range = expr.range;
-        let uncounted = |cause| vec![Typed::new(ExprKind::Unchecked, Field::unseen_columns(cause), range)];
+        let uncounted = |cause: Arc<Unseen>| {
+            vec![Typed::new(ExprKind::unchecked(cause.clone()), Field::unseen_columns(cause), range)]
+        };
         let (from, to) = match &expr.kind {
             ast::ExprKind::Star => (None, None),
             ast::ExprKind::Range { from, to } => (from.as_ref(), to.as_ref()),
@@ -146,13 +154,21 @@ impl<'a> Checker<'a> {
             }
             (Some(last), _) => last + 1,
             (None, Some(row)) => row.len(),
-            (None, None) => return vec![Typed::unnamed(ExprKind::ColumnsFrom(first), Type::Tuple(None), range)],
+            (None, None) => {
+                return vec![
+                    Typed::unnamed(ExprKind::ColumnsFrom(first), Type::Tuple(None), range).written_as(ExprForm::Range),
+                ];
+            }
         };
         if !self.spend(end.saturating_sub(first), range) {
             return uncounted(mistake());
         }
         let field = |index| scope.row.as_ref().and_then(|row| row.get(index).cloned());
-        let column = |index| scope.column(index, field(index).unwrap_or(Field::unnamed(Type::Bytearray)), range);
+        let column = |index| {
+            scope
+                .column(index, field(index).unwrap_or(Field::unnamed(Type::Bytearray)), range)
+                .written_as(ExprForm::Range)
+        };
         (first..end).map(column).collect()
     }
 
@@ -165,14 +181,15 @@ impl<'a> Checker<'a> {
     }
 
     pub(super) fn project(&mut self, of: &ast::Expr, columns: &[Column], range: TextRange, scope: &Scope) -> Typed {
-        if let ast::ExprKind::Column(Column::Name(name)) = &of.kind {
+        if let ast::ExprKind::Column(subject @ Column::Name(name)) = &of.kind {
             if let Ok(Some(relation)) = self.relation_named(name, scope) {
                 return self.scalar(name, relation, columns, range, scope);
             }
+            self.note_possible_scalar(subject, columns);
             if let Some(cause) = &self.inputs.open
                 && !self.names_a_column(&name.text, scope)
             {
-                return self.hidden_column(cause.clone(), of.range, scope);
+                return self.hidden_column(cause.clone(), subject, scope);
             }
         }
         let of = self.expr(of, scope);
@@ -191,13 +208,13 @@ impl<'a> Checker<'a> {
             return Typed::mistake(range);
         }
         let (positions, fields) = self.resolve_all(columns, &inside, Place::Inside);
-        let early = inside.early_fields(positions.as_deref()).map(|fields| match (of.ty(), &fields[..]) {
+        let early = inside.early_fields(positions.as_deref().ok()).map(|fields| match (of.ty(), &fields[..]) {
             (Type::Bag(_), _) => Type::bag_of(Some(fields)),
             (_, [only]) => only.ty.clone(),
             _ => Type::Tuple(Some(fields)),
         });
         if let (Type::Bag(_), Some([only]), [Column::Name(name)]) = (of.ty(), inside.row.as_deref(), columns)
-            && let (Some(_), Type::Tuple(Some(inner))) = (&positions, &only.ty)
+            && let (Ok(_), Type::Tuple(Some(inner))) = (&positions, &only.ty)
             && matches!(self.indexes.find(inner, &name.text), Lookup::Missing)
         {
             let message = format!("Pig cannot name `{}` here, because a tuple is the bag's only field", name.text);
@@ -211,20 +228,13 @@ impl<'a> Checker<'a> {
             _ if inside.row.as_ref().is_none_or(|row| row.is_empty()) => Field::unnamed(Type::Bytearray),
             _ => Field { name: joined_name(&of.name, &fields), ty: Type::Tuple(Some(fields.into())) },
         };
-        let kind =
-            positions.map_or(ExprKind::Unchecked, |columns| ExprKind::Project { of: Box::new(of.expr), columns });
-        Typed::new(kind, result, range).with_early(early)
+        Typed::new(projection_of(of, positions), result, range).with_early(early).written_as(form_of(columns))
     }
 
     /// The columns' positions, unless one is hidden, and their fields.
-    pub(super) fn resolve_all(
-        &mut self,
-        columns: &[Column],
-        scope: &Scope,
-        place: Place,
-    ) -> (Option<Vec<usize>>, Vec<Field>) {
+    pub(super) fn resolve_all(&mut self, columns: &[Column], scope: &Scope, place: Place) -> (Positions, Vec<Field>) {
         let resolved: Vec<Resolved> = columns.iter().map(|column| self.resolve(column, scope, place)).collect();
-        let positions = resolved.iter().map(|found| found.as_ref().ok().map(|(index, _)| *index)).collect();
+        let positions = resolved.iter().map(|found| found.clone().map(|(index, _)| index)).collect();
         let fields = resolved.into_iter().zip(columns).map(|(found, column)| match (found, column) {
             (Ok((_, field)), _) => field,
             (Err(cause), Column::Name(name)) if self.placeholder(&name.text).is_some() => Field::unseen_columns(cause),
@@ -260,6 +270,7 @@ impl<'a> Checker<'a> {
         };
         Typed::new(ExprKind::Scalar { relation: self.scalar_index(relation), column }, field, range)
             .with_early(row.early_type(column))
+            .written_as(form_of(columns))
     }
 
     fn scalar_index(&mut self, relation: Slot) -> usize {
@@ -268,6 +279,18 @@ impl<'a> Checker<'a> {
             self.scalars.len() - 1
         })
     }
+}
+
+pub(super) fn projection_of(subject: Typed, positions: Positions) -> ExprKind {
+    match positions {
+        Ok(columns) => ExprKind::Project { of: Box::new(subject.expr), columns },
+        Err(cause) => ExprKind::unchecked(cause),
+    }
+}
+
+pub(super) fn form_of(columns: &[Column]) -> ExprForm {
+    let are_positions = columns.iter().all(|column| matches!(column, Column::Position { .. }));
+    if are_positions { ExprForm::Position } else { ExprForm::Plain }
 }
 
 /// Pig calls `t.(w, n)` `t_w_n`.

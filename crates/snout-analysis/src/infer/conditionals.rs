@@ -1,7 +1,7 @@
 //! `?:` and CASE, which Pig builds from nested `?:`.
 
 use snout_data::{Field, Type};
-use snout_plan::{Expr, ExprKind};
+use snout_plan::{Expr, ExprForm, ExprKind};
 use snout_syntax::{Code, Diagnostic, TextRange, ast};
 
 use super::coercion::{inner, unseen_columns, wider};
@@ -20,7 +20,7 @@ impl Checker<'_> {
     ) -> Typed {
         let condition = self.condition(condition, scope, "`?`", 1047);
         let (then, otherwise) = (self.expr(then, scope), self.expr(otherwise, scope));
-        self.choose(vec![(condition, then)], otherwise, range)
+        self.choose(vec![(condition, then)], otherwise, range).written_as(ExprForm::Plain)
     }
 
     pub(super) fn case(
@@ -45,7 +45,8 @@ impl Checker<'_> {
             checked.reverse();
         }
         let otherwise = otherwise.map_or_else(|| null(range), |otherwise| self.expr(otherwise, scope));
-        self.choose(checked, otherwise, range)
+        let form = if subject.is_some() { ExprForm::CaseOfValue } else { ExprForm::Case };
+        self.choose(checked, otherwise, range).written_as(form)
     }
 
     /// Pig settles the type from the last branch backwards, and casts all that follows a branch at once.
@@ -59,6 +60,7 @@ impl Checker<'_> {
             }
             let branches = reversed.into_iter().rev().collect();
             Typed::new(ExprKind::Conditional { branches, otherwise: Box::new(otherwise.expr) }, result, range)
+                .written_as(ExprForm::RestOfCase)
         };
         for (condition, then) in branches.into_iter().rev() {
             let rest_is_null = reversed.is_empty() && is_null(&otherwise);

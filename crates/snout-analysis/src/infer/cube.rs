@@ -2,25 +2,28 @@
 
 use rustc_hash::FxHashSet;
 use snout_data::{Field, FieldName, Schema, Type};
-use snout_plan::{Class, ExprKind, Foreach, Item, KeyedInput, Operator};
+use snout_plan::{Class, CubeClause, ExprForm, ExprKind, Foreach, Form, Item, KeyedInput, Operator};
 use snout_syntax::{Code, Diagnostic, TextRange, ast};
 
 use super::calls::{built_in, call};
 use super::early::early_row;
 use super::field_names::last_part;
-use super::relations::Step;
+use super::relations::{Step, helper_of};
 use super::{Checker, Reach, Typed};
 
 /// Pig's name for the multiplied rows, and so for the bag.
 const CUBE: &str = "cube";
 
 impl<'a> Checker<'a> {
-    pub(super) fn cube(&mut self, input: &'a ast::Relation, groups: &[ast::CubeGroup], at: TextRange) -> Step {
+    pub(super) fn cube(&mut self, input: &'a ast::Relation, groups: &[ast::CubeGroup], syntax: &ast::Operator) -> Step {
+        let at = syntax.keyword;
+        let mut clauses = Vec::new();
         let scope = self.input(input);
         // A CUBE of several dimensions is the product of a CUBE of each, and a product is never in memory as a whole.
         let mut expanded: Vec<(bool, Vec<Typed>)> = Vec::new();
         for group in groups {
             let dimensions = self.expand_all(&group.dimensions, &scope);
+            clauses.push(CubeClause { is_rollup: group.rollup, dimensions: dimensions.len() });
             if group.rollup {
                 expanded.push((true, dimensions));
             } else {
@@ -30,7 +33,7 @@ impl<'a> Checker<'a> {
         self.limit_combinations(expanded.iter().map(|(_, dimensions)| dimensions.len() + 1), at);
         let dimensions: Vec<&Typed> = expanded.iter().flat_map(|(_, dimensions)| dimensions).collect();
         let row = scope.row.clone().unwrap_or_default();
-        let unseen = dimensions.iter().find(|dimension| dimension.expr.kind == ExprKind::Unchecked);
+        let unseen = dimensions.iter().find(|dimension| dimension.expr.kind.is_unchecked());
         if let Some(cause) = unseen.and_then(|dimension| dimension.ty().unseen_cause()).or(row.unseen_columns()) {
             let rows = Type::bag_of(Some(Schema::unseen(cause.clone())));
             let fields = vec![Field::named("group", Type::Unseen(cause.clone())), Field::named(CUBE, rows)];
@@ -46,7 +49,8 @@ impl<'a> Checker<'a> {
             field.name().is_some_and(|name| names.contains(name.as_str()) || names.contains(last_part(name)))
         };
         let rest = row.iter().enumerate().filter(|(_, field)| !is_dimension(field));
-        let rest: Vec<Typed> = rest.map(|(index, field)| scope.column(index, field.clone(), at)).collect();
+        let rest: Vec<Typed> =
+            rest.map(|(index, field)| scope.column(index, field.clone(), at).written_as(ExprForm::Added)).collect();
         // Pig declares each dimension to have its early type.
         let declared = |dimension: &&Typed| match &dimension.early {
             Some(early) if !early.is_complex() && *early != Type::Bytearray => dimension.early_field(),
@@ -62,7 +66,9 @@ impl<'a> Checker<'a> {
             let function = built_in(if rollup { "RollupDimensions" } else { "CubeDimensions" });
             let rows = Type::bag_of(Some(dimensions.iter().map(Typed::field).collect()));
             Item {
-                value: call(Class::Bundled(function), &[], dimensions, Field::unnamed(rows), at).expr,
+                value: call(Class::Bundled(function), &[], dimensions, Field::unnamed(rows), at)
+                    .written_as(ExprForm::Added)
+                    .expr,
                 flatten: true,
                 width: None,
             }
@@ -73,16 +79,20 @@ impl<'a> Checker<'a> {
             .collect();
         let multiplied =
             Step::new(Operator::Foreach(Foreach { locals: Vec::new(), items }), [scope.input], Some(schema.clone()));
-        let multiplied = self.make(Step { widths, ..multiplied }, Some(CUBE.into()), at);
+        let multiplied =
+            self.make(Step { widths, ..multiplied }, Some(CUBE.into()), helper_of(syntax, Form::CubeExpansion));
         self.out.bindings.push((CUBE.into(), multiplied));
 
         let key = if let [only] = &keys[..] { only.ty.clone() } else { Type::Tuple(Some(keys.clone().into())) };
-        let keys =
-            keys.into_iter().enumerate().map(|(index, field)| Typed::new(ExprKind::Column(index), field, at).expr);
+        let keys = keys
+            .into_iter()
+            .enumerate()
+            .map(|(index, field)| Typed::new(ExprKind::Column(index), field, at).written_as(ExprForm::Added).expr);
         let grouped =
             |rows| Schema::from(vec![Field::named("group", key.clone()), Field::named(CUBE, Type::bag_of(Some(rows)))]);
         let input = KeyedInput { keys: keys.collect(), required: false };
         Step {
+            form: Some(Form::Cube { clauses }),
             early: early_rows.map(grouped),
             ..Step::new(Operator::Group(vec![input]), [multiplied], Some(grouped(schema)))
         }

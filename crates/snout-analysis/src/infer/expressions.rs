@@ -1,7 +1,7 @@
 //! Types an expression, and makes its implicit casts explicit.
 
 use snout_data::{Field, Type, Value};
-use snout_plan::ExprKind;
+use snout_plan::{ExprForm, ExprKind};
 use snout_syntax::{Code, Diagnostic, TextRange, ast};
 
 use super::coercion::castable;
@@ -41,7 +41,11 @@ impl Checker<'_> {
             ast::ExprKind::Matches { text, pattern } => self.matches(text, pattern, range, scope),
             ast::ExprKind::IsNull { of, negated } => {
                 let is_null = boolean(ExprKind::IsNull(Box::new(self.expr(of, scope).expr)), range);
-                if *negated { boolean(ExprKind::Not(Box::new(is_null.expr)), range) } else { is_null }
+                if *negated {
+                    boolean(ExprKind::Not(Box::new(is_null.expr)), range).written_as(ExprForm::IsNotNull)
+                } else {
+                    is_null
+                }
             }
             ast::ExprKind::In { of, options } => self.is_in(of, options, range, scope),
             ast::ExprKind::Not(of) => boolean(ExprKind::Not(Box::new(self.operand(of, scope, "NOT", 1042))), range),
@@ -100,7 +104,7 @@ impl Checker<'_> {
         let from = value.ty();
         let to_bytes = *to == Type::Bytearray && from != to && from.unseen_cause().is_none();
         if !to_bytes && castable(from, to) {
-            return value.cast(to);
+            return value.cast_written_as(to, ExprForm::Plain);
         }
         let message = format!("{}, which cannot be cast to `{to}`", self.is_a(&value));
         let mut diagnostic =
@@ -114,7 +118,7 @@ impl Checker<'_> {
             _ => diagnostic,
         };
         self.fault(diagnostic);
-        Typed::new(ExprKind::Unchecked, value.field().with_type(Type::Unseen(super::mistake())), at)
+        Typed::new(ExprKind::unchecked(super::mistake()), value.field().with_type(Type::Unseen(super::mistake())), at)
     }
 
     fn lookup(&mut self, of: &ast::Expr, key: Option<&ast::Quoted>, range: TextRange, scope: &Scope) -> Typed {
@@ -148,8 +152,9 @@ pub(super) fn boolean(kind: ExprKind, range: TextRange) -> Typed {
     Typed::unnamed(kind, Type::Boolean, range)
 }
 
+/// A null that the script does not write.
 pub(super) fn null(range: TextRange) -> Typed {
-    Typed::unnamed(ExprKind::Constant(Value::Null), Type::Bytearray, range)
+    Typed::unnamed(ExprKind::Constant(Value::Null), Type::Bytearray, range).written_as(ExprForm::Added)
 }
 
 pub(super) fn is_null(value: &Typed) -> bool {

@@ -2,13 +2,13 @@
 
 use rustc_hash::FxHashMap;
 use snout_data::{Field, FieldName, Name, Schema, Type};
-use snout_plan::{Expr, ExprKind, Foreach, Item, Operator};
+use snout_plan::{Expr, ExprForm, ExprKind, Foreach, Form, Item, Operator};
 use snout_syntax::{Code, Diagnostic, TextRange, ast};
 
 use super::coercion::{blur, castable, declare, inner, same_types, settle};
 use super::early::{early_row, named_late};
 use super::field_names::prefixed;
-use super::relations::Step;
+use super::relations::{Step, helper_of};
 use super::{Checker, Reach, Scope, Typed, mistake};
 use crate::wording::a_type;
 
@@ -39,8 +39,9 @@ impl<'a> Checker<'a> {
         scope: Scope,
         block: &'a [ast::NestedStatement],
         generate: &[ast::GenerateItem],
-        range: TextRange,
+        syntax: &ast::Operator,
     ) -> Step {
+        let nested_aliases = block.iter().map(|statement| statement.alias.text.clone()).collect();
         let scope = self.open_block(block, scope);
         let mut entries = self.entries(generate, &scope);
         forget_idle_declarations(&mut entries);
@@ -57,18 +58,25 @@ impl<'a> Checker<'a> {
         if !casts || !entries.iter().any(spreads) {
             let items = entries.into_iter().map(|entry| if casts { entry.into_cast_item() } else { entry.into_item() });
             let operator = Operator::Foreach(Foreach { locals, items: items.collect() });
-            return Step { widths, early, ..Step::new(operator, [scope.input], schema) };
+            return Step { widths, early, nested_aliases, ..Step::new(operator, [scope.input], schema) };
         }
         // The casts apply by position to the finished rows, which a FLATTEN may have left ragged.
         let uncast: Schema = outputs().map(Output::before_cast).collect();
         let cast = |(index, output): (usize, &Output)| {
-            Typed::new(ExprKind::Column(index), output.before_cast(), output.at).cast(&output.field.ty).expr
+            Typed::new(ExprKind::Column(index), output.before_cast(), output.at)
+                .written_as(ExprForm::Added)
+                .cast_written_as(&output.field.ty, ExprForm::AsCast)
+                .expr
         };
         let casts = projection(outputs().enumerate().map(cast));
         let items = entries.into_iter().map(Entry::into_item).collect();
-        let generated =
-            Step { widths, ..Step::new(Operator::Foreach(Foreach { locals, items }), [scope.input], Some(uncast)) };
-        Step { early, ..Step::new(casts, [self.make(generated, None, range)], schema) }
+        let generated = Step {
+            widths,
+            nested_aliases,
+            ..Step::new(Operator::Foreach(Foreach { locals, items }), [scope.input], Some(uncast))
+        };
+        let generated = self.make(generated, None, helper_of(syntax, Form::ForeachBeforeCasts));
+        Step { early, form: Some(Form::AsCasts), ..Step::new(casts, [generated], schema) }
     }
 
     /// The GENERATE of a FOREACH inside a block, where AS declares types and casts nothing.
@@ -270,7 +278,7 @@ impl Entry {
 
     fn into_cast_item(mut self) -> Item {
         if let Some([output @ Output { cast_from: Some(_), .. }]) = self.columns.as_deref() {
-            self.value = self.value.cast(&output.field.ty);
+            self.value = self.value.cast_written_as(&output.field.ty, ExprForm::AsCast);
         }
         self.into_item()
     }

@@ -1,7 +1,7 @@
 //! GROUP, JOIN and CROSS: operators that put several inputs side by side.
 
 use snout_data::{Field, FieldName, Schema, Type, Value};
-use snout_plan::{Expr, ExprKind, JoinStrategy, KeyedInput, Operator};
+use snout_plan::{Expr, ExprForm, ExprKind, JoinStrategy, KeyedInput, Operator};
 use snout_syntax::ast::{self, OuterSide};
 use snout_syntax::{Code, Diagnostic, TextRange};
 
@@ -91,8 +91,9 @@ impl<'a> Checker<'a> {
     }
 
     fn check_collected(&mut self, sides: &[Side], at: TextRange) {
-        let is_column =
-            |key: &Typed| matches!(key.expr.kind, ExprKind::Column(_) | ExprKind::ColumnsFrom(_) | ExprKind::Unchecked);
+        let is_column = |key: &Typed| {
+            matches!(key.expr.kind, ExprKind::Column(_) | ExprKind::ColumnsFrom(_) | ExprKind::Unchecked(_))
+        };
         match sides {
             [only] if only.keys.iter().all(is_column) => {}
             [_] => self.bad_hint(at, "a collected GROUP takes only plain columns as keys"),
@@ -217,7 +218,7 @@ impl<'a> Checker<'a> {
             None => {
                 let all =
                     Typed::unnamed(ExprKind::Constant(Value::Chararray("all".into())), Type::Chararray, scope.owner);
-                Side { keys: vec![all], written: 0, range: scope.owner, scope }
+                Side { keys: vec![all.written_as(ExprForm::Added)], written: 0, range: scope.owner, scope }
             }
         };
         inputs.into_iter().map(side).collect()
@@ -238,7 +239,7 @@ impl<'a> Checker<'a> {
         };
         if is_lost && self.out.findings.len() == findings {
             let message = "Pig finds the columns of this inline operator only where it is the first input";
-            let diagnostic = Diagnostic::error(Code::MisplacedInline, made.range, message).pig_error(2225);
+            let diagnostic = Diagnostic::error(Code::MisplacedInline, made.written.keyword, message).pig_error(2225);
             self.refuse(diagnostic.note("give it an alias in a statement of its own"));
         }
         scope

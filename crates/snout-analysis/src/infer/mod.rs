@@ -20,6 +20,7 @@ mod keyed;
 mod operators;
 mod relations;
 mod storage;
+mod unchecked;
 mod union;
 mod unknown_field;
 mod user_calls;
@@ -34,7 +35,7 @@ pub(crate) use field_names::answers_to;
 pub use field_names::shortest_names;
 pub(crate) use inputs::{Class, ClassKind, Inputs, PREVIOUS, Relation, Search, StoredSchema, WhyNoSchema};
 use snout_data::{Field, FieldName, Schema, Type, Unseen};
-use snout_plan::{Expr, ExprKind};
+use snout_plan::{Expr, ExprForm, ExprKind};
 use snout_syntax::{Code, Diagnostic, TextRange, ast};
 
 use crate::names::{Mention, mentions};
@@ -42,6 +43,7 @@ use crate::names::{Mention, mentions};
 pub(crate) fn check_statement(text: &str, statement: &ast::Statement, inputs: &Inputs) -> Checked {
     let mut checker = Checker::new(text, inputs);
     checker.statement(statement);
+    checker.record_written_paths();
     checker.out
 }
 
@@ -62,6 +64,7 @@ struct Checker<'a> {
     scalars: Vec<Slot>,
     locals: block::Locals<'a>,
     indexes: FieldIndexes,
+    possible_scalars: Vec<unchecked::PossibleScalar>,
     /// How much of [`crate::limits::EXPRESSION_PARTS`] is spent.
     parts: usize,
 }
@@ -93,7 +96,7 @@ struct Typed {
 
 impl Typed {
     fn new(kind: ExprKind, field: Field, range: TextRange) -> Typed {
-        Typed { expr: Expr { kind, ty: field.ty, range }, name: field.name, early: None }
+        Typed { expr: Expr { kind, ty: field.ty, range, form: ExprForm::Plain }, name: field.name, early: None }
     }
 
     fn unnamed(kind: ExprKind, ty: Type, range: TextRange) -> Typed {
@@ -101,12 +104,23 @@ impl Typed {
     }
 
     fn hidden(cause: Arc<Unseen>, range: TextRange) -> Typed {
-        Typed::new(ExprKind::Unchecked, Field::unseen(cause), range)
+        Typed::new(ExprKind::unchecked(cause.clone()), Field::unseen(cause), range)
     }
 
     /// Stands for an expression whose mistake has been reported.
     fn mistake(range: TextRange) -> Typed {
         Typed::hidden(mistake(), range)
+    }
+
+    fn written_as(mut self, form: ExprForm) -> Typed {
+        self.expr.form = form;
+        self
+    }
+
+    /// Like [`Typed::cast`], for a cast that the script asks for.
+    fn cast_written_as(self, ty: &Type, form: ExprForm) -> Typed {
+        let cast = self.cast(ty);
+        if cast.expr.form == ExprForm::ImplicitCast { cast.written_as(form) } else { cast }
     }
 
     fn ty(&self) -> &Type {
@@ -123,7 +137,8 @@ impl Typed {
             return self;
         }
         let (range, early) = (self.expr.range, Some(self.early_type().clone()));
-        let expr = Expr { kind: ExprKind::Cast(Box::new(self.expr)), ty: ty.clone(), range };
+        let expr =
+            Expr { kind: ExprKind::Cast(Box::new(self.expr)), ty: ty.clone(), range, form: ExprForm::ImplicitCast };
         Typed { expr, name: self.name, early }
     }
 
@@ -152,6 +167,7 @@ impl<'a> Checker<'a> {
             scalars: Vec::new(),
             locals: block::Locals::default(),
             indexes: FieldIndexes::default(),
+            possible_scalars: Vec::new(),
             parts: 0,
         }
     }

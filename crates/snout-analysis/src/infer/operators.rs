@@ -1,7 +1,7 @@
 //! Arithmetic, comparison and MATCHES.
 
 use snout_data::{Arithmetic, Comparison, Type, Value};
-use snout_plan::ExprKind;
+use snout_plan::{ExprForm, ExprKind};
 use snout_syntax::{Code, Diagnostic, TextRange, ast};
 
 use super::coercion::{shapeless, wider};
@@ -25,7 +25,7 @@ impl Checker<'_> {
                 diagnostic = diagnostic.note("CONCAT joins text");
             }
             self.fault(diagnostic);
-            return Typed::unnamed(ExprKind::Unchecked, Type::Unseen(mistake()), range);
+            return Typed::unnamed(ExprKind::unchecked(mistake()), Type::Unseen(mistake()), range);
         };
         let early = left.early_type().clone();
         let (left, right) = (Box::new(left.cast(&ty).expr), Box::new(right.cast(&ty).expr));
@@ -56,7 +56,7 @@ impl Checker<'_> {
             };
             let diagnostic = self.mismatch(message, &left, &right, range);
             self.fault(self.with_literal_fix(self.with_literal_fix(diagnostic, &right, left.ty()), &left, right.ty()));
-            return boolean(ExprKind::Unchecked, range);
+            return boolean(ExprKind::unchecked(mistake()), range);
         };
         let bring = |side: Typed| Box::new(if side.ty().same_kind(&ty) { side } else { side.cast(&ty) }.expr);
         boolean(ExprKind::Compare { operator, left: bring(left), right: bring(right) }, range)
@@ -65,7 +65,7 @@ impl Checker<'_> {
     pub(super) fn is_in(&mut self, of: &ast::Expr, options: &[ast::Expr], range: TextRange, scope: &Scope) -> Typed {
         let mut subject = self.subject(of, scope);
         let tests = options.iter().map(|option| self.equals_subject(&mut subject, option, scope)).collect();
-        boolean(ExprKind::Or(tests), range)
+        boolean(ExprKind::Or(tests), range).written_as(ExprForm::In)
     }
 
     pub(super) fn subject(&mut self, subject: &ast::Expr, scope: &Scope) -> Subject {
@@ -81,7 +81,7 @@ impl Checker<'_> {
             return Typed::mistake(at).expr;
         }
         let test = self.compare(Comparison::Equal, subject.value.clone(), to, at).expr;
-        if test.kind == ExprKind::Unchecked {
+        if test.kind.is_unchecked() {
             // The other options are most likely wrong in the same way.
             subject.value = Typed::mistake(subject.value.expr.range);
         }

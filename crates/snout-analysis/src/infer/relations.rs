@@ -3,12 +3,11 @@
 use std::sync::Arc;
 
 use snout_data::{Field, Name, Schema, Type};
-use snout_plan::{Expr, ExprKind, Operator, SortKey};
+use snout_plan::{Expr, ExprKind, Form, Operator, Parallel, SortKey, Written};
 use snout_syntax::ast::{self, OperatorKind};
 use snout_syntax::{Code, Diagnostic, TextRange};
 
 use super::early::early_side_by_side;
-use super::expressions::boolean;
 use super::operators::comparison_type;
 use super::{Checker, Made, PREVIOUS, Relation, Scope, Slot, Target, mistake};
 use crate::limits;
@@ -25,6 +24,9 @@ pub(super) struct Step {
     pub early: Option<Schema>,
     pub widths: Vec<usize>,
     pub data_unseen: bool,
+    /// The form, where it takes more than the syntax to tell.
+    pub form: Option<Form>,
+    pub nested_aliases: Vec<Name>,
 }
 
 impl Step {
@@ -33,7 +35,16 @@ impl Step {
             (Operator::Foreach(foreach), Some(_)) => foreach.items.len(),
             _ => 0,
         };
-        Step { operator, inputs: inputs.into(), schema, early: None, widths: vec![1; plain_items], data_unseen: false }
+        Step {
+            operator,
+            inputs: inputs.into(),
+            schema,
+            early: None,
+            widths: vec![1; plain_items],
+            data_unseen: false,
+            form: None,
+            nested_aliases: Vec::new(),
+        }
     }
 
     /// An operator whose rows are like its input's.
@@ -56,7 +67,7 @@ impl<'a> Checker<'a> {
                     (None, OperatorKind::Store(_) | OperatorKind::Assert { .. }) => None,
                     (None, _) => Some(ANONYMOUS.into()),
                 };
-                let slot = self.operator(operator, name);
+                let slot = self.operator(operator, name, false);
                 alias.iter().for_each(|alias| self.bind(alias, slot));
             }
             ast::Statement::Realias { alias, source } => {
@@ -82,15 +93,17 @@ impl<'a> Checker<'a> {
     }
 
     /// Adds a node to the plan. One without a name is numbered, as in Pig.
-    pub(super) fn make(&mut self, step: Step, name: Option<Name>, range: TextRange) -> Slot {
-        let Step { operator, inputs, mut schema, mut early, widths, data_unseen } = step;
+    pub(super) fn make(&mut self, step: Step, name: Option<Name>, mut written: Written) -> Slot {
+        let Step { operator, inputs, mut schema, mut early, widths, data_unseen, form, nested_aliases } = step;
+        written.form = form.unwrap_or(written.form);
+        written.nested_aliases = nested_aliases;
         if schema
             .as_ref()
             .is_some_and(|schema| schema.size() > limits::SCHEMA_SIZE || schema.depth() > limits::SCHEMA_DEPTH)
         {
             let (megabytes, depth) = (limits::SCHEMA_SIZE >> 20, limits::SCHEMA_DEPTH);
             let message = format!("this relation's schema is longer than {megabytes} MB, or nests deeper than {depth}");
-            self.refuse(Diagnostic::error(Code::LimitExceeded, range, message));
+            self.refuse(Diagnostic::error(Code::LimitExceeded, written.keyword, message));
             (schema, early) = (Some(Schema::unseen(mistake())), None);
         }
         let slot = Slot(self.inputs.relations.len() + self.out.made.len());
@@ -103,7 +116,7 @@ impl<'a> Checker<'a> {
             scalars,
             relation,
             named,
-            range,
+            written: Arc::new(written),
             widths,
             data_unseen,
         });
@@ -121,13 +134,13 @@ impl<'a> Checker<'a> {
         let (input, owner) = match relation {
             ast::Relation::Alias(name) => (self.alias(name), name.range),
             ast::Relation::Previous(range) => (self.alias(&ast::Name { text: PREVIOUS.into(), range: *range }), *range),
-            ast::Relation::Inline(operator) => (self.operator(operator, None), operator.range),
+            ast::Relation::Inline(operator) => (self.operator(operator, None, true), operator.range),
         };
         let Relation { schema, early, .. } = self.relation(input);
         Scope { row: schema.clone(), early: early.clone(), owner, input, nested: false, locals: 0 }
     }
 
-    fn operator(&mut self, operator: &'a ast::Operator, mut name: Option<Name>) -> Slot {
+    fn operator(&mut self, operator: &'a ast::Operator, mut name: Option<Name>, is_inline: bool) -> Slot {
         let at = operator.keyword;
         let step = match &operator.kind {
             OperatorKind::Load(load) => self.load(load),
@@ -151,9 +164,9 @@ impl<'a> Checker<'a> {
             }
             OperatorKind::Foreach { input, block, generate } => {
                 let scope = self.input(input);
-                self.foreach(scope, block, generate, at)
+                self.foreach(scope, block, generate, operator)
             }
-            OperatorKind::Group { inputs, using } => self.group(inputs, using.as_ref()),
+            OperatorKind::Group { inputs, using, .. } => self.group(inputs, using.as_ref()),
             OperatorKind::Join { inputs, outer, using } => self.join(operator, inputs, *outer, using.as_ref()),
             OperatorKind::Cross(inputs) => self.cross(inputs),
             OperatorKind::Union { inputs, on_schema } => self.union(inputs, *on_schema, at),
@@ -178,11 +191,18 @@ impl<'a> Checker<'a> {
                 let share = self.without_columns("SAMPLE", |checker| checker.share(share, &scope));
                 Step::over(scope, Operator::Sample(share))
             }
-            OperatorKind::Cube { input, groups } => self.cube(input, groups, at),
+            OperatorKind::Cube { input, groups } => self.cube(input, groups, operator),
             OperatorKind::Stream { input, through, schema } => self.stream(input, through, schema.as_ref()),
             OperatorKind::Native { jar, store, load, .. } => self.native(jar, store, load),
         };
-        self.make(step, name, at)
+        let written = Written {
+            range: operator.range,
+            is_inline,
+            parallel: operator.parallel.map(|range| Parallel { reducers: operator.reducers, range }),
+            partitioner: operator.partitioner.as_ref().map(|class| class.text.clone()),
+            ..Written::new(form_of(&operator.kind), at)
+        };
+        self.make(step, name, written)
     }
 
     fn split(&mut self, split: &'a ast::Split) {
@@ -190,12 +210,14 @@ impl<'a> Checker<'a> {
         let mut conditions = Vec::new();
         let mut scalars = Vec::new();
         for (alias, condition) in &split.branches {
+            let written =
+                Written { range: alias.range.cover(condition.range), ..Written::new(Form::SplitBranch, alias.range) };
             // OTHERWISE repeats every condition, so they all number their scalars alike.
             self.scalars = scalars;
             let condition = self.condition(condition, &scope, "SPLIT", 1058);
             scalars = self.scalars.clone();
             conditions.push(condition.clone());
-            self.branch(alias, condition, &scope);
+            self.branch(alias, condition, &scope, written);
         }
         let Some(otherwise) = &split.otherwise else { return };
         let at = otherwise.alias.range;
@@ -204,19 +226,21 @@ impl<'a> Checker<'a> {
             let note = "generate the value in a FOREACH first, and split on that column";
             self.refuse(Diagnostic::error(Code::RandomOtherwise, at, message).note(note).pig_error(1131));
         }
-        let none = boolean(ExprKind::Not(Box::new(boolean(ExprKind::Or(conditions), at).expr)), at).expr;
-        let condition = if otherwise.all {
-            boolean(ExprKind::Or(vec![boolean(ExprKind::IsNull(Box::new(none.clone())), at).expr, none]), at).expr
-        } else {
-            none
-        };
+        let boolean = |kind| Expr::added(kind, Type::Boolean, at);
+        let mut condition = boolean(ExprKind::Not(Box::new(boolean(ExprKind::Or(conditions)))));
+        if otherwise.all {
+            let is_null = boolean(ExprKind::IsNull(Box::new(condition.clone())));
+            condition = boolean(ExprKind::Or(vec![is_null, condition]));
+        }
         self.scalars = scalars;
-        self.branch(&otherwise.alias, condition, &scope);
+        let form = Form::Otherwise { all: otherwise.all, keyword: otherwise.keyword };
+        let written = Written { range: at.cover(otherwise.keyword), ..Written::new(form, at) };
+        self.branch(&otherwise.alias, condition, &scope, written);
     }
 
-    fn branch(&mut self, alias: &ast::Name, condition: Expr, scope: &Scope) {
+    fn branch(&mut self, alias: &ast::Name, condition: Expr, scope: &Scope, written: Written) {
         let step = Step::over(scope.clone(), Operator::Filter(condition));
-        let slot = self.make(step, Some(alias.text.clone()), alias.range);
+        let slot = self.make(step, Some(alias.text.clone()), written);
         self.bind(alias, slot);
     }
 
@@ -280,6 +304,37 @@ impl<'a> Checker<'a> {
         }
         expr
     }
+}
+
+fn form_of(operator: &OperatorKind) -> Form {
+    match operator {
+        OperatorKind::Load(_) => Form::Load,
+        OperatorKind::Store(_) => Form::Store,
+        OperatorKind::Filter { .. } => Form::Filter,
+        OperatorKind::Assert { .. } => Form::Assert,
+        OperatorKind::Foreach { .. } => Form::Foreach,
+        OperatorKind::Group { is_cogroup, inputs, using } => Form::Group {
+            is_cogroup: *is_cogroup,
+            is_all: inputs.iter().all(|input| input.keys.is_none()),
+            strategy: using.as_ref().map(|hint| hint.value.as_str().into()),
+        },
+        OperatorKind::Join { .. } => Form::Join,
+        OperatorKind::Cross(_) => Form::Cross,
+        OperatorKind::Union { on_schema, .. } => Form::Union { on_schema: *on_schema },
+        OperatorKind::Distinct(_) => Form::Distinct,
+        OperatorKind::Order { .. } => Form::Order,
+        OperatorKind::Rank { .. } => Form::Rank,
+        OperatorKind::Limit { .. } => Form::Limit,
+        OperatorKind::Sample { .. } => Form::Sample,
+        OperatorKind::Cube { .. } => Form::Cube { clauses: Vec::new() },
+        OperatorKind::Stream { .. } => Form::Stream,
+        OperatorKind::Native { is_mapreduce, .. } => Form::Native { is_mapreduce: *is_mapreduce },
+    }
+}
+
+/// The written form of a node that prepares rows for the last node of an operator.
+pub(super) fn helper_of(operator: &ast::Operator, form: Form) -> Written {
+    Written { range: operator.range, ..Written::new(form, operator.keyword) }
 }
 
 fn nondeterministic_call(condition: &Expr) -> Option<TextRange> {

@@ -1,7 +1,7 @@
 //! UNION, by position and ONSCHEMA.
 
 use snout_data::{Field, FieldName, Schema, Type};
-use snout_plan::{ExprKind, Operator};
+use snout_plan::{ExprForm, ExprKind, Form, Operator, Written};
 use snout_syntax::{Code, Diagnostic, TextRange, ast};
 
 use super::coercion::{castable, common, inner, merge_names, with_inner};
@@ -162,12 +162,17 @@ impl<'a> Checker<'a> {
         }
         let values = columns.iter().map(|column| {
             let value = match column.positions[input] {
-                Some(position) => Typed::new(ExprKind::Column(position), row[position].clone(), scope.owner),
+                Some(position) => Typed::new(ExprKind::Column(position), row[position].clone(), scope.owner)
+                    .written_as(ExprForm::Added),
                 None => null(scope.owner),
             };
             if value.ty().same_kind(&column.field.ty) { value } else { value.cast(&column.field.ty) }.expr
         });
-        self.make(Step::new(projection(values), [scope.input], Some(schema.clone())), None, scope.owner)
+        self.make(
+            Step::new(projection(values), [scope.input], Some(schema.clone())),
+            None,
+            Written::new(Form::UnionArrangement, scope.owner),
+        )
     }
 
     fn union_fault(&mut self, at: TextRange, message: String, pig_error: u16) {

@@ -1,6 +1,7 @@
 mod documents;
 mod incrementality;
 mod limits;
+mod written;
 
 use std::path::Path;
 

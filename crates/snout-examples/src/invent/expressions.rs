@@ -44,7 +44,7 @@ impl<'a, 'p> Scope<'a, 'p> {
             ExprKind::Local(index) => self.locals[*index],
             ExprKind::Scalar { relation, column } => self.cell(self.scalars[*relation], *column),
             ExprKind::Nested(nested) => self.nested(nested, row),
-            ExprKind::ColumnsFrom(_) | ExprKind::Unchecked => self.problem.add(Term::Unknown),
+            ExprKind::ColumnsFrom(_) | ExprKind::Unchecked(_) => self.problem.add(Term::Unknown),
             _ => {
                 let operands = self.list(expr.operands(), row);
                 self.apply(expr, operands)

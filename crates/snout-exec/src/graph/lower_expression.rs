@@ -62,7 +62,7 @@ impl Lowering<'_> {
             ExprKind::Conditional { .. } => Kind::Conditional,
             ExprKind::Call(call) => self.call(call, &expr.ty),
             ExprKind::Nested(nested) => return self.nested(nested),
-            ExprKind::Unchecked => {
+            ExprKind::Unchecked(_) => {
                 return Err(Fault::unsupported("snout cannot run an expression that it could not check"));
             }
         };

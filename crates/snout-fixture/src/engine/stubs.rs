@@ -213,7 +213,8 @@ fn cast(expr: Expr, ty: &Type) -> Expr {
     if expr.ty == *ty || ty.is_untyped() {
         return expr;
     }
-    Expr { range: expr.range, ty: ty.clone(), kind: ExprKind::Cast(expr.into()) }
+    let range = expr.range;
+    Expr::added(ExprKind::Cast(expr.into()), ty.clone(), range)
 }
 
 impl Job<'_> {

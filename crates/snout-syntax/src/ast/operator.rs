@@ -19,7 +19,10 @@ pub struct Operator {
     pub kind: OperatorKind,
     pub keyword: TextRange,
     pub range: TextRange,
+    /// The PARALLEL clause.
     pub parallel: Option<TextRange>,
+    /// The number after PARALLEL, unless that is a placeholder.
+    pub reducers: Option<u32>,
     /// The class after `PARTITION BY`.
     pub partitioner: Option<Name>,
 }
@@ -44,6 +47,7 @@ pub enum OperatorKind {
     },
     /// GROUP and COGROUP.
     Group {
+        is_cogroup: bool,
         inputs: Vec<GroupInput>,
         using: Option<Quoted>,
     },
@@ -87,6 +91,7 @@ pub enum OperatorKind {
     },
     /// MAPREDUCE and NATIVE.
     Native {
+        is_mapreduce: bool,
         jar: Quoted,
         paths: Vec<Quoted>,
         store: Box<Store>,

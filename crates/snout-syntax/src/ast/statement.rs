@@ -41,6 +41,18 @@ pub struct Unreadable {
     pub anything: bool,
 }
 
+impl Unreadable {
+    /// The words in an unreadable statement's text that may name its inputs: those after the `=`, outside strings.
+    pub fn possible_inputs(text: &str) -> Vec<&str> {
+        let Some((_, operator)) = text.split_once('=') else { return Vec::new() };
+        let mut words = Vec::new();
+        for unquoted in operator.split('\'').step_by(2) {
+            words.extend(unquoted.split(|next: char| !next.is_alphanumeric() && next != '_'));
+        }
+        words
+    }
+}
+
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Split {
     pub input: Relation,
@@ -51,6 +63,7 @@ pub struct Split {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Otherwise {
     pub alias: Name,
+    pub keyword: TextRange,
     /// `OTHERWISE ALL`, which also takes the rows whose conditions are null.
     pub all: bool,
 }

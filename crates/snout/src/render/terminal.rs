@@ -62,7 +62,7 @@ impl Terminal {
         let labels: Vec<_> = std::iter::once((*at, beside)).chain(related).collect();
         let number = pig_error.map(|number| format!("Pig reports this as ERROR {number}"));
 
-        Group::with_title(level.primary_title(visible(message)).id(*code))
+        Group::with_title(level.primary_title(visible(message)).id(code.name()))
             .elements(self.sources(finding, &labels))
             .elements(below.iter().map(|fix| Level::HELP.message(visible(&fix.title))))
             .elements(notes.iter().map(|note| visible_lines(note)).chain(number).map(|note| Level::NOTE.message(note)))

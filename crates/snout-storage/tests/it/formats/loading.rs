@@ -2,7 +2,6 @@
 
 use std::error::Error;
 use std::path::Path;
-use std::sync::Arc;
 
 use jiff::tz::TimeZone;
 use snout_data::{Field, Schema, Tuple, Type};
@@ -80,14 +79,8 @@ impl<'a> Loading<'a> {
 }
 
 fn stand_in(files: &FileSystem, loader: StorageCall) -> StorageCall {
-    let node = Node {
-        operator: Arc::new(Operator::Load(Load { path: "in".into(), loader, own_schema: None, declared: None })),
-        inputs: Vec::new(),
-        scalars: Vec::new(),
-        schema: None,
-        alias: None,
-        origin: Origin { file: Path::new("script.pig").into(), line: 1, folder: None },
-    };
+    let load = Operator::Load(Load { path: "in".into(), loader, own_schema: None, declared: None });
+    let node = Node::unwritten(load, None, Origin { file: Path::new("script.pig").into(), line: 1, folder: None });
     match &*files.with_stand_ins(Plan { nodes: vec![node], steps: vec![] }).nodes[0].operator {
         Operator::Load(load) => load.loader.clone(),
         _ => unreachable!("a LOAD stays a LOAD"),

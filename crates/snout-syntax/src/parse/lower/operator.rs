@@ -13,7 +13,7 @@ impl Lowering<'_> {
         }
         let mut operator = self.deeper(inner, |this| this.operator(inner))?;
         if let Some(clause) = node.child("parallel_clause") {
-            self.count(clause.part("count"))?;
+            operator.reducers = self.count(clause.part("count"))?;
             operator.parallel = Some(self.range(clause));
             operator.range = operator.range.cover(self.range(clause));
         }
@@ -25,6 +25,7 @@ impl Lowering<'_> {
             "load" => OperatorKind::Load(self.load(node)?),
             "store" => OperatorKind::Store(self.store(node)?),
             "group" => OperatorKind::Group {
+                is_cogroup: node.has("COGROUP"),
                 inputs: self.each(node.all("group_input"), Self::group_input)?,
                 using: self.optional(node.field("strategy"), Self::quoted)?,
             },
@@ -35,6 +36,7 @@ impl Lowering<'_> {
                 on_schema: node.has("ONSCHEMA"),
             },
             "native" => OperatorKind::Native {
+                is_mapreduce: node.has("MAPREDUCE"),
                 jar: self.quoted(node.part("jar"))?,
                 paths: self.each(node.fields("path"), Self::quoted)?,
                 store: self.store(node.child("store")?)?.into(),
@@ -46,7 +48,14 @@ impl Lowering<'_> {
         self.warn_of_pig_bugs(node);
         let class = node.child("partition_clause").and_then(|clause| clause.child("function_name"));
         let partitioner = class.map(|class| self.function_name(class, false));
-        Some(Operator { kind, keyword: self.range(node.first()), range: self.range(node), parallel: None, partitioner })
+        Some(Operator {
+            kind,
+            keyword: self.range(node.first()),
+            range: self.range(node),
+            parallel: None,
+            reducers: None,
+            partitioner,
+        })
     }
 
     fn warn_of_pig_bugs(&mut self, node: Node<'_>) {

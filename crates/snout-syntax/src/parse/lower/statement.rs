@@ -68,7 +68,8 @@ impl Lowering<'_> {
             return self.refuse_as_incomplete(last, diagnostic.note("FILTER keeps the rows that meet one condition"));
         }
         let otherwise = self.optional(rest, |this, rest| {
-            Some(Otherwise { alias: this.name(rest.part("alias"))?, all: rest.has("ALL") })
+            let keyword = this.range(rest.child("OTHERWISE")?);
+            Some(Otherwise { alias: this.name(rest.part("alias"))?, keyword, all: rest.has("ALL") })
         })?;
         Some(Split { input, branches, otherwise })
     }
