@@ -2,6 +2,7 @@
 //!
 //! Everything here needs trust. Nothing is started until something is asked of a [`Hosts`].
 
+mod child;
 mod error;
 mod facts;
 mod hosts;
@@ -11,16 +12,19 @@ mod mirror;
 mod process;
 mod python;
 mod setup;
+mod stamp;
 mod stream;
 #[cfg_attr(unix, path = "system/unix.rs")]
 #[cfg_attr(windows, path = "system/windows.rs")]
 mod system;
 mod wire;
 
+pub use child::{ChildProcess, RelayError};
 pub use error::{Error, ErrorKind};
 pub use facts::Facts;
 pub use hosts::{Call, Function, Hosts, Interface, Signature};
 pub use java::{Destination, JavaLoader, JavaStorer, StorageUse, install_pig, pig_class_path, stop_idle_jvms};
 pub use setup::{Registration, Setup};
+pub use stamp::FileStamp;
 pub use stream::{Streamed, java_codec};
 pub use system::{backtick_line, shell_line};

@@ -32,8 +32,9 @@ pub(crate) struct Family {
 
 impl Family {
     pub(crate) fn spawn(command: &mut Command) -> io::Result<(Family, Child)> {
+        // A child that uses the terminal stops its whole group, but the watchdog must stay awake.
         let watchdog = Command::new("/bin/sh")
-            .args(["-c", "read _; kill -s KILL 0"])
+            .args(["-c", "trap '' TTIN TTOU HUP; read _; kill -s KILL 0"])
             .process_group(0)
             .stdin(Stdio::piped())
             .stdout(Stdio::null())
