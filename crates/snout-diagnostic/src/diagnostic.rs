@@ -2,9 +2,9 @@
 
 use text_size::TextRange;
 
-use crate::{Code, Span};
+use crate::{Code, Edit, Span};
 
-/// How many repeats of one mistake are pointed at. Its fix mends the rest too.
+/// How many repeats of one mistake a diagnostic points at. Its fix still corrects all of them.
 pub const MOST_REPEATS_SHOWN: usize = 50;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -23,7 +23,7 @@ pub struct Diagnostic<L = Span> {
     pub severity: Severity,
     pub message: String,
     pub at: L,
-    /// Other places that explain it.
+    /// Other places that explain the finding.
     pub related: Vec<Label<L>>,
     pub notes: Vec<String>,
     pub fixes: Vec<Fix<L>>,
@@ -41,25 +41,18 @@ pub struct Fix<L = Span> {
     /// An imperative phrase, such as "write `sales.price`".
     pub title: String,
     pub edits: Vec<Edit<L>>,
-    /// It is surely what was meant, and changes the results of no script that Pig runs.
+    /// The fix is certainly what the user meant, and does not change the results of any script that Pig runs.
     pub is_safe: bool,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub struct Edit<L = Span> {
-    pub at: L,
-    pub text: String,
-}
-
-/// The text after some edits, which come in order and do not overlap.
-pub fn apply_edits<'a>(text: &str, edits: impl IntoIterator<Item = &'a Edit<TextRange>>) -> String {
-    let mut edited = String::with_capacity(text.len());
-    let mut copied = 0;
-    for edit in edits {
-        edited.extend([&text[copied..edit.at.start().into()], &edit.text]);
-        copied = edit.at.end().into();
+impl<L: Copy> Fix<L> {
+    fn relocate<M>(&self, locate: impl Fn(L) -> Option<M>) -> Option<Fix<M>> {
+        let mut edits = Vec::new();
+        for edit in &self.edits {
+            edits.push(Edit { at: locate(edit.at)?, text: edit.text.clone() });
+        }
+        Some(Fix { title: self.title.clone(), edits, is_safe: self.is_safe })
     }
-    edited + &text[copied..]
 }
 
 impl<L: Copy> Diagnostic<L> {
@@ -107,16 +100,15 @@ impl<L: Copy> Diagnostic<L> {
     }
 
     pub fn safe_if(mut self, is_safe: bool) -> Self {
-        self.fixes.last_mut().into_iter().for_each(|fix| fix.is_safe = is_safe);
+        if let Some(fix) = self.fixes.last_mut() {
+            fix.is_safe = is_safe;
+        }
         self
     }
 
     /// Moves the diagnostic to other coordinates. A fix is dropped where `edit` finds no place for a part of it.
     pub fn relocate<M>(&self, show: impl Fn(L) -> M, edit: impl Fn(L) -> Option<M>) -> Diagnostic<M> {
-        let fixes = self.fixes.iter().filter_map(|fix| {
-            let edits = fix.edits.iter().map(|old| Some(Edit { at: edit(old.at)?, text: old.text.clone() }));
-            Some(Fix { title: fix.title.clone(), edits: edits.collect::<Option<_>>()?, is_safe: fix.is_safe })
-        });
+        let fixes = self.fixes.iter().filter_map(|fix| fix.relocate(&edit));
         let related = self.related.iter().map(|label| Label { at: show(label.at), message: label.message.clone() });
         Diagnostic {
             code: self.code,
@@ -132,17 +124,17 @@ impl<L: Copy> Diagnostic<L> {
 }
 
 impl Diagnostic<TextRange> {
-    /// What Pig's parser refuses.
+    /// An error that Pig's parser reports.
     pub fn syntax(at: TextRange, message: impl Into<String>) -> Self {
         Self::error(Code::SyntaxError, at, message).pig_error(1200)
     }
 
-    /// What Grunt refuses before the parser sees it.
+    /// An error that Grunt, Pig's shell, reports before the parser sees the statement.
     pub fn grunt(at: TextRange, message: impl Into<String>) -> Self {
         Self::error(Code::SyntaxError, at, message).pig_error(1000)
     }
 
-    /// What Pig's manual allows and a bug in Pig refuses.
+    /// A warning about code that Pig's manual allows but that fails because of a bug in Pig.
     pub fn pig_bug(at: TextRange, message: impl Into<String>) -> Self {
         Self::warning(Code::PigBug, at, message)
     }

@@ -17,3 +17,9 @@ pub struct Span {
     pub file: FileId,
     pub range: TextRange,
 }
+
+impl From<Span> for TextRange {
+    fn from(span: Span) -> TextRange {
+        span.range
+    }
+}

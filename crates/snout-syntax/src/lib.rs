@@ -18,7 +18,10 @@ pub use encoding::{undecoded_in_parameters, undecoded_in_script};
 pub use grunt::COMMANDS;
 pub use mapped_text::MappedText;
 pub use parse::{MAX_NESTING, Node, Parsed, Tree, concrete_tree, parse_schema, parse_statement};
-pub use snout_diagnostic::{Code, Diagnostic, Edit, FileId, Fix, Label, Severity, Span, apply_edits};
+pub use snout_diagnostic::{
+    Code, ColumnUnit, Diagnostic, Edit, FileId, Fix, Label, LineColumn, LineIndex, Severity, Span, TableLayout,
+    apply_edits,
+};
 pub use substitute::{Commands, Declaration, MAX_EXPANSION, Parameters, Substituted, substitute};
 pub use text_size::{TextRange, TextSize};
 pub use tokens::{KEYWORDS, OPERATORS, Token, TokenKind, is_reserved, tokenize};
