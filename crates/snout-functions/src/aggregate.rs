@@ -54,6 +54,11 @@ enum State {
 }
 
 impl Aggregate {
+    /// Whether the result is one of the bag's values, as with MIN and MAX, so that nothing is rounded.
+    pub fn picks_a_value(self) -> bool {
+        matches!(self.operation, Operation::Minimum | Operation::Maximum)
+    }
+
     pub fn start(self) -> Accumulator {
         let (aggregate, count) = (self, 0);
         Accumulator(match self.input {

@@ -77,3 +77,8 @@ pub(crate) fn shortest_name(class: &str) -> &str {
 pub(crate) fn simple_name(class: &str) -> &str {
     &class[class.bytes().rposition(|byte| byte == b'.').map_or(0, |dot| dot + 1)..]
 }
+
+/// Whether a class is in piggybank's package, whether or not the catalogue knows it.
+pub fn is_in_piggybank(class: &str) -> bool {
+    class.starts_with("org.apache.pig.piggybank.")
+}

@@ -4,7 +4,7 @@ use snout_data::Value;
 
 use crate::call::Outcome;
 use crate::function::{ConstantCheck, Implementation, OptionCheck, ResultRule};
-use crate::{Aggregate, Body, CallSite, Example, Failure, Function};
+use crate::{Aggregate, Body, CallSite, Example, Failure, Function, Role};
 
 /// Starts the declaration of a class from its package, name and signatures.
 ///
@@ -48,6 +48,8 @@ impl Function {
             deterministic: true,
             check_constants: None,
             doubles: false,
+            role: None,
+            is_costly: false,
         }
     }
 
@@ -105,6 +107,14 @@ impl Function {
 
     pub(crate) const fn doubling(self) -> Function {
         Function { doubles: true, ..self }
+    }
+
+    pub(crate) const fn role(self, role: Role) -> Function {
+        Function { role: Some(role), ..self }
+    }
+
+    pub(crate) const fn costly(self) -> Function {
+        Function { is_costly: true, ..self }
     }
 
     pub(crate) const fn runs(self, body: fn(&[Value]) -> Outcome) -> Function {

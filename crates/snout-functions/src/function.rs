@@ -8,7 +8,7 @@ use snout_diagnostic::Code;
 
 use crate::call::Outcome;
 use crate::resolve::Call;
-use crate::{Aggregate, Body, CallSite, Failure};
+use crate::{Aggregate, Body, CallSite, Failure, Role};
 
 /// One of Pig's function classes. Two are equal when their classes are.
 pub struct Function {
@@ -22,6 +22,9 @@ pub struct Function {
     /// False for the typed classes behind overloads, such as `IntSum`, and for outdated twins of other functions.
     /// A script may call them, but completion and the reference page leave them out.
     pub listed: bool,
+    pub role: Option<Role>,
+    /// Whether a call takes several times as long as a look-up, so that the executor remembers results for texts.
+    pub is_costly: bool,
     /// For each signature, the class in the same package that Pig runs for it. Empty stands for this class.
     pub(crate) delegates: &'static [&'static str],
     /// Whether Pig matches the arguments against the signatures and casts them. If not, it passes them as they are.
@@ -133,7 +136,7 @@ impl Function {
 
     /// Whether it searches its first argument with the pattern in its second, and gives null if there is no match.
     pub fn extracts_by_pattern(&self) -> bool {
-        matches!(self.simple_name(), "REGEX_EXTRACT" | "REGEX_EXTRACT_ALL" | "RegexExtract" | "RegexExtractAll")
+        self.role.is_some_and(Role::extracts_by_pattern)
     }
 
     /// Says whether Pig's result is not what the author can have meant, given the arguments that are constants.

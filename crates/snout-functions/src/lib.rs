@@ -16,14 +16,16 @@ pub mod properties;
 mod reference;
 pub mod regex;
 mod resolve;
+mod role;
 mod signature;
 pub mod storage;
 mod tokens;
 
 pub use aggregate::{Accumulator, Aggregate};
 pub use call::{Body, CallSite, Environment, Failure, ReadFile};
-pub use catalogue::{function, functions, is_bundled_class};
+pub use catalogue::{function, functions, is_bundled_class, is_in_piggybank};
 pub use function::{Example, Function};
 pub use reference::reference_page;
 pub use resolve::{Refusal, Resolved};
+pub use role::{DateField, Role, TimeUnit};
 pub use tokens::Delimiters;

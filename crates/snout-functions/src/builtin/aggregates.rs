@@ -1,6 +1,7 @@
 //! COUNT, SUM and their relatives, which [`crate::aggregate`] computes.
 
 use crate::Aggregate;
+use crate::Role;
 use crate::aggregate::Input::{self, *};
 use crate::aggregate::Operation::{self, *};
 use crate::catalogue::Family;
@@ -13,10 +14,12 @@ const fn of(operation: Operation, input: Input) -> Aggregate {
 #[rustfmt::skip]
 pub(super) static FAMILY: Family = Family { title: "Aggregates", functions: &[
     builtin!(COUNT, "(rows: bag) -> long")
+        .role(Role::Count)
         .doc("Counts the tuples of a bag, leaving out those whose first field is null. `COUNT_STAR` counts them all.")
         .example("COUNT({(1), (null), (3)})", "2")
         .typed().folds(of(Count, Any)),
     builtin!(COUNT_STAR, "(rows: bag) -> long")
+        .role(Role::CountStar)
         .doc("Counts all the tuples of a bag, nulls included.")
         .example("COUNT_STAR({(1), (null), (3)})", "3")
         .folds(of(CountAll, Any)),

@@ -11,7 +11,7 @@ use crate::declare::builtin;
 use crate::overload::with_article;
 use crate::regex::JavaRegex;
 use crate::resolve::Call;
-use crate::{Body, CallSite, Failure, java};
+use crate::{Body, CallSite, Failure, Role, java};
 
 #[rustfmt::skip]
 pub(super) static FAMILY: Family = Family { title: "Bags and tuples", functions: &[
@@ -25,13 +25,16 @@ pub(super) static FAMILY: Family = Family { title: "Bags and tuples", functions:
         "(number: long) -> long" => ConstantSize,
         "(number: float) -> long" => ConstantSize,
         "(number: double) -> long" => ConstantSize)
+        .role(Role::Size)
         .doc("The number of UTF-16 units in a chararray, bytes in a bytearray, tuples in a bag, fields in a tuple or \
               entries in a map. Any number has size 1.")
         .example("SIZE('hello')", "5")
         .typed().runs(|arguments| size(arguments, |value| matches!(value, Value::Bytearray(_)))),
     builtin!(StringSize, "(text: chararray) -> long")
+        .role(Role::StringSize)
         .runs(|arguments| size(arguments, |value| matches!(value, Value::Chararray(_)))),
-    builtin!(BagSize, "(rows: bag) -> long").runs(|arguments| size(arguments, |value| matches!(value, Value::Bag(_)))),
+    builtin!(BagSize, "(rows: bag) -> long")
+        .role(Role::BagSize).runs(|arguments| size(arguments, |value| matches!(value, Value::Bag(_)))),
     builtin!(TupleSize, "(fields: tuple) -> long")
         .runs(|arguments| size(arguments, |value| matches!(value, Value::Tuple(_)))),
     builtin!(MapSize, "(entries: map) -> long")
@@ -42,6 +45,7 @@ pub(super) static FAMILY: Family = Family { title: "Bags and tuples", functions:
         .example("ARITY('a', 'b')", "2")
         .runs(|arguments| Ok(Value::Int(arguments.len() as i32))),
     builtin!(IsEmpty, "(rows: bag) -> boolean", "(entries: map) -> boolean")
+        .role(Role::IsEmpty)
         .doc("Whether a bag or map holds nothing. A null fails the job.")
         .example("IsEmpty({(1)})", "false")
         .runs(is_empty),
@@ -60,11 +64,13 @@ pub(super) static FAMILY: Family = Family { title: "Bags and tuples", functions:
         .example("org.apache.pig.builtin.Distinct({(1), (1), (2)})", "{(1),(2)}")
         .runs(distinct),
     builtin!(TOP, "(count: int, column: int, rows: bag) -> bag")
+        .role(Role::Top)
         .doc("The tuples with the greatest values in a column, which is counted from 0. They come in no useful order. \
               `DEFINE bottom TOP('ASC');` takes the least instead.")
         .example("TOP(1, 1, {('a', 3), ('b', 7)})", "{(b,7)}")
         .typed().options(0, 1).result(top_result).prepares(top),
     builtin!(BagToString, "(rows: bag) -> chararray", "(rows: bag, delimiter: chararray) -> chararray")
+        .role(Role::BagToString)
         .doc("Joins all the fields of a bag into one text, with `_` between them unless a delimiter is given. A null \
               field is written as `null`.")
         .example("BagToString({('a', 1), ('b', 2)}, '-')", "a-1-b-2")
@@ -82,11 +88,13 @@ pub(super) static FAMILY: Family = Family { title: "Bags and tuples", functions:
         .checking_options(|options| Plucker::checked(options).map(drop))
         .result(pluck_result).prepares(pluck),
     builtin!(CubeDimensions, "(dimension: any, ...) -> bag")
+        .role(Role::CubeDimensions)
         .doc("A bag with every way to replace some of the arguments by null, as CUBE needs. A null argument becomes \
               `unknown`. An argument in a DEFINE gives a marker to use in place of null.")
         .example("CubeDimensions('a', 'b')", "{(a,b),(a,),(,b),(,)}")
         .options(0, 1).result(dimensions_result).doubling().prepares(|site| dimensions(site, cube)),
     builtin!(RollupDimensions, "(dimension: any, ...) -> bag")
+        .role(Role::RollupDimensions)
         .doc("A bag in which the arguments are replaced by null one by one from the right, as ROLLUP needs. It treats \
               nulls and a marker as `CubeDimensions` does.")
         .defined_example("DEFINE levels RollupDimensions('all');", "levels('a', 'b')", "{(a,b),(a,all),(all,all)}")

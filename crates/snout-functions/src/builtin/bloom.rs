@@ -5,7 +5,7 @@ use snout_data::Value;
 use crate::call::Outcome;
 use crate::catalogue::Family;
 use crate::declare::builtin;
-use crate::{Body, CallSite, Failure};
+use crate::{Body, CallSite, Failure, Role};
 
 #[rustfmt::skip]
 pub(super) static FAMILY: Family = Family { title: "Bloom filters", functions: &[
@@ -16,6 +16,7 @@ pub(super) static FAMILY: Family = Family { title: "Bloom filters", functions: &
         .defined_example("DEFINE build BuildBloom('jenkins', 'fixed', '64', '2');", "SIZE(build({('a')}))", "21")
         .options(3, 4).checking_options(|options| Shape::from_options(options).map(drop)).prepares(build),
     builtin!(Bloom, "(filter: bytearray, key: any, ...) -> boolean", "(key: any, ...) -> boolean")
+        .role(Role::Bloom)
         .doc("Whether a key may be in a filter that `BuildBloom` made. False is certain, and true is likely. The \
               filter is the first argument, unless a DEFINE names the folder in which it is stored.")
         .defined_example("DEFINE build BuildBloom('murmur', '100', '0.001');",

@@ -1,11 +1,12 @@
 //! Functions that call other Java code. snout checks calls of them, but only Java can run them.
 
+use crate::Role;
 use crate::catalogue::Family;
 use crate::declare::builtin;
 
 macro_rules! invoker {
     ($name:ident, $signature:literal, $java_type:literal) => {
-        builtin!($name, $signature).options(0, 3).doc(concat!(
+        builtin!($name, $signature).role(Role::InvokeFor).options(0, 3).doc(concat!(
             "Calls a Java method that returns `",
             $java_type,
             "`. A DEFINE gives the method's full name, ",
@@ -22,6 +23,7 @@ pub(super) static FAMILY: Family = Family { title: "Calling Java and Hive", func
     invoker!(InvokeForDouble, "(argument: any, ...) -> double", "double"),
     invoker!(InvokeForString, "(argument: any, ...) -> chararray", "String"),
     builtin!(InvokerGenerator, "(argument: any, ...) -> any")
+        .role(Role::InvokerGenerator)
         .doc("Calls a Java method. A DEFINE gives the class, the method, and its parameter types between commas.")
         .options(3, 3).result(|call| call.unseen()),
     builtin!(FunctionWrapperEvalFunc, "(argument: any) -> any")

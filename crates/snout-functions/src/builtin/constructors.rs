@@ -3,6 +3,7 @@
 use snout_data::{BagBuilder, Field, Schema, Text, Type, Value};
 
 use crate::Failure;
+use crate::Role;
 use crate::call::Outcome;
 use crate::catalogue::Family;
 use crate::declare::builtin;
@@ -13,15 +14,18 @@ use crate::signature::bag_of_one;
 #[rustfmt::skip]
 pub(super) static FAMILY: Family = Family { title: "Making tuples, bags and maps", functions: &[
     builtin!(TOTUPLE, "(value: any, ...) -> tuple")
+        .role(Role::ToTuple)
         .doc("Makes a tuple of its arguments. `(a, b)` is short for it.")
         .example("TOTUPLE(1, 'a')", "(1,a)")
         .result(tuple_result).runs(to_tuple),
     builtin!(TOBAG, "(value: any, ...) -> bag")
+        .role(Role::ToBag)
         .doc("Makes a bag with one tuple for each argument, wrapping those that are not tuples yet. `{a, b}` is short \
               for it. Arguments of differing types give a field of no type, which an AS makes a bytearray.")
         .example("TOBAG(1, 2)", "{(1),(2)}")
         .result(bag_result).runs(to_bag),
     builtin!(TOMAP, "(key: chararray, value: any, ...) -> map", "(pairs: bag) -> map")
+        .role(Role::ToMap)
         .doc("Makes a map from keys and values in turn, or from a bag of pairs. `[k, v]` is short for it. Keys must \
               be chararrays. The values keep their type only if they all have the same one.")
         .example("TOMAP('size', 3)", "[size#3]")

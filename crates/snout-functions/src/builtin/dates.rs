@@ -10,24 +10,26 @@ use crate::catalogue::Family;
 use crate::declare::builtin;
 use crate::function::Caution;
 use crate::joda::{Part, Pattern, Period, Unit};
-use crate::{Body, CallSite, Failure};
+use crate::{Body, CallSite, DateField, Failure, Role, TimeUnit};
 
 /// Declares a function that gives one part of a datetime, as its own zone's clocks show it.
 macro_rules! part {
-    ($name:ident, $part:expr, $documentation:literal, $result:literal) => {
+    ($name:ident, $part:ident, $documentation:literal, $result:literal) => {
         builtin!($name, "(time: datetime) -> int")
+            .role(Role::Get(DateField::$part))
             .doc($documentation)
             .example(concat!(stringify!($name), "(ToDate('2021-01-02T03:04:05.678Z'))"), $result)
             .typed()
             .numbered()
-            .runs(|arguments| of_time(arguments, |time| Int($part.of(time.local_millis()) as i32)))
+            .runs(|arguments| of_time(arguments, |time| Int(Part::$part.of(time.local_millis()) as i32)))
     };
 }
 
 /// Declares a function that counts whole units from its second argument to its first.
 macro_rules! between {
-    ($name:ident, $unit:expr, $units:literal, $result:literal) => {
+    ($name:ident, $time_unit:ident, $unit:expr, $units:literal, $result:literal) => {
         builtin!($name, "(later: datetime, earlier: datetime) -> long")
+            .role(Role::Between(TimeUnit::$time_unit))
             .doc(concat!(
                 "The first datetime minus the second, in whole ",
                 $units,
@@ -47,17 +49,21 @@ pub(super) static FAMILY: Family = Family { title: "Dates and times", functions:
         "(text: chararray, pattern: chararray) -> datetime" => ToDate2ARGS,
         "(text: chararray, pattern: chararray, zone: chararray) -> datetime" => ToDate3ARGS,
         "(milliseconds: long) -> datetime")
+        .role(Role::ToDate).costly()
         .doc("Makes a datetime from ISO 8601 text, from text in one of Joda-Time's patterns, or from the milliseconds \
               since 1970. A zone is an offset such as `+05:30` or a region such as `Europe/Paris`. For a region, \
               Pig wrongly uses the offset on the day of the run; `ZZZ` at the end of the pattern reads a region \
               from the text without that bug. Text that does not fit fails the job.")
         .example("ToDate('04/03/2021 17:30', 'dd/MM/yyyy HH:mm', '+01:00')", "2021-03-04T17:30:00.000+01:00")
         .typed().numbered().prepares(from_millis),
-    builtin!(ToDateISO, "(iso: chararray) -> datetime").prepares(from_iso),
-    builtin!(ToDate2ARGS, "(text: chararray, pattern: chararray) -> datetime").prepares(from_pattern),
+    builtin!(ToDateISO, "(iso: chararray) -> datetime").role(Role::ToDateIso).costly().prepares(from_iso),
+    builtin!(ToDate2ARGS, "(text: chararray, pattern: chararray) -> datetime")
+        .role(Role::ToDateWithPattern).costly().prepares(from_pattern),
     builtin!(ToDate3ARGS, "(text: chararray, pattern: chararray, zone: chararray) -> datetime")
+        .role(Role::ToDateWithPattern).costly()
         .checking_constants(check_zone).prepares(from_pattern),
     builtin!(ToString, "(time: datetime) -> chararray", "(time: datetime, pattern: chararray) -> chararray")
+        .role(Role::ToString)
         .doc("Writes a datetime in ISO 8601, or in one of Joda-Time's patterns. There `MM` is the month and `mm` the \
               minute, `dd` the day of the month and `DD` that of the year, `HH` the hour of 24 and `hh` that of 12.")
         .example("ToString(ToDate('2021-03-04T17:30Z'), 'EEE d MMM yyyy')", "Thu 4 Mar 2021")
@@ -67,39 +73,43 @@ pub(super) static FAMILY: Family = Family { title: "Dates and times", functions:
         .example("GetYear(CurrentTime()) / 1000", "2")
         .prepares(current_time),
     builtin!(ToUnixTime, "(time: datetime) -> long")
+        .role(Role::ToUnixTime)
         .doc("The whole seconds since the start of 1970 in UTC.")
         .example("ToUnixTime(ToDate('1970-01-02T00:00Z'))", "86400")
         .typed().numbered().runs(|arguments| of_time(arguments, |time| Long(time.millis / 1000))),
     builtin!(ToMilliSeconds, "(time: datetime) -> long")
+        .role(Role::ToMilliSeconds)
         .doc("The milliseconds since the start of 1970 in UTC.")
         .example("ToMilliSeconds(ToDate('1970-01-01T00:01Z'))", "60000")
         .typed().numbered().runs(|arguments| of_time(arguments, |time| Long(time.millis))),
     builtin!(AddDuration, "(time: datetime, duration: chararray) -> datetime")
+        .role(Role::AddDuration)
         .doc("Adds an ISO 8601 duration, such as `P1Y2M3D` or `PT90M`. A day past the end of a month becomes its \
               last.")
         .example("AddDuration(ToDate('2021-01-31T00:00Z'), 'P1M')", "2021-02-28T00:00:00.000Z")
         .typed().numbered().prepares(|_| shift(1)),
     builtin!(SubtractDuration, "(time: datetime, duration: chararray) -> datetime")
+        .role(Role::SubtractDuration)
         .doc("Subtracts an ISO 8601 duration, written as for `AddDuration`.")
         .example("SubtractDuration(ToDate('2021-01-01T00:00Z'), 'PT1H')", "2020-12-31T23:00:00.000Z")
         .typed().numbered().prepares(|_| shift(-1)),
-    part!(GetYear, Part::Year, "The year.", "2021"),
-    part!(GetMonth, Part::Month, "The month, from 1 to 12.", "1"),
-    part!(GetDay, Part::Day, "The day of the month, from 1.", "2"),
-    part!(GetHour, Part::Hour, "The hour in the datetime's own zone, from 0 to 23.", "3"),
-    part!(GetMinute, Part::Minute, "The minute of the hour.", "4"),
-    part!(GetSecond, Part::Second, "The second of the minute.", "5"),
-    part!(GetMilliSecond, Part::Millisecond, "The millisecond of the second.", "678"),
-    part!(GetWeek, Part::Week, "The ISO week, which starts on Monday. Week 1 has the first Thursday.", "53"),
-    part!(GetWeekYear, Part::WeekYear, "The year of the ISO week, which may differ around New Year.", "2020"),
-    between!(YearsBetween, Unit::Years, "calendar years", "1"),
-    between!(MonthsBetween, Unit::Months, "calendar months", "14"),
-    between!(WeeksBetween, Unit::Millis(7 * MILLIS_PER_DAY), "weeks", "60"),
-    between!(DaysBetween, Unit::Millis(MILLIS_PER_DAY), "days of 24 hours", "425"),
-    between!(HoursBetween, Unit::Millis(3_600_000), "hours", "10212"),
-    between!(MinutesBetween, Unit::Millis(60_000), "minutes", "612720"),
-    between!(SecondsBetween, Unit::Millis(1000), "seconds", "36763200"),
-    between!(MilliSecondsBetween, Unit::Millis(1), "milliseconds", "36763200000"),
+    part!(GetYear, Year, "The year.", "2021"),
+    part!(GetMonth, Month, "The month, from 1 to 12.", "1"),
+    part!(GetDay, Day, "The day of the month, from 1.", "2"),
+    part!(GetHour, Hour, "The hour in the datetime's own zone, from 0 to 23.", "3"),
+    part!(GetMinute, Minute, "The minute of the hour.", "4"),
+    part!(GetSecond, Second, "The second of the minute.", "5"),
+    part!(GetMilliSecond, Millisecond, "The millisecond of the second.", "678"),
+    part!(GetWeek, Week, "The ISO week, which starts on Monday. Week 1 has the first Thursday.", "53"),
+    part!(GetWeekYear, WeekYear, "The year of the ISO week, which may differ around New Year.", "2020"),
+    between!(YearsBetween, Years, Unit::Years, "calendar years", "1"),
+    between!(MonthsBetween, Months, Unit::Months, "calendar months", "14"),
+    between!(WeeksBetween, Weeks, Unit::Millis(7 * MILLIS_PER_DAY), "weeks", "60"),
+    between!(DaysBetween, Days, Unit::Millis(MILLIS_PER_DAY), "days of 24 hours", "425"),
+    between!(HoursBetween, Hours, Unit::Millis(3_600_000), "hours", "10212"),
+    between!(MinutesBetween, Minutes, Unit::Millis(60_000), "minutes", "612720"),
+    between!(SecondsBetween, Seconds, Unit::Millis(1000), "seconds", "36763200"),
+    between!(MilliSecondsBetween, Milliseconds, Unit::Millis(1), "milliseconds", "36763200000"),
 ]};
 
 fn of_time(arguments: &[Value], body: impl Fn(&DateTime) -> Value) -> Outcome {

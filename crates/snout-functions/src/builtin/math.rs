@@ -12,7 +12,7 @@ use snout_data::{Field, Type, Value};
 use crate::call::{Outcome, null_or_failure};
 use crate::catalogue::Family;
 use crate::declare::builtin;
-use crate::{Body, CallSite, Failure, java};
+use crate::{Body, CallSite, Failure, Role, java};
 
 /// Declares a function from a double to a double.
 macro_rules! unary {
@@ -73,13 +73,17 @@ pub(super) static FAMILY: Family = Family { title: "Numbers", functions: &[
         .doc("Rounds up to a whole number, which is still a double.")
         .example("CEIL(1.2)", "2.0"),
     unary!(builtin, FLOOR, f64::floor)
+        .role(Role::Floor)
         .doc("Rounds down to a whole number, which is still a double.")
         .example("FLOOR(-1.2)", "-2.0"),
-    unary!(builtin, SQRT, f64::sqrt).doc("The square root, or NaN for a negative number.").example("SQRT(9)", "3.0"),
+    unary!(builtin, SQRT, f64::sqrt)
+        .role(Role::Sqrt).doc("The square root, or NaN for a negative number.").example("SQRT(9)", "3.0"),
     unary!(builtin, CBRT, libm::cbrt).doc("The cube root.").example("CBRT(27)", "3.0"),
-    unary!(builtin, EXP, f64::exp).doc("Euler's number raised to the power `x`.").example("EXP(0)", "1.0"),
-    unary!(builtin, LOG, f64::ln).doc("The natural logarithm.").example("LOG(1)", "0.0"),
-    unary!(builtin, LOG10, libm::log10).doc("The logarithm to base 10.").example("LOG10(1000)", "3.0"),
+    unary!(builtin, EXP, f64::exp)
+        .role(Role::Exp).doc("Euler's number raised to the power `x`.").example("EXP(0)", "1.0"),
+    unary!(builtin, LOG, f64::ln).role(Role::Log).doc("The natural logarithm.").example("LOG(1)", "0.0"),
+    unary!(builtin, LOG10, libm::log10)
+        .role(Role::Log10).doc("The logarithm to base 10.").example("LOG10(1000)", "3.0"),
     unary!(builtin, SIN, java::sin).doc("The sine of an angle in radians.").example("SIN(1)", "0.8414709848078965"),
     unary!(builtin, COS, java::cos).doc("The cosine of an angle in radians.").example("COS(0)", "1.0"),
     unary!(builtin, TAN, java::tan).doc("The tangent of an angle in radians.").example("TAN(0)", "0.0"),
@@ -96,6 +100,7 @@ pub(super) static FAMILY: Family = Family { title: "Numbers", functions: &[
     unary!(builtin, COSH, libm::cosh).doc("The hyperbolic cosine.").example("COSH(0)", "1.0"),
     unary!(builtin, TANH, f64::tanh).doc("The hyperbolic tangent.").example("TANH(1)", "0.7615941559557649"),
     builtin!(RANDOM, "() -> double")
+        .role(Role::Random)
         .doc("A random number from 0 up to but not including 1. A seed in a DEFINE makes the sequence repeatable.")
         .defined_example("DEFINE dice RANDOM('42');", "dice()", "0.7275636800328681")
         .options(0, 1).checking_options(|options| seed(options).map(drop)).nondeterministic().numbered()

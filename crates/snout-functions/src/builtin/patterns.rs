@@ -8,25 +8,29 @@ use crate::catalogue::Family;
 use crate::declare::builtin;
 use crate::regex::{Groups, JavaRegex};
 use crate::resolve::Call;
-use crate::{Body, CallSite, Failure, java};
+use crate::{Body, CallSite, Failure, Role, java};
 
 #[rustfmt::skip]
 pub(super) static FAMILY: Family = Family { title: "Regular expressions", functions: &[
     builtin!(REGEX_EXTRACT, "(text: chararray, pattern: chararray, group: int) -> chararray")
+        .role(Role::RegexExtract).costly()
         .doc("One group of the first match, or null if there is none. Group 0 is the whole match. With `DEFINE f \
               REGEX_EXTRACT('true');` the pattern must match all of the text.")
         .example(r"REGEX_EXTRACT('order 66', '(\\d+)', 1)", "66")
         .typed().options(0, 1).numbered().prepares(extract),
     builtin!(REGEX_EXTRACT_ALL, "(text: chararray, pattern: chararray) -> tuple")
+        .role(Role::RegexExtractAll).costly()
         .doc("A tuple of all the groups, if the pattern matches all of the text, and otherwise null. With `DEFINE f \
               REGEX_EXTRACT_ALL('false');` it may match anywhere.")
         .example("REGEX_EXTRACT_ALL('a=1', '(.*)=(.*)')", "(a,1)")
         .typed().options(0, 1).numbered().prepares(extract_all),
     builtin!(REGEX_SEARCH, "(text: chararray, pattern: chararray) -> {(chararray)}")
+        .role(Role::RegexSearch).costly()
         .doc("A bag of group 1 of every match, in a field named `match`, or null if there is no match.")
         .example("REGEX_SEARCH('a1 b22', '([0-9]+)')", "{(1),(22)}")
         .result(search_result).prepares(|_| with_pattern(search)),
     builtin!(REPLACE, "(text: chararray, pattern: chararray, replacement: chararray) -> chararray")
+        .role(Role::Replace).costly()
         .doc("Replaces every match of a regular expression. In the replacement, `$1` stands for group 1. A malformed \
               pattern gives null.")
         .example("REPLACE('a.b.c', '[.]', '/')", "a/b/c")
@@ -35,6 +39,7 @@ pub(super) static FAMILY: Family = Family { title: "Regular expressions", functi
         "(text: chararray) -> tuple",
         "(text: chararray, pattern: chararray) -> tuple",
         "(text: chararray, pattern: chararray, limit: int) -> tuple")
+        .role(Role::StrSplit)
         .doc("Splits text at each match of a regular expression, by default at each whitespace character. A positive \
               limit caps the number of parts. Empty parts at the end are dropped unless the limit is negative.")
         .example("STRSPLIT('a:b:c', ':', 2)", "(a,b:c)")
@@ -43,6 +48,7 @@ pub(super) static FAMILY: Family = Family { title: "Regular expressions", functi
         "(text: chararray) -> bag",
         "(text: chararray, pattern: chararray) -> bag",
         "(text: chararray, pattern: chararray, limit: int) -> bag")
+        .role(Role::StrSplitToBag)
         .doc("Splits text as `STRSPLIT` does, into a bag with a tuple for each part.")
         .example("STRSPLITTOBAG('a,b', ',')", "{(a),(b)}")
         .typed().prepares(|_| split(|parts| bag_of_values(parts.iter().copied().map(chararray)))),

@@ -10,31 +10,36 @@ use crate::call::{Compiled, Outcome, bag_of_values, chararray, chararray_or_null
 use crate::catalogue::Family;
 use crate::declare::builtin;
 use crate::resolve::Call;
-use crate::{Body, CallSite, Failure, java};
+use crate::{Body, CallSite, Failure, Role, java};
 
 #[rustfmt::skip]
 pub(super) static FAMILY: Family = Family { title: "Text", functions: &[
     builtin!(CONCAT,
         "(first: chararray, second: chararray, ...) -> chararray" => StringConcat,
         "(first: bytearray, second: bytearray, ...) -> bytearray")
+        .role(Role::Concat)
         .doc("Joins two or more texts. The result is null if any of them is. Numbers need a cast to chararray.")
         .example("CONCAT('pig', '-', 'latin')", "pig-latin")
         .typed().runs(concat_bytes),
-    builtin!(StringConcat, "(first: any, ...) -> chararray").runs(concat_text),
+    builtin!(StringConcat, "(first: any, ...) -> chararray").role(Role::Concat).runs(concat_text),
     builtin!(SUBSTRING, "(text: chararray, start: int, end: int) -> chararray")
+        .role(Role::Substring)
         .doc("The text from `start` up to but not including `end`, counted from 0. An end past the text is fine; a \
               start that is negative or past the end gives null.")
         .example("SUBSTRING('latin', 1, 3)", "at")
         .typed().runs(substring),
     builtin!(UPPER, "(text: chararray) -> chararray")
+        .role(Role::Upper)
         .doc("The text in upper case.")
         .example("UPPER('Pig')", "PIG")
         .typed().numbered().runs(upper),
     builtin!(LOWER, "(text: chararray) -> chararray")
+        .role(Role::Lower)
         .doc("The text in lower case.")
         .example("LOWER('Pig')", "pig")
         .typed().numbered().runs(lower),
     builtin!(UCFIRST, "(text: chararray) -> chararray")
+        .role(Role::UcFirst)
         .doc("The text with its first letter in upper case. An untyped field is not cast, and fails the job.")
         .example("UCFIRST('pig latin')", "Pig latin")
         .runs(upper_first),
@@ -57,34 +62,41 @@ pub(super) static FAMILY: Family = Family { title: "Text", functions: &[
     builtin!(INDEXOF,
         "(text: chararray, sought: chararray) -> int",
         "(text: chararray, sought: chararray, from: int) -> int")
+        .role(Role::IndexOf)
         .doc("Where `sought` first stands in the text, counted from 0, or -1. An untyped field is not cast, and gives \
               null.")
         .example("INDEXOF('banana', 'an', 2)", "3")
         .runs(index_of),
     builtin!(LAST_INDEX_OF, "(text: chararray, sought: chararray) -> int")
+        .role(Role::LastIndexOf)
         .doc("Where `sought` last stands in the text, counted from 0, or -1.")
         .example("LAST_INDEX_OF('banana', 'a')", "5")
         .typed().runs(last_index_of),
     builtin!(STARTSWITH, "(text: chararray, prefix: chararray) -> boolean")
+        .role(Role::StartsWith)
         .doc("Whether the text starts with the prefix.")
         .example("STARTSWITH('piglet', 'pig')", "true")
         .typed().runs(|arguments| of_two_texts(arguments, |text, prefix| Boolean(text.starts_with(prefix)))),
     builtin!(ENDSWITH, "(text: chararray, suffix: chararray) -> boolean")
+        .role(Role::EndsWith)
         .doc("Whether the text ends with the suffix.")
         .example("ENDSWITH('piglet', 'pig')", "false")
         .typed().runs(|arguments| of_two_texts(arguments, |text, suffix| Boolean(text.ends_with(suffix)))),
     builtin!(EqualsIgnoreCase, "(left: any, right: any) -> boolean")
+        .role(Role::EqualsIgnoreCase)
         .doc("Whether two values have the same text but for letter case. A null fails the job.")
         .example("EqualsIgnoreCase('Pig', 'PIG')", "true")
         .runs(equals_ignore_case),
     builtin!(TOKENIZE,
         "(text: chararray) -> {(chararray)}",
         "(text: chararray, delimiters: chararray) -> {(chararray)}")
+        .role(Role::Tokenize)
         .doc("A bag of the words in a text, each in a field named `token`. Any one of the delimiters ends a word: by \
               default a space, a comma, a double quote, a parenthesis or a star, but not a tab.")
         .example("TOKENIZE('one two, three')", "{(one),(two),(three)}")
         .typed().result(tokenize_result).runs(tokenize),
     builtin!(SPRINTF, "(format: chararray, value: any, ...) -> chararray")
+        .role(Role::Sprintf)
         .doc("Fills in a format as Java's `String.format` does. The result is null if any argument is. A value of the \
               wrong type, such as an int for `%f`, fails the job.")
         .example("SPRINTF('%s costs %.2f', 'tea', 2.5)", "tea costs 2.50")

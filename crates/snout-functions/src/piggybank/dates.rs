@@ -9,11 +9,12 @@ use crate::builtin::dates::not_iso;
 use crate::call::{Compiled, Outcome, chararray, chararray_or_null, null_or_failure};
 use crate::catalogue::Family;
 use crate::joda::{Part, Pattern, Unit, floor};
-use crate::{Body, CallSite, Failure};
+use crate::{Body, CallSite, Failure, Role};
 
 macro_rules! truncate {
     ($name:ident, $part:ident, $start:literal, $result:literal) => {
         piggybank!(".datetime.truncate", $name, "(iso: chararray) -> chararray")
+            .role(Role::OfIsoDates)
             .doc(concat!("The start of ", $start, ", at the offset that the text has."))
             .example(concat!(stringify!($name), "('2021-03-04T05:06:07.089Z')"), $result)
             .typed()
@@ -25,6 +26,7 @@ macro_rules! truncate {
 macro_rules! between {
     ($name:ident, $unit:expr, $units:literal, $result:literal) => {
         piggybank!(".datetime.diff", $name, "(later: chararray, earlier: chararray) -> long")
+            .role(Role::OfIsoDates)
             .doc(concat!("The first date minus the second, in whole ", $units, "."))
             .example(concat!(stringify!($name), "('2021-03-01T12:00Z', '2020-01-01')"), $result)
             .typed()
@@ -36,15 +38,18 @@ macro_rules! between {
 #[rustfmt::skip]
 pub(super) static FAMILY: Family = Family { title: "Piggybank: dates as text", functions: &[
     piggybank!(".datetime.convert", CustomFormatToISO, "(text: chararray, pattern: chararray) -> chararray")
+        .role(Role::CustomFormatToIso)
         .doc("Rewrites a date from one of Joda-Time's patterns into ISO 8601, keeping its offset. Text that does not \
               fit gives null.")
         .example("CustomFormatToISO('04/03/2021 +0100', 'dd/MM/yyyy Z')", "2021-03-04T00:00:00.000+01:00")
         .typed().numbered().prepares(from_pattern),
     piggybank!(".datetime.convert", ISOToUnix, "(iso: chararray) -> long")
+        .role(Role::OfIsoDates)
         .doc("The milliseconds, not seconds, since the start of 1970 in UTC.")
         .example("ISOToUnix('1970-01-01T00:01Z')", "60000")
         .typed().numbered().prepares(|site| in_zone(site, to_millis)),
     piggybank!(".datetime.convert", UnixToISO, "(milliseconds: long) -> chararray")
+        .role(Role::UnixToIso)
         .doc("Writes the milliseconds since the start of 1970 as an ISO 8601 date.")
         .example("UnixToISO(60000L)", "1970-01-01T00:01:00.000Z")
         .typed().numbered().prepares(|site| in_zone(site, from_millis)),

@@ -9,28 +9,33 @@ use super::piggybank;
 use crate::call::Outcome;
 use crate::catalogue::Family;
 use crate::regex::JavaRegex;
-use crate::{Failure, java};
+use crate::{Failure, Role, java};
 
 #[rustfmt::skip]
 pub(super) static FAMILY: Family = Family { title: "Piggybank: tests and choices", functions: &[
     piggybank!("", IsNumeric, "(text: chararray) -> boolean")
+        .role(Role::IsNumeric)
         .doc("Whether the text is digits, perhaps with a minus and a fraction. Here and in the other tests, a null or \
               a value that is not a chararray gives false, so cast an untyped field first.")
         .example("IsNumeric('-1.5')", "true")
         .runs(|arguments| holds(arguments, is_numeric)),
     piggybank!("", IsInt, "(text: chararray) -> boolean")
+        .role(Role::IsInt)
         .doc("Whether the text is a whole number in the range of an int.")
         .example("IsInt('3000000000')", "false")
         .runs(|arguments| holds(arguments, |text| matches!(whole_number(text).map(i32::try_from), Some(Ok(_))))),
     piggybank!("", IsLong, "(text: chararray) -> boolean")
+        .role(Role::IsLong)
         .doc("Whether the text is a whole number in the range of a long.")
         .example("IsLong('3000000000')", "true")
         .runs(|arguments| holds(arguments, |text| whole_number(text).is_some())),
     piggybank!("", IsFloat, "(text: chararray) -> boolean")
+        .role(Role::IsFloat)
         .doc("Whether Java can read the text as a float. That allows an exponent, `NaN`, and spaces around it.")
         .example("IsFloat('1e3')", "true")
         .runs(|arguments| holds(arguments, |text| java_float(text).is_some())),
     piggybank!("", IsDouble, "(text: chararray) -> boolean")
+        .role(Role::IsDouble)
         .doc("Whether Java can read the text as a double, by the same rules as for `IsFloat`.")
         .example("IsDouble('1,5')", "false")
         .runs(|arguments| holds(arguments, |text| java_double(text).is_some())),

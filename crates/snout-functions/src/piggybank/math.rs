@@ -9,7 +9,7 @@ use super::{OUTDATED, piggybank};
 use crate::builtin::math::{abs, number, of_any_number, of_double, random, round, unary};
 use crate::call::{Outcome, has_null, null_or_failure};
 use crate::catalogue::Family;
-use crate::{Failure, java};
+use crate::{Failure, Role, java};
 
 macro_rules! math {
     ($($declaration:tt)+) => { piggybank!(".math", $($declaration)+).numbered() };
@@ -148,14 +148,14 @@ pub(super) static FAMILY: Family = Family { title: "Piggybank: numbers", functio
         .unlisted(OUTDATED).typed().runs(|arguments| of_any_number(arguments, |x| Long(java::round(x) as i64))),
     math!(DoubleRound, "(x: double) -> long").runs(round),
     math!(FloatRound, "(x: float) -> int").runs(round),
-    math!(RANDOM, "() -> double").unlisted(OUTDATED).nondeterministic().prepares(random),
+    math!(RANDOM, "() -> double").role(Role::Random).unlisted(OUTDATED).nondeterministic().prepares(random),
     unary!(math, CEIL, f64::ceil).unlisted(OUTDATED),
-    unary!(math, FLOOR, f64::floor).unlisted(OUTDATED),
-    unary!(math, SQRT, f64::sqrt).unlisted(OUTDATED),
+    unary!(math, FLOOR, f64::floor).role(Role::Floor).unlisted(OUTDATED),
+    unary!(math, SQRT, f64::sqrt).role(Role::Sqrt).unlisted(OUTDATED),
     unary!(math, CBRT, libm::cbrt).unlisted(OUTDATED),
-    unary!(math, EXP, f64::exp).unlisted(OUTDATED),
-    unary!(math, LOG, f64::ln).unlisted(OUTDATED),
-    unary!(math, LOG10, libm::log10).unlisted(OUTDATED),
+    unary!(math, EXP, f64::exp).role(Role::Exp).unlisted(OUTDATED),
+    unary!(math, LOG, f64::ln).role(Role::Log).unlisted(OUTDATED),
+    unary!(math, LOG10, libm::log10).role(Role::Log10).unlisted(OUTDATED),
     unary!(math, SIN, java::sin).unlisted(OUTDATED),
     unary!(math, COS, java::cos).unlisted(OUTDATED),
     unary!(math, TAN, java::tan).unlisted(OUTDATED),

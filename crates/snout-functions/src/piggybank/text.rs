@@ -9,7 +9,7 @@ use crate::builtin::{patterns, text};
 use crate::call::{Compiled, Outcome, chararray, has_null, null_or_failure};
 use crate::catalogue::Family;
 use crate::regex::JavaRegex;
-use crate::{Body, CallSite, Failure, java};
+use crate::{Body, CallSite, Failure, Role, java};
 
 macro_rules! string {
     ($($declaration:tt)+) => { piggybank!(".string", $($declaration)+) };
@@ -18,6 +18,7 @@ macro_rules! string {
 #[rustfmt::skip]
 pub(super) static FAMILY: Family = Family { title: "Piggybank: text", functions: &[
     string!(LENGTH, "(text: chararray) -> int")
+        .role(Role::Length)
         .doc("The number of UTF-16 units in a text. Unlike `SIZE` it gives an int, which `SUBSTRING` accepts.")
         .example("LENGTH('hello')", "5")
         .runs(length),
@@ -36,6 +37,7 @@ pub(super) static FAMILY: Family = Family { title: "Piggybank: text", functions:
         .example("REPLACE_MULTI('cat and dog', ['cat'#'tea', 'dog'#'cake'])", "tea and cake")
         .typed().prepares(replace_many),
     string!(RegexMatch, "(text: chararray, pattern: chararray) -> int")
+        .role(Role::RegexMatch)
         .doc("1 if a regular expression matches all of the text, and otherwise 0.")
         .example("RegexMatch('piglet', 'pig.*')", "1")
         .typed().numbered()
@@ -52,17 +54,22 @@ pub(super) static FAMILY: Family = Family { title: "Piggybank: text", functions:
         .doc("1 if the value is a line of one of the files, and otherwise 0. A replicated JOIN does the same job.")
         .example("LookupInFiles('alice', 'names.txt')", "1")
         .numbered().nondeterministic().prepares(look_up),
-    string!(INDEXOF, "(text: chararray, sought: chararray, from: int) -> int").unlisted(OUTDATED).runs(text::index_of),
+    string!(INDEXOF, "(text: chararray, sought: chararray, from: int) -> int")
+        .role(Role::IndexOf).unlisted(OUTDATED).runs(text::index_of),
     string!(LASTINDEXOF, "(text: chararray, sought: chararray) -> int").unlisted(OUTDATED).typed()
         .runs(text::last_index_of),
-    string!(LOWER, "(text: chararray) -> chararray").unlisted(OUTDATED).typed().numbered().runs(text::lower),
-    string!(UPPER, "(text: chararray) -> chararray").unlisted(OUTDATED).typed().numbered().runs(text::upper),
+    string!(LOWER, "(text: chararray) -> chararray")
+        .role(Role::Lower).unlisted(OUTDATED).typed().numbered().runs(text::lower),
+    string!(UPPER, "(text: chararray) -> chararray")
+        .role(Role::Upper).unlisted(OUTDATED).typed().numbered().runs(text::upper),
     string!(LcFirst, "(text: chararray) -> chararray").unlisted(OUTDATED).runs(text::lower_first),
     string!(UcFirst, "(text: chararray) -> chararray").unlisted(OUTDATED).runs(text::upper_first),
     string!(Trim, "(text: chararray) -> chararray").unlisted(OUTDATED).typed().runs(text::trim),
-    string!(SUBSTRING, "(text: chararray, start: int, end: int) -> chararray").unlisted(OUTDATED).typed()
+    string!(SUBSTRING, "(text: chararray, start: int, end: int) -> chararray")
+        .role(Role::Substring).unlisted(OUTDATED).typed()
         .runs(text::substring),
-    string!(REPLACE, "(text: chararray, pattern: chararray, replacement: chararray) -> chararray").unlisted(OUTDATED)
+    string!(REPLACE, "(text: chararray, pattern: chararray, replacement: chararray) -> chararray")
+        .role(Role::Replace).unlisted(OUTDATED)
         .typed().prepares(patterns::replace),
     string!(Split,
         "(text: chararray) -> tuple",
@@ -70,8 +77,10 @@ pub(super) static FAMILY: Family = Family { title: "Piggybank: text", functions:
         "(text: chararray, pattern: chararray, limit: int) -> tuple")
         .unlisted(OUTDATED).typed().prepares(patterns::split_to_tuple),
     string!(RegexExtract, "(text: chararray, pattern: chararray, group: int) -> chararray")
+        .role(Role::RegexExtract)
         .unlisted(OUTDATED).typed().numbered().prepares(|site| null_on_null(patterns::extract(site))),
     string!(RegexExtractAll, "(text: chararray, pattern: chararray) -> tuple")
+        .role(Role::RegexExtractAll)
         .unlisted(OUTDATED).typed().numbered().prepares(|site| null_on_null(patterns::extract_all(site))),
 ]};
 

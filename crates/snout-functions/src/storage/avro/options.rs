@@ -3,8 +3,8 @@
 use serde_json::{Map, Value as Json};
 
 use super::AvroSchema;
-use crate::storage::Storage;
 use crate::storage::options::avro_flags;
+use crate::storage::{Format, Storage};
 
 #[derive(Clone, Default)]
 pub struct AvroOptions {
@@ -37,11 +37,14 @@ pub enum OptionError {
 impl AvroOptions {
     /// Gives `None` for a class that is not an AvroStorage.
     pub fn of(class: &Storage, options: &[String]) -> Option<Result<AvroOptions, OptionError>> {
-        (class.simple_name() == "AvroStorage").then(|| AvroOptions::new(class, options))
+        match class.format {
+            Some(Format::Avro | Format::PiggybankAvro) => Some(AvroOptions::new(class, options)),
+            _ => None,
+        }
     }
 
     pub fn new(class: &Storage, options: &[String]) -> Result<AvroOptions, OptionError> {
-        if class.class.contains("piggybank") { piggybank(options) } else { built_in(options) }
+        if class.format == Some(Format::PiggybankAvro) { piggybank(options) } else { built_in(options) }
     }
 
     /// The arguments that say the same, with the schema itself in place of a file that holds it.
