@@ -11,12 +11,12 @@ use crate::{Failure, java};
 /// A function of one bag that can be computed in parts.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Aggregate {
-    pub(crate) operation: Operation,
+    pub operation: AggregateOperation,
     pub(crate) input: Input,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Operation {
+pub enum AggregateOperation {
     Count,
     CountAll,
     Sum,
@@ -56,7 +56,7 @@ enum State {
 impl Aggregate {
     /// Whether the result is one of the bag's values, as with MIN and MAX, so that nothing is rounded.
     pub fn picks_a_value(self) -> bool {
-        matches!(self.operation, Operation::Minimum | Operation::Maximum)
+        matches!(self.operation, AggregateOperation::Minimum | AggregateOperation::Maximum)
     }
 
     pub fn start(self) -> Accumulator {
@@ -77,7 +77,7 @@ impl Aggregate {
 
     /// False for COUNT_STAR, whose accumulator may be fed any value, since it counts nulls too.
     pub fn reads_values(self) -> bool {
-        self.operation != Operation::CountAll
+        self.operation != AggregateOperation::CountAll
     }
 
     /// The function's body.
@@ -91,7 +91,7 @@ impl Aggregate {
         for row in bag.rows() {
             let value = row.first().unwrap_or(&Value::Null);
             // AVG skips text that is no number only when Pig computes it in parts.
-            if let (Operation::Average, Value::Bytearray(bytes)) = (self.operation, value) {
+            if let (AggregateOperation::Average, Value::Bytearray(bytes)) = (self.operation, value) {
                 parse_double(bytes).ok_or_else(|| self.cannot_take(value))?;
             }
             accumulator.add(value)?;
@@ -101,20 +101,20 @@ impl Aggregate {
 
     fn seed<T>(self, sum: T, minimum: T, maximum: T) -> T {
         match self.operation {
-            Operation::Minimum => minimum,
-            Operation::Maximum => maximum,
+            AggregateOperation::Minimum => minimum,
+            AggregateOperation::Maximum => maximum,
             _ => sum,
         }
     }
 
     fn name(self) -> &'static str {
         match self.operation {
-            Operation::Count => "COUNT",
-            Operation::CountAll => "COUNT_STAR",
-            Operation::Sum => "SUM",
-            Operation::Average => "AVG",
-            Operation::Minimum => "MIN",
-            Operation::Maximum => "MAX",
+            AggregateOperation::Count => "COUNT",
+            AggregateOperation::CountAll => "COUNT_STAR",
+            AggregateOperation::Sum => "SUM",
+            AggregateOperation::Average => "AVG",
+            AggregateOperation::Minimum => "MIN",
+            AggregateOperation::Maximum => "MAX",
         }
     }
 
@@ -130,8 +130,8 @@ impl Aggregate {
     #[inline]
     fn whole(self, total: i64, next: i64) -> i64 {
         match self.operation {
-            Operation::Minimum => total.min(next),
-            Operation::Maximum => total.max(next),
+            AggregateOperation::Minimum => total.min(next),
+            AggregateOperation::Maximum => total.max(next),
             _ => total.wrapping_add(next),
         }
     }
@@ -139,17 +139,17 @@ impl Aggregate {
     #[inline]
     fn real(self, total: f64, next: f64) -> f64 {
         match self.operation {
-            Operation::Minimum => java::min(total, next),
-            Operation::Maximum => java::max(total, next),
+            AggregateOperation::Minimum => java::min(total, next),
+            AggregateOperation::Maximum => java::max(total, next),
             _ => total + next,
         }
     }
 
     fn boxed(self, total: &mut Option<Box<Value>>, next: &Value) -> Result<(), Failure> {
         let kept = match (self.operation, total.as_deref()) {
-            (Operation::Minimum, Some(total)) if next >= total => return Ok(()),
-            (Operation::Maximum, Some(total)) if next <= total => return Ok(()),
-            (Operation::Minimum | Operation::Maximum, _) => next.clone(),
+            (AggregateOperation::Minimum, Some(total)) if next >= total => return Ok(()),
+            (AggregateOperation::Maximum, Some(total)) if next <= total => return Ok(()),
+            (AggregateOperation::Minimum | AggregateOperation::Maximum, _) => next.clone(),
             (_, Some(total)) => self.sum(total, next)?,
             // Pig's sum starts from 0, so its scale is never negative.
             (_, None) if self.input == Input::BigDecimal => self.sum(&Value::BigDecimal(Arc::default()), next)?,
@@ -165,8 +165,8 @@ impl Aggregate {
 
     /// Reads a value that is not of the plain type. Pig's sums of longs and doubles take any number.
     fn other_number<T>(self, value: &Value, convert: fn(&Value) -> Option<T>) -> Result<T, Failure> {
-        let takes_any_number = self.operation == Operation::Sum
-            || (self.operation != Operation::Average && matches!(self.input, Input::Long | Input::Double));
+        let takes_any_number = self.operation == AggregateOperation::Sum
+            || (self.operation != AggregateOperation::Average && matches!(self.input, Input::Long | Input::Double));
         convert(value)
             .filter(|_| takes_any_number && self.input != Input::Bytearray)
             .ok_or_else(|| self.cannot_take(value))
@@ -185,7 +185,7 @@ impl Accumulator {
                 let next = match (aggregate.input, value) {
                     (Input::Long, Value::Long(next)) => *next,
                     (Input::Int, Value::Int(next)) => i64::from(*next),
-                    (_, Value::Int(next)) if aggregate.operation == Operation::Sum => i64::from(*next),
+                    (_, Value::Int(next)) if aggregate.operation == AggregateOperation::Sum => i64::from(*next),
                     _ => aggregate.other_number(value, java::long_value)?,
                 };
                 (*count, *total) = (*count + 1, aggregate.whole(*total, next));
@@ -194,10 +194,12 @@ impl Accumulator {
                 let next = match (aggregate.input, value) {
                     (Input::Double, Value::Double(next)) => *next,
                     (Input::Float, Value::Float(next)) => f64::from(*next),
-                    (Input::Double, Value::Float(next)) if aggregate.operation == Operation::Sum => f64::from(*next),
+                    (Input::Double, Value::Float(next)) if aggregate.operation == AggregateOperation::Sum => {
+                        f64::from(*next)
+                    }
                     (Input::Bytearray, Value::Bytearray(bytes)) => match parse_double(bytes) {
                         Some(next) => next,
-                        None if aggregate.operation == Operation::Average => return Ok(()),
+                        None if aggregate.operation == AggregateOperation::Average => return Ok(()),
                         None => return Err(aggregate.cannot_take(value)),
                     },
                     _ => aggregate.other_number(value, java::double_value)?,
@@ -240,7 +242,7 @@ impl Accumulator {
     }
 
     pub fn finish(self) -> Result<Value, Failure> {
-        use Operation::{Average, Maximum, Minimum};
+        use AggregateOperation::{Average, Maximum, Minimum};
         Ok(match self.0 {
             State::Count { count, .. } => Value::Long(count),
             State::Whole { count: 0, .. } | State::Real { count: 0, .. } | State::Boxed { total: None, .. } => {

@@ -21,7 +21,7 @@ mod signature;
 pub mod storage;
 mod tokens;
 
-pub use aggregate::{Accumulator, Aggregate};
+pub use aggregate::{Accumulator, Aggregate, AggregateOperation};
 pub use call::{Body, CallSite, Environment, Failure, ReadFile};
 pub use catalogue::{function, functions, is_bundled_class, is_in_piggybank};
 pub use function::{Example, Function};

@@ -2,12 +2,12 @@
 
 use crate::Aggregate;
 use crate::Role;
+use crate::aggregate::AggregateOperation::{self, *};
 use crate::aggregate::Input::{self, *};
-use crate::aggregate::Operation::{self, *};
 use crate::catalogue::Family;
 use crate::declare::builtin;
 
-const fn of(operation: Operation, input: Input) -> Aggregate {
+const fn of(operation: AggregateOperation, input: Input) -> Aggregate {
     Aggregate { operation, input }
 }
 

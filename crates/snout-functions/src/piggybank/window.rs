@@ -6,7 +6,7 @@ use snout_data::Value::{Chararray, Double, Int, Null};
 use snout_data::{BagBuilder, Field, FieldName, Schema, Type, Value};
 
 use super::piggybank;
-use crate::aggregate::{Input, Operation};
+use crate::aggregate::{AggregateOperation, Input};
 use crate::call::{Outcome, bag_of_values};
 use crate::catalogue::Family;
 use crate::overload::with_article;
@@ -154,14 +154,14 @@ fn over(arguments: &[Value]) -> Outcome {
 
 fn aggregate_named(name: &str) -> Option<Aggregate> {
     if name == "count" {
-        return Some(Aggregate { operation: Operation::Count, input: Input::Any });
+        return Some(Aggregate { operation: AggregateOperation::Count, input: Input::Any });
     }
     let (operation, input) = name.strip_suffix(')')?.split_once('(')?;
     let operations = [
-        ("sum", Operation::Sum),
-        ("avg", Operation::Average),
-        ("min", Operation::Minimum),
-        ("max", Operation::Maximum),
+        ("sum", AggregateOperation::Sum),
+        ("avg", AggregateOperation::Average),
+        ("min", AggregateOperation::Minimum),
+        ("max", AggregateOperation::Maximum),
     ];
     let (_, operation) = operations.into_iter().find(|(known, _)| *known == operation)?;
     let input = match input {
@@ -171,7 +171,9 @@ fn aggregate_named(name: &str) -> Option<Aggregate> {
         "double" => Input::Double,
         "bytearray" => Input::Bytearray,
         "bigdecimal" => Input::BigDecimal,
-        "chararray" if matches!(operation, Operation::Minimum | Operation::Maximum) => Input::Chararray,
+        "chararray" if matches!(operation, AggregateOperation::Minimum | AggregateOperation::Maximum) => {
+            Input::Chararray
+        }
         _ => return None,
     };
     Some(Aggregate { operation, input })
