@@ -106,8 +106,7 @@ pub struct Probe {
 
 impl Probe {
     pub fn schema(&self, slot: Slot) -> Option<&Schema> {
-        let made = || &self.checked.made[slot.0 - self.inputs.len()].relation;
-        self.inputs.get(slot.0).unwrap_or_else(made).schema.as_ref()
+        self.checked.relation(&self.inputs, slot).schema.as_ref()
     }
 }
 

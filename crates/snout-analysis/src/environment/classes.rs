@@ -168,7 +168,8 @@ impl Environment {
             self.properties.before("udf.import.list", at.statement).into_iter().flat_map(|list| list.split(':'));
         let mut imported = too_late.map(|package| qualified(package.trim_end_matches('.'), name));
         if let Some(meant) = imported.find(|full| self.user_code.holds_class(full, at.statement)) {
-            return Some(Search { outcome: Search::IMPORTED_TOO_LATE.to_owned(), meant: Some(meant) });
+            let outcome = "Pig reads `udf.import.list` at start-up, so its SET comes too late".to_owned();
+            return Some(Search { outcome, meant: Some(meant), is_late_import: true });
         }
         let registered = self.user_code.found_before(at.statement);
         let mut scripts = registered.filter_map(|registered| Some((registered, registered.script()?)));
@@ -176,7 +177,7 @@ impl Environment {
             scripts.clone().find(|(_, file)| parent.is_empty() && file.functions.contains_key(own))
         {
             let outcome = format!("`{}` is registered under a namespace", holder.registration.path);
-            return Some(Search { outcome, meant: Some(qualified(holder.namespace(), own)) });
+            return Some(Search { outcome, meant: Some(qualified(holder.namespace(), own)), is_late_import: false });
         }
         if let Some((holder, file)) = scripts.rfind(|(registered, _)| registered.namespace() == parent) {
             let meant = nearest(own, file.functions.keys().map(Name::as_str)).map(|meant| qualified(parent, meant));
@@ -187,6 +188,7 @@ impl Environment {
             return Some(Search {
                 outcome: format!("`{}` has no function `{own}`{rule}", holder.registration.path),
                 meant,
+                is_late_import: false,
             });
         }
         let mut jars = self.user_code.registered_jars(at.statement).filter_map(|jar| Some((jar, jar.classes()?)));
@@ -199,7 +201,7 @@ impl Environment {
                 .flatten()
                 .or_else(near);
             let outcome = format!("`{}` has no class `{name}`", jar.path.file_name().unwrap_or_default().display());
-            (has_package || meant.is_some()).then_some(Search { outcome, meant })
+            (has_package || meant.is_some()).then_some(Search { outcome, meant, is_late_import: false })
         })
     }
 
@@ -250,7 +252,7 @@ impl Environment {
         let tags = storage.tag_columns(&options);
         let loader = StorageCall { class: snout_plan::Class::Bundled(storage), options };
         let answer = if ast::placeholder_in(&path.value).is_some() { None } else { ask(path, loader) };
-        let missing = |gap| StoredSchema::Missing { gap, is_certain: self.settings.strict };
+        let missing = |reason| StoredSchema::Missing { reason, is_certain: self.settings.strict };
         match answer {
             Some(Answer::Schema(Some(schema))) if tags.is_empty() => StoredSchema::Known(Some(schema)),
             Some(Answer::Schema(Some(schema))) => {

@@ -11,12 +11,12 @@ use std::sync::Arc;
 pub use conditions::{Condition, Role};
 pub(crate) use layout::Layout;
 pub use operators::Flows;
-use snout_data::{Field, Name, Schema};
+use snout_data::{Field, Name};
 use snout_plan::{Expr, NodeId};
 
 use self::expressions::Row;
 use crate::Analysis;
-use crate::infer::{Made, answers_to};
+use crate::infer::Made;
 
 /// A column of a relation, or a field inside one. A path steps from a bag straight to a field of its tuples.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -84,14 +84,6 @@ impl Analysis {
         let checked = self.statements[linked.statement].checked.as_ref()?;
         let layout = |made: &Made| Arc::new(Layout::new(made.widths.iter().copied().map(Some)));
         checked.layouts.get_or_init(|| checked.made.iter().map(layout).collect()).get(linked.made?)
-    }
-}
-
-/// The columns that a name finds: the one that has just that name, or else all that have it after a prefix.
-pub fn positions_named(schema: &Schema, name: &str) -> Vec<usize> {
-    match schema.iter().position(|field| field.name().is_some_and(|own| own == name)) {
-        Some(exact) => vec![exact],
-        None => (0..schema.len()).filter(|position| answers_to(&schema[*position], name)).collect(),
     }
 }
 

@@ -5,8 +5,8 @@ use snout_plan::{Expr, FieldKey, NodeId, PathStart, WrittenPath};
 use snout_syntax::ast;
 
 use super::expressions::{Row, is_uncounted};
-use super::{Flow, Flows, Key, Part, positions_named};
-use crate::{FieldUse, Target};
+use super::{Flow, Flows, Key, Part};
+use crate::{FieldUse, Target, positions_named};
 
 impl<'a> Flows<'a> {
     /// Adds a source. A name becomes a position where the schema has it, and is dropped where the schema cannot.

@@ -1,4 +1,4 @@
-//! Calls of functions, and the classes that their names lead to.
+//! Calls of functions, and the tuples, bags and maps that Pig builds with calls.
 
 use std::sync::Arc;
 
@@ -8,38 +8,7 @@ use snout_functions::{Function, Refusal};
 use snout_plan::{self as plan, ExprForm, ExprKind};
 use snout_syntax::{Code, Diagnostic, TextRange, ast};
 
-use super::{Checker, Class, ClassKind, Finding, Reach, Scope, Search, Target, Typed};
-use crate::wording::nearest;
-
-/// Names that SQL and other languages use, and what Pig has for them.
-const FOREIGN_NAMES: &[(&[&str], Counterpart)] = &[
-    (&["LEN", "LENGTH", "CHAR_LENGTH"], Counterpart::Function("SIZE")),
-    (
-        &["SUBSTR", "MID"],
-        Counterpart::Advice("SUBSTRING(text, start, end) counts from 0, and takes an end, not a length"),
-    ),
-    (&["AVERAGE", "MEAN"], Counterpart::Function("AVG")),
-    (&["UCASE", "TOUPPER"], Counterpart::Function("UPPER")),
-    (&["LCASE", "TOLOWER"], Counterpart::Function("LOWER")),
-    (&["NOW", "GETDATE", "CURRENT_TIMESTAMP"], Counterpart::Function("CurrentTime")),
-    (&["YEAR"], Counterpart::Function("GetYear")),
-    (&["MONTH"], Counterpart::Function("GetMonth")),
-    (&["DAY"], Counterpart::Function("GetDay")),
-    (&["HOUR"], Counterpart::Function("GetHour")),
-    (&["DATEDIFF"], Counterpart::Function("DaysBetween")),
-    (&["RAND"], Counterpart::Function("RANDOM")),
-    (&["CEILING"], Counterpart::Function("CEIL")),
-    (&["REGEXP_REPLACE"], Counterpart::Function("REPLACE")),
-    (&["COALESCE", "NVL", "IFNULL"], Counterpart::Advice("Pig writes this as `(x IS NULL ? y : x)`")),
-    (&["IF", "IIF"], Counterpart::Advice("Pig writes this as `(condition ? a : b)`")),
-    (&["ISNULL"], Counterpart::Advice("Pig writes this as `x IS NULL`")),
-    (&["EXPLODE"], Counterpart::Advice("FLATTEN makes a row of each tuple in a bag")),
-];
-
-enum Counterpart {
-    Function(&'static str),
-    Advice(&'static str),
-}
+use super::{Checker, ClassKind, Reach, Scope, Target, Typed};
 
 impl Checker<'_> {
     pub(super) fn call(&mut self, name: &ast::Name, arguments: &[ast::Expr], range: TextRange, scope: &Scope) -> Typed {
@@ -94,27 +63,24 @@ impl Checker<'_> {
     ) -> Typed {
         let resolved = match function.resolve(options, fields_of(&arguments).as_deref()) {
             Ok(resolved) => resolved,
-            Err(_) if options.iter().any(|option| ast::placeholder_in(option).is_some()) => {
-                return Typed::hidden(Arc::new(Unseen::Function(function.name().into())), range);
+            Err(_) if any_has_placeholder(options) => {
+                return Typed::unchecked(Arc::new(Unseen::Function(function.name().into())), range);
             }
             Err(refusal) => {
                 self.fault(refused(Code::BadArguments, refusal, range));
                 return Typed::mistake(range);
             }
         };
-        // The result of TOTUPLE and its like follows the early types of the arguments.
-        let inherited = arguments.iter().any(|argument| argument.early.is_some()).then(|| {
-            let fields: Vec<Field> = arguments.iter().map(Typed::early_field).collect();
-            Some(function.resolve(options, Some(&fields)).ok()?.early_type)
-        });
+        let early_from_arguments = early_result(function, options, &arguments);
         self.check_constants(resolved.function, &arguments);
         let arguments = cast_all(arguments, &resolved.casts);
-        let is_opaque = matches!(resolved.result.ty.unseen_cause().map(|cause| &**cause), Some(Unseen::Function(name)) if name == function.name());
-        if !function.is_runnable() && (is_opaque || function.name().starts_with("InvokeFor")) {
+        if !function.is_runnable()
+            && (is_unseen_result_of(function, &resolved.result.ty) || function.name().starts_with("InvokeFor"))
+        {
             return self.bridge(function, options, arguments, resolved.result, range);
         }
         let result = call(plan::Class::Bundled(resolved.function), options, arguments, resolved.result, range);
-        match inherited.flatten() {
+        match early_from_arguments {
             None => result.with_early_type(resolved.early_type),
             early => result.with_early(early),
         }
@@ -130,76 +96,28 @@ impl Checker<'_> {
         warning.notes.extend(caution.advice.map(str::to_owned));
         self.report(warning, Reach::Nothing);
     }
-
-    pub(super) fn missing_class(
-        &mut self,
-        name: &ast::Name,
-        class: &Class,
-        role: &str,
-        known: impl Iterator<Item = &'static str>,
-    ) {
-        let wanted = class.name.as_str();
-        let is_defined = class.options.is_some();
-        let message = if is_defined {
-            format!("`{}` is DEFINEd as `{wanted}`, but there is no such {role}", name.text)
-        } else {
-            format!("there is no {role} named `{wanted}`")
-        };
-        let mut diagnostic = Diagnostic::error(Code::UnknownFunction, name.range, message).pig_error(1070);
-        let known: Vec<&str> = known.collect();
-        let foreign =
-            FOREIGN_NAMES.iter().find(|(names, _)| names.iter().any(|name| name.eq_ignore_ascii_case(wanted)));
-        let same_but_case = known.iter().copied().find(|known| known.eq_ignore_ascii_case(wanted));
-        let in_package = known.iter().copied().find(|known| known.rsplit('.').next() == Some(wanted));
-        let meant = match (same_but_case, foreign) {
-            (Some(meant), _) => {
-                diagnostic = diagnostic.note(format!("unlike keywords, the names of {role}s are case-sensitive"));
-                Some(meant)
-            }
-            (None, Some((_, Counterpart::Function(meant)))) => Some(*meant),
-            (None, Some((_, Counterpart::Advice(advice)))) => {
-                diagnostic = diagnostic.note(*advice);
-                None
-            }
-            (None, None) => in_package.or_else(|| nearest(wanted, known)),
-        };
-        let search = class
-            .search
-            .as_deref()
-            .filter(|search| meant.is_none() || search.meant.is_some() && same_but_case.is_none());
-        let is_noted =
-            |finding: &Finding| finding.diagnostic.notes.iter().any(|note| note == Search::IMPORTED_TOO_LATE);
-        match search {
-            // The one SET is the mistake, however many names it was meant for.
-            Some(search) if search.outcome == Search::IMPORTED_TOO_LATE && self.out.findings.iter().any(is_noted) => {
-                return;
-            }
-            Some(search) => diagnostic = diagnostic.note(search.outcome.clone()),
-            None if meant.is_none() && foreign.is_none() => {
-                diagnostic = diagnostic.note(format!("a {role} of your own needs its jar or script REGISTERed first"));
-            }
-            None => {}
-        }
-        self.refuse(suggest(diagnostic, name, class, search.map_or(meant, |search| search.meant.as_deref())));
-    }
-
-    pub(super) fn wrong_class(&mut self, name: &ast::Name, class: &Class, needed: &str) {
-        let actual = match &class.kind {
-            ClassKind::Function(_) | ClassKind::Script(_) => "is a function of rows",
-            ClassKind::Java(java) => &match java.roles.first() {
-                Some(role) => format!("is a {}", role.noun()),
-                None => "extends none of Pig's classes".to_owned(),
-            },
-            ClassKind::Storage(storage) if !storage.stores => "only loads",
-            ClassKind::Storage(storage) if !storage.loads => "only stores",
-            ClassKind::Storage(_) => "loads and stores",
-            _ => "is another kind of class",
-        };
-        let message = format!("{needed} is needed here, but `{}` {actual}", name.text);
-        self.refuse(Diagnostic::error(Code::WrongKindOfFunction, name.range, message).pig_error(1200));
-    }
 }
 
+/// The result of TOTUPLE and its like follows the early types of the arguments, if any argument has one.
+fn early_result(function: &'static Function, options: &[String], arguments: &[Typed]) -> Option<Type> {
+    if arguments.iter().all(|argument| argument.early.is_none()) {
+        return None;
+    }
+    let fields: Vec<Field> = arguments.iter().map(Typed::early_field).collect();
+    Some(function.resolve(options, Some(&fields)).ok()?.early_type)
+}
+
+/// Whether a result is unseen because of the function itself, and not because of its arguments.
+fn is_unseen_result_of(function: &Function, result: &Type) -> bool {
+    let Some(cause) = result.unseen_cause() else { return false };
+    matches!(&**cause, Unseen::Function(name) if name == function.name())
+}
+
+pub(super) fn any_has_placeholder(options: &[String]) -> bool {
+    options.iter().any(|option| ast::placeholder_in(option).is_some())
+}
+
+/// A function that Pig calls for some syntax, such as CUBE or `(a, b)`.
 pub(super) fn built_in(name: &str) -> &'static Function {
     snout_functions::function(name).expect("the checker names only functions that are built in")
 }
@@ -218,39 +136,27 @@ pub(super) fn call(
     range: TextRange,
 ) -> Typed {
     let fields = fields_of(&arguments);
-    let arguments = arguments.into_iter().map(|argument| argument.expr).collect();
+    let arguments = arguments.into_iter().map(Typed::into_expr).collect();
     let call = plan::Call { function, written_name: None, options: options.to_vec(), arguments, fields };
     Typed::new(ExprKind::Call(Box::new(call)), result, range)
 }
 
+/// Casts each argument for which `casts` has a type. There may be fewer casts than arguments.
 pub(super) fn cast_all(arguments: Vec<Typed>, casts: &[Option<Type>]) -> Vec<Typed> {
-    let mut casts = casts.iter();
-    let cast = |argument: Typed| match casts.next() {
-        Some(Some(ty)) => argument.cast(ty),
-        _ => argument,
-    };
-    arguments.into_iter().map(cast).collect()
-}
-
-/// Adds the name that was probably meant, as a fix where it can be written in place of this one.
-pub(super) fn suggest(
-    diagnostic: Diagnostic<TextRange>,
-    name: &ast::Name,
-    class: &Class,
-    meant: Option<&str>,
-) -> Diagnostic<TextRange> {
-    match meant {
-        Some(meant) if class.options.is_some() => diagnostic.note(format!("the DEFINE probably means `{meant}`")),
-        Some(meant) => {
-            let is_safe = diagnostic.is_error() && meant.eq_ignore_ascii_case(&name.text);
-            // A bare dollar sign would start a parameter.
-            diagnostic.fix(format!("write `{meant}`"), name.range, meant.replace('$', "\\$")).safe_if(is_safe)
-        }
-        None => diagnostic,
+    let mut converted = Vec::with_capacity(arguments.len());
+    for (index, argument) in arguments.into_iter().enumerate() {
+        converted.push(match casts.get(index) {
+            Some(Some(ty)) => argument.cast(ty),
+            _ => argument,
+        });
     }
+    converted
 }
 
+/// The arguments' names and types, or `None` if Pig cannot count the arguments.
 pub(super) fn fields_of(arguments: &[Typed]) -> Option<Vec<Field>> {
-    let field = |argument: &Typed| (!matches!(argument.expr.kind, ExprKind::ColumnsFrom(_))).then(|| argument.field());
-    arguments.iter().map(field).collect()
+    if arguments.iter().any(|argument| matches!(argument.expr.kind, ExprKind::ColumnsFrom(_))) {
+        return None;
+    }
+    Some(arguments.iter().map(Typed::field).collect())
 }

@@ -10,30 +10,43 @@ use snout_plan::{Operator, Stream, Written};
 use snout_syntax::{Diagnostic, TextRange, ast};
 
 use super::Relation;
+use super::unknown_field::FieldProblem;
 use crate::flow::Layout;
 
-/// A relation as one statement knows it: first those that it reads, then those that it makes.
+/// The index of a relation within one statement. The relations that it reads come first, and then those that it makes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Slot(pub(crate) usize);
 
-/// Every edit reads the first fields again for every statement, so the usual few items lie inline.
+/// The result of checking one statement.
+///
+/// Every edit reads `made` and `bindings` of every statement again, so their usual one item is stored inline.
 #[derive(Debug, Default)]
 pub struct Checked {
     pub(crate) made: SmallVec<[Made; 1]>,
     /// The aliases that the statement binds, in order.
     pub(crate) bindings: SmallVec<[(Name, Slot); 1]>,
     pub(crate) findings: Vec<Finding>,
-    /// For each of `made`, where the columns of its items are, once that has been asked.
+    /// For each of `made`, the positions of its items' columns. They are computed when first needed.
     pub(crate) layouts: OnceLock<Box<[Arc<Layout>]>>,
     /// What a DEFINE of a command defines.
     pub(crate) command: Option<Arc<Stream>>,
     /// The calls whose results only a host can give, and for which the inputs have no answer.
     pub(crate) questions: Vec<crate::CallQuestion>,
-    /// What hides the results of calls.
+    /// The calls whose results are unseen, each with the cause.
     pub(crate) unseen: Vec<(Arc<snout_data::Unseen>, TextRange)>,
     pub references: Vec<Reference>,
     /// The aliases of the statement's FOREACH blocks, in order.
     pub locals: Vec<Field>,
+}
+
+impl Checked {
+    /// The relation in a slot, given those that the statement reads.
+    pub(crate) fn relation<'a>(&'a self, inputs: &'a [Relation], slot: Slot) -> &'a Relation {
+        match inputs.get(slot.0) {
+            Some(input) => input,
+            None => &self.made[slot.0 - inputs.len()].relation,
+        }
+    }
 }
 
 /// A plan node whose inputs are still slots.
@@ -52,11 +65,13 @@ pub(crate) struct Made {
     pub data_unseen: bool,
 }
 
+/// A diagnostic, with what the rest of the script needs to know about it.
 #[derive(Debug)]
 pub(crate) struct Finding {
     pub diagnostic: Diagnostic<TextRange>,
     pub reach: Reach,
     pub sought: Option<Sought>,
+    pub field_problem: Option<FieldProblem>,
 }
 
 /// What a finding stops when the script is run.
@@ -70,7 +85,7 @@ pub(crate) enum Reach {
     Script,
 }
 
-/// A field that was not found, so that the statements before can be searched for where it went.
+/// A field that was not found. The earlier statements are then searched for where it was dropped.
 #[derive(Debug)]
 pub(crate) struct Sought {
     pub name: Name,

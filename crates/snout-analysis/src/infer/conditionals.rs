@@ -4,7 +4,7 @@ use snout_data::{Field, Type};
 use snout_plan::{Expr, ExprForm, ExprKind};
 use snout_syntax::{Code, Diagnostic, TextRange, ast};
 
-use super::coercion::{inner, unseen_columns, wider};
+use super::coercion::{inner, is_number_or_text, unseen_columns, wider};
 use super::expressions::{is_null, null};
 use super::{Checker, Scope, Typed, mistake};
 use crate::wording::a_type;
@@ -31,62 +31,93 @@ impl Checker<'_> {
         range: TextRange,
         scope: &Scope,
     ) -> Typed {
-        let mut subject = subject.map(|subject| self.subject(subject, scope));
         let mut checked = Vec::with_capacity(branches.len());
-        for (when, then) in branches {
-            let condition = match &mut subject {
-                Some(subject) => self.equals_subject(subject, when, scope),
-                None => self.condition(when, scope, "WHEN", 1047),
-            };
-            checked.push((condition, self.expr(then, scope)));
-        }
-        if subject.is_some() {
-            // Pig tries the values from the last to the first.
+        let form = if let Some(subject) = subject {
+            let mut subject = self.subject(subject, scope);
+            for (when, then) in branches {
+                checked.push((self.equals_subject(&mut subject, when, scope), self.expr(then, scope)));
+            }
+            // Pig tries the values from the last to the first. See validators/case-with-repeated-value.
             checked.reverse();
-        }
-        let otherwise = otherwise.map_or_else(|| null(range), |otherwise| self.expr(otherwise, scope));
-        let form = if subject.is_some() { ExprForm::CaseOfValue } else { ExprForm::Case };
+            ExprForm::CaseOfValue
+        } else {
+            for (when, then) in branches {
+                checked.push((self.condition(when, scope, "WHEN", 1047), self.expr(then, scope)));
+            }
+            ExprForm::Case
+        };
+        let otherwise = match otherwise {
+            Some(otherwise) => self.expr(otherwise, scope),
+            None => null(range),
+        };
         self.choose(checked, otherwise, range).written_as(form)
     }
 
-    /// Pig settles the type from the last branch backwards, and casts all that follows a branch at once.
-    fn choose(&mut self, branches: Vec<(Expr, Typed)>, mut otherwise: Typed, range: TextRange) -> Typed {
-        let early = branches.first().map_or(&otherwise, |(_, then)| then).early_type().clone();
-        let mut reversed: Vec<(Expr, Expr)> = Vec::new();
-        let (mut result, mut result_range) = (otherwise.field(), otherwise.expr.range);
-        let assemble = |reversed: Vec<(Expr, Expr)>, otherwise: Typed, result: Field| {
-            if reversed.is_empty() {
-                return otherwise;
-            }
-            let branches = reversed.into_iter().rev().collect();
-            Typed::new(ExprKind::Conditional { branches, otherwise: Box::new(otherwise.expr) }, result, range)
-                .written_as(ExprForm::RestOfCase)
+    /// Pig decides the type from the last branch backwards, and casts all that follows a branch at once.
+    /// See the conformance case expressions/case-and-bincond-widen-their-branches.
+    fn choose(&mut self, branches: Vec<(Expr, Typed)>, otherwise: Typed, range: TextRange) -> Typed {
+        let early = match branches.first() {
+            Some((_, then)) => then.early_type().clone(),
+            None => otherwise.early_type().clone(),
         };
+        let mut rest = LaterBranches::only(otherwise);
         for (condition, then) in branches.into_iter().rev() {
-            let rest_is_null = reversed.is_empty() && is_null(&otherwise);
-            let ty = branch_type(then.ty(), is_null(&then), &result.ty, rest_is_null).unwrap_or_else(|pig_error| {
-                let message = format!(
-                    "the branches must have one type, but {} and {} is {}",
-                    self.is_a(&then),
-                    self.quote(result_range),
-                    a_type(&result.ty)
-                );
-                self.fault(Diagnostic::error(Code::TypeMismatch, range, message).pig_error(pig_error));
-                Type::Unseen(mistake())
-            });
-            if !result.ty.same_kind(&ty) && ty.unseen_cause().is_none() {
-                otherwise = assemble(std::mem::take(&mut reversed), otherwise, result).cast(&ty);
+            let ty = self.type_with_branch(&then, &rest, range);
+            if !rest.result.ty.same_kind(&ty) && ty.unseen_cause().is_none() {
+                rest = LaterBranches::only(rest.into_value(range).cast(&ty));
             }
-            (result, result_range) = (then.field().with_type(ty.clone()), then.expr.range);
-            reversed.push((condition, then.cast(&ty).expr));
+            rest.result = then.field().with_type(ty.clone());
+            rest.first_value = then.expr.range;
+            rest.reversed.push((condition, then.cast(&ty).expr));
         }
-        assemble(reversed, otherwise, result).with_early_type(early)
+        rest.into_value(range).with_early_type(early)
+    }
+
+    /// The type that a branch and those after it have in common. If they have none, that is reported.
+    fn type_with_branch(&mut self, then: &Typed, rest: &LaterBranches, at: TextRange) -> Type {
+        let rest_is_null = rest.reversed.is_empty() && is_null(&rest.otherwise);
+        let pig_error = match branch_type(then.ty(), is_null(then), &rest.result.ty, rest_is_null) {
+            Ok(ty) => return ty,
+            Err(pig_error) => pig_error,
+        };
+        let message = format!(
+            "the branches must have one type, but {} and {} is {}",
+            self.is_a(then),
+            self.quote(rest.first_value),
+            a_type(&rest.result.ty)
+        );
+        self.fault(Diagnostic::error(Code::TypeMismatch, at, message).pig_error(pig_error));
+        Type::Unseen(mistake())
     }
 }
 
-/// The type of a choice between two values, or Pig's error number.
+/// The end of a conditional, which grows towards the front.
+struct LaterBranches {
+    /// The conditions and their values, from the last to the first.
+    reversed: Vec<(Expr, Expr)>,
+    otherwise: Typed,
+    /// The name of the first value, and the type of all values.
+    result: Field,
+    first_value: TextRange,
+}
+
+impl LaterBranches {
+    fn only(otherwise: Typed) -> LaterBranches {
+        LaterBranches { reversed: Vec::new(), result: otherwise.field(), first_value: otherwise.expr.range, otherwise }
+    }
+
+    fn into_value(self, range: TextRange) -> Typed {
+        if self.reversed.is_empty() {
+            return self.otherwise;
+        }
+        let branches = self.reversed.into_iter().rev().collect();
+        let kind = ExprKind::Conditional { branches, otherwise: Box::new(self.otherwise.expr) };
+        Typed::new(kind, self.result, range).written_as(ExprForm::RestOfCase)
+    }
+}
+
+/// The type of a choice between two values, or Pig's error number. See Pig's class TypeCheckingExpVisitor.
 fn branch_type(then: &Type, then_is_null: bool, rest: &Type, rest_is_null: bool) -> Result<Type, u16> {
-    let is_plain = |ty: &Type| ty.is_number() || *ty == Type::Chararray;
     let ty = match (then, rest) {
         (Type::Unseen(cause) | Type::UnseenColumns(cause), _) => return Ok(Type::Unseen(cause.clone())),
         // Only a number or a bytearray takes its type from the other branch.
@@ -97,7 +128,7 @@ fn branch_type(then: &Type, then_is_null: bool, rest: &Type, rest_is_null: bool)
         _ if then.is_number() && rest.is_number() => wider(then, rest).unwrap_or(then),
         (Type::Bytearray | Type::DateTime, Type::DateTime) => rest,
         (_, Type::DateTime) => return Err(1052),
-        (Type::Bytearray, other) | (other, Type::Bytearray) if is_plain(other) => other,
+        (Type::Bytearray, other) | (other, Type::Bytearray) if is_number_or_text(other) => other,
         _ if then_is_null => rest,
         _ if rest_is_null => then,
         _ if !then.same_kind(rest) => return Err(1050),

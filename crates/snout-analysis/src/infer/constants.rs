@@ -26,7 +26,6 @@ impl Checker<'_> {
 }
 
 fn value_of(constant: &Constant) -> Option<Value> {
-    let tuple = |items: &[Constant]| items.iter().map(value_of).collect::<Option<Tuple>>();
     Some(match constant {
         Constant::Null => Value::Null,
         Constant::Boolean(value) => Value::Boolean(*value),
@@ -37,16 +36,23 @@ fn value_of(constant: &Constant) -> Option<Value> {
         Constant::BigInteger(digits) => Value::BigInteger(Arc::new(digits.parse().ok()?)),
         Constant::BigDecimal(digits) => Value::BigDecimal(Arc::new(digits.parse().ok()?)),
         Constant::Text(text) => Value::Chararray(text.as_str().into()),
-        Constant::Tuple(items) => Value::Tuple(tuple(items)?),
-        Constant::Bag(rows) => {
-            let rows = rows.iter().map(|row| if let Constant::Tuple(items) = row { tuple(items) } else { None });
-            Value::Bag(rows.collect::<Option<_>>()?)
-        }
+        Constant::Tuple(items) => Value::Tuple(tuple_of(items)?),
+        Constant::Bag(rows) => Value::Bag(rows.iter().map(row_of).collect::<Option<_>>()?),
         Constant::Map(entries) => {
             let entries = entries.iter().map(|(key, value)| Some((key.as_str().into(), value_of(value)?)));
             Value::Map(entries.collect::<Option<_>>()?)
         }
     })
+}
+
+fn tuple_of(items: &[Constant]) -> Option<Tuple> {
+    items.iter().map(value_of).collect()
+}
+
+/// A bag holds only tuples.
+fn row_of(constant: &Constant) -> Option<Tuple> {
+    let Constant::Tuple(items) = constant else { return None };
+    tuple_of(items)
 }
 
 /// Two types that one column of a bag cannot have together.
@@ -63,30 +69,47 @@ fn type_of(constant: &Constant) -> Result<Type, Box<Clash>> {
         Constant::BigInteger(_) => Type::BigInteger,
         Constant::BigDecimal(_) => Type::BigDecimal,
         Constant::Text(_) => Type::Chararray,
+        // See the conformance case schemas/foreach-map-constants-of-mixed-values.
         Constant::Map(_) => Type::Map(None),
         Constant::Tuple(items) if items.is_empty() => Type::Tuple(None),
         Constant::Tuple(items) => {
-            Type::Tuple(Some(items.iter().map(|item| type_of(item).map(Field::unnamed)).collect::<Result<_, _>>()?))
-        }
-        Constant::Bag(rows) => {
-            let rows = rows.iter().map(type_of).collect::<Result<Vec<_>, _>>()?;
-            let Some((first, rest)) = rows.split_first() else { return Ok(Type::Bag(None)) };
-            let width = |row: &Type| row.fields().map(|fields| fields.len());
-            if rest.iter().any(|row| width(row) != width(first)) {
-                return Ok(Type::bag_of(None));
+            let mut fields = Vec::with_capacity(items.len());
+            for item in items {
+                fields.push(Field::unnamed(type_of(item)?));
             }
-            let row = rest.iter().try_fold(first.clone(), |widened, row| widen(&widened, row))?;
-            Type::Bag(Some(Arc::new(Field::unnamed(row))))
+            Type::Tuple(Some(fields.into()))
         }
+        Constant::Bag(rows) => type_of_bag(rows)?,
     })
+}
+
+/// Numbers are widened across the tuples, and tuples of different sizes lose the schema.
+/// See the conformance case schemas/foreach-bag-constants-of-mixed-tuples.
+fn type_of_bag(rows: &[Constant]) -> Result<Type, Box<Clash>> {
+    let rows = rows.iter().map(type_of).collect::<Result<Vec<_>, _>>()?;
+    let Some((first, rest)) = rows.split_first() else { return Ok(Type::Bag(None)) };
+    if rest.iter().any(|row| width(row) != width(first)) {
+        return Ok(Type::bag_of(None));
+    }
+    let mut widened = first.clone();
+    for row in rest {
+        widened = widen(&widened, row)?;
+    }
+    Ok(Type::Bag(Some(Arc::new(Field::unnamed(widened)))))
+}
+
+fn width(row: &Type) -> Option<usize> {
+    Some(row.fields()?.len())
 }
 
 fn widen(left: &Type, right: &Type) -> Result<Type, Box<Clash>> {
     match (left, right) {
         (Type::Tuple(Some(left)), Type::Tuple(Some(right))) if left.len() == right.len() => {
-            let fields =
-                left.iter().zip(right.iter()).map(|(left, right)| widen(&left.ty, &right.ty).map(Field::unnamed));
-            Ok(Type::Tuple(Some(fields.collect::<Result<_, _>>()?)))
+            let mut fields = Vec::with_capacity(left.len());
+            for (left, right) in left.iter().zip(right.iter()) {
+                fields.push(Field::unnamed(widen(&left.ty, &right.ty)?));
+            }
+            Ok(Type::Tuple(Some(fields.into())))
         }
         (Type::Tuple(Some(_)), Type::Tuple(Some(_))) => Err(Box::new(Clash(left.clone(), right.clone()))),
         (Type::Bag(Some(left)), Type::Bag(Some(right))) => {

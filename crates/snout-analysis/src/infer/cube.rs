@@ -1,107 +1,115 @@
-//! CUBE and ROLLUP, which are a FOREACH that multiplies the rows and then a GROUP.
+//! CUBE and ROLLUP. Pig builds them from a FOREACH that multiplies the rows, and a GROUP. See its LogicalPlanBuilder.
+
+use std::sync::Arc;
 
 use rustc_hash::FxHashSet;
-use snout_data::{Field, FieldName, Schema, Type};
-use snout_plan::{Class, CubeClause, ExprForm, ExprKind, Foreach, Form, Item, KeyedInput, Operator};
+use snout_data::{Field, FieldName, Schema, Type, Unseen};
+use snout_plan::{Class, CubeClause, Expr, ExprForm, ExprKind, Foreach, Form, Item, KeyedInput, Operator};
 use snout_syntax::{Code, Diagnostic, TextRange, ast};
 
 use super::calls::{built_in, call};
 use super::early::early_row;
-use super::field_names::last_part;
-use super::relations::{Step, helper_of};
-use super::{Checker, Reach, Typed};
+use super::field_names::unprefixed;
+use super::relations::{NodeDraft, helper_of};
+use super::{Checker, Reach, Scope, Slot, Typed};
 
-/// Pig's name for the multiplied rows, and so for the bag.
-const CUBE: &str = "cube";
+/// Pig's name for the multiplied rows, and so for the bag. See the conformance case schemas/cube-two-dimensions.
+pub(crate) const CUBE: &str = "cube";
+
+/// Dimensions whose combinations one call gives.
+///
+/// A CUBE of several dimensions has one factor for each, so that their product is never in memory as a whole.
+struct Factor {
+    is_rollup: bool,
+    dimensions: Vec<Typed>,
+}
 
 impl<'a> Checker<'a> {
-    pub(super) fn cube(&mut self, input: &'a ast::Relation, groups: &[ast::CubeGroup], syntax: &ast::Operator) -> Step {
+    pub(super) fn cube(
+        &mut self,
+        input: &'a ast::Relation,
+        groups: &[ast::CubeGroup],
+        syntax: &ast::Operator,
+    ) -> NodeDraft {
         let at = syntax.keyword;
-        let mut clauses = Vec::new();
         let scope = self.input(input);
-        // A CUBE of several dimensions is the product of a CUBE of each, and a product is never in memory as a whole.
-        let mut expanded: Vec<(bool, Vec<Typed>)> = Vec::new();
-        for group in groups {
-            let dimensions = self.expand_all(&group.dimensions, &scope);
-            clauses.push(CubeClause { is_rollup: group.rollup, dimensions: dimensions.len() });
-            if group.rollup {
-                expanded.push((true, dimensions));
-            } else {
-                expanded.extend(dimensions.into_iter().map(|dimension| (false, vec![dimension])));
-            }
-        }
-        self.limit_combinations(expanded.iter().map(|(_, dimensions)| dimensions.len() + 1), at);
-        let dimensions: Vec<&Typed> = expanded.iter().flat_map(|(_, dimensions)| dimensions).collect();
+        let (clauses, factors) = self.factors(groups, &scope);
+        self.limit_combinations(&factors, at);
+
+        let dimensions: Vec<&Typed> = factors.iter().flat_map(|factor| &factor.dimensions).collect();
         let row = scope.row.clone().unwrap_or_default();
-        let unseen = dimensions.iter().find(|dimension| dimension.expr.kind.is_unchecked());
-        if let Some(cause) = unseen.and_then(|dimension| dimension.ty().unseen_cause()).or(row.unseen_columns()) {
-            let rows = Type::bag_of(Some(Schema::unseen(cause.clone())));
-            let fields = vec![Field::named("group", Type::Unseen(cause.clone())), Field::named(CUBE, rows)];
-            return Step::new(Operator::Unchecked((**cause).clone()), [scope.input], Some(fields.into()));
+        if let Some(cause) = unchecked_dimension(&dimensions).or(row.unseen_columns()) {
+            return unchecked_cube(cause, scope.input);
         }
-        let Some(names) = self.dimension_names(&dimensions) else { return Step::mistake([scope.input]) };
+        let Some(names) = self.dimension_names(&dimensions) else { return NodeDraft::mistake([scope.input]) };
+        // See the conformance case validators/cube-with-unnamed-column.
         if let Some(position) = row.iter().position(|field| field.name == FieldName::Unnamed) {
             let message = format!("CUBE needs a name for every column, but `${position}` has none");
             self.refuse(Diagnostic::error(Code::BadDimension, scope.owner, message).pig_error(1025));
-            return Step::mistake([scope.input]);
+            return NodeDraft::mistake([scope.input]);
         }
-        let is_dimension = |field: &Field| {
-            field.name().is_some_and(|name| names.contains(name.as_str()) || names.contains(last_part(name)))
-        };
-        let rest = row.iter().enumerate().filter(|(_, field)| !is_dimension(field));
-        let rest: Vec<Typed> =
-            rest.map(|(index, field)| scope.column(index, field.clone(), at).written_as(ExprForm::Added)).collect();
-        // Pig declares each dimension to have its early type.
-        let declared = |dimension: &&Typed| match &dimension.early {
-            Some(early) if !early.is_complex() && *early != Type::Bytearray => dimension.early_field(),
-            _ => dimension.field(),
-        };
-        let keys: Vec<Field> = dimensions.iter().map(declared).collect();
-        let schema: Schema = keys.iter().cloned().chain(rest.iter().map(Typed::field)).collect();
-        let early_rows = keys.iter().map(|key| &key.ty).chain(rest.iter().map(Typed::early_type));
-        let early_rows = early_row(Some(&schema), early_rows.cloned());
 
-        let widths = expanded.iter().map(|(_, dimensions)| dimensions.len()).chain(rest.iter().map(|_| 1)).collect();
-        let multiply = |(rollup, dimensions): (bool, Vec<Typed>)| {
-            let function = built_in(if rollup { "RollupDimensions" } else { "CubeDimensions" });
-            let rows = Type::bag_of(Some(dimensions.iter().map(Typed::field).collect()));
-            Item {
-                value: call(Class::Bundled(function), &[], dimensions, Field::unnamed(rows), at)
-                    .written_as(ExprForm::Added)
-                    .expr,
-                flatten: true,
-                width: None,
+        // The dimensions come first. See the conformance case schemas/rollup-moves-dimensions-first.
+        let keys: Vec<Field> = dimensions.into_iter().map(key_field).collect();
+        let mut fields = keys.clone();
+        let mut early_types: Vec<Type> = keys.iter().map(|key| key.ty.clone()).collect();
+        let mut widths: Vec<usize> = factors.iter().map(|factor| factor.dimensions.len()).collect();
+        let mut items: Vec<Item> = factors.into_iter().map(|factor| factor.into_item(at)).collect();
+        for (index, field) in row.iter().enumerate() {
+            if is_dimension(field, &names) {
+                continue;
             }
-        };
-        let items = expanded.into_iter().map(multiply);
-        let items = items
-            .chain(rest.into_iter().map(|column| Item { value: column.expr, flatten: false, width: None }))
-            .collect();
-        let multiplied =
-            Step::new(Operator::Foreach(Foreach { locals: Vec::new(), items }), [scope.input], Some(schema.clone()));
-        let multiplied =
-            self.make(Step { widths, ..multiplied }, Some(CUBE.into()), helper_of(syntax, Form::CubeExpansion));
-        self.out.bindings.push((CUBE.into(), multiplied));
+            let column = scope.column(index, field.clone(), at).written_as(ExprForm::Added);
+            fields.push(column.field());
+            early_types.push(column.early_type().clone());
+            widths.push(1);
+            items.push(Item { value: column.expr, flatten: false, width: None });
+        }
+        let rows = Schema::from(fields);
 
-        let key = if let [only] = &keys[..] { only.ty.clone() } else { Type::Tuple(Some(keys.clone().into())) };
-        let keys = keys
-            .into_iter()
-            .enumerate()
-            .map(|(index, field)| Typed::new(ExprKind::Column(index), field, at).written_as(ExprForm::Added).expr);
-        let grouped =
-            |rows| Schema::from(vec![Field::named("group", key.clone()), Field::named(CUBE, Type::bag_of(Some(rows)))]);
-        let input = KeyedInput { keys: keys.collect(), required: false };
-        Step {
+        let expansion = Operator::Foreach(Foreach { locals: Vec::new(), items });
+        let expansion = NodeDraft { widths, ..NodeDraft::new(expansion, [scope.input], Some(rows.clone())) };
+        let expansion = self.make(expansion, Some(CUBE.into()), helper_of(syntax, Form::CubeExpansion));
+        self.out.bindings.push((CUBE.into(), expansion));
+
+        let mut key_columns = Vec::with_capacity(keys.len());
+        for (index, key) in keys.iter().enumerate() {
+            key_columns.push(Expr::added(ExprKind::Column(index), key.ty.clone(), at));
+        }
+        let group = Operator::Group(vec![KeyedInput { keys: key_columns, required: false }]);
+        let key = if let [only] = &keys[..] { only.ty.clone() } else { Type::Tuple(Some(keys.into())) };
+        NodeDraft {
             form: Some(Form::Cube { clauses }),
-            early: early_rows.map(grouped),
-            ..Step::new(Operator::Group(vec![input]), [multiplied], Some(grouped(schema)))
+            early: early_row(Some(&rows), early_types).map(|early| grouped(key.clone(), early)),
+            ..NodeDraft::new(group, [expansion], Some(grouped(key, rows)))
         }
     }
 
+    fn factors(&mut self, groups: &[ast::CubeGroup], scope: &Scope) -> (Vec<CubeClause>, Vec<Factor>) {
+        let mut clauses = Vec::new();
+        let mut factors = Vec::new();
+        for group in groups {
+            let dimensions = self.expand_all(&group.dimensions, scope);
+            clauses.push(CubeClause { is_rollup: group.rollup, dimensions: dimensions.len() });
+            if group.rollup {
+                factors.push(Factor { is_rollup: true, dimensions });
+                continue;
+            }
+            for dimension in dimensions {
+                factors.push(Factor { is_rollup: false, dimensions: vec![dimension] });
+            }
+        }
+        (clauses, factors)
+    }
+
     /// Pig has no such limit, so passing it is a warning that stops only a job.
-    fn limit_combinations(&mut self, factors: impl Iterator<Item = usize>, at: TextRange) {
+    fn limit_combinations(&mut self, factors: &[Factor], at: TextRange) {
         let limit = crate::limits::CUBE_DIMENSIONS;
-        if factors.fold(1, usize::saturating_mul) <= 1 << limit {
+        let mut combinations = 1usize;
+        for factor in factors {
+            combinations = combinations.saturating_mul(factor.dimensions.len() + 1);
+        }
+        if combinations <= 1 << limit {
             return;
         }
         let message = format!("this CUBE makes more than the limit of {} combinations of each row", 1 << limit);
@@ -111,7 +119,8 @@ impl<'a> Checker<'a> {
         self.report(diagnostic, Reach::Job);
     }
 
-    /// The dimensions' names, if each is a named column that stands once.
+    /// The dimensions' names, if each dimension is a different named column.
+    /// See the conformance cases validators/cube-of-expression and semantic-errors/cube-with-repeated-dimension.
     fn dimension_names(&mut self, dimensions: &[&Typed]) -> Option<FxHashSet<String>> {
         let mut names = FxHashSet::default();
         for dimension in dimensions {
@@ -130,4 +139,41 @@ impl<'a> Checker<'a> {
         }
         Some(names)
     }
+}
+
+impl Factor {
+    fn into_item(self, at: TextRange) -> Item {
+        let function = built_in(if self.is_rollup { "RollupDimensions" } else { "CubeDimensions" });
+        let combinations = Field::unnamed(Type::bag_of(Some(self.dimensions.iter().map(Typed::field).collect())));
+        let value = call(Class::Bundled(function), &[], self.dimensions, combinations, at);
+        Item { value: value.written_as(ExprForm::Added).expr, flatten: true, width: None }
+    }
+}
+
+/// Pig declares each dimension to have its [early](super::early) type.
+fn key_field(dimension: &Typed) -> Field {
+    match &dimension.early {
+        Some(early) if !early.is_complex() && *early != Type::Bytearray => dimension.early_field(),
+        _ => dimension.field(),
+    }
+}
+
+/// A dimension without a prefix also removes the columns that have its name after a prefix.
+fn is_dimension(field: &Field, dimensions: &FxHashSet<String>) -> bool {
+    let Some(name) = field.name() else { return false };
+    dimensions.contains(name.as_str()) || dimensions.contains(unprefixed(name))
+}
+
+fn unchecked_dimension<'a>(dimensions: &[&'a Typed]) -> Option<&'a Arc<Unseen>> {
+    let dimension = dimensions.iter().find(|dimension| dimension.expr.kind.is_unchecked())?;
+    dimension.ty().unseen_cause()
+}
+
+fn unchecked_cube(cause: &Arc<Unseen>, input: Slot) -> NodeDraft {
+    let schema = grouped(Type::Unseen(cause.clone()), Schema::unseen(cause.clone()));
+    NodeDraft::new(Operator::Unchecked(Unseen::clone(cause)), [input], Some(schema))
+}
+
+fn grouped(key: Type, rows: Schema) -> Schema {
+    Schema::from(vec![Field::named("group", key), Field::named(CUBE, Type::bag_of(Some(rows)))])
 }

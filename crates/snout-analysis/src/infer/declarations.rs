@@ -7,12 +7,13 @@ use snout_data::{Field, FieldName, Name, Schema, Type};
 use snout_syntax::ast::{FieldDefinition, TypeKind, TypeName};
 use snout_syntax::{Code, Diagnostic, TextRange};
 
-use super::coercion::{Misfit, settle};
+use super::coercion::{Misfit, with_default_types};
 use super::{Checker, Target, mistake};
 use crate::wording::{a_type, count};
 
 impl Checker<'_> {
     /// The fields after an AS. One without a type is [`Type::Unset`], and one without a name is given one.
+    /// See the conformance case schemas/load-fields-without-names.
     pub(super) fn declared_fields(&mut self, definitions: &[FieldDefinition]) -> Vec<Field> {
         let mut made_up = FxHashMap::<&str, usize>::default();
         let mut seen = FxHashMap::<Name, TextRange>::default();
@@ -25,7 +26,7 @@ impl Checker<'_> {
                 field.name = FieldName::Named(format!("{stem}_{number}").into());
                 *number += 1;
             }
-            let at = definition.name.as_ref().map_or(definition.range, |name| name.range);
+            let at = name_range(definition);
             if let Some(name) = field.name()
                 && let Some(first) = seen.insert(name.clone(), at)
             {
@@ -57,7 +58,7 @@ impl Checker<'_> {
             TypeKind::Simple(simple) => simple.clone(),
             TypeKind::Tuple(fields) if fields.is_empty() => Type::Tuple(None),
             TypeKind::Tuple(fields) => {
-                Type::Tuple(Some(self.declared_fields(fields).into_iter().map(settle).collect()))
+                Type::Tuple(Some(self.declared_fields(fields).into_iter().map(with_default_types).collect()))
             }
             TypeKind::Bag(None) => Type::bag_of(None),
             TypeKind::Bag(Some(tuple)) => {
@@ -68,22 +69,26 @@ impl Checker<'_> {
                     None => Type::Bag(Some(Arc::new(tuple))),
                 }
             }
-            TypeKind::Map(value) => Type::Map(value.as_ref().map(|value| Arc::new(settle(self.declared_field(value))))),
+            TypeKind::Map(None) => Type::Map(None),
+            TypeKind::Map(Some(value)) => Type::Map(Some(Arc::new(with_default_types(self.declared_field(value))))),
             TypeKind::Placeholder(name) => Type::Unseen(self.inputs.placeholder(name)),
         }
     }
 
     /// The type in a cast, whose fields have no names.
     pub(super) fn cast_type(&mut self, ty: &TypeName) -> Type {
-        let mut field_type = |field: &FieldDefinition| match &field.ty {
-            Some(ty) => self.cast_type(ty),
-            None => self.declared_field(field).ty,
-        };
         match &ty.kind {
-            TypeKind::Tuple(fields) => Type::Tuple(Some(fields.iter().map(field_type).map(Field::unnamed).collect())),
-            TypeKind::Bag(Some(tuple)) => Type::Bag(Some(Arc::new(Field::unnamed(field_type(tuple))))),
+            TypeKind::Tuple(fields) => Type::Tuple(Some(fields.iter().map(|field| self.cast_field(field)).collect())),
+            TypeKind::Bag(Some(tuple)) => Type::Bag(Some(Arc::new(self.cast_field(tuple)))),
             _ => self.declared_type(ty),
         }
+    }
+
+    fn cast_field(&mut self, definition: &FieldDefinition) -> Field {
+        Field::unnamed(match &definition.ty {
+            Some(ty) => self.cast_type(ty),
+            None => self.declared_field(definition).ty,
+        })
     }
 
     /// The fields of a schema that stands in a string or in the configuration. Mistakes in it are reported at `at`.
@@ -93,7 +98,7 @@ impl Checker<'_> {
         self.out.references.truncate(references);
         let duplicate = self.out.findings.drain(findings..).next();
         let problem = match (parsed, duplicate) {
-            (Ok(fields), None) => return fields.into_iter().map(settle).collect(),
+            (Ok(fields), None) => return fields.into_iter().map(with_default_types).collect(),
             (Ok(_), Some(finding)) => finding.diagnostic.message,
             (Err(diagnostic), _) => diagnostic.message,
         };
@@ -109,14 +114,22 @@ impl Checker<'_> {
                 format!("AS names {}, but {subject} gives {actual}", count(declared, "column"))
             }
             Misfit::Count { declared, actual, inside: Some(field) } => {
-                let name = field.name().map_or("it", |name| name);
+                let name = field.name().map_or("it", Name::as_str);
                 format!("AS puts {} inside `{name}`, but {subject} has {actual} there", count(declared, "field"))
             }
             Misfit::Type { declared, actual } => {
-                let name = declared.name().map_or("it", |name| name);
+                let name = declared.name().map_or("it", Name::as_str);
                 format!("AS makes `{name}` {}, but {subject} gives {}", a_type(&declared.ty), a_type(&actual))
             }
         };
         self.fault(Diagnostic::error(Code::SchemaMismatch, at, message).pig_error(1031));
+    }
+}
+
+/// Where a field's name is written, or the whole definition if it has no name.
+pub(super) fn name_range(definition: &FieldDefinition) -> TextRange {
+    match &definition.name {
+        Some(name) => name.range,
+        None => definition.range,
     }
 }

@@ -1,36 +1,53 @@
 //! The types that Pig gives columns before it inserts casts and picks overloads.
 //!
-//! It resolves names and weighs each AS at that point, for the whole script at once. So `SUM(ints)` is still a double
-//! several statements later, and `(c ? null : t)` is still a bytearray.
+//! Pig resolves names and decides what each AS casts at that point, for the whole script at once. For those purposes
+//! `SUM(ints)` is still a double several statements later, and `(c ? null : t)` is still a bytearray. snout therefore
+//! carries an early type beside each final type that differs from it.
+//! See the conformance cases validators/as-double-over-sum-of-ints and validators/flatten-conditional-null-then-bag.
 
 use snout_data::{Field, FieldName, Schema, Type};
 use snout_plan::ExprKind;
 use snout_syntax::{Code, Diagnostic, TextRange};
 
 use super::coercion::same_types;
+use super::columns::Positions;
 use super::{Checker, Scope, Typed};
 
 /// The row with these types in place of its own, if that changes any.
 pub(super) fn early_row(row: Option<&Schema>, types: impl IntoIterator<Item = Type>) -> Option<Schema> {
-    let (row, types) = (row?, Vec::from_iter(types));
-    let differs = row.len() == types.len() && row.iter().zip(&types).any(|(field, early)| field.ty != *early);
-    differs.then(|| row.iter().zip(types).map(|(field, early)| field.with_type(early)).collect())
+    let row = row?;
+    let types = Vec::from_iter(types);
+    if row.len() != types.len() || row.iter().map(|field| &field.ty).eq(&types) {
+        return None;
+    }
+    Some(row.iter().zip(types).map(|(field, early)| field.with_type(early)).collect())
 }
 
-/// The early row of inputs that stand side by side, after some columns of the operator's own.
-pub(super) fn early_side_by_side(row: Option<&Schema>, own: &[Type], inputs: &[&Scope]) -> Option<Schema> {
-    inputs.iter().any(|input| input.early.is_some()).then_some(())?;
-    let fields = inputs.iter().flat_map(|input| input.early_row()).flat_map(|row| row.iter());
-    early_row(row, own.iter().cloned().chain(fields.map(|field| field.ty.clone())))
+/// The early row of inputs that stand side by side, after the operator's `own` columns.
+pub(super) fn early_side_by_side<'a>(
+    row: Option<&Schema>,
+    own: &[Type],
+    inputs: impl Iterator<Item = &'a Scope> + Clone,
+) -> Option<Schema> {
+    if inputs.clone().all(|input| input.early.is_none()) {
+        return None;
+    }
+    let mut types = own.to_vec();
+    for input_row in inputs.filter_map(Scope::early_row) {
+        types.extend(input_row.iter().map(|field| field.ty.clone()));
+    }
+    early_row(row, types)
 }
 
 /// The fields under names that show in a schema, but that no script can use.
 pub(super) fn named_late(fields: &[Field]) -> Vec<Field> {
-    let late = |field: &Field| match &field.name {
-        FieldName::Named(name) => Field { name: FieldName::Late(name.clone()), ty: field.ty.clone() },
-        _ => field.clone(),
-    };
-    fields.iter().map(late).collect()
+    let mut fields = fields.to_vec();
+    for field in &mut fields {
+        if let FieldName::Named(name) = &field.name {
+            field.name = FieldName::Late(name.clone());
+        }
+    }
+    fields
 }
 
 impl Scope {
@@ -40,8 +57,8 @@ impl Scope {
 
     /// The scope of the fields of a tuple, or of a bag's tuples.
     pub(super) fn inside(&self, of: &Typed, owner: TextRange) -> Scope {
-        let (row, early) = (of.ty().fields().cloned(), of.early.as_ref().and_then(Type::fields).cloned());
-        Scope { row, early, owner, ..self.clone() }
+        let early = of.early.as_ref().and_then(Type::fields).cloned();
+        Scope { row: of.ty().fields().cloned(), early, owner, ..self.clone() }
     }
 
     /// The early type of a column, if any column of the row has one.
@@ -54,9 +71,13 @@ impl Scope {
     }
 
     /// Some of the row's fields with their early types, if any column of the row has one.
-    pub(super) fn early_fields(&self, positions: Option<&[usize]>) -> Option<Schema> {
+    pub(super) fn early_fields(&self, positions: &Positions) -> Option<Schema> {
         let early = self.early.as_ref()?;
-        positions?.iter().map(|&index| early.get(index).cloned()).collect::<Option<Vec<_>>>().map(Schema::from)
+        let mut fields = Vec::new();
+        for position in positions.as_ref().ok()? {
+            fields.push(early.get(*position)?.clone());
+        }
+        Some(fields.into())
     }
 }
 
@@ -69,15 +90,19 @@ impl Typed {
         Field { name: self.name.clone(), ty: self.early_type().clone() }
     }
 
-    /// For the result of an operator or a function, where only a type of another kind counts.
+    /// Sets the early type of an operator's or a function's result. A difference only in inner types is ignored.
     pub(super) fn with_early_type(self, early: Type) -> Typed {
         let differs = !early.same_kind(self.ty());
         self.with_early(differs.then_some(early))
     }
 
     pub(super) fn with_early(self, early: Option<Type>) -> Typed {
-        let early = early.filter(|early| !same_types(early, self.ty()) && self.ty().unseen_cause().is_none());
-        Typed { early, ..self }
+        match early {
+            Some(early) if !same_types(&early, self.ty()) && self.ty().unseen_cause().is_none() => {
+                Typed { early: Some(early), ..self }
+            }
+            _ => Typed { early: None, ..self },
+        }
     }
 
     /// Whether it is a tuple, bag or map of whose fields Pig knows nothing when it resolves names.

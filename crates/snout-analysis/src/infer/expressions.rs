@@ -1,7 +1,7 @@
 //! Types an expression, and makes its implicit casts explicit.
 
 use snout_data::{Field, Type, Value};
-use snout_plan::{ExprForm, ExprKind};
+use snout_plan::{Expr, ExprForm, ExprKind};
 use snout_syntax::{Code, Diagnostic, TextRange, ast};
 
 use super::coercion::castable;
@@ -22,13 +22,7 @@ impl Checker<'_> {
             }
             ast::ExprKind::Project { of, fields } => self.project(of, fields, range, scope),
             ast::ExprKind::Lookup { of, key } => self.lookup(of, key.as_ref(), range, scope),
-            ast::ExprKind::Cast { to, of } => {
-                let (to, of) = (self.cast_type(to), self.expr(of, scope));
-                let name = of.certain_name();
-                let mut cast = Typed { name, ..self.checked_cast(of, &to, range) };
-                (cast.expr.ty, cast.expr.range, cast.early) = (to, range, None);
-                cast
-            }
+            ast::ExprKind::Cast { to, of } => self.written_cast(to, of, range, scope),
             ast::ExprKind::Negate(of) => self.negate(of, range, scope),
             ast::ExprKind::Arithmetic { operator, left, right } => {
                 let (left, right) = (self.expr(left, scope), self.expr(right, scope));
@@ -49,12 +43,8 @@ impl Checker<'_> {
             }
             ast::ExprKind::In { of, options } => self.is_in(of, options, range, scope),
             ast::ExprKind::Not(of) => boolean(ExprKind::Not(Box::new(self.operand(of, scope, "NOT", 1042))), range),
-            ast::ExprKind::And(all) => {
-                boolean(ExprKind::And(all.iter().map(|of| self.operand(of, scope, "AND", 1038)).collect()), range)
-            }
-            ast::ExprKind::Or(any) => {
-                boolean(ExprKind::Or(any.iter().map(|of| self.operand(of, scope, "OR", 1038)).collect()), range)
-            }
+            ast::ExprKind::And(all) => boolean(ExprKind::And(self.operands(all, scope, "AND")), range),
+            ast::ExprKind::Or(any) => boolean(ExprKind::Or(self.operands(any, scope, "OR")), range),
             ast::ExprKind::Conditional { condition, then, otherwise } => {
                 self.conditional(condition, then, otherwise, range, scope)
             }
@@ -66,30 +56,28 @@ impl Checker<'_> {
             ast::ExprKind::Invoke { receiver, method, arguments } => {
                 self.invoke(receiver.as_deref(), method, arguments, range, scope)
             }
-            ast::ExprKind::Placeholder(name) => Typed::hidden(self.inputs.placeholder(name), range),
+            ast::ExprKind::Placeholder(name) => Typed::unchecked(self.inputs.placeholder(name), range),
         }
     }
 
-    /// An expression that `construct` needs to be a boolean.
-    pub(super) fn condition(
-        &mut self,
-        condition: &ast::Expr,
-        scope: &Scope,
-        construct: &str,
-        pig_error: u16,
-    ) -> snout_plan::Expr {
+    /// Checks an expression that must be a boolean. `construct` is the keyword that messages name.
+    pub(super) fn condition(&mut self, condition: &ast::Expr, scope: &Scope, construct: &str, pig_error: u16) -> Expr {
         let condition = self.expr(condition, scope);
         self.require_boolean(condition, construct, pig_error)
     }
 
+    fn operands(&mut self, operands: &[ast::Expr], scope: &Scope, construct: &str) -> Vec<Expr> {
+        operands.iter().map(|operand| self.operand(operand, scope, construct, 1038)).collect()
+    }
+
     /// An operand of NOT, AND or OR, where `null` counts as a boolean.
-    fn operand(&mut self, operand: &ast::Expr, scope: &Scope, construct: &str, pig_error: u16) -> snout_plan::Expr {
+    fn operand(&mut self, operand: &ast::Expr, scope: &Scope, construct: &str, pig_error: u16) -> Expr {
         let operand = self.expr(operand, scope);
         let operand = if is_null(&operand) { operand.cast(&Type::Boolean) } else { operand };
         self.require_boolean(operand, construct, pig_error)
     }
 
-    fn require_boolean(&mut self, condition: Typed, construct: &str, pig_error: u16) -> snout_plan::Expr {
+    fn require_boolean(&mut self, condition: Typed, construct: &str, pig_error: u16) -> Expr {
         if *condition.ty() != Type::Boolean && condition.ty().unseen_cause().is_none() {
             let at = condition.expr.range;
             let message = format!("{construct} needs a condition, but {}", self.is_a(&condition));
@@ -99,8 +87,17 @@ impl Checker<'_> {
         condition.expr
     }
 
-    /// Casts, or reports that Pig has no such cast.
-    pub(super) fn checked_cast(&mut self, value: Typed, to: &Type, at: TextRange) -> Typed {
+    /// A cast keeps the name of its operand. See the conformance case schemas/foreach-cast-keeps-name.
+    fn written_cast(&mut self, to: &ast::TypeName, of: &ast::Expr, range: TextRange, scope: &Scope) -> Typed {
+        let to = self.cast_type(to);
+        let of = self.expr(of, scope);
+        let name = of.name_after_cast();
+        let cast = self.checked_cast(of, &to, range).expr;
+        Typed { expr: Expr { ty: to, range, ..cast }, name, early: None }
+    }
+
+    /// Casts, or reports that Pig has no such cast. It has none to bytearray: see its class TypeCheckingExpVisitor.
+    fn checked_cast(&mut self, value: Typed, to: &Type, at: TextRange) -> Typed {
         let from = value.ty();
         let to_bytes = *to == Type::Bytearray && from != to && from.unseen_cause().is_none();
         if !to_bytes && castable(from, to) {
@@ -142,7 +139,7 @@ impl Checker<'_> {
         Typed::new(ExprKind::Lookup { of: Box::new(map.expr), key }, value, range)
     }
 
-    /// "`age` is an int".
+    /// A clause for a message, such as "`age` is an int".
     pub(super) fn is_a(&self, value: &Typed) -> String {
         format!("{} is {}", self.quote(value.expr.range), a_type(value.ty()))
     }

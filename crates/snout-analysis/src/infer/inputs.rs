@@ -16,7 +16,8 @@ use crate::{CallQuestion, Computed};
 /// The name under which the relation that `@` means is passed.
 pub(crate) const PREVIOUS: &str = "@";
 
-/// It holds only what the statement mentions, so an edit elsewhere leaves it as it was. Lists are sorted by name.
+/// The inputs hold only what the statement mentions, so that an edit elsewhere leaves them equal and salsa can reuse
+/// the result. The lists are sorted by name.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub(crate) struct Inputs {
     /// The first slots. Two aliases of one relation share a slot.
@@ -55,18 +56,21 @@ pub(crate) struct Class {
     pub search: Option<Arc<Search>>,
 }
 
-/// How a name was not found in the registered file where it seems to belong.
+/// The result of looking for a missing name in the registered file where it seems to belong.
 #[derive(Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Search {
+    /// A sentence for the user.
     pub outcome: String,
     pub meant: Option<Name>,
+    /// The class is in a package that a SET of `udf.import.list` names, which Pig ignores.
+    pub is_late_import: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum ClassKind {
     Function(&'static Function),
     Storage(&'static Storage),
-    /// It comes with Pig, and is neither of those.
+    /// It comes with Pig, but is no function, loader or storer.
     Other,
     Java(Arc<JavaClass>),
     /// A function in a registered script.
@@ -88,8 +92,8 @@ pub(crate) enum StoredSchema {
     Unlikely,
     /// The loader needs one from its data, and finds none.
     Missing {
-        gap: WhyNoSchema,
-        /// The data here is what Pig would read, and not perhaps a sample of it.
+        reason: WhyNoSchema,
+        /// The local data is what Pig would read, rather than a sample of it.
         is_certain: bool,
     },
     Unseen(Arc<Unseen>),
@@ -103,22 +107,28 @@ pub(crate) enum WhyNoSchema {
     Unreadable(Arc<str>),
 }
 
-impl Search {
-    pub(crate) const IMPORTED_TOO_LATE: &str = "Pig reads `udf.import.list` at start-up, so its SET comes too late";
-}
-
 impl Class {
     /// The constructor's arguments. Those of a DEFINE win over any that are written after USING.
+    /// See the conformance case validators/defined-loader-ignores-arguments.
     pub(crate) fn options_at(&self, using: Option<&ast::FunctionSpec>) -> Vec<String> {
-        let written = using.iter().flat_map(|using| using.arguments.iter().flatten());
-        self.options.as_deref().map_or_else(|| written.map(|option| option.value.clone()).collect(), <[_]>::to_vec)
+        match (&self.options, using) {
+            (Some(defined), _) => defined.to_vec(),
+            (None, Some(using)) => written_options(using).collect(),
+            (None, None) => Vec::new(),
+        }
     }
 }
 
 impl Inputs {
     pub(super) fn load(&self, path: TextRange) -> (&Class, &StoredSchema) {
         let found = self.loads.iter().find(|(at, ..)| *at == path);
-        found.map(|(_, class, schema)| (class, schema)).expect("every LOAD is looked up before it is checked")
+        let (_, class, schema) = found.expect("every LOAD is looked up before it is checked");
+        (class, schema)
+    }
+
+    pub(super) fn answer_to(&self, question: &CallQuestion) -> Option<&Computed> {
+        let (_, answer) = self.computed.iter().find(|(asked, _)| asked == question)?;
+        Some(answer)
     }
 
     pub(super) fn alias(&self, name: &str) -> Option<Slot> {
@@ -137,10 +147,19 @@ impl Inputs {
         if name == snout_syntax::ast::UNWRITTEN {
             return Arc::new(Unseen::Mistake);
         }
-        find(&self.placeholders, name).cloned().unwrap_or_else(|| Arc::new(Unseen::Parameter(name.into())))
+        match find(&self.placeholders, name) {
+            Some(cause) => cause.clone(),
+            None => Arc::new(Unseen::Parameter(name.into())),
+        }
     }
 }
 
 fn find<'a, T>(sorted: &'a [(Name, T)], name: &str) -> Option<&'a T> {
-    sorted.binary_search_by(|(candidate, _)| candidate.as_str().cmp(name)).ok().map(|index| &sorted[index].1)
+    let index = sorted.binary_search_by(|(candidate, _)| candidate.as_str().cmp(name)).ok()?;
+    Some(&sorted[index].1)
+}
+
+/// The values of the constructor's arguments that follow a class name.
+pub(crate) fn written_options(function: &ast::FunctionSpec) -> impl Iterator<Item = String> {
+    function.arguments.iter().flatten().map(|option| option.value.clone())
 }

@@ -2,6 +2,7 @@
 //!
 //! The result depends on nothing but the statement's text and its [`Inputs`], so salsa can keep it.
 
+mod as_clause;
 mod block;
 mod calls;
 mod checked;
@@ -11,15 +12,21 @@ mod conditionals;
 mod constants;
 mod cube;
 mod declarations;
+mod duplicates;
 mod early;
 mod expressions;
 mod field_names;
 mod generate;
 mod inputs;
 mod keyed;
+mod keys;
+mod missing_class;
+mod nested;
 mod operators;
 mod relations;
+mod split;
 mod storage;
+mod streaming;
 mod unchecked;
 mod union;
 mod unknown_field;
@@ -30,10 +37,13 @@ use std::sync::Arc;
 pub(crate) use calls::refused;
 pub use checked::{Checked, FieldUse, Reference, Slot, Target};
 pub(crate) use checked::{Finding, Made, Reach, Sought};
+pub(crate) use cube::CUBE;
 use field_names::FieldIndexes;
-pub(crate) use field_names::answers_to;
-pub use field_names::shortest_names;
-pub(crate) use inputs::{Class, ClassKind, Inputs, PREVIOUS, Relation, Search, StoredSchema, WhyNoSchema};
+pub(crate) use field_names::{answers_to, has_field};
+pub use field_names::{is_found_by, positions_named, shortest_names, unprefixed};
+pub(crate) use inputs::{
+    Class, ClassKind, Inputs, PREVIOUS, Relation, Search, StoredSchema, WhyNoSchema, written_options,
+};
 use snout_data::{Field, FieldName, Schema, Type, Unseen};
 use snout_plan::{Expr, ExprForm, ExprKind};
 use snout_syntax::{Code, Diagnostic, TextRange, ast};
@@ -49,24 +59,29 @@ pub(crate) fn check_statement(text: &str, statement: &ast::Statement, inputs: &I
 
 /// The AS clause of the statement's LOAD of this path. Its mistakes are reported when the statement is checked.
 pub(crate) fn declared_schema(text: &str, statement: &ast::Statement, path: &ast::Quoted) -> Option<Schema> {
-    let clause = mentions(statement).into_iter().find_map(|mention| match mention {
-        Mention::Load(load) if load.path.range == path.range => load.schema.as_ref(),
-        _ => None,
-    });
-    Checker::new(text, &Inputs::default()).schema_clause(clause)
+    for mention in mentions(statement) {
+        if let Mention::Load(load) = mention
+            && load.path.range == path.range
+        {
+            return Checker::new(text, &Inputs::default()).schema_clause(load.schema.as_ref());
+        }
+    }
+    None
 }
 
 struct Checker<'a> {
     text: &'a str,
     inputs: &'a Inputs,
     out: Checked,
-    /// The relations that the operator in hand reads as scalars.
+    /// The relations that the current operator reads as scalars.
     scalars: Vec<Slot>,
     locals: block::Locals<'a>,
     indexes: FieldIndexes,
     possible_scalars: Vec<unchecked::PossibleScalar>,
     /// How much of [`crate::limits::EXPRESSION_PARTS`] is spent.
     parts: usize,
+    /// A SET of `udf.import.list` has been blamed for a missing class. It is one mistake, however many are missing.
+    has_reported_late_import: bool,
 }
 
 /// What the names in an expression can mean.
@@ -80,6 +95,7 @@ struct Scope {
     owner: TextRange,
     /// The operator's input. Inside a nested operator, its row is not `row`.
     input: Slot,
+    /// The expression is part of a nested operator.
     nested: bool,
     /// How many of the block's aliases are defined at this point.
     locals: usize,
@@ -103,13 +119,18 @@ impl Typed {
         Typed::new(kind, Field::unnamed(ty), range)
     }
 
-    fn hidden(cause: Arc<Unseen>, range: TextRange) -> Typed {
+    /// An expression that the script does not write.
+    fn added(kind: ExprKind, field: Field, range: TextRange) -> Typed {
+        Typed::new(kind, field, range).written_as(ExprForm::Added)
+    }
+
+    fn unchecked(cause: Arc<Unseen>, range: TextRange) -> Typed {
         Typed::new(ExprKind::unchecked(cause.clone()), Field::unseen(cause), range)
     }
 
     /// Stands for an expression whose mistake has been reported.
     fn mistake(range: TextRange) -> Typed {
-        Typed::hidden(mistake(), range)
+        Typed::unchecked(mistake(), range)
     }
 
     fn written_as(mut self, form: ExprForm) -> Typed {
@@ -127,11 +148,15 @@ impl Typed {
         &self.expr.ty
     }
 
+    fn into_expr(self) -> Expr {
+        self.expr
+    }
+
     fn field(&self) -> Field {
         Field { name: self.name.clone(), ty: self.expr.ty.clone() }
     }
 
-    /// Casts to a type, unless it has that type or either is hidden.
+    /// Casts to a type, unless it has that type or either type is unseen.
     fn cast(self, ty: &Type) -> Typed {
         if self.ty() == ty || self.ty().unseen_cause().is_some() || ty.unseen_cause().is_some() {
             return self;
@@ -142,18 +167,28 @@ impl Typed {
         Typed { expr, name: self.name, early }
     }
 
-    /// Its name, for a value of another type. That of a hidden column may lack a prefix, which its type tells.
-    fn certain_name(&self) -> FieldName {
-        self.ty().unseen_cause().map_or(self.name.clone(), |cause| FieldName::Unseen(cause.clone()))
+    /// Like [`Typed::cast`], but leaves a tuple, bag or map alone if only its inner types differ.
+    fn cast_to_kind_of(self, ty: &Type) -> Typed {
+        if self.ty().same_kind(ty) { self } else { self.cast(ty) }
+    }
+
+    /// The name that a cast of this value has. An unseen column may have a prefix that its known name lacks. Only its
+    /// unseen type records that, so without that type the name itself must be unseen.
+    fn name_after_cast(&self) -> FieldName {
+        match self.ty().unseen_cause() {
+            Some(cause) => FieldName::Unseen(cause.clone()),
+            None => self.name.clone(),
+        }
     }
 }
 
+/// The cause of anything that is unseen because of a mistake that has been reported.
 fn mistake() -> Arc<Unseen> {
     Arc::new(Unseen::Mistake)
 }
 
-/// A warning of what `pig -check` passes, and what is certain to fail in the job.
-pub(crate) fn doomed(at: TextRange, message: impl Into<String>, pig_error: u16) -> Diagnostic<TextRange> {
+/// A warning about something that `pig -check` accepts, but that is certain to fail in the job.
+pub(crate) fn job_will_fail(at: TextRange, message: impl Into<String>, pig_error: u16) -> Diagnostic<TextRange> {
     let note = "`pig -check` accepts this, but the job fails";
     Diagnostic::warning(Code::JobWillFail, at, message).note(note).pig_error(pig_error)
 }
@@ -169,21 +204,24 @@ impl<'a> Checker<'a> {
             indexes: FieldIndexes::default(),
             possible_scalars: Vec::new(),
             parts: 0,
+            has_reported_late_import: false,
         }
     }
 
     /// Reports a mistake that Pig meets only when something needs the relation.
+    /// See the conformance case grunt/unknown-field-in-an-unused-alias-does-not-stop-a-run.
     fn fault(&mut self, diagnostic: Diagnostic<TextRange>) {
         self.report(diagnostic, Reach::Readers);
     }
 
     /// Reports a mistake that stops Pig as soon as it reads the statement.
+    /// See the conformance case grunt/undefined-input-of-an-unused-alias-stops-a-run.
     fn refuse(&mut self, diagnostic: Diagnostic<TextRange>) {
         self.report(diagnostic, Reach::Script);
     }
 
     fn report(&mut self, diagnostic: Diagnostic<TextRange>, reach: Reach) {
-        self.out.findings.push(Finding { diagnostic, reach, sought: None });
+        self.out.findings.push(Finding { diagnostic, reach, sought: None, field_problem: None });
     }
 
     fn refer(&mut self, range: TextRange, target: Target) {
@@ -197,7 +235,7 @@ impl<'a> Checker<'a> {
 
     /// Why a name cannot be seen, if it holds a placeholder.
     fn placeholder(&self, name: &str) -> Option<Arc<Unseen>> {
-        ast::placeholder_in(name).map(|parameter| self.inputs.placeholder(parameter))
+        Some(self.inputs.placeholder(ast::placeholder_in(name)?))
     }
 
     /// Counts work against the statement's limit. Past it, the answer is false and the statement is refused.

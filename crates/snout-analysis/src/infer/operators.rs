@@ -54,12 +54,14 @@ impl Checker<'_> {
             } else {
                 format!("cannot compare {} with {}", a_type(left.ty()), a_type(right.ty()))
             };
-            let diagnostic = self.mismatch(message, &left, &right, range);
-            self.fault(self.with_literal_fix(self.with_literal_fix(diagnostic, &right, left.ty()), &left, right.ty()));
+            let mut diagnostic = self.mismatch(message, &left, &right, range);
+            diagnostic = self.with_literal_fix(diagnostic, &right, left.ty());
+            diagnostic = self.with_literal_fix(diagnostic, &left, right.ty());
+            self.fault(diagnostic);
             return boolean(ExprKind::unchecked(mistake()), range);
         };
-        let bring = |side: Typed| Box::new(if side.ty().same_kind(&ty) { side } else { side.cast(&ty) }.expr);
-        boolean(ExprKind::Compare { operator, left: bring(left), right: bring(right) }, range)
+        let (left, right) = (Box::new(left.cast_to_kind_of(&ty).expr), Box::new(right.cast_to_kind_of(&ty).expr));
+        boolean(ExprKind::Compare { operator, left, right }, range)
     }
 
     pub(super) fn is_in(&mut self, of: &ast::Expr, options: &[ast::Expr], range: TextRange, scope: &Scope) -> Typed {
@@ -89,9 +91,9 @@ impl Checker<'_> {
     }
 
     pub(super) fn matches(&mut self, text: &ast::Expr, pattern: &ast::Expr, range: TextRange, scope: &Scope) -> Typed {
-        let [text, pattern] = [text, pattern].map(|side| self.expr(side, scope));
-        let is_text = |ty: &Type| matches!(ty, Type::Chararray | Type::Bytearray) || ty.unseen_cause().is_some();
-        if let Some(wrong) = [&text, &pattern].into_iter().find(|side| !is_text(side.ty())) {
+        let (text, pattern) = (self.expr(text, scope), self.expr(pattern, scope));
+        if !may_be_text(text.ty()) || !may_be_text(pattern.ty()) {
+            let wrong = if may_be_text(text.ty()) { &pattern } else { &text };
             let at = wrong.expr.range;
             let message = format!("MATCHES needs text on both sides, but {}", self.is_a(wrong));
             let mut diagnostic = Diagnostic::error(Code::TypeMismatch, at, message).pig_error(1037);
@@ -100,20 +102,23 @@ impl Checker<'_> {
             }
             self.fault(diagnostic);
         }
-        let [text, pattern] = [text, pattern].map(|side| Box::new(side.cast(&Type::Chararray).expr));
+        let text = Box::new(text.cast(&Type::Chararray).expr);
+        let pattern = Box::new(pattern.cast(&Type::Chararray).expr);
         boolean(ExprKind::Matches { text, pattern }, range)
     }
 
     fn mismatch(&self, message: String, left: &Typed, right: &Typed, at: TextRange) -> Diagnostic<TextRange> {
         let mut diagnostic = Diagnostic::error(Code::TypeMismatch, at, message).pig_error(1039);
-        if [left, right].iter().any(|side| matches!(side.ty(), Type::Bag(_))) {
+        if matches!(left.ty(), Type::Bag(_)) || matches!(right.ty(), Type::Bag(_)) {
             let note = "a bag holds many rows: aggregate it, FLATTEN it, or do this before grouping";
             diagnostic = diagnostic.note(note);
         }
+        // See the conformance case schemas/foreach-parenthesised-constant-is-a-tuple.
         for side in [left, right] {
             if let ExprKind::Constant(Value::Tuple(items)) = &side.expr.kind
                 && items.len() == 1
-                && let Some(bare) = self.text[side.expr.range].strip_prefix('(').and_then(|rest| rest.strip_suffix(')'))
+                && let Some(opened) = self.text[side.expr.range].strip_prefix('(')
+                && let Some(bare) = opened.strip_suffix(')')
             {
                 diagnostic = diagnostic.note("one constant in parentheses is a tuple");
                 diagnostic = diagnostic.fix("remove the parentheses", side.expr.range, bare);
@@ -142,24 +147,35 @@ impl Checker<'_> {
 /// A value that IN or CASE compares with many others.
 pub(super) struct Subject {
     value: Typed,
+    /// How much of the statement's limit each copy of the value spends.
     parts: usize,
 }
 
+fn may_be_text(ty: &Type) -> bool {
+    matches!(ty, Type::Chararray | Type::Bytearray) || ty.unseen_cause().is_some()
+}
+
+fn is_whole(ty: &Type) -> bool {
+    matches!(ty, Type::Int | Type::Long | Type::BigInteger)
+}
+
+/// The type to which both operands are cast. See Pig's class TypeCheckingExpVisitor, and the conformance case
+/// expressions/bytearray-with-bytearray-is-double.
 fn arithmetic_type(operator: Arithmetic, left: &Type, right: &Type) -> Option<Type> {
     if let Some(cause) = left.unseen_cause().or(right.unseen_cause()) {
         return Some(Type::Unseen(cause.clone()));
     }
-    let is_whole = |ty: &Type| matches!(ty, Type::Int | Type::Long | Type::BigInteger);
     if operator == Arithmetic::Remainder && !(is_whole(right) && (is_whole(left) || *left == Type::Bytearray)) {
         return None;
     }
     match (left, right) {
         (Type::Bytearray, Type::Bytearray) => Some(Type::Double),
-        (Type::Bytearray, number) | (number, Type::Bytearray) => number.is_number().then(|| number.clone()),
+        (Type::Bytearray, number) | (number, Type::Bytearray) if number.is_number() => Some(number.clone()),
         _ => wider(left, right).cloned(),
     }
 }
 
+/// The type to which both sides are cast, if they can be compared. See Pig's class TypeCheckingExpVisitor.
 pub(super) fn comparison_type(left: &Type, right: &Type, is_equality: bool) -> Option<Type> {
     if let Some(cause) = left.unseen_cause().or(right.unseen_cause()) {
         return Some(Type::Unseen(cause.clone()));
@@ -175,5 +191,5 @@ pub(super) fn comparison_type(left: &Type, right: &Type, is_equality: bool) -> O
         Type::Boolean => is_equality || is_cast,
         _ => true,
     };
-    comparable.then(|| shapeless(ty))
+    if comparable { Some(shapeless(ty)) } else { None }
 }

@@ -16,26 +16,28 @@ use crate::wording::a_type;
 /// Pig's name for the relation of a `=>` statement.
 const ANONYMOUS: &str = "____RESERVED____";
 
-/// An operator that has been checked, and not yet named.
-pub(super) struct Step {
+/// A node whose operator has been checked, but that is not yet named or added to the plan.
+pub(super) struct NodeDraft {
     pub operator: Operator,
     pub inputs: Vec<Slot>,
     pub schema: Option<Schema>,
     pub early: Option<Schema>,
+    /// See [`Made::widths`].
     pub widths: Vec<usize>,
+    /// See [`Made::data_unseen`].
     pub data_unseen: bool,
     /// The form, where it takes more than the syntax to tell.
     pub form: Option<Form>,
     pub nested_aliases: Vec<Name>,
 }
 
-impl Step {
-    pub(super) fn new(operator: Operator, inputs: impl Into<Vec<Slot>>, schema: Option<Schema>) -> Step {
+impl NodeDraft {
+    pub(super) fn new(operator: Operator, inputs: impl Into<Vec<Slot>>, schema: Option<Schema>) -> NodeDraft {
         let plain_items = match (&operator, &schema) {
             (Operator::Foreach(foreach), Some(_)) => foreach.items.len(),
             _ => 0,
         };
-        Step {
+        NodeDraft {
             operator,
             inputs: inputs.into(),
             schema,
@@ -48,13 +50,13 @@ impl Step {
     }
 
     /// An operator whose rows are like its input's.
-    fn over(scope: Scope, operator: Operator) -> Step {
-        Step { early: scope.early, ..Step::new(operator, [scope.input], scope.row) }
+    pub(super) fn over(scope: Scope, operator: Operator) -> NodeDraft {
+        NodeDraft { early: scope.early, ..NodeDraft::new(operator, [scope.input], scope.row) }
     }
 
     /// Stands for an operator whose mistake has been reported.
-    pub(super) fn mistake(inputs: impl Into<Vec<Slot>>) -> Step {
-        Step::new(Operator::Unchecked(snout_data::Unseen::Mistake), inputs, Some(Schema::unseen(mistake())))
+    pub(super) fn mistake(inputs: impl Into<Vec<Slot>>) -> NodeDraft {
+        NodeDraft::new(Operator::Unchecked(snout_data::Unseen::Mistake), inputs, Some(Schema::unseen(mistake())))
     }
 }
 
@@ -68,7 +70,9 @@ impl<'a> Checker<'a> {
                     (None, _) => Some(ANONYMOUS.into()),
                 };
                 let slot = self.operator(operator, name, false);
-                alias.iter().for_each(|alias| self.bind(alias, slot));
+                if let Some(alias) = alias {
+                    self.bind(alias, slot);
+                }
             }
             ast::Statement::Realias { alias, source } => {
                 let slot = self.alias(source);
@@ -83,48 +87,52 @@ impl<'a> Checker<'a> {
     }
 
     pub(super) fn relation(&self, slot: Slot) -> &Relation {
-        let outside = &self.inputs.relations;
-        outside.get(slot.0).unwrap_or_else(|| &self.out.made[slot.0 - outside.len()].relation)
+        self.out.relation(&self.inputs.relations, slot)
     }
 
-    fn bind(&mut self, alias: &ast::Name, slot: Slot) {
+    /// The slot of the next node that is made.
+    fn next_slot(&self) -> Slot {
+        Slot(self.inputs.relations.len() + self.out.made.len())
+    }
+
+    pub(super) fn bind(&mut self, alias: &ast::Name, slot: Slot) {
         self.refer(alias.range, Target::Relation(slot));
         self.out.bindings.push((alias.text.clone(), slot));
     }
 
-    /// Adds a node to the plan. One without a name is numbered, as in Pig.
-    pub(super) fn make(&mut self, step: Step, name: Option<Name>, mut written: Written) -> Slot {
-        let Step { operator, inputs, mut schema, mut early, widths, data_unseen, form, nested_aliases } = step;
-        written.form = form.unwrap_or(written.form);
-        written.nested_aliases = nested_aliases;
-        if schema
-            .as_ref()
-            .is_some_and(|schema| schema.size() > limits::SCHEMA_SIZE || schema.depth() > limits::SCHEMA_DEPTH)
-        {
+    /// Adds a node to the plan. One without a name is numbered, as in the conformance case validators/group-inline.
+    pub(super) fn make(&mut self, mut draft: NodeDraft, name: Option<Name>, mut written: Written) -> Slot {
+        if draft.schema.as_ref().is_some_and(is_too_large) {
             let (megabytes, depth) = (limits::SCHEMA_SIZE >> 20, limits::SCHEMA_DEPTH);
             let message = format!("this relation's schema is longer than {megabytes} MB, or nests deeper than {depth}");
             self.refuse(Diagnostic::error(Code::LimitExceeded, written.keyword, message));
-            (schema, early) = (Some(Schema::unseen(mistake())), None);
+            draft.schema = Some(Schema::unseen(mistake()));
+            draft.early = None;
         }
-        let slot = Slot(self.inputs.relations.len() + self.out.made.len());
-        let named = name.as_ref().is_some_and(|name| name != ANONYMOUS);
-        let relation = Relation { name: name.unwrap_or_else(|| format!("1-{}", slot.0).into()), schema, early };
-        let (operator, scalars) = (Arc::new(operator), std::mem::take(&mut self.scalars));
+        if let Some(form) = draft.form {
+            written.form = form;
+        }
+        written.nested_aliases = draft.nested_aliases;
+        let slot = self.next_slot();
+        let (named, name) = match name {
+            Some(name) => (name != ANONYMOUS, name),
+            None => (false, format!("1-{}", slot.0).into()),
+        };
         self.out.made.push(Made {
-            operator,
-            inputs: inputs.into(),
-            scalars,
-            relation,
+            operator: Arc::new(draft.operator),
+            inputs: draft.inputs.into(),
+            scalars: std::mem::take(&mut self.scalars),
+            relation: Relation { name, schema: draft.schema, early: draft.early },
             named,
             written: Arc::new(written),
-            widths,
-            data_unseen,
+            widths: draft.widths,
+            data_unseen: draft.data_unseen,
         });
         slot
     }
 
     fn alias(&mut self, name: &ast::Name) -> Slot {
-        let slot = self.inputs.alias(&name.text).expect("every input is bound, if only to an unknown relation");
+        let slot = self.inputs.alias(&name.text).expect("every input is bound, if only to a stand-in");
         self.refer(name.range, Target::Relation(slot));
         slot
     }
@@ -142,25 +150,25 @@ impl<'a> Checker<'a> {
 
     fn operator(&mut self, operator: &'a ast::Operator, mut name: Option<Name>, is_inline: bool) -> Slot {
         let at = operator.keyword;
-        let step = match &operator.kind {
+        let draft = match &operator.kind {
             OperatorKind::Load(load) => self.load(load),
             OperatorKind::Store(store) => self.store(store),
             OperatorKind::Filter { input, condition } => {
                 let scope = self.input(input);
                 let condition = self.condition(condition, &scope, "FILTER", 1058);
-                Step::over(scope, Operator::Filter(condition))
+                NodeDraft::over(scope, Operator::Filter(condition))
             }
             OperatorKind::Assert { input, condition, message } => {
                 let scope = self.input(input);
                 let condition = self.condition(condition, &scope, "ASSERT", 1047);
                 if let ast::Relation::Alias(alias) = input {
                     // The checked rows take the input's alias, so that its later readers wait for the check.
-                    let next = Slot(self.inputs.relations.len() + self.out.made.len());
-                    self.out.bindings.push((alias.text.clone(), next));
+                    // See the conformance case validators/assert-renames-a-second-alias.
+                    self.out.bindings.push((alias.text.clone(), self.next_slot()));
                     name = Some(alias.text.clone());
                 }
                 let message = message.as_ref().map(|message| message.value.clone());
-                Step::over(scope, Operator::Assert { condition, message })
+                NodeDraft::over(scope, Operator::Assert { condition, message })
             }
             OperatorKind::Foreach { input, block, generate } => {
                 let scope = self.input(input);
@@ -170,7 +178,7 @@ impl<'a> Checker<'a> {
             OperatorKind::Join { inputs, outer, using } => self.join(operator, inputs, *outer, using.as_ref()),
             OperatorKind::Cross(inputs) => self.cross(inputs),
             OperatorKind::Union { inputs, on_schema } => self.union(inputs, *on_schema, at),
-            OperatorKind::Distinct(input) => Step::over(self.input(input), Operator::Distinct),
+            OperatorKind::Distinct(input) => NodeDraft::over(self.input(input), Operator::Distinct),
             OperatorKind::Order { input, keys, using } => {
                 let scope = self.input(input);
                 let keys = self.sort_keys(keys, &scope);
@@ -178,18 +186,18 @@ impl<'a> Checker<'a> {
                     self.check_shuffled_key(&only.key, "ORDER");
                 }
                 let comparator = self.comparator(using.as_ref());
-                Step::over(scope, Operator::Order { keys, comparator })
+                NodeDraft::over(scope, Operator::Order { keys, comparator })
             }
             OperatorKind::Rank { input, keys, dense } => self.rank(input, keys, *dense, at),
             OperatorKind::Limit { input, count } => {
                 let scope = self.input(input);
-                let count = self.without_columns("LIMIT", |checker| checker.row_count(count, &scope));
-                Step::over(scope, Operator::Limit(count))
+                let count = self.once_per_relation("LIMIT", Self::row_count, count, &scope);
+                NodeDraft::over(scope, Operator::Limit(count))
             }
             OperatorKind::Sample { input, share } => {
                 let scope = self.input(input);
-                let share = self.without_columns("SAMPLE", |checker| checker.share(share, &scope));
-                Step::over(scope, Operator::Sample(share))
+                let share = self.once_per_relation("SAMPLE", Self::share, share, &scope);
+                NodeDraft::over(scope, Operator::Sample(share))
             }
             OperatorKind::Cube { input, groups } => self.cube(input, groups, operator),
             OperatorKind::Stream { input, through, schema } => self.stream(input, through, schema.as_ref()),
@@ -202,49 +210,11 @@ impl<'a> Checker<'a> {
             partitioner: operator.partitioner.as_ref().map(|class| class.text.clone()),
             ..Written::new(form_of(&operator.kind), at)
         };
-        self.make(step, name, written)
+        self.make(draft, name, written)
     }
 
-    fn split(&mut self, split: &'a ast::Split) {
-        let scope = self.input(&split.input);
-        let mut conditions = Vec::new();
-        let mut scalars = Vec::new();
-        for (alias, condition) in &split.branches {
-            let written =
-                Written { range: alias.range.cover(condition.range), ..Written::new(Form::SplitBranch, alias.range) };
-            // OTHERWISE repeats every condition, so they all number their scalars alike.
-            self.scalars = scalars;
-            let condition = self.condition(condition, &scope, "SPLIT", 1058);
-            scalars = self.scalars.clone();
-            conditions.push(condition.clone());
-            self.branch(alias, condition, &scope, written);
-        }
-        let Some(otherwise) = &split.otherwise else { return };
-        let at = otherwise.alias.range;
-        if let Some(random) = conditions.iter().find_map(nondeterministic_call) {
-            let message = format!("OTHERWISE repeats the conditions, so it cannot follow {}", self.quote(random));
-            let note = "generate the value in a FOREACH first, and split on that column";
-            self.refuse(Diagnostic::error(Code::RandomOtherwise, at, message).note(note).pig_error(1131));
-        }
-        let boolean = |kind| Expr::added(kind, Type::Boolean, at);
-        let mut condition = boolean(ExprKind::Not(Box::new(boolean(ExprKind::Or(conditions)))));
-        if otherwise.all {
-            let is_null = boolean(ExprKind::IsNull(Box::new(condition.clone())));
-            condition = boolean(ExprKind::Or(vec![is_null, condition]));
-        }
-        self.scalars = scalars;
-        let form = Form::Otherwise { all: otherwise.all, keyword: otherwise.keyword };
-        let written = Written { range: at.cover(otherwise.keyword), ..Written::new(form, at) };
-        self.branch(&otherwise.alias, condition, &scope, written);
-    }
-
-    fn branch(&mut self, alias: &ast::Name, condition: Expr, scope: &Scope, written: Written) {
-        let step = Step::over(scope.clone(), Operator::Filter(condition));
-        let slot = self.make(step, Some(alias.text.clone()), written);
-        self.bind(alias, slot);
-    }
-
-    fn rank(&mut self, input: &'a ast::Relation, keys: &[ast::SortKey], dense: bool, at: TextRange) -> Step {
+    /// See the conformance case schemas/rank-adds-a-leading-long.
+    fn rank(&mut self, input: &'a ast::Relation, keys: &[ast::SortKey], dense: bool, at: TextRange) -> NodeDraft {
         let scope = self.input(input);
         let keys = self.sort_keys(keys, &scope);
         let input = &self.relation(scope.input).name;
@@ -252,17 +222,20 @@ impl<'a> Checker<'a> {
         if let Some(cause) = self.placeholder(input) {
             rank.name = snout_data::FieldName::Unseen(cause);
         }
-        let fields =
-            scope.row.as_ref().map(|row| [rank].into_iter().chain(row.iter().cloned()).map(|field| (field, at)));
-        let schema = fields.map(|fields| self.without_duplicates(fields));
-        let early = early_side_by_side(schema.as_ref(), &[Type::Long], &[&scope]);
-        Step { early, ..Step::new(Operator::Rank { keys, dense }, [scope.input], schema) }
+        let mut schema = None;
+        if let Some(row) = &scope.row {
+            let fields = std::iter::once(rank).chain(row.iter().cloned());
+            schema = Some(self.without_duplicates(fields.map(|field| (field, at))));
+        }
+        let early = early_side_by_side(schema.as_ref(), &[Type::Long], std::iter::once(&scope));
+        NodeDraft { early, ..NodeDraft::new(Operator::Rank { keys, dense }, [scope.input], schema) }
     }
 
     pub(super) fn sort_keys(&mut self, keys: &[ast::SortKey], scope: &Scope) -> Vec<SortKey> {
         let mut sorted = Vec::new();
         for (index, key) in keys.iter().enumerate() {
             for column in self.expand(&key.key, scope) {
+                // See the conformance case schemas/open-range-last-in-order-on-unknown.
                 if matches!(column.expr.kind, ExprKind::ColumnsFrom(_)) && index + 1 < keys.len() {
                     let message = "without a schema, a range that runs to the end must be the last sort key";
                     self.fault(Diagnostic::error(Code::BadKey, key.key.range, message).pig_error(1128));
@@ -292,11 +265,19 @@ impl<'a> Checker<'a> {
     }
 
     /// Checks an expression that is computed once for the relation, and so can read no row.
-    fn without_columns(&mut self, operator: &str, check: impl FnOnce(&mut Self) -> Expr) -> Expr {
+    /// See the conformance case semantic-errors/limit-by-own-field.
+    fn once_per_relation(
+        &mut self,
+        operator: &str,
+        check: fn(&mut Self, &ast::Expr, &Scope) -> Expr,
+        syntax: &ast::Expr,
+        scope: &Scope,
+    ) -> Expr {
         let findings = self.out.findings.len();
-        let expr = check(self);
-        let column = expr.find(&|part| matches!(part.kind, ExprKind::Column(_) | ExprKind::ColumnsFrom(_)));
-        if let Some(column) = column.filter(|_| self.out.findings.len() == findings) {
+        let expr = check(self, syntax, scope);
+        if self.out.findings.len() == findings
+            && let Some(column) = expr.find(&|part| matches!(part.kind, ExprKind::Column(_) | ExprKind::ColumnsFrom(_)))
+        {
             let message =
                 format!("{operator} needs one value for all rows, but {} is a column", self.quote(column.range));
             let note = "use a constant, or a column of a one-row relation, such as `totals.n`";
@@ -304,6 +285,10 @@ impl<'a> Checker<'a> {
         }
         expr
     }
+}
+
+fn is_too_large(schema: &Schema) -> bool {
+    schema.size() > limits::SCHEMA_SIZE || schema.depth() > limits::SCHEMA_DEPTH
 }
 
 fn form_of(operator: &OperatorKind) -> Form {
@@ -335,14 +320,4 @@ fn form_of(operator: &OperatorKind) -> Form {
 /// The written form of a node that prepares rows for the last node of an operator.
 pub(super) fn helper_of(operator: &ast::Operator, form: Form) -> Written {
     Written { range: operator.range, ..Written::new(form, operator.keyword) }
-}
-
-fn nondeterministic_call(condition: &Expr) -> Option<TextRange> {
-    let is_random = |part: &Expr| match &part.kind {
-        ExprKind::Call(call) => {
-            matches!(call.function, snout_plan::Class::Bundled(function) if !function.is_deterministic())
-        }
-        _ => false,
-    };
-    condition.find(&is_random).map(|call| call.range)
 }

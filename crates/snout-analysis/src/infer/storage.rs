@@ -1,18 +1,16 @@
-//! LOAD, STORE, STREAM and MAPREDUCE: operators that hand rows to something outside the plan.
+//! LOAD, STORE and MAPREDUCE, with their paths and their loaders and storers.
 
-use std::mem::discriminant;
 use std::sync::Arc;
 
-use snout_data::{Field, Name, Schema, Unseen};
+use snout_data::{Name, Schema, Unseen};
 use snout_functions::storage::{OwnSchema, Storage, storages};
 use snout_plan::{self as plan, Operator, StorageCall};
 use snout_signatures::Role;
-use snout_syntax::ast::{self, StreamClause};
-use snout_syntax::{Code, Diagnostic, Severity, TextRange};
+use snout_syntax::{Code, Diagnostic, Severity, TextRange, ast};
 
-use super::calls::refused;
-use super::coercion::{blur, declare, settle};
-use super::relations::Step;
+use super::calls::{any_has_placeholder, refused};
+use super::coercion::{declare, declare_over_unseen, with_default_types};
+use super::relations::NodeDraft;
 use super::{Checker, Class, ClassKind, Reach, StoredSchema, Target, WhyNoSchema, mistake};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -21,62 +19,106 @@ enum Direction {
     Store,
 }
 
-impl<'a> Checker<'a> {
-    pub(super) fn load(&mut self, load: &ast::Load) -> Step {
-        let (load, schema, data_unseen) = self.loaded(load);
-        Step { data_unseen, ..Step::new(Operator::Load(load), [], schema) }
+impl Direction {
+    fn noun(self) -> &'static str {
+        match self {
+            Direction::Load => "loader",
+            Direction::Store => "storer",
+        }
     }
 
-    fn loaded(&mut self, load: &ast::Load) -> (plan::Load, Option<Schema>, bool) {
+    fn role(self) -> Role {
+        match self {
+            Direction::Load => Role::Loader,
+            Direction::Store => Role::Storer,
+        }
+    }
+
+    fn is_served_by(self, storage: &Storage) -> bool {
+        match self {
+            Direction::Load => storage.loads,
+            Direction::Store => storage.stores,
+        }
+    }
+}
+
+struct CheckedLoad {
+    load: plan::Load,
+    schema: Option<Schema>,
+    /// The data is unseen, and may have a schema stored beside it.
+    data_unseen: bool,
+}
+
+impl<'a> Checker<'a> {
+    pub(super) fn load(&mut self, load: &ast::Load) -> NodeDraft {
+        let CheckedLoad { load, schema, data_unseen } = self.loaded(load);
+        NodeDraft { data_unseen, ..NodeDraft::new(Operator::Load(load), [], schema) }
+    }
+
+    fn loaded(&mut self, load: &ast::Load) -> CheckedLoad {
         let (class, stored) = self.inputs.load(load.path.range);
-        let at = load.using.as_ref().map_or(load.path.range, |using| using.range);
+        let at = class_range(load.using.as_ref(), &load.path);
         let findings = self.out.findings.len();
         let loader = self.storage_call(class, load.using.as_ref(), at, Direction::Load);
         self.check_path(&load.path, &loader, Direction::Load);
         let is_refused = self.out.findings[findings..].iter().any(|finding| finding.reach != Reach::Job);
-        let own_schema = match stored {
-            _ if is_refused => Some(Schema::unseen(mistake())),
+        let own_schema =
+            if is_refused { Some(Schema::unseen(mistake())) } else { self.own_schema(load, class, stored) };
+        let declared = self.schema_clause(load.schema.as_ref());
+        let schema = match (&declared, &load.schema, &own_schema) {
+            (Some(declared), Some(clause), Some(own)) => Some(self.declare_over_own(declared, own, clause.range)),
+            _ => declared.clone().or(own_schema.clone()),
+        };
+        CheckedLoad {
+            load: plan::Load { path: load.path.value.clone(), loader, own_schema, declared },
+            data_unseen: schema.is_none() && *stored == StoredSchema::Unlikely,
+            schema,
+        }
+    }
+
+    /// The schema that a LOAD has without its AS.
+    fn own_schema(&mut self, load: &ast::Load, class: &Class, stored: &StoredSchema) -> Option<Schema> {
+        match stored {
             StoredSchema::Known(schema) => schema.clone(),
             StoredSchema::Written(text) => Some(match self.placeholder(text) {
                 Some(cause) => Schema::unseen(cause),
-                None => self.schema_in_text(text, at),
+                None => self.schema_in_text(text, class_range(load.using.as_ref(), &load.path)),
             }),
             StoredSchema::Unlikely => None,
-            StoredSchema::Missing { gap, is_certain: true } => {
-                self.refuse(no_stored_schema(load, class, gap));
+            StoredSchema::Missing { reason, is_certain: true } => {
+                self.refuse(no_stored_schema(load, class, reason));
                 Some(Schema::unseen(mistake()))
             }
-            StoredSchema::Missing { gap, is_certain: false } => {
-                let warning = Diagnostic { severity: Severity::Warning, ..no_stored_schema(load, class, gap) };
+            StoredSchema::Missing { reason, is_certain: false } => {
+                let warning = Diagnostic { severity: Severity::Warning, ..no_stored_schema(load, class, reason) };
                 self.report(warning, Reach::Nothing);
                 Some(Schema::unseen(Arc::new(Unseen::Data(load.path.value.as_str().into()))))
             }
             StoredSchema::Unseen(cause) => Some(Schema::unseen(cause.clone())),
-        };
-        let declared = self.schema_clause(load.schema.as_ref());
-        let schema = match (declared.clone().zip(load.schema.as_ref()), &own_schema) {
-            (None, own) => own.clone(),
-            (Some((declared, _)), None) => Some(declared),
-            (Some((declared, clause)), Some(own)) => Some(match declare(&declared, own) {
-                Ok(fields) => fields.into(),
-                Err(misfit) => {
-                    self.misfit(misfit, clause.range, "the data's own schema");
-                    declared.iter().map(|field| blur(field, &mistake())).collect()
-                }
-            }),
-        };
-        let data_unseen = schema.is_none() && *stored == StoredSchema::Unlikely;
-        (plan::Load { path: load.path.value.clone(), loader, own_schema, declared }, schema, data_unseen)
+        }
+    }
+
+    fn declare_over_own(&mut self, declared: &Schema, own: &Schema, at: TextRange) -> Schema {
+        match declare(declared, own) {
+            Ok(fields) => fields.into(),
+            Err(misfit) => {
+                self.misfit(misfit, at, "the data's own schema");
+                declare_over_unseen(declared, &mistake()).into()
+            }
+        }
     }
 
     pub(super) fn schema_clause(&mut self, clause: Option<&ast::SchemaClause>) -> Option<Schema> {
-        let fields: Vec<Field> = self.declared_fields(&clause?.fields);
-        (!fields.is_empty()).then(|| fields.into_iter().map(settle).collect())
+        let fields = self.declared_fields(&clause?.fields);
+        if fields.is_empty() {
+            return None;
+        }
+        Some(fields.into_iter().map(with_default_types).collect())
     }
 
-    pub(super) fn store(&mut self, store: &'a ast::Store) -> Step {
+    pub(super) fn store(&mut self, store: &'a ast::Store) -> NodeDraft {
         let scope = self.input(&store.input);
-        Step::new(Operator::Store(self.stored(store)), [scope.input], scope.row)
+        NodeDraft::new(Operator::Store(self.stored(store)), [scope.input], scope.row)
     }
 
     fn stored(&mut self, store: &ast::Store) -> plan::Store {
@@ -85,13 +127,12 @@ impl<'a> Checker<'a> {
             None => self.inputs.default_storer.as_ref(),
         };
         let class = class.expect("every storer is looked up before its statement is checked");
-        let at = store.using.as_ref().map_or(store.path.range, |using| using.range);
+        let at = class_range(store.using.as_ref(), &store.path);
         let storer = self.storage_call(class, store.using.as_ref(), at, Direction::Store);
         self.check_path(&store.path, &storer, Direction::Store);
         plan::Store { path: store.path.value.clone(), storer }
     }
 
-    /// Hadoop refuses an empty path, and one whose first part has a colon that starts no scheme.
     fn check_path(&mut self, path: &ast::Quoted, call: &StorageCall, direction: Direction) {
         let plan::Class::Bundled(storage) = call.class else { return };
         if !storage.uses_tables()
@@ -104,30 +145,18 @@ impl<'a> Checker<'a> {
             }
             return self.report(Diagnostic { severity: Severity::Warning, ..diagnostic }, Reach::Job);
         }
-        if !matches!(storage.name(), "PigStorage" | "JsonLoader" | "JsonStorage") {
-            return;
+        if matches!(storage.name(), "PigStorage" | "JsonLoader" | "JsonStorage")
+            && let Some(message) = malformed_path(&path.value, direction)
+        {
+            self.refuse(Diagnostic::error(Code::BadPath, path.range, message).pig_error(1200));
         }
-        let text = path.value.as_str();
-        let stray_colon = text.split_once(':').is_some_and(|(scheme, rest)| {
-            let is_drive = scheme.len() == 1 && rest.starts_with('\\');
-            !scheme.contains(['/', '$']) && !rest.starts_with(['/', '$']) && !is_drive
-        });
-        let message = if text.is_empty() {
-            "this path is empty"
-        } else if direction == Direction::Load && (text.starts_with(',') || text.ends_with(',')) {
-            "this list of paths has an empty entry"
-        } else if stray_colon {
-            "Hadoop reads what comes before this path's colon as a scheme, such as `hdfs:`"
-        } else {
-            return;
-        };
-        self.refuse(Diagnostic::error(Code::BadPath, path.range, message).pig_error(1200));
     }
 
-    pub(super) fn native(&mut self, jar: &ast::Quoted, store: &'a ast::Store, load: &ast::Load) -> Step {
+    pub(super) fn native(&mut self, jar: &ast::Quoted, store: &'a ast::Store, load: &ast::Load) -> NodeDraft {
         let input = self.input(&store.input).input;
-        let (store, (load, schema, _)) = (self.stored(store), self.loaded(load));
-        Step::new(Operator::Native { jar: jar.value.clone(), store, load }, [input], schema)
+        let store = self.stored(store);
+        let CheckedLoad { load, schema, .. } = self.loaded(load);
+        NodeDraft::new(Operator::Native { jar: jar.value.clone(), store, load }, [input], schema)
     }
 
     fn storage_call(
@@ -138,13 +167,16 @@ impl<'a> Checker<'a> {
         direction: Direction,
     ) -> StorageCall {
         let options = class.options_at(using);
-        let name = using.map_or_else(|| ast::Name { text: class.name.clone(), range: at }, |using| using.name.clone());
-        let can = |storage: &Storage| if direction == Direction::Load { storage.loads } else { storage.stores };
-        let role = if direction == Direction::Load { "loader" } else { "storer" };
+        let name = match using {
+            Some(using) => using.name.clone(),
+            None => ast::Name { text: class.name.clone(), range: at },
+        };
         match class.kind {
-            ClassKind::Storage(storage) if can(storage) => {
-                using.iter().for_each(|using| self.refer(using.name.range, Target::Storage(storage)));
-                if options.iter().all(|option| ast::placeholder_in(option).is_none())
+            ClassKind::Storage(storage) if direction.is_served_by(storage) => {
+                if using.is_some() {
+                    self.refer(name.range, Target::Storage(storage));
+                }
+                if !any_has_placeholder(&options)
                     && let Err(refusal) = storage.check(&options)
                 {
                     self.refuse(refused(Code::BadArguments, refusal, at));
@@ -152,17 +184,16 @@ impl<'a> Checker<'a> {
                 return StorageCall { class: plan::Class::Bundled(storage), options };
             }
             ClassKind::Unseen { .. } | ClassKind::Java(_) => {
-                let role = if direction == Direction::Load { Role::Loader } else { Role::Storer };
-                self.admit(&name, class, role, options.len());
-                using.iter().for_each(|using| self.refer(using.name.range, Target::UserStorage(class.name.clone())))
+                self.admit(&name, class, direction.role(), options.len());
+                if using.is_some() {
+                    self.refer(name.range, Target::UserStorage(class.name.clone()));
+                }
             }
-            ClassKind::Missing => self.missing_class(
-                &name,
-                class,
-                role,
-                storages().filter(|storage| storage.bundled && can(storage)).map(Storage::name),
-            ),
-            _ => self.wrong_class(&name, class, &format!("a {role}")),
+            ClassKind::Missing => {
+                let known = storages().filter(|storage| storage.bundled && direction.is_served_by(storage));
+                self.missing_class(&name, class, direction.noun(), known.map(Storage::name));
+            }
+            _ => self.wrong_class(&name, class, &format!("a {}", direction.noun())),
         }
         StorageCall { class: plan::Class::User(class.name.clone()), options }
     }
@@ -179,91 +210,39 @@ impl<'a> Checker<'a> {
         }
         Some(class.name.clone())
     }
+}
 
-    pub(super) fn stream(
-        &mut self,
-        input: &'a ast::Relation,
-        through: &ast::Through,
-        schema: Option<&ast::SchemaClause>,
-    ) -> Step {
-        let input = self.input(input).input;
-        let operator = match through {
-            ast::Through::Command(command) => Operator::Stream(self.command_line(command)),
-            ast::Through::Defined(name) => match self.inputs.command(&name.text) {
-                Some(command) => Operator::Stream(plan::Stream::clone(command)),
-                None => Operator::Unchecked(self.missing_command(name)),
-            },
-        };
-        Step::new(operator, [input], self.schema_clause(schema))
-    }
-
-    fn command_line(&mut self, command: &ast::Quoted) -> plan::Stream {
-        let open_quote = command.value.chars().fold(None, |open, next| match (open, next) {
-            (None, '\'' | '"') => Some(next),
-            (Some(quote), _) if quote == next => None,
-            _ => open,
-        });
-        let problem = match open_quote {
-            Some(quote) => Some(format!("a {quote} in this command is never closed")),
-            None => command.value.trim().is_empty().then(|| "this command is empty".to_owned()),
-        };
-        if let Some(message) = problem.filter(|_| ast::placeholder_in(&command.value).is_none()) {
-            self.refuse(Diagnostic::error(Code::BadCommand, command.range, message).pig_error(1200));
-        }
-        plan::Stream { command: command.value.clone(), ..Default::default() }
-    }
-
-    fn missing_command(&mut self, name: &ast::Name) -> Unseen {
-        if let Some(cause) = self.placeholder(&name.text).or(self.inputs.open.clone()) {
-            return Unseen::clone(&cause);
-        }
-        let message = format!("no command named `{}` is DEFINEd", name.text);
-        let diagnostic = Diagnostic::error(Code::UnknownCommand, name.range, message).pig_error(1200);
-        self.refuse(diagnostic.note("a program to run stands between backticks"));
-        Unseen::Mistake
-    }
-
-    pub(super) fn stream_command(&mut self, command: &ast::StreamCommand) -> plan::Stream {
-        let mut stream = self.command_line(&command.command);
-        let values = |paths: &[ast::Quoted]| paths.iter().map(|path| path.value.clone()).collect();
-        for (index, (clause, range)) in command.clauses.iter().enumerate() {
-            let mut earlier = command.clauses[..index].iter().rev();
-            if let Some((_, first)) = earlier.find(|(earlier, _)| discriminant(earlier) == discriminant(clause)) {
-                let diagnostic =
-                    Diagnostic::error(Code::RepeatedClause, *range, "a command takes each of its clauses once");
-                self.refuse(diagnostic.related(*first, "the first is here").pig_error(1200));
-            }
-            match clause {
-                StreamClause::Ship(paths) => stream.ship = values(paths),
-                StreamClause::Cache(paths) => stream.cache = values(paths),
-                StreamClause::Input(ends) => stream.inputs = ends.iter().map(|end| self.stream_end(end)).collect(),
-                StreamClause::Output(ends) => stream.outputs = ends.iter().map(|end| self.stream_end(end)).collect(),
-                StreamClause::Stderr { .. } => {}
-            }
-        }
-        stream
-    }
-
-    fn stream_end(&mut self, end: &ast::StreamEnd) -> plan::StreamEnd {
-        let using = end.using.as_ref().and_then(|using| {
-            let class = self.inputs.class(&using.name.text)?;
-            match class.kind {
-                ClassKind::Missing => {
-                    self.missing_class(&using.name, class, "serializer", ["PigStreaming"].into_iter())
-                }
-                ClassKind::Function(_) => self.wrong_class(&using.name, class, "a serializer"),
-                ClassKind::Storage(storage) if !storage.streams => {
-                    self.wrong_class(&using.name, class, "a serializer such as PigStreaming");
-                }
-                _ => {}
-            }
-            Some((class.name.clone(), class.options_at(Some(using))))
-        });
-        plan::StreamEnd { file: end.file.as_ref().map(|file| file.value.clone()), using }
+/// Where messages about a loader or storer point: at its USING clause, or at the path if it has none.
+fn class_range(using: Option<&ast::FunctionSpec>, path: &ast::Quoted) -> TextRange {
+    match using {
+        Some(using) => using.range,
+        None => path.range,
     }
 }
 
-/// In `file://data/in.txt`, Hadoop takes `data` for a machine's name. See the case file-uri-two-slashes.
+/// Why Hadoop refuses a path. See the conformance cases validators/load-empty-path,
+/// validators/load-path-trailing-comma and validators/load-path-with-colon.
+fn malformed_path(path: &str, direction: Direction) -> Option<&'static str> {
+    if path.is_empty() {
+        Some("this path is empty")
+    } else if direction == Direction::Load && (path.starts_with(',') || path.ends_with(',')) {
+        Some("this list of paths has an empty entry")
+    } else if has_stray_colon(path) {
+        Some("Hadoop reads what comes before this path's colon as a scheme, such as `hdfs:`")
+    } else {
+        None
+    }
+}
+
+/// Whether the first part of a path has a colon that ends no scheme. An unset parameter beside it may hold a slash.
+fn has_stray_colon(path: &str) -> bool {
+    let Some((before, after)) = path.split_once(':') else { return false };
+    let is_drive = before.len() == 1 && after.starts_with('\\');
+    !before.contains(['/', '$']) && !after.starts_with(['/', '$']) && !is_drive
+}
+
+/// In `file://data/in.txt`, Hadoop takes `data` for a machine's name.
+/// See the conformance case reports/file-uri-two-slashes.
 fn host_in_file_uri(path: &ast::Quoted) -> Option<Diagnostic<TextRange>> {
     for entry in path.value.split(',') {
         let Some(rest) = entry.trim().strip_prefix("file://") else { continue };
@@ -278,15 +257,15 @@ fn host_in_file_uri(path: &ast::Quoted) -> Option<Diagnostic<TextRange>> {
     None
 }
 
-fn no_stored_schema(load: &ast::Load, class: &Class, gap: &WhyNoSchema) -> Diagnostic<TextRange> {
+fn no_stored_schema(load: &ast::Load, class: &Class, reason: &WhyNoSchema) -> Diagnostic<TextRange> {
     let name = &class.name;
-    let diagnostic = match gap {
+    let diagnostic = match reason {
         WhyNoSchema::NoData => {
             let message = format!("`{name}` takes its schema from the data, but there is nothing at this path");
             Diagnostic::error(Code::MissingFile, load.path.range, message)
         }
         WhyNoSchema::NotStored => {
-            let at = load.using.as_ref().map_or(load.path.range, |using| using.range);
+            let at = class_range(load.using.as_ref(), &load.path);
             let message = format!("`{name}` needs a schema, but none is stored with the data at `{}`", load.path.value);
             Diagnostic::error(Code::MissingSchema, at, message)
         }
@@ -300,7 +279,7 @@ fn no_stored_schema(load: &ast::Load, class: &Class, gap: &WhyNoSchema) -> Diagn
         ClassKind::Storage(storage) => matches!(storage.own_schema(&[example.into()]), OwnSchema::Written(_)),
         _ => false,
     };
-    if !takes_a_schema || *gap == WhyNoSchema::NoData {
+    if !takes_a_schema || *reason == WhyNoSchema::NoData {
         return diagnostic.pig_error(2245);
     }
     let advice =

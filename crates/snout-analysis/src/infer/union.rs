@@ -1,7 +1,9 @@
-//! UNION, by position and ONSCHEMA.
+//! UNION, by position and ONSCHEMA. See Pig's classes LOUnion and UnionOnSchemaSetter.
 
-use snout_data::{Field, FieldName, Schema, Type};
-use snout_plan::{ExprForm, ExprKind, Form, Operator, Written};
+use std::sync::Arc;
+
+use snout_data::{Field, FieldName, Name, Schema, Type, Unseen};
+use snout_plan::{ExprKind, Form, Operator, Written};
 use snout_syntax::{Code, Diagnostic, TextRange, ast};
 
 use super::coercion::{castable, common, inner, merge_names, with_inner};
@@ -9,140 +11,170 @@ use super::early::early_row;
 use super::expressions::null;
 use super::field_names::ends_in;
 use super::generate::projection;
-use super::relations::Step;
+use super::relations::NodeDraft;
 use super::{Checker, Scope, Slot, Typed};
 use crate::wording::a_type;
 
-/// A column of the result, and where each input has it.
-struct United {
+/// An input that has a schema.
+struct UnionInput<'a> {
+    scope: &'a Scope,
+    row: &'a Schema,
+}
+
+/// A column of the result.
+struct UnionColumn {
     field: Field,
+    /// For each input, the position of this column in it, if it has the column.
     positions: Vec<Option<usize>>,
 }
 
-impl<'a> Checker<'a> {
-    pub(super) fn union(&mut self, inputs: &'a [ast::Relation], on_schema: bool, at: TextRange) -> Step {
-        let scopes: Vec<Scope> = inputs.iter().map(|input| self.input(input)).collect();
-        let slots: Vec<Slot> = scopes.iter().map(|scope| scope.input).collect();
-        if !self.require_distinct(scopes.iter(), "UNION", 1200) {
-            return Step::mistake(slots);
-        }
-        if let Some(bare) = scopes.iter().find(|scope| scope.row.is_none()) {
-            if !on_schema {
-                return Step::new(Operator::Union, slots, None);
-            }
-            let message =
-                format!("UNION ONSCHEMA matches columns by name, but {} has no schema", self.quote(bare.owner));
-            self.union_fault(bare.owner, message, 1116);
-            self.blame_missing_schema(bare.input);
-            return Step::mistake(slots);
-        }
-        let rows: Vec<&Schema> = scopes.iter().filter_map(|scope| scope.row.as_ref()).collect();
-        let mut fields = rows.iter().flat_map(|row| row.iter());
-        let hidden = fields.find_map(|field| match (&field.name, &field.ty) {
-            (_, Type::UnseenColumns(cause)) => Some(cause),
-            (FieldName::Unseen(cause), _) if on_schema => Some(cause),
-            _ => None,
-        });
-        if let Some(cause) = hidden {
-            return Step::new(Operator::Union, slots, Some(Schema::unseen(cause.clone())));
-        }
-        if !on_schema && rows.iter().any(|row| row.len() != rows[0].len()) {
-            return Step::new(Operator::Union, slots, None);
-        }
-        let Some(columns) = self.unite(&scopes, &rows, on_schema) else { return Step::mistake(slots) };
-        let schema = self.without_duplicates(columns.iter().map(|column| (column.field.clone(), at)));
-        let early_type = |column: &United| {
-            let sources = scopes.iter().zip(&column.positions);
-            let types = sources.filter_map(|(scope, at)| Some(scope.early_row()?[(*at)?].ty.clone()));
-            types.reduce(|so_far, ty| united_type(&so_far, &ty)).unwrap_or(Type::Bytearray)
-        };
-        let has_early = scopes.iter().any(|scope| scope.early.is_some());
-        let early = has_early.then(|| early_row(Some(&schema), columns.iter().map(early_type))).flatten();
-        let arranged =
-            (0..scopes.len()).map(|input| self.arrange(&columns, input, &scopes[input], rows[input], &schema));
-        Step { early, ..Step::new(Operator::Union, arranged.collect::<Vec<_>>(), Some(schema.clone())) }
+/// The field that one input gives to a column of the result.
+struct ColumnSource<'a> {
+    scope: &'a Scope,
+    position: usize,
+    field: &'a Field,
+}
+
+impl UnionColumn {
+    fn sources<'a>(&self, inputs: &[UnionInput<'a>]) -> impl Iterator<Item = ColumnSource<'a>> {
+        inputs.iter().zip(&self.positions).filter_map(|(input, position)| {
+            let position = (*position)?;
+            Some(ColumnSource { scope: input.scope, position, field: &input.row[position] })
+        })
     }
 
-    fn unite(&mut self, scopes: &[Scope], rows: &[&Schema], on_schema: bool) -> Option<Vec<United>> {
-        let mut columns: Vec<United> = Vec::new();
-        for (input, (scope, row)) in scopes.iter().zip(rows).enumerate() {
-            let positions = if on_schema {
-                self.match_by_name(&columns, scope, row)?
-            } else {
-                (0..columns.len()).map(Some).collect()
-            };
-            let mut taken = vec![false; row.len()];
+    fn early_type(&self, inputs: &[UnionInput<'_>]) -> Type {
+        let mut united: Option<Type> = None;
+        for ColumnSource { scope, position, field } in self.sources(inputs) {
+            let early = scope.early_type(position).unwrap_or(field.ty.clone());
+            united = Some(match united {
+                Some(so_far) => united_type(&so_far, &early),
+                None => early,
+            });
+        }
+        united.unwrap_or(Type::Bytearray)
+    }
+}
+
+impl<'a> Checker<'a> {
+    pub(super) fn union(&mut self, relations: &'a [ast::Relation], on_schema: bool, at: TextRange) -> NodeDraft {
+        let scopes: Vec<Scope> = relations.iter().map(|relation| self.input(relation)).collect();
+        let slots: Vec<Slot> = scopes.iter().map(|scope| scope.input).collect();
+        if !self.require_distinct(scopes.iter(), "UNION", 1200) {
+            return NodeDraft::mistake(slots);
+        }
+        let mut inputs = Vec::with_capacity(scopes.len());
+        for scope in &scopes {
+            match &scope.row {
+                Some(row) => inputs.push(UnionInput { scope, row }),
+                None if on_schema => {
+                    let input = self.quote(scope.owner);
+                    let message = format!("UNION ONSCHEMA matches columns by name, but {input} has no schema");
+                    self.union_fault(scope.owner, message, 1116);
+                    self.blame_missing_schema(scope.input);
+                    return NodeDraft::mistake(slots);
+                }
+                None => return NodeDraft::new(Operator::Union, slots, None),
+            }
+        }
+        if let Some(cause) = why_unmatchable(&inputs, on_schema) {
+            return NodeDraft::new(Operator::Union, slots, Some(Schema::unseen(cause.clone())));
+        }
+        // See the conformance case schemas/union-different-sizes-is-unknown.
+        if !on_schema && inputs.iter().any(|input| input.row.len() != inputs[0].row.len()) {
+            return NodeDraft::new(Operator::Union, slots, None);
+        }
+
+        let Some(columns) = self.unite(&inputs, on_schema) else { return NodeDraft::mistake(slots) };
+        let schema = self.without_duplicates(columns.iter().map(|column| (column.field.clone(), at)));
+        let mut early = None;
+        if scopes.iter().any(|scope| scope.early.is_some()) {
+            early = early_row(Some(&schema), columns.iter().map(|column| column.early_type(&inputs)));
+        }
+        let mut arranged = Vec::with_capacity(inputs.len());
+        for (index, input) in inputs.iter().enumerate() {
+            arranged.push(self.arrange(input, index, &columns, &schema));
+        }
+        NodeDraft { early, ..NodeDraft::new(Operator::Union, arranged, Some(schema)) }
+    }
+
+    /// The columns of the result, or `None` after a mistake is reported.
+    fn unite(&mut self, inputs: &[UnionInput<'_>], on_schema: bool) -> Option<Vec<UnionColumn>> {
+        let mut columns: Vec<UnionColumn> = Vec::new();
+        for (index, input) in inputs.iter().enumerate() {
+            let positions =
+                if on_schema { self.match_by_name(&columns, input)? } else { (0..columns.len()).map(Some).collect() };
+            let mut is_matched = vec![false; input.row.len()];
             for (column, position) in columns.iter_mut().zip(positions) {
                 column.positions.push(position);
                 let Some(position) = position else { continue };
-                taken[position] = true;
-                let ty = united_type(&column.field.ty, &row[position].ty);
-                column.field = Field { name: merge_names(&column.field.name, &row[position].name), ty };
+                is_matched[position] = true;
+                let field = &input.row[position];
+                column.field.name = merge_names(&column.field.name, &field.name);
+                column.field.ty = united_type(&column.field.ty, &field.ty);
             }
-            for (position, field) in row.iter().enumerate().filter(|(position, _)| !taken[*position]) {
-                let positions = std::iter::repeat_n(None, input).chain([Some(position)]).collect();
-                columns.push(United { field: field.clone(), positions });
+            for (position, field) in input.row.iter().enumerate() {
+                if !is_matched[position] {
+                    let mut positions = vec![None; index];
+                    positions.push(Some(position));
+                    columns.push(UnionColumn { field: field.clone(), positions });
+                }
             }
         }
-        columns.iter().all(|column| self.check_casts(column, scopes, rows, on_schema)).then_some(columns)
+        for column in &columns {
+            if let Some((first, other)) = clashing_sources(column, inputs) {
+                self.report_clash(&first, &other, on_schema);
+                return None;
+            }
+        }
+        Some(columns)
     }
 
-    /// Reports a column whose inputs cannot all be cast to its type, and tells whether they can.
-    fn check_casts(&mut self, column: &United, scopes: &[Scope], rows: &[&Schema], on_schema: bool) -> bool {
-        let sources = || {
-            column.positions.iter().enumerate().filter_map(|(input, at)| Some((input, (*at)?, &rows[input][(*at)?])))
-        };
-        let to = &column.field.ty;
-        let fits = |from: &Type| {
-            from.same_kind(to) || to.unseen_cause().is_some() || *to != Type::Bytearray && castable(from, to)
-        };
-        if sources().all(|(.., field)| fits(&field.ty)) {
-            return true;
-        }
-        let mut typed = sources().filter(|(.., field)| field.ty != Type::Bytearray);
-        let Some((first, _, theirs)) = typed.next() else { return true };
-        let Some((input, position, ours)) = typed.find(|(.., field)| common(&theirs.ty, &field.ty).is_none()) else {
-            return true;
-        };
-        let name = ours.name().map_or(format!("${position}"), |name| name.to_string());
-        let (here, there) = (self.quote(scopes[input].owner), self.quote(scopes[first].owner));
+    /// See the conformance cases semantic-errors/union-text-and-int and semantic-errors/onschema-text-and-int.
+    fn report_clash(&mut self, first: &ColumnSource<'_>, other: &ColumnSource<'_>, on_schema: bool) {
+        let name = other.field.name().map_or(format!("${}", other.position), Name::to_string);
         let message = format!(
-            "`{name}` is {} in {here}, but UNION puts it under {} of {there}",
-            a_type(&ours.ty),
-            a_type(&theirs.ty)
+            "`{name}` is {} in {}, but UNION puts it under {} of {}",
+            a_type(&other.field.ty),
+            self.quote(other.scope.owner),
+            a_type(&first.field.ty),
+            self.quote(first.scope.owner),
         );
-        self.union_fault(scopes[input].owner, message, if on_schema { 1056 } else { 1051 });
-        false
+        self.union_fault(other.scope.owner, message, if on_schema { 1056 } else { 1051 });
     }
 
-    /// For each column so far, its position in another input.
-    fn match_by_name(&mut self, columns: &[United], scope: &Scope, row: &Schema) -> Option<Vec<Option<usize>>> {
-        let input = self.quote(scope.owner);
+    /// For each column so far, its position in another input. `None` after a mistake is reported.
+    fn match_by_name(&mut self, columns: &[UnionColumn], input: &UnionInput<'_>) -> Option<Vec<Option<usize>>> {
+        let UnionInput { scope, row } = *input;
         if let Some(position) = row.iter().position(|field| field.name == FieldName::Unnamed) {
+            let input = self.quote(scope.owner);
             let message = format!("UNION ONSCHEMA matches columns by name, but `${position}` of {input} has none");
             self.union_fault(scope.owner, message, 1116);
             return None;
         }
         let mut positions = Vec::with_capacity(columns.len());
-        let mut owners = vec![None; row.len()];
+        // For each field of the input, this is the name of the last column that matched it.
+        let mut matched_by = vec![None; row.len()];
         for column in columns {
             let Some(name) = column.field.name() else {
                 positions.push(None);
                 continue;
             };
-            let mut found = self.indexes.matches(row, name);
-            if found.is_empty() && name.contains("::") {
-                found.extend(
-                    (0..row.len()).filter(|index| row[*index].name().is_some_and(|short| ends_in(name, short))),
-                );
-            }
-            let clash = match found[..] {
+            let found = self.namesakes(row, name);
+            // An ambiguity is one name and the two names that it could go with.
+            let ambiguity = match found[..] {
                 [first, second, ..] => Some((name, row[first].name()?, row[second].name()?)),
-                [only] => owners[only].replace(name).zip(row[only].name()).map(|(other, own)| (own, other, name)),
+                [only] => match matched_by[only].replace(name) {
+                    Some(earlier) => Some((row[only].name()?, earlier, name)),
+                    None => None,
+                },
                 [] => None,
             };
-            let clash = clash.filter(|(own, first, second)| own != first && own != second);
-            if let Some((name, first, second)) = clash {
+            // See the conformance case semantic-errors/onschema-name-matches-two-prefixed.
+            if let Some((name, first, second)) = ambiguity
+                && name != first
+                && name != second
+            {
                 let message = format!("UNION ONSCHEMA cannot tell whether `{name}` goes with `{first}` or `{second}`");
                 self.union_fault(scope.owner, message, 1025);
                 return None;
@@ -152,27 +184,41 @@ impl<'a> Checker<'a> {
         Some(positions)
     }
 
-    /// The input with its columns moved, cast and filled with nulls to fit the result.
-    fn arrange(&mut self, columns: &[United], input: usize, scope: &Scope, row: &Schema, schema: &Schema) -> Slot {
-        let fits = |(index, column): (usize, &United)| {
-            column.positions[input] == Some(index) && row[index].ty.same_kind(&column.field.ty)
+    /// The fields that a name finds. Here a prefixed name also finds a field that lacks the prefix.
+    /// See the conformance case schemas/onschema-prefixed-matches-unprefixed.
+    fn namesakes(&mut self, row: &Schema, name: &str) -> Vec<usize> {
+        let mut found = self.indexes.matches(row, name);
+        if found.is_empty() && name.contains("::") {
+            for (position, field) in row.iter().enumerate() {
+                if let Some(short) = field.name()
+                    && ends_in(name, short)
+                {
+                    found.push(position);
+                }
+            }
+        }
+        found
+    }
+
+    /// The input that has this index, with its columns moved, cast and filled with nulls to fit the result.
+    fn arrange(&mut self, input: &UnionInput<'_>, index: usize, columns: &[UnionColumn], schema: &Schema) -> Slot {
+        let UnionInput { scope, row } = *input;
+        let fits = |(position, column): (usize, &UnionColumn)| {
+            column.positions[index] == Some(position) && row[position].ty.same_kind(&column.field.ty)
         };
         if columns.iter().enumerate().all(fits) {
             return scope.input;
         }
-        let values = columns.iter().map(|column| {
-            let value = match column.positions[input] {
-                Some(position) => Typed::new(ExprKind::Column(position), row[position].clone(), scope.owner)
-                    .written_as(ExprForm::Added),
+        let mut values = Vec::with_capacity(columns.len());
+        for column in columns {
+            let value = match column.positions[index] {
+                Some(position) => Typed::added(ExprKind::Column(position), row[position].clone(), scope.owner),
                 None => null(scope.owner),
             };
-            if value.ty().same_kind(&column.field.ty) { value } else { value.cast(&column.field.ty) }.expr
-        });
-        self.make(
-            Step::new(projection(values), [scope.input], Some(schema.clone())),
-            None,
-            Written::new(Form::UnionArrangement, scope.owner),
-        )
+            values.push(value.cast_to_kind_of(&column.field.ty).expr);
+        }
+        let arranged = NodeDraft::new(projection(values), [scope.input], Some(schema.clone()));
+        self.make(arranged, None, Written::new(Form::UnionArrangement, scope.owner))
     }
 
     fn union_fault(&mut self, at: TextRange, message: String, pig_error: u16) {
@@ -180,7 +226,40 @@ impl<'a> Checker<'a> {
     }
 }
 
-/// Types with nothing in common give a bytearray, which a later input may still settle.
+/// Why the inputs' columns cannot be matched up, if their number or a name that matters is unseen.
+fn why_unmatchable<'a>(inputs: &[UnionInput<'a>], on_schema: bool) -> Option<&'a Arc<Unseen>> {
+    for input in inputs {
+        for field in input.row.iter() {
+            match (&field.name, &field.ty) {
+                (_, Type::UnseenColumns(cause)) => return Some(cause),
+                (FieldName::Unseen(cause), _) if on_schema => return Some(cause),
+                _ => {}
+            }
+        }
+    }
+    None
+}
+
+/// Two sources of a column whose types have nothing in common, unless all sources can be cast to the column's type.
+fn clashing_sources<'a>(
+    column: &UnionColumn,
+    inputs: &[UnionInput<'a>],
+) -> Option<(ColumnSource<'a>, ColumnSource<'a>)> {
+    if column.sources(inputs).all(|source| fits(&source.field.ty, &column.field.ty)) {
+        return None;
+    }
+    let mut typed = column.sources(inputs).filter(|source| source.field.ty != Type::Bytearray);
+    let first = typed.next()?;
+    let other = typed.find(|other| common(&first.field.ty, &other.field.ty).is_none())?;
+    Some((first, other))
+}
+
+fn fits(from: &Type, to: &Type) -> bool {
+    from.same_kind(to) || to.unseen_cause().is_some() || *to != Type::Bytearray && castable(from, to)
+}
+
+/// Types with nothing in common give a bytearray, and a later input may then decide the type.
+/// See the conformance case validators/union-text-int-then-text.
 fn united_type(left: &Type, right: &Type) -> Type {
     if !left.is_complex() || !left.same_kind(right) {
         return common(left, right).cloned().unwrap_or(Type::Bytearray);
@@ -188,25 +267,31 @@ fn united_type(left: &Type, right: &Type) -> Type {
     if let Some(cause) = left.unseen_within().or(right.unseen_within()) {
         return Type::Unseen(cause.clone());
     }
-    // Nothing is widened inside: any difference loses the inner schema.
-    same_inside(left, right).unwrap_or_else(|| match left {
+    if let Some(ty) = same_inside(left, right) {
+        return ty;
+    }
+    // Pig widens nothing inside, so any difference loses the inner schema. See schemas/union-different-nested-types.
+    match left {
         Type::Bag(_) => Type::bag_of(Some(Schema::default())),
         Type::Tuple(_) => Type::Tuple(Some(Schema::default())),
         _ => Type::Map(None),
-    })
+    }
 }
 
+/// The one type with merged names, if two types differ only in the names inside them.
 fn same_inside(left: &Type, right: &Type) -> Option<Type> {
-    let fields = match (inner(left), inner(right)) {
-        _ if !left.same_kind(right) => return None,
-        (Some(left), Some(right)) if left.len() != right.len() => return None,
-        (Some(left), Some(right)) => {
-            let field = |(left, right): (&Field, &Field)| {
-                Some(Field { name: merge_names(&left.name, &right.name), ty: same_inside(&left.ty, &right.ty)? })
-            };
-            Some(left.iter().zip(right).map(field).collect::<Option<_>>()?)
-        }
-        _ => None,
+    if !left.same_kind(right) {
+        return None;
+    }
+    let (Some(left_fields), Some(right_fields)) = (inner(left), inner(right)) else {
+        return Some(with_inner(left, None));
     };
-    Some(with_inner(left, fields))
+    if left_fields.len() != right_fields.len() {
+        return None;
+    }
+    let mut fields = Vec::with_capacity(left_fields.len());
+    for (left, right) in left_fields.iter().zip(right_fields) {
+        fields.push(Field { name: merge_names(&left.name, &right.name), ty: same_inside(&left.ty, &right.ty)? });
+    }
+    Some(with_inner(left, Some(fields)))
 }

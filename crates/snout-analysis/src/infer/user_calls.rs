@@ -9,6 +9,7 @@ use snout_signatures::{JavaClass, Obstacle, Output, Role, platform_result};
 use snout_syntax::{Code, Diagnostic, TextRange, ast};
 
 use super::calls::{call, cast_all, fields_of};
+use super::missing_class::suggest;
 use super::{Checker, Class, ClassKind, Scope, Target, Typed};
 use crate::wording::count;
 use crate::{CallQuestion, Computed};
@@ -36,19 +37,22 @@ impl Checker<'_> {
             return Typed::mistake(range);
         }
         self.refer(name.range, Target::UserFunction(class.name.clone()));
+        // A result is settled if a host could neither improve on it nor refuse the call.
         let (known, is_settled) = match &class.kind {
-            ClassKind::Script(output) => (self.output(output, name), *output != Output::Computed),
+            ClassKind::Script(output) => (self.declared_result(output, name), *output != Output::Computed),
             ClassKind::Java(java) if java.has_overloads => (None, false),
-            // A constructor may refuse its arguments.
+            // A constructor may refuse its arguments. See udf-signatures/java-constructor-refuses-its-argument.
             ClassKind::Java(java) => {
-                (self.output(&java.output, name), java.output != Output::Computed && options.is_empty())
+                (self.declared_result(&java.output, name), java.output != Output::Computed && options.is_empty())
             }
             ClassKind::Unseen { result: Some(text) } => {
                 let declared = self.schema_in_text(text, name.range);
-                let only = (declared.len() == 1).then(|| declared[0].clone());
-                (only.or_else(|| Some(Field::unnamed(Type::Tuple(Some(declared))))), true)
+                match &declared[..] {
+                    [only] => (Some(only.clone()), true),
+                    _ => (Some(Field::unnamed(Type::Tuple(Some(declared)))), true),
+                }
             }
-            _ => (Some(self.hidden_result(&class.name, Unseen::Function, name.range)), true),
+            _ => (Some(self.unseen_result(&class.name, Unseen::Function, name.range)), true),
         };
         let function = plan::Class::User(class.name.clone());
         match known {
@@ -59,20 +63,23 @@ impl Checker<'_> {
         }
     }
 
-    fn hidden_result(&mut self, function: &Name, cause: fn(Name) -> Unseen, at: TextRange) -> Field {
-        Field::unseen(self.placeholder(function).unwrap_or_else(|| {
-            let cause = Arc::new(cause(function.clone()));
-            self.out.unseen.push((cause.clone(), at));
-            cause
-        }))
+    fn unseen_result(&mut self, function: &Name, cause: fn(Name) -> Unseen, at: TextRange) -> Field {
+        if let Some(cause) = self.placeholder(function) {
+            return Field::unseen(cause);
+        }
+        let cause = Arc::new(cause(function.clone()));
+        self.out.unseen.push((cause.clone(), at));
+        Field::unseen(cause)
     }
 
-    fn output(&mut self, output: &Output, name: &ast::Name) -> Option<Field> {
+    /// The result that a function declares, or `None` if only running its code can tell.
+    fn declared_result(&mut self, output: &Output, name: &ast::Name) -> Option<Field> {
         let schema = match output {
             Output::Computed => return None,
             Output::Type(ty) => return Some(Field::unnamed(ty.clone())),
             Output::Written(text) => self.schema_in_text(text, name.range),
         };
+        // See the conformance case udf-jython/output-schema-with-several-fields.
         if schema.unseen_columns().is_none() {
             if let [only] = &schema[..] {
                 return Some(only.clone());
@@ -90,37 +97,47 @@ impl Checker<'_> {
         let Hosted { function, name, options, mut known } = hosted;
         let question =
             CallQuestion { function: name.clone(), options: options.to_vec(), arguments: fields_of(&arguments) };
-        let obstacle = self.hidden_part(&question);
-        match self.inputs.computed.iter().find(|(asked, _)| *asked == question) {
-            Some((_, Computed::Result { casts, field })) => {
+        let obstacle = self.unseen_part(&question);
+        match self.inputs.answer_to(&question) {
+            Some(Computed::Result { casts, field }) => {
                 (arguments, known) = (cast_all(arguments, casts), Some(field.clone()));
             }
-            Some((_, Computed::Failed(_))) if known.is_some() => {}
-            Some((_, other)) => match other.complaint(&format!("setting up `{name}`"), range) {
+            Some(Computed::Failed(_)) if known.is_some() => {}
+            Some(other) => match other.complaint(&format!("setting up `{name}`"), range) {
                 Some(diagnostic) if diagnostic.is_error() => {
                     self.fault(diagnostic);
                     return Typed::mistake(range);
                 }
-                warning => warning.into_iter().for_each(|warning| self.refuse(warning)),
+                Some(warning) => self.refuse(warning),
+                None => {}
             },
             None if obstacle.is_none() && !self.out.questions.contains(&question) => self.out.questions.push(question),
             None => {}
         }
-        let result = known.or(obstacle.map(Field::unseen));
-        let result = result.unwrap_or_else(|| self.hidden_result(&name, Unseen::Code, range));
+        let result = match (known, obstacle) {
+            (Some(known), _) => known,
+            (None, Some(cause)) => Field::unseen(cause),
+            (None, None) => self.unseen_result(&name, Unseen::Code, range),
+        };
         call(function, options, arguments, result, range)
     }
 
-    /// What keeps a question from being put.
-    fn hidden_part(&self, question: &CallQuestion) -> Option<Arc<Unseen>> {
-        let in_argument = |field: &Field| match &field.name {
-            FieldName::Unseen(cause) => Some(cause.clone()),
-            _ => field.ty.unseen_within().cloned(),
-        };
-        let mut texts = question.options.iter().map(String::as_str).chain([question.function.as_str()]);
-        texts
-            .find_map(|text| self.placeholder(text))
-            .or_else(|| question.arguments.iter().flatten().find_map(in_argument))
+    /// Why a host cannot be asked a question, if part of the question is unseen.
+    fn unseen_part(&self, question: &CallQuestion) -> Option<Arc<Unseen>> {
+        for text in question.options.iter().map(String::as_str).chain([question.function.as_str()]) {
+            if let Some(cause) = self.placeholder(text) {
+                return Some(cause);
+            }
+        }
+        for argument in question.arguments.iter().flatten() {
+            if let FieldName::Unseen(cause) = &argument.name {
+                return Some(cause.clone());
+            }
+            if let Some(cause) = argument.ty.unseen_within() {
+                return Some(cause.clone());
+            }
+        }
+        None
     }
 
     /// A call of a built-in that hands over to other Java code, such as a dynamic invoker.
@@ -154,19 +171,20 @@ impl Checker<'_> {
     ) -> Typed {
         let arguments = self.expand_all(receiver.into_iter().chain(arguments), scope);
         let (class, own) = crate::environment::split(&method.text);
-        let class = Some(class).filter(|_| receiver.is_none());
+        let class = receiver.is_none().then_some(class);
         let known = platform_result(class, own, arguments.first().map(Typed::ty)).map(Field::unnamed);
         let name = plan::invocation(&method.text, receiver.is_some());
         self.hosted(Hosted { function: plan::Class::User(name.clone()), name, options: &[], known }, arguments, range)
     }
 
-    /// Says whether Pig can use a class of the user's in a role, with so many arguments for its constructor.
+    /// Returns whether Pig can use a class of the user's in a role, with this many arguments for its constructor.
+    /// If it cannot, that is reported.
     pub(super) fn admit(&mut self, name: &ast::Name, class: &Class, role: Role, options: usize) -> bool {
         let java = match &class.kind {
             ClassKind::Java(java) if java.may_be(role) => java,
             ClassKind::Script(_) if role == Role::Function => return true,
             ClassKind::Unseen { .. } => {
-                self.doubt(name, class);
+                self.warn_if_not_found(name, class);
                 return true;
             }
             _ => {
@@ -175,17 +193,20 @@ impl Checker<'_> {
             }
         };
         // Pig makes a comparator or serializer only when the job runs.
-        let is_made = !matches!(role, Role::Comparator | Role::Serializer);
-        let problem = construction_problem(java, options, name.range).filter(|_| is_made);
-        problem.map(|diagnostic| self.refuse(diagnostic)).is_none()
+        if matches!(role, Role::Comparator | Role::Serializer) {
+            return true;
+        }
+        let Some(problem) = construction_problem(java, options, name.range) else { return true };
+        self.refuse(problem);
+        false
     }
 
     /// Warns of a name that is missing from the registered file where it seems to belong.
-    fn doubt(&mut self, name: &ast::Name, class: &Class) {
+    fn warn_if_not_found(&mut self, name: &ast::Name, class: &Class) {
         let Some(search) = &class.search else { return };
         let diagnostic = Diagnostic::warning(Code::UnknownFunction, name.range, search.outcome.clone());
         let diagnostic = diagnostic.note("Pig refuses this unless it finds such a class elsewhere").pig_error(1070);
-        self.refuse(super::calls::suggest(diagnostic, name, class, search.meant.as_deref()));
+        self.refuse(suggest(diagnostic, name, class, search.meant.as_deref()));
     }
 }
 

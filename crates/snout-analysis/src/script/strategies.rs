@@ -5,7 +5,7 @@ use snout_syntax::ast::{OperatorKind, Statement};
 
 use super::ancestry::Heritage;
 use super::{Piece, Walker};
-use crate::infer::{Reach, doomed};
+use crate::infer::{Reach, job_will_fail};
 
 impl Walker<'_> {
     /// Warns where the job that a USING hint asks for cannot be built.
@@ -35,7 +35,8 @@ impl Walker<'_> {
             _ => return,
         };
         let Some(culprit) = culprit else { return };
-        let diagnostic = piece.locate(&doomed(hint.range, format!("'{strategy}' here needs {needs}"), pig_error));
+        let diagnostic =
+            piece.locate(&job_will_fail(hint.range, format!("'{strategy}' here needs {needs}"), pig_error));
         self.report(
             diagnostic.related(self.out.keyword_of(culprit), "this does not qualify"),
             piece.call.as_ref(),
