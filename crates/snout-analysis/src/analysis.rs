@@ -8,7 +8,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 use snout_data::{Name, Schema, Unseen};
 use snout_plan::{MacroCall, Node, NodeId, Operator, Origin, Plan, Step, walk_upstream};
-use snout_syntax::{Code, Declaration, Diagnostic, Dialect, FileId, MappedText, Span, TextRange, ast};
+use snout_syntax::{Code, Declaration, Diagnostic, Dialect, FileId, LineIndex, MappedText, Span, TextRange, ast};
 
 use crate::environment::{Environment, Moment};
 use crate::infer::{Checked, Made, Reach, Relation, Slot, check_statement};
@@ -49,8 +49,8 @@ pub struct Analysis {
     pub(crate) faults: Vec<(usize, usize, Reach)>,
     /// What `pig.store.schema.disambiguate` makes of the schemas of STOREs.
     pub(crate) short_schemas: Vec<(NodeId, Schema)>,
-    /// For each file, the offsets of its line ends.
-    pub(crate) line_ends: Vec<OnceLock<Vec<usize>>>,
+    /// One for each file, built when it is first needed.
+    pub(crate) line_indexes: Vec<OnceLock<LineIndex>>,
     /// The names in [`Analysis::parameter_uses`], indexed when they are first needed.
     pub(crate) parameters_by_span: OnceLock<FxHashMap<Span, Name>>,
 }
@@ -375,9 +375,8 @@ impl Analysis {
     /// The line on which a span starts, counted from 1.
     pub fn line_of(&self, span: Span) -> u32 {
         let file = span.file.0 as usize;
-        let line_ends =
-            self.line_ends[file].get_or_init(|| memchr::memchr_iter(b'\n', self.files[file].text.as_bytes()).collect());
-        line_ends.partition_point(|end| *end < span.range.start().into()) as u32 + 1
+        let index = self.line_indexes[file].get_or_init(|| LineIndex::new(&self.files[file].text));
+        index.line(span.range.start()) + 1
     }
 
     pub(crate) fn origin(&self, span: Span, folder: Option<Arc<Path>>) -> Origin {

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use snout_data::{Arithmetic, Comparison, Field, Name, Text, Type, Unseen, Value};
-use snout_functions::Function;
+use snout_functions::{Function, Role};
 use text_size::TextRange;
 
 use crate::{Class, ExprForm, Item, SortKey};
@@ -155,6 +155,16 @@ pub enum Nested {
 /// first argument.
 pub fn invocation(method: &str, has_receiver: bool) -> Name {
     format!("INVOKE{}{method}", if has_receiver { "()" } else { "&" }).into()
+}
+
+impl Call {
+    /// Which of the catalogue's well-known functions is called, if any.
+    pub fn role(&self) -> Option<Role> {
+        match self.function {
+            Class::Bundled(function) => function.role,
+            Class::User(_) => None,
+        }
+    }
 }
 
 impl ExprKind {

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use snout_data::{Name, Schema, Tuple, Unseen};
-use snout_functions::storage::Storage;
+use snout_functions::storage::{Storage, StorageFacts};
 
 use crate::Expr;
 
@@ -96,6 +96,16 @@ pub struct Store {
 pub struct StorageCall {
     pub class: Class<Storage>,
     pub options: Vec<String>,
+}
+
+impl StorageCall {
+    /// What the catalogue knows of this loader or storer. A class of the user's has the default facts.
+    pub fn facts(&self) -> StorageFacts<'_> {
+        match self.class {
+            Class::Bundled(storage) => storage.facts(&self.options),
+            Class::User(_) => StorageFacts::DEFAULT,
+        }
+    }
 }
 
 /// A class that comes with Pig, or one of the user's.

@@ -4,7 +4,7 @@ use std::sync::{Arc, LazyLock};
 
 use rustc_hash::FxHashSet;
 use snout_data::{Name, Unseen};
-use snout_functions::storage::{OwnSchema, Storage, storage, storages};
+use snout_functions::storage::{OwnSchema, PIG_STORAGE, Storage, storage, storages};
 use snout_functions::{Function, function, functions, is_bundled_class};
 use snout_plan::StorageCall;
 use snout_signatures::{JavaClass, Output, Role};
@@ -68,7 +68,7 @@ impl Environment {
     fn default_class(&self, property: &str, at: Moment) -> Class {
         match self.property(property, at) {
             Some(spec) => self.class_in_text(spec, at),
-            None => self.find(&"PigStorage".into(), None, at),
+            None => self.find(&PIG_STORAGE.name().into(), None, at),
         }
     }
 

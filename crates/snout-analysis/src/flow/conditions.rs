@@ -1,10 +1,11 @@
 //! The columns that decide which rows an operator gives, and in what order.
 
 use snout_data::{Type, Value};
+use snout_functions::Role as FunctionRole;
 use snout_plan::{Expr, ExprKind, KeyedInput, Nested, Operator};
 use snout_syntax::TextRange;
 
-use super::expressions::{Row, built_in};
+use super::expressions::Row;
 use super::{Flow, Flows, Key, Part};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -94,14 +95,14 @@ impl Flows<'_> {
         if let ExprKind::Call(call) = &expr.kind {
             // A bag of one field is counted as that field's value already.
             let is_wide = |bag: &Expr| matches!(bag.ty, Type::Bag(_)) && bag.ty.fields().is_none_or(|it| it.len() > 1);
-            match (built_in(call), &call.arguments[..]) {
-                (Some("TOP"), [size, column, bag]) => {
+            match (call.role(), &call.arguments[..]) {
+                (Some(FunctionRole::Top), [size, column, bag]) => {
                     self.test(Role::Size, size, row, found);
                     let at = if let ExprKind::Constant(Value::Int(at)) = column.kind { Some(at) } else { None };
                     let path = Vec::from_iter(at.and_then(|at| usize::try_from(at).ok()).map(Key::At));
                     found.push(self.condition(Role::SortKey, expr.range, bag, &path, row));
                 }
-                (Some("COUNT"), [bag]) if is_wide(bag) => {
+                (Some(FunctionRole::Count), [bag]) if is_wide(bag) => {
                     found.push(self.condition(Role::Counted, expr.range, bag, &[Key::At(0)], row))
                 }
                 _ => {}

@@ -1,7 +1,8 @@
 //! The flow through expressions, the items of a GENERATE and nested operators.
 
 use snout_data::{Field, FieldName, Schema, Type};
-use snout_plan::{Call, Class, Expr, ExprKind, Item, Nested, NodeId};
+use snout_functions::Role;
+use snout_plan::{Call, Expr, ExprKind, Item, Nested, NodeId};
 
 use super::layout::{Layout, Share};
 use super::{Flow, Flows, Key, joined};
@@ -76,14 +77,12 @@ impl Flows<'_> {
 
     fn call(&mut self, call: &Call, path: &[Key], flow: Flow, row: &Row<'_>) {
         let computed = flow.max(Flow::Computed);
-        match (built_in(call), &call.arguments[..]) {
-            (Some("TOTUPLE"), fields) if call.fields.is_some() => self.tuple(fields, path, flow, row),
+        match (call.role(), &call.arguments[..]) {
+            (Some(Role::ToTuple), fields) if call.fields.is_some() => self.tuple(fields, path, flow, row),
             // These give each dimension in its own place, or null.
-            (Some("CubeDimensions" | "RollupDimensions"), fields) => self.tuple(fields, path, computed, row),
-            (Some("TOP"), [_, _, bag]) => self.expr(bag, path, flow, row),
-            (Some("COUNT" | "COUNT_STAR" | "SIZE" | "BagSize" | "IsEmpty"), [bag])
-                if matches!(bag.ty, Type::Bag(_)) =>
-            {
+            (Some(Role::CubeDimensions | Role::RollupDimensions), fields) => self.tuple(fields, path, computed, row),
+            (Some(Role::Top), [_, _, bag]) => self.expr(bag, path, flow, row),
+            (Some(role), [bag]) if role.counts_rows() && matches!(bag.ty, Type::Bag(_)) => {
                 self.expr(bag, &[Key::Rows], computed, row)
             }
             (_, arguments) => arguments.iter().for_each(|argument| self.expr(argument, &[], computed, row)),
@@ -209,10 +208,6 @@ impl Flows<'_> {
             }
         }
     }
-}
-
-pub(super) fn built_in(call: &Call) -> Option<&'static str> {
-    if let Class::Bundled(function) = call.function { Some(function.name()) } else { None }
 }
 
 pub(super) fn is_uncounted(ty: &Type) -> bool {

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use smallvec::SmallVec;
 use snout_data::{Field, Type, Unseen};
-use snout_functions::{Function, Refusal};
+use snout_functions::{Function, Refusal, Role};
 use snout_plan::{self as plan, ExprForm, ExprKind};
 use snout_syntax::{Code, Diagnostic, TextRange, ast};
 
@@ -46,12 +46,12 @@ impl Checker<'_> {
         scope: &Scope,
     ) -> Typed {
         let items = self.expand_all(items, scope);
-        let name = match kind {
-            ast::Collection::Tuple => "TOTUPLE",
-            ast::Collection::Bag => "TOBAG",
-            ast::Collection::Map => "TOMAP",
+        let role = match kind {
+            ast::Collection::Tuple => Role::ToTuple,
+            ast::Collection::Bag => Role::ToBag,
+            ast::Collection::Map => Role::ToMap,
         };
-        self.apply(built_in(name), &[], items, range).written_as(ExprForm::Collection)
+        self.apply(role.function(), &[], items, range).written_as(ExprForm::Collection)
     }
 
     fn apply(
@@ -75,7 +75,7 @@ impl Checker<'_> {
         self.check_constants(resolved.function, &arguments);
         let arguments = cast_all(arguments, &resolved.casts);
         if !function.is_runnable()
-            && (is_unseen_result_of(function, &resolved.result.ty) || function.name().starts_with("InvokeFor"))
+            && (is_unseen_result_of(function, &resolved.result.ty) || function.role == Some(Role::InvokeFor))
         {
             return self.bridge(function, options, arguments, resolved.result, range);
         }
@@ -115,11 +115,6 @@ fn is_unseen_result_of(function: &Function, result: &Type) -> bool {
 
 pub(super) fn any_has_placeholder(options: &[String]) -> bool {
     options.iter().any(|option| ast::placeholder_in(option).is_some())
-}
-
-/// A function that Pig calls for some syntax, such as CUBE or `(a, b)`.
-pub(super) fn built_in(name: &str) -> &'static Function {
-    snout_functions::function(name).expect("the checker names only functions that are built in")
 }
 
 pub(crate) fn refused(code: Code, refusal: Refusal, at: TextRange) -> Diagnostic<TextRange> {

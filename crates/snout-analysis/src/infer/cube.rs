@@ -4,10 +4,11 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashSet;
 use snout_data::{Field, FieldName, Schema, Type, Unseen};
+use snout_functions::Role;
 use snout_plan::{Class, CubeClause, Expr, ExprForm, ExprKind, Foreach, Form, Item, KeyedInput, Operator};
 use snout_syntax::{Code, Diagnostic, TextRange, ast};
 
-use super::calls::{built_in, call};
+use super::calls::call;
 use super::early::early_row;
 use super::field_names::unprefixed;
 use super::relations::{NodeDraft, helper_of};
@@ -143,9 +144,9 @@ impl<'a> Checker<'a> {
 
 impl Factor {
     fn into_item(self, at: TextRange) -> Item {
-        let function = built_in(if self.is_rollup { "RollupDimensions" } else { "CubeDimensions" });
+        let role = if self.is_rollup { Role::RollupDimensions } else { Role::CubeDimensions };
         let combinations = Field::unnamed(Type::bag_of(Some(self.dimensions.iter().map(Typed::field).collect())));
-        let value = call(Class::Bundled(function), &[], self.dimensions, combinations, at);
+        let value = call(Class::Bundled(role.function()), &[], self.dimensions, combinations, at);
         Item { value: value.written_as(ExprForm::Added).expr, flatten: true, width: None }
     }
 }

@@ -135,7 +135,7 @@ impl<'a> Checker<'a> {
 
     fn check_path(&mut self, path: &ast::Quoted, call: &StorageCall, direction: Direction) {
         let plan::Class::Bundled(storage) = call.class else { return };
-        if !storage.uses_tables()
+        if call.facts().uses_files()
             && let Some(diagnostic) = host_in_file_uri(path)
         {
             // A loader that looks for a stored schema meets the path while Pig parses, and any other only in the job.
@@ -145,7 +145,7 @@ impl<'a> Checker<'a> {
             }
             return self.report(Diagnostic { severity: Severity::Warning, ..diagnostic }, Reach::Job);
         }
-        if matches!(storage.name(), "PigStorage" | "JsonLoader" | "JsonStorage")
+        if call.facts().parses_path_early
             && let Some(message) = malformed_path(&path.value, direction)
         {
             self.refuse(Diagnostic::error(Code::BadPath, path.range, message).pig_error(1200));

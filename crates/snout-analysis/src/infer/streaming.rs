@@ -3,15 +3,13 @@
 use std::mem::discriminant;
 
 use snout_data::{Name, Unseen};
+use snout_functions::storage::PIG_STREAMING;
 use snout_plan::{self as plan, Operator};
 use snout_syntax::ast::{self, StreamClause};
 use snout_syntax::{Code, Diagnostic};
 
 use super::relations::NodeDraft;
 use super::{Checker, ClassKind};
-
-/// The serializer that messages suggest.
-const USUAL_SERIALIZER: &str = "PigStreaming";
 
 impl<'a> Checker<'a> {
     pub(super) fn stream(
@@ -84,10 +82,10 @@ impl<'a> Checker<'a> {
         let name = &using?.name;
         let class = self.inputs.class(&name.text)?;
         match class.kind {
-            ClassKind::Missing => self.missing_class(name, class, "serializer", [USUAL_SERIALIZER].into_iter()),
+            ClassKind::Missing => self.missing_class(name, class, "serializer", [PIG_STREAMING.name()].into_iter()),
             ClassKind::Function(_) => self.wrong_class(name, class, "a serializer"),
             ClassKind::Storage(storage) if !storage.streams => {
-                self.wrong_class(name, class, &format!("a serializer such as {USUAL_SERIALIZER}"));
+                self.wrong_class(name, class, &format!("a serializer such as {}", PIG_STREAMING.name()));
             }
             _ => {}
         }

@@ -149,8 +149,8 @@ impl Checker<'_> {
         result: Field,
         range: TextRange,
     ) -> Typed {
-        let known = match (function.name(), options) {
-            ("InvokerGenerator", [class, method, parameters]) => {
+        let known = match (function.role, options) {
+            (Some(snout_functions::Role::InvokerGenerator), [class, method, parameters]) => {
                 let first = parameters.split(',').next().unwrap_or_default();
                 let first = Type::SIMPLE.into_iter().find(|ty| ty.keyword() == first);
                 platform_result(Some(class), method, first.as_ref()).map(Field::unnamed)

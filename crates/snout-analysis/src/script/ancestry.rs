@@ -1,6 +1,6 @@
 //! What depends on all the nodes before a node. Each is worked out once, from the same of the node's inputs.
 
-use snout_plan::{Class, ExprKind, JoinStrategy, Nested, NodeId, Operator};
+use snout_plan::{ExprKind, JoinStrategy, Nested, NodeId, Operator};
 
 use crate::Analysis;
 
@@ -45,9 +45,7 @@ impl Ancestry {
         };
         let plain_load = match analysis.operator(node) {
             Some(Operator::Filter(_) | Operator::Foreach(_)) => inputs().next().and_then(|input| input.plain_load),
-            Some(Operator::Load(load)) if let Class::Bundled(loader) = load.loader.class => {
-                matches!(loader.name(), "PigStorage" | "TextLoader" | "JsonLoader").then_some(node)
-            }
+            Some(Operator::Load(load)) if load.loader.facts().lacks_key_access => Some(node),
             _ => None,
         };
         Heritage { schema_lost_at, may_have_stored_schema, unsorted_at, plain_load }

@@ -33,7 +33,7 @@ use snout_plan::NodeId;
 use snout_syntax::{Code, Diagnostic, Dialect, FileId, MappedText, Parameters, Span, TextRange, ast};
 
 use crate::environment::{Definition, Moment, Namespace};
-use crate::infer::Reach;
+use crate::infer::{Reach, written_options};
 use crate::statement::{Statement, StatementText, parse};
 use crate::{Analysis, Answer, CallSite, Macro, Need, Placed, Script, SourceFile};
 
@@ -211,7 +211,7 @@ impl<'db> Walker<'db> {
                     ast::Definition::Function(spec) => {
                         // Pig looks for the class only where it is used, but the editor describes it here too.
                         self.fetch_class(piece, &self.out.environment.class(&spec.name.text, self.now()));
-                        let options = spec.arguments.iter().flatten().map(|option| option.value.clone()).collect();
+                        let options = written_options(spec).collect();
                         Definition::Function { class: spec.name.text.clone(), options }
                     }
                     ast::Definition::Command(command) => self.define_command(piece, command),

@@ -9,7 +9,7 @@ use snout_syntax::{Diagnostic, Edit, Fix, Severity};
 use super::linking::EXPLAINED_DIAGNOSTICS;
 use super::{Piece, Walker};
 use crate::Analysis;
-use crate::infer::{Finding, Made, answers_to};
+use crate::infer::{Finding, Made, answers_to, has_field};
 
 /// How far back a message looks.
 const SEARCHED_NODES: usize = 100;
@@ -60,15 +60,14 @@ impl Analysis {
 
     /// The nearest node whose input had the field, and what it did with it.
     fn where_field_went(&self, node: NodeId, name: &str) -> Option<(NodeId, String)> {
-        let has_field =
-            |node: NodeId| self.schema(node).is_some_and(|row| row.iter().any(|field| answers_to(field, name)));
-        if has_field(node) {
+        let has_it = |node: NodeId| has_field(self.schema(node), name);
+        if has_it(node) {
             return None;
         }
         let mut pending = VecDeque::from([node]);
         for _ in 0..SEARCHED_NODES {
             let node = pending.pop_front()?;
-            if let Some(position) = self.inputs(node).position(has_field) {
+            if let Some(position) = self.inputs(node).position(has_it) {
                 let made = self.made(self.linked(node))?;
                 let message = match (&*made.operator, self.schema(node).and_then(|row| row.get(position + 1))) {
                     (Operator::Group(_), Some(bag)) if matches!(bag.ty, Type::Bag(_)) => {

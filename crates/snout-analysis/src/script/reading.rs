@@ -23,7 +23,7 @@ impl<'db> Walker<'db> {
         let text = file.text.clone();
         let id = *self.file_ids.entry(file).or_insert_with_key(|file| {
             self.out.files.push(file.clone());
-            self.out.line_ends.push(Default::default());
+            self.out.line_indexes.push(Default::default());
             FileId(self.out.files.len() as u32 - 1)
         });
         MappedText::of_file(id, text)

@@ -2,11 +2,12 @@
 //!
 //! A `pig` block is a script, checked with `--strict` if it is marked `strict`. A block that is marked with a file's
 //! name is there for the scripts after it. A `--!` line shows a diagnostic of the line above, and `--= alias` shows a
-//! schema. With `UPDATE_EXPECTATIONS=1` the test rewrites those lines.
+//! schema. With `UPDATE_EXPECT=1` the test rewrites those lines.
 
 use std::fmt::Write;
 use std::path::Path;
 
+use expect_test::expect_file;
 use snout_analysis::{Analysis, Settings};
 use snout_syntax::{Diagnostic, FileId, Span};
 
@@ -18,31 +19,28 @@ fn documents_show_what_is_found() {
     let paths: Vec<_> = std::fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path()).collect();
     assert!(!paths.is_empty());
     for path in paths {
-        let expected = std::fs::read_to_string(&path).unwrap();
-        let actual = redraw_document(&expected);
-        if std::env::var_os("UPDATE_EXPECTATIONS").is_some() {
-            std::fs::write(&path, &actual).unwrap();
-            continue;
-        }
-        for (expected, actual) in expected.split("\n## ").zip(actual.split("\n## ")) {
-            assert!(expected == actual, "in {}, expected:\n{expected}\nfound:\n{actual}", path.display());
-        }
+        let document = std::fs::read_to_string(&path).unwrap();
+        expect_file![path].assert_eq(&redraw_document(&document));
     }
 }
 
 fn redraw_document(document: &str) -> String {
     let mut files = Vec::new();
-    let redraw = |(index, part): (usize, &str)| match part.split_once('\n') {
-        Some((mark @ ("pig" | "pig strict"), script)) if index % 2 == 1 => {
-            format!("{mark}\n{}", redraw_script(script, mark.ends_with("strict"), &files))
+    let mut parts = Vec::new();
+    for (index, part) in document.split("```").enumerate() {
+        let is_block = index % 2 == 1;
+        match part.split_once('\n') {
+            Some((mark @ ("pig" | "pig strict"), script)) if is_block => {
+                parts.push(format!("{mark}\n{}", redraw_script(script, mark.ends_with("strict"), &files)));
+            }
+            Some((mark, text)) if is_block => {
+                files.push((mark.trim_start_matches("pig ").to_owned(), text.to_owned()));
+                parts.push(part.to_owned());
+            }
+            _ => parts.push(part.to_owned()),
         }
-        Some((mark, text)) if index % 2 == 1 => {
-            files.push((mark.trim_start_matches("pig ").to_owned(), text.to_owned()));
-            part.to_owned()
-        }
-        _ => part.to_owned(),
-    };
-    document.split("```").enumerate().map(redraw).collect::<Vec<_>>().join("```")
+    }
+    parts.join("```")
 }
 
 fn redraw_script(script: &str, strict: bool, files: &[(String, String)]) -> String {
