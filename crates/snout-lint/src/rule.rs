@@ -48,12 +48,20 @@ impl Rule {
         }
     }
 
+    /// The data that the example loads, if the rule looks at data.
+    pub(crate) fn example_data(&self) -> Option<&'static str> {
+        match self.check {
+            Check::Data(lines, _) => Some(lines),
+            _ => None,
+        }
+    }
+
     /// The page's Markdown, without its title.
     pub fn page(&self) -> String {
         let Rule { what, why, example: [wrong, mended], .. } = self;
-        let data = match self.check {
-            Check::Data(lines, _) => format!("With this data:\n\n```text\n{lines}\n```\n\n"),
-            _ => String::new(),
+        let data = match self.example_data() {
+            Some(lines) => format!("With this data:\n\n```text\n{lines}\n```\n\n"),
+            None => String::new(),
         };
         let level = self.default_level();
         format!(

@@ -49,10 +49,29 @@ fn check(context: &mut Context<'_>, node: NodeId, operator: &Operator) {
     }
 }
 
-#[test]
-fn tells_the_mistake_from_its_twins() {
-    RULE.fires("a = FOREACH sales GENERATE (units, 1); STORE a INTO 'a' USING AvroStorage();");
-    RULE.passes("a = FOREACH sales GENERATE units + 1; STORE a INTO 'a' USING AvroStorage();");
-    RULE.passes("STORE either INTO 'a' USING AvroStorage('r', '-doublecolons');");
-    RULE.passes("STORE either INTO 'a';");
+#[cfg(test)]
+mod tests {
+    use expect_test::expect;
+
+    use super::RULE;
+
+    #[test]
+    fn finds_the_mistake() {
+        RULE.finds(
+            "a = FOREACH sales GENERATE (units, 1); STORE a INTO 'a' USING AvroStorage();",
+            expect![[r#"
+            AvroStorage cannot store this, because `$0` has no name
+              | a = FOREACH sales GENERATE (units, 1); STORE a INTO 'a' USING AvroStorage();
+              |                                        ^^^^^
+            note: name the column with AS in a FOREACH
+        "#]],
+        );
+    }
+
+    #[test]
+    fn passes_similar_scripts() {
+        RULE.passes("a = FOREACH sales GENERATE units + 1; STORE a INTO 'a' USING AvroStorage();");
+        RULE.passes("STORE either INTO 'a' USING AvroStorage('r', '-doublecolons');");
+        RULE.passes("STORE either INTO 'a';");
+    }
 }

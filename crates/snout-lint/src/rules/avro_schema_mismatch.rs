@@ -92,27 +92,86 @@ fn has_only_real_bytes(context: &Context<'_>, node: NodeId) -> bool {
     true
 }
 
-#[test]
-fn tells_the_mistake_from_its_twins() {
-    let schema =
+#[cfg(test)]
+mod tests {
+    use expect_test::expect;
+
+    use super::RULE;
+
+    const SCHEMA: &str =
         r#"'{"type":"record","name":"r","fields":[{"name":"k","type":"string"},{"name":"n","type":["null","long"]}]}'"#;
-    let store = |relation: &str| format!("{relation}; STORE a INTO 'o' USING AvroStorage({schema});");
-    let piggybank = |columns: &str| {
-        let class = "org.apache.pig.piggybank.storage.avro.AvroStorage";
-        format!("a = LOAD 'in' AS ({columns}); STORE a INTO 'o' USING {class}('schema', {schema});")
-    };
-    RULE.passes(&store("a = LOAD 'in' AS (key:chararray, count:long)"));
-    RULE.passes(&store("a = LOAD 'in' AS (k:chararray, n:datetime)"));
-    RULE.passes(&store("a = LOAD 'in'"));
-    RULE.passes(&store("b = LOAD 'in' AS (m:map[]); a = FOREACH b GENERATE m#'k' AS k, null AS n"));
-    RULE.passes(&store("b = LOAD 'in' AS (k:chararray); a = FOREACH b GENERATE k, com.acme.Count(k) AS n"));
-    RULE.passes(&piggybank("k:chararray, n:int"));
-    for columns in
-        ["k:chararray, n:int", "k:chararray", "k:chararray, n:long, more:int", "k, n:long", "n:chararray, k:long"]
-    {
-        RULE.fires(&store(&format!("a = LOAD 'in' AS ({columns})")));
+
+    fn store(relation: &str) -> String {
+        format!("{relation};\nSTORE a INTO 'o' USING AvroStorage({SCHEMA});")
     }
-    RULE.fires(&store("a = LOAD 'in' AS (b::k:chararray, n:long)"));
-    RULE.fires(&piggybank("k:chararray, n:double"));
-    RULE.fires(r#"STORE sales INTO 'o' USING AvroStorage('{"type":"record"}');"#);
+
+    fn piggybank(columns: &str) -> String {
+        let class = "org.apache.pig.piggybank.storage.avro.AvroStorage";
+        format!("a = LOAD 'in' AS ({columns});\nSTORE a INTO 'o' USING {class}('schema', {SCHEMA});")
+    }
+
+    #[test]
+    fn finds_the_mistake() {
+        RULE.finds(&store("a = LOAD 'in' AS (k:chararray, n:int)"), expect![[r#"
+            AvroStorage cannot store this: `n` is int in Pig, but [null, long] in Avro
+              | STORE a INTO 'o' USING AvroStorage('{"type":"record","name":"r","fields":[{"name":"k","type":"string"},{"name":"n","type":["null","long"]}]}');
+              | ^^^^^
+            note: the job fails at the first such value that is not null
+        "#]]);
+        RULE.finds(&store("a = LOAD 'in' AS (k:chararray)"), expect![[r#"
+            AvroStorage cannot store this: the relation has 1 column, but the Avro record has 2
+              | STORE a INTO 'o' USING AvroStorage('{"type":"record","name":"r","fields":[{"name":"k","type":"string"},{"name":"n","type":["null","long"]}]}');
+              | ^^^^^
+            note: the job fails at the first such value that is not null
+        "#]]);
+        RULE.finds(&store("a = LOAD 'in' AS (k:chararray, n:long, more:int)"), expect![[r#"
+            AvroStorage does not store this as it is: the relation has 3 columns, but the Avro record has 2, so `more` is left out
+              | STORE a INTO 'o' USING AvroStorage('{"type":"record","name":"r","fields":[{"name":"k","type":"string"},{"name":"n","type":["null","long"]}]}');
+              | ^^^^^
+            note: make the columns match the schema in a FOREACH
+        "#]]);
+        RULE.finds(&store("a = LOAD 'in' AS (k, n:long)"), expect![[r#"
+            AvroStorage cannot store this: `k` is bytearray in Pig, but string in Avro
+              | STORE a INTO 'o' USING AvroStorage('{"type":"record","name":"r","fields":[{"name":"k","type":"string"},{"name":"n","type":["null","long"]}]}');
+              | ^^^^^
+            note: give the column a type, in the LOAD's AS or with a cast
+        "#]]);
+        RULE.finds(&store("a = LOAD 'in' AS (n:chararray, k:long)"), expect![[r#"
+            AvroStorage does not store this as it is: `n` is stored by its position, in the Avro field `k`
+              | STORE a INTO 'o' USING AvroStorage('{"type":"record","name":"r","fields":[{"name":"k","type":"string"},{"name":"n","type":["null","long"]}]}');
+              | ^^^^^
+            note: make the columns match the schema in a FOREACH
+        "#]]);
+        RULE.finds(&store("a = LOAD 'in' AS (b::k:chararray, n:long)"), expect![[r#"
+            AvroStorage cannot store this: Avro does not allow the name `b::k`; rename it with AS
+              | STORE a INTO 'o' USING AvroStorage('{"type":"record","name":"r","fields":[{"name":"k","type":"string"},{"name":"n","type":["null","long"]}]}');
+              | ^^^^^
+            note: `pig -check` accepts this, and the job fails at launch
+        "#]]);
+        RULE.finds(&piggybank("k:chararray, n:double"), expect![[r#"
+            AvroStorage cannot store this: `n` is double in Pig, but [null, long] in Avro
+              | STORE a INTO 'o' USING org.apache.pig.piggybank.storage.avro.AvroStorage('schema', '{"type":"record","name":"r","fields":[{"name":"k","type":"string"},{"name":"n","type":["null","long"]}]}');
+              | ^^^^^
+            note: `pig -check` accepts this, and the job fails at launch
+        "#]]);
+        RULE.finds(
+            r#"STORE sales INTO 'o' USING AvroStorage('{"type":"record"}');"#,
+            expect![[r#"
+            AvroStorage cannot store this: its Avro schema is not valid: a type or field has no string as its `name`
+              | STORE sales INTO 'o' USING AvroStorage('{"type":"record"}');
+              | ^^^^^
+            note: `pig -check` accepts this, and the job fails at launch
+        "#]],
+        );
+    }
+
+    #[test]
+    fn passes_similar_scripts() {
+        RULE.passes(&store("a = LOAD 'in' AS (key:chararray, count:long)"));
+        RULE.passes(&store("a = LOAD 'in' AS (k:chararray, n:datetime)"));
+        RULE.passes(&store("a = LOAD 'in'"));
+        RULE.passes(&store("b = LOAD 'in' AS (m:map[]); a = FOREACH b GENERATE m#'k' AS k, null AS n"));
+        RULE.passes(&store("b = LOAD 'in' AS (k:chararray); a = FOREACH b GENERATE k, com.acme.Count(k) AS n"));
+        RULE.passes(&piggybank("k:chararray, n:int"));
+    }
 }

@@ -72,13 +72,72 @@ fn check(context: &mut Context<'_>, site: &Site<'_>, expr: &Expr) {
     context.report(site.node, finding);
 }
 
-#[test]
-fn tells_the_mistake_from_its_twins() {
-    RULE.fires("a = FILTER sales BY item MATCHES '*tea*';");
-    RULE.fixes("a = FOREACH sales GENERATE STRSPLIT(item, '+');", "'\\\\+'");
-    RULE.fixes("a = FILTER sales BY item MATCHES '.*\\btea\\b.*';", "'.*\\\\btea\\\\b.*'");
-    RULE.fires("a = FOREACH sales GENERATE REGEX_EXTRACT(item, '(a)b', 2);");
-    RULE.passes("a = FOREACH sales GENERATE REGEX_EXTRACT(item, 'ab', 0);");
-    RULE.passes("a = FILTER sales BY item MATCHES '$PATTERN[';");
-    RULE.passes("a = FOREACH sales GENERATE REPLACE(item, '[()]', '');");
+#[cfg(test)]
+mod tests {
+    use expect_test::expect;
+
+    use super::RULE;
+
+    #[test]
+    fn finds_the_mistake() {
+        RULE.finds(
+            "a = FILTER sales BY item MATCHES '*tea*';",
+            expect![[r#"
+            `*` has nothing to repeat, so it matches only a `*`; any text is `.*`
+              | a = FILTER sales BY item MATCHES '*tea*';
+              |                                  ^^^^^^^
+        "#]],
+        );
+        RULE.finds(
+            "a = FOREACH sales GENERATE STRSPLIT(item, '+');",
+            expect![[r#"
+            the regular expression `+` is malformed: there is nothing for `+` to repeat
+              | a = FOREACH sales GENERATE STRSPLIT(item, '+');
+              |                                           ^^^
+            fix: write `'\\+'`
+              | a = FOREACH sales GENERATE STRSPLIT(item, '\\+');
+        "#]],
+        );
+        RULE.finds(
+            "a = FILTER sales BY item MATCHES '.*\\btea\\b.*';",
+            expect![[r#"
+            `\b` in a string is a backspace, not a word boundary
+              | a = FILTER sales BY item MATCHES '.*\btea\b.*';
+              |                                  ^^^^^^^^^^^^^
+            fix: write `'.*\\btea\\b.*'`
+              | a = FILTER sales BY item MATCHES '.*\\btea\\b.*';
+        "#]],
+        );
+        RULE.finds(
+            "a = FOREACH sales GENERATE REGEX_EXTRACT(item, '(a)b', 2);",
+            expect![[r#"
+            there is no group 2, so this is always null: the pattern has 1 group
+              | a = FOREACH sales GENERATE REGEX_EXTRACT(item, '(a)b', 2);
+              |                                                        ^
+        "#]],
+        );
+        RULE.finds(
+            "a = FOREACH sales GENERATE REGEX_SEARCH(item, 'ab');",
+            expect![[r#"
+            REGEX_SEARCH collects group 1, but this pattern has no parentheses
+              | a = FOREACH sales GENERATE REGEX_SEARCH(item, 'ab');
+              |                                               ^^^^
+        "#]],
+        );
+        RULE.finds(
+            "a = FOREACH sales GENERATE REPLACE(item, '(ab', '');",
+            expect![[r#"
+            the regular expression `(ab` is malformed: a `(` is never closed
+              | a = FOREACH sales GENERATE REPLACE(item, '(ab', '');
+              |                                          ^^^^^
+        "#]],
+        );
+    }
+
+    #[test]
+    fn passes_similar_scripts() {
+        RULE.passes("a = FOREACH sales GENERATE REGEX_EXTRACT(item, 'ab', 0);");
+        RULE.passes("a = FILTER sales BY item MATCHES '$PATTERN[';");
+        RULE.passes("a = FOREACH sales GENERATE REPLACE(item, '[()]', '');");
+    }
 }

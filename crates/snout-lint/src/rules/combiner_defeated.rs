@@ -49,9 +49,27 @@ fn check(context: &mut Context<'_>, node: NodeId, operator: &Operator) {
     }
 }
 
-#[test]
-fn tells_the_mistake_from_its_twins() {
-    RULE.fires("a = FOREACH by_shop GENERATE COUNT(sales), BagToString(sales.item);");
-    RULE.passes("a = FOREACH by_shop GENERATE COUNT(sales), MAX(sales.price) + 1;");
-    RULE.passes("a = FOREACH by_shop GENERATE BagToString(sales.item);");
+#[cfg(test)]
+mod tests {
+    use expect_test::expect;
+
+    use super::RULE;
+
+    #[test]
+    fn finds_the_mistake() {
+        RULE.finds(
+            "a = FOREACH by_shop GENERATE COUNT(sales), BagToString(sales.item);",
+            expect![[r#"
+            this needs the whole bag, so the aggregates beside it cannot be combined before the shuffle
+              | a = FOREACH by_shop GENERATE COUNT(sales), BagToString(sales.item);
+              |                                            ^^^^^^^^^^^^^^^^^^^^^^^
+        "#]],
+        );
+    }
+
+    #[test]
+    fn passes_similar_scripts() {
+        RULE.passes("a = FOREACH by_shop GENERATE COUNT(sales), MAX(sales.price) + 1;");
+        RULE.passes("a = FOREACH by_shop GENERATE BagToString(sales.item);");
+    }
 }

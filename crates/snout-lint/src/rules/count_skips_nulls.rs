@@ -47,13 +47,33 @@ fn check(context: &mut Context<'_>, site: &Site<'_>, expr: &Expr) {
     );
 }
 
-#[test]
-fn tells_the_mistake_from_its_twins() {
-    RULE.fixes(
-        "b = FOREACH either GENERATE city, units; c = GROUP b ALL; a = FOREACH c GENERATE COUNT(b);",
-        "COUNT_STAR(b)",
-    );
-    RULE.passes("c = GROUP either ALL; a = FOREACH c GENERATE COUNT(either), COUNT(either.city);");
-    RULE.passes("b = FOREACH either GENERATE city, units; d = FILTER b BY city IS NOT NULL; c = GROUP d ALL; a = FOREACH c GENERATE COUNT(d);");
-    RULE.passes("a = FOREACH by_shop GENERATE COUNT(sales);");
+#[cfg(test)]
+mod tests {
+    use expect_test::expect;
+
+    use super::RULE;
+
+    #[test]
+    fn finds_the_mistake() {
+        RULE.finds(
+            "b = FOREACH either GENERATE city, units; c = GROUP b ALL; a = FOREACH c GENERATE COUNT(b);",
+            expect![[r#"
+                COUNT skips the rows in which the first field, `shops::city`, is null
+                  | b = FOREACH either GENERATE city, units; c = GROUP b ALL; a = FOREACH c GENERATE COUNT(b);
+                  |                                                                                  ^^^^^^^^
+                label: this fills it with nulls
+                  | either = JOIN sales BY shop LEFT OUTER, shops BY shop;
+                  |          ----
+                fix: write `COUNT_STAR(b)`
+                  | b = FOREACH either GENERATE city, units; c = GROUP b ALL; a = FOREACH c GENERATE COUNT_STAR(b);
+            "#]],
+        );
+    }
+
+    #[test]
+    fn passes_similar_scripts() {
+        RULE.passes("c = GROUP either ALL; a = FOREACH c GENERATE COUNT(either), COUNT(either.city);");
+        RULE.passes("b = FOREACH either GENERATE city, units; d = FILTER b BY city IS NOT NULL; c = GROUP d ALL; a = FOREACH c GENERATE COUNT(d);");
+        RULE.passes("a = FOREACH by_shop GENERATE COUNT(sales);");
+    }
 }

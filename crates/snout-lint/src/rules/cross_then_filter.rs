@@ -45,9 +45,30 @@ fn check(context: &mut Context<'_>, node: NodeId, operator: &Operator) {
     }
 }
 
-#[test]
-fn tells_the_mistake_from_its_twins() {
-    RULE.fires("b = CROSS sales, shops; a = FILTER b BY units > 1 AND item == city;");
-    RULE.passes("b = CROSS sales, shops; a = FILTER b BY units > staff;");
-    RULE.passes("b = CROSS sales, shops; a = FILTER b BY item == sales::shop;");
+#[cfg(test)]
+mod tests {
+    use expect_test::expect;
+
+    use super::RULE;
+
+    #[test]
+    fn finds_the_mistake() {
+        RULE.finds(
+            "b = CROSS sales, shops; a = FILTER b BY units > 1 AND item == city;",
+            expect![[r#"
+            a JOIN on these keys gives the same rows for far less work
+              | b = CROSS sales, shops; a = FILTER b BY units > 1 AND item == city;
+              |                                                       ^^^^^^^^^^^^
+            label: this builds every pair first
+              | b = CROSS sales, shops; a = FILTER b BY units > 1 AND item == city;
+              |     -----
+        "#]],
+        );
+    }
+
+    #[test]
+    fn passes_similar_scripts() {
+        RULE.passes("b = CROSS sales, shops; a = FILTER b BY units > staff;");
+        RULE.passes("b = CROSS sales, shops; a = FILTER b BY item == sales::shop;");
+    }
 }

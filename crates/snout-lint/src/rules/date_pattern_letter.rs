@@ -76,14 +76,43 @@ fn fields(pattern: &str) -> Vec<(Range<usize>, char)> {
     fields
 }
 
-#[test]
-fn tells_the_mistake_from_its_twins() {
-    RULE.fixes("a = FOREACH sales GENERATE ToDate(item, 'YYYY-mm-DD hh:MM:ss');", "'YYYY-MM-dd HH:mm:ss'");
-    RULE.fixes("a = FOREACH sales GENERATE ToString(ToDate(at), 'dd/mm/yyyy');", "'dd/MM/yyyy'");
-    RULE.passes("a = FOREACH sales GENERATE ToDate(item, 'YYYY-MM-dd HH:mm:ss');");
-    RULE.passes("a = FOREACH sales GENERATE ToDate(item, 'hh:mm a');");
-    RULE.passes("a = FOREACH sales GENERATE ToDate(item, 'yyyy-DDD');");
-    RULE.passes("a = FOREACH sales GENERATE ToDate(item, 'HH:mm dd.MM.yyyy');");
-    RULE.passes("a = FOREACH sales GENERATE ToDate(item, 'mm:ss');");
-    RULE.passes("a = FOREACH sales GENERATE ToDate(item, 'yyyy \\'month\\' MM');");
+#[cfg(test)]
+mod tests {
+    use expect_test::expect;
+
+    use super::RULE;
+
+    #[test]
+    fn finds_the_mistake() {
+        RULE.finds(
+            "a = FOREACH sales GENERATE ToDate(item, 'YYYY-mm-DD hh:MM:ss');",
+            expect![[r#"
+            `mm` is minutes; months are `MM`
+              | a = FOREACH sales GENERATE ToDate(item, 'YYYY-mm-DD hh:MM:ss');
+              |                                         ^^^^^^^^^^^^^^^^^^^^^
+            fix: write `'YYYY-MM-dd HH:mm:ss'`
+              | a = FOREACH sales GENERATE ToDate(item, 'YYYY-MM-dd HH:mm:ss');
+        "#]],
+        );
+        RULE.finds(
+            "a = FOREACH sales GENERATE ToString(ToDate(at), 'dd/mm/yyyy');",
+            expect![[r#"
+            `mm` is minutes; months are `MM`
+              | a = FOREACH sales GENERATE ToString(ToDate(at), 'dd/mm/yyyy');
+              |                                                 ^^^^^^^^^^^^
+            fix: write `'dd/MM/yyyy'`
+              | a = FOREACH sales GENERATE ToString(ToDate(at), 'dd/MM/yyyy');
+        "#]],
+        );
+    }
+
+    #[test]
+    fn passes_similar_scripts() {
+        RULE.passes("a = FOREACH sales GENERATE ToDate(item, 'YYYY-MM-dd HH:mm:ss');");
+        RULE.passes("a = FOREACH sales GENERATE ToDate(item, 'hh:mm a');");
+        RULE.passes("a = FOREACH sales GENERATE ToDate(item, 'yyyy-DDD');");
+        RULE.passes("a = FOREACH sales GENERATE ToDate(item, 'HH:mm dd.MM.yyyy');");
+        RULE.passes("a = FOREACH sales GENERATE ToDate(item, 'mm:ss');");
+        RULE.passes("a = FOREACH sales GENERATE ToDate(item, 'yyyy \\'month\\' MM');");
+    }
 }

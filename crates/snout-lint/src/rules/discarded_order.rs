@@ -62,12 +62,43 @@ fn calls_user(expr: &Expr) -> bool {
     expr.find(&|part| matches!(&part.kind, ExprKind::Call(call) if matches!(call.function, Class::User(_)))).is_some()
 }
 
-#[test]
-fn tells_the_mistake_from_its_twins() {
-    RULE.fires("b = ORDER sales BY price; c = FOREACH b GENERATE shop; a = DISTINCT c;");
-    RULE.fires("b = ORDER sales BY shop; a = JOIN b BY shop, shops BY shop;");
-    RULE.passes("b = ORDER sales BY price; c = LIMIT b 3; a = DISTINCT c;");
-    RULE.passes("b = ORDER sales BY price; a = DISTINCT b; STORE b INTO 'b';");
-    RULE.passes("b = ORDER sales BY shop; c = ORDER shops BY shop; a = JOIN b BY shop, c BY shop USING 'merge';");
-    RULE.passes("b = ORDER sales BY price; a = RANK b;");
+#[cfg(test)]
+mod tests {
+    use expect_test::expect;
+
+    use super::RULE;
+
+    #[test]
+    fn finds_the_mistake() {
+        RULE.finds(
+            "b = ORDER sales BY price; c = FOREACH b GENERATE shop; a = DISTINCT c;",
+            expect![[r#"
+            nothing uses this order
+              | b = ORDER sales BY price; c = FOREACH b GENERATE shop; a = DISTINCT c;
+              |     ^^^^^
+            label: this arranges the rows anew
+              | b = ORDER sales BY price; c = FOREACH b GENERATE shop; a = DISTINCT c;
+              |                                                            --------
+        "#]],
+        );
+        RULE.finds(
+            "b = ORDER sales BY shop; a = JOIN b BY shop, shops BY shop;",
+            expect![[r#"
+            nothing uses this order
+              | b = ORDER sales BY shop; a = JOIN b BY shop, shops BY shop;
+              |     ^^^^^
+            label: this arranges the rows anew
+              | b = ORDER sales BY shop; a = JOIN b BY shop, shops BY shop;
+              |                              ----
+        "#]],
+        );
+    }
+
+    #[test]
+    fn passes_similar_scripts() {
+        RULE.passes("b = ORDER sales BY price; c = LIMIT b 3; a = DISTINCT c;");
+        RULE.passes("b = ORDER sales BY price; a = DISTINCT b; STORE b INTO 'b';");
+        RULE.passes("b = ORDER sales BY shop; c = ORDER shops BY shop; a = JOIN b BY shop, c BY shop USING 'merge';");
+        RULE.passes("b = ORDER sales BY price; a = RANK b;");
+    }
 }

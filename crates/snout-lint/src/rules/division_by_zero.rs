@@ -32,9 +32,27 @@ fn check(context: &mut Context<'_>, site: &Site<'_>, expr: &Expr) {
     }
 }
 
-#[test]
-fn tells_the_mistake_from_its_twins() {
-    RULE.fires("a = FOREACH sales GENERATE price / 0;");
-    RULE.passes("a = FOREACH sales GENERATE 0 / price;");
-    RULE.passes("a = FOREACH sales GENERATE price / 0.5;");
+#[cfg(test)]
+mod tests {
+    use expect_test::expect;
+
+    use super::RULE;
+
+    #[test]
+    fn finds_the_mistake() {
+        RULE.finds(
+            "a = FOREACH sales GENERATE price / 0;",
+            expect![[r#"
+            a division by zero is always null
+              | a = FOREACH sales GENERATE price / 0;
+              |                            ^^^^^^^^^
+        "#]],
+        );
+    }
+
+    #[test]
+    fn passes_similar_scripts() {
+        RULE.passes("a = FOREACH sales GENERATE 0 / price;");
+        RULE.passes("a = FOREACH sales GENERATE price / 0.5;");
+    }
 }

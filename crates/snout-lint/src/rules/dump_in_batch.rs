@@ -27,8 +27,26 @@ fn check(context: &mut Context<'_>) {
     }
 }
 
-#[test]
-fn tells_the_mistake_from_its_twins() {
-    RULE.fires("STORE sales INTO 'a'; DUMP shops;");
-    RULE.passes("DUMP sales;");
+#[cfg(test)]
+mod tests {
+    use expect_test::expect;
+
+    use super::RULE;
+
+    #[test]
+    fn finds_the_mistake() {
+        RULE.finds(
+            "STORE sales INTO 'a'; DUMP shops;",
+            expect![[r#"
+            this DUMP runs a job of its own, beside those of the STOREs
+              | STORE sales INTO 'a'; DUMP shops;
+              |                       ^^^^^^^^^^^
+        "#]],
+        );
+    }
+
+    #[test]
+    fn passes_similar_scripts() {
+        RULE.passes("DUMP sales;");
+    }
 }

@@ -60,10 +60,41 @@ fn check(context: &mut Context<'_>) {
     }
 }
 
-#[test]
-fn tells_the_mistake_from_its_twins() {
-    RULE.fires("STORE sales INTO '$OUT/a'; STORE shops INTO '$OUT/a/';");
-    RULE.fires("STORE sales INTO 'out/a'; STORE shops INTO './out//a';");
-    RULE.passes("STORE sales INTO 'a';\nrmf a\nSTORE shops INTO 'a';");
-    RULE.passes("STORE sales INTO 't' USING my.Table(); STORE shops INTO 't' USING my.Table();");
+#[cfg(test)]
+mod tests {
+    use expect_test::expect;
+
+    use super::RULE;
+
+    #[test]
+    fn finds_the_mistake() {
+        RULE.finds(
+            "STORE sales INTO '$OUT/a'; STORE shops INTO '$OUT/a/';",
+            expect![[r#"
+            `'${OUT}/a/'` is stored into twice
+              | STORE sales INTO '$OUT/a'; STORE shops INTO '$OUT/a/';
+              |                                             ^^^^^^^^^
+            label: the first is here
+              | STORE sales INTO '$OUT/a'; STORE shops INTO '$OUT/a/';
+              | -----
+        "#]],
+        );
+        RULE.finds(
+            "STORE sales INTO 'out/a'; STORE shops INTO './out//a';",
+            expect![[r#"
+            `'./out//a'` is stored into twice
+              | STORE sales INTO 'out/a'; STORE shops INTO './out//a';
+              |                                            ^^^^^^^^^^
+            label: the first is here
+              | STORE sales INTO 'out/a'; STORE shops INTO './out//a';
+              | -----
+        "#]],
+        );
+    }
+
+    #[test]
+    fn passes_similar_scripts() {
+        RULE.passes("STORE sales INTO 'a';\nrmf a\nSTORE shops INTO 'a';");
+        RULE.passes("STORE sales INTO 't' USING my.Table(); STORE shops INTO 't' USING my.Table();");
+    }
 }

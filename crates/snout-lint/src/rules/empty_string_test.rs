@@ -41,11 +41,45 @@ fn check(context: &mut Context<'_>, site: &Site<'_>, expr: &Expr) {
     context.report_with(site.node, finding, column.node, "it is loaded here");
 }
 
-#[test]
-fn tells_the_mistake_from_its_twins() {
-    RULE.fixes("a = FOREACH sales GENERATE (item == '' ? 'none' : item);", "item IS NULL");
-    RULE.passes("a = FILTER sales BY item != '';");
-    RULE.passes("a = FILTER sales BY item IS NULL OR item == '';");
-    RULE.passes("a = FILTER sales BY TRIM(item) == '';");
-    RULE.passes("b = LOAD 'b' USING TextLoader() AS (line:chararray); a = FILTER b BY line == '';");
+#[cfg(test)]
+mod tests {
+    use expect_test::expect;
+
+    use super::RULE;
+
+    #[test]
+    fn finds_the_mistake() {
+        RULE.finds(
+            "a = FOREACH sales GENERATE (item == '' ? 'none' : item);",
+            expect![[r#"
+            this is never true, because an empty field is loaded as null
+              | a = FOREACH sales GENERATE (item == '' ? 'none' : item);
+              |                             ^^^^^^^^^^
+            label: it is loaded here
+              | sales = LOAD 'sales' AS (shop:chararray, item:chararray, units:int, price:double, at:long, note);
+              |         ----
+            fix: write `IS NULL`
+              | a = FOREACH sales GENERATE (item IS NULL ? 'none' : item);
+        "#]],
+        );
+        RULE.finds(
+            "a = FILTER sales BY item IN ('tea', '');",
+            expect![[r#"
+            this is never true, because an empty field is loaded as null
+              | a = FILTER sales BY item IN ('tea', '');
+              |                                     ^^
+            label: it is loaded here
+              | sales = LOAD 'sales' AS (shop:chararray, item:chararray, units:int, price:double, at:long, note);
+              |         ----
+        "#]],
+        );
+    }
+
+    #[test]
+    fn passes_similar_scripts() {
+        RULE.passes("a = FILTER sales BY item != '';");
+        RULE.passes("a = FILTER sales BY item IS NULL OR item == '';");
+        RULE.passes("a = FILTER sales BY TRIM(item) == '';");
+        RULE.passes("b = LOAD 'b' USING TextLoader() AS (line:chararray); a = FILTER b BY line == '';");
+    }
 }

@@ -59,13 +59,42 @@ fn any_value(ty: &Type) -> Option<Value> {
     })
 }
 
-#[test]
-fn tells_the_mistake_from_its_twins() {
-    RULE.fires("a = FOREACH sales GENERATE ToDate('31.01.2021', 'yyyy-MM-dd');");
-    RULE.fires("a = FOREACH sales GENERATE ToString(ToDate(at), 'yyyy-MM-ddTHH');");
-    RULE.fires("a = FOREACH sales GENERATE SPRINTF('%s %s', item);");
-    RULE.passes("a = FOREACH sales GENERATE ToDate('2021-01-31', 'yyyy-MM-dd');");
-    RULE.passes("a = FOREACH sales GENERATE ToDate('$DAY');");
-    RULE.passes("a = FOREACH sales GENERATE SPRINTF(item, units);");
-    RULE.passes("a = FOREACH sales GENERATE SPRINTF('%05d %s', units, item);");
+#[cfg(test)]
+mod tests {
+    use expect_test::expect;
+
+    use super::RULE;
+
+    #[test]
+    fn finds_the_mistake() {
+        RULE.finds(
+            "a = FOREACH sales GENERATE ToDate('31.01.2021', 'yyyy-MM-dd');",
+            expect![[r#"
+            this fails the job: `ToDate` failed: `31.01.2021` does not fit the date pattern `yyyy-MM-dd`
+              | a = FOREACH sales GENERATE ToDate('31.01.2021', 'yyyy-MM-dd');
+              |                            ^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^
+        "#]],
+        );
+        RULE.finds("a = FOREACH sales GENERATE ToString(ToDate(at), 'yyyy-MM-ddTHH');", expect![[r#"
+            this fails the job: `ToString` failed: `T` means nothing in the date pattern `yyyy-MM-ddTHH`; plain letters need quotes
+              | a = FOREACH sales GENERATE ToString(ToDate(at), 'yyyy-MM-ddTHH');
+              |                            ^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^
+        "#]]);
+        RULE.finds(
+            "a = FOREACH sales GENERATE SPRINTF('%s %s', item);",
+            expect![[r#"
+            this fails the job: `SPRINTF` failed: no value is left for `%s`
+              | a = FOREACH sales GENERATE SPRINTF('%s %s', item);
+              |                            ^^^^^^^^^^^^^^^^^^^^^^
+        "#]],
+        );
+    }
+
+    #[test]
+    fn passes_similar_scripts() {
+        RULE.passes("a = FOREACH sales GENERATE ToDate('2021-01-31', 'yyyy-MM-dd');");
+        RULE.passes("a = FOREACH sales GENERATE ToDate('$DAY');");
+        RULE.passes("a = FOREACH sales GENERATE SPRINTF(item, units);");
+        RULE.passes("a = FOREACH sales GENERATE SPRINTF('%05d %s', units, item);");
+    }
 }

@@ -42,9 +42,30 @@ fn check(context: &mut Context<'_>, node: NodeId, operator: &Operator) {
     }
 }
 
-#[test]
-fn tells_the_mistake_from_its_twins() {
-    RULE.fires("b = LIMIT sales 5; a = FILTER b BY units > 1;");
-    RULE.passes("b = LIMIT sales 100000; a = FILTER b BY units > 1;");
-    RULE.passes("c = ORDER sales BY price; b = LIMIT c 5; a = FILTER b BY units > 1;");
+#[cfg(test)]
+mod tests {
+    use expect_test::expect;
+
+    use super::RULE;
+
+    #[test]
+    fn finds_the_mistake() {
+        RULE.finds(
+            "b = LIMIT sales 5; a = FILTER b BY units > 1;",
+            expect![[r#"
+            this sees only the few arbitrary rows that LIMIT has left
+              | b = LIMIT sales 5; a = FILTER b BY units > 1;
+              |                        ^^^^^^
+            label: do this last
+              | b = LIMIT sales 5; a = FILTER b BY units > 1;
+              |     -----
+        "#]],
+        );
+    }
+
+    #[test]
+    fn passes_similar_scripts() {
+        RULE.passes("b = LIMIT sales 100000; a = FILTER b BY units > 1;");
+        RULE.passes("c = ORDER sales BY price; b = LIMIT c 5; a = FILTER b BY units > 1;");
+    }
 }

@@ -63,13 +63,46 @@ fn rejected_join(context: &Context<'_>, site: &Site<'_>, condition: &Expr) -> Op
     }
 }
 
-#[test]
-fn tells_the_mistake_from_its_twins() {
-    RULE.fires("a = FILTER either BY units > 1 AND staff > 3;");
-    RULE.fires("b = FOREACH either GENERATE city AS town; a = FILTER b BY town IN ('a', 'b');");
-    RULE.passes("a = FILTER either BY city != '';");
-    RULE.passes("a = FILTER either BY units > 1;");
-    RULE.passes("a = FILTER either BY units > 1 OR staff > 3;");
-    RULE.passes("a = FILTER either BY city IS NOT NULL AND staff > 3;");
-    RULE.passes("a = FILTER either BY staff > 3; STORE either INTO 'all';");
+#[cfg(test)]
+mod tests {
+    use expect_test::expect;
+
+    use super::RULE;
+
+    #[test]
+    fn finds_the_mistake() {
+        RULE.finds(
+            "a = FILTER either BY units > 1 AND staff > 3;",
+            expect![[r#"
+            this drops every row that the outer JOIN kept without a match
+              | a = FILTER either BY units > 1 AND staff > 3;
+              |                                    ^^^^^^^^^
+            label: in those rows this leaves the column null
+              | either = JOIN sales BY shop LEFT OUTER, shops BY shop;
+              |          ----
+            note: filter before the JOIN, or add `OR … IS NULL`; if no match is needed, the JOIN need not be outer
+        "#]],
+        );
+        RULE.finds(
+            "b = FOREACH either GENERATE city AS town; a = FILTER b BY town IN ('a', 'b');",
+            expect![[r#"
+            this drops every row that the outer JOIN kept without a match
+              | b = FOREACH either GENERATE city AS town; a = FILTER b BY town IN ('a', 'b');
+              |                                                           ^^^^^^^^^^^^^^^^^^
+            label: in those rows this leaves the column null
+              | either = JOIN sales BY shop LEFT OUTER, shops BY shop;
+              |          ----
+            note: filter before the JOIN, or add `OR … IS NULL`; if no match is needed, the JOIN need not be outer
+        "#]],
+        );
+    }
+
+    #[test]
+    fn passes_similar_scripts() {
+        RULE.passes("a = FILTER either BY city != '';");
+        RULE.passes("a = FILTER either BY units > 1;");
+        RULE.passes("a = FILTER either BY units > 1 OR staff > 3;");
+        RULE.passes("a = FILTER either BY city IS NOT NULL AND staff > 3;");
+        RULE.passes("a = FILTER either BY staff > 3; STORE either INTO 'all';");
+    }
 }

@@ -53,10 +53,33 @@ fn check(context: &mut Context<'_>, node: NodeId, operator: &Operator) {
     }
 }
 
-#[test]
-fn tells_the_mistake_from_its_twins() {
-    RULE.fires("b = COGROUP sales BY shop, shops BY shop; a = FOREACH b GENERATE COUNT(sales), FLATTEN(shops);");
-    RULE.passes("b = COGROUP sales BY shop, shops BY shop INNER; a = FOREACH b GENERATE COUNT(sales), FLATTEN(shops);");
-    RULE.passes("a = FOREACH by_shop GENERATE group, FLATTEN(sales);");
-    RULE.passes("b = COGROUP sales BY shop, shops BY shop; c = FILTER b BY IsEmpty(sales); a = FOREACH c GENERATE group, FLATTEN(shops);");
+#[cfg(test)]
+mod tests {
+    use expect_test::expect;
+
+    use super::RULE;
+
+    #[test]
+    fn finds_the_mistake() {
+        RULE.finds(
+            "b = COGROUP sales BY shop, shops BY shop; a = FOREACH b GENERATE COUNT(sales), FLATTEN(shops);",
+            expect![[r#"
+                where this bag is empty, FLATTEN drops the whole row
+                  | b = COGROUP sales BY shop, shops BY shop; a = FOREACH b GENERATE COUNT(sales), FLATTEN(shops);
+                  |                                                                                        ^^^^^
+                label: it is empty for the keys that only other inputs have
+                  | b = COGROUP sales BY shop, shops BY shop; a = FOREACH b GENERATE COUNT(sales), FLATTEN(shops);
+                  |     -------
+            "#]],
+        );
+    }
+
+    #[test]
+    fn passes_similar_scripts() {
+        RULE.passes(
+            "b = COGROUP sales BY shop, shops BY shop INNER; a = FOREACH b GENERATE COUNT(sales), FLATTEN(shops);",
+        );
+        RULE.passes("a = FOREACH by_shop GENERATE group, FLATTEN(sales);");
+        RULE.passes("b = COGROUP sales BY shop, shops BY shop; c = FILTER b BY IsEmpty(sales); a = FOREACH c GENERATE group, FLATTEN(shops);");
+    }
 }

@@ -38,8 +38,26 @@ fn check(context: &mut Context<'_>, node: NodeId, operator: &Operator) {
     }
 }
 
-#[test]
-fn tells_the_mistake_from_its_twins() {
-    RULE.fires("b = GROUP sales BY (shop, item); a = FOREACH b GENERATE FLATTEN(group);");
-    RULE.passes("a = FOREACH by_shop GENERATE group, COUNT(sales);");
+#[cfg(test)]
+mod tests {
+    use expect_test::expect;
+
+    use super::RULE;
+
+    #[test]
+    fn finds_the_mistake() {
+        RULE.finds(
+            "b = GROUP sales BY (shop, item); a = FOREACH b GENERATE FLATTEN(group);",
+            expect![[r#"
+            only the key of this GROUP is used, which DISTINCT gives for less work
+              | b = GROUP sales BY (shop, item); a = FOREACH b GENERATE FLATTEN(group);
+              |     ^^^^^
+        "#]],
+        );
+    }
+
+    #[test]
+    fn passes_similar_scripts() {
+        RULE.passes("a = FOREACH by_shop GENERATE group, COUNT(sales);");
+    }
 }

@@ -71,17 +71,46 @@ fn is_filtered_out(context: &Context<'_>, load: NodeId, header: &[&str]) -> bool
     true
 }
 
-#[test]
-fn tells_the_mistake_from_its_twins() {
-    RULE.fires_on("a = LOAD 'a' AS (who:chararray, years:int); b = GROUP a ALL;", Some("name\tage\nann\t31\n"));
-    RULE.fires_on("a = LOAD 'a' AS (first_name, city);", Some("﻿First Name\tCity\r\nann\tOslo\r\n"));
-    RULE.passes_on("a = LOAD 'a' AS (name:chararray, age:int);", Some("bob\t40\nann\t31\n"));
-    RULE.passes_on(
-        "a = LOAD 'a' AS (name:chararray, age:int); b = FILTER a BY name != 'name';",
-        Some("name\tage\nann\t31\n"),
-    );
-    RULE.passes_on(
-        "a = LOAD 'a' AS (name:chararray, age:int); b = FILTER a BY age > 17;",
-        Some("name\tage\nann\t31\n"),
-    );
+#[cfg(test)]
+mod tests {
+    use expect_test::expect;
+
+    use super::RULE;
+
+    #[test]
+    fn finds_the_mistake() {
+        RULE.finds_with_data(
+            "a = LOAD 'a' AS (who:chararray, years:int); b = GROUP a ALL;",
+            "name\tage\nann\t31\n",
+            expect![[r#"
+                the data starts with a header, which is loaded as a row: `name age`
+                  | a = LOAD 'a' AS (who:chararray, years:int); b = GROUP a ALL;
+                  |          ^^^
+                note: FILTER it out, or load with CSVExcelStorage and 'SKIP_INPUT_HEADER'
+            "#]],
+        );
+        RULE.finds_with_data(
+            "a = LOAD 'a' AS (first_name, city);",
+            "﻿First Name\tCity\r\nann\tOslo\r\n",
+            expect![[r#"
+                the data starts with a header, which is loaded as a row: `First Name City`
+                  | a = LOAD 'a' AS (first_name, city);
+                  |          ^^^
+                note: FILTER it out, or load with CSVExcelStorage and 'SKIP_INPUT_HEADER'
+            "#]],
+        );
+    }
+
+    #[test]
+    fn passes_similar_scripts() {
+        RULE.passes_with_data("a = LOAD 'a' AS (name:chararray, age:int);", "bob\t40\nann\t31\n");
+        RULE.passes_with_data(
+            "a = LOAD 'a' AS (name:chararray, age:int); b = FILTER a BY name != 'name';",
+            "name\tage\nann\t31\n",
+        );
+        RULE.passes_with_data(
+            "a = LOAD 'a' AS (name:chararray, age:int); b = FILTER a BY age > 17;",
+            "name\tage\nann\t31\n",
+        );
+    }
 }

@@ -82,10 +82,27 @@ fn check_node(context: &mut Context<'_>, node: NodeId, pending: &PathMap<NodeId>
     }
 }
 
-#[test]
-fn tells_the_mistake_from_its_twins() {
-    RULE.fires(
-        "STORE shops INTO 'b'; DEFINE f my.F('b/part-r-00000'); a = FOREACH sales GENERATE f(shop); STORE a INTO 'a';",
-    );
-    RULE.passes("STORE shops INTO 'b'; DEFINE f my.F('bb'); a = FOREACH sales GENERATE f(shop); STORE a INTO 'a';");
+#[cfg(test)]
+mod tests {
+    use expect_test::expect;
+
+    use super::RULE;
+
+    #[test]
+    fn finds_the_mistake() {
+        RULE.finds("STORE shops INTO 'b'; DEFINE f my.F('b/part-r-00000'); a = FOREACH sales GENERATE f(shop); STORE a INTO 'a';", expect![[r#"
+            this function is given a path that may not have been written yet
+              | STORE shops INTO 'b'; DEFINE f my.F('b/part-r-00000'); a = FOREACH sales GENERATE f(shop); STORE a INTO 'a';
+              |                                                                                   ^^^^^^^
+            label: this may run at the same time
+              | STORE shops INTO 'b'; DEFINE f my.F('b/part-r-00000'); a = FOREACH sales GENERATE f(shop); STORE a INTO 'a';
+              | -----
+            note: put `exec;` after the STORE
+        "#]]);
+    }
+
+    #[test]
+    fn passes_similar_scripts() {
+        RULE.passes("STORE shops INTO 'b'; DEFINE f my.F('bb'); a = FOREACH sales GENERATE f(shop); STORE a INTO 'a';");
+    }
 }

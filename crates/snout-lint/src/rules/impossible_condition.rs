@@ -47,10 +47,28 @@ fn check(context: &mut Context<'_>, site: &Site<'_>, expr: &Expr) {
     }
 }
 
-#[test]
-fn tells_the_mistake_from_its_twins() {
-    RULE.fires("a = FILTER sales BY units == 1 AND price > 2 AND units == 3;");
-    RULE.passes("a = FILTER sales BY units == 1 OR units == 3;");
-    RULE.passes("a = FILTER sales BY units == 1 AND at == 3;");
-    RULE.passes("a = FILTER sales BY shop == '$A' AND shop == '$B';");
+#[cfg(test)]
+mod tests {
+    use expect_test::expect;
+
+    use super::RULE;
+
+    #[test]
+    fn finds_the_mistake() {
+        RULE.finds(
+            "a = FILTER sales BY units == 1 AND price > 2 AND units == 3;",
+            expect![[r#"
+            no value equals both, so this is never true; OR was probably meant
+              | a = FILTER sales BY units == 1 AND price > 2 AND units == 3;
+              |                     ^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^
+        "#]],
+        );
+    }
+
+    #[test]
+    fn passes_similar_scripts() {
+        RULE.passes("a = FILTER sales BY units == 1 OR units == 3;");
+        RULE.passes("a = FILTER sales BY units == 1 AND at == 3;");
+        RULE.passes("a = FILTER sales BY shop == '$A' AND shop == '$B';");
+    }
 }

@@ -63,17 +63,73 @@ fn operands(expr: &Expr) -> Option<(&Expr, &Expr)> {
     matches!(expr.ty, Type::Int | Type::Long).then_some((left, right))
 }
 
-#[test]
-fn tells_the_mistake_from_its_twins() {
-    RULE.fixes("a = FOREACH by_shop GENERATE COUNT(sales) / SUM(sales.units) * 100;", "(double)COUNT(sales) /");
-    RULE.fires("a = FOREACH sales GENERATE (double)(units / 7);");
-    RULE.fires("a = FOREACH sales GENERATE units / at AS hit_ratio;");
-    RULE.fires("a = FOREACH sales GENERATE CEIL(units / 10);");
-    RULE.fires("a = FOREACH sales GENERATE (units + 1) / at * 100.0;");
-    RULE.passes("a = FOREACH sales GENERATE at / 3600 AS hour;");
-    RULE.passes("a = FOREACH sales GENERATE units / 100 * 100;");
-    RULE.passes("a = FOREACH sales GENERATE FLOOR(units / 10);");
-    RULE.passes("a = FOREACH sales GENERATE units / 10 * 10.0;");
-    RULE.passes("a = FOREACH sales GENERATE (double)units / at * 100;");
-    RULE.passes("a = FOREACH sales GENERATE units / at AS duration;");
+#[cfg(test)]
+mod tests {
+    use expect_test::expect;
+
+    use super::RULE;
+
+    #[test]
+    fn finds_the_mistake() {
+        RULE.finds(
+            "a = FOREACH by_shop GENERATE COUNT(sales) / SUM(sales.units) * 100;",
+            expect![[r#"
+            this divides whole numbers, so its fraction is lost
+              | a = FOREACH by_shop GENERATE COUNT(sales) / SUM(sales.units) * 100;
+              |                              ^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^
+            fix: cast the dividend to double
+              | a = FOREACH by_shop GENERATE (double)COUNT(sales) / SUM(sales.units) * 100;
+        "#]],
+        );
+        RULE.finds(
+            "a = FOREACH sales GENERATE (double)(units / 7);",
+            expect![[r#"
+            this divides whole numbers, so its fraction is lost
+              | a = FOREACH sales GENERATE (double)(units / 7);
+              |                                    ^^^^^^^^^^^
+            fix: cast the dividend to double
+              | a = FOREACH sales GENERATE (double)((double)units / 7);
+        "#]],
+        );
+        RULE.finds(
+            "a = FOREACH sales GENERATE units / at AS hit_ratio;",
+            expect![[r#"
+            this divides whole numbers, so its fraction is lost
+              | a = FOREACH sales GENERATE units / at AS hit_ratio;
+              |                            ^^^^^^^^^^
+            fix: cast the dividend to double
+              | a = FOREACH sales GENERATE (double)units / at AS hit_ratio;
+        "#]],
+        );
+        RULE.finds(
+            "a = FOREACH sales GENERATE CEIL(units / 10);",
+            expect![[r#"
+            this divides whole numbers, so its fraction is lost
+              | a = FOREACH sales GENERATE CEIL(units / 10);
+              |                                 ^^^^^^^^^^
+            fix: cast the dividend to double
+              | a = FOREACH sales GENERATE CEIL((double)units / 10);
+        "#]],
+        );
+        RULE.finds(
+            "a = FOREACH sales GENERATE (units + 1) / at * 100.0;",
+            expect![[r#"
+            this divides whole numbers, so its fraction is lost
+              | a = FOREACH sales GENERATE (units + 1) / at * 100.0;
+              |                            ^^^^^^^^^^^^^^^^
+            fix: cast the dividend to double
+              | a = FOREACH sales GENERATE (double)((units + 1)) / at * 100.0;
+        "#]],
+        );
+    }
+
+    #[test]
+    fn passes_similar_scripts() {
+        RULE.passes("a = FOREACH sales GENERATE at / 3600 AS hour;");
+        RULE.passes("a = FOREACH sales GENERATE units / 100 * 100;");
+        RULE.passes("a = FOREACH sales GENERATE FLOOR(units / 10);");
+        RULE.passes("a = FOREACH sales GENERATE units / 10 * 10.0;");
+        RULE.passes("a = FOREACH sales GENERATE (double)units / at * 100;");
+        RULE.passes("a = FOREACH sales GENERATE units / at AS duration;");
+    }
 }

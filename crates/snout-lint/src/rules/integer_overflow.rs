@@ -89,14 +89,70 @@ fn exact_result(operator: Arithmetic, left: &Expr, right: &Expr) -> Option<i64> 
     operator.on_longs(int_constant(left)?.into(), right.into()).ok()?
 }
 
-#[test]
-fn tells_the_mistake_from_its_twins() {
-    RULE.fixes("a = FILTER sales BY at > 30 * 24 * 60 * 60 * 1000;", "60 * 1000L;");
-    RULE.fixes("a = FOREACH sales GENERATE ToDate(1500000000 * 1000);", "1000L");
-    RULE.fixes("a = FOREACH sales GENERATE ToDate(1000 * note + 5);", "1000L * note");
-    RULE.fixes("t = LOAD 't' AS (unix_time:int); a = FOREACH t GENERATE (long)(unix_time * 1000);", "1000L");
-    RULE.fires("t = LOAD 't' AS (ts:int); a = FOREACH t GENERATE ToDate(ts * 1000);");
-    RULE.passes("a = FILTER sales BY at > 7 * 24 * 60 * 60 * 1000;");
-    RULE.passes("a = FOREACH sales GENERATE ToDate(at * 1000), ToDate((long)units * 1000);");
-    RULE.passes("a = FOREACH sales GENERATE ToDate(at + units * 1000), units * 1000 AS grams;");
+#[cfg(test)]
+mod tests {
+    use expect_test::expect;
+
+    use super::RULE;
+
+    #[test]
+    fn finds_the_mistake() {
+        RULE.finds(
+            "a = FILTER sales BY at > 30 * 24 * 60 * 60 * 1000;",
+            expect![[r#"
+            this is 2592000000, which overflows an int, so Pig gives -1702967296
+              | a = FILTER sales BY at > 30 * 24 * 60 * 60 * 1000;
+              |                          ^^^^^^^^^^^^^^^^^^^^^^^^
+            fix: compute with longs
+              | a = FILTER sales BY at > 30 * 24 * 60 * 60 * 1000L;
+        "#]],
+        );
+        RULE.finds(
+            "a = FOREACH sales GENERATE ToDate(1500000000 * 1000);",
+            expect![[r#"
+            this is 1500000000000, which overflows an int, so Pig gives 1056413696
+              | a = FOREACH sales GENERATE ToDate(1500000000 * 1000);
+              |                                   ^^^^^^^^^^^^^^^^^
+            fix: compute with longs
+              | a = FOREACH sales GENERATE ToDate(1500000000 * 1000L);
+        "#]],
+        );
+        RULE.finds(
+            "a = FOREACH sales GENERATE ToDate(1000 * note + 5);",
+            expect![[r#"
+            these milliseconds are an int, which overflows for any time after January 1970
+              | a = FOREACH sales GENERATE ToDate(1000 * note + 5);
+              |                                   ^^^^^^^^^^^
+            fix: compute with longs
+              | a = FOREACH sales GENERATE ToDate(1000L * note + 5);
+        "#]],
+        );
+        RULE.finds(
+            "t = LOAD 't' AS (unix_time:int); a = FOREACH t GENERATE (long)(unix_time * 1000);",
+            expect![[r#"
+                these milliseconds are an int, which overflows for any time after January 1970
+                  | t = LOAD 't' AS (unix_time:int); a = FOREACH t GENERATE (long)(unix_time * 1000);
+                  |                                                               ^^^^^^^^^^^^^^^^^^
+                fix: compute with longs
+                  | t = LOAD 't' AS (unix_time:int); a = FOREACH t GENERATE (long)(unix_time * 1000L);
+            "#]],
+        );
+        RULE.finds(
+            "t = LOAD 't' AS (ts:int); a = FOREACH t GENERATE ToDate(ts * 1000);",
+            expect![[r#"
+            these milliseconds are an int, which overflows for any time after January 1970
+              | t = LOAD 't' AS (ts:int); a = FOREACH t GENERATE ToDate(ts * 1000);
+              |                                                         ^^^^^^^^^
+            fix: compute with longs
+              | t = LOAD 't' AS (ts:int); a = FOREACH t GENERATE ToDate(ts * 1000L);
+        "#]],
+        );
+    }
+
+    #[test]
+    fn passes_similar_scripts() {
+        RULE.passes("a = FILTER sales BY at > 7 * 24 * 60 * 60 * 1000;");
+        RULE.passes("a = FOREACH sales GENERATE ToDate(at * 1000), ToDate((long)units * 1000);");
+        RULE.passes("a = FOREACH sales GENERATE ToDate(at + units * 1000), units * 1000 AS grams;");
+    }
 }

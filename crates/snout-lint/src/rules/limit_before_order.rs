@@ -35,8 +35,29 @@ fn check(context: &mut Context<'_>, node: NodeId, operator: &Operator) {
     }
 }
 
-#[test]
-fn tells_the_mistake_from_its_twins() {
-    RULE.fires("b = LIMIT sales 5; a = ORDER b BY price;");
-    RULE.passes("c = ORDER sales BY price; b = LIMIT c 5; a = ORDER b BY shop;");
+#[cfg(test)]
+mod tests {
+    use expect_test::expect;
+
+    use super::RULE;
+
+    #[test]
+    fn finds_the_mistake() {
+        RULE.finds(
+            "b = LIMIT sales 5; a = ORDER b BY price;",
+            expect![[r#"
+            this takes arbitrary rows, because they are sorted only afterwards
+              | b = LIMIT sales 5; a = ORDER b BY price;
+              |     ^^^^^
+            label: for the top rows, do this first
+              | b = LIMIT sales 5; a = ORDER b BY price;
+              |                        -----
+        "#]],
+        );
+    }
+
+    #[test]
+    fn passes_similar_scripts() {
+        RULE.passes("c = ORDER sales BY price; b = LIMIT c 5; a = ORDER b BY shop;");
+    }
 }

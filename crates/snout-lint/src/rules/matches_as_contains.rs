@@ -53,13 +53,71 @@ fn is_free_text(context: &Context<'_>, site: &Site<'_>, text: &Expr) -> bool {
         || context.loaded(site, text).is_some_and(|(_, loader)| loader == "TextLoader")
 }
 
-#[test]
-fn tells_the_mistake_from_its_twins() {
-    RULE.fixes("a = FILTER sales BY item MATCHES '%tea%';", "'.*tea.*'");
-    RULE.fixes("a = FILTER sales BY item MATCHES '^green';", "'green.*'");
-    RULE.fixes("t = LOAD 't' USING TextLoader(); a = FILTER t BY $0 MATCHES 'pig';", "'.*pig.*'");
-    RULE.passes("a = FILTER sales BY shop MATCHES 'north';");
-    RULE.passes("a = FILTER sales BY item MATCHES '^green$';");
-    RULE.passes("a = FILTER sales BY item MATCHES '^green.*';");
-    RULE.passes("a = FILTER sales BY item MATCHES '100%';");
+#[cfg(test)]
+mod tests {
+    use expect_test::expect;
+
+    use super::RULE;
+
+    #[test]
+    fn finds_the_mistake() {
+        RULE.finds(
+            "a = FILTER sales BY item MATCHES '%tea%';",
+            expect![[r#"
+            `%` is no wildcard in MATCHES, which takes a regular expression
+              | a = FILTER sales BY item MATCHES '%tea%';
+              |                                  ^^^^^^^
+            fix: write `'.*tea.*'`
+              | a = FILTER sales BY item MATCHES '.*tea.*';
+        "#]],
+        );
+        RULE.finds(
+            "a = FILTER sales BY item MATCHES '^green';",
+            expect![[r#"
+            MATCHES must match the whole text, not a part of it
+              | a = FILTER sales BY item MATCHES '^green';
+              |                                  ^^^^^^^^
+            fix: write `'green.*'`
+              | a = FILTER sales BY item MATCHES 'green.*';
+        "#]],
+        );
+        RULE.finds(
+            "t = LOAD 't' USING TextLoader(); a = FILTER t BY $0 MATCHES 'pig';",
+            expect![[r#"
+            MATCHES must match the whole text, not a part of it
+              | t = LOAD 't' USING TextLoader(); a = FILTER t BY $0 MATCHES 'pig';
+              |                                                             ^^^^^
+            fix: write `'.*pig.*'`
+              | t = LOAD 't' USING TextLoader(); a = FILTER t BY $0 MATCHES '.*pig.*';
+        "#]],
+        );
+        RULE.finds(
+            "a = FILTER sales BY item MATCHES 'tea$';",
+            expect![[r#"
+            MATCHES must match the whole text, not a part of it
+              | a = FILTER sales BY item MATCHES 'tea$';
+              |                                  ^^^^^^
+            fix: write `'.*tea'`
+              | a = FILTER sales BY item MATCHES '.*tea';
+        "#]],
+        );
+        RULE.finds(
+            "t = LOAD 't' AS (error_message); a = FILTER t BY LOWER(error_message) MATCHES 'disk';",
+            expect![[r#"
+                MATCHES must match the whole text, not a part of it
+                  | t = LOAD 't' AS (error_message); a = FILTER t BY LOWER(error_message) MATCHES 'disk';
+                  |                                                                               ^^^^^^
+                fix: write `'.*disk.*'`
+                  | t = LOAD 't' AS (error_message); a = FILTER t BY LOWER(error_message) MATCHES '.*disk.*';
+            "#]],
+        );
+    }
+
+    #[test]
+    fn passes_similar_scripts() {
+        RULE.passes("a = FILTER sales BY shop MATCHES 'north';");
+        RULE.passes("a = FILTER sales BY item MATCHES '^green$';");
+        RULE.passes("a = FILTER sales BY item MATCHES '^green.*';");
+        RULE.passes("a = FILTER sales BY item MATCHES '100%';");
+    }
 }

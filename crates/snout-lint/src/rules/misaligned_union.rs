@@ -85,15 +85,50 @@ fn shares_an_input(context: &Context<'_>, first: NodeId, other: NodeId) -> bool 
     comes_from(context, first, other) || context.analysis.inputs(first).any(|input| comes_from(context, other, input))
 }
 
-#[test]
-fn tells_the_mistake_from_its_twins() {
-    RULE.fixes(
-        "b = FOREACH sales GENERATE shop, item AS city; c = FOREACH shops GENERATE city, shop; a = UNION b, c;",
-        "UNION ONSCHEMA b",
-    );
-    RULE.fires("b = LOAD 'b' AS (x:int, y:long); c = LOAD 'c' AS (y:long, x:int); a = UNION b, c;");
-    RULE.fires("a = UNION sales, shops;");
-    RULE.passes("b = FOREACH either GENERATE '', shops::shop; c = DISTINCT either; d = FOREACH c GENERATE sales::shop, ''; a = UNION b, d;");
-    RULE.passes("b = FOREACH sales GENERATE shop, item; c = FOREACH shops GENERATE shop, city; a = UNION b, c;");
-    RULE.passes("b = FOREACH sales GENERATE shop, item; c = FOREACH sales GENERATE item, shop; a = UNION b, c;");
+#[cfg(test)]
+mod tests {
+    use expect_test::expect;
+
+    use super::RULE;
+
+    #[test]
+    fn finds_the_mistake() {
+        RULE.finds(
+            "b = FOREACH sales GENERATE shop, item AS city; c = FOREACH shops GENERATE city, shop; a = UNION b, c;",
+            expect![[r#"
+                `city` is `$1` in `b` but `$0` in `c`, and UNION goes by position
+                  | b = FOREACH sales GENERATE shop, item AS city; c = FOREACH shops GENERATE city, shop; a = UNION b, c;
+                  |                                                                                           ^^^^^
+                fix: go by name, with ONSCHEMA
+                  | b = FOREACH sales GENERATE shop, item AS city; c = FOREACH shops GENERATE city, shop; a = UNION ONSCHEMA b, c;
+            "#]],
+        );
+        RULE.finds(
+            "b = LOAD 'b' AS (x:int, y:long); c = LOAD 'c' AS (y:long, x:int); a = UNION b, c;",
+            expect![[r#"
+                `y` is `$1` in `b` but `$0` in `c`, and UNION goes by position
+                  | b = LOAD 'b' AS (x:int, y:long); c = LOAD 'c' AS (y:long, x:int); a = UNION b, c;
+                  |                                                                       ^^^^^
+                fix: go by name, with ONSCHEMA
+                  | b = LOAD 'b' AS (x:int, y:long); c = LOAD 'c' AS (y:long, x:int); a = UNION ONSCHEMA b, c;
+            "#]],
+        );
+        RULE.finds(
+            "a = UNION sales, shops;",
+            expect![[r#"
+            `sales` has 6 columns and `shops` has 3, so the result has no schema
+              | a = UNION sales, shops;
+              |     ^^^^^
+            fix: go by name, with ONSCHEMA
+              | a = UNION ONSCHEMA sales, shops;
+        "#]],
+        );
+    }
+
+    #[test]
+    fn passes_similar_scripts() {
+        RULE.passes("b = FOREACH either GENERATE '', shops::shop; c = DISTINCT either; d = FOREACH c GENERATE sales::shop, ''; a = UNION b, d;");
+        RULE.passes("b = FOREACH sales GENERATE shop, item; c = FOREACH shops GENERATE shop, city; a = UNION b, c;");
+        RULE.passes("b = FOREACH sales GENERATE shop, item; c = FOREACH sales GENERATE item, shop; a = UNION b, c;");
+    }
 }

@@ -48,9 +48,27 @@ fn check(context: &mut Context<'_>) {
     }
 }
 
-#[test]
-fn tells_the_mistake_from_its_twins() {
-    RULE.fires("a = LOAD 'absent';");
-    RULE.passes("STORE sales INTO 'absent'; a = LOAD 'absent/part*';");
-    RULE.passes("a = LOAD 'absent' USING my.Table();");
+#[cfg(test)]
+mod tests {
+    use expect_test::expect;
+
+    use super::RULE;
+
+    #[test]
+    fn finds_the_mistake() {
+        RULE.finds(
+            "a = LOAD 'absent';",
+            expect![[r#"
+            there is nothing at `'absent'`
+              | a = LOAD 'absent';
+              |          ^^^^^^^^
+        "#]],
+        );
+    }
+
+    #[test]
+    fn passes_similar_scripts() {
+        RULE.passes("STORE sales INTO 'absent'; a = LOAD 'absent/part*';");
+        RULE.passes("a = LOAD 'absent' USING my.Table();");
+    }
 }

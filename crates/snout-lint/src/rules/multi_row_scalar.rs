@@ -61,21 +61,97 @@ fn meant(row: &Schema, alias: &str, field: &str) -> Option<String> {
     names.iter().find(|name| find(row, name)).cloned().or_else(|| row.iter().find_map(in_bag))
 }
 
-#[test]
-fn tells_the_mistake_from_its_twins() {
-    RULE.fixes("a = FOREACH either GENERATE shops.city;", "GENERATE shops::city");
-    RULE.fixes("a = FILTER sales BY sales.units > 1;", "BY units > 1");
-    RULE.fixes(
-        "b = DISTINCT sales; c = GROUP b BY shop; a = FOREACH c GENERATE BagToString(TOBAG(sales.item));",
-        "TOBAG(b.item)",
-    );
-    RULE.fixes("a = FOREACH either GENERATE (int)shops.staff;", "(int)shops::staff");
-    RULE.passes("total = LOAD 'total' AS (n:long); a = FILTER sales BY units > total.n;");
-    RULE.fires("a = FILTER sales BY units > shops.staff;");
-    RULE.passes(
-        "b = GROUP shops ALL; c = FOREACH b GENERATE MAX(shops.staff) AS most; a = FILTER sales BY units > c.most;",
-    );
-    RULE.passes("b = LIMIT shops 1; a = FILTER sales BY units > b.staff;");
-    RULE.passes("b = FOREACH by_shop GENERATE group AS shop, COUNT(sales) AS n; c = FILTER b BY shop == 'x'; a = FILTER shops BY staff > c.n;");
-    RULE.passes("a = FOREACH by_shop GENERATE SUM(sales.units);");
+#[cfg(test)]
+mod tests {
+    use expect_test::expect;
+
+    use super::RULE;
+
+    #[test]
+    fn finds_the_mistake() {
+        RULE.finds(
+            "a = FOREACH either GENERATE shops.city;",
+            expect![[r#"
+            `shops.city` reads all of `shops` as one value, but it may have many rows
+              | a = FOREACH either GENERATE shops.city;
+              |                             ^^^^^^^^^^
+            note: the job fails if there is more than one
+            fix: write `shops::city`
+              | a = FOREACH either GENERATE shops::city;
+        "#]],
+        );
+        RULE.finds(
+            "a = FILTER sales BY sales.units > 1;",
+            expect![[r#"
+            `sales.units` reads all of `sales` as one value, but it may have many rows
+              | a = FILTER sales BY sales.units > 1;
+              |                     ^^^^^^^^^^^
+            note: the job fails if there is more than one
+            fix: write `units`
+              | a = FILTER sales BY units > 1;
+        "#]],
+        );
+        RULE.finds(
+            "b = DISTINCT sales; c = GROUP b BY shop; a = FOREACH c GENERATE BagToString(TOBAG(sales.item));",
+            expect![[r#"
+                `sales.item` reads all of `sales` as one value, but it may have many rows
+                  | b = DISTINCT sales; c = GROUP b BY shop; a = FOREACH c GENERATE BagToString(TOBAG(sales.item));
+                  |                                                                                   ^^^^^^^^^^
+                note: the job fails if there is more than one
+                fix: write `b.item`
+                  | b = DISTINCT sales; c = GROUP b BY shop; a = FOREACH c GENERATE BagToString(TOBAG(b.item));
+            "#]],
+        );
+        RULE.finds(
+            "a = FOREACH either GENERATE (int)shops.staff;",
+            expect![[r#"
+            `shops.staff` reads all of `shops` as one value, but it may have many rows
+              | a = FOREACH either GENERATE (int)shops.staff;
+              |                                  ^^^^^^^^^^^
+            note: the job fails if there is more than one
+            fix: write `shops::staff`
+              | a = FOREACH either GENERATE (int)shops::staff;
+        "#]],
+        );
+        RULE.finds(
+            "a = FILTER sales BY units > shops.staff;",
+            expect![[r#"
+            `shops.staff` reads all of `shops` as one value, but it may have many rows
+              | a = FILTER sales BY units > shops.staff;
+              |                             ^^^^^^^^^^^
+            note: the job fails if there is more than one
+        "#]],
+        );
+        RULE.finds(
+            "a = FILTER sales BY units > shops.$2;",
+            expect![[r#"
+            `shops.$2` reads all of `shops` as one value, but it may have many rows
+              | a = FILTER sales BY units > shops.$2;
+              |                             ^^^^^^^^
+            note: the job fails if there is more than one
+        "#]],
+        );
+        RULE.finds(
+            "a = FOREACH either GENERATE (long)shops.staff;",
+            expect![[r#"
+            `shops.staff` reads all of `shops` as one value, but it may have many rows
+              | a = FOREACH either GENERATE (long)shops.staff;
+              |                                   ^^^^^^^^^^^
+            note: the job fails if there is more than one
+            fix: write `shops::staff`
+              | a = FOREACH either GENERATE (long)shops::staff;
+        "#]],
+        );
+    }
+
+    #[test]
+    fn passes_similar_scripts() {
+        RULE.passes("total = LOAD 'total' AS (n:long); a = FILTER sales BY units > total.n;");
+        RULE.passes(
+            "b = GROUP shops ALL; c = FOREACH b GENERATE MAX(shops.staff) AS most; a = FILTER sales BY units > c.most;",
+        );
+        RULE.passes("b = LIMIT shops 1; a = FILTER sales BY units > b.staff;");
+        RULE.passes("b = FOREACH by_shop GENERATE group AS shop, COUNT(sales) AS n; c = FILTER b BY shop == 'x'; a = FILTER shops BY staff > c.n;");
+        RULE.passes("a = FOREACH by_shop GENERATE SUM(sales.units);");
+    }
 }

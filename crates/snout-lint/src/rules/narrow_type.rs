@@ -38,9 +38,30 @@ fn check(context: &mut Context<'_>, sample: &Sample<'_>) {
     }
 }
 
-#[test]
-fn tells_the_mistake_from_its_twins() {
-    RULE.fires_on("a = LOAD 'a' AS (name, price:int);", Some("tea\t3\nrye\t2.5\n"));
-    RULE.passes_on("a = LOAD 'a' AS (name, price:int);", Some("tea\t3.0\nrye\tNA\n"));
-    RULE.passes_on("a = LOAD 'a' AS (at:long);", Some("1609459200000\n"));
+#[cfg(test)]
+mod tests {
+    use expect_test::expect;
+
+    use super::RULE;
+
+    #[test]
+    fn finds_the_mistake() {
+        RULE.finds_with_data(
+            "a = LOAD 'a' AS (name, price:int);",
+            "tea\t3\nrye\t2.5\n",
+            expect![[r#"
+            `2.5` on line 2 of the data loses its fraction as an int
+              | a = LOAD 'a' AS (name, price:int);
+              |                              ^^^
+            fix: write `double`
+              | a = LOAD 'a' AS (name, price:double);
+        "#]],
+        );
+    }
+
+    #[test]
+    fn passes_similar_scripts() {
+        RULE.passes_with_data("a = LOAD 'a' AS (name, price:int);", "tea\t3.0\nrye\tNA\n");
+        RULE.passes_with_data("a = LOAD 'a' AS (at:long);", "1609459200000\n");
+    }
 }

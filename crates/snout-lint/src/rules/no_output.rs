@@ -48,9 +48,28 @@ fn check(context: &mut Context<'_>) {
     }
 }
 
-#[test]
-fn tells_the_mistake_from_its_twins() {
-    RULE.fires("a = LIMIT sales 1;");
-    RULE.passes("a = LIMIT sales 1; DESCRIBE a;");
-    RULE.passes("DEFINE few(r) RETURNS o { $o = LIMIT $r 1; };");
+#[cfg(test)]
+mod tests {
+    use expect_test::expect;
+
+    use super::RULE;
+
+    #[test]
+    fn finds_the_mistake() {
+        RULE.finds(
+            "a = LIMIT sales 1;",
+            expect![[r#"
+            this script has no STORE or DUMP, so Pig computes nothing
+              | a = LIMIT sales 1;
+              |     ^^^^^
+            note: `DUMP a;` shows this relation
+        "#]],
+        );
+    }
+
+    #[test]
+    fn passes_similar_scripts() {
+        RULE.passes("a = LIMIT sales 1; DESCRIBE a;");
+        RULE.passes("DEFINE few(r) RETURNS o { $o = LIMIT $r 1; };");
+    }
 }

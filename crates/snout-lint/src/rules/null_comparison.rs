@@ -37,11 +37,63 @@ fn check(context: &mut Context<'_>, site: &Site<'_>, expr: &Expr) {
     context.report(site.node, finding.fix(format!("write `{test}`"), expr.range, meant));
 }
 
-#[test]
-fn tells_the_mistake_from_its_twins() {
-    RULE.fixes("a = FILTER sales BY shop == null;", "shop IS NULL");
-    RULE.fixes("a = FOREACH sales GENERATE (null != units ? 1 : 0);", "units IS NOT NULL");
-    RULE.fires("a = FILTER sales BY shop IN ('a', null);");
-    RULE.passes("a = FILTER sales BY shop == 'null';");
-    RULE.passes("a = FILTER sales BY shop IS NULL;");
+#[cfg(test)]
+mod tests {
+    use expect_test::expect;
+
+    use super::RULE;
+
+    #[test]
+    fn finds_the_mistake() {
+        RULE.finds(
+            "a = FILTER sales BY shop == null;",
+            expect![[r#"
+            a comparison with null is never true
+              | a = FILTER sales BY shop == null;
+              |                     ^^^^^^^^^^^^
+            fix: write `IS NULL`
+              | a = FILTER sales BY shop IS NULL;
+        "#]],
+        );
+        RULE.finds(
+            "a = FOREACH sales GENERATE (null != units ? 1 : 0);",
+            expect![[r#"
+            a comparison with null is never true
+              | a = FOREACH sales GENERATE (null != units ? 1 : 0);
+              |                             ^^^^^^^^^^^^^
+            fix: write `IS NOT NULL`
+              | a = FOREACH sales GENERATE (units IS NOT NULL ? 1 : 0);
+        "#]],
+        );
+        RULE.finds(
+            "a = FILTER sales BY shop IN ('a', null);",
+            expect![[r#"
+            a comparison with null is never true
+              | a = FILTER sales BY shop IN ('a', null);
+              |                                   ^^^^
+        "#]],
+        );
+        RULE.finds(
+            "a = FILTER sales BY units > null;",
+            expect![[r#"
+            a comparison with null is never true
+              | a = FILTER sales BY units > null;
+              |                     ^^^^^^^^^^^^
+        "#]],
+        );
+        RULE.finds(
+            "a = FOREACH sales GENERATE (CASE shop WHEN null THEN 1 ELSE 2 END);",
+            expect![[r#"
+            a comparison with null is never true
+              | a = FOREACH sales GENERATE (CASE shop WHEN null THEN 1 ELSE 2 END);
+              |                                            ^^^^
+        "#]],
+        );
+    }
+
+    #[test]
+    fn passes_similar_scripts() {
+        RULE.passes("a = FILTER sales BY shop == 'null';");
+        RULE.passes("a = FILTER sales BY shop IS NULL;");
+    }
 }

@@ -48,9 +48,30 @@ fn check(context: &mut Context<'_>, site: &Site<'_>, expr: &Expr) {
     context.report_with(site.node, found(operand.range, message), *join, "this fills it with nulls");
 }
 
-#[test]
-fn tells_the_mistake_from_its_twins() {
-    RULE.fires("a = FOREACH either GENERATE units + staff;");
-    RULE.passes("a = FOREACH either GENERATE staff + 1, units + at;");
-    RULE.passes("a = FOREACH either GENERATE (staff IS NULL ? units : units + staff);");
+#[cfg(test)]
+mod tests {
+    use expect_test::expect;
+
+    use super::RULE;
+
+    #[test]
+    fn finds_the_mistake() {
+        RULE.finds(
+            "a = FOREACH either GENERATE units + staff;",
+            expect![[r#"
+            `staff` is null in the rows without a match, and so is this whole result
+              | a = FOREACH either GENERATE units + staff;
+              |                                     ^^^^^
+            label: this fills it with nulls
+              | either = JOIN sales BY shop LEFT OUTER, shops BY shop;
+              |          ----
+        "#]],
+        );
+    }
+
+    #[test]
+    fn passes_similar_scripts() {
+        RULE.passes("a = FOREACH either GENERATE staff + 1, units + at;");
+        RULE.passes("a = FOREACH either GENERATE (staff IS NULL ? units : units + staff);");
+    }
 }

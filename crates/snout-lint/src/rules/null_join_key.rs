@@ -45,8 +45,29 @@ fn check(context: &mut Context<'_>, node: NodeId, operator: &Operator) {
     }
 }
 
-#[test]
-fn tells_the_mistake_from_its_twins() {
-    RULE.fires("a = GROUP either BY city;");
-    RULE.passes("a = GROUP either BY item;");
+#[cfg(test)]
+mod tests {
+    use expect_test::expect;
+
+    use super::RULE;
+
+    #[test]
+    fn finds_the_mistake() {
+        RULE.finds(
+            "a = GROUP either BY city;",
+            expect![[r#"
+            all the rows in which this key is null go to one reducer
+              | a = GROUP either BY city;
+              |                     ^^^^
+            label: this fills it with nulls
+              | either = JOIN sales BY shop LEFT OUTER, shops BY shop;
+              |          ----
+        "#]],
+        );
+    }
+
+    #[test]
+    fn passes_similar_scripts() {
+        RULE.passes("a = GROUP either BY item;");
+    }
 }

@@ -45,9 +45,38 @@ fn check(context: &mut Context<'_>, node: NodeId, operator: &Operator) {
     context.report(node, finding);
 }
 
-#[test]
-fn tells_the_mistake_from_its_twins() {
-    RULE.fixes("SPLIT sales INTO a IF units > 1, b otherwise;", "otherwise ALL");
-    RULE.passes("SPLIT sales INTO a IF units IS NULL, b IF units > 1, c OTHERWISE;");
-    RULE.passes("SPLIT sales INTO a IF units > 1, b IF units < 0;");
+#[cfg(test)]
+mod tests {
+    use expect_test::expect;
+
+    use super::RULE;
+
+    #[test]
+    fn finds_the_mistake() {
+        RULE.finds(
+            "SPLIT sales INTO a IF units > 1, b otherwise;",
+            expect![[r#"
+            rows whose conditions are null go to no branch, not even to this one
+              | SPLIT sales INTO a IF units > 1, b otherwise;
+              |                                  ^
+            fix: write `OTHERWISE ALL`
+              | SPLIT sales INTO a IF units > 1, b otherwise ALL;
+        "#]],
+        );
+        RULE.finds(
+            "DEFINE m(r) RETURNS o { SPLIT $r INTO a IF units > 1, $o OTHERWISE; };\nb = m(sales);",
+            expect![[r#"
+                rows whose conditions are null go to no branch, not even to this one
+                  | DEFINE m(r) RETURNS o { SPLIT $r INTO a IF units > 1, $o OTHERWISE; };
+                  |                                                       ^^
+            "#]],
+        );
+    }
+
+    #[test]
+    fn passes_similar_scripts() {
+        RULE.passes("SPLIT sales INTO a IF units IS NULL, b IF units > 1, c OTHERWISE;");
+        RULE.passes("SPLIT sales INTO a IF units > 1, b IF units < 0;");
+        RULE.passes("SPLIT sales INTO a IF units > 1, b OTHERWISE ALL;");
+    }
 }

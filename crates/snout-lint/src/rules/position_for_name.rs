@@ -44,8 +44,28 @@ fn check(context: &mut Context<'_>) {
     }
 }
 
-#[test]
-fn tells_the_mistake_from_its_twins() {
-    RULE.fixes("a = FOREACH either GENERATE $6;", "GENERATE shops::shop");
-    RULE.passes("b = LOAD 'b'; a = FOREACH b GENERATE $0;");
+#[cfg(test)]
+mod tests {
+    use expect_test::expect;
+
+    use super::RULE;
+
+    #[test]
+    fn finds_the_mistake() {
+        RULE.finds(
+            "a = FOREACH either GENERATE $6;",
+            expect![[r#"
+            `$6` is `shops::shop`
+              | a = FOREACH either GENERATE $6;
+              |                             ^^
+            fix: write `shops::shop`
+              | a = FOREACH either GENERATE shops::shop;
+        "#]],
+        );
+    }
+
+    #[test]
+    fn passes_similar_scripts() {
+        RULE.passes("b = LOAD 'b'; a = FOREACH b GENERATE $0;");
+    }
 }

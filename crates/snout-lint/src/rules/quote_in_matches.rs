@@ -36,10 +36,39 @@ fn check(context: &mut Context<'_>, site: &Site<'_>, expr: &Expr) {
     }
 }
 
-#[test]
-fn tells_the_mistake_from_its_twins() {
-    RULE.fires("a = FILTER sales BY item MATCHES '\".*\"';");
-    RULE.fixes("a = FILTER sales BY item MATCHES '.*\\\\t.*';", "'^.*\\\\t.*'");
-    RULE.passes("a = FILTER sales BY item MATCHES '\"\\\\d+\"';");
-    RULE.passes("a = FOREACH sales GENERATE REPLACE(item, '\"', '');");
+#[cfg(test)]
+mod tests {
+    use expect_test::expect;
+
+    use super::RULE;
+
+    #[test]
+    fn finds_the_mistake() {
+        RULE.finds(
+            "a = FILTER sales BY item MATCHES '\".*\"';",
+            expect![[r#"
+            in a pattern as simple as this, Pig does not take `"` for a quote to match
+              | a = FILTER sales BY item MATCHES '".*"';
+              |                                  ^^^^^^
+            fix: write `'^".*"'`
+              | a = FILTER sales BY item MATCHES '^".*"';
+        "#]],
+        );
+        RULE.finds(
+            "a = FILTER sales BY item MATCHES '.*\\\\t.*';",
+            expect![[r#"
+            in a pattern as simple as this, Pig reads `\\t` as the letter t
+              | a = FILTER sales BY item MATCHES '.*\\t.*';
+              |                                  ^^^^^^^^^
+            fix: write `'^.*\\t.*'`
+              | a = FILTER sales BY item MATCHES '^.*\\t.*';
+        "#]],
+        );
+    }
+
+    #[test]
+    fn passes_similar_scripts() {
+        RULE.passes("a = FILTER sales BY item MATCHES '\"\\\\d+\"';");
+        RULE.passes("a = FOREACH sales GENERATE REPLACE(item, '\"', '');");
+    }
 }

@@ -36,9 +36,30 @@ fn check(context: &mut Context<'_>, sample: &Sample<'_>) {
     context.report(sample.node, finding);
 }
 
-#[test]
-fn tells_the_mistake_from_its_twins() {
-    RULE.fires_on("a = LOAD 'a' USING PigStorage(';');", Some("1;\"a;b\";2\n"));
-    RULE.passes_on("a = LOAD 'a' USING PigStorage(',');", Some("1,\"a\",2\n5\" disk,3,4\n"));
-    RULE.passes_on("a = LOAD 'a' USING PigStorage(',') AS (id:int);", Some("1,\"a,b\"\n"));
+#[cfg(test)]
+mod tests {
+    use expect_test::expect;
+
+    use super::RULE;
+
+    #[test]
+    fn finds_the_mistake() {
+        RULE.finds_with_data(
+            "a = LOAD 'a' USING PigStorage(';');",
+            "1;\"a;b\";2\n",
+            expect![[r#"
+            line 1 of the data has ';' inside quotes, where PigStorage splits it too
+              | a = LOAD 'a' USING PigStorage(';');
+              |                    ^^^^^^^^^^^^^^^
+            fix: load it with piggybank's CSVExcelStorage
+              | a = LOAD 'a' USING org.apache.pig.piggybank.storage.CSVExcelStorage(';');
+        "#]],
+        );
+    }
+
+    #[test]
+    fn passes_similar_scripts() {
+        RULE.passes_with_data("a = LOAD 'a' USING PigStorage(',');", "1,\"a\",2\n5\" disk,3,4\n");
+        RULE.passes_with_data("a = LOAD 'a' USING PigStorage(',') AS (id:int);", "1,\"a,b\"\n");
+    }
 }

@@ -29,9 +29,28 @@ fn check(context: &mut Context<'_>, site: &Site<'_>, expr: &Expr) {
     }
 }
 
-#[test]
-fn tells_the_mistake_from_its_twins() {
-    RULE.fires("a = FOREACH sales GENERATE TOKENIZE(item, '[^a-z]');");
-    RULE.passes("a = FOREACH sales GENERATE TOKENIZE(item, ' ,;[]');");
-    RULE.passes("a = FOREACH sales GENERATE TOKENIZE(item, '\\\\/');");
+#[cfg(test)]
+mod tests {
+    use expect_test::expect;
+
+    use super::RULE;
+
+    #[test]
+    fn finds_the_mistake() {
+        RULE.finds(
+            "a = FOREACH sales GENERATE TOKENIZE(item, '[^a-z]');",
+            expect![[r#"
+            TOKENIZE splits at each of these characters, so `a-z` is not a class of them
+              | a = FOREACH sales GENERATE TOKENIZE(item, '[^a-z]');
+              |                                           ^^^^^^^^
+            note: STRSPLITTOBAG takes a regular expression
+        "#]],
+        );
+    }
+
+    #[test]
+    fn passes_similar_scripts() {
+        RULE.passes("a = FOREACH sales GENERATE TOKENIZE(item, ' ,;[]');");
+        RULE.passes("a = FOREACH sales GENERATE TOKENIZE(item, '\\\\/');");
+    }
 }

@@ -38,8 +38,43 @@ fn check(context: &mut Context<'_>, site: &Site<'_>, expr: &Expr) {
     }
 }
 
-#[test]
-fn tells_the_mistake_from_its_twins() {
-    RULE.fires("a = FOREACH sales GENERATE (CASE shop WHEN 'a' THEN 1 WHEN 'b' THEN 2 WHEN 'a' THEN 3 END);");
-    RULE.passes("a = FOREACH sales GENERATE (CASE WHEN units == 1 THEN 1 WHEN at == 1 THEN 2 END);");
+#[cfg(test)]
+mod tests {
+    use expect_test::expect;
+
+    use super::RULE;
+
+    #[test]
+    fn finds_the_mistake() {
+        RULE.finds(
+            "a = FOREACH sales GENERATE (CASE shop WHEN 'a' THEN 1 WHEN 'b' THEN 2 WHEN 'a' THEN 3 END);",
+            expect![[r#"
+                this branch is never taken
+                  | a = FOREACH sales GENERATE (CASE shop WHEN 'a' THEN 1 WHEN 'b' THEN 2 WHEN 'a' THEN 3 END);
+                  |                                            ^^^
+                label: this one has the same value, and wins
+                  | a = FOREACH sales GENERATE (CASE shop WHEN 'a' THEN 1 WHEN 'b' THEN 2 WHEN 'a' THEN 3 END);
+                  |                                                                            ---
+            "#]],
+        );
+        RULE.finds(
+            "a = FOREACH sales GENERATE (CASE units WHEN 1 THEN 1 WHEN 1 THEN 2 WHEN 3 THEN 2.5 END);",
+            expect![[r#"
+                this branch is never taken
+                  | a = FOREACH sales GENERATE (CASE units WHEN 1 THEN 1 WHEN 1 THEN 2 WHEN 3 THEN 2.5 END);
+                  |                                             ^
+                label: this one has the same value, and wins
+                  | a = FOREACH sales GENERATE (CASE units WHEN 1 THEN 1 WHEN 1 THEN 2 WHEN 3 THEN 2.5 END);
+                  |                                                           -
+            "#]],
+        );
+    }
+
+    #[test]
+    fn passes_similar_scripts() {
+        RULE.passes("a = FOREACH sales GENERATE (CASE WHEN units == 1 THEN 1 WHEN at == 1 THEN 2 END);");
+        RULE.passes(
+            "a = FOREACH sales GENERATE (CASE WHEN units == 1 THEN 1 WHEN at == 1 THEN 2 WHEN at == 2 THEN 2.5 END);",
+        );
+    }
 }

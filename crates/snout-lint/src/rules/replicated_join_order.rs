@@ -38,8 +38,27 @@ fn check(context: &mut Context<'_>, node: NodeId, operator: &Operator) {
     }
 }
 
-#[test]
-fn tells_the_mistake_from_its_twins() {
-    RULE.fires("b = GROUP shops ALL; a = JOIN b BY group, sales BY shop USING 'replicated';");
-    RULE.passes("a = JOIN sales BY shop, shops BY shop USING 'replicated';");
+#[cfg(test)]
+mod tests {
+    use expect_test::expect;
+
+    use super::RULE;
+
+    #[test]
+    fn finds_the_mistake() {
+        RULE.finds(
+            "b = GROUP shops ALL; a = JOIN b BY group, sales BY shop USING 'replicated';",
+            expect![[r#"
+            the small input is first, so the large one is held in memory
+              | b = GROUP shops ALL; a = JOIN b BY group, sales BY shop USING 'replicated';
+              |                          ^^^^
+            note: put the large input first
+        "#]],
+        );
+    }
+
+    #[test]
+    fn passes_similar_scripts() {
+        RULE.passes("a = JOIN sales BY shop, shops BY shop USING 'replicated';");
+    }
 }

@@ -35,9 +35,28 @@ fn check(context: &mut Context<'_>, site: &Site<'_>, expr: &Expr) {
     }
 }
 
-#[test]
-fn tells_the_mistake_from_its_twins() {
-    RULE.fires("a = FOREACH sales GENERATE ROUND_TO(at, 2);");
-    RULE.passes("a = FOREACH sales GENERATE ROUND(price);");
-    RULE.passes("a = FOREACH sales GENERATE ROUND((float)units);");
+#[cfg(test)]
+mod tests {
+    use expect_test::expect;
+
+    use super::RULE;
+
+    #[test]
+    fn finds_the_mistake() {
+        RULE.finds(
+            "a = FOREACH sales GENERATE ROUND_TO(at, 2);",
+            expect![[r#"
+            `at` is a long already, and rounding takes it through a float
+              | a = FOREACH sales GENERATE ROUND_TO(at, 2);
+              |                            ^^^^^^^^^^^^^^^
+            note: that changes numbers above 16,777,216
+        "#]],
+        );
+    }
+
+    #[test]
+    fn passes_similar_scripts() {
+        RULE.passes("a = FOREACH sales GENERATE ROUND(price);");
+        RULE.passes("a = FOREACH sales GENERATE ROUND((float)units);");
+    }
 }

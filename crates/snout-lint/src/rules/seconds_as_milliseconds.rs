@@ -39,10 +39,30 @@ fn is_seconds(expr: &Expr) -> bool {
     }
 }
 
-#[test]
-fn tells_the_mistake_from_its_twins() {
-    RULE.fires("a = FOREACH sales GENERATE ToDate(1609459200L);");
-    RULE.passes("a = FOREACH sales GENERATE ToDate(1609459200000L);");
-    RULE.passes("a = FOREACH sales GENERATE ToDate(at);");
-    RULE.passes("a = FOREACH sales GENERATE ToDate(ToMilliSeconds(CurrentTime()));");
+#[cfg(test)]
+mod tests {
+    use expect_test::expect;
+
+    use super::RULE;
+
+    #[test]
+    fn finds_the_mistake() {
+        RULE.finds(
+            "a = FOREACH sales GENERATE ToDate(1609459200L);",
+            expect![[r#"
+            these are seconds, but ToDate takes milliseconds
+              | a = FOREACH sales GENERATE ToDate(1609459200L);
+              |                                   ^^^^^^^^^^^
+            fix: multiply by 1000
+              | a = FOREACH sales GENERATE ToDate(1609459200L * 1000L);
+        "#]],
+        );
+    }
+
+    #[test]
+    fn passes_similar_scripts() {
+        RULE.passes("a = FOREACH sales GENERATE ToDate(1609459200000L);");
+        RULE.passes("a = FOREACH sales GENERATE ToDate(at);");
+        RULE.passes("a = FOREACH sales GENERATE ToDate(ToMilliSeconds(CurrentTime()));");
+    }
 }

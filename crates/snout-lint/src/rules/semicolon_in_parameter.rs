@@ -36,9 +36,29 @@ fn check(context: &mut Context<'_>) {
     }
 }
 
-#[test]
-fn tells_the_mistake_from_its_twins() {
-    RULE.fixes("%declare day 2021-01-01;\na = LOAD '$day';", "2021-01-01\n");
-    RULE.passes("%default year '2021';\na = LOAD '$year';");
-    RULE.passes("%default separator ';'\na = LOAD 'a' USING PigStorage('$separator');");
+#[cfg(test)]
+mod tests {
+    use expect_test::expect;
+
+    use super::RULE;
+
+    #[test]
+    fn finds_the_mistake() {
+        RULE.finds(
+            "%declare day 2021-01-01;\na = LOAD '$day';",
+            expect![[r#"
+            this semicolon is part of the value of `day`, which is `2021-01-01;`
+              | %declare day 2021-01-01;
+              |                        ^
+            fix: remove the semicolon
+              | %declare day 2021-01-01
+        "#]],
+        );
+    }
+
+    #[test]
+    fn passes_similar_scripts() {
+        RULE.passes("%default year '2021';\na = LOAD '$year';");
+        RULE.passes("%default separator ';'\na = LOAD 'a' USING PigStorage('$separator');");
+    }
 }

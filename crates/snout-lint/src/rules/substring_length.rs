@@ -39,10 +39,41 @@ fn check(context: &mut Context<'_>, site: &Site<'_>, expr: &Expr) {
     context.report(site.node, finding.fix(format!("write `{meant}`"), end.range, meant));
 }
 
-#[test]
-fn tells_the_mistake_from_its_twins() {
-    RULE.fixes("a = FOREACH sales GENERATE SUBSTRING(item, 4, 4);", "4, 8");
-    RULE.fixes("a = FOREACH sales GENERATE SUBSTRING(item, INDEXOF(item, '-', 0), 3);", "INDEXOF(item, '-', 0) + 3");
-    RULE.passes("a = FOREACH sales GENERATE SUBSTRING(item, 0, 4);");
-    RULE.passes("a = FOREACH sales GENERATE SUBSTRING(item, INDEXOF(item, '-', 0), 1000);");
+#[cfg(test)]
+mod tests {
+    use expect_test::expect;
+
+    use super::RULE;
+
+    #[test]
+    fn finds_the_mistake() {
+        RULE.finds(
+            "a = FOREACH sales GENERATE SUBSTRING(item, 4, 4);",
+            expect![[r#"
+            this is always empty, because it ends where it starts
+              | a = FOREACH sales GENERATE SUBSTRING(item, 4, 4);
+              |                                               ^
+            note: SUBSTRING takes an end, not a length
+            fix: write `8`
+              | a = FOREACH sales GENERATE SUBSTRING(item, 4, 8);
+        "#]],
+        );
+        RULE.finds(
+            "a = FOREACH sales GENERATE SUBSTRING(item, INDEXOF(item, '-', 0), 3);",
+            expect![[r#"
+            this end is fixed, but the start moves
+              | a = FOREACH sales GENERATE SUBSTRING(item, INDEXOF(item, '-', 0), 3);
+              |                                                                   ^
+            note: SUBSTRING takes an end, not a length
+            fix: write `INDEXOF(item, '-', 0) + 3`
+              | a = FOREACH sales GENERATE SUBSTRING(item, INDEXOF(item, '-', 0), INDEXOF(item, '-', 0) + 3);
+        "#]],
+        );
+    }
+
+    #[test]
+    fn passes_similar_scripts() {
+        RULE.passes("a = FOREACH sales GENERATE SUBSTRING(item, 0, 4);");
+        RULE.passes("a = FOREACH sales GENERATE SUBSTRING(item, INDEXOF(item, '-', 0), 1000);");
+    }
 }

@@ -39,10 +39,30 @@ fn check(context: &mut Context<'_>, site: &Site<'_>, expr: &Expr) {
     }
 }
 
-#[test]
-fn tells_the_mistake_from_its_twins() {
-    RULE.fixes("a = FOREACH sales GENERATE note * 2;", "note * 2.0");
-    RULE.passes("a = FILTER sales BY (int)note > 5;");
-    RULE.passes("a = FILTER sales BY units > 5;");
-    RULE.passes("a = FOREACH sales GENERATE note % 2;");
+#[cfg(test)]
+mod tests {
+    use expect_test::expect;
+
+    use super::RULE;
+
+    #[test]
+    fn finds_the_mistake() {
+        RULE.finds(
+            "a = FOREACH sales GENERATE note * 2;",
+            expect![[r#"
+            `note` has no type, so beside a whole number it loses its fraction
+              | a = FOREACH sales GENERATE note * 2;
+              |                            ^^^^
+            fix: write `2.0`
+              | a = FOREACH sales GENERATE note * 2.0;
+        "#]],
+        );
+    }
+
+    #[test]
+    fn passes_similar_scripts() {
+        RULE.passes("a = FILTER sales BY (int)note > 5;");
+        RULE.passes("a = FILTER sales BY units > 5;");
+        RULE.passes("a = FOREACH sales GENERATE note % 2;");
+    }
 }

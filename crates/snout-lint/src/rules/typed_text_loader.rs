@@ -32,9 +32,28 @@ fn check(context: &mut Context<'_>, node: NodeId, operator: &Operator) {
     context.report(node, found(clause.range, message).note("PigStorage splits lines into fields, and converts them"));
 }
 
-#[test]
-fn tells_the_mistake_from_its_twins() {
-    RULE.fires("a = LOAD 'a' USING TextLoader() AS (x:chararray, y:chararray);");
-    RULE.passes("a = LOAD 'a' USING TextLoader() AS (line:chararray);");
-    RULE.passes("a = LOAD 'a' USING TextLoader;");
+#[cfg(test)]
+mod tests {
+    use expect_test::expect;
+
+    use super::RULE;
+
+    #[test]
+    fn finds_the_mistake() {
+        RULE.finds(
+            "a = LOAD 'a' USING TextLoader() AS (x:chararray, y:chararray);",
+            expect![[r#"
+            TextLoader gives each line as one field, so the others are null
+              | a = LOAD 'a' USING TextLoader() AS (x:chararray, y:chararray);
+              |                                    ^^^^^^^^^^^^^^^^^^^^^^^^^^
+            note: PigStorage splits lines into fields, and converts them
+        "#]],
+        );
+    }
+
+    #[test]
+    fn passes_similar_scripts() {
+        RULE.passes("a = LOAD 'a' USING TextLoader() AS (line:chararray);");
+        RULE.passes("a = LOAD 'a' USING TextLoader;");
+    }
 }

@@ -44,9 +44,39 @@ fn check(context: &mut Context<'_>, site: &Site<'_>, expr: &Expr) {
     }
 }
 
-#[test]
-fn tells_the_mistake_from_its_twins() {
-    RULE.fixes("a = FOREACH sales GENERATE UCFIRST(note);", "UCFIRST((chararray)note)");
-    RULE.passes("a = FOREACH sales GENERATE UCFIRST(item);");
-    RULE.passes("a = FOREACH sales GENERATE UPPER(note);");
+#[cfg(test)]
+mod tests {
+    use expect_test::expect;
+
+    use super::RULE;
+
+    #[test]
+    fn finds_the_mistake() {
+        RULE.finds(
+            "a = FOREACH sales GENERATE UCFIRST(note);",
+            expect![[r#"
+            UCFIRST fails the job for `note`, because it has no type
+              | a = FOREACH sales GENERATE UCFIRST(note);
+              |                                    ^^^^
+            fix: cast it to chararray
+              | a = FOREACH sales GENERATE UCFIRST((chararray)note);
+        "#]],
+        );
+        RULE.finds(
+            "a = FILTER sales BY org.apache.pig.piggybank.evaluation.IsInt(note);",
+            expect![[r#"
+            IsInt gives false for `note`, because it has no type
+              | a = FILTER sales BY org.apache.pig.piggybank.evaluation.IsInt(note);
+              |                                                               ^^^^
+            fix: cast it to chararray
+              | a = FILTER sales BY org.apache.pig.piggybank.evaluation.IsInt((chararray)note);
+        "#]],
+        );
+    }
+
+    #[test]
+    fn passes_similar_scripts() {
+        RULE.passes("a = FOREACH sales GENERATE UCFIRST(item);");
+        RULE.passes("a = FOREACH sales GENERATE UPPER(note);");
+    }
 }

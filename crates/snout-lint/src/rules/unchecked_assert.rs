@@ -30,8 +30,27 @@ fn check(context: &mut Context<'_>, node: NodeId, operator: &Operator) {
     }
 }
 
-#[test]
-fn tells_the_mistake_from_its_twins() {
-    RULE.fires("a = LIMIT sales 1; ASSERT sales BY units > 0; DUMP a;");
-    RULE.passes("ASSERT sales BY units > 0; a = LIMIT sales 1; DUMP a;");
+#[cfg(test)]
+mod tests {
+    use expect_test::expect;
+
+    use super::RULE;
+
+    #[test]
+    fn finds_the_mistake() {
+        RULE.finds(
+            "a = LIMIT sales 1; ASSERT sales BY units > 0; DUMP a;",
+            expect![[r#"
+            this is never checked, because nothing after it reads `sales`
+              | a = LIMIT sales 1; ASSERT sales BY units > 0; DUMP a;
+              |                    ^^^^^^
+            note: move it above the statements that read the relation
+        "#]],
+        );
+    }
+
+    #[test]
+    fn passes_similar_scripts() {
+        RULE.passes("ASSERT sales BY units > 0; a = LIMIT sales 1; DUMP a;");
+    }
 }

@@ -37,13 +37,51 @@ fn check(context: &mut Context<'_>, site: &Site<'_>, expr: &Expr) {
     context.report(site.node, found(argument.range, message).fix(format!("write `{meant}`"), argument.range, meant));
 }
 
-#[test]
-fn tells_the_mistake_from_its_twins() {
-    RULE.fixes("a = FOREACH sales GENERATE STRSPLIT(item, '.', 2);", "'\\\\.'");
-    RULE.fires("a = FOREACH sales GENERATE REPLACE(item, '.', '');");
-    RULE.fires("a = FOREACH sales GENERATE STRSPLIT(item, '^');");
-    RULE.passes("a = FOREACH sales GENERATE REPLACE(item, '.', '*');");
-    RULE.passes("a = FOREACH sales GENERATE REPLACE(item, '^', 'x-');");
-    RULE.passes("a = FOREACH sales GENERATE STRSPLIT(item, '[.]');");
-    RULE.passes("a = FOREACH sales GENERATE TOKENIZE(item, '|');");
+#[cfg(test)]
+mod tests {
+    use expect_test::expect;
+
+    use super::RULE;
+
+    #[test]
+    fn finds_the_mistake() {
+        RULE.finds(
+            "a = FOREACH sales GENERATE STRSPLIT(item, '.', 2);",
+            expect![[r#"
+            STRSPLIT takes a regular expression, in which `.` matches any character
+              | a = FOREACH sales GENERATE STRSPLIT(item, '.', 2);
+              |                                           ^^^
+            fix: write `'\\.'`
+              | a = FOREACH sales GENERATE STRSPLIT(item, '\\.', 2);
+        "#]],
+        );
+        RULE.finds(
+            "a = FOREACH sales GENERATE REPLACE(item, '.', '');",
+            expect![[r#"
+            REPLACE takes a regular expression, in which `.` matches any character
+              | a = FOREACH sales GENERATE REPLACE(item, '.', '');
+              |                                          ^^^
+            fix: write `'\\.'`
+              | a = FOREACH sales GENERATE REPLACE(item, '\\.', '');
+        "#]],
+        );
+        RULE.finds(
+            "a = FOREACH sales GENERATE STRSPLIT(item, '^');",
+            expect![[r#"
+            STRSPLIT takes a regular expression, in which `^` matches the start of the text
+              | a = FOREACH sales GENERATE STRSPLIT(item, '^');
+              |                                           ^^^
+            fix: write `'\\^'`
+              | a = FOREACH sales GENERATE STRSPLIT(item, '\\^');
+        "#]],
+        );
+    }
+
+    #[test]
+    fn passes_similar_scripts() {
+        RULE.passes("a = FOREACH sales GENERATE REPLACE(item, '.', '*');");
+        RULE.passes("a = FOREACH sales GENERATE REPLACE(item, '^', 'x-');");
+        RULE.passes("a = FOREACH sales GENERATE STRSPLIT(item, '[.]');");
+        RULE.passes("a = FOREACH sales GENERATE TOKENIZE(item, '|');");
+    }
 }

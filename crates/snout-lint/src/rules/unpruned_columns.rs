@@ -54,9 +54,28 @@ fn check(context: &mut Context<'_>, node: NodeId, operator: &Operator) {
     }
 }
 
-#[test]
-fn tells_the_mistake_from_its_twins() {
-    RULE.fires("a = FOREACH by_shop GENERATE group, sales.item;");
-    RULE.passes("a = FOREACH by_shop GENERATE group, SUM(sales.units);");
-    RULE.passes("a = FOREACH by_shop GENERATE group, FLATTEN(sales);");
+#[cfg(test)]
+mod tests {
+    use expect_test::expect;
+
+    use super::RULE;
+
+    #[test]
+    fn finds_the_mistake() {
+        RULE.finds(
+            "a = FOREACH by_shop GENERATE group, sales.item;",
+            expect![[r#"
+            this carries 6 columns in its bag, to use 1 of them
+              | by_shop = GROUP sales BY shop;
+              |           ^^^^^
+            note: Pig does not drop unused columns inside a bag: do it in a FOREACH first
+        "#]],
+        );
+    }
+
+    #[test]
+    fn passes_similar_scripts() {
+        RULE.passes("a = FOREACH by_shop GENERATE group, SUM(sales.units);");
+        RULE.passes("a = FOREACH by_shop GENERATE group, FLATTEN(sales);");
+    }
 }

@@ -41,10 +41,29 @@ fn message(key: &str, effect: &str) -> String {
     format!("`{key}` {effect}, so snout cannot run this script")
 }
 
-#[test]
-fn tells_the_mistake_from_its_twins() {
-    RULE.fires("SET mapred.input.pathFilter.class 'my.Filter';");
-    RULE.fires("SET parquet.strict.typing false;");
-    RULE.passes("SET parquet.strict.typing true;");
-    RULE.passes("SET mapreduce.job.queuename etl;");
+#[cfg(test)]
+mod tests {
+    use expect_test::expect;
+
+    use super::RULE;
+
+    #[test]
+    fn finds_the_mistake() {
+        RULE.finds("SET mapred.input.pathFilter.class 'my.Filter';", expect![[r#"
+            `mapred.input.pathFilter.class` lets a Java class choose the files that a LOAD reads, so snout cannot run this script
+              | SET mapred.input.pathFilter.class 'my.Filter';
+              | ^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^
+        "#]]);
+        RULE.finds("SET parquet.strict.typing false;", expect![[r#"
+            `parquet.strict.typing` makes ParquetLoader convert columns to the requested types, so snout cannot run this script
+              | SET parquet.strict.typing false;
+              | ^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^
+        "#]]);
+    }
+
+    #[test]
+    fn passes_similar_scripts() {
+        RULE.passes("SET parquet.strict.typing true;");
+        RULE.passes("SET mapreduce.job.queuename etl;");
+    }
 }

@@ -28,9 +28,28 @@ fn check(context: &mut Context<'_>, site: &Site<'_>, expr: &Expr) {
     }
 }
 
-#[test]
-fn tells_the_mistake_from_its_twins() {
-    RULE.fires("b = LOAD 'b'; a = FILTER b BY $0 <= $1;");
-    RULE.passes("b = LOAD 'b'; a = FILTER b BY $0 == $1;");
-    RULE.passes("a = FILTER sales BY note > price;");
+#[cfg(test)]
+mod tests {
+    use expect_test::expect;
+
+    use super::RULE;
+
+    #[test]
+    fn finds_the_mistake() {
+        RULE.finds(
+            "b = LOAD 'b'; a = FILTER b BY $0 <= $1;",
+            expect![[r#"
+            neither side has a type, so they compare as bytes, with 10 less than 9
+              | b = LOAD 'b'; a = FILTER b BY $0 <= $1;
+              |                               ^^^^^^^^
+            note: cast one side, or give them types in the LOAD's AS
+        "#]],
+        );
+    }
+
+    #[test]
+    fn passes_similar_scripts() {
+        RULE.passes("b = LOAD 'b'; a = FILTER b BY $0 == $1;");
+        RULE.passes("a = FILTER sales BY note > price;");
+    }
 }

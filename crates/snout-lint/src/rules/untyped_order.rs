@@ -30,9 +30,28 @@ fn check(context: &mut Context<'_>, node: NodeId, operator: &Operator) {
     }
 }
 
-#[test]
-fn tells_the_mistake_from_its_twins() {
-    RULE.fires("a = ORDER sales BY shop, note;");
-    RULE.passes("a = ORDER sales BY units;");
-    RULE.passes("b = FOREACH sales GENERATE (int)note; a = ORDER b BY note;");
+#[cfg(test)]
+mod tests {
+    use expect_test::expect;
+
+    use super::RULE;
+
+    #[test]
+    fn finds_the_mistake() {
+        RULE.finds(
+            "a = ORDER sales BY shop, note;",
+            expect![[r#"
+            `note` has no type, so it sorts as bytes, with 10 before 9
+              | a = ORDER sales BY shop, note;
+              |                          ^^^^
+            note: give it a type in the LOAD's AS
+        "#]],
+        );
+    }
+
+    #[test]
+    fn passes_similar_scripts() {
+        RULE.passes("a = ORDER sales BY units;");
+        RULE.passes("b = FOREACH sales GENERATE (int)note; a = ORDER b BY note;");
+    }
 }

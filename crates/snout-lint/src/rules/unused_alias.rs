@@ -60,13 +60,38 @@ fn check(context: &mut Context<'_>) {
     }
 }
 
-#[test]
-fn tells_the_mistake_from_its_twins() {
-    RULE.fires("b = DISTINCT sales; a = LIMIT b 1; DUMP sales;");
-    RULE.fires("a = LIMIT sales 1; a = LIMIT sales 2; DUMP a;");
-    RULE.passes("a = DISTINCT sales; a = LIMIT a 1; DUMP a;");
-    RULE.passes("a = DISTINCT sales;");
-    RULE.passes("a = DISTINCT sales; DESCRIBE a; DUMP sales;");
-    RULE.passes("SPLIT sales INTO a IF units > 1, b OTHERWISE; DUMP a;");
-    RULE.passes("IMPORT 'unseen.pig'; a = DISTINCT sales; save(a); DUMP sales;");
+#[cfg(test)]
+mod tests {
+    use expect_test::expect;
+
+    use super::RULE;
+
+    #[test]
+    fn finds_the_mistake() {
+        RULE.finds(
+            "b = DISTINCT sales; a = LIMIT b 1; DUMP sales;",
+            expect![[r#"
+            `a` is never used, so Pig does not compute it
+              | b = DISTINCT sales; a = LIMIT b 1; DUMP sales;
+              |                     ^
+        "#]],
+        );
+        RULE.finds(
+            "a = LIMIT sales 1; a = LIMIT sales 2; DUMP a;",
+            expect![[r#"
+            `a` is never used, so Pig does not compute it
+              | a = LIMIT sales 1; a = LIMIT sales 2; DUMP a;
+              | ^
+        "#]],
+        );
+    }
+
+    #[test]
+    fn passes_similar_scripts() {
+        RULE.passes("a = DISTINCT sales; a = LIMIT a 1; DUMP a;");
+        RULE.passes("a = DISTINCT sales;");
+        RULE.passes("a = DISTINCT sales; DESCRIBE a; DUMP sales;");
+        RULE.passes("SPLIT sales INTO a IF units > 1, b OTHERWISE; DUMP a;");
+        RULE.passes("IMPORT 'unseen.pig'; a = DISTINCT sales; save(a); DUMP sales;");
+    }
 }

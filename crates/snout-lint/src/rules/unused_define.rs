@@ -51,10 +51,28 @@ fn check(context: &mut Context<'_>) {
     }
 }
 
-#[test]
-fn tells_the_mistake_from_its_twins() {
-    RULE.fires("DEFINE c `cat`; a = LIMIT sales 1;");
-    RULE.passes("DEFINE c `cat`; a = STREAM sales THROUGH c;");
-    RULE.passes("DEFINE csv PigStorage(','); a = LOAD 'a' USING csv;");
-    RULE.passes("DEFINE shout UPPER();");
+#[cfg(test)]
+mod tests {
+    use expect_test::expect;
+
+    use super::RULE;
+
+    #[test]
+    fn finds_the_mistake() {
+        RULE.finds(
+            "DEFINE c `cat`; a = LIMIT sales 1;",
+            expect![[r#"
+            `c` is never used
+              | DEFINE c `cat`; a = LIMIT sales 1;
+              |        ^
+        "#]],
+        );
+    }
+
+    #[test]
+    fn passes_similar_scripts() {
+        RULE.passes("DEFINE c `cat`; a = STREAM sales THROUGH c;");
+        RULE.passes("DEFINE csv PigStorage(','); a = LOAD 'a' USING csv;");
+        RULE.passes("DEFINE shout UPPER();");
+    }
 }

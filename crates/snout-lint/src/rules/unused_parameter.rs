@@ -52,9 +52,32 @@ fn check(context: &mut Context<'_>) {
     }
 }
 
-#[test]
-fn tells_the_mistake_from_its_twins() {
-    RULE.fixes("%default in x\na = LOAD '$IN';", "'${in}'");
-    RULE.passes("%default in x\n%declare path $in/y\na = LOAD '$path';");
-    RULE.passes("%default in x\n");
+#[cfg(test)]
+mod tests {
+    use expect_test::expect;
+
+    use super::RULE;
+
+    #[test]
+    fn finds_the_mistake() {
+        RULE.finds(
+            "%default in x\na = LOAD '$IN';",
+            expect![[r#"
+            the parameter `in` is never used
+              | %default in x
+              |          ^^
+            label: this is another parameter, which has no value
+              | a = LOAD '$IN';
+              |           ---
+            fix: write `${in}`
+              | a = LOAD '${in}';
+        "#]],
+        );
+    }
+
+    #[test]
+    fn passes_similar_scripts() {
+        RULE.passes("%default in x\n%declare path $in/y\na = LOAD '$path';");
+        RULE.passes("%default in x\n");
+    }
 }

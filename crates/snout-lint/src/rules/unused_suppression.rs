@@ -15,8 +15,28 @@ pub(crate) const RULE: Rule = Rule {
     check: Check::Suppressions,
 };
 
-#[test]
-fn tells_the_mistake_from_its_twins() {
-    RULE.fixes("a = FILTER sales BY shop == null; -- snout: allow(null-comparisons)", "allow(null-comparison)");
-    RULE.passes("a = LIMIT sales 1; -- snout: allow(header-row, dump-in-batch)");
+#[cfg(test)]
+mod tests {
+    use expect_test::expect;
+
+    use super::RULE;
+
+    #[test]
+    fn finds_the_mistake() {
+        RULE.finds(
+            "a = FILTER sales BY shop == null; -- snout: allow(null-comparisons)",
+            expect![[r#"
+            there is no rule named `null-comparisons`
+              | a = FILTER sales BY shop == null; -- snout: allow(null-comparisons)
+              |                                                   ^^^^^^^^^^^^^^^^
+            fix: write `null-comparison`
+              | a = FILTER sales BY shop == null; -- snout: allow(null-comparison)
+        "#]],
+        );
+    }
+
+    #[test]
+    fn passes_similar_scripts() {
+        RULE.passes("a = LIMIT sales 1; -- snout: allow(header-row, dump-in-batch)");
+    }
 }

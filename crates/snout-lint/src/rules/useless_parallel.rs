@@ -46,9 +46,29 @@ fn check(context: &mut Context<'_>, node: NodeId, operator: &Operator) {
     }
 }
 
-#[test]
-fn tells_the_mistake_from_its_twins() {
-    RULE.fixes("a = GROUP sales ALL PARALLEL 5;", "ALL;");
-    RULE.passes("a = GROUP sales BY shop PARALLEL 5;");
-    RULE.passes("a = DISTINCT sales PARALLEL 5;");
+#[cfg(test)]
+mod tests {
+    use expect_test::expect;
+
+    use super::RULE;
+
+    #[test]
+    fn finds_the_mistake() {
+        RULE.finds(
+            "a = GROUP sales ALL PARALLEL 5;",
+            expect![[r#"
+            PARALLEL has no effect here, because all rows go to one reducer
+              | a = GROUP sales ALL PARALLEL 5;
+              |                     ^^^^^^^^^^
+            safe fix: remove it
+              | a = GROUP sales ALL;
+        "#]],
+        );
+    }
+
+    #[test]
+    fn passes_similar_scripts() {
+        RULE.passes("a = GROUP sales BY shop PARALLEL 5;");
+        RULE.passes("a = DISTINCT sales PARALLEL 5;");
+    }
 }

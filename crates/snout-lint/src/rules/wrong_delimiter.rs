@@ -36,11 +36,42 @@ fn check(context: &mut Context<'_>, sample: &Sample<'_>) {
     context.report(sample.node, finding);
 }
 
-#[test]
-fn tells_the_mistake_from_its_twins() {
-    RULE.fires_on("a = LOAD 'a' USING PigStorage(',') AS (x, y);", Some("1\t2\n"));
-    RULE.fires_on("a = LOAD 'a' USING PigStorage() AS (x, y);", Some("1;2\n"));
-    RULE.passes_on("a = LOAD 'a' AS (line);", Some("1,2\n"));
-    RULE.passes_on("a = LOAD 'a';", Some("1,2\n"));
-    RULE.passes_on("a = LOAD 'a' AS (x, y);", Some("1\t2,3\n4\n"));
+#[cfg(test)]
+mod tests {
+    use expect_test::expect;
+
+    use super::RULE;
+
+    #[test]
+    fn finds_the_mistake() {
+        RULE.finds_with_data(
+            "a = LOAD 'a' USING PigStorage(',') AS (x, y);",
+            "1\t2\n",
+            expect![[r#"
+            no line of the data has the delimiter ',', so only the first column is filled
+              | a = LOAD 'a' USING PigStorage(',') AS (x, y);
+              |          ^^^
+            fix: split at '\t'
+              | a = LOAD 'a' USING PigStorage('\t') AS (x, y);
+        "#]],
+        );
+        RULE.finds_with_data(
+            "a = LOAD 'a' USING PigStorage() AS (x, y);",
+            "1;2\n",
+            expect![[r#"
+            no line of the data has the delimiter '\t', so only the first column is filled
+              | a = LOAD 'a' USING PigStorage() AS (x, y);
+              |          ^^^
+            fix: split at ';'
+              | a = LOAD 'a' USING PigStorage(';') AS (x, y);
+        "#]],
+        );
+    }
+
+    #[test]
+    fn passes_similar_scripts() {
+        RULE.passes_with_data("a = LOAD 'a' AS (line);", "1,2\n");
+        RULE.passes_with_data("a = LOAD 'a';", "1,2\n");
+        RULE.passes_with_data("a = LOAD 'a' AS (x, y);", "1\t2,3\n4\n");
+    }
 }

@@ -1,0 +1,56 @@
+//! Draws a finding as text that can be judged without the rule's source.
+
+use std::ops::Range;
+
+use snout_syntax::{Diagnostic, Edit, Fix, TextRange, apply_edits};
+
+/// The message, the marked range, each label and note, and the lines that each fix changes.
+pub(super) fn draw(text: &str, finding: &Diagnostic) -> String {
+    let mut drawn = format!("{}\n", finding.message);
+    drawn += &underlined(text, finding.at.range, "^");
+    for label in &finding.related {
+        drawn += &format!("label: {}\n", label.message);
+        drawn += &underlined(text, label.at.range, "-");
+    }
+    for note in &finding.notes {
+        drawn += &format!("note: {note}\n");
+    }
+    for fix in &finding.fixes {
+        let kind = if fix.is_safe { "safe fix" } else { "fix" };
+        drawn += &format!("{kind}: {}\n", fix.title);
+        for (before, after) in text.lines().zip(with_fix(text, fix).lines()) {
+            if before != after {
+                drawn += format!("  | {after}").trim_end();
+                drawn += "\n";
+            }
+        }
+    }
+    drawn
+}
+
+pub(super) fn with_fix(text: &str, fix: &Fix) -> String {
+    let mut edits = Vec::new();
+    for edit in &fix.edits {
+        edits.push(Edit { at: edit.at.range, text: edit.text.clone() });
+    }
+    edits.sort_by_key(|edit| edit.at.start());
+    apply_edits(text, &edits)
+}
+
+/// Each line that the range covers, with marks under the covered part.
+fn underlined(text: &str, range: TextRange, mark: &str) -> String {
+    let Range { start, end } = Range::<usize>::from(range);
+    let mut drawn = String::new();
+    let mut line_start = 0;
+    for line in text.split('\n') {
+        let line_end = line_start + line.len();
+        if start <= line_end && line_start <= end {
+            let first = start.max(line_start);
+            let indent = " ".repeat(text[line_start..first].chars().count());
+            let marks = mark.repeat(text[first..end.min(line_end)].chars().count());
+            drawn += &format!("  | {line}\n  | {indent}{marks}\n");
+        }
+        line_start = line_end + 1;
+    }
+    drawn
+}
