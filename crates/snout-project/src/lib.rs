@@ -9,6 +9,7 @@ mod config;
 mod context;
 mod discover;
 mod fix;
+mod need_log;
 mod needs;
 mod parallel;
 mod paths;

@@ -6,6 +6,7 @@ use rustc_hash::FxHashSet;
 use salsa::Setter;
 use snout_analysis::{Answer, Answers, Database, Need, Script, analyze};
 
+use crate::need_log::log_answer;
 use crate::{Buffers, Context};
 
 /// An answer can raise new needs, as an import that imports does. What is still unanswered after this stays opaque.
@@ -53,6 +54,9 @@ pub fn record(db: &mut Database, script: Script, answers: impl IntoIterator<Item
     let news: Vec<_> = answers.into_iter().filter(|(need, answer)| known.get(need) != Some(answer)).collect();
     if news.is_empty() {
         return false;
+    }
+    for (need, answer) in &news {
+        log_answer(script.path(db), need, answer);
     }
     let mut all = known.clone();
     all.extend(news);

@@ -62,6 +62,7 @@ impl StartUp {
         if let Some(home) = env::home_dir() {
             let statements = home.join(".pigbootup");
             if statements.is_file() {
+                tracing::info!(path = %statements.display(), "found start-up statements");
                 start_up.properties.insert(DEFAULT_STATEMENTS.to_owned(), statements.display().to_string());
             }
             start_up.read(&home.join(".pigrc"));
@@ -75,6 +76,7 @@ impl StartUp {
     fn read(&mut self, path: &Path) {
         match PropertyFile::read(path) {
             Ok(file) => {
+                tracing::info!(path = %path.display(), properties = file.properties.len(), "read a start-up file");
                 self.properties.extend(file.properties);
                 self.warnings.extend(file.warning);
             }

@@ -5,6 +5,7 @@ use std::io::Write;
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::atomic::Ordering;
+use std::time::Instant;
 
 use rustc_hash::FxHashSet;
 use snout_analysis::{Analysis, Answer, Answers, Database, Need, Script, analyze};
@@ -184,8 +185,17 @@ impl<'a> Session<'a> {
         let properties = self.properties.of_job().clone();
         let options = snout_exec::Options { zone, hosts, properties, ..self.execution.clone() };
         let nodes: Vec<_> = targets.iter().map(Target::node).collect();
-        let mut summary = snout_exec::execute(self.plan(), targets, &self.files, &options)
-            .map_err(|error| Stopped::by_job(analysis, at, error))?;
+        let (script, started) = (self.context.script.display(), Instant::now());
+        tracing::info!(%script, targets = nodes.len(), optimise = options.optimise, "starting a job");
+        let mut summary = match snout_exec::execute(self.plan(), targets, &self.files, &options) {
+            Ok(summary) => summary,
+            Err(error) => {
+                // The error's message may quote a row, so only its kind is logged.
+                tracing::info!(%script, elapsed = ?started.elapsed(), cause = ?error.kind, "the job stopped");
+                return Err(Stopped::by_job(analysis, at, error));
+            }
+        };
+        tracing::info!(%script, elapsed = ?started.elapsed(), outputs = summary.stored.len(), "finished the job");
         summary.notices.extend(super::partitioners::unused_partitioners(analysis, self.plan(), &nodes));
         Ok(summary)
     }

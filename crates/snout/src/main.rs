@@ -3,6 +3,7 @@
 mod arguments;
 mod commands;
 mod exit;
+mod logging;
 mod pig_spelling;
 mod render;
 mod selection;
@@ -13,7 +14,7 @@ use std::thread;
 use clap::Parser;
 
 use crate::arguments::{Arguments, Command};
-use crate::exit::Stop;
+use crate::exit::{Outcome, Stop};
 
 /// A run makes and frees large buffers on every thread, which the system's allocator would map anew each time.
 #[global_allocator]
@@ -21,7 +22,26 @@ static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 fn main() -> ExitCode {
     let arguments = Arguments::parse_from(pig_spelling::translate(std::env::args_os()));
-    let worker = thread::Builder::new().stack_size(snout_project::STACK_BYTES).spawn(|| match arguments.command {
+    let outcome = run_on_large_stack(arguments.command);
+    snout_udf::stop_idle_jvms();
+    outcome.unwrap_or_else(Stop::report).into()
+}
+
+/// Analysis recurses more deeply than the main thread's stack allows.
+fn run_on_large_stack(command: Command) -> Outcome {
+    let worker = match thread::Builder::new().stack_size(snout_project::STACK_BYTES).spawn(|| run(command)) {
+        Ok(worker) => worker,
+        Err(error) => return Err(Stop::usage(format!("cannot start a thread: {error}"))),
+    };
+    match worker.join() {
+        Ok(outcome) => outcome,
+        Err(panic) => std::panic::resume_unwind(panic),
+    }
+}
+
+fn run(command: Command) -> Outcome {
+    logging::start()?;
+    match command {
         Command::Check(arguments) => commands::check::main(*arguments),
         Command::Fmt(arguments) => commands::fmt::main(arguments),
         Command::Describe(arguments) => commands::describe::main(arguments),
@@ -34,11 +54,5 @@ fn main() -> ExitCode {
         Command::Explain(arguments) => commands::explain::main(arguments),
         Command::Lsp(_) => commands::lsp::main(),
         Command::Completions(arguments) => commands::completions::main(arguments),
-    });
-    let outcome = match worker {
-        Ok(worker) => worker.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)),
-        Err(error) => Err(Stop::usage(format!("cannot start a thread: {error}"))),
-    };
-    snout_udf::stop_idle_jvms();
-    outcome.unwrap_or_else(Stop::report).into()
+    }
 }

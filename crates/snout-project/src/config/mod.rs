@@ -47,6 +47,7 @@ impl Config {
                 return Err(ConfigError { file: SourceFile { path, text: "".into() }, diagnostic });
             }
         };
+        tracing::info!(path = %path.display(), "read the configuration");
         let mut top: TopLevel = toml::from_str(&text).map_err(|error| ConfigError {
             file: SourceFile { path, text: text.clone() },
             diagnostic: explain(&error).into(),

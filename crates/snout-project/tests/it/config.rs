@@ -1,6 +1,7 @@
+use std::fs;
 use std::path::{Path, PathBuf};
-use std::{env, fs};
 
+use expect_test::expect_file;
 use snout_analysis::ParameterSource;
 use snout_project::{Options, Workspace, json_schema};
 
@@ -20,12 +21,7 @@ fn mistake(config: &str) -> (String, String) {
 
 #[test]
 fn the_json_schema_is_current() {
-    if env::var_os("UPDATE_EXPECT").is_some() {
-        fs::write(docs("snout.schema.json"), json_schema()).unwrap();
-    }
-    let parsed = |text: &str| serde_json::from_str::<serde_json::Value>(text).unwrap();
-    let written = fs::read_to_string(docs("snout.schema.json")).unwrap();
-    assert!(parsed(&written) == parsed(&json_schema()), "run this test with UPDATE_EXPECT=1");
+    expect_file![docs("snout.schema.json")].assert_eq(&json_schema());
 }
 
 #[test]

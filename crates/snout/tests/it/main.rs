@@ -18,6 +18,7 @@ mod java;
 #[cfg(unix)]
 mod launcher;
 mod lineage;
+mod logging;
 mod lsp;
 mod manifests;
 #[cfg(unix)]
