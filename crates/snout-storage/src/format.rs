@@ -11,6 +11,7 @@ use std::path::Path;
 pub use separators::MangledRows;
 use snout_data::batch::Batch;
 use snout_data::{Schema, Value};
+use snout_functions::storage::PIG_STORAGE;
 
 use crate::{Compression, Delimited, FileSystem, InputFile, JobProperties, Output};
 
@@ -84,7 +85,7 @@ impl Parsed {
 }
 
 pub trait LineFormat: Send + Sync {
-    /// Is shown the LOAD's files before any line, since a header is known by the first line of the first file.
+    /// The executor calls this before it parses any line, so that a format can read the header of the first file.
     fn begin(&mut self, _files: &[InputFile]) -> Result<(), FormatError> {
         Ok(())
     }
@@ -96,7 +97,7 @@ pub trait LineFormat: Send + Sync {
         None
     }
 
-    /// The format for the files after the first that has lines, if it is another.
+    /// The format for the later files, if only the first file that has lines is read with this one.
     fn for_later_files(&self) -> Option<&dyn LineFormat> {
         None
     }
@@ -106,15 +107,15 @@ pub trait LineFormat: Send + Sync {
         None
     }
 
-    /// How a line is read otherwise than it was meant, in words that go on from the line's place.
+    /// Why a line was misread or lost. The text completes a sentence such as "line 3 ...".
     fn misreading(&self, _line: &[u8]) -> Option<String> {
         None
     }
 }
 
 pub trait FileFormat: Send + Sync {
-    /// Is shown the LOAD's path before any file is opened, since all its files share one schema. Gives warnings about
-    /// them.
+    /// The executor calls this before it opens any file, so that a format can choose the schema that all the files
+    /// share. It returns warnings about the files.
     fn begin(&mut self, _files: &FileSystem, _path: &str, _folder: Option<&Path>) -> Result<Vec<String>, FormatError> {
         Ok(Vec::new())
     }
@@ -146,7 +147,7 @@ pub trait RowReader: Send {
         None
     }
 
-    /// At the end of the file, what Pig too would have left out without a word.
+    /// A warning about data that was dropped or changed, as it is in Pig. The executor asks after each batch of rows.
     fn loss(&self) -> Option<String> {
         None
     }
@@ -165,7 +166,7 @@ impl Loader {
     pub fn columns(&self) -> Option<ColumnLayout> {
         match self {
             Loader::Delimited(format) => {
-                Some(ColumnLayout { loader: "PigStorage", delimiter: format.delimiter, skips_header: false })
+                Some(ColumnLayout { loader: PIG_STORAGE.name(), delimiter: format.delimiter, skips_header: false })
             }
             Loader::Lines(format) => format.columns(),
             Loader::Files(format) => format.columns(),

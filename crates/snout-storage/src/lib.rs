@@ -1,7 +1,6 @@
 //! Pig's loaders and storers, over a real or overlay file system.
 
 mod commands;
-mod delimited;
 mod fields;
 mod files;
 mod first_lines;
@@ -14,15 +13,18 @@ mod stand_in;
 mod stored_schema;
 mod type_codes;
 
-pub use delimited::*;
 pub use fields::Fields;
 pub use files::{
     Compression, Confinement, FileError, FileSystem, InputFile, JobProperties, Output, Overwrite, Protection,
     private_temp_dir, private_temp_dir_in, resolve, resolve_parent,
 };
 pub use first_lines::first_lines;
-pub use format::*;
-pub use lines::*;
+pub use format::{
+    ColumnLayout, FileFormat, Folder, FolderFormat, FormatError, LineFormat, LoadSite, Loader, MangledRows, Parsed,
+    PartFile, RecordFormat, RowReader, RowWriter, StoreSite, Storer,
+};
+pub use formats::{Delimited, Tag};
+pub use lines::{Block, Blocks, Lines, NOT_UTF_8};
 pub use registry::{loader, storer};
 pub use schema_file::write_schema_files;
 pub use snout_paths::without_file_scheme;

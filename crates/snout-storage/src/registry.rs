@@ -1,68 +1,117 @@
-//! Finds the code behind a loader or storer class.
+//! Finds the code behind a loader or storer class, by the [`Format`] that its catalogue entry names.
 
-use snout_functions::storage::Storage;
-use snout_functions::storage::options::{CsvOptions, MultiOptions};
+use snout_data::Schema;
+use snout_functions::storage::{Format, Storage};
 
-use crate::formats::avro::{AvroFiles, AvroFolder, ready_options};
-use crate::formats::binary::{BinaryFiles, BinaryWriter};
-use crate::formats::csv::{self, CsvWriter, Dialect};
-use crate::formats::json::{JsonReader, JsonWriter};
-use crate::formats::multi::ByKey;
-use crate::formats::parquet::{ParquetFiles, ParquetFolder};
-use crate::formats::text::{Pattern, WholeLines};
-use crate::formats::{Typing, fixed_width, xml};
-use crate::stand_in::{Sample, TableFiles, needs_sample};
-use crate::{Delimited, FormatError, LoadSite, Loader, StoreSite, Storer};
+use crate::formats::ALL_FORMATS;
+use crate::stand_in::{Sample, TableFiles};
+use crate::stored_schema::SchemaRequest;
+use crate::{FileError, FormatError, LoadSite, Loader, StoreSite, Storer};
+
+type MakeLoader = fn(&LoadSite<'_>) -> Result<Loader, FormatError>;
+type MakeStorer = fn(&StoreSite<'_>) -> Result<Storer, FormatError>;
+type ReadSchema = fn(&SchemaRequest<'_>) -> Result<Option<Schema>, FileError>;
+
+/// The code for one format. Each file in `formats` declares its own, in a constant named `FORMATS`.
+#[derive(Clone, Copy)]
+pub(crate) struct FormatCode {
+    format: Format,
+    make_loader: Option<MakeLoader>,
+    make_storer: Option<MakeStorer>,
+    read_schema: Option<ReadSchema>,
+}
+
+impl FormatCode {
+    pub(crate) const fn of(format: Format) -> FormatCode {
+        FormatCode { format, make_loader: None, make_storer: None, read_schema: None }
+    }
+
+    pub(crate) const fn loads(self, make_loader: MakeLoader) -> FormatCode {
+        FormatCode { make_loader: Some(make_loader), ..self }
+    }
+
+    pub(crate) const fn stores(self, make_storer: MakeStorer) -> FormatCode {
+        FormatCode { make_storer: Some(make_storer), ..self }
+    }
+
+    /// For a loader whose schema is in or beside its data.
+    pub(crate) const fn reads_schema(self, read_schema: ReadSchema) -> FormatCode {
+        FormatCode { read_schema: Some(read_schema), ..self }
+    }
+}
+
+fn all_code() -> impl Iterator<Item = &'static FormatCode> {
+    ALL_FORMATS.iter().copied().flatten()
+}
+
+fn code_of(class: &Storage) -> Option<&'static FormatCode> {
+    let format = class.format?;
+    all_code().find(|code| code.format == format)
+}
 
 /// Makes a loader ready. It reads no file.
 pub fn loader(class: &Storage, site: &LoadSite<'_>) -> Result<Loader, FormatError> {
     if let Some(sample) = Sample::of_options(site.options) {
         return Ok(Loader::Files(Box::new(TableFiles::new(sample, site)?)));
     }
-    let first = site.options.first().map_or("", String::as_str);
-    Ok(match class.simple_name() {
-        "PigStorage" | "PigStorageSchema" => Loader::Delimited(Delimited::new(site.options)?),
-        "IndexedStorage" => Loader::Delimited(Delimited::new(&[first.to_owned()])?),
-        "TextLoader" => Loader::Lines(Box::new(WholeLines::new(site))),
-        "JsonLoader" => Loader::Lines(Box::new(JsonReader::new(site)?)),
-        "BinStorage" => Loader::Files(Box::new(BinaryFiles::new(site)?)),
-        "CSVLoader" => Loader::Lines(Box::new(Dialect::Plain)),
-        "CSVExcelStorage" => csv::excel_loader(CsvOptions::new(site.options).map_err(FormatError::Invalid)?),
-        "XMLLoader" => Loader::Files(Box::new(xml::Elements::named(first)?)),
-        "MyRegExLoader" => Loader::Lines(Box::new(Pattern::new(first)?)),
-        "CommonLogLoader" => Loader::Lines(Box::new(Pattern::common_log()?)),
-        "CombinedLogLoader" => Loader::Lines(Box::new(Pattern::combined_log()?)),
-        "FixedWidthLoader" => fixed_width::loader(site)?,
-        "AvroStorage" => {
-            Loader::Files(Box::new(AvroFiles::new(ready_options(class, site.options)?, site, Typing::Files)?))
-        }
-        "ParquetLoader" => Loader::Files(Box::new(ParquetFiles::new(site, Typing::Files))),
-        name if !needs_sample(class) => return Err(FormatError::Unsupported(format!("snout cannot load with {name}"))),
-        name => {
-            let advice =
-                "map its input to a local .avro, .parquet, .json, .csv or .tsv file under `[mappings]` in snout.toml";
-            return Err(FormatError::Unsupported(format!("snout cannot load with {name}; {advice}")));
-        }
-    })
+    if class.loads
+        && let Some(FormatCode { make_loader: Some(make_loader), .. }) = code_of(class)
+    {
+        return make_loader(site);
+    }
+    let mut message = format!("snout cannot load with {}", class.simple_name());
+    if class.reads_sample {
+        message +=
+            "; map its input to a local .avro, .parquet, .json, .csv or .tsv file under `[mappings]` in snout.toml";
+    }
+    Err(FormatError::Unsupported(message))
 }
 
 /// Makes a storer ready. It writes no file.
 pub fn storer(class: &Storage, site: &StoreSite<'_>) -> Result<Storer, FormatError> {
-    Ok(match class.simple_name() {
-        "PigStorage" => Storer::Delimited(Delimited::new(site.options)?),
-        "PigStorageSchema" => Storer::Delimited(Delimited { writes_schema: true, ..Delimited::new(site.options)? }),
-        "JsonStorage" => Storer::Records(Box::new(JsonWriter::new(site)?)),
-        "BinStorage" => Storer::Records(Box::new(BinaryWriter)),
-        "CSVExcelStorage" => Storer::Records(Box::new(CsvWriter::new(
-            CsvOptions::new(site.options).map_err(FormatError::Invalid)?,
-            site,
-        ))),
-        "FixedWidthStorer" => Storer::Records(Box::new(fixed_width::Writer::new(site)?)),
-        "MultiStorage" => {
-            Storer::Files(Box::new(ByKey(MultiOptions::new(site.options).map_err(FormatError::Invalid)?)))
+    match code_of(class) {
+        Some(FormatCode { make_storer: Some(make_storer), .. }) if class.stores => make_storer(site),
+        _ => Err(FormatError::Unsupported(format!("snout cannot store with {}", class.simple_name()))),
+    }
+}
+
+pub(crate) fn read_schema(request: &SchemaRequest<'_>) -> Result<Option<Schema>, FileError> {
+    let class = request.class;
+    match code_of(class) {
+        Some(FormatCode { read_schema: Some(read_schema), .. }) => read_schema(request),
+        _ => Err(FileError::Unsupported(format!("snout cannot read the schema that {} finds", class.simple_name()))),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use snout_functions::storage::{OwnSchema, storages};
+
+    use super::*;
+
+    #[test]
+    fn every_class_with_a_format_has_the_code_that_it_needs() {
+        for class in storages().filter(|class| class.format.is_some()) {
+            let Some(code) = code_of(class) else {
+                panic!("the format of {class:?} is in no `FORMATS` that `ALL_FORMATS` lists");
+            };
+            if class.loads {
+                assert!(code.make_loader.is_some(), "the format of {class:?} needs `.loads(..)`");
+            }
+            if class.stores && !class.stores_in_java() {
+                assert!(code.make_storer.is_some(), "the format of {class:?} needs `.stores(..)`");
+            }
+            if matches!(class.own_schema(&[]), OwnSchema::BesideData | OwnSchema::InData) {
+                assert!(code.read_schema.is_some(), "the format of {class:?} needs `.reads_schema(..)`");
+            }
         }
-        "AvroStorage" => Storer::Files(Box::new(AvroFolder::new(ready_options(class, site.options)?, site)?)),
-        "ParquetStorer" => Storer::Files(Box::new(ParquetFolder::new(site)?)),
-        name => return Err(FormatError::Unsupported(format!("snout cannot store with {name}"))),
-    })
+    }
+
+    #[test]
+    fn every_format_is_declared_once_and_named_by_a_class() {
+        for FormatCode { format, .. } in all_code() {
+            assert_eq!(all_code().filter(|other| other.format == *format).count(), 1, "{format:?} is declared twice");
+            assert!(storages().any(|class| class.format == Some(*format)), "no class has the format {format:?}");
+        }
+    }
 }

@@ -25,7 +25,6 @@ use locate::{Place, mapped};
 pub use output::{JobProperties, Output};
 use overlay::Overlay;
 use snout_functions::properties::Properties;
-pub(crate) use snout_paths::split_list;
 use snout_paths::{PathMap, normalize, segments, split_scheme, without_file_scheme};
 pub use staging::{private_temp_dir, private_temp_dir_in};
 

@@ -26,8 +26,13 @@ impl MangledRows {
             for (index, column) in columns[..rows.width(row)].iter().enumerate() {
                 let cell = column.get(row);
                 let Some(fate) = fate_of(cell, index) else { continue };
-                let first = || MangledRows { count: 0, first_row: row as u32, first_value: cell.to_value(), fate };
-                found.get_or_insert_with(first).count += 1;
+                match &mut found {
+                    Some(found) => found.count += 1,
+                    None => {
+                        found =
+                            Some(MangledRows { count: 1, first_row: row as u32, first_value: cell.to_value(), fate })
+                    }
+                }
                 break;
             }
         }

@@ -4,16 +4,29 @@ use std::io::{self, BufRead, BufReader, Read};
 use std::sync::Arc;
 
 use num_bigint::BigInt;
-use snout_data::{DateTime, Field, Schema, Tuple, Type, Value, decimal_text, parse_big_decimal};
+use snout_data::{Bag, DateTime, Field, Map, Schema, Tuple, Type, Value, decimal_text, parse_big_decimal};
+use snout_functions::storage::Format;
 
+use crate::registry::FormatCode;
+use crate::stored_schema::{MOST_BYTES, SchemaRequest, from_first_file};
 use crate::type_codes::{self, BIG_CHARARRAY, NULL, TUPLE};
-use crate::{Compression, FileFormat, FormatError, InputFile, LoadSite, Output, RecordFormat, RowReader};
+use crate::{
+    Compression, FileError, FileFormat, FormatError, InputFile, LoadSite, Loader, Output, RecordFormat, RowReader,
+    StoreSite, Storer,
+};
+
+pub(super) const FORMATS: &[FormatCode] =
+    &[FormatCode::of(Format::BinStorage).loads(loader).stores(storer).reads_schema(stored_schema)];
 
 const ROW_MARK: [u8; 3] = [1, 2, 3];
 const DEEPEST: usize = 100;
 const MILLIS_PER_MINUTE: i64 = 60_000;
 
-pub(crate) struct BinaryWriter;
+fn storer(_site: &StoreSite<'_>) -> Result<Storer, FormatError> {
+    Ok(Storer::Records(Box::new(BinaryWriter)))
+}
+
+struct BinaryWriter;
 
 impl RecordFormat for BinaryWriter {
     fn compression(&self, _output: &Output) -> Option<Compression> {
@@ -30,7 +43,9 @@ impl RecordFormat for BinaryWriter {
 fn write_tuple(cells: &[Value], out: &mut Vec<u8>) {
     out.push(TUPLE);
     out.extend((cells.len() as u32).to_be_bytes());
-    cells.iter().for_each(|cell| write_value(cell, out));
+    for cell in cells {
+        write_value(cell, out);
+    }
 }
 
 fn write_sized(bytes: &[u8], out: &mut Vec<u8>) {
@@ -67,7 +82,9 @@ fn write_value(value: &Value, out: &mut Vec<u8>) {
         }
         Value::Bag(bag) => {
             out.extend((bag.len() as u64).to_be_bytes());
-            bag.rows().for_each(|row| write_tuple(row, out));
+            for row in bag.rows() {
+                write_tuple(row, out);
+            }
         }
         Value::Map(map) => {
             out.extend((map.len() as u32).to_be_bytes());
@@ -79,52 +96,65 @@ fn write_value(value: &Value, out: &mut Vec<u8>) {
     }
 }
 
-pub(crate) struct BinaryFiles {
+struct BinaryFiles {
     /// The columns that the LOAD casts, if no caster is named. A bytearray in one of them fails the job.
     uncastable: Vec<usize>,
 }
 
-impl BinaryFiles {
-    pub(crate) fn new(site: &LoadSite<'_>) -> Result<BinaryFiles, FormatError> {
-        match site.options.first().map(|caster| caster.trim_start_matches("org.apache.pig.builtin.")) {
-            Some("Utf8StorageConverter") => Ok(BinaryFiles { uncastable: Vec::new() }),
-            Some(caster) => Err(FormatError::Unsupported(format!("snout cannot cast with {caster}"))),
-            None => {
-                let fields = site.schema.into_iter().flat_map(|schema| schema.iter().enumerate());
-                let cast = fields
-                    .filter(|(index, field)| site.needs(*index) && !matches!(field.ty, Type::Bytearray | Type::Unset));
-                Ok(BinaryFiles { uncastable: cast.map(|(index, _)| index).collect() })
+/// See the conformance case storage-more/binstorage-bytearray-without-a-caster.
+fn loader(site: &LoadSite<'_>) -> Result<Loader, FormatError> {
+    let mut uncastable = Vec::new();
+    if let Some(caster) = site.options.first() {
+        let caster = caster.trim_start_matches("org.apache.pig.builtin.");
+        if caster != "Utf8StorageConverter" {
+            return Err(FormatError::Unsupported(format!("snout cannot cast with {caster}")));
+        }
+    } else if let Some(schema) = site.schema {
+        for (index, field) in schema.iter().enumerate() {
+            if site.needs(index) && !matches!(field.ty, Type::Bytearray | Type::Unset) {
+                uncastable.push(index);
             }
         }
     }
+    Ok(Loader::Files(Box::new(BinaryFiles { uncastable })))
 }
 
 impl FileFormat for BinaryFiles {
     fn open(&self, _file: &InputFile, bytes: Box<dyn Read + Send>) -> Result<Box<dyn RowReader>, FormatError> {
-        Ok(Box::new(Reader::new(bytes, self.uncastable.clone())))
+        Ok(Box::new(BinaryReader::new(bytes, self.uncastable.clone())))
     }
 }
 
-/// The types of the first row, which Pig takes for the schema. Only the first `limit` bytes are read.
-pub(crate) fn first_row_schema(file: &InputFile, limit: u64) -> Result<Option<Schema>, FormatError> {
+/// Pig takes the types of the first row for the schema. See the conformance case
+/// storage-more/binstorage-schema-from-first-row.
+fn stored_schema(request: &SchemaRequest<'_>) -> Result<Option<Schema>, FileError> {
+    from_first_file(request.files, request.path, request.folder, first_row_schema)
+}
+
+fn first_row_schema(file: &InputFile) -> Result<Option<Schema>, FormatError> {
+    let mut reader = BinaryReader::new(Box::new(file.open()?.take(MOST_BYTES)), Vec::new());
     let mut row = Vec::new();
-    Ok(Reader::new(Box::new(file.open()?.take(limit)), Vec::new()).read(&mut row)?.then(|| schema_of(&row)))
+    Ok(if reader.read(&mut row)? { Some(schema_of(&row)) } else { None })
 }
 
 fn schema_of(row: &[Value]) -> Schema {
-    let type_of = |value: &Value| match value {
-        Value::Tuple(tuple) => Type::Tuple((!tuple.is_empty()).then(|| schema_of(tuple))),
-        Value::Bag(bag) => {
-            let first = bag.rows().next().map(schema_of);
-            Type::bag_of(first.filter(|first| bag.rows().all(|row| row.len() == first.len())))
-        }
-        Value::Null => Type::Bytearray,
-        _ => type_codes::type_of(value.type_code()).unwrap_or(Type::Unset),
-    };
-    row.iter().map(|value| Field::unnamed(type_of(value))).collect()
+    row.iter().map(type_of).map(Field::unnamed).collect()
 }
 
-struct Reader {
+fn type_of(value: &Value) -> Type {
+    match value {
+        Value::Tuple(tuple) if tuple.is_empty() => Type::Tuple(None),
+        Value::Tuple(tuple) => Type::Tuple(Some(schema_of(tuple))),
+        Value::Bag(bag) => match bag.rows().next() {
+            Some(first) if bag.rows().all(|row| row.len() == first.len()) => Type::bag_of(Some(schema_of(first))),
+            _ => Type::bag_of(None),
+        },
+        Value::Null => Type::Bytearray,
+        _ => type_codes::type_of(value.type_code()).unwrap_or(Type::Unset),
+    }
+}
+
+struct BinaryReader {
     input: BufReader<Box<dyn Read + Send>>,
     uncastable: Vec<usize>,
     buffer: Vec<u8>,
@@ -134,14 +164,19 @@ fn damaged(cause: &str) -> io::Error {
     io::Error::other(format!("the BinStorage data is damaged: {cause}"))
 }
 
-impl Reader {
-    fn new(bytes: Box<dyn Read + Send>, uncastable: Vec<usize>) -> Reader {
-        Reader { input: BufReader::with_capacity(1 << 16, bytes), uncastable, buffer: Vec::new() }
+fn chararray(bytes: &[u8]) -> Value {
+    Value::Chararray(String::from_utf8_lossy(bytes).as_ref().into())
+}
+
+impl BinaryReader {
+    fn new(bytes: Box<dyn Read + Send>, uncastable: Vec<usize>) -> BinaryReader {
+        BinaryReader { input: BufReader::with_capacity(1 << 16, bytes), uncastable, buffer: Vec::new() }
     }
 
     fn array<const N: usize>(&mut self) -> io::Result<[u8; N]> {
         let mut bytes = [0; N];
-        self.input.read_exact(&mut bytes).map(|()| bytes)
+        self.input.read_exact(&mut bytes)?;
+        Ok(bytes)
     }
 
     /// The buffer grows only as bytes arrive, so a false size costs no memory.
@@ -152,19 +187,19 @@ impl Reader {
     }
 
     fn count(&mut self) -> io::Result<u64> {
-        self.array().map(|bytes| u32::from_be_bytes(bytes).into())
+        Ok(u32::from_be_bytes(self.array()?).into())
     }
 
     fn sized(&mut self) -> io::Result<&[u8]> {
-        self.count().and_then(|size| self.bytes(size))
+        let size = self.count()?;
+        self.bytes(size)
     }
 
     fn value(&mut self, depth: usize) -> io::Result<Value> {
-        let text = |bytes: &[u8]| Value::Chararray(String::from_utf8_lossy(bytes).as_ref().into());
         let [code] = self.array()?;
         let ty = match code {
             NULL => return Ok(Value::Null),
-            BIG_CHARARRAY => return self.sized().map(text),
+            BIG_CHARARRAY => return self.sized().map(chararray),
             _ if depth > DEEPEST => return Err(damaged(&format!("it is nested more than {DEEPEST} deep"))),
             _ => type_codes::type_of(code),
         };
@@ -187,21 +222,39 @@ impl Reader {
             Some(Type::Bytearray) => Value::Bytearray(self.sized()?.into()),
             Some(Type::Chararray) => {
                 let size = u16::from_be_bytes(self.array()?);
-                text(self.bytes(size.into())?)
+                chararray(self.bytes(size.into())?)
             }
             Some(Type::Tuple(_)) => {
-                Value::Tuple((0..self.count()?).map(|_| self.value(depth + 1)).collect::<Result<_, _>>()?)
+                let mut cells = Vec::new();
+                self.cells(depth + 1, &mut cells)?;
+                Value::Tuple(cells.into())
             }
-            Some(Type::Bag(_)) => Value::Bag(
-                (0..u64::from_be_bytes(self.array()?)).map(|_| self.tuple(depth + 1)).collect::<Result<_, _>>()?,
-            ),
-            Some(Type::Map(_)) => {
-                let entries =
-                    (0..self.count()?).map(|_| Ok((self.value(depth + 1)?.to_string().into(), self.value(depth + 1)?)));
-                Value::Map(entries.collect::<io::Result<_>>()?)
-            }
+            Some(Type::Bag(_)) => Value::Bag(self.bag(depth + 1)?),
+            Some(Type::Map(_)) => Value::Map(self.map(depth + 1)?),
             _ => return Err(damaged(&format!("{code} is not the number of a type"))),
         })
+    }
+
+    /// Reads a count and that many values.
+    fn cells(&mut self, depth: usize, cells: &mut Vec<Value>) -> io::Result<()> {
+        for _ in 0..self.count()? {
+            cells.push(self.value(depth)?);
+        }
+        Ok(())
+    }
+
+    fn bag(&mut self, depth: usize) -> io::Result<Bag> {
+        let count = u64::from_be_bytes(self.array()?);
+        (0..count).map(|_| self.tuple(depth)).collect()
+    }
+
+    fn map(&mut self, depth: usize) -> io::Result<Map> {
+        let mut entries = Vec::new();
+        for _ in 0..self.count()? {
+            let key = self.value(depth)?.to_string();
+            entries.push((key.into(), self.value(depth)?));
+        }
+        Ok(entries.into_iter().collect())
     }
 
     fn tuple(&mut self, depth: usize) -> io::Result<Tuple> {
@@ -211,7 +264,7 @@ impl Reader {
         }
     }
 
-    /// Skips to the end of the next mark, as Pig does.
+    /// Skips to the end of the next mark, as Pig's `BinStorageRecordReader` does.
     fn find_row(&mut self) -> io::Result<bool> {
         let mut last = [0; 4];
         while last[..3] != ROW_MARK || last[3] != TUPLE {
@@ -223,21 +276,22 @@ impl Reader {
     }
 }
 
-impl RowReader for Reader {
+impl RowReader for BinaryReader {
     fn read(&mut self, row: &mut Vec<Value>) -> Result<bool, FormatError> {
         if !self.find_row()? {
             return Ok(false);
         }
-        let cells =
-            self.count().and_then(|count| (0..count).try_for_each(|_| self.value(0).map(|cell| row.push(cell))));
-        cells.map_err(|error| {
-            if error.kind() == io::ErrorKind::UnexpectedEof { damaged("it ends inside a row") } else { error }
-        })?;
-        match self.uncastable.iter().find(|index| matches!(row.get(**index), Some(Value::Bytearray(_)))) {
-            Some(index) => Err(FormatError::Invalid(format!(
-                "${index} was stored as a bytearray, which only BinStorage('Utf8StorageConverter') can cast"
-            ))),
-            None => Ok(true),
+        if let Err(error) = self.cells(0, row) {
+            let is_cut_short = error.kind() == io::ErrorKind::UnexpectedEof;
+            return Err(FormatError::Io(if is_cut_short { damaged("it ends inside a row") } else { error }));
         }
+        for &index in &self.uncastable {
+            if let Some(Value::Bytearray(_)) = row.get(index) {
+                return Err(FormatError::Invalid(format!(
+                    "${index} was stored as a bytearray, which only BinStorage('Utf8StorageConverter') can cast"
+                )));
+            }
+        }
+        Ok(true)
     }
 }

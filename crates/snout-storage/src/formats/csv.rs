@@ -1,4 +1,5 @@
-//! Piggybank's CSVLoader and CSVExcelStorage, whose handling of stray quotes is their own.
+//! Piggybank's CSVLoader and CSVExcelStorage, whose handling of stray quotes is their own. See the conformance cases
+//! storage-more/csvloader-stray-quotes and storage-more/csvexcel-stray-quotes.
 
 use std::io::Read;
 use std::sync::OnceLock;
@@ -7,18 +8,27 @@ use memchr::{memchr, memchr2};
 use snout_data::batch::Batch;
 use snout_data::{Field, Schema, Type, Value};
 use snout_functions::storage::options::CsvOptions;
+use snout_functions::storage::{CSV_EXCEL_STORAGE, Format};
 
+use super::header::{AfterHeader, combines_files};
 use super::line_reader::LineReader;
 use super::reread_names;
-use super::text::{AfterHeader, combines_files};
 use crate::format::separators::with_line_breaks;
+use crate::registry::FormatCode;
+use crate::stored_schema::MOST_BYTES;
+use crate::stored_schema::beside_data::pig_schema_file;
 use crate::{
-    ColumnLayout, Compression, FileFormat, FormatError, InputFile, LineFormat, Loader, MangledRows, Output, Parsed,
-    RecordFormat, RowReader, StoreSite,
+    ColumnLayout, Compression, FileFormat, FormatError, InputFile, LineFormat, LoadSite, Loader, MangledRows, Output,
+    Parsed, RecordFormat, RowReader, StoreSite, Storer,
 };
 
+pub(super) const FORMATS: &[FormatCode] = &[
+    FormatCode::of(Format::Csv).loads(plain_loader),
+    FormatCode::of(Format::ExcelCsv).loads(excel_loader).stores(excel_storer).reads_schema(pig_schema_file),
+];
+
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Dialect {
+enum Dialect {
     Plain,
     Excel { delimiter: u8 },
 }
@@ -99,7 +109,7 @@ impl LineFormat for Dialect {
 
     fn columns(&self) -> Option<ColumnLayout> {
         let delimiter = if let Dialect::Excel { delimiter } = *self { delimiter } else { b',' };
-        Some(ColumnLayout { loader: "CSVExcelStorage", delimiter, skips_header: false })
+        Some(ColumnLayout { loader: CSV_EXCEL_STORAGE.simple_name(), delimiter, skips_header: false })
     }
 
     fn misreading(&self, _line: &[u8]) -> Option<String> {
@@ -110,25 +120,32 @@ impl LineFormat for Dialect {
 
 /// The schema that the first line of a sample spells, as in `id:int,name`. A column without a type is a chararray.
 pub(crate) fn header_schema(file: &InputFile) -> Result<Option<Schema>, FormatError> {
-    let mut lines = LineReader::new(file, Box::new(file.open()?.take(crate::stored_schema::MOST_BYTES)))?;
+    let mut lines = LineReader::new(file, Box::new(file.open()?.take(MOST_BYTES)))?;
     let Some((_, line)) = lines.read()? else { return Ok(None) };
     let mut headings = Vec::new();
     Dialect::Excel { delimiter: b',' }.parse(line, &mut headings)?;
-    let field = |heading: String| {
+    let mut fields = Vec::new();
+    for heading in headings.iter().map(Value::to_string) {
         let (name, word) = heading.split_once(':').unwrap_or((&heading, "chararray"));
-        let ty = Type::SIMPLE.into_iter().find(|ty| ty.keyword().eq_ignore_ascii_case(word.trim()));
-        let unknown = || FormatError::Invalid(format!("the heading `{heading}` does not end in a simple type"));
-        Ok(Field::named(name.trim(), ty.ok_or_else(unknown)?))
-    };
-    headings.iter().map(Value::to_string).map(field).collect::<Result<_, _>>().map(Some)
+        let Some(ty) = Type::SIMPLE.into_iter().find(|ty| ty.keyword().eq_ignore_ascii_case(word.trim())) else {
+            return Err(FormatError::Invalid(format!("the heading `{heading}` does not end in a simple type")));
+        };
+        fields.push(Field::named(name.trim(), ty));
+    }
+    Ok(Some(fields.into()))
 }
 
-pub(crate) fn excel_loader(options: CsvOptions) -> Loader {
+fn plain_loader(_site: &LoadSite<'_>) -> Result<Loader, FormatError> {
+    Ok(Loader::Lines(Box::new(Dialect::Plain)))
+}
+
+fn excel_loader(site: &LoadSite<'_>) -> Result<Loader, FormatError> {
+    let options = CsvOptions::new(site.options).map_err(FormatError::Invalid)?;
     let dialect = Dialect::Excel { delimiter: options.delimiter };
     if options.multiline {
-        return Loader::Files(Box::new(Multiline { dialect, header: options.skips_header.then(OnceLock::new) }));
+        return Ok(Loader::Files(Box::new(Multiline { dialect, header: options.skips_header.then(OnceLock::new) })));
     }
-    Loader::Lines(AfterHeader::wrap_if(options.skips_header, dialect))
+    Ok(Loader::Lines(AfterHeader::wrap_if(options.skips_header, dialect)))
 }
 
 struct Multiline {
@@ -187,6 +204,7 @@ impl RowReader for MultilineReader {
                 return Ok(true);
             }
             // Text after the closing quote makes Pig take the line end for a delimiter.
+            // See the conformance case storage-more/csvexcel-multiline-stray-quotes.
             if cutter.quotes == Quotes::Closed {
                 cutter.end_field(row);
             } else {
@@ -200,30 +218,39 @@ impl RowReader for MultilineReader {
     }
 
     fn line(&self) -> Option<u64> {
-        self.row_start.filter(|_| self.lines.counts_lines())
+        if self.lines.counts_lines() { self.row_start } else { None }
     }
 
     fn loss(&self) -> Option<String> {
         if !self.has_ended {
             return None;
         }
-        let unclosed = self.row_start.map(|line| {
-            format!("a quote in the row on line {line} is never closed, so Pig drops all from there to the end")
-        });
-        self.lines.with_encoding_loss(unclosed.into_iter().collect())
+        let mut losses = Vec::new();
+        if let Some(line) = self.row_start {
+            losses.push(format!(
+                "a quote in the row on line {line} is never closed, so Pig drops all from there to the end"
+            ));
+        }
+        self.lines.with_encoding_loss(losses)
     }
 }
 
-pub(crate) struct CsvWriter {
+fn excel_storer(site: &StoreSite<'_>) -> Result<Storer, FormatError> {
+    let options = CsvOptions::new(site.options).map_err(FormatError::Invalid)?;
+    let names = match site.schema {
+        Some(schema) if options.writes_header => Some(reread_names(schema)),
+        _ => None,
+    };
+    Ok(Storer::Records(Box::new(CsvWriter { options, names })))
+}
+
+struct CsvWriter {
     options: CsvOptions,
+    /// The header, if one is written.
     names: Option<Vec<String>>,
 }
 
 impl CsvWriter {
-    pub(crate) fn new(options: CsvOptions, site: &StoreSite<'_>) -> CsvWriter {
-        CsvWriter { options, names: site.schema.filter(|_| options.writes_header).map(|schema| reread_names(schema)) }
-    }
-
     fn line_end(&self) -> &[u8] {
         self.options.line_end.unwrap_or("\n").as_bytes()
     }

@@ -1,12 +1,13 @@
-//! What the Avro or Parquet files of one LOAD share, so that no value changes between a file and the LOAD's schema.
+//! What the Avro or Parquet files of one LOAD share, so that no value changes without an error or a warning.
 
 use std::cell::RefCell;
 use std::collections::{HashMap, HashSet};
 use std::path::PathBuf;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Arc, Mutex, PoisonError};
 
 use jiff::tz::TimeZone;
-use snout_data::{Schema, Value};
+use snout_data::{Field, Schema, Value, cast};
 
 use super::lossless::changed_by_cast;
 use super::measure::Measure;
@@ -26,21 +27,35 @@ pub(super) struct FileSet {
     pub(super) zone: TimeZone,
     /// The loader's own schema, unless the analysis could not see it.
     pub(super) own_schema: Option<Schema>,
-    /// The schema after the LOAD's AS, if that is another.
-    declared: Option<Schema>,
+    /// The columns of the LOAD's AS, unless they are those of the loader's own schema.
+    declared: Vec<DeclaredColumn>,
     needed: Option<Vec<bool>>,
     /// What each column's numbers stand for, and the first file that said so.
     measures: Mutex<HashMap<String, (Measure, PathBuf)>>,
     warnings_given: Mutex<HashSet<String>>,
 }
 
+struct DeclaredColumn {
+    field: Field,
+    /// Whether the LOAD has warned that this column's type changes a number.
+    is_reported: AtomicBool,
+}
+
 impl FileSet {
     pub(super) fn new(site: &LoadSite<'_>, typing: Typing) -> Arc<FileSet> {
+        let mut declared = Vec::new();
+        if let Some(schema) = site.schema
+            && site.schema != site.own_schema
+        {
+            for field in schema.iter() {
+                declared.push(DeclaredColumn { field: field.clone(), is_reported: AtomicBool::new(false) });
+            }
+        }
         Arc::new(FileSet {
             typing,
             zone: site.zone.clone(),
             own_schema: site.own_schema.filter(|schema| schema.unseen_columns().is_none()).cloned(),
-            declared: site.schema.filter(|_| site.schema != site.own_schema).cloned(),
+            declared,
             needed: site.needed.map(<[bool]>::to_vec),
             measures: Mutex::default(),
             warnings_given: Mutex::default(),
@@ -50,22 +65,23 @@ impl FileSet {
     pub(super) fn needs(&self, column: usize) -> bool {
         self.needed.as_ref().is_none_or(|needed| needed.get(column) == Some(&true))
     }
-
-    /// Fails where the cast that the LOAD's AS asks for would change a number.
-    pub(super) fn check_declared_types(&self, row: &[Value]) -> Result<(), FormatError> {
-        self.declared.as_ref().map_or(Ok(()), |declared| check_types(row, declared))
-    }
 }
 
 /// Fails where a cast to the types of a schema would change a number.
 pub(super) fn check_types(row: &[Value], schema: &Schema) -> Result<(), FormatError> {
     for (index, (cell, field)) in row.iter().zip(schema.iter()).enumerate() {
         if let Some((number, ty)) = changed_by_cast(cell, &field.ty) {
-            let column = field.name().map_or_else(|| format!("${index}"), ToString::to_string);
-            return Err(too_narrow(&column, number, ty.keyword()));
+            return Err(too_narrow(&column_name(field, index), number, ty.keyword()));
         }
     }
     Ok(())
+}
+
+fn column_name(field: &Field, index: usize) -> String {
+    match field.name() {
+        Some(name) => name.to_string(),
+        None => format!("${index}"),
+    }
 }
 
 pub(super) fn too_narrow(column: &str, value: &Value, ty: &str) -> FormatError {
@@ -76,15 +92,15 @@ pub(super) fn too_narrow(column: &str, value: &Value, ty: &str) -> FormatError {
 }
 
 /// One open file of a [`FileSet`].
-pub(super) struct Member {
+pub(super) struct OpenFile {
     pub(super) set: Arc<FileSet>,
     path: PathBuf,
     warnings: RefCell<Vec<String>>,
 }
 
-impl Member {
-    pub(super) fn new(set: &Arc<FileSet>, file: &InputFile) -> Member {
-        Member { set: set.clone(), path: file.path.clone(), warnings: RefCell::default() }
+impl OpenFile {
+    pub(super) fn new(set: &Arc<FileSet>, file: &InputFile) -> OpenFile {
+        OpenFile { set: set.clone(), path: file.path.clone(), warnings: RefCell::default() }
     }
 
     /// Fails if the numbers of a column that is read as plain numbers stood for something else in an earlier file.
@@ -98,6 +114,28 @@ impl Member {
             "`{column}` is {measure} here, but {earlier} in {}; load these files separately",
             file.display()
         )))
+    }
+
+    /// Warns of the first number in each column that the LOAD's AS changes. The executor then casts it, as Pig does.
+    /// See the conformance case declared-types/as-narrows-avro-numbers.
+    pub(super) fn warn_of_narrowing(&self, row: &[Value]) {
+        for (index, (cell, declared)) in row.iter().zip(&self.set.declared).enumerate() {
+            if declared.is_reported.load(Relaxed) {
+                continue;
+            }
+            let Some((number, ty)) = changed_by_cast(cell, &declared.field.ty) else { continue };
+            declared.is_reported.store(true, Relaxed);
+            let result = match cast(number, ty, &self.set.zone) {
+                Ok(Value::Null) | Err(_) => "null".to_owned(),
+                Ok(result) => result.to_string(),
+            };
+            self.warn(format!(
+                "`{}` holds {number}, which becomes {result} because AS declares it as {}; declare a wider type to keep \
+                 such values",
+                column_name(&declared.field, index),
+                ty.keyword()
+            ));
+        }
     }
 
     /// Gives a warning, unless another file has already given the same.

@@ -1,40 +1,48 @@
-//! Piggybank's FixedWidthLoader and FixedWidthStorer. Places in a line are counted in UTF-16 units.
+//! Piggybank's FixedWidthLoader and FixedWidthStorer. Positions in a line are counted in UTF-16 units.
 
 use std::ops::Range;
 
 use jiff::tz::TimeZone;
 use snout_data::batch::Batch;
 use snout_data::{DateTime, Field, Type, Value, cast_untyped, parse_big_decimal, parse_boolean};
+use snout_functions::storage::Format;
 use snout_functions::storage::options::{LINE_END, column_ranges};
 
-use super::text::AfterHeader;
-use super::{required_schema, reread_names};
+use super::header::AfterHeader;
+use super::{argument, required_schema, reread_names};
 use crate::format::separators::with_line_breaks;
-use crate::{FormatError, LineFormat, LoadSite, Loader, MangledRows, Parsed, RecordFormat, StoreSite};
+use crate::registry::FormatCode;
+use crate::{FormatError, LineFormat, LoadSite, Loader, MangledRows, Parsed, RecordFormat, StoreSite, Storer};
+
+pub(super) const FORMATS: &[FormatCode] = &[FormatCode::of(Format::FixedWidth).loads(loader).stores(storer)];
 
 fn columns(options: &[String]) -> Result<Vec<Range<usize>>, FormatError> {
-    column_ranges(options.first().map_or("", String::as_str)).map_err(FormatError::Invalid)
+    column_ranges(argument(options, 0)).map_err(FormatError::Invalid)
 }
 
 fn asks_for(options: &[String], header_word: &str) -> bool {
-    options.get(1).is_some_and(|word| word.eq_ignore_ascii_case(header_word))
+    argument(options, 1).eq_ignore_ascii_case(header_word)
 }
 
-pub(crate) fn loader(site: &LoadSite<'_>) -> Result<Loader, FormatError> {
+fn loader(site: &LoadSite<'_>) -> Result<Loader, FormatError> {
     let (columns, fields) = (columns(site.options)?, site.own_fields("FixedWidthLoader")?);
-    let reader = Reader { columns, fields, zone: site.zone.clone() };
+    let reader = FixedWidthReader { columns, fields, zone: site.zone.clone() };
     Ok(Loader::Lines(AfterHeader::wrap_if(asks_for(site.options, "SKIP_HEADER"), reader)))
 }
 
-struct Reader {
+struct FixedWidthReader {
     columns: Vec<Range<usize>>,
     fields: Vec<(Field, bool)>,
     zone: TimeZone,
 }
 
-impl Reader {
+impl FixedWidthReader {
+    /// See the conformance case storage-more/fixedwidthloader-odd-values.
     fn value(&self, text: &str, ty: &Type) -> Option<Value> {
-        let text = Some(text).filter(|text| !text.is_empty())?.trim_matches(|character| character <= ' ');
+        if text.is_empty() {
+            return None;
+        }
+        let text = text.trim_matches(|character| character <= ' ');
         match ty {
             Type::Boolean => Some(Value::Boolean(parse_boolean(text.as_bytes()) == Some(true))),
             Type::BigInteger | Type::BigDecimal => None,
@@ -49,61 +57,63 @@ fn in_utc(instant: &DateTime) -> DateTime {
     DateTime { millis: instant.millis, zone: TimeZone::UTC }
 }
 
-impl LineFormat for Reader {
+impl LineFormat for FixedWidthReader {
     fn parse(&self, line: &[u8], row: &mut Vec<Value>) -> Result<Parsed, FormatError> {
         let line = String::from_utf8_lossy(line);
-        let units: Option<Vec<u16>> = (!line.is_ascii()).then(|| line.encode_utf16().collect());
+        let units: Option<Vec<u16>> = if line.is_ascii() { None } else { Some(line.encode_utf16().collect()) };
         let length = units.as_ref().map_or(line.len(), Vec::len);
-        row.extend(self.fields.iter().zip(&self.columns).map(|((field, needed), column)| {
+        for ((field, needed), column) in self.fields.iter().zip(&self.columns) {
             let within = column.start.min(length)..column.end.min(length);
-            match &units {
+            let value = match &units {
                 _ if !needed => None,
                 Some(units) => self.value(&String::from_utf16_lossy(&units[within]), &field.ty),
                 None => self.value(&line[within], &field.ty),
-            }
-            .unwrap_or_default()
-        }));
+            };
+            row.push(value.unwrap_or_default());
+        }
         Ok(Parsed::Row)
     }
 }
 
-pub(crate) struct Writer {
+fn storer(site: &StoreSite<'_>) -> Result<Storer, FormatError> {
+    let schema = required_schema(site.schema, "FixedWidthStorer")?;
+    let mut columns = columns(site.options)?;
+    if columns.len() < schema.len() {
+        return Err(FormatError::Invalid(format!("{} fields do not fit in {} columns", schema.len(), columns.len())));
+    }
+    columns.truncate(schema.len());
+    if columns.iter().any(|column| column.end == LINE_END) {
+        return Err(FormatError::Invalid("FixedWidthStorer needs to know where each column ends".into()));
+    }
+    let mut header = None;
+    if asks_for(site.options, "WRITE_HEADER") {
+        header = Some(reread_names(schema).into_iter().map(|name| Value::Chararray(name.into())).collect());
+    }
+    Ok(Storer::Records(Box::new(FixedWidthWriter { columns, header })))
+}
+
+struct FixedWidthWriter {
     columns: Vec<Range<usize>>,
     header: Option<Vec<Value>>,
 }
 
-impl Writer {
-    pub(crate) fn new(site: &StoreSite<'_>) -> Result<Writer, FormatError> {
-        let (schema, mut columns) = (required_schema(site.schema, "FixedWidthStorer")?, columns(site.options)?);
-        if columns.len() < schema.len() {
-            return Err(FormatError::Invalid(format!(
-                "{} fields do not fit in {} columns",
-                schema.len(),
-                columns.len()
-            )));
-        }
-        columns.truncate(schema.len());
-        if columns.iter().any(|column| column.end == LINE_END) {
-            return Err(FormatError::Invalid("FixedWidthStorer needs to know where each column ends".into()));
-        }
-        let names = reread_names(schema).into_iter().map(|name| Value::Chararray(name.into()));
-        Ok(Writer { columns, header: asks_for(site.options, "WRITE_HEADER").then(|| names.collect()) })
-    }
-
+impl FixedWidthWriter {
     fn write_line(&self, row: &[Value], out: &mut Vec<u8>) {
-        let mut place = 0;
+        let mut position = 0;
         for (value, column) in row.iter().zip(&self.columns) {
             let text = fitted(value, column.len()).unwrap_or_default();
-            let padding = column.start.saturating_sub(place) + column.len().saturating_sub(text.encode_utf16().count());
+            let padding =
+                column.start.saturating_sub(position) + column.len().saturating_sub(text.encode_utf16().count());
             out.resize(out.len() + padding, b' ');
             out.extend_from_slice(text.as_bytes());
-            place = column.end;
+            position = column.end;
         }
         out.push(b'\n');
     }
 }
 
 /// A value that is too wide loses decimals if it has any, and is otherwise left blank.
+/// See the conformance case storage-more/fixedwidthstorer-too-wide.
 fn fitted(value: &Value, width: usize) -> Option<String> {
     let text = match value {
         Value::Null => return None,
@@ -117,14 +127,19 @@ fn fitted(value: &Value, width: usize) -> Option<String> {
         _ => return None,
     };
     let decimals = width as i64 - number.abs().log10().ceil().clamp(-400.0, 400.0) as i64 - 1;
-    let exact = parse_big_decimal(&Value::Double(number).to_string()).filter(|_| decimals >= 0)?;
+    if decimals < 0 {
+        return None;
+    }
+    let exact = parse_big_decimal(&Value::Double(number).to_string())?;
     Some(exact.with_scale_round(decimals, bigdecimal::RoundingMode::HalfUp).to_plain_string())
 }
 
-impl RecordFormat for Writer {
+impl RecordFormat for FixedWidthWriter {
     fn header(&self) -> Vec<u8> {
         let mut out = Vec::new();
-        self.header.iter().for_each(|names| self.write_line(names, &mut out));
+        if let Some(names) = &self.header {
+            self.write_line(names, &mut out);
+        }
         out
     }
 
@@ -136,8 +151,10 @@ impl RecordFormat for Writer {
     fn mangled(&self, rows: &Batch, written: Option<&[u8]>) -> Option<MangledRows> {
         let too_wide = MangledRows::find(rows, |cell, index| {
             let width = self.columns.get(index)?.len();
-            let is_left_out = !cell.is_null() && fitted(&cell.to_value(), width).is_none();
-            is_left_out.then(|| format!("is wider than its column of {width}, so Pig writes blanks; widen the column"))
+            if cell.is_null() || fitted(&cell.to_value(), width).is_some() {
+                return None;
+            }
+            Some(format!("is wider than its column of {width}, so Pig writes blanks; widen the column"))
         });
         too_wide.or_else(|| with_line_breaks(rows, written))
     }

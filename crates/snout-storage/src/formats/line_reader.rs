@@ -11,7 +11,7 @@ pub(super) struct LineReader {
     cursor: LineCursor,
     /// The number of lines in the blocks before this one.
     earlier: u64,
-    /// That of the line that was read last, counted from 1.
+    /// The number of the line that was read last, counted from 1.
     number: u64,
     first_undecodable: Option<u64>,
 }
@@ -50,8 +50,10 @@ impl LineReader {
 
     /// Puts a format's own losses and the first line that is not UTF-8 in one message.
     pub(super) fn with_encoding_loss(&self, mut losses: Vec<String>) -> Option<String> {
-        losses.extend(self.first_undecodable.map(|line| format!("line {line} {NOT_UTF_8}")));
-        (!losses.is_empty()).then(|| losses.join("; also, "))
+        if let Some(line) = self.first_undecodable {
+            losses.push(format!("line {line} {NOT_UTF_8}"));
+        }
+        if losses.is_empty() { None } else { Some(losses.join("; also, ")) }
     }
 }
 

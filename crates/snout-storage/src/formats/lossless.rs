@@ -1,4 +1,4 @@
-//! Conversions that either keep a value or refuse. Pig's loaders and storers cut such values short without a word.
+//! Conversions that either keep a value or refuse. Pig's loaders and storers silently truncate such values.
 
 use bigdecimal::ToPrimitive;
 use snout_data::{BagBuilder, Field, Schema, Type, Value};
@@ -14,8 +14,14 @@ pub(super) fn number_as(value: &Value, to: &Type) -> Option<Value> {
         (Value::Double(number), Type::Float) => Value::Float(nearest_float(*number)?),
         (Value::BigDecimal(number), Type::Float) => Value::Float(nearest_float(number.to_f64()?)?),
         (Value::BigDecimal(number), Type::Double) => Value::Double(number.to_f64()?),
-        (_, Type::Float) => Value::Float(whole(value).filter(|whole| *whole as f32 as i128 == *whole)? as f32),
-        (_, Type::Double) => Value::Double(whole(value).filter(|whole| *whole as f64 as i128 == *whole)? as f64),
+        (_, Type::Float) => match whole(value)? {
+            whole if whole as f32 as i128 == whole => Value::Float(whole as f32),
+            _ => return None,
+        },
+        (_, Type::Double) => match whole(value)? {
+            whole if whole as f64 as i128 == whole => Value::Double(whole as f64),
+            _ => return None,
+        },
         _ => return None,
     })
 }
@@ -45,12 +51,12 @@ fn is_number(value: &Value) -> bool {
 
 /// The first number in a value that a cast to `to` would change, and the type that it would get.
 pub(super) fn changed_by_cast<'a>(value: &'a Value, to: &'a Type) -> Option<(&'a Value, &'a Type)> {
-    let in_row = |cells: &'a [Value]| {
-        cells.iter().zip(to.fields()?.iter()).find_map(|(cell, field)| changed_by_cast(cell, &field.ty))
-    };
     match (value, to) {
-        (Value::Tuple(cells), _) => in_row(cells),
-        (Value::Bag(bag), _) => bag.rows().find_map(in_row),
+        (Value::Tuple(cells), _) => changed_in_row(cells, to.fields()?),
+        (Value::Bag(bag), _) => {
+            let fields = to.fields()?;
+            bag.rows().find_map(|cells| changed_in_row(cells, fields))
+        }
         (Value::Map(map), Type::Map(Some(inner))) => {
             map.entries().find_map(|(_, cell)| changed_by_cast(cell, &inner.ty))
         }
@@ -61,22 +67,37 @@ pub(super) fn changed_by_cast<'a>(value: &'a Value, to: &'a Type) -> Option<(&'a
     }
 }
 
+fn changed_in_row<'a>(cells: &'a [Value], fields: &'a Schema) -> Option<(&'a Value, &'a Type)> {
+    cells.iter().zip(fields.iter()).find_map(|(cell, field)| changed_by_cast(cell, &field.ty))
+}
+
 /// Arranges a row of one schema as another has it. A field is found by its name, an unnamed one by its position, and
 /// one that is missing is null.
 pub(super) fn by_name(cells: &[Value], from: &Schema, to: &Schema) -> Vec<Value> {
     let mut row = Vec::with_capacity(to.len());
     for (position, wanted) in to.iter().enumerate() {
-        let is_wanted = |(index, field): &(usize, &Field)| match (field.name(), wanted.name()) {
-            (Some(name), Some(wanted)) => name.eq_ignore_ascii_case(wanted),
-            _ => *index == position,
-        };
-        let exact = from.iter().enumerate().find(|(_, field)| field.name().is_some() && field.name() == wanted.name());
-        row.push(match exact.or_else(|| from.iter().enumerate().find(is_wanted)) {
-            Some((index, field)) if index < cells.len() => nested_by_name(&cells[index], &field.ty, &wanted.ty),
+        row.push(match counterpart(wanted, position, from) {
+            Some(index) if index < cells.len() => nested_by_name(&cells[index], &from[index].ty, &wanted.ty),
             _ => Value::Null,
         });
     }
     row
+}
+
+/// The position in `from` of the field that stands for `wanted`. An exact name wins over one in another case.
+fn counterpart(wanted: &Field, position: usize, from: &Schema) -> Option<usize> {
+    let mut first_similar = None;
+    for (index, field) in from.iter().enumerate() {
+        let is_similar = match (field.name(), wanted.name()) {
+            (Some(name), Some(wanted)) if name == wanted => return Some(index),
+            (Some(name), Some(wanted)) => name.eq_ignore_ascii_case(wanted),
+            _ => index == position,
+        };
+        if is_similar && first_similar.is_none() {
+            first_similar = Some(index);
+        }
+    }
+    first_similar
 }
 
 fn nested_by_name(value: &Value, from: &Type, to: &Type) -> Value {

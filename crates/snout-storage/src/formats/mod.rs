@@ -1,26 +1,43 @@
-//! The loaders and storers other than PigStorage.
+//! The code of each loader and storer, and the parts that several of them share.
 
 pub(crate) mod avro;
-pub(crate) mod binary;
+mod binary;
 pub(crate) mod csv;
+mod delimited;
 mod file_set;
-pub(crate) mod fixed_width;
-pub(crate) mod json;
+mod fixed_width;
+mod header;
+mod json;
 mod line_by_line;
 mod line_reader;
 mod lossless;
 mod measure;
-pub(crate) mod multi;
+mod multi;
 pub(crate) mod parquet;
-pub(crate) mod text;
-pub(crate) mod xml;
+mod text;
+mod xml;
 
+pub use delimited::{Delimited, Tag};
 pub(crate) use file_set::Typing;
 pub(crate) use line_by_line::whole_files;
-pub(crate) use line_reader::first_line;
+use line_reader::first_line;
 use snout_data::{Field, Schema, Type};
 
+use crate::registry::FormatCode;
 use crate::{FormatError, LoadSite};
+
+pub(crate) const ALL_FORMATS: &[&[FormatCode]] = &[
+    avro::FORMATS,
+    binary::FORMATS,
+    csv::FORMATS,
+    delimited::FORMATS,
+    fixed_width::FORMATS,
+    json::FORMATS,
+    multi::FORMATS,
+    parquet::FORMATS,
+    text::FORMATS,
+    xml::FORMATS,
+];
 
 /// Hadoop's switch for compressed output.
 const COMPRESS_OUTPUT: &str = "mapreduce.output.fileoutputformat.compress";
@@ -32,27 +49,40 @@ impl LoadSite<'_> {
 
     /// The fields of the loader's own schema, each with whether it is read.
     fn own_fields(&self, loader: &str) -> Result<Vec<(Field, bool)>, FormatError> {
-        let schema = self.own_schema.ok_or_else(|| FormatError::Invalid(format!("{loader} found no schema")))?;
+        let Some(schema) = self.own_schema else {
+            return Err(FormatError::Invalid(format!("{loader} found no schema")));
+        };
         Ok(schema.iter().enumerate().map(|(index, field)| (field.clone(), self.needs(index))).collect())
     }
+}
+
+/// One of a constructor's arguments, which is empty if it is left out.
+fn argument(options: &[String], index: usize) -> &str {
+    options.get(index).map_or("", String::as_str)
 }
 
 fn required_schema<'a>(schema: Option<&'a Schema>, storer: &str) -> Result<&'a Schema, FormatError> {
     schema.ok_or_else(|| FormatError::Invalid(format!("{storer} can store only a relation that has a schema")))
 }
 
-/// The names that fields have once Pig has printed their schema and read it again, which names the unnamed.
+/// The names that fields have once Pig has printed their schema and parsed it again. An unnamed field becomes
+/// `val_0`, `tuple_0` and so on. See the conformance case storage/jsonstorage-unnamed-column.
 fn reread_names(fields: &[Field]) -> Vec<String> {
-    let mut counts = [0; 4];
-    let mut invent = |ty: &Type| {
-        let (kind, word) = match ty {
-            Type::Tuple(_) => (0, "tuple"),
-            Type::Bag(_) => (1, "bag"),
-            Type::Map(_) => (2, "map"),
-            _ => (3, "val"),
+    let (mut tuples, mut bags, mut maps, mut others) = (0, 0, 0, 0);
+    let mut names = Vec::with_capacity(fields.len());
+    for field in fields {
+        if let Some(name) = field.name() {
+            names.push(name.to_string());
+            continue;
+        }
+        let (count, word) = match field.ty {
+            Type::Tuple(_) => (&mut tuples, "tuple"),
+            Type::Bag(_) => (&mut bags, "bag"),
+            Type::Map(_) => (&mut maps, "map"),
+            _ => (&mut others, "val"),
         };
-        counts[kind] += 1;
-        format!("{word}_{}", counts[kind] - 1)
-    };
-    fields.iter().map(|field| field.name().map_or_else(|| invent(&field.ty), ToString::to_string)).collect()
+        names.push(format!("{word}_{count}"));
+        *count += 1;
+    }
+    names
 }

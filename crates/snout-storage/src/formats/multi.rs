@@ -5,29 +5,40 @@ use std::collections::hash_map::Entry;
 
 use snout_data::Value;
 use snout_data::batch::{Batch, Column};
+use snout_functions::storage::Format;
 use snout_functions::storage::options::{MultiOptions, field_delimiter};
 
 use crate::format::separators::with_separators;
-use crate::{Folder, FolderFormat, FormatError, MangledRows, PartFile, RowWriter};
+use crate::registry::FormatCode;
+use crate::{Folder, FolderFormat, FormatError, MangledRows, PartFile, RowWriter, StoreSite, Storer};
 
-pub(crate) struct ByKey(pub(crate) MultiOptions);
+pub(super) const FORMATS: &[FormatCode] = &[FormatCode::of(Format::MultiStorage).stores(storer)];
+
+fn storer(site: &StoreSite<'_>) -> Result<Storer, FormatError> {
+    let options = MultiOptions::new(site.options).map_err(FormatError::Invalid)?;
+    Ok(Storer::Files(Box::new(ByKey(options))))
+}
+
+struct ByKey(MultiOptions);
 
 impl FolderFormat for ByKey {
     fn create(&self, _folder: &mut dyn Folder, _part: &str) -> Result<Box<dyn RowWriter>, FormatError> {
         let delimiter = field_delimiter(&self.0.delimiter).map_err(FormatError::Invalid)?;
-        Ok(Box::new(Writer { options: self.0.clone(), delimiter, parts: HashMap::new(), line: Vec::new() }))
+        Ok(Box::new(KeyedWriter { options: self.0.clone(), delimiter, parts: HashMap::new(), line: Vec::new() }))
     }
 
     fn mangled(&self, rows: &Batch) -> Option<MangledRows> {
         let mut written = rows.clone();
-        for key in self.0.keys.iter().filter(|_| self.0.removes_keys) {
-            written.replace_column(usize::try_from(*key).ok()?, Column::NULL);
+        if self.0.removes_keys {
+            for key in &self.0.keys {
+                written.replace_column(usize::try_from(*key).ok()?, Column::NULL);
+            }
         }
         with_separators(&written, field_delimiter(&self.0.delimiter).ok()?, None)
     }
 }
 
-struct Writer {
+struct KeyedWriter {
     options: MultiOptions,
     delimiter: u8,
     parts: HashMap<Vec<String>, Box<dyn PartFile>>,
@@ -46,23 +57,39 @@ fn folder_name(row: &[Value], position: i32) -> Result<String, FormatError> {
     }
 }
 
-impl RowWriter for Writer {
+/// A path such as `a/b/a-b-0,000`. See the conformance case storage/multistorage-two-keys-removed-from-rows.
+fn part_path(keys: &[String], extension: &str) -> String {
+    let mut path = String::new();
+    for key in keys {
+        path += &format!("{key}{extension}/");
+    }
+    format!("{path}{}-0,000{extension}", keys.join("-"))
+}
+
+impl RowWriter for KeyedWriter {
     fn write(&mut self, row: &[Value], folder: &mut dyn Folder) -> Result<(), FormatError> {
         let MultiOptions { keys, extension, removes_keys, .. } = &self.options;
-        let part = match self.parts.entry(keys.iter().map(|key| folder_name(row, *key)).collect::<Result<_, _>>()?) {
+        let mut names = Vec::with_capacity(keys.len());
+        for key in keys {
+            names.push(folder_name(row, *key)?);
+        }
+        let part = match self.parts.entry(names) {
             Entry::Occupied(entry) => entry.into_mut(),
             Entry::Vacant(entry) => {
-                let folders: String = entry.key().iter().map(|name| format!("{name}{extension}/")).collect();
-                let part = folder.create(&format!("{folders}{}-0,000{extension}", entry.key().join("-")))?;
+                let part = folder.create(&part_path(entry.key(), extension))?;
                 entry.insert(part)
             }
         };
         self.line.clear();
-        let kept = (0..).zip(row).filter(|(position, _)| !(*removes_keys && keys.contains(position)));
-        for (index, (_, value)) in kept.enumerate() {
-            if index > 0 {
+        let mut is_first = true;
+        for (position, value) in (0..).zip(row) {
+            if *removes_keys && keys.contains(&position) {
+                continue;
+            }
+            if !is_first {
                 self.line.push(self.delimiter);
             }
+            is_first = false;
             value.write_text(&mut self.line);
         }
         self.line.push(b'\n');

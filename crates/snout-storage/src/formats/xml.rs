@@ -3,25 +3,31 @@
 use std::io::Read;
 
 use snout_data::Value;
+use snout_functions::storage::Format;
 
+use super::argument;
 use super::line_reader::LineReader;
-use crate::{FileFormat, FormatError, InputFile, RowReader};
+use crate::registry::FormatCode;
+use crate::{FileFormat, FormatError, InputFile, LoadSite, Loader, RowReader};
 
-pub(crate) struct Elements(String);
+pub(super) const FORMATS: &[FormatCode] = &[FormatCode::of(Format::Xml).loads(loader)];
 
-impl Elements {
-    pub(crate) fn named(name: &str) -> Result<Elements, FormatError> {
-        let starts_well = name.starts_with(|first: char| first.is_ascii_alphabetic() || first == '_');
-        if name.len() > 1
-            && starts_well
-            && name.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-_".contains(&byte))
-        {
-            return Ok(Elements(name.to_owned()));
-        }
+fn loader(site: &LoadSite<'_>) -> Result<Loader, FormatError> {
+    let name = argument(site.options, 0);
+    if !is_valid_name(name) {
         let rule = "two or more letters, digits, `-` or `_`, starting with a letter or `_`";
-        Err(FormatError::Invalid(format!("XMLLoader cannot look for '{name}': the name must be {rule}")))
+        return Err(FormatError::Invalid(format!("XMLLoader cannot look for '{name}': the name must be {rule}")));
     }
+    Ok(Loader::Files(Box::new(Elements(name.to_owned()))))
 }
+
+fn is_valid_name(name: &str) -> bool {
+    let [b'a'..=b'z' | b'A'..=b'Z' | b'_', rest @ ..] = name.as_bytes() else { return false };
+    !rest.is_empty() && rest.iter().all(|byte| byte.is_ascii_alphanumeric() || b"-_".contains(byte))
+}
+
+/// The elements of one name. See the conformance case storage-more/xmlloader-odd-tags for the loader's quirks.
+struct Elements(String);
 
 impl FileFormat for Elements {
     fn open(&self, file: &InputFile, bytes: Box<dyn Read + Send>) -> Result<Box<dyn RowReader>, FormatError> {
@@ -83,7 +89,8 @@ impl ElementFinder {
                 end = start + text[start..].find('>')? + 1;
             }
             let inside = &text[start + 1..end - 1];
-            let (closes, inside) = inside.strip_prefix('/').map_or((false, inside), |rest| (true, rest));
+            let closes = inside.starts_with('/');
+            let inside = if closes { &inside[1..] } else { inside };
             let tag = match inside.trim_start_matches(blank).strip_prefix(&self.name) {
                 Some(rest) if closes && rest.chars().all(blank) => Tag::Close,
                 // Pig takes an empty element whose name only begins with the wanted one, too.

@@ -9,19 +9,12 @@ use std::path::Path;
 use std::sync::Arc;
 
 pub(crate) use sample::Sample;
-use snout_functions::storage::Storage;
 use snout_functions::storage::avro::{AvroOptions, AvroSchema};
 use snout_plan::{Class, Load, Operator, Plan, StorageCall, Store};
 pub(crate) use table::TableFiles;
 
 use crate::formats::avro::schema_of_data;
 use crate::{FileError, FileSystem};
-
-/// Whether snout reads the class's input only through a sample in another format.
-pub(crate) fn needs_sample(class: &Storage) -> bool {
-    let names = ["OrcStorage", "TrevniStorage", "SequenceFileLoader", "HiveColumnarLoader", "AllLoader"];
-    class.uses_tables() || names.contains(&class.simple_name())
-}
 
 impl FileSystem {
     /// Makes a plan ready for these files: samples stand in for tables, and schema files are read. A call for which
@@ -53,7 +46,7 @@ impl FileSystem {
         folder: Option<&Path>,
     ) -> Result<StorageCall, FileError> {
         let Class::Bundled(class) = call.class else { return Ok(call.clone()) };
-        if needs_sample(class) && self.is_mapped(path, folder) {
+        if class.reads_sample && self.is_mapped(path, folder) {
             return Ok(Sample::call(class, self, path, folder)?.unwrap_or_else(|| call.clone()));
         }
         let Some(Ok(mut options)) = AvroOptions::of(class, &call.options) else { return Ok(call.clone()) };
@@ -62,13 +55,14 @@ impl FileSystem {
             options.example_file = None;
         }
         let Some((file, text)) = self.named_schema(&options, folder)? else { return Ok(call.clone()) };
-        // As an argument, a faulty schema would pass for the name of a record.
-        AvroSchema::parse(&text)
-            .map_err(|cause| FileError::Invalid(format!("the schema in `{file}` is not valid: {cause}")))?;
+        // AvroStorage would take a faulty schema in its argument for the name of a record, so it is refused here.
+        if let Err(cause) = AvroSchema::parse(&text) {
+            return Err(FileError::Invalid(format!("the schema in `{file}` is not valid: {cause}")));
+        }
         Ok(StorageCall { class: call.class.clone(), options: options.with_schema_inline(text) })
     }
 
-    /// The same storer, with a schema that its options name by a file's path written out in them.
+    /// The storer to run for a STORE. If its options name a schema file, the file's text takes the place of its path.
     fn stand_in_storer(&self, call: &StorageCall, folder: Option<&Path>) -> Result<StorageCall, FileError> {
         if let Class::Bundled(class) = call.class
             && let Some(Ok(options)) = AvroOptions::of(class, &call.options)
@@ -93,8 +87,9 @@ impl FileSystem {
             return Ok(Some((file.clone(), self.small_text(&path)?)));
         }
         let Some(data) = &options.example_file else { return Ok(None) };
-        let (schema, _) =
-            schema_of_data(options, self, data, folder)?.ok_or_else(|| FileError::NoMatch(data.clone()))?;
+        let Some((schema, _)) = schema_of_data(options, self, data, folder)? else {
+            return Err(FileError::NoMatch(data.clone()));
+        };
         Ok(Some((data.clone(), schema.text())))
     }
 }

@@ -31,7 +31,10 @@ impl Partitions {
         let mut partitions = Vec::new();
         for name in below.and_then(Path::parent).into_iter().flatten() {
             let name = name.to_string_lossy();
-            let Some((column, text)) = name.split_once('=').filter(|(column, _)| !column.is_empty()) else { continue };
+            let Some((column, text)) = name.split_once('=') else { continue };
+            if column.is_empty() {
+                continue;
+            }
             let bytes: Vec<u8> = percent_decode_str(text).collect();
             let value = if text == NULL_PARTITION { Value::Null } else { Value::Bytearray(bytes[..].into()) };
             partitions.push((column.to_owned(), value));

@@ -7,7 +7,7 @@ use snout_functions::storage::avro::{AvroOptions, Consequence};
 use snout_plan::{Class, StorageCall};
 
 use crate::formats::avro;
-use crate::{FileError, FileSystem, FormatError, Output, StoreSite, Storer, storer};
+use crate::{FileError, FileSystem, FormatError, Output, Overwrite, StoreSite, Storer, storer};
 
 impl FileSystem {
     /// Fails as a STORE of these rows would. Where the rows are not known, only the schema is judged. A storer that
@@ -38,6 +38,10 @@ impl FileSystem {
             }
             return Ok(());
         };
+        self.write_and_discard(storer, rows)
+    }
+
+    fn write_and_discard(&self, storer: Storer, rows: &[Tuple]) -> Result<(), FileError> {
         match storer {
             Storer::Delimited(_) => {}
             Storer::Records(format) => {
@@ -46,11 +50,8 @@ impl FileSystem {
                 }
             }
             Storer::Files(format) => {
-                let mut output = FileSystem::overlay(self.working_folder()).output(
-                    "snout://rehearsal",
-                    None,
-                    crate::Overwrite::JobOutput,
-                )?;
+                let overlay = FileSystem::overlay(self.working_folder());
+                let mut output = overlay.output("snout://rehearsal", None, Overwrite::JobOutput)?;
                 let mut writer = format.create(&mut output, Output::part_name(false))?;
                 for row in rows {
                     writer.write(row, &mut output)?;

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use snout_data::{Field, Schema, Type};
 use snout_functions::storage::avro::AvroOptions;
-use snout_functions::storage::{Storage, storage};
+use snout_functions::storage::{AVRO_STORAGE, CSV_EXCEL_STORAGE, JSON_LOADER, PARQUET_LOADER, PIG_STORAGE, Storage};
 use snout_plan::{Class, StorageCall};
 
 use super::partitions::{Partitions, position_of};
@@ -24,16 +24,10 @@ pub(super) enum SampleFormat {
     Text,
 }
 
-const ENDINGS: [(&str, SampleFormat); 8] = [
-    ("avro", SampleFormat::Avro),
-    ("parquet", SampleFormat::Parquet),
-    ("json", SampleFormat::Json),
-    ("jsonl", SampleFormat::Json),
-    ("csv", SampleFormat::Csv),
-    ("tsv", SampleFormat::Text),
-    ("txt", SampleFormat::Text),
-    ("", SampleFormat::Text),
-];
+/// The first file that is not empty, or else the first file.
+fn first_with_data(inputs: &[InputFile]) -> Option<&InputFile> {
+    inputs.iter().find(|input| input.size > 0).or(inputs.first())
+}
 
 fn ending_of(file: &InputFile) -> String {
     let plain = if file.compression.is_some() { file.path.with_extension("") } else { file.path.clone() };
@@ -42,22 +36,25 @@ fn ending_of(file: &InputFile) -> String {
 
 impl SampleFormat {
     fn of(ending: &str) -> Option<SampleFormat> {
-        ENDINGS.into_iter().find(|(known, _)| *known == ending).map(|(_, format)| format)
+        match ending {
+            "avro" => Some(SampleFormat::Avro),
+            "parquet" => Some(SampleFormat::Parquet),
+            "json" | "jsonl" => Some(SampleFormat::Json),
+            "csv" => Some(SampleFormat::Csv),
+            "tsv" | "txt" | "" => Some(SampleFormat::Text),
+            _ => None,
+        }
     }
 
     /// The loader that reads files of this format, with its arguments.
     pub(super) fn loader(self) -> (&'static Storage, Vec<String>) {
         let (class, options): (_, &[&str]) = match self {
-            SampleFormat::Avro => ("AvroStorage", &[]),
-            SampleFormat::Parquet => ("ParquetLoader", &[]),
-            SampleFormat::Json => ("JsonLoader", &[]),
-            SampleFormat::Csv => (
-                "org.apache.pig.piggybank.storage.CSVExcelStorage",
-                &[",", "YES_MULTILINE", "NOCHANGE", "SKIP_INPUT_HEADER"],
-            ),
-            SampleFormat::Text => ("PigStorage", &[]),
+            SampleFormat::Avro => (&AVRO_STORAGE, &[]),
+            SampleFormat::Parquet => (&PARQUET_LOADER, &[]),
+            SampleFormat::Json => (&JSON_LOADER, &[]),
+            SampleFormat::Csv => (&CSV_EXCEL_STORAGE, &[",", "YES_MULTILINE", "NOCHANGE", "SKIP_INPUT_HEADER"]),
+            SampleFormat::Text => (&PIG_STORAGE, &[]),
         };
-        let class = storage(class).expect("these loaders are in the catalogue");
         (class, options.iter().map(ToString::to_string).collect())
     }
 }
@@ -66,11 +63,6 @@ pub(crate) struct Sample {
     pub(super) format: SampleFormat,
     /// The columns that follow those in the files.
     pub(super) partition_columns: Vec<String>,
-}
-
-/// Whether the class gives a Hive table's partition columns.
-fn knows_partitions(class: &Storage) -> bool {
-    matches!(class.simple_name(), "HCatLoader" | "HiveColumnarLoader" | "AllLoader")
 }
 
 impl Sample {
@@ -82,14 +74,14 @@ impl Sample {
         folder: Option<&Path>,
     ) -> Result<Option<StorageCall>, FileError> {
         let inputs = files.inputs(path, folder)?;
-        let Some(first) = inputs.iter().find(|input| input.size > 0).or(inputs.first()) else { return Ok(None) };
+        let Some(first) = first_with_data(&inputs) else { return Ok(None) };
         let ending = ending_of(first);
         let Some(format) = SampleFormat::of(&ending) else {
             let endings = ".avro, .parquet, .json, .csv, .tsv or .txt";
             return Err(FileError::Unsupported(format!("the sample for `{path}` must end in {endings}")));
         };
         let partition_columns = Partitions::below(files, path, folder)?.columns(&inputs);
-        // Plain lines need nothing of ours, so all cores can share them.
+        // The ordinary loader is enough for plain lines without partitions, and it can use all cores.
         if matches!(format, SampleFormat::Json | SampleFormat::Text)
             && partition_columns.is_empty()
             && check_alike(format, &inputs).is_ok()
@@ -98,7 +90,7 @@ impl Sample {
             return Ok(Some(StorageCall { class: Class::Bundled(class), options }));
         }
         let mut options = vec![MARK.to_owned(), ending];
-        if knows_partitions(class) {
+        if class.facts(&[]).adds_partition_columns {
             options.extend(partition_columns);
         }
         Ok(Some(StorageCall { class: Class::Bundled(class), options }))
@@ -107,8 +99,10 @@ impl Sample {
     /// The sample behind arguments that [`Sample::call`] has made.
     pub(crate) fn of_options(options: &[String]) -> Option<Sample> {
         let [mark, ending, partition_columns @ ..] = options else { return None };
-        let format = SampleFormat::of(ending).filter(|_| mark == MARK)?;
-        Some(Sample { format, partition_columns: partition_columns.to_vec() })
+        if mark != MARK {
+            return None;
+        }
+        Some(Sample { format: SampleFormat::of(ending)?, partition_columns: partition_columns.to_vec() })
     }
 
     pub(crate) fn schema(
@@ -119,7 +113,7 @@ impl Sample {
     ) -> Result<Option<Schema>, FileError> {
         let inputs = files.inputs(path, folder)?;
         check_alike(self.format, &inputs)?;
-        let Some(first) = inputs.iter().find(|input| input.size > 0).or(inputs.first()) else { return Ok(None) };
+        let Some(first) = first_with_data(&inputs) else { return Ok(None) };
         let in_files = match self.format {
             SampleFormat::Avro => avro::stored_schema(&AvroOptions::default(), Typing::Table, files, path, folder)?,
             SampleFormat::Parquet => parquet::merged_schema(&inputs, Typing::Table)?,
@@ -131,9 +125,11 @@ impl Sample {
         };
         let Some(in_files) = in_files else { return Ok(None) };
         let mut fields = in_files.to_vec();
-        for column in self.partition_columns.iter().filter(|column| position_of(column, &in_files).is_none()) {
-            // Only the metastore knows the type, and most partition columns are strings.
-            fields.push(Field::named(column, Type::Chararray));
+        for column in &self.partition_columns {
+            if position_of(column, &in_files).is_none() {
+                // Only the metastore knows the type, and most partition columns are strings.
+                fields.push(Field::named(column, Type::Chararray));
+            }
         }
         Ok(Some(fields.into()))
     }
@@ -143,14 +139,13 @@ impl Sample {
 pub(super) fn check_alike(format: SampleFormat, inputs: &[InputFile]) -> Result<(), FileError> {
     let mut filled = inputs.iter().filter(|input| input.size > 0);
     let Some(first) = filled.next() else { return Ok(()) };
-    let header_of = |file| if format == SampleFormat::Csv { csv::header_schema(file).ok().flatten() } else { None };
-    let first_header = header_of(first);
+    let header = if format == SampleFormat::Csv { csv::header_schema(first).ok().flatten() } else { None };
     for other in filled {
-        // A file without a known ending, such as Hive's `000000_0`, is taken to be like the first.
-        let ending = ending_of(other);
-        let difference = if !ending.is_empty() && SampleFormat::of(&ending).is_some_and(|own| own != format) {
+        let difference = if has_other_format(other, format) {
             "formats"
-        } else if first_header.as_ref().zip(header_of(other)).is_some_and(|(first, own)| is_other_header(first, &own)) {
+        } else if let Some(header) = &header
+            && has_other_header(other, header)
+        {
             "headers"
         } else {
             continue;
@@ -161,8 +156,15 @@ pub(super) fn check_alike(format: SampleFormat, inputs: &[InputFile]) -> Result<
     Ok(())
 }
 
-/// A line that names none of the columns is a row, in a file without a header.
-fn is_other_header(header: &Schema, line: &Schema) -> bool {
-    let mut names = line.iter().filter_map(Field::name).filter(|name| !name.is_empty());
-    header != line && names.any(|name| position_of(name, header).is_some())
+/// A file without a known ending, such as Hive's `000000_0`, is taken to have the sample's format.
+fn has_other_format(file: &InputFile, format: SampleFormat) -> bool {
+    let ending = ending_of(file);
+    !ending.is_empty() && SampleFormat::of(&ending).is_some_and(|own| own != format)
+}
+
+/// A first line that names none of the columns is a row, in a file without a header.
+fn has_other_header(file: &InputFile, header: &Schema) -> bool {
+    let Ok(Some(first_line)) = csv::header_schema(file) else { return false };
+    let mut names = first_line.iter().filter_map(Field::name);
+    *header != first_line && names.any(|name| !name.is_empty() && position_of(name, header).is_some())
 }

@@ -23,15 +23,8 @@ pub(crate) struct TableFiles {
 
 impl TableFiles {
     pub(crate) fn new(sample: Sample, site: &LoadSite<'_>) -> Result<TableFiles, FormatError> {
-        let is_partition = |schema: &Schema, index: usize| {
-            sample.partition_columns.iter().any(|column| position_of(column, schema) == Some(index))
-        };
-        let without_partitions = |schema: &Schema| {
-            let last = (0..schema.len()).rfind(|index| !is_partition(schema, *index));
-            Schema::from(schema[..last.map_or(0, |last| last + 1)].to_vec())
-        };
-        let own_schema = site.own_schema.map(without_partitions);
-        let schema = site.schema.map(without_partitions);
+        let own_schema = site.own_schema.map(|schema| without_last_partitions(schema, &sample));
+        let schema = site.schema.map(|schema| without_last_partitions(schema, &sample));
         let (class, options) = sample.format.loader();
         let inner_site =
             LoadSite { options: &options, own_schema: own_schema.as_ref(), schema: schema.as_ref(), ..*site };
@@ -40,10 +33,21 @@ impl TableFiles {
             SampleFormat::Parquet => Box::new(ParquetFiles::new(&inner_site, Typing::Table)),
             _ => whole_files(loader(class, &inner_site)?),
         };
-        let schema =
-            site.own_schema.filter(|own| own.unseen_columns().is_none()).or(site.schema).cloned().unwrap_or_default();
+        let schema = match site.own_schema {
+            Some(own) if own.unseen_columns().is_none() => own.clone(),
+            _ => site.schema.cloned().unwrap_or_default(),
+        };
         Ok(TableFiles { sample, inner, schema, partitions: Partitions::default() })
     }
+}
+
+/// The schema without the partition columns at its end, which are not in the files.
+fn without_last_partitions(schema: &Schema, sample: &Sample) -> Schema {
+    let mut width = schema.len();
+    while width > 0 && sample.partition_columns.iter().any(|column| position_of(column, schema) == Some(width - 1)) {
+        width -= 1;
+    }
+    Schema::from(schema[..width].to_vec())
 }
 
 impl FileFormat for TableFiles {
@@ -59,8 +63,10 @@ impl FileFormat for TableFiles {
     }
 
     fn open(&self, file: &InputFile, bytes: Box<dyn Read + Send>) -> Result<Box<dyn RowReader>, FormatError> {
-        let partitions = self.partitions.of(file).into_iter();
-        let partitions = partitions.map(|(column, value)| (position_of(&column, &self.schema), value)).collect();
+        let mut partitions = Vec::new();
+        for (column, value) in self.partitions.of(file) {
+            partitions.push((position_of(&column, &self.schema), value));
+        }
         Ok(Box::new(TableRows { inner: self.inner.open(file, bytes)?, partitions }))
     }
 

@@ -4,12 +4,20 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use snout_data::Schema;
+use snout_functions::storage::OwnSchema;
+use snout_paths::split_list;
 
-use crate::files::split_list;
+use super::SchemaRequest;
 use crate::schema_file::{self, SCHEMA_FILE};
 use crate::{FileError, FileSystem, InputFile};
 
-/// Pig ignores a broken file unless the schema `is_required`.
+/// The schema of a loader that looks for `.pig_schema`.
+pub(crate) fn pig_schema_file(request: &SchemaRequest<'_>) -> Result<Option<Schema>, FileError> {
+    let is_required = request.class.own_schema(request.options) != OwnSchema::BesideData;
+    schema(request.files, request.path, request.folder, is_required)
+}
+
+/// Pig ignores a broken file unless the schema `is_required`. See Pig's `JsonMetadata.getSchema`.
 pub(crate) fn schema(
     files: &FileSystem,
     path: &str,
@@ -54,13 +62,16 @@ fn chosen_file(files: &FileSystem, path: &str, folder: Option<&Path>) -> Result<
 impl FileSystem {
     /// A warning for a LOAD that has taken its schema from one `.pig_schema`, while some of its `inputs` have another.
     pub fn schema_file_conflict(&self, path: &str, folder: Option<&Path>, inputs: &[InputFile]) -> Option<String> {
-        let read = |file: &Path| schema_file::parse(&self.small_text(file).ok()?).ok();
         let chosen_file = chosen_file(self, path, folder).ok()??;
-        let chosen = read(&chosen_file)?;
-        let filled = inputs.iter().filter(|input| input.size > 0);
-        let other_files: BTreeSet<_> = filled.map(|input| input.path.with_file_name(SCHEMA_FILE)).collect();
+        let chosen = self.valid_schema(&chosen_file)?;
+        let mut other_files = BTreeSet::new();
+        for input in inputs {
+            if input.size > 0 {
+                other_files.insert(input.path.with_file_name(SCHEMA_FILE));
+            }
+        }
         for other_file in other_files {
-            let Some(other) = read(&other_file) else { continue };
+            let Some(other) = self.valid_schema(&other_file) else { continue };
             if other != chosen {
                 return Some(format!(
                     "all files are read by position as {chosen}, from {}, but {} says {other}; Pig also uses just one \
@@ -71,5 +82,9 @@ impl FileSystem {
             }
         }
         None
+    }
+
+    fn valid_schema(&self, file: &Path) -> Option<Schema> {
+        schema_file::parse(&self.small_text(file).ok()?).ok()
     }
 }

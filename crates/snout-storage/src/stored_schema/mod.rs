@@ -5,16 +5,24 @@ pub(crate) mod beside_data;
 use std::path::Path;
 
 use snout_data::Schema;
-use snout_functions::storage::OwnSchema;
-use snout_functions::storage::avro::AvroOptions;
+use snout_functions::storage::Storage;
 use snout_plan::{Class, StorageCall};
 
-use crate::formats::{Typing, avro, binary, parquet};
+use crate::registry::read_schema;
 use crate::stand_in::Sample;
 use crate::{FileError, FileSystem, FormatError, InputFile};
 
 /// The most that is read of any file.
 pub(crate) const MOST_BYTES: u64 = 16 << 20;
+
+/// The LOAD whose schema a format is asked to read.
+pub(crate) struct SchemaRequest<'a> {
+    pub(crate) class: &'a Storage,
+    pub(crate) options: &'a [String],
+    pub(crate) files: &'a FileSystem,
+    pub(crate) path: &'a str,
+    pub(crate) folder: Option<&'a Path>,
+}
 
 /// Reads the schema that a loader would find. It is `None` where the data is there and has no schema, and
 /// [`FileError::is_absent`] tells that the data is not there. Only regular files are opened.
@@ -28,24 +36,16 @@ pub fn stored_schema(
     let Class::Bundled(class) = call.class else { return Ok(None) };
     let sample = Sample::of_options(&call.options);
     let is_sample = sample.is_some() || call.class != loader.class;
-    let schema = match class.simple_name() {
-        _ if let Some(sample) = sample => sample.schema(files, path, folder),
-        "BinStorage" => from_first_file(files, path, folder, |file| binary::first_row_schema(file, MOST_BYTES)),
-        "ParquetLoader" => parquet::merged_schema(&files.inputs(path, folder)?, Typing::Files),
-        "AvroStorage" => {
-            let options = AvroOptions::new(class, &call.options).map_err(FormatError::from)?;
-            avro::stored_schema(&options, Typing::Files, files, path, folder)
-        }
-        "PigStorage" | "PigStorageSchema" | "CSVExcelStorage" | "IndexedStorage" | "JsonLoader" => {
-            beside_data::schema(files, path, folder, class.own_schema(&call.options) != OwnSchema::BesideData)
-        }
-        name => Err(FileError::Unsupported(format!("snout cannot read the schema that {name} finds"))),
+    tracing::debug!(loader = class.name(), is_sample, "reading a stored schema");
+    let schema = match sample {
+        Some(sample) => sample.schema(files, path, folder)?,
+        None => read_schema(&SchemaRequest { class, options: &call.options, files, path, folder })?,
     };
     // The real table has a schema, whether or not its sample has.
-    match schema? {
-        None if is_sample => Err(FileError::Unsupported(format!("the sample for `{path}` has no schema"))),
-        schema => Ok(schema),
+    if schema.is_none() && is_sample {
+        return Err(FileError::Unsupported(format!("the sample for `{path}` has no schema")));
     }
+    Ok(schema)
 }
 
 impl From<FormatError> for FileError {

@@ -44,7 +44,11 @@ impl AvroOptions {
     }
 
     pub fn new(class: &Storage, options: &[String]) -> Result<AvroOptions, OptionError> {
-        if class.format == Some(Format::PiggybankAvro) { piggybank(options) } else { built_in(options) }
+        AvroOptions::of_format(class.format.unwrap_or(Format::Avro), options)
+    }
+
+    pub fn of_format(format: Format, options: &[String]) -> Result<AvroOptions, OptionError> {
+        if format == Format::PiggybankAvro { piggybank(options) } else { built_in(options) }
     }
 
     /// The arguments that say the same, with the schema itself in place of a file that holds it.

@@ -122,8 +122,9 @@ impl Container {
             return Err(damaged("a block does not end in the file's marker"));
         }
         let name = self.metadata.get(CODEC_KEY).map_or("null".into(), |name| String::from_utf8_lossy(name));
-        let unknown = |_| FormatError::Unsupported(format!("snout cannot decompress Avro's codec `{name}`"));
-        let codec: Codec = name.parse().map_err(unknown)?;
+        let Ok(codec) = name.parse::<Codec>() else {
+            return Err(FormatError::Unsupported(format!("snout cannot decompress Avro's codec `{name}`")));
+        };
         codec.decompress(&mut block).map_err(|error| damaged(&error.to_string()))?;
         Ok(Some((rows, block)))
     }

@@ -11,16 +11,34 @@ use crate::formats::file_set::{FileSet, Typing};
 /// The defaults of nested fields may refer to each other without end, so only this many of them are followed.
 const MOST_NESTED_DEFAULTS: usize = 1_000;
 
-/// The error goes on from the field's name.
+/// The error completes a sentence that starts with the field's name.
 pub(super) fn default_value(schema: &AvroSchema, field: &AvroField, set: &FileSet) -> Result<Value, String> {
     let json = field.default.as_ref().ok_or("it has no default")?;
-    let mut converter = Converter { schema, set, nested_defaults: 0 };
-    converter.value(json, field.ty).ok_or_else(|| match &schema[field.ty] {
-        AvroType::Union(_) => {
-            format!("its default {json} does not fit the first type of {}", schema.describe(field.ty))
-        }
-        _ => format!("its default {json} does not fit the type {}", schema.describe(field.ty)),
-    })
+    if let Some(value) = (Converter { schema, set, nested_defaults: 0 }).value(json, field.ty) {
+        return Ok(value);
+    }
+    let which = if matches!(schema[field.ty], AvroType::Union(_)) { "first type of" } else { "type" };
+    Err(format!("its default {json} does not fit the {which} {}", schema.describe(field.ty)))
+}
+
+fn number(json: &Json) -> Option<f64> {
+    match json {
+        Json::String(text) => java_double(text),
+        _ => json.as_f64(),
+    }
+}
+
+fn whole_number(json: &Json) -> Option<i64> {
+    if let Some(whole) = json.as_i64() {
+        return Some(whole);
+    }
+    let number = json.as_f64()?;
+    (number.fract() == 0.0).then_some(number as i64)
+}
+
+/// Each character of the string stands for one byte.
+fn bytes(json: &Json) -> Option<Vec<u8>> {
+    json.as_str()?.chars().map(|letter| u8::try_from(letter).ok()).collect()
 }
 
 struct Converter<'a> {
@@ -40,26 +58,30 @@ impl Converter<'_> {
         }
     }
 
+    fn nested_default<'f>(&mut self, field: &'f AvroField) -> Option<&'f Json> {
+        self.nested_defaults += 1;
+        if self.nested_defaults < MOST_NESTED_DEFAULTS { field.default.as_ref() } else { None }
+    }
+
     fn stored_value(&mut self, json: &Json, ty: TypeId) -> Option<Value> {
-        let number = || json.as_f64().or_else(|| java_double(json.as_str()?));
-        let whole = || json.as_i64().or_else(|| Some(json.as_f64().filter(|number| number.fract() == 0.0)? as i64));
-        // Each character stands for one byte.
-        let bytes = || json.as_str()?.chars().map(|letter| u8::try_from(letter).ok()).collect::<Option<Vec<u8>>>();
         let schema = self.schema;
         Some(match &schema[ty] {
             AvroType::Null => json.is_null().then_some(Value::Null)?,
             AvroType::Boolean => Value::Boolean(json.as_bool()?),
-            AvroType::Int => Value::Int(whole()?.try_into().ok()?),
-            AvroType::Long => Value::Long(whole()?),
-            AvroType::Float => Value::Float(number()? as f32),
-            AvroType::Double => Value::Double(number()?),
+            AvroType::Int => Value::Int(whole_number(json)?.try_into().ok()?),
+            AvroType::Long => Value::Long(whole_number(json)?),
+            AvroType::Float => Value::Float(number(json)? as f32),
+            AvroType::Double => Value::Double(number(json)?),
             AvroType::String => Value::Chararray(json.as_str()?.into()),
             AvroType::Enum { symbols, .. } => {
                 Value::Chararray(symbols.iter().find(|symbol| json == *symbol)?.as_str().into())
             }
-            AvroType::Bytes => Value::Bytearray(bytes()?[..].into()),
+            AvroType::Bytes => Value::Bytearray(bytes(json)?[..].into()),
             AvroType::Fixed { size, .. } => {
-                let mut bytes = bytes().filter(|bytes| bytes.len() <= *size && *size <= 1 << 20)?;
+                let mut bytes = bytes(json)?;
+                if bytes.len() > *size || *size > 1 << 20 {
+                    return None;
+                }
                 bytes.resize(*size, 0);
                 Value::Bytearray(bytes[..].into())
             }
@@ -81,9 +103,11 @@ impl Converter<'_> {
             AvroType::Record { fields, .. } => {
                 let mut cells = Vec::new();
                 for field in fields {
-                    self.nested_defaults += usize::from(json.get(&field.name).is_none());
-                    let own_default = field.default.as_ref().filter(|_| self.nested_defaults < MOST_NESTED_DEFAULTS);
-                    cells.push(self.value(json.get(&field.name).or(own_default)?, field.ty)?);
+                    let cell = match json.get(&field.name) {
+                        Some(given) => given,
+                        None => self.nested_default(field)?,
+                    };
+                    cells.push(self.value(cell, field.ty)?);
                 }
                 Value::Tuple(cells.into())
             }

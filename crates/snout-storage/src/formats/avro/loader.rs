@@ -12,27 +12,27 @@ use super::decode::Decoder;
 use super::resolution::{Resolution, resolve};
 use super::to_pig::pig_schema;
 use super::{schema_of_data, unreadable_schema};
-use crate::formats::file_set::{FileSet, Member, Typing, check_types};
+use crate::formats::file_set::{FileSet, OpenFile, Typing, check_types};
 use crate::formats::lossless::by_name;
 use crate::stand_in::partitions::{self, position_of};
 use crate::{FileError, FileFormat, FileSystem, FormatError, InputFile, LoadSite, RowReader};
 
 /// The schema that the files are read with.
-struct Wanted {
+struct ReaderSchema {
     avro: AvroSchema,
     pig: Schema,
-    /// Where it is from, in words for a message.
+    /// Where the schema is from, in words for a message.
     origin: String,
 }
 
-impl Wanted {
+impl ReaderSchema {
     fn find(
         options: &AvroOptions,
         typing: Typing,
         files: &FileSystem,
         path: &str,
         folder: Option<&Path>,
-    ) -> Result<Option<Wanted>, FileError> {
+    ) -> Result<Option<ReaderSchema>, FileError> {
         let (avro, origin) = match &options.schema {
             Some(given) => (given.clone(), "the given schema".to_owned()),
             None => {
@@ -42,10 +42,10 @@ impl Wanted {
             }
         };
         let pig = pig_schema(&avro, options, typing).map_err(FileError::Invalid)?;
-        Ok(Some(Wanted { avro, pig, origin }))
+        Ok(Some(ReaderSchema { avro, pig, origin }))
     }
 
-    /// Pig's built-in class describes such data, but its job fails.
+    /// Fails for data that Pig's built-in AvroStorage can DESCRIBE but not read.
     fn check_for_built_in(&self) -> Result<(), FormatError> {
         let problem = match (self.avro.illegal_name(), &self.avro[self.avro.root()]) {
             (Some(name), _) => format!("Avro does not allow the name `{name}`"),
@@ -63,34 +63,45 @@ pub(crate) fn stored_schema(
     path: &str,
     folder: Option<&Path>,
 ) -> Result<Option<Schema>, FileError> {
-    Ok(Wanted::find(options, typing, files, path, folder)?.map(|wanted| wanted.pig))
+    Ok(ReaderSchema::find(options, typing, files, path, folder)?.map(|wanted| wanted.pig))
 }
 
 pub(crate) struct AvroFiles {
     options: AvroOptions,
     set: Arc<FileSet>,
     /// It is known once the LOAD has begun, unless all its files are empty.
-    wanted: Option<Arc<Wanted>>,
+    wanted: Option<Arc<ReaderSchema>>,
 }
 
 impl AvroFiles {
     pub(crate) fn new(options: AvroOptions, site: &LoadSite<'_>, typing: Typing) -> Result<AvroFiles, FormatError> {
         // Piggybank uses an example only for storing.
-        if let Some(file) = options.example_file.as_ref().filter(|_| !options.piggybank) {
+        if let Some(file) = &options.example_file
+            && !options.piggybank
+        {
             return Err(unreadable_schema(file));
         }
         Ok(AvroFiles { options, set: FileSet::new(site, typing), wanted: None })
     }
 
-    fn start(&self, wanted: &Wanted, member: &Member, bytes: Box<dyn Read + Send>) -> Result<Rows, FormatError> {
+    fn start(
+        &self,
+        wanted: &ReaderSchema,
+        open_file: &OpenFile,
+        bytes: Box<dyn Read + Send>,
+    ) -> Result<DecodedRows, FormatError> {
         let container = Container::open(bytes)?;
         let is_needed = |column| declared_schema(&self.set, wanted).is_some() || self.set.needs(column);
         let resolution = resolve(&container.schema()?, &wanted.avro, &self.set, &is_needed, &wanted.origin);
-        // A given schema leaves fields out on purpose, unless it only spells them differently.
-        let is_missed = |column: &&String| self.options.schema.is_none() || position_of(column, &wanted.pig).is_some();
-        let missed: Vec<_> = resolution.dropped.iter().filter(is_missed).map(String::as_str).collect();
+        let mut missed = Vec::new();
+        for column in &resolution.dropped {
+            // A given schema leaves fields out on purpose, unless it only spells them differently.
+            if self.options.schema.is_none() || position_of(column, &wanted.pig).is_some() {
+                missed.push(column.as_str());
+            }
+        }
         if !missed.is_empty() {
-            member.warn(format!(
+            open_file.warn(format!(
                 "`{}` cannot be loaded, since every file is read with {}; use a schema that has all the fields",
                 missed.join("`, `"),
                 wanted.origin
@@ -98,24 +109,27 @@ impl AvroFiles {
         }
         // Pig's AvroStorage.pushProjection builds a schema without the aliases.
         let is_pruned = !self.options.piggybank && !(0..wanted.pig.len()).all(is_needed);
-        if let Some(column) = resolution.renamed.first().filter(|_| is_pruned && self.set.typing == Typing::Files) {
-            member.warn(format!(
+        if is_pruned
+            && self.set.typing == Typing::Files
+            && let Some(column) = resolution.renamed.first()
+        {
+            open_file.warn(format!(
                 "`{column}` is found by its alias, but Pig forgets aliases when a script uses only some columns, and \
                  gives the field's default or fails"
             ));
         }
-        Ok(Rows { container, resolution, block: Vec::new(), position: 0, rows_left: 0 })
+        Ok(DecodedRows { container, resolution, block: Vec::new(), position: 0, rows_left: 0 })
     }
 }
 
 /// The loader's own schema where that is not the files', because snout.toml declares it.
-fn declared_schema<'a>(set: &'a FileSet, wanted: &Wanted) -> Option<&'a Schema> {
+fn declared_schema<'a>(set: &'a FileSet, wanted: &ReaderSchema) -> Option<&'a Schema> {
     set.own_schema.as_ref().filter(|own| **own != wanted.pig)
 }
 
 impl FileFormat for AvroFiles {
     fn begin(&mut self, files: &FileSystem, path: &str, folder: Option<&Path>) -> Result<Vec<String>, FormatError> {
-        let Some(wanted) = Wanted::find(&self.options, self.set.typing, files, path, folder)? else {
+        let Some(wanted) = ReaderSchema::find(&self.options, self.set.typing, files, path, folder)? else {
             return Ok(Vec::new());
         };
         let mut warnings = Vec::new();
@@ -133,32 +147,35 @@ impl FileFormat for AvroFiles {
     }
 
     fn open(&self, file: &InputFile, bytes: Box<dyn Read + Send>) -> Result<Box<dyn RowReader>, FormatError> {
-        let (member, ignores_faults) = (Member::new(&self.set, file), self.options.ignores_bad_files);
-        let mut reader = AvroReader { member, rows: None, arrangement: None, ignores_faults };
+        let (open_file, ignores_faults) = (OpenFile::new(&self.set, file), self.options.ignores_bad_files);
+        let mut reader = AvroReader { open_file, rows: None, arrangement: None, ignores_faults };
         if file.size == 0 {
             return Ok(Box::new(reader));
         }
-        let no_schema = || FormatError::Invalid("AvroStorage found no schema".into());
-        match self.wanted.as_ref().ok_or_else(no_schema).and_then(|wanted| self.start(wanted, &reader.member, bytes)) {
+        let Some(wanted) = &self.wanted else {
+            reader.give_up(FormatError::Invalid("AvroStorage found no schema".into()))?;
+            return Ok(Box::new(reader));
+        };
+        match self.start(wanted, &reader.open_file, bytes) {
             Ok(rows) => reader.rows = Some(rows),
             Err(fault) => reader.give_up(fault)?,
         }
-        if let Some(wanted) = &self.wanted {
-            reader.arrangement = declared_schema(&self.set, wanted).map(|own| (wanted.pig.clone(), own.clone()));
+        if let Some(declared) = declared_schema(&self.set, wanted) {
+            reader.arrangement = Some((wanted.pig.clone(), declared.clone()));
         }
         Ok(Box::new(reader))
     }
 }
 
 struct AvroReader {
-    member: Member,
-    rows: Option<Rows>,
+    open_file: OpenFile,
+    rows: Option<DecodedRows>,
     /// The schema that the rows are decoded in and the one that they are given in, if those differ.
     arrangement: Option<(Schema, Schema)>,
     ignores_faults: bool,
 }
 
-struct Rows {
+struct DecodedRows {
     container: Container,
     resolution: Resolution,
     block: Vec<u8>,
@@ -166,8 +183,8 @@ struct Rows {
     rows_left: u64,
 }
 
-impl Rows {
-    fn read(&mut self, member: &Member, row: &mut Vec<Value>) -> Result<bool, FormatError> {
+impl DecodedRows {
+    fn read(&mut self, open_file: &OpenFile, row: &mut Vec<Value>) -> Result<bool, FormatError> {
         while self.rows_left == 0 {
             if self.position < self.block.len() {
                 return Err(damaged("a block has more bytes than its rows"));
@@ -175,7 +192,7 @@ impl Rows {
             let Some((rows, block)) = self.container.next_block()? else { return Ok(false) };
             (self.rows_left, self.block, self.position) = (rows, block, 0);
         }
-        let mut decoder = Decoder::new(&self.resolution.readings, &member.set.zone, &self.block[self.position..]);
+        let mut decoder = Decoder::new(&self.resolution.readings, &open_file.set.zone, &self.block[self.position..]);
         decoder.row(row)?;
         self.position = self.block.len() - decoder.bytes.len();
         self.rows_left -= 1;
@@ -188,7 +205,7 @@ impl AvroReader {
         if !self.ignores_faults || !matches!(fault, FormatError::Invalid(_)) {
             return Err(fault);
         }
-        self.member.warn(format!("the remaining rows are skipped, as `ignore_bad_files` allows, because {fault}"));
+        self.open_file.warn(format!("the remaining rows are skipped, as `ignore_bad_files` allows, because {fault}"));
         self.rows = None;
         Ok(())
     }
@@ -197,27 +214,28 @@ impl AvroReader {
 impl RowReader for AvroReader {
     fn read(&mut self, row: &mut Vec<Value>) -> Result<bool, FormatError> {
         let Some(rows) = &mut self.rows else { return Ok(false) };
-        match rows.read(&self.member, row) {
+        match rows.read(&self.open_file, row) {
             Ok(true) => {}
             Ok(false) => return Ok(false),
             Err(fault) => {
                 row.clear();
-                return self.give_up(fault).map(|()| false);
+                self.give_up(fault)?;
+                return Ok(false);
             }
         }
         // This waits for the first row, since a file without rows agrees with any other.
         for (column, measure) in rows.resolution.measures.drain(..) {
-            self.member.agree_on_measure(&column, measure)?;
+            self.open_file.agree_on_measure(&column, measure)?;
         }
         if let Some((decoded, declared)) = &self.arrangement {
             *row = by_name(row, decoded, declared);
             check_types(row, declared)?;
         }
-        self.member.set.check_declared_types(row)?;
+        self.open_file.warn_of_narrowing(row);
         Ok(true)
     }
 
     fn loss(&self) -> Option<String> {
-        self.member.take_warnings()
+        self.open_file.take_warnings()
     }
 }

@@ -15,12 +15,43 @@ mod to_pig;
 
 pub(crate) use loader::{AvroFiles, stored_schema};
 pub(crate) use schema_source::schema_of_data;
-use snout_functions::storage::Storage;
+use snout_data::Schema;
+use snout_functions::storage::Format;
 use snout_functions::storage::avro::{AvroOptions, AvroSchema, OptionError, TypeId};
-pub(crate) use storer::{AvroFolder, refusal};
+use storer::AvroFolder;
+pub(crate) use storer::refusal;
 
+use super::Typing;
 use super::measure::{Measure, TimeUnit};
-use crate::FormatError;
+use crate::registry::FormatCode;
+use crate::stored_schema::SchemaRequest;
+use crate::{FileError, FormatError, LoadSite, Loader, StoreSite, Storer};
+
+pub(super) const FORMATS: &[FormatCode] = &[
+    FormatCode::of(Format::Avro)
+        .loads(|site| make_loader(Format::Avro, site))
+        .stores(|site| make_storer(Format::Avro, site))
+        .reads_schema(read_schema),
+    FormatCode::of(Format::PiggybankAvro)
+        .loads(|site| make_loader(Format::PiggybankAvro, site))
+        .stores(|site| make_storer(Format::PiggybankAvro, site))
+        .reads_schema(read_schema),
+];
+
+fn make_loader(format: Format, site: &LoadSite<'_>) -> Result<Loader, FormatError> {
+    let options = ready_options(format, site.options)?;
+    Ok(Loader::Files(Box::new(AvroFiles::new(options, site, Typing::Files)?)))
+}
+
+fn make_storer(format: Format, site: &StoreSite<'_>) -> Result<Storer, FormatError> {
+    let options = ready_options(format, site.options)?;
+    Ok(Storer::Files(Box::new(AvroFolder::new(options, site)?)))
+}
+
+fn read_schema(request: &SchemaRequest<'_>) -> Result<Option<Schema>, FileError> {
+    let options = AvroOptions::new(request.class, request.options).map_err(FormatError::from)?;
+    stored_schema(&options, Typing::Files, request.files, request.path, request.folder)
+}
 
 impl From<OptionError> for FormatError {
     fn from(error: OptionError) -> FormatError {
@@ -32,8 +63,8 @@ impl From<OptionError> for FormatError {
 }
 
 /// The options of a call that is run, whose schema file should have been read by then.
-pub(crate) fn ready_options(class: &Storage, options: &[String]) -> Result<AvroOptions, FormatError> {
-    let options = AvroOptions::new(class, options)?;
+fn ready_options(format: Format, options: &[String]) -> Result<AvroOptions, FormatError> {
+    let options = AvroOptions::of_format(format, options)?;
     match &options.schema_file {
         Some(file) => Err(unreadable_schema(file)),
         None => Ok(options),

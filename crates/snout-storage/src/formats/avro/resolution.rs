@@ -153,11 +153,7 @@ impl Resolver<'_> {
             (Avro::Enum { name, symbols }, Avro::Enum { name: wanted_name, symbols: wanted_symbols })
                 if wanted_name.stands_for(name) =>
             {
-                let value = |symbol: &String| match wanted_symbols.contains(symbol) {
-                    true => Ok(Value::Chararray(symbol.as_str().into())),
-                    false => Err(format!("`{column}` holds `{symbol}`, which its enum lacks in {}", self.origin)),
-                };
-                Reading::Enum(symbols.iter().map(value).collect())
+                self.enumeration(symbols, wanted_symbols, column)
             }
             (Avro::Bytes | Avro::String, Avro::String) => Reading::Text,
             (Avro::Fixed { name, size }, Avro::Fixed { name: wanted_name, size: wanted_size })
@@ -176,6 +172,18 @@ impl Resolver<'_> {
         }
     }
 
+    fn enumeration(&self, written: &[String], wanted: &[String], column: &str) -> Reading {
+        let mut values = Vec::with_capacity(written.len());
+        for symbol in written {
+            values.push(if wanted.contains(symbol) {
+                Ok(Value::Chararray(symbol.as_str().into()))
+            } else {
+                Err(format!("`{column}` holds `{symbol}`, which its enum lacks in {}", self.origin))
+            });
+        }
+        Reading::Enum(values)
+    }
+
     fn simple(&mut self, written: TypeId, wanted: TypeId, promotion: Option<Type>, column: &str) -> Reading {
         let (plain, written_measure) = (self.as_written(written, column), measure_of(self.writer, written));
         if self.set.typing == Typing::Table
@@ -191,7 +199,9 @@ impl Resolver<'_> {
             }
             return Reading::Interpreted { written: self.add(plain), measure };
         }
-        self.found.measures.extend(written_measure.map(|measure| (column.to_owned(), measure)));
+        if let Some(measure) = written_measure {
+            self.found.measures.push((column.to_owned(), measure));
+        }
         match promotion {
             Some(to) => Reading::Promoted { written: self.add(plain), to, column: column.to_owned() },
             None => plain,
@@ -200,26 +210,15 @@ impl Resolver<'_> {
 
     /// A branch of the same type, or else the first that the type is promoted to. Avro 1.7.7 passes over float here.
     fn best_branch(&self, written: TypeId, branches: &[TypeId]) -> Option<TypeId> {
-        use AvroType::{Bytes, Double, Float, Int, Long, String};
         let written = &self.writer[written];
-        let is_same = |branch: &&TypeId| {
-            let wanted = &self.reader[**branch];
-            let is_same_name = wanted.name().zip(written.name()).is_none_or(|(name, old)| name.stands_for(old));
-            wanted.keyword() == written.keyword() && is_same_name
-        };
-        let is_wider = |branch: &&TypeId| {
-            let wanted = &self.reader[**branch];
-            matches!((written, wanted), (Int, Long) | (Int | Long | Float, Double) | (String, Bytes) | (Bytes, String))
-        };
-        branches.iter().find(is_same).or(branches.iter().find(is_wider)).copied()
+        let same = branches.iter().find(|branch| is_same_type(written, &self.reader[**branch]));
+        let wider = branches.iter().find(|branch| is_promoted_in_union(written, &self.reader[**branch]));
+        same.or(wider).copied()
     }
 
     /// A field's aliases count only if the two records have the same name.
     fn record(&mut self, written: &[AvroField], wanted: &[AvroField], is_same_name: bool, path: &str) -> Reading {
-        let mut positions: HashMap<&str, usize> = wanted.iter().map(|field| field.name.as_str()).zip(0..).collect();
-        for (position, field) in wanted.iter().enumerate().filter(|_| is_same_name) {
-            positions.extend(field.aliases.iter().map(|alias| (alias.as_str(), position)));
-        }
+        let positions = positions_by_name(wanted, is_same_name);
         let is_needed = self.is_needed;
         let is_read = |position: &usize| !path.is_empty() || is_needed(*position);
         let (mut fields, mut is_filled) = (Vec::new(), vec![false; wanted.len()]);
@@ -242,7 +241,10 @@ impl Resolver<'_> {
             fields.push((self.reading(field.ty, Some(wanted[position].ty), &column), Some(position)));
         }
         let mut defaults = vec![Value::Null; wanted.len()];
-        for position in (0..wanted.len()).filter(|position| !is_filled[*position] && is_read(position)) {
+        for position in 0..wanted.len() {
+            if is_filled[position] || !is_read(&position) {
+                continue;
+            }
             match default_value(self.reader, &wanted[position], self.set) {
                 Ok(value) => defaults[position] = value,
                 Err(cause) => {
@@ -262,4 +264,34 @@ impl Resolver<'_> {
             self.origin
         ))
     }
+}
+
+fn is_same_type(written: &AvroType, wanted: &AvroType) -> bool {
+    if let (Some(name), Some(written_name)) = (wanted.name(), written.name())
+        && !name.stands_for(written_name)
+    {
+        return false;
+    }
+    wanted.keyword() == written.keyword()
+}
+
+fn is_promoted_in_union(written: &AvroType, wanted: &AvroType) -> bool {
+    use AvroType::{Bytes, Double, Float, Int, Long, String};
+    matches!((written, wanted), (Int, Long) | (Int | Long | Float, Double) | (String, Bytes) | (Bytes, String))
+}
+
+/// An alias wins over another field's name.
+fn positions_by_name(fields: &[AvroField], with_aliases: bool) -> HashMap<&str, usize> {
+    let mut positions = HashMap::new();
+    for (position, field) in fields.iter().enumerate() {
+        positions.insert(field.name.as_str(), position);
+    }
+    if with_aliases {
+        for (position, field) in fields.iter().enumerate() {
+            for alias in &field.aliases {
+                positions.insert(alias.as_str(), position);
+            }
+        }
+    }
+    positions
 }

@@ -26,7 +26,8 @@ impl AvroFolder {
         if let Some(file) = &options.example_file {
             return Err(unreadable_schema(file));
         }
-        if let Some(misfit) = site.schema.and_then(|row| options.misfit(row))
+        if let Some(row) = site.schema
+            && let Some(misfit) = options.misfit(row)
             && misfit.consequence == Consequence::FailsAtLaunch
         {
             return Err(refusal(misfit.message));

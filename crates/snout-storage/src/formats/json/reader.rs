@@ -1,4 +1,5 @@
-//! JsonLoader, which takes values by their position.
+//! JsonLoader, which takes values by their position. See the conformance case
+//! storage/jsonloader-reads-fields-by-position.
 
 use std::sync::Arc;
 
@@ -7,12 +8,23 @@ use snout_data::{
     BagBuilder, DateTime, Field, Name, Text, Type, Value, cast, parse_big_decimal, parse_double, parse_int, parse_long,
 };
 
-use super::tokens::{Kind, Token, Tokens};
-use crate::{FormatError, LineFormat, LoadSite, Parsed};
+use super::tokens::{Token, TokenKind, Tokens};
+use crate::{FormatError, LineFormat, LoadSite, Loader, Parsed};
 
-pub(crate) struct JsonReader {
+pub(super) fn loader(site: &LoadSite<'_>) -> Result<Loader, FormatError> {
+    let mut fields = site.own_fields("JsonLoader")?;
+    let names = fields.iter().filter_map(|(field, _)| field.name().cloned()).collect();
+    // A field depends on those before it, but not on those after.
+    while let Some((_, false)) = fields.last() {
+        fields.pop();
+    }
+    Ok(Loader::Lines(Box::new(JsonReader { fields, names, zone: site.zone.clone() })))
+}
+
+struct JsonReader {
+    /// Each field up to the last that is needed, with whether it is needed.
     fields: Vec<(Field, bool)>,
-    /// Those of all the fields, even past the last that is needed.
+    /// The names of all the schema's fields.
     names: Vec<Name>,
     zone: TimeZone,
 }
@@ -22,7 +34,7 @@ impl LineFormat for JsonReader {
     fn parse(&self, line: &[u8], row: &mut Vec<Value>) -> Result<Parsed, FormatError> {
         let mut tokens = Tokens::new(line);
         let mut is_misread = false;
-        if tokens.next().is_some_and(|token| token.kind == Kind::StartObject) {
+        if tokens.next().is_some_and(|token| token.kind == TokenKind::StartObject) {
             for (field, needed) in &self.fields {
                 let Some(key) = tokens.next() else { break };
                 is_misread |= self.misplaced(key, field).is_some();
@@ -40,33 +52,29 @@ impl LineFormat for JsonReader {
         if line.trim_ascii().is_empty() {
             return Some("is blank, and so gives a row of nulls".to_owned());
         }
-        if tokens.next().is_none_or(|token| token.kind != Kind::StartObject) {
+        if tokens.next().is_none_or(|token| token.kind != TokenKind::StartObject) {
             return Some("is not a JSON object, and so gives a row of nulls".to_owned());
         }
-        self.fields.iter().find_map(|(field, needed)| {
-            let name = field.name().map_or("a field", |name| name);
-            if let Some(key) = tokens.clone().next().and_then(|key| self.misplaced(key, field)) {
+        for (field, needed) in &self.fields {
+            let name = field.name().map_or("a field", Name::as_str);
+            if let Some(key) = tokens.clone().next()
+                && let Some(key) = self.misplaced(key, field)
+            {
                 return Some(format!("has `{key}` in the place of `{name}`, and JsonLoader takes values by position"));
             }
-            let is_read = self.field(&mut tokens, &field.ty, *needed).is_some();
-            (!is_read).then(|| format!("has no {} for `{name}`, so the row is null from there on", field.ty.keyword()))
-        })
+            if self.field(&mut tokens, &field.ty, *needed).is_none() {
+                return Some(format!("has no {} for `{name}`, so the row is null from there on", field.ty.keyword()));
+            }
+        }
+        None
     }
 }
 
 impl JsonReader {
-    pub(crate) fn new(site: &LoadSite<'_>) -> Result<JsonReader, FormatError> {
-        let mut fields = site.own_fields("JsonLoader")?;
-        let names = fields.iter().filter_map(|(field, _)| field.name().cloned()).collect();
-        // A field depends on those before it, but not on those after.
-        fields.truncate(fields.iter().rposition(|(_, needed)| *needed).map_or(0, |last| last + 1));
-        Ok(JsonReader { fields, names, zone: site.zone.clone() })
-    }
-
     /// The name of another field of the schema, if the key that stands in this field's place spells it.
     #[inline(always)]
     fn misplaced(&self, key: Token<'_>, field: &Field) -> Option<&Name> {
-        let (Kind::Key, [_, spelled @ .., _]) = (key.kind, key.raw) else { return None };
+        let (TokenKind::Key, [_, spelled @ .., _]) = (key.kind, key.raw) else { return None };
         if field.name().is_some_and(|name| name.as_bytes() == spelled) {
             return None;
         }
@@ -81,14 +89,14 @@ impl JsonReader {
 
     #[inline(always)]
     fn value_after(&self, key: Token<'_>, tokens: &mut Tokens<'_>, ty: &Type, needed: bool) -> Option<Value> {
-        if key.kind == Kind::Null {
+        if key.kind == TokenKind::Null {
             return Some(Value::Null);
         }
         let token = tokens.next()?;
         match ty {
             Type::Map(_) | Type::Tuple(_) | Type::Bag(_) => self.nested(tokens, token.kind, ty),
             Type::Chararray | Type::Bytearray if !needed && token.raw.is_ascii() => Some(Value::Null),
-            Type::Float | Type::Double if !needed && matches!(token.kind, Kind::Integer | Kind::Decimal) => {
+            Type::Float | Type::Double if !needed && matches!(token.kind, TokenKind::Integer | TokenKind::Decimal) => {
                 Some(Value::Null)
             }
             _ => self.simple(token, ty),
@@ -98,19 +106,19 @@ impl JsonReader {
     #[inline(always)]
     fn simple(&self, token: Token<'_>, ty: &Type) -> Option<Value> {
         Some(match (token.kind, ty) {
-            (Kind::Null, _) => Value::Null,
+            (TokenKind::Null, _) => Value::Null,
             (_, Type::Chararray) => Value::Chararray(token.text()?.as_ref().into()),
-            (Kind::Integer | Kind::Decimal, Type::Int) => Value::Int(parse_int(token.raw)?),
-            (Kind::Integer, Type::Long) if token.raw.len() > 18 => Value::Long(token.text()?.parse().ok()?),
-            (Kind::Integer | Kind::Decimal, Type::Long) => Value::Long(parse_long(token.raw)?),
-            (Kind::Integer, Type::Float | Type::Double) if token.raw == b"-0" => {
+            (TokenKind::Integer | TokenKind::Decimal, Type::Int) => Value::Int(parse_int(token.raw)?),
+            (TokenKind::Integer, Type::Long) if token.raw.len() > 18 => Value::Long(token.text()?.parse().ok()?),
+            (TokenKind::Integer | TokenKind::Decimal, Type::Long) => Value::Long(parse_long(token.raw)?),
+            (TokenKind::Integer, Type::Float | Type::Double) if token.raw == b"-0" => {
                 cast(&Value::Int(0), ty, &self.zone).ok()?
             }
-            (Kind::Integer | Kind::Decimal, Type::Double) => Value::Double(parse_double(token.raw)?),
-            (Kind::Integer | Kind::Decimal, Type::Float) => Value::Float(parse_double(token.raw)? as f32),
-            (Kind::Boolean, Type::Boolean) => Value::Boolean(token.raw == b"true"),
+            (TokenKind::Integer | TokenKind::Decimal, Type::Double) => Value::Double(parse_double(token.raw)?),
+            (TokenKind::Integer | TokenKind::Decimal, Type::Float) => Value::Float(parse_double(token.raw)? as f32),
+            (TokenKind::Boolean, Type::Boolean) => Value::Boolean(token.raw == b"true"),
             (_, Type::Bytearray | Type::Unset) => Value::Bytearray(token.text()?.as_bytes().into()),
-            (Kind::Integer | Kind::Decimal, Type::BigInteger) | (_, Type::BigDecimal) => {
+            (TokenKind::Integer | TokenKind::Decimal, Type::BigInteger) | (_, Type::BigDecimal) => {
                 cast(&Value::BigDecimal(Arc::new(parse_big_decimal(&token.text()?)?)), ty, &self.zone).ok()?
             }
             (_, Type::DateTime) => {
@@ -120,10 +128,10 @@ impl JsonReader {
         })
     }
 
-    fn nested(&self, tokens: &mut Tokens<'_>, first: Kind, ty: &Type) -> Option<Value> {
+    fn nested(&self, tokens: &mut Tokens<'_>, first: TokenKind, ty: &Type) -> Option<Value> {
         match (first, ty) {
-            (Kind::StartObject, Type::Map(_)) => map(tokens),
-            (Kind::StartObject, Type::Tuple(_)) => {
+            (TokenKind::StartObject, Type::Map(_)) => map(tokens),
+            (TokenKind::StartObject, Type::Tuple(_)) => {
                 let mut cells = Vec::new();
                 Some(if self.object(tokens, ty.fields()?, &mut cells)? {
                     Value::Tuple(cells.into())
@@ -131,7 +139,7 @@ impl JsonReader {
                     Value::Null
                 })
             }
-            (Kind::StartArray, Type::Bag(_)) => self.bag(tokens, ty.fields()?),
+            (TokenKind::StartArray, Type::Bag(_)) => self.bag(tokens, ty.fields()?),
             _ => Some(Value::Null),
         }
     }
@@ -141,7 +149,7 @@ impl JsonReader {
         for field in fields {
             cells.push(self.field(tokens, &field.ty, true)?);
         }
-        Some(tokens.next()?.kind == Kind::EndObject)
+        Some(tokens.next()?.kind == TokenKind::EndObject)
     }
 
     fn bag(&self, tokens: &mut Tokens<'_>, fields: &[Field]) -> Option<Value> {
@@ -149,9 +157,9 @@ impl JsonReader {
         loop {
             let token = tokens.next()?;
             match token.kind {
-                Kind::EndArray => return Some(Value::Bag(bag.finish())),
-                Kind::StartObject if self.object(tokens, fields, &mut cells)? => {}
-                Kind::StartObject => return Some(Value::Null),
+                TokenKind::EndArray => return Some(Value::Bag(bag.finish())),
+                TokenKind::StartObject if self.object(tokens, fields, &mut cells)? => {}
+                TokenKind::StartObject => return Some(Value::Null),
                 _ => cells.push(self.simple(token, &fields.first()?.ty)?),
             }
             cells.resize(fields.len(), Value::Null);
@@ -161,15 +169,15 @@ impl JsonReader {
 }
 
 /// The values are chararrays, whatever the schema says. The map ends at the first closing brace, and takes the keys
-/// of an object inside it as its own.
+/// of an object inside it as its own. See the conformance case storage-more/jsonloader-odd-nesting.
 fn map(tokens: &mut Tokens<'_>) -> Option<Value> {
     let (mut entries, mut key) = (Vec::new(), Text::default());
     loop {
         let token = tokens.next()?;
         match token.kind {
-            Kind::EndObject => return Some(Value::Map(entries.into_iter().collect())),
-            Kind::Key => key = token.text()?.as_ref().into(),
-            Kind::Null => entries.push((key.clone(), Value::Null)),
+            TokenKind::EndObject => return Some(Value::Map(entries.into_iter().collect())),
+            TokenKind::Key => key = token.text()?.as_ref().into(),
+            TokenKind::Null => entries.push((key.clone(), Value::Null)),
             _ => entries.push((key.clone(), Value::Chararray(token.text()?.as_ref().into()))),
         }
     }

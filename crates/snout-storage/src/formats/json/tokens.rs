@@ -1,12 +1,12 @@
 //! JSON one token at a time.
 //!
 //! JsonLoader counts tokens and never looks at keys, so what it gives for a line that does not fit its schema can be
-//! matched only from the same stream of tokens.
+//! matched only from the same stream of tokens. See the conformance case storage-more/jsonloader-odd-tokens.
 
 use std::borrow::Cow;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Kind {
+pub(super) enum TokenKind {
     StartObject,
     EndObject,
     StartArray,
@@ -21,7 +21,7 @@ pub(super) enum Kind {
 
 #[derive(Clone, Copy)]
 pub(super) struct Token<'a> {
-    pub(super) kind: Kind,
+    pub(super) kind: TokenKind,
     /// As written, with the quotes of a key or string.
     pub(super) raw: &'a [u8],
 }
@@ -42,12 +42,17 @@ fn unescape(quoted: &[u8]) -> Option<String> {
     // Read as bytes, half a surrogate pair is let through. Java writes one as a question mark.
     let mut parser = serde_json::Deserializer::from_slice(quoted);
     let bytes: serde_bytes::ByteBuf = serde::Deserialize::deserialize(&mut parser).ok()?;
-    let chunks =
-        bytes.utf8_chunks().flat_map(|chunk| [chunk.valid(), if chunk.invalid() == [0xED] { "?" } else { "" }]);
-    Some(chunks.collect())
+    let mut text = String::with_capacity(bytes.len());
+    for chunk in bytes.utf8_chunks() {
+        text.push_str(chunk.valid());
+        if chunk.invalid() == [0xED] {
+            text.push('?');
+        }
+    }
+    Some(text)
 }
 
-/// What the last token leaves to come.
+/// What may follow the last token.
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Expect {
     Value,
@@ -58,23 +63,23 @@ enum Expect {
 #[derive(Clone)]
 pub(super) struct Tokens<'a> {
     line: &'a [u8],
-    place: usize,
+    position: usize,
     expect: Expect,
-    /// A bit for each open bracket, which is set for an object, below a bit that marks the outermost.
+    /// A stack of the open brackets, one bit each: 1 for an object and 0 for an array. The highest 1 marks its bottom.
     open: u128,
 }
 
 impl<'a> Tokens<'a> {
     pub(super) fn new(line: &'a [u8]) -> Tokens<'a> {
-        Tokens { line, place: 0, expect: Expect::Value, open: 1 }
+        Tokens { line, position: 0, expect: Expect::Value, open: 1 }
     }
 
     /// The next byte that is not a blank, which is not taken.
     #[inline(always)]
     fn peek(&mut self) -> Option<u8> {
         loop {
-            match *self.line.get(self.place)? {
-                b' ' | b'\t' | b'\n' | b'\r' => self.place += 1,
+            match *self.line.get(self.position)? {
+                b' ' | b'\t' | b'\n' | b'\r' => self.position += 1,
                 byte => return Some(byte),
             }
         }
@@ -82,7 +87,11 @@ impl<'a> Tokens<'a> {
 
     #[inline(always)]
     fn take(&mut self, byte: u8) -> Option<()> {
-        (self.peek()? == byte).then(|| self.place += 1)
+        if self.peek()? != byte {
+            return None;
+        }
+        self.position += 1;
+        Some(())
     }
 
     /// `None` where the line ends or is not JSON.
@@ -92,10 +101,10 @@ impl<'a> Tokens<'a> {
             return self.value();
         }
         let in_object = self.open & 1 == 1;
-        let (close, kind) = if in_object { (b'}', Kind::EndObject) } else { (b']', Kind::EndArray) };
+        let (close, kind) = if in_object { (b'}', TokenKind::EndObject) } else { (b']', TokenKind::EndArray) };
         if self.take(close).is_some() {
             (self.open, self.expect) = (self.open >> 1, Expect::NextItem);
-            return Some(self.since(self.place - 1, kind));
+            return Some(self.since(self.position - 1, kind));
         }
         if self.expect == Expect::NextItem {
             self.take(b',')?;
@@ -104,36 +113,41 @@ impl<'a> Tokens<'a> {
             return self.value();
         }
         self.take(b'"')?;
-        let start = self.place - 1;
+        let start = self.position - 1;
         self.finish_string()?;
-        let key = self.since(start, Kind::Key);
+        let key = self.since(start, TokenKind::Key);
         self.expect = Expect::Value;
-        self.take(b':').map(|()| key)
+        self.take(b':')?;
+        Some(key)
     }
 
     #[inline(always)]
-    fn since(&self, start: usize, kind: Kind) -> Token<'a> {
-        Token { kind, raw: &self.line[start..self.place] }
+    fn since(&self, start: usize, kind: TokenKind) -> Token<'a> {
+        Token { kind, raw: &self.line[start..self.position] }
     }
 
     #[inline(always)]
     fn value(&mut self) -> Option<Token<'a>> {
         let first = self.peek()?;
-        let start = self.place;
-        self.place += 1;
+        let start = self.position;
+        self.position += 1;
         self.expect = Expect::NextItem;
         let kind = match first {
-            b'"' => self.finish_string().map(|()| Kind::String)?,
+            b'"' => {
+                self.finish_string()?;
+                TokenKind::String
+            }
             b'-' | b'0'..=b'9' => self.number(if first == b'-' { start + 1 } else { start })?,
             b'{' | b'[' => {
                 (self.open, self.expect) = (self.open.checked_mul(2)? | u128::from(first == b'{'), Expect::FirstItem);
-                if first == b'{' { Kind::StartObject } else { Kind::StartArray }
+                if first == b'{' { TokenKind::StartObject } else { TokenKind::StartArray }
             }
             _ => {
-                self.place += self.line[self.place..].iter().take_while(|byte| byte.is_ascii_alphanumeric()).count();
-                match &self.line[start..self.place] {
-                    b"true" | b"false" => Kind::Boolean,
-                    b"null" => Kind::Null,
+                self.position +=
+                    self.line[self.position..].iter().take_while(|byte| byte.is_ascii_alphanumeric()).count();
+                match &self.line[start..self.position] {
+                    b"true" | b"false" => TokenKind::Boolean,
+                    b"null" => TokenKind::Null,
                     _ => return None,
                 }
             }
@@ -144,10 +158,10 @@ impl<'a> Tokens<'a> {
     #[inline(always)]
     fn finish_string(&mut self) -> Option<()> {
         loop {
-            self.place += plain_length(self.line.get(self.place..)?) + 1;
-            match *self.line.get(self.place - 1)? {
+            self.position += plain_length(self.line.get(self.position..)?) + 1;
+            match *self.line.get(self.position - 1)? {
                 b'"' => return Some(()),
-                b'\\' if b"\"\\/bfnrtu".contains(self.line.get(self.place)?) => self.place += 1,
+                b'\\' if b"\"\\/bfnrtu".contains(self.line.get(self.position)?) => self.position += 1,
                 _ => return None,
             }
         }
@@ -155,25 +169,25 @@ impl<'a> Tokens<'a> {
 
     #[inline(always)]
     fn digits(&mut self) -> Option<usize> {
-        let count = self.line[self.place..].iter().take_while(|byte| byte.is_ascii_digit()).count();
-        self.place += count;
+        let count = self.line[self.position..].iter().take_while(|byte| byte.is_ascii_digit()).count();
+        self.position += count;
         (count > 0).then_some(count)
     }
 
     #[inline(always)]
     fn skip(&mut self, [one, other]: [u8; 2]) -> bool {
-        let found = self.line.get(self.place).is_some_and(|byte| *byte == one || *byte == other);
-        self.place += usize::from(found);
+        let found = self.line.get(self.position).is_some_and(|byte| *byte == one || *byte == other);
+        self.position += usize::from(found);
         found
     }
 
     #[inline(always)]
-    fn number(&mut self, first_digit: usize) -> Option<Kind> {
-        self.place = first_digit;
+    fn number(&mut self, first_digit: usize) -> Option<TokenKind> {
+        self.position = first_digit;
         if self.digits()? > 1 && self.line[first_digit] == b'0' {
             return None;
         }
-        let whole = self.place;
+        let whole = self.position;
         if self.skip(*b"..") {
             self.digits()?;
         }
@@ -181,7 +195,7 @@ impl<'a> Tokens<'a> {
             self.skip(*b"+-");
             self.digits()?;
         }
-        Some(if self.place == whole { Kind::Integer } else { Kind::Decimal })
+        Some(if self.position == whole { TokenKind::Integer } else { TokenKind::Decimal })
     }
 }
 

@@ -6,20 +6,20 @@ use snout_data::{BagBuilder, Schema, Type, Value};
 
 use super::columns::{Column, Repeat, Shape};
 use super::damaged;
-use super::values::{Conversion, Entries};
+use super::values::{ColumnChunk, Conversion};
 use crate::FormatError;
-use crate::formats::file_set::{Member, Typing, column_path};
+use crate::formats::file_set::{OpenFile, Typing, column_path};
 
 /// How to put one field together.
 pub(super) struct Part {
-    kind: Kind,
+    kind: PartKind,
     /// The definition level from which it is not null.
     defined: i16,
     /// The positions of the [`Leaf`]s that it is made from. There is at least one.
     leaves: Range<usize>,
 }
 
-enum Kind {
+enum PartKind {
     Value,
     /// A field that the file lacks, or that is not read, has no part.
     Tuple(Vec<Option<Part>>),
@@ -32,12 +32,12 @@ pub(super) struct Leaf {
     /// Its position among the file's columns of values.
     pub(super) index: usize,
     pub(super) conversion: Conversion,
-    entries: Entries,
+    entries: ColumnChunk,
     next: usize,
 }
 
 impl Leaf {
-    pub(super) fn refill(&mut self, entries: Entries) {
+    pub(super) fn refill(&mut self, entries: ColumnChunk) {
         (self.entries, self.next) = (entries, 0);
     }
 
@@ -52,7 +52,7 @@ impl Leaf {
 
 /// Matches the fields of a Pig schema with the columns of one file.
 pub(super) struct Matcher<'a> {
-    pub(super) member: &'a Member,
+    pub(super) open_file: &'a OpenFile,
     pub(super) by_position: bool,
     pub(super) leaves: Vec<Leaf>,
 }
@@ -67,7 +67,7 @@ impl Matcher<'_> {
         let mut parts = Vec::new();
         for (position, field) in wanted.iter().enumerate() {
             let column = match field.name() {
-                _ if path.is_empty() && !self.member.set.needs(position) => None,
+                _ if path.is_empty() && !self.open_file.set.needs(position) => None,
                 Some(name) if !self.by_position => self.column_named(name, columns, position, path),
                 _ => columns.get(position),
             };
@@ -85,37 +85,37 @@ impl Matcher<'_> {
             return Some(column);
         }
         let similar = columns.iter().find(|column| column.name.eq_ignore_ascii_case(name))?;
-        if self.member.set.typing == Typing::Table {
+        if self.open_file.set.typing == Typing::Table {
             return Some(similar);
         }
         let (wanted, found) = (column_path(path, name), column_path(path, &similar.name));
-        self.member
+        self.open_file
             .warn(format!("`{wanted}` is null, because the column is spelled `{found}` and Pig tells the two apart"));
         None
     }
 
     fn part(&mut self, wanted: &Type, column: &Column, path: &str) -> Result<Option<Part>, FormatError> {
-        let (first_leaf, typing) = (self.leaves.len(), self.member.set.typing);
+        let (first_leaf, typing) = (self.leaves.len(), self.open_file.set.typing);
         let kind = match (&column.shape, wanted) {
             (Shape::Leaf(stored, index), _) if !wanted.is_complex() || stored.is_always_null => {
                 let conversion = Conversion { column: path.to_owned(), stored: stored.clone(), wanted: wanted.clone() };
-                self.leaves.push(Leaf { index: *index, conversion, entries: Entries::default(), next: 0 });
-                Kind::Value
+                self.leaves.push(Leaf { index: *index, conversion, entries: ColumnChunk::default(), next: 0 });
+                PartKind::Value
             }
-            (Shape::Group(columns), Type::Tuple(Some(fields))) => Kind::Tuple(self.fields(fields, columns, path)?),
+            (Shape::Group(columns), Type::Tuple(Some(fields))) => PartKind::Tuple(self.fields(fields, columns, path)?),
             (Shape::List(item, repeat), Type::Bag(_)) if let Some(fields) = wanted.fields() => {
                 let item_type = match (&item.shape, &fields[..]) {
                     (Shape::Leaf(..) | Shape::List(..) | Shape::Map(..), [only]) => only.ty.clone(),
                     _ => Type::Tuple(Some(fields.clone())),
                 };
                 let Some(item) = self.part(&item_type, item, path)? else { return Ok(None) };
-                Kind::Bag(Box::new(item), *repeat)
+                PartKind::Bag(Box::new(item), *repeat)
             }
             (Shape::Map(entry, repeat), Type::Map(Some(inner))) => {
                 let Some(value) = self.part(&inner.ty, &entry[1], path)? else { return Ok(None) };
                 let key_path = column_path(path, "key");
                 let key = self.part(&entry[0].pig_type(typing), &entry[0], &key_path)?.ok_or_else(damaged)?;
-                Kind::Map(Box::new([key, value]), *repeat)
+                PartKind::Map(Box::new([key, value]), *repeat)
             }
             // A table's declared schema need not say what is inside a column.
             (_, Type::Tuple(None) | Type::Bag(None) | Type::Map(None))
@@ -132,7 +132,8 @@ impl Matcher<'_> {
         };
         if self.leaves.len() == first_leaf {
             let own = column.pig_type(typing);
-            self.member.warn(format!("`{path}` is null, because none of the requested fields is among its own, {own}"));
+            self.open_file
+                .warn(format!("`{path}` is null, because none of the requested fields is among its own, {own}"));
             return Ok(None);
         }
         Ok(Some(Part { kind, defined: column.defined, leaves: first_leaf..self.leaves.len() }))
@@ -159,17 +160,17 @@ impl Part {
             return Ok(Value::Null);
         }
         Ok(match &self.kind {
-            Kind::Value => {
+            PartKind::Value => {
                 let leaf = &mut leaves[self.leaves.start];
                 leaf.next += 1;
                 leaf.entries.values.next().ok_or_else(damaged)?
             }
-            Kind::Tuple(parts) => {
+            PartKind::Tuple(parts) => {
                 let mut cells = Vec::with_capacity(parts.len());
                 read_fields(parts, leaves, &mut cells)?;
                 Value::Tuple(cells.into())
             }
-            Kind::Bag(item, repeat) => {
+            PartKind::Bag(item, repeat) => {
                 let mut bag = BagBuilder::default();
                 self.each_item(*repeat, leaves, |leaves| {
                     match item.read(leaves)? {
@@ -180,7 +181,7 @@ impl Part {
                 })?;
                 Value::Bag(bag.finish())
             }
-            Kind::Map(entry, repeat) => {
+            PartKind::Map(entry, repeat) => {
                 let mut entries = Vec::new();
                 self.each_item(*repeat, leaves, |leaves| {
                     entries.push((entry[0].read(leaves)?.to_string().into(), entry[1].read(leaves)?));

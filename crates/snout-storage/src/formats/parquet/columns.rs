@@ -56,10 +56,10 @@ pub(super) struct Primitive {
 
 pub(super) fn columns_of(root: &StoredType, typing: Typing, file: usize) -> Vec<Column> {
     let is_from_pig = root.name() == "pig_schema";
-    Builder { typing, file, is_from_pig, leaves: 0 }.fields(root, Repeat::default())
+    ColumnBuilder { typing, file, is_from_pig, leaves: 0 }.fields(root, Repeat::default())
 }
 
-struct Builder {
+struct ColumnBuilder {
     typing: Typing,
     file: usize,
     is_from_pig: bool,
@@ -76,7 +76,7 @@ impl Repeat {
     }
 }
 
-impl Builder {
+impl ColumnBuilder {
     fn fields(&mut self, group: &StoredType, levels: Repeat) -> Vec<Column> {
         group.get_fields().iter().map(|field| self.column(field, levels)).collect()
     }
@@ -231,15 +231,28 @@ impl fmt::Display for Shape {
 impl fmt::Display for Primitive {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let mut details = Vec::new();
-        details.extend(self.length.map(|length| format!("{length} bytes")));
-        details.extend(self.measure.map(|measure| measure.to_string()));
-        details.extend(self.precision.map(|digits| format!("{digits} digits")));
-        details.extend(self.is_local_time.then(|| "local time".to_owned()));
-        details.extend(self.is_always_null.then(|| "only nulls".to_owned()));
-        details.extend((self.annotation != ConvertedType::NONE).then(|| self.annotation.to_string()));
-        match details.is_empty() {
-            true => write!(f, "{}", self.physical),
-            false => write!(f, "{} ({})", self.physical, details.join(", ")),
+        if let Some(length) = self.length {
+            details.push(format!("{length} bytes"));
         }
+        if let Some(measure) = self.measure {
+            details.push(measure.to_string());
+        }
+        if let Some(digits) = self.precision {
+            details.push(format!("{digits} digits"));
+        }
+        if self.is_local_time {
+            details.push("local time".to_owned());
+        }
+        if self.is_always_null {
+            details.push("only nulls".to_owned());
+        }
+        if self.annotation != ConvertedType::NONE {
+            details.push(self.annotation.to_string());
+        }
+        write!(f, "{}", self.physical)?;
+        if !details.is_empty() {
+            write!(f, " ({})", details.join(", "))?;
+        }
+        Ok(())
     }
 }

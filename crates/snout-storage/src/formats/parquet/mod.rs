@@ -13,9 +13,29 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 pub(crate) use merge::merged_schema;
 use parquet::errors::ParquetError;
 pub(crate) use reader::ParquetFiles;
-pub(crate) use writer::ParquetFolder;
+use snout_data::Schema;
+use snout_functions::storage::Format;
+use writer::ParquetFolder;
 
-use crate::FormatError;
+use super::Typing;
+use crate::registry::FormatCode;
+use crate::stored_schema::SchemaRequest;
+use crate::{FileError, FormatError, LoadSite, Loader, StoreSite, Storer};
+
+pub(super) const FORMATS: &[FormatCode] =
+    &[FormatCode::of(Format::Parquet).loads(loader).stores(storer).reads_schema(stored_schema)];
+
+fn loader(site: &LoadSite<'_>) -> Result<Loader, FormatError> {
+    Ok(Loader::Files(Box::new(ParquetFiles::new(site, Typing::Files))))
+}
+
+fn storer(site: &StoreSite<'_>) -> Result<Storer, FormatError> {
+    Ok(Storer::Files(Box::new(ParquetFolder::new(site)?)))
+}
+
+fn stored_schema(request: &SchemaRequest<'_>) -> Result<Option<Schema>, FileError> {
+    merged_schema(&request.files.inputs(request.path, request.folder)?, Typing::Files)
+}
 
 impl From<ParquetError> for FormatError {
     fn from(error: ParquetError) -> FormatError {
@@ -23,15 +43,16 @@ impl From<ParquetError> for FormatError {
             ParquetError::NYI(feature) => {
                 FormatError::Unsupported(format!("snout cannot read this Parquet file: {feature}"))
             }
-            ParquetError::External(cause) => {
-                cause.downcast().map_or_else(|other| FormatError::Invalid(other.to_string()), |io| FormatError::Io(*io))
-            }
+            ParquetError::External(cause) => match cause.downcast() {
+                Ok(io_error) => FormatError::Io(*io_error),
+                Err(other) => FormatError::Invalid(other.to_string()),
+            },
             _ => FormatError::Invalid(error.to_string()),
         }
     }
 }
 
-/// The library asserts much of what a damaged file can get wrong.
+/// Turns a panic into an error, because the Parquet library panics on many kinds of damaged file.
 fn guarded<T>(read: impl FnOnce() -> Result<T, FormatError>) -> Result<T, FormatError> {
     catch_unwind(AssertUnwindSafe(read)).unwrap_or_else(|_| Err(damaged()))
 }

@@ -12,7 +12,8 @@ use snout_data::{Schema, Value};
 use super::assembly::{Leaf, Matcher, Part, read_fields};
 use super::columns::columns_of;
 use super::{damaged, guarded, merged_schema, not_parquet};
-use crate::formats::file_set::{FileSet, Member, Typing};
+use crate::formats::argument;
+use crate::formats::file_set::{FileSet, OpenFile, Typing};
 use crate::stand_in::partitions;
 use crate::{FileFormat, FileSystem, FormatError, InputFile, LoadSite, RowReader};
 
@@ -27,7 +28,7 @@ pub(crate) struct ParquetFiles {
 
 impl ParquetFiles {
     pub(crate) fn new(site: &LoadSite<'_>, typing: Typing) -> ParquetFiles {
-        let by_position = site.options.get(1).is_some_and(|switch| switch.eq_ignore_ascii_case("true"));
+        let by_position = argument(site.options, 1).eq_ignore_ascii_case("true");
         let set = FileSet::new(site, typing);
         ParquetFiles { schema: set.own_schema.clone(), set, by_position }
     }
@@ -49,25 +50,35 @@ impl FileFormat for ParquetFiles {
 
     fn open(&self, input: &InputFile, _bytes: Box<dyn Read + Send>) -> Result<Box<dyn RowReader>, FormatError> {
         let file = guarded(|| SerializedFileReader::new(File::open(&input.physical)?).map_err(not_parquet))?;
-        let schema =
-            self.schema.as_ref().ok_or_else(|| FormatError::Invalid("ParquetLoader found no schema".into()))?;
-        let (member, metadata) = (Member::new(&self.set, input), file.metadata().file_metadata());
-        let mut matcher = Matcher { member: &member, by_position: self.by_position, leaves: Vec::new() };
+        let Some(schema) = &self.schema else {
+            return Err(FormatError::Invalid("ParquetLoader found no schema".into()));
+        };
+        let (open_file, metadata) = (OpenFile::new(&self.set, input), file.metadata().file_metadata());
+        let mut matcher = Matcher { open_file: &open_file, by_position: self.by_position, leaves: Vec::new() };
         let parts = matcher.fields(schema, &columns_of(metadata.schema(), self.set.typing, 0), "")?;
         let leaves = matcher.leaves;
         if metadata.num_rows() > 0 {
             for leaf in &leaves {
-                leaf.conversion.announce(&member)?;
+                leaf.conversion.announce(&open_file)?;
             }
         }
         let (readers, next_group, rows_in_group, rows_in_batch) = Default::default();
-        Ok(Box::new(ParquetReader { file, member, parts, leaves, readers, next_group, rows_in_group, rows_in_batch }))
+        Ok(Box::new(ParquetReader {
+            file,
+            open_file,
+            parts,
+            leaves,
+            readers,
+            next_group,
+            rows_in_group,
+            rows_in_batch,
+        }))
     }
 }
 
 struct ParquetReader {
     file: SerializedFileReader<File>,
-    member: Member,
+    open_file: OpenFile,
     parts: Vec<Option<Part>>,
     leaves: Vec<Leaf>,
     /// One for each leaf, in the row group that is being read.
@@ -96,7 +107,7 @@ impl ParquetReader {
         self.rows_in_batch = self.rows_in_group.min(ROWS_PER_BATCH);
         self.rows_in_group -= self.rows_in_batch;
         for (leaf, reader) in self.leaves.iter_mut().zip(&mut self.readers) {
-            leaf.refill(leaf.conversion.read(reader, self.rows_in_batch, &self.member)?);
+            leaf.refill(leaf.conversion.read(reader, self.rows_in_batch, &self.open_file)?);
         }
         Ok(true)
     }
@@ -109,11 +120,11 @@ impl RowReader for ParquetReader {
         }
         self.rows_in_batch -= 1;
         read_fields(&self.parts, &mut self.leaves, row)?;
-        self.member.set.check_declared_types(row)?;
+        self.open_file.warn_of_narrowing(row);
         Ok(true)
     }
 
     fn loss(&self) -> Option<String> {
-        self.member.take_warnings()
+        self.open_file.take_warnings()
     }
 }

@@ -10,7 +10,7 @@ use snout_data::{DateTime, Type, Value, cast, cast_bytes, java_double, java_floa
 
 use super::columns::Primitive;
 use crate::FormatError;
-use crate::formats::file_set::{Member, Typing, too_narrow};
+use crate::formats::file_set::{OpenFile, Typing, too_narrow};
 use crate::formats::lossless::number_as;
 use crate::formats::measure::Measure;
 
@@ -19,7 +19,7 @@ const MOST_DIGITS_THROUGH_DOUBLE: i32 = 18;
 
 /// The values and levels of some whole rows of one column.
 #[derive(Default)]
-pub(super) struct Entries {
+pub(super) struct ColumnChunk {
     /// These leave out the nulls.
     pub(super) values: std::vec::IntoIter<Value>,
     /// Either list is empty if all its levels are 0.
@@ -35,9 +35,9 @@ pub(super) struct Conversion {
 
 impl Conversion {
     /// Whether dates, times and decimals are given as such, rather than as what they are stored as.
-    fn interprets(&self, member: &Member) -> bool {
+    fn interprets(&self, file: &OpenFile) -> bool {
         let is_decimal = self.stored.precision.is_some();
-        match (member.set.typing, &self.wanted) {
+        match (file.set.typing, &self.wanted) {
             (Typing::Table, Type::DateTime) => self.stored.pig_type(Typing::Table) == Type::DateTime,
             (Typing::Table, _) => is_decimal,
             (Typing::Files, Type::BigDecimal) => {
@@ -47,58 +47,66 @@ impl Conversion {
         }
     }
 
-    /// Checks and warns of what the column's type alone shows.
-    pub(super) fn announce(&self, member: &Member) -> Result<(), FormatError> {
+    /// Gives the errors and warnings that follow from the column's type, before any value is read.
+    pub(super) fn announce(&self, file: &OpenFile) -> Result<(), FormatError> {
         let column = &self.column;
-        if self.interprets(member) {
+        if self.interprets(file) {
             return Ok(());
         }
         match (self.stored.physical, self.stored.measure) {
-            (Physical::INT96, _) => member.warn(format!(
+            (Physical::INT96, _) => file.warn(format!(
                 "`{column}` is an INT96 timestamp, which Pig loads as its 12 stored bytes and not as a datetime; decode \
                  them with a function, or write the column as an INT64 timestamp"
             )),
-            (Physical::INT32 | Physical::INT64, Some(Measure::Decimal { scale: scale @ 1.. })) => member.warn(format!(
+            (Physical::INT32 | Physical::INT64, Some(Measure::Decimal { scale: scale @ 1.. })) => file.warn(format!(
                 "`{column}` is a decimal that is stored as an integer, which Pig loads without its decimal point; divide \
                  it by 1e{scale}"
             )),
-            (Physical::BYTE_ARRAY | Physical::FIXED_LEN_BYTE_ARRAY, Some(Measure::Decimal { .. })) => member.warn(format!(
+            (Physical::BYTE_ARRAY | Physical::FIXED_LEN_BYTE_ARRAY, Some(Measure::Decimal { .. })) => file.warn(format!(
                 "`{column}` is a decimal, which Pig loads as its stored bytes here; request it as a bigdecimal in \
                  ParquetLoader's schema"
             )),
             _ => {}
         }
-        self.stored.measure.map_or(Ok(()), |measure| member.agree_on_measure(column, measure))
+        match self.stored.measure {
+            Some(measure) => file.agree_on_measure(column, measure),
+            None => Ok(()),
+        }
     }
 
     /// Reads the entries of this many rows.
-    pub(super) fn read(&self, reader: &mut ColumnReader, rows: usize, member: &Member) -> Result<Entries, FormatError> {
-        let bytes = |bytes: &[u8]| self.of_bytes(bytes, member);
-        let plain = |value: Value| self.of_plain(value, member);
+    pub(super) fn read(
+        &self,
+        reader: &mut ColumnReader,
+        rows: usize,
+        file: &OpenFile,
+    ) -> Result<ColumnChunk, FormatError> {
+        let bytes = |bytes: &[u8]| self.of_bytes(bytes, file);
+        let plain = |value: Value| self.of_plain(value, file);
         match reader {
             ColumnReader::BoolColumnReader(reader) => entries(reader, rows, |truth| plain(Value::Boolean(*truth))),
             ColumnReader::FloatColumnReader(reader) => entries(reader, rows, |number| plain(Value::Float(*number))),
             ColumnReader::DoubleColumnReader(reader) => entries(reader, rows, |number| plain(Value::Double(*number))),
             ColumnReader::Int32ColumnReader(reader) => entries(reader, rows, |number| match self.stored.annotation {
-                ConvertedType::UINT_32 if *number < 0 => self.of_unsigned(Value::Long((*number as u32).into()), member),
+                ConvertedType::UINT_32 if *number < 0 => self.of_unsigned(Value::Long((*number as u32).into()), file),
                 _ => plain(Value::Int(*number)),
             }),
             ColumnReader::Int64ColumnReader(reader) => entries(reader, rows, |number| match self.stored.annotation {
                 ConvertedType::UINT_64 if *number < 0 => {
-                    self.of_unsigned(Value::BigInteger(Arc::new((*number as u64).into())), member)
+                    self.of_unsigned(Value::BigInteger(Arc::new((*number as u64).into())), file)
                 }
                 _ => plain(Value::Long(*number)),
             }),
-            ColumnReader::Int96ColumnReader(reader) => entries(reader, rows, |time| self.of_int96(time, member)),
+            ColumnReader::Int96ColumnReader(reader) => entries(reader, rows, |time| self.of_int96(time, file)),
             ColumnReader::ByteArrayColumnReader(reader) => entries(reader, rows, |array| bytes(array.data())),
             ColumnReader::FixedLenByteArrayColumnReader(reader) => entries(reader, rows, |array| bytes(array.data())),
         }
     }
 
     /// An unsigned number that is too large for the signed type of its size, which Pig reads as negative.
-    fn of_unsigned(&self, number: Value, member: &Member) -> Result<Value, FormatError> {
+    fn of_unsigned(&self, number: Value, file: &OpenFile) -> Result<Value, FormatError> {
         let column = &self.column;
-        let Some(value) = self.converted(&number, member) else {
+        let Some(value) = self.converted(&number, file) else {
             let wider = if matches!(number, Value::Long(_)) { "long" } else { "chararray" };
             return Err(FormatError::Invalid(format!(
                 "`{column}` is unsigned and holds {number}, which the type {} cannot hold and Pig would read as negative; \
@@ -106,25 +114,25 @@ impl Conversion {
                 self.wanted.keyword()
             )));
         };
-        if member.set.typing == Typing::Files {
-            member.warn(format!(
+        if file.set.typing == Typing::Files {
+            file.warn(format!(
                 "`{column}` is unsigned, and Pig reads its largest values as negative; snout keeps them"
             ));
         }
         Ok(value)
     }
 
-    fn of_int96(&self, time: &Int96, member: &Member) -> Result<Value, FormatError> {
-        if self.interprets(member) {
-            return Ok(Value::DateTime(DateTime { millis: time.to_millis(), zone: member.set.zone.clone() }));
+    fn of_int96(&self, time: &Int96, file: &OpenFile) -> Result<Value, FormatError> {
+        if self.interprets(file) {
+            return Ok(Value::DateTime(DateTime { millis: time.to_millis(), zone: file.set.zone.clone() }));
         }
         let bytes: Vec<u8> = time.data().iter().flat_map(|word| word.to_le_bytes()).collect();
-        self.of_bytes(&bytes, member)
+        self.of_bytes(&bytes, file)
     }
 
-    fn of_bytes(&self, bytes: &[u8], member: &Member) -> Result<Value, FormatError> {
-        if self.stored.measure.is_some() && self.interprets(member) {
-            return self.of_plain(Value::Bytearray(bytes.into()), member);
+    fn of_bytes(&self, bytes: &[u8], file: &OpenFile) -> Result<Value, FormatError> {
+        if self.stored.measure.is_some() && self.interprets(file) {
+            return self.of_plain(Value::Bytearray(bytes.into()), file);
         }
         if self.wanted.is_untyped() {
             return Ok(Value::Bytearray(bytes.into()));
@@ -137,20 +145,20 @@ impl Conversion {
             Type::Float => java_float(&text).map(Value::Float),
             Type::Double => java_double(&text).map(Value::Double),
             Type::Boolean => parse_boolean(bytes).map(Value::Boolean),
-            _ if member.set.typing == Typing::Table => cast_bytes(bytes, &self.wanted, &member.set.zone).ok(),
+            _ if file.set.typing == Typing::Table => cast_bytes(bytes, &self.wanted, &file.set.zone).ok(),
             _ => None,
         };
         value.ok_or_else(|| self.unreadable(&text))
     }
 
-    fn of_plain(&self, stored: Value, member: &Member) -> Result<Value, FormatError> {
+    fn of_plain(&self, stored: Value, file: &OpenFile) -> Result<Value, FormatError> {
         let value = match self.stored.measure {
-            Some(measure) if self.interprets(member) => {
-                measure.interpret(&stored, &member.set.zone).ok_or_else(|| self.unreadable(&stored.to_string()))?
+            Some(measure) if self.interprets(file) => {
+                measure.interpret(&stored, &file.set.zone).ok_or_else(|| self.unreadable(&stored.to_string()))?
             }
             _ => stored,
         };
-        match (self.converted(&value, member), &self.wanted) {
+        match (self.converted(&value, file), &self.wanted) {
             (Some(converted), _) => Ok(converted),
             (None, Type::Int | Type::Long | Type::Float | Type::Double | Type::Boolean) => {
                 Err(too_narrow(&self.column, &value, self.wanted.keyword()))
@@ -159,14 +167,14 @@ impl Conversion {
         }
     }
 
-    fn converted(&self, value: &Value, member: &Member) -> Option<Value> {
-        let is_table = member.set.typing == Typing::Table;
+    fn converted(&self, value: &Value, file: &OpenFile) -> Option<Value> {
+        let is_table = file.set.typing == Typing::Table;
         match (value, &self.wanted) {
             (Value::Int(_), Type::Int)
             | (Value::Long(_), Type::Long)
             | (Value::Boolean(_), Type::Boolean)
             | (Value::DateTime(_), Type::DateTime) => Some(value.clone()),
-            (Value::BigDecimal(number), Type::BigDecimal) if !is_table => Some(self.decimal_as_in_pig(number, member)),
+            (Value::BigDecimal(number), Type::BigDecimal) if !is_table => Some(self.decimal_as_in_pig(number, file)),
             (_, Type::Chararray) => Some(Value::Chararray(value.to_string().into())),
             (Value::Boolean(truth), _) => number_as(&Value::Int((*truth).into()), &self.wanted),
             (_, Type::Boolean) => match number_as(value, &Type::Int)? {
@@ -175,14 +183,14 @@ impl Conversion {
             },
             // A table's declared schema may have types that ParquetLoader cannot be asked for.
             (_, Type::BigDecimal | Type::DateTime | Type::Bytearray) if is_table => {
-                cast(value, &self.wanted, &member.set.zone).ok()
+                cast(value, &self.wanted, &file.set.zone).ok()
             }
             _ => number_as(value, &self.wanted),
         }
     }
 
     /// Pig divides a short decimal as a double, so 19.90 becomes 19.9. See the conformance case parquet/decimals.
-    fn decimal_as_in_pig(&self, exact: &Arc<BigDecimal>, member: &Member) -> Value {
+    fn decimal_as_in_pig(&self, exact: &Arc<BigDecimal>, file: &OpenFile) -> Value {
         let (unscaled, scale) = exact.as_bigint_and_scale();
         if self.stored.precision <= Some(MOST_DIGITS_THROUGH_DOUBLE)
             && let Ok(unscaled) = i64::try_from(&*unscaled)
@@ -190,7 +198,7 @@ impl Conversion {
             let quotient = Value::Double(unscaled as f64 / 10f64.powi(scale as i32));
             match parse_big_decimal(&quotient.to_string()) {
                 Some(in_pig) if in_pig == **exact => return Value::BigDecimal(Arc::new(in_pig)),
-                _ => member.warn(format!(
+                _ => file.warn(format!(
                     "`{}` has decimals that Pig rounds to about 16 digits; snout keeps every digit",
                     self.column
                 )),
@@ -213,12 +221,12 @@ fn entries<T: DataType>(
     reader: &mut ColumnReaderImpl<T>,
     rows: usize,
     convert: impl Fn(&T::T) -> Result<Value, FormatError>,
-) -> Result<Entries, FormatError> {
+) -> Result<ColumnChunk, FormatError> {
     let (mut definitions, mut repetitions, mut stored) = (Vec::new(), Vec::new(), Vec::new());
     let (rows_read, ..) = reader.read_records(rows, Some(&mut definitions), Some(&mut repetitions), &mut stored)?;
     if rows_read < rows {
         return Err(super::damaged());
     }
     let values = stored.iter().map(convert).collect::<Result<Vec<_>, _>>()?;
-    Ok(Entries { values: values.into_iter(), definitions, repetitions })
+    Ok(ColumnChunk { values: values.into_iter(), definitions, repetitions })
 }

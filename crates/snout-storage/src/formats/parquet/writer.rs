@@ -8,7 +8,7 @@ use parquet::data_type::ByteArray;
 use parquet::file::properties::WriterProperties;
 use parquet::file::writer::SerializedFileWriter;
 use parquet::schema::types::{Type as Column, TypePtr};
-use snout_data::{Field, Schema, Type, Value};
+use snout_data::{Schema, Type, Value};
 use snout_functions::properties::Properties;
 
 use crate::formats::lossless::{number_as, require_no_more_than};
@@ -32,10 +32,15 @@ fn refusal(name: &str, cause: &str) -> FormatError {
 }
 
 fn columns(fields: Option<&Schema>, parent: &str) -> Result<Vec<TypePtr>, FormatError> {
-    let fields =
-        fields.filter(|fields| !fields.is_empty()).ok_or_else(|| refusal(parent, "its fields are not declared"))?;
-    let named = |(field, name): (&Field, String)| column(&name, &field.ty, Repetition::OPTIONAL);
-    fields.iter().zip(reread_names(fields)).map(named).collect()
+    let fields = match fields {
+        Some(fields) if !fields.is_empty() => fields,
+        _ => return Err(refusal(parent, "its fields are not declared")),
+    };
+    let mut columns = Vec::with_capacity(fields.len());
+    for (field, name) in fields.iter().zip(reread_names(fields)) {
+        columns.push(column(&name, &field.ty, Repetition::OPTIONAL)?);
+    }
+    Ok(columns)
 }
 
 fn group(
@@ -89,8 +94,10 @@ impl FolderFormat for ParquetFolder {
 
 /// The codec, and what it adds to a file's name. Parquet's own property comes before Hadoop's.
 fn requested_compression(properties: &Properties) -> Result<(Compression, &'static str), FormatError> {
-    let hadoop_class = properties.get("mapreduce.output.fileoutputformat.compress.codec");
-    let hadoop_class = hadoop_class.filter(|_| properties.switch(COMPRESS_OUTPUT, false)).unwrap_or_default();
+    let hadoop_class = match properties.get("mapreduce.output.fileoutputformat.compress.codec") {
+        Some(class) if properties.switch(COMPRESS_OUTPUT, false) => class,
+        _ => "",
+    };
     let hadoop_name = match hadoop_class.rsplit('.').next() {
         Some("SnappyCodec") => "snappy",
         Some("GzipCodec") => "gzip",
@@ -141,8 +148,10 @@ struct Shredder {
 impl Shredder {
     fn row(&mut self, group: &Column, cells: &[Value], levels: Levels) -> Result<(), FormatError> {
         require_no_more_than(group.get_fields().len(), cells).map_err(FormatError::Invalid)?;
-        let mut columns = group.get_fields().iter().enumerate();
-        columns.try_for_each(|(index, column)| self.value(column, cells.get(index).unwrap_or(&Value::Null), levels))
+        for (index, column) in group.get_fields().iter().enumerate() {
+            self.value(column, cells.get(index).unwrap_or(&Value::Null), levels)?;
+        }
+        Ok(())
     }
 
     fn value(&mut self, column: &Column, value: &Value, mut levels: Levels) -> Result<(), FormatError> {
@@ -151,7 +160,9 @@ impl Shredder {
         match (value, info.converted_type()) {
             _ if column.is_primitive() => {
                 let leaf = &mut self.leaves[self.next];
-                leaf.values.extend((!value.is_null()).then(|| value.clone()));
+                if !value.is_null() {
+                    leaf.values.push(value.clone());
+                }
                 leaf.definitions.push(levels.definition);
                 leaf.repetitions.push(levels.repetition);
                 self.bytes += size_of::<Value>() + bytes_of(value).map_or(0, <[u8]>::len);
@@ -179,11 +190,12 @@ impl Shredder {
             return self.row(group, &[], levels);
         }
         let (first_leaf, depth) = (self.next, levels.depth + 1);
-        rows.enumerate().try_for_each(|(index, row)| {
+        for (index, row) in rows.enumerate() {
             self.next = first_leaf;
             let repetition = if index == 0 { levels.repetition } else { depth };
-            self.row(group, row.as_ref(), Levels { definition: levels.definition + 1, repetition, depth })
-        })
+            self.row(group, row.as_ref(), Levels { definition: levels.definition + 1, repetition, depth })?;
+        }
+        Ok(())
     }
 }
 

@@ -60,13 +60,17 @@ fn timestamps_in_two_units_fail_even_with_a_given_schema() {
 }
 
 #[test]
-fn an_as_clause_may_narrow_only_numbers_that_fit() {
+fn an_as_clause_that_narrows_a_number_warns_once_for_its_column() {
     let root = tree(&[]);
     let loading = Loading { declared: one_column("n", Type::Int), ..Loading::with("AvroStorage") };
     write(root.path(), 1, "n", r#""long""#, Datum::Long(7));
-    assert_eq!(loading.run(root.path()).unwrap().rows, ["(7)"]);
+    assert_eq!(loading.run(root.path()).unwrap().warnings, "");
     write(root.path(), 2, "n", r#""long""#, Datum::Long(5_000_000_000));
-    assert_mentions(&loading.failure(root.path()), &["`n` holds 5000000000"]);
+    write(root.path(), 3, "n", r#""long""#, Datum::Long(6_000_000_000));
+    let loaded = loading.run(root.path()).unwrap();
+    assert_eq!(loaded.rows.len(), 3);
+    assert_mentions(&loaded.warnings, &["`n` holds 5000000000, which becomes 705032704"]);
+    assert!(!loaded.warnings.contains("6000000000"), "{}", loaded.warnings);
 }
 
 #[test]

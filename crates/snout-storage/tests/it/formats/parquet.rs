@@ -39,7 +39,7 @@ fn a_column_of_two_types_is_read_only_as_one_that_holds_both() {
     assert_mentions(&requesting("price", Type::Int).failure(root.path()), &["`price` holds 19.99"]);
     assert_eq!(requesting("price", Type::Double).run(root.path()).unwrap().rows, ["(5.0)", "(19.99)"]);
     let narrowed = Loading { declared: one_column("p", Type::Long), ..requesting("price", Type::Double) };
-    assert_mentions(&narrowed.failure(root.path()), &["`p` holds 19.99"]);
+    assert_mentions(&narrowed.run(root.path()).unwrap().warnings, &["`p` holds 19.99, which becomes 19 "]);
 }
 
 #[test]

@@ -1,10 +1,36 @@
 //! PigStorage: lines of fields between one-byte delimiters, with no quoting.
 
+use snout_data::batch::{Batch, Cell};
+use snout_functions::storage::Format;
 use snout_functions::storage::options::PigStorageOptions;
 
-use snout_data::batch::{Batch, Cell};
+use super::argument;
+use crate::registry::FormatCode;
+use crate::stored_schema::beside_data::pig_schema_file;
+use crate::{FormatError, LoadSite, Loader, StoreSite, Storer};
 
-use crate::FormatError;
+pub(super) const FORMATS: &[FormatCode] = &[
+    FormatCode::of(Format::PigStorage).loads(loader).stores(storer).reads_schema(pig_schema_file),
+    FormatCode::of(Format::PigStorageSchema).loads(loader).stores(storer_with_schema).reads_schema(pig_schema_file),
+    FormatCode::of(Format::IndexedStorage).loads(indexed_loader).reads_schema(pig_schema_file),
+];
+
+fn loader(site: &LoadSite<'_>) -> Result<Loader, FormatError> {
+    Ok(Loader::Delimited(Delimited::new(site.options)?))
+}
+
+/// IndexedStorage's second argument names its keys, which do not matter to a LOAD.
+fn indexed_loader(site: &LoadSite<'_>) -> Result<Loader, FormatError> {
+    Ok(Loader::Delimited(Delimited::new(&[argument(site.options, 0).to_owned()])?))
+}
+
+fn storer(site: &StoreSite<'_>) -> Result<Storer, FormatError> {
+    Ok(Storer::Delimited(Delimited::new(site.options)?))
+}
+
+fn storer_with_schema(site: &StoreSite<'_>) -> Result<Storer, FormatError> {
+    Ok(Storer::Delimited(Delimited { writes_schema: true, ..Delimited::new(site.options)? }))
+}
 
 /// PigStorage's arguments.
 #[derive(Clone, Debug, PartialEq, Eq)]
