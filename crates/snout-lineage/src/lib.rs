@@ -1,6 +1,6 @@
 //! How data flows through a script, from column to column, and between scripts. See docs/lineage.md.
 //!
-//! It reads an [`Analysis`] and does no I/O. Nothing here recurses along a chain of statements.
+//! This crate reads an [`Analysis`] and does no I/O. Nothing here recurses along a chain of statements.
 
 #![cfg_attr(not(test), deny(clippy::disallowed_methods, clippy::disallowed_types))]
 
@@ -16,25 +16,28 @@ use std::sync::Arc;
 pub use folder::{Folder, Summary};
 pub use graph::Graph;
 use snout_analysis::Analysis;
+use snout_analysis::wording::excerpt;
 use snout_syntax::Span;
 pub use trace::{QueryError, Trace};
 
 /// Where something is written.
 #[derive(Clone, Debug)]
-pub struct Place {
+pub struct SourcePosition {
     pub file: Arc<Path>,
     /// Counted from 1.
     pub line: u32,
     pub span: Span,
 }
 
-impl Place {
-    fn new(analysis: &Analysis, span: Span) -> Place {
-        Place { file: analysis.files[span.file.0 as usize].path.clone(), line: analysis.line_of(span), span }
+pub type Place = SourcePosition;
+
+impl SourcePosition {
+    fn new(analysis: &Analysis, span: Span) -> SourcePosition {
+        SourcePosition { file: analysis.files[span.file.0 as usize].path.clone(), line: analysis.line_of(span), span }
     }
 }
 
 /// The start of what the user wrote at a span, on one line.
-fn written(analysis: &Analysis, span: Span) -> String {
-    snout_analysis::wording::excerpt(&analysis.files[span.file.0 as usize].text[span.range])
+fn excerpt_at(analysis: &Analysis, span: Span) -> String {
+    excerpt(&analysis.files[span.file.0 as usize].text[span.range])
 }

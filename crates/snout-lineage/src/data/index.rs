@@ -1,4 +1,4 @@
-//! Finds the outputs that a glob surely reads, without looking at the others.
+//! Finds the outputs that a glob certainly reads, without looking at the others.
 
 use std::collections::BTreeMap;
 
@@ -7,96 +7,162 @@ use snout_paths::{is_glob, name_matcher};
 
 use super::location::{Location, is_symbol};
 
-/// What a storer calls the first file of its folder.
+/// The names that a storer gives the first file of its folder.
 const PART_FILES: [&str; 4] = ["part-m-00000", "part-r-00000", "part-m-00000.avro", "part-r-00000.avro"];
 
-/// A tree of names, with the caller's numbers for the outputs at each.
+/// A tree of folder names. Each folder holds the caller's numbers for the outputs that are stored there.
 #[derive(Debug, Default)]
-pub(crate) struct Index {
+pub(crate) struct OutputIndex {
     roots: FxHashMap<String, usize>,
-    folders: Vec<Folder>,
+    folders: Vec<IndexedFolder>,
 }
 
 #[derive(Debug, Default)]
-struct Folder {
+struct IndexedFolder {
     children: BTreeMap<String, usize>,
-    /// Each with whether it has folders of its own inside.
-    outputs: Vec<(usize, bool)>,
+    outputs: Vec<IndexedOutput>,
 }
 
-impl Index {
-    pub(crate) fn insert(&mut self, location: &Location, output: usize, has_folders: bool) {
-        let mut at = *self.roots.entry(location.root.clone()).or_insert(self.folders.len());
+#[derive(Debug)]
+struct IndexedOutput {
+    number: usize,
+    has_subfolders: bool,
+}
+
+impl OutputIndex {
+    pub(crate) fn insert(&mut self, location: &Location, number: usize, has_subfolders: bool) {
+        let mut folder = *self.roots.entry(location.root.clone()).or_insert(self.folders.len());
+        self.create_if_new(folder);
         for name in &location.names {
-            self.folders.resize_with(self.folders.len().max(at + 1), Folder::default);
-            let next = self.folders.len();
-            at = *self.folders[at].children.entry(name.clone()).or_insert(next);
+            let new_folder = self.folders.len();
+            folder = *self.folders[folder].children.entry(name.clone()).or_insert(new_folder);
+            self.create_if_new(folder);
         }
-        self.folders.resize_with(self.folders.len().max(at + 1), Folder::default);
-        self.folders[at].outputs.push((output, has_folders));
+        self.folders[folder].outputs.push(IndexedOutput { number, has_subfolders });
     }
 
-    /// The outputs at or below a glob, and those whose own files it names.
+    fn create_if_new(&mut self, folder: usize) {
+        if folder == self.folders.len() {
+            self.folders.push(IndexedFolder::default());
+        }
+    }
+
+    /// The outputs at or below a glob, and those whose own files the glob names.
     pub(crate) fn read_by(&self, glob: &Location) -> Vec<usize> {
         let mut found = Vec::new();
-        let matched = self.walk(glob, |folder, rest| {
-            let is_inside = |(_, has_folders): &&(usize, bool)| *has_folders || names_part_files(rest);
-            found.extend(folder.outputs.iter().filter(is_inside).map(|(output, _)| *output));
-        });
-        let below = self.below(matched, |name| !is_passed_over(name));
-        found.extend(below.into_iter().flat_map(|at| &self.folders[at].outputs).map(|(output, _)| *output));
+        let mut matched = self.root_of(glob);
+        for (depth, name) in glob.names.iter().enumerate() {
+            for folder in &matched {
+                for output in &self.folders[*folder].outputs {
+                    if output.has_subfolders || names_part_files(&glob.names[depth..]) {
+                        found.push(output.number);
+                    }
+                }
+            }
+            matched = self.matching_children(&matched, name);
+        }
+        for folder in self.with_descendants(matched, HiddenFolders::Skip) {
+            for output in &self.folders[folder].outputs {
+                found.push(output.number);
+            }
+        }
         found
     }
 
     /// Takes out the outputs at or below a glob.
     pub(crate) fn remove(&mut self, glob: &Location) -> Vec<usize> {
-        let below = self.below(self.walk(glob, |_, _| {}), |_| true);
-        let removed = below.into_iter().flat_map(|at| std::mem::take(&mut self.folders[at]).outputs);
-        removed.map(|(output, _)| output).collect()
+        let mut matched = self.root_of(glob);
+        for name in &glob.names {
+            matched = self.matching_children(&matched, name);
+        }
+        let mut removed = Vec::new();
+        for folder in self.with_descendants(matched, HiddenFolders::Include) {
+            for output in std::mem::take(&mut self.folders[folder]).outputs {
+                removed.push(output.number);
+            }
+        }
+        removed
     }
 
-    /// The folders that a glob matches. `pass` sees each on the way, with the names that are left.
-    fn walk(&self, glob: &Location, mut pass: impl FnMut(&Folder, &[String])) -> Vec<usize> {
-        let mut matched = Vec::from_iter(self.roots.get(&glob.root).copied());
-        for (depth, name) in glob.names.iter().enumerate() {
-            let folders = matched.iter().map(|at| &self.folders[*at]);
-            folders.clone().for_each(|folder| pass(folder, &glob.names[depth..]));
-            matched = match is_glob(name) {
-                false => folders.filter_map(|folder| folder.children.get(name).copied()).collect(),
-                true => matching(folders, name),
-            };
+    fn root_of(&self, glob: &Location) -> Vec<usize> {
+        Vec::from_iter(self.roots.get(&glob.root).copied())
+    }
+
+    fn matching_children(&self, folders: &[usize], pattern: &str) -> Vec<usize> {
+        let mut matched = Vec::new();
+        if !is_glob(pattern) {
+            for folder in folders {
+                matched.extend(self.folders[*folder].children.get(pattern));
+            }
+            return matched;
+        }
+        let candidates = self.children_with_prefix_of(folders, pattern);
+        // Compiling a pattern is the costly part, and most globs have no candidate.
+        if candidates.is_empty() {
+            return matched;
+        }
+        let Ok(matcher) = name_matcher(pattern) else { return matched };
+        for (name, child) in candidates {
+            // Only `*` is certain to match the value of an unset parameter.
+            let is_uncertain = pattern.contains(['?', '[']) && name.contains(is_symbol) && name != pattern;
+            if !is_uncertain && matcher.is_match(name) {
+                matched.push(child);
+            }
         }
         matched
     }
 
-    fn below(&self, mut folders: Vec<usize>, enters: impl Fn(&str) -> bool) -> Vec<usize> {
+    /// The children that are not hidden, and whose names start with the text before a pattern's first wildcard.
+    fn children_with_prefix_of(&self, folders: &[usize], pattern: &str) -> Vec<(&str, usize)> {
+        let prefix = &pattern[..pattern.find(['*', '?', '[', '\\']).unwrap_or_default()];
+        let mut children = Vec::new();
+        for folder in folders {
+            for (name, child) in self.folders[*folder].children.range(prefix.to_owned()..) {
+                if !name.starts_with(prefix) {
+                    break;
+                }
+                if !is_hidden(name) {
+                    children.push((name.as_str(), *child));
+                }
+            }
+        }
+        children
+    }
+
+    fn with_descendants(&self, mut folders: Vec<usize>, hidden: HiddenFolders) -> Vec<usize> {
         let mut next = 0;
-        while let Some(at) = folders.get(next) {
-            folders.extend(self.folders[*at].children.iter().filter(|(name, _)| enters(name)).map(|(_, at)| *at));
+        while let Some(folder) = folders.get(next).copied() {
+            for (name, child) in &self.folders[folder].children {
+                if hidden == HiddenFolders::Include || !is_hidden(name) {
+                    folders.push(*child);
+                }
+            }
             next += 1;
         }
         folders
     }
 }
 
-fn matching<'a>(folders: impl Iterator<Item = &'a Folder>, pattern: &str) -> Vec<usize> {
-    let start = &pattern[..pattern.find(['*', '?', '[', '\\']).unwrap_or_default()];
-    let candidates = folders
-        .flat_map(|folder| folder.children.range(start.to_owned()..).take_while(|(name, _)| name.starts_with(start)));
-    let mut candidates = candidates.filter(|(name, _)| !is_passed_over(name)).peekable();
-    let Some(matcher) = candidates.peek().and_then(|_| name_matcher(pattern).ok()) else { return Vec::new() };
-    // Only `*` is sure to match a value that nobody has given.
-    let is_sure = |name: &str| !pattern.contains(['?', '[']) || !name.contains(is_symbol) || name == pattern;
-    candidates.filter(|(name, _)| is_sure(name) && matcher.is_match(name)).map(|(_, at)| *at).collect()
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum HiddenFolders {
+    Include,
+    Skip,
 }
 
-/// Hadoop's loaders skip these inside a folder.
-fn is_passed_over(name: &str) -> bool {
+/// Loaders skip such names inside a folder. See Pig's `MapRedUtil.hiddenFileFilter`.
+fn is_hidden(name: &str) -> bool {
     name.starts_with(['_', '.'])
 }
 
+/// Whether the rest of a glob, below an output's folder, names the files that a storer writes.
 fn names_part_files(names: &[String]) -> bool {
     let [name] = names else { return false };
-    let matches = || name_matcher(name).is_ok_and(|matcher| PART_FILES.iter().any(|file| matcher.is_match(file)));
-    name.starts_with("part-") || name == "*" || is_glob(name) && matches()
+    if name.starts_with("part-") || name == "*" {
+        return true;
+    }
+    if !is_glob(name) {
+        return false;
+    }
+    let Ok(matcher) = name_matcher(name) else { return false };
+    PART_FILES.iter().any(|file| matcher.is_match(file))
 }

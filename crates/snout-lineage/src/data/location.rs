@@ -1,25 +1,19 @@
-//! One spelling for each path or table, in which a parameter without a value is a symbol that equals only itself.
+//! One spelling for each path or table. An unset parameter becomes a symbol that equals only itself.
 
 use std::path::Path;
 
+use snout_functions::storage::Target;
 use snout_paths::{expand_braces, segments, split_list, split_scheme};
-use snout_syntax::ast::{UNWRITTEN, placeholder_in};
+use snout_syntax::ast::{UNWRITTEN, placeholders};
 
-use super::End;
+use super::Endpoint;
 
-/// A placeholder's bytes move into Unicode's private area, where no glob takes them for braces or matches a part.
-const PRIVATE: u32 = 0xE000;
+/// A placeholder's bytes are moved to Unicode's private use area, so that no glob reads them as braces or matches
+/// only a part of them.
+const PRIVATE_USE_START: u32 = 0xE000;
 
-/// What kind of thing a LOAD or STORE names.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Space {
-    Files,
-    Hive,
-    HBase,
-    Accumulo,
-    /// The name means nothing, as with DBStorage.
-    Nowhere,
-}
+/// The root of a path that starts with an unset parameter.
+const SYMBOLIC_ROOT: &str = "$";
 
 /// The root, such as a bucket or the working folder, and then each name below it.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -28,110 +22,124 @@ pub(crate) struct Location {
     pub names: Vec<String>,
 }
 
-impl Space {
-    pub(super) fn of(class: &str) -> Space {
-        match class {
-            "HCatLoader" | "HCatStorer" => Space::Hive,
-            "HBaseStorage" => Space::HBase,
-            "AccumuloStorage" => Space::Accumulo,
-            "DBStorage" => Space::Nowhere,
-            _ => Space::Files,
-        }
-    }
-}
-
-/// The paths in a LOAD's list.
-pub(crate) fn entries(path: &str, space: Space) -> Vec<&str> {
-    if space == Space::Files { split_list(path) } else { vec![path] }
+/// The paths in a LOAD's comma-separated list.
+pub(crate) fn entries(path: &str, target: Target) -> Vec<&str> {
+    if target == Target::Files { split_list(path) } else { vec![path] }
 }
 
 impl Location {
     /// Where a STORE writes. `base` stands for the folder in which the script is started.
-    pub(crate) fn written(path: &str, end: &End, base: &str) -> Option<Location> {
-        let table = |root: &str, name: &str| Some(Location { root: root.to_owned(), names: vec![name.to_owned()] });
-        let path = &symbolic(path)?;
-        match end.space {
-            Space::Files => Location::file(path, end.folder.as_deref().and_then(symbolic).as_deref(), base),
-            Space::Hive => {
-                let name = path.to_ascii_lowercase();
-                table("hive", name.strip_prefix("default.").unwrap_or(&name))
+    pub(crate) fn written(path: &str, endpoint: &Endpoint, base: &str) -> Option<Location> {
+        let path = &with_symbols(path)?;
+        match endpoint.target {
+            Target::Files | Target::Memory => {
+                Location::file(path, endpoint.folder.as_deref().and_then(with_symbols).as_deref(), base)
             }
-            Space::HBase => table("hbase", path.trim_start_matches("hbase://")),
-            Space::Accumulo => table("accumulo", path.trim_start_matches("accumulo://").split('?').next()?),
-            Space::Nowhere => None,
+            Target::HiveTable => {
+                let name = path.to_ascii_lowercase();
+                Some(Location::table("hive", name.strip_prefix("default.").unwrap_or(&name)))
+            }
+            Target::HBaseTable => Some(Location::table("hbase", path.trim_start_matches("hbase://"))),
+            Target::AccumuloTable => {
+                let name = path.trim_start_matches("accumulo://").split('?').next()?;
+                Some(Location::table("accumulo", name))
+            }
+            Target::Nothing => None,
         }
     }
 
     /// The globs that one entry of a LOAD's list stands for.
-    pub(crate) fn read(entry: &str, end: &End, base: &str) -> Vec<Location> {
-        match end.space {
-            Space::Files => Location::files(entry, end.folder.as_deref(), base),
-            _ => Vec::from_iter(Location::written(entry, end, base)),
+    pub(crate) fn read(entry: &str, endpoint: &Endpoint, base: &str) -> Vec<Location> {
+        match endpoint.target {
+            Target::Files => Location::files(entry, endpoint.folder.as_deref(), base),
+            _ => Vec::from_iter(Location::written(entry, endpoint, base)),
         }
     }
 
+    /// One glob for each alternative in the braces of a glob.
     pub(super) fn files(glob: &str, folder: Option<&str>, base: &str) -> Vec<Location> {
-        let (globs, folder) = (symbolic(glob).and_then(|glob| expand_braces(&glob).ok()), folder.and_then(symbolic));
-        globs.iter().flatten().filter_map(|glob| Location::file(glob, folder.as_deref(), base)).collect()
+        let Some(glob) = with_symbols(glob) else { return Vec::new() };
+        let folder = folder.and_then(with_symbols);
+        let mut locations = Vec::new();
+        for alternative in expand_braces(&glob).unwrap_or_default() {
+            locations.extend(Location::file(&alternative, folder.as_deref(), base));
+        }
+        locations
     }
 
-    /// Whether it is one parameter and nothing else, such as `$OUTPUT`.
-    pub(crate) fn is_bare(&self) -> bool {
-        matches!(&self.names[..], [only] if self.root == "$" && only.chars().all(is_symbol))
+    /// Whether the path is one parameter and nothing else, such as `$OUTPUT`.
+    pub(crate) fn is_bare_parameter(&self) -> bool {
+        matches!(&self.names[..], [only] if self.root == SYMBOLIC_ROOT && only.chars().all(is_symbol))
+    }
+
+    fn table(system: &str, name: &str) -> Location {
+        Location { root: system.to_owned(), names: vec![name.to_owned()] }
     }
 
     fn file(path: &str, folder: Option<&str>, base: &str) -> Option<Location> {
-        let has_root = Path::new(path).has_root();
-        let is_relative = split_scheme(path).is_none() && !has_root && !path.starts_with(is_symbol);
-        if let Some(folder) = folder.filter(|_| is_relative) {
+        let (root, rest) = split_root(path);
+        if let Some(folder) = folder
+            && root.is_none()
+            && !path.starts_with(is_symbol)
+        {
             return Location::file(&format!("{folder}/{path}"), None, base);
         }
-        let (root, rest) = match split_scheme(path) {
-            Some((scheme, rest)) => {
-                let after = rest.strip_prefix("//").map(|rest| rest.split_once('/').unwrap_or((rest, "")));
-                let (host, rest) = after.unwrap_or(("", rest));
-                (Some(root(&scheme.to_ascii_lowercase(), host)), rest)
+        let mut names = Vec::new();
+        let mut symbols_kept = 0;
+        for name in segments(rest) {
+            if !name.is_empty() {
+                symbols_kept += name.matches(is_symbol).count();
+                names.push(name.to_owned());
             }
-            None => (has_root.then(|| "/".to_owned()), path),
-        };
-        let names: Vec<String> = segments(rest).into_iter().filter(|it| !it.is_empty()).map(str::to_owned).collect();
-        let symbols = |text: &str| text.chars().filter(|letter| is_symbol(*letter)).count();
-        // A `..` after a parameter leads to a place that depends on its value.
-        if names.iter().map(|name| symbols(name)).sum::<usize>() < symbols(rest) {
+        }
+        // A `..` has removed a parameter, so the location depends on the parameter's value.
+        if symbols_kept < rest.matches(is_symbol).count() {
             return None;
         }
-        let is_symbolic = names.first()?.starts_with(is_symbol);
-        Some(Location {
-            root: root.unwrap_or_else(|| if is_symbolic { "$".into() } else { format!(".{base}") }),
-            names,
-        })
+        let starts_with_parameter = names.first()?.starts_with(is_symbol);
+        let root = match root {
+            Some(root) => root,
+            None if starts_with_parameter => SYMBOLIC_ROOT.to_owned(),
+            None => format!(".{base}"),
+        };
+        Some(Location { root, names })
     }
 }
 
-fn root(scheme: &str, host: &str) -> String {
-    match (scheme, host) {
+/// The file system of an absolute path, in one spelling, and the rest of the path.
+fn split_root(path: &str) -> (Option<String>, &str) {
+    let Some((scheme, after_scheme)) = split_scheme(path) else {
+        return (Path::new(path).has_root().then_some("/".to_owned()), path);
+    };
+    let (host, rest) = match after_scheme.strip_prefix("//") {
+        Some(from_host) => from_host.split_once('/').unwrap_or((from_host, "")),
+        None => ("", after_scheme),
+    };
+    let root = match (scheme.to_ascii_lowercase().as_str(), host) {
         ("hdfs", "") => "/".to_owned(),
         ("s3a" | "s3n", _) => format!("s3://{host}"),
-        _ => format!("{scheme}://{host}"),
-    }
+        (scheme, _) => format!("{scheme}://{host}"),
+    };
+    (Some(root), rest)
 }
 
 pub(super) fn is_symbol(letter: char) -> bool {
-    (PRIVATE..PRIVATE + 0x100).contains(&u32::from(letter))
+    (PRIVATE_USE_START..PRIVATE_USE_START + 0x100).contains(&u32::from(letter))
 }
 
-/// `None` for a path that the author has yet to write.
-fn symbolic(mut text: &str) -> Option<String> {
+/// Turns each placeholder into a symbol. Returns `None` for a path that the author has yet to write.
+fn with_symbols(text: &str) -> Option<String> {
     let mut encoded = String::new();
-    while let Some(name) = placeholder_in(text) {
-        if name.starts_with(UNWRITTEN) {
+    let mut copied = 0;
+    for placeholder in placeholders(text) {
+        if placeholder.name.starts_with(UNWRITTEN) {
             return None;
         }
-        let (before, rest) = text.split_at(text.find("${")?);
-        let (placeholder, after) = rest.split_at(name.len() + "${}".len());
-        encoded.push_str(before);
-        encoded.extend(placeholder.bytes().filter_map(|byte| char::from_u32(PRIVATE + u32::from(byte))));
-        text = after;
+        encoded.push_str(&text[copied..placeholder.range.start]);
+        copied = placeholder.range.end;
+        for byte in text[placeholder.range].bytes() {
+            encoded.extend(char::from_u32(PRIVATE_USE_START + u32::from(byte)));
+        }
     }
-    Some(encoded + text)
+    Some(encoded + &text[copied..])
 }

@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 use snout_analysis::{Analysis, CallSite, Placed};
 use snout_syntax::{FileId, MappedText};
 
-use crate::Place;
+use crate::SourcePosition;
 
 #[derive(Debug)]
 pub(crate) struct Group {
@@ -14,53 +14,54 @@ pub(crate) struct Group {
     pub name: String,
     pub is_macro: bool,
     /// The call, or the file's first node.
-    pub place: Place,
+    pub at: SourcePosition,
     pub parent: Option<usize>,
 }
 
 #[derive(Default)]
 pub(super) struct Groups {
     all: Vec<Group>,
-    /// By address, since one macro or file may be expanded many times from the same text.
-    calls: FxHashMap<*const CallSite, usize>,
-    files: FxHashMap<*const MappedText, usize>,
-    /// The file that is being read, unless it is the script.
-    file: Option<Arc<MappedText>>,
+    /// The keys are addresses, because one macro or file may be expanded many times from the same text.
+    by_call: FxHashMap<*const CallSite, usize>,
+    by_file: FxHashMap<*const MappedText, usize>,
+    /// The file of the current statement, unless that is the script itself.
+    current_file: Option<Arc<MappedText>>,
 }
 
 impl Groups {
-    /// Each statement must pass, in order.
-    pub(super) fn pass(&mut self, placed: &Placed) {
-        if placed.call.is_none() {
-            self.file = Some(placed.source.clone()).filter(|source| source.file() != FileId::SCRIPT);
+    /// Must be called for each statement, in order.
+    pub(super) fn enter_statement(&mut self, placed: &Placed) {
+        if placed.call.is_some() {
+            return;
         }
+        let is_in_script = placed.source.file() == FileId::SCRIPT;
+        self.current_file = if is_in_script { None } else { Some(placed.source.clone()) };
     }
 
-    /// The innermost group of the statement that has just passed.
-    pub(super) fn of(&mut self, analysis: &Analysis, placed: &Placed) -> Option<usize> {
+    /// The innermost group of the current statement.
+    pub(super) fn innermost(&mut self, analysis: &Analysis, placed: &Placed) -> Option<usize> {
+        let mut parent = self.of_current_file(analysis, placed);
         let calls: Vec<_> = placed.calls().collect();
-        let all = &mut self.all;
-        let mut add = |group| {
-            all.push(group);
-            all.len() - 1
-        };
-        let mut parent = self.file.as_ref().map(|file| {
-            *self.files.entry(Arc::as_ptr(file)).or_insert_with(|| {
-                let place = Place::new(analysis, placed.outermost_span());
-                let name = place.file.file_name().unwrap_or_default().display().to_string();
-                add(Group { name, is_macro: false, place, parent: None })
-            })
-        });
         for call in calls.into_iter().rev() {
-            let new = || Group {
-                name: call.called.name.to_string(),
-                is_macro: true,
-                place: Place::new(analysis, call.at),
-                parent,
-            };
-            parent = Some(*self.calls.entry(Arc::as_ptr(call)).or_insert_with(|| add(new())));
+            let index = *self.by_call.entry(Arc::as_ptr(call)).or_insert(self.all.len());
+            if index == self.all.len() {
+                let at = SourcePosition::new(analysis, call.at);
+                self.all.push(Group { name: call.called.name.to_string(), is_macro: true, at, parent });
+            }
+            parent = Some(index);
         }
         parent
+    }
+
+    fn of_current_file(&mut self, analysis: &Analysis, placed: &Placed) -> Option<usize> {
+        let file = self.current_file.as_ref()?;
+        let index = *self.by_file.entry(Arc::as_ptr(file)).or_insert(self.all.len());
+        if index == self.all.len() {
+            let at = SourcePosition::new(analysis, placed.outermost_span());
+            let name = at.file.file_name().unwrap_or_default().display().to_string();
+            self.all.push(Group { name, is_macro: false, at, parent: None });
+        }
+        Some(index)
     }
 
     pub(super) fn finish(self) -> Vec<Group> {

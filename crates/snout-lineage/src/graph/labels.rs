@@ -2,76 +2,98 @@
 
 use snout_analysis::Analysis;
 use snout_analysis::wording::excerpt;
-use snout_plan::{Expr, KeyedInput, NodeId, Operator};
-use snout_syntax::{TextRange, ast};
+use snout_plan::{Expr, Form, KeyedInput, NodeId, Operator, SortKey};
+use snout_syntax::ast;
 
-use crate::written;
+use crate::excerpt_at;
 
 /// More keys than these do not fit in an excerpt.
 const MOST_KEYS: usize = 20;
 
-/// The operator, and its path, condition or keys.
-pub(super) fn of(analysis: &Analysis, node: NodeId) -> (String, Option<String>) {
-    let placed = &analysis.statements[analysis.statement_of(node)];
-    let Some(keyword) = analysis.written_keyword(node) else {
-        return match &placed.statement.syntax {
-            ast::Statement::MacroCall(call) => ("MACRO".to_owned(), Some(call.name.text.to_string())),
-            _ => ("?".to_owned(), None),
-        };
+/// The operator's name, such as `FILTER` or `LEFT JOIN`. It is `?` for a statement that could not be read.
+pub(super) fn operator(analysis: &Analysis, node: NodeId) -> String {
+    let Some(keyword) = analysis.form(node).keyword() else {
+        return if called_macro(analysis, node).is_some() { "MACRO" } else { "?" }.to_owned();
     };
-    let keyword = keyword.to_ascii_uppercase();
-    let text = |range: TextRange| written(analysis, placed.span_of(range));
-    let list = |keys: Vec<&Expr>| {
-        let mut ranges: Vec<TextRange> = keys.into_iter().map(|key| key.range).collect();
-        ranges.dedup();
-        ranges.into_iter().take(MOST_KEYS).map(text).collect::<Vec<_>>().join(", ")
-    };
-    let keys = |inputs: &[KeyedInput]| {
-        let mut sides: Vec<String> = inputs.iter().map(|input| list(input.keys.iter().collect())).collect();
-        sides.dedup();
-        sides.join(" = ")
-    };
-    let by = |keys: String| Some(excerpt(&format!("BY {keys}")));
-    let detail = match analysis.operator(node) {
-        Some(Operator::Load(load)) => Some(load.path.clone()),
-        Some(Operator::Store(store)) => Some(store.path.clone()),
-        Some(Operator::Filter(condition)) if placed.span_of(condition.range) == analysis.keyword_of(node) => {
-            Some("OTHERWISE".to_owned())
+    if let Some(Operator::Join { inputs, .. }) = analysis.operator(node)
+        && let [left, right] = &inputs[..]
+    {
+        match (left.required, right.required) {
+            (false, false) => return format!("FULL {keyword}"),
+            (true, false) => return format!("LEFT {keyword}"),
+            (false, true) => return format!("RIGHT {keyword}"),
+            (true, true) => {}
         }
-        Some(
-            Operator::Filter(value)
-            | Operator::Assert { condition: value, .. }
-            | Operator::Limit(value)
-            | Operator::Sample(value),
-        ) => Some(text(value.range)),
-        Some(Operator::Group(_)) if keyword == "CUBE" => {
-            let group = analysis.schema(node).and_then(|row| row.get(1)?.ty.fields());
-            let count = analysis.schema(node).and_then(|row| row.first()?.ty.fields()).map_or(1, |key| key.len());
-            let names = group.iter().flat_map(|row| row.iter().take(count)).filter_map(|field| field.name());
-            by(names.map(|name| name.as_str()).collect::<Vec<_>>().join(", "))
-        }
-        Some(Operator::Group(inputs)) if inputs.iter().all(is_all) => Some("ALL".to_owned()),
-        Some(Operator::Group(inputs) | Operator::Join { inputs, .. }) => by(keys(inputs)),
-        Some(Operator::Order { keys, .. } | Operator::Rank { keys, .. }) if !keys.is_empty() => {
-            let direction = if keys.len() == 1 && keys[0].descending { " DESC" } else { "" };
-            by(list(keys.iter().map(|key| &key.key).collect()) + direction)
-        }
-        Some(Operator::Stream(stream)) => Some(excerpt(&stream.command)),
-        Some(Operator::Native { jar, .. }) => Some(jar.clone()),
-        _ => None,
-    };
-    let side = match analysis.operator(node) {
-        Some(Operator::Join { inputs, .. }) => match &inputs[..] {
-            [left, right] if !left.required && !right.required => "FULL ",
-            [_, right] if !right.required => "LEFT ",
-            [left, _] if !left.required => "RIGHT ",
-            _ => "",
-        },
-        _ => "",
-    };
-    (format!("{side}{keyword}"), detail)
+    }
+    keyword.to_owned()
 }
 
-fn is_all(input: &KeyedInput) -> bool {
-    matches!(&input.keys[..], [Expr { kind: snout_plan::ExprKind::Constant(_), .. }])
+/// The operator's path, condition or keys.
+pub(super) fn detail(analysis: &Analysis, node: NodeId) -> Option<String> {
+    let form = analysis.form(node);
+    if *form == Form::StandIn {
+        return called_macro(analysis, node);
+    }
+    Some(match (analysis.operator(node)?, form) {
+        (Operator::Load(load), _) => load.path.clone(),
+        (Operator::Store(store), _) => store.path.clone(),
+        (Operator::Filter(_), Form::Otherwise { .. }) => "OTHERWISE".to_owned(),
+        (Operator::Filter(condition) | Operator::Assert { condition, .. }, _) => written(analysis, node, [condition]),
+        (Operator::Limit(size) | Operator::Sample(size), _) => written(analysis, node, [size]),
+        (Operator::Group(_), Form::Cube { .. }) => by(&dimensions(analysis, node).unwrap_or_default()),
+        (Operator::Group(_), Form::Group { is_all: true, .. }) => "ALL".to_owned(),
+        (Operator::Group(inputs) | Operator::Join { inputs, .. }, _) => by(&keys_of_inputs(analysis, node, inputs)),
+        (Operator::Order { keys, .. } | Operator::Rank { keys, .. }, _) if !keys.is_empty() => {
+            by(&sort_keys(analysis, node, keys))
+        }
+        (Operator::Stream(stream), _) => excerpt(&stream.command),
+        (Operator::Native { jar, .. }, _) => jar.clone(),
+        _ => return None,
+    })
+}
+
+fn called_macro(analysis: &Analysis, node: NodeId) -> Option<String> {
+    let ast::Statement::MacroCall(call) = &analysis.placed(node).statement.syntax else { return None };
+    Some(call.name.text.to_string())
+}
+
+fn by(keys: &str) -> String {
+    excerpt(&format!("BY {keys}"))
+}
+
+/// The names of a CUBE's dimensions, which are the first fields of its bag.
+fn dimensions(analysis: &Analysis, cube: NodeId) -> Option<String> {
+    let [key, bag, ..] = &analysis.schema(cube)?[..] else { return None };
+    let count = key.ty.fields().map_or(1, |fields| fields.len());
+    let mut names = Vec::new();
+    for field in bag.ty.fields()?.iter().take(count) {
+        if let Some(name) = field.name() {
+            names.push(name.as_str());
+        }
+    }
+    Some(names.join(", "))
+}
+
+/// Such as `id = customer`, or only `id` if the keys of both inputs are written alike.
+fn keys_of_inputs(analysis: &Analysis, node: NodeId, inputs: &[KeyedInput]) -> String {
+    let mut sides: Vec<String> = inputs.iter().map(|input| written(analysis, node, &input.keys)).collect();
+    sides.dedup();
+    sides.join(" = ")
+}
+
+fn sort_keys(analysis: &Analysis, node: NodeId, keys: &[SortKey]) -> String {
+    let list = written(analysis, node, keys.iter().map(|key| &key.key));
+    if matches!(keys, [only] if only.descending) { format!("{list} DESC") } else { list }
+}
+
+/// Some expressions as they are written, with commas between them.
+fn written<'a>(analysis: &Analysis, node: NodeId, exprs: impl IntoIterator<Item = &'a Expr>) -> String {
+    let mut ranges: Vec<_> = exprs.into_iter().map(|expr| expr.range).collect();
+    // All the columns of a `*` or `a .. c` have the same range.
+    ranges.dedup();
+    let mut texts = Vec::new();
+    for range in ranges.into_iter().take(MOST_KEYS) {
+        texts.push(excerpt_at(analysis, analysis.placed(node).span_of(range)));
+    }
+    texts.join(", ")
 }

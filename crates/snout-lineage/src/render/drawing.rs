@@ -1,28 +1,27 @@
-//! Boxes and arrows, before they are spelled in Mermaid or DOT.
+//! Boxes and arrows, before they are written as Mermaid or DOT.
 
-use snout_data::{Field, Schema, Type};
-
-use super::{Paths, action};
-use crate::graph::{EdgeKind, Node, NodeKind};
-use crate::{Folder, Graph};
+use super::columns::column_lines;
+use super::{Paths, action, edge_label, parameter_line};
+use crate::folder::Dataset;
+use crate::graph::{Node, NodeKind};
+use crate::{Folder, Graph, Summary};
 
 /// A longer line loses its middle.
 const LONGEST_LINE: usize = 72;
-/// The parameters or jars that a script's box lists, and the fields that are named inside a column.
+/// How many parameters, and how many jars, a script's box lists.
 const MOST_LISTED: usize = 6;
 
 #[derive(Debug, Default)]
 pub struct Drawing {
-    pub(super) boxes: Vec<Figure>,
+    pub(super) figures: Vec<Figure>,
     pub(super) arrows: Vec<Arrow>,
-    /// A title, and the frame that holds this one.
-    pub(super) frames: Vec<(String, Option<usize>)>,
+    frames: Vec<Frame>,
     pub(super) runs_across: bool,
 }
 
 #[derive(Debug)]
 pub(super) struct Figure {
-    pub look: Look,
+    pub shape: Shape,
     pub title: String,
     pub subtitle: Option<String>,
     pub lines: Vec<String>,
@@ -31,8 +30,9 @@ pub(super) struct Figure {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Look {
-    Step,
+pub(super) enum Shape {
+    /// An operator or a script.
+    Process,
     Data,
     Unseen,
 }
@@ -45,145 +45,160 @@ pub(super) struct Arrow {
     pub label: Option<&'static str>,
 }
 
-/// What a walk through the frames meets.
-pub(super) enum Event<'a> {
-    Open(usize, &'a str),
+/// A border around the figures of a macro call or a file.
+#[derive(Debug)]
+struct Frame {
+    title: String,
+    parent: Option<usize>,
+}
+
+/// A figure, or one side of a frame. Each has its index in the drawing.
+#[derive(Clone)]
+pub(super) enum Element<'a> {
+    FrameStart(usize, &'a str),
     Figure(usize, &'a Figure),
-    Close,
+    FrameEnd,
 }
 
 impl Drawing {
     /// Each box lists up to `columns` of its relation's columns.
     pub fn of_graph(graph: &Graph, columns: usize) -> Drawing {
-        let arrows = graph.edges.iter().map(|edge| {
-            let label = (edge.kind != EdgeKind::Rows).then(|| super::json::edge_kind(edge.kind));
-            Arrow { from: edge.from, to: edge.to, label }
-        });
-        let frames = graph
-            .groups
-            .iter()
-            .map(|group| (clipped(&format!("{}{}", group.name, if group.is_macro { "()" } else { "" })), group.parent));
-        Drawing {
-            boxes: graph.nodes.iter().map(|node| figure(node, columns)).collect(),
-            arrows: arrows.collect(),
-            frames: frames.collect(),
-            runs_across: false,
+        let mut drawing = Drawing::default();
+        for node in &graph.nodes {
+            drawing.figures.push(Figure::of_node(node, columns));
         }
-    }
-
-    pub fn of_folder(folder: &Folder, paths: Paths<'_>) -> Drawing {
-        let mut drawing = Drawing { runs_across: true, ..Drawing::default() };
-        let plain = |look, title: &str, lines: Vec<String>| {
-            let lines = lines.iter().map(|line| clipped(line)).collect();
-            Figure { look, title: clipped(title), subtitle: None, lines, frame: None, has_error: false }
-        };
-        for summary in folder.scripts.iter().map(|script| &script.summary) {
-            let parameters = summary.parameters.iter().map(|(name, default)| super::listing::parameter(name, default));
-            let code = summary.jars.iter().chain(&summary.function_files).cloned();
-            let lines = [at_most(parameters.collect(), MOST_LISTED), at_most(code.collect(), MOST_LISTED)].concat();
-            drawing
-                .boxes
-                .push(Figure { has_error: summary.errors > 0, ..plain(Look::Step, &paths(&summary.path), lines) });
+        for edge in &graph.edges {
+            drawing.arrows.push(Arrow { from: edge.from, to: edge.to, label: edge_label(edge.kind) });
         }
-        for dataset in &folder.datasets {
-            let at = drawing.boxes.len();
-            let notes =
-                [dataset.by_default.as_ref().map(|path| format!("= {path}")), dataset.is_table.then(|| "table".into())];
-            drawing.boxes.push(plain(Look::Data, &dataset.path, notes.into_iter().flatten().collect()));
-            drawing.arrows.extend(dataset.writers.iter().map(|from| Arrow { from: *from, to: at, label: None }));
-            drawing.arrows.extend(dataset.readers.iter().map(|to| Arrow { from: at, to: *to, label: None }));
+        for group in &graph.groups {
+            let title = if group.is_macro { format!("{}()", group.name) } else { group.name.clone() };
+            drawing.frames.push(Frame { title: clipped(&title), parent: group.parent });
         }
         drawing
     }
 
-    /// Every box, inside its frames.
-    pub(super) fn walk(&self) -> Vec<Event<'_>> {
-        let slot = |frame: Option<usize>| frame.map_or(0, |frame| frame + 1);
-        let mut contents: Vec<Vec<Event<'_>>> = (0..=self.frames.len()).map(|_| Vec::new()).collect();
-        for (at, figure) in self.boxes.iter().enumerate() {
-            contents[slot(figure.frame)].push(Event::Figure(at, figure));
+    pub fn of_folder(folder: &Folder, paths: Paths<'_>) -> Drawing {
+        let mut drawing = Drawing { runs_across: true, ..Drawing::default() };
+        for script in &folder.scripts {
+            drawing.figures.push(Figure::of_script(&script.summary, paths));
         }
-        for (at, (title, parent)) in self.frames.iter().enumerate() {
-            contents[slot(*parent)].push(Event::Open(at, title));
-        }
-        let (mut events, mut pending) = (Vec::new(), std::mem::take(&mut contents[0]));
-        pending.reverse();
-        while let Some(event) = pending.pop() {
-            if let Event::Open(frame, _) = event {
-                pending.push(Event::Close);
-                pending.extend(contents[frame + 1].drain(..).rev());
+        for dataset in &folder.datasets {
+            let figure = drawing.figures.len();
+            drawing.figures.push(Figure::of_dataset(dataset));
+            for writer in &dataset.writers {
+                drawing.arrows.push(Arrow { from: *writer, to: figure, label: None });
             }
-            events.push(event);
+            for reader in &dataset.readers {
+                drawing.arrows.push(Arrow { from: figure, to: *reader, label: None });
+            }
         }
-        events
+        drawing
+    }
+
+    /// Every figure, between the start and the end of each frame that holds it.
+    pub(super) fn elements(&self) -> Vec<Element<'_>> {
+        // The last list is for what is outside all frames.
+        let outside = self.frames.len();
+        let mut contents = vec![Vec::new(); outside + 1];
+        for (index, figure) in self.figures.iter().enumerate() {
+            contents[figure.frame.unwrap_or(outside)].push(Element::Figure(index, figure));
+        }
+        for (index, frame) in self.frames.iter().enumerate() {
+            contents[frame.parent.unwrap_or(outside)].push(Element::FrameStart(index, &frame.title));
+        }
+        let mut elements = Vec::new();
+        let mut pending: Vec<_> = contents[outside].drain(..).rev().collect();
+        while let Some(element) = pending.pop() {
+            if let Element::FrameStart(frame, _) = element {
+                pending.push(Element::FrameEnd);
+                pending.extend(contents[frame].drain(..).rev());
+            }
+            elements.push(element);
+        }
+        elements
     }
 }
 
-fn figure(node: &Node, columns: usize) -> Figure {
-    let names: Vec<&str> = node.alias.iter().chain(&node.other_aliases).map(|alias| alias.as_str()).collect();
-    let (title, subtitle) = match names.is_empty() {
-        true => (node.operator.clone(), node.detail.clone()),
-        false => (names.join(", "), Some(action(node)).filter(|action| action != "?")),
-    };
-    let mut lines = match &node.schema {
-        _ if columns == 0 || matches!(node.kind, NodeKind::Store | NodeKind::Dump | NodeKind::Unseen) => Vec::new(),
-        None => vec!["no schema".to_owned()],
-        Some(schema) => column_lines(schema, columns),
-    };
-    lines.extend(node.error.as_ref().map(|error| format!("error: {error}")));
-    Figure {
-        look: match node.kind {
-            NodeKind::Load | NodeKind::Store | NodeKind::Dump => Look::Data,
-            NodeKind::Step => Look::Step,
-            NodeKind::Unseen => Look::Unseen,
-        },
-        title: clipped(&title),
-        subtitle: subtitle.as_deref().map(clipped),
-        lines: lines.iter().map(|line| clipped(line)).collect(),
-        frame: node.group,
-        has_error: node.error.is_some(),
+impl Figure {
+    fn new(shape: Shape, title: &str, lines: &[String]) -> Figure {
+        let lines = lines.iter().map(|line| clipped(line)).collect();
+        Figure { shape, title: clipped(title), subtitle: None, lines, frame: None, has_error: false }
     }
-}
 
-/// Up to `most` columns, in time that does not depend on the schema's size.
-pub(super) fn column_lines(schema: &Schema, most: usize) -> Vec<String> {
-    let name = |(at, field): (usize, &Field)| match field.name() {
-        None if matches!(field.ty, Type::UnseenColumns(_)) => "…".to_owned(),
-        name => name.map_or_else(|| format!("${at}"), ToString::to_string),
-    };
-    let line = |(at, field): (usize, &Field)| {
-        let inner = |fields: &Schema| {
-            let more = (fields.len() > MOST_LISTED).then(|| "…".to_owned());
-            fields.iter().enumerate().take(MOST_LISTED).map(name).chain(more).collect::<Vec<_>>().join(", ")
+    fn of_node(node: &Node, columns: usize) -> Figure {
+        let aliases: Vec<&str> = node.aliases().collect();
+        let (title, subtitle) = if aliases.is_empty() {
+            (node.operator.clone(), node.detail.clone())
+        } else if node.kind == NodeKind::Unseen && node.detail.is_none() {
+            (aliases.join(", "), None)
+        } else {
+            (aliases.join(", "), Some(action(node)))
         };
-        match (&field.ty, field.ty.fields()) {
-            (Type::UnseenColumns(_), _) => name((at, field)),
-            (Type::Bag(_), Some(fields)) => format!("{}: {{({})}}", name((at, field)), inner(fields)),
-            (_, Some(fields)) => format!("{}: ({})", name((at, field)), inner(fields)),
-            (ty, None) => format!("{}: {}", name((at, field)), ty.keyword()),
+        let mut lines = Vec::new();
+        if columns > 0 && matches!(node.kind, NodeKind::Load | NodeKind::Transform) {
+            match &node.schema {
+                Some(schema) => lines = column_lines(schema, columns),
+                None => lines.push("no schema".to_owned()),
+            }
         }
-    };
-    let more = (schema.len() > most).then(|| format!("and {} more", schema.len() - most));
-    schema.iter().enumerate().take(most).map(line).chain(more).collect()
+        if let Some(error) = &node.error {
+            lines.push(format!("error: {error}"));
+        }
+        let shape = match node.kind {
+            NodeKind::Load | NodeKind::Store | NodeKind::Dump => Shape::Data,
+            NodeKind::Transform => Shape::Process,
+            NodeKind::Unseen => Shape::Unseen,
+        };
+        Figure {
+            subtitle: subtitle.as_deref().map(clipped),
+            frame: node.group,
+            has_error: node.error.is_some(),
+            ..Figure::new(shape, &title, &lines)
+        }
+    }
+
+    fn of_script(summary: &Summary, paths: Paths<'_>) -> Figure {
+        let mut parameters = Vec::new();
+        for (name, default) in &summary.parameters {
+            parameters.push(parameter_line(name, default.as_deref()));
+        }
+        let code = summary.jars.iter().chain(&summary.function_files).cloned().collect();
+        let lines = [shortened(parameters), shortened(code)].concat();
+        Figure { has_error: summary.errors > 0, ..Figure::new(Shape::Process, &paths(&summary.path), &lines) }
+    }
+
+    fn of_dataset(dataset: &Dataset) -> Figure {
+        let mut lines = Vec::new();
+        if let Some(path) = &dataset.by_default {
+            lines.push(format!("= {path}"));
+        }
+        if dataset.is_table {
+            lines.push("table".to_owned());
+        }
+        Figure::new(Shape::Data, &dataset.path, &lines)
+    }
 }
 
-fn at_most(mut lines: Vec<String>, most: usize) -> Vec<String> {
-    if lines.len() > most {
-        let more = format!("and {} more", lines.split_off(most).len());
-        lines.push(more);
+fn shortened(mut lines: Vec<String>) -> Vec<String> {
+    if lines.len() > MOST_LISTED {
+        let left_out = lines.split_off(MOST_LISTED);
+        lines.push(format!("and {} more", left_out.len()));
     }
     lines
 }
 
 /// One short line, without control characters.
 fn clipped(text: &str) -> String {
-    let escaped = |letter: char| match letter.is_control() || matches!(letter, '\u{fffe}' | '\u{ffff}') {
-        true => letter.escape_default().collect(),
-        false => vec![letter],
-    };
-    let mut letters: Vec<char> = text.chars().flat_map(escaped).collect();
+    let mut letters = Vec::new();
+    for letter in text.chars() {
+        if letter.is_control() || matches!(letter, '\u{fffe}' | '\u{ffff}') {
+            letters.extend(letter.escape_default());
+        } else {
+            letters.push(letter);
+        }
+    }
     if letters.len() > LONGEST_LINE {
         letters.splice(LONGEST_LINE / 2..letters.len() - LONGEST_LINE / 2 + 1, ['…']);
     }
-    letters.into_iter().collect()
+    String::from_iter(letters)
 }

@@ -1,163 +1,190 @@
 //! The JSON of `snout graph`, `snout lineage` and the server's `snout.graph`.
 
+use std::collections::BTreeSet;
+
 use rustc_hash::FxHashMap;
 use serde_json::{Value, json};
-use snout_data::{Field, Schema, Type};
+use snout_data::{Name, Schema, Type};
 
-use super::{Paths, flow_name, role_name};
-use crate::folder::{Linked, Port};
-use crate::graph::{EdgeKind, NodeKind};
-use crate::trace::{Step, Usage};
-use crate::{Folder, Graph, Place, Trace};
+use super::{Paths, edge_label, flow_name, role_name};
+use crate::folder::{LinkedScript, SymbolicEndpoint};
+use crate::graph::{Node, NodeKind};
+use crate::trace::TracedPart;
+use crate::{Folder, Graph, SourcePosition, Trace};
 
-/// Says where something is written: by file and line, or as the protocol does.
-pub type Places<'a> = &'a dyn Fn(&Place) -> Value;
+/// Writes a position as JSON: as a file and a line, or as the protocol does.
+pub type Positions<'a> = &'a dyn Fn(&SourcePosition) -> Value;
 
-/// Nodes refer to a list of schemas, so that a wide one is written once however many filters pass it on.
-pub fn graph(graph: &Graph, places: Places<'_>) -> Value {
-    let (mut numbers, mut schemas) = (FxHashMap::<&Schema, usize>::default(), Vec::new());
+pub fn graph(graph: &Graph, positions: Positions<'_>) -> Value {
+    // Nodes refer to a list of schemas, so that a wide schema is written once however many filters pass it on.
+    let mut schema_indexes = FxHashMap::<&Schema, usize>::default();
+    let mut schemas = Vec::new();
     let mut nodes = Vec::with_capacity(graph.nodes.len());
     for node in &graph.nodes {
-        let schema = node.schema.as_ref().map(|schema| {
-            *numbers.entry(schema).or_insert_with(|| {
+        let mut schema_index = None;
+        if let Some(schema) = &node.schema {
+            let index = *schema_indexes.entry(schema).or_insert(schemas.len());
+            if index == schemas.len() {
                 schemas.push(columns(schema));
-                schemas.len() - 1
-            })
-        });
-        nodes.push(json!({
-            "id": node.id,
-            "alias": node.alias.as_deref(),
-            "otherAliases": node.other_aliases.iter().map(|alias| alias.as_str()).collect::<Vec<_>>(),
-            "kind": node_kind(node.kind),
-            "operator": node.operator,
-            "detail": node.detail,
-            "schema": schema,
-            "at": places(&node.place),
-            "scriptLine": node.script_line,
-            "group": node.group,
-            "error": node.error,
-        }));
-    }
-    let id = |node: usize| &graph.nodes[node].id;
-    let edges =
-        graph.edges.iter().map(|it| json!({ "from": id(it.from), "to": id(it.to), "kind": edge_kind(it.kind) }));
-    let groups = graph.groups.iter().map(|group| {
-        let kind = if group.is_macro { "macro" } else { "file" };
-        json!({ "name": group.name, "kind": kind, "at": places(&group.place), "parent": group.parent })
-    });
-    object([
-        ("nodes", nodes.into()),
-        ("edges", edges.collect()),
-        ("groups", groups.collect()),
-        ("schemas", schemas.into()),
-    ])
-}
-
-pub fn trace(graph: &Graph, trace: &Trace, places: Places<'_>) -> Value {
-    let usage = |usage: &Usage| {
-        json!({
-            "role": role_name(usage.role),
-            "node": graph.nodes[usage.node].id,
-            "at": places(&usage.place),
-            "text": usage.text,
-            "certain": usage.is_certain,
-        })
-    };
-    let step = |step: &Step, next: &str| {
-        let node = &graph.nodes[step.node];
-        let others: Vec<_> =
-            step.next.iter().map(|(at, flow)| json!({ "step": at, "flow": flow_name(*flow) })).collect();
-        json!({
-            "node": node.id,
-            "alias": node.alias.as_deref(),
-            "field": step.field,
-            "type": step.ty,
-            "operator": node.operator,
-            "detail": node.detail,
-            "formula": step.formula,
-            "at": places(&step.place),
-            next: others,
-        })
-    };
-    let used = |it: &Step| {
-        let mut value = step(it, "to");
-        value["usedAs"] = it.usages.iter().map(usage).collect();
-        value
-    };
-    object([
-        ("sources", trace.sources.iter().map(|it| step(it, "from")).collect()),
-        ("uses", trace.uses.iter().map(used).collect()),
-    ])
-}
-
-pub fn folder(folder: &Folder, paths: Paths<'_>, places: Places<'_>) -> Value {
-    let port = |port: &Port, datasets: &[usize]| {
-        json!({
-            "path": port.symbolic,
-            "byDefault": Some(&port.end.path).filter(|path| **path != port.symbolic),
-            "using": port.end.using.as_str(),
-            "at": places(&port.end.place),
-            "datasets": datasets,
-        })
-    };
-    let script = |Linked { summary, reads, writes }: &Linked| {
-        let parameters = summary.parameters.iter().map(|(name, it)| json!({ "name": name.as_str(), "default": it }));
-        json!({
-            "path": paths(&summary.path),
-            "inputs": summary.inputs.iter().zip(reads).map(|(input, read)| port(input, read)).collect::<Value>(),
-            "outputs": summary.outputs.iter().zip(writes).map(|(it, to)| port(it, to.as_slice())).collect::<Value>(),
-            "parameters": parameters.collect::<Value>(),
-            "jars": summary.jars,
-            "functionFiles": summary.function_files,
-            "includes": summary.includes.iter().map(|path| paths(path)).collect::<Value>(),
-            "errors": summary.errors,
-        })
-    };
-    let name = |script: &usize| paths(&folder.scripts[*script].summary.path);
-    let datasets = folder.datasets.iter().map(|dataset| {
-        json!({
-            "path": dataset.path,
-            "byDefault": dataset.by_default,
-            "table": dataset.is_table,
-            "writers": dataset.writers.iter().map(name).collect::<Value>(),
-            "readers": dataset.readers.iter().map(name).collect::<Value>(),
-        })
-    });
-    object([("scripts", folder.scripts.iter().map(script).collect()), ("datasets", datasets.collect())])
-}
-
-/// `json!` would copy each value.
-fn object<const N: usize>(entries: [(&str, Value); N]) -> Value {
-    Value::Object(entries.into_iter().map(|(key, value)| (key.to_owned(), value)).collect())
-}
-
-fn columns(schema: &Schema) -> Value {
-    let column = |field: &Field| {
-        let name = ("name", field.name().map(|name| name.as_str()).into());
-        match field.ty.fields() {
-            Some(fields) => object([name, ("type", field.ty.keyword().into()), ("fields", columns(fields))]),
-            None if matches!(field.ty, Type::Map(_)) => object([name, ("type", field.ty.to_string().into())]),
-            None => object([name, ("type", field.ty.keyword().into())]),
+            }
+            schema_index = Some(index);
         }
-    };
-    schema.iter().map(column).collect()
+        nodes.push(graph_node(node, schema_index, positions));
+    }
+    let mut edges = Vec::with_capacity(graph.edges.len());
+    for edge in &graph.edges {
+        let kind = edge_label(edge.kind).unwrap_or("rows");
+        edges.push(json!({ "from": graph.nodes[edge.from].id, "to": graph.nodes[edge.to].id, "kind": kind }));
+    }
+    let mut groups = Vec::new();
+    for group in &graph.groups {
+        let kind = if group.is_macro { "macro" } else { "file" };
+        groups.push(json!({ "name": group.name, "kind": kind, "at": positions(&group.at), "parent": group.parent }));
+    }
+    object([("nodes", nodes.into()), ("edges", edges.into()), ("groups", groups.into()), ("schemas", schemas.into())])
 }
 
-fn node_kind(kind: NodeKind) -> &'static str {
-    match kind {
+fn graph_node(node: &Node, schema_index: Option<usize>, positions: Positions<'_>) -> Value {
+    let kind = match node.kind {
         NodeKind::Load => "load",
-        NodeKind::Step => "step",
+        NodeKind::Transform => "step",
         NodeKind::Store => "store",
         NodeKind::Dump => "dump",
         NodeKind::Unseen => "unseen",
-    }
+    };
+    json!({
+        "id": node.id,
+        "alias": node.alias.as_deref(),
+        "otherAliases": node.other_aliases.iter().map(Name::as_str).collect::<Vec<_>>(),
+        "kind": kind,
+        "operator": node.operator,
+        "detail": node.detail,
+        "schema": schema_index,
+        "at": positions(&node.at),
+        "scriptLine": node.script_line,
+        "group": node.group,
+        "error": node.error,
+    })
 }
 
-pub(super) fn edge_kind(kind: EdgeKind) -> &'static str {
-    match kind {
-        EdgeKind::Rows => "rows",
-        EdgeKind::Scalar => "scalar",
-        EdgeKind::Stored => "stored",
-        EdgeKind::Possible => "possible",
+fn columns(schema: &Schema) -> Value {
+    let mut list = Vec::with_capacity(schema.len());
+    for field in schema.iter() {
+        let name = ("name", field.name().map(Name::as_str).into());
+        list.push(match field.ty.fields() {
+            Some(fields) => object([name, ("type", field.ty.keyword().into()), ("fields", columns(fields))]),
+            None if matches!(field.ty, Type::Map(_)) => object([name, ("type", field.ty.to_string().into())]),
+            None => object([name, ("type", field.ty.keyword().into())]),
+        });
     }
+    list.into()
+}
+
+pub fn trace(graph: &Graph, trace: &Trace, positions: Positions<'_>) -> Value {
+    let mut sources = Vec::new();
+    for part in &trace.sources {
+        sources.push(traced_part(graph, part, "from", positions));
+    }
+    let mut uses = Vec::new();
+    for part in &trace.uses {
+        let mut value = traced_part(graph, part, "to", positions);
+        value["usedAs"] = usages(graph, part, positions);
+        uses.push(value);
+    }
+    object([("sources", sources.into()), ("uses", uses.into())])
+}
+
+/// `links_key` is the key under which the next parts are listed.
+fn traced_part(graph: &Graph, part: &TracedPart, links_key: &str, positions: Positions<'_>) -> Value {
+    let node = &graph.nodes[part.node];
+    let mut links = Vec::new();
+    for (index, flow) in &part.next {
+        links.push(json!({ "step": index, "flow": flow_name(*flow) }));
+    }
+    json!({
+        "node": node.id,
+        "alias": node.alias.as_deref(),
+        "field": part.field,
+        "type": part.ty,
+        "operator": node.operator,
+        "detail": node.detail,
+        "formula": part.formula,
+        "at": positions(&part.at),
+        links_key: links,
+    })
+}
+
+fn usages(graph: &Graph, part: &TracedPart, positions: Positions<'_>) -> Value {
+    let mut usages = Vec::new();
+    for usage in &part.usages {
+        usages.push(json!({
+            "role": role_name(usage.role),
+            "node": graph.nodes[usage.node].id,
+            "at": positions(&usage.at),
+            "text": usage.text,
+            "certain": usage.is_certain,
+        }));
+    }
+    usages.into()
+}
+
+pub fn folder(folder: &Folder, paths: Paths<'_>, positions: Positions<'_>) -> Value {
+    let scripts = folder.scripts.iter().map(|linked| script(linked, paths, positions)).collect();
+    let mut datasets = Vec::new();
+    for dataset in &folder.datasets {
+        datasets.push(json!({
+            "path": dataset.path,
+            "byDefault": dataset.by_default,
+            "table": dataset.is_table,
+            "writers": script_paths(folder, &dataset.writers, paths),
+            "readers": script_paths(folder, &dataset.readers, paths),
+        }));
+    }
+    object([("scripts", scripts), ("datasets", datasets.into())])
+}
+
+fn script_paths(folder: &Folder, scripts: &BTreeSet<usize>, paths: Paths<'_>) -> Value {
+    scripts.iter().map(|script| paths(&folder.scripts[*script].summary.path)).collect()
+}
+
+fn script(script: &LinkedScript, paths: Paths<'_>, positions: Positions<'_>) -> Value {
+    let summary = &script.summary;
+    let mut inputs = Vec::new();
+    for (input, datasets) in summary.inputs.iter().zip(&script.reads) {
+        inputs.push(endpoint(input, datasets, positions));
+    }
+    let mut outputs = Vec::new();
+    for (output, dataset) in summary.outputs.iter().zip(&script.writes) {
+        outputs.push(endpoint(output, dataset.as_slice(), positions));
+    }
+    let mut parameters = Vec::new();
+    for (name, default) in &summary.parameters {
+        parameters.push(json!({ "name": name.as_str(), "default": default }));
+    }
+    json!({
+        "path": paths(&summary.path),
+        "inputs": inputs,
+        "outputs": outputs,
+        "parameters": parameters,
+        "jars": summary.jars,
+        "functionFiles": summary.function_files,
+        "includes": summary.includes.iter().map(|path| paths(path)).collect::<Value>(),
+        "errors": summary.errors,
+    })
+}
+
+fn endpoint(spelled: &SymbolicEndpoint, datasets: &[usize], positions: Positions<'_>) -> Value {
+    let SymbolicEndpoint { endpoint, symbolic, .. } = spelled;
+    json!({
+        "path": symbolic,
+        "byDefault": (endpoint.path != *symbolic).then_some(&endpoint.path),
+        "using": endpoint.using.as_str(),
+        "at": positions(&endpoint.at),
+        "datasets": datasets,
+    })
+}
+
+/// Builds an object by moving the values into it, where `json!` would copy them.
+fn object<const N: usize>(entries: [(&str, Value); N]) -> Value {
+    Value::Object(entries.into_iter().map(|(key, value)| (key.to_owned(), value)).collect())
 }

@@ -2,33 +2,35 @@
 
 use std::collections::BTreeSet;
 
-use snout_data::Name;
-
-use super::json::edge_kind;
-use super::{Paths, action, file_and_line, table};
-use crate::folder::{Dataset, Linked, Port};
-use crate::graph::{EdgeKind, NodeKind};
+use super::columns::column_lines;
+use super::{Paths, action, edge_label, file_and_line, parameter_line, table};
+use crate::folder::{LinkedScript, SymbolicEndpoint};
+use crate::graph::NodeKind;
 use crate::{Folder, Graph};
 
-/// The other scripts that are named beside one path.
+/// How many other scripts are named beside one path.
 const MOST_SCRIPTS: usize = 5;
 
-/// A line for each node, with what it reads, and one for up to `columns` of its columns.
+/// A line for each node, with what it reads, and a line for up to `columns` of its columns.
 pub fn graph_listing(graph: &Graph, columns: usize, paths: Paths<'_>) -> Vec<String> {
     let mut reads = vec![Vec::new(); graph.nodes.len()];
     for edge in &graph.edges {
         let from = &graph.nodes[edge.from].id;
-        let kind = Some(edge.kind).filter(|kind| *kind != EdgeKind::Rows).map(edge_kind);
-        reads[edge.to].push(kind.map_or_else(|| from.clone(), |kind| format!("{from} ({kind})")));
+        reads[edge.to].push(match edge_label(edge.kind) {
+            Some(label) => format!("{from} ({label})"),
+            None => from.clone(),
+        });
     }
     let mut rows = Vec::new();
     for (node, reads) in graph.nodes.iter().zip(reads) {
         let from = if reads.is_empty() { String::new() } else { format!("  ← {}", reads.join(", ")) };
-        rows.push([node.id.clone(), file_and_line(&node.place, paths), action(node) + &from]);
-        let schema =
-            node.schema.as_ref().filter(|_| columns > 0 && matches!(node.kind, NodeKind::Load | NodeKind::Step));
-        let schema = schema.map(|schema| format!("{{{}}}", super::drawing::column_lines(schema, columns).join(", ")));
-        rows.extend(schema.map(|schema| [String::new(), String::new(), schema]));
+        rows.push([node.id.clone(), file_and_line(&node.at, paths), action(node) + &from]);
+        if let Some(schema) = &node.schema
+            && columns > 0
+            && matches!(node.kind, NodeKind::Load | NodeKind::Transform)
+        {
+            rows.push([String::new(), String::new(), format!("{{{}}}", column_lines(schema, columns).join(", "))]);
+        }
     }
     table(&rows)
 }
@@ -36,42 +38,81 @@ pub fn graph_listing(graph: &Graph, columns: usize, paths: Paths<'_>) -> Vec<Str
 /// Each script with its inputs, outputs, parameters and jars.
 pub fn folder_listing(folder: &Folder, paths: Paths<'_>) -> Vec<String> {
     let mut lines = Vec::new();
-    for (at, Linked { summary, reads, writes }) in folder.scripts.iter().enumerate() {
-        let others = |word: &str, datasets: &[usize], side: fn(&Dataset) -> &BTreeSet<usize>| {
-            let scripts = datasets.iter().flat_map(|it| side(&folder.datasets[*it]).iter().take(MOST_SCRIPTS + 1));
-            let scripts: BTreeSet<usize> = scripts.copied().collect();
-            let name = |it: &usize| if *it == at { "itself".into() } else { paths(&folder.scripts[*it].summary.path) };
-            let more = (scripts.len() > MOST_SCRIPTS).then(|| "…".to_owned());
-            let names: Vec<String> = scripts.iter().take(MOST_SCRIPTS).map(name).chain(more).collect();
-            if names.is_empty() { String::new() } else { format!("{word} {}", names.join(", ")) }
-        };
-        let mut rows = Vec::new();
-        let mut add = |kind: &str, what: String, note: String| rows.push([format!("  {kind}"), what, note]);
-        for ((input, read), own) in summary.inputs.iter().zip(reads).zip(&summary.own_outputs) {
-            let is_scratch = read.is_empty() && own.iter().any(|outputs| !outputs.is_empty());
-            let from = if is_scratch { "from itself".into() } else { others("from", read, |dataset| &dataset.writers) };
-            add("loads", path(input), from);
+    for (index, script) in folder.scripts.iter().enumerate() {
+        if index > 0 {
+            lines.push(String::new());
         }
-        for (output, to) in summary.outputs.iter().zip(writes) {
-            let readers = others("for", to.as_slice(), |dataset| &dataset.readers);
-            add("stores", path(output), if to.is_some() { readers } else { "until it removes or moves it".into() });
-        }
-        summary.parameters.iter().for_each(|(name, it)| add("parameter", parameter(name, it), String::new()));
-        summary.jars.iter().for_each(|jar| add("jar", jar.clone(), String::new()));
-        summary.function_files.iter().for_each(|file| add("functions", file.clone(), String::new()));
-        summary.includes.iter().for_each(|file| add("includes", paths(file), String::new()));
-        lines.extend((at > 0).then(String::new));
-        lines.push(paths(&summary.path));
-        lines.extend(table(&rows));
+        lines.push(paths(&script.summary.path));
+        lines.extend(table(&script_rows(folder, index, paths)));
     }
     lines
 }
 
-pub(super) fn parameter(name: &Name, default: &Option<String>) -> String {
-    default.as_ref().map_or_else(|| format!("${name}"), |default| format!("${name} = {default}"))
+fn script_rows(folder: &Folder, script: usize, paths: Paths<'_>) -> Vec<[String; 3]> {
+    let LinkedScript { summary, reads, writes } = &folder.scripts[script];
+    let mut rows = Vec::new();
+    for ((input, datasets), own_outputs) in summary.inputs.iter().zip(reads).zip(&summary.own_outputs) {
+        let mut writers = BTreeSet::new();
+        for dataset in datasets {
+            writers.extend(folder.datasets[*dataset].writers.iter().take(MOST_SCRIPTS + 1));
+        }
+        // A scratch folder, which the script removes again, is not a dataset.
+        if datasets.is_empty() && own_outputs.iter().any(|outputs| !outputs.is_empty()) {
+            writers.insert(script);
+        }
+        rows.push(row("loads", shown_path(input), script_names(folder, "from", &writers, script, paths)));
+    }
+    for (output, dataset) in summary.outputs.iter().zip(writes) {
+        let note = match dataset {
+            Some(dataset) => script_names(folder, "for", &folder.datasets[*dataset].readers, script, paths),
+            None => "until it removes or moves it".to_owned(),
+        };
+        rows.push(row("stores", shown_path(output), note));
+    }
+    for (name, default) in &summary.parameters {
+        rows.push(row("parameter", parameter_line(name, default.as_deref()), String::new()));
+    }
+    for jar in &summary.jars {
+        rows.push(row("jar", jar.clone(), String::new()));
+    }
+    for file in &summary.function_files {
+        rows.push(row("functions", file.clone(), String::new()));
+    }
+    for file in &summary.includes {
+        rows.push(row("includes", paths(file), String::new()));
+    }
+    rows
 }
 
-fn path(port: &Port) -> String {
-    let is_table = port.end.space != crate::data::Space::Files;
-    format!("{}{}", if is_table { "table " } else { "" }, port.symbolic)
+fn row(heading: &str, subject: String, note: String) -> [String; 3] {
+    [format!("  {heading}"), subject, note]
+}
+
+/// Such as `from daily.pig, itself`. Returns an empty text if there are no scripts.
+fn script_names(
+    folder: &Folder,
+    preposition: &str,
+    scripts: &BTreeSet<usize>,
+    listed_script: usize,
+    paths: Paths<'_>,
+) -> String {
+    if scripts.is_empty() {
+        return String::new();
+    }
+    let mut names = Vec::new();
+    for script in scripts.iter().take(MOST_SCRIPTS) {
+        if *script == listed_script {
+            names.push("itself".to_owned());
+        } else {
+            names.push(paths(&folder.scripts[*script].summary.path));
+        }
+    }
+    if scripts.len() > MOST_SCRIPTS {
+        names.push("…".to_owned());
+    }
+    format!("{preposition} {}", names.join(", "))
+}
+
+fn shown_path(spelled: &SymbolicEndpoint) -> String {
+    if spelled.endpoint.is_table() { format!("table {}", spelled.symbolic) } else { spelled.symbolic.clone() }
 }

@@ -1,5 +1,6 @@
-//! Graphs and traces as text, JSON, Mermaid and DOT. Whatever a script holds stays text in each.
+//! Graphs and traces as text, JSON, Mermaid and DOT. Text from a script is escaped for each format.
 
+mod columns;
 mod dot;
 mod drawing;
 pub mod json;
@@ -12,10 +13,11 @@ use std::path::Path;
 pub use drawing::Drawing;
 pub use listing::{folder_listing, graph_listing};
 use snout_analysis::{Flow, Role};
+use snout_syntax::TableLayout;
 pub use tree::{sources_tree, uses_tree};
 
-use crate::Place;
-use crate::graph::Node;
+use crate::SourcePosition;
+use crate::graph::{EdgeKind, Node};
 
 /// Spells a file's path for the reader.
 pub type Paths<'a> = &'a dyn Fn(&Path) -> String;
@@ -23,24 +25,39 @@ pub type Paths<'a> = &'a dyn Fn(&Path) -> String;
 /// The widest that a column of a table is padded to.
 const WIDEST: usize = 48;
 
-fn file_and_line(place: &Place, paths: Paths<'_>) -> String {
-    format!("{}:{}", paths(&place.file), place.line)
+fn file_and_line(at: &SourcePosition, paths: Paths<'_>) -> String {
+    format!("{}:{}", paths(&at.file), at.line)
 }
 
 /// Such as `FILTER price > 3`.
 fn action(node: &Node) -> String {
-    node.detail.as_ref().map_or_else(|| node.operator.clone(), |detail| format!("{} {detail}", node.operator))
+    match &node.detail {
+        Some(detail) => format!("{} {detail}", node.operator),
+        None => node.operator.clone(),
+    }
+}
+
+fn parameter_line(name: &str, default: Option<&str>) -> String {
+    match default {
+        Some(default) => format!("${name} = {default}"),
+        None => format!("${name}"),
+    }
+}
+
+/// An edge that carries rows is the usual kind, and has no label.
+fn edge_label(kind: EdgeKind) -> Option<&'static str> {
+    match kind {
+        EdgeKind::Rows => None,
+        EdgeKind::Scalar => Some("scalar"),
+        EdgeKind::Stored => Some("stored"),
+        EdgeKind::Possible => Some("possible"),
+    }
 }
 
 /// Lines up all but the last cell of each row.
 fn table<const N: usize>(rows: &[[String; N]]) -> Vec<String> {
-    let width = |at: usize| rows.iter().map(|row| row[at].chars().count()).filter(|width| *width <= WIDEST).max();
-    let widths: [usize; N] = std::array::from_fn(|at| width(at).unwrap_or_default());
-    let line = |row: &[String; N]| {
-        let cells: Vec<String> = row.iter().zip(widths).map(|(cell, width)| format!("{cell:width$}")).collect();
-        cells.join("  ").trim_end().to_owned()
-    };
-    rows.iter().map(line).collect()
+    let layout = TableLayout::fitting_up_to(WIDEST, rows);
+    rows.iter().map(|row| layout.plain_row(row)).collect()
 }
 
 fn flow_name(flow: Flow) -> &'static str {

@@ -3,13 +3,14 @@
 use std::collections::VecDeque;
 
 use snout_analysis::Flow;
+use snout_plan::Form;
 
 use super::{Paths, action, file_and_line, role_name, table};
 use crate::graph::NodeKind;
-use crate::trace::{Step, Usage};
+use crate::trace::{TracedPart, Usage};
 use crate::{Graph, Trace};
 
-/// A branch that lies deeper is continued after the tree, so that no line grows with the script.
+/// A deeper branch is continued after the tree, so that the width of a line does not grow with the script.
 const DEEPEST: usize = 12;
 
 pub fn sources_tree(graph: &Graph, trace: &Trace, paths: Paths<'_>) -> Vec<String> {
@@ -18,112 +19,148 @@ pub fn sources_tree(graph: &Graph, trace: &Trace, paths: Paths<'_>) -> Vec<Strin
 
 pub fn uses_tree(graph: &Graph, trace: &Trace, paths: Paths<'_>) -> Vec<String> {
     let mut lines = Tree::new(graph, &trace.uses, paths).lines();
-    lines.extend((lines.len() == 1).then(|| "Nothing uses it.".to_owned()));
+    if lines.len() == 1 {
+        lines.push("Nothing uses it.".to_owned());
+    }
     lines
 }
 
 struct Tree<'a> {
     graph: &'a Graph,
-    steps: &'a [Step],
+    parts: &'a [TracedPart],
     paths: Paths<'a>,
-    /// For each node of the graph, the first that it reads.
+    /// For each node of the graph, the first node that it reads.
     first_inputs: Vec<Option<usize>>,
     is_shown: Vec<bool>,
+    /// The parts that still need a tree of their own: the traced column, and each branch that was too deep.
+    roots: VecDeque<usize>,
     rows: Vec<[String; 3]>,
 }
 
-/// A step that waits for its line.
+/// A part whose line is still to be written.
 struct Branch {
-    step: usize,
+    part: usize,
     flow: Flow,
-    /// What stands before its own line, and before those below it.
-    first: String,
-    later: String,
+    /// The text before the part's own line.
+    own_indent: String,
+    /// The text before the lines below it.
+    indent_below: String,
     depth: usize,
 }
 
 impl<'a> Tree<'a> {
-    fn new(graph: &'a Graph, steps: &'a [Step], paths: Paths<'a>) -> Tree<'a> {
+    fn new(graph: &'a Graph, parts: &'a [TracedPart], paths: Paths<'a>) -> Tree<'a> {
         let mut first_inputs = vec![None; graph.nodes.len()];
-        graph.edges.iter().rev().for_each(|edge| first_inputs[edge.to] = Some(edge.from));
-        Tree { graph, steps, paths, first_inputs, is_shown: vec![false; steps.len()], rows: Vec::new() }
+        for edge in &graph.edges {
+            first_inputs[edge.to].get_or_insert(edge.from);
+        }
+        let is_shown = vec![false; parts.len()];
+        Tree { graph, parts, paths, first_inputs, is_shown, roots: VecDeque::from([0]), rows: Vec::new() }
     }
 
     fn lines(mut self) -> Vec<String> {
-        let mut roots = VecDeque::from([0]);
-        while let Some(step) = roots.pop_front() {
-            self.rows.extend((step > 0).then(Default::default));
-            self.is_shown[step] = false;
-            let mut pending =
-                vec![Branch { step, flow: Flow::Copied, first: String::new(), later: String::new(), depth: 0 }];
+        while let Some(part) = self.roots.pop_front() {
+            if part > 0 {
+                self.rows.push(Default::default());
+            }
+            self.is_shown[part] = false;
+            let root =
+                Branch { part, flow: Flow::Copied, own_indent: String::new(), indent_below: String::new(), depth: 0 };
+            let mut pending = vec![root];
             while let Some(branch) = pending.pop() {
-                pending.extend(self.show(branch, &mut roots).into_iter().rev());
+                pending.extend(self.show(&branch).into_iter().rev());
             }
         }
         table(&self.rows)
     }
 
-    /// Writes a step's lines, and gives the branches below it.
-    fn show(&mut self, branch: Branch, roots: &mut VecDeque<usize>) -> Vec<Branch> {
-        let step = &self.steps[branch.step];
-        let was_shown = std::mem::replace(&mut self.is_shown[branch.step], true);
-        let is_put_off = !was_shown && branch.depth >= DEEPEST && step.next.len() > 1;
-        let is_leaf = step.next.is_empty() && step.usages.is_empty();
-        let remark = match (was_shown, is_put_off) {
-            (true, _) if !is_leaf => "(shown elsewhere)".to_owned(),
-            (_, true) => "(continued below)".to_owned(),
-            _ => self.making(step),
-        };
-        let doubt = if branch.flow == Flow::Possible { "possibly " } else { "" };
-        let name = format!("{}{doubt}{}.{}", branch.first, self.relation(step.node), step.field);
-        self.rows.push([name, file_and_line(&step.place, self.paths), remark]);
-        roots.extend(is_put_off.then_some(branch.step));
-        if was_shown || is_put_off {
+    /// Writes a part's lines, and returns the branches below it.
+    fn show(&mut self, branch: &Branch) -> Vec<Branch> {
+        let part = &self.parts[branch.part];
+        let was_shown = std::mem::replace(&mut self.is_shown[branch.part], true);
+        let is_leaf = part.next.is_empty() && part.usages.is_empty();
+        let forks = part.next.len() > 1;
+        if was_shown && !is_leaf {
+            self.add_row(branch, "(shown elsewhere)".to_owned());
             return Vec::new();
         }
-        let stem = if step.next.len() > 1 { "│ " } else { "  " };
-        for usage in &step.usages {
-            self.rows.push(self.usage(&format!("{}{stem}", branch.later), usage));
+        if forks && branch.depth >= DEEPEST {
+            self.add_row(branch, "(continued below)".to_owned());
+            self.roots.push_back(branch.part);
+            return Vec::new();
         }
-        let below = |(at, (next, flow)): (usize, &(usize, Flow))| {
-            let (first, later) = match step.next.len() - at {
-                1 if at == 0 => ("", ""),
-                1 => ("└─ ", "   "),
-                _ => ("├─ ", "│  "),
-            };
-            let (first, later) = (format!("{}{first}", branch.later), format!("{}{later}", branch.later));
-            Branch { step: *next, flow: *flow, first, later, depth: branch.depth + usize::from(step.next.len() > 1) }
-        };
-        step.next.iter().enumerate().map(below).collect()
+        self.add_row(branch, self.operation(part));
+        let stem = if forks { "│ " } else { "  " };
+        for usage in &part.usages {
+            self.add_usage_row(&format!("{}{stem}", branch.indent_below), usage);
+        }
+        branches_below(branch, &part.next)
     }
 
-    fn usage(&self, indent: &str, usage: &Usage) -> [String; 3] {
-        let (node, doubt) = (&self.graph.nodes[usage.node], if usage.is_certain { "" } else { "possibly " });
-        let what = match usage.role {
+    fn add_row(&mut self, branch: &Branch, remark: String) {
+        let part = &self.parts[branch.part];
+        let doubt = if branch.flow == Flow::Possible { "possibly " } else { "" };
+        let name = format!("{}{doubt}{}.{}", branch.own_indent, self.relation(part.node), part.field);
+        self.rows.push([name, file_and_line(&part.at, self.paths), remark]);
+    }
+
+    fn add_usage_row(&mut self, indent: &str, usage: &Usage) {
+        let node = &self.graph.nodes[usage.node];
+        let doubt = if usage.is_certain { "" } else { "possibly " };
+        let role = match usage.role {
             None => "dumped".to_owned(),
             role => format!("{} in {}", role_name(role), self.relation(usage.node)),
         };
-        let operator = if node.operator == "FOREACH" { "inside FOREACH:" } else { &node.operator };
-        let text = usage.text.as_ref().map_or_else(|| action(node), |text| format!("{operator} {text}"));
-        [format!("{indent}• {doubt}{what}"), file_and_line(&usage.place, self.paths), text]
+        let text = match (&usage.text, &node.form) {
+            (Some(text), Some(Form::Foreach | Form::AsCasts)) => format!("inside FOREACH: {text}"),
+            (Some(text), _) => format!("{} {text}", node.operator),
+            (None, _) => action(node),
+        };
+        self.rows.push([format!("{indent}• {doubt}{role}"), file_and_line(&usage.at, self.paths), text]);
     }
 
-    /// The operator, with what tells most about this column.
-    fn making(&self, step: &Step) -> String {
-        let node = &self.graph.nodes[step.node];
-        match &step.formula {
-            Some(formula) => format!("{} {formula}", node.operator),
-            None if node.kind == NodeKind::Step && !matches!(&*node.operator, "STREAM" | "MAPREDUCE" | "NATIVE") => {
-                node.operator.clone()
-            }
-            None => action(node),
+    /// The operator, with the detail that explains this column: its formula, or the path or program that it comes from.
+    fn operation(&self, part: &TracedPart) -> String {
+        let node = &self.graph.nodes[part.node];
+        if let Some(formula) = &part.formula {
+            return format!("{} {formula}", node.operator);
+        }
+        let runs_program = matches!(node.form, Some(Form::Stream | Form::Native { .. }));
+        if node.kind == NodeKind::Transform && !runs_program { node.operator.clone() } else { action(node) }
+    }
+
+    /// A STORE is named after the relation that it stores, and an inline operator after its keyword.
+    fn relation(&self, index: usize) -> String {
+        let node = &self.graph.nodes[index];
+        let named = match self.first_inputs[index] {
+            Some(input) if node.kind == NodeKind::Store => &self.graph.nodes[input],
+            _ => node,
+        };
+        match &named.alias {
+            Some(alias) => alias.to_string(),
+            None => format!("({})", node.operator),
         }
     }
+}
 
-    /// A STORE is known by what it stores, and an operator in parentheses by its keyword.
-    fn relation(&self, at: usize) -> String {
-        let node = &self.graph.nodes[at];
-        let stored = self.first_inputs[at].filter(|_| node.kind == NodeKind::Store).map(|at| &self.graph.nodes[at]);
-        stored.unwrap_or(node).alias.as_ref().map_or_else(|| format!("({})", node.operator), ToString::to_string)
+fn branches_below(parent: &Branch, next: &[(usize, Flow)]) -> Vec<Branch> {
+    let forks = next.len() > 1;
+    let mut branches = Vec::new();
+    for (index, (part, flow)) in next.iter().enumerate() {
+        let (own, below) = if !forks {
+            ("", "")
+        } else if index + 1 == next.len() {
+            ("└─ ", "   ")
+        } else {
+            ("├─ ", "│  ")
+        };
+        branches.push(Branch {
+            part: *part,
+            flow: *flow,
+            own_indent: format!("{}{own}", parent.indent_below),
+            indent_below: format!("{}{below}", parent.indent_below),
+            depth: parent.depth + usize::from(forks),
+        });
     }
+    branches
 }

@@ -1,253 +1,313 @@
 //! Follows a column forward. Flow is known only backward, so each later node is asked where its parts come from.
 
 use std::collections::BTreeSet;
+use std::slice;
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use snout_analysis::{Flow, Key, Part};
+use snout_analysis::{Flow, Key, Part, Role};
 use snout_data::{Field, Type};
-use snout_plan::{NodeId, Operator};
+use snout_plan::{Form, NodeId, Operator};
+use snout_syntax::Span;
 
-use super::reached::{Overlap, Reached};
+use super::paths::{self, inside, whole_row};
+use super::reached::{Overlap, ReachedParts};
 use super::wiring::Wiring;
-use super::{Step, Usage, paths};
+use super::{TracedPart, Usage};
 use crate::graph::NodeKind;
-use crate::{Place, written};
+use crate::{SourcePosition, excerpt_at};
 
-pub(super) fn uses(wiring: &mut Wiring<'_>, column: Part) -> Vec<Step> {
+pub(super) fn uses(wiring: &mut Wiring<'_>, column: Part) -> Vec<TracedPart> {
     let graph = wiring.graph;
-    let mut search = Search { wiring, steps: Vec::new(), reached: FxHashMap::default(), entered: FxHashSet::default() };
-    let sources = search.wiring.sources(&column);
+    let sources = wiring.sources(&column);
+    let mut search =
+        ForwardSearch { wiring, traced: Vec::new(), reached: FxHashMap::default(), linked: FxHashSet::default() };
     search.add(&column, &sources);
-    for node in search.steps[0].node + 1..graph.nodes.len() {
-        let mut read = search.wiring.read_by(node);
-        read.retain(|input| search.reached.contains_key(input));
-        if read.is_empty() {
+    for node in search.traced[0].node + 1..graph.nodes.len() {
+        let mut reached_inputs = search.wiring.read_by(node);
+        reached_inputs.retain(|input| search.reached.contains_key(input));
+        if reached_inputs.is_empty() {
             continue;
         }
-        search.entered = FxHashSet::default();
+        search.linked = FxHashSet::default();
         search.find_usages(node);
         if graph.nodes[node].kind != NodeKind::Dump {
-            search.find_values(graph.nodes[node].plan, &read);
+            search.find_values(graph.nodes[node].plan, &reached_inputs);
         }
     }
-    search.steps
+    search.traced
 }
 
-struct Search<'w, 'a> {
+struct ForwardSearch<'w, 'a> {
     wiring: &'w mut Wiring<'a>,
-    steps: Vec<Step>,
-    reached: FxHashMap<NodeId, Reached>,
-    /// The sources of the node in hand whose insides have been joined to one of its parts. Each other part gets one
-    /// edge from there, or thousands of columns into a STREAM and thousands out of it would need millions.
-    entered: FxHashSet<Part>,
+    traced: Vec<TracedPart>,
+    reached: FxHashMap<NodeId, ReachedParts>,
+    /// The sources that are already linked, with everything inside them, to a part of the current node. Each further
+    /// part gets only one edge from such a source. Otherwise a STREAM with thousands of columns would need millions.
+    linked: FxHashSet<Part>,
 }
 
-/// The keys to try where no schema lists the columns: those by which the column is known so far.
+/// The keys to try where no schema lists the columns. They are the keys by which the column is known so far.
 #[derive(Default)]
-struct Guesses {
+struct CandidateKeys {
     names: BTreeSet<Key>,
     positions: BTreeSet<Key>,
 }
 
-impl Search<'_, '_> {
+/// A condition, a key or a DUMP, with the parts that it reads.
+struct Consumer {
+    role: Option<Role>,
+    span: Option<Span>,
+    reads: Vec<(Part, Flow)>,
+}
+
+impl ForwardSearch<'_, '_> {
     fn find_usages(&mut self, node: usize) {
-        let (analysis, drawn) = (self.wiring.analysis, &self.wiring.graph.nodes[node]);
-        let mut found = Vec::new();
-        if drawn.kind == NodeKind::Dump {
-            found.push((
-                None,
-                None,
-                self.wiring.drawn(vec![(Part { node: drawn.plan, path: Vec::new() }, Flow::Copied)]),
-            ));
-        } else {
-            found.extend(self.wiring.conditions(drawn.plan).into_iter().map(|it| (Some(it.role), it.range, it.reads)));
-        }
+        let analysis = self.wiring.analysis;
         let mut seen = FxHashSet::default();
-        for (role, range, reads) in found {
-            let span = range.map(|range| analysis.statements[analysis.statement_of(drawn.plan)].span_of(range));
-            // CUBE's keys and OTHERWISE have no text of their own.
-            let span = span.filter(|span| *span != analysis.keyword_of(drawn.plan));
+        for Consumer { role, span, reads } in self.consumers(node) {
             for (part, flow) in &reads {
-                for (step, overlap) in self.reached.get(&part.node).iter().flat_map(|it| it.overlapping(&part.path)) {
-                    if !seen.insert((step, role, span)) {
+                let Some(reached) = self.reached.get(&part.node) else { continue };
+                for (index, overlap) in reached.overlapping(&part.path) {
+                    if !seen.insert((index, role, span)) {
                         continue;
                     }
-                    self.steps[step].usages.push(Usage {
-                        role,
-                        node,
-                        place: span.map_or_else(|| drawn.place.clone(), |span| Place::new(analysis, span)),
-                        text: span.map(|span| written(analysis, span)),
-                        is_certain: *flow != Flow::Possible && overlap != Overlap::Perhaps,
-                    });
+                    let (at, text) = match span {
+                        Some(span) => (SourcePosition::new(analysis, span), Some(excerpt_at(analysis, span))),
+                        None => (self.wiring.graph.nodes[node].at.clone(), None),
+                    };
+                    let is_certain = *flow != Flow::Possible && overlap != Overlap::Perhaps;
+                    self.traced[index].usages.push(Usage { role, node, at, text, is_certain });
                 }
             }
         }
     }
 
-    fn find_values(&mut self, node: NodeId, read: &[NodeId]) {
-        let analysis = self.wiring.analysis;
-        let has_added_steps = analysis.inputs(node).any(|input| self.wiring.graph.drawn(input).is_none());
-        if self.wiring.flows(node).keeps_places() && !has_added_steps {
-            let inputs = analysis.inputs(node).filter_map(|input| self.reached.get(&input));
-            let paths: BTreeSet<Vec<Key>> = inputs.flat_map(Reached::paths).map(<[Key]>::to_vec).collect();
-            for part in paths.into_iter().map(|path| Part { node, path }) {
-                let sources = self.wiring.sources(&part);
-                self.join(&part, &sources);
-            }
-            return;
+    fn consumers(&mut self, node: usize) -> Vec<Consumer> {
+        let node = &self.wiring.graph.nodes[node];
+        if node.kind == NodeKind::Dump {
+            let reads = self.wiring.past_helpers(vec![(whole_row(node.plan), Flow::Copied)]);
+            return vec![Consumer { role: None, span: None, reads }];
         }
-        let (row, guesses) = (Part { node, path: Vec::new() }, self.guesses(node, read));
-        match analysis.schema(node) {
-            Some(schema) => _ = self.visit_fields(&row, schema, &guesses),
-            None => self.visit_positions(&row, &guesses),
+        // The keys of a CUBE's GROUP and the condition of OTHERWISE are not written in the script.
+        let is_written = !matches!(node.form, Some(Form::Cube { .. } | Form::Otherwise { .. }));
+        let placed = self.wiring.analysis.placed(node.plan);
+        let mut consumers = Vec::new();
+        for condition in self.wiring.conditions(node.plan) {
+            let span = match condition.range {
+                Some(range) if is_written => Some(placed.span_of(range)),
+                _ => None,
+            };
+            consumers.push(Consumer { role: Some(condition.role), span, reads: condition.reads });
+        }
+        consumers
+    }
+
+    /// Adds the parts of a node that the column reaches.
+    fn find_values(&mut self, node: NodeId, reached_inputs: &[NodeId]) {
+        let analysis = self.wiring.analysis;
+        let has_helpers = analysis.inputs(node).any(|input| self.wiring.graph.drawn(input).is_none());
+        if self.wiring.flows(node).keeps_places() && !has_helpers {
+            return self.visit_same_paths(node);
+        }
+        let candidates = self.candidate_keys(node, reached_inputs);
+        if let Some(schema) = analysis.schema(node) {
+            self.visit_fields(&whole_row(node), schema, &candidates);
+        } else {
+            self.visit_positions(&whole_row(node), &candidates);
         }
     }
 
-    /// A row without a schema has some counted columns, then a piece of unknown width, and perhaps more after that.
-    fn visit_positions(&mut self, row: &Part, guesses: &Guesses) {
-        let node = row.node;
-        let flows = self.wiring.flows(node);
+    /// An operator such as FILTER has each reached part at the same path as its input.
+    fn visit_same_paths(&mut self, node: NodeId) {
+        let mut paths = BTreeSet::new();
+        for input in self.wiring.analysis.inputs(node) {
+            if let Some(reached) = self.reached.get(&input) {
+                paths.extend(reached.paths().map(<[Key]>::to_vec));
+            }
+        }
+        for path in paths {
+            let part = Part { node, path };
+            let sources = self.wiring.sources(&part);
+            self.link(&part, &sources);
+        }
+    }
+
+    /// A row without a schema starts with some columns at known positions. After those, positions are not known.
+    fn visit_positions(&mut self, row: &Part, candidates: &CandidateKeys) {
+        let flows = self.wiring.flows(row.node);
         let (counted, unplaced) = (flows.counted(), flows.unplaced());
-        let mut landing = |key: &Key| match key {
-            Key::From(at) => Key::From(flows.landing(*at)),
-            Key::At(at) => Key::At(flows.landing(*at)),
-            other => other.clone(),
-        };
-        let landings: BTreeSet<Key> = guesses.positions.iter().map(&mut landing).collect();
-        (0..counted).for_each(|at| _ = self.visit(inside(row, Key::At(at)), guesses));
-        let unplaced = self.wiring.drawn(unplaced);
-        if self.overlaps(&unplaced).next().is_some() || !self.visit_guesses(row, &landings, guesses) {
+        let mut landings = BTreeSet::new();
+        for key in &candidates.positions {
+            landings.insert(match key {
+                Key::From(position) => Key::From(flows.landing(*position)),
+                Key::At(position) => Key::At(flows.landing(*position)),
+                other => other.clone(),
+            });
+        }
+        for position in 0..counted {
+            self.visit(inside(row, Key::At(position)), candidates);
+        }
+        let unplaced = self.wiring.past_helpers(unplaced);
+        if self.first_overlap(&unplaced).is_some() || !self.visit_keys(row, &landings, candidates) {
             let rest = inside(row, Key::From(counted));
             let sources = self.wiring.sources(&rest);
-            self.join(&rest, &sources);
+            self.link(&rest, &sources);
         }
     }
 
-    /// Says whether any of the keys leads to a reached part.
-    fn visit_guesses(&mut self, owner: &Part, keys: &BTreeSet<Key>, guesses: &Guesses) -> bool {
-        let mut any = false;
-        for part in keys.iter().map(|key| inside(owner, key.clone())) {
-            any |= self.is_right(&part) && self.visit(part, guesses);
-        }
-        any
-    }
-
-    /// A guess is right if it comes from just the part that was reached, and not from something around it.
-    fn is_right(&mut self, guess: &Part) -> bool {
-        let sources = self.wiring.sources(guess);
-        let is_reached = |(source, flow): &(Part, Flow)| {
-            let is_copy = !source.path.is_empty() && *flow != Flow::Computed;
-            is_copy && self.reached.get(&source.node).is_some_and(|reached| reached.starts_with(&source.path))
-        };
-        sources.iter().any(is_reached)
-    }
-
-    fn guesses(&self, node: NodeId, read: &[NodeId]) -> Guesses {
-        let (analysis, mut guesses) = (self.wiring.analysis, Guesses::default());
-        let prefixes = matches!(analysis.operator(node), Some(Operator::Join { .. } | Operator::Cross));
-        let is_listed = matches!(analysis.operator(node), Some(Operator::Union | Operator::Load(_)));
-        for (input, path) in read.iter().flat_map(|input| self.reached[input].paths().map(move |path| (*input, path))) {
-            for (depth, key) in path.iter().enumerate() {
-                let name = match key {
-                    Key::Named(name) => Some(name),
-                    _ => {
-                        guesses.positions.insert(key.clone());
-                        // These two can hide a column that their input lists.
-                        let top = Part { node: input, path: vec![key.clone()] };
-                        paths::field(analysis, &top).filter(|_| is_listed && depth == 0).and_then(Field::name)
-                    }
-                };
-                guesses.names.extend(name.map(|name| match analysis.alias(input).filter(|_| prefixes && depth == 0) {
-                    Some(alias) => Key::Named(format!("{alias}::{name}").into()),
-                    None => Key::Named(name.clone()),
-                }));
+    /// Returns whether any of the keys leads to a reached part.
+    fn visit_keys(&mut self, owner: &Part, keys: &BTreeSet<Key>, candidates: &CandidateKeys) -> bool {
+        let mut is_any_reached = false;
+        for key in keys {
+            let part = inside(owner, key.clone());
+            if self.copies_reached_part(&part) {
+                is_any_reached |= self.visit(part, candidates);
             }
         }
-        guesses
+        is_any_reached
     }
 
-    /// Says whether any field is reached.
-    fn visit_fields(&mut self, owner: &Part, fields: &[Field], guesses: &Guesses) -> bool {
-        let by_name = fields.iter().any(paths::is_nameless) && self.visit_guesses(owner, &guesses.names, guesses);
-        let mut any = by_name;
-        for (at, field) in fields.iter().enumerate() {
-            let part = inside(owner, Key::At(at));
-            // Hidden columns that are only copied hold nothing but what has just been found by name.
-            let is_found = by_name
-                && matches!(field.ty, Type::UnseenColumns(_))
-                && self
-                    .wiring
-                    .sources(&part)
-                    .iter()
-                    .all(|(source, flow)| *flow == Flow::Copied || source.path.is_empty());
-            any |= !is_found && self.visit(part, guesses);
+    /// Whether a candidate comes from a reached part itself, and not merely from a row or tuple around that part.
+    fn copies_reached_part(&mut self, candidate: &Part) -> bool {
+        for (source, flow) in self.wiring.sources(candidate) {
+            if !source.path.is_empty()
+                && flow != Flow::Computed
+                && let Some(reached) = self.reached.get(&source.node)
+                && reached.has_part_within(&source.path)
+            {
+                return true;
+            }
         }
-        any
+        false
+    }
+
+    fn candidate_keys(&self, node: NodeId, reached_inputs: &[NodeId]) -> CandidateKeys {
+        let mut candidates = CandidateKeys::default();
+        for input in reached_inputs {
+            for path in self.reached[input].paths() {
+                for (depth, key) in path.iter().enumerate() {
+                    if !matches!(key, Key::Named(_)) {
+                        candidates.positions.insert(key.clone());
+                    } else if depth > 0 {
+                        candidates.names.insert(key.clone());
+                    }
+                }
+                if let Some(column) = path.first() {
+                    candidates.names.extend(self.name_in_output(node, *input, column));
+                }
+            }
+        }
+        candidates
+    }
+
+    /// The name that a column of an input would have among the unseen columns of a node.
+    fn name_in_output(&self, node: NodeId, input: NodeId, column: &Key) -> Option<Key> {
+        let analysis = self.wiring.analysis;
+        match (column, analysis.operator(node)) {
+            (Key::Named(name), Some(Operator::Join { .. } | Operator::Cross))
+                if let Some(alias) = analysis.alias(input) =>
+            {
+                Some(Key::Named(format!("{alias}::{name}").into()))
+            }
+            (Key::Named(_), _) => Some(column.clone()),
+            // A column that the input's schema lists may be unseen after a UNION, or in a LOAD of what was stored.
+            (_, Some(Operator::Union | Operator::Load(_))) => {
+                let field = paths::field(analysis, &Part { node: input, path: vec![column.clone()] })?;
+                Some(Key::Named(field.name()?.clone()))
+            }
+            _ => None,
+        }
+    }
+
+    /// Returns whether any field is reached.
+    fn visit_fields(&mut self, owner: &Part, fields: &[Field], candidates: &CandidateKeys) -> bool {
+        let is_found_by_name =
+            fields.iter().any(paths::has_unseen_name) && self.visit_keys(owner, &candidates.names, candidates);
+        let mut is_any_reached = is_found_by_name;
+        for (position, field) in fields.iter().enumerate() {
+            let part = inside(owner, Key::At(position));
+            // If unseen columns are only copied, the search by name has already found all that they hold.
+            if is_found_by_name && matches!(field.ty, Type::UnseenColumns(_)) && self.is_only_copied(&part) {
+                continue;
+            }
+            is_any_reached |= self.visit(part, candidates);
+        }
+        is_any_reached
+    }
+
+    fn is_only_copied(&mut self, part: &Part) -> bool {
+        self.wiring.sources(part).iter().all(|(source, flow)| *flow == Flow::Copied || source.path.is_empty())
     }
 
     /// Adds a part if it is reached, or else the fields inside it if only some of them are.
-    fn visit(&mut self, part: Part, guesses: &Guesses) -> bool {
+    fn visit(&mut self, part: Part, candidates: &CandidateKeys) -> bool {
         let sources = self.wiring.sources(&part);
-        if self.overlaps(&sources).next().is_none() {
+        if self.first_overlap(&sources).is_none() {
             return false;
         }
-        let is_whole =
-            |source| self.overlaps(std::slice::from_ref(source)).next().is_some_and(|it| it == Overlap::Whole);
-        let is_opaque = sources.iter().all(|(_, flow)| *flow == Flow::Possible);
-        let ty = paths::field(self.wiring.analysis, &part).map(|field| &field.ty);
-        if !is_opaque && !sources.iter().all(is_whole) && self.visit_inside(&part, ty, &sources, guesses) {
+        let is_only_possible = sources.iter().all(|(_, flow)| *flow == Flow::Possible);
+        if !is_only_possible && !self.are_wholly_reached(&sources) && self.visit_inside(&part, &sources, candidates) {
             return true;
         }
-        self.join(&part, &sources)
+        self.link(&part, &sources)
     }
 
-    fn visit_inside(&mut self, part: &Part, ty: Option<&Type>, sources: &[(Part, Flow)], guesses: &Guesses) -> bool {
-        match ty.and_then(Type::fields).filter(|fields| !fields.is_empty()) {
-            // A function's result is made of its arguments as a whole, so its fields tell no more.
-            Some(_) if self.wiring.sources(&inside(part, Key::At(0))) == sources => false,
-            Some(fields) => self.visit_fields(part, fields, guesses),
-            None if matches!(ty, Some(Type::Tuple(_) | Type::Bag(_))) => {
-                self.visit_guesses(part, &guesses.positions, guesses)
+    fn are_wholly_reached(&self, sources: &[(Part, Flow)]) -> bool {
+        sources.iter().all(|source| self.first_overlap(slice::from_ref(source)) == Some(Overlap::Whole))
+    }
+
+    fn visit_inside(&mut self, part: &Part, sources: &[(Part, Flow)], candidates: &CandidateKeys) -> bool {
+        let Some(field) = paths::field(self.wiring.analysis, part) else { return false };
+        if let Some(fields) = field.ty.fields()
+            && !fields.is_empty()
+        {
+            // Every field of a function's result comes from all of the arguments, so the fields add no detail.
+            if self.wiring.sources(&inside(part, Key::At(0))) == sources {
+                return false;
             }
-            None => false,
+            return self.visit_fields(part, fields, candidates);
         }
+        matches!(field.ty, Type::Tuple(_) | Type::Bag(_)) && self.visit_keys(part, &candidates.positions, candidates)
     }
 
-    fn overlaps<'s>(&'s self, sources: &'s [(Part, Flow)]) -> impl Iterator<Item = Overlap> {
-        let reached =
-            sources.iter().filter_map(|(part, _)| Some(self.reached.get(&part.node)?.overlapping(&part.path)));
-        reached.flatten().map(|(_, overlap)| overlap)
+    fn first_overlap(&self, sources: &[(Part, Flow)]) -> Option<Overlap> {
+        for (source, _) in sources {
+            if let Some(reached) = self.reached.get(&source.node)
+                && let Some((_, overlap)) = reached.overlapping(&source.path).next()
+            {
+                return Some(overlap);
+            }
+        }
+        None
     }
 
-    /// Adds a part after the steps that its sources overlap, and says whether there are any.
-    fn join(&mut self, part: &Part, sources: &[(Part, Flow)]) -> bool {
-        let mut earlier: Vec<(usize, Flow)> = Vec::new();
+    /// Adds a part after the traced parts that its sources overlap. Returns whether there are any.
+    fn link(&mut self, part: &Part, sources: &[(Part, Flow)]) -> bool {
+        let mut earlier = Vec::new();
         for (source, flow) in sources {
             let Some(reached) = self.reached.get(&source.node) else { continue };
-            let most = if self.entered.insert(source.clone()) { usize::MAX } else { 1 };
-            let overlaps = reached.overlapping(&source.path).take(most);
-            earlier
-                .extend(overlaps.map(|(step, it)| (step, if it == Overlap::Perhaps { Flow::Possible } else { *flow })));
+            let most_edges = if self.linked.insert(source.clone()) { usize::MAX } else { 1 };
+            for (index, overlap) in reached.overlapping(&source.path).take(most_edges) {
+                earlier.push((index, if overlap == Overlap::Perhaps { Flow::Possible } else { *flow }));
+            }
         }
+        if earlier.is_empty() {
+            return false;
+        }
+        // Of several flows from one part, the most direct is kept.
         earlier.sort_unstable();
-        earlier.dedup_by_key(|(step, _)| *step);
-        for (step, flow) in &earlier {
-            let added = self.steps.len();
-            self.steps[*step].next.push((added, *flow));
+        earlier.dedup_by_key(|(index, _)| *index);
+        let added = self.traced.len();
+        for (index, flow) in earlier {
+            self.traced[index].next.push((added, flow));
         }
-        if !earlier.is_empty() {
-            self.add(part, sources);
-        }
-        !earlier.is_empty()
+        self.add(part, sources);
+        true
     }
 
     fn add(&mut self, part: &Part, sources: &[(Part, Flow)]) {
-        let is_nameless = paths::field(self.wiring.analysis, part).is_some_and(paths::is_nameless);
-        self.reached.entry(part.node).or_default().insert(&part.path, self.steps.len(), is_nameless);
-        self.steps.push(self.wiring.step(part, sources));
+        let has_unseen_name = paths::field(self.wiring.analysis, part).is_some_and(paths::has_unseen_name);
+        self.reached.entry(part.node).or_default().insert(&part.path, self.traced.len(), has_unseen_name);
+        self.traced.push(self.wiring.describe(part, sources));
     }
-}
-
-fn inside(owner: &Part, key: Key) -> Part {
-    Part { node: owner.node, path: [&owner.path[..], &[key]].concat() }
 }

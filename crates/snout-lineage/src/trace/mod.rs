@@ -1,9 +1,10 @@
-//! One column's way back to its sources, and forward to its uses.
+//! Traces one column back to its sources and forward to its uses.
 
 mod forward;
 mod paths;
 mod query;
 mod reached;
+mod stored;
 mod wiring;
 
 use rustc_hash::FxHashMap;
@@ -11,37 +12,38 @@ use snout_analysis::{Analysis, Flow, Part, Role};
 
 pub use self::query::QueryError;
 use self::wiring::Wiring;
-use crate::{Graph, Place};
+use crate::{Graph, SourcePosition};
 
-/// Each list starts with the column itself, and has each part once however many ways lead to it.
+/// Each list starts with the column itself, and has each part once, however many routes lead to it.
 #[derive(Debug)]
 pub struct Trace {
-    pub(crate) sources: Vec<Step>,
-    pub(crate) uses: Vec<Step>,
+    pub(crate) sources: Vec<TracedPart>,
+    pub(crate) uses: Vec<TracedPart>,
 }
 
+/// A column, or a field inside one, through which the traced value passes.
 #[derive(Debug)]
-pub(crate) struct Step {
+pub(crate) struct TracedPart {
     /// An index into the graph's nodes.
     pub node: usize,
     /// The path inside the relation, such as `sales.price`.
     pub field: String,
     pub ty: Option<String>,
-    pub place: Place,
-    /// The item of a GENERATE that gives it, unless that only copies.
+    pub at: SourcePosition,
+    /// The GENERATE item that computes the part. An item that only copies or casts has no formula.
     pub formula: Option<String>,
-    /// The steps that are one further from the column, and what becomes of the value between.
+    /// The indexes of the parts that are one operator further from the column, and how the value flows between them.
     pub next: Vec<(usize, Flow)>,
     pub usages: Vec<Usage>,
 }
 
-/// A use that gives no column.
+/// A use that produces no column, such as a filter's condition or a join key.
 #[derive(Debug)]
 pub(crate) struct Usage {
     /// `None` for a DUMP.
     pub role: Option<Role>,
     pub node: usize,
-    pub place: Place,
+    pub at: SourcePosition,
     pub text: Option<String>,
     pub is_certain: bool,
 }
@@ -59,24 +61,26 @@ impl Trace {
 
     fn of(analysis: &Analysis, graph: &Graph, column: Part) -> Trace {
         let mut wiring = Wiring::new(analysis, graph);
-        Trace { sources: backward(&mut wiring, column.clone()), uses: forward::uses(&mut wiring, column) }
+        Trace { sources: sources(&mut wiring, column.clone()), uses: forward::uses(&mut wiring, column) }
     }
 }
 
-fn backward(wiring: &mut Wiring<'_>, column: Part) -> Vec<Step> {
-    let mut numbers = FxHashMap::from_iter([(column.clone(), 0)]);
-    let (mut parts, mut steps) = (vec![column], Vec::new());
-    while let Some(part) = parts.get(steps.len()).cloned() {
+/// The column and all that it comes from, in breadth-first order.
+fn sources(wiring: &mut Wiring<'_>, column: Part) -> Vec<TracedPart> {
+    let mut indexes = FxHashMap::from_iter([(column.clone(), 0)]);
+    let mut discovered = vec![column];
+    let mut traced = Vec::new();
+    while let Some(part) = discovered.get(traced.len()).cloned() {
         let sources = wiring.sources(&part);
-        let mut step = wiring.step(&part, &sources);
+        let mut described = wiring.describe(&part, &sources);
         for (source, flow) in sources {
-            let number = *numbers.entry(source).or_insert_with_key(|source| {
-                parts.push(source.clone());
-                parts.len() - 1
-            });
-            step.next.push((number, flow));
+            let index = *indexes.entry(source.clone()).or_insert(discovered.len());
+            if index == discovered.len() {
+                discovered.push(source);
+            }
+            described.next.push((index, flow));
         }
-        steps.push(step);
+        traced.push(described);
     }
-    steps
+    traced
 }

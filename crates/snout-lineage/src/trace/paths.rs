@@ -1,34 +1,59 @@
-//! What a part's path leads to, and how a user would write it.
+//! The field that a part's path leads to, and how a user would write the path.
 
 use snout_analysis::{Analysis, Key, Part};
 use snout_data::{Field, FieldName, Schema, Type};
-
-/// The field at each step, as far as the schema reaches.
-fn fields<'a>(analysis: &'a Analysis, part: &Part) -> impl Iterator<Item = Option<&'a Field>> {
-    part.path.iter().scan(analysis.schema(part.node), |row: &mut Option<&Schema>, key| {
-        let field = if let Key::At(at) = key { row.and_then(|row| row.get(*at)) } else { None };
-        *row = field.and_then(|field| field.ty.fields());
-        Some(field)
-    })
-}
+use snout_plan::NodeId;
 
 pub(super) fn field<'a>(analysis: &'a Analysis, part: &Part) -> Option<&'a Field> {
-    fields(analysis, part).last().flatten()
+    let (last, outer) = part.path.split_last()?;
+    let mut row = analysis.schema(part.node);
+    for key in outer {
+        row = field_at(row, key)?.ty.fields();
+    }
+    field_at(row, last)
 }
 
-pub(super) fn is_nameless(field: &Field) -> bool {
+fn field_at<'a>(row: Option<&'a Schema>, key: &Key) -> Option<&'a Field> {
+    let Key::At(position) = key else { return None };
+    row?.get(*position)
+}
+
+pub(super) fn has_unseen_name(field: &Field) -> bool {
     matches!(field.name, FieldName::Unseen(_))
+}
+
+pub(super) fn whole_row(node: NodeId) -> Part {
+    Part { node, path: Vec::new() }
+}
+
+pub(super) fn inside(owner: &Part, key: Key) -> Part {
+    Part { node: owner.node, path: [&owner.path[..], &[key]].concat() }
 }
 
 /// Such as `sales.price`, `$2`, `$2..`, or `*` for the whole row.
 pub(super) fn spelled(analysis: &Analysis, part: &Part) -> String {
-    let word = |(key, field): (&Key, Option<&Field>)| match (key, field) {
+    if part.path.is_empty() {
+        return "*".to_owned();
+    }
+    let mut words = Vec::new();
+    let mut row = analysis.schema(part.node);
+    for key in &part.path {
+        let field = field_at(row, key);
+        words.push(spelled_key(key, field));
+        row = field.and_then(|field| field.ty.fields());
+    }
+    words.join(".")
+}
+
+fn spelled_key(key: &Key, field: Option<&Field>) -> String {
+    match (key, field) {
         (Key::At(_), Some(Field { ty: Type::UnseenColumns(_), .. })) => "(hidden)".to_owned(),
-        (Key::At(at), _) => field.and_then(Field::name).map_or_else(|| format!("${at}"), ToString::to_string),
+        (Key::At(position), _) => match field.and_then(Field::name) {
+            Some(name) => name.to_string(),
+            None => format!("${position}"),
+        },
         (Key::Named(name), _) => name.to_string(),
-        (Key::From(at), _) => format!("${at}.."),
+        (Key::From(position), _) => format!("${position}.."),
         (Key::Rows, _) => "(rows)".to_owned(),
-    };
-    let words: Vec<String> = part.path.iter().zip(fields(analysis, part)).map(word).collect();
-    if words.is_empty() { "*".to_owned() } else { words.join(".") }
+    }
 }

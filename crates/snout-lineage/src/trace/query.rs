@@ -2,110 +2,173 @@
 
 use snout_analysis::wording::{a_type, count, list};
 use snout_analysis::{Analysis, Key, Part, nearest, positions_named, shortest_names};
-use snout_data::{Name, Schema, Type};
+use snout_data::{Field, Schema, Type};
 use snout_plan::NodeId;
 
-use super::paths::is_nameless;
+use super::paths::has_unseen_name;
 use crate::Graph;
-use crate::graph::{Node, NodeKind};
+use crate::graph::Node;
 
 #[derive(Debug, thiserror::Error)]
 #[error("{0}")]
 pub struct QueryError(String);
 
 pub(super) fn column(analysis: &Analysis, graph: &Graph, name: &str, line: Option<u32>) -> Result<Part, QueryError> {
-    // A macro's own alias has a dot in it too.
-    let ends = name.match_indices('.').map(|(at, _)| at).chain([name.len()]).take(2);
-    let mut splits = ends.map(|end| (&name[..end], name.get(end + 1..).unwrap_or_default()));
-    let found = splits.find_map(|(alias, field)| Some((alias, relation(analysis, graph, alias, line)?, field)));
-    match found {
-        Some((alias, node, field)) => path(analysis, node, alias, field),
-        None => Err(no_relation(graph, name, line)),
+    for (alias, field) in readings(name) {
+        if let Some(node) = relation(analysis, graph, alias, line) {
+            return part(analysis, node, alias, field);
+        }
     }
+    Err(no_relation(graph, name, line))
 }
 
 pub(super) fn field_of_node(analysis: &Analysis, graph: &Graph, id: &str, field: &str) -> Result<Part, QueryError> {
-    let node = graph.nodes.iter().find(|node| node.id == id && graph.drawn(node.plan).is_some());
-    path(analysis, node.ok_or_else(|| QueryError(format!("the graph has no node `{id}`")))?.plan, id, field)
+    for node in &graph.nodes {
+        if node.id == id && graph.drawn(node.plan).is_some() {
+            return part(analysis, node.plan, id, field);
+        }
+    }
+    Err(QueryError(format!("the graph has no node `{id}`")))
 }
 
-fn aliases(node: &Node) -> impl Iterator<Item = &Name> {
-    node.alias.iter().chain(&node.other_aliases).filter(|_| node.kind != NodeKind::Dump)
+/// The ways to split a name into an alias and a field. A macro's own alias, `MACRO.ALIAS`, contains a dot itself.
+fn readings(name: &str) -> Vec<(&str, &str)> {
+    let Some((first_word, rest)) = name.split_once('.') else { return vec![(name, "")] };
+    let (second_word, field) = rest.split_once('.').unwrap_or((rest, ""));
+    let macro_alias = &name[..first_word.len() + ".".len() + second_word.len()];
+    vec![(first_word, rest), (macro_alias, field)]
 }
 
 fn relation(analysis: &Analysis, graph: &Graph, alias: &str, line: Option<u32>) -> Option<NodeId> {
-    let last = analysis.relations.iter().find(|(name, node)| name == alias && graph.drawn(*node).is_some());
-    let mut definitions = graph.nodes.iter().filter(|node| aliases(node).any(|own| own == alias));
-    match (line, last) {
-        (None, Some((_, node))) => Some(*node),
-        _ => definitions.rfind(|node| line.is_none() || node.script_line <= line).map(|node| node.plan),
+    if line.is_none() {
+        for (name, node) in &analysis.relations {
+            if name == alias && graph.drawn(*node).is_some() {
+                return Some(*node);
+            }
+        }
     }
+    for node in graph.nodes.iter().rev() {
+        if node.aliases().any(|own| own == alias) && (line.is_none() || node.script_line <= line) {
+            return Some(node.plan);
+        }
+    }
+    None
 }
 
 fn no_relation(graph: &Graph, name: &str, line: Option<u32>) -> QueryError {
-    let all = || graph.nodes.iter().flat_map(aliases).map(Name::as_str);
+    let aliases: Vec<&str> = graph.nodes.iter().flat_map(Node::aliases).collect();
     let alias = name.split('.').next().unwrap_or_default();
-    if let Some(line) = line.filter(|_| all().any(|own| own == alias)) {
+    if let Some(line) = line
+        && aliases.contains(&alias)
+    {
         return QueryError(format!("`{alias}` is not defined on or before line {line}"));
     }
-    let in_macro = name.match_indices('.').nth(1).and_then(|(at, _)| nearest(&name[..at], all()));
-    let unqualified = || all().find(|own| own.split_once('.').is_some_and(|(_, own)| own == alias));
-    let meant = nearest(alias, all()).or(in_macro).or_else(unqualified);
-    let hint = meant.map(|meant| format!("; did you mean `{meant}`?")).unwrap_or_default();
-    QueryError(format!("the script has no relation `{alias}`{hint}"))
+    match intended_alias(name, alias, &aliases) {
+        Some(intended) => QueryError(format!("the script has no relation `{alias}`; did you mean `{intended}`?")),
+        None => QueryError(format!("the script has no relation `{alias}`")),
+    }
 }
 
-fn path(analysis: &Analysis, node: NodeId, alias: &str, written: &str) -> Result<Part, QueryError> {
-    let (mut row, mut path, mut owner) = (analysis.schema(node), Vec::new(), alias.to_owned());
-    let mut ty: Option<&Type> = None;
-    for word in written.split('.') {
-        if let Some(ty) = ty.filter(|ty| !matches!(ty, Type::Tuple(_) | Type::Bag(_)) && ty.unseen_cause().is_none()) {
-            return Err(QueryError(format!("`{owner}` is {}, which has no fields", a_type(ty))));
+/// The user may have misspelt an alias or a macro's alias, or left out the macro's name.
+fn intended_alias<'a>(name: &str, first_word: &str, aliases: &[&'a str]) -> Option<&'a str> {
+    if let Some(intended) = nearest(first_word, aliases.iter().copied()) {
+        return Some(intended);
+    }
+    if let Some((second_dot, _)) = name.match_indices('.').nth(1)
+        && let Some(intended) = nearest(&name[..second_dot], aliases.iter().copied())
+    {
+        return Some(intended);
+    }
+    for alias in aliases {
+        if let Some((_, in_macro)) = alias.split_once('.')
+            && in_macro == first_word
+        {
+            return Some(alias);
         }
-        let is_hidden = matches!(path.last(), Some(Key::Named(_))) || ty.is_some_and(|ty| ty.unseen_cause().is_some());
-        let key = if is_hidden { Key::Named(word.into()) } else { key(row, word, &owner).map_err(QueryError)? };
-        ty = if let Key::At(at) = key { row.map(|row| &row[at].ty) } else { None };
-        (row, owner) = (ty.and_then(Type::fields).filter(|row| !row.is_empty()), format!("{owner}.{word}"));
+    }
+    None
+}
+
+/// Resolves a path such as `order.customer.id` in a relation.
+fn part(analysis: &Analysis, node: NodeId, alias: &str, written: &str) -> Result<Part, QueryError> {
+    let mut path = Vec::new();
+    let mut owner = alias.to_owned();
+    let mut owner_type: Option<&Type> = None;
+    let mut row = analysis.schema(node);
+    for word in written.split('.') {
+        let is_unseen = match owner_type {
+            Some(ty) if ty.unseen_cause().is_some() => true,
+            Some(Type::Tuple(_) | Type::Bag(_)) => false,
+            Some(ty) => return Err(QueryError(format!("`{owner}` is {}, which has no fields", a_type(ty)))),
+            None => matches!(path.last(), Some(Key::Named(_))),
+        };
+        let key = if is_unseen { Key::Named(word.into()) } else { key(row, word, &owner).map_err(QueryError)? };
+        owner_type = match (&key, row) {
+            (Key::At(position), Some(row)) => Some(&row[*position].ty),
+            _ => None,
+        };
+        row = owner_type.and_then(Type::fields).filter(|fields| !fields.is_empty());
+        owner = format!("{owner}.{word}");
         path.push(key);
     }
     Ok(Part { node, path })
 }
 
 fn key(row: Option<&Schema>, word: &str, owner: &str) -> Result<Key, String> {
-    let position = word.strip_prefix('$').and_then(|digits| digits.parse::<u32>().ok()).map(|at| at as usize);
     if word.is_empty() {
-        let first = row.and_then(|row| row.first()?.name()).map_or("$0", Name::as_str);
+        let first = first_name(row).unwrap_or("$0");
         return Err(format!("name a column of `{owner}`, such as '{owner}.{first}'; a `$` needs quotes in a shell"));
     }
-    let Some(row) = row else {
-        return position
-            .map(Key::At)
-            .ok_or(format!("`{owner}` has no schema, so give a position, such as '{owner}.$0'"));
-    };
-    match (position, &positions_named(row, word)[..]) {
-        (Some(_), _) if row.unseen_columns().is_some() => Ok(Key::Named(word.into())),
-        (Some(at), _) if at < row.len() => Ok(Key::At(at)),
-        (Some(_), _) => Err(format!("there is no `{word}`: `{owner}` has {}", count(row.len(), "column"))),
-        (None, [only]) => Ok(Key::At(*only)),
-        (None, []) if row.iter().any(is_nameless) => Ok(Key::Named(word.into())),
-        (None, []) => Err(no_field(row, word, owner)),
-        (None, several) => {
-            let names = several.iter().filter_map(|at| row[*at].name()).collect::<Vec<_>>();
+    match (row, position(word)) {
+        (None, Some(position)) => Ok(Key::At(position)),
+        (None, None) => Err(format!("`{owner}` has no schema, so give a position, such as '{owner}.$0'")),
+        (Some(row), Some(_)) if row.unseen_columns().is_some() => Ok(Key::Named(word.into())),
+        (Some(row), Some(position)) if position < row.len() => Ok(Key::At(position)),
+        (Some(row), Some(_)) => Err(format!("there is no `{word}`: `{owner}` has {}", count(row.len(), "column"))),
+        (Some(row), None) => key_of_name(row, word, owner),
+    }
+}
+
+fn first_name(row: Option<&Schema>) -> Option<&str> {
+    Some(row?.first()?.name()?)
+}
+
+fn position(word: &str) -> Option<usize> {
+    Some(word.strip_prefix('$')?.parse::<u32>().ok()? as usize)
+}
+
+fn key_of_name(row: &Schema, word: &str, owner: &str) -> Result<Key, String> {
+    match &positions_named(row, word)[..] {
+        [only] => Ok(Key::At(*only)),
+        [] if row.iter().any(has_unseen_name) => Ok(Key::Named(word.into())),
+        [] => Err(format!("`{owner}` has no field `{word}`; {}", advice(row, word, owner))),
+        several => {
+            let names: Vec<_> = several.iter().filter_map(|position| row[*position].name()).collect();
             Err(format!("`{word}` could be {} in `{owner}`", list(names.into_iter(), "or")))
         }
     }
 }
 
-fn no_field(row: &Schema, word: &str, owner: &str) -> String {
-    let short = shortest_names(row);
-    let names = || short.iter().flatten().copied().chain(row.iter().filter_map(|field| Some(field.name()?.as_str())));
-    let holds_it = |(at, field): (usize, &snout_data::Field)| {
-        let outer = short[at].map_or_else(|| format!("${at}"), str::to_owned);
-        (!positions_named(field.ty.fields()?, word).is_empty()).then(|| format!("{outer}.{word}"))
-    };
-    let meant = row.iter().enumerate().find_map(holds_it).or_else(|| nearest(word, names()).map(str::to_owned));
-    let all = short.iter().enumerate().map(|(at, name)| name.map_or_else(|| format!("${at}"), str::to_owned));
-    let hint =
-        meant.map_or_else(|| format!("it has {}", list(all, "and")), |it| format!("did you mean `{owner}.{it}`?"));
-    format!("`{owner}` has no field `{word}`; {hint}")
+/// What to tell a user who names a field that a row does not have.
+fn advice(row: &Schema, word: &str, owner: &str) -> String {
+    let short_names = shortest_names(row);
+    let mut columns = Vec::new();
+    for (position, name) in short_names.iter().enumerate() {
+        columns.push(match name {
+            Some(name) => name.to_string(),
+            None => format!("${position}"),
+        });
+    }
+    for (field, column) in row.iter().zip(&columns) {
+        if let Some(inner_fields) = field.ty.fields()
+            && !positions_named(inner_fields, word).is_empty()
+        {
+            return format!("did you mean `{owner}.{column}.{word}`?");
+        }
+    }
+    let full_names = row.iter().filter_map(Field::name).map(|name| name.as_str());
+    match nearest(word, short_names.iter().flatten().copied().chain(full_names)) {
+        Some(intended) => format!("did you mean `{owner}.{intended}`?"),
+        None => format!("it has {}", list(columns.into_iter(), "and")),
+    }
 }

@@ -2,90 +2,121 @@
 
 use std::collections::BTreeMap;
 
-use snout_analysis::Key;
+use snout_analysis::{Key, unprefixed};
 
-/// Paths, each with the number of its step. Names are filed under their last word, since `a::id` may be `id`.
 #[derive(Default)]
-pub(super) struct Reached {
-    steps: BTreeMap<Vec<Key>, Vec<(Vec<Key>, usize)>>,
-    /// Those whose last step may be any column of its row: with a hidden name, or from a position on.
-    vague: Vec<(Vec<Key>, usize)>,
+pub(super) struct ReachedParts {
+    /// The map's keys have no `alias::` prefixes, because `a::id` and `id` may be the same column.
+    by_short_path: BTreeMap<Vec<Key>, Vec<ReachedPart>>,
+    /// The parts that may be any of several columns: those with an unseen name, and those such as `$2..`.
+    vague: Vec<ReachedPart>,
+}
+
+struct ReachedPart {
+    path: Vec<Key>,
+    /// Its index in the trace.
+    index: usize,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Overlap {
     /// All of the part has been reached.
     Whole,
-    /// Something inside it has.
+    /// A field inside the part has been reached.
     Inside,
-    /// It may be one of the vague ones.
+    /// The part may be the same as a vague part that has been reached.
     Perhaps,
 }
 
-impl Reached {
-    pub(super) fn insert(&mut self, path: &[Key], step: usize, is_nameless: bool) {
-        if is_nameless || matches!(path.last(), Some(Key::From(_))) {
-            self.vague.push((path.to_vec(), step));
+impl ReachedParts {
+    pub(super) fn insert(&mut self, path: &[Key], index: usize, has_unseen_name: bool) {
+        if has_unseen_name || matches!(path.last(), Some(Key::From(_))) {
+            self.vague.push(ReachedPart { path: path.to_vec(), index });
         }
-        self.steps.entry(filed(path)).or_default().push((path.to_vec(), step));
+        self.by_short_path.entry(without_prefixes(path)).or_default().push(ReachedPart { path: path.to_vec(), index });
     }
 
     pub(super) fn paths(&self) -> impl Iterator<Item = &[Key]> {
-        self.steps.values().flatten().map(|(path, _)| &path[..])
+        self.by_short_path.values().flatten().map(|part| &part.path[..])
     }
 
-    /// Whether the part itself, or one inside it, is among them.
-    pub(super) fn starts_with(&self, path: &[Key]) -> bool {
-        let key = filed(path);
-        let below = self.steps.range(key.clone()..).take_while(|(other, _)| other.starts_with(&key));
-        below.flat_map(|(_, steps)| steps).any(|(other, _)| agree(other, path))
+    /// Whether the part at a path, or one inside it, has been reached.
+    pub(super) fn has_part_within(&self, path: &[Key]) -> bool {
+        self.within(without_prefixes(path)).any(|part| prefixes_agree(&part.path, path))
     }
 
-    /// A whole row may hold thousands, so those inside it are given one by one.
+    /// The trace's index of each reached part that overlaps a path.
+    ///
+    /// This is lazy, because a row may hold thousands of reached parts and most callers need only the first.
     pub(super) fn overlapping<'a>(&'a self, path: &'a [Key]) -> impl Iterator<Item = (usize, Overlap)> {
-        let key = filed(path);
-        let around: Vec<_> = (0..=path.len()).filter_map(|length| self.steps.get(&key[..length])).flatten().collect();
-        let (start, from) = match &key[..] {
-            [start @ .., Key::From(from)] => (start.to_vec(), Some(*from)),
-            _ => (key.clone(), None),
-        };
-        let depth = start.len();
-        let below = self.steps.range(start.clone()..).take_while(move |(other, _)| other.starts_with(&start));
-        let inside = below.flat_map(|(_, steps)| steps).filter(move |(other, _)| match (other.get(depth), from) {
+        let short_path = without_prefixes(path);
+        let around = self.around(&short_path).into_iter().map(|part| (part, Overlap::Whole));
+        let inside = self.inside(short_path).map(|part| (part, Overlap::Inside));
+        let certain = around.chain(inside).filter(|(part, _)| prefixes_agree(&part.path, path));
+        let vague = self.vague.iter().filter(|part| may_cover(&part.path, path)).map(|part| (part, Overlap::Perhaps));
+        certain.chain(vague).map(|(part, overlap)| (part.index, overlap))
+    }
+
+    /// The parts that are at a path or contain it.
+    fn around(&self, short_path: &[Key]) -> Vec<&ReachedPart> {
+        let mut around = Vec::new();
+        for length in 0..=short_path.len() {
+            if let Some(parts) = self.by_short_path.get(&short_path[..length]) {
+                around.extend(parts);
+            }
+        }
+        around
+    }
+
+    /// The parts that are strictly inside a path. For a path such as `$2..`, those are the columns that it covers.
+    fn inside(&self, mut short_path: Vec<Key>) -> impl Iterator<Item = &ReachedPart> {
+        let mut first_position = None;
+        if let Some(Key::From(position)) = short_path.last() {
+            first_position = Some(*position);
+            short_path.pop();
+        }
+        let depth = short_path.len();
+        self.within(short_path).filter(move |part| match (part.path.get(depth), first_position) {
             (None, _) => false,
-            (Some(Key::At(at)), Some(from)) => *at >= from,
-            (Some(Key::From(at)), Some(from)) => *at != from,
+            (Some(Key::At(position)), Some(first)) => *position >= first,
+            (Some(Key::From(position)), Some(first)) => *position != first,
             _ => true,
-        });
-        let agreeing =
-            |overlap| move |(other, step): &(Vec<Key>, usize)| agree(other, path).then_some((*step, overlap));
-        let vague = self.vague.iter().filter(|(other, _)| may_cover(other, path));
-        (around.into_iter().filter_map(agreeing(Overlap::Whole)))
-            .chain(inside.filter_map(agreeing(Overlap::Inside)))
-            .chain(vague.map(|(_, step)| (*step, Overlap::Perhaps)))
+        })
+    }
+
+    /// The parts that are at a path or inside it.
+    fn within(&self, short_path: Vec<Key>) -> impl Iterator<Item = &ReachedPart> {
+        let from_there = self.by_short_path.range(short_path.clone()..);
+        from_there.take_while(move |(other, _)| other.starts_with(&short_path)).flat_map(|(_, parts)| parts)
     }
 }
 
-fn filed(path: &[Key]) -> Vec<Key> {
-    let last_word = |key: &Key| match key {
-        Key::Named(name) => Key::Named(name.rsplit("::").next().unwrap_or_default().into()),
-        other => other.clone(),
-    };
-    path.iter().map(last_word).collect()
+fn without_prefixes(path: &[Key]) -> Vec<Key> {
+    let mut short_path = path.to_vec();
+    for key in &mut short_path {
+        if let Key::Named(name) = key {
+            *name = unprefixed(name).into();
+        }
+    }
+    short_path
 }
 
-/// Whether no two names that are filed together have different prefixes.
-fn agree(left: &[Key], right: &[Key]) -> bool {
-    left.iter().zip(right).all(|keys| match keys {
-        (Key::Named(left), Key::Named(right)) => left.rsplit("::").zip(right.rsplit("::")).all(|(a, b)| a == b),
-        _ => true,
-    })
+/// `a::id` agrees with `id` and with `b::a::id`, but not with `b::id`.
+fn prefixes_agree(left: &[Key], right: &[Key]) -> bool {
+    for keys in left.iter().zip(right) {
+        if let (Key::Named(left), Key::Named(right)) = keys
+            && left.rsplit("::").zip(right.rsplit("::")).any(|(left, right)| left != right)
+        {
+            return false;
+        }
+    }
+    true
 }
 
 fn may_cover(vague: &[Key], path: &[Key]) -> bool {
-    let Some((last, start)) = vague.split_last() else { return false };
-    match (last, path.strip_prefix(start)) {
-        (Key::From(from), Some([Key::At(at), ..])) => at >= from,
+    let Some((last, outer)) = vague.split_last() else { return false };
+    match (last, path.strip_prefix(outer)) {
+        (Key::From(first), Some([Key::At(position), ..])) => position >= first,
         (Key::At(_), Some([Key::Named(_), ..])) => true,
         _ => false,
     }

@@ -143,9 +143,9 @@ fn tuples_bags_and_flatten() {
 #[test]
 fn functions() {
     comes_from("o = FOREACH a GENERATE FLATTEN(TOKENIZE(y)) AS w;", "o.w", "+a.y");
-    let hidden = "o = FOREACH a GENERATE k, FLATTEN(com.example.F(x)); p = FOREACH o GENERATE k, made;";
-    comes_from(hidden, "p.made", "+a.x");
-    goes_to(hidden, "a.x", "+o.(hidden) ?p.made");
+    let unseen = "o = FOREACH a GENERATE k, FLATTEN(com.example.F(x)); p = FOREACH o GENERATE k, made;";
+    comes_from(unseen, "p.made", "+a.x");
+    goes_to(unseen, "a.x", "+o.(hidden) ?p.made");
     let top = "g = GROUP a BY k; o = FOREACH g GENERATE FLATTEN(TOP(1, 1, a));";
     comes_from(top, "o.y", "a.y");
     goes_to(top, "a.x", "g.a.x sort-key@o o.a::x");
@@ -280,7 +280,23 @@ fn relations_without_a_schema() {
 }
 
 #[test]
-fn hidden_columns_are_followed_by_name() {
+fn a_delimiter_matches_however_it_is_spelled() {
+    let again = |stored: &str, loaded: &str| {
+        format!("STORE a INTO 'tmp' USING {stored}; o = LOAD 'tmp' USING {loaded} AS (c:int, d:int);")
+    };
+    for (stored, loaded) in [
+        ("PigStorage('\\u0001')", "PigStorage('\\\\u0001')"),
+        ("PigStorage('\\\\x2c')", "PigStorage(',')"),
+        ("PigStorage()", "PigStorage('\\\\u0009')"),
+        ("PigStorage('\\\\x2C')", "org.apache.pig.piggybank.storage.CSVExcelStorage()"),
+    ] {
+        comes_from(&again(stored, loaded), "o.d", "a.x");
+    }
+    comes_from(&again("PigStorage(';')", "PigStorage(',')"), "o.d", "?a.*");
+}
+
+#[test]
+fn unseen_columns_are_followed_by_name() {
     let script =
         "f = FILTER h BY day > 1; g = GROUP f BY shop; o = FOREACH g GENERATE group AS s, SUM(f.price) AS total;";
     comes_from(script, "o.total", "+h.price");

@@ -102,7 +102,7 @@ fn a_load_follows_the_store_that_it_reads() {
 }
 
 #[test]
-fn mistakes_and_hidden_parts_keep_their_place() {
+fn mistakes_and_unseen_parts_keep_their_place() {
     let graph = after_a("b = FILTER a BY ;\nc = FILTER b BY x > 1;\nd = ORDER a BY y;\ne = LIMIT absent 1;");
     assert_eq!(edges(&graph), "a>b:possible b>c a>d absent>e");
     let has_error: Vec<bool> = items(&graph["nodes"]).map(|node| node["error"].is_string()).collect();
@@ -110,4 +110,10 @@ fn mistakes_and_hidden_parts_keep_their_place() {
     let graph = after_a("IMPORT 'absent.pig'; b, c = unseen(a, 'k'); STORE c INTO 'c';");
     assert_eq!(edges(&graph), "a>b:possible a>c:possible c>STORE");
     assert_eq!((word(&graph["nodes"][1]["kind"]), word(&graph["nodes"][1]["detail"])), ("unseen", "unseen"));
+}
+
+#[test]
+fn a_group_is_labelled_as_it_is_written() {
+    let graph = after_a("b = GROUP a ALL; c = GROUP a BY 1;");
+    assert_eq!(each(&graph["nodes"], "detail"), json!(["a", "ALL", "BY 1"]));
 }
