@@ -1,5 +1,6 @@
 //! All that is known of one script.
 
+use std::collections::BTreeSet;
 use std::ops::Range;
 use std::path::Path;
 use std::sync::{Arc, OnceLock};
@@ -11,7 +12,7 @@ use snout_plan::{MacroCall, Node, NodeId, Operator, Origin, Plan, Step, walk_ups
 use snout_syntax::{Code, Declaration, Diagnostic, Dialect, FileId, LineIndex, MappedText, Span, TextRange, ast};
 
 use crate::environment::{Environment, Moment};
-use crate::infer::{Checked, Made, Reach, Relation, Slot, check_statement};
+use crate::infer::{Checked, Made, Relation, Slot, check_statement};
 use crate::script::own_alias;
 use crate::{Definition, Macro, Need, SourceFile, Statement, UserFunction, UserName};
 
@@ -22,7 +23,7 @@ pub struct Analysis {
     pub diagnostics: Vec<Diagnostic>,
     /// Every need that was looked up, answered or not.
     pub needs: Vec<Need>,
-    /// Those of them that have no answer.
+    /// The needs that have no answer.
     pub unanswered: Vec<Need>,
     /// What could not be seen, each cause once, with the first place where it mattered.
     pub unseen: Vec<(Arc<Unseen>, Span)>,
@@ -45,14 +46,22 @@ pub struct Analysis {
     /// The inputs and scalars of all nodes, in one list because the lints follow them on every edit.
     pub(crate) links: Vec<NodeId>,
     pub(crate) environment: Environment,
-    /// A statement, one of its diagnostics, and what that stops.
-    pub(crate) faults: Vec<(usize, usize, Reach)>,
-    /// What `pig.store.schema.disambiguate` makes of the schemas of STOREs.
+    pub(crate) faults: Vec<Fault>,
+    /// The schemas without prefixes of the STOREs that run while `pig.store.schema.disambiguate` is off.
     pub(crate) short_schemas: Vec<(NodeId, Schema)>,
     /// One for each file, built when it is first needed.
     pub(crate) line_indexes: Vec<OnceLock<LineIndex>>,
     /// The names in [`Analysis::parameter_uses`], indexed when they are first needed.
     pub(crate) parameters_by_span: OnceLock<FxHashMap<Span, Name>>,
+}
+
+/// A diagnostic that stops any run which needs a statement.
+#[derive(Debug)]
+pub(crate) struct Fault {
+    /// An index into [`Analysis::statements`].
+    pub statement: usize,
+    /// An index into [`Analysis::diagnostics`].
+    pub diagnostic: usize,
 }
 
 /// A statement at its place in a script.
@@ -68,12 +77,14 @@ pub struct Placed {
     pub call: Option<Arc<CallSite>>,
     /// It is in the body of a macro that nothing calls.
     pub is_speculative: bool,
+    /// The node of each [`Slot`] of the statement.
     pub(crate) slots: SmallVec<[NodeId; 4]>,
     pub(crate) namespace: usize,
     /// Where `cd` had moved to, if anywhere.
     pub folder: Option<Arc<Path>>,
 }
 
+/// One call of a macro.
 #[derive(Debug)]
 pub struct CallSite {
     pub called: Arc<Macro>,
@@ -81,6 +92,7 @@ pub struct CallSite {
     pub at: Span,
     /// An index into [`Analysis::statements`].
     pub statement: usize,
+    /// The call of the macro whose body has this call, if any.
     pub outer: Option<Arc<CallSite>>,
 }
 
@@ -122,12 +134,15 @@ impl Placed {
 
     /// The macro calls that it comes from, the innermost first.
     pub fn calls(&self) -> impl Iterator<Item = &Arc<CallSite>> {
-        std::iter::successors(self.call.as_ref(), |call| call.outer.as_ref())
+        call_chain(self.call.as_ref())
     }
 
     /// Where it was written, or else the outermost macro call that it comes from.
     pub fn outermost_span(&self) -> Span {
-        self.calls().last().map_or_else(|| self.span(), |call| call.at)
+        match self.calls().last() {
+            Some(call) => call.at,
+            None => self.span(),
+        }
     }
 
     /// Where a range that counts from the statement's start was written.
@@ -162,7 +177,7 @@ impl Analysis {
 
     /// `None` for a relation that stands in for what we cannot see.
     pub fn operator(&self, node: NodeId) -> Option<&Operator> {
-        Some(&self.made(self.linked(node))?.operator)
+        Some(&self.made(node)?.operator)
     }
 
     /// Every node, each after all that it reads.
@@ -191,18 +206,23 @@ impl Analysis {
 
     /// The alias that the script gives a node, if it gives it one.
     pub fn alias(&self, node: NodeId) -> Option<&Name> {
-        let linked = self.linked(node);
-        self.made(linked).is_none_or(|made| made.named).then_some(&linked.relation.name)
+        match self.made(node) {
+            Some(made) if !made.named => None,
+            _ => Some(&self.linked(node).relation.name),
+        }
     }
 
-    /// A place that an editor can open: for one inside a jar, the path in the IMPORT that brought it in.
+    /// A span that an editor can open. For a span inside a jar, that is the path in the IMPORT that led into the jar.
     pub fn outside_jars(&self, at: Span) -> Span {
         let is_in_jar = |span: Span| self.files[span.file.0 as usize].is_in_jar();
         if !is_in_jar(at) {
             return at;
         }
         let mut import = at;
-        for placed in self.statements.iter().take_while(|placed| placed.source.file() != at.file) {
+        for placed in &self.statements {
+            if placed.source.file() == at.file {
+                break;
+            }
             if let ast::Statement::Import(path) = &placed.statement.syntax
                 && !is_in_jar(placed.span())
             {
@@ -230,7 +250,7 @@ impl Analysis {
     fn plan_node(&self, id: NodeId) -> Node {
         let placed = self.placed(id);
         let schema = self.schema(id).cloned();
-        let (operator, written) = match self.made(self.linked(id)) {
+        let (operator, written) = match self.made(id) {
             Some(made) => (made.operator.clone(), made.written.clone()),
             None => {
                 let cause = match schema.as_ref().and_then(Schema::unseen_columns) {
@@ -258,7 +278,7 @@ impl Analysis {
         }
     }
 
-    /// The warnings that a run shows too, because Pig reads a value otherwise than it was written or meant.
+    /// The warnings that a run shows too, because Pig reads a value differently from how it was written or meant.
     pub fn warnings_about_values(&self) -> impl Iterator<Item = &Diagnostic> {
         const CODES: [Code; 4] = [Code::BadParameter, Code::PigBug, Code::ScriptEncoding, Code::TimeZone];
         let is_off = |code: Code| self.environment.settings.levels.get(code.name()) == Some(&None);
@@ -276,10 +296,12 @@ impl Analysis {
         }
         let statements: FxHashSet<usize> =
             self.upstream(nodes).into_iter().map(|node| self.statement_of(node)).collect();
-        let faults = self.faults.iter().filter(|(statement, ..)| statements.contains(statement));
-        let mut indexes: Vec<usize> = faults.map(|(_, diagnostic, _)| *diagnostic).collect();
-        indexes.sort_unstable();
-        indexes.dedup();
+        let mut indexes = BTreeSet::new();
+        for fault in &self.faults {
+            if statements.contains(&fault.statement) {
+                indexes.insert(fault.diagnostic);
+            }
+        }
         indexes.into_iter().map(|index| &self.diagnostics[index]).collect()
     }
 
@@ -290,7 +312,7 @@ impl Analysis {
         self.environment.aliases(self.moment(statement))
     }
 
-    /// What a name means to a statement, be it `@` or a macro's own alias.
+    /// The relation that a name means before a statement. The name may also be `@` or a macro's own alias.
     pub fn alias_before(&self, name: &str, statement: usize) -> Option<NodeId> {
         Some(self.environment.alias(name, self.moment(statement))?.node)
     }
@@ -305,7 +327,7 @@ impl Analysis {
         self.environment.definitions.setter(name, statement)
     }
 
-    /// The own aliases of a macro's calls so far: each as the body spells it, and as Pig renames it.
+    /// The aliases that the calls of a macro have defined so far, each as the body spells it and as Pig renames it.
     pub fn macro_aliases_before(&self, macro_name: &str, statement: usize) -> Vec<(&str, &Name)> {
         let all = self.environment.namespaces[self.moment(statement).namespace].aliases.all_before(statement);
         all.filter_map(|(name, _)| Some((own_alias(name, macro_name)?, name))).collect()
@@ -325,7 +347,7 @@ impl Analysis {
 
     /// A macro that the script defines or imports anywhere.
     pub fn macro_named(&self, name: &str) -> Option<&Macro> {
-        self.environment.namespaces[0].macros.before(name, usize::MAX).map(|defined| &**defined)
+        self.environment.namespaces[0].macros.before(name, usize::MAX).map(Arc::as_ref)
     }
 
     /// What the name in a [`Target::UserFunction`](crate::Target) or `UserStorage` leads to, if we can see it.
@@ -364,7 +386,9 @@ impl Analysis {
         &self.nodes[node.0 as usize]
     }
 
-    pub(crate) fn made(&self, linked: &Linked) -> Option<&Made> {
+    /// `None` for a stand-in.
+    pub(crate) fn made(&self, node: NodeId) -> Option<&Made> {
+        let linked = self.linked(node);
         Some(&self.statements[linked.statement].checked.as_ref()?.made[linked.made?])
     }
 
@@ -382,6 +406,11 @@ impl Analysis {
     pub(crate) fn origin(&self, span: Span, folder: Option<Arc<Path>>) -> Origin {
         Origin { file: self.files[span.file.0 as usize].path.clone(), line: self.line_of(span), folder }
     }
+}
+
+/// A macro call and those that led to it, the innermost first.
+pub(crate) fn call_chain(innermost: Option<&Arc<CallSite>>) -> impl Iterator<Item = &Arc<CallSite>> {
+    std::iter::successors(innermost, |call| call.outer.as_ref())
 }
 
 pub(crate) fn describe(alias: &str, schema: Option<&Schema>) -> String {

@@ -1,4 +1,4 @@
-//! The user's code, as analysis and the project speak of it.
+//! The user's code, as the analysis and the project describe it to each other.
 
 use std::hash::{Hash, Hasher};
 use std::path::Path;
@@ -18,13 +18,13 @@ pub struct Jar {
     pub contents: JarContents,
 }
 
-/// Each text goes on from the jar's name.
+/// The text in a variant completes a sentence that starts with the jar's name.
 #[derive(Clone, Debug)]
 pub enum JarContents {
     Classes(Arc<ClassNames>),
-    /// Java finds no class in it either.
+    /// The jar cannot be read, so Java finds no class in it either.
     Corrupt(Arc<str>),
-    /// It is past our limits, and may hold any class.
+    /// The jar is past snout's limits, and may hold any class.
     Unread(Arc<str>),
 }
 
@@ -104,6 +104,6 @@ pub enum Computed {
     Schema(Option<Schema>),
     /// Pig would refuse the script.
     Refused(Refusal),
-    /// There is no telling, for this cause.
+    /// The host could not find out. The text gives the cause.
     Failed(Arc<str>),
 }

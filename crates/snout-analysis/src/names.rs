@@ -41,9 +41,9 @@ pub enum Mention<'a> {
     Store(&'a Store),
 }
 
-/// Macro calls and Grunt's commands have no mentions: they are gone before relations are checked.
+/// The names in a statement. A macro call and a Grunt command have none, because the checker never sees them.
 pub fn mentions(statement: &Statement) -> Vec<Mention<'_>> {
-    let mut found = Found(Vec::new());
+    let mut found = MentionCollector(Vec::new());
     match statement {
         Statement::Operator { alias, operator } => {
             found.0.extend(alias.as_ref().map(Mention::Alias));
@@ -56,12 +56,16 @@ pub fn mentions(statement: &Statement) -> Vec<Mention<'_>> {
                 found.0.push(Mention::Alias(alias));
                 found.expr(condition);
             }
-            found.0.extend(split.otherwise.as_ref().map(|otherwise| Mention::Alias(&otherwise.alias)));
+            if let Some(otherwise) = &split.otherwise {
+                found.0.push(Mention::Alias(&otherwise.alias));
+            }
         }
         Statement::Define { definition: Definition::Command(command), .. } => {
             for (clause, _) in &command.clauses {
                 if let StreamClause::Input(ends) | StreamClause::Output(ends) = clause {
-                    ends.iter().for_each(|end| found.using(&end.using));
+                    for end in ends {
+                        found.using(&end.using);
+                    }
                 }
             }
         }
@@ -71,9 +75,9 @@ pub fn mentions(statement: &Statement) -> Vec<Mention<'_>> {
     found.0
 }
 
-struct Found<'a>(Vec<Mention<'a>>);
+struct MentionCollector<'a>(Vec<Mention<'a>>);
 
-impl<'a> Found<'a> {
+impl<'a> MentionCollector<'a> {
     fn relation(&mut self, relation: &'a Relation) {
         match relation {
             Relation::Alias(name) => self.0.push(Mention::Input(name)),
@@ -105,7 +109,9 @@ impl<'a> Found<'a> {
             OperatorKind::Group { inputs, .. } => {
                 for input in inputs {
                     self.relation(&input.relation);
-                    self.exprs(input.keys.iter().flat_map(|keys| &keys.keys));
+                    if let Some(keys) = &input.keys {
+                        self.exprs(&keys.keys);
+                    }
                 }
             }
             OperatorKind::Join { inputs, .. } => {
@@ -115,7 +121,9 @@ impl<'a> Found<'a> {
                 }
             }
             OperatorKind::Cross(inputs) | OperatorKind::Union { inputs, .. } => {
-                inputs.iter().for_each(|input| self.relation(input));
+                for input in inputs {
+                    self.relation(input);
+                }
             }
             OperatorKind::Distinct(input) => self.relation(input),
             OperatorKind::Order { input, keys, using } => {
@@ -158,18 +166,29 @@ impl<'a> Found<'a> {
     }
 
     fn using(&mut self, using: &'a Option<FunctionSpec>) {
-        self.0.extend(using.as_ref().map(|spec| Mention::Class(&spec.name)));
+        if let Some(function) = using {
+            self.0.push(Mention::Class(&function.name));
+        }
     }
 
     fn schema(&mut self, schema: &'a Option<SchemaClause>) {
-        schema.iter().flat_map(|schema| &schema.fields).for_each(|field| self.declared(field));
+        if let Some(schema) = schema {
+            self.all_declared(&schema.fields);
+        }
+    }
+
+    fn all_declared(&mut self, fields: &'a [FieldDefinition]) {
+        for field in fields {
+            self.declared(field);
+        }
     }
 
     fn declared(&mut self, field: &'a FieldDefinition) {
         self.0.extend(field.name.as_ref().map(Mention::Declared));
-        match field.ty.as_ref().map(|ty| &ty.kind) {
-            Some(TypeKind::Tuple(fields)) => fields.iter().for_each(|field| self.declared(field)),
-            Some(TypeKind::Bag(Some(inner)) | TypeKind::Map(Some(inner))) => self.declared(inner),
+        let Some(ty) = &field.ty else { return };
+        match &ty.kind {
+            TypeKind::Tuple(fields) => self.all_declared(fields),
+            TypeKind::Bag(Some(inner)) | TypeKind::Map(Some(inner)) => self.declared(inner),
             _ => {}
         }
     }
@@ -177,7 +196,7 @@ impl<'a> Found<'a> {
     fn generate(&mut self, items: &'a [GenerateItem]) {
         for item in items {
             self.expr(&item.value);
-            item.names.iter().flatten().for_each(|field| self.declared(field));
+            self.all_declared(item.names.as_deref().unwrap_or_default());
         }
     }
 
@@ -198,7 +217,11 @@ impl<'a> Found<'a> {
                 self.sort_keys(keys);
                 self.using(using);
             }
-            Nested::Cross(inputs) => inputs.iter().for_each(|input| self.nested_input(input)),
+            Nested::Cross(inputs) => {
+                for input in inputs {
+                    self.nested_input(input);
+                }
+            }
             Nested::Foreach { input, generate } => {
                 self.nested_input(input);
                 self.generate(generate);
@@ -220,7 +243,9 @@ impl<'a> Found<'a> {
     }
 
     fn exprs(&mut self, exprs: impl IntoIterator<Item = &'a Expr>) {
-        exprs.into_iter().for_each(|expr| self.expr(expr));
+        for expr in exprs {
+            self.expr(expr);
+        }
     }
 
     fn expr(&mut self, expr: &'a Expr) {
@@ -249,13 +274,18 @@ impl<'a> Found<'a> {
             ExprKind::Conditional { condition, then, otherwise } => self.exprs([&**condition, then, otherwise]),
             ExprKind::Case { subject, branches, otherwise } => {
                 self.exprs(subject.as_deref());
-                self.exprs(branches.iter().flat_map(|(when, then)| [when, then]));
+                for (when, then) in branches {
+                    self.exprs([when, then]);
+                }
                 self.exprs(otherwise.as_deref());
             }
             ExprKind::Call { name, arguments } => {
                 self.0.push(Mention::Class(name));
-                let ranges = arguments.iter().filter(|argument| matches!(argument.kind, ExprKind::Range { .. }));
-                self.0.extend(ranges.map(|range| Mention::RangeArgument(range.range)));
+                for argument in arguments {
+                    if matches!(argument.kind, ExprKind::Range { .. }) {
+                        self.0.push(Mention::RangeArgument(argument.range));
+                    }
+                }
                 self.exprs(arguments);
             }
             ExprKind::Invoke { receiver, arguments, .. } => {

@@ -1,4 +1,4 @@
-//! What analysis asks of the world. Until a need is answered, what depends on it is opaque.
+//! What analysis asks of the world. Until a need is answered, what depends on it is unseen.
 
 use std::path::Path;
 use std::sync::Arc;
@@ -12,7 +12,7 @@ use crate::{Computed, Jar, LoadedCode, Question};
 
 pub type Answers = FxHashMap<Need, Answer>;
 
-/// In each, `folder` is where `cd` had moved to, if anywhere.
+/// A question about files or code. In each variant, `folder` is where `cd` had moved to, if anywhere.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Need {
     /// Answered by [`Answer::File`].
@@ -27,7 +27,7 @@ pub enum Need {
     },
     /// A macro file in the first of the jars that holds it. Answered by [`Answer::File`].
     Resource { name: String, jars: Vec<Jar> },
-    /// Whether a file that shows U+FFFD is in UTF-8 all the same. Answered by [`Answer::Present`] if it is.
+    /// Whether a file that shows U+FFFD is valid UTF-8 nevertheless. Answered by [`Answer::Present`] if it is.
     Encoding(Arc<Path>),
     /// The output of a backtick command. Answered by [`Answer::Output`].
     Command(String),

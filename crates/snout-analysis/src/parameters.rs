@@ -203,8 +203,16 @@ impl TextSearch<'_> {
         let range = inside_quotes(range);
         let spelled = &self.analysis.statements[statement].text()[range];
         let mut parameters = self.analysis.substitutions(statement, range);
+        // Each stretch is measured once, so that a long string with many parameters takes linear time.
+        let (mut spelled_end, mut value_end) = (0, 0);
         for Substitution { range, .. } in &mut parameters {
-            *range = ast::offset_in_value(spelled, range.start)..ast::offset_in_value(spelled, range.end);
+            let mut advance_to = |offset: usize| {
+                let offset = offset.max(spelled_end);
+                value_end += ast::offset_in_value(&spelled[spelled_end..], offset - spelled_end);
+                spelled_end = offset;
+                value_end
+            };
+            *range = advance_to(range.start)..advance_to(range.end);
         }
         self.add(role, value, parameters);
     }

@@ -9,7 +9,8 @@ use crate::SourceFile;
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Settings {
-    /// What is here is all there is: an unset parameter, absent import or unknown function is an error.
+    /// The script will run with only what is on this machine. An unset parameter, an absent import or an unknown
+    /// function is then an error.
     pub strict: bool,
     /// Whether loaders and storers that snout knows, such as HCatalog's, count as present without their jars.
     pub known_storage_is_present: bool,
@@ -71,10 +72,18 @@ pub struct Replaced {
 impl Settings {
     /// The jars that properties register before the first statement.
     pub fn additional_jars(&self) -> Vec<snout_plan::Registration> {
-        let listed = |key: &str| self.properties.get(key).into_iter().flat_map(|list| list.split(','));
-        let paths =
-            listed("pig.additional.jars").flat_map(std::env::split_paths).map(|path| path.display().to_string());
-        let paths = paths.chain(listed("pig.additional.jars.uris").map(str::to_owned)).filter(|path| !path.is_empty());
-        paths.map(|path| snout_plan::Registration { path, language: None, namespace: None }).collect()
+        let listed = |key: &str| self.properties.get(key).map_or("", String::as_str).split(',');
+        let mut paths = Vec::new();
+        for path in listed("pig.additional.jars").flat_map(std::env::split_paths) {
+            paths.push(path.display().to_string());
+        }
+        paths.extend(listed("pig.additional.jars.uris").map(str::to_owned));
+        let mut jars = Vec::new();
+        for path in paths {
+            if !path.is_empty() {
+                jars.push(snout_plan::Registration { path, language: None, namespace: None });
+            }
+        }
+        jars
     }
 }

@@ -14,7 +14,7 @@ pub(crate) struct StatementText<'db> {
     #[returns(deref)]
     pub text: String,
     #[returns(copy)]
-    reader: Dialect,
+    dialect: Dialect,
 }
 
 /// A parsed statement. Its ranges count from its own start.
@@ -28,11 +28,12 @@ pub struct Statement {
 /// What must be looked up before a statement is checked. Relations, classes and commands are sorted, each once.
 #[derive(Debug, Default)]
 pub(crate) struct Uses {
-    /// Each name that may be a relation, and where it stands if it must be one.
+    /// Each name that may be a relation. The range is given where the name must be one.
     pub relations: Vec<(Name, Option<TextRange>)>,
     pub classes: Vec<ast::Name>,
     pub commands: Vec<Name>,
     pub loads: Vec<(Quoted, Option<FunctionSpec>)>,
+    /// The statement has a STORE without USING.
     pub default_storer: bool,
     pub placeholders: Vec<Name>,
 }
@@ -43,11 +44,26 @@ impl Statement {
         self.uses.classes.iter().map(|class| class.text.as_str()).chain(self.uses.commands.iter().map(Name::as_str))
     }
 
-    pub(crate) fn parse(text: &str, reader: Dialect) -> Statement {
-        let Parsed { statement, diagnostics } = parse_statement(text, reader);
-        let placeholders = text.split_inclusive('}').filter_map(ast::placeholder_in).map(Name::from).collect();
-        let mut uses = Uses { placeholders, ..Uses::default() };
-        for mention in mentions(&statement) {
+    pub(crate) fn parse(text: &str, dialect: Dialect) -> Statement {
+        let Parsed { statement, diagnostics } = parse_statement(text, dialect);
+        let placeholders = ast::placeholders(text).map(|placeholder| placeholder.name.into()).collect();
+        let uses = Uses { placeholders, ..Uses::of(&statement) };
+        Statement { syntax: statement, diagnostics, uses }
+    }
+}
+
+impl Uses {
+    /// Where a name is written that must be a relation.
+    pub(crate) fn range_of(&self, relation: &str) -> TextRange {
+        match self.relations.iter().find(|(name, _)| name == relation) {
+            Some((_, Some(range))) => *range,
+            _ => TextRange::default(),
+        }
+    }
+
+    fn of(statement: &ast::Statement) -> Uses {
+        let mut uses = Uses::default();
+        for mention in mentions(statement) {
             match mention {
                 Mention::Input(name) | Mention::RealiasSource(name) => {
                     uses.relations.push((name.text.clone(), Some(name.range)))
@@ -61,19 +77,20 @@ impl Statement {
                 _ => {}
             }
         }
+        // Of several uses of one name, one where it must be a relation is kept.
         uses.relations.sort_by(|left, right| (&left.0, left.1.is_none()).cmp(&(&right.0, right.1.is_none())));
         uses.relations.dedup_by(|later, first| later.0 == first.0);
         uses.classes.sort_by(|left, right| left.text.cmp(&right.text));
         uses.classes.dedup_by(|later, first| later.text == first.text);
         uses.commands.sort();
         uses.commands.dedup();
-        Statement { syntax: statement, diagnostics, uses }
+        uses
     }
 }
 
 #[salsa::tracked(returns(ref), no_eq)]
 pub(crate) fn parse<'db>(db: &'db dyn salsa::Database, text: StatementText<'db>) -> Arc<Statement> {
-    Arc::new(Statement::parse(text.text(db), text.reader(db)))
+    Arc::new(Statement::parse(text.text(db), text.dialect(db)))
 }
 
 #[salsa::interned]

@@ -1,14 +1,15 @@
 //! The words for what cannot be seen, and for how to reveal it.
 
-use snout_data::Unseen;
+use snout_data::{Name, Unseen};
 
-/// Parameters and trust are given differently in each.
+/// Who reads the advice. The command line and an editor set parameters and trust in different ways.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Audience {
     CommandLine,
     Editor,
 }
 
+/// The parts of a message that says what is unseen and how to reveal it.
 #[derive(Clone, Copy, Debug)]
 pub struct UnseenAdvice<'a> {
     pub noun: &'static str,
@@ -41,6 +42,6 @@ impl UnseenAdvice<'_> {
             Unseen::Macro(name) => ("macro", Some(name), IMPORT),
             Unseen::Mistake => return None,
         };
-        Some(UnseenAdvice { noun, name: name.map(|name| name.as_str()), remedy })
+        Some(UnseenAdvice { noun, name: name.map(Name::as_str), remedy })
     }
 }

@@ -7,16 +7,23 @@ use snout_data::Type;
 const LISTED_ITEMS: usize = 12;
 const SHOWN_CHARACTERS: usize = 60;
 
-/// The candidate that the user most likely meant: the same but for case, or a slip of a letter or two away.
+/// The candidate that the user most likely meant: one that differs only in case, or by a few letters.
 pub fn nearest<'a>(written: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
     let wanted = written.to_ascii_lowercase();
     let allowed = (wanted.len() / 3).min(3);
-    let close = candidates
-        .into_iter()
-        .filter(|candidate| *candidate != written && candidate.len().abs_diff(wanted.len()) <= allowed)
-        .filter(|candidate| candidate.len() <= SHOWN_CHARACTERS)
-        .map(|candidate| (strsim::osa_distance(&wanted, &candidate.to_ascii_lowercase()), candidate));
-    close.filter(|(distance, _)| *distance <= allowed).min().map(|(_, candidate)| candidate)
+    let mut close = Vec::new();
+    for candidate in candidates {
+        let may_be_close = candidate.len().abs_diff(wanted.len()) <= allowed && candidate.len() <= SHOWN_CHARACTERS;
+        if candidate == written || !may_be_close {
+            continue;
+        }
+        let distance = strsim::osa_distance(&wanted, &candidate.to_ascii_lowercase());
+        if distance <= allowed {
+            close.push((distance, candidate));
+        }
+    }
+    let (_, closest) = close.into_iter().min()?;
+    Some(closest)
 }
 
 /// "`a`, `b` and `c`", cut short where there are many.

@@ -30,7 +30,7 @@ impl Analysis {
     }
 
     pub fn written(&self, node: NodeId) -> &Written {
-        match self.made(self.linked(node)) {
+        match self.made(node) {
             Some(made) => &made.written,
             None => &STAND_IN,
         }

@@ -1,62 +1,56 @@
 //! Changes to the expressions of a finished plan.
 
-use crate::{Expr, ExprKind, Nested, Operator};
+use crate::{Expr, ExprKind, Item, Nested, Operator, SortKey};
 
 impl Operator {
-    /// Offers every part of every expression for a change, the parts before what holds them.
+    /// Calls `edit` on every part of every expression. The parts of an expression come before the expression itself.
     pub fn edit_expressions(&mut self, edit: &mut dyn FnMut(&mut Expr)) {
-        let mut visit = |expr: &mut Expr| expr.edit(edit);
         match self {
             Operator::Filter(only)
             | Operator::Assert { condition: only, .. }
             | Operator::Limit(only)
-            | Operator::Sample(only) => visit(only),
+            | Operator::Sample(only) => only.edit(edit),
             Operator::Foreach(foreach) => {
-                foreach.locals.iter_mut().for_each(&mut visit);
-                foreach.items.iter_mut().for_each(|item| visit(&mut item.value));
+                edit_all(&mut foreach.locals, edit);
+                edit_items(&mut foreach.items, edit);
             }
             Operator::Group(inputs) | Operator::Join { inputs, .. } => {
-                inputs.iter_mut().for_each(|input| input.keys.iter_mut().for_each(&mut visit));
+                for input in inputs {
+                    edit_all(&mut input.keys, edit);
+                }
             }
-            Operator::Order { keys, .. } | Operator::Rank { keys, .. } => {
-                keys.iter_mut().for_each(|key| visit(&mut key.key));
-            }
+            Operator::Order { keys, .. } | Operator::Rank { keys, .. } => edit_sort_keys(keys, edit),
             _ => {}
         }
     }
 }
 
 impl Expr {
-    /// Offers each part for a change, and then the whole.
+    /// Calls `edit` on each part, and then on the whole.
     pub fn edit(&mut self, edit: &mut dyn FnMut(&mut Expr)) {
-        let mut visit = |expr: &mut Expr| expr.edit(edit);
         match &mut self.kind {
             ExprKind::Project { of, .. }
             | ExprKind::Lookup { of, .. }
             | ExprKind::Cast(of)
             | ExprKind::Negate(of)
             | ExprKind::IsNull(of)
-            | ExprKind::Not(of) => visit(of),
+            | ExprKind::Not(of) => of.edit(edit),
             ExprKind::Arithmetic { left, right, .. }
             | ExprKind::Compare { left, right, .. }
-            | ExprKind::Matches { text: left, pattern: right } => [&mut **left, right].into_iter().for_each(visit),
-            ExprKind::And(operands) | ExprKind::Or(operands) => operands.iter_mut().for_each(visit),
-            ExprKind::Conditional { branches, otherwise } => {
-                branches.iter_mut().flat_map(|(condition, then)| [condition, then]).for_each(&mut visit);
-                visit(otherwise);
+            | ExprKind::Matches { text: left, pattern: right } => {
+                left.edit(edit);
+                right.edit(edit);
             }
-            ExprKind::Call(call) => call.arguments.iter_mut().for_each(visit),
-            ExprKind::Nested(nested) => match &mut **nested {
-                Nested::Filter { bag, condition: other } | Nested::Limit { bag, count: other } => {
-                    [bag, other].into_iter().for_each(visit);
+            ExprKind::And(operands) | ExprKind::Or(operands) => edit_all(operands, edit),
+            ExprKind::Conditional { branches, otherwise } => {
+                for (condition, then) in branches {
+                    condition.edit(edit);
+                    then.edit(edit);
                 }
-                Nested::Order { bag, keys } => keys.iter_mut().map(|key| &mut key.key).chain([bag]).for_each(visit),
-                Nested::Distinct(bag) => visit(bag),
-                Nested::Cross(bags) => bags.iter_mut().for_each(visit),
-                Nested::Foreach { bag, items } => {
-                    items.iter_mut().map(|item| &mut item.value).chain([bag]).for_each(visit);
-                }
-            },
+                otherwise.edit(edit);
+            }
+            ExprKind::Call(call) => edit_all(&mut call.arguments, edit),
+            ExprKind::Nested(nested) => edit_nested(nested, edit),
             ExprKind::Constant(_)
             | ExprKind::Column(_)
             | ExprKind::ColumnsFrom(_)
@@ -65,5 +59,42 @@ impl Expr {
             | ExprKind::Unchecked(_) => {}
         }
         edit(self);
+    }
+}
+
+fn edit_nested(nested: &mut Nested, edit: &mut dyn FnMut(&mut Expr)) {
+    match nested {
+        Nested::Filter { bag, condition: other } | Nested::Limit { bag, count: other } => {
+            bag.edit(edit);
+            other.edit(edit);
+        }
+        Nested::Order { bag, keys } => {
+            edit_sort_keys(keys, edit);
+            bag.edit(edit);
+        }
+        Nested::Distinct(bag) => bag.edit(edit),
+        Nested::Cross(bags) => edit_all(bags, edit),
+        Nested::Foreach { bag, items } => {
+            edit_items(items, edit);
+            bag.edit(edit);
+        }
+    }
+}
+
+fn edit_all(exprs: &mut [Expr], edit: &mut dyn FnMut(&mut Expr)) {
+    for expr in exprs {
+        expr.edit(edit);
+    }
+}
+
+fn edit_items(items: &mut [Item], edit: &mut dyn FnMut(&mut Expr)) {
+    for item in items {
+        item.value.edit(edit);
+    }
+}
+
+fn edit_sort_keys(keys: &mut [SortKey], edit: &mut dyn FnMut(&mut Expr)) {
+    for key in keys {
+        key.key.edit(edit);
     }
 }

@@ -20,7 +20,7 @@ pub struct Expr {
 #[derive(Clone, Debug, PartialEq)]
 pub enum ExprKind {
     Constant(Value),
-    /// Null past the end of the row.
+    /// The column at this position. It is null if the row is shorter.
     Column(usize),
     /// The columns from here to the end of a row that has no schema. It stands only in a list (of items, arguments
     /// or keys), to which it adds any number of values. All other ranges have become single columns.
@@ -32,7 +32,7 @@ pub enum ExprKind {
         relation: usize,
         column: usize,
     },
-    /// Of a tuple: one field, or a tuple of several. Of a bag: a bag of tuples of the fields.
+    /// From a tuple this gives one field, or a tuple of several. From a bag it gives a bag of tuples of the fields.
     Project {
         of: Box<Expr>,
         columns: Vec<usize>,
@@ -41,7 +41,7 @@ pub enum ExprKind {
         of: Box<Expr>,
         key: Option<Text>,
     },
-    /// To this expression's type, inner types included. A bytearray operand may hold a value of any type.
+    /// Casts to this expression's type, inner types included. A bytearray operand may hold a value of any type.
     Cast(Box<Expr>),
     Negate(Box<Expr>),
     /// Here and in a comparison, both operands have the same type.
@@ -62,7 +62,7 @@ pub enum ExprKind {
     IsNull(Box<Expr>),
     Not(Box<Expr>),
     And(Vec<Expr>),
-    /// IN has become this, over comparisons.
+    /// IN is an OR of comparisons, with the form [`ExprForm::In`].
     Or(Vec<Expr>),
     /// `?:` and CASE: the value after the first true condition, or null if a null condition comes before that.
     Conditional {

@@ -1,25 +1,19 @@
-//! Finds the class behind a function's name, and the schema that a loader has of its own.
+//! Finds the class behind the name of a function, loader or storer.
 
 use std::sync::{Arc, LazyLock};
 
 use rustc_hash::FxHashSet;
-use snout_data::{Name, Unseen};
-use snout_functions::storage::{OwnSchema, PIG_STORAGE, Storage, storage, storages};
+use snout_data::Name;
+use snout_functions::storage::{PIG_STORAGE, Storage, storage, storages};
 use snout_functions::{Function, function, functions, is_bundled_class};
-use snout_plan::StorageCall;
-use snout_signatures::{JavaClass, Output, Role};
-use snout_syntax::ast::{self, FunctionSpec, Quoted};
-use snout_syntax::{Dialect, parse_statement};
+use snout_signatures::{JavaClass, Output};
+use snout_syntax::{Dialect, ast, parse_statement};
 
-use super::{AskSchema, Contents, Definition, Environment, Moment, split};
-use crate::infer::{Class, ClassKind, Search, StoredSchema, WhyNoSchema};
-use crate::wording::nearest;
-use crate::{Answer, JarContents, Replaced};
+use super::{Contents, Definition, Environment, Moment, Registered, split};
+use crate::infer::{Class, ClassKind, written_options};
+use crate::{JarContents, Replaced};
 
 const UNSEEN: ClassKind = ClassKind::Unseen { result: None };
-
-/// How many classes of one package are compared with a misspelt name.
-const SEARCHED_CLASSES: usize = 500;
 
 impl Environment {
     pub(crate) fn class(&self, written: &Name, at: Moment) -> Class {
@@ -28,20 +22,19 @@ impl Environment {
         }
         match self.definitions.before(written, at.statement) {
             Some(Definition::Function { class: defined, options }) => {
-                // A DEFINE may name an earlier one.
+                // A DEFINE may name an earlier one. See the conformance case validators/define-of-a-define.
                 let (class, options) = match self.definitions.before(defined, at.statement) {
                     Some(Definition::Function { class, options }) if bundled(defined).is_none() => (class, options),
                     _ => (defined, options),
                 };
                 self.find(class, Some(options.clone()), at)
             }
-            Some(Definition::Unreadable(_)) => {
-                Class { name: written.clone(), options: None, kind: UNSEEN, search: None }
-            }
+            Some(Definition::Unreadable(_)) => plain_class(written.clone(), UNSEEN),
             _ => self.find(written, None, at),
         }
     }
 
+    /// What a test puts in the place of a name, or of the class that the name is DEFINEd as.
     fn replaced_class(&self, written: &Name, at: Moment) -> Option<Class> {
         let Replaced { classes, results, .. } = &self.settings.replaced;
         if classes.is_empty() && results.is_empty() {
@@ -51,13 +44,15 @@ impl Environment {
             Some(Definition::Function { class, .. }) => Some(class),
             _ => None,
         };
-        [written].into_iter().chain(defined).find_map(|name| {
-            let with_result = |result: &String| {
-                let kind = ClassKind::Unseen { result: Some(result.as_str().into()) };
-                Class { name: name.clone(), options: None, kind, search: None }
-            };
-            results.get(name).map(with_result).or_else(|| Some(self.class_in_text(classes.get(name)?, at)))
-        })
+        for name in [written].into_iter().chain(defined) {
+            if let Some(result) = results.get(name) {
+                return Some(plain_class(name.clone(), with_declared_result(result)));
+            }
+            if let Some(replacement) = classes.get(name) {
+                return Some(self.class_in_text(replacement, at));
+            }
+        }
+        None
     }
 
     pub(crate) fn default_storer(&self, at: Moment) -> Class {
@@ -65,46 +60,40 @@ impl Environment {
     }
 
     /// PigStorage, unless a property names another class, perhaps with arguments.
-    fn default_class(&self, property: &str, at: Moment) -> Class {
+    pub(super) fn default_class(&self, property: &str, at: Moment) -> Class {
         match self.property(property, at) {
             Some(spec) => self.class_in_text(spec, at),
             None => self.find(&PIG_STORAGE.name().into(), None, at),
         }
     }
 
+    /// A class with its options, given as text such as `PigStorage(',')`.
     fn class_in_text(&self, spec: &str, at: Moment) -> Class {
         match parse_statement(&format!("DEFINE default {spec};"), Dialect::Grunt).statement {
             ast::Statement::Define { definition: ast::Definition::Function(spec), .. } => {
-                let options = spec.arguments.into_iter().flatten().map(|option| option.value).collect();
-                self.find(&spec.name.text, Some(options), at)
+                self.find(&spec.name.text, Some(written_options(&spec).collect()), at)
             }
-            _ => Class { name: spec.into(), options: None, kind: UNSEEN, search: None },
+            _ => plain_class(spec.into(), UNSEEN),
         }
     }
 
+    /// Looks for a class in the order in which Pig does: in scripts, among its own classes, and then in jars.
     fn find(&self, name: &Name, options: Option<Arc<[String]>>, at: Moment) -> Class {
         let found = |name: &Name, kind| Class { name: name.clone(), options: options.clone(), kind, search: None };
         let script = self.user_code.script_function(name, at.statement);
         if let Some(result) = self.settings.declared.functions.get(name.as_str()) {
-            return found(name, ClassKind::Unseen { result: Some(result.as_str().into()) });
+            return found(name, with_declared_result(result));
         }
-        if let Some(function) = script.filter(|function| function.is_certain) {
+        if let Some(function) = script
+            && function.is_certain
+        {
             return found(name, ClassKind::Script(function.output.clone()));
         }
-        let in_jars = || self.class_in_jars(name, at);
-        match self.full_names(name).find_map(|name| bundled(&name)) {
-            Some(ClassKind::Storage(storage))
-                if !storage.bundled
-                    && !self.settings.known_storage_is_present
-                    && !self.may_exist(name, at)
-                    && in_jars().is_none() =>
-            {
-                return found(name, ClassKind::Missing);
-            }
-            Some(kind) => return found(name, kind),
-            None => {}
+        if let Some(kind) = self.full_names(name).find_map(|name| bundled(&name)) {
+            let is_missing = matches!(kind, ClassKind::Storage(storage) if self.lacks_jar_of(storage, name, at));
+            return found(name, if is_missing { ClassKind::Missing } else { kind });
         }
-        if let Some(full) = in_jars() {
+        if let Some(full) = self.class_in_jars(name, at) {
             return found(&full, self.user_code.classes.get(&full).cloned().flatten().map_or(UNSEEN, ClassKind::Java));
         }
         if script.is_some() || self.user_code.scripts_in(split(name).0, at.statement).any(|file| file.is_open) {
@@ -121,9 +110,18 @@ impl Environment {
         Class { search: self.search(name, at).map(Arc::new), ..found(name, kind) }
     }
 
+    /// Whether a loader that snout knows, but that does not come with Pig, is certain to be absent.
+    fn lacks_jar_of(&self, storage: &Storage, name: &Name, at: Moment) -> bool {
+        !storage.bundled
+            && !self.settings.known_storage_is_present
+            && !self.may_exist(name, at)
+            && self.class_in_jars(name, at).is_none()
+    }
+
     /// The name as it is, and then in each package of `udf.import.list`.
     fn full_names(&self, class: &Name) -> impl Iterator<Item = Name> {
         // Pig reads this property at start-up, so a SET of it changes nothing.
+        // See the conformance case udf-java/import-list-by-set-comes-too-late.
         let imports = self.settings.properties.get("udf.import.list").into_iter().flat_map(|list| list.split(':'));
         let imported = imports.map(move |package| format!("{}.{class}", package.trim_end_matches('.')).into());
         std::iter::once(class.clone()).chain(imported)
@@ -139,15 +137,7 @@ impl Environment {
         if ast::placeholder_in(class).is_some() || class.contains('.') && !strict && bundled(class).is_some() {
             return true;
         }
-        let mut suppliers =
-            self.user_code.before(at.statement).iter().filter(|registered| match &registered.contents {
-                Contents::Unseen | Contents::Refused => registered.has_room_for(class),
-                // A jar that is corrupt here, as a pointer from Git LFS is, may be whole where the script runs.
-                Contents::Jars(jars) => {
-                    !strict && jars.iter().any(|jar| matches!(jar.contents, JarContents::Corrupt(_)))
-                }
-                Contents::Script(..) => false,
-            });
+        let mut suppliers = self.user_code.before(at.statement).iter().filter(|code| may_supply(code, class, strict));
         if !strict && is_misspelt_built_in(class) {
             // A script's functions are often in lower case, and a Java class is rarely named like a built-in.
             return suppliers.any(|registered| registered.registration.language.is_some());
@@ -159,121 +149,37 @@ impl Environment {
             || is_set("pig.additional.jars.uris")
             || self.property("udf.import.list", at).is_some() && !strict
     }
+}
 
-    /// What the registered files have to say of a name that none of them holds.
-    fn search(&self, name: &str, at: Moment) -> Option<Search> {
-        let (parent, own) = split(name);
-        let qualified = |parent: &str, own: &str| Name::from([parent, own].join(".").trim_start_matches('.'));
-        let too_late =
-            self.properties.before("udf.import.list", at.statement).into_iter().flat_map(|list| list.split(':'));
-        let mut imported = too_late.map(|package| qualified(package.trim_end_matches('.'), name));
-        if let Some(meant) = imported.find(|full| self.user_code.holds_class(full, at.statement)) {
-            let outcome = "Pig reads `udf.import.list` at start-up, so its SET comes too late".to_owned();
-            return Some(Search { outcome, meant: Some(meant), is_late_import: true });
-        }
-        let registered = self.user_code.found_before(at.statement);
-        let mut scripts = registered.filter_map(|registered| Some((registered, registered.script()?)));
-        if let Some((holder, _)) =
-            scripts.clone().find(|(_, file)| parent.is_empty() && file.functions.contains_key(own))
-        {
-            let outcome = format!("`{}` is registered under a namespace", holder.registration.path);
-            return Some(Search { outcome, meant: Some(qualified(holder.namespace(), own)), is_late_import: false });
-        }
-        if let Some((holder, file)) = scripts.rfind(|(registered, _)| registered.namespace() == parent) {
-            let meant = nearest(own, file.functions.keys().map(Name::as_str)).map(|meant| qualified(parent, meant));
-            let rule = match file.language {
-                snout_signatures::Language::StreamingPython => " with an `@outputSchema`",
-                _ => "",
-            };
-            return Some(Search {
-                outcome: format!("`{}` has no function `{own}`{rule}", holder.registration.path),
-                meant,
-                is_late_import: false,
-            });
-        }
-        let mut jars = self.user_code.registered_jars(at.statement).filter_map(|jar| Some((jar, jar.classes()?)));
-        jars.find_map(|(jar, classes)| {
-            let has_package = !parent.is_empty() && classes.members(parent).next().is_some();
-            let neighbours = || classes.members(parent).take(SEARCHED_CLASSES).map(|member| member.name());
-            let near = || nearest(own, neighbours()).filter(|_| has_package).map(|meant| qualified(parent, meant));
-            let meant = (has_package || parent.is_empty())
-                .then(|| classes.namesake(own).map(Name::from))
-                .flatten()
-                .or_else(near);
-            let outcome = format!("`{}` has no class `{name}`", jar.path.file_name().unwrap_or_default().display());
-            (has_package || meant.is_some()).then_some(Search { outcome, meant, is_late_import: false })
-        })
-    }
+fn plain_class(name: Name, kind: ClassKind) -> Class {
+    Class { name, options: None, kind, search: None }
+}
 
-    pub(crate) fn loader(
-        &self,
-        path: &Quoted,
-        using: Option<&FunctionSpec>,
-        at: Moment,
-        ask: &mut AskSchema<'_>,
-    ) -> (Class, StoredSchema) {
-        let class = match using {
-            Some(using) => self.class(&using.name.text, at),
-            None => self.default_class("pig.default.load.func", at),
-        };
-        let declared = &self.settings.declared;
-        let stored = match (declared.tables.get(&path.value).or(declared.loaders.get(class.name.as_str())), &class.kind)
-        {
-            (Some(schema), _) => StoredSchema::Written(schema.as_str().into()),
-            (None, ClassKind::Storage(storage)) => self.stored_schema(storage, class.options_at(using), path, ask),
-            (None, ClassKind::Java(java)) => {
-                let can_load = java.may_be(Role::Loader) && java.has_constructor_for(class.options_at(using).len());
-                match java.has_own_schema && can_load && java.obstacle.is_none() {
-                    true => StoredSchema::Unseen(Arc::new(Unseen::Code(class.name.clone()))),
-                    false => StoredSchema::Known(None),
-                }
-            }
-            (None, _) => StoredSchema::Unseen(
-                self.placeholder(&class.name).unwrap_or_else(|| Arc::new(Unseen::Loader(class.name.clone()))),
-            ),
-        };
-        (class, stored)
-    }
+fn with_declared_result(result: &str) -> ClassKind {
+    ClassKind::Unseen { result: Some(result.into()) }
+}
 
-    fn stored_schema(
-        &self,
-        storage: &'static Storage,
-        options: Vec<String>,
-        path: &Quoted,
-        ask: &mut AskSchema<'_>,
-    ) -> StoredSchema {
-        let is_required = match storage.own_schema(&options) {
-            OwnSchema::None => return StoredSchema::Known(None),
-            OwnSchema::Fixed(schema) => return StoredSchema::Known(Some(schema)),
-            OwnSchema::Written(text) => return StoredSchema::Written(text.into()),
-            OwnSchema::BesideData => false,
-            OwnSchema::InData => true,
-        };
-        let tags = storage.tag_columns(&options);
-        let loader = StorageCall { class: snout_plan::Class::Bundled(storage), options };
-        let answer = if ast::placeholder_in(&path.value).is_some() { None } else { ask(path, loader) };
-        let missing = |reason| StoredSchema::Missing { reason, is_certain: self.settings.strict };
-        match answer {
-            Some(Answer::Schema(Some(schema))) if tags.is_empty() => StoredSchema::Known(Some(schema)),
-            Some(Answer::Schema(Some(schema))) => {
-                StoredSchema::Known(Some(tags.iter().chain(schema.iter()).cloned().collect()))
-            }
-            Some(Answer::Absent) if is_required && self.settings.strict => missing(WhyNoSchema::NoData),
-            Some(Answer::Schema(None)) if is_required => missing(WhyNoSchema::NotStored),
-            Some(Answer::Failed(cause)) if is_required => missing(WhyNoSchema::Unreadable(cause)),
-            _ if is_required => StoredSchema::Unseen(Arc::new(Unseen::Data(path.value.as_str().into()))),
-            Some(Answer::Schema(None)) => StoredSchema::Known(None),
-            Some(Answer::Absent) if self.settings.strict => StoredSchema::Known(None),
-            _ => StoredSchema::Unlikely,
-        }
+/// Whether registered code that snout cannot look into may hold a class.
+fn may_supply(registered: &Registered, class: &str, is_strict: bool) -> bool {
+    match &registered.contents {
+        Contents::Unseen | Contents::Refused => registered.has_room_for(class),
+        // A jar that is corrupt here, as a pointer from Git LFS is, may be whole where the script runs.
+        Contents::Jars(jars) => !is_strict && jars.iter().any(|jar| matches!(jar.contents, JarContents::Corrupt(_))),
+        Contents::Script(..) => false,
     }
 }
 
 fn bundled(class: &str) -> Option<ClassKind> {
-    let found = function(class).map(ClassKind::Function).or_else(|| storage(class).map(ClassKind::Storage));
-    found.or_else(|| is_bundled_class(class).then_some(ClassKind::Other))
+    if let Some(function) = function(class) {
+        return Some(ClassKind::Function(function));
+    }
+    if let Some(storage) = storage(class) {
+        return Some(ClassKind::Storage(storage));
+    }
+    is_bundled_class(class).then_some(ClassKind::Other)
 }
 
+/// Whether a name is that of a built-in, if case is ignored.
 fn is_misspelt_built_in(class: &str) -> bool {
     static NAMES: LazyLock<FxHashSet<String>> = LazyLock::new(|| {
         functions().map(Function::name).chain(storages().map(Storage::name)).map(str::to_ascii_lowercase).collect()

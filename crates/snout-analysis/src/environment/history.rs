@@ -7,12 +7,13 @@ use snout_data::Name;
 #[derive(Debug)]
 pub(crate) struct History<T> {
     /// In the order of their statements.
-    entries: Vec<Entry<T>>,
+    meanings: Vec<Meaning<T>>,
+    /// For each name, the indexes of its meanings.
     by_name: FxHashMap<Name, SmallVec<[u32; 2]>>,
 }
 
 #[derive(Debug)]
-struct Entry<T> {
+struct Meaning<T> {
     name: Name,
     statement: usize,
     /// The statement that gives the name its next meaning.
@@ -22,13 +23,13 @@ struct Entry<T> {
 
 impl<T> Default for History<T> {
     fn default() -> Self {
-        History { entries: Vec::new(), by_name: FxHashMap::default() }
+        History { meanings: Vec::new(), by_name: FxHashMap::default() }
     }
 }
 
 impl<T> History<T> {
     pub(crate) fn reserve(&mut self, names: usize) {
-        self.entries.reserve(names);
+        self.meanings.reserve(names);
         self.by_name.reserve(names);
     }
 
@@ -36,30 +37,33 @@ impl<T> History<T> {
     pub(crate) fn set(&mut self, name: Name, statement: usize, value: T) {
         let own = self.by_name.entry(name.clone()).or_default();
         if let Some(last) = own.last() {
-            self.entries[*last as usize].replaced_by = statement;
+            self.meanings[*last as usize].replaced_by = statement;
         }
-        own.push(self.entries.len() as u32);
-        self.entries.push(Entry { name, statement, replaced_by: usize::MAX, value });
+        own.push(self.meanings.len() as u32);
+        self.meanings.push(Meaning { name, statement, replaced_by: usize::MAX, value });
     }
 
     pub(crate) fn before(&self, name: &str, statement: usize) -> Option<&T> {
-        Some(&self.entry_before(name, statement)?.value)
+        Some(&self.meaning_before(name, statement)?.value)
     }
 
     /// The statement that gave a name the meaning that it has before this one.
     pub(crate) fn setter(&self, name: &str, statement: usize) -> Option<usize> {
-        Some(self.entry_before(name, statement)?.statement)
+        Some(self.meaning_before(name, statement)?.statement)
     }
 
-    fn entry_before(&self, name: &str, statement: usize) -> Option<&Entry<T>> {
+    fn meaning_before(&self, name: &str, statement: usize) -> Option<&Meaning<T>> {
         let own = self.by_name.get(name)?;
-        let earlier = own.partition_point(|index| self.entries[*index as usize].statement < statement);
-        Some(&self.entries[*own[..earlier].last()? as usize])
+        let earlier = own.partition_point(|index| self.meanings[*index as usize].statement < statement);
+        Some(&self.meanings[*own[..earlier].last()? as usize])
     }
 
-    /// Every name with its meaning, in the order in which they got them.
+    /// Every name with its meaning, in the order in which the meanings were given.
     pub(crate) fn all_before(&self, statement: usize) -> impl DoubleEndedIterator<Item = (&Name, &T)> {
-        let entries = &self.entries[..self.entries.partition_point(|entry| entry.statement < statement)];
-        entries.iter().filter(move |entry| entry.replaced_by >= statement).map(|entry| (&entry.name, &entry.value))
+        let meanings = &self.meanings[..self.meanings.partition_point(|meaning| meaning.statement < statement)];
+        meanings
+            .iter()
+            .filter(move |meaning| meaning.replaced_by >= statement)
+            .map(|meaning| (&meaning.name, &meaning.value))
     }
 }

@@ -2,6 +2,8 @@
 
 mod classes;
 mod history;
+mod loaders;
+mod search;
 mod user_code;
 
 use std::sync::Arc;
@@ -38,7 +40,7 @@ pub(crate) struct Namespace {
     pub macros: History<Arc<Macro>>,
     /// From this statement on, something that we cannot see may have defined any alias, function or macro.
     pub open: Option<(usize, Arc<Unseen>)>,
-    /// The same, for aliases alone.
+    /// An alias has a placeholder in its name, and so may be any alias.
     pub open_aliases: Option<Arc<Unseen>>,
 }
 
@@ -87,13 +89,17 @@ impl Environment {
         all.filter(|(_, alias)| alias.is_listed).map(|(name, alias)| (name.clone(), alias.node)).collect()
     }
 
+    /// The cause, if something unseen before this moment may have defined any alias, function or macro.
     pub(crate) fn open(&self, at: Moment) -> Option<&Arc<Unseen>> {
-        self.namespaces[at.namespace].open.as_ref().filter(|(from, _)| *from < at.statement).map(|(_, cause)| cause)
+        let (since, cause) = self.namespaces[at.namespace].open.as_ref()?;
+        (*since < at.statement).then_some(cause)
     }
 
     pub(crate) fn property(&self, key: &str, at: Moment) -> Option<&str> {
-        let set = self.properties.before(key, at.statement).map(Name::as_str);
-        set.or_else(|| self.settings.properties.get(key).map(String::as_str))
+        match self.properties.before(key, at.statement) {
+            Some(value) => Some(value),
+            None => self.settings.properties.get(key).map(String::as_str),
+        }
     }
 
     /// Why a text cannot be seen, if it holds a placeholder.
@@ -117,26 +123,7 @@ impl Environment {
         ask: &mut AskSchema<'_>,
     ) -> (Inputs, SmallVec<[Option<NodeId>; 4]>) {
         let mut inputs = Inputs { open: self.open(at).cloned(), ..Inputs::default() };
-        let mut slots = SmallVec::new();
-        for (name, required) in &uses.relations {
-            let node = self.alias(name, at).map(|alias| alias.node);
-            let linked = node.map(|node| &nodes[node.0 as usize]);
-            let relation = match linked {
-                Some(linked) => linked.relation.clone(),
-                None if required.is_some() => Relation {
-                    name: name.clone(),
-                    schema: Some(Schema::unseen(self.why_unbound(name, at))),
-                    early: None,
-                },
-                None => continue,
-            };
-            let slot = slots.iter().position(|known| node.is_some() && *known == node).unwrap_or_else(|| {
-                inputs.relations.push(relation);
-                slots.push(node);
-                slots.len() - 1
-            });
-            inputs.aliases.push((name.clone(), Slot(slot)));
-        }
+        let slots = self.add_relations(uses, at, nodes, &mut inputs);
         inputs.classes = uses.classes.iter().map(|name| (name.text.clone(), self.class(&name.text, at))).collect();
         for name in &uses.commands {
             match self.definitions.before(name, at.statement) {
@@ -149,36 +136,78 @@ impl Environment {
             let (class, stored) = self.loader(path, using.as_ref(), at, ask);
             inputs.loads.push((path.range, class, stored));
         }
-        inputs.default_storer = uses.default_storer.then(|| self.default_storer(at));
+        if uses.default_storer {
+            inputs.default_storer = Some(self.default_storer(at));
+        }
         if !self.placeholders.is_empty() {
             inputs.placeholders = self.placeholders_in(uses, &inputs);
         }
         (inputs, slots)
     }
 
-    /// Those that a statement can meet, in its own text or in what it is given.
+    /// Gives a slot to each relation that a statement names, and returns the node in each slot.
+    fn add_relations(
+        &self,
+        uses: &Uses,
+        at: Moment,
+        nodes: &[Linked],
+        inputs: &mut Inputs,
+    ) -> SmallVec<[Option<NodeId>; 4]> {
+        let mut slots: SmallVec<[Option<NodeId>; 4]> = SmallVec::new();
+        for (name, required_at) in &uses.relations {
+            let (node, relation) = match self.alias(name, at) {
+                Some(Alias { node, .. }) => {
+                    if let Some(shared) = slots.iter().position(|known| *known == Some(node)) {
+                        inputs.aliases.push((name.clone(), Slot(shared)));
+                        continue;
+                    }
+                    (Some(node), nodes[node.0 as usize].relation.clone())
+                }
+                None if required_at.is_some() => {
+                    let schema = Some(Schema::unseen(self.why_unbound(name, at)));
+                    (None, Relation { name: name.clone(), schema, early: None })
+                }
+                None => continue,
+            };
+            inputs.aliases.push((name.clone(), Slot(slots.len())));
+            inputs.relations.push(relation);
+            slots.push(node);
+        }
+        slots
+    }
+
+    /// The entries of [`Environment::placeholders`] that a statement can meet, in its own text or in its inputs.
     fn placeholders_in(&self, uses: &Uses, inputs: &Inputs) -> Vec<(Name, Arc<Unseen>)> {
         let mut texts: Vec<&str> = inputs.relations.iter().map(|relation| relation.name.as_str()).collect();
         for (_, class) in &inputs.classes {
             texts.push(&class.name);
-            texts.extend(class.options.iter().flat_map(|options| options.iter().map(String::as_str)));
+            texts.extend(class.options.as_deref().unwrap_or_default().iter().map(String::as_str));
         }
         for (.., stored) in &inputs.loads {
             if let StoredSchema::Written(text) = stored {
                 texts.push(text);
             }
         }
-        let names = texts.into_iter().filter_map(ast::placeholder_in).chain(uses.placeholders.iter().map(Name::as_str));
-        let known = names.filter_map(|name| self.placeholders.get_key_value(name));
-        let mut found: Vec<_> = known.map(|(name, cause)| (name.clone(), cause.clone())).collect();
+        let mut found = Vec::new();
+        for name in texts.into_iter().filter_map(ast::placeholder_in).chain(uses.placeholders.iter().map(Name::as_str))
+        {
+            if let Some((name, cause)) = self.placeholders.get_key_value(name) {
+                found.push((name.clone(), cause.clone()));
+            }
+        }
         found.sort();
         found.dedup();
         found
     }
 
-    /// What may have defined an alias that we have not seen defined, or else [`Unseen::Mistake`].
+    /// What may have defined an alias whose definition has not been seen, or else [`Unseen::Mistake`].
     pub(crate) fn why_unbound(&self, alias: &str, at: Moment) -> Arc<Unseen> {
-        let open = || self.open(at).or(self.namespaces[at.namespace].open_aliases.as_ref()).cloned();
-        self.placeholder(alias).or_else(open).unwrap_or_else(|| Arc::new(Unseen::Mistake))
+        if let Some(cause) = self.placeholder(alias) {
+            return cause;
+        }
+        match self.open(at).or(self.namespaces[at.namespace].open_aliases.as_ref()) {
+            Some(cause) => cause.clone(),
+            None => Arc::new(Unseen::Mistake),
+        }
     }
 }

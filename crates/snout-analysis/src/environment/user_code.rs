@@ -13,7 +13,7 @@ use crate::{Jar, JarContents, LoadedCode, ScriptRegistration};
 #[derive(Debug, Default)]
 pub(crate) struct UserCode {
     pub registered: Vec<Registered>,
-    /// The indexes of those that were found, so that a search passes over the many that are only on the cluster.
+    /// The indexes in `registered` of the files that were found, so that a search passes over the many that are only on the cluster.
     found: Vec<usize>,
     /// `None` until something needs it.
     pub class_path: Option<Arc<[Jar]>>,
@@ -32,6 +32,7 @@ pub(crate) struct Registered {
 #[derive(Debug)]
 pub(crate) enum Contents {
     Jars(Arc<[Jar]>),
+    /// A file and its stamp.
     Script(Arc<ScriptFile>, u64),
     /// It may hold anything.
     Unseen,
@@ -66,7 +67,7 @@ impl Registered {
         }
     }
 
-    /// Whether it could hold a function of this name, for all that the REGISTER itself says.
+    /// Whether the REGISTER statement alone leaves it possible that the file has a function of this name.
     pub(crate) fn has_room_for(&self, name: &str) -> bool {
         match self.registration.language {
             None => !self.registration.is_piggybank(),
@@ -113,9 +114,10 @@ impl UserCode {
         self.jars(statement).filter_map(Jar::classes).any(|names| names.position(class).is_some())
     }
 
-    /// The files whose functions a namespace holds, the strongest first.
+    /// The files whose functions a namespace holds, in order of precedence.
     ///
-    /// Jython and JRuby each load all their files into one interpreter, so a namespace gets the earlier ones' too.
+    /// Jython and JRuby each load all their files into one interpreter, so a namespace also gets the functions of
+    /// earlier files. See the conformance case udf-signatures/jython-namespace-holds-earlier-files.
     pub(crate) fn scripts_in(&self, namespace: &str, statement: usize) -> impl Iterator<Item = &ScriptFile> {
         let mut shared = Vec::new();
         self.found_before(statement).rev().filter_map(move |registered| {
@@ -133,20 +135,29 @@ impl UserCode {
     }
 
     pub(crate) fn function(&self, name: &str, statement: usize) -> Option<UserFunction<'_>> {
-        let java = || self.classes.get(name)?.as_deref().map(UserFunction::Java);
-        self.script_function(name, statement).map(UserFunction::Script).or_else(java)
+        if let Some(function) = self.script_function(name, statement) {
+            return Some(UserFunction::Script(function));
+        }
+        self.classes.get(name)?.as_deref().map(UserFunction::Java)
     }
 
     pub(crate) fn names_in(&self, parent: &str, statement: usize) -> Vec<UserName<'_>> {
-        let namespaces = self.before(statement).iter().map(Registered::namespace);
-        let mut names: Vec<UserName<'_>> =
-            namespaces.filter(|name| parent.is_empty() && !name.is_empty()).map(UserName::Namespace).collect();
-        let functions = self.scripts_in(parent, statement).flat_map(|file| &file.functions);
-        names.extend(
-            functions.filter(|(_, found)| found.is_certain).map(|(name, found)| UserName::Function(name, found)),
-        );
-        let members = self.jars(statement).filter_map(Jar::classes).flat_map(|classes| classes.members(parent));
-        names.extend(members.map(UserName::Member));
+        let mut names = Vec::new();
+        for registered in self.before(statement) {
+            if parent.is_empty() && !registered.namespace().is_empty() {
+                names.push(UserName::Namespace(registered.namespace()));
+            }
+        }
+        for file in self.scripts_in(parent, statement) {
+            for (name, function) in &file.functions {
+                if function.is_certain {
+                    names.push(UserName::Function(name, function));
+                }
+            }
+        }
+        for classes in self.jars(statement).filter_map(Jar::classes) {
+            names.extend(classes.members(parent).map(UserName::Member));
+        }
         names.sort_by_key(UserName::text);
         names.dedup_by_key(|name| name.text());
         names

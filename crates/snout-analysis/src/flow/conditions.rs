@@ -2,7 +2,7 @@
 
 use snout_data::{Type, Value};
 use snout_functions::Role as FunctionRole;
-use snout_plan::{Expr, ExprKind, KeyedInput, Nested, Operator};
+use snout_plan::{Call, Expr, ExprKind, KeyedInput, Nested, Operator, SortKey};
 use snout_syntax::TextRange;
 
 use super::expressions::Row;
@@ -18,14 +18,14 @@ pub enum Role {
     Distinct,
     /// The size of a LIMIT or SAMPLE.
     Size,
-    /// COUNT skips a tuple whose first field is null.
+    /// COUNT skips a tuple whose first field is null. See user-reports/count-skips-null-first-field.
     Counted,
 }
 
 #[derive(Debug)]
 pub struct Condition {
     pub role: Role,
-    /// Counted from the start of the statement. `None` where the operator looks at the whole row unasked.
+    /// Counted from the start of the statement. `None` for DISTINCT, which reads the whole row.
     pub range: Option<TextRange>,
     pub reads: Vec<(Part, Flow)>,
 }
@@ -39,17 +39,16 @@ impl Flows<'_> {
             Some(Operator::Assert { condition, .. }) => self.test(Role::Assertion, condition, &row, &mut found),
             Some(Operator::Join { inputs, .. }) => self.keys(Role::JoinKey, inputs, &mut found),
             Some(Operator::Group(inputs)) => self.keys(Role::GroupKey, inputs, &mut found),
-            Some(Operator::Order { keys, .. } | Operator::Rank { keys, .. }) => {
-                keys.iter().for_each(|key| self.test(Role::SortKey, &key.key, &row, &mut found))
-            }
+            Some(Operator::Order { keys, .. } | Operator::Rank { keys, .. }) => self.sort_keys(keys, &row, &mut found),
             Some(Operator::Limit(size) | Operator::Sample(size)) => self.test(Role::Size, size, &row, &mut found),
             Some(Operator::Distinct) => {
                 self.row(&row, &[], Flow::Computed);
                 found.push(Condition { role: Role::Distinct, range: None, reads: self.finish() });
             }
-            Some(Operator::Foreach(foreach)) => {
-                let values = foreach.locals.iter().chain(foreach.items.iter().map(|item| &item.value));
-                values.for_each(|value| self.search(value, &row, &mut found));
+            Some(foreach @ Operator::Foreach(_)) => {
+                for value in foreach.expressions() {
+                    self.search(value, &row, &mut found);
+                }
             }
             _ => {}
         }
@@ -59,14 +58,26 @@ impl Flows<'_> {
     fn keys(&mut self, role: Role, inputs: &[KeyedInput], found: &mut Vec<Condition>) {
         let analysis = self.analysis;
         for (input, keyed) in analysis.inputs(self.node).zip(inputs) {
-            keyed.keys.iter().for_each(|key| self.test(role, key, &Row::Input(input), found));
+            for key in &keyed.keys {
+                self.test(role, key, &Row::Input(input), found);
+            }
+        }
+    }
+
+    fn sort_keys(&mut self, keys: &[SortKey], row: &Row<'_>, found: &mut Vec<Condition>) {
+        for key in keys {
+            self.test(Role::SortKey, &key.key, row, found);
         }
     }
 
     /// Each operand of an AND is a condition of its own.
     fn test(&mut self, role: Role, expr: &Expr, row: &Row<'_>, found: &mut Vec<Condition>) {
         match &expr.kind {
-            ExprKind::And(operands) => operands.iter().for_each(|operand| self.test(role, operand, row, found)),
+            ExprKind::And(operands) => {
+                for operand in operands {
+                    self.test(role, operand, row, found);
+                }
+            }
             _ => found.push(self.condition(role, expr.range, expr, &[], row)),
         }
     }
@@ -78,36 +89,50 @@ impl Flows<'_> {
 
     /// Looks for the nested operators in a value, and for the functions that act like them.
     fn search(&mut self, expr: &Expr, row: &Row<'_>, found: &mut Vec<Condition>) {
-        if let ExprKind::Nested(nested) = &expr.kind {
-            return match &**nested {
-                Nested::Filter { bag, condition } => self.test(Role::Filter, condition, &Row::Of(bag, row), found),
-                Nested::Order { bag, keys } => {
-                    keys.iter().for_each(|key| self.test(Role::SortKey, &key.key, &Row::Of(bag, row), found))
-                }
-                Nested::Limit { bag, count } => self.test(Role::Size, count, &Row::Of(bag, row), found),
-                Nested::Distinct(bag) => found.push(self.condition(Role::Distinct, bag.range, bag, &[], row)),
-                Nested::Foreach { bag, items } => {
-                    items.iter().for_each(|item| self.search(&item.value, &Row::Of(bag, row), found))
-                }
-                Nested::Cross(_) => {}
-            };
+        match &expr.kind {
+            ExprKind::Nested(nested) => return self.nested_conditions(nested, row, found),
+            ExprKind::Call(call) => self.call_conditions(call, expr.range, row, found),
+            _ => {}
         }
-        if let ExprKind::Call(call) = &expr.kind {
-            // A bag of one field is counted as that field's value already.
-            let is_wide = |bag: &Expr| matches!(bag.ty, Type::Bag(_)) && bag.ty.fields().is_none_or(|it| it.len() > 1);
-            match (call.role(), &call.arguments[..]) {
-                (Some(FunctionRole::Top), [size, column, bag]) => {
-                    self.test(Role::Size, size, row, found);
-                    let at = if let ExprKind::Constant(Value::Int(at)) = column.kind { Some(at) } else { None };
-                    let path = Vec::from_iter(at.and_then(|at| usize::try_from(at).ok()).map(Key::At));
-                    found.push(self.condition(Role::SortKey, expr.range, bag, &path, row));
-                }
-                (Some(FunctionRole::Count), [bag]) if is_wide(bag) => {
-                    found.push(self.condition(Role::Counted, expr.range, bag, &[Key::At(0)], row))
-                }
-                _ => {}
-            }
+        for operand in expr.operands() {
+            self.search(operand, row, found);
         }
-        expr.operands().into_iter().for_each(|operand| self.search(operand, row, found));
     }
+
+    fn nested_conditions(&mut self, nested: &Nested, row: &Row<'_>, found: &mut Vec<Condition>) {
+        match nested {
+            Nested::Filter { bag, condition } => self.test(Role::Filter, condition, &Row::Of(bag, row), found),
+            Nested::Order { bag, keys } => self.sort_keys(keys, &Row::Of(bag, row), found),
+            Nested::Limit { bag, count } => self.test(Role::Size, count, &Row::Of(bag, row), found),
+            Nested::Distinct(bag) => found.push(self.condition(Role::Distinct, bag.range, bag, &[], row)),
+            Nested::Foreach { bag, items } => {
+                for item in items {
+                    self.search(&item.value, &Row::Of(bag, row), found);
+                }
+            }
+            Nested::Cross(_) => {}
+        }
+    }
+
+    fn call_conditions(&mut self, call: &Call, range: TextRange, row: &Row<'_>, found: &mut Vec<Condition>) {
+        match (call.role(), &call.arguments[..]) {
+            (Some(FunctionRole::Top), [size, column, bag]) => {
+                self.test(Role::Size, size, row, found);
+                let path = match column.kind {
+                    ExprKind::Constant(Value::Int(position @ 0..)) => vec![Key::At(position as usize)],
+                    _ => Vec::new(),
+                };
+                found.push(self.condition(Role::SortKey, range, bag, &path, row));
+            }
+            // The count of a bag of one field is already traced to that field.
+            (Some(FunctionRole::Count), [bag]) if may_have_several_fields(&bag.ty) => {
+                found.push(self.condition(Role::Counted, range, bag, &[Key::At(0)], row));
+            }
+            _ => {}
+        }
+    }
+}
+
+fn may_have_several_fields(ty: &Type) -> bool {
+    matches!(ty, Type::Bag(_)) && ty.fields().is_none_or(|fields| fields.len() > 1)
 }

@@ -19,8 +19,8 @@ impl Flows<'_> {
     pub(super) fn expr(&mut self, expr: &Expr, path: &[Key], flow: Flow, row: &Row<'_>) {
         let computed = flow.max(Flow::Computed);
         match (&expr.kind, path) {
-            (ExprKind::Column(_), [Key::Named(_), ..]) if is_uncounted(&expr.ty) => self.row(row, path, flow),
-            (ExprKind::Column(_), _) if is_uncounted(&expr.ty) && flow == computed => self.row(row, &[], flow),
+            (ExprKind::Column(_), [Key::Named(_), ..]) if is_unseen_columns(&expr.ty) => self.row(row, path, flow),
+            (ExprKind::Column(_), _) if is_unseen_columns(&expr.ty) && flow == computed => self.row(row, &[], flow),
             (ExprKind::Column(position), _) => self.row(row, &joined(Key::At(*position), path), flow),
             (ExprKind::ColumnsFrom(first), [Key::At(at), rest @ ..]) => {
                 self.row(row, &joined(Key::At(first + at), rest), flow)
@@ -31,7 +31,9 @@ impl Flows<'_> {
             (ExprKind::Local(index), _) => self.ask_local(*index, path, flow),
             (ExprKind::Scalar { relation, column }, _) => {
                 let node = self.analysis.scalars(self.node).nth(*relation);
-                node.into_iter().for_each(|node| self.emit(node, &joined(Key::At(*column), path), flow));
+                if let Some(node) = node {
+                    self.emit(node, &joined(Key::At(*column), path), flow);
+                }
             }
             (ExprKind::Cast(of), _) if path.is_empty() || of.ty.same_kind(&expr.ty) => {
                 self.expr(of, path, flow.max(Flow::Cast), row)
@@ -41,9 +43,15 @@ impl Flows<'_> {
                     self.expr(of, &joined(Key::At(*only), path), flow, row)
                 }
                 (_, [Key::At(field), rest @ ..]) => {
-                    columns.get(*field).into_iter().for_each(|at| self.expr(of, &joined(Key::At(*at), rest), flow, row))
+                    if let Some(column) = columns.get(*field) {
+                        self.expr(of, &joined(Key::At(*column), rest), flow, row);
+                    }
                 }
-                _ => columns.iter().for_each(|at| self.expr(of, &[Key::At(*at)], computed, row)),
+                _ => {
+                    for column in columns {
+                        self.expr(of, &[Key::At(*column)], computed, row);
+                    }
+                }
             },
             (ExprKind::Conditional { branches, otherwise }, _) => {
                 for (condition, then) in branches {
@@ -57,7 +65,13 @@ impl Flows<'_> {
             (ExprKind::Unchecked(unchecked), _) if self.follows_names => {
                 self.unchecked(expr, &unchecked.paths, path, flow, row)
             }
-            _ => expr.operands().into_iter().for_each(|operand| self.expr(operand, &[], computed, row)),
+            _ => self.each_expr(expr.operands(), &[], computed, row),
+        }
+    }
+
+    fn each_expr<'e>(&mut self, exprs: impl IntoIterator<Item = &'e Expr>, path: &[Key], flow: Flow, row: &Row<'_>) {
+        for expr in exprs {
+            self.expr(expr, path, flow, row);
         }
     }
 
@@ -68,10 +82,11 @@ impl Flows<'_> {
         }
     }
 
+    /// Follows a part of the tuple that these fields make.
     pub(super) fn tuple(&mut self, fields: &[Expr], path: &[Key], flow: Flow, row: &Row<'_>) {
         match path {
             [Key::At(at), rest @ ..] if *at < fields.len() => self.expr(&fields[*at], rest, flow, row),
-            _ => fields.iter().for_each(|field| self.expr(field, &[], flow.max(Flow::Computed), row)),
+            _ => self.each_expr(fields, &[], flow.max(Flow::Computed), row),
         }
     }
 
@@ -85,7 +100,7 @@ impl Flows<'_> {
             (Some(role), [bag]) if role.counts_rows() && matches!(bag.ty, Type::Bag(_)) => {
                 self.expr(bag, &[Key::Rows], computed, row)
             }
-            (_, arguments) => arguments.iter().for_each(|argument| self.expr(argument, &[], computed, row)),
+            (_, arguments) => self.each_expr(arguments, &[], computed, row),
         }
     }
 
@@ -98,43 +113,40 @@ impl Flows<'_> {
             | (Nested::Foreach { bag, .. }, [Key::Rows]) => self.expr(bag, path, flow, row),
             (Nested::Foreach { bag, items }, _) => self.items(items, None, path, flow, &Row::Of(bag, row)),
             (Nested::Cross(bags), [key @ (Key::At(_) | Key::From(_)), rest @ ..]) => {
-                let layout = Layout::new(bags.iter().map(|bag| bag.ty.fields().map(|fields| fields.len())));
+                let layout = Layout::new(bags.iter().map(|bag| Some(bag.ty.fields()?.len())));
                 for share in layout.shares(Some(key)) {
-                    let path = share.key.map_or_else(Vec::new, |key| joined(key, rest));
-                    self.expr(&bags[share.piece], &path, flow.max(share.flow), row);
+                    self.expr(&bags[share.piece], &share.path(rest), flow.max(share.flow), row);
                 }
             }
-            (Nested::Cross(bags), [Key::Named(_), ..]) => {
-                bags.iter().for_each(|bag| self.expr(bag, path, Flow::Possible, row))
-            }
-            (Nested::Cross(bags), _) => bags.iter().for_each(|bag| self.expr(bag, path, computed, row)),
+            (Nested::Cross(bags), [Key::Named(_), ..]) => self.each_expr(bags, path, Flow::Possible, row),
+            (Nested::Cross(bags), _) => self.each_expr(bags, path, computed, row),
         }
     }
 
-    /// `made` is the row that the items give, where it is at hand.
+    /// Follows a part of the row that a GENERATE gives. `made` is the schema of that row, if it is at hand.
     pub(super) fn items(&mut self, items: &[Item], made: Option<&Schema>, path: &[Key], flow: Flow, row: &Row<'_>) {
+        let key = path.first();
         let rest = path.get(1..).unwrap_or_default();
-        let field = |position: usize| made.and_then(|made| made.get(position));
-        match path.first() {
-            Some(Key::Named(name)) => self.items_by_name(items, made, name, rest, flow, row),
-            Some(Key::At(at)) if made.is_some_and(|made| made.len() == items.len() && *at < made.len()) => {
-                self.item(&items[*at], Some(1), field(*at), &joined(Key::At(0), rest), flow, row)
+        let mut field = None;
+        if let Some(Key::Named(name)) = key {
+            return self.items_by_name(items, made, name, rest, flow, row);
+        }
+        if let (Some(Key::At(position)), Some(made)) = (key, made) {
+            field = made.get(*position);
+            // Usually each item gives one column.
+            if field.is_some() && made.len() == items.len() {
+                return self.item(&items[*position], Some(1), field, &joined(Key::At(0), rest), flow, row);
             }
-            key => {
-                let layout = self.layout_of(items);
-                let made = if let Some(Key::At(at)) = key { field(*at) } else { None };
-                let shares = layout.shares(key);
-                let flow = if key.is_none() && shares.len() > 1 { flow.max(Flow::Computed) } else { flow };
-                for Share { piece, key, flow: certainty } in shares {
-                    let (item, flow) = (&items[piece], flow.max(certainty));
-                    match key {
-                        Some(key) => self.item(item, layout.width(piece), made, &joined(key, rest), flow, row),
-                        None if matches!(item.value.kind, ExprKind::ColumnsFrom(_)) => {
-                            self.expr(&item.value, &[], flow, row)
-                        }
-                        None => self.expr(&item.value, &[], flow.max(Flow::Computed), row),
-                    }
-                }
+        }
+        let layout = self.layout_of(items);
+        let shares = layout.shares(key);
+        let flow = if key.is_none() && shares.len() > 1 { flow.max(Flow::Computed) } else { flow };
+        for Share { piece, key, flow: certainty } in shares {
+            let (item, flow) = (&items[piece], flow.max(certainty));
+            match key {
+                Some(key) => self.item(item, layout.width(piece), field, &joined(key, rest), flow, row),
+                None if matches!(item.value.kind, ExprKind::ColumnsFrom(_)) => self.expr(&item.value, &[], flow, row),
+                None => self.expr(&item.value, &[], flow.max(Flow::Computed), row),
             }
         }
     }
@@ -150,16 +162,10 @@ impl Flows<'_> {
         row: &Row<'_>,
     ) {
         let Item { value, flatten, .. } = item;
-        // An AS gives names to columns that we cannot count, and then nothing says which is which.
-        let is_like = |ty: &Type| made.is_none_or(|made| is_uncounted(&made.ty) == is_uncounted(ty));
-        let lines_up = |fields: &Schema| match path[0] {
-            Key::At(at) => width == Some(fields.len()) && is_like(&fields[at].ty),
-            _ => false,
-        };
         match &value.ty {
             _ if matches!(value.kind, ExprKind::ColumnsFrom(_)) => self.expr(value, path, flow, row),
-            ty if !flatten && is_like(ty) => self.expr(value, &path[1..], flow, row),
-            Type::Tuple(_) | Type::Bag(_) if value.ty.fields().is_none_or(|row| row.is_empty() || lines_up(row)) => {
+            ty if !flatten && corresponds(made, ty) => self.expr(value, &path[1..], flow, row),
+            ty @ (Type::Tuple(_) | Type::Bag(_)) if fields_line_up(ty, width, made, &path[0]) => {
                 self.expr(value, path, flow, row)
             }
             ty if width == Some(1) && !ty.is_complex() && ty.unseen_cause().is_none() => {
@@ -177,7 +183,25 @@ impl Flows<'_> {
         name.strip_prefix(self.written_name(value)?)?.strip_prefix("::")
     }
 
-    /// A hidden column comes from one of the items whose columns' names we cannot see.
+    /// The indexes of the items that may give a column whose name is unseen.
+    fn items_with_unseen_names(&mut self, items: &[Item], made: Option<&Schema>) -> Vec<usize> {
+        let Some(made) = made else {
+            return (0..items.len()).filter(|index| items[*index].value.ty.unseen_within().is_some()).collect();
+        };
+        let layout = self.layout_of(items);
+        let mut found = Vec::new();
+        for (position, field) in made.iter().enumerate() {
+            if matches!(field.name, FieldName::Unseen(_))
+                && let Some((index, _)) = layout.locate(position)
+            {
+                found.push(index);
+            }
+        }
+        found.dedup();
+        found
+    }
+
+    /// An unseen column comes from one of the items that give columns with unseen names.
     fn items_by_name(
         &mut self,
         items: &[Item],
@@ -187,17 +211,10 @@ impl Flows<'_> {
         flow: Flow,
         row: &Row<'_>,
     ) {
-        let layout = self.layout_of(items);
-        let mut hiding: Vec<usize> = match made {
-            Some(made) => {
-                let hidden = (0..made.len()).filter(|at| matches!(made[*at].name, FieldName::Unseen(_)));
-                hidden.filter_map(|at| Some(layout.locate(at)?.0)).collect()
-            }
-            None => (0..items.len()).filter(|at| items[*at].value.ty.unseen_within().is_some()).collect(),
-        };
-        hiding.dedup();
-        let flow = if hiding.len() > 1 { Flow::Possible } else { flow };
-        for Item { value, flatten, .. } in hiding.into_iter().map(|at| &items[at]) {
+        let candidates = self.items_with_unseen_names(items, made);
+        let flow = if candidates.len() > 1 { Flow::Possible } else { flow };
+        for index in candidates {
+            let Item { value, flatten, .. } = &items[index];
             let unprefixed = self.without_prefix_of(value, name);
             match (flatten, &value.ty) {
                 (true, Type::Tuple(_) | Type::Bag(_)) | (false, Type::UnseenColumns(_)) => {
@@ -210,6 +227,23 @@ impl Flows<'_> {
     }
 }
 
-pub(super) fn is_uncounted(ty: &Type) -> bool {
+/// Whether a generated field is the same column as a value of this type. An AS may give names to unseen columns, and
+/// then nothing says which is which.
+fn corresponds(made: Option<&Field>, ty: &Type) -> bool {
+    let Some(made) = made else { return true };
+    is_unseen_columns(&made.ty) == is_unseen_columns(ty)
+}
+
+/// Whether a key into the columns of a flattened value leads to the same position among the value's fields.
+fn fields_line_up(flattened: &Type, width: Option<usize>, made: Option<&Field>, key: &Key) -> bool {
+    let Some(fields) = flattened.fields() else { return true };
+    match key {
+        _ if fields.is_empty() => true,
+        Key::At(position) => width == Some(fields.len()) && corresponds(made, &fields[*position].ty),
+        _ => false,
+    }
+}
+
+pub(super) fn is_unseen_columns(ty: &Type) -> bool {
     matches!(ty, Type::UnseenColumns(_))
 }

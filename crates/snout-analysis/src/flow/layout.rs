@@ -1,14 +1,18 @@
 //! A row that is made of pieces side by side: the items of a GENERATE, or the inputs of a JOIN.
 
-use super::{Flow, Key};
+use super::{Flow, Key, joined};
 
-/// No piece after one of unknown width has a known place.
+/// Where each piece starts. A piece is open if its width cannot be told, and the pieces after it then have no start.
 #[derive(Debug)]
 pub(crate) struct Layout {
     starts: Vec<usize>,
-    /// `None` if the last piece that has a start is of unknown width.
+    /// `None` if the last piece that has a start is open.
     end: Option<usize>,
     pieces: usize,
+}
+
+fn whole(pieces: std::ops::Range<usize>, flow: Flow) -> impl Iterator<Item = Share> {
+    pieces.map(move |piece| Share { piece, key: None, flow })
 }
 
 /// A piece that a key leads into.
@@ -17,6 +21,16 @@ pub(super) struct Share {
     /// The key within the piece, or `None` for all of it.
     pub key: Option<Key>,
     pub flow: Flow,
+}
+
+impl Share {
+    /// The path within the piece, where `rest` follows the key.
+    pub(super) fn path(&self, rest: &[Key]) -> Vec<Key> {
+        match &self.key {
+            Some(key) => joined(key.clone(), rest),
+            None => Vec::new(),
+        }
+    }
 }
 
 impl Layout {
@@ -34,16 +48,17 @@ impl Layout {
         &self.starts
     }
 
-    /// How many columns come before the first piece of unknown width.
+    /// How many columns come before the first open piece.
     pub(super) fn counted(&self) -> usize {
         self.end.or(self.starts.last().copied()).unwrap_or_default()
     }
 
-    /// The first piece of unknown width.
+    /// The index of the first open piece.
     pub(super) fn open(&self) -> Option<usize> {
-        self.end.is_none().then(|| self.starts.len() - 1)
+        if self.end.is_none() { Some(self.starts.len() - 1) } else { None }
     }
 
+    /// The pieces after the first open one.
     pub(super) fn unplaced(&self) -> std::ops::Range<usize> {
         self.starts.len()..self.pieces
     }
@@ -55,11 +70,14 @@ impl Layout {
     /// Which piece holds a position, and where in it.
     pub(super) fn locate(&self, position: usize) -> Option<(usize, usize)> {
         let piece = self.starts.partition_point(|start| *start <= position).checked_sub(1)?;
-        self.end.is_none_or(|end| position < end).then(|| (piece, position - self.starts[piece]))
+        match self.end {
+            Some(end) if position >= end => None,
+            _ => Some((piece, position - self.starts[piece])),
+        }
     }
 
+    /// The pieces that a key leads into. Without a key, or with one that is no position, that is all of them.
     pub(super) fn shares(&self, key: Option<&Key>) -> Vec<Share> {
-        let whole = |pieces: std::ops::Range<usize>, flow| pieces.map(move |piece| Share { piece, key: None, flow });
         let Some(key @ (Key::At(position) | Key::From(position))) = key else {
             return whole(0..self.pieces, Flow::Copied).collect();
         };
@@ -71,7 +89,7 @@ impl Layout {
             Key::At(_) => (Key::At(offset), if may_overrun { self.unplaced() } else { 0..0 }),
             _ => (Key::From(offset), piece + 1..self.pieces),
         };
-        let key = Some(key).filter(|key| *key != Key::From(0));
+        let key = if key == Key::From(0) { None } else { Some(key) };
         [Share { piece, key, flow }].into_iter().chain(whole(later, flow)).collect()
     }
 }

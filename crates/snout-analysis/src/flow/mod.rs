@@ -45,13 +45,13 @@ pub enum Key {
     Rows,
 }
 
-/// What becomes of a value on its way. Of two in a row, the greater holds.
+/// What becomes of a value on its way. Where two follow each other, the greater describes both.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub enum Flow {
     Copied,
     Cast,
     Computed,
-    /// Whether it goes this way depends on what we cannot see. Only [`Flows`] tells this from `Computed`.
+    /// Whether it goes this way depends on something unseen. [`Analysis::sources`] reports this as `Computed`.
     Possible,
 }
 
@@ -59,7 +59,11 @@ impl Analysis {
     /// `None` for a whole row, and where the schema does not reach.
     pub fn field(&self, column: &Column) -> Option<&Field> {
         let (first, rest) = column.path.split_first()?;
-        rest.iter().try_fold(self.schema(column.node)?.get(*first)?, |field, index| field.ty.fields()?.get(*index))
+        let mut field = self.schema(column.node)?.get(*first)?;
+        for index in rest {
+            field = field.ty.fields()?.get(*index)?;
+        }
+        Some(field)
     }
 
     /// The columns of a node's inputs and scalars from which one of its own is made. A LOAD's has none.
@@ -76,7 +80,10 @@ impl Analysis {
 
     /// For each item of a FOREACH, the position of its first column. It is empty without a schema.
     pub fn item_positions(&self, node: NodeId) -> &[usize] {
-        self.item_layout(node).map_or(&[], |layout| layout.starts())
+        match self.item_layout(node) {
+            Some(layout) => layout.starts(),
+            None => &[],
+        }
     }
 
     fn item_layout(&self, node: NodeId) -> Option<&Arc<Layout>> {
@@ -93,16 +100,19 @@ fn keys(path: &[usize]) -> Vec<Key> {
 
 /// A part that no schema lists becomes the column that holds it.
 fn columns(parts: Vec<(Part, Flow)>) -> Vec<(Column, Flow)> {
-    let column = |(part, flow): (Part, Flow)| {
-        let position = |key: &Key| if let Key::At(position) = key { Some(*position) } else { None };
+    let mut columns = Vec::with_capacity(parts.len());
+    for (part, flow) in parts {
         let path: Vec<usize> = part.path.iter().map_while(position).collect();
         let flow = if path.len() < part.path.len() { Flow::Computed } else { flow.min(Flow::Computed) };
-        (Column { node: part.node, path }, flow)
-    };
-    let mut columns: Vec<_> = parts.into_iter().map(column).collect();
+        columns.push((Column { node: part.node, path }, flow));
+    }
     columns.sort();
     columns.dedup();
     columns
+}
+
+fn position(key: &Key) -> Option<usize> {
+    if let Key::At(position) = key { Some(*position) } else { None }
 }
 
 fn joined(first: Key, rest: &[Key]) -> Vec<Key> {

@@ -9,7 +9,7 @@ use snout_syntax::TextRange;
 
 use super::expressions::Row;
 use super::layout::{Layout, Share};
-use super::unseen::has_hidden_names;
+use super::unseen::has_unseen_names;
 use super::{Flow, Key, Part, joined};
 use crate::Analysis;
 
@@ -21,11 +21,20 @@ pub struct Flows<'a> {
     /// Whether a column that we cannot see is followed by the name that is written for it.
     pub(super) follows_names: bool,
     pub(super) found: Vec<(Part, Flow)>,
-    /// Each question about a nested alias is put once, or aliases that read each other twice would double the work.
+    /// The parts of nested aliases that have been asked for. Each is followed once, because a chain of aliases that
+    /// each read the last one twice would otherwise take exponential time.
     asked: FxHashSet<(usize, Vec<Key>, Flow)>,
+    /// Those of them that have not been followed yet.
     pending: Vec<(usize, Vec<Key>, Flow)>,
-    /// By the address of a GENERATE's items. That of the node's inputs is under null.
-    layouts: FxHashMap<*const Item, Arc<Layout>>,
+    layouts: FxHashMap<LayoutOf, Arc<Layout>>,
+}
+
+#[derive(PartialEq, Eq, Hash)]
+enum LayoutOf {
+    /// The inputs of the node's JOIN or CROSS.
+    Inputs,
+    /// The items of a GENERATE, which are identified by their address.
+    Items(*const Item),
 }
 
 impl<'a> Flows<'a> {
@@ -33,6 +42,7 @@ impl<'a> Flows<'a> {
         Flows { follows_names: true, ..Flows::of_seen(analysis, node) }
     }
 
+    /// Flows that do not follow unseen columns.
     pub(super) fn of_seen(analysis: &'a Analysis, node: NodeId) -> Flows<'a> {
         Flows {
             analysis,
@@ -49,7 +59,7 @@ impl<'a> Flows<'a> {
     /// The parts of the node's inputs and scalars from which one of its own is made. A LOAD's has none.
     pub fn sources(&mut self, path: &[Key]) -> Vec<(Part, Flow)> {
         let (analysis, node) = (self.analysis, self.node);
-        // Where columns cannot be counted, a position does not survive an operator that moves them.
+        // Among unseen columns, an operator that moves columns may change what a position such as `$2` means.
         let is_position = matches!(path, [Key::Named(name), ..] if name.starts_with('$'));
         let flow = if is_position { Flow::Possible } else { Flow::Copied };
         match (analysis.operator(node), path) {
@@ -62,7 +72,9 @@ impl<'a> Flows<'a> {
                 self.items(&foreach.items, analysis.schema(node), path, flow, &self.first_row())
             }
             (Some(Operator::Rank { keys, .. }), [Key::At(0), ..]) => {
-                keys.iter().for_each(|key| self.expr(&key.key, &[], Flow::Computed, &self.first_row()));
+                for key in keys {
+                    self.expr(&key.key, &[], Flow::Computed, &self.first_row());
+                }
             }
             (Some(Operator::Rank { .. }), [Key::At(at), rest @ ..]) => {
                 self.each_input(&joined(Key::At(at - 1), rest), flow)
@@ -78,17 +90,20 @@ impl<'a> Flows<'a> {
                 }
             }
             (Some(Operator::Group(_)), [Key::At(bag), rest @ ..]) => {
-                analysis.inputs(node).nth(bag - 1).into_iter().for_each(|input| self.emit(input, rest, flow));
+                if let Some(input) = analysis.inputs(node).nth(bag - 1) {
+                    self.emit(input, rest, flow);
+                }
             }
             (Some(Operator::Join { .. } | Operator::Cross), [Key::Named(name), rest @ ..]) => {
                 self.joined_by_name(name, rest, flow)
             }
             (Some(Operator::Join { .. } | Operator::Cross), [key, rest @ ..]) => {
-                for share in self.layout().iter().flat_map(|layout| layout.shares(Some(key))) {
+                let Some(layout) = self.layout() else { return Vec::new() };
+                for share in layout.shares(Some(key)) {
                     self.input_share(share, rest);
                 }
             }
-            (Some(Operator::Union), [Key::At(_), ..]) if analysis.schema(node).is_some_and(is_all_hidden) => {
+            (Some(Operator::Union), [Key::At(_), ..]) if analysis.schema(node).is_some_and(is_all_unseen) => {
                 self.each_input(&[], flow)
             }
             _ => self.each_input(path, Flow::Copied),
@@ -101,7 +116,7 @@ impl<'a> Flows<'a> {
         use Operator::*;
         match self.analysis.operator(self.node) {
             Some(Store(_) | Filter(_) | Assert { .. } | Distinct | Order { .. } | Limit(_) | Sample(_)) => true,
-            Some(Union) => !self.analysis.schema(self.node).is_some_and(is_all_hidden),
+            Some(Union) => !self.analysis.schema(self.node).is_some_and(is_all_unseen),
             _ => false,
         }
     }
@@ -112,25 +127,33 @@ impl<'a> Flows<'a> {
         Some(foreach.items[self.layout()?.locate(position)?.0].value.range)
     }
 
-    /// In a row without a schema, how many columns come before the first piece of unknown width.
+    /// In a row without a schema, how many columns come before the first open piece: an item or input whose
+    /// width cannot be told.
     pub fn counted(&mut self) -> usize {
         let is_ranked = matches!(self.analysis.operator(self.node), Some(Operator::Rank { .. }));
-        self.layout().map_or(usize::from(is_ranked), |layout| layout.counted())
+        match self.layout() {
+            Some(layout) => layout.counted(),
+            None => usize::from(is_ranked),
+        }
     }
 
-    /// Where a position in the source of that piece comes to lie.
+    /// The position in the node's row of a column that has this position in the source of the first open piece.
     pub fn landing(&mut self, position: usize) -> usize {
-        let open = self.foreach().zip(self.layout().and_then(|layout| layout.open()));
-        let skipped = match open.map(|(foreach, item)| &foreach.items[item].value.kind) {
-            Some(ExprKind::ColumnsFrom(first)) => *first,
-            _ => 0,
-        };
+        let mut skipped = 0;
+        if let Some(foreach) = self.foreach()
+            && let Some(layout) = self.layout()
+            && let Some(open) = layout.open()
+            && let ExprKind::ColumnsFrom(first) = foreach.items[open].value.kind
+        {
+            skipped = first;
+        }
         self.counted() + position.saturating_sub(skipped)
     }
 
-    /// The sources of the columns after that piece, whose positions nobody can tell.
+    /// The sources of the columns after the first open piece, whose positions cannot be told.
     pub fn unplaced(&mut self) -> Vec<(Part, Flow)> {
-        for piece in self.layout().iter().flat_map(|layout| layout.unplaced()) {
+        let Some(layout) = self.layout() else { return Vec::new() };
+        for piece in layout.unplaced() {
             match self.foreach() {
                 Some(foreach) => self.expr(&foreach.items[piece].value, &[], Flow::Copied, &self.first_row()),
                 None => self.input_share(Share { piece, key: None, flow: Flow::Copied }, &[]),
@@ -163,10 +186,15 @@ impl<'a> Flows<'a> {
 
     /// The checker keeps the layout of the node's own items, if it has a schema, but not that of nested ones.
     pub(super) fn layout_of(&mut self, items: &[Item]) -> Arc<Layout> {
-        let is_own = self.foreach().is_some_and(|foreach| std::ptr::eq(&foreach.items[..], items));
-        let kept = self.analysis.item_layout(self.node).filter(|kept| is_own && kept.starts().len() == items.len());
-        let new = || Arc::new(Layout::new(items.iter().map(evident_width)));
-        kept.unwrap_or_else(|| self.layouts.entry(items.as_ptr()).or_insert_with(new)).clone()
+        if let Some(foreach) = self.foreach()
+            && std::ptr::eq(&foreach.items[..], items)
+            && let Some(kept) = self.analysis.item_layout(self.node)
+            && kept.starts().len() == items.len()
+        {
+            return kept.clone();
+        }
+        let entry = self.layouts.entry(LayoutOf::Items(items.as_ptr()));
+        entry.or_insert_with(|| Arc::new(Layout::new(items.iter().map(evident_width)))).clone()
     }
 
     fn foreach(&self) -> Option<&'a Foreach> {
@@ -175,16 +203,11 @@ impl<'a> Flows<'a> {
 
     fn layout(&mut self) -> Option<Arc<Layout>> {
         let (analysis, node) = (self.analysis, self.node);
-        let new = || {
-            let is_known = |row: &&Schema| analysis.schema(node).is_some() || row.unseen_columns().is_none();
-            let widths =
-                analysis.inputs(node).map(|input| analysis.schema(input).filter(is_known).map(|row| row.len()));
-            Arc::new(Layout::new(widths.collect::<Vec<_>>().into_iter()))
-        };
         match analysis.operator(node)? {
             Operator::Foreach(foreach) => Some(self.layout_of(&foreach.items)),
             Operator::Join { .. } | Operator::Cross => {
-                Some(self.layouts.entry(std::ptr::null()).or_insert_with(new).clone())
+                let entry = self.layouts.entry(LayoutOf::Inputs);
+                Some(entry.or_insert_with(|| Arc::new(layout_of_inputs(analysis, node))).clone())
             }
             _ => None,
         }
@@ -192,17 +215,19 @@ impl<'a> Flows<'a> {
 
     fn each_input(&mut self, path: &[Key], flow: Flow) {
         let analysis = self.analysis;
-        analysis.inputs(self.node).for_each(|input| self.emit(input, path, flow));
-    }
-
-    fn input_share(&mut self, Share { piece, key, flow }: Share, rest: &[Key]) {
-        let input = self.analysis.inputs(self.node).nth(piece);
-        if let Some(input) = input {
-            self.emit(input, &key.map_or_else(Vec::new, |key| joined(key, rest)), flow);
+        for input in analysis.inputs(self.node) {
+            self.emit(input, path, flow);
         }
     }
 
-    /// A hidden column of a JOIN belongs to the input that its prefix names, or else to any that hides columns.
+    fn input_share(&mut self, share: Share, rest: &[Key]) {
+        let input = self.analysis.inputs(self.node).nth(share.piece);
+        if let Some(input) = input {
+            self.emit(input, &share.path(rest), share.flow);
+        }
+    }
+
+    /// An unseen column of a JOIN belongs to the input that its prefix names, or else to any with unseen names.
     fn joined_by_name(&mut self, name: &str, rest: &[Key], flow: Flow) {
         let (analysis, node) = (self.analysis, self.node);
         if let Some((prefix, name)) = name.split_once("::")
@@ -210,14 +235,29 @@ impl<'a> Flows<'a> {
         {
             return self.emit(input, &joined(Key::Named(name.into()), rest), flow);
         }
-        let hides = |input: &NodeId| analysis.schema(*input).is_some_and(has_hidden_names);
-        let hiding: Vec<NodeId> = analysis.inputs(node).filter(hides).collect();
-        let flow = if hiding.len() > 1 { Flow::Possible } else { flow };
-        hiding.into_iter().for_each(|input| self.emit(input, &joined(Key::Named(name.into()), rest), flow));
+        let candidates: Vec<NodeId> =
+            analysis.inputs(node).filter(|input| analysis.schema(*input).is_some_and(has_unseen_names)).collect();
+        let flow = if candidates.len() > 1 { Flow::Possible } else { flow };
+        for input in candidates {
+            self.emit(input, &joined(Key::Named(name.into()), rest), flow);
+        }
     }
 }
 
-fn is_all_hidden(row: &Schema) -> bool {
+fn layout_of_inputs(analysis: &Analysis, node: NodeId) -> Layout {
+    // If the node has a schema, a run of unseen columns takes one position in it.
+    let has_schema = analysis.schema(node).is_some();
+    let mut widths = Vec::new();
+    for input in analysis.inputs(node) {
+        widths.push(match analysis.schema(input) {
+            Some(row) if has_schema || row.unseen_columns().is_none() => Some(row.len()),
+            _ => None,
+        });
+    }
+    Layout::new(widths.into_iter())
+}
+
+fn is_all_unseen(row: &Schema) -> bool {
     matches!(&row[..], [only] if matches!(only.ty, Type::UnseenColumns(_)))
 }
 
@@ -227,7 +267,10 @@ fn evident_width(item: &Item) -> Option<usize> {
         _ if matches!(item.value.kind, ExprKind::ColumnsFrom(_)) => None,
         _ if !item.flatten => Some(1),
         Type::Map(_) => Some(2),
-        Type::Tuple(_) | Type::Bag(_) => item.value.ty.fields().map(|fields| fields.len()).filter(|width| *width > 0),
+        Type::Tuple(_) | Type::Bag(_) => match item.value.ty.fields()?.len() {
+            0 => None,
+            width => Some(width),
+        },
         Type::Bytearray | Type::Unseen(_) | Type::UnseenColumns(_) => None,
         _ => Some(1),
     }

@@ -1,15 +1,15 @@
 //! Follows the columns that we cannot see, by the names that the script writes for them.
 
-use snout_data::{FieldName, Schema, Type};
+use snout_data::{FieldName, Name, Schema, Type};
 use snout_plan::{Expr, FieldKey, NodeId, PathStart, WrittenPath};
 use snout_syntax::ast;
 
-use super::expressions::{Row, is_uncounted};
+use super::expressions::{Row, is_unseen_columns};
 use super::{Flow, Flows, Key, Part};
 use crate::{FieldUse, Target, positions_named};
 
 impl<'a> Flows<'a> {
-    /// Adds a source. A name becomes a position where the schema has it, and is dropped where the schema cannot.
+    /// Adds a source. A name that the schema has becomes a position. If the schema cannot have the name, nothing is added.
     pub(super) fn emit(&mut self, node: NodeId, path: &[Key], flow: Flow) {
         let (mut row, mut path) = (self.analysis.schema(node), path.to_vec());
         for key in &mut path {
@@ -17,18 +17,21 @@ impl<'a> Flows<'a> {
             if let Key::Named(name) = key {
                 match position_of(fields, name) {
                     Some(position) => *key = Key::At(position),
-                    None if has_hidden_names(fields) => {}
+                    None if has_unseen_names(fields) => {}
                     None => return,
                 }
             }
-            row = if let Key::At(at) = key { fields.get(*at).and_then(|field| field.ty.fields()) } else { None };
+            row = match key {
+                Key::At(position) if *position < fields.len() => fields[*position].ty.fields(),
+                _ => None,
+            };
         }
         self.found.push((Part { node, path }, flow));
     }
 
     /// Follows an unchecked expression through the paths that are written in it.
     pub(super) fn unchecked(&mut self, expr: &Expr, written: &[WrittenPath], path: &[Key], flow: Flow, row: &Row<'_>) {
-        if is_uncounted(&expr.ty) {
+        if is_unseen_columns(&expr.ty) {
             return self.row(row, if matches!(path, [Key::Named(_), ..]) { path } else { &[] }, Flow::Possible);
         }
         let is_projection = expr.ty.fields().is_some_and(|fields| fields.len() == written.len());
@@ -89,18 +92,19 @@ fn key_of(field: &FieldKey) -> Key {
     }
 }
 
-pub(super) fn has_hidden_names(row: &Schema) -> bool {
+pub(super) fn has_unseen_names(row: &Schema) -> bool {
     row.iter().any(|field| matches!(field.name, FieldName::Unseen(_)))
 }
 
 fn position_of(row: &Schema, name: &str) -> Option<usize> {
     if let Some(digits) = name.strip_prefix('$') {
-        return digits.parse().ok().filter(|position| *position < row.len() && row.unseen_columns().is_none());
+        let position = digits.parse().ok()?;
+        return (position < row.len() && row.unseen_columns().is_none()).then_some(position);
     }
-    // A hidden column is known by the name that first found it, which may lack a prefix that it has.
-    let unprefixed = || {
-        let (_, last) = name.rsplit_once("::")?;
-        row.iter().position(|field| field.ty.unseen_cause().is_some() && field.name().is_some_and(|own| own == last))
-    };
-    if let [only] = positions_named(row, name)[..] { Some(only) } else { unprefixed() }
+    if let [only] = positions_named(row, name)[..] {
+        return Some(only);
+    }
+    // An unseen column is known by the name that first found it, which may lack the column's prefix.
+    let (_, last) = name.rsplit_once("::")?;
+    row.iter().position(|field| field.ty.unseen_cause().is_some() && field.name().map(Name::as_str) == Some(last))
 }

@@ -18,11 +18,13 @@ impl<'db> Asking<'db> {
         Asking { answers, seen, needs: Vec::new(), unanswered: Vec::new() }
     }
 
-    /// A speculative need gets an answer that is there anyway, and is not noted.
+    /// A need from the body of an uncalled macro is not noted, so it has an answer only if something else needed one.
     pub(super) fn ask(&mut self, need: Need, is_speculative: bool) -> Option<&'db Answer> {
         let answer = self.answers.get(&need);
         if !is_speculative && self.seen.insert(need.clone()) {
-            self.unanswered.extend(answer.is_none().then(|| need.clone()));
+            if answer.is_none() {
+                self.unanswered.push(need.clone());
+            }
             self.needs.push(need);
         }
         answer

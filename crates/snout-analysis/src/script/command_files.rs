@@ -10,13 +10,22 @@ impl<'db> Walker<'db> {
     pub(super) fn check_command_files(&mut self, piece: &Piece<'db>, command: &ast::StreamCommand) {
         for (clause, _) in &command.clauses {
             match clause {
-                StreamClause::Ship(paths) => paths.iter().for_each(|path| self.check_shipped(piece, path)),
-                StreamClause::Cache(paths) => paths.iter().for_each(|path| self.check_cached(piece, path)),
+                StreamClause::Ship(paths) => {
+                    for path in paths {
+                        self.check_shipped(piece, path);
+                    }
+                }
+                StreamClause::Cache(paths) => {
+                    for path in paths {
+                        self.check_cached(piece, path);
+                    }
+                }
                 _ => {}
             }
         }
     }
 
+    /// See the conformance cases front-end-edges/shipped-glob and front-end-edges/shipped-folder.
     fn check_shipped(&mut self, piece: &Piece<'db>, path: &ast::Quoted) {
         if path.value.contains('*') && ast::placeholder_in(&path.value).is_none() {
             let message = "SHIP takes no glob, so it looks for a file with `*` in its name";
@@ -26,6 +35,7 @@ impl<'db> Walker<'db> {
     }
 
     /// The path is a URI, whose fragment names the link that the command sees.
+    /// See the conformance case front-end-edges/cached-file-with-a-blank.
     fn check_cached(&mut self, piece: &Piece<'db>, uri: &ast::Quoted) {
         if ast::placeholder_in(&uri.value).is_some() {
             return;

@@ -3,39 +3,39 @@
 use std::path::Path;
 use std::sync::Arc;
 
+use snout_data::{Name, Schema};
 use snout_plan::{Action, FileCommand, FileVerb, NodeId};
 use snout_syntax::ast::{self, Command};
 use snout_syntax::{Code, Diagnostic, TextRange};
 
-use super::{Piece, Walker};
+use super::{Piece, Walker, text_of};
 use crate::analysis::describe;
 use crate::environment::Definition;
 use crate::infer::PREVIOUS;
 
 impl<'db> Walker<'db> {
     pub(super) fn command(&mut self, piece: &Piece<'db>, command: &Command) {
-        let text = |name: &Option<ast::Name>| name.as_ref().map(|name| name.text.clone());
         let action = match command {
-            Command::Dump(alias) => Action::Dump(self.commanded(piece, alias.as_ref())),
+            Command::Dump(alias) => Action::Dump(self.relation_of_command(piece, alias.as_ref())),
             Command::Describe(alias) => self.describe(piece, alias.as_ref()),
             Command::Explain(inspect) => {
                 let flags = inspect.flags.iter().map(|flag| flag.text.clone()).collect();
-                Action::Explain { node: self.inspected(piece, inspect), flags, out: text(&inspect.out) }
+                Action::Explain { node: self.inspected(piece, inspect), flags, out: text_of(&inspect.out) }
             }
             Command::Illustrate(inspect) => Action::Illustrate(self.inspected(piece, inspect)),
             Command::Set { key, value } => {
-                if let Some((key, value)) = key.as_ref().zip(value.as_ref()) {
+                if let (Some(key), Some(value)) = (key, value) {
                     self.check_setting(piece, key, value);
                     let now = self.now().statement;
                     self.out.environment.properties.set(key.text.clone(), now, value.text.clone());
                 }
-                Action::Set { key: text(key), value: text(value) }
+                Action::Set { key: text_of(key), value: text_of(value) }
             }
             Command::Script { shares_aliases: true, script } => return self.run_script(piece, script),
             Command::Script { script, .. } if script.path.is_none() => Action::Barrier,
             Command::Script { script, .. } => {
                 self.step(Action::Call, piece.span());
-                self.apart(|walker| walker.run_script(piece, script));
+                self.in_own_namespace(|walker| walker.run_script(piece, script));
                 Action::Return
             }
             Command::Quit => return self.has_quit = true,
@@ -58,6 +58,7 @@ impl<'db> Walker<'db> {
         Some(from.join(words.first()?.as_str()).into())
     }
 
+    /// See the conformance cases validators/set-default-parallel-to-text and validators/set-debug-to-other.
     fn check_setting(&mut self, piece: &Piece<'db>, key: &ast::Name, value: &ast::Name) {
         let needed = match key.text.as_str() {
             _ if ast::placeholder_in(&value.text).is_some() => return,
@@ -70,9 +71,11 @@ impl<'db> Walker<'db> {
     }
 
     /// The relation that a command names, or else the last one.
-    fn commanded(&mut self, piece: &Piece<'db>, alias: Option<&ast::Name>) -> NodeId {
-        let whole = TextRange::up_to(piece.range.len());
-        let (name, at) = alias.map_or((PREVIOUS.into(), whole), |alias| (alias.text.clone(), alias.range));
+    fn relation_of_command(&mut self, piece: &Piece<'db>, alias: Option<&ast::Name>) -> NodeId {
+        let (name, at) = match alias {
+            Some(alias) => (alias.text.clone(), alias.range),
+            None => (PREVIOUS.into(), TextRange::up_to(piece.range.len())),
+        };
         match self.out.environment.alias(&name, self.now()) {
             Some(alias) => alias.node,
             None => self.undefined_alias(piece, &name, at, 1003),
@@ -83,31 +86,39 @@ impl<'db> Walker<'db> {
         if let Some(alias) = alias
             && let Some((outer, nested)) = alias.text.split_once("::")
         {
-            let node = self.commanded(piece, Some(&ast::Name { text: outer.into(), range: alias.range }));
-            let block =
-                self.out.statements[self.out.statement_of(node)].checked.iter().flat_map(|checked| &checked.locals);
-            let local = block.rev().find(|local| local.name().is_some_and(|name| name == nested));
-            return Action::Describe { node, line: describe(&alias.text, local.and_then(|local| local.ty.fields())) };
+            let node = self.relation_of_command(piece, Some(&ast::Name { text: outer.into(), range: alias.range }));
+            return Action::Describe { node, line: describe(&alias.text, self.nested_schema(node, nested)) };
         }
-        let node = self.commanded(piece, alias);
-        let name = alias.map(|alias| &alias.text).filter(|name| *name != PREVIOUS);
-        Action::Describe { node, line: self.out.describe(name.unwrap_or(&self.out.linked(node).relation.name), node) }
+        let node = self.relation_of_command(piece, alias);
+        let name = match alias {
+            Some(alias) if alias.text != PREVIOUS => &alias.text,
+            _ => &self.out.linked(node).relation.name,
+        };
+        Action::Describe { node, line: self.out.describe(name, node) }
+    }
+
+    /// The schema of a nested alias in a node's statement. See the conformance case grunt/describe-nested-aliases.
+    fn nested_schema(&self, node: NodeId, alias: &str) -> Option<&Schema> {
+        let checked = self.out.placed(node).checked.as_ref()?;
+        let local = checked.locals.iter().rfind(|local| local.name().map(Name::as_str) == Some(alias))?;
+        local.ty.fields()
     }
 
     /// The relation of an EXPLAIN or ILLUSTRATE, which may be in a script that is only looked at.
     fn inspected(&mut self, piece: &Piece<'db>, inspect: &ast::Inspect) -> Option<NodeId> {
         if inspect.script.path.is_none() {
-            return inspect.alias.as_ref().map(|alias| self.commanded(piece, Some(alias)));
+            return Some(self.relation_of_command(piece, Some(inspect.alias.as_ref()?)));
         }
         let (steps, mut node) = (self.out.steps.len(), None);
-        self.apart(|walker| {
+        self.in_own_namespace(|walker| {
             walker.run_script(piece, &inspect.script);
             walker.place(piece);
             node = match &inspect.alias {
-                Some(alias) => Some(walker.commanded(piece, Some(alias))),
+                Some(alias) => Some(walker.relation_of_command(piece, Some(alias))),
                 None => walker.out.environment.alias(PREVIOUS, walker.now()).map(|alias| alias.node),
             };
         });
+        // The script is not run, so only its failures remain.
         let failures: Vec<_> =
             self.out.steps.drain(steps..).filter(|step| matches!(step.action, Action::Fail(_))).collect();
         self.out.steps.extend(failures);
@@ -117,7 +128,7 @@ impl<'db> Walker<'db> {
     pub(super) fn define_command(&mut self, piece: &Piece<'db>, command: &ast::StreamCommand) -> Definition {
         self.link(piece);
         self.check_command_files(piece, command);
-        let checked = self.out.statements.last().and_then(|placed| placed.checked.as_ref());
+        let checked = self.out.statements[self.now().statement].checked.as_ref();
         Definition::Command(checked.and_then(|checked| checked.command.clone()).unwrap_or_default())
     }
 

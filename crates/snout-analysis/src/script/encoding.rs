@@ -1,16 +1,18 @@
-//! Files that are not in UTF-8. Pig reads them in the locale's encoding, and makes U+FFFD of what does not fit.
+//! Files that are not in UTF-8. Pig reads them in the locale's encoding, and replaces what does not fit with U+FFFD.
+//! See the conformance case front-end-edges/latin-1-in-a-string.
 
-use snout_syntax::{Code, Diagnostic, MappedText, TextRange};
+use snout_syntax::{Code, Diagnostic, MappedText, Span, TextRange};
 
 use super::Walker;
 use crate::infer::Reach;
 use crate::{Answer, Need};
 
+const CAUSE: &str = "this byte is not UTF-8; the file may be in Latin-1 or Windows-1252";
 const REMEDY: &str = "save the file as UTF-8, or write each such character as an escape, such as `\\u00e9` for `é`";
 const MOST_SHOWN: usize = 10;
 
 impl Walker<'_> {
-    /// Comes after the file is read, so that a syntax error at such a byte gets the cause in place of a second finding.
+    /// Runs after the file is walked, so that a syntax error at such a byte gets a note instead of a second diagnostic.
     pub(super) fn check_encoding(&mut self, file: &MappedText, find_undecoded: fn(&str) -> Vec<TextRange>) {
         if !file.as_str().contains(char::REPLACEMENT_CHARACTER) {
             return;
@@ -20,18 +22,19 @@ impl Walker<'_> {
         if places.is_empty() || matches!(self.ask(Need::Encoding(source.path.clone())), None | Some(Answer::Present)) {
             return;
         }
+        let mut explained = Vec::new();
         let mut unreported = Vec::new();
-        for at in places.into_iter().take(MOST_SHOWN).map(|place| file.span(place)) {
-            let mut errors = self.out.diagnostics.iter_mut().filter(|diagnostic| diagnostic.is_error());
-            let note = "this byte is not UTF-8; the file may be in Latin-1 or Windows-1252".to_owned();
-            let is_earlier_in_line = |error: TextRange| {
-                let between = source.text.get(error.start().into()..at.range.start().into());
-                between.is_some_and(|text| text.is_empty() || text.starts_with('\u{fffd}') && !text.contains('\n'))
-            };
-            match errors.find(|error| error.at.file == at.file && is_earlier_in_line(error.at.range)) {
-                Some(error) if error.notes.contains(&note) => {}
-                Some(error) => error.notes.push(note),
+        for place in places.into_iter().take(MOST_SHOWN) {
+            let at = file.span(place);
+            let mut diagnostics = self.out.diagnostics.iter().enumerate();
+            match diagnostics.find(|(_, diagnostic)| is_caused_by(diagnostic, at, &source.text)) {
+                Some((index, _)) => explained.push(index),
                 None => unreported.push(at),
+            }
+        }
+        for index in explained {
+            if self.explained_by_encoding.insert(index) {
+                self.out.diagnostics[index].notes.push(CAUSE.to_owned());
             }
         }
         let Some((first, others)) = unreported.split_first() else { return };
@@ -42,4 +45,15 @@ impl Walker<'_> {
         }
         self.report(diagnostic, None, Reach::Nothing);
     }
+}
+
+/// Whether an error is at an undecoded byte, or at an earlier one in the same line.
+fn is_caused_by(diagnostic: &Diagnostic, undecoded: Span, text: &str) -> bool {
+    if !diagnostic.is_error() || diagnostic.at.file != undecoded.file {
+        return false;
+    }
+    let Some(between) = text.get(diagnostic.at.range.start().into()..undecoded.range.start().into()) else {
+        return false;
+    };
+    between.is_empty() || between.starts_with(char::REPLACEMENT_CHARACTER) && !between.contains('\n')
 }

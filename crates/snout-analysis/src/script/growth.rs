@@ -1,4 +1,4 @@
-//! Foresees how much macros and files add to a script, so that those that multiply are refused before they are read.
+//! Limits how much macros and files add to a script, and refuses those that multiply before they are read.
 
 use std::sync::Arc;
 
@@ -8,25 +8,26 @@ use snout_syntax::{Code, Diagnostic, Span, TokenKind, tokenize};
 
 use super::Walker;
 use super::masking::PREFIX;
+use crate::analysis::call_chain;
 use crate::infer::Reach;
 use crate::{CallSite, Macro, Need, limits};
 
 /// Even an empty text costs something, so that the number of expansions is bounded too.
-pub(super) const EXPANSION_OVERHEAD: usize = 256;
+const EXPANSION_OVERHEAD: usize = 256;
 
-/// The nested reads that a walk makes while a file is still unanswered, and it will be made again anyway.
+/// How many nested files a walk reads while another file is still unanswered. That walk is repeated anyway.
 const PROVISIONAL_READS: usize = 200;
 
 #[derive(Default)]
 pub(super) struct Growth {
-    /// By namespace and name.
+    /// The estimate for each macro, by its namespace and name.
     macros: FxHashMap<(usize, Name), Expansion>,
-    /// Since the last call in the script itself.
+    /// The macro calls since the last call in the script itself.
     nested_calls: usize,
     nested_reads: usize,
 }
 
-/// What one call of a macro stands for.
+/// An estimate of what one call of a macro expands to.
 #[derive(Clone, Copy, Default)]
 struct Expansion {
     calls: usize,
@@ -50,7 +51,7 @@ impl Walker<'_> {
         self.growth.nested_calls += 1;
         if self.growth.nested_calls.max(foreseen.calls) > limits::NESTED_CALLS {
             let message = format!("this leads to more than the limit of {} calls of macros", limits::NESTED_CALLS);
-            let outermost = std::iter::successors(outer, |call| call.outer.as_ref()).last().map_or(at, |call| call.at);
+            let outermost = call_chain(outer).last().map_or(at, |call| call.at);
             self.report(Diagnostic::error(Code::LimitExceeded, outermost, message), None, Reach::Script);
             // With no room left, the calls that are under way give up too.
             self.expanded_bytes = usize::MAX;
@@ -93,12 +94,40 @@ impl Walker<'_> {
             }
             last_two = [last_two[1], word];
         }
-        // A statement has two aliases as a rule, and each grows by the macro's name and a number.
+        // A statement usually has two aliases, and each grows by the macro's name and a number.
         let renaming = 2 * (PREFIX.len() + called.name.len() + "__0".len());
         total.bytes = total.bytes.saturating_add(total.statements.saturating_mul(renaming));
         total.work = total.work.saturating_add(total.bytes);
         self.growth.macros.insert(key, total);
         total
+    }
+
+    /// Whether more text may be taken in at this depth. The first refusal of each kind is reported.
+    pub(super) fn may_nest(&mut self, depth: usize, bytes: usize, at: Span, call: Option<&Arc<CallSite>>) -> bool {
+        if !self.may_add(bytes + EXPANSION_OVERHEAD, at, call) {
+            return false;
+        }
+        if depth >= limits::NESTING {
+            let message = format!("macros and files nest more than {} deep here", limits::NESTING);
+            self.report(Diagnostic::error(Code::LimitExceeded, at, message), call, Reach::Script);
+        }
+        depth < limits::NESTING
+    }
+
+    /// Counts text that is about to be read, and reports the first that passes the limit.
+    pub(super) fn may_add(&mut self, bytes: usize, at: Span, call: Option<&Arc<CallSite>>) -> bool {
+        let was_within = self.has_room();
+        self.expanded_bytes = self.expanded_bytes.saturating_add(bytes);
+        if was_within && !self.has_room() {
+            let message =
+                format!("macros and files add more than {} MiB of text to this script", limits::EXPANDED_TEXT >> 20);
+            self.report(Diagnostic::error(Code::LimitExceeded, at, message), call, Reach::Script);
+        }
+        self.has_room()
+    }
+
+    pub(super) fn has_room(&self) -> bool {
+        self.expanded_bytes <= limits::EXPANDED_TEXT
     }
 
     /// Whether a file that the script imports or runs may read one more. The first refusal is reported.

@@ -1,5 +1,6 @@
 //! Checks a relational statement against what came before, and joins its nodes to the plan.
 
+use std::ops::Range;
 use std::sync::Arc;
 
 use smallvec::SmallVec;
@@ -11,7 +12,7 @@ use super::{Piece, Walker};
 use crate::Need;
 use crate::analysis::Linked;
 use crate::environment::Alias;
-use crate::infer::{Checked, Inputs, PREVIOUS, Reach, Relation, StoredSchema, Target};
+use crate::infer::{CUBE, Checked, Inputs, PREVIOUS, Reach, Relation, Slot, StoredSchema, Target};
 use crate::wording::nearest;
 
 /// Past this many diagnostics, the search for what was meant is not worth its time.
@@ -28,28 +29,23 @@ impl<'db> Walker<'db> {
         self.complete_classes(piece, &mut inputs);
         let mut nodes = SmallVec::<[NodeId; 4]>::new();
         for (node, relation) in slots.into_iter().zip(&inputs.relations) {
-            let at = || uses.relations.iter().find(|(name, _)| *name == relation.name).and_then(|(_, at)| *at);
-            nodes.push(
-                node.unwrap_or_else(|| self.undefined_alias(piece, &relation.name, at().unwrap_or_default(), 1200)),
-            );
+            nodes.push(match node {
+                Some(node) => node,
+                None => self.undefined_alias(piece, &relation.name, uses.range_of(&relation.name), 1200),
+            });
         }
         let (inputs, checked) = self.infer_with_answers(piece, inputs);
         self.note_unseen_classes(piece, inputs, checked);
 
         for (index, made) in checked.made.iter().enumerate() {
-            let [inputs, scalars] = [&made.inputs[..], &made.scalars].map(|slots| {
-                let start = self.out.links.len() as u32;
-                self.out.links.extend(slots.iter().map(|slot| nodes[slot.0]));
-                start..self.out.links.len() as u32
-            });
-            let relation = made.relation.clone();
-            nodes.push(self.add_node(Linked {
+            let linked = Linked {
                 statement: now.statement,
                 made: Some(index),
-                relation,
-                inputs,
-                scalars,
-            }));
+                relation: made.relation.clone(),
+                inputs: self.add_links(&made.inputs, &nodes),
+                scalars: self.add_links(&made.scalars, &nodes),
+            };
+            nodes.push(self.add_node(linked));
         }
         let placed = &mut self.out.statements[now.statement];
         (placed.checked, placed.slots) = (Some(checked.clone()), nodes);
@@ -63,6 +59,16 @@ impl<'db> Walker<'db> {
         self.bind_results(piece, checked);
     }
 
+    /// Appends the nodes in some slots to [`Analysis::links`](crate::Analysis), and returns the part that they fill.
+    fn add_links(&mut self, slots: &[Slot], nodes: &[NodeId]) -> Range<u32> {
+        let start = self.out.links.len() as u32;
+        for slot in slots {
+            self.out.links.push(nodes[slot.0]);
+        }
+        start..self.out.links.len() as u32
+    }
+
+    /// Adds the statement's STOREs to the steps, and defines its aliases and `@`.
     fn bind_results(&mut self, piece: &Piece<'db>, checked: &Checked) {
         let now = self.now().statement;
         let first_made = self.out.nodes.len() - checked.made.len();
@@ -75,18 +81,23 @@ impl<'db> Walker<'db> {
         for (name, slot) in &checked.bindings {
             let node = self.out.statements[now].node(*slot);
             let is_own = piece.call.is_none() || !name.starts_with(super::masking::PREFIX);
-            let is_listed = is_own && (name != "cube" || checked.bindings.len() == 1);
+            let is_left_by_cube = name == CUBE && checked.bindings.len() > 1;
+            let is_listed = is_own && !is_left_by_cube;
             last = Some(self.bind(name.clone(), Alias { node, is_listed }));
         }
-        let made = (!checked.made.is_empty()).then(|| NodeId(self.out.nodes.len() as u32 - 1));
-        if let Some(node) = made.or(last) {
+        if !checked.made.is_empty() {
+            last = Some(NodeId(self.out.nodes.len() as u32 - 1));
+        }
+        if let Some(node) = last {
             self.namespace().aliases.set(PREVIOUS.into(), now, Alias { node, is_listed: false });
         }
     }
 
     /// Returns the node that the name now stands for, which a test may have replaced.
     fn bind(&mut self, name: Name, mut alias: Alias) -> NodeId {
-        if let Some(cause) = self.out.environment.placeholder(&name).filter(|_| !self.is_speculative) {
+        if !self.is_speculative
+            && let Some(cause) = self.out.environment.placeholder(&name)
+        {
             self.namespace().open_aliases.get_or_insert(cause);
         }
         if !self.is_speculative && name != PREVIOUS {
@@ -116,14 +127,15 @@ impl<'db> Walker<'db> {
     }
 
     /// Defines an alias as a relation of which nothing can be seen.
-    pub(super) fn bind_unknown(&mut self, name: Name, cause: Arc<Unseen>, is_listed: bool) -> NodeId {
+    pub(super) fn bind_stand_in(&mut self, name: Name, cause: Arc<Unseen>, is_listed: bool) -> NodeId {
         let node = self.add_stand_in(name.clone(), Schema::unseen(cause));
         self.bind(PREVIOUS.into(), Alias { node, is_listed: false });
         self.bind(name, Alias { node, is_listed });
         node
     }
 
-    /// Reports an alias that nothing can have defined. Either way it is then defined, so that it is reported once.
+    /// Makes a stand-in for an alias that has no definition, and reports the alias unless something unseen may have
+    /// defined it. The alias then means the stand-in, so that it is reported only once.
     pub(super) fn undefined_alias(&mut self, piece: &Piece<'db>, name: &Name, at: TextRange, pig_error: u16) -> NodeId {
         let cause = self.out.environment.why_unbound(name, self.now());
         if *cause == Unseen::Mistake {
@@ -145,8 +157,10 @@ impl<'db> Walker<'db> {
                 "this means the last relation, but there is none yet",
             );
         }
-        let written =
-            piece.call.as_ref().and_then(|call| super::masking::unmasked(name, &call.called.name)).unwrap_or(name);
+        let written = match &piece.call {
+            Some(call) => super::masking::unmasked(name, &call.called.name).unwrap_or(name),
+            None => name,
+        };
         let diagnostic = Diagnostic::error(Code::UndefinedAlias, at, format!("there is no relation named `{written}`"));
         if self.out.diagnostics.len() > EXPLAINED_DIAGNOSTICS {
             return piece.locate(&diagnostic);
@@ -156,6 +170,7 @@ impl<'db> Walker<'db> {
             if call.called.parameters.iter().chain(&call.called.results).any(|own| own == written) {
                 return piece.locate(&diagnostic).fix(format!("write `${written}`"), span, format!("${written}"));
             }
+            // See the conformance case macros/outer-alias-is-invisible-inside.
             if self.out.environment.alias(written, now).is_some() {
                 return piece.locate(&diagnostic.note("a macro sees only the relations that are passed to it"));
             }
@@ -172,23 +187,31 @@ impl<'db> Walker<'db> {
 
     /// Where an earlier FOREACH block gives this name to something.
     fn nested_alias(&self, name: &str) -> Option<snout_syntax::Span> {
-        self.out.statements.iter().rev().find_map(|placed| {
-            let checked = placed.checked.as_ref()?;
-            let index = checked.locals.iter().position(|local| local.name().is_some_and(|own| own == name))?;
-            let definition =
-                checked.references.iter().find(|found| matches!(found.target, Target::Local(own) if own == index))?;
-            Some(placed.span_of(definition.range))
-        })
+        for placed in self.out.statements.iter().rev() {
+            let Some(checked) = &placed.checked else { continue };
+            if checked.locals.is_empty() {
+                continue;
+            }
+            // The first reference to a nested alias is its definition.
+            for reference in &checked.references {
+                if let Target::Local(index) = reference.target
+                    && checked.locals[index].name().map(Name::as_str) == Some(name)
+                {
+                    return Some(placed.span_of(reference.range));
+                }
+            }
+        }
+        None
     }
 
     fn note_unseen_classes(&mut self, piece: &Piece<'db>, inputs: &Inputs, checked: &Checked) {
         for (at, _, stored) in &inputs.loads {
             if let StoredSchema::Unseen(cause) = stored {
-                self.note_hidden(cause, piece.span_of(*at));
+                self.note_unseen(cause, piece.span_of(*at));
             }
         }
         for (cause, at) in &checked.unseen {
-            self.note_hidden(cause, piece.span_of(*at));
+            self.note_unseen(cause, piece.span_of(*at));
         }
     }
 }

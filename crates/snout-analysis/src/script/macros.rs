@@ -2,12 +2,14 @@
 
 use std::sync::Arc;
 
+use rustc_hash::FxHashSet;
 use snout_data::{Name, Unseen};
 use snout_syntax::{Code, Diagnostic, Dialect, FileId, TextRange, ast};
 
 use super::linking::EXPLAINED_DIAGNOSTICS;
 use super::masking::Mask;
 use super::{Piece, Walker};
+use crate::analysis::call_chain;
 use crate::environment::Definition;
 use crate::infer::Reach;
 use crate::wording::{count, list, nearest};
@@ -17,11 +19,12 @@ use crate::{CallSite, Macro};
 pub(super) enum Expanded<'db> {
     Statement(Piece<'db>),
     /// An alias that a call was to define, where the call could not be expanded.
-    Unknown(Name, Arc<Unseen>),
+    StandIn(Name, Arc<Unseen>),
 }
 
 impl<'db> Walker<'db> {
     /// Notes a file's macros before it is walked, since a body may call one that is defined further down.
+    /// See the conformance case validators/macro-body-calls-later-macro-defined-after-call.
     pub(super) fn announce_macros(&mut self, pieces: &[Piece<'db>]) {
         for piece in pieces {
             if let ast::Statement::Macro(definition) = &piece.statement.syntax {
@@ -38,10 +41,12 @@ impl<'db> Walker<'db> {
             return self.refuse(piece, &Diagnostic::error(Code::BadMacro, name.range, message).pig_error(1200));
         }
         let now = self.now().statement;
-        if let Some(first) = self.namespace().macros.before(&name.text, now).map(|first| first.at) {
+        if let Some(first) = self.namespace().macros.before(&name.text, now) {
+            let first = first.at;
             let at = piece.span_of(name.range);
             let diagnostic =
                 Diagnostic::error(Code::BadMacro, at, format!("the macro `{}` is defined twice", name.text));
+            // See the conformance case macros/import-twice-under-different-spellings.
             let diagnostic = if first == at {
                 diagnostic.note("its file is imported under two spellings, which Pig takes for two files")
             } else {
@@ -62,9 +67,9 @@ impl<'db> Walker<'db> {
         for expanded in expansion {
             match expanded {
                 Expanded::Statement(piece) => self.statement(&piece),
-                Expanded::Unknown(alias, cause) => {
+                Expanded::StandIn(alias, cause) => {
                     let is_listed = !alias.starts_with(super::masking::PREFIX);
-                    self.bind_unknown(alias, cause, is_listed);
+                    self.bind_stand_in(alias, cause, is_listed);
                 }
             }
         }
@@ -72,12 +77,9 @@ impl<'db> Walker<'db> {
 
     fn expand(&mut self, piece: &Piece<'db>, call: &ast::MacroCall) -> Vec<Expanded<'db>> {
         self.db.unwind_if_revision_cancelled();
-        let unknown = |cause: Arc<Unseen>| {
-            call.results.iter().map(|alias| Expanded::Unknown(alias.text.clone(), cause.clone())).collect()
-        };
         let called = match self.callable(piece, call) {
             Ok(called) => called,
-            Err(cause) => return unknown(cause),
+            Err(cause) => return stand_ins(call, cause),
         };
         let site = Arc::new(CallSite {
             called: called.clone(),
@@ -94,21 +96,17 @@ impl<'db> Walker<'db> {
         let body = self.substitute(&called.body, Some(&site));
         self.parameters.pop_scope();
         if self.parameters.is_past_limit() {
-            return unknown(Arc::new(Unseen::Mistake));
+            return stand_ins(call, Arc::new(Unseen::Mistake));
         }
         let pieces = self.pieces(&body, Dialect::PigLatin, Some(&site));
         let expansion = self.expand_calls(pieces);
 
         let calls = self.macro_calls.entry((self.namespace, called.name.clone())).or_default();
-        // Pig compares an alias with each argument as it is written, so a quoted one protects nothing.
-        let unquoted =
-            call.arguments.iter().filter(|argument| argument.text.len() == usize::from(argument.range.len()));
-        let mask =
-            Mask::new(&called.name, *calls, unquoted.chain(&call.results).map(|name| name.text.clone()).collect());
+        let mask = Mask::new(&called.name, *calls, passed_aliases(call));
         *calls += 1;
         let masked = self.mask(expansion, mask);
         // Past the limit each caller would rename all of it again, for a script that is refused anyway.
-        if self.has_room() { masked } else { unknown(Arc::new(Unseen::Mistake)) }
+        if self.has_room() { masked } else { stand_ins(call, Arc::new(Unseen::Mistake)) }
     }
 
     fn expand_calls(&mut self, pieces: Vec<Piece<'db>>) -> Vec<Expanded<'db>> {
@@ -125,57 +123,41 @@ impl<'db> Walker<'db> {
         expansion
     }
 
-    /// The macro that a call names, if the call fits it; otherwise what hides the call's results.
+    /// The macro that a call names, if the call fits it; otherwise why the call's results are unseen.
     fn callable(&mut self, piece: &Piece<'db>, call: &ast::MacroCall) -> Result<Arc<Macro>, Arc<Unseen>> {
         let name = &call.name;
         let Some(called) = self.upcoming_macros.get(&(self.namespace, name.text.clone())).cloned() else {
             return Err(self.unknown_macro(piece, name));
         };
-        let callers = || std::iter::successors(piece.call.as_ref(), |site| site.outer.as_ref());
-        let (passed, assigned) = (call.arguments.len(), call.results.len());
-        let may_be_a_list = |names: &[ast::Name]| names.iter().any(|name| ast::placeholder_in(&name.text).is_some());
-        let message = if callers().any(|site| site.called.name == name.text) {
-            format!("the macro `{}` calls itself, which would never end", name.text)
-        } else if passed != called.parameters.len() {
-            if let Some(cause) =
-                call.arguments.iter().find_map(|argument| self.out.environment.placeholder(&argument.text))
-                && passed < called.parameters.len()
-                && !self.is_speculative
-            {
-                return Err(cause);
+        let outer = piece.call.as_ref();
+        if call_chain(outer).any(|site| site.called.name == name.text) {
+            let message = format!("the macro `{}` calls itself, which would never end", name.text);
+            return Err(self.refuse_call(piece, name, &called, message));
+        }
+        // An unset parameter may stand for several arguments.
+        if call.arguments.len() < called.parameters.len() && !self.is_speculative {
+            for argument in &call.arguments {
+                if let Some(cause) = self.out.environment.placeholder(&argument.text) {
+                    return Err(cause);
+                }
             }
-            let names = if called.parameters.is_empty() {
-                String::new()
-            } else {
-                format!(" ({})", list(called.parameters.iter(), "and"))
-            };
-            format!(
-                "`{}` takes {}{names}, but is given {passed}",
-                name.text,
-                count(called.parameters.len(), "argument")
-            )
-        } else if assigned != called.results.len() && !may_be_a_list(&call.results) {
-            format!(
-                "`{}` returns {}, but the call assigns {assigned}",
-                name.text,
-                count(called.results.len(), "relation")
-            )
-        } else if !self.may_expand(&called, piece.span_of(name.range), piece.call.as_ref()) {
+        }
+        if let Some(message) = wrong_count(call, &called) {
+            return Err(self.refuse_call(piece, name, &called, message));
+        }
+        let at = piece.span_of(name.range);
+        let depth = call_chain(outer).count();
+        if !self.may_expand(&called, at, outer) || !self.may_nest(depth, called.body.as_str().len(), at, outer) {
             return Err(Arc::new(Unseen::Mistake));
-        } else if self.may_nest(
-            callers().count(),
-            called.body.as_str().len(),
-            piece.span_of(name.range),
-            piece.call.as_ref(),
-        ) {
-            self.check_order(piece, name, &called);
-            return Ok(called);
-        } else {
-            return Err(Arc::new(Unseen::Mistake));
-        };
+        }
+        self.check_order(piece, name, &called);
+        Ok(called)
+    }
+
+    fn refuse_call(&mut self, piece: &Piece<'db>, name: &ast::Name, called: &Macro, message: String) -> Arc<Unseen> {
         let diagnostic = piece.locate(&Diagnostic::error(Code::BadMacroCall, name.range, message).pig_error(1200));
         self.report(diagnostic.related(called.at, "the macro is defined here"), piece.call.as_ref(), Reach::Script);
-        Err(Arc::new(Unseen::Mistake))
+        Arc::new(Unseen::Mistake)
     }
 
     /// `pig -check` reads a script statement by statement, and so misses a macro that a run would find further down.
@@ -208,15 +190,11 @@ impl<'db> Walker<'db> {
         }
         let mut diagnostic =
             Diagnostic::error(Code::UndefinedMacro, name.range, format!("there is no macro named `{}`", name.text));
-        let known = self.upcoming_macros.keys().filter(|(namespace, _)| *namespace == self.namespace);
-        let known = known.take_while(|_| self.out.diagnostics.len() <= EXPLAINED_DIAGNOSTICS);
-        if let Some(meant) = nearest(&name.text, known.map(|(_, name)| name.as_str())) {
+        if let Some(meant) = self.similar_macro(&name.text) {
             diagnostic = diagnostic.fix(format!("write `{meant}`"), name.range, meant);
         } else if definition.is_some() || snout_functions::function(&name.text).is_some() {
             diagnostic = diagnostic.note("a function works on rows, so it is called inside FOREACH or FILTER");
-        } else if ["dump", "describe", "explain", "illustrate"]
-            .iter()
-            .any(|command| name.text.eq_ignore_ascii_case(command))
+        } else if is_command_with_alias(&name.text)
             && let ast::Statement::MacroCall(ast::MacroCall { arguments, .. }) = &piece.statement.syntax
             && let [alias] = &arguments[..]
         {
@@ -227,39 +205,51 @@ impl<'db> Walker<'db> {
         Arc::new(Unseen::Mistake)
     }
 
-    /// Checks the bodies of the script's own macros that nothing calls, with their parameters left open.
+    fn similar_macro(&self, name: &str) -> Option<&str> {
+        if self.out.diagnostics.len() > EXPLAINED_DIAGNOSTICS {
+            return None;
+        }
+        let known = self.upcoming_macros.keys().filter(|(namespace, _)| *namespace == self.namespace);
+        nearest(name, known.map(|(_, name)| name.as_str()))
+    }
+
+    /// Checks the bodies of the script's own macros that nothing calls, with their parameters left unset. Pig accepts
+    /// mistakes there, so they are warnings. See the conformance case macros/syntax-error-in-an-uncalled-body.
     pub(super) fn check_uncalled_macros(&mut self) {
         if self.parameters.is_past_limit() {
             return;
         }
-        let defined = self.out.environment.namespaces[0].macros.all_before(usize::MAX);
-        let is_uncalled = |called: &&Arc<Macro>| {
-            called.at.file == FileId::SCRIPT && !self.macro_calls.contains_key(&(0, called.name.clone()))
-        };
-        let uncalled: Vec<Arc<Macro>> = defined.map(|(_, defined)| defined).filter(is_uncalled).cloned().collect();
+        let mut uncalled = Vec::new();
+        for (name, defined) in self.out.environment.namespaces[0].macros.all_before(usize::MAX) {
+            if defined.at.file == FileId::SCRIPT && !self.macro_calls.contains_key(&(0, name.clone())) {
+                uncalled.push(defined.clone());
+            }
+        }
         self.is_speculative = true;
-        for uncalled in uncalled {
-            self.apart(|walker| {
-                walker.parameters.push_scope();
-                for name in uncalled.parameters.iter().chain(&uncalled.results) {
-                    walker.parameters.bind(name, &format!("${{{name}}}"));
-                }
-                let body = walker.substitute(&uncalled.body, None);
-                walker.parameters.pop_scope();
-                // The caller may DEFINE functions and macros for it.
-                walker.namespace().open = Some((0, Arc::new(Unseen::Macro(uncalled.name.clone()))));
-                let pieces = walker.pieces(&body, Dialect::PigLatin, None);
-                let statements =
-                    pieces.into_iter().filter(|piece| !matches!(piece.statement.syntax, ast::Statement::Macro(_)));
-                walker.walk_expansion(statements.map(Expanded::Statement).collect());
-            });
+        for defined in uncalled {
+            self.in_own_namespace(|walker| walker.check_uncalled_body(&defined));
         }
         self.is_speculative = false;
+    }
+
+    fn check_uncalled_body(&mut self, uncalled: &Macro) {
+        self.parameters.push_scope();
+        for name in uncalled.parameters.iter().chain(&uncalled.results) {
+            self.parameters.bind(name, &ast::placeholder_for(name));
+        }
+        let body = self.substitute(&uncalled.body, None);
+        self.parameters.pop_scope();
+        // A caller may DEFINE functions and macros for the body.
+        self.namespace().open = Some((0, Arc::new(Unseen::Macro(uncalled.name.clone()))));
+        for piece in self.pieces(&body, Dialect::PigLatin, None) {
+            if !matches!(piece.statement.syntax, ast::Statement::Macro(_)) {
+                self.statement(&piece);
+            }
+        }
     }
 }
 
 fn macro_of(piece: &Piece<'_>, definition: &ast::MacroDefinition) -> Macro {
-    let texts = |names: &[ast::Name]| names.iter().map(|name| name.text.clone()).collect();
     Macro {
         name: definition.name.text.clone(),
         at: piece.span_of(definition.name.range),
@@ -267,4 +257,50 @@ fn macro_of(piece: &Piece<'_>, definition: &ast::MacroDefinition) -> Macro {
         results: texts(&definition.results),
         body: piece.source.slice(definition.body + piece.range.start()),
     }
+}
+
+fn texts(names: &[ast::Name]) -> Vec<Name> {
+    names.iter().map(|name| name.text.clone()).collect()
+}
+
+/// What a call that cannot be expanded stands for.
+fn stand_ins<'db>(call: &ast::MacroCall, cause: Arc<Unseen>) -> Vec<Expanded<'db>> {
+    call.results.iter().map(|alias| Expanded::StandIn(alias.text.clone(), cause.clone())).collect()
+}
+
+/// The caller's names that Pig does not rename in the body. It compares an alias with each argument as written, so an
+/// alias that is passed in quotes is renamed. See the conformance case validators/macro-quoted-alias.
+fn passed_aliases(call: &ast::MacroCall) -> FxHashSet<Name> {
+    let mut passed = FxHashSet::from_iter(texts(&call.results));
+    for argument in &call.arguments {
+        let is_quoted = argument.text.len() != usize::from(argument.range.len());
+        if !is_quoted {
+            passed.insert(argument.text.clone());
+        }
+    }
+    passed
+}
+
+/// The message for a call that has the wrong number of arguments or results.
+fn wrong_count(call: &ast::MacroCall, called: &Macro) -> Option<String> {
+    let name = &call.name.text;
+    let (passed, assigned) = (call.arguments.len(), call.results.len());
+    if passed != called.parameters.len() {
+        let mut takes = count(called.parameters.len(), "argument");
+        if !called.parameters.is_empty() {
+            takes += &format!(" ({})", list(called.parameters.iter(), "and"));
+        }
+        return Some(format!("`{name}` takes {takes}, but is given {passed}"));
+    }
+    let may_be_a_list = call.results.iter().any(|result| ast::placeholder_in(&result.text).is_some());
+    if assigned != called.results.len() && !may_be_a_list {
+        let returns = count(called.results.len(), "relation");
+        return Some(format!("`{name}` returns {returns}, but the call assigns {assigned}"));
+    }
+    None
+}
+
+/// Pig reads `DUMP(a);` as a call of a macro named DUMP.
+fn is_command_with_alias(name: &str) -> bool {
+    ["dump", "describe", "explain", "illustrate"].iter().any(|command| name.eq_ignore_ascii_case(command))
 }

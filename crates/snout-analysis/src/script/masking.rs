@@ -1,4 +1,6 @@
 //! Renames a macro's own aliases to `macro_NAME_ALIAS_n`, so that they clash with no others.
+//!
+//! Pig does this in its grammar AliasMasker.g. See the conformance case macros/called-twice-keeps-inner-aliases-apart.
 
 use std::sync::Arc;
 
@@ -16,7 +18,7 @@ pub(super) const PREFIX: &str = "macro_";
 pub(super) struct Mask {
     prefix: String,
     suffix: String,
-    /// The caller's own names, which stay.
+    /// The names that the caller passes in, which are not renamed.
     passed: FxHashSet<Name>,
     /// The aliases so far. A column's name is renamed only where it is one of them.
     seen: FxHashSet<Name>,
@@ -43,19 +45,20 @@ impl Mask {
     }
 }
 
-/// An alias of this macro as its body spells it.
+/// An alias without the prefix and the number that this macro's call gave it.
 pub(super) fn unmasked<'a>(alias: &'a str, macro_name: &str) -> Option<&'a str> {
     let (_, rest) = alias.rsplit_once(&format!("{PREFIX}{macro_name}_"))?;
     let depth = alias.matches(PREFIX).count();
     rest.rsplitn(depth + 1, '_').nth(depth)
 }
 
-/// The same, but not for an alias of a macro that this one calls.
+/// An alias of this macro as its body spells it. `None` also for an alias of a macro that this one calls.
 pub fn own_alias<'a>(alias: &'a str, macro_name: &str) -> Option<&'a str> {
     unmasked(alias, macro_name).filter(|written| !written.starts_with(PREFIX))
 }
 
-/// What is Pig Latin everywhere but in a macro's body.
+/// A construct that Pig accepts everywhere but in a macro's body, because its AliasMasker.g lacks it.
+/// See the conformance cases validators/macro-with-register, validators/macro-with-previous and others.
 fn unmaskable(piece: &Piece<'_>) -> Option<(TextRange, &'static str)> {
     match &piece.statement.syntax {
         ast::Statement::Register(register) => Some((register.path.range, "REGISTER")),
@@ -76,11 +79,14 @@ fn unmaskable(piece: &Piece<'_>) -> Option<(TextRange, &'static str)> {
 
 impl<'db> Walker<'db> {
     pub(super) fn mask(&mut self, expansion: Vec<Expanded<'db>>, mut mask: Mask) -> Vec<Expanded<'db>> {
-        let rename = |expanded| match expanded {
-            Expanded::Statement(piece) => Expanded::Statement(self.mask_statement(piece, &mut mask)),
-            Expanded::Unknown(alias, cause) => Expanded::Unknown(mask.alias(&alias).into(), cause),
-        };
-        expansion.into_iter().map(rename).collect()
+        let mut masked = Vec::with_capacity(expansion.len());
+        for expanded in expansion {
+            masked.push(match expanded {
+                Expanded::Statement(piece) => Expanded::Statement(self.mask_statement(piece, &mut mask)),
+                Expanded::StandIn(alias, cause) => Expanded::StandIn(mask.alias(&alias).into(), cause),
+            });
+        }
+        masked
     }
 
     fn mask_statement(&mut self, mut piece: Piece<'db>, mask: &mut Mask) -> Piece<'db> {
@@ -108,9 +114,7 @@ impl<'db> Walker<'db> {
                 renames.push((name.range, renamed));
             }
         }
-        if renames.is_empty()
-            || !self.may_add(piece.range.len().into(), piece.source.span(piece.range), piece.call.as_ref())
-        {
+        if renames.is_empty() || !self.may_add(piece.range.len().into(), piece.span(), piece.call.as_ref()) {
             return piece;
         }
         let source = Arc::new(piece.source.slice(piece.range).replace(renames));

@@ -6,6 +6,7 @@ mod command_files;
 mod commands;
 mod encoding;
 mod growth;
+mod included_files;
 mod linking;
 mod macros;
 mod masking;
@@ -57,8 +58,9 @@ pub(crate) fn walk(db: &dyn salsa::Database, script: Script) -> Analysis {
         pending_stores: Vec::new(),
         file_ids: FxHashMap::default(),
         ancestry: Ancestry::default(),
-        seen_hidden: FxHashSet::default(),
+        noted_causes: FxHashSet::default(),
         reported: FxHashMap::default(),
+        explained_by_encoding: FxHashSet::default(),
     };
     walker.out.environment.settings = script.settings(db).clone();
     walker.out.environment.namespaces.push(Namespace::default());
@@ -92,7 +94,9 @@ struct Walker<'db> {
     imported: FxHashSet<(usize, String)>,
     /// The macros of the files that are being read, whether or not the walk has reached them.
     upcoming_macros: FxHashMap<(usize, Name), Arc<Macro>>,
+    /// How often each macro of each namespace has been called.
     macro_calls: FxHashMap<(usize, Name), usize>,
+    /// How much text macros and files have added.
     expanded_bytes: usize,
     growth: Growth,
     /// The reserved words that a DEFINE has tried to give a meaning.
@@ -101,9 +105,13 @@ struct Walker<'db> {
     pending_stores: Vec<NodeId>,
     file_ids: FxHashMap<SourceFile, FileId>,
     ancestry: Ancestry,
-    seen_hidden: FxHashSet<Arc<Unseen>>,
+    /// The causes in [`Analysis::unseen`].
+    noted_causes: FxHashSet<Arc<Unseen>>,
     /// A macro's body or an imported file may be walked many times, and each mistake in it is reported once.
+    /// The values are indexes into [`Analysis::diagnostics`].
     reported: FxHashMap<(Code, Span), usize>,
+    /// The diagnostics that have a note about the file's encoding.
+    explained_by_encoding: FxHashSet<usize>,
 }
 
 /// A statement that has been cut from its text and parsed.
@@ -113,7 +121,7 @@ struct Piece<'db> {
     range: TextRange,
     text: StatementText<'db>,
     statement: &'db Arc<Statement>,
-    /// What went wrong before it was parsed, which then is its only syntax error.
+    /// The mistakes that were found while it was cut out. If one is an error, those of the parser are not reported.
     cut_diagnostics: Vec<Diagnostic>,
     call: Option<Arc<CallSite>>,
 }
@@ -127,6 +135,10 @@ impl Piece<'_> {
         self.source.span(range + self.range.start())
     }
 
+    fn was_miscut(&self) -> bool {
+        self.cut_diagnostics.iter().any(Diagnostic::is_error)
+    }
+
     fn locate(&self, diagnostic: &Diagnostic<TextRange>) -> Diagnostic {
         self.source.locate(diagnostic, self.range.start())
     }
@@ -137,14 +149,14 @@ impl<'db> Walker<'db> {
         &self,
         source: Arc<MappedText>,
         range: TextRange,
-        reader: Dialect,
+        dialect: Dialect,
         call: Option<Arc<CallSite>>,
     ) -> Piece<'db> {
-        let text = StatementText::new(self.db, &source.as_str()[range], reader);
+        let text = StatementText::new(self.db, &source.as_str()[range], dialect);
         Piece { statement: parse(self.db, text), text, source, range, cut_diagnostics: Vec::new(), call }
     }
 
-    /// The point before the statement in hand.
+    /// The point before the current statement.
     fn now(&self) -> Moment {
         Moment { namespace: self.namespace, statement: self.out.statements.len().saturating_sub(1) }
     }
@@ -161,21 +173,21 @@ impl<'db> Walker<'db> {
         self.asking.ask(need, self.is_speculative)
     }
 
-    /// From here on, something that we cannot see may have defined anything.
-    fn open(&mut self, cause: Arc<Unseen>) {
+    /// Records that something unseen may have defined any alias, function or macro that later statements use.
+    fn note_unseen_definitions(&mut self, cause: Arc<Unseen>) {
         let statement = self.now().statement;
         self.namespace().open.get_or_insert((statement, cause));
     }
 
     /// Walks in a namespace of its own.
-    fn apart(&mut self, walk: impl FnOnce(&mut Self)) {
+    fn in_own_namespace(&mut self, walk: impl FnOnce(&mut Self)) {
         let outer = std::mem::replace(&mut self.namespace, self.out.environment.namespaces.len());
         self.out.environment.namespaces.push(Namespace::default());
         walk(self);
         self.namespace = outer;
     }
 
-    /// Makes a piece the statement in hand, and reports its syntax errors.
+    /// Makes a piece the current statement, and reports its syntax errors.
     fn place(&mut self, piece: &Piece<'db>) {
         self.out.statements.push(Placed {
             source: piece.source.clone(),
@@ -188,8 +200,7 @@ impl<'db> Walker<'db> {
             namespace: self.namespace,
             folder: self.folder.clone(),
         });
-        let was_miscut = piece.cut_diagnostics.iter().any(Diagnostic::is_error);
-        let parsing = if was_miscut { Vec::new() } else { self.syntax_errors(piece) };
+        let parsing = if piece.was_miscut() { Vec::new() } else { self.syntax_errors(piece) };
         for diagnostic in piece.cut_diagnostics.iter().cloned().chain(parsing) {
             self.report(diagnostic, piece.call.as_ref(), Reach::Script);
         }
@@ -200,27 +211,12 @@ impl<'db> Walker<'db> {
         let replacement = self.replacement(piece);
         let piece = replacement.as_ref().unwrap_or(piece);
         self.place(piece);
-        let now = self.now().statement;
         match &piece.statement.syntax {
             ast::Statement::Empty => {}
             ast::Statement::Operator { .. } | ast::Statement::Realias { .. } | ast::Statement::Split(_) => {
                 self.link(piece)
             }
-            ast::Statement::Define { name, definition } => {
-                let definition = match definition {
-                    ast::Definition::Function(spec) => {
-                        // Pig looks for the class only where it is used, but the editor describes it here too.
-                        self.fetch_class(piece, &self.out.environment.class(&spec.name.text, self.now()));
-                        let options = written_options(spec).collect();
-                        Definition::Function { class: spec.name.text.clone(), options }
-                    }
-                    ast::Definition::Command(command) => self.define_command(piece, command),
-                };
-                if let Some(cause) = self.out.environment.placeholder(&name.text) {
-                    self.open(cause);
-                }
-                self.out.environment.definitions.set(name.text.clone(), now, definition);
-            }
+            ast::Statement::Define { name, definition } => self.define(piece, name, definition),
             ast::Statement::Macro(definition) => self.define_macro(piece, definition),
             ast::Statement::MacroCall(call) => self.call_macro(piece, call),
             ast::Statement::Import(path) => self.import(piece, path),
@@ -233,20 +229,43 @@ impl<'db> Walker<'db> {
         }
     }
 
+    fn define(&mut self, piece: &Piece<'db>, name: &ast::Name, definition: &ast::Definition) {
+        let now = self.now();
+        let definition = match definition {
+            ast::Definition::Function(function) => {
+                // Pig looks for the class only where it is used, but the editor describes it here too.
+                // See the conformance case udf-java/define-of-a-missing-class-that-is-never-called.
+                self.fetch_class(piece, &self.out.environment.class(&function.name.text, now));
+                Definition::Function { class: function.name.text.clone(), options: written_options(function).collect() }
+            }
+            ast::Definition::Command(command) => self.define_command(piece, command),
+        };
+        if let Some(cause) = self.out.environment.placeholder(&name.text) {
+            self.note_unseen_definitions(cause);
+        }
+        self.out.environment.definitions.set(name.text.clone(), now.statement, definition);
+    }
+
+    /// Defines the names that a statement which does not parse seems to define, so that their uses are not reported.
     fn unreadable(&mut self, piece: &Piece<'db>, unreadable: &ast::Unreadable) {
-        let is_reported = piece.cut_diagnostics.iter().any(Diagnostic::is_error)
-            || piece.statement.diagnostics.iter().any(Diagnostic::is_error);
-        let placeholder = self.out.environment.placeholder(piece.text.text(self.db)).filter(|_| !is_reported);
-        let cause = placeholder.unwrap_or_else(|| Arc::new(Unseen::Mistake));
+        let is_reported = piece.was_miscut() || piece.statement.diagnostics.iter().any(Diagnostic::is_error);
+        let cause = match self.out.environment.placeholder(piece.text.text(self.db)) {
+            Some(placeholder) if !is_reported => placeholder,
+            _ => Arc::new(Unseen::Mistake),
+        };
         for alias in &unreadable.aliases {
-            self.bind_unknown(alias.text.clone(), cause.clone(), piece.call.is_none());
+            self.bind_stand_in(alias.text.clone(), cause.clone(), piece.call.is_none());
         }
         if let Some(name) = &unreadable.defined {
             let now = self.now().statement;
             self.out.environment.definitions.set(name.text.clone(), now, Definition::Unreadable(cause.clone()));
         }
         if unreadable.anything {
-            self.open(cause);
+            self.note_unseen_definitions(cause);
         }
     }
+}
+
+fn text_of(name: &Option<ast::Name>) -> Option<Name> {
+    Some(name.as_ref()?.text.clone())
 }

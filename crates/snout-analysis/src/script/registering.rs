@@ -1,11 +1,10 @@
 //! REGISTER, and what is wrong with the files that it names.
 
-use snout_data::Name;
 use snout_plan::{Action, Registration};
 use snout_signatures::{Language, ScriptFile};
 use snout_syntax::{Code, Diagnostic, Span, TextRange, ast};
 
-use super::{Piece, Walker};
+use super::{Piece, Walker, text_of};
 use crate::environment::{Contents, Registered};
 use crate::infer::Reach;
 use crate::{Answer, Computed, Jar, JarContents, Need, Question, SourceFile};
@@ -40,11 +39,10 @@ impl<'db> Walker<'db> {
     }
 
     pub(super) fn register(&mut self, piece: &Piece<'db>, register: &ast::Register) {
-        let text = |name: &Option<ast::Name>| name.as_ref().map(|name| Name::clone(&name.text));
         let registration = Registration {
             path: register.path.value.clone(),
-            language: text(&register.language),
-            namespace: text(&register.namespace),
+            language: text_of(&register.language),
+            namespace: text_of(&register.namespace),
         };
         let contents = self.contents(piece, register, &registration);
         let may_fail = matches!(&contents, Contents::Script(file, _) if file.may_fail);
@@ -91,7 +89,8 @@ impl<'db> Walker<'db> {
         }
     }
 
-    /// Says whether Pig refuses what follows USING.
+    /// Returns whether Pig refuses what follows USING, and reports it if so.
+    /// See the conformance cases udf-signatures/jar-with-a-language and udf-signatures/language-called-python.
     fn refuse_language(&mut self, piece: &Piece<'db>, register: &ast::Register, language: &ast::Name) -> bool {
         let name = language.text.as_str();
         let diagnostic = if register.path.value.ends_with("jar") {
@@ -106,9 +105,10 @@ impl<'db> Walker<'db> {
             let diagnostic =
                 Diagnostic::error(Code::BadRegister, language.range, format!("Pig has no language `{name}`"))
                     .note("it has jython, streaming_python, javascript, jruby and groovy");
-            meant
-                .into_iter()
-                .fold(diagnostic, |found, meant| found.fix(format!("write `{meant}`"), language.range, meant))
+            match meant {
+                Some(meant) => diagnostic.fix(format!("write `{meant}`"), language.range, meant),
+                None => diagnostic,
+            }
         } else {
             return false;
         };
@@ -117,17 +117,15 @@ impl<'db> Walker<'db> {
     }
 
     fn report_jars(&mut self, jars: &[Jar], at: Span) {
-        let mut problems = jars.iter().filter_map(|jar| match &jar.contents {
-            JarContents::Classes(_) => None,
-            JarContents::Corrupt(cause) | JarContents::Unread(cause) => {
-                Some(format!("`{}` {cause}", jar.path.file_name().unwrap_or_default().display()))
+        let mut problems = Vec::new();
+        for jar in jars {
+            if let JarContents::Corrupt(cause) | JarContents::Unread(cause) = &jar.contents {
+                problems.push(format!("`{}` {cause}", jar.path.file_name().unwrap_or_default().display()));
             }
-        });
-        if let Some(first) = problems.next() {
-            let diagnostic =
-                Diagnostic { notes: problems.collect(), ..Diagnostic::warning(Code::UnreadableCode, at, first) };
-            self.report(diagnostic, None, Reach::Nothing);
         }
+        let Some((first, others)) = problems.split_first() else { return };
+        let diagnostic = Diagnostic { notes: others.to_vec(), ..Diagnostic::warning(Code::UnreadableCode, at, first) };
+        self.report(diagnostic, None, Reach::Nothing);
     }
 
     /// Shows a file's problems in the file itself, and says whether Pig refuses the REGISTER for one of them.

@@ -1,4 +1,4 @@
-//! Puts in what a test has in the place of parts of the script.
+//! Replaces parts of the script with what a test gives for them.
 
 use snout_data::{Name, Schema};
 use snout_syntax::{Dialect, ast};
@@ -29,7 +29,10 @@ impl<'db> Walker<'db> {
     /// The schema that an alias has in place of its own, in the definition that is being made.
     pub(super) fn replaced_schema(&self, alias: &Name) -> Option<Schema> {
         let schemas = &self.out.environment.settings.replaced.schemas;
-        schemas.keys().find(|(name, _)| name == alias)?;
+        // Counting the earlier definitions is slow, so it is done only for an alias that a test names.
+        if !schemas.keys().any(|(name, _)| name == alias) {
+            return None;
+        }
         schemas.get(&self.next_definition(alias)).cloned()
     }
 

@@ -1,4 +1,4 @@
-//! Collects the walk's diagnostics, steps and hidden parts.
+//! Collects the walk's diagnostics, steps and unseen parts.
 
 use std::sync::Arc;
 
@@ -8,6 +8,7 @@ use snout_syntax::{Diagnostic, Edit, Label, Severity, Span, TextRange};
 
 use super::{Piece, Walker};
 use crate::CallSite;
+use crate::analysis::{Fault, call_chain};
 use crate::infer::Reach;
 
 impl Walker<'_> {
@@ -35,6 +36,7 @@ impl Walker<'_> {
             reach = Reach::Nothing;
         }
         let span = diagnostic.at;
+        // Of several diagnostics with one code at one place, the most severe is kept.
         let next = self.out.diagnostics.len();
         let index = *self.reported.entry((diagnostic.code, span)).or_insert(next);
         if index == next {
@@ -43,14 +45,14 @@ impl Walker<'_> {
             self.out.diagnostics[index] = with_calls(diagnostic, call);
         }
         if reach != Reach::Nothing {
-            self.out.faults.push((statement, index, reach));
+            self.out.faults.push(Fault { statement, diagnostic: index });
         }
         if reach == Reach::Script {
             self.step(Action::Fail(index), span);
         }
     }
 
-    /// Reports a mistake in the statement in hand that stops Pig there.
+    /// Reports a mistake in the current statement that stops Pig there.
     pub(super) fn refuse(&mut self, piece: &Piece<'_>, diagnostic: &Diagnostic<TextRange>) {
         self.report(piece.locate(diagnostic), piece.call.as_ref(), Reach::Script);
     }
@@ -69,8 +71,8 @@ impl Walker<'_> {
         }
     }
 
-    pub(super) fn note_hidden(&mut self, cause: &Arc<Unseen>, at: Span) {
-        if !self.is_speculative && **cause != Unseen::Mistake && self.seen_hidden.insert(cause.clone()) {
+    pub(super) fn note_unseen(&mut self, cause: &Arc<Unseen>, at: Span) {
+        if !self.is_speculative && **cause != Unseen::Mistake && self.noted_causes.insert(cause.clone()) {
             self.out.unseen.push((cause.clone(), at));
         }
     }
@@ -78,15 +80,18 @@ impl Walker<'_> {
 
 /// Shows the calls that led into a macro. A mistake in another file's macro is placed at the script's own call.
 fn with_calls(mut diagnostic: Diagnostic, call: Option<&Arc<CallSite>>) -> Diagnostic {
-    let calls: Vec<&Arc<CallSite>> = std::iter::successors(call, |call| call.outer.as_ref()).collect();
+    let calls: Vec<&Arc<CallSite>> = call_chain(call).collect();
     let Some((outermost, inner)) = calls.split_last() else { return diagnostic };
-    let label = |call: &CallSite| Label { at: call.at, message: format!("in this call of `{}`", call.called.name) };
     if outermost.at.file == diagnostic.at.file {
-        diagnostic.related.extend(calls.iter().map(|call| label(call)));
+        diagnostic.related.extend(calls.iter().copied().map(call_label));
     } else {
         let body = Label { at: diagnostic.at, message: format!("here in the body of `{}`", calls[0].called.name) };
-        diagnostic.related.splice(0..0, [body].into_iter().chain(inner.iter().map(|call| label(call))));
+        diagnostic.related.splice(0..0, [body].into_iter().chain(inner.iter().copied().map(call_label)));
         diagnostic.at = outermost.at;
     }
     diagnostic
+}
+
+fn call_label(call: &Arc<CallSite>) -> Label {
+    Label { at: call.at, message: format!("in this call of `{}`", call.called.name) }
 }

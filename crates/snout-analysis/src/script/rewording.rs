@@ -7,7 +7,8 @@ use snout_syntax::{Code, Diagnostic, TextRange, ast, tokenize};
 use super::masking::{PREFIX, unmasked};
 use super::{Piece, Walker};
 use crate::CallSite;
-use crate::infer::{Finding, answers_to};
+use crate::analysis::call_chain;
+use crate::infer::{Finding, answers_to, has_field};
 use crate::names::{Mention, mentions};
 
 impl Walker<'_> {
@@ -54,8 +55,8 @@ impl Walker<'_> {
     /// The usual advice, to double a backslash, is wrong for one that came through a parameter.
     fn with_escape_from_parameter(&self, piece: &Piece<'_>, diagnostic: &Diagnostic<TextRange>) -> Diagnostic {
         let mut located = piece.locate(diagnostic);
-        let escape = piece.text.text(self.db).get(std::ops::Range::from(diagnostic.at));
-        let Some(escaped) = escape.and_then(|escape| escape.strip_prefix('\\')) else { return located };
+        let escape = piece.text.text(self.db).get(std::ops::Range::from(diagnostic.at)).unwrap_or_default();
+        let Some(escaped) = escape.strip_prefix('\\') else { return located };
         let Some((name, ..)) = self.out.parameter_uses.iter().rfind(|(.., at)| *at == located.at) else {
             return located;
         };
@@ -71,6 +72,7 @@ impl Walker<'_> {
     }
 
     /// Says why a macro's field is not found, where Pig has renamed it along with an alias of the same name.
+    /// See the conformance case validators/macro-field-named-like-own-alias.
     pub(super) fn renamed_field(&self, piece: &Piece<'_>, finding: &Finding) -> Option<Diagnostic> {
         let (call, at) = (piece.call.as_ref()?, finding.diagnostic.at);
         if !matches!(finding.diagnostic.code, Code::UnknownField | Code::RelationAsValue) {
@@ -83,8 +85,7 @@ impl Walker<'_> {
         let written = as_written(masked, call)?;
         let slots = &self.out.statements[self.now().statement].slots;
         let mut fields = slots.iter().filter_map(|node| self.out.schema(*node)).flat_map(|schema| schema.iter());
-        let holds_it = |inner: &snout_data::Schema| inner.iter().any(|field| answers_to(field, written));
-        if !fields.any(|field| answers_to(field, written) || field.ty.fields().is_some_and(holds_it)) {
+        if !fields.any(|field| answers_to(field, written) || has_field(field.ty.fields(), written)) {
             return None;
         }
         Some(Diagnostic {
@@ -100,27 +101,42 @@ impl Walker<'_> {
 
 /// Writes a macro's aliases as its body does, and not as `macro_NAME_ALIAS_n`.
 pub(super) fn unmask(diagnostic: &mut Diagnostic, call: &Arc<CallSite>) {
-    let mut texts = vec![&mut diagnostic.message];
-    texts.extend(&mut diagnostic.notes);
-    texts.extend(diagnostic.related.iter_mut().map(|label| &mut label.message));
+    unmask_text(&mut diagnostic.message, call);
+    for note in &mut diagnostic.notes {
+        unmask_text(note, call);
+    }
+    for label in &mut diagnostic.related {
+        unmask_text(&mut label.message, call);
+    }
     for fix in &mut diagnostic.fixes {
-        texts.push(&mut fix.title);
-        texts.extend(fix.edits.iter_mut().map(|edit| &mut edit.text));
-    }
-    let ends_name = |character: char| !character.is_ascii_alphanumeric() && character != '_';
-    for text in texts.into_iter().filter(|text| text.contains(PREFIX)) {
-        let mut plain = String::new();
-        for part in text.split_inclusive(ends_name) {
-            let word = part.trim_end_matches(ends_name);
-            plain += as_written(word, call).unwrap_or(word);
-            plain += &part[word.len()..];
+        unmask_text(&mut fix.title, call);
+        for edit in &mut fix.edits {
+            unmask_text(&mut edit.text, call);
         }
-        *text = plain;
     }
+}
+
+fn unmask_text(text: &mut String, call: &Arc<CallSite>) {
+    if !text.contains(PREFIX) {
+        return;
+    }
+    let mut plain = String::new();
+    for part in text.split_inclusive(ends_name) {
+        let word = part.trim_end_matches(ends_name);
+        plain += as_written(word, call).unwrap_or(word);
+        plain += &part[word.len()..];
+    }
+    *text = plain;
+}
+
+fn ends_name(character: char) -> bool {
+    !character.is_ascii_alphanumeric() && character != '_'
 }
 
 /// An alias of a macro, or of one that led to its call, as that macro's body spells it.
 fn as_written<'a>(alias: &'a str, call: &Arc<CallSite>) -> Option<&'a str> {
-    let mut calls = std::iter::successors(Some(call), |call| call.outer.as_ref());
-    calls.find_map(|call| unmasked(alias, &call.called.name)).filter(|_| alias.starts_with(PREFIX))
+    if !alias.starts_with(PREFIX) {
+        return None;
+    }
+    call_chain(Some(call)).find_map(|call| unmasked(alias, &call.called.name))
 }

@@ -12,7 +12,7 @@ use crate::infer::Reach;
 
 impl Walker<'_> {
     /// Pig builds its plan again at each barrier, so the value that counts is the one that is set by then.
-    /// See the conformance case short-names-set-after-the-store.
+    /// See the conformance case front-end-edges/short-names-set-after-the-store.
     pub(super) fn track_stores(&mut self, action: &Action) {
         match action {
             Action::Sink(store) => self.pending_stores.push(*store),
@@ -49,10 +49,13 @@ impl Analysis {
         if self.environment.property("pig.store.schema.disambiguate", latest)?.eq_ignore_ascii_case("true") {
             return None;
         }
-        let shortened = |field: &Field| match field.name().and_then(|name| name.rsplit_once(':')) {
-            Some((_, name)) => Field::named(name, field.ty.clone()),
-            None => field.clone(),
-        };
-        Some(self.schema(node)?.iter().map(shortened).collect())
+        Some(self.schema(node)?.iter().map(without_prefix).collect())
+    }
+}
+
+fn without_prefix(field: &Field) -> Field {
+    match field.name().and_then(|name| name.rsplit_once(':')) {
+        Some((_, name)) => Field::named(name, field.ty.clone()),
+        None => field.clone(),
     }
 }

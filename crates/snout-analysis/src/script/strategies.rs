@@ -1,4 +1,7 @@
-//! Merge joins and collected groups, which demand things of all that comes before them.
+//! Merge joins and collected groups, which put conditions on everything upstream of them.
+//!
+//! See the conformance cases validators/merge-after-group, validators/merge-sparse, validators/merge-outer-pigstorage
+//! and validators/collected-pigstorage.
 
 use snout_plan::NodeId;
 use snout_syntax::ast::{OperatorKind, Statement};
@@ -21,17 +24,15 @@ impl Walker<'_> {
             return;
         }
         let inputs: Vec<Heritage> = self.out.inputs(node).map(|input| self.ancestry.of(&self.out, input)).collect();
-        let plain_loader = |input: Option<&Heritage>| input?.plain_load;
-        let unsorting = || inputs.iter().find_map(|input| input.unsorted_at);
+        let (Some(first), Some(last)) = (inputs.first(), inputs.last()) else { return };
+        let unsorted_at = inputs.iter().find_map(|input| input.unsorted_at);
         let (culprit, needs, pig_error) = match strategy.as_str() {
-            "merge" | "merge-sparse" if unsorting().is_some() => {
-                (unsorting(), "inputs that come from LOAD or an ascending ORDER through only FILTER and FOREACH", 1103)
+            "merge" | "merge-sparse" if unsorted_at.is_some() => {
+                (unsorted_at, "inputs that come from LOAD or an ascending ORDER through only FILTER and FOREACH", 1103)
             }
-            "merge-sparse" => {
-                (plain_loader(inputs.last()), "an indexed loader, such as IndexedStorage, on the right", 1104)
-            }
-            "merge" if !is_plain_join => (plain_loader(inputs.first()), "a loader that is a CollectableLoadFunc", 2252),
-            "collected" => (plain_loader(inputs.first()), "a loader that is a CollectableLoadFunc", 2249),
+            "merge-sparse" => (last.plain_load, "an indexed loader, such as IndexedStorage, on the right", 1104),
+            "merge" if !is_plain_join => (first.plain_load, "a loader that is a CollectableLoadFunc", 2252),
+            "collected" => (first.plain_load, "a loader that is a CollectableLoadFunc", 2249),
             _ => return,
         };
         let Some(culprit) = culprit else { return };

@@ -20,7 +20,9 @@ impl<'db> Walker<'db> {
                 *class = self.out.environment.class(name, now);
             }
         }
-        if inputs.default_storer.as_ref().is_some_and(|class| self.fetch_class(piece, class)) {
+        if let Some(class) = &inputs.default_storer
+            && self.fetch_class(piece, class)
+        {
             inputs.default_storer = Some(self.out.environment.default_storer(now));
         }
         for ((path, using), (_, class, stored)) in piece.statement.uses.loads.iter().zip(&mut inputs.loads) {
@@ -35,7 +37,7 @@ impl<'db> Walker<'db> {
         }
     }
 
-    /// Says whether more may be known of the class now.
+    /// Reads the class path and the class file of a class that is not known yet. Returns whether to look it up again.
     pub(super) fn fetch_class(&mut self, piece: &Piece<'db>, class: &Class) -> bool {
         if !matches!(class.kind, ClassKind::Unseen { result: None } | ClassKind::Missing) {
             return false;
@@ -88,7 +90,7 @@ impl<'db> Walker<'db> {
             other => {
                 let diagnostic = other.complaint(&format!("getting the schema from `{name}`"), path.range)?;
                 self.refuse(piece, &diagnostic);
-                diagnostic.is_error().then(|| StoredSchema::Unseen(Arc::new(Unseen::Mistake)))
+                if diagnostic.is_error() { Some(StoredSchema::Unseen(Arc::new(Unseen::Mistake))) } else { None }
             }
         }
     }
@@ -99,7 +101,7 @@ impl<'db> Walker<'db> {
         let user_code = &self.out.environment.user_code;
         let is_certain = self.is_strict() || user_code.is_complete(statement);
         match self.ask(Need::Computed { code: user_code.code(statement)?, question })? {
-            // Where the script really runs, the code that we lack may put it right.
+            // Where the script really runs, the code that is unseen here may make it work.
             Answer::Computed(Computed::Refused(refusal)) if !is_certain => {
                 Some(Computed::Failed(refusal.message.as_str().into()))
             }
@@ -118,10 +120,12 @@ impl<'db> Walker<'db> {
         let mut key = StatementInContext::new(self.db, piece.text, inputs);
         loop {
             let (checked, statement) = (infer(self.db, key), self.now().statement);
-            let answer = |call: &crate::CallQuestion| {
-                Some((call.clone(), self.computed(Question::Result(call.clone()), statement)?))
-            };
-            let answers: Vec<_> = checked.questions.iter().filter_map(answer).collect();
+            let mut answers = Vec::new();
+            for call in &checked.questions {
+                if let Some(answer) = self.computed(Question::Result(call.clone()), statement) {
+                    answers.push((call.clone(), answer));
+                }
+            }
             if answers.is_empty() {
                 return (key.inputs(self.db), checked);
             }
