@@ -29,7 +29,8 @@ impl Analysis {
         found
     }
 
-    /// Why the first unset parameter in a text has no value. An escaped `\${NAME}` only looks like one, and gives `None`.
+    /// Why the first unset parameter in a text has no value. An escaped `\${NAME}` only looks like one, and
+    /// gives `None`.
     pub fn first_unset_in(&self, text: &str) -> Option<Arc<Unseen>> {
         let cause = self.environment.placeholder(text)?;
         self.unseen.iter().any(|(known, _)| *known == cause).then_some(cause)

@@ -13,7 +13,8 @@ use crate::{Jar, JarContents, LoadedCode, ScriptRegistration};
 #[derive(Debug, Default)]
 pub(crate) struct UserCode {
     pub registered: Vec<Registered>,
-    /// The indexes in `registered` of the files that were found, so that a search passes over the many that are only on the cluster.
+    /// The indexes in `registered` of the files that were found, so that a search passes over the many that
+    /// are only on the cluster.
     found: Vec<usize>,
     /// `None` until something needs it.
     pub class_path: Option<Arc<[Jar]>>,

@@ -9,7 +9,8 @@ use super::{Flow, Flows, Key, Part};
 use crate::{FieldUse, Target, positions_named};
 
 impl<'a> Flows<'a> {
-    /// Adds a source. A name that the schema has becomes a position. If the schema cannot have the name, nothing is added.
+    /// Adds a source. A name that the schema has becomes a position. If the schema cannot have the name,
+    /// nothing is added.
     pub(super) fn emit(&mut self, node: NodeId, path: &[Key], flow: Flow) {
         let (mut row, mut path) = (self.analysis.schema(node), path.to_vec());
         for key in &mut path {

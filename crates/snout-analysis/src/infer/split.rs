@@ -47,7 +47,8 @@ impl<'a> Checker<'a> {
 }
 
 /// None of the conditions holds. Only with ALL does that include the rows for which they are null.
-/// See the conformance cases operators/split-otherwise-loses-null-rows and operators/split-otherwise-all-keeps-null-rows.
+/// See the conformance cases operators/split-otherwise-loses-null-rows and
+/// operators/split-otherwise-all-keeps-null-rows.
 fn otherwise_condition(conditions: Vec<Expr>, otherwise: &ast::Otherwise) -> Expr {
     let boolean = |kind| Expr::added(kind, Type::Boolean, otherwise.alias.range);
     let any = boolean(ExprKind::Or(conditions));

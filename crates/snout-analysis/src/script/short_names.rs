@@ -1,4 +1,5 @@
-//! `pig.store.schema.disambiguate`, which drops prefixes such as `a::` from the names that STORE writes and DESCRIBE shows.
+//! `pig.store.schema.disambiguate`, which drops prefixes such as `a::` from the names that STORE writes and
+//! DESCRIBE shows.
 
 use rustc_hash::FxHashSet;
 use snout_data::{Field, Schema};
