@@ -10,6 +10,7 @@ mod grunt;
 mod mapped_text;
 mod parse;
 mod scan;
+pub mod skim;
 mod substitute;
 mod tokens;
 
@@ -22,11 +23,13 @@ pub use snout_diagnostic::{
     Code, ColumnUnit, Diagnostic, Edit, FileId, Fix, Label, LineColumn, LineIndex, Severity, Span, TableLayout,
     apply_edits,
 };
-pub use substitute::{Commands, Declaration, MAX_EXPANSION, Parameters, Substituted, substitute};
+pub use substitute::{
+    Commands, Declaration, MAX_EXPANSION, ParameterReference, Parameters, Substituted, parameter_references, substitute,
+};
 pub use text_size::{TextRange, TextSize};
 pub use tokens::{KEYWORDS, OPERATORS, Token, TokenKind, is_reserved, tokenize};
 
-/// Which of Pig's two readers sees a text.
+/// Which part of Pig reads a text.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Dialect {
     /// A script: Grunt cuts it, and knows its own commands.

@@ -11,20 +11,20 @@ use crate::{Diagnostic, FileId, Span};
 pub struct MappedText {
     text: Arc<str>,
     file: FileId,
-    /// They cover the text in order. Only an empty text has an empty piece.
-    pieces: Arc<[Piece]>,
+    /// The segments cover the text in order. Only an empty text has an empty segment.
+    segments: Arc<[Segment]>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-struct Piece {
+struct Segment {
     here: TextRange,
     written: TextRange,
     /// The text is as it was written, rather than a replacement for it.
     verbatim: bool,
 }
 
-impl Piece {
-    /// Where a part of the piece was written.
+impl Segment {
+    /// Where a part of the segment was written.
     fn source_of(&self, part: TextRange) -> TextRange {
         if self.verbatim { part - self.here.start() + self.written.start() } else { self.written }
     }
@@ -33,7 +33,7 @@ impl Piece {
 impl MappedText {
     pub fn of_file(file: FileId, text: Arc<str>) -> MappedText {
         let all = TextRange::up_to(TextSize::of(&*text));
-        MappedText { text, file, pieces: Arc::new([Piece { here: all, written: all, verbatim: true }]) }
+        MappedText { text, file, segments: Arc::new([Segment { here: all, written: all, verbatim: true }]) }
     }
 
     pub fn as_str(&self) -> &str {
@@ -45,7 +45,7 @@ impl MappedText {
     }
 
     pub fn slice(&self, range: TextRange) -> MappedText {
-        let mut builder = Builder::new(self, range.len());
+        let mut builder = MappedTextBuilder::new(self, range.len());
         builder.copy(range);
         builder.finish(range)
     }
@@ -57,7 +57,7 @@ impl MappedText {
             return self.clone();
         }
         let end = TextSize::of(self.as_str());
-        let mut builder = Builder::new(self, end);
+        let mut builder = MappedTextBuilder::new(self, end);
         let mut copied = TextSize::new(0);
         for (range, text) in replacements {
             builder.copy(TextRange::new(copied, range.start()));
@@ -68,46 +68,48 @@ impl MappedText {
         builder.finish(TextRange::up_to(end))
     }
 
-    /// Where a range was written. A part of a replacement stands for all that it replaced.
+    /// Where a range was written. Any part of a replacement maps to all of the text that it replaced.
     pub fn span(&self, range: TextRange) -> Span {
-        let source = |piece: &Piece| piece.source_of(piece.here.intersect(range).unwrap_or(piece.here));
-        let pieces = self.pieces_in(range);
-        Span { file: self.file, range: source(&pieces[0]).cover(source(&pieces[pieces.len() - 1])) }
+        let source = |segment: &Segment| segment.source_of(segment.here.intersect(range).unwrap_or(segment.here));
+        let segments = self.segments_in(range);
+        Span { file: self.file, range: source(&segments[0]).cover(source(&segments[segments.len() - 1])) }
     }
 
     /// Where a range was written, if the user wrote exactly this text there.
     pub fn exact_span(&self, range: TextRange) -> Option<Span> {
-        let [piece] = self.pieces_in(range) else { return None };
-        let range = if piece.verbatim {
-            piece.source_of(piece.here.intersect(range)?)
-        } else if range == TextRange::empty(piece.here.end()) {
-            TextRange::empty(piece.written.end())
-        } else if range == TextRange::empty(piece.here.start()) {
-            TextRange::empty(piece.written.start())
+        let [segment] = self.segments_in(range) else { return None };
+        let range = if segment.verbatim {
+            segment.source_of(segment.here.intersect(range)?)
+        } else if range == TextRange::empty(segment.here.end()) {
+            TextRange::empty(segment.written.end())
+        } else if range == TextRange::empty(segment.here.start()) {
+            TextRange::empty(segment.written.start())
         } else {
             return None;
         };
         Some(Span { file: self.file, range })
     }
 
-    /// Where an offset of the file ended up in this text. What was replaced ends up where its replacement starts.
+    /// Where an offset of the file ended up in this text. Replaced text maps to the start of its replacement.
     pub fn offset_of(&self, written: TextSize) -> Option<TextSize> {
-        let after = self.pieces.partition_point(|piece| piece.written.start() <= written);
-        let piece = self.pieces[..after].last().filter(|piece| written <= piece.written.end())?;
-        Some(if piece.verbatim {
-            piece.here.start() + (written - piece.written.start())
-        } else if written == piece.written.end() {
-            piece.here.end()
+        let after = self.segments.partition_point(|segment| segment.written.start() <= written);
+        let segment = self.segments[..after].last().filter(|segment| written <= segment.written.end())?;
+        Some(if segment.verbatim {
+            segment.here.start() + (written - segment.written.start())
+        } else if written == segment.written.end() {
+            segment.here.end()
         } else {
-            piece.here.start()
+            segment.here.start()
         })
     }
 
     /// The replacements that lie inside a range, each with the text that it replaced.
     pub fn replacements(&self, range: TextRange) -> impl Iterator<Item = (TextRange, Span)> {
-        let inside =
-            self.pieces_in(range).iter().filter(move |piece| !piece.verbatim && range.contains_range(piece.here));
-        inside.map(|piece| (piece.here, Span { file: self.file, range: piece.written }))
+        let inside = self
+            .segments_in(range)
+            .iter()
+            .filter(move |segment| !segment.verbatim && range.contains_range(segment.here));
+        inside.map(|segment| (segment.here, Span { file: self.file, range: segment.written }))
     }
 
     /// Places a diagnostic, whose ranges count from `start` in this text, in the file.
@@ -115,29 +117,30 @@ impl MappedText {
         diagnostic.relocate(|range| self.span(range + start), |range| self.exact_span(range + start))
     }
 
-    /// The pieces that a range overlaps. An empty range belongs to the text before it.
-    fn pieces_in(&self, range: TextRange) -> &[Piece] {
-        let last = self.pieces.partition_point(|piece| piece.here.end() < range.end()).min(self.pieces.len() - 1);
-        let first = self.pieces[..last].partition_point(|piece| piece.here.end() <= range.start());
-        &self.pieces[first..=last]
+    /// The segments that a range overlaps. An empty range belongs to the text before it.
+    fn segments_in(&self, range: TextRange) -> &[Segment] {
+        let last =
+            self.segments.partition_point(|segment| segment.here.end() < range.end()).min(self.segments.len() - 1);
+        let first = self.segments[..last].partition_point(|segment| segment.here.end() <= range.start());
+        &self.segments[first..=last]
     }
 }
 
-struct Builder<'a> {
+struct MappedTextBuilder<'a> {
     source: &'a MappedText,
     text: String,
-    pieces: Vec<Piece>,
+    segments: Vec<Segment>,
 }
 
-impl<'a> Builder<'a> {
+impl<'a> MappedTextBuilder<'a> {
     fn new(source: &'a MappedText, capacity: TextSize) -> Self {
-        Builder { source, text: String::with_capacity(capacity.into()), pieces: Vec::new() }
+        MappedTextBuilder { source, text: String::with_capacity(capacity.into()), segments: Vec::new() }
     }
 
     fn copy(&mut self, range: TextRange) {
-        for piece in self.source.pieces_in(range) {
-            if let Some(part) = piece.here.intersect(range) {
-                self.push(&self.source.as_str()[part], piece.source_of(part), piece.verbatim);
+        for segment in self.source.segments_in(range) {
+            if let Some(part) = segment.here.intersect(range) {
+                self.push(&self.source.as_str()[part], segment.source_of(part), segment.verbatim);
             }
         }
     }
@@ -145,19 +148,19 @@ impl<'a> Builder<'a> {
     fn push(&mut self, text: &str, written: TextRange, verbatim: bool) {
         if !text.is_empty() {
             let here = TextRange::at(TextSize::of(&self.text), TextSize::of(text));
-            self.pieces.push(Piece { here, written, verbatim });
+            self.segments.push(Segment { here, written, verbatim });
             self.text.push_str(text);
         }
     }
 
     fn finish(mut self, taken: TextRange) -> MappedText {
-        if self.pieces.is_empty() {
-            self.pieces.push(Piece {
+        if self.segments.is_empty() {
+            self.segments.push(Segment {
                 here: TextRange::default(),
                 written: self.source.span(taken).range,
                 verbatim: false,
             });
         }
-        MappedText { text: self.text.into(), file: self.source.file, pieces: self.pieces.into() }
+        MappedText { text: self.text.into(), file: self.source.file, segments: self.segments.into() }
     }
 }

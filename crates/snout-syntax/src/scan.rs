@@ -1,4 +1,4 @@
-//! Small steps over bytes, shared by the scanners. Each takes an offset and gives the offset after what it passed.
+//! Helpers that the scanners share. Most take an offset, skip something, and return the offset after it.
 
 use memchr::{memchr2, memmem};
 use text_size::{TextRange, TextSize};
@@ -12,6 +12,7 @@ pub(crate) fn byte(text: &str, at: usize) -> u8 {
     text.as_bytes().get(at).copied().unwrap_or(0)
 }
 
+/// Whether `prefix` is at an offset, in any letter case.
 pub(crate) fn has(text: &str, at: usize, prefix: &str) -> bool {
     text.as_bytes().get(at..at + prefix.len()).is_some_and(|found| found.eq_ignore_ascii_case(prefix.as_bytes()))
 }
@@ -29,9 +30,11 @@ pub(crate) fn is_word_byte(byte: u8) -> bool {
     WORD_BYTES.first[usize::from(byte)] != 0
 }
 
-/// Bytes to stop at, some of them only before a certain other, since each needless stop is a mispredicted branch.
+/// A set of single bytes and pairs of bytes to search for. Matching a pair, rather than its first byte, avoids needless
+/// stops, each of which costs a mispredicted branch.
 pub(crate) struct Stops {
-    /// One bit for the bytes that stop alone, and one for each pair.
+    /// Bit 0 stands for the single bytes, and each pair has a bit of its own. Two adjacent bytes are a stop if their
+    /// entries in `first` and `second` share a bit.
     first: [u8; 256],
     second: [u8; 256],
 }
@@ -62,8 +65,11 @@ impl Stops {
         let stops = |first: u8, second: u8| self.first[usize::from(first)] & self.second[usize::from(second)] != 0;
         let bytes = text.as_bytes();
         while let Some(chunk) = bytes.get(at..).and_then(<[u8]>::first_chunk::<9>) {
-            let found =
-                (0..8).fold(0u32, |found, index| found | u32::from(stops(chunk[index], chunk[index + 1])) << index);
+            // Eight positions are tested without a branch.
+            let mut found = 0u32;
+            for index in 0..8 {
+                found |= u32::from(stops(chunk[index], chunk[index + 1])) << index;
+            }
             if found != 0 {
                 return at + found.trailing_zeros() as usize;
             }
@@ -98,7 +104,7 @@ pub(crate) fn past(text: &str, at: usize, closer: &str) -> Option<usize> {
     memmem::find(text.as_bytes().get(at..)?, closer.as_bytes()).map(|found| at + found + closer.len())
 }
 
-/// Passes the comment that starts here, if one does. An unclosed one runs to the end of the text.
+/// Skips the comment that starts here, if one does. An unclosed one runs to the end of the text.
 pub(crate) fn comment(text: &str, at: usize) -> Option<usize> {
     match (byte(text, at), byte(text, at + 1)) {
         (b'-', b'-') => Some(line_end(text, at)),
@@ -111,7 +117,7 @@ pub(crate) fn is_unclosed_comment(comment: &str) -> bool {
     comment.strip_prefix("/*").is_some_and(|rest| !rest.ends_with("*/"))
 }
 
-/// Passes white space and comments.
+/// Skips white space and comments.
 pub(crate) fn trivia(text: &str, mut at: usize) -> usize {
     loop {
         at = whitespace(text, at);
@@ -122,13 +128,24 @@ pub(crate) fn trivia(text: &str, mut at: usize) -> usize {
     }
 }
 
-/// Passes the quoted text that starts here, in which a backslash protects the next byte. If a line or the text ends
-/// first, the error is where.
+/// Skips the command in backticks that starts here. If it is never closed, the error is the end of its first line.
+pub(crate) fn backticks(text: &str, start: usize) -> Result<usize, usize> {
+    past(text, start + 1, "`").ok_or_else(|| line_end(text, start))
+}
+
+/// Skips quoted text, or the rest of the line if the quote is not closed on it.
+pub(crate) fn quoted_or_line(text: &str, start: usize) -> usize {
+    let (Ok(end) | Err(end)) = quoted_in_line(text, start);
+    end
+}
+
+/// Skips the quoted text that starts here, in which a backslash protects the next byte. If the quote is not closed on
+/// its line, the error is the end of that line.
 pub(crate) fn quoted_in_line(text: &str, start: usize) -> Result<usize, usize> {
     quoted_until(text, start, |byte| matches!(byte, b'\n' | b'\r'))
 }
 
-/// Passes quoted text that may span lines.
+/// Skips quoted text that may span lines.
 pub(crate) fn quoted(text: &str, start: usize) -> Option<usize> {
     quoted_until(text, start, |_| false).ok()
 }
@@ -148,13 +165,22 @@ fn quoted_until(text: &str, start: usize, stops: impl Fn(u8) -> bool) -> Result<
     Err(text.len())
 }
 
-/// Passes a parameter's name: underscores, a letter, and the rest of a word.
+/// Skips a parameter's name: underscores, a letter, and the rest of a word.
 pub(crate) fn parameter_name(text: &str, at: usize) -> Option<usize> {
     let letter = skip(text, at, |byte| byte == b'_');
-    byte(text, letter).is_ascii_alphabetic().then(|| skip(text, letter, is_word_byte))
+    if !byte(text, letter).is_ascii_alphabetic() {
+        return None;
+    }
+    Some(skip(text, letter, is_word_byte))
 }
 
-/// Passes `${NAME}`, whose name may be a template's.
+/// Skips to the first of some bytes, or to the end of the text.
+#[inline]
+pub(crate) fn until(text: &str, at: usize, stops: &[u8]) -> usize {
+    skip(text, at, |byte| !stops.contains(&byte))
+}
+
+/// Skips `${NAME}`, whose name may be a template's.
 pub(crate) fn placeholder(text: &str, at: usize) -> Option<usize> {
     if !has(text, at, "${") {
         return None;
@@ -163,7 +189,7 @@ pub(crate) fn placeholder(text: &str, at: usize) -> Option<usize> {
     (byte(text, end) == b'}').then_some(end + 1)
 }
 
-/// Passes a name, which may hold `::` and placeholders.
+/// Skips a name, which may hold `::` and placeholders.
 pub(crate) fn name(text: &str, mut at: usize) -> usize {
     loop {
         at = skip(text, at, is_word_byte);
@@ -186,15 +212,21 @@ pub(crate) fn word_before(text: &str, end: usize) -> &str {
     &text[end - length..end]
 }
 
-/// The candidate that a word is most likely a slip for.
+/// The candidate of which a word is most likely a misspelling.
 pub(crate) fn nearest<'a>(word: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
-    let slips = match word.len() {
+    let most_edits = match word.len() {
         2..=5 => 1,
         6..=16 => 2,
         _ => return None,
     };
     let word = word.to_ascii_lowercase();
-    let distances =
-        candidates.into_iter().map(|other| (strsim::osa_distance(&word, &other.to_ascii_lowercase()), other));
-    distances.filter(|(distance, _)| (1..=slips).contains(distance)).min().map(|(_, other)| other)
+    let mut near = Vec::new();
+    for candidate in candidates {
+        let distance = strsim::osa_distance(&word, &candidate.to_ascii_lowercase());
+        if (1..=most_edits).contains(&distance) {
+            near.push((distance, candidate));
+        }
+    }
+    let (_, nearest) = near.into_iter().min()?;
+    Some(nearest)
 }

@@ -1,4 +1,4 @@
-//! Pig Latin's tokens, for any text at all.
+//! Splits any text, valid or not, into Pig Latin's tokens.
 
 use text_size::TextRange;
 
@@ -34,9 +34,19 @@ pub fn is_reserved(word: &str) -> bool {
     is_keyword(word) && !is_any(word, &["RANK", "CUBE", "IN", "WHEN", "THEN", "ELSE", "END"])
 }
 
+/// How a token changes the depth of braces.
+pub(crate) fn brace_depth_change(token: &str) -> isize {
+    match token {
+        "{" => 1,
+        "}" => -1,
+        _ => 0,
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum TokenKind {
-    /// A name, which may hold `::`. A keyword that touches a colon is one too, as in Pig.
+    /// A name, which may contain `::`. Pig also reads a keyword that touches a colon as a name.
+    /// See the conformance case syntax/keyword-touching-a-colon-is-a-name.
     Name,
     Keyword,
     /// `$NAME` or `${NAME}`, with any name or digits that touch it.
@@ -81,12 +91,11 @@ fn token_at(text: &str, start: usize, first: char, strings: &mut Strings) -> (To
     if let Some(end) = scan::comment(text, start) {
         return (TokenKind::Comment, end);
     }
-    let closed = |kind, end: Result<usize, usize>| end.map_or_else(|end| (TokenKind::Unclosed, end), |end| (kind, end));
     let next = byte(text, start + 1);
     match first {
         '\'' => closed(TokenKind::String, strings.end(text, start)),
         '"' => closed(TokenKind::DoubleQuoted, scan::quoted_in_line(text, start)),
-        '`' => closed(TokenKind::Command, scan::past(text, start + 1, "`").ok_or_else(|| scan::line_end(text, start))),
+        '`' => closed(TokenKind::Command, scan::backticks(text, start)),
         'a'..='z' | 'A'..='Z' => word(text, start),
         '$' if next.is_ascii_digit() => (TokenKind::Position, digits(text, start + 1)),
         '$' if parameter(text, start).is_some() => word(text, start),
@@ -102,8 +111,19 @@ fn token_at(text: &str, start: usize, first: char, strings: &mut Strings) -> (To
     }
 }
 
+fn closed(kind: TokenKind, end: Result<usize, usize>) -> (TokenKind, usize) {
+    match end {
+        Ok(end) => (kind, end),
+        Err(line_end) => (TokenKind::Unclosed, line_end),
+    }
+}
+
+/// The end of the `$NAME` or `${NAME}` that starts here.
 fn parameter(text: &str, at: usize) -> Option<usize> {
-    (byte(text, at) == b'$').then(|| scan::placeholder(text, at).or_else(|| scan::parameter_name(text, at + 1)))?
+    if byte(text, at) != b'$' {
+        return None;
+    }
+    scan::placeholder(text, at).or_else(|| scan::parameter_name(text, at + 1))
 }
 
 fn word(text: &str, start: usize) -> (TokenKind, usize) {
@@ -137,27 +157,36 @@ fn number(text: &str, start: usize) -> usize {
         end = digits(text, exponent);
     }
     let suffixes: &[&str] = if end == whole { &["l", "bi", "f", "bd"] } else { &["f", "bd"] };
-    end + suffixes.iter().find(|suffix| scan::has(text, end, suffix)).map_or(0, |suffix| suffix.len())
+    for suffix in suffixes {
+        if scan::has(text, end, suffix) {
+            return end + suffix.len();
+        }
+    }
+    end
 }
 
-/// Tells a string that spans lines from one that lacks its closing quote, in linear time over a whole text.
+/// Distinguishes a string that spans lines from one that lacks its closing quote. It takes linear time over a whole text.
 #[derive(Default)]
 pub(crate) struct Strings {
-    /// The end of the last search past a line's end, and whether a string really ends there.
-    searched: (usize, bool),
+    /// Where the last search past the end of a line stopped.
+    searched_to: usize,
+    /// Whether that search found a quote that closes a string.
+    found_closer: bool,
 }
 
 impl Strings {
     /// The end of the string that starts here, or of its line if it is not closed.
     pub(crate) fn end(&mut self, text: &str, start: usize) -> Result<usize, usize> {
-        scan::quoted_in_line(text, start).or_else(|line_end| {
-            if start + 1 >= self.searched.0 {
-                let end = scan::quoted(text, start);
-                self.searched = (end.unwrap_or(text.len()), end.is_some_and(|end| closes(text, start, end)));
-            }
-            let (end, closed) = self.searched;
-            if closed && end > line_end { Ok(end) } else { Err(line_end) }
-        })
+        let line_end = match scan::quoted_in_line(text, start) {
+            Ok(end) => return Ok(end),
+            Err(line_end) => line_end,
+        };
+        if start + 1 >= self.searched_to {
+            let end = scan::quoted(text, start);
+            self.searched_to = end.unwrap_or(text.len());
+            self.found_closer = end.is_some() && closes(text, start, self.searched_to);
+        }
+        if self.found_closer && self.searched_to > line_end { Ok(self.searched_to) } else { Err(line_end) }
     }
 }
 
@@ -201,6 +230,9 @@ pub(crate) fn unescape(text: &str) -> String {
 
 /// The four hexadecimal digits at an offset.
 pub(crate) fn code_unit(text: &str, at: usize) -> Option<u16> {
-    let digits = text.get(at..at + 4).filter(|digits| digits.bytes().all(|byte| byte.is_ascii_hexdigit()))?;
+    let digits = text.get(at..at + 4)?;
+    if !digits.bytes().all(|byte| byte.is_ascii_hexdigit()) {
+        return None;
+    }
     u16::from_str_radix(digits, 16).ok()
 }

@@ -27,11 +27,11 @@ pub enum Statement {
     Import(Quoted),
     Register(Register),
     Command(Command),
-    /// It does not parse, through a syntax error or a placeholder.
+    /// The statement does not parse, because of a syntax error or a placeholder.
     Unreadable(Unreadable),
 }
 
-/// The names that an unreadable statement seems to define, so that their users are not blamed too.
+/// The names that an unreadable statement seems to define, so that later uses of them are not reported too.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Unreadable {
     pub aliases: Vec<Name>,
@@ -121,7 +121,7 @@ pub struct Register {
     pub namespace: Option<Name>,
 }
 
-/// A Grunt command. In an alias's place `@` is kept as a name, and means the last relation, as no alias does.
+/// A Grunt command. An alias of `@`, which is kept as a name, and a missing alias both mean the last relation.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Command {
     Dump(Option<Name>),

@@ -1,4 +1,4 @@
-//! Where a Pig Latin statement was meant to end, whether or not it is finished.
+//! Finds where a Pig Latin statement was meant to end, whether or not it is finished.
 
 use crate::grunt::{INSPECTIONS, KEYWORD_STARTS, is_command};
 use crate::scan::{self, Stops, byte, has, is_any};
@@ -12,15 +12,21 @@ pub(crate) struct Extents<'a> {
     strings: Strings,
     /// The offsets of the `{`s that nothing closes, known once one search has reached the end of the text.
     unclosed_blocks: Option<Vec<usize>>,
-    /// The end of the last comments passed, and of the token before them.
-    comments: (usize, usize),
+    last_comments: Comments,
 }
 
-/// What is known of the statement being passed.
-struct Open {
+/// Comments with nothing but white space between them.
+#[derive(Clone, Copy, Default)]
+struct Comments {
+    end: usize,
+    end_of_token_before: usize,
+}
+
+/// What is known about the statement whose end is being searched for.
+struct OpenStatement {
     indentation: usize,
     is_define: bool,
-    /// It is a MAPREDUCE, which holds a STORE.
+    /// The statement is a MAPREDUCE, which contains a STORE.
     is_native: bool,
     /// The offset of the word after any `alias =`.
     operator: usize,
@@ -29,7 +35,7 @@ struct Open {
 
 impl<'a> Extents<'a> {
     pub(crate) fn new(text: &'a str) -> Self {
-        Extents { text, strings: Strings::default(), unclosed_blocks: None, comments: (0, 0) }
+        Extents { text, strings: Strings::default(), unclosed_blocks: None, last_comments: Comments::default() }
     }
 
     /// Ends at a `;`, after a block, or at the last token before a line that can only start another statement.
@@ -38,7 +44,7 @@ impl<'a> Extents<'a> {
         let mut at = assigned(text, start, scan::whitespace).unwrap_or(start);
         let operator = scan::whitespace(text, at);
         let keyword = scan::name_at(text, operator);
-        let mut open = Open {
+        let mut open = OpenStatement {
             indentation: indentation(text, start),
             is_define: keyword.eq_ignore_ascii_case("define"),
             is_native: is_any(keyword, &["MAPREDUCE", "NATIVE"]),
@@ -74,6 +80,7 @@ impl<'a> Extents<'a> {
                 },
                 b'{' if let Some(end) = scan::placeholder(text, at.saturating_sub(1)) => end,
                 // Grunt may take the brace of a bag for the end of a block.
+                // See the conformance case syntax-rare/load-bag-same-line.
                 b'}' if !open.in_unclosed_block && !open.is_native && starts_statement(text, at + 1) => return at + 1,
                 _ => match self.pass(at) {
                     Err(end) if !open.in_unclosed_block && text[..end].trim_end().ends_with(';') => return end,
@@ -83,30 +90,35 @@ impl<'a> Extents<'a> {
         }
     }
 
-    /// Passes the quoted text or comment that starts here, or else one byte. An unclosed quote takes its line.
+    /// Skips the quoted text or comment that starts here, or else one byte. An unclosed quote takes its line.
     fn pass(&mut self, at: usize) -> Result<usize, usize> {
         let text = self.text;
         match byte(text, at) {
             b'\'' => self.strings.end(text, at),
             b'"' => scan::quoted_in_line(text, at),
-            b'`' => scan::past(text, at + 1, "`").ok_or_else(|| scan::line_end(text, at)),
-            _ => Ok(scan::comment(text, at).map_or(at + 1, |end| {
-                let is_unclosed = end == text.len() && scan::is_unclosed_comment(&text[at..]);
-                if !is_unclosed {
-                    self.comments = (text[..end].trim_ascii_end().len(), self.token_end_before(at));
-                }
-                end
-            })),
+            b'`' => scan::backticks(text, at),
+            _ => Ok(self.pass_comment(at).unwrap_or(at + 1)),
         }
+    }
+
+    fn pass_comment(&mut self, at: usize) -> Option<usize> {
+        let text = self.text;
+        let end = scan::comment(text, at)?;
+        let is_unclosed = end == text.len() && scan::is_unclosed_comment(&text[at..]);
+        if !is_unclosed {
+            let end_of_token_before = self.token_end_before(at);
+            self.last_comments = Comments { end: text[..end].trim_ascii_end().len(), end_of_token_before };
+        }
+        Some(end)
     }
 
     fn token_end_before(&self, at: usize) -> usize {
         let end = self.text[..at].trim_ascii_end().len();
-        if end == self.comments.0 { self.comments.1 } else { end }
+        if end == self.last_comments.end { self.last_comments.end_of_token_before } else { end }
     }
 
-    /// Tells the brace of a FOREACH block or a macro's body from that of a bag or its type.
-    fn opens_block(&self, open: &Open, brace: usize) -> bool {
+    /// Whether a brace opens a FOREACH block or a macro's body, rather than a bag or a bag's type.
+    fn opens_block(&self, open: &OpenStatement, brace: usize) -> bool {
         let text = self.text;
         let before = self.token_end_before(brace);
         if before == 0 || byte(text, brace - 1) == b'$' {
@@ -124,7 +136,7 @@ impl<'a> Extents<'a> {
         if self.unclosed_blocks.as_ref().is_some_and(|unclosed| unclosed.binary_search(&brace).is_ok()) {
             return None;
         }
-        let comments = self.comments;
+        let last_comments = self.last_comments;
         let mut braces = vec![brace];
         let mut at = brace + 1;
         while !braces.is_empty() {
@@ -133,31 +145,35 @@ impl<'a> Extents<'a> {
                 b'{' => braces.push(at),
                 b'}' => drop(braces.pop()),
                 _ if at == self.text.len() => {
-                    *self = Extents { unclosed_blocks: Some(braces), comments, ..Extents::new(self.text) };
+                    *self = Extents { unclosed_blocks: Some(braces), last_comments, ..Extents::new(self.text) };
                     return None;
                 }
                 _ => {}
             }
-            at = self.pass(at).unwrap_or_else(|line_end| line_end);
+            let (Ok(end) | Err(end)) = self.pass(at);
+            at = end;
         }
         Some(at)
     }
 
-    /// The GENERATE of an unclosed block, if only assignments come before it. They are inside, however indented.
+    /// Finds the GENERATE of an unclosed block, if only assignments come before it. Those assignments belong to the
+    /// block, however they are indented.
     fn own_generate(&self, mut at: usize) -> Option<usize> {
         loop {
             at = scan::trivia(self.text, at);
             if scan::name_at(self.text, at).eq_ignore_ascii_case("generate") {
                 return Some(at);
             }
-            at = scan::skip(self.text, assigned(self.text, at, scan::blanks)?, |byte| !b";{".contains(&byte));
-            (byte(self.text, at) == b';').then_some(())?;
+            at = scan::until(self.text, assigned(self.text, at, scan::blanks)?, b";{");
+            if byte(self.text, at) != b';' {
+                return None;
+            }
             at += 1;
         }
     }
 
     /// Whether the line whose first token is here cannot continue the open statement.
-    fn starts_another(&self, open: &Open, at: usize) -> bool {
+    fn starts_another(&self, open: &OpenStatement, at: usize) -> bool {
         let text = self.text;
         let word = scan::name_at(text, at);
         let next = scan::blanks(text, at + word.len());
@@ -165,32 +181,49 @@ impl<'a> Extents<'a> {
             // `alias =` was left unfinished.
             return assigned(text, at, scan::blanks).is_some() || (is_command(word) && scan::name(text, next) > next);
         }
-        let is_outdented = || indentation(text, at) <= open.indentation;
-        if open.in_unclosed_block && !is_outdented() {
+        if open.in_unclosed_block && !self.is_outdented(open, at) {
             return false;
         }
         if let Some(end) = assigned(text, at, scan::blanks) {
+            // Without an operator after it, the `=` may be a mistake for `==` in a condition.
             let operator = scan::name_at(text, scan::whitespace(text, end));
-            let follows_logic =
-                || is_any(scan::word_before(text, self.token_end_before(at)), &["AND", "OR", "NOT", "BY"]);
-            return is_any(operator, OPERATORS) || (is_outdented() && !follows_logic());
+            return is_any(operator, OPERATORS) || (self.is_outdented(open, at) && !self.expects_condition(at));
         }
-        let is_statement = is_any(word, KEYWORD_STARTS) || word.eq_ignore_ascii_case("register");
-        if !(is_statement || is_command(word)) || next == at + word.len() {
+        if next == at + word.len() {
             return false;
         }
-        let before = self.token_end_before(at);
-        let last = byte(text, before.saturating_sub(1));
-        if is_statement {
-            let is_input = (b"(.".contains(&last) && !is_outdented()) || open.is_native;
+        if is_any(word, KEYWORD_STARTS) || word.eq_ignore_ascii_case("register") {
+            let last = byte(text, self.token_end_before(at).saturating_sub(1));
+            let is_input = (b"(.".contains(&last) && !self.is_outdented(open, at)) || open.is_native;
             return !is_input && byte(text, next) != b'(';
         }
-        // A command's name may be a field or an alias, but not next to another name or a finished operand.
+        is_command(word) && self.is_used_as_command(open, at, next)
+    }
+
+    /// A command's name may also be a field or an alias, but not next to another name or after a finished operand.
+    /// `next` is the offset of what follows the name.
+    fn is_used_as_command(&self, open: &OpenStatement, at: usize, next: usize) -> bool {
+        let text = self.text;
+        let before = self.token_end_before(at);
         let (previous, following) = (scan::word_before(text, before), scan::name_at(text, next));
-        let follows_operand = b"')".contains(&last) || (!previous.is_empty() && !is_keyword(previous));
-        let inspects = is_any(word, INSPECTIONS) && is_outdented() && byte(text, next).is_ascii_alphabetic();
+        let inspects = is_any(scan::name_at(text, at), INSPECTIONS)
+            && self.is_outdented(open, at)
+            && byte(text, next).is_ascii_alphabetic();
         let is_operand = (is_any(previous, &["LIMIT", "SAMPLE", "DEFINE"]) && !inspects) || is_keyword(following);
-        !is_operand && (!following.is_empty() || (follows_operand && b"-/'$.".contains(&byte(text, next))))
+        if is_operand {
+            return false;
+        }
+        let last = byte(text, before.saturating_sub(1));
+        let follows_operand = b"')".contains(&last) || (!previous.is_empty() && !is_keyword(previous));
+        !following.is_empty() || (follows_operand && b"-/'$.".contains(&byte(text, next)))
+    }
+
+    fn is_outdented(&self, open: &OpenStatement, at: usize) -> bool {
+        indentation(self.text, at) <= open.indentation
+    }
+
+    fn expects_condition(&self, at: usize) -> bool {
+        is_any(scan::word_before(self.text, self.token_end_before(at)), &["AND", "OR", "NOT", "BY"])
     }
 }
 
@@ -213,16 +246,20 @@ fn continues(text: &str, at: usize) -> bool {
     is_any(&text[next..end], CLAUSES) && !b"=\r\n\0".contains(&byte(text, scan::blanks(text, end)))
 }
 
-/// Passes `=>`, `alias =` or `alias, alias =`, with the given gaps between their parts.
-fn assigned(text: &str, start: usize, gap: fn(&str, usize) -> usize) -> Option<usize> {
+/// Skips `=>`, `alias =` or `alias, alias =`, using `skip_space` for the space between their parts.
+fn assigned(text: &str, start: usize, skip_space: fn(&str, usize) -> usize) -> Option<usize> {
     if has(text, start, "=>") {
         return Some(start + 2);
     }
     let mut at = start;
     loop {
-        at = gap(text, Some(scan::name(text, at)).filter(|&end| end > at)?);
+        let name_end = scan::name(text, at);
+        if name_end == at {
+            return None;
+        }
+        at = skip_space(text, name_end);
         match (byte(text, at), byte(text, at + 1)) {
-            (b',', _) => at = gap(text, at + 1),
+            (b',', _) => at = skip_space(text, at + 1),
             (b'=', next) if !b"=<>".contains(&next) => return Some(at + 1),
             _ => return None,
         }

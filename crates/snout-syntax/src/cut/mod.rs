@@ -16,19 +16,19 @@ use crate::{Diagnostic, Dialect, OPERATORS};
 
 pub struct Cut {
     pub statements: Vec<TextRange>,
-    /// What Grunt's scanner would refuse. Where one lies in a statement, it is that statement's only syntax error.
+    /// The errors that Grunt's scanner would report. One that lies in a statement is that statement's only syntax error.
     pub diagnostics: Vec<Diagnostic<TextRange>>,
 }
 
-/// Cuts substituted text into statements, and finds its feet again after a broken one.
-pub fn cut(text: &str, reader: Dialect) -> Cut {
+/// Cuts substituted text into statements, and recovers after a broken one.
+pub fn cut(text: &str, dialect: Dialect) -> Cut {
     let mut cut = Cut { statements: Vec::new(), diagnostics: Vec::new() };
     let mut extents = Extents::new(text);
     let mut scanner = Scanner::new(text);
     let lexer = Lexer::new(text);
     let mut at = 0;
     while at < text.len() {
-        let word = first_word(&lexer, at, reader);
+        let word = first_word(&lexer, at, dialect);
         let start = word.start;
         at = match word.kind {
             WordKind::LineEnd | WordKind::Semicolon | WordKind::Comment => {
@@ -38,7 +38,7 @@ pub fn cut(text: &str, reader: Dialect) -> Cut {
             WordKind::Command => {
                 cut.diagnostics.extend(scanner.interrupt());
                 let (parsed, end) = grunt::command(&lexer, word);
-                if parsed.statement == Statement::Command(Command::Quit) && reader == Dialect::Grunt {
+                if parsed.statement == Statement::Command(Command::Quit) && dialect == Dialect::Grunt {
                     cut.statements.push(range(start, end));
                     break;
                 }
@@ -46,7 +46,7 @@ pub fn cut(text: &str, reader: Dialect) -> Cut {
             }
             WordKind::PigStart => {
                 let end = extents.statement_end(start);
-                if reader == Dialect::Grunt {
+                if dialect == Dialect::Grunt {
                     cut.diagnostics.extend(scanner.follow(range(start, end), word.end));
                 }
                 end
@@ -69,9 +69,9 @@ pub fn cut(text: &str, reader: Dialect) -> Cut {
     cut
 }
 
-/// The word that decides what kind of statement starts here. The Pig Latin parser is less fussy than Grunt.
-pub(crate) fn first_word(lexer: &Lexer<'_>, at: usize, reader: Dialect) -> Word {
-    if reader == Dialect::Grunt {
+/// The word that decides what kind of statement starts here. The Pig Latin parser accepts more layouts than Grunt.
+pub(crate) fn first_word(lexer: &Lexer<'_>, at: usize, dialect: Dialect) -> Word {
+    if dialect == Dialect::Grunt {
         return lexer.word_at(at);
     }
     let text = lexer.text;
@@ -82,14 +82,18 @@ pub(crate) fn first_word(lexer: &Lexer<'_>, at: usize, reader: Dialect) -> Word 
     let is_command = grunt::is_command(name)
         && !name.eq_ignore_ascii_case("register")
         && !b"=,(".contains(&byte(text, scan::trivia(text, end)));
-    let starts_operator =
-        |at| is_any(scan::name_at(text, at), OPERATORS) || is_any(scan::name_at(text, at), &["DEFINE"]);
     match byte(text, start) {
         _ if is_command => word(WordKind::Command, end),
         b'a'..=b'z' | b'A'..=b'Z' => word(WordKind::PigStart, end),
         b'=' if byte(text, start + 1) == b'>' => word(WordKind::PigStart, start + 2),
-        b'(' if starts_operator(scan::trivia(text, start + 1)) => word(WordKind::PigStart, start + 1),
+        b'(' if starts_operator(text, scan::trivia(text, start + 1)) => word(WordKind::PigStart, start + 1),
         b'#' => word(WordKind::Path, start + 1),
-        _ => lexer.comment(start).map_or_else(|| lexer.word_at(start), |end| word(WordKind::Comment, end)),
+        _ if let Some(end) = lexer.comment(start) => word(WordKind::Comment, end),
+        _ => lexer.word_at(start),
     }
+}
+
+fn starts_operator(text: &str, at: usize) -> bool {
+    let word = scan::name_at(text, at);
+    is_any(word, OPERATORS) || word.eq_ignore_ascii_case("define")
 }

@@ -1,4 +1,5 @@
 //! Grunt's scanner, which looks for the end of a statement without parsing it, and is sometimes wrong.
+//! It follows the lexical states of Pig's PigScriptParser.jj.
 
 use text_size::TextRange;
 
@@ -14,8 +15,10 @@ enum Inside {
     #[default]
     Nothing,
     /// After an AS, where only brackets, commas and semicolons count, even in a comment.
+    /// See the conformance case syntax-errors/unbalanced-parenthesis-in-a-schema-comment.
     Schema,
     /// A bag in a GENERATE, where only braces count, even in a string.
+    /// See the conformance case syntax-more/brace-in-a-string-in-a-bag.
     Bag(usize),
     Quotes(u8),
 }
@@ -68,9 +71,12 @@ impl<'a> Scanner<'a> {
         if !is_finished || !parse::is_grammatical(text) {
             return self.interrupt();
         }
-        self.overrun =
-            Some(if stopped { self.cut_short(statement) } else { self.never_ends(statement, was_miscounted) });
-        if stopped { self.interrupt() } else { None }
+        if stopped {
+            self.overrun = Some(self.cut_short(statement));
+            return self.interrupt();
+        }
+        self.overrun = Some(self.never_ends(statement, was_miscounted));
+        None
     }
 
     /// Starts afresh if a statement is still open, and reports it.
@@ -83,7 +89,7 @@ impl<'a> Scanner<'a> {
         overrun
     }
 
-    /// Moves to where Grunt ends the statement, and says whether that is in the text.
+    /// Moves to where Grunt ends the statement, and returns whether that is in the text.
     fn scan(&mut self, text: &str) -> bool {
         while self.at < text.len() {
             match self.inside {
@@ -94,7 +100,7 @@ impl<'a> Scanner<'a> {
                 }
                 Inside::Schema => self.step_in_schema(text),
                 Inside::Bag(depth) => {
-                    self.at = scan::skip(text, self.at, |byte| !b"{}".contains(&byte));
+                    self.at = scan::until(text, self.at, b"{}");
                     self.inside = match byte(text, self.at) {
                         b'{' => Inside::Bag(depth + 1),
                         b'}' if depth == 1 => Inside::Nothing,
@@ -104,7 +110,7 @@ impl<'a> Scanner<'a> {
                     self.at += 1;
                 }
                 Inside::Quotes(quote) => {
-                    self.at = scan::skip(text, self.at, |byte| byte != quote && byte != b'\\');
+                    self.at = scan::until(text, self.at, &[quote, b'\\']);
                     let next = byte(text, self.at + 1);
                     if byte(text, self.at) == quote {
                         self.inside = Inside::Nothing;
@@ -119,7 +125,7 @@ impl<'a> Scanner<'a> {
         false
     }
 
-    /// Passes the next thing that Grunt notices, and says whether it ends the statement.
+    /// Skips the next thing that Grunt notices, and returns whether it ends the statement.
     fn step(&mut self, text: &str) -> bool {
         let at = STOPS.find(text, self.at);
         self.at = at + 1;
@@ -157,12 +163,21 @@ impl<'a> Scanner<'a> {
         self.at = at + 1;
         let was_outermost = (self.parentheses, self.braces) == (0, 0);
         match byte(text, at) {
-            b'(' => return self.parentheses += 1,
-            // Only in a macro's body does Grunt see the braces of `${NAME}`.
-            b'{' if let Some(end) = scan::placeholder(text, at - 1).filter(|_| self.blocks == 0) => {
-                return self.at = end;
+            b'(' => {
+                self.parentheses += 1;
+                return;
             }
-            b'{' => return self.braces += 1,
+            // Only in a macro's body does Grunt see the braces of `${NAME}`.
+            b'{' if self.blocks == 0
+                && let Some(end) = scan::placeholder(text, at - 1) =>
+            {
+                self.at = end;
+                return;
+            }
+            b'{' => {
+                self.braces += 1;
+                return;
+            }
             b')' => self.parentheses -= 1,
             b'}' => self.braces -= 1,
             b',' | b';' if was_outermost => self.at = at,
@@ -183,9 +198,11 @@ impl<'a> Scanner<'a> {
         let before = &self.text[TextRange::new(statement.start(), at.start())];
         let keyword =
             crate::tokenize(before).filter(|token| scan::is_any(&before[token.range], &["AS", "GENERATE"])).last();
-        let Some(keyword) = keyword.map(|token| token.range + statement.start()) else {
+        let Some(keyword) = keyword else {
             return diagnostic.note("outside a GENERATE or a schema, Grunt takes any braces for a block");
         };
+        // See the conformance case syntax-errors/bag-schema-after-as-at-line-start.
+        let keyword = keyword.range + statement.start();
         let word = &self.text[keyword];
         let pad = |at: usize| if is_blank(byte(self.text, at)) { "" } else { " " };
         let padded = format!("{}{word}{}", pad(usize::from(keyword.start()) - 1), pad(keyword.end().into()));

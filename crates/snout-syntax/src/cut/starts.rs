@@ -9,9 +9,9 @@ use crate::scan::{self, byte, has, is_any, range};
 use crate::tokens::{OPERATORS, is_reserved};
 
 pub(super) enum Stray {
-    /// It ends at the offset, and may still say something about the aliases that it was meant to define.
+    /// A broken statement that ends at the offset. It may still show which aliases it was meant to define.
     Statement(usize, Option<Diagnostic<TextRange>>),
-    /// It was meant as a comment.
+    /// Text that was meant as a comment, and ends at the offset.
     Comment(usize, Diagnostic<TextRange>),
 }
 
@@ -24,6 +24,7 @@ pub(super) fn stray(text: &str, word: Word, extents: &mut Extents<'_>) -> Stray 
         let diagnostic = if scan::is_unclosed_comment(&text[start..end]) {
             Diagnostic::grunt(range(start, start + 2), "this comment is never closed").note("a comment ends with `*/`")
         } else {
+            // See the conformance case syntax-more/comment-touching-an-alias.
             Diagnostic::grunt(range(start, end), "Grunt reads this comment and the word that touches it as one word")
                 .fix("add a space", range(end, end), " ")
                 .safe()
@@ -112,6 +113,8 @@ fn explain(text: &str, word: Word) -> Diagnostic<TextRange> {
 }
 
 /// Explains a statement that starts with aliases and `=`, but not in the one layout that Grunt knows.
+/// See the conformance cases syntax-errors/no-space-on-either-side-of-equals and
+/// syntax-errors/comment-between-alias-and-equals.
 fn assignment(text: &str, start: usize, name_end: usize, mut at: usize) -> Option<Diagnostic<TextRange>> {
     let mut names = vec![&text[start..name_end]];
     while byte(text, at) == b',' {
@@ -119,7 +122,9 @@ fn assignment(text: &str, start: usize, name_end: usize, mut at: usize) -> Optio
         names.push(scan::name_at(text, name_start));
         at = scan::trivia(text, scan::name(text, name_start));
     }
-    (byte(text, at) == b'=').then_some(())?;
+    if byte(text, at) != b'=' {
+        return None;
+    }
     let head = &text[start..at];
     let tidy = format!("{} ", names.join(", "));
     Some(if !head.contains(char::is_whitespace) && !head.contains("/*") {

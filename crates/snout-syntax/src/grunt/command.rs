@@ -1,4 +1,4 @@
-//! The arguments of each Grunt command.
+//! Parses the arguments of each Grunt command, as Pig's PigScriptParser.jj does.
 
 use text_size::TextRange;
 
@@ -8,37 +8,47 @@ use crate::scan::{self, byte, is_any, range};
 use crate::tokens::unescape;
 use crate::{Diagnostic, Parsed};
 
-/// Reads the command that `keyword` starts, and gives its end. A broken one runs to a `;` or the end of its line.
+/// Parses the command that `keyword` starts, and returns its end. A broken command runs to a `;` or the end of its line.
 pub(crate) fn command(lexer: &Lexer<'_>, keyword: Word) -> (Parsed, usize) {
-    let text = lexer.text;
-    let mut words = Words { lexer, text, keyword, at: keyword.end };
-    let result = words.statement().and_then(|statement| words.finish().map(|()| statement));
-    let (statement, diagnostic) = match result {
-        Ok(statement) => (statement, None),
-        Err(diagnostic) => {
-            while !matches!(words.peek().kind, WordKind::LineEnd | WordKind::Semicolon) {
-                words.at = words.peek().end;
-            }
-            let anything = is_any(words.keyword(), &["register", "run"]);
-            let is_certain = !text[keyword.end..words.at].contains("${");
-            (Statement::Unreadable(Unreadable { anything, ..Unreadable::default() }), is_certain.then_some(*diagnostic))
-        }
+    let mut parser = CommandParser { lexer, text: lexer.text, keyword, at: keyword.end };
+    let parsed = match parser.whole_statement() {
+        Ok(statement) => Parsed { statement, diagnostics: Vec::new() },
+        Err(diagnostic) => parser.recover(*diagnostic),
     };
-    words.take(|kind, _| kind == WordKind::Semicolon);
-    (Parsed { statement, diagnostics: diagnostic.into_iter().collect() }, words.at)
+    let next = parser.peek();
+    (parsed, if next.kind == WordKind::Semicolon { next.end } else { parser.at })
 }
 
-type Read<T> = Result<T, Box<Diagnostic<TextRange>>>;
+type ParseResult<T> = Result<T, Box<Diagnostic<TextRange>>>;
 
-struct Words<'a> {
+struct CommandParser<'a> {
     lexer: &'a Lexer<'a>,
     text: &'a str,
     keyword: Word,
     at: usize,
 }
 
-impl<'a> Words<'a> {
-    fn statement(&mut self) -> Read<Statement> {
+impl<'a> CommandParser<'a> {
+    fn whole_statement(&mut self) -> ParseResult<Statement> {
+        let statement = self.statement()?;
+        self.finish()?;
+        Ok(statement)
+    }
+
+    /// Skips the rest of a broken command. The error is dropped if a parameter's value could make the command valid.
+    fn recover(&mut self, error: Diagnostic<TextRange>) -> Parsed {
+        while !self.ends_at(self.peek()) {
+            self.at = self.peek().end;
+        }
+        let anything = is_any(self.keyword(), &["register", "run"]);
+        let has_placeholder = self.text[self.keyword.end..self.at].contains("${");
+        Parsed {
+            statement: Statement::Unreadable(Unreadable { anything, ..Unreadable::default() }),
+            diagnostics: if has_placeholder { Vec::new() } else { vec![error] },
+        }
+    }
+
+    fn statement(&mut self) -> ParseResult<Statement> {
         let keyword = self.keyword().to_ascii_lowercase();
         Ok(Statement::Command(match keyword.as_str() {
             "register" => return self.register(),
@@ -60,47 +70,57 @@ impl<'a> Words<'a> {
         }))
     }
 
-    fn words_of(&mut self, keyword: &str) -> Read<Vec<Name>> {
-        Ok(match keyword {
-            "cd" | "ls" => self.path().into_iter().collect(),
-            "mkdir" => vec![self.needed_path()?],
-            "cp" | "mv" | "copyfromlocal" | "copytolocal" => vec![self.needed_path()?, self.needed_path()?],
+    fn words_of(&mut self, keyword: &str) -> ParseResult<Vec<Name>> {
+        let mut words = Vec::new();
+        match keyword {
+            "cd" | "ls" => words.extend(self.path()),
+            "mkdir" => words.push(self.needed_path()?),
+            "cp" | "mv" | "copyfromlocal" | "copytolocal" => words.extend([self.needed_path()?, self.needed_path()?]),
             "fs" | "cat" | "rm" | "rmf" => {
-                [self.needed_path()?].into_iter().chain(std::iter::from_fn(|| self.path())).collect()
+                words.push(self.needed_path()?);
+                while let Some(path) = self.path() {
+                    words.push(path);
+                }
             }
             "sh" => {
-                let program = self.value().ok_or_else(|| self.expected("a command"))?;
-                let arguments = std::iter::from_fn(|| self.value());
-                let plain = |word: Name| Name { text: unescape(unquote(&word.text)).into(), ..word };
-                [program].into_iter().chain(arguments.map(plain)).collect()
-            }
-            "kill" => vec![self.name().ok_or_else(|| self.expected("a job's name"))?],
-            "history" => self.take(|_, word| word.eq_ignore_ascii_case("-n")).into_iter().collect(),
-            "sql" => {
-                let start = scan::whitespace(self.text, self.at);
-                self.at = scan::skip(self.text, start, |byte| byte != b';');
-                if self.at == self.text.len() {
-                    return Err(self.expected("a query and `;`"));
+                words.push(self.require(Self::value, "a command")?);
+                while let Some(argument) = self.value() {
+                    words.push(Name { text: unescape(unquote(&argument.text)).into(), ..argument });
                 }
-                vec![Name { text: self.text[start..self.at].into(), range: range(start, self.at) }]
             }
-            _ => vec![],
-        })
+            "kill" => words.push(self.require(Self::name, "a job's name")?),
+            "history" => words.extend(self.one_of(&["-n"])),
+            "sql" => words.push(self.query()?),
+            _ => {}
+        }
+        Ok(words)
     }
 
-    fn register(&mut self) -> Read<Statement> {
+    fn query(&mut self) -> ParseResult<Name> {
+        let start = scan::whitespace(self.text, self.at);
+        self.at = scan::until(self.text, start, b";");
+        if self.at == self.text.len() {
+            return Err(self.expected("a query and `;`"));
+        }
+        Ok(Name { text: self.text[start..self.at].into(), range: range(start, self.at) })
+    }
+
+    fn register(&mut self) -> ParseResult<Statement> {
         let path = self.needed_path()?;
         let path = Quoted { value: unquote(&path.text).to_owned(), range: path.range };
-        let language = self.take(|_, word| word.eq_ignore_ascii_case("using"));
-        let language = language.map(|_| self.path().ok_or_else(|| self.expected("a language"))).transpose()?;
-        let namespace = language.as_ref().and_then(|_| self.take(|_, word| word.eq_ignore_ascii_case("as")));
-        let namespace = namespace.map(|_| self.name().ok_or_else(|| self.expected("a namespace"))).transpose()?;
-        Ok(Statement::Register(Register { path, language, namespace }))
+        let mut register = Register { path, language: None, namespace: None };
+        if self.one_of(&["using"]).is_some() {
+            register.language = Some(self.require(Self::path, "a language")?);
+            if self.one_of(&["as"]).is_some() {
+                register.namespace = Some(self.require(Self::name, "a namespace")?);
+            }
+        }
+        Ok(Statement::Register(register))
     }
 
-    fn set(&mut self) -> Read<Command> {
+    fn set(&mut self) -> ParseResult<Command> {
         let key = self.path();
-        let value = key.as_ref().and_then(|_| self.value());
+        let value = if key.is_some() { self.value() } else { None };
         let next = self.peek();
         let equals = match &value {
             Some(value) if value.text == "=" && !self.ends_at(next) => Some(usize::from(value.range.start())),
@@ -108,9 +128,9 @@ impl<'a> Words<'a> {
             _ => None,
         };
         if let Some(equals) = equals {
-            let gap = range(self.text[..equals].trim_end().len(), scan::blanks(self.text, equals + 1));
+            let with_spaces = range(self.text[..equals].trim_end().len(), scan::blanks(self.text, equals + 1));
             let diagnostic = Diagnostic::grunt(range(equals, equals + 1), "SET takes a key and a value without `=`");
-            return Err(diagnostic.fix("remove the `=`", gap, " ").safe().into());
+            return Err(diagnostic.fix("remove the `=`", with_spaces, " ").safe().into());
         }
         match &value {
             None if !self.ends_at(next) && (key.is_some() || byte(self.text, next.end - 1) == b'(') => {
@@ -125,7 +145,7 @@ impl<'a> Words<'a> {
     }
 
     fn unquoted_value(&self, start: usize) -> Diagnostic<TextRange> {
-        let value = self.text[start..scan::skip(self.text, start, |byte| !b";\r\n".contains(&byte))].trim_end();
+        let value = self.text[start..scan::until(self.text, start, b";\r\n")].trim_end();
         let at = range(start, start + value.len());
         let diagnostic = Diagnostic::grunt(at, "a value with a blank or a parenthesis in it needs single quotes");
         if value.contains('\'') || value.contains("--") {
@@ -134,18 +154,19 @@ impl<'a> Words<'a> {
         diagnostic.fix("use single quotes", at, format!("'{}'", value.trim_matches('"')))
     }
 
-    fn inspect(&mut self, flags: &[&str]) -> Read<Inspect> {
+    fn inspect(&mut self, flags: &[&str]) -> ParseResult<Inspect> {
         let inspect = self.flags(flags)?;
         Ok(Inspect { alias: self.name(), ..inspect })
     }
 
     /// Reads `-param`, `-param_file` and any other flags that the command has.
-    fn flags(&mut self, others: &[&str]) -> Read<Inspect> {
+    fn flags(&mut self, others: &[&str]) -> ParseResult<Inspect> {
+        let flags = [&["-param", "-param_file"], others].concat();
         let mut inspect = Inspect::default();
-        while let Some(flag) = self.take(|_, word| is_any(word, &["-param", "-param_file"]) || is_any(word, others)) {
+        while let Some(flag) = self.one_of(&flags) {
             let text = flag.text.to_ascii_lowercase();
             match text.as_str() {
-                "-param" => inspect.script.parameters.push(self.path().ok_or_else(|| self.expected("`NAME=value`"))?),
+                "-param" => inspect.script.parameters.push(self.require(Self::path, "`NAME=value`")?),
                 "-param_file" => inspect.script.parameter_files.push(self.needed_path()?),
                 "-script" => inspect.script.path = Some(self.needed_path()?),
                 "-out" => inspect.out = Some(self.needed_path()?),
@@ -156,7 +177,8 @@ impl<'a> Words<'a> {
     }
 
     /// Commands need no separator, so whatever follows on the line must start a statement.
-    fn finish(&self) -> Read<()> {
+    /// See the conformance case syntax/two-grunt-commands-without-a-separator.
+    fn finish(&self) -> ParseResult<()> {
         let next = self.peek();
         if self.ends_at(next) || self.starts_statement(next) {
             return Ok(());
@@ -193,13 +215,18 @@ impl<'a> Words<'a> {
         word
     }
 
-    fn take(&mut self, wanted: impl Fn(WordKind, &str) -> bool) -> Option<Name> {
+    fn take(&mut self, is_wanted: impl Fn(WordKind, &str) -> bool) -> Option<Name> {
         let word = self.peek();
         let text = &self.text[word.start..word.end];
-        wanted(word.kind, text).then(|| {
-            self.at = word.end;
-            Name { text: text.into(), range: range(word.start, word.end) }
-        })
+        if !is_wanted(word.kind, text) {
+            return None;
+        }
+        self.at = word.end;
+        Some(Name { text: text.into(), range: range(word.start, word.end) })
+    }
+
+    fn one_of(&mut self, words: &[&str]) -> Option<Name> {
+        self.take(|_, word| is_any(word, words))
     }
 
     fn name(&mut self) -> Option<Name> {
@@ -214,8 +241,12 @@ impl<'a> Words<'a> {
         self.take(|kind, word| kind == WordKind::Quoted || is_path(kind, word))
     }
 
-    fn needed_path(&mut self) -> Read<Name> {
-        self.path().ok_or_else(|| self.expected("a path"))
+    fn needed_path(&mut self) -> ParseResult<Name> {
+        self.require(Self::path, "a path")
+    }
+
+    fn require(&mut self, take: fn(&mut Self) -> Option<Name>, what: &str) -> ParseResult<Name> {
+        take(self).ok_or_else(|| self.expected(what))
     }
 
     fn expected(&self, what: &str) -> Box<Diagnostic<TextRange>> {
@@ -241,5 +272,6 @@ fn is_path(kind: WordKind, word: &str) -> bool {
 }
 
 fn unquote(word: &str) -> &str {
-    word.strip_prefix('\'').and_then(|rest| rest.strip_suffix('\'')).unwrap_or(word)
+    let is_quoted = word.len() >= 2 && word.starts_with('\'') && word.ends_with('\'');
+    if is_quoted { &word[1..word.len() - 1] } else { word }
 }

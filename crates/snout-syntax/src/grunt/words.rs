@@ -1,4 +1,5 @@
 //! Grunt's tokens outside a Pig Latin statement. The longest reading wins, and nearly anything is a path.
+//! See Pig's PigScriptParser.jj.
 
 use std::cell::OnceCell;
 
@@ -7,7 +8,7 @@ use crate::scan::{self, Stops, byte, has, is_any};
 
 const ENDS_PATH: Stops = Stops::of(b"(); \t\r\n", &[]);
 
-/// How far a list of aliases is followed in search of `=`, which each word of a long command could start afresh.
+/// How many aliases are skipped in search of `=`. Without a limit, each word of a long command could start a long search.
 const MOST_RESULTS: usize = 256;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -50,25 +51,33 @@ impl<'a> Lexer<'a> {
         let text = self.text;
         let start = scan::blanks(text, at);
         let word = |kind, end| Word { kind, start, end };
-        let other_reading = match byte(text, start) {
+        let (other_kind, other_end) = match byte(text, start) {
             _ if start == text.len() => return word(WordKind::LineEnd, start),
             b'\r' | b'\n' => return word(WordKind::LineEnd, start + 1),
             b';' => return word(WordKind::Semicolon, start + 1),
             b'(' | b')' => return word(WordKind::Parenthesis, start + 1),
-            b'\'' => scan::quoted_in_line(text, start).ok().map(|end| word(WordKind::Quoted, end)),
-            b'#' if has(text, start, "#!") => Some(word(WordKind::Comment, scan::line_end(text, start))),
-            b'-' | b'/' => self.comment(start).map(|end| word(WordKind::Comment, end)),
-            _ => pig_start(text, start).map(|end| word(WordKind::PigStart, end)),
+            b'\'' => (WordKind::Quoted, scan::quoted_in_line(text, start).ok()),
+            b'#' if has(text, start, "#!") => (WordKind::Comment, Some(scan::line_end(text, start))),
+            b'-' | b'/' => (WordKind::Comment, self.comment(start)),
+            _ => (WordKind::PigStart, pig_start(text, start)),
         };
+        // The longer reading wins. In a tie, only a string loses to the path.
         let path_end = ENDS_PATH.find(text, start);
-        let wins = |word: &Word| word.end > path_end || (word.end == path_end && word.kind != WordKind::Quoted);
-        other_reading.filter(wins).unwrap_or_else(|| word(kind_of(&text[start..path_end]), path_end))
+        match other_end {
+            Some(end) if end > path_end || (end == path_end && other_kind != WordKind::Quoted) => word(other_kind, end),
+            _ => word(kind_of(&text[start..path_end]), path_end),
+        }
     }
 
-    /// Passes the comment that starts here, unless it is never closed.
+    /// Skips the comment that starts here, unless it is never closed.
     pub(crate) fn comment(&self, start: usize) -> Option<usize> {
-        let is_closed = || self.last_closer.get_or_init(|| self.text.rfind("*/")).is_some_and(|at| at >= start + 2);
-        (!has(self.text, start, "/*") || is_closed()).then(|| scan::comment(self.text, start))?
+        if has(self.text, start, "/*") {
+            let last_closer = (*self.last_closer.get_or_init(|| self.text.rfind("*/")))?;
+            if last_closer < start + 2 {
+                return None;
+            }
+        }
+        scan::comment(self.text, start)
     }
 }
 
@@ -87,10 +96,11 @@ fn kind_of(word: &str) -> WordKind {
 }
 
 fn name(text: &str, at: usize) -> Option<usize> {
-    (byte(text, at).is_ascii_alphabetic() || scan::placeholder(text, at).is_some()).then(|| scan::name(text, at))
+    let starts_name = byte(text, at).is_ascii_alphabetic() || scan::placeholder(text, at).is_some();
+    if starts_name { Some(scan::name(text, at)) } else { None }
 }
 
-/// Passes `=>`, `macro(`, `alias =` or `alias, alias =`.
+/// Skips `=>`, `macro(`, `alias =` or `alias, alias =`.
 fn pig_start(text: &str, start: usize) -> Option<usize> {
     if has(text, start, "=>") {
         return Some(scan::blanks(text, start + 2));

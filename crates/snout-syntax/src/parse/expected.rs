@@ -1,12 +1,12 @@
-//! What the parser would have taken where it failed, in plain words.
+//! Lists what the parser would have accepted where it failed, in plain words.
 
 use text_size::TextRange;
 
-use super::site::Site;
+use super::failure_site::FailureSite;
 use crate::tokens::is_keyword;
 use crate::{Diagnostic, TokenKind};
 
-/// What may continue any expression or operator, and is too much to list.
+/// Keywords that may continue any expression or operator. Listing them would make every message too long.
 const CONTINUATIONS: &[&str] = &["AND", "OR", "IS", "IN", "EQ", "NEQ", "LT", "LTE", "GT", "GTE", "MATCHES", "PARALLEL"];
 
 pub(super) enum Expected {
@@ -14,9 +14,20 @@ pub(super) enum Expected {
     Phrase(&'static str),
 }
 
-pub(super) fn at(site: &Site<'_>) -> Vec<Expected> {
+impl Expected {
+    fn in_words(&self) -> String {
+        match *self {
+            Expected::Token(token) if is_keyword(token) => token.to_owned(),
+            Expected::Token(token) => format!("`{token}`"),
+            Expected::Phrase(phrase) => phrase.to_owned(),
+        }
+    }
+}
+
+pub(super) fn at(site: &FailureSite<'_>) -> Vec<Expected> {
     let candidates = site.failure.candidates();
     let may_be = |kind: &str| candidates.contains(&kind);
+    // A candidate may be valid only in another statement, so a sample of it is tried here.
     let takes = |kind: &str, sample: &str| may_be(kind) && site.outline.takes(site.offset(), sample);
     if may_be("LOAD") {
         return vec![Expected::Phrase("an operator, such as LOAD, FILTER or FOREACH")];
@@ -26,8 +37,10 @@ pub(super) fn at(site: &Site<'_>) -> Vec<Expected> {
             || (site.is(-1, "BY") && site.is_any(-3, &["FILTER", "ASSERT"]));
         return vec![Expected::Phrase(if wants_condition { "a condition" } else { "an expression" })];
     }
+
+    let mut expected = Vec::new();
     let takes_name = takes("identifier", "x");
-    let phrases = [
+    let operands = [
         (takes_name, name_phrase(site, may_be("previous_relation"))),
         (!takes_name && may_be("simple_type"), "a type, such as `chararray` or `int`"),
         (takes("string", "''"), "a string in single quotes"),
@@ -35,26 +48,34 @@ pub(super) fn at(site: &Site<'_>) -> Vec<Expected> {
         (takes("shell_command", "``"), "a command in backticks"),
         (may_be("null") && !takes_name, "NULL"),
     ];
-    let starts_operand = phrases.iter().any(|(applies, _)| *applies);
-    let operator = (takes("+", "+") && !site.is_at_end(), "an operator");
+    for (is_valid, phrase) in operands {
+        if is_valid {
+            expected.push(Expected::Phrase(phrase));
+        }
+    }
+    let starts_operand = !expected.is_empty();
+    if takes("+", "+") && !site.is_at_end() {
+        expected.push(Expected::Phrase("an operator"));
+    }
+
+    for &kind in &candidates {
+        let is_worth_listing =
+            kind.starts_with(char::is_uppercase) && is_keyword(kind) && !CONTINUATIONS.contains(&kind);
+        if !takes_name && is_worth_listing && takes(kind, kind) {
+            expected.push(Expected::Token(kind));
+        }
+    }
     let ends_name = site.is_kind(-1, TokenKind::Name) && may_be(".");
-    let keywords = candidates.iter().copied().filter(|kind| {
-        !takes_name && kind.starts_with(char::is_uppercase) && is_keyword(kind) && !CONTINUATIONS.contains(kind)
-    });
-    let symbols = ["=", ":", "?", "(", "{", "[", ",", ")", "]", "}", ";"].into_iter();
-    let symbols =
-        symbols.filter(|&symbol| may_be(symbol) && !("({[".contains(symbol) && (starts_operand || ends_name)));
-    let tokens = keywords.chain(symbols).filter(|token| takes(token, token)).map(Expected::Token);
-    phrases
-        .into_iter()
-        .chain([operator])
-        .filter(|(applies, _)| *applies)
-        .map(|(_, phrase)| Expected::Phrase(phrase))
-        .chain(tokens)
-        .collect()
+    for symbol in ["=", ":", "?", "(", "{", "[", ",", ")", "]", "}", ";"] {
+        let is_part_of_operand = "({[".contains(symbol) && (starts_operand || ends_name);
+        if !is_part_of_operand && takes(symbol, symbol) {
+            expected.push(Expected::Token(symbol));
+        }
+    }
+    expected
 }
 
-fn name_phrase(site: &Site<'_>, takes_relation: bool) -> &'static str {
+fn name_phrase(site: &FailureSite<'_>, takes_relation: bool) -> &'static str {
     if takes_relation {
         "a relation"
     } else if site.is(-1, "USING") {
@@ -66,15 +87,8 @@ fn name_phrase(site: &Site<'_>, takes_relation: bool) -> &'static str {
     }
 }
 
-pub(super) fn diagnostic(site: &Site<'_>, expected: &[Expected]) -> Diagnostic<TextRange> {
-    let mut phrases: Vec<_> = expected
-        .iter()
-        .map(|expected| match expected {
-            Expected::Token(token) if is_keyword(token) => (*token).to_owned(),
-            Expected::Token(token) => format!("`{token}`"),
-            Expected::Phrase(phrase) => (*phrase).to_owned(),
-        })
-        .collect();
+pub(super) fn diagnostic(site: &FailureSite<'_>, expected: &[Expected]) -> Diagnostic<TextRange> {
+    let mut phrases: Vec<_> = expected.iter().map(Expected::in_words).collect();
     let Some(last) = phrases.pop() else {
         return Diagnostic::syntax(site.place(), format!("unexpected {}", site.found()));
     };

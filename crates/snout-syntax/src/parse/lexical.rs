@@ -1,65 +1,76 @@
-//! What Pig's lexer refuses inside a token.
+//! Mistakes inside a token, which Pig's lexer refuses.
 
 use text_size::TextRange;
 
-use super::site::Guess;
+use super::guess::Guess;
 use super::{MAX_NESTING, too_deep};
 use crate::scan::{self, byte, range};
 use crate::tokens::code_unit;
-use crate::{Diagnostic, Edit, Token, TokenKind, apply_edits};
+use crate::{Diagnostic, Edit, Token, TokenKind, apply_edits, tokenize};
 
-pub(super) fn is_trivia(text: &str, token: &Token) -> bool {
-    token.kind == TokenKind::Comment && !scan::is_unclosed_comment(&text[token.range])
+/// An unclosed comment is kept, because it is a mistake.
+pub(super) fn tokens_without_comments(text: &str) -> Vec<Token> {
+    let is_kept = |token: &Token| token.kind != TokenKind::Comment || scan::is_unclosed_comment(&text[token.range]);
+    tokenize(text).filter(is_kept).collect()
 }
 
-/// The mistakes in order, up to the first that leaves the rest in doubt.
+/// The mistakes in order. A mistake whose meaning is unclear is returned alone.
 pub(super) fn mistakes(text: &str, tokens: &[Token]) -> Vec<Guess> {
     let mut mistakes = Vec::new();
     let mut depth = 0usize;
     for (index, token) in tokens.iter().enumerate() {
         let (start, word) = (usize::from(token.range.start()), &text[token.range]);
-        let unclosed = |what: &str| Diagnostic::syntax(range(start, start + 1), format!("this {what} is never closed"));
         let mistake = match token.kind {
             TokenKind::String => bad_escapes(text, token.range).map(Guess::clear),
             TokenKind::DoubleQuoted => Some(Guess::clear(double_quotes(word, token.range))),
-            TokenKind::Unclosed => Some(Guess::unclear(match word.as_bytes()[0] {
-                b'`' => unclosed("command"),
-                _ if word.contains("\\'") => {
-                    unclosed("string").note("`\\'` is a quote inside it; a backslash is `\\\\`")
-                }
-                _ => unclosed("string"),
-            })),
+            TokenKind::Unclosed | TokenKind::Comment => Some(Guess::unclear(unclosed(word, start))),
             TokenKind::Name => dangling_colons(word, start).map(Guess::unclear),
             TokenKind::Symbol => {
-                depth = (depth + usize::from("({[".contains(word))).saturating_sub(usize::from(")}]".contains(word)));
+                match word {
+                    "(" | "{" | "[" => depth += 1,
+                    ")" | "}" | "]" => depth = depth.saturating_sub(1),
+                    _ => {}
+                }
                 (depth > MAX_NESTING).then(|| Guess::unclear(too_deep(token.range)))
             }
-            TokenKind::Comment => Some(Guess::unclear(unclosed("comment"))),
             TokenKind::Number if b"eEbB".contains(&byte(text, token.range.end().into())) => {
                 let at = token.range.cover(tokens.get(index + 1).unwrap_or(token).range);
                 Some(Guess::unclear(Diagnostic::syntax(at, format!("`{}` is neither a number nor a name", &text[at]))))
             }
             _ => None,
         };
-        mistakes.extend(mistake);
-        if mistakes.last().is_some_and(|mistake| !mistake.is_clear) {
-            // Whatever came before an unclosed quote may have been the end of its string.
-            mistakes.drain(..mistakes.len() - 1);
-            break;
+        let Some(mistake) = mistake else { continue };
+        if !mistake.is_clear {
+            // The earlier mistakes are in doubt too: an unclosed quote may mean that the quotes were paired wrongly.
+            return vec![mistake];
         }
+        mistakes.push(mistake);
     }
     mistakes
 }
 
-/// A `::` after a name, in a word that starts at `start`, that no letter follows.
-pub(super) fn dangling_colons(word: &str, start: usize) -> Option<Diagnostic<TextRange>> {
-    let dangles = |&at: &usize| {
-        word[at..].starts_with("::")
-            && scan::is_word_byte(byte(word, at - 1))
-            && !byte(word, at + 2).is_ascii_alphabetic()
+fn unclosed(word: &str, start: usize) -> Diagnostic<TextRange> {
+    let what = match word.as_bytes()[0] {
+        b'`' => "command",
+        b'/' => "comment",
+        _ => "string",
     };
-    let at = start + word.match_indices(':').map(|(at, _)| at).find(dangles)?;
-    Some(Diagnostic::syntax(range(at, at + 2), "expected a name after `::`"))
+    let diagnostic = Diagnostic::syntax(range(start, start + 1), format!("this {what} is never closed"));
+    if what == "string" && word.contains("\\'") {
+        return diagnostic.note("`\\'` is a quote inside it; a backslash is `\\\\`");
+    }
+    diagnostic
+}
+
+/// Finds a `::` that follows a name and is not followed by a letter. `start` is the offset of the word.
+pub(super) fn dangling_colons(word: &str, start: usize) -> Option<Diagnostic<TextRange>> {
+    for (at, _) in word.match_indices(':') {
+        let follows_name = word[at..].starts_with("::") && scan::is_word_byte(byte(word, at - 1));
+        if follows_name && !byte(word, at + 2).is_ascii_alphabetic() {
+            return Some(Diagnostic::syntax(range(start + at, start + at + 2), "expected a name after `::`"));
+        }
+    }
+    None
 }
 
 fn double_quotes(word: &str, at: TextRange) -> Diagnostic<TextRange> {
@@ -94,8 +105,8 @@ fn bad_escape_edits(text: &str, string: TextRange) -> Vec<(TextRange, String)> {
         let backslash = at + found;
         let Some(escaped) = text[backslash + 1..].chars().next() else { break };
         at = backslash + 1 + escaped.len_utf8();
-        let octal = text.get(backslash + 1..backslash + 4).and_then(|digits| u8::from_str_radix(digits, 8).ok());
-        let hex = text.get(at..at + 2).and_then(|digits| u8::from_str_radix(digits, 16).ok());
+        let octal = character_code(text, backslash + 1, 3, 8);
+        let hex = character_code(text, at, 2, 16);
         let meant = match escaped.to_ascii_lowercase() {
             'n' | 't' | 'b' | 'r' | 'f' | '\\' | '\'' => continue,
             'u' if code_unit(text, at).is_some() => continue,
@@ -114,4 +125,8 @@ fn bad_escape_edits(text: &str, string: TextRange) -> Vec<(TextRange, String)> {
         edits.push((range(backslash, at), meant));
     }
     edits
+}
+
+fn character_code(text: &str, at: usize, digits: usize, radix: u32) -> Option<u8> {
+    u8::from_str_radix(text.get(at..at + digits)?, radix).ok()
 }

@@ -3,33 +3,41 @@
 
 use text_size::TextRange;
 
+use super::failure_site::FailureSite;
 use super::reading::Reading;
-use super::site::Site;
 use crate::TokenKind;
 
 /// How many brackets before a failure are tried as the start of a cast.
 const MOST_CANDIDATES: usize = 4;
 
-/// Without the idle alias of `alias = DEFINE ...`, and with a `=>` before an operator that stands alone in parentheses.
+/// Rewrites `alias = DEFINE ...` and `(DEFINE ...)` as the DEFINE alone, and `(DISTINCT a)` as `=> (DISTINCT a)`.
+/// See the conformance cases syntax-rare/alias-before-define, syntax-rare/define-in-parens and
+/// syntax-rare/bare-parens-macro.
 pub(super) fn plain_head(reading: &Reading) -> Option<Reading> {
-    let (text, tokens) = (reading.text.as_str(), &reading.tokens);
-    let is = |index: usize, word: &str| tokens.get(index).is_some_and(|at| text[at.range].eq_ignore_ascii_case(word));
+    let tokens = &reading.tokens;
     let first = tokens.first()?;
-    let has_alias = is(1, "=") && first.kind != TokenKind::Symbol && !crate::is_reserved(&text[first.range]);
-    let head = if has_alias { 2 } else { usize::from(is(0, "=>")) };
+    let has_alias = reading.is_word(1, "=") && first.kind != TokenKind::Symbol && !crate::is_reserved(reading.word(0));
+    let head = if has_alias { 2 } else { usize::from(reading.is_word(0, "=>")) };
     let before = |index: usize| TextRange::new(first.range.start(), tokens[index].range.start());
-    if head > 0 && is(head, "define") {
+    if head > 0 && reading.is_word(head, "define") {
         return Some(reading.edited([(before(head), "")]));
     }
-    let last = tokens.len() - 1 - usize::from(tokens.len() > 1 && is(tokens.len() - 1, ";"));
-    if is(head, "(") && is(head + 1, "define") && is(last, ")") {
+    let mut last = tokens.len() - 1;
+    if last > 0 && reading.is_word(last, ";") {
+        last -= 1;
+    }
+    if reading.is_word(head, "(") && reading.is_word(head + 1, "define") && reading.is_word(last, ")") {
         return Some(reading.edited([(before(head + 1), ""), (tokens[last].range, "")]));
     }
-    is(0, "(").then(|| reading.edited([(before(0), "=> ")]))
+    if reading.is_word(0, "(") {
+        return Some(reading.edited([(before(0), "=> ")]));
+    }
+    None
 }
 
-/// The readings in which a cast such as `([(int)])m` before the failure spells its `map`.
-pub(super) fn spelt_map_casts(reading: &Reading, site: &Site<'_>) -> impl Iterator<Item = Reading> {
+/// The readings in which a cast before the failure, such as `([(int)])m`, gets its keyword `map`.
+/// See the conformance case syntax-rare/cast-map-tuple.
+pub(super) fn spelt_map_casts(reading: &Reading, site: &FailureSite<'_>) -> impl Iterator<Item = Reading> {
     let may_start = |&at: &isize| site.is(at - 1, "(") && site.is(at, "[") && site.is_any(at + 1, &["(", "{", "["]);
     site.steps_back().filter(may_start).take(MOST_CANDIDATES).map(|step| reading.edited([(site.before(step), "map")]))
 }

@@ -1,9 +1,9 @@
-//! `NAME=value`, as in a `-p` flag or a parameter file.
+//! `NAME=value`, as in a `-p` flag or a parameter file. See Pig's ParamLoader.jj.
 
 use snout_data::Unseen;
 use text_size::{TextRange, TextSize};
 
-use super::parameters::{Expander, Value, literal};
+use super::expander::{Expander, Value, literal};
 use super::{Commands, Parameters, Substituted, unicode};
 use crate::scan::{self, byte, range};
 use crate::{Code, Diagnostic, MappedText};
@@ -15,6 +15,7 @@ impl Parameters {
     }
 
     /// Reads a `-p` flag, in which Pig ignores whatever follows the first value.
+    /// See the conformance case parameters/flag-value-of-several-bare-words.
     pub fn assign_flag(&mut self, text: &MappedText, commands: &mut Commands<'_>) -> Vec<Diagnostic> {
         self.assign_up_to(1, text, commands)
     }
@@ -37,69 +38,80 @@ impl Parameters {
             if at == text.len() {
                 break;
             }
-            at = match byte(text, at) {
-                b'#' => scan::line_end(text, at),
-                _ => assignment(&mut expander, at).unwrap_or_else(|diagnostic| {
-                    expander.result.report(*diagnostic);
-                    scan::line_end(text, at)
-                }),
-            };
+            if byte(text, at) != b'#'
+                && let Some(end) = assignment(&mut expander, at)
+            {
+                at = end;
+            } else {
+                at = scan::line_end(text, at);
+            }
         }
         result.diagnostics
     }
 }
 
-fn assignment(expander: &mut Expander<'_, '_>, start: usize) -> Result<usize, Box<Diagnostic<TextRange>>> {
+/// Applies the assignment that starts here and returns its end, or reports why it is malformed.
+fn assignment(expander: &mut Expander<'_, '_>, start: usize) -> Option<usize> {
     let text = expander.text;
-    let line = || range(start, scan::line_end(text, start));
-    let name_end = scan::parameter_name(text, start).ok_or_else(|| mistake(line(), "expected `NAME=value`"))?;
+    let refuse = |message: String| mistake(range(start, scan::line_end(text, start)), message);
+    let Some(name_end) = scan::parameter_name(text, start) else {
+        expander.result.report(refuse("expected `NAME=value`".into()));
+        return None;
+    };
     let name = &text[start..name_end];
     let equals = scan::whitespace(text, name_end);
-    // Pig looks for a missing value on the next line, and then fails at that line's `=`.
-    let is_next_name = |end| end > scan::line_end(text, equals) && byte(text, scan::blanks(text, end)) == b'=';
     let diagnostic = if byte(text, equals) != b'=' {
         let note = "a name holds only letters, digits and `_`, and a value of several words needs quotes";
-        mistake(line(), format!("expected `=` after `{name}`")).note(note)
-    } else if let Some((value, end)) = value(text, scan::whitespace(text, equals + 1))
-        && !is_next_name(end)
-    {
-        if let Value::Bare(at) = value {
-            unmeant_tail(text, at, name).into_iter().for_each(|warning| expander.result.report(warning));
+        refuse(format!("expected `=` after `{name}`")).note(note)
+    } else if let Some((value, end)) = value_after(text, equals) {
+        if let Value::Bare(at) = value
+            && let Some(warning) = unmeant_tail(text, at, name)
+        {
+            expander.result.report(warning);
         }
         expander.assign(name, value, true);
-        return Ok(end);
+        return Some(end);
     } else {
-        mistake(line(), format!("expected a value for `{name}`")).note("an empty value is written `''`")
+        refuse(format!("expected a value for `{name}`")).note("an empty value is written `''`")
     };
-    expander.hide(name, Unseen::Mistake);
-    Err(diagnostic.into())
+    expander.mark_unseen(name, Unseen::Mistake);
+    expander.result.report(diagnostic);
+    None
+}
+
+fn value_after(text: &str, equals: usize) -> Option<(Value, usize)> {
+    let (value, end) = value(text, scan::whitespace(text, equals + 1))?;
+    // Pig looks for a missing value on the next line, and then fails at that line's `=`.
+    let is_next_name = end > scan::line_end(text, equals) && byte(text, scan::blanks(text, end)) == b'=';
+    if is_next_name { None } else { Some((value, end)) }
 }
 
 fn value(text: &str, start: usize) -> Option<(Value, usize)> {
-    let runs_to_line_end =
-        |at| at < text.len() && !b"\"'`_#=".contains(&byte(text, at)) && !byte(text, at).is_ascii_alphabetic();
     if b"\"'`".contains(&byte(text, start)) {
-        return literal(text, start).map(|end| (Value::Quoted(range(start, end)), end));
+        let end = literal(text, start)?;
+        return Some((Value::Quoted(range(start, end)), end));
     }
     let word_end = scan::parameter_name(text, start);
     let rest = word_end.map_or(start, |end| scan::blanks(text, end));
-    let end = if runs_to_line_end(rest) && !byte(text, rest).is_ascii_whitespace() {
-        scan::line_end(text, rest)
-    } else {
-        word_end?
-    };
+    let next = byte(text, rest);
+    let starts_other_token = b"\"'`_#=".contains(&next) || next.is_ascii_alphabetic() || next.is_ascii_whitespace();
+    let end = if rest < text.len() && !starts_other_token { scan::line_end(text, rest) } else { word_end? };
     Some((Value::Bare(range(start, end)), end))
 }
 
-/// A value that runs to the end of its line takes any blanks and comment there with it.
+/// A value that runs to the end of its line includes any spaces and comment there.
+/// See the conformance case parameters/file-comment-after-a-value.
 fn unmeant_tail(text: &str, value: TextRange, name: &str) -> Option<Diagnostic<TextRange>> {
     let written = &text[value];
     let comment = written.match_indices('#').find(|(at, _)| written[..*at].ends_with([' ', '\t'])).map(|(at, _)| at);
     let meant = written[..comment.unwrap_or(written.len())].trim_end_matches([' ', '\t']);
     let tail = TextRange::new(value.start() + TextSize::of(meant), value.end());
+    if tail.is_empty() {
+        return None;
+    }
     let what = if comment.is_some() { "this comment" } else { "the blanks at the end of the line" };
     let warning = Diagnostic::warning(Code::BadParameter, tail, format!("Pig keeps {what} in the value of `{name}`"));
-    (!tail.is_empty()).then(|| warning.note("quotes around a value say where it ends").fix("remove this", tail, ""))
+    Some(warning.note("quotes around a value say where it ends").fix("remove this", tail, ""))
 }
 
 fn mistake(at: TextRange, message: impl Into<String>) -> Diagnostic<TextRange> {

@@ -4,7 +4,7 @@ use super::Substituted;
 use crate::scan::{self, range};
 use crate::{Code, Diagnostic, Severity};
 
-/// Leaves nothing of such a program to be read as Pig Latin.
+/// Reports such a program and removes its text, so that none of it is read as Pig Latin.
 pub(super) fn set_aside(result: &mut Substituted, is_strict: bool) {
     let text = result.text.as_str();
     let first_line = text[..scan::line_end(text, 0)].trim_end();

@@ -1,27 +1,31 @@
-//! Pig's preprocessor, and before it the reading of text that was never meant to reach Pig as it stands.
+//! Parameter substitution. Before it, snout handles text that Pig itself cannot read: programs that embed Pig,
+//! templates and pasted text.
 
 mod assignments;
 mod embedded;
+mod expander;
 mod parameters;
 mod pasted;
 mod preprocessor;
+mod references;
 mod templates;
 mod unicode;
 
 use std::sync::Arc;
 
 pub use parameters::{MAX_EXPANSION, Parameters};
+pub use references::{ParameterReference, parameter_references};
 use smol_str::SmolStr;
 use snout_data::Unseen;
 use text_size::{TextRange, TextSize};
 
 use crate::{Diagnostic, MappedText, Span};
 
-/// Gives the output of a backtick command, or why it failed, or `None` where it may not be run or has not run yet.
+/// Returns the output of a backtick command or the reason why it failed. `None` means that the command has not run.
 pub type Commands<'a> = dyn FnMut(&str) -> Option<Result<Arc<str>, Arc<str>>> + 'a;
 
 pub struct Substituted {
-    /// What has no value is left as a placeholder, `${NAME}`.
+    /// Anything that has no value is left as a placeholder, `${NAME}`.
     pub text: MappedText,
     /// Each use of a parameter, backtick command or template that has no value, with the name in its placeholder.
     pub unset: Vec<(SmolStr, Unseen, Span)>,
@@ -39,7 +43,7 @@ pub struct Declaration {
     /// The value as it is written, with any quotes.
     pub value_at: Span,
     pub is_default: bool,
-    /// It is not a default for a parameter that already has a value.
+    /// This is false for a `%default` of a parameter that already has a value.
     pub takes_effect: bool,
 }
 
@@ -52,6 +56,7 @@ pub fn substitute(text: &MappedText, parameters: &mut Parameters, commands: &mut
     unicode::decode(&mut result);
     if preprocessor::run(&mut result, parameters, commands) {
         // Grunt decodes again, and so finds the escapes that values brought in.
+        // See the conformance case syntax-more/doubled-unicode-escape-in-a-value.
         unicode::decode(&mut result);
     }
     result

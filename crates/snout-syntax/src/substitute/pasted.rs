@@ -1,4 +1,4 @@
-//! Text pasted from a web page or a terminal, which is read as what it meant.
+//! Repairs text that was pasted from a web page or a terminal, so that the rest of the script can be checked.
 
 use memchr::{memchr_iter, memmem};
 use snout_diagnostic::MOST_REPEATS_SHOWN;
@@ -21,6 +21,17 @@ struct Artefact {
     is_certain: bool,
 }
 
+impl Artefact {
+    /// An artefact that one edit repairs.
+    fn simple(name: &'static str, at: TextRange, meant: &str) -> Artefact {
+        Artefact { name, edits: vec![(at, meant.into())], is_certain: true }
+    }
+
+    fn at(&self) -> TextRange {
+        self.edits[0].0
+    }
+}
+
 pub(super) fn repair(result: &mut Substituted) {
     let source = result.text.clone();
     let text = source.as_str();
@@ -28,39 +39,54 @@ pub(super) fn repair(result: &mut Substituted) {
         return;
     }
     let artefacts = find(text);
-    let Some((first, others)) = artefacts.split_first().filter(|_| !wait_for_calls(text, &artefacts)) else { return };
+    let Some((first, others)) = artefacts.split_first() else { return };
+    if are_harmless_until_called(text, &artefacts) {
+        return;
+    }
     let edits: Vec<_> = artefacts.iter().flat_map(|artefact| artefact.edits.iter().cloned()).collect();
     let message = match others.len() {
         0 => format!("Pig cannot read {}", first.name),
         more => format!("Pig cannot read {} (the first of {} such places)", first.name, more + 1),
     };
-    let mut diagnostic = Diagnostic::error(Code::PastedText, first.edits[0].0, message)
+    let mut diagnostic = Diagnostic::error(Code::PastedText, first.at(), message)
         .pig_error(1200)
         .fix_all("repair the pasted text", edits.iter().cloned())
         .safe_if(artefacts.iter().all(|artefact| artefact.is_certain));
     for other in others.iter().take(MOST_REPEATS_SHOWN) {
-        diagnostic = diagnostic.related(other.edits[0].0, other.name);
+        diagnostic = diagnostic.related(other.at(), other.name);
     }
     result.report(diagnostic);
     result.replace(edits);
 }
 
-/// Whether all are made of Pig's own tokens and stand in macros, where they do no harm until the macro is called.
-fn wait_for_calls(text: &str, artefacts: &[Artefact]) -> bool {
-    let places = || artefacts.iter().map(|artefact| artefact.edits[0].0);
-    let is_tokens = |at: TextRange| {
-        let comment = &text[at.start().into()..scan::line_end(text, at.start().into())];
-        &text[at] == ">>"
-            || (&text[at] == "//" && !comment.contains(['{', '}']) && macro_body::lexical_mistakes(comment).is_empty())
-    };
-    if !places().all(is_tokens) {
+/// Whether every artefact is in a macro's body and consists of Pig's own tokens. Pig accepts such a body until the
+/// macro is called. See the conformance case syntax-rare/slashes-uncalled.
+fn are_harmless_until_called(text: &str, artefacts: &[Artefact]) -> bool {
+    if !artefacts.iter().all(|artefact| is_made_of_tokens(text, artefact.at())) {
         return false;
     }
-    let statements = crate::cut(text, Dialect::PigLatin).statements;
-    let bodies = statements.iter().filter_map(|&at| Some(macro_body::range_in(&text[at])? + at.start()));
-    let mut outside = places().peekable();
-    bodies.for_each(|body| while outside.next_if(|at| body.contains_range(*at)).is_some() {});
-    outside.next().is_none()
+    let mut remaining = artefacts;
+    for statement in crate::cut(text, Dialect::PigLatin).statements {
+        let Some(body) = macro_body::range_in(&text[statement]) else { continue };
+        while let [first, rest @ ..] = remaining
+            && (body + statement.start()).contains_range(first.at())
+        {
+            remaining = rest;
+        }
+    }
+    remaining.is_empty()
+}
+
+fn is_made_of_tokens(text: &str, artefact: TextRange) -> bool {
+    match &text[artefact] {
+        ">>" => true,
+        "//" => {
+            let start = usize::from(artefact.start());
+            let comment = &text[start..scan::line_end(text, start)];
+            !comment.contains(['{', '}']) && macro_body::lexical_mistakes(comment).is_empty()
+        }
+        _ => false,
+    }
 }
 
 fn may_be_pasted(text: &str) -> bool {
@@ -74,29 +100,31 @@ fn find(text: &str) -> Vec<Artefact> {
     let mut artefacts = Vec::new();
     let mut strings = Strings::default();
     let mut at = 0;
-    let mut place = Place { starts_line: true, starts_statement: true };
+    let mut here = Surroundings { starts_line: true, starts_statement: true };
     while let Some(character) = text[at..].chars().next() {
         let start = at;
         at += character.len_utf8();
-        if let Some((artefact, end)) = artefact_at(text, start, character, place) {
-            place.starts_statement &= !artefact.edits[0].1.starts_with('\'');
+        if let Some((artefact, end)) = artefact_at(text, start, character, here) {
+            here.starts_statement &= !artefact.edits[0].1.starts_with('\'');
             artefacts.push(artefact);
             at = end;
         } else if let Some(end) = scan::comment(text, start) {
             at = end;
         } else if character.is_ascii_whitespace() {
-            place.starts_line |= character == '\n';
-        } else if let Some(end) = free_text(text, start, place) {
+            here.starts_line |= character == '\n';
+        } else if let Some(end) = free_text(text, start, here) {
             at = end;
         } else {
-            place = Place { starts_line: false, starts_statement: matches!(character, ';' | '{' | '}') };
+            here = Surroundings { starts_line: false, starts_statement: matches!(character, ';' | '{' | '}') };
             at = match character {
-                '\'' => strings.end(text, start).unwrap_or_else(|line_end| {
-                    let closer = closing_quote(&text[..line_end], at, |found| SINGLE_QUOTES.contains(&found));
-                    artefacts.extend(closer.map(|closer| quotes(text, None, Some(closer))));
-                    closer.map_or(line_end, |closer| closer.end().into())
-                }),
-                '"' => scan::quoted_in_line(text, start).unwrap_or_else(|line_end| line_end),
+                '\'' => match strings.end(text, start) {
+                    Err(line_end) if let Some(curly) = closing_quote(&text[..line_end], at, SINGLE_QUOTES) => {
+                        artefacts.push(quotes(text, None, Some(curly)));
+                        curly.end().into()
+                    }
+                    Ok(end) | Err(end) => end,
+                },
+                '"' => scan::quoted_or_line(text, start),
                 '`' => scan::past(text, at, "`").unwrap_or(at),
                 _ if character.is_ascii_alphanumeric() => scan::name(text, at),
                 _ => at,
@@ -107,14 +135,14 @@ fn find(text: &str) -> Vec<Artefact> {
 }
 
 #[derive(Clone, Copy)]
-struct Place {
+struct Surroundings {
     starts_line: bool,
     starts_statement: bool,
 }
 
-/// Passes a directive or the words of a command, where Pig takes any character.
-fn free_text(text: &str, start: usize, place: Place) -> Option<usize> {
-    if !place.starts_statement {
+/// Skips a directive or the words of a command, where Pig takes any character.
+fn free_text(text: &str, start: usize, here: Surroundings) -> Option<usize> {
+    if !here.starts_statement {
         return None;
     }
     if has(text, start, "%default") || has(text, start, "%declare") || has(text, start, "#!") {
@@ -123,25 +151,23 @@ fn free_text(text: &str, start: usize, place: Place) -> Option<usize> {
     let word = scan::name_at(text, start);
     let next = scan::blanks(text, start + word.len());
     let takes_words = grunt::is_command(word) && byte(text, next).is_ascii() && !b"=,(".contains(&byte(text, next));
-    let names_alias = scan::is_any(word, grunt::INSPECTIONS) && byte(text, next) != b'-';
-    match (takes_words, names_alias) {
-        (false, _) => None,
-        (true, true) => Some(scan::name(text, next)),
-        (true, false) => Some(scan::skip(text, next, |byte| !b";\r\n".contains(&byte))),
+    if !takes_words {
+        return None;
     }
+    let names_alias = scan::is_any(word, grunt::INSPECTIONS) && byte(text, next) != b'-';
+    Some(if names_alias { scan::name(text, next) } else { scan::until(text, next, b";\r\n") })
 }
 
-fn artefact_at(text: &str, start: usize, character: char, place: Place) -> Option<(Artefact, usize)> {
+/// The artefact that starts here, and the offset at which the search continues.
+fn artefact_at(text: &str, start: usize, character: char, here: Surroundings) -> Option<(Artefact, usize)> {
     let next = start + character.len_utf8();
-    let replace = |name, end, meant: &str| {
-        Some((Artefact { name, edits: vec![(range(start, end), meant.into())], is_certain: true }, end))
-    };
-    let comment = |name, end| replace(name, end, "--").map(|(artefact, _)| (artefact, scan::line_end(text, end)));
+    let replace = |name, end, meant: &str| Some((Artefact::simple(name, range(start, end), meant), end));
+    let comment = |name, end| Some((Artefact::simple(name, range(start, end), "--"), scan::line_end(text, end)));
     match character {
-        'g' if place.starts_line && place.starts_statement && has(text, start, "grunt>") => {
+        'g' if here.starts_line && here.starts_statement && has(text, start, "grunt>") => {
             replace("the prompt `grunt>`", scan::blanks(text, start + "grunt>".len()), "")
         }
-        '>' if place.starts_line && has(text, start, ">>") => replace("the prompt `>>`", start + 2, ""),
+        '>' if here.starts_line && has(text, start, ">>") => replace("the prompt `>>`", start + 2, ""),
         '/' if byte(text, next) == b'/' && (start == 0 || b" \t\r\n;,(){}".contains(&byte(text, start - 1))) => {
             comment("a comment that starts with `//` rather than `--`", next + 1)
         }
@@ -150,16 +176,11 @@ fn artefact_at(text: &str, start: usize, character: char, place: Place) -> Optio
         '\u{200b}'..='\u{200f}' | '\u{2060}' | '\u{ad}' => replace("an invisible character", next, ""),
         '\u{a0}' | '\u{202f}' => replace("a no-break space", next, " "),
         _ if character.is_whitespace() => replace("a special space", next, " "),
-        '–' | '—' if place.starts_statement => comment("a long dash in place of `--`", next),
+        '–' | '—' if here.starts_statement => comment("a long dash in place of `--`", next),
         '–' | '—' | '−' | '‐' | '‑' => replace("a long dash in place of `-`", next, "-"),
         '…' => replace("an ellipsis in place of `..`", next, ".."),
-        _ if SINGLE_QUOTES.contains(&character) || DOUBLE_QUOTES.contains(&character) => {
-            let is_single = SINGLE_QUOTES.contains(&character);
-            let (closers, straight) = if is_single { (SINGLE_QUOTES, '\'') } else { (DOUBLE_QUOTES, '"') };
-            let closer = closing_quote(text, next, |found| found == straight || closers.contains(&found));
-            let end = closer.map_or_else(|| scan::line_end(text, next), |closer| closer.end().into());
-            Some((quotes(text, Some(range(start, next)), closer), end))
-        }
+        _ if SINGLE_QUOTES.contains(&character) => Some(curly_string(text, range(start, next), SINGLE_QUOTES, '\'')),
+        _ if DOUBLE_QUOTES.contains(&character) => Some(curly_string(text, range(start, next), DOUBLE_QUOTES, '"')),
         '！'..='～' => {
             let meant = char::from_u32(u32::from(character) - u32::from('！') + u32::from('!'))?;
             replace("a full-width character", next, &meant.to_string())
@@ -168,33 +189,62 @@ fn artefact_at(text: &str, start: usize, character: char, place: Place) -> Optio
     }
 }
 
+/// A string that opens with a curly quote, and its end. Either a curly or a straight quote may close it.
+fn curly_string(text: &str, opener: TextRange, curly: &[char], straight: char) -> (Artefact, usize) {
+    let inside = usize::from(opener.end());
+    let closer = closing_quote(text, inside, &[curly, &[straight]].concat());
+    let end = match closer {
+        Some(closer) => closer.end().into(),
+        None => scan::line_end(text, inside),
+    };
+    (quotes(text, Some(opener), closer), end)
+}
+
 /// The quote that ends a string on its line. One inside a word, as in `‘don’t’`, is an apostrophe unless the next
 /// quote starts another string.
-fn closing_quote(text: &str, inside: usize, is_quote: impl Fn(char) -> bool + Copy) -> Option<TextRange> {
+fn closing_quote(text: &str, inside: usize, marks: &[char]) -> Option<TextRange> {
     const LOOKAHEAD: usize = 4096;
-    let quotes_from = |from: usize, to: usize| {
-        let marks = text[from..to].match_indices(move |found| is_quote(found) || found == '\n');
-        marks.take_while(|(_, mark)| *mark != "\n").map(move |(at, mark)| range(from + at, from + at + mark.len()))
-    };
-    let is_in_word = |quote: &TextRange| {
-        text[..quote.start().into()].ends_with(char::is_alphanumeric)
-            && text[quote.end().into()..].starts_with(char::is_alphanumeric)
-    };
-    let first = quotes_from(inside, text.len()).next()?;
-    if !is_in_word(&first) {
+    let first = next_quote_in_line(text, inside, marks)?;
+    if !is_in_word(text, first) {
         return Some(first);
     }
-    let from = usize::from(first.end());
-    let others: Vec<_> =
-        quotes_from(from, text.floor_char_boundary(from + LOOKAHEAD)).filter(|quote| !is_in_word(quote)).collect();
+    let mut from = usize::from(first.end());
+    let searched = &text[..text.floor_char_boundary(from + LOOKAHEAD)];
+    let mut others = Vec::new();
+    while let Some(quote) = next_quote_in_line(searched, from, marks) {
+        if !is_in_word(text, quote) {
+            others.push(quote);
+        }
+        from = quote.end().into();
+    }
     let Some(&next) = others.first() else { return Some(first) };
     let stands_as_opener = text[..next.start().into()].ends_with([' ', '(', ',', '=']) && others.len() % 2 == 0;
     Some(if stands_as_opener || matches!(&text[next], "‘" | "“") { first } else { next })
 }
 
+fn next_quote_in_line(text: &str, from: usize, marks: &[char]) -> Option<TextRange> {
+    for (offset, character) in text[from..].char_indices() {
+        if character == '\n' {
+            break;
+        }
+        if marks.contains(&character) {
+            return Some(range(from + offset, from + offset + character.len_utf8()));
+        }
+    }
+    None
+}
+
+fn is_in_word(text: &str, quote: TextRange) -> bool {
+    text[..quote.start().into()].ends_with(char::is_alphanumeric)
+        && text[quote.end().into()..].starts_with(char::is_alphanumeric)
+}
+
 /// Straightens the curly ends of a string, and escapes the straight apostrophes between them.
 fn quotes(text: &str, opener: Option<TextRange>, closer: Option<TextRange>) -> Artefact {
-    let mut edits = Vec::from_iter(opener.map(|at| (at, "'".to_owned())));
+    let mut edits = Vec::new();
+    if let Some(opener) = opener {
+        edits.push((opener, "'".to_owned()));
+    }
     if let Some((opener, closer)) = opener.zip(closer) {
         for (offset, _) in text[TextRange::new(opener.end(), closer.start())].match_indices('\'') {
             let at = usize::from(opener.end()) + offset;
@@ -203,6 +253,8 @@ fn quotes(text: &str, opener: Option<TextRange>, closer: Option<TextRange>) -> A
             }
         }
     }
-    edits.extend(closer.map(|at| (at, "'".to_owned())));
+    if let Some(closer) = closer {
+        edits.push((closer, "'".to_owned()));
+    }
     Artefact { name: "curly quotes", edits, is_certain: closer.is_some() }
 }

@@ -1,11 +1,12 @@
-//! The walk over a script that finds directives, and the text in which parameters are replaced.
+//! Walks a script to apply its directives and to replace parameters outside comments and macros.
+//! See Pig's PigFileParser.jj.
 
 use memchr::{memchr_iter, memchr2};
 use smol_str::SmolStr;
 use snout_data::Unseen;
 use text_size::TextRange;
 
-use super::parameters::{Expander, Value, literal, reference};
+use super::expander::{Expander, Value, literal, reference};
 use super::{Commands, Declaration, Parameters, Substituted};
 use crate::cut::Extents;
 use crate::scan::{self, Stops, byte, has, range};
@@ -15,7 +16,7 @@ use crate::{Code, Diagnostic, grunt};
 const STOPS: Stops = Stops::of(b"'\"`", &[b"--", b"#!", b"/*", b"%d", b"fi", b"gi"]);
 const DIRECTIVE_LENGTH: usize = "%default".len();
 
-/// Says whether anything was replaced.
+/// Returns whether anything was replaced.
 pub(super) fn run(result: &mut Substituted, parameters: &mut Parameters, commands: &mut Commands<'_>) -> bool {
     let source = result.text.clone();
     let text = source.as_str();
@@ -60,16 +61,18 @@ impl Preprocessor<'_, '_> {
                     self.replacements.push((range(at, self.done), SmolStr::default()));
                     Some(self.done)
                 }
-                b'f' | b'F' => macro_start(text, at).map(|start| self.pass_over(start, extents.statement_end(start))),
+                b'f' | b'F' if let Some(start) = macro_start(text, at) => {
+                    Some(self.pass_over(start, extents.statement_end(start)))
+                }
                 // A glob in the path, such as `lib/*.jar`, starts no comment.
-                b'g' | b'G' => keyword_around(text, at, "register").map(|(_, end)| {
-                    let path = scan::whitespace(text, end);
-                    scan::skip(text, path, |byte| !b"(); \t\r\n".contains(&byte))
-                }),
-                _ => self.comment(at).map(|end| {
+                b'g' | b'G' if let Some((_, end)) = keyword_around(text, at, "register") => {
+                    Some(scan::until(text, scan::whitespace(text, end), b"(); \t\r\n"))
+                }
+                _ if let Some(end) = self.comment(at) => {
                     self.check_false_comment(at, end);
-                    self.pass_over(at, end)
-                }),
+                    Some(self.pass_over(at, end))
+                }
+                _ => None,
             };
             at = STOPS.find(text, end.unwrap_or(at + 1));
         }
@@ -99,7 +102,7 @@ impl Preprocessor<'_, '_> {
     }
 
     /// To Grunt, `old/*.txt` in a command is one word. To the preprocessor it starts a comment, in which nothing is
-    /// replaced. See the conformance case register-glob-then-parameter-in-path.
+    /// replaced. See the conformance case reports/register-glob-then-parameter-in-path.
     fn check_false_comment(&mut self, start: usize, end: usize) {
         const LONGEST_COMMAND: usize = 4096;
         let text = self.text;
@@ -112,8 +115,7 @@ impl Preprocessor<'_, '_> {
         if !grunt::is_command(keyword) || scan::is_any(keyword, grunt::INSPECTIONS) || operand.starts_with('=') {
             return;
         }
-        let mut dollars = memchr_iter(b'$', &text.as_bytes()[start..end]).map(|found| start + found);
-        let Some(skipped) = dollars.find_map(|dollar| Some(range(dollar, reference(text, dollar)?.1))) else { return };
+        let Some(skipped) = first_parameter(text, start, end) else { return };
         let (opener, parameter) = (range(start, start + 2), &text[skipped]);
         let message = format!("Pig does not replace `{parameter}`, because it takes it to be in a comment");
         let diagnostic = Diagnostic::pig_bug(skipped, message)
@@ -122,7 +124,7 @@ impl Preprocessor<'_, '_> {
         self.expander.result.report(diagnostic);
     }
 
-    fn gap(&mut self, mut at: usize) -> usize {
+    fn skip_blanks_and_comments(&mut self, mut at: usize) -> usize {
         loop {
             at = scan::blanks(self.text, at);
             match self.comment(at) {
@@ -136,18 +138,20 @@ impl Preprocessor<'_, '_> {
     fn directive(&mut self, start: usize) -> usize {
         let text = self.text;
         let keyword = &text[start..start + DIRECTIVE_LENGTH];
-        let name_start = self.gap(start + DIRECTIVE_LENGTH);
+        let name_start = self.skip_blanks_and_comments(start + DIRECTIVE_LENGTH);
         let Some(name_end) = scan::parameter_name(text, name_start) else {
             return self.nameless(keyword, start, name_start);
         };
         let name = &text[name_start..name_end];
-        let value_start = self.gap(name_end);
-        let quoted = b"'\"`".contains(&byte(text, value_start)).then(|| literal(text, value_start)).flatten();
+        let value_start = self.skip_blanks_and_comments(name_end);
+        let quoted = quoted_value(text, value_start);
         let end = quoted.unwrap_or_else(|| self.bare_value(value_start));
         let written = range(value_start, end);
-        if let Some(diagnostic) = quoted.is_none().then(|| self.fault_in_bare_value(name_end, written)).flatten() {
+        if quoted.is_none()
+            && let Some(diagnostic) = self.mistake_in_bare_value(name_end, written)
+        {
             self.expander.result.report(diagnostic);
-            self.expander.hide(name, Unseen::Mistake);
+            self.expander.mark_unseen(name, Unseen::Mistake);
             return scan::line_end(text, end);
         }
         if byte(text, value_start) == b'=' {
@@ -175,22 +179,21 @@ impl Preprocessor<'_, '_> {
             let dollar = range(name_start, name_start + 1);
             diagnostic =
                 mistake(dollar, "a parameter is declared without its `$`").fix("remove the `$`", dollar, "").safe();
-            self.expander.hide(&text[name_start + 1..name_end], Unseen::Mistake);
+            self.expander.mark_unseen(&text[name_start + 1..name_end], Unseen::Mistake);
         }
         self.expander.result.report(diagnostic);
         end
     }
 
-    /// Passes a value that ends at white space or a comment.
+    /// Skips a value that ends at white space or a comment.
     fn bare_value(&mut self, mut at: usize) -> usize {
         while at < self.text.len() && !byte(self.text, at).is_ascii_whitespace() && self.comment(at).is_none() {
-            let quoted = b"'\"`".contains(&byte(self.text, at)).then(|| literal(self.text, at)).flatten();
-            at = quoted.unwrap_or(at + 1);
+            at = quoted_value(self.text, at).unwrap_or(at + 1);
         }
         at
     }
 
-    fn fault_in_bare_value(&mut self, name_end: usize, value: TextRange) -> Option<Diagnostic<TextRange>> {
+    fn mistake_in_bare_value(&mut self, name_end: usize, value: TextRange) -> Option<Diagnostic<TextRange>> {
         let text = self.text;
         let (start, end) = (usize::from(value.start()), usize::from(value.end()));
         let name = scan::word_before(text, name_end);
@@ -198,7 +201,7 @@ impl Preprocessor<'_, '_> {
             let diagnostic = mistake(range(name_end - name.len(), name_end), format!("expected a value for `{name}`"));
             return Some(diagnostic.fix("give it an empty value", range(name_end, name_end), " ''"));
         }
-        let rest = self.gap(end);
+        let rest = self.skip_blanks_and_comments(end);
         // After a lone word Pig goes on to read the line as part of the script.
         let is_word = scan::parameter_name(text, start) == Some(end);
         if matches!(byte(text, rest), b'\n' | b'\r' | 0) || (is_word && byte(text, rest) == b';') {
@@ -226,12 +229,30 @@ fn mistake(at: TextRange, message: impl Into<String>) -> Diagnostic<TextRange> {
     Diagnostic::error(Code::BadParameter, at, message)
 }
 
+/// The end of the value in quotes or backticks that starts here, if one does.
+fn quoted_value(text: &str, at: usize) -> Option<usize> {
+    if b"'\"`".contains(&byte(text, at)) { literal(text, at) } else { None }
+}
+
+fn first_parameter(text: &str, start: usize, end: usize) -> Option<TextRange> {
+    for found in memchr_iter(b'$', &text.as_bytes()[start..end]) {
+        if let Some((_, parameter_end)) = reference(text, start + found) {
+            return Some(range(start + found, parameter_end));
+        }
+    }
+    None
+}
+
 /// The start and end of a keyword whose third letter is here.
 fn keyword_around(text: &str, third: usize, keyword: &str) -> Option<(usize, usize)> {
-    let start = third.checked_sub(2).filter(|&start| has(text, start, keyword))?;
+    let start = third.checked_sub(2)?;
+    if !has(text, start, keyword) {
+        return None;
+    }
     let end = start + keyword.len();
-    let touches = |at| scan::is_word_byte(byte(text, at));
-    (!touches(end) && (start == 0 || !(touches(start - 1) || byte(text, start - 1) == b'$'))).then_some((start, end))
+    let before = if start == 0 { b' ' } else { byte(text, start - 1) };
+    let is_part_of_word = scan::is_word_byte(before) || before == b'$' || scan::is_word_byte(byte(text, end));
+    if is_part_of_word { None } else { Some((start, end)) }
 }
 
 /// The start of `DEFINE name (`.

@@ -6,10 +6,10 @@ use snout_data::Unseen;
 use text_size::TextRange;
 
 use super::Substituted;
-use super::parameters::placeholder;
+use super::expander::placeholder;
 use crate::scan::{self, Stops, byte, has, is_any, range};
 
-/// What the name in a template's placeholder starts with. No parameter's name can.
+/// The start of the name in a template's placeholder. No parameter's name can start with it.
 pub(super) const PREFIX: &str = "template:";
 
 /// How far a template's end is looked for, which keeps the search linear.
@@ -18,7 +18,7 @@ const LONGEST: usize = 4096;
 const STOPS: Stops = Stops::of(b"{<'`-/;\\\n", &[]);
 
 #[derive(PartialEq)]
-enum Kind {
+enum TemplateKind {
     Oozie,
     Expression,
     Control,
@@ -26,12 +26,12 @@ enum Kind {
 }
 
 struct Template {
-    kind: Kind,
+    kind: TemplateKind,
     at: TextRange,
     name: SmolStr,
 }
 
-pub(super) fn replace(result: &mut Substituted, keep_quoted: bool) {
+pub(super) fn replace(result: &mut Substituted, is_strict: bool) {
     let source = result.text.clone();
     let text = source.as_str();
     if !memchr2_iter(b'{', b'<', text.as_bytes()).any(|brace| template_at(text, brace).is_some()) {
@@ -43,19 +43,27 @@ pub(super) fn replace(result: &mut Substituted, keep_quoted: bool) {
     let mut at = 0;
     while at < text.len() {
         let stop = STOPS.find(text, at);
-        let template = b"{<".contains(&byte(text, stop)).then(|| template_at(text, stop)).flatten();
-        let template = template.filter(|found| !(keep_quoted && (quote.is_some() || found.is_legal_pig(text))));
+        let mut template = if b"{<".contains(&byte(text, stop)) { template_at(text, stop) } else { None };
+        if is_strict
+            && let Some(found) = &template
+            && (quote.is_some() || found.is_legal_pig(text))
+        {
+            template = None;
+        }
         let start = template.as_ref().map_or(stop, |template| template.at.start().into());
         between_statements &= scan::whitespace(text, at) >= start;
         at = stop + 1;
         if let Some(Template { kind, at: written, name }) = template {
-            // In the middle of a statement a control tag could make anything of it, as an expression could.
-            let vanishes = kind == Kind::Comment || (kind == Kind::Control && between_statements && quote.is_none());
+            // Inside a statement a control tag could produce any text, so it becomes a placeholder as an expression does.
+            let vanishes = kind == TemplateKind::Comment
+                || (kind == TemplateKind::Control && between_statements && quote.is_none());
             let known = if vanishes { Some("") } else { erb_string(&text[written]) };
-            if known.is_some() {
-                result.unset.push((name.clone(), Unseen::Template, source.span(written)));
+            if let Some(known) = known {
+                result.unset.push((name, Unseen::Template, source.span(written)));
+                replacements.push((written, known.into()));
+            } else {
+                replacements.push((written, placeholder(&name)));
             }
-            replacements.push((written, known.map_or_else(|| placeholder(&name), SmolStr::from)));
             at = written.end().into();
             continue;
         }
@@ -73,33 +81,45 @@ pub(super) fn replace(result: &mut Substituted, keep_quoted: bool) {
 }
 
 impl Template {
+    /// `{{x}}` is also a bag of bags. See the conformance case syntax-rare/spaced-braces-are-bags.
     fn is_legal_pig(&self, text: &str) -> bool {
         if text[self.at].starts_with('<') {
             return false;
         }
         let inside = text[self.at].trim_matches(['{', '}']);
-        self.kind == Kind::Expression && (!inside.starts_with(' ') || may_be_bag(&text[..self.at.start().into()]))
+        self.kind == TemplateKind::Expression
+            && (!inside.starts_with(' ') || may_be_bag(&text[..self.at.start().into()]))
     }
 }
 
 /// Whether a bag could follow this text.
 fn may_be_bag(before: &str) -> bool {
-    let words = std::iter::successors(Some(before.trim_ascii_end()), |rest| {
-        let length = scan::word_before(rest, rest.len()).len().max(rest.chars().next_back()?.len_utf8());
-        Some(rest[..rest.len() - length].trim_ascii_end())
-    });
-    let ends: Vec<&str> = words.take(3).collect();
-    let is_word =
-        |back: usize, words| ends.get(back).is_some_and(|end| is_any(scan::word_before(end, end.len()), words));
-    match ends[0].bytes().last() {
+    let up_to_last = before.trim_ascii_end();
+    let up_to_second_last = without_last_token(up_to_last);
+    match up_to_last.bytes().last() {
         Some(b',' | b'{' | b'[' | b'?' | b':') => true,
-        Some(b'(') => !is_word(1, &["AS", "IN"]),
-        Some(b'=') => !ends[1].ends_with(['=', '!', '<', '>']),
-        _ => is_word(0, &["GENERATE", "THEN", "ELSE"]) || (is_word(0, &["BY"]) && !is_word(2, &["FILTER", "ASSERT"])),
+        Some(b'(') => !ends_in_word(up_to_second_last, &["AS", "IN"]),
+        Some(b'=') => !up_to_second_last.ends_with(['=', '!', '<', '>']),
+        _ if ends_in_word(up_to_last, &["BY"]) => {
+            !ends_in_word(without_last_token(up_to_second_last), &["FILTER", "ASSERT"])
+        }
+        _ => ends_in_word(up_to_last, &["GENERATE", "THEN", "ELSE"]),
     }
 }
 
-/// What `<%= '%default' %>` gives. That is how a directive is written where ERB takes a line that starts with `%` for code.
+/// Removes the last word or character, and the white space before it.
+fn without_last_token(text: &str) -> &str {
+    let Some(last) = text.chars().next_back() else { return text };
+    let length = scan::word_before(text, text.len()).len().max(last.len_utf8());
+    text[..text.len() - length].trim_ascii_end()
+}
+
+fn ends_in_word(text: &str, words: &[&str]) -> bool {
+    is_any(scan::word_before(text, text.len()), words)
+}
+
+/// The text of a plain string, as in `<%= '%default' %>`. Directives are written this way where ERB would take a line
+/// that starts with `%` for code.
 fn erb_string(template: &str) -> Option<&str> {
     let expression = template.strip_prefix("<%=")?.strip_suffix("%>")?.trim();
     let inside = ['\'', '"'].into_iter().find_map(|quote| expression.strip_prefix(quote)?.strip_suffix(quote))?;
@@ -108,9 +128,9 @@ fn erb_string(template: &str) -> Option<&str> {
 
 fn erb_at(text: &str, start: usize) -> Option<Template> {
     let kind = match (byte(text, start + 1), byte(text, start + 2)) {
-        (b'%', b'=') => Kind::Expression,
-        (b'%', b'#') => Kind::Comment,
-        (b'%', b' ' | b'-' | b'\t' | b'\r' | b'\n') => Kind::Control,
+        (b'%', b'=') => TemplateKind::Expression,
+        (b'%', b'#') => TemplateKind::Comment,
+        (b'%', b' ' | b'-' | b'\t' | b'\r' | b'\n') => TemplateKind::Control,
         _ => return None,
     };
     let end = scan::past(&text[..text.floor_char_boundary(start + LONGEST)], start + 2, "%>")?;
@@ -128,22 +148,27 @@ fn template_at(text: &str, brace: usize) -> Option<Template> {
     }
     let follows = |prefix: &str| text[..brace].ends_with(prefix);
     let (kind, start, closer) = match byte(text, brace + 1) {
-        _ if follows("$") => (Kind::Oozie, brace - 1, "}"),
-        b'{' => (Kind::Expression, brace, "}}"),
-        b'%' => (Kind::Control, brace, "%}"),
-        b'#' => (Kind::Comment, brace, "#}"),
+        _ if follows("$") => (TemplateKind::Oozie, brace - 1, "}"),
+        b'{' => (TemplateKind::Expression, brace, "}}"),
+        b'%' => (TemplateKind::Control, brace, "%}"),
+        b'#' => (TemplateKind::Comment, brace, "#}"),
         _ => return None,
     };
     let first = scan::skip(text, start + 2, |byte| b" -+".contains(&byte));
     let word_end = scan::parameter_name(text, first);
-    let is_parameter = kind == Kind::Oozie && first == start + 2 && word_end.is_some_and(|end| byte(text, end) == b'}');
-    if is_parameter || follows("\\$") || has(text, start + 2, PREFIX) || (word_end.is_none() && kind != Kind::Comment) {
+    let is_parameter =
+        kind == TemplateKind::Oozie && first == start + 2 && word_end.is_some_and(|end| byte(text, end) == b'}');
+    if is_parameter
+        || follows("\\$")
+        || has(text, start + 2, PREFIX)
+        || (word_end.is_none() && kind != TemplateKind::Comment)
+    {
         return None;
     }
     let end = scan::past(&text[..text.floor_char_boundary(start + LONGEST)], start + 2, closer)?;
     let inside = &text[start + 2..end - closer.len()];
     // `{{a},{b}}` is a bag of bags, or a glob.
-    if matches!(kind, Kind::Oozie | Kind::Expression) && inside.contains(['{', '}', ';']) {
+    if matches!(kind, TemplateKind::Oozie | TemplateKind::Expression) && inside.contains(['{', '}', ';']) {
         return None;
     }
     Some(Template { kind, at: range(start, end), name: placeholder_name(inside) })

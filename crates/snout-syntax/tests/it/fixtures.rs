@@ -1,12 +1,12 @@
-//! Each case in `fixtures/` is a script and a report on it. `UPDATE_FIXTURES=1` rewrites the reports.
+//! Each case in `fixtures/` is a script and a report on it. `UPDATE_EXPECT=1` rewrites the reports.
 
 use std::fmt::Write;
-use std::ops::Range;
-use std::path::Path;
-use std::{env, fs};
+use std::fs;
+use std::path::{Path, PathBuf};
 
+use expect_test::expect_file;
 use snout_syntax::ast::{Name, Statement};
-use snout_syntax::{Diagnostic, Dialect};
+use snout_syntax::{Diagnostic, Dialect, apply_edits};
 
 use crate::read;
 
@@ -15,7 +15,7 @@ pub(crate) struct Case {
     pub(crate) script: String,
 }
 
-fn path(name: &str) -> impl AsRef<Path> {
+fn path(name: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("tests").join("it").join("fixtures").join(name).with_extension("txt")
 }
 
@@ -28,21 +28,17 @@ pub(crate) fn cases(name: &str) -> Vec<Case> {
     file.split("\n=== ").skip(1).map(case).collect()
 }
 
-fn check(name: &str, reader: Dialect) {
-    let render = |case: &Case| format!("=== {}\n{}\n---\n{}", case.title, case.script, report(&case.script, reader));
-    let rendered: Vec<_> = cases(name).iter().map(render).collect();
+fn check(name: &str, dialect: Dialect) {
+    let mut rendered = Vec::new();
+    for Case { title, script } in cases(name) {
+        rendered.push(format!("=== {title}\n{script}\n---\n{}", report(&script, dialect)));
+    }
     assert!(!rendered.is_empty());
-    if env::var_os("UPDATE_FIXTURES").is_some() {
-        fs::write(path(name), rendered.join("\n")).unwrap();
-    }
-    let recorded = fs::read_to_string(path(name)).unwrap();
-    for case in rendered {
-        assert!(recorded.contains(&format!("{case}\n")) || recorded.ends_with(&case), "{name}.txt should have\n{case}");
-    }
+    expect_file![path(name)].assert_eq(&rendered.join("\n"));
 }
 
-fn report(text: &str, reader: Dialect) -> String {
-    let script = read(text, reader);
+fn report(text: &str, dialect: Dialect) -> String {
+    let script = read(text, dialect);
     let mut report = String::new();
     if script.substituted.text.as_str() != text {
         writeln!(report, "read as: {}", script.substituted.text.as_str().trim().replace('\n', "⏎")).unwrap();
@@ -58,21 +54,15 @@ fn report(text: &str, reader: Dialect) -> String {
     }
     if script.diagnostics.iter().any(|diagnostic| !diagnostic.fixes.is_empty()) {
         let fixed = fixed(text, &script.diagnostics);
-        assert_eq!(read(&fixed, reader).diagnostics, [], "the fixes leave a mistake in\n{fixed}");
+        assert_eq!(read(&fixed, dialect).diagnostics, [], "the fixes leave a mistake in\n{fixed}");
         writeln!(report, "fixed: {}", fixed.replace('\n', "⏎")).unwrap();
     }
     report
 }
 
 fn fixed(text: &str, diagnostics: &[Diagnostic]) -> String {
-    let mut edits: Vec<_> =
-        diagnostics.iter().filter_map(|found| found.fixes.first()).flat_map(|fix| &fix.edits).collect();
-    edits.sort_by_key(|edit| (edit.at.range.start(), edit.at.range.end()));
-    let mut text = text.to_owned();
-    for edit in edits.into_iter().rev() {
-        text.replace_range(Range::<usize>::from(edit.at.range), &edit.text);
-    }
-    text
+    let fixes = diagnostics.iter().filter_map(|found| found.fixes.first());
+    apply_edits(text, fixes.flat_map(|fix| &fix.edits))
 }
 
 fn outline(statement: &Statement) -> String {

@@ -22,15 +22,15 @@ fn mapped(text: &str) -> MappedText {
     MappedText::of_file(FileId::SCRIPT, text.into())
 }
 
-fn read(text: &str, reader: Dialect) -> Script {
+fn read(text: &str, dialect: Dialect) -> Script {
     let substituted = substitute(&mapped(text), &mut Parameters::default(), &mut |_| None);
     let source = &substituted.text;
-    let cut = cut(source.as_str(), reader);
+    let cut = cut(source.as_str(), dialect);
     let mut diagnostics = substituted.diagnostics.clone();
     diagnostics.extend(cut.diagnostics.iter().map(|diagnostic| source.locate(diagnostic, 0.into())));
     let mut statements = Vec::new();
     for &at in &cut.statements {
-        let parsed = parse_statement(&source.as_str()[at], reader);
+        let parsed = parse_statement(&source.as_str()[at], dialect);
         if !cut.diagnostics.iter().any(|diagnostic| diagnostic.is_error() && at.contains(diagnostic.at.start())) {
             diagnostics.extend(parsed.diagnostics.iter().map(|diagnostic| source.locate(diagnostic, at.start())));
         }

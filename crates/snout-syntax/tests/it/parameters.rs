@@ -33,7 +33,7 @@ fn a_flag_ends_with_its_first_value() {
 }
 
 #[test]
-fn each_bad_line_is_one_mistake_and_hides_its_parameter() {
+fn each_bad_line_is_one_mistake_and_leaves_its_parameter_unseen() {
     let assign = |parameters: &mut Parameters| parameters.assign(&mapped("A 1\nB=2\nC="), &mut |_| None).len();
     assert_eq!(values(assign, "$A $B $C"), (2, "${A} 2 ${C}".to_owned()));
 }
@@ -49,7 +49,7 @@ fn an_inner_scope_shadows_and_is_forgotten() {
 }
 
 #[test]
-fn a_command_gives_its_trimmed_output_or_hides_its_parameter() {
+fn a_command_gives_its_trimmed_output_or_leaves_its_parameter_unseen() {
     let script = "%declare A `echo 7`\n%declare B `date`\n%declare C `false`\n$A $B $C";
     let result = substituted(script, &mut Parameters::default());
     assert_eq!(result.text.as_str().trim(), "7 ${B} ${C}");
@@ -100,4 +100,13 @@ fn a_parameter_file_is_told_what_pig_makes_of_its_line_ends() {
     assert_eq!(messages("A=5 # rows\n"), ["` # rows`: Pig keeps this comment in the value of `A`"]);
     assert_eq!(messages("A=\nB=2\n"), ["`A=`: expected a value for `A`"]);
     assert_eq!(messages("A=word  # rows\nB='5'  \nC=/a#b\r\nD=\n2"), [""; 0]);
+}
+
+#[test]
+fn references_are_found_unless_they_are_escaped() {
+    let text = r"$a_1 '${B}c' \$d $0 $ ${e.f} -- $_g";
+    let found: Vec<_> = snout_syntax::parameter_references(text)
+        .map(|reference| [reference.name, &text[reference.name_range], &text[reference.range]])
+        .collect();
+    assert_eq!(found, [["a_1", "a_1", "$a_1"], ["B", "B", "${B}"], ["_g", "_g", "$_g"]]);
 }

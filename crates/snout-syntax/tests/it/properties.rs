@@ -26,13 +26,13 @@ fn no_text_panics_and_ranges_lie_on_characters() {
                 if random.u8(..20) == 0 { text.len() } else { text.floor_char_boundary(start + random.usize(..4)) };
             text.replace_range(start..end, random.choice(PIECES).unwrap());
         }
-        let reader = if random.bool() { Dialect::Grunt } else { Dialect::PigLatin };
-        assert!(std::panic::catch_unwind(|| check_ranges(&text, reader)).is_ok(), "{reader:?} on {text:?}");
+        let dialect = if random.bool() { Dialect::Grunt } else { Dialect::PigLatin };
+        assert!(std::panic::catch_unwind(|| check_ranges(&text, dialect)).is_ok(), "{dialect:?} on {text:?}");
     }
 }
 
-fn check_ranges(text: &str, reader: Dialect) {
-    let script = read(text, reader);
+fn check_ranges(text: &str, dialect: Dialect) {
+    let script = read(text, dialect);
     let mut ranges: Vec<_> =
         script.statements.iter().map(|(at, _)| *at).chain(tokenize(text).map(|token| token.range)).collect();
     ranges.extend(script.substituted.unset.iter().map(|(_, _, at)| at.range));

@@ -1,4 +1,4 @@
-//! Values and conditions. The grammar has one kind of expression, but Pig takes no condition as a value.
+//! Values and conditions. The grammar has one kind of expression, but Pig does not accept a condition as a value.
 
 use smol_str::SmolStr;
 use snout_data::{Arithmetic, Comparison, Type};
@@ -170,21 +170,22 @@ impl Lowering<'_> {
         Some(ExprKind::Conditional { condition, then: boolean(true), otherwise: boolean(false) })
     }
 
-    /// What a `.` or `#` reads from.
-    fn subject(&mut self, reader: Node<'_>) -> Option<Box<Expr>> {
-        let node = reader.part("subject");
+    /// The value that a `.` or `#` reads from. See the conformance cases syntax-more/projection-from-parentheses and
+    /// syntax-more/lookup-in-a-constructed-map.
+    fn subject(&mut self, access: Node<'_>) -> Option<Box<Expr>> {
+        let node = access.part("subject");
         if matches!(node.kind(), "parenthesized" | "conditional") && !node.holds("parameter") {
             let diagnostic =
-                Diagnostic::syntax(reader.at(), "Pig cannot read a field or key from what is in parentheses");
+                Diagnostic::syntax(access.at(), "Pig cannot read a field or key from what is in parentheses");
             return self.refuse(diagnostic.note("name the value in an earlier FOREACH, or in a block"));
         }
         if !matches!(node.kind(), "tuple" | "bag" | "map") {
-            return self.boxed(reader, "subject");
+            return self.boxed(access, "subject");
         }
         let kind = self.deeper(node, |this| this.collection(node, true))?;
         if node.kind() == "tuple" || matches!(kind, ExprKind::Constant(Constant::Map(_))) {
             let message = format!("Pig 0.17 fails on reading from a {} that is written in place", node.kind());
-            self.report(Diagnostic::pig_bug(reader.at(), message));
+            self.report(Diagnostic::pig_bug(access.at(), message));
         }
         Some(Expr { kind, range: self.range(node) }.into())
     }
@@ -203,9 +204,10 @@ impl Lowering<'_> {
     fn case(&mut self, node: Node<'_>) -> Option<ExprKind> {
         let subject = self.optional(node.field("subject"), Self::value)?.map(Box::new);
         let test = if subject.is_some() { Self::value } else { Self::condition };
-        let branches = self.each(node.all("when_clause"), |this, branch| {
-            Some((test(this, branch.part("test"))?, this.value(branch.part("then"))?))
-        })?;
+        let mut branches = Vec::new();
+        for branch in node.all("when_clause") {
+            branches.push((test(self, branch.part("test"))?, self.value(branch.part("then"))?));
+        }
         Some(ExprKind::Case {
             subject,
             branches,

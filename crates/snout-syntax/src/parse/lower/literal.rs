@@ -24,11 +24,13 @@ impl Lowering<'_> {
             ("BD", _) => Constant::BigDecimal(digits.into()),
             ("BI", _) => Constant::BigInteger(digits.into()),
             ("L", Ok(long)) => Constant::Long(long),
-            (_, Ok(long)) => i32::try_from(long).map(Constant::Int).unwrap_or_else(|_| {
+            (_, Ok(long)) if let Ok(int) = i32::try_from(long) => Constant::Int(int),
+            // See the conformance case syntax-errors/integer-too-large-without-suffix.
+            (_, Ok(long)) => {
                 let diagnostic = Diagnostic::syntax(node.at(), "this number is too large for an int");
                 self.report(diagnostic.fix("add `L` to make it a long", TextRange::empty(node.at().end()), "L").safe());
                 Constant::Long(long)
-            }),
+            }
             _ if digits.contains(['.', 'e', 'E']) => Constant::Double(digits.into()),
             _ => {
                 let diagnostic = Diagnostic::syntax(node.at(), "this number is too large for a long");
@@ -54,13 +56,19 @@ impl Lowering<'_> {
             return Some(ExprKind::Construct { kind, items });
         }
         if kind == Collection::Map && !items.is_empty() {
+            // See the conformance case syntax-more/map-of-constants-without-hashes.
             let diagnostic = Diagnostic::syntax(node.at(), "a map of constants is written `['key'#value]`");
             self.report(diagnostic.note("`TOMAP('key', value)` also makes one"));
             return Some(ExprKind::Construct { kind, items });
         }
         if kind == Collection::Bag && !items.iter().all(is_tuple) {
-            let bare = node.items().zip(&items).filter(|(_, item)| !is_tuple(item));
-            let edits = bare.flat_map(|(item, _)| super::around(item, "(", ")"));
+            // See the conformance case syntax-more/bag-of-bare-constants.
+            let mut edits = Vec::new();
+            for (written, item) in node.items().zip(&items) {
+                if !is_tuple(item) {
+                    edits.extend(super::around(written, "(", ")"));
+                }
+            }
             let diagnostic = Diagnostic::syntax(node.at(), "a bag of constants must hold tuples");
             self.report(diagnostic.fix_all("put each value in parentheses", edits));
             return Some(ExprKind::Construct { kind, items });
@@ -76,7 +84,8 @@ impl Lowering<'_> {
         }))
     }
 
-    /// A map with `#`, or a value inside one, where only literals may stand.
+    /// A map with `#`, or a value inside one. Only literals are allowed there.
+    /// See the conformance case syntax-errors/negative-number-in-a-map-literal.
     fn literal(&mut self, node: Node<'_>) -> Option<Constant> {
         let items_are =
             |kinds: &[&str]| node.items().all(|item| kinds.contains(&item.kind()) || item.kind() == "parameter");
@@ -101,7 +110,8 @@ impl Lowering<'_> {
     }
 }
 
-/// Whether Pig folds the constant into a collection, which it forgets to do for big numbers.
+/// Whether Pig folds the constant into a collection, which it does not do for big numbers.
+/// See `LITERAL_TOKENS` in QueryParser.g.
 pub(super) fn is_folded(constant: &Constant) -> bool {
     !matches!(constant, Constant::BigInteger(_) | Constant::BigDecimal(_))
 }

@@ -1,4 +1,4 @@
-//! From tree-sitter's tree to the `ast`. The grammar is laxer than Pig's, so this is where the rest is refused.
+//! Turns tree-sitter's tree into the `ast`, and reports what our grammar accepts but Pig's does not.
 
 mod expression;
 mod literal;
@@ -17,7 +17,7 @@ use crate::scan::{byte, is_any, is_word_byte, range};
 use crate::tokens::unescape;
 use crate::{Code, Diagnostic, is_reserved};
 
-/// The statement's ranges are where it was written, and the diagnostics' are in the reading.
+/// Ranges in the statement refer to the text as it was written. Ranges in the diagnostics refer to the repaired text.
 pub(super) fn statement(reading: &Reading, root: Node<'_>) -> (Option<Statement>, Vec<Diagnostic<TextRange>>) {
     let mut lowering = Lowering { reading, diagnostics: Vec::new(), depth: 0 };
     let mut statements = root.items();
@@ -29,7 +29,7 @@ pub(super) fn statement(reading: &Reading, root: Node<'_>) -> (Option<Statement>
     (statement, lowering.diagnostics)
 }
 
-/// A method gives `None` where what was meant is unknown, having said why unless a placeholder may be the cause.
+/// A method returns `None` if the meaning of a node is unclear. It reports why, unless a placeholder may be the cause.
 struct Lowering<'a> {
     reading: &'a Reading,
     diagnostics: Vec<Diagnostic<TextRange>>,
@@ -99,10 +99,13 @@ impl<'a> Lowering<'a> {
         node: Option<Node<'t>>,
         lower: impl FnOnce(&mut Self, Node<'t>) -> Option<T>,
     ) -> Option<Option<T>> {
-        node.map_or(Some(None), |node| lower(self, node).map(Some))
+        match node {
+            Some(node) => Some(Some(lower(self, node)?)),
+            None => Some(None),
+        }
     }
 
-    /// A name as it stands. Where it is a reserved word, that is reported at its definition.
+    /// A name, without any check. A reserved word is reported where it is defined.
     fn word(&self, node: Node<'_>) -> Name {
         Name { text: self.text(node).into(), range: self.range(node) }
     }
@@ -124,12 +127,11 @@ impl<'a> Lowering<'a> {
     /// After substitution, a `$` that starts no placeholder is one that was escaped.
     fn without_stray_dollar(&mut self, node: Node<'_>) -> Option<()> {
         let text = self.text(node);
-        match text.match_indices('$').find(|(at, _)| !b"{$".contains(&byte(text, at + 1))) {
-            Some(_) => {
-                self.refuse(Diagnostic::syntax(node.at(), "a `$` that is not a parameter must be followed by a number"))
-            }
-            None => Some(()),
+        if text.match_indices('$').any(|(at, _)| !b"{$".contains(&byte(text, at + 1))) {
+            let message = "a `$` that is not a parameter must be followed by a number";
+            return self.refuse(Diagnostic::syntax(node.at(), message));
         }
+        Some(())
     }
 
     fn column(&mut self, node: Node<'_>) -> Option<Column> {
@@ -147,7 +149,7 @@ impl<'a> Lowering<'a> {
         }
     }
 
-    /// A count after PARALLEL or LIMIT, which is unknown if it is a placeholder.
+    /// A count after PARALLEL or LIMIT, which is `Some(None)` if it is a placeholder.
     fn count(&mut self, node: Node<'_>) -> Option<Option<u32>> {
         if node.kind() == "number" { self.int(node, self.text(node)).map(Some) } else { Some(None) }
     }
@@ -166,7 +168,10 @@ impl<'a> Lowering<'a> {
         let value = match node.kind() {
             "string" => unescape(&text[1..text.len() - 1]),
             "shell_command" => text[1..text.len() - 1].to_owned(),
-            _ => self.without_stray_dollar(node).map(|()| text.to_owned())?,
+            _ => {
+                self.without_stray_dollar(node)?;
+                text.to_owned()
+            }
         };
         Some(Quoted { value, range: self.range(node) })
     }
@@ -179,7 +184,7 @@ impl<'a> Lowering<'a> {
                 let message = format!("`{text}` is a reserved word, which a function's name cannot hold");
                 self.report(Diagnostic::error(Code::ReservedWord, part.at(), message).pig_error(1200));
             }
-            // Pig forgets how this one keyword was spelt.
+            // Pig always spells this keyword in upper case. See `eid` in LogicalPlanGenerator.g.
             parts.push(if text.eq_ignore_ascii_case("assert") { "ASSERT" } else { text });
         }
         Name { text: parts.join(".").into(), range: self.range(node) }
@@ -194,8 +199,8 @@ impl<'a> Lowering<'a> {
     /// Edits that remove the parentheses at either end of a node, and keep it apart from any word that touches them.
     fn unwrapped(&self, node: Node<'_>) -> [(TextRange, &'static str); 2] {
         let (start, end) = (usize::from(node.at().start()), usize::from(node.at().end()));
-        let gap = |outside| if is_word_byte(byte(self.reading.text.as_str(), outside)) { " " } else { "" };
-        [(range(start, start + 1), gap(start - 1)), (range(end - 1, end), gap(end))]
+        let space = |outside| if is_word_byte(byte(self.reading.text.as_str(), outside)) { " " } else { "" };
+        [(range(start, start + 1), space(start - 1)), (range(end - 1, end), space(end))]
     }
 
     fn using(&mut self, node: Node<'_>) -> Option<Option<FunctionSpec>> {

@@ -6,23 +6,27 @@ use crate::ast::*;
 
 impl Lowering<'_> {
     pub(super) fn generate(&mut self, clause: Node<'_>) -> Option<Vec<GenerateItem>> {
-        self.each(clause.all("generate_item"), |this, item| {
-            let value = item.part("value");
-            let flatten = value.kind() == "flatten";
-            Some(GenerateItem {
-                value: this.value(if flatten { value.part("value") } else { value })?,
-                flatten,
-                names: this.schema_clause(item)?.map(|clause| clause.fields),
-                range: this.range(item),
-            })
+        self.each(clause.all("generate_item"), Self::generate_item)
+    }
+
+    fn generate_item(&mut self, item: Node<'_>) -> Option<GenerateItem> {
+        let value = item.part("value");
+        let flatten = value.kind() == "flatten";
+        Some(GenerateItem {
+            value: self.value(if flatten { value.part("value") } else { value })?,
+            flatten,
+            names: self.schema_clause(item)?.map(|clause| clause.fields),
+            range: self.range(item),
         })
     }
 
     pub(super) fn block(&mut self, node: Node<'_>) -> Option<(Vec<NestedStatement>, Vec<GenerateItem>)> {
-        let statements = self.each(node.all("nested_statement"), |this, statement| {
-            let alias = this.name(statement.part("alias"))?;
-            Some(NestedStatement { alias, value: this.nested(statement.part("value"))?, range: this.range(statement) })
-        })?;
+        let mut statements = Vec::new();
+        for statement in node.all("nested_statement") {
+            let alias = self.name(statement.part("alias"))?;
+            let value = self.nested(statement.part("value"))?;
+            statements.push(NestedStatement { alias, value, range: self.range(statement) });
+        }
         let mut from_generate = node.items().skip_while(|item| item.kind() != "generate_clause");
         let Some(generate) = from_generate.next() else {
             let brace = node.children().last()?;

@@ -46,8 +46,12 @@ impl Lowering<'_> {
             _ => self.operator_of_one_input(node)?,
         };
         self.warn_of_pig_bugs(node);
-        let class = node.child("partition_clause").and_then(|clause| clause.child("function_name"));
-        let partitioner = class.map(|class| self.function_name(class, false));
+        let mut partitioner = None;
+        if let Some(clause) = node.child("partition_clause")
+            && let Some(class) = clause.child("function_name")
+        {
+            partitioner = Some(self.function_name(class, false));
+        }
         Some(Operator {
             kind,
             keyword: self.range(node.first()),
@@ -124,7 +128,10 @@ impl Lowering<'_> {
     fn group_input(&mut self, node: Node<'_>) -> Option<GroupInput> {
         let relation = self.relation(node.part("input"))?;
         let mut key = node.field("key");
-        if let Some(all) = key.take_if(|key| self.text(*key).eq_ignore_ascii_case("all")) {
+        if let Some(all) = key
+            && self.text(all).eq_ignore_ascii_case("all")
+        {
+            key = None;
             let at = node.child("BY")?.at().cover(all.at());
             self.report(Diagnostic::syntax(at, "ALL takes no BY").fix("write `ALL`", at, self.text(all)).safe());
         }
@@ -143,9 +150,11 @@ impl Lowering<'_> {
     }
 
     fn join(&mut self, node: Node<'_>) -> Option<OperatorKind> {
-        let inputs = self.each(node.all("join_input"), |this, input| {
-            Some(JoinInput { relation: this.relation(input.part("input"))?, keys: this.keys(input.part("key"))? })
-        })?;
+        let mut inputs = Vec::new();
+        for input in node.all("join_input") {
+            inputs
+                .push(JoinInput { relation: self.relation(input.part("input"))?, keys: self.keys(input.part("key"))? });
+        }
         let Some(second) = node.all("join_input").nth(1) else {
             return self.refuse_as_incomplete(node, Diagnostic::syntax(node.at(), "JOIN needs at least two inputs"));
         };
@@ -153,31 +162,37 @@ impl Lowering<'_> {
             let diagnostic = Diagnostic::syntax(late.at(), "LEFT, RIGHT or FULL belongs after the first input's key");
             return self.refuse(diagnostic.note("as in `JOIN a BY x LEFT OUTER, b BY y`"));
         }
-        let clause = node.child("outer_clause");
-        if let Some(clause) = clause.filter(|_| inputs.len() > 2) {
-            return self.refuse(Diagnostic::syntax(clause.at(), "an outer join takes only two inputs"));
+        let mut outer = None;
+        if let Some(clause) = node.child("outer_clause") {
+            if inputs.len() > 2 {
+                return self.refuse(Diagnostic::syntax(clause.at(), "an outer join takes only two inputs"));
+            }
+            let side = match clause.first().kind() {
+                "LEFT" => OuterSide::Left,
+                "RIGHT" => OuterSide::Right,
+                _ => OuterSide::Full,
+            };
+            outer = Some((side, self.range(clause)));
         }
-        let outer = clause.map(|clause| match clause.first().kind() {
-            "LEFT" => (OuterSide::Left, self.range(clause)),
-            "RIGHT" => (OuterSide::Right, self.range(clause)),
-            _ => (OuterSide::Full, self.range(clause)),
-        });
         Some(OperatorKind::Join { inputs, outer, using: self.optional(node.field("strategy"), Self::quoted)? })
     }
 
+    /// See the conformance cases syntax-more/star-among-sort-keys and syntax-more/rank-key-in-parentheses.
     pub(super) fn sort_keys(&mut self, node: Node<'_>) -> Option<Vec<SortKey>> {
         let is_alone = node.all("sort_key").nth(1).is_none();
-        self.each(node.all("sort_key"), |this, item| {
+        let mut keys = Vec::new();
+        for item in node.all("sort_key") {
             let key = item.part("key");
             if key.kind() == "star" && !is_alone {
-                return this.refuse(Diagnostic::syntax(key.at(), "`*` must be the only sort key"));
+                return self.refuse(Diagnostic::syntax(key.at(), "`*` must be the only sort key"));
             }
             if node.kind() == "rank" && item.has("(") {
                 let diagnostic = Diagnostic::syntax(item.at(), "RANK takes its keys without parentheses");
-                this.report(diagnostic.fix_all("remove the parentheses", this.unwrapped(item)));
+                self.report(diagnostic.fix_all("remove the parentheses", self.unwrapped(item)));
             }
-            Some(SortKey { key: this.value(key)?, descending: item.has("DESC") })
-        })
+            keys.push(SortKey { key: self.value(key)?, descending: item.has("DESC") });
+        }
+        Some(keys)
     }
 
     fn cube_group(&mut self, node: Node<'_>) -> Option<CubeGroup> {

@@ -10,20 +10,19 @@ use crate::scan::range;
 impl Lowering<'_> {
     /// What follows the AS of a node, if it has one.
     pub(super) fn schema_clause(&mut self, owner: Node<'_>) -> Option<Option<SchemaClause>> {
-        self.optional(owner.field("schema"), |this, node| {
-            let fields = match node.kind() {
-                "schema" => this.each(node.items(), Self::field)?,
-                _ => vec![this.field(node)?],
-            };
-            if fields.is_empty() {
-                return this.refuse(Diagnostic::syntax(node.at(), "expected a field in the parentheses"));
-            }
-            if this.text(node).starts_with(['{', '[']) {
-                let diagnostic = Diagnostic::syntax(node.at(), "a bag or map after AS needs a name or parentheses");
-                this.report(diagnostic.fix_all("add parentheses", super::around(node, "(", ")")));
-            }
-            Some(SchemaClause { fields, range: this.range(node) })
-        })
+        let Some(node) = owner.field("schema") else { return Some(None) };
+        let fields = match node.kind() {
+            "schema" => self.each(node.items(), Self::field)?,
+            _ => vec![self.field(node)?],
+        };
+        if fields.is_empty() {
+            return self.refuse(Diagnostic::syntax(node.at(), "expected a field in the parentheses"));
+        }
+        if self.text(node).starts_with(['{', '[']) {
+            let diagnostic = Diagnostic::syntax(node.at(), "a bag or map after AS needs a name or parentheses");
+            self.report(diagnostic.fix_all("add parentheses", super::around(node, "(", ")")));
+        }
+        Some(Some(SchemaClause { fields, range: self.range(node) }))
     }
 
     fn field(&mut self, node: Node<'_>) -> Option<FieldDefinition> {
@@ -32,19 +31,21 @@ impl Lowering<'_> {
     }
 
     pub(super) fn ty(&mut self, node: Node<'_>) -> Option<TypeName> {
-        let text = self.text(node);
-        let kind = self.deeper(node, |this| match node.kind() {
-            "simple_type" => {
-                Type::SIMPLE.into_iter().find(|ty| text.eq_ignore_ascii_case(ty.keyword())).map(TypeKind::Simple)
-            }
-            "tuple_type" => this.each(node.all("field_definition"), Self::field).map(TypeKind::Tuple),
-            "bag_type" => this.bag_type(node),
-            "map_type" => {
-                Some(TypeKind::Map(this.optional(node.child("field_definition"), Self::map_value)?.map(Box::new)))
-            }
-            _ => this.placeholder(node).map(TypeKind::Placeholder),
-        })?;
+        let kind = self.deeper(node, |this| this.type_kind(node))?;
         Some(TypeName { kind, range: self.range(node) })
+    }
+
+    fn type_kind(&mut self, node: Node<'_>) -> Option<TypeKind> {
+        let text = self.text(node);
+        Some(match node.kind() {
+            "simple_type" => {
+                TypeKind::Simple(Type::SIMPLE.into_iter().find(|ty| text.eq_ignore_ascii_case(ty.keyword()))?)
+            }
+            "tuple_type" => TypeKind::Tuple(self.each(node.all("field_definition"), Self::field)?),
+            "bag_type" => self.bag_type(node)?,
+            "map_type" => TypeKind::Map(self.optional(node.child("field_definition"), Self::map_value)?.map(Box::new)),
+            _ => TypeKind::Placeholder(self.placeholder(node)?),
+        })
     }
 
     fn bag_type(&mut self, node: Node<'_>) -> Option<TypeKind> {
@@ -53,6 +54,7 @@ impl Lowering<'_> {
             |field: Node<'_>| field.field("type").is_some_and(|ty| matches!(ty.kind(), "tuple_type" | "parameter"));
         let tuple = match fields[..] {
             [] => return Some(TypeKind::Bag(None)),
+            // Pig reads `{null:}` as `{}`. See the conformance case syntax-rare/bag-null.
             [only] if only.has(":") && only.field("type").is_none() => return Some(TypeKind::Bag(None)),
             [only] if only.first().kind() == "parameter" && !only.has(":") => {
                 return self.placeholder(only).map(TypeKind::Placeholder);
@@ -89,7 +91,8 @@ impl Lowering<'_> {
         }
     }
 
-    /// In a cast, tuples and bags are spelt with their keywords and hold no names.
+    /// In a cast, tuples and bags are spelt with their keywords and have no field names.
+    /// See the conformance cases syntax-more/cast-with-field-names and syntax-more/cast-to-bag-without-tuple-keyword.
     pub(super) fn check_cast_type(&mut self, node: Node<'_>) -> Option<()> {
         if node.kind() == "map_type" {
             return Some(());

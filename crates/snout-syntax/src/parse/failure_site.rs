@@ -1,50 +1,17 @@
-//! The tokens around the one at which the parser failed, and a guess at what went wrong there.
+//! The tokens around the one at which the parser failed.
 
 use text_size::{TextRange, TextSize};
 
+use super::failure::Failure;
+use super::outline::Outline;
 use super::reading::Reading;
-use super::tree::{Failure, Outline};
 use crate::scan::is_any;
-use crate::{Diagnostic, Token, TokenKind, is_reserved};
+use crate::{Token, TokenKind, is_reserved};
 
-/// A mistake that may have been made. Its first fix, if it has one, is tried before it is believed.
-pub(super) struct Guess {
-    pub(super) diagnostic: Diagnostic<TextRange>,
-    /// The fix gives what the author meant, and not merely something that parses.
-    pub(super) is_clear: bool,
-}
-
-pub(super) type Rule = fn(&Site<'_>) -> Option<Guess>;
-
-impl Guess {
-    pub(super) fn clear(diagnostic: Diagnostic<TextRange>) -> Guess {
-        Guess { diagnostic, is_clear: true }
-    }
-
-    pub(super) fn unclear(diagnostic: Diagnostic<TextRange>) -> Guess {
-        Guess { diagnostic, is_clear: false }
-    }
-
-    pub(super) fn rewrite(at: TextRange, message: impl Into<String>, meant: &str) -> Guess {
-        Guess::clear(Diagnostic::syntax(at, message).fix(format!("write `{}`", meant.trim()), at, meant))
-    }
-
-    pub(super) fn safe_if(self, is_safe: bool) -> Guess {
-        Guess { diagnostic: self.diagnostic.safe_if(is_safe), ..self }
-    }
-
-    pub(super) fn explain(at: TextRange, message: impl Into<String>, note: &str) -> Guess {
-        Guess::unclear(Diagnostic::syntax(at, message).note(note))
-    }
-
-    pub(super) fn edits(&self) -> impl Iterator<Item = (TextRange, &str)> {
-        self.diagnostic.fixes.iter().take(1).flat_map(|fix| &fix.edits).map(|edit| (edit.at, edit.text.as_str()))
-    }
-}
-
-/// Tokens are counted from the failing one: 0 is that, and -1 the one before. Past either end they are empty.
+/// A `step` names a token by its distance from the failing token: 0 is the failing token, -1 is the one before it,
+/// and 1 is the one after it. A token past either end of the statement is empty.
 #[derive(Clone, Copy)]
-pub(super) struct Site<'a> {
+pub(super) struct FailureSite<'a> {
     pub(super) text: &'a str,
     tokens: &'a [Token],
     index: usize,
@@ -52,10 +19,10 @@ pub(super) struct Site<'a> {
     pub(super) failure: Failure,
 }
 
-impl<'a> Site<'a> {
-    pub(super) fn new(reading: &'a Reading, outline: &'a Outline, failure: Failure) -> Site<'a> {
+impl<'a> FailureSite<'a> {
+    pub(super) fn new(reading: &'a Reading, outline: &'a Outline, failure: Failure) -> FailureSite<'a> {
         let index = reading.tokens.partition_point(|token| usize::from(token.range.end()) <= failure.offset);
-        Site { text: reading.text.as_str(), tokens: &reading.tokens, index, outline, failure }
+        FailureSite { text: reading.text.as_str(), tokens: &reading.tokens, index, outline, failure }
     }
 
     fn token(&self, step: isize) -> Option<&'a Token> {
@@ -83,8 +50,13 @@ impl<'a> Site<'a> {
     }
 
     pub(super) fn at(&self, step: isize) -> TextRange {
-        let end = || if step < 0 { None } else { self.tokens.last().map(|token| token.range.end()) };
-        self.token(step).map_or_else(|| TextRange::empty(end().unwrap_or_default()), |token| token.range)
+        if let Some(token) = self.token(step) {
+            return token.range;
+        }
+        match self.tokens.last() {
+            Some(last) if step >= 0 => TextRange::empty(last.range.end()),
+            _ => TextRange::default(),
+        }
     }
 
     pub(super) fn cover(&self, first: isize, last: isize) -> TextRange {
@@ -96,12 +68,17 @@ impl<'a> Site<'a> {
         self.cover(0, last)
     }
 
-    /// The failing token and an edited range, and the token after both unless that is a mistake of its own.
+    /// The text that must parse for a repair to count: the failing token, the edited range and the token after both.
+    /// That last token is left out if it is a mistake of its own.
     pub(super) fn and_one_more(&self, edited: TextRange) -> TextRange {
-        let place = edited.cover(self.place());
-        let next = self.tokens.partition_point(|token| token.range.start() < place.end());
-        let is_foreign = |token: &&Token| token.kind == TokenKind::Unknown || &self.text[token.range] == "&";
-        self.tokens.get(next).filter(|token| !is_foreign(token)).map_or(place, |token| place.cover(token.range))
+        let covered = edited.cover(self.place());
+        let next = self.tokens.partition_point(|token| token.range.start() < covered.end());
+        match self.tokens.get(next) {
+            Some(token) if token.kind != TokenKind::Unknown && &self.text[token.range] != "&" => {
+                covered.cover(token.range)
+            }
+            _ => covered,
+        }
     }
 
     pub(super) fn before(&self, step: isize) -> TextRange {
@@ -112,9 +89,12 @@ impl<'a> Site<'a> {
         TextRange::empty(self.at(step).end())
     }
 
-    /// Whether nothing parts a token from the next.
+    /// Whether the next token follows this one without a space.
     pub(super) fn touches(&self, step: isize) -> bool {
-        self.token(step).zip(self.token(step + 1)).is_some_and(|(left, right)| left.range.end() == right.range.start())
+        match (self.token(step), self.token(step + 1)) {
+            (Some(left), Some(right)) => left.range.end() == right.range.start(),
+            _ => false,
+        }
     }
 
     pub(super) fn starts_line(&self, step: isize) -> bool {
@@ -134,6 +114,7 @@ impl<'a> Site<'a> {
         self.at(if self.is_at_end() { -1 } else { 0 })
     }
 
+    /// The failing token, as a message names it.
     pub(super) fn found(&self) -> String {
         match self.word(0) {
             "" => "the end of the statement".to_owned(),
@@ -161,36 +142,54 @@ impl<'a> Site<'a> {
         isize::from(self.is_any(step, &["(", "{", "["])) - isize::from(self.is_any(step, &[")", "}", "]"]))
     }
 
-    /// The first token from `first` on that is one of some words outside any new brackets, or closes an open one.
+    /// Searches forward from `first` for one of the words, skipping anything in brackets. The search also stops at a
+    /// bracket that closes an earlier one, and at the end of the statement.
     pub(super) fn next_outside(&self, first: isize, words: &[&str]) -> isize {
         let mut depth = 0;
-        let found = self.steps_from(first).find(|&step| {
+        for step in self.steps_from(first) {
             let is_wanted = depth == 0 && self.is_any(step, words);
             depth += self.depth_change(step);
-            is_wanted || depth < 0
-        });
-        found.unwrap_or((self.tokens.len() - self.index) as isize)
+            if is_wanted || depth < 0 {
+                return step;
+            }
+        }
+        (self.tokens.len() - self.index) as isize
     }
 
-    /// The last token before the failing one that is one of some words outside any closed brackets, or is an open one.
+    /// Searches back from the failing token for one of the words, skipping anything in brackets. The search also stops
+    /// at a bracket that is still open.
     pub(super) fn previous_outside(&self, words: &[&str]) -> Option<isize> {
         let mut depth = 0;
-        self.steps_back().find(|&step| {
+        for step in self.steps_back() {
             depth += self.depth_change(step);
-            depth > 0 || (depth == 0 && self.is_any(step, words))
-        })
+            if depth > 0 || (depth == 0 && self.is_any(step, words)) {
+                return Some(step);
+            }
+        }
+        None
+    }
+
+    /// Whether one of the words comes after the token at `earlier` and before the failing token.
+    pub(super) fn has_since(&self, earlier: isize, words: &[&str]) -> bool {
+        (earlier + 1..0).any(|step| self.is_any(step, words))
+    }
+
+    pub(super) fn innermost_bracket(&self) -> Option<isize> {
+        self.open_brackets().first().copied()
     }
 
     /// The brackets that are open at the failing token, innermost first.
     pub(super) fn open_brackets(&self) -> Vec<isize> {
+        let mut open = Vec::new();
         let mut depth = 0;
-        let is_open = |&step: &isize| {
+        for step in self.steps_back() {
             depth += self.depth_change(step);
-            let is_open = depth > 0;
-            depth = depth.min(0);
-            is_open
-        };
-        self.steps_back().filter(is_open).collect()
+            if depth > 0 {
+                open.push(step);
+                depth = 0;
+            }
+        }
+        open
     }
 
     /// Whether a parameter's value could have made the statement valid up to here.
@@ -204,43 +203,43 @@ impl<'a> Site<'a> {
     }
 
     /// The keywords at the failure that the author may not know to be reserved.
-    pub(super) fn keywords_meant_as_names(&self) -> impl Iterator<Item = TextRange> {
-        let may_be_name = |&step: &isize| {
-            let is_shouted = !self.word(step).contains(char::is_lowercase);
+    pub(super) fn keywords_meant_as_names(&self) -> Vec<TextRange> {
+        let mut keywords = Vec::new();
+        for step in [-1, 0] {
+            let is_upper_case = !self.word(step).contains(char::is_lowercase);
             let is_operator = self.is(step - 1, "=") && !self.is_any(step + 1, &[",", "."]);
-            self.is_kind(step, TokenKind::Keyword) && (self.is(step + 1, "=") || !(is_shouted || is_operator))
-        };
-        [-1, 0].into_iter().filter(may_be_name).map(|step| self.at(step))
+            let looks_like_name = self.is(step + 1, "=") || !(is_upper_case || is_operator);
+            if self.is_kind(step, TokenKind::Keyword) && looks_like_name {
+                keywords.push(self.at(step));
+            }
+        }
+        keywords
     }
 
-    /// The parser takes a keyword for a name where only a name could stand, and so fails a token too late.
-    pub(super) fn before_misread_keyword(self) -> Site<'a> {
+    /// Tree-sitter reads a keyword as a name where only a name is valid, and then fails one token too late. This moves
+    /// the failure back to such a keyword.
+    pub(super) fn before_misread_keyword(self) -> FailureSite<'a> {
         let is_column = self.is(-1, "group") || self.is(-2, ".") || !self.is_kind(-1, TokenKind::Keyword);
         if is_column || !is_reserved(self.word(-1)) || !self.word(-1).starts_with(char::is_alphabetic) {
             return self;
         }
-        let offset = usize::from(self.after(-2).end());
         let keyword = self.word(-1).to_ascii_uppercase();
-        match self.outline.failure_after(offset) {
-            Some(failure)
-                if self.outline.takes(offset, "x") && !is_any(&keyword, STARTS_OPERAND) && !self.is(-2, "=") =>
-            {
-                if failure.candidates().contains(&keyword.as_str()) {
-                    self
-                } else {
-                    Site { index: self.index - 1, failure, ..self }
-                }
-            }
-            _ => self,
+        if is_any(&keyword, STARTS_OPERAND) || self.is(-2, "=") {
+            return self;
         }
+        let offset = usize::from(self.after(-2).end());
+        let Some(failure) = self.outline.failure_after(offset) else { return self };
+        let was_read_as_name = self.outline.takes(offset, "x") && !failure.candidates().contains(&keyword.as_str());
+        if was_read_as_name { FailureSite { index: self.index - 1, failure, ..self } } else { self }
     }
 
+    /// The end of the token before the failing one.
     pub(super) fn offset(&self) -> usize {
         usize::from(if self.index == 0 { TextSize::new(0) } else { self.at(-1).end() })
     }
 }
 
-/// The keywords that the grammar's lookahead does not name, and that may stand where a name could.
+/// The keywords that are valid in the place of a name, but that the parser does not list among its candidates.
 const STARTS_OPERAND: &[&str] = &[
     "NULL",
     "TRUE",
