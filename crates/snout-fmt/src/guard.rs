@@ -4,19 +4,20 @@ use snout_syntax::{Dialect, Edit, Parameters, TextRange, TokenKind, apply_edits,
 
 use crate::substituted;
 
-/// How much text is read again in search of the harmful edits. Those still in doubt after that are dropped.
+/// How much text the search for harmful edits may read. Edits that are still untested after that are dropped.
 const SEARCH_BYTES: usize = 64 << 20;
 
-pub(crate) fn harmless(text: &str, edits: Vec<Edit<TextRange>>, reader: Dialect) -> Vec<Edit<TextRange>> {
+/// Keeps the edits that do not change what Pig reads. The others are found by bisection.
+pub(crate) fn harmless(text: &str, edits: Vec<Edit<TextRange>>, dialect: Dialect) -> Vec<Edit<TextRange>> {
     if edits.is_empty() {
         return edits;
     }
-    let expected = readings(text, reader);
+    let expected = readings(text, dialect);
     let mut accepted = Vec::new();
     let mut doubtful = vec![edits];
     for _ in 0..=SEARCH_BYTES / text.len() {
         let Some(mut tried) = doubtful.pop() else { break };
-        if readings(&apply_edits(text, accepted.iter().chain(&tried)), reader) == expected {
+        if readings(&apply_edits(text, accepted.iter().chain(&tried)), dialect) == expected {
             accepted.append(&mut tried);
         } else if tried.len() > 1 {
             doubtful.extend([tried.split_off(tried.len() / 2), tried]);
@@ -25,27 +26,31 @@ pub(crate) fn harmless(text: &str, edits: Vec<Edit<TextRange>>, reader: Dialect)
     accepted
 }
 
-/// All that the parser gets to see, and all that the stages before it complain of.
+/// The tokens that reach the parser, and the messages of the stages before it.
 #[derive(PartialEq)]
-struct Reading {
+struct ParserInput {
     /// One token on a line, and an empty line after each statement.
     words: String,
     kinds: Vec<TokenKind>,
-    complaints: Vec<String>,
+    messages: Vec<String>,
 }
 
 /// The text is read with its parameters as placeholders, and with the values that it gives them itself.
-fn readings(text: &str, reader: Dialect) -> Vec<Reading> {
-    let declared = text.contains('%').then(Parameters::default);
-    [Parameters::never_set()].into_iter().chain(declared).map(|parameters| read(text, parameters, reader)).collect()
+fn readings(text: &str, dialect: Dialect) -> Vec<ParserInput> {
+    let mut readings = vec![read(text, Parameters::never_set(), dialect)];
+    if text.contains('%') {
+        readings.push(read(text, Parameters::default(), dialect));
+    }
+    readings
 }
 
-fn read(text: &str, parameters: Parameters, reader: Dialect) -> Reading {
+fn read(text: &str, parameters: Parameters, dialect: Dialect) -> ParserInput {
     let substituted = substituted(text, parameters);
     let text = substituted.text.as_str();
-    let cut = cut(text, reader);
+    let cut = cut(text, dialect);
     let (mut words, mut kinds) = (String::with_capacity(text.len()), Vec::new());
-    for statement in cut.statements.iter().map(|&at| &text[at]) {
+    for &at in &cut.statements {
+        let statement = &text[at];
         for token in tokenize(statement).filter(|token| token.kind != TokenKind::Comment) {
             let start = words.len();
             words.extend([&statement[token.range], "\n"]);
@@ -56,7 +61,7 @@ fn read(text: &str, parameters: Parameters, reader: Dialect) -> Reading {
         }
         words.push('\n');
     }
-    let complaints = cut.diagnostics.into_iter().map(|diagnostic| diagnostic.message);
-    let complaints = complaints.chain(substituted.diagnostics.into_iter().map(|diagnostic| diagnostic.message));
-    Reading { words, kinds, complaints: complaints.collect() }
+    let messages = cut.diagnostics.into_iter().map(|diagnostic| diagnostic.message);
+    let messages = messages.chain(substituted.diagnostics.into_iter().map(|diagnostic| diagnostic.message));
+    ParserInput { words, kinds, messages: messages.collect() }
 }

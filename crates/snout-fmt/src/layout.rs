@@ -6,14 +6,14 @@ use crate::printer::{Op, print};
 use crate::writer::Writer;
 use crate::{Style, guard, script};
 
-/// The nodes whose parts touch.
+/// The nodes that have no spaces between their parts.
 #[rustfmt::skip]
 const TIGHT: &[&str] = &[
     "bag_type", "call", "cast", "cube_group", "field_definition", "files_clause", "flatten", "function", "function_name",
     "invoke", "lookup", "map_entry", "map_type", "negation", "projection", "stderr_clause", "stream_clause", "tuple_type",
 ];
 
-/// What starts a clause that may go on a line of its own.
+/// The keywords and nodes that start a clause, which may go on a line of its own.
 #[rustfmt::skip]
 const CLAUSES: &[&str] = &[
     "USING", "AS", "INTO", "THROUGH", "parallel_clause", "partition_clause", "files_clause", "stream_clause",
@@ -23,13 +23,15 @@ const CLAUSES: &[&str] = &[
 pub(crate) fn statement(text: &str, read: &MappedText, root: Node<'_>, style: Style) -> Option<String> {
     let nodes: Vec<_> = root.children().filter(|node| node.at().end() <= TextSize::of(read.as_str())).collect();
     let (first, rest) = nodes.split_first()?;
-    let is_nested_macro = first.kind() == "macro_definition" && style.reader == Dialect::PigLatin;
+    let is_nested_macro = first.kind() == "macro_definition" && style.dialect == Dialect::PigLatin;
     if is_nested_macro || rest.iter().any(|node| node.kind() != ";") {
         return None;
     }
     let out = Writer::new(text, read, &nodes, style.options.keyword_case)?;
     let mut layout = Layout { out, text, style };
-    nodes.iter().for_each(|&node| layout.node(node));
+    for &node in &nodes {
+        layout.node(node);
+    }
     Some(print(&layout.out.ops, style))
 }
 
@@ -48,16 +50,29 @@ fn split_at_any<'s, 't>(nodes: &'s [Node<'t>], kinds: &[&str]) -> (&'s [Node<'t>
     nodes.split_at(nodes.iter().position(|node| kinds.contains(&node.kind())).unwrap_or(nodes.len()))
 }
 
+fn is_comma(node: &Node<'_>) -> bool {
+    node.kind() == ","
+}
+
 fn has_comma(nodes: &[Node<'_>]) -> bool {
-    nodes.iter().any(|node| node.kind() == ",")
+    nodes.iter().any(is_comma)
+}
+
+/// Whether a node starts with a keyword and is not an expression.
+fn is_operator(node: &Node<'_>) -> bool {
+    node.first().kind().starts_with(char::is_uppercase) && !matches!(node.kind(), "case" | "not" | "invoke")
+}
+
+fn is_long_list_of_constants(nodes: &[Node<'_>]) -> bool {
+    nodes.len() > 8 && nodes.iter().all(|node| matches!(node.kind(), "," | "number" | "string"))
 }
 
 fn is_logic(node: Node<'_>) -> bool {
     matches!(node.kind(), "and" | "or")
 }
 
-/// Operators of one strength make one chain.
-fn strength(node: Node<'_>) -> Option<u8> {
+/// The precedence of a binary operator. Operators of equal precedence form one chain.
+fn precedence(node: Node<'_>) -> Option<u8> {
     match (node.kind(), node.children().nth(1).map(Node::kind)) {
         ("or", _) => Some(0),
         ("and", _) => Some(1),
@@ -76,7 +91,11 @@ impl Layout<'_> {
             "relation_statement" | "nested_statement" | "inline_relation" => self.assignment(&parts),
             "generate_clause" | "split_statement" | "stream_command" | "store" | "load" => self.operator(node, &[]),
             "assert_statement" => self.assertion(&parts),
-            "and" | "or" | "comparison" | "arithmetic" => self.grouped(|layout| layout.chain(node)),
+            "and" | "or" | "comparison" | "arithmetic" => {
+                self.out.open();
+                self.chain(node);
+                self.out.close();
+            }
             "conditional" => self.conditional(&parts),
             "case" => self.case(&parts),
             "block" => self.block(&parts),
@@ -86,20 +105,14 @@ impl Layout<'_> {
         }
     }
 
-    fn grouped(&mut self, contents: impl FnOnce(&mut Self)) {
-        self.out.open();
-        contents(self);
-        self.out.close();
-    }
-
     /// `- -x` and `- $NEGATIVE` would become comments without their space.
     fn may_start_comment(&self, negation: &[Node<'_>]) -> bool {
         let after = &self.text[self.out.upcoming().at.end().into()..];
-        let is_unknown = after.starts_with(char::is_whitespace) && after.trim_start().starts_with(['$', '{']);
-        is_unknown || negation[1].kind() == "negation"
+        let is_before_parameter = after.starts_with(char::is_whitespace) && after.trim_start().starts_with(['$', '{']);
+        is_before_parameter || negation[1].kind() == "negation"
     }
 
-    /// Parts of a node of some kind on one line, which only the brackets among them can break.
+    /// Puts the parts of a node of some kind on one line. The line can break only inside brackets.
     fn row(&mut self, mut nodes: &[Node<'_>], kind: &str) {
         let mut previous = None;
         while let Some(&node) = nodes.first() {
@@ -122,7 +135,7 @@ impl Layout<'_> {
     fn bracketed(&mut self, inside: &[Node<'_>], kind: &str) {
         self.out.word();
         let chain = match inside {
-            [only] if strength(*only).is_some() => Some(*only),
+            [only] if precedence(*only).is_some() => Some(*only),
             _ => None,
         };
         let is_hugged = chain.is_none() && !has_comma(inside) && !inside.iter().any(|node| node.kind() == "case");
@@ -131,23 +144,23 @@ impl Layout<'_> {
             return self.out.word();
         }
         self.out.open_here(true);
-        self.out.gap(false);
-        let is_literal = |node: &Node<'_>| matches!(node.kind(), "," | "number" | "string");
+        self.out.possible_break(false);
         match chain {
             Some(chain) => self.chain(chain),
-            None if matches!(kind, "arguments" | "tuple") && inside.len() > 8 && inside.iter().all(is_literal) => {
+            None if matches!(kind, "arguments" | "tuple") && is_long_list_of_constants(inside) => {
                 self.packed(inside);
             }
             None => self.items(inside, matches!(kind, "schema" | "tuple_type")),
         }
-        self.out.closing_gap(false);
+        self.out.closing_break(false);
         self.out.word();
         self.out.close();
     }
 
-    /// Items and their commas, each on a line if the group breaks. It can be kept broken where the author broke it.
+    /// Puts each item on its own line if the group breaks. With `keeps_lines`, the group also breaks if the author
+    /// started a line with the first or second item.
     fn items(&mut self, nodes: &[Node<'_>], keeps_lines: bool) {
-        for (index, item) in nodes.split_inclusive(|node| node.kind() == ",").enumerate() {
+        for (index, item) in nodes.split_inclusive(is_comma).enumerate() {
             self.out.expand_if(keeps_lines && index < 2 && has_comma(nodes) && self.out.is_at_line_start());
             if index > 0 {
                 self.out.line();
@@ -159,7 +172,7 @@ impl Layout<'_> {
 
     /// Constants, as many on a line as fit.
     fn packed(&mut self, nodes: &[Node<'_>]) {
-        for (index, item) in nodes.split_inclusive(|node| node.kind() == ",").enumerate() {
+        for (index, item) in nodes.split_inclusive(is_comma).enumerate() {
             if index > 0 {
                 self.out.open_here(false);
                 self.out.line();
@@ -170,28 +183,25 @@ impl Layout<'_> {
     }
 
     fn assignment(&mut self, nodes: &[Node<'_>]) {
-        let is_operator =
-            |node: &Node<'_>| node.first().kind().starts_with(char::is_uppercase) && node.kind() != "case";
-        let index = nodes.iter().position(|node| is_operator(node) && !matches!(node.kind(), "not" | "invoke"));
-        let Some(index) = index else { return self.row(nodes, "") };
+        let Some(index) = nodes.iter().position(is_operator) else { return self.row(nodes, "") };
         let (parallel, closer) = split_at_any(&nodes[index + 1..], &[")"]);
         if nodes[0].kind() == "(" {
             self.out.word();
             self.out.open_here(true);
-            self.out.gap(false);
+            self.out.possible_break(false);
         } else if index > 0 {
             self.row(&nodes[..index], "");
             self.out.space();
         }
         self.operator(nodes[index], parallel);
         if !closer.is_empty() {
-            self.out.closing_gap(false);
+            self.out.closing_break(false);
             self.out.word();
             self.out.close();
         }
     }
 
-    /// A head, a body that goes below it if it is long, and clauses.
+    /// An operator has a head such as `FILTER a BY`, a body that goes below the head if it is long, and clauses.
     fn operator(&mut self, node: Node<'_>, parallel: &[Node<'_>]) {
         let mut nodes = parts(node);
         if let Some(generate) = nodes.pop_if(|last| last.kind() == "generate_clause") {
@@ -264,7 +274,7 @@ impl Layout<'_> {
     fn chain(&mut self, node: Node<'_>) {
         let mut links = Vec::new();
         let mut first = node;
-        while strength(first) == strength(node) {
+        while precedence(first) == precedence(node) {
             let parts = parts(first);
             first = parts[0];
             links.push(parts[2]);
@@ -282,29 +292,30 @@ impl Layout<'_> {
     }
 
     fn conditional(&mut self, nodes: &[Node<'_>]) {
-        self.grouped(|layout| {
-            layout.out.word();
-            layout.node(nodes[1]);
-            for branch in nodes[2..6].chunks(2) {
-                layout.out.line();
-                layout.row(branch, "");
-            }
-            layout.out.word();
-        });
+        self.out.open();
+        self.out.word();
+        self.node(nodes[1]);
+        // These are `? then` and `: otherwise`.
+        for branch in nodes[2..6].chunks(2) {
+            self.out.line();
+            self.row(branch, "");
+        }
+        self.out.word();
+        self.out.close();
     }
 
     fn case(&mut self, nodes: &[Node<'_>]) {
         let (head, branches) = split_at_any(&nodes[..nodes.len() - 1], &["when_clause"]);
-        self.grouped(|layout| {
-            layout.row(head, "");
-            for branch in branches.chunk_by(|first, _| first.kind() == "ELSE") {
-                layout.out.expand_if(layout.out.is_at_line_start());
-                layout.out.line();
-                layout.row(branch, "");
-            }
-            layout.out.closing_gap(true);
-            layout.out.word();
-        });
+        self.out.open();
+        self.row(head, "");
+        for branch in branches.chunk_by(|first, _| first.kind() == "ELSE") {
+            self.out.expand_if(self.out.is_at_line_start());
+            self.out.line();
+            self.row(branch, "");
+        }
+        self.out.closing_break(true);
+        self.out.word();
+        self.out.close();
     }
 
     fn block(&mut self, nodes: &[Node<'_>]) {
@@ -316,9 +327,11 @@ impl Layout<'_> {
             if index > 0 {
                 self.out.blank_line();
             }
-            self.grouped(|layout| layout.row(statement, ""));
+            self.out.open();
+            self.row(statement, "");
+            self.out.close();
         }
-        self.out.closing_gap(false);
+        self.out.closing_break(false);
         self.out.word();
         self.out.close();
     }
@@ -326,8 +339,8 @@ impl Layout<'_> {
     fn macro_body(&mut self) {
         self.out.word();
         let body = &self.text[TextRange::new(self.out.written_end(), self.out.upcoming().at.start())];
-        let reader = Dialect::PigLatin;
-        let edits = guard::harmless(body, script::edits(body, Style { reader, ..self.style }), reader);
+        let dialect = Dialect::PigLatin;
+        let edits = guard::harmless(body, script::edits(body, Style { dialect, ..self.style }), dialect);
         self.out.ops.push(Op::Text(apply_edits(body, &edits)));
         self.out.word();
     }

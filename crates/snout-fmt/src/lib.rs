@@ -30,7 +30,7 @@ impl Default for Options {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum KeywordCase {
-    /// Types, `true` and `false` are in lower case all the same.
+    /// Keywords are in upper case, but types, `true` and `false` are in lower case.
     Upper,
     Lower,
     Preserve,
@@ -46,18 +46,18 @@ impl KeywordCase {
     }
 }
 
-/// What holds for all of one text: a script, or the body of a macro in it.
+/// The settings for one text, which is a script or the body of a macro.
 #[derive(Clone, Copy)]
 struct Style {
     options: Options,
     newline: &'static str,
-    reader: Dialect,
+    dialect: Dialect,
 }
 
 impl Style {
     /// The indentation of a statement.
     fn margin(self) -> usize {
-        if self.reader == Dialect::Grunt { 0 } else { self.options.indent }
+        if self.dialect == Dialect::Grunt { 0 } else { self.options.indent }
     }
 }
 
@@ -65,15 +65,19 @@ pub fn format(text: &str, options: Options) -> String {
     apply_edits(text, &edits(text, options, None))
 }
 
-/// The changes that format the statements which a range touches, or else the whole text, in order.
+/// The edits, in order, that format the statements which `within` touches. Without a range they format the whole text.
 pub fn edits(text: &str, options: Options, within: Option<TextRange>) -> Vec<Edit<TextRange>> {
     let newline = first_line_end(text).unwrap_or("\n");
     let edits = edits_with(newline, text, options, within);
-    // Where line ends are mixed, another kind may come first once lines are joined, and a second pass would take that.
-    match text.contains('\r').then(|| first_line_end(&apply_edits(text, &edits))).flatten() {
-        Some(kept) if kept != newline => edits_with(kept, text, options, within),
-        _ => edits,
+    // If line ends are mixed, joining lines can change which kind comes first. That kind is used, so that formatting
+    // the result again changes nothing.
+    if text.contains('\r')
+        && let Some(first) = first_line_end(&apply_edits(text, &edits))
+        && first != newline
+    {
+        return edits_with(first, text, options, within);
     }
+    edits
 }
 
 fn first_line_end(text: &str) -> Option<&'static str> {
@@ -82,13 +86,17 @@ fn first_line_end(text: &str) -> Option<&'static str> {
 }
 
 fn edits_with(newline: &'static str, text: &str, options: Options, within: Option<TextRange>) -> Vec<Edit<TextRange>> {
-    let mut edits = script::edits(text, Style { options, newline, reader: Dialect::Grunt });
-    if let Some(range) = within {
-        // A selection of whole lines ends where the next statement starts, and does not mean that one.
-        let is_meant = |at: TextRange, common: TextRange| !common.is_empty() || range.is_empty() || at.is_empty();
-        edits.retain(|edit| edit.at.intersect(range).is_some_and(|common| is_meant(edit.at, common)));
+    let mut edits = script::edits(text, Style { options, newline, dialect: Dialect::Grunt });
+    if let Some(selection) = within {
+        edits.retain(|edit| is_selected(edit.at, selection));
     }
     guard::harmless(text, edits, Dialect::Grunt)
+}
+
+fn is_selected(at: TextRange, selection: TextRange) -> bool {
+    let Some(common) = at.intersect(selection) else { return false };
+    // A selection of whole lines ends where the next statement starts, and does not include that statement.
+    !common.is_empty() || selection.is_empty() || at.is_empty()
 }
 
 fn substituted(text: &str, mut parameters: Parameters) -> Substituted {

@@ -9,7 +9,7 @@ pub(crate) enum Op {
     /// A comment that ends a line, and may run past its width.
     Remark(String),
     Space,
-    /// A new line if its group is broken, and otherwise a space or nothing. One that closes goes back a level.
+    /// A new line if its group is broken, and otherwise a space or nothing. A closing break is indented one level less.
     Break {
         is_spaced: bool,
         closes: bool,
@@ -18,7 +18,8 @@ pub(crate) enum Op {
     Newline,
     /// An empty line, if a new line has just begun.
     BlankLine,
-    /// Starts a group, whose breaks are indented one level from the line on which it starts, or else as those around it.
+    /// Starts a group. With `indents`, its breaks are indented one level more than the line on which it starts.
+    /// Otherwise they line up with the breaks of the enclosing group.
     Open {
         indents: bool,
     },
@@ -37,7 +38,7 @@ struct Printer {
     style: Style,
     text: String,
     column: usize,
-    /// Of the current line, or of the next one if a line break is owed.
+    /// The indentation of the current line, or of the next one if a line break is owed.
     indentation: usize,
     owed_breaks: usize,
     owes_space: bool,
@@ -105,7 +106,7 @@ fn expanded_groups(ops: &[Op]) -> Vec<bool> {
     let mut expanded = vec![false; ops.len()];
     let mut open = Vec::new();
     for (index, op) in ops.iter().enumerate() {
-        let spreads = match op {
+        let expands_enclosing = match op {
             Op::Open { .. } => {
                 open.push(index);
                 false
@@ -113,7 +114,9 @@ fn expanded_groups(ops: &[Op]) -> Vec<bool> {
             Op::Close => open.pop().is_some_and(|start| expanded[start]),
             _ => matches!(op, Op::Newline | Op::Expand),
         };
-        if let Some(&around) = open.last().filter(|_| spreads) {
+        if let Some(&around) = open.last()
+            && expands_enclosing
+        {
             expanded[around] = true;
         }
     }

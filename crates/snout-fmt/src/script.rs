@@ -1,7 +1,10 @@
-//! A text as a row of statements and comments, and the white space between them.
+//! Treats a text as a sequence of statements and comments, and the white space between them.
+
+use std::collections::{BTreeSet, VecDeque};
 
 use snout_syntax::{
-    Dialect, Edit, MappedText, Parameters, TextRange, TextSize, TokenKind, concrete_tree, cut, tokenize,
+    Cut, Dialect, Edit, MappedText, Parameters, Substituted, TextRange, TextSize, TokenKind, concrete_tree, cut,
+    tokenize,
 };
 
 use crate::{Style, command, layout, line_breaks, substituted};
@@ -13,41 +16,43 @@ const SWITCH_ON: &str = "snout: fmt-on";
 struct Piece {
     /// Where it was written.
     at: TextRange,
-    kind: Kind,
+    kind: PieceKind,
 }
 
 #[derive(PartialEq)]
-enum Kind {
+enum PieceKind {
     Statement(String),
     Comment,
-    /// One that is no part of a statement, such as that after a command.
+    /// A `;` that is not part of a statement, such as one after a command.
     Semicolon,
-    /// What does not parse, and what substitution removes, such as directives and templates' tags.
+    /// Text that does not parse, and text that substitution removes, such as directives and templates' tags.
     Other,
 }
 
-/// The edits that would format a text, if none of them did harm.
+/// The edits that format a text, before the guard has checked them.
 pub(crate) fn edits(text: &str, style: Style) -> Vec<Edit<TextRange>> {
     let pieces = pieces(text, style);
     let mut edits = Vec::new();
     let mut replace = |at: TextRange, new: &str| {
-        edits.extend((&text[at] != new).then(|| Edit { at, text: new.to_owned() }));
+        if &text[at] != new {
+            edits.push(Edit { at, text: new.to_owned() });
+        }
     };
     let (mut end, mut is_on) = (TextSize::new(0), true);
     let mut follows_statement = false;
     for (index, piece) in pieces.iter().enumerate() {
-        let (gap, written) = (TextRange::new(end, piece.at.start()), &text[piece.at]);
+        let (space, written) = (TextRange::new(end, piece.at.start()), &text[piece.at]);
         if is_on {
-            replace(gap, &space_before(piece, written, &text[gap], index == 0, follows_statement, style));
+            replace(space, &space_before(piece, written, &text[space], index == 0, follows_statement, style));
         }
         match &piece.kind {
-            Kind::Statement(formatted) if is_on => replace(piece.at, formatted),
-            Kind::Comment | Kind::Other if written.contains(SWITCH_ON) => is_on = true,
-            Kind::Comment | Kind::Other if written.contains(SWITCH_OFF) => is_on = false,
+            PieceKind::Statement(formatted) if is_on => replace(piece.at, formatted),
+            PieceKind::Comment | PieceKind::Other if written.contains(SWITCH_ON) => is_on = true,
+            PieceKind::Comment | PieceKind::Other if written.contains(SWITCH_OFF) => is_on = false,
             _ => {}
         }
-        follows_statement = matches!(piece.kind, Kind::Statement(_))
-            || (follows_statement && piece.kind == Kind::Semicolon && line_breaks(&text[gap]) == 0);
+        follows_statement = matches!(piece.kind, PieceKind::Statement(_))
+            || (follows_statement && piece.kind == PieceKind::Semicolon && line_breaks(&text[space]) == 0);
         end = piece.at.end();
     }
     if is_on {
@@ -65,19 +70,19 @@ fn space_before(
     style: Style,
 ) -> String {
     let breaks = match (line_breaks(space), &piece.kind) {
-        (0, Kind::Comment) if style.reader == Dialect::PigLatin && is_first => return " ".to_owned(),
-        _ if is_first => usize::from(style.reader == Dialect::PigLatin),
-        (0, Kind::Statement(_)) if follows_statement => 1,
-        (0, Kind::Semicolon) if follows_statement => return String::new(),
-        (0, Kind::Comment) if follows_statement => return " ".to_owned(),
+        (0, PieceKind::Comment) if style.dialect == Dialect::PigLatin && is_first => return " ".to_owned(),
+        _ if is_first => usize::from(style.dialect == Dialect::PigLatin),
+        (0, PieceKind::Statement(_)) if follows_statement => 1,
+        (0, PieceKind::Semicolon) if follows_statement => return String::new(),
+        (0, PieceKind::Comment) if follows_statement => return " ".to_owned(),
         (0, _) => return space.to_owned(),
         (breaks, _) => breaks.min(MOST_BLANK_LINES + 1),
     };
-    // The later lines of these are never moved, so their first line stays where it is too.
+    // The later lines of these pieces are never moved, so their first line keeps its indentation too.
     let stays = match piece.kind {
-        Kind::Comment => line_breaks(written) > 0,
-        Kind::Other => !written.starts_with('%'),
-        Kind::Statement(_) | Kind::Semicolon => false,
+        PieceKind::Comment => line_breaks(written) > 0,
+        PieceKind::Other => !written.starts_with('%'),
+        PieceKind::Statement(_) | PieceKind::Semicolon => false,
     };
     let own_indentation = space.rsplit(['\r', '\n']).next().unwrap_or_default();
     style.newline.repeat(breaks) + &if stays { own_indentation.to_owned() } else { " ".repeat(style.margin()) }
@@ -87,74 +92,93 @@ fn space_before(
 fn pieces(text: &str, style: Style) -> Vec<Piece> {
     let substituted = substituted(text, Parameters::never_set());
     let source = &substituted.text;
-    let cut = cut(source.as_str(), style.reader);
-    let located = cut.diagnostics.iter().map(|diagnostic| source.locate(diagnostic, TextSize::new(0)));
-    let errors = located.chain(substituted.diagnostics.iter().cloned()).filter(|diagnostic| diagnostic.is_error());
-    let places = errors.flat_map(|error| error.related.into_iter().map(|label| label.at).chain([error.at]));
-    let mut faults: Vec<_> = places.map(|at| at.range.start()).collect();
-    faults.sort();
+    let cut = cut(source.as_str(), style.dialect);
+    let errors = error_offsets(&substituted, &cut);
 
     let mut known = Vec::new();
     let mut end = TextSize::new(0);
     for &read in &cut.statements {
         between_statements(source, TextRange::new(end, read.start()), &mut known);
         let at = source.span(read).range;
-        let is_faulty =
-            faults.get(faults.partition_point(|fault| *fault < at.start())).is_some_and(|fault| at.contains(*fault));
-        let formatted = (!is_faulty).then(|| statement(text, &source.slice(read), at, style)).flatten();
-        known.push(Piece { at, kind: formatted.map_or(Kind::Other, Kind::Statement) });
+        let has_error = errors.range(at.start()..at.end()).next().is_some();
+        let formatted = if has_error { None } else { statement(text, &source.slice(read), at, style) };
+        known.push(Piece { at, kind: formatted.map_or(PieceKind::Other, PieceKind::Statement) });
         end = read.end();
     }
     between_statements(source, TextRange::new(end, TextSize::of(source.as_str())), &mut known);
     let directive_ends = substituted.declarations.iter().map(|declaration| declaration.value_at.range.end());
-    with_the_rest(text, known, directive_ends)
+    with_the_rest(text, known, directive_ends.collect())
+}
+
+/// The offsets in the written text at which an error of substitution or cutting points.
+fn error_offsets(substituted: &Substituted, cut: &Cut) -> BTreeSet<TextSize> {
+    let mut diagnostics = substituted.diagnostics.clone();
+    for diagnostic in &cut.diagnostics {
+        diagnostics.push(substituted.text.locate(diagnostic, TextSize::new(0)));
+    }
+    let mut offsets = BTreeSet::new();
+    for diagnostic in diagnostics {
+        if diagnostic.is_error() {
+            offsets.insert(diagnostic.at.range.start());
+            offsets.extend(diagnostic.related.iter().map(|label| label.at.range.start()));
+        }
+    }
+    offsets
 }
 
 fn statement(text: &str, read: &MappedText, at: TextRange, style: Style) -> Option<String> {
-    match concrete_tree(read.as_str(), style.reader) {
+    match concrete_tree(read.as_str(), style.dialect) {
         Some(tree) => layout::statement(text, read, tree.root(), style),
-        None => command::format(&text[at], read.as_str(), style.reader, style.options.keyword_case),
+        None => command::format(&text[at], read.as_str(), style.dialect, style.options.keyword_case),
     }
 }
 
-fn between_statements(source: &MappedText, gap: TextRange, pieces: &mut Vec<Piece>) {
-    let text = &source.as_str()[gap];
+fn between_statements(source: &MappedText, space: TextRange, pieces: &mut Vec<Piece>) {
+    let text = &source.as_str()[space];
     for token in tokenize(text) {
         let word = text[token.range].trim_ascii_end();
         let kind = match token.kind {
-            TokenKind::Comment => Kind::Comment,
-            _ if word == ";" => Kind::Semicolon,
+            TokenKind::Comment => PieceKind::Comment,
+            _ if word == ";" => PieceKind::Semicolon,
             // This is a `#!` line, or text that Pig never reads.
             _ => return,
         };
-        let at = source.span(TextRange::at(gap.start() + token.range.start(), TextSize::of(word))).range;
+        let at = source.span(TextRange::at(space.start() + token.range.start(), TextSize::of(word))).range;
         pieces.push(Piece { at, kind });
     }
 }
 
 /// Adds the text that no known piece covers, cut where a directive ends.
-fn with_the_rest(text: &str, known: Vec<Piece>, directive_ends: impl Iterator<Item = TextSize>) -> Vec<Piece> {
-    let mut directive_ends = directive_ends.peekable();
+fn with_the_rest(text: &str, known: Vec<Piece>, mut directive_ends: VecDeque<TextSize>) -> Vec<Piece> {
     let mut pieces: Vec<Piece> = Vec::with_capacity(known.len());
     let mut done = TextSize::new(0);
-    for piece in known.into_iter().map(Some).chain([None]) {
-        let start = piece.as_ref().map_or(TextSize::of(text), |piece| piece.at.start());
-        for end in std::iter::from_fn(|| directive_ends.next_if(|end| *end <= start)).chain([start]) {
-            if end > done {
-                let rest = text[TextRange::new(done, end)].trim_ascii_start();
-                let at = TextRange::at(end - TextSize::of(rest), TextSize::of(rest.trim_ascii_end()));
-                pieces.extend((!at.is_empty()).then_some(Piece { at, kind: Kind::Other }));
-                done = end;
-            }
-        }
-        let Some(piece) = piece else { break };
-        let end = piece.at.end();
-        match pieces.last_mut() {
-            // Both came from one replacement.
-            Some(last) if start < done => *last = Piece { at: last.at.cover(piece.at), kind: Kind::Other },
-            _ => pieces.push(piece),
+    for piece in known {
+        let (start, end) = (piece.at.start(), piece.at.end());
+        if start >= done {
+            add_other_text(text, TextRange::new(done, start), &mut directive_ends, &mut pieces);
+            pieces.push(piece);
+        } else if let Some(last) = pieces.last_mut() {
+            // Both pieces came from one replacement.
+            *last = Piece { at: last.at.cover(piece.at), kind: PieceKind::Other };
         }
         done = done.max(end);
     }
+    add_other_text(text, TextRange::new(done, TextSize::of(text)), &mut directive_ends, &mut pieces);
     pieces
+}
+
+fn add_other_text(text: &str, within: TextRange, directive_ends: &mut VecDeque<TextSize>, pieces: &mut Vec<Piece>) {
+    let mut start = within.start();
+    while start < within.end() {
+        let end = directive_ends.pop_front_if(|end| *end <= within.end()).unwrap_or(within.end());
+        if end <= start {
+            continue;
+        }
+        let rest = text[TextRange::new(start, end)].trim_ascii_start();
+        let at = TextRange::at(end - TextSize::of(rest), TextSize::of(rest.trim_ascii_end()));
+        if !at.is_empty() {
+            pieces.push(Piece { at, kind: PieceKind::Other });
+        }
+        start = end;
+    }
 }

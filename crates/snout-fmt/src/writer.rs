@@ -2,7 +2,7 @@
 
 use std::collections::VecDeque;
 
-use snout_syntax::{MappedText, Node, TextRange, TextSize, TokenKind, tokenize};
+use snout_syntax::{MappedText, Node, TextRange, TextSize, Token, TokenKind, tokenize};
 
 use crate::printer::Op;
 use crate::{KeywordCase, line_breaks};
@@ -34,26 +34,21 @@ pub(crate) struct Writer<'a> {
 }
 
 impl<'a> Writer<'a> {
-    /// Fails if anything but comments was written between the words, as a directive may be.
+    /// Returns `None` if anything but comments is written between the words, such as a directive.
     pub(crate) fn new(text: &'a str, read: &MappedText, nodes: &[Node<'_>], case: KeywordCase) -> Option<Writer<'a>> {
         let mut words: Vec<Word<'a>> = Vec::new();
-        let mut pending: Vec<_> = nodes.iter().rev().copied().collect();
-        while let Some(node) = pending.pop() {
-            let count = pending.len();
-            pending.extend(node.children());
-            pending[count..].reverse();
-            if pending.len() > count {
-                continue;
-            }
+        for node in leaves(nodes) {
             let at = read.span(node.at()).range;
             let start = words.last().map_or(at.start(), |last| last.at.end());
-            let gap = text.get(start.into()..at.start().into())?;
+            let between = text.get(start.into()..at.start().into())?;
             // The layout takes care of a macro's body.
             let is_body = nodes[0].kind() == "macro_definition" && node.kind() == "}";
-            let (comments_before, breaks_before) = comments(if is_body { "" } else { gap })?;
+            let (comments_before, breaks_before) = comments(if is_body { "" } else { between })?;
             let mut word = Word { kind: node.kind(), at, comments_before, breaks_before };
-            if let Some(comma) = words.last_mut().filter(|last| last.kind == ",") {
-                word.take_place_of(comma);
+            if let Some(previous) = words.last_mut()
+                && previous.kind == ","
+            {
+                word.take_place_of(previous);
             }
             words.push(word);
         }
@@ -105,31 +100,32 @@ impl<'a> Writer<'a> {
 
     /// A place for a line break, or else a space.
     pub(crate) fn line(&mut self) {
-        self.gap(true);
+        self.possible_break(true);
     }
 
     /// A place for a line break.
-    pub(crate) fn gap(&mut self, is_spaced: bool) {
+    pub(crate) fn possible_break(&mut self, is_spaced: bool) {
         self.comments_while(|comment| comment.breaks_before == 0 && comment.ends_line);
         self.ops.push(Op::Break { is_spaced, closes: false });
     }
 
     /// A place for a line break before a closing bracket, whose comments stay inside.
-    pub(crate) fn closing_gap(&mut self, is_spaced: bool) {
+    pub(crate) fn closing_break(&mut self, is_spaced: bool) {
         self.all_comments();
         self.ops.push(Op::Break { is_spaced, closes: true });
     }
 
     /// Keeps the author's empty line before the next comment or word.
     pub(crate) fn blank_line(&mut self) {
-        let next = self.upcoming();
-        if next.comments_before.front().map_or(next.breaks_before, |comment| comment.breaks_before) > 1 {
+        if self.upcoming().follows_blank_line() {
             self.ops.push(Op::BlankLine);
         }
     }
 
     pub(crate) fn expand_if(&mut self, condition: bool) {
-        self.ops.extend(condition.then_some(Op::Expand));
+        if condition {
+            self.ops.push(Op::Expand);
+        }
     }
 
     /// Starts a group. The comments before it must not break it.
@@ -156,21 +152,31 @@ impl<'a> Writer<'a> {
         while let Some(comment) = word.comments_before.pop_front_if(|comment| is_due(comment)) {
             let text = comment.text.to_owned();
             self.ops.push(if comment.breaks_before > 0 { Op::Newline } else { Op::Space });
-            match comment.ends_line {
-                true => self.ops.extend([Op::Remark(text), Op::Newline]),
-                false => self.ops.push(Op::Text(text)),
+            if comment.ends_line {
+                self.ops.extend([Op::Remark(text), Op::Newline]);
+            } else {
+                self.ops.push(Op::Text(text));
             }
-            let next = word.comments_before.front();
-            if comment.breaks_before > 0 && next.map_or(word.breaks_before, |next| next.breaks_before) > 1 {
+            if comment.breaks_before > 0 && word.follows_blank_line() {
                 self.ops.push(Op::BlankLine);
             }
-            self.ops.extend((!matches!(word.kind, "," | ";")).then_some(Op::Space));
+            if !matches!(word.kind, "," | ";") {
+                self.ops.push(Op::Space);
+            }
         }
     }
 }
 
 impl<'a> Word<'a> {
-    /// Moves the comma before this word to the end of the line before, if it began its own.
+    /// Whether an empty line comes before the word's first unwritten comment, or before the word if there is none.
+    fn follows_blank_line(&self) -> bool {
+        match self.comments_before.front() {
+            Some(comment) => comment.breaks_before > 1,
+            None => self.breaks_before > 1,
+        }
+    }
+
+    /// Moves the comma before this word to the end of the previous line, if the comma began a line.
     fn take_place_of(&mut self, comma: &mut Word<'a>) {
         if comma.breaks_before == 0 && comma.comments_before.iter().all(|comment| !comment.ends_line) {
             return;
@@ -183,18 +189,38 @@ impl<'a> Word<'a> {
 }
 
 /// The comments between two words, and the line breaks after the last of them.
-fn comments(gap: &str) -> Option<(VecDeque<Comment<'_>>, usize)> {
-    let mut comments = VecDeque::<Comment<'_>>::new();
-    let mut end = 0;
-    for token in tokenize(gap).map(Some).chain([None]) {
-        let breaks_before = line_breaks(&gap[end..token.map_or(gap.len(), |token| token.range.start().into())]);
-        if let Some(last) = comments.back_mut() {
-            last.ends_line = breaks_before > 0;
+fn comments(between: &str) -> Option<(VecDeque<Comment<'_>>, usize)> {
+    let mut comments = VecDeque::new();
+    let mut tokens = tokenize(between).peekable();
+    let mut breaks = line_breaks(&between[..start_of(tokens.peek(), between)]);
+    while let Some(token) = tokens.next() {
+        if token.kind != TokenKind::Comment {
+            return None;
         }
-        let Some(token) = token else { return Some((comments, breaks_before)) };
-        (token.kind == TokenKind::Comment).then_some(())?;
-        comments.push_back(Comment { text: gap[token.range].trim_ascii_end(), breaks_before, ends_line: false });
-        end = token.range.end().into();
+        let breaks_after = line_breaks(&between[token.range.end().into()..start_of(tokens.peek(), between)]);
+        let text = between[token.range].trim_ascii_end();
+        comments.push_back(Comment { text, breaks_before: breaks, ends_line: breaks_after > 0 });
+        breaks = breaks_after;
     }
-    None
+    Some((comments, breaks))
+}
+
+/// Where a token starts, or the end of the text if there is no token.
+fn start_of(token: Option<&Token>, text: &str) -> usize {
+    token.map_or(text.len(), |token| token.range.start().into())
+}
+
+/// The nodes without children, in the order of the text.
+fn leaves<'t>(nodes: &[Node<'t>]) -> Vec<Node<'t>> {
+    let mut leaves = Vec::new();
+    let mut pending: Vec<_> = nodes.iter().rev().copied().collect();
+    while let Some(node) = pending.pop() {
+        let count = pending.len();
+        pending.extend(node.children());
+        pending[count..].reverse();
+        if pending.len() == count {
+            leaves.push(node);
+        }
+    }
+    leaves
 }

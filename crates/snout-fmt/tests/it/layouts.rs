@@ -1,24 +1,27 @@
 //! Scripts as they are written and as they come out.
 
+use expect_test::expect_file;
 use snout_fmt::{KeywordCase, Options, edits, format};
 use snout_syntax::{TextRange, apply_edits};
 
 const OPTIONS: Options = Options { width: 60, indent: 4, keyword_case: KeywordCase::Upper };
 
+/// Each example in `layouts.txt` is a script, then `>>>` and its formatted text if that differs.
+/// `UPDATE_EXPECT=1` rewrites the formatted texts.
 #[test]
 fn examples_come_out_as_shown() {
-    let mut wrong = String::new();
+    let mut shown = String::new();
     for example in include_str!("layouts.txt").split("=== ").skip(1) {
         let (title, example) = example.split_once('\n').unwrap();
-        let (written, expected) = example.split_once(">>>\n").unwrap_or((example, example));
-        for (written, expected) in [(written, expected), (expected, expected)] {
-            let formatted = format(written, OPTIONS);
-            if formatted != expected {
-                wrong += &format!("=== {title}\n{formatted}");
-            }
+        let written = example.split(">>>\n").next().unwrap();
+        let formatted = format(written, OPTIONS);
+        assert_eq!(format(&formatted, OPTIONS), formatted, "formatting `{title}` again changes it");
+        shown += &format!("=== {title}\n{written}");
+        if formatted != written {
+            shown += &format!(">>>\n{formatted}");
         }
     }
-    assert!(wrong.is_empty(), "{wrong}");
+    expect_file!["layouts.txt"].assert_eq(&shown);
 }
 
 #[test]

@@ -24,15 +24,15 @@ fn conformance_scripts() -> Vec<String> {
 }
 
 /// Each statement's syntax tree without its ranges, and each diagnostic's code.
-fn meaning(text: &str, reader: Dialect) -> Vec<String> {
+fn meaning(text: &str, dialect: Dialect) -> Vec<String> {
     let source = MappedText::of_file(FileId::SCRIPT, text.into());
     let substituted = substitute(&source, &mut Parameters::default(), &mut |_| None);
     let text = substituted.text.as_str();
-    let cut = cut(text, reader);
+    let cut = cut(text, dialect);
     let mut meaning: Vec<_> = substituted.diagnostics.iter().map(|diagnostic| diagnostic.code.to_string()).collect();
     meaning.extend(cut.diagnostics.iter().map(|diagnostic| diagnostic.code.to_string()));
     for statement in cut.statements.iter().map(|&at| &text[at]) {
-        let parsed = parse_statement(statement, reader);
+        let parsed = parse_statement(statement, dialect);
         meaning.extend(parsed.diagnostics.iter().map(|diagnostic| diagnostic.code.to_string()));
         meaning.push(without_ranges(&format!("{:?}", parsed.statement)));
         if let Statement::Macro(definition) = parsed.statement {
