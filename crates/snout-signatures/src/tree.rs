@@ -1,4 +1,4 @@
-//! What the readers of all languages need of a tree-sitter tree.
+//! Helpers for tree-sitter trees, shared by all the languages.
 
 use snout_syntax::{TextRange, TextSize};
 use tree_sitter::{Node, Parser, Tree};
@@ -15,6 +15,15 @@ pub(crate) fn text_of<'a>(node: Node<'_>, text: &'a str) -> &'a str {
 
 pub(crate) fn field_text<'a>(node: Node<'_>, field: &str, text: &'a str) -> Option<&'a str> {
     node.child_by_field_name(field).map(|child| text_of(child, text))
+}
+
+/// The named children of a field, or none if the node lacks the field.
+pub(crate) fn field_children<'t>(node: Node<'t>, field: &str) -> Vec<Node<'t>> {
+    node.child_by_field_name(field).map(children).unwrap_or_default()
+}
+
+pub(crate) fn child_of_kind<'t>(node: Node<'t>, kind: &str) -> Option<Node<'t>> {
+    children(node).into_iter().find(|child| child.kind() == kind)
 }
 
 pub(crate) fn range_of(node: Node<'_>) -> TextRange {
@@ -36,14 +45,16 @@ pub(crate) fn descendants(node: Node<'_>) -> impl Iterator<Item = Node<'_>> {
     std::iter::successors(Some(node), move |_| {
         if !cursor.goto_first_child() {
             while !cursor.goto_next_sibling() {
-                cursor.goto_parent().then_some(())?;
+                if !cursor.goto_parent() {
+                    return None;
+                }
             }
         }
         Some(cursor.node())
     })
 }
 
-/// Each child that is not a comment, with the words of the comments that stand directly above it.
+/// Each child that is not a comment, with the text of the comments directly above it.
 pub(crate) fn commented_children<'t>(node: Node<'t>, text: &str) -> Vec<(Node<'t>, String)> {
     let mut found = Vec::new();
     let mut comments: Vec<&str> = Vec::new();
@@ -63,12 +74,13 @@ pub(crate) fn commented_children<'t>(node: Node<'t>, text: &str) -> Vec<(Node<'t
     found
 }
 
-/// The words of a comment, without the marks that begin and end it and its lines.
+/// The text of a comment, without the comment markers on its lines.
 pub(crate) fn comment_text(comment: &str) -> String {
-    let lines = comment.lines().map(|line| {
+    let mut lines = Vec::new();
+    for line in comment.lines() {
         let line = line.trim();
         let line = line.strip_suffix("*/").unwrap_or(line).trim_start_matches(['#', '/', '*']);
-        line.strip_prefix(' ').unwrap_or(line).trim_end()
-    });
-    lines.collect::<Vec<_>>().join("\n").trim().to_owned()
+        lines.push(line.strip_prefix(' ').unwrap_or(line).trim_end());
+    }
+    lines.join("\n").trim().to_owned()
 }

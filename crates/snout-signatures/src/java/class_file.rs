@@ -1,4 +1,4 @@
-//! What one class file says of itself.
+//! Reads one class file, without anything that the class inherits.
 
 use std::sync::Arc;
 
@@ -19,7 +19,7 @@ pub(super) struct ClassFile {
     pub constructors: Vec<Constructor>,
     /// The text of `@OutputSchema`.
     pub annotated_schema: Option<Arc<str>>,
-    /// It has an `outputSchema` or a `getReturnType`.
+    /// The class declares an `outputSchema` or a `getReturnType`.
     pub computes_output: bool,
     pub has_overloads: bool,
     pub source_file: Option<String>,
@@ -87,21 +87,40 @@ fn constructor(method: &MethodInfo<'_>) -> Option<Constructor> {
     if method.name != "<init>" || !method.access_flags.contains(MethodAccessFlags::PUBLIC) || !takes_strings {
         return None;
     }
-    let name = |slot: usize| parameter_name(method, slot).unwrap_or_else(|| format!("argument{slot}").into());
-    Some(Constructor { parameters: (1..=types.len()).map(name).collect(), is_variadic })
+    let mut parameters = Vec::new();
+    // Slot 0 holds `this`.
+    for slot in 1..=types.len() {
+        parameters.push(parameter_name(method, slot).unwrap_or_else(|| format!("argument{slot}").into()));
+    }
+    Some(Constructor { parameters, is_variadic })
 }
 
 /// Parameters keep their names where the compiler was asked for debugging information, as Maven and Gradle do.
 fn parameter_name(method: &MethodInfo<'_>, slot: usize) -> Option<Name> {
-    let in_code = |attribute: &AttributeInfo<'_>| match &attribute.data {
-        AttributeData::LocalVariableTable(locals) => {
-            locals.iter().find(|local| usize::from(local.index) == slot).map(|local| Name::new(&local.name))
+    for attribute in &method.attributes {
+        match &attribute.data {
+            AttributeData::Code(code) if let Some(name) = local_variable_name(&code.attributes, slot) => {
+                return Some(name);
+            }
+            AttributeData::MethodParameters(parameters)
+                if let Some(parameter) = parameters.get(slot - 1)
+                    && let Some(name) = &parameter.name =>
+            {
+                return Some(Name::new(name));
+            }
+            _ => {}
         }
-        _ => None,
-    };
-    method.attributes.iter().find_map(|attribute| match &attribute.data {
-        AttributeData::Code(code) => code.attributes.iter().find_map(in_code),
-        AttributeData::MethodParameters(parameters) => parameters.get(slot - 1)?.name.as_ref().map(Name::new),
-        _ => None,
-    })
+    }
+    None
+}
+
+fn local_variable_name(code_attributes: &[AttributeInfo<'_>], slot: usize) -> Option<Name> {
+    for attribute in code_attributes {
+        if let AttributeData::LocalVariableTable(locals) = &attribute.data
+            && let Some(local) = locals.iter().find(|local| usize::from(local.index) == slot)
+        {
+            return Some(Name::new(&local.name));
+        }
+    }
+    None
 }

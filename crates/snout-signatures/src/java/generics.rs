@@ -4,7 +4,7 @@ use snout_data::Name;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(super) enum TypeArgument {
-    /// Its own arguments are left out.
+    /// A class, without its own type arguments.
     Class(Name),
     /// An index into the type parameters of the class that passes it on.
     Parameter(usize),
@@ -14,20 +14,29 @@ pub(super) enum TypeArgument {
 
 /// The type arguments of the superclass, in a signature such as `<T:Ljava/lang/Object;>Lacme/Base<TT;>;`.
 pub(super) fn superclass_arguments(signature: &str) -> Vec<TypeArgument> {
-    let (parameters, rest) = bracketed(signature).unwrap_or(("", signature));
-    // A further bound of a parameter starts with a colon, and so has no name.
-    let names = types(parameters).filter_map(|bound| bound.split(':').next()).filter(|name| !name.is_empty());
-    let names: Vec<&str> = names.collect();
+    let (bounds, rest) = bracketed(signature).unwrap_or(("", signature));
+    let mut parameters = Vec::new();
+    for bound in types(bounds) {
+        // A second bound of a parameter starts with a colon, and so has no name.
+        let name = bound.split(':').next().unwrap_or_default();
+        if !name.is_empty() {
+            parameters.push(name);
+        }
+    }
     let superclass = types(rest).next().unwrap_or_default();
-    let arguments = superclass.find('<').and_then(|open| bracketed(&superclass[open..])).map_or("", |(list, _)| list);
-    let argument = |text: &str| match text.split_at_checked(1) {
+    let Some(open) = superclass.find('<') else { return Vec::new() };
+    let Some((arguments, _)) = bracketed(&superclass[open..]) else { return Vec::new() };
+    types(arguments).map(|argument| type_argument(argument, &parameters)).collect()
+}
+
+fn type_argument(text: &str, parameters: &[&str]) -> TypeArgument {
+    match text.split_at_checked(1) {
         Some(("L", class)) => TypeArgument::Class(class.split('<').next().unwrap_or(class).replace('/', ".").into()),
-        Some(("T", name)) => {
-            names.iter().position(|own| *own == name).map_or(TypeArgument::Other, TypeArgument::Parameter)
+        Some(("T", name)) if let Some(index) = parameters.iter().position(|own| *own == name) => {
+            TypeArgument::Parameter(index)
         }
         _ => TypeArgument::Other,
-    };
-    types(arguments).map(argument).collect()
+    }
 }
 
 /// What is inside the angle brackets that begin a text, and what comes after them.
@@ -51,11 +60,15 @@ fn types(mut list: &str) -> impl Iterator<Item = &str> {
 
 fn outside_brackets(text: &str, wanted: char) -> Option<usize> {
     let mut depth = 0;
-    text.find(|character| {
-        let is_it = depth == 0 && character == wanted;
-        depth += i32::from(character == '<') - i32::from(character == '>');
-        is_it
-    })
+    for (at, character) in text.char_indices() {
+        match character {
+            _ if depth == 0 && character == wanted => return Some(at),
+            '<' => depth += 1,
+            '>' => depth -= 1,
+            _ => {}
+        }
+    }
+    None
 }
 
 #[cfg(test)]

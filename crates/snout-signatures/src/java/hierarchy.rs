@@ -7,9 +7,9 @@ use super::class_file::ClassFile;
 use super::generics::TypeArgument;
 use super::pig_classes::{Heritage, ResultType, heritage, pig_type};
 use super::{JavaClass, Obstacle, Role};
-use crate::Output;
+use crate::DeclaredOutput;
 
-/// Gives the bytes of the class with a full name, from whichever jar holds it.
+/// Returns the bytes of the class with a full name, from whichever jar holds it.
 type Lookup<'a> = dyn FnMut(&str) -> Option<Vec<u8>> + 'a;
 
 impl JavaClass {
@@ -22,7 +22,7 @@ impl JavaClass {
             unseen_base: None,
             obstacle: own.obstacle,
             constructors: own.constructors.clone(),
-            output: Output::Computed,
+            output: DeclaredOutput::Computed,
             has_overloads: false,
             has_own_schema: false,
             source_path: Some(source_path(&own)),
@@ -33,9 +33,9 @@ impl JavaClass {
                 class.inherit(base);
                 class.settle_output(&chain, base.result);
             }
-            Err(unseen) => class.hide_behind(unseen),
+            Err(unseen) => class.inherit_unseen(unseen),
         }
-        // No interface changes what a function returns, so those that we cannot see do no harm there.
+        // No interface changes what a function returns, so unseen interfaces do not matter for a function.
         if !class.roles.contains(&Role::Function) {
             class.inherit_interfaces(chain.into_iter().flat_map(|file| file.interfaces).collect(), lookup);
         }
@@ -43,12 +43,15 @@ impl JavaClass {
     }
 
     fn inherit(&mut self, heritage: Heritage) {
-        let new: Vec<Role> = heritage.roles.iter().copied().filter(|role| !self.roles.contains(role)).collect();
-        self.roles.extend(new);
+        for role in heritage.roles {
+            if !self.roles.contains(role) {
+                self.roles.push(*role);
+            }
+        }
         self.has_own_schema |= heritage.has_own_schema;
     }
 
-    fn hide_behind(&mut self, unseen: Name) {
+    fn inherit_unseen(&mut self, unseen: Name) {
         self.unseen_base.get_or_insert(unseen);
         (self.has_overloads, self.has_own_schema) = (true, true);
     }
@@ -61,7 +64,7 @@ impl JavaClass {
             } else if seen.insert(interface.clone()) {
                 match find(&interface, lookup) {
                     Some(file) => pending.extend(file.interfaces),
-                    None => self.hide_behind(interface),
+                    None => self.inherit_unseen(interface),
                 }
             }
         }
@@ -70,18 +73,26 @@ impl JavaClass {
     fn settle_output(&mut self, chain: &[ClassFile], result: ResultType) {
         let returned = match result {
             ResultType::None => return,
-            ResultType::Computed => return self.has_overloads = true,
+            ResultType::Computed => {
+                self.has_overloads = true;
+                return;
+            }
             ResultType::Boolean => Some(Type::Boolean),
-            ResultType::Argument(index) => match type_argument(chain, index) {
-                Some(class) => pig_type(class),
-                None => return self.obstacle = self.obstacle.or(Some(Obstacle::NoResultType)),
-            },
+            ResultType::Argument(index) if let Some(class) = type_argument(chain, index) => pig_type(class),
+            ResultType::Argument(_) => {
+                self.obstacle.get_or_insert(Obstacle::NoResultType);
+                return;
+            }
         };
         self.has_overloads = chain.iter().any(|file| file.has_overloads);
-        if !chain.iter().any(|file| file.computes_output) {
-            // The annotation is not inherited.
-            let annotated = chain[0].annotated_schema.clone().map(Output::Written);
-            self.output = annotated.or(returned.map(Output::Type)).unwrap_or(Output::Computed);
+        if chain.iter().any(|file| file.computes_output) {
+            return;
+        }
+        // See the conformance case udf-signatures/java-annotation-is-not-inherited.
+        if let Some(schema) = &chain[0].annotated_schema {
+            self.output = DeclaredOutput::Written(schema.clone());
+        } else if let Some(returned) = returned {
+            self.output = DeclaredOutput::Type(returned);
         }
     }
 }
@@ -90,7 +101,8 @@ fn find(class: &str, lookup: &mut Lookup<'_>) -> Option<ClassFile> {
     ClassFile::parse(&lookup(class)?).ok()
 }
 
-/// The class and its superclasses in turn, and then the first that is Pig's or Java's, or that we cannot see.
+/// The class and its superclasses in order, and the base at which they end. The base is a class of Pig or Java, or
+/// else an unseen class, whose name is the error.
 fn superclasses(own: ClassFile, lookup: &mut Lookup<'_>) -> (Vec<ClassFile>, Result<Heritage, Name>) {
     let mut seen = FxHashSet::default();
     let mut chain = vec![own];
@@ -98,9 +110,11 @@ fn superclasses(own: ClassFile, lookup: &mut Lookup<'_>) -> (Vec<ClassFile>, Res
         if let Some(heritage) = heritage(&next) {
             return (chain, Ok(heritage));
         }
-        match seen.insert(next.clone()).then(|| find(&next, lookup)).flatten() {
-            Some(file) => chain.push(file),
-            None => return (chain, Err(next)),
+        let is_cycle = !seen.insert(next.clone());
+        if !is_cycle && let Some(file) = find(&next, lookup) {
+            chain.push(file);
+        } else {
+            return (chain, Err(next));
         }
     }
     (chain, Ok(Heritage::default()))
@@ -121,7 +135,9 @@ fn type_argument(chain: &[ClassFile], mut index: usize) -> Option<&str> {
 
 fn source_path(file: &ClassFile) -> String {
     let (package, simple) = file.name.rsplit_once('.').unwrap_or(("", &file.name));
-    let outermost = || format!("{}.java", simple.split('$').next().unwrap_or(simple));
-    let name = file.source_file.clone().unwrap_or_else(outermost);
+    let name = match &file.source_file {
+        Some(name) => name.clone(),
+        None => format!("{}.java", simple.split('$').next().unwrap_or(simple)),
+    };
     if package.is_empty() { name } else { format!("{}/{name}", package.replace('.', "/")) }
 }

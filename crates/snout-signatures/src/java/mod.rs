@@ -13,7 +13,7 @@ pub use platform::platform_result;
 use snout_data::Name;
 pub use source::{JavaDeclaration, declaration_in_source};
 
-use crate::Output;
+use crate::DeclaredOutput;
 
 /// One class, with what it inherits.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -24,13 +24,13 @@ pub struct JavaClass {
     /// An ancestor that we cannot see, which may give the class any role.
     pub unseen_base: Option<Name>,
     pub obstacle: Option<Obstacle>,
-    /// Those that a script can call: they are public and take only strings.
+    /// The constructors that a script can call, which are public and take only strings.
     pub constructors: Vec<Constructor>,
     /// A function's result.
-    pub output: Output,
-    /// It has a `getArgToFuncMapping`, so Pig checks and casts its arguments and may call another class instead.
+    pub output: DeclaredOutput,
+    /// The class has a `getArgToFuncMapping`, so Pig checks and casts its arguments and may call another class instead.
     pub has_overloads: bool,
-    /// It is a loader with a `getSchema`.
+    /// The class is a loader with a `getSchema`.
     pub has_own_schema: bool,
     /// The path of its source below a source root, with `/` between the parts.
     pub source_path: Option<String>,
@@ -67,7 +67,7 @@ impl Role {
 pub enum Obstacle {
     Abstract,
     NotPublic,
-    /// It extends EvalFunc without saying what it returns.
+    /// The class extends EvalFunc without a type argument.
     NoResultType,
 }
 
@@ -78,9 +78,20 @@ pub struct Constructor {
     pub is_variadic: bool,
 }
 
+impl Constructor {
+    /// See the conformance case udf-signatures/java-variadic-constructor-needs-an-argument.
+    fn accepts(&self, arguments: usize) -> bool {
+        if self.is_variadic { arguments > 0 } else { arguments == self.parameters.len() }
+    }
+}
+
 impl JavaClass {
-    /// A class that Java may be able to read, and we cannot.
     pub fn unknown(name: Name) -> JavaClass {
+        JavaClass::unseen(name)
+    }
+
+    /// A class that Java may be able to load but that snout cannot read. It may have any role and any constructor.
+    pub fn unseen(name: Name) -> JavaClass {
         let constructor = |is_variadic| Constructor { parameters: Vec::new(), is_variadic };
         JavaClass {
             unseen_base: Some(name.clone()),
@@ -88,7 +99,7 @@ impl JavaClass {
             roles: Vec::new(),
             obstacle: None,
             constructors: vec![constructor(false), constructor(true)],
-            output: Output::Computed,
+            output: DeclaredOutput::Computed,
             has_overloads: true,
             has_own_schema: true,
             source_path: None,
@@ -100,10 +111,7 @@ impl JavaClass {
     }
 
     pub fn has_constructor_for(&self, arguments: usize) -> bool {
-        self.constructors.iter().any(|constructor| match constructor.is_variadic {
-            true => arguments > 0,
-            false => arguments == constructor.parameters.len(),
-        })
+        self.constructors.iter().any(|constructor| constructor.accepts(arguments))
     }
 
     /// The name without its package.
@@ -113,10 +121,11 @@ impl JavaClass {
 
     /// One line for each constructor, such as `Scale(factor)`.
     pub fn constructor_forms(&self) -> Vec<String> {
-        let form = |constructor: &Constructor| {
+        let mut forms = Vec::new();
+        for constructor in &self.constructors {
             let more = if constructor.is_variadic { ", ..." } else { "" };
-            format!("{}({}{more})", self.simple_name(), constructor.parameters.join(", "))
-        };
-        self.constructors.iter().map(form).collect()
+            forms.push(format!("{}({}{more})", self.simple_name(), constructor.parameters.join(", ")));
+        }
+        forms
     }
 }

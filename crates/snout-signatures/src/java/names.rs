@@ -3,14 +3,21 @@
 use std::ops::Range;
 use std::sync::OnceLock;
 
-/// Full class names in sorted order, so that no question about them takes time that grows with their number.
+/// Full class names in sorted order, so that every lookup is a binary search.
 #[derive(Debug, Default)]
 pub struct ClassNames {
     text: String,
-    /// Where each name is in `text`, and its place in the order in which the names were given.
-    names: Vec<(Range<u32>, u32)>,
+    names: Vec<StoredName>,
     /// Indexes into `names`, sorted by the name without its package or letter case.
     by_simple_name: OnceLock<Vec<u32>>,
+}
+
+#[derive(Debug)]
+struct StoredName {
+    /// Where the name is in `ClassNames::text`.
+    range: Range<u32>,
+    /// How many names were added before this one.
+    position: u32,
 }
 
 /// What a package holds, by its simple name.
@@ -32,11 +39,14 @@ impl ClassNames {
     ///
     /// Call [`ClassNames::sorted`] after the last.
     pub fn add_path(&mut self, path: &str) -> bool {
+        let Some(name) = path.strip_suffix(".class") else { return false };
         // No Java name has a hyphen, while `META-INF` and `package-info` do.
-        let Some(name) = path.strip_suffix(".class").filter(|name| !name.contains('-')) else { return false };
+        if name.contains('-') {
+            return false;
+        }
         let start = self.text.len() as u32;
         self.text.extend(name.chars().map(|character| if character == '/' { '.' } else { character }));
-        self.names.push((start..self.text.len() as u32, self.names.len() as u32));
+        self.names.push(StoredName { range: start..self.text.len() as u32, position: self.names.len() as u32 });
         true
     }
 
@@ -46,30 +56,31 @@ impl ClassNames {
         ClassNames { names, ..self }
     }
 
-    fn name(&self, (range, _): &(Range<u32>, u32)) -> &str {
+    fn name(&self, StoredName { range, .. }: &StoredName) -> &str {
         &self.text[range.start as usize..range.end as usize]
     }
 
     /// The names that are not less than this text.
-    fn from(&self, text: &str) -> &[(Range<u32>, u32)] {
+    fn names_from(&self, text: &str) -> &[StoredName] {
         &self.names[self.names.partition_point(|entry| self.name(entry) < text)..]
     }
 
     /// A class's place in the order in which the names were given.
     pub fn position(&self, class: &str) -> Option<usize> {
-        self.from(class).first().filter(|entry| self.name(entry) == class).map(|(_, position)| *position as usize)
+        let first = self.names_from(class).first()?;
+        (self.name(first) == class).then_some(first.position as usize)
     }
 
     /// The packages and top-level classes directly inside a package. The outermost package has an empty name.
     pub fn members(&self, package: &str) -> impl Iterator<Item = Member<'_>> {
         let prefix = if package.is_empty() { String::new() } else { format!("{package}.") };
-        let mut rest = self.from(&prefix);
+        let mut rest = self.names_from(&prefix);
         std::iter::from_fn(move || {
             loop {
                 let inside = self.name(rest.first()?).strip_prefix(&prefix)?;
                 if let Some((first, _)) = inside.split_once('.') {
                     // A slash is the next character after a dot, so this skips all that is in the package.
-                    rest = self.from(&format!("{prefix}{first}/"));
+                    rest = self.names_from(&format!("{prefix}{first}/"));
                     return Some(Member::Package(first));
                 }
                 rest = &rest[1..];
@@ -82,15 +93,25 @@ impl ClassNames {
 
     /// A class in any package that has this simple name, in any letter case.
     pub fn namesake(&self, simple: &str) -> Option<&str> {
-        let name = |index: u32| self.name(&self.names[index as usize]);
-        let key = |name: &str| name.rsplit('.').next().unwrap_or(name).to_ascii_lowercase();
-        let sorted = self.by_simple_name.get_or_init(|| {
-            let mut indexes: Vec<u32> = (0..self.names.len() as u32).collect();
-            indexes.sort_by_cached_key(|index| key(name(*index)));
-            indexes
-        });
-        sorted.binary_search_by_key(&key(simple), |index| key(name(*index))).ok().map(|found| name(sorted[found]))
+        let sorted = self.by_simple_name.get_or_init(|| self.sort_by_simple_name());
+        let found =
+            sorted.binary_search_by_key(&lower_simple_name(simple), |index| lower_simple_name(self.name_at(*index)));
+        Some(self.name_at(sorted[found.ok()?]))
     }
+
+    fn sort_by_simple_name(&self) -> Vec<u32> {
+        let mut indexes: Vec<u32> = (0..self.names.len() as u32).collect();
+        indexes.sort_by_cached_key(|index| lower_simple_name(self.name_at(*index)));
+        indexes
+    }
+
+    fn name_at(&self, index: u32) -> &str {
+        self.name(&self.names[index as usize])
+    }
+}
+
+fn lower_simple_name(class: &str) -> String {
+    class.rsplit('.').next().unwrap_or(class).to_ascii_lowercase()
 }
 
 #[cfg(test)]

@@ -43,25 +43,34 @@ const CLASSES: &[(&str, Option<Type>)] = &[
     ("java.net.URLDecoder", None),
 ];
 
-/// What a method returns, where we know. Without a class, the method is one of the first argument's.
+/// The type that a method returns, if it is listed here. Without a class, the method belongs to the first argument.
 pub fn platform_result(class: Option<&str>, method: &str, first_argument: Option<&Type>) -> Option<Type> {
-    let (name, instance) = CLASSES.iter().find(|(name, instance)| match class {
-        Some(class) => class.strip_prefix("java.lang.").unwrap_or(class) == *name,
-        None => instance.is_some() && instance.as_ref() == first_argument,
-    })?;
+    let (name, instance) = match class {
+        Some(class) => CLASSES.iter().find(|(name, _)| *name == class.strip_prefix("java.lang.").unwrap_or(class))?,
+        None => CLASSES.iter().find(|(_, instance)| instance.is_some() && instance.as_ref() == first_argument)?,
+    };
     match (method, instance) {
         ("decode", None) => Some(Type::Chararray),
         ("valueOf" | "decode" | "max" | "min" | "sum" | "reverse", Some(own)) => Some(own.clone()),
         ("abs" | "max" | "min" | "signum" | "floorMod" | "floorDiv", None) if name.ends_with("Math") => {
             first_argument.filter(|ty| ty.is_number()).cloned()
         }
-        ("round", None) => first_argument.and_then(|ty| match ty {
+        ("round", None) => match first_argument? {
             Type::Float => Some(Type::Int),
             Type::Double => Some(Type::Long),
             _ => None,
-        }),
-        _ => RESULTS.iter().find(|(_, all)| all.split(' ').any(|known| known == method)).map(|(ty, _)| ty.clone()),
+        },
+        _ => fixed_result(method),
     }
+}
+
+fn fixed_result(method: &str) -> Option<Type> {
+    for (result, methods) in RESULTS {
+        if methods.split(' ').any(|known| known == method) {
+            return Some(result.clone());
+        }
+    }
+    None
 }
 
 #[cfg(test)]

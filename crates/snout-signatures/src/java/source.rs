@@ -23,30 +23,38 @@ pub fn declaration_in_source(class: &str, text: &str) -> Option<JavaDeclaration>
         scope = node.child_by_field_name("body")?;
         found = Some((range_of(node.child_by_field_name("name")?), comment));
     }
-    found.map(|(at, comment)| JavaDeclaration { at, documentation: without_markup(&comment) })
+    let (at, comment) = found?;
+    Some(JavaDeclaration { at, documentation: without_markup(&comment) })
 }
 
 /// Drops the tags that Javadoc comments are commonly laid out with.
 fn without_markup(comment: &str) -> String {
-    let tags = ["p", "pre", "code", "b", "i", "ul", "li"];
-    let mut text = tags
-        .iter()
-        .fold(comment.to_owned(), |text, tag| text.replace(&format!("<{tag}>"), "").replace(&format!("</{tag}>"), ""));
+    let mut text = comment.to_owned();
+    for tag in ["p", "pre", "code", "b", "i", "ul", "li"] {
+        text = text.replace(&format!("<{tag}>"), "").replace(&format!("</{tag}>"), "");
+    }
     for opening in ["{@code", "{@link"] {
         let mut parts = text.split(opening);
-        let first = parts.next().unwrap_or_default().to_owned();
-        text = parts.fold(first, |text, part| text + without_closing_brace(part).trim_start());
+        let mut plain = parts.next().unwrap_or_default().to_owned();
+        for part in parts {
+            plain += without_closing_brace(part).trim_start();
+        }
+        text = plain;
     }
     text.trim().to_owned()
 }
 
 fn without_closing_brace(text: &str) -> String {
     let mut depth = 1;
-    let closing = text.find(|character| {
-        depth += i32::from(character == '{') - i32::from(character == '}');
-        depth == 0
-    });
-    closing.map_or_else(|| text.to_owned(), |at| [&text[..at], &text[at + 1..]].concat())
+    for (at, character) in text.char_indices() {
+        match character {
+            '{' => depth += 1,
+            '}' if depth == 1 => return [&text[..at], &text[at + 1..]].concat(),
+            '}' => depth -= 1,
+            _ => {}
+        }
+    }
+    text.to_owned()
 }
 
 #[cfg(test)]

@@ -1,9 +1,10 @@
 //! Rhino runs a file, and registers each global function. A schema is the function's `outputSchema` property.
+//! See Pig's classes `JsScriptEngine` and `JsFunction`.
 
 use tree_sitter::Node;
 
 use super::{Constants, ScriptFile, parameters};
-use crate::Output;
+use crate::DeclaredOutput;
 use crate::tree::{children, commented_children, descendants, field_text, parse, text_of};
 
 const PLAIN_VALUES: [&str; 8] = ["string", "number", "true", "false", "null", "regex", "array", "object"];
@@ -12,33 +13,40 @@ pub(super) fn read(file: &mut ScriptFile) {
     let text = file.source.text.clone();
     let tree = parse(tree_sitter_javascript::LANGUAGE, &text);
     let root = tree.root_node();
-    let constants = Constants { text: &text, ..Constants::default() };
-    let mut reader = Reader { file, text: &text, constants, schemas_read: 0 };
+    let constants = Constants::new(&text);
+    let mut walker = JavaScriptWalker { file, text: &text, constants, schemas_read: 0 };
     // Declarations are hoisted, so a schema may be set above its function.
     let (declarations, others): (Vec<_>, Vec<_>) =
         commented_children(root, &text).into_iter().partition(|(node, _)| node.kind() == "function_declaration");
     for (declaration, comment) in declarations {
-        declaration.child_by_field_name("name").into_iter().for_each(|name| reader.define(name, declaration, &comment));
+        if let Some(name) = declaration.child_by_field_name("name") {
+            walker.define(name, declaration, &comment);
+        }
     }
-    others.iter().for_each(|(statement, comment)| reader.statement(*statement, comment));
+    for (statement, comment) in others {
+        walker.statement(statement, &comment);
+    }
 
+    // A use of the property that was not followed may change any function's schema.
     let is_mention = |node: &Node<'_>| node.child_count() == 0 && text_of(*node, &text) == "outputSchema";
-    if descendants(root).filter(is_mention).count() > reader.schemas_read {
-        file.functions.values_mut().for_each(|function| function.output = Output::Computed);
+    if descendants(root).filter(is_mention).count() > walker.schemas_read {
+        for function in file.functions.values_mut() {
+            function.output = DeclaredOutput::Computed;
+        }
     }
     file.is_open |= root.has_error();
-    // Rhino lacks much of today's syntax, which the grammar takes.
+    // The grammar accepts modern syntax that Rhino lacks.
     file.may_fail = true;
 }
 
-struct Reader<'a> {
+struct JavaScriptWalker<'a> {
     file: &'a mut ScriptFile,
     text: &'a str,
     constants: Constants<'a>,
     schemas_read: usize,
 }
 
-impl Reader<'_> {
+impl JavaScriptWalker<'_> {
     fn define(&mut self, name: Node<'_>, function: Node<'_>, comment: &str) {
         let parameters = match field_text(function, "parameter", self.text) {
             Some(only) => vec![only.to_owned()],
@@ -50,7 +58,8 @@ impl Reader<'_> {
 
     fn statement(&mut self, statement: Node<'_>, comment: &str) {
         if !["variable_declaration", "lexical_declaration", "expression_statement"].contains(&statement.kind()) {
-            return self.file.is_open |= !["empty_statement", "hash_bang_line"].contains(&statement.kind());
+            self.file.is_open |= !["empty_statement", "hash_bang_line"].contains(&statement.kind());
+            return;
         }
         for part in children(statement) {
             let field = |name| part.child_by_field_name(name);
@@ -87,7 +96,8 @@ impl Reader<'_> {
     fn set_property(&mut self, target: Node<'_>, value: Node<'_>, comment: &str) {
         let object = field_text(target, "object", self.text);
         self.file.is_open |= matches!(object, None | Some("this"));
-        if let Some(function) = object.and_then(|name| self.file.functions.get_mut(name))
+        if let Some(name) = object
+            && let Some(function) = self.file.functions.get_mut(name)
             && field_text(target, "property", self.text) == Some("outputSchema")
         {
             self.schemas_read += 1;

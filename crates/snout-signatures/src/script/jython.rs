@@ -1,14 +1,17 @@
 //! Jython runs a file, and registers each function that is then bound to a global name.
+//! See Pig's class `JythonScriptEngine`.
 
-use snout_syntax::Code;
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
+use snout_syntax::Code;
 use tree_sitter::Node;
 
 use super::{Constants, Language, MAX_DEPTH, Modules, Problem, ScriptFile, ScriptFunction, parameters, python};
-use crate::Output;
-use crate::tree::{children, commented_children, descendants, field_text, parse, range_of, text_of};
+use crate::DeclaredOutput;
+use crate::tree::{
+    child_of_kind, children, commented_children, descendants, field_children, field_text, parse, range_of, text_of,
+};
 
 /// Pig defines these before it runs the file. Each sets the attribute of its own name.
 const DECORATORS: [&str; 3] = ["outputSchema", "outputSchemaFunction", "schemaFunction"];
@@ -49,20 +52,24 @@ fn read_module(file: &mut ScriptFile, imports: &mut Imports<'_, '_>) {
     let text = file.source.text.clone();
     let tree = parse(tree_sitter_python::LANGUAGE, &text);
     let root = tree.root_node();
-    let constants = Constants { text: &text, ..Constants::default() };
-    let mut reader =
-        Reader { file, imports, text: &text, constants, has_own_decorators: false, attributes_read: 0, depth: 0 };
-    reader.block(root);
-    let attributes_read = reader.attributes_read;
+    let constants = Constants::new(&text);
+    let mut walker =
+        JythonWalker { file, imports, text: &text, constants, has_own_decorators: false, attributes_read: 0, depth: 0 };
+    walker.block(root);
 
-    let mentions = |words: &[&str], node: Node<'_>| node.child_count() == 0 && words.contains(&text_of(node, &text));
-    let binds_unseen = |node| mentions(&REFLECTION, node) && node.kind() != "string_content";
-    file.is_open |= root.has_error() || descendants(root).any(binds_unseen);
-    file.may_fail |= root.has_error() || !text.is_ascii() || descendants(root).any(is_badly_indented);
-    // Any use of these names that we have not followed may give a schema to any function.
-    let uses = descendants(root).filter(|node| mentions(&DECORATORS, *node)).count();
-    let plain_uses = descendants(root).filter(|node| is_plain_decorator(*node, &text)).count();
-    if uses > plain_uses + attributes_read {
+    let mut followed_uses = walker.attributes_read;
+    let mut uses = 0;
+    file.is_open |= root.has_error();
+    file.may_fail |= root.has_error() || !text.is_ascii();
+    for node in descendants(root) {
+        let word = if node.child_count() == 0 { text_of(node, &text) } else { "" };
+        file.is_open |= REFLECTION.contains(&word) && node.kind() != "string_content";
+        file.may_fail |= is_badly_indented(node);
+        uses += usize::from(DECORATORS.contains(&word));
+        followed_uses += usize::from(is_plain_decorator(node, &text));
+    }
+    // A use of a decorator's name that was not followed may give a schema to any function.
+    if uses > followed_uses {
         file.doubt_untyped_functions();
     }
     if let Some((node, phrase)) = python::python_3_syntax(root, &text) {
@@ -72,14 +79,16 @@ fn read_module(file: &mut ScriptFile, imports: &mut Imports<'_, '_>) {
     }
 }
 
-/// The grammar lets pass an empty block, and one whose statements do not line up.
+/// The grammar accepts an empty block, and a block whose statements do not line up, but Jython does not.
+/// See the conformance cases udf-signatures/jython-bad-indentation and udf-signatures/jython-body-without-indentation.
 fn is_badly_indented(node: Node<'_>) -> bool {
-    let columns = || children(node).into_iter().map(|statement| statement.start_position().column);
-    match node.kind() {
-        "block" => columns().min().is_none_or(|least| columns().any(|column| column != least)),
-        "module" => columns().any(|column| column != 0),
-        _ => false,
-    }
+    let column = match node.kind() {
+        "module" => 0,
+        "block" if let Some(first) = children(node).first() => first.start_position().column,
+        "block" => return true,
+        _ => return false,
+    };
+    children(node).iter().any(|statement| statement.start_position().column != column)
 }
 
 fn is_plain_decorator(node: Node<'_>, text: &str) -> bool {
@@ -94,7 +103,7 @@ fn decorator_call<'t, 'a>(decorator: Node<'t>, text: &'a str) -> Option<(&'a str
     Some((name, argument))
 }
 
-struct Reader<'a, 'i, 'm> {
+struct JythonWalker<'a, 'i, 'm> {
     file: &'a mut ScriptFile,
     imports: &'a mut Imports<'i, 'm>,
     text: &'a str,
@@ -107,16 +116,22 @@ struct Reader<'a, 'i, 'm> {
     depth: usize,
 }
 
-impl<'a> Reader<'a, '_, '_> {
+impl<'a> JythonWalker<'a, '_, '_> {
     fn block(&mut self, block: Node<'_>) {
         for (statement, comment) in commented_children(block, self.text) {
             match (python::definition(statement), statement.kind()) {
                 (Some(definition), _) => self.define(statement, definition, comment),
-                (_, "expression_statement") => children(statement).into_iter().for_each(|part| self.expression(part)),
+                (_, "expression_statement") => {
+                    for part in children(statement) {
+                        self.expression(part);
+                    }
+                }
                 (_, "import_from_statement") => self.import(statement),
                 (_, "import_statement") => {
-                    // It registers nothing, but the caller learns which files the result depends on.
-                    children(statement).iter().for_each(|name| _ = self.imports.module(text_of(*name, self.text)));
+                    // An import registers nothing, but reading the module tells the caller that the result depends on it.
+                    for name in children(statement) {
+                        self.imports.module(text_of(name, self.text));
+                    }
                     self.file.may_fail = true;
                 }
                 (_, "future_import_statement" | "pass_statement") => {}
@@ -132,6 +147,7 @@ impl<'a> Reader<'a, '_, '_> {
     }
 
     /// Pig runs a registered file under the name `__lib__`.
+    /// See the conformance case udf-signatures/jython-skips-the-main-block.
     fn is_skipped_by_pig(&self, statement: Node<'_>) -> bool {
         let condition = field_text(statement, "condition", self.text).unwrap_or_default();
         matches!(condition.replace([' ', '"', '\'', '(', ')'], "").as_str(), "__name__==__main__" | "__name__!=__lib__")
@@ -141,7 +157,8 @@ impl<'a> Reader<'a, '_, '_> {
     fn branches(&mut self, parts: Vec<Node<'_>>) {
         self.file.may_fail |= !parts.is_empty();
         if self.depth == MAX_DEPTH {
-            return self.file.is_open = true;
+            self.file.is_open = true;
+            return;
         }
         self.depth += 1;
         for part in parts {
@@ -158,7 +175,7 @@ impl<'a> Reader<'a, '_, '_> {
         self.has_own_decorators |= DECORATORS.contains(&name);
         if self.depth > 0 {
             if self.file.functions.get(name).is_some_and(|rival| rival.output != function.output) {
-                function.output = Output::Computed;
+                function.output = DeclaredOutput::Computed;
             }
             // A malformed schema stops Pig only if the block runs.
             function.schema_at = None;
@@ -172,22 +189,29 @@ impl<'a> Reader<'a, '_, '_> {
 
     fn define(&mut self, statement: Node<'_>, definition: Node<'_>, comment: String) {
         let Some((name, mut function)) = python::function(self.file, definition, comment, self.text) else { return };
-        let defaults = definition.child_by_field_name("parameters").map(children).unwrap_or_default();
-        self.file.may_fail |=
-            defaults.iter().filter_map(|one| one.child_by_field_name("value")).any(|v| !is_literal(v));
-        let decorators: Vec<_> = children(statement).into_iter().filter(|part| part.kind() == "decorator").collect();
-        match decorators.iter().map(|decorator| decorator_call(*decorator, self.text)).collect::<Vec<_>>()[..] {
+        for parameter in field_children(definition, "parameters") {
+            if let Some(default) = parameter.child_by_field_name("value") {
+                self.file.may_fail |= !is_literal(default);
+            }
+        }
+        let mut decorators = Vec::new();
+        for part in children(statement) {
+            if part.kind() == "decorator" {
+                decorators.push(decorator_call(part, self.text));
+            }
+        }
+        match decorators[..] {
             [] => {}
             [Some((decorator, argument))] if !self.has_own_decorators => {
                 let value = self.constants.string(argument);
                 self.file.may_fail |= value.is_none();
                 match decorator {
                     "outputSchema" => function.declare(value, argument),
-                    "outputSchemaFunction" => function.output = Output::Computed,
+                    "outputSchemaFunction" => function.output = DeclaredOutput::Computed,
                     _ => return self.unbind(name),
                 }
             }
-            _ => (function.output, self.file.may_fail) = (Output::Computed, true),
+            _ => (function.output, self.file.may_fail) = (DeclaredOutput::Computed, true),
         }
         self.bind(name, function);
     }
@@ -196,7 +220,8 @@ impl<'a> Reader<'a, '_, '_> {
         let (Some(target), Some(value)) =
             (expression.child_by_field_name("left"), expression.child_by_field_name("right"))
         else {
-            return self.file.may_fail |= !is_literal(expression);
+            self.file.may_fail |= !is_literal(expression);
+            return;
         };
         self.file.may_fail |= !is_literal(value) || target.kind() != "identifier";
         match (expression.kind(), target.kind()) {
@@ -210,7 +235,7 @@ impl<'a> Reader<'a, '_, '_> {
 
     fn assign(&mut self, target: Node<'_>, value: Node<'_>) {
         let name = text_of(target, self.text);
-        self.constants.assign(name, Some(value).filter(|_| self.depth == 0));
+        self.constants.assign(name, (self.depth == 0).then_some(value));
         let function = match value.kind() {
             "lambda" => {
                 let parameters = parameters(value.child_by_field_name("parameters"), self.text);
@@ -233,7 +258,7 @@ impl<'a> Reader<'a, '_, '_> {
         let Some(function) = self.file.functions.get_mut(object) else { return };
         match field_text(target, "attribute", self.text).unwrap_or_default() {
             "outputSchema" if self.depth == 0 => function.declare(self.constants.string(value), value),
-            attribute if DECORATORS.contains(&attribute) => function.output = Output::Computed,
+            attribute if DECORATORS.contains(&attribute) => function.output = DeclaredOutput::Computed,
             _ => return,
         }
         self.attributes_read += 1;
@@ -256,24 +281,40 @@ impl<'a> Reader<'a, '_, '_> {
                 is_fatal: false,
             });
         }
-        if children(statement).iter().any(|part| part.kind() == "wildcard_import") {
-            self.file.is_open |= module.as_ref().is_none_or(|module| module.is_open);
-            let public = module.iter().flat_map(|module| &module.functions).filter(|(name, _)| !name.starts_with('_'));
-            return public.for_each(|(name, function)| self.bind(name, function.clone()));
+        if child_of_kind(statement, "wildcard_import").is_some() {
+            return self.import_all(module.as_deref());
         }
         for imported in statement.children_by_field_name("name", &mut statement.walk()) {
             let original = field_text(imported, "name", self.text).unwrap_or(text_of(imported, self.text));
             let name = imported.child_by_field_name("alias").unwrap_or(imported);
-            let known = module.as_ref().and_then(|module| module.functions.get(original)).cloned();
-            self.bind(text_of(name, self.text), known.unwrap_or_else(|| self.file.possible_function(name)));
+            let function = match &module {
+                Some(module) if let Some(known) = module.functions.get(original) => known.clone(),
+                _ => self.file.possible_function(name),
+            };
+            self.bind(text_of(name, self.text), function);
+        }
+    }
+
+    /// Follows `from module import *`.
+    fn import_all(&mut self, module: Option<&ScriptFile>) {
+        let Some(module) = module else {
+            self.file.is_open = true;
+            return;
+        };
+        self.file.is_open |= module.is_open;
+        for (name, function) in &module.functions {
+            if !name.starts_with('_') {
+                self.bind(name, function.clone());
+            }
         }
     }
 }
 
 /// Whether evaluating an expression cannot fail.
 fn is_literal(expression: Node<'_>) -> bool {
-    let is_plain = |kind: &str| {
-        PLAIN_VALUES.contains(&kind) || kind.starts_with("string_") || ["pair", "escape_sequence"].contains(&kind)
-    };
-    descendants(expression).all(|node| !node.is_named() || node.is_extra() || is_plain(node.kind()))
+    descendants(expression).all(|node| !node.is_named() || node.is_extra() || is_part_of_literal(node.kind()))
+}
+
+fn is_part_of_literal(kind: &str) -> bool {
+    PLAIN_VALUES.contains(&kind) || kind.starts_with("string_") || ["pair", "escape_sequence"].contains(&kind)
 }

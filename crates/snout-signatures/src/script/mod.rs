@@ -1,5 +1,6 @@
 //! The functions that Pig's script engines register from a file.
 
+mod constants;
 mod javascript;
 mod jython;
 mod python;
@@ -8,23 +9,23 @@ mod streaming_python;
 #[cfg(test)]
 mod tests;
 
-use std::cell::Cell;
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 use std::sync::Arc;
 
+use constants::Constants;
 use snout_data::{Name, Type};
 use snout_syntax::ast::TypeKind;
 use snout_syntax::{Code, TextRange};
 use tree_sitter::Node;
 
-use crate::Output;
+use crate::DeclaredOutput;
 use crate::tree::{range_of, text_of};
 
 /// Blocks and imports are followed this deep. A file that goes deeper may define anything.
 const MAX_DEPTH: usize = 32;
 
-const UNTYPED: Output = Output::Type(Type::Bytearray);
+const UNTYPED: DeclaredOutput = DeclaredOutput::Type(Type::Bytearray);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Language {
@@ -37,7 +38,7 @@ pub enum Language {
 }
 
 impl Language {
-    /// From what follows USING in a REGISTER: a language's name, or its engine's class.
+    /// The language after USING in a REGISTER, which gives the language's name or its engine's class.
     pub fn named(name: &str) -> Language {
         match name.strip_prefix("org.apache.pig.scripting.").unwrap_or(name) {
             "jython" | "jython.JythonScriptEngine" => Language::Jython,
@@ -50,19 +51,19 @@ impl Language {
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Source {
+pub struct ScriptSource {
     pub path: Arc<Path>,
     pub text: Arc<str>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct ScriptFile {
-    pub source: Source,
+    pub source: ScriptSource,
     pub language: Language,
     pub functions: BTreeMap<Name, ScriptFunction>,
-    /// It may define functions that we cannot list.
+    /// The file may also define unseen functions.
     pub is_open: bool,
-    /// Loading it does more than define functions and constants, and so only loading it shows that Pig can.
+    /// The file does more than define functions and constants, so only running it shows whether Pig can load it.
     pub may_fail: bool,
     pub problems: Vec<Problem>,
 }
@@ -72,18 +73,18 @@ pub struct ScriptFunction {
     pub parameters: Vec<String>,
     /// Plain text.
     pub documentation: String,
-    pub output: Output,
+    pub output: DeclaredOutput,
     /// False for a name whose value may or may not be a function.
     pub is_certain: bool,
     /// The file that defines it, which may be one that the registered file imports.
-    pub source: Source,
+    pub source: ScriptSource,
     /// Where its name is written.
     pub at: TextRange,
     /// Where its schema is written.
     pub schema_at: Option<TextRange>,
 }
 
-/// Something in a registered file that Pig will stumble over.
+/// A mistake in a registered file.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Problem {
     pub code: Code,
@@ -93,11 +94,11 @@ pub struct Problem {
     pub is_fatal: bool,
 }
 
-/// Gives the source of a Python module by its dotted name.
-type Modules<'a> = dyn FnMut(&str) -> Option<Source> + 'a;
+/// Returns the source of a Python module by its dotted name.
+type Modules<'a> = dyn FnMut(&str) -> Option<ScriptSource> + 'a;
 
 impl ScriptFile {
-    pub fn read(source: Source, language: Language, modules: &mut Modules<'_>) -> ScriptFile {
+    pub fn read(source: ScriptSource, language: Language, modules: &mut Modules<'_>) -> ScriptFile {
         let mut file = ScriptFile::empty(source, language);
         match language {
             Language::Jython => jython::read(&mut file, modules),
@@ -110,18 +111,19 @@ impl ScriptFile {
         file
     }
 
-    fn empty(source: Source, language: Language) -> ScriptFile {
+    fn empty(source: ScriptSource, language: Language) -> ScriptFile {
         let (functions, problems) = Default::default();
         ScriptFile { source, language, functions, is_open: false, may_fail: false, problems }
     }
 
     fn check_schemas(&mut self) {
         for (name, function) in &self.functions {
-            if let (Output::Written(schema), Some(at)) = (&function.output, function.schema_at)
+            if let (DeclaredOutput::Written(schema), Some(at)) = (&function.output, function.schema_at)
                 && function.source.path == self.source.path
                 && let Some(mistake) = mistake_in(schema)
             {
                 // The other engines read a schema only where the function is called.
+                // See the conformance case udf-signatures/streaming-python-uncalled-bad-schema.
                 let is_fatal = self.language == Language::Jython && function.is_certain;
                 let message = format!("the schema of `{name}` is malformed: {mistake}");
                 self.problems.push(Problem { code: Code::BadSchema, at, message, is_fatal });
@@ -138,21 +140,28 @@ impl ScriptFile {
 
     /// A name whose value only running the file can tell.
     fn possible_function(&self, name: Node<'_>) -> ScriptFunction {
-        ScriptFunction { output: Output::Computed, is_certain: false, ..self.function(name, Vec::new(), String::new()) }
+        ScriptFunction {
+            output: DeclaredOutput::Computed,
+            is_certain: false,
+            ..self.function(name, Vec::new(), String::new())
+        }
     }
 
-    /// Something that we do not follow may give a schema to any function that has none.
+    /// Call this when the file has code that was not followed, which may give a schema to any function that has none.
     fn doubt_untyped_functions(&mut self) {
         for function in self.functions.values_mut().filter(|function| function.output == UNTYPED) {
-            function.output = Output::Computed;
+            function.output = DeclaredOutput::Computed;
         }
     }
 }
 
 impl ScriptFunction {
-    /// Gives it the schema that a node spells, if we can tell the node's value.
+    /// Sets the schema that is written at a node. `None` means that only running the file gives the node's value.
     fn declare(&mut self, schema: Option<String>, at: Node<'_>) {
-        self.output = schema.map_or(Output::Computed, |schema| Output::Written(schema.into()));
+        self.output = match schema {
+            Some(schema) => DeclaredOutput::Written(schema.into()),
+            None => DeclaredOutput::Computed,
+        };
         self.schema_at = Some(range_of(at));
     }
 }
@@ -165,15 +174,19 @@ fn mistake_in(schema: &str) -> Option<String> {
     let mut pending = vec![&fields[..]];
     while let Some(fields) = pending.pop() {
         let mut seen = BTreeSet::new();
-        if let Some(twice) = fields.iter().filter_map(|field| field.name.as_ref()).find(|name| !seen.insert(&name.text))
-        {
-            return Some(format!("it has two fields named `{}`", twice.text));
+        for field in fields {
+            if let Some(name) = &field.name
+                && !seen.insert(&name.text)
+            {
+                return Some(format!("it has two fields named `{}`", name.text));
+            }
+            let Some(ty) = &field.ty else { continue };
+            match &ty.kind {
+                TypeKind::Tuple(inner) => pending.push(inner),
+                TypeKind::Bag(Some(inner)) | TypeKind::Map(Some(inner)) => pending.push(std::slice::from_ref(inner)),
+                _ => {}
+            }
         }
-        pending.extend(fields.iter().filter_map(|field| match &field.ty.as_ref()?.kind {
-            TypeKind::Tuple(inner) => Some(&inner[..]),
-            TypeKind::Bag(inner) | TypeKind::Map(inner) => inner.as_deref().map(std::slice::from_ref),
-            _ => None,
-        }));
     }
     None
 }
@@ -182,56 +195,4 @@ fn mistake_in(schema: &str) -> Option<String> {
 fn parameters(list: Option<Node<'_>>, text: &str) -> Vec<String> {
     let nodes = list.map(crate::tree::children).unwrap_or_default();
     nodes.into_iter().map(|node| text_of(node, text).split_whitespace().collect::<Vec<_>>().join(" ")).collect()
-}
-
-/// The strings that a file's top-level names stand for. A name that is given a second value stands for none.
-#[derive(Default)]
-struct Constants<'a> {
-    text: &'a str,
-    values: BTreeMap<&'a str, Option<String>>,
-    /// The bytes that have been copied from one constant into another string.
-    copied: Cell<usize>,
-}
-
-impl<'a> Constants<'a> {
-    /// Doubling a constant line after line, or copying a long one, would fill the memory.
-    const MAX_COPIED: usize = 4 << 20;
-
-    fn assign(&mut self, name: &'a str, value: Option<Node<'_>>) {
-        let value = value.filter(|_| !self.values.contains_key(name)).and_then(|value| self.string(value));
-        self.values.insert(name, value);
-    }
-
-    /// The value of an expression made of plain strings, constants and `+`. The three grammars agree on these.
-    fn string(&self, expression: Node<'_>) -> Option<String> {
-        let (mut value, mut pending) = (String::new(), vec![expression]);
-        while let Some(node) = pending.pop() {
-            let text = text_of(node, self.text);
-            match node.kind() {
-                "string_content" | "string_fragment" if !text.contains('\\') => value.push_str(text),
-                "string_start" | "string_end" => {}
-                "identifier" | "constant" => {
-                    let constant = self.values.get(text)?.as_ref()?;
-                    self.copied.set(Some(self.copied.get() + constant.len()).filter(|&all| all <= Self::MAX_COPIED)?);
-                    value.push_str(constant);
-                }
-                "binary_operator" | "binary_expression" | "binary"
-                    if crate::tree::field_text(node, "operator", self.text) != Some("+") =>
-                {
-                    return None;
-                }
-                "binary_operator"
-                | "binary_expression"
-                | "binary"
-                | "string"
-                | "concatenated_string"
-                | "chained_string"
-                | "parenthesized_expression" => {
-                    pending.extend(crate::tree::children(node).into_iter().rev());
-                }
-                _ => return None,
-            }
-        }
-        Some(value)
-    }
 }

@@ -1,23 +1,24 @@
 //! JRuby runs a file, and registers each method of a `PigUdf`, each `evalfunc` block, and each aggregate class.
+//! See Pig's class `JrubyScriptEngine` and its pigudf.rb.
 
 use snout_data::Type;
 use tree_sitter::Node;
 
 use super::{Constants, MAX_DEPTH, ScriptFile, ScriptFunction, UNTYPED, parameters};
-use crate::Output;
-use crate::tree::{children, commented_children, field_text, parse, text_of};
+use crate::DeclaredOutput;
+use crate::tree::{commented_children, field_children, field_text, parse, text_of};
 
 pub(super) fn read(file: &mut ScriptFile) {
     let text = file.source.text.clone();
     let tree = parse(tree_sitter_ruby::LANGUAGE, &text);
     file.is_open = tree.root_node().has_error();
-    let constants = Constants { text: &text, ..Constants::default() };
-    let mut reader = Reader { file, text: &text, constants, udf_classes: vec!["PigUdf"] };
-    reader.top_level(tree.root_node(), 0);
+    let constants = Constants::new(&text);
+    let mut walker = RubyWalker { file, text: &text, constants, udf_classes: vec!["PigUdf"] };
+    walker.top_level(tree.root_node(), 0);
     file.may_fail |= file.is_open;
 }
 
-struct Reader<'a> {
+struct RubyWalker<'a> {
     file: &'a mut ScriptFile,
     text: &'a str,
     constants: Constants<'a>,
@@ -26,15 +27,17 @@ struct Reader<'a> {
 }
 
 /// A declared output, and the node that spells it.
-type Declared<'t> = (Output, Option<Node<'t>>);
+type Declared<'t> = (DeclaredOutput, Option<Node<'t>>);
 
-impl<'a> Reader<'a> {
+impl<'a> RubyWalker<'a> {
     fn top_level(&mut self, scope: Node<'_>, depth: usize) {
         for (statement, comment) in commented_children(scope, self.text) {
             match statement.kind() {
                 "class" => self.class(statement, comment, depth),
                 "module" if depth < MAX_DEPTH => {
-                    statement.child_by_field_name("body").into_iter().for_each(|body| self.top_level(body, depth + 1));
+                    if let Some(body) = statement.child_by_field_name("body") {
+                        self.top_level(body, depth + 1);
+                    }
                 }
                 "assignment" => self.assign(statement, comment),
                 "method" | "singleton_method" => {}
@@ -43,7 +46,7 @@ impl<'a> Reader<'a> {
         }
     }
 
-    /// Any statement that we do not follow may define functions, a `require` too.
+    /// A statement that is not followed may define unseen functions. So may a `require` of anything but `pigudf`.
     fn other(&mut self, statement: Node<'_>) {
         let (method, arguments) = self.call(statement);
         let library = arguments.first().and_then(|argument| self.constants.string(*argument));
@@ -53,7 +56,7 @@ impl<'a> Reader<'a> {
     /// The method that a statement calls, and its arguments. A call without any is a bare name.
     fn call<'t>(&self, statement: Node<'t>) -> (&'a str, Vec<Node<'t>>) {
         let bare = if statement.kind() == "identifier" { text_of(statement, self.text) } else { "" };
-        let arguments = statement.child_by_field_name("arguments").map(children).unwrap_or_default();
+        let arguments = field_children(statement, "arguments");
         (field_text(statement, "method", self.text).unwrap_or(bare), arguments)
     }
 
@@ -66,8 +69,11 @@ impl<'a> Reader<'a> {
         let (method, arguments) = self.call(value);
         let declared = match (field_text(value, "receiver", self.text), method, &arguments[..]) {
             (Some("PigUdf"), "evalfunc", [schema]) => self.schema(*schema),
-            (Some("PigUdf"), "filterfunc", []) => (Output::Type(Type::Boolean), None),
-            _ => return self.file.may_fail |= !["string", "integer", "float"].contains(&value.kind()),
+            (Some("PigUdf"), "filterfunc", []) => (DeclaredOutput::Type(Type::Boolean), None),
+            _ => {
+                self.file.may_fail |= !["string", "integer", "float"].contains(&value.kind());
+                return;
+            }
         };
         let list = value.child_by_field_name("block").and_then(|block| block.child_by_field_name("parameters"));
         self.define(name, self.file.function(name, parameters(list, self.text), comment), declared);
@@ -82,11 +88,12 @@ impl<'a> Reader<'a> {
         let simple = text_of(value, self.text).strip_prefix("Schema.");
         let output = match self.constants.string(value) {
             // Pig completes a bare `bag`, `map` or `tuple` in Ruby's schemas.
-            Some(text) if text.split(',').any(ends_with_bare_collection) => Output::Computed,
-            Some(text) => Output::Written(text.into()),
-            None => {
-                Type::SIMPLE.into_iter().find(|ty| Some(ty.keyword()) == simple).map_or(Output::Computed, Output::Type)
-            }
+            Some(text) if text.split(',').any(ends_with_bare_collection) => DeclaredOutput::Computed,
+            Some(text) => DeclaredOutput::Written(text.into()),
+            None => Type::SIMPLE
+                .into_iter()
+                .find(|ty| Some(ty.keyword()) == simple)
+                .map_or(DeclaredOutput::Computed, DeclaredOutput::Type),
         };
         (output, Some(value))
     }
@@ -100,7 +107,9 @@ impl<'a> Reader<'a> {
         let mut body = Vec::new();
         if let Some((node, first_comment)) = outside.find(|(node, _)| node.kind() == "body_statement") {
             body = commented_children(node, self.text);
-            body.iter_mut().take(1).for_each(|(_, comment)| comment.clone_from(&first_comment));
+            if let Some((_, comment)) = body.first_mut() {
+                *comment = first_comment;
+            }
         }
         let own_name = text_of(name, self.text);
         match base {
@@ -123,15 +132,15 @@ impl<'a> Reader<'a> {
                 ("output_schema" | "outputSchema", arguments) if arguments.len() == 1 => {
                     declared = self.schema(arguments[0]);
                 }
-                ("output_schema" | "outputSchema", _) => declared = (Output::Computed, None),
-                _ if statement.kind() == "singleton_method" => declared = (Output::Computed, None),
+                ("output_schema" | "outputSchema", _) => declared = (DeclaredOutput::Computed, None),
+                _ if statement.kind() == "singleton_method" => declared = (DeclaredOutput::Computed, None),
                 _ => {}
             }
         }
         self.define(name, self.file.function(name, vec!["rows".to_owned()], comment), declared);
     }
 
-    /// A schema that names no method is for the next one that is defined.
+    /// A schema that does not name a method applies to the next method that is defined.
     fn methods(&mut self, body: Vec<(Node<'_>, String)>) {
         let mut pending: Option<(Declared<'_>, String)> = None;
         for (statement, comment) in body {
@@ -146,15 +155,15 @@ impl<'a> Reader<'a> {
                 ("output_schema" | "outputSchema", arguments) => match arguments[..] {
                     [schema] => pending = Some((self.schema(schema), comment)),
                     [method, schema] if schema.kind() == "string" => self.redeclare(method, self.schema(schema)),
-                    [method, ..] => self.redeclare(method, (Output::Computed, None)),
+                    [method, ..] => self.redeclare(method, (DeclaredOutput::Computed, None)),
                     [] => self.file.may_fail = true,
                 },
                 (
                     name @ ("output_schema_function" | "outputSchemaFunction" | "filter_func" | "filterFunc"),
                     arguments,
                 ) => match arguments.len() > usize::from(name.starts_with("output")) {
-                    true => self.redeclare(arguments[0], (Output::Computed, None)),
-                    false => pending = Some(((Output::Computed, None), comment)),
+                    true => self.redeclare(arguments[0], (DeclaredOutput::Computed, None)),
+                    false => pending = Some(((DeclaredOutput::Computed, None), comment)),
                 },
                 ("private" | "protected" | "public", arguments) if arguments.is_empty() => {}
                 _ if statement.kind() == "assignment" => self.assign(statement, comment),

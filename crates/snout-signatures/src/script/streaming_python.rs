@@ -1,20 +1,24 @@
 //! `streaming_python` does not run a file to register it. It pairs each line that looks like an `outputSchema`
 //! decorator with the next line that looks like a `def`, even in a comment or a class.
+//! See Pig's class `PythonScriptEngine`, and the conformance case udf-signatures/streaming-python-decorator-in-a-comment.
 
-use snout_syntax::Code;
 use std::collections::BTreeMap;
 
+use snout_syntax::Code;
+
 use super::{Problem, ScriptFile, ScriptFunction, python};
-use crate::Output;
+use crate::DeclaredOutput;
 use crate::tree::{commented_children, parse, range};
 
 pub(super) fn read(file: &mut ScriptFile) {
     let text = file.source.text.clone();
     let tree = parse(tree_sitter_python::LANGUAGE, &text);
-    let statements = commented_children(tree.root_node(), &text).into_iter();
-    let defined: BTreeMap<&str, ScriptFunction> = statements
-        .filter_map(|(statement, comment)| python::function(file, python::definition(statement)?, comment, &text))
-        .collect();
+    let mut defined = BTreeMap::new();
+    for (statement, comment) in commented_children(tree.root_node(), &text) {
+        if let Some(definition) = python::definition(statement) {
+            defined.extend(python::function(file, definition, comment, &text));
+        }
+    }
 
     let (mut start, mut schema) = (0, None);
     for line in text.split_inclusive(['\n', '\r']) {
@@ -29,11 +33,14 @@ pub(super) fn read(file: &mut ScriptFile) {
         } else if let Some(name) = defined_name(line)
             && let Some((schema, schema_at)) = schema.take()
         {
-            let known = defined.get(&line[name.clone()]);
+            let (parameters, documentation) = match defined.get(&line[name.clone()]) {
+                Some(known) => (known.parameters.clone(), known.documentation.clone()),
+                None => Default::default(),
+            };
             let function = ScriptFunction {
-                parameters: known.map(|known| known.parameters.clone()).unwrap_or_default(),
-                documentation: known.map(|known| known.documentation.clone()).unwrap_or_default(),
-                output: Output::Written(schema.into()),
+                parameters,
+                documentation,
+                output: DeclaredOutput::Written(schema.into()),
                 is_certain: true,
                 source: file.source.clone(),
                 at: at(&name),
@@ -53,7 +60,7 @@ fn is_decorator(line: &str) -> bool {
     line.find(is_word).is_some_and(|first| first > 0 && line[first..].starts_with("outputSchema"))
 }
 
-/// What is between the outermost parentheses, less the character at each end that is taken for a quote.
+/// The text between the outermost parentheses, without its first and last character, which Pig assumes to be quotes.
 fn quoted_part(line: &str) -> Option<std::ops::Range<usize>> {
     let start = line.find('(').map_or(0, |open| open + 1);
     let mut inside = line.get(start..line.rfind(')')?)?.chars();

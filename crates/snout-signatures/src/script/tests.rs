@@ -1,12 +1,12 @@
 use std::path::Path;
 
-use super::{Language, ScriptFile, Source};
-use crate::Output;
+use super::{Language, ScriptFile, ScriptSource};
+use crate::DeclaredOutput;
 
 fn read(language: Language, text: &str) -> ScriptFile {
-    let source = |path: &str, text: &str| Source { path: Path::new(path).into(), text: text.into() };
+    let source = |path: &str, text: &str| ScriptSource { path: Path::new(path).into(), text: text.into() };
     let mut modules = |name: &str| match name {
-        "rates" => Some(source("rates.py", "FACTOR = 2\ndef money(x): pass\ndef _hidden(): pass")),
+        "rates" => Some(source("rates.py", "FACTOR = 2\ndef money(x): pass\ndef _private(): pass")),
         "circle" => Some(source("circle.py", "from circle import *\ndef around(): pass")),
         _ => None,
     };
@@ -20,9 +20,9 @@ fn check(language: Language, text: &str, expected: &[&str]) {
         let file = read(language, &text);
         let lines = file.functions.iter().map(|(name, function)| {
             let output = match &function.output {
-                Output::Type(ty) => ty.to_string(),
-                Output::Written(schema) => format!("'{schema}'"),
-                Output::Computed => "?".to_owned(),
+                DeclaredOutput::Type(ty) => ty.to_string(),
+                DeclaredOutput::Written(schema) => format!("'{schema}'"),
+                DeclaredOutput::Computed => "?".to_owned(),
             };
             match function.is_certain {
                 true => format!("{name}({}) {output}", function.parameters.join(", ")),
@@ -234,5 +234,5 @@ fn deep_nesting_is_left_open() {
 fn copies_of_a_long_constant_are_left_to_a_run() {
     let copies: String = (0..100).map(|number| format!("C{number} = LONG\n")).collect();
     let text = format!("LONG = 'a:int{}'\n{copies}@outputSchema(C99)\ndef f(): pass", " ".repeat(100_000));
-    assert_eq!(read(Language::Jython, &text).functions["f"].output, Output::Computed);
+    assert_eq!(read(Language::Jython, &text).functions["f"].output, DeclaredOutput::Computed);
 }
