@@ -54,6 +54,8 @@ pub enum Role {
     IsFloat,
     IsDouble,
 
+    /// FloatRound and FloatRoundTo, which Pig also picks for an int or a long.
+    RoundOfFloat,
     Floor,
     Sqrt,
     Exp,

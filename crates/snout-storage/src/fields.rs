@@ -70,7 +70,10 @@ impl Fields {
     /// A line's number in its block, from 0. Lines that were skipped count too.
     #[inline]
     pub fn line_number(&self, line: usize) -> u32 {
-        self.numbers.as_ref().map_or(line as u32, |numbers| numbers[line])
+        match &self.numbers {
+            Some(numbers) => numbers[line],
+            None => line as u32,
+        }
     }
 
     pub fn line_count(&self) -> usize {
@@ -97,19 +100,20 @@ impl Fields {
     /// With a `width`, the rows are padded or cut to it.
     pub fn batch(&self, lines: Range<usize>, width: Option<usize>, needed: impl Fn(usize) -> bool) -> Batch {
         let lines = &self.lines[lines.start..=lines.end];
-        let columns = |width| {
-            (0..width)
-                .map(|index| if needed(index) { self.column(lines, index as u32) } else { Column::NULL })
-                .collect()
-        };
-        match width {
-            Some(width) => Batch::new(lines.len() - 1, columns(width)),
-            None => {
-                let widths: Vec<u32> = lines.windows(2).map(|pair| pair[1] - pair[0]).collect();
-                let columns = columns(widths.iter().max().map_or(0, |&widest| widest as usize));
-                Batch::ragged(widths, columns)
-            }
+        if let Some(width) = width {
+            return Batch::new(lines.len() - 1, self.columns(lines, width, needed));
         }
+        let widths: Vec<u32> = lines.windows(2).map(|pair| pair[1] - pair[0]).collect();
+        let widest = widths.iter().copied().max().unwrap_or(0);
+        Batch::ragged(widths, self.columns(lines, widest as usize, needed))
+    }
+
+    fn columns(&self, lines: &[u32], width: usize, needed: impl Fn(usize) -> bool) -> Vec<Column> {
+        let mut columns = Vec::with_capacity(width);
+        for index in 0..width {
+            columns.push(if needed(index) { self.column(lines, index as u32) } else { Column::NULL });
+        }
+        columns
     }
 
     fn column(&self, lines: &[u32], index: u32) -> Column {
@@ -136,15 +140,15 @@ fn positions(chunk: &[u8; 64], wanted: u8) -> u64 {
     masks.enumerate().fold(0, |all, (lane, mask)| all | u64::from(mask) << (16 * lane))
 }
 
-/// Writes eight places at a time and then drops the excess, since a loop over the bits would be mispredicted.
+/// Writes eight positions at a time and then drops the excess, since a loop over the bits would be mispredicted.
 #[inline(always)]
 fn push_positions(mut bits: u64, base: u32, out: &mut Vec<u32>) {
     let len = out.len() + bits.count_ones() as usize;
     while bits != 0 {
         out.extend((0..8).map(|_| {
-            let place = base + bits.trailing_zeros();
+            let position = base + bits.trailing_zeros();
             bits &= bits.wrapping_sub(1);
-            place
+            position
         }));
     }
     out.truncate(len);

@@ -13,7 +13,7 @@ const MOST_BYTES: usize = 16 << 10;
 pub fn first_lines(files: &FileSystem, path: &str, folder: Option<&Path>) -> Result<String, FileError> {
     let lines = from_first_file(files, path, folder, |file| {
         let bytes = start_of(file)?;
-        Ok((!bytes.contains(&0)).then(|| String::from_utf8_lossy(&bytes).into_owned()))
+        Ok(if bytes.contains(&0) { None } else { Some(String::from_utf8_lossy(&bytes).into_owned()) })
     });
     Ok(lines?.unwrap_or_default())
 }
@@ -42,6 +42,9 @@ impl InputFile {
 
 fn fault_in_schema_file(data: &InputFile) -> Option<serde_json::Error> {
     let path = data.physical.with_file_name(SCHEMA_FILE);
-    path.metadata().ok().filter(|found| found.is_file() && found.len() <= crate::stored_schema::MOST_BYTES)?;
+    let metadata = path.metadata().ok()?;
+    if !metadata.is_file() || metadata.len() > crate::stored_schema::MOST_BYTES {
+        return None;
+    }
     schema_file::parse(&String::from_utf8_lossy(&std::fs::read(path).ok()?)).err()
 }

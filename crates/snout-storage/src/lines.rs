@@ -14,7 +14,7 @@ use lookahead::Lookahead;
 
 use crate::InputFile;
 
-/// Places in a block are counted in 32 bits.
+/// Positions in a block are counted in 32 bits.
 const LONGEST_LINE: usize = 1 << 30;
 
 /// A line that grows past this is measured before any more of it is held.
@@ -79,7 +79,10 @@ impl Blocks {
         if is_first && bytes.starts_with(BYTE_ORDER_MARK) {
             bytes.drain(..BYTE_ORDER_MARK.len());
         }
-        Ok((!bytes.is_empty()).then(|| Block { bytes, endings: self.endings.clone() }))
+        if bytes.is_empty() {
+            return Ok(None);
+        }
+        Ok(Some(Block { bytes, endings: self.endings.clone() }))
     }
 
     /// Drops the middle of an unfinished line that is already too long to be kept.

@@ -53,7 +53,7 @@ pub(super) static FAMILY: Family = Family { title: "Numbers", functions: &[
         .example("ROUND(2.5)", "3")
         .typed().numbered().runs(|arguments| of_any_number(arguments, |x| Long(java::round(x) as i64))),
     builtin!(DoubleRound, "(x: double) -> long").numbered().runs(round),
-    builtin!(FloatRound, "(x: float) -> int").numbered().runs(round),
+    builtin!(FloatRound, "(x: float) -> int").role(Role::RoundOfFloat).numbered().runs(round),
     builtin!(ROUND_TO,
         "(x: double, digits: int) -> double" => DoubleRoundTo,
         "(x: double, digits: int, mode: int) -> double" => DoubleRoundTo,
@@ -68,7 +68,7 @@ pub(super) static FAMILY: Family = Family { title: "Numbers", functions: &[
     builtin!(DoubleRoundTo, "(x: double, digits: int) -> double", "(x: double, digits: int, mode: int) -> double")
         .typed().runs(round_to),
     builtin!(FloatRoundTo, "(x: float, digits: int) -> float", "(x: float, digits: int, mode: int) -> float").typed()
-        .runs(round_to),
+        .role(Role::RoundOfFloat).runs(round_to),
     unary!(builtin, CEIL, f64::ceil)
         .doc("Rounds up to a whole number, which is still a double.")
         .example("CEIL(1.2)", "2.0"),

@@ -147,7 +147,7 @@ pub(super) static FAMILY: Family = Family { title: "Piggybank: numbers", functio
     math!(ROUND, "(x: double) -> long" => DoubleRound, "(x: float) -> int" => FloatRound, "(x: bytearray) -> long")
         .unlisted(OUTDATED).typed().runs(|arguments| of_any_number(arguments, |x| Long(java::round(x) as i64))),
     math!(DoubleRound, "(x: double) -> long").runs(round),
-    math!(FloatRound, "(x: float) -> int").runs(round),
+    math!(FloatRound, "(x: float) -> int").role(Role::RoundOfFloat).runs(round),
     math!(RANDOM, "() -> double").role(Role::Random).unlisted(OUTDATED).nondeterministic().prepares(random),
     unary!(math, CEIL, f64::ceil).unlisted(OUTDATED),
     unary!(math, FLOOR, f64::floor).role(Role::Floor).unlisted(OUTDATED),

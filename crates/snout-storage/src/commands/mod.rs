@@ -42,13 +42,12 @@ enum Transfer {
 }
 
 impl Shell<'_> {
-    /// Unlike those of `fs`, the paths of these commands are not globs.
+    /// Unlike those of `fs`, the paths of these commands are not globs. See the conformance case
+    /// storage-more/rmf-takes-no-glob.
     fn grunt(&mut self, verb: &FileVerb, words: &[&str]) -> Result<(), FileError> {
         match (verb, words) {
             (FileVerb::Fs(command), _) => self.hadoop(command, words),
-            (FileVerb::Cat, [_, ..]) => words.iter().try_for_each(|word| {
-                self.files_in(&self.existing(word)?)?.iter().try_for_each(|path| self.print_file(path))
-            }),
+            (FileVerb::Cat, [_, ..]) => self.cat(words),
             (FileVerb::Cd, []) => Ok(()),
             (FileVerb::Cd, [word]) if self.files.is_folder(&self.existing(word)?) => Ok(()),
             (FileVerb::Cd, [word]) => Err(FileError::Invalid(format!("`{word}` is not a folder"))),
@@ -60,11 +59,8 @@ impl Shell<'_> {
             (FileVerb::Mv, [from, to]) => {
                 self.transfer(Transfer::Move, &self.changeable(from)?, &self.target(to)?, true)
             }
-            (FileVerb::Rm, [_, ..]) => words.iter().try_for_each(|word| self.remove(&self.changeable(word)?)),
-            (FileVerb::Rmf, [_, ..]) => words.iter().try_for_each(|word| match self.changeable(word) {
-                Err(FileError::Missing(_)) => Ok(()),
-                path => self.remove(&path?),
-            }),
+            (FileVerb::Rm, [_, ..]) => self.remove(words, false),
+            (FileVerb::Rmf, [_, ..]) => self.remove(words, true),
             _ => Err(FileError::Invalid(format!("this command does not take {} arguments", words.len()))),
         }
     }
@@ -78,9 +74,16 @@ impl Shell<'_> {
         Ok(())
     }
 
-    fn remove(&self, path: &Path) -> Result<(), FileError> {
-        self.guard(path)?;
-        self.files.remove(path)
+    fn remove(&self, words: &[&str], ignores_missing: bool) -> Result<(), FileError> {
+        for word in words {
+            let path = match self.changeable(word) {
+                Err(FileError::Missing(_)) if ignores_missing => continue,
+                path => path?,
+            };
+            self.guard(&path)?;
+            self.files.remove(&path)?;
+        }
+        Ok(())
     }
 
     fn target(&self, word: &str) -> Result<PathBuf, FileError> {
@@ -116,23 +119,32 @@ impl Shell<'_> {
         writeln!(self.out, "{line}").map_err(FileError::at(Path::new("standard output")))
     }
 
-    fn print_file(&mut self, path: &Path) -> Result<(), FileError> {
-        io::copy(&mut self.open(path)?, self.out).map(drop).map_err(FileError::at(path))
+    fn cat(&mut self, words: &[&str]) -> Result<(), FileError> {
+        for word in words {
+            for path in self.files_in(&self.existing(word)?)? {
+                io::copy(&mut self.open(&path)?, self.out).map_err(FileError::at(&path))?;
+            }
+        }
+        Ok(())
     }
 
     fn list(&mut self, word: &str) -> Result<(), FileError> {
-        self.entries(&self.existing(word)?)?.iter().try_for_each(|path| match self.files.metadata(path) {
-            Some(metadata) if metadata.is_dir() => self.print(&format!("{}\t<dir>", file_uri(path))),
-            Some(metadata) => self.print(&format!("{}<r 1>\t{}", file_uri(path), metadata.len())),
-            None => Ok(()),
-        })
+        for path in self.entries(&self.existing(word)?)? {
+            let Some(metadata) = self.files.metadata(&path) else { continue };
+            if metadata.is_dir() {
+                self.print(&format!("{}\t<dir>", file_uri(&path)))?;
+            } else {
+                self.print(&format!("{}<r 1>\t{}", file_uri(&path), metadata.len()))?;
+            }
+        }
+        Ok(())
     }
 
     /// Copies or moves to `to`, or into it if it is a folder.
     fn transfer(&self, how: Transfer, from: &Path, to: &Path, overwrite: bool) -> Result<(), FileError> {
-        match from.file_name().filter(|_| self.files.is_folder(to)) {
-            Some(name) => self.transfer_exactly(how, from, &to.join(name), overwrite),
-            None => self.transfer_exactly(how, from, to, overwrite),
+        match from.file_name() {
+            Some(name) if self.files.is_folder(to) => self.transfer_exactly(how, from, &to.join(name), overwrite),
+            _ => self.transfer_exactly(how, from, to, overwrite),
         }
     }
 
@@ -144,7 +156,10 @@ impl Shell<'_> {
         }
         let (from_folder, to_folder) = (self.files.is_folder(from), self.files.is_folder(to));
         if how == Transfer::Copy && from_folder && to_folder {
-            return self.files.children(from)?.iter().try_for_each(|child| self.transfer(how, child, to, overwrite));
+            for child in self.files.children(from)? {
+                self.transfer(how, &child, to, overwrite)?;
+            }
+            return Ok(());
         }
         if self.files.exists(to) && (!overwrite || from_folder || to_folder) {
             return Err(FileError::Exists(to.display().to_string()));
@@ -154,7 +169,10 @@ impl Shell<'_> {
         }
         match how {
             Transfer::Copy => self.files.copy(from, to),
-            Transfer::Move => self.guard(from).and_then(|()| self.files.rename(from, to)),
+            Transfer::Move => {
+                self.guard(from)?;
+                self.files.rename(from, to)
+            }
         }
     }
 }

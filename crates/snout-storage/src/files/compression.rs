@@ -88,6 +88,8 @@ impl<E: Write> Write for Encoder<E> {
 
 impl<E: Write + Send> PartFile for Encoder<E> {
     fn finish(self: Box<Self>) -> io::Result<()> {
-        (self.finish)(self.encoder.into_inner().map_err(io::IntoInnerError::into_error)?)?.finish()
+        let encoder = self.encoder.into_inner().map_err(io::IntoInnerError::into_error)?;
+        let file = (self.finish)(encoder)?;
+        file.finish()
     }
 }

@@ -16,7 +16,9 @@ pub enum FileError {
     #[error("`{0}` already exists")]
     Exists(String),
     /// A STORE's path holds something that no option lets it replace.
-    #[error("`{path}` already exists, and snout will not replace it: {reason}\nstore into a folder of its own")]
+    #[error(
+        "`{path}` already exists, and snout will not replace it: {reason}\nstore into a folder of its own, or delete this one yourself"
+    )]
     Irreplaceable { path: String, reason: String },
     #[error("snout will not delete, move or replace `{}`: {}", .0.path, .0.reason)]
     Protected(Protection),

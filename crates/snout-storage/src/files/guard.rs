@@ -84,7 +84,8 @@ impl FileSystem {
         }
 
         let mut mapped = PathMap::default();
-        for root in self.mappings.values().map(|local| local_root(local)) {
+        for local in self.mappings.values() {
+            let root = local_root(local);
             mapped.insert(resolve(root), ());
             mapped.insert(resolve_parent(root), ());
         }
@@ -132,7 +133,8 @@ impl FileSystem {
     }
 
     fn is_flat(&self, folder: &Path) -> bool {
-        self.children(folder).is_ok_and(|children| children.iter().all(|child| !self.is_folder(child)))
+        let Ok(children) = self.children(folder) else { return false };
+        children.iter().all(|child| !self.is_folder(child))
     }
 
     /// The outputs of other jobs that lie below a folder, and would go if it were replaced. Links are not followed.
@@ -153,8 +155,11 @@ impl FileSystem {
 
     /// The local folder or file that a word of a file command reaches through a mapping, if it does.
     pub(crate) fn mapped_root(&self, word: &str, folder: Option<&Path>) -> Option<PathBuf> {
-        let place = self.place(word, folder, false).ok()?;
-        place.mapped.then(|| normalize(&place.base.join(before_glob(&place.rest))))
+        let local = self.locate(word, folder, false).ok()?;
+        if !local.mapped {
+            return None;
+        }
+        Some(normalize(&local.base.join(before_glob(&local.rest))))
     }
 
     /// Refuses to delete, move or replace a mapped path unless a job wrote what is there. Otherwise it is a sample,
@@ -176,7 +181,8 @@ impl FileSystem {
         if path.is_symlink() || !self.is_folder(path) {
             return false;
         }
-        self.children(path).is_ok_and(|children| children.iter().all(|child| self.holds_only_outputs(child)))
+        let Ok(children) = self.children(path) else { return false };
+        children.iter().all(|child| self.holds_only_outputs(child))
     }
 
     pub(super) fn note_written(&self, path: &Path) {

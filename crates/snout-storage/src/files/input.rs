@@ -19,7 +19,7 @@ pub struct InputFile {
     /// Its size on disk.
     pub size: u64,
     pub compression: Option<Compression>,
-    /// Those of the job that reads it.
+    /// The properties of the job that reads it.
     pub properties: Properties,
 }
 
@@ -43,14 +43,17 @@ impl InputFile {
     }
 }
 
+/// Whether a LOAD reads a file or folder. See the conformance case storage/load-folder-skips-hidden-files.
 pub(super) fn is_visible(path: &Path) -> bool {
-    !path.file_name().is_some_and(|name| matches!(name.as_encoded_bytes(), [b'_' | b'.', ..]))
+    !matches!(path.file_name().unwrap_or_default().as_encoded_bytes(), [b'_' | b'.', ..])
 }
 
 impl FileSystem {
     /// The files of a LOAD in the order in which they are read. The path may be a list of globs between commas.
     pub fn inputs(&self, path: &str, folder: Option<&Path>) -> Result<Vec<InputFile>, FileError> {
-        self.each_input(path, folder)?.collect()
+        let inputs: Vec<InputFile> = self.each_input(path, folder)?.collect::<Result<_, _>>()?;
+        tracing::debug!(files = inputs.len(), "listed the files of a LOAD");
+        Ok(inputs)
     }
 
     /// As [`FileSystem::inputs`], but it lists a folder only when it gets there.
@@ -60,24 +63,41 @@ impl FileSystem {
         folder: Option<&Path>,
     ) -> Result<impl Iterator<Item = Result<InputFile, FileError>>, FileError> {
         let mut roots = Vec::new();
-        for written in split_list(path).into_iter().map(str::trim) {
-            let place = self.place(written, folder, true)?;
-            let matches = self.matches(&place)?;
-            let shown = if place.mapped { place.path().display().to_string() } else { written.to_owned() };
-            let is_sample = place.mapped && place.rest.is_empty();
-            let (before, is_hidden) = (roots.len(), !matches.is_empty());
-            roots.extend(matches.into_iter().filter(|root| is_sample || is_visible(root)));
-            if roots.len() == before {
-                let cause = if is_hidden { FileError::Hidden } else { FileError::Missing };
-                return Err(if is_glob(written) { FileError::NoMatch(shown) } else { cause(shown) });
-            }
+        for written in split_list(path) {
+            roots.extend(self.input_roots(written.trim(), folder)?);
         }
         let paths = roots.into_iter().flat_map(|root| self.walk(&root, is_visible));
-        Ok(paths.filter(|path| !path.as_ref().is_ok_and(|path| self.is_folder(path))).map(|path| self.loadable(&path?)))
+        Ok(paths.filter_map(|path| match path {
+            Ok(path) if self.is_folder(&path) => None,
+            Ok(path) => Some(self.loadable(&path)),
+            Err(error) => Some(Err(error)),
+        }))
+    }
+
+    /// The files and folders that one entry of a LOAD's list names. It is an error if there are none.
+    fn input_roots(&self, written: &str, folder: Option<&Path>) -> Result<Vec<PathBuf>, FileError> {
+        let local = self.locate(written, folder, true)?;
+        let mut roots = self.matches(&local)?;
+        let exists = !roots.is_empty();
+        let is_sample = local.mapped && local.rest.is_empty();
+        if !is_sample {
+            roots.retain(|root| is_visible(root));
+        }
+        if !roots.is_empty() {
+            return Ok(roots);
+        }
+        let shown = if local.mapped { local.path().display().to_string() } else { written.to_owned() };
+        Err(if is_glob(written) {
+            FileError::NoMatch(shown)
+        } else if exists {
+            FileError::Hidden(shown)
+        } else {
+            FileError::Missing(shown)
+        })
     }
 
     fn loadable(&self, path: &Path) -> Result<InputFile, FileError> {
-        match path.extension().and_then(|extension| extension.to_str()) {
+        match path.extension().unwrap_or_default().to_str() {
             Some(codec @ ("snappy" | "lzo" | "lzo_deflate" | "lz4" | "zst")) => Err(FileError::Unsupported(format!(
                 "snout cannot decompress `{}`: it reads gzip, bzip2 and deflate, but not .{codec}",
                 path.display()
@@ -87,7 +107,7 @@ impl FileSystem {
     }
 
     pub(crate) fn regular_file(&self, path: &Path) -> Result<InputFile, FileError> {
-        let physical = self.physical(path).ok_or_else(|| FileError::Missing(path.display().to_string()))?;
+        let Some(physical) = self.physical(path) else { return Err(FileError::Missing(path.display().to_string())) };
         let metadata = physical.metadata().map_err(FileError::at(path))?;
         if !metadata.is_file() {
             return Err(FileError::Invalid(format!("`{}` is not a regular file", path.display())));

@@ -21,7 +21,7 @@ pub use error::{FileError, Protection};
 pub use guard::{Confinement, Overwrite};
 pub use input::InputFile;
 pub use links::{resolve, resolve_parent};
-use locate::{Place, mapped};
+use locate::{LocalPattern, mapped};
 pub use output::{JobProperties, Output};
 use overlay::Overlay;
 use snout_functions::properties::Properties;
@@ -71,8 +71,11 @@ impl FileSystem {
 
     /// Sets the local paths that stand for a script's prefixes, globs and table names.
     pub fn with_mappings(self, mappings: impl IntoIterator<Item = (String, PathBuf)>) -> FileSystem {
-        let absolute = |(remote, local)| (remote, normalize(&self.working_folder.join::<PathBuf>(local)));
-        FileSystem { mappings: Arc::new(mappings.into_iter().map(absolute).collect()), ..self }
+        let mut absolute = BTreeMap::new();
+        for (remote, local) in mappings {
+            absolute.insert(remote, normalize(&self.working_folder.join(local)));
+        }
+        FileSystem { mappings: Arc::new(absolute), ..self }
     }
 
     /// Says where it may delete, move and overwrite. By default that is the working folder.
@@ -98,14 +101,15 @@ impl FileSystem {
     }
 
     pub(crate) fn is_mapped(&self, path: &str, folder: Option<&Path>) -> bool {
-        self.place(path, folder, true).is_ok_and(|place| place.mapped)
+        matches!(self.locate(path, folder, true), Ok(LocalPattern { mapped: true, .. }))
     }
 
     fn overlaid(&self) -> Option<MutexGuard<'_, Overlay>> {
-        self.overlay.as_ref().map(|overlay| overlay.lock().unwrap_or_else(PoisonError::into_inner))
+        Some(self.overlay.as_ref()?.lock().unwrap_or_else(PoisonError::into_inner))
     }
 
-    fn place(&self, written: &str, folder: Option<&Path>, reading: bool) -> Result<Place, FileError> {
+    /// Where on this machine a script's path is read, or written if `reading` is false.
+    fn locate(&self, written: &str, folder: Option<&Path>, reading: bool) -> Result<LocalPattern, FileError> {
         let path = without_file_scheme(written);
         if path.is_empty() {
             return Err(FileError::Invalid("the path is empty".into()));
@@ -116,39 +120,46 @@ impl FileSystem {
             }
             _ => path.to_owned(),
         };
-        let by_mapping = |reading| [&full, path].into_iter().find_map(|text| mapped(&self.mappings, text, reading));
-        // What a preview has stored at a remote path comes before a sample that stands for many paths.
-        let in_overlay = || {
-            let rest = segments(&full).join("/").replace(':', "").replace("..", "_");
-            Some(Place { base: self.overlaid()?.scratch().ok()?.join("remote"), rest, mapped: false })
-        };
         if split_scheme(&full).is_none() {
-            return Ok(by_mapping(reading).unwrap_or(Place {
-                base: self.working_folder.clone(),
-                rest: full,
-                mapped: false,
-            }));
+            let mapped = self.by_mapping(&full, path, reading);
+            return Ok(mapped.unwrap_or(LocalPattern { base: self.working_folder.clone(), rest: full, mapped: false }));
         }
-        by_mapping(false)
-            .or_else(|| {
-                in_overlay().filter(|place| !reading || self.matches(place).is_ok_and(|found| !found.is_empty()))
-            })
-            .or_else(|| by_mapping(reading))
-            .ok_or(FileError::Remote(full))
+        if let Some(writable) = self.by_mapping(&full, path, false) {
+            return Ok(writable);
+        }
+        // What a preview has stored at a remote path comes before a sample that stands for many paths.
+        if let Some(in_overlay) = self.remote_in_overlay(&full)
+            && (!reading || !self.matches(&in_overlay).unwrap_or_default().is_empty())
+        {
+            return Ok(in_overlay);
+        }
+        self.by_mapping(&full, path, reading).ok_or(FileError::Remote(full))
+    }
+
+    /// Tries the path with the folder that `cd` moved to, and then as it is written.
+    fn by_mapping(&self, full: &str, written: &str, reading: bool) -> Option<LocalPattern> {
+        mapped(&self.mappings, full, reading).or_else(|| mapped(&self.mappings, written, reading))
+    }
+
+    /// Where an overlay keeps what is stored at a remote path.
+    fn remote_in_overlay(&self, remote: &str) -> Option<LocalPattern> {
+        let base = self.overlaid()?.scratch().ok()?.join("remote");
+        let rest = segments(remote).join("/").replace(':', "").replace("..", "_");
+        Some(LocalPattern { base, rest, mapped: false })
     }
 
     /// The local path that is read for a path, which is not taken as a glob.
     pub fn source(&self, written: &str, folder: Option<&Path>) -> Result<PathBuf, FileError> {
-        Ok(self.place(written, folder, true)?.path())
+        Ok(self.locate(written, folder, true)?.path())
     }
 
     /// The local path that is changed for a path, which is not taken as a glob.
     pub fn target(&self, written: &str, folder: Option<&Path>) -> Result<PathBuf, FileError> {
-        Ok(self.place(written, folder, false)?.path())
+        Ok(self.locate(written, folder, false)?.path())
     }
 
     /// The files and folders that a glob matches, in the order of their paths.
     pub fn glob(&self, written: &str, folder: Option<&Path>, reading: bool) -> Result<Vec<PathBuf>, FileError> {
-        self.matches(&self.place(written, folder, reading)?)
+        self.matches(&self.locate(written, folder, reading)?)
     }
 }

@@ -78,14 +78,17 @@ impl Output {
         Compression::of_codec(self.properties().output_codec()?)
     }
 
-    /// Where it grows, for a storer that writes its files itself.
+    /// The folder that is written until the commit, for a storer that writes its files itself.
     pub fn staging_path(&self) -> PathBuf {
         self.staging.path()
     }
 
     /// What PigStorage compresses with, which a property or the folder's own ending chooses.
     pub fn compression(&self) -> Option<Compression> {
-        let by_ending = Compression::of(&self.path).filter(|compression| *compression != Compression::Deflate);
+        let by_ending = match Compression::of(&self.path) {
+            Some(Compression::Deflate) => None,
+            compression => compression,
+        };
         self.requested_compression().or(by_ending)
     }
 
@@ -97,8 +100,9 @@ impl Output {
     /// Deletes the part files of an output that got no rows, if the job's properties ask for that.
     pub fn drop_empty_parts(&self) -> Result<(), FileError> {
         if self.properties().omits_empty_parts() {
-            let parts = self.parts().map_err(FileError::at(&self.path))?;
-            parts.iter().try_for_each(fs::remove_file).map_err(FileError::at(&self.path))?;
+            for part in self.parts().map_err(FileError::at(&self.path))? {
+                fs::remove_file(part).map_err(FileError::at(&self.path))?;
+            }
         }
         Ok(())
     }
@@ -162,7 +166,8 @@ impl Output {
         self.files.guard_output(&shown, &self.resolved, self.overwrite)
     }
 
-    /// Gives the part files the name that the job's properties ask for. See the case output-basename-property.
+    /// Gives the part files the name that the job's properties ask for. See the conformance case
+    /// contracts/output-basename-property.
     fn name_parts(&self) -> io::Result<()> {
         let Some(base) = self.properties().output_base_name() else { return Ok(()) };
         for part in self.parts()? {
@@ -214,9 +219,7 @@ impl Folder for Output {
             return Err(io::Error::other(format!("`{name}` is not a path inside the output folder")));
         }
         let file = Appender { staged: self.staging.path().join(name), shown: self.path.join(name) };
-        let created =
-            file.staged.parent().map_or(Ok(()), fs::create_dir_all).and_then(|()| File::create_new(&file.staged));
-        created.map_err(|error| file.failed(error))?;
+        file.create().map_err(|error| file.failed(error))?;
         let compression = Compression::of(&file.staged);
         let file = Box::new(BufWriter::with_capacity(1 << 16, file));
         Ok(match compression {
@@ -233,6 +236,13 @@ struct Appender {
 }
 
 impl Appender {
+    fn create(&self) -> io::Result<()> {
+        if let Some(parent) = self.staged.parent() {
+            fs::create_dir_all(parent)?;
+        }
+        File::create_new(&self.staged)?;
+        Ok(())
+    }
     fn failed(&self, error: io::Error) -> io::Error {
         io::Error::new(error.kind(), format!("cannot write {}: {error}", self.shown.display()))
     }

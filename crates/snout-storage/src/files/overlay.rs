@@ -19,7 +19,10 @@ pub(super) struct Overlay {
 impl Overlay {
     /// The temporary folder that holds what has been written.
     pub(super) fn scratch(&mut self) -> io::Result<&Path> {
-        let scratch = self.scratch.take().map_or_else(|| private_temp_dir("snout-overlay-"), Ok)?;
+        let scratch = match self.scratch.take() {
+            Some(scratch) => scratch,
+            None => private_temp_dir("snout-overlay-")?,
+        };
         Ok(self.scratch.insert(scratch).path())
     }
 
@@ -78,14 +81,18 @@ impl Overlay {
 
     pub(super) fn copy(&mut self, from: &Path, to: &Path) {
         let (from, to) = (&self.resolve(from), &self.key(to));
-        let within = self.redirections.iter().filter(|(path, _)| path.starts_with(from));
-        let copies: Vec<_> = within.map(|(path, physical)| (rebase(path, from, to), physical.clone())).collect();
+        let mut copies = Vec::new();
+        for (path, physical) in &self.redirections {
+            if path.starts_with(from) {
+                copies.push((rebase(path, from, to), physical.clone()));
+            }
+        }
         self.redirect(to, self.physical(from));
         self.redirections.extend(copies);
     }
 }
 
-/// Joining an empty path would add a slash, which makes a file unreadable.
+/// Replaces the prefix `from` by `to`. `Path::join` would add a slash after a file's name if nothing follows the prefix.
 fn rebase(path: &Path, from: &Path, to: &Path) -> PathBuf {
     to.components().chain(path.components().skip(from.components().count())).collect()
 }

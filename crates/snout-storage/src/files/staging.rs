@@ -60,13 +60,19 @@ impl Staging {
             inherit_access(&self.path(), &replaced)?;
         }
         fs::rename(target, &old)?;
-        fs::rename(self.path(), target).inspect_err(|_| self.folder.disable_cleanup(fs::rename(&old, target).is_err()))
+        let renamed = fs::rename(self.path(), target);
+        if renamed.is_err() && fs::rename(&old, target).is_err() {
+            // The staging folder now holds the only copy of the old contents.
+            self.folder.disable_cleanup(true);
+        }
+        renamed
     }
 
     /// Moves it to a lasting place beside the staging folder.
     pub(super) fn keep(self) -> io::Result<PathBuf> {
         let kept = TempDir::new_in(self.folder.path().parent().unwrap_or(self.folder.path()))?.keep().join("kept");
-        fs::rename(self.path(), &kept).map(|()| kept)
+        fs::rename(self.path(), &kept)?;
+        Ok(kept)
     }
 }
 
@@ -86,13 +92,20 @@ fn inherit_access(new: &Path, old: &Metadata) -> io::Result<()> {
     fs::set_permissions(new, permissions)
 }
 
+/// Deletes the staging folders that killed runs have left in a folder.
 fn sweep(parent: &Path) {
-    let entries = fs::read_dir(parent).into_iter().flatten().flatten();
-    for entry in entries.filter(|entry| entry.file_name().as_encoded_bytes().starts_with(PREFIX.as_bytes())) {
-        let (folder, lock) = (entry.path(), entry.path().join("lock"));
-        let abandoned = lock.is_file() && File::open(lock).is_ok_and(|lock| lock.try_lock().is_ok());
+    let Ok(entries) = fs::read_dir(parent) else { return };
+    for entry in entries.flatten() {
+        if !entry.file_name().as_encoded_bytes().starts_with(PREFIX.as_bytes()) {
+            continue;
+        }
+        let folder = entry.path();
+        let lock = folder.join("lock");
+        let is_abandoned = lock.is_file() && File::open(lock).is_ok_and(|lock| lock.try_lock().is_ok());
         // A run that was killed between its two renames left the only copy of the old output here.
-        if abandoned && !(folder.join("old").exists() && folder.join("new").exists()) {
+        let holds_old_output = folder.join("old").exists() && folder.join("new").exists();
+        if is_abandoned && !holds_old_output {
+            tracing::info!("deleting a staging folder that a killed run left");
             _ = fs::remove_dir_all(folder);
         }
     }

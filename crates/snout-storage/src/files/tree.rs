@@ -7,19 +7,25 @@ use std::path::{Component, Path, PathBuf};
 
 use snout_paths::{expand_braces, is_glob, name_matcher, normalize};
 
-use super::locate::Place;
+use super::locate::LocalPattern;
 use super::staging::{self, Staging};
 use super::{FileError, FileSystem};
 
 impl FileSystem {
     /// Where the contents of a path really are, unless the overlay has deleted it.
     pub fn physical(&self, path: &Path) -> Option<PathBuf> {
-        self.overlaid().map_or_else(|| Some(path.to_owned()), |overlay| overlay.physical(path))
+        match self.overlaid() {
+            Some(overlay) => overlay.physical(path),
+            None => Some(path.to_owned()),
+        }
     }
 
     /// What the overlay has changed: each path, with its links resolved, and where its contents are unless deleted.
     pub fn changes(&self) -> Vec<(PathBuf, Option<PathBuf>)> {
-        self.overlaid().map(|overlay| overlay.changes()).unwrap_or_default()
+        match self.overlaid() {
+            Some(overlay) => overlay.changes(),
+            None => Vec::new(),
+        }
     }
 
     /// Where a path leads, through the links that the overlay has not deleted or replaced.
@@ -45,15 +51,20 @@ impl FileSystem {
 
     /// What is directly in a folder, by name. Hadoop's checksum files and our staging folders are left out.
     pub fn children(&self, folder: &Path) -> Result<Vec<PathBuf>, FileError> {
-        let physical = self.physical(folder).ok_or_else(|| FileError::Missing(folder.display().to_string()))?;
-        let names = fs::read_dir(physical).and_then(|entries| entries.map(|entry| Ok(entry?.file_name())).collect());
-        let mut names: Vec<_> = names.map_err(FileError::at(folder))?;
-        names.retain(|name: &std::ffi::OsString| {
-            let name = name.to_string_lossy();
-            !(name.starts_with(staging::PREFIX) || name.starts_with('.') && name.ends_with(".crc"))
-        });
-        let mut paths: BTreeSet<_> = names.iter().map(|name| folder.join(name)).collect();
-        let changed = self.overlaid().map(|overlay| overlay.changed_in(folder)).unwrap_or_default();
+        let Some(physical) = self.physical(folder) else {
+            return Err(FileError::Missing(folder.display().to_string()));
+        };
+        let mut paths = BTreeSet::new();
+        for entry in fs::read_dir(physical).map_err(FileError::at(folder))? {
+            let name = entry.map_err(FileError::at(folder))?.file_name();
+            if !is_bookkeeping(&name.to_string_lossy()) {
+                paths.insert(folder.join(name));
+            }
+        }
+        let changed = match self.overlaid() {
+            Some(overlay) => overlay.changed_in(folder),
+            None => Vec::new(),
+        };
         for path in changed {
             if self.exists(&path) {
                 paths.insert(path);
@@ -64,50 +75,44 @@ impl FileSystem {
         Ok(paths.into_iter().collect())
     }
 
-    /// A path and all that is below it, depth first, without what `enter` refuses. It ends where a link leads back.
-    pub(crate) fn walk(
-        &self,
-        root: &Path,
-        enter: fn(&Path) -> bool,
-    ) -> impl Iterator<Item = Result<PathBuf, FileError>> + use<'_> {
-        let (mut pending, mut above) = (vec![(root.to_owned(), 0)], Vec::new());
-        std::iter::from_fn(move || {
-            let (path, depth) = pending.pop()?;
-            if !self.is_folder(&path) {
-                return Some(Ok(path));
-            }
-            above.truncate(depth);
-            let physical = self.physical(&path).filter(|physical| physical.is_symlink() || !self.is_overlay());
-            let real = physical.and_then(|physical| physical.canonicalize().ok());
-            if real.is_some() && above.contains(&real) {
-                return Some(Err(FileError::Invalid(format!("`{}` is a link to a folder above it", path.display()))));
-            }
-            above.push(real);
-            Some(self.children(&path).map(|children| {
-                pending.extend(children.into_iter().rev().filter(|child| enter(child)).map(|child| (child, depth + 1)));
-                path
-            }))
-        })
+    /// A path and all that is below it, depth first, without what `enter` refuses. A link that leads back up is an error.
+    pub(crate) fn walk(&self, root: &Path, enter: fn(&Path) -> bool) -> Walk<'_> {
+        Walk { files: self, enter, pending: vec![(root.to_owned(), 0)], above: Vec::new() }
     }
 
-    pub(super) fn matches(&self, place: &Place) -> Result<Vec<PathBuf>, FileError> {
+    pub(super) fn matches(&self, local: &LocalPattern) -> Result<Vec<PathBuf>, FileError> {
         let mut all = BTreeSet::new();
-        for pattern in expand_braces(&place.rest)? {
-            let mut found = vec![place.base.clone()];
+        for pattern in expand_braces(&local.rest)? {
+            let mut found = vec![local.base.clone()];
             for component in Path::new(&pattern).components() {
                 let name = component.as_os_str().to_string_lossy();
-                if !matches!(component, Component::Normal(_)) || !(is_glob(&name) || name.contains('\\')) {
-                    found.iter_mut().for_each(|path| *path = normalize(&path.join(component)));
+                if matches!(component, Component::Normal(_)) && (is_glob(&name) || name.contains('\\')) {
+                    found = self.matching_children(&found, &name)?;
                     continue;
                 }
-                let matcher = name_matcher(&name)?;
-                let folders = found.iter().filter(|path| self.is_folder(path));
-                found = folders.map(|folder| self.children(folder)).collect::<Result<Vec<_>, _>>()?.concat();
-                found.retain(|path| path.file_name().is_some_and(|name| matcher.is_match(name)));
+                for path in &mut found {
+                    *path = normalize(&path.join(component));
+                }
             }
             all.extend(found.into_iter().filter(|path| self.exists(path)));
         }
         Ok(all.into_iter().collect())
+    }
+
+    fn matching_children(&self, parents: &[PathBuf], glob: &str) -> Result<Vec<PathBuf>, FileError> {
+        let matcher = name_matcher(glob)?;
+        let mut found = Vec::new();
+        for parent in parents {
+            if !self.is_folder(parent) {
+                continue;
+            }
+            for child in self.children(parent)? {
+                if matcher.is_match(child.file_name().unwrap_or_default()) {
+                    found.push(child);
+                }
+            }
+        }
+        Ok(found)
     }
 
     /// Makes a folder and those above it.
@@ -115,9 +120,11 @@ impl FileSystem {
         if !self.is_overlay() {
             return fs::create_dir_all(folder).map_err(FileError::at(folder));
         }
+        if self.is_folder(folder) {
+            return Ok(());
+        }
         if self.exists(folder) {
-            let in_the_way = || FileError::Invalid(format!("`{}` is not a folder", folder.display()));
-            return if self.is_folder(folder) { Ok(()) } else { Err(in_the_way()) };
+            return Err(FileError::Invalid(format!("`{}` is not a folder", folder.display())));
         }
         let staging = self.stage(folder)?;
         fs::create_dir(staging.path()).map_err(FileError::at(folder))?;
@@ -130,11 +137,11 @@ impl FileSystem {
         if !self.is_folder(nearest) {
             return Err(FileError::Invalid(format!("`{}` is not a folder", nearest.display())));
         }
-        match self.overlaid() {
+        let staging = match self.overlaid() {
             Some(mut overlay) => overlay.scratch().and_then(Staging::new),
             None => Staging::new(nearest),
-        }
-        .map_err(FileError::at(target))
+        };
+        staging.map_err(FileError::at(target))
     }
 
     /// Puts what was staged in the place of `target`.
@@ -145,17 +152,21 @@ impl FileSystem {
             overlay.redirect(target, Some(kept));
             return Ok(());
         }
+        tracing::debug!(replaces = target.exists(), "moving a staged file or folder into place");
         staging.replace(target).map_err(FileError::at(target))?;
         remove_checksum(target);
         self.note_written(target);
         Ok(())
     }
 
+    /// Checks that `target` may be replaced, or else makes the folders above it.
     fn make_room(&self, target: &Path) -> Result<(), FileError> {
         if self.exists(target) {
-            self.guard(target)
-        } else {
-            target.parent().map_or(Ok(()), |parent| self.make_folder(parent))
+            return self.guard(target);
+        }
+        match target.parent() {
+            Some(parent) => self.make_folder(parent),
+            None => Ok(()),
         }
     }
 
@@ -180,6 +191,7 @@ impl FileSystem {
             overlay.redirect(path, None);
             return Ok(());
         }
+        tracing::debug!(is_folder = path.is_dir(), "deleting a path");
         let removed = if path.is_dir() { fs::remove_dir_all(path) } else { fs::remove_file(path) };
         remove_checksum(path);
         removed.map_err(FileError::at(path))
@@ -188,7 +200,9 @@ impl FileSystem {
     pub(crate) fn copy(&self, from: &Path, to: &Path) -> Result<(), FileError> {
         if self.is_overlay() {
             self.make_room(to)?;
-            self.overlaid().iter_mut().for_each(|overlay| overlay.copy(from, to));
+            if let Some(mut overlay) = self.overlaid() {
+                overlay.copy(from, to);
+            }
             return Ok(());
         }
         let to = &self.resolve(to);
@@ -196,14 +210,9 @@ impl FileSystem {
         for path in self.walk(from, |_| true) {
             let path = path?;
             let copy = normalize(&staging.path().join(path.strip_prefix(from).unwrap_or(&path)));
-            match path.metadata() {
-                Ok(metadata) if metadata.is_dir() => fs::create_dir(copy),
-                Ok(metadata) if metadata.is_file() => fs::copy(&path, copy).map(drop),
-                other => other.and(Err(io::Error::other("not a regular file"))),
+            if let Err(error) = copy_entry(&path, &copy) {
+                return Err(FileError::Invalid(format!("cannot copy {} to {}: {error}", path.display(), to.display())));
             }
-            .map_err(|error| {
-                FileError::Invalid(format!("cannot copy {} to {}: {error}", path.display(), to.display()))
-            })?;
         }
         self.install(staging, to)
     }
@@ -226,6 +235,68 @@ impl FileSystem {
         self.copy(from, to)?;
         self.remove(from)
     }
+}
+
+/// See [`FileSystem::walk`].
+pub(crate) struct Walk<'a> {
+    files: &'a FileSystem,
+    enter: fn(&Path) -> bool,
+    /// The paths that are still to come, last first, each with its depth.
+    pending: Vec<(PathBuf, usize)>,
+    /// The real path of each folder above the next path, where a link could lead back to it.
+    above: Vec<Option<PathBuf>>,
+}
+
+impl Walk<'_> {
+    fn open_folder(&mut self, folder: &Path, depth: usize) -> Result<(), FileError> {
+        self.above.truncate(depth);
+        let real = match self.files.physical(folder) {
+            Some(physical) if physical.is_symlink() || !self.files.is_overlay() => physical.canonicalize().ok(),
+            _ => None,
+        };
+        if real.is_some() && self.above.contains(&real) {
+            return Err(FileError::Invalid(format!("`{}` is a link to a folder above it", folder.display())));
+        }
+        self.above.push(real);
+        for child in self.files.children(folder)?.into_iter().rev() {
+            if (self.enter)(&child) {
+                self.pending.push((child, depth + 1));
+            }
+        }
+        Ok(())
+    }
+}
+
+impl Iterator for Walk<'_> {
+    type Item = Result<PathBuf, FileError>;
+
+    fn next(&mut self) -> Option<Self::Item> {
+        let (path, depth) = self.pending.pop()?;
+        if self.files.is_folder(&path)
+            && let Err(error) = self.open_folder(&path, depth)
+        {
+            return Some(Err(error));
+        }
+        Some(Ok(path))
+    }
+}
+
+/// Whether a name is that of one of snout's staging folders or Hadoop's checksum files.
+fn is_bookkeeping(name: &str) -> bool {
+    name.starts_with(staging::PREFIX) || (name.starts_with('.') && name.ends_with(".crc"))
+}
+
+/// Copies one file, or makes one empty folder.
+fn copy_entry(from: &Path, to: &Path) -> io::Result<()> {
+    let metadata = from.metadata()?;
+    if metadata.is_dir() {
+        return fs::create_dir(to);
+    }
+    if !metadata.is_file() {
+        return Err(io::Error::other("not a regular file"));
+    }
+    fs::copy(from, to)?;
+    Ok(())
 }
 
 /// A checksum that the real Pig left would make it refuse a later file of the same name.

@@ -6,7 +6,7 @@ use memchr::{memchr, memchr_iter};
 
 use super::LineEndings;
 
-/// What is said of a line that is not UTF-8, after its place.
+/// The warning for a line that is not UTF-8. It completes a sentence such as "line 3 ...".
 pub const NOT_UTF_8: &str = "is not UTF-8, so a chararray gets `\u{fffd}` in place of each such byte; if the file is \
     Latin-1 or Windows-1252, convert it with `iconv -f WINDOWS-1252 -t UTF-8`";
 
@@ -73,7 +73,7 @@ impl Block {
     }
 }
 
-/// A lone carriage return ends a line too.
+/// A lone carriage return ends a line too. See the conformance case storage/pigstorage-lone-carriage-return-ends-a-line.
 fn without_carriage_returns(bytes: &[u8]) -> Vec<u8> {
     let mut clean = Vec::with_capacity(bytes.len() + 1);
     let mut start = 0;
@@ -97,7 +97,10 @@ impl Lines {
 
     /// The number of lines that the block had in the file, skipped ones included.
     pub fn count(&self) -> usize {
-        self.records.as_ref().map_or_else(|| memchr_iter(b'\n', &self.text).count(), |records| records.total)
+        match &self.records {
+            Some(records) => records.total,
+            None => memchr_iter(b'\n', &self.text).count(),
+        }
     }
 
     /// Each line without its ending, and its number in the block from 0.

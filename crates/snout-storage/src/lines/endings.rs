@@ -25,7 +25,10 @@ impl LineEndings {
             let Ok(length) = written.trim().parse::<i32>() else {
                 return Err(io::Error::other(format!("`{LENGTH_KEY}` must be a whole number, not '{written}'")));
             };
-            endings.skipped_from = Some(length.max(0) as usize).filter(|length| *length <= super::LONGEST_LINE);
+            let length = length.max(0) as usize;
+            if length <= super::LONGEST_LINE {
+                endings.skipped_from = Some(length);
+            }
         }
         Ok(endings)
     }

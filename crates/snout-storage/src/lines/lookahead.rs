@@ -35,9 +35,14 @@ impl Lookahead {
         while passed <= most {
             let count = bytes.take(CHUNK_BYTES).read_to_end(&mut chunk)?;
             self.position += count as u64;
-            let end = endings.first_in(&chunk).map(|(start, _)| start).or((count == 0).then_some(chunk.len()));
+            let end = match endings.first_in(&chunk) {
+                Some((start, _)) => Some(start),
+                None if count == 0 => Some(chunk.len()),
+                None => None,
+            };
             if let Some(end) = end {
-                return Ok(Some(passed + end).filter(|length| *length <= most));
+                let length = passed + end;
+                return Ok((length <= most).then_some(length));
             }
             let settled = chunk.len().saturating_sub(endings.unsettled_bytes());
             chunk.drain(..settled);
