@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Union
 
 REPOSITORY = Path(__file__).resolve().parent.parent
-SHIPPED = ["CHANGELOG.md", "LICENSE", "README.md", "THIRD-PARTY-NOTICES.txt", "docs", "examples"]
+SHIPPED = ["CHANGELOG.md", "CONTRIBUTING.md", "LICENSE", "README.md", "THIRD-PARTY-NOTICES.txt", "docs", "examples"]
 # Each shell looks for a file of this name.
 COMPLETIONS = {
     "bash": "snout.bash",
