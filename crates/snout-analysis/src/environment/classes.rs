@@ -6,7 +6,7 @@ use rustc_hash::FxHashSet;
 use snout_data::Name;
 use snout_functions::storage::{PIG_STORAGE, Storage, storage, storages};
 use snout_functions::{Function, function, functions, is_bundled_class};
-use snout_signatures::{JavaClass, Output};
+use snout_signatures::{DeclaredOutput, JavaClass};
 use snout_syntax::{Dialect, ast, parse_statement};
 
 use super::{Contents, Definition, Environment, Moment, Registered, split};
@@ -97,10 +97,10 @@ impl Environment {
             return found(&full, self.user_code.classes.get(&full).cloned().flatten().map_or(UNSEEN, ClassKind::Java));
         }
         if script.is_some() || self.user_code.scripts_in(split(name).0, at.statement).any(|file| file.is_open) {
-            return found(name, ClassKind::Script(Output::Computed));
+            return found(name, ClassKind::Script(DeclaredOutput::Computed));
         }
         if self.user_code.has_unread_jar(at.statement) && !is_misspelt_built_in(name) {
-            return found(name, ClassKind::Java(Arc::new(JavaClass::unknown(name.clone()))));
+            return found(name, ClassKind::Java(Arc::new(JavaClass::unseen(name.clone()))));
         }
         if self.may_exist(name, at) || self.settings.declared.loaders.contains_key(name.as_str()) {
             return found(name, UNSEEN);

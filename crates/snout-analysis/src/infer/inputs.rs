@@ -7,7 +7,7 @@ use snout_data::{Name, Schema, Unseen};
 use snout_functions::Function;
 use snout_functions::storage::Storage;
 use snout_plan::Stream;
-use snout_signatures::{JavaClass, Output};
+use snout_signatures::{DeclaredOutput, JavaClass};
 use snout_syntax::{TextRange, ast};
 
 use super::Slot;
@@ -74,7 +74,7 @@ pub(crate) enum ClassKind {
     Other,
     Java(Arc<JavaClass>),
     /// A function in a registered script.
-    Script(Output),
+    Script(DeclaredOutput),
     /// It may be there, but we cannot look inside it. The configuration may declare its result, in Pig Latin.
     Unseen {
         result: Option<Arc<str>>,

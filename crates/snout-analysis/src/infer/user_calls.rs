@@ -5,7 +5,7 @@ use std::sync::Arc;
 use snout_data::{Field, FieldName, Name, Type, Unseen};
 use snout_functions::Function;
 use snout_plan as plan;
-use snout_signatures::{JavaClass, Obstacle, Output, Role, platform_result};
+use snout_signatures::{DeclaredOutput, JavaClass, Obstacle, Role, platform_result};
 use snout_syntax::{Code, Diagnostic, TextRange, ast};
 
 use super::calls::{call, cast_all, fields_of};
@@ -39,12 +39,13 @@ impl Checker<'_> {
         self.refer(name.range, Target::UserFunction(class.name.clone()));
         // A result is settled if a host could neither improve on it nor refuse the call.
         let (known, is_settled) = match &class.kind {
-            ClassKind::Script(output) => (self.declared_result(output, name), *output != Output::Computed),
+            ClassKind::Script(output) => (self.declared_result(output, name), *output != DeclaredOutput::Computed),
             ClassKind::Java(java) if java.has_overloads => (None, false),
             // A constructor may refuse its arguments. See udf-signatures/java-constructor-refuses-its-argument.
-            ClassKind::Java(java) => {
-                (self.declared_result(&java.output, name), java.output != Output::Computed && options.is_empty())
-            }
+            ClassKind::Java(java) => (
+                self.declared_result(&java.output, name),
+                java.output != DeclaredOutput::Computed && options.is_empty(),
+            ),
             ClassKind::Unseen { result: Some(text) } => {
                 let declared = self.schema_in_text(text, name.range);
                 match &declared[..] {
@@ -73,11 +74,11 @@ impl Checker<'_> {
     }
 
     /// The result that a function declares, or `None` if only running its code can tell.
-    fn declared_result(&mut self, output: &Output, name: &ast::Name) -> Option<Field> {
+    fn declared_result(&mut self, output: &DeclaredOutput, name: &ast::Name) -> Option<Field> {
         let schema = match output {
-            Output::Computed => return None,
-            Output::Type(ty) => return Some(Field::unnamed(ty.clone())),
-            Output::Written(text) => self.schema_in_text(text, name.range),
+            DeclaredOutput::Computed => return None,
+            DeclaredOutput::Type(ty) => return Some(Field::unnamed(ty.clone())),
+            DeclaredOutput::Written(text) => self.schema_in_text(text, name.range),
         };
         // See the conformance case udf-jython/output-schema-with-several-fields.
         if schema.unseen_columns().is_none() {

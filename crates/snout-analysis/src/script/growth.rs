@@ -4,7 +4,8 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 use snout_data::Name;
-use snout_syntax::{Code, Diagnostic, Span, TokenKind, tokenize};
+use snout_syntax::skim::outline_body;
+use snout_syntax::{Code, Diagnostic, Span};
 
 use super::Walker;
 use super::masking::PREFIX;
@@ -72,27 +73,17 @@ impl Walker<'_> {
         }
         self.growth.macros.insert(key.clone(), Expansion::default());
         let body = called.body.as_str();
-        let mut total = Expansion { calls: 1, statements: 0, bytes: body.len(), work: EXPANSION_OVERHEAD };
-        let (mut blocks, mut last_two) = (0usize, [";", ";"]);
-        for token in tokenize(body).filter(|token| token.kind != TokenKind::Comment) {
-            let word = &body[token.range];
-            match (last_two, word) {
-                (_, "{") => blocks += 1,
-                (_, "}") => blocks = blocks.saturating_sub(1),
-                (_, ";") if blocks == 0 => total.statements = total.statements.saturating_add(1),
-                (["=" | ";" | "}", name], "(") if blocks == 0 => {
-                    if let Some(inner) = self.upcoming_macros.get(&(self.namespace, name.into())).cloned() {
-                        let inner = self.expansion(&inner, depth + 1);
-                        total.calls = total.calls.saturating_add(inner.calls);
-                        // The call's own `;` is counted as one of them.
-                        total.statements = total.statements.saturating_add(inner.statements.saturating_sub(1));
-                        total.bytes = total.bytes.saturating_add(inner.bytes);
-                        total.work = total.work.saturating_add(inner.work);
-                    }
-                }
-                _ => {}
-            }
-            last_two = [last_two[1], word];
+        let outline = outline_body(body);
+        let mut total =
+            Expansion { calls: 1, statements: outline.statements, bytes: body.len(), work: EXPANSION_OVERHEAD };
+        for name in outline.calls {
+            let Some(inner) = self.upcoming_macros.get(&(self.namespace, name.into())).cloned() else { continue };
+            let inner = self.expansion(&inner, depth + 1);
+            total.calls = total.calls.saturating_add(inner.calls);
+            // The call itself is counted as a statement already.
+            total.statements = total.statements.saturating_add(inner.statements.saturating_sub(1));
+            total.bytes = total.bytes.saturating_add(inner.bytes);
+            total.work = total.work.saturating_add(inner.work);
         }
         // A statement usually has two aliases, and each grows by the macro's name and a number.
         let renaming = 2 * (PREFIX.len() + called.name.len() + "__0".len());

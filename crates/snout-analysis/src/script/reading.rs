@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use snout_data::Unseen;
 use snout_functions::properties::DEFAULT_STATEMENTS;
+use snout_syntax::skim::may_lead_to_files;
 use snout_syntax::{
     Code, Commands, Diagnostic, Dialect, FileId, MappedText, Parameters, Span, Substituted, TextRange, TextSize, cut,
     substitute, undecoded_in_parameters, undecoded_in_script,
@@ -163,12 +164,6 @@ impl<'db> Walker<'db> {
         self.reading.pop();
         source
     }
-}
-
-/// Whether a statement may name a file to read, or change where one is looked for.
-fn may_lead_to_files(statement: &str) -> bool {
-    let first = statement.split(|character: char| !character.is_ascii_alphabetic()).next().unwrap_or_default();
-    ["import", "run", "exec", "explain", "illustrate", "set", "cd"].iter().any(|word| word.eq_ignore_ascii_case(first))
 }
 
 /// The error that Pig gives for a placeholder, if nothing fills it in before Pig reads the script.

@@ -2,7 +2,8 @@
 
 use std::sync::Arc;
 
-use snout_syntax::{Code, Diagnostic, TextRange, ast, tokenize};
+use snout_syntax::skim::suspect_words;
+use snout_syntax::{Code, Diagnostic, TextRange, ast};
 
 use super::masking::{PREFIX, unmasked};
 use super::{Piece, Walker};
@@ -45,11 +46,7 @@ impl Walker<'_> {
         if self.reserved_names.is_empty() {
             return false;
         }
-        let text = piece.text.text(self.db);
-        tokenize(text).take_while(|token| token.range.start() <= at.end()).any(|token| {
-            let is_called = text[token.range.end().into()..].trim_start().starts_with('(');
-            self.reserved_names.contains(&text[token.range]) && (is_called || token.range == at)
-        })
+        suspect_words(piece.text.text(self.db), at).into_iter().any(|word| self.reserved_names.contains(word))
     }
 
     /// The usual advice, to double a backslash, is wrong for one that came through a parameter.

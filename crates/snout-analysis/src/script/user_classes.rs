@@ -54,7 +54,7 @@ impl<'db> Walker<'db> {
                     let message = format!("the class file of `{name}` cannot be read: {cause}");
                     let at = snout_syntax::TextRange::up_to(piece.range.len());
                     self.refuse(piece, &snout_syntax::Diagnostic::warning(Code::UnreadableCode, at, message));
-                    Some(Arc::new(snout_signatures::JavaClass::unknown(name.clone())))
+                    Some(Arc::new(snout_signatures::JavaClass::unseen(name.clone())))
                 }
                 _ => None,
             };
