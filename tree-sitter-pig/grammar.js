@@ -69,7 +69,7 @@ export default grammar({
         $._end,
       ),
 
-    // Taking the start of another statement for the end lets the parser mend a half-typed one with a single token.
+    // The start of the next statement also ends this one, so the parser needs only one token to repair a half-typed one.
     _end: ($) => choice(';', $._before_any_statement, $._before_outer_statement),
 
     ...statements,

@@ -41,7 +41,8 @@ export default {
   _bag_contents: ($) =>
     seq('{', optional(choice(commaSeparated($.field_definition), alias($._null_field, $.field_definition))), '}'),
 
-  // Pig prints a nameless tuple so, and here alone takes a `:` with no type after it.
+  // Pig prints a bag's nameless tuple in this form, and only here accepts a `:` with no type after it.
+  // See the conformance case syntax-rare/bag-null.
   _null_field: ($) =>
     seq(field('name', alias($.null, $.identifier)), ':', optional(field('type', choice($._type, $.parameter)))),
 

@@ -45,7 +45,7 @@ export default {
   // Pig takes double quotes only around a parameter's value.
   string: (_) => token(choice(/'([^'\\\n]|\\.)*'/, /"([^"\\\n]|\\.)*"/)),
 
-  // A line at a time, so that an unclosed string takes no more than its line.
+  // A string is matched one line at a time, so that an unclosed string ends with its line.
   _multiline_string: (_) => choice(quotedLines("'"), quotedLines('"')),
 
   shell_command: (_) => /`[^`]*`/,

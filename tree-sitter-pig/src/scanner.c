@@ -30,7 +30,7 @@ static bool is_letter(int32_t c) { return (c >= 'a' && c <= 'z') || (c >= 'A' &&
 
 static bool is_in_name(int32_t c) { return is_letter(c) || (c >= '0' && c <= '9') || c == '_' || c == '$'; }
 
-// Says whether there were any.
+// Skips spaces and tabs, and returns whether there were any.
 static bool pass_blanks(TSLexer *lexer) {
     bool found = is_blank(lexer->lookahead);
     while (is_blank(lexer->lookahead)) {
@@ -39,7 +39,7 @@ static bool pass_blanks(TSLexer *lexer) {
     return found;
 }
 
-// Reads a name, in lower case and between spaces, and says whether there was one.
+// Copies the next name into `word`, in lower case and with a space on each side. Returns whether there was a name.
 static bool read_word(TSLexer *lexer, char word[WORD_SIZE]) {
     size_t length = 0;
     word[length++] = ' ';

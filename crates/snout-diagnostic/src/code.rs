@@ -1,4 +1,4 @@
-//! What can be asked of a [`Code`], and the macro that declares them.
+//! The methods of [`Code`], and the macro that declares the codes.
 
 use std::fmt::{self, Write};
 
@@ -11,7 +11,7 @@ macro_rules! codes {
         #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
         pub enum Code {
             $($(#[doc = $line])+ $variant,)+
-            /// The lint rule of this name, which explains itself.
+            /// The lint rule of this name. Its explanation is in snout-lint.
             Rule(&'static str),
         }
 
@@ -64,8 +64,8 @@ const INTRODUCTION: &str = "\
 
 <!-- Generated from crates/snout-diagnostic/src/codes.rs. `UPDATE_EXPECT=1 cargo test -p snout-diagnostic` updates it. -->
 
-Every message has a code, which is shown in brackets and in the JSON. `snout explain unknown-field` prints one entry of this
-page. In a script, an error means that Pig would refuse the script, and anything less certain is a warning.
+Every message has a code, which is shown in brackets and in the JSON output. `snout explain unknown-field` prints one entry
+of this page. An error in a script means that Pig would refuse the script. Anything less certain is a warning.
 [Lint rules](rules.md) and [Pig's own error numbers](pig-errors.md) have their own pages.
 ";
 
