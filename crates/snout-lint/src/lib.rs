@@ -1,16 +1,22 @@
 //! Finds the mistakes that Pig lets through. Rules read the typed plan, and infer nothing again.
 
+#![cfg_attr(not(test), deny(clippy::disallowed_methods, clippy::disallowed_types))]
+
 mod codes;
 mod columns;
 mod context;
 mod expressions;
+mod references;
+mod row_count;
 mod rule;
 mod rules;
 mod sample;
 mod suppression;
 #[cfg(test)]
 mod testing;
+mod walk;
 
+use codes::Levels;
 pub use codes::{ALL_RULES, is_unnecessary, names, set_levels};
 use context::Context;
 pub use rule::{Rule, rule};
@@ -20,29 +26,39 @@ use snout_syntax::Diagnostic;
 
 #[derive(Debug, Default)]
 pub struct Report {
-    /// Those of the analysis and those of the rules, at the user's levels and without those that are suppressed.
+    /// The diagnostics of the analysis and of the rules, at the user's levels and without those that are suppressed.
     pub diagnostics: Vec<Diagnostic>,
     /// What the rules looked up, beyond the needs of the analysis.
     pub needs: Vec<Need>,
-    /// Those of them that have no answer.
+    /// Those of `needs` that have no answer yet.
     pub unanswered: Vec<Need>,
 }
 
 #[salsa::tracked(returns(ref), no_eq)]
 pub fn check(db: &dyn salsa::Database, script: Script) -> Report {
-    let (analysis, levels) = (analyze(db, script), &script.settings(db).levels);
+    let analysis = analyze(db, script);
+    let levels = &script.settings(db).levels;
     let mut context = Context::new(db, analysis, script.answers(db));
-    let enabled = RULES.iter().filter_map(|rule| Some((*rule, levels.get(rule.name).copied().unwrap_or(rule.level)?)));
-    context.run(&enabled.collect::<Vec<_>>());
+    walk::run_rules(&mut context, levels);
     let report = context.finish();
 
-    // What Pig would refuse is never hidden, so the levels apply to the analysis's warnings alone.
-    let (mut diagnostics, warnings): (Vec<_>, Vec<_>) =
+    // What Pig would refuse is always reported, so levels and suppressions do not apply to the analysis's errors.
+    let (mut diagnostics, mut findings): (Vec<_>, Vec<_>) =
         analysis.diagnostics.iter().cloned().partition(Diagnostic::is_error);
-    let leveled = warnings.into_iter().filter_map(|warning| {
-        let severity = levels.get(warning.code.name()).copied().unwrap_or(Some(warning.severity))?;
-        Some(Diagnostic { severity, ..warning })
-    });
-    diagnostics.extend(suppression::apply(analysis, levels, leveled.chain(report.diagnostics).collect()));
+    findings.extend(report.diagnostics);
+    diagnostics.extend(suppression::apply(analysis, levels, at_levels(findings, levels)));
     Report { diagnostics, ..report }
+}
+
+/// Gives each finding the user's level, and drops those that the user has turned off.
+fn at_levels(findings: Vec<Diagnostic>, levels: &Levels) -> Vec<Diagnostic> {
+    let mut kept = Vec::with_capacity(findings.len());
+    for finding in findings {
+        match levels.get(finding.code.name()) {
+            None => kept.push(finding),
+            Some(Some(severity)) => kept.push(Diagnostic { severity: *severity, ..finding }),
+            Some(None) => {}
+        }
+    }
+    kept
 }

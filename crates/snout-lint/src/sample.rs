@@ -1,13 +1,13 @@
-//! The first lines of a LOAD's data, for the rules that look at it.
+//! The first lines of a LOAD's data, for the rules that look at them.
 
 use snout_analysis::{Answer, Need};
 use snout_data::Schema;
 use snout_data::sniff::{FirstLines, WrongDelimiter};
-use snout_functions::storage::options::PigStorageOptions;
-use snout_plan::{Action, Class, NodeId, Operator};
-use snout_syntax::ast::{self, OperatorKind, placeholder_in};
+use snout_plan::{NodeId, Operator};
+use snout_syntax::ast;
 
 use crate::context::Context;
+use crate::expressions::has_unset_parameter;
 
 const RECORD_DELIMITER: &str = "textinputformat.record.delimiter";
 
@@ -20,27 +20,24 @@ pub(crate) struct Sample<'a> {
 }
 
 impl<'a> Sample<'a> {
+    /// There is a sample only for a LOAD of local, delimited text in which each line is a row.
     pub(crate) fn of(context: &mut Context<'a>, node: NodeId, operator: &Operator) -> Option<Sample<'a>> {
         let Operator::Load(planned) = operator else { return None };
-        let OperatorKind::Load(load) = &context.syntax(node)?.kind else { return None };
-        let is_delimited = matches!(planned.loader.class, Class::Bundled(loader) if loader.name() == "PigStorage");
-        let options = PigStorageOptions::new(&planned.loader.options).ok()?;
-        // The sample is decoded as UTF-8, in which a delimiter of one byte past ASCII does not show.
-        if !is_delimited || options.tags_file || options.tags_path || !options.delimiter.is_ascii() {
+        let load = context.load_syntax(node)?;
+        let loader = planned.loader.facts();
+        let delimiter = loader.plain_delimiter()?;
+        // The sample is decoded as UTF-8, which loses a delimiter that is a single byte outside ASCII.
+        if loader.tag_column.is_some() || !delimiter.is_ascii() {
             return None;
         }
-        let Some(Answer::Output(text)) = context.first_lines(node, &planned.path) else { return None };
+        let Answer::Output(text) = context.first_lines(node, &planned.path)? else { return None };
         let start = FirstLines::of_text(text)?;
-        let sets_record_delimiter =
-            |action: &Action| matches!(action, Action::Set { key: Some(key), .. } if key == RECORD_DELIMITER);
-        if context.analysis.steps.iter().any(|step| sets_record_delimiter(&step.action)) {
+        if context.analysis.assignments_before(usize::MAX).any(|(key, _)| key == RECORD_DELIMITER) {
             return None;
         }
-        let (schema, delimiter) = (context.analysis.schema(node), char::from(options.delimiter));
-        Some(Sample { node, load, schema, delimiter, start })
+        Some(Sample { node, load, schema: context.analysis.schema(node), delimiter: char::from(delimiter), start })
     }
 
-    /// If the delimiter is wrong, what is in the cells says nothing.
     pub(crate) fn wrong_delimiter(&self) -> Option<WrongDelimiter> {
         self.start.wrong_delimiter(self.delimiter, self.schema?.len())
     }
@@ -48,8 +45,8 @@ impl<'a> Sample<'a> {
 
 impl<'a> Context<'a> {
     pub(crate) fn first_lines(&mut self, node: NodeId, path: &str) -> Option<&'a Answer> {
-        let placed = self.placed(node);
-        if placed.is_speculative || placeholder_in(path).is_some() {
+        let placed = self.analysis.placed(node);
+        if placed.is_speculative || has_unset_parameter(path) {
             return None;
         }
         self.ask(Need::FirstLines { path: path.to_owned(), folder: placed.folder.clone() })

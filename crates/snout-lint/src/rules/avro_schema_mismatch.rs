@@ -1,43 +1,32 @@
 use rustc_hash::FxHashSet;
 use snout_analysis::{Answer, FileRole, Need};
 use snout_functions::storage::avro::{AvroOptions, Consequence};
-use snout_plan::{Class, Expr, ExprKind, NodeId, Operator};
-use snout_syntax::ast::placeholder_in;
+use snout_plan::{Class, Expr, ExprKind, NodeId, Operator, StorageCall, walk_upstream};
 
-use crate::context::{Context, found};
+use crate::context::Context;
+use crate::expressions::{contains, has_unset_parameter};
 use crate::rule::{Check, Rule, WARNING};
 
 pub(crate) const RULE: Rule = Rule {
     name: "avro-schema-mismatch",
     level: WARNING,
-    what: "Finds a STORE whose relation does not fit the Avro schema that it gives.",
-    why: "AvroStorage matches columns with fields by position, and converts hardly any type: it does not even store \
-        an int as a long. `pig -check` accepts the script, and then the job fails, or leaves a column out, or puts it \
-        in another field.",
-    example: [
-        "sales = LOAD 'sales' AS (shop:chararray, units:int);\n\
+    what: "Finds a STORE whose relation does not match the Avro schema that is given to AvroStorage.",
+    why: "AvroStorage matches columns with fields by position, and converts almost no types: it does not even store an \
+        int as a long. `pig -check` accepts the script. Then the job fails, or omits a column, or writes the column to \
+        the wrong field.",
+    example: "sales = LOAD 'sales' AS (shop:chararray, units:int);\n\
         STORE sales INTO 'out' USING AvroStorage('{\"type\": \"record\", \"name\": \"sale\", \"fields\": \
         [{\"name\": \"shop\", \"type\": \"string\"}, {\"name\": \"units\", \"type\": \"long\"}]}');",
-        "sales = LOAD 'sales' AS (shop:chararray, units:long);\n\
+    corrected: "sales = LOAD 'sales' AS (shop:chararray, units:long);\n\
         STORE sales INTO 'out' USING AvroStorage('{\"type\": \"record\", \"name\": \"sale\", \"fields\": \
         [{\"name\": \"shop\", \"type\": \"string\"}, {\"name\": \"units\", \"type\": \"long\"}]}');",
-    ],
     check: Check::Node(check),
 };
 
 fn check(context: &mut Context<'_>, node: NodeId, operator: &Operator) {
     let Operator::Store(store) = operator else { return };
-    let Class::Bundled(class) = store.storer.class else { return };
-    let Some(Ok(mut options)) = AvroOptions::of(class, &store.storer.options) else { return };
-    if store.storer.options.iter().any(|option| placeholder_in(option).is_some()) || options.example_file.is_some() {
-        return;
-    }
-    if let Some(path) = &options.schema_file {
-        let Some(text) = schema_file_text(context, node, path) else { return };
-        let Ok(inline) = AvroOptions::new(class, &options.with_schema_inline(text)) else { return };
-        options = inline;
-    }
-    let Some((row, syntax)) = context.analysis.schema(node).zip(context.syntax(node)) else { return };
+    let Some(options) = options_with_schema(context, node, &store.storer) else { return };
+    let (Some(row), Some(written)) = (context.analysis.schema(node), context.main_operator(node)) else { return };
     let Some(misfit) = options.misfit(row) else { return };
     let (verdict, note) = match misfit.consequence {
         Consequence::FailsOnBytes if !has_only_real_bytes(context, node) => return,
@@ -46,50 +35,56 @@ fn check(context: &mut Context<'_>, node: NodeId, operator: &Operator) {
         Consequence::FailsOnValue => ("cannot store this", "the job fails at the first such value that is not null"),
         Consequence::FailsAtLaunch => ("cannot store this", "`pig -check` accepts this, and the job fails at launch"),
     };
-    context.report(node, found(syntax.keyword, format!("AvroStorage {verdict}: {}", misfit.message)).note(note));
+    let finding = RULE.finding(written.keyword, format!("AvroStorage {verdict}: {}", misfit.message));
+    context.report(node, finding.note(note));
+}
+
+/// An AvroStorage's options, with any schema file read into them. Returns `None` if the schema is unseen.
+fn options_with_schema(context: &mut Context<'_>, node: NodeId, storer: &StorageCall) -> Option<AvroOptions> {
+    let Class::Bundled(class) = storer.class else { return None };
+    let options = AvroOptions::of(class, &storer.options)?.ok()?;
+    if options.example_file.is_some() || storer.options.iter().any(|option| has_unset_parameter(option)) {
+        return None;
+    }
+    let Some(path) = &options.schema_file else { return Some(options) };
+    let schema = schema_file_text(context, node, path)?;
+    AvroOptions::new(class, &options.with_schema_inline(schema)).ok()
 }
 
 fn schema_file_text(context: &mut Context<'_>, node: NodeId, path: &str) -> Option<String> {
-    let placed = context.placed(node);
-    let from = context.analysis.files[placed.source.file().0 as usize].path.clone();
-    // Pig looks for it where it looks for a parameter file.
-    let (role, folder) = (FileRole::Parameters, placed.folder.clone());
-    match context.ask(Need::File { role, path: path.to_owned(), from, folder, search_path: None })? {
-        Answer::File(file) => Some(file.text.to_string()),
-        _ => None,
+    let placed = context.analysis.placed(node);
+    let need = Need::File {
+        // Pig looks for a schema file where it looks for a parameter file.
+        role: FileRole::Parameters,
+        path: path.to_owned(),
+        from: context.analysis.files[placed.source.file().0 as usize].path.clone(),
+        folder: placed.folder.clone(),
+        search_path: None,
+    };
+    let Answer::File(file) = context.ask(need)? else { return None };
+    Some(file.text.to_string())
+}
+
+/// Whether every bytearray column of a relation really holds bytes. A bytearray column that comes from a function, a
+/// map or a UNION may hold values of any type.
+fn has_only_real_bytes(context: &Context<'_>, node: NodeId) -> bool {
+    let analysis = context.analysis;
+    let upstream = walk_upstream(&[node], &mut FxHashSet::default(), |node| analysis.inputs(node));
+    upstream.into_iter().all(|node| analysis.operator(node).is_some_and(keeps_real_bytes))
+}
+
+fn keeps_real_bytes(operator: &Operator) -> bool {
+    match operator {
+        Operator::Load(load) => load.loader.facts().is_plain_text,
+        Operator::Foreach(_) => !operator.expressions().into_iter().any(|expr| contains(expr, may_hold_any_type)),
+        Operator::Union | Operator::Stream(_) | Operator::Native { .. } | Operator::Unchecked(_) => false,
+        _ => true,
     }
 }
 
-/// Whether every bytearray column of a relation holds bytes. One that a function, a map or a UNION has filled may
-/// hold any type.
-fn has_only_real_bytes(context: &Context<'_>, node: NodeId) -> bool {
-    let may_hide_a_type = |expr: &Expr| {
-        !matches!(expr.kind, ExprKind::Column(_) | ExprKind::Project { .. })
-            && (expr.ty.is_untyped() || expr.ty.is_complex())
-    };
-    let (mut open, mut seen) = (vec![node], FxHashSet::default());
-    while let Some(node) = open.pop() {
-        if !seen.insert(node) {
-            continue;
-        }
-        let keeps_bytes = match context.analysis.operator(node) {
-            Some(Operator::Load(load)) => {
-                matches!(load.loader.class, Class::Bundled(class) if class.name() == "PigStorage")
-            }
-            Some(operator @ Operator::Foreach(_)) => {
-                operator.expressions().into_iter().all(|expr| expr.find(&may_hide_a_type).is_none())
-            }
-            Some(Operator::Union | Operator::Stream(_) | Operator::Native { .. } | Operator::Unchecked(_)) | None => {
-                false
-            }
-            Some(_) => true,
-        };
-        if !keeps_bytes {
-            return false;
-        }
-        open.extend(context.analysis.inputs(node));
-    }
-    true
+fn may_hold_any_type(expr: &Expr) -> bool {
+    let is_copy = matches!(expr.kind, ExprKind::Column(_) | ExprKind::Project { .. });
+    !is_copy && (expr.ty.is_untyped() || expr.ty.is_complex())
 }
 
 #[cfg(test)]
@@ -157,11 +152,11 @@ mod tests {
         RULE.finds(
             r#"STORE sales INTO 'o' USING AvroStorage('{"type":"record"}');"#,
             expect![[r#"
-            AvroStorage cannot store this: its Avro schema is not valid: a type or field has no string as its `name`
-              | STORE sales INTO 'o' USING AvroStorage('{"type":"record"}');
-              | ^^^^^
-            note: `pig -check` accepts this, and the job fails at launch
-        "#]],
+                AvroStorage cannot store this: its Avro schema is not valid: a type or field has no string as its `name`
+                  | STORE sales INTO 'o' USING AvroStorage('{"type":"record"}');
+                  | ^^^^^
+                note: `pig -check` accepts this, and the job fails at launch
+            "#]],
         );
     }
 

@@ -1,52 +1,53 @@
 use snout_data::Type;
+use snout_functions::Role;
 use snout_plan::{Expr, ExprKind, NodeId, Operator};
 
-use crate::context::{Context, found};
-use crate::expressions::{called, is_aggregate};
+use crate::context::Context;
+use crate::expressions::{bundled_call, contains, is_aggregate};
 use crate::rule::{Check, OPT_IN, Rule};
 
 pub(crate) const RULE: Rule = Rule {
     name: "combiner-defeated",
     level: OPT_IN,
-    what: "Finds aggregates of a GROUP that stand beside one use of the bag which is no aggregate.",
-    why: "Pig adds up partial results before the shuffle only if every use of the bag allows it. One that \
-        does not sends all rows through, for all of them.",
-    example: [
-        "sales = LOAD 'sales' AS (shop:chararray, units:int, price:double);\n\
+    what: "Finds a FOREACH that aggregates a GROUP's bag and also passes the bag to a function that is not an \
+        aggregate.",
+    why: "Pig uses the combiner, which computes partial results before the shuffle, only if every use of the bag is an \
+        aggregate. A single other use sends all rows through the shuffle.",
+    example: "sales = LOAD 'sales' AS (shop:chararray, units:int, price:double);\n\
         by_shop = GROUP sales BY shop;\n\
         totals = FOREACH by_shop GENERATE SUM(sales.price), SIZE(sales);",
-        "sales = LOAD 'sales' AS (shop:chararray, units:int, price:double);\n\
+    corrected: "sales = LOAD 'sales' AS (shop:chararray, units:int, price:double);\n\
         by_shop = GROUP sales BY shop;\n\
         totals = FOREACH by_shop GENERATE SUM(sales.price), COUNT_STAR(sales);",
-    ],
     check: Check::Node(check),
 };
 
+/// Pig decides this in `CombinerOptimizerUtil`.
 fn check(context: &mut Context<'_>, node: NodeId, operator: &Operator) {
-    let (Operator::Foreach(foreach), Some((_, Operator::Group(inputs)))) = (operator, context.input(node)) else {
-        return;
-    };
-    let values = || foreach.items.iter().map(|item| &item.value);
-    if inputs.len() > 1 || !foreach.locals.is_empty() || !values().any(|value| value.find(&is_aggregate).is_some()) {
+    let Operator::Foreach(foreach) = operator else { return };
+    let Some((_, Operator::Group(inputs))) = context.input(node) else { return };
+    if inputs.len() > 1 || !foreach.locals.is_empty() {
         return;
     }
-    // A bag that is passed on as it is must cross the shuffle anyway.
-    let needs_rows = |part: &Expr| {
-        let reads_bag = |argument: &Expr| {
-            matches!(argument.ty, Type::Bag(_)) && argument.find(&|inner| inner.kind == ExprKind::Column(1)).is_some()
-        };
-        called(part)
-            .is_some_and(|(name, arguments)| !is_aggregate(part) && name != "TOP" && arguments.iter().any(reads_bag))
-    };
-    if let Some(call) = values().find_map(|value| value.find(&needs_rows)) {
-        context.report(
-            node,
-            found(
-                call.range,
-                "this needs the whole bag, so the aggregates beside it cannot be combined before the shuffle",
-            ),
-        );
+    if !foreach.items.iter().any(|item| contains(&item.value, is_aggregate)) {
+        return;
     }
+    for item in &foreach.items {
+        if let Some(call) = item.value.find(&needs_whole_bag) {
+            let message = "this needs the whole bag, so the aggregates beside it cannot be combined before the shuffle";
+            return context.report(node, RULE.finding(call.range, message));
+        }
+    }
+}
+
+/// Only calls count, because a bag that is output as it is must cross the shuffle anyway. TOP can be combined.
+fn needs_whole_bag(expr: &Expr) -> bool {
+    let Some((function, arguments)) = bundled_call(expr) else { return false };
+    !is_aggregate(expr) && function.role != Some(Role::Top) && arguments.iter().any(is_from_grouped_bag)
+}
+
+fn is_from_grouped_bag(argument: &Expr) -> bool {
+    matches!(argument.ty, Type::Bag(_)) && contains(argument, |part| part.kind == ExprKind::Column(1))
 }
 
 #[cfg(test)]
@@ -60,10 +61,10 @@ mod tests {
         RULE.finds(
             "a = FOREACH by_shop GENERATE COUNT(sales), BagToString(sales.item);",
             expect![[r#"
-            this needs the whole bag, so the aggregates beside it cannot be combined before the shuffle
-              | a = FOREACH by_shop GENERATE COUNT(sales), BagToString(sales.item);
-              |                                            ^^^^^^^^^^^^^^^^^^^^^^^
-        "#]],
+                this needs the whole bag, so the aggregates beside it cannot be combined before the shuffle
+                  | a = FOREACH by_shop GENERATE COUNT(sales), BagToString(sales.item);
+                  |                                            ^^^^^^^^^^^^^^^^^^^^^^^
+            "#]],
         );
     }
 

@@ -1,50 +1,45 @@
-use snout_data::Field;
+use snout_data::{Field, Name};
+use snout_functions::Role;
 use snout_plan::{Expr, ExprKind};
 
-use crate::context::{Context, Site, found};
+use crate::context::Context;
 use crate::expressions::called;
-use crate::rule::{Check, Rule, WARNING};
+use crate::rule::{Check, Rule, Suggest, WARNING};
+use crate::walk::ExprScope;
 
 pub(crate) const RULE: Rule = Rule {
     name: "count-skips-nulls",
     level: WARNING,
     what: "Finds COUNT of whole rows whose first field an outer JOIN fills with nulls.",
-    why: "COUNT leaves out each tuple whose first field is null, so the unmatched rows vanish from the \
-        count. COUNT_STAR counts them all, and `COUNT(bag.field)` says which field is meant.",
-    example: [
-        "sales = LOAD 'sales' AS (shop:chararray, units:int, price:double);\n\
+    why: "COUNT skips every tuple whose first field is null, so the unmatched rows are missing from the count. Use \
+        COUNT_STAR to count all rows, or `COUNT(bag.field)` to count the values of one field.",
+    example: "sales = LOAD 'sales' AS (shop:chararray, units:int, price:double);\n\
         shops = LOAD 'shops' AS (shop:chararray, city:chararray);\n\
         both = JOIN shops BY shop RIGHT OUTER, sales BY shop;\n\
         all_rows = GROUP both ALL;\n\
         total = FOREACH all_rows GENERATE COUNT(both);",
-        "sales = LOAD 'sales' AS (shop:chararray, units:int, price:double);\n\
+    corrected: "sales = LOAD 'sales' AS (shop:chararray, units:int, price:double);\n\
         shops = LOAD 'shops' AS (shop:chararray, city:chararray);\n\
         both = JOIN shops BY shop RIGHT OUTER, sales BY shop;\n\
         all_rows = GROUP both ALL;\n\
         total = FOREACH all_rows GENERATE COUNT_STAR(both);",
-    ],
     check: Check::Expr(check),
 };
 
-fn check(context: &mut Context<'_>, site: &Site<'_>, expr: &Expr) {
-    let Some(("COUNT", [bag])) = called(expr) else { return };
-    if !context.may_follow_outer_join(site.node)
-        || !matches!(bag.kind, ExprKind::Column(_))
-        || bag.ty.fields().is_none_or(|fields| fields.len() < 2)
-    {
+/// See the conformance case user-reports/count-skips-null-first-field.
+fn check(context: &mut Context<'_>, scope: &ExprScope<'_>, expr: &Expr) {
+    let Some((Role::Count, [bag])) = called(expr) else { return };
+    let Some(fields) = bag.ty.fields() else { return };
+    if !context.may_follow_outer_join(scope.node) || !matches!(bag.kind, ExprKind::Column(_)) || fields.len() < 2 {
         return;
     }
-    let Some(first) = context.column(site, bag, &[0]) else { return };
-    let name = context.field(&first).and_then(Field::name).map_or("$0", |name| name);
+    let Some(first) = context.column(scope, bag, &[0]) else { return };
+    let name = context.analysis.field(&first).and_then(Field::name).map_or("$0", Name::as_str);
     let Some(join) = context.outer_join_of(first) else { return };
-    let meant = format!("COUNT_STAR({})", context.text(site.node, bag.range));
-    let finding = found(expr.range, format!("COUNT skips the rows in which the first field, `{name}`, is null"));
-    context.report_with(
-        site.node,
-        finding.fix(format!("write `{meant}`"), expr.range, meant),
-        join,
-        "this fills it with nulls",
-    );
+    let finding = RULE
+        .finding(expr.range, format!("COUNT skips the rows in which the first field, `{name}`, is null"))
+        .suggest(expr.range, &format!("COUNT_STAR({})", context.text(scope.node, bag.range)));
+    context.report_with(scope.node, finding, join, "this fills it with nulls");
 }
 
 #[cfg(test)]

@@ -1,7 +1,7 @@
 use snout_data::Comparison;
 use snout_plan::{Expr, ExprKind, NodeId, Operator};
 
-use crate::context::{Context, Site, found};
+use crate::context::Context;
 use crate::expressions::conjuncts;
 use crate::rule::{Check, HINT, Rule};
 
@@ -9,40 +9,37 @@ pub(crate) const RULE: Rule = Rule {
     name: "cross-then-filter",
     level: HINT,
     what: "Finds a CROSS that is then filtered for equal keys.",
-    why: "CROSS builds every pair before the FILTER drops nearly all of them, and Pig's optimiser does not \
-        turn it into the JOIN that it is.",
-    example: [
-        "sales = LOAD 'sales' AS (shop:chararray, units:int, price:double);\n\
+    why: "CROSS builds every pair of rows, and the FILTER then drops nearly all of them. Pig's optimiser does not \
+        rewrite the two as a JOIN.",
+    example: "sales = LOAD 'sales' AS (shop:chararray, units:int, price:double);\n\
         shops = LOAD 'shops' AS (shop:chararray, city:chararray);\n\
         pairs = CROSS sales, shops;\n\
         both = FILTER pairs BY sales::shop == shops::shop;",
-        "sales = LOAD 'sales' AS (shop:chararray, units:int, price:double);\n\
+    corrected: "sales = LOAD 'sales' AS (shop:chararray, units:int, price:double);\n\
         shops = LOAD 'shops' AS (shop:chararray, city:chararray);\n\
         both = JOIN sales BY shop, shops BY shop;",
-    ],
     check: Check::Node(check),
 };
 
 fn check(context: &mut Context<'_>, node: NodeId, operator: &Operator) {
-    let (Operator::Cross, Some((filter, Operator::Filter(condition)))) = (operator, context.only_reader(node)) else {
-        return;
-    };
-    let site = Site::new(filter, Some(node));
-    let side_of = |expr: &Expr| context.history(context.column(&site, expr, &[])?).nth(1).map(|column| column.node);
-    let joins = |test: &&Expr| match &test.kind {
-        ExprKind::Compare { operator: Comparison::Equal, left, right } => {
-            side_of(left).zip(side_of(right)).is_some_and(|(left, right)| left != right)
+    let Operator::Cross = operator else { return };
+    let Some((filter, Operator::Filter(condition))) = context.only_reader(node) else { return };
+    for test in conjuncts(condition) {
+        if let ExprKind::Compare { operator: Comparison::Equal, left, right } = &test.kind
+            && let Some(left_input) = crossed_input(context, filter, left)
+            && let Some(right_input) = crossed_input(context, filter, right)
+            && left_input != right_input
+        {
+            let finding = RULE.finding(test.range, "a JOIN on these keys gives the same rows for far less work");
+            return context.report_with(filter, finding, node, "this builds every pair first");
         }
-        _ => false,
-    };
-    if let Some(test) = conjuncts(condition).into_iter().find(joins) {
-        context.report_with(
-            filter,
-            found(test.range, "a JOIN on these keys gives the same rows for far less work"),
-            node,
-            "this builds every pair first",
-        );
     }
+}
+
+/// The input of the CROSS that a column in the FILTER comes from.
+fn crossed_input(context: &Context<'_>, filter: NodeId, expr: &Expr) -> Option<NodeId> {
+    let in_cross = context.column(&context.scope(filter), expr, &[])?;
+    Some(context.history(in_cross).nth(1)?.node)
 }
 
 #[cfg(test)]
@@ -56,13 +53,13 @@ mod tests {
         RULE.finds(
             "b = CROSS sales, shops; a = FILTER b BY units > 1 AND item == city;",
             expect![[r#"
-            a JOIN on these keys gives the same rows for far less work
-              | b = CROSS sales, shops; a = FILTER b BY units > 1 AND item == city;
-              |                                                       ^^^^^^^^^^^^
-            label: this builds every pair first
-              | b = CROSS sales, shops; a = FILTER b BY units > 1 AND item == city;
-              |     -----
-        "#]],
+                a JOIN on these keys gives the same rows for far less work
+                  | b = CROSS sales, shops; a = FILTER b BY units > 1 AND item == city;
+                  |                                                       ^^^^^^^^^^^^
+                label: this builds every pair first
+                  | b = CROSS sales, shops; a = FILTER b BY units > 1 AND item == city;
+                  |     -----
+            "#]],
         );
     }
 

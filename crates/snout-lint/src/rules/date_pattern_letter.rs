@@ -1,79 +1,95 @@
-use snout_plan::Expr;
 use std::ops::Range;
 
-use crate::context::{Context, Site, found};
+use snout_plan::Expr;
+
+use crate::context::Context;
 use crate::expressions::{called, constant_text, literal};
-use crate::rule::{Check, Rule, WARNING};
+use crate::rule::{Check, Rule, Suggest, WARNING};
+use crate::walk::ExprScope;
 
 pub(crate) const RULE: Rule = Rule {
     name: "date-pattern-letter",
     level: WARNING,
     what: "Finds `mm` for months, `MM` for minutes, `DD` for the day of the month, and `hh` without AM or PM.",
-    why: "In Pig's date patterns `mm` is minutes, `DD` is the day of the year and `hh` runs from 1 to 12. \
-        Dates land in January or twelve hours off, and nothing complains.",
-    example: [
-        "t = LOAD 'days' AS (day:chararray);\n\
+    why: "In a date pattern, `mm` is minutes, `DD` is the day of the year and `hh` runs from 1 to 12. With the wrong \
+        letter, dates fall in January or are twelve hours off, and Pig reports no error.",
+    example: "t = LOAD 'days' AS (day:chararray);\n\
         dates = FOREACH t GENERATE ToDate(day, 'yyyy-mm-dd');",
-        "t = LOAD 'days' AS (day:chararray);\n\
+    corrected: "t = LOAD 'days' AS (day:chararray);\n\
         dates = FOREACH t GENERATE ToDate(day, 'yyyy-MM-dd');",
-    ],
     check: Check::Expr(check),
 };
 
-const HOURS: &str = "HhkK";
+/// A run of one letter in a pattern, such as `yyyy`.
+struct PatternField {
+    letter: char,
+    range: Range<usize>,
+}
 
-fn check(context: &mut Context<'_>, site: &Site<'_>, expr: &Expr) {
-    let Some(("ToDate2ARGS" | "ToDate3ARGS" | "ToString" | "CustomFormatToISO", [_, argument, ..])) = called(expr)
-    else {
+fn check(context: &mut Context<'_>, scope: &ExprScope<'_>, expr: &Expr) {
+    let Some((role, [_, argument, ..])) = called(expr) else { return };
+    if !role.takes_date_pattern() {
         return;
-    };
+    }
     let Some(pattern) = constant_text(argument) else { return };
     let fields = fields(pattern);
-    let has_month =
-        (0..fields.len()).any(|index| fields[index].1 == 'M' && (index == 0 || !HOURS.contains(fields[index - 1].1)));
-    let mut mended = pattern.to_owned();
-    let mut complaint = None;
-    for (index, (at, letter)) in fields.iter().enumerate() {
-        let before = index.checked_sub(1).map(|before| fields[before].1);
-        let after = fields.get(index + 1).map(|(_, after)| *after);
-        let follows_hours = before.is_some_and(|before| HOURS.contains(before));
-        let in_date = [before, after].iter().any(|other| matches!(other, Some('y' | 'Y' | 'd' | 'D')));
-        let (meant, message) = match letter {
-            'm' if in_date && !follows_hours && !has_month => ('M', "`mm` is minutes; months are `MM`"),
-            'M' if follows_hours && at.len() == 2 && (after == Some('s') || pattern[..at.start].ends_with(':')) => {
-                ('m', "`MM` is months; minutes are `mm`")
+    let has_month = (0..fields.len()).any(|index| fields[index].letter == 'M' && !follows_hours(&fields, index));
+    let has_am_or_pm = fields.iter().any(|field| field.letter == 'a');
+
+    let mut corrected = pattern.to_owned();
+    let mut first_message = None;
+    for (index, PatternField { letter, range }) in fields.iter().enumerate() {
+        let is_before_seconds = matches!(fields.get(index + 1), Some(PatternField { letter: 's', .. }));
+        let is_in_time = is_before_seconds || pattern[..range.start].ends_with(':');
+        let (intended, message) = match letter {
+            'm' if is_beside(&fields, index, "yYdD") && !follows_hours(&fields, index) && !has_month => {
+                ("M", "`mm` is minutes; months are `MM`")
             }
-            'D' if at.len() <= 2 && [before, after].iter().any(|other| matches!(other, Some('M' | 'm'))) => {
-                ('d', "`DD` is the day of the year; the day of the month is `dd`")
+            'M' if follows_hours(&fields, index) && range.len() == 2 && is_in_time => {
+                ("m", "`MM` is months; minutes are `mm`")
             }
-            'h' if fields.iter().all(|(_, letter)| *letter != 'a') => {
-                ('H', "`hh` runs from 1 to 12; the hours of a whole day are `HH`")
+            'D' if range.len() <= 2 && is_beside(&fields, index, "Mm") => {
+                ("d", "`DD` is the day of the year; the day of the month is `dd`")
             }
+            'h' if !has_am_or_pm => ("H", "`hh` runs from 1 to 12; the hours of a whole day are `HH`"),
             _ => continue,
         };
-        mended.replace_range(at.clone(), &meant.to_string().repeat(at.len()));
-        complaint.get_or_insert(message);
+        corrected.replace_range(range.clone(), &intended.repeat(range.len()));
+        first_message.get_or_insert(message);
     }
-    if let Some(message) = complaint {
-        let meant = literal(&mended);
-        context
-            .report(site.node, found(argument.range, message).fix(format!("write `{meant}`"), argument.range, meant));
+    if let Some(message) = first_message {
+        let finding = RULE.finding(argument.range, message).suggest(argument.range, &literal(&corrected));
+        context.report(scope.node, finding);
     }
 }
 
-/// Each run of one letter that is outside quotes.
-fn fields(pattern: &str) -> Vec<(Range<usize>, char)> {
-    let mut fields: Vec<(Range<usize>, char)> = Vec::new();
+/// The fields of a pattern. Text in quotes is not a field.
+fn fields(pattern: &str) -> Vec<PatternField> {
+    let mut fields: Vec<PatternField> = Vec::new();
     let mut is_quoted = false;
-    for (at, letter) in pattern.char_indices() {
+    for (offset, letter) in pattern.char_indices() {
+        if letter == '\'' {
+            is_quoted = !is_quoted;
+        }
+        if is_quoted || !letter.is_ascii_alphabetic() {
+            continue;
+        }
         match fields.last_mut() {
-            _ if letter == '\'' => is_quoted = !is_quoted,
-            _ if is_quoted || !letter.is_ascii_alphabetic() => {}
-            Some((run, last)) if *last == letter && run.end == at => run.end += 1,
-            _ => fields.push((at..at + 1, letter)),
+            Some(last) if last.letter == letter && last.range.end == offset => last.range.end += 1,
+            _ => fields.push(PatternField { letter, range: offset..offset + 1 }),
         }
     }
     fields
+}
+
+fn follows_hours(fields: &[PatternField], index: usize) -> bool {
+    index > 0 && "HhkK".contains(fields[index - 1].letter)
+}
+
+/// Whether the previous or the next field has one of some letters.
+fn is_beside(fields: &[PatternField], index: usize, letters: &str) -> bool {
+    let neighbours = [fields[..index].last(), fields.get(index + 1)];
+    neighbours.into_iter().flatten().any(|field| letters.contains(field.letter))
 }
 
 #[cfg(test)]
@@ -87,22 +103,22 @@ mod tests {
         RULE.finds(
             "a = FOREACH sales GENERATE ToDate(item, 'YYYY-mm-DD hh:MM:ss');",
             expect![[r#"
-            `mm` is minutes; months are `MM`
-              | a = FOREACH sales GENERATE ToDate(item, 'YYYY-mm-DD hh:MM:ss');
-              |                                         ^^^^^^^^^^^^^^^^^^^^^
-            fix: write `'YYYY-MM-dd HH:mm:ss'`
-              | a = FOREACH sales GENERATE ToDate(item, 'YYYY-MM-dd HH:mm:ss');
-        "#]],
+                `mm` is minutes; months are `MM`
+                  | a = FOREACH sales GENERATE ToDate(item, 'YYYY-mm-DD hh:MM:ss');
+                  |                                         ^^^^^^^^^^^^^^^^^^^^^
+                fix: write `'YYYY-MM-dd HH:mm:ss'`
+                  | a = FOREACH sales GENERATE ToDate(item, 'YYYY-MM-dd HH:mm:ss');
+            "#]],
         );
         RULE.finds(
             "a = FOREACH sales GENERATE ToString(ToDate(at), 'dd/mm/yyyy');",
             expect![[r#"
-            `mm` is minutes; months are `MM`
-              | a = FOREACH sales GENERATE ToString(ToDate(at), 'dd/mm/yyyy');
-              |                                                 ^^^^^^^^^^^^
-            fix: write `'dd/MM/yyyy'`
-              | a = FOREACH sales GENERATE ToString(ToDate(at), 'dd/MM/yyyy');
-        "#]],
+                `mm` is minutes; months are `MM`
+                  | a = FOREACH sales GENERATE ToString(ToDate(at), 'dd/mm/yyyy');
+                  |                                                 ^^^^^^^^^^^^
+                fix: write `'dd/MM/yyyy'`
+                  | a = FOREACH sales GENERATE ToString(ToDate(at), 'dd/MM/yyyy');
+            "#]],
         );
     }
 

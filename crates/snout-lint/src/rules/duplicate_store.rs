@@ -1,32 +1,28 @@
 use snout_paths::{PathMap, comparable};
-use snout_plan::{Action, Class, Operator};
+use snout_plan::{Action, Class, NodeId, Operator, StorageCall};
+use snout_syntax::TextRange;
 use snout_syntax::ast::OperatorKind;
 
-use crate::context::{Context, found};
+use crate::context::Context;
+use crate::expressions::has_unset_parameter;
 use crate::rule::{Check, Rule, WARNING};
 
 pub(crate) const RULE: Rule = Rule {
     name: "duplicate-store",
     level: WARNING,
-    what: "Finds two STOREs to one path.",
-    why: "An output folder must not exist. Pig checks that before the job starts, and then the second STORE \
-        fails after the work is done, or overwrites the first.",
-    example: [
-        "sales = LOAD 'sales' AS (shop:chararray, units:int, price:double);\n\
+    what: "Finds two STOREs to the same path.",
+    why: "An output folder must not exist, but Pig checks that only before the job starts. The second STORE then fails \
+        after the work is done, or overwrites the output of the first.",
+    example: "sales = LOAD 'sales' AS (shop:chararray, units:int, price:double);\n\
         cheap = FILTER sales BY price < 1;\n\
         STORE sales INTO 'out';\n\
         STORE cheap INTO 'out';",
-        "sales = LOAD 'sales' AS (shop:chararray, units:int, price:double);\n\
+    corrected: "sales = LOAD 'sales' AS (shop:chararray, units:int, price:double);\n\
         cheap = FILTER sales BY price < 1;\n\
         STORE sales INTO 'out';\n\
         STORE cheap INTO 'cheap';",
-    ],
     check: Check::Script(check),
 };
-
-/// The storers that write a folder of files. Others may well write twice to one table.
-const FILE_STORERS: [&str; 6] =
-    ["PigStorage", "JsonStorage", "BinStorage", "AvroStorage", "CSVExcelStorage", "OrcStorage"];
 
 fn check(context: &mut Context<'_>) {
     let analysis = context.analysis;
@@ -34,7 +30,7 @@ fn check(context: &mut Context<'_>) {
     for step in &analysis.steps {
         let node = match &step.action {
             Action::Sink(node) => *node,
-            // Any of these may have removed or moved an output, or changed what a path means.
+            // A command may remove or move an output, or change what a relative path means.
             Action::Command(_) => {
                 stored.clear();
                 continue;
@@ -42,22 +38,34 @@ fn check(context: &mut Context<'_>) {
             _ => continue,
         };
         let Some(Operator::Store(store)) = analysis.operator(node) else { continue };
-        let writes_files =
-            matches!(store.storer.class, Class::Bundled(storer) if FILE_STORERS.contains(&storer.simple_name()));
-        let overwrites = store.storer.options.iter().any(|option| option.contains("-overwrite"));
-        let Some(OperatorKind::Store(syntax)) = context.syntax(node).map(|syntax| &syntax.kind) else { continue };
+        let Some(at) = path_range(context, node) else { continue };
         let path = comparable(&store.path);
-        let earlier = stored.get(&path).copied();
-        stored.insert(path, node);
-        if let Some(first) = earlier
-            && writes_files
-            && !overwrites
+        if let Some(first) = stored.get(&path).copied()
+            && needs_new_folder(&store.storer)
         {
-            let finding =
-                found(syntax.path.range, format!("{} is stored into twice", context.quote(node, syntax.path.range)));
+            let finding = RULE.finding(at, format!("{} is stored into twice", context.quote(node, at)));
             context.report_with(node, finding, first, "the first is here");
         }
+        stored.insert(path, node);
     }
+}
+
+fn path_range(context: &Context<'_>, store: NodeId) -> Option<TextRange> {
+    context.main_operator(store)?;
+    let OperatorKind::Store(syntax) = &context.analysis.syntax_of(store)?.kind else { return None };
+    Some(syntax.path.range)
+}
+
+/// See the conformance case storage/store-overwrite-false-fails.
+fn needs_new_folder(storer: &StorageCall) -> bool {
+    // A user's storer may write to a table, which can take two STOREs.
+    if let Class::User(_) = storer.class {
+        return false;
+    }
+    let facts = storer.facts();
+    // After PigStorage's delimiter, an unset parameter may turn out to be `-overwrite true`.
+    let may_overwrite = facts.is_plain_text && storer.options.iter().skip(1).any(|flags| has_unset_parameter(flags));
+    facts.needs_new_folder() && !may_overwrite
 }
 
 #[cfg(test)]
@@ -71,29 +79,54 @@ mod tests {
         RULE.finds(
             "STORE sales INTO '$OUT/a'; STORE shops INTO '$OUT/a/';",
             expect![[r#"
-            `'${OUT}/a/'` is stored into twice
-              | STORE sales INTO '$OUT/a'; STORE shops INTO '$OUT/a/';
-              |                                             ^^^^^^^^^
-            label: the first is here
-              | STORE sales INTO '$OUT/a'; STORE shops INTO '$OUT/a/';
-              | -----
-        "#]],
+                `'${OUT}/a/'` is stored into twice
+                  | STORE sales INTO '$OUT/a'; STORE shops INTO '$OUT/a/';
+                  |                                             ^^^^^^^^^
+                label: the first is here
+                  | STORE sales INTO '$OUT/a'; STORE shops INTO '$OUT/a/';
+                  | -----
+            "#]],
         );
         RULE.finds(
             "STORE sales INTO 'out/a'; STORE shops INTO './out//a';",
             expect![[r#"
-            `'./out//a'` is stored into twice
-              | STORE sales INTO 'out/a'; STORE shops INTO './out//a';
-              |                                            ^^^^^^^^^^
-            label: the first is here
-              | STORE sales INTO 'out/a'; STORE shops INTO './out//a';
-              | -----
-        "#]],
+                `'./out//a'` is stored into twice
+                  | STORE sales INTO 'out/a'; STORE shops INTO './out//a';
+                  |                                            ^^^^^^^^^^
+                label: the first is here
+                  | STORE sales INTO 'out/a'; STORE shops INTO './out//a';
+                  | -----
+            "#]],
+        );
+        RULE.finds(
+            "STORE sales INTO 'a' USING ParquetStorer();\nSTORE shops INTO 'a' USING ParquetStorer();",
+            expect![[r#"
+                `'a'` is stored into twice
+                  | STORE shops INTO 'a' USING ParquetStorer();
+                  |                  ^^^
+                label: the first is here
+                  | STORE sales INTO 'a' USING ParquetStorer();
+                  | -----
+            "#]],
+        );
+        RULE.finds(
+            "STORE sales INTO 'a';\nSTORE shops INTO 'a' USING PigStorage(',', '-overwrite false');",
+            expect![[r#"
+                `'a'` is stored into twice
+                  | STORE shops INTO 'a' USING PigStorage(',', '-overwrite false');
+                  |                  ^^^
+                label: the first is here
+                  | STORE sales INTO 'a';
+                  | -----
+            "#]],
         );
     }
 
     #[test]
     fn passes_similar_scripts() {
+        RULE.passes("STORE sales INTO 'a'; STORE shops INTO 'a' USING PigStorage(',', '-overwrite true');");
+        RULE.passes("STORE sales INTO 'a'; STORE shops INTO 'a' USING PigStorage(',', '-overwrite $REPLACE');");
+        RULE.passes("STORE sales INTO 't'; STORE shops INTO 't' USING org.apache.hive.hcatalog.pig.HCatStorer();");
         RULE.passes("STORE sales INTO 'a';\nrmf a\nSTORE shops INTO 'a';");
         RULE.passes("STORE sales INTO 't' USING my.Table(); STORE shops INTO 't' USING my.Table();");
     }

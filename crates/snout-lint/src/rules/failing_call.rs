@@ -1,50 +1,68 @@
-use snout_data::{DateTime, zone_by_id};
-use snout_data::{Type, Value};
-use snout_functions::{CallSite, Environment};
-use snout_plan::{Class, Expr, ExprKind};
+use snout_data::{DateTime, Type, Value, zone_by_id};
+use snout_functions::{CallSite, Environment, Role};
+use snout_plan::{Call, Class, Expr, ExprKind};
 
-use crate::context::{Context, Site, found};
-use crate::expressions::{called, constant, constant_text};
+use crate::context::Context;
+use crate::expressions::constant_text;
 use crate::rule::{Check, Rule, WARNING};
+use crate::walk::ExprScope;
 
 pub(crate) const RULE: Rule = Rule {
     name: "failing-call",
     level: WARNING,
-    what: "Finds a call that fails whatever the data is.",
-    why: "A date that does not fit its pattern, an unknown letter in a pattern, or `%d` for a double in \
-        SPRINTF fails the job on its first row.",
-    example: [
-        "sales = LOAD 'sales' AS (shop:chararray, units:int, price:double);\n\
+    what: "Finds a function call that fails for every row.",
+    why: "The job fails on its first row if a constant date does not match its pattern, if a date pattern has an \
+        unknown letter, or if a SPRINTF format does not fit its arguments, such as `%d` for a double.",
+    example: "sales = LOAD 'sales' AS (shop:chararray, units:int, price:double);\n\
         labels = FOREACH sales GENERATE SPRINTF('%d EUR', price);",
-        "sales = LOAD 'sales' AS (shop:chararray, units:int, price:double);\n\
+    corrected: "sales = LOAD 'sales' AS (shop:chararray, units:int, price:double);\n\
         labels = FOREACH sales GENERATE SPRINTF('%.2f EUR', price);",
-    ],
     check: Check::Expr(check),
 };
 
-fn check(context: &mut Context<'_>, site: &Site<'_>, expr: &Expr) {
+fn check(context: &mut Context<'_>, scope: &ExprScope<'_>, expr: &Expr) {
     let ExprKind::Call(call) = &expr.kind else { return };
-    let (Class::Bundled(function), Some((name, arguments))) = (&call.function, called(expr)) else { return };
-    // For these two any value of the right type fails alike, so one stands in for the data.
-    let is_about_types = matches!(name, "SPRINTF" | "ToString");
-    if !is_about_types && !name.starts_with("ToDate") {
-        return;
-    }
-    let is_known = |argument: &Expr| {
-        matches!(argument.kind, ExprKind::Constant(_))
-            && (argument.ty != Type::Chararray || constant_text(argument).is_some())
-    };
-    let value = |(index, argument): (usize, &Expr)| match constant(argument).filter(|_| is_known(argument)) {
-        None if is_about_types && index != usize::from(name == "ToString") => any_value(&argument.ty),
-        known => known.cloned(),
-    };
-    let Some(values) = arguments.iter().enumerate().map(value).collect::<Option<Vec<Value>>>() else { return };
-    let environment =
-        Environment { zone: zone_by_id("UTC").expect("UTC is always known"), started_millis: 0, read_file: None };
+    let Class::Bundled(function) = call.function else { return };
+    let Some(values) = trial_arguments(call) else { return };
+    let zone = zone_by_id("UTC").expect("UTC is always known");
+    let environment = Environment { zone, started_millis: 0, read_file: None };
     let call_site = CallSite { options: &call.options, arguments: call.fields.as_deref(), environment: &environment };
-    if let Some(Err(failure)) = function.body(&call_site).map(|body| body.and_then(|mut body| body(&values))) {
-        context.report(site.node, found(expr.range, format!("this fails the job: {failure}")));
+    let outcome = match function.body(&call_site) {
+        Some(Ok(mut body)) => body(&values),
+        Some(Err(failure)) => Err(failure),
+        None => return,
+    };
+    if let Err(failure) = outcome {
+        context.report(scope.node, RULE.finding(expr.range, format!("this fails the job: {failure}")));
     }
+}
+
+/// Values with which to try a call. Returns `None` if whether the call fails depends on the data.
+fn trial_arguments(call: &Call) -> Option<Vec<Value>> {
+    let format_index = match call.role()? {
+        Role::Sprintf => 0,
+        Role::ToString => 1,
+        role if role.is_to_date() => return call.arguments.iter().map(known_value).collect(),
+        _ => return None,
+    };
+    let mut values = Vec::new();
+    for (index, argument) in call.arguments.iter().enumerate() {
+        values.push(match known_value(argument) {
+            Some(value) => value,
+            None if index == format_index => return None,
+            // A format fails in the same way for every value of a type, so any value can stand in for the data.
+            None => any_value(&argument.ty)?,
+        });
+    }
+    Some(values)
+}
+
+fn known_value(argument: &Expr) -> Option<Value> {
+    let ExprKind::Constant(value) = &argument.kind else { return None };
+    if argument.ty == Type::Chararray && constant_text(argument).is_none() {
+        return None;
+    }
+    Some(value.clone())
 }
 
 fn any_value(ty: &Type) -> Option<Value> {
@@ -70,10 +88,10 @@ mod tests {
         RULE.finds(
             "a = FOREACH sales GENERATE ToDate('31.01.2021', 'yyyy-MM-dd');",
             expect![[r#"
-            this fails the job: `ToDate` failed: `31.01.2021` does not fit the date pattern `yyyy-MM-dd`
-              | a = FOREACH sales GENERATE ToDate('31.01.2021', 'yyyy-MM-dd');
-              |                            ^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^
-        "#]],
+                this fails the job: `ToDate` failed: `31.01.2021` does not fit the date pattern `yyyy-MM-dd`
+                  | a = FOREACH sales GENERATE ToDate('31.01.2021', 'yyyy-MM-dd');
+                  |                            ^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^
+            "#]],
         );
         RULE.finds("a = FOREACH sales GENERATE ToString(ToDate(at), 'yyyy-MM-ddTHH');", expect![[r#"
             this fails the job: `ToString` failed: `T` means nothing in the date pattern `yyyy-MM-ddTHH`; plain letters need quotes
@@ -83,10 +101,10 @@ mod tests {
         RULE.finds(
             "a = FOREACH sales GENERATE SPRINTF('%s %s', item);",
             expect![[r#"
-            this fails the job: `SPRINTF` failed: no value is left for `%s`
-              | a = FOREACH sales GENERATE SPRINTF('%s %s', item);
-              |                            ^^^^^^^^^^^^^^^^^^^^^^
-        "#]],
+                this fails the job: `SPRINTF` failed: no value is left for `%s`
+                  | a = FOREACH sales GENERATE SPRINTF('%s %s', item);
+                  |                            ^^^^^^^^^^^^^^^^^^^^^^
+            "#]],
         );
     }
 

@@ -1,54 +1,46 @@
-use snout_plan::{Expr, ExprKind, NodeId, Operator};
+use snout_plan::{NodeId, Operator};
 
-use crate::context::{Context, found};
+use crate::context::Context;
+use crate::expressions::projected_column;
 use crate::rule::{Check, HINT, Rule};
 
 pub(crate) const RULE: Rule = Rule {
     name: "flatten-drops-rows",
     level: HINT,
-    what: "Finds FLATTEN of one bag of a COGROUP beside other columns.",
-    why: "FLATTEN of an empty bag gives no row at all, so the keys that this input lacks vanish, and the \
-        COGROUP has become an inner join. If that is meant, JOIN or INNER says so.",
-    example: [
-        "sales = LOAD 'sales' AS (shop:chararray, units:int, price:double);\n\
+    what: "Finds a FOREACH that flattens one bag of a COGROUP and also generates other columns.",
+    why: "FLATTEN of an empty bag produces no row, so the keys that are missing from that input are dropped, as in an \
+        inner join. If that is intended, write JOIN or INNER.",
+    example: "sales = LOAD 'sales' AS (shop:chararray, units:int, price:double);\n\
         shops = LOAD 'shops' AS (shop:chararray, city:chararray);\n\
         both = COGROUP shops BY shop, sales BY shop;\n\
         prices = FOREACH both GENERATE group, FLATTEN(sales.price);",
-        "sales = LOAD 'sales' AS (shop:chararray, units:int, price:double);\n\
+    corrected: "sales = LOAD 'sales' AS (shop:chararray, units:int, price:double);\n\
         shops = LOAD 'shops' AS (shop:chararray, city:chararray);\n\
         both = JOIN shops BY shop LEFT OUTER, sales BY shop;\n\
         prices = FOREACH both GENERATE shops::shop, price;",
-    ],
     check: Check::Node(check),
 };
 
+/// See the conformance case operators/flatten-bag-drops-empty-bag-keeps-null-bag.
 fn check(context: &mut Context<'_>, node: NodeId, operator: &Operator) {
-    let (Operator::Foreach(foreach), Some((group, Operator::Group(inputs)))) = (operator, context.input(node)) else {
+    let Operator::Foreach(foreach) = operator else { return };
+    let Some((group, Operator::Group(inputs))) = context.input(node) else { return };
+    if inputs.len() < 2 || foreach.items.len() < 2 {
         return;
-    };
-    let bag_of = |value: &Expr| match &value.kind {
-        ExprKind::Project { of, .. } => {
-            if let ExprKind::Column(bag @ 1..) = of.kind {
-                Some(bag - 1)
-            } else {
-                None
-            }
+    }
+    let mut flattened_bags = Vec::new();
+    for item in &foreach.items {
+        // Column 0 is the key, and each later column is the bag of one input.
+        if item.flatten
+            && let Some(column @ 1..) = projected_column(&item.value)
+        {
+            flattened_bags.push((&item.value, inputs.get(column - 1)));
         }
-        ExprKind::Column(bag @ 1..) => Some(bag - 1),
-        _ => None,
-    };
-    let flattened: Vec<_> = foreach
-        .items
-        .iter()
-        .filter(|item| item.flatten)
-        .filter_map(|item| Some((&item.value, bag_of(&item.value)?)))
-        .collect();
-    if let [(value, bag)] = flattened[..]
-        && inputs.len() > 1
-        && foreach.items.len() > 1
-        && inputs.get(bag).is_some_and(|input| !input.required)
+    }
+    if let [(bag, Some(input))] = flattened_bags[..]
+        && !input.required
     {
-        let finding = found(value.range, "where this bag is empty, FLATTEN drops the whole row");
+        let finding = RULE.finding(bag.range, "where this bag is empty, FLATTEN drops the whole row");
         context.report_with(node, finding, group, "it is empty for the keys that only other inputs have");
     }
 }

@@ -3,8 +3,8 @@ use snout_data::Comparison;
 use snout_plan::{Expr, ExprKind, NodeId, Operator};
 
 use crate::columns::REACH;
-use crate::context::{Context, found};
-use crate::expressions::{constant, constant_text};
+use crate::context::Context;
+use crate::expressions::{constant, constant_text, contains};
 use crate::rule::{Check, Rule, WARNING};
 use crate::sample::Sample;
 
@@ -12,13 +12,11 @@ pub(crate) const RULE: Rule = Rule {
     name: "header-row",
     level: WARNING,
     what: "Finds local data whose first line is a header.",
-    why: "PigStorage loads a header as one more row. Its numbers become null, and its words are counted, \
-        grouped and joined like any others.",
-    example: [
-        "people = LOAD 'people.csv' USING PigStorage(',') AS (name:chararray, age:int);",
-        "people = LOAD 'people.csv' USING org.apache.pig.piggybank.storage.CSVExcelStorage(',', \
+    why: "PigStorage loads a header as an ordinary row. Its numeric columns become null, and its text is counted, \
+        grouped and joined like any other data.",
+    example: "people = LOAD 'people.csv' USING PigStorage(',') AS (name:chararray, age:int);",
+    corrected: "people = LOAD 'people.csv' USING org.apache.pig.piggybank.storage.CSVExcelStorage(',', \
         'NO_MULTILINE', 'NOCHANGE', 'SKIP_INPUT_HEADER')\n    AS (name:chararray, age:int);",
-    ],
     check: Check::Data(
         "name,age\n\
         ann,31",
@@ -27,32 +25,24 @@ pub(crate) const RULE: Rule = Rule {
 };
 
 fn check(context: &mut Context<'_>, sample: &Sample<'_>) {
-    let (Some(schema), [(_, first), _, ..]) = (sample.schema, &sample.start.lines[..]) else { return };
-    let cells: Vec<&str> = first.split(sample.delimiter).map(|cell| cell.trim().trim_matches('"')).collect();
-    if sample.start.starts_with_header(sample.delimiter, schema) && !is_filtered_out(context, sample.node, &cells) {
-        let finding = found(
-            sample.load.path.range,
-            format!("the data starts with a header, which is loaded as a row: `{}`", excerpt(first)),
-        );
-        context
-            .report(sample.node, finding.note("FILTER it out, or load with CSVExcelStorage and 'SKIP_INPUT_HEADER'"));
+    let Some(schema) = sample.schema else { return };
+    let [(_, first_line), _, ..] = &sample.start.lines[..] else { return };
+    if !sample.start.starts_with_header(sample.delimiter, schema) {
+        return;
     }
+    let header: Vec<&str> = first_line.split(sample.delimiter).map(|cell| cell.trim().trim_matches('"')).collect();
+    if may_be_dropped(context, sample.node, &header) {
+        return;
+    }
+    let message = format!("the data starts with a header, which is loaded as a row: `{}`", excerpt(first_line));
+    let finding = RULE
+        .finding(sample.load.path.range, message)
+        .note("FILTER it out, or load with CSVExcelStorage and 'SKIP_INPUT_HEADER'");
+    context.report(sample.node, finding);
 }
 
-/// Whether the steps right after the LOAD may drop the header, by its words, its null numbers or its place.
-fn is_filtered_out(context: &Context<'_>, load: NodeId, header: &[&str]) -> bool {
-    let drops = |part: &Expr| match &part.kind {
-        ExprKind::Compare { left, right, operator } => {
-            left.ty.is_number()
-                || [left, right]
-                    .into_iter()
-                    .filter_map(|side| constant_text(side))
-                    .any(|text| header.contains(&text) == (*operator != Comparison::Equal))
-                || *operator == Comparison::Equal && constant(right).is_some()
-        }
-        ExprKind::IsNull(_) | ExprKind::Matches { .. } | ExprKind::Call(_) => true,
-        _ => false,
-    };
+/// Whether every use of a LOAD soon passes through an operator that may drop the header.
+fn may_be_dropped(context: &Context<'_>, load: NodeId, header: &[&str]) -> bool {
     let mut pending = context.readers(load).to_vec();
     if pending.is_empty() {
         return false;
@@ -60,15 +50,29 @@ fn is_filtered_out(context: &Context<'_>, load: NodeId, header: &[&str]) -> bool
     for _ in 0..REACH {
         let Some(node) = pending.pop() else { return true };
         match context.analysis.operator(node) {
-            Some(Operator::Filter(condition)) if condition.find(&drops).is_some() => {}
+            Some(Operator::Filter(condition)) if contains(condition, |test| may_reject(test, header)) => {}
             Some(Operator::Rank { .. } | Operator::Stream(_) | Operator::Join { .. }) => {}
             Some(Operator::Filter(_) | Operator::Foreach(_)) if !context.readers(node).is_empty() => {
-                pending.extend(context.readers(node))
+                pending.extend(context.readers(node));
             }
             _ => return false,
         }
     }
     true
+}
+
+fn may_reject(test: &Expr, header: &[&str]) -> bool {
+    let ExprKind::Compare { left, right, operator } = &test.kind else {
+        return matches!(test.kind, ExprKind::IsNull(_) | ExprKind::Matches { .. } | ExprKind::Call(_));
+    };
+    // In a numeric column the header is null, and a comparison with null is never true.
+    if left.ty.is_number() {
+        return true;
+    }
+    if *operator == Comparison::Equal {
+        return constant(right).is_some() || constant_text(left).is_some_and(|text| !header.contains(&text));
+    }
+    [constant_text(left), constant_text(right)].iter().flatten().any(|text| header.contains(text))
 }
 
 #[cfg(test)]

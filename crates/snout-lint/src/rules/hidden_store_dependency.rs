@@ -1,85 +1,82 @@
+use snout_functions::Role;
 use snout_paths::{PathMap, comparable};
-use snout_plan::{Action, Class, Expr, ExprKind, NodeId, Operator};
+use snout_plan::{Action, Expr, ExprKind, NodeId, Operator};
 
-use crate::context::{Context, found};
-use crate::expressions::called;
+use crate::context::Context;
+use crate::expressions::is_user_call;
 use crate::rule::{Check, Rule, WARNING};
 
 pub(crate) const RULE: Rule = Rule {
     name: "hidden-store-dependency",
     level: WARNING,
-    what: "Finds a path that a STORE writes and a function or command reads, with nothing between them to run \
-        the STORE.",
-    why: "Pig waits for a STORE only where a LOAD names the same path. It does not know what a function \
-        reads, so both may run at once. `exec` runs the pending STOREs first.",
-    example: [
-        "sales = LOAD 'sales' AS (shop:chararray, units:int, price:double);\n\
+    what: "Finds a function that is given a path which a pending STORE of the same script writes.",
+    why: "Pig waits for a STORE only if a LOAD names the same path. Pig does not know which files a function reads, so \
+        the function may run before the STORE has finished. Put `exec;` after the STORE to run it first.",
+    example: "sales = LOAD 'sales' AS (shop:chararray, units:int, price:double);\n\
         STORE sales INTO 'lookup/sales';\n\
         DEFINE known com.example.Lookup('lookup/sales');\n\
         kept = FILTER sales BY known(shop);\n\
         STORE kept INTO 'kept';",
-        "sales = LOAD 'sales' AS (shop:chararray, units:int, price:double);\n\
+    corrected: "sales = LOAD 'sales' AS (shop:chararray, units:int, price:double);\n\
         STORE sales INTO 'lookup/sales';\n\
         exec;\n\
         DEFINE known com.example.Lookup('lookup/sales');\n\
         kept = FILTER sales BY known(shop);\n\
         STORE kept INTO 'kept';",
-    ],
     check: Check::Script(check),
 };
 
 fn check(context: &mut Context<'_>) {
     let analysis = context.analysis;
+    // Only a DEFINE can give a path to a function's constructor.
     if analysis.definitions_before(usize::MAX).next().is_none() {
         return;
     }
-    let mut pending = PathMap::default();
-    let mut checked = 0;
+    let mut pending_stores = PathMap::default();
+    let mut first_unvisited = 0;
     for step in &analysis.steps {
-        let Action::Sink(sink) = step.action else {
-            if step.is_barrier() {
-                pending.clear();
-            }
-            continue;
-        };
-        for node in (checked..sink.0).map(NodeId) {
-            check_node(context, node, &pending);
+        if step.is_barrier() {
+            pending_stores.clear();
         }
-        checked = sink.0;
+        let Action::Sink(sink) = step.action else { continue };
+        for node in first_unvisited..sink.0 {
+            check_node(context, NodeId(node), &pending_stores);
+        }
+        first_unvisited = sink.0;
         if let Some(Operator::Store(store)) = analysis.operator(sink) {
-            pending.insert(comparable(&store.path), sink);
+            pending_stores.insert(comparable(&store.path), sink);
         }
     }
 }
 
-fn check_node(context: &mut Context<'_>, node: NodeId, pending: &PathMap<NodeId>) {
-    let store_of = |text: &str| {
-        // After a `#` comes the name of the link that Hadoop makes.
-        let path = text.split_once('#').map_or(text, |(path, _)| path);
-        pending.holding(&comparable(path)).map(|(_, store)| *store)
-    };
-    let read_by = |expr: &Expr| match &expr.kind {
-        ExprKind::Call(call)
-            if matches!(call.function, Class::User(_)) || called(expr).is_some_and(|(name, _)| name == "Bloom") =>
+fn check_node(context: &mut Context<'_>, node: NodeId, pending_stores: &PathMap<NodeId>) {
+    let Some(operator @ (Operator::Filter(_) | Operator::Foreach(_))) = context.analysis.operator(node) else { return };
+    for expr in operator.expressions() {
+        if let Some(call) = expr.find(&|part| store_read_by(part, pending_stores).is_some())
+            && let Some(store) = store_read_by(call, pending_stores)
         {
-            call.options.iter().find_map(|option| store_of(option))
+            let finding = RULE
+                .finding(call.range, "this function is given a path that may not have been written yet")
+                .note("put `exec;` after the STORE");
+            return context.report_with(node, finding, store, "this may run at the same time");
         }
-        _ => None,
-    };
-    let call = match context.analysis.operator(node) {
-        Some(Operator::Filter(condition)) => condition.find(&|part| read_by(part).is_some()),
-        Some(Operator::Foreach(foreach)) => foreach
-            .locals
-            .iter()
-            .chain(foreach.items.iter().map(|item| &item.value))
-            .find_map(|expr| expr.find(&|part| read_by(part).is_some())),
-        _ => None,
-    };
-    if let Some((call, store)) = call.and_then(|call| Some((call, read_by(call)?))) {
-        let finding = found(call.range, "this function is given a path that may not have been written yet")
-            .note("put `exec;` after the STORE");
-        context.report_with(node, finding, store, "this may run at the same time");
     }
+}
+
+/// The pending STORE whose output a call is given.
+fn store_read_by(expr: &Expr, pending_stores: &PathMap<NodeId>) -> Option<NodeId> {
+    let ExprKind::Call(call) = &expr.kind else { return None };
+    if !is_user_call(expr) && call.role() != Some(Role::Bloom) {
+        return None;
+    }
+    for option in &call.options {
+        // After a `#` comes the name of the link that Hadoop makes.
+        let (path, _) = option.split_once('#').unwrap_or((option, ""));
+        if let Some((_, store)) = pending_stores.holding(&comparable(path)) {
+            return Some(*store);
+        }
+    }
+    None
 }
 
 #[cfg(test)]

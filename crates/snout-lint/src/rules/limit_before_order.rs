@@ -1,38 +1,44 @@
 use snout_plan::{NodeId, Operator};
 
 use crate::columns::REACH;
-use crate::context::{Context, found};
+use crate::context::Context;
 use crate::rule::{Check, HINT, Rule};
 
 pub(crate) const RULE: Rule = Rule {
     name: "limit-before-order",
     level: HINT,
     what: "Finds a LIMIT of unsorted rows that are then sorted.",
-    why: "LIMIT takes whichever rows come first, so this sorts a few arbitrary rows and does not give the \
-        top ones.",
-    example: [
-        "sales = LOAD 'sales' AS (shop:chararray, units:int, price:double);\n\
+    why: "LIMIT keeps whichever rows come first, so the script sorts a few arbitrary rows. To get the top rows, sort \
+        first.",
+    example: "sales = LOAD 'sales' AS (shop:chararray, units:int, price:double);\n\
         few = LIMIT sales 10;\n\
         dearest = ORDER few BY price DESC;",
-        "sales = LOAD 'sales' AS (shop:chararray, units:int, price:double);\n\
+    corrected: "sales = LOAD 'sales' AS (shop:chararray, units:int, price:double);\n\
         sorted = ORDER sales BY price DESC;\n\
         dearest = LIMIT sorted 10;",
-    ],
     check: Check::Node(check),
 };
 
 fn check(context: &mut Context<'_>, node: NodeId, operator: &Operator) {
-    let (Operator::Limit(_), Some((order, Operator::Order { .. }))) = (operator, context.only_reader(node)) else {
-        return;
-    };
-    let mut before = std::iter::successors(context.input(node), |(input, _)| context.input(*input)).take(REACH);
-    let source = before.find(|(_, operator)| !matches!(operator, Operator::Filter(_) | Operator::Foreach(_)));
-    if let Some((syntax, (_, source))) = context.syntax(node).zip(source)
-        && !matches!(source, Operator::Order { .. } | Operator::Rank { .. })
-    {
-        let finding = found(syntax.keyword, "this takes arbitrary rows, because they are sorted only afterwards");
+    let Operator::Limit(_) = operator else { return };
+    let Some((order, Operator::Order { .. })) = context.only_reader(node) else { return };
+    let Some(written) = context.main_operator(node) else { return };
+    if has_unsorted_input(context, node) {
+        let finding =
+            RULE.finding(written.keyword, "this takes arbitrary rows, because they are sorted only afterwards");
         context.report_with(node, finding, order, "for the top rows, do this first");
     }
+}
+
+fn has_unsorted_input(context: &Context<'_>, mut node: NodeId) -> bool {
+    for _ in 0..REACH {
+        match context.input(node) {
+            Some((input, Operator::Filter(_) | Operator::Foreach(_))) => node = input,
+            Some((_, Operator::Order { .. } | Operator::Rank { .. })) | None => return false,
+            Some(_) => return true,
+        }
+    }
+    false
 }
 
 #[cfg(test)]
@@ -46,13 +52,13 @@ mod tests {
         RULE.finds(
             "b = LIMIT sales 5; a = ORDER b BY price;",
             expect![[r#"
-            this takes arbitrary rows, because they are sorted only afterwards
-              | b = LIMIT sales 5; a = ORDER b BY price;
-              |     ^^^^^
-            label: for the top rows, do this first
-              | b = LIMIT sales 5; a = ORDER b BY price;
-              |                        -----
-        "#]],
+                this takes arbitrary rows, because they are sorted only afterwards
+                  | b = LIMIT sales 5; a = ORDER b BY price;
+                  |     ^^^^^
+                label: for the top rows, do this first
+                  | b = LIMIT sales 5; a = ORDER b BY price;
+                  |                        -----
+            "#]],
         );
     }
 

@@ -1,21 +1,21 @@
+use snout_functions::Role;
 use snout_plan::{Expr, ExprKind};
 
-use crate::context::{Context, Site, found};
+use crate::context::Context;
 use crate::expressions::{called, constant_text, literal};
-use crate::rule::{Check, Rule, WARNING};
+use crate::rule::{Check, Rule, Suggest, WARNING};
+use crate::walk::ExprScope;
 
 pub(crate) const RULE: Rule = Rule {
     name: "matches-as-contains",
     level: WARNING,
-    what: "Finds MATCHES with a pattern that was written to search, or for SQL's LIKE.",
-    why: "MATCHES must match the whole text. `'%error%'` and `'^GET'` keep almost nothing, and neither does \
-        a plain word against a line of text.",
-    example: [
-        "logs = LOAD 'logs' AS (line:chararray);\n\
+    what: "Finds a MATCHES pattern that is written as a substring search, or as a pattern for SQL's LIKE.",
+    why: "A MATCHES pattern is a regular expression that must match the whole text. `'%error%'` and `'^GET'` match \
+        almost nothing, and neither does a single word that is matched against a line of text.",
+    example: "logs = LOAD 'logs' AS (line:chararray);\n\
         errors = FILTER logs BY line MATCHES 'error';",
-        "logs = LOAD 'logs' AS (line:chararray);\n\
+    corrected: "logs = LOAD 'logs' AS (line:chararray);\n\
         errors = FILTER logs BY line MATCHES '.*error.*';",
-    ],
     check: Check::Expr(check),
 };
 
@@ -23,34 +23,39 @@ pub(crate) const RULE: Rule = Rule {
 const FREE_TEXT: [&str; 10] =
     ["line", "text", "body", "message", "description", "comment", "tweet", "content", "sentence", "url"];
 
-fn check(context: &mut Context<'_>, site: &Site<'_>, expr: &Expr) {
+fn check(context: &mut Context<'_>, scope: &ExprScope<'_>, expr: &Expr) {
     let ExprKind::Matches { text, pattern: argument } = &expr.kind else { return };
     let Some(pattern) = constant_text(argument) else { return };
-    let is_plain = |part: &str| {
-        !part.is_empty() && part.chars().all(|letter| letter.is_alphanumeric() || " _-/:@#=,".contains(letter))
-    };
-    let is_like = (pattern.starts_with('%') || pattern.ends_with('%')) && pattern.contains(char::is_alphabetic);
-    let meant = match (pattern.strip_prefix('^'), pattern.strip_suffix('$')) {
-        _ if is_like && is_plain(&pattern.replace('%', "")) => pattern.replace('%', ".*"),
+    let is_for_like = (pattern.starts_with('%') || pattern.ends_with('%')) && pattern.contains(char::is_alphabetic);
+    let intended = match (pattern.strip_prefix('^'), pattern.strip_suffix('$')) {
+        _ if is_for_like && is_plain(&pattern.replace('%', "")) => pattern.replace('%', ".*"),
         (Some(start), None) if is_plain(start) => format!("{start}.*"),
         (None, Some(end)) if is_plain(end) => format!(".*{end}"),
-        _ if is_plain(pattern) && is_free_text(context, site, text) => format!(".*{pattern}.*"),
+        _ if is_plain(pattern) && is_free_text(context, scope, text) => format!(".*{pattern}.*"),
         _ => return,
     };
-    let message = if is_like {
+    let message = if is_for_like {
         "`%` is no wildcard in MATCHES, which takes a regular expression"
     } else {
         "MATCHES must match the whole text, not a part of it"
     };
-    let meant = literal(&meant);
-    context.report(site.node, found(argument.range, message).fix(format!("write `{meant}`"), argument.range, meant));
+    context.report(scope.node, RULE.finding(argument.range, message).suggest(argument.range, &literal(&intended)));
 }
 
-fn is_free_text(context: &Context<'_>, site: &Site<'_>, text: &Expr) -> bool {
-    let text = if let Some(("LOWER" | "UPPER", [text])) = called(text) { text } else { text };
-    let name = context.text(site.node, text.range).rsplit([':', '_']).next().unwrap_or_default();
-    FREE_TEXT.iter().any(|word| name.eq_ignore_ascii_case(word))
-        || context.loaded(site, text).is_some_and(|(_, loader)| loader == "TextLoader")
+/// Whether a pattern matches only its own text.
+fn is_plain(pattern: &str) -> bool {
+    !pattern.is_empty() && pattern.chars().all(|letter| letter.is_alphanumeric() || " _-/:@#=,".contains(letter))
+}
+
+fn is_free_text(context: &mut Context<'_>, scope: &ExprScope<'_>, text: &Expr) -> bool {
+    let text = if let Some((Role::Lower | Role::Upper, [inner])) = called(text) { inner } else { text };
+    if let Some(name) = context.references.final_name(scope.node, text)
+        && let Some(last_word) = name.rsplit([':', '_']).next()
+        && FREE_TEXT.contains(&last_word.to_ascii_lowercase().as_str())
+    {
+        return true;
+    }
+    matches!(context.loaded(scope, text), Some((_, loader)) if loader.reads_whole_lines)
 }
 
 #[cfg(test)]
@@ -64,42 +69,42 @@ mod tests {
         RULE.finds(
             "a = FILTER sales BY item MATCHES '%tea%';",
             expect![[r#"
-            `%` is no wildcard in MATCHES, which takes a regular expression
-              | a = FILTER sales BY item MATCHES '%tea%';
-              |                                  ^^^^^^^
-            fix: write `'.*tea.*'`
-              | a = FILTER sales BY item MATCHES '.*tea.*';
-        "#]],
+                `%` is no wildcard in MATCHES, which takes a regular expression
+                  | a = FILTER sales BY item MATCHES '%tea%';
+                  |                                  ^^^^^^^
+                fix: write `'.*tea.*'`
+                  | a = FILTER sales BY item MATCHES '.*tea.*';
+            "#]],
         );
         RULE.finds(
             "a = FILTER sales BY item MATCHES '^green';",
             expect![[r#"
-            MATCHES must match the whole text, not a part of it
-              | a = FILTER sales BY item MATCHES '^green';
-              |                                  ^^^^^^^^
-            fix: write `'green.*'`
-              | a = FILTER sales BY item MATCHES 'green.*';
-        "#]],
+                MATCHES must match the whole text, not a part of it
+                  | a = FILTER sales BY item MATCHES '^green';
+                  |                                  ^^^^^^^^
+                fix: write `'green.*'`
+                  | a = FILTER sales BY item MATCHES 'green.*';
+            "#]],
         );
         RULE.finds(
             "t = LOAD 't' USING TextLoader(); a = FILTER t BY $0 MATCHES 'pig';",
             expect![[r#"
-            MATCHES must match the whole text, not a part of it
-              | t = LOAD 't' USING TextLoader(); a = FILTER t BY $0 MATCHES 'pig';
-              |                                                             ^^^^^
-            fix: write `'.*pig.*'`
-              | t = LOAD 't' USING TextLoader(); a = FILTER t BY $0 MATCHES '.*pig.*';
-        "#]],
+                MATCHES must match the whole text, not a part of it
+                  | t = LOAD 't' USING TextLoader(); a = FILTER t BY $0 MATCHES 'pig';
+                  |                                                             ^^^^^
+                fix: write `'.*pig.*'`
+                  | t = LOAD 't' USING TextLoader(); a = FILTER t BY $0 MATCHES '.*pig.*';
+            "#]],
         );
         RULE.finds(
             "a = FILTER sales BY item MATCHES 'tea$';",
             expect![[r#"
-            MATCHES must match the whole text, not a part of it
-              | a = FILTER sales BY item MATCHES 'tea$';
-              |                                  ^^^^^^
-            fix: write `'.*tea'`
-              | a = FILTER sales BY item MATCHES '.*tea';
-        "#]],
+                MATCHES must match the whole text, not a part of it
+                  | a = FILTER sales BY item MATCHES 'tea$';
+                  |                                  ^^^^^^
+                fix: write `'.*tea'`
+                  | a = FILTER sales BY item MATCHES '.*tea';
+            "#]],
         );
         RULE.finds(
             "t = LOAD 't' AS (error_message); a = FILTER t BY LOWER(error_message) MATCHES 'disk';",
@@ -109,6 +114,16 @@ mod tests {
                   |                                                                               ^^^^^^
                 fix: write `'.*disk.*'`
                   | t = LOAD 't' AS (error_message); a = FILTER t BY LOWER(error_message) MATCHES '.*disk.*';
+            "#]],
+        );
+        RULE.finds(
+            "t = LOAD 't' AS (line); a = FILTER t BY (chararray)line MATCHES 'disk';",
+            expect![[r#"
+                MATCHES must match the whole text, not a part of it
+                  | t = LOAD 't' AS (line); a = FILTER t BY (chararray)line MATCHES 'disk';
+                  |                                                                 ^^^^^^
+                fix: write `'.*disk.*'`
+                  | t = LOAD 't' AS (line); a = FILTER t BY (chararray)line MATCHES '.*disk.*';
             "#]],
         );
     }

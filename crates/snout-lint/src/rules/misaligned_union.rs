@@ -1,88 +1,120 @@
 use rustc_hash::FxHashMap;
 use snout_analysis::wording::count;
-use snout_data::Field;
-use snout_plan::{NodeId, Operator};
+use snout_analysis::{Analysis, unprefixed};
+use snout_data::{Field, Schema};
+use snout_plan::{Form, NodeId, Operator, Written};
 use snout_syntax::TextRange;
-use snout_syntax::ast;
-use snout_syntax::ast::OperatorKind;
 
-use crate::context::{Context, found};
+use crate::context::Context;
 use crate::rule::{Check, Rule, WARNING};
 
 pub(crate) const RULE: Rule = Rule {
     name: "misaligned-union",
     level: WARNING,
-    what: "Finds a UNION whose inputs have the same column in different places, or differ in width.",
-    why: "UNION goes by position, not by name. Columns in another order are mixed silently, and inputs of \
-        different widths leave the result without a schema. UNION ONSCHEMA goes by name.",
-    example: [
-        "old = LOAD 'old' AS (shop:chararray, city:chararray);\n\
+    what: "Finds a UNION whose inputs have the same column at different positions, or have different numbers of \
+        columns.",
+    why: "UNION matches columns by position, not by name. Columns in a different order are mixed without a warning, \
+        and inputs of different widths give a result without a schema. UNION ONSCHEMA matches columns by name.",
+    example: "old = LOAD 'old' AS (shop:chararray, city:chararray);\n\
         new = LOAD 'new' AS (city:chararray, shop:chararray);\n\
         both = UNION old, new;",
-        "old = LOAD 'old' AS (shop:chararray, city:chararray);\n\
+    corrected: "old = LOAD 'old' AS (shop:chararray, city:chararray);\n\
         new = LOAD 'new' AS (city:chararray, shop:chararray);\n\
         both = UNION ONSCHEMA old, new;",
-    ],
     check: Check::Node(check),
 };
 
+#[derive(Clone, Copy)]
+struct UnionInput<'a> {
+    node: NodeId,
+    row: &'a Schema,
+}
+
 fn check(context: &mut Context<'_>, node: NodeId, operator: &Operator) {
-    let (Operator::Union, Some(syntax)) = (operator, context.syntax(node)) else { return };
-    let OperatorKind::Union { inputs: written, on_schema: false } = &syntax.kind else { return };
-    let analysis = context.analysis;
-    // An input that needs casts gets a node of its own, which has the result's names.
-    let uncast_input = |(input, written): (NodeId, &ast::Relation)| {
-        let is_added =
-            !matches!(written, ast::Relation::Inline(_)) && analysis.statement_of(input) == analysis.statement_of(node);
-        if is_added { analysis.inputs(input).next().unwrap_or(input) } else { input }
+    let Operator::Union = operator else { return };
+    let Some(Written { form: Form::Union { on_schema: false }, keyword, .. }) = context.main_operator(node) else {
+        return;
     };
-    let inputs = analysis.inputs(node).zip(written).map(uncast_input);
-    let rows: Option<Vec<_>> = inputs
-        .map(|input| Some((input, analysis.schema(input).filter(|row| row.unseen_columns().is_none())?)))
-        .collect();
-    let Some([(first, first_row), others @ ..]) = rows.as_deref() else { return };
-    let positions: FxHashMap<&str, usize> =
-        first_row.iter().enumerate().filter_map(|(position, field)| Some((short_name(field)?, position))).collect();
-    for (other, row) in others {
-        let (first_name, other_name) = (context.name(*first), context.name(*other));
-        let message = if row.len() != first_row.len() {
-            format!(
-                "{first_name} has {} and {other_name} has {}, so the result has no schema",
-                count(first_row.len(), "column"),
-                row.len()
-            )
-        } else {
-            let moved = |(position, field)| {
-                let name = short_name(field)
-                    .filter(|name| short_name(&first_row[position]).is_some_and(|other| other != *name))?;
-                let there = *positions.get(name).filter(|there| row[**there].name().is_some())?;
-                Some((name, there, position))
-            };
-            let Some((name, there, here)) = row.iter().enumerate().find_map(moved) else { continue };
-            // Swapping the ends of edges or pairs is the usual way to get both directions.
-            if comes_from(context, *other, *first) || shares_an_input(context, *first, *other) {
-                continue;
-            }
-            format!("`{name}` is `${there}` in {first_name} but `${here}` in {other_name}, and UNION goes by position")
-        };
-        let mut finding = found(syntax.keyword, message);
-        if rows.iter().flatten().all(|(_, row)| row.iter().all(|field| field.name().is_some())) {
-            finding = finding.fix("go by name, with ONSCHEMA", TextRange::empty(syntax.keyword.end()), " ONSCHEMA");
-        }
-        return context.report(node, finding);
+    let Some(inputs) = written_inputs(context.analysis, node) else { return };
+    let Some(message) = first_misalignment(context, &inputs) else { return };
+    let mut finding = RULE.finding(*keyword, message);
+    if inputs.iter().all(|input| input.row.iter().all(|field| field.name().is_some())) {
+        finding = finding.fix("go by name, with ONSCHEMA", TextRange::empty(keyword.end()), " ONSCHEMA");
     }
+    context.report(node, finding);
+}
+
+/// The inputs before Pig arranges them. Returns `None` unless all of their columns are known.
+fn written_inputs(analysis: &Analysis, union: NodeId) -> Option<Vec<UnionInput<'_>>> {
+    let mut inputs = Vec::new();
+    for mut node in analysis.inputs(union) {
+        if *analysis.form(node) == Form::UnionArrangement {
+            node = analysis.inputs(node).next()?;
+        }
+        let row = analysis.schema(node)?;
+        if row.unseen_columns().is_some() {
+            return None;
+        }
+        inputs.push(UnionInput { node, row });
+    }
+    Some(inputs)
+}
+
+fn first_misalignment(context: &Context<'_>, inputs: &[UnionInput<'_>]) -> Option<String> {
+    let (first, others) = inputs.split_first()?;
+    let mut first_positions = FxHashMap::default();
+    for (position, field) in first.row.iter().enumerate() {
+        if let Some(name) = short_name(field) {
+            first_positions.insert(name, position);
+        }
+    }
+    for other in others {
+        let (first_name, other_name) = (context.name(first.node), context.name(other.node));
+        if other.row.len() != first.row.len() {
+            let (columns, other_width) = (count(first.row.len(), "column"), other.row.len());
+            return Some(format!(
+                "{first_name} has {columns} and {other_name} has {other_width}, so the result has no schema"
+            ));
+        }
+        // Swapping the columns of one relation is the usual way to get both directions of edges or pairs.
+        if let Some((name, there, here)) = moved_column(first.row, &first_positions, other.row)
+            && !are_closely_related(context.analysis, first.node, other.node)
+        {
+            return Some(format!(
+                "`{name}` is `${there}` in {first_name} but `${here}` in {other_name}, and UNION goes by position"
+            ));
+        }
+    }
+    None
+}
+
+/// A name that two rows of the same width have at different positions, with its position in each.
+fn moved_column<'a>(
+    first: &Schema,
+    first_positions: &FxHashMap<&str, usize>,
+    other: &'a Schema,
+) -> Option<(&'a str, usize, usize)> {
+    for (position, field) in other.iter().enumerate() {
+        if let Some(name) = short_name(field)
+            && let Some(name_in_first) = short_name(&first[position])
+            && name != name_in_first
+            && let Some(first_position) = first_positions.get(name)
+            && other[*first_position].name().is_some()
+        {
+            return Some((name, *first_position, position));
+        }
+    }
+    None
 }
 
 fn short_name(field: &Field) -> Option<&str> {
-    field.name()?.rsplit("::").next()
+    Some(unprefixed(field.name()?))
 }
 
-fn comes_from(context: &Context<'_>, node: NodeId, source: NodeId) -> bool {
-    context.analysis.inputs(node).any(|input| input == source)
-}
-
-fn shares_an_input(context: &Context<'_>, first: NodeId, other: NodeId) -> bool {
-    comes_from(context, first, other) || context.analysis.inputs(first).any(|input| comes_from(context, other, input))
+/// Whether one relation reads the other, or both read the same relation.
+fn are_closely_related(analysis: &Analysis, first: NodeId, other: NodeId) -> bool {
+    let other_inputs: Vec<NodeId> = analysis.inputs(other).collect();
+    other_inputs.contains(&first) || analysis.inputs(first).any(|input| input == other || other_inputs.contains(&input))
 }
 
 #[cfg(test)]
@@ -116,12 +148,22 @@ mod tests {
         RULE.finds(
             "a = UNION sales, shops;",
             expect![[r#"
-            `sales` has 6 columns and `shops` has 3, so the result has no schema
-              | a = UNION sales, shops;
-              |     ^^^^^
-            fix: go by name, with ONSCHEMA
-              | a = UNION ONSCHEMA sales, shops;
-        "#]],
+                `sales` has 6 columns and `shops` has 3, so the result has no schema
+                  | a = UNION sales, shops;
+                  |     ^^^^^
+                fix: go by name, with ONSCHEMA
+                  | a = UNION ONSCHEMA sales, shops;
+            "#]],
+        );
+        RULE.finds(
+            "b = LOAD 'b' AS (x:int, y:long); a = UNION b, (LOAD 'c' AS (y:int, x:int));",
+            expect![[r#"
+                `y` is `$1` in `b` but `$0` in the relation, and UNION goes by position
+                  | b = LOAD 'b' AS (x:int, y:long); a = UNION b, (LOAD 'c' AS (y:int, x:int));
+                  |                                      ^^^^^
+                fix: go by name, with ONSCHEMA
+                  | b = LOAD 'b' AS (x:int, y:long); a = UNION ONSCHEMA b, (LOAD 'c' AS (y:int, x:int));
+            "#]],
         );
     }
 

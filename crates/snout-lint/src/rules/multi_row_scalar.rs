@@ -1,64 +1,77 @@
 use snout_analysis::positions_named;
-use snout_data::{Field, Schema};
+use snout_data::Schema;
 use snout_plan::{Expr, ExprKind};
-use snout_syntax::{TextRange, TextSize};
+use snout_syntax::TextRange;
 
-use crate::context::{Context, Site, found};
-use crate::rule::{Check, Rule, WARNING};
+use crate::context::Context;
+use crate::rule::{Check, Rule, Suggest, WARNING};
+use crate::walk::ExprScope;
 
 pub(crate) const RULE: Rule = Rule {
     name: "multi-row-scalar",
     level: WARNING,
     what: "Finds `relation.field` where the relation may have several rows.",
-    why: "Outside a bag, a dot after an alias reads the whole relation as one value. The job fails with \
-        \"Scalar has more than one row in the output\" as soon as there are two rows, so a small test \
-        passes. After a JOIN, `relation::field` was meant.",
-    example: [
-        "sales = LOAD 'sales' AS (shop:chararray, units:int, price:double);\n\
+    why: "If `relation` is not a bag in the current row, `relation.field` reads the whole relation as a scalar. The \
+        job fails with \"Scalar has more than one row in the output\" as soon as the relation has two rows, so a very \
+        small test may pass. After a JOIN, write `relation::field`.",
+    example: "sales = LOAD 'sales' AS (shop:chararray, units:int, price:double);\n\
         shops = LOAD 'shops' AS (shop:chararray, city:chararray);\n\
         both = JOIN sales BY shop, shops BY shop;\n\
         cities = FOREACH both GENERATE shops.city, price;",
-        "sales = LOAD 'sales' AS (shop:chararray, units:int, price:double);\n\
+    corrected: "sales = LOAD 'sales' AS (shop:chararray, units:int, price:double);\n\
         shops = LOAD 'shops' AS (shop:chararray, city:chararray);\n\
         both = JOIN sales BY shop, shops BY shop;\n\
         cities = FOREACH both GENERATE shops::city, price;",
-    ],
     check: Check::Expr(check),
 };
 
-fn check(context: &mut Context<'_>, site: &Site<'_>, expr: &Expr) {
+fn check(context: &mut Context<'_>, scope: &ExprScope<'_>, expr: &Expr) {
     let ExprKind::Scalar { relation, .. } = expr.kind else { return };
-    let Some(relation) = context.analysis.scalars(site.node).nth(relation) else { return };
-    // A cast to the type that it has already leaves no node, and is part of its text.
-    let written = context.text(site.node, expr.range).rsplit(')').next().unwrap_or_default();
-    let at = TextRange::new(expr.range.end() - TextSize::of(written), expr.range.end());
-    let Some((alias, field)) = written.split_once('.').map(|(alias, field)| (alias.trim(), field.trim())) else {
-        return;
-    };
+    let Some(relation) = context.analysis.scalars(scope.node).nth(relation) else { return };
     if context.has_one_row(relation) != Some(false) {
         return;
     }
-    let finding =
-        found(at, format!("`{alias}.{field}` reads all of `{alias}` as one value, but it may have many rows"))
-            .note("the job fails if there is more than one");
-    let row = site.input.and_then(|input| context.analysis.schema(input));
-    let finding = match row.and_then(|row| meant(row, alias, field)) {
-        Some(meant) => finding.fix(format!("write `{meant}`"), at, meant),
-        None if site.input == Some(relation) => finding.fix(format!("write `{field}`"), at, field),
-        None => finding,
-    };
-    context.report(site.node, finding);
+    let &[alias_use, .., field_use] = context.references.within(scope.node, expr) else { return };
+    let (alias, field) = (context.text(scope.node, alias_use.range), context.text(scope.node, field_use.range));
+    // The expression's range may include a cast that changes nothing, as in `(int)shops.staff`.
+    let at = TextRange::new(alias_use.range.start(), expr.range.end());
+    let mut finding = RULE
+        .finding(at, format!("`{alias}.{field}` reads all of `{alias}` as one value, but it may have many rows"))
+        .note("the job fails if there is more than one");
+    // Replacing `shops.(staff)` or `(int)(shops.staff)` could unbalance the parentheses.
+    let ends_with_field = field_use.range.end() == expr.range.end();
+    if let Some(input) = scope.input
+        && ends_with_field
+    {
+        if let Some(intended) = intended_column(context.analysis.schema(input), alias, field) {
+            finding = finding.suggest(at, &intended);
+        } else if input == relation {
+            finding = finding.suggest(at, field);
+        }
+    }
+    context.report(scope.node, finding);
 }
 
-/// The column of the row, or the field of its bag, that the scalar probably stands for.
-fn meant(row: &Schema, alias: &str, field: &str) -> Option<String> {
-    let find = |row: &Schema, name: &str| positions_named(row, name).len() == 1;
-    let names = [format!("{alias}::{field}"), field.to_owned()];
-    let in_bag = |bag: &Field| {
-        let inner = names.iter().find(|name| bag.ty.fields().is_some_and(|fields| find(fields, name)))?;
-        Some(format!("{}.{inner}", bag.name()?))
-    };
-    names.iter().find(|name| find(row, name)).cloned().or_else(|| row.iter().find_map(in_bag))
+/// The column of the row, or the field of one of its bags, that the scalar probably stands for.
+fn intended_column(row: Option<&Schema>, alias: &str, field: &str) -> Option<String> {
+    let row = row?;
+    let candidates = [format!("{alias}::{field}"), field.to_owned()];
+    if let Some(name) = unambiguous_name(row, &candidates) {
+        return Some(name.clone());
+    }
+    for column in row.iter() {
+        if let Some(inner_fields) = column.ty.fields()
+            && let Some(inner) = unambiguous_name(inner_fields, &candidates)
+            && let Some(outer) = column.name()
+        {
+            return Some(format!("{outer}.{inner}"));
+        }
+    }
+    None
+}
+
+fn unambiguous_name<'a>(row: &Schema, candidates: &'a [String]) -> Option<&'a String> {
+    candidates.iter().find(|name| positions_named(row, name).len() == 1)
 }
 
 #[cfg(test)]
@@ -72,24 +85,24 @@ mod tests {
         RULE.finds(
             "a = FOREACH either GENERATE shops.city;",
             expect![[r#"
-            `shops.city` reads all of `shops` as one value, but it may have many rows
-              | a = FOREACH either GENERATE shops.city;
-              |                             ^^^^^^^^^^
-            note: the job fails if there is more than one
-            fix: write `shops::city`
-              | a = FOREACH either GENERATE shops::city;
-        "#]],
+                `shops.city` reads all of `shops` as one value, but it may have many rows
+                  | a = FOREACH either GENERATE shops.city;
+                  |                             ^^^^^^^^^^
+                note: the job fails if there is more than one
+                fix: write `shops::city`
+                  | a = FOREACH either GENERATE shops::city;
+            "#]],
         );
         RULE.finds(
             "a = FILTER sales BY sales.units > 1;",
             expect![[r#"
-            `sales.units` reads all of `sales` as one value, but it may have many rows
-              | a = FILTER sales BY sales.units > 1;
-              |                     ^^^^^^^^^^^
-            note: the job fails if there is more than one
-            fix: write `units`
-              | a = FILTER sales BY units > 1;
-        "#]],
+                `sales.units` reads all of `sales` as one value, but it may have many rows
+                  | a = FILTER sales BY sales.units > 1;
+                  |                     ^^^^^^^^^^^
+                note: the job fails if there is more than one
+                fix: write `units`
+                  | a = FILTER sales BY units > 1;
+            "#]],
         );
         RULE.finds(
             "b = DISTINCT sales; c = GROUP b BY shop; a = FOREACH c GENERATE BagToString(TOBAG(sales.item));",
@@ -105,42 +118,51 @@ mod tests {
         RULE.finds(
             "a = FOREACH either GENERATE (int)shops.staff;",
             expect![[r#"
-            `shops.staff` reads all of `shops` as one value, but it may have many rows
-              | a = FOREACH either GENERATE (int)shops.staff;
-              |                                  ^^^^^^^^^^^
-            note: the job fails if there is more than one
-            fix: write `shops::staff`
-              | a = FOREACH either GENERATE (int)shops::staff;
-        "#]],
+                `shops.staff` reads all of `shops` as one value, but it may have many rows
+                  | a = FOREACH either GENERATE (int)shops.staff;
+                  |                                  ^^^^^^^^^^^
+                note: the job fails if there is more than one
+                fix: write `shops::staff`
+                  | a = FOREACH either GENERATE (int)shops::staff;
+            "#]],
         );
         RULE.finds(
             "a = FILTER sales BY units > shops.staff;",
             expect![[r#"
-            `shops.staff` reads all of `shops` as one value, but it may have many rows
-              | a = FILTER sales BY units > shops.staff;
-              |                             ^^^^^^^^^^^
-            note: the job fails if there is more than one
-        "#]],
+                `shops.staff` reads all of `shops` as one value, but it may have many rows
+                  | a = FILTER sales BY units > shops.staff;
+                  |                             ^^^^^^^^^^^
+                note: the job fails if there is more than one
+            "#]],
         );
         RULE.finds(
             "a = FILTER sales BY units > shops.$2;",
             expect![[r#"
-            `shops.$2` reads all of `shops` as one value, but it may have many rows
-              | a = FILTER sales BY units > shops.$2;
-              |                             ^^^^^^^^
-            note: the job fails if there is more than one
-        "#]],
+                `shops.$2` reads all of `shops` as one value, but it may have many rows
+                  | a = FILTER sales BY units > shops.$2;
+                  |                             ^^^^^^^^
+                note: the job fails if there is more than one
+            "#]],
         );
         RULE.finds(
             "a = FOREACH either GENERATE (long)shops.staff;",
             expect![[r#"
-            `shops.staff` reads all of `shops` as one value, but it may have many rows
-              | a = FOREACH either GENERATE (long)shops.staff;
-              |                                   ^^^^^^^^^^^
-            note: the job fails if there is more than one
-            fix: write `shops::staff`
-              | a = FOREACH either GENERATE (long)shops::staff;
-        "#]],
+                `shops.staff` reads all of `shops` as one value, but it may have many rows
+                  | a = FOREACH either GENERATE (long)shops.staff;
+                  |                                   ^^^^^^^^^^^
+                note: the job fails if there is more than one
+                fix: write `shops::staff`
+                  | a = FOREACH either GENERATE (long)shops::staff;
+            "#]],
+        );
+        RULE.finds(
+            "a = FOREACH either GENERATE shops.(city);",
+            expect![[r#"
+                `shops.city` reads all of `shops` as one value, but it may have many rows
+                  | a = FOREACH either GENERATE shops.(city);
+                  |                             ^^^^^^^^^^^^
+                note: the job fails if there is more than one
+            "#]],
         );
     }
 

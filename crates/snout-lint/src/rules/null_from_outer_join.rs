@@ -1,51 +1,54 @@
 use snout_data::Arithmetic;
+use snout_functions::Role;
 use snout_plan::{Expr, ExprKind};
 
-use crate::context::{Context, Site, found};
+use crate::context::Context;
 use crate::expressions::called;
 use crate::rule::{Check, HINT, Rule};
+use crate::walk::ExprScope;
 
 pub(crate) const RULE: Rule = Rule {
     name: "null-from-outer-join",
     level: HINT,
-    what: "Finds CONCAT or arithmetic on a column that an outer JOIN fills with nulls.",
-    why: "One null makes the whole result null, so the unmatched rows lose the other operand too.",
-    example: [
-        "sales = LOAD 'sales' AS (shop:chararray, units:int, price:double);\n\
+    what: "Finds CONCAT, `+` or `-` on a column that an outer JOIN fills with nulls.",
+    why: "If one operand is null, the whole result is null. The unmatched rows therefore lose the value of the other \
+        operand too.",
+    example: "sales = LOAD 'sales' AS (shop:chararray, units:int, price:double);\n\
         shops = LOAD 'shops' AS (shop:chararray, city:chararray);\n\
         both = JOIN sales BY shop LEFT OUTER, shops BY shop;\n\
         labels = FOREACH both GENERATE CONCAT(sales::shop, city);",
-        "sales = LOAD 'sales' AS (shop:chararray, units:int, price:double);\n\
+    corrected: "sales = LOAD 'sales' AS (shop:chararray, units:int, price:double);\n\
         shops = LOAD 'shops' AS (shop:chararray, city:chararray);\n\
         both = JOIN sales BY shop LEFT OUTER, shops BY shop;\n\
         labels = FOREACH both GENERATE CONCAT(sales::shop, (city IS NULL ? '' : city));",
-    ],
     check: Check::Expr(check),
 };
 
-fn check(context: &mut Context<'_>, site: &Site<'_>, expr: &Expr) {
-    if site.output.is_none() || !context.may_follow_outer_join(site.node) {
+fn check(context: &mut Context<'_>, scope: &ExprScope<'_>, expr: &Expr) {
+    if scope.output.is_none() || !context.may_follow_outer_join(scope.node) {
         return;
     }
-    let operands = match (&expr.kind, called(expr)) {
-        (ExprKind::Arithmetic { operator: Arithmetic::Add | Arithmetic::Subtract, .. }, _)
-        | (_, Some(("StringConcat" | "CONCAT", _))) => expr.operands(),
-        _ => return,
-    };
-    let joins: Vec<_> = operands
-        .iter()
-        .filter_map(|operand| Some((operand, context.outer_join_of(context.column(site, operand, &[])?))))
-        .collect();
-    let Some((operand, Some(join))) =
-        joins.iter().find(|(_, join)| join.is_some()).filter(|_| joins.iter().any(|(_, join)| join.is_none()))
-    else {
+    let is_sum = matches!(expr.kind, ExprKind::Arithmetic { operator: Arithmetic::Add | Arithmetic::Subtract, .. });
+    if !is_sum && !matches!(called(expr), Some((Role::Concat, _))) {
         return;
-    };
-    let message = format!(
-        "{} is null in the rows without a match, and so is this whole result",
-        context.quote(site.node, operand.range)
-    );
-    context.report_with(site.node, found(operand.range, message), *join, "this fills it with nulls");
+    }
+    let mut first_nullable = None;
+    let mut loses_another_column = false;
+    for operand in expr.operands() {
+        let Some(column) = context.column(scope, operand, &[]) else { continue };
+        if let Some(join) = context.outer_join_of(column) {
+            first_nullable.get_or_insert((operand, join));
+        } else {
+            loses_another_column = true;
+        }
+    }
+    if let Some((operand, join)) = first_nullable
+        && loses_another_column
+    {
+        let quoted = context.quote(scope.node, operand.range);
+        let message = format!("{quoted} is null in the rows without a match, and so is this whole result");
+        context.report_with(scope.node, RULE.finding(operand.range, message), join, "this fills it with nulls");
+    }
 }
 
 #[cfg(test)]
@@ -59,13 +62,13 @@ mod tests {
         RULE.finds(
             "a = FOREACH either GENERATE units + staff;",
             expect![[r#"
-            `staff` is null in the rows without a match, and so is this whole result
-              | a = FOREACH either GENERATE units + staff;
-              |                                     ^^^^^
-            label: this fills it with nulls
-              | either = JOIN sales BY shop LEFT OUTER, shops BY shop;
-              |          ----
-        "#]],
+                `staff` is null in the rows without a match, and so is this whole result
+                  | a = FOREACH either GENERATE units + staff;
+                  |                                     ^^^^^
+                label: this fills it with nulls
+                  | either = JOIN sales BY shop LEFT OUTER, shops BY shop;
+                  |          ----
+            "#]],
         );
     }
 

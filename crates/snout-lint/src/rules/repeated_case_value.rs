@@ -3,37 +3,37 @@ use snout_data::Value;
 use snout_plan::{Expr, ExprKind};
 use snout_syntax::TextRange;
 
-use crate::context::{Context, Site, found};
+use crate::context::Context;
 use crate::expressions::constant;
 use crate::rule::{Check, Rule, WARNING};
+use crate::walk::ExprScope;
 
 pub(crate) const RULE: Rule = Rule {
     name: "repeated-case-value",
     level: WARNING,
-    what: "Finds a CASE that has the same value after two WHENs.",
-    why: "Only one of the branches can be taken, and in Pig it is the last, not the first.",
-    example: [
-        "sales = LOAD 'sales' AS (shop:chararray, units:int, price:double);\n\
+    what: "Finds a CASE in which two WHEN branches have the same value.",
+    why: "Only one of the two branches can be taken. Unlike SQL, Pig takes the last one.",
+    example: "sales = LOAD 'sales' AS (shop:chararray, units:int, price:double);\n\
         sizes = FOREACH sales GENERATE (CASE units WHEN 1 THEN 'one' WHEN 1 THEN 'two' END);",
-        "sales = LOAD 'sales' AS (shop:chararray, units:int, price:double);\n\
+    corrected: "sales = LOAD 'sales' AS (shop:chararray, units:int, price:double);\n\
         sizes = FOREACH sales GENERATE (CASE units WHEN 1 THEN 'one' WHEN 2 THEN 'two' END);",
-    ],
     check: Check::Expr(check),
 };
 
-fn check(context: &mut Context<'_>, site: &Site<'_>, expr: &Expr) {
+/// See the conformance case validators/case-with-repeated-value.
+fn check(context: &mut Context<'_>, scope: &ExprScope<'_>, expr: &Expr) {
     let ExprKind::Conditional { branches, .. } = &expr.kind else { return };
+    if !scope.is_case_of_value(expr) {
+        return;
+    }
+    // The plan lists the branches in the order in which Pig tries them, from the last to the first.
     let mut seen = FxHashMap::<&Value, TextRange>::default();
     for (condition, _) in branches {
-        // After WHEN only the value is written, so the comparison has its range.
-        let ExprKind::Compare { right, .. } = &condition.kind else { return };
-        let Some(value) = constant(right).filter(|_| right.range == condition.range) else { continue };
-        if let Some(later) = seen.insert(value, right.range) {
-            context.report(
-                site.node,
-                found(right.range, "this branch is never taken")
-                    .related(later, "this one has the same value, and wins"),
-            );
+        let ExprKind::Compare { right: when, .. } = &condition.kind else { return };
+        let Some(value) = constant(when) else { continue };
+        if let Some(later) = seen.insert(value, when.range) {
+            let finding = RULE.finding(when.range, "this branch is never taken");
+            context.report(scope.node, finding.related(later, "this one has the same value, and wins"));
         }
     }
 }

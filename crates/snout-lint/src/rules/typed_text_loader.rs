@@ -1,35 +1,40 @@
 use snout_analysis::wording::a_type;
 use snout_data::Type;
-use snout_plan::{Class, NodeId, Operator};
-use snout_syntax::ast::OperatorKind;
+use snout_plan::{NodeId, Operator};
+use snout_syntax::ast;
 
-use crate::context::{Context, found};
+use crate::context::Context;
 use crate::rule::{Check, Rule, WARNING};
 
 pub(crate) const RULE: Rule = Rule {
     name: "typed-text-loader",
     level: WARNING,
     what: "Finds TextLoader with a column that is not text, or with several columns.",
-    why: "TextLoader gives each line as one field, and converts it to nothing but a chararray. A number \
-        fails the job, and further columns are null.",
-    example: ["ids = LOAD 'ids' USING TextLoader() AS (id:int);", "ids = LOAD 'ids' USING PigStorage() AS (id:int);"],
+    why: "TextLoader returns each line as one field, and can convert that field only to a chararray. Any other type \
+        fails the job, and any further columns are null.",
+    example: "ids = LOAD 'ids' USING TextLoader() AS (id:int);",
+    corrected: "ids = LOAD 'ids' USING PigStorage() AS (id:int);",
     check: Check::Node(check),
 };
 
+/// See the conformance case storage/textloader-line-declared-as-int-fails.
 fn check(context: &mut Context<'_>, node: NodeId, operator: &Operator) {
     let Operator::Load(load) = operator else { return };
-    if !matches!(load.loader.class, Class::Bundled(loader) if loader.name() == "TextLoader") {
+    if !load.loader.facts().reads_whole_lines {
         return;
     }
-    let Some(OperatorKind::Load(syntax)) = context.syntax(node).map(|syntax| &syntax.kind) else { return };
-    let Some((clause, row)) = syntax.schema.as_ref().zip(context.analysis.schema(node)) else { return };
+    let Some(ast::Load { schema: Some(clause), .. }) = context.load_syntax(node) else { return };
+    let Some(row) = context.analysis.schema(node) else { return };
+    if row.iter().any(|field| field.ty.unseen_cause().is_some()) {
+        return;
+    }
     let message = match &row[..] {
-        _ if row.iter().any(|field| field.ty.unseen_cause().is_some()) => return,
         [only] if matches!(only.ty, Type::Chararray | Type::Bytearray) => return,
         [only] => format!("TextLoader cannot make {} of a line, so this fails the job", a_type(&only.ty)),
         _ => "TextLoader gives each line as one field, so the others are null".to_owned(),
     };
-    context.report(node, found(clause.range, message).note("PigStorage splits lines into fields, and converts them"));
+    let finding = RULE.finding(clause.range, message).note("PigStorage splits lines into fields, and converts them");
+    context.report(node, finding);
 }
 
 #[cfg(test)]
@@ -43,11 +48,11 @@ mod tests {
         RULE.finds(
             "a = LOAD 'a' USING TextLoader() AS (x:chararray, y:chararray);",
             expect![[r#"
-            TextLoader gives each line as one field, so the others are null
-              | a = LOAD 'a' USING TextLoader() AS (x:chararray, y:chararray);
-              |                                    ^^^^^^^^^^^^^^^^^^^^^^^^^^
-            note: PigStorage splits lines into fields, and converts them
-        "#]],
+                TextLoader gives each line as one field, so the others are null
+                  | a = LOAD 'a' USING TextLoader() AS (x:chararray, y:chararray);
+                  |                                    ^^^^^^^^^^^^^^^^^^^^^^^^^^
+                note: PigStorage splits lines into fields, and converts them
+            "#]],
         );
     }
 

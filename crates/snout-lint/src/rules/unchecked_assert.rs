@@ -1,33 +1,32 @@
 use snout_plan::{NodeId, Operator};
 
-use crate::context::{Context, found};
+use crate::context::Context;
 use crate::rule::{Check, Rule, WARNING};
 
 pub(crate) const RULE: Rule = Rule {
     name: "unchecked-assert",
     level: WARNING,
-    what: "Finds an ASSERT after which nothing reads its relation.",
-    why: "An ASSERT is a step in the flow, which takes over the alias. It is checked only for the statements \
-        after it, so one at the end of a script checks nothing.",
-    example: [
-        "sales = LOAD 'sales' AS (shop:chararray, units:int, price:double);\n\
+    what: "Finds an ASSERT whose relation is not used afterwards.",
+    why: "An ASSERT is an operator that redefines its alias, so Pig checks it only when a later statement uses that \
+        alias. An ASSERT at the end of a script checks nothing.",
+    example: "sales = LOAD 'sales' AS (shop:chararray, units:int, price:double);\n\
         STORE sales INTO 'out';\n\
         ASSERT sales BY price > 0;",
-        "sales = LOAD 'sales' AS (shop:chararray, units:int, price:double);\n\
+    corrected: "sales = LOAD 'sales' AS (shop:chararray, units:int, price:double);\n\
         ASSERT sales BY price > 0;\n\
         STORE sales INTO 'out';",
-    ],
     check: Check::Node(check),
 };
 
 fn check(context: &mut Context<'_>, node: NodeId, operator: &Operator) {
     let Operator::Assert { .. } = operator else { return };
-    let is_read = !context.readers(node).is_empty() || context.is_shown(node) || context.placed(node).is_speculative;
-    if let Some(syntax) = context.syntax(node).filter(|_| !is_read && context.has_output) {
-        let message = format!("this is never checked, because nothing after it reads {}", context.name(node));
-        context
-            .report(node, found(syntax.keyword, message).note("move it above the statements that read the relation"));
+    let Some(written) = context.main_operator(node) else { return };
+    if !context.has_output || context.is_used(node) || context.analysis.placed(node).is_speculative {
+        return;
     }
+    let message = format!("this is never checked, because nothing after it reads {}", context.name(node));
+    let finding = RULE.finding(written.keyword, message).note("move it above the statements that read the relation");
+    context.report(node, finding);
 }
 
 #[cfg(test)]
@@ -41,11 +40,11 @@ mod tests {
         RULE.finds(
             "a = LIMIT sales 1; ASSERT sales BY units > 0; DUMP a;",
             expect![[r#"
-            this is never checked, because nothing after it reads `sales`
-              | a = LIMIT sales 1; ASSERT sales BY units > 0; DUMP a;
-              |                    ^^^^^^
-            note: move it above the statements that read the relation
-        "#]],
+                this is never checked, because nothing after it reads `sales`
+                  | a = LIMIT sales 1; ASSERT sales BY units > 0; DUMP a;
+                  |                    ^^^^^^
+                note: move it above the statements that read the relation
+            "#]],
         );
     }
 

@@ -1,21 +1,19 @@
 use snout_functions::properties::unsupported_effect;
 use snout_plan::Action;
-use snout_syntax::Span;
+use snout_syntax::{Diagnostic, Span};
 
-use crate::context::{Context, found};
+use crate::context::Context;
 use crate::rule::{Check, Rule, WARNING};
 
 pub(crate) const RULE: Rule = Rule {
     name: "unsupported-property",
     level: WARNING,
-    what: "Finds a property that changes Pig's results in a way that snout cannot follow.",
-    why: "`snout run`, previews and tests refuse the script, because their rows would not be Pig's. Remove the \
+    what: "Finds a property that changes Pig's results in a way that snout does not implement.",
+    why: "`snout run`, previews and tests refuse the script, because their rows would differ from Pig's. Remove the \
         property for local runs, or use `snout run --engine pig`.",
-    example: [
-        "SET mapreduce.input.pathFilter.class 'com.example.NoTemporaryFiles';\n\
+    example: "SET mapreduce.input.pathFilter.class 'com.example.NoTemporaryFiles';\n\
         sales = LOAD 'sales' AS (shop:chararray, units:int, price:double);",
-        "sales = LOAD 'sales/*.tsv' AS (shop:chararray, units:int, price:double);",
-    ],
+    corrected: "sales = LOAD 'sales/*.tsv' AS (shop:chararray, units:int, price:double);",
     check: Check::Script(check),
 };
 
@@ -23,22 +21,21 @@ fn check(context: &mut Context<'_>) {
     let analysis = context.analysis;
     for (key, value) in &analysis.settings().properties {
         if let Some(effect) = unsupported_effect(key, value) {
-            let finding = found(Span::default(), message(key, effect));
-            context
-                .push(finding.note("it is set on the command line, in snout.toml or in one of Pig's start-up files"));
+            let note = "it is set on the command line, in snout.toml or in one of Pig's start-up files";
+            context.report_at_span(finding(Span::default(), key, effect).note(note));
         }
     }
     for step in &analysis.steps {
         if let Action::Set { key: Some(key), value: Some(value) } = &step.action
             && let Some(effect) = unsupported_effect(key, value)
         {
-            context.push(found(step.span, message(key, effect)));
+            context.report_at_span(finding(step.span, key, effect));
         }
     }
 }
 
-fn message(key: &str, effect: &str) -> String {
-    format!("`{key}` {effect}, so snout cannot run this script")
+fn finding(at: Span, key: &str, effect: &str) -> Diagnostic {
+    RULE.finding(at, format!("`{key}` {effect}, so snout cannot run this script"))
 }
 
 #[cfg(test)]

@@ -1,32 +1,33 @@
 use snout_data::Type;
-use snout_plan::{NodeId, Operator};
+use snout_plan::{NodeId, Operator, SortKey};
 
-use crate::context::{Context, Site, found};
+use crate::context::Context;
 use crate::rule::{Check, HINT, Rule};
 
 pub(crate) const RULE: Rule = Rule {
     name: "untyped-order",
     level: HINT,
     what: "Finds ORDER or RANK by a column without a type.",
-    why: "A bytearray sorts as bytes, so 10 comes before 9. Declaring the type gives the order that was \
-        meant, and for text it says that this is the one.",
-    example: [
-        "scores = LOAD 'scores' AS (name, points);\n\
+    why: "Pig sorts a bytearray byte by byte, so 10 comes before 9. Declare a numeric type to sort by value, or \
+        chararray to show that text order is intended.",
+    example: "scores = LOAD 'scores' AS (name, points);\n\
         best = ORDER scores BY points DESC;",
-        "scores = LOAD 'scores' AS (name, points:int);\n\
+    corrected: "scores = LOAD 'scores' AS (name, points:int);\n\
         best = ORDER scores BY points DESC;",
-    ],
     check: Check::Node(check),
 };
 
 fn check(context: &mut Context<'_>, node: NodeId, operator: &Operator) {
     let (Operator::Order { keys, .. } | Operator::Rank { keys, .. }) = operator else { return };
-    let site = Site::new(node, context.analysis.inputs(node).next());
-    let mut untyped = keys.iter().map(|key| &key.key).filter(|key| key.ty == Type::Bytearray);
-    if let Some(key) = untyped.find(|key| context.loaded(&site, key).is_some_and(|(_, loader)| loader == "PigStorage"))
-    {
-        let message = format!("{} has no type, so it sorts as bytes, with 10 before 9", context.quote(node, key.range));
-        context.report(node, found(key.range, message).note("give it a type in the LOAD's AS"));
+    for SortKey { key, .. } in keys {
+        if key.ty == Type::Bytearray
+            && let Some((_, loader)) = context.loaded(&context.scope(node), key)
+            && loader.is_plain_text
+        {
+            let quoted = context.quote(node, key.range);
+            let message = format!("{quoted} has no type, so it sorts as bytes, with 10 before 9");
+            return context.report(node, RULE.finding(key.range, message).note("give it a type in the LOAD's AS"));
+        }
     }
 }
 
@@ -41,11 +42,11 @@ mod tests {
         RULE.finds(
             "a = ORDER sales BY shop, note;",
             expect![[r#"
-            `note` has no type, so it sorts as bytes, with 10 before 9
-              | a = ORDER sales BY shop, note;
-              |                          ^^^^
-            note: give it a type in the LOAD's AS
-        "#]],
+                `note` has no type, so it sorts as bytes, with 10 before 9
+                  | a = ORDER sales BY shop, note;
+                  |                          ^^^^
+                note: give it a type in the LOAD's AS
+            "#]],
         );
     }
 

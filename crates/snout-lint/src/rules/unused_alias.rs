@@ -1,63 +1,60 @@
-use snout_data::Unseen;
-use snout_plan::NodeId;
-use snout_syntax::ast::{OperatorKind, Statement};
+use snout_plan::{Form, NodeId};
+use snout_syntax::ast::Statement;
 
-use crate::context::{Context, found};
+use crate::context::Context;
 use crate::rule::{Check, Rule, WARNING};
 
 pub(crate) const RULE: Rule = Rule {
     name: "unused-alias",
     level: WARNING,
-    what: "Finds a relation that nothing reads, stores or shows.",
-    why: "Pig runs only what a STORE or DUMP needs. A step that is bypassed by mistake, such as a FILTER \
-        that cleans the data, is skipped without a word.",
-    example: [
-        "sales = LOAD 'sales' AS (shop:chararray, units:int, price:double);\n\
+    what: "Finds a relation that is never read, stored or printed.",
+    why: "Pig runs only the statements that a STORE or a DUMP needs. If a later statement names the wrong alias, Pig \
+        skips the bypassed statement, such as a FILTER that cleans the data, without a warning.",
+    example: "sales = LOAD 'sales' AS (shop:chararray, units:int, price:double);\n\
         valid = FILTER sales BY price > 0;\n\
         STORE sales INTO 'out';",
-        "sales = LOAD 'sales' AS (shop:chararray, units:int, price:double);\n\
+    corrected: "sales = LOAD 'sales' AS (shop:chararray, units:int, price:double);\n\
         valid = FILTER sales BY price > 0;\n\
         STORE valid INTO 'out';",
-    ],
     check: Check::Script(check),
 };
 
 fn check(context: &mut Context<'_>) {
     let analysis = context.analysis;
-    // What could not be read may be the very statement that uses it.
-    let is_unread = |node: NodeId| analysis.operator(node).is_none() && !context.placed(node).is_speculative;
-    let is_unreadable = |statement: &Statement| matches!(statement, Statement::Unreadable(_));
-    let is_last = |node: &NodeId| context.readers(*node).is_empty() && !context.is_shown(*node);
-    let unused: Vec<NodeId> = analysis.nodes().filter(is_last).collect();
-    if !context.has_output
-        || analysis.nodes().any(is_unread)
-        || analysis.statements.iter().any(|placed| is_unreadable(&placed.statement.syntax))
-        || analysis.unseen.iter().any(|(cause, _)| matches!(**cause, Unseen::File(_)))
-    {
+    // A statement that snout could not read or see may be the one that uses the relation.
+    let has_unreadable =
+        analysis.statements.iter().any(|placed| matches!(placed.statement.syntax, Statement::Unreadable(_)));
+    if !context.has_output || has_unreadable || context.has_stand_in() || context.has_unseen_file() {
         return;
     }
-    for node in unused {
-        let placed = context.placed(node);
-        let Statement::Operator { alias: Some(alias), operator } = &placed.statement.syntax else { continue };
-        let is_store = matches!(operator.kind, OperatorKind::Store(_));
-        if is_store || placed.is_speculative || placed.call.is_some() || context.syntax(node).is_none() {
-            continue;
-        }
-        let finding = found(alias.range, format!("`{}` is never used, so Pig does not compute it", alias.text));
-        let mut readers = analysis.inputs(node).map(|input| context.readers(input));
-        let bypass = readers.find_map(|all| all.get(all.partition_point(|reader| *reader <= node)).copied());
-        match bypass.filter(|_| {
-            matches!(
-                operator.kind,
-                OperatorKind::Filter { .. } | OperatorKind::Distinct(_) | OperatorKind::Order { .. }
-            )
-        }) {
-            Some(reader) => {
-                context.report_with(node, finding, reader, &format!("this reads its input, not `{}`", alias.text))
-            }
-            None => context.report(node, finding),
+    for node in analysis.nodes() {
+        if !context.is_used(node) {
+            check_unused_node(context, node);
         }
     }
+}
+
+fn check_unused_node(context: &mut Context<'_>, node: NodeId) {
+    let placed = context.analysis.placed(node);
+    let Statement::Operator { alias: Some(alias), .. } = &placed.statement.syntax else { return };
+    let Some(written) = context.main_operator(node) else { return };
+    if written.form == Form::Store || placed.is_speculative || placed.call.is_some() {
+        return;
+    }
+    let finding = RULE.finding(alias.range, format!("`{}` is never used, so Pig does not compute it", alias.text));
+    // These operators keep the schema, so a later statement can read their input by mistake without an error.
+    if matches!(written.form, Form::Filter | Form::Distinct | Form::Order)
+        && let Some(reader) = next_reader_of_input(context, node)
+    {
+        context.report_with(node, finding, reader, &format!("this reads its input, not `{}`", alias.text));
+    } else {
+        context.report(node, finding);
+    }
+}
+
+fn next_reader_of_input(context: &Context<'_>, node: NodeId) -> Option<NodeId> {
+    let readers = context.readers(context.analysis.inputs(node).next()?);
+    readers.get(readers.partition_point(|reader| *reader <= node)).copied()
 }
 
 #[cfg(test)]
@@ -71,18 +68,18 @@ mod tests {
         RULE.finds(
             "b = DISTINCT sales; a = LIMIT b 1; DUMP sales;",
             expect![[r#"
-            `a` is never used, so Pig does not compute it
-              | b = DISTINCT sales; a = LIMIT b 1; DUMP sales;
-              |                     ^
-        "#]],
+                `a` is never used, so Pig does not compute it
+                  | b = DISTINCT sales; a = LIMIT b 1; DUMP sales;
+                  |                     ^
+            "#]],
         );
         RULE.finds(
             "a = LIMIT sales 1; a = LIMIT sales 2; DUMP a;",
             expect![[r#"
-            `a` is never used, so Pig does not compute it
-              | a = LIMIT sales 1; a = LIMIT sales 2; DUMP a;
-              | ^
-        "#]],
+                `a` is never used, so Pig does not compute it
+                  | a = LIMIT sales 1; a = LIMIT sales 2; DUMP a;
+                  | ^
+            "#]],
         );
     }
 

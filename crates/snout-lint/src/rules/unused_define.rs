@@ -1,54 +1,56 @@
 use rustc_hash::FxHashSet;
-use snout_data::Unseen;
-use snout_syntax::ast::Definition;
-use snout_syntax::ast::{Statement, placeholder_in};
+use snout_analysis::Analysis;
+use snout_syntax::ast::{Definition, Statement};
 
-use crate::context::{Context, found};
+use crate::context::Context;
+use crate::expressions::has_unset_parameter;
 use crate::rule::{Check, HINT, Rule};
 
 pub(crate) const RULE: Rule = Rule {
     name: "unused-define",
     level: HINT,
     what: "Finds a DEFINE of a function or command that nothing uses.",
-    why: "It misleads the reader, and its jar may be shipped for nothing.",
-    example: [
-        "sales = LOAD 'sales' AS (shop:chararray, units:int, price:double);\n\
+    why: "An unused DEFINE misleads the reader, and its jar may be shipped to the cluster needlessly.",
+    example: "sales = LOAD 'sales' AS (shop:chararray, units:int, price:double);\n\
         DEFINE shout UPPER();\n\
         names = FOREACH sales GENERATE LOWER(shop);",
-        "sales = LOAD 'sales' AS (shop:chararray, units:int, price:double);\n\
+    corrected: "sales = LOAD 'sales' AS (shop:chararray, units:int, price:double);\n\
         DEFINE shout UPPER();\n\
         names = FOREACH sales GENERATE shout(shop);",
-    ],
     check: Check::Script(check),
 };
 
 fn check(context: &mut Context<'_>) {
     let analysis = context.analysis;
-    // A file without relations of its own is there to be imported or run by others.
-    if analysis.definitions_before(usize::MAX).next().is_none()
-        || analysis.relations.is_empty()
-        || analysis.unseen.iter().any(|(cause, _)| matches!(**cause, Unseen::File(_)))
-    {
+    let has_definitions = analysis.definitions_before(usize::MAX).next().is_some();
+    // A file without relations of its own is meant to be imported or run by other scripts.
+    if !has_definitions || analysis.relations.is_empty() || context.has_unseen_file() {
         return;
     }
-    let mut used = FxHashSet::<&str>::default();
+    let Some(used) = used_names(analysis) else { return };
+    for placed in &analysis.statements {
+        if let Statement::Define { name, .. } = &placed.statement.syntax
+            && !placed.is_speculative
+            && !used.contains(name.text.as_str())
+        {
+            context.report_at_span(RULE.finding(placed.span_of(name.range), format!("`{}` is never used", name.text)));
+        }
+    }
+}
+
+/// The functions and commands that the script names. Returns `None` if it may name others that snout cannot see.
+fn used_names(analysis: &Analysis) -> Option<FxHashSet<&str>> {
+    let mut used = FxHashSet::default();
     for placed in &analysis.statements {
         match &placed.statement.syntax {
-            Statement::Unreadable(_) => return,
-            Statement::Define { definition: Definition::Function(spec), .. } => used.extend([spec.name.text.as_str()]),
+            Statement::Unreadable(_) => return None,
+            Statement::Define { definition: Definition::Function(function), .. } => {
+                used.insert(function.name.text.as_str());
+            }
             _ => used.extend(placed.statement.defined_names_used()),
         }
     }
-    if used.iter().any(|name| placeholder_in(name).is_some()) {
-        return;
-    }
-    for placed in analysis.statements.iter().filter(|placed| !placed.is_speculative) {
-        if let Statement::Define { name, .. } = &placed.statement.syntax
-            && !used.contains(name.text.as_str())
-        {
-            context.push(found(placed.span_of(name.range), format!("`{}` is never used", name.text)));
-        }
-    }
+    if used.iter().any(|name| has_unset_parameter(name)) { None } else { Some(used) }
 }
 
 #[cfg(test)]
@@ -62,10 +64,10 @@ mod tests {
         RULE.finds(
             "DEFINE c `cat`; a = LIMIT sales 1;",
             expect![[r#"
-            `c` is never used
-              | DEFINE c `cat`; a = LIMIT sales 1;
-              |        ^
-        "#]],
+                `c` is never used
+                  | DEFINE c `cat`; a = LIMIT sales 1;
+                  |        ^
+            "#]],
         );
     }
 

@@ -1,55 +1,69 @@
 use std::collections::BTreeMap;
 
 use rustc_hash::FxHashSet;
-use snout_data::Unseen;
+use snout_syntax::Span;
 
-use crate::context::{Context, found};
-use crate::rule::{Check, HINT, Rule};
+use crate::context::Context;
+use crate::rule::{Check, HINT, Rule, Suggest};
 
 pub(crate) const RULE: Rule = Rule {
     name: "unused-parameter",
     level: HINT,
     what: "Finds a `%default` or `%declare` that nothing uses.",
-    why: "Setting it changes nothing. Often the use is misspelt, or `$day_out` was written for `${day}_out`.",
-    example: [
-        "%default day 2021-01-01\n\
+    why: "Setting the parameter has no effect. Often its use is misspelt, or the script has `$day_out` where \
+        `${day}_out` was intended.",
+    example: "%default day 2021-01-01\n\
         sales = LOAD 'sales/$day_all';",
-        "%default day 2021-01-01\n\
+    corrected: "%default day 2021-01-01\n\
         sales = LOAD 'sales/${day}_all';",
-    ],
     check: Check::Script(check),
 };
 
+/// The first use of each unset parameter, with its name as written. The keys are the names in lower case.
+type UnsetUses<'a> = BTreeMap<String, (&'a str, Span)>;
+
 fn check(context: &mut Context<'_>) {
     let analysis = context.analysis;
-    // A file without relations of its own is there to be imported or run by others.
-    if analysis.declarations.is_empty()
-        || analysis.relations.is_empty()
-        || analysis.unseen.iter().any(|(cause, _)| matches!(**cause, Unseen::File(_)))
-    {
+    // A file without relations of its own is meant to be imported or run by other scripts.
+    if analysis.declarations.is_empty() || analysis.relations.is_empty() || context.has_unseen_file() {
         return;
     }
-    let used: FxHashSet<&str> = analysis.parameter_uses.iter().map(|(name, ..)| name.as_str()).collect();
-    // The first use of each parameter without a value, by its name in lower case.
-    let unset = analysis.parameter_uses.iter().rev().filter(|(_, value, _)| value.is_none());
-    let unset: BTreeMap<String, _> = unset.map(|(name, _, at)| (name.to_ascii_lowercase(), (name, at))).collect();
-    for declaration in analysis.declarations.iter().filter(|declaration| !used.contains(declaration.name.as_str())) {
-        let name = declaration.name.as_str();
-        let mut finding = found(declaration.name_at, format!("the parameter `{name}` is never used"));
-        let lower = name.to_ascii_lowercase();
-        let mut alike = unset.range(lower.clone()..).take_while(|(other, _)| other.starts_with(&lower));
-        if let Some((_, &(longer, at))) =
-            alike.find(|(other, (written, _))| **other == lower || written.starts_with(name))
-        {
-            let meant = format!("${{{name}}}{}", &longer[name.len()..]);
-            finding = finding.related(*at, "this is another parameter, which has no value").fix(
-                format!("write `{meant}`"),
-                *at,
-                meant,
-            );
+    let mut used = FxHashSet::default();
+    let mut unset = UnsetUses::new();
+    for (name, value, at) in &analysis.parameter_uses {
+        used.insert(name.as_str());
+        if value.is_none() {
+            unset.entry(name.to_ascii_lowercase()).or_insert((name, *at));
         }
-        context.push(finding);
     }
+    for declaration in &analysis.declarations {
+        let name = declaration.name.as_str();
+        if used.contains(name) {
+            continue;
+        }
+        let mut finding = RULE.finding(declaration.name_at, format!("the parameter `{name}` is never used"));
+        if let Some((written, at)) = mistaken_use(name, &unset) {
+            let suffix = &written[name.len()..];
+            finding = finding
+                .related(at, "this is another parameter, which has no value")
+                .suggest(at, &format!("${{{name}}}{suffix}"));
+        }
+        context.report_at_span(finding);
+    }
+}
+
+/// An unset parameter that differs from a name only in case, or that is the name with more text after it.
+fn mistaken_use<'a>(name: &str, unset: &UnsetUses<'a>) -> Option<(&'a str, Span)> {
+    let lower_case = name.to_ascii_lowercase();
+    for (key, (written, at)) in unset.range(lower_case.clone()..) {
+        if !key.starts_with(&lower_case) {
+            break;
+        }
+        if *key == lower_case || written.starts_with(name) {
+            return Some((written, *at));
+        }
+    }
+    None
 }
 
 #[cfg(test)]
@@ -63,15 +77,15 @@ mod tests {
         RULE.finds(
             "%default in x\na = LOAD '$IN';",
             expect![[r#"
-            the parameter `in` is never used
-              | %default in x
-              |          ^^
-            label: this is another parameter, which has no value
-              | a = LOAD '$IN';
-              |           ---
-            fix: write `${in}`
-              | a = LOAD '${in}';
-        "#]],
+                the parameter `in` is never used
+                  | %default in x
+                  |          ^^
+                label: this is another parameter, which has no value
+                  | a = LOAD '$IN';
+                  |           ---
+                fix: write `${in}`
+                  | a = LOAD '${in}';
+            "#]],
         );
     }
 

@@ -3,15 +3,13 @@ use crate::rule::{Check, Rule, WARNING};
 pub(crate) const RULE: Rule = Rule {
     name: "unused-suppression",
     level: WARNING,
-    what: "Finds a `snout: allow` comment that allows nothing, or names no rule.",
-    why: "It would hide a later mistake, and tells the reader of one that is gone.",
-    example: [
-        "sales = LOAD 'sales' AS (shop:chararray, units:int, price:double);\n\
+    what: "Finds a `snout: allow` comment that suppresses nothing, or that names an unknown rule.",
+    why: "Such a comment describes a problem that no longer exists, and would suppress a real finding later.",
+    example: "sales = LOAD 'sales' AS (shop:chararray, units:int, price:double);\n\
         -- snout: allow(null-comparison)\n\
         known = FILTER sales BY shop IS NOT NULL;",
-        "sales = LOAD 'sales' AS (shop:chararray, units:int, price:double);\n\
+    corrected: "sales = LOAD 'sales' AS (shop:chararray, units:int, price:double);\n\
         known = FILTER sales BY shop IS NOT NULL;",
-    ],
     check: Check::Suppressions,
 };
 
@@ -26,12 +24,12 @@ mod tests {
         RULE.finds(
             "a = FILTER sales BY shop == null; -- snout: allow(null-comparisons)",
             expect![[r#"
-            there is no rule named `null-comparisons`
-              | a = FILTER sales BY shop == null; -- snout: allow(null-comparisons)
-              |                                                   ^^^^^^^^^^^^^^^^
-            fix: write `null-comparison`
-              | a = FILTER sales BY shop == null; -- snout: allow(null-comparison)
-        "#]],
+                there is no rule named `null-comparisons`
+                  | a = FILTER sales BY shop == null; -- snout: allow(null-comparisons)
+                  |                                                   ^^^^^^^^^^^^^^^^
+                fix: write `null-comparison`
+                  | a = FILTER sales BY shop == null; -- snout: allow(null-comparison)
+            "#]],
         );
     }
 

@@ -1,22 +1,20 @@
-use snout_plan::{JoinStrategy, NodeId, Operator};
+use snout_plan::{JoinStrategy, NodeId, Operator, Written};
 use snout_syntax::{TextRange, TextSize};
 
-use crate::context::{Context, found};
-use crate::expressions::constant;
+use crate::context::Context;
+use crate::expressions::are_constant_keys;
 use crate::rule::{Check, HINT, Rule};
 
 pub(crate) const RULE: Rule = Rule {
     name: "useless-parallel",
     level: HINT,
     what: "Finds PARALLEL on an operator that has no reducers, or only one.",
-    why: "PARALLEL sets the number of reducers. LOAD, FILTER, FOREACH, UNION, STORE and replicated joins \
-        have none, and GROUP ALL has one.",
-    example: [
-        "sales = LOAD 'sales' AS (shop:chararray, units:int, price:double);\n\
+    why: "PARALLEL sets the number of reducers. LOAD, FILTER, FOREACH, UNION, STORE and replicated joins use no \
+        reducers, and GROUP ALL always uses one.",
+    example: "sales = LOAD 'sales' AS (shop:chararray, units:int, price:double);\n\
         dear = FILTER sales BY price > 10 PARALLEL 20;",
-        "sales = LOAD 'sales' AS (shop:chararray, units:int, price:double);\n\
+    corrected: "sales = LOAD 'sales' AS (shop:chararray, units:int, price:double);\n\
         dear = FILTER sales BY price > 10;",
-    ],
     check: Check::Node(check),
 };
 
@@ -31,19 +29,15 @@ fn check(context: &mut Context<'_>, node: NodeId, operator: &Operator) {
         Operator::Join { strategy: JoinStrategy::Replicated | JoinStrategy::Merge, .. } => {
             "this kind of JOIN needs no reducers"
         }
-        Operator::Group(inputs) if inputs.iter().flat_map(|input| &input.keys).all(|key| constant(key).is_some()) => {
-            "all rows go to one reducer"
-        }
+        Operator::Group(inputs) if are_constant_keys(inputs) => "all rows go to one reducer",
         _ => return,
     };
-    if let Some(at) = context.syntax(node).and_then(|syntax| syntax.parallel) {
-        let before = context.text(node, TextRange::up_to(at.start()));
-        let gap = TextRange::new(TextSize::of(before.trim_end_matches([' ', '\t'])), at.end());
-        context.report(
-            node,
-            found(at, format!("PARALLEL has no effect here, because {reason}")).fix("remove it", gap, "").safe(),
-        );
-    }
+    let Some(Written { parallel: Some(clause), .. }) = context.main_operator(node) else { return };
+    // The fix also removes the spaces before the clause.
+    let before = context.text(node, TextRange::up_to(clause.range.start())).trim_end_matches([' ', '\t']);
+    let removed = TextRange::new(TextSize::of(before), clause.range.end());
+    let finding = RULE.finding(clause.range, format!("PARALLEL has no effect here, because {reason}"));
+    context.report(node, finding.fix("remove it", removed, "").safe());
 }
 
 #[cfg(test)]
@@ -57,12 +51,12 @@ mod tests {
         RULE.finds(
             "a = GROUP sales ALL PARALLEL 5;",
             expect![[r#"
-            PARALLEL has no effect here, because all rows go to one reducer
-              | a = GROUP sales ALL PARALLEL 5;
-              |                     ^^^^^^^^^^
-            safe fix: remove it
-              | a = GROUP sales ALL;
-        "#]],
+                PARALLEL has no effect here, because all rows go to one reducer
+                  | a = GROUP sales ALL PARALLEL 5;
+                  |                     ^^^^^^^^^^
+                safe fix: remove it
+                  | a = GROUP sales ALL;
+            "#]],
         );
     }
 

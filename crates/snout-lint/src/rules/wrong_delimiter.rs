@@ -1,6 +1,7 @@
-use snout_syntax::TextRange;
+use snout_functions::storage::PIG_STORAGE;
+use snout_syntax::{TextRange, ast};
 
-use crate::context::{Context, found};
+use crate::context::Context;
 use crate::expressions::literal;
 use crate::rule::{Check, Rule, WARNING};
 use crate::sample::Sample;
@@ -8,32 +9,32 @@ use crate::sample::Sample;
 pub(crate) const RULE: Rule = Rule {
     name: "wrong-delimiter",
     level: WARNING,
-    what: "Finds local data that is separated by something other than the LOAD's delimiter.",
-    why: "The delimiter is a tab unless USING says otherwise. With the wrong one each line lands whole in \
-        the first column, and the others are null.",
-    example: [
-        "people = LOAD 'people.csv' AS (name:chararray, age:int);",
-        "people = LOAD 'people.csv' USING PigStorage(',') AS (name:chararray, age:int);",
-    ],
+    what: "Finds local data whose fields are separated by a character other than the LOAD's delimiter.",
+    why: "The delimiter is a tab unless USING gives another. With the wrong delimiter, each whole line goes into the \
+        first column, and the other columns are null.",
+    example: "people = LOAD 'people.csv' AS (name:chararray, age:int);",
+    corrected: "people = LOAD 'people.csv' USING PigStorage(',') AS (name:chararray, age:int);",
     check: Check::Data("ann,31", check),
 };
 
 fn check(context: &mut Context<'_>, sample: &Sample<'_>) {
     let Some(wrong) = sample.wrong_delimiter() else { return };
-    let finding = found(sample.load.path.range, wrong.cause());
-    let Some(meant) = wrong.likely else { return context.report(sample.node, finding) };
-    let meant = literal(&meant.to_string());
-    let title = format!("split at {meant}");
-    let finding = match &sample.load.using {
-        None => {
-            finding.fix(title, TextRange::empty(sample.load.path.range.end()), format!(" USING PigStorage({meant})"))
-        }
-        Some(using) => match using.arguments.as_deref() {
-            Some([delimiter, ..]) => finding.fix(title, delimiter.range, meant),
-            _ => finding.fix(title, using.range, format!("PigStorage({meant})")),
-        },
-    };
+    let mut finding = RULE.finding(sample.load.path.range, wrong.cause());
+    if let Some(likely) = wrong.likely {
+        let delimiter = literal(&likely.to_string());
+        let (at, text) = edit_for_delimiter(sample.load, &delimiter);
+        finding = finding.fix(format!("split at {delimiter}"), at, text);
+    }
     context.report(sample.node, finding);
+}
+
+fn edit_for_delimiter(load: &ast::Load, delimiter: &str) -> (TextRange, String) {
+    let loader = format!("{}({delimiter})", PIG_STORAGE.name());
+    let Some(using) = &load.using else { return (TextRange::empty(load.path.range.end()), format!(" USING {loader}")) };
+    match using.arguments.as_deref() {
+        Some([written, ..]) => (written.range, delimiter.to_owned()),
+        _ => (using.range, loader),
+    }
 }
 
 #[cfg(test)]
@@ -48,23 +49,23 @@ mod tests {
             "a = LOAD 'a' USING PigStorage(',') AS (x, y);",
             "1\t2\n",
             expect![[r#"
-            no line of the data has the delimiter ',', so only the first column is filled
-              | a = LOAD 'a' USING PigStorage(',') AS (x, y);
-              |          ^^^
-            fix: split at '\t'
-              | a = LOAD 'a' USING PigStorage('\t') AS (x, y);
-        "#]],
+                no line of the data has the delimiter ',', so only the first column is filled
+                  | a = LOAD 'a' USING PigStorage(',') AS (x, y);
+                  |          ^^^
+                fix: split at '\t'
+                  | a = LOAD 'a' USING PigStorage('\t') AS (x, y);
+            "#]],
         );
         RULE.finds_with_data(
             "a = LOAD 'a' USING PigStorage() AS (x, y);",
             "1;2\n",
             expect![[r#"
-            no line of the data has the delimiter '\t', so only the first column is filled
-              | a = LOAD 'a' USING PigStorage() AS (x, y);
-              |          ^^^
-            fix: split at ';'
-              | a = LOAD 'a' USING PigStorage(';') AS (x, y);
-        "#]],
+                no line of the data has the delimiter '\t', so only the first column is filled
+                  | a = LOAD 'a' USING PigStorage() AS (x, y);
+                  |          ^^^
+                fix: split at ';'
+                  | a = LOAD 'a' USING PigStorage(';') AS (x, y);
+            "#]],
         );
     }
 

@@ -8,7 +8,7 @@ use std::path::Path;
 use expect_test::Expect;
 use salsa::Setter;
 use snout_analysis::{Answer, Answers, Database, Need, Script, Settings};
-use snout_syntax::{Diagnostic, Severity};
+use snout_syntax::{Diagnostic, Severity, apply_edits};
 
 use crate::{Rule, check};
 
@@ -49,7 +49,7 @@ impl Rule {
         let findings = self.findings(text, data);
         let [finding] = &findings[..] else { panic!("expected one {} in:\n{text}\n{findings:#?}", self.name) };
         for fix in &finding.fixes {
-            let fixed = snapshot::with_fix(text, fix);
+            let fixed = apply_edits(text, &fix.edits);
             assert_eq!(self.findings(&fixed, data), [], "after the fix:\n{fixed}");
         }
         snapshot::draw(text, finding)

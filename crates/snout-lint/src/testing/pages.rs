@@ -19,7 +19,7 @@ This page is generated from the rules; `UPDATE_EXPECT=1 cargo test -p snout-lint
 fn every_rule_has_a_snapshot_of_its_example() {
     let mut snapshots = Vec::new();
     for rule in RULES {
-        let snapshot = rule.snapshot(rule.example[0], rule.example_data().unwrap_or_default());
+        let snapshot = rule.snapshot(rule.example, rule.example_data().unwrap_or_default());
         snapshots.push(format!("== {}\n{snapshot}", rule.name));
     }
     expect_file!["examples.txt"].assert_eq(&snapshots.join("\n"));
@@ -28,7 +28,7 @@ fn every_rule_has_a_snapshot_of_its_example() {
 #[test]
 fn every_corrected_example_passes() {
     for rule in RULES {
-        assert_eq!(rule.findings(rule.example[1], rule.example_data().unwrap_or_default()), [], "{}", rule.name);
+        assert_eq!(rule.findings(rule.corrected, rule.example_data().unwrap_or_default()), [], "{}", rule.name);
     }
 }
 

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use snout_syntax::{Diagnostic, Edit, Fix, TextRange, apply_edits};
+use snout_syntax::{Diagnostic, TextRange, apply_edits};
 
 /// The message, the marked range, each label and note, and the lines that each fix changes.
 pub(super) fn draw(text: &str, finding: &Diagnostic) -> String {
@@ -18,7 +18,7 @@ pub(super) fn draw(text: &str, finding: &Diagnostic) -> String {
     for fix in &finding.fixes {
         let kind = if fix.is_safe { "safe fix" } else { "fix" };
         drawn += &format!("{kind}: {}\n", fix.title);
-        for (before, after) in text.lines().zip(with_fix(text, fix).lines()) {
+        for (before, after) in text.lines().zip(apply_edits(text, &fix.edits).lines()) {
             if before != after {
                 drawn += format!("  | {after}").trim_end();
                 drawn += "\n";
@@ -26,15 +26,6 @@ pub(super) fn draw(text: &str, finding: &Diagnostic) -> String {
         }
     }
     drawn
-}
-
-pub(super) fn with_fix(text: &str, fix: &Fix) -> String {
-    let mut edits = Vec::new();
-    for edit in &fix.edits {
-        edits.push(Edit { at: edit.at.range, text: edit.text.clone() });
-    }
-    edits.sort_by_key(|edit| edit.at.start());
-    apply_edits(text, &edits)
 }
 
 /// Each line that the range covers, with marks under the covered part.

@@ -1,0 +1,136 @@
+//! Applies `-- snout: allow(rule)`, which goes before or inside a statement, and `-- snout: allow-file(rule)`.
+
+mod comments;
+
+use std::collections::BTreeSet;
+
+use snout_analysis::Analysis;
+use snout_analysis::wording::nearest;
+use snout_syntax::{Diagnostic, FileId, Span};
+
+use self::comments::Suppression;
+use crate::codes::Levels;
+use crate::rule::{Check, Suggest};
+use crate::rules::UNUSED_SUPPRESSION;
+use crate::{names, rule};
+
+/// Removes the findings that a comment allows, and adds a finding for each comment that allows nothing.
+pub(crate) fn apply(analysis: &Analysis, levels: &Levels, findings: Vec<Diagnostic>) -> Vec<Diagnostic> {
+    let suppressions = comments::suppressions(analysis);
+    if suppressions.is_empty() {
+        return findings;
+    }
+    let (mut kept, unused) = remove_allowed(findings, suppressions);
+    let Some(severity) = UNUSED_SUPPRESSION.level_in(levels) else { return kept };
+    // After an error the rules do not see the whole script, so a comment that looks unused may still be needed.
+    if analysis.diagnostics.iter().any(Diagnostic::is_error) {
+        return kept;
+    }
+    for suppression in unused {
+        if !is_turned_off(suppression.name, levels)
+            && let Some(finding) = unused_finding(&suppression)
+        {
+            kept.push(Diagnostic { severity, ..finding });
+        }
+    }
+    kept
+}
+
+/// Returns the findings that are left, and the suppressions that allowed none.
+fn remove_allowed(
+    findings: Vec<Diagnostic>,
+    suppressions: Vec<Suppression<'_>>,
+) -> (Vec<Diagnostic>, Vec<Suppression<'_>>) {
+    // The findings are sorted by name and offset, so that a suppression takes its own without looking at the others.
+    let mut unclaimed = BTreeSet::new();
+    for (index, finding) in findings.iter().enumerate() {
+        if finding.at.file == FileId::SCRIPT {
+            unclaimed.insert((finding.code.name(), finding.at.range.start(), index));
+        }
+    }
+    let mut findings: Vec<Option<Diagnostic>> = findings.into_iter().map(Some).collect();
+    let mut unused = Vec::new();
+    for suppression in suppressions {
+        let Suppression { name, covers, .. } = suppression;
+        let mut is_used = false;
+        for (.., index) in unclaimed.extract_if((name, covers.start(), 0)..=(name, covers.end(), usize::MAX), |_| true)
+        {
+            findings[index] = None;
+            is_used = true;
+        }
+        if !is_used {
+            unused.push(suppression);
+        }
+    }
+    (findings.into_iter().flatten().collect(), unused)
+}
+
+fn is_turned_off(name: &str, levels: &Levels) -> bool {
+    match rule(name) {
+        Some(rule) => rule.level_in(levels).is_none(),
+        None => levels.get(name) == Some(&None),
+    }
+}
+
+fn unused_finding(suppression: &Suppression<'_>) -> Option<Diagnostic> {
+    let name = suppression.name;
+    let at = Span { file: FileId::SCRIPT, range: suppression.name_at };
+    if !names().any(|known| known == name) {
+        let finding = UNUSED_SUPPRESSION.finding(at, format!("there is no rule named `{name}`"));
+        return Some(match nearest(name, names()) {
+            Some(intended) => finding.suggest(at, intended),
+            None => finding,
+        });
+    }
+    // A rule about data finds nothing on a machine without the data, and the comment is for the machines that have it.
+    if let Some(rule) = rule(name)
+        && let Check::Data(..) = rule.check
+    {
+        return None;
+    }
+    let finding = UNUSED_SUPPRESSION.finding(at, format!("`{name}` finds nothing here"));
+    Some(match suppression.whole_comment {
+        Some(range) => finding.fix("remove the comment", Span { range, ..at }, "").safe(),
+        None => finding,
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::testing::codes;
+
+    const TEST: &str = "b = FILTER sales BY shop == null;";
+
+    #[test]
+    fn a_comment_covers_the_statement_after_it_or_around_it() {
+        for allowed in [
+            format!("-- snout: allow(null-comparison)\n{TEST}"),
+            format!("{TEST} -- snout: allow(null-comparison) because of the old export"),
+            format!("{TEST}\r\n/* snout: allow-file(null-comparison) */\r\n"),
+            "b = FILTER sales -- snout: allow(null-comparison)\n  BY shop == null;".to_owned(),
+            "%default year 2021; -- snout: allow(semicolon-in-parameter, unused-parameter)\nb = LIMIT sales 1;"
+                .to_owned(),
+        ] {
+            assert_eq!(codes(&format!("{allowed}\nSTORE b INTO 'b';")), [""; 0], "{allowed}");
+        }
+    }
+
+    #[test]
+    fn a_comment_covers_no_other_statement() {
+        let script = format!(
+            "-- snout: allow(null-comparison)\na = LIMIT sales 1;\n{TEST}\nSTORE a INTO 'a'; STORE b INTO 'b';"
+        );
+        assert_eq!(codes(&script), ["null-comparison", "unused-suppression"]);
+    }
+
+    #[test]
+    fn text_in_a_string_is_no_comment() {
+        let script = "b = FILTER sales BY shop == null AND item == '-- snout: allow(null-comparison)';\nDUMP b;";
+        assert_eq!(codes(script), ["null-comparison"]);
+    }
+
+    #[test]
+    fn an_error_cannot_be_allowed() {
+        assert_eq!(codes("b = FILTER sales BY nope > 1; -- snout: allow(unknown-field)\nDUMP b;"), ["unknown-field"]);
+    }
+}
