@@ -4,6 +4,7 @@
 
 #![cfg_attr(not(test), deny(clippy::disallowed_methods, clippy::disallowed_types))]
 
+mod bag_uses;
 mod command;
 mod editing;
 mod expression;
@@ -16,6 +17,7 @@ mod written;
 use std::path::Path;
 use std::sync::Arc;
 
+pub use bag_uses::*;
 pub use command::*;
 pub use expression::*;
 pub use operator::*;
