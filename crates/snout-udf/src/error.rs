@@ -41,9 +41,20 @@ impl Error {
         Error { message: format!("REGISTER of `{path}` fails: {}", self.message), ..self }
     }
 
-    /// Says whose failure it is.
+    /// Names the function, class or command that the error belongs to.
     pub(crate) fn of(self, name: &str) -> Error {
         let verb = if self.kind == ErrorKind::Failed { "failed" } else { "cannot be run" };
         Error { message: format!("`{name}` {verb}: {}", self.message), ..self }
+    }
+}
+
+/// [`Error::of`] for a result.
+pub(crate) trait Blame {
+    fn blame(self, name: &str) -> Self;
+}
+
+impl<T> Blame for Result<T, Error> {
+    fn blame(self, name: &str) -> Self {
+        self.map_err(|error| error.of(name))
     }
 }

@@ -6,9 +6,10 @@ use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 use snout_data::{Bag, Field, Schema, Type, Value};
 use snout_plan::Stream;
 
+use crate::error::Blame;
 use crate::java::{JavaLoader, JavaStorer, Session, StorageUse};
 use crate::javascript::Script;
-use crate::mirror::{Entries, add_wanted, cached_by_properties};
+use crate::mirror::{MirroredFiles, add_wanted, cached_by_properties};
 use crate::python::{self, PythonFunction};
 use crate::{Error, Facts, Registration, Setup, Streamed};
 
@@ -23,7 +24,7 @@ pub struct Hosts {
 #[derive(Default)]
 struct Java {
     /// The files that classes want in the JVM's working folder.
-    links: Entries,
+    links: MirroredFiles,
     session: Option<Result<Arc<Session>, Error>>,
 }
 
@@ -97,26 +98,32 @@ impl Hosts {
         self.java.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
+    /// The session in the JVM. It is opened on first use, and a failure to open it is remembered.
     pub(crate) fn java(&self) -> Result<Arc<Session>, Error> {
         let Java { links, session } = &mut *self.java_state();
-        let open = || {
-            let mut entries = cached_by_properties(&self.setup)?;
-            entries.extend(links.clone());
-            let all = self.setup.registrations.iter().enumerate();
-            let scripts = all.filter(|(index, _)| self.needs_java(*index)).map(|(_, script)| script.clone());
-            Session::open(self.setup.clone(), scripts.collect(), &entries).map(Arc::new)
-        };
-        session.get_or_insert_with(open).clone()
+        session.get_or_insert_with(|| self.open_session(links)).clone()
+    }
+
+    fn open_session(&self, links: &MirroredFiles) -> Result<Arc<Session>, Error> {
+        let mut files = cached_by_properties(&self.setup)?;
+        files.extend(links.clone());
+        let mut scripts = Vec::new();
+        for (index, registration) in self.setup.registrations.iter().enumerate() {
+            if self.needs_java(index) {
+                scripts.push(registration.clone());
+            }
+        }
+        Session::open(self.setup.clone(), scripts, &files).map(Arc::new)
     }
 
     /// Puts the [`Facts::files`] of a class in the JVM's working folder.
     ///
-    /// If that takes another JVM it gives true, and every function must be made again.
+    /// Returns true if that takes another JVM, in which case every function must be made again.
     pub fn provide(&self, class: &str, files: &[String]) -> Result<bool, Error> {
         let java = &mut *self.java_state();
         let known = java.links.len();
         for file in files {
-            add_wanted(&mut java.links, &self.setup, file).map_err(|error| error.of(class))?;
+            add_wanted(&mut java.links, &self.setup, file).blame(class)?;
         }
         let has_grown = java.links.len() > known;
         if has_grown {
@@ -132,7 +139,7 @@ impl Hosts {
 
     /// Makes an instance of any class in order to ask it.
     pub fn facts(&self, class: &str, options: &[String]) -> Result<Facts, Error> {
-        self.java().and_then(|java| java.facts(class, options)).map_err(|error| error.of(class))
+        self.java().blame(class)?.facts(class, options).blame(class)
     }
 
     fn embedded(&self, index: usize) -> Result<Option<Arc<Script>>, Error> {
@@ -164,20 +171,27 @@ impl Hosts {
     }
 
     pub fn function(&self, call: &Call<'_>, result: &Type) -> Result<Box<dyn Function>, Error> {
-        let find = || {
-            for (index, registration) in self.setup.registrations.iter().enumerate().rev() {
-                let Some(own) = registration.within(call.name).filter(|own| !own.contains('.')) else { continue };
-                let file = self.setup.local(&registration.path);
-                if is_cpython(registration) && python::defines(&file, own) {
-                    return Ok(Box::new(PythonFunction::new(&self.setup, call.name, file, own, result)?) as _);
-                }
-                if let Some(function) = self.embedded(index)?.and_then(|script| script.function(call, own, result)) {
-                    return Ok(function);
-                }
+        self.find_function(call, result).blame(call.name)
+    }
+
+    /// A later registration wins over an earlier one. What no Python or embedded JavaScript defines is left to the JVM.
+    fn find_function(&self, call: &Call<'_>, result: &Type) -> Result<Box<dyn Function>, Error> {
+        for (index, registration) in self.setup.registrations.iter().enumerate().rev() {
+            let Some(own_name) = registration.within(call.name) else { continue };
+            if own_name.contains('.') {
+                continue;
             }
-            self.java()?.function(call)
-        };
-        find().map_err(|error| error.of(call.name))
+            let file = self.setup.local(&registration.path);
+            if is_cpython(registration) && python::defines(&file, own_name) {
+                return Ok(Box::new(PythonFunction::new(&self.setup, call.name, file, own_name, result)?));
+            }
+            if let Some(script) = self.embedded(index)?
+                && let Some(function) = script.function(call, own_name, result)
+            {
+                return Ok(function);
+            }
+        }
+        self.java()?.function(call)
     }
 
     pub fn stream(&self, stream: &Stream) -> Result<Streamed, Error> {
@@ -196,15 +210,17 @@ impl Hosts {
 
     /// Sorts its one argument, a bag whose tuples each begin with a tuple of keys, and leaves those out.
     pub fn comparator(&self, class: &str, key_column: Option<usize>) -> Result<Box<dyn Function>, Error> {
-        self.java().and_then(|java| java.comparator(class, key_column)).map_err(|error| error.of(class))
+        self.java().blame(class)?.comparator(class, key_column).blame(class)
     }
 
     pub fn loader(&self, used: &StorageUse<'_>) -> Result<JavaLoader, Error> {
-        self.java().and_then(|java| JavaLoader::new(&java, used)?.started()).map_err(|error| error.of(used.class))
+        let java = self.java().blame(used.class)?;
+        JavaLoader::new(&java, used).and_then(JavaLoader::started).blame(used.class)
     }
 
     pub fn storer(&self, used: &StorageUse<'_>) -> Result<JavaStorer, Error> {
-        self.java().and_then(|java| JavaStorer::new(&java, used)).map_err(|error| error.of(used.class))
+        let java = self.java().blame(used.class)?;
+        JavaStorer::new(&java, used).blame(used.class)
     }
 }
 

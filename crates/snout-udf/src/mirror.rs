@@ -14,19 +14,19 @@ use crate::{Error, Setup, system};
 
 /// What a mirror has under a name, whatever the working folder has there.
 #[derive(Clone, PartialEq, Eq)]
-pub(crate) enum Entry {
+pub(crate) enum MirroredFile {
     Link(PathBuf),
     ExecutableCopy(PathBuf),
-    /// The child starts without it, and it goes with the mirror.
+    /// A file that the child does not find at its start, and that is deleted with the mirror.
     Scratch,
 }
 
 /// By path from the working folder.
-pub(crate) type Entries = BTreeMap<PathBuf, Entry>;
+pub(crate) type MirroredFiles = BTreeMap<PathBuf, MirroredFile>;
 
 /// The files that the job's properties put in the distributed cache, which every child gets.
-pub(crate) fn cached_by_properties(setup: &Setup) -> Result<Entries, Error> {
-    let mut entries = Entries::new();
+pub(crate) fn cached_by_properties(setup: &Setup) -> Result<MirroredFiles, Error> {
+    let mut entries = MirroredFiles::new();
     for property in ["mapreduce.job.cache.files", "mapred.cache.files"] {
         let list = setup.properties.get(property).map_or("", String::as_str);
         for written in list.split(',').map(str::trim).filter(|written| !written.is_empty()) {
@@ -37,7 +37,7 @@ pub(crate) fn cached_by_properties(setup: &Setup) -> Result<Entries, Error> {
 }
 
 /// Adds a file that is shipped or cached, written as `path#name` or a plain path, unless it is in its place already.
-pub(crate) fn add_wanted(entries: &mut Entries, setup: &Setup, written: &str) -> Result<(), Error> {
+pub(crate) fn add_wanted(entries: &mut MirroredFiles, setup: &Setup, written: &str) -> Result<(), Error> {
     let (path, name) = written.rsplit_once('#').unwrap_or((written, written));
     let source = setup.files.source(path, None);
     let source = source.map_err(|error| Error::unavailable(format!("it needs a file, but {error}")))?;
@@ -47,7 +47,7 @@ pub(crate) fn add_wanted(entries: &mut Entries, setup: &Setup, written: &str) ->
     if setup.existing(&setup.working_folder.join(name)).as_ref() == Some(&file) {
         return Ok(());
     }
-    let link = Entry::Link(file);
+    let link = MirroredFile::Link(file);
     if *entries.entry(name.into()).or_insert(link.clone()) != link {
         return Err(Error::failed(format!("two different files are wanted under the name `{}`", name.display())));
     }
@@ -56,31 +56,32 @@ pub(crate) fn add_wanted(entries: &mut Entries, setup: &Setup, written: &str) ->
 
 pub(crate) struct Mirror {
     root: TempDir,
-    /// With its links resolved, as the overlay has it.
+    /// The real working folder, with its links resolved as in the overlay.
     working_folder: PathBuf,
-    /// It is there from [`Mirror::fill`] to [`Mirror::empty`].
+    /// `None` before [`Mirror::fill`] and after [`Mirror::empty`].
     contents: Option<Contents>,
 }
 
 struct Contents {
     files: FileSystem,
     /// By absolute path.
-    entries: Entries,
+    entries: MirroredFiles,
     /// The folders that differ from the real ones, and so cannot be links.
     rebuilt: BTreeSet<PathBuf>,
 }
 
 impl Mirror {
-    pub(crate) fn is_needed(setup: &Setup, entries: &Entries) -> bool {
+    pub(crate) fn is_needed(setup: &Setup, entries: &MirroredFiles) -> bool {
         !entries.is_empty() || !setup.files.changes().is_empty()
     }
 
     /// A filled mirror, or `None` where the real working folder will do.
-    pub(crate) fn if_needed(setup: &Setup, entries: &Entries) -> Result<Option<Mirror>, Error> {
+    pub(crate) fn if_needed(setup: &Setup, entries: &MirroredFiles) -> Result<Option<Mirror>, Error> {
         if !Mirror::is_needed(setup, entries) {
             return Ok(None);
         }
         let root = private_temp_dir("snout-work-").map_err(cannot_prepare)?;
+        tracing::debug!(folder = %root.path().display(), "made a private working folder for a child process");
         let working_folder = dunce::canonicalize(&setup.working_folder).map_err(cannot_prepare)?;
         let mut mirror = Mirror { root, working_folder, contents: None };
         mirror.fill(setup, entries)?;
@@ -97,8 +98,8 @@ impl Mirror {
         self.root.path().join(names.collect::<PathBuf>())
     }
 
-    pub(crate) fn fill(&mut self, setup: &Setup, entries: &Entries) -> Result<(), Error> {
-        let entries: Entries =
+    pub(crate) fn fill(&mut self, setup: &Setup, entries: &MirroredFiles) -> Result<(), Error> {
+        let entries: MirroredFiles =
             entries.iter().map(|(name, entry)| (self.working_folder.join(name), entry.clone())).collect();
         let mut rebuilt: BTreeSet<PathBuf> = self.working_folder.ancestors().map(Path::to_owned).collect();
         let changes = setup.files.changes();
@@ -110,14 +111,14 @@ impl Mirror {
         fs::create_dir_all(self.path()).map_err(cannot_prepare)?;
         self.link_children(&contents, top.unwrap_or(&self.working_folder)).map_err(cannot_prepare)?;
         for (path, entry) in &contents.entries {
-            // It would be made inside the user's own folder, through the link.
+            // A file below another entry would be made inside the user's own folder, through that entry's link.
             if path.ancestors().skip(1).any(|folder| contents.entries.contains_key(folder)) {
                 continue;
             }
             match entry {
-                Entry::Link(file) => system::link(file, &self.counterpart(path)),
-                Entry::ExecutableCopy(file) => system::copy_as_executable(file, &self.counterpart(path)),
-                Entry::Scratch => Ok(()),
+                MirroredFile::Link(file) => system::link(file, &self.counterpart(path)),
+                MirroredFile::ExecutableCopy(file) => system::copy_as_executable(file, &self.counterpart(path)),
+                MirroredFile::Scratch => Ok(()),
             }
             .map_err(cannot_prepare)?;
         }

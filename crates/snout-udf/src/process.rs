@@ -9,7 +9,7 @@ use std::thread;
 use std::time::Duration;
 
 use crate::ChildProcess;
-pub(crate) use crate::child::POLL;
+use crate::child::POLL;
 
 const KEPT_ERROR_BYTES: usize = 2000;
 
@@ -36,6 +36,10 @@ impl Process {
         Ok((Process { child, last_errors, echo }, input, output))
     }
 
+    pub(crate) fn id(&self) -> u32 {
+        self.child.id()
+    }
+
     pub(crate) fn exited(&mut self) -> Option<ExitStatus> {
         self.child.exit_status()
     }
@@ -45,7 +49,7 @@ impl Process {
     }
 
     /// Describes how a child that is ending has ended, with the last of what it wrote to standard error.
-    pub(crate) fn obituary(&mut self) -> String {
+    pub(crate) fn describe_ending(&mut self) -> String {
         let status = self.wait_briefly();
         self.kill();
         let ending = match status {

@@ -1,9 +1,9 @@
 //! `streaming_python`: as under Pig, each call site has a CPython child of its own.
 
-use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::sync::Arc;
+use std::{fs, io};
 
 use jiff::tz::TimeZone;
 use snout_data::{
@@ -12,6 +12,7 @@ use snout_data::{
 use snout_storage::private_temp_dir;
 use tempfile::TempDir;
 
+use crate::error::Blame;
 use crate::mirror::{Mirror, cached_by_properties};
 use crate::wire::{Channel, Request};
 use crate::{Error, Function, Setup};
@@ -23,13 +24,13 @@ const FILES: [(&str, &str); 2] =
 
 pub(crate) struct PythonFunction {
     setup: Arc<Setup>,
-    /// With its namespace.
+    /// The name that the script calls, with its namespace.
     name: Name,
     python: PathBuf,
     file: PathBuf,
     function: Name,
     result: Type,
-    /// It is started by the first row.
+    /// The first row starts the child.
     child: Option<Interpreter>,
 }
 
@@ -43,10 +44,37 @@ struct Interpreter {
 /// Whether a file has a `def` of this name. Analysis has made sure that it is decorated.
 pub(crate) fn defines(file: &Path, function: &str) -> bool {
     let text = fs::read(file).unwrap_or_default();
-    let defined = |line: &str| Some(line.trim_start().strip_prefix("def ")?.split_once('(')?.0.trim() == function);
-    String::from_utf8_lossy(&text).lines().any(|line| defined(line) == Some(true))
+    String::from_utf8_lossy(&text).lines().any(|line| defined_name(line) == Some(function))
 }
 
+fn defined_name(line: &str) -> Option<&str> {
+    let (name, _) = line.trim_start().strip_prefix("def ")?.split_once('(')?;
+    Some(name.trim())
+}
+
+fn find_python(setup: &Setup) -> Result<PathBuf, Error> {
+    let find = |name: &str| which::which_in(name, std::env::var_os("PATH"), &setup.working_folder);
+    if let Some(command) = setup.properties.get(COMMAND) {
+        return find(command)
+            .map_err(|_| Error::unavailable(format!("{COMMAND} is `{command}`, which is not a program")));
+    }
+    for name in ["python", "python3"] {
+        if let Ok(python) = find(name) {
+            return Ok(python);
+        }
+    }
+    Err(Error::unavailable(format!(
+        "it needs Python; install it so that `python` or `python3` is on the PATH, or SET {COMMAND}"
+    )))
+}
+
+fn write_host_files() -> io::Result<TempDir> {
+    let folder = private_temp_dir("snout-python-")?;
+    for (name, text) in FILES {
+        fs::write(folder.path().join(name), text)?;
+    }
+    Ok(folder)
+}
 impl PythonFunction {
     pub(crate) fn new(
         setup: &Arc<Setup>,
@@ -55,17 +83,10 @@ impl PythonFunction {
         function: &str,
         result: &Type,
     ) -> Result<Self, Error> {
-        let find = |name: &str| which::which_in(name, std::env::var_os("PATH"), &setup.working_folder);
-        let python = match setup.properties.get(COMMAND) {
-            Some(command) => find(command).map_err(|_| format!("{COMMAND} is `{command}`, which is not a program")),
-            None => find("python").or_else(|_| find("python3")).map_err(|_| {
-                format!("it needs Python; install it so that `python` or `python3` is on the PATH, or SET {COMMAND}")
-            }),
-        };
         Ok(PythonFunction {
             setup: setup.clone(),
             name: name.into(),
-            python: python.map_err(Error::unavailable)?,
+            python: find_python(setup)?,
             file,
             function: function.into(),
             result: result.clone(),
@@ -74,11 +95,8 @@ impl PythonFunction {
     }
 
     fn spawn(&self) -> Result<Interpreter, Error> {
-        let unpack = || {
-            let folder = private_temp_dir("snout-python-")?;
-            FILES.iter().try_for_each(|(name, text)| fs::write(folder.path().join(name), text)).map(|()| folder)
-        };
-        let folder = unpack().map_err(|error| Error::failed(format!("cannot write a temporary file: {error}")))?;
+        let folder =
+            write_host_files().map_err(|error| Error::failed(format!("cannot write a temporary file: {error}")))?;
         let mut command = Command::new(&self.python);
         command.arg("-B").arg(folder.path().join(HOST)).env("PYTHONIOENCODING", "utf-8");
         let mirror = Mirror::if_needed(&self.setup, &cached_by_properties(&self.setup)?)?;
@@ -95,32 +113,32 @@ impl PythonFunction {
         };
         let texts = channel.ask(Request::new("call").rows(arguments.rows()), &self.setup)?;
         let zone = self.setup.zone();
-        let read = |(row, text): (usize, Value)| {
-            declared(&text, &self.result, &zone).ok_or_else(|| Error {
-                row: Some(row),
-                ..Error::failed(format!("it returned `{text}`, which is not the `{}` that it declares", self.result))
-            })
-        };
-        texts.into_iter().enumerate().map(read).collect()
+        let mut results = Vec::with_capacity(texts.len());
+        for (row, text) in texts.iter().enumerate() {
+            let Some(result) = declared(text, &self.result, &zone) else {
+                let message = format!("it returned `{text}`, which is not the `{}` that it declares", self.result);
+                return Err(Error { row: Some(row), ..Error::failed(message) });
+            };
+            results.push(result);
+        }
+        Ok(results)
     }
 }
 
 impl Function for PythonFunction {
     fn call(&mut self, arguments: &Bag) -> Result<Vec<Value>, Error> {
-        self.results(arguments).map_err(|error| error.of(&self.name))
+        self.results(arguments).blame(&self.name)
     }
 }
 
 /// Reads a result, whose scalars are text, as its declared type. Unlike a cast, it forgives nothing.
 fn declared(value: &Value, ty: &Type, zone: &TimeZone) -> Option<Value> {
-    let row = |cells: &[Value]| -> Option<Tuple> {
-        let field = |index| ty.fields().map_or(Some(&Type::Bytearray), |fields| Some(&fields.get::<usize>(index)?.ty));
-        cells.iter().enumerate().map(|(index, cell)| declared(cell, field(index)?, zone)).collect()
-    };
     Some(match (value, ty) {
         (Value::Null, _) | (_, Type::Bytearray | Type::Unset | Type::Unseen(_)) => value.clone(),
-        (Value::Tuple(cells), Type::Tuple(_)) => Value::Tuple(row(cells)?),
-        (Value::Bag(bag), Type::Bag(_)) => Value::Bag(bag.rows().map(row).collect::<Option<_>>()?),
+        (Value::Tuple(cells), Type::Tuple(_)) => Value::Tuple(declared_row(cells, ty, zone)?),
+        (Value::Bag(bag), Type::Bag(_)) => {
+            Value::Bag(bag.rows().map(|row| declared_row(row, ty, zone)).collect::<Option<_>>()?)
+        }
         // Whatever a map declares, Pig reads its values as text.
         (Value::Map(map), Type::Map(_)) => {
             let entries =
@@ -131,6 +149,12 @@ fn declared(value: &Value, ty: &Type, zone: &TimeZone) -> Option<Value> {
         (_, Type::Chararray) => Value::Chararray(value.to_string().into()),
         _ => return None,
     })
+}
+
+/// `ty` is that of the tuple, or of its bag. A row with more cells than the type has fields is refused.
+fn declared_row(cells: &[Value], ty: &Type, zone: &TimeZone) -> Option<Tuple> {
+    let Some(fields) = ty.fields() else { return Some(cells.into()) };
+    cells.iter().enumerate().map(|(index, cell)| declared(cell, &fields.get(index)?.ty, zone)).collect()
 }
 
 fn scalar(text: &str, ty: &Type, zone: &TimeZone) -> Option<Value> {

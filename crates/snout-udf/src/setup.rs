@@ -8,7 +8,9 @@ use std::time::Duration;
 
 use jiff::tz::TimeZone;
 use snout_data::{Name, zone_by_id};
-use snout_storage::{FileSystem, without_file_scheme};
+use snout_functions::properties::TIME_ZONE;
+use snout_paths::without_file_scheme;
+use snout_storage::FileSystem;
 
 #[derive(Clone, Debug, Default)]
 pub struct Setup {
@@ -60,10 +62,10 @@ impl Setup {
     }
 
     pub(crate) fn zone(&self) -> TimeZone {
-        self.properties
-            .get("pig.datetime.default.tz")
-            .and_then(|id| zone_by_id(id))
-            .unwrap_or_else(|| snout_data::with_pigs_rules(TimeZone::system()))
+        match self.properties.get(TIME_ZONE) {
+            Some(id) if let Some(zone) = zone_by_id(id) => zone,
+            _ => snout_data::with_pigs_rules(TimeZone::system()),
+        }
     }
 
     /// The file that a path of the script names, whether it exists or not.
@@ -88,8 +90,10 @@ impl Setup {
             return vec![path];
         }
         let escaped = glob::Pattern::escape(&self.working_folder.to_string_lossy());
-        let pattern =
-            path.strip_prefix(&self.working_folder).map_or(path.clone(), |rest| Path::new(&escaped).join(rest));
+        let pattern = match path.strip_prefix(&self.working_folder) {
+            Ok(rest) => Path::new(&escaped).join(rest),
+            Err(_) => path,
+        };
         glob::glob(&pattern.to_string_lossy()).into_iter().flatten().flatten().collect()
     }
 }

@@ -79,7 +79,7 @@ final class Evaluator {
         accumulator.cleanup();
         Batches batches = new Batches(arguments, batchSize());
         while (batches.hasNext() && !hasTerminated) {
-            // POUserFunc never resets this. See the conformance case terminated-accumulator-gets-no-later-group.
+            // POUserFunc never resets this. See the conformance case java-contracts/terminated-accumulator-gets-no-later-group.
             hasTerminated = accumulator instanceof TerminatingAccumulator
                     && ((TerminatingAccumulator<?>) accumulator).isFinished();
             if (!hasTerminated) {

@@ -107,7 +107,7 @@ final class Load implements Session.Handle {
         return split instanceof FileSplit ? ((FileSplit) split).getPath().toString() : "";
     }
 
-    /** Small files share a task, and so a loader. See the conformance case one-loader-reads-small-files. */
+    /** Small files share a task, and so a loader. See the conformance case java-contracts/one-loader-reads-small-files. */
     private void combine(List<InputSplit> found) throws IOException, InterruptedException {
         Configuration settings = job.getConfiguration();
         boolean keepsOrder = planner instanceof IndexableLoadFunc

@@ -43,7 +43,7 @@ final class Sort implements Session.Handle {
         session.warnings.print();
     }
 
-    /** Pig keeps one key for rows that tie. See the conformance case comparator-by-one-column. */
+    /** Pig keeps one key for rows that tie. See the conformance case java-contracts/comparator-by-one-column. */
     private void shareKeys(List<Tuple> sorted) throws IOException {
         Tuple shared = null;
         for (Tuple entry : sorted) {

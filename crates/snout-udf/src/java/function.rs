@@ -6,6 +6,7 @@ use snout_data::{Bag, Field, FieldName, Name, Type, Value};
 use snout_functions::overload::{Choice, Overloads};
 
 use super::session::{Handle, Session};
+use crate::error::Blame;
 use crate::wire::{field_from, schema_from, schema_value};
 use crate::{Call, Error, Facts, Function, Interface, Signature};
 
@@ -15,7 +16,7 @@ struct JavaFunction {
     facts: Facts,
 }
 
-/// Something else in the JVM that gives a value for each row.
+/// A caster or a comparator, which gives a value for each row as a function does.
 struct Conversion {
     class: Name,
     handle: Handle,
@@ -26,10 +27,8 @@ impl Session {
         let (handle, casts) = self.resolve(call)?;
         let reply = handle.tell("result")?;
         let mut result = reply.first().and_then(field_from).unwrap_or(Field::unnamed(Type::Bytearray));
-        // `getSchemaName` joins the class in lower case, an argument's name and a counter.
         let stem = reply.last().map(Value::to_string).unwrap_or_default().to_lowercase();
-        let counter = result.name().and_then(|name| name.strip_prefix(&stem)?.rsplit_once('_'));
-        if counter.is_some_and(|(_, counter)| counter.parse::<u32>().is_ok()) {
+        if is_numbered_name(&result, &stem) {
             result.name = FieldName::Numbered(stem.into());
         }
         Ok(Signature { casts, result })
@@ -49,8 +48,7 @@ impl Session {
     ) -> Result<Box<dyn Function>, Error> {
         let (class, options) = owner.unwrap_or_default();
         let field = schema_value(Some(&[Field::unnamed(to.clone())]));
-        let handle =
-            self.make("cast", class, options, |request| request.value(&field).value(&Value::Boolean(is_untyped)))?;
+        let handle = self.make("cast", class, options, &[field, Value::Boolean(is_untyped)])?;
         let class = if class.is_empty() { format!("({})", to.keyword()).into() } else { class.into() };
         Ok(Box::new(Conversion { class, handle }))
     }
@@ -60,19 +58,17 @@ impl Session {
         class: &str,
         key_column: Option<usize>,
     ) -> Result<Box<dyn Function>, Error> {
-        let column = key_column.map_or(Value::Null, |column| Value::Int(column as i32));
-        let handle = self.make("comparator", class, &[], |request| request.value(&column))?;
+        let handle = self.make("comparator", class, &[], &[index_value(key_column)])?;
         Ok(Box::new(Conversion { class: class.into(), handle }))
     }
 
     /// Makes the function, or the one that its `getArgToFuncMapping` names for these arguments.
     fn resolve(self: &Arc<Self>, call: &Call<'_>) -> Result<(Handle, Vec<Option<Type>>), Error> {
         let Call { name, options, arguments } = *call;
-        let handle = self.make("function", name, options, |request| request.value(&schema_value(arguments)))?;
+        let handle = self.make("function", name, options, &[schema_value(arguments)])?;
         let reply = handle.tell("overloads")?;
         let [Value::Boolean(variadic), lists @ ..] = &reply[..] else { return Ok((handle, vec![])) };
-        let types = |list: &Value| schema_from(list).unwrap_or_default().iter().map(|field| field.ty.clone()).collect();
-        let candidates: Vec<Vec<Type>> = lists.iter().map(types).collect();
+        let candidates: Vec<Vec<Type>> = lists.iter().map(types_of_schema).collect();
         if candidates.is_empty() {
             return Ok((handle, vec![]));
         }
@@ -85,23 +81,39 @@ impl Session {
                 return Err(Error { pig_error: refusal.pig_error, ..Error::failed(refusal.message) });
             }
         };
-        let cast = |(index, field): (usize, &Field)| match casts.get(index) {
-            Some(Some(ty)) => field.with_type(ty.clone()),
-            _ => field.clone(),
-        };
-        let fields: Vec<Field> = arguments.unwrap_or_default().iter().enumerate().map(cast).collect();
-        handle.ask("choose", |request| request.value(&Value::Int(index as i32)).value(&schema_value(Some(&fields))))?;
+        let mut fields = arguments.unwrap_or_default().to_vec();
+        for (field, cast) in fields.iter_mut().zip(&casts) {
+            if let Some(ty) = cast {
+                *field = field.with_type(ty.clone());
+            }
+        }
+        handle.ask("choose", &[Value::Int(index as i32), schema_value(Some(&fields))])?;
         Ok((handle, casts))
     }
 }
 
+/// Whether a result is named as by `EvalFunc.getSchemaName`: the class in lower case, an argument's name, a counter.
+fn is_numbered_name(result: &Field, lower_case_class: &str) -> bool {
+    let Some(name) = result.name() else { return false };
+    let Some(rest) = name.strip_prefix(lower_case_class) else { return false };
+    rest.rsplit_once('_').is_some_and(|(_, counter)| counter.parse::<u32>().is_ok())
+}
+
+fn types_of_schema(schema: &Value) -> Vec<Type> {
+    schema_from(schema).unwrap_or_default().iter().map(|field| field.ty.clone()).collect()
+}
+
+fn index_value(index: Option<usize>) -> Value {
+    index.map_or(Value::Null, |index| Value::Int(index as i32))
+}
+
 impl Function for Conversion {
     fn call(&mut self, arguments: &Bag) -> Result<Vec<Value>, Error> {
-        self.handle.ask("call", |request| request.rows(arguments.rows())).map_err(|error| error.of(&self.class))
+        self.handle.ask_with_rows("call", arguments).blame(&self.class)
     }
 
     fn finish(&mut self) -> Result<(), Error> {
-        self.handle.tell("finish").map(drop).map_err(|error| error.of(&self.class))
+        self.handle.tell("finish").map(drop).blame(&self.class)
     }
 }
 
@@ -116,9 +128,9 @@ impl Function for JavaFunction {
             Interface::Algebraic(inputs) => ("algebraic", &inputs[..]),
             Interface::Accumulator(inputs) => ("accumulator", &inputs[..]),
         };
-        let inputs = group_inputs.iter().map(|input| input.map_or(Value::Null, |input| Value::Int(input as i32)));
-        let started = self.handle.ask("start", |request| request.text(way).value(&Value::Tuple(inputs.collect())));
-        started.map(drop).map_err(|error| error.of(&self.name))
+        let inputs = Value::Tuple(group_inputs.iter().copied().map(index_value).collect());
+        let started = self.handle.ask("start", &[Value::Chararray(way.into()), inputs]);
+        started.map(drop).blame(&self.name)
     }
 
     fn has_changed_variables(&self) -> bool {
@@ -127,14 +139,14 @@ impl Function for JavaFunction {
     }
 
     fn end_input(&mut self) -> Result<(), Error> {
-        self.handle.tell("end").map(drop).map_err(|error| error.of(&self.name))
+        self.handle.tell("end").map(drop).blame(&self.name)
     }
 
     fn call(&mut self, arguments: &Bag) -> Result<Vec<Value>, Error> {
-        self.handle.ask("call", |request| request.rows(arguments.rows())).map_err(|error| error.of(&self.name))
+        self.handle.ask_with_rows("call", arguments).blame(&self.name)
     }
 
     fn finish(&mut self) -> Result<(), Error> {
-        self.handle.tell("finish").map(drop).map_err(|error| error.of(&self.name))
+        self.handle.tell("finish").map(drop).blame(&self.name)
     }
 }

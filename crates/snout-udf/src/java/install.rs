@@ -3,13 +3,14 @@
 use std::fs;
 use std::hash::BuildHasher;
 use std::path::PathBuf;
-use std::process::{Command, Stdio};
+use std::process::Command;
+use std::sync::atomic::AtomicBool;
 
 use rustc_hash::FxBuildHasher;
 use snout_storage::private_temp_dir_in;
 
 use super::locate::{cache_folder, cannot_write, java};
-use crate::Error;
+use crate::{ChildProcess, Error};
 
 const POM: &str = include_str!("../../java/pom.xml");
 const GOAL: &str = "org.apache.maven.plugins:maven-dependency-plugin:3.6.1:copy-dependencies";
@@ -34,16 +35,16 @@ pub fn install_pig(on_fetch: impl FnOnce()) -> Result<PathBuf, Error> {
     })?;
     on_fetch();
     let cache = cache_folder()?;
-    let staging = fs::create_dir_all(&cache)
-        .and_then(|()| private_temp_dir_in("staging-", &cache))
-        .map_err(cannot_write(&cache))?;
+    tracing::info!(maven = %maven.display(), folder = %folder.display(), "fetching Pig's jars");
+    fs::create_dir_all(&cache).map_err(cannot_write(&cache))?;
+    let staging = private_temp_dir_in("staging-", &cache).map_err(cannot_write(&cache))?;
     fs::write(staging.path().join("pom.xml"), POM).map_err(cannot_write(&cache))?;
-    let output = Command::new(&maven)
-        .args(["--batch-mode", "--quiet", "-Dstyle.color=never", "-DoutputDirectory=jars", GOAL])
-        .current_dir(staging.path())
-        .stdin(Stdio::null())
-        .output()
-        .map_err(|error| Error::unavailable(format!("cannot start `{}`: {error}", maven.display())))?;
+    let mut command = Command::new(&maven);
+    command.args(["--batch-mode", "--quiet", "-Dstyle.color=never", "-DoutputDirectory=jars", GOAL]);
+    // Nothing cancels Maven but the end of snout.
+    let output = ChildProcess::output(command.current_dir(staging.path()), &AtomicBool::new(false))
+        .map_err(|error| Error::unavailable(format!("cannot start `{}`: {error}", maven.display())))?
+        .ok_or_else(Error::cancelled)?;
     if !output.status.success() {
         let said = String::from_utf8_lossy(&[output.stdout, output.stderr].concat()).into_owned();
         let cause = said.lines().find(|line| line.contains("ERROR")).unwrap_or(said.trim());

@@ -1,6 +1,7 @@
 //! Finds Java, Pig's jars, and the folder in which snout keeps what it has fetched or built.
 
 use std::env;
+use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 
 use etcetera::BaseStrategy;
@@ -11,14 +12,22 @@ use crate::Error;
 pub(super) const INSTALL_JAVA: &str = "install a JDK of version 8 to 21 (`apt install openjdk-17-jdk-headless`, \
     `brew install openjdk@17` or `winget install EclipseAdoptium.Temurin.17.JDK`), or set JAVA_HOME to one";
 
+/// An empty variable counts as unset.
 fn variable(name: &str) -> Option<PathBuf> {
-    env::var_os(name).filter(|value| !value.is_empty()).map(PathBuf::from)
+    let value = env::var_os(name)?;
+    if value.is_empty() { None } else { Some(value.into()) }
 }
 
 pub(super) fn cache_folder() -> Result<PathBuf, Error> {
-    let usual = || Some(etcetera::choose_base_strategy().ok()?.cache_dir().join("snout"));
-    let folder = variable("SNOUT_CACHE_DIR").and_then(|folder| std::path::absolute(folder).ok()).or_else(usual);
-    folder.ok_or_else(|| Error::unavailable("there is no home folder to keep a cache in; set SNOUT_CACHE_DIR"))
+    if let Some(folder) = variable("SNOUT_CACHE_DIR")
+        && let Ok(folder) = std::path::absolute(folder)
+    {
+        return Ok(folder);
+    }
+    match etcetera::choose_base_strategy() {
+        Ok(folders) => Ok(folders.cache_dir().join("snout")),
+        Err(_) => Err(Error::unavailable("there is no home folder to keep a cache in; set SNOUT_CACHE_DIR")),
+    }
 }
 
 pub(super) fn cannot_write(folder: &Path) -> impl Fn(std::io::Error) -> Error {
@@ -28,12 +37,12 @@ pub(super) fn cannot_write(folder: &Path) -> impl Fn(std::io::Error) -> Error {
 }
 
 pub(super) fn java() -> Result<PathBuf, Error> {
-    match variable("JAVA_HOME") {
-        Some(home) => which::which(home.join("bin").join("java")).map_err(|_| {
-            Error::unavailable(format!("JAVA_HOME is `{}`, which holds no Java; {INSTALL_JAVA}", home.display()))
-        }),
-        None => which::which("java").map_err(|_| Error::unavailable(format!("it needs Java; {INSTALL_JAVA}"))),
-    }
+    let Some(home) = variable("JAVA_HOME") else {
+        return which::which("java").map_err(|_| Error::unavailable(format!("it needs Java; {INSTALL_JAVA}")));
+    };
+    which::which(home.join("bin").join("java")).map_err(|_| {
+        Error::unavailable(format!("JAVA_HOME is `{}`, which holds no Java; {INSTALL_JAVA}", home.display()))
+    })
 }
 
 /// Pig's jars and their dependencies: those that the user names, or else those of `snout setup java`.
@@ -42,48 +51,65 @@ pub(super) fn java() -> Result<PathBuf, Error> {
 pub fn pig_class_path(configured: &[PathBuf]) -> Result<Vec<PathBuf>, Error> {
     let named = variable("PIG_CLASSPATH").unwrap_or_default();
     let mut entries = expand(env::split_paths(&named).filter_map(|entry| std::path::absolute(entry).ok()));
-    let sources = [
-        variable("PIG_HOME").map(|home| distribution(&home)).unwrap_or_default(),
-        expand(configured.iter().cloned()),
-        installed_folder().map(|folder| jars_in(&folder)).unwrap_or_default(),
-    ];
-    if !has_pig(&entries) {
-        entries.extend(sources.into_iter().find(|jars| has_pig(jars)).ok_or_else(|| {
-            Error::unavailable("it needs Pig's jars; run `snout setup java` once, or set PIG_HOME or PIG_CLASSPATH")
-        })?);
+    if has_pig(&entries) {
+        return Ok(entries);
     }
-    Ok(entries)
+    let from_pig_home = variable("PIG_HOME").map(|home| distribution(&home)).unwrap_or_default();
+    let installed = installed_folder().map(|folder| jars_in(&folder)).unwrap_or_default();
+    for jars in [from_pig_home, expand(configured.iter().cloned()), installed] {
+        if has_pig(&jars) {
+            entries.extend(jars);
+            return Ok(entries);
+        }
+    }
+    Err(Error::unavailable("it needs Pig's jars; run `snout setup java` once, or set PIG_HOME or PIG_CLASSPATH"))
 }
-
 /// As Java does, takes a last `*` for all the jars of a folder.
 pub(super) fn expand(entries: impl Iterator<Item = PathBuf>) -> Vec<PathBuf> {
-    let expanded = |entry: PathBuf| match entry.parent() {
-        Some(folder) if entry.ends_with("*") || entry.ends_with("*.jar") => jars_in(folder),
-        _ => vec![entry],
-    };
-    entries.flat_map(expanded).collect()
+    let mut expanded = Vec::new();
+    for entry in entries {
+        match entry.parent() {
+            Some(folder) if entry.ends_with("*") || entry.ends_with("*.jar") => expanded.extend(jars_in(folder)),
+            _ => expanded.push(entry),
+        }
+    }
+    expanded
 }
 
 fn jars_in(folder: &Path) -> Vec<PathBuf> {
-    let files = folder.read_dir().into_iter().flatten().flatten().map(|entry| entry.path());
-    let mut jars: Vec<_> = files.filter(|file| file.extension().is_some_and(|ending| ending == "jar")).collect();
+    let Ok(entries) = folder.read_dir() else { return Vec::new() };
+    let mut jars = Vec::new();
+    for entry in entries.flatten() {
+        let file = entry.path();
+        if file.extension() == Some("jar".as_ref()) {
+            jars.push(file);
+        }
+    }
     jars.sort();
     jars
 }
 
 /// Apache's download keeps a Hadoop for local mode, and a packaged Pig relies on the one in HADOOP_HOME.
 fn distribution(home: &Path) -> Vec<PathBuf> {
-    let own = ["", "lib", "lib/h2", "lib/hadoop2-runtime"].map(|folder| home.join(folder));
-    let hadoop = variable("HADOOP_HOME").into_iter().flat_map(|home| {
-        ["common", "common/lib", "mapreduce", "yarn"].map(|part| home.join("share").join("hadoop").join(part))
-    });
-    own.into_iter().chain(hadoop).flat_map(|folder| jars_in(&folder)).collect()
+    let mut jars = Vec::new();
+    for folder in ["", "lib", "lib/h2", "lib/hadoop2-runtime"] {
+        jars.extend(jars_in(&home.join(folder)));
+    }
+    if let Some(hadoop) = variable("HADOOP_HOME") {
+        for folder in ["common", "common/lib", "mapreduce", "yarn"] {
+            jars.extend(jars_in(&hadoop.join("share").join("hadoop").join(folder)));
+        }
+    }
+    jars
 }
 
 fn has_pig(jars: &[PathBuf]) -> bool {
-    let is_pig = |name: &str| {
-        let version = name.strip_prefix("pig-").and_then(|rest| rest.strip_prefix("0."));
-        version.is_some() || ["pig.jar", "pig-core-h2.jar", "pig-withouthadoop.jar"].contains(&name)
-    };
-    jars.iter().any(|jar| jar.file_name().and_then(|name| name.to_str()).is_some_and(is_pig) && jar.is_file())
+    jars.iter().any(|jar| is_pig(jar))
+}
+
+fn is_pig(jar: &Path) -> bool {
+    let Some(name) = jar.file_name().and_then(OsStr::to_str) else { return false };
+    let has_pigs_name =
+        name.starts_with("pig-0.") || matches!(name, "pig.jar" | "pig-core-h2.jar" | "pig-withouthadoop.jar");
+    has_pigs_name && jar.is_file()
 }

@@ -3,11 +3,12 @@
 use std::path::Path;
 use std::sync::{Arc, Mutex, PoisonError};
 
-use snout_data::Value;
+use snout_data::{Bag, Value};
+use snout_functions::is_in_piggybank;
 
 use super::jvm::Jvm;
 use super::locate::expand;
-use crate::mirror::Entries;
+use crate::mirror::MirroredFiles;
 use crate::wire::Request;
 use crate::{Error, ErrorKind, Facts, Registration, Setup};
 
@@ -29,19 +30,28 @@ pub(super) struct Handle {
 
 impl Session {
     /// `scripts` are the registrations that no other host runs.
-    pub(crate) fn open(setup: Arc<Setup>, scripts: Vec<Registration>, links: &Entries) -> Result<Session, Error> {
+    pub(crate) fn open(setup: Arc<Setup>, scripts: Vec<Registration>, links: &MirroredFiles) -> Result<Session, Error> {
         let mut jvm = Jvm::take(&setup, scripts.clone(), links)?;
         let mut jars = expand(setup.class_path.iter().cloned());
         jars.retain(|jar| !jvm.class_path.contains(jar));
         let mut failures = Vec::new();
         for Registration { path, language, .. } in &setup.registrations {
             let found = setup.matches(path);
-            failures.push(found.is_empty().then(|| Error::unavailable(format!("`{path}` is not on this machine"))));
-            jars.extend(found.into_iter().filter(|_| language.is_none()));
+            if found.is_empty() {
+                failures.push(Some(Error::unavailable(format!("`{path}` is not on this machine"))));
+            } else {
+                failures.push(None);
+            }
+            if language.is_none() {
+                jars.extend(found);
+            }
         }
         // Each session loads its jars afresh, but a script engine remembers the classes that it has seen.
-        jars.iter().filter(|_| !scripts.is_empty()).for_each(|jar| jvm.watch(jar));
-
+        if !scripts.is_empty() {
+            for jar in &jars {
+                jvm.watch(jar);
+            }
+        }
         let properties = setup.properties.iter().flat_map(|(name, value)| [name, value]);
         let request = Request::new("open").texts(properties).texts(jars.iter().map(|jar| jar.to_string_lossy()));
         jvm.channel.ask(with_overlay(request, &setup), &setup).map_err(|error| match error.kind {
@@ -57,12 +67,16 @@ impl Session {
     }
 
     pub(crate) fn registration(&self, index: usize) -> Result<(), Error> {
-        self.failures.get(index).cloned().flatten().map_or(Ok(()), Err)
+        match self.failures.get(index) {
+            Some(Some(failure)) => Err(failure.clone()),
+            _ => Ok(()),
+        }
     }
 
     fn ask(&self, request: Request) -> Result<Vec<Value>, Error> {
         let mut jvm = self.jvm.lock().unwrap_or_else(PoisonError::into_inner);
-        jvm.as_mut().map_or(Err(Error::cancelled()), |jvm| jvm.channel.ask(request, &self.setup))
+        let Some(jvm) = jvm.as_mut() else { return Err(Error::cancelled()) };
+        jvm.channel.ask(request, &self.setup)
     }
 
     pub(crate) fn facts(&self, class: &str, options: &[String]) -> Result<Facts, Error> {
@@ -70,31 +84,35 @@ impl Session {
         Ok(Facts::read(&reply.map_err(|error| self.explain(class, error))?))
     }
 
-    /// Makes an instance of a class. `more` adds what this kind of thing needs besides.
+    /// Makes an instance of a class. `details` are what this kind of instance needs besides the constructor's options.
     pub(super) fn make(
         self: &Arc<Self>,
         kind: &str,
         name: &str,
         options: &[String],
-        more: impl FnOnce(Request) -> Request,
+        details: &[Value],
     ) -> Result<Handle, Error> {
-        let reply = self.ask(more(Request::new(kind).text(name).texts(options)));
+        let reply = self.ask(Request::new(kind).text(name).texts(options).values(details));
         let number = reply.map_err(|error| self.explain(name, error))?.pop().unwrap_or_default();
         Ok(Handle { session: self.clone(), number })
     }
 
-    /// A name that leads nowhere is rarely the first fault.
+    /// A class that is not found is usually the result of a REGISTER that failed, so that failure is reported instead.
     fn explain(&self, name: &str, error: Error) -> Error {
         if error.pig_error != Some(NO_SUCH_CLASS) {
             return error;
         }
-        if name.starts_with("org.apache.pig.piggybank.") {
+        if is_in_piggybank(name) {
             return Error::unavailable("piggybank's jar is not on the class path; REGISTER it");
         }
-        let all = self.setup.registrations.iter().zip(&self.failures);
-        let causes = all.filter(|(registration, _)| registration.within(name).is_some());
-        let cause = causes.rev().find_map(|(_, failure)| failure.clone());
-        cause.unwrap_or(Error { message: format!("no registered jar or script has `{name}`"), ..error })
+        for (registration, failure) in self.setup.registrations.iter().zip(&self.failures).rev() {
+            if let Some(failure) = failure
+                && registration.within(name).is_some()
+            {
+                return failure.clone();
+            }
+        }
+        Error { message: format!("no registered jar or script has `{name}`"), ..error }
     }
 }
 
@@ -136,16 +154,22 @@ fn register(jvm: &mut Jvm, setup: &Setup, registration: &Registration) -> Result
         )),
         _ => error.in_registration(&shown),
     })?;
-    read.iter().for_each(|file| jvm.watch(Path::new(&file.to_string())));
+    for file in read {
+        jvm.watch(Path::new(&file.to_string()));
+    }
     Ok(())
 }
 
 impl Handle {
-    pub(super) fn ask(&self, verb: &str, more: impl FnOnce(Request) -> Request) -> Result<Vec<Value>, Error> {
-        self.session.ask(more(Request::new(verb).value(&self.number)))
+    pub(super) fn ask(&self, verb: &str, details: &[Value]) -> Result<Vec<Value>, Error> {
+        self.session.ask(Request::new(verb).value(&self.number).values(details))
+    }
+
+    pub(super) fn ask_with_rows(&self, verb: &str, rows: &Bag) -> Result<Vec<Value>, Error> {
+        self.session.ask(Request::new(verb).value(&self.number).rows(rows.rows()))
     }
 
     pub(super) fn tell(&self, verb: &str) -> Result<Vec<Value>, Error> {
-        self.ask(verb, |request| request)
+        self.ask(verb, &[])
     }
 }

@@ -6,7 +6,8 @@ use std::sync::Arc;
 use snout_data::{Bag, Name, Schema, Value};
 
 use super::session::{Handle, Session};
-use crate::wire::{schema_from, schema_value};
+use crate::error::Blame;
+use crate::wire::{schema_from, schema_value, tuples_of};
 use crate::{Error, Facts};
 
 /// A preview wants few rows, so batches start small and grow.
@@ -25,10 +26,14 @@ pub struct StorageUse<'a> {
 
 impl StorageUse<'_> {
     fn make(&self, java: &Arc<Session>, kind: &str) -> Result<Handle, Error> {
-        let folder = java.setup.working_folder.to_string_lossy();
+        let location = Value::Chararray(self.location.into());
         let schema = schema_value(self.schema.map(|schema| &**schema));
-        java.make(kind, self.class, self.options, |request| request.text(self.location).text(&folder).value(&schema))
+        java.make(kind, self.class, self.options, &[location, path_value(&java.setup.working_folder), schema])
     }
+}
+
+fn path_value(path: &Path) -> Value {
+    Value::Chararray(path.to_string_lossy().as_ref().into())
 }
 
 pub struct JavaLoader {
@@ -53,10 +58,9 @@ impl JavaLoader {
 
     /// The next rows, of which there are none at the end.
     pub fn read(&mut self) -> Result<Bag, Error> {
-        let rows = self.handle.ask("read", |request| request.value(&Value::Int(self.batch_rows)));
+        let rows = self.handle.ask("read", &[Value::Int(self.batch_rows)]).blame(&self.class)?;
         self.batch_rows = self.batch_rows.saturating_mul(4);
-        let tuple = |row| if let Value::Tuple(row) = row { Some(row) } else { None };
-        Ok(rows.map_err(|error| error.of(&self.class))?.into_iter().filter_map(tuple).collect())
+        Ok(tuples_of(rows))
     }
 }
 
@@ -79,47 +83,44 @@ impl JavaStorer {
         Ok(JavaStorer { class: used.class.into(), handle: used.make(java, "storer")?, is_under_way: false })
     }
 
-    fn failed(&self, error: Error) -> Error {
-        error.of(&self.class)
-    }
-
     pub fn facts(&self) -> Result<Facts, Error> {
-        Ok(Facts::read(&self.handle.tell("facts").map_err(|error| self.failed(error))?))
+        Ok(Facts::read(&self.handle.tell("facts").blame(&self.class)?))
     }
 
     pub fn destination(&self) -> Result<Destination, Error> {
-        let reply = self.handle.tell("destination").map_err(|error| self.failed(error))?;
-        let folder = reply.first().filter(|folder| !folder.is_null()).map(|folder| folder.to_string().into());
+        let reply = self.handle.tell("destination").blame(&self.class)?;
+        let folder = match reply.first() {
+            None | Some(Value::Null) => None,
+            Some(folder) => Some(folder.to_string().into()),
+        };
         Ok(Destination { folder, overwrites: matches!(reply.last(), Some(Value::Boolean(true))) })
     }
 
     /// Sends what it writes in `output` to `staging`. `stand_in` is the location that it got instead, if any.
     pub fn stage(&self, output: &Path, staging: &Path, stand_in: Option<&Path>) -> Result<(), Error> {
-        let text = |path: &Path| Value::Chararray(path.to_string_lossy().as_ref().into());
-        let stand_in = stand_in.map_or(Value::Null, text);
-        let staged =
-            self.handle.ask("stage", |request| request.value(&text(output)).value(&text(staging)).value(&stand_in));
-        staged.map(drop).map_err(|error| self.failed(error))
+        let stand_in = stand_in.map_or(Value::Null, path_value);
+        let staged = self.handle.ask("stage", &[path_value(output), path_value(staging), stand_in]);
+        staged.map(drop).blame(&self.class)
     }
 
     /// Has a storer that is not staged check its destination, which [`JavaStorer::stage`] does for the others.
     pub fn check(&self) -> Result<(), Error> {
-        self.handle.tell("check").map(drop).map_err(|error| self.failed(error))
+        self.handle.tell("check").map(drop).blame(&self.class)
     }
 
     /// `reduces` chooses Pig's name for the part file.
     pub fn start(&mut self, reduces: bool) -> Result<(), Error> {
         self.is_under_way = true;
-        let started = self.handle.ask("start", |request| request.value(&Value::Boolean(reduces)));
-        started.map(drop).map_err(|error| self.failed(error))
+        let started = self.handle.ask("start", &[Value::Boolean(reduces)]);
+        started.map(drop).blame(&self.class)
     }
 
     pub fn write(&mut self, rows: &Bag) -> Result<(), Error> {
-        self.handle.ask("write", |request| request.rows(rows.rows())).map(drop).map_err(|error| self.failed(error))
+        self.handle.ask_with_rows("write", rows).map(drop).blame(&self.class)
     }
 
     pub fn finish(&mut self) -> Result<(), Error> {
-        self.handle.tell("finish").map_err(|error| self.failed(error))?;
+        self.handle.tell("finish").blame(&self.class)?;
         self.is_under_way = false;
         Ok(())
     }
@@ -142,11 +143,11 @@ pub(crate) struct JavaCodec {
 
 impl JavaCodec {
     pub(crate) fn new(java: &Arc<Session>, class: &str, options: &[String], writes: bool) -> Result<Self, Error> {
-        let handle = java.make("codec", class, options, |request| request.value(&Value::Boolean(writes)))?;
+        let handle = java.make("codec", class, options, &[Value::Boolean(writes)])?;
         Ok(JavaCodec { class: class.into(), handle })
     }
 
     pub(crate) fn convert(&self, verb: &str, rows: &Bag) -> Result<Vec<Value>, Error> {
-        self.handle.ask(verb, |request| request.rows(rows.rows())).map_err(|error| error.of(&self.class))
+        self.handle.ask_with_rows(verb, rows).blame(&self.class)
     }
 }

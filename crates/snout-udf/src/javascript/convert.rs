@@ -3,7 +3,7 @@
 use jiff::tz::TimeZone;
 use rquickjs::convert::Coerced;
 use rquickjs::{Array, Ctx, Exception, Function, IntoJs, Object, Result, Value as Js};
-use snout_data::{BagBuilder, Field, Type, Value, cast_bytes};
+use snout_data::{BagBuilder, Field, Name, Type, Value, cast_bytes};
 
 pub(super) struct Converter<'a, 'js> {
     pub(super) ctx: &'a Ctx<'js>,
@@ -26,6 +26,15 @@ pub(super) fn as_number(value: &Value) -> Option<f64> {
     }
 }
 
+fn percent_encoded(bytes: &[u8]) -> String {
+    bytes.iter().map(|byte| format!("%{byte:02x}")).collect()
+}
+
+/// The property under which an object holds a field.
+fn property_name(field: &Field) -> &str {
+    field.name().map_or("", Name::as_str)
+}
+
 impl<'js> Converter<'_, 'js> {
     pub(super) fn to_js(&self, value: &Value, ty: Option<&Type>) -> Result<Js<'js>> {
         let ctx = self.ctx.clone();
@@ -35,22 +44,23 @@ impl<'js> Converter<'_, 'js> {
             Value::Boolean(truth) => Ok(Js::new_bool(ctx, *truth)),
             Value::Chararray(text) => (&**text).into_js(&ctx),
             Value::Bytearray(bytes) => {
-                let escaped = || bytes.iter().map(|byte| format!("%{byte:02x}")).collect::<String>();
-                maker("bytearray")?
-                    .call((&*String::from_utf8_lossy(bytes), str::from_utf8(bytes).is_err().then(escaped)))
+                let escaped = if str::from_utf8(bytes).is_ok() { None } else { Some(percent_encoded(bytes)) };
+                maker("bytearray")?.call((&*String::from_utf8_lossy(bytes), escaped))
             }
             Value::DateTime(_) => maker("datetime")?.call((value.to_string(),)),
             Value::Tuple(cells) => self.row_to_js(cells, ty),
             Value::Bag(bag) => {
                 let array = Array::new(ctx)?;
-                bag.rows().enumerate().try_for_each(|(index, row)| array.set(index, self.row_to_js(row, ty)?))?;
+                for (index, row) in bag.rows().enumerate() {
+                    array.set(index, self.row_to_js(row, ty)?)?;
+                }
                 Ok(array.into_value())
             }
             Value::Map(map) => {
                 let object = Object::new(ctx)?;
-                map.in_java_order()
-                    .into_iter()
-                    .try_for_each(|(key, value)| object.set(&**key, self.to_js(value, None)?))?;
+                for (key, value) in map.in_java_order() {
+                    object.set(&**key, self.to_js(value, None)?)?;
+                }
                 Ok(object.into_value())
             }
             Value::Double(number) => Ok(Js::new_float(ctx, *number)),
@@ -62,7 +72,8 @@ impl<'js> Converter<'_, 'js> {
     fn row_to_js(&self, cells: &[Value], ty: Option<&Type>) -> Result<Js<'js>> {
         let object = Object::new(self.ctx.clone())?;
         let fields: &[Field] = ty.and_then(Type::fields).map_or(&[], |fields| fields);
-        for index in 0..if fields.is_empty() { cells.len() } else { fields.len() } {
+        let width = if fields.is_empty() { cells.len() } else { fields.len() };
+        for index in 0..width {
             let field = fields.get(index);
             let value = self.to_js(cells.get(index).unwrap_or(&Value::Null), field.map(|field| &field.ty))?;
             match field.and_then(Field::name) {
@@ -77,7 +88,7 @@ impl<'js> Converter<'_, 'js> {
     pub(super) fn result(&self, returned: Js<'js>, field: &Field) -> Result<Value> {
         match returned.as_object() {
             Some(row) if !matches!(field.ty, Type::Tuple(_)) && !returned.is_array() && self.tagged(row)?.is_none() => {
-                self.to_pig(row.get(field.name().map_or("", |name| name))?, &field.ty)
+                self.to_pig(row.get(property_name(field))?, &field.ty)
             }
             _ => self.to_pig(returned, &field.ty),
         }
@@ -93,17 +104,20 @@ impl<'js> Converter<'_, 'js> {
                 let mut bag = BagBuilder::default();
                 for item in Array::from_value(value)?.iter::<Js<'js>>() {
                     let item = item?;
-                    let object =
-                        item.as_object().ok_or_else(|| self.mismatch(&item, "an object for each tuple of a bag"))?;
+                    let Some(object) = item.as_object() else {
+                        return Err(self.mismatch(&item, "an object for each tuple of a bag"));
+                    };
                     bag.push(self.row_to_pig(object, ty)?);
                 }
                 Ok(Value::Bag(bag.finish()))
             }
             (Type::Map(_), Some(object)) => {
-                let entry = |entry: Result<(String, Js<'js>)>| {
-                    entry.and_then(|(key, value)| Ok((key.into(), self.to_pig(value, &Type::Bytearray)?)))
-                };
-                object.props().map(entry).collect::<Result<_>>().map(Value::Map)
+                let mut entries = Vec::new();
+                for property in object.props::<String, Js<'js>>() {
+                    let (key, value) = property?;
+                    entries.push((key.into(), self.to_pig(value, &Type::Bytearray)?));
+                }
+                Ok(Value::Map(entries.into_iter().collect()))
             }
             (Type::Bag(_), _) => Err(self.mismatch(&value, "an array for a bag")),
             (Type::Tuple(_) | Type::Map(_), _) => {
@@ -114,20 +128,29 @@ impl<'js> Converter<'_, 'js> {
     }
 
     fn row_to_pig(&self, object: &Object<'js>, ty: &Type) -> Result<Vec<Value>> {
-        let fields = ty
-            .fields()
-            .ok_or_else(|| Exception::throw_type(self.ctx, "its outputSchema must name a tuple's fields"))?;
-        fields.iter().map(|field| self.to_pig(object.get(field.name().map_or("", |name| name))?, &field.ty)).collect()
+        let Some(fields) = ty.fields() else {
+            return Err(Exception::throw_type(self.ctx, "its outputSchema must name a tuple's fields"));
+        };
+        fields.iter().map(|field| self.to_pig(object.get(property_name(field))?, &field.ty)).collect()
     }
 
-    /// As under Pig, it is not converted to the declared type.
+    /// As in Pig's JsFunction, a scalar is not converted to the declared type.
     fn scalar(&self, value: &Js<'js>) -> Result<Value> {
         if let Some(text) = value.as_string() {
             return Ok(Value::Chararray(text.to_string_lossy()?.into()));
         }
-        let plain = value.as_number().map(Value::Double).or(value.as_bool().map(Value::Boolean));
-        let tagged = value.as_object().map(|object| self.tagged(object)).transpose()?.flatten();
-        plain.or(tagged).ok_or_else(|| self.mismatch(value, "a number, a string or a boolean"))
+        if let Some(number) = value.as_number() {
+            return Ok(Value::Double(number));
+        }
+        if let Some(truth) = value.as_bool() {
+            return Ok(Value::Boolean(truth));
+        }
+        if let Some(object) = value.as_object()
+            && let Some(tagged) = self.tagged(object)?
+        {
+            return Ok(tagged);
+        }
+        Err(self.mismatch(value, "a number, a string or a boolean"))
     }
 
     /// The value that one of the prelude's objects stands for.
@@ -141,7 +164,8 @@ impl<'js> Converter<'_, 'js> {
         let text: String = object.get("pigText")?;
         Ok(match Type::SIMPLE.into_iter().find(|ty| ty.keyword() == keyword) {
             Some(Type::Bytearray) => Some(Value::Bytearray(text.as_bytes().into())),
-            ty => ty.and_then(|ty| cast_bytes(text.as_bytes(), &ty, self.zone).ok()),
+            Some(ty) => cast_bytes(text.as_bytes(), &ty, self.zone).ok(),
+            None => None,
         })
     }
 

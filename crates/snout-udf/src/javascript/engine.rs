@@ -8,7 +8,7 @@ use std::time::Instant;
 use rquickjs::context::EvalOptions;
 use rquickjs::convert::Coerced;
 use rquickjs::function::Args;
-use rquickjs::{Context, Ctx, Function, Object, Runtime};
+use rquickjs::{Context, Ctx, Exception, Function, Object, Runtime};
 use snout_data::{Field, Name, Value};
 
 use super::convert::Converter;
@@ -28,45 +28,77 @@ pub(super) struct Engine {
 }
 
 /// A function of the file, and the schemas around it.
-pub(super) struct Site {
+pub(super) struct CallSchemas {
     pub(super) function: Name,
     pub(super) arguments: Vec<Field>,
     pub(super) result: Field,
 }
 
+pub(super) struct LoadError {
+    pub(super) error: Error,
+    pub(super) is_syntax_error: bool,
+}
+
+/// What QuickJS checks now and then while it runs.
+struct Limits {
+    setup: Arc<Setup>,
+    fuel: Arc<AtomicU64>,
+    started: Instant,
+}
+
+impl Limits {
+    /// Each check burns one unit of fuel.
+    fn must_stop(&self) -> bool {
+        let is_late = self.setup.patience.is_some_and(|patience| self.started.elapsed() > patience);
+        let is_spent = self.fuel.try_update(Ordering::Relaxed, Ordering::Relaxed, |fuel| fuel.checked_sub(1)).is_err();
+        is_late || is_spent || self.setup.is_cancelled()
+    }
+}
+
 impl Engine {
     /// Runs the file. The twin prints nothing.
-    pub(super) fn load(setup: &Arc<Setup>, path: &str, text: &str, is_twin: bool) -> Result<Engine, Error> {
-        let broken = |error: rquickjs::Error| Error::failed(format!("JavaScript cannot start: {error}"));
-        let runtime = Runtime::new().map_err(broken)?;
-        runtime.set_memory_limit(MOST_MEMORY);
-        let fuel = Arc::new(AtomicU64::new(u64::MAX));
-        let (watched, tank, started) = (setup.clone(), fuel.clone(), Instant::now());
-        runtime.set_interrupt_handler(Some(Box::new(move || {
-            let is_late = watched.patience.is_some_and(|patience| started.elapsed() > patience);
-            let is_spent = tank.try_update(Ordering::Relaxed, Ordering::Relaxed, |fuel| fuel.checked_sub(1)).is_err();
-            is_late || is_spent || watched.is_cancelled()
-        })));
-        let engine = Engine { context: Context::full(&runtime).map_err(broken)?, setup: setup.clone(), is_twin, fuel };
-        let echo = setup.echo && !is_twin;
+    pub(super) fn load(setup: &Arc<Setup>, path: &str, text: &str, is_twin: bool) -> Result<Engine, LoadError> {
+        let engine = Engine::new(setup, is_twin).map_err(|error| LoadError {
+            error: Error::failed(format!("JavaScript cannot start: {error}")),
+            is_syntax_error: false,
+        })?;
         engine.context.with(|ctx| {
-            let run = || {
-                let write = Function::new(ctx.clone(), move |text: String| {
-                    _ = echo.then(|| io::stdout().write_all(text.as_bytes()));
-                })?;
-                let makers: Object<'_> =
-                    ctx.eval_with_options::<Function<'_>, _>(PRELUDE, sloppy("<pig>"))?.call((write, is_twin))?;
-                ctx.globals().prop(MAKERS, makers)?;
-                ctx.eval_with_options::<(), _>(text, sloppy(path))
-            };
-            run().map_err(|error| engine.explain(&ctx, &error))
+            let Err(error) = engine.run_file(&ctx, path, text) else { return Ok(()) };
+            let thrown = ctx.catch();
+            Err(LoadError { is_syntax_error: is_syntax_error(&thrown), error: engine.explain(&thrown, &error) })
         })?;
         Ok(engine)
     }
 
+    fn new(setup: &Arc<Setup>, is_twin: bool) -> rquickjs::Result<Engine> {
+        let runtime = Runtime::new()?;
+        runtime.set_memory_limit(MOST_MEMORY);
+        let fuel = Arc::new(AtomicU64::new(u64::MAX));
+        let limits = Limits { setup: setup.clone(), fuel: fuel.clone(), started: Instant::now() };
+        runtime.set_interrupt_handler(Some(Box::new(move || limits.must_stop())));
+        Ok(Engine { context: Context::full(&runtime)?, setup: setup.clone(), is_twin, fuel })
+    }
+
+    fn run_file(&self, ctx: &Ctx<'_>, path: &str, text: &str) -> rquickjs::Result<()> {
+        let echo = self.setup.echo && !self.is_twin;
+        let write = Function::new(ctx.clone(), move |text: String| {
+            if echo {
+                _ = io::stdout().write_all(text.as_bytes());
+            }
+        })?;
+        let prelude: Function<'_> = ctx.eval_with_options(PRELUDE, sloppy("<pig>"))?;
+        let makers: Object<'_> = prelude.call((write, self.is_twin))?;
+        ctx.globals().prop(MAKERS, makers)?;
+        ctx.eval_with_options(text, sloppy(path))
+    }
+
+    /// Whether the file defines a function. JavaScript's own globals are not enumerable, and so do not count.
     pub(super) fn has(&self, function: &str) -> bool {
-        self.context.with(|ctx| ctx.globals().get::<_, Function<'_>>(function).is_ok())
-            && self.context.with(|ctx| ctx.globals().keys::<String>().flatten().any(|key| key == function))
+        self.context.with(|ctx| {
+            let globals = ctx.globals();
+            globals.get::<_, Function<'_>>(function).is_ok()
+                && globals.keys::<String>().flatten().any(|key| key == function)
+        })
     }
 
     pub(super) fn output_schema(&self, function: &str) -> Option<String> {
@@ -80,30 +112,31 @@ impl Engine {
     /// Lets `work` call a function for rows of arguments. Each call may burn `fuel`, where that is given.
     pub(super) fn with<T>(
         &self,
-        site: &Site,
+        schemas: &CallSchemas,
         fuel: Option<u64>,
         work: impl FnOnce(&dyn Fn(&[Value]) -> Result<Value, Error>) -> Result<T, Error>,
     ) -> Result<T, Error> {
         let zone = self.setup.zone();
         self.context.with(|ctx| {
-            let explain = |error| self.explain(&ctx, &error);
+            let explain = |error| self.explain(&ctx.catch(), &error);
             let makers = ctx.globals().get(MAKERS).map_err(explain)?;
-            let function: Function<'_> = ctx.globals().get(site.function.as_str()).map_err(explain)?;
+            let function: Function<'_> = ctx.globals().get(schemas.function.as_str()).map_err(explain)?;
             let converter = Converter { ctx: &ctx, makers: &makers, tags_numbers: self.is_twin, zone: &zone };
             let call = |row: &[Value]| {
-                fuel.inspect(|fuel| self.fuel.store(*fuel, Ordering::Relaxed));
+                if let Some(fuel) = fuel {
+                    self.fuel.store(fuel, Ordering::Relaxed);
+                }
                 let mut arguments = Args::new(ctx.clone(), row.len());
                 for (index, value) in row.iter().enumerate() {
-                    arguments.push_arg(converter.to_js(value, site.arguments.get(index).map(|field| &field.ty))?)?;
+                    arguments.push_arg(converter.to_js(value, schemas.arguments.get(index).map(|field| &field.ty))?)?;
                 }
-                converter.result(function.call_arg(arguments)?, &site.result)
+                converter.result(function.call_arg(arguments)?, &schemas.result)
             };
             work(&|row| call(row).map_err(explain))
         })
     }
 
-    fn explain(&self, ctx: &Ctx<'_>, error: &rquickjs::Error) -> Error {
-        let thrown = ctx.catch();
+    fn explain(&self, thrown: &rquickjs::Value<'_>, error: &rquickjs::Error) -> Error {
         if self.setup.is_cancelled() {
             return Error::cancelled();
         }
@@ -113,15 +146,24 @@ impl Engine {
         if !error.is_exception() {
             return Error::failed(error.to_string());
         }
-        let summary =
-            thrown.get::<Coerced<String>>().map_or("it threw something that has no text".into(), |text| text.0);
-        let stack = thrown.as_exception().and_then(|exception| exception.stack()).unwrap_or_default();
-        let frames =
-            stack.lines().filter(|frame| !frame.contains("(native)") && !frame.contains("<pig>")).take(MOST_FRAMES);
-        Error::failed(frames.fold(summary, |message, frame| format!("{message}\n  {}", frame.trim())))
+        let mut message = match thrown.get::<Coerced<String>>() {
+            Ok(text) => text.0,
+            Err(_) => "it threw something that has no text".into(),
+        };
+        let stack = thrown.as_exception().and_then(Exception::stack).unwrap_or_default();
+        let own_frames = stack.lines().filter(|frame| !frame.contains("(native)") && !frame.contains("<pig>"));
+        for frame in own_frames.take(MOST_FRAMES) {
+            message += "\n  ";
+            message += frame.trim();
+        }
+        Error::failed(message)
     }
 }
 
+fn is_syntax_error(thrown: &rquickjs::Value<'_>) -> bool {
+    let Some(exception) = thrown.as_exception() else { return false };
+    matches!(exception.get::<_, String>("name").as_deref(), Ok("SyntaxError"))
+}
 fn sloppy(path: &str) -> EvalOptions {
     let mut options = EvalOptions::default();
     options.strict = false;

@@ -13,10 +13,11 @@ use std::fs;
 use std::sync::{Arc, OnceLock};
 
 use convert::as_number;
-use engine::{Engine, Site};
-use snout_data::{Bag, Field, Name, Type, Value};
-use source::Source;
+use engine::{CallSchemas, Engine};
+use snout_data::{Bag, Field, Name, Tuple, Type, Value};
+use source::ParsedScript;
 
+use crate::error::Blame;
 use crate::{Call, Error, Facts, Function, Setup};
 
 /// The twin may take a wrong turn, so each call of it gets a little more fuel than the real batch has burnt.
@@ -33,7 +34,7 @@ pub(crate) struct Script {
 struct JavaScriptFunction {
     name: Name,
     script: Arc<Script>,
-    site: Site,
+    schemas: CallSchemas,
 }
 
 impl Script {
@@ -42,13 +43,13 @@ impl Script {
         let bytes = fs::read(setup.local(path))
             .map_err(|error| Error::unavailable(format!("cannot read `{path}`: {error}")))?;
         let (text, path) = (String::from_utf8_lossy(&bytes).into_owned(), &setup.shown(&setup.local(path)));
-        if Source::parse(&text).is_some_and(|source| source.uses_java()) {
+        if ParsedScript::parse(&text).is_some_and(|source| source.uses_java()) {
             return Ok(None);
         }
         match Engine::load(setup, path, &text, false) {
             Ok(engine) => Ok(Some(Arc::new(Script { setup: setup.clone(), text, engine, twin: OnceLock::new() }))),
-            Err(error) if error.message.starts_with("SyntaxError") && text.contains("for each") => Ok(None),
-            Err(error) => Err(error.in_registration(path)),
+            Err(failure) if failure.is_syntax_error && text.contains("for each") => Ok(None),
+            Err(failure) => Err(failure.error.in_registration(path)),
         }
     }
 
@@ -64,16 +65,16 @@ impl Script {
         let declared = self.engine.output_schema(function).unwrap_or_default();
         let unnamed = if matches!(result, Type::Map(_)) { "map_0" } else { "val_0" };
         let name = declared.split([':', '[']).next().map(str::trim).filter(|name| *name != result.keyword());
-        let site = Site {
+        let schemas = CallSchemas {
             function: function.into(),
             arguments: call.arguments.unwrap_or_default().to_vec(),
             result: Field::named(name.unwrap_or(unnamed), result.clone()),
         };
-        Some(Box::new(JavaScriptFunction { name: call.name.into(), script: self.clone(), site }))
+        Some(Box::new(JavaScriptFunction { name: call.name.into(), script: self.clone(), schemas }))
     }
 
     fn twin(&self) -> Option<&Engine> {
-        let load = || Engine::load(&self.setup, "twin", &Source::parse(&self.text)?.twin(), true).ok();
+        let load = || Engine::load(&self.setup, "twin", &ParsedScript::parse(&self.text)?.twin(), true).ok();
         self.twin.get_or_init(load).as_ref()
     }
 }
@@ -81,20 +82,36 @@ impl Script {
 impl JavaScriptFunction {
     fn results(&self, arguments: &Bag) -> Result<Vec<Value>, Error> {
         let engine = &self.script.engine;
-        let fuel = engine.fuel();
-        let mut results: Vec<Value> = engine.with(&self.site, None, |call| {
-            let numbered = |(row, cells)| call(cells).map_err(|error| Error { row: Some(row), ..error });
-            arguments.rows().enumerate().map(numbered).collect()
+        let fuel_before = engine.fuel();
+        let mut results = Vec::with_capacity(arguments.len());
+        engine.with(&self.schemas, None, |call| {
+            for (row, cells) in arguments.rows().enumerate() {
+                results.push(call(cells).map_err(|error| Error { row: Some(row), ..error })?);
+            }
+            Ok(())
         })?;
-        let mut doubtful =
-            results.iter_mut().zip(arguments.rows()).filter(|(result, row)| may_be_kept(result, row)).peekable();
-        if let Some(twin) = doubtful.peek().and_then(|_| self.script.twin()) {
-            twin.with(&self.site, Some((fuel - engine.fuel()) * 2 + SPARE_FUEL), |call| {
-                doubtful.for_each(|(result, row)| *result = retyped(result, &call(row).unwrap_or_default(), row));
-                Ok(())
-            })?;
-        }
+        self.restore_types(&mut results, arguments, fuel_before - engine.fuel())?;
         Ok(results)
+    }
+
+    /// Repeats in the twin each call whose result may hold a number that is not a Double under Pig.
+    fn restore_types(&self, results: &mut [Value], arguments: &Bag, fuel_burnt: u64) -> Result<(), Error> {
+        let mut doubtful = Vec::new();
+        for (result, row) in results.iter_mut().zip(arguments.rows()) {
+            if may_be_kept(result, row) {
+                doubtful.push((result, row));
+            }
+        }
+        if doubtful.is_empty() {
+            return Ok(());
+        }
+        let Some(twin) = self.script.twin() else { return Ok(()) };
+        twin.with(&self.schemas, Some(fuel_burnt * 2 + SPARE_FUEL), |call| {
+            for (result, row) in doubtful {
+                *result = retyped(result, &call(row).unwrap_or_default(), row);
+            }
+            Ok(())
+        })
     }
 }
 
@@ -104,48 +121,61 @@ impl Function for JavaScriptFunction {
     }
 
     fn call(&mut self, arguments: &Bag) -> Result<Vec<Value>, Error> {
-        self.results(arguments).map_err(|error| error.of(&self.name))
+        self.results(arguments).blame(&self.name)
     }
 }
 
-fn find_within<'a>(value: &'a Value, test: &impl Fn(&Value) -> bool) -> Option<&'a Value> {
+/// Whether any scalar in a value passes the test.
+fn has_scalar(value: &Value, test: fn(&Value) -> bool) -> bool {
     match value {
-        Value::Tuple(cells) => cells.iter().find_map(|cell| find_within(cell, test)),
-        Value::Bag(bag) => bag.rows().flatten().find_map(|cell| find_within(cell, test)),
-        Value::Map(map) => map.entries().find_map(|(_, value)| find_within(value, test)),
-        _ => test(value).then_some(value),
+        Value::Tuple(cells) => cells.iter().any(|cell| has_scalar(cell, test)),
+        Value::Bag(bag) => bag.rows().flatten().any(|cell| has_scalar(cell, test)),
+        Value::Map(map) => map.entries().any(|(_, value)| has_scalar(value, test)),
+        _ => test(value),
     }
 }
 
 /// Whether a result holds a number that need not be a Double under Pig.
 fn may_be_kept(result: &Value, row: &[Value]) -> bool {
-    let is_inexact = |value: &Value| matches!(value, Value::Float(_) | Value::BigDecimal(_));
-    find_within(result, &|value| matches!(value, Value::Double(number) if number.fract() == 0.0)).is_some()
-        || find_within(result, &|value| matches!(value, Value::Double(_))).is_some()
-            && row.iter().any(|cell| find_within(cell, &is_inexact).is_some())
+    if has_scalar(result, |value| matches!(value, Value::Double(number) if number.fract() == 0.0)) {
+        return true;
+    }
+    // A fraction can only have kept its type if an argument has a fractional type other than double.
+    has_scalar(result, |value| matches!(value, Value::Double(_)))
+        && row.iter().any(|cell| has_scalar(cell, is_other_fraction))
 }
 
-/// Gives each number the type that it has in the twin's result. Where the two differ, a like argument decides.
+fn is_other_fraction(value: &Value) -> bool {
+    matches!(value, Value::Float(_) | Value::BigDecimal(_))
+}
+
+/// Gives each number the type that it has in the twin's result. Where the two numbers differ, an equal
+/// argument decides.
 fn retyped(real: &Value, twin: &Value, row: &[Value]) -> Value {
-    let cells = |real: &[Value], twin: &[Value]| {
-        let cell = |(index, cell)| retyped(cell, twin.get(index).unwrap_or(&Value::Null), row);
-        real.iter().enumerate().map(cell).collect()
-    };
     match (real, twin) {
         (Value::Double(number), _) => {
             let mut candidates = [twin].into_iter().chain(row);
             candidates.find(|candidate| as_number(candidate) == Some(*number)).unwrap_or(real).clone()
         }
-        (Value::Tuple(real), Value::Tuple(twin)) => Value::Tuple(cells(real, twin)),
+        (Value::Tuple(real), Value::Tuple(twin)) => Value::Tuple(retyped_cells(real, twin, row)),
         (Value::Bag(real), Value::Bag(twin)) if real.len() == twin.len() => {
-            Value::Bag(real.rows().zip(twin.rows()).map(|(real, twin)| cells(real, twin)).collect())
+            Value::Bag(real.rows().zip(twin.rows()).map(|(real, twin)| retyped_cells(real, twin, row)).collect())
         }
         (Value::Map(real), Value::Map(twin)) => {
-            let entry = |(key, value): (&snout_data::Text, _)| {
-                (key.clone(), retyped(value, twin.get(key).unwrap_or(&Value::Null), row))
-            };
-            Value::Map(real.entries().map(entry).collect())
+            let mut entries = Vec::new();
+            for (key, value) in real.entries() {
+                entries.push((key.clone(), retyped(value, twin.get(key).unwrap_or(&Value::Null), row)));
+            }
+            Value::Map(entries.into_iter().collect())
         }
         _ => real.clone(),
     }
+}
+
+fn retyped_cells(real: &[Value], twin: &[Value], row: &[Value]) -> Tuple {
+    let mut cells = Vec::new();
+    for (index, cell) in real.iter().enumerate() {
+        cells.push(retyped(cell, twin.get(index).unwrap_or(&Value::Null), row));
+    }
+    cells.into()
 }

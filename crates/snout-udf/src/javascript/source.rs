@@ -7,16 +7,16 @@ const JAVA_NAMES: [&str; 7] =
 const PACKAGE_ROOTS: [&str; 4] = ["org", "com", "net", "edu"];
 const INTEGER_METHODS: [&str; 4] = ["indexOf", "lastIndexOf", "search", "charCodeAt"];
 
-pub(super) struct Source<'a> {
+pub(super) struct ParsedScript<'a> {
     text: &'a str,
     tree: Tree,
 }
 
-impl<'a> Source<'a> {
-    pub(super) fn parse(text: &'a str) -> Option<Source<'a>> {
+impl<'a> ParsedScript<'a> {
+    pub(super) fn parse(text: &'a str) -> Option<ParsedScript<'a>> {
         let mut parser = Parser::new();
         parser.set_language(&tree_sitter_javascript::LANGUAGE.into()).ok()?;
-        Some(Source { text, tree: parser.parse(text, None)? })
+        Some(ParsedScript { text, tree: parser.parse(text, None)? })
     }
 
     fn text(&self, node: Node<'_>) -> &'a str {
@@ -24,12 +24,12 @@ impl<'a> Source<'a> {
     }
 
     /// Calls `visit` on entering and on leaving each node, with its parent and the name of its place there.
-    fn walk(&self, mut visit: impl FnMut(Node<'_>, Place<'_>, bool)) {
+    fn walk(&self, mut visit: impl FnMut(Node<'_>, ParentLink<'_>, bool)) {
         let (mut cursor, mut parents) = (self.tree.walk(), vec![self.tree.root_node()]);
         let mut entering = cursor.goto_first_child();
         while let Some(&parent) = parents.last() {
             let node = cursor.node();
-            visit(node, Place { parent, field: cursor.field_name().unwrap_or_default() }, entering);
+            visit(node, ParentLink { parent, field: cursor.field_name().unwrap_or_default() }, entering);
             if entering {
                 entering = cursor.goto_first_child();
                 parents.extend(entering.then_some(node));
@@ -45,10 +45,12 @@ impl<'a> Source<'a> {
     /// Whether it reaches for Java's classes, as only Rhino lets it.
     pub(super) fn uses_java(&self) -> bool {
         let (mut used, mut declared) = (Vec::new(), Vec::new());
-        self.walk(|node, Place { parent, field }, _| {
+        self.walk(|node, ParentLink { parent, field }, _| {
             let name = self.text(node);
             if node.kind() != "identifier" {
-            } else if field == "name" || parent.kind() == "formal_parameters" {
+                return;
+            }
+            if field == "name" || parent.kind() == "formal_parameters" {
                 declared.push(name);
             } else if JAVA_NAMES.contains(&name) || PACKAGE_ROOTS.contains(&name) && field == "object" {
                 used.push(name);
@@ -60,25 +62,34 @@ impl<'a> Source<'a> {
     /// The same program, with a tag on the numbers that Rhino keeps as Integers. See the parent module.
     pub(super) fn twin(&self) -> String {
         let (mut twin, mut copied) = (String::new(), 0);
-        self.walk(|node, place, entering| {
+        self.walk(|node, link, entering| {
             let mut insert = |at: usize, text: &str, skipped: usize| {
                 twin.extend([&self.text[copied.min(at)..at], text]);
                 copied = copied.max(at + skipped);
             };
-            let length = node.child_by_field_name("property").filter(|name| self.text(*name) == "length");
-            let wrapper = match place.use_of_value() {
-                Use::Tested => Some(" pigPlain("),
-                Use::Kept if self.is_integer(node) => Some(" pigInt("),
-                Use::Kept if !entering => {
-                    length.into_iter().for_each(|name| insert(name.start_byte(), "pigLength", "length".len()));
+
+            let wrapper = match link.use_of_value() {
+                ValueUse::Tested => Some(" pigPlain("),
+                ValueUse::Kept if self.is_integer(node) => Some(" pigInt("),
+                ValueUse::Kept if !entering => {
+                    if let Some(name) = node.child_by_field_name("property")
+                        && self.text(name) == "length"
+                    {
+                        insert(name.start_byte(), "pigLength", "length".len());
+                    }
                     None
                 }
                 _ => None,
             };
-            match wrapper.filter(|_| node.is_named() && !node.is_extra()) {
-                Some(wrapper) if entering => insert(node.start_byte(), wrapper, 0),
-                Some(_) => insert(node.end_byte(), ")", 0),
-                None => {}
+            if let Some(wrapper) = wrapper
+                && node.is_named()
+                && !node.is_extra()
+            {
+                if entering {
+                    insert(node.start_byte(), wrapper, 0);
+                } else {
+                    insert(node.end_byte(), ")", 0);
+                }
             }
         });
         twin + &self.text[copied..]
@@ -99,36 +110,36 @@ impl<'a> Source<'a> {
 }
 
 #[derive(Clone, Copy)]
-struct Place<'t> {
+struct ParentLink<'t> {
     parent: Node<'t>,
     field: &'t str,
 }
 
-enum Use {
-    /// It may become the result as it is.
+enum ValueUse {
+    /// The value may become the result as it is.
     Kept,
     /// A tagged number would behave differently here.
     Tested,
     Other,
 }
 
-impl Place<'_> {
-    fn use_of_value(self) -> Use {
+impl ParentLink<'_> {
+    fn use_of_value(self) -> ValueUse {
         let operator = self.parent.child_by_field_name("operator").map_or("", |operator| operator.kind());
         match (self.parent.kind(), self.field, operator) {
             (_, _, "==" | "===" | "!=" | "!==" | "typeof" | "!") | ("ternary_expression", "condition", _) => {
-                Use::Tested
+                ValueUse::Tested
             }
             ("parenthesized_expression", ..) => match self.parent.parent().map(|around| around.kind()) {
-                Some("if_statement" | "while_statement" | "do_statement" | "switch_statement") => Use::Tested,
-                _ => Use::Kept,
+                Some("if_statement" | "while_statement" | "do_statement" | "switch_statement") => ValueUse::Tested,
+                _ => ValueUse::Kept,
             },
             ("return_statement" | "array" | "ternary_expression", ..)
             | ("pair" | "variable_declarator", "value", _)
             | ("assignment_expression", "right", _)
             | ("arrow_function", "body", _)
-            | (_, "right", "||" | "&&") => Use::Kept,
-            _ => Use::Other,
+            | (_, "right", "||" | "&&") => ValueUse::Kept,
+            _ => ValueUse::Other,
         }
     }
 }
@@ -139,7 +150,7 @@ mod tests {
 
     #[test]
     fn java_is_seen_in_code_but_not_in_comments_strings_or_variables() {
-        let uses_java = |text| Source::parse(text).unwrap().uses_java();
+        let uses_java = |text| ParsedScript::parse(text).unwrap().uses_java();
         assert!(uses_java("function f(s) { return java.lang.Integer.parseInt(s); }"));
         assert!(uses_java("importPackage(foo);"));
         assert!(uses_java("var t = new org.joda.time.DateTime();"));
@@ -150,7 +161,7 @@ mod tests {
 
     #[test]
     fn the_twin_tags_only_what_may_be_returned() {
-        let twin = Source::parse("if (a === 2) return s.length; b = i < s.length ? 7 : n * 3;").unwrap().twin();
+        let twin = ParsedScript::parse("if (a === 2) return s.length; b = i < s.length ? 7 : n * 3;").unwrap().twin();
         assert_eq!(
             twin.replace(' ', ""),
             "if(pigPlain(pigPlain(a)===pigPlain(2)))returns.pigLength;b=pigPlain(i<s.length)?pigInt(7):n*3;"

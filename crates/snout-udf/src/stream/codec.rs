@@ -2,9 +2,12 @@
 
 use snout_data::{Bag, BagBuilder, Name, Value};
 use snout_functions::storage::options::PigStorageOptions;
+use snout_functions::storage::{PIG_STREAMING, storage};
 use snout_plan::StreamEnd;
 
+use crate::error::Blame;
 use crate::java::JavaCodec;
+use crate::wire::tuples_of;
 use crate::{Error, Hosts};
 
 pub(super) enum Codec {
@@ -15,24 +18,29 @@ pub(super) enum Codec {
 
 /// The class and arguments of a command's serialiser, unless it is PigStreaming, which needs no Java.
 pub fn java_codec(end: Option<&StreamEnd>) -> Option<&(Name, Vec<String>)> {
-    end?.using.as_ref().filter(|(class, _)| class.trim_start_matches("org.apache.pig.builtin.") != "PigStreaming")
+    end?.using.as_ref().filter(|(class, _)| storage(class) != Some(&PIG_STREAMING))
 }
 
 impl Codec {
     pub(super) fn new(hosts: &Hosts, end: Option<&StreamEnd>, writes: bool) -> Result<Codec, Error> {
         let Some((class, options)) = java_codec(end) else {
-            let options = end.and_then(|end| end.using.as_ref()).map_or(&[][..], |(_, options)| options);
+            let options: &[String] = match end {
+                Some(StreamEnd { using: Some((_, options)), .. }) => options,
+                _ => &[],
+            };
             return Ok(Codec::Delimited(PigStorageOptions::new(options).map_err(Error::failed)?.delimiter));
         };
-        let codec = hosts.java().and_then(|java| JavaCodec::new(&java, class, options, writes));
-        codec.map(Codec::Java).map_err(|error| error.of(class))
+        let java = hosts.java().blame(class)?;
+        JavaCodec::new(&java, class, options, writes).map(Codec::Java).blame(class)
     }
 
     pub(super) fn write(&self, rows: &Bag) -> Result<Vec<u8>, Error> {
         let mut block = Vec::new();
         match self {
             Codec::Java(codec) => {
-                codec.convert("serialize", rows)?.iter().for_each(|bytes| bytes.write_text(&mut block))
+                for bytes in codec.convert("serialize", rows)? {
+                    bytes.write_text(&mut block);
+                }
             }
             Codec::Delimited(delimiter) => {
                 for row in rows.rows() {
@@ -51,10 +59,7 @@ impl Codec {
         match self {
             Codec::Java(codec) => {
                 let rows = codec.convert("deserialize", &Bag::of_cells(lines(block).map(bytearray).collect()))?;
-                Ok(rows
-                    .into_iter()
-                    .filter_map(|row| if let Value::Tuple(row) = row { Some(row) } else { None })
-                    .collect())
+                Ok(tuples_of(rows))
             }
             Codec::Delimited(delimiter) => {
                 let mut rows = BagBuilder::default();

@@ -4,10 +4,10 @@ use std::path::{Component, Path, PathBuf};
 
 use snout_plan::Stream;
 
-use crate::mirror::{Entries, Entry, add_wanted, cached_by_properties};
+use crate::mirror::{MirroredFile, MirroredFiles, add_wanted, cached_by_properties};
 use crate::{Error, Setup, system};
 
-pub(super) fn entries_for(setup: &Setup, stream: &Stream) -> Result<Entries, Error> {
+pub(super) fn entries_for(setup: &Setup, stream: &Stream) -> Result<MirroredFiles, Error> {
     refuse_absolute_changes(setup, &stream.command)?;
     let mut entries = cached_by_properties(setup)?;
     for written in stream.ship.iter().chain(&stream.cache) {
@@ -17,17 +17,19 @@ pub(super) fn entries_for(setup: &Setup, stream: &Stream) -> Result<Entries, Err
     let own_outputs = if setup.files.is_overlay() { stream.outputs.len() } else { 1 };
     for end in stream.inputs.iter().chain(stream.outputs.iter().take(own_outputs)) {
         if let Some(name) = end.file.as_deref().and_then(below_working_folder) {
-            entries.insert(name, Entry::Scratch);
+            entries.insert(name, MirroredFile::Scratch);
         }
     }
-    // Pig makes the program executable. See the conformance case stream-script-without-the-execute-bit.
+    // Pig makes the program executable. See the conformance case contracts/stream-script-without-the-execute-bit.
     if let Some(program) = stream.command.split_whitespace().next().and_then(below_working_folder) {
         let file = match entries.get(&program) {
-            Some(Entry::Link(shipped)) => Some(shipped.clone()),
+            Some(MirroredFile::Link(shipped)) => Some(shipped.clone()),
             _ => setup.existing(&setup.working_folder.join(&program)),
         };
-        if let Some(file) = file.filter(|file| system::lacks_execute_bit(file)) {
-            entries.insert(program, Entry::ExecutableCopy(file));
+        if let Some(file) = file
+            && system::lacks_execute_bit(&file)
+        {
+            entries.insert(program, MirroredFile::ExecutableCopy(file));
         }
     }
     Ok(entries)

@@ -6,7 +6,7 @@ mod entries;
 use std::fs::File;
 use std::io::{self, Read, Write};
 use std::path::PathBuf;
-use std::process::Command;
+use std::process::{ChildStdin, Command};
 use std::sync::Arc;
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender, SyncSender};
 use std::{env, thread};
@@ -17,8 +17,10 @@ use entries::entries_for;
 use snout_data::Bag;
 use snout_plan::{Stream, StreamEnd};
 
+use crate::child::POLL;
+use crate::error::Blame;
 use crate::mirror::Mirror;
-use crate::process::{POLL, Process};
+use crate::process::Process;
 use crate::{Error, Hosts, Setup, backtick_line};
 
 const BLOCK_BYTES: usize = 1 << 18;
@@ -36,16 +38,16 @@ pub struct Streamed {
     /// As under Pig, a command that gets no rows is never started.
     has_rows: bool,
     running: Option<Running>,
-    /// The files that it writes besides its rows.
+    /// The files that the command writes besides its rows.
     side_outputs: Vec<String>,
-    /// Where it runs.
+    /// The folder in which the command runs.
     folder: PathBuf,
     mirror: Option<Mirror>,
 }
 
 struct Running {
     process: Process,
-    /// It is gone once the input is closed.
+    /// `None` once the input is closed.
     blocks: Option<Sender<Vec<u8>>>,
     events: Receiver<Event>,
     /// Whether a block is on its way to the command.
@@ -62,7 +64,7 @@ enum Event {
 impl Streamed {
     pub(crate) fn new(hosts: &Hosts, setup: &Arc<Setup>, stream: &Stream) -> Result<Streamed, Error> {
         let (input, output) = (stream.inputs.first(), stream.outputs.first());
-        let entries = entries_for(setup, stream).map_err(|error| error.of(&stream.command))?;
+        let entries = entries_for(setup, stream).blame(&stream.command)?;
         let mirror = Mirror::if_needed(setup, &entries)?;
         let folder = mirror.as_ref().map_or(setup.working_folder.clone(), Mirror::path);
         let file = |end: Option<&StreamEnd>| Some(folder.join(end?.file.as_ref()?));
@@ -113,7 +115,8 @@ impl Streamed {
 
     /// Rows of bytearrays, or `None` once the command wants more input or has ended well.
     pub fn pull(&mut self) -> Result<Option<Bag>, Error> {
-        while let Some(running) = self.running.as_mut().filter(|running| running.is_writing || running.blocks.is_none())
+        while let Some(running) = &mut self.running
+            && (running.is_writing || running.blocks.is_none())
         {
             if self.setup.is_cancelled() {
                 return Err(Error::cancelled());
@@ -132,11 +135,11 @@ impl Streamed {
     /// After the last row, opens each OUTPUT file but the first, and keeps what else the command has written.
     pub fn finish(&mut self) -> Result<Vec<(String, File)>, Error> {
         let mut opened = Vec::new();
-        for name in self.side_outputs.iter().filter(|_| self.has_rows) {
-            opened.push((
-                name.clone(),
-                File::open(self.folder.join(name)).map_err(|error| self.no_output(name, &error))?,
-            ));
+        if self.has_rows {
+            for name in &self.side_outputs {
+                let file = File::open(self.folder.join(name)).map_err(|error| self.no_output(name, &error))?;
+                opened.push((name.clone(), file));
+            }
         }
         if let Some(mirror) = &mut self.mirror {
             mirror.empty().map_err(|error| self.broken(&error))?;
@@ -150,20 +153,21 @@ impl Streamed {
 
     fn start(&mut self) -> Result<(), Error> {
         let spawned = Process::spawn(&mut self.shell(), self.setup.echo);
-        let (process, mut input, mut output) = spawned.map_err(|error| self.broken(&error))?;
-        let ((blocks, unwritten), (tell, events)) = (mpsc::channel::<Vec<u8>>(), mpsc::sync_channel(2));
-        let written = tell.clone();
+        let (process, input, mut output) = spawned.map_err(|error| self.broken(&error))?;
+        // The command itself is not logged, because it may hold the values of parameters.
+        tracing::info!(pid = process.id(), "started a streamed command");
+        let (blocks, unwritten) = mpsc::channel();
+        let (tell, events) = mpsc::sync_channel(2);
+        let tell_written = tell.clone();
+        thread::spawn(move || write_blocks(&unwritten, input, &tell_written));
+        let has_output_file = self.output_file.is_some();
         thread::spawn(move || {
-            unwritten.iter().try_for_each(|block| {
-                // A command such as `head` may stop reading. Its exit status tells whether that is a failure.
-                _ = input.write_all(&block);
-                written.send(Event::Written)
-            })
+            if has_output_file {
+                _ = io::copy(&mut output, &mut io::sink());
+            } else {
+                send_lines(output, &tell);
+            }
         });
-        let is_wanted = self.output_file.is_none();
-        thread::spawn(
-            move || if is_wanted { send_lines(output, &tell) } else { _ = io::copy(&mut output, &mut io::sink()) },
-        );
         self.running = Some(Running { process, blocks: Some(blocks), events, is_writing: false, has_exited: false });
         Ok(())
     }
@@ -175,10 +179,13 @@ impl Streamed {
             thread::sleep(POLL / 10);
             return Ok(());
         };
-        if !status.success() {
-            return Err(Error::failed(format!("the command `{}` {}", self.command, running.process.obituary())));
+        if !running.has_exited {
+            tracing::info!(pid = running.process.id(), %status, "a streamed command has ended");
         }
-        let Some(path) = self.output_file.as_ref().filter(|_| !running.has_exited) else {
+        if !status.success() {
+            return Err(Error::failed(format!("the command `{}` {}", self.command, running.process.describe_ending())));
+        }
+        let (Some(path), false) = (&self.output_file, running.has_exited) else {
             self.running = None;
             return Ok(());
         };
@@ -194,15 +201,27 @@ impl Streamed {
         let mut shell = backtick_line(&self.command);
         let path = env::var_os("PATH").unwrap_or_default();
         let searched = env::join_paths(env::split_paths(&path).chain([self.folder.clone()]));
-        let properties = &self.setup.properties;
-        let passed = properties.get("pig.streaming.environment").into_iter().flat_map(|names| names.split(','));
         shell.current_dir(&self.folder).env("PATH", searched.unwrap_or(path));
-        shell.envs(passed.filter_map(|name| properties.get_key_value(name)));
+        if let Some(names) = self.setup.properties.get("pig.streaming.environment") {
+            for name in names.split(',') {
+                shell.envs(self.setup.properties.get_key_value(name));
+            }
+        }
         shell
     }
 
     fn broken(&self, error: &io::Error) -> Error {
         Error::failed(format!("cannot stream through `{}`: {error}", self.command))
+    }
+}
+
+fn write_blocks(blocks: &Receiver<Vec<u8>>, mut input: ChildStdin, tell: &SyncSender<Event>) {
+    for block in blocks {
+        // A command such as `head` may stop reading. Its exit status tells whether that is a failure.
+        _ = input.write_all(&block);
+        if tell.send(Event::Written).is_err() {
+            return;
+        }
     }
 }
 

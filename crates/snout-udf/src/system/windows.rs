@@ -9,6 +9,7 @@ use std::{fs, io};
 use win32job::{ExtendedLimitInfo, Job};
 
 pub use self::shell_line as backtick_line;
+use crate::FileStamp;
 
 /// Links to folders are costly here, so a mirror has nothing above the working folder.
 pub(crate) const MIRRORED_LEVELS: usize = 1;
@@ -46,8 +47,7 @@ pub(crate) fn link(file: &Path, at: &Path) -> io::Result<()> {
 
 /// Whether what is at `at` is still what [`link`] made of `file`. Hard links and copies keep their time of change.
 pub(crate) fn is_link(at: &Path, file: &Path) -> bool {
-    let changed = |path: &Path| path.metadata().and_then(|metadata| metadata.modified()).ok();
-    at.is_file() && changed(at) == changed(file)
+    at.is_file() && FileStamp::of(at) == FileStamp::of(file)
 }
 
 pub(crate) fn lacks_execute_bit(_file: &Path) -> bool {

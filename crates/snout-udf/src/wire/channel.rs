@@ -2,8 +2,8 @@
 
 use std::hash::{BuildHasher, RandomState};
 use std::io::{self, BufRead, BufReader, Write};
-use std::process::Command;
-use std::sync::atomic::Ordering;
+use std::process::{ChildStdout, Command};
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
 use std::thread;
 use std::time::Instant;
@@ -11,7 +11,8 @@ use std::time::Instant;
 use snout_data::Value;
 
 use super::values::{Request, decode};
-use crate::process::{POLL, Process};
+use crate::child::POLL;
+use crate::process::Process;
 use crate::{Error, ErrorKind, Setup};
 
 pub(crate) struct Channel {
@@ -32,17 +33,10 @@ impl Channel {
         let (process, mut input, output) = Process::spawn(&mut command, setup.echo).map_err(|error| {
             Error::unavailable(format!("cannot start `{}`: {error}", command.get_program().display()))
         })?;
-        let ((sender, replies), echo) = (mpsc::channel(), process.echo.clone());
-        thread::spawn(move || {
-            let mut output = BufReader::with_capacity(1 << 16, output);
-            let mut print = |bytes: &[u8]| {
-                if !bytes.is_empty() && echo.load(Ordering::Relaxed) {
-                    _ = io::stdout().write_all(bytes).and_then(|()| io::stdout().flush());
-                }
-            };
-            while next_reply(&mut output, marker.as_bytes(), &mut print).is_ok_and(|reply| sender.send(reply).is_ok()) {
-            }
-        });
+        tracing::info!(pid = process.id(), program = ?command.get_program(), "started {name}");
+        let (sender, replies) = mpsc::channel();
+        let echo = process.echo.clone();
+        thread::spawn(move || relay_replies(output, &marker, &echo, &sender));
         // A child that does not read must not keep the caller from seeing that it is cancelled.
         let (requests, unwritten) = mpsc::channel::<Vec<u8>>();
         thread::spawn(move || unwritten.iter().try_for_each(|request| input.write_all(&request)));
@@ -61,26 +55,16 @@ impl Channel {
         let request = request.finish().ok_or_else(|| Error::failed("its arguments take more than 2 GiB"))?;
         // If the child is gone, waiting for it tells why.
         _ = self.requests.send(request);
-        let reply = self.wait(setup).inspect_err(|error| {
-            self.process.kill();
-            self.lost = Some(error.clone());
-        })?;
-        let mut values = decode(&reply).ok_or_else(|| Error::failed("its result is nested too deeply"))?;
-        let [Value::Boolean(false), message, code, row, lacking] = &values[..] else {
-            values.drain(..values.len().min(1));
-            return Ok(values);
-        };
-        let number = |value: &Value| if let Value::Int(number) = value { usize::try_from(*number).ok() } else { None };
-        let row = number(row);
-        let is_lacking = matches!(lacking, Value::Boolean(true));
-        Err(Error {
-            kind: if is_lacking { ErrorKind::Unavailable } else { ErrorKind::Failed },
-            message: message.to_string(),
-            pig_error: number(code).and_then(|code| code.try_into().ok()),
-            row,
-        })
+        match self.wait(setup) {
+            Ok(reply) => read_reply(&reply),
+            Err(error) => {
+                tracing::info!(pid = self.process.id(), kind = ?error.kind, "gave up waiting for {}", self.name);
+                self.process.kill();
+                self.lost = Some(error.clone());
+                Err(error)
+            }
+        }
     }
-
     fn wait(&mut self, setup: &Setup) -> Result<Vec<u8>, Error> {
         let (started, mut has_exited) = (Instant::now(), false);
         loop {
@@ -91,11 +75,55 @@ impl Channel {
                 Ok(reply) => return Ok(reply),
                 // What the child started may keep its output open after it has gone.
                 Err(RecvTimeoutError::Timeout) if !has_exited => has_exited = self.process.exited().is_some(),
-                Err(_) => return Err(Error::failed(format!("{} {}", self.name, self.process.obituary()))),
+                Err(_) => return Err(Error::failed(format!("{} {}", self.name, self.process.describe_ending()))),
             }
-            if let Some(patience) = setup.patience.filter(|patience| started.elapsed() > *patience) {
+            if let Some(patience) = setup.patience
+                && started.elapsed() > patience
+            {
                 return Err(Error::unavailable(format!("{} gave no answer in {} s", self.name, patience.as_secs())));
             }
+        }
+    }
+}
+
+impl Drop for Channel {
+    fn drop(&mut self) {
+        tracing::info!(pid = self.process.id(), "ended {}", self.name);
+    }
+}
+
+/// A reply is `true` and the answer, or `false` and a description of the failure.
+fn read_reply(reply: &[u8]) -> Result<Vec<Value>, Error> {
+    let Some(mut values) = decode(reply) else { return Err(Error::failed("its result is nested too deeply")) };
+    let [Value::Boolean(false), message, code, row, lacking] = &values[..] else {
+        values.drain(..values.len().min(1));
+        return Ok(values);
+    };
+    let is_lacking = matches!(lacking, Value::Boolean(true));
+    Err(Error {
+        kind: if is_lacking { ErrorKind::Unavailable } else { ErrorKind::Failed },
+        message: message.to_string(),
+        pig_error: unsigned(code),
+        row: unsigned(row),
+    })
+}
+
+fn unsigned<T: TryFrom<i32>>(value: &Value) -> Option<T> {
+    if let Value::Int(number) = value { T::try_from(*number).ok() } else { None }
+}
+
+/// Sends each of the child's replies, and prints what comes between them, until the output ends or nobody listens.
+fn relay_replies(output: ChildStdout, marker: &str, echo: &AtomicBool, replies: &Sender<Vec<u8>>) {
+    let mut output = BufReader::with_capacity(1 << 16, output);
+    let mut print = |bytes: &[u8]| {
+        if !bytes.is_empty() && echo.load(Ordering::Relaxed) {
+            _ = io::stdout().write_all(bytes);
+            _ = io::stdout().flush();
+        }
+    };
+    while let Ok(reply) = next_reply(&mut output, marker.as_bytes(), &mut print) {
+        if replies.send(reply).is_err() {
+            return;
         }
     }
 }

@@ -11,4 +11,4 @@ mod values;
 
 pub(crate) use channel::Channel;
 pub(crate) use schemas::{field_from, schema_from, schema_value};
-pub(crate) use values::Request;
+pub(crate) use values::{Request, tuples_of};

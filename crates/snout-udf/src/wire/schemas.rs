@@ -33,15 +33,20 @@ pub(crate) fn field_from(value: &Value) -> Option<Field> {
     let Value::Tuple(parts) = value else { return None };
     let [name, Value::Chararray(keyword), inner] = &parts[..] else { return None };
     let inner = schema_from(inner);
-    let only = || inner.as_ref().and_then(|inner| inner.first().cloned().map(Arc::new));
+
     let ty = match &**keyword {
         "tuple" => Type::Tuple(inner),
-        "bag" => Type::Bag(only()),
-        "map" => Type::Map(only()),
+        "bag" => Type::Bag(only_field(inner)),
+        "map" => Type::Map(only_field(inner)),
         keyword => Type::SIMPLE.into_iter().find(|ty| ty.keyword() == keyword).unwrap_or(Type::Unset),
     };
     Some(match name {
         Value::Chararray(name) => Field::named(&**name, ty),
         _ => Field::unnamed(ty),
     })
+}
+
+/// The one field that the schema of a bag or a map has.
+fn only_field(schema: Option<Schema>) -> Option<Arc<Field>> {
+    Some(Arc::new(schema?.first()?.clone()))
 }

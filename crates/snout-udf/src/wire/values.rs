@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use jiff::Timestamp;
 use jiff::tz::{Offset, TimeZone};
-use snout_data::{BagBuilder, DateTime, Value, decimal_text, parse_big_decimal, parse_big_integer, zone_by_id};
+use snout_data::{Bag, BagBuilder, DateTime, Value, decimal_text, parse_big_decimal, parse_big_integer, zone_by_id};
 
 /// A value that contains itself would otherwise overflow the stack.
 const DEEPEST: usize = 200;
@@ -27,6 +27,13 @@ impl Request {
 
     pub(crate) fn value(mut self, value: &Value) -> Request {
         self.write(value);
+        self
+    }
+
+    pub(crate) fn values(mut self, values: &[Value]) -> Request {
+        for value in values {
+            self.write(value);
+        }
         self
     }
 
@@ -70,7 +77,9 @@ impl Request {
             Value::Bag(bag) => {
                 self.0.push(b'{');
                 self.count(bag.len());
-                bag.rows().for_each(|row| self.cells(row));
+                for row in bag.rows() {
+                    self.cells(row);
+                }
             }
             Value::Map(map) => {
                 self.0.push(b'[');
@@ -100,7 +109,9 @@ impl Request {
 
     fn cells(&mut self, cells: &[Value]) {
         self.count(cells.len());
-        cells.iter().for_each(|cell| self.write(cell));
+        for cell in cells {
+            self.write(cell);
+        }
     }
 
     fn count(&mut self, count: usize) {
@@ -108,20 +119,28 @@ impl Request {
     }
 }
 
+/// The tuples of a reply as rows. A class returns null for a row that it drops.
+pub(crate) fn tuples_of(reply: Vec<Value>) -> Bag {
+    reply.into_iter().filter_map(|row| if let Value::Tuple(row) = row { Some(row) } else { None }).collect()
+}
+
 /// `None` if the bytes are not whole values.
 pub(super) fn decode(bytes: &[u8]) -> Option<Vec<Value>> {
-    let (mut rest, mut values) = (Rest(bytes), Vec::new());
+    let (mut rest, mut values) = (Decoder(bytes), Vec::new());
     while !rest.0.is_empty() {
         values.push(rest.value(0)?);
     }
     Some(values)
 }
 
-struct Rest<'a>(&'a [u8]);
+struct Decoder<'a>(&'a [u8]);
 
-impl<'a> Rest<'a> {
+impl<'a> Decoder<'a> {
     fn value(&mut self, depth: usize) -> Option<Value> {
-        let [tag] = self.fixed().filter(|_| depth < DEEPEST)?;
+        if depth >= DEEPEST {
+            return None;
+        }
+        let [tag] = self.fixed()?;
         Some(match tag {
             b'N' => Value::Null,
             b'Z' => Value::Boolean(self.fixed()? != [0]),
@@ -133,8 +152,10 @@ impl<'a> Rest<'a> {
             b'E' => Value::BigDecimal(Arc::new(parse_big_decimal(self.text()?)?)),
             b'T' => {
                 let (millis, seconds) = (i64::from_be_bytes(self.fixed()?), i32::from_be_bytes(self.fixed()?));
-                let zone =
-                    zone_by_id(self.text()?).or_else(|| Offset::from_seconds(seconds).ok().map(TimeZone::fixed))?;
+                let zone = match zone_by_id(self.text()?) {
+                    Some(zone) => zone,
+                    None => TimeZone::fixed(Offset::from_seconds(seconds).ok()?),
+                };
                 Value::DateTime(DateTime { millis, zone })
             }
             b'C' => Value::Chararray(self.text()?.into()),
@@ -181,7 +202,7 @@ impl<'a> Rest<'a> {
 
 #[cfg(test)]
 mod tests {
-    use snout_data::{Bag, Tuple};
+    use snout_data::Tuple;
 
     use super::*;
 
