@@ -1,4 +1,4 @@
-//! What all the steps and threads of one run share.
+//! What all the stages and threads of one run share.
 
 use std::num::NonZero;
 use std::sync::atomic::Ordering;

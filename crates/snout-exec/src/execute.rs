@@ -23,15 +23,17 @@ pub fn execute(plan: &Plan, targets: Vec<Target<'_>>, files: &FileSystem, option
     let files = &files.clone().with_properties(options.properties.clone());
     let environment = Environment { read_file: Some(file_reader(files.clone())), ..environment(options) };
     let mut writers = Writers::default();
-    let goals = targets.into_iter().enumerate().map(|(index, target)| match target {
-        Target::Run(node) => (node, Goal::Run),
-        Target::Collect { node, limit } => (node, Goal::Collect { limit }),
-        Target::Dump { node, out } => {
-            writers.insert(index, out);
-            (node, Goal::Dump)
-        }
-    });
-    let goals: Vec<(NodeId, Goal)> = goals.collect();
+    let mut goals = Vec::new();
+    for (index, target) in targets.into_iter().enumerate() {
+        goals.push(match target {
+            Target::Run(node) => (node, Goal::Run),
+            Target::Collect { node, limit } => (node, Goal::Collect { limit }),
+            Target::Dump { node, out } => {
+                writers.insert(index, out);
+                (node, Goal::Dump)
+            }
+        });
+    }
     let mut graph = lower(plan, &goals, &environment)?;
     crate::hosted::prepare(plan, &mut graph, files, options)?;
     find_files(plan, &mut graph, files, options)?;
@@ -41,25 +43,34 @@ pub fn execute(plan: &Plan, targets: Vec<Target<'_>>, files: &FileSystem, option
         optimise(&mut graph, &context.memory);
         spare_large_keys(&mut graph, &context.memory);
     }
+    // The cast shortens the lifetime of the writers to that of this run.
     let writers = writers.into_iter().map(|(index, out)| (index, out as _)).collect();
     let mut results = run(plan, &graph, files, writers, &context)?;
     let mut summary = summarise(plan, &graph, &goals, &mut results);
     summary.spilled_bytes = context.memory.spilled.load(Relaxed);
+    if summary.spilled_bytes > 0 {
+        tracing::info!(bytes = summary.spilled_bytes, budget = context.memory.budget(), "the job spilled to disk");
+    }
+    commit_outputs(plan, &graph, results, &mut summary)?;
+    Ok(summary)
+}
+
+/// Makes the outputs of all the STOREs appear, and adds them to the summary.
+fn commit_outputs(plan: &Plan, graph: &Graph, results: Results, summary: &mut Summary) -> Result<(), Error> {
     let mut outputs = Vec::new();
     for (id, output) in results.outputs {
-        let step = &graph.steps[id];
-        if let Op::Store(store) = &step.op {
-            let rows = results.counts[step.inputs[0]].unwrap_or(0);
-            summary.row_counts.insert(step.statement, rows);
-            summary.stored.push(Stored { node: step.statement, path: store.path.clone(), rows });
-            if results.counts[step.inputs[0]] == Some(0) {
-                output.drop_empty_parts().map_err(|error| Fault::from(error).into_error(plan, step.statement))?;
+        let stage = &graph.stages[id];
+        if let Op::Store(store) = &stage.op {
+            let rows = results.counts[stage.inputs[0]].unwrap_or(0);
+            summary.row_counts.insert(stage.statement, rows);
+            summary.stored.push(Stored { node: stage.statement, path: store.path.clone(), rows });
+            if results.counts[stage.inputs[0]] == Some(0) {
+                output.drop_empty_parts().map_err(|error| Fault::from(error).into_error(plan, stage.statement))?;
             }
         }
-        outputs.push((step.statement, output));
+        outputs.push((stage.statement, output));
     }
-    Output::commit_together(outputs).map_err(|(statement, error)| Fault::from(error).into_error(plan, statement))?;
-    Ok(summary)
+    Output::commit_together(outputs).map_err(|(statement, error)| Fault::from(error).into_error(plan, statement))
 }
 
 /// Refuses what [`execute`] would refuse as [`Unsupported`](crate::ErrorKind::Unsupported), without touching a file.
@@ -67,7 +78,7 @@ pub fn check(plan: &Plan, nodes: &[NodeId]) -> Result<(), Error> {
     lower_for_reading(plan, nodes).map(drop)
 }
 
-/// Describes the steps that would compute the nodes, for EXPLAIN. It takes every file to be large.
+/// Describes the stages that would compute the nodes, for EXPLAIN. Every file is assumed to be large.
 pub fn explain(plan: &Plan, nodes: &[NodeId]) -> Result<String, Error> {
     let mut graph = lower_for_reading(plan, nodes)?;
     optimise(&mut graph, &Memory::new(&Options::default()));
@@ -87,17 +98,20 @@ fn file_reader(files: FileSystem) -> ReadFile {
 }
 
 fn lower_for_reading(plan: &Plan, nodes: &[NodeId]) -> Result<Graph, Error> {
-    let goal = |node: NodeId| if matches!(*plan[node].operator, Operator::Store(_)) { Goal::Run } else { Goal::Dump };
-    let goals: Vec<(NodeId, Goal)> = nodes.iter().map(|&node| (node, goal(node))).collect();
+    let mut goals = Vec::new();
+    for &node in nodes {
+        let is_store = matches!(*plan[node].operator, Operator::Store(_));
+        goals.push((node, if is_store { Goal::Run } else { Goal::Dump }));
+    }
     lower(plan, &goals, &environment(&Options::default()))
 }
 
 fn lower(plan: &Plan, goals: &[(NodeId, Goal)], environment: &Environment) -> Result<Graph, Error> {
     let graph = graph::lower(plan, goals, environment)?;
-    for step in &graph.steps {
-        if let Op::Load(load) = &step.op {
-            let schema = plan[step.statement].schema.as_ref();
-            load::loader(load, schema, environment).map_err(|fault| fault.into_error(plan, step.statement))?;
+    for stage in &graph.stages {
+        if let Op::Load(load) = &stage.op {
+            let schema = plan[stage.statement].schema.as_ref();
+            load::loader(load, schema, environment).map_err(|fault| fault.into_error(plan, stage.statement))?;
         }
     }
     Ok(graph)
@@ -106,10 +120,10 @@ fn lower(plan: &Plan, goals: &[(NodeId, Goal)], environment: &Environment) -> Re
 /// Refuses an output that cannot be written and an input that does not exist.
 fn find_files(plan: &Plan, graph: &mut Graph, files: &FileSystem, options: &Options) -> Result<(), Error> {
     let (mut outputs, mut bytes) = (FxHashSet::default(), 0);
-    for step in &mut graph.steps {
-        let folder = plan[step.statement].origin.folder.as_deref();
-        let at_statement = |fault: Fault| fault.into_error(plan, step.statement);
-        match &mut step.op {
+    for stage in &mut graph.stages {
+        let folder = plan[stage.statement].origin.folder.as_deref();
+        let at_statement = |fault: Fault| fault.into_error(plan, stage.statement);
+        match &mut stage.op {
             Op::Load(load) => {
                 let found = files.inputs(&load.written.path, folder).map_err(|error| at_statement(error.into()))?;
                 bytes += found.iter().map(|file| file.size).sum::<u64>();
@@ -147,16 +161,17 @@ fn summarise(plan: &Plan, graph: &Graph, goals: &[(NodeId, Goal)], results: &mut
         }
     }
     let mut notices = std::mem::take(&mut results.notices);
-    for (step, &count) in graph.steps.iter().zip(&results.counts) {
-        summary.row_counts.extend(step.counts_for.zip(count));
-        if let (Op::Filter(_), Operator::Filter(_), Some(0)) = (&step.op, &*plan[step.statement].operator, count)
-            && let Some(rows_in @ 1..) = results.counts[step.inputs[0]]
+    for (stage, &count) in graph.stages.iter().zip(&results.counts) {
+        summary.row_counts.extend(stage.counts_for.zip(count));
+        if let (Op::Filter(_), Operator::Filter(_), Some(0)) = (&stage.op, &*plan[stage.statement].operator, count)
+            && let Some(rows_in @ 1..) = results.counts[stage.inputs[0]]
         {
-            notices.push((step.statement, NoticeKind::FilterKeptNothing { rows_in }));
+            notices.push((stage.statement, NoticeKind::FilterKeptNothing { rows_in }));
         }
     }
     notices.sort_by_key(|(node, _)| *node);
-    let notice = |(node, kind)| Notice { statement: Statement::new(node, &plan[node]), kind };
-    summary.notices = notices.into_iter().map(notice).collect();
+    for (node, kind) in notices {
+        summary.notices.push(Notice { statement: Statement::new(node, &plan[node]), kind });
+    }
     summary
 }

@@ -1,4 +1,4 @@
-//! The memory budget, which the steps that hold rows share.
+//! The memory budget, which the stages that hold rows share.
 
 use std::sync::OnceLock;
 use std::sync::atomic::Ordering::Relaxed;
@@ -9,7 +9,7 @@ use crate::Options;
 /// Any machine has this much to spare, so a job that needs less never asks how much there is.
 const ALWAYS_AVAILABLE: usize = 32 << 20;
 
-/// Taken for a machine that will not tell its own.
+/// The memory that is assumed when the operating system does not report it.
 const USUAL_MEMORY: u64 = 4 << 30;
 
 pub(crate) struct Memory {
@@ -20,7 +20,7 @@ pub(crate) struct Memory {
     pub spilled: AtomicU64,
 }
 
-/// The bytes that one step holds.
+/// The bytes that one stage holds.
 pub(crate) struct Reservation<'r> {
     memory: &'r Memory,
     bytes: usize,

@@ -49,7 +49,7 @@ impl Notes {
         self.extents.insert(self.task, extent);
     }
 
-    /// The file of the task in hand, in a LOAD.
+    /// The file that the current task reads, in a LOAD.
     pub(crate) fn file(&self) -> Option<usize> {
         Some(self.extents.get(&self.task)?.file)
     }
@@ -79,13 +79,20 @@ impl Notes {
         self.extents.extend(other.extents);
         self.matched.extend(other.matched);
         self.losses.extend(other.losses);
-        other.tallies.into_iter().for_each(|(key, tally)| self.tally(key, tally));
+        for (key, tally) in other.tallies {
+            self.tally(key, tally);
+        }
     }
 
     pub(crate) fn locate(&self, position: Position, files: &[InputFile]) -> Option<InputLine> {
         let Extent { file, unit, .. } = *self.extents.get(&position.task)?;
-        let earlier = self.extents.range(..position.task).rev().take_while(|(_, extent)| extent.file == file);
-        let line = earlier.map(|(_, extent)| extent.lines).sum::<u64>() + u64::from(position.line?) + 1;
+        let mut line = u64::from(position.line?) + 1;
+        for (_, earlier) in self.extents.range(..position.task).rev() {
+            if earlier.file != file {
+                break;
+            }
+            line += earlier.lines;
+        }
         Some(InputLine { file: files[file].path.clone(), line, unit })
     }
 
@@ -93,20 +100,26 @@ impl Notes {
     pub(crate) fn keep_first_task(&mut self) {
         self.losses.retain(|task, _| *task == 0);
         self.tallies.retain(|_, tally| tally.first.task == 0);
-        self.tallies.values_mut().for_each(|tally| tally.count = tally.count_in_first_task);
+        for tally in self.tallies.values_mut() {
+            tally.count = tally.count_in_first_task;
+        }
     }
 
     /// Leaves out what follows from a file being of the wrong kind altogether.
     pub(crate) fn keep_causes(&mut self, source: NodeId) {
-        let explaining = self.tallies.iter().filter(|(_, tally)| tally.mishap.explains_the_file());
-        let explained: BTreeSet<Option<usize>> = explaining.map(|((_, _, file), _)| *file).collect();
+        let mut explained = BTreeSet::new();
+        for ((_, _, file), tally) in &self.tallies {
+            if tally.mishap.explains_the_file() {
+                explained.insert(*file);
+            }
+        }
         self.tallies.retain(|(statement, _, file), tally| {
             *statement != source || !explained.contains(file) || tally.mishap.explains_the_file()
         });
         self.losses.retain(|task, _| !explained.contains(&self.extents.get(task).map(|extent| extent.file)));
     }
 
-    /// Those of each statement and subject, file by file.
+    /// The mishaps of each statement and subject, file by file.
     pub(crate) fn occurrences(&self, files: &[InputFile], is_partial: bool) -> Vec<(NodeId, Occurrences)> {
         let mut all = Vec::new();
         for ((statement, ..), tally) in &self.tallies {

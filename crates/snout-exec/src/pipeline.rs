@@ -1,4 +1,4 @@
-//! Pushes the rows of one source through the steps that stream, on all threads, until they reach sinks.
+//! Pushes the rows of one source through the stages that stream, on all threads, until they reach sinks.
 
 use std::iter::{Enumerate, Peekable, once};
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -12,13 +12,13 @@ use snout_data::batch::Batch;
 use crate::context::{Context, STACK_BYTES};
 use crate::evaluate::{Evaluator, Observation, Scope, true_rows};
 use crate::fault::{Fault, Result};
-use crate::graph::{Expr, Graph, Kind, Op, Purpose, Shuffle, StepId};
+use crate::graph::{Expr, ExprOp, Graph, Op, Purpose, Shuffle, StageId};
 use crate::mishap::{Mishap, excerpt};
 use crate::notes::{Notes, Position};
 use crate::sinks::{Delivery, JoinTable, Sink};
-use crate::task::{Batches, Rows, Source, Task};
+use crate::task::{Batches, Rows, Task, TaskSource};
 
-/// What a step does with the rows that reach it. It is settled when the first pipeline does.
+/// What a stage does with the rows that reach it. The first pipeline that reaches the stage settles it.
 #[derive(Default)]
 pub(crate) enum Role<'r> {
     #[default]
@@ -35,11 +35,11 @@ pub(crate) enum Role<'r> {
 pub(crate) struct Pipeline<'p, 'r> {
     pub context: &'r Context<'r>,
     pub graph: &'r Graph,
-    pub readers: &'p [Vec<(StepId, usize)>],
+    pub readers: &'p [Vec<(StageId, usize)>],
     pub roles: &'p [Role<'r>],
-    pub source: StepId,
+    pub source: StageId,
     /// The sinks that the rows reach.
-    pub sinks: &'p [StepId],
+    pub sinks: &'p [StageId],
     /// Whether every row must be read, whatever the sinks want.
     pub reads_all: bool,
     /// Whether a function of the user's must see the rows in order.
@@ -50,38 +50,45 @@ pub(crate) struct Pipeline<'p, 'r> {
 #[derive(Default)]
 pub(crate) struct Report {
     pub tasks: usize,
-    pub counts: FxHashMap<StepId, u64>,
+    pub counts: FxHashMap<StageId, u64>,
     pub notes: Notes,
-    /// The first in input order.
+    /// The failure that comes first in input order.
     pub failure: Option<Failure>,
     pub stopped_early: bool,
 }
 
 pub(crate) struct Failure {
-    pub step: StepId,
+    pub stage: StageId,
     pub position: Position,
     pub fault: Fault,
 }
 
 struct Tasks<'r> {
-    source: Mutex<Peekable<Enumerate<Source<'r>>>>,
+    source: Mutex<Peekable<Enumerate<TaskSource<'r>>>>,
     stopped: AtomicBool,
 }
 
 impl<'r> Pipeline<'_, 'r> {
-    pub(crate) fn run(&self, source: Source<'r>) -> Report {
+    pub(crate) fn run(&self, source: TaskSource<'r>) -> Report {
         let mut source = source.enumerate().peekable();
         let first = source.next();
         let has_several = first.is_some() && source.peek().is_some();
         let helpers = if has_several && !self.is_serial { self.context.threads() - 1 } else { 0 };
         let tasks = Tasks { source: Mutex::new(source), stopped: AtomicBool::new(false) };
         let mut report = thread::scope(|scope| {
-            let spawn =
-                |_| thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, || self.work(None, &tasks)).ok();
-            let helpers: Vec<_> = (0..helpers).filter_map(spawn).collect();
+            let mut started = Vec::new();
+            for _ in 0..helpers {
+                // If a thread cannot be started, the others do its share.
+                started.extend(
+                    thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, || self.work(None, &tasks)),
+                );
+            }
             let mut report = self.work(first, &tasks);
-            for helper in helpers {
-                report.merge(helper.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)));
+            for helper in started {
+                match helper.join() {
+                    Ok(other) => report.merge(other),
+                    Err(panic) => std::panic::resume_unwind(panic),
+                }
             }
             report
         });
@@ -92,7 +99,8 @@ impl<'r> Pipeline<'_, 'r> {
         report
     }
 
-    fn held(&self) -> impl Iterator<Item = (StepId, &dyn Sink<'r>, usize)> {
+    /// Each sink, with the number of turns that earlier pipelines have taken in it.
+    fn held(&self) -> impl Iterator<Item = (StageId, &dyn Sink<'r>, usize)> {
         self.sinks.iter().filter_map(|&id| match &self.roles[id] {
             Role::Holds { sink, turns } => Some((id, &**sink as &dyn Sink<'r>, *turns)),
             _ => None,
@@ -103,26 +111,32 @@ impl<'r> Pipeline<'_, 'r> {
         !self.reads_all && self.held().all(|(_, sink, _)| sink.is_satisfied())
     }
 
-    fn work(&self, mut next: Option<(usize, Task<'r>)>, tasks: &Tasks<'r>) -> Report {
+    fn next_task(&self, tasks: &Tasks<'r>) -> Option<(usize, Task<'r>)> {
+        if tasks.stopped.load(Ordering::Relaxed) || self.is_satisfied() {
+            return None;
+        }
+        tasks.source.lock().next()
+    }
+
+    /// Runs `first`, and then other tasks until none is left or one fails.
+    fn work(&self, mut first: Option<(usize, Task<'r>)>, tasks: &Tasks<'r>) -> Report {
         let _cancel_scope = self.context.cancel_scope();
         let mut worker = Worker { pipeline: self, evaluator: Evaluator::new(self.context), report: Report::default() };
-        loop {
-            let wanted = || !tasks.stopped.load(Ordering::Relaxed) && !self.is_satisfied();
-            let Some((number, task)) = next.take().or_else(|| wanted().then(|| tasks.source.lock().next())?) else {
-                return worker.report;
-            };
-            (worker.report.tasks, worker.report.notes.task) = (number + 1, number);
+        while let Some((number, task)) = first.take().or_else(|| self.next_task(tasks)) {
+            worker.report.tasks = number + 1;
+            worker.report.notes.task = number;
             worker.evaluator.is_in_first_task = number == 0;
             let unfinished = Unfinished { pipeline: self, tasks, number };
-            match worker.run(task) {
-                Ok(()) => std::mem::forget(unfinished),
-                Err(failure) => {
-                    // A search that was cancelled fails like any other, so the cancellation has to win here.
-                    let fault = self.context.check_cancelled().err().unwrap_or(failure.fault);
-                    return Report { failure: Some(Failure { fault, ..failure }), ..worker.report };
+            if let Err(mut failure) = worker.run(task) {
+                // A search that was cancelled fails like any other, so the cancellation has to win here.
+                if let Err(cancelled) = self.context.check_cancelled() {
+                    failure.fault = cancelled;
                 }
+                return Report { failure: Some(failure), ..worker.report };
             }
+            std::mem::forget(unfinished);
         }
+        worker.report
     }
 }
 
@@ -137,7 +151,9 @@ impl Drop for Unfinished<'_, '_> {
     fn drop(&mut self) {
         self.tasks.stopped.store(true, Ordering::Relaxed);
         for (_, sink, earlier) in self.pipeline.held() {
-            sink.turns().iter().for_each(|turns| turns.abandon(earlier + self.number));
+            for turns in sink.turns() {
+                turns.abandon(earlier + self.number);
+            }
         }
     }
 }
@@ -145,9 +161,15 @@ impl Drop for Unfinished<'_, '_> {
 impl Report {
     fn merge(&mut self, other: Report) {
         self.tasks = self.tasks.max(other.tasks);
-        other.counts.into_iter().for_each(|(step, count)| *self.counts.entry(step).or_default() += count);
+        for (stage, count) in other.counts {
+            *self.counts.entry(stage).or_default() += count;
+        }
         self.notes.merge(other.notes);
-        self.failure = self.failure.take().into_iter().chain(other.failure).min_by_key(|failure| failure.position);
+        if let Some(failure) = other.failure
+            && self.failure.as_ref().is_none_or(|known| failure.position < known.position)
+        {
+            self.failure = Some(failure);
+        }
         self.stopped_early |= other.stopped_early;
     }
 }
@@ -160,61 +182,86 @@ struct Worker<'p, 'r> {
 
 /// Work that is yet to be done for a task. A stack of it stands in for recursion, which a long script would overflow.
 enum Pending {
-    From(StepId, Batches),
-    To(StepId, usize, Rows),
+    /// Rows that a stage has yet to pass to its readers.
+    From(StageId, Batches),
+    /// Rows on their way into one input of a stage.
+    To(StageId, usize, Rows),
 }
 
 impl<'r> Worker<'_, 'r> {
     fn run(&mut self, task: Task<'r>) -> Result<(), Failure> {
-        let (pipeline, number) = (self.pipeline, self.report.notes.task);
-        let failure = |step, line, fault| Failure { step, position: Position { task: number, line }, fault };
-        let batches = task(&mut self.report.notes).map_err(|fault| failure(pipeline.source, fault.row, fault))?;
+        let pipeline = self.pipeline;
+        let batches = task(&mut self.report.notes).map_err(|fault| self.failure(pipeline.source, fault.row, fault))?;
         let mut stack = vec![Pending::From(pipeline.source, batches)];
         while let Some(pending) = stack.pop() {
             match pending {
-                Pending::From(step, mut batches) => {
-                    pipeline.context.check_cancelled().map_err(|fault| failure(step, None, fault))?;
+                Pending::From(stage, mut batches) => {
+                    pipeline.context.check_cancelled().map_err(|fault| self.failure(stage, None, fault))?;
                     let Some(rows) = batches.next() else { continue };
                     if pipeline.is_satisfied() {
                         self.report.stopped_early = true;
                         break;
                     }
-                    *self.report.counts.entry(step).or_default() += rows.batch.len() as u64;
                     if batches.size_hint().1 != Some(0) {
-                        stack.push(Pending::From(step, batches));
+                        stack.push(Pending::From(stage, batches));
                     }
-                    let readers = pipeline.readers[step].iter().rev().filter(|_| !rows.batch.is_empty());
-                    stack.extend(readers.map(|&(reader, input)| Pending::To(reader, input, rows.clone())));
+                    self.pass_on(stage, &rows, &mut stack);
                 }
-                Pending::To(step, input, rows) => {
-                    if let Some(parts) = parts_that_fit(&pipeline.graph.steps[step].op, &rows) {
-                        stack.extend(parts.into_iter().rev().map(|part| Pending::To(step, input, part)));
-                        continue;
-                    }
-                    let result = self.apply(step, input, &rows);
-                    self.take_notes(step, &rows);
-                    let batches =
-                        result.map_err(|fault| failure(step, fault.row.and_then(|row| rows.line(row)), fault))?;
-                    stack.extend(batches.map(|batches| Pending::From(step, batches)));
-                }
+                Pending::To(stage, input, rows) => self.feed(stage, input, &rows, &mut stack)?,
             }
         }
-        for (step, sink, earlier) in pipeline.held() {
-            sink.turns()
-                .iter()
-                .try_for_each(|turns| turns.end(earlier + number))
-                .map_err(|fault| failure(step, None, fault))?;
+        self.end_turns()
+    }
+
+    fn failure(&self, stage: StageId, line: Option<u32>, fault: Fault) -> Failure {
+        Failure { stage, position: Position { task: self.report.notes.task, line }, fault }
+    }
+
+    fn pass_on(&mut self, stage: StageId, rows: &Rows, stack: &mut Vec<Pending>) {
+        *self.report.counts.entry(stage).or_default() += rows.batch.len() as u64;
+        if rows.batch.is_empty() {
+            return;
+        }
+        for &(reader, input) in self.pipeline.readers[stage].iter().rev() {
+            stack.push(Pending::To(reader, input, rows.clone()));
+        }
+    }
+
+    fn feed(&mut self, stage: StageId, input: usize, rows: &Rows, stack: &mut Vec<Pending>) -> Result<(), Failure> {
+        if let Some(parts) = parts_that_fit(&self.pipeline.graph.stages[stage].op, rows) {
+            for part in parts.into_iter().rev() {
+                stack.push(Pending::To(stage, input, part));
+            }
+            return Ok(());
+        }
+        let result = self.apply(stage, input, rows);
+        self.take_notes(stage, rows);
+        match result {
+            Ok(Some(batches)) => stack.push(Pending::From(stage, batches)),
+            Ok(None) => {}
+            Err(fault) => return Err(self.failure(stage, fault.row.and_then(|row| rows.line(row)), fault)),
         }
         Ok(())
     }
 
-    /// Moves what was observed while a step worked on these rows into the notes.
-    fn take_notes(&mut self, step: StepId, rows: &Rows) {
-        let (statement, notes) = (self.pipeline.graph.steps[step].statement, &mut self.report.notes);
+    /// Tells every sink that the current task has no more rows for it.
+    fn end_turns(&self) -> Result<(), Failure> {
+        for (stage, sink, earlier) in self.pipeline.held() {
+            for turns in sink.turns() {
+                turns.end(earlier + self.report.notes.task).map_err(|fault| self.failure(stage, None, fault))?;
+            }
+        }
+        Ok(())
+    }
+    /// Moves what was observed while a stage worked on these rows into the notes.
+    fn take_notes(&mut self, stage: StageId, rows: &Rows) {
+        let (statement, notes) = (self.pipeline.graph.stages[stage].statement, &mut self.report.notes);
         for Observation { mishap, count, first_row } in self.evaluator.observed.mishaps.drain(..) {
             notes.add(statement, mishap, count, rows.line(first_row));
         }
-        notes.matched.extend(self.evaluator.observed.matched.drain(..).map(|pattern| (statement, pattern)));
+        for pattern in self.evaluator.observed.matched.drain(..) {
+            notes.matched.insert((statement, pattern));
+        }
     }
 
     /// A JOIN puts its inputs' rows end to end, so only the last may have rows of another width than its schema.
@@ -231,11 +278,11 @@ impl<'r> Worker<'_, 'r> {
         }
     }
 
-    fn apply(&mut self, step: StepId, input: usize, rows: &Rows) -> Result<Option<Batches>> {
-        let (op, scope) = (&self.pipeline.graph.steps[step].op, Scope::new(&rows.batch, &[]));
+    fn apply(&mut self, stage: StageId, input: usize, rows: &Rows) -> Result<Option<Batches>> {
+        let (op, scope) = (&self.pipeline.graph.stages[stage].op, Scope::new(&rows.batch, &[]));
         let one = |rows| Ok(Some(Box::new(once(rows)) as Batches));
         self.check_joined_widths(op, input, &rows.batch);
-        match (&self.pipeline.roles[step], op) {
+        match (&self.pipeline.roles[stage], op) {
             (Role::Holds { sink, turns }, _) => {
                 let keys = self.evaluator.list(keys(op, input), &scope)?;
                 let (turn, file) = (turns + self.report.notes.task, self.report.notes.file());
@@ -282,7 +329,7 @@ fn parts_that_fit(op: &Op, rows: &Rows) -> Option<Vec<Rows>> {
 
 fn most_rows_at_once(expr: &Expr) -> Option<usize> {
     let own =
-        if let Kind::Call(call) = &expr.kind { call.function.most_rows_at_once(expr.operands.len()) } else { None };
+        if let ExprOp::Call(call) = &expr.kind { call.function.most_rows_at_once(expr.operands.len()) } else { None };
     expr.operands.iter().filter_map(most_rows_at_once).chain(own).min()
 }
 
@@ -295,6 +342,9 @@ fn keys(op: &Op, input: usize) -> &[Expr] {
 }
 
 fn violation(message: Option<&str>, rows: &Batch, row: usize) -> Fault {
-    let message = message.map_or("Assertion violated".into(), |message| format!("Assertion violated: {message}"));
+    let message = match message {
+        Some(message) => format!("Assertion violated: {message}"),
+        None => "Assertion violated".into(),
+    };
     Fault::new(message).with_value(&Value::Tuple(rows.row(row).collect())).at(row as u32)
 }

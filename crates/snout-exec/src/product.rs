@@ -62,16 +62,24 @@ impl Product {
             )));
         }
         let mut offsets = vec![0u32];
-        (0..self.parents).for_each(|parent| offsets.push(offsets[parent] + self.combinations(parent) as u32));
+        for parent in 0..self.parents {
+            offsets.push(offsets[parent] + self.combinations(parent) as u32);
+        }
         let mut whole = Product { batch_rows: usize::MAX, first_varies_fastest, ..self };
         Ok(Bags { offsets: offsets.into(), rows: whole.next().unwrap_or_default().0 })
     }
 
     fn combinations(&self, parent: usize) -> usize {
-        let ranges = self.factors.iter().filter_map(|factor| factor.ranges.as_ref());
-        ranges.map(|ranges| ranges[parent].len()).fold(1, usize::saturating_mul)
+        let mut count = 1usize;
+        for factor in &self.factors {
+            if let Some(ranges) = &factor.ranges {
+                count = count.saturating_mul(ranges[parent].len());
+            }
+        }
+        count
     }
 
+    /// Adds to `picked` the row that each factor gives to the `wanted` ones of the current parent's `total` combinations.
     fn pick(&self, total: usize, wanted: Range<usize>, picked: &mut [Vec<u32>]) {
         let mut slower = 1usize;
         for (factor, picked) in self.factors.iter().zip(picked) {

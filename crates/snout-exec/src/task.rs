@@ -10,8 +10,8 @@ use crate::fault::Result;
 use crate::notes::Notes;
 use crate::product::{Factor, Product};
 
-/// Taking the next task is the only part that threads do one at a time.
-pub(crate) type Source<'r> = Box<dyn Iterator<Item = Task<'r>> + Send + 'r>;
+/// The tasks of one pipeline. Threads take the next task one at a time, and run their tasks in parallel.
+pub(crate) type TaskSource<'r> = Box<dyn Iterator<Item = Task<'r>> + Send + 'r>;
 
 pub(crate) type Task<'r> = Box<dyn FnOnce(&mut Notes) -> Result<Batches> + Send + 'r>;
 
@@ -21,7 +21,7 @@ pub(crate) type Batches = Box<dyn Iterator<Item = Rows>>;
 const GIVEN_ROWS: usize = 4 << 10;
 
 /// Tasks for rows that are in memory already. They are padded or cut to `width`.
-pub(crate) fn given(rows: &[Tuple], width: Option<usize>) -> Source<'_> {
+pub(crate) fn given(rows: &[Tuple], width: Option<usize>) -> TaskSource<'_> {
     Box::new(rows.chunks(GIVEN_ROWS).map(move |rows| -> Task<'_> {
         Box::new(move |_| Ok(Rows::of_values(rows.iter().map(|row| &row[..]), width)))
     }))
@@ -42,8 +42,13 @@ impl Rows {
     /// One batch of these rows, padded or cut to `width`.
     pub(crate) fn of_values<'a>(rows: impl Iterator<Item = &'a [Value]>, width: Option<usize>) -> Batches {
         let mut batch = BatchBuilder::default();
-        rows.for_each(|row| batch.push_row(row.iter().cloned()));
-        Rows::one(width.into_iter().fold(batch.finish(), Batch::fitted))
+        for row in rows {
+            batch.push_row(row.iter().cloned());
+        }
+        match width {
+            Some(width) => Rows::one(batch.finish().fitted(width)),
+            None => Rows::one(batch.finish()),
+        }
     }
 
     pub(crate) fn line(&self, row: u32) -> Option<u32> {

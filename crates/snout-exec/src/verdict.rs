@@ -23,7 +23,9 @@ pub(crate) struct Verdict {
 
 impl Verdict {
     pub(crate) fn add_misreadings(&mut self, load: NodeId, texts: impl IntoIterator<Item = String>) {
-        self.worded.extend(texts.into_iter().map(|text| (load, NoticeKind::MisreadFile(text))));
+        for text in texts {
+            self.worded.push((load, NoticeKind::MisreadFile(text)));
+        }
     }
 
     /// `source` is the statement that gave the pipeline's rows, and `files` are those that it loads.
@@ -104,12 +106,16 @@ fn excludes(expr: &Expr, pattern: &str) -> bool {
 
 /// Whether the script mentions a quote or calls a function, and so may deal with the quotes itself.
 fn may_remove_quotes(plan: &Plan) -> bool {
-    let may_remove = |part: &Expr| match &part.kind {
+    let mut expressions = plan.nodes.iter().flat_map(|node| node.operator.expressions());
+    expressions.any(|expr| expr.find(&may_remove_quote).is_some())
+}
+
+fn may_remove_quote(expr: &Expr) -> bool {
+    match &expr.kind {
         ExprKind::Constant(Value::Chararray(text)) => text.contains('"'),
         ExprKind::Call(call) => !matches!(call.function, Class::Bundled(function) if function.aggregate().is_some()),
         _ => false,
-    };
-    plan.nodes.iter().flat_map(|node| node.operator.expressions()).any(|expr| expr.find(&may_remove).is_some())
+    }
 }
 
 /// Whether every reader of a node filters out the rows that have null in a column, before anything else sees them.
@@ -117,7 +123,10 @@ fn drops_nulls(plan: &Plan, node: NodeId, column: usize) -> bool {
     let mut pending = vec![(node, column)];
     while let Some((node, column)) = pending.pop() {
         let mut is_read = false;
-        for (id, reader) in (0..).map(NodeId).zip(&plan.nodes).filter(|(_, reader)| reader.inputs.contains(&node)) {
+        for (id, reader) in (0..).map(NodeId).zip(&plan.nodes) {
+            if !reader.inputs.contains(&node) {
+                continue;
+            }
             is_read = true;
             match &*reader.operator {
                 Operator::Filter(condition) if rejects_null(condition, column) => {}

@@ -43,8 +43,14 @@ pub(crate) struct KeyEncoder<'a> {
 
 impl<'a> KeyEncoder<'a> {
     pub(crate) fn new(keys: &'a Batch, form: KeyForm<'a>, input: usize) -> KeyEncoder<'a> {
-        let is_plain = |column: &Column| matches!(column, Column::Chararrays(strings) | Column::Bytearrays(strings) if strings.buffer.is_plain());
-        let columns = keys.columns().iter().map(|column| (column.cells(keys.len()), is_plain(column))).collect();
+        let mut columns = Vec::new();
+        for column in keys.columns() {
+            let is_plain = match column {
+                Column::Chararrays(strings) | Column::Bytearrays(strings) => strings.buffer.is_plain(),
+                _ => false,
+            };
+            columns.push((column.cells(keys.len()), is_plain));
+        }
         KeyEncoder { keys, columns, form, input: input as u8 }
     }
 
@@ -169,7 +175,9 @@ impl<'a> FromIterator<&'a [u8]> for Keys {
 }
 
 fn invert(bytes: &mut [u8]) {
-    bytes.iter_mut().for_each(|byte| *byte = !*byte);
+    for byte in bytes {
+        *byte = !*byte;
+    }
 }
 
 /// Small numbers take few bytes, so that more keys fit in the words that are sorted and hashed.
@@ -181,10 +189,11 @@ fn write_whole(base: u8, number: i64, out: &mut Vec<u8>) {
     out.truncate(out.len() - 8 + length as usize);
 }
 
-/// It ends with a zero, so the bytes zero and one are escaped.
+/// A string ends with a zero, so the bytes zero and one are escaped.
 #[inline(always)]
 fn write_string(tag: u8, bytes: &[u8], by_utf16: bool, out: &mut Vec<u8>) {
     out.push(tag);
+    // Unlike `all`, a fold without an early exit is vectorised.
     if bytes.iter().fold(true, |plain, &byte| plain & (2..0xEE).contains(&byte)) {
         out.extend_from_slice(bytes);
     } else {
@@ -223,7 +232,9 @@ fn write_decimal(tag: u8, unscaled: &str, scale: i64, out: &mut Vec<u8>) {
 
 fn write_tuple(cells: &[Value], nulls_last: bool, out: &mut Vec<u8>) {
     write_whole(0, cells.len() as i64, out);
-    cells.iter().for_each(|cell| write_value(cell, nulls_last, out));
+    for cell in cells {
+        write_value(cell, nulls_last, out);
+    }
 }
 
 fn write_value(value: &Value, nulls_last: bool, out: &mut Vec<u8>) {
@@ -258,12 +269,12 @@ fn write_value(value: &Value, nulls_last: bool, out: &mut Vec<u8>) {
 }
 
 fn write_unordered<T>(tag: u8, items: impl Iterator<Item = T>, out: &mut Vec<u8>, write: impl Fn(T, &mut Vec<u8>)) {
-    let written = items.map(|item| {
+    let mut written = Vec::new();
+    for item in items {
         let mut bytes = Vec::new();
         write(item, &mut bytes);
-        bytes
-    });
-    let mut written: Vec<Vec<u8>> = written.collect();
+        written.push(bytes);
+    }
     written.sort_unstable();
     out.push(tag);
     write_whole(0, written.len() as i64, out);
@@ -308,7 +319,9 @@ pub(super) mod tests {
         let batch = Batch::new(values.len(), vec![values.clone().into(); 2]);
         assert!(KeyEncoder::new(&batch, KeyForm::default(), 0).is_reversible());
         let (keys, mut decoded) = (Keys::new(&batch, KeyForm::default(), 0), BatchBuilder::default());
-        (0..batch.len()).for_each(|row| decode_key(keys.get(row), 2, &mut decoded));
+        for row in 0..batch.len() {
+            decode_key(keys.get(row), 2, &mut decoded);
+        }
         assert_eq!(*decoded.finish().column(1).values(values.len()), values);
     }
 

@@ -37,8 +37,13 @@ pub(crate) struct RowEncoder<'a> {
 
 impl<'a> RowEncoder<'a> {
     pub(crate) fn new(rows: &'a Batch, stored: &Need) -> RowEncoder<'a> {
-        let columns = rows.columns().iter().enumerate().filter(|(index, _)| stored.has(*index));
-        RowEncoder { rows, columns: columns.map(|(index, column)| (index, column.cells(rows.len()))).collect() }
+        let mut columns = Vec::new();
+        for (index, column) in rows.columns().iter().enumerate() {
+            if stored.has(index) {
+                columns.push((index, column.cells(rows.len())));
+            }
+        }
+        RowEncoder { rows, columns }
     }
 
     #[inline(always)]
@@ -118,7 +123,9 @@ pub(crate) fn encode_value(value: &Value, out: &mut Vec<u8>) {
         }
         Value::Bag(bag) => {
             write_counted(BAG, bag.len(), out);
-            bag.rows().for_each(|row| write_cells(row, out));
+            for row in bag.rows() {
+                write_cells(row, out);
+            }
         }
         Value::Map(map) => {
             write_counted(MAP, map.len(), out);
@@ -153,7 +160,9 @@ fn read_tagged(tag: u8, bytes: &mut &[u8]) -> Value {
         TUPLE => Value::Tuple(read_cells(bytes).collect()),
         BAG => {
             let mut bag = BagBuilder::default();
-            (0..read_count(bytes)).for_each(|_| bag.push(read_cells(bytes)));
+            for _ in 0..read_count(bytes) {
+                bag.push(read_cells(bytes));
+            }
             Value::Bag(bag.finish())
         }
         MAP => Value::Map((0..read_count(bytes)).map(|_| (read_text(bytes), read_value(bytes))).collect()),
@@ -166,21 +175,23 @@ fn zone_number(zone: &TimeZone) -> usize {
     if *zone == TimeZone::UTC {
         return 0;
     }
-    let known = ZONES.read().iter().position(|known| known == zone);
-    known.map(|place| place + 1).unwrap_or_else(|| {
-        let mut zones = ZONES.write();
-        zones.push(zone.clone());
-        zones.len()
-    })
+    if let Some(index) = ZONES.read().iter().position(|known| known == zone) {
+        return index + 1;
+    }
+    let mut zones = ZONES.write();
+    zones.push(zone.clone());
+    zones.len()
 }
 
 fn zone_of_number(number: usize) -> TimeZone {
-    number.checked_sub(1).map_or(TimeZone::UTC, |place| ZONES.read()[place].clone())
+    if number == 0 { TimeZone::UTC } else { ZONES.read()[number - 1].clone() }
 }
 
 fn write_cells(cells: &[Value], out: &mut Vec<u8>) {
     write_count(cells.len(), out);
-    cells.iter().for_each(|cell| encode_value(cell, out));
+    for cell in cells {
+        encode_value(cell, out);
+    }
 }
 
 fn read_cells(bytes: &mut &[u8]) -> impl Iterator<Item = Value> {
@@ -253,7 +264,9 @@ mod tests {
         let mut values = samples();
         values.push(Value::Chararray("long ".repeat(100).into()));
         let mut rows = BatchBuilder::default();
-        (0..values.len()).for_each(|start| rows.push_row(values[start..].iter().cloned()));
+        for start in 0..values.len() {
+            rows.push_row(values[start..].iter().cloned());
+        }
         let (rows, mut decoded) = (rows.finish(), BatchBuilder::default());
         for row in 0..rows.len() {
             let mut bytes = Vec::new();

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use snout_data::Value;
 use snout_data::batch::{Bags, Batch, Cell, Cells, Column, Span};
-use snout_functions::{Accumulator, Aggregate, Body, Failure};
+use snout_functions::{Accumulator, Aggregate, Body, Failure, Role};
 
 use super::{Evaluator, Remembered, Scope};
 use crate::fault::{Fault, Result};
@@ -16,7 +16,10 @@ impl Evaluator<'_> {
     pub(super) fn call(&mut self, call: &Arc<Call>, arguments: &Batch, scope: &Scope<'_>) -> Result<Column> {
         match (call.function.aggregate(), arguments.columns()) {
             (Some(aggregate), [Column::Bags(bags)]) => total_each(call, aggregate, bags, scope),
-            _ => self.body(call).and_then(|(body, remembered)| call_each(body, remembered, call, arguments, scope)),
+            _ => {
+                let (body, remembered) = self.body(call)?;
+                call_each(body, remembered, call, arguments, scope)
+            }
         }
     }
 
@@ -24,7 +27,9 @@ impl Evaluator<'_> {
         match self.bodies.entry(Arc::as_ptr(call)) {
             Entry::Occupied(known) => Ok(known.into_mut()),
             Entry::Vacant(slot) => {
-                let body = call.body(&self.context.environment).ok_or_else(|| Fault::unsupported("it has no body"))?;
+                let Some(body) = call.body(&self.context.environment) else {
+                    return Err(Fault::unsupported("it has no body"));
+                };
                 Ok(slot.insert((body?, Remembered::new(call.function))))
             }
         }
@@ -32,18 +37,16 @@ impl Evaluator<'_> {
 }
 
 impl Call {
-    /// What an aggregate need be given in place of a column. A count looks at most at whether a value is null.
+    /// A cheaper column that gives an aggregate the same result. A count looks at most at whether a value is null.
     pub(crate) fn addends(&self, column: Column) -> Column {
-        let present = Value::Boolean(true);
-        match (self.function.name(), &column) {
-            ("COUNT_STAR", _) | ("COUNT", Column::Tuples(_) | Column::Bags(_)) => Column::Constant(present),
-            ("COUNT", Column::Chararrays(strings) | Column::Bytearrays(strings))
-                if !strings.spans.contains(&Span::NULL) =>
-            {
-                Column::Constant(present)
+        let counts_every_row = match (self.function.role, &column) {
+            (Some(Role::CountStar), _) | (Some(Role::Count), Column::Tuples(_) | Column::Bags(_)) => true,
+            (Some(Role::Count), Column::Chararrays(strings) | Column::Bytearrays(strings)) => {
+                !strings.spans.contains(&Span::NULL)
             }
-            _ => column,
-        }
+            _ => false,
+        };
+        if counts_every_row { Column::Constant(Value::Boolean(true)) } else { column }
     }
 
     /// Adds some rows of a column to an aggregate's total.
@@ -85,13 +88,19 @@ fn call_each(
         return Ok(scope.map(|row| call_with(&values[row..=row]))?.into());
     }
     let mut values: Vec<Value> = arguments.row(0).collect();
-    let varying = arguments.columns().iter().enumerate().filter(|(_, column)| !matches!(column, Column::Constant(_)));
-    let varying: Vec<(usize, Cells<'_>)> = varying.map(|(index, column)| (index, column.cells(scope.len()))).collect();
+    let mut varying: Vec<(usize, Cells<'_>)> = Vec::new();
+    for (index, column) in arguments.columns().iter().enumerate() {
+        if !matches!(column, Column::Constant(_)) {
+            varying.push((index, column.cells(scope.len())));
+        }
+    }
     if varying.is_empty() && call.function.is_deterministic() {
         return call_with(&values).map(Column::Constant).map_err(|fault| fault.at(scope.origin(0)));
     }
     let mut call_on = |row: usize| {
-        varying.iter().for_each(|(index, cells)| cells.get(row).assign_to(&mut values[*index]));
+        for (index, cells) in &varying {
+            cells.get(row).assign_to(&mut values[*index]);
+        }
         call_with(&values)
     };
     // A column may be constant in one batch and not in the next, so the others must be constants of the script.

@@ -40,18 +40,17 @@ impl Evaluator<'_> {
                 Column::Chararrays(strings.clone())
             }
             (Column::Bytearrays(strings), _) => {
-                let parsed = match to {
-                    Type::Int => parse_all(strings, |field| plain_long(field)?.try_into().ok(), Value::Int),
-                    Type::Long => parse_all(strings, plain_long, Value::Long),
-                    Type::Double => parse_all(strings, parse_double, Value::Double),
-                    _ => None,
-                };
-                let field = |row: usize| strings.buffer.bytes().get(strings.spans[row].range());
-                let read = |row| field(row).map_or(Ok(Value::Null), |field| cast_bytes(field, to, zone));
-                if parsed.is_none() && asked == Asked::BySchema {
-                    self.check_fractions(cast, &column, scope);
+                if let Some(numbers) = parse_plain_numbers(strings, to) {
+                    numbers
+                } else {
+                    if asked == Asked::BySchema {
+                        self.check_fractions(cast, &column, scope);
+                    }
+                    cast_each(scope, &mut lost, |row| match strings.buffer.bytes().get(strings.spans[row].range()) {
+                        Some(field) => cast_bytes(field, to, zone),
+                        None => Ok(Value::Null),
+                    })?
                 }
-                parsed.map_or_else(|| cast_each(scope, &mut lost, read), Ok)?
             }
             (Column::Values(values), _) if values.iter().all(|value| has_simple_type(value, to)) => column.clone(),
             _ => {
@@ -75,7 +74,7 @@ impl Evaluator<'_> {
         Ok(converted)
     }
 
-    /// Pig reads `19.99` into an int or long as 19.
+    /// Pig's Utf8StorageConverter reads `19.99` into an int or long as 19.
     fn check_fractions(&mut self, cast: &Cast, fields: &Column, scope: &Scope<'_>) {
         if !matches!(cast.to, Type::Int | Type::Long) {
             return;
@@ -104,7 +103,15 @@ fn has_simple_type(value: &Value, ty: &Type) -> bool {
     )
 }
 
-/// The tight loop for the usual case, in which every field is a plain number. Otherwise it gives `None`.
+/// The fast path for the usual case. Returns `None` unless every field is null or a plain number.
+fn parse_plain_numbers(strings: &Strings, to: &Type) -> Option<Column> {
+    match to {
+        Type::Int => parse_all(strings, |field| plain_long(field)?.try_into().ok(), Value::Int),
+        Type::Long => parse_all(strings, plain_long, Value::Long),
+        Type::Double => parse_all(strings, parse_double, Value::Double),
+        _ => None,
+    }
+}
 #[inline(never)]
 fn parse_all<T>(strings: &Strings, parse: impl Fn(&[u8]) -> Option<T>, value: impl Fn(T) -> Value) -> Option<Column> {
     let (bytes, mut all_read) = (strings.buffer.bytes(), true);
@@ -115,7 +122,8 @@ fn parse_all<T>(strings: &Strings, parse: impl Fn(&[u8]) -> Option<T>, value: im
             Value::Null
         }
     });
-    Some(values.collect()).filter(|_| all_read)
+    let column = values.collect();
+    all_read.then_some(column)
 }
 
 #[inline(always)]
@@ -124,11 +132,12 @@ fn cast_each(
     lost: &mut Vec<usize>,
     cast: impl Fn(usize) -> Result<Value, CastError>,
 ) -> Result<Column> {
-    let values = scope.map(|row| {
-        cast(row).or_else(|error| {
+    let values = scope.map(|row| match cast(row) {
+        Ok(value) => Ok(value),
+        Err(error) => {
             lost.push(row);
             error.into_null().map_err(Fault::new)
-        })
+        }
     });
     Ok(values?.into())
 }

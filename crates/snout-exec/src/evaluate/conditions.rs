@@ -7,7 +7,7 @@ use snout_functions::regex::{MatchesPattern, keeps_pattern_constant};
 
 use super::{Evaluator, Scope, null_or_mismatch};
 use crate::fault::Result;
-use crate::graph::{Expr, Kind};
+use crate::graph::{Expr, ExprOp};
 
 /// Patterns that come from the data could otherwise fill the memory.
 const MOST_PATTERNS: usize = 1024;
@@ -25,7 +25,7 @@ pub(crate) fn true_rows(truths: &[Truth]) -> Vec<u32> {
     rows_where(0..truths.len() as u32, truths, |truth| truth == Some(true))
 }
 
-/// It has no branch, since which rows pass cannot be predicted.
+/// The loop has no branch, since which rows pass cannot be predicted.
 fn rows_where(rows: impl Iterator<Item = u32>, truths: &[Truth], keep: impl Fn(Truth) -> bool) -> Vec<u32> {
     let (mut kept, mut count) = (vec![0; truths.len()], 0);
     for (row, &truth) in rows.zip(truths) {
@@ -40,7 +40,7 @@ impl Evaluator<'_> {
     pub(crate) fn test(&mut self, expr: &Expr, scope: &Scope<'_>) -> Result<Vec<Truth>> {
         let (operands, len) = (&expr.operands[..], scope.len());
         match expr.kind {
-            Kind::Compare(operator) => {
+            ExprOp::Compare(operator) => {
                 let (left, right) = (self.column(&operands[0], scope)?, self.column(&operands[1], scope)?);
                 if let (Column::Values(left), Column::Constant(right)) = (&left, &right) {
                     return scope.map(|row| operator.apply(&left[row], right));
@@ -48,7 +48,7 @@ impl Evaluator<'_> {
                 let (left, right) = (left.cells(len), right.cells(len));
                 scope.map(|row| compare(operator, left.get(row), right.get(row)))
             }
-            Kind::Matches => {
+            ExprOp::Matches => {
                 let (texts, patterns) = (self.column(&operands[0], scope)?, self.column(&operands[1], scope)?);
                 let (text, pattern) = (texts.cells(len), patterns.cells(len));
                 let is_constant = is_folded(&operands[1], scope.locals);
@@ -56,24 +56,24 @@ impl Evaluator<'_> {
                 self.check_matches(&operands[1], &texts, &truths, scope);
                 Ok(truths)
             }
-            Kind::IsNull => Ok(match self.column(&operands[0], scope)? {
+            ExprOp::IsNull => Ok(match self.column(&operands[0], scope)? {
                 Column::Tuples(_) | Column::Bags(_) => vec![Some(false); len],
                 column => {
                     let cells = column.cells(len);
                     (0..len).map(|row| Some(cells.get(row).is_null())).collect()
                 }
             }),
-            Kind::Not => {
+            ExprOp::Not => {
                 Ok(self.test(&operands[0], scope)?.into_iter().map(|truth| truth.map(|truth| !truth)).collect())
             }
-            Kind::And => self.connect(operands, false, scope),
-            Kind::Or => self.connect(operands, true, scope),
+            ExprOp::And => self.connect(operands, false, scope),
+            ExprOp::Or => self.connect(operands, true, scope),
             _ => {
                 let column = self.column(expr, scope)?;
                 let values = column.values(len);
                 scope.map(|row| match &values[row] {
                     Value::Boolean(truth) => Ok(Some(*truth)),
-                    other => null_or_mismatch(other, "boolean").map(|_| None),
+                    other => null_or_mismatch(other, "boolean").and(Ok(None)),
                 })
             }
         }
@@ -111,7 +111,9 @@ impl Evaluator<'_> {
             if chosen.len() == scope.len() {
                 return Ok(values);
             }
-            chosen.iter().enumerate().for_each(|(index, &row)| results[row as usize] = values.value(index));
+            for (index, &row) in chosen.iter().enumerate() {
+                results[row as usize] = values.value(index);
+            }
         }
         Ok(results.into())
     }
@@ -119,7 +121,7 @@ impl Evaluator<'_> {
     fn matches(&mut self, text: Cell<'_>, pattern: Cell<'_>, is_constant: bool) -> Result<Truth> {
         let (Cell::Chararray(text), Cell::Chararray(pattern)) = (text, pattern) else {
             let odd = if matches!(text, Cell::Chararray(_)) { pattern } else { text };
-            return null_or_mismatch(&odd.to_value(), "chararray").map(|_| None);
+            return null_or_mismatch(&odd.to_value(), "chararray").and(Ok(None));
         };
         let compiled = if is_constant { &mut self.patterns.constant } else { &mut self.patterns.computed };
         if let Some(known) = compiled.get(pattern) {
@@ -138,9 +140,9 @@ impl Evaluator<'_> {
 fn is_folded(expr: &Expr, locals: &[Expr]) -> bool {
     let has_constant_operands = || expr.operands.iter().all(|operand| is_folded(operand, locals));
     match &expr.kind {
-        Kind::Local(index) => is_folded(&locals[*index], locals),
-        Kind::Column(_) | Kind::Rest(_) | Kind::Scalar { .. } | Kind::Hosted(_) => false,
-        Kind::Call(call) => keeps_pattern_constant(call.function) && has_constant_operands(),
+        ExprOp::Local(index) => is_folded(&locals[*index], locals),
+        ExprOp::Column(_) | ExprOp::Rest(_) | ExprOp::Scalar { .. } | ExprOp::Hosted(_) => false,
+        ExprOp::Call(call) => keeps_pattern_constant(call.function) && has_constant_operands(),
         _ => has_constant_operands(),
     }
 }

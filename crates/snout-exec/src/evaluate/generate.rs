@@ -8,23 +8,25 @@ use snout_functions::Delimiters;
 
 use super::{Evaluator, Scope};
 use crate::fault::Result;
-use crate::graph::{Expr, Kind};
+use crate::graph::{Expr, ExprOp};
 use crate::product::Factor;
 
 impl Evaluator<'_> {
     /// What each item adds to the rows.
     pub(crate) fn generate(&mut self, items: &[Expr], scope: &Scope<'_>) -> Result<Vec<Factor>> {
-        let factor = |item: &Expr| match item.kind {
-            Kind::Flatten { .. } => self.flatten(&item.operands[0], scope),
-            _ => self.part(item, scope).map(Factor::one_each),
-        };
-        let factors = items.iter().map(factor).collect::<Result<Vec<_>>>()?;
+        let mut factors = Vec::with_capacity(items.len());
+        for item in items {
+            factors.push(match item.kind {
+                ExprOp::Flatten { .. } => self.flatten(&item.operands[0], scope)?,
+                _ => Factor::one_each(self.part(item, scope)?),
+            });
+        }
         self.check_widths(items, &factors, scope);
         Ok(factors)
     }
 
     fn flatten(&mut self, expr: &Expr, scope: &Scope<'_>) -> Result<Factor> {
-        let (Kind::Call(call), 1..) = (&expr.kind, scope.len()) else {
+        let (ExprOp::Call(call), 1..) = (&expr.kind, scope.len()) else {
             return Ok(flatten(self.column(expr, scope)?, scope.len()));
         };
         let arguments = self.list(&expr.operands, scope)?;
@@ -41,26 +43,29 @@ impl Evaluator<'_> {
 fn in_one_buffer(column: Column) -> Column {
     let Column::Values(values) = &column else { return column };
     let mut builder = ColumnBuilder::default();
-    values.iter().for_each(|value| builder.push_cell(value.into()));
+    for value in values.iter() {
+        builder.push_cell(value.into());
+    }
     builder.finish()
 }
 
 /// FLATTEN of TOKENIZE, with each word left where it is in the text.
 fn words(texts: &Strings, delimiters: &Delimiters) -> Factor {
     let mut spans = Vec::with_capacity(texts.spans.len() * 8);
-    let ranges = texts.spans.iter().map(|text| {
-        let (first, place) = (spans.len() as u32, |offset: usize| text.start + offset as u32);
+    let mut ranges = Vec::with_capacity(texts.spans.len());
+    for text in &texts.spans {
+        let first = spans.len() as u32;
         match texts.buffer.bytes().get(text.range()) {
-            Some(bytes) => {
-                delimiters.each_word(bytes, |word| spans.push(Span { start: place(word.start), end: place(word.end) }))
-            }
+            Some(bytes) => delimiters.each_word(bytes, |word| {
+                spans.push(Span { start: text.start + word.start as u32, end: text.start + word.end as u32 });
+            }),
             None => spans.push(Span::NULL),
         }
-        first..spans.len() as u32
-    });
-    let (ranges, len) = (Some(ranges.collect()), spans.len());
+        ranges.push(first..spans.len() as u32);
+    }
+    let len = spans.len();
     let words = Column::Chararrays(Arc::new(Strings { buffer: texts.buffer.clone(), spans }));
-    Factor { rows: Batch::new(len, vec![words]), ranges, padding: 0 }
+    Factor { rows: Batch::new(len, vec![words]), ranges: Some(ranges), padding: 0 }
 }
 
 fn flatten(column: Column, len: usize) -> Factor {
@@ -76,13 +81,18 @@ fn flatten(column: Column, len: usize) -> Factor {
         let start = rows.len() as u32;
         match value {
             Value::Tuple(tuple) => rows.push_row(tuple.iter().cloned()),
-            Value::Bag(bag) => bag.rows().for_each(|row| rows.push_row(row.iter().cloned())),
+            Value::Bag(bag) => {
+                for row in bag.rows() {
+                    rows.push_row(row.iter().cloned());
+                }
+            }
             Value::Map(map) => {
                 for (key, value) in map.in_java_order() {
                     rows.push_row([Value::Chararray(key.clone()), value.clone()]);
                 }
             }
-            // A null gives one cell, whatever the schema says.
+            // A null gives one cell, whatever the schema says. See the conformance case
+            // reports/flatten-null-bag-shifts-columns.
             other => rows.push_row([other.clone()]),
         }
         ranges.push(start..rows.len() as u32);

@@ -24,10 +24,11 @@ use snout_functions::Body;
 
 use crate::context::Context;
 use crate::fault::{Fault, Result};
-use crate::graph::{Call, Expr, Kind};
+use crate::graph::{Call, Expr, ExprOp};
+use crate::hosted::HostedCall;
 use crate::mishap::Mishap;
 
-/// One thread's means of computing expressions.
+/// Computes expressions on one thread. It keeps the function bodies and patterns that it has prepared.
 pub(crate) struct Evaluator<'r> {
     context: &'r Context<'r>,
     bodies: FxHashMap<*const Call, (Body, Remembered)>,
@@ -72,15 +73,18 @@ impl<'r> Evaluator<'r> {
         Ok(self.column(expr, &Scope::new(&Batch::new(1, Vec::new()), &[]))?.value(0))
     }
 
-    /// A row of values for each row. Only [`Kind::Rest`] gives other than one value.
+    /// A row of values for each row. Only [`ExprOp::Rest`] gives other than one value.
     pub(crate) fn list(&mut self, list: &[Expr], scope: &Scope<'_>) -> Result<Batch> {
-        let parts = list.iter().map(|expr| self.part(expr, scope)).collect::<Result<_>>()?;
+        let mut parts = Vec::with_capacity(list.len());
+        for expr in list {
+            parts.push(self.part(expr, scope)?);
+        }
         Ok(Batch::beside(scope.len(), parts))
     }
 
     fn part(&mut self, expr: &Expr, scope: &Scope<'_>) -> Result<Batch> {
         match expr.kind {
-            Kind::Rest(first) => Ok(scope.columns_from(first)),
+            ExprOp::Rest(first) => Ok(scope.columns_from(first)),
             _ => Ok(Batch::new(scope.len(), vec![self.column(expr, scope)?])),
         }
     }
@@ -91,42 +95,40 @@ impl<'r> Evaluator<'r> {
             return Ok(Column::NULL);
         }
         match &expr.kind {
-            Kind::Constant(value) => Ok(Column::Constant(value.clone())),
-            Kind::Column(index) => Ok(scope.column(*index)),
-            Kind::Local(index) => self.local(*index, scope),
-            Kind::Scalar { slot, column } => Ok(Column::Constant(self.context.scalar(*slot, *column))),
-            Kind::Rest(first) => Ok(Column::Tuples(Arc::new(scope.columns_from(*first)))),
-            Kind::Tuple | Kind::Flatten { .. } => Ok(Column::Tuples(Arc::new(self.list(operands, scope)?))),
-            Kind::Field(index) => Ok(fields(&self.column(&operands[0], scope)?, &[*index], scope)?.column(0)),
-            Kind::Fields(columns) => {
+            ExprOp::Constant(value) => Ok(Column::Constant(value.clone())),
+            ExprOp::Column(index) => Ok(scope.column(*index)),
+            ExprOp::Local(index) => self.local(*index, scope),
+            ExprOp::Scalar { slot, column } => Ok(Column::Constant(self.context.scalar(*slot, *column))),
+            ExprOp::Rest(first) => Ok(Column::Tuples(Arc::new(scope.columns_from(*first)))),
+            ExprOp::Tuple | ExprOp::Flatten { .. } => Ok(Column::Tuples(Arc::new(self.list(operands, scope)?))),
+            ExprOp::Field(index) => Ok(fields(&self.column(&operands[0], scope)?, &[*index], scope)?.column(0)),
+            ExprOp::Fields(columns) => {
                 Ok(Column::Tuples(Arc::new(fields(&self.column(&operands[0], scope)?, columns, scope)?)))
             }
-            Kind::Project(columns) => project(&self.column(&operands[0], scope)?, columns, scope),
-            Kind::Lookup(key) => each(&self.column(&operands[0], scope)?, scope, |map| match map {
+            ExprOp::Project(columns) => project(&self.column(&operands[0], scope)?, columns, scope),
+            ExprOp::Lookup(key) => each(&self.column(&operands[0], scope)?, scope, |map| match map {
                 Value::Map(map) => Ok(key.as_ref().and_then(|key| map.get(key)).cloned().unwrap_or_default()),
                 other => null_or_mismatch(other, "map"),
             }),
-            Kind::Cast(cast) => {
+            ExprOp::Cast(cast) => {
                 let operand = self.column(&operands[0], scope)?;
                 self.cast(cast, operand, casts::Asked::ByExpression, scope)
             }
-            Kind::Negate => each(&self.column(&operands[0], scope)?, scope, |number| Ok(number.negate()?)),
-            Kind::Arithmetic(operator) => {
+            ExprOp::Negate => each(&self.column(&operands[0], scope)?, scope, |number| Ok(number.negate()?)),
+            ExprOp::Arithmetic(operator) => {
                 let (left, right) = (self.column(&operands[0], scope)?, self.column(&operands[1], scope)?);
                 self.arithmetic(*operator, &left, &right, scope)
             }
-            Kind::Compare(_) | Kind::Matches | Kind::IsNull | Kind::Not | Kind::And | Kind::Or => {
+            ExprOp::Compare(_) | ExprOp::Matches | ExprOp::IsNull | ExprOp::Not | ExprOp::And | ExprOp::Or => {
                 Ok(self.test(expr, scope)?.into_iter().map(|truth| truth.map_or(Value::Null, Value::Boolean)).collect())
             }
-            Kind::Conditional => self.conditional(operands, scope),
-            Kind::Hosted(call) => call
-                .call(&self.list(operands, scope)?)
-                .map_err(|fault| Fault { row: fault.row.map(|row| scope.origin(row as usize)), ..fault }),
-            Kind::Call(call) => {
+            ExprOp::Conditional => self.conditional(operands, scope),
+            ExprOp::Hosted(call) => self.hosted_call(call, operands, scope),
+            ExprOp::Call(call) => {
                 let arguments = self.list(operands, scope)?;
                 self.checked_call(call, &arguments, scope)
             }
-            Kind::Filter | Kind::Order(_) | Kind::Foreach | Kind::Distinct | Kind::Limit | Kind::Cross => {
+            ExprOp::Filter | ExprOp::Order(_) | ExprOp::Foreach | ExprOp::Distinct | ExprOp::Limit | ExprOp::Cross => {
                 Ok(self.nested(expr, scope)?.into())
             }
         }
@@ -139,6 +141,14 @@ impl<'r> Evaluator<'r> {
         }
         let (left, right) = (left.values(scope.len()), right.values(scope.len()));
         Ok(scope.map(|row| operator.apply(&left[row], &right[row]))?.into())
+    }
+
+    fn hosted_call(&mut self, call: &HostedCall, operands: &[Expr], scope: &Scope<'_>) -> Result<Column> {
+        let mut results = call.call(&self.list(operands, scope)?);
+        if let Err(Fault { row: Some(row), .. }) = &mut results {
+            *row = scope.origin(*row as usize);
+        }
+        results
     }
 
     fn checked_call(&mut self, call: &Arc<Call>, arguments: &Batch, scope: &Scope<'_>) -> Result<Column> {
@@ -194,13 +204,14 @@ fn fields(tuples: &Column, columns: &[usize], scope: &Scope<'_>) -> Result<Batch
     if let Column::Tuples(tuples) = tuples {
         return Ok(pick(tuples, columns));
     }
-    let field = |&index: &usize| {
-        each(tuples, scope, |tuple| match tuple {
+    let mut picked = Vec::with_capacity(columns.len());
+    for &index in columns {
+        picked.push(each(tuples, scope, |tuple| match tuple {
             Value::Tuple(tuple) => Ok(tuple.get(index).cloned().unwrap_or_default()),
             other => null_or_mismatch(other, "tuple"),
-        })
-    };
-    Ok(Batch::new(scope.len(), columns.iter().map(field).collect::<Result<_>>()?))
+        })?);
+    }
+    Ok(Batch::new(scope.len(), picked))
 }
 
 fn project(bags: &Column, columns: &[usize], scope: &Scope<'_>) -> Result<Column> {
@@ -210,8 +221,9 @@ fn project(bags: &Column, columns: &[usize], scope: &Scope<'_>) -> Result<Column
     each(bags, scope, |bag| {
         let Value::Bag(bag) = bag else { return null_or_mismatch(bag, "bag") };
         let mut projected = BagBuilder::default();
-        bag.rows()
-            .for_each(|row| projected.push(columns.iter().map(|&index| row.get(index).cloned().unwrap_or_default())));
+        for row in bag.rows() {
+            projected.push(columns.iter().map(|&index| row.get(index).cloned().unwrap_or_default()));
+        }
         Ok(Value::Bag(projected.finish()))
     })
 }

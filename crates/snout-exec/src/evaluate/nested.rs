@@ -8,9 +8,9 @@ use snout_data::batch::{Bags, BatchBuilder, Column};
 use super::{Evaluator, Scope, null_or_mismatch};
 use crate::encoding::{KeyForm, Keys};
 use crate::fault::{Fault, Result};
-use crate::graph::{Expr, Kind};
+use crate::graph::{Expr, ExprOp};
 use crate::product::{Factor, Product};
-use crate::sort::{Entry, STARTS_GROUP, sort_entries};
+use crate::sort::{STARTS_GROUP, SortEntry, sort_entries};
 
 impl Evaluator<'_> {
     pub(super) fn nested(&mut self, expr: &Expr, scope: &Scope<'_>) -> Result<Bags> {
@@ -18,23 +18,23 @@ impl Evaluator<'_> {
         let (others, inside) = (&expr.operands[1..], scope.inside(&bags));
         let memory = &self.context.memory;
         match &expr.kind {
-            Kind::Filter => {
+            ExprOp::Filter => {
                 let truths = self.test(&others[0], &inside)?;
                 Ok(bags.rearranged(bags.ranges().map(|rows| rows.filter(|&row| truths[row as usize] == Some(true)))))
             }
-            Kind::Order(descending) => {
+            ExprOp::Order(descending) => {
                 let form = KeyForm { descending, ..KeyForm::default() };
                 Ok(sorted(&bags, &Keys::new(&self.list(others, &inside)?, form, 0), false))
             }
-            Kind::Distinct => {
+            ExprOp::Distinct => {
                 Ok(sorted(&bags, &Keys::new(&bags.rows, KeyForm { with_width: true, ..KeyForm::default() }, 0), true))
             }
-            Kind::Limit => {
+            ExprOp::Limit => {
                 let counts = self.column(&others[0], scope)?;
                 let counts = scope.map(|row| row_count(&counts.value(row)))?;
                 Ok(bags.rearranged(bags.ranges().zip(counts).map(|(rows, count)| rows.take(count))))
             }
-            Kind::Foreach => {
+            ExprOp::Foreach => {
                 let product = Product::new(bags.rows.len(), self.generate(others, &inside)?);
                 let of_each_row = product.into_bags(false, memory)?;
                 let offsets: Vec<u32> = bags.offsets.iter().map(|&row| of_each_row.offsets[row as usize]).collect();
@@ -59,7 +59,11 @@ impl Evaluator<'_> {
         let (values, mut rows) = (column.values(scope.len()), BatchBuilder::default());
         let mut offsets = scope.map(|row| {
             match &values[row] {
-                Value::Bag(bag) => bag.rows().for_each(|tuple| rows.push_row(tuple.iter().cloned())),
+                Value::Bag(bag) => {
+                    for tuple in bag.rows() {
+                        rows.push_row(tuple.iter().cloned());
+                    }
+                }
                 Value::Tuple(tuple) => rows.push_row(tuple.iter().cloned()),
                 other => drop(null_or_mismatch(other, "bag")?),
             }
@@ -83,10 +87,12 @@ pub(crate) fn row_count(count: &Value) -> Result<usize> {
 /// Sorts each bag, leaving ties in their order or keeping only the first of them.
 fn sorted(bags: &Bags, keys: &Keys, distinct: bool) -> Bags {
     let key = |row: u64| keys.get(row as usize);
-    let mut entries: Vec<Entry> = (0..bags.rows.len() as u64).map(|row| Entry::new(key(row), row)).collect();
+    let mut entries: Vec<SortEntry> = (0..bags.rows.len() as u64).map(|row| SortEntry::new(key(row), row)).collect();
     let indices = |rows: Range<u32>| rows.start as usize..rows.end as usize;
-    bags.ranges().for_each(|rows| sort_entries(&mut entries[indices(rows)], &key, false));
-    let kept = |entry: &&Entry| !distinct || entry.window == STARTS_GROUP;
+    for rows in bags.ranges() {
+        sort_entries(&mut entries[indices(rows)], &key, false);
+    }
+    let kept = |entry: &&SortEntry| !distinct || entry.window == STARTS_GROUP;
     bags.rearranged(
         bags.ranges().map(|rows| entries[indices(rows)].iter().filter(kept).map(|entry| entry.place as u32)),
     )

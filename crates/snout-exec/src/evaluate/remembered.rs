@@ -6,22 +6,18 @@ use snout_functions::Function;
 
 use crate::fault::Result;
 
-/// How the names start of those that take several times as long as a look-up.
-const COSTLY: [&str; 3] = ["REGEX_", "REPLACE", "ToDate"];
-
 const MOST_TEXTS: usize = 32 << 10;
 const LONGEST_TEXT: usize = 256;
 
 pub(super) struct Remembered {
     results: FxHashMap<Box<str>, Value>,
-    /// It falls with each miss and rises with each hit. At zero, the texts are taken not to repeat.
+    /// The credit falls with each miss and rises with each hit. At zero, the texts are taken not to repeat.
     credit: usize,
 }
 
 impl Remembered {
     pub(super) fn new(function: &Function) -> Remembered {
-        let is_costly = COSTLY.iter().any(|name| function.name().starts_with(name));
-        Remembered { results: FxHashMap::default(), credit: if is_costly { MOST_TEXTS / 4 } else { 0 } }
+        Remembered { results: FxHashMap::default(), credit: if function.is_costly { MOST_TEXTS / 4 } else { 0 } }
     }
 
     pub(super) fn is_useful(&self) -> bool {

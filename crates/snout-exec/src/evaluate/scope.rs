@@ -91,7 +91,7 @@ impl<'a> Scope<'a> {
         }
     }
 
-    /// The row of the step's batch from which one of these comes.
+    /// The row of the stage's batch from which one of these comes.
     pub(super) fn origin(&self, row: usize) -> u32 {
         match self.rows {
             Rows::Whole(_) => row as u32,

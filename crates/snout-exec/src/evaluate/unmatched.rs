@@ -5,7 +5,7 @@ use snout_data::batch::{Batch, Cell, Column};
 use snout_functions::regex::JavaRegex;
 
 use super::{Evaluator, Scope};
-use crate::graph::{Call, Expr, Kind};
+use crate::graph::{Call, Expr, ExprOp};
 use crate::mishap::{Mishap, Searcher, Unmatched, excerpt};
 
 /// How many values at the start of the input are searched for a sign of what the pattern was meant to do.
@@ -14,7 +14,7 @@ const MOST_SEARCHED: usize = 1000;
 impl Evaluator<'_> {
     /// `truths` are those that MATCHES gave for `texts`.
     pub(super) fn check_matches(&mut self, pattern: &Expr, texts: &Column, truths: &[Option<bool>], scope: &Scope<'_>) {
-        if let Kind::Constant(Value::Chararray(pattern)) = &pattern.kind {
+        if let ExprOp::Constant(Value::Chararray(pattern)) = &pattern.kind {
             self.check_pattern(pattern, Searcher::Matches, texts, truths.contains(&Some(true)), scope);
         }
     }

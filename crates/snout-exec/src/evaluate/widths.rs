@@ -9,7 +9,7 @@ use snout_data::Value;
 use snout_data::batch::Batch;
 
 use super::{Evaluator, Scope};
-use crate::graph::{Expr, Kind};
+use crate::graph::{Expr, ExprOp};
 use crate::mishap::{FlattenedWidth, Mishap, excerpt};
 use crate::product::Factor;
 
@@ -23,11 +23,12 @@ struct Misfits {
 impl Evaluator<'_> {
     /// There is one factor for each item.
     pub(super) fn check_widths(&mut self, items: &[Expr], factors: &[Factor], scope: &Scope<'_>) {
-        let mut column = Some(0).filter(|_| scope.is_outermost());
+        // The column at which the current item starts, as long as that is certain.
+        let mut column = scope.is_outermost().then_some(0);
         for (index, item) in items.iter().enumerate() {
             let width = match item.kind {
-                Kind::Flatten { width } => width,
-                Kind::Rest(_) => None,
+                ExprOp::Flatten { width, .. } => width,
+                ExprOp::Rest(_) => None,
                 _ => Some(1),
             };
             let rows = &factors[index].rows;
@@ -57,8 +58,7 @@ impl Evaluator<'_> {
                 if width == expected || (is_last && !has_values_from(rows, row, expected)) {
                     continue;
                 }
-                let others = factors.iter().enumerate().filter(|(other, _)| *other != index);
-                let copies = others.map(|(_, other)| rows_of(other, parent).len()).fold(1, usize::saturating_mul);
+                let copies = copies_of_row(factors, index, parent);
                 if copies > 0 {
                     let misfits = if width == 1 && !has_values_from(rows, row, 0) { &mut nulls } else { &mut tuples };
                     let misfits = misfits.get_or_insert(Misfits { count: 0, first_parent: parent, first_row: row });
@@ -73,6 +73,17 @@ impl Evaluator<'_> {
             self.observe(Mishap::FlattenedWidth(width), count, scope.origin(first_parent));
         }
     }
+}
+
+/// How many generated rows hold one row of the factor at `index`.
+fn copies_of_row(factors: &[Factor], index: usize, parent: usize) -> usize {
+    let mut copies = 1usize;
+    for (other_index, other) in factors.iter().enumerate() {
+        if other_index != index {
+            copies = copies.saturating_mul(rows_of(other, parent).len());
+        }
+    }
+    copies
 }
 
 fn rows_of(factor: &Factor, parent: usize) -> Range<usize> {

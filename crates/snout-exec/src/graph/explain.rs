@@ -1,20 +1,24 @@
-//! The steps in words, for EXPLAIN.
+//! The stages in words, for EXPLAIN.
 
 use std::fmt::{self, Write};
+use std::sync::Arc;
 
 use snout_data::Value;
 use snout_plan::Plan;
 
-use super::{Expr, Graph, Kind, Need, Op, Purpose, Shuffle, Step, Total};
+use super::{Cast, Expr, ExprOp, Foreach, Graph, Need, Op, Purpose, Shuffle, Stage, Total};
 
 pub(crate) fn explain(graph: &Graph, plan: &Plan) -> String {
     let mut text = String::new();
-    for (id, step) in graph.steps.iter().enumerate() {
-        let node = &plan[step.statement];
-        let alias = node.alias.as_ref().map_or(String::new(), |alias| format!("{alias}, "));
-        let inputs = listed(step.inputs.iter().map(|input| format!("#{}", input + 1)));
+    for (id, stage) in graph.stages.iter().enumerate() {
+        let node = &plan[stage.statement];
+        let alias = match &node.alias {
+            Some(alias) => format!("{alias}, "),
+            None => String::new(),
+        };
+        let inputs = listed(stage.inputs.iter().map(|input| format!("#{}", input + 1)));
         let from = if inputs.is_empty() { inputs } else { format!(" <- {inputs}") };
-        let (name, details) = describe(step);
+        let (name, details) = describe(stage);
         let _ = writeln!(text, "#{} {name}{from}  ({alias}line {})", id + 1, node.origin.line);
         for detail in details {
             let _ = writeln!(text, "     {detail}");
@@ -23,8 +27,8 @@ pub(crate) fn explain(graph: &Graph, plan: &Plan) -> String {
     text
 }
 
-fn describe(step: &Step) -> (&'static str, Vec<String>) {
-    match &step.op {
+fn describe(stage: &Stage) -> (&'static str, Vec<String>) {
+    match &stage.op {
         Op::Load(load) => (
             "Load",
             vec![format!("'{}' with {}, reading {}", load.written.path, load.class.name(), columns(&load.needed))],
@@ -32,30 +36,17 @@ fn describe(step: &Step) -> (&'static str, Vec<String>) {
         Op::UserLoad { class, path, .. } => ("Load", vec![format!("'{path}' with {}", class.name)]),
         Op::Rows { .. } => ("Given rows", Vec::new()),
         Op::Stream { command, .. } => ("Stream", vec![format!("`{}`", command.written.command)]),
-        Op::Convert(casts) => {
-            let cast =
-                casts.iter().enumerate().filter_map(|(index, cast)| Some(format!("${index} to {}", cast.as_ref()?.to)));
-            ("Cast", vec![listed(cast)])
-        }
+        Op::Convert(casts) => ("Cast", vec![describe_casts(casts)]),
         Op::Filter(condition) => ("Filter", vec![condition.to_string()]),
         Op::Assert(condition, _) => ("Assert", vec![condition.to_string()]),
-        Op::Foreach(foreach) => {
-            let locals = foreach.locals.iter().enumerate().map(|(index, local)| format!("local{index} = {local}"));
-            ("Generate", locals.chain([listed(&foreach.items)]).collect())
-        }
+        Op::Foreach(foreach) => ("Generate", describe_foreach(foreach)),
         Op::Union => ("Union", Vec::new()),
         Op::Wait => ("Wait for scalars", Vec::new()),
-        Op::Shuffle(shuffle) => describe_shuffle(shuffle, step),
+        Op::Shuffle(shuffle) => describe_shuffle(shuffle, stage),
         Op::Aggregate(aggregation) if aggregation.totals.is_empty() => ("Distinct", vec![listed(&aggregation.keys)]),
         Op::Aggregate(aggregation) => {
-            let total = |total: &Total| {
-                let condition = total.only_where.map_or(String::new(), |column| format!(" where ${column}"));
-                format!("{}(${}{condition})", total.call.function.name(), total.column)
-            };
-            (
-                "Aggregate",
-                vec![format!("by {}: {}", listed(&aggregation.keys), listed(aggregation.totals.iter().map(total)))],
-            )
+            let totals = listed(aggregation.totals.iter().map(describe_total));
+            ("Aggregate", vec![format!("by {}: {totals}", listed(&aggregation.keys))])
         }
         Op::Limit(count) => ("Limit", vec![count.to_string()]),
         Op::Scalar(slot) => ("Scalar", vec![format!("scalar{slot}")]),
@@ -65,27 +56,60 @@ fn describe(step: &Step) -> (&'static str, Vec<String>) {
     }
 }
 
-fn describe_shuffle(shuffle: &Shuffle, step: &Step) -> (&'static str, Vec<String>) {
-    let sides = shuffle.sides.iter().zip(&step.inputs).map(|(side, input)| {
+fn describe_casts(casts: &[Option<Arc<Cast>>]) -> String {
+    let mut described = Vec::new();
+    for (index, cast) in casts.iter().enumerate() {
+        if let Some(cast) = cast {
+            described.push(format!("${index} to {}", cast.to));
+        }
+    }
+    listed(described)
+}
+
+fn describe_foreach(foreach: &Foreach) -> Vec<String> {
+    let mut lines = Vec::new();
+    for (index, local) in foreach.locals.iter().enumerate() {
+        lines.push(format!("local{index} = {local}"));
+    }
+    lines.push(listed(&foreach.items));
+    lines
+}
+
+fn describe_total(total: &Total) -> String {
+    let name = total.call.function.name();
+    match total.only_where {
+        Some(condition) => format!("{name}(${} where ${condition})", total.column),
+        None => format!("{name}(${})", total.column),
+    }
+}
+
+fn describe_shuffle(shuffle: &Shuffle, stage: &Stage) -> (&'static str, Vec<String>) {
+    let mut lines = Vec::new();
+    for (side, input) in shuffle.sides.iter().zip(&stage.inputs) {
         let keys = sort_keys(&side.keys, &shuffle.descending);
         let by = if keys.is_empty() { keys } else { format!(" by {keys}") };
-        format!("#{}{by}, keeping {}", input + 1, columns(&side.stored))
-    });
+        lines.push(format!("#{}{by}, keeping {}", input + 1, columns(&side.stored)));
+    }
     let (name, note) = match shuffle.purpose {
         Purpose::Group { .. } => ("Group", None),
         Purpose::Join { streamed: None } => ("Merge join", None),
         Purpose::Join { streamed: Some(input) } => {
-            ("Hash join", Some(format!("#{} is streamed", step.inputs[input] + 1)))
+            ("Hash join", Some(format!("#{} is streamed", stage.inputs[input] + 1)))
         }
         Purpose::Order { limit } => ("Sort", limit.map(|limit| format!("only the first {limit} rows"))),
         Purpose::Rank { dense } => (if dense { "Dense rank" } else { "Rank" }, None),
     };
-    (name, sides.chain(note).collect())
+    lines.extend(note);
+    (name, lines)
 }
 
 fn sort_keys(keys: &[Expr], descending: &[bool]) -> String {
-    let direction = |index| if descending.get(index) == Some(&true) { " DESC" } else { "" };
-    listed(keys.iter().enumerate().map(|(index, key)| format!("{key}{}", direction(index))))
+    let mut described = Vec::new();
+    for (index, key) in keys.iter().enumerate() {
+        let direction = if descending.get(index) == Some(&true) { " DESC" } else { "" };
+        described.push(format!("{key}{direction}"));
+    }
+    listed(described)
 }
 
 fn columns(need: &Need) -> String {
@@ -107,41 +131,42 @@ fn listed(items: impl IntoIterator<Item = impl ToString>) -> String {
 impl fmt::Display for Expr {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let operands: Vec<String> = self.operands.iter().map(Expr::to_string).collect();
-        let (first, others) = operands.split_first().map_or(("", &[][..]), |(first, others)| (first, others));
+        let first = operands.first().map_or("", String::as_str);
+        let others = operands.get(1..).unwrap_or_default();
         let between = |word: &str| format!("({})", operands.join(&format!(" {word} ")));
         f.write_str(&match &self.kind {
-            Kind::Constant(Value::Null) => "null".into(),
-            Kind::Constant(Value::Chararray(text)) => format!("'{}'", text.escape_debug()),
-            Kind::Constant(value) => value.to_string(),
-            Kind::Column(index) => format!("${index}"),
-            Kind::Rest(index) => format!("${index}.."),
-            Kind::Flatten { .. } => format!("FLATTEN({first})"),
-            Kind::Local(index) => format!("local{index}"),
-            Kind::Scalar { slot, column } => format!("scalar{slot}.${column}"),
-            Kind::Tuple => format!("({})", listed(&operands)),
-            Kind::Field(index) => format!("{first}.${index}"),
-            Kind::Fields(columns) | Kind::Project(columns) => format!("{first}.({})", positions(columns)),
-            Kind::Lookup(key) => format!("{first}#'{}'", key.as_deref().unwrap_or_default().escape_debug()),
-            Kind::Cast(cast) => format!("({}){first}", cast.to.keyword()),
-            Kind::Negate => format!("-{first}"),
-            Kind::Arithmetic(operator) => between(operator.symbol()),
-            Kind::Compare(operator) => between(operator.symbol()),
-            Kind::Matches => between("MATCHES"),
-            Kind::IsNull => format!("({first} IS NULL)"),
-            Kind::Not => format!("NOT {first}"),
-            Kind::And => between("AND"),
-            Kind::Or => between("OR"),
-            Kind::Conditional => {
+            ExprOp::Constant(Value::Null) => "null".into(),
+            ExprOp::Constant(Value::Chararray(text)) => format!("'{}'", text.escape_debug()),
+            ExprOp::Constant(value) => value.to_string(),
+            ExprOp::Column(index) => format!("${index}"),
+            ExprOp::Rest(index) => format!("${index}.."),
+            ExprOp::Flatten { .. } => format!("FLATTEN({first})"),
+            ExprOp::Local(index) => format!("local{index}"),
+            ExprOp::Scalar { slot, column } => format!("scalar{slot}.${column}"),
+            ExprOp::Tuple => format!("({})", listed(&operands)),
+            ExprOp::Field(index) => format!("{first}.${index}"),
+            ExprOp::Fields(columns) | ExprOp::Project(columns) => format!("{first}.({})", positions(columns)),
+            ExprOp::Lookup(key) => format!("{first}#'{}'", key.as_deref().unwrap_or_default().escape_debug()),
+            ExprOp::Cast(cast) => format!("({}){first}", cast.to.keyword()),
+            ExprOp::Negate => format!("-{first}"),
+            ExprOp::Arithmetic(operator) => between(operator.symbol()),
+            ExprOp::Compare(operator) => between(operator.symbol()),
+            ExprOp::Matches => between("MATCHES"),
+            ExprOp::IsNull => format!("({first} IS NULL)"),
+            ExprOp::Not => format!("NOT {first}"),
+            ExprOp::And => between("AND"),
+            ExprOp::Or => between("OR"),
+            ExprOp::Conditional => {
                 format!("({})", operands.chunks(2).map(|pair| pair.join(" ? ")).collect::<Vec<_>>().join(" : "))
             }
-            Kind::Hosted(call) => format!("{}({})", call.name, listed(&operands)),
-            Kind::Call(call) => format!("{}({})", call.function.name(), listed(&operands)),
-            Kind::Filter => format!("(FILTER {first} BY {})", listed(others)),
-            Kind::Order(descending) => format!("(ORDER {first} BY {})", sort_keys(&self.operands[1..], descending)),
-            Kind::Foreach => format!("(FOREACH {first} GENERATE {})", listed(others)),
-            Kind::Distinct => format!("(DISTINCT {first})"),
-            Kind::Limit => format!("(LIMIT {first} {})", listed(others)),
-            Kind::Cross => format!("(CROSS {})", listed(&operands)),
+            ExprOp::Hosted(call) => format!("{}({})", call.name, listed(&operands)),
+            ExprOp::Call(call) => format!("{}({})", call.function.name(), listed(&operands)),
+            ExprOp::Filter => format!("(FILTER {first} BY {})", listed(others)),
+            ExprOp::Order(descending) => format!("(ORDER {first} BY {})", sort_keys(&self.operands[1..], descending)),
+            ExprOp::Foreach => format!("(FOREACH {first} GENERATE {})", listed(others)),
+            ExprOp::Distinct => format!("(DISTINCT {first})"),
+            ExprOp::Limit => format!("(LIMIT {first} {})", listed(others)),
+            ExprOp::Cross => format!("(CROSS {})", listed(&operands)),
         })
     }
 }

@@ -3,25 +3,29 @@
 use std::sync::Arc;
 
 use snout_data::{Arithmetic, Comparison, Field, Name, Text, Type, Value};
-use snout_functions::{Body, CallSite, Environment, Failure, Function};
+use snout_functions::{Aggregate, Body, CallSite, Environment, Failure, Function};
 
+use super::GroupRows;
 use crate::hosted::HostedCall;
 
 #[derive(Clone)]
 pub(crate) struct Expr {
-    pub kind: Kind,
+    pub kind: ExprOp,
     pub operands: Vec<Expr>,
 }
 
 #[derive(Clone)]
-pub(crate) enum Kind {
+pub(crate) enum ExprOp {
     Constant(Value),
     Column(usize),
     /// The columns from here on. It stands only in a list.
     Rest(usize),
-    /// It stands only in a list of items. `width` is the number of columns that the schema expects of it.
+    /// It stands only in a list of items.
     Flatten {
+        /// The number of columns that the schema expects of this item.
         width: Option<usize>,
+        /// The input of a GROUP from whose rows the flattened tuples come, each from one row by itself.
+        group_input: Option<usize>,
     },
     Local(usize),
     Scalar {
@@ -76,13 +80,22 @@ pub(crate) struct Call {
     pub result: Type,
     /// Whether an aggregate takes its bag from the last tuple to the first.
     pub adds_backwards: bool,
+    /// For an aggregate over a group's bag, how its argument comes from the rows of the GROUP's input.
+    pub group_rows: Option<Arc<GroupRows>>,
 }
 
 impl Call {
-    pub(crate) fn bundled(name: &str, result: Type) -> Option<Arc<Call>> {
-        let function = snout_functions::function(name)?;
-        let (options, constants) = Default::default();
-        Some(Arc::new(Call { function, options, fields: None, constants, result, adds_backwards: false }))
+    /// A call without options, about whose arguments nothing is known.
+    pub(crate) fn new(function: &'static Function, result: Type) -> Call {
+        Call {
+            function,
+            options: Vec::new(),
+            fields: None,
+            constants: Vec::new(),
+            result,
+            adds_backwards: false,
+            group_rows: None,
+        }
     }
 
     pub(crate) fn body(&self, environment: &Environment) -> Option<Result<Body, Failure>> {
@@ -92,52 +105,65 @@ impl Call {
 
     /// Whether it rounds at each step, so that the order of a bag shows in the last digits of its result.
     pub(crate) fn rounds(&self) -> bool {
-        let picks = ["min", "max"].iter().any(|ending| self.function.class.to_ascii_lowercase().ends_with(ending));
-        matches!(self.result, Type::Float | Type::Double) && !picks
+        matches!(self.result, Type::Float | Type::Double)
+            && !self.function.aggregate().is_some_and(Aggregate::picks_a_value)
     }
 }
 
-impl Kind {
+impl ExprOp {
+    fn is_tied_to_its_stage(&self) -> bool {
+        matches!(self, ExprOp::Local(_) | ExprOp::Scalar { .. } | ExprOp::Rest(_) | ExprOp::Flatten { .. })
+    }
+
+    /// Whether the same operands may give another value next time.
+    fn may_vary(&self) -> bool {
+        match self {
+            ExprOp::Call(call) => !call.function.is_deterministic(),
+            ExprOp::Hosted(_) => true,
+            _ => false,
+        }
+    }
+
     pub(crate) fn of(self, operands: impl IntoIterator<Item = Expr>) -> Expr {
         Expr { kind: self, operands: operands.into_iter().collect() }
     }
 }
 
-impl From<Kind> for Expr {
-    fn from(kind: Kind) -> Expr {
+impl From<ExprOp> for Expr {
+    fn from(kind: ExprOp) -> Expr {
         kind.of([])
     }
 }
 
 impl Expr {
-    pub(crate) const NULL: Expr = Expr { kind: Kind::Constant(Value::Null), operands: Vec::new() };
+    pub(crate) const NULL: Expr = Expr { kind: ExprOp::Constant(Value::Null), operands: Vec::new() };
 
-    pub(crate) const TRUE: Expr = Expr { kind: Kind::Constant(Value::Boolean(true)), operands: Vec::new() };
+    pub(crate) const TRUE: Expr = Expr { kind: ExprOp::Constant(Value::Boolean(true)), operands: Vec::new() };
 
     pub(crate) fn column(index: usize) -> Expr {
-        Kind::Column(index).into()
+        ExprOp::Column(index).into()
     }
 
     pub(crate) fn long(number: usize) -> Expr {
-        Kind::Constant(Value::Long(number.try_into().unwrap_or(i64::MAX))).into()
+        ExprOp::Constant(Value::Long(number.try_into().unwrap_or(i64::MAX))).into()
     }
 
     pub(crate) fn all_of(mut conditions: Vec<Expr>) -> Option<Expr> {
-        if conditions.len() > 1 { Some(Kind::And.of(conditions)) } else { conditions.pop() }
+        if conditions.len() > 1 { Some(ExprOp::And.of(conditions)) } else { conditions.pop() }
     }
 
     /// How many of the operands are over the same row as this expression.
     pub(crate) fn outer_count(&self) -> usize {
-        if matches!(self.kind, Kind::Filter | Kind::Order(_) | Kind::Foreach) { 1 } else { self.operands.len() }
+        if matches!(self.kind, ExprOp::Filter | ExprOp::Order(_) | ExprOp::Foreach) { 1 } else { self.operands.len() }
     }
 
-    pub(crate) fn contains(&self, test: &impl Fn(&Kind) -> bool) -> bool {
+    pub(crate) fn contains(&self, test: &impl Fn(&ExprOp) -> bool) -> bool {
         test(&self.kind) || self.operands.iter().any(|operand| operand.contains(test))
     }
 
     /// Adds the calls of the user's code that it holds.
     pub(crate) fn collect_hosted<'e>(&'e self, calls: &mut Vec<&'e HostedCall>) {
-        if let Kind::Hosted(call) = &self.kind {
+        if let ExprOp::Hosted(call) = &self.kind {
             calls.push(call);
         }
         for operand in &self.operands {
@@ -147,27 +173,37 @@ impl Expr {
 
     /// Whether it depends on nothing but the row, so that it may be computed anywhere, and more than once.
     pub(crate) fn is_movable(&self) -> bool {
-        self.is_repeatable()
-            && !self.contains(&|kind| {
-                matches!(kind, Kind::Local(_) | Kind::Scalar { .. } | Kind::Rest(_) | Kind::Flatten { .. })
-            })
+        self.is_repeatable() && !self.contains(&ExprOp::is_tied_to_its_stage)
+    }
+
+    pub(crate) fn is_flatten(&self) -> bool {
+        matches!(self.kind, ExprOp::Flatten { .. })
+    }
+
+    pub(crate) fn is_rest(&self) -> bool {
+        matches!(self.kind, ExprOp::Rest(_))
+    }
+
+    pub(crate) fn reads_local(&self) -> bool {
+        self.contains(&|kind| matches!(kind, ExprOp::Local(_)))
     }
 
     /// Whether computing it again gives the same value.
     pub(crate) fn is_repeatable(&self) -> bool {
-        !self.contains(&|kind| match kind {
-            Kind::Call(call) => !call.function.is_deterministic(),
-            _ => matches!(kind, Kind::Hosted(_)),
-        })
+        !self.contains(&ExprOp::may_vary)
     }
 
     /// The same expression over another row, or `None` if a column has no counterpart there.
     pub(crate) fn with_columns(&self, replace: &impl Fn(usize) -> Option<Expr>) -> Option<Expr> {
-        if let Kind::Column(index) = self.kind {
+        if let ExprOp::Column(index) = self.kind {
             return replace(index);
         }
         let (outer, inner) = self.operands.split_at(self.outer_count());
-        let outer: Vec<Expr> = outer.iter().map(|operand| operand.with_columns(replace)).collect::<Option<_>>()?;
-        Some(self.kind.clone().of(outer.into_iter().chain(inner.iter().cloned())))
+        let mut operands = Vec::new();
+        for operand in outer {
+            operands.push(operand.with_columns(replace)?);
+        }
+        operands.extend_from_slice(inner);
+        Some(self.kind.clone().of(operands))
     }
 }

@@ -1,19 +1,19 @@
-//! Turns each operator into steps, as it is written, and refuses what cannot be run.
+//! Turns each operator into stages, as it is written, and refuses what cannot be run.
 
 use std::cell::RefCell;
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 use snout_data::{Comparison, Field, Name, Schema, Type};
-use snout_functions::Environment;
-use snout_plan::{self as plan, Class, JoinStrategy, KeyedInput, Node, NodeId, Operator, Plan, SortKey};
+use snout_functions::{Environment, Role};
+use snout_plan::{self as plan, BagUses, Class, JoinStrategy, KeyedInput, Node, NodeId, Operator, Plan, SortKey};
 use snout_storage::StoreSite;
 
 use super::lower_expression::Lowering;
 use super::tuple_keys::{rebuilt_rows, shuffled_keys};
 use super::{
-    Aggregation, Call, Cast, Expr, Foreach, Graph, Held, Kind, Load, Need, Op, Purpose, Shuffle, Side, StepId, Store,
-    StoreWith, UserClass, comparator,
+    Aggregation, Call, Cast, Expr, ExprOp, Foreach, Graph, Held, Load, Need, Op, Purpose, Shuffle, Side, StageId,
+    Store, StoreWith, UserClass, comparator,
 };
 use crate::Error;
 use crate::fault::{Fault, Result};
@@ -31,27 +31,22 @@ pub(crate) enum Goal {
 }
 
 pub(crate) fn lower(plan: &Plan, goals: &[(NodeId, Goal)], environment: &Environment) -> Result<Graph, Error> {
-    let mut wanted = vec![false; plan.nodes.len()];
-    goals.iter().for_each(|(node, _)| wanted[node.0 as usize] = true);
-    for (index, node) in plan.nodes.iter().enumerate().rev() {
-        if wanted[index] {
-            node.inputs.iter().chain(&node.scalars).for_each(|input| wanted[input.0 as usize] = true);
-        }
-    }
-    let mut lower =
-        Lower { plan, environment, graph: Graph::default(), done: FxHashMap::default(), scalars: FxHashMap::default() };
-    for id in (0..).map(NodeId).zip(wanted).filter_map(|(id, wanted)| wanted.then_some(id)) {
+    let outputs: Vec<NodeId> = goals.iter().map(|(node, _)| *node).collect();
+    let mut lower = Lower {
+        plan,
+        environment,
+        bag_uses: &BagUses::of(plan, &outputs),
+        graph: Graph::default(),
+        done: FxHashMap::default(),
+        scalars: FxHashMap::default(),
+    };
+    let mut wanted = plan.upstream(&outputs);
+    wanted.sort();
+    for id in wanted {
         lower.node(id).map_err(|fault| fault.into_error(plan, id))?;
     }
-    for (index, &(node, goal)) in goals.iter().enumerate() {
-        let step = lower.done[&node].step;
-        let end = match goal {
-            Goal::Run if matches!(lower.graph.steps[step].op, Op::Store(_)) => step,
-            Goal::Run => lower.graph.add(Op::Discard, vec![step], node),
-            Goal::Dump => lower.graph.add(Op::Dump(index), vec![step], node),
-            // One row more tells whether there are more.
-            Goal::Collect { limit } => lower.first_rows(Op::Collect, node, limit.saturating_add(1), node),
-        };
+    for (target, &(node, goal)) in goals.iter().enumerate() {
+        let end = lower.end(target, node, goal);
         lower.graph.ends.push(end);
     }
     lower.graph.scalar_count = lower.scalars.len();
@@ -62,85 +57,115 @@ pub(crate) fn lower(plan: &Plan, goals: &[(NodeId, Goal)], environment: &Environ
 struct Lower<'a> {
     plan: &'a Plan,
     environment: &'a Environment,
+    bag_uses: &'a BagUses<'a>,
     graph: Graph,
     done: FxHashMap<NodeId, Lowered>,
-    /// The slot and the step of each relation that is read as a scalar.
-    scalars: FxHashMap<NodeId, (usize, StepId)>,
+    /// The slot and the stage of each relation that is read as a scalar.
+    scalars: FxHashMap<NodeId, (usize, StageId)>,
 }
 
 #[derive(Clone, Copy)]
 struct Lowered {
-    step: StepId,
+    stage: StageId,
+    /// Whether Pig would compute the node in a reduce task.
     reduced: bool,
 }
 
 impl Lower<'_> {
     fn node(&mut self, id: NodeId) -> Result<()> {
         let node = &self.plan[id];
-        let (slots, scalar_steps): (Vec<usize>, Vec<StepId>) =
-            node.scalars.iter().map(|&relation| self.scalar(relation, id)).unzip();
-        let mut inputs: Vec<StepId> = node.inputs.iter().map(|input| self.done[input].step).collect();
-        if !slots.is_empty() {
-            for input in &mut inputs {
-                *input = self.graph.add(Op::Wait, [*input].into_iter().chain(scalar_steps.clone()).collect(), id);
-            }
+        let mut slots = Vec::new();
+        let mut scalar_stages = Vec::new();
+        for &relation in &node.scalars {
+            let (slot, stage) = self.scalar(relation, id);
+            slots.push(slot);
+            scalar_stages.push(stage);
         }
-        for (index, input) in inputs.iter_mut().enumerate() {
-            if let Some(rebuilt) = rebuilt_rows(&node.operator, index) {
-                *input = self.graph.add(Op::Foreach(rebuilt), vec![*input], id);
-            }
-        }
-        let schema =
-            node.inputs.first().filter(|_| node.inputs.len() == 1).and_then(|&only| self.plan[only].schema.as_ref());
-        let hosted = RefCell::default();
-        let (slots, environment) = (&slots[..], self.environment);
-        let lowering = Lowering { slots, schema, environment, statement: id, hosted: &hosted };
-        let reduced = reduces(&node.operator) || node.inputs.iter().any(|input| self.done[input].reduced);
-        let mut step = match &*node.operator {
-            Operator::Order { keys, comparator: Some(class) } => {
-                comparator::add_sort(&mut self.graph, lowering, class, keys, inputs[0], id)?
-            }
-            _ => {
-                let op = self.op(node, lowering, reduced)?;
-                self.graph.add(op, inputs, id)
-            }
+        let inputs = self.add_input_stages(id, &scalar_stages);
+        let schema = match node.inputs[..] {
+            [only] => self.plan[only].schema.as_ref(),
+            _ => None,
         };
-        match &*node.operator {
-            Operator::Load(load) => {
-                for casts in load_casts(load.own_schema.as_ref(), node.schema.as_ref()) {
-                    step = self.graph.add(Op::Convert(casts), vec![step], id);
-                }
-            }
-            Operator::Stream(_) => {
-                for casts in load_casts(None, node.schema.as_ref()) {
-                    step = self.graph.add(Op::Convert(casts), vec![step], id);
-                }
-            }
-            // Pig sorts the rows that it kept once more, which turns ties round again.
-            Operator::Limit(_) => {
-                let input = &self.plan[node.inputs[0]];
-                if let (Operator::Order { keys, .. }, true) = (&*input.operator, input.scalars.is_empty()) {
-                    step = self.graph.add(sort(lowering, keys, Purpose::Order { limit: None })?, vec![step], id);
-                }
-            }
-            _ => {}
+        let hosted = RefCell::default();
+        let lowering = Lowering {
+            slots: &slots,
+            schema,
+            environment: self.environment,
+            statement: id,
+            bag_uses: self.bag_uses,
+            hosted: &hosted,
+        };
+        let reduced = reduces(&node.operator) || node.inputs.iter().any(|input| self.done[input].reduced);
+        let mut stage = if let Operator::Order { keys, comparator: Some(class) } = &*node.operator {
+            comparator::add_sort(&mut self.graph, lowering, class, keys, inputs[0], id)?
+        } else {
+            let op = self.op(node, lowering, reduced)?;
+            self.graph.add(op, inputs, id)
+        };
+        for op in self.following_ops(node, lowering)? {
+            stage = self.graph.add(op, vec![stage], id);
         }
         self.graph.hosted.append(&mut hosted.take());
-        self.graph.steps[step].counts_for = Some(id);
-        self.done.insert(id, Lowered { step, reduced });
+        self.graph.stages[stage].counts_for = Some(id);
+        self.done.insert(id, Lowered { stage, reduced });
         Ok(())
+    }
+
+    /// Adds what the rows of each input pass through before the node's own stage, and returns the last stage of each.
+    fn add_input_stages(&mut self, id: NodeId, scalar_stages: &[StageId]) -> Vec<StageId> {
+        let node = &self.plan[id];
+        let mut inputs = Vec::new();
+        for (index, input) in node.inputs.iter().enumerate() {
+            let mut stage = self.done[input].stage;
+            if !scalar_stages.is_empty() {
+                stage = self.graph.add(Op::Wait, [&[stage], scalar_stages].concat(), id);
+            }
+            if let Some(rebuilt) = rebuilt_rows(&node.operator, index) {
+                stage = self.graph.add(Op::Foreach(rebuilt), vec![stage], id);
+            }
+            inputs.push(stage);
+        }
+        inputs
+    }
+
+    /// What the rows pass through after the node's own stage.
+    fn following_ops(&self, node: &Node, lowering: Lowering<'_>) -> Result<Vec<Op>> {
+        match &*node.operator {
+            Operator::Load(load) => Ok(load_casts(load.own_schema.as_ref(), node.schema.as_ref())),
+            Operator::Stream(_) => Ok(load_casts(None, node.schema.as_ref())),
+            // After ORDER and LIMIT, Pig's LimitAdjuster sorts the kept rows once more, which reverses ties again.
+            Operator::Limit(_)
+                if let input = &self.plan[node.inputs[0]]
+                    && let Operator::Order { keys, .. } = &*input.operator
+                    && input.scalars.is_empty() =>
+            {
+                Ok(vec![sort(lowering, keys, Purpose::Order { limit: None })?])
+            }
+            _ => Ok(Vec::new()),
+        }
+    }
+
+    fn end(&mut self, target: usize, node: NodeId, goal: Goal) -> StageId {
+        let stage = self.done[&node].stage;
+        match goal {
+            Goal::Run if matches!(self.graph.stages[stage].op, Op::Store(_)) => stage,
+            Goal::Run => self.graph.add(Op::Discard, vec![stage], node),
+            Goal::Dump => self.graph.add(Op::Dump(target), vec![stage], node),
+            // One row beyond the limit tells whether there are more.
+            Goal::Collect { limit } => self.first_rows(Op::Collect, node, limit.saturating_add(1), node),
+        }
     }
 
     fn op(&self, node: &Node, lowering: Lowering<'_>, reduced: bool) -> Result<Op> {
         let width = node.schema.as_ref().map(|schema| schema.len());
-        let user = |name: &Name, options: &[String]| UserClass { name: name.clone(), options: options.to_vec() };
+
         Ok(match &*node.operator {
             Operator::Load(load) => match &load.loader.class {
                 Class::Bundled(class) => {
                     Op::Load(Load { class, written: load.clone(), width, needed: Need::All, files: None })
                 }
                 Class::User(name) => {
-                    Op::UserLoad { class: user(name, &load.loader.options), path: load.path.clone(), width }
+                    Op::UserLoad { class: user_class(name, &load.loader.options), path: load.path.clone(), width }
                 }
             },
             Operator::Rows(rows) => Op::Rows { rows: rows.clone(), width },
@@ -148,10 +173,10 @@ impl Lower<'_> {
                 let site = StoreSite { options: &storer.options, schema: node.schema.as_ref() };
                 let storer = match &storer.class {
                     Class::Bundled(class) if class.stores_in_java() => {
-                        StoreWith::User(UserStorer::new(user(&class.class.into(), &storer.options)))
+                        StoreWith::User(UserStorer::new(user_class(&class.class.into(), &storer.options)))
                     }
                     Class::Bundled(class) => StoreWith::Bundled(snout_storage::storer(class, &site)?),
-                    Class::User(name) => StoreWith::User(UserStorer::new(user(name, &storer.options))),
+                    Class::User(name) => StoreWith::User(UserStorer::new(user_class(name, &storer.options))),
                 };
                 Op::Store(Store { path: path.clone(), storer, reduces: reduced })
             }
@@ -174,14 +199,13 @@ impl Lower<'_> {
                 Op::Shuffle(self.keyed(node, lowering, &inputs, Purpose::Join { streamed: None })?)
             }
             Operator::Union => Op::Union,
-            Operator::Distinct => Op::Aggregate(Aggregation { keys: vec![Kind::Rest(0).into()], totals: Vec::new() }),
+            Operator::Distinct => Op::Aggregate(Aggregation { keys: vec![ExprOp::Rest(0).into()], totals: Vec::new() }),
             Operator::Order { keys, .. } => sort(lowering, keys, Purpose::Order { limit: None })?,
             Operator::Rank { keys, dense } => sort(lowering, keys, Purpose::Rank { dense: *dense })?,
             Operator::Limit(count) => Op::Limit(lowering.expression(count)?),
             Operator::Sample(share) => {
-                let random =
-                    Call::bundled("RANDOM", Type::Double).ok_or_else(|| Fault::unsupported("SAMPLE needs RANDOM"))?;
-                Op::Filter(Kind::Compare(Comparison::Less).of([Kind::Call(random).into(), lowering.expression(share)?]))
+                let random = ExprOp::Call(Arc::new(Call::new(Role::Random.function(), Type::Double))).into();
+                Op::Filter(ExprOp::Compare(Comparison::Less).of([random, lowering.expression(share)?]))
             }
             Operator::Stream(command) => Op::Stream { command: HostedStream::new(command.clone()), width },
             Operator::Native { jar, .. } => {
@@ -199,44 +223,44 @@ impl Lower<'_> {
                 "one statement can group, join or cross at most {MOST_KEYED_INPUTS} relations"
             )));
         }
-        let side = |(index, (input, &id)): (usize, (&KeyedInput, &NodeId))| {
+        let is_join = matches!(purpose, Purpose::Join { .. });
+        let mut sides = Vec::new();
+        for (index, (input, &id)) in inputs.iter().zip(&node.inputs).enumerate() {
             let schema = self.plan[id].schema.as_ref();
-            if schema.is_none() && !input.required && matches!(purpose, Purpose::Join { .. }) {
+            if is_join && !input.required && schema.is_none() {
                 return Err(Fault::new("an outer join needs a schema for the side that it fills with nulls"));
             }
-            let keys = shuffled_keys(&node.operator, index, Lowering { schema, ..lowering }.keys(&input.keys)?);
-            Ok(Side {
-                keys,
+            let keys = Lowering { schema, ..lowering }.keys(&input.keys)?;
+            sides.push(Side {
+                keys: shuffled_keys(&node.operator, index, keys),
                 required: input.required,
                 padding: schema.map_or(0, |schema| schema.len()),
                 stored: Need::All,
-                held: if matches!(purpose, Purpose::Join { .. }) { Held::InParts } else { Held::Whole },
-            })
-        };
-        let sides = inputs.iter().zip(&node.inputs).enumerate().map(side).collect::<Result<_>>()?;
-        Ok(Shuffle { purpose, sides, descending: Vec::new(), needs_sorted_inputs: false, totals: Vec::new() })
+                held: if is_join { Held::InParts } else { Held::Whole },
+            });
+        }
+        Ok(Shuffle::new(purpose, sides))
     }
 
-    fn scalar(&mut self, relation: NodeId, reader: NodeId) -> (usize, StepId) {
+    fn scalar(&mut self, relation: NodeId, reader: NodeId) -> (usize, StageId) {
         if let Some(&known) = self.scalars.get(&relation) {
             return known;
         }
         let slot = self.scalars.len();
-        let step = self.first_rows(Op::Scalar(slot), relation, 2, reader);
-        self.scalars.insert(relation, (slot, step));
-        (slot, step)
+        let stage = self.first_rows(Op::Scalar(slot), relation, 2, reader);
+        self.scalars.insert(relation, (slot, stage));
+        (slot, stage)
     }
 
-    fn first_rows(&mut self, op: Op, of: NodeId, count: usize, statement: NodeId) -> StepId {
-        let limit = self.graph.add(Op::Limit(Expr::long(count)), vec![self.done[&of].step], statement);
+    fn first_rows(&mut self, op: Op, of: NodeId, count: usize, statement: NodeId) -> StageId {
+        let limit = self.graph.add(Op::Limit(Expr::long(count)), vec![self.done[&of].stage], statement);
         self.graph.add(op, vec![limit], statement)
     }
 }
 
 fn sort(lowering: Lowering<'_>, keys: &[SortKey], purpose: Purpose) -> Result<Op> {
     let (keys, descending) = lowering.sort_keys(keys)?;
-    let sides = vec![Side { keys, required: false, padding: 0, stored: Need::All, held: Held::Whole }];
-    Ok(Op::Shuffle(Shuffle { purpose, sides, descending, needs_sorted_inputs: false, totals: Vec::new() }))
+    Ok(Op::Shuffle(Shuffle { descending, ..Shuffle::new(purpose, vec![Side::alone(keys)]) }))
 }
 
 fn reduces(operator: &Operator) -> bool {
@@ -250,15 +274,31 @@ fn reduces(operator: &Operator) -> bool {
 }
 
 /// The casts to the loader's own types, and then those to the types of the AS clause.
-fn load_casts(own: Option<&Schema>, declared: Option<&Schema>) -> impl Iterator<Item = Vec<Option<Arc<Cast>>>> {
-    let casts = |from: Option<&Schema>, to: Option<&Schema>| {
-        let cast = |(index, field): (usize, &Field)| {
-            let from = from.and_then(|from| from.get(index)).map_or(&Type::Bytearray, |field| &field.ty);
-            let name = declared.and_then(|declared| declared.get(index)).unwrap_or(field).name().cloned();
-            let cast = Cast { to: field.ty.clone(), untyped: from.is_untyped(), field: name };
-            (*from != field.ty && !field.ty.is_untyped()).then(|| Arc::new(cast))
-        };
-        to.iter().flat_map(|to| to.iter().enumerate().map(cast)).collect::<Vec<_>>()
-    };
-    [casts(None, own), casts(own, declared)].into_iter().filter(|casts| casts.iter().any(Option::is_some))
+fn load_casts(own: Option<&Schema>, declared: Option<&Schema>) -> Vec<Op> {
+    let mut ops = Vec::new();
+    for (from, to) in [(None, own), (own, declared)] {
+        let Some(to) = to else { continue };
+        let mut casts = Vec::new();
+        for (index, field) in to.iter().enumerate() {
+            let from_type = field_at(from, index).map_or(&Type::Bytearray, |field| &field.ty);
+            if *from_type == field.ty || field.ty.is_untyped() {
+                casts.push(None);
+                continue;
+            }
+            let name = field_at(declared, index).unwrap_or(field).name().cloned();
+            casts.push(Some(Arc::new(Cast { to: field.ty.clone(), untyped: from_type.is_untyped(), field: name })));
+        }
+        if casts.iter().any(Option::is_some) {
+            ops.push(Op::Convert(casts));
+        }
+    }
+    ops
+}
+
+fn field_at(schema: Option<&Schema>, index: usize) -> Option<&Field> {
+    schema?.get(index)
+}
+
+fn user_class(name: &Name, options: &[String]) -> UserClass {
+    UserClass { name: name.clone(), options: options.to_vec() }
 }

@@ -3,11 +3,11 @@
 use std::cell::RefCell;
 use std::sync::Arc;
 
-use snout_data::{Name, Schema, Type};
+use snout_data::{Name, Schema, Type, Value};
 use snout_functions::Environment;
-use snout_plan::{self as plan, Class, ExprKind, Item, Nested, NodeId, SortKey};
+use snout_plan::{self as plan, BagReading, BagUses, Class, ExprKind, Item, Nested, NodeId, SortKey};
 
-use super::{Call, Cast, Expr, Kind};
+use super::{Call, Cast, Expr, ExprOp, GroupRows};
 use crate::fault::{Fault, Result};
 use crate::hosted::{Callee, HostedCall};
 
@@ -19,48 +19,46 @@ pub(super) struct Lowering<'a> {
     pub schema: Option<&'a Schema>,
     pub environment: &'a Environment,
     pub statement: NodeId,
-    /// The calls of the user's code that have been met.
+    pub bag_uses: &'a BagUses<'a>,
+    /// The calls of the user's code that have been lowered so far.
     pub hosted: &'a RefCell<Vec<Arc<HostedCall>>>,
 }
 
 impl Lowering<'_> {
     pub(super) fn expression(self, expr: &plan::Expr) -> Result<Expr> {
         let kind = match &expr.kind {
-            ExprKind::Constant(value) => Kind::Constant(value.clone()),
-            ExprKind::Column(index) => Kind::Column(*index),
-            ExprKind::ColumnsFrom(first) => Kind::Rest(*first),
-            ExprKind::Local(index) => Kind::Local(*index),
-            ExprKind::Scalar { relation, column } => Kind::Scalar { slot: self.slots[*relation], column: *column },
+            ExprKind::Constant(value) => ExprOp::Constant(value.clone()),
+            ExprKind::Column(index) => ExprOp::Column(*index),
+            ExprKind::ColumnsFrom(first) => ExprOp::Rest(*first),
+            ExprKind::Local(index) => ExprOp::Local(*index),
+            ExprKind::Scalar { relation, column } => ExprOp::Scalar { slot: self.slots[*relation], column: *column },
             ExprKind::Project { of, columns } => match (&of.ty, &columns[..]) {
-                (Type::Bag(_), _) => Kind::Project(columns.clone()),
-                (_, [only]) => Kind::Field(*only),
-                _ => Kind::Fields(columns.clone()),
+                (Type::Bag(_), _) => ExprOp::Project(columns.clone()),
+                (_, [only]) => ExprOp::Field(*only),
+                _ => ExprOp::Fields(columns.clone()),
             },
-            ExprKind::Lookup { key, .. } => Kind::Lookup(key.clone()),
+            ExprKind::Lookup { key, .. } => ExprOp::Lookup(key.clone()),
             ExprKind::Cast(of)
                 if let ExprKind::Constant(value) = &of.kind
                     && !of.ty.is_untyped()
                     && let Ok(value) = snout_data::cast(value, &expr.ty, &self.environment.zone) =>
             {
-                return Ok(Kind::Constant(value).into());
+                return Ok(ExprOp::Constant(value).into());
             }
             ExprKind::Cast(of) => {
-                let field = match of.kind {
-                    ExprKind::Column(index) => self.schema.and_then(|schema| schema.get(index)?.name().cloned()),
-                    _ => None,
-                };
-                Kind::Cast(Arc::new(Cast { to: expr.ty.clone(), untyped: of.ty.is_untyped(), field }))
+                let field = self.column_name(of);
+                ExprOp::Cast(Arc::new(Cast { to: expr.ty.clone(), untyped: of.ty.is_untyped(), field }))
             }
-            ExprKind::Negate(_) => Kind::Negate,
-            ExprKind::Arithmetic { operator, .. } => Kind::Arithmetic(*operator),
-            ExprKind::Compare { operator, .. } => Kind::Compare(*operator),
-            ExprKind::Matches { .. } => Kind::Matches,
-            ExprKind::IsNull(_) => Kind::IsNull,
-            ExprKind::Not(_) => Kind::Not,
-            ExprKind::And(_) => Kind::And,
-            ExprKind::Or(_) => Kind::Or,
-            ExprKind::Conditional { .. } => Kind::Conditional,
-            ExprKind::Call(call) => self.call(call, &expr.ty),
+            ExprKind::Negate(_) => ExprOp::Negate,
+            ExprKind::Arithmetic { operator, .. } => ExprOp::Arithmetic(*operator),
+            ExprKind::Compare { operator, .. } => ExprOp::Compare(*operator),
+            ExprKind::Matches { .. } => ExprOp::Matches,
+            ExprKind::IsNull(_) => ExprOp::IsNull,
+            ExprKind::Not(_) => ExprOp::Not,
+            ExprKind::And(_) => ExprOp::And,
+            ExprKind::Or(_) => ExprOp::Or,
+            ExprKind::Conditional { .. } => ExprOp::Conditional,
+            ExprKind::Call(call) => self.call(call, expr),
             ExprKind::Nested(nested) => return self.nested(nested),
             ExprKind::Unchecked(_) => {
                 return Err(Fault::unsupported("snout cannot run an expression that it could not check"));
@@ -74,78 +72,106 @@ impl Lowering<'_> {
     }
 
     pub(super) fn items(self, items: &[Item]) -> Result<Vec<Expr>> {
-        let lower = |item: &Item| {
-            let value = self.expression(&item.value)?;
-            Ok(if item.flatten && !is_rest(&value) { Kind::Flatten { width: item.width }.of([value]) } else { value })
-        };
-        items.iter().map(lower).collect()
+        let mut lowered = Vec::new();
+        for item in items {
+            let mut value = self.expression(&item.value)?;
+            if item.flatten && !value.is_rest() {
+                let group_input = self.flattened_group_input(&item.value);
+                value = ExprOp::Flatten { width: item.width, group_input }.of([value]);
+            }
+            lowered.push(value);
+        }
+        Ok(lowered)
     }
 
-    /// Keys of unknown number become one tuple.
+    fn flattened_group_input(self, value: &plan::Expr) -> Option<usize> {
+        let BagReading::Flattened(bag) = self.bag_uses.reading_at(self.statement, value)? else { return None };
+        let rows = GroupRows::lower(bag, self)?;
+        rows.is_row_by_row().then_some(rows.input)
+    }
+
+    fn aggregated_group_rows(self, call: &plan::Expr) -> Option<GroupRows> {
+        let BagReading::Aggregated(aggregate) = self.bag_uses.reading_at(self.statement, call)? else { return None };
+        GroupRows::lower(&aggregate.argument, self)
+    }
+
+    fn column_name(self, expr: &plan::Expr) -> Option<Name> {
+        let ExprKind::Column(index) = expr.kind else { return None };
+        self.schema?.get(index)?.name().cloned()
+    }
+
+    /// Keys whose number may vary from row to row become one tuple.
     pub(super) fn keys(self, keys: &[plan::Expr]) -> Result<Vec<Expr>> {
         let keys = self.list(keys)?;
-        Ok(if keys.iter().any(is_rest) { vec![Kind::Tuple.of(keys)] } else { keys })
+        Ok(if keys.iter().any(Expr::is_rest) { vec![ExprOp::Tuple.of(keys)] } else { keys })
     }
 
     /// The keys, and whether each is descending.
     pub(super) fn sort_keys(self, keys: &[SortKey]) -> Result<(Vec<Expr>, Vec<bool>)> {
-        let lowered = self.list(keys.iter().map(|key| &key.key))?;
-        let single = lowered.into_iter().map(|key| if is_rest(&key) { Kind::Tuple.of([key]) } else { key });
-        Ok((single.collect(), keys.iter().map(|key| key.descending).collect()))
+        let mut lowered = Vec::new();
+        let mut descending = Vec::new();
+        for key in keys {
+            let value = self.expression(&key.key)?;
+            lowered.push(if value.is_rest() { ExprOp::Tuple.of([value]) } else { value });
+            descending.push(key.descending);
+        }
+        Ok((lowered, descending))
     }
 
-    fn call(self, call: &plan::Call, result: &Type) -> Kind {
+    fn call(self, call: &plan::Call, expr: &plan::Expr) -> ExprOp {
         let function = match &call.function {
             Class::Bundled(function) => *function,
-            Class::User(name) => return self.hosted(name.clone(), call, result),
+            Class::User(name) => return self.hosted(name.clone(), call, &expr.ty),
         };
-        let counted = call.arguments.iter().take_while(|argument| !matches!(argument.kind, ExprKind::ColumnsFrom(_)));
-        let constants = counted.map(|argument| match &argument.kind {
-            ExprKind::Constant(value) => Some(value.clone()),
-            _ => None,
-        });
-        let (options, fields) = (call.options.clone(), call.fields.clone());
-        let own = Call {
-            function,
-            options,
-            fields,
-            constants: constants.collect(),
-            result: result.clone(),
-            adds_backwards: false,
+        let lowered = Call {
+            options: call.options.clone(),
+            fields: call.fields.clone(),
+            constants: constant_arguments(call),
+            group_rows: self.aggregated_group_rows(expr).map(Arc::new),
+            ..Call::new(function, expr.ty.clone())
         };
         // A body that cannot be made fails the job only once a row reaches it.
-        match own.body(self.environment) {
-            Some(_) => Kind::Call(Arc::new(own)),
-            None => self.hosted(function.class.into(), call, result),
+        match lowered.body(self.environment) {
+            Some(_) => ExprOp::Call(Arc::new(lowered)),
+            None => self.hosted(function.class.into(), call, &expr.ty),
         }
     }
 
-    fn hosted(self, name: Name, call: &plan::Call, result: &Type) -> Kind {
+    fn hosted(self, name: Name, call: &plan::Call, result: &Type) -> ExprOp {
         let code =
             Callee::Function { options: call.options.clone(), fields: call.fields.clone(), result: result.clone() };
         let hosted = Arc::new(HostedCall::new(name, self.statement, code));
         self.hosted.borrow_mut().push(hosted.clone());
-        Kind::Hosted(hosted)
+        ExprOp::Hosted(hosted)
     }
 
     fn nested(self, nested: &Nested) -> Result<Expr> {
         let inside = Lowering { schema: None, ..self };
         let (kind, bag, others) = match nested {
-            Nested::Filter { bag, condition } => (Kind::Filter, bag, inside.list([condition])?),
-            // Pig ignores a comparator here. See the conformance case comparator-in-a-nested-block.
+            Nested::Filter { bag, condition } => (ExprOp::Filter, bag, inside.list([condition])?),
+            // Pig ignores a comparator here. See the conformance case java-contracts/comparator-in-a-nested-block.
             Nested::Order { bag, keys, .. } => {
                 let (keys, descending) = inside.sort_keys(keys)?;
-                (Kind::Order(descending), bag, keys)
+                (ExprOp::Order(descending), bag, keys)
             }
-            Nested::Foreach { bag, items } => (Kind::Foreach, bag, inside.items(items)?),
-            Nested::Distinct(bag) => (Kind::Distinct, bag, Vec::new()),
-            Nested::Limit { bag, count } => (Kind::Limit, bag, self.list([count])?),
-            Nested::Cross(bags) => return Ok(Kind::Cross.of(self.list(bags)?)),
+            Nested::Foreach { bag, items } => (ExprOp::Foreach, bag, inside.items(items)?),
+            Nested::Distinct(bag) => (ExprOp::Distinct, bag, Vec::new()),
+            Nested::Limit { bag, count } => (ExprOp::Limit, bag, self.list([count])?),
+            Nested::Cross(bags) => return Ok(ExprOp::Cross.of(self.list(bags)?)),
         };
         Ok(kind.of([self.expression(bag)?].into_iter().chain(others)))
     }
 }
 
-fn is_rest(expr: &Expr) -> bool {
-    matches!(expr.kind, Kind::Rest(_))
+/// The value of each argument that is a constant, as far as the arguments can be counted.
+fn constant_arguments(call: &plan::Call) -> Vec<Option<Value>> {
+    let mut constants = Vec::new();
+    for argument in &call.arguments {
+        match &argument.kind {
+            ExprKind::ColumnsFrom(_) => break,
+            ExprKind::Constant(value) => constants.push(Some(value.clone())),
+            _ => constants.push(None),
+        }
+    }
+    constants
 }

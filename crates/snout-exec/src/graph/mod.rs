@@ -1,8 +1,9 @@
-//! The executor's own plan: a few kinds of step, from which all of Pig's operators are made.
+//! The executor's own plan: a few kinds of stage, from which all of Pig's operators are made.
 
 mod comparator;
 mod explain;
 mod expression;
+mod group_bags;
 mod lower;
 mod lower_expression;
 mod need;
@@ -11,7 +12,8 @@ mod tuple_keys;
 use std::sync::Arc;
 
 pub(crate) use explain::explain;
-pub(crate) use expression::{Call, Cast, Expr, Kind};
+pub(crate) use expression::{Call, Cast, Expr, ExprOp};
+pub(crate) use group_bags::{GroupRows, RowChange};
 pub(crate) use lower::{Goal, lower};
 pub(crate) use need::Need;
 use snout_data::{Name, Tuple};
@@ -23,24 +25,24 @@ use snout_storage::{InputFile, Storer};
 use crate::Options;
 use crate::hosted::{HostedCall, HostedStream, UserStorer};
 
-pub(crate) type StepId = usize;
+pub(crate) type StageId = usize;
 
-/// Steps in the order in which they run. Each comes after its inputs, except while the optimiser is at work.
+/// Stages in the order in which they run. Each comes after its inputs, except while the optimiser is at work.
 #[derive(Default)]
 pub(crate) struct Graph {
-    pub steps: Vec<Step>,
+    pub stages: Vec<Stage>,
     /// One for each target.
-    pub ends: Vec<StepId>,
+    pub ends: Vec<StageId>,
     pub scalar_count: usize,
     pub hosted: Vec<Arc<HostedCall>>,
 }
 
-pub(crate) struct Step {
+pub(crate) struct Stage {
     pub op: Op,
-    pub inputs: Vec<StepId>,
+    pub inputs: Vec<StageId>,
     /// The node that messages name.
     pub statement: NodeId,
-    /// The node that has as many rows as this step gives.
+    /// The node that has as many rows as this stage gives.
     pub counts_for: Option<NodeId>,
 }
 
@@ -187,6 +189,26 @@ pub(crate) struct Total {
     pub only_where: Option<usize>,
 }
 
+impl Op {
+    /// A FOREACH without a nested block.
+    pub(crate) fn generate(items: Vec<Expr>) -> Op {
+        Op::Foreach(Foreach { locals: Vec::new(), items })
+    }
+}
+
+impl Shuffle {
+    pub(super) fn new(purpose: Purpose, sides: Vec<Side>) -> Shuffle {
+        Shuffle { purpose, sides, descending: Vec::new(), needs_sorted_inputs: false, totals: Vec::new() }
+    }
+}
+
+impl Side {
+    /// The only input of a sort or a GROUP.
+    pub(super) fn alone(keys: Vec<Expr>) -> Side {
+        Side { keys, required: false, padding: 0, stored: Need::All, held: Held::Whole }
+    }
+}
+
 impl Load {
     pub(crate) fn files(&self) -> &[InputFile] {
         self.files.as_deref().unwrap_or_default()
@@ -204,12 +226,13 @@ impl Store {
     }
 }
 
-impl Step {
-    /// The inputs that must be complete before rows can stream through this step from the other one.
-    pub(crate) fn prerequisites(&self) -> impl Iterator<Item = StepId> {
-        let streamed = self.streamed_input();
-        let others = self.inputs.iter().enumerate().filter(move |(index, _)| streamed.is_some_and(|own| own != *index));
-        others.map(|(_, &input)| input)
+impl Stage {
+    /// The inputs that must be complete before rows can stream through this stage from the other one.
+    pub(crate) fn prerequisites(&self) -> Vec<StageId> {
+        let Some(streamed) = self.streamed_input() else { return Vec::new() };
+        let mut others = self.inputs.clone();
+        others.remove(streamed);
+        others
     }
 
     pub(crate) fn streamed_input(&self) -> Option<usize> {
@@ -222,42 +245,67 @@ impl Step {
 }
 
 impl Graph {
-    pub(crate) fn add(&mut self, op: Op, inputs: Vec<StepId>, statement: NodeId) -> StepId {
-        self.steps.push(Step { op, inputs, statement, counts_for: None });
-        self.steps.len() - 1
+    pub(crate) fn add(&mut self, op: Op, inputs: Vec<StageId>, statement: NodeId) -> StageId {
+        self.stages.push(Stage { op, inputs, statement, counts_for: None });
+        self.stages.len() - 1
     }
 
-    /// For each step, the steps that read it and which of their inputs it is.
-    pub(crate) fn readers(&self) -> Vec<Vec<(StepId, usize)>> {
-        let mut readers = vec![Vec::new(); self.steps.len()];
-        for (id, step) in self.steps.iter().enumerate() {
-            step.inputs.iter().enumerate().for_each(|(index, &input)| readers[input].push((id, index)));
+    /// For each stage, the stages that read it and which of their inputs it is.
+    pub(crate) fn readers(&self) -> Vec<Vec<(StageId, usize)>> {
+        let mut readers = vec![Vec::new(); self.stages.len()];
+        for (id, stage) in self.stages.iter().enumerate() {
+            for (index, &input) in stage.inputs.iter().enumerate() {
+                readers[input].push((id, index));
+            }
         }
         readers
     }
 
-    /// Drops the steps that no target needs, and puts each step's prerequisites before its other inputs.
+    /// Drops the stages that no target needs, and puts each stage's prerequisites before its other inputs.
     pub(crate) fn arrange(&mut self) {
-        let mut places = vec![None; self.steps.len()];
-        let mut order = Vec::new();
-        let mut stack: Vec<(StepId, bool)> = self.ends.iter().rev().map(|&end| (end, false)).collect();
-        while let Some((id, inputs_placed)) = stack.pop() {
-            if places[id].is_some() {
-                continue;
-            }
-            if inputs_placed {
-                places[id] = Some(order.len());
-                order.push(id);
-                continue;
-            }
-            stack.push((id, true));
-            let step = &self.steps[id];
-            stack.extend(step.inputs.iter().rev().copied().chain(step.prerequisites()).map(|input| (input, false)));
+        let order = self.running_order();
+        let mut new_ids = vec![0; self.stages.len()];
+        for (new_id, &old_id) in order.iter().enumerate() {
+            new_ids[old_id] = new_id;
         }
-        let renumber = |ids: &[StepId]| ids.iter().filter_map(|&id| places[id]).collect::<Vec<_>>();
-        let mut old: Vec<Option<Step>> = self.steps.drain(..).map(Some).collect();
-        let placed = order.iter().filter_map(|&id| old[id].take());
-        self.steps = placed.map(|step| Step { inputs: renumber(&step.inputs), ..step }).collect();
-        self.ends = renumber(&self.ends);
+        let mut old_stages: Vec<Option<Stage>> = self.stages.drain(..).map(Some).collect();
+        for old_id in order {
+            self.stages.extend(old_stages[old_id].take());
+        }
+        for stage in &mut self.stages {
+            for input in &mut stage.inputs {
+                *input = new_ids[*input];
+            }
+        }
+        for end in &mut self.ends {
+            *end = new_ids[*end];
+        }
+    }
+
+    /// A depth-first walk from the ends. It has a stack of its own, because a long script would overflow the thread's.
+    fn running_order(&self) -> Vec<StageId> {
+        enum Visit {
+            Enter(StageId),
+            Leave(StageId),
+        }
+        let mut order = Vec::new();
+        let mut is_placed = vec![false; self.stages.len()];
+        let mut stack: Vec<Visit> = self.ends.iter().rev().copied().map(Visit::Enter).collect();
+        while let Some(visit) = stack.pop() {
+            match visit {
+                Visit::Enter(id) | Visit::Leave(id) if is_placed[id] => {}
+                Visit::Enter(id) => {
+                    let stage = &self.stages[id];
+                    stack.push(Visit::Leave(id));
+                    stack.extend(stage.inputs.iter().rev().copied().map(Visit::Enter));
+                    stack.extend(stage.prerequisites().into_iter().map(Visit::Enter));
+                }
+                Visit::Leave(id) => {
+                    is_placed[id] = true;
+                    order.push(id);
+                }
+            }
+        }
+        order
     }
 }

@@ -35,7 +35,11 @@ impl Need {
 
     pub(crate) fn merge(&mut self, other: &Need) {
         match other {
-            Need::Fields(fields) => fields.iter().for_each(|(&index, need)| self.add(index, need)),
+            Need::Fields(fields) => {
+                for (&index, need) in fields {
+                    self.add(index, need);
+                }
+            }
             Need::All => *self = Need::All,
         }
     }

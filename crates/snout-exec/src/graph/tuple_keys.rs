@@ -5,7 +5,7 @@
 use snout_data::{Type, Value};
 use snout_plan::{ExprKind, JoinStrategy, Operator};
 
-use super::{Expr, Foreach, Kind};
+use super::{Expr, ExprOp, Foreach};
 
 fn tuple_key(operator: &Operator, input: usize) -> Option<&ExprKind> {
     let key = match operator {
@@ -29,13 +29,15 @@ pub(super) fn shuffled_keys(operator: &Operator, input: usize, keys: Vec<Expr>) 
 }
 
 fn never_null(key: Expr) -> Expr {
-    let stand_in = Kind::Constant(Value::Tuple(vec![Value::Null].into())).into();
-    Kind::Conditional.of([Kind::IsNull.of([key.clone()]), stand_in, key])
+    let stand_in = ExprOp::Constant(Value::Tuple(vec![Value::Null].into())).into();
+    ExprOp::Conditional.of([ExprOp::IsNull.of([key.clone()]), stand_in, key])
 }
 
 /// What the operator does to the rows of one input before it shuffles them.
 pub(super) fn rebuilt_rows(operator: &Operator, input: usize) -> Option<Foreach> {
     let &ExprKind::Column(key) = tuple_key(operator, input)? else { return None };
-    let items = (0..key).map(Expr::column).chain([never_null(Expr::column(key)), Kind::Rest(key + 1).into()]);
-    Some(Foreach { locals: Vec::new(), items: items.collect() })
+    let mut items: Vec<Expr> = (0..key).map(Expr::column).collect();
+    items.push(never_null(Expr::column(key)));
+    items.push(ExprOp::Rest(key + 1).into());
+    Some(Foreach { locals: Vec::new(), items })
 }

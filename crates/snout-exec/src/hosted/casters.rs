@@ -1,6 +1,6 @@
 //! Casts of bytearrays by the LoadCaster of the class that gave them, however far they have travelled.
 //!
-//! It follows Pig's LineageFindRelVisitor. See the conformance case caster-follows-its-column.
+//! It follows Pig's LineageFindRelVisitor. See the conformance case java-contracts/caster-follows-its-column.
 
 use std::rc::Rc;
 use std::sync::Arc;
@@ -13,7 +13,7 @@ use snout_udf::{Facts, Hosts};
 use super::{Callee, HostedCall};
 use crate::Error;
 use crate::fault::Result;
-use crate::graph::{Cast, Expr, Foreach, Graph, Kind, Op, Purpose, Shuffle, StepId, UserClass};
+use crate::graph::{Cast, Expr, ExprOp, Foreach, Graph, Op, Purpose, Shuffle, StageId, UserClass};
 
 #[derive(Clone)]
 pub(super) enum Caster {
@@ -97,31 +97,37 @@ fn shared_caster<'a>(values: impl IntoIterator<Item = &'a Lineage>) -> Caster {
 pub(super) fn use_own_casters(
     plan: &Plan,
     graph: &mut Graph,
-    sources: &FxHashMap<StepId, Caster>,
+    sources: &FxHashMap<StageId, Caster>,
     hosts: &Hosts,
 ) -> Result<(), Error> {
     let loads_are_usual = sources.values().all(|caster| matches!(caster, Caster::Default));
     if loads_are_usual && graph.hosted.iter().all(|call| call.facts().caster.is_none()) {
         return Ok(());
     }
-    let widths: Vec<Option<usize>> =
-        graph.steps.iter().map(|step| plan[step.statement].schema.as_ref().map(|schema| schema.len())).collect();
+
     let mut rows: Vec<Lineage> = Vec::new();
     let mut scalars = vec![Lineage::Whole(Caster::Any); graph.scalar_count];
-    for (id, step) in graph.steps.iter_mut().enumerate() {
-        let statement = step.statement;
-        let mut tracer = Tracer { hosts, statement, scalars: &scalars, locals: Vec::new(), added: &mut graph.hosted };
-        let inputs: Vec<Lineage> = step.inputs.iter().map(|&input| rows[input].clone()).collect();
-        let input_widths = plan[statement].inputs.iter().map(|&input| plan[input].schema.as_ref().map(|row| row.len()));
-        let row = match &mut step.op {
+    for (id, stage) in graph.stages.iter_mut().enumerate() {
+        let statement = stage.statement;
+        let mut tracer = Tracer {
+            hosts,
+            statement,
+            scalars: &scalars,
+            locals: Vec::new(),
+            local_calls_java: Vec::new(),
+            added: &mut graph.hosted,
+        };
+        let inputs: Vec<Lineage> = stage.inputs.iter().map(|&input| rows[input].clone()).collect();
+        let input_widths = plan[statement].inputs.iter().map(|&input| width_of(plan, input));
+        let row = match &mut stage.op {
             Op::Load(_) | Op::UserLoad { .. } | Op::Rows { .. } | Op::Stream { .. } => {
                 Ok(Lineage::Whole(sources.get(&id).cloned().unwrap_or(Caster::Default)))
             }
-            Op::Shuffle(shuffle) => tracer.shuffle(shuffle, inputs, input_widths.collect(), widths[id]),
-            op => tracer.step(op, inputs),
+            Op::Shuffle(shuffle) => tracer.shuffle(shuffle, inputs, input_widths.collect(), width_of(plan, statement)),
+            op => tracer.stage(op, inputs),
         };
         let row = row.map_err(|fault| fault.into_error(plan, statement))?;
-        if let Op::Scalar(slot) = step.op {
+        if let Op::Scalar(slot) = stage.op {
             scalars[slot] = row.clone();
         }
         rows.push(row);
@@ -129,26 +135,33 @@ pub(super) fn use_own_casters(
     Ok(())
 }
 
+fn width_of(plan: &Plan, node: NodeId) -> Option<usize> {
+    Some(plan[node].schema.as_ref()?.len())
+}
+
 struct Tracer<'a> {
     hosts: &'a Hosts,
     statement: NodeId,
     scalars: &'a [Lineage],
     locals: Vec<Lineage>,
+    /// For each local, whether computing it calls the JVM.
+    local_calls_java: Vec<bool>,
     added: &'a mut Vec<Arc<HostedCall>>,
 }
 
 impl Tracer<'_> {
-    fn step(&mut self, op: &mut Op, inputs: Vec<Lineage>) -> Result<Lineage> {
+    fn stage(&mut self, op: &mut Op, inputs: Vec<Lineage>) -> Result<Lineage> {
         let row = inputs[0].clone();
         match op {
             Op::Convert(casts) if !matches!(row.caster(), Caster::Default) => {
                 *op = Op::Foreach(as_foreach(casts));
-                return self.step(op, inputs);
+                return self.stage(op, inputs);
             }
             Op::Foreach(Foreach { locals, items }) => {
                 for local in locals {
                     let lineage = self.value(local, &row)?;
                     self.locals.push(lineage);
+                    self.local_calls_java.push(self.calls_java(local));
                 }
                 return self.items(items, &row);
             }
@@ -187,8 +200,8 @@ impl Tracer<'_> {
         for item in items {
             let value = self.value(item, row)?;
             parts.push(match item.kind {
-                Kind::Flatten { width } => (value, width),
-                Kind::Rest(_) => (value, None),
+                ExprOp::Flatten { width, .. } => (value, width),
+                ExprOp::Rest(_) => (value, None),
                 _ => (Lineage::Fields([value].into()), Some(1)),
             });
         }
@@ -203,35 +216,47 @@ impl Tracer<'_> {
         let outer_count = expr.outer_count();
         let (outer, inner) = expr.operands.split_at_mut(outer_count);
         let operands = self.list(outer, row)?;
+        // What lowering has noted about a group's bag has snout's own casts in it, so it no longer describes such a bag.
+        if expr.kind.reads_group_rows() && outer.iter().any(|bag| self.calls_java(bag)) {
+            expr.kind.forget_group_rows();
+        }
         Ok(match &expr.kind {
-            Kind::Column(index) => row.field(*index),
-            Kind::Rest(_) => Lineage::Whole(row.caster()),
-            Kind::Local(index) => self.locals[*index].clone(),
-            Kind::Scalar { slot, column } => self.scalars[*slot].field(*column),
-            Kind::Tuple => Lineage::Fields(operands.into()),
-            Kind::Field(index) => operands[0].field(*index),
-            Kind::Fields(columns) | Kind::Project(columns) => {
+            ExprOp::Column(index) => row.field(*index),
+            ExprOp::Rest(_) => Lineage::Whole(row.caster()),
+            ExprOp::Local(index) => self.locals[*index].clone(),
+            ExprOp::Scalar { slot, column } => self.scalars[*slot].field(*column),
+            ExprOp::Tuple => Lineage::Fields(operands.into()),
+            ExprOp::Field(index) => operands[0].field(*index),
+            ExprOp::Fields(columns) | ExprOp::Project(columns) => {
                 Lineage::Fields(columns.iter().map(|&index| operands[0].field(index)).collect())
             }
-            Kind::Flatten { .. } | Kind::Distinct | Kind::Limit => operands[0].clone(),
-            Kind::Filter | Kind::Order(_) => {
+            ExprOp::Flatten { .. } | ExprOp::Distinct | ExprOp::Limit => operands[0].clone(),
+            ExprOp::Filter | ExprOp::Order(_) => {
                 self.list(inner, &operands[0])?;
                 operands[0].clone()
             }
-            Kind::Foreach => self.items(inner, &operands[0])?,
-            Kind::Conditional => {
+            ExprOp::Foreach => self.items(inner, &operands[0])?,
+            ExprOp::Conditional => {
                 // Each pair is a condition and its value, and the last operand is a value alone.
                 let values = operands.chunks(2).filter_map(<[Lineage]>::last).cloned();
                 values.fold(Lineage::Whole(Caster::Any), Lineage::merged)
             }
-            Kind::Cast(cast) => {
+            ExprOp::Cast(cast) => {
                 if let Some(hosted) = self.hosted_cast(cast, operands[0].caster())? {
-                    expr.kind = Kind::Hosted(hosted);
+                    expr.kind = ExprOp::Hosted(hosted);
                 }
                 operands[0].clone()
             }
-            Kind::Hosted(call) if let Some(caster) = own_caster(call) => Lineage::Whole(caster),
+            ExprOp::Hosted(call) if let Some(caster) = own_caster(call) => Lineage::Whole(caster),
             _ => Lineage::Whole(shared_caster(&operands)),
+        })
+    }
+
+    fn calls_java(&self, expr: &Expr) -> bool {
+        expr.contains(&|op| match op {
+            ExprOp::Hosted(_) => true,
+            ExprOp::Local(index) => self.local_calls_java[*index],
+            _ => false,
         })
     }
 
@@ -263,7 +288,7 @@ fn as_foreach(casts: &[Option<Arc<Cast>>]) -> Foreach {
     let mut items = Vec::new();
     for (index, cast) in casts.iter().enumerate() {
         items.push(match cast {
-            Some(cast) => Kind::Cast(cast.clone()).of([Expr::column(index)]),
+            Some(cast) => ExprOp::Cast(cast.clone()).of([Expr::column(index)]),
             None => Expr::column(index),
         });
     }

@@ -14,8 +14,8 @@ use crate::Options;
 use crate::context::Context;
 use crate::evaluate::{Evaluator, Scope};
 use crate::fault::{Fault, Result};
-use crate::graph::{Op, Step};
-use crate::task::{Rows, Source, Task};
+use crate::graph::{Op, Stage};
+use crate::task::{Rows, Task, TaskSource};
 
 /// One call site. A pipeline that has one runs on a single thread, so that the function sees its rows in order.
 pub(crate) struct HostedCall {
@@ -67,7 +67,10 @@ impl HostedCall {
     }
 
     pub(super) fn facts(&self) -> Facts {
-        self.function.lock().as_ref().map(|function| function.facts()).unwrap_or_default()
+        match &*self.function.lock() {
+            Some(function) => function.facts(),
+            None => Facts::default(),
+        }
     }
 
     pub(super) fn has_changed_variables(&self) -> bool {
@@ -92,21 +95,24 @@ impl HostedCall {
         let mut misfits = self.misfits.lock();
         match (&results, &self.code) {
             (Ok(results), Callee::Function { result, .. }) => misfits.look_through(results, result),
-            // Its own failure does not come from what it returned before.
+            // The function's own failure does not come from what it returned before.
             _ => *misfits = Misfits::default(),
         }
         Ok(results?.into())
     }
 
     pub(crate) fn finish(&self) -> Result<()> {
-        self.function.lock().take().map_or(Ok(()), |mut function| Ok(function.finish()?))
+        if let Some(mut function) = self.function.lock().take() {
+            function.finish()?;
+        }
+        Ok(())
     }
 }
 
 /// What a FOREACH gives after its last row, if one of its functions needs the end of the input: Pig computes it once
-/// more, over a row of nulls. See the conformance case rows-held-until-the-end-of-input.
-pub(crate) fn rows_after_the_last<'r>(step: &'r Step, context: &'r Context<'r>) -> Option<Source<'r>> {
-    let Op::Foreach(foreach) = &step.op else { return None };
+/// more, over a row of nulls. See the conformance case java-contracts/rows-held-until-the-end-of-input.
+pub(crate) fn rows_after_the_last<'r>(stage: &'r Stage, context: &'r Context<'r>) -> Option<TaskSource<'r>> {
+    let Op::Foreach(foreach) = &stage.op else { return None };
     let mut waiting = Vec::new();
     for expr in foreach.locals.iter().chain(&foreach.items) {
         expr.collect_hosted(&mut waiting);

@@ -10,7 +10,7 @@ use super::{hosts, source, told_location};
 use crate::Options;
 use crate::fault::Result;
 use crate::graph::UserClass;
-use crate::task::Source;
+use crate::task::TaskSource;
 
 /// What a loader is told to read: the script's own path where that is where the data is, or else a list of files.
 pub(crate) fn location(path: &str, folder: Option<&Path>, files: &FileSystem) -> Result<String> {
@@ -26,10 +26,13 @@ pub(crate) fn location(path: &str, folder: Option<&Path>, files: &FileSystem) ->
     Ok(found.iter().map(|file| file.physical.to_string_lossy()).collect::<Vec<_>>().join(","))
 }
 
-pub(crate) fn load<'r>(class: &UserClass, location: &str, node: &Node, options: &Options) -> Result<Source<'r>> {
+pub(crate) fn load<'r>(class: &UserClass, location: &str, node: &Node, options: &Options) -> Result<TaskSource<'r>> {
     let declared = if let Operator::Load(load) = &*node.operator { load.declared.as_ref() } else { None };
     let used = StorageUse { class: &class.name, options: &class.options, location, schema: declared };
     let mut loader = hosts(options).loader(&used)?;
     let width = node.schema.as_ref().map(|schema| schema.len());
-    Ok(source(width, move || Ok(Some(loader.read()?).filter(|rows| !rows.is_empty()))))
+    Ok(source(width, move || {
+        let rows = loader.read()?;
+        Ok(if rows.is_empty() { None } else { Some(rows) })
+    }))
 }

@@ -7,7 +7,7 @@ use snout_diagnostic::Code;
 use snout_plan::{NodeId, Operator, Plan};
 
 use crate::fault::quote;
-use crate::graph::{Graph, Step};
+use crate::graph::{Graph, Stage};
 use crate::{Error, ErrorKind, NoticeKind, Statement};
 
 const MOST_KEPT: usize = 32;
@@ -39,7 +39,7 @@ impl Misfits {
         }
     }
 
-    /// The one that is among the values which a step failed on. Where those are not known, any may be the cause.
+    /// The misfit that is among the values which a stage failed on. Where those are not known, any may be the cause.
     fn behind(&self, failed_on: Option<&str>) -> Option<&Misfit> {
         let Some(failed_on) = failed_on else { return self.0.first() };
         let seen = self.0.iter().find(|misfit| failed_on.contains(&misfit.shown));
@@ -49,15 +49,11 @@ impl Misfits {
 }
 
 fn misfit_in(value: &Value, declared: &Type) -> Option<Misfit> {
-    let in_row = |cells: &[Value]| {
-        let fields: &[Field] = declared.fields()?;
-        cells.iter().zip(fields).find_map(|(cell, field)| misfit_in(cell, &field.ty))
-    };
     match (value, declared) {
         (Value::Null, _) => None,
         _ if declared.is_untyped() || declared.unseen_cause().is_some() => None,
-        (Value::Tuple(cells), Type::Tuple(_)) => in_row(cells),
-        (Value::Bag(bag), Type::Bag(_)) => bag.rows().find_map(in_row),
+        (Value::Tuple(cells), Type::Tuple(_)) => misfit_in_row(cells, declared),
+        (Value::Bag(bag), Type::Bag(_)) => bag.rows().find_map(|row| misfit_in_row(row, declared)),
         _ if value.type_name() == declared.keyword() => None,
         _ => {
             let is_number = matches!(value, Value::Int(_) | Value::Long(_) | Value::Float(_) | Value::Double(_));
@@ -71,11 +67,17 @@ fn misfit_in(value: &Value, declared: &Type) -> Option<Misfit> {
     }
 }
 
+/// `declared` is the type of the tuple, or of its bag.
+fn misfit_in_row(cells: &[Value], declared: &Type) -> Option<Misfit> {
+    let fields: &[Field] = declared.fields()?;
+    cells.iter().zip(fields).find_map(|(cell, field)| misfit_in(cell, &field.ty))
+}
+
 /// Moves a failure to the function that returned the wrong type, if such a value has led to it.
 pub(crate) fn blame_misfit(plan: &Plan, graph: &Graph, error: Error) -> Error {
     let Some(failed) = error.statement.as_ref().filter(|_| error.kind == ErrorKind::Failed) else { return error };
-    let feeds_failure = upstream(plan, failed.node);
-    for call in graph.hosted.iter().filter(|call| feeds_failure[call.statement.0 as usize]) {
+    let feeds_failure = plan.upstream(&[failed.node]);
+    for call in graph.hosted.iter().filter(|call| feeds_failure.contains(&call.statement)) {
         let misfits = call.misfits.lock();
         let Some(misfit) = misfits.behind(error.value.as_deref()) else { continue };
         let (cause, line) = (misfit.returned_by(&call.name), failed.origin.line);
@@ -93,11 +95,11 @@ pub(crate) fn misfit_notices(plan: &Plan, graph: &Graph) -> Vec<(NodeId, NoticeK
         let misfits = call.misfits.lock();
         // A number of another width prints the same, and fails the job wherever it matters.
         let Some(misfit) = misfits.0.iter().find(|misfit| !misfit.is_number_for_number) else { continue };
-        let computes_with_it = |step: &Step| {
-            let reader = &plan[step.statement];
+        let computes_with_it = |stage: &Stage| {
+            let reader = &plan[stage.statement];
             reader.inputs.contains(&call.statement) && !matches!(*reader.operator, Operator::Store(_))
         };
-        if graph.steps.iter().any(computes_with_it) {
+        if graph.stages.iter().any(computes_with_it) {
             let message = format!(
                 "{}; Pig does not convert it, so later functions may give null or fail",
                 misfit.returned_by(&call.name)
@@ -106,18 +108,4 @@ pub(crate) fn misfit_notices(plan: &Plan, graph: &Graph) -> Vec<(NodeId, NoticeK
         }
     }
     notices
-}
-
-/// For each node, whether it is `last` or is read on the way to it.
-fn upstream(plan: &Plan, last: NodeId) -> Vec<bool> {
-    let mut reached = vec![false; plan.nodes.len()];
-    reached[last.0 as usize] = true;
-    for (index, node) in plan.nodes.iter().enumerate().rev() {
-        if reached[index] {
-            for input in node.inputs.iter().chain(&node.scalars) {
-                reached[input.0 as usize] = true;
-            }
-        }
-    }
-    reached
 }

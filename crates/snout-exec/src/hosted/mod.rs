@@ -27,7 +27,7 @@ pub(crate) use stream::{HostedStream, store_side_outputs, stream};
 pub use stubs::Stubs;
 
 use crate::fault::{Fault, Result};
-use crate::task::{Rows, Source, Task};
+use crate::task::{Rows, Task, TaskSource};
 use crate::{ErrorKind, Options};
 
 fn hosts(options: &Options) -> &Hosts {
@@ -55,20 +55,24 @@ impl From<snout_udf::Error> for Fault {
 
 /// Quotes the row that a host failed on, and leaves its index in the fault.
 fn blame(error: snout_udf::Error, rows: &Bag) -> Fault {
-    match error.row.and_then(|index| Some((index, rows.rows().nth(index)?))) {
-        Some((index, row)) => Fault::from(error).with_value(&Value::Tuple(row.into())).at(index as u32),
-        None => error.into(),
+    if let Some(index) = error.row
+        && let Some(row) = rows.rows().nth(index)
+    {
+        return Fault::from(error).with_value(&Value::Tuple(row.into())).at(index as u32);
     }
+    error.into()
 }
 
 fn bag_of(batch: &Batch) -> Bag {
     let mut rows = BagBuilder::default();
-    (0..batch.len()).for_each(|row| rows.push(batch.row(row)));
+    for row in 0..batch.len() {
+        rows.push(batch.row(row));
+    }
     rows.finish()
 }
 
 /// A task for each bag that `next` gives, up to the first fault. Rows are padded or cut to `width`.
-fn source<'r>(width: Option<usize>, mut next: impl FnMut() -> Result<Option<Bag>> + Send + 'r) -> Source<'r> {
+fn source<'r>(width: Option<usize>, mut next: impl FnMut() -> Result<Option<Bag>> + Send + 'r) -> TaskSource<'r> {
     let mut has_ended = false;
     Box::new(std::iter::from_fn(move || -> Option<Task<'r>> {
         let rows = if has_ended { None } else { next().transpose() };

@@ -20,16 +20,16 @@ pub(crate) fn prepare(plan: &Plan, graph: &mut Graph, files: &FileSystem, option
         classes.push((call.statement, call.name.clone(), call.facts().files));
     }
     let mut casters = FxHashMap::default();
-    for (id, step) in graph.steps.iter().enumerate() {
-        let at_statement = |fault: Fault| fault.into_error(plan, step.statement);
-        if let Some(class) = source_class(&step.op) {
+    for (id, stage) in graph.stages.iter().enumerate() {
+        let at_statement = |fault: Fault| fault.into_error(plan, stage.statement);
+        if let Some(class) = source_class(&stage.op) {
             let facts = hosts.facts(&class.name, &class.options).map_err(|error| at_statement(error.into()))?;
-            classes.push((step.statement, class.name.clone(), facts.files.clone()));
+            classes.push((stage.statement, class.name.clone(), facts.files.clone()));
             casters.insert(id, Caster::of(class, &facts));
         }
-        if let Op::Store(Store { storer: StoreWith::User(storer), path, .. }) = &step.op {
-            let wanted = storers::wanted_files(&plan[step.statement], &storer.class, path, files, hosts);
-            classes.push((step.statement, storer.class.name.clone(), wanted.map_err(at_statement)?));
+        if let Op::Store(Store { storer: StoreWith::User(storer), path, .. }) = &stage.op {
+            let wanted = storers::wanted_files(&plan[stage.statement], &storer.class, path, files, hosts);
+            classes.push((stage.statement, storer.class.name.clone(), wanted.map_err(at_statement)?));
         }
     }
     let mut has_new_jvm = false;
@@ -53,7 +53,7 @@ fn make_functions(plan: &Plan, graph: &Graph, options: &Options) -> Result<(), E
     Ok(())
 }
 
-/// The class of the user's that turns bytes into a step's rows.
+/// The class of the user's that turns bytes into a stage's rows.
 fn source_class(op: &Op) -> Option<UserClass> {
     match op {
         Op::UserLoad { class, .. } => Some(class.clone()),
@@ -70,15 +70,22 @@ fn require_hosts(plan: &Plan, graph: &Graph, options: &Options) -> Result<(), Er
     if options.hosts.is_some() {
         return Ok(());
     }
-    let in_steps = graph.steps.iter().filter_map(|step| match &step.op {
-        Op::UserLoad { class, .. } => Some((step.statement, &*class.name)),
-        Op::Store(Store { storer: StoreWith::User(storer), .. }) => Some((step.statement, &*storer.class.name)),
-        Op::Stream { command, .. } => Some((step.statement, &*command.written.command)),
-        _ => None,
-    });
-    let calls = graph.hosted.iter().filter(|call| options.stubs.function(&call.name).is_none());
-    let first: Option<(NodeId, &str)> = calls.map(|call| (call.statement, &*call.name)).chain(in_steps).min();
-    match first {
+    let mut user_code: Vec<(NodeId, &str)> = Vec::new();
+    for call in &graph.hosted {
+        if options.stubs.function(&call.name).is_none() {
+            user_code.push((call.statement, &call.name));
+        }
+    }
+    for stage in &graph.stages {
+        let name: &str = match &stage.op {
+            Op::UserLoad { class, .. } => &class.name,
+            Op::Store(Store { storer: StoreWith::User(storer), .. }) => &storer.class.name,
+            Op::Stream { command, .. } => &command.written.command,
+            _ => continue,
+        };
+        user_code.push((stage.statement, name));
+    }
+    match user_code.into_iter().min() {
         Some((node, code)) => {
             Err(Fault::of_kind(ErrorKind::NeedsTrust, format!("this would run `{code}`")).into_error(plan, node))
         }

@@ -1,14 +1,14 @@
 //! Pig takes one row through all of a task's functions before the next, which shows where they share variables.
 //!
 //! A call for each row is many times slower than a call for each batch, so it goes on past a trial only if a variable
-//! has changed meanwhile. See the conformance case functions-that-share-a-counter.
+//! has changed meanwhile. See the conformance case java-contracts/functions-that-share-a-counter.
 
 use std::sync::Arc;
 
 use parking_lot::Mutex;
 
 use super::HostedCall;
-use crate::task::{Rows, Source, Task};
+use crate::task::{Rows, Task, TaskSource};
 
 const TRIAL_ROWS: usize = 1000;
 
@@ -29,7 +29,7 @@ impl Pace {
 }
 
 /// Cuts batches into single rows, as far as the calls that they are about to reach may need it.
-pub(crate) fn in_pigs_order<'r>(source: Source<'r>, mut calls: Vec<Arc<HostedCall>>) -> Source<'r> {
+pub(crate) fn in_pigs_order<'r>(source: TaskSource<'r>, mut calls: Vec<Arc<HostedCall>>) -> TaskSource<'r> {
     calls.retain(|call| call.facts().may_share_variables);
     if calls.len() < 2 {
         return source;

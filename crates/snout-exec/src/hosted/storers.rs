@@ -14,7 +14,7 @@ use super::{HostedCall, bag_of, blame, hosts, told_location};
 use crate::Error;
 use crate::context::Context;
 use crate::fault::{Fault, Result};
-use crate::graph::{Graph, Kind, Op, Store, StoreWith, UserClass};
+use crate::graph::{ExprOp, Graph, Op, Store, StoreWith, UserClass};
 use crate::sinks::{Consumer, Delivery, InOrder, Outcome, Sink, Turns};
 
 /// A storer of the user's. All but its class is settled once that has been asked.
@@ -65,11 +65,11 @@ pub(super) fn settle_destinations(
 ) -> Result<(), Error> {
     for target in 0..graph.ends.len() {
         let id = graph.ends[target];
-        let statement = graph.steps[id].statement;
-        let Op::Store(store) = &mut graph.steps[id].op else { continue };
+        let statement = graph.stages[id].statement;
+        let Op::Store(store) = &mut graph.stages[id].op else { continue };
         let direct = settle(plan, statement, store, files, hosts).map_err(|fault| fault.into_error(plan, statement))?;
         if let Some(call) = direct {
-            graph.steps[id].op = Op::Filter(Kind::Hosted(call.clone()).of([Kind::Rest(0).into()]));
+            graph.stages[id].op = Op::Filter(ExprOp::Hosted(call.clone()).of([ExprOp::Rest(0).into()]));
             graph.hosted.push(call);
             graph.ends[target] = graph.add(Op::Discard, vec![id], statement);
         }
@@ -106,7 +106,7 @@ fn settle(
         Some(local) if folder == local => user.location = (!files.is_overlay()).then_some(location),
         // The storer has left its location relative, and the JVM is running in a private folder.
         Some(local) if folder.ends_with(&location) => {
-            user.location = (!files.is_overlay()).then(|| local.display().to_string());
+            user.location = (!files.is_overlay()).then_some(local.display().to_string());
         }
         _ => {
             store.path = folder.display().to_string();

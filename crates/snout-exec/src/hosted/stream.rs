@@ -10,9 +10,9 @@ use snout_storage::{Folder, Output};
 
 use super::{bag_of, blame, hosts, source};
 use crate::fault::{Fault, Result};
-use crate::graph::{Graph, Op, Purpose, Shuffle, StepId};
+use crate::graph::{Graph, Op, Purpose, Shuffle, StageId};
 use crate::notes::Notes;
-use crate::task::Source;
+use crate::task::TaskSource;
 use crate::{Error, Options};
 
 pub(crate) struct HostedStream {
@@ -29,10 +29,10 @@ impl HostedStream {
 
 pub(crate) fn stream<'r>(
     stream: &'r HostedStream,
-    input: Source<'r>,
+    input: TaskSource<'r>,
     width: Option<usize>,
     options: &Options,
-) -> Result<Source<'r>> {
+) -> Result<TaskSource<'r>> {
     let mut command = hosts(options).stream(&stream.written)?;
     let (mut input, mut unsent) = (Some(input), VecDeque::new());
     Ok(source(width, move || {
@@ -60,13 +60,13 @@ pub(crate) fn stream<'r>(
 }
 
 /// Copies each command's further outputs into the folder of its job's STORE, as Pig's HadoopExecutableManager does.
-pub(crate) fn store_side_outputs(plan: &Plan, graph: &Graph, outputs: &mut [(StepId, Output)]) -> Result<(), Error> {
-    for (id, step) in graph.steps.iter().enumerate() {
-        let Op::Stream { command, .. } = &step.op else { continue };
+pub(crate) fn store_side_outputs(plan: &Plan, graph: &Graph, outputs: &mut [(StageId, Output)]) -> Result<(), Error> {
+    for (id, stage) in graph.stages.iter().enumerate() {
+        let Op::Stream { command, .. } = &stage.op else { continue };
         let store = store_of_job(graph, id);
         let Some((_, output)) = outputs.iter_mut().find(|(id, _)| Some(*id) == store) else { continue };
         for (name, file) in command.side_outputs.lock().iter_mut() {
-            copy_in(name, file, output).map_err(|error| Fault::from(error).into_error(plan, step.statement))?;
+            copy_in(name, file, output).map_err(|error| Fault::from(error).into_error(plan, stage.statement))?;
         }
     }
     Ok(())
@@ -78,14 +78,14 @@ fn copy_in(name: &str, file: &mut File, output: &mut Output) -> io::Result<()> {
     part.finish()
 }
 
-/// The one STORE that a step's rows reach before Pig would begin another job.
-fn store_of_job(graph: &Graph, mut id: StepId) -> Option<StepId> {
+/// The one STORE that a stage's rows reach before Pig would begin another job.
+fn store_of_job(graph: &Graph, mut id: StageId) -> Option<StageId> {
     let readers = graph.readers();
     let mut has_shuffled = false;
     loop {
         let [(reader, _)] = readers[id][..] else { return None };
         id = reader;
-        match &graph.steps[id].op {
+        match &graph.stages[id].op {
             Op::Store(_) => return Some(id),
             Op::Shuffle(Shuffle { purpose: Purpose::Order { .. } | Purpose::Rank { .. }, .. }) => return None,
             Op::Shuffle(_) | Op::Aggregate(_) if has_shuffled => return None,

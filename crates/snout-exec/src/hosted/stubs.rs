@@ -8,14 +8,14 @@ use snout_udf::{Error, ErrorKind, Function};
 
 type Body = dyn Fn(&[Value]) -> Result<Value, String> + Send + Sync;
 
-/// They need no host, and so no trust.
+/// Stubs need no host, and so no trust.
 #[derive(Clone, Default)]
 pub struct Stubs(Vec<Stub>);
 
 #[derive(Clone)]
 struct Stub(Arc<Body>);
 
-/// No name in a script begins with it.
+/// No name in a script begins with this character.
 const MARK: char = '#';
 
 impl Stubs {

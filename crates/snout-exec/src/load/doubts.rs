@@ -21,6 +21,10 @@ pub(super) struct Doubt {
 }
 
 impl Doubt {
+    fn about_whole_file(mishap: Mishap) -> Option<Doubt> {
+        Some(Doubt { mishap, count: 1, first_line: 0 })
+    }
+
     /// Gives `None` if there are no lines.
     pub(super) fn in_lines(mut lines: impl Iterator<Item = u32>, mishap: impl FnOnce() -> Mishap) -> Option<Doubt> {
         let first_line = lines.next()?;
@@ -34,9 +38,8 @@ pub(super) fn not_utf_8() -> Mishap {
 
 /// What the first block of a file says about all of it.
 pub(super) fn about_file(start: &Lines, layout: Option<ColumnLayout>, columns: Option<&[Field]>) -> Option<Doubt> {
-    let doubt = |mishap| Some(Doubt { mishap, count: 1, first_line: 0 });
     if let Some(found) = sniff::not_text(start.bytes()) {
-        return doubt(Mishap::NotText(found));
+        return Doubt::about_whole_file(Mishap::NotText(found));
     }
     let layout = layout?;
     if let Some(cut) = cut_character(start, layout.delimiter) {
@@ -46,10 +49,10 @@ pub(super) fn about_file(start: &Lines, layout: Option<ColumnLayout>, columns: O
     let (lines, columns) = (FirstLines::new(texts.iter().map(String::as_str))?, columns?);
     let delimiter = char::from(layout.delimiter);
     if let Some(wrong) = lines.wrong_delimiter(delimiter, columns.len()) {
-        return doubt(Mishap::WrongDelimiter { wrong, loader: layout.loader });
+        return Doubt::about_whole_file(Mishap::WrongDelimiter { wrong, loader: layout.loader });
     }
     if !layout.skips_header && lines.starts_with_header(delimiter, columns) {
-        return doubt(Mishap::Header);
+        return Doubt::about_whole_file(Mishap::Header);
     }
     None
 }
@@ -84,7 +87,7 @@ fn cut_character(start: &Lines, delimiter: u8) -> Option<Doubt> {
     Some(Doubt { mishap: Mishap::MisreadLine { fault: LineFault::CutCharacter, text }, count: 1, first_line })
 }
 
-/// The checks of one block of PigStorage's. A clean block is passed after a search or two over its bytes.
+/// The checks of one block of PigStorage's. A clean block costs only a search or two over its bytes.
 pub(super) struct DelimitedBlock<'a> {
     pub fields: &'a Fields,
     pub delimiter: u8,
@@ -96,6 +99,10 @@ pub(super) struct DelimitedBlock<'a> {
 impl DelimitedBlock<'_> {
     fn lines_where(&self, test: impl Fn(usize) -> bool) -> impl Iterator<Item = u32> {
         (0..self.fields.line_count()).filter(move |line| test(*line)).map(|line| self.fields.line_number(line))
+    }
+
+    fn shown_delimiter(&self) -> String {
+        string_literal(&char::from(self.delimiter).to_string())
     }
 
     fn needed_fields(&self, line: usize) -> impl Iterator<Item = (usize, &[u8])> {
@@ -111,7 +118,10 @@ impl DelimitedBlock<'_> {
 
     /// A schema may well name only the first fields. But if it fits most lines, a longer one has a stray delimiter.
     pub(super) fn long_rows(&self) -> Option<Doubt> {
-        let expected = self.width.filter(|width| *width > 1 && self.delimiter != b' ')?;
+        let expected = self.width?;
+        if expected <= 1 || self.delimiter == b' ' {
+            return None;
+        }
         let fitting = self.fields.widths().filter(|width| *width as usize == expected).count();
         if fitting == self.fields.line_count() || fitting * 2 <= self.fields.line_count() {
             return None;
@@ -119,7 +129,7 @@ impl DelimitedBlock<'_> {
         let loses_values = |line| self.fields.line(line).skip(expected).any(|field| !field.is_empty());
         let is_long = |line| loses_values(line) && !self.fields.opens_quote(line);
         Doubt::in_lines(self.lines_where(is_long), || {
-            let shown = string_literal(&char::from(self.delimiter).to_string());
+            let shown = self.shown_delimiter();
             let text = format!(
                 "has more than the {expected} fields of the schema and of most lines, so the last are dropped; if a \
                  value has {shown} in it, the later columns have moved"
@@ -138,13 +148,10 @@ impl DelimitedBlock<'_> {
 
     pub(super) fn cut_quotes(&self) -> Option<Doubt> {
         memchr(b'"', self.fields.buffer().bytes())?;
-        let shown = string_literal(&char::from(self.delimiter).to_string());
-        let has_delimiter =
-            |line| sniff::cuts_quoted_value(self.fields.line(line), self.delimiter, self.width.unwrap_or(usize::MAX));
-        let is_cut = |line| self.fields.opens_quote(line) && (has_delimiter(line) || self.breaks_in_quotes(line));
-        let mut lines = (0..self.fields.line_count()).filter(|line| is_cut(*line));
+        let shown = self.shown_delimiter();
+        let mut lines = (0..self.fields.line_count()).filter(|&line| self.is_cut_in_quotes(line));
         let first = lines.next()?;
-        let text = if has_delimiter(first) {
+        let text = if self.has_delimiter_in_quotes(first) {
             format!("has {shown} inside quotes, where PigStorage splits it too; load with CSVExcelStorage({shown})")
         } else {
             format!(
@@ -155,24 +162,38 @@ impl DelimitedBlock<'_> {
         Some(Doubt { mishap, count: 1 + lines.count(), first_line: self.fields.line_number(first) })
     }
 
+    fn is_cut_in_quotes(&self, line: usize) -> bool {
+        self.fields.opens_quote(line) && (self.has_delimiter_in_quotes(line) || self.breaks_in_quotes(line))
+    }
+
+    fn has_delimiter_in_quotes(&self, line: usize) -> bool {
+        sniff::cuts_quoted_value(self.fields.line(line), self.delimiter, self.width.unwrap_or(usize::MAX))
+    }
+
+    fn count_quotes(&self, line: usize) -> usize {
+        self.fields.line(line).map(|field| memchr_iter(b'"', field).count()).sum()
+    }
+
     /// Whether the line has a quote that a later line closes, and the two do not look like whole rows.
     fn breaks_in_quotes(&self, line: usize) -> bool {
         let later = line + 1..self.fields.line_count().min(line + MOST_LINES_OF_A_VALUE);
-        let quotes = |line| self.fields.line(line).map(|field| memchr_iter(b'"', field).count()).sum::<usize>();
-        if later.is_empty() || self.delimiter == b' ' || quotes(line) % 2 == 0 {
+
+        if later.is_empty() || self.delimiter == b' ' || self.count_quotes(line).is_multiple_of(2) {
             return false;
         }
-        let widths = [line, line + 1].map(|line| self.fields.line(line).count());
-        let is_ragged = widths[0] != widths[1] || self.width.is_some_and(|width| widths[0] < width);
+        let width = self.fields.line(line).count();
+        let is_ragged = width != self.fields.line(line + 1).count() || width < self.width.unwrap_or(0);
         is_ragged && sniff::closes_quote(later.flat_map(|line| self.fields.line(line)))
     }
 
     /// A column whose values are all in quotes, as in a CSV export. The first line may be a header without them.
     pub(super) fn kept_quotes(&self) -> Option<Doubt> {
-        let last = self.fields.line_count().checked_sub(1).filter(|_| self.delimiter != b' ')?;
-        let is_quoted = |field: &[u8]| matches!(field, [b'"', .., b'"']);
-        for (column, field) in self.needed_fields(last).filter(|(_, field)| is_quoted(field)) {
-            if last > 0 && (1..last).all(|line| self.fields.line(line).nth(column).is_some_and(is_quoted)) {
+        if self.fields.line_count() < 2 || self.delimiter == b' ' {
+            return None;
+        }
+        let last = self.fields.line_count() - 1;
+        for (column, field) in self.needed_fields(last) {
+            if is_quoted(field) && (1..last).all(|line| self.fields.line(line).nth(column).is_some_and(is_quoted)) {
                 let first = self.fields.line(1).nth(column).unwrap_or(field);
                 let value = excerpt(&Value::Bytearray(first.into()));
                 let mishap = Mishap::KeptQuotes { delimiter: self.delimiter.into(), value };
@@ -181,4 +202,8 @@ impl DelimitedBlock<'_> {
         }
         None
     }
+}
+
+fn is_quoted(field: &[u8]) -> bool {
+    matches!(field, [b'"', .., b'"'])
 }

@@ -20,17 +20,17 @@ use crate::context::Context;
 use crate::fault::{Fault, Result};
 use crate::graph::{Load, Need};
 use crate::notes::Extent;
-use crate::task::{Source, Task};
+use crate::task::{Task, TaskSource};
 use crate::{LineUnit, Progress};
 
 /// A guess that turns the size of a task into rows, for formats that are read a row at a time.
 const ROW_BYTES: usize = 256;
 
 pub(crate) fn loader(load: &Load, schema: Option<&Schema>, environment: &Environment) -> Result<Loader> {
-    let needed: Option<Vec<bool>> = load
-        .width
-        .filter(|_| load.needed != Need::All)
-        .map(|width| (0..width).map(|index| load.needed.has(index)).collect());
+    let needed: Option<Vec<bool>> = match load.width {
+        Some(width) if load.needed != Need::All => Some((0..width).map(|index| load.needed.has(index)).collect()),
+        _ => None,
+    };
     let site = LoadSite {
         options: &load.written.loader.options,
         own_schema: load.written.own_schema.as_ref(),
@@ -64,28 +64,22 @@ pub(crate) fn source<'r>(
     statement: NodeId,
     schema: Option<&'r Schema>,
     context: &'r Context<'r>,
-) -> Source<'r> {
+) -> TaskSource<'r> {
     let parser = Parser { load, statement, schema, file: 0 };
     let mut tasks = Tasks { loader: Arc::new(loader), parser, context, open: None, has_given_rows: false };
-    Box::new(std::iter::from_fn(move || {
-        tasks.next().unwrap_or_else(|fault| {
-            let fault = fault.during(format_args!("cannot read {}", tasks.parser.input().path.display()));
-            tasks.parser.file = load.files().len();
-            Some(Box::new(move |_| Err(fault)))
-        })
-    }))
+    Box::new(std::iter::from_fn(move || tasks.next().unwrap_or_else(|fault| Some(tasks.give_up(fault)))))
 }
 
 struct Tasks<'r> {
     loader: Arc<Loader>,
     parser: Parser<'r>,
     context: &'r Context<'r>,
-    open: Option<Open>,
+    open: Option<OpenFile>,
     /// Whether a format that reads whole files has found a row in any of them.
     has_given_rows: bool,
 }
 
-enum Open {
+enum OpenFile {
     Text { blocks: Box<Blocks>, at_start: bool },
     Rows(OpenRows),
 }
@@ -102,10 +96,13 @@ struct OpenRows {
 impl<'r> Tasks<'r> {
     fn next(&mut self) -> Result<Option<Task<'r>>> {
         while self.parser.file < self.parser.load.files().len() {
-            let mut open = self.open.take().map_or_else(|| self.open_file(), Ok)?;
+            let mut open = match self.open.take() {
+                Some(open) => open,
+                None => self.open_file()?,
+            };
             let task = match &mut open {
-                Open::Text { blocks, at_start } => self.next_block(blocks, std::mem::take(at_start))?,
-                Open::Rows(rows) => {
+                OpenFile::Text { blocks, at_start } => self.next_block(blocks, std::mem::take(at_start))?,
+                OpenFile::Rows(rows) => {
                     let (task, ended) = self.next_rows(rows)?;
                     if ended {
                         self.parser.file += 1;
@@ -123,19 +120,26 @@ impl<'r> Tasks<'r> {
         Ok(None)
     }
 
-    fn open_file(&self) -> Result<Open> {
+    /// Skips the remaining files, and returns a last task that reports the fault.
+    fn give_up(&mut self, fault: Fault) -> Task<'r> {
+        let fault = fault.during(format_args!("cannot read {}", self.parser.input().path.display()));
+        self.parser.file = self.parser.load.files().len();
+        Box::new(move |_| Err(fault))
+    }
+
+    fn open_file(&self) -> Result<OpenFile> {
         let (input, options) = (self.parser.input(), self.context.options);
         let bytes =
-            input.decompress(Counted { file: File::open(&input.physical)?, progress: options.progress.clone() });
+            input.decompress(CountedFile { file: File::open(&input.physical)?, progress: options.progress.clone() });
         let Loader::Files(format) = &*self.loader else {
-            return Ok(Open::Text {
+            return Ok(OpenFile::Text {
                 blocks: Box::new(Blocks::new(input, bytes, options.split_bytes)?),
                 at_start: true,
             });
         };
         let start = if format.reads_text() { input.first_block()? } else { None };
         let doubt = start.and_then(|start| self.parser.doubt_about_file(&self.loader, &start));
-        Ok(Open::Rows(OpenRows { reader: format.open(input, bytes)?, passed_lines: 0, doubt }))
+        Ok(OpenFile::Rows(OpenRows { reader: format.open(input, bytes)?, passed_lines: 0, doubt }))
     }
 
     fn next_block(&self, blocks: &mut Blocks, is_first: bool) -> Result<Option<Task<'r>>> {
@@ -156,7 +160,7 @@ impl<'r> Tasks<'r> {
         })))
     }
 
-    /// Also tells whether the file has ended.
+    /// Returns a task for the next rows of the file, and whether the file has ended.
     fn next_rows(&mut self, open: &mut OpenRows) -> Result<(Task<'r>, bool)> {
         let (parser, wanted) = (self.parser, self.context.options.split_bytes.div_ceil(ROW_BYTES).max(1));
         let (mut rows, mut row) = (Gathered::default(), Vec::new());
@@ -180,12 +184,17 @@ impl<'r> Tasks<'r> {
         open.passed_lines += extent.lines;
         self.has_given_rows |= rows.len() > 0;
         let ended = rows.len() < wanted;
-        let loss = open.reader.loss().map(|loss| format!("in {}, {loss}", parser.input().path.display()));
-        let (loss, doubt) = (loss.or_else(|| self.why_no_rows()), open.doubt.take());
+        let loss = match open.reader.loss() {
+            Some(loss) => Some(format!("in {}, {loss}", parser.input().path.display())),
+            None => self.why_no_rows(),
+        };
+        let doubt = open.doubt.take();
         let task: Task<'r> = Box::new(move |notes| {
             notes.begin(extent);
             parser.note(doubt, notes);
-            notes.losses.extend(loss.map(|loss| (notes.task, loss)));
+            if let Some(loss) = loss {
+                notes.losses.insert(notes.task, loss);
+            }
             Ok(rows.finish(parser, notes))
         });
         Ok((task, ended))
@@ -199,12 +208,12 @@ impl<'r> Tasks<'r> {
     }
 }
 
-struct Counted {
+struct CountedFile {
     file: File,
     progress: Arc<Progress>,
 }
 
-impl Read for Counted {
+impl Read for CountedFile {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         let count = self.file.read(buffer)?;
         self.progress.done.fetch_add(count as u64, Relaxed);

@@ -44,10 +44,7 @@ impl Parser<'_> {
 
     pub(super) fn delimited(self, format: &Delimited, lines: Lines, is_first: bool, notes: &mut Notes) -> Batches {
         let fields = Fields::find(lines, format.delimiter);
-        let tag = format.tag.map(|tag| match tag {
-            Tag::FileName => self.input().path.file_name().unwrap_or_default().to_string_lossy().into_owned(),
-            Tag::Path => self.input().uri(),
-        });
+        let tag = format.tag.map(|tag| self.tag_value(tag));
         let tags = usize::from(tag.is_some());
         let width = self.schema.map(|schema| schema.len().saturating_sub(tags));
         let is_needed = |index| self.load.needed.has(index + tags);
@@ -55,19 +52,30 @@ impl Parser<'_> {
         self.note(block.short_rows(), notes);
         self.note(block.long_rows(), notes);
         self.note(block.undecodable(), notes);
-        self.note(block.cut_quotes().or_else(|| if is_first { block.kept_quotes() } else { None }), notes);
-        let batches = cut(&fields, width).into_iter().map(|lines| {
-            let batch = fields.batch(lines.clone(), width, is_needed);
-            let tag = tag.iter().map(|tag| Column::Constant(Value::Bytearray(tag.as_bytes().into())));
-            let batch = Batch::beside(lines.len(), vec![Batch::new(lines.len(), tag.collect()), batch]);
-            Rows { batch, lines: Some(lines.map(|line| fields.line_number(line)).collect()) }
-        });
-        Box::new(batches.collect::<Vec<_>>().into_iter())
+        match block.cut_quotes() {
+            None if is_first => self.note(block.kept_quotes(), notes),
+            doubt => self.note(doubt, notes),
+        }
+        let mut batches = Vec::new();
+        for lines in cut(&fields, width) {
+            let tag_columns = Batch::new(lines.len(), tag.iter().cloned().map(Column::Constant).collect());
+            let batch = Batch::beside(lines.len(), vec![tag_columns, fields.batch(lines.clone(), width, is_needed)]);
+            batches.push(Rows { batch, lines: Some(lines.map(|line| fields.line_number(line)).collect()) });
+        }
+        Box::new(batches.into_iter())
+    }
+
+    fn tag_value(&self, tag: Tag) -> Value {
+        let text = match tag {
+            Tag::FileName => self.input().path.file_name().unwrap_or_default().to_string_lossy().into_owned(),
+            Tag::Path => self.input().uri(),
+        };
+        Value::Bytearray(text.as_bytes().into())
     }
 
     pub(super) fn lines(self, format: &dyn LineFormat, lines: &Lines, notes: &mut Notes) -> Result<Batches> {
         let is_later_file = self.load.files()[..self.file].iter().any(|file| file.size > 0);
-        let format = format.for_later_files().filter(|_| is_later_file).unwrap_or(format);
+        let format = if is_later_file { format.for_later_files().unwrap_or(format) } else { format };
         let (mut rows, mut row) = (Gathered::default(), Vec::new());
         let layout = format.columns();
         let mut misread: Option<Doubt> = None;
@@ -110,6 +118,7 @@ impl Parser<'_> {
     }
 }
 
+/// Divides the lines into batches of at most about [`MOST_CELLS`] cells. Rows that have a schema need only one.
 fn cut(fields: &Fields, width: Option<usize>) -> Vec<Range<usize>> {
     let (mut ranges, mut start) = (Vec::new(), 0);
     if width.is_none() {

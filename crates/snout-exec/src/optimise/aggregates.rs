@@ -1,141 +1,131 @@
 //! Computes the totals of a GROUP as its rows arrive, so that no bag is built.
+//!
+//! [`snout_plan::BagUses`] has found the calls that only aggregate a bag, and lowering has marked them.
+
+use std::sync::Arc;
 
 use snout_data::{Comparison, Type};
+use snout_functions::Role;
 use snout_plan::NodeId;
 
 use super::shape::{self, Shape};
 use super::{SMALL_INPUT, sizes};
-use crate::graph::{Aggregation, Call, Expr, Foreach, Graph, Kind, Op, Purpose, Shuffle, StepId, Total};
+use crate::graph::{
+    Aggregation, Call, Expr, ExprOp, Foreach, Graph, GroupRows, Op, Purpose, RowChange, Shuffle, StageId, Total,
+};
 use crate::memory::Memory;
 
 pub(super) fn total_before_shuffle(graph: &mut Graph, memory: &Memory) {
-    let (shapes, sizes) = (shape::shapes(graph), sizes(graph));
-    for (id, &size) in sizes.iter().enumerate() {
-        let step = &mut graph.steps[id];
-        let Some(row) = step.inputs.first().map(|&input| &shapes[input]) else { continue };
-        match &mut step.op {
+    let shapes = shape::shapes(graph);
+    for (id, size) in sizes(graph).into_iter().enumerate() {
+        let stage = &mut graph.stages[id];
+        let Some(&input) = stage.inputs.first() else { continue };
+        let row = &shapes[input];
+        match &mut stage.op {
             Op::Filter(condition) => count_instead_of_size(condition, row, &[]),
             Op::Foreach(foreach) => {
                 let locals = shape::of_locals(foreach, row);
-                let exprs = foreach.locals.iter_mut().chain(&mut foreach.items);
-                exprs.for_each(|expr| count_instead_of_size(expr, row, &locals));
-                rewrite(graph, id, size, memory);
+                for expr in foreach.locals.iter_mut().chain(&mut foreach.items) {
+                    count_instead_of_size(expr, row, &locals);
+                }
+                replace_group_by_totals(graph, id, size, memory);
             }
             _ => {}
         }
     }
 }
 
-/// SIZE and IsEmpty of a bag need none of its fields.
+/// SIZE and IsEmpty of a bag need none of its fields, so they become COUNT_STAR where the bag cannot be null.
 fn count_instead_of_size(expr: &mut Expr, row: &Shape, locals: &[Shape]) {
-    let outer = expr.outer_count();
-    expr.operands[..outer].iter_mut().for_each(|operand| count_instead_of_size(operand, row, locals));
-    let (Kind::Call(call), [bag]) = (&expr.kind, &expr.operands[..]) else { return };
-    let name = call.function.name();
-    if matches!(name, "IsEmpty" | "BagSize")
-        && matches!(shape::of_value(bag, row, locals), Shape::Bag(_))
-        && let Some(count) = Call::bundled("COUNT_STAR", Type::Long)
-    {
-        let count = Kind::Call(count).of([bag.clone()]);
-        *expr = if name == "IsEmpty" { Kind::Compare(Comparison::Equal).of([count, Expr::long(0)]) } else { count };
+    let outer_count = expr.outer_count();
+    for operand in &mut expr.operands[..outer_count] {
+        count_instead_of_size(operand, row, locals);
     }
+    let (ExprOp::Call(call), [bag]) = (&expr.kind, &expr.operands[..]) else { return };
+    let Some(role @ (Role::BagSize | Role::IsEmpty)) = call.function.role else { return };
+    if !matches!(shape::of_value(bag, row, locals), Shape::Bag(_)) {
+        return;
+    }
+    let count = Call { group_rows: call.group_rows.clone(), ..Call::new(Role::CountStar.function(), Type::Long) };
+    let count = ExprOp::Call(Arc::new(count)).of([bag.clone()]);
+    *expr = match role {
+        Role::IsEmpty => ExprOp::Compare(Comparison::Equal).of([count, Expr::long(0)]),
+        _ => count,
+    };
 }
 
-fn rewrite(graph: &mut Graph, id: StepId, size: u64, memory: &Memory) -> Option<()> {
-    let Op::Foreach(foreach) = &graph.steps[id].op else { return None };
-    let input = graph.steps[id].inputs[0];
-    let reader = if matches!(graph.steps[input].op, Op::Wait) { input } else { id };
-    let group = &graph.steps[graph.steps[reader].inputs[0]];
-    let Op::Shuffle(Shuffle { purpose: Purpose::Group { .. }, sides, .. }) = &group.op else { return None };
-    let [side] = &sides[..] else { return None };
-    side.keys.iter().all(Expr::is_repeatable).then_some(())?;
-    let mut found = Totals { locals: &foreach.locals, keys: &side.keys, ..Totals::default() };
-    for local in &foreach.locals {
-        let rewritten = found.rewrite(local);
-        found.rewritten.push(rewritten);
+/// Makes a FOREACH read keys and totals instead of its GROUP, if it needs nothing else and that is faster.
+fn replace_group_by_totals(graph: &mut Graph, foreach_id: StageId, size: u64, memory: &Memory) {
+    let foreach_stage = &graph.stages[foreach_id];
+    let Op::Foreach(foreach) = &foreach_stage.op else { return };
+    let input = foreach_stage.inputs[0];
+    let reader = if matches!(graph.stages[input].op, Op::Wait) { input } else { foreach_id };
+    let group = &graph.stages[graph.stages[reader].inputs[0]];
+    let Op::Shuffle(Shuffle { purpose: Purpose::Group { .. }, sides, .. }) = &group.op else { return };
+    let [side] = &sides[..] else { return };
+    if !side.keys.iter().all(Expr::is_repeatable) {
+        return;
     }
-    let items: Vec<Expr> = foreach.items.iter().map(|item| found.rewrite(item)).collect::<Option<_>>()?;
-    let Totals { rewritten, distincts, arguments, totals, .. } = found;
-    let has_one_group = side.keys.iter().all(|key| matches!(key.kind, Kind::Constant(_)));
-    // A nested DISTINCT is faster on bags, as long as those are many and fit in memory.
-    let bags_are_faster = !distincts.is_empty() && !has_one_group && memory.allows(size.try_into().ok()?);
-    if bags_are_faster || (size < SMALL_INPUT && totals.iter().any(|total| total.call.rounds())) {
-        return None;
+    let mut totals = Totals { keys: side.keys.clone(), ..Totals::default() };
+    let Some(over_totals) = totals.rewrite_foreach(foreach) else { return };
+    if totals.are_better_from_bags(size, memory) {
+        return;
     }
-    let (rows, statement, counts_for) = (group.inputs[0], group.statement, group.counts_for);
-    let (keys, own) = (side.keys.clone(), graph.steps[id].statement);
-    let aggregation = Aggregation { keys: columns(keys.len()), totals };
-    let distincts = distincts.into_iter().map(|(_, row)| row).collect();
-    let rows = add_arguments(graph, rows, statement, keys, distincts, &arguments);
-    let aggregate = graph.add(Op::Aggregate(aggregation), vec![rows], own);
-    graph.steps[aggregate].counts_for = counts_for;
-    graph.steps[reader].inputs[0] = aggregate;
-    let locals = rewritten.into_iter().map(|local| local.unwrap_or(Expr::NULL)).collect();
-    graph.steps[id].op = Op::Foreach(Foreach { locals, items });
-    Some(())
+
+    let foreach_statement = foreach_stage.statement;
+    let counts_for = group.counts_for;
+    let rows = totals.add_argument_stages(graph, group.inputs[0], group.statement);
+    let aggregation = Aggregation { keys: first_columns(totals.keys.len()), totals: totals.totals };
+    let aggregate = graph.add(Op::Aggregate(aggregation), vec![rows], foreach_statement);
+    graph.stages[aggregate].counts_for = counts_for;
+    graph.stages[reader].inputs[0] = aggregate;
+    graph.stages[foreach_id].op = Op::Foreach(over_totals);
 }
 
-/// Adds the steps that give rows of keys and arguments. Each source's rows have null for the others' arguments.
-fn add_arguments(
-    graph: &mut Graph,
-    rows: StepId,
-    statement: NodeId,
-    keys: Vec<Expr>,
-    distincts: Vec<Vec<Expr>>,
-    arguments: &[(Source, Expr)],
-) -> StepId {
-    let mut add = |op, inputs| graph.add(op, inputs, statement);
-    let generate = |items| Op::Foreach(Foreach { locals: Vec::new(), items });
-    let mut sources = Vec::new();
-    if distincts.is_empty() || arguments.iter().any(|(source, _)| source.is_none()) {
-        sources.push((None, rows, keys.clone()));
-    }
-    for (index, row) in distincts.into_iter().enumerate() {
-        let distinct = Op::Aggregate(Aggregation { keys: columns(row.len()), totals: Vec::new() });
-        let repeated = add(generate(row), vec![rows]);
-        sources.push((Some(index), add(distinct, vec![repeated]), columns(keys.len())));
-    }
-    let parts = sources.into_iter().map(|(source, rows, mut items)| {
-        items
-            .extend(arguments.iter().map(|(own, argument)| if *own == source { argument.clone() } else { Expr::NULL }));
-        add(generate(items), vec![rows])
-    });
-    let parts: Vec<StepId> = parts.collect();
-    if let [only] = parts[..] { only } else { add(Op::Union, parts) }
-}
-
-fn columns(count: usize) -> Vec<Expr> {
+fn first_columns(count: usize) -> Vec<Expr> {
     (0..count).map(Expr::column).collect()
 }
 
-/// The rows of the group, or those that one of its nested DISTINCTs leaves.
-type Source = Option<usize>;
+/// The rows over which an aggregate's argument is computed.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+enum ArgumentRows {
+    #[default]
+    GroupInput,
+    /// The rows that a nested DISTINCT leaves. The number is an index into [`Totals::distincts`].
+    Distinct(usize),
+}
 
+struct NestedDistinct {
+    id: usize,
+    /// What is made distinct: the group's keys, whether the row is in the bag, and the bag's fields.
+    row: Vec<Expr>,
+}
+
+/// The totals that one FOREACH needs of its GROUP.
 #[derive(Default)]
-struct Totals<'a> {
-    locals: &'a [Expr],
-    keys: &'a [Expr],
-    /// Each local over the row of keys and totals, unless it needs the bag itself.
-    rewritten: Vec<Option<Expr>>,
-    /// Each nested DISTINCT, and the row that stands for it: the keys, whether it is in the bag, and the fields.
-    distincts: Vec<(&'a Expr, Vec<Expr>)>,
+struct Totals {
+    keys: Vec<Expr>,
+    /// For each local of the FOREACH, whether it can be computed from the keys and totals.
+    is_local_rewritten: Vec<bool>,
+    distincts: Vec<NestedDistinct>,
     /// What follows the keys in the rows that are added up.
-    arguments: Vec<(Source, Expr)>,
+    arguments: Vec<(ArgumentRows, Expr)>,
     totals: Vec<Total>,
 }
 
-/// A bag that has at most one tuple for each row of its source.
+/// A bag, described by what each of some rows adds to it.
 #[derive(Default)]
-struct RowByRow {
-    source: Source,
-    /// `None` for the row itself.
+struct TuplePerRow {
+    rows: ArgumentRows,
+    /// The fields of the row's tuple. `None` stands for the row itself.
     fields: Option<Vec<Expr>>,
+    /// The row adds its tuple only if all of these hold.
     conditions: Vec<Expr>,
 }
 
-impl RowByRow {
+impl TuplePerRow {
+    /// Turns an expression over the bag's tuple into one over the row.
     fn over_row(&self, expr: &Expr) -> Option<Expr> {
-        expr.is_movable().then_some(())?;
         let Some(fields) = &self.fields else { return Some(expr.clone()) };
         expr.with_columns(&|index| Some(fields.get(index).cloned().unwrap_or(Expr::NULL)))
     }
@@ -147,78 +137,144 @@ impl RowByRow {
     /// Keeps a field from being computed for a row that is not in the bag.
     fn guarded(&self, field: Expr) -> Expr {
         match self.condition() {
-            Some(condition) if !field.operands.is_empty() => Kind::Conditional.of([condition, field, Expr::NULL]),
+            Some(condition) if !field.operands.is_empty() => ExprOp::Conditional.of([condition, field, Expr::NULL]),
             _ => field,
         }
     }
 }
 
-impl<'a> Totals<'a> {
-    fn rewrite(&mut self, expr: &'a Expr) -> Option<Expr> {
-        match (&expr.kind, &expr.operands[..]) {
-            (Kind::Column(0), _) if self.keys.len() == 1 => return Some(Expr::column(0)),
-            (Kind::Column(0), _) => return Some(Kind::Tuple.of(columns(self.keys.len()))),
-            (Kind::Column(_) | Kind::Rest(_), _) => return None,
-            (Kind::Local(index), _) => return self.rewritten[*index].as_ref().map(|_| expr.clone()),
-            (Kind::Call(call), [bag]) => {
-                if let Some(aggregate) = call.function.aggregate()
-                    && let Some(bag) = self.row_by_row(bag)
-                {
-                    // COUNT_STAR becomes COUNT of a constant, so that every total skips other sources' nulls.
-                    let first = if aggregate.reads_values() { bag.over_row(&Expr::column(0))? } else { Expr::TRUE };
-                    let column = self.add_argument(bag.source, bag.guarded(first));
-                    let only_where = bag.condition().map(|condition| self.add_argument(bag.source, condition));
-                    let call =
-                        if aggregate.reads_values() { call.clone() } else { Call::bundled("COUNT", Type::Long)? };
-                    self.totals.push(Total { aggregate: call.function.aggregate()?, call, column, only_where });
-                    return Some(Expr::column(self.keys.len() + self.totals.len() - 1));
-                }
-            }
+impl Totals {
+    /// The same FOREACH over a row of keys and totals. Returns `None` if an item needs the bag itself.
+    fn rewrite_foreach(&mut self, foreach: &Foreach) -> Option<Foreach> {
+        let mut rewritten = Foreach::default();
+        for local in &foreach.locals {
+            let local = self.rewrite(local);
+            self.is_local_rewritten.push(local.is_some());
+            rewritten.locals.push(local.unwrap_or(Expr::NULL));
+        }
+        for item in &foreach.items {
+            rewritten.items.push(self.rewrite(item)?);
+        }
+        Some(rewritten)
+    }
+
+    fn rewrite(&mut self, expr: &Expr) -> Option<Expr> {
+        match &expr.kind {
+            ExprOp::Column(0) if self.keys.len() == 1 => return Some(Expr::column(0)),
+            ExprOp::Column(0) => return Some(ExprOp::Tuple.of(first_columns(self.keys.len()))),
+            ExprOp::Column(_) | ExprOp::Rest(_) => return None,
+            ExprOp::Local(index) if !self.is_local_rewritten[*index] => return None,
+            ExprOp::Call(call) if let Some(rows) = &call.group_rows => return self.add_total(call, rows),
             _ => {}
         }
         let (outer, inner) = expr.operands.split_at(expr.outer_count());
-        if inner.iter().any(|operand| operand.contains(&|kind| matches!(kind, Kind::Local(_)))) {
+        if inner.iter().any(Expr::reads_local) {
             return None;
         }
-        let outer: Vec<Expr> = outer.iter().map(|operand| self.rewrite(operand)).collect::<Option<_>>()?;
-        Some(expr.kind.clone().of(outer.into_iter().chain(inner.iter().cloned())))
+        let mut operands = Vec::new();
+        for operand in outer {
+            operands.push(self.rewrite(operand)?);
+        }
+        operands.extend_from_slice(inner);
+        Some(expr.kind.clone().of(operands))
     }
 
-    fn add_argument(&mut self, source: Source, argument: Expr) -> usize {
-        self.arguments.push((source, argument));
+    /// Returns the column that will hold the call's result.
+    fn add_total(&mut self, call: &Arc<Call>, rows: &GroupRows) -> Option<Expr> {
+        let reads_values = call.function.aggregate()?.reads_values();
+        let bag = self.tuple_per_row(rows)?;
+        let (call, argument) = if reads_values {
+            (call.clone(), bag.over_row(&Expr::column(0))?)
+        } else {
+            // COUNT_STAR becomes COUNT of a constant, so that it skips the rows that belong to a DISTINCT's totals.
+            (Arc::new(Call::new(Role::Count.function(), Type::Long)), Expr::TRUE)
+        };
+        let column = self.add_argument(bag.rows, bag.guarded(argument));
+        let only_where = bag.condition().map(|condition| self.add_argument(bag.rows, condition));
+        self.totals.push(Total { aggregate: call.function.aggregate()?, call, column, only_where });
+        Some(Expr::column(self.keys.len() + self.totals.len() - 1))
+    }
+
+    fn add_argument(&mut self, rows: ArgumentRows, argument: Expr) -> usize {
+        self.arguments.push((rows, argument));
         self.keys.len() + self.arguments.len() - 1
     }
 
-    fn row_by_row(&mut self, bag: &'a Expr) -> Option<RowByRow> {
-        let items = match &bag.kind {
-            Kind::Column(1) => return Some(RowByRow::default()),
-            Kind::Local(index) => return self.row_by_row(&self.locals[*index]),
-            Kind::Distinct => return self.distinct(bag),
-            Kind::Filter => {
-                let mut rows = self.row_by_row(&bag.operands[0])?;
-                let condition = rows.over_row(&bag.operands[1])?;
-                rows.conditions.push(condition);
-                return Some(rows);
+    fn tuple_per_row(&mut self, rows: &GroupRows) -> Option<TuplePerRow> {
+        let mut bag = TuplePerRow::default();
+        for change in &rows.changes {
+            match change {
+                RowChange::Filter(condition) => bag.conditions.push(bag.over_row(condition)?),
+                RowChange::Generate(items) => {
+                    let mut fields = Vec::new();
+                    for item in items {
+                        fields.push(bag.over_row(item)?);
+                    }
+                    bag.fields = Some(fields);
+                }
+                RowChange::Distinct { id } => bag = self.after_distinct(&bag, *id)?,
             }
-            Kind::Project(columns) => columns.iter().copied().map(Expr::column).collect(),
-            Kind::Foreach => bag.operands[1..].to_vec(),
-            _ => return None,
-        };
-        let rows = self.row_by_row(&bag.operands[0])?;
-        let fields = items.iter().map(|item| rows.over_row(item)).collect::<Option<_>>()?;
-        Some(RowByRow { fields: Some(fields), ..rows })
+        }
+        Some(bag)
     }
 
-    fn distinct(&mut self, bag: &'a Expr) -> Option<RowByRow> {
-        let rows = self.row_by_row(&bag.operands[0]).filter(|rows| rows.source.is_none())?;
-        let fields = rows.fields.as_ref()?.iter().map(|field| rows.guarded(field.clone()));
-        let row: Vec<Expr> =
-            self.keys.iter().cloned().chain([rows.condition().unwrap_or(Expr::TRUE)]).chain(fields).collect();
-        let fields = (self.keys.len() + 1..row.len()).map(Expr::column).collect();
-        let source = self.distincts.iter().position(|(known, _)| std::ptr::eq(*known, bag)).unwrap_or_else(|| {
-            self.distincts.push((bag, row));
-            self.distincts.len() - 1
-        });
-        Some(RowByRow { source: Some(source), fields: Some(fields), conditions: vec![Expr::column(self.keys.len())] })
+    /// Returns `None` for a DISTINCT of whole rows, whose width is not certain, and for a second DISTINCT.
+    fn after_distinct(&mut self, bag: &TuplePerRow, id: usize) -> Option<TuplePerRow> {
+        if bag.rows != ArgumentRows::GroupInput {
+            return None;
+        }
+        let mut row = self.keys.clone();
+        let is_in_bag = Expr::column(row.len());
+        row.push(bag.condition().unwrap_or(Expr::TRUE));
+        let mut fields = Vec::new();
+        for field in bag.fields.as_ref()? {
+            fields.push(Expr::column(row.len()));
+            row.push(bag.guarded(field.clone()));
+        }
+        let index = self.distincts.iter().position(|known| known.id == id).unwrap_or(self.distincts.len());
+        if index == self.distincts.len() {
+            self.distincts.push(NestedDistinct { id, row });
+        }
+        Some(TuplePerRow { rows: ArgumentRows::Distinct(index), fields: Some(fields), conditions: vec![is_in_bag] })
+    }
+
+    fn are_better_from_bags(&self, size: u64, memory: &Memory) -> bool {
+        // A small input is added in the order of Pig's bags, so that the last digits agree.
+        if size < SMALL_INPUT && self.totals.iter().any(|total| total.call.rounds()) {
+            return true;
+        }
+        // A nested DISTINCT is faster on bags, as long as there are many and they fit in memory.
+        let has_one_group = self.keys.iter().all(|key| matches!(key.kind, ExprOp::Constant(_)));
+        !self.distincts.is_empty() && !has_one_group && memory.allows(size.try_into().unwrap_or(usize::MAX))
+    }
+
+    /// Adds the stages that turn the GROUP's input into rows of keys and arguments, and returns the last one.
+    fn add_argument_stages(&self, graph: &mut Graph, input: StageId, statement: NodeId) -> StageId {
+        let mut parts = Vec::new();
+        let reads_input = self.arguments.iter().any(|(rows, _)| *rows == ArgumentRows::GroupInput);
+        if self.distincts.is_empty() || reads_input {
+            let items = self.keys_and_arguments(self.keys.clone(), ArgumentRows::GroupInput);
+            parts.push(graph.add(Op::generate(items), vec![input], statement));
+        }
+        for (index, NestedDistinct { row, .. }) in self.distincts.iter().enumerate() {
+            let with_repeats = graph.add(Op::generate(row.clone()), vec![input], statement);
+            let distinct = Op::Aggregate(Aggregation { keys: first_columns(row.len()), totals: Vec::new() });
+            let without_repeats = graph.add(distinct, vec![with_repeats], statement);
+            let items = self.keys_and_arguments(first_columns(self.keys.len()), ArgumentRows::Distinct(index));
+            parts.push(graph.add(Op::generate(items), vec![without_repeats], statement));
+        }
+        match parts[..] {
+            [only] => only,
+            _ => graph.add(Op::Union, parts, statement),
+        }
+    }
+
+    /// An argument that is computed over other rows is null in these, and every aggregate skips nulls.
+    fn keys_and_arguments(&self, keys: Vec<Expr>, rows: ArgumentRows) -> Vec<Expr> {
+        let mut items = keys;
+        for (own_rows, argument) in &self.arguments {
+            items.push(if *own_rows == rows { argument.clone() } else { Expr::NULL });
+        }
+        items
     }
 }

@@ -1,9 +1,11 @@
-//! How the readers of a GROUP use its bags, which decides what need not be in memory and how sums are added.
+//! Prepares a GROUP whose bags are built: which of them need not be in memory at once, and how sums are added.
+//!
+//! [`snout_plan::BagUses`] has found the calls and FLATTENs that can take a bag in parts, and lowering has marked them.
 
 use std::sync::Arc;
 
 use super::{SMALL_INPUT, sizes};
-use crate::graph::{BagTotal, Call, Expr, Graph, Held, Kind, Op, Purpose, Shuffle, StepId};
+use crate::graph::{BagTotal, Call, Expr, ExprOp, Graph, Held, Op, Purpose, Shuffle, StageId};
 use crate::memory::Memory;
 
 /// Rows may take this many times the size of their files, by the time that they have been flattened and grouped.
@@ -11,73 +13,98 @@ const MOST_GROWTH: u64 = 16;
 
 /// Makes a floating sum over a GROUP of a large input add in input order, as it does where no bag is built.
 pub(crate) fn add_in_input_order(graph: &mut Graph) {
-    let mut has_reversed_bags: Vec<bool> = Vec::with_capacity(graph.steps.len());
-    for (size, step) in sizes(graph).into_iter().zip(&mut graph.steps) {
-        let of_input = step.inputs.first().is_some_and(|&input| has_reversed_bags[input]);
-        if of_input && size >= SMALL_INPUT {
-            let (locals, exprs) = expressions(&mut step.op);
-            let written = locals.to_vec();
-            locals.iter_mut().chain(exprs).for_each(|expr| add_backwards(expr, &written));
+    let mut has_reversed_bags: Vec<bool> = Vec::with_capacity(graph.stages.len());
+    for (size, stage) in sizes(graph).into_iter().zip(&mut graph.stages) {
+        let reads_reversed_bags = stage.inputs.first().is_some_and(|&input| has_reversed_bags[input]);
+        if reads_reversed_bags && size >= SMALL_INPUT {
+            let (locals, items) = expressions(&mut stage.op);
+            for expr in locals.iter_mut().chain(items) {
+                add_backwards(expr);
+            }
         }
-        has_reversed_bags.push(is_group(&step.op) || (of_input && matches!(step.op, Op::Wait | Op::Filter(_))));
+        has_reversed_bags.push(is_group(&stage.op) || reads_reversed_bags && keeps_rows_as_they_are(&stage.op));
     }
 }
 
-fn add_backwards(expr: &mut Expr, locals: &[Expr]) {
-    let is_total = total_of(expr, locals).is_some();
-    if let (Kind::Call(call), true) = (&mut expr.kind, is_total)
+fn add_backwards(expr: &mut Expr) {
+    if let ExprOp::Call(call) = &mut expr.kind
         && call.rounds()
+        && call.group_rows.as_ref().is_some_and(|rows| rows.is_row_by_row())
     {
         *call = Arc::new(Call { adds_backwards: true, ..Call::clone(call) });
     }
-    let outer = expr.outer_count();
-    expr.operands[..outer].iter_mut().for_each(|operand| add_backwards(operand, locals));
+    for operand in &mut expr.operands {
+        add_backwards(operand);
+    }
 }
 
 /// Tells each GROUP that may meet a key too large for memory which of its bags are only flattened or totalled.
 pub(crate) fn spare_large_keys(graph: &mut Graph, memory: &Memory) {
     let readers = graph.readers();
     for (id, size) in sizes(graph).into_iter().enumerate() {
-        let fits = || usize::try_from(size.saturating_mul(MOST_GROWTH)).is_ok_and(|bytes| memory.allows(bytes));
-        if !is_group(&graph.steps[id].op) || fits() {
+        if !is_group(&graph.stages[id].op) || always_fits(size, memory) {
             continue;
         }
-        let mut chain = vec![id];
-        while let [(reader, 0)] = readers[chain[chain.len() - 1]][..] {
-            chain.push(reader);
-            match graph.steps[reader].op {
-                Op::Wait | Op::Filter(_) => continue,
-                Op::Foreach(_) => spare(graph, &chain),
-                _ => {}
-            }
-            break;
+        if let Some(chain) = chain_of_readers(graph, &readers, id) {
+            spare(graph, id, &chain);
         }
     }
 }
 
-/// The chain is a GROUP, any filters, and a FOREACH.
-fn spare(graph: &mut Graph, chain: &[StepId]) {
-    let mut uses = Uses { held: vec![Held::Totalled; graph.steps[chain[0]].inputs.len()], ..Uses::default() };
-    let mut is_repeatable = true;
-    for &id in &chain[1..] {
-        let (locals, exprs) = expressions(&mut graph.steps[id].op);
-        is_repeatable &= locals.iter().chain(&*exprs).all(Expr::is_repeatable);
-        uses.step(locals, exprs);
+fn always_fits(size: u64, memory: &Memory) -> bool {
+    usize::try_from(size.saturating_mul(MOST_GROWTH)).is_ok_and(|bytes| memory.allows(bytes))
+}
+
+/// The stages after a GROUP, if its rows go through any filters to one FOREACH and nowhere else.
+fn chain_of_readers(graph: &Graph, readers: &[Vec<(StageId, usize)>], group: StageId) -> Option<Vec<StageId>> {
+    let mut chain = Vec::new();
+    let mut last = group;
+    loop {
+        let [(reader, 0)] = readers[last][..] else { return None };
+        chain.push(reader);
+        match &graph.stages[reader].op {
+            Op::Foreach(_) => return Some(chain),
+            op if keeps_rows_as_they_are(op) => last = reader,
+            _ => return None,
+        }
     }
-    let Uses { mut held, flattened, totals, .. } = uses;
-    if let Some(input) = flattened.filter(|&input| held[input] == Held::Totalled) {
+}
+
+fn spare(graph: &mut Graph, group: StageId, chain: &[StageId]) {
+    let mut rewriter = LargeKeyRewriter::new(graph.stages[group].inputs.len());
+    let mut is_repeatable = true;
+    let mut flattened_input = None;
+    for &id in chain {
+        let (locals, items) = expressions(&mut graph.stages[id].op);
+        is_repeatable &= locals.iter().chain(&*items).all(Expr::is_repeatable);
+        flattened_input = rewriter.rewrite_stage(locals, items);
+    }
+
+    let LargeKeyRewriter { mut held, totals, .. } = rewriter;
+    if let Some(input) = flattened_input
+        && held[input] == Held::Totalled
+    {
         // Each part of the bag makes a row of the GROUP, in which the other items are computed again.
         held[input] = if is_repeatable { Held::InParts } else { Held::Whole };
-        chain[..chain.len() - 1].iter().for_each(|&id| graph.steps[id].counts_for = None);
+        graph.stages[group].counts_for = None;
+        for &filter in &chain[..chain.len() - 1] {
+            graph.stages[filter].counts_for = None;
+        }
     }
-    if let Op::Shuffle(shuffle) = &mut graph.steps[chain[0]].op {
-        shuffle.sides.iter_mut().zip(held).for_each(|(side, held)| side.held = held);
+    if let Op::Shuffle(shuffle) = &mut graph.stages[group].op {
+        for (side, held) in shuffle.sides.iter_mut().zip(held) {
+            side.held = held;
+        }
         shuffle.totals = totals;
     }
 }
 
 fn is_group(op: &Op) -> bool {
     matches!(op, Op::Shuffle(Shuffle { purpose: Purpose::Group { .. }, .. }))
+}
+
+fn keeps_rows_as_they_are(op: &Op) -> bool {
+    matches!(op, Op::Wait | Op::Filter(_))
 }
 
 /// The locals of a FOREACH or FILTER, and its items or condition.
@@ -89,76 +116,79 @@ fn expressions(op: &mut Op) -> (&mut [Expr], &mut [Expr]) {
     }
 }
 
-/// For a bag whose tuples each come from one row of an input: that input, and the bag without locals.
-fn row_by_row(bag: &Expr, locals: &[Expr]) -> Option<(usize, Expr)> {
-    match (&bag.kind, &bag.operands[..]) {
-        (Kind::Column(column @ 1..), _) => Some((column - 1, bag.clone())),
-        (Kind::Local(index), _) => row_by_row(&locals[*index], locals),
-        (Kind::Filter | Kind::Project(_) | Kind::Foreach, [source, inner @ ..])
-            if inner.iter().all(Expr::is_movable) =>
-        {
-            let (input, source) = row_by_row(source, locals)?;
-            Some((input, bag.kind.clone().of([source].into_iter().chain(inner.iter().cloned()))))
-        }
-        _ => None,
-    }
-}
-
-fn total_of(expr: &Expr, locals: &[Expr]) -> Option<BagTotal> {
-    let (Kind::Call(call), [bag]) = (&expr.kind, &expr.operands[..]) else { return None };
-    let (aggregate, (input, bag)) = (call.function.aggregate()?, row_by_row(bag, locals)?);
-    Some(BagTotal { call: call.clone(), aggregate, input, bag })
-}
-
-#[derive(Default)]
-struct Uses {
+/// Makes the marked aggregates read the totals that a GROUP computes for a large key.
+///
+/// A bag that any expression still reads after that has to be held whole. This is decided on the optimised graph,
+/// which no longer has the items that nothing reads.
+struct LargeKeyRewriter {
+    /// For each input of the GROUP.
     held: Vec<Held>,
-    /// The input whose bag is the first to multiply the rows.
-    flattened: Option<usize>,
     totals: Vec<BagTotal>,
-    /// Those of the step in hand as they were written, and whether each is used other than row by row.
-    locals: Vec<Expr>,
-    is_read: Vec<bool>,
+    /// For each local of the current stage, whether an expression still reads it.
+    is_local_read: Vec<bool>,
 }
 
-impl Uses {
-    fn step(&mut self, locals: &mut [Expr], items: &mut [Expr]) {
-        (self.locals, self.is_read) = (locals.to_vec(), vec![false; locals.len()]);
-        let multiplies = |item: &Expr| {
-            matches!(item.kind, Kind::Flatten { .. }) && !matches!(item.operands[0].kind, Kind::Column(0))
-        };
-        let first = items.iter().position(multiplies);
-        self.flattened = first.and_then(|first| Some(row_by_row(&items[first].operands[0], locals)?.0));
-        let divided = first.filter(|_| self.flattened.is_some());
-        items
-            .iter_mut()
-            .enumerate()
-            .filter(|(index, _)| Some(*index) != divided)
-            .for_each(|(_, item)| self.visit(item, true));
-        for (index, local) in locals.iter_mut().enumerate().rev() {
-            if self.is_read[index] {
-                self.visit(local, true);
+impl LargeKeyRewriter {
+    fn new(input_count: usize) -> LargeKeyRewriter {
+        LargeKeyRewriter { held: vec![Held::Totalled; input_count], totals: Vec::new(), is_local_read: Vec::new() }
+    }
+
+    /// Returns the input whose bag this stage can flatten a part at a time.
+    fn rewrite_stage(&mut self, locals: &mut [Expr], items: &mut [Expr]) -> Option<usize> {
+        self.is_local_read = vec![false; locals.len()];
+        // Only the first FLATTEN varies slowly enough that dividing its bag keeps the order of the rows.
+        let first_flatten = items.iter().position(multiplies_rows);
+        let mut flattened_input = None;
+        for (index, item) in items.iter_mut().enumerate() {
+            match item.kind {
+                ExprOp::Flatten { group_input: Some(input), .. } if first_flatten == Some(index) => {
+                    flattened_input = Some(input);
+                }
+                _ => self.rewrite(item, true),
             }
         }
+        for (index, local) in locals.iter_mut().enumerate().rev() {
+            if self.is_local_read[index] {
+                self.rewrite(local, true);
+            }
+        }
+        flattened_input
     }
 
-    fn visit(&mut self, expr: &mut Expr, over_group: bool) {
-        if over_group && let Some(total) = total_of(expr, &self.locals) {
+    /// `is_over_group` is false inside a nested operator, where a column is a field of a bag's tuple.
+    fn rewrite(&mut self, expr: &mut Expr, is_over_group: bool) {
+        if let Some(total) = total_in_parts(expr) {
             // Only the row of a large key has a tuple of totals after its bags.
-            let totals = || Expr::column(1 + self.held.len());
-            let known = Kind::Field(self.totals.len()).of([totals()]);
-            *expr = Kind::Conditional.of([Kind::IsNull.of([totals()]), expr.clone(), known]);
-            return self.totals.push(total);
+            let totals = Expr::column(1 + self.held.len());
+            let is_small_key = ExprOp::IsNull.of([totals.clone()]);
+            let known_total = ExprOp::Field(self.totals.len()).of([totals]);
+            *expr = ExprOp::Conditional.of([is_small_key, expr.clone(), known_total]);
+            self.totals.push(total);
+            return;
         }
         match expr.kind {
-            Kind::Column(column @ 1..) if over_group => self.held[column - 1] = Held::Whole,
-            Kind::Local(index) => self.is_read[index] = true,
+            ExprOp::Column(column @ 1..) if is_over_group => self.held[column - 1] = Held::Whole,
+            ExprOp::Rest(_) if is_over_group => self.held.fill(Held::Whole),
+            ExprOp::Local(index) => self.is_local_read[index] = true,
             _ => {}
         }
-        let outer = expr.outer_count();
-        expr.operands
-            .iter_mut()
-            .enumerate()
-            .for_each(|(index, operand)| self.visit(operand, over_group && index < outer));
+        let outer_count = expr.outer_count();
+        for (index, operand) in expr.operands.iter_mut().enumerate() {
+            self.rewrite(operand, is_over_group && index < outer_count);
+        }
     }
+}
+
+/// Whether an item is a FLATTEN of anything but the group's key.
+fn multiplies_rows(item: &Expr) -> bool {
+    item.is_flatten() && !matches!(item.operands[0].kind, ExprOp::Column(0))
+}
+
+fn total_in_parts(expr: &Expr) -> Option<BagTotal> {
+    let ExprOp::Call(call) = &expr.kind else { return None };
+    let rows = call.group_rows.as_ref()?;
+    if !rows.is_row_by_row() {
+        return None;
+    }
+    Some(BagTotal { call: call.clone(), aggregate: call.function.aggregate()?, input: rows.input, bag: rows.to_expr() })
 }

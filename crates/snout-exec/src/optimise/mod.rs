@@ -10,11 +10,19 @@ mod unions;
 
 pub(crate) use bags::{add_in_input_order, spare_large_keys};
 
+use snout_storage::InputFile;
+
 use crate::graph::{Graph, Load, Op};
 use crate::memory::Memory;
 
-/// Below this many bytes of input, rewrites that would part from Pig's order of rows or of summing gain nothing.
+/// Below this many bytes of input, a rewrite gains too little to justify leaving Pig's order of rows or of summing.
 const SMALL_INPUT: u64 = 64 << 10;
+
+/// The size that is assumed for a LOAD whose files have not been looked for, as in EXPLAIN.
+const ASSUMED_INPUT: u64 = 1 << 30;
+
+/// The assumed ratio between a file's contents and its compressed size.
+const COMPRESSION_RATIO: u64 = 4;
 
 pub(crate) fn optimise(graph: &mut Graph, memory: &Memory) {
     aggregates::total_before_shuffle(graph, memory);
@@ -28,32 +36,37 @@ pub(crate) fn optimise(graph: &mut Graph, memory: &Memory) {
     graph.arrange();
 }
 
+/// Removes the stages in which pruning has left nothing to cast.
 fn drop_idle_casts(graph: &mut Graph) {
     for (id, readers) in graph.readers().into_iter().enumerate() {
-        let step = &graph.steps[id];
-        let is_idle = matches!(&step.op, Op::Convert(casts) if casts.iter().all(Option::is_none));
-        if is_idle && graph.steps[step.inputs[0]].counts_for.is_none() {
-            let (input, counts_for) = (step.inputs[0], step.counts_for);
-            graph.steps[input].counts_for = counts_for;
-            readers.into_iter().for_each(|(reader, index)| graph.steps[reader].inputs[index] = input);
+        let stage = &graph.stages[id];
+        let is_idle = matches!(&stage.op, Op::Convert(casts) if casts.iter().all(Option::is_none));
+        if is_idle && graph.stages[stage.inputs[0]].counts_for.is_none() {
+            let (input, counts_for) = (stage.inputs[0], stage.counts_for);
+            graph.stages[input].counts_for = counts_for;
+            for (reader, index) in readers {
+                graph.stages[reader].inputs[index] = input;
+            }
         }
     }
 }
 
-/// For each step, a guess at the bytes that it gives, from the sizes of the files.
+/// For each stage, a guess at the bytes that it gives, from the sizes of the files.
 fn sizes(graph: &Graph) -> Vec<u64> {
-    let mut sizes: Vec<u64> = Vec::with_capacity(graph.steps.len());
-    for step in &graph.steps {
-        let inputs = step.inputs.iter().map(|&input| sizes[input]).fold(0, u64::saturating_add);
-        sizes.push(match &step.op {
-            Op::Load(Load { files: None, .. }) => 1 << 30,
-            Op::Load(load) => {
-                load.files().iter().map(|file| file.size * if file.compression.is_some() { 4 } else { 1 }).sum()
-            }
+    let mut sizes: Vec<u64> = Vec::with_capacity(graph.stages.len());
+    for stage in &graph.stages {
+        let inputs = stage.inputs.iter().map(|&input| sizes[input]).fold(0, u64::saturating_add);
+        sizes.push(match &stage.op {
+            Op::Load(Load { files: None, .. }) => ASSUMED_INPUT,
+            Op::Load(load) => load.files().iter().map(uncompressed_size).sum(),
             Op::Scalar(_) => 0,
             Op::Limit(_) | Op::Aggregate(_) => inputs / 8,
             _ => inputs,
         });
     }
     sizes
+}
+
+fn uncompressed_size(file: &InputFile) -> u64 {
+    if file.compression.is_some() { file.size * COMPRESSION_RATIO } else { file.size }
 }

@@ -4,7 +4,7 @@
 
 use std::rc::Rc;
 
-use crate::graph::{Expr, Foreach, Graph, Kind, Op, Purpose, Shuffle};
+use crate::graph::{Expr, ExprOp, Foreach, Graph, Op, Purpose, Shuffle, Stage};
 
 #[derive(Clone, PartialEq)]
 pub(super) enum Shape {
@@ -29,27 +29,33 @@ impl Shape {
     }
 
     fn field(&self, index: usize) -> Shape {
-        self.fields().and_then(|fields| fields.get(index)).cloned().unwrap_or(Shape::Any)
+        match self {
+            Shape::Tuple(fields) if index < fields.len() => fields[index].clone(),
+            _ => Shape::Any,
+        }
     }
 
-    /// Of a bag's rows, or of a tuple itself.
+    /// The shape of a bag's rows, or of a tuple itself.
     fn flattened(&self) -> Shape {
         if let Shape::Bag(row) = self { Shape::clone(row) } else { self.clone() }
     }
 
     fn end_to_end(parts: impl IntoIterator<Item = Shape>) -> Shape {
-        let parts: Option<Vec<Vec<Shape>>> =
-            parts.into_iter().map(|part| part.fields().map(<[Shape]>::to_vec)).collect();
-        parts.map_or(Shape::Any, |parts| Shape::Tuple(parts.concat().into()))
+        let mut all = Vec::new();
+        for part in parts {
+            let Some(fields) = part.fields() else { return Shape::Any };
+            all.extend_from_slice(fields);
+        }
+        Shape::Tuple(all.into())
     }
 }
 
-/// The shape of each step's rows.
+/// The shape of each stage's rows.
 pub(super) fn shapes(graph: &Graph) -> Vec<Shape> {
-    let mut shapes: Vec<Shape> = Vec::with_capacity(graph.steps.len());
-    for step in &graph.steps {
-        let inputs: Vec<Shape> = step.inputs.iter().map(|&input| shapes[input].clone()).collect();
-        shapes.push(match &step.op {
+    let mut shapes: Vec<Shape> = Vec::with_capacity(graph.stages.len());
+    for stage in &graph.stages {
+        let inputs = of_inputs(stage, &shapes);
+        shapes.push(match &stage.op {
             Op::Load(load) => load.width.map_or(Shape::Any, Shape::of_width),
             Op::UserLoad { width, .. } | Op::Rows { width, .. } | Op::Stream { width, .. } => {
                 width.map_or(Shape::Any, Shape::of_width)
@@ -67,12 +73,20 @@ pub(super) fn shapes(graph: &Graph) -> Vec<Shape> {
     shapes
 }
 
+pub(super) fn of_inputs(stage: &Stage, shapes: &[Shape]) -> Vec<Shape> {
+    stage.inputs.iter().map(|&input| shapes[input].clone()).collect()
+}
+
 fn of_shuffle(shuffle: &Shuffle, inputs: Vec<Shape>) -> Shape {
     match shuffle.purpose {
         Purpose::Group { .. } => {
             let count = shuffle.sides[0].keys.len();
             let key = if count == 1 { Shape::Any } else { Shape::of_width(count) };
-            Shape::Tuple([key].into_iter().chain(inputs.into_iter().map(|row| Shape::Bag(Rc::new(row)))).collect())
+            let mut fields = vec![key];
+            for row in inputs {
+                fields.push(Shape::Bag(Rc::new(row)));
+            }
+            Shape::Tuple(fields.into())
         }
         Purpose::Join { .. } => Shape::end_to_end(of_join_parts(shuffle, inputs)),
         Purpose::Order { .. } => inputs[0].clone(),
@@ -82,12 +96,18 @@ fn of_shuffle(shuffle: &Shuffle, inputs: Vec<Shape>) -> Shape {
 
 /// What each input adds to a joined row.
 pub(super) fn of_join_parts(shuffle: &Shuffle, inputs: Vec<Shape>) -> Vec<Shape> {
-    let parts = shuffle.sides.iter().zip(inputs).map(|(side, row)| match row.width() {
-        _ if side.required => row,
-        Some(width) if width == side.padding => Shape::of_width(width),
-        _ => Shape::Any,
-    });
-    parts.collect()
+    let mut parts = Vec::new();
+    for (side, row) in shuffle.sides.iter().zip(inputs) {
+        if side.required {
+            parts.push(row);
+        } else if row.width() == Some(side.padding) {
+            // The width is the same where nulls stand in for the row, but the fields' shapes are not.
+            parts.push(Shape::of_width(side.padding));
+        } else {
+            parts.push(Shape::Any);
+        }
+    }
+    parts
 }
 
 pub(super) fn of_locals(foreach: &Foreach, row: &Shape) -> Vec<Shape> {
@@ -106,10 +126,11 @@ pub(super) fn of_items(foreach: &Foreach, row: &Shape) -> Vec<Shape> {
 
 fn of_item(item: &Expr, row: &Shape, locals: &[Shape]) -> Shape {
     match item.kind {
-        Kind::Rest(first) => {
-            row.fields().map_or(Shape::Any, |fields| Shape::Tuple(fields.iter().skip(first).cloned().collect()))
-        }
-        Kind::Flatten { .. } => of_value(&item.operands[0], row, locals).flattened(),
+        ExprOp::Rest(first) => match row.fields() {
+            Some(fields) => Shape::Tuple(fields.get(first..).unwrap_or_default().into()),
+            None => Shape::Any,
+        },
+        ExprOp::Flatten { .. } => of_value(&item.operands[0], row, locals).flattened(),
         _ => Shape::Tuple([of_value(item, row, locals)].into()),
     }
 }
@@ -117,17 +138,19 @@ fn of_item(item: &Expr, row: &Shape, locals: &[Shape]) -> Shape {
 pub(super) fn of_value(expr: &Expr, row: &Shape, locals: &[Shape]) -> Shape {
     let operand = || of_value(&expr.operands[0], row, locals);
     match &expr.kind {
-        Kind::Column(index) => row.field(*index),
-        Kind::Local(index) => locals.get(*index).cloned().unwrap_or(Shape::Any),
-        Kind::Field(index) => operand().field(*index),
-        Kind::Tuple => Shape::end_to_end(expr.operands.iter().map(|item| of_item(item, row, locals))),
-        Kind::Project(columns) => match operand() {
+        ExprOp::Column(index) => row.field(*index),
+        ExprOp::Local(index) => locals.get(*index).cloned().unwrap_or(Shape::Any),
+        ExprOp::Field(index) => operand().field(*index),
+        ExprOp::Tuple => Shape::end_to_end(expr.operands.iter().map(|item| of_item(item, row, locals))),
+        ExprOp::Project(columns) => match operand() {
             Shape::Bag(row) => {
                 Shape::Bag(Rc::new(Shape::Tuple(columns.iter().map(|&index| row.field(index)).collect())))
             }
             _ => Shape::Any,
         },
-        Kind::Filter | Kind::Order(_) | Kind::Distinct | Kind::Limit => Shape::Bag(Rc::new(operand().flattened())),
+        ExprOp::Filter | ExprOp::Order(_) | ExprOp::Distinct | ExprOp::Limit => {
+            Shape::Bag(Rc::new(operand().flattened()))
+        }
         _ => Shape::Any,
     }
 }

@@ -9,20 +9,20 @@ const LONGEST_CHAIN: usize = 8;
 
 pub(super) fn join_chains(graph: &mut Graph) {
     let readers = graph.readers();
-    let mut depths = vec![0; graph.steps.len()];
-    for id in 0..graph.steps.len() {
-        if !matches!(graph.steps[id].op, Op::Union) {
+    let mut depths = vec![0; graph.stages.len()];
+    for id in 0..graph.stages.len() {
+        if !matches!(graph.stages[id].op, Op::Union) {
             continue;
         }
         let mut inputs = Vec::new();
-        for input in mem::take(&mut graph.steps[id].inputs) {
+        for input in mem::take(&mut graph.stages[id].inputs) {
             depths[id] = depths[id].max(depths[input] + 1);
             if depths[input] >= LONGEST_CHAIN && readers[input].len() == 1 {
-                inputs.extend(mem::take(&mut graph.steps[input].inputs));
+                inputs.extend(mem::take(&mut graph.stages[input].inputs));
             } else {
                 inputs.push(input);
             }
         }
-        graph.steps[id].inputs = inputs;
+        graph.stages[id].inputs = inputs;
     }
 }

@@ -12,15 +12,15 @@ use snout_data::batch::{Batch, BatchBuilder, Column};
 use snout_functions::Accumulator;
 
 use super::in_order::{Consumer, InOrder};
-use super::{Delivery, Outcome, Sink, Turns, tasks_by_key};
+use super::{Delivery, Outcome, Sink, Turns, one_task, tasks_by_key};
 use crate::context::Context;
 use crate::encoding::{KeyForm, Keys, RowEncoder, decode_row, encode_value};
 use crate::fault::Result;
-use crate::graph::{Aggregation, Kind, Need, Total};
+use crate::graph::{Aggregation, ExprOp, Need, Total};
 use crate::key_table::{KeyTable, Probe};
 use crate::memory::Reservation;
 use crate::sort::{Piece, Records, Sorter, Ties};
-use crate::task::{Rows, Task};
+use crate::task::Rows;
 
 // The first byte of a payload, which goes on with the key's cells and then the totals or one row's arguments.
 const FINISHED: u8 = 0;
@@ -50,7 +50,7 @@ struct Table<'r> {
     /// The cells of each key, encoded, and where each ends.
     cells: Vec<u8>,
     cell_ends: Vec<usize>,
-    /// Those of one key lie together.
+    /// One accumulator for each key and total. Those of one key lie together.
     accumulators: Vec<Accumulator>,
     reservation: Reservation<'r>,
     is_full: bool,
@@ -60,19 +60,11 @@ struct Table<'r> {
 impl<'r> Aggregator<'r> {
     pub(crate) fn new(aggregation: &'r Aggregation, context: &'r Context<'r>) -> Aggregator<'r> {
         let (totals, sorter) = (&aggregation.totals[..], Arc::new(Mutex::new(Sorter::new(context, Ties::FirstFirst))));
-        let table = || Table {
-            totals,
-            keys: KeyTable::new(),
-            cells: Vec::new(),
-            cell_ends: vec![0],
-            accumulators: Vec::new(),
-            reservation: context.memory.reserve(),
-            is_full: false,
-            sorter: sorter.clone(),
-        };
-        let tables =
-            (0..context.threads().min(MOST_TABLES)).map(|_| InOrder::new(table(), context.threads())).collect();
-        let with_width = aggregation.keys.iter().any(|key| matches!(key.kind, Kind::Rest(_)));
+        let mut tables = Vec::new();
+        for _ in 0..context.threads().min(MOST_TABLES) {
+            tables.push(InOrder::new(Table::new(totals, context, sorter.clone()), context.threads()));
+        }
+        let with_width = aggregation.keys.iter().any(|key| matches!(key.kind, ExprOp::Rest(_)));
         let by_utf8 = aggregation.keys.len() == 1 && !with_width;
         let form = KeyForm { nulls_last: true, by_utf8, with_width, ..KeyForm::default() };
         Aggregator { context, totals, form, tables, sorter }
@@ -83,7 +75,8 @@ impl<'r> Sink<'r> for Aggregator<'r> {
     fn push(&self, Delivery { turn, keys: key_cells, mut rows, .. }: Delivery) -> Result<()> {
         let (keys, count) = (Keys::new(&key_cells, self.form, 0), self.tables.len());
         let mut probes: Vec<Vec<Probe>> = (0..count).map(|_| Vec::with_capacity(rows.len() * 5 / 4 / count)).collect();
-        for probe in (0..rows.len()).map(|row| Probe::new(&keys, row)) {
+        for row in 0..rows.len() {
+            let probe = Probe::new(&keys, row);
             probes[probe.partition(count)].push(probe);
         }
         for total in self.totals {
@@ -94,8 +87,12 @@ impl<'r> Sink<'r> for Aggregator<'r> {
             rows.replace_column(total.column, column);
         }
         let prepared = Arc::new(Prepared { keys, key_cells, rows });
-        let mut parts = self.tables.iter().zip(probes).filter(|(_, probes)| !probes.is_empty());
-        parts.try_for_each(|(table, probes)| table.push(turn, (prepared.clone(), probes)))
+        for (table, probes) in self.tables.iter().zip(probes) {
+            if !probes.is_empty() {
+                table.push(turn, (prepared.clone(), probes))?;
+            }
+        }
+        Ok(())
     }
 
     fn turns(&self) -> Vec<&dyn Turns> {
@@ -105,7 +102,8 @@ impl<'r> Sink<'r> for Aggregator<'r> {
     fn finish(self: Box<Self>) -> Result<Outcome<'r>> {
         let Aggregator { context, totals, tables, sorter, .. } = *self;
         let tables: Vec<Table<'r>> = tables.into_iter().map(InOrder::into_consumer).collect();
-        match (tables[0].keys.len() > KEYS_PER_CHUNK).then(|| context.pool()).flatten() {
+        let pool = if tables[0].keys.len() > KEYS_PER_CHUNK { context.pool() } else { None };
+        match pool {
             Some(pool) => pool.install(|| tables.into_par_iter().try_for_each(Table::finish))?,
             None => tables.into_iter().try_for_each(Table::finish)?,
         }
@@ -113,10 +111,7 @@ impl<'r> Sink<'r> for Aggregator<'r> {
         Ok(tasks_by_key(
             sorter.finish(true)?,
             move |piece| results(piece, totals).map(Rows::one),
-            move |pieces| {
-                let row = large_result(pieces, totals)?;
-                Ok(Box::new(std::iter::once(Box::new(move |_: &mut _| Ok(Rows::one(row))) as Task<'r>)))
-            },
+            move |pieces| Ok(one_task(Ok(large_result(pieces, totals)?))),
         ))
     }
 }
@@ -140,7 +135,7 @@ impl Consumer for Table<'_> {
                 Err(slot) => {
                     key_cells.write(probe.row as usize, &mut self.cells);
                     self.cell_ends.push(self.cells.len());
-                    self.accumulators.extend(self.totals.iter().map(|total| total.aggregate.start()));
+                    self.accumulators.extend(start_key(self.totals));
                     self.keys.insert(slot, probe, keys)
                 }
             };
@@ -153,9 +148,29 @@ impl Consumer for Table<'_> {
         if unadded.is_empty() {
             return Ok(());
         }
+        self.sort_for_later(&unadded, keys, &key_cells, rows)
+    }
+}
+
+impl<'r> Table<'r> {
+    fn new(totals: &'r [Total], context: &'r Context<'r>, sorter: Arc<Mutex<Sorter<'r>>>) -> Table<'r> {
+        Table {
+            totals,
+            keys: KeyTable::new(),
+            cells: Vec::new(),
+            cell_ends: vec![0],
+            accumulators: Vec::new(),
+            reservation: context.memory.reserve(),
+            is_full: false,
+            sorter,
+        }
+    }
+
+    /// Hands the sorter the rows whose keys found no room in the table.
+    fn sort_for_later(&self, unadded: &[usize], keys: &Keys, key_cells: &RowEncoder<'_>, rows: &Batch) -> Result<()> {
         let arguments = if self.totals.is_empty() { Batch::new(rows.len(), Vec::new()) } else { rows.clone() };
         let (arguments, mut records) = (RowEncoder::new(&arguments, &Need::All), Records::default());
-        for row in unadded {
+        for &row in unadded {
             records.push_keyed(keys.get(row), |out| {
                 out.push(UNADDED);
                 key_cells.write(row, out);
@@ -164,20 +179,19 @@ impl Consumer for Table<'_> {
         }
         self.sorter.lock().add(records.trimmed())
     }
-}
-
-impl Table<'_> {
+    /// Hands the sorter each key with its totals.
     fn finish(self) -> Result<()> {
         let (mut accumulators, mut results) = (self.accumulators.into_iter(), Vec::new());
         for first in (0..self.keys.len()).step_by(KEYS_PER_CHUNK) {
             let mut records = Records::default();
             for key in first..self.keys.len().min(first + KEYS_PER_CHUNK) {
-                finish(self.totals, &mut accumulators)
-                    .try_for_each(|result| result.map(|result| results.push(result)))?;
+                finish_key(self.totals, &mut accumulators, &mut results)?;
                 records.push_keyed(self.keys.key(key), |out| {
                     out.push(FINISHED);
                     out.extend_from_slice(&self.cells[self.cell_ends[key]..self.cell_ends[key + 1]]);
-                    results.drain(..).for_each(|result| encode_value(&result, out));
+                    for result in results.drain(..) {
+                        encode_value(&result, out);
+                    }
                     RowEncoder::end_row(out);
                 })?;
             }
@@ -190,14 +204,7 @@ impl Table<'_> {
 /// Adds rows, each given with the number of its key.
 fn add(totals: &[Total], rows: &Batch, found: &[(u32, u32)], accumulators: &mut [Accumulator]) -> Result<()> {
     for (index, total) in totals.iter().enumerate() {
-        let kept: Option<Vec<(u32, u32)>> = total.only_where.map(|column| {
-            let column = rows.column(column);
-            found
-                .iter()
-                .copied()
-                .filter(|&(row, _)| matches!(column.value(row as usize), Value::Boolean(true)))
-                .collect()
-        });
+        let kept = total.only_where.map(|condition| rows_where(&rows.column(condition), found));
         let mut found = kept.as_deref().unwrap_or(found).iter();
         let mut add = |key: u32, value: &Value| accumulators[key as usize * totals.len() + index].add(value);
         match rows.column(total.column) {
@@ -211,14 +218,29 @@ fn add(totals: &[Total], rows: &Batch, found: &[(u32, u32)], accumulators: &mut 
     Ok(())
 }
 
-/// The results of the next key's accumulators.
-fn finish(totals: &[Total], accumulators: impl Iterator<Item = Accumulator>) -> impl Iterator<Item = Result<Value>> {
-    accumulators.take(totals.len()).map(|accumulator| Ok(accumulator.finish()?))
+fn rows_where(condition: &Column, found: &[(u32, u32)]) -> Vec<(u32, u32)> {
+    found.iter().copied().filter(|&(row, _)| matches!(condition.value(row as usize), Value::Boolean(true))).collect()
+}
+
+fn start_key(totals: &[Total]) -> impl Iterator<Item = Accumulator> {
+    totals.iter().map(|total| total.aggregate.start())
+}
+
+/// Takes the next key's accumulators, and appends their results.
+fn finish_key(
+    totals: &[Total],
+    accumulators: impl Iterator<Item = Accumulator>,
+    results: &mut Vec<Value>,
+) -> Result<()> {
+    for accumulator in accumulators.take(totals.len()) {
+        results.push(accumulator.finish()?);
+    }
+    Ok(())
 }
 
 /// The cells and totals of one key that came after the tables were full, and has many rows.
 fn large_result(pieces: &mut dyn Iterator<Item = Result<Piece>>, totals: &[Total]) -> Result<Batch> {
-    let mut accumulators: Vec<Accumulator> = totals.iter().map(|total| total.aggregate.start()).collect();
+    let mut accumulators: Vec<Accumulator> = start_key(totals).collect();
     let mut key = None;
     for piece in pieces {
         let [mut keys, mut rows]: [BatchBuilder; 2] = Default::default();
@@ -227,12 +249,16 @@ fn large_result(pieces: &mut dyn Iterator<Item = Result<Piece>>, totals: &[Total
             decode_row(&mut bytes, &mut keys);
             decode_row(&mut bytes, &mut rows);
         }
-        key.get_or_insert_with(|| keys.finish().take(&[0]));
+        if key.is_none() {
+            key = Some(keys.finish().take(&[0]));
+        }
         let found: Vec<(u32, u32)> = (0..rows.len() as u32).map(|row| (row, 0)).collect();
         add(totals, &rows.finish(), &found, &mut accumulators)?;
     }
-    let results = finish(totals, accumulators.into_iter()).map(|result| result.map(Column::Constant));
-    Ok(Batch::beside(1, vec![key.unwrap_or_default(), Batch::new(1, results.collect::<Result<_>>()?)]))
+    let mut results = Vec::new();
+    finish_key(totals, accumulators.into_iter(), &mut results)?;
+    let results = Batch::new(1, results.into_iter().map(Column::Constant).collect());
+    Ok(Batch::beside(1, vec![key.unwrap_or_default(), results]))
 }
 
 /// Each key's cells and totals.
@@ -258,16 +284,21 @@ fn results(piece: &Piece, totals: &[Total]) -> Result<Batch> {
     if late_keys == 0 {
         return Ok(Batch::beside(keys.len(), vec![keys, finished]));
     }
-    let started = (0..late_keys).flat_map(|_| totals.iter().map(|total| total.aggregate.start()));
-    let mut accumulators: Vec<Accumulator> = started.collect();
+    // A late key came after the tables were full, so its rows are added only now.
+    let mut accumulators = Vec::new();
+    for _ in 0..late_keys {
+        accumulators.extend(start_key(totals));
+    }
     add(totals, &unadded.finish(), &found, &mut accumulators)?;
     let (mut accumulators, mut next_finished, mut all) = (accumulators.into_iter(), 0, BatchBuilder::default());
+    let mut results = Vec::new();
     for is_finished in was_finished {
         if is_finished {
             all.push_row(finished.row(next_finished));
             next_finished += 1;
         } else {
-            all.push_row(finish(totals, &mut accumulators).collect::<Result<Vec<_>>>()?);
+            finish_key(totals, &mut accumulators, &mut results)?;
+            all.push_row(results.drain(..));
         }
     }
     Ok(Batch::beside(keys.len(), vec![keys, all.finish()]))

@@ -1,4 +1,4 @@
-//! The check that the inputs of a merge join are sorted. Pig reads each file by itself, so only a file need be.
+//! The check that the inputs of a merge join are sorted. Pig reads each file by itself, so files are not compared.
 
 use std::mem;
 
@@ -49,10 +49,11 @@ impl Consumer for [Option<Stretch>; 2] {
 
     fn consume(&mut self, stretch: Stretch) -> Result<()> {
         let latest = &mut self[stretch.input];
-        latest
-            .iter()
-            .filter(|latest| latest.file == stretch.file)
-            .try_for_each(|latest| latest.check_next(&stretch.first))?;
+        if let Some(latest) = latest
+            && latest.file == stretch.file
+        {
+            latest.check_next(&stretch.first)?;
+        }
         *latest = Some(stretch);
         Ok(())
     }

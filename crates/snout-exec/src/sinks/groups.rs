@@ -21,12 +21,10 @@ impl Groups {
     pub(super) fn new(piece: &Piece, shuffle: &Shuffle) -> Groups {
         let mut keys = BatchBuilder::default();
         let mut inputs: Vec<(Vec<u32>, BatchBuilder)> = shuffle.sides.iter().map(|_| Default::default()).collect();
-        let mark = |inputs: &mut [(Vec<u32>, BatchBuilder)]| {
-            inputs.iter_mut().for_each(|(offsets, rows)| offsets.push(rows.len() as u32));
-        };
+
         for (record, starts_group) in piece.records().zip(piece.group_starts()) {
             if starts_group {
-                mark(&mut inputs);
+                mark_bag_boundary(&mut inputs);
             }
             let (input, mut bytes) = (usize::from(record.payload()[0]), &record.payload()[1..]);
             decode_row(&mut bytes, &mut inputs[input].1);
@@ -34,7 +32,7 @@ impl Groups {
                 add_key(record.key(), bytes, shuffle, &mut keys);
             }
         }
-        mark(&mut inputs);
+        mark_bag_boundary(&mut inputs);
         let bags = inputs.into_iter().map(|(offsets, rows)| Bags { offsets: offsets.into(), rows: rows.finish() });
         Groups { keys: keys.finish(), bags: bags.collect() }
     }
@@ -54,14 +52,23 @@ impl Groups {
         };
         let kept: Vec<u32> = (0..len as u32).filter(has_required).collect();
         let key = if sides[0].keys.len() == 1 { self.keys.column(0) } else { Column::Tuples(Arc::new(self.keys)) };
-        let columns =
-            [key].into_iter().chain(self.bags.into_iter().map(Column::from)).chain(totals.map(Column::Constant));
-        Batch::new(len, columns.collect()).take(&kept)
+        let mut columns = vec![key];
+        columns.extend(self.bags.into_iter().map(Column::from));
+        columns.extend(totals.map(Column::Constant));
+        Batch::new(len, columns).take(&kept)
     }
 
     fn join(self, sides: &[Side]) -> Batches {
         let factors = sides.iter().zip(&self.bags).map(|(side, bags)| side.factor(&bags.rows, bags.ranges()));
         Rows { batch: self.keys, lines: None }.expand(factors.collect())
+    }
+}
+
+/// Ends the current bag of each input, which is given as its offsets and its rows.
+#[inline]
+fn mark_bag_boundary(inputs: &mut [(Vec<u32>, BatchBuilder)]) {
+    for (offsets, rows) in inputs {
+        offsets.push(rows.len() as u32);
     }
 }
 

@@ -36,17 +36,8 @@ impl<'r> JoinTable<'r> {
                 inputs[usize::from(record.payload()[0])].push((key, &record.payload()[1..]));
             }
         }
-        let bags = inputs.into_iter().map(|mut records| {
-            records.sort_by_key(|&(key, _)| key);
-            let (mut offsets, mut rows) = (Vec::with_capacity(table.len() + 1), BatchBuilder::default());
-            for (key, mut bytes) in records {
-                offsets.resize(key as usize + 1, rows.len() as u32);
-                decode_row(&mut bytes, &mut rows);
-            }
-            offsets.resize(table.len() + 1, rows.len() as u32);
-            Bags { offsets: offsets.into(), rows: rows.finish() }
-        });
-        let (bags, mut reservation) = (bags.collect(), context.memory.reserve());
+        let bags = inputs.into_iter().map(|records| bag_for_each_key(records, table.len())).collect();
+        let mut reservation = context.memory.reserve();
         reservation.set(table.byte_len() / 2 + 2 * chunks.iter().map(Records::byte_len).sum::<usize>());
         JoinTable { shuffle, streamed, keys: table, bags, _reservation: reservation }
     }
@@ -56,13 +47,28 @@ impl<'r> JoinTable<'r> {
         let probes: Vec<Probe> = (0..rows.batch.len()).map(|row| Probe::new(&keys, row)).collect();
         self.keys.warm(&probes);
         let found: Vec<Option<u32>> = probes.iter().map(|probe| self.keys.find(probe, &keys).ok()).collect();
-        let factors = self.shuffle.sides.iter().zip(&self.bags).enumerate().map(|(input, (side, bags))| {
+        let mut factors = Vec::new();
+        for (input, (side, bags)) in self.shuffle.sides.iter().zip(&self.bags).enumerate() {
             if input == self.streamed {
-                return Factor::one_each(rows.batch.clone());
+                factors.push(Factor::one_each(rows.batch.clone()));
+            } else {
+                let ranges = found.iter().map(|key| key.map_or(0..0, |key| bags.range(key as usize)));
+                factors.push(side.factor(&bags.rows, ranges));
             }
-            side.factor(&bags.rows, found.iter().map(|key| key.map_or(0..0, |key| bags.range(key as usize))))
-        });
-        let factors = factors.collect();
+        }
         rows.expand(factors)
     }
+}
+
+/// Each record is the number of a key and an encoded row.
+fn bag_for_each_key(mut records: Vec<(u32, &[u8])>, key_count: usize) -> Bags {
+    records.sort_by_key(|&(key, _)| key);
+    let mut offsets = Vec::with_capacity(key_count + 1);
+    let mut rows = BatchBuilder::default();
+    for (key, mut bytes) in records {
+        offsets.resize(key as usize + 1, rows.len() as u32);
+        decode_row(&mut bytes, &mut rows);
+    }
+    offsets.resize(key_count + 1, rows.len() as u32);
+    Bags { offsets: offsets.into(), rows: rows.finish() }
 }

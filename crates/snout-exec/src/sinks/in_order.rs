@@ -118,7 +118,9 @@ impl<T> Queue<T> {
                 self.waiting -= 1;
                 return Some(item);
             }
-            ended.then_some(())?;
+            if !*ended {
+                return None;
+            }
             self.turns.pop_front();
             self.first += 1;
         }

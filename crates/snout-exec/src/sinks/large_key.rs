@@ -3,8 +3,8 @@
 use std::iter::once;
 use std::sync::Arc;
 
+use snout_data::Value;
 use snout_data::batch::{Bags, Batch, BatchBuilder, Column};
-use snout_data::{Tuple, Value};
 
 use super::groups::{Groups, add_key};
 use crate::context::Context;
@@ -13,12 +13,15 @@ use crate::evaluate::{Evaluator, Scope};
 use crate::fault::{Fault, Result};
 use crate::graph::{BagTotal, Held, Purpose, Shuffle};
 use crate::sort::{Parts, Piece, Record};
-use crate::task::{Source, Task};
+use crate::task::{Task, TaskSource};
 
 /// How much more room rows take while a statement works on their bag than as records.
 const BAG_GROWTH: usize = 6;
 
-type Batches<'r> = Box<dyn Iterator<Item = Result<Batch>> + Send + 'r>;
+type Batches = Box<dyn Iterator<Item = Result<Batch>> + Send>;
+
+/// Each item has some rows of every input.
+type Combinations = Box<dyn Iterator<Item = Result<Vec<Batch>>> + Send>;
 
 struct LargeKey {
     cells: Batch,
@@ -30,36 +33,69 @@ pub(super) fn tasks<'r>(
     pieces: &mut dyn Iterator<Item = Result<Piece>>,
     shuffle: &'r Shuffle,
     context: &'r Context<'r>,
-) -> Result<Source<'r>> {
+) -> Result<TaskSource<'r>> {
+    tracing::debug!("a key has too many rows for one task, so they are handled in parts");
     let key = Arc::new(LargeKey::gather(pieces, shuffle, context)?);
-    let totals = shuffle.totals.iter().map(|total| key.total(total, context)).collect::<Result<Tuple>>()?;
-    // In a join the first input varies slowest, so those before the last large one go a row at a time.
+    let mut totals = Vec::new();
+    for total in &shuffle.totals {
+        totals.push(key.total(total, context)?);
+    }
+    let totals = if totals.is_empty() { None } else { Some(Value::Tuple(totals.into())) };
+    let combinations = combinations(&key, shuffle)?;
+    Ok(Box::new(combinations.map(move |inputs| -> Task<'r> {
+        let keys = key.cells.clone();
+        let totals = totals.clone();
+        Box::new(move |_| {
+            let bags = inputs?.into_iter().map(one_bag).collect();
+            Ok(Groups { keys, bags }.into_rows(shuffle, totals))
+        })
+    })))
+}
+
+/// Every way to take one portion of each input's rows. The first input varies slowest.
+fn combinations(key: &Arc<LargeKey>, shuffle: &Shuffle) -> Result<Combinations> {
+    let is_join = matches!(shuffle.purpose, Purpose::Join { .. });
     let last_large = key.inputs.iter().rposition(|parts| parts.len() > 1).unwrap_or(0);
-    let mut combinations: Box<dyn Iterator<Item = Result<Vec<Batch>>> + Send> = Box::new(once(Ok(Vec::new())));
+    let mut combinations: Combinations = Box::new(once(Ok(Vec::new())));
     for (input, side) in shuffle.sides.iter().enumerate() {
-        let is_join = matches!(shuffle.purpose, Purpose::Join { .. });
-        let (key, held) = (key.clone(), side.held);
-        let fixed = match held {
+        let in_memory = match side.held {
             Held::InParts if key.inputs[input].len() > 1 => None,
             Held::InParts | Held::Whole => Some(key.whole(input)?),
             // Whether there are rows still matters to INNER.
             Held::Totalled => Some(key.part(input, 0)?),
         };
-        let portions = move || {
-            let portions = fixed.clone().map_or_else(|| key.clone().parts(input), |rows| Box::new(once(Ok(rows))));
-            if is_join && input < last_large { Box::new(portions.flat_map(one_by_one)) } else { portions }
-        };
-        combinations = Box::new(
-            combinations
-                .flat_map(move |before| portions().map(move |rows| Ok([before.clone()?, vec![rows?]].concat()))),
-        );
+        // To keep a join's order, each row of an input must meet all the parts of the later ones before the next row.
+        let portions = Portions { key: key.clone(), input, in_memory, is_row_by_row: is_join && input < last_large };
+        combinations = Box::new(combinations.flat_map(move |earlier| portions.each_after(earlier)));
     }
-    Ok(Box::new(combinations.map(move |inputs| -> Task<'r> {
-        let (keys, totals) = (key.cells.clone(), (!totals.is_empty()).then(|| Value::Tuple(totals.clone())));
-        Box::new(move |_| {
-            Ok(Groups { keys, bags: inputs?.into_iter().map(one_bag).collect() }.into_rows(shuffle, totals))
-        })
-    })))
+    Ok(combinations)
+}
+
+/// The rows of one input, in the portions that one task takes.
+struct Portions {
+    key: Arc<LargeKey>,
+    input: usize,
+    /// The only portion, unless the rows are read from disk in parts.
+    in_memory: Option<Batch>,
+    is_row_by_row: bool,
+}
+
+impl Portions {
+    /// Each portion, after the portions of the earlier inputs.
+    fn each_after(&self, earlier: Result<Vec<Batch>>) -> Combinations {
+        let mut portions: Batches = match &self.in_memory {
+            Some(rows) => Box::new(once(Ok(rows.clone()))),
+            None => self.key.clone().parts(self.input),
+        };
+        if self.is_row_by_row {
+            portions = Box::new(portions.flat_map(one_by_one));
+        }
+        Box::new(portions.map(move |rows| {
+            let mut combination = earlier.clone()?;
+            combination.push(rows?);
+            Ok(combination)
+        }))
+    }
 }
 
 fn one_bag(rows: Batch) -> Bags {
@@ -67,7 +103,7 @@ fn one_bag(rows: Batch) -> Bags {
 }
 
 /// An input without rows stays one empty batch, which an outer join fills with nulls.
-fn one_by_one(rows: Result<Batch>) -> Batches<'static> {
+fn one_by_one(rows: Result<Batch>) -> Batches {
     match rows {
         Ok(rows) if rows.len() > 1 => Box::new((0..rows.len() as u32).map(move |row| Ok(rows.take(&[row])))),
         other => Box::new(once(other)),
@@ -104,22 +140,27 @@ impl LargeKey {
 
     fn part(&self, input: usize, part: usize) -> Result<Batch> {
         let mut rows = BatchBuilder::default();
-        self.decode(input, part, &mut rows).map(|()| rows.finish())
+        self.decode(input, part, &mut rows)?;
+        Ok(rows.finish())
     }
 
     fn whole(&self, input: usize) -> Result<Batch> {
         let mut rows = BatchBuilder::default();
-        (0..self.inputs[input].len()).try_for_each(|part| self.decode(input, part, &mut rows)).map(|()| rows.finish())
+        for part in 0..self.inputs[input].len() {
+            self.decode(input, part, &mut rows)?;
+        }
+        Ok(rows.finish())
     }
 
-    fn parts(self: Arc<Self>, input: usize) -> Batches<'static> {
+    fn parts(self: Arc<Self>, input: usize) -> Batches {
         Box::new((0..self.inputs[input].len()).map(move |part| self.part(input, part)))
     }
 
     fn total(&self, total: &BagTotal, context: &Context<'_>) -> Result<Value> {
         let (mut evaluator, mut accumulator) = (Evaluator::new(context), total.aggregate.start());
         let (count, is_backwards) = (self.inputs[total.input].len(), total.call.adds_backwards);
-        for part in (0..count).map(|part| if is_backwards { count - 1 - part } else { part }) {
+        for index in 0..count {
+            let part = if is_backwards { count - 1 - index } else { index };
             context.check_cancelled()?;
             let mut row = vec![Column::NULL; 1 + total.input];
             row.push(one_bag(self.part(total.input, part)?).into());

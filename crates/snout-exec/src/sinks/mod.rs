@@ -1,4 +1,4 @@
-//! The steps at which rows stop: they are kept, totalled or written.
+//! The stages at which rows stop: they are kept, totalled or written.
 
 mod aggregate;
 mod ascending;
@@ -24,7 +24,7 @@ use snout_storage::{MangledRows, Output};
 
 use crate::fault::Result;
 use crate::sort::{Piece, Sorted};
-use crate::task::{Batches, Source, Task};
+use crate::task::{Batches, Rows, Task, TaskSource};
 
 /// One batch on its way into a sink.
 pub(crate) struct Delivery {
@@ -41,7 +41,8 @@ pub(crate) trait Sink<'r>: Sync {
 
     /// As [`Sink::push`], but a STORE also gives the rows that it wrote in a form that does not load back.
     fn push_and_check(&self, delivery: Delivery) -> Result<Option<MangledRows>> {
-        self.push(delivery).map(|()| None)
+        self.push(delivery)?;
+        Ok(None)
     }
 
     fn turns(&self) -> Vec<&dyn Turns>;
@@ -60,7 +61,7 @@ pub(crate) trait Sink<'r>: Sync {
 }
 
 pub(crate) enum Outcome<'r> {
-    Rows(Source<'r>),
+    Rows(TaskSource<'r>),
     Collected(Vec<Tuple>),
     /// Complete, and yet to be committed.
     Written(Output),
@@ -82,18 +83,27 @@ where
 fn tasks_by_key<'r>(
     sorted: Sorted<'r>,
     whole: impl Fn(&Piece) -> Result<Batches> + Copy + Send + 'r,
-    large: impl Fn(&mut dyn Iterator<Item = Result<Piece>>) -> Result<Source<'r>> + Send + 'r,
+    large: impl Fn(&mut dyn Iterator<Item = Result<Piece>>) -> Result<TaskSource<'r>> + Send + 'r,
 ) -> Outcome<'r> {
     let mut sorted = Some(sorted);
-    let mut next = move || -> Result<Option<Source<'r>>> {
-        // After a failure it may stand in the middle of a key, so it is not put back.
+    let mut next = move || -> Result<Option<TaskSource<'r>>> {
+        // After a failure the sorted records may stand in the middle of a key, so they are not put back.
         let Some(mut rest) = sorted.take() else { return Ok(None) };
         let Some(mut piece) = rest.next().transpose()? else { return Ok(None) };
-        let later = rest.large_key(&mut piece).map(|mut pieces| large(&mut pieces)).transpose()?;
+        let later = match rest.large_key(&mut piece) {
+            Some(mut pieces) => Some(large(&mut pieces)?),
+            None => None,
+        };
         sorted = Some(rest);
         let first: Task<'r> = Box::new(move |_| whole(&piece));
         Ok(Some(Box::new(once(first).chain(later.into_iter().flatten()))))
     };
-    let failing = |fault| -> Source<'r> { Box::new(once(Box::new(move |_: &mut _| Err(fault)) as Task<'r>)) };
-    Outcome::Rows(Box::new(from_fn(move || next().unwrap_or_else(|fault| Some(failing(fault)))).flatten()))
+
+    Outcome::Rows(Box::new(from_fn(move || next().unwrap_or_else(|fault| Some(one_task(Err(fault))))).flatten()))
+}
+
+/// A single task that gives rows, or a fault, that are known already.
+fn one_task<'r>(rows: Result<Batch>) -> TaskSource<'r> {
+    let task: Task<'r> = Box::new(move |_| Ok(Rows::one(rows?)));
+    Box::new(once(task))
 }

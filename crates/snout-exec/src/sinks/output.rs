@@ -11,7 +11,7 @@ use super::{Delivery, Outcome, Sink, Turns};
 use crate::context::Context;
 use crate::fault::{Fault, Result};
 
-/// Pig prints nothing of a job that fails. So much is held back that the same goes for any DUMP that a person reads.
+/// Pig prints nothing of a job that fails. A DUMP holds back this many bytes, so that a short one does the same.
 const HELD_BACK: usize = 4 << 20;
 
 pub(crate) fn store<'r>(
@@ -44,14 +44,16 @@ pub(crate) fn dump<'r>(out: &'r mut (dyn Write + Send), context: &Context<'_>) -
 
 fn each_row(rows: &Batch, mut visit: impl FnMut(&[Value]) -> Result<(), FormatError>) -> Result<()> {
     let mut cells = Vec::new();
-    (0..rows.len()).try_for_each(|row| {
+    for row in 0..rows.len() {
         cells.clear();
         cells.extend(rows.row(row));
-        visit(&cells).map_err(|error| match error {
-            FormatError::Io(error) => error.into(),
-            _ => Fault::from(error).with_value(&Value::Tuple(cells[..].into())).at(row as u32),
-        })
-    })
+        match visit(&cells) {
+            Ok(()) => {}
+            Err(FormatError::Io(error)) => return Err(error.into()),
+            Err(error) => return Err(Fault::from(error).with_value(&Value::Tuple(cells.into())).at(row as u32)),
+        }
+    }
+    Ok(())
 }
 
 struct TextStore<'r> {
@@ -163,7 +165,10 @@ impl Consumer for Printer<'_> {
     fn consume(&mut self, text: Vec<u8>) -> Result<()> {
         match &mut self.held {
             Some(held) if held.len() < HELD_BACK => held.extend(text),
-            held => [held.take().unwrap_or_default(), text].iter().try_for_each(|text| print(self.out, text))?,
+            held => {
+                print(self.out, &held.take().unwrap_or_default())?;
+                print(self.out, &text)?;
+            }
         }
         Ok(())
     }
@@ -186,7 +191,8 @@ impl<'r> Sink<'r> for InOrder<Printer<'r>> {
 
     fn finish(self: Box<Self>) -> Result<Outcome<'r>> {
         let Printer { out, held } = self.into_consumer();
-        print(out, &held.unwrap_or_default()).map(|()| Outcome::Printed)
+        print(out, &held.unwrap_or_default())?;
+        Ok(Outcome::Printed)
     }
 }
 

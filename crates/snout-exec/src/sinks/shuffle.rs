@@ -26,16 +26,16 @@ const SPARE_ROWS: usize = 1024;
 pub(crate) struct Shuffler<'r> {
     context: &'r Context<'r>,
     shuffle: &'r Shuffle,
-    held: InOrder<Held<'r>>,
+    held: InOrder<HeldRecords<'r>>,
     cutoff: Cutoff,
-    /// In a merge join.
+    /// In a merge join, the check that both inputs are sorted.
     ascending: Option<InOrder<[Option<Stretch>; 2]>>,
 }
 
 /// In a sort with a limit, a key past which no row can be among the first.
 type Cutoff = Arc<Mutex<Option<Vec<u8>>>>;
 
-struct Held<'r> {
+struct HeldRecords<'r> {
     sorter: Sorter<'r>,
     limit: Option<usize>,
     cutoff: Cutoff,
@@ -63,18 +63,20 @@ impl<'r> Shuffler<'r> {
         let sorter = Sorter::new(context, if numbers_rows { Ties::FirstFirst } else { Ties::LastFirst });
         let limit = if let Purpose::Order { limit } = shuffle.purpose { limit } else { None };
         let cutoff = Cutoff::default();
-        let held = InOrder::new(Held { sorter, limit, cutoff: cutoff.clone() }, context.threads());
+        let held = InOrder::new(HeldRecords { sorter, limit, cutoff: cutoff.clone() }, context.threads());
         let ascending = shuffle.needs_sorted_inputs.then(|| InOrder::new([None, None], context.threads()));
         Shuffler { context, shuffle, held, cutoff, ascending }
     }
 }
 
-impl Consumer for Held<'_> {
+impl Consumer for HeldRecords<'_> {
     type Item = Records;
 
     fn consume(&mut self, records: Records) -> Result<()> {
         self.sorter.add(records)?;
-        if let Some(limit) = self.limit.filter(|&limit| self.sorter.held() / 2 > limit.saturating_add(SPARE_ROWS)) {
+        if let Some(limit) = self.limit
+            && self.sorter.held() / 2 > limit.saturating_add(SPARE_ROWS)
+        {
             *self.cutoff.lock() = self.sorter.keep_first(limit);
         }
         Ok(())
@@ -84,8 +86,10 @@ impl Consumer for Held<'_> {
 impl<'r> Sink<'r> for Shuffler<'r> {
     /// A payload is the input's number, the row, and in a GROUP the key's cells unless the key tells them.
     fn push(&self, Delivery { turn, input, file, keys, rows }: Delivery) -> Result<()> {
-        if let Some(ascending) = &self.ascending {
-            Stretch::of(&keys, input, file)?.map_or(Ok(()), |stretch| ascending.push(turn, stretch))?;
+        if let Some(ascending) = &self.ascending
+            && let Some(stretch) = Stretch::of(&keys, input, file)?
+        {
+            ascending.push(turn, stretch)?;
         }
         let sides = &self.shuffle.sides;
         let needs_partner = sides.iter().enumerate().any(|(other, side)| other != input && side.required);
@@ -103,14 +107,19 @@ impl<'r> Sink<'r> for Shuffler<'r> {
             records.push(write_key, |out| {
                 out.push(input as u8);
                 row_encoder.write(row, out);
-                key_cells.iter().for_each(|cells| cells.write(row, out));
+                if let Some(cells) = &key_cells {
+                    cells.write(row, out);
+                }
             })?;
         }
         self.held.push(turn, records.trimmed())
     }
 
     fn turns(&self) -> Vec<&dyn Turns> {
-        self.ascending.iter().map(|ascending| ascending as _).chain([&self.held as _]).collect()
+        match &self.ascending {
+            Some(ascending) => vec![ascending, &self.held],
+            None => vec![&self.held],
+        }
     }
 
     fn take_table(&mut self) -> Option<JoinTable<'r>> {
@@ -130,16 +139,9 @@ impl<'r> Sink<'r> for Shuffler<'r> {
             ),
             Purpose::Order { .. } => tasks(sorter.finish(false)?, |piece| move || Ok(Rows::one(rows(&piece)))),
             Purpose::Rank { dense } => {
-                let (ties, mut seen, mut rank) = (!shuffle.sides[0].keys.is_empty(), 0, 0);
+                let mut ranker = Ranker { dense, has_keys: !shuffle.sides[0].keys.is_empty(), rows_seen: 0, rank: 0 };
                 tasks(sorter.finish(false)?, move |piece| {
-                    let ranks = piece.group_starts().map(|starts_group| {
-                        seen += 1;
-                        if starts_group || !ties {
-                            rank = if dense { rank + 1 } else { seen };
-                        }
-                        Value::Long(rank)
-                    });
-                    let ranks: Column = ranks.collect();
+                    let ranks: Column = piece.group_starts().map(|starts_group| ranker.next(starts_group)).collect();
                     move || {
                         let rows = rows(&piece);
                         Ok(Rows::one(Batch::beside(rows.len(), vec![Batch::new(rows.len(), vec![ranks]), rows])))
@@ -150,9 +152,30 @@ impl<'r> Sink<'r> for Shuffler<'r> {
     }
 }
 
+/// Gives each row of a RANK its rank, in sorted order.
+struct Ranker {
+    dense: bool,
+    /// Without keys no rows tie, and so they are simply numbered.
+    has_keys: bool,
+    rows_seen: i64,
+    rank: i64,
+}
+
+impl Ranker {
+    #[inline]
+    fn next(&mut self, starts_group: bool) -> Value {
+        self.rows_seen += 1;
+        if starts_group || !self.has_keys {
+            self.rank = if self.dense { self.rank + 1 } else { self.rows_seen };
+        }
+        Value::Long(self.rank)
+    }
+}
+
 /// The rows of a piece whose payloads start with one byte of something else.
 pub(super) fn rows(piece: &Piece) -> Batch {
     let mut rows = BatchBuilder::default();
+    // `for_each` runs the nested iterators of a piece faster than a `for` loop does.
     piece.payloads().for_each(|payload| decode_row(&mut &payload[1..], &mut rows));
     rows.finish()
 }

@@ -12,27 +12,27 @@ pub(super) const SHARED_FROM: usize = 32 << 10;
 const DEEPEST: usize = 128;
 
 #[derive(Clone, Copy, Default)]
-pub(crate) struct Entry {
+pub(crate) struct SortEntry {
     /// The eight bytes of the key that are being compared.
     pub window: u64,
     /// Tells the caller where the key is, and orders equal keys.
     pub place: u64,
 }
 
-impl Entry {
+impl SortEntry {
     #[inline]
-    pub(crate) fn new(key: &[u8], place: u64) -> Entry {
-        Entry { window: window(key, 0), place }
+    pub(crate) fn new(key: &[u8], place: u64) -> SortEntry {
+        SortEntry { window: window(key, 0), place }
     }
 }
 
 /// Sorts by key and then by place, and marks where groups start. `shared` lets it use the current thread pool.
-pub(crate) fn sort_entries<'k>(entries: &mut [Entry], key: &(impl Fn(u64) -> &'k [u8] + Sync), shared: bool) {
+pub(crate) fn sort_entries<'k>(entries: &mut [SortEntry], key: &(impl Fn(u64) -> &'k [u8] + Sync), shared: bool) {
     sort_windows(entries, key, 0, shared);
 }
 
-fn sort_windows<'k>(entries: &mut [Entry], key: &(impl Fn(u64) -> &'k [u8] + Sync), depth: usize, shared: bool) {
-    let same = |left: &Entry, right: &Entry| left.window == right.window;
+fn sort_windows<'k>(entries: &mut [SortEntry], key: &(impl Fn(u64) -> &'k [u8] + Sync), depth: usize, shared: bool) {
+    let same = |left: &SortEntry, right: &SortEntry| left.window == right.window;
     if shared && entries.len() >= SHARED_FROM {
         sort_halves(entries, rayon::current_num_threads());
         entries.par_chunk_by_mut(same).for_each(|run| refine(run, key, depth + 8, true));
@@ -43,7 +43,7 @@ fn sort_windows<'k>(entries: &mut [Entry], key: &(impl Fn(u64) -> &'k [u8] + Syn
 }
 
 /// The standard sort is much faster than rayon's, so the threads only share out parts for it.
-fn sort_halves(entries: &mut [Entry], threads: usize) {
+fn sort_halves(entries: &mut [SortEntry], threads: usize) {
     if threads < 2 || entries.len() < SHARED_FROM {
         return entries.sort_unstable_by_key(|entry| entry.window);
     }
@@ -53,16 +53,18 @@ fn sort_halves(entries: &mut [Entry], threads: usize) {
 
 /// Sorts entries whose keys agree in their first `depth` bytes.
 #[inline]
-fn refine<'k>(run: &mut [Entry], key: &(impl Fn(u64) -> &'k [u8] + Sync), depth: usize, shared: bool) {
+fn refine<'k>(run: &mut [SortEntry], key: &(impl Fn(u64) -> &'k [u8] + Sync), depth: usize, shared: bool) {
     if run.len() == 1 {
         run[0].window = STARTS_GROUP;
     } else if key(run[0].place).len() <= depth {
         // No key is the start of another, so if one has ended they are all equal.
         run.sort_unstable_by_key(|entry| entry.place);
-        run.iter_mut().for_each(|entry| entry.window = 0);
+        for entry in &mut *run {
+            entry.window = 0;
+        }
         run[0].window = STARTS_GROUP;
     } else if depth < DEEPEST {
-        let load = |entry: &mut Entry| entry.window = window(key(entry.place), depth);
+        let load = |entry: &mut SortEntry| entry.window = window(key(entry.place), depth);
         if shared && run.len() >= SHARED_FROM {
             run.par_iter_mut().for_each(load)
         } else {
@@ -100,7 +102,7 @@ mod tests {
     fn sorts_keys_of_any_length_and_marks_groups() {
         let keys: Vec<String> = (0..3000).map(|n| format!("{}{};", "k".repeat(n * 7 % 150), n % 11)).collect();
         let key = |place: u64| keys[place as usize].as_bytes();
-        let mut entries: Vec<Entry> = (0..3000).map(|place| Entry::new(key(place), place)).collect();
+        let mut entries: Vec<SortEntry> = (0..3000).map(|place| SortEntry::new(key(place), place)).collect();
         sort_entries(&mut entries, &key, false);
         for pair in entries.windows(2) {
             assert!((key(pair[0].place), pair[0].place) < (key(pair[1].place), pair[1].place));

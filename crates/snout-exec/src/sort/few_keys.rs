@@ -4,7 +4,7 @@
 
 use rayon::prelude::*;
 
-use super::{Entry, Records, STARTS_GROUP, Ties, sort_entries};
+use super::{Records, STARTS_GROUP, SortEntry, Ties, sort_entries};
 use crate::key_table::KeyTable;
 
 /// A table of more keys than this no longer stays in the processor's cache.
@@ -21,8 +21,8 @@ struct Numbered {
     numbers: Vec<u32>,
 }
 
-/// `None` as soon as there are too many keys. It uses the current thread pool.
-pub(super) fn sort(chunks: &[Records], ties: Ties) -> Option<Vec<Entry>> {
+/// Sorts on the current thread pool. Returns `None` as soon as there are too many keys.
+pub(super) fn sort(chunks: &[Records], ties: Ties) -> Option<Vec<SortEntry>> {
     let share = chunks.len().div_ceil(rayon::current_num_threads());
     let shares: Vec<Numbered> = chunks.par_chunks(share).map(number).collect::<Option<_>>()?;
     let (ranks, rank_count) = rank(&shares);
@@ -31,8 +31,10 @@ pub(super) fn sort(chunks: &[Records], ties: Ties) -> Option<Vec<Entry>> {
     };
     let mut starts = vec![0; rank_count + 1];
     record_ranks().for_each(|rank| starts[rank + 1] += 1);
-    (0..rank_count).for_each(|rank| starts[rank + 1] += starts[rank]);
-    let mut entries = vec![Entry::default(); starts[rank_count]];
+    for rank in 0..rank_count {
+        starts[rank + 1] += starts[rank];
+    }
+    let mut entries = vec![SortEntry::default(); starts[rank_count]];
     let mut next = starts.clone();
     let places = chunks.iter().enumerate().flat_map(|(number, chunk)| chunk.iter(number));
     for (rank, (_, place)) in record_ranks().zip(places) {
@@ -54,25 +56,40 @@ fn number(chunks: &[Records]) -> Option<Numbered> {
     let (mut keys, mut numbers) = (KeyTable::new(), Vec::new());
     for chunk in chunks {
         keys.number_each(chunk, &mut numbers);
-        (keys.len() <= MOST_KEYS.min(count.min(numbers.len() + FREE_RECORDS) / FEWEST_RECORDS_PER_KEY)).then_some(())?;
+        let records_judged = count.min(numbers.len() + FREE_RECORDS);
+        if keys.len() > MOST_KEYS.min(records_judged / FEWEST_RECORDS_PER_KEY) {
+            return None;
+        }
     }
     Some(Numbered { keys, numbers })
 }
 
 /// For each share, the place of each of its keys among the different keys of all; and the number of those.
 fn rank(shares: &[Numbered]) -> (Vec<Vec<usize>>, usize) {
-    let locate = |place: u64| (place as usize / MOST_KEYS, place as usize % MOST_KEYS);
-    let key = |place| shares[locate(place).0].keys.key(locate(place).1);
-    let places = shares.iter().enumerate().flat_map(|(share, own)| (share * MOST_KEYS..).take(own.keys.len()));
-    let mut entries: Vec<Entry> = places.map(|place| Entry::new(key(place as u64), place as u64)).collect();
+    let key = |place| {
+        let (share, number) = share_and_number(place);
+        shares[share].keys.key(number)
+    };
+    let mut entries = Vec::new();
+    let mut ranks = Vec::new();
+    for (index, share) in shares.iter().enumerate() {
+        for number in 0..share.keys.len() {
+            entries.push(SortEntry::new(share.keys.key(number), (index * MOST_KEYS + number) as u64));
+        }
+        ranks.push(vec![0; share.keys.len()]);
+    }
     sort_entries(&mut entries, &key, true);
-    let (mut ranks, mut count) = (Vec::from_iter(shares.iter().map(|share| vec![0; share.keys.len()])), 0);
+    let mut count = 0;
     for entry in entries {
         count += usize::from(entry.window == STARTS_GROUP);
-        let (share, number) = locate(entry.place);
+        let (share, number) = share_and_number(entry.place);
         ranks[share][number] = count - 1;
     }
     (ranks, count)
+}
+
+fn share_and_number(place: u64) -> (usize, usize) {
+    (place as usize / MOST_KEYS, place as usize % MOST_KEYS)
 }
 
 #[cfg(test)]
@@ -84,7 +101,9 @@ mod tests {
         let chunk = |first: usize| {
             let mut records = Records::default();
             let key = |row: usize| format!("a long and shared start {};", row * 7 % keys);
-            (first..first + 500).for_each(|row| records.push_keyed(key(row).as_bytes(), |_| {}).unwrap());
+            for row in first..first + 500 {
+                records.push_keyed(key(row).as_bytes(), |_| {}).unwrap();
+            }
             records
         };
         (0..40).map(|number| chunk(number * 500)).collect()
@@ -96,7 +115,7 @@ mod tests {
         let chunks = chunks(30);
         for ties in [Ties::FirstFirst, Ties::LastFirst] {
             let entries = sort(&chunks, ties).unwrap();
-            let order = |entry: &Entry| (Record::at(&chunks, entry.place).key(), ties.rank(entry.place));
+            let order = |entry: &SortEntry| (Record::at(&chunks, entry.place).key(), ties.rank(entry.place));
             assert_eq!(entries.len(), 20_000);
             for pair in entries.windows(2) {
                 assert!(order(&pair[0]) < order(&pair[1]));

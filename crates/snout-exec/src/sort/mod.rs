@@ -1,4 +1,4 @@
-//! Holds records within the memory budget and gives them back in key order. Every step that keeps rows uses it.
+//! Holds records within the memory budget and gives them back in key order. Every stage that keeps rows uses it.
 
 mod entries;
 mod few_keys;
@@ -12,9 +12,9 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::{io, mem};
 
 use entries::SHARED_FROM;
-pub(crate) use entries::{Entry, STARTS_GROUP, sort_entries};
+pub(crate) use entries::{STARTS_GROUP, SortEntry, sort_entries};
 pub(crate) use parts::Parts;
-use pieces::Source;
+use pieces::SortedRecords;
 pub(crate) use pieces::{Piece, Sorted};
 use rayon::prelude::*;
 pub(crate) use records::{Record, Records};
@@ -74,7 +74,8 @@ impl<'r> Sorter<'r> {
 
     fn hold(&mut self, records: Records) {
         if records.len() > 0 {
-            self.reservation.set(self.reservation.bytes() + records.byte_len() + records.len() * size_of::<Entry>());
+            self.reservation
+                .set(self.reservation.bytes() + records.byte_len() + records.len() * size_of::<SortEntry>());
             self.held += records.len();
             self.chunks.push(records);
         }
@@ -94,7 +95,9 @@ impl<'r> Sorter<'r> {
         let last = entries.last().map(|entry| Record::at(&chunks, entry.place).key().to_vec());
         entries.sort_unstable_by_key(|entry| entry.place);
         let mut kept = Records::default();
-        entries.iter().for_each(|entry| kept.push_copy(Record::at(&chunks, entry.place)));
+        for entry in &entries {
+            kept.push_copy(Record::at(&chunks, entry.place));
+        }
         self.hold(kept);
         last
     }
@@ -102,12 +105,12 @@ impl<'r> Sorter<'r> {
     /// All the records in the order of their arrival, if `growth` times their size fits in the budget.
     pub(crate) fn take_unsorted(&mut self, growth: usize) -> Option<Vec<Records>> {
         let fits = self.runs.is_none() && self.context.memory.allows(self.reservation.bytes().saturating_mul(growth));
-        fits.then(|| self.release())
+        if fits { Some(self.release()) } else { None }
     }
 
     /// With `whole_groups`, records with equal keys stay in one piece, unless the key is large.
     pub(crate) fn finish(mut self, whole_groups: bool) -> Result<Sorted<'r>> {
-        // The steps that read these rows need room of their own.
+        // The stages that read these rows need room of their own.
         if self.runs.is_some() || self.reservation.is_over(2) {
             self.spill()?;
         }
@@ -121,26 +124,30 @@ impl<'r> Sorter<'r> {
         let source = match self.runs.take() {
             Some(runs) => {
                 let merge = runs.merge(self.ties, self.context.memory.budget() / 8).map_err(spill_failed)?;
-                Source::Disk { merge, last_key: None }
+                SortedRecords::Disk { merge, last_key: None }
             }
-            None => Source::Memory { entries: self.sort(), given: 0, chunks: Arc::new(mem::take(&mut self.chunks)) },
+            None => {
+                SortedRecords::Memory { entries: self.sort(), given: 0, chunks: Arc::new(mem::take(&mut self.chunks)) }
+            }
         };
         Ok(Sorted { source, piece_records, most_records, is_cut: false, _reservation: self.reservation })
     }
 
-    fn sort(&self) -> Vec<Entry> {
+    fn sort(&self) -> Vec<SortEntry> {
         let (chunks, ties) = (&self.chunks[..], self.ties);
-        let pool = (self.held >= SHARED_FROM).then(|| self.context.pool()).flatten();
-        if let Some(entries) = pool.and_then(|pool| pool.install(|| few_keys::sort(chunks, ties))) {
+        let pool = if self.held >= SHARED_FROM { self.context.pool() } else { None };
+        if let Some(pool) = pool
+            && let Some(entries) = pool.install(|| few_keys::sort(chunks, ties))
+        {
             return entries;
         }
-        let mut entries = vec![Entry::default(); self.held];
+        let mut entries = vec![SortEntry::default(); self.held];
         let mut unfilled = &mut entries[..];
-        let parts: Vec<&mut [Entry]> =
+        let parts: Vec<&mut [SortEntry]> =
             chunks.iter().filter_map(|chunk| unfilled.split_off_mut(..chunk.len())).collect();
-        let fill = |(number, part): (usize, &mut [Entry])| {
+        let fill = |(number, part): (usize, &mut [SortEntry])| {
             for (entry, (record, place)) in part.iter_mut().zip(chunks[number].iter(number)) {
-                *entry = Entry::new(record.key(), ties.rank(place));
+                *entry = SortEntry::new(record.key(), ties.rank(place));
             }
         };
         let key = |place| Record::at(chunks, ties.rank(place)).key();
@@ -151,7 +158,9 @@ impl<'r> Sorter<'r> {
             parts.into_iter().enumerate().for_each(fill);
             sort_entries(&mut entries, &key, false);
         }
-        entries.iter_mut().for_each(|entry| entry.place = ties.rank(entry.place));
+        for entry in &mut entries {
+            entry.place = ties.rank(entry.place);
+        }
         entries
     }
 
@@ -164,6 +173,7 @@ impl<'r> Sorter<'r> {
         };
         let records = entries.chunks(256).flat_map(|entries| fetch(&self.chunks, entries));
         let written = runs.add(records).map_err(spill_failed)?;
+        tracing::debug!(records = entries.len(), bytes = written, "spilled a sorted run to a temporary file");
         self.context.memory.spilled.fetch_add(written, Relaxed);
         self.release();
         Ok(())
@@ -171,7 +181,7 @@ impl<'r> Sorter<'r> {
 }
 
 /// Reading many scattered records in one tight loop lets their cache misses overlap.
-fn fetch<'a>(chunks: &'a [Records], entries: &[Entry]) -> Vec<Record<'a>> {
+fn fetch<'a>(chunks: &'a [Records], entries: &[SortEntry]) -> Vec<Record<'a>> {
     let records = entries.iter().map(|entry| Record::at(chunks, entry.place).bytes());
     records.inspect(|bytes| _ = std::hint::black_box(bytes.last().copied())).map(Record).collect()
 }

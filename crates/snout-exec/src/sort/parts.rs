@@ -33,9 +33,14 @@ impl Parts {
     }
 
     pub(crate) fn read(&self, part: usize, mut visit: impl FnMut(Record<'_>)) -> Result<()> {
-        let Some(runs) = self.written.as_ref().filter(|_| part + 1 < self.len()) else {
-            self.last.iter(0).for_each(|(record, _)| visit(record));
-            return Ok(());
+        let runs = match &self.written {
+            Some(runs) if part + 1 < self.len() => runs,
+            _ => {
+                for (record, _) in self.last.iter(0) {
+                    visit(record);
+                }
+                return Ok(());
+            }
         };
         let bytes = runs.lock().read(part).map_err(spill_failed)?;
         let mut rest = &bytes[..];

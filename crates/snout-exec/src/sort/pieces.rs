@@ -3,29 +3,29 @@
 use std::sync::Arc;
 
 use super::spill::Merge;
-use super::{Entry, Record, Records, STARTS_GROUP, fetch, spill_failed};
+use super::{Record, Records, STARTS_GROUP, SortEntry, fetch, spill_failed};
 use crate::fault::Result;
 use crate::memory::Reservation;
 
 pub(crate) struct Sorted<'r> {
-    pub(super) source: Source,
+    pub(super) source: SortedRecords,
     /// A piece ends at the first new key after this many records.
     pub(super) piece_records: usize,
-    /// It ends in the middle of a key after this many.
+    /// A piece ends in the middle of a key after this many records.
     pub(super) most_records: usize,
-    /// Whether the last piece did.
+    /// Whether the last piece ended in the middle of a key.
     pub(super) is_cut: bool,
     pub(super) _reservation: Reservation<'r>,
 }
 
-pub(super) enum Source {
-    Memory { chunks: Arc<Vec<Records>>, entries: Vec<Entry>, given: usize },
+pub(super) enum SortedRecords {
+    Memory { chunks: Arc<Vec<Records>>, entries: Vec<SortEntry>, given: usize },
     Disk { merge: Merge, last_key: Option<Vec<u8>> },
 }
 
 pub(crate) struct Piece {
     chunks: Arc<Vec<Records>>,
-    entries: Vec<Entry>,
+    entries: Vec<SortEntry>,
 }
 
 impl Piece {
@@ -46,10 +46,12 @@ impl Piece {
 impl Sorted<'_> {
     /// If the piece that was just given ends in the middle of a key, takes that key from it and gives all its records.
     pub(crate) fn large_key(&mut self, piece: &mut Piece) -> Option<impl Iterator<Item = Result<Piece>>> {
-        self.is_cut.then_some(())?;
+        if !self.is_cut {
+            return None;
+        }
         let start = piece.entries.iter().rposition(|entry| entry.window == STARTS_GROUP)?;
         let first = Piece { chunks: piece.chunks.clone(), entries: piece.entries.split_off(start) };
-        let rest = std::iter::from_fn(|| self.is_cut.then(|| self.piece(1, self.piece_records))?);
+        let rest = std::iter::from_fn(|| if self.is_cut { self.piece(1, self.piece_records) } else { None });
         Some(std::iter::once(Ok(first)).chain(rest))
     }
 
@@ -57,7 +59,7 @@ impl Sorted<'_> {
         let is_full = |len: usize, starts_group: bool| len >= if starts_group { fewest } else { most };
         self.is_cut = false;
         let piece = match &mut self.source {
-            Source::Memory { chunks, entries, given } => {
+            SortedRecords::Memory { chunks, entries, given } => {
                 let rest = &entries[*given..];
                 let ends_at = |&len: &usize| is_full(len, rest[len].window == STARTS_GROUP);
                 let len = (fewest..rest.len()).find(ends_at).unwrap_or(rest.len());
@@ -65,7 +67,7 @@ impl Sorted<'_> {
                 self.is_cut = rest.get(len).is_some_and(|next| next.window != STARTS_GROUP);
                 Piece { chunks: chunks.clone(), entries: rest[..len].to_vec() }
             }
-            Source::Disk { merge, last_key } => {
+            SortedRecords::Disk { merge, last_key } => {
                 let (mut records, mut entries) = (Records::default(), Vec::new());
                 while let Some(record) = merge.peek() {
                     let starts_group = last_key.as_deref() != Some(record.key());
@@ -76,7 +78,7 @@ impl Sorted<'_> {
                     if starts_group {
                         record.key().clone_into(last_key.get_or_insert_default());
                     }
-                    entries.push(Entry {
+                    entries.push(SortEntry {
                         window: if starts_group { STARTS_GROUP } else { 0 },
                         place: records.byte_len() as u64,
                     });

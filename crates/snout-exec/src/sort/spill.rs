@@ -44,7 +44,8 @@ impl Runs {
         let Range { start, end } = self.runs[run];
         let mut bytes = vec![0; (end - start) as usize];
         self.file.seek(SeekFrom::Start(start))?;
-        self.file.read_exact(&mut bytes).map(|()| bytes)
+        self.file.read_exact(&mut bytes)?;
+        Ok(bytes)
     }
 
     /// The runs' buffers take about `memory` bytes in all.

@@ -27,6 +27,8 @@ fn a_bag_that_is_only_flattened_or_totalled_need_not_fit() {
         "g = GROUP a BY k; f = FILTER g BY COUNT(a) > 1; r = FOREACH f GENERATE group, MAX(a.n);",
         "g = COGROUP a BY k, b BY k INNER; r = FOREACH g GENERATE group, COUNT(a), b;",
         "g = COGROUP a BY k, b BY k; f = FILTER g BY NOT IsEmpty(b); r = FOREACH f GENERATE FLATTEN(a);",
+        "g = GROUP a BY k; c = FOREACH g GENERATE group, a; f = FILTER c BY SIZE(a) > 1; r = FOREACH f GENERATE group;",
+        "g = GROUP a BY k; c = FOREACH g GENERATE BagToString(a.n), FLATTEN(a.x) AS x; r = FOREACH c GENERATE x;",
         "j = JOIN b BY k, a BY k; r = FILTER j BY n % 100 == m;",
         "j = JOIN a BY k FULL, b BY k; r = FILTER j BY n % 100 == m OR n IS NULL OR m IS NULL;",
     ];
@@ -43,6 +45,13 @@ fn a_bag_that_must_fit_and_cannot_is_refused_with_its_key() {
     let error = job.run(&on_a_tiny_machine()).unwrap_err().to_string();
     assert!(error.starts_with("one key's bag is too large for memory") && error.ends_with(", for (7)"), "{error}");
     assert!(job.run(&Options { machine_memory: None, ..on_a_tiny_machine() }).is_ok());
+}
+
+#[test]
+fn a_group_that_is_sorted_by_its_tuple_key_keeps_the_whole_of_a_large_bag() {
+    let job = job("g = GROUP a BY (k, k); o = ORDER g BY group; r = FOREACH o GENERATE group, COUNT(a);");
+    let printed = job.run(&Options { machine_memory: None, ..on_a_tiny_machine() }).unwrap().0;
+    assert_eq!(printed[0].lines().next(), Some("((7,7),3500)"));
 }
 
 #[test]

@@ -2,6 +2,7 @@
 
 mod against_pig;
 mod agreement;
+mod bag_uses;
 mod failures;
 #[cfg(unix)]
 mod full_disk;
