@@ -35,13 +35,16 @@ pub(crate) fn real_rows(trials: &mut Trials<'_>) -> Result<BTreeMap<NodeId, Vec<
         (limit, earlier_largest) = (limit * GROWTH, largest);
         let inputs;
         (inputs, has_more) = first_rows(trials, limit)?;
-        if !trials.offer(inputs, |_, _| true)? {
+        if !trials.accept(inputs)? {
             break;
         }
     }
-    let present = trials.best.inputs.iter().filter(|(load, _)| !trials.request.is_absent(**load));
-    let first = |rows: &[Row]| rows.iter().take(ROWS_FOR_ANY_GOAL).map(|row| row.cells.clone()).collect();
-    let real = present.map(|(load, rows)| (*load, first(rows))).collect();
+    let mut real = BTreeMap::new();
+    for (&load, rows) in &trials.best.inputs {
+        if !trials.request.is_absent(load) {
+            real.insert(load, rows.iter().take(ROWS_FOR_ANY_GOAL).map(|row| row.cells.clone()).collect());
+        }
+    }
     shrink(trials)?;
     Ok(real)
 }
@@ -49,15 +52,21 @@ pub(crate) fn real_rows(trials: &mut Trials<'_>) -> Result<BTreeMap<NodeId, Vec<
 /// Whether rows come in at every input, so that more of them might get through.
 fn is_fed(trials: &Trials<'_>, node: NodeId) -> bool {
     let inputs = &trials.plan[node].inputs;
-    !inputs.is_empty() && inputs.iter().all(|input| trials.best.counts.get(input).is_some_and(|count| *count > 0))
+    !inputs.is_empty() && inputs.iter().all(|&input| trials.best.has_rows(input))
 }
 
-/// Also says whether any input has more.
+/// Reads up to `limit` rows of each input, and also returns whether any input has more.
 fn first_rows(trials: &Trials<'_>, limit: usize) -> Result<(Inputs, bool), Error> {
     let request = trials.request;
-    let mut inputs: Inputs = trials.loads().map(|load| (load, Vec::new())).collect();
-    let present = trials.loads().filter(|load| !request.is_absent(*load));
-    let summary = (request.execute)(request.plan, present.map(|node| Target::Collect { node, limit }).collect())?;
+    let mut inputs = Inputs::new();
+    let mut targets = Vec::new();
+    for load in trials.loads() {
+        inputs.insert(load, Vec::new());
+        if !request.is_absent(load) {
+            targets.push(Target::Collect { node: load, limit });
+        }
+    }
+    let summary = (request.execute)(request.plan, targets)?;
     let has_more = summary.collected.iter().any(|found| found.truncated);
     for found in summary.collected {
         inputs.insert(found.node, found.rows.into_iter().map(|cells| Row { cells, is_made_up: false }).collect());
@@ -67,7 +76,6 @@ fn first_rows(trials: &Trials<'_>, limit: usize) -> Result<(Inputs, bool), Error
 
 /// Drops ever smaller runs of rows, the last first, as long as no goal is lost.
 pub(crate) fn shrink(trials: &mut Trials<'_>) -> Result<(), Error> {
-    let loses_nothing = |new: &Trial, best: &Trial| new.met.iter().zip(&best.met).all(|(new, best)| new >= best);
     let mut allowance = trials.allowance();
     let mut run = trials.best.inputs.values().map(Vec::len).max().unwrap_or(0).next_power_of_two();
     while run > 1 {
@@ -75,9 +83,14 @@ pub(crate) fn shrink(trials: &mut Trials<'_>) -> Result<(), Error> {
         for load in trials.loads() {
             let len = trials.best.inputs[&load].len();
             // No input can do without all of its rows.
-            for start in (0..len).step_by(run).rev().filter(|_| len > run) {
-                let Some(left) = allowance.checked_sub(1) else { return Ok(()) };
-                allowance = left;
+            if len <= run {
+                continue;
+            }
+            for start in (0..len).step_by(run).rev() {
+                if allowance == 0 {
+                    return Ok(());
+                }
+                allowance -= 1;
                 let mut inputs = trials.best.inputs.clone();
                 inputs.entry(load).or_default().drain(start..len.min(start + run));
                 trials.offer(inputs, loses_nothing)?;
@@ -85,4 +98,8 @@ pub(crate) fn shrink(trials: &mut Trials<'_>) -> Result<(), Error> {
         }
     }
     Ok(())
+}
+
+fn loses_nothing(new: &Trial, best: &Trial) -> bool {
+    new.met.iter().zip(&best.met).all(|(new, best)| new >= best)
 }

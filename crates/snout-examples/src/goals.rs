@@ -60,18 +60,15 @@ pub(crate) fn goals(plan: &mut Plan, nodes: &[NodeId], ends: &[NodeId]) -> Vec<G
     goals.extend(ends.iter().copied().map(Goal::SecondRow));
     // A row that gets as far as a late step often does for the earlier ones too.
     for &node in nodes.iter().rev() {
-        let required = |inputs: &[KeyedInput]| {
-            inputs.iter().map(|input| KeyedInput { required: true, ..input.clone() }).collect::<Vec<_>>()
-        };
         match &*plan[node].operator.clone() {
             Operator::Filter(_) => goals.push(Goal::Drops(node)),
             Operator::Group(inputs) if inputs.len() > 1 => {
-                goals.push(Goal::Matches(add_twin(plan, node, Operator::Group(required(inputs)))));
+                goals.push(Goal::Matches(add_twin(plan, node, Operator::Group(all_required(inputs)))));
             }
             Operator::Group(_) | Operator::Distinct => goals.push(Goal::Gathers(node)),
             Operator::Join { inputs, .. } if inputs.iter().any(|input| !input.required) => {
                 let inner =
-                    add_twin(plan, node, Operator::Join { inputs: required(inputs), strategy: JoinStrategy::Hash });
+                    add_twin(plan, node, Operator::Join { inputs: all_required(inputs), strategy: JoinStrategy::Hash });
                 goals.extend([Goal::Matches(inner), Goal::Unmatched { outer: node, inner }]);
             }
             _ => {}
@@ -80,6 +77,11 @@ pub(crate) fn goals(plan: &mut Plan, nodes: &[NodeId], ends: &[NodeId]) -> Vec<G
     goals
 }
 
+fn all_required(inputs: &[KeyedInput]) -> Vec<KeyedInput> {
+    inputs.iter().map(|input| KeyedInput { required: true, ..input.clone() }).collect()
+}
+
+/// Adds a node that reads the same inputs as another, with a different operator.
 fn add_twin(plan: &mut Plan, node: NodeId, operator: Operator) -> NodeId {
     plan.nodes.push(Node { operator: Arc::new(operator), ..plan[node].clone() });
     NodeId(plan.nodes.len() as u32 - 1)

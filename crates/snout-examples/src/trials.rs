@@ -33,16 +33,26 @@ pub(crate) struct Trials<'a> {
 pub(crate) struct Trial {
     pub inputs: Inputs,
     pub counts: BTreeMap<NodeId, u64>,
-    /// For each goal.
+    /// Whether each goal is met.
     pub met: Vec<bool>,
 }
 
 impl Trial {
-    /// The ends that it reaches count first, then the other tables that it fills.
+    /// A better trial has a greater worth. The ends that it reaches count first, then the other tables that it fills.
     pub(crate) fn worth(&self, goals: &[Goal]) -> (usize, usize, usize) {
-        let met = || goals.iter().zip(&self.met).filter(|(_, met)| **met).map(|(goal, _)| *goal);
-        let ends = met().filter(|goal| matches!(goal, Goal::End(_))).count();
-        (ends, met().filter(|goal| goal.is_essential()).count(), met().count())
+        let (mut ends, mut essential, mut all) = (0, 0, 0);
+        for (goal, &is_met) in goals.iter().zip(&self.met) {
+            if is_met {
+                ends += usize::from(matches!(goal, Goal::End(_)));
+                essential += usize::from(goal.is_essential());
+                all += 1;
+            }
+        }
+        (ends, essential, all)
+    }
+
+    pub(crate) fn has_rows(&self, node: NodeId) -> bool {
+        self.counts.get(&node).is_some_and(|&count| count > 0)
     }
 }
 
@@ -90,8 +100,11 @@ impl<'a> Trials<'a> {
     /// A job that fails on real rows alone would fail in Pig, but one with an empty input may only lack its rows.
     pub(crate) fn start(&mut self, inputs: Inputs) -> Result<(), Error> {
         self.best = Trial { inputs: inputs.clone(), counts: BTreeMap::new(), met: vec![false; self.goals.len()] };
-        self.offer(inputs, |_, _| true)?;
-        self.failure.clone().filter(|_| !self.lacks_data()).map_or(Ok(()), Err)
+        self.accept(inputs)?;
+        match &self.failure {
+            Some(failure) if !self.lacks_data() => Err(failure.clone()),
+            _ => Ok(()),
+        }
     }
 
     fn run(&self, inputs: Inputs) -> Result<Trial, Error> {
@@ -100,6 +113,11 @@ impl<'a> Trials<'a> {
         let counts = self.execute(&inputs, targets)?.row_counts;
         let met = self.goals.iter().map(|goal| goal.is_met(&self.plan, &counts)).collect();
         Ok(Trial { inputs, counts, met })
+    }
+
+    /// Keeps the inputs if the job succeeds on them, and returns whether it did.
+    pub(crate) fn accept(&mut self, inputs: Inputs) -> Result<bool, Error> {
+        self.offer(inputs, |_, _| true)
     }
 
     /// Keeps the inputs if the job succeeds on them and `is_better` says so of the new trial and the best.
@@ -121,14 +139,21 @@ impl<'a> Trials<'a> {
     }
 
     pub(crate) fn finish(self) -> Result<Examples, Error> {
-        let mut real = self.best.inputs.clone();
-        real.values_mut().for_each(|rows| rows.retain(|row| !row.is_made_up));
+        let mut real_inputs = self.best.inputs.clone();
+        for rows in real_inputs.values_mut() {
+            rows.retain(|row| !row.is_made_up);
+        }
         let all = self.collect(&self.best.inputs)?;
-        let real = if real == self.best.inputs { all.clone() } else { self.collect(&real).unwrap_or_default() };
+        let real =
+            if real_inputs == self.best.inputs { all.clone() } else { self.collect(&real_inputs).unwrap_or_default() };
         let mut real = real.into_iter();
-        let tables = all.into_iter().map(|found| table(found, real.next().map_or(Vec::new(), |real| real.rows)));
+        let mut tables = Vec::new();
+        for found in all {
+            let real_rows = real.next().map_or(Vec::new(), |real| real.rows);
+            tables.push(table(found, real_rows));
+        }
         let has_empty_table = self.unmet().any(Goal::is_essential);
-        Ok(Examples { tables: tables.collect(), failure: self.failure.filter(|_| has_empty_table) })
+        Ok(Examples { tables, failure: if has_empty_table { self.failure } else { None } })
     }
 
     fn collect(&self, inputs: &Inputs) -> Result<Vec<Collected>, Error> {
@@ -145,12 +170,20 @@ impl<'a> Trials<'a> {
     }
 }
 
+/// `real` are the rows that the node has without any made-up input. Each of them accounts for one row that was found.
 fn table(found: Collected, real: Vec<Tuple>) -> Table {
-    let mut left: FxHashMap<Tuple, usize> = FxHashMap::default();
-    real.into_iter().for_each(|row| *left.entry(row).or_default() += 1);
-    let row = |cells: Tuple| {
-        let is_real = left.get_mut(&cells).filter(|left| **left > 0).map(|left| *left -= 1).is_some();
-        Row { cells, is_made_up: !is_real }
-    };
-    Table { node: found.node, rows: found.rows.into_iter().map(row).collect(), truncated: found.truncated }
+    let mut unmatched: FxHashMap<Tuple, usize> = FxHashMap::default();
+    for row in real {
+        *unmatched.entry(row).or_default() += 1;
+    }
+    let mut rows = Vec::new();
+    for cells in found.rows {
+        let mut is_made_up = true;
+        if let Some(count @ 1..) = unmatched.get_mut(&cells) {
+            *count -= 1;
+            is_made_up = false;
+        }
+        rows.push(Row { cells, is_made_up });
+    }
+    Table { node: found.node, rows, truncated: found.truncated }
 }

@@ -1,26 +1,31 @@
 //! Turns the expressions of one operator into terms. Tuples and bags stay open, so that a demand reaches into them.
 
 use snout_data::{Type, Value};
+use snout_functions::Role;
 use snout_plan::{Class, Expr, ExprKind, Foreach, Item, Nested};
 
-use crate::search::{Demand, Id, Member, Problem, Term};
+use crate::search::{Demand, Member, NodeInput, Problem, Term, TermId};
 
 pub(super) struct Scope<'a, 'p> {
     problem: &'a mut Problem<'p>,
-    scalars: Vec<&'a [Id]>,
-    locals: Vec<Id>,
+    scalars: Vec<&'a [TermId]>,
+    locals: Vec<TermId>,
     /// The width of a tuple that has no schema.
-    unknown_width: usize,
+    schemaless_width: usize,
     /// Each FLATTEN or nested FILTER turns to the next member of its bag, since they often ask for different ones.
     turn: usize,
 }
 
 impl<'a, 'p> Scope<'a, 'p> {
-    pub(super) fn new(problem: &'a mut Problem<'p>, scalars: Vec<&'a [Id]>, unknown_width: usize) -> Scope<'a, 'p> {
-        Scope { problem, scalars, locals: Vec::new(), unknown_width, turn: 0 }
+    pub(super) fn new(
+        problem: &'a mut Problem<'p>,
+        scalars: Vec<&'a [TermId]>,
+        schemaless_width: usize,
+    ) -> Scope<'a, 'p> {
+        Scope { problem, scalars, locals: Vec::new(), schemaless_width, turn: 0 }
     }
 
-    pub(super) fn generate(&mut self, foreach: &'p Foreach, row: &[Id], width: Option<usize>) -> Vec<Id> {
+    pub(super) fn generate(&mut self, foreach: &'p Foreach, row: &[TermId], width: Option<usize>) -> Vec<TermId> {
         for local in &foreach.locals {
             let term = self.term(local, row);
             self.locals.push(term);
@@ -29,22 +34,25 @@ impl<'a, 'p> Scope<'a, 'p> {
         self.items(&foreach.items, row, width)
     }
 
-    pub(super) fn list(&mut self, list: impl IntoIterator<Item = &'p Expr>, row: &[Id]) -> Vec<Id> {
-        let terms = |expr: &'p Expr| match expr.kind {
-            ExprKind::ColumnsFrom(first) => row.iter().skip(first).copied().collect(),
-            _ => vec![self.term(expr, row)],
-        };
-        list.into_iter().flat_map(terms).collect()
+    pub(super) fn list(&mut self, list: impl IntoIterator<Item = &'p Expr>, row: &[TermId]) -> Vec<TermId> {
+        let mut terms = Vec::new();
+        for expr in list {
+            match expr.kind {
+                ExprKind::ColumnsFrom(first) => terms.extend(row.iter().skip(first)),
+                _ => terms.push(self.term(expr, row)),
+            }
+        }
+        terms
     }
 
-    pub(super) fn term(&mut self, expr: &'p Expr, row: &[Id]) -> Id {
+    pub(super) fn term(&mut self, expr: &'p Expr, row: &[TermId]) -> TermId {
         match &expr.kind {
             ExprKind::Constant(value) => self.problem.add(Term::Known(value.clone())),
             ExprKind::Column(position) => self.cell(row, *position),
             ExprKind::Local(index) => self.locals[*index],
             ExprKind::Scalar { relation, column } => self.cell(self.scalars[*relation], *column),
             ExprKind::Nested(nested) => self.nested(nested, row),
-            ExprKind::ColumnsFrom(_) | ExprKind::Unchecked(_) => self.problem.add(Term::Unknown),
+            ExprKind::ColumnsFrom(_) | ExprKind::Unchecked(_) => self.problem.add(Term::Unpredictable),
             _ => {
                 let operands = self.list(expr.operands(), row);
                 self.apply(expr, operands)
@@ -52,14 +60,15 @@ impl<'a, 'p> Scope<'a, 'p> {
         }
     }
 
-    fn apply(&mut self, expr: &'p Expr, operands: Vec<Id>) -> Id {
+    fn apply(&mut self, expr: &'p Expr, operands: Vec<TermId>) -> TermId {
         let term = match (&expr.kind, operands.first().map(|first| self.problem[*first].clone())) {
             (ExprKind::Compare { operator, .. }, _) => Term::Compare(*operator, operands[0], operands[1]),
             (ExprKind::Cast(_), Some(Term::Tuple(_) | Term::Bag { .. })) => return operands[0],
-            (ExprKind::Project { columns, .. }, Some(Term::Bag { members, site })) => {
-                let project =
-                    |member: Member| Member { tuple: self.project(member.tuple, columns, &expr.ty), ..member };
-                Term::Bag { members: members.into_iter().map(project).collect(), site }
+            (ExprKind::Project { columns, .. }, Some(Term::Bag { mut members, node_input })) => {
+                for member in &mut members {
+                    member.tuple = self.project(member.tuple, columns, &expr.ty);
+                }
+                Term::Bag { members, node_input }
             }
             (ExprKind::Project { of, columns }, _) if !matches!(of.ty, Type::Bag(_)) => {
                 return match columns[..] {
@@ -68,16 +77,10 @@ impl<'a, 'p> Scope<'a, 'p> {
                 };
             }
             (ExprKind::Call(call), _) => match call.function {
-                Class::Bundled(function) if function.name() == "TOTUPLE" => Term::Tuple(operands),
-                Class::Bundled(function) if function.name() == "TOBAG" => {
-                    let member = |cell: Id| match self.problem[cell] {
-                        Term::Tuple(_) => Member::of(cell),
-                        _ => Member::of(self.problem.add(Term::Tuple(vec![cell]))),
-                    };
-                    Term::Bag { members: operands.into_iter().map(member).collect(), site: None }
-                }
+                Class::Bundled(function) if function.role == Some(Role::ToTuple) => Term::Tuple(operands),
+                Class::Bundled(function) if function.role == Some(Role::ToBag) => self.bag_of(operands),
                 Class::Bundled(function) if function.is_deterministic() => Term::Apply(expr, operands),
-                _ => Term::Unknown,
+                _ => Term::Unpredictable,
             },
             _ => Term::Apply(expr, operands),
         };
@@ -90,11 +93,26 @@ impl<'a, 'p> Scope<'a, 'p> {
         id
     }
 
-    fn cell(&mut self, row: &[Id], position: usize) -> Id {
-        row.get(position).copied().unwrap_or_else(|| self.problem.add(Term::Known(Value::Null)))
+    /// TOBAG, which wraps each value in a tuple unless it is one.
+    fn bag_of(&mut self, values: Vec<TermId>) -> Term<'p> {
+        let mut members = Vec::new();
+        for value in values {
+            members.push(match self.problem[value] {
+                Term::Tuple(_) => Member::of(value),
+                _ => Member::of(self.problem.add(Term::Tuple(vec![value]))),
+            });
+        }
+        Term::Bag { members, node_input: None }
     }
 
-    fn field(&mut self, tuple: Id, position: usize, ty: &'p Type) -> Id {
+    fn cell(&mut self, row: &[TermId], position: usize) -> TermId {
+        match row.get(position) {
+            Some(&cell) => cell,
+            None => self.problem.add(Term::Known(Value::Null)),
+        }
+    }
+
+    fn field(&mut self, tuple: TermId, position: usize, ty: &'p Type) -> TermId {
         if let Term::Tuple(cells) = &self.problem[tuple] {
             return self.cell(&cells.clone(), position);
         }
@@ -104,28 +122,31 @@ impl<'a, 'p> Scope<'a, 'p> {
     }
 
     /// `ty` is that of the result, or of a bag of such results.
-    fn project(&mut self, tuple: Id, columns: &[usize], ty: &'p Type) -> Id {
-        let cells = columns.iter().enumerate().map(|(at, column)| self.field(tuple, *column, field_type(ty, at)));
-        let projected = Term::Tuple(cells.collect());
-        self.problem.add(projected)
+    fn project(&mut self, tuple: TermId, columns: &[usize], ty: &'p Type) -> TermId {
+        let mut cells = Vec::new();
+        for (position, &column) in columns.iter().enumerate() {
+            cells.push(self.field(tuple, column, field_type(ty, position)));
+        }
+        self.problem.add(Term::Tuple(cells))
     }
 
     /// The fields of a tuple. `ty` is its type, or that of its bag.
-    fn cells(&mut self, tuple: Id, ty: &'p Type, unknown_width: usize) -> Vec<Id> {
+    fn cells(&mut self, tuple: TermId, ty: &'p Type, schemaless_width: usize) -> Vec<TermId> {
         if let Term::Tuple(cells) = &self.problem[tuple] {
             return cells.clone();
         }
-        let width = ty.fields().map_or(unknown_width, |fields| fields.len());
+        let width = ty.fields().map_or(schemaless_width, |fields| fields.len());
         (0..width).map(|position| self.field(tuple, position, field_type(ty, position))).collect()
     }
 
     /// Of a bag that is loaded or computed, only the first tuple is followed.
-    fn members(&mut self, bag: Id, ty: &'p Type) -> Vec<Member> {
+    fn members(&mut self, bag: TermId, ty: &'p Type) -> Vec<Member> {
         if let Term::Bag { members, .. } = &self.problem[bag] {
             return members.clone();
         }
+        let first = self.problem.add(Term::Member(bag, 0, ty));
         // A second tuple shows better what is done with the bag.
-        let [first, second] = [0, 1].map(|position| self.problem.add(Term::Member(bag, position, ty)));
+        let second = self.problem.add(Term::Member(bag, 1, ty));
         self.problem.prefer_filled(second);
         self.problem.demand(first, Demand::Filled);
         vec![Member::of(first)]
@@ -136,24 +157,21 @@ impl<'a, 'p> Scope<'a, 'p> {
         (self.turn - 1).checked_rem(members.len())
     }
 
-    fn items(&mut self, items: &'p [Item], row: &[Id], width: Option<usize>) -> Vec<Id> {
-        // The AS clause tells the width of a flattened tuple that has no schema.
-        let own_width = |item: &Item| match &item.value.ty {
-            ty @ (Type::Tuple(_) | Type::Bag(_)) if item.flatten => ty.fields().map(|fields| fields.len()),
-            Type::Map(_) if item.flatten => Some(2),
-            _ => Some(1),
-        };
-        let (known, unknown) = (items.iter().filter_map(own_width), items.iter().filter(|it| own_width(it).is_none()));
-        let share = width.and_then(|width| width.saturating_sub(known.sum()).checked_div(unknown.count()));
-        let unknown_width = share.unwrap_or(self.unknown_width);
-        let cells = |item: &'p Item| match item.flatten && item.value.ty.is_complex() {
-            true => self.flatten(&item.value, row, unknown_width),
-            false => self.list([&item.value], row),
-        };
-        items.iter().flat_map(cells).collect()
+    /// `width` is that of the whole result, if it has a schema.
+    fn items(&mut self, items: &'p [Item], row: &[TermId], width: Option<usize>) -> Vec<TermId> {
+        let schemaless_width = width_left_for_each(items, width).unwrap_or(self.schemaless_width);
+        let mut cells = Vec::new();
+        for item in items {
+            if item.flatten && item.value.ty.is_complex() {
+                cells.extend(self.flatten(&item.value, row, schemaless_width));
+            } else {
+                cells.extend(self.list([&item.value], row));
+            }
+        }
+        cells
     }
 
-    fn flatten(&mut self, expr: &'p Expr, row: &[Id], unknown_width: usize) -> Vec<Id> {
+    fn flatten(&mut self, expr: &'p Expr, row: &[TermId], schemaless_width: usize) -> Vec<TermId> {
         let value = self.term(expr, row);
         let tuple = match expr.ty {
             Type::Tuple(_) => value,
@@ -161,46 +179,84 @@ impl<'a, 'p> Scope<'a, 'p> {
                 let members = self.members(value, &expr.ty);
                 match self.take_turn(&members) {
                     Some(turn) => {
-                        members[turn].guards.iter().for_each(|guard| self.problem.demand(*guard, Demand::Is(true)));
+                        for &guard in &members[turn].guards {
+                            self.problem.demand(guard, Demand::Is(true));
+                        }
                         members[turn].tuple
                     }
-                    None => self.problem.add(Term::Unknown),
+                    None => self.problem.add(Term::Unpredictable),
                 }
             }
-            _ => return vec![self.problem.add(Term::Unknown); 2],
+            _ => return vec![self.problem.add(Term::Unpredictable); 2],
         };
-        self.cells(tuple, &expr.ty, unknown_width)
+        self.cells(tuple, &expr.ty, schemaless_width)
     }
 
-    fn nested(&mut self, nested: &'p Nested, row: &[Id]) -> Id {
-        let (Nested::Filter { bag: of, .. } | Nested::Foreach { bag: of, .. }) = nested else {
-            return match nested {
-                Nested::Order { bag, .. } | Nested::Limit { bag, .. } | Nested::Distinct(bag) => self.term(bag, row),
-                _ => self.problem.add(Term::Unknown),
-            };
-        };
-        let bag = self.term(of, row);
-        let site = if let Term::Bag { site, .. } = self.problem[bag] { site } else { None };
-        let mut members = self.members(bag, &of.ty);
-        let favoured = matches!(nested, Nested::Filter { .. }).then(|| self.take_turn(&members)).flatten();
+    fn nested(&mut self, nested: &'p Nested, row: &[TermId]) -> TermId {
+        match nested {
+            Nested::Filter { bag, condition } => self.nested_filter(bag, condition, row),
+            Nested::Foreach { bag, items } => self.nested_foreach(bag, items, row),
+            Nested::Order { bag, .. } | Nested::Limit { bag, .. } | Nested::Distinct(bag) => self.term(bag, row),
+            Nested::Cross(_) => self.problem.add(Term::Unpredictable),
+        }
+    }
+
+    fn nested_filter(&mut self, bag: &'p Expr, condition: &'p Expr, row: &[TermId]) -> TermId {
+        let (mut members, node_input) = self.open_bag(bag, row);
+        let favoured = self.take_turn(&members);
         for (index, member) in members.iter_mut().enumerate() {
-            let cells = self.cells(member.tuple, &of.ty, self.unknown_width);
-            match nested {
-                Nested::Filter { condition, .. } => member.guards.push(self.term(condition, &cells)),
-                Nested::Foreach { items, .. } => {
-                    let tuple = Term::Tuple(self.items(items, &cells, None));
-                    member.tuple = self.problem.add(tuple);
-                }
-                _ => {}
-            }
-            if let Some(guard) = member.guards.last().filter(|_| favoured == Some(index)) {
-                self.problem.prefer_true(*guard);
+            let cells = self.cells(member.tuple, &bag.ty, self.schemaless_width);
+            let guard = self.term(condition, &cells);
+            member.guards.push(guard);
+            if favoured == Some(index) {
+                self.problem.prefer_true(guard);
             }
         }
-        self.problem.add(Term::Bag { members, site })
+        self.problem.add(Term::Bag { members, node_input })
+    }
+
+    fn nested_foreach(&mut self, bag: &'p Expr, items: &'p [Item], row: &[TermId]) -> TermId {
+        let (mut members, node_input) = self.open_bag(bag, row);
+        for member in &mut members {
+            let cells = self.cells(member.tuple, &bag.ty, self.schemaless_width);
+            let tuple = Term::Tuple(self.items(items, &cells, None));
+            member.tuple = self.problem.add(tuple);
+        }
+        self.problem.add(Term::Bag { members, node_input })
+    }
+
+    /// The members of a bag, and the input of the GROUP that decides their number.
+    fn open_bag(&mut self, bag: &'p Expr, row: &[TermId]) -> (Vec<Member>, Option<NodeInput>) {
+        let term = self.term(bag, row);
+        let node_input = if let Term::Bag { node_input, .. } = self.problem[term] { node_input } else { None };
+        (self.members(term, &bag.ty), node_input)
+    }
+}
+
+/// The width of each flattened tuple that has no schema, as far as the width of the whole result tells it.
+fn width_left_for_each(items: &[Item], width: Option<usize>) -> Option<usize> {
+    let mut left = width?;
+    let mut schemaless_count = 0;
+    for item in items {
+        match item_width(item) {
+            Some(width) => left = left.saturating_sub(width),
+            None => schemaless_count += 1,
+        }
+    }
+    left.checked_div(schemaless_count)
+}
+
+fn item_width(item: &Item) -> Option<usize> {
+    match &item.value.ty {
+        ty @ (Type::Tuple(_) | Type::Bag(_)) if item.flatten => Some(ty.fields()?.len()),
+        Type::Map(_) if item.flatten => Some(2),
+        _ => Some(1),
     }
 }
 
 fn field_type(ty: &Type, position: usize) -> &Type {
-    ty.fields().and_then(|fields| fields.get(position)).map_or(&Type::Bytearray, |field| &field.ty)
+    match ty.fields() {
+        Some(fields) if position < fields.len() => &fields[position].ty,
+        _ => &Type::Bytearray,
+    }
 }

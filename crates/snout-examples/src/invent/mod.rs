@@ -14,7 +14,7 @@ use snout_data::Tuple;
 use snout_exec::Error;
 use snout_plan::{NodeId, Operator, Plan};
 
-use self::operators::{Derivation, Source, Stock, derive};
+use self::operators::{Derivation, InputRow, Stock, derive};
 use self::sketch::Sketch;
 use crate::Row;
 use crate::goals::Goal;
@@ -29,7 +29,7 @@ const RESIZINGS: usize = 6;
 /// The different values that are learnt for a column whose text must have some form.
 const FORMS: usize = 8;
 
-/// Says whether it added any.
+/// Returns whether any row was added.
 pub(crate) fn make_up_rows(trials: &mut Trials<'_>, real: &BTreeMap<NodeId, Vec<Tuple>>) -> Result<bool, Error> {
     let has_absent_input = trials.lacks_data();
     if !trials.unmet().any(|goal| has_absent_input || goal.is_essential()) {
@@ -49,10 +49,11 @@ pub(crate) fn make_up_rows(trials: &mut Trials<'_>, real: &BTreeMap<NodeId, Vec<
     inventor.learn_forms(trials.request.nodes);
     let mut has_added = false;
     for (index, goal) in goals.iter().copied().enumerate() {
-        let has_rows = |input: &NodeId| trials.best.counts.get(input).is_some_and(|count| *count > 0);
         let inputs = &plan[goal.node()].inputs;
         // What lies behind a step that nothing passed is out of reach too.
-        let is_hopeful = matches!(goal, Goal::End(_)) || inputs.is_empty() || inputs.iter().any(has_rows);
+        let is_hopeful = matches!(goal, Goal::End(_))
+            || inputs.is_empty()
+            || inputs.iter().any(|&input| trials.best.has_rows(input));
         if !trials.best.met[index] && is_hopeful {
             has_added |= inventor.pursue(trials, goal)?;
         }
@@ -149,21 +150,25 @@ impl Inventor<'_> {
             // The same seed keeps the rest of the sketch as it was.
             let mut random = self.random.clone();
             let derivation = derive(self.plan, &[goal.node()], &sketch, &self.stock, pools, &mut random);
-            let is_real =
-                |(load, source): &(NodeId, Source)| matches!(source, Source::Picked(_)) && self.real.contains_key(load);
+            let is_real = |(load, source): &(NodeId, InputRow)| {
+                matches!(source, InputRow::Picked(_)) && self.real.contains_key(load)
+            };
             if derivation.rows.iter().all(is_real) {
                 break;
             }
             let solution = solve(&derivation.problem, &mut self.functions, &mut random);
             self.fuel = self.fuel.saturating_sub(solution.cost);
-            if let Some((site, size)) = solution.resize {
-                sketch.resize(site, size);
+            if let Some((node_input, size)) = solution.resize {
+                sketch.resize(node_input, size);
                 continue;
             }
             self.random = random;
-            // The search knows less than the executor, so its first failures get a hearing too.
+            // The search knows less than the executor, so its first incomplete solutions are tried too.
             let is_promising = solution.is_complete || attempt < 2;
-            return is_promising.then(|| with_rows(chosen.clone(), &derivation, &solution, pools));
+            if !is_promising {
+                return None;
+            }
+            return Some(with_rows(chosen.clone(), &derivation, &solution, pools));
         }
         self.random = self.random.fork();
         None
@@ -179,10 +184,10 @@ fn with_rows(
     for (load, source) in &derivation.rows {
         let rows = inputs.entry(*load).or_default();
         match source {
-            Source::Blanks(cells) => {
+            InputRow::Blanks(cells) => {
                 rows.push(Row { cells: cells.iter().map(|cell| solution.value(*cell)).collect(), is_made_up: true });
             }
-            Source::Picked(variable) => {
+            InputRow::Picked(variable) => {
                 let cells = pools[load][solution.pick(*variable)].clone();
                 if rows.iter().all(|row| row.cells != cells) {
                     rows.push(Row { cells, is_made_up: false });

@@ -10,10 +10,13 @@ use snout_plan::{Expr, ExprKind, KeyedInput, NodeId, Operator, Plan};
 use super::FORMS;
 use super::expressions::Scope;
 use super::sketch::{RowId, Sketch};
-use crate::search::{Demand, Id, Member, Problem, Solution, Term, ordinary};
+use crate::search::{Demand, Member, Problem, Solution, Term, TermId, ordinary};
 
 const FEWEST_UNNAMED_COLUMNS: usize = 3;
 const MOST_UNNAMED_COLUMNS: usize = 1000;
+
+/// A term for each cell.
+type Row = Vec<TermId>;
 
 /// What made-up cells hold unless something else is demanded.
 pub(super) struct Stock {
@@ -21,15 +24,21 @@ pub(super) struct Stock {
     pub serial: usize,
     /// The width of a row that has no schema.
     pub width: usize,
-    /// For a LOAD, a column and a row's number counted round, a value in the form that the script reads.
+    /// Values in the form that the script reads, by LOAD, column, and the row's number modulo [`FORMS`].
     forms: FxHashMap<(NodeId, usize, usize), Value>,
 }
 
 impl Stock {
     pub(super) fn new(plan: &Plan, nodes: &[NodeId]) -> Stock {
-        let reads_unnamed = |node: &&NodeId| plan[**node].inputs.iter().any(|input| plan[*input].schema.is_none());
-        let expressions = nodes.iter().filter(reads_unnamed).flat_map(|node| plan[*node].operator.expressions());
-        let width = expressions.map(columns_read).max().unwrap_or(0);
+        let mut width = 0;
+        for &node in nodes {
+            if plan[node].inputs.iter().all(|&input| plan[input].schema.is_some()) {
+                continue;
+            }
+            for expr in plan[node].operator.expressions() {
+                width = width.max(columns_read(expr));
+            }
+        }
         let width = width.clamp(FEWEST_UNNAMED_COLUMNS, MOST_UNNAMED_COLUMNS);
         Stock { serial: 0, width, forms: FxHashMap::default() }
     }
@@ -37,9 +46,11 @@ impl Stock {
     /// Takes the cells that a search had to change.
     pub(super) fn learn(&mut self, derivation: &Derivation<'_>, solution: &Solution) {
         for (load, source) in &derivation.rows {
-            let Source::Blanks(cells) = source else { continue };
-            for (column, cell) in cells.iter().enumerate().filter(|(_, cell)| solution.has_changed(**cell)) {
-                self.forms.insert((*load, column, self.serial % FORMS), solution.value(*cell));
+            let InputRow::Blanks(cells) = source else { continue };
+            for (column, &cell) in cells.iter().enumerate() {
+                if solution.has_changed(cell) {
+                    self.forms.insert((*load, column, self.serial % FORMS), solution.value(cell));
+                }
             }
         }
     }
@@ -55,11 +66,11 @@ fn columns_read(expr: &Expr) -> usize {
 pub(super) struct Derivation<'p> {
     pub problem: Problem<'p>,
     /// The rows of the LOADs.
-    pub rows: Vec<(NodeId, Source)>,
+    pub rows: Vec<(NodeId, InputRow)>,
 }
 
-pub(super) enum Source {
-    Blanks(Vec<Id>),
+pub(super) enum InputRow {
+    Blanks(Row),
     /// The variable that says which row of the pool it is.
     Picked(usize),
 }
@@ -88,21 +99,20 @@ struct Deriver<'a, 'p> {
     stock: &'a Stock,
     pools: &'p BTreeMap<NodeId, Vec<Tuple>>,
     out: Derivation<'p>,
-    rows: FxHashMap<RowId, Vec<Id>>,
+    rows: FxHashMap<RowId, Row>,
 }
 
 impl<'p> Deriver<'_, 'p> {
-    fn row(&mut self, id: NodeId, reads: &[Vec<usize>]) -> Vec<Id> {
+    fn row(&mut self, id: NodeId, reads: &[Vec<usize>]) -> Row {
         let node = &self.plan[id];
-        let read = |(input, numbers): (&NodeId, &Vec<usize>)| -> Vec<Vec<Id>> {
-            numbers.iter().map(|number| self.rows[&(*input, *number)].clone()).collect()
-        };
-        let inputs: Vec<_> = node.inputs.iter().zip(reads).map(read).collect();
+        let inputs = self.rows_read(id, reads);
         let first = inputs.iter().flatten().next().cloned().unwrap_or_default();
         match &*node.operator {
             Operator::Load(_) | Operator::Rows(_) => self.load(id),
             Operator::Filter(_) if self.sketch.heeds_only_failures => {
-                node.operator.expressions().into_iter().for_each(|expr| _ = self.scope(id).term(expr, &first));
+                for expr in node.operator.expressions() {
+                    self.scope(id).term(expr, &first);
+                }
                 first
             }
             Operator::Filter(condition) | Operator::Assert { condition, .. } => {
@@ -113,78 +123,101 @@ impl<'p> Deriver<'_, 'p> {
             Operator::Foreach(foreach) => {
                 self.scope(id).generate(foreach, &first, node.schema.as_ref().map(|schema| schema.len()))
             }
-            Operator::Group(keyed) => {
-                let key = self.match_keys(id, keyed, &inputs);
-                let problem = &mut self.out.problem;
-                let key = if let [only] = key[..] { only } else { problem.add(Term::Tuple(key)) };
-                let bag = |(input, rows): (usize, Vec<Vec<Id>>)| {
-                    let members = rows.into_iter().map(|row| Member::of(problem.add(Term::Tuple(row)))).collect();
-                    problem.add(Term::Bag { members, site: Some((id, input)) })
-                };
-                [key].into_iter().chain(inputs.into_iter().enumerate().map(bag)).collect()
-            }
-            Operator::Join { inputs: keyed, .. } => {
-                self.match_keys(id, keyed, &inputs);
-                let sides = keyed.iter().zip(inputs).enumerate();
-                sides.flat_map(|(side, (keyed, rows))| self.side(id, side, keyed, rows.into_iter().next())).collect()
-            }
+            Operator::Group(keyed) => self.group(id, keyed, inputs),
+            Operator::Join { inputs: keyed, .. } => self.join(id, keyed, inputs),
             Operator::Cross => inputs.into_iter().flatten().flatten().collect(),
             Operator::Distinct => {
-                inputs[0].iter().skip(1).for_each(|row| self.out.problem.demand_equal(&first, row));
+                for row in inputs[0].iter().skip(1) {
+                    self.out.problem.demand_equal(&first, row);
+                }
                 first
             }
             Operator::Rank { .. } => {
                 [self.out.problem.add(Term::Known(Value::Long(1)))].into_iter().chain(first).collect()
             }
             Operator::Union | Operator::Order { .. } | Operator::Limit(_) | Operator::Sample(_) => first,
-            _ => vec![self.out.problem.add(Term::Unknown); self.width(id)],
+            _ => vec![self.out.problem.add(Term::Unpredictable); self.width(id)],
         }
+    }
+
+    /// For each input of a node, the rows that have these numbers.
+    fn rows_read(&self, id: NodeId, reads: &[Vec<usize>]) -> Vec<Vec<Row>> {
+        let mut inputs = Vec::new();
+        for (&input, numbers) in self.plan[id].inputs.iter().zip(reads) {
+            inputs.push(numbers.iter().map(|&number| self.rows[&(input, number)].clone()).collect());
+        }
+        inputs
+    }
+
+    fn group(&mut self, id: NodeId, keyed: &'p [KeyedInput], inputs: Vec<Vec<Row>>) -> Row {
+        let key = self.match_keys(id, keyed, &inputs);
+        let problem = &mut self.out.problem;
+        let mut cells = vec![if let [only] = key[..] { only } else { problem.add(Term::Tuple(key)) }];
+        for (input, rows) in inputs.into_iter().enumerate() {
+            let members = rows.into_iter().map(|row| Member::of(problem.add(Term::Tuple(row)))).collect();
+            cells.push(problem.add(Term::Bag { members, node_input: Some((id, input)) }));
+        }
+        cells
+    }
+
+    fn join(&mut self, id: NodeId, keyed: &'p [KeyedInput], inputs: Vec<Vec<Row>>) -> Row {
+        self.match_keys(id, keyed, &inputs);
+        let mut cells = Vec::new();
+        for (side, (keyed, rows)) in keyed.iter().zip(inputs).enumerate() {
+            let row = match rows.into_iter().next() {
+                Some(row) => row,
+                None => vec![self.out.problem.add(Term::Known(Value::Null)); self.width(self.plan[id].inputs[side])],
+            };
+            for cell in row {
+                cells.push(if keyed.required { cell } else { self.out.problem.add(Term::Optional((id, side), cell)) });
+            }
+        }
+        cells
     }
 
     fn width(&self, id: NodeId) -> usize {
         self.plan[id].schema.as_ref().map_or(self.stock.width, |schema| schema.len())
     }
 
-    fn load(&mut self, id: NodeId) -> Vec<Id> {
+    fn load(&mut self, id: NodeId) -> Row {
         let (width, problem) = (self.width(id), &mut self.out.problem);
         if let Some(rows) = self.pools.get(&id) {
             let variable = problem.variable(Value::Long(0));
-            self.out.rows.push((id, Source::Picked(variable)));
+            self.out.rows.push((id, InputRow::Picked(variable)));
             return (0..width).map(|column| problem.add(Term::Picked { variable, rows, column })).collect();
         }
         let serial = self.stock.serial + if self.sketch.heeds_only_failures { 0 } else { self.out.rows.len() };
-        let blank = |column: usize| {
+        let mut cells = Vec::new();
+        for column in 0..width {
             let field = self.plan[id].schema.as_ref().map(|schema| &schema[column]);
             let ty = field.map_or(&Type::Bytearray, |field| &field.ty);
-            let value = self.stock.forms.get(&(id, column, serial % FORMS)).cloned();
-            let name = field.and_then(Field::name).map_or_else(|| format!("c{column}"), ToString::to_string);
-            let variable = problem.variable(value.unwrap_or_else(|| ordinary(&name, ty, serial + 1, column)));
-            problem.add(Term::Blank { variable, ty })
-        };
-        let cells: Vec<_> = (0..width).map(blank).collect();
-        self.out.rows.push((id, Source::Blanks(cells.clone())));
+            let value = match (self.stock.forms.get(&(id, column, serial % FORMS)), field.and_then(Field::name)) {
+                (Some(learnt), _) => learnt.clone(),
+                (None, Some(name)) => ordinary(name, ty, serial + 1, column),
+                (None, None) => ordinary(&format!("c{column}"), ty, serial + 1, column),
+            };
+            let variable = problem.variable(value);
+            cells.push(problem.add(Term::Blank { variable, ty }));
+        }
+        self.out.rows.push((id, InputRow::Blanks(cells.clone())));
         cells
     }
 
     /// Demands that all the rows have one key, and gives it.
-    fn match_keys(&mut self, id: NodeId, keyed: &'p [KeyedInput], inputs: &[Vec<Vec<Id>>]) -> Vec<Id> {
-        let rows = keyed.iter().zip(inputs).flat_map(|(keyed, rows)| rows.iter().map(move |row| (keyed, row)));
-        let keys: Vec<_> = rows.map(|(keyed, row)| self.scope(id).list(&keyed.keys, row)).collect();
+    fn match_keys(&mut self, id: NodeId, keyed: &'p [KeyedInput], inputs: &[Vec<Row>]) -> Row {
+        let mut keys = Vec::new();
+        for (keyed, rows) in keyed.iter().zip(inputs) {
+            for row in rows {
+                keys.push(self.scope(id).list(&keyed.keys, row));
+            }
+        }
         let Some((first, others)) = keys.split_first() else { return Vec::new() };
         if !self.sketch.heeds_only_failures {
-            others.iter().for_each(|other| self.out.problem.demand_equal(first, other));
+            for other in others {
+                self.out.problem.demand_equal(first, other);
+            }
         }
         first.clone()
-    }
-
-    fn side(&mut self, id: NodeId, side: usize, keyed: &KeyedInput, row: Option<Vec<Id>>) -> Vec<Id> {
-        let (width, problem) = (self.width(self.plan[id].inputs[side]), &mut self.out.problem);
-        let row = row.unwrap_or_else(|| vec![problem.add(Term::Known(Value::Null)); width]);
-        if keyed.required {
-            row
-        } else {
-            row.into_iter().map(|cell| problem.add(Term::Optional((id, side), cell))).collect()
-        }
     }
 
     fn scope(&mut self, id: NodeId) -> Scope<'_, 'p> {

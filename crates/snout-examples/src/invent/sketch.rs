@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 use snout_plan::{NodeId, Operator, Plan};
 
 use crate::goals::Goal;
-use crate::search::Site;
+use crate::search::NodeInput;
 
 /// Past this many rows beyond one for each relation, a group has one row and the sides of a join share theirs.
 const MOST_FURTHER_ROWS: usize = 300;
@@ -23,15 +23,15 @@ pub(super) struct Sketch {
     pub heeds_only_failures: bool,
     /// The FILTER whose condition must be false.
     pub dropped_at: Option<NodeId>,
-    /// The input that each UNION takes, counted round.
+    /// The input that each UNION takes, modulo its number of inputs.
     pub branch: usize,
     /// The rows beyond the first in each group on the main path.
     pub further_members: usize,
-    /// Groups off the main path get them too.
+    /// Whether groups off the main path get further members too.
     pub is_lavish: bool,
     /// The chance that the sides of a join, where they come from one relation, come from different rows of it.
     pub apart: f32,
-    pub sizes: FxHashMap<Site, usize>,
+    pub sizes: FxHashMap<NodeInput, usize>,
 }
 
 impl Sketch {
@@ -46,8 +46,8 @@ impl Sketch {
         Sketch { branch: attempt, further_members, apart, is_lavish: attempt > 2 && random.bool(), ..Sketch::default() }
     }
 
-    pub(super) fn resize(&mut self, site: Site, size: usize) {
-        self.sizes.insert(site, size);
+    pub(super) fn resize(&mut self, node_input: NodeInput, size: usize) {
+        self.sizes.insert(node_input, size);
     }
 
     /// Each row that the first row of the ends needs, with the numbers of the rows that it reads from each input.
@@ -58,20 +58,25 @@ impl Sketch {
             let node = &plan[id];
             let further = (rows.len() + open.len()).saturating_sub(plan.nodes.len());
             let has_room = further < MOST_FURTHER_ROWS;
-            let mut read = |input: usize| {
-                let size = self.size(&node.operator, (id, input), number, node.inputs.len());
+            let mut reads = Vec::new();
+            for (index, &input) in node.inputs.iter().enumerate() {
+                let mut size = self.size(&node.operator, (id, index), number, node.inputs.len());
+                let is_asked = self.sizes.contains_key(&(id, index)) && further + size < MOST_ASKED_ROWS;
+                if !has_room && !is_asked {
+                    size = size.min(1);
+                }
                 let is_keyed = !matches!(*node.operator, Operator::Union);
-                let is_apart = is_keyed && input > 0 && has_room && random.f32() < self.apart;
-                let member = |member: usize| {
-                    last_number += usize::from(member > 0 || is_apart);
-                    if member > 0 || is_apart { last_number } else { number }
-                };
-                let may_grow = has_room || self.sizes.contains_key(&(id, input)) && further + size < MOST_ASKED_ROWS;
-                (0..if may_grow { size } else { size.min(1) }).map(member).collect::<Vec<_>>()
-            };
-            let reads: Vec<_> = (0..node.inputs.len()).map(&mut read).collect();
-            for (input, numbers) in node.inputs.iter().zip(&reads) {
-                open.extend(numbers.iter().map(|number| (*input, *number)));
+                let is_apart = is_keyed && index > 0 && has_room && random.f32() < self.apart;
+                // The first row that is read keeps this row's number, unless it is to be apart. The others are new rows.
+                let mut numbers = Vec::new();
+                for member in 0..size {
+                    let is_new = member > 0 || is_apart;
+                    last_number += usize::from(is_new);
+                    let read = if is_new { last_number } else { number };
+                    numbers.push(read);
+                    open.insert((input, read));
+                }
+                reads.push(numbers);
             }
             open.extend(node.scalars.iter().map(|scalar| (*scalar, 0)));
             rows.insert((id, number), reads);
@@ -79,13 +84,15 @@ impl Sketch {
         rows
     }
 
-    fn size(&self, operator: &Operator, site: Site, number: usize, inputs: usize) -> usize {
-        let asked = self.sizes.get(&site).copied();
+    fn size(&self, operator: &Operator, node_input: NodeInput, number: usize, inputs: usize) -> usize {
+        let asked = self.sizes.get(&node_input).copied();
         match operator {
-            Operator::Union => (site.1 == self.branch % inputs).into(),
-            Operator::Group(_) => {
-                asked.unwrap_or(if number == 0 && site.1 == 0 || self.is_lavish { 1 + self.further_members } else { 1 })
-            }
+            Operator::Union => (node_input.1 == self.branch % inputs).into(),
+            Operator::Group(_) => asked.unwrap_or(if number == 0 && node_input.1 == 0 || self.is_lavish {
+                1 + self.further_members
+            } else {
+                1
+            }),
             _ => asked.unwrap_or(1),
         }
     }

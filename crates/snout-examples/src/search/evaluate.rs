@@ -2,22 +2,22 @@
 
 use regex_syntax::hir::Hir;
 use rustc_hash::FxHashMap;
-use snout_data::{Tuple, Type, Value, cast, cast_untyped};
+use snout_data::{CastError, Tuple, Type, Value, cast, cast_untyped};
 use snout_functions::regex::MatchesPattern;
-use snout_functions::{Body, CallSite, Environment};
+use snout_functions::{Body, CallSite, Environment, Role};
 use snout_plan::{Call, Class, Expr, ExprKind};
 
 use super::values::as_loaded;
-use super::{Id, Member, Search, Term};
+use super::{Member, Search, Term, TermId};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Gap {
-    /// It cannot be told, or it rests on a term that failed.
-    Unknown,
+pub(super) enum NoValue {
+    /// The value comes from the user's code or from chance, or it rests on a term that failed.
+    Unpredictable,
     Failed,
 }
 
-pub(super) type Outcome = Result<Value, Gap>;
+pub(super) type Outcome = Result<Value, NoValue>;
 
 /// The functions and patterns that have been made ready. They outlast a search.
 pub(crate) struct Functions {
@@ -35,16 +35,26 @@ pub(super) enum PatternUse {
 
 impl PatternUse {
     pub(super) fn in_matches(pattern: &Expr) -> PatternUse {
-        let reads_row =
-            |part: &Expr| matches!(part.kind, ExprKind::Column(_) | ExprKind::ColumnsFrom(_) | ExprKind::Scalar { .. });
         if pattern.find(&reads_row).is_some() { PatternUse::Other } else { PatternUse::ConstantInMatches }
     }
+}
+
+fn reads_row(expr: &Expr) -> bool {
+    matches!(expr.kind, ExprKind::Column(_) | ExprKind::ColumnsFrom(_) | ExprKind::Scalar { .. })
 }
 
 pub(super) struct Pattern {
     pub regex: MatchesPattern,
     /// `None` for look-around and the like.
     pub syntax: Option<Hir>,
+}
+
+impl Pattern {
+    fn compile(pattern: &str, used: PatternUse) -> Option<Pattern> {
+        let regex = MatchesPattern::new(pattern, used == PatternUse::ConstantInMatches).ok()?;
+        let syntax = regex.in_rust_syntax().and_then(|text| regex_syntax::parse(&text).ok());
+        Some(Pattern { syntax, regex })
+    }
 }
 
 impl Functions {
@@ -55,26 +65,23 @@ impl Functions {
     }
 
     pub(super) fn pattern(&mut self, pattern: &str, used: PatternUse) -> Option<&Pattern> {
-        let compile = || {
-            let regex = MatchesPattern::new(pattern, used == PatternUse::ConstantInMatches).ok()?;
-            let syntax = regex.in_rust_syntax().and_then(|text| regex_syntax::parse(&text).ok());
-            Some(Pattern { syntax, regex })
-        };
-        self.patterns.entry((pattern.into(), used)).or_insert_with(compile).as_ref()
+        self.patterns.entry((pattern.into(), used)).or_insert_with(|| Pattern::compile(pattern, used)).as_ref()
     }
 
     /// Calls a built-in function that the script may not use.
-    pub(super) fn builtin(&self, name: &str, arguments: &[Value]) -> Option<Value> {
+    pub(super) fn builtin(&self, role: Role, arguments: &[Value]) -> Option<Value> {
         let site = CallSite { options: &[], arguments: None, environment: &self.environment };
-        snout_functions::function(name)?.body(&site)?.ok()?(arguments).ok()
+        let mut body = role.function().body(&site)?.ok()?;
+        body(arguments).ok()
     }
 
     fn call(&mut self, call: &Call, arguments: &[Value]) -> Outcome {
-        let Class::Bundled(function) = call.function else { return Err(Gap::Unknown) };
+        let Class::Bundled(function) = call.function else { return Err(NoValue::Unpredictable) };
         let site =
             CallSite { options: &call.options, arguments: call.fields.as_deref(), environment: &self.environment };
         let body = self.bodies.entry(call).or_insert_with(|| function.body(&site)?.ok());
-        body.as_mut().ok_or(Gap::Unknown)?(arguments).map_err(|_| Gap::Failed)
+        let Some(body) = body else { return Err(NoValue::Unpredictable) };
+        body(arguments).or(Err(NoValue::Failed))
     }
 
     fn apply(&mut self, expr: &Expr, operands: &[Value]) -> Outcome {
@@ -85,29 +92,34 @@ impl Functions {
             _ if operands.iter().any(Value::is_null) => Ok(Value::Null),
             (ExprKind::Cast(of), [value]) => {
                 let cast = if of.ty == Type::Bytearray { cast_untyped } else { cast };
-                cast(value, &expr.ty, zone).or_else(|error| error.into_null()).map_err(|_| Gap::Failed)
+                cast(value, &expr.ty, zone).or_else(CastError::into_null).or(Err(NoValue::Failed))
             }
             (ExprKind::Not(_), [Value::Boolean(truth)]) => Ok(Value::Boolean(!truth)),
-            (ExprKind::Negate(_), [number]) => number.negate().map_err(|_| Gap::Failed),
+            (ExprKind::Negate(_), [number]) => number.negate().or(Err(NoValue::Failed)),
             (ExprKind::Arithmetic { operator, .. }, [left, right]) => {
-                operator.apply(left, right).map_err(|_| Gap::Failed)
+                operator.apply(left, right).or(Err(NoValue::Failed))
             }
             (ExprKind::Matches { pattern: written, .. }, [Value::Chararray(text), Value::Chararray(pattern)]) => {
-                let pattern = self.pattern(pattern, PatternUse::in_matches(written)).ok_or(Gap::Unknown)?;
-                pattern.regex.matches(text).map(Value::Boolean).map_err(|_| Gap::Unknown)
+                let pattern = self.pattern(pattern, PatternUse::in_matches(written)).ok_or(NoValue::Unpredictable)?;
+                pattern.regex.matches(text).map(Value::Boolean).or(Err(NoValue::Unpredictable))
             }
-            (ExprKind::Lookup { key, .. }, [Value::Map(map)]) => {
-                Ok(key.as_ref().and_then(|key| map.get(key)).cloned().unwrap_or_default())
+            (ExprKind::Lookup { key: None, .. }, [Value::Map(_)]) => Ok(Value::Null),
+            (ExprKind::Lookup { key: Some(key), .. }, [Value::Map(map)]) => {
+                Ok(map.get(key).cloned().unwrap_or_default())
             }
             (ExprKind::Project { columns, .. }, [Value::Bag(bag)]) => {
-                let project = |row: &[Value]| columns.iter().map(|at| cell(row, *at)).collect::<Tuple>();
-                Ok(Value::Bag(bag.rows().map(project).collect()))
+                Ok(Value::Bag(bag.rows().map(|row| project(row, columns)).collect()))
             }
-            _ => Err(Gap::Failed),
+            _ => Err(NoValue::Failed),
         }
     }
 }
 
+fn project(row: &[Value], columns: &[usize]) -> Tuple {
+    columns.iter().map(|&column| cell(row, column)).collect()
+}
+
+/// The index of the row that a [`Term::Picked`]'s variable stands for.
 pub(super) fn pick(variable: &Value) -> usize {
     if let Value::Long(index) = variable { *index as usize } else { 0 }
 }
@@ -117,61 +129,83 @@ pub(super) fn cell(row: &[Value], position: usize) -> Value {
 }
 
 impl Search<'_, '_> {
-    pub(super) fn evaluate(&mut self, id: Id) -> Outcome {
-        let known = |id: &Id| self.values[*id].clone().map_err(|_| Gap::Unknown);
-        // One unknown cell must not hide the others, or the size of a bag.
-        let tuple = |cells: &[Id]| cells.iter().map(|cell| known(cell).unwrap_or(Value::Int(1))).collect();
+    pub(super) fn evaluate(&mut self, id: TermId) -> Outcome {
         Ok(match &self.problem[id] {
             Term::Known(value) => value.clone(),
-            Term::Unknown => return Err(Gap::Unknown),
+            Term::Unpredictable => return Err(NoValue::Unpredictable),
             Term::Blank { variable, ty } => as_loaded(&self.variables[*variable], ty, &self.functions.environment.zone),
             Term::Picked { variable, rows, column } => cell(&rows[pick(&self.variables[*variable])], *column),
-            Term::Tuple(cells) => Value::Tuple(tuple(cells)),
-            Term::Bag { members, .. } => {
-                let row = |member: &Member| match known(&member.tuple) {
-                    Ok(Value::Tuple(row)) => Some(row),
-                    _ => None,
-                };
-                Value::Bag(members.iter().filter(|member| self.is_inside(member)).filter_map(row).collect())
+            // A cell without a value gets a stand-in, so that the other cells and the size of a bag can still be seen.
+            Term::Tuple(cells) => {
+                Value::Tuple(cells.iter().map(|&cell| self.operand(cell).unwrap_or(Value::Int(1))).collect())
             }
-            Term::Optional(_, of) => known(of)?,
-            Term::Field(of, position, _) => match known(of)? {
+            Term::Bag { members, .. } => self.bag(members),
+            Term::Optional(_, of) => self.operand(*of)?,
+            Term::Field(of, position, _) => match self.operand(*of)? {
                 Value::Tuple(tuple) => cell(&tuple, *position),
                 _ => Value::Null,
             },
-            Term::Member(of, position, _) => match known(of)? {
-                Value::Bag(bag) => bag.rows().nth(*position).map_or(Value::Null, |row| Value::Tuple(row.into())),
+            Term::Member(of, position, _) => match self.operand(*of)? {
+                Value::Bag(ref bag) if let Some(row) = bag.rows().nth(*position) => Value::Tuple(row.into()),
                 _ => Value::Null,
             },
             Term::Compare(operator, left, right) => {
-                let truth = operator.apply(&known(left)?, &known(right)?).map_err(|_| Gap::Failed)?;
+                let truth = operator.apply(&self.operand(*left)?, &self.operand(*right)?).or(Err(NoValue::Failed))?;
                 truth.map_or(Value::Null, Value::Boolean)
             }
             Term::Apply(expr, operands) => match expr.kind {
-                ExprKind::And(_) | ExprKind::Or(_) => {
-                    let decisive = Value::Boolean(matches!(expr.kind, ExprKind::Or(_)));
-                    if operands.iter().any(|operand| known(operand).as_ref() == Ok(&decisive)) {
-                        return Ok(decisive);
-                    }
-                    let all: Vec<_> = operands.iter().map(known).collect::<Result<_, _>>()?;
-                    all.into_iter().min_by_key(|truth| !truth.is_null()).unwrap_or_default()
-                }
-                ExprKind::Conditional { .. } => {
-                    for branch in operands.chunks(2) {
-                        match (known(&branch[0])?, branch.get(1)) {
-                            (Value::Boolean(true), Some(then)) => return known(then),
-                            (Value::Boolean(false), Some(_)) => {}
-                            (otherwise_or_null, _) => return Ok(otherwise_or_null),
-                        }
-                    }
-                    Value::Null
-                }
-                _ => {
-                    let operands: Vec<_> = operands.iter().map(known).collect::<Result<_, _>>()?;
-                    self.functions.apply(expr, &operands)?
-                }
+                ExprKind::And(_) => self.connect(operands, false)?,
+                ExprKind::Or(_) => self.connect(operands, true)?,
+                ExprKind::Conditional { .. } => self.conditional(operands)?,
+                _ => self.functions.apply(expr, &self.operands(operands)?)?,
             },
         })
+    }
+
+    /// An operand that failed breaks its own demand, so the terms above it count as unpredictable.
+    fn operand(&self, id: TermId) -> Outcome {
+        self.values[id].clone().or(Err(NoValue::Unpredictable))
+    }
+
+    fn operands(&self, ids: &[TermId]) -> Result<Vec<Value>, NoValue> {
+        ids.iter().map(|&id| self.operand(id)).collect()
+    }
+
+    fn bag(&self, members: &[Member]) -> Value {
+        let mut rows = Vec::new();
+        for member in members {
+            if self.is_inside(member)
+                && let Ok(Value::Tuple(row)) = self.operand(member.tuple)
+            {
+                rows.push(row);
+            }
+        }
+        Value::Bag(rows.into_iter().collect())
+    }
+
+    /// AND, where false is `decisive`, or OR, where true is.
+    fn connect(&self, operands: &[TermId], decisive: bool) -> Outcome {
+        let decisive = Value::Boolean(decisive);
+        if operands.iter().any(|&operand| self.values[operand].as_ref() == Ok(&decisive)) {
+            return Ok(decisive);
+        }
+        let truths = self.operands(operands)?;
+        if truths.iter().any(Value::is_null) {
+            return Ok(Value::Null);
+        }
+        Ok(truths.into_iter().next().unwrap_or_default())
+    }
+
+    /// Each condition is followed by its value, and the last operand is the value where none holds.
+    fn conditional(&self, operands: &[TermId]) -> Outcome {
+        for branch in operands.chunks(2) {
+            match (self.operand(branch[0])?, branch.get(1)) {
+                (Value::Boolean(true), Some(&then)) => return self.operand(then),
+                (Value::Boolean(false), Some(_)) => {}
+                (otherwise_or_null, _) => return Ok(otherwise_or_null),
+            }
+        }
+        Ok(Value::Null)
     }
 
     pub(super) fn is_inside(&self, member: &Member) -> bool {

@@ -3,6 +3,7 @@
 //! It is a local search. It takes a demand that is broken, and wishes backwards through its term until a variable
 //! changes. A demand that stays broken gains weight, until mending it is worth breaking others.
 
+mod date_inverses;
 mod evaluate;
 mod inverses;
 mod patterns;
@@ -14,8 +15,8 @@ use fastrand::Rng;
 use snout_data::Value;
 
 pub(crate) use self::evaluate::Functions;
-use self::evaluate::{Gap, Outcome};
-pub(crate) use self::problem::{Demand, Id, Member, Problem, Site, Term};
+use self::evaluate::{NoValue, Outcome};
+pub(crate) use self::problem::{Demand, Member, NodeInput, Problem, Term, TermId};
 pub(crate) use self::values::ordinary;
 
 /// The terms that one search may look at.
@@ -32,7 +33,7 @@ pub(crate) struct Solution {
     /// Whether all the demands hold.
     pub is_complete: bool,
     /// The size that a bag or a side of a join should have had.
-    pub resize: Option<(Site, usize)>,
+    pub resize: Option<(NodeInput, usize)>,
     /// How many terms the search looked at.
     pub cost: usize,
     variables: Vec<Value>,
@@ -41,11 +42,11 @@ pub(crate) struct Solution {
 }
 
 impl Solution {
-    pub(crate) fn value(&self, term: Id) -> Value {
+    pub(crate) fn value(&self, term: TermId) -> Value {
         self.values[term].clone().unwrap_or_default()
     }
 
-    pub(crate) fn has_changed(&self, term: Id) -> bool {
+    pub(crate) fn has_changed(&self, term: TermId) -> bool {
         self.values[term] != self.first[term]
     }
 
@@ -76,7 +77,7 @@ pub(crate) fn solve(problem: &Problem<'_>, functions: &mut Functions, random: &m
     let first = search.values.clone();
     search.polish();
     for &demand in &problem.demands {
-        search.try_out(demand, |before, after| after <= before);
+        search.try_out(demand, Keep::IfNoWorse);
     }
     search.is_first_pass = false;
     let resize = search.repair();
@@ -91,26 +92,48 @@ struct Search<'a, 'p> {
     functions: &'a mut Functions,
     random: &'a mut Rng,
     variables: Vec<Value>,
-    /// For each term.
+    /// The current value of each term.
     values: Vec<Outcome>,
     /// Each change, as the variable and the value that it had.
     journal: Vec<(usize, Value)>,
-    /// For each demand.
+    /// The weight of each demand.
     weights: Vec<u64>,
     fuel: usize,
-    /// Of the wish in hand.
+    /// How deeply the current wish is nested in others.
     depth: usize,
     /// At 0, a wish picks the values that read best. Above that it tries others.
     boldness: u32,
-    /// Each demand is being pressed for once, before any is repaired.
+    /// Whether this is the pass that tries each demand once, before any is repaired.
     is_first_pass: bool,
-    resize: Option<(Site, usize)>,
+    resize: Option<(NodeInput, usize)>,
+}
+
+/// When a change that was tried is kept, judged by the penalty.
+#[derive(Clone, Copy)]
+enum Keep {
+    IfBetter,
+    IfNoWorse,
+}
+
+/// One way of mending a demand.
+struct Mending {
+    /// The penalty after the changes.
+    penalty: u64,
+    /// Each variable that changes, with its new value.
+    changes: Vec<(usize, Value)>,
+}
+
+impl Mending {
+    /// Whether it mends more demands than it breaks. Preferences alone do not count.
+    fn is_progress_from(&self, penalty: u64) -> bool {
+        self.penalty.saturating_add(DEMAND_WEIGHT / 2) < penalty
+    }
 }
 
 impl Search<'_, '_> {
-    fn holds(&self, (term, demand): (Id, Demand)) -> bool {
+    fn holds(&self, (term, demand): (TermId, Demand)) -> bool {
         match (&self.values[term], demand) {
-            (Err(gap), _) => *gap == Gap::Unknown,
+            (Err(reason), _) => *reason == NoValue::Unpredictable,
             (Ok(value), Demand::Is(truth)) => *value == Value::Boolean(truth),
             (Ok(value), Demand::Filled) => !value.is_null(),
             (Ok(_), Demand::Succeeds) => true,
@@ -126,21 +149,28 @@ impl Search<'_, '_> {
         self.broken().map(|index| self.weights[index] * DEMAND_WEIGHT).sum::<u64>() + disappointed.count() as u64
     }
 
-    fn press(&mut self, (term, demand): (Id, Demand)) {
+    fn press(&mut self, (term, demand): (TermId, Demand)) {
         match demand {
             Demand::Is(truth) => self.wish(term, &Value::Boolean(truth)),
             Demand::Filled | Demand::Succeeds => self.fill(term),
         }
     }
 
-    /// Presses for a demand, and takes that back unless the penalties before and after it pass the test.
-    fn try_out(&mut self, demand: (Id, Demand), is_kept: fn(u64, u64) -> bool) {
-        if !matches!(demand.1, Demand::Is(_)) && self.holds(demand) || !self.burn() {
+    /// Presses for a demand, and takes the changes back unless they are worth keeping.
+    fn try_out(&mut self, demand: (TermId, Demand), keep: Keep) {
+        // A comparison that holds already may still be given a value that reads better.
+        let is_settled = !matches!(demand.1, Demand::Is(_)) && self.holds(demand);
+        if is_settled || !self.burn() {
             return;
         }
-        let (mark, before) = (self.journal.len(), self.penalty());
+        let mark = self.journal.len();
+        let before = self.penalty();
         self.press(demand);
-        if !is_kept(before, self.penalty()) {
+        let is_kept = match keep {
+            Keep::IfBetter => self.penalty() < before,
+            Keep::IfNoWorse => self.penalty() <= before,
+        };
+        if !is_kept {
             self.undo(mark);
         }
     }
@@ -150,50 +180,69 @@ impl Search<'_, '_> {
             for boldness in 0..CANDIDATES {
                 if !self.holds(preference) {
                     self.boldness = boldness;
-                    self.try_out(preference, |before, after| after < before);
+                    self.try_out(preference, Keep::IfBetter);
                 }
             }
         }
         self.boldness = 0;
     }
 
-    /// Stops early if it seems that only another size would help.
-    fn repair(&mut self) -> Option<(Site, usize)> {
+    /// Mends broken demands, chosen at random. Stops early, and returns a size, if only another size seems to help.
+    fn repair(&mut self) -> Option<(NodeInput, usize)> {
         for _ in 0..60 + 8 * self.problem.demands.len() {
             let broken: Vec<_> = self.broken().collect();
-            let index = self.random.choice(broken).filter(|_| self.burn())?;
-            let (mark, before) = (self.journal.len(), self.penalty());
-            let mut best = (u64::MAX, Vec::new());
-            self.resize = None;
-            for candidate in 0..CANDIDATES {
-                self.boldness = candidate + u32::from(candidate > 0 && self.weights[index] > 2) * self.random.u32(0..2);
-                let asked = self.resize;
-                self.press(self.problem.demands[index]);
-                // The first wish asks for the least.
-                self.resize = asked.or(self.resize.filter(|(_, size)| candidate == 0 || *size <= SMALL_BAG));
-                let changed =
-                    self.journal[mark..].iter().map(|(variable, _)| (*variable, self.variables[*variable].clone()));
-                if self.journal.len() > mark && self.penalty() < best.0 {
-                    best = (self.penalty(), changed.collect());
-                }
-                self.undo(mark);
-                if best.0.saturating_add(DEMAND_WEIGHT / 2) < before {
-                    break;
-                }
+            let demand = self.random.choice(broken)?;
+            if !self.burn() {
+                return None;
             }
-            let is_progress = best.0.saturating_add(DEMAND_WEIGHT / 2) < before;
-            if !is_progress && self.resize.is_some() {
-                return self.resize;
+            let before = self.penalty();
+            let best = self.best_mending(demand, before);
+            if !best.is_progress_from(before) {
+                if self.resize.is_some() {
+                    return self.resize;
+                }
+                self.weights[demand] += 1;
             }
-            self.weights[index] += u64::from(!is_progress);
-            if best.0 < before + DEMAND_WEIGHT / 2 {
-                best.1.into_iter().for_each(|(variable, value)| self.set(variable, value));
+            if best.penalty < before + DEMAND_WEIGHT / 2 {
+                for (variable, value) in best.changes {
+                    self.set(variable, value);
+                }
             }
         }
         None
     }
 
-    /// Pays for one look at every term, if it can.
+    /// Tries ever bolder ways of mending a demand, until one is progress. It leaves the variables as they were.
+    fn best_mending(&mut self, demand: usize, penalty_before: u64) -> Mending {
+        let mark = self.journal.len();
+        let mut best = Mending { penalty: u64::MAX, changes: Vec::new() };
+        self.resize = None;
+        for candidate in 0..CANDIDATES {
+            let is_stubborn = candidate > 0 && self.weights[demand] > 2;
+            self.boldness = candidate + u32::from(is_stubborn) * self.random.u32(0..2);
+            let asked_earlier = self.resize;
+            self.press(self.problem.demands[demand]);
+            // The first wish asks for the least, so a bolder one may only ask for a small bag.
+            let asks_too_much = candidate > 0 && matches!(self.resize, Some((_, size)) if size > SMALL_BAG);
+            if asked_earlier.is_some() || asks_too_much {
+                self.resize = asked_earlier;
+            }
+            if self.journal.len() > mark && self.penalty() < best.penalty {
+                best = Mending { penalty: self.penalty(), changes: self.changes_since(mark) };
+            }
+            self.undo(mark);
+            if best.is_progress_from(penalty_before) {
+                break;
+            }
+        }
+        best
+    }
+
+    fn changes_since(&self, mark: usize) -> Vec<(usize, Value)> {
+        self.journal[mark..].iter().map(|&(variable, _)| (variable, self.variables[variable].clone())).collect()
+    }
+
+    /// Pays for one look at every term. Returns whether any fuel is left.
     fn burn(&mut self) -> bool {
         self.fuel = self.fuel.saturating_sub(self.problem.terms.len());
         self.fuel > 0

@@ -6,16 +6,16 @@ use snout_data::{Comparison, Tuple, Type, Value};
 use snout_plan::{Expr, ExprKind, NodeId};
 
 /// An index into [`Problem::terms`].
-pub(crate) type Id = usize;
+pub(crate) type TermId = usize;
 
 /// A GROUP, JOIN or DISTINCT, and one of its inputs.
-pub(crate) type Site = (NodeId, usize);
+pub(crate) type NodeInput = (NodeId, usize);
 
 #[derive(Clone)]
 pub(crate) enum Term<'p> {
     Known(Value),
     /// What the user's code or a random function gives. Any demand on it is taken to hold.
-    Unknown,
+    Unpredictable,
     /// A cell that is made up: the variable's value, as a LOAD of this type would read its text.
     Blank {
         variable: usize,
@@ -27,28 +27,28 @@ pub(crate) enum Term<'p> {
         rows: &'p [Tuple],
         column: usize,
     },
-    Tuple(Vec<Id>),
-    /// The site is where its number of members can be changed.
+    Tuple(Vec<TermId>),
+    /// `node_input` is the input of the GROUP whose number of rows decides the bag's size.
     Bag {
         members: Vec<Member>,
-        site: Option<Site>,
+        node_input: Option<NodeInput>,
     },
     /// A cell of a side that an outer join may fill with nulls.
-    Optional(Site, Id),
+    Optional(NodeInput, TermId),
     /// A field of a tuple, with its type.
-    Field(Id, usize, &'p Type),
+    Field(TermId, usize, &'p Type),
     /// A tuple of a bag, with the bag's type.
-    Member(Id, usize, &'p Type),
-    Compare(Comparison, Id, Id),
+    Member(TermId, usize, &'p Type),
+    Compare(Comparison, TermId, TermId),
     /// What the expression does, to these operands.
-    Apply(&'p Expr, Vec<Id>),
+    Apply(&'p Expr, Vec<TermId>),
 }
 
 #[derive(Clone)]
 pub(crate) struct Member {
-    pub tuple: Id,
+    pub tuple: TermId,
     /// It is in the bag if all these are true.
-    pub guards: Vec<Id>,
+    pub guards: Vec<TermId>,
 }
 
 #[derive(Clone, Copy)]
@@ -66,9 +66,9 @@ pub(crate) struct Problem<'p> {
     pub(super) terms: Vec<Term<'p>>,
     /// The values to start from.
     pub(super) variables: Vec<Value>,
-    pub(super) demands: Vec<(Id, Demand)>,
+    pub(super) demands: Vec<(TermId, Demand)>,
     /// What would read better, and may be given up.
-    pub(super) preferences: Vec<(Id, Demand)>,
+    pub(super) preferences: Vec<(TermId, Demand)>,
     /// For each term, whether a wish could change it.
     pub(super) is_free: Vec<bool>,
     /// For each variable, one that must have the same value, or itself.
@@ -76,7 +76,7 @@ pub(crate) struct Problem<'p> {
 }
 
 impl Member {
-    pub(crate) fn of(tuple: Id) -> Member {
+    pub(crate) fn of(tuple: TermId) -> Member {
         Member { tuple, guards: Vec::new() }
     }
 }
@@ -89,9 +89,9 @@ impl Term<'_> {
         }
     }
 
-    pub(super) fn any_operand(&self, test: impl Fn(Id) -> bool) -> bool {
+    pub(super) fn any_operand(&self, test: impl Fn(TermId) -> bool) -> bool {
         match self {
-            Term::Known(_) | Term::Unknown | Term::Blank { .. } | Term::Picked { .. } => false,
+            Term::Known(_) | Term::Unpredictable | Term::Blank { .. } | Term::Picked { .. } => false,
             Term::Tuple(operands) | Term::Apply(_, operands) => operands.iter().copied().any(test),
             Term::Bag { members, .. } => {
                 members.iter().any(|member| test(member.tuple) || member.guards.iter().copied().any(&test))
@@ -102,10 +102,10 @@ impl Term<'_> {
     }
 }
 
-impl<'p> Index<Id> for Problem<'p> {
+impl<'p> Index<TermId> for Problem<'p> {
     type Output = Term<'p>;
 
-    fn index(&self, id: Id) -> &Term<'p> {
+    fn index(&self, id: TermId) -> &Term<'p> {
         &self.terms[id]
     }
 }
@@ -117,20 +117,24 @@ impl<'p> Problem<'p> {
         self.variables.len() - 1
     }
 
-    pub(crate) fn add(&mut self, term: Term<'p>) -> Id {
-        let has_site = matches!(term, Term::Bag { site: Some(_), .. } | Term::Optional(..));
-        self.is_free.push(has_site || term.variable().is_some() || term.any_operand(|operand| self.is_free[operand]));
+    pub(crate) fn add(&mut self, term: Term<'p>) -> TermId {
+        let can_be_resized = matches!(term, Term::Bag { node_input: Some(_), .. } | Term::Optional(..));
+        self.is_free
+            .push(can_be_resized || term.variable().is_some() || term.any_operand(|operand| self.is_free[operand]));
         self.terms.push(term);
         self.terms.len() - 1
     }
 
     /// The parts of an AND are demanded one by one, so that the search can tell when it comes nearer.
-    pub(crate) fn demand(&mut self, term: Id, demand: Demand) {
+    pub(crate) fn demand(&mut self, term: TermId, demand: Demand) {
         if let (Term::Apply(expr, operands), Demand::Is(truth)) = (self[term].clone(), demand) {
             match (&expr.kind, truth) {
                 (ExprKind::Not(_), _) => return self.demand(operands[0], Demand::Is(!truth)),
                 (ExprKind::And(_), true) | (ExprKind::Or(_), false) => {
-                    return operands.into_iter().for_each(|operand| self.demand(operand, demand));
+                    for operand in operands {
+                        self.demand(operand, demand);
+                    }
+                    return;
                 }
                 _ => {}
             }
@@ -139,8 +143,11 @@ impl<'p> Problem<'p> {
     }
 
     /// Made-up cells that must be equal share a variable, which spares the search long chains of joins.
-    pub(crate) fn demand_equal(&mut self, left: &[Id], right: &[Id]) {
-        for (&left, &right) in left.iter().zip(right).filter(|(left, right)| left != right) {
+    pub(crate) fn demand_equal(&mut self, left: &[TermId], right: &[TermId]) {
+        for (&left, &right) in left.iter().zip(right) {
+            if left == right {
+                continue;
+            }
             if let (Term::Tuple(left), Term::Tuple(right)) = (self[left].clone(), self[right].clone()) {
                 self.demand_equal(&left, &right);
                 continue;
@@ -156,11 +163,11 @@ impl<'p> Problem<'p> {
         }
     }
 
-    pub(crate) fn prefer_filled(&mut self, term: Id) {
+    pub(crate) fn prefer_filled(&mut self, term: TermId) {
         self.preferences.push((term, Demand::Filled));
     }
 
-    pub(crate) fn prefer_true(&mut self, term: Id) {
+    pub(crate) fn prefer_true(&mut self, term: TermId) {
         self.preferences.push((term, Demand::Is(true)));
     }
 
@@ -173,7 +180,7 @@ impl<'p> Problem<'p> {
         }
     }
 
-    fn blank_behind(&self, mut id: Id) -> Option<usize> {
+    fn blank_behind(&self, mut id: TermId) -> Option<usize> {
         loop {
             id = match &self[id] {
                 Term::Blank { variable, .. } => return Some(self.eldest_twin(*variable)),

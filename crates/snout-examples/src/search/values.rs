@@ -2,7 +2,9 @@
 
 use fastrand::Rng;
 use jiff::tz::TimeZone;
-use snout_data::{Arithmetic, Bag, Comparison, DateTime, Field, MILLIS_PER_DAY, Tuple, Type, Value, cast, cast_bytes};
+use snout_data::{
+    Arithmetic, Bag, Comparison, DateTime, MILLIS_PER_DAY, Name, Text, Tuple, Type, Value, cast, cast_bytes,
+};
 
 /// The start of 2024 in UTC.
 const FIRST_DAY: i64 = 19_723;
@@ -10,14 +12,7 @@ const FIRST_DAY: i64 = 19_723;
 /// A value that shows its column and the number of its row, such as `city_2`.
 pub(crate) fn ordinary(name: &str, ty: &Type, serial: usize, column: usize) -> Value {
     let number = (column % 5 * 10 + serial) as i64;
-    let row = |serial: usize| match ty.fields() {
-        Some(fields) => {
-            let cell =
-                |(at, field): (usize, &Field)| ordinary(field.name().map_or(name, |it| it), &field.ty, serial, at);
-            fields.iter().enumerate().map(cell).collect::<Tuple>()
-        }
-        None => Tuple::from(vec![ordinary(name, &Type::Chararray, serial, 0)]),
-    };
+
     match ty {
         Type::Boolean => Value::Boolean(serial % 2 == 1),
         Type::Float | Type::Double | Type::BigDecimal => typed(&Value::Double(number as f64 + 0.5), ty),
@@ -25,23 +20,38 @@ pub(crate) fn ordinary(name: &str, ty: &Type, serial: usize, column: usize) -> V
         Type::DateTime => {
             Value::DateTime(DateTime { millis: (FIRST_DAY + number) * MILLIS_PER_DAY, zone: TimeZone::UTC })
         }
-        Type::Tuple(_) => Value::Tuple(row(serial)),
+        Type::Tuple(_) => Value::Tuple(ordinary_row(name, ty, serial)),
         // Bags within bags would double at each depth.
         Type::Bag(_) if ty.fields().is_some_and(|fields| fields.depth() > 1) => {
-            Value::Bag([row(serial)].into_iter().collect())
+            Value::Bag([ordinary_row(name, ty, serial)].into_iter().collect())
         }
-        Type::Bag(_) => Value::Bag([row(serial), row(serial + 1)].into_iter().collect()),
+        Type::Bag(_) => {
+            Value::Bag([ordinary_row(name, ty, serial), ordinary_row(name, ty, serial + 1)].into_iter().collect())
+        }
         Type::Map(values) => {
-            let value = ordinary("value", values.as_ref().map_or(&Type::Chararray, |it| &it.ty), serial, column);
+            let value_type = values.as_ref().map_or(&Type::Chararray, |field| &field.ty);
+            let value = ordinary("value", value_type, serial, column);
             Value::Map([("key".into(), value)].into_iter().collect())
         }
         _ => Value::Chararray(format!("{}_{serial}", name.rsplit("::").next().unwrap_or(name)).into()),
     }
 }
 
-/// Whether it looks like the text that [`ordinary`] gives.
+/// `ty` is that of the tuple, or of its bag.
+fn ordinary_row(name: &str, ty: &Type, serial: usize) -> Tuple {
+    let Some(fields) = ty.fields() else { return vec![ordinary(name, &Type::Chararray, serial, 0)].into() };
+    let mut cells = Vec::new();
+    for (column, field) in fields.iter().enumerate() {
+        cells.push(ordinary(field.name().map_or(name, Name::as_str), &field.ty, serial, column));
+    }
+    cells.into()
+}
+
+/// Whether a value looks like the text that [`ordinary`] gives.
 pub(super) fn is_ordinary_text(value: &Value) -> bool {
-    matches!(value, Value::Chararray(text) if text.rsplit_once('_').is_some_and(|(_, end)| end.parse::<usize>().is_ok()))
+    let Value::Chararray(text) = value else { return false };
+    let Some((_, serial)) = text.rsplit_once('_') else { return false };
+    serial.parse::<usize>().is_ok()
 }
 
 /// Null where there is no such cast.
@@ -51,16 +61,9 @@ pub(super) fn typed(value: &Value, ty: &Type) -> Value {
 
 /// What a LOAD of this type would make of the value's text, so that no example is one that a file could not hold.
 pub(super) fn as_loaded(value: &Value, ty: &Type, zone: &TimeZone) -> Value {
-    let row = |cells: &[Value]| -> Tuple {
-        let Some(fields) = ty.fields() else {
-            return cells.iter().map(|cell| as_loaded(cell, &Type::Bytearray, zone)).collect();
-        };
-        let cells = cells.iter().chain(std::iter::repeat(&Value::Null));
-        fields.iter().zip(cells).map(|(field, cell)| as_loaded(cell, &field.ty, zone)).collect()
-    };
     match (value, ty) {
-        (Value::Tuple(tuple), Type::Tuple(_)) => Value::Tuple(row(tuple)),
-        (Value::Bag(bag), Type::Bag(_)) => Value::Bag(bag.rows().map(row).collect()),
+        (Value::Tuple(tuple), Type::Tuple(_)) => Value::Tuple(row_as_loaded(tuple, ty, zone)),
+        (Value::Bag(bag), Type::Bag(_)) => Value::Bag(bag.rows().map(|row| row_as_loaded(row, ty, zone)).collect()),
         (Value::Map(map), Type::Map(values)) => {
             let ty = values.as_ref().map_or(&Type::Bytearray, |field| &field.ty);
             Value::Map(map.entries().map(|(key, value)| (key.clone(), as_loaded(value, ty, zone))).collect())
@@ -73,14 +76,31 @@ pub(super) fn as_loaded(value: &Value, ty: &Type, zone: &TimeZone) -> Value {
     }
 }
 
+/// `ty` is that of the tuple, or of its bag. The row is padded or cut to the type's fields.
+fn row_as_loaded(cells: &[Value], ty: &Type, zone: &TimeZone) -> Tuple {
+    let Some(fields) = ty.fields() else {
+        return cells.iter().map(|cell| as_loaded(cell, &Type::Bytearray, zone)).collect();
+    };
+    let mut loaded = Vec::new();
+    for (index, field) in fields.iter().enumerate() {
+        loaded.push(as_loaded(cells.get(index).unwrap_or(&Value::Null), &field.ty, zone));
+    }
+    loaded.into()
+}
+
 /// The tuple with one cell replaced. It grows as far as it must.
 pub(super) fn with_cell(tuple: &Value, position: usize, value: &Value) -> Value {
     let mut cells = if let Value::Tuple(cells) = tuple { cells.to_vec() } else { Vec::new() };
-    cells.extend((cells.len()..=position).map(|at| ordinary("text", &Type::Chararray, at, 0)));
-    cells[position] = value.clone();
+    set_cell(&mut cells, position, value);
     Value::Tuple(cells.into())
 }
 
+fn set_cell(cells: &mut Vec<Value>, position: usize, value: &Value) {
+    while cells.len() <= position {
+        cells.push(ordinary("text", &Type::Chararray, cells.len(), 0));
+    }
+    cells[position] = value.clone();
+}
 /// The bag with one tuple replaced. It grows as far as it must.
 pub(super) fn with_member(bag: &Value, position: usize, row: &Tuple) -> Value {
     let mut rows: Vec<Tuple> = if let Value::Bag(bag) = bag { bag.rows().map(Tuple::from).collect() } else { vec![] };
@@ -89,13 +109,46 @@ pub(super) fn with_member(bag: &Value, position: usize, row: &Tuple) -> Value {
     Value::Bag(rows.into_iter().collect())
 }
 
+/// The map with one entry added or replaced.
+pub(super) fn with_entry(map: &Value, key: &Text, value: &Value) -> Value {
+    let mut entries = Vec::new();
+    if let Value::Map(map) = map {
+        for (key, value) in map.entries() {
+            entries.push((key.clone(), value.clone()));
+        }
+    }
+    entries.push((key.clone(), value.clone()));
+    Value::Map(entries.into_iter().collect())
+}
+
+/// A bag whose `columns` hold the tuples of `projection`. Its other fields come from the tuples of `bag`, in turn.
+pub(super) fn with_projection(bag: &Value, columns: &[usize], projection: &Bag) -> Value {
+    let bag = if let Value::Bag(bag) = bag { bag } else { &Bag::default() };
+    let mut models = bag.rows().cycle();
+    let mut rows = Vec::new();
+    for projected in projection.rows() {
+        let mut row = models.next().unwrap_or_default().to_vec();
+        for (index, &column) in columns.iter().enumerate() {
+            set_cell(&mut row, column, projected.get(index).unwrap_or(&Value::Null));
+        }
+        rows.push(Tuple::from(row));
+    }
+    Value::Bag(rows.into_iter().collect())
+}
+
 /// A bag of another size, whose new tuples differ from the others.
 pub(super) fn resized(bag: &Bag, size: usize, random: &mut Rng) -> Value {
     let mut rows: Vec<Tuple> = bag.rows().take(size).map(Tuple::from).collect();
     while rows.len() < size {
-        let next = |cell: &Value| beside(cell, Comparison::Greater, 0, random).unwrap_or_else(|| cell.clone());
-        let first = || Tuple::from(vec![Value::Int(1)]);
-        rows.push(rows.last().map_or_else(first, |last| last.iter().map(next).collect()));
+        let Some(last) = rows.last() else {
+            rows.push(vec![Value::Int(1)].into());
+            continue;
+        };
+        let mut next = Vec::new();
+        for cell in last.iter() {
+            next.push(beside(cell, Comparison::Greater, 0, random).unwrap_or(cell.clone()));
+        }
+        rows.push(next.into());
     }
     Value::Bag(rows.into_iter().collect())
 }
@@ -139,28 +192,46 @@ pub(super) fn type_of_number(value: &Value) -> Option<Type> {
 
 /// A text that sorts after this one, or before it, and keeps the form of a date or a number.
 fn shifted(text: &str, step: i64) -> String {
-    let later_date = |date: jiff::civil::Date| date.checked_add(jiff::Span::new().days(step)).ok();
-    if let Some((date, rest)) = text.split_at_checked("2024-01-01".len())
-        && date.contains('-')
-        && let Some(date) = date.parse().ok().and_then(later_date)
-    {
-        return format!("{date}{rest}");
+    if let Some(shifted) = with_shifted_date(text, step) {
+        return shifted;
     }
-    let stem = text.trim_end_matches(|character: char| character.is_ascii_digit());
-    let (digits, width) = (&text[stem.len()..], text.len() - stem.len());
-    if let Some(number) = digits.parse::<i64>().ok().and_then(|number| number.checked_add(step))
-        && number >= 0
-        && number.to_string().len() <= width
-    {
-        return format!("{stem}{number:0width$}");
+    if let Some(shifted) = with_shifted_number(text, step) {
+        return shifted;
     }
     let mut characters = text.chars();
-    let last =
-        characters.next_back().and_then(|last| char::from_u32((last as u32).checked_add_signed(step.signum() as i32)?));
-    match last.filter(|last| last.is_alphanumeric()) {
-        Some(last) => format!("{}{last}", characters.as_str()),
-        None if step > 0 => format!("{text}1"),
-        None if characters.as_str().is_empty() => "!".into(),
-        None => characters.as_str().into(),
+    let last = characters.next_back();
+    let stem = characters.as_str();
+    match last {
+        Some(last) if let Some(neighbour) = alphanumeric_neighbour(last, step) => format!("{stem}{neighbour}"),
+        _ if step > 0 => format!("{text}1"),
+        _ if stem.is_empty() => "!".into(),
+        _ => stem.into(),
     }
+}
+
+/// For a text that starts with a date.
+fn with_shifted_date(text: &str, days: i64) -> Option<String> {
+    let (date, rest) = text.split_at_checked("2024-01-01".len())?;
+    if !date.contains('-') {
+        return None;
+    }
+    let date = date.parse::<jiff::civil::Date>().ok()?.checked_add(jiff::Span::new().days(days)).ok()?;
+    Some(format!("{date}{rest}"))
+}
+
+/// For a text that ends with a number, which has to keep its width in order to sort as a number does.
+fn with_shifted_number(text: &str, step: i64) -> Option<String> {
+    let stem = text.trim_end_matches(|character: char| character.is_ascii_digit());
+    let digits = &text[stem.len()..];
+    let width = digits.len();
+    let number = digits.parse::<i64>().ok()?.checked_add(step)?;
+    if number < 0 || number.to_string().len() > width {
+        return None;
+    }
+    Some(format!("{stem}{number:0width$}"))
+}
+
+fn alphanumeric_neighbour(character: char, direction: i64) -> Option<char> {
+    let neighbour = char::from_u32(u32::from(character).checked_add_signed(direction.signum() as i32)?)?;
+    neighbour.is_alphanumeric().then_some(neighbour)
 }

@@ -3,28 +3,27 @@
 use snout_data::{Arithmetic, Bag, Comparison, Tuple, Type, Value, cast};
 use snout_plan::{Class, Expr, ExprKind};
 
-use super::evaluate::{PatternUse, cell};
-use super::values::{beside, is_ordinary_text, ordinary, with_cell, with_member};
-use super::{Id, Member, Search, Site, Term};
+use super::evaluate::PatternUse;
+use super::values::{beside, is_ordinary_text, ordinary, with_cell, with_entry, with_member, with_projection};
+use super::{Demand, Member, NodeInput, Search, Term, TermId};
 
 const DEEPEST_WISH: usize = 300;
 /// A filter on a larger COUNT is not met.
 pub(super) const LARGEST_BAG: usize = 1200;
 
 impl<'p> Search<'_, 'p> {
-    pub(super) fn current(&self, id: Id) -> Value {
+    pub(super) fn current(&self, id: TermId) -> Value {
         self.values[id].clone().unwrap_or_default()
     }
 
     /// Wishes for any value but null.
-    pub(super) fn fill(&mut self, id: Id) {
-        let is_empty = |search: &Self| !search.holds((id, super::Demand::Filled));
-        if !is_empty(self) || !self.descend(id) {
+    pub(super) fn fill(&mut self, id: TermId) {
+        if self.holds((id, Demand::Filled)) || !self.descend(id) {
             return;
         }
         let ty = match &self.problem[id] {
-            Term::Optional(site, of) if matches!(self.problem[*of], Term::Known(_)) => {
-                self.resize = Some((*site, 1));
+            Term::Optional(node_input, of) if matches!(self.problem[*of], Term::Known(_)) => {
+                self.resize = Some((*node_input, 1));
                 None
             }
             Term::Optional(_, of) => {
@@ -37,13 +36,17 @@ impl<'p> Search<'_, 'p> {
             }
             Term::Member(_, _, bag) => Some(Type::Tuple(bag.fields().cloned())),
             Term::Apply(expr, operands) => {
-                operands.iter().for_each(|operand| self.fill(*operand));
+                for &operand in operands {
+                    self.fill(operand);
+                }
                 Some(expr.ty.clone())
             }
             Term::Blank { ty, .. } => Some(Type::clone(ty)),
             _ => Some(Type::Chararray),
         };
-        if let Some(ty) = ty.filter(|_| is_empty(self)) {
+        if let Some(ty) = ty
+            && !self.holds((id, Demand::Filled))
+        {
             let value = self.any(&ty);
             self.wish(id, &value);
         }
@@ -54,14 +57,15 @@ impl<'p> Search<'_, 'p> {
         ordinary("text", ty, self.random.usize(1..10), 0)
     }
 
-    fn descend(&mut self, id: Id) -> bool {
+    /// Whether a wish may go into this term. If so, the caller has to decrease `depth` afterwards.
+    fn descend(&mut self, id: TermId) -> bool {
         self.fuel = self.fuel.saturating_sub(1);
         let goes_on = self.problem.is_free[id] && self.depth < DEEPEST_WISH && self.fuel > 0;
         self.depth += usize::from(goes_on);
         goes_on
     }
 
-    pub(super) fn wish(&mut self, id: Id, wanted: &Value) {
+    pub(super) fn wish(&mut self, id: TermId, wanted: &Value) {
         let term = &self.problem[id];
         let is_granted = self.values[id].as_ref() == Ok(wanted);
         if is_granted && !matches!(term, Term::Compare(..)) || !self.descend(id) {
@@ -70,23 +74,17 @@ impl<'p> Search<'_, 'p> {
         match (term, wanted) {
             (Term::Blank { variable, .. }, _) => self.set(*variable, wanted.clone()),
             (Term::Picked { variable, rows, column }, _) => {
-                let start = if self.boldness == 0 { 0 } else { self.random.usize(..rows.len()) };
-                let mut indexes = (start..rows.len()).chain(0..start);
-                let text = wanted.to_string();
-                let has_it = |index: &usize| match rows[*index].get(*column) {
-                    Some(Value::Bytearray(bytes)) => **bytes == *text.as_bytes(),
-                    found => found == Some(wanted),
-                };
-                let index = indexes.find(has_it).unwrap_or_else(|| self.random.usize(..rows.len()));
-                self.fuel = self.fuel.saturating_sub(rows.len());
+                let index = self.row_with(rows, *column, wanted);
                 self.set(*variable, Value::Long(index as i64));
             }
             (Term::Tuple(cells), Value::Tuple(wanted)) => {
-                cells.iter().zip(wanted.iter()).for_each(|(cell, wanted)| self.wish(*cell, wanted));
+                for (&cell, wanted) in cells.iter().zip(wanted.iter()) {
+                    self.wish(cell, wanted);
+                }
             }
-            (Term::Bag { members, site }, Value::Bag(wanted)) => self.wish_for_bag(members, *site, wanted),
-            (Term::Optional(site, of), _) if wanted.is_null() || matches!(self.problem[*of], Term::Known(_)) => {
-                self.resize = Some((*site, usize::from(!wanted.is_null())));
+            (Term::Bag { members, node_input }, Value::Bag(wanted)) => self.wish_for_bag(members, *node_input, wanted),
+            (Term::Optional(node_input, of), _) if wanted.is_null() || matches!(self.problem[*of], Term::Known(_)) => {
+                self.resize = Some((*node_input, usize::from(!wanted.is_null())));
             }
             (Term::Optional(_, of), _) => self.wish(*of, wanted),
             (Term::Field(of, position, _), _) => self.wish(*of, &with_cell(&self.current(*of), *position, wanted)),
@@ -103,24 +101,50 @@ impl<'p> Search<'_, 'p> {
         self.depth -= 1;
     }
 
-    fn wish_for_bag(&mut self, members: &[Member], site: Option<Site>, wanted: &Bag) {
+    /// The index of a row that has the value in a column, or else of any row.
+    fn row_with(&mut self, rows: &[Tuple], column: usize, wanted: &Value) -> usize {
+        self.fuel = self.fuel.saturating_sub(rows.len());
+        let start = if self.boldness == 0 { 0 } else { self.random.usize(..rows.len()) };
+        let text = wanted.to_string();
+        for index in (start..rows.len()).chain(0..start) {
+            let has_value = match rows[index].get(column) {
+                Some(Value::Bytearray(bytes)) => **bytes == *text.as_bytes(),
+                found => found == Some(wanted),
+            };
+            if has_value {
+                return index;
+            }
+        }
+        self.random.usize(..rows.len())
+    }
+
+    fn wish_for_bag(&mut self, members: &[Member], node_input: Option<NodeInput>, wanted: &Bag) {
         let (inside, outside): (Vec<_>, Vec<_>) = members.iter().partition(|member| self.is_inside(member));
         if wanted.len() == inside.len() {
-            let rows = wanted.rows().map(|row| Value::Tuple(row.into()));
-            return inside.iter().zip(rows).for_each(|(member, row)| self.wish(member.tuple, &row));
+            for (member, row) in inside.iter().zip(wanted.rows()) {
+                self.wish(member.tuple, &Value::Tuple(row.into()));
+            }
+            return;
         }
+        // The nested FILTERs are asked to let more members in, or to drop some.
         for member in outside.iter().take(wanted.len().saturating_sub(inside.len())) {
-            member.guards.iter().for_each(|guard| self.wish(*guard, &Value::Boolean(true)));
+            for &guard in &member.guards {
+                self.wish(guard, &Value::Boolean(true));
+            }
         }
-        let guards = inside.iter().skip(wanted.len()).filter_map(|member| member.guards.last());
-        guards.for_each(|guard| self.wish(*guard, &Value::Boolean(false)));
+        for member in inside.iter().skip(wanted.len()) {
+            if let Some(&guard) = member.guards.last() {
+                self.wish(guard, &Value::Boolean(false));
+            }
+        }
         let is_guarded = members.iter().any(|member| !member.guards.is_empty());
         if !is_guarded || wanted.len() > inside.len() {
-            self.resize = site.map(|site| (site, (wanted.len() + outside.len()).min(LARGEST_BAG)));
+            let size = (wanted.len() + outside.len()).min(LARGEST_BAG);
+            self.resize = node_input.zip(Some(size));
         }
     }
 
-    fn wish_for_order(&mut self, operator: Comparison, sides: [Id; 2], is_granted: bool) {
+    fn wish_for_order(&mut self, operator: Comparison, sides: [TermId; 2], is_granted: bool) {
         let moved = self.free_operand(&sides).unwrap_or_default();
         let (own, other) = (sides[moved], sides[1 - moved]);
         let is_ordering = !matches!(operator, Comparison::Equal | Comparison::NotEqual);
@@ -136,16 +160,20 @@ impl<'p> Search<'_, 'p> {
         // Rows that all stood right at a filter's bound would look alike.
         let spreads = self.is_first_pass && is_ordering && matches!(self.problem[own], Term::Blank { .. });
         let mut wanted = beside(&self.current(other), operator, self.boldness, self.random);
-        for _ in 0..if spreads { self.random.u8(0..8) } else { 0 } {
-            let is_upwards = matches!(operator, Comparison::Greater | Comparison::GreaterOrEqual);
-            let onwards = if is_upwards { Comparison::Greater } else { Comparison::Less };
-            wanted = wanted.and_then(|wanted| beside(&wanted, onwards, 0, self.random));
+        let further_steps = if spreads { self.random.u8(0..8) } else { 0 };
+        let is_upwards = matches!(operator, Comparison::Greater | Comparison::GreaterOrEqual);
+        let onwards = if is_upwards { Comparison::Greater } else { Comparison::Less };
+        for _ in 0..further_steps {
+            let Some(nearer) = wanted else { return };
+            wanted = beside(&nearer, onwards, 0, self.random);
         }
-        wanted.iter().for_each(|wanted| self.wish(own, wanted));
+        if let Some(wanted) = wanted {
+            self.wish(own, &wanted);
+        }
     }
 
-    /// The index of one that a wish could change. A made-up cell gives way before a real one.
-    pub(super) fn free_operand(&mut self, operands: &[Id]) -> Option<usize> {
+    /// The index of an operand that a wish could change. A made-up cell gives way before a real one.
+    pub(super) fn free_operand(&mut self, operands: &[TermId]) -> Option<usize> {
         let free = (0..operands.len()).filter(|index| self.problem.is_free[operands[*index]]);
         match self.boldness {
             0 => free.min_by_key(|index| matches!(self.problem[operands[*index]], Term::Picked { .. })),
@@ -153,81 +181,84 @@ impl<'p> Search<'_, 'p> {
         }
     }
 
-    fn wish_through(&mut self, expr: &'p Expr, operands: &[Id], wanted: &Value) {
+    /// Turns a wish for an expression's value into wishes for its operands.
+    fn wish_through(&mut self, expr: &'p Expr, operands: &[TermId], wanted: &Value) {
         let Some(free) = self.free_operand(operands) else { return };
         let first = operands[0];
         match (&expr.kind, wanted) {
-            (ExprKind::Conditional { .. }, _) => {
-                let branches: Vec<_> = operands.chunks(2).collect();
-                let can_give = |at: &usize| {
-                    let value = branches[*at][branches[*at].len() - 1];
-                    self.problem.is_free[value] || self.current(value) == *wanted
-                };
-                let able: Vec<_> = (0..branches.len()).filter(can_give).collect();
-                // A wish for anything but one of the constants names none of them.
-                let chosen = self.random.choice(able).unwrap_or_else(|| self.random.usize(..branches.len()));
-                branches[..chosen].iter().for_each(|earlier| self.wish(earlier[0], &Value::Boolean(false)));
-                if let [condition, _] = branches[chosen] {
-                    self.wish(*condition, &Value::Boolean(true));
-                }
-                self.wish(branches[chosen][branches[chosen].len() - 1], wanted);
-            }
+            (ExprKind::Conditional { .. }, _) => self.wish_for_branch(operands, wanted),
             (ExprKind::Lookup { key: Some(key), .. }, _) => {
-                let others = match self.current(first) {
-                    Value::Map(map) => map.entries().map(|(key, value)| (key.clone(), value.clone())).collect(),
-                    _ => Vec::new(),
-                };
-                self.wish(first, &Value::Map(others.into_iter().chain([(key.clone(), wanted.clone())]).collect()));
+                self.wish(first, &with_entry(&self.current(first), key, wanted))
             }
             (_, Value::Null) => self.wish(operands[free], wanted),
-            (ExprKind::Cast(of), _) => {
-                let zone = &self.functions.environment.zone;
-                cast(wanted, &of.ty, zone).iter().for_each(|wanted| self.wish(first, wanted));
+            (ExprKind::Cast(of), _) if let Ok(uncast) = cast(wanted, &of.ty, &self.functions.environment.zone) => {
+                self.wish(first, &uncast);
             }
             (ExprKind::Not(_), Value::Boolean(truth)) => self.wish(first, &Value::Boolean(!truth)),
             (ExprKind::IsNull(_), Value::Boolean(true)) => self.wish(first, &Value::Null),
             (ExprKind::IsNull(_), _) => self.fill(first),
             (ExprKind::And(_), Value::Boolean(true)) | (ExprKind::Or(_), Value::Boolean(false)) => {
-                operands.iter().for_each(|operand| self.wish(*operand, wanted));
+                for &operand in operands {
+                    self.wish(operand, wanted);
+                }
             }
             (ExprKind::And(_) | ExprKind::Or(_), _) => self.wish(operands[free], wanted),
-            (ExprKind::Negate(_), _) => wanted.negate().iter().for_each(|wanted| self.wish(first, wanted)),
+            (ExprKind::Negate(_), _) if let Ok(negated) = wanted.negate() => self.wish(first, &negated),
             (ExprKind::Arithmetic { operator, .. }, _) => {
-                self.fill(operands[1 - free]);
-                let (own, other) = (self.current(operands[free]), self.current(operands[1 - free]));
-                let solved = operand_for(*operator, free == 0, &own, &other, wanted);
-                solved.iter().for_each(|solved| self.wish(operands[free], solved));
+                let (own, other) = (operands[free], operands[1 - free]);
+                self.fill(other);
+                if let Some(solved) =
+                    operand_for(*operator, free == 0, &self.current(own), &self.current(other), wanted)
+                {
+                    self.wish(own, &solved);
+                }
             }
-            (ExprKind::Matches { pattern, .. }, Value::Boolean(truth)) => {
+            (ExprKind::Matches { pattern, .. }, Value::Boolean(true)) => {
                 let used = PatternUse::in_matches(pattern);
-                let text = match truth {
-                    true => self.text_matching_as(used, &self.current(operands[1]), &self.current(first), &[]),
-                    false => ["other", "0", "?"].get(self.boldness as usize % 3).map(|text| text.to_string()),
-                };
-                text.into_iter().for_each(|text| self.wish(first, &Value::Chararray(text.into())));
+                if let Some(text) = self.text_matching_as(used, &self.current(operands[1]), &self.current(first), &[]) {
+                    self.wish(first, &Value::Chararray(text.into()));
+                }
+            }
+            (ExprKind::Matches { .. }, Value::Boolean(false)) => {
+                let unlikely_match = ["other", "0", "?"][self.boldness as usize % 3];
+                self.wish(first, &Value::Chararray(unlikely_match.into()));
             }
             (ExprKind::Project { columns, .. }, Value::Bag(wanted)) => {
-                let whole = if let Value::Bag(whole) = self.current(first) { whole } else { Bag::default() };
-                let mut rows = whole.rows().cycle();
-                let merged = |part: &[Value]| {
-                    let row = Value::Tuple(rows.next().unwrap_or_default().into());
-                    let cells = columns.iter().enumerate();
-                    match cells.fold(row, |row, (at, column)| with_cell(&row, *column, &cell(part, at))) {
-                        Value::Tuple(row) => row,
-                        _ => Tuple::default(),
-                    }
-                };
-                self.wish(first, &Value::Bag(wanted.rows().map(merged).collect()));
+                self.wish(first, &with_projection(&self.current(first), columns, wanted));
             }
-            (ExprKind::Call(call), _) => {
-                let Class::Bundled(function) = call.function else { return };
+            (ExprKind::Call(call), _) if let Class::Bundled(function) = call.function => {
                 let arguments: Vec<_> = operands.iter().map(|operand| self.current(*operand)).collect();
                 for (index, value) in self.arguments_for(function, &arguments, free, wanted) {
-                    operands.get(index).into_iter().for_each(|operand| self.wish(*operand, &value));
+                    if let Some(&operand) = operands.get(index) {
+                        self.wish(operand, &value);
+                    }
                 }
             }
             _ => {}
         }
+    }
+
+    /// Chooses a branch of a `?:` or CASE that can give the value, and wishes for that branch to be taken.
+    fn wish_for_branch(&mut self, operands: &[TermId], wanted: &Value) {
+        // A branch is a condition and a value, but the last one is a value alone.
+        let branches: Vec<&[TermId]> = operands.chunks(2).collect();
+        let mut able = Vec::new();
+        for (index, branch) in branches.iter().enumerate() {
+            let value = branch[branch.len() - 1];
+            if self.problem.is_free[value] || self.current(value) == *wanted {
+                able.push(index);
+            }
+        }
+        // A wish to differ from one constant may name a value that no branch gives. Then any branch is worth a try.
+        let chosen = self.random.choice(able).unwrap_or_else(|| self.random.usize(..branches.len()));
+        for earlier in &branches[..chosen] {
+            self.wish(earlier[0], &Value::Boolean(false));
+        }
+        let branch = branches[chosen];
+        if let [condition, _] = branch {
+            self.wish(*condition, &Value::Boolean(true));
+        }
+        self.wish(branch[branch.len() - 1], wanted);
     }
 }
 
