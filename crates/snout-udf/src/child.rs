@@ -7,7 +7,7 @@ use std::sync::mpsc::{self, RecvTimeoutError, SyncSender};
 use std::thread;
 use std::time::Duration;
 
-use crate::system::Family;
+use crate::system::{Family, Leash};
 
 /// How often a thread that waits for a child checks whether it has been cancelled.
 pub(crate) const POLL: Duration = Duration::from_millis(20);
@@ -18,15 +18,18 @@ const FIRST_PAUSE: Duration = Duration::from_micros(200);
 /// A child that prints faster than its output is written has to wait after this many blocks.
 const MOST_WAITING_BLOCKS: usize = 16;
 
-/// A running program. Dropping this value kills the program and all that it has started, and so does the end of snout.
-///
-/// On Unix the program has a process group of its own, so it gets no Ctrl-C and cannot read from the terminal.
+/// A running program. Dropping this value kills the program, and so does the end of snout, however it comes.
 pub struct ChildProcess {
     child: Child,
-    /// `None` once the child has been killed.
-    family: Option<Family>,
+    /// `None` once there is nothing left to kill.
+    guard: Option<Guard>,
 }
 
+/// What dies with snout.
+enum Guard {
+    WholeFamily { _family: Family },
+    ChildAlone { _leash: Leash },
+}
 /// Why [`ChildProcess::relay`] stopped before the program's end. The program has been killed.
 #[derive(Debug, thiserror::Error)]
 pub enum RelayError {
@@ -47,20 +50,37 @@ enum Printed {
 }
 
 impl ChildProcess {
-    /// Starts the command, with the standard streams that the caller has chosen for it.
+    /// Starts a command whose own children are killed with it. The caller chooses its standard streams.
+    ///
+    /// On Unix the program has a process group of its own, so it gets no Ctrl-C and cannot read from the terminal.
     pub fn spawn(command: &mut Command) -> io::Result<ChildProcess> {
         let (family, child) = Family::spawn(command)?;
-        // The arguments are not logged, because they may hold the values of parameters.
-        tracing::debug!(program = ?command.get_program(), pid = child.id(), "started a child process");
-        Ok(ChildProcess { child, family: Some(family) })
+        let process = ChildProcess { child, guard: Some(Guard::WholeFamily { _family: family }) };
+        process.log_start(command);
+        Ok(process)
     }
 
-    /// Runs the command without input and collects what it prints. Returns `None` if `cancel` was set first.
+    /// Starts a command that shares snout's terminal, as `sh` does in Pig. The caller chooses its standard streams.
+    ///
+    /// The program can ask for a password, and gets Ctrl-C. What it starts in the background is left running.
+    pub fn spawn_in_foreground(command: &mut Command) -> io::Result<ChildProcess> {
+        let mut process = ChildProcess { child: command.spawn()?, guard: None };
+        process.guard = Some(Guard::ChildAlone { _leash: Leash::attach(&process.child)? });
+        process.log_start(command);
+        Ok(process)
+    }
+
+    fn log_start(&self, command: &Command) {
+        // The arguments are not logged, because they may hold the values of parameters.
+        tracing::debug!(program = ?command.get_program(), pid = self.id(), "started a child process");
+    }
+    /// Runs the command in the foreground, without input, and collects what it prints.
+    /// Returns `None` if `cancel` was set first.
     pub fn output(command: &mut Command, cancel: &AtomicBool) -> io::Result<Option<Output>> {
         command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped());
         let mut stdout = Vec::new();
         let mut stderr = Vec::new();
-        match ChildProcess::spawn(command)?.relay(&mut stdout, &mut stderr, cancel) {
+        match ChildProcess::spawn_in_foreground(command)?.relay(&mut stdout, &mut stderr, cancel) {
             Ok(status) => Ok(Some(Output { status, stdout, stderr })),
             Err(RelayError::Cancelled) => Ok(None),
             Err(RelayError::Write(error) | RelayError::Wait(error)) => Err(error),
@@ -68,8 +88,6 @@ impl ChildProcess {
     }
 
     /// Waits for the program's end, and meanwhile passes on what it prints to each stream that is piped.
-    ///
-    /// What the program has left running in the background goes on until this value is dropped.
     pub fn relay(
         &mut self,
         output: &mut dyn Write,
@@ -80,9 +98,7 @@ impl ChildProcess {
             Ok(()) => self.wait(cancel),
             Err(error) => Err(error),
         };
-        if ending.is_err() {
-            self.kill();
-        }
+        self.kill();
         ending
     }
 
@@ -139,14 +155,16 @@ impl ChildProcess {
         self.child.try_wait().ok().flatten()
     }
 
-    /// Kills the program and all that it has started.
+    /// Kills the program, and unless it runs in the foreground, all that it has started.
     pub(crate) fn kill(&mut self) {
-        let Some(family) = self.family.take() else { return };
-        match self.exit_status() {
-            Some(status) => tracing::debug!(pid = self.child.id(), %status, "a child process has ended"),
-            None => tracing::debug!(pid = self.child.id(), "stopping a child process"),
+        let status = self.exit_status();
+        if let Some(guard) = self.guard.take() {
+            match status {
+                Some(status) => tracing::debug!(pid = self.id(), %status, "a child process has ended"),
+                None => tracing::debug!(pid = self.id(), "stopping a child process"),
+            }
+            drop(guard);
         }
-        drop(family);
         _ = self.child.kill();
         _ = self.child.wait();
     }
@@ -198,6 +216,23 @@ mod tests {
         let mut command = shell_line("head -c 300000 /dev/zero; echo oops >&2; exit 3");
         let output = ChildProcess::output(&mut command, &AtomicBool::new(false)).unwrap().unwrap();
         assert_eq!((output.status.code(), output.stdout.len(), &output.stderr[..]), (Some(3), 300_000, &b"oops\n"[..]));
+    }
+
+    #[test]
+    fn a_command_in_the_foreground_leaves_its_background_jobs_running() {
+        let (mut errors, errors_of_child) = io::pipe().unwrap();
+        let (input_of_child, input) = io::pipe().unwrap();
+        // The background job waits for its input to close, which happens after the command has ended.
+        let mut command = shell_line("exec 3<&0; (read _ <&3; echo survived >&2) &");
+        let mut child =
+            ChildProcess::spawn_in_foreground(command.stdin(input_of_child).stderr(errors_of_child)).unwrap();
+        drop(command);
+        assert!(child.relay(&mut io::sink(), &mut io::sink(), &AtomicBool::new(false)).unwrap().success());
+
+        drop(input);
+        let mut printed = String::new();
+        errors.read_to_string(&mut printed).unwrap();
+        assert_eq!(printed, "survived\n");
     }
 
     #[test]

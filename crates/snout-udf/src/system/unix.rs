@@ -26,21 +26,13 @@ pub fn backtick_line(line: &str) -> Command {
 
 /// Dropping it kills a child and all that the child has started, and so does the end of snout, however it comes.
 pub(crate) struct Family {
-    /// Leads the child's process group, and kills it when its input closes.
+    /// Leads the child's process group, and kills that group when its input closes.
     watchdog: Child,
 }
 
 impl Family {
     pub(crate) fn spawn(command: &mut Command) -> io::Result<(Family, Child)> {
-        // A child that uses the terminal stops its whole group, but the watchdog must stay awake.
-        let watchdog = Command::new("/bin/sh")
-            .args(["-c", "trap '' TTIN TTOU HUP; read _; kill -s KILL 0"])
-            .process_group(0)
-            .stdin(Stdio::piped())
-            .stdout(Stdio::null())
-            .stderr(Stdio::null())
-            .spawn()?;
-        let family = Family { watchdog };
+        let family = Family { watchdog: start_watchdog(OWN_GROUP)? };
         let child = command.process_group(family.watchdog.id().cast_signed()).spawn()?;
         Ok((family, child))
     }
@@ -53,6 +45,38 @@ impl Drop for Family {
     }
 }
 
+/// Kills one process, but not its children, if snout ends while this value exists. Dropping it kills nothing.
+pub(crate) struct Leash {
+    watchdog: Child,
+}
+
+impl Leash {
+    pub(crate) fn attach(child: &Child) -> io::Result<Leash> {
+        Ok(Leash { watchdog: start_watchdog(child.id())? })
+    }
+}
+
+impl Drop for Leash {
+    fn drop(&mut self) {
+        _ = self.watchdog.kill();
+        _ = self.watchdog.wait();
+    }
+}
+
+/// The process number by which `kill` means the caller's own process group.
+const OWN_GROUP: u32 = 0;
+
+/// Starts a shell, in a process group of its own, that kills `victim` once its input closes.
+fn start_watchdog(victim: u32) -> io::Result<Child> {
+    // A child that uses the terminal stops its whole group, but the watchdog must stay awake.
+    Command::new("/bin/sh")
+        .args(["-c", &format!("trap '' TTIN TTOU HUP; read _; kill -s KILL {victim}")])
+        .process_group(0)
+        .stdin(Stdio::piped())
+        .stdout(Stdio::null())
+        .stderr(Stdio::null())
+        .spawn()
+}
 pub(crate) fn link(file: &Path, at: &Path) -> io::Result<()> {
     std::os::unix::fs::symlink(file, at)
 }

@@ -36,6 +36,22 @@ impl Family {
     }
 }
 
+/// Kills one process, but not its children, if snout ends while this value exists. Drop it only after the process ends.
+pub(crate) struct Leash {
+    _job: Job,
+}
+
+impl Leash {
+    pub(crate) fn attach(child: &Child) -> io::Result<Leash> {
+        let job = Job::create_with_limit_info(
+            ExtendedLimitInfo::new().limit_kill_on_job_close().limit_silent_breakaway_ok(),
+        )?;
+        // A child that has already ended cannot join, and need not.
+        _ = job.assign_process(child.as_raw_handle().addr().cast_signed());
+        Ok(Leash { _job: job })
+    }
+}
+
 /// Symbolic links need a privilege here, so a folder is made again around hard links or copies of its files.
 pub(crate) fn link(file: &Path, at: &Path) -> io::Result<()> {
     if !file.is_dir() {
