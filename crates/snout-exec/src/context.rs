@@ -42,7 +42,7 @@ impl<'r> Context<'r> {
         self.pool.get_or_init(|| if self.threads() > 1 { start() } else { None }).as_ref()
     }
 
-    /// A scalar of an empty relation is null.
+    /// A scalar of an empty relation is null. See the conformance case operators/scalar-from-empty-relation-is-null.
     pub(crate) fn scalar(&self, slot: usize, column: usize) -> Value {
         self.scalars[slot].get().and_then(|row| row.get(column)).cloned().unwrap_or_default()
     }

@@ -27,7 +27,7 @@ impl Probe {
         Probe { words, hash: mix(words, short.is_none()), row: row as u32, is_long: short.is_none() }
     }
 
-    /// It uses other bits of the hash than a table does.
+    /// Which of several tables the key belongs to. The choice uses other bits of the hash than a table does.
     #[inline]
     pub(crate) fn partition(&self, count: usize) -> usize {
         (((self.hash >> 32) * count as u64) >> 32) as usize
@@ -68,7 +68,7 @@ impl KeyTable {
         self.ends.len()
     }
 
-    /// It counts the room that the next growth would take.
+    /// The memory that the table takes, including the room for its next growth.
     pub(crate) fn byte_len(&self) -> usize {
         2 * (size_of_val(&self.slots[..]) + self.bytes.len() + size_of_val(&self.ends[..]))
     }

@@ -139,7 +139,7 @@ fn declared(value: &Value, ty: &Type, zone: &TimeZone) -> Option<Value> {
         (Value::Bag(bag), Type::Bag(_)) => {
             Value::Bag(bag.rows().map(|row| declared_row(row, ty, zone)).collect::<Option<_>>()?)
         }
-        // Whatever a map declares, Pig reads its values as text.
+        // Whatever a map declares, Pig's PigStreamingUDF reads its values as text.
         (Value::Map(map), Type::Map(_)) => {
             let entries =
                 map.entries().map(|(key, value)| Some((key.clone(), declared(value, &Type::Chararray, zone)?)));

@@ -23,13 +23,15 @@ const NULL_LAST: u8 = 58;
 #[derive(Clone, Copy, Default)]
 pub(crate) struct KeyForm<'a> {
     pub descending: &'a [bool],
-    /// Pig's shuffle puts null last, where ORDER puts it first.
+    /// Pig's shuffle puts null last, where ORDER puts it first. See the conformance case
+    /// row-order/bags-are-in-reverse-and-null-keys-last.
     pub nulls_last: bool,
     /// Hadoop compares a lone chararray key by its UTF-8 bytes, where Java compares UTF-16 units.
     pub by_utf8: bool,
     /// For keys that are whole rows, which may differ in width.
     pub with_width: bool,
-    /// Whether a key with a null in it equals only keys of the same input.
+    /// Whether a key with a null in it equals only keys of the same input. See the conformance case
+    /// operators/cogroup-keeps-null-keys-of-each-input-apart.
     pub nulls_apart: bool,
 }
 

@@ -50,7 +50,8 @@ impl Evaluator<'_> {
         }
     }
 
-    /// A nested operator takes a null bag as an empty one.
+    /// A nested operator takes a null bag as an empty one. See the conformance case
+    /// row-order/nested-operators-on-a-null-bag.
     pub(crate) fn bags(&mut self, expr: &Expr, scope: &Scope<'_>) -> Result<Bags> {
         let column = self.column(expr, scope)?;
         if let Column::Bags(bags) = &column {

@@ -1,4 +1,6 @@
-//! Finds whole numbers that left the range of their type. Pig wraps them around without a word.
+//! Finds whole numbers that left the range of their type. Pig wraps them around without a warning.
+//!
+//! See the conformance case expressions/int-arithmetic-wraps-around.
 
 use snout_data::batch::{Cell, Column};
 use snout_data::{Arithmetic, Type, Value};

@@ -1,6 +1,7 @@
 //! Pig's shuffle turns a lone key that is a null tuple into a tuple of one null.
 //!
 //! Where that key is a plain column, Pig rebuilds the column from it, so the row changes too.
+//! See the conformance cases random-pipelines/null-tuple-as-group-key and random-pipelines/null-tuple-as-computed-key.
 
 use snout_data::{Type, Value};
 use snout_plan::{ExprKind, JoinStrategy, Operator};

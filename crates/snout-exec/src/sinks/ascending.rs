@@ -17,7 +17,8 @@ pub(super) struct Stretch {
 }
 
 impl Stretch {
-    /// `None` if no row has a key. A null key is dropped, and so may stand anywhere.
+    /// `None` if no row has a key. A null key is dropped, and so may stand anywhere. See the conformance case
+    /// random-pipelines/merge-join-null-keys-anywhere.
     pub(super) fn of(keys: &Batch, input: usize, file: Option<usize>) -> Result<Option<Stretch>> {
         let (mut stretch, mut key) = (None, Vec::new());
         for row in 0..keys.len() {

@@ -31,7 +31,8 @@ const LARGE_KEY_SHARE: usize = 16;
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Ties {
     FirstFirst,
-    /// What Hadoop's sort gives for a few rows, and for any number with one key.
+    /// What Hadoop's sort gives for a few rows, and for any number with one key. See the conformance case
+    /// row-order/bags-are-in-reverse-and-null-keys-last.
     LastFirst,
 }
 

@@ -30,7 +30,7 @@ impl Records {
         self.bytes.len()
     }
 
-    /// Adds a record, unless `write_key` gives false. It is told where in the buffer the key starts.
+    /// Adds a record, unless `write_key` gives false. `write_key` is told where in the buffer the key starts.
     #[inline(always)]
     pub(crate) fn push(
         &mut self,

@@ -26,7 +26,9 @@ impl Job {
     /// Gives the first error of a script that has one.
     pub(crate) fn checked(script: &str, files: &[(&str, &str)]) -> Result<Job, String> {
         let folder = TempDir::new().unwrap();
-        files.iter().for_each(|(name, text)| std::fs::write(folder.path().join(name), text).unwrap());
+        for (name, text) in files {
+            std::fs::write(folder.path().join(name), text).unwrap();
+        }
         let db = Database::default();
         let input =
             Script::new(&db, Path::new("job.pig").into(), script.into(), Settings::default(), Answers::default());

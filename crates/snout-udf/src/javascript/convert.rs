@@ -1,4 +1,4 @@
-//! Pig's conversions: a tuple is an object keyed by field name, and a bag is an array of such objects.
+//! The conversions of Pig's JsFunction: a tuple is an object keyed by field name, and a bag is an array of them.
 
 use jiff::tz::TimeZone;
 use rquickjs::convert::Coerced;

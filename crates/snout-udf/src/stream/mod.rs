@@ -35,7 +35,8 @@ pub struct Streamed {
     reader: Codec,
     input_file: Option<PathBuf>,
     output_file: Option<PathBuf>,
-    /// As under Pig, a command that gets no rows is never started.
+    /// As under Pig, a command that gets no rows is never started. See the conformance case
+    /// udf-hosts/command-that-gets-no-rows-is-not-started.
     has_rows: bool,
     running: Option<Running>,
     /// The files that the command writes besides its rows.

@@ -17,7 +17,8 @@ pub fn shell_line(line: &str) -> Command {
     shell
 }
 
-/// A command in backticks, as Pig starts it. Because of its `exec`, only the first of several commands runs.
+/// A command in backticks, as Pig's PreprocessorContext starts it.
+/// Because of the `exec`, only the first of several commands runs.
 pub fn backtick_line(line: &str) -> Command {
     let mut shell = Command::new("bash");
     shell.args(["-c", &format!("exec {line}")]);

@@ -50,11 +50,15 @@ fn random_pipelines_agree_with_pig() {
         if let Err(difference) = &verdict {
             differing.push(seed);
             println!("=== seed-{seed}\n{difference}\n--- script.pig\n{}", pipeline.script);
-            pipeline.files.iter().for_each(|(name, text)| print!("--- {name}\n{text}"));
+            for (name, text) in &pipeline.files {
+                print!("--- {name}\n{text}");
+            }
         }
         *counts.entry(verdict.unwrap_or("differ".into())).or_default() += 1;
     }
-    counts.iter().for_each(|(verdict, count)| println!("{count:6} {verdict}"));
+    for (verdict, count) in &counts {
+        println!("{count:6} {verdict}");
+    }
     assert!(differing.is_empty(), "these seeds differ: {differing:?}");
 }
 

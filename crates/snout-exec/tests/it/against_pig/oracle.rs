@@ -63,8 +63,12 @@ impl Jvm {
     fn start() -> Jvm {
         let home = TempDir::new().unwrap();
         let [classes, work, scratch] = ["classes", "work", "scratch"].map(|name| home.path().join(name));
-        [&classes, &work, &scratch].iter().for_each(|folder| fs::create_dir(folder).unwrap());
-        SOURCES.iter().for_each(|(name, text)| fs::write(classes.join(name), text).unwrap());
+        for folder in [&classes, &work, &scratch] {
+            fs::create_dir(folder).unwrap();
+        }
+        for (name, text) in SOURCES {
+            fs::write(classes.join(name), text).unwrap();
+        }
         let jars = snout_udf::pig_class_path(&[]).unwrap_or_else(|error| panic!("{}", error.message));
         let class_path = env::join_paths([classes.clone()].into_iter().chain(jars)).unwrap();
         let mut compiler = Command::new(tool("javac"));
@@ -96,7 +100,9 @@ impl Jvm {
         let work = self.home.path().join("work");
         _ = fs::remove_dir_all(work.join("out"));
         fs::write(work.join("script.pig"), &pipeline.script).unwrap();
-        pipeline.files.iter().for_each(|(name, text)| fs::write(work.join(name), text).unwrap());
+        for (name, text) in &pipeline.files {
+            fs::write(work.join(name), text).unwrap();
+        }
         self.requests += 1;
         self.child.stdin.as_ref().unwrap().write_all(request.as_bytes()).unwrap();
         let mut reply = String::new();

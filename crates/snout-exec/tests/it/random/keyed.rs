@@ -105,7 +105,9 @@ impl Generator {
         clauses[0] += outer;
         let mut relation = joined(&inputs, KEYS.powi(keys.len() as i32));
         if !outer.is_empty() {
-            relation.fields.iter_mut().for_each(|field| field.is_nullable = true);
+            for field in &mut relation.fields {
+                field.is_nullable = true;
+            }
             relation.rows += inputs[0].rows + inputs[1].rows;
         }
         let strategy = match self.random.u8(..12) {
