@@ -69,7 +69,8 @@ export default grammar({
         $._end,
       ),
 
-    // The start of the next statement also ends this one, so the parser needs only one token to repair a half-typed one.
+    // The start of the next statement also ends this one, so the parser needs only one token to repair a half-typed
+    // one.
     _end: ($) => choice(';', $._before_any_statement, $._before_outer_statement),
 
     ...statements,

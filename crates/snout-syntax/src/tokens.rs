@@ -165,7 +165,8 @@ fn number(text: &str, start: usize) -> usize {
     end
 }
 
-/// Distinguishes a string that spans lines from one that lacks its closing quote. It takes linear time over a whole text.
+/// Distinguishes a string that spans lines from one that lacks its closing quote. It takes linear time over a whole
+/// text.
 #[derive(Default)]
 pub(crate) struct Strings {
     /// Where the last search past the end of a line stopped.

@@ -128,7 +128,8 @@ impl<'a> JythonWalker<'a, '_, '_> {
                 }
                 (_, "import_from_statement") => self.import(statement),
                 (_, "import_statement") => {
-                    // An import registers nothing, but reading the module tells the caller that the result depends on it.
+                    // An import registers nothing, but reading the module tells the caller that the result depends
+                    // on it.
                     for name in children(statement) {
                         self.imports.module(text_of(name, self.text));
                     }

@@ -1,6 +1,7 @@
 //! `streaming_python` does not run a file to register it. It pairs each line that looks like an `outputSchema`
 //! decorator with the next line that looks like a `def`, even in a comment or a class.
-//! See Pig's class `PythonScriptEngine`, and the conformance case udf-signatures/streaming-python-decorator-in-a-comment.
+//! See Pig's class `PythonScriptEngine`, and the conformance case
+//! udf-signatures/streaming-python-decorator-in-a-comment.
 
 use std::collections::BTreeMap;
 

@@ -65,5 +65,6 @@ pub fn offset_in_value(spelled: &str, offset: usize) -> usize {
     crate::tokens::unescape(&spelled[..offset]).len()
 }
 
-/// The name of the placeholder for a part that the author has not written yet. The parser has already reported the part.
+/// The name of the placeholder for a part that the author has not written yet. The parser has already reported the
+/// part.
 pub const UNWRITTEN: &str = "unwritten:";

@@ -16,7 +16,8 @@ use crate::{Diagnostic, Dialect, OPERATORS};
 
 pub struct Cut {
     pub statements: Vec<TextRange>,
-    /// The errors that Grunt's scanner would report. One that lies in a statement is that statement's only syntax error.
+    /// The errors that Grunt's scanner would report. One that lies in a statement is that statement's only syntax
+    /// error.
     pub diagnostics: Vec<Diagnostic<TextRange>>,
 }
 

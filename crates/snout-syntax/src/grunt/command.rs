@@ -8,7 +8,8 @@ use crate::scan::{self, byte, is_any, range};
 use crate::tokens::unescape;
 use crate::{Diagnostic, Parsed};
 
-/// Parses the command that `keyword` starts, and returns its end. A broken command runs to a `;` or the end of its line.
+/// Parses the command that `keyword` starts, and returns its end. A broken command runs to a `;` or the end of its
+/// line.
 pub(crate) fn command(lexer: &Lexer<'_>, keyword: Word) -> (Parsed, usize) {
     let mut parser = CommandParser { lexer, text: lexer.text, keyword, at: keyword.end };
     let parsed = match parser.whole_statement() {

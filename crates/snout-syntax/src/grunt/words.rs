@@ -8,7 +8,8 @@ use crate::scan::{self, Stops, byte, has, is_any};
 
 const ENDS_PATH: Stops = Stops::of(b"(); \t\r\n", &[]);
 
-/// How many aliases are skipped in search of `=`. Without a limit, each word of a long command could start a long search.
+/// How many aliases are skipped in search of `=`. Without a limit, each word of a long command could start a long
+/// search.
 const MOST_RESULTS: usize = 256;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

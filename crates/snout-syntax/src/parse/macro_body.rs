@@ -84,8 +84,8 @@ pub(super) fn assigned_names(body: &str) -> FxHashSet<&str> {
 }
 
 /// Finds each `$name` whose only assignment is a SPLIT branch that follows `$parameter,`, as `$b` does in
-/// `SPLIT r INTO $a IF x < $n, $b OTHERWISE`. Pig takes `$n, $b` for a list of results, and so does not see that `$b` is
-/// assigned. See `PigMacro.validate`.
+/// `SPLIT r INTO $a IF x < $n, $b OTHERWISE`. Pig takes `$n, $b` for a list of results, and so does not see that
+/// `$b` is assigned. See `PigMacro.validate`.
 pub(super) fn overlooked_branches(body: &str) -> FxHashMap<&str, TextRange> {
     let tokens = tokens_without_comments(body);
     let word = |index: usize| tokens.get(index).map_or("", |token| &body[token.range]);

@@ -54,7 +54,8 @@ pub(super) fn replace(result: &mut Substituted, is_strict: bool) {
         between_statements &= scan::whitespace(text, at) >= start;
         at = stop + 1;
         if let Some(Template { kind, at: written, name }) = template {
-            // Inside a statement a control tag could produce any text, so it becomes a placeholder as an expression does.
+            // Inside a statement a control tag could produce any text, so it becomes a placeholder as an expression
+            // does.
             let vanishes = kind == TemplateKind::Comment
                 || (kind == TemplateKind::Control && between_statements && quote.is_none());
             let known = if vanishes { Some("") } else { erb_string(&text[written]) };
