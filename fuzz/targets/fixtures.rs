@@ -2,7 +2,7 @@
 
 #![no_main]
 
-use snout_fixture::{Fixture, Kind, Literal, Rows, parse};
+use snout_fixture::{Fixture, LiteralKind, Literal, Rows, parse};
 use snout_fuzz::{assert_well_placed, assert_within};
 use snout_syntax::{FileId, Span};
 
@@ -46,8 +46,8 @@ fn valid(text: &str) -> Fixture {
 fn assert_is_where_it_says(text: &str, literal: &Literal) {
     assert_within(text, literal.at);
     match &literal.kind {
-        Kind::Array(items) => items.iter().for_each(|item| assert_is_where_it_says(text, item)),
-        Kind::Table(entries) => entries.iter().for_each(|(_, value)| assert_is_where_it_says(text, value)),
+        LiteralKind::Array(items) => items.iter().for_each(|item| assert_is_where_it_says(text, item)),
+        LiteralKind::Table(entries) => entries.iter().for_each(|(_, value)| assert_is_where_it_says(text, value)),
         kind => {
             let alone = valid(&format!("[[test]]\ngiven.a = [{}]", &text[literal.at]));
             let Some(Rows::Inline(rows)) = &alone.tests[0].setup.given[0].rows else { panic!("{alone:?}") };

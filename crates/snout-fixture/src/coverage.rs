@@ -5,36 +5,37 @@ use std::path::Path;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
-use snout_analysis::{Analysis, SourceFile};
+use snout_analysis::{Analysis, Placed, SourceFile};
 use snout_data::Value;
 use snout_exec::Stubs;
 use snout_plan::{Call, Class, Expr, ExprKind, Nested, NodeId, Operator, Plan};
-use snout_syntax::ast::Statement;
 use snout_syntax::{Span, TextRange, TextSize};
 
-/// By the paths of the scripts and their imports.
+/// The coverage of each script and import, by its path.
 #[derive(Clone, Debug, Default)]
 pub struct Coverage(BTreeMap<Arc<Path>, Covered>);
 
 #[derive(Clone, Debug)]
 pub struct Covered {
     pub file: SourceFile,
-    /// Whether a row has reached each. They are in the order of the text.
-    pub sites: BTreeMap<Site, bool>,
+    /// Whether a row has reached each point. The points are in the order of the text.
+    pub points: BTreeMap<CoveragePoint, bool>,
 }
 
+/// A statement, or one side of a choice.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Site {
+pub struct CoveragePoint {
     start: TextSize,
     end: TextSize,
-    pub kind: SiteKind,
+    pub kind: PointKind,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum SiteKind {
+pub enum PointKind {
     Statement,
     /// A FILTER keeps a row.
     Kept,
+    /// A FILTER drops a row.
     Dropped,
     /// A row goes to this relation of a SPLIT.
     Split,
@@ -42,7 +43,7 @@ pub enum SiteKind {
     Chosen,
 }
 
-impl Site {
+impl CoveragePoint {
     pub fn range(&self) -> TextRange {
         TextRange::new(self.start, self.end)
     }
@@ -50,8 +51,10 @@ impl Site {
 
 impl Coverage {
     pub fn merge(&mut self, other: Coverage) {
-        for Covered { file, sites } in other.0.into_values() {
-            sites.into_iter().for_each(|(site, is_reached)| self.add(&file, site, is_reached));
+        for Covered { file, points } in other.0.into_values() {
+            for (point, is_reached) in points {
+                self.add(&file, point, is_reached);
+            }
         }
     }
 
@@ -59,16 +62,36 @@ impl Coverage {
         self.0.values()
     }
 
-    fn add(&mut self, file: &SourceFile, site: Site, is_reached: bool) {
+    fn add(&mut self, file: &SourceFile, point: CoveragePoint, is_reached: bool) {
         let covered =
-            self.0.entry(file.path.clone()).or_insert_with(|| Covered { file: file.clone(), sites: BTreeMap::new() });
-        *covered.sites.entry(site).or_default() |= is_reached;
+            self.0.entry(file.path.clone()).or_insert_with(|| Covered { file: file.clone(), points: BTreeMap::new() });
+        *covered.points.entry(point).or_default() |= is_reached;
     }
 }
 
+impl PointKind {
+    /// Whether a row takes this side when the watched expression gives a value.
+    fn is_taken_by(self, value: &Value) -> bool {
+        let is_true = matches!(value, Value::Boolean(true));
+        match self {
+            PointKind::Kept | PointKind::Split => is_true,
+            PointKind::Dropped => !is_true,
+            PointKind::Statement | PointKind::Chosen => true,
+        }
+    }
+}
+
+const FILTER_SIDES: &[PointKind] = &[PointKind::Kept, PointKind::Dropped];
+
 /// The calls that one test has put into its plan, to learn which way its rows go.
 #[derive(Default)]
-pub(crate) struct Probes(Vec<(SourceFile, Site, Arc<AtomicBool>)>);
+pub(crate) struct Probes(Vec<Probe>);
+
+struct Probe {
+    file: SourceFile,
+    point: CoveragePoint,
+    is_reached: Arc<AtomicBool>,
+}
 
 impl Probes {
     pub(crate) fn insert(&mut self, analysis: &Analysis, plan: &mut Plan, stubs: &mut Stubs) {
@@ -76,76 +99,87 @@ impl Probes {
             if node.operator.expressions().is_empty() {
                 continue;
             }
-            let placed = &analysis.statements[analysis.statement_of(id)];
-            let mut watch = |expr: &mut Expr, at: Span, kinds: &[SiteKind]| {
-                let sides: Vec<_> = kinds.iter().map(|kind| (*kind, self.add(analysis, at, *kind))).collect();
-                pass_through(expr, stubs, sides);
-            };
+            let placed = analysis.placed(id);
             let operator = Arc::make_mut(&mut node.operator);
-            operator.edit_expressions(&mut |expr| match &mut expr.kind {
-                ExprKind::Conditional { branches, otherwise } => {
-                    // A value that has the range of the whole is one that nobody wrote.
-                    let values = branches.iter_mut().map(|(_, value)| value).chain([&mut **otherwise]);
-                    for value in values.filter(|value| value.range != expr.range) {
-                        watch(value, placed.span_of(value.range), &[SiteKind::Chosen]);
-                    }
-                }
-                ExprKind::Nested(nested) => {
-                    let Nested::Filter { condition, .. } = &mut **nested else { return };
-                    watch(condition, placed.span_of(condition.range), &[SiteKind::Kept, SiteKind::Dropped]);
-                }
-                _ => {}
-            });
-            match (operator, &placed.statement.syntax) {
-                (Operator::Filter(condition), Statement::Split(_)) => {
-                    watch(condition, analysis.keyword_of(id), &[SiteKind::Split]);
-                }
-                (Operator::Filter(condition), _) => {
-                    watch(condition, placed.span_of(condition.range), &[SiteKind::Kept, SiteKind::Dropped]);
-                }
-                _ => {}
+            operator.edit_expressions(&mut |expr| self.watch_choices(analysis, placed, expr, stubs));
+            let Operator::Filter(condition) = operator else { continue };
+            if node.written.form.is_split_branch() {
+                self.watch(analysis, analysis.keyword_of(id), &[PointKind::Split], condition, stubs);
+            } else {
+                self.watch(analysis, placed.span_of(condition.range), FILTER_SIDES, condition, stubs);
             }
         }
     }
 
+    /// Watches the sides of an expression that is a conditional or a nested FILTER.
+    fn watch_choices(&mut self, analysis: &Analysis, placed: &Placed, expr: &mut Expr, stubs: &mut Stubs) {
+        match &mut expr.kind {
+            ExprKind::Conditional { branches, otherwise } => {
+                for value in branches.iter_mut().map(|(_, value)| value).chain([&mut **otherwise]) {
+                    if value.is_written() {
+                        self.watch(analysis, placed.span_of(value.range), &[PointKind::Chosen], value, stubs);
+                    }
+                }
+            }
+            ExprKind::Nested(nested) => {
+                if let Nested::Filter { condition, .. } = &mut **nested {
+                    self.watch(analysis, placed.span_of(condition.range), FILTER_SIDES, condition, stubs);
+                }
+            }
+            _ => {}
+        }
+    }
+
+    /// Wraps an expression in a call that passes its value on, and notes which sides that value takes.
+    fn watch(&mut self, analysis: &Analysis, at: Span, kinds: &[PointKind], expr: &mut Expr, stubs: &mut Stubs) {
+        let mut sides = Vec::new();
+        for &kind in kinds {
+            sides.push((kind, self.add(analysis, at, kind)));
+        }
+        let name = stubs.add(move |arguments| {
+            let value = arguments.first().cloned().unwrap_or_default();
+            for (kind, is_reached) in &sides {
+                if kind.is_taken_by(&value) {
+                    is_reached.store(true, Relaxed);
+                }
+            }
+            Ok(value)
+        });
+        let call = Call {
+            function: Class::User(name),
+            options: vec![],
+            arguments: vec![expr.clone()],
+            fields: None,
+            written_name: None,
+        };
+        expr.kind = ExprKind::Call(call.into());
+    }
+
     /// `reached` holds indexes of statements.
     pub(crate) fn coverage(mut self, analysis: &Analysis, reached: &BTreeSet<usize>) -> Coverage {
-        let made = analysis.nodes().filter(|node| analysis.operator(*node).is_some());
-        for statement in made.map(|node| analysis.statement_of(node)) {
-            let at = analysis.statements[statement].span();
-            self.add(analysis, at, SiteKind::Statement).store(reached.contains(&statement), Relaxed);
+        for node in analysis.nodes() {
+            if analysis.operator(node).is_some() {
+                let is_reached = self.add(analysis, analysis.placed(node).span(), PointKind::Statement);
+                is_reached.store(reached.contains(&analysis.statement_of(node)), Relaxed);
+            }
         }
         let mut coverage = Coverage::default();
-        // What a test has added to the script is in no file.
-        for (file, site, is_reached) in self.0.iter().filter(|(file, ..)| file.path.is_absolute()) {
-            coverage.add(file, *site, is_reached.load(Relaxed));
+        for Probe { file, point, is_reached } in &self.0 {
+            // The statements that a test has added to the script are in no real file.
+            if file.path.is_absolute() {
+                coverage.add(file, *point, is_reached.load(Relaxed));
+            }
         }
         coverage
     }
 
-    fn add(&mut self, analysis: &Analysis, at: Span, kind: SiteKind) -> Arc<AtomicBool> {
-        let (site, flag) = (Site { start: at.range.start(), end: at.range.end(), kind }, Arc::<AtomicBool>::default());
-        self.0.push((analysis.files[at.file.0 as usize].clone(), site, flag.clone()));
-        flag
+    fn add(&mut self, analysis: &Analysis, at: Span, kind: PointKind) -> Arc<AtomicBool> {
+        let is_reached = Arc::<AtomicBool>::default();
+        self.0.push(Probe {
+            file: analysis.files[at.file.0 as usize].clone(),
+            point: CoveragePoint { start: at.range.start(), end: at.range.end(), kind },
+            is_reached: is_reached.clone(),
+        });
+        is_reached
     }
-}
-
-/// Wraps an expression in a call that gives its value, and notes which sides that value takes.
-fn pass_through(expr: &mut Expr, stubs: &mut Stubs, sides: Vec<(SiteKind, Arc<AtomicBool>)>) {
-    let name = stubs.add(move |arguments| {
-        let value = arguments.first().cloned().unwrap_or_default();
-        let is_true = matches!(value, Value::Boolean(true));
-        let taken =
-            sides.iter().filter(|(kind, _)| *kind == SiteKind::Chosen || (*kind != SiteKind::Dropped) == is_true);
-        taken.for_each(|(_, flag)| flag.store(true, Relaxed));
-        Ok(value)
-    });
-    let call = Call {
-        function: Class::User(name),
-        options: vec![],
-        arguments: vec![expr.clone()],
-        fields: None,
-        written_name: None,
-    };
-    expr.kind = ExprKind::Call(call.into());
 }

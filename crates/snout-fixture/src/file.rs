@@ -1,10 +1,10 @@
-//! A fixture at its place on disk.
+//! A fixture together with its path and its text.
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use snout_analysis::SourceFile;
-use snout_project::{Buffers, Finding, ReadError, absolute, read_exactly};
+use snout_project::{Buffers, Finding, ReadError, absolute, buffer_or, read_exactly};
 use snout_syntax::{FileId, Span, TextRange};
 
 use crate::format::invalid;
@@ -36,7 +36,7 @@ impl FixtureFile {
 
     /// A file that cannot be read has that as its mistake.
     pub fn open(path: &Path, buffers: &Buffers) -> FixtureFile {
-        let cause = match buffers.get(path).map_or_else(|| read_exactly(path), |text| Ok(text.clone())) {
+        let cause = match buffer_or(buffers, path, read_exactly) {
             Ok(text) => return FixtureFile::new(path, text),
             Err(ReadError::NotUtf8) => "is not in UTF-8, as TOML must be".to_owned(),
             Err(error) => error.to_string(),
@@ -45,11 +45,15 @@ impl FixtureFile {
         FixtureFile { fixture: Fixture { mistakes, ..Fixture::default() }, ..FixtureFile::new(path, "".into()) }
     }
 
-    /// The script that it names, or else the one that has its name. `None` where it holds the script itself.
+    /// The script that the fixture names, or else the one with the fixture's name. It is `None` for a fixture with `source`.
     pub fn script(&self) -> Option<PathBuf> {
-        let namesake = || format!("{}.pig", stem(&self.source.path).unwrap_or_default());
-        let written = self.fixture.script.as_ref().map_or_else(namesake, |script| script.value.clone());
-        self.fixture.source.is_none().then(|| self.beside(&written))
+        if self.fixture.source.is_some() {
+            return None;
+        }
+        match &self.fixture.script {
+            Some(script) => Some(self.beside(&script.value)),
+            None => Some(self.beside(&format!("{}.pig", stem(&self.source.path).unwrap_or_default()))),
+        }
     }
 
     pub(crate) fn beside(&self, written: &str) -> PathBuf {

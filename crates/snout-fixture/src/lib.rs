@@ -17,7 +17,7 @@ mod runner;
 mod update;
 mod values;
 
-pub use coverage::{Coverage, Covered, Site, SiteKind};
+pub use coverage::{Coverage, CoveragePoint, Covered, PointKind};
 pub use diff::Diff;
 pub use editor::{Completion, CompletionKind, Completions, Starter, check, complete, starter};
 pub use file::{FixtureFile, is_fixture};

@@ -33,9 +33,9 @@ pub struct Outcome {
     pub warnings: Vec<Finding>,
     /// The commands, such as `sh`, that a run would have executed. They matter even if the test passes.
     pub skipped_commands: Vec<Finding>,
-    /// It is empty unless it was asked for.
+    /// This is empty unless `RunOptions::coverage` is set.
     pub coverage: Coverage,
-    /// It is empty unless it was asked for.
+    /// This is complete only if `RunOptions::update` is set.
     pub update: Update,
     /// The files on which the test depends, whether or not they are there.
     pub reads: BTreeSet<PathBuf>,
@@ -43,9 +43,9 @@ pub struct Outcome {
 
 #[derive(Clone, Debug)]
 pub struct Failure {
-    /// It lies in the fixture or in the script.
+    /// The finding may point into the fixture or into the script.
     pub finding: Finding,
-    /// Its place in the fixture.
+    /// The part of the fixture that the failure belongs to.
     pub at: TextRange,
     pub diff: Option<Diff>,
 }

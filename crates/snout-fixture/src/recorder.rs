@@ -22,7 +22,7 @@ pub enum Recording {
     Refused(PathBuf, Objection),
 }
 
-/// Why a file is not written. Each message goes on from the file's name.
+/// Why a file is not written. Each message follows the file's name.
 #[derive(Debug, thiserror::Error)]
 pub enum Objection {
     #[error("is outside the project at `{}`", .0.display())]
@@ -35,7 +35,7 @@ pub enum Objection {
     Changed,
 }
 
-/// It is made before the tests run, so that it can tell which files have changed since.
+/// A recorder is made before the tests run, so that it can tell which files have changed since.
 pub struct Recorder<'a> {
     workspace: &'a Workspace,
     cases: &'a [Case<'a>],
@@ -76,13 +76,15 @@ impl<'a> Recorder<'a> {
 
     fn of_fixtures(&self, updates: &[(&FixtureFile, &Update)]) -> Vec<Recording> {
         let mut edited = BTreeMap::new();
-        for (file, update) in updates.iter().filter(|(_, update)| !update.edits.is_empty()) {
+        for (file, update) in updates {
+            if update.edits.is_empty() {
+                continue;
+            }
             let (_, edits) = edited.entry(&file.source.path).or_insert((*file, vec![]));
             edits.extend(&update.edits);
         }
         let mut recordings = vec![];
-        for (file, mut edits) in edited.into_values() {
-            edits.sort_by_key(|edit| edit.at.start());
+        for (file, edits) in edited.into_values() {
             let (path, old, root) = (file.source.path.to_path_buf(), file.source.text.clone(), self.root_of(file));
             recordings.push(if is_inside(&path, &root) {
                 Recording::Changed(Rewrite { path, new: apply_edits(&old, edits).into(), old })
@@ -138,14 +140,17 @@ impl<'a> Recorder<'a> {
 
     /// The resolved files and folders that any test in these projects takes in, whether or not it was chosen to run.
     fn inputs(&self, updates: &[(&FixtureFile, &Update)]) -> BTreeSet<PathBuf> {
+        let (mut roots, mut inputs) = (BTreeSet::new(), BTreeSet::new());
+        for (file, update) in updates {
+            roots.insert(self.root_of(file));
+            inputs.extend(update.inputs.iter().cloned());
+        }
         let mut fixtures: BTreeSet<_> = self.cases.iter().map(|case| case.file.source.path.to_path_buf()).collect();
-        let roots: BTreeSet<_> = updates.iter().map(|(file, _)| self.root_of(file)).collect();
         let (found, _) = discover_files(self.workspace, &Vec::from_iter(roots), is_fixture);
         fixtures.extend(found.into_iter().map(|found| found.path));
 
         let options = RunOptions::default();
         let mut engine = Engine::new(self.workspace, &options);
-        let mut inputs: BTreeSet<_> = updates.iter().flat_map(|(_, update)| update.inputs.clone()).collect();
         for path in fixtures {
             let file = FixtureFile::open(&path, &options.buffers);
             for test in &file.fixture.tests {
@@ -158,7 +163,7 @@ impl<'a> Recorder<'a> {
 
     fn root_of(&self, file: &FixtureFile) -> PathBuf {
         let path = &file.source.path;
-        self.workspace.context(path).unwrap_or_else(|_| self.workspace.unconfigured_context(path)).root
+        self.workspace.context_or_unconfigured(path).root
     }
 }
 

@@ -7,7 +7,7 @@ use std::ops::ControlFlow;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
-use std::sync::mpsc::{self, RecvTimeoutError, Sender};
+use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
 use std::thread;
 use std::time::{Duration, Instant};
 
@@ -57,45 +57,67 @@ pub fn run<'a>(
     workspace: &Workspace,
     cases: &[Case<'a>],
     options: &RunOptions,
-    mut report: impl FnMut(Case<'a>, Outcome) -> ControlFlow<()>,
+    report: impl FnMut(Case<'a>, Outcome) -> ControlFlow<()>,
 ) -> io::Result<()> {
-    let jobs = options.jobs.or_else(|| thread::available_parallelism().ok()).map_or(1, NonZero::get);
-    let (next, (sender, events)) = (AtomicUsize::new(0), mpsc::channel());
+    let cores = thread::available_parallelism().ok();
+    let jobs = options.jobs.or(cores).map_or(1, NonZero::get).min(cases.len());
+    tracing::info!(tests = cases.len(), threads = jobs, "running tests");
+    let next = AtomicUsize::new(0);
+    let (sender, events) = mpsc::channel();
     thread::scope(|scope| {
-        for started in 0..jobs.min(cases.len()) {
+        for started in 0..jobs {
             let (next, sender) = (&next, sender.clone());
             let worker = move || work(workspace, cases, options, next, &sender);
-            match thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, worker) {
-                Err(error) if started == 0 => return Err(error),
-                _ => {}
+            let spawned = thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, worker);
+            // One thread is enough to run all the tests.
+            if started == 0 {
+                spawned?;
             }
         }
         drop(sender);
-        let (mut running, mut ended, mut reported, mut is_stopped) = (BTreeMap::new(), BTreeMap::new(), 0, false);
-        loop {
-            match events.recv_timeout(TICK) {
-                Ok(Event::Started(index, cancel)) => {
-                    running.insert(index, (Instant::now() + cases[index].time_limit(options), cancel));
-                }
-                Ok(Event::Ended(index, outcome)) => {
-                    running.remove(&index);
-                    ended.insert(index, *outcome);
-                }
-                Err(RecvTimeoutError::Timeout) => {}
-                Err(RecvTimeoutError::Disconnected) => return Ok(()),
-            }
-            is_stopped |= options.cancel.load(Relaxed);
-            while !is_stopped && let Some(outcome) = ended.remove(&reported) {
-                is_stopped = report(cases[reported], outcome).is_break();
-                reported += 1;
-            }
-            if is_stopped {
-                next.store(cases.len(), Relaxed);
-            }
-            let overdue = running.values().filter(|(deadline, _)| is_stopped || *deadline <= Instant::now());
-            overdue.for_each(|(_, cancel)| cancel.store(true, Relaxed));
-        }
+        supervise(cases, options, &next, &events, report);
+        Ok(())
     })
+}
+
+/// Reports outcomes in order and cancels overdue tests, until the workers have ended. `next` is the index of the next
+/// case that a worker takes.
+fn supervise<'a>(
+    cases: &[Case<'a>],
+    options: &RunOptions,
+    next: &AtomicUsize,
+    events: &Receiver<Event>,
+    mut report: impl FnMut(Case<'a>, Outcome) -> ControlFlow<()>,
+) {
+    let (mut running, mut ended) = (BTreeMap::new(), BTreeMap::new());
+    let mut reported = 0;
+    let mut is_stopped = false;
+    loop {
+        match events.recv_timeout(TICK) {
+            Ok(Event::Started(index, cancel)) => {
+                running.insert(index, (Instant::now() + cases[index].time_limit(options), cancel));
+            }
+            Ok(Event::Ended(index, outcome)) => {
+                running.remove(&index);
+                ended.insert(index, *outcome);
+            }
+            Err(RecvTimeoutError::Timeout) => {}
+            Err(RecvTimeoutError::Disconnected) => return,
+        }
+        is_stopped |= options.cancel.load(Relaxed);
+        while !is_stopped && let Some(outcome) = ended.remove(&reported) {
+            is_stopped = report(cases[reported], outcome).is_break();
+            reported += 1;
+        }
+        if is_stopped {
+            next.store(cases.len(), Relaxed);
+        }
+        for (deadline, cancel) in running.values() {
+            if is_stopped || *deadline <= Instant::now() {
+                cancel.store(true, Relaxed);
+            }
+        }
+    }
 }
 
 fn work(workspace: &Workspace, cases: &[Case<'_>], options: &RunOptions, next: &AtomicUsize, events: &Sender<Event>) {
@@ -106,11 +128,19 @@ fn work(workspace: &Workspace, cases: &[Case<'_>], options: &RunOptions, next: &
         _ = events.send(Event::Started(index, cancel.clone()));
         let started = Instant::now();
         // One test that trips a bug must not cost the results of all the others.
-        let outcome = catch_unwind(AssertUnwindSafe(|| engine.run(case, &cancel))).unwrap_or_else(|_| {
-            let message = "snout failed while it ran this test; this is a fault in snout, not in the test";
-            let failures = vec![case.failure(&Mistake::error(Code::CannotRun, case.test.name.at, message))];
-            Outcome { status: Status::Unsupported, failures, ..Outcome::default() }
-        });
-        _ = events.send(Event::Ended(index, Outcome { time: started.elapsed(), ..outcome }.into()));
+        let mut outcome = match catch_unwind(AssertUnwindSafe(|| engine.run(case, &cancel))) {
+            Ok(outcome) => outcome,
+            Err(_) => crashed(case),
+        };
+        outcome.time = started.elapsed();
+        let fixture = case.file.source.path.display();
+        tracing::debug!(%fixture, index, status = ?outcome.status, elapsed = ?outcome.time, "finished a test");
+        _ = events.send(Event::Ended(index, outcome.into()));
     }
+}
+
+fn crashed(case: Case<'_>) -> Outcome {
+    let message = "snout failed while it ran this test; this is a fault in snout, not in the test";
+    let failures = vec![case.failure(&Mistake::error(Code::CannotRun, case.test.name.at, message))];
+    Outcome { status: Status::Unsupported, failures, ..Outcome::default() }
 }

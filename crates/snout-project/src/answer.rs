@@ -3,13 +3,13 @@
 use std::path::{Path, PathBuf};
 
 use snout_analysis::{Answer, FileRole, Need, SourceFile};
-use snout_storage::{FileError, FileSystem, stored_schema};
+use snout_storage::{FileError, FileSystem, first_lines, stored_schema};
 
 use crate::user_code::{data_stamp, read_class, read_resource};
-use crate::{Buffers, Context, ReadError, absolute, read_exactly, read_text, shell};
+use crate::{Buffers, Context, ReadError, absolute, buffer_or, read_exactly, read_text, shell};
 
 impl Context {
-    /// Runs none of the user's code without trust, and does not touch the database.
+    /// This runs none of the user's code without trust, and does not touch the database.
     pub fn answer(&self, need: &Need, buffers: &Buffers) -> Answer {
         let views: Vec<_> = self.data_folders().map(|folder| self.files(folder)).collect();
         self.answer_among(&views, need, buffers)
@@ -25,11 +25,10 @@ impl Context {
         match need {
             Need::File { role, path, from, folder, search_path } => {
                 let folders = self.search_folders(*role, path, from, folder.as_deref(), search_path.as_deref());
-                let found = folders.iter().map(|folder| match self.files(folder).source(path, None) {
+                first_present(folders, |folder| match self.files(&folder).source(path, None) {
                     Ok(path) => read(path, buffers),
                     Err(error) => answer_for(error),
-                });
-                first_present(found)
+                })
             }
             Need::Command(line) if self.trust => shell::backtick(line, &self.working_folder, &Default::default()),
             Need::Computed { code, question } if self.trust => {
@@ -37,13 +36,17 @@ impl Context {
             }
             Need::Command(_) | Need::Computed { .. } => Answer::Withheld,
             Need::StoredSchema { path, loader, folder } => {
-                let found = views.iter().map(|files| stored_schema(files, path, folder.as_deref(), loader));
-                first_present(found.map(|schema| schema.map_or_else(answer_for, Answer::Schema)))
+                first_present(views, |files| match stored_schema(files, path, folder.as_deref(), loader) {
+                    Ok(schema) => Answer::Schema(schema),
+                    Err(error) => answer_for(error),
+                })
             }
-            Need::FirstLines { path, folder } => first_present(views.iter().map(|files| {
-                snout_storage::first_lines(files, path, folder.as_deref())
-                    .map_or_else(answer_for, |text| Answer::Output(text.into()))
-            })),
+            Need::FirstLines { path, folder } => {
+                first_present(views, |files| match first_lines(files, path, folder.as_deref()) {
+                    Ok(text) => Answer::Output(text.into()),
+                    Err(error) => answer_for(error),
+                })
+            }
             Need::Presence { path, folder } => match self.locate(path, folder.as_deref()) {
                 Ok(found) if matches!(&found[..], [only] if only.is_dir()) => Answer::Folder,
                 Ok(_) => Answer::Present,
@@ -60,9 +63,7 @@ impl Context {
             Need::Functions { path, language, folder } => {
                 self.script_functions(path, *language, folder.as_deref(), buffers)
             }
-            Need::Stamp { path, folder } => {
-                first_present(views.iter().map(|files| data_stamp(files, path, folder.as_deref())))
-            }
+            Need::Stamp { path, folder } => first_present(views, |files| data_stamp(files, path, folder.as_deref())),
         }
     }
 
@@ -77,25 +78,37 @@ impl Context {
     ) -> Vec<PathBuf> {
         let start = &self.working_folder;
         let mut folders = if role == FileRole::Script { vec![] } else { vec![start.clone()] };
-        // Pig does not search for a path that says where it begins.
+        // Pig does not search for a path that starts with `./` or `../`. See its QueryParserUtils.
         if role == FileRole::Import && !path.starts_with("./") && !path.starts_with("../") {
-            folders.extend(search_path.into_iter().flat_map(|list| list.split(',')).map(|folder| start.join(folder)));
+            if let Some(list) = search_path {
+                folders.extend(list.split(',').map(|folder| start.join(folder)));
+            }
             folders.extend(self.import_paths.iter().cloned());
         }
-        folders.push(moved_to.map_or_else(|| start.clone(), |folder| start.join(folder)));
-        folders.extend(self.guessed_folders(from).map(Path::to_owned));
+        folders.push(match moved_to {
+            Some(folder) => start.join(folder),
+            None => start.clone(),
+        });
+        folders.extend(self.guessed_folders(from).into_iter().map(Path::to_owned));
         folders.dedup();
         folders
     }
 }
 
-fn first_present(mut answers: impl Iterator<Item = Answer>) -> Answer {
-    answers.find(|answer| *answer != Answer::Absent).unwrap_or(Answer::Absent)
+/// Looks in each candidate in turn, and returns the first answer that is not [`Answer::Absent`].
+pub(crate) fn first_present<T>(candidates: impl IntoIterator<Item = T>, look: impl Fn(T) -> Answer) -> Answer {
+    for candidate in candidates {
+        let answer = look(candidate);
+        if answer != Answer::Absent {
+            return answer;
+        }
+    }
+    Answer::Absent
 }
 
 pub(crate) fn read(path: PathBuf, buffers: &Buffers) -> Answer {
     let path = absolute(&path);
-    match buffers.get(&*path).map_or_else(|| read_text(&path), |text| Ok(text.clone())) {
+    match buffer_or(buffers, &path, read_text) {
         Ok(text) => Answer::File(SourceFile { path: path.into(), text }),
         Err(ReadError::Absent) => Answer::Absent,
         Err(error) => Answer::Failed(format!("it {error}").into()),

@@ -15,11 +15,11 @@ use crate::{StartUp, absolute};
 /// What the user says on the command line or in the editor. It wins over `snout.toml`. Paths are absolute.
 #[derive(Clone, Debug, Default)]
 pub struct Options {
-    /// What is here is all there is, and files are looked for only where Pig looks.
+    /// An unset parameter, an absent import or an unknown function is an error. Files are looked for only where Pig looks.
     pub strict: bool,
     /// The user's code may be run.
     pub trust: bool,
-    /// Of two that set one name, the later wins.
+    /// If two sources set one name, the later source wins.
     pub parameters: Vec<ParameterSource>,
     pub properties: BTreeMap<String, String>,
     /// Pig's start-up files. Tests leave it empty, so that they give the same on every machine.
@@ -67,7 +67,10 @@ impl Context {
             mappings: BTreeMap::new(),
             format: snout_fmt::Options::default(),
         };
-        layers.iter().for_each(|keys| context.apply(keys));
+        for keys in layers {
+            context.apply_paths(keys);
+            context.apply_settings(keys);
+        }
         context.settings.has_class_path = !context.class_path.is_empty();
         context.settings.parameters.extend(options.parameters.iter().cloned());
         context.settings.properties.extend(options.properties.clone());
@@ -81,7 +84,7 @@ impl Context {
         context
     }
 
-    fn apply(&mut self, keys: &ScriptKeys) {
+    fn apply_paths(&mut self, keys: &ScriptKeys) {
         let local = |path: &PathBuf| absolute(&self.root.join(path));
         if let Some(folder) = &keys.working_folder {
             self.working_folder = local(folder);
@@ -90,25 +93,34 @@ impl Context {
         // Searches stop at the first match, so the stronger layer goes in front.
         self.import_paths.splice(..0, keys.import_paths.iter().map(local));
         self.class_path.splice(..0, keys.class_path.iter().map(local));
-        self.mappings.extend(keys.mappings.iter().map(|(remote, path)| (remote.clone(), local(path))));
+        for (remote, path) in &keys.mappings {
+            self.mappings.insert(remote.clone(), local(path));
+        }
+        for path in &keys.param_files {
+            self.settings.parameters.push(ParameterSource::File(local(path).display().to_string()));
+        }
+    }
 
+    /// This comes after [`Context::apply_paths`], so that `params` wins over `param-files`.
+    fn apply_settings(&mut self, keys: &ScriptKeys) {
         keys.format.apply(&mut self.format);
-
         let Settings { parameters, properties, declared, levels, .. } = &mut self.settings;
-        snout_lint::set_levels(
-            levels,
-            keys.rules.iter().map(|(name, level)| (name.0.clone(), level.severity())).collect(),
-        );
-        parameters.extend(keys.param_files.iter().map(|path| ParameterSource::File(local(path).display().to_string())));
-        parameters
-            .extend(keys.params.iter().map(|(name, value)| ParameterSource::Value(name.clone(), value.0.clone())));
-        properties.extend(keys.properties.iter().map(|(name, value)| (name.clone(), value.0.clone())));
+        let given_levels = keys.rules.iter().map(|(name, level)| (name.0.clone(), level.severity()));
+        snout_lint::set_levels(levels, given_levels.collect());
+        for (name, value) in &keys.params {
+            parameters.push(ParameterSource::Value(name.clone(), value.0.clone()));
+        }
+        for (name, value) in &keys.properties {
+            properties.insert(name.clone(), value.0.clone());
+        }
         for (all, given) in [
             (&mut declared.tables, &keys.schemas.tables),
             (&mut declared.loaders, &keys.schemas.loaders),
             (&mut declared.functions, &keys.schemas.functions),
         ] {
-            all.extend(given.iter().map(|(name, schema)| (name.clone(), schema.0.clone())));
+            for (name, schema) in given {
+                all.insert(name.clone(), schema.0.clone());
+            }
         }
     }
 
@@ -119,9 +131,19 @@ impl Context {
 
     /// Folders in which Pig might have been started instead: that of the file which names a path, and those from the
     /// script's up to the root. Under `strict` there are none.
-    pub(crate) fn guessed_folders<'a>(&'a self, from: &'a Path) -> impl Iterator<Item = &'a Path> {
-        let upward = self.script.ancestors().skip(1).take_while(|folder| folder.starts_with(&self.root));
-        let beside = from.parent().filter(|folder| folder.is_absolute() && Some(*folder) != self.script.parent());
-        beside.into_iter().chain(upward).filter(|folder| !self.settings.strict && *folder != self.working_folder)
+    pub(crate) fn guessed_folders<'a>(&'a self, from: &'a Path) -> Vec<&'a Path> {
+        let mut folders = Vec::new();
+        if self.settings.strict {
+            return folders;
+        }
+        if let Some(beside) = from.parent()
+            && beside.is_absolute()
+            && Some(beside) != self.script.parent()
+        {
+            folders.push(beside);
+        }
+        folders.extend(self.script.ancestors().skip(1).take_while(|folder| folder.starts_with(&self.root)));
+        folders.retain(|folder| *folder != self.working_folder);
+        folders
     }
 }

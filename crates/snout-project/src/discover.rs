@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::sync::mpsc;
 
-use ignore::{WalkBuilder, WalkState};
+use ignore::{DirEntry, WalkBuilder, WalkState};
 
 use crate::{ConfigError, ReadError, Workspace, absolute};
 
@@ -12,7 +12,7 @@ pub const SCRIPT_EXTENSIONS: [&str; 2] = ["pig", "piglet"];
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct FoundScript {
     pub path: PathBuf,
-    /// It was found in a folder, not named by the user.
+    /// The script was found in a folder, not named by the user.
     pub walked: bool,
 }
 
@@ -71,27 +71,51 @@ fn walk(workspace: &Workspace, folder: &Path, is_wanted: fn(&Path) -> bool) -> V
     let (sender, found) = mpsc::channel();
     WalkBuilder::new(folder).require_git(false).build_parallel().run(|| {
         Box::new(|entry| {
-            let (path, is_folder) = match entry {
-                Ok(entry) => (entry.path().to_owned(), entry.file_type().is_some_and(|kind| kind.is_dir())),
+            let entry = match entry {
+                Ok(entry) => entry,
                 Err(error) => {
                     _ = sender.send(Err(error.into()));
                     return WalkState::Continue;
                 }
             };
-            if !(is_folder || is_wanted(&path) && path.is_file()) {
-                return WalkState::Continue;
-            }
-            match workspace.config_above(&path) {
-                Err(error) => _ = sender.send(Err(error.into())),
-                // A folder that the user names is searched even if it is excluded.
-                Ok(Some(config)) if config.excludes(&path) && !config.excludes(folder) => {}
-                Ok(_) if is_folder => return WalkState::Continue,
-                Ok(_) => _ = sender.send(Ok(path)),
+            match visit(workspace, folder, entry, is_wanted) {
+                Ok(Visit::Enter) => return WalkState::Continue,
+                Ok(Visit::Ignore) => {}
+                Ok(Visit::Take(path)) => _ = sender.send(Ok(path)),
+                Err(error) => _ = sender.send(Err(error)),
             }
             WalkState::Skip
         })
     });
     found.try_iter().collect()
+}
+
+/// What a walk does with one file or folder.
+enum Visit {
+    Enter,
+    Ignore,
+    Take(PathBuf),
+}
+
+fn visit(
+    workspace: &Workspace,
+    start: &Path,
+    entry: DirEntry,
+    is_wanted: fn(&Path) -> bool,
+) -> Result<Visit, DiscoveryError> {
+    let path = entry.path();
+    let is_folder = entry.file_type().is_some_and(|kind| kind.is_dir());
+    if !(is_folder || is_wanted(path) && path.is_file()) {
+        return Ok(Visit::Ignore);
+    }
+    // A folder that the user names is searched even if it is excluded.
+    if let Some(config) = workspace.config_above(path)?
+        && config.excludes(path)
+        && !config.excludes(start)
+    {
+        return Ok(Visit::Ignore);
+    }
+    Ok(if is_folder { Visit::Enter } else { Visit::Take(entry.into_path()) })
 }
 
 pub fn has_script_name(path: &Path) -> bool {

@@ -7,7 +7,6 @@ use std::sync::Arc;
 use rustc_hash::FxHashSet;
 use snout_syntax::{Edit, Fix, TextRange, TextSize, apply_edits};
 
-use crate::rewrite::exact_text;
 use crate::{Buffers, Checked, DiscoveryError, Finding, FoundScript, Rewrite, Workspace, check};
 
 /// A fix can reveal the next mistake in its statement. This ends the work if two fixes undo each other.
@@ -15,7 +14,7 @@ const MAX_ROUNDS: usize = 32;
 
 #[derive(Debug, Default)]
 pub struct Fixed {
-    /// Each with the number of its fixes.
+    /// Each changed script, with the number of fixes that were applied to it.
     pub rewrites: Vec<(Rewrite, usize)>,
     /// The scripts that have fixes but may not be rewritten.
     pub skipped: Vec<DiscoveryError>,
@@ -38,8 +37,7 @@ pub fn fix(
             if !own.contains(&*path) {
                 continue;
             }
-            let unchanged = |old: Arc<str>| (Rewrite { path: path.to_path_buf(), new: old.clone(), old }, 0);
-            let file = files.entry(path.clone()).or_insert_with(|| exact_text(&path, buffers).map(unchanged));
+            let file = files.entry(path.clone()).or_insert_with(|| Ok((Rewrite::unchanged(&path, buffers)?, 0)));
             let Ok((rewrite, count)) = file else { continue };
             let (edits, taken) = compatible(&fixes, &rewrite.new);
             rewrite.new = apply_edits(&rewrite.new, &edits).into();
@@ -55,7 +53,8 @@ pub fn fix(
     let mut fixed = Fixed::default();
     for file in files.into_values() {
         match file {
-            Ok(file) => fixed.rewrites.extend(file.0.is_change().then_some(file)),
+            Ok((rewrite, count)) if rewrite.is_change() => fixed.rewrites.push((rewrite, count)),
+            Ok(_) => {}
             Err(error) => fixed.skipped.push(error),
         }
     }
@@ -69,8 +68,9 @@ fn by_file(findings: &[Finding], choose: impl Fn(&Finding) -> Option<&Fix>) -> B
     let mut offers = BTreeMap::<_, Vec<_>>::new();
     for finding in findings {
         let Some(fix) = choose(finding) else { continue };
-        let id = fix.edits.first().map(|edit| edit.at.file);
-        if let Some(id) = id.filter(|id| fix.edits.iter().all(|edit| edit.at.file == *id)) {
+        let Some(first) = fix.edits.first() else { continue };
+        let id = first.at.file;
+        if fix.edits.iter().all(|edit| edit.at.file == id) {
             let file = finding.file(id);
             offers.entry(file.path.clone()).or_default().push((fix, &*file.text));
         }
@@ -78,17 +78,18 @@ fn by_file(findings: &[Finding], choose: impl Fn(&Finding) -> Option<&Fix>) -> B
     offers
 }
 
-/// The edits of the fixes that touch no earlier one, in order, and how many fixes those are. The rest wait a round.
+/// The edits of the fixes that touch no earlier one, in order, and how many fixes those are. The other fixes wait for the next round.
 fn compatible(offers: &[Offer<'_>], text: &str) -> (Vec<Edit<TextRange>>, usize) {
     let mut taken = BTreeMap::<TextSize, TextSize>::new();
     let (mut edits, mut count) = (Vec::new(), 0);
     let has_crlf = text.contains("\r\n");
-    if offers.first().is_some_and(|(_, seen)| *seen != text) {
+    if let Some((_, checked_text)) = offers.first()
+        && *checked_text != text
+    {
         return (edits, count);
     }
     for (fix, _) in offers {
-        let is_free = |at: TextRange| taken.range(..=at.end()).next_back().is_none_or(|(_, end)| *end < at.start());
-        if !fix.edits.iter().all(|edit| is_free(edit.at.range)) {
+        if fix.edits.iter().any(|edit| touches(&taken, edit.at.range)) {
             continue;
         }
         count += 1;
@@ -103,4 +104,12 @@ fn compatible(offers: &[Offer<'_>], text: &str) -> (Vec<Edit<TextRange>>, usize)
     // A macro's parameter that is used twice leads two edits of one fix to one place.
     edits.dedup_by(|later, earlier| later.at.start() < earlier.at.end());
     (edits, count)
+}
+
+/// `taken` maps the start of each range to its end.
+fn touches(taken: &BTreeMap<TextSize, TextSize>, range: TextRange) -> bool {
+    match taken.range(..=range.end()).next_back() {
+        Some((_, end)) => *end >= range.start(),
+        None => false,
+    }
 }

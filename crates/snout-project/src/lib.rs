@@ -8,6 +8,7 @@ mod check;
 mod config;
 mod context;
 mod discover;
+mod finding;
 mod fix;
 mod need_log;
 mod needs;
@@ -21,10 +22,11 @@ mod user_code;
 mod workspace;
 mod writing;
 
-pub use check::{Checked, Finding, check};
+pub use check::{Checked, check};
 pub use config::{CONFIG_FILE, ConfigError, json_schema};
 pub use context::{Context, Options};
 pub use discover::{DiscoveryError, FoundScript, SCRIPT_EXTENSIONS, discover, discover_files, has_script_name};
+pub use finding::Finding;
 pub use fix::{Fixed, fix};
 pub use needs::{load, outdated, record, settle, unanswered};
 pub use parallel::each_script;
@@ -32,8 +34,8 @@ pub use paths::absolute;
 pub use rewrite::{Rewrite, format};
 pub use shell::backtick;
 pub use source::{
-    Buffers, MAX_SOURCE_BYTES, ReadError, read_exactly, read_exactly_from, read_source, read_source_from, read_text,
-    read_undecoded,
+    Buffers, MAX_SOURCE_BYTES, ReadError, buffer_or, read_exactly, read_exactly_from, read_source, read_source_from,
+    read_text, read_undecoded,
 };
 pub use start_up::{PropertyFile, PropertyFileError, StartUp};
 pub use workspace::Workspace;

@@ -9,7 +9,7 @@ use snout_analysis::{Answer, Answers, Database, Need, Script, analyze};
 use crate::need_log::log_answer;
 use crate::{Buffers, Context};
 
-/// An answer can raise new needs, as an import that imports does. What is still unanswered after this stays opaque.
+/// An answer can raise new needs, as an import that imports does. What is still unanswered after this stays unseen.
 const MAX_ROUNDS: usize = 256;
 
 /// Puts a script into the database, with all the answers that trust allows.
@@ -22,8 +22,12 @@ pub fn load(db: &mut Database, context: &Context, text: Arc<str>, buffers: &Buff
 /// Analyses and answers until nothing is left that `answer` will answer. Says whether it answered anything.
 pub fn settle(db: &mut Database, script: Script, mut answer: impl FnMut(&Need) -> Option<Answer>) -> bool {
     for round in 0..MAX_ROUNDS {
-        let answers = unanswered(db, script).into_iter().filter_map(|need| answer(&need).map(|found| (need, found)));
-        let answers: Vec<_> = answers.collect();
+        let mut answers = Vec::new();
+        for need in unanswered(db, script) {
+            if let Some(found) = answer(&need) {
+                answers.push((need, found));
+            }
+        }
         if !record(db, script, answers) {
             return round > 0;
         }
@@ -31,16 +35,18 @@ pub fn settle(db: &mut Database, script: Script, mut answer: impl FnMut(&Need) -
     true
 }
 
-/// The needs to answer next. LoadedCode runs only once the files before it are read, as they may change what is asked.
+/// The needs to answer next. The user's code runs only once the files before it are read, since they may change the question.
 /// Lints wait for all that the analysis needs.
 pub fn unanswered(db: &dyn salsa::Database, script: Script) -> Vec<Need> {
-    let mut behind_a_file = false;
-    let ready = analyze(db, script).unanswered.iter().filter(|need| {
-        behind_a_file |=
+    let mut ready = Vec::new();
+    let mut is_after_a_file = false;
+    for need in &analyze(db, script).unanswered {
+        is_after_a_file |=
             matches!(need, Need::File { .. } | Need::Resource { .. } | Need::Jars { .. } | Need::Functions { .. });
-        !(behind_a_file && need.runs_code())
-    });
-    let ready: Vec<Need> = ready.cloned().collect();
+        if !(is_after_a_file && need.runs_code()) {
+            ready.push(need.clone());
+        }
+    }
     if !ready.is_empty() || !script.settings(db).lints {
         return ready;
     }
@@ -68,8 +74,15 @@ pub fn record(db: &mut Database, script: Script, answers: impl IntoIterator<Item
 ///
 /// A need that holds the stamps of its files is not asked again, as a change to them raises another.
 pub fn outdated(answers: &Answers, mut answer: impl FnMut(&Need) -> Answer) -> Vec<(Need, Answer)> {
-    let repeatable = answers.iter().filter(|(need, _)| !need.runs_code() && !matches!(need, Need::Class { .. }));
-    repeatable
-        .filter_map(|(need, old)| Some(answer(need)).filter(|new| new != old).map(|new| (need.clone(), new)))
-        .collect()
+    let mut changed = Vec::new();
+    for (need, old) in answers {
+        if need.runs_code() || matches!(need, Need::Class { .. }) {
+            continue;
+        }
+        let new = answer(need);
+        if new != *old {
+            changed.push((need.clone(), new));
+        }
+    }
+    changed
 }

@@ -9,18 +9,18 @@ use snout_analysis::Database;
 use crate::{Context, DiscoveryError, FoundScript, STACK_BYTES, Workspace};
 
 impl Workspace {
-    /// What `look` finds in each script, in their order. It goes on without a `snout.toml` that is broken.
+    /// What `look` finds in each script, in their order. A broken `snout.toml` is ignored.
     pub fn survey<T: Send>(
         &self,
         scripts: &[FoundScript],
         look: impl Fn(&mut Database, Context) -> Option<T> + Sync,
     ) -> Result<Vec<T>, DiscoveryError> {
-        let context = |path: &Path| self.context(path).unwrap_or_else(|_| self.unconfigured_context(path));
-        each_script(scripts, |db, path| Ok(look(db, context(path)))).into_iter().filter_map(Result::transpose).collect()
+        let results = each_script(scripts, |db, path| Ok(look(db, self.context_or_unconfigured(path))));
+        results.into_iter().filter_map(Result::transpose).collect()
     }
 }
 
-/// The results, in the scripts' order. A state serves a few scripts in a row. A single script is worked on by the
+/// The results, in the scripts' order. One `State` is reused for a few scripts in a row. A single script is worked on by the
 /// calling thread.
 pub fn each_script<State: Default, T: Send>(
     scripts: &[FoundScript],
@@ -28,12 +28,15 @@ pub fn each_script<State: Default, T: Send>(
 ) -> Vec<Result<T, DiscoveryError>> {
     let one = |state: &mut State, script: &FoundScript| {
         // One script that trips a bug must not cost the results of all the others.
-        let result = catch_unwind(AssertUnwindSafe(|| work(state, &script.path)));
-        result.unwrap_or_else(|_| Err(DiscoveryError::Crashed(script.path.clone())))
+        match catch_unwind(AssertUnwindSafe(|| work(state, &script.path))) {
+            Ok(result) => result,
+            Err(_) => Err(DiscoveryError::Crashed(script.path.clone())),
+        }
     };
-    let pool = (scripts.len() > 1).then(|| rayon::ThreadPoolBuilder::new().stack_size(STACK_BYTES).build().ok());
-    match pool.flatten() {
-        Some(pool) => pool.install(|| scripts.par_iter().with_max_len(64).map_init(State::default, one).collect()),
-        None => scripts.iter().map(|script| one(&mut State::default(), script)).collect(),
+    if scripts.len() > 1
+        && let Ok(pool) = rayon::ThreadPoolBuilder::new().stack_size(STACK_BYTES).build()
+    {
+        return pool.install(|| scripts.par_iter().with_max_len(64).map_init(State::default, one).collect());
     }
+    scripts.iter().map(|script| one(&mut State::default(), script)).collect()
 }

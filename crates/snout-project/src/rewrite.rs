@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use crate::parallel::each_script;
-use crate::{Buffers, DiscoveryError, FoundScript, ReadError, Workspace, WriteError, read_exactly, write_file};
+use crate::{Buffers, DiscoveryError, FoundScript, Workspace, WriteError, buffer_or, read_exactly, write_file};
 
 #[derive(Debug)]
 pub struct Rewrite {
@@ -15,6 +15,13 @@ pub struct Rewrite {
 }
 
 impl Rewrite {
+    pub(crate) fn unchanged(path: &Path, buffers: &Buffers) -> Result<Rewrite, DiscoveryError> {
+        match buffer_or(buffers, path, read_exactly) {
+            Ok(old) => Ok(Rewrite { path: path.to_owned(), new: old.clone(), old }),
+            Err(error) => Err(DiscoveryError::Unreadable(path.to_owned(), error)),
+        }
+    }
+
     pub fn is_change(&self) -> bool {
         self.old != self.new
     }
@@ -22,17 +29,12 @@ impl Rewrite {
     /// Writes the new text with [`write_file`], unless the file no longer has the old one.
     pub fn write(&self) -> Result<(), WriteError> {
         match fs::read(&self.path)? {
-            // Another link to the file came first.
+            // The file has already been rewritten through another link to it.
             now if now == self.new.as_bytes() => Ok(()),
             now if now != self.old.as_bytes() => Err(WriteError::Changed),
             _ => write_file(&self.path, self.new.as_bytes()),
         }
     }
-}
-
-pub(crate) fn exact_text(path: &Path, buffers: &Buffers) -> Result<Arc<str>, DiscoveryError> {
-    let text: Result<_, ReadError> = buffers.get(path).map_or_else(|| read_exactly(path), |text| Ok(text.clone()));
-    text.map_err(|error| DiscoveryError::Unreadable(path.to_owned(), error))
 }
 
 /// Each script's formatted text. Nothing is written.
@@ -42,7 +44,9 @@ pub fn format(
     buffers: &Buffers,
 ) -> Vec<Result<Rewrite, DiscoveryError>> {
     each_script(scripts, |(): &mut (), path| {
-        let (options, old) = (workspace.context(path)?.format, exact_text(path, buffers)?);
-        Ok(Rewrite { path: path.to_owned(), new: snout_fmt::format(&old, options).into(), old })
+        let options = workspace.context(path)?.format;
+        let mut rewrite = Rewrite::unchanged(path, buffers)?;
+        rewrite.new = snout_fmt::format(&rewrite.old, options).into();
+        Ok(rewrite)
     })
 }

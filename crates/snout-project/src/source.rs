@@ -12,7 +12,7 @@ pub const MAX_SOURCE_BYTES: u64 = 16 << 20;
 /// The text of the files that are open in an editor, by their [`absolute`](crate::absolute) paths.
 pub type Buffers = FxHashMap<Arc<Path>, Arc<str>>;
 
-/// Each message goes on from the file's name.
+/// Each message follows the file's name.
 #[derive(Debug, thiserror::Error)]
 pub enum ReadError {
     #[error("does not exist")]
@@ -43,21 +43,33 @@ impl From<io::Error> for ReadError {
     }
 }
 
+/// The text of a file as the editor has it, or else as `read` finds it on disk.
+pub fn buffer_or(
+    buffers: &Buffers,
+    path: &Path,
+    read: fn(&Path) -> Result<Arc<str>, ReadError>,
+) -> Result<Arc<str>, ReadError> {
+    match buffers.get(path) {
+        Some(text) => Ok(text.clone()),
+        None => read(path),
+    }
+}
+
 pub fn read_source(path: &Path) -> Result<Arc<str>, ReadError> {
     read_source_from(open(path)?)
 }
 
-/// For a file beside the script, such as an import. A script's own encoding is a finding, and no reason to stop.
+/// Reads a file beside the script, such as an import. Unlike [`read_source`], it refuses UTF-16.
 pub fn read_text(path: &Path) -> Result<Arc<str>, ReadError> {
     Ok(String::from_utf8_lossy(&read_undecoded(path)?).into())
 }
 
-/// For a file that may be rewritten, which would destroy any bytes that were not decoded.
+/// Reads a file that may be rewritten. It must be UTF-8, because rewriting would destroy any other bytes.
 pub fn read_exactly(path: &Path) -> Result<Arc<str>, ReadError> {
     read_exactly_from(open(path)?)
 }
 
-/// For a file that has an encoding of its own. None is UTF-16, which is what PowerShell's `>` writes.
+/// Reads a file that has an encoding of its own. It refuses UTF-16, which is what PowerShell's `>` writes.
 pub fn read_undecoded(path: &Path) -> Result<Vec<u8>, ReadError> {
     read_unless_utf16(open(path)?)
 }

@@ -2,13 +2,14 @@
 
 use std::collections::BTreeMap;
 use std::env;
+use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
 use snout_functions::properties::DEFAULT_STATEMENTS;
 
 use crate::{ReadError, absolute, read_undecoded};
 
-/// Each message goes on from the file's name.
+/// Each message follows the file's name.
 #[derive(Debug, thiserror::Error)]
 pub enum PropertyFileError {
     #[error(transparent)]
@@ -31,7 +32,7 @@ impl PropertyFile {
     pub fn read(path: &Path) -> Result<PropertyFile, PropertyFileError> {
         let bytes = read_undecoded(path)?;
         let warning = garbling(&bytes).map(|fault| format!("Pig reads `{}` as Latin-1, so {fault}", path.display()));
-        // The library reads Windows-1252 unless a mark says otherwise.
+        // The library would read Windows-1252, so it is given UTF-8 with a byte order mark.
         let text: String = BYTE_ORDER_MARK.chars().chain(bytes.into_iter().map(char::from)).collect();
         let properties = java_properties::read(text.as_bytes())?.into_iter().collect();
         Ok(PropertyFile { properties, warning })
@@ -88,14 +89,22 @@ impl StartUp {
 
 /// The first `pig.properties` on the class path that Pig's launcher makes.
 fn pig_properties() -> Option<PathBuf> {
-    let variable = |name| env::var_os(name).filter(|value| !value.is_empty());
-    let file_in = |folder: PathBuf| Some(absolute(&folder.join("pig.properties"))).filter(|file| file.is_file());
-    let configured = match variable("PIG_CONF_DIR") {
-        Some(folder) => file_in(folder.into()),
-        None => {
-            let installed = variable("PIG_HOME").and_then(|home| file_in(Path::new(&home).join("conf")));
-            installed.or_else(|| file_in("/etc/pig".into()))
+    let mut folders = Vec::<PathBuf>::new();
+    if let Some(folder) = variable("PIG_CONF_DIR") {
+        folders.push(folder.into());
+    } else {
+        if let Some(home) = variable("PIG_HOME") {
+            folders.push(Path::new(&home).join("conf"));
         }
-    };
-    configured.or_else(|| env::split_paths(&variable("PIG_CLASSPATH")?).find_map(file_in))
+        folders.push("/etc/pig".into());
+    }
+    if let Some(class_path) = variable("PIG_CLASSPATH") {
+        folders.extend(env::split_paths(&class_path));
+    }
+    folders.iter().map(|folder| absolute(&folder.join("pig.properties"))).find(|file| file.is_file())
+}
+
+/// An empty variable counts as unset.
+fn variable(name: &str) -> Option<OsString> {
+    env::var_os(name).filter(|value| !value.is_empty())
 }

@@ -36,7 +36,7 @@ impl Workspace {
     /// Whether `exclude` in the nearest `snout.toml` covers a path. A broken one is reported when the script is read.
     pub fn excludes(&self, path: &Path) -> bool {
         let path = absolute(path);
-        self.config_above(&path).is_ok_and(|config| config.is_some_and(|config| config.excludes(&path)))
+        matches!(self.config_above(&path), Ok(Some(config)) if config.excludes(&path))
     }
 
     /// What an editor goes on with while the script's `snout.toml` is broken.
@@ -44,18 +44,33 @@ impl Workspace {
         self.context_with(absolute(script), None)
     }
 
+    /// The script's context, or the unconfigured one if its `snout.toml` is broken.
+    pub fn context_or_unconfigured(&self, script: &Path) -> Context {
+        match self.context(script) {
+            Ok(context) => context,
+            Err(_) => self.unconfigured_context(script),
+        }
+    }
+
     fn context_with(&self, script: PathBuf, config: Option<&Config>) -> Context {
-        let root = config.map_or_else(|| self.root_of(&script), |config| &config.folder).to_owned();
-        let keys: Vec<_> = config.into_iter().flat_map(|config| config.keys_for(&script)).collect();
-        Context::new(&script, root, &keys, &self.options)
+        match config {
+            Some(config) => Context::new(&script, config.folder.clone(), &config.keys_for(&script), &self.options),
+            None => Context::new(&script, self.root_of(&script).to_owned(), &[], &self.options),
+        }
     }
 
     /// The repository, or else the outermost folder that the user opened, or else the script's own.
     fn root_of<'a>(&self, script: &'a Path) -> &'a Path {
-        let folders = || script.ancestors().skip(1);
-        let is_open = |folder: &&Path| self.options.open_folders.iter().any(|open| open == folder);
-        let repository = folders().find(|folder| folder.join(".git").exists());
-        repository.or_else(|| folders().filter(is_open).last()).or(script.parent()).unwrap_or(script)
+        let mut root = script.parent().unwrap_or(script);
+        for folder in script.ancestors().skip(1) {
+            if folder.join(".git").exists() {
+                return folder;
+            }
+            if self.options.open_folders.iter().any(|open| open == folder) {
+                root = folder;
+            }
+        }
+        root
     }
 
     /// The nearest configuration above an absolute path.

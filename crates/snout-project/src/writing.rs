@@ -6,7 +6,7 @@ use std::path::Path;
 
 use tempfile::{Builder, NamedTempFile};
 
-/// Each message goes on from the file's name.
+/// Each message follows the file's name.
 #[derive(Debug, thiserror::Error)]
 pub enum WriteError {
     #[error("is read-only")]
@@ -19,13 +19,16 @@ pub enum WriteError {
 
 /// Gives a file new contents, or makes it. Its links, owner and permissions stay as they are.
 pub fn write_file(path: &Path, contents: &[u8]) -> Result<(), WriteError> {
+    tracing::debug!(path = %path.display(), "writing a file");
     let metadata = match fs::metadata(path) {
         Ok(metadata) => Some(metadata),
         Err(error) if error.kind() == io::ErrorKind::NotFound => None,
         Err(error) => return Err(error.into()),
     };
     // A device or a pipe, such as /dev/stdout, has no contents to lose.
-    if metadata.as_ref().is_some_and(|metadata| !metadata.is_file()) {
+    if let Some(metadata) = &metadata
+        && !metadata.is_file()
+    {
         return Ok(fs::write(path, contents)?);
     }
     let target = snout_storage::resolve(&std::path::absolute(path)?);

@@ -11,13 +11,17 @@ use crate::session::Session;
 
 /// Adds what the functions, classes and commands of these nodes may read.
 ///
-/// A path that the script gives them is needed. They may also open any other, so each output that Pig would have
-/// finished by then counts too. One that cannot be computed here is hidden, lest an earlier run's rows be read.
+/// A path that the script passes to the code is needed. The code may also open any other path, so each output that Pig
+/// would have finished by then counts too. An output that cannot be computed here is removed from the overlay, so that
+/// the code does not read the rows of an earlier run.
 pub(crate) fn add_code_inputs(session: &Session<'_>, nodes: &[NodeId], read: &mut Footprint<'_>) {
     let (analysis, plan) = (session.analysis(), session.plan());
     let mut named = Footprint::new(&session.files);
     let mut last_statement = None;
-    for &node in nodes.iter().filter(|&&node| users_code(analysis, plan, node).is_some()) {
+    for &node in nodes {
+        if users_code(analysis, plan, node).is_none() {
+            continue;
+        }
         last_statement = last_statement.max(Some(analysis.statement_of(node)));
         for text in texts_given_to_code(&plan[node].operator) {
             let path = text.split('#').next().unwrap_or(text);
@@ -36,7 +40,7 @@ pub(crate) fn add_code_inputs(session: &Session<'_>, nodes: &[NodeId], read: &mu
                 if named.is_changed_by_store(path, folder) || require_runnable(session, plan, &[*node]).is_ok() {
                     read.add_read(path, folder);
                 } else if !read.is_changed_by_store(path, folder) {
-                    hide(session, path, folder);
+                    remove_from_overlay(session, path, folder);
                 }
             }
             Action::Command(Command::Files(command)) => {
@@ -53,7 +57,7 @@ pub(crate) fn add_code_inputs(session: &Session<'_>, nodes: &[NodeId], read: &mu
     }
 }
 
-fn hide(session: &Session<'_>, path: &str, folder: Option<&Path>) {
+fn remove_from_overlay(session: &Session<'_>, path: &str, folder: Option<&Path>) {
     // A path that cannot be resolved or removed cannot be read either.
     if let Ok(output) = session.files.target(path, folder)
         && output.exists()

@@ -4,21 +4,21 @@ use std::collections::BTreeMap;
 use std::num::NonZero;
 use std::path::PathBuf;
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 use snout_data::Unseen;
 use snout_examples::{Request, Table};
 use snout_exec::Target;
 use snout_functions::regex::CancelScope;
-use snout_plan::{NodeId, Operator, Plan};
+use snout_plan::{Node, NodeId, Operator, Plan};
 use snout_project::Finding;
 use snout_syntax::{Code, Diagnostic};
 
-use crate::dependencies::{loaded, upstream};
+use crate::dependencies::loaded;
 use crate::preview::Rows;
 use crate::runnable::{absent_input, require_runnable, users_code};
 use crate::session::Session;
 use crate::stopped::{Missing, Stopped, span_of};
-use crate::trail::{stage, trail};
+use crate::trail::{Stage, stage, trail};
 
 /// Some rows that were made up, or chosen from the data, to flow through every step.
 #[derive(Debug, Default)]
@@ -37,30 +37,72 @@ pub(crate) struct Illustrated {
     pub reads: Vec<PathBuf>,
 }
 
-/// The LOADs behind the ends that have no data, and whose columns are known well enough to make some up.
+/// The LOADs upstream of the ends that have no data, but whose columns are known well enough to make some up.
 pub(crate) fn absent_loads(session: &Session<'_>, ends: &[NodeId]) -> BTreeMap<NodeId, Missing> {
-    let (analysis, plan) = (session.analysis(), session.plan());
-    let absent = |node: NodeId| {
-        let (path, folder) = loaded(&plan[node])?;
-        if plan[node].schema.iter().flat_map(|schema| schema.iter()).any(|field| field.ty.unseen_within().is_some()) {
-            return None;
+    let mut absent = BTreeMap::new();
+    for node in session.plan().upstream(ends) {
+        if let Some(missing) = missing_for_load(session, &session.plan()[node]) {
+            absent.insert(node, missing);
         }
-        match analysis.unseen_in(path).as_deref() {
-            Some(Unseen::Parameter(name)) => Some((node, Missing::Parameter(name.to_string()))),
-            Some(Unseen::Command(_)) => None,
-            _ => Some((node, Missing::Input(absent_input(path, &session.files.inputs(path, folder).err()?)?))),
+    }
+    absent
+}
+
+fn missing_for_load(session: &Session<'_>, node: &Node) -> Option<Missing> {
+    let (path, folder) = loaded(node)?;
+    if node.schema.as_deref().unwrap_or_default().iter().any(|field| field.ty.unseen_within().is_some()) {
+        return None;
+    }
+    match session.analysis().first_unset_in(path).as_deref() {
+        Some(Unseen::Parameter(name)) => Some(Missing::Parameter(name.to_string())),
+        Some(Unseen::Command(_)) => None,
+        _ => {
+            let error = session.files.inputs(path, folder).err()?;
+            absent_input(path, &error).map(Missing::Input)
         }
-    };
-    upstream(plan, ends, &mut FxHashSet::default()).into_iter().filter_map(absent).collect()
+    }
 }
 
 pub(crate) fn illustrate(session: &Session<'_>, ends: &[NodeId]) -> Result<Illustrated, Stopped> {
-    let (analysis, mut plan, absent) = (session.analysis(), session.plan().clone(), absent_loads(session, ends));
-    absent.keys().for_each(|load| plan.nodes[load.0 as usize].give([].into()));
+    let absent = absent_loads(session, ends);
+    let mut plan = session.plan().clone();
+    for load in absent.keys() {
+        plan.nodes[load.0 as usize].give([].into());
+    }
     let reads = require_runnable(session, &plan, ends)?.into_iter().map(|file| file.path).collect();
-    let mut nodes = upstream(&plan, ends, &mut FxHashSet::default());
-    nodes.sort_unstable();
+    let (tables, failure) = find_examples(session, &plan, ends)?;
+    let by_node: FxHashMap<_, _> = tables.iter().map(|table| (table.node, table)).collect();
 
+    let mut results = Vec::new();
+    for end in ends {
+        results.push(rows(&plan, by_node[end], trail(session, *end, |node| row_count(by_node[&node]))));
+    }
+    let mut examples = Examples::default();
+    let mut warnings = Vec::new();
+    for table in &tables {
+        if plan[table.node].alias.is_some() || ends.contains(&table.node) {
+            examples.steps.push(rows(&plan, table, vec![stage(session, table.node, row_count(table))]));
+        }
+        warnings.extend(made_up_input(session, table, absent.get(&table.node)));
+    }
+    warnings.extend(dead_ends(session, &plan, &by_node, failure.as_ref()));
+    for missing in absent.into_values() {
+        if !examples.absent.contains(&missing) {
+            examples.absent.push(missing);
+        }
+    }
+    Ok(Illustrated { results, examples, warnings, reads })
+}
+
+/// A table for each node upstream of the ends, and the error if the rows that were tried fail the job.
+fn find_examples(
+    session: &Session<'_>,
+    plan: &Plan,
+    ends: &[NodeId],
+) -> Result<(Vec<Table>, Option<snout_exec::Error>), Stopped> {
+    let analysis = session.analysis();
+    let mut nodes = plan.upstream(ends);
+    nodes.sort_unstable();
     let at = ends.first().map(|end| span_of(analysis, *end)).unwrap_or_default();
     let zone = session.properties.zone().map_err(|refusal| refusal.at_span(analysis, at, None))?;
     let options = snout_exec::Options { zone, threads: NonZero::new(1), optimise: false, ..session.execution.clone() };
@@ -68,15 +110,21 @@ pub(crate) fn illustrate(session: &Session<'_>, ends: &[NodeId]) -> Result<Illus
         let options = snout_exec::Options { hosts: session.hosts().map(Into::into), ..options.clone() };
         snout_exec::execute(plan, targets, &session.files, &options)
     };
-    let runs_code = nodes.iter().any(|node| users_code(analysis, &plan, *node).is_some());
-    let request =
-        Request { plan: &plan, nodes: &nodes, ends, runs_code, zone: options.zone.clone(), execute: &execute };
+    let runs_code = nodes.iter().any(|node| users_code(analysis, plan, *node).is_some());
+    let request = Request { plan, nodes: &nodes, ends, runs_code, zone: options.zone.clone(), execute: &execute };
     let _cancel_scope = CancelScope::enter(&options.cancel);
-    let found = snout_examples::examples(&request).map_err(|error| Stopped::by_job(analysis, at, error))?;
+    match snout_examples::examples(&request) {
+        Ok(found) => Ok((found.tables, found.failure)),
+        Err(error) => Err(Stopped::by_job(analysis, at, error)),
+    }
+}
 
-    let tables: FxHashMap<_, _> = found.tables.iter().map(|table| (table.node, table)).collect();
-    let count = |node: NodeId| (!tables[&node].truncated).then(|| tables[&node].rows.len() as u64);
-    let rows = |table: &Table, trail| Rows {
+fn row_count(table: &Table) -> Option<u64> {
+    if table.truncated { None } else { Some(table.rows.len() as u64) }
+}
+
+fn rows(plan: &Plan, table: &Table, trail: Vec<Stage>) -> Rows {
+    Rows {
         alias: plan[table.node].alias.clone(),
         schema: plan[table.node].schema.clone(),
         rows: table.rows.iter().map(|row| row.cells.clone()).collect(),
@@ -84,55 +132,51 @@ pub(crate) fn illustrate(session: &Session<'_>, ends: &[NodeId]) -> Result<Illus
         truncated: table.truncated,
         stored: None,
         trail,
-    };
-    let result = |end: &NodeId| rows(tables[end], trail(session, *end, count));
-    let shown = found.tables.iter().filter(|table| plan[table.node].alias.is_some() || ends.contains(&table.node));
-    let steps = shown.map(|table| rows(table, vec![stage(session, table.node, count(table.node))]));
-
-    let mut warnings = made_up_inputs(session, &found.tables, &absent);
-    warnings.extend(dead_ends(session, &plan, &tables, found.failure.as_ref()));
-    let mut seen = FxHashSet::default();
-    let absent = absent.into_values().filter(|missing| seen.insert(missing.clone())).collect();
-    let examples = Examples { absent, steps: steps.collect() };
-    Ok(Illustrated { results: ends.iter().map(result).collect(), examples, warnings, reads })
+    }
 }
 
-fn made_up_inputs(session: &Session<'_>, tables: &[Table], absent: &BTreeMap<NodeId, Missing>) -> Vec<Finding> {
-    let warn = |table: &Table| {
-        let (path, _) = loaded(&session.plan()[table.node])?;
-        let message = match absent.get(&table.node) {
-            Some(Missing::Input(path)) => format!("`{path}` is not on this machine, so its rows are made up"),
-            Some(Missing::Parameter(name)) => format!("the parameter `{name}` has no value, so these rows are made up"),
-            None if table.rows.iter().any(|row| row.is_made_up) => {
-                format!("no row that was read from `{path}` gets through every step, so some are made up")
-            }
-            None => return None,
-        };
-        Some(warning(session, Code::MadeUpRows, table.node, message))
+/// A warning if the table is that of a LOAD and has rows that are made up.
+fn made_up_input(session: &Session<'_>, table: &Table, missing: Option<&Missing>) -> Option<Finding> {
+    let (path, _) = loaded(&session.plan()[table.node])?;
+    let message = match missing {
+        Some(Missing::Input(path)) => format!("`{path}` is not on this machine, so its rows are made up"),
+        Some(Missing::Parameter(name)) => format!("the parameter `{name}` has no value, so these rows are made up"),
+        None if table.rows.iter().any(|row| row.is_made_up) => {
+            format!("no row that was read from `{path}` gets through every step, so some are made up")
+        }
+        None => return None,
     };
-    tables.iter().filter_map(warn).collect()
+    Some(warning(session, Code::MadeUpRows, table.node, message))
 }
 
-/// The steps that rows reach and none leaves.
+/// A warning for each step that rows reach and no row leaves.
 fn dead_ends(
     session: &Session<'_>,
     plan: &Plan,
     tables: &FxHashMap<NodeId, &Table>,
     failure: Option<&snout_exec::Error>,
 ) -> Vec<Finding> {
-    if let Some((failure, statement)) = failure.and_then(|failure| Some((failure, failure.statement.as_ref()?))) {
+    if let Some(failure) = failure
+        && let Some(statement) = &failure.statement
+    {
         let message = format!("the example rows that were tried fail the job: {failure}");
         return vec![warning(session, Code::NoExampleRows, statement.node, message)];
     }
     let is_empty = |node: &NodeId| tables[node].rows.is_empty();
-    let is_fed = |node: NodeId| match *plan[node].operator {
-        Operator::Union => !plan[node].inputs.iter().all(is_empty),
-        _ => !plan[node].inputs.iter().any(is_empty),
-    };
-    let mut dead: Vec<_> = tables.keys().copied().filter(|node| is_empty(node) && is_fed(*node)).collect();
-    dead.sort_unstable();
-    let message = "no example row was found that gets through this statement";
-    dead.into_iter().map(|node| warning(session, Code::NoExampleRows, node, message.into())).collect()
+    let mut nodes: Vec<_> = tables.keys().copied().filter(is_empty).collect();
+    nodes.sort_unstable();
+    let mut warnings = Vec::new();
+    for node in nodes {
+        let has_input = match *plan[node].operator {
+            Operator::Union => !plan[node].inputs.iter().all(is_empty),
+            _ => !plan[node].inputs.iter().any(is_empty),
+        };
+        if has_input {
+            let message = "no example row was found that gets through this statement";
+            warnings.push(warning(session, Code::NoExampleRows, node, message.into()));
+        }
+    }
+    warnings
 }
 
 fn warning(session: &Session<'_>, code: Code, node: NodeId, message: String) -> Finding {

@@ -2,8 +2,8 @@
 
 use std::fmt;
 
-use snout_data::Field;
-use unicode_width::UnicodeWidthStr;
+use snout_data::{Field, Value};
+use snout_syntax::TableLayout;
 
 use crate::examples::Examples;
 use crate::preview::Rows;
@@ -13,41 +13,35 @@ const CELL_CHARACTERS: usize = 100;
 
 impl fmt::Display for Examples {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.steps.iter().try_for_each(|step| table(step, f))
+        for step in &self.steps {
+            write_table(step, f)?;
+        }
+        Ok(())
     }
 }
 
-fn table(step: &Rows, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+fn write_table(step: &Rows, f: &mut fmt::Formatter<'_>) -> fmt::Result {
     let shown = &step.rows[..step.rows.len().min(ROWS_SHOWN)];
     let fields = step.schema.as_deref().unwrap_or_default();
-    let columns = shown.iter().map(|row| row.len()).chain([fields.len()]).max().unwrap_or(0);
-    let heading = |column: usize| match fields.get(column) {
-        Some(field) => heading(field),
-        None => format!("${column}"),
+    let width = shown.iter().map(|row| row.len()).fold(fields.len(), usize::max);
+    let name = match step.trail.last() {
+        Some(stage) => stage.alias.as_deref().unwrap_or(stage.operator),
+        None => "",
     };
-    let stage = step.trail.last();
-    let name = stage.map_or("", |stage| stage.alias.as_deref().unwrap_or(stage.operator));
-    let mut lines = vec![[name.to_owned()].into_iter().chain((0..columns).map(heading)).collect::<Vec<_>>()];
+    let mut lines = vec![headings(name, fields, width)];
     for (row, is_made_up) in shown.iter().zip(&step.made_up) {
-        let text = |column: usize| row.get(column).filter(|cell| !cell.is_null()).map(ToString::to_string);
-        let mark = if *is_made_up { "made up" } else { "" };
-        lines.push([mark.into()].into_iter().chain((0..columns).map(|at| text(at).unwrap_or_default())).collect());
+        lines.push(cells(row, *is_made_up, width));
     }
-    lines.iter_mut().flatten().for_each(|cell| *cell = on_one_line(cell));
 
-    let width = |column: usize| lines.iter().map(|line| line[column].width()).max().unwrap_or(0);
-    let widths: Vec<_> = (0..=columns).map(width).collect();
-    let rule = "-".repeat(widths.iter().map(|width| width + "|  ".len()).sum::<usize>() + "|".len());
+    let layout = TableLayout::fitting(&lines);
     for (index, line) in lines.iter().enumerate() {
+        // A rule stands above the headings and above the first row.
         if index < 2 {
-            writeln!(f, "{rule}")?;
+            writeln!(f, "{}", layout.rule())?;
         }
-        for (cell, width) in line.iter().zip(&widths) {
-            write!(f, "| {cell}{} ", " ".repeat(width - cell.width()))?;
-        }
-        writeln!(f, "|")?;
+        writeln!(f, "{}", layout.boxed_row(line))?;
     }
-    writeln!(f, "{rule}")?;
+    writeln!(f, "{}", layout.rule())?;
     match step.rows.len() - shown.len() {
         _ if shown.is_empty() => writeln!(f, "(no rows)\n"),
         0 => writeln!(f),
@@ -55,16 +49,43 @@ fn table(step: &Rows, f: &mut fmt::Formatter<'_>) -> fmt::Result {
     }
 }
 
-/// What is inside a tuple, bag or map shows in the tables before.
-fn heading(field: &Field) -> String {
-    format!("{}:{}", field.name().map_or("", |name| name), field.ty.keyword())
+/// A heading leaves out the fields of a tuple, bag or map, because the earlier tables show them.
+fn headings(name: &str, fields: &[Field], width: usize) -> Vec<String> {
+    let mut headings = vec![on_one_line(name)];
+    for column in 0..width {
+        headings.push(match fields.get(column) {
+            Some(field) => {
+                on_one_line(&format!("{}:{}", field.name().cloned().unwrap_or_default(), field.ty.keyword()))
+            }
+            None => format!("${column}"),
+        });
+    }
+    headings
+}
+
+fn cells(row: &[Value], is_made_up: bool, width: usize) -> Vec<String> {
+    let mut cells = vec![if is_made_up { "made up" } else { "" }.to_owned()];
+    for column in 0..width {
+        cells.push(match row.get(column) {
+            None | Some(Value::Null) => String::new(),
+            Some(value) => on_one_line(&value.to_string()),
+        });
+    }
+    cells
 }
 
 fn on_one_line(text: &str) -> String {
-    let visible = |character: char| match character.is_control() {
-        true => character.escape_default().to_string(),
-        false => character.into(),
-    };
-    let ending = text.chars().nth(CELL_CHARACTERS).map(|_| "…".to_owned());
-    text.chars().take(CELL_CHARACTERS).map(visible).chain(ending).collect()
+    let mut line = String::new();
+    for (index, character) in text.chars().enumerate() {
+        if index == CELL_CHARACTERS {
+            line.push('…');
+            break;
+        }
+        if character.is_control() {
+            line.extend(character.escape_default());
+        } else {
+            line.push(character);
+        }
+    }
+    line
 }

@@ -40,7 +40,7 @@ pub struct PreviewOptions {
 pub enum WhenToIllustrate {
     #[default]
     Never,
-    /// It still asks for a parameter in a LOAD's path, and for the data of a LOAD that has no schema.
+    /// Examples stand in for absent data. The preview still asks for a parameter in a LOAD's path, and for the data of a LOAD that has no schema.
     WithoutData,
     Always,
 }
@@ -52,7 +52,7 @@ pub struct Preview {
     pub warnings: Vec<Finding>,
     /// The data, imports, jars and script files on which the rows depend.
     pub reads: BTreeSet<PathBuf>,
-    /// It is there if any of the results are example rows.
+    /// This is set if any of the results are example rows.
     pub examples: Option<Examples>,
 }
 
@@ -61,7 +61,7 @@ pub struct Rows {
     pub alias: Option<Name>,
     pub schema: Option<Schema>,
     pub rows: Vec<Tuple>,
-    /// For each example row, whether it comes of a row that was made up. Otherwise it is empty.
+    /// For each example row, whether it derives from a row that was made up. Otherwise it is empty.
     pub made_up: Vec<bool>,
     /// Whether the relation has more rows.
     pub truncated: bool,
@@ -99,81 +99,117 @@ pub fn preview(
     session.reach(usize::MAX)?;
     session.find_working_folder(&choose(session.analysis()));
 
-    let (mut warnings, mut reads, mut lacks_data) = (vec![], BTreeSet::new(), false);
-    for step in replayed(&session, &choose(session.analysis())) {
-        let Some(step) = session.reach(step)? else { break };
-        // What loads this output will find it absent in turn.
-        if matches!(step.action, Action::Sink(node) if lack_data(&session, when, &[node])[0]) {
-            lacks_data = true;
-            continue;
-        }
-        if let Action::Sink(node) = step.action {
-            session.use_properties_of(node);
-        }
-        match session.replay(&step) {
-            Ok((inputs, told)) => {
-                reads.extend(inputs.into_iter().map(|file| file.path));
-                warnings.extend(told);
-            }
-            Err(Stopped::Failed(_)) if lacks_data && matches!(step.action, Action::Command(_)) => {}
-            Err(stopped) => return Err(stopped),
-        }
-    }
-
-    let (plan, chosen) = (session.plan(), choose(session.analysis()));
-    let nodes: Vec<_> = chosen.iter().map(|&node| shown(plan, node)).collect();
-    if nodes.is_empty() {
+    let replayed = replay_earlier_steps(&mut session, when, &choose)?;
+    let chosen = choose(session.analysis());
+    let Some(last) = chosen.iter().map(|node| session.analysis().statement_of(*node)).max() else {
         return Ok(Preview::default());
-    }
-    let kinds = match when {
-        WhenToIllustrate::Always => vec![true; nodes.len()],
-        _ => lack_data(&session, when, &nodes),
     };
-    let of_kind = |wanted: bool| -> Vec<_> {
-        nodes.iter().zip(&kinds).filter(|(_, kind)| **kind == wanted).map(|(node, _)| *node).collect()
-    };
-    let last = chosen.iter().map(|node| session.analysis().statement_of(*node)).max();
-    warnings.extend(session.skipped_commands(last.unwrap_or_default()));
-    let mut found = first_rows(&mut session, &of_kind(false), limit)?;
-    if let Some(&last_example) = of_kind(true).last() {
-        session.use_properties_of(last_example);
-        let illustrated = illustrate(&session, &of_kind(true))?;
-        let (mut real, mut examples) =
-            (std::mem::take(&mut found.results).into_iter(), illustrated.results.into_iter());
-        found.results = kinds.iter().filter_map(|kind| if *kind { examples.next() } else { real.next() }).collect();
-        found.results.iter_mut().for_each(|result| result.truncate(limit));
-        found.warnings.extend(illustrated.warnings);
-        found.reads.extend(illustrated.reads);
-        found.examples = Some(illustrated.examples);
-    }
+    let nodes: Vec<_> = chosen.iter().map(|&node| shown(session.plan(), node)).collect();
+    let skipped = session.skipped_commands(last);
+    let mut found = rows_or_examples(&mut session, &nodes, when, limit)?;
     for (result, chosen) in found.results.iter_mut().zip(chosen) {
-        result.stored = stored(&session.plan()[chosen]).map(|(path, _)| path.to_owned());
+        if let Some((path, _)) = stored(&session.plan()[chosen]) {
+            result.stored = Some(path.to_owned());
+        }
     }
-    found.warnings.splice(..0, warnings);
-    found.reads.extend(reads.into_iter().chain(session.code_files()));
+    found.warnings.splice(..0, replayed.warnings.into_iter().chain(skipped));
+    found.reads.extend(replayed.reads);
+    found.reads.extend(session.code_files());
     Ok(found)
 }
 
-/// For each node, whether it lacks data, and only such as may be made up.
-fn lack_data(session: &Session<'_>, when: WhenToIllustrate, nodes: &[NodeId]) -> Vec<bool> {
-    #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-    enum Lack {
-        Nothing,
-        Data,
-        Answer,
+/// Does the STOREs and file commands that the chosen nodes depend on. The result has only warnings and reads.
+fn replay_earlier_steps(
+    session: &mut Session<'_>,
+    when: WhenToIllustrate,
+    choose: &impl Fn(&Analysis) -> Vec<NodeId>,
+) -> Result<Preview, Stopped> {
+    let mut done = Preview::default();
+    let mut has_skipped_a_store = false;
+    for index in replayed(session, &choose(session.analysis())) {
+        let Some(step) = session.reach(index)? else { break };
+        if let Action::Sink(node) = step.action {
+            // A LOAD of this output will find it absent, and get example rows in turn.
+            if lack_data(session, when, &[node])[0] {
+                has_skipped_a_store = true;
+                continue;
+            }
+            session.use_properties_of(node);
+        }
+        match session.replay(&step) {
+            Ok((inputs, warnings)) => {
+                done.reads.extend(inputs.into_iter().map(|file| file.path));
+                done.warnings.extend(warnings);
+            }
+            Err(Stopped::Failed(_)) if has_skipped_a_store && matches!(step.action, Action::Command(_)) => {}
+            Err(stopped) => return Err(stopped),
+        }
     }
+    Ok(done)
+}
+
+/// A result for each node, in order: its first rows, or example rows where `when` asks for them.
+fn rows_or_examples(
+    session: &mut Session<'_>,
+    nodes: &[NodeId],
+    when: WhenToIllustrate,
+    limit: usize,
+) -> Result<Preview, Stopped> {
+    let needs_examples = match when {
+        WhenToIllustrate::Always => vec![true; nodes.len()],
+        _ => lack_data(session, when, nodes),
+    };
+    let (mut real_nodes, mut example_nodes) = (Vec::new(), Vec::new());
+    for (node, needs_examples) in nodes.iter().zip(&needs_examples) {
+        if *needs_examples { example_nodes.push(*node) } else { real_nodes.push(*node) }
+    }
+    let mut found = first_rows(session, &real_nodes, limit)?;
+    let Some(&last_example) = example_nodes.last() else { return Ok(found) };
+
+    session.use_properties_of(last_example);
+    let illustrated = illustrate(session, &example_nodes)?;
+    let mut real = std::mem::take(&mut found.results).into_iter();
+    let mut examples = illustrated.results.into_iter();
+    for needs_examples in needs_examples {
+        found.results.extend(if needs_examples { examples.next() } else { real.next() });
+    }
+    for result in &mut found.results {
+        result.truncate(limit);
+    }
+    found.warnings.extend(illustrated.warnings);
+    found.reads.extend(illustrated.reads);
+    found.examples = Some(illustrated.examples);
+    Ok(found)
+}
+
+/// What a node lacks. A node lacks the greatest of what its inputs lack.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Lack {
+    Nothing,
+    /// Data that may be made up.
+    Data,
+    /// Something that the user must be asked for.
+    Answer,
+}
+
+/// For each node, whether it lacks data that may be made up, and nothing else.
+fn lack_data(session: &Session<'_>, when: WhenToIllustrate, nodes: &[NodeId]) -> Vec<bool> {
     if when == WhenToIllustrate::Never {
         return vec![false; nodes.len()];
     }
     let absent = absent_loads(session, nodes);
-    let mut lacks = Vec::new();
+    let mut lacks = Vec::<Lack>::new();
     for (id, node) in (0..).map(NodeId).zip(&session.plan().nodes) {
-        let own = absent.get(&id).map(|missing| match (when, missing, &node.schema) {
-            (WhenToIllustrate::Always, ..) | (WhenToIllustrate::WithoutData, Missing::Input(_), Some(_)) => Lack::Data,
-            _ => Lack::Answer,
-        });
-        let read = node.inputs.iter().chain(&node.scalars).map(|input| lacks[input.0 as usize]);
-        lacks.push(read.chain(own).max().unwrap_or(Lack::Nothing));
+        let mut lack = match absent.get(&id) {
+            None => Lack::Nothing,
+            Some(_) if when == WhenToIllustrate::Always => Lack::Data,
+            Some(Missing::Input(_)) if node.schema.is_some() => Lack::Data,
+            Some(_) => Lack::Answer,
+        };
+        for input in node.inputs.iter().chain(&node.scalars) {
+            lack = lack.max(lacks[input.0 as usize]);
+        }
+        lacks.push(lack);
     }
     nodes.iter().map(|node| lacks[node.0 as usize] == Lack::Data).collect()
 }
@@ -216,13 +252,20 @@ fn collect(session: &mut Session<'_>, nodes: &[NodeId], limit: usize, is_small: 
     let targets = || nodes.iter().map(|&node| Target::Collect { node, limit }).collect();
     session.execution.optimise = !is_small;
     let summary = session.execute(targets())?;
-    let mut empty = summary.collected.iter().filter(|found| found.rows.is_empty() && !found.truncated);
-    if is_small
-        || empty.all(|found| collected_trail(session, found, &summary.row_counts).iter().all(|one| one.rows.is_some()))
-    {
+    if is_small || !has_unexplained_empty_result(session, &summary) {
         return Ok(summary);
     }
     session.execution.optimise = false;
     // The rows are known, so running out of time here costs only the counts.
     Ok(session.execute(targets()).unwrap_or(summary))
+}
+
+fn has_unexplained_empty_result(session: &Session<'_>, summary: &Summary) -> bool {
+    for found in &summary.collected {
+        let is_empty = found.rows.is_empty() && !found.truncated;
+        if is_empty && collected_trail(session, found, &summary.row_counts).iter().any(|stage| stage.rows.is_none()) {
+            return true;
+        }
+    }
+    false
 }

@@ -9,7 +9,7 @@ use snout_project::Context;
 
 use crate::stopped::Refusal;
 
-/// A job takes them as they are when it runs, not as they were at its statements.
+/// A job takes the properties as they are when it runs, not as they were at its statements.
 pub(crate) struct Properties {
     /// By the names that the user wrote, as SET prints them.
     written: BTreeMap<String, String>,
@@ -31,6 +31,7 @@ impl Properties {
         properties
     }
 
+    /// Pig's GruntParser rewrites the values of a few keys.
     pub(crate) fn set(&mut self, key: &str, value: &str) {
         let value = match (key, self.written.get(key)) {
             ("debug", _) => (value == "on").to_string(),
@@ -52,11 +53,11 @@ impl Properties {
 
     /// The lines that SET prints for one key, or for all.
     pub(crate) fn show(&self, key: Option<&str>) -> Vec<String> {
-        let line = |key: &str| match self.written.get(key) {
-            Some(value) => format!("{key}={value}"),
-            None => format!("{key} is not defined"),
-        };
-        key.map_or_else(|| self.written.keys().map(|key| line(key)).collect(), |key| vec![line(key)])
+        let Some(key) = key else { return self.written.iter().map(|(key, value)| format!("{key}={value}")).collect() };
+        match self.written.get(key) {
+            Some(value) => vec![format!("{key}={value}")],
+            None => vec![format!("{key} is not defined")],
+        }
     }
 
     pub(crate) fn is_on(&self, switch: &str) -> bool {
@@ -64,17 +65,15 @@ impl Properties {
     }
 
     pub(crate) fn zone(&self) -> Result<TimeZone, Refusal> {
-        let Some(name) = self.written.get(TIME_ZONE) else { return Ok(with_pigs_rules(TimeZone::system())) };
-        if let Some(zone) = zone_by_id(name) {
-            return Ok(zone);
-        }
-        let unknown = format!("{TIME_ZONE} is `{name}`, which is not a time zone such as `Europe/Paris` or `+02:00`");
-        Err(Refusal::Failed(newer_zone_advice(name).unwrap_or(unknown)))
+        zone_named(self.written.get(TIME_ZONE).map(String::as_str))
     }
 
     /// Refuses a job that the properties would make give other results in Pig than here.
     pub(crate) fn require_supported(&self) -> Result<(), Refusal> {
-        self.written.iter().try_for_each(|(key, value)| require_supported(key, value))
+        for (key, value) in &self.written {
+            require_supported(key, value)?;
+        }
+        Ok(())
     }
 }
 
@@ -83,4 +82,14 @@ pub(crate) fn require_supported(key: &str, value: &str) -> Result<(), Refusal> {
         Some(effect) => Err(Refusal::Unsupported(format!("snout cannot run with `{key}`, which {effect}"))),
         None => Ok(()),
     }
+}
+
+/// The zone that a value of the time zone property means. Without a value it is this machine's zone.
+pub(crate) fn zone_named(name: Option<&str>) -> Result<TimeZone, Refusal> {
+    let Some(name) = name else { return Ok(with_pigs_rules(TimeZone::system())) };
+    if let Some(zone) = zone_by_id(name) {
+        return Ok(zone);
+    }
+    let unknown = format!("{TIME_ZONE} is `{name}`, which is not a time zone such as `Europe/Paris` or `+02:00`");
+    Err(Refusal::Failed(newer_zone_advice(name).unwrap_or(unknown)))
 }

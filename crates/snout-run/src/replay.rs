@@ -10,7 +10,7 @@ use snout_project::{Context, Finding};
 use snout_storage::{FileSystem, InputFile};
 
 use crate::code_inputs::add_code_inputs;
-use crate::dependencies::{Footprint, loaded, stored, upstream};
+use crate::dependencies::{Footprint, loaded, stored};
 use crate::runnable::require_runnable;
 use crate::session::Session;
 use crate::stopped::Stopped;
@@ -23,8 +23,9 @@ impl Session<'_> {
     /// Moves to the folder in which Pig would most likely be started for these nodes.
     pub(crate) fn find_working_folder(&mut self, chosen: &[NodeId]) {
         let candidates = self.context.data_folders().map(|folder| overlay(self.context, folder));
-        let likeliest = likeliest(self, chosen, candidates);
-        if let Some(files) = likeliest.filter(|files| files.working_folder() != self.files.working_folder()) {
+        if let Some(files) = likeliest(self, chosen, candidates)
+            && files.working_folder() != self.files.working_folder()
+        {
             self.files = files;
             self.refresh();
         }
@@ -60,38 +61,61 @@ fn likeliest(
 
 /// The indexes of the earlier steps that the chosen nodes depend on, in order.
 pub(crate) fn replayed(session: &Session<'_>, chosen: &[NodeId]) -> Vec<usize> {
-    let (analysis, plan) = (session.analysis(), session.plan());
     let last = session.due_statements(chosen).into_iter().max().unwrap_or_default();
-    let (mut read, mut seen) = (Footprint::new(&session.files), FxHashSet::default());
-    let mut follow = |nodes: &[NodeId], read: &mut Footprint<'_>| {
-        let needed = upstream(plan, nodes, &mut seen);
-        for (path, folder) in needed.iter().filter_map(|&node| loaded(&plan[node])) {
-            read.add_read(path, folder);
+    let mut needed = NeededFiles { session, read: Footprint::new(&session.files), visited: FxHashSet::default() };
+    needed.add_inputs_of(chosen);
+    let mut steps = Vec::new();
+    for (index, step) in session.analysis().steps.iter().enumerate().rev() {
+        if step.statement < last && needed.add_if_changed_by(step) {
+            steps.push(index);
         }
-        add_code_inputs(session, &needed, read);
-    };
-    follow(chosen, &mut read);
-
-    let mut wanted = |Step { action, origin, .. }: &Step| match action {
-        Action::Sink(node)
-            if stored(&plan[*node]).is_some_and(|(path, folder)| read.is_changed_by_store(path, folder)) =>
-        {
-            follow(&[*node], &mut read);
-            true
-        }
-        Action::Command(Command::Files(command)) if command.effect() != FileEffect::Reads => {
-            let paths = || command.paths().into_iter();
-            let folder = origin.folder.as_deref();
-            // What is moved or copied into a path that is read is itself read.
-            paths().any(|path| read.is_reached_by(path, folder)) && {
-                paths().for_each(|path| read.add_read(path, folder));
-                true
-            }
-        }
-        _ => false,
-    };
-    let earlier = analysis.steps.iter().enumerate().filter(|(_, step)| step.statement < last);
-    let mut steps: Vec<_> = earlier.rev().filter(|(_, step)| wanted(step)).map(|(index, _)| index).collect();
+    }
     steps.reverse();
     steps
+}
+
+/// The files that the chosen nodes depend on. They grow as the steps are walked backwards.
+struct NeededFiles<'a> {
+    session: &'a Session<'a>,
+    read: Footprint<'a>,
+    visited: FxHashSet<NodeId>,
+}
+
+impl NeededFiles<'_> {
+    fn add_inputs_of(&mut self, nodes: &[NodeId]) {
+        let plan = self.session.plan();
+        let upstream = plan.upstream_except(nodes, &mut self.visited);
+        for &node in &upstream {
+            if let Some((path, folder)) = loaded(&plan[node]) {
+                self.read.add_read(path, folder);
+            }
+        }
+        add_code_inputs(self.session, &upstream, &mut self.read);
+    }
+
+    /// Returns whether a step changes any of the files, and if so adds the files that the step reads.
+    fn add_if_changed_by(&mut self, step: &Step) -> bool {
+        match &step.action {
+            Action::Sink(node) => {
+                let Some((path, folder)) = stored(&self.session.plan()[*node]) else { return false };
+                if !self.read.is_changed_by_store(path, folder) {
+                    return false;
+                }
+                self.add_inputs_of(&[*node]);
+                true
+            }
+            Action::Command(Command::Files(command)) if command.effect() != FileEffect::Reads => {
+                let (paths, folder) = (command.paths(), step.origin.folder.as_deref());
+                if !paths.iter().any(|path| self.read.is_reached_by(path, folder)) {
+                    return false;
+                }
+                // What is moved or copied into a path that is read is itself read.
+                for path in paths {
+                    self.read.add_read(path, folder);
+                }
+                true
+            }
+            _ => false,
+        }
+    }
 }

@@ -16,13 +16,14 @@ use snout_project::{Buffers, Context, Finding, backtick, outdated, record, settl
 use snout_storage::FileSystem;
 use snout_syntax::Span;
 
+use crate::partitioners::unused_partitioners;
 use crate::properties::Properties;
 use crate::stopped::{Refusal, Stopped, span_of, warning};
 
 pub(crate) struct Session<'a> {
     db: Database,
     script: Script,
-    /// That of the current analysis.
+    /// The plan of the current analysis, which is built on first use.
     plan: OnceCell<Plan>,
     /// How many of the analysis's needs lie behind the steps that are done.
     passed_needs: usize,
@@ -36,7 +37,7 @@ pub(crate) struct Session<'a> {
 }
 
 impl<'a> Session<'a> {
-    /// Its analysis knows only what the script's input holds, until a refresh.
+    /// Until the first refresh, the analysis has only the answers that `script` already holds.
     pub(crate) fn new(
         db: Database,
         script: Script,
@@ -98,14 +99,8 @@ impl<'a> Session<'a> {
     pub(crate) fn reach(&mut self, index: usize) -> Result<Option<Step>, Stopped> {
         loop {
             self.require_not_cancelled()?;
-            let (analysis, answers) = (self.analysis(), self.script.answers(&self.db));
-            let step = analysis.steps.get(index);
-            let needs = analysis.needs.iter().take(step.map_or(usize::MAX, |step| step.needs));
-            let Some(command) =
-                needs.skip(self.passed_needs).find(|need| is_command(need) && !answers.contains_key(need)).cloned()
-            else {
-                return Ok(step.cloned());
-            };
+            let step = self.analysis().steps.get(index);
+            let Some(command) = self.unanswered_command_before(step) else { return Ok(step.cloned()) };
             let answer = match &command {
                 Need::Command(line) if self.context.trust => {
                     backtick(line, &self.context.working_folder, &self.execution.cancel)
@@ -116,6 +111,13 @@ impl<'a> Session<'a> {
             self.forget_plan();
             self.refresh();
         }
+    }
+
+    /// Without a step, it looks up to the end of the script.
+    fn unanswered_command_before(&self, step: Option<&Step>) -> Option<Need> {
+        let end = if let Some(step) = step { step.needs } else { usize::MAX };
+        let mut needs = self.analysis().needs.iter().take(end).skip(self.passed_needs);
+        needs.find(|need| is_command(need) && !self.answers().contains_key(need)).cloned()
     }
 
     /// Says that a step is under way, so that the files which led to it are not read again.
@@ -154,7 +156,10 @@ impl<'a> Session<'a> {
         let passed: FxHashSet<_> = self.analysis().needs.iter().take(self.passed_needs).collect();
         news.retain(|(need, answer)| !passed.contains(need) || matches!(answer, Answer::Schema(_)));
         let changed = record(&mut self.db, self.script, news);
-        if settle(&mut self.db, self.script, |need| (!is_command(need)).then(|| answer(need))) || changed {
+        // A backtick command waits until the run reaches it.
+        let settled =
+            settle(&mut self.db, self.script, |need| if is_command(need) { None } else { Some(answer(need)) });
+        if changed || settled {
             self.forget_plan();
         }
     }
@@ -177,7 +182,7 @@ impl<'a> Session<'a> {
 
     pub(crate) fn execute(&self, targets: Vec<Target<'_>>) -> Result<Summary, Stopped> {
         let analysis = self.analysis();
-        // A failure that belongs to no statement is laid at the first target.
+        // A failure that belongs to no statement is reported at the first target.
         let at = targets.first().map(|target| span_of(analysis, target.node())).unwrap_or_default();
         let refused = |refusal: Refusal| refusal.at_span(analysis, at, None);
         let (zone, hosts) = (self.properties.zone().map_err(refused)?, self.hosts().map(Arc::new));
@@ -196,19 +201,22 @@ impl<'a> Session<'a> {
             }
         };
         tracing::info!(%script, elapsed = ?started.elapsed(), outputs = summary.stored.len(), "finished the job");
-        summary.notices.extend(super::partitioners::unused_partitioners(analysis, self.plan(), &nodes));
+        summary.notices.extend(unused_partitioners(self.plan(), &nodes));
         Ok(summary)
     }
 
     /// The imports, jars and script files that the analysis has read.
     pub(crate) fn code_files(&self) -> Vec<PathBuf> {
-        let files = self.answers().values().flat_map(|answer| match answer {
-            Answer::File(file) => vec![&file.path],
-            Answer::Functions { file, .. } => vec![&file.source.path],
-            Answer::Jars(jars) => jars.iter().map(|jar| &jar.path).collect(),
-            _ => vec![],
-        });
-        files.map(|path| path.to_path_buf()).collect()
+        let mut files = Vec::new();
+        for answer in self.answers().values() {
+            match answer {
+                Answer::File(file) => files.push(file.path.to_path_buf()),
+                Answer::Functions { file, .. } => files.push(file.source.path.to_path_buf()),
+                Answer::Jars(jars) => files.extend(jars.iter().map(|jar| jar.path.to_path_buf())),
+                _ => {}
+            }
+        }
+        files
     }
 
     pub(crate) fn warnings(&self, summary: &Summary) -> Vec<Finding> {

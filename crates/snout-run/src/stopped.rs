@@ -31,7 +31,7 @@ pub enum Missing {
     Input(String),
 }
 
-/// What stops a run, before it has been given a place.
+/// What stops a run, before it has been given a span.
 pub(crate) enum Refusal {
     Failed(String),
     Unsupported(String),
@@ -116,5 +116,5 @@ pub(crate) fn warning(analysis: &Analysis, notice: &Notice) -> Finding {
 
 /// The statement that makes a node.
 pub(crate) fn span_of(analysis: &Analysis, node: NodeId) -> Span {
-    analysis.statements[analysis.statement_of(node)].span()
+    analysis.placed(node).span()
 }

@@ -2,13 +2,11 @@
 
 use std::collections::BTreeMap;
 
-use rustc_hash::FxHashSet;
 use snout_data::Name;
 use snout_exec::Collected;
 use snout_plan::{NodeId, Operator};
 use snout_syntax::{FileId, TextRange};
 
-use crate::dependencies::upstream;
 use crate::session::Session;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -24,7 +22,7 @@ pub struct Stage {
 
 pub(crate) fn trail(session: &Session<'_>, end: NodeId, rows: impl Fn(NodeId) -> Option<u64>) -> Vec<Stage> {
     let plan = session.plan();
-    let mut nodes = upstream(plan, &[end], &mut FxHashSet::default());
+    let mut nodes = plan.upstream(&[end]);
     nodes.retain(|&node| node == end || plan[node].alias.is_some());
     nodes.sort_unstable();
     nodes.into_iter().map(|node| stage(session, node, rows(node))).collect()
@@ -38,8 +36,7 @@ pub(crate) fn collected_trail(session: &Session<'_>, end: &Collected, counts: &B
 
 pub(crate) fn stage(session: &Session<'_>, node: NodeId, rows: Option<u64>) -> Stage {
     let (analysis, plan) = (session.analysis(), session.plan());
-    let placed = &analysis.statements[analysis.statement_of(node)];
-    let at = placed.outermost_span();
+    let at = analysis.placed(node).outermost_span();
     Stage {
         alias: analysis.written_alias(node),
         operator: keyword(&plan[node].operator),

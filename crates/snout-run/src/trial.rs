@@ -1,6 +1,7 @@
 //! Runs parts of a script for a test, on an overlay, with a plan that the test has edited.
 
 mod likeness;
+mod unseen;
 
 use std::collections::BTreeSet;
 use std::num::NonZero;
@@ -9,18 +10,20 @@ use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 
 use jiff::tz::TimeZone;
-use rustc_hash::FxHashSet;
 use salsa::Setter;
 use snout_analysis::{Analysis, Answers, Database, Script};
-use snout_data::{Schema, Tuple, Unseen};
-use snout_exec::{Collected, Stubs, Target};
+use snout_data::{Schema, Tuple};
+use snout_exec::{Collected, Stubs, Summary, Target};
+use snout_functions::properties::TIME_ZONE;
 use snout_paths::split_list;
-use snout_plan::{Action, Class, Expr, NodeId, Operator, Plan};
+use snout_plan::{Action, NodeId, Operator, Plan};
 use snout_project::{Buffers, Context, Finding};
 
-use crate::dependencies::{loaded, shown, upstream};
+use self::unseen::{absent_code, unseen_cause};
+use crate::dependencies::{loaded, shown};
+use crate::properties::zone_named;
 use crate::replay::{overlay, replayed};
-use crate::runnable::{called, inputs, require_runnable};
+use crate::runnable::require_runnable;
 use crate::session::Session;
 use crate::stopped::{Refusal, Stopped, span_of};
 
@@ -34,11 +37,11 @@ const MOST_SUBJECTS: usize = 64;
 pub struct Subject {
     pub context: Context,
     pub text: Arc<str>,
-    /// What is not to be asked, such as the output of a backtick command.
+    /// Answers that are fixed in advance, such as the output of a backtick command.
     pub answers: Answers,
 }
 
-/// Keeps analyses from one trial to the next. It takes the files not to change meanwhile.
+/// Keeps analyses from one trial to the next. It assumes that the files do not change meanwhile.
 #[derive(Default)]
 pub struct Trials {
     db: Option<Database>,
@@ -77,9 +80,10 @@ impl Trials {
             return self.with(subject, buffers, cancel, work);
         }
         let (db, Subject { context, text, answers }) = (self.db.take().unwrap_or_default(), subject);
-        let script = known.unwrap_or_else(|| {
-            Script::new(&db, context.script.clone(), text.clone(), context.settings.clone(), answers.clone())
-        });
+        let script = match known {
+            Some(script) => script,
+            None => Script::new(&db, context.script.clone(), text.clone(), context.settings.clone(), answers.clone()),
+        };
         // The tests share the cores. Without the optimiser every statement has a count of rows.
         let (threads, cancel) = (Some(NonZero::<usize>::MIN), cancel.clone());
         let execution = snout_exec::Options { overwrite: true, optimise: false, threads, cancel, ..Default::default() };
@@ -113,7 +117,7 @@ impl Trial<'_> {
 
     /// The zone of a datetime that names none, once every SET is done.
     pub fn zone(&self) -> TimeZone {
-        self.session.properties_after(usize::MAX).zone().unwrap_or(TimeZone::UTC)
+        zone_named(self.analysis().property_at_step(TIME_ZONE, usize::MAX)).unwrap_or(TimeZone::UTC)
     }
 
     /// The data, imports, jars and script files that have been read.
@@ -164,14 +168,9 @@ impl Trial<'_> {
     ) -> Result<Vec<Tried>, E> {
         let mut chosen = self.session.edit_plan(&mut edit)?;
         self.session.find_working_folder(&chosen);
-        let mut edit_again = |session: &mut Session<'_>, chosen: &mut Vec<NodeId>| -> Result<(), E> {
-            if !session.has_plan() {
-                *chosen = session.edit_plan(&mut edit)?;
-            }
-            Ok(())
-        };
-        edit_again(&mut self.session, &mut chosen)?;
-        let mut results: Vec<Option<Tried>> = chosen.iter().map(|_| None).collect();
+        self.edit_if_changed(&mut edit, &mut chosen)?;
+        let mut results: Vec<Option<Tried>> = Vec::new();
+        results.resize_with(chosen.len(), Option::default);
         for index in replayed(&self.session, &chosen) {
             let Some(step) = self.analysis().steps.get(index).cloned() else { break };
             // Each job gets its properties when it starts.
@@ -187,7 +186,7 @@ impl Trial<'_> {
             } else {
                 self.session.replay(&step)?;
             }
-            edit_again(&mut self.session, &mut chosen)?;
+            self.edit_if_changed(&mut edit, &mut chosen)?;
         }
         self.collect(&chosen, usize::MAX, &mut results)?;
         let results: Vec<Tried> = results.into_iter().flatten().collect();
@@ -196,15 +195,32 @@ impl Trial<'_> {
         Ok(results)
     }
 
-    /// Computes the chosen nodes up to a statement that have no result yet.
+    /// Edits the plan again if the analysis has changed, which discards the earlier edits.
+    fn edit_if_changed<E>(
+        &mut self,
+        edit: impl FnOnce(&Analysis, &mut Plan, &mut Stubs) -> Result<Vec<NodeId>, E>,
+        chosen: &mut Vec<NodeId>,
+    ) -> Result<(), E> {
+        if !self.session.has_plan() {
+            *chosen = self.session.edit_plan(edit)?;
+        }
+        Ok(())
+    }
+
+    /// Computes those chosen nodes that have no result yet and are due by the statement `last`.
     fn collect(&mut self, chosen: &[NodeId], last: usize, results: &mut [Option<Tried>]) -> Result<(), Stopped> {
-        let due_statements = self.session.due_statements(chosen);
-        let is_due = |(index, _): &(usize, NodeId)| results[*index].is_none() && due_statements[*index] <= last;
-        for (sets, indexes) in self.session.jobs(chosen.iter().copied().enumerate().filter(is_due)) {
+        let mut due = Vec::new();
+        for (index, statement) in self.session.due_statements(chosen).into_iter().enumerate() {
+            if results[index].is_none() && statement <= last {
+                due.push((index, chosen[index]));
+            }
+        }
+        for (sets, indexes) in self.session.jobs(due) {
             self.session.properties = self.session.properties_after(sets);
-            let plan = self.session.plan();
-            let target = |index: &usize| Target::Collect { node: shown(plan, chosen[*index]), limit: MOST_ROWS };
-            let targets = indexes.iter().map(target).collect();
+            let mut targets = Vec::new();
+            for index in &indexes {
+                targets.push(Target::Collect { node: shown(self.session.plan(), chosen[*index]), limit: MOST_ROWS });
+            }
             for (Collected { node, rows, truncated }, index) in self.execute(targets)?.into_iter().zip(indexes) {
                 if truncated {
                     let refusal = Refusal::Unsupported(format!("a test can compare no more than {MOST_ROWS} rows"));
@@ -217,92 +233,51 @@ impl Trial<'_> {
     }
 
     fn execute(&mut self, targets: Vec<Target<'_>>) -> Result<Vec<Collected>, Stopped> {
-        let (session, nodes) = (&self.session, targets.iter().map(Target::node).collect::<Vec<_>>());
-        let (analysis, plan) = (session.analysis(), session.plan());
-        let mut needed = upstream(plan, &nodes, &mut FxHashSet::default());
+        let session = &self.session;
+        let nodes: Vec<_> = targets.iter().map(Target::node).collect();
+        let mut needed = session.plan().upstream(&nodes);
         needed.sort_unstable();
-        let files = match require_runnable(session, plan, &nodes) {
-            Err(Stopped::Unsupported(_)) if let Some(unseen) = unseen(session, &needed) => return Err(unseen),
+        let files = match require_runnable(session, session.plan(), &nodes) {
+            Err(Stopped::Unsupported(_)) if let Some(cause) = unseen_cause(session, &needed) => return Err(cause),
             Err(Stopped::NeedsTrust(_)) | Ok(_) if let Some(absent) = absent_code(session, &needed) => {
                 return Err(absent);
             }
             files => files?,
         };
         self.reads.extend(files.into_iter().map(|file| file.path));
-        for node in &needed {
-            if let Operator::Stream(stream) = &*plan[*node].operator {
-                let words = stream.command.split_whitespace().chain(stream.ship.iter().map(String::as_str));
-                self.reads
-                    .extend(words.map(|word| session.files.working_folder().join(word)).filter(|path| path.is_file()));
+        self.note_stream_files(&needed);
+        let summary = self.session.execute(targets)?;
+        self.warnings.extend(self.session.warnings(&summary));
+        self.note_reached_statements(&needed, &summary);
+        Ok(summary.collected)
+    }
+
+    /// Notes the files that the commands of STREAMs name or ship.
+    fn note_stream_files(&mut self, needed: &[NodeId]) {
+        for node in needed {
+            let Operator::Stream(stream) = &*self.session.plan()[*node].operator else { continue };
+            for word in stream.command.split_whitespace().chain(stream.ship.iter().map(String::as_str)) {
+                let path = self.session.files.working_folder().join(word);
+                if path.is_file() {
+                    self.reads.insert(path);
+                }
             }
         }
-        let summary = session.execute(targets)?;
-        self.warnings.extend(session.warnings(&summary));
+    }
 
-        // A count is absent only where a LIMIT has had enough.
+    /// `needed` holds the nodes of the job, sorted.
+    fn note_reached_statements(&mut self, needed: &[NodeId], summary: &Summary) {
+        // A node lacks a count only where a LIMIT has had enough of its rows.
         let has_rows = |node: &NodeId| needed.binary_search(node).is_ok() && summary.row_counts.get(node) != Some(&0);
-        for (id, node) in (0..).map(NodeId).zip(&plan.nodes) {
+        for (id, node) in (0..).map(NodeId).zip(&self.session.plan().nodes) {
             let is_reached = match *node.operator {
                 Operator::Rows(_) => false,
                 Operator::Store(_) => node.inputs.iter().any(has_rows),
                 _ => has_rows(&id) || needed.binary_search(&id).is_ok() && node.inputs.iter().any(has_rows),
             };
-            self.reached.extend(is_reached.then(|| analysis.statement_of(id)));
+            if is_reached {
+                self.reached.insert(self.session.analysis().statement_of(id));
+            }
         }
-        Ok(summary.collected)
     }
-}
-
-/// A function or loader that is known not to be here, so that starting Java would not help.
-fn absent_code(session: &Session<'_>, needed: &[NodeId]) -> Option<Stopped> {
-    let analysis = session.analysis();
-    let is_hidden = |cause: Unseen| analysis.unseen.iter().any(|(known, _)| **known == cause);
-    // The command may give the path of a jar.
-    if analysis.unseen.iter().any(|(cause, _)| matches!(**cause, Unseen::Command(_))) {
-        return None;
-    }
-    needed.iter().find_map(|&node| {
-        let operator = &*session.plan()[node].operator;
-        let absent = |expr: &Expr| called(expr).cloned().filter(|name| is_hidden(Unseen::Function(name.clone())));
-        let (name, remedy) = match operator {
-            Operator::Load(load) if let Class::User(name) = &load.loader.class => {
-                is_hidden(Unseen::Loader(name.clone()))
-                    .then(|| (name.clone(), "put its rows under `given`".to_owned()))?
-            }
-            _ => {
-                let mut expressions = operator.expressions().into_iter();
-                let name = expressions.find_map(|expr| absent(expr.find(&|part| absent(part).is_some())?))?;
-                (name.clone(), format!("write a stub for it, such as `stub.\"{name}\" = {{ returns = … }}`"))
-            }
-        };
-        let refusal = Refusal::Unsupported(format!("`{name}` is not on this machine"));
-        Some(refusal.at_span(analysis, span_of(analysis, node), Some(&remedy)))
-    })
-}
-
-/// The likely cause of a statement that could not be checked.
-fn unseen(session: &Session<'_>, needed: &[NodeId]) -> Option<Stopped> {
-    let (analysis, plan) = (session.analysis(), session.plan());
-    let mut loads = needed.iter().filter_map(|&node| Some((node, loaded(&plan[node])?)));
-    let absent_data = || loads.find_map(|(node, (path, folder))| inputs(session, node, path, folder).err());
-    absent_code(session, needed).or_else(absent_data).or_else(|| {
-        let (node, cause) = needed.iter().find_map(|&node| match &*plan[node].operator {
-            Operator::Unchecked(cause) => Some((node, cause)),
-            operator => {
-                let is_unknown = |part: &Expr| part.kind.is_unchecked();
-                Some((
-                    node,
-                    &**operator.expressions().into_iter().find_map(|expr| expr.find(&is_unknown))?.ty.unseen_cause()?,
-                ))
-            }
-        })?;
-        let (what, name, remedy) = match cause {
-            Unseen::Function(name) => ("the result of", name, "write a stub for it, with a `schema`"),
-            Unseen::Data(name) | Unseen::Loader(name) => ("the columns of", name, "give its rows with a `schema`"),
-            Unseen::File(name) | Unseen::Macro(name) => ("what is in", name, "give this relation rows with a `schema`"),
-            _ => return None,
-        };
-        let refusal = Refusal::Unsupported(format!("this needs {what} `{name}`, which snout cannot see"));
-        Some(refusal.at_span(analysis, span_of(analysis, node), Some(remedy)))
-    })
 }

@@ -82,8 +82,12 @@ impl PigFlags {
     pub(crate) fn options(&self, assumptions: Assumptions) -> Result<Options, Stop> {
         let here =
             std::env::current_dir().map_err(|error| Stop::usage(format!("cannot use the working folder: {error}")))?;
-        // In Pig, -p wins over -m in whichever order they come.
-        let files = self.parameter_files.iter().map(|path| ParameterSource::File(absolute(path).display().to_string()));
+        // In Pig, -p wins over -m in whichever order they come. See its PreprocessorContext.
+        let mut parameters = Vec::new();
+        for path in &self.parameter_files {
+            parameters.push(ParameterSource::File(absolute(path).display().to_string()));
+        }
+        parameters.extend(self.parameters.iter().cloned().map(ParameterSource::Flag));
         let start_up = StartUp::of_this_machine();
         for warning in &start_up.warnings {
             render::warning(warning);
@@ -92,7 +96,7 @@ impl PigFlags {
             start_up,
             strict: assumptions.strict,
             trust: assumptions.trust,
-            parameters: files.chain(self.parameters.iter().cloned().map(ParameterSource::Flag)).collect(),
+            parameters,
             properties: self.properties()?,
             open_folders: vec![here.clone()],
             working_folder: Some(here),
@@ -105,10 +109,13 @@ impl PigFlags {
         Ok(Workspace::new(self.options(assumptions)?).context(script)?)
     }
 
-    /// In Pig, a property file wins over -D.
+    /// In Pig, a property file wins over -D, because its Main reads the file later.
     fn properties(&self) -> Result<BTreeMap<String, String>, Stop> {
-        let flags = self.properties.iter().map(|flag| flag.split_once('=').unwrap_or((flag, "")));
-        let mut properties: BTreeMap<_, _> = flags.map(|(key, value)| (key.to_owned(), value.to_owned())).collect();
+        let mut properties = BTreeMap::new();
+        for flag in &self.properties {
+            let (key, value) = flag.split_once('=').unwrap_or((flag, ""));
+            properties.insert(key.to_owned(), value.to_owned());
+        }
         for path in &self.property_files {
             let file = PropertyFile::read(path).map_err(|error| {
                 Stop::Message(Status::FAILED, format!("the property file `{}` {error}", path.display()))
@@ -129,11 +136,15 @@ pub(crate) const STDIN_NAME: &str = "<stdin>";
 
 /// A script's absolute path and its text. One from standard input is taken to lie in the working folder.
 pub(crate) fn read_script(path: &Path) -> Result<(PathBuf, Arc<str>), Stop> {
-    let (path, text) = match path == Path::new(STDIN) {
-        true => (Path::new(STDIN_NAME), read_source_from(std::io::stdin())),
-        false => (path, read_source(path)),
+    let (path, text) = if path == Path::new(STDIN) {
+        (Path::new(STDIN_NAME), read_source_from(std::io::stdin()))
+    } else {
+        (path, read_source(path))
     };
-    Ok((absolute(path), text.map_err(|error| DiscoveryError::Unreadable(path.to_owned(), error))?))
+    match text {
+        Ok(text) => Ok((absolute(path), text)),
+        Err(error) => Err(DiscoveryError::Unreadable(path.to_owned(), error).into()),
+    }
 }
 
 /// The last definition of an alias that the command line names.
@@ -141,7 +152,9 @@ pub(crate) fn relation(analysis: &Analysis, alias: &str) -> Result<NodeId, Stop>
     if let Some((_, node)) = analysis.relations.iter().find(|(name, _)| name == alias) {
         return Ok(*node);
     }
-    let meant = nearest(alias, analysis.relations.iter().map(|(name, _)| name.as_str()));
-    let hint = meant.map(|meant| format!("; did you mean `{meant}`?")).unwrap_or_default();
-    Err(Stop::usage(format!("the script has no relation `{alias}`{hint}")))
+    let mut message = format!("the script has no relation `{alias}`");
+    if let Some(meant) = nearest(alias, analysis.relations.iter().map(|(name, _)| name.as_str())) {
+        message += &format!("; did you mean `{meant}`?");
+    }
+    Err(Stop::usage(message))
 }

@@ -74,9 +74,9 @@ impl From<Stopped> for Stop {
             Stopped::Needs(_, finding) => Stop::Findings(Status::FAILED, vec![*finding]),
             Stopped::Unsupported(findings) => Stop::Findings(Status::UNSUPPORTED, findings),
             Stopped::NeedsTrust(mut findings) => {
-                findings
-                    .iter_mut()
-                    .for_each(|finding| finding.diagnostic.notes.push("pass `--trust` to allow it".into()));
+                for finding in &mut findings {
+                    finding.diagnostic.notes.push("pass `--trust` to allow it".into());
+                }
                 Stop::Findings(Status::UNSUPPORTED, findings)
             }
             Stopped::Cancelled | Stopped::ClosedPipe => {

@@ -2,7 +2,7 @@
 
 use std::ffi::OsString;
 
-use clap::CommandFactory;
+use clap::{Command, CommandFactory};
 
 use crate::arguments::Arguments;
 
@@ -10,17 +10,24 @@ pub(crate) fn translate(words: impl Iterator<Item = OsString>) -> Vec<OsString> 
     let mut words: Vec<OsString> = words.collect();
     let program = Arguments::command();
     let Some(command) = words.get(1).and_then(|name| program.find_subcommand(name)) else { return words };
-    let is_long = |name: &str| {
-        let mut names = command
-            .get_arguments()
-            .flat_map(|flag| flag.get_long().into_iter().chain(flag.get_all_aliases().unwrap_or_default()));
-        name == "help" || names.any(|long| long == name)
-    };
-    for word in words.iter_mut().skip(2).take_while(|word| *word != "--") {
-        let Some(flag) = word.to_str().and_then(|word| word.strip_prefix('-')) else { continue };
-        if is_long(flag.split_once('=').map_or(flag, |(name, _)| name)) {
+    for word in words.iter_mut().skip(2) {
+        if word == "--" {
+            break;
+        }
+        let Some(flag) = word.to_str().unwrap_or_default().strip_prefix('-') else { continue };
+        let (name, _) = flag.split_once('=').unwrap_or((flag, ""));
+        if is_long_flag(command, name) {
             *word = format!("--{flag}").into();
         }
     }
     words
+}
+
+fn is_long_flag(command: &Command, name: &str) -> bool {
+    for flag in command.get_arguments() {
+        if flag.get_long() == Some(name) || flag.get_all_aliases().unwrap_or_default().contains(&name) {
+            return true;
+        }
+    }
+    name == "help"
 }

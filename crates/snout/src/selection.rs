@@ -37,7 +37,10 @@ pub(crate) struct Selection {
 impl Paths {
     pub(crate) fn select(self, mut options: Options, will_rewrite: bool) -> Result<Selection, Stop> {
         let (dashes, mut paths): (Vec<_>, Vec<_>) = self.paths.into_iter().partition(|path| path == Path::new(STDIN));
-        let piped = self.stdin_filename.or_else(|| (!dashes.is_empty()).then(|| STDIN_NAME.into()));
+        let piped = match self.stdin_filename {
+            None if !dashes.is_empty() => Some(STDIN_NAME.into()),
+            name => name,
+        };
         match (&piped, paths.is_empty()) {
             (None, true) => paths.push(".".into()),
             (Some(_), false) if will_rewrite => {
@@ -65,21 +68,26 @@ impl Selection {
         self.buffers.values().next().map(|text| &**text)
     }
 
-    /// Reports what went wrong with whole files. One that is not UTF-8 is sound to Pig, and so fails nothing.
+    /// Reports what went wrong with whole files. A file that is not UTF-8 gets only a warning, because Pig accepts it.
     pub(crate) fn report_errors(mut self) -> Status {
         self.errors.dedup_by_key(|error| error.to_string());
-        let report = |error| match error {
-            DiscoveryError::Unreadable(path, cause @ ReadError::NotUtf8) => {
-                render::warning(&format!("`{}` {cause}", render::path(&path)));
-                Status::FINE
+        let mut status = Status::FINE;
+        for error in self.errors {
+            if let DiscoveryError::Unreadable(path, cause @ ReadError::NotUtf8) = &error {
+                render::warning(&format!("`{}` {cause}", render::path(path)));
+            } else {
+                status = status.max(Stop::from(error).report());
             }
-            error => Stop::from(error).report(),
-        };
-        self.errors.into_iter().map(report).fold(Status::FINE, Ord::max)
+        }
+        status
     }
 }
 
-/// Says whether the file was replaced, and reports it if not.
+/// Returns whether the file was replaced, and reports the error if it was not.
 pub(crate) fn save(rewrite: &Rewrite) -> bool {
-    rewrite.write().inspect_err(|error| render::error(&format!("`{}` {error}", render::path(&rewrite.path)))).is_ok()
+    let result = rewrite.write();
+    if let Err(error) = &result {
+        render::error(&format!("`{}` {error}", render::path(&rewrite.path)));
+    }
+    result.is_ok()
 }

@@ -3,16 +3,18 @@
 mod partners;
 mod table;
 
+use std::ops::Range;
+
 pub(crate) use partners::partners;
 use snout_analysis::wording::count;
 use snout_data::{Field, Value};
 
-use crate::values::{Row, Style, Tolerance};
+use crate::values::{Row, Style, Tolerance, whole};
 
-/// Past this many rows without a partner on either side, none is shown as a change of another.
+/// If either side has more unpaired rows than this, no row is shown as a change of another.
 const MOST_COMPARED: usize = 500;
 
-/// It holds indexes of expected rows and of actual rows, in that order.
+/// One line of a comparison. Where it has two indexes, that of the expected row comes first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Line {
     Same(usize, usize),
@@ -26,7 +28,7 @@ pub(crate) struct Comparison<'a> {
     pub actual: &'a [&'a [Value]],
     pub columns: Option<&'a [Field]>,
     pub tolerance: Tolerance,
-    /// The expected rows keep their order, and where that counts, so do the actual ones.
+    /// The expected rows keep their order. The actual rows keep theirs if the order counts.
     pub lines: Vec<Line>,
     is_shuffled: bool,
 }
@@ -56,70 +58,109 @@ impl<'a> Comparison<'a> {
             return comparison;
         }
         let partners = partners(expected, actual, tolerance);
-        let pairs: Vec<_> = partners.iter().enumerate().filter_map(|(own, other)| Some((own, (*other)?))).collect();
-        if ordered {
-            comparison.is_shuffled = pairs.len() == expected.len() && pairs.len() == actual.len();
-            comparison.in_order(&rising(&pairs));
-        } else {
+        if !ordered {
             comparison.in_any_order(&partners);
+            return comparison;
         }
+        let mut pairs = Vec::new();
+        for (own, partner) in partners.into_iter().enumerate() {
+            if let Some(other) = partner {
+                pairs.push((own, other));
+            }
+        }
+        comparison.is_shuffled = pairs.len() == expected.len() && pairs.len() == actual.len();
+        comparison.in_order(&longest_rising_run(&pairs));
         comparison
     }
 
     fn in_any_order(&mut self, partners: &[Option<usize>]) {
         let mut is_taken = vec![false; self.actual.len()];
-        partners.iter().flatten().for_each(|other| is_taken[*other] = true);
-        let missing: Vec<_> = (0..partners.len()).filter(|own| partners[*own].is_none()).collect();
-        let mut extra: Vec<_> = (0..is_taken.len()).filter(|other| !is_taken[*other]).collect();
-        let is_small = missing.len().max(extra.len()) <= MOST_COMPARED;
-        let mut candidates = vec![];
-        for &own in missing.iter().filter(|_| is_small) {
-            candidates.extend(extra.iter().filter_map(|&other| Some((self.distance(own, other)?, own, other))));
-        }
-        if let ([own], [other]) = (&missing[..], &extra[..]) {
-            candidates.push((0, *own, *other));
-        }
-        candidates.sort_unstable();
-        let line =
-            |(own, other): (usize, &Option<usize>)| other.map_or(Line::Missing(own), |other| Line::Same(own, other));
-        self.lines = partners.iter().enumerate().map(line).collect();
-        for (_, own, other) in candidates {
-            if self.lines[own] == Line::Missing(own) && !is_taken[other] {
-                (self.lines[own], is_taken[other]) = (Line::Changed(own, other), true);
+        let mut missing = Vec::new();
+        for (own, partner) in partners.iter().enumerate() {
+            if let Some(other) = *partner {
+                is_taken[other] = true;
+                self.lines.push(Line::Same(own, other));
+            } else {
+                missing.push(own);
+                self.lines.push(Line::Missing(own));
             }
         }
-        extra.retain(|other| !is_taken[*other]);
-        self.lines.extend(extra.into_iter().map(Line::Extra));
+        let extra: Vec<_> = (0..is_taken.len()).filter(|other| !is_taken[*other]).collect();
+        for (_, own, other) in self.likely_changes(&missing, &extra) {
+            if self.lines[own] == Line::Missing(own) && !is_taken[other] {
+                self.lines[own] = Line::Changed(own, other);
+                is_taken[other] = true;
+            }
+        }
+        for other in extra {
+            if !is_taken[other] {
+                self.lines.push(Line::Extra(other));
+            }
+        }
     }
 
-    /// `kept` rises on both sides. Between two of them, rows that are alike pair off as they come.
-    fn in_order(&mut self, kept: &[(usize, usize)]) {
-        let (mut own, mut other) = (0, 0);
-        for &(own_end, other_end) in kept.iter().chain(&[(self.expected.len(), self.actual.len())]) {
-            while own < own_end || other < other_end {
-                let (own_left, other_left) = (own_end - own, other_end - other);
-                let is_pair =
-                    own_left.min(other_left) > 0 && (own_left == other_left || self.distance(own, other).is_some());
-                let (line, own_step, other_step) = match own_left > other_left {
-                    _ if is_pair => (Line::Changed(own, other), 1, 1),
-                    true => (Line::Missing(own), 1, 0),
-                    false => (Line::Extra(other), 0, 1),
-                };
-                self.lines.push(line);
-                (own, other) = (own + own_step, other + other_step);
-            }
-            self.lines.push(Line::Same(own, other));
-            (own, other) = (own + 1, other + 1);
+    /// The missing and extra rows that are alike, as their distance and their indexes. The closest come first.
+    fn likely_changes(&self, missing: &[usize], extra: &[usize]) -> Vec<(usize, usize, usize)> {
+        if let ([own], [other]) = (missing, extra) {
+            return vec![(0, *own, *other)];
         }
-        self.lines.pop();
+        if missing.len().max(extra.len()) > MOST_COMPARED {
+            return vec![];
+        }
+        let mut changes = Vec::new();
+        for &own in missing {
+            for &other in extra {
+                if let Some(distance) = self.distance(own, other) {
+                    changes.push((distance, own, other));
+                }
+            }
+        }
+        changes.sort_unstable();
+        changes
+    }
+
+    /// `kept` holds pairs of equal rows, which are in order on both sides.
+    fn in_order(&mut self, kept: &[(usize, usize)]) {
+        let (mut next_own, mut next_other) = (0, 0);
+        for &(own, other) in kept {
+            self.add_unequal_rows(next_own..own, next_other..other);
+            self.lines.push(Line::Same(own, other));
+            (next_own, next_other) = (own + 1, other + 1);
+        }
+        self.add_unequal_rows(next_own..self.expected.len(), next_other..self.actual.len());
+    }
+
+    /// Adds the rows between two equal pairs. Rows that are alike are paired as they come.
+    fn add_unequal_rows(&mut self, mut expected: Range<usize>, mut actual: Range<usize>) {
+        while !expected.is_empty() || !actual.is_empty() {
+            let (own, other) = (expected.start, actual.start);
+            let has_both = !expected.is_empty() && !actual.is_empty();
+            if has_both && (expected.len() == actual.len() || self.distance(own, other).is_some()) {
+                self.lines.push(Line::Changed(own, other));
+                expected.start += 1;
+                actual.start += 1;
+            } else if expected.len() > actual.len() {
+                self.lines.push(Line::Missing(own));
+                expected.start += 1;
+            } else {
+                self.lines.push(Line::Extra(other));
+                actual.start += 1;
+            }
+        }
     }
 
     /// How many cells differ, if no more than half of them do.
     fn distance(&self, own: usize, other: usize) -> Option<usize> {
         let (expected, actual) = (&self.expected[own], self.actual[other]);
-        let cells = (0..expected.len().max(actual.len())).filter(|index| expected.get(*index) != Some(&None));
-        let differing = cells.clone().filter(|index| !self.tolerance.same_cell(expected, actual, *index)).count();
-        (differing * 2 <= cells.count()).then_some(differing)
+        let (mut compared, mut differing) = (0, 0);
+        for index in 0..expected.len().max(actual.len()) {
+            let is_left_out = expected.get(index) == Some(&None);
+            if !is_left_out {
+                compared += 1;
+                differing += usize::from(!self.tolerance.same_cell(expected, actual, index));
+            }
+        }
+        (differing * 2 <= compared).then_some(differing)
     }
 
     /// What differs, in a few words. `None` if nothing does.
@@ -127,53 +168,86 @@ impl<'a> Comparison<'a> {
         if self.is_shuffled {
             return Some("the expected rows in another order".into());
         }
-        let number = |is_it: fn(&&Line) -> bool| self.lines.iter().filter(is_it).count();
-        let counts = [
-            (number(|line| matches!(line, Line::Missing(_))), "missing row"),
-            (number(|line| matches!(line, Line::Extra(_))), "extra row"),
-            (number(|line| matches!(line, Line::Changed(..))), "changed row"),
-        ];
-        let parts: Vec<_> = counts.iter().filter(|(n, _)| *n > 0).map(|(n, noun)| count(*n, noun)).collect();
+        let (mut missing, mut extra, mut changed) = (0, 0, 0);
+        for line in &self.lines {
+            match line {
+                Line::Missing(_) => missing += 1,
+                Line::Extra(_) => extra += 1,
+                Line::Changed(..) => changed += 1,
+                Line::Same(..) => {}
+            }
+        }
+        let mut parts = Vec::new();
+        for (number, noun) in [(missing, "missing row"), (extra, "extra row"), (changed, "changed row")] {
+            if number > 0 {
+                parts.push(count(number, noun));
+            }
+        }
         let (last, most) = parts.split_last()?;
         Some(if most.is_empty() { last.clone() } else { format!("{} and {last}", most.join(", ")) })
     }
 
     /// The actual row, with only the columns that the expected one has.
     pub(crate) fn actual_as_expected(&self, own: usize, other: usize) -> Row {
-        let (expected, actual) = (&self.expected[own], self.actual[other]);
-        let is_wanted = |index: usize| expected.len() != actual.len() || expected[index].is_some();
-        actual.iter().enumerate().map(|(index, cell)| is_wanted(index).then(|| cell.clone())).collect()
+        let expected = &self.expected[own];
+        let mut row = whole(self.actual[other]);
+        if expected.len() == row.len() {
+            for (cell, expected) in row.iter_mut().zip(expected) {
+                if expected.is_none() {
+                    *cell = None;
+                }
+            }
+        }
+        row
     }
 
     pub(crate) fn diff(&self) -> Diff {
         let (mut expected, mut actual) = (String::new(), String::new());
-        let columns = |width: usize| self.columns.filter(|columns| columns.len() == width);
-        let text = |row: &Row| Style::Shown.partial_row(row, columns(row.len())) + "\n";
         for line in &self.lines {
-            let (own, other) = match *line {
-                // What is within the tolerance is no difference.
-                Line::Same(own, _) => (Some(own), Some(self.expected[own].clone())),
-                Line::Changed(own, other) => (Some(own), Some(self.actual_as_expected(own, other))),
-                Line::Missing(own) => (Some(own), None),
-                Line::Extra(other) => (None, Some(crate::values::whole(self.actual[other]))),
-            };
-            expected.extend(own.map(|own| text(&self.expected[own])));
-            actual.extend(other.as_ref().map(text));
+            match *line {
+                Line::Same(own, _) => {
+                    // Both sides show the expected row, because a difference within the tolerance does not count.
+                    let text = self.row_text(&self.expected[own]);
+                    expected += &text;
+                    actual += &text;
+                }
+                Line::Changed(own, other) => {
+                    expected += &self.row_text(&self.expected[own]);
+                    actual += &self.row_text(&self.actual_as_expected(own, other));
+                }
+                Line::Missing(own) => expected += &self.row_text(&self.expected[own]),
+                Line::Extra(other) => actual += &self.row_text(&whole(self.actual[other])),
+            }
         }
         Diff { table: table::table(self), expected, actual }
     }
+
+    fn row_text(&self, row: &Row) -> String {
+        let columns = self.columns.filter(|columns| columns.len() == row.len());
+        Style::Shown.partial_row(row, columns) + "\n"
+    }
 }
 
-/// The most pairs whose second parts rise too.
-fn rising(pairs: &[(usize, usize)]) -> Vec<(usize, usize)> {
-    let (mut ends, mut before) = (Vec::<usize>::new(), Vec::with_capacity(pairs.len()));
+/// The longest subsequence of the pairs in which the second indexes rise too.
+fn longest_rising_run(pairs: &[(usize, usize)]) -> Vec<(usize, usize)> {
+    // `ends[n]` is the pair that ends the best run of n + 1 pairs, and `previous` links each pair to its run.
+    let mut ends = Vec::<usize>::new();
+    let mut previous = Vec::with_capacity(pairs.len());
     for (index, (_, other)) in pairs.iter().enumerate() {
         let length = ends.partition_point(|end| pairs[*end].1 < *other);
-        before.push(length.checked_sub(1).map(|shorter| ends[shorter]));
-        if length == ends.len() { ends.push(index) } else { ends[length] = index }
+        previous.push(ends[..length].last().copied());
+        if length == ends.len() {
+            ends.push(index);
+        } else {
+            ends[length] = index;
+        }
     }
-    let mut kept: Vec<_> =
-        std::iter::successors(ends.last().copied(), |index| before[*index]).map(|index| pairs[index]).collect();
-    kept.reverse();
-    kept
+    let mut run = Vec::new();
+    let mut next = ends.last().copied();
+    while let Some(index) = next {
+        run.push(pairs[index]);
+        next = previous[index];
+    }
+    run.reverse();
+    run
 }

@@ -9,107 +9,168 @@ use snout_data::Value;
 
 use crate::values::{Row, Tolerance};
 
-/// The comparisons that may be spent on rows which do not find a partner at once. Past them, such a row has none.
-const PATIENCE: usize = 2_000_000;
+/// The number of comparisons that may be spent on rows which do not find a partner at once. After that, such a row
+/// stays unpaired.
+const COMPARISON_BUDGET: usize = 2_000_000;
+/// Each row adds this to the budget, so that easy rows are still paired after a hard one has spent it.
+const BUDGET_PER_ROW: usize = 4;
 
 /// For each expected row, the index of its actual row.
 pub(crate) fn partners(expected: &[Row], actual: &[&[Value]], tolerance: Tolerance) -> Vec<Option<usize>> {
     let owners = vec![None; actual.len()];
-    let mut search = Search { expected, actual, tolerance, owners, patience: PATIENCE };
+    let mut search = Search { expected, actual, tolerance, owners, budget: COMPARISON_BUDGET };
     let width = expected.iter().map(Vec::len).max().unwrap_or(0);
-    let mut lonely = search.pair_twins(width);
-
-    // Rows can fit only where they agree in the columns that leave no room.
-    let is_exact = |value: &Value| {
-        use Value::*;
-        matches!(value, Null | Boolean(_) | Int(_) | Long(_) | BigInteger(_) | Chararray(_) | Bytearray(_))
-    };
-    let is_rigid = |&index: &usize| {
-        expected.iter().all(|row| row.get(index).is_none_or(|cell| cell.as_ref().is_some_and(is_exact)))
-            && actual.iter().all(|row| row.get(index).is_none_or(is_exact))
-    };
-    let rigid: Vec<_> = (0..width).filter(|_| !lonely.is_empty()).filter(is_rigid).collect();
-    let mut groups = FxHashMap::<_, (Vec<usize>, Vec<usize>)>::default();
-    lonely.sort_by_key(|own| &expected[*own]);
-    for &own in &lonely {
-        groups.entry(key(&rigid, |index| expected[own].get(index)?.as_ref())).or_default().0.push(own);
-    }
-    for (other, row) in actual.iter().enumerate().filter(|_| !lonely.is_empty()) {
-        groups.entry(key(&rigid, |index| row.get(index))).and_modify(|(_, others)| others.push(other));
-    }
-    for (owns, mut others) in groups.into_values() {
-        others.sort_by_key(|other| actual[*other]);
-        let mut free = (0..others.len()).filter(|place| search.owners[others[*place]].is_none()).collect();
-        for own in owns {
-            search.patience += 4;
-            search.find(own, &others, &mut free, &mut FxHashSet::default());
+    let unpaired = search.pair_identical_rows(width);
+    if !unpaired.is_empty() {
+        for group in search.groups(unpaired, width) {
+            search.pair_group(group);
         }
     }
     let mut partners = vec![None; expected.len()];
     for (other, owner) in search.owners.into_iter().enumerate() {
-        owner.into_iter().for_each(|own| partners[own] = Some(other));
+        if let Some(own) = owner {
+            partners[own] = Some(other);
+        }
     }
     partners
 }
 
-fn key<'a>(columns: &[usize], cell: impl Fn(usize) -> Option<&'a Value>) -> Vec<u8> {
+fn expected_key(row: &Row, columns: &[usize]) -> Vec<u8> {
+    key(columns.iter().map(|index| row.get(*index)?.as_ref()))
+}
+
+fn actual_key(row: &[Value], columns: &[usize]) -> Vec<u8> {
+    key(columns.iter().map(|index| row.get(*index)))
+}
+
+fn key<'a>(cells: impl Iterator<Item = Option<&'a Value>>) -> Vec<u8> {
     let mut key = vec![];
-    for &index in columns {
-        cell(index).into_iter().for_each(|cell| cell.write_text(&mut key));
+    for cell in cells {
+        if let Some(value) = cell {
+            value.write_text(&mut key);
+        }
         key.push(0);
     }
     key
+}
+
+/// Whether a value equals only those that print as it does.
+fn is_exact(value: &Value) -> bool {
+    use Value::*;
+    matches!(value, Null | Boolean(_) | Int(_) | Long(_) | BigInteger(_) | Chararray(_) | Bytearray(_))
+}
+
+/// The indexes of rows that agree in all the exact columns. Only rows of one group can be partners.
+#[derive(Default)]
+struct Group {
+    expected: Vec<usize>,
+    actual: Vec<usize>,
 }
 
 struct Search<'a> {
     expected: &'a [Row],
     actual: &'a [&'a [Value]],
     tolerance: Tolerance,
-    /// For each actual row, the expected row that has it.
+    /// For each actual row, the expected row that is paired with it.
     owners: Vec<Option<usize>>,
-    patience: usize,
+    budget: usize,
 }
 
 impl Search<'_> {
-    /// Pairs the rows that print alike, and gives the expected rows that are left.
-    fn pair_twins(&mut self, width: usize) -> Vec<usize> {
-        let (columns, mut waiting) = ((0..width).collect::<Vec<_>>(), FxHashMap::<_, VecDeque<usize>>::default());
+    /// Pairs the rows that print alike, and returns the expected rows that are left.
+    fn pair_identical_rows(&mut self, width: usize) -> Vec<usize> {
+        let columns: Vec<_> = (0..width).collect();
+        let mut waiting = FxHashMap::<_, VecDeque<usize>>::default();
         for (other, row) in self.actual.iter().enumerate() {
-            waiting.entry(key(&columns, |index| row.get(index))).or_default().push_back(other);
+            waiting.entry(actual_key(row, &columns)).or_default().push_back(other);
         }
-        let lonely = self.expected.iter().enumerate().filter_map(|(own, row)| {
-            let twins = waiting.get_mut(&key(&columns, |index| row.get(index)?.as_ref()));
-            match twins.and_then(|twins| twins.pop_front_if(|other| self.tolerance.same_row(row, self.actual[*other])))
+        let mut unpaired = Vec::new();
+        for (own, row) in self.expected.iter().enumerate() {
+            if let Some(alike) = waiting.get_mut(&expected_key(row, &columns))
+                && let Some(&other) = alike.front()
+                && self.tolerance.same_row(row, self.actual[other])
             {
-                Some(other) => self.owners[other].replace(own),
-                None => Some(own),
+                alike.pop_front();
+                self.owners[other] = Some(own);
+            } else {
+                unpaired.push(own);
             }
-        });
-        lonely.collect()
+        }
+        unpaired
     }
 
-    /// Takes a free row, or else one whose owner can make do with another. `free` holds places in `others`.
-    fn find(&mut self, own: usize, others: &[usize], free: &mut BTreeSet<usize>, tried: &mut FxHashSet<usize>) -> bool {
-        let fits = |search: &mut Self, other: usize| {
-            search.patience = search.patience.checked_sub(1)?;
-            Some(search.tolerance.same_row(&search.expected[own], search.actual[other]))
-        };
-        let first = free.iter().map(|&place| (place, fits(self, others[place]))).find(|(_, fits)| *fits != Some(false));
-        if let Some((place, Some(true))) = first {
-            free.remove(&place);
-            self.owners[others[place]] = Some(own);
+    /// Whether no row leaves the column out, and no tolerance applies to its values.
+    fn is_exact_column(&self, index: usize) -> bool {
+        for row in self.expected {
+            match row.get(index) {
+                Some(None) => return false,
+                Some(Some(value)) if !is_exact(value) => return false,
+                _ => {}
+            }
+        }
+        self.actual.iter().all(|row| row.get(index).is_none_or(is_exact))
+    }
+
+    fn groups(&self, mut unpaired: Vec<usize>, width: usize) -> Vec<Group> {
+        let exact: Vec<_> = (0..width).filter(|index| self.is_exact_column(*index)).collect();
+        let mut groups = FxHashMap::<_, Group>::default();
+        unpaired.sort_by_key(|own| &self.expected[*own]);
+        for own in unpaired {
+            groups.entry(expected_key(&self.expected[own], &exact)).or_default().expected.push(own);
+        }
+        for (other, row) in self.actual.iter().enumerate() {
+            if let Some(group) = groups.get_mut(&actual_key(row, &exact)) {
+                group.actual.push(other);
+            }
+        }
+        groups.into_values().collect()
+    }
+
+    fn pair_group(&mut self, Group { expected, actual: mut others }: Group) {
+        others.sort_by_key(|other| self.actual[*other]);
+        let mut free = (0..others.len()).filter(|position| self.owners[others[*position]].is_none()).collect();
+        for own in expected {
+            self.budget += BUDGET_PER_ROW;
+            self.pair(own, &others, &mut free, &mut FxHashSet::default());
+        }
+    }
+
+    /// Takes a free row, or else one whose owner can be paired with another. `free` holds positions in `others`.
+    fn pair(&mut self, own: usize, others: &[usize], free: &mut BTreeSet<usize>, tried: &mut FxHashSet<usize>) -> bool {
+        if free.is_empty() {
+            return false;
+        }
+        if let Some(position) = self.first_fitting(own, others, free) {
+            free.remove(&position);
+            self.owners[others[position]] = Some(own);
             return true;
         }
-        for &other in others.iter().take(if free.is_empty() { 0 } else { usize::MAX }) {
-            let Some(fits) = fits(self, other) else { break };
-            if let Some(owner) = self.owners[other].filter(|_| fits)
+        for &other in others {
+            let Some(fits) = self.fits(own, other) else { break };
+            if fits
+                && let Some(owner) = self.owners[other]
                 && tried.insert(other)
-                && self.find(owner, others, free, tried)
+                && self.pair(owner, others, free, tried)
             {
                 self.owners[other] = Some(own);
                 return true;
             }
         }
         false
+    }
+
+    fn first_fitting(&mut self, own: usize, others: &[usize], free: &BTreeSet<usize>) -> Option<usize> {
+        for &position in free {
+            if self.fits(own, others[position])? {
+                return Some(position);
+            }
+        }
+        None
+    }
+
+    /// Returns `None` once the budget is spent.
+    fn fits(&mut self, own: usize, other: usize) -> Option<bool> {
+        self.budget = self.budget.checked_sub(1)?;
+        Some(self.tolerance.same_row(&self.expected[own], self.actual[other]))
     }
 }

@@ -2,7 +2,7 @@
 
 use snout_analysis::wording::count;
 use snout_data::{Type, Value};
-use unicode_width::UnicodeWidthStr;
+use snout_syntax::TableLayout;
 
 use super::{Comparison, Line};
 use crate::values::{Style, column_name, type_at};
@@ -12,7 +12,8 @@ const MOST_DIFFERENCES: usize = 40;
 const FEW_ROWS: usize = 12;
 const CELL_CHARACTERS: usize = 60;
 
-enum Drawn {
+enum TableLine {
+    /// A label, and the cells of a row.
     Cells(&'static str, Vec<String>),
     /// For each cell of the row above, whether it is marked.
     Marks(Vec<bool>),
@@ -20,62 +21,92 @@ enum Drawn {
 }
 
 pub(super) fn table(comparison: &Comparison<'_>) -> String {
-    let Comparison { expected, actual, columns, lines, .. } = comparison;
-    let cell = |index: usize, cell: Option<&Value>| {
-        cell.map_or(String::new(), |cell| Style::Shown.value(cell, type_at(*columns, index)))
-    };
-    let own_cells = |own: usize| {
-        // What did not fit its column is shown as it was written.
-        let own_cell = |(index, it): (usize, &Option<Value>)| match it {
-            Some(untyped @ Value::Bytearray(_)) => Style::Shown.value(untyped, &Type::Bytearray),
-            _ => cell(index, it.as_ref()),
-        };
-        expected[own].iter().enumerate().map(own_cell).collect()
-    };
-    let other_cells =
-        |other: usize| actual[other].iter().enumerate().map(|(index, it)| cell(index, Some(it))).collect();
-    let plain = |label, cells: Vec<String>| Drawn::Cells(label, cells.iter().map(|cell| window(cell, 0)).collect());
+    let mut lines = body(comparison);
+    let width = rows_of(&lines).map(Vec::len).max().unwrap_or(0);
+    let names = (0..width).map(|index| column_name(comparison.columns, index)).collect();
+    lines.insert(0, shortened_row("", names));
+    lay_out(&lines)
+}
 
-    let differs = |line: &Line| !matches!(line, Line::Same(..));
-    let (mut drawn, mut passed_over, mut differences) = (vec![], 0, 0);
-    let matching = |rows: usize| (rows > 0).then(|| Drawn::Remark(count(rows, "matching row")));
+fn body(comparison: &Comparison<'_>) -> Vec<TableLine> {
+    let lines = &comparison.lines;
+    let mut drawn = Vec::new();
+    let (mut skipped, mut differences) = (0, 0);
     for (index, line) in lines.iter().enumerate() {
-        if differences == MOST_DIFFERENCES && differs(line) {
-            let left = lines[index..].iter().filter(|line| differs(line)).count();
-            drawn.push(Drawn::Remark(count(left, "more difference")));
-            passed_over = 0;
-            break;
+        if differences == MOST_DIFFERENCES && is_difference(line) {
+            let left = lines[index..].iter().filter(|line| is_difference(line)).count();
+            drawn.push(TableLine::Remark(count(left, "more difference")));
+            return drawn;
         }
-        if lines.len() > FEW_ROWS && !lines[index.saturating_sub(1)..lines.len().min(index + 2)].iter().any(differs) {
-            passed_over += 1;
+        let neighbours = &lines[index.saturating_sub(1)..lines.len().min(index + 2)];
+        if lines.len() > FEW_ROWS && !neighbours.iter().any(is_difference) {
+            skipped += 1;
             continue;
         }
-        drawn.extend(matching(std::mem::take(&mut passed_over)));
-        differences += usize::from(differs(line));
+        if skipped > 0 {
+            drawn.push(TableLine::Remark(count(skipped, "matching row")));
+            skipped = 0;
+        }
+        differences += usize::from(is_difference(line));
         match *line {
-            Line::Same(_, other) => drawn.push(plain("", other_cells(other))),
-            Line::Missing(own) => drawn.push(plain("- missing", own_cells(own))),
-            Line::Extra(other) => drawn.push(plain("+ extra", other_cells(other))),
-            Line::Changed(own, other) => {
-                let (mut above, mut below): (Vec<String>, Vec<String>) = (own_cells(own), other_cells(other));
-                let cells = 0..above.len().max(below.len());
-                let marks = cells.map(|index| !comparison.tolerance.same_cell(&expected[own], actual[other], index));
-                let marks: Vec<bool> = marks.collect();
-                [&mut above, &mut below].into_iter().for_each(|cells| cells.resize(marks.len(), String::new()));
-                for ((above, below), is_marked) in above.iter_mut().zip(&mut below).zip(&marks) {
-                    let shared = above.chars().zip(below.chars()).take_while(|(a, b)| *is_marked && a == b).count();
-                    (*above, *below) = (window(above, shared), window(below, shared));
-                }
-                drawn.extend([Drawn::Cells("- expected", above), Drawn::Cells("+ actual", below), Drawn::Marks(marks)]);
-            }
+            Line::Same(_, other) => drawn.push(shortened_row("", actual_cells(comparison, other))),
+            Line::Missing(own) => drawn.push(shortened_row("- missing", expected_cells(comparison, own))),
+            Line::Extra(other) => drawn.push(shortened_row("+ extra", actual_cells(comparison, other))),
+            Line::Changed(own, other) => drawn.extend(changed_row(comparison, own, other)),
         }
     }
-    drawn.extend(matching(passed_over));
+    if skipped > 0 {
+        drawn.push(TableLine::Remark(count(skipped, "matching row")));
+    }
+    drawn
+}
 
-    let widths = drawn.iter().map(|line| if let Drawn::Cells(_, cells) = line { cells.len() } else { 0 });
-    let names = (0..widths.max().unwrap_or(0)).map(|index| column_name(*columns, index)).collect();
-    drawn.insert(0, plain("", names));
-    lay_out(&drawn)
+fn is_difference(line: &Line) -> bool {
+    !matches!(line, Line::Same(..))
+}
+
+fn expected_cells(comparison: &Comparison<'_>, row: usize) -> Vec<String> {
+    let mut cells = Vec::new();
+    for (index, cell) in comparison.expected[row].iter().enumerate() {
+        cells.push(match cell {
+            None => String::new(),
+            // A value that did not fit its column is shown as it was written.
+            Some(untyped @ Value::Bytearray(_)) => Style::Shown.value(untyped, &Type::Bytearray),
+            Some(value) => Style::Shown.value(value, type_at(comparison.columns, index)),
+        });
+    }
+    cells
+}
+
+fn actual_cells(comparison: &Comparison<'_>, row: usize) -> Vec<String> {
+    let cells = comparison.actual[row].iter().enumerate();
+    cells.map(|(index, value)| Style::Shown.value(value, type_at(comparison.columns, index))).collect()
+}
+
+fn shortened_row(label: &'static str, cells: Vec<String>) -> TableLine {
+    TableLine::Cells(label, cells.iter().map(|cell| window(cell, 0)).collect())
+}
+
+/// The expected row, the actual row, and marks under the cells that differ.
+fn changed_row(comparison: &Comparison<'_>, own: usize, other: usize) -> [TableLine; 3] {
+    let mut expected = expected_cells(comparison, own);
+    let mut actual = actual_cells(comparison, other);
+    let width = expected.len().max(actual.len());
+    expected.resize(width, String::new());
+    actual.resize(width, String::new());
+    let mut marks = Vec::new();
+    for (index, (above, below)) in expected.iter_mut().zip(&mut actual).enumerate() {
+        let differs = !comparison.tolerance.same_cell(&comparison.expected[own], comparison.actual[other], index);
+        let first_difference = if differs { common_prefix_length(above, below) } else { 0 };
+        *above = window(above, first_difference);
+        *below = window(below, first_difference);
+        marks.push(differs);
+    }
+    [TableLine::Cells("- expected", expected), TableLine::Cells("+ actual", actual), TableLine::Marks(marks)]
+}
+
+fn common_prefix_length(one: &str, other: &str) -> usize {
+    one.chars().zip(other.chars()).take_while(|(a, b)| a == b).count()
 }
 
 /// Cuts a long text down to a part that shows the character with this index.
@@ -83,27 +114,32 @@ fn window(text: &str, shown: usize) -> String {
     let length = text.chars().count();
     let start = if shown < CELL_CHARACTERS - 10 || length <= CELL_CHARACTERS { 0 } else { shown - CELL_CHARACTERS / 3 };
     let part: String = text.chars().skip(start).take(CELL_CHARACTERS).collect();
-    let cut = |is_cut: bool| if is_cut { "…" } else { "" };
-    format!("{}{part}{}", cut(start > 0), cut(start + CELL_CHARACTERS < length))
+    let before = if start > 0 { "…" } else { "" };
+    let after = if start + CELL_CHARACTERS < length { "…" } else { "" };
+    format!("{before}{part}{after}")
 }
 
-fn lay_out(drawn: &[Drawn]) -> String {
-    let mut widths = Vec::<usize>::new();
-    for line in drawn {
-        if let Drawn::Cells(_, cells) = line {
-            widths.resize(widths.len().max(cells.len()), 0);
-            widths.iter_mut().zip(cells).for_each(|(width, cell)| *width = cell.width().max(*width));
-        }
-    }
-    let padded = |(cell, width): (&String, &usize)| format!("{cell}{}  ", " ".repeat(width - cell.width()));
-    let mark = |(is_marked, width): (&bool, &usize)| if *is_marked { "^" } else { " " }.repeat(*width) + "  ";
-    let lines = drawn.iter().map(|line| {
-        let (label, rest): (_, String) = match line {
-            Drawn::Cells(label, cells) => (*label, cells.iter().zip(&widths).map(padded).collect()),
-            Drawn::Marks(marks) => ("", marks.iter().zip(&widths).map(mark).collect()),
-            Drawn::Remark(remark) => ("", format!("… {remark}")),
+fn rows_of(lines: &[TableLine]) -> impl Iterator<Item = &Vec<String>> {
+    lines.iter().filter_map(|line| if let TableLine::Cells(_, cells) = line { Some(cells) } else { None })
+}
+
+fn lay_out(lines: &[TableLine]) -> String {
+    let layout = TableLayout::fitting(rows_of(lines));
+    let mut table = String::new();
+    for line in lines {
+        let (label, text) = match line {
+            TableLine::Cells(label, cells) => (*label, layout.plain_row(cells)),
+            TableLine::Marks(marks) => {
+                let mut cells = Vec::new();
+                for (column, is_marked) in marks.iter().enumerate() {
+                    cells.push(if *is_marked { "^".repeat(layout.width(column)) } else { String::new() });
+                }
+                ("", layout.plain_row(&cells))
+            }
+            TableLine::Remark(remark) => ("", format!("… {remark}")),
         };
-        format!("{label:12}{rest}").trim_end().to_owned() + "\n"
-    });
-    lines.collect()
+        table += format!("{label:12}{text}").trim_end();
+        table.push('\n');
+    }
+    table
 }

@@ -18,11 +18,18 @@ pub(super) struct Cursor {
     pub word: TextRange,
 }
 
-/// `None` in a comment.
+/// The current section, or a bracket that is still open.
+#[derive(Clone, Copy, Default)]
+struct Nesting {
+    path_length: usize,
+    arrays: usize,
+    is_array: bool,
+}
+
+/// Returns `None` in a comment.
 pub(super) fn cursor(text: &str, offset: TextSize) -> Option<Cursor> {
     let mut now = Cursor { word: TextRange::empty(offset), ..Cursor::default() };
-    // For the section and then each open bracket: the length of the path, the count of arrays, and whether it is one.
-    let mut open = vec![(0, 0, false)];
+    let mut open = vec![Nesting::default()];
     for token in Source::new(text).lex() {
         let at = range(token.span().start()..token.span().end());
         let is_word = matches!(token.kind(), TokenKind::Atom | TokenKind::BasicString | TokenKind::LiteralString);
@@ -41,22 +48,22 @@ pub(super) fn cursor(text: &str, offset: TextSize) -> Option<Cursor> {
             TokenKind::LeftSquareBracket if is_outermost && !now.is_value => {
                 (now.path, now.is_in_header) = (vec![], true)
             }
-            TokenKind::RightSquareBracket if now.is_in_header => open[0].0 = now.path.len(),
+            TokenKind::RightSquareBracket if now.is_in_header => open[0].path_length = now.path.len(),
             TokenKind::LeftSquareBracket => {
                 now.arrays += 1;
-                open.push((now.path.len(), now.arrays, true));
+                open.push(Nesting { path_length: now.path.len(), arrays: now.arrays, is_array: true });
             }
             TokenKind::LeftCurlyBracket => {
                 now.is_value = false;
-                open.push((now.path.len(), now.arrays, false));
+                open.push(Nesting { path_length: now.path.len(), arrays: now.arrays, is_array: false });
             }
             TokenKind::RightSquareBracket | TokenKind::RightCurlyBracket if !is_outermost => {
-                now.path.truncate(open.pop()?.0);
-                (now.is_value, now.arrays) = (true, open.last()?.1);
+                now.path.truncate(open.pop()?.path_length);
+                (now.is_value, now.arrays) = (true, open.last()?.arrays);
             }
             TokenKind::Comma | TokenKind::Newline if is_outermost || token.kind() == TokenKind::Comma => {
-                let &(length, arrays, is_array) = open.last()?;
-                now.path.truncate(length);
+                let &Nesting { path_length, arrays, is_array } = open.last()?;
+                now.path.truncate(path_length);
                 (now.is_value, now.arrays, now.is_in_header) = (is_array, arrays, false);
             }
             _ => {}

@@ -1,4 +1,4 @@
-//! What an editor shows and offers in a fixture. None of it runs the user's code, but for the starter.
+//! What an editor shows and offers in a fixture. Only the starter test may run the user's code.
 
 mod complete;
 mod cursor;
@@ -20,9 +20,12 @@ use crate::{Case, FixtureFile, Mistake, RunOptions};
 pub fn check(workspace: &Workspace, file: &FixtureFile, buffers: &Buffers) -> (Vec<Mistake>, BTreeSet<PathBuf>) {
     let options = RunOptions { buffers: buffers.clone(), ..RunOptions::default() };
     let mut engine = Engine::new(workspace, &options);
-    let (mut mistakes, mut reads) = (file.fixture.all_mistakes().cloned().collect::<Vec<_>>(), BTreeSet::new());
-    file.fixture.tests.iter().for_each(|test| mistakes.extend(engine.check(Case { file, test }, &mut reads)));
-    // What the tests share, each of them finds.
+    let mut mistakes: Vec<_> = file.fixture.all_mistakes().cloned().collect();
+    let mut reads = BTreeSet::new();
+    for test in &file.fixture.tests {
+        mistakes.extend(engine.check(Case { file, test }, &mut reads));
+    }
+    // Each test finds the mistakes in the keys that the tests share.
     let mut seen = FxHashSet::default();
     mistakes.retain(|mistake| seen.insert((mistake.at, mistake.message.clone())));
     (mistakes, reads)

@@ -1,12 +1,13 @@
 //! A first test for an alias, made of the rows that its preview reads and gives.
 
 use std::cell::RefCell;
+use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::sync::Arc;
 
 use snout_analysis::{Analysis, ParameterSource};
 use snout_plan::{NodeId, Operator};
-use snout_project::{Buffers, Context, Finding, Options, Workspace};
+use snout_project::{Buffers, Context, Options, Workspace};
 use snout_run::{PreviewOptions, Rows, Stopped, WhenToIllustrate, preview};
 use snout_syntax::apply_edits;
 
@@ -17,7 +18,7 @@ use crate::format::{invalid, key_text};
 use crate::recorder::is_inside;
 use crate::update::{array, line_end};
 use crate::values::{Style, columns, string};
-use crate::{Case, FixtureFile, RunOptions, Status};
+use crate::{Case, FixtureFile, Outcome, RunOptions, Status};
 
 /// With more rows than this in an input, a few examples are chosen from them.
 const MOST_GIVEN: usize = 50;
@@ -32,8 +33,10 @@ pub struct Starter {
     pub name: String,
 }
 
-/// Writes nothing. `parameters` are those that the script has from elsewhere than its project. The test has been seen
-/// to pass. The calling thread needs the stack that analysis does.
+/// Makes a test and checks that it passes. Nothing is written.
+///
+/// `parameters` are those that do not come from the script's project. The calling thread needs the stack that analysis
+/// does.
 pub fn starter(
     context: &Context,
     text: Arc<str>,
@@ -41,39 +44,18 @@ pub fn starter(
     options: PreviewOptions,
     choose: impl Fn(&Analysis) -> Option<NodeId>,
 ) -> Result<Starter, Stopped> {
-    let keys = RefCell::new(vec![]);
-    let rows = |illustrate| {
-        let options = PreviewOptions { limit: MOST_GIVEN, illustrate, ..options.clone() };
-        let found = preview(context, text.clone(), options, |analysis| {
-            let Some(target) = choose(analysis) else { return vec![] };
-            let mut nodes = loads(analysis, target);
-            let named = nodes.iter().map(|load| key_of(analysis, *load, Side::Given)).chain([key_of(
-                analysis,
-                target,
-                Side::Expected,
-            )]);
-            keys.replace(named.map(Option::unwrap_or_default).collect());
-            // Examples are chosen so that they reach the alias.
-            nodes.extend((illustrate == WhenToIllustrate::Always).then_some(target));
-            nodes
-        });
-        found.map(|found| found.results)
-    };
-    let inputs = match rows(WhenToIllustrate::Never) {
-        Ok(inputs) if inputs.iter().all(|input| !input.truncated) => inputs,
-        Ok(_) | Err(Stopped::Needs(..)) => rows(WhenToIllustrate::Always)?,
+    let inputs = match preview_inputs(context, &text, &options, WhenToIllustrate::Never, &choose) {
+        Ok(inputs) if inputs.given.iter().all(|(_, rows)| !rows.truncated) => inputs,
+        Ok(_) | Err(Stopped::Needs(..)) => preview_inputs(context, &text, &options, WhenToIllustrate::Always, &choose)?,
         Err(stopped) => return Err(stopped),
     };
-    let mut keys = keys.into_inner();
-    let target = keys.pop().unwrap_or_default();
-
     let (old, start) = destination(context, &options.buffers);
-    let names = (1..).map(|number| if number == 1 { target.clone() } else { format!("{target} {number}") });
-    let is_free = |name: &String| old.fixture.tests.iter().all(|test| test.name.value != *name);
-    let name = names.into_iter().find(is_free).unwrap_or_default();
-    let test = test_text(&name, parameters, keys.iter().zip(&inputs), &target);
-    let addition = format!("{start}\n{test}").replace('\n', line_end(&old.source.text));
+    let old_text = &old.source.text;
+    let name = unused_name(&old, &inputs.target_key);
+    let test = test_text(&name, parameters, &inputs);
+    let addition = format!("{start}\n{test}").replace('\n', line_end(old_text));
 
+    // The first run records the expected rows, and the second shows that the script gives them again.
     let workspace = Workspace::new(Options {
         trust: context.trust,
         open_folders: vec![context.root.clone()],
@@ -81,49 +63,101 @@ pub fn starter(
     });
     let run_options = RunOptions { update: true, buffers: options.buffers.clone(), ..RunOptions::default() };
     let mut engine = Engine::new(&workspace, &run_options);
-    let mut run = |text: String| {
-        let file = FixtureFile::new(&old.source.path, text.into());
-        let Some(test) = file.fixture.tests.iter().find(|test| test.name.value == name) else {
-            let mistake = invalid(Default::default(), "no test can be added to this fixture");
-            return Err(Stopped::Failed(vec![file.finding(&mistake)]));
-        };
-        let outcome = engine.run(Case { file: &file, test }, &options.cancel);
-        Ok((apply_edits(&file.source.text, &outcome.update.edits), outcome))
+    let draft = FixtureFile::new(&old.source.path, format!("{old_text}{addition}").into());
+    let recording = engine.run(case_named(&draft, &name)?, &options.cancel);
+    let recorded = FixtureFile::new(&old.source.path, apply_edits(&draft.source.text, &recording.update.edits).into());
+    require_passed(engine.run(case_named(&recorded, &name)?, &options.cancel))?;
+
+    let exists = !old_text.is_empty() || old.source.path.exists();
+    Ok(Starter {
+        addition: recorded.source.text[old_text.len()..].to_owned(),
+        old: exists.then_some(old_text.clone()),
+        path: old.source.path.to_path_buf(),
+        name,
+    })
+}
+
+/// What a test of one alias needs.
+struct Inputs {
+    /// The key and the rows of each LOAD that the alias reads.
+    given: Vec<(String, Rows)>,
+    target_key: String,
+}
+
+fn preview_inputs(
+    context: &Context,
+    text: &Arc<str>,
+    options: &PreviewOptions,
+    illustrate: WhenToIllustrate,
+    choose: &impl Fn(&Analysis) -> Option<NodeId>,
+) -> Result<Inputs, Stopped> {
+    let options = PreviewOptions { limit: MOST_GIVEN, illustrate, ..options.clone() };
+    let (given_keys, target_key) = (RefCell::new(Vec::new()), RefCell::new(String::new()));
+    let found = preview(context, text.clone(), options, |analysis| {
+        let Some(target) = choose(analysis) else { return vec![] };
+        let mut nodes = loads(analysis, target);
+        given_keys.replace(nodes.iter().map(|load| key_of(analysis, *load, Side::Given).unwrap_or_default()).collect());
+        target_key.replace(key_of(analysis, target, Side::Expected).unwrap_or_default());
+        if illustrate == WhenToIllustrate::Always {
+            // This makes the preview choose examples that reach the alias.
+            nodes.push(target);
+        }
+        nodes
+    })?;
+    let given = given_keys.into_inner().into_iter().zip(found.results).collect();
+    Ok(Inputs { given, target_key: target_key.into_inner() })
+}
+
+/// The LOADs that a node reads, in order.
+fn loads(analysis: &Analysis, target: NodeId) -> Vec<NodeId> {
+    let mut nodes = analysis.upstream(&[target]);
+    nodes.retain(|node| matches!(analysis.operator(*node), Some(Operator::Load(_))));
+    nodes.sort_unstable();
+    nodes
+}
+
+/// The first of `stem`, `stem 2` and so on that no test in the fixture has as its name.
+fn unused_name(file: &FixtureFile, stem: &str) -> String {
+    let mut name = stem.to_owned();
+    let mut number = 1;
+    while file.fixture.tests.iter().any(|test| test.name.value == name) {
+        number += 1;
+        name = format!("{stem} {number}");
+    }
+    name
+}
+
+fn case_named<'a>(file: &'a FixtureFile, name: &str) -> Result<Case<'a>, Stopped> {
+    let Some(test) = file.fixture.tests.iter().find(|test| test.name.value == name) else {
+        let mistake = invalid(Default::default(), "no test can be added to this fixture");
+        return Err(Stopped::Failed(vec![file.finding(&mistake)]));
     };
-    let (recorded, _) = run(format!("{}{addition}", old.source.text))?;
-    let (_, outcome) = run(recorded.clone())?;
+    Ok(Case { file, test })
+}
+
+fn require_passed(outcome: Outcome) -> Result<(), Stopped> {
     let has_diff = outcome.failures.iter().any(|failure| failure.diff.is_some());
-    let mut findings: Vec<Finding> = outcome.failures.into_iter().map(|failure| failure.finding).collect();
+    let mut findings: Vec<_> = outcome.failures.into_iter().map(|failure| failure.finding).collect();
     match outcome.status {
-        Status::Passed => Ok(Starter {
-            addition: recorded[old.source.text.len()..].to_owned(),
-            old: Some(old.source.text.clone()).filter(|text| !text.is_empty() || old.source.path.exists()),
-            path: old.source.path.to_path_buf(),
-            name,
-        }),
+        Status::Passed => Ok(()),
         Status::NeedsTrust => Err(Stopped::NeedsTrust(findings)),
         Status::Unsupported => Err(Stopped::Unsupported(findings)),
-        _ => {
-            let note = "its rows differ from one run to the next, so a test needs a stub for what is random";
-            findings.iter_mut().filter(|_| has_diff).for_each(|finding| finding.diagnostic.notes.push(note.into()));
+        Status::Failed | Status::Invalid | Status::Misconfigured => {
+            if has_diff {
+                let note = "its rows differ from one run to the next, so a test needs a stub for what is random";
+                for finding in &mut findings {
+                    finding.diagnostic.notes.push(note.into());
+                }
+            }
             Err(Stopped::Failed(findings))
         }
     }
 }
 
-/// The LOADs that a node reads, in order.
-fn loads(analysis: &Analysis, target: NodeId) -> Vec<NodeId> {
-    let mut needed = std::collections::BTreeSet::from([target]);
-    for node in analysis.nodes().rev() {
-        if needed.contains(&node) {
-            needed.extend(analysis.inputs(node).chain(analysis.scalars(node)));
-        }
-    }
-    needed.into_iter().filter(|node| matches!(analysis.operator(*node), Some(Operator::Load(_)))).collect()
-}
-
-/// The first of `NAME.pigtest.toml`, `NAME-2.pigtest.toml` and so on that is not there, or is a sound fixture of this
-/// script, and what must come before a test in it. One that is not there has no text.
+/// The fixture that gets the test, and the text that must come before the test.
+///
+/// It is the first of `NAME.pigtest.toml`, `NAME-2.pigtest.toml` and so on that either does not exist, or is a valid
+/// fixture of this script. A fixture that does not exist has an empty text.
 fn destination(context: &Context, buffers: &Buffers) -> (FixtureFile, String) {
     let script = &*context.script;
     let (stem, name) = (script.file_stem().unwrap_or_default().display(), script.file_name().unwrap_or_default());
@@ -138,10 +172,10 @@ fn destination(context: &Context, buffers: &Buffers) -> (FixtureFile, String) {
             return (FixtureFile::new(&path, "".into()), format!("script = {}\n", string(&name.to_string_lossy())));
         }
         let file = FixtureFile::open(&path, buffers);
-        // What its tests share could keep the new one from the rows that were previewed.
+        // A shared macro call or override would give the new test other rows than the preview had.
         let shared = &file.fixture.shared;
         let is_plain = shared.call.is_none() && shared.overrides.is_empty();
-        // It may be a link to a file of another project.
+        // The fixture may be a link to a file of another project.
         let is_own = is_inside(&path, &context.root);
         if file.fixture.mistakes.is_empty() && is_plain && is_own && file.script().as_deref() == Some(script) {
             let start = if file.source.text.ends_with('\n') { "" } else { "\n" };
@@ -151,31 +185,27 @@ fn destination(context: &Context, buffers: &Buffers) -> (FixtureFile, String) {
     }
 }
 
-fn test_text<'a>(
-    name: &str,
-    parameters: &[ParameterSource],
-    inputs: impl Iterator<Item = (&'a String, &'a Rows)>,
-    target: &str,
-) -> String {
+fn test_text(name: &str, parameters: &[ParameterSource], inputs: &Inputs) -> String {
+    let mut values = BTreeMap::new();
+    for source in parameters {
+        if let ParameterSource::Value(name, value) = source {
+            values.insert(name, value);
+        }
+    }
     let mut text = format!("[[test]]\nname = {}\n", string(name));
-    let values = parameters
-        .iter()
-        .filter_map(|source| if let ParameterSource::Value(name, value) = source { Some((name, value)) } else { None });
-    for (name, value) in values.collect::<std::collections::BTreeMap<_, _>>() {
+    for (name, value) in values {
         text += &format!("params.{} = {}\n", key_text(name), string(value));
     }
-    for (key, input) in inputs {
-        let columns = columns(input.schema.as_ref());
-        if input.made_up.contains(&true) {
-            text += if input.made_up.contains(&false) {
-                "# Some of these rows are made up.\n"
-            } else {
-                "# These rows are made up.\n"
-            };
+    for (key, input) in &inputs.given {
+        match (input.made_up.contains(&true), input.made_up.contains(&false)) {
+            (true, true) => text += "# Some of these rows are made up.\n",
+            (true, false) => text += "# These rows are made up.\n",
+            (false, _) => {}
         }
+        let columns = columns(input.schema.as_ref());
         let start = format!("given.{} = ", key_text(key));
         let rows: Vec<_> = input.rows.iter().map(|row| Style::Given.row(row, columns)).collect();
         text += &format!("{start}{}\n", array(&rows, &start, "\n"));
     }
-    text + &format!("expect.{} = []\n", key_text(target))
+    text + &format!("expect.{} = []\n", key_text(&inputs.target_key))
 }

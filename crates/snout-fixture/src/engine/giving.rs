@@ -3,20 +3,20 @@
 use snout_analysis::{Analysis, Audience, UnseenAdvice};
 use snout_data::{Field, Unseen};
 use snout_exec::Stubs;
-use snout_plan::{Class, Load, NodeId, Operator, Plan, Store};
-use snout_storage::Delimited;
+use snout_plan::{Load, NodeId, Operator, Plan, Store};
+use snout_syntax::ast::{OperatorKind, Statement};
 
-use super::names::{is_load, resolve, statement};
+use super::names::resolve;
 use super::subject::needs_schema;
-use super::{Job, NEEDS_TRUST};
+use super::{Attempt, NEEDS_TRUST};
 use crate::row_files::Sheet;
-use crate::values::{Row, columns, filled};
+use crate::values::{Row, columns, filled, first_unseen};
 use crate::{Literal, Mistake, RowFile, Rows, Word};
 
-/// A row file with more mistakes than this has one cause for them all.
+/// If a row file has more mistakes than this, they most likely have one cause.
 const MOST_MISTAKES: usize = 3;
 
-/// Rows as far as they could be read. One that could not is still there, to be shown.
+/// The rows of a `given` or `expect`. A row with a mistake is kept too, so that a diff can show it.
 #[derive(Default)]
 pub(super) struct ReadRows {
     pub rows: Vec<Row>,
@@ -24,17 +24,30 @@ pub(super) struct ReadRows {
     pub mistakes: Vec<(usize, Mistake)>,
 }
 
-impl<'a> Job<'a> {
+impl ReadRows {
+    pub(super) fn into_mistakes(self) -> Vec<Mistake> {
+        self.mistakes.into_iter().map(|(_, mistake)| mistake).collect()
+    }
+}
+
+impl Attempt<'_> {
+    /// Puts the test's probes, stubs and given rows into the plan.
     pub(super) fn edit(&mut self, analysis: &Analysis, plan: &mut Plan, stubs: &mut Stubs) -> Vec<Mistake> {
         if self.options.coverage {
             self.probes.insert(analysis, plan, stubs);
         }
-        let (setup, mut mistakes) = (self.setup.clone(), vec![]);
-        setup.stubs.iter().for_each(|stub| mistakes.extend(self.insert(stub, analysis, plan, stubs)));
-        for (given, rows) in setup.given.iter().filter_map(|given| Some((given, given.rows.as_ref()?))) {
+        let setup = self.setup.clone();
+        let mut mistakes = Vec::new();
+        for stub in &setup.stubs {
+            mistakes.extend(self.insert_stub(stub, analysis, plan, stubs));
+        }
+        for given in &setup.given {
+            let Some(rows) = &given.rows else { continue };
             match resolve(analysis, &given.key, self.side()) {
                 Ok(found) => {
-                    found.iter().for_each(|one| mistakes.extend(self.give(&given.key, rows, analysis, plan, one.node)))
+                    for named in found {
+                        mistakes.extend(self.give(&given.key, rows, analysis, plan, named.node));
+                    }
                 }
                 Err(mistake) => mistakes.push(mistake),
             }
@@ -42,6 +55,7 @@ impl<'a> Job<'a> {
         mistakes
     }
 
+    /// Makes a node give these rows in place of its own.
     pub(super) fn give(
         &mut self,
         key: &Word,
@@ -51,25 +65,18 @@ impl<'a> Job<'a> {
         node: NodeId,
     ) -> Vec<Mistake> {
         let schema = plan[node].schema.clone();
-        if let Some(cause) = schema.iter().flat_map(|schema| schema.iter()).find_map(|field| field.ty.unseen_within()) {
-            // The script's own mistake is reported as that.
-            let Some(UnseenAdvice { noun, name, .. }) = UnseenAdvice::of(cause, Audience::CommandLine) else {
-                return vec![];
-            };
-            let name = name.map_or(String::new(), |name| format!(" `{name}`"));
-            let mistake = needs_schema(key, &format!("the {noun}{name} hides its columns"));
-            let code = if matches!(**cause, Unseen::Code(_) | Unseen::Command(_)) { NEEDS_TRUST } else { mistake.code };
-            return vec![Mistake { code, ..mistake }];
+        if let Some(cause) = first_unseen(schema.as_deref().unwrap_or_default()) {
+            return Vec::from_iter(unseen_columns_mistake(key, cause));
         }
-        let read = match self.read(rows, columns(schema.as_ref()), delimiter(analysis, node)) {
+        let mut read = match self.read(rows, columns(schema.as_ref()), delimiter(analysis, node)) {
             Ok(read) => read,
             Err(mistake) => return vec![mistake],
         };
-        if !read.rows.is_empty() && is_load(statement(analysis, node)) {
+        if !read.rows.is_empty() && is_load_statement(analysis, node) {
             self.given_loads.push(analysis.statement_of(node));
         }
-        plan.nodes[node.0 as usize].give(read.rows.into_iter().map(filled).collect());
-        read.mistakes.into_iter().map(|(_, mistake)| mistake).collect()
+        plan.nodes[node.0 as usize].give(read.rows.drain(..).map(filled).collect());
+        read.into_mistakes()
     }
 
     pub(super) fn sheet<'s>(
@@ -92,12 +99,18 @@ impl<'a> Job<'a> {
         let mut read = ReadRows::default();
         match rows {
             Rows::Inline(rows) => {
-                rows.value.iter().for_each(|row| self.read_row(row, columns, &mut read, |mistake| mistake))
+                for (index, row) in rows.value.iter().enumerate() {
+                    if let Err(mistake) = self.add_row(row, columns, &mut read.rows) {
+                        read.mistakes.push((index, mistake));
+                    }
+                }
             }
             Rows::File(named) => {
                 let sheet = self.sheet(named, columns, delimiter)?;
-                for (line, row) in sheet.rows()? {
-                    self.read_row(&row, columns, &mut read, |mistake| sheet.placed(mistake, line, &row));
+                for (index, (line, row)) in sheet.rows()?.into_iter().enumerate() {
+                    if let Err(mistake) = self.add_row(&row, columns, &mut read.rows) {
+                        read.mistakes.push((index, sheet.mistake_on_line(mistake, line, &row)));
+                    }
                 }
                 read.mistakes.truncate(MOST_MISTAKES);
             }
@@ -105,28 +118,47 @@ impl<'a> Job<'a> {
         Ok(read)
     }
 
-    fn read_row(
-        &self,
-        row: &Literal,
-        columns: Option<&[Field]>,
-        read: &mut ReadRows,
-        place: impl Fn(Mistake) -> Mistake,
-    ) {
-        let cells = self.reader.row(row, columns).unwrap_or_else(|mistake| {
-            read.mistakes.push((read.rows.len(), place(mistake)));
-            self.reader.misfit_row(row, columns)
-        });
-        read.rows.push(cells);
+    /// Adds the row even if it has a mistake.
+    fn add_row(&self, row: &Literal, columns: Option<&[Field]>, rows: &mut Vec<Row>) -> Result<(), Mistake> {
+        match self.reader.row(row, columns) {
+            Ok(cells) => {
+                rows.push(cells);
+                Ok(())
+            }
+            Err(mistake) => {
+                rows.push(self.reader.misfit_row(row, columns));
+                Err(mistake)
+            }
+        }
     }
 }
 
-/// That of a LOAD or STORE with PigStorage.
+/// Returns `None` if the cause is a mistake in the script, which is reported on its own.
+fn unseen_columns_mistake(key: &Word, cause: &Unseen) -> Option<Mistake> {
+    let UnseenAdvice { noun, name, .. } = UnseenAdvice::of(cause, Audience::CommandLine)?;
+    let subject = match name {
+        Some(name) => format!("the {noun} `{name}`"),
+        None => format!("the {noun}"),
+    };
+    let mut mistake = needs_schema(key, &format!("{subject} hides its columns"));
+    if matches!(cause, Unseen::Code(_) | Unseen::Command(_)) {
+        mistake.code = NEEDS_TRUST;
+    }
+    Some(mistake)
+}
+
+/// A LOAD that is given a schema becomes a stand-in, so its node's form does not tell.
+fn is_load_statement(analysis: &Analysis, node: NodeId) -> bool {
+    let Statement::Operator { operator, .. } = &analysis.placed(node).statement.syntax else { return false };
+    matches!(operator.kind, OperatorKind::Load(_))
+}
+
+/// The delimiter of a LOAD or STORE of plain delimited text.
 pub(super) fn delimiter(analysis: &Analysis, node: NodeId) -> Option<u8> {
     let (Operator::Load(Load { loader: call, .. }) | Operator::Store(Store { storer: call, .. })) =
         analysis.operator(node)?
     else {
         return None;
     };
-    let is_plain = matches!(call.class, Class::Bundled(class) if class.name() == "PigStorage");
-    Some(Delimited::new(&call.options).ok().filter(|_| is_plain)?.delimiter)
+    call.facts().plain_delimiter()
 }

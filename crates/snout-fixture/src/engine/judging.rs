@@ -2,29 +2,32 @@
 
 use snout_analysis::Analysis;
 use snout_analysis::wording::count;
-use snout_data::{Schema, Value};
+use snout_data::Schema;
 use snout_plan::NodeId;
 use snout_run::Tried;
 use snout_syntax::{Code, Edit};
 
-use super::Job;
+use super::Attempt;
 use super::giving::{ReadRows, delimiter};
 use super::names::{Side, key_of};
 use super::snippets::{columns as written_columns, is_same_schema};
 use crate::diff::{Comparison, Line};
 use crate::format::key_text;
+use crate::row_files::Sheet;
 use crate::values::{Style, Tolerance, columns, string};
-use crate::{Diff, Failure, Located, Mistake, Relation, Rows, Status, Word, update};
+use crate::{Diff, Failure, Literal, Located, Mistake, Relation, Rows, Status, Word, update};
 
 /// What a test writes as the schema of a relation that has none.
 const NO_SCHEMA: &str = "unknown";
 
-impl Job<'_> {
+impl Attempt<'_> {
     pub(super) fn judge(&mut self, expect: &Relation, analysis: &Analysis, node: NodeId, tried: &Tried) {
         if let Some(expected) = &expect.schema {
             self.judge_schema(&expect.key, expected, tried.schema.as_ref());
         }
-        if let Some(Located { value, at }) = expect.count.as_ref().filter(|wanted| wanted.value != tried.rows.len()) {
+        if let Some(Located { value, at }) = &expect.count
+            && *value != tried.rows.len()
+        {
             let message = format!("`{}` has {}, not {value}", expect.key.value, count(tried.rows.len(), "row"));
             self.fail(&Mistake::error(Code::WrongCount, *at, message), None);
             self.outcome.update.edits.push(Edit { at: *at, text: tried.rows.len().to_string() });
@@ -38,23 +41,30 @@ impl Job<'_> {
     }
 
     fn judge_schema(&mut self, key: &Word, expected: &Word, schema: Option<&Schema>) {
-        let actual = schema.map_or(NO_SCHEMA.to_owned(), |schema| schema.columns().to_string().replace(',', ", "));
-        let squeezed = |text: &str| text.split_whitespace().collect::<String>();
-        // DESCRIBE has spellings that no AS has.
-        if [&*expected.value, written_columns(&expected.value)].iter().any(|text| squeezed(text) == squeezed(&actual)) {
-            return;
-        }
-        let parsed = (expected.value != NO_SCHEMA).then(|| self.snippets.schema(expected));
-        if matches!((&parsed, schema), (Some(Ok(expected)), Some(actual)) if is_same_schema(expected, actual)) {
+        let actual = match schema {
+            Some(schema) => schema.columns().to_string().replace(',', ", "),
+            None => NO_SCHEMA.to_owned(),
+        };
+        // The texts are compared first, because DESCRIBE prints some schemas that an AS cannot express.
+        if is_same_but_for_blanks(&expected.value, &actual)
+            || is_same_but_for_blanks(written_columns(&expected.value), &actual)
+        {
             return;
         }
         let mut mistake = Mistake::error(Code::WrongSchema, expected.at, format!("`{}` has another schema", key.value));
-        mistake.notes.extend(parsed.and_then(Result::err).map(|fault| fault.message));
-        let table = format!("- expected  {}\n+ actual    {actual}\n", expected.value.trim());
-        self.fail(
-            &mistake,
-            Some(Diff { table, expected: format!("{}\n", expected.value), actual: format!("{actual}\n") }),
-        );
+        if expected.value != NO_SCHEMA {
+            match (self.snippets.schema(expected), schema) {
+                (Ok(parsed), Some(schema)) if is_same_schema(&parsed, schema) => return,
+                (Ok(_), _) => {}
+                (Err(fault), _) => mistake.notes.push(fault.message),
+            }
+        }
+        let diff = Diff {
+            table: format!("- expected  {}\n+ actual    {actual}\n", expected.value.trim()),
+            expected: format!("{}\n", expected.value),
+            actual: format!("{actual}\n"),
+        };
+        self.fail(&mistake, Some(diff));
         self.outcome.update.edits.push(Edit { at: expected.at, text: string(&actual) });
     }
 
@@ -65,8 +75,8 @@ impl Job<'_> {
         delimiter: Option<u8>,
         tried: &Tried,
     ) -> Result<(), Mistake> {
-        let (columns, actual) =
-            (columns(tried.schema.as_ref()), tried.rows.iter().map(|row| &row[..]).collect::<Vec<_>>());
+        let columns = columns(tried.schema.as_ref());
+        let actual: Vec<_> = tried.rows.iter().map(|row| &row[..]).collect();
         let sheet = match rows {
             Rows::File(named) if self.options.update => Some(self.sheet(named, columns, delimiter)?),
             _ => None,
@@ -75,74 +85,97 @@ impl Job<'_> {
         let read = if is_new { ReadRows::default() } else { self.read(rows, columns, delimiter)? };
         let ordered = expect.ordered.or(self.setup.ordered).unwrap_or(false);
         let tolerance = Tolerance(expect.tolerance.or(self.setup.tolerance));
-        let mut comparison = Comparison::new(&read.rows, &actual, columns, ordered, tolerance);
+        let comparison = Comparison::new(&read.rows, &actual, columns, ordered, tolerance);
 
-        let summary = comparison.summary();
-        let is_wrong = summary.is_some() || !read.mistakes.is_empty();
-        match summary {
-            Some(summary) => {
-                let mut mistake =
-                    Mistake::error(Code::WrongRows, expect.key.at, format!("`{}` has {summary}", expect.key.value));
-                if let Some((_, misfit)) = read.mistakes.first() {
-                    mistake.notes.extend([misfit.message.clone()].into_iter().chain(misfit.notes.clone()));
-                }
-                self.fail(&mistake, Some(comparison.diff()));
-            }
-            None => read.mistakes.iter().for_each(|(_, mistake)| self.fail(mistake, None)),
-        }
-
+        let is_wrong = self.report_differences(&expect.key, &comparison, &read);
         match (rows, sheet) {
-            // Rows under headers of their own have no one place that could be rewritten.
-            (Rows::Inline(old), _) if old.value.first().is_some_and(|first| first.at.start() <= old.at.start()) => {
-                let failure = self.outcome.failures.last_mut().filter(|_| is_wrong);
-                let note = "`--update` records only rows that stand between one pair of brackets";
-                failure.into_iter().for_each(|failure| failure.finding.diagnostic.notes.push(note.into()));
-            }
-            (Rows::Inline(old), _) if is_wrong && self.options.update => {
-                for line in &mut comparison.lines {
-                    if let Line::Same(own, other) = *line
-                        && read.mistakes.binary_search_by_key(&own, |(index, _)| *index).is_ok()
-                    {
-                        *line = Line::Changed(own, other);
-                    }
-                }
-                self.outcome.update.edits.push(update::rewritten(&self.case.file.source.text, old, &comparison));
-            }
-            (_, Some(sheet)) => {
-                let in_order = comparison.lines.iter().filter_map(|line| match *line {
-                    Line::Same(_, other) | Line::Changed(_, other) | Line::Extra(other) => Some(actual[other]),
-                    Line::Missing(_) => None,
-                });
-                let new = match sheet.text.clone().filter(|_| !is_wrong) {
-                    Some(old) => old,
-                    None => sheet.with_rows(&in_order.collect::<Vec<&[Value]>>(), &self.reader)?.into(),
-                };
-                self.outcome.update.row_files.push(update::RowFileUpdate { path: sheet.path, old: sheet.text, new });
-            }
+            (Rows::Inline(old), _) if is_wrong => self.update_inline_rows(old, comparison, &read),
+            (_, Some(sheet)) => self.update_row_file(sheet, &comparison, is_wrong)?,
             _ => {}
         }
         Ok(())
     }
 
-    /// Has a test that expects nothing expect these rows.
-    pub(super) fn record(&mut self, analysis: &Analysis, nodes: &[NodeId], results: &[Tried]) {
-        let mut entries: Vec<(String, Vec<String>)> = vec![];
-        for (node, tried) in nodes.iter().zip(results) {
-            let Some(key) = key_of(analysis, *node, Side::Expected).map(|key| format!("expect.{}", key_text(&key)))
-            else {
-                continue;
-            };
-            if entries.iter().all(|(known, _)| *known != key) {
-                let row = |row: &snout_data::Tuple| Style::Expected.row(row, columns(tried.schema.as_ref()));
-                entries.push((key, tried.rows.iter().map(row).collect()));
+    /// Returns whether the test has failed on these rows.
+    fn report_differences(&mut self, key: &Word, comparison: &Comparison<'_>, read: &ReadRows) -> bool {
+        let Some(summary) = comparison.summary() else {
+            for (_, mistake) in &read.mistakes {
+                self.fail(mistake, None);
+            }
+            return !read.mistakes.is_empty();
+        };
+        let mut mistake = Mistake::error(Code::WrongRows, key.at, format!("`{}` has {summary}", key.value));
+        if let Some((_, misfit)) = read.mistakes.first() {
+            mistake.notes.push(misfit.message.clone());
+            mistake.notes.extend(misfit.notes.clone());
+        }
+        self.fail(&mistake, Some(comparison.diff()));
+        true
+    }
+
+    fn update_inline_rows(&mut self, old: &Located<Vec<Literal>>, mut comparison: Comparison<'_>, read: &ReadRows) {
+        // Rows under `[[headers]]` of their own are not in one range that could be rewritten.
+        let has_headers = old.value.first().is_some_and(|first| first.at.start() <= old.at.start());
+        if has_headers {
+            if let Some(failure) = self.outcome.failures.last_mut() {
+                let note = "`--update` records only rows that stand between one pair of brackets";
+                failure.finding.diagnostic.notes.push(note.into());
+            }
+            return;
+        }
+        if !self.options.update {
+            return;
+        }
+        // A row with a mistake is rewritten even if its values match.
+        for line in &mut comparison.lines {
+            if let Line::Same(own, other) = *line
+                && read.mistakes.binary_search_by_key(&own, |(index, _)| *index).is_ok()
+            {
+                *line = Line::Changed(own, other);
             }
         }
-        let (text, test) = (&self.case.file.source.text, self.case.test);
-        let edit = test
-            .open_end
-            .filter(|_| !entries.is_empty())
-            .map(|end| update::lines_after(text, test.range.start(), end, &entries));
-        self.outcome.update.edits.extend(edit);
+        self.outcome.update.edits.push(update::rewritten(&self.case.file.source.text, old, &comparison));
+    }
+
+    /// A file that is right is recorded too, so that no other test's update changes it.
+    fn update_row_file(
+        &mut self,
+        sheet: Sheet<'_>,
+        comparison: &Comparison<'_>,
+        is_wrong: bool,
+    ) -> Result<(), Mistake> {
+        let new = match &sheet.text {
+            Some(old) if !is_wrong => old.clone(),
+            _ => {
+                let mut rows = Vec::new();
+                for line in &comparison.lines {
+                    if let Line::Same(_, other) | Line::Changed(_, other) | Line::Extra(other) = *line {
+                        rows.push(comparison.actual[other]);
+                    }
+                }
+                sheet.with_rows(&rows, &self.reader)?.into()
+            }
+        };
+        self.outcome.update.row_files.push(update::RowFileUpdate { path: sheet.path, old: sheet.text, new });
+        Ok(())
+    }
+
+    /// Makes a test that expects nothing expect these rows.
+    pub(super) fn record(&mut self, analysis: &Analysis, nodes: &[NodeId], results: &[Tried]) {
+        let Some(end) = self.case.test.open_end else { return };
+        let mut entries: Vec<(String, Vec<String>)> = vec![];
+        for (node, tried) in nodes.iter().zip(results) {
+            let Some(name) = key_of(analysis, *node, Side::Expected) else { continue };
+            let key = format!("expect.{}", key_text(&name));
+            if entries.iter().all(|(known, _)| *known != key) {
+                let columns = columns(tried.schema.as_ref());
+                entries.push((key, tried.rows.iter().map(|row| Style::Expected.row(row, columns)).collect()));
+            }
+        }
+        if !entries.is_empty() {
+            let edit = update::lines_after(&self.case.file.source.text, self.case.test.range.start(), end, &entries);
+            self.outcome.update.edits.push(edit);
+        }
     }
 
     pub(super) fn fail(&mut self, mistake: &Mistake, diff: Option<Diff>) {
@@ -151,4 +184,8 @@ impl Job<'_> {
             self.outcome.status = Status::Failed;
         }
     }
+}
+
+fn is_same_but_for_blanks(one: &str, other: &str) -> bool {
+    one.split_whitespace().collect::<String>() == other.split_whitespace().collect::<String>()
 }

@@ -1,116 +1,26 @@
 //! What stands in for the user's functions, loaders, storers and commands.
 
 use std::sync::Arc;
+use std::sync::atomic::Ordering::Relaxed;
 
 use snout_analysis::wording::count;
-use snout_analysis::{Analysis, Definition, Mention, Need, Settings, mentions};
-use snout_data::{Field, Name, Schema, Type, Value};
+use snout_analysis::{Analysis, Settings};
+use snout_data::{Schema, Type, Value};
 use snout_exec::Stubs;
+use snout_functions::storage::PIG_STORAGE;
 use snout_plan::{Call, Class, Expr, ExprKind, Foreach, Item, NodeId, Operator, Plan};
 use snout_syntax::Code;
-use snout_syntax::ast::{self, Statement};
 
-use super::Job;
-use super::names::statement;
+use super::Attempt;
 use super::snippets::{Snippets, columns};
-use crate::format::{invalid, suggesting};
-use crate::values::{Reader, Style, Tolerance};
-use crate::{Kind, Literal, Mistake, Rows, Stub, Word};
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Role {
-    Function,
-    Loader,
-    Storer,
-    Stream,
-    Backtick,
-}
-
-/// A place where the script runs something that a stub can stand in for.
-#[derive(Debug)]
-pub(crate) struct Use {
-    pub written: Name,
-    /// The class or command behind a DEFINE's name, or else the same as `written`.
-    pub meant: Name,
-    pub role: Role,
-    /// An index into [`Analysis::statements`].
-    statement: usize,
-}
+use super::uses::{CodeUse, Role, matching_call, named_uses, nodes_of};
+use crate::format::invalid;
+use crate::values::{Style, Tolerance};
+use crate::{Literal, LiteralKind, Mistake, Rows, Stub, Word};
 
 /// The command in a key that has backticks around it.
 pub(super) fn command(key: &Word) -> Option<&str> {
     key.value.strip_prefix('`')?.strip_suffix('`')
-}
-
-pub(crate) fn uses(analysis: &Analysis) -> Vec<Use> {
-    let in_backticks = |line: &str| Name::from(format!("`{line}`"));
-    let mut found = vec![];
-    for (index, placed) in analysis.statements.iter().enumerate() {
-        if matches!(placed.statement.syntax, Statement::Define { .. }) {
-            continue;
-        }
-        let mentions = mentions(&placed.statement.syntax);
-        let role_of = |name: &ast::Name| {
-            let is_it =
-                |using: &Option<ast::FunctionSpec>| using.as_ref().is_some_and(|using| using.name.range == name.range);
-            let storage = mentions.iter().find_map(|mention| match mention {
-                Mention::Load(load) if is_it(&load.using) => Some(Role::Loader),
-                Mention::Store(store) if is_it(&store.using) => Some(Role::Storer),
-                _ => None,
-            });
-            storage.unwrap_or(Role::Function)
-        };
-        for mention in &mentions {
-            let (written, role) = match mention {
-                Mention::Class(name) => (name.text.clone(), role_of(name)),
-                Mention::Command(name) => (name.text.clone(), Role::Stream),
-                Mention::Operator(ast::Operator {
-                    kind: ast::OperatorKind::Stream { through: ast::Through::Command(line), .. },
-                    ..
-                }) => (in_backticks(&line.value), Role::Stream),
-                _ => continue,
-            };
-            let meant = match analysis.definitions_before(index).into_iter().find(|(name, _)| **name == written) {
-                Some((_, Definition::Function { class, .. })) => class.clone(),
-                Some((_, Definition::Command(stream))) => in_backticks(&stream.command),
-                _ => written.clone(),
-            };
-            found.push(Use { written, meant, role, statement: index });
-        }
-    }
-    let lines = analysis
-        .needs
-        .iter()
-        .filter_map(|need| if let Need::Command(line) = need { Some(in_backticks(line)) } else { None });
-    found.extend(lines.map(|line| Use { written: line.clone(), meant: line, role: Role::Backtick, statement: 0 }));
-    found
-}
-
-/// The uses that a key names, of which there is at least one. A class may go without its package.
-fn named_uses(key: &Word, analysis: &Analysis) -> Result<Vec<Use>, Mistake> {
-    let is_named = |one: &Use| {
-        one.written == key.value || one.meant == key.value || one.meant.rsplit('.').next() == Some(&key.value)
-    };
-    let (named, others): (Vec<_>, Vec<_>) = uses(analysis).into_iter().partition(is_named);
-    if named.is_empty() {
-        let mut known: Vec<_> = others.iter().flat_map(|one| [&*one.written, &*one.meant]).collect();
-        known.sort_unstable();
-        known.dedup();
-        let message = format!("the script uses no function, loader, storer or command `{}`", key.value);
-        return Err(suggesting(Mistake::error(Code::UnknownStub, key.at, message), key, &known));
-    }
-    Ok(named)
-}
-
-fn nodes_of(analysis: &Analysis, uses: &[Use]) -> Vec<NodeId> {
-    analysis.nodes().filter(|node| uses.iter().any(|one| one.statement == analysis.statement_of(*node))).collect()
-}
-
-/// The call, if an expression is one that is written with one of these names.
-fn call_of<'a>(expr: &'a Expr, text: &str, uses: &[Use]) -> Option<&'a Call> {
-    let ExprKind::Call(call) = &expr.kind else { return None };
-    let (written, _) = text.get(std::ops::Range::from(expr.range))?.split_once('(')?;
-    uses.iter().any(|one| one.written == written.trim_end()).then_some(call)
 }
 
 /// Tells the analysis what it must know of a stub: its class, or the type that the missing code would have given.
@@ -121,88 +31,123 @@ pub(super) fn declare(
     snippets: &mut Snippets,
 ) -> Result<(), Mistake> {
     let uses = named_uses(&stub.key, analysis)?;
-    stub.schema.iter().try_for_each(|text| snippets.schema(text).map(drop))?;
-    let schema = stub.schema.as_ref().map(|text| text.value.clone());
-    let (role, names) = (uses[0].role, uses.iter().map(|one| one.written.clone()));
-    let refuse = |needed: &str| Err(invalid(stub.key.at, format!("a stub for `{}` needs {needed}", stub.key.value)));
-    match (role, &stub.using) {
-        (Role::Backtick, _) if stub.returns.as_ref().and_then(Literal::text).is_none() => {
-            refuse("its output, as a string")
-        }
-        (Role::Stream, _) if stub.returns.is_none() && stub.expression.is_none() => refuse("`rows` or `expression`"),
-        (Role::Backtick | Role::Stream, _) => Ok(()),
-        (Role::Loader, _) if stub.expression.is_some() || !stub.cases.is_empty() => {
-            refuse("`rows`, `schema` or `using`")
-        }
-        (Role::Loader, using) => {
-            let class = using.as_ref().map_or("PigStorage", |using| &using.value);
+    if let Some(schema) = &stub.schema {
+        snippets.schema(schema)?;
+    }
+    let role = uses[0].role;
+    if let Some(needed) = needed_keys(stub, role) {
+        return Err(invalid(stub.key.at, format!("a stub for `{}` needs {needed}", stub.key.value)));
+    }
+    match role {
+        Role::Backtick | Role::Stream => {}
+        Role::Loader => {
             for node in nodes_of(analysis, &uses) {
-                if let (Some(Operator::Load(load)), Some(schema)) = (analysis.operator(node), &schema) {
-                    settings.declared.tables.insert(load.path.clone(), columns(schema).to_owned());
+                if let (Some(Operator::Load(load)), Some(schema)) = (analysis.operator(node), &stub.schema) {
+                    settings.declared.tables.insert(load.path.clone(), columns(&schema.value).to_owned());
                 }
             }
-            settings.replaced.classes.extend(names.map(|name| (name, class.to_owned())));
-            Ok(())
+            replace_class(stub, &uses, settings);
         }
-        (Role::Storer, using) | (Role::Function, using @ Some(_)) => {
-            let class = using.as_ref().map_or("PigStorage", |using| &using.value);
-            settings.replaced.classes.extend(names.map(|name| (name, class.to_owned())));
-            Ok(())
+        Role::Storer => replace_class(stub, &uses, settings),
+        Role::Function if stub.using.is_some() => replace_class(stub, &uses, settings),
+        Role::Function => {
+            if let Some(result) = declared_result(stub, analysis, &uses, snippets)? {
+                for used in &uses {
+                    settings.replaced.results.insert(used.written.clone(), result.clone());
+                }
+            }
         }
-        (Role::Function, None) if stub.returns.is_none() && stub.cases.is_empty() && stub.expression.is_none() => {
-            refuse("`returns`, `cases`, `expression` or `using`")
+    }
+    Ok(())
+}
+
+/// What a stub should have, if its keys do not suit what it stands in for.
+fn needed_keys(stub: &Stub, role: Role) -> Option<&'static str> {
+    let computes = stub.expression.is_some() || !stub.cases.is_empty();
+    match role {
+        Role::Backtick if stub.returns.as_ref().and_then(Literal::text).is_none() => Some("its output, as a string"),
+        Role::Stream if stub.returns.is_none() && stub.expression.is_none() => Some("`rows` or `expression`"),
+        Role::Loader if computes => Some("`rows`, `schema` or `using`"),
+        Role::Function if stub.using.is_none() && stub.returns.is_none() && !computes => {
+            Some("`returns`, `cases`, `expression` or `using`")
         }
-        (Role::Function, None) => {
-            let result =
-                schema.map_or_else(|| unseen_result(stub, analysis, &uses, snippets), |text| Ok(Some(text)))?;
-            settings.replaced.results.extend(names.filter_map(|name| Some((name, result.clone()?))));
-            Ok(())
-        }
+        _ => None,
     }
 }
 
-/// The type of a stub's values, where that of the function cannot be seen.
-fn unseen_result(
+fn replace_class(stub: &Stub, uses: &[CodeUse], settings: &mut Settings) {
+    let class = match &stub.using {
+        Some(using) => &using.value,
+        None => PIG_STORAGE.name(),
+    };
+    for used in uses {
+        settings.replaced.classes.insert(used.written.clone(), class.to_owned());
+    }
+}
+
+/// The result of a stubbed function in Pig Latin, or `None` if the function's own result type applies.
+fn declared_result(
     stub: &Stub,
     analysis: &Analysis,
-    uses: &[Use],
+    uses: &[CodeUse],
     snippets: &mut Snippets,
 ) -> Result<Option<String>, Mistake> {
-    let first = nodes_of(analysis, uses).into_iter().find_map(|node| {
-        let is_call = |expr: &Expr| call_of(expr, statement(analysis, node).text(), uses).is_some();
-        analysis.operator(node)?.expressions().into_iter().find_map(|expr| expr.find(&is_call))
-    });
+    if let Some(schema) = &stub.schema {
+        return Ok(Some(schema.value.clone()));
+    }
+    let first = first_call(analysis, uses);
     if first.is_some_and(|call| call.ty.unseen_within().is_none()) {
         return Ok(None);
     }
-    let ty = match (&stub.expression, first.map(|call| &call.kind)) {
-        (Some(text), Some(ExprKind::Call(call))) => Some(expression(text, call, snippets)?.ty),
-        _ => {
-            let values = stub.returns.iter().chain(stub.cases.iter().map(|(_, result)| result));
-            let types = values.filter(|value| !value.is_null()).map(|value| match &value.kind {
-                Kind::String(_) => Some(Type::Chararray),
-                Kind::Integer(digits) => Some(if digits.parse::<i32>().is_ok() { Type::Int } else { Type::Long }),
-                Kind::Float(_) => Some(Type::Double),
-                Kind::Boolean(_) => Some(Type::Boolean),
-                Kind::Datetime(_) => Some(Type::DateTime),
-                _ => None,
-            });
-            types.collect::<Option<Vec<_>>>().and_then(|types| types.into_iter().max_by_key(Type::numeric_rank))
-        }
+    let ty = match (&stub.expression, first) {
+        (Some(text), Some(Expr { kind: ExprKind::Call(call), .. })) => Some(expression(text, call, snippets)?.ty),
+        _ => type_of_results(stub),
     };
-    let ty = ty.filter(|ty| Type::SIMPLE.contains(ty)).ok_or_else(|| {
-        let message =
-            format!("a stub for `{}` needs a `schema`, because its result's type cannot be seen", stub.key.value);
-        Mistake::error(Code::UnseenSchema, stub.key.at, message)
-            .note("write it as `schema = \"words:{(word:chararray)}\"`")
-    })?;
-    Ok(Some(ty.to_string()))
+    if let Some(ty) = ty
+        && Type::SIMPLE.contains(&ty)
+    {
+        return Ok(Some(ty.to_string()));
+    }
+    let message = format!("a stub for `{}` needs a `schema`, because its result's type cannot be seen", stub.key.value);
+    Err(Mistake::error(Code::UnseenSchema, stub.key.at, message)
+        .note("write it as `schema = \"words:{(word:chararray)}\"`"))
+}
+
+fn first_call<'a>(analysis: &'a Analysis, uses: &[CodeUse]) -> Option<&'a Expr> {
+    for node in nodes_of(analysis, uses) {
+        let Some(operator) = analysis.operator(node) else { continue };
+        for expr in operator.expressions() {
+            if let Some(call) = expr.find(&|part| matching_call(part, uses).is_some()) {
+                return Some(call);
+            }
+        }
+    }
+    None
+}
+
+/// The widest type of the values that a stub returns, if they are all simple.
+fn type_of_results(stub: &Stub) -> Option<Type> {
+    let mut types = Vec::new();
+    for value in stub.returns.iter().chain(stub.cases.iter().map(|(_, result)| result)) {
+        types.push(match &value.kind {
+            _ if value.is_null() => continue,
+            LiteralKind::String(_) => Type::Chararray,
+            LiteralKind::Integer(digits) if digits.parse::<i32>().is_ok() => Type::Int,
+            LiteralKind::Integer(_) => Type::Long,
+            LiteralKind::Float(_) => Type::Double,
+            LiteralKind::Boolean(_) => Type::Boolean,
+            LiteralKind::Datetime(_) => Type::DateTime,
+            _ => return None,
+        });
+    }
+    types.into_iter().max_by_key(Type::numeric_rank)
 }
 
 /// A stub's expression, in which the columns are a call's arguments.
 fn expression(text: &Word, call: &Call, snippets: &mut Snippets) -> Result<Expr, Mistake> {
-    let arguments =
-        call.fields.clone().ok_or_else(|| invalid(text.at, "the arguments of this call cannot be counted"))?;
+    let Some(arguments) = call.fields.clone() else {
+        return Err(invalid(text.at, "the arguments of this call cannot be counted"));
+    };
     match &snippets.generate(text, Some(arguments.into()))?.items[..] {
         [Item { value, flatten: false, .. }] => Ok(value.clone()),
         _ => Err(invalid(text.at, "a function gives one value; `(a, b)` is a tuple of two")),
@@ -217,96 +162,129 @@ fn cast(expr: Expr, ty: &Type) -> Expr {
     Expr::added(ExprKind::Cast(expr.into()), ty.clone(), range)
 }
 
-impl Job<'_> {
+impl Attempt<'_> {
     /// Puts a stub into the plan.
-    pub(super) fn insert(
+    pub(super) fn insert_stub(
         &mut self,
         stub: &Stub,
         analysis: &Analysis,
         plan: &mut Plan,
         stubs: &mut Stubs,
     ) -> Vec<Mistake> {
-        let uses = named_uses(&stub.key, analysis).ok().filter(|_| stub.using.is_none()).unwrap_or_default();
+        // Analysis has already put in the class that `using` names.
+        if stub.using.is_some() {
+            return vec![];
+        }
+        let uses = named_uses(&stub.key, analysis).unwrap_or_default();
         let mut mistakes = vec![];
         for id in nodes_of(analysis, &uses) {
-            let node = &plan[id];
-            match (
-                uses[0].role,
-                &*node.operator,
-                &stub.expression,
-                stub.returns.as_ref().filter(|rows| !rows.is_null()),
-            ) {
-                (Role::Stream, Operator::Stream(_), Some(text), _) => {
-                    match self.streamed(text, plan[node.inputs[0]].schema.clone(), node.schema.as_ref()) {
+            match (uses[0].role, &*plan[id].operator, &stub.expression) {
+                (Role::Stream, Operator::Stream(_), Some(text)) => {
+                    let input = plan[plan[id].inputs[0]].schema.clone();
+                    match self.foreach_for_stream(text, input, plan[id].schema.as_ref()) {
                         Ok(foreach) => plan.nodes[id.0 as usize].operator = Arc::new(Operator::Foreach(foreach)),
                         Err(mistake) => mistakes.push(mistake),
                     }
                 }
-                (Role::Stream, Operator::Stream(_), _, Some(rows))
-                | (Role::Loader, Operator::Load(_), _, Some(rows)) => match Rows::of(rows) {
-                    Some(rows) => mistakes.extend(self.give(&stub.key, &rows, analysis, plan, id)),
-                    None => mistakes.push(invalid(rows.at, "this must be an array of rows, or the path of a file")),
-                },
-                (Role::Function, ..) => Arc::make_mut(&mut plan.nodes[id.0 as usize].operator).edit_expressions(
-                    &mut |expr| match call_of(expr, statement(analysis, id).text(), &uses)
-                        .map(|call| self.replacement(stub, call, &expr.ty, stubs))
-                    {
-                        Some(Ok(kind)) => expr.kind = kind,
-                        Some(Err(mistake)) => mistakes.push(mistake),
-                        None => {}
-                    },
-                ),
+                (Role::Stream, Operator::Stream(_), None) | (Role::Loader, Operator::Load(_), _) => {
+                    mistakes.extend(self.give_stub_rows(stub, analysis, plan, id));
+                }
+                (Role::Function, ..) => {
+                    let operator = Arc::make_mut(&mut plan.nodes[id.0 as usize].operator);
+                    operator.edit_expressions(&mut |expr| {
+                        mistakes.extend(self.replace_call(stub, &uses, expr, stubs).err())
+                    });
+                }
                 _ => {}
             }
         }
         mistakes
     }
 
-    fn streamed(&mut self, text: &Word, input: Option<Schema>, output: Option<&Schema>) -> Result<Foreach, Mistake> {
+    fn give_stub_rows(&mut self, stub: &Stub, analysis: &Analysis, plan: &mut Plan, node: NodeId) -> Vec<Mistake> {
+        let Some(value) = &stub.returns else { return vec![] };
+        if value.is_null() {
+            return vec![];
+        }
+        match Rows::of(value) {
+            Some(rows) => self.give(&stub.key, &rows, analysis, plan, node),
+            None => vec![invalid(value.at, "this must be an array of rows, or the path of a file")],
+        }
+    }
+
+    fn foreach_for_stream(
+        &mut self,
+        text: &Word,
+        input: Option<Schema>,
+        output: Option<&Schema>,
+    ) -> Result<Foreach, Mistake> {
         let mut foreach = self.snippets.generate(text, input)?;
         let Some(output) = output else { return Ok(foreach) };
         if foreach.items.len() != output.len() || foreach.items.iter().any(|item| item.flatten) {
-            return Err(invalid(
-                text.at,
-                format!("the STREAM needs a value for each of its {}", count(output.len(), "column")),
-            ));
+            let message = format!("the STREAM needs a value for each of its {}", count(output.len(), "column"));
+            return Err(invalid(text.at, message));
         }
-        foreach
-            .items
-            .iter_mut()
-            .zip(output.iter())
-            .for_each(|(item, field)| item.value = cast(item.value.clone(), &field.ty));
+        for (item, field) in foreach.items.iter_mut().zip(output.iter()) {
+            item.value = cast(item.value.clone(), &field.ty);
+        }
         Ok(foreach)
     }
 
-    fn replacement(&mut self, stub: &Stub, call: &Call, result: &Type, stubs: &mut Stubs) -> Result<ExprKind, Mistake> {
-        if let Some(text) = &stub.expression {
-            let mut value = cast(expression(text, call, self.snippets)?, result);
-            value.edit(&mut |part| {
-                // No other stub or probe is to take a part of it for a part of the script.
-                part.range = Default::default();
-                if let ExprKind::Column(index) = part.kind {
-                    call.arguments.get(index).into_iter().for_each(|argument| *part = argument.clone());
-                }
-            });
-            return Ok(value.kind);
-        }
-        let (reader, fields): (&Reader, Option<Vec<Field>>) = (&self.reader, call.fields.clone());
-        let case = |(arguments, value): &(Literal, Literal)| {
-            Ok((reader.row(arguments, fields.as_deref())?, reader.value(value, result)?))
+    /// Replaces an expression if it is a call of the stubbed function.
+    fn replace_call(
+        &mut self,
+        stub: &Stub,
+        uses: &[CodeUse],
+        expr: &mut Expr,
+        stubs: &mut Stubs,
+    ) -> Result<(), Mistake> {
+        let Some(call) = matching_call(expr, uses) else { return Ok(()) };
+        expr.kind = match &stub.expression {
+            Some(text) => self.inlined_expression(text, call, &expr.ty)?,
+            None => self.call_of_cases(stub, call, &expr.ty, stubs)?,
         };
-        let cases = stub.cases.iter().map(case).collect::<Result<Vec<_>, Mistake>>()?;
-        let otherwise = stub.returns.as_ref().map(|value| reader.value(value, result)).transpose()?;
-        let key = stub.key.value.clone();
+        Ok(())
+    }
+
+    /// The stub's expression, with the call's arguments in place of its columns.
+    fn inlined_expression(&mut self, text: &Word, call: &Call, result: &Type) -> Result<ExprKind, Mistake> {
+        let mut value = cast(expression(text, call, self.snippets)?, result);
+        value.edit(&mut |part| {
+            // The expression is not a part of the script, so it has no range there and other stubs leave its calls alone.
+            part.range = Default::default();
+            match &mut part.kind {
+                ExprKind::Call(inner) => inner.written_name = None,
+                ExprKind::Column(index) if let Some(argument) = call.arguments.get(*index) => *part = argument.clone(),
+                _ => {}
+            }
+        });
+        Ok(value.kind)
+    }
+
+    /// A call that looks its arguments up in the stub's cases.
+    fn call_of_cases(&self, stub: &Stub, call: &Call, result: &Type, stubs: &mut Stubs) -> Result<ExprKind, Mistake> {
+        let fields = call.fields.clone();
+        let mut cases = Vec::new();
+        for (arguments, value) in &stub.cases {
+            cases.push((self.reader.row(arguments, fields.as_deref())?, self.reader.value(value, result)?));
+        }
+        let otherwise = match &stub.returns {
+            Some(value) => Some(self.reader.value(value, result)?),
+            None => None,
+        };
+        let (key, had_no_case) = (stub.key.value.clone(), self.stub_had_no_case.clone());
         let name = stubs.add(move |arguments: &[Value]| {
-            let fitting = cases.iter().find(|(wanted, _)| Tolerance::default().same_row(wanted, arguments));
-            fitting.map(|(_, value)| value).or(otherwise.as_ref()).cloned().ok_or_else(|| {
-                format!("{NO_CASE}`{key}` has no case for {}", Style::Expected.row(arguments, fields.as_deref()))
-            })
+            for (wanted, value) in &cases {
+                if Tolerance::default().same_row(wanted, arguments) {
+                    return Ok(value.clone());
+                }
+            }
+            if let Some(value) = &otherwise {
+                return Ok(value.clone());
+            }
+            had_no_case.store(true, Relaxed);
+            Err(format!("the stub for `{key}` has no case for {}", Style::Expected.row(arguments, fields.as_deref())))
         });
         Ok(ExprKind::Call(Call { function: Class::User(name), ..call.clone() }.into()))
     }
 }
-
-/// The start of a failure that is the stub's, not the script's.
-pub(super) const NO_CASE: &str = "the stub for ";

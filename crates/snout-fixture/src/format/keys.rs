@@ -57,6 +57,10 @@ pub(crate) fn all(groups: &[Keys]) -> impl Iterator<Item = (&'static str, &'stat
     groups.iter().flat_map(|group| group.iter().copied())
 }
 
+pub(crate) fn names(groups: &[Keys]) -> impl Iterator<Item = &'static str> {
+    all(groups).map(|(name, _)| name)
+}
+
 pub(crate) fn has(groups: &[Keys], key: &str) -> bool {
     all(groups).any(|(name, _)| name == key)
 }

@@ -1,4 +1,4 @@
-//! TOML's values with their places, and with numbers as they are written.
+//! TOML's values with their ranges, and with numbers as they are written.
 
 use std::ops::Range;
 
@@ -10,12 +10,12 @@ use super::{Mistake, Word};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Literal {
-    pub kind: Kind,
+    pub kind: LiteralKind,
     pub at: TextRange,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Kind {
+pub enum LiteralKind {
     String(String),
     Integer(String),
     Float(String),
@@ -32,15 +32,7 @@ impl Literal {
     /// As much of a document as can be read, and its first fault. Later ones mostly follow from that.
     pub(super) fn document(text: &str) -> (Vec<(Word, Literal)>, Option<Mistake>) {
         let (table, errors) = DeTable::parse_recoverable(text);
-        let mistakes = errors.iter().map(|error| {
-            let Range { start, end } = error.span().unwrap_or_default();
-            let at = range(text.floor_char_boundary(start)..text.ceil_char_boundary(end.max(start)));
-            let mistake = Mistake::error(Code::InvalidToml, at, error.message());
-            match text[at].eq_ignore_ascii_case("null") {
-                true => Mistake { message: "TOML has no null".into(), ..mistake }.fix("write `{}`", at, "{}"),
-                false => mistake,
-            }
-        });
+        let mistakes = errors.iter().map(|error| syntax_mistake(text, error));
         (entries(table.get_ref()), mistakes.min_by_key(|mistake| mistake.at.start()))
     }
 
@@ -51,15 +43,16 @@ impl Literal {
 
     fn of(value: &Spanned<DeValue<'_>>) -> Literal {
         let kind = match value.get_ref() {
-            DeValue::String(text) => Kind::String(text.to_string()),
-            DeValue::Integer(number) => Kind::Integer(
-                i128::from_str_radix(number.as_str(), number.radix()).map_or(number.to_string(), |it| it.to_string()),
-            ),
-            DeValue::Float(number) => Kind::Float(number.as_str().to_owned()),
-            DeValue::Boolean(truth) => Kind::Boolean(truth.to_string()),
-            DeValue::Datetime(instant) => Kind::Datetime(instant.to_string()),
-            DeValue::Array(items) => Kind::Array(items.iter().map(Literal::of).collect()),
-            DeValue::Table(table) => Kind::Table(entries(table)),
+            DeValue::String(text) => LiteralKind::String(text.to_string()),
+            DeValue::Integer(number) => match i128::from_str_radix(number.as_str(), number.radix()) {
+                Ok(decimal) => LiteralKind::Integer(decimal.to_string()),
+                Err(_) => LiteralKind::Integer(number.to_string()),
+            },
+            DeValue::Float(number) => LiteralKind::Float(number.as_str().to_owned()),
+            DeValue::Boolean(truth) => LiteralKind::Boolean(truth.to_string()),
+            DeValue::Datetime(instant) => LiteralKind::Datetime(instant.to_string()),
+            DeValue::Array(items) => LiteralKind::Array(items.iter().map(Literal::of).collect()),
+            DeValue::Table(table) => LiteralKind::Table(entries(table)),
         };
         Literal { kind, at: range(value.span()) }
     }
@@ -67,25 +60,25 @@ impl Literal {
     /// The text of anything but an array or a table.
     pub(crate) fn text(&self) -> Option<&str> {
         match &self.kind {
-            Kind::Array(_) | Kind::Table(_) => None,
-            Kind::String(text)
-            | Kind::Integer(text)
-            | Kind::Float(text)
-            | Kind::Boolean(text)
-            | Kind::Datetime(text)
-            | Kind::Cell(text) => Some(text),
+            LiteralKind::Array(_) | LiteralKind::Table(_) => None,
+            LiteralKind::String(text)
+            | LiteralKind::Integer(text)
+            | LiteralKind::Float(text)
+            | LiteralKind::Boolean(text)
+            | LiteralKind::Datetime(text)
+            | LiteralKind::Cell(text) => Some(text),
         }
     }
 
     pub(crate) fn is_null(&self) -> bool {
-        matches!(&self.kind, Kind::Table(entries) if entries.is_empty())
+        matches!(&self.kind, LiteralKind::Table(entries) if entries.is_empty())
     }
 
     /// Where the last of its parts ends. The range of a table that has a header is only that header.
     pub(super) fn end(&self) -> TextSize {
         let inner = match &self.kind {
-            Kind::Table(entries) => entries.iter().map(|(_, value)| value.end()).max(),
-            Kind::Array(items) => items.last().map(Literal::end),
+            LiteralKind::Table(entries) => entries.iter().map(|(_, value)| value.end()).max(),
+            LiteralKind::Array(items) => items.last().map(Literal::end),
             _ => None,
         };
         self.at.end().max(inner.unwrap_or_default())
@@ -93,21 +86,31 @@ impl Literal {
 
     pub(crate) fn noun(&self) -> &'static str {
         match self.kind {
-            Kind::String(_) | Kind::Cell(_) => "a string",
-            Kind::Integer(_) => "a whole number",
-            Kind::Float(_) => "a number with a fraction",
-            Kind::Boolean(_) => "a boolean",
-            Kind::Datetime(_) => "a date",
-            Kind::Array(_) => "an array",
-            Kind::Table(_) => "a table",
+            LiteralKind::String(_) | LiteralKind::Cell(_) => "a string",
+            LiteralKind::Integer(_) => "a whole number",
+            LiteralKind::Float(_) => "a number with a fraction",
+            LiteralKind::Boolean(_) => "a boolean",
+            LiteralKind::Datetime(_) => "a date",
+            LiteralKind::Array(_) => "an array",
+            LiteralKind::Table(_) => "a table",
         }
     }
 }
 
+fn syntax_mistake(text: &str, error: &toml::de::Error) -> Mistake {
+    let Range { start, end } = error.span().unwrap_or_default();
+    let at = range(text.floor_char_boundary(start)..text.ceil_char_boundary(end.max(start)));
+    if text[at].eq_ignore_ascii_case("null") {
+        return Mistake::error(Code::InvalidToml, at, "TOML has no null").fix("write `{}`", at, "{}");
+    }
+    Mistake::error(Code::InvalidToml, at, error.message())
+}
+
 fn entries(table: &DeTable<'_>) -> Vec<(Word, Literal)> {
-    let word =
-        |key: &Spanned<std::borrow::Cow<'_, str>>| Word { value: key.get_ref().to_string(), at: range(key.span()) };
-    let mut entries: Vec<_> = table.iter().map(|(key, value)| (word(key), Literal::of(value))).collect();
+    let mut entries = Vec::new();
+    for (key, value) in table {
+        entries.push((Word { value: key.get_ref().to_string(), at: range(key.span()) }, Literal::of(value)));
+    }
     entries.sort_by_key(|(key, _)| key.at.start());
     entries
 }

@@ -7,7 +7,7 @@ mod parse;
 use std::time::Duration;
 
 pub(crate) use literal::range;
-pub use literal::{Kind, Literal};
+pub use literal::{Literal, LiteralKind};
 pub use parse::parse;
 use snout_analysis::nearest;
 use snout_analysis::wording::list;
@@ -24,6 +24,13 @@ pub struct Located<T> {
 
 pub type Word = Located<String>;
 
+impl Word {
+    /// A word that is not in the fixture's text.
+    pub fn unplaced(text: &str) -> Word {
+        Word { value: text.to_owned(), at: TextRange::default() }
+    }
+}
+
 #[derive(Clone, Debug, Default)]
 pub struct Fixture {
     pub script: Option<Word>,
@@ -32,7 +39,7 @@ pub struct Fixture {
     /// What stands above the first test.
     pub shared: Setup,
     pub tests: Vec<Test>,
-    /// Those that keep every test from running.
+    /// The mistakes that keep every test from running.
     pub mistakes: Vec<Mistake>,
 }
 
@@ -43,7 +50,7 @@ pub struct Test {
     pub range: TextRange,
     pub setup: Setup,
     pub expect: Vec<Relation>,
-    /// What the script's failure must say. Any failure holds the empty text.
+    /// What the script's failure must say. An empty text matches any failure.
     pub fails: Option<Word>,
     pub mistakes: Vec<Mistake>,
     /// The end of the value after whose line an `expect` key can be added, if the test has none.
@@ -113,25 +120,36 @@ impl Fixture {
 impl Setup {
     /// These keys on top of those of the whole file. In each list, the stronger entries come later.
     pub(crate) fn over(&self, shared: &Setup) -> Setup {
-        fn merged<T: Clone>(shared: &[T], own: &[T], key: fn(&T) -> &Word) -> Vec<T> {
-            let kept = shared.iter().filter(|old| own.iter().all(|new| key(new).value != key(old).value));
-            kept.chain(own).cloned().collect()
-        }
-        let pairs = |list: fn(&Setup) -> &[(Word, Word)]| merged(list(shared), list(self), |pair| &pair.0);
         Setup {
-            params: pairs(|setup| &setup.params),
+            params: merged(&shared.params, &self.params, pair_key),
             param_files: merged(&shared.param_files, &self.param_files, |path| path),
-            properties: pairs(|setup| &setup.properties),
-            mappings: pairs(|setup| &setup.mappings),
-            overrides: pairs(|setup| &setup.overrides),
+            properties: merged(&shared.properties, &self.properties, pair_key),
+            mappings: merged(&shared.mappings, &self.mappings, pair_key),
+            overrides: merged(&shared.overrides, &self.overrides, pair_key),
             given: merged(&shared.given, &self.given, |given| &given.key),
             stubs: merged(&shared.stubs, &self.stubs, |stub| &stub.key),
-            call: self.call.clone().or_else(|| shared.call.clone()),
+            call: self.call.as_ref().or(shared.call.as_ref()).cloned(),
             ordered: self.ordered.or(shared.ordered),
             tolerance: self.tolerance.or(shared.tolerance),
             timeout: self.timeout.or(shared.timeout),
         }
     }
+}
+
+/// The shared entries whose keys the test does not repeat, and then the test's own entries.
+fn merged<T: Clone>(shared: &[T], own: &[T], key: fn(&T) -> &Word) -> Vec<T> {
+    let mut all = Vec::new();
+    for old in shared {
+        if own.iter().all(|new| key(new).value != key(old).value) {
+            all.push(old.clone());
+        }
+    }
+    all.extend_from_slice(own);
+    all
+}
+
+fn pair_key((key, _): &(Word, Word)) -> &Word {
+    key
 }
 
 pub(crate) fn invalid(at: TextRange, message: impl Into<String>) -> Mistake {

@@ -3,11 +3,13 @@
 use std::collections::HashMap;
 use std::time::Duration;
 
+use snout_analysis::nearest;
 use snout_syntax::{Code, TextRange, TextSize};
 
 use super::keys::{self, Keys};
 use super::{
-    Fixture, Kind, Literal, Located, Mistake, Relation, RowFile, Rows, Setup, Stub, Test, Word, invalid, suggesting,
+    Fixture, Literal, LiteralKind, Located, Mistake, Relation, RowFile, Rows, Setup, Stub, Test, Word, invalid,
+    suggesting,
 };
 
 const MOST_SECONDS: f64 = 86_400.0;
@@ -17,54 +19,57 @@ type Entries = Vec<(Word, Literal)>;
 /// Takes any text, and reads as much of it as it can. It does no I/O.
 pub fn parse(text: &str) -> Fixture {
     let (entries, broken) = Literal::document(text);
-    let (mut fixture, mut reader) = (Fixture::default(), Reader { text, mistakes: vec![] });
+    let (mut fixture, mut parser) = (Fixture::default(), FixtureParser { text, mistakes: vec![] });
     for (key, value) in entries {
         match key.value.as_str() {
-            "script" => fixture.script = reader.string(&key, value),
-            "source" => fixture.source = reader.string(&key, value),
-            "test" => fixture.tests = reader.tests(&key, value),
-            _ => reader.setup(&mut fixture.shared, key, value, keys::FILE),
+            "script" => fixture.script = parser.string(&key, value),
+            "source" => fixture.source = parser.string(&key, value),
+            "test" => fixture.tests = parser.tests(&key, value),
+            _ => parser.setup(&mut fixture.shared, key, value, keys::FILE),
         }
     }
     if let (Some(_), Some(source)) = (&fixture.script, &fixture.source) {
-        reader.refuse(source.at, "a fixture has either `script` or `source`");
+        parser.refuse(source.at, "a fixture has either `script` or `source`");
     }
-    if fixture.tests.is_empty() && reader.mistakes.is_empty() {
+    if fixture.tests.is_empty() && parser.mistakes.is_empty() {
         let mistake = invalid(TextRange::default(), "this fixture has no test");
-        reader.mistakes.push(mistake.note("each test begins with the line `[[test]]`"));
+        parser.mistakes.push(mistake.note("each test begins with the line `[[test]]`"));
     }
-    fixture.mistakes = reader.mistakes;
+    fixture.mistakes = parser.mistakes;
     if let Some(broken) = broken {
         // What was read around a fault in the TOML is not what the user meant.
         fixture.mistakes = vec![broken];
-        fixture.tests.iter_mut().for_each(|test| test.mistakes.clear());
+        for test in &mut fixture.tests {
+            test.mistakes.clear();
+        }
     }
     fixture
 }
 
-struct Reader<'a> {
+struct FixtureParser<'a> {
     text: &'a str,
     mistakes: Vec<Mistake>,
 }
 
-impl Reader<'_> {
+impl FixtureParser<'_> {
     fn tests(&mut self, key: &Word, value: Literal) -> Vec<Test> {
         let items = match value.kind {
-            Kind::Array(items) if items.iter().all(|item| matches!(item.kind, Kind::Table(_))) => items,
+            LiteralKind::Array(items) if items.iter().all(|item| matches!(item.kind, LiteralKind::Table(_))) => items,
             _ => {
                 self.refuse(key.at, "each test begins with the line `[[test]]`, in double brackets");
                 return vec![];
             }
         };
         let mut named = HashMap::new();
-        let tests = items.into_iter().enumerate().map(|(index, item)| {
-            let mut test = Reader { text: self.text, mistakes: vec![] }.test(item, index);
+        let mut tests = Vec::new();
+        for (index, item) in items.into_iter().enumerate() {
+            let mut test = FixtureParser { text: self.text, mistakes: vec![] }.test(item, index);
             if let Some(first) = named.insert(test.name.value.clone(), test.name.at) {
                 test.mistakes.push(invalid(test.name.at, "two tests have this name").related(first, "the other one"));
             }
-            test
-        });
-        tests.collect()
+            tests.push(test);
+        }
+        tests
     }
 
     fn test(mut self, item: Literal, index: usize) -> Test {
@@ -88,19 +93,29 @@ impl Reader<'_> {
 
     /// The end of the last value under a table's own header.
     fn end_of_section(&self, table: &Literal) -> Option<TextSize> {
-        fn end(reader: &Reader<'_>, value: &Literal) -> TextSize {
-            match &value.kind {
-                Kind::Table(_) if reader.opens(value, '[') => TextSize::default(),
-                Kind::Table(entries) if !reader.opens(value, '{') => {
-                    entries.iter().map(|(_, value)| end(reader, value)).max().unwrap_or_default()
-                }
-                Kind::Array(items) if items.first().is_some_and(|first| first.at == value.at) => TextSize::default(),
-                _ => value.at.end(),
+        match &table.kind {
+            LiteralKind::Table(entries) if self.opens(table, '[') => {
+                Some(table.at.end().max(self.end_in_section(entries)))
             }
+            _ => None,
         }
-        let Kind::Table(entries) = &table.kind else { return None };
-        let last = entries.iter().map(|(_, value)| end(self, value)).fold(table.at.end(), TextSize::max);
-        self.opens(table, '[').then_some(last)
+    }
+
+    /// The end of the last of these values that is not under a header of its own.
+    fn end_in_section(&self, entries: &Entries) -> TextSize {
+        let mut last = TextSize::default();
+        for (_, value) in entries {
+            let end = match &value.kind {
+                // These are a `[table]` and an `[[array.of.tables]]`.
+                LiteralKind::Table(_) if self.opens(value, '[') => continue,
+                LiteralKind::Array(items) if matches!(items.first(), Some(first) if first.at == value.at) => continue,
+                // A dotted key makes this table.
+                LiteralKind::Table(inner) if !self.opens(value, '{') => self.end_in_section(inner),
+                _ => value.at.end(),
+            };
+            last = last.max(end);
+        }
+        last
     }
 
     fn opens(&self, value: &Literal, bracket: char) -> bool {
@@ -109,9 +124,10 @@ impl Reader<'_> {
 
     fn failure(&mut self, key: &Word, value: Literal) -> Option<Word> {
         let text = match &value.kind {
-            Kind::Boolean(truth) => (truth == "true").then(String::new)?,
-            Kind::Integer(number) => format!("ERROR {number}"),
-            Kind::String(text) => text.clone(),
+            LiteralKind::Boolean(truth) if truth == "true" => String::new(),
+            LiteralKind::Boolean(_) => return None,
+            LiteralKind::Integer(number) => format!("ERROR {number}"),
+            LiteralKind::String(text) => text.clone(),
             _ => return self.wrong(key, &value, "a part of the message, Pig's error number, or `true`"),
         };
         Some(Word { value: text, at: value.at })
@@ -124,13 +140,14 @@ impl Reader<'_> {
             "mappings" => setup.mappings = self.pairs(&key, value),
             "override" => setup.overrides = self.pairs(&key, value),
             "param-files" => {
-                let paths = if let Kind::Array(paths) = value.kind { paths } else { vec![value] };
+                let paths = if let LiteralKind::Array(paths) = value.kind { paths } else { vec![value] };
                 setup.param_files = paths.into_iter().filter_map(|path| self.string(&key, path)).collect();
             }
             "given" => setup.given = self.relations(&key, value, keys::GIVEN),
             "stub" => {
-                let stubs = dotted(self.table(&key, value), keys::STUB);
-                setup.stubs = stubs.into_iter().map(|(key, value)| self.stub(key, value)).collect();
+                for (name, value) in dotted(self.table(&key, value), keys::STUB) {
+                    setup.stubs.push(self.stub(name, value));
+                }
             }
             "macro" => setup.call = self.string(&key, value),
             "ordered" => setup.ordered = self.boolean(&key, &value),
@@ -145,11 +162,14 @@ impl Reader<'_> {
     }
 
     fn pairs(&mut self, key: &Word, value: Literal) -> Vec<(Word, Word)> {
-        let pairs = dotted(self.table(key, value), &[]).into_iter().filter_map(|(key, value)| match value.text() {
-            Some(text) => Some((key, Word { value: text.to_owned(), at: value.at })),
-            None => self.wrong(&key, &value, "a string"),
-        });
-        pairs.collect()
+        let mut pairs = Vec::new();
+        for (name, value) in dotted(self.table(key, value), &[]) {
+            match value.text() {
+                Some(text) => pairs.push((name, Word { value: text.to_owned(), at: value.at })),
+                None => self.refuse(value.at, format!("`{}` must be a string", name.value)),
+            }
+        }
+        pairs
     }
 
     fn relations(&mut self, key: &Word, value: Literal, known: &[Keys]) -> Vec<Relation> {
@@ -158,26 +178,23 @@ impl Reader<'_> {
 
     fn relation(&mut self, key: Word, value: Literal, known: &[Keys]) -> Relation {
         let mut relation = Relation { key, ..Relation::default() };
-        let Kind::Table(entries) = value.kind else {
+        let LiteralKind::Table(entries) = value.kind else {
             return Relation { rows: self.rows(&relation.key, value), ..relation };
         };
-        let (mut header, mut delimiter, mut about_file, before) = (None, None, None, self.mistakes.len());
+        let (mut header, mut delimiter, mut about_file) = (None, None, None);
+        let before = self.mistakes.len();
         for (key, value) in entries {
             match key.value.as_str() {
                 name if !keys::has(known, name) => self.unknown_in(&relation.key, &key, known),
                 "rows" | "file" if relation.rows.is_some() => self.refuse(key.at, "write either `rows` or `file`"),
-                "file" if !matches!(value.kind, Kind::String(_)) => _ = self.string(&key, value),
+                "file" if !matches!(value.kind, LiteralKind::String(_)) => _ = self.string(&key, value),
                 "rows" | "file" => relation.rows = self.rows(&key, value),
                 "header" => (header, about_file) = (self.boolean(&key, &value), Some(key)),
                 "delimiter" => (delimiter, about_file) = (self.delimiter(&key, &value), Some(key)),
                 "schema" => relation.schema = self.string(&key, value),
                 "ordered" => relation.ordered = self.boolean(&key, &value),
                 "tolerance" => relation.tolerance = self.tolerance(&key, &value),
-                _ => {
-                    let count =
-                        self.number(&key, &value, "a count of rows", |count| count >= 0.0 && count.fract() == 0.0);
-                    relation.count = count.map(|count| Located { value: count as usize, at: value.at });
-                }
+                _ => relation.count = self.count(&key, &value),
             }
         }
         match (&mut relation.rows, about_file) {
@@ -193,6 +210,11 @@ impl Reader<'_> {
         relation
     }
 
+    fn count(&mut self, key: &Word, value: &Literal) -> Option<Located<usize>> {
+        let count = self.number(key, value, "a count of rows", |count| count >= 0.0 && count.fract() == 0.0)?;
+        Some(Located { value: count as usize, at: value.at })
+    }
+
     fn rows(&mut self, key: &Word, value: Literal) -> Option<Rows> {
         Rows::of(&value).or_else(|| self.wrong(key, &value, "an array of rows, or the path of a file"))
     }
@@ -200,7 +222,7 @@ impl Reader<'_> {
     fn stub(&mut self, key: Word, value: Literal) -> Stub {
         let mut stub = Stub { key, ..Stub::default() };
         let entries = match value.kind {
-            Kind::Table(entries) if !entries.is_empty() => entries,
+            LiteralKind::Table(entries) if !entries.is_empty() => entries,
             _ => return Stub { returns: Some(value), ..stub },
         };
         let (mut first_way, before) = (None::<Word>, self.mistakes.len());
@@ -215,7 +237,9 @@ impl Reader<'_> {
             }
             if key.value != "schema" && self.mistakes.len() == before {
                 let first = &first_way.get_or_insert(key.clone()).value;
-                if *first != key.value && ![first, &key.value].iter().all(|it| ["returns", "cases"].contains(&&***it)) {
+                let go_together =
+                    matches!((first.as_str(), key.value.as_str()), ("returns", "cases") | ("cases", "returns"));
+                if *first != key.value && !go_together {
                     self.refuse(key.at, format!("a stub has either `{first}` or `{}`", key.value));
                 }
             }
@@ -224,44 +248,46 @@ impl Reader<'_> {
     }
 
     fn cases(&mut self, key: &Word, value: Literal) -> Vec<(Literal, Literal)> {
-        let Kind::Array(items) = value.kind else {
+        let LiteralKind::Array(items) = value.kind else {
             return self.wrong(key, &value, "an array of `{ args = […], returns = … }`").unwrap_or_default();
         };
-        let cases = items.into_iter().filter_map(|item| {
-            let (at, before, mut args, mut returns) = (item.at, self.mistakes.len(), None, None);
-            for (key, value) in self.table(&Word { value: "a case".into(), at }, item) {
-                match key.value.as_str() {
-                    "args" => args = Some(value),
-                    "returns" => returns = Some(value),
-                    _ => self.unknown(&key, keys::CASE),
-                }
+        items.into_iter().filter_map(|item| self.case(item)).collect()
+    }
+
+    fn case(&mut self, item: Literal) -> Option<(Literal, Literal)> {
+        let (at, before) = (item.at, self.mistakes.len());
+        let (mut args, mut returns) = (None, None);
+        for (key, value) in self.table(&Word { value: "a case".into(), at }, item) {
+            match key.value.as_str() {
+                "args" => args = Some(value),
+                "returns" => returns = Some(value),
+                _ => self.unknown(&key, keys::CASE),
             }
-            let case = args.zip(returns);
-            if case.is_none() && self.mistakes.len() == before {
-                self.refuse(at, "a case needs `args` and `returns`");
-            }
-            case
-        });
-        cases.collect()
+        }
+        let case = args.zip(returns);
+        if case.is_none() && self.mistakes.len() == before {
+            self.refuse(at, "a case needs `args` and `returns`");
+        }
+        case
     }
 
     fn table(&mut self, key: &Word, value: Literal) -> Entries {
         match value.kind {
-            Kind::Table(entries) => entries,
+            LiteralKind::Table(entries) => entries,
             _ => self.wrong(key, &value, "a table").unwrap_or_default(),
         }
     }
 
     fn string(&mut self, key: &Word, value: Literal) -> Option<Word> {
         match value.kind {
-            Kind::String(text) => Some(Word { value: text, at: value.at }),
+            LiteralKind::String(text) => Some(Word { value: text, at: value.at }),
             _ => self.wrong(key, &value, "a string"),
         }
     }
 
     fn boolean(&mut self, key: &Word, value: &Literal) -> Option<bool> {
         match &value.kind {
-            Kind::Boolean(truth) => Some(truth == "true"),
+            LiteralKind::Boolean(truth) => Some(truth == "true"),
             _ => self.wrong(key, value, "`true` or `false`"),
         }
     }
@@ -279,11 +305,13 @@ impl Reader<'_> {
     }
 
     fn number(&mut self, key: &Word, value: &Literal, wanted: &str, fits: fn(f64) -> bool) -> Option<f64> {
-        let number = match &value.kind {
-            Kind::Integer(text) | Kind::Float(text) => text.parse().ok().filter(|number| fits(*number)),
-            _ => None,
-        };
-        number.or_else(|| self.wrong(key, value, wanted))
+        if let LiteralKind::Integer(text) | LiteralKind::Float(text) = &value.kind
+            && let Ok(number) = text.parse()
+            && fits(number)
+        {
+            return Some(number);
+        }
+        self.wrong(key, value, wanted)
     }
 
     fn wrong<T>(&mut self, key: &Word, value: &Literal, wanted: &str) -> Option<T> {
@@ -293,7 +321,7 @@ impl Reader<'_> {
 
     fn unknown(&mut self, key: &Word, known: &[Keys]) {
         let mistake = Mistake::error(Code::UnknownKey, key.at, format!("unknown key `{}`", key.value));
-        let names: Vec<_> = keys::all(known).map(|(name, _)| name).collect();
+        let names: Vec<_> = keys::names(known).collect();
         self.mistakes.push(match key.value.as_str() {
             "script" | "source" => mistake.note("it belongs above the first `[[test]]`"),
             "name" | "expect" | "fails" if known == keys::FILE => mistake.note("it belongs under a `[[test]]`"),
@@ -305,8 +333,10 @@ impl Reader<'_> {
     /// `given.words.txt` reads as a key inside `words`.
     fn unknown_in(&mut self, outer: &Word, key: &Word, known: &[Keys]) {
         self.unknown(key, known);
-        let is_joined = key.at.start() == outer.at.end() + TextSize::of('.');
-        if let Some(mistake) = self.mistakes.last_mut().filter(|mistake| is_joined && mistake.fixes.is_empty()) {
+        if follows_dot(outer, key)
+            && let Some(mistake) = self.mistakes.last_mut()
+            && mistake.fixes.is_empty()
+        {
             mistake.notes.push(format!("a name with a dot needs quotes, as in \"{}.{}\"", outer.value, key.value));
         }
     }
@@ -319,8 +349,8 @@ impl Reader<'_> {
 impl Rows {
     pub(crate) fn of(value: &Literal) -> Option<Rows> {
         match value.kind.clone() {
-            Kind::Array(rows) => Some(Rows::Inline(Located { value: rows, at: value.at })),
-            Kind::String(path) => {
+            LiteralKind::Array(rows) => Some(Rows::Inline(Located { value: rows, at: value.at })),
+            LiteralKind::String(path) => {
                 Some(Rows::File(RowFile { path: Word { value: path, at: value.at }, ..RowFile::default() }))
             }
             _ => None,
@@ -331,23 +361,28 @@ impl Rows {
 /// Joins names such as `com.example.Score` again, which TOML reads as tables within tables. A name ends before one of
 /// the `own` keys, even a misspelt one.
 fn dotted(entries: Entries, own: &[Keys]) -> Entries {
-    let ends_name = |(key, _): &(Word, Literal)| {
-        keys::has(own, &key.value)
-            || snout_analysis::nearest(&key.value, keys::all(own).map(|(name, _)| name)).is_some()
-    };
-    let joined = entries.into_iter().flat_map(|(outer, value)| match value.kind {
-        // The range of a table that only a dotted key makes is that key's.
-        Kind::Table(inner)
-            if (own.is_empty() || value.at == outer.at) && !inner.is_empty() && !inner.iter().any(ends_name) =>
-        {
-            let join = |(key, value): (Word, Literal)| {
-                let is_adjacent = key.at.start() == outer.at.end() + TextSize::of('.');
-                let at = if is_adjacent { outer.at.cover(key.at) } else { key.at };
-                (Word { value: format!("{}.{}", outer.value, key.value), at }, value)
-            };
-            dotted(inner, own).into_iter().map(join).collect()
+    let mut joined = Vec::new();
+    for (outer, value) in entries {
+        // A table that only a dotted key makes has the range of that key.
+        let may_continue_name = own.is_empty() || value.at == outer.at;
+        match value.kind {
+            LiteralKind::Table(inner) if may_continue_name && !inner.is_empty() && !has_key_like(&inner, own) => {
+                for (key, value) in dotted(inner, own) {
+                    let at = if follows_dot(&outer, &key) { outer.at.cover(key.at) } else { key.at };
+                    joined.push((Word { value: format!("{}.{}", outer.value, key.value), at }, value));
+                }
+            }
+            _ => joined.push((outer, value)),
         }
-        _ => vec![(outer, value)],
-    });
-    joined.collect()
+    }
+    joined
+}
+
+/// Whether any entry has one of the known keys, or a misspelling of one.
+fn has_key_like(entries: &Entries, known: &[Keys]) -> bool {
+    entries.iter().any(|(key, _)| keys::has(known, &key.value) || nearest(&key.value, keys::names(known)).is_some())
+}
+
+fn follows_dot(outer: &Word, key: &Word) -> bool {
+    key.at.start() == outer.at.end() + TextSize::of('.')
 }

@@ -5,9 +5,12 @@ mod read;
 mod same;
 mod write;
 
-pub(crate) use read::{NULL_CELL, Reader, TOML_CELL, column_of};
+use std::sync::Arc;
+
+pub(crate) use read::{NULL_CELL, TOML_CELL, ValueReader};
 pub(crate) use same::Tolerance;
-use snout_data::{Field, Schema, Tuple, Type, Value};
+use snout_analysis::{is_found_by, unprefixed};
+use snout_data::{Field, Schema, Tuple, Type, Unseen, Value};
 pub(crate) use write::{Style, string};
 
 /// A row that names its columns has `None` for those that it leaves out.
@@ -21,23 +24,46 @@ pub(crate) fn whole(cells: &[Value]) -> Row {
     cells.iter().cloned().map(Some).collect()
 }
 
-/// The columns, where they can be counted.
+/// The columns of a schema, unless it has unseen columns.
 pub(crate) fn columns(schema: Option<&Schema>) -> Option<&[Field]> {
-    schema.filter(|schema| schema.unseen_columns().is_none()).map(|schema| &schema[..])
+    let schema = schema?;
+    if schema.unseen_columns().is_some() { None } else { Some(schema) }
+}
+
+/// Why the first type that is wholly or partly unseen is so.
+pub(crate) fn first_unseen(columns: &[Field]) -> Option<&Arc<Unseen>> {
+    columns.iter().find_map(|field| field.ty.unseen_within())
 }
 
 pub(crate) fn type_at(columns: Option<&[Field]>, index: usize) -> &Type {
-    columns.and_then(|columns| columns.get(index)).map_or(&Type::Bytearray, |field| &field.ty)
+    match columns.unwrap_or_default().get(index) {
+        Some(field) => &field.ty,
+        None => &Type::Bytearray,
+    }
+}
+
+/// The column that a name or a position such as `$0` means, if it means just one.
+pub(crate) fn column_of(columns: &[Field], name: &str) -> Option<usize> {
+    if let Some(digits) = name.strip_prefix('$')
+        && let Ok(position) = digits.parse()
+        && position < columns.len()
+    {
+        return Some(position);
+    }
+    if let Some(exact) = columns.iter().position(|field| matches!(field.name(), Some(own) if own == name)) {
+        return Some(exact);
+    }
+    let mut found =
+        (0..columns.len()).filter(|index| matches!(columns[*index].name(), Some(own) if is_found_by(own, name)));
+    found.next().xor(found.next())
 }
 
 /// The shortest name that tells a column from the others, or else its position.
 pub(crate) fn column_name(columns: Option<&[Field]>, index: usize) -> String {
-    let named = columns.and_then(|columns| {
-        let name = columns.get(index)?.name()?;
-        let short = name.rsplit("::").next().filter(|short| column_of(columns, short) == Some(index));
-        Some(short.unwrap_or(name).to_owned())
-    });
-    named.unwrap_or_else(|| format!("${index}"))
+    let columns = columns.unwrap_or_default();
+    let Some(name) = columns.get(index).and_then(Field::name) else { return format!("${index}") };
+    let short = unprefixed(name);
+    if column_of(columns, short) == Some(index) { short.to_owned() } else { name.to_string() }
 }
 
 fn value_type(map: &Type) -> &Type {

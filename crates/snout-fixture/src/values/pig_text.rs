@@ -3,45 +3,61 @@
 use snout_data::Type;
 use snout_syntax::TextRange;
 
-use crate::{Kind, Literal, Word};
+use crate::{Literal, LiteralKind, Word};
 
 /// The outermost level of a value, whose parts stay text.
 pub(super) fn nested(text: &str, ty: &Type, at: TextRange) -> Option<Literal> {
-    let cell = |text: &str| Literal { kind: Kind::Cell(text.to_owned()), at };
     let kind = match ty {
         Type::Map(_) => {
-            let entry =
-                |item: &str| item.split_once('#').map(|(key, value)| (Word { value: key.into(), at }, cell(value)));
-            Kind::Table(items(text, '[', ']')?.into_iter().map(entry).collect::<Option<_>>()?)
+            let mut entries = Vec::new();
+            for item in items(text, '[', ']')? {
+                let (key, value) = item.split_once('#')?;
+                entries.push((Word { value: key.into(), at }, cell(value, at)));
+            }
+            LiteralKind::Table(entries)
         }
         Type::Bag(_) => {
-            let rows = items(text, '{', '}')?.into_iter().map(|row| nested(row, &Type::Tuple(None), at));
-            Kind::Array(rows.collect::<Option<_>>()?)
+            let mut rows = Vec::new();
+            for row in items(text, '{', '}')? {
+                rows.push(nested(row, &Type::Tuple(None), at)?);
+            }
+            LiteralKind::Array(rows)
         }
-        // Pig prints a tuple of one null as `()`.
-        _ => Kind::Array(
-            Some(items(text, '(', ')')?)
-                .filter(|items| !items.is_empty())
-                .unwrap_or(vec![""])
-                .into_iter()
-                .map(cell)
-                .collect(),
-        ),
+        _ => {
+            let mut cells: Vec<_> = items(text, '(', ')')?.into_iter().map(|item| cell(item, at)).collect();
+            if cells.is_empty() {
+                // Pig prints a tuple of one null as `()`. See its TupleFormat.
+                cells.push(cell("", at));
+            }
+            LiteralKind::Array(cells)
+        }
     };
     Some(Literal { kind, at })
 }
 
-/// What stands between the commas that are in no inner bracket.
+pub(super) fn cell(text: &str, at: TextRange) -> Literal {
+    Literal { kind: LiteralKind::Cell(text.to_owned()), at }
+}
+
+/// Splits the text inside a pair of brackets at the commas that are in no inner bracket.
 fn items(text: &str, open: char, close: char) -> Option<Vec<&str>> {
     let inside = text.trim().strip_prefix(open)?.strip_suffix(close)?;
-    let mut depth = 0usize;
-    let is_end = |char| {
+    if inside.is_empty() {
+        return Some(vec![]);
+    }
+    let mut items = Vec::new();
+    let (mut start, mut depth) = (0, 0usize);
+    for (index, char) in inside.char_indices() {
         match char {
             '(' | '[' | '{' => depth += 1,
             ')' | ']' | '}' => depth = depth.saturating_sub(1),
+            ',' if depth == 0 => {
+                items.push(&inside[start..index]);
+                start = index + 1;
+            }
             _ => {}
         }
-        char == ',' && depth == 0
-    };
-    Some(if inside.is_empty() { vec![] } else { inside.split(is_end).collect() })
+    }
+    items.push(&inside[start..]);
+    Some(items)
 }

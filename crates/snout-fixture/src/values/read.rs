@@ -7,66 +7,87 @@ use snout_analysis::wording::{a_type, count, excerpt};
 use snout_data::{DateTime, Field, Type, Value, parse_big_decimal, parse_big_integer, parse_boolean};
 use snout_syntax::{Code, TextRange};
 
-use super::{Row, column_name, columns, filled, pig_text, string, type_at, value_type};
+use super::{Row, column_name, column_of, columns, filled, pig_text, string, type_at, value_type};
 use crate::format::suggesting;
-use crate::{Kind, Literal, Mistake, Word};
+use crate::{Literal, LiteralKind, Mistake, Word};
 
 /// In a row file, a null in a row that would otherwise be blank.
 pub(crate) const NULL_CELL: &str = "\\N";
 /// In a row file, what comes before a cell that is spelled in TOML.
 pub(crate) const TOML_CELL: &str = "\\=";
 
-pub(crate) struct Reader {
-    /// That of a datetime which names none.
+pub(crate) struct ValueReader {
+    /// The zone of a datetime that names none.
     pub zone: TimeZone,
 }
 
-impl Reader {
+impl ValueReader {
     pub(crate) fn row(&self, row: &Literal, columns: Option<&[Field]>) -> Result<Row, Mistake> {
-        let only = if let Some([only]) = columns { Some(only) } else { None };
-        if let Some(("tuple", cells)) = tagged(row) {
-            return self.row(cells, None);
-        }
-        match &row.kind {
-            Kind::Array(cells) => self.cells(cells, columns, row.at),
-            Kind::Table(cells) if cells.is_empty() => Ok(vec![Some(Value::Null); columns.map_or(1, <[_]>::len)]),
-            Kind::Table(cells) if tagged(row).is_none() => self.named_cells(cells, columns),
-            // A line as PigUnit takes it: as DUMP prints it, or with tabs between its cells.
-            Kind::String(line) if only.is_none_or(|only| only.ty.is_number() && line.starts_with('(')) => {
-                let cells = line.split('\t').map(|cell| Literal { kind: Kind::Cell(cell.into()), at: row.at });
-                match pig_text::nested(line, &Type::Tuple(None), row.at).filter(|_| !line.contains('\t')) {
-                    Some(tuple) => self.row(&tuple, columns),
-                    None => self.cells(&cells.collect::<Vec<_>>(), columns, row.at),
-                }
-            }
+        match (tagged(row), &row.kind) {
+            (Some(("tuple", cells)), _) => self.row(cells, None),
+            (_, LiteralKind::Array(cells)) => self.cells(cells, columns, row.at),
+            _ if row.is_null() => Ok(vec![Some(Value::Null); columns.map_or(1, <[_]>::len)]),
+            (None, LiteralKind::Table(cells)) => self.named_cells(cells, columns),
+            (_, LiteralKind::String(line)) if is_whole_line(line, columns) => self.line(line, columns, row.at),
             _ => self.cells(std::slice::from_ref(row), columns, row.at),
         }
     }
 
-    /// As much of a row that does not fit as can be shown. A cell that is not of its type is taken to have none.
+    /// Reads a line as PigUnit takes it: as DUMP prints it, or with tabs between its cells.
+    fn line(&self, line: &str, columns: Option<&[Field]>, at: TextRange) -> Result<Row, Mistake> {
+        if !line.contains('\t')
+            && let Some(tuple) = pig_text::nested(line, &Type::Tuple(None), at)
+        {
+            return self.row(&tuple, columns);
+        }
+        let cells: Vec<_> = line.split('\t').map(|cell| pig_text::cell(cell, at)).collect();
+        self.cells(&cells, columns, at)
+    }
+
+    /// As much as can be shown of a row that does not fit its columns.
     pub(crate) fn misfit_row(&self, row: &Literal, columns: Option<&[Field]>) -> Row {
-        let cell = |index: usize, cell| {
-            self.value(cell, type_at(columns, index))
-                .or_else(|_| self.value(cell, &Type::Bytearray))
-                .unwrap_or_default()
-        };
         match (&row.kind, columns) {
-            (Kind::Array(cells), _) => cells.iter().enumerate().map(|(index, own)| Some(cell(index, own))).collect(),
-            (Kind::Table(cells), Some(columns)) => {
-                let named = |index| cells.iter().find(|(name, _)| column_of(columns, &name.value) == Some(index));
-                (0..columns.len()).map(|index| Some(cell(index, &named(index)?.1))).collect()
+            (LiteralKind::Array(cells), _) => cells
+                .iter()
+                .enumerate()
+                .map(|(index, cell)| Some(self.misfit_cell(cell, type_at(columns, index))))
+                .collect(),
+            (LiteralKind::Table(cells), Some(columns)) => {
+                let mut row = vec![None; columns.len()];
+                for (name, cell) in cells {
+                    if let Some(index) = column_of(columns, &name.value) {
+                        row[index].get_or_insert(self.misfit_cell(cell, &columns[index].ty));
+                    }
+                }
+                row
             }
             _ => self.row(row, None).unwrap_or_default(),
         }
     }
 
-    fn cells(&self, cells: &[Literal], columns: Option<&[Field]>, at: TextRange) -> Result<Row, Mistake> {
-        if let Some(wanted) = columns.filter(|columns| columns.len() != cells.len()) {
-            let names: Vec<_> = (0..wanted.len()).map(|index| column_name(columns, index)).collect();
-            let (has, wants) = (count(cells.len(), "cell"), count(wanted.len(), "column"));
-            return Err(misfit(at, format!("this has {has}, for {wants} ({})", excerpt(&names.join(", ")))));
+    /// A cell that is not of its column's type is read as a bytearray.
+    fn misfit_cell(&self, cell: &Literal, ty: &Type) -> Value {
+        match self.value(cell, ty) {
+            Ok(value) => value,
+            Err(_) => self.value(cell, &Type::Bytearray).unwrap_or_default(),
         }
-        cells.iter().enumerate().map(|(index, cell)| self.cell(cell, columns, index).map(Some)).collect()
+    }
+
+    fn cells(&self, cells: &[Literal], columns: Option<&[Field]>, at: TextRange) -> Result<Row, Mistake> {
+        if let Some(wanted) = columns
+            && wanted.len() != cells.len()
+        {
+            let (has, wants) = (count(cells.len(), "cell"), count(wanted.len(), "column"));
+            return Err(misfit(
+                at,
+                format!("this has {has}, for {wants} ({})", excerpt(&column_names(wanted).join(", "))),
+            ));
+        }
+        let mut row = Vec::with_capacity(cells.len());
+        for (index, cell) in cells.iter().enumerate() {
+            row.push(Some(self.cell(cell, columns, index)?));
+        }
+        Ok(row)
     }
 
     fn named_cells(&self, cells: &[(Word, Literal)], columns: Option<&[Field]>) -> Result<Row, Mistake> {
@@ -74,7 +95,7 @@ impl Reader {
         let mut row = vec![None; known.len()];
         for (name, cell) in cells {
             let Some(index) = column_of(known, &name.value) else {
-                let names: Vec<_> = (0..known.len()).map(|index| column_name(columns, index)).collect();
+                let names = column_names(known);
                 let mistake = misfit(name.at, format!("there is no column named `{}`", name.value));
                 return Err(suggesting(mistake, name, &names.iter().map(String::as_str).collect::<Vec<_>>()));
             };
@@ -95,41 +116,43 @@ impl Reader {
             return self.tagged(tag, value, ty);
         }
         let at = literal.at;
-        let form = if *ty == Type::DateTime { " in ISO 8601, such as 2024-03-01T09:30:00Z" } else { "" };
-        let unreadable = |text: &str| misfit(at, format!("`{}` is not {}{form}", excerpt(text), a_type(ty)));
-        match (&literal.kind, ty) {
+        match &literal.kind {
             _ if literal.is_null() => Ok(Value::Null),
-            (Kind::Cell(text), _) if text.is_empty() || text == NULL_CELL => Ok(Value::Null),
-            (Kind::Cell(text), _) if let Some(toml) = text.strip_prefix(TOML_CELL) => {
-                let value = self.value(&Literal::parse(toml).ok_or_else(|| unreadable(text))?, ty);
-                value.map_err(|mistake| misfit(at, mistake.message))
+            LiteralKind::Cell(text) if text.is_empty() || text == NULL_CELL => Ok(Value::Null),
+            LiteralKind::Cell(text) if let Some(toml) = text.strip_prefix(TOML_CELL) => {
+                let Some(parsed) = Literal::parse(toml) else { return Err(unreadable(at, text, ty)) };
+                // The ranges of the parsed value are not in the fixture.
+                self.value(&parsed, ty).map_err(|mistake| misfit(at, mistake.message))
             }
-            (Kind::Cell(text) | Kind::String(text), _) if ty.is_complex() => {
-                self.nested(&pig_text::nested(text, ty, at).ok_or_else(|| unreadable(text))?, ty)
+            LiteralKind::Cell(text) | LiteralKind::String(text) if ty.is_complex() => {
+                let Some(parsed) = pig_text::nested(text, ty, at) else { return Err(unreadable(at, text, ty)) };
+                self.nested(&parsed, ty)
             }
-            (Kind::Array(_) | Kind::Table(_), _) => self.nested(literal, ty),
-            _ => {
-                let text = literal.text().unwrap_or_default();
-                let value = self.simple(text, ty);
-                if may_spell(&literal.kind, ty) {
-                    return value.ok_or_else(|| unreadable(text));
-                }
-                let mistake = misfit(at, format!("{} stands where {} is wanted", literal.noun(), a_type(ty)));
-                Err(match value {
-                    Some(Value::Chararray(_)) => mistake.fix("put it in quotes", at, string(text)),
-                    Some(_) if matches!(literal.kind, Kind::String(_)) => mistake.fix("remove the quotes", at, text),
-                    _ => unreadable(text),
-                })
-            }
+            LiteralKind::Array(_) | LiteralKind::Table(_) => self.nested(literal, ty),
+            _ => self.scalar(literal, ty),
         }
     }
 
-    /// What may be any value has the bytes of its text, as it has when a LOAD gives it no type.
-    fn simple(&self, text: &str, ty: &Type) -> Option<Value> {
+    fn scalar(&self, literal: &Literal, ty: &Type) -> Result<Value, Mistake> {
+        let (at, text) = (literal.at, literal.text().unwrap_or_default());
+        match self.parse_simple(text, ty) {
+            Some(value) if may_spell(&literal.kind, ty) => Ok(value),
+            Some(Value::Chararray(_)) => Err(wrong_kind(literal, ty).fix("put it in quotes", at, string(text))),
+            Some(_) if matches!(literal.kind, LiteralKind::String(_)) => {
+                Err(wrong_kind(literal, ty).fix("remove the quotes", at, text))
+            }
+            _ => Err(unreadable(at, text, ty)),
+        }
+    }
+
+    /// An untyped value has the bytes of its text, as it has when a LOAD gives it no type.
+    fn parse_simple(&self, text: &str, ty: &Type) -> Option<Value> {
         let trimmed = text.trim();
-        // A spreadsheet may have saved a whole number with a fraction of nothing.
-        let whole = trimmed.split_once('.').filter(|(_, fraction)| fraction.bytes().all(|digit| digit == b'0'));
-        let whole = whole.map_or(trimmed, |(whole, _)| whole);
+        // A spreadsheet may have saved the whole number 3 as `3.0`.
+        let whole = match trimmed.split_once('.') {
+            Some((whole, fraction)) if fraction.trim_matches('0').is_empty() => whole,
+            _ => trimmed,
+        };
         Some(match ty {
             Type::Chararray => Value::Chararray(text.into()),
             Type::Boolean => Value::Boolean(parse_boolean(trimmed.as_bytes())?),
@@ -149,34 +172,35 @@ impl Reader {
 
     fn nested(&self, literal: &Literal, ty: &Type) -> Result<Value, Mistake> {
         let (fields, is_untyped) = (columns(ty.fields()), ty.is_untyped());
-        let is_array = |item: &Literal| matches!(item.kind, Kind::Array(_));
+        let is_array = |item: &Literal| matches!(item.kind, LiteralKind::Array(_));
         match &literal.kind {
-            Kind::Table(entries) if is_untyped || matches!(ty, Type::Map(_)) => {
-                let entry = |(key, value): &(Word, Literal)| {
-                    Ok((key.value.as_str().into(), self.value(value, value_type(ty))?))
-                };
-                Ok(Value::Map(entries.iter().map(entry).collect::<Result<_, _>>()?))
+            LiteralKind::Table(entries) if is_untyped || matches!(ty, Type::Map(_)) => {
+                let mut pairs = Vec::new();
+                for (key, value) in entries {
+                    pairs.push((key.value.as_str().into(), self.value(value, value_type(ty))?));
+                }
+                Ok(Value::Map(pairs.into_iter().collect()))
             }
-            Kind::Array(rows) if matches!(ty, Type::Bag(_)) || is_untyped && rows.iter().all(is_array) => {
-                Ok(Value::Bag(rows.iter().map(|row| self.row(row, fields).map(filled)).collect::<Result<_, _>>()?))
+            LiteralKind::Array(rows) if matches!(ty, Type::Bag(_)) || is_untyped && rows.iter().all(is_array) => {
+                let mut tuples = Vec::new();
+                for row in rows {
+                    tuples.push(filled(self.row(row, fields)?));
+                }
+                Ok(Value::Bag(tuples.into_iter().collect()))
             }
-            Kind::Array(_) | Kind::Table(_) if is_untyped || matches!(ty, Type::Tuple(_)) => {
+            LiteralKind::Array(_) | LiteralKind::Table(_) if is_untyped || matches!(ty, Type::Tuple(_)) => {
                 Ok(Value::Tuple(filled(self.row(literal, fields)?)))
             }
-            _ => Err(misfit(literal.at, format!("{} stands where {} is wanted", literal.noun(), a_type(ty)))),
+            _ => Err(wrong_kind(literal, ty)),
         }
     }
 
     fn tagged(&self, tag: &str, value: &Literal, column: &Type) -> Result<Value, Mistake> {
         match tag {
-            "hex" => {
-                let digits = value.text().unwrap_or("?").as_bytes().chunks(2);
-                let digit = |digit: Option<&u8>| char::from(*digit?).to_digit(16);
-                let bytes: Option<Vec<u8>> =
-                    digits.map(|pair| Some((digit(pair.first())? * 16 + digit(pair.get(1))?) as u8)).collect();
-                let bytes = bytes.ok_or_else(|| misfit(value.at, "each byte needs two hexadecimal digits"))?;
-                Ok(Value::Bytearray(bytes[..].into()))
-            }
+            "hex" => match value.text().and_then(decode_hex) {
+                Some(bytes) => Ok(Value::Bytearray(bytes[..].into())),
+                None => Err(misfit(value.at, "each byte needs two hexadecimal digits")),
+            },
             "map" => self.nested(value, if matches!(column, Type::Map(_)) { column } else { &Type::Map(None) }),
             "tuple" => self.value(value, &Type::Tuple(None)),
             "bag" => self.value(value, &Type::Bag(None)),
@@ -188,32 +212,58 @@ impl Reader {
     }
 }
 
-fn may_spell(kind: &Kind, ty: &Type) -> bool {
+/// Whether a string is a line of cells. For a single column it is that column's value, unless it is a number in
+/// parentheses.
+fn is_whole_line(text: &str, columns: Option<&[Field]>) -> bool {
+    match columns {
+        Some([only]) => only.ty.is_number() && text.starts_with('('),
+        _ => true,
+    }
+}
+
+fn column_names(columns: &[Field]) -> Vec<String> {
+    (0..columns.len()).map(|index| column_name(Some(columns), index)).collect()
+}
+
+fn decode_hex(digits: &str) -> Option<Vec<u8>> {
+    let mut bytes = Vec::new();
+    for pair in digits.as_bytes().chunks(2) {
+        let &[high, low] = pair else { return None };
+        bytes.push((char::from(high).to_digit(16)? * 16 + char::from(low).to_digit(16)?) as u8);
+    }
+    Some(bytes)
+}
+
+/// Whether a TOML value of this kind may stand for a value of this type.
+fn may_spell(kind: &LiteralKind, ty: &Type) -> bool {
     match kind {
         _ if ty.is_untyped() => true,
-        Kind::String(_) => matches!(ty, Type::Chararray | Type::BigInteger | Type::BigDecimal | Type::DateTime),
-        Kind::Integer(_) | Kind::Float(_) => ty.is_number(),
-        Kind::Boolean(_) => *ty == Type::Boolean,
-        Kind::Datetime(_) => *ty == Type::DateTime,
+        LiteralKind::String(_) => matches!(ty, Type::Chararray | Type::BigInteger | Type::BigDecimal | Type::DateTime),
+        LiteralKind::Integer(_) | LiteralKind::Float(_) => ty.is_number(),
+        LiteralKind::Boolean(_) => *ty == Type::Boolean,
+        LiteralKind::Datetime(_) => *ty == Type::DateTime,
         _ => true,
     }
 }
 
 /// The parts of `{ as = "long", value = 1 }`.
 fn tagged(literal: &Literal) -> Option<(&str, &Literal)> {
-    let Kind::Table(entries) = &literal.kind else { return None };
-    let get = |name: &str| entries.iter().find(|(key, _)| key.value == name).map(|(_, value)| value);
-    (entries.len() == 2).then_some(())?;
-    get("as")?.text().zip(get("value"))
+    let LiteralKind::Table(entries) = &literal.kind else { return None };
+    let [(first_key, first), (second_key, second)] = &entries[..] else { return None };
+    match (first_key.value.as_str(), second_key.value.as_str()) {
+        ("as", "value") => Some((first.text()?, second)),
+        ("value", "as") => Some((second.text()?, first)),
+        _ => None,
+    }
 }
 
-/// The column that a name or a position such as `$0` means, if just one.
-pub(crate) fn column_of(columns: &[Field], name: &str) -> Option<usize> {
-    let position = name.strip_prefix('$').and_then(|digits| digits.parse().ok()).filter(|index| *index < columns.len());
-    let names = || columns.iter().enumerate().filter_map(|(index, field)| Some((index, field.name()?)));
-    let mut ending = names().filter(|(_, own)| own.strip_suffix(name).is_some_and(|prefix| prefix.ends_with("::")));
-    let named = names().find(|(_, own)| *own == name).or_else(|| ending.next().filter(|_| ending.next().is_none()));
-    position.or(named.map(|(index, _)| index))
+fn unreadable(at: TextRange, text: &str, ty: &Type) -> Mistake {
+    let form = if *ty == Type::DateTime { " in ISO 8601, such as 2024-03-01T09:30:00Z" } else { "" };
+    misfit(at, format!("`{}` is not {}{form}", excerpt(text), a_type(ty)))
+}
+
+fn wrong_kind(literal: &Literal, ty: &Type) -> Mistake {
+    misfit(literal.at, format!("{} stands where {} is wanted", literal.noun(), a_type(ty)))
 }
 
 fn misfit(at: TextRange, message: impl Into<String>) -> Mistake {

@@ -1,7 +1,7 @@
 //! Whether a value is the one that was expected.
 
 use jiff::tz::TimeZone;
-use snout_data::{DateTime, Value};
+use snout_data::{DateTime, Map, Value};
 
 use super::whole;
 use crate::diff::partners;
@@ -22,14 +22,18 @@ impl Tolerance {
     }
 
     pub(crate) fn same_cell(self, expected: &[Option<Value>], actual: &[Value], index: usize) -> bool {
-        let cells = expected.get(index).zip(actual.get(index));
-        cells.is_some_and(|(expected, actual)| expected.as_ref().is_none_or(|expected| self.same(expected, actual)))
+        match (expected.get(index), actual.get(index)) {
+            (Some(Some(expected)), Some(actual)) => self.same(expected, actual),
+            // The expected row leaves this column out.
+            (Some(None), Some(_)) => true,
+            _ => false,
+        }
     }
 
     pub(crate) fn same(self, expected: &Value, actual: &Value) -> bool {
         match (expected, actual) {
             (Value::Null, _) | (_, Value::Null) => expected.is_null() && actual.is_null(),
-            // A column without a type tells nothing of what its text was meant as.
+            // An untyped expected value matches any value that its text spells.
             (Value::Bytearray(text), _) => self.spells(text, actual),
             (Value::Chararray(text), Value::Bytearray(bytes)) => text.as_bytes() == &bytes[..],
             (Value::Tuple(expected), Value::Tuple(actual)) => self.same_row(&whole(expected), actual),
@@ -38,12 +42,8 @@ impl Tolerance {
                     (expected.rows().map(whole).collect(), actual.rows().collect());
                 expected.len() == actual.len() && partners(&expected, &actual, self).iter().all(Option::is_some)
             }
-            (Value::Map(expected), Value::Map(actual)) => {
-                let is_there =
-                    |(key, value): (&snout_data::Text, &Value)| actual.get(key).is_some_and(|it| self.same(value, it));
-                expected.len() == actual.len() && expected.entries().all(is_there)
-            }
-            (Value::BigDecimal(_), Value::BigDecimal(_)) if expected == actual || self.0.is_none_or(|it| it == 0.0) => {
+            (Value::Map(expected), Value::Map(actual)) => self.same_map(expected, actual),
+            (Value::BigDecimal(_), Value::BigDecimal(_)) if expected == actual || self.0.unwrap_or(0.0) == 0.0 => {
                 expected == actual
             }
             _ if is_whole(expected) && is_whole(actual) => {
@@ -54,6 +54,11 @@ impl Tolerance {
                 None => expected == actual,
             },
         }
+    }
+
+    fn same_map(self, expected: &Map, actual: &Map) -> bool {
+        expected.len() == actual.len()
+            && expected.entries().all(|(key, value)| matches!(actual.get(key), Some(other) if self.same(value, other)))
     }
 
     fn spells(self, bytes: &[u8], actual: &Value) -> bool {

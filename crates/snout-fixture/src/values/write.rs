@@ -5,7 +5,7 @@ use toml_writer::{ToTomlValue, TomlStringBuilder};
 
 use super::{column_name, columns, type_at, value_type};
 use crate::format::key_text;
-use crate::{Kind, Literal};
+use crate::{Literal, LiteralKind};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Style {
@@ -13,7 +13,7 @@ pub(crate) enum Style {
     Given,
     /// Enough to tell the value from any other that a test could get.
     Expected,
-    /// As expected, but a null is `null`.
+    /// Like `Expected`, but a null is `null`.
     Shown,
 }
 
@@ -23,10 +23,13 @@ impl Style {
         if let Some(whole) = cells.iter().cloned().collect::<Option<Vec<_>>>() {
             return self.row(&whole, fields);
         }
-        let named = cells.iter().enumerate().filter_map(|(index, cell)| {
-            Some((column_name(fields, index), self.value(cell.as_ref()?, type_at(fields, index))))
-        });
-        table(named)
+        let mut named = Vec::new();
+        for (index, cell) in cells.iter().enumerate() {
+            if let Some(value) = cell {
+                named.push((column_name(fields, index), self.value(value, type_at(fields, index))));
+            }
+        }
+        table(named.into_iter())
     }
 
     pub(crate) fn row(self, cells: &[Value], fields: Option<&[Field]>) -> String {
@@ -38,8 +41,8 @@ impl Style {
 
     pub(crate) fn value(self, value: &Value, ty: &Type) -> String {
         let (fits, is_untyped) = (value.type_name() == ty.keyword(), ty.is_untyped());
-        let fields = columns(ty.fields().filter(|_| fits));
-        let (text, speaks_for_itself) = match value {
+        let fields = if fits { columns(ty.fields()) } else { None };
+        let (text, shows_its_type) = match value {
             Value::Null => return if self == Style::Shown { "null" } else { "{}" }.to_owned(),
             Value::Bytearray(bytes) => match str::from_utf8(bytes) {
                 Ok(text) => (untyped(text), true),
@@ -56,7 +59,7 @@ impl Style {
             }
             _ => (simple(value), self != Style::Given),
         };
-        if fits || is_untyped && speaks_for_itself { text } else { tagged(value.type_name(), &text) }
+        if fits || is_untyped && shows_its_type { text } else { tagged(value.type_name(), &text) }
     }
 
     fn map(self, map: &Map, ty: &Type) -> String {
@@ -83,11 +86,15 @@ fn simple(value: &Value) -> String {
 
 /// A number needs no quotes, if TOML keeps its spelling.
 fn untyped(text: &str) -> String {
-    let is_wanted = |kind: &Kind| matches!(kind, Kind::Integer(_) | Kind::Float(_));
-    let is_bare = text.len() < 19
+    if text.len() < 19
         && text.ends_with(|last: char| last.is_ascii_digit())
-        && Literal::parse(text).is_some_and(|literal| is_wanted(&literal.kind) && literal.text() == Some(text));
-    if is_bare { text.to_owned() } else { string(text) }
+        && let Some(literal) = Literal::parse(text)
+        && let LiteralKind::Integer(spelling) | LiteralKind::Float(spelling) = literal.kind
+        && spelling == text
+    {
+        return spelling;
+    }
+    string(text)
 }
 
 fn looks_tagged(map: &Map) -> bool {

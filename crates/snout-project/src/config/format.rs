@@ -25,8 +25,10 @@ impl<const LEAST: usize, const MOST: usize> TryFrom<i64> for Between<LEAST, MOST
     type Error = String;
 
     fn try_from(number: i64) -> Result<Self, String> {
-        let number = usize::try_from(number).ok().filter(|number| (LEAST..=MOST).contains(number));
-        number.map(Between).ok_or_else(|| format!("this must be a number from {LEAST} to {MOST}"))
+        match usize::try_from(number) {
+            Ok(number) if (LEAST..=MOST).contains(&number) => Ok(Between(number)),
+            _ => Err(format!("this must be a number from {LEAST} to {MOST}")),
+        }
     }
 }
 
@@ -40,12 +42,18 @@ enum Case {
 
 impl Format {
     pub(crate) fn apply(&self, options: &mut Options) {
-        options.width = self.width.map_or(options.width, |width| width.0);
-        options.indent = self.indent.map_or(options.indent, |indent| indent.0);
-        options.keyword_case = self.keyword_case.map_or(options.keyword_case, |case| match case {
-            Case::Upper => KeywordCase::Upper,
-            Case::Lower => KeywordCase::Lower,
-            Case::Preserve => KeywordCase::Preserve,
-        });
+        if let Some(Between(width)) = self.width {
+            options.width = width;
+        }
+        if let Some(Between(indent)) = self.indent {
+            options.indent = indent;
+        }
+        if let Some(case) = self.keyword_case {
+            options.keyword_case = match case {
+                Case::Upper => KeywordCase::Upper,
+                Case::Lower => KeywordCase::Lower,
+                Case::Preserve => KeywordCase::Preserve,
+            };
+        }
     }
 }

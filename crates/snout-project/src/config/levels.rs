@@ -4,8 +4,6 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use snout_syntax::Severity;
 
-pub(super) const UNKNOWN_RULE: &str = "there is no rule named ";
-
 #[derive(Debug, Deserialize, PartialEq, Eq, PartialOrd, Ord)]
 #[serde(try_from = "String")]
 pub(crate) struct RuleName(pub(crate) String);
@@ -14,10 +12,10 @@ impl TryFrom<String> for RuleName {
     type Error = String;
 
     fn try_from(name: String) -> Result<RuleName, String> {
-        match name == snout_lint::ALL_RULES || snout_lint::names().any(|known| known == name) {
-            true => Ok(RuleName(name)),
-            false => Err(format!("{UNKNOWN_RULE}`{name}`")),
+        if name == snout_lint::ALL_RULES || snout_lint::names().any(|known| known == name) {
+            return Ok(RuleName(name));
         }
+        Err(format!("there is no rule named `{name}`"))
     }
 }
 

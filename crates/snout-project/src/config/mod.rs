@@ -3,6 +3,7 @@
 mod format;
 mod keys;
 mod levels;
+mod mistakes;
 mod values;
 
 use std::path::{Path, PathBuf};
@@ -10,8 +11,9 @@ use std::sync::Arc;
 
 pub(crate) use keys::ScriptKeys;
 use keys::TopLevel;
-use snout_analysis::{SourceFile, nearest};
-use snout_syntax::{Code, Diagnostic, FileId, Span, TextRange, TextSize};
+use mistakes::{explain, invalid};
+use snout_analysis::SourceFile;
+use snout_syntax::{Diagnostic, Span};
 use values::Patterns;
 
 use crate::{ReadError, read_text};
@@ -48,61 +50,39 @@ impl Config {
             }
         };
         tracing::info!(path = %path.display(), "read the configuration");
-        let mut top: TopLevel = toml::from_str(&text).map_err(|error| ConfigError {
-            file: SourceFile { path, text: text.clone() },
-            diagnostic: explain(&error).into(),
-        })?;
+        let mut top: TopLevel = match toml::from_str(&text) {
+            Ok(top) => top,
+            Err(error) => {
+                let diagnostic = explain(&text, &error).into();
+                return Err(ConfigError { file: SourceFile { path, text }, diagnostic });
+            }
+        };
         let keys = top.take_keys();
-        let overrides = top.overrides.into_iter().map(|mut entry| {
+        let mut overrides = Vec::new();
+        for mut entry in top.overrides {
             let keys = entry.take_keys();
-            (entry.scripts, keys)
-        });
-        Ok(Some(Config { folder: folder.to_owned(), exclude: top.exclude, keys, overrides: overrides.collect() }))
+            overrides.push((entry.scripts, keys));
+        }
+        Ok(Some(Config { folder: folder.to_owned(), exclude: top.exclude, keys, overrides }))
     }
 
     pub(crate) fn excludes(&self, path: &Path) -> bool {
         self.covers(&self.exclude, path)
     }
 
-    /// All that applies to a script, the weakest first.
-    pub(crate) fn keys_for(&self, script: &Path) -> impl Iterator<Item = &ScriptKeys> {
-        let matching = self.overrides.iter().filter(|(scripts, _)| self.covers(scripts, script));
-        std::iter::once(&self.keys).chain(matching.map(|(_, keys)| keys))
+    /// The layers of keys that apply to a script, the weakest first.
+    pub(crate) fn keys_for(&self, script: &Path) -> Vec<&ScriptKeys> {
+        let mut layers = vec![&self.keys];
+        for (scripts, keys) in &self.overrides {
+            if self.covers(scripts, script) {
+                layers.push(keys);
+            }
+        }
+        layers
     }
 
     fn covers(&self, patterns: &Patterns, path: &Path) -> bool {
         path.strip_prefix(&self.folder).is_ok_and(|relative| patterns.cover(relative))
-    }
-}
-
-fn invalid(at: Span, message: impl Into<String>) -> Diagnostic {
-    Diagnostic::error(Code::InvalidConfiguration, at, message)
-}
-
-fn explain(error: &toml::de::Error) -> Diagnostic {
-    let bytes = error.span().unwrap_or_default();
-    let range = TextRange::new(TextSize::new(bytes.start as u32), TextSize::new(bytes.end as u32));
-    let at = Span { file: FileId::SCRIPT, range };
-    if let Some(name) = error.message().strip_prefix(levels::UNKNOWN_RULE) {
-        let diagnostic = invalid(at, error.message());
-        return match nearest(name.trim_matches('`'), snout_lint::names()) {
-            Some(meant) => diagnostic.fix(format!("write `{meant}`"), at, meant),
-            None => diagnostic.note("a rule's name is shown in brackets in each of its findings"),
-        };
-    }
-    // Serde gives the unknown key and the known ones only in this sentence.
-    let unknown = error.message().strip_prefix("unknown field `").and_then(|rest| rest.rsplit_once("`, expected"));
-    let Some((key, expected)) = unknown else {
-        return invalid(at, error.message().replacen("missing field", "missing key", 1));
-    };
-    let known: Vec<&str> = expected.split('`').skip(1).step_by(2).collect();
-    let diagnostic = invalid(at, format!("unknown key `{key}`"));
-    if key == "trust" {
-        return diagnostic.note("trust never comes from a file: pass `--trust`, or grant it in the editor");
-    }
-    match nearest(key, known.iter().copied()) {
-        Some(meant) => diagnostic.fix(format!("write `{meant}`"), at, meant),
-        None => diagnostic.note(format!("the keys here are `{}`", known.join("`, `"))),
     }
 }
 

@@ -8,8 +8,10 @@ use std::sync::Arc;
 use rustc_hash::FxHashSet;
 use snout_analysis::{Answer, Jar, JarContents, SourceFile};
 use snout_signatures::{ClassNames, JavaClass};
+use snout_udf::FileStamp;
 
 use super::jar::{Table, read_limited};
+use crate::answer::{first_present, read};
 use crate::{Context, absolute};
 
 const MAX_FOLDER_ENTRIES: usize = 200_000;
@@ -17,21 +19,32 @@ const MAX_FOLDER_ENTRIES: usize = 200_000;
 impl Context {
     /// A folder stands for the classes below it and the jars in it. Pig ships any other file without looking inside.
     pub(crate) fn registered_jars(&self, path: &str, moved_to: Option<&Path>) -> Answer {
-        let with_inner_jars = |path: PathBuf| jars_in(&path).into_iter().chain([path]);
-        match self.locate(path, moved_to) {
-            Ok(found) => jars(found.into_iter().flat_map(with_inner_jars).filter(|path| path.is_dir() || is_jar(path))),
-            Err(answer) => answer,
+        let found = match self.locate(path, moved_to) {
+            Ok(found) => found,
+            Err(answer) => return answer,
+        };
+        let mut paths = Vec::new();
+        for path in found {
+            paths.extend(jars_in(&path));
+            if path.is_dir() || is_jar(&path) {
+                paths.push(path);
+            }
         }
+        jars(paths)
     }
 
-    /// That of the configuration, and then `PIG_CLASSPATH`. As in Java, a last `*` stands for a folder's jars.
+    /// The configuration's class path, and then `PIG_CLASSPATH`. As in Java, a last `*` stands for a folder's jars.
     pub(crate) fn class_path_jars(&self) -> Answer {
-        let named = std::env::var_os("PIG_CLASSPATH").unwrap_or_default();
-        let named = std::env::split_paths(&named).filter(|entry| !entry.as_os_str().is_empty());
-        jars(self.class_path.iter().cloned().chain(named).flat_map(|entry| match entry.parent() {
-            Some(folder) if entry.ends_with("*") || entry.ends_with("*.jar") => jars_in(folder),
-            _ => vec![entry],
-        }))
+        let variable = std::env::var_os("PIG_CLASSPATH").unwrap_or_default();
+        let mut paths = Vec::new();
+        for entry in self.class_path.iter().cloned().chain(std::env::split_paths(&variable)) {
+            match entry.parent() {
+                Some(folder) if entry.ends_with("*") || entry.ends_with("*.jar") => paths.extend(jars_in(folder)),
+                _ if entry.as_os_str().is_empty() => {}
+                _ => paths.push(entry),
+            }
+        }
+        jars(paths)
     }
 }
 
@@ -40,28 +53,32 @@ fn is_jar(path: &Path) -> bool {
 }
 
 fn jars_in(folder: &Path) -> Vec<PathBuf> {
-    let files = folder.read_dir().into_iter().flatten().flatten().map(|entry| entry.path());
-    let mut jars: Vec<_> = files.filter(|file| is_jar(file)).collect();
+    let mut jars = super::children(folder);
+    jars.retain(|file| is_jar(file));
     jars.sort();
     jars
 }
 
-/// Each jar is followed by those that its manifest names. Java passes over what is not there.
-fn jars(paths: impl Iterator<Item = PathBuf>) -> Answer {
-    let mut pending: Vec<PathBuf> = paths.collect();
+/// Each jar is followed by those that its manifest names. Java ignores a path that does not exist.
+fn jars(mut pending: Vec<PathBuf>) -> Answer {
     pending.reverse();
     let (mut found, mut seen) = (Vec::new(), FxHashSet::default());
-    while let Some(path) = pending.pop().map(|path| absolute(&path)) {
-        if !path.canonicalize().is_ok_and(|real| seen.insert(real)) {
+    while let Some(path) = pending.pop() {
+        let path = absolute(&path);
+        let Ok(real_path) = path.canonicalize() else { continue };
+        if !seen.insert(real_path) {
             continue;
         }
         if path.is_dir() {
             found.push(class_folder(&path));
         } else if path.is_file() {
             let table = Table::of(&path);
-            pending.extend(
-                table.companions.iter().rev().map(|other| path.with_file_name(other)).filter(|other| is_jar(other)),
-            );
+            for companion in table.companions.iter().rev() {
+                let other = path.with_file_name(companion);
+                if is_jar(&other) {
+                    pending.push(other);
+                }
+            }
             found.push(table.jar.clone());
         }
     }
@@ -77,7 +94,7 @@ fn class_folder(folder: &Path) -> Jar {
             let cause = format!("is not read, as it holds more than the limit of {MAX_FOLDER_ENTRIES} files");
             return Jar {
                 path: folder.into(),
-                stamp: super::stamp([folder]),
+                stamp: FileStamp::digest([folder]),
                 contents: JarContents::Unread(cause.into()),
             };
         }
@@ -86,12 +103,19 @@ fn class_folder(folder: &Path) -> Jar {
             files.push(entry.into_path());
         }
     }
-    Jar { path: folder.into(), stamp: super::stamp(files), contents: JarContents::Classes(Arc::new(names.sorted())) }
+    Jar {
+        path: folder.into(),
+        stamp: FileStamp::digest(files),
+        contents: JarContents::Classes(Arc::new(names.sorted())),
+    }
 }
 
 pub(crate) fn read_class(name: &str, jars: &[Jar]) -> Answer {
-    let read = class_bytes(name, jars).map_err(|error| error.to_string());
-    match read.and_then(|bytes| JavaClass::read(&bytes, &mut |other| class_bytes(other, jars).ok())) {
+    let bytes = match class_bytes(name, jars) {
+        Ok(bytes) => bytes,
+        Err(error) => return Answer::Failed(error.to_string().into()),
+    };
+    match JavaClass::read(&bytes, &mut |other| class_bytes(other, jars).ok()) {
         Ok(class) if class.name == name => Answer::Class(Arc::new(class)),
         Ok(class) => Answer::Failed(format!("it holds `{}` instead", class.name).into()),
         Err(cause) => Answer::Failed(cause.into()),
@@ -100,28 +124,34 @@ pub(crate) fn read_class(name: &str, jars: &[Jar]) -> Answer {
 
 /// A macro file from the first jar or folder that holds it, as Java's `getResourceAsStream` finds it.
 pub(crate) fn read_resource(name: &str, jars: &[Jar]) -> Answer {
-    for jar in jars.iter().filter(|jar| jar.classes().is_some()) {
-        let answer = if jar.path.is_dir() {
-            crate::answer::read(jar.path.join(name), &Default::default())
-        } else {
-            match super::jar::file_bytes(&jar.path, name) {
-                Ok(Some(bytes)) => Answer::File(SourceFile::in_jar(&jar.path, name, &String::from_utf8_lossy(&bytes))),
-                Ok(None) => Answer::Absent,
-                Err(error) => Answer::Failed(format!("in `{}`, {error}", jar.path.display()).into()),
-            }
-        };
-        if answer != Answer::Absent {
-            return answer;
-        }
+    first_present(jars, |jar| resource_in(jar, name))
+}
+
+fn resource_in(jar: &Jar, name: &str) -> Answer {
+    if jar.classes().is_none() {
+        return Answer::Absent;
     }
-    Answer::Absent
+    if jar.path.is_dir() {
+        return read(jar.path.join(name), &Default::default());
+    }
+    match super::jar::file_bytes(&jar.path, name) {
+        Ok(Some(bytes)) => Answer::File(SourceFile::in_jar(&jar.path, name, &String::from_utf8_lossy(&bytes))),
+        Ok(None) => Answer::Absent,
+        Err(error) => Answer::Failed(format!("in `{}`, {error}", jar.path.display()).into()),
+    }
 }
 
 fn class_bytes(class: &str, jars: &[Jar]) -> io::Result<Vec<u8>> {
-    let holds = |jar: &&Jar| jar.classes().is_some_and(|names| names.position(class).is_some());
-    let jar = jars.iter().find(holds).ok_or(io::ErrorKind::NotFound)?;
-    if !jar.path.is_dir() {
-        return Table::of(&jar.path).class_bytes(class);
+    for jar in jars {
+        let Some(names) = jar.classes() else { continue };
+        if names.position(class).is_none() {
+            continue;
+        }
+        if !jar.path.is_dir() {
+            return Table::of(&jar.path).class_bytes(class);
+        }
+        let relative: PathBuf = class.split('.').collect();
+        return read_limited(File::open(jar.path.join(relative).with_extension("class"))?);
     }
-    read_limited(File::open(jar.path.join(class.split('.').collect::<PathBuf>()).with_extension("class"))?)
+    Err(io::ErrorKind::NotFound.into())
 }

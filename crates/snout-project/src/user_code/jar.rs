@@ -11,6 +11,7 @@ use rawzip::{
 use rustc_hash::FxHashMap;
 use snout_analysis::{Jar, JarContents};
 use snout_signatures::ClassNames;
+use snout_udf::FileStamp;
 
 /// The table of a jar of 100,000 classes takes about 12 MiB.
 const MAX_TABLE_BYTES: u64 = 128 << 20;
@@ -24,28 +25,34 @@ pub(super) struct Table {
     /// What the manifest's `Class-Path` lists, relative to the jar's folder.
     pub companions: Vec<String>,
     /// In the order of [`ClassNames::position`].
-    classes: Vec<Entry>,
+    classes: Vec<JarEntry>,
 }
 
 #[derive(Clone, Copy)]
-struct Entry {
-    place: ZipArchiveEntryWayfinder,
+struct JarEntry {
+    wayfinder: ZipArchiveEntryWayfinder,
     is_deflated: bool,
 }
 
-impl Entry {
-    fn of(record: &ZipFileHeaderRecord<'_>) -> Entry {
-        Entry { place: record.wayfinder(), is_deflated: record.compression_method() == CompressionMethod::DEFLATE }
+impl JarEntry {
+    fn of(record: &ZipFileHeaderRecord<'_>) -> JarEntry {
+        JarEntry {
+            wayfinder: record.wayfinder(),
+            is_deflated: record.compression_method() == CompressionMethod::DEFLATE,
+        }
     }
 }
 
 impl Table {
     pub(super) fn of(path: &Path) -> Arc<Table> {
-        let stamp = super::stamp([path]);
+        let stamp = FileStamp::digest([path]);
         let tables = || TABLES.lock().unwrap_or_else(PoisonError::into_inner);
-        if let Some(known) = tables().get(path).filter(|known| known.jar.stamp == stamp) {
+        if let Some(known) = tables().get(path)
+            && known.jar.stamp == stamp
+        {
             return known.clone();
         }
+        tracing::debug!(path = %path.display(), "listing a jar");
         let (mut companions, mut classes) = Default::default();
         let contents = list(path, &mut companions, &mut classes).unwrap_or_else(|error| {
             JarContents::Corrupt(format!("is damaged or is not a jar, so Java finds no class in it ({error})").into())
@@ -69,7 +76,7 @@ pub(super) fn file_bytes(path: &Path, name: &str) -> io::Result<Option<Vec<u8>>>
     let mut records = archive.entries(&mut buffer);
     while let Some(record) = records.next_entry().map_err(io::Error::other)? {
         if record.file_path().as_ref() == name.as_bytes() {
-            return extract(&archive, Entry::of(&record)).map(Some);
+            return extract(&archive, JarEntry::of(&record)).map(Some);
         }
     }
     Ok(None)
@@ -79,7 +86,7 @@ fn open(path: &Path, buffer: &mut [u8]) -> io::Result<ZipArchive<FileReader>> {
     ZipArchive::from_file(File::open(path)?, buffer).map_err(io::Error::other)
 }
 
-fn list(path: &Path, companions: &mut Vec<String>, classes: &mut Vec<Entry>) -> io::Result<JarContents> {
+fn list(path: &Path, companions: &mut Vec<String>, classes: &mut Vec<JarEntry>) -> io::Result<JarContents> {
     let mut buffer = vec![0; RECOMMENDED_BUFFER_SIZE];
     let archive = open(path, &mut buffer)?;
     if archive.eocd_offset().saturating_sub(archive.directory_offset()) > MAX_TABLE_BYTES {
@@ -88,7 +95,7 @@ fn list(path: &Path, companions: &mut Vec<String>, classes: &mut Vec<Entry>) -> 
     }
     let (mut names, mut records) = (ClassNames::default(), archive.entries(&mut buffer));
     while let Some(record) = records.next_entry().map_err(io::Error::other)? {
-        let entry = Entry::of(&record);
+        let entry = JarEntry::of(&record);
         match str::from_utf8(record.file_path().as_ref()).unwrap_or_default() {
             "META-INF/MANIFEST.MF" if companions.is_empty() => {
                 *companions = class_path_of(&extract(&archive, entry).unwrap_or_default());
@@ -100,11 +107,12 @@ fn list(path: &Path, companions: &mut Vec<String>, classes: &mut Vec<Entry>) -> 
     Ok(JarContents::Classes(Arc::new(names.sorted())))
 }
 
-fn extract(archive: &ZipArchive<FileReader>, entry: Entry) -> io::Result<Vec<u8>> {
-    let file = archive.get_entry(entry.place).map_err(io::Error::other)?;
-    match entry.is_deflated {
-        true => read_limited(file.verifying_reader(flate2::read::DeflateDecoder::new(file.reader()))),
-        false => read_limited(file.verifying_reader(file.reader())),
+fn extract(archive: &ZipArchive<FileReader>, entry: JarEntry) -> io::Result<Vec<u8>> {
+    let file = archive.get_entry(entry.wayfinder).map_err(io::Error::other)?;
+    if entry.is_deflated {
+        read_limited(file.verifying_reader(flate2::read::DeflateDecoder::new(file.reader())))
+    } else {
+        read_limited(file.verifying_reader(file.reader()))
     }
 }
 
@@ -117,7 +125,7 @@ pub(super) fn read_limited(reader: impl Read) -> io::Result<Vec<u8>> {
 }
 
 fn class_path_of(manifest: &[u8]) -> Vec<String> {
-    // A line that starts with a blank goes on from the one before.
+    // A line that starts with a blank continues the line before it.
     let unfolded = String::from_utf8_lossy(manifest).replace("\r\n", "\n").replace("\n ", "");
     let list = unfolded.lines().find_map(|line| line.strip_prefix("Class-Path:")).unwrap_or_default();
     list.split_whitespace().map(str::to_owned).collect()

@@ -15,10 +15,13 @@ impl Context {
     pub fn java_source(&self, source_path: &str, buffers: &Buffers) -> Option<SourceFile> {
         let ending: PathBuf = source_path.split('/').collect();
         let mut walk = ignore::WalkBuilder::new(&self.root);
-        let files = walk.sort_by_file_name(Ord::cmp).build().flatten().take(MAX_VISITED);
-        files.filter(|entry| entry.path().ends_with(&ending)).find_map(|entry| match read(entry.into_path(), buffers) {
-            Answer::File(file) => Some(file),
-            _ => None,
-        })
+        for entry in walk.sort_by_file_name(Ord::cmp).build().flatten().take(MAX_VISITED) {
+            if entry.path().ends_with(&ending)
+                && let Answer::File(file) = read(entry.into_path(), buffers)
+            {
+                return Some(file);
+            }
+        }
+        None
     }
 }

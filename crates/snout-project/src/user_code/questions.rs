@@ -9,7 +9,7 @@ use snout_analysis::{Answer, CallQuestion, Computed, LoadedCode, Question};
 use snout_functions::Refusal;
 use snout_plan::{Class, StorageCall};
 use snout_storage::FileSystem;
-use snout_udf::{Call, ErrorKind, Hosts, Registration, Setup, Signature, StorageUse};
+use snout_udf::{Call, ErrorKind, FileStamp, Hosts, Registration, Setup, Signature, StorageUse};
 
 use crate::Context;
 use crate::answer::answer_for;
@@ -30,48 +30,73 @@ impl Context {
             Question::Schema { path, folder, .. } => local_data(path, folder.as_deref(), views),
             _ => None,
         };
-        let files = data.as_ref().map_or(FileSystem::real(&self.working_folder), |(view, _)| FileSystem::clone(view));
-        let hosts = Hosts::new(Setup { cancel, files, ..self.setup_for(code) });
-        let answer = match question {
-            Question::Loading => {
-                hosts.check_registration(code.jars.len() + code.scripts.len() - 1).map(|()| Computed::Loaded)
-            }
-            Question::Result(CallQuestion { function, options, arguments }) => hosts
-                .signature(&Call { name: function, options, arguments: arguments.as_deref() })
-                .map(|Signature { casts, result }| Computed::Result { casts, field: result }),
-            Question::Schema { loader: StorageCall { class, options }, path, declared, .. } => {
-                let class = match class {
-                    Class::User(name) => name,
-                    Class::Bundled(storage) => storage.class,
-                };
-                // A path that leads to no file may name a table.
-                let location = data.as_ref().map_or(path.as_str(), |(_, local)| local);
-                hosts
-                    .loader_schema(&StorageUse { class, options, location, schema: declared.as_ref() })
-                    .map(Computed::Schema)
-            }
+        let (files, local_path) = match data {
+            Some((view, path)) => (view.clone(), Some(path)),
+            None => (FileSystem::real(&self.working_folder), None),
         };
-        answer.unwrap_or_else(|error| match error.kind {
-            ErrorKind::Failed => Computed::Refused(Refusal { message: error.message, pig_error: error.pig_error }),
-            ErrorKind::Unavailable | ErrorKind::Cancelled => Computed::Failed(error.message.into()),
-        })
+        let hosts = Hosts::new(Setup { cancel, files, ..self.setup_for(code) });
+        match ask(&hosts, code, question, local_path.as_deref()) {
+            Ok(computed) => computed,
+            Err(error) => match error.kind {
+                ErrorKind::Failed => Computed::Refused(Refusal { message: error.message, pig_error: error.pig_error }),
+                ErrorKind::Unavailable | ErrorKind::Cancelled => Computed::Failed(error.message.into()),
+            },
+        }
     }
 
     fn setup_for(&self, code: &LoadedCode) -> Setup {
-        let registration =
-            |path: &Path, language, namespace| Registration { path: path.display().to_string(), language, namespace };
-        let jars = code.jars.iter().map(|jar| registration(&jar.path, None, None));
-        let scripts = code
-            .scripts
-            .iter()
-            .map(|script| registration(&script.path, Some(script.language.clone()), script.namespace.clone()));
+        let mut registrations = Vec::new();
+        for jar in code.jars.iter() {
+            registrations.push(Registration { path: jar.path.display().to_string(), language: None, namespace: None });
+        }
+        for script in code.scripts.iter() {
+            registrations.push(Registration {
+                path: script.path.display().to_string(),
+                language: Some(script.language.clone()),
+                namespace: script.namespace.clone(),
+            });
+        }
         Setup {
             working_folder: self.working_folder.clone(),
             class_path: self.class_path.clone(),
-            registrations: jars.chain(scripts).collect(),
+            registrations,
             properties: self.settings.properties.clone(),
             patience: Some(PATIENCE),
             ..Setup::default()
+        }
+    }
+}
+
+/// `local_path` is where the data of a LOAD is on this machine, if the question is about one.
+fn ask(
+    hosts: &Hosts,
+    code: &LoadedCode,
+    question: &Question,
+    local_path: Option<&str>,
+) -> Result<Computed, snout_udf::Error> {
+    match question {
+        Question::Loading => {
+            hosts.check_registration(code.jars.len() + code.scripts.len() - 1)?;
+            Ok(Computed::Loaded)
+        }
+        Question::Result(CallQuestion { function, options, arguments }) => {
+            let call = Call { name: function, options, arguments: arguments.as_deref() };
+            let Signature { casts, result } = hosts.signature(&call)?;
+            Ok(Computed::Result { casts, field: result })
+        }
+        Question::Schema { loader: StorageCall { class, options }, path, declared, .. } => {
+            let class = match class {
+                Class::User(name) => name,
+                Class::Bundled(storage) => storage.class,
+            };
+            // A path that leads to no file may name a table.
+            let location = local_path.unwrap_or(path);
+            Ok(Computed::Schema(hosts.loader_schema(&StorageUse {
+                class,
+                options,
+                location,
+                schema: declared.as_ref(),
+            })?))
         }
     }
 }
@@ -87,8 +112,8 @@ pub(crate) fn data_stamp(files: &FileSystem, path: &str, folder: Option<&Path>) 
     match files.glob(path, folder, true) {
         Ok(found) if found.is_empty() => Answer::Absent,
         Ok(found) => {
-            let inside = found.iter().flat_map(|folder| folder.read_dir().into_iter().flatten().flatten());
-            Answer::Stamp(super::stamp(inside.map(|entry| entry.path()).chain(found.iter().cloned())))
+            let inside = found.iter().flat_map(|folder| super::children(folder));
+            Answer::Stamp(FileStamp::digest(inside.chain(found.iter().cloned())))
         }
         Err(error) => answer_for(error),
     }

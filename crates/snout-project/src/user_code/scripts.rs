@@ -4,7 +4,8 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use snout_analysis::{Answer, SourceFile};
-use snout_signatures::{Language, ScriptFile, Source};
+use snout_signatures::{Language, ScriptFile, ScriptSource};
+use snout_udf::FileStamp;
 
 use crate::answer::read;
 use crate::{Buffers, Context};
@@ -18,7 +19,7 @@ impl Context {
         buffers: &Buffers,
     ) -> Answer {
         let source = match self.locate(path, moved_to).map(|mut found| read(found.swap_remove(0), buffers)) {
-            Ok(Answer::File(SourceFile { path, text })) => Source { path, text },
+            Ok(Answer::File(SourceFile { path, text })) => ScriptSource { path, text },
             Ok(other) | Err(other) => return other,
         };
         let own = source.path.clone();
@@ -30,19 +31,23 @@ impl Context {
         };
         let file = Arc::new(ScriptFile::read(source, language, &mut module));
         // A host reads the disk, so what it says changes when a file is saved.
-        Answer::Functions { file, stamp: super::stamp(paths) }
+        Answer::Functions { file, stamp: FileStamp::digest(paths) }
     }
 
     /// Jython looks in the working folder. Files commonly add their own folder to its path.
-    fn python_module(&self, name: &str, importer: &Path, buffers: &Buffers) -> Option<Source> {
+    fn python_module(&self, name: &str, importer: &Path, buffers: &Buffers) -> Option<ScriptSource> {
         if name.split('.').any(str::is_empty) {
             return None;
         }
         let relative: PathBuf = name.split('.').collect();
-        let places = self.data_folders().chain(importer.parent()).map(|folder| folder.join(&relative));
-        places.flat_map(|place| [place.join("__init__.py"), place.with_extension("py")]).find_map(|path| {
-            let Answer::File(SourceFile { path, text }) = read(path, buffers) else { return None };
-            Some(Source { path, text })
-        })
+        for folder in self.data_folders().chain(importer.parent()) {
+            let module = folder.join(&relative);
+            for path in [module.join("__init__.py"), module.with_extension("py")] {
+                if let Answer::File(SourceFile { path, text }) = read(path, buffers) {
+                    return Some(ScriptSource { path, text });
+                }
+            }
+        }
+        None
     }
 }

@@ -47,11 +47,20 @@ fn an_unknown_key_gets_the_nearest_at_any_depth() {
     for (config, key, meant) in [
         ("param_files = []", "param_files", "param-files"),
         ("[schemas.table]", "table", "tables"),
+        ("format = { widht = 80 }", "widht", "width"),
+        ("[[override]]\nscripts = []\n[[override]]\nscripts = []\nformat.indnet = 2", "indnet", "indent"),
         ("[[override]]\nscripts = []\nparam = {}", "param", "params"),
     ] {
         assert_eq!(mistake(config), (key.into(), format!("unknown key `{key}`; write `{meant}`")));
     }
     assert!(mistake("colour = 1").1.contains("the keys here are `exclude`, `override`"));
+}
+
+#[test]
+fn an_unknown_rule_gets_the_nearest_in_an_override_too() {
+    let (at, said) = mistake("[[override]]\nscripts = []\nrules.null-comparisn = 'off'");
+    assert_eq!(at, "null-comparisn");
+    assert_eq!(said, "there is no rule named `null-comparisn`; write `null-comparison`");
 }
 
 #[test]

@@ -1,15 +1,14 @@
-//! Keeps a test or a preview, which computes only a part of its script, from differing in silence from a run.
+//! Keeps a test or a preview, which computes only a part of its script, from silently differing from a run.
 
 use std::collections::BTreeMap;
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use snout_plan::{Action, Class, Command, NodeId, Operator, Step};
+use snout_plan::{Action, Class, Command, NodeId, Operator};
 use snout_project::Finding;
-use snout_storage::{StoreSite, Storer, storer};
 use snout_syntax::{Code, Diagnostic};
 
 use super::Tried;
-use crate::dependencies::{shown, upstream};
+use crate::dependencies::shown;
 use crate::properties::Properties;
 use crate::session::Session;
 use crate::stopped::{Refusal, Stopped};
@@ -37,7 +36,7 @@ impl Session<'_> {
             let Action::Sink(node) = step.action else { continue };
             let Operator::Store(store) = &*plan[node].operator else { continue };
             // A test needs no value for a parameter that only the storer reads.
-            if store.storer.options.iter().any(|option| analysis.unseen_in(option).is_some()) {
+            if store.storer.options.iter().any(|option| analysis.first_unset_in(option).is_some()) {
                 continue;
             }
             let input = shown(plan, node);
@@ -61,14 +60,13 @@ impl Session<'_> {
             }
             let Action::Sink(node) = step.action else { continue };
             let Operator::Store(store) = &*self.plan()[node].operator else { continue };
-            let Class::Bundled(class) = store.storer.class else { continue };
-            let needs_new_folder = match storer(class, &StoreSite { options: &store.storer.options, schema: None }) {
-                Ok(Storer::Delimited(format)) => !format.overwrites,
-                _ => !class.uses_tables(),
-            };
+            // Only the user's class knows whether it overwrites.
+            if matches!(store.storer.class, Class::User(_)) {
+                continue;
+            }
             let target = self.files.target(&store.path, step.origin.folder.as_deref());
-            let is_new = outputs.insert(target.unwrap_or_else(|_| store.path.as_str().into()));
-            if needs_new_folder && !is_new {
+            let is_new = outputs.insert(target.unwrap_or(store.path.as_str().into()));
+            if store.storer.facts().needs_new_folder() && !is_new {
                 let message = format!("`{}` is the output of two statements", store.path);
                 return Err(Refusal::Failed(message).at(analysis, step));
             }
@@ -81,7 +79,7 @@ impl Session<'_> {
     pub(crate) fn due_statements(&self, nodes: &[NodeId]) -> Vec<usize> {
         let (analysis, mut seen, mut first_readers) = (self.analysis(), FxHashSet::default(), FxHashMap::default());
         for step in &analysis.steps {
-            for node in upstream(self.plan(), step.output().as_slice(), &mut seen) {
+            for node in self.plan().upstream_except(step.output().as_slice(), &mut seen) {
                 first_readers.insert(node, step.statement);
             }
         }
@@ -94,14 +92,14 @@ impl Session<'_> {
     /// of the script.
     pub(crate) fn jobs(&self, nodes: impl IntoIterator<Item = (usize, NodeId)>) -> BTreeMap<usize, Vec<usize>> {
         let (steps, mut jobs) = (&self.analysis().steps, BTreeMap::<usize, Vec<usize>>::new());
-        let all_sets = steps.iter().filter_map(assignment).count();
+        let all_sets = self.analysis().assignments_before(usize::MAX).count();
         let (mut waiting, mut needed, mut sets) = (Vec::from_iter(nodes), FxHashSet::default(), 0);
         for step in steps {
-            sets += usize::from(assignment(step).is_some());
+            sets += usize::from(matches!(step.action, Action::Set { key: Some(_), value: Some(_) }));
             if sets == all_sets {
                 break;
             }
-            upstream(self.plan(), step.output().as_slice(), &mut needed);
+            self.plan().upstream_except(step.output().as_slice(), &mut needed);
             if step.is_barrier() {
                 for (index, _) in waiting.extract_if(.., |(_, node)| needed.contains(node)) {
                     jobs.entry(sets).or_default().push(index);
@@ -122,15 +120,9 @@ impl Session<'_> {
 
     pub(crate) fn properties_after(&self, sets: usize) -> Properties {
         let mut properties = Properties::new(self.context);
-        for (key, value) in self.analysis().steps.iter().filter_map(assignment).take(sets) {
+        for (key, value) in self.analysis().assignments_before(usize::MAX).take(sets) {
             properties.set(key, value);
         }
         properties
     }
-}
-
-/// The key and the value of a SET.
-fn assignment(step: &Step) -> Option<(&str, &str)> {
-    let Action::Set { key: Some(key), value: Some(value) } = &step.action else { return None };
-    Some((key, value))
 }

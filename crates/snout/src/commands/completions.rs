@@ -18,7 +18,8 @@ pub(crate) fn main(Arguments { shell }: Arguments) -> Outcome {
     // The generators panic when a write fails, so they get a buffer.
     let mut script = Vec::new();
     clap_complete::generate(shell, &mut with_names(crate::arguments::Arguments::command()), "snout", &mut script);
-    render::verbatim(&script).map(|()| Status::FINE)
+    render::verbatim(&script)?;
+    Ok(Status::FINE)
 }
 
 /// The real arguments do not list these values, which would fill the help and replace "did you mean" with clap's list.

@@ -3,11 +3,11 @@
 use std::path::PathBuf;
 
 use clap::Args;
-use snout_analysis::{Analysis, Database, analyze};
+use snout_analysis::{Database, analyze};
 use snout_project::{Buffers, Finding, load};
 
 use crate::arguments::{Assumptions, PigFlags, read_script, relation};
-use crate::exit::{Outcome, Status, Stop};
+use crate::exit::{Outcome, Status};
 use crate::render;
 
 #[derive(Args)]
@@ -32,14 +32,15 @@ pub(crate) fn main(arguments: Arguments) -> Outcome {
 
     let errors = Finding::errors(analysis);
     render::to_stderr(&errors);
-    let lines: Vec<String> = match arguments.aliases.is_empty() {
-        true => analysis.relations.iter().map(|(alias, node)| analysis.describe(alias, *node)).collect(),
-        false => arguments.aliases.iter().map(|alias| describe(analysis, alias)).collect::<Result<_, _>>()?,
-    };
+    let mut lines = Vec::new();
+    if arguments.aliases.is_empty() {
+        for (alias, node) in &analysis.relations {
+            lines.push(analysis.describe(alias, *node));
+        }
+    }
+    for alias in &arguments.aliases {
+        lines.push(analysis.describe(alias, relation(analysis, alias)?));
+    }
     render::lines(&lines)?;
     Ok(Status::of(&errors))
-}
-
-fn describe(analysis: &Analysis, alias: &str) -> Result<String, Stop> {
-    Ok(analysis.describe(alias, relation(analysis, alias)?))
 }

@@ -33,17 +33,15 @@ pub(crate) fn main(arguments: Arguments) -> Outcome {
     let words = arguments.name.join(" ");
     let name = words.trim_start_matches("ERROR ").trim_start_matches("error ").trim_matches([':', ' ']);
     let topics = topics();
-    let find = |fits: &dyn Fn(&str) -> bool| -> Vec<&str> {
-        topics.iter().filter(|topic| fits(topic.name)).map(|topic| topic.text.as_str()).collect()
-    };
-    let mut found = find(&|own| own == name);
+    let mut found: Vec<_> = topics.iter().filter(|topic| topic.name == name).collect();
     if found.is_empty() {
-        found = find(&|own| short(own).eq_ignore_ascii_case(short(name)));
+        found.extend(topics.iter().filter(|topic| short(topic.name).eq_ignore_ascii_case(short(name))));
     }
     if found.is_empty() {
         return Err(Stop::usage(unknown(name, &topics)));
     }
-    written(writeln!(render::stdout(), "{}", found.join("\n\n")))?;
+    let texts: Vec<_> = found.iter().map(|topic| topic.text.as_str()).collect();
+    written(writeln!(render::stdout(), "{}", texts.join("\n\n")))?;
     Ok(Status::FINE)
 }
 
@@ -57,21 +55,35 @@ fn short(name: &str) -> &str {
 }
 
 fn topics() -> Vec<Topic> {
-    let numbers = PIG_ERRORS.split("\n## ").skip(1).filter_map(|entry| {
-        Some(Topic { name: entry.split_once(':')?.0, text: format!("ERROR {}", entry.trim_end()) })
-    });
-    let codes = Code::ALL
-        .iter()
-        .map(|code| Topic { name: code.name(), text: format!("{code}: {}\n\n{}", code.title(), code.explanation()) });
-    let rules =
-        RULES.iter().map(|rule| Topic { name: rule.name, text: format!("{}: {}", rule.name, rule.page().trim_end()) });
-    let class = |name, class: &str, signatures: &[&str], documentation: &str| Topic {
-        name,
-        text: format!("{}\n\n{}\n\nClass: {class}", signatures.join("\n"), documentation.trim()),
-    };
-    let functions = functions().map(|it| class(it.name(), it.class, it.signatures, it.documentation));
-    let storages = storages().map(|it| class(it.name(), it.class, it.signatures, it.documentation));
-    numbers.chain(rules).chain(codes).chain(functions).chain(storages).collect()
+    let mut topics = Vec::new();
+    for entry in PIG_ERRORS.split("\n## ").skip(1) {
+        if let Some((number, _)) = entry.split_once(':') {
+            topics.push(Topic { name: number, text: format!("ERROR {}", entry.trim_end()) });
+        }
+    }
+    for rule in RULES.iter() {
+        topics.push(Topic { name: rule.name, text: format!("{}: {}", rule.name, rule.page().trim_end()) });
+    }
+    for code in Code::ALL {
+        topics.push(Topic { name: code.name(), text: format!("{code}: {}\n\n{}", code.title(), code.explanation()) });
+    }
+    for function in functions() {
+        topics.push(Topic {
+            name: function.name(),
+            text: class_page(function.class, function.signatures, function.documentation),
+        });
+    }
+    for storage in storages() {
+        topics.push(Topic {
+            name: storage.name(),
+            text: class_page(storage.class, storage.signatures, storage.documentation),
+        });
+    }
+    topics
+}
+
+fn class_page(class: &str, signatures: &[&str], documentation: &str) -> String {
+    format!("{}\n\n{}\n\nClass: {class}", signatures.join("\n"), documentation.trim())
 }
 
 fn unknown(name: &str, topics: &[Topic]) -> String {

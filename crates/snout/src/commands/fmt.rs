@@ -35,17 +35,27 @@ pub(crate) fn main(Arguments { paths, check, diff }: Arguments) -> Outcome {
     let is_piped = selection.piped().is_some();
     let reading = selection.report_errors();
     let status = if check || diff {
-        written(changes.iter().try_for_each(|change| match diff {
-            true => render::diff(change),
-            false => writeln!(render::stdout(), "{}", render::visible(&render::path(&change.path))),
-        }))?;
+        for change in &changes {
+            if diff {
+                written(render::diff(change))?;
+            } else {
+                written(writeln!(render::stdout(), "{}", render::visible(&render::path(&change.path))))?;
+            }
+        }
         render::aside(&format!("Would change {} of {total}.", changes.len()));
         if changes.is_empty() { Status::FINE } else { Status::FAILED }
     } else if is_piped {
-        rewrites.iter().try_for_each(|rewrite| render::verbatim(&*rewrite.new))?;
+        for rewrite in &rewrites {
+            render::verbatim(&*rewrite.new)?;
+        }
         Status::FINE
     } else {
-        let saved = changes.iter().filter(|change| save(change)).count();
+        let mut saved = 0;
+        for change in &changes {
+            if save(change) {
+                saved += 1;
+            }
+        }
         render::aside(&format!("Changed {saved} of {total}."));
         if saved == changes.len() { Status::FINE } else { Status::USAGE }
     };

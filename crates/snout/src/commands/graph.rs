@@ -8,8 +8,8 @@ use clap::{Args, ValueEnum};
 use serde_json::{Value, json};
 use snout_analysis::{Database, Script, analyze};
 use snout_lineage::render::{Drawing, folder_listing, graph_listing, json};
-use snout_lineage::{Folder, Graph, Place, Summary};
-use snout_project::{Buffers, Context, DiscoveryError, Finding, each_script, load, read_source};
+use snout_lineage::{Folder, Graph, SourcePosition, Summary};
+use snout_project::{Buffers, Context, DiscoveryError, Finding, buffer_or, each_script, load, read_source};
 
 use crate::arguments::{Assumptions, PigFlags};
 use crate::exit::{Outcome, Status, Stop, written};
@@ -61,7 +61,7 @@ fn one_script(selection: &Selection, path: &Path, format: Format, columns: usize
     match format {
         Format::Mermaid => render::lines(&Drawing::of_graph(&graph, columns).mermaid()),
         Format::Dot => render::lines(&Drawing::of_graph(&graph, columns).dot()),
-        Format::Json => print_json(&json::graph(&graph, &place)),
+        Format::Json => print_json(&json::graph(&graph, &position_json)),
         Format::Text => render::lines(&graph_listing(&graph, columns, &render::path)),
     }?;
     Ok(Status::of(&errors))
@@ -70,7 +70,8 @@ fn one_script(selection: &Selection, path: &Path, format: Format, columns: usize
 fn many_scripts(mut selection: Selection, format: Format) -> Outcome {
     let mut summaries = Vec::new();
     let summarise = |db: &mut Database, path: &Path| {
-        open(db, &selection, path).map(|(script, context)| Summary::of(db, script, &context.working_folder))
+        let (script, context) = open(db, &selection, path)?;
+        Ok(Summary::of(db, script, &context.working_folder))
     };
     for summary in each_script(&selection.scripts, summarise) {
         match summary {
@@ -85,7 +86,7 @@ fn many_scripts(mut selection: Selection, format: Format) -> Outcome {
     match format {
         Format::Mermaid => render::lines(&Drawing::of_folder(&folder, &portable).mermaid()),
         Format::Dot => render::lines(&Drawing::of_folder(&folder, &portable).dot()),
-        Format::Json => print_json(&json::folder(&folder, &portable, &place)),
+        Format::Json => print_json(&json::folder(&folder, &portable, &position_json)),
         Format::Text => render::lines(&folder_listing(&folder, &render::path)),
     }?;
     let broken = folder.scripts_with_errors();
@@ -97,10 +98,8 @@ fn many_scripts(mut selection: Selection, format: Format) -> Outcome {
 
 fn open(db: &mut Database, selection: &Selection, path: &Path) -> Result<(Script, Context), DiscoveryError> {
     let mut context = selection.workspace.context(path)?;
-    let text = match selection.buffers.get(path) {
-        Some(text) => text.clone(),
-        None => read_source(path).map_err(|error| DiscoveryError::Unreadable(path.to_owned(), error))?,
-    };
+    let text = buffer_or(&selection.buffers, path, read_source)
+        .map_err(|error| DiscoveryError::Unreadable(path.to_owned(), error))?;
     Ok((load_without_lints(db, &mut context, text), context))
 }
 
@@ -114,8 +113,8 @@ fn portable(path: &Path) -> String {
     render::with_slashes(&render::path(path))
 }
 
-pub(super) fn place(place: &Place) -> Value {
-    json!({ "path": portable(&place.file), "line": place.line })
+pub(super) fn position_json(position: &SourcePosition) -> Value {
+    json!({ "path": portable(&position.file), "line": position.line })
 }
 
 pub(super) fn print_json(value: &Value) -> Result<(), Stop> {

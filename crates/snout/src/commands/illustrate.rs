@@ -38,7 +38,9 @@ pub(crate) fn main(arguments: Arguments) -> Outcome {
         refusal.replace(chosen.err());
         nodes
     });
-    refusal.into_inner().map_or(Ok(()), Err)?;
+    if let Some(stop) = refusal.into_inner() {
+        return Err(stop);
+    }
     let found = found?;
     _ = render::concise(&found.warnings, &mut std::io::stderr());
     written(write!(render::stdout(), "{}", found.examples.unwrap_or_default()))?;
@@ -52,10 +54,10 @@ fn choose(analysis: &Analysis, aliases: &[String]) -> Result<Vec<NodeId>, Stop> 
     let outputs: Vec<_> = snout_ide::output_relations(analysis).into_iter().map(|output| output.node).collect();
     if outputs.is_empty() || analysis.steps.iter().any(|step| matches!(step.action, Action::Fail(_))) {
         let errors = Finding::errors(analysis);
-        return Err(match errors.is_empty() {
-            true => Stop::Message(Status::FAILED, "the script defines no relation".into()),
-            false => Stop::Findings(Status::FAILED, errors),
-        });
+        if errors.is_empty() {
+            return Err(Stop::Message(Status::FAILED, "the script defines no relation".into()));
+        }
+        return Err(Stop::Findings(Status::FAILED, errors));
     }
     Ok(outputs)
 }

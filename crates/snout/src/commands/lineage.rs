@@ -8,7 +8,7 @@ use snout_lineage::render::{json, sources_tree, uses_tree};
 use snout_lineage::{Graph, Trace};
 use snout_project::Finding;
 
-use super::graph::{load_without_lints, place, print_json};
+use super::graph::{load_without_lints, position_json, print_json};
 use crate::arguments::{Assumptions, PigFlags, read_script};
 use crate::exit::{Outcome, Status, Stop};
 use crate::render;
@@ -52,9 +52,8 @@ pub(crate) fn main(arguments: Arguments) -> Outcome {
     let trace = Trace::of_name(analysis, &graph, &arguments.column, arguments.line)
         .map_err(|error| Stop::usage(error.to_string()))?;
     match arguments.format {
-        Format::Json => print_json(&json::trace(&graph, &trace, &place)),
+        Format::Json => print_json(&json::trace(&graph, &trace, &position_json)),
         Format::Text => {
-            let indented = |lines: Vec<String>| lines.into_iter().map(|line| format!("  {line}").trim_end().to_owned());
             let mut lines = vec!["Sources".to_owned()];
             lines.extend(indented(sources_tree(&graph, &trace, &render::path)));
             lines.extend([String::new(), "Uses".to_owned()]);
@@ -63,4 +62,8 @@ pub(crate) fn main(arguments: Arguments) -> Outcome {
         }
     }?;
     Ok(Status::of(&errors))
+}
+
+fn indented(lines: Vec<String>) -> impl Iterator<Item = String> {
+    lines.into_iter().map(|line| format!("  {line}").trim_end().to_owned())
 }

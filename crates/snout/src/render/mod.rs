@@ -4,7 +4,7 @@ mod ci;
 mod diff;
 mod excerpt;
 mod listing;
-mod places;
+mod positions;
 mod sarif;
 mod statistics;
 mod summary;
@@ -37,7 +37,10 @@ pub(crate) fn stdout() -> impl Write {
 /// Prints lines that may hold the user's text.
 pub(crate) fn lines(lines: &[String]) -> Result<(), Stop> {
     let mut out = BufWriter::new(stdout());
-    written(lines.iter().try_for_each(|line| writeln!(out, "{}", visible(line))).and_then(|()| out.flush()))
+    for line in lines {
+        written(writeln!(out, "{}", visible(line)))?;
+    }
+    written(out.flush())
 }
 
 /// Prints text byte for byte, since it is on its way to a file.
@@ -72,16 +75,15 @@ pub(crate) fn with_slashes(path: &str) -> String {
 /// A path as short as the working folder allows.
 pub(crate) fn path(path: &Path) -> String {
     static HERE: LazyLock<PathBuf> = LazyLock::new(|| std::env::current_dir().unwrap_or_default());
-    let relative = path.strip_prefix(&*HERE).ok().filter(|relative| !relative.as_os_str().is_empty());
-    relative.unwrap_or(path).display().to_string()
+    match path.strip_prefix(&*HERE) {
+        Ok(relative) if !relative.as_os_str().is_empty() => relative.display().to_string(),
+        _ => path.display().to_string(),
+    }
 }
 
 /// One line of text in which no character can move the cursor, change colours or reorder the line.
 pub(crate) fn visible(text: &str) -> Cow<'_, str> {
-    match text.chars().all(|char| stand_in(char) == char) {
-        true => text.into(),
-        false => text.chars().map(stand_in).collect(),
-    }
+    if text.chars().all(|char| stand_in(char) == char) { text.into() } else { text.chars().map(stand_in).collect() }
 }
 
 /// The same for text whose line breaks are meant.

@@ -11,7 +11,7 @@ use snout_syntax::{Code, Fix, Severity, Span};
 
 use super::ci::full_message;
 use super::listing::write_json;
-use super::places::Places;
+use super::positions::Positions;
 use super::{path, with_slashes};
 
 const SCHEMA: &str = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json";
@@ -20,8 +20,9 @@ const ESCAPED_IN_URI: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b'.').re
 pub(crate) fn sarif(findings: &[Finding], out: &mut impl Write) -> io::Result<()> {
     let codes: BTreeSet<_> = findings.iter().map(|finding| finding.diagnostic.code.name()).collect();
     let rules: Vec<_> = codes.into_iter().map(rule).collect();
-    let mut places = Places::default();
-    let results: Vec<_> = findings.iter().map(|finding| Parts { finding, places: &mut places }.result()).collect();
+    let mut positions = Positions::default();
+    let results: Vec<_> =
+        findings.iter().map(|finding| ResultWriter { finding, positions: &mut positions }.result()).collect();
     let run = json!({
         "tool": { "driver": { "name": "snout", "version": env!("CARGO_PKG_VERSION"), "rules": rules } },
         "columnKind": "unicodeCodePoints",
@@ -31,9 +32,13 @@ pub(crate) fn sarif(findings: &[Finding], out: &mut impl Write) -> io::Result<()
 }
 
 fn rule(name: &str) -> Value {
-    let of_rule = snout_lint::rule(name).map(|rule| (rule.what, rule.page()));
-    let of_code = || Code::ALL.iter().find(|code| code.name() == name).map(|code| (code.title(), code.explanation()));
-    let (title, page) = of_rule.or_else(of_code).unwrap_or((name, name.to_owned()));
+    let (title, page) = if let Some(rule) = snout_lint::rule(name) {
+        (rule.what, rule.page())
+    } else if let Some(code) = Code::ALL.iter().find(|code| code.name() == name) {
+        (code.title(), code.explanation())
+    } else {
+        (name, name.to_owned())
+    };
     json!({ "id": name, "shortDescription": { "text": title }, "help": { "text": page, "markdown": page } })
 }
 
@@ -42,18 +47,19 @@ fn message(text: &str) -> Value {
     json!({ "text": text.replace('{', "{{").replace('}', "}}").replace("](", "\\](") })
 }
 
-struct Parts<'a> {
+struct ResultWriter<'a> {
     finding: &'a Finding,
-    places: &'a mut Places,
+    positions: &'a mut Positions,
 }
 
-impl Parts<'_> {
+impl ResultWriter<'_> {
     fn result(&mut self) -> Value {
         let diagnostic = &self.finding.diagnostic;
-        let related = diagnostic.related.iter().enumerate().map(|(id, label)| {
-            json!({ "id": id, "physicalLocation": self.location(label.at), "message": message(&label.message) })
-        });
-        let related: Vec<_> = related.collect();
+        let mut related = Vec::new();
+        for (id, label) in diagnostic.related.iter().enumerate() {
+            let location = self.location(label.at);
+            related.push(json!({ "id": id, "physicalLocation": location, "message": message(&label.message) }));
+        }
         let fixes: Vec<_> = diagnostic.fixes.iter().map(|fix| self.fix(fix)).collect();
         json!({
             "ruleId": diagnostic.code.name(),
@@ -70,14 +76,16 @@ impl Parts<'_> {
     }
 
     fn fix(&mut self, fix: &Fix) -> Value {
-        let changes = fix.edits.chunk_by(|one, next| one.at.file == next.at.file).map(|edits| {
-            let replacements = edits
-                .iter()
-                .map(|edit| json!({ "deletedRegion": self.region(edit.at), "insertedContent": { "text": edit.text } }));
-            let replacements: Vec<_> = replacements.collect();
-            json!({ "artifactLocation": self.artifact(edits[0].at), "replacements": replacements })
-        });
-        json!({ "description": message(&fix.title), "artifactChanges": changes.collect::<Vec<_>>() })
+        let mut changes = Vec::new();
+        for edits in fix.edits.chunk_by(|one, next| one.at.file == next.at.file) {
+            let mut replacements = Vec::new();
+            for edit in edits {
+                let region = self.region(edit.at);
+                replacements.push(json!({ "deletedRegion": region, "insertedContent": { "text": edit.text } }));
+            }
+            changes.push(json!({ "artifactLocation": self.artifact(edits[0].at), "replacements": replacements }));
+        }
+        json!({ "description": message(&fix.title), "artifactChanges": changes })
     }
 
     fn location(&mut self, at: Span) -> Value {
@@ -92,8 +100,9 @@ impl Parts<'_> {
     }
 
     fn region(&mut self, at: Span) -> Value {
-        let [start, end] =
-            [at.range.start(), at.range.end()].map(|offset| self.places.position(self.finding.file(at.file), offset));
+        let file = self.finding.file(at.file);
+        let start = self.positions.position(file, at.range.start());
+        let end = self.positions.position(file, at.range.end());
         json!({ "startLine": start.line, "startColumn": start.column, "endLine": end.line, "endColumn": end.column })
     }
 }

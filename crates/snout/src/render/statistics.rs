@@ -6,6 +6,7 @@ use std::io::{self, Write};
 
 use serde::Serialize;
 use snout_project::Finding;
+use snout_syntax::TableLayout;
 
 use super::listing::write_json;
 use super::severity_name;
@@ -39,10 +40,12 @@ fn rows(findings: &[Finding]) -> Vec<Row> {
 }
 
 pub(crate) fn statistics(findings: &[Finding], out: &mut impl Write) -> io::Result<()> {
-    rows(findings).into_iter().try_for_each(|Row { code, severity, count, fixable }| {
-        let fixable = if fixable > 0 { format!(" ({fixable} fixable)") } else { String::new() };
-        writeln!(out, "{count:>6}  {severity:<7}  {code}{fixable}")
-    })
+    let layout = TableLayout::with_widths([6, 7]).align_right(0);
+    for Row { code, severity, count, fixable } in rows(findings) {
+        let name = if fixable > 0 { format!("{code} ({fixable} fixable)") } else { code.to_owned() };
+        writeln!(out, "{}", layout.plain_row(&[&count.to_string(), severity, &name]))?;
+    }
+    Ok(())
 }
 
 pub(crate) fn statistics_as_json(findings: &[Finding], out: &mut impl Write) -> io::Result<()> {

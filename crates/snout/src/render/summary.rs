@@ -4,30 +4,34 @@ use std::fmt::Display;
 use std::io::{self, Write};
 
 use snout_analysis::{Audience, UnseenAdvice};
-use snout_data::Unseen;
 use snout_project::Checked;
 use snout_syntax::Severity;
 
 use super::{severity_name, visible};
 
 pub(crate) fn summary(checked: &Checked, remarks: &[String], out: &mut impl Write) -> io::Result<()> {
-    let counts = [Severity::Error, Severity::Warning, Severity::Info, Severity::Hint].map(|severity| {
-        (checked.findings.iter().filter(|finding| finding.diagnostic.severity == severity).count(), severity)
-    });
-    let found: Vec<_> =
-        counts.iter().filter(|(n, _)| *n > 0).map(|(n, kind)| count(*n, severity_name(*kind))).collect();
+    let mut found = Vec::new();
+    for severity in [Severity::Error, Severity::Warning, Severity::Info, Severity::Hint] {
+        let number = checked.findings.iter().filter(|finding| finding.diagnostic.severity == severity).count();
+        if number > 0 {
+            found.push(count(number, severity_name(severity)));
+        }
+    }
     let found = if found.is_empty() { "no mistakes".to_owned() } else { list(&found) };
     writeln!(out, "Found {found} in {}.", count(checked.scripts, "script"))?;
-    remarks.iter().try_for_each(|remark| writeln!(out, "{remark}"))?;
-    match unseen(checked.unseen.iter().map(|cause| &**cause)) {
-        Some(line) => writeln!(out, "{}", visible(&line)),
-        None => Ok(()),
+    for remark in remarks {
+        writeln!(out, "{remark}")?;
     }
+    if let Some(line) = unseen(checked) {
+        writeln!(out, "{}", visible(&line))?;
+    }
+    Ok(())
 }
 
-/// The causes come sorted, so those of one kind stand together.
-fn unseen<'a>(causes: impl Iterator<Item = &'a Unseen>) -> Option<String> {
-    let causes: Vec<_> = causes.filter_map(|cause| UnseenAdvice::of(cause, Audience::CommandLine)).collect();
+fn unseen(checked: &Checked) -> Option<String> {
+    // The causes are sorted, so those of one kind stand together.
+    let causes: Vec<_> =
+        checked.unseen.iter().filter_map(|cause| UnseenAdvice::of(cause, Audience::CommandLine)).collect();
     let (mut kinds, mut remedies) = (vec![], vec![]);
     for same in causes.chunk_by(|a, b| a.noun == b.noun) {
         let UnseenAdvice { noun, name, remedy } = same[0];
@@ -40,7 +44,10 @@ fn unseen<'a>(causes: impl Iterator<Item = &'a Unseen>) -> Option<String> {
             remedies.push(remedy.to_owned());
         }
     }
-    (!kinds.is_empty()).then(|| format!("Could not see {}; to check more, {}.", list(&kinds), list(&remedies)))
+    if kinds.is_empty() {
+        return None;
+    }
+    Some(format!("Could not see {}; to check more, {}.", list(&kinds), list(&remedies)))
 }
 
 pub(crate) fn count(number: impl Display, noun: &str) -> String {

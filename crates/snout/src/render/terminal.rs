@@ -1,20 +1,22 @@
 //! Diagnostics with their source lines, in the manner of rustc.
 
+use std::collections::BTreeMap;
 use std::io::{self, Write};
 
 use annotate_snippets::{AnnotationKind, Element, Group, Level, Origin, Renderer, Snippet};
 use anstream::adapter::strip_str;
 use anstream::{AutoStream, ColorChoice};
+use snout_analysis::SourceFile;
 use snout_project::Finding;
 use snout_syntax::{Diagnostic, Severity, Span, TextSize};
 
-use super::excerpt::excerpts;
-use super::places::Places;
+use super::excerpt::{Excerpt, excerpts};
+use super::positions::{Position, Positions};
 use super::{path, severity_name, visible, visible_lines};
 
 pub(crate) struct Terminal {
     renderer: Renderer,
-    places: Places,
+    positions: Positions,
 }
 
 impl Terminal {
@@ -28,7 +30,7 @@ impl Terminal {
 
     fn new(colour: ColorChoice) -> Terminal {
         let renderer = if colour == ColorChoice::Never { Renderer::plain() } else { Renderer::styled() };
-        Terminal { renderer, places: Places::default() }
+        Terminal { renderer, positions: Positions::default() }
     }
 
     pub(super) fn message(&self, level: Level<'_>, message: &str) -> String {
@@ -38,10 +40,11 @@ impl Terminal {
     pub(crate) fn findings(&mut self, findings: &[Finding], out: &mut impl Write) -> io::Result<()> {
         for finding in findings {
             let group = self.group(finding);
-            // An excerpt from the middle of a line has its place above it, and then an empty heading of its own.
-            let is_empty_heading = |line: &str| line.contains(":::") && strip_str(line).to_string().trim() == ":::";
-            let rendered = self.renderer.render(&[group]);
-            rendered.lines().filter(|line| !is_empty_heading(line)).try_for_each(|line| writeln!(out, "{line}"))?;
+            for line in self.renderer.render(&[group]).lines() {
+                if !is_empty_heading(line) {
+                    writeln!(out, "{line}")?;
+                }
+            }
             writeln!(out)?;
         }
         Ok(())
@@ -54,52 +57,77 @@ impl Terminal {
             Severity::Warning => Level::WARNING,
             Severity::Info | Severity::Hint => Level::INFO.with_name(severity_name(*severity)),
         };
+        // A single fix is shown beside the source, and several are listed below it.
         let (beside, below) = match fixes.as_slice() {
             [only] => (Some(format!("help: {}", visible(&only.title))), &[][..]),
             several => (None, several),
         };
-        let related = related.iter().map(|label| (label.at, Some(visible(&label.message).into_owned())));
-        let labels: Vec<_> = std::iter::once((*at, beside)).chain(related).collect();
-        let number = pig_error.map(|number| format!("Pig reports this as ERROR {number}"));
+        let mut labels = vec![(*at, beside)];
+        for label in related {
+            labels.push((label.at, Some(visible(&label.message).into_owned())));
+        }
 
-        Group::with_title(level.primary_title(visible(message)).id(code.name()))
-            .elements(self.sources(finding, &labels))
-            .elements(below.iter().map(|fix| Level::HELP.message(visible(&fix.title))))
-            .elements(notes.iter().map(|note| visible_lines(note)).chain(number).map(|note| Level::NOTE.message(note)))
+        let mut elements = Vec::new();
+        for (file, excerpt) in sorted_excerpts(finding, &labels) {
+            self.add_excerpt(file, excerpt, &labels, &mut elements);
+        }
+        for fix in below {
+            elements.push(Level::HELP.message(visible(&fix.title)).into());
+        }
+        for note in notes {
+            elements.push(Level::NOTE.message(visible_lines(note)).into());
+        }
+        if let Some(number) = pig_error {
+            elements.push(Level::NOTE.message(format!("Pig reports this as ERROR {number}")).into());
+        }
+        Group::with_title(level.primary_title(visible(message)).id(code.name())).elements(elements)
     }
 
-    /// The first label is the primary one, and its excerpt comes first.
-    fn sources<'a>(&mut self, finding: &Finding, labels: &[(Span, Option<String>)]) -> Vec<Element<'a>> {
-        let mut files: Vec<_> = labels.iter().map(|(at, _)| at.file).collect();
-        files.sort();
-        files.dedup();
-        let mut shown = vec![];
-        for id in files {
-            let here = labels.iter().enumerate().filter(|(_, (at, _))| at.file == id);
-            let file = finding.file(id);
-            let found = excerpts(&file.text, here.map(|(index, (at, _))| (index, at.range)));
-            shown.extend(found.into_iter().map(|excerpt| (file, excerpt)));
+    fn add_excerpt(&mut self, file: &SourceFile, excerpt: Excerpt, labels: &[Label], elements: &mut Vec<Element<'_>>) {
+        let name = visible(&path(&file.path)).into_owned();
+        let (first_span, _) = labels[first_label(&excerpt)];
+        let line = self.positions.position(file, TextSize::new(excerpt.start as u32)).line;
+        let mut snippet = Snippet::source(excerpt.text).line_start(line as usize);
+        if excerpt.starts_line {
+            snippet = snippet.path(name);
+        } else {
+            // The renderer would count the column from the start of the excerpt.
+            let Position { line, column } = self.positions.position(file, first_span.range.start());
+            elements.push(Origin::path(name).line(line as usize).char_column(column as usize).into());
         }
-        let leading = |labels: &[(usize, _)]| labels.iter().map(|(index, _)| *index).min().unwrap_or_default();
-        shown.sort_by_key(|(_, excerpt)| leading(&excerpt.labels));
-
-        let mut elements = vec![];
-        for (file, excerpt) in shown {
-            let name = visible(&path(&file.path)).into_owned();
-            let line = self.places.position(file, TextSize::new(excerpt.start as u32)).line;
-            let mut snippet = Snippet::source(excerpt.text).line_start(line as usize);
-            if excerpt.starts_line {
-                snippet = snippet.path(name);
-            } else {
-                let place = self.places.position(file, labels[leading(&excerpt.labels)].0.range.start());
-                elements.push(Origin::path(name).line(place.line as usize).char_column(place.column as usize).into());
-            }
-            let annotations = excerpt.labels.into_iter().map(|(index, range)| {
-                let kind = if index == 0 { AnnotationKind::Primary } else { AnnotationKind::Context };
-                kind.span(range).label(labels[index].1.clone())
-            });
-            elements.push(snippet.annotations(annotations).into());
+        for (index, range) in excerpt.labels {
+            let kind = if index == 0 { AnnotationKind::Primary } else { AnnotationKind::Context };
+            snippet = snippet.annotation(kind.span(range).label(labels[index].1.clone()));
         }
-        elements
+        elements.push(snippet.into());
     }
+}
+
+/// A span and the text beside it. The first label of a diagnostic is the primary one.
+type Label = (Span, Option<String>);
+
+/// The excerpts that show the labels, in the order of those labels.
+fn sorted_excerpts<'f>(finding: &'f Finding, labels: &[Label]) -> Vec<(&'f SourceFile, Excerpt)> {
+    let mut by_file = BTreeMap::<_, Vec<_>>::new();
+    for (index, (at, _)) in labels.iter().enumerate() {
+        by_file.entry(at.file).or_default().push((index, at.range));
+    }
+    let mut shown = Vec::new();
+    for (id, ranges) in by_file {
+        let file = finding.file(id);
+        for excerpt in excerpts(&file.text, ranges.into_iter()) {
+            shown.push((file, excerpt));
+        }
+    }
+    shown.sort_by_key(|(_, excerpt)| first_label(excerpt));
+    shown
+}
+
+fn first_label(excerpt: &Excerpt) -> usize {
+    excerpt.labels.iter().map(|(index, _)| *index).min().unwrap_or_default()
+}
+
+/// An excerpt from the middle of a line has its position above it, and the renderer then adds an empty heading.
+fn is_empty_heading(line: &str) -> bool {
+    line.contains(":::") && strip_str(line).to_string().trim() == ":::"
 }

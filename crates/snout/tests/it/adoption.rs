@@ -69,6 +69,40 @@ fn a_baseline_survives_moved_lines_and_counts_repeats() {
 }
 
 #[test]
+fn writing_a_baseline_keeps_the_entries_of_files_that_were_not_checked() {
+    let sandbox =
+        Sandbox::new(&[("fixed.pig", WARNED), ("gone.pig", WARNED), ("jobs/other.pig", WARNED), ("ci/empty", "")]);
+    sandbox.snout("check --write-baseline ci/known.json").exits(0).says("Listed 3 findings");
+    sandbox.write("fixed.pig", format!("{LOAD}DUMP a;\n"));
+    std::fs::remove_file(sandbox.path("gone.pig")).unwrap();
+    sandbox
+        .snout("check --write-baseline ci/known.json fixed.pig")
+        .exits(0)
+        .says("Kept 1 finding of files that were not checked");
+    let entry = json!({ "path": "../jobs/other.pig", "code": "null-comparison", "text": "s==null", "count": 1 });
+    let written: Value = serde_json::from_str(&sandbox.read("ci/known.json")).unwrap();
+    assert_eq!(written["findings"], json!([entry]));
+}
+
+#[test]
+fn writing_a_baseline_again_does_not_count_findings_twice() {
+    let sandbox = Sandbox::new(&[("a.pig", "RUN part.txt\n"), ("part.txt", "DUMP undefined;\n"), ("b.pig", WARNED)]);
+    sandbox.snout("check --write-baseline known.json").exits(0).says("Listed 2 findings");
+    let first = sandbox.read("known.json");
+    sandbox.snout("check --write-baseline known.json").exits(0);
+    assert_eq!(sandbox.read("known.json"), first);
+}
+
+#[test]
+fn writing_a_baseline_replaces_a_broken_one_but_not_a_newer_one() {
+    let sandbox = Sandbox::new(&[("a.pig", WARNED), ("newer", r#"{"version": 2}"#), ("broken", "{")]);
+    sandbox.snout("check --write-baseline newer").exits(2).says("has version 2");
+    assert_eq!(sandbox.read("newer"), r#"{"version": 2}"#);
+    sandbox.snout("check --write-baseline broken").exits(0);
+    sandbox.snout("check --deny-warnings --baseline broken").exits(0);
+}
+
+#[test]
 fn a_baseline_that_cannot_be_used_says_why() {
     let sandbox = Sandbox::new(&[("a.pig", WARNED), ("newer", r#"{"version": 2}"#), ("broken", "{")]);
     sandbox.snout("check --baseline gone").exits(2).says("does not exist; --write-baseline makes one");

@@ -164,3 +164,16 @@ fn a_closed_pipe_ends_quietly_with_the_verdict() {
     let output = Sandbox::new(&[("a.pig", BAD)]).snout_without_reader("check").exits(1);
     assert_eq!(output.stderr, "");
 }
+
+/// The server's positions for the same line ends are tested in lsp/diagnostics.rs.
+#[test]
+fn lines_are_counted_as_in_an_editor_whatever_ends_them() {
+    let script = "a = LOAD 'x' AS (n:int);\ng = GROUP a BY n;\n\nb = FOREACH g GENERATE SUM(n);\nDUMP b;\n";
+    let sandbox = Sandbox::new(&[("a.pig", script)]);
+    let with_newlines = sandbox.snout("check a.pig").exits(1).says("a.pig:4:28").says("2 | g = GROUP a BY n;").stdout;
+    for line_end in ["\r\n", "\r"] {
+        sandbox.write("a.pig", script.replace('\n', line_end));
+        sandbox.snout("check a.pig").exits(1).prints(&with_newlines);
+        sandbox.snout("check a.pig --format concise").says("a.pig:4:28: error[unknown-field]");
+    }
+}

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::path::{Component, Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
-use snout_project::{Finding, ReadError, absolute, read_text, write_file};
+use snout_project::{Checked, Finding, ReadError, absolute, read_text, write_file};
 
 use crate::exit::Stop;
 use crate::render::with_slashes;
@@ -12,22 +12,22 @@ use crate::render::with_slashes;
 const VERSION: u32 = 1;
 
 #[derive(Deserialize, Serialize)]
-struct File<Findings> {
+struct BaselineFile<Findings> {
     version: u32,
     findings: Findings,
 }
 
 #[derive(Deserialize, Serialize)]
-struct Entry {
+struct CountedFinding {
     #[serde(flatten)]
-    key: Key,
+    key: FindingKey,
     count: usize,
 }
 
-/// It holds no line number and no message, so it outlives moved lines and reworded diagnostics.
+/// A key holds no line number and no message, so it outlives moved lines and reworded diagnostics.
 #[derive(Deserialize, Serialize, PartialEq, Eq, PartialOrd, Ord)]
-struct Key {
-    /// From the baseline's folder.
+struct FindingKey {
+    /// The path is relative to the baseline's folder.
     path: String,
     code: String,
     text: String,
@@ -35,55 +35,115 @@ struct Key {
 
 pub(super) struct Baseline {
     path: PathBuf,
-    counts: BTreeMap<Key, usize>,
+    counts: BTreeMap<FindingKey, usize>,
+}
+
+/// Why a file cannot be used as a baseline.
+enum Unusable {
+    Unreadable(ReadError),
+    Malformed(serde_json::Error),
+    OtherVersion(u32),
+}
+
+impl Unusable {
+    fn at(self, path: &Path) -> Stop {
+        let cause = match self {
+            Unusable::Unreadable(error @ ReadError::Absent) => format!("{error}; --write-baseline makes one"),
+            Unusable::Unreadable(error) => error.to_string(),
+            Unusable::Malformed(error) => format!("is malformed: {error}"),
+            Unusable::OtherVersion(version) => {
+                format!("has version {version}, and this snout reads only version {VERSION}")
+            }
+        };
+        Stop::usage(format!("the baseline `{}` {cause}", path.display()))
+    }
 }
 
 impl Baseline {
     pub(super) fn read(path: &Path) -> Result<Baseline, Stop> {
-        let bad = |cause: String| Stop::usage(format!("the baseline `{}` {cause}", path.display()));
-        let malformed = |error: serde_json::Error| bad(format!("is malformed: {error}"));
-        let text = read_text(path).map_err(|error| match error {
-            ReadError::Absent => bad(format!("{error}; --write-baseline makes one")),
-            _ => bad(error.to_string()),
-        })?;
-        let file: File<Option<serde_json::Value>> =
-            serde_json::from_str(text.trim_start_matches('\u{feff}')).map_err(malformed)?;
-        if file.version != VERSION {
-            return Err(bad(format!("has version {}, and this snout reads only version {VERSION}", file.version)));
+        match read_counts(path) {
+            Ok(counts) => Ok(Baseline { path: absolute(path), counts }),
+            Err(unusable) => Err(unusable.at(path)),
         }
-        let entries: Vec<Entry> = serde_json::from_value(file.findings.unwrap_or_default()).map_err(malformed)?;
-        Ok(Baseline {
-            path: absolute(path),
-            counts: entries.into_iter().map(|entry| (entry.key, entry.count)).collect(),
-        })
     }
 
-    pub(super) fn write(path: &Path, findings: &[Finding]) -> Result<(), Stop> {
-        let (mut counts, full_path) = (BTreeMap::<Key, usize>::new(), absolute(path));
-        findings.iter().for_each(|finding| *counts.entry(key(finding, &full_path)).or_default() += 1);
-        let findings: Vec<_> = counts.into_iter().map(|(key, count)| Entry { key, count }).collect();
-        let text = format!(
-            "{}\n",
-            serde_json::to_string_pretty(&File { version: VERSION, findings }).expect("it is plain data")
-        );
-        write_file(path, text.as_bytes())
-            .map_err(|error| Stop::usage(format!("the baseline `{}` {error}", path.display())))
-    }
-
-    /// Gives their number. Of findings that look alike, the first are taken for the old ones.
-    pub(super) fn remove_known(mut self, findings: &mut Vec<Finding>) -> usize {
-        let is_known = |finding: &mut Finding| {
-            let left = self.counts.get_mut(&key(finding, &self.path)).filter(|left| **left > 0);
-            left.map(|left| *left -= 1).is_some()
+    /// Lists the findings of a check, and keeps the old entries of files that exist but that the check did not read.
+    /// Returns the number of findings that were kept.
+    pub(super) fn write(path: &Path, checked: &Checked) -> Result<usize, Stop> {
+        let mut counts = match read_counts(path) {
+            Ok(counts) => counts,
+            Err(newer @ Unusable::OtherVersion(version)) if version > VERSION => return Err(newer.at(path)),
+            Err(_) => BTreeMap::new(),
         };
-        findings.extract_if(.., is_known).count()
+        let full_path = absolute(path);
+        counts.retain(|key, _| {
+            let file = absolute(&folder_of(&full_path).join(&key.path));
+            !checked.files.contains(&*file) && file.is_file()
+        });
+        let kept = counts.values().sum();
+        for finding in &checked.findings {
+            *counts.entry(key(finding, &full_path)).or_default() += 1;
+        }
+
+        let findings: Vec<_> = counts.into_iter().map(|(key, count)| CountedFinding { key, count }).collect();
+        let json =
+            serde_json::to_string_pretty(&BaselineFile { version: VERSION, findings }).expect("it is plain data");
+        match write_file(path, format!("{json}\n").as_bytes()) {
+            Ok(()) => Ok(kept),
+            Err(error) => Err(Stop::usage(format!("the baseline `{}` {error}", path.display()))),
+        }
+    }
+
+    /// Removes the findings that the baseline lists, and returns their number. Of findings that look alike, the first
+    /// are taken for the old ones.
+    pub(super) fn remove_known(mut self, findings: &mut Vec<Finding>) -> usize {
+        let before = findings.len();
+        findings.retain(|finding| match self.counts.get_mut(&key(finding, &self.path)) {
+            Some(left) if *left > 0 => {
+                *left -= 1;
+                false
+            }
+            _ => true,
+        });
+        before - findings.len()
     }
 }
 
-fn key(finding: &Finding, baseline: &Path) -> Key {
-    let (file, folder) = (&finding.file(finding.diagnostic.at.file).path, baseline.parent().unwrap_or(baseline));
+fn read_counts(path: &Path) -> Result<BTreeMap<FindingKey, usize>, Unusable> {
+    let text = read_text(path).map_err(Unusable::Unreadable)?;
+    // The version is read first, because another version may give the findings another form.
+    let file: BaselineFile<Option<serde_json::Value>> =
+        serde_json::from_str(text.trim_start_matches('\u{feff}')).map_err(Unusable::Malformed)?;
+    if file.version != VERSION {
+        return Err(Unusable::OtherVersion(file.version));
+    }
+    let entries: Vec<CountedFinding> =
+        serde_json::from_value(file.findings.unwrap_or_default()).map_err(Unusable::Malformed)?;
+    Ok(entries.into_iter().map(|entry| (entry.key, entry.count)).collect())
+}
+
+fn folder_of(baseline: &Path) -> &Path {
+    baseline.parent().unwrap_or(baseline)
+}
+
+fn key(finding: &Finding, baseline: &Path) -> FindingKey {
+    let path = relative_to(folder_of(baseline), &finding.file(finding.diagnostic.at.file).path);
+    FindingKey {
+        path: with_slashes(&path.to_string_lossy()),
+        code: finding.diagnostic.code.to_string(),
+        text: finding.gist(),
+    }
+}
+
+/// A file that shares no root with the folder, as one on another drive, keeps its own path.
+fn relative_to(folder: &Path, file: &Path) -> PathBuf {
     let shared = file.components().zip(folder.components()).take_while(|(own, other)| own == other).count();
-    let up = folder.components().skip(shared).filter(|_| shared > 0).map(|_| Component::ParentDir);
-    let path: PathBuf = up.chain(file.components().skip(shared)).collect();
-    Key { path: with_slashes(&path.to_string_lossy()), code: finding.diagnostic.code.to_string(), text: finding.gist() }
+    let mut path = PathBuf::new();
+    if shared > 0 {
+        for _ in folder.components().skip(shared) {
+            path.push(Component::ParentDir);
+        }
+    }
+    path.extend(file.components().skip(shared));
+    path
 }

@@ -25,7 +25,13 @@ impl Levels {
     /// A rule that is named twice gets the stricter level.
     pub(super) fn by_name(self) -> BTreeMap<String, Option<Severity>> {
         let given = [(self.allow, None), (self.warn, Some(Severity::Warning)), (self.deny, Some(Severity::Error))];
-        given.into_iter().flat_map(|(names, level)| names.into_iter().map(move |name| (name, level))).collect()
+        let mut levels = BTreeMap::new();
+        for (names, level) in given {
+            for name in names {
+                levels.insert(name, level);
+            }
+        }
+        levels
     }
 }
 
@@ -33,6 +39,8 @@ fn known(name: &str) -> Result<String, String> {
     if name == ALL_RULES || names().any(|known| known == name) {
         return Ok(name.to_owned());
     }
-    let advice = nearest(name, names()).map(|meant| format!("; did you mean `{meant}`?"));
-    Err(format!("there is no such rule{}", advice.unwrap_or_default()))
+    match nearest(name, names()) {
+        Some(meant) => Err(format!("there is no such rule; did you mean `{meant}`?")),
+        None => Err("there is no such rule".to_owned()),
+    }
 }

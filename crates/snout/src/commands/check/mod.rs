@@ -5,7 +5,7 @@ mod levels;
 mod output;
 
 use std::io::BufWriter;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use clap::Args;
 use snout_project::{Checked, Finding, Fixed, Options, check, fix};
@@ -13,7 +13,7 @@ use snout_syntax::{Fix, Severity};
 
 use self::baseline::Baseline;
 use self::levels::Levels;
-use self::output::Output;
+use self::output::OutputFlags;
 use crate::arguments::{Assumptions, PigFlags};
 use crate::exit::{Outcome, Status, Stop, written};
 use crate::render::{self, count};
@@ -24,7 +24,7 @@ pub(crate) struct Arguments {
     #[command(flatten)]
     paths: Paths,
     #[command(flatten)]
-    output: Output,
+    output: OutputFlags,
     #[command(flatten)]
     fixes: Fixes,
     #[command(flatten)]
@@ -67,42 +67,76 @@ pub(crate) fn main(arguments: Arguments) -> Outcome {
     let mut selection = paths.select(options, fixes.fix || fixes.diff)?;
     let (fixed, mut checked) = find(&mut selection, &fixes, output.hints);
     if fixes.diff {
-        written(fixed.rewrites.iter().try_for_each(|(rewrite, _)| render::diff(rewrite)))?;
-        render::aside(&format!("Would fix {}.", tally(&fixed)));
-        let status = if fixed.rewrites.is_empty() { Status::FINE } else { Status::FAILED };
+        let status = show_diff(&fixed)?;
         return Ok(selection.report_errors().max(status));
     }
-    let (fixed, mut status) = if fixes.fix { keep(fixed, &selection)? } else { (fixed, Status::FINE) };
-    let mut remarks = Vec::from_iter((!fixed.rewrites.is_empty()).then(|| format!("Fixed {}.", tally(&fixed))));
+    let (fixed, mut status) = if fixes.fix { deliver(fixed, &selection)? } else { (fixed, Status::FINE) };
+    let mut remarks = Vec::new();
+    if !fixed.rewrites.is_empty() {
+        remarks.push(format!("Fixed {}.", tally(&fixed)));
+    }
     if let Some(path) = write_baseline {
-        Baseline::write(&path, &checked.findings)?;
-        remarks.push(format!("Listed {} in `{}`.", count(checked.findings.len(), "finding"), path.display()));
-        remarks.iter().for_each(|remark| render::aside(remark));
+        record_baseline(&path, &checked, remarks)?;
         return Ok(selection.report_errors().max(status));
     }
 
-    let known = baseline.map_or(0, |baseline| baseline.remove_known(&mut checked.findings));
-    remarks.extend((known > 0).then(|| format!("Left out {} that the baseline lists.", count(known, "finding"))));
+    if let Some(baseline) = baseline {
+        let known = baseline.remove_known(&mut checked.findings);
+        if known > 0 {
+            remarks.push(format!("Left out {} that the baseline lists.", count(known, "finding")));
+        }
+    }
     let least_failing = if deny_warnings { Severity::Warning } else { Severity::Error };
     if checked.findings.iter().any(|finding| finding.diagnostic.severity >= least_failing) {
         status = status.max(Status::FAILED);
     }
-    let fixable = checked.findings.iter().filter(|finding| chosen(finding, fixes.unsafe_fixes, output.hints).is_some());
-    let (fixable, flags) = (fixable.count(), if fixes.unsafe_fixes { "--fix --unsafe-fixes" } else { "--fix" });
-    remarks.extend((fixable > 0 && !fixes.fix).then(|| format!("Pass {flags} to fix {}.", count(fixable, "finding"))));
-    let printed = match fixes.fix && selection.piped().is_some() {
-        true => output.print(checked, remarks, render::Terminal::for_stderr(), BufWriter::new(anstream::stderr())),
-        false => output.print(checked, remarks, render::Terminal::for_stdout(), BufWriter::new(render::stdout())),
+    remarks.extend(advice_to_fix(&checked.findings, &fixes, output.hints));
+    // Standard output carries the fixed script if that came from standard input.
+    let printed = if fixes.fix && selection.piped().is_some() {
+        output.print(checked, remarks, render::Terminal::for_stderr(), BufWriter::new(anstream::stderr()))
+    } else {
+        output.print(checked, remarks, render::Terminal::for_stdout(), BufWriter::new(render::stdout()))
     };
     status = selection.report_errors().max(status);
-    written(printed).map(|()| status)
+    written(printed)?;
+    Ok(status)
+}
+
+fn show_diff(fixed: &Fixed) -> Outcome {
+    for (rewrite, _) in &fixed.rewrites {
+        written(render::diff(rewrite))?;
+    }
+    render::aside(&format!("Would fix {}.", tally(fixed)));
+    Ok(if fixed.rewrites.is_empty() { Status::FINE } else { Status::FAILED })
+}
+
+fn record_baseline(path: &Path, checked: &Checked, mut remarks: Vec<String>) -> Result<(), Stop> {
+    let kept = Baseline::write(path, checked)?;
+    remarks.push(format!("Listed {} in `{}`.", count(checked.findings.len(), "finding"), path.display()));
+    if kept > 0 {
+        remarks.push(format!("Kept {} of files that were not checked.", count(kept, "finding")));
+    }
+    for remark in remarks {
+        render::aside(&remark);
+    }
+    Ok(())
+}
+
+fn advice_to_fix(findings: &[Finding], fixes: &Fixes, with_hints: bool) -> Option<String> {
+    let fixable = findings.iter().filter_map(|finding| chosen(finding, fixes.unsafe_fixes, with_hints)).count();
+    if fixes.fix || fixable == 0 {
+        return None;
+    }
+    let flags = if fixes.unsafe_fixes { "--fix --unsafe-fixes" } else { "--fix" };
+    Some(format!("Pass {flags} to fix {}.", count(fixable, "finding")))
 }
 
 fn find(selection: &mut Selection, fixes: &Fixes, with_hints: bool) -> (Fixed, Checked) {
     let Selection { workspace, scripts, buffers, errors } = selection;
-    let (mut fixed, mut checked) = match fixes.fix || fixes.diff {
-        true => fix(workspace, scripts, buffers, |finding| chosen(finding, fixes.unsafe_fixes, with_hints)),
-        false => (Fixed::default(), check(workspace, scripts, buffers)),
+    let (mut fixed, mut checked) = if fixes.fix || fixes.diff {
+        fix(workspace, scripts, buffers, |finding| chosen(finding, fixes.unsafe_fixes, with_hints))
+    } else {
+        (Fixed::default(), check(workspace, scripts, buffers))
     };
     errors.append(&mut checked.errors);
     errors.append(&mut fixed.skipped);
@@ -110,11 +144,14 @@ fn find(selection: &mut Selection, fixes: &Fixes, with_hints: bool) -> (Fixed, C
 }
 
 fn chosen(finding: &Finding, may_be_unsafe: bool, with_hints: bool) -> Option<&Fix> {
-    finding.automatic_fix(may_be_unsafe).filter(|_| with_hints || finding.diagnostic.severity != Severity::Hint)
+    if finding.diagnostic.severity == Severity::Hint && !with_hints {
+        return None;
+    }
+    finding.automatic_fix(may_be_unsafe)
 }
 
 /// Sends the fixed texts where the scripts came from, and gives those that arrived.
-fn keep(mut fixed: Fixed, selection: &Selection) -> Result<(Fixed, Status), Stop> {
+fn deliver(mut fixed: Fixed, selection: &Selection) -> Result<(Fixed, Status), Stop> {
     let wanted = fixed.rewrites.len();
     match selection.piped() {
         Some(text) => render::verbatim(fixed.rewrites.first().map_or(text, |(rewrite, _)| &rewrite.new))?,

@@ -10,7 +10,7 @@ use crate::exit::Stop;
 use crate::render::{self, Terminal, count};
 
 #[derive(Args)]
-pub(super) struct Output {
+pub(super) struct OutputFlags {
     /// How to print what is found
     #[arg(long, value_enum, default_value_t)]
     format: Format,
@@ -41,16 +41,16 @@ enum Format {
     Junit,
 }
 
-impl Output {
+impl OutputFlags {
     fn is_for_people(&self) -> bool {
         matches!(self.format, Format::Full | Format::Concise)
     }
 
     pub(super) fn validate(&self) -> Result<(), Stop> {
-        match self.statistics && !self.is_for_people() && self.format != Format::Json {
-            true => Err(Stop::usage("--statistics can be printed only as text or as JSON")),
-            false => Ok(()),
+        if self.statistics && !self.is_for_people() && self.format != Format::Json {
+            return Err(Stop::usage("--statistics can be printed only as text or as JSON"));
         }
+        Ok(())
     }
 
     pub(super) fn print(
@@ -64,7 +64,9 @@ impl Output {
         if !(self.hints || is_short || self.format == Format::Json) {
             let hints =
                 checked.findings.extract_if(.., |finding| finding.diagnostic.severity == Severity::Hint).count();
-            remarks.extend((hints > 0).then(|| format!("Pass --hints to see {}.", count(hints, "hint"))));
+            if hints > 0 {
+                remarks.push(format!("Pass --hints to see {}.", count(hints, "hint")));
+            }
         }
         let findings = &checked.findings;
         match self.format {

@@ -1,7 +1,7 @@
 //! What a run shows: Pig's output on standard output, and a progress bar and a summary on standard error.
 
 use std::io::{self, IsTerminal, Write};
-use std::sync::mpsc::{self, RecvTimeoutError};
+use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
 use std::thread;
 use std::time::{Duration, Instant};
 
@@ -30,29 +30,32 @@ pub(super) fn with<T>(progress: &Progress, quiet: bool, run: impl FnOnce(&mut St
     thread::scope(|scope| {
         // Dropping the sender ends the drawing.
         let (_running, ended) = mpsc::channel::<()>();
-        scope.spawn(move || {
-            let started = Instant::now();
-            let style = ProgressStyle::with_template("{spinner} {elapsed} [{wide_bar}] {bytes} of {total_bytes} read");
-            bar.set_style(style.expect("the template is valid").progress_chars("=> "));
-            while ended.recv_timeout(REDRAW) == Err(RecvTimeoutError::Timeout) {
-                if started.elapsed() > PATIENCE && progress.bytes_total() > 0 {
-                    if bar.is_hidden() {
-                        bar.set_draw_target(ProgressDrawTarget::stderr());
-                    }
-                    bar.set_length(progress.bytes_total());
-                    bar.set_position(progress.bytes_done());
-                    bar.tick();
-                }
-            }
-            bar.finish_and_clear();
-        });
+        scope.spawn(move || draw_until_ended(&bar, progress, &ended));
         run(&mut streams)
     })
 }
 
+fn draw_until_ended(bar: &ProgressBar, progress: &Progress, ended: &Receiver<()>) {
+    let started = Instant::now();
+    let style = ProgressStyle::with_template("{spinner} {elapsed} [{wide_bar}] {bytes} of {total_bytes} read");
+    bar.set_style(style.expect("the template is valid").progress_chars("=> "));
+    while ended.recv_timeout(REDRAW) == Err(RecvTimeoutError::Timeout) {
+        if started.elapsed() > PATIENCE && progress.bytes_total() > 0 {
+            if bar.is_hidden() {
+                bar.set_draw_target(ProgressDrawTarget::stderr());
+            }
+            bar.set_length(progress.bytes_total());
+            bar.set_position(progress.bytes_done());
+            bar.tick();
+        }
+    }
+    bar.finish_and_clear();
+}
+
 impl Write for Streams {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        self.bar.suspend(|| io::stdout().write_all(bytes)).map(|()| bytes.len())
+        self.bar.suspend(|| io::stdout().write_all(bytes))?;
+        Ok(bytes.len())
     }
 
     fn flush(&mut self) -> io::Result<()> {
@@ -66,12 +69,14 @@ impl Console for Streams {
             return;
         }
         // Nothing can be done if standard error is gone.
-        _ = self.bar.suspend(|| {
-            let mut stderr = io::stderr().lock();
-            render::concise(warnings, &mut stderr)?;
-            stored.iter().try_for_each(|Stored { path, rows, .. }| {
-                writeln!(stderr, "Stored {} in {}.", render::count(*rows, "row"), render::visible(path))
-            })
-        });
+        _ = self.bar.suspend(|| write_report(stored, warnings, &mut io::stderr().lock()));
     }
+}
+
+fn write_report(stored: &[Stored], warnings: &[Finding], out: &mut impl Write) -> io::Result<()> {
+    render::concise(warnings, out)?;
+    for Stored { path, rows, .. } in stored {
+        writeln!(out, "Stored {} in {}.", render::count(*rows, "row"), render::visible(path))?;
+    }
+    Ok(())
 }

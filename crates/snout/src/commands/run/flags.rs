@@ -140,8 +140,18 @@ impl LauncherFlags {
             ("-debug", self.debug.as_slice()),
             ("-logfile", self.logfile.as_slice()),
         ];
-        let valued = valued.into_iter().flat_map(|(flag, values)| values.iter().flat_map(move |value| [flag, value]));
-        switches.into_iter().filter_map(|(flag, given)| given.then_some(flag)).chain(valued).collect()
+        let mut words = Vec::new();
+        for (flag, is_given) in switches {
+            if is_given {
+                words.push(flag);
+            }
+        }
+        for (flag, values) in valued {
+            for value in values {
+                words.extend([flag, value.as_str()]);
+            }
+        }
+        words
     }
 }
 
@@ -150,9 +160,14 @@ fn bytes(text: &str) -> Result<u64, &'static str> {
     let text = text.to_uppercase();
     let text = text.trim_end_matches("IB").trim_end_matches('B');
     let digits = text.trim_end_matches(['K', 'M', 'G', 'T']);
-    let power = ["", "K", "M", "G", "T"].iter().position(|unit| *unit == &text[digits.len()..]);
-    let size = digits.trim().parse::<f64>().ok().zip(power).map(|(number, power)| number * 1024f64.powi(power as i32));
-    size.filter(|size| *size >= 1024.0 * 1024.0)
-        .map(|size| size as u64)
-        .ok_or("give a size of at least 1M, such as 256M or 4G")
+    let unit = &text[digits.len()..];
+    if let Some(power) = ["", "K", "M", "G", "T"].iter().position(|known| *known == unit)
+        && let Ok(number) = digits.trim().parse::<f64>()
+    {
+        let size = number * 1024f64.powi(power as i32);
+        if size >= 1024.0 * 1024.0 {
+            return Ok(size as u64);
+        }
+    }
+    Err("give a size of at least 1M, such as 256M or 4G")
 }

@@ -16,10 +16,14 @@ use crate::exit::{Outcome, Status, Stop};
 
 pub(super) fn hand_over(arguments: &Arguments, context: &Context, text: &str) -> Outcome {
     let mut command = Command::new(launcher());
-    // Pig reads -D only in front of its other flags.
+    // Pig reads -D only in front of its other flags, because Hadoop's GenericOptionsParser stops at the first of those.
     command.current_dir(&context.working_folder).args(properties(context));
-    command.args(arguments.mode.to_possible_value().iter().flat_map(|mode| ["-x", mode.get_name()]));
+    if let Some(mode) = arguments.mode.to_possible_value() {
+        command.args(["-x", mode.get_name()]);
+    }
     command.args(arguments.launcher.words()).args(context.settings.parameters.iter().flat_map(parameter));
+    // The arguments are not logged, because they hold the values of parameters.
+    tracing::info!(program = ?command.get_program(), "handing the script to Pig");
     let ended = match arguments.script() {
         Some(path) if path != Path::new(STDIN) => relay(command.arg("-f").arg(&*context.script)),
         // Text that begins with a comment would be taken for a flag.
@@ -48,9 +52,9 @@ fn cannot_start(command: &Command, error: &io::Error) -> Stop {
 
 fn launcher() -> PathBuf {
     let name = if cfg!(windows) { "pig.cmd" } else { "pig" };
-    match env::var_os("PIG_HOME").filter(|home| !home.is_empty()) {
-        Some(home) => snout_project::absolute(Path::new(&home)).join("bin").join(name),
-        None => name.into(),
+    match env::var_os("PIG_HOME") {
+        Some(home) if !home.is_empty() => snout_project::absolute(Path::new(&home)).join("bin").join(name),
+        _ => name.into(),
     }
 }
 
@@ -98,6 +102,8 @@ fn relay(command: &mut Command) -> io::Result<Status> {
 }
 
 fn wait_for(command: &mut Command) -> io::Result<Status> {
-    let code = command.status()?.code();
-    Ok(code.and_then(|code| code.try_into().ok()).map_or(Status::FAILED, Status))
+    match command.status()?.code().map(u8::try_from) {
+        Some(Ok(code)) => Ok(Status(code)),
+        _ => Ok(Status::FAILED),
+    }
 }

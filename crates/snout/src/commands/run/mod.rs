@@ -45,7 +45,8 @@ pub(crate) fn main(arguments: Arguments) -> Outcome {
         }
         launcher::hand_over(&arguments, &context, &text)
     } else if arguments.launcher.check {
-        check(&context, &text).map(|()| Status::FINE)
+        check(&context, &text)?;
+        Ok(Status::FINE)
     } else if arguments.launcher.dry_run {
         dry_run(context, text)
     } else {

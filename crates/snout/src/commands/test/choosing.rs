@@ -30,15 +30,14 @@ pub(super) struct Choice {
 
 /// Stands for the tests of a fixture that has a mistake outside them, so that it is reported once.
 static WHOLE_FILE: LazyLock<Test> =
-    LazyLock::new(|| Test { name: Word { value: "(the whole file)".into(), ..Word::default() }, ..Test::default() });
+    LazyLock::new(|| Test { name: Word::unplaced("(the whole file)"), ..Test::default() });
 
 impl Choice {
     /// The fixtures in the order of their paths, each with the names that were asked for, or `None` for all.
     pub(super) fn paths(&self, workspace: &Workspace) -> Result<BTreeMap<PathBuf, Option<Vec<String>>>, Stop> {
         let mut chosen = BTreeMap::new();
         for path in &self.paths {
-            let named = path.to_str().and_then(|text| text.split_once("::")).filter(|_| !path.exists());
-            let (path, name) = named.map_or((&**path, None), |(path, name)| (Path::new(path), Some(name)));
+            let (path, name) = split_test_name(path);
             for fixture in fixtures(workspace, path)? {
                 match (chosen.entry(fixture).or_insert(Some(vec![])), name) {
                     (Some(names), Some(name)) => names.push(name.to_owned()),
@@ -50,45 +49,57 @@ impl Choice {
     }
 
     pub(super) fn files(&self, workspace: &Workspace) -> Result<Vec<Chosen>, Stop> {
-        let open = |(path, names): (PathBuf, Option<_>)| {
-            (FixtureFile::open(&path, &Buffers::default()), names.unwrap_or_default())
-        };
-        Ok(self.paths(workspace)?.into_iter().map(open).collect())
+        let mut files = Vec::new();
+        for (path, names) in self.paths(workspace)? {
+            files.push((FixtureFile::open(&path, &Buffers::default()), names.unwrap_or_default()));
+        }
+        Ok(files)
     }
 
-    /// Finding none is a failure.
+    /// Finding no test is a failure.
     pub(super) fn cases<'a>(&self, files: &'a [Chosen]) -> Result<Vec<Case<'a>>, Stop> {
-        let fits = |name: &str, text: &String| {
-            if self.exact { name == text } else { name.to_lowercase().contains(&text.to_lowercase()) }
-        };
         let mut cases = vec![];
         for (file, names) in files {
             if !file.fixture.mistakes.is_empty() {
                 cases.push(Case { file, test: &WHOLE_FILE });
                 continue;
             }
-            if let Some(name) =
-                names.iter().find(|name| file.fixture.tests.iter().all(|test| test.name.value != **name))
-            {
-                return Err(none(format!("`{}` has no test named `{name}`", render::path(&file.source.path))));
+            for name in names {
+                if file.fixture.tests.iter().all(|test| test.name.value != *name) {
+                    return Err(none(format!("`{}` has no test named `{name}`", render::path(&file.source.path))));
+                }
             }
-            let is_wanted = |name: &String| {
-                (names.is_empty() || names.contains(name))
-                    && (self.filters.is_empty() || self.filters.iter().any(|text| fits(name, text)))
-                    && !self.skip.iter().any(|text| fits(name, text))
-            };
-            cases.extend(
-                file.fixture.tests.iter().filter(|test| is_wanted(&test.name.value)).map(|test| Case { file, test }),
-            );
+            for test in &file.fixture.tests {
+                if (names.is_empty() || names.contains(&test.name.value)) && self.passes_filters(&test.name.value) {
+                    cases.push(Case { file, test });
+                }
+            }
         }
-        let paths = self.paths.iter().map(|path| format!("`{}`", render::path(path))).collect::<Vec<_>>().join(" or ");
-        match files.iter().map(|(file, _)| file.fixture.tests.len()).sum::<usize>() {
-            _ if !cases.is_empty() => Ok(cases),
-            0 => Err(none(format!(
-                "there are no tests for {paths}: fixtures end in .pigtest.toml, and ignored files are passed over"
-            ))),
-            all => Err(none(format!("the filters leave none of {}", render::count(all, "test")))),
+        if cases.is_empty() { Err(none(self.why_no_tests(files))) } else { Ok(cases) }
+    }
+
+    fn passes_filters(&self, name: &str) -> bool {
+        let matches =
+            |text: &String| if self.exact { name == text } else { name.to_lowercase().contains(&text.to_lowercase()) };
+        (self.filters.is_empty() || self.filters.iter().any(matches)) && !self.skip.iter().any(matches)
+    }
+
+    fn why_no_tests(&self, files: &[Chosen]) -> String {
+        let all: usize = files.iter().map(|(file, _)| file.fixture.tests.len()).sum();
+        if all > 0 {
+            return format!("the filters leave none of {}", render::count(all, "test"));
         }
+        let paths: Vec<_> = self.paths.iter().map(|path| format!("`{}`", render::path(path))).collect();
+        let paths = paths.join(" or ");
+        format!("there are no tests for {paths}: fixtures end in .pigtest.toml, and ignored files are passed over")
+    }
+}
+
+/// Splits `FIXTURE::NAME`, unless a file has that whole name.
+fn split_test_name(path: &Path) -> (&Path, Option<&str>) {
+    match path.to_str().unwrap_or_default().split_once("::") {
+        Some((fixture, name)) if !path.exists() => (Path::new(fixture), Some(name)),
+        _ => (path, None),
     }
 }
 
@@ -96,12 +107,19 @@ fn none(message: String) -> Stop {
     Stop::Message(Status::FAILED, message)
 }
 
-/// Those of a script are looked for all over its project.
+/// The fixtures at a path. The fixtures of a script are looked for all over its project.
 fn fixtures(workspace: &Workspace, path: &Path) -> Result<Vec<PathBuf>, Stop> {
     let is_script = path.is_file() && has_script_name(path);
     let searched = if is_script { workspace.context(path)?.root } else { path.to_owned() };
     let (found, errors) = discover_files(workspace, &[searched], is_fixture);
-    errors.into_iter().try_for_each(Err)?;
-    let tests_it = |fixture: &PathBuf| FixtureFile::open(fixture, &Buffers::default()).script() == Some(absolute(path));
-    Ok(found.into_iter().map(|found| found.path).filter(|fixture| !is_script || tests_it(fixture)).collect())
+    if let Some(error) = errors.into_iter().next() {
+        return Err(error.into());
+    }
+    let mut fixtures = Vec::new();
+    for fixture in found {
+        if !is_script || FixtureFile::open(&fixture.path, &Buffers::default()).script() == Some(absolute(path)) {
+            fixtures.push(fixture.path);
+        }
+    }
+    Ok(fixtures)
 }

@@ -16,7 +16,7 @@ use std::time::{Duration, Instant};
 use choosing::Choice;
 use clap::Args;
 use snout_fixture::{self as fixture, Case, Coverage, FixtureFile, RunOptions};
-use snout_project::{Options, Workspace, write_file};
+use snout_project::{Options, Workspace, WriteError, write_file};
 
 use super::run::cancel_on_interrupt;
 use crate::exit::{Outcome, Status, Stop, written};
@@ -60,17 +60,16 @@ pub(crate) struct Arguments {
 }
 
 fn seconds(text: &str) -> Result<Duration, &'static str> {
-    let seconds = text.parse().ok().filter(|seconds| *seconds > 0.0 && *seconds <= 86_400.0);
-    seconds.map(Duration::from_secs_f64).ok_or("it must be a number of seconds above 0, up to a day")
+    match text.parse() {
+        Ok(seconds) if seconds > 0.0 && seconds <= 86_400.0 => Ok(Duration::from_secs_f64(seconds)),
+        _ => Err("it must be a number of seconds above 0, up to a day"),
+    }
 }
 
 pub(crate) fn main(arguments: Arguments) -> Outcome {
     let cancel = Arc::<AtomicBool>::default();
     cancel_on_interrupt(cancel.clone());
-    match arguments.watch {
-        true => watch::watch(&arguments, &cancel),
-        false => once(&arguments, &cancel, &mut BTreeSet::new()),
-    }
+    if arguments.watch { watch::watch(&arguments, &cancel) } else { once(&arguments, &cancel, &mut BTreeSet::new()) }
 }
 
 /// Running tests implies trust, as running a script does.
@@ -98,10 +97,7 @@ fn once(arguments: &Arguments, cancel: &Arc<AtomicBool>, reads: &mut BTreeSet<Pa
     let files = arguments.choice.files(&workspace)?;
     let cases = arguments.choice.cases(&files)?;
     if arguments.list {
-        let broken: Vec<_> =
-            files.iter().flat_map(|(file, _)| file.fixture.mistakes.iter().map(|it| file.finding(it))).collect();
-        written(tests::names(&cases, &mut render::stdout()))?;
-        return if broken.is_empty() { Ok(Status::FINE) } else { Err(Stop::Findings(Status::FAILED, broken)) };
+        return list(&files, &cases);
     }
 
     options.coverage = arguments.coverage || arguments.lcov.is_some();
@@ -114,18 +110,38 @@ fn once(arguments: &Arguments, cancel: &Arc<AtomicBool>, reads: &mut BTreeSet<Pa
         }
         !arguments.fail_fast || outcome.status == fixture::Status::Passed
     })?;
-    let mut out = io::BufWriter::new(render::stdout());
-    written(printed.and_then(|()| {
-        tests::failures(&tested, &mut out)?;
-        if arguments.coverage {
-            tests::coverage(&coverage, &mut out)?;
-        }
-        tests::summary(&tested, cases.len(), started.elapsed(), &mut out)?;
-        out.flush()
-    }))?;
-    arguments.junit.iter().try_for_each(|path| save(path, |out| tests::junit(&tested, out)))?;
-    arguments.lcov.iter().try_for_each(|path| save(path, |out| tests::lcov(&coverage, out)))?;
+    if printed.is_ok() {
+        printed = print_results(&tested, arguments.coverage.then_some(&coverage), cases.len(), started.elapsed());
+    }
+    written(printed)?;
+    if let Some(path) = &arguments.junit {
+        save(path, |out| tests::junit(&tested, out))?;
+    }
+    if let Some(path) = &arguments.lcov {
+        save(path, |out| tests::lcov(&coverage, out))?;
+    }
     Ok(status(&tested).max(recorded))
+}
+
+fn list(files: &[Chosen], cases: &[Case<'_>]) -> Outcome {
+    written(tests::names(cases, &mut render::stdout()))?;
+    let mut findings = Vec::new();
+    for (file, _) in files {
+        for mistake in &file.fixture.mistakes {
+            findings.push(file.finding(mistake));
+        }
+    }
+    if findings.is_empty() { Ok(Status::FINE) } else { Err(Stop::Findings(Status::FAILED, findings)) }
+}
+
+fn print_results(tested: &[Tested<'_>], coverage: Option<&Coverage>, chosen: usize, time: Duration) -> io::Result<()> {
+    let mut out = io::BufWriter::new(render::stdout());
+    tests::failures(tested, &mut out)?;
+    if let Some(coverage) = coverage {
+        tests::coverage(coverage, &mut out)?;
+    }
+    tests::summary(tested, chosen, time, &mut out)?;
+    out.flush()
 }
 
 /// Runs tests for as long as `goes_on` says so.
@@ -142,32 +158,39 @@ fn run<'a>(
         if goes_on { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
     });
     ran.map_err(|error| Stop::usage(format!("cannot start a thread: {error}")))?;
-    match options.cancel.load(Ordering::Relaxed) {
-        true => Err(Stop::Message(Status::INTERRUPTED, "interrupted".into())),
-        false => Ok(tested),
+    if options.cancel.load(Ordering::Relaxed) {
+        return Err(Stop::Message(Status::INTERRUPTED, "interrupted".into()));
     }
+    Ok(tested)
 }
 
-/// A failure counts for more than a test that snout cannot run.
+/// A broken configuration outranks a failure, and a failure outranks a test that snout cannot run.
 fn status(tested: &[Tested<'_>]) -> Status {
-    use fixture::Status::*;
-    let has = |wanted: &[fixture::Status]| tested.iter().any(|(_, outcome)| wanted.contains(&outcome.status));
-    let ranked: [(&[_], _); 3] = [
-        (&[Misconfigured], Status::USAGE),
-        (&[Failed, Invalid], Status::FAILED),
-        (&[Unsupported, NeedsTrust], Status::UNSUPPORTED),
-    ];
-    ranked.into_iter().find(|(kinds, _)| has(kinds)).map_or(Status::FINE, |(_, status)| status)
+    let mut status = Status::FINE;
+    for (_, outcome) in tested {
+        match outcome.status {
+            fixture::Status::Misconfigured => return Status::USAGE,
+            fixture::Status::Failed | fixture::Status::Invalid => status = Status::FAILED,
+            fixture::Status::Unsupported | fixture::Status::NeedsTrust if status == Status::FINE => {
+                status = Status::UNSUPPORTED
+            }
+            _ => {}
+        }
+    }
+    status
 }
 
 fn save(path: &Path, write: impl FnOnce(&mut Vec<u8>) -> io::Result<()>) -> Result<(), Stop> {
+    write_report(path, write).map_err(|error| Stop::usage(format!("`{}` {error}", render::path(path))))
+}
+
+fn write_report(path: &Path, write: impl FnOnce(&mut Vec<u8>) -> io::Result<()>) -> Result<(), WriteError> {
+    if let Some(folder) = path.parent() {
+        std::fs::create_dir_all(folder)?;
+    }
     let mut bytes = vec![];
-    let folder = path.parent().map_or(Ok(()), std::fs::create_dir_all);
-    let saved = match folder.and_then(|()| write(&mut bytes)) {
-        Ok(()) => write_file(path, &bytes),
-        Err(error) => Err(error.into()),
-    };
-    saved.map_err(|error| Stop::usage(format!("`{}` {error}", render::path(path))))
+    write(&mut bytes)?;
+    write_file(path, &bytes)
 }
 
 /// A fixture, and the names of the tests in it that its paths ask for. Without any, they ask for all.

@@ -23,9 +23,11 @@ pub(super) fn record(workspace: &Workspace, choice: &Choice, options: &RunOption
         let (path, is_saved) = match &recording {
             Recording::Changed(rewrite) => (&rewrite.path, save(rewrite)),
             Recording::New(path, text) => {
-                let refuse =
-                    |error: &io::Error| render::error(&format!("cannot write `{}`: {error}", render::path(path)));
-                (path, create(path, text).inspect_err(refuse).is_ok())
+                let created = create(path, text);
+                if let Err(error) = &created {
+                    render::error(&format!("cannot write `{}`: {error}", render::path(path)));
+                }
+                (path, created.is_ok())
             }
             Recording::Refused(path, objection) => {
                 render::error(&format!("`{}` is not updated, because it {objection}", render::path(path)));
@@ -39,15 +41,18 @@ pub(super) fn record(workspace: &Workspace, choice: &Choice, options: &RunOption
                 continue;
             }
         };
-        match is_saved {
-            true => render::aside(&format!("Updated {}.", render::path(path))),
-            false => status = Status::USAGE,
+        if is_saved {
+            render::aside(&format!("Updated {}.", render::path(path)));
+        } else {
+            status = Status::USAGE;
         }
     }
     Ok(status)
 }
 
 fn create(path: &Path, text: &str) -> io::Result<()> {
-    path.parent().map_or(Ok(()), std::fs::create_dir_all)?;
+    if let Some(folder) = path.parent() {
+        std::fs::create_dir_all(folder)?;
+    }
     std::fs::File::create_new(path)?.write_all(text.as_bytes())
 }

@@ -1,13 +1,14 @@
-//! `snout test --watch`. It looks at the files again and again, which works on any file system.
+//! `snout test --watch`. It polls the files, which works on any file system.
 
 use std::collections::BTreeSet;
 use std::io::{self, IsTerminal, Write};
-use std::path::Path;
+use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant, SystemTime};
 
 use snout_project::CONFIG_FILE;
+use snout_udf::FileStamp;
 
 use super::{Arguments, once, workspace};
 use crate::exit::{Outcome, Status, Stop};
@@ -17,24 +18,25 @@ const LEAST_PAUSE: Duration = Duration::from_millis(150);
 const CLEAR_SCREEN: &str = "\x1b[2J\x1b[H";
 
 pub(super) fn watch(arguments: &Arguments, cancel: &Arc<AtomicBool>) -> Outcome {
-    let fixtures = || arguments.choice.paths(&workspace()).map(|paths| paths.into_keys().collect::<BTreeSet<_>>());
-    let mut reads = fixtures()?;
+    let mut reads = fixtures(arguments)?;
     loop {
         if io::stdout().is_terminal() {
             _ = write!(render::stdout(), "{CLEAR_SCREEN}");
         }
-        let (known, started) = (fixtures().ok(), SystemTime::now());
+        let (known, started) = (fixtures(arguments).ok(), SystemTime::now());
         reads.extend(known.iter().flatten().cloned());
         match once(arguments, cancel, &mut reads) {
             Err(stop @ Stop::Message(Status::INTERRUPTED, _)) => return Err(stop),
-            outcome => _ = outcome.map_err(Stop::report),
+            Err(stop) => _ = stop.report(),
+            Ok(_) => {}
         }
-        let configurations: BTreeSet<_> =
-            reads.iter().flat_map(|path| path.ancestors().skip(1)).map(|folder| folder.join(CONFIG_FILE)).collect();
-        let stamps = || reads.iter().chain(&configurations).map(|path| stamp(path)).collect::<Vec<_>>();
-        let (before, ended) = (stamps(), SystemTime::now());
+        let watched = with_configurations(&reads);
+        let (before, ended) = (stamps(&watched), SystemTime::now());
         // A file may have been saved while the tests ran.
-        let mut has_changed = before.iter().flatten().any(|(modified, _)| (started..=ended).contains(modified));
+        let mut has_changed = before
+            .iter()
+            .flatten()
+            .any(|stamp| matches!(stamp.modified, Some(time) if (started..=ended).contains(&time)));
         render::aside("Waiting for changes. Ctrl-C stops.");
         let mut pause = LEAST_PAUSE;
         while !has_changed {
@@ -43,14 +45,28 @@ pub(super) fn watch(arguments: &Arguments, cancel: &Arc<AtomicBool>) -> Outcome 
                 return Ok(Status::INTERRUPTED);
             }
             let looking = Instant::now();
-            has_changed = stamps() != before || fixtures().ok() != known;
+            has_changed = stamps(&watched) != before || fixtures(arguments).ok() != known;
             // In a large tree, looking must not keep a core busy.
             pause = LEAST_PAUSE.max(looking.elapsed() * 10);
         }
     }
 }
 
-fn stamp(path: &Path) -> Option<(SystemTime, u64)> {
-    let metadata = path.metadata().ok()?;
-    Some((metadata.modified().ok()?, metadata.len()))
+fn fixtures(arguments: &Arguments) -> Result<BTreeSet<PathBuf>, Stop> {
+    Ok(arguments.choice.paths(&workspace())?.into_keys().collect())
+}
+
+/// The files, and each path above them at which a `snout.toml` could be.
+fn with_configurations(files: &BTreeSet<PathBuf>) -> BTreeSet<PathBuf> {
+    let mut paths = files.clone();
+    for file in files {
+        for folder in file.ancestors().skip(1) {
+            paths.insert(folder.join(CONFIG_FILE));
+        }
+    }
+    paths
+}
+
+fn stamps(paths: &BTreeSet<PathBuf>) -> Vec<Option<FileStamp>> {
+    paths.iter().map(|path| FileStamp::of(path)).collect()
 }

@@ -1,39 +1,43 @@
 //! What no row of any test has reached.
 
 use std::collections::BTreeMap;
+use std::fmt;
 use std::io::{self, Write};
 
 use snout_analysis::wording::excerpt;
-use snout_fixture::{Coverage, Covered, Site, SiteKind};
+use snout_fixture::{Coverage, CoveragePoint, Covered, PointKind};
+use snout_syntax::TextRange;
 
 use super::STRONG;
-use crate::render::places::Places;
+use crate::render::positions::Positions;
 use crate::render::{path, visible, with_slashes};
 
 pub(crate) fn coverage(coverage: &Coverage, out: &mut impl Write) -> io::Result<()> {
-    let mut places = Places::default();
-    for Covered { file, sites } in coverage.files() {
-        let share = |of_statements: bool| {
-            let all = sites.iter().filter(|(site, _)| is_statement(site) == of_statements);
-            format!("{} of {}", all.clone().filter(|(_, is_reached)| **is_reached).count(), all.count())
-        };
+    let mut positions = Positions::default();
+    for Covered { file, points } in coverage.files() {
         let name = visible(&path(&file.path)).into_owned();
-        writeln!(out, "{STRONG}Coverage of {name}{STRONG:#}: statements {}, branches {}", share(true), share(false))?;
-        let mut idle = None;
-        for site in sites.iter().filter(|(_, is_reached)| !**is_reached).map(|(site, _)| site) {
-            // The branches of a statement that no row reaches go without saying.
-            if idle.is_some_and(|idle: Site| idle.range().contains_range(site.range())) {
+        let (mut statements, mut branches) = (Tally::default(), Tally::default());
+        for (point, &is_reached) in points {
+            if is_statement(point) { statements.add(is_reached) } else { branches.add(is_reached) }
+        }
+        writeln!(out, "{STRONG}Coverage of {name}{STRONG:#}: statements {statements}, branches {branches}")?;
+        let mut unreached_statement = None::<TextRange>;
+        for (point, &is_reached) in points {
+            // The branches of a statement that no row reaches are not listed.
+            if is_reached || matches!(unreached_statement, Some(range) if range.contains_range(point.range())) {
                 continue;
             }
-            let missed = match site.kind {
-                SiteKind::Statement => "no row reaches",
-                SiteKind::Kept => "no row is kept by",
-                SiteKind::Dropped => "no row is dropped by",
-                SiteKind::Split => "no row goes to",
-                SiteKind::Chosen => "no row chooses",
+            let missed = match point.kind {
+                PointKind::Statement => "no row reaches",
+                PointKind::Kept => "no row is kept by",
+                PointKind::Dropped => "no row is dropped by",
+                PointKind::Split => "no row goes to",
+                PointKind::Chosen => "no row chooses",
             };
-            idle = Some(*site).filter(is_statement).or(idle);
-            let (start, text) = (places.position(file, site.range().start()), excerpt(&file.text[site.range()]));
+            if is_statement(point) {
+                unreached_statement = Some(point.range());
+            }
+            let (start, text) = (positions.position(file, point.range().start()), excerpt(&file.text[point.range()]));
             writeln!(out, "  {name}:{}:{}: {missed} `{}`", start.line, start.column, visible(&text))?;
         }
         writeln!(out)?;
@@ -42,27 +46,50 @@ pub(crate) fn coverage(coverage: &Coverage, out: &mut impl Write) -> io::Result<
 }
 
 pub(crate) fn lcov(coverage: &Coverage, out: &mut impl Write) -> io::Result<()> {
-    let mut places = Places::default();
-    for Covered { file, sites } in coverage.files() {
+    let mut positions = Positions::default();
+    for Covered { file, points } in coverage.files() {
         writeln!(out, "SF:{}", visible(&with_slashes(&path(&file.path))))?;
-        let (mut lines, mut branches) = (BTreeMap::new(), vec![]);
-        for (site, &is_reached) in sites {
-            let line = places.position(file, site.range().start()).line;
-            if is_statement(site) {
+        let (mut lines, mut branches) = (BTreeMap::new(), Tally::default());
+        for (point, &is_reached) in points {
+            let line = positions.position(file, point.range().start()).line;
+            if is_statement(point) {
                 *lines.entry(line).or_insert(true) &= is_reached;
             } else {
-                writeln!(out, "BRDA:{line},0,{},{}", branches.len(), u8::from(is_reached))?;
-                branches.push(is_reached);
+                writeln!(out, "BRDA:{line},0,{},{}", branches.all, u8::from(is_reached))?;
+                branches.add(is_reached);
             }
         }
-        writeln!(out, "BRF:{}\nBRH:{}", branches.len(), branches.iter().filter(|is_reached| **is_reached).count())?;
-        lines.iter().try_for_each(|(line, is_reached)| writeln!(out, "DA:{line},{}", u8::from(*is_reached)))?;
-        writeln!(out, "LF:{}\nLH:{}", lines.len(), lines.values().filter(|is_reached| **is_reached).count())?;
+        writeln!(out, "BRF:{}\nBRH:{}", branches.all, branches.reached)?;
+        let mut line_tally = Tally::default();
+        for (line, is_reached) in lines {
+            writeln!(out, "DA:{line},{}", u8::from(is_reached))?;
+            line_tally.add(is_reached);
+        }
+        writeln!(out, "LF:{}\nLH:{}", line_tally.all, line_tally.reached)?;
         writeln!(out, "end_of_record")?;
     }
     Ok(())
 }
 
-fn is_statement(site: &Site) -> bool {
-    site.kind == SiteKind::Statement
+fn is_statement(point: &CoveragePoint) -> bool {
+    point.kind == PointKind::Statement
+}
+
+#[derive(Default)]
+struct Tally {
+    reached: usize,
+    all: usize,
+}
+
+impl Tally {
+    fn add(&mut self, is_reached: bool) {
+        self.reached += usize::from(is_reached);
+        self.all += 1;
+    }
+}
+
+impl fmt::Display for Tally {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{} of {}", self.reached, self.all)
+    }
 }

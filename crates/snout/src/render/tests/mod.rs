@@ -23,6 +23,28 @@ const STRONG: Style = Style::new().bold();
 
 pub(crate) type Tested<'a> = (Case<'a>, Outcome);
 
+/// How many tests ended in each way.
+#[derive(Default)]
+struct Totals {
+    passed: usize,
+    failures: usize,
+    errors: usize,
+}
+
+impl Totals {
+    fn of(tested: &[Tested<'_>]) -> Totals {
+        let mut totals = Totals::default();
+        for (_, outcome) in tested {
+            match outcome.status {
+                Status::Passed => totals.passed += 1,
+                Status::Failed => totals.failures += 1,
+                _ => totals.errors += 1,
+            }
+        }
+        totals
+    }
+}
+
 fn full_name(case: Case<'_>) -> String {
     visible(&format!("{}::{}", path(&case.file.source.path), case.test.name.value)).into_owned()
 }
@@ -36,8 +58,12 @@ fn verdict(status: Status) -> (&'static str, Style) {
 }
 
 pub(crate) fn names(cases: &[Case<'_>], out: &mut impl Write) -> io::Result<()> {
-    let mut sound = cases.iter().filter(|case| case.file.fixture.mistakes.is_empty());
-    sound.try_for_each(|case| writeln!(out, "{}", full_name(*case)))
+    for case in cases {
+        if case.file.fixture.mistakes.is_empty() {
+            writeln!(out, "{}", full_name(*case))?;
+        }
+    }
+    Ok(())
 }
 
 /// A line for each test as it ends, under the name of its fixture.
@@ -67,7 +93,10 @@ impl Listing {
 pub(crate) fn failures(tested: &[Tested<'_>], out: &mut impl Write) -> io::Result<()> {
     let (mut terminal, mut told) = (Terminal::for_stdout(), FxHashMap::default());
     writeln!(out)?;
-    for (case, outcome) in tested.iter().filter(|(_, outcome)| outcome.status != Status::Passed) {
+    for (case, outcome) in tested {
+        if outcome.status == Status::Passed {
+            continue;
+        }
         let (word, style) = verdict(outcome.status);
         writeln!(out, "{style}{word}{style:#} {STRONG}{}{STRONG:#}", full_name(*case))?;
         for failure in &outcome.failures {
@@ -80,7 +109,9 @@ pub(crate) fn failures(tested: &[Tested<'_>], out: &mut impl Write) -> io::Resul
             told.insert((&file.path, said), *case);
             terminal.findings(std::slice::from_ref(&failure.finding), out)?;
             if let Some(diff) = &failure.diff {
-                diff.table.lines().try_for_each(|line| table_line(line, out))?;
+                for line in diff.table.lines() {
+                    table_line(line, out)?;
+                }
                 writeln!(out)?;
             }
         }
@@ -119,13 +150,19 @@ fn table_line(line: &str, out: &mut impl Write) -> io::Result<()> {
 }
 
 pub(crate) fn summary(tested: &[Tested<'_>], chosen: usize, time: Duration, out: &mut impl Write) -> io::Result<()> {
-    let number = |word: &str| tested.iter().filter(|(_, outcome)| verdict(outcome.status).0 == word).count();
-    let mut parts = vec![format!("{} passed", number("pass"))];
-    parts.extend((number("FAIL") > 0).then(|| format!("{} failed", number("FAIL"))));
-    parts.extend((number("ERROR") > 0).then(|| count(number("ERROR"), "error")));
-    parts.extend((tested.len() < chosen).then(|| format!("{} not run", chosen - tested.len())));
+    let Totals { passed, failures, errors } = Totals::of(tested);
+    let mut parts = vec![format!("{passed} passed")];
+    if failures > 0 {
+        parts.push(format!("{failures} failed"));
+    }
+    if errors > 0 {
+        parts.push(count(errors, "error"));
+    }
+    if tested.len() < chosen {
+        parts.push(format!("{} not run", chosen - tested.len()));
+    }
     let time = if io::stdout().is_terminal() { format!(" in {:.2} s", time.as_secs_f64()) } else { String::new() };
-    let style = if number("pass") == chosen { GOOD } else { BAD }.bold();
+    let style = if passed == chosen { GOOD } else { BAD }.bold();
     writeln!(out, "{style}Ran {}{time}: {}.{style:#}", count(tested.len(), "test"), parts.join(", "))?;
     if tested.iter().flat_map(|(_, outcome)| &outcome.failures).any(|failure| failure.diff.is_some()) {
         writeln!(out, "If the scripts are right, `snout test --update` records what they gave.")?;

@@ -4,7 +4,7 @@ use rayon::prelude::*;
 use snout_analysis::{Database, analyze};
 use snout_ide::{SymbolKind, references, rename};
 use snout_project::{Buffers, Workspace, load, read_source};
-use snout_syntax::{FileId, TokenKind, tokenize};
+use snout_syntax::{FileId, TokenKind, apply_edits, tokenize};
 
 use super::case::{self, Case, SCRIPT};
 use super::stages;
@@ -39,10 +39,7 @@ fn renamed(case: &Case, seed: u64) -> (Case, usize, Vec<String>) {
             taken.as_ref().unwrap_or(&format!("fresh{round}")),
         ) {
             Ok(edits) => {
-                edits
-                    .iter()
-                    .rev()
-                    .for_each(|edit| text.replace_range(std::ops::Range::<usize>::from(edit.at.range), &edit.text));
+                text = apply_edits(&text, &edits);
                 made += 1;
             }
             Err(why) => refused.extend(taken.is_none().then(|| format!("{}: {}", case.id, why.0))),

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use snout_analysis::ParameterSource;
 use snout_paths::PathMap;
-use snout_plan::{NodeId, Operator, Step, StorageCall};
+use snout_plan::{Class, NodeId, Operator, Step};
 use snout_storage::{FileError, Overwrite, resolve, resolve_parent};
 
 use crate::dependencies::{loaded, stored};
@@ -16,16 +16,16 @@ use crate::stopped::Stopped;
 /// Refuses the STOREs among these steps that could not run on the files as they are now.
 ///
 /// The steps must be the first of the script's STOREs that have not run.
-pub(crate) fn check(session: &Session<'_>, steps: &[Step]) -> Result<(), Stopped> {
+pub(super) fn check(session: &Session<'_>, steps: &[Step]) -> Result<(), Stopped> {
     for step in steps {
         let Some(node) = step.output() else { continue };
         let Operator::Store(store) = &*session.plan()[node].operator else { continue };
         let folder = step.origin.folder.as_deref();
-        let overwrite = Overwrite::new(session.execution.overwrite, replaces_output(&store.storer));
+        let overwrite = Overwrite::new(session.execution.overwrite, store.storer.facts().overwrites);
         let mut verdict = match store.storer.class {
             // Only the class knows where it writes and whether it overwrites, so the executor asks it and checks then.
-            snout_plan::Class::User(_) => Ok(()),
-            snout_plan::Class::Bundled(_) => session.files.check_output(&store.path, folder, overwrite).map(drop),
+            Class::User(_) => Ok(()),
+            Class::Bundled(_) => session.files.check_output(&store.path, folder, overwrite).map(drop),
         };
         let output = session.files.written_place(&store.path, folder);
         if output.exists()
@@ -36,12 +36,6 @@ pub(crate) fn check(session: &Session<'_>, steps: &[Step]) -> Result<(), Stopped
         verdict.map_err(|error| Stopped::by_file(session.analysis(), step, &error))?;
     }
     Ok(())
-}
-
-/// Whether it is PigStorage with `-overwrite true`.
-fn replaces_output(storer: &StorageCall) -> bool {
-    matches!(storer.class, snout_plan::Class::Bundled(class) if class.name() == "PigStorage")
-        && snout_storage::Delimited::new(&storer.options).is_ok_and(|format| format.overwrites)
 }
 
 /// Why an output that exists must stay. No STORE from `first_pending` on has run yet.
@@ -63,7 +57,7 @@ fn reason_to_keep(session: &Session<'_>, output: &Path, store: NodeId, first_pen
 
 /// The script's own files, and the data that it loads before a STORE without having stored it first.
 ///
-/// Each is there under its resolved paths, and the value is its path as the script reaches it.
+/// Each file is listed under its resolved paths. The value is the path by which the script reaches it.
 fn inputs_before(session: &Session<'_>, store: NodeId) -> PathMap<PathBuf> {
     let mut paths = session.code_files();
     paths.push(session.context.script.to_path_buf());

@@ -2,12 +2,12 @@
 
 use std::io::{self, Write};
 
-use crate::Console;
+use super::Console;
 
-/// Drops what is printed once its reader has gone. Pig goes on then too, so `| head` never costs a later STORE.
-pub(crate) struct Printer<'a> {
-    pub(crate) console: &'a mut dyn Console,
-    pub(crate) is_closed: bool,
+/// Drops what is printed once its reader has gone. The run continues, as Pig's does, so `| head` never costs a later STORE.
+pub(super) struct Printer<'a> {
+    pub(super) console: &'a mut dyn Console,
+    pub(super) is_closed: bool,
 }
 
 impl Write for Printer<'_> {

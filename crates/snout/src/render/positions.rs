@@ -3,11 +3,10 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use line_index::{LineIndex, WideEncoding};
 use rustc_hash::FxHashMap;
 use serde::Serialize;
 use snout_analysis::SourceFile;
-use snout_syntax::TextSize;
+use snout_syntax::{ColumnUnit, LineColumn, LineIndex, TextSize};
 
 /// Both count from 1, and the column counts characters.
 #[derive(Clone, Copy, Serialize)]
@@ -18,15 +17,14 @@ pub(super) struct Position {
 
 /// Indexes each file once, however many diagnostics it has.
 #[derive(Default)]
-pub(super) struct Places(FxHashMap<(Arc<Path>, usize), LineIndex>);
+pub(super) struct Positions(FxHashMap<(Arc<Path>, usize), LineIndex>);
 
-impl Places {
+impl Positions {
     pub(super) fn position(&mut self, file: &SourceFile, offset: TextSize) -> Position {
         // Several `-p` flags share one path, so the text's address is a part of the key.
         let key = (file.path.clone(), file.text.as_ptr().addr());
         let index = self.0.entry(key).or_insert_with(|| LineIndex::new(&file.text));
-        let place = index.line_col(TextSize::new(file.text.floor_char_boundary(offset.into()) as u32));
-        let column = index.to_wide(WideEncoding::Utf32, place).map_or(place.col, |wide| wide.col);
-        Position { line: place.line + 1, column: column + 1 }
+        let LineColumn { line, column } = index.line_column(&file.text, offset, ColumnUnit::Character);
+        Position { line: line + 1, column: column + 1 }
     }
 }
