@@ -170,11 +170,6 @@ impl Analysis {
         self.linked(node).statement
     }
 
-    /// Why a text still holds a placeholder, if it does.
-    pub fn unseen_in(&self, text: &str) -> Option<Arc<Unseen>> {
-        self.first_unset_in(text)
-    }
-
     /// `None` for a relation that stands in for what we cannot see.
     pub fn operator(&self, node: NodeId) -> Option<&Operator> {
         Some(&self.made(node)?.operator)

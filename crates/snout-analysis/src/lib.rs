@@ -32,7 +32,6 @@ pub use infer::{Checked, FieldUse, Reference, Slot, Target, is_found_by, positio
 pub use names::{Mention, mentions};
 pub use needs::{Answer, Answers, FileRole, Need, SourceFile};
 pub use parameters::UnsetParameter;
-pub use script::own_alias;
 pub use settings::{Declared, ParameterSource, Replaced, Settings};
 pub use statement::Statement;
 pub use unseen::{Audience, UnseenAdvice};

@@ -5,7 +5,8 @@ use snout_data::Name;
 use snout_plan::{Form, NodeId, Written};
 use snout_syntax::{Span, ast};
 
-use crate::{Analysis, Mention, Placed, mentions, own_alias};
+use crate::script::own_alias;
+use crate::{Analysis, Mention, Placed, mentions};
 
 static STAND_IN: Written = Written::stand_in();
 

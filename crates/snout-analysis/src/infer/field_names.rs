@@ -52,7 +52,7 @@ impl FieldIndexes {
 }
 
 /// The columns that a name finds: the one that has exactly that name, or else all that have it after a prefix.
-pub fn positions_named(schema: &Schema, name: &str) -> Vec<usize> {
+pub fn positions_named(schema: &[Field], name: &str) -> Vec<usize> {
     let mut found = best_matches(schema, 0..schema.len(), name);
     // Several fields of a group key may have the same name. See the conformance case schemas/group-by-same-key-twice.
     if found.len() > 1 && is_exactly(&schema[found[0]], name) {
@@ -61,7 +61,7 @@ pub fn positions_named(schema: &Schema, name: &str) -> Vec<usize> {
     found
 }
 
-fn best_matches(schema: &Schema, candidates: impl Iterator<Item = usize>, name: &str) -> Vec<usize> {
+fn best_matches(schema: &[Field], candidates: impl Iterator<Item = usize>, name: &str) -> Vec<usize> {
     let mut exact = Vec::new();
     let mut prefixed = Vec::new();
     for position in candidates {

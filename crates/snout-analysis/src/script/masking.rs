@@ -53,7 +53,7 @@ pub(super) fn unmasked<'a>(alias: &'a str, macro_name: &str) -> Option<&'a str> 
 }
 
 /// An alias of this macro as its body spells it. `None` also for an alias of a macro that this one calls.
-pub fn own_alias<'a>(alias: &'a str, macro_name: &str) -> Option<&'a str> {
+pub(crate) fn own_alias<'a>(alias: &'a str, macro_name: &str) -> Option<&'a str> {
     unmasked(alias, macro_name).filter(|written| !written.starts_with(PREFIX))
 }
 

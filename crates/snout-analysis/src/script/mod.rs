@@ -27,7 +27,7 @@ use std::sync::Arc;
 use ancestry::Ancestry;
 use asking::Asking;
 use growth::Growth;
-pub use masking::own_alias;
+pub(crate) use masking::own_alias;
 use rustc_hash::{FxHashMap, FxHashSet};
 use snout_data::{Name, Unseen};
 use snout_plan::NodeId;

@@ -9,7 +9,7 @@ use std::sync::Arc;
 
 pub(crate) use read::{NULL_CELL, TOML_CELL, ValueReader};
 pub(crate) use same::Tolerance;
-use snout_analysis::{is_found_by, unprefixed};
+use snout_analysis::{positions_named, unprefixed};
 use snout_data::{Field, Schema, Tuple, Type, Unseen, Value};
 pub(crate) use write::{Style, string};
 
@@ -50,12 +50,10 @@ pub(crate) fn column_of(columns: &[Field], name: &str) -> Option<usize> {
     {
         return Some(position);
     }
-    if let Some(exact) = columns.iter().position(|field| matches!(field.name(), Some(own) if own == name)) {
-        return Some(exact);
+    match positions_named(columns, name)[..] {
+        [only] => Some(only),
+        _ => None,
     }
-    let mut found =
-        (0..columns.len()).filter(|index| matches!(columns[*index].name(), Some(own) if is_found_by(own, name)));
-    found.next().xor(found.next())
 }
 
 /// The shortest name that tells a column from the others, or else its position.
