@@ -1,4 +1,4 @@
-//! Casts from one type to another.
+//! Casts from one type to another, as Pig's `POCast` and `Utf8StorageConverter` do them.
 
 use std::num::Wrapping;
 use std::sync::Arc;
@@ -8,7 +8,7 @@ use jiff::tz::TimeZone;
 use num_bigint::{BigInt, Sign};
 
 use crate::numbers::{self, MOST_DIGITS, java_double, java_float, parse_big_decimal, parse_big_integer, parse_boolean};
-use crate::{DateTime, Field, Tuple, Type, Value, nested_text};
+use crate::{Bag, DateTime, Field, Map, Tuple, Type, Value, nested_text};
 
 /// Why a cast gave no value.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -49,17 +49,26 @@ pub fn cast(value: &Value, to: &Type, zone: &TimeZone) -> Result<Value, CastErro
 /// there than in [`cast`]: text must be just a number, and a tuple, bag or map is left as it is.
 #[inline]
 pub fn cast_untyped(value: &Value, to: &Type, zone: &TimeZone) -> Result<Value, CastError> {
-    let strictly = |result: Option<Value>| result.ok_or_else(|| impossible(value, to));
     match (value, to) {
         (Value::Bytearray(_), Type::Bytearray) => Ok(value.clone()),
         (Value::Bytearray(bytes), _) => cast_bytes(bytes, to, zone),
         (Value::Tuple(_), Type::Tuple(_)) | (Value::Bag(_), Type::Bag(_)) | (Value::Map(_), Type::Map(_)) => {
             Ok(value.clone())
         }
-        (Value::Chararray(text), Type::Int) => strictly(text.parse().ok().map(Value::Int)),
-        (Value::Chararray(text), Type::Long) => strictly(text.parse().ok().map(Value::Long)),
-        (Value::Chararray(_), Type::Float | Type::Double) => strictly(cast(value, to, zone).ok()),
+        (Value::Chararray(text), Type::Int | Type::Long | Type::Float | Type::Double) => {
+            strict_number(text, to).ok_or_else(|| impossible(value, to))
+        }
         _ => cast(value, to, zone),
+    }
+}
+
+fn strict_number(text: &str, to: &Type) -> Option<Value> {
+    match to {
+        Type::Int => text.parse().ok().map(Value::Int),
+        Type::Long => text.parse().ok().map(Value::Long),
+        Type::Float => java_float(text).map(Value::Float),
+        Type::Double => java_double(text).map(Value::Double),
+        _ => None,
     }
 }
 
@@ -85,13 +94,14 @@ pub fn cast_bytes(bytes: &[u8], to: &Type, zone: &TimeZone) -> Result<Value, Cas
 }
 
 fn cast_text(text: &str, to: &Type, zone: &TimeZone) -> Result<Value, CastError> {
-    // Pig tests only the upper bound here, and lets the number just past it through.
-    let at_most = |limit: f64| java_double(text).filter(|number| number.is_nan() || *number <= limit + 1.0);
     let unreadable = || CastError::Fails(format!("`{text}` is not a {}", to.keyword()));
     let value = match to {
         Type::Boolean => parse_boolean(text.as_bytes()).map(Value::Boolean),
-        Type::Int => at_most(i32::MAX.into()).map(|number| Value::Int(number as i32)),
-        Type::Long => text.parse().ok().or_else(|| Some(at_most(i64::MAX as f64)? as i64)).map(Value::Long),
+        Type::Int => Some(Value::Int(number_up_to(text, i32::MAX.into())? as i32)),
+        Type::Long => match text.parse() {
+            Ok(number) => Some(Value::Long(number)),
+            Err(_) => Some(Value::Long(number_up_to(text, i64::MAX as f64)? as i64)),
+        },
         Type::Float => java_float(text).map(Value::Float),
         Type::Double => java_double(text).map(Value::Double),
         Type::BigInteger => Some(Value::BigInteger(Arc::new(parse_big_integer(text).ok_or_else(unreadable)?))),
@@ -100,6 +110,14 @@ fn cast_text(text: &str, to: &Type, zone: &TimeZone) -> Result<Value, CastError>
         _ => return Err(unreadable()),
     };
     value.ok_or(CastError::BecameNull)
+}
+
+/// Pig's `CastUtils` tests only the upper bound, and lets the number just past it through.
+fn number_up_to(text: &str, limit: f64) -> Result<f64, CastError> {
+    match java_double(text) {
+        Some(number) if number.is_nan() || number <= limit + 1.0 => Ok(number),
+        _ => Err(CastError::BecameNull),
+    }
 }
 
 /// Booleans and datetimes count as numbers here.
@@ -152,7 +170,7 @@ fn as_double(value: &Value) -> Option<f64> {
         Value::Double(number) => Some(*number),
         Value::BigInteger(number) => number.to_f64(),
         Value::BigDecimal(_) => value.to_string().parse().ok(),
-        _ => as_long(value).map(|number| number as f64),
+        _ => Some(as_long(value)? as f64),
     }
 }
 
@@ -162,38 +180,44 @@ fn low_bits(number: &BigInt) -> i64 {
 }
 
 fn whole_part(number: &BigDecimal) -> Option<BigInt> {
-    (number.fractional_digit_count().abs() <= MOST_DIGITS).then(|| number.with_scale(0).into_bigint_and_scale().0)
+    if number.fractional_digit_count().abs() > MOST_DIGITS {
+        return None;
+    }
+    Some(number.with_scale(0).into_bigint_and_scale().0)
 }
 
 fn cast_nested(value: &Value, to: &Type, zone: &TimeZone) -> Result<Value, CastError> {
-    let cast_row = |row: &[Value], fields: &[Field]| -> Result<Tuple, CastError> {
-        std::iter::zip(row, fields).map(|(cell, field)| cast_part(cell, &field.ty, zone)).collect()
-    };
     match (value, to, to.fields()) {
         (Value::Tuple(_), Type::Tuple(_), None) | (Value::Bag(_), Type::Bag(_), None) => Ok(value.clone()),
         (Value::Tuple(row), Type::Tuple(_), Some(fields)) if row.len() != fields.len() => Err(CastError::BecameNull),
-        (Value::Tuple(row), Type::Tuple(_), Some(fields)) => cast_row(row, fields).map(Value::Tuple),
-        // A tuple of another width stays in the bag as it is.
-        (Value::Bag(bag), Type::Bag(_), Some(fields)) => bag
-            .rows()
-            .map(
-                |row| if row.len() == fields.len() { cast_row(row, fields) } else { Ok(row.iter().cloned().collect()) },
-            )
-            .collect::<Result<_, _>>()
-            .map(Value::Bag),
+        (Value::Tuple(row), Type::Tuple(_), Some(fields)) => cast_row(row, fields, zone).map(Value::Tuple),
+        (Value::Bag(bag), Type::Bag(_), Some(fields)) => cast_bag(bag, fields, zone).map(Value::Bag),
         (Value::Map(_), Type::Map(None), _) => Ok(value.clone()),
-        (Value::Map(map), Type::Map(Some(inner)), _) => map
-            .entries()
-            .map(|(key, value)| Ok((key.clone(), cast_part(value, &inner.ty, zone)?)))
-            .collect::<Result<_, _>>()
-            .map(Value::Map),
+        (Value::Map(map), Type::Map(Some(inner)), _) => cast_map(map, &inner.ty, zone).map(Value::Map),
         _ => Err(impossible(value, to)),
     }
 }
 
+fn cast_row(row: &[Value], fields: &[Field], zone: &TimeZone) -> Result<Tuple, CastError> {
+    row.iter().zip(fields).map(|(cell, field)| cast_part(cell, &field.ty, zone)).collect()
+}
+
+/// A tuple of another width stays in the bag as it is.
+fn cast_bag(bag: &Bag, fields: &[Field], zone: &TimeZone) -> Result<Bag, CastError> {
+    bag.rows().map(|row| if row.len() == fields.len() { cast_row(row, fields, zone) } else { Ok(row.into()) }).collect()
+}
+
+fn cast_map(map: &Map, to: &Type, zone: &TimeZone) -> Result<Map, CastError> {
+    map.entries().map(|(key, value)| Ok((key.clone(), cast_part(value, to, zone)?))).collect()
+}
+
 /// Inside a tuple, bag or map, an unreadable part is null, and a part that fails makes the whole null.
 fn cast_part(part: &Value, to: &Type, zone: &TimeZone) -> Result<Value, CastError> {
-    cast(part, to, zone).or_else(|error| error.into_null().map_err(|_| CastError::BecameNull))
+    match cast(part, to, zone) {
+        Ok(value) => Ok(value),
+        Err(CastError::BecameNull) => Ok(Value::Null),
+        Err(CastError::Fails(_)) => Err(CastError::BecameNull),
+    }
 }
 
 #[cold]

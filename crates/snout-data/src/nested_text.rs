@@ -1,6 +1,7 @@
 //! Tuples, bags and maps read from their text.
 //!
-//! Pig skips whatever stands before an opening bracket, and nothing is quoted or escaped.
+//! Pig skips whatever stands before an opening bracket, and nothing is quoted or escaped. See Pig's
+//! `Utf8StorageConverter`, and the conformance case storage/pigstorage-spaces-inside-complex-fields.
 
 use jiff::tz::TimeZone;
 use memchr::{memchr, memchr2};
@@ -8,18 +9,18 @@ use memchr::{memchr, memchr2};
 use crate::{CastError, Field, Text, Tuple, Type, Value, cast_bytes};
 
 pub(crate) fn parse(bytes: &[u8], ty: &Type, zone: &TimeZone) -> Result<Value, CastError> {
-    match (Reader { rest: bytes, zone }).nested(ty)? {
+    match (NestedParser { rest: bytes, zone }).nested(ty)? {
         Value::Null => Err(CastError::BecameNull),
         value => Ok(value),
     }
 }
 
-struct Reader<'a> {
+struct NestedParser<'a> {
     rest: &'a [u8],
     zone: &'a TimeZone,
 }
 
-impl<'a> Reader<'a> {
+impl<'a> NestedParser<'a> {
     /// Takes the text before a mark that was found, and the mark.
     fn take(&mut self, mark: Option<usize>) -> Result<(&'a [u8], u8), CastError> {
         let (before, after) = self.rest.split_at(mark.ok_or(CastError::BecameNull)?);
@@ -72,10 +73,16 @@ impl<'a> Reader<'a> {
         self.take(Some(start))?;
         let mut cells = Vec::with_capacity(fields.len());
         for (index, field) in fields.iter().enumerate() {
-            let nested = field.ty.is_complex().then(|| self.nested(&field.ty)).transpose()?;
-            let text = self.until(if index + 1 == fields.len() { b')' } else { b',' })?;
-            cells.push(nested.map_or_else(|| self.simple(text, &field.ty), Ok)?);
+            let end = if index + 1 == fields.len() { b')' } else { b',' };
+            if field.ty.is_complex() {
+                cells.push(self.nested(&field.ty)?);
+                self.until(end)?;
+            } else {
+                let text = self.until(end)?;
+                cells.push(self.simple(text, &field.ty)?);
+            }
         }
+        // Without declared fields, each item is a bytearray.
         let mut open = fields.is_empty();
         while open {
             let (text, mark) = self.item(b')')?;
@@ -111,7 +118,7 @@ impl<'a> Reader<'a> {
             let (text, mark) = self.item(b']')?;
             let value = match text {
                 [] => Value::Null,
-                _ if ty.is_complex() => Reader { rest: text, zone: self.zone }.nested(ty)?,
+                _ if ty.is_complex() => NestedParser { rest: text, zone: self.zone }.nested(ty)?,
                 _ => self.simple(text, ty)?,
             };
             entries.push((Text::from(key.as_ref()), value));

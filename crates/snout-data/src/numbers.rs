@@ -1,4 +1,4 @@
-//! Numbers read from text, as Java and Pig's loaders read them.
+//! Numbers read from text, as Java and Pig's `Utf8StorageConverter` read them.
 
 use std::str::FromStr;
 
@@ -8,7 +8,7 @@ use num_bigint::BigInt;
 /// The most digits that a bigdecimal's exponent may stand for when they must be written out.
 pub(crate) const MOST_DIGITS: i64 = 1_000_000;
 
-/// One for a negative exponent.
+/// The result is 1 for a negative exponent.
 pub(crate) fn power_of_ten(exponent: i64) -> BigInt {
     BigInt::from(10).pow(exponent.max(0) as u32)
 }
@@ -32,8 +32,13 @@ pub fn parse_long(bytes: &[u8]) -> Option<i64> {
 fn unusual_long(bytes: &[u8]) -> Option<i64> {
     let text = trim(str::from_utf8(bytes).ok()?);
     let text = text.strip_suffix(['l', 'L']).unwrap_or(text);
-    let exact = if text.starts_with('+') { None } else { text.parse().ok() };
-    exact.or_else(|| java_double(text).filter(|number| number.abs() <= i64::MAX as f64).map(|number| number as i64))
+    if !text.starts_with('+')
+        && let Ok(exact) = text.parse()
+    {
+        return Some(exact);
+    }
+    let number = java_double(text)?;
+    (number.abs() <= i64::MAX as f64).then_some(number as i64)
 }
 
 /// A loaded field as a double.
@@ -139,7 +144,10 @@ fn java_binary<T: FromStr>(text: &str, narrow: fn(f64) -> T) -> Option<T> {
 fn hexadecimal(text: &str) -> Option<f64> {
     let (mantissa, exponent) = text.split_once(['p', 'P'])?;
     let (whole, fraction) = mantissa.split_once('.').unwrap_or((mantissa, ""));
-    let digits = u128::from_str_radix(&[whole, fraction].concat(), 16).ok().filter(|_| !mantissa.contains('+'))?;
+    if mantissa.contains('+') {
+        return None;
+    }
+    let digits = u128::from_str_radix(&[whole, fraction].concat(), 16).ok()?;
     let exponent = i32::from(exponent.parse::<i16>().ok()?).clamp(-2000, 2000) - 4 * fraction.len().min(500) as i32;
     Some(digits as f64 * 2f64.powi(exponent / 2) * 2f64.powi(exponent - exponent / 2))
 }
@@ -147,11 +155,14 @@ fn hexadecimal(text: &str) -> Option<f64> {
 /// Java's `new BigInteger(text)`.
 pub fn parse_big_integer(text: &str) -> Option<BigInt> {
     let digits = text.strip_prefix(['+', '-']).unwrap_or(text);
-    let size = digits.bytes().all(|byte| byte.is_ascii_digit()).then(|| by_halves(digits))??;
+    if !digits.bytes().all(|byte| byte.is_ascii_digit()) {
+        return None;
+    }
+    let size = by_halves(digits)?;
     Some(if text.starts_with('-') { -size } else { size })
 }
 
-/// The library takes time that grows with the square of the number of digits.
+/// Parses a long number in halves, because the library's time grows with the square of the number of digits.
 fn by_halves(digits: &str) -> Option<BigInt> {
     if digits.len() <= 4000 {
         return digits.parse().ok();

@@ -1,4 +1,4 @@
-//! Pig's total order of values, and the equality and hash that go with it.
+//! Pig's total order of values, and the equality and hash that go with it. See Pig's `DataType.compare`.
 
 use std::cmp::Ordering;
 use std::hash::{Hash, Hasher};
@@ -128,12 +128,16 @@ impl Ord for Bag {
 
 impl Ord for Map {
     fn cmp(&self, other: &Map) -> Ordering {
-        self.len().cmp(&other.len()).then_with(|| {
-            std::iter::zip(sorted_entries(self), sorted_entries(other))
-                .map(|(left, right)| compare_text(left.0, right.0).then_with(|| left.1.cmp(right.1)))
-                .find(|order| order.is_ne())
-                .unwrap_or(Ordering::Equal)
-        })
+        if self.len() != other.len() {
+            return self.len().cmp(&other.len());
+        }
+        for ((key, value), (other_key, other_value)) in sorted_entries(self).into_iter().zip(sorted_entries(other)) {
+            let order = compare_text(key, other_key).then_with(|| value.cmp(other_value));
+            if order.is_ne() {
+                return order;
+            }
+        }
+        Ordering::Equal
     }
 }
 

@@ -1,4 +1,4 @@
-//! Guesses about a file from its first bytes or lines. Lint rules, runs and code actions all ask here, so they agree.
+//! Guesses about a file from its first bytes or lines. Lint rules, runs and code actions share them.
 
 use crate::{Field, Type};
 
@@ -39,7 +39,7 @@ impl<'a> FirstLines<'a> {
     pub fn new(lines: impl Iterator<Item = &'a str>) -> Option<FirstLines<'a>> {
         let filled = (1..).zip(lines).filter(|(_, line)| !line.trim().is_empty());
         let lines: Vec<_> = filled.take(MOST_LINES).collect();
-        (!lines.is_empty()).then_some(FirstLines { lines })
+        if lines.is_empty() { None } else { Some(FirstLines { lines }) }
     }
 
     pub fn of_text(text: &'a str) -> Option<FirstLines<'a>> {
@@ -48,7 +48,7 @@ impl<'a> FirstLines<'a> {
 
     /// The delimiter that cuts most lines into the same number of cells. `width` is the number of declared columns.
     pub fn delimiter(&self, width: Option<usize>) -> Option<char> {
-        let mut best = None;
+        let (mut best, mut best_score) = (None, None);
         for delimiter in USUAL_DELIMITERS {
             let (cell_count, agreeing) = self.usual_width(delimiter);
             let is_wide_enough = width.is_none_or(|width| cell_count >= width);
@@ -59,18 +59,22 @@ impl<'a> FirstLines<'a> {
             }
             let is_exact = width == Some(cell_count);
             let score = (is_wide_enough, delimiter.is_control(), delimiter != ' ', is_exact, agreeing, cell_count);
-            if best.is_none_or(|(best_score, _)| score > best_score) {
-                best = Some((score, delimiter));
+            if Some(score) > best_score {
+                (best, best_score) = (Some(delimiter), Some(score));
             }
         }
-        best.map(|(_, delimiter)| delimiter)
+        best
     }
 
     /// The commonest number of cells, and the number of lines that have at least as many.
     fn usual_width(&self, delimiter: char) -> (usize, usize) {
         let widths: Vec<usize> = self.lines.iter().map(|(_, line)| cells(line, delimiter).len()).collect();
-        let frequency = |width: &usize| (widths.iter().filter(|other| *other == width).count(), *width);
-        let usual = widths.iter().copied().max_by_key(frequency).unwrap_or(1);
+        // Of two equally common widths, the greater wins.
+        let (mut highest_count, mut usual) = (0, 1);
+        for &width in &widths {
+            let count = widths.iter().filter(|other| **other == width).count();
+            (highest_count, usual) = (highest_count, usual).max((count, width));
+        }
         (usual, widths.iter().filter(|width| **width >= usual).count())
     }
 
@@ -87,22 +91,19 @@ impl<'a> FirstLines<'a> {
         if !self.lines.iter().any(|(_, line)| line.contains(used)) {
             return Some(WrongDelimiter { used, occurs: false, likely });
         }
-        let fits_exactly = |likely: char| likely != ' ' && self.usual_width(likely).0 == width;
-        likely.is_some_and(fits_exactly).then_some(WrongDelimiter { used, occurs: true, likely })
+        // The used delimiter does occur, so only another that gives exactly the declared columns is convincing.
+        let other = likely?;
+        if other == ' ' || self.usual_width(other).0 != width {
+            return None;
+        }
+        Some(WrongDelimiter { used, occurs: true, likely })
     }
 
     /// Whether line 1 repeats the names of the columns, or has words where the later lines have numbers or booleans.
     pub fn starts_with_header(&self, delimiter: char, columns: &[Field]) -> bool {
         let [(1, first), later @ ..] = &self.lines[..] else { return false };
         let headings: Vec<&str> = cells(first, delimiter).into_iter().map(unquoted).collect();
-        let mut repeated_names = 0;
-        for (column, heading) in columns.iter().zip(&headings) {
-            // A single letter is as likely to be a value.
-            if column.name().is_some_and(|name| name.len() > 1 && letters(name) == letters(heading)) {
-                repeated_names += 1;
-            }
-        }
-        if repeated_names * 2 > columns.len() {
+        if repeats_names(&headings, columns) {
             return true;
         }
         if later.is_empty() || headings.iter().any(|heading| is_number(heading)) {
@@ -115,16 +116,49 @@ impl<'a> FirstLines<'a> {
                 ty if ty.is_number() => is_number,
                 _ => continue,
             };
-            let values = rows.iter().filter_map(|row| row.get(position)).map(|cell| unquoted(cell));
-            let values: Vec<&str> = values.filter(|value| !value.is_empty()).collect();
-            // A word that comes again, such as `NA`, stands for a missing value.
-            let is_title = heading.contains(char::is_alphabetic) && !fits(heading) && !values.contains(heading);
-            if is_title && values.iter().filter(|value| fits(value)).count() * 2 > values.len() {
+            if is_title(heading, &values_at(&rows, position), fits) {
                 return true;
             }
         }
         false
     }
+}
+
+/// Whether most headings are the names of their columns.
+fn repeats_names(headings: &[&str], columns: &[Field]) -> bool {
+    let mut repeated = 0;
+    for (column, heading) in columns.iter().zip(headings) {
+        // A single letter is as likely to be a value.
+        if let Some(name) = column.name()
+            && name.len() > 1
+            && letters(name) == letters(heading)
+        {
+            repeated += 1;
+        }
+    }
+    repeated * 2 > columns.len()
+}
+
+/// The cells of one column that are not empty, without their quotes.
+fn values_at<'a>(rows: &[Vec<&'a str>], position: usize) -> Vec<&'a str> {
+    let mut values = Vec::new();
+    for row in rows {
+        if let Some(cell) = row.get(position)
+            && !unquoted(cell).is_empty()
+        {
+            values.push(unquoted(cell));
+        }
+    }
+    values
+}
+
+/// Whether a heading is a word above values that mostly fit their column's type.
+fn is_title(heading: &str, values: &[&str], fits: fn(&str) -> bool) -> bool {
+    // A word that comes again, such as `NA`, stands for a missing value.
+    if !heading.contains(char::is_alphabetic) || fits(heading) || values.contains(&heading) {
+        return false;
+    }
+    values.iter().filter(|value| fits(value)).count() * 2 > values.len()
 }
 
 /// The cells of a line, with their quotes. A delimiter inside a quoted cell cuts nothing.
@@ -148,8 +182,13 @@ pub fn opens_quote(field: &[u8]) -> bool {
 }
 
 /// Whether these fields, which follow one that [opens a quote](opens_quote), close it at the end of a field.
-pub fn closes_quote<'a>(mut fields: impl Iterator<Item = &'a [u8]>) -> bool {
-    fields.find(|field| has_odd_quotes(field)).is_some_and(|field| field.ends_with(b"\""))
+pub fn closes_quote<'a>(fields: impl Iterator<Item = &'a [u8]>) -> bool {
+    for field in fields {
+        if has_odd_quotes(field) {
+            return field.ends_with(b"\"");
+        }
+    }
+    false
 }
 
 /// Whether PigStorage cuts a quoted value among the first `width` fields of a line.
@@ -205,31 +244,31 @@ pub struct NotText {
 
 /// Recognises a file that is not UTF-8 text from its first bytes.
 pub fn not_text(start: &[u8]) -> Option<NotText> {
-    const BY_NAME: &str = "Pig cannot read that; decompress it, or compress it with gzip";
+    const RECOMPRESS: &str = "Pig cannot read that; decompress it, or compress it with gzip";
     // Text may well start with `ORC` or `PAR1`, but it has no zero bytes.
-    let has_zero = || start.iter().take(4096).any(|byte| *byte == 0);
+    let has_zero = start[..start.len().min(4096)].contains(&0);
     let (kind, remedy) = match start {
         [0x1F, 0x8B, ..] => ("compressed with gzip", "Pig decompresses it only if its name ends in .gz, and only once"),
         [b'B', b'Z', b'h', _, b'1', b'A', b'Y', b'&', b'S', b'Y', ..] => {
             ("compressed with bzip2", "Pig decompresses it only if its name ends in .bz2, and only once")
         }
-        [0xFD, b'7', b'z', b'X', b'Z', 0, ..] => ("compressed with xz", BY_NAME),
+        [0xFD, b'7', b'z', b'X', b'Z', 0, ..] => ("compressed with xz", RECOMPRESS),
         [0x28, 0xB5, 0x2F, 0xFD, ..] => ("compressed with zstd", "decompress it, or compress it with gzip"),
-        [0x04, 0x22, 0x4D, 0x18, ..] => ("compressed with lz4", BY_NAME),
+        [0x04, 0x22, 0x4D, 0x18, ..] => ("compressed with lz4", RECOMPRESS),
         [b'P', b'K', 3, 4, ..] => ("a zip archive or an Excel workbook", "unpack it, or save it as CSV"),
         [0xD0, 0xCF, 0x11, 0xE0, ..] => ("an Excel workbook or another Office file", "save it as CSV"),
-        [b'O', b'b', b'j', 1, ..] if has_zero() => ("an Avro file", "load it with AvroStorage"),
-        [b'P', b'A', b'R', b'1', ..] if has_zero() => ("a Parquet file", "load it with ParquetLoader"),
-        [b'O', b'R', b'C', ..] if has_zero() => ("an ORC file", "load it with OrcStorage"),
-        [b'S', b'E', b'Q', 1..=6, ..] if has_zero() => {
+        [b'O', b'b', b'j', 1, ..] if has_zero => ("an Avro file", "load it with AvroStorage"),
+        [b'P', b'A', b'R', b'1', ..] if has_zero => ("a Parquet file", "load it with ParquetLoader"),
+        [b'O', b'R', b'C', ..] if has_zero => ("an ORC file", "load it with OrcStorage"),
+        [b'S', b'E', b'Q', 1..=6, ..] if has_zero => {
             ("a Hadoop SequenceFile", "load it with piggybank's SequenceFileLoader")
         }
         [1, 2, 3, 0x6E, 0, ..] => ("BinStorage's output", "load it with BinStorage"),
-        [0xFF, 0xFE, ..] | [0xFE, 0xFF, ..] if has_zero() => ("in UTF-16", "save it as UTF-8"),
+        [0xFF, 0xFE, ..] | [0xFE, 0xFF, ..] if has_zero => ("in UTF-16", "save it as UTF-8"),
         [1..=255, 0, 1..=255, 0, 1..=255, 0, ..] | [0, 1..=255, 0, 1..=255, 0, 1..=255, ..] => {
             ("in UTF-16", "save it as UTF-8")
         }
-        _ if start.get(257..262) == Some(b"ustar") && has_zero() => ("a tar archive", "unpack it"),
+        _ if start.get(257..262) == Some(b"ustar") && has_zero => ("a tar archive", "unpack it"),
         _ => return None,
     };
     Some(NotText { kind, remedy })

@@ -136,7 +136,7 @@ impl Type {
         }
     }
 
-    /// What hides this type itself.
+    /// Why snout cannot see this type, if it cannot.
     pub fn unseen_cause(&self) -> Option<&Arc<Unseen>> {
         match self {
             Type::Unseen(cause) | Type::UnseenColumns(cause) => Some(cause),
@@ -144,7 +144,7 @@ impl Type {
         }
     }
 
-    /// What hides this type, or the first hidden part inside it.
+    /// Why snout cannot see this type, or the first unseen part inside it.
     pub fn unseen_within(&self) -> Option<&Arc<Unseen>> {
         match self {
             Type::Tuple(Some(schema)) => schema.iter().find_map(|field| field.ty.unseen_within()),

@@ -58,7 +58,7 @@ pub struct BagBuilder {
     ends: Vec<usize>,
 }
 
-/// Entries in the order of their keys' bytes, each with its place in the order in which they came.
+/// Entries in the order of their keys' bytes, each with its position in the order in which they were added.
 #[derive(Clone, Debug, Default)]
 pub struct Map(Arc<Vec<(Text, Value, u32)>>);
 
@@ -80,7 +80,8 @@ impl Text {
     #[inline]
     pub(crate) fn assign(&mut self, text: &str) {
         if text.len() <= EcoString::INLINE_LIMIT {
-            return *self = text.into();
+            *self = text.into();
+            return;
         }
         self.0.clear();
         self.0.push_str(text);
@@ -91,7 +92,8 @@ impl Bytes {
     #[inline]
     pub(crate) fn assign(&mut self, bytes: &[u8]) {
         if bytes.len() <= EcoBytes::INLINE_LIMIT {
-            return *self = bytes.into();
+            *self = bytes.into();
+            return;
         }
         self.0.clear();
         self.0.extend_from_slice(bytes);
@@ -218,7 +220,9 @@ impl BagBuilder {
 impl FromIterator<Tuple> for Bag {
     fn from_iter<I: IntoIterator<Item = Tuple>>(rows: I) -> Bag {
         let mut bag = BagBuilder::default();
-        rows.into_iter().for_each(|row| bag.push(row.0));
+        for row in rows {
+            bag.push(row.0);
+        }
         bag.finish()
     }
 }
@@ -226,7 +230,9 @@ impl FromIterator<Tuple> for Bag {
 impl<'a> FromIterator<&'a [Value]> for Bag {
     fn from_iter<I: IntoIterator<Item = &'a [Value]>>(rows: I) -> Bag {
         let mut bag = BagBuilder::default();
-        rows.into_iter().for_each(|row| bag.push(row.iter().cloned()));
+        for row in rows {
+            bag.push(row.iter().cloned());
+        }
         bag.finish()
     }
 }
@@ -261,7 +267,7 @@ impl Map {
 impl FromIterator<(Text, Value)> for Map {
     fn from_iter<I: IntoIterator<Item = (Text, Value)>>(entries: I) -> Map {
         let mut entries: Vec<_> =
-            entries.into_iter().zip(0..).map(|((key, value), place)| (key, value, place)).collect();
+            entries.into_iter().zip(0..).map(|((key, value), arrival)| (key, value, arrival)).collect();
         entries.sort_by(|(left, ..), (right, ..)| left.cmp(right));
         entries.dedup_by(|later, kept| {
             let repeated = later.0 == kept.0;

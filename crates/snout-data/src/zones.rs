@@ -27,12 +27,17 @@ const NEWER_ZONES: &[(&str, Option<&str>)] = &[
     ("Pacific/Kanton", Some("Pacific/Enderbury")),
 ];
 
-/// By each of their names.
+/// The regions for which Pig's rules differ from today's, under each of their names.
 static REGIONS: LazyLock<FxHashMap<&'static str, Region>> = LazyLock::new(|| {
     let mut regions = FxHashMap::default();
-    for line in include_str!("zones.txt").lines().filter(|line| !line.starts_with('#')) {
+    for line in include_str!("zones.txt").lines() {
+        if line.starts_with('#') {
+            continue;
+        }
         let names = line.split(' ').next().unwrap_or_default();
-        regions.extend(names.split(',').map(|name| (name, Region::parse(line))));
+        for name in names.split(',') {
+            regions.insert(name, Region::parse(line));
+        }
     }
     regions
 });
@@ -40,9 +45,9 @@ static REGIONS: LazyLock<FxHashMap<&'static str, Region>> = LazyLock::new(|| {
 /// A line of `zones.txt`.
 struct Region {
     name: &'static str,
-    /// The years whose offsets Pig has otherwise, in a way that is not followed here.
+    /// The years in which Pig has other offsets, which snout does not reproduce.
     uncertain_years: Vec<RangeInclusive<i64>>,
-    /// From this instant on, Pig goes on with a rule that the region has left.
+    /// The instant at which the region gave up a rule, and that rule in POSIX form. Pig keeps applying it.
     outdated_rule: Option<(Timestamp, &'static str)>,
     zone: OnceLock<Option<TimeZone>>,
 }
@@ -50,14 +55,18 @@ struct Region {
 impl Region {
     fn parse(line: &'static str) -> Region {
         let mut columns = line.split(' ');
-        let name = columns.next().and_then(|names| names.split(',').next()).unwrap_or_default();
+        let names = columns.next().unwrap_or_default();
+        let name = names.split(',').next().unwrap_or_default();
         let mut uncertain_years = Vec::new();
         for years in columns.next().unwrap_or("-").split(',').filter(|years| *years != "-") {
             let (first, last) = years.split_once("..").unwrap_or((years, years));
             uncertain_years.push(first.parse().unwrap_or(i64::MIN)..=last.parse().unwrap_or(i64::MAX));
         }
-        let since = columns.next().map(|instant| instant.parse().expect("the table's instants are in ISO 8601"));
-        Region { name, uncertain_years, outdated_rule: since.zip(columns.next()), zone: OnceLock::new() }
+        let outdated_rule = match (columns.next(), columns.next()) {
+            (Some(since), Some(rule)) => Some((since.parse().expect("the table's instants are in ISO 8601"), rule)),
+            _ => None,
+        };
+        Region { name, uncertain_years, outdated_rule, zone: OnceLock::new() }
     }
 
     fn build(&self) -> Option<TimeZone> {
@@ -78,7 +87,10 @@ impl Region {
             ));
         }
         let (since, _) = self.outdated_rule?;
-        (millis >= since.as_millisecond()).then(|| self.outdated_since(since))
+        if millis < since.as_millisecond() {
+            return None;
+        }
+        Some(self.outdated_since(since))
     }
 
     fn outdated_since(&self, since: Timestamp) -> String {
@@ -117,7 +129,10 @@ pub fn with_pigs_rules(zone: TimeZone) -> TimeZone {
 /// Says why Pig refuses the name of a zone that exists today.
 pub fn newer_zone_advice(name: &str) -> Option<String> {
     let (_, older) = NEWER_ZONES.iter().find(|(newer, _)| *newer == name)?;
-    let remedy = older.map_or_else(|| "an offset such as `+03:00`".to_owned(), |older| format!("`{older}`"));
+    let remedy = match older {
+        Some(older) => format!("`{older}`"),
+        None => "an offset such as `+03:00`".to_owned(),
+    };
     Some(format!("Pig's time zones date from 2016, so it does not know `{name}`; use {remedy}"))
 }
 
@@ -127,8 +142,11 @@ pub fn outdated_zone_warning(name: &str) -> Option<String> {
     if let Some((since, _)) = region.outdated_rule {
         return Some(region.outdated_since(since));
     }
-    let open_ended = region.uncertain_years.last().filter(|years| *years.end() == i64::MAX)?;
-    region.warning_at(crate::day_number(*open_ended.start(), 1, 1)? * MILLIS_PER_DAY)
+    let last_years = region.uncertain_years.last()?;
+    if *last_years.end() != i64::MAX {
+        return None;
+    }
+    region.warning_at(crate::day_number(*last_years.start(), 1, 1)? * MILLIS_PER_DAY)
 }
 
 /// A warning for the first datetime whose offset in Pig is not the one that its zone had at the time.

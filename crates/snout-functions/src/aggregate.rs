@@ -12,7 +12,7 @@ use crate::{Failure, java};
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Aggregate {
     pub operation: AggregateOperation,
-    pub(crate) input: Input,
+    pub(crate) input: InputType,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -27,7 +27,7 @@ pub enum AggregateOperation {
 
 /// The type of the values in the bag.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Input {
+pub(crate) enum InputType {
     Any,
     Bytearray,
     Int,
@@ -42,11 +42,11 @@ pub(crate) enum Input {
 
 /// An aggregate's state for one group. It takes three words.
 #[derive(Clone, Debug)]
-pub struct Accumulator(State);
+pub struct Accumulator(PartialResult);
 
 /// `count` is the number of values taken so far; while it is 0 the total means nothing.
 #[derive(Clone, Debug)]
-enum State {
+enum PartialResult {
     Count { aggregate: Aggregate, count: i64 },
     Whole { aggregate: Aggregate, count: i64, total: i64 },
     Real { aggregate: Aggregate, count: i64, total: f64 },
@@ -62,16 +62,16 @@ impl Aggregate {
     pub fn start(self) -> Accumulator {
         let (aggregate, count) = (self, 0);
         Accumulator(match self.input {
-            Input::Any => State::Count { aggregate, count },
-            Input::Int | Input::Long => {
+            InputType::Any => PartialResult::Count { aggregate, count },
+            InputType::Int | InputType::Long => {
                 let total = self.seed(0, i64::MAX, i64::MIN);
-                State::Whole { aggregate, count, total }
+                PartialResult::Whole { aggregate, count, total }
             }
-            Input::Bytearray | Input::Float | Input::Double => {
+            InputType::Bytearray | InputType::Float | InputType::Double => {
                 let total = self.seed(0.0, f64::INFINITY, f64::NEG_INFINITY);
-                State::Real { aggregate, count, total }
+                PartialResult::Real { aggregate, count, total }
             }
-            _ => State::Boxed { aggregate, count, total: None },
+            _ => PartialResult::Boxed { aggregate, count, total: None },
         })
     }
 
@@ -121,7 +121,7 @@ impl Aggregate {
     #[cold]
     fn cannot_take(self, value: &Value) -> Failure {
         let expected = match (self.input, value) {
-            (Input::Bytearray, Value::Bytearray(_)) => "a number".to_owned(),
+            (InputType::Bytearray, Value::Bytearray(_)) => "a number".to_owned(),
             (input, _) => format!("a value of type {input:?}").to_lowercase(),
         };
         Failure::expected(expected, value).of(self.name())
@@ -152,7 +152,7 @@ impl Aggregate {
             (AggregateOperation::Minimum | AggregateOperation::Maximum, _) => next.clone(),
             (_, Some(total)) => self.sum(total, next)?,
             // Pig's sum starts from 0, so its scale is never negative.
-            (_, None) if self.input == Input::BigDecimal => self.sum(&Value::BigDecimal(Arc::default()), next)?,
+            (_, None) if self.input == InputType::BigDecimal => self.sum(&Value::BigDecimal(Arc::default()), next)?,
             (_, None) => next.clone(),
         };
         **total.get_or_insert_default() = kept;
@@ -166,9 +166,10 @@ impl Aggregate {
     /// Reads a value that is not of the plain type. Pig's sums of longs and doubles take any number.
     fn other_number<T>(self, value: &Value, convert: fn(&Value) -> Option<T>) -> Result<T, Failure> {
         let takes_any_number = self.operation == AggregateOperation::Sum
-            || (self.operation != AggregateOperation::Average && matches!(self.input, Input::Long | Input::Double));
+            || (self.operation != AggregateOperation::Average
+                && matches!(self.input, InputType::Long | InputType::Double));
         convert(value)
-            .filter(|_| takes_any_number && self.input != Input::Bytearray)
+            .filter(|_| takes_any_number && self.input != InputType::Bytearray)
             .ok_or_else(|| self.cannot_take(value))
     }
 }
@@ -178,26 +179,26 @@ impl Accumulator {
     #[inline(always)]
     pub fn add(&mut self, first_field: &Value) -> Result<(), Failure> {
         match (&mut self.0, first_field) {
-            (State::Count { aggregate, count }, Value::Null) => *count += i64::from(!aggregate.reads_values()),
-            (State::Count { count, .. }, _) => *count += 1,
+            (PartialResult::Count { aggregate, count }, Value::Null) => *count += i64::from(!aggregate.reads_values()),
+            (PartialResult::Count { count, .. }, _) => *count += 1,
             (_, Value::Null) => {}
-            (State::Whole { aggregate, count, total }, value) => {
+            (PartialResult::Whole { aggregate, count, total }, value) => {
                 let next = match (aggregate.input, value) {
-                    (Input::Long, Value::Long(next)) => *next,
-                    (Input::Int, Value::Int(next)) => i64::from(*next),
+                    (InputType::Long, Value::Long(next)) => *next,
+                    (InputType::Int, Value::Int(next)) => i64::from(*next),
                     (_, Value::Int(next)) if aggregate.operation == AggregateOperation::Sum => i64::from(*next),
                     _ => aggregate.other_number(value, java::long_value)?,
                 };
                 (*count, *total) = (*count + 1, aggregate.whole(*total, next));
             }
-            (State::Real { aggregate, count, total }, value) => {
+            (PartialResult::Real { aggregate, count, total }, value) => {
                 let next = match (aggregate.input, value) {
-                    (Input::Double, Value::Double(next)) => *next,
-                    (Input::Float, Value::Float(next)) => f64::from(*next),
-                    (Input::Double, Value::Float(next)) if aggregate.operation == AggregateOperation::Sum => {
+                    (InputType::Double, Value::Double(next)) => *next,
+                    (InputType::Float, Value::Float(next)) => f64::from(*next),
+                    (InputType::Double, Value::Float(next)) if aggregate.operation == AggregateOperation::Sum => {
                         f64::from(*next)
                     }
-                    (Input::Bytearray, Value::Bytearray(bytes)) => match parse_double(bytes) {
+                    (InputType::Bytearray, Value::Bytearray(bytes)) => match parse_double(bytes) {
                         Some(next) => next,
                         None if aggregate.operation == AggregateOperation::Average => return Ok(()),
                         None => return Err(aggregate.cannot_take(value)),
@@ -206,12 +207,12 @@ impl Accumulator {
                 };
                 (*count, *total) = (*count + 1, aggregate.real(*total, next));
             }
-            (State::Boxed { aggregate, count, total }, value) => {
+            (PartialResult::Boxed { aggregate, count, total }, value) => {
                 match (aggregate.input, value) {
-                    (Input::BigInteger, Value::BigInteger(_))
-                    | (Input::BigDecimal, Value::BigDecimal(_))
-                    | (Input::Chararray, Value::Chararray(_))
-                    | (Input::DateTime, Value::DateTime(_)) => aggregate.boxed(total, value)?,
+                    (InputType::BigInteger, Value::BigInteger(_))
+                    | (InputType::BigDecimal, Value::BigDecimal(_))
+                    | (InputType::Chararray, Value::Chararray(_))
+                    | (InputType::DateTime, Value::DateTime(_)) => aggregate.boxed(total, value)?,
                     _ => return Err(aggregate.cannot_take(value)),
                 }
                 *count += 1;
@@ -223,14 +224,20 @@ impl Accumulator {
     /// Takes the state of a later part of the same bag.
     pub fn merge(&mut self, later: Accumulator) -> Result<(), Failure> {
         match (&mut self.0, later.0) {
-            (State::Count { count, .. }, State::Count { count: more, .. }) => *count += more,
-            (State::Whole { aggregate, count, total }, State::Whole { count: more, total: next, .. }) => {
+            (PartialResult::Count { count, .. }, PartialResult::Count { count: more, .. }) => *count += more,
+            (
+                PartialResult::Whole { aggregate, count, total },
+                PartialResult::Whole { count: more, total: next, .. },
+            ) => {
                 (*count, *total) = (*count + more, aggregate.whole(*total, next));
             }
-            (State::Real { aggregate, count, total }, State::Real { count: more, total: next, .. }) => {
+            (PartialResult::Real { aggregate, count, total }, PartialResult::Real { count: more, total: next, .. }) => {
                 (*count, *total) = (*count + more, aggregate.real(*total, next));
             }
-            (State::Boxed { aggregate, count, total }, State::Boxed { count: more, total: next, .. }) => {
+            (
+                PartialResult::Boxed { aggregate, count, total },
+                PartialResult::Boxed { count: more, total: next, .. },
+            ) => {
                 *count += more;
                 if let Some(next) = next {
                     aggregate.boxed(total, &next)?;
@@ -244,21 +251,21 @@ impl Accumulator {
     pub fn finish(self) -> Result<Value, Failure> {
         use AggregateOperation::{Average, Maximum, Minimum};
         Ok(match self.0 {
-            State::Count { count, .. } => Value::Long(count),
-            State::Whole { count: 0, .. } | State::Real { count: 0, .. } | State::Boxed { total: None, .. } => {
-                Value::Null
-            }
-            State::Whole { aggregate, count, total } => match (aggregate.operation, aggregate.input) {
+            PartialResult::Count { count, .. } => Value::Long(count),
+            PartialResult::Whole { count: 0, .. }
+            | PartialResult::Real { count: 0, .. }
+            | PartialResult::Boxed { total: None, .. } => Value::Null,
+            PartialResult::Whole { aggregate, count, total } => match (aggregate.operation, aggregate.input) {
                 (Average, _) => Value::Double(total as f64 / count as f64),
-                (Minimum | Maximum, Input::Int) => Value::Int(total as i32),
+                (Minimum | Maximum, InputType::Int) => Value::Int(total as i32),
                 _ => Value::Long(total),
             },
-            State::Real { aggregate, count, total } => match (aggregate.operation, aggregate.input) {
+            PartialResult::Real { aggregate, count, total } => match (aggregate.operation, aggregate.input) {
                 (Average, _) => Value::Double(total / count as f64),
-                (Minimum | Maximum, Input::Float) => Value::Float(total as f32),
+                (Minimum | Maximum, InputType::Float) => Value::Float(total as f32),
                 _ => Value::Double(total),
             },
-            State::Boxed { aggregate, count, total: Some(total) } => match (aggregate.operation, *total) {
+            PartialResult::Boxed { aggregate, count, total: Some(total) } => match (aggregate.operation, *total) {
                 (Average, Value::BigInteger(sum)) => average(&BigDecimal::from((*sum).clone()), count),
                 (Average, Value::BigDecimal(sum)) => average(&sum, count),
                 (_, total) => total,

@@ -1,4 +1,4 @@
-//! The words in which the catalogue declares a function.
+//! The macros and settings with which the catalogue declares a function.
 
 use snout_data::Value;
 
@@ -63,10 +63,12 @@ impl Function {
         Function { documentation, ..self }
     }
 
+    /// A call with constant arguments, and its result as DUMP prints it. A test runs it.
     pub(crate) const fn example(self, expression: &'static str, result: &'static str) -> Function {
         Function { example: Some(Example { define: None, expression, result }), ..self }
     }
 
+    /// An example that needs a DEFINE.
     pub(crate) const fn defined_example(
         self,
         define: &'static str,
@@ -81,50 +83,62 @@ impl Function {
         Function { typed: true, ..self }
     }
 
+    /// How many arguments the constructor takes in a DEFINE.
     pub(crate) const fn options(self, least: usize, most: usize) -> Function {
         Function { option_counts: (least, most), ..self }
     }
 
+    /// Checks the values of the constructor's arguments.
     pub(crate) const fn checking_options(self, check: OptionCheck) -> Function {
         Function { check_options: Some(check), ..self }
     }
 
+    /// Warns about a call's constant arguments.
     pub(crate) const fn checking_constants(self, check: ConstantCheck) -> Function {
         Function { check_constants: Some(check), ..self }
     }
 
+    /// Computes the result's name and type from the call, as `outputSchema` does in Java.
     pub(crate) const fn result(self, rule: ResultRule) -> Function {
         Function { result: Some(rule), ..self }
     }
 
+    /// Pig names the result after the class, with a running number.
     pub(crate) const fn numbered(self) -> Function {
         Function { numbered: true, ..self }
     }
 
+    /// See [`Function::is_deterministic`].
     pub(crate) const fn nondeterministic(self) -> Function {
         Function { deterministic: false, ..self }
     }
 
+    /// Each further argument doubles the size of the result.
     pub(crate) const fn doubling(self) -> Function {
         Function { doubles: true, ..self }
     }
 
+    /// Lets other crates recognise the function.
     pub(crate) const fn role(self, role: Role) -> Function {
         Function { role: Some(role), ..self }
     }
 
+    /// See [`Function::is_costly`].
     pub(crate) const fn costly(self) -> Function {
         Function { is_costly: true, ..self }
     }
 
+    /// The body of a function that needs nothing but its arguments.
     pub(crate) const fn runs(self, body: fn(&[Value]) -> Outcome) -> Function {
         Function { implementation: Implementation::Plain(body), ..self }
     }
 
+    /// Makes a body for each call site, for a function that reads its options or keeps state between rows.
     pub(crate) const fn prepares(self, prepare: fn(&CallSite<'_>) -> Result<Body, Failure>) -> Function {
         Function { implementation: Implementation::Prepared(prepare), ..self }
     }
 
+    /// The body of an aggregate, which the executor may compute in parts.
     pub(crate) const fn folds(self, aggregate: Aggregate) -> Function {
         Function { implementation: Implementation::Aggregate(aggregate), ..self }
     }

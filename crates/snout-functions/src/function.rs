@@ -94,11 +94,18 @@ impl Function {
     /// The name that the user most likely wrote: `ToDate` for the class `ToDateISO`, which Pig picks for it.
     fn written_name(&self) -> &'static str {
         let name = self.simple_name();
-        let picks_this = |other: &&Function| other.delegates.contains(&name) && other.package() == self.package();
-        if self.listed { name } else { crate::functions().find(picks_this).map_or(name, Function::simple_name) }
+        if self.listed {
+            return name;
+        }
+        for other in crate::functions() {
+            if other.delegates.contains(&name) && other.package() == self.package() {
+                return other.simple_name();
+            }
+        }
+        name
     }
 
-    /// With its last dot.
+    /// The class's package, with its last dot.
     pub(crate) fn package(&self) -> &'static str {
         self.class.strip_suffix(self.simple_name()).unwrap_or_default()
     }
@@ -109,9 +116,10 @@ impl Function {
         Some(match self.implementation {
             Implementation::Missing => return None,
             Implementation::Plain(body) => Ok(with_name(name, body)),
-            Implementation::Prepared(prepare) => {
-                prepare(site).map(|body| with_name(name, body)).map_err(|failure| failure.of(name))
-            }
+            Implementation::Prepared(prepare) => match prepare(site) {
+                Ok(body) => Ok(with_name(name, body)),
+                Err(failure) => Err(failure.of(name)),
+            },
             Implementation::Aggregate(aggregate) => Ok(Box::new(move |arguments| aggregate.fold(arguments))),
         })
     }
@@ -147,7 +155,10 @@ impl Function {
     /// How many rows it may be called on at once, where its results are so large that a batch would not fit in memory.
     pub fn most_rows_at_once(&self, arguments: usize) -> Option<usize> {
         const TUPLES_AT_ONCE: usize = 1 << 16;
-        self.doubles.then(|| (TUPLES_AT_ONCE >> arguments.min(16)).max(1))
+        if !self.doubles {
+            return None;
+        }
+        Some((TUPLES_AT_ONCE >> arguments.min(16)).max(1))
     }
 }
 

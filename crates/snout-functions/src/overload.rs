@@ -1,4 +1,4 @@
-//! Picks one of a function's parameter lists for a call, as Pig's type checker does.
+//! Picks one of a function's parameter lists for a call, as Pig's `TypeCheckingExpVisitor` does.
 
 use std::sync::Arc;
 
@@ -19,7 +19,7 @@ pub struct Overloads<'a> {
 pub enum Choice {
     /// `casts` has, for each argument, the type that it must be cast to. It is empty where nothing is cast.
     One { index: usize, casts: Vec<Option<Type>> },
-    /// Hidden argument types leave these candidates open. There is at least one.
+    /// Unseen argument types leave these candidates open. There is at least one.
     Unseen { possible: Vec<usize>, cause: Arc<Unseen> },
 }
 
@@ -36,23 +36,21 @@ impl<'a> Overloads<'a> {
     pub fn choose(&self, arguments: Option<&[Field]>) -> Result<Choice, Mismatch> {
         let arguments = arguments.ok_or(Mismatch::NoFit)?;
         if let Some(cause) = arguments.iter().find_map(|field| field.ty.unseen_within()) {
-            return self.choose_with_hidden(arguments, cause);
+            return self.choose_with_unseen(arguments, cause);
         }
-        let untyped = arguments.iter().any(|field| is_untyped(&field.ty));
-        let index = match self.only(arguments, fits_exactly)? {
+        let mut index = self.only(arguments, fits_exactly)?;
+        if index.is_none() && has_untyped(arguments) {
+            index = self.only(arguments, fits_once_typed)?;
+        }
+        let index = match index {
             Some(index) => index,
-            None if !untyped => self.cheapest(arguments)?,
-            None => match self.only(arguments, |given, wanted| is_untyped(given) || fits_exactly(given, wanted))? {
-                Some(index) => index,
-                None => self.cheapest(arguments)?,
-            },
+            None => self.cheapest(arguments)?,
         };
         Ok(self.with_casts(index, arguments))
     }
 
-    fn choose_with_hidden(&self, arguments: &[Field], cause: &Arc<Unseen>) -> Result<Choice, Mismatch> {
+    fn choose_with_unseen(&self, arguments: &[Field], cause: &Arc<Unseen>) -> Result<Choice, Mismatch> {
         let counted = !arguments.iter().any(|field| matches!(field.ty, Type::UnseenColumns(_)));
-        let may_fit = |given: &Type, wanted: &Type| fits_exactly(given, wanted) || cast_cost(given, wanted).is_some();
         let possible = if counted { self.all(arguments, may_fit) } else { (0..self.candidates.len()).collect() };
         match possible[..] {
             [] => Err(Mismatch::NoFit),
@@ -65,15 +63,24 @@ impl<'a> Overloads<'a> {
     fn pairs<'b>(&self, index: usize, arguments: &'b [Field]) -> Option<impl Iterator<Item = (&'b Type, &'a Type)>> {
         let parameters = &self.candidates[index];
         let fits = arguments.len() == parameters.len() || (self.variadic && arguments.len() > parameters.len());
+        if !fits {
+            return None;
+        }
         let repeated = parameters.iter().chain(parameters.last().into_iter().cycle());
-        fits.then(|| arguments.iter().map(|field| &field.ty).zip(repeated))
+        Some(arguments.iter().map(|field| &field.ty).zip(repeated))
     }
 
+    /// The candidates whose every parameter `fits` its argument.
     fn all(&self, arguments: &[Field], fits: impl Fn(&Type, &Type) -> bool) -> Vec<usize> {
-        let suits = |&index: &usize| {
-            self.pairs(index, arguments).is_some_and(|mut pairs| pairs.all(|(given, wanted)| fits(given, wanted)))
-        };
-        (0..self.candidates.len()).filter(suits).collect()
+        let mut found = Vec::new();
+        for index in 0..self.candidates.len() {
+            if let Some(mut pairs) = self.pairs(index, arguments)
+                && pairs.all(|(given, wanted)| fits(given, wanted))
+            {
+                found.push(index);
+            }
+        }
+        found
     }
 
     fn only(&self, arguments: &[Field], fits: impl Fn(&Type, &Type) -> bool) -> Result<Option<usize>, Mismatch> {
@@ -86,34 +93,61 @@ impl<'a> Overloads<'a> {
 
     /// The candidate that needs the fewest and shortest widenings.
     fn cheapest(&self, arguments: &[Field]) -> Result<usize, Mismatch> {
-        let score = |index| {
-            let costs = self.pairs(index, arguments)?.map(|(given, wanted)| cast_cost(given, wanted));
-            let costs: Vec<usize> = costs.collect::<Option<_>>()?;
-            Some((costs.iter().sum::<usize>() * costs.iter().filter(|&&cost| cost > 0).count(), index))
-        };
-        let mut scored: Vec<(usize, usize)> = (0..self.candidates.len()).filter_map(score).collect();
+        let mut scored = Vec::new();
+        for index in 0..self.candidates.len() {
+            if let Some(score) = self.score(index, arguments) {
+                scored.push((score, index));
+            }
+        }
         scored.sort_unstable();
-        let (&(best_score, best), others) = scored.split_first().ok_or(Mismatch::NoFit)?;
-        let tied = others.first().filter(|(score, _)| *score == best_score);
-        if !arguments.iter().any(|field| is_untyped(&field.ty)) {
-            return if tied.is_some() { Err(Mismatch::NoFit) } else { Ok(best) };
+        let Some((&(best_score, best), others)) = scored.split_first() else { return Err(Mismatch::NoFit) };
+        let has_untyped = has_untyped(arguments);
+        if let Some(&(score, rival)) = others.first()
+            && score == best_score
+        {
+            return Err(if has_untyped { Mismatch::Ambiguous(best, rival) } else { Mismatch::NoFit });
         }
-        // Pig will not guess what an untyped argument holds, so even dearer candidates must agree on its type.
-        let untyped_as = |index| {
-            let pairs = self.pairs(index, arguments).into_iter().flatten();
-            pairs.filter(|(given, _)| is_untyped(given)).map(|(_, wanted)| wanted.keyword())
-        };
-        match tied.or_else(|| others.iter().find(|(_, other)| !untyped_as(best).eq(untyped_as(*other)))) {
-            Some(&(_, rival)) => Err(Mismatch::Ambiguous(best, rival)),
-            None => Ok(best),
+        if has_untyped {
+            // Pig will not guess what an untyped argument holds, so even costlier candidates must agree on its type.
+            // See the conformance case builtins/round-to-of-bytearray-with-int-digits-is-ambiguous.
+            let in_best = self.types_for_untyped(best, arguments);
+            for &(_, rival) in others {
+                if self.types_for_untyped(rival, arguments) != in_best {
+                    return Err(Mismatch::Ambiguous(best, rival));
+                }
+            }
         }
+        Ok(best)
+    }
+
+    /// The steps of widening that a candidate needs, times the number of arguments that need any.
+    fn score(&self, index: usize, arguments: &[Field]) -> Option<usize> {
+        let (mut steps, mut widened) = (0, 0);
+        for (given, wanted) in self.pairs(index, arguments)? {
+            let cost = cast_cost(given, wanted)?;
+            steps += cost;
+            widened += usize::from(cost > 0);
+        }
+        Some(steps * widened)
+    }
+
+    /// The type that a candidate would cast each untyped argument to.
+    fn types_for_untyped(&self, index: usize, arguments: &[Field]) -> Vec<&'static str> {
+        let mut keywords = Vec::new();
+        for (given, wanted) in self.pairs(index, arguments).into_iter().flatten() {
+            if is_untyped(given) {
+                keywords.push(wanted.keyword());
+            }
+        }
+        keywords
     }
 
     fn with_casts(&self, index: usize, arguments: &[Field]) -> Choice {
-        let cast = |(given, wanted): (&Type, &Type)| {
-            (!given.same_kind(wanted) && given.unseen_cause().is_none()).then(|| wanted.clone())
-        };
-        let mut casts: Vec<Option<Type>> = self.pairs(index, arguments).into_iter().flatten().map(cast).collect();
+        let mut casts = Vec::new();
+        for (given, wanted) in self.pairs(index, arguments).into_iter().flatten() {
+            let needs_cast = !given.same_kind(wanted) && given.unseen_cause().is_none();
+            casts.push(if needs_cast { Some(wanted.clone()) } else { None });
+        }
         if casts.iter().all(Option::is_none) {
             casts.clear();
         }
@@ -161,9 +195,13 @@ impl<'a> Overloads<'a> {
 }
 
 fn list<'a>(types: impl Iterator<Item = &'a Type>, variadic: bool) -> String {
-    let spell = |ty: &Type| if ty.fields().is_some() { ty.to_string() } else { ty.keyword().to_owned() };
-    let mut words: Vec<String> = types.map(spell).collect();
-    words.extend(variadic.then(|| "...".to_owned()));
+    let mut words = Vec::new();
+    for ty in types {
+        words.push(if ty.fields().is_some() { ty.to_string() } else { ty.keyword().to_owned() });
+    }
+    if variadic {
+        words.push("...".to_owned());
+    }
     format!("`({})`", words.join(", "))
 }
 
@@ -175,6 +213,19 @@ fn is_untyped(ty: &Type) -> bool {
     *ty == Type::Bytearray
 }
 
+fn has_untyped(arguments: &[Field]) -> bool {
+    arguments.iter().any(|field| is_untyped(&field.ty))
+}
+
+/// Whether an argument fits exactly, or would once it is cast from a bytearray.
+fn fits_once_typed(given: &Type, wanted: &Type) -> bool {
+    is_untyped(given) || fits_exactly(given, wanted)
+}
+
+fn may_fit(given: &Type, wanted: &Type) -> bool {
+    fits_exactly(given, wanted) || cast_cost(given, wanted).is_some()
+}
+
 fn fits_exactly(given: &Type, wanted: &Type) -> bool {
     let takes_any_inside = match wanted {
         Type::Map(value) => value.is_none(),
@@ -183,7 +234,7 @@ fn fits_exactly(given: &Type, wanted: &Type) -> bool {
     (given.same_kind(wanted) && takes_any_inside) || same_shape(given, wanted)
 }
 
-/// Whether the types are equal but for names. A hidden part of the first equals anything.
+/// Whether the types are equal but for names. An unseen part of the first equals anything.
 pub(crate) fn same_shape(given: &Type, wanted: &Type) -> bool {
     match (given, wanted) {
         (Type::Unseen(_) | Type::UnseenColumns(_), _) => true,

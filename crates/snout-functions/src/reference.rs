@@ -8,14 +8,14 @@ use crate::{Example, Function};
 const INTRODUCTION: &str = "\
 # Functions
 
-<!-- Generated from crates/snout-functions. To update it, run that crate's tests with UPDATE_EXPECTATIONS=1. -->
+<!-- Generated from crates/snout-functions. To update it, run that crate's tests with UPDATE_EXPECT=1. -->
 
 snout checks calls of every function that comes with Pig 0.17 or piggybank, and runs nearly all of them without Java.
 
 - Names are case-sensitive: `COUNT` is a function and `count` is not.
 - A piggybank function is called by its full class name, or by a name from a DEFINE. snout needs no jar for it.
 - Unless its entry says otherwise, a function gives null for a null argument.
-- The typed classes behind overloads, such as `IntSum`, and piggybank's outdated twins of built-ins can be called too.
+- The typed classes behind overloads, such as `IntSum`, and piggybank's outdated copies of built-in functions can be called too.
 - Regular expressions are Java's and date patterns are Joda-Time's. Backslashes are doubled in a script: `'\\\\d+'`.
 - The examples' results are those of a run in UTC, beside a file `names.txt` that holds the line `alice`.
 
@@ -63,9 +63,9 @@ Past a limit the job fails, with a message that names it.
 | What | Limit |
 |---|---|
 | Groups inside each other in a regular expression | 200 |
-| The same, where the search steps back: for look-around, back references, a repeated group that can be empty, and `^` or `$` on several lines | 30 |
-| A regular expression with its counts written out | 128 MiB, which allows `.{0,65535}` |
-| The steps back in one search | 100 million |
+| Groups inside each other, where the search must backtrack: for look-around, back references, a repeated group that can be empty, and `^` or `$` on several lines | 30 |
+| A regular expression, with repeats such as `{1000}` expanded | 128 MiB, which allows `.{0,65535}` |
+| Backtracking steps in one search | 100 million |
 | `XPath` | Documents 200 elements deep, and paths of 1,000 characters |
 | A width or precision in `SPRINTF` | A million |
 | The exponent of a bigdecimal in arithmetic | A million |
@@ -104,9 +104,14 @@ impl Function {
         })
     }
 
-    /// The DEFINE that the example needs, be it for the constructor's arguments or only for a short name.
+    /// The DEFINE that the example needs, either for the constructor's arguments or only for a short name.
     pub fn example_define(&self) -> Option<String> {
-        let short_name = || format!("DEFINE {} {}();", self.simple_name(), self.class);
-        self.example?.define.map(String::from).or_else(|| (self.name() != self.simple_name()).then(short_name))
+        match self.example?.define {
+            Some(define) => Some(define.to_owned()),
+            None if self.name() != self.simple_name() => {
+                Some(format!("DEFINE {} {}();", self.simple_name(), self.class))
+            }
+            None => None,
+        }
     }
 }

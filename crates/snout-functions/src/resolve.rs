@@ -39,7 +39,7 @@ impl<'a> Call<'a> {
         self.arguments.ok_or_else(|| "needs to know its arguments, but the input has no schema".into())
     }
 
-    /// What keeps us from counting the arguments, if anything does.
+    /// The cause of unseen columns among the arguments, which keep snout from counting them.
     pub(crate) fn unseen_columns(&self) -> Option<&'a Arc<Unseen>> {
         self.arguments?.iter().find(|field| matches!(field.ty, Type::UnseenColumns(_)))?.ty.unseen_cause()
     }
@@ -58,8 +58,8 @@ impl<'a> Call<'a> {
 impl Function {
     /// Checks a call, picks the overload, and gives the result's name and type.
     ///
-    /// `arguments` is `None` where their number is unknown to Pig itself. A hidden type among them is never
-    /// refused, and hides the result only where the result depends on it.
+    /// `arguments` is `None` where their number is unknown to Pig itself. An unseen type among them is never
+    /// refused, and makes the result unseen only where the result depends on it.
     pub fn resolve(&'static self, options: &[String], arguments: Option<&[Field]>) -> Result<Resolved, Refusal> {
         self.check_constructor(options)?;
         // Pig asks for the result before it has cast anything, and again afterwards.
@@ -71,11 +71,9 @@ impl Function {
         }
         let candidates: Vec<Vec<Type>> = self.signatures.iter().map(|form| signature::parameters(form)).collect();
         let overloads = Overloads { candidates: &candidates, variadic: signature::is_variadic(self.signatures[0]) };
-        match overloads
-            .choose(arguments)
-            .map_err(|mismatch| overloads.refusal(self.simple_name(), arguments, mismatch))?
-        {
-            Choice::One { index, casts } => {
+        match overloads.choose(arguments) {
+            Err(mismatch) => Err(overloads.refusal(self.simple_name(), arguments, mismatch)),
+            Ok(Choice::One { index, casts }) => {
                 let function = self.delegate(index);
                 function.check_constructor(options)?;
                 let cast_arguments = arguments.map(|arguments| after_casts(arguments, &casts));
@@ -86,11 +84,13 @@ impl Function {
                 }
                 Ok(Resolved { function, casts, result, early_type })
             }
-            Choice::Unseen { possible, cause } => {
-                let result_of = |index: usize| self.result_of(index, options, arguments);
-                let mut result = result_of(possible[0])?;
-                if possible.iter().any(|&index| !result_of(index).is_ok_and(|other| other.ty == result.ty)) {
-                    result.ty = Type::Unseen(cause);
+            Ok(Choice::Unseen { possible, cause }) => {
+                let mut result = self.result_of(possible[0], options, arguments)?;
+                for &other in &possible[1..] {
+                    if !matches!(self.result_of(other, options, arguments), Ok(other) if other.ty == result.ty) {
+                        result.ty = Type::Unseen(cause);
+                        break;
+                    }
                 }
                 Ok(Resolved { function: self, casts: Vec::new(), result, early_type })
             }
@@ -122,7 +122,8 @@ impl Function {
     fn check_constructor(&self, options: &[String]) -> Result<(), Refusal> {
         let (least, most) = self.option_counts;
         if (least..=most).contains(&options.len()) {
-            return self.check_options.map_or(Ok(()), |check| check(options)).map_err(|reason| self.refuses(&reason));
+            let Some(check) = self.check_options else { return Ok(()) };
+            return check(options).map_err(|reason| self.refuses(&reason));
         }
         let allowed = match (least, most) {
             (0, 0) => "no arguments".to_owned(),
@@ -145,11 +146,13 @@ impl Function {
 }
 
 fn after_casts(arguments: &[Field], casts: &[Option<Type>]) -> Vec<Field> {
-    let cast = |(index, field): (usize, &Field)| match casts.get(index) {
-        Some(Some(ty)) => field.with_type(ty.clone()),
-        _ => field.clone(),
-    };
-    arguments.iter().enumerate().map(cast).collect()
+    let mut fields = arguments.to_vec();
+    for (field, cast) in fields.iter_mut().zip(casts) {
+        if let Some(ty) = cast {
+            *field = field.with_type(ty.clone());
+        }
+    }
+    fields
 }
 
 #[cfg(test)]

@@ -5,8 +5,15 @@
 use snout_data::{Field, Schema, Type};
 
 pub(crate) fn parameters(signature: &str) -> Vec<Type> {
-    let list = signature.split_once('(').and_then(|(_, rest)| rest.split_once(") -> ")).map_or("", |(list, _)| list);
-    list.split(", ").filter_map(|parameter| parameter.split_once(": ")).map(|(_, ty)| read_type(ty)).collect()
+    let Some((_, rest)) = signature.split_once('(') else { return Vec::new() };
+    let Some((list, _)) = rest.split_once(") -> ") else { return Vec::new() };
+    let mut types = Vec::new();
+    for parameter in list.split(", ") {
+        if let Some((_, ty)) = parameter.split_once(": ") {
+            types.push(read_type(ty));
+        }
+    }
+    types
 }
 
 pub(crate) fn is_variadic(signature: &str) -> bool {
@@ -19,7 +26,9 @@ pub(crate) fn result(signature: &str) -> Type {
 
 /// Words that are no type, such as `any`, stand for a bytearray.
 fn read_type(text: &str) -> Type {
-    if let Some(field) = text.strip_prefix("{(").and_then(|rest| rest.strip_suffix(")}")) {
+    if let Some(rest) = text.strip_prefix("{(")
+        && let Some(field) = rest.strip_suffix(")}")
+    {
         return bag_of_one(read_type(field));
     }
     type_named(text).unwrap_or(Type::Bytearray)

@@ -29,43 +29,62 @@ pub fn before_glob(text: &str) -> &str {
     }
 }
 
-/// The characters that no backslash escapes, each with its place and the number of braces around it.
-fn with_depth(text: &str) -> impl Iterator<Item = (usize, char, usize)> {
-    let (mut depth, mut escaped) = (0usize, false);
-    text.char_indices().filter_map(move |(place, character)| {
-        if std::mem::take(&mut escaped) {
-            return None;
+/// The characters that no backslash escapes, each with its position and the number of braces around it.
+fn with_depth(text: &str) -> Vec<(usize, char, usize)> {
+    let (mut found, mut depth) = (Vec::new(), 0usize);
+    let mut characters = text.char_indices();
+    while let Some((position, character)) = characters.next() {
+        if character == '}' {
+            depth = depth.saturating_sub(1);
         }
-        escaped = character == '\\' && !is_separator('\\');
-        depth = depth.saturating_sub(usize::from(character == '}'));
-        let around = depth;
-        depth += usize::from(character == '{');
-        Some((place, character, around))
-    })
+        found.push((position, character, depth));
+        if character == '{' {
+            depth += 1;
+        } else if character == '\\' && !is_separator('\\') {
+            characters.next();
+        }
+    }
+    found
+}
+
+/// The position of the first `wanted` from `start` on that is in no braces.
+fn find_outermost(text: &str, wanted: char, start: usize) -> Option<usize> {
+    for (position, character, depth) in with_depth(text) {
+        if position >= start && character == wanted && depth == 0 {
+            return Some(position);
+        }
+    }
+    None
 }
 
 /// Cuts at the commas that are not in braces.
 pub fn split_list(text: &str) -> Vec<&str> {
-    let commas = with_depth(text).filter(|&(_, character, depth)| character == ',' && depth == 0);
-    let mut start = 0;
-    let ends = commas.map(|(place, ..)| place).chain([text.len()]);
-    ends.map(|end| &text[std::mem::replace(&mut start, end + 1)..end]).collect()
+    let (mut entries, mut start) = (Vec::new(), 0);
+    for (position, character, depth) in with_depth(text) {
+        if character == ',' && depth == 0 {
+            entries.push(&text[start..position]);
+            start = position + 1;
+        }
+    }
+    entries.push(&text[start..]);
+    entries
 }
 
 /// The patterns that the braces stand for. They are spelled out first because one may hold a slash.
+/// See the conformance case storage-more/glob-negated-class-and-slash-in-braces.
 pub fn expand_braces(pattern: &str) -> Result<Vec<String>, GlobError> {
     let (mut pending, mut plain) = (vec![pattern.to_owned()], Vec::new());
     while let Some(text) = pending.pop() {
-        let outermost = |wanted, from| {
-            with_depth(&text).find(|&(place, character, depth)| place >= from && (character, depth) == (wanted, 0))
-        };
-        let Some((open, ..)) = outermost('{', 0) else {
+        let Some(open) = find_outermost(&text, '{', 0) else {
             plain.push(text);
             continue;
         };
-        let (close, ..) = outermost('}', open).ok_or_else(|| malformed(pattern, "a `{` is not closed"))?;
-        let choices = split_list(&text[open + 1..close]);
-        pending.extend(choices.iter().map(|choice| [&text[..open], choice, &text[close + 1..]].concat()));
+        let Some(close) = find_outermost(&text, '}', open) else {
+            return Err(malformed(pattern, "a `{` is not closed"));
+        };
+        for choice in split_list(&text[open + 1..close]) {
+            pending.push([&text[..open], choice, &text[close + 1..]].concat());
+        }
         if pending.len() + plain.len() > MOST_ALTERNATIVES {
             return Err(malformed(pattern, &format!("it has more than {MOST_ALTERNATIVES} alternatives")));
         }

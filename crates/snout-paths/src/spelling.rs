@@ -24,12 +24,16 @@ pub fn split_scheme(text: &str) -> Option<(&str, &str)> {
 
 /// The path in a `file:` URI, or else the text itself.
 pub fn without_file_scheme(text: &str) -> &str {
-    let Some((_, rest)) = split_scheme(text).filter(|(scheme, _)| scheme.eq_ignore_ascii_case("file")) else {
+    let Some((scheme, rest)) = split_scheme(text) else { return text };
+    if !scheme.eq_ignore_ascii_case("file") {
         return text;
-    };
-    let path = rest.strip_prefix("//localhost").or_else(|| rest.strip_prefix("//")).unwrap_or(rest);
+    }
+    let path = rest.strip_prefix("//localhost").or(rest.strip_prefix("//")).unwrap_or(rest);
     // On Windows a drive letter follows the slash.
-    path.strip_prefix('/').filter(|drive| Path::new(drive).is_absolute()).unwrap_or(path)
+    match path.strip_prefix('/') {
+        Some(with_drive) if Path::new(with_drive).is_absolute() => with_drive,
+        _ => path,
+    }
 }
 
 /// One spelling for a written path, so that `./out`, `out/` and `out` are equal.

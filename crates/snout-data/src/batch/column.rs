@@ -145,7 +145,9 @@ impl Bags {
     /// For each row, the bag that it is in.
     pub fn owners(&self) -> Vec<u32> {
         let mut owners = Vec::with_capacity(self.rows.len());
-        self.ranges().zip(0..).for_each(|(range, bag)| owners.resize(range.end as usize, bag));
+        for (range, bag) in self.ranges().zip(0..) {
+            owners.resize(range.end as usize, bag);
+        }
         owners
     }
 
@@ -166,7 +168,9 @@ impl Bags {
 
     fn value(&self, bag: usize) -> Value {
         let mut built = BagBuilder::default();
-        self.range(bag).for_each(|row| built.push(self.rows.row(row as usize)));
+        for row in self.range(bag) {
+            built.push(self.rows.row(row as usize));
+        }
         Value::Bag(built.finish())
     }
 }

@@ -30,10 +30,13 @@ impl Batch {
     }
 
     pub fn ragged(widths: Vec<u32>, mut columns: Vec<Column>) -> Batch {
-        let (narrowest, widest) =
-            widths.iter().fold((u32::MAX, 0), |(low, high), &width| (low.min(width), high.max(width)));
+        let (mut narrowest, mut widest) = (u32::MAX, 0);
+        for &width in &widths {
+            narrowest = narrowest.min(width);
+            widest = widest.max(width);
+        }
         columns.resize(widest as usize, Column::NULL);
-        Batch { len: widths.len(), columns, widths: (narrowest < widest).then(|| widths.into()) }
+        Batch { len: widths.len(), columns, widths: if narrowest < widest { Some(widths.into()) } else { None } }
     }
 
     #[inline]
@@ -51,7 +54,10 @@ impl Batch {
 
     #[inline]
     pub fn width(&self, row: usize) -> usize {
-        self.widths.as_ref().map_or(self.columns.len(), |widths| widths[row] as usize)
+        match &self.widths {
+            Some(widths) => widths[row] as usize,
+            None => self.columns.len(),
+        }
     }
 
     pub fn columns(&self) -> &[Column] {
@@ -135,9 +141,11 @@ impl Batch {
         let mut joined = BatchBuilder::default();
         for row in 0..len {
             let mut width = 0;
-            for column in parts.iter().zip(&cells).flat_map(|(part, cells)| &cells[..part.width(row)]) {
-                joined.column(width).push_cell(column.get(row));
-                width += 1;
+            for (part, cells) in parts.iter().zip(&cells) {
+                for column in &cells[..part.width(row)] {
+                    joined.column(width).push_cell(column.get(row));
+                    width += 1;
+                }
             }
             joined.end_row(width);
         }
@@ -151,7 +159,9 @@ mod tests {
 
     fn batch(rows: &[&[Value]]) -> Batch {
         let mut builder = BatchBuilder::default();
-        rows.iter().for_each(|row| builder.push_row(row.iter().cloned()));
+        for row in rows {
+            builder.push_row(row.iter().cloned());
+        }
         builder.finish()
     }
 
@@ -179,7 +189,9 @@ mod tests {
         let cells =
             [Cell::Other(&Value::Null), Cell::Chararray("a"), Cell::Bytearray(b"b"), Cell::Other(&Value::Int(1))];
         let mut builder = ColumnBuilder::default();
-        cells.iter().for_each(|&cell| builder.push_cell(cell));
+        for cell in cells {
+            builder.push_cell(cell);
+        }
         assert_eq!(*builder.finish().values(4), cells.map(Cell::to_value));
     }
 }

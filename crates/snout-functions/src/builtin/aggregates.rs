@@ -3,11 +3,11 @@
 use crate::Aggregate;
 use crate::Role;
 use crate::aggregate::AggregateOperation::{self, *};
-use crate::aggregate::Input::{self, *};
+use crate::aggregate::InputType::{self, *};
 use crate::catalogue::Family;
 use crate::declare::builtin;
 
-const fn of(operation: AggregateOperation, input: Input) -> Aggregate {
+const fn of(operation: AggregateOperation, input: InputType) -> Aggregate {
     Aggregate { operation, input }
 }
 

@@ -29,16 +29,11 @@ pub(super) static FAMILY: Family = Family { title: "Bags and tuples", functions:
         .doc("The number of UTF-16 units in a chararray, bytes in a bytearray, tuples in a bag, fields in a tuple or \
               entries in a map. Any number has size 1.")
         .example("SIZE('hello')", "5")
-        .typed().runs(|arguments| size(arguments, |value| matches!(value, Value::Bytearray(_)))),
-    builtin!(StringSize, "(text: chararray) -> long")
-        .role(Role::StringSize)
-        .runs(|arguments| size(arguments, |value| matches!(value, Value::Chararray(_)))),
-    builtin!(BagSize, "(rows: bag) -> long")
-        .role(Role::BagSize).runs(|arguments| size(arguments, |value| matches!(value, Value::Bag(_)))),
-    builtin!(TupleSize, "(fields: tuple) -> long")
-        .runs(|arguments| size(arguments, |value| matches!(value, Value::Tuple(_)))),
-    builtin!(MapSize, "(entries: map) -> long")
-        .runs(|arguments| size(arguments, |value| matches!(value, Value::Map(_)))),
+        .typed().runs(bytearray_size),
+    builtin!(StringSize, "(text: chararray) -> long").role(Role::StringSize).runs(chararray_size),
+    builtin!(BagSize, "(rows: bag) -> long").role(Role::BagSize).runs(bag_size),
+    builtin!(TupleSize, "(fields: tuple) -> long").runs(tuple_size),
+    builtin!(MapSize, "(entries: map) -> long").runs(map_size),
     builtin!(ConstantSize, "(value: any) -> long").runs(constant_size),
     builtin!(ARITY, "(value: any, ...) -> int")
         .doc("The number of its arguments, so `ARITY(*)` is the width of the row.")
@@ -101,22 +96,37 @@ pub(super) static FAMILY: Family = Family { title: "Bags and tuples", functions:
         .options(0, 1).result(dimensions_result).prepares(|site| dimensions(site, rollup)),
 ]};
 
-fn size(arguments: &[Value], has_own_type: fn(&Value) -> bool) -> Outcome {
-    let size = match arguments.first().filter(|value| has_own_type(value)) {
-        Some(Value::Chararray(text)) => java::length(text),
-        Some(Value::Bytearray(bytes)) => bytes.len(),
-        Some(Value::Bag(bag)) => bag.len(),
-        Some(Value::Tuple(tuple)) => tuple.len(),
-        Some(Value::Map(map)) => map.len(),
-        _ => return null_or_failure(arguments),
-    };
-    Ok(Value::Long(size as i64))
+fn bytearray_size(arguments: &[Value]) -> Outcome {
+    let [Value::Bytearray(bytes), ..] = arguments else { return null_or_failure(arguments) };
+    Ok(Value::Long(bytes.len() as i64))
+}
+
+/// See the conformance case builtins/size-of-non-ascii-text.
+fn chararray_size(arguments: &[Value]) -> Outcome {
+    let [Value::Chararray(text), ..] = arguments else { return null_or_failure(arguments) };
+    Ok(Value::Long(java::length(text) as i64))
+}
+
+fn bag_size(arguments: &[Value]) -> Outcome {
+    let [Value::Bag(bag), ..] = arguments else { return null_or_failure(arguments) };
+    Ok(Value::Long(bag.len() as i64))
+}
+
+fn tuple_size(arguments: &[Value]) -> Outcome {
+    let [Value::Tuple(tuple), ..] = arguments else { return null_or_failure(arguments) };
+    Ok(Value::Long(tuple.len() as i64))
+}
+
+fn map_size(arguments: &[Value]) -> Outcome {
+    let [Value::Map(map), ..] = arguments else { return null_or_failure(arguments) };
+    Ok(Value::Long(map.len() as i64))
 }
 
 fn constant_size(arguments: &[Value]) -> Outcome {
     Ok(if arguments.first().is_none_or(Value::is_null) { Value::Null } else { Value::Long(1) })
 }
 
+/// A null fails the job. See the conformance case builtins/isempty-of-null-bag-fails.
 fn is_empty(arguments: &[Value]) -> Outcome {
     match arguments {
         [Value::Bag(bag), ..] => Ok(Value::Boolean(bag.is_empty())),
@@ -157,7 +167,8 @@ fn subtract(arguments: &[Value]) -> Outcome {
 }
 
 fn distinct(arguments: &[Value]) -> Outcome {
-    let bag = bag_or_empty(arguments.first().ok_or_else(|| Failure::wrong_arguments(arguments))?)?;
+    let [first, ..] = arguments else { return Err(Failure::wrong_arguments(arguments)) };
+    let bag = bag_or_empty(first)?;
     let mut rows: Vec<&[Value]> = bag.rows().collect();
     rows.sort_by(|left, right| compare_rows(left, right));
     rows.dedup();
@@ -176,20 +187,28 @@ pub(crate) fn top(site: &CallSite<'_>) -> Result<Body, Failure> {
     let ascending = site.options.first().is_some_and(|order| order.eq_ignore_ascii_case("ASC"));
     Ok(Box::new(move |arguments| match *arguments {
         [Value::Int(count @ 0..), Value::Int(column), Value::Bag(ref bag)] => {
-            let column = column as usize;
-            if let Some(short) = bag.rows().find(|row| row.len() <= column && bag.len() > 1 && count > 0) {
-                let expected = format!("a tuple with a field ${}", column as i32);
-                return Err(Failure::expected(expected, &Value::Tuple(short.into())));
-            }
-            let order = |left: &[Value], right: &[Value]| left.get(column).cmp(&right.get(column));
-            Ok(Value::Bag(greatest(bag, count as usize, |a, b| if ascending { order(b, a) } else { order(a, b) })))
+            top_rows(bag, count as usize, column, ascending)
         }
         [Value::Int(_), Value::Int(_), Value::Null] => Ok(Value::Null),
         _ => Err(Failure::wrong_arguments(arguments)),
     }))
 }
 
+fn top_rows(bag: &Bag, count: usize, column: i32, ascending: bool) -> Outcome {
+    let index = column as usize;
+    // Pig looks at the column only when it has two rows to compare.
+    let compares_rows = bag.len() > 1 && count > 0;
+    if compares_rows && let Some(short) = bag.rows().find(|row| row.len() <= index) {
+        return Err(Failure::expected(format!("a tuple with a field ${column}"), &Value::Tuple(short.into())));
+    }
+    Ok(Value::Bag(greatest(bag, count, |left, right| {
+        let order = left.get(index).cmp(&right.get(index));
+        if ascending { order.reverse() } else { order }
+    })))
+}
+
 /// Keeps the greatest rows in a binary heap that moves as Java's does, since ties and the order of the rows show it.
+/// See the conformance case functions-more/top-breaks-ties-as-a-heap.
 fn greatest(bag: &Bag, count: usize, order: impl Fn(&[Value], &[Value]) -> Ordering) -> Bag {
     let mut heap: Vec<&[Value]> = Vec::new();
     for row in bag.rows() {
@@ -246,6 +265,7 @@ fn bag_to_string(arguments: &[Value]) -> Outcome {
     };
     let mut joined = String::new();
     for value in bag.rows().flatten() {
+        // See the conformance case builtins/bagtostring-drops-delimiter-after-leading-empty-strings.
         if !joined.is_empty() {
             joined.push_str(delimiter);
         }
@@ -288,30 +308,42 @@ impl Plucker<'_> {
     }
 
     fn keeps(&self, field: &Field) -> bool {
-        let matches = |name: &str| name.starts_with(self.prefix) || self.pattern.matches_whole(name) == Ok(true);
-        matches!(&field.name, FieldName::Named(name) | FieldName::Numbered(name) if matches(name)) == self.keeps_matches
+        let is_match = match &field.name {
+            FieldName::Named(name) | FieldName::Numbered(name) => {
+                name.starts_with(self.prefix) || self.pattern.matches_whole(name) == Ok(true)
+            }
+            _ => false,
+        };
+        is_match == self.keeps_matches
     }
 }
 
 fn pluck_result(call: &Call<'_>) -> Result<Field, String> {
     let plucker = Plucker::checked(call.options)?;
-    if let Some(place) = call.counted()?.iter().position(|field| field.name == FieldName::Unnamed) {
-        return Err(format!("picks fields by name, but argument {} has none", place + 1));
+    let mut kept = Vec::new();
+    for (index, field) in call.counted()?.iter().enumerate() {
+        match &field.name {
+            // See the conformance case functions-more/pluck-needs-names.
+            FieldName::Unnamed => return Err(format!("picks fields by name, but argument {} has none", index + 1)),
+            FieldName::Unseen(cause) => kept.push(Field::unseen_columns(cause.clone())),
+            _ if plucker.keeps(field) => kept.push(field.clone()),
+            _ => {}
+        }
     }
-    let kept = call.counted()?.iter().filter_map(|field| match &field.name {
-        FieldName::Unseen(cause) => Some(Field::unseen_columns(cause.clone())),
-        _ => plucker.keeps(field).then(|| field.clone()),
-    });
-    Ok(Field::named("plucked", Type::Tuple(Some(kept.collect()))))
+    Ok(Field::named("plucked", Type::Tuple(Some(kept.into()))))
 }
 
 fn pluck(site: &CallSite<'_>) -> Result<Body, Failure> {
     let plucker = Plucker::new(site.options)?;
     let kept: Vec<bool> = site.arguments.unwrap_or_default().iter().map(|field| plucker.keeps(field)).collect();
     Ok(Box::new(move |arguments| {
-        Ok(Value::Tuple(
-            arguments.iter().zip(&kept).filter(|(_, kept)| **kept).map(|(value, _)| value.clone()).collect(),
-        ))
+        let mut plucked = Vec::new();
+        for (value, &is_kept) in arguments.iter().zip(&kept) {
+            if is_kept {
+                plucked.push(value.clone());
+            }
+        }
+        Ok(Value::Tuple(plucked.into()))
     }))
 }
 
@@ -327,8 +359,13 @@ fn dimensions_result(call: &Call<'_>) -> Result<Field, String> {
 fn dimensions(site: &CallSite<'_>, combine: fn(&[Value], &Value) -> Outcome) -> Result<Body, Failure> {
     let marker = chararray_or_null(site.options.first().map(String::as_str));
     Ok(Box::new(move |arguments| {
-        let known = |value: &Value| if value.is_null() { chararray("unknown") } else { value.clone() };
-        combine(&arguments.iter().map(known).collect::<Vec<_>>(), &marker)
+        let mut values = arguments.to_vec();
+        for value in &mut values {
+            if value.is_null() {
+                *value = chararray("unknown");
+            }
+        }
+        combine(&values, &marker)
     }))
 }
 
@@ -340,7 +377,7 @@ fn cube(values: &[Value], marker: &Value) -> Outcome {
     }
     let mut bag = BagBuilder::default();
     for marked in 0..1u32 << values.len() {
-        let bits = (0..values.len()).rev().map(|place| marked >> place & 1 == 1);
+        let bits = (0..values.len()).rev().map(|bit| marked >> bit & 1 == 1);
         bag.push(values.iter().zip(bits).map(|(value, is_marked)| if is_marked { marker } else { value }.clone()));
     }
     Ok(Value::Bag(bag.finish()))

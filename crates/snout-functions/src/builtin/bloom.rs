@@ -1,4 +1,5 @@
 //! Bloom filters, bit for bit as Hadoop builds and writes them.
+//! See the conformance case functions-more/bloom-filter-has-hadoops-false-positives.
 
 use snout_data::Value;
 
@@ -14,7 +15,7 @@ pub(super) static FAMILY: Family = Family { title: "Bloom filters", functions: &
               either the expected number of keys and the rate of false positives, or `'fixed'`, the number of bits \
               and the number of hashes.")
         .defined_example("DEFINE build BuildBloom('jenkins', 'fixed', '64', '2');", "SIZE(build({('a')}))", "21")
-        .options(3, 4).checking_options(|options| Shape::from_options(options).map(drop)).prepares(build),
+        .options(3, 4).checking_options(|options| FilterShape::from_options(options).map(drop)).prepares(build),
     builtin!(Bloom, "(filter: bytearray, key: any, ...) -> boolean", "(key: any, ...) -> boolean")
         .role(Role::Bloom)
         .doc("Whether a key may be in a filter that `BuildBloom` made. False is certain, and true is likely. The \
@@ -28,31 +29,37 @@ pub(super) static FAMILY: Family = Family { title: "Bloom filters", functions: &
 const VERSION: [u8; 4] = [0xFF; 4];
 
 #[derive(Clone, Copy)]
-struct Shape {
+struct FilterShape {
     is_murmur: bool,
     hashes: i32,
     bits: i32,
 }
 
-impl Shape {
-    fn from_options(options: &[String]) -> Result<Shape, String> {
-        let whole =
-            |text: &String| text.parse::<i32>().map_err(|_| format!("needs a whole number in place of `{text}`"));
+fn whole_number(text: &str) -> Result<i32, String> {
+    text.parse().map_err(|_| format!("needs a whole number in place of `{text}`"))
+}
+
+impl FilterShape {
+    fn from_options(options: &[String]) -> Result<FilterShape, String> {
         let (hash, bits, hashes) = match options {
-            [hash, _, bits, hashes] => (hash, whole(bits)?, whole(hashes)?),
+            [hash, _, bits, hashes] => (hash, whole_number(bits)?, whole_number(hashes)?),
             [hash, keys, rate] => {
-                let keys = f64::from(whole(keys)?);
-                let rate = snout_data::java_float(rate).filter(|rate| (0.0..1.0).contains(rate) && keys >= 1.0);
-                let rate = rate.ok_or("needs at least 1 key, and a rate of false positives between 0 and 1")?;
+                let keys = f64::from(whole_number(keys)?);
+                let rate = match snout_data::java_float(rate) {
+                    Some(rate) if (0.0..1.0).contains(&rate) && keys >= 1.0 => rate,
+                    _ => return Err("needs at least 1 key, and a rate of false positives between 0 and 1".into()),
+                };
+                // The sizes are those that Pig's `BuildBloomBase` chooses.
                 let bits = (-keys * f64::from(rate).ln() / std::f64::consts::LN_2.powi(2)) as i32;
                 (hash, bits, (0.7 * f64::from(bits) / keys) as i32)
             }
             _ => return Err("takes 3 or 4 arguments in a DEFINE".into()),
         };
-        match ["jenkins", "murmur"].iter().position(|known| hash.to_lowercase().contains(known)) {
-            Some(kind) => Ok(Shape { is_murmur: kind == 1, hashes, bits }),
-            None => Err(format!("knows the hashes `jenkins` and `murmur`, but not `{hash}`")),
+        let name = hash.to_lowercase();
+        if !name.contains("jenkins") && !name.contains("murmur") {
+            return Err(format!("knows the hashes `jenkins` and `murmur`, but not `{hash}`"));
         }
+        Ok(FilterShape { is_murmur: !name.contains("jenkins"), hashes, bits })
     }
 
     fn is_usable(self) -> bool {
@@ -64,17 +71,17 @@ impl Shape {
     }
 
     /// The shape and bits of a written filter.
-    fn read(filter: &[u8]) -> Option<(Shape, &[u8])> {
+    fn read(filter: &[u8]) -> Option<(FilterShape, &[u8])> {
         let (hashes, rest) = filter.strip_prefix(&VERSION)?.split_first_chunk()?;
         let (kind, rest) = rest.split_first()?;
         let (bits, rest) = rest.split_first_chunk()?;
         let shape =
-            Shape { is_murmur: *kind == 1, hashes: i32::from_be_bytes(*hashes), bits: i32::from_be_bytes(*bits) };
+            FilterShape { is_murmur: *kind == 1, hashes: i32::from_be_bytes(*hashes), bits: i32::from_be_bytes(*bits) };
         (shape.is_usable() && rest.len() >= shape.bytes()).then_some((shape, rest))
     }
 
     /// The byte and mask of each bit that stands for a key.
-    fn places(self, key: &[Value]) -> Result<impl Iterator<Item = (usize, u8)>, Failure> {
+    fn bits_of(self, key: &[Value]) -> Result<impl Iterator<Item = (usize, u8)>, Failure> {
         let mut bytes = Vec::new();
         match key {
             [Value::Bytearray(raw)] => bytes.extend_from_slice(raw),
@@ -94,7 +101,7 @@ impl Shape {
 }
 
 fn build(site: &CallSite<'_>) -> Result<Body, Failure> {
-    let shape = Shape::from_options(site.options).map_err(Failure)?;
+    let shape = FilterShape::from_options(site.options).map_err(Failure)?;
     if !shape.is_usable() {
         return Err(Failure("a filter needs at least one bit and one hash".into()));
     }
@@ -102,7 +109,9 @@ fn build(site: &CallSite<'_>) -> Result<Body, Failure> {
         let [Value::Bag(keys), ..] = arguments else { return Err(Failure::wrong_arguments(arguments)) };
         let mut bits = vec![0; shape.bytes()];
         for key in keys.rows() {
-            shape.places(key)?.for_each(|(byte, mask)| bits[byte] |= mask);
+            for (byte, mask) in shape.bits_of(key)? {
+                bits[byte] |= mask;
+            }
         }
         let parts =
             [&VERSION[..], &shape.hashes.to_be_bytes(), &[shape.is_murmur.into()], &shape.bits.to_be_bytes(), &bits];
@@ -123,9 +132,10 @@ fn test(site: &CallSite<'_>) -> Result<Body, Failure> {
 }
 
 fn may_hold(filter: &[u8], key: &[Value]) -> Outcome {
-    let (shape, bits) =
-        Shape::read(filter).ok_or_else(|| Failure("the filter is not one that BuildBloom made".into()))?;
-    Ok(Value::Boolean(shape.places(key)?.all(|(byte, mask)| bits[byte] & mask != 0)))
+    let Some((shape, bits)) = FilterShape::read(filter) else {
+        return Err(Failure("the filter is not one that BuildBloom made".into()));
+    };
+    Ok(Value::Boolean(shape.bits_of(key)?.all(|(byte, mask)| bits[byte] & mask != 0)))
 }
 
 /// Up to four bytes, least first.
@@ -137,13 +147,16 @@ fn word(bytes: &[u8]) -> u32 {
 fn murmur(bytes: &[u8], seed: u32) -> u32 {
     const FACTOR: u32 = 0x5BD1_E995;
     let (words, tail) = bytes.as_chunks::<4>();
-    let mut hash = words.iter().fold(seed ^ bytes.len() as u32, |hash, chunk| {
+    let mut hash = seed ^ bytes.len() as u32;
+    for chunk in words {
         let mixed = word(chunk).wrapping_mul(FACTOR);
-        hash.wrapping_mul(FACTOR) ^ (mixed ^ mixed >> 24).wrapping_mul(FACTOR)
-    });
+        hash = hash.wrapping_mul(FACTOR) ^ (mixed ^ mixed >> 24).wrapping_mul(FACTOR);
+    }
     if !tail.is_empty() {
-        let extended = tail.iter().rev().enumerate().map(|(place, &byte)| (byte.cast_signed() as u32) << (8 * place));
-        hash = extended.fold(hash, |hash, part| hash ^ part).wrapping_mul(FACTOR);
+        for (index, byte) in tail.iter().rev().enumerate() {
+            hash ^= (byte.cast_signed() as u32) << (8 * index);
+        }
+        hash = hash.wrapping_mul(FACTOR);
     }
     hash = (hash ^ hash >> 13).wrapping_mul(FACTOR);
     hash ^ hash >> 15
@@ -153,10 +166,8 @@ fn murmur(bytes: &[u8], seed: u32) -> u32 {
 fn jenkins(bytes: &[u8], seed: u32) -> u32 {
     let mut state = [0xDEAD_BEEF_u32.wrapping_add(bytes.len() as u32).wrapping_add(seed); 3];
     for (index, block) in bytes.chunks(12).enumerate() {
-        for (step, rotation) in [4, 6, 8, 16, 19, 4].into_iter().enumerate().filter(|_| index > 0) {
-            let (this, next, last) = (step % 3, (step + 1) % 3, (step + 2) % 3);
-            state[this] = state[this].wrapping_sub(state[last]) ^ state[last].rotate_left(rotation);
-            state[last] = state[last].wrapping_add(state[next]);
+        if index > 0 {
+            mix(&mut state);
         }
         for (lane, chunk) in state.iter_mut().zip(block.chunks(4)) {
             *lane = lane.wrapping_add(word(chunk));
@@ -167,4 +178,13 @@ fn jenkins(bytes: &[u8], seed: u32) -> u32 {
         state[this] = (state[this] ^ state[other]).wrapping_sub(state[other].rotate_left(rotation));
     }
     state[2]
+}
+
+/// What lookup3 does between two blocks.
+fn mix(state: &mut [u32; 3]) {
+    for (step, rotation) in [4, 6, 8, 16, 19, 4].into_iter().enumerate() {
+        let (this, next, last) = (step % 3, (step + 1) % 3, (step + 2) % 3);
+        state[this] = state[this].wrapping_sub(state[last]) ^ state[last].rotate_left(rotation);
+        state[last] = state[last].wrapping_add(state[next]);
+    }
 }

@@ -43,12 +43,13 @@ pub(crate) fn to_tuple(arguments: &[Value]) -> Outcome {
     Ok(Value::Tuple(arguments.into()))
 }
 
+/// See the conformance case functions-more/tobag-of-mixed-types-has-no-type.
 fn bag_result(call: &Call<'_>) -> Result<Field, String> {
     let types: Vec<&Type> = call.arguments.unwrap_or_default().iter().map(|field| &field.ty).collect();
-    let hidden = types.iter().find_map(|ty| ty.unseen_within());
-    let element = match (&types[..], hidden) {
+    let unseen = types.iter().find_map(|ty| ty.unseen_within());
+    let element = match (&types[..], unseen) {
         ([Type::Tuple(row)], _) => return Ok(Field::unnamed(Type::bag_of(row.clone()))),
-        // A hidden argument may be a tuple of any size.
+        // An unseen argument may be a tuple of any size.
         ([first, ..], Some(cause)) if first.unseen_cause().is_some() || matches!(first, Type::Tuple(_)) => {
             Type::Tuple(Some(Schema::unseen(cause.clone())))
         }
@@ -73,15 +74,16 @@ fn to_bag(arguments: &[Value]) -> Outcome {
     Ok(Value::Bag(bag.finish()))
 }
 
+/// See the conformance case functions-more/tomap-keeps-only-the-kind-of-a-value.
 fn map_result(call: &Call<'_>) -> Result<Field, String> {
     let values: Vec<&Type> = match call.counted()? {
         _ if let Some(cause) = call.unseen_columns() => {
             return Ok(Field::unnamed(Type::map_of(Type::Unseen(cause.clone()))));
         }
-        [Field { ty: hidden @ Type::Unseen(_), .. }] => vec![hidden],
+        [Field { ty: unseen @ Type::Unseen(_), .. }] => vec![unseen],
         [Field { ty: bag @ (Type::Bag(Some(inner)) | Type::Map(Some(inner))), .. }] => {
             match inner.ty.fields().map(|pair| &pair[..]) {
-                Some([Field { ty: hidden @ Type::UnseenColumns(_), .. }, ..]) => vec![hidden],
+                Some([Field { ty: unseen @ Type::UnseenColumns(_), .. }, ..]) => vec![unseen],
                 Some([_, value, ..]) => vec![&value.ty],
                 Some(_) => return Err(format!("takes a bag of keys with their values, but was given `{bag}`")),
                 None => Vec::new(),
@@ -107,16 +109,19 @@ fn without_inside(ty: &Type) -> Type {
 }
 
 fn to_map(arguments: &[Value]) -> Outcome {
-    let entry = |pair: &[Value]| match pair {
+    Ok(match arguments {
+        [Value::Bag(pairs)] => Value::Map(pairs.rows().map(map_entry).collect::<Result<_, _>>()?),
+        [] | [_] => Value::Null,
+        _ => Value::Map(arguments.chunks(2).map(map_entry).collect::<Result<_, _>>()?),
+    })
+}
+
+fn map_entry(pair: &[Value]) -> Result<(Text, Value), Failure> {
+    match pair {
         [Value::Chararray(key), value] => Ok((key.clone(), value.clone())),
         // Java's map takes a null key, and prints it as this word.
         [Value::Null, value] => Ok((Text::from("null"), value.clone())),
         [key, _] => Err(Failure::expected("a chararray as key", key)),
         _ => Err(Failure::expected("a key and a value", &Value::Tuple(pair.into()))),
-    };
-    match arguments {
-        [Value::Bag(pairs)] => pairs.rows().map(entry).collect::<Result<_, _>>().map(Value::Map),
-        [] | [_] => Ok(Value::Null),
-        _ => arguments.chunks(2).map(entry).collect::<Result<_, _>>().map(Value::Map),
     }
 }

@@ -1,6 +1,7 @@
 //! Functions of datetimes.
 
 use jiff::Timestamp;
+use jiff::tz::TimeZone;
 use snout_data::Value::{Chararray, Int, Long, Null};
 use snout_data::{DateTime, MILLIS_PER_DAY, Value, newer_zone_advice, outdated_zone_warning, zone_by_id};
 use snout_diagnostic::Code;
@@ -161,21 +162,27 @@ fn from_pattern(site: &CallSite<'_>) -> Result<Body, Failure> {
         };
         let pattern = patterns.get(pattern, |pattern| Pattern::new(pattern, &environment))?;
         let Some(zone) = zone else { return pattern.parse(text, &environment.zone).map(Value::DateTime) };
-        let unknown = || Failure::expected("a zone such as `+05:30` or `Europe/Paris`", zone);
-        let named = |id: &str| match newer_zone_advice(id) {
-            Some(advice) => Err(Failure(advice)),
-            None => zone_by_id(id).ok_or_else(unknown),
-        };
         let zone = match zone {
-            Chararray(id) => zones.get(id, named)?,
+            Chararray(id) => zones.get(id, zone_named)?,
             Null => &environment.zone,
-            _ => return Err(unknown()),
+            _ => return Err(not_a_zone(zone)),
         };
         // The result keeps the zone's offset on that date, but not its rules. Pig's ToDate3ARGS takes the offset on
         // the day of the run instead, which is a bug that `check_zone` warns of.
         let time = DateTime { zone: zone.clone(), ..pattern.parse(text, zone)? };
         Ok(DateTime::at_offset(time.millis, time.offset_millis()).map_or(Null, Value::DateTime))
     }))
+}
+
+fn zone_named(id: &str) -> Result<TimeZone, Failure> {
+    if let Some(advice) = newer_zone_advice(id) {
+        return Err(Failure(advice));
+    }
+    zone_by_id(id).ok_or_else(|| not_a_zone(&chararray(id)))
+}
+
+fn not_a_zone(given: &Value) -> Failure {
+    Failure::expected("a zone such as `+05:30` or `Europe/Paris`", given)
 }
 
 fn check_zone(constants: &[Option<&Value>]) -> Option<Caution> {
@@ -225,10 +232,14 @@ fn shift(sign: i64) -> Result<Body, Failure> {
     let mut periods = Compiled::new();
     Ok(Box::new(move |arguments| {
         let [Value::DateTime(time), duration @ Chararray(text)] = arguments else { return null_or_failure(arguments) };
-        let malformed = || Failure::expected("an ISO 8601 duration such as `P1D` or `PT2H30M`", duration);
-        let shifted = periods.get(text, |text| Period::parse(text).ok_or_else(malformed))?.add_to(time, sign);
-        shifted
-            .map(Value::DateTime)
-            .ok_or_else(|| Failure(format!("`{duration}` takes `{time}` out of the range of dates")))
+        match periods.get(text, parse_period)?.add_to(time, sign) {
+            Some(shifted) => Ok(Value::DateTime(shifted)),
+            None => Err(Failure(format!("`{duration}` takes `{time}` out of the range of dates"))),
+        }
     }))
+}
+
+fn parse_period(text: &str) -> Result<Period, Failure> {
+    Period::parse(text)
+        .ok_or_else(|| Failure::expected("an ISO 8601 duration such as `P1D` or `PT2H30M`", &chararray(text)))
 }

@@ -16,12 +16,11 @@ pub(super) static FAMILY: Family = Family { title: "Maps", functions: &[
     builtin!(KEYSET, "(entries: map) -> {(chararray)}")
         .doc("A bag of the map's keys.")
         .example("KEYSET(['a'#1, 'b'#2])", "{(a),(b)}")
-        .result(|call| map_argument(call).map(|_| Field::unnamed(bag_of_one(Type::Chararray))))
-        .runs(|arguments| of_map(arguments, keys)),
+        .result(keys_result).runs(|arguments| of_map(arguments, keys)),
     builtin!(VALUELIST, "(entries: map) -> bag")
         .doc("A bag of the map's values, with repeats.")
         .example("VALUELIST(['a'#1, 'b'#1])", "{(1),(1)}")
-        .result(values_result).runs(|arguments| of_map(arguments, |map| Ok(bag_of_values(values(map).cloned())))),
+        .result(values_result).runs(|arguments| of_map(arguments, all_values)),
     builtin!(VALUESET, "(entries: map) -> bag")
         .doc("A bag of the map's distinct values.")
         .example("VALUESET(['a'#1, 'b'#1])", "{(1)}")
@@ -30,16 +29,25 @@ pub(super) static FAMILY: Family = Family { title: "Maps", functions: &[
         .doc("Turns a map round: the text of each value leads to a bag of the keys that had it. A value that is null, \
               a tuple or a bag fails the job.")
         .example("INVERSEMAP(['a'#1, 'b'#1])", "[1#{(a),(b)}]")
-        .result(|call| map_argument(call).map(|_| Field::unnamed(Type::Map(None))))
-        .runs(|arguments| of_map(arguments, invert)),
+        .result(inverse_result).runs(|arguments| of_map(arguments, invert)),
 ]};
 
 fn map_argument<'a>(call: &Call<'a>) -> Result<&'a Type, String> {
-    match call.counted()?.first().map(|field| &field.ty) {
-        Some(ty @ (Type::Map(_) | Type::Unseen(_) | Type::UnseenColumns(_))) => Ok(ty),
-        Some(other) => Err(format!("takes a map, but was given {}", with_article(other))),
-        None => Err("takes a map, but was given nothing".into()),
+    let [Field { ty, .. }, ..] = call.counted()? else { return Err("takes a map, but was given nothing".into()) };
+    match ty {
+        Type::Map(_) | Type::Unseen(_) | Type::UnseenColumns(_) => Ok(ty),
+        _ => Err(format!("takes a map, but was given {}", with_article(ty))),
     }
+}
+
+fn keys_result(call: &Call<'_>) -> Result<Field, String> {
+    map_argument(call)?;
+    Ok(Field::unnamed(bag_of_one(Type::Chararray)))
+}
+
+fn inverse_result(call: &Call<'_>) -> Result<Field, String> {
+    map_argument(call)?;
+    Ok(Field::unnamed(Type::Map(None)))
 }
 
 fn values_result(call: &Call<'_>) -> Result<Field, String> {
@@ -64,6 +72,10 @@ fn keys(map: &Map) -> Outcome {
 
 fn values(map: &Map) -> impl Iterator<Item = &Value> {
     map.in_java_order().into_iter().map(|(_, value)| value)
+}
+
+fn all_values(map: &Map) -> Outcome {
+    Ok(bag_of_values(values(map).cloned()))
 }
 
 fn distinct_values(map: &Map) -> Outcome {

@@ -38,7 +38,7 @@ pub(super) static FAMILY: Family = Family { title: "Numbers", functions: &[
         "(x: bytearray) -> double")
         .doc("The absolute value. Untyped text that is no number fails the job.")
         .example("ABS(-3)", "3")
-        .typed().numbered().runs(|arguments| of_any_number(arguments, |x| Double(x.abs()))),
+        .typed().numbered().runs(abs_of_untyped),
     builtin!(IntAbs, "(x: int) -> int").numbered().runs(abs),
     builtin!(LongAbs, "(x: long) -> long").numbered().runs(abs),
     builtin!(FloatAbs, "(x: float) -> float").numbered().runs(abs),
@@ -51,7 +51,7 @@ pub(super) static FAMILY: Family = Family { title: "Numbers", functions: &[
         .doc("The nearest whole number, with halves going up: -2.5 gives -2. An int or long goes through a float, and \
               so loses digits beyond 16,777,216.")
         .example("ROUND(2.5)", "3")
-        .typed().numbered().runs(|arguments| of_any_number(arguments, |x| Long(java::round(x) as i64))),
+        .typed().numbered().runs(round_of_untyped),
     builtin!(DoubleRound, "(x: double) -> long").numbered().runs(round),
     builtin!(FloatRound, "(x: float) -> int").role(Role::RoundOfFloat).numbered().runs(round),
     builtin!(ROUND_TO,
@@ -137,6 +137,14 @@ pub(crate) fn abs(arguments: &[Value]) -> Outcome {
     }
 }
 
+pub(crate) fn abs_of_untyped(arguments: &[Value]) -> Outcome {
+    of_any_number(arguments, |x| Double(x.abs()))
+}
+
+pub(crate) fn round_of_untyped(arguments: &[Value]) -> Outcome {
+    of_any_number(arguments, |x| Long(java::round(x) as i64))
+}
+
 pub(crate) fn round(arguments: &[Value]) -> Outcome {
     match arguments {
         [Double(x), ..] => Ok(Long(java::round(*x) as i64)),
@@ -168,6 +176,7 @@ fn round_to(arguments: &[Value]) -> Outcome {
     }
     let Some(decimal) = java::decimal_of(number(x)?) else {
         // Only the class for untyped arguments catches Java's exception for NaN and the infinities.
+        // See the conformance case builtins/round-to-of-nan-fails.
         return if matches!(x, Value::Bytearray(_)) { Ok(Null) } else { Err(Failure::expected("a finite number", x)) };
     };
     let direction = [Up, Down, Ceiling, Floor, HalfUp, HalfDown, HalfEven, Down][mode as usize];
@@ -188,17 +197,23 @@ fn round_far_from_a_tie(x: f64, digits: i32) -> Option<f64> {
     let power = f64::from(10u32.checked_pow(digits.try_into().ok()?)?);
     let scaled = x * power;
     // Adding zero turns -0.0 into the 0.0 that Java's decimals give.
-    (scaled.abs() < 1e11 && (scaled.abs().fract() - 0.5).abs() > 1e-3).then(|| scaled.round() / power + 0.0)
+    let is_far_from_a_tie = scaled.abs() < 1e11 && (scaled.abs().fract() - 0.5).abs() > 1e-3;
+    if is_far_from_a_tie { Some(scaled.round() / power + 0.0) } else { None }
 }
 
 fn seed(options: &[String]) -> Result<Option<i64>, String> {
-    let read =
-        |seed: &String| seed.parse().map_err(|_| format!("takes a whole number as its seed, but was given `{seed}`"));
-    options.first().map(read).transpose()
+    let Some(written) = options.first() else { return Ok(None) };
+    match written.parse() {
+        Ok(seed) => Ok(Some(seed)),
+        Err(_) => Err(format!("takes a whole number as its seed, but was given `{written}`")),
+    }
 }
 
 pub(crate) fn random(site: &CallSite<'_>) -> Result<Body, Failure> {
-    let seed = seed(site.options).map_err(Failure)?.map_or_else(|| RandomState::new().hash_one(()), i64::cast_unsigned);
+    let seed = match seed(site.options).map_err(Failure)? {
+        Some(seed) => seed.cast_unsigned(),
+        None => RandomState::new().hash_one(()),
+    };
     let mut random = java::Random::new(seed);
     Ok(Box::new(move |_| Ok(Double(random.next_double()))))
 }

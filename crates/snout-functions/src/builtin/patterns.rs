@@ -77,7 +77,8 @@ pub(crate) fn extract(site: &CallSite<'_>) -> Result<Body, Failure> {
             return Err(Failure::expected("a group", rest.first().unwrap_or(&Null)));
         };
         let Some(found) = groups(regex, text, whole)? else { return Ok(Null) };
-        let number = usize::try_from(*number).map_err(|_| Failure::expected("a group from 0 up", group))?;
+        // See the conformance case builtins/regex-extract-negative-group-fails.
+        let Ok(number) = usize::try_from(*number) else { return Err(Failure::expected("a group from 0 up", group)) };
         Ok(chararray_or_null(found.get(number)))
     })
 }
@@ -85,8 +86,8 @@ pub(crate) fn extract(site: &CallSite<'_>) -> Result<Body, Failure> {
 pub(crate) fn extract_all(site: &CallSite<'_>) -> Result<Body, Failure> {
     let whole = java::flag(site.options.first(), true);
     with_pattern(move |regex, text, _| {
-        Ok(groups(regex, text, whole)?
-            .map_or(Null, |found| Value::Tuple(found.captures().map(chararray_or_null).collect())))
+        let Some(found) = groups(regex, text, whole)? else { return Ok(Null) };
+        Ok(Value::Tuple(found.captures().map(chararray_or_null).collect()))
     })
 }
 
@@ -95,12 +96,17 @@ fn search_result(_: &Call<'_>) -> Result<Field, String> {
 }
 
 fn search(regex: &JavaRegex, text: &str, _: &[Value]) -> Outcome {
-    let firsts = regex.find_all(text, regex.group_count().min(1)).map(|found| Ok(chararray_or_null(found?.get(1))));
-    match firsts.collect::<Result<Vec<Value>, Failure>>()? {
-        firsts if firsts.is_empty() => Ok(Null),
-        _ if regex.group_count() == 0 => Err(Failure("its pattern needs a group in parentheses to collect".into())),
-        firsts => Ok(bag_of_values(firsts)),
+    let mut firsts = Vec::new();
+    for found in regex.find_all(text, regex.group_count().min(1)) {
+        firsts.push(chararray_or_null(found?.get(1)));
     }
+    if firsts.is_empty() {
+        return Ok(Null);
+    }
+    if regex.group_count() == 0 {
+        return Err(Failure("its pattern needs a group in parentheses to collect".into()));
+    }
+    Ok(bag_of_values(firsts))
 }
 
 pub(crate) fn replace(_: &CallSite<'_>) -> Result<Body, Failure> {
@@ -109,6 +115,7 @@ pub(crate) fn replace(_: &CallSite<'_>) -> Result<Body, Failure> {
         let [Chararray(text), Chararray(pattern), replacement @ (Chararray(_) | Null), ..] = arguments else {
             return null_or_failure(arguments);
         };
+        // See the conformance case builtins/replace-gives-null-for-bad-pattern-or-replacement.
         let Ok(regex) = regex.get(pattern, JavaRegex::new) else { return Ok(Null) };
         // Java looks at the replacement only on a match, so a null one acts as a malformed one does.
         let replacement = if let Chararray(replacement) = replacement { replacement } else { "$" };

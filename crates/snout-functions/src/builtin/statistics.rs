@@ -73,7 +73,7 @@ fn of_each_pair(site: &CallSite<'_>, measure: fn(Sums) -> f64) -> Body {
                 table.push([chararray(name(first)?), chararray(name(second)?), Value::Double(value)]);
             }
         }
-        (!bags.is_empty()).then(|| Value::Bag(table.finish()))
+        if bags.is_empty() { None } else { Some(Value::Bag(table.finish())) }
     };
     Box::new(move |bags| Ok(table(bags).unwrap_or_default()))
 }

@@ -188,7 +188,7 @@ pub(crate) fn trim(arguments: &[Value]) -> Outcome {
     of_text(arguments, |text| java::trim(text).into())
 }
 
-/// Pig strips with the pattern ` +$`, which also matches before a last line terminator.
+/// Pig's `RTRIM` strips with the pattern ` +$`, which also matches before a last line terminator.
 fn trim_end(text: &str) -> Text {
     let terminators = ['\n', '\r', '\u{85}', '\u{2028}', '\u{2029}'];
     match text.strip_suffix("\r\n").or_else(|| text.strip_suffix(terminators)) {
@@ -222,13 +222,17 @@ fn sprintf(site: &CallSite<'_>) -> Result<Body, Failure> {
     let environment = site.environment.clone();
     let (mut formats, mut written) = (Compiled::new(), String::new());
     Ok(Box::new(move |arguments| {
-        let Some((format, values)) = arguments.split_first().filter(|_| !has_null(arguments)) else { return Ok(Null) };
+        let [format, values @ ..] = arguments else { return Ok(Null) };
+        if has_null(arguments) {
+            return Ok(Null);
+        }
         written.clear();
         formats.get(&java::string_of(format), java::Format::new)?.write(values, &environment, &mut written)?;
         Ok(chararray(&*written))
     }))
 }
 
+/// Pig's `TOKENIZE.outputSchema` names the bag after its argument.
 fn tokenize_result(call: &Call<'_>) -> Result<Field, String> {
     let name = match &call.counted()?.first().ok_or("takes a text to split, but was given nothing")?.name {
         FieldName::Named(text) => FieldName::Named(format!("bag_of_tokenTuples_from_{text}").into()),
@@ -236,7 +240,7 @@ fn tokenize_result(call: &Call<'_>) -> Result<Field, String> {
         FieldName::Numbered(stem) | FieldName::Late(stem) => {
             FieldName::Numbered(format!("bag_of_tokenTuples_from_{stem}").into())
         }
-        hidden @ FieldName::Unseen(_) => hidden.clone(),
+        unseen @ FieldName::Unseen(_) => unseen.clone(),
     };
     let row = Schema::from_iter([Field::named("token", Type::Chararray)]);
     Ok(Field { name, ty: Type::Bag(Some(Arc::new(Field::named("tuple_of_tokens", Type::Tuple(Some(row)))))) })

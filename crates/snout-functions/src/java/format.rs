@@ -50,8 +50,10 @@ impl Format {
         while let Some(start) = rest.find('%') {
             pieces.push(Piece::Text(rest[..start].to_owned()));
             let malformed = || Failure(format!("the format `{format}` is malformed at `{}`", &rest[start..]));
-            let (number, specifier) =
-                Specifier::read(&rest[start..]).filter(|(_, read)| read.is_valid()).ok_or_else(malformed)?;
+            let (number, specifier) = match Specifier::read(&rest[start..]) {
+                Some((number, specifier)) if specifier.is_valid() => (number, specifier),
+                _ => return Err(malformed()),
+            };
             let length = specifier.text.len();
             if specifier.width.max(specifier.precision.unwrap_or(0)) > MOST_CHARACTERS {
                 return Err(Failure(format!("`{}` is past the limit of {MOST_CHARACTERS} characters", specifier.text)));
@@ -88,13 +90,12 @@ impl Format {
             match piece {
                 Piece::Text(text) => output.push_str(text),
                 Piece::Value { argument, specifier } => {
-                    let value = values
-                        .get(*argument)
-                        .ok_or_else(|| Failure(format!("no value is left for `{}`", specifier.text)))?;
-                    let text = specifier.convert(value, environment);
-                    let text = text.ok_or_else(|| {
-                        Failure::expected(format_args!("a value that suits `{}`", specifier.text), value)
-                    })?;
+                    let Some(value) = values.get(*argument) else {
+                        return Err(Failure(format!("no value is left for `{}`", specifier.text)));
+                    };
+                    let Some(text) = specifier.convert(value, environment) else {
+                        return Err(Failure::expected(format_args!("a value that suits `{}`", specifier.text), value));
+                    };
                     specifier.justify(&if specifier.upper_case { text.to_uppercase() } else { text }, output);
                 }
             }
@@ -106,7 +107,6 @@ impl Format {
 impl Specifier {
     /// Reads the specifier at the start of a text, and the number of the argument if it names one.
     fn read(text: &str) -> Option<(Option<usize>, Specifier)> {
-        let size = |digits: &str| digits.parse().ok();
         let (number, rest) = match split_digits(&text[1..]) {
             (digits, rest) if rest.starts_with('$') => (Some(digits.parse().ok()?), &rest[1..]),
             _ => (None, &text[1..]),
@@ -114,14 +114,14 @@ impl Specifier {
         let (flags, rest) = rest.split_at(rest.find(|flag| !"-#+ 0,(<".contains(flag))?);
         let (width, rest) = split_digits(rest);
         let (precision, rest) = match rest.strip_prefix('.').map(split_digits) {
-            Some((digits, rest)) => (Some(size(digits)?), rest),
+            Some((digits, rest)) => (Some(digits.parse().ok()?), rest),
             None => (None, rest),
         };
         let mut letters = rest.chars();
         let letter = letters.next().filter(|letter| "bBhHsScCdoxXeEfgGaAtTn%".contains(*letter))?;
         let specifier = Specifier {
             flags: flags.to_owned(),
-            width: if width.is_empty() { 0 } else { size(width)? },
+            width: if width.is_empty() { 0 } else { width.parse().ok()? },
             precision,
             conversion: letter.to_ascii_lowercase(),
             upper_case: letter.is_uppercase(),
@@ -165,12 +165,10 @@ impl Specifier {
 
     /// `None` for a value of the wrong type.
     fn convert(&self, value: &Value, environment: &Environment) -> Option<String> {
-        let cut =
-            |text: &str| substring(text, 0, self.precision.map_or(i32::MAX, |most| most as i32)).map(String::from);
         match (self.conversion, value) {
-            ('s', _) => cut(&string_of(value)),
-            ('b', _) => cut(if matches!(value, Value::Boolean(false)) { "false" } else { "true" }),
-            ('h', _) => cut(&format!("{:x}", hash_code(value)?)),
+            ('s', _) => self.cut_to_precision(&string_of(value)),
+            ('b', _) => self.cut_to_precision(if matches!(value, Value::Boolean(false)) { "false" } else { "true" }),
+            ('h', _) => self.cut_to_precision(&format!("{:x}", hash_code(value)?)),
             ('c', Value::Int(code)) => char::from_u32(code.cast_unsigned()).map(String::from),
             ('d', Value::Int(_) | Value::Long(_) | Value::BigInteger(_)) => {
                 let text = value.to_string();
@@ -191,6 +189,14 @@ impl Specifier {
         }
     }
 
+    fn cut_to_precision(&self, text: &str) -> Option<String> {
+        let most = match self.precision {
+            Some(most) => most as i32,
+            None => i32::MAX,
+        };
+        substring(text, 0, most).map(String::from)
+    }
+
     fn in_radix(&self, number: &BigInt) -> String {
         let (radix, prefix) = if self.conversion == 'o' { (8, "0") } else { (16, "0x") };
         self.number(
@@ -204,7 +210,9 @@ impl Specifier {
         match negative {
             true if self.has('(') => ("(", ")"),
             true => ("-", ""),
-            false => (["+", " "].into_iter().find(|sign| self.flags.contains(sign)).unwrap_or_default(), ""),
+            false if self.has('+') => ("+", ""),
+            false if self.has(' ') => (" ", ""),
+            false => ("", ""),
         }
     }
 
@@ -214,7 +222,9 @@ impl Specifier {
         let (whole, rest) = split_digits(digits);
         let mut grouped = String::new();
         for (index, digit) in whole.char_indices() {
-            grouped.extend((self.has(',') && index > 0 && (whole.len() - index) % 3 == 0).then_some(','));
+            if self.has(',') && index > 0 && (whole.len() - index) % 3 == 0 {
+                grouped.push(',');
+            }
             grouped.push(digit);
         }
         let used = [before, prefix, &grouped, rest, after].map(str::len).iter().sum();
@@ -238,27 +248,26 @@ impl Specifier {
     /// Java rounds half up from the digits that a double prints as, not from its exact value.
     fn decimal(&self, size: &BigDecimal) -> String {
         let precision = self.precision.unwrap_or(6) as i64;
-        let rounded = |decimals: i64| size.with_scale_round(decimals, RoundingMode::HalfUp);
-        let exponent_of = |size: &BigDecimal| {
-            if size.is_zero() { 0 } else { size.digits() as i64 - 1 - size.fractional_digit_count() }
-        };
-        let with_point = |size: BigDecimal, decimals: i64| {
-            let digits = size.as_bigint_and_scale().0.to_string();
-            let digits = "0".repeat((decimals as usize + 1).saturating_sub(digits.len())) + &digits;
-            let (whole, fraction) = digits.split_at(digits.len() - decimals as usize);
-            [whole, if decimals > 0 || self.has('#') { "." } else { "" }, fraction].concat()
-        };
         let decimals = match self.conversion {
-            'f' => return with_point(rounded(precision), precision),
+            'f' => return self.with_point(&rounded(size, precision), precision),
             'g' => precision.max(1) - 1,
             _ => precision,
         };
-        let exponent = exponent_of(&rounded(decimals - exponent_of(size)));
-        let digits = rounded(decimals - exponent);
+        // Rounding may carry into a new first digit, as from 9.99 to 10.0.
+        let exponent = exponent_of(&rounded(size, decimals - exponent_of(size)));
+        let digits = rounded(size, decimals - exponent);
         if self.conversion == 'g' && (-4..=decimals).contains(&exponent) {
-            return with_point(digits, decimals - exponent);
+            return self.with_point(&digits, decimals - exponent);
         }
-        format!("{}e{exponent:+03}", with_point(digits, decimals))
+        format!("{}e{exponent:+03}", self.with_point(&digits, decimals))
+    }
+
+    /// The digits of a number, with the point before the last `decimals` of them.
+    fn with_point(&self, size: &BigDecimal, decimals: i64) -> String {
+        let digits = size.as_bigint_and_scale().0.to_string();
+        let digits = "0".repeat((decimals as usize + 1).saturating_sub(digits.len())) + &digits;
+        let (whole, fraction) = digits.split_at(digits.len() - decimals as usize);
+        [whole, if decimals > 0 || self.has('#') { "." } else { "" }, fraction].concat()
     }
 
     fn time(&self, millis: i64, environment: &Environment) -> Option<String> {
@@ -274,6 +283,15 @@ impl Specifier {
         }
         Some(if self.time_suffix == Some('p') { text.to_lowercase() } else { text })
     }
+}
+
+fn rounded(size: &BigDecimal, decimals: i64) -> BigDecimal {
+    size.with_scale_round(decimals, RoundingMode::HalfUp)
+}
+
+/// The power of ten of a number's first digit.
+fn exponent_of(size: &BigDecimal) -> i64 {
+    if size.is_zero() { 0 } else { size.digits() as i64 - 1 - size.fractional_digit_count() }
 }
 
 /// The size of a finite double in base 16, rounded half to even if the number of digits is given.

@@ -41,11 +41,13 @@ fn position(text: &str, byte_offset: Option<usize>) -> i32 {
 /// Where the first character at or after a position starts.
 fn byte_offset(text: &str, position: usize) -> usize {
     let mut units = 0;
-    let reaches = |character: char| {
+    for (offset, character) in text.char_indices() {
+        if units >= position {
+            return offset;
+        }
         units += character.len_utf16();
-        units - character.len_utf16() >= position
-    };
-    text.find(reaches).unwrap_or(text.len())
+    }
+    text.len()
 }
 
 pub(crate) fn trim(text: &str) -> &str {
@@ -59,7 +61,7 @@ pub(crate) fn upper_char(character: char) -> char {
 }
 
 pub(crate) fn lower_char(character: char) -> char {
-    character.to_lowercase().next().filter(|_| character.len_utf16() == 1).unwrap_or(character)
+    if character.len_utf16() == 1 { character.to_lowercase().next().unwrap_or(character) } else { character }
 }
 
 pub(crate) fn equals_ignore_case(left: &str, right: &str) -> bool {

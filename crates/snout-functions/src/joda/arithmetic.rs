@@ -22,20 +22,21 @@ const DATE_UNITS: [(char, Unit); 4] =
 const TIME_UNITS: [(char, Unit); 2] = [('H', Unit::Millis(3_600_000)), ('M', Unit::Millis(60_000))];
 
 impl Period {
+    /// See the conformance case functions-more/durations.
     pub(crate) fn parse(text: &str) -> Option<Period> {
         let text = text.to_ascii_uppercase();
-        let text = text.strip_prefix('P').filter(|text| !text.ends_with('T'))?;
+        let text = text.strip_prefix('P')?;
+        if text.ends_with('T') {
+            return None;
+        }
         let (date, time) = text.split_once('T').unwrap_or((text, ""));
         let mut period = Period(Vec::new());
-        period.read(date, &DATE_UNITS).filter(|rest| rest.is_empty())?;
+        if !period.read(date, &DATE_UNITS)?.is_empty() {
+            return None;
+        }
         let seconds = period.read(time, &TIME_UNITS)?;
         if !seconds.is_empty() {
-            let seconds = seconds.strip_suffix('S')?;
-            let (whole, fraction) = seconds.split_once(['.', ',']).unwrap_or((seconds, ""));
-            fraction.bytes().all(|byte| byte.is_ascii_digit()).then_some(())?;
-            let millis: i64 = format!("{whole}{fraction:0<3.3}").parse().ok()?;
-            i32::try_from(millis / 1000).ok().filter(|_| !seconds.is_empty())?;
-            period.0.push((Unit::Millis(1), millis));
+            period.0.push((Unit::Millis(1), seconds_in_millis(seconds.strip_suffix('S')?)?));
         }
         Some(period)
     }
@@ -53,17 +54,33 @@ impl Period {
 
     /// `None` past the last year that a datetime can have.
     pub(crate) fn add_to(&self, time: &DateTime, sign: i64) -> Option<DateTime> {
-        let mut counts = self.0.iter().filter(|(_, count)| *count != 0);
-        counts.try_fold(time.clone(), |time, (unit, count)| unit.add(&time, count.checked_mul(sign)?))
+        let mut time = time.clone();
+        for &(unit, count) in &self.0 {
+            if count != 0 {
+                time = unit.add(&time, count.checked_mul(sign)?)?;
+            }
+        }
+        Some(time)
     }
 }
 
-/// A time that the clocks skip moves forward by the length of the gap.
+/// Reads seconds such as `1.5`. Their whole part must fit an int.
+fn seconds_in_millis(seconds: &str) -> Option<i64> {
+    let (whole, fraction) = seconds.split_once(['.', ',']).unwrap_or((seconds, ""));
+    if seconds.is_empty() || !fraction.bytes().all(|byte| byte.is_ascii_digit()) {
+        return None;
+    }
+    let millis: i64 = format!("{whole}{fraction:0<3.3}").parse().ok()?;
+    i32::try_from(millis / 1000).is_ok().then_some(millis)
+}
+
+/// The datetime at a local time in the zone of `like`. A time that the clocks skip moves forward by as much as they do.
 fn on_clock(local: i64, like: &DateTime) -> Option<DateTime> {
-    DateTime::from_local(local, &like.zone).or_else(|| {
-        let before = DateTime { millis: local.checked_sub(MILLIS_PER_DAY)?, zone: like.zone.clone() };
-        Some(DateTime { millis: local.checked_sub(before.offset_millis())?, ..before })
-    })
+    if let Some(time) = DateTime::from_local(local, &like.zone) {
+        return Some(time);
+    }
+    let before = DateTime { millis: local.checked_sub(MILLIS_PER_DAY)?, zone: like.zone.clone() };
+    Some(DateTime { millis: local.checked_sub(before.offset_millis())?, ..before })
 }
 
 /// The start of the year, day or other part that a datetime is in.
@@ -90,17 +107,11 @@ impl Unit {
 
     /// The whole units from `start` to `end`, on the calendar of the zone of `start`.
     pub(crate) fn between(self, end: &DateTime, start: &DateTime) -> i64 {
-        let on_clocks =
-            || (DateTime { millis: end.millis, zone: start.zone.clone() }.local_millis(), start.local_millis());
-        let signed = |count: fn(Clock, Clock) -> i64| match on_clocks() {
-            (end, start) if end < start => -count(Clock::at(start), Clock::at(end)),
-            (end, start) => count(Clock::at(end), Clock::at(start)),
-        };
         match self {
-            Unit::Years => signed(whole_years),
-            Unit::Months => signed(whole_months),
+            Unit::Years => count_on_calendar(whole_years, end, start),
+            Unit::Months => count_on_calendar(whole_months, end, start),
             Unit::Days(days) => {
-                let (end, start) = on_clocks();
+                let (end, start) = local_times(end, start);
                 end.wrapping_sub(start) / (days * MILLIS_PER_DAY)
             }
             Unit::Millis(millis) => end.millis.wrapping_sub(start.millis) / millis,
@@ -108,7 +119,19 @@ impl Unit {
     }
 }
 
+/// Both datetimes as the clocks in the zone of `start` show them.
+fn local_times(end: &DateTime, start: &DateTime) -> (i64, i64) {
+    (DateTime { millis: end.millis, zone: start.zone.clone() }.local_millis(), start.local_millis())
+}
+
+/// `count` is given the later time first. The result is negative if that is `start`.
+fn count_on_calendar(count: fn(Clock, Clock) -> i64, end: &DateTime, start: &DateTime) -> i64 {
+    let (end, start) = local_times(end, start);
+    if end < start { -count(Clock::at(start), Clock::at(end)) } else { count(Clock::at(end), Clock::at(start)) }
+}
+
 /// The last day of a month is as late as any day of a longer one.
+/// See the conformance case builtins/monthsbetween-across-month-ends.
 fn whole_months(end: Clock, start: Clock) -> i64 {
     let is_last_day = day_number(end.year, end.month, end.day + 1).is_none();
     let start_day = if is_last_day { start.day.min(end.day) } else { start.day };
@@ -116,6 +139,7 @@ fn whole_months(end: Clock, start: Clock) -> i64 {
 }
 
 /// Joda compares days of the year, leaving out a leap day that only one of the two years has.
+/// See the conformance case builtins/yearsbetween-across-leap-days.
 fn whole_years(end: Clock, start: Clock) -> i64 {
     const LEAP_DAY: i64 = 60;
     let is_leap = |clock: Clock| day_number(clock.year, 2, 29).is_some();

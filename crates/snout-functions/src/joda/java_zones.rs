@@ -66,20 +66,21 @@ fn custom_offset(text: &str) -> Option<i32> {
     };
     let (hours, minutes) = (hours.parse::<u8>().ok()?, minutes.parse::<u8>().ok()?);
     let sign = if text.starts_with('-') { -1 } else { 1 };
-    (hours < 24 && minutes < 60).then(|| sign * (i32::from(hours) * 60 + i32::from(minutes)))
+    (hours < 24 && minutes < 60).then_some(sign * (i32::from(hours) * 60 + i32::from(minutes)))
 }
 
 /// Reads `-0500`, `GMT+2:00` or a zone's name from a date, and gives the offset in milliseconds.
 pub(super) fn read_zone(text: &mut &str, own_zone: &TimeZone) -> Result<Option<i64>, Failure> {
     if text.starts_with(['+', '-']) {
         let has_colon = text.bytes().take("+0000".len()).any(|byte| byte == b':');
-        return Ok(read_offset(text, "+0000".len()).filter(|_| !has_colon));
+        return Ok(if has_colon { None } else { read_offset(text, "+0000".len()) });
     }
     if skip(text, "GMT") {
         if !text.starts_with(['+', '-']) {
             return Ok(Some(0));
         }
-        return Ok(text.find(':').and_then(|colon| read_offset(text, colon + ":00".len())));
+        let Some(colon) = text.find(':') else { return Ok(None) };
+        return Ok(read_offset(text, colon + ":00".len()));
     }
     // The zone of the format comes first, so that `IST` is India's time there and Israel's elsewhere.
     const WINTER_AND_SUMMER: [Timestamp; 2] =

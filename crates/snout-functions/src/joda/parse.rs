@@ -33,13 +33,15 @@ pub(crate) struct Reading<'t> {
 impl Pattern {
     pub(crate) fn read<'t>(&self, text: &'t str) -> Option<Reading<'t>> {
         let mut reading = Reading { rest: text, ..Reading::default() };
-        self.items.iter().try_for_each(|item| reading.item(item, self.first_short_year))?;
+        for item in &self.items {
+            reading.item(item, self.first_short_year)?;
+        }
         reading.rest.is_empty().then_some(reading)
     }
 
     /// The result is in the zone that the text names, or else in `zone`, even if the text has an offset.
     pub(crate) fn parse(&self, text: &str, zone: &TimeZone) -> Result<DateTime, Failure> {
-        let reading = self.read(text).ok_or_else(|| self.misfit(text))?;
+        let Some(reading) = self.read(text) else { return Err(self.misfit(text)) };
         reading
             .in_zone(zone)
             .ok_or_else(|| Failure(format!("`{text}`, read as `{}`, is a time that does not exist", self.text)))
@@ -82,63 +84,93 @@ impl Reading<'_> {
         if self.parts.first().is_some_and(|(part, _)| (Part::Month..=Part::Weekday).contains(part)) {
             self.parts.insert(0, (Part::Year, DEFAULT_YEAR));
         }
-        self.plain_local().or_else(|| {
-            // Each part is set from the start of the one before, and then again in case a later one moved it.
-            let time = self.parts.iter().try_fold(0, |time, &(part, value)| part.floor(part.set(time, value)?))?;
-            let time = self.parts.iter().try_fold(time, |time, &(part, value)| part.set(time, value))?;
-            self.parts.last().map_or(Some(time), |(part, _)| part.floor(time))
-        })
+        if let Some(local) = self.plain_local() {
+            return Some(local);
+        }
+        // Each part is set from the start of the one before, and then again in case a later one moved it.
+        // See the conformance case builtins/todate-wrong-day-name-moves-the-date.
+        let mut time = 0;
+        for &(part, value) in &self.parts {
+            time = part.floor(part.set(time, value)?)?;
+        }
+        for &(part, value) in &self.parts {
+            time = part.set(time, value)?;
+        }
+        match self.parts.last() {
+            Some((part, _)) => part.floor(time),
+            None => Some(time),
+        }
     }
 
     /// The quick way, for valid values of the usual parts.
     fn plain_local(&self) -> Option<i64> {
-        let (mut year, mut month, mut day, mut time) = (1970, 1, 1, [0; 4]);
+        let (mut year, mut month, mut day) = (1970, 1, 1);
+        let (mut hour, mut minute, mut second, mut millis) = (0, 0, 0, 0);
         for &(part, value) in &self.parts {
-            *match (part, value) {
-                (Part::Year, _) => &mut year,
-                (Part::Month, _) => &mut month,
-                (Part::Day, _) => &mut day,
-                (Part::Hour, ..24) => &mut time[0],
-                (Part::Minute, ..60) => &mut time[1],
-                (Part::Second, ..60) => &mut time[2],
-                (Part::Millisecond, _) => &mut time[3],
+            match (part, value) {
+                (Part::Year, _) => year = value,
+                (Part::Month, _) => month = value,
+                (Part::Day, _) => day = value,
+                (Part::Hour, ..24) => hour = value,
+                (Part::Minute, ..60) => minute = value,
+                (Part::Second, ..60) => second = value,
+                (Part::Millisecond, _) => millis = value,
                 _ => return None,
-            } = value;
+            }
         }
-        local(day_number(year, month, day)?, ((time[0] * 60 + time[1]) * 60 + time[2]) * 1000 + time[3])
+        local(day_number(year, month, day)?, ((hour * 60 + minute) * 60 + second) * 1000 + millis)
     }
 
     fn item(&mut self, item: &Item, first_short_year: i64) -> Option<()> {
-        let before = self.rest.len();
-        let part = match *item {
+        match *item {
             Item::Literal(ref text) => return self.skip(text).then_some(()),
-            Item::Number { part: part @ (Part::Century | Part::Year | Part::WeekYear), most, .. } => {
-                (part, self.signed(most)?)
+            Item::Number { part, most, .. } => {
+                let may_be_negative = matches!(part, Part::Century | Part::Year | Part::WeekYear);
+                let value = if may_be_negative { self.signed(most)? } else { self.number(1, most)? };
+                self.parts.push((part, value));
             }
-            Item::Number { part, most, .. } => (part, self.number(1, most)?),
             Item::ShortYear { part, lenient } => {
-                let is_short = self.digits_ahead(3) == 2 || !lenient;
-                let in_century = |year: i64| first_short_year + (year - first_short_year).rem_euclid(100);
-                (part, if is_short { in_century(self.number(2, 2)?) } else { self.signed(9)? })
+                let year = self.short_year(lenient, first_short_year)?;
+                self.parts.push((part, year));
             }
-            Item::Name { part, .. } => (part, self.name(part)?),
+            Item::Name { part, .. } => {
+                let value = self.name(part)?;
+                self.parts.push((part, value));
+            }
             Item::Fraction { digits } => {
-                let fraction = self.number(1, digits.min(15))?;
-                (Part::Millisecond, fraction * 1000 / 10i64.pow((before - self.rest.len()) as u32))
+                let millis = self.fraction_in_millis(digits)?;
+                self.parts.push((Part::Millisecond, millis));
             }
-            Item::Offset { .. } => return self.offset().map(|offset| self.offset = Some(offset)),
-            Item::ZoneId => return self.zone_id().map(|zone| self.zone = Some(zone)),
-            Item::ZoneName { .. } => return self.zone_name().map(|zone| self.zone = Some(zone)),
-        };
-        self.parts.push(part);
+            Item::Offset { .. } => self.offset = Some(self.offset()?),
+            Item::ZoneId => self.zone = Some(self.zone_id()?),
+            Item::ZoneName { .. } => self.zone = Some(self.zone_name()?),
+        }
         Some(())
+    }
+
+    /// See the conformance case builtins/todate-two-digit-years.
+    fn short_year(&mut self, lenient: bool, first_short_year: i64) -> Option<i64> {
+        if lenient && self.digits_ahead(3) != 2 {
+            return self.signed(9);
+        }
+        Some(first_short_year + (self.number(2, 2)? - first_short_year).rem_euclid(100))
+    }
+
+    fn fraction_in_millis(&mut self, most_digits: usize) -> Option<i64> {
+        let before = self.rest.len();
+        let fraction = self.number(1, most_digits.min(15))?;
+        let digits = before - self.rest.len();
+        Some(fraction * 1000 / 10i64.pow(digits as u32))
     }
 
     /// Skips text in any letter case.
     fn skip(&mut self, text: &str) -> bool {
-        let split = self.rest.split_at_checked(text.len());
-        let found = split.filter(|(start, _)| *start == text || java::equals_ignore_case(start, text));
-        found.map(|(_, rest)| self.rest = rest).is_some()
+        let Some((start, rest)) = self.rest.split_at_checked(text.len()) else { return false };
+        let is_there = start == text || java::equals_ignore_case(start, text);
+        if is_there {
+            self.rest = rest;
+        }
+        is_there
     }
 
     fn digits_ahead(&self, most: usize) -> usize {
@@ -148,7 +180,7 @@ impl Reading<'_> {
     fn number(&mut self, fewest: usize, most: usize) -> Option<i64> {
         let (digits, rest) = self.rest.split_at(self.digits_ahead(most.min(15)));
         self.rest = rest;
-        digits.parse().ok().filter(|_| digits.len() >= fewest)
+        if digits.len() < fewest { None } else { digits.parse().ok() }
     }
 
     fn sign(&mut self) -> Option<i64> {
@@ -159,19 +191,36 @@ impl Reading<'_> {
         Some(self.sign().unwrap_or(1) * self.number(1, most)?)
     }
 
-    /// A name may be full or short, and capitalised or all in one case.
+    /// Reads the name of a month, a weekday, an era or a half of the day. It may be full or short.
     fn name(&mut self, part: Part) -> Option<i64> {
+        if part == Part::Era {
+            for (value, name) in [(0, "BCE"), (1, "CE")] {
+                if self.skip_name(name) {
+                    return Some(value);
+                }
+            }
+        }
         let (names, first) = part.names();
-        let forms =
-            (first..).zip(names).flat_map(|(value, name)| [(value, *name), (value, spell(name, name.len() < 3))]);
-        let other_eras: &[_] = if part == Part::Era { &[(0, "BCE"), (1, "CE")] } else { &[] };
-        other_eras.iter().copied().chain(forms).find_map(|(value, name)| {
-            let (word, rest) =
-                self.rest.split_at_checked(name.len()).filter(|(word, _)| word.eq_ignore_ascii_case(name))?;
-            let has_one_case = !word.contains(char::is_uppercase) || !word.contains(char::is_lowercase);
-            (word == name || has_one_case).then(|| self.rest = rest)?;
-            Some(value)
-        })
+        for (value, name) in (first..).zip(names) {
+            if self.skip_name(name) || self.skip_name(spell(name, name.len() < 3)) {
+                return Some(value);
+            }
+        }
+        None
+    }
+
+    /// Skips a name that is capitalised, or all in one case.
+    fn skip_name(&mut self, name: &str) -> bool {
+        let Some((word, rest)) = self.rest.split_at_checked(name.len()) else { return false };
+        if !word.eq_ignore_ascii_case(name) {
+            return false;
+        }
+        let has_mixed_case = word.contains(char::is_uppercase) && word.contains(char::is_lowercase);
+        if has_mixed_case && word != name {
+            return false;
+        }
+        self.rest = rest;
+        true
     }
 
     fn offset(&mut self) -> Option<i64> {
@@ -190,16 +239,22 @@ impl Reading<'_> {
         Some(sign * millis)
     }
 
-    /// Joda-Time 2.9.3 finds a region only where nothing follows it. See the conformance case date-zone-id-utc.
+    /// Joda-Time 2.9.3 finds a region only where nothing follows it.
+    /// See the conformance case reports/date-zone-id-utc.
     fn zone_id(&mut self) -> Option<TimeZone> {
         let id = std::mem::take(&mut self.rest);
-        zone_by_id(id).filter(|_| id.starts_with(char::is_alphabetic))
+        if id.starts_with(char::is_alphabetic) { zone_by_id(id) } else { None }
     }
 
     fn zone_name(&mut self) -> Option<TimeZone> {
-        ZONE_NAMES.iter().find_map(|(names, region)| {
-            self.rest = names.iter().find_map(|name| self.rest.strip_prefix(name))?;
-            zone_by_id(region)
-        })
+        for (names, region) in ZONE_NAMES {
+            for name in *names {
+                if let Some(rest) = self.rest.strip_prefix(name) {
+                    self.rest = rest;
+                    return zone_by_id(region);
+                }
+            }
+        }
+        None
     }
 }

@@ -159,7 +159,7 @@ impl Part {
     pub(super) fn floor(self, time: i64) -> Option<i64> {
         let clock = Clock::at(time);
         let first_day = match self {
-            Part::Era => day_number(1, 1, 1).filter(|_| clock.year > 0).or(day_number(0, 1, 1)),
+            Part::Era => day_number(if clock.year > 0 { 1 } else { 0 }, 1, 1),
             Part::Century => day_number(clock.year / 100 * 100, 1, 1),
             Part::Year | Part::YearOfEra => day_number(clock.year, 1, 1),
             Part::WeekYear => first_monday(clock.get(self)),

@@ -46,17 +46,17 @@ impl Pattern {
         }
         let (mut items, mut rest) = (Vec::new(), text);
         while !rest.is_empty() {
-            items.push(match letters(rest) {
-                Some((letter, count)) => {
-                    rest = &rest[count..];
-                    item(letter, count, starts_with_number(rest)).ok_or_else(|| {
-                        Failure(format!(
-                            "`{letter}` means nothing in the date pattern `{text}`; plain letters need quotes"
-                        ))
-                    })?
-                }
-                None => Item::Literal(literal(&mut rest)),
-            });
+            let Some((letter, count)) = letters(rest) else {
+                items.push(Item::Literal(literal(&mut rest)));
+                continue;
+            };
+            rest = &rest[count..];
+            let Some(item) = item(letter, count, starts_with_number(rest)) else {
+                return Err(Failure(format!(
+                    "`{letter}` means nothing in the date pattern `{text}`; plain letters need quotes"
+                )));
+            };
+            items.push(item);
         }
         Ok(Pattern { text: text.to_owned(), items, first_short_year: Part::Year.of(environment.started_millis) - 80 })
     }

@@ -73,7 +73,9 @@ fn push_number(output: &mut String, number: i64, width: usize) {
     if number < 0 {
         output.push('-');
     }
-    (digits.len()..width).for_each(|_| output.push('0'));
+    for _ in digits.len()..width {
+        output.push('0');
+    }
     output.push_str(digits);
 }
 
@@ -81,7 +83,9 @@ fn push_offset(output: &mut String, time: &DateTime, colon: bool) {
     let minutes = time.offset_millis() / 60_000;
     output.push(if minutes < 0 { '-' } else { '+' });
     push_number(output, minutes.abs() / 60, 2);
-    output.extend(colon.then_some(':'));
+    if colon {
+        output.push(':');
+    }
     push_number(output, minutes.abs() % 60, 2);
 }
 
@@ -108,8 +112,11 @@ fn push_zone_name(output: &mut String, time: &DateTime, full: bool) -> Result<()
     } else {
         short.starts_with(char::is_alphabetic).then_some(short)
     };
-    let unknown =
-        || Failure(format!("snout does not know Java's name for the zone `{region}`; `ZZZ` writes the region"));
-    output.push_str(name.ok_or_else(unknown)?);
+    let Some(name) = name else {
+        return Err(Failure(format!(
+            "snout does not know Java's name for the zone `{region}`; `ZZZ` writes the region"
+        )));
+    };
+    output.push_str(name);
     Ok(())
 }

@@ -1,4 +1,4 @@
-//! Functions that pick tuples from bags, and the outdated twins of built-ins on bags.
+//! Functions that pick tuples from bags, and the outdated copies of built-ins on bags.
 
 use std::cmp::Ordering;
 
@@ -32,11 +32,15 @@ pub(super) static FAMILY: Family = Family { title: "Piggybank: bags", functions:
     piggybank!(".util", ToTuple, "(value: any, ...) -> tuple").unlisted(OUTDATED).result(constructors::tuple_result)
         .runs(constructors::to_tuple),
     piggybank!(".util", ToBag, "(value: any, ...) -> bag")
-        .unlisted(OUTDATED)
-        .runs(|arguments| Ok(bag_of_values(arguments.iter().filter(|value| !value.is_null()).cloned()))),
+        .unlisted(OUTDATED).runs(to_bag),
     piggybank!(".util", Top, "(count: int, column: int, rows: bag) -> bag")
         .unlisted(OUTDATED).typed().result(|call| Ok(Field::unnamed(bags::top_result(call)?.ty))).prepares(bags::top),
 ]};
+
+/// Unlike TOBAG, piggybank's `ToBag` leaves nulls out.
+fn to_bag(arguments: &[Value]) -> Outcome {
+    Ok(bag_of_values(arguments.iter().filter(|value| !value.is_null()).cloned()))
+}
 
 fn same_as_argument(call: &Call<'_>) -> Result<Field, String> {
     match (call.unseen_columns(), call.arguments) {
@@ -52,9 +56,10 @@ fn extreme(arguments: &[Value], column: usize, beats: Ordering) -> Outcome {
     let [Value::Bag(bag), ..] = arguments else { return null_or_failure(arguments) };
     let mut best: Option<&[Value]> = None;
     for row in bag.rows() {
-        let too_short =
-            || Failure::expected(format_args!("a tuple of at least {} fields", column + 1), &Value::Tuple(row.into()));
-        let key = row.get(column).ok_or_else(too_short)?;
+        let Some(key) = row.get(column) else {
+            let expected = format!("a tuple of at least {} fields", column + 1);
+            return Err(Failure::expected(expected, &Value::Tuple(row.into())));
+        };
         if !key.is_null() && best.is_none_or(|best| key.cmp(&best[column]) == beats) {
             best = Some(row);
         }
@@ -62,6 +67,7 @@ fn extreme(arguments: &[Value], column: usize, beats: Ordering) -> Outcome {
     Ok(best.map_or(Value::Null, |row| Value::Tuple(row.into())))
 }
 
+/// See the conformance case piggybank/maxtupleby1stfield-of-int-field-fails.
 fn max_by_first_field(arguments: &[Value]) -> Outcome {
     let [Value::Bag(bag), ..] = arguments else { return Err(Failure::wrong_arguments(arguments)) };
     match bag.rows().filter_map(<[Value]>::first).find(|key| !matches!(key, Value::Long(_))) {
@@ -72,8 +78,10 @@ fn max_by_first_field(arguments: &[Value]) -> Outcome {
 
 fn column(options: &[String]) -> Result<usize, String> {
     let number = options.first().map_or("1", String::as_str);
-    let column = number.parse::<usize>().ok().and_then(|number| number.checked_sub(1));
-    column.ok_or_else(|| format!("takes a field's number, counted from 1, but was given `{number}`"))
+    match number.parse::<usize>() {
+        Ok(number @ 1..) => Ok(number - 1),
+        _ => Err(format!("takes a field's number, counted from 1, but was given `{number}`")),
+    }
 }
 
 fn extreme_by_field(site: &CallSite<'_>) -> Result<Body, Failure> {

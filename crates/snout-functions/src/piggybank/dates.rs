@@ -95,8 +95,11 @@ fn truncate(arguments: &[Value], zone: &TimeZone, part: Part) -> Outcome {
 fn between(arguments: &[Value], zone: &TimeZone, unit: Unit) -> Outcome {
     let [end @ Chararray(_), start @ Chararray(_)] = arguments else { return null_or_failure(arguments) };
     let count = unit.between(&parse(end, zone)?, &DateTime { zone: zone.clone(), ..parse(start, zone)? });
-    let too_far = |_| Failure(format!("the count from `{start}` to `{end}` does not fit an int"));
-    i32::try_from(count).map(|_| Long(count)).map_err(too_far)
+    // Joda-Time counts in an int, although the result is a long.
+    if i32::try_from(count).is_err() {
+        return Err(Failure(format!("the count from `{start}` to `{end}` does not fit an int")));
+    }
+    Ok(Long(count))
 }
 
 fn to_millis(arguments: &[Value], zone: &TimeZone) -> Outcome {
@@ -113,28 +116,39 @@ fn from_pattern(site: &CallSite<'_>) -> Result<Body, Failure> {
     let (environment, mut patterns) = (site.environment.clone(), Compiled::new());
     Ok(Box::new(move |arguments| {
         let [Chararray(text), Chararray(pattern)] = arguments else { return null_or_failure(arguments) };
-        let reading = patterns.get(pattern, |pattern| Pattern::new(pattern, &environment))?.read(text);
-        Ok(chararray_or_null(
-            reading.and_then(|reading| reading.at_written_offset(&environment.zone)).map(|time| time.to_string()),
-        ))
+        let pattern = patterns.get(pattern, |pattern| Pattern::new(pattern, &environment))?;
+        // See the conformance case piggybank/customformattoiso-of-bad-text-is-null.
+        let Some(reading) = pattern.read(text) else { return Ok(Null) };
+        let Some(time) = reading.at_written_offset(&environment.zone) else { return Ok(Null) };
+        Ok(chararray(time.to_string()))
     }))
 }
 
 fn compact_days_between(arguments: &[Value], zone: &TimeZone) -> Outcome {
     let [Chararray(end), Chararray(start)] = arguments else { return null_or_failure(arguments) };
-    let millis = |text: &str| Some(DateTime::from_local(compact_day(text)?.checked_mul(MILLIS_PER_DAY)?, zone)?.millis);
-    Ok(millis(end).zip(millis(start)).map_or(Null, |(end, start)| Int(((end - start) / MILLIS_PER_DAY) as i32)))
+    let (Some(end), Some(start)) = (midnight_millis(end, zone), midnight_millis(start, zone)) else { return Ok(Null) };
+    Ok(Int(((end - start) / MILLIS_PER_DAY) as i32))
+}
+
+fn midnight_millis(text: &str, zone: &TimeZone) -> Option<i64> {
+    let local = compact_day(text)?.checked_mul(MILLIS_PER_DAY)?;
+    Some(DateTime::from_local(local, zone)?.millis)
 }
 
 /// Reads `yyyyMMdd` as Java's lenient date format does: a part may be negative or too large, and the rest is ignored.
 fn compact_day(mut text: &str) -> Option<i64> {
-    let mut part = |most: usize| {
-        text = text.trim_start_matches([' ', '\t']);
-        let in_number = |&(index, byte): &(usize, u8)| byte.is_ascii_digit() || (index == 0 && byte == b'-');
-        let (number, rest) = text.split_at(text.bytes().take(most).enumerate().take_while(in_number).count());
-        text = rest;
-        number.parse::<i32>().ok().map(i64::from)
-    };
-    let (year, month, day) = (part(4)?, part(2)? - 1, part(usize::MAX)?);
+    let year = take_number(&mut text, 4)?;
+    let month = take_number(&mut text, 2)? - 1;
+    let day = take_number(&mut text, usize::MAX)?;
     Some(day_number(year + month.div_euclid(12), month.rem_euclid(12) + 1, 1)? + day - 1)
+}
+
+/// Takes blanks, and then a number of at most `most` characters, including its sign.
+fn take_number(text: &mut &str, most: usize) -> Option<i64> {
+    let start = text.trim_start_matches([' ', '\t']);
+    let sign = usize::from(start.starts_with('-'));
+    let digits = start.bytes().skip(sign).take_while(u8::is_ascii_digit).count();
+    let (number, rest) = start.split_at(most.min(sign + digits));
+    *text = rest;
+    Some(number.parse::<i32>().ok()?.into())
 }

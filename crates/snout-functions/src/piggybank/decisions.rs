@@ -55,6 +55,7 @@ pub(super) static FAMILY: Family = Family { title: "Piggybank: tests and choices
         .numbered().runs(first_true),
 ]};
 
+/// See the conformance case piggybank/isnumeric-and-isint-are-false-for-other-types.
 fn holds(arguments: &[Value], test: fn(&str) -> bool) -> Outcome {
     Ok(Boolean(matches!(arguments, [Chararray(text), ..] if test(text))))
 }
@@ -71,60 +72,89 @@ fn whole_number(text: &str) -> Option<i64> {
         return text.parse().ok();
     }
     let digit = DIGIT.as_ref().ok()?;
-    let is_digit = |character: &char| digit.matches_whole(character.encode_utf8(&mut [0; 4])) == Ok(true);
-    // Each script's digits stand together in order, so a digit's value is its place in their run.
-    let plain = |character: char| match ('\0'..=character).rev().take_while(is_digit).count() {
-        place @ 1.. if character.len_utf16() == 1 => char::from(b'0' + (place as u8 - 1) % 10),
-        _ => character,
-    };
-    text.chars().map(plain).collect::<String>().parse().ok()
+
+    let mut plain = String::new();
+    for character in text.chars() {
+        plain.push(ascii_digit(character, digit).unwrap_or(character));
+    }
+    plain.parse().ok()
 }
 
-/// Picks a label from pairs of arguments, or else hands the last argument to `last`.
-///
-/// `skipped` arguments come before the pairs. `pick` gives `None` to go on, and a null for a value of the wrong type.
-fn choose<'a>(
-    arguments: &'a [Value],
-    skipped: usize,
-    last: fn(&'a Value) -> Result<&'a Value, Failure>,
-    pick: impl Fn(&'a [Value; 2]) -> Option<Result<&'a Value, Failure>>,
-) -> Outcome {
-    let (pairs @ [_, ..], [otherwise]) = arguments.get(skipped..).unwrap_or_default().as_chunks() else {
-        return Err(Failure(format!(
+/// The ASCII digit with the same value as a digit of any script. Java sees no digit in a surrogate pair.
+fn ascii_digit(character: char, digit: &JavaRegex) -> Option<char> {
+    let is_digit = |character: &char| digit.matches_whole(character.encode_utf8(&mut [0; 4])) == Ok(true);
+    // Each script's digits stand together in order, so a digit's value is its position in their run.
+    let run_length = ('\0'..=character).rev().take_while(is_digit).count();
+    if run_length == 0 || character.len_utf16() > 1 {
+        return None;
+    }
+    Some(char::from(b'0' + (run_length as u8 - 1) % 10))
+}
+
+/// Splits the arguments after the first `skipped` into pairs and a last label.
+fn pairs_and_last(arguments: &[Value], skipped: usize) -> Result<(&[[Value; 2]], &Value), Failure> {
+    match arguments.get(skipped..).unwrap_or_default().as_chunks() {
+        (pairs @ [_, ..], [last]) => Ok((pairs, last)),
+        _ => Err(Failure(format!(
             "it takes pairs of arguments and then a last label, and got {} arguments",
             arguments.len()
-        )));
-    };
-    if arguments[0].is_null() {
-        return Ok(Null);
+        ))),
     }
-    let label = pairs.iter().find_map(pick).unwrap_or_else(|| last(otherwise))?;
+}
+
+/// A label that is not a chararray gives null.
+fn as_label(label: &Value) -> Outcome {
     Ok(if matches!(label, Chararray(_)) { label.clone() } else { Null })
 }
 
 fn decode(arguments: &[Value]) -> Outcome {
-    let last = |label| match label {
-        &Chararray(_) | &Null => Ok(label),
-        _ => Err(Failure::expected("a chararray as the last label", label)),
-    };
-    choose(arguments, 1, last, |[case, label]| match case {
-        Null => Some(Err(Failure::expected("a case to compare with", case))),
-        _ => (*case == arguments[0]).then_some(Ok(label)),
-    })
+    let (pairs, last) = pairs_and_last(arguments, 1)?;
+    let value = &arguments[0];
+    if value.is_null() {
+        return Ok(Null);
+    }
+    for [case, label] in pairs {
+        if case.is_null() {
+            return Err(Failure::expected("a case to compare with", case));
+        }
+        if case == value {
+            return as_label(label);
+        }
+    }
+    match last {
+        Chararray(_) | Null => Ok(last.clone()),
+        _ => Err(Failure::expected("a chararray as the last label", last)),
+    }
 }
 
 fn bin(arguments: &[Value]) -> Outcome {
-    choose(arguments, 1, Ok, |[label, bound]| match (java::double_value(&arguments[0]), java::double_value(bound)) {
-        (Some(value), Some(bound)) => (value <= bound).then_some(Ok(label)),
-        (Some(_), None) if bound.is_null() => Some(Err(Failure::expected("a bound", bound))),
-        _ => Some(Ok(&Null)),
-    })
+    let (pairs, last) = pairs_and_last(arguments, 1)?;
+    let Some(value) = java::double_value(&arguments[0]) else { return Ok(Null) };
+    for [label, bound] in pairs {
+        if bound.is_null() {
+            return Err(Failure::expected("a bound", bound));
+        }
+        let Some(bound) = java::double_value(bound) else { return Ok(Null) };
+        if value <= bound {
+            return as_label(label);
+        }
+    }
+    as_label(last)
 }
 
 fn first_true(arguments: &[Value]) -> Outcome {
-    choose(arguments, 0, Ok, |[condition, label]| match condition {
-        Boolean(holds) => holds.then_some(Ok(label)),
-        Null => Some(Err(Failure::expected("a condition", condition))),
-        _ => Some(Ok(&Null)),
-    })
+    let (pairs, last) = pairs_and_last(arguments, 0)?;
+    // Only the first condition may be null.
+    if arguments[0].is_null() {
+        return Ok(Null);
+    }
+    for [condition, label] in pairs {
+        match condition {
+            Boolean(true) => return as_label(label),
+            Boolean(false) => {}
+            Null => return Err(Failure::expected("a condition", condition)),
+            _ => return Ok(Null),
+        }
+    }
+    as_label(last)
 }

@@ -6,7 +6,9 @@ use snout_data::Value;
 use snout_data::Value::{Double, Float, Int, Long, Null};
 
 use super::{OUTDATED, piggybank};
-use crate::builtin::math::{abs, number, of_any_number, of_double, random, round, unary};
+use crate::builtin::math::{
+    abs, abs_of_untyped, number, of_any_number, of_double, random, round, round_of_untyped, unary,
+};
 use crate::call::{Outcome, has_null, null_or_failure};
 use crate::catalogue::Family;
 use crate::{Failure, Role, java};
@@ -70,8 +72,7 @@ pub(super) static FAMILY: Family = Family { title: "Piggybank: numbers", functio
         .typed().runs(min),
     math!(IntMin, "(a: int, b: int) -> int").runs(min),
     math!(LongMin, "(a: long, b: long) -> long").runs(min),
-    math!(FloatMin, "(a: float, b: float) -> float")
-        .runs(|arguments| if has_null(arguments) { Err(Failure::wrong_arguments(arguments)) } else { min(arguments) }),
+    math!(FloatMin, "(a: float, b: float) -> float").runs(float_min),
     math!(DoubleMin, "(a: double, b: double) -> double").runs(min),
     math!(SIGNUM,
         "(x: double) -> double" => DoubleSignum,
@@ -139,13 +140,13 @@ pub(super) static FAMILY: Family = Family { title: "Piggybank: numbers", functio
         "(x: float) -> float" => FloatAbs,
         "(x: double) -> double" => DoubleAbs,
         "(x: bytearray) -> double")
-        .unlisted(OUTDATED).typed().runs(|arguments| of_any_number(arguments, |x| Double(x.abs()))),
+        .unlisted(OUTDATED).typed().runs(abs_of_untyped),
     math!(IntAbs, "(x: int) -> int").runs(abs),
     math!(LongAbs, "(x: long) -> long").runs(abs),
     math!(FloatAbs, "(x: float) -> float").runs(abs),
     math!(DoubleAbs, "(x: double) -> double").runs(|arguments| of_double(arguments, f64::abs)),
     math!(ROUND, "(x: double) -> long" => DoubleRound, "(x: float) -> int" => FloatRound, "(x: bytearray) -> long")
-        .unlisted(OUTDATED).typed().runs(|arguments| of_any_number(arguments, |x| Long(java::round(x) as i64))),
+        .unlisted(OUTDATED).typed().runs(round_of_untyped),
     math!(DoubleRound, "(x: double) -> long").runs(round),
     math!(FloatRound, "(x: float) -> int").role(Role::RoundOfFloat).runs(round),
     math!(RANDOM, "() -> double").role(Role::Random).unlisted(OUTDATED).nondeterministic().prepares(random),
@@ -188,6 +189,7 @@ fn pow(base: f64, exponent: f64) -> f64 {
     if base.abs() == 1.0 && !exponent.is_finite() { f64::NAN } else { base.powf(exponent) }
 }
 
+/// See the conformance case piggybank/max-and-min-with-a-null.
 fn max(arguments: &[Value]) -> Outcome {
     match arguments {
         [a @ Int(_), b @ Int(_), ..] | [a @ Long(_), b @ Long(_), ..] => Ok(a.max(b).clone()),
@@ -200,9 +202,18 @@ fn max(arguments: &[Value]) -> Outcome {
 fn min(arguments: &[Value]) -> Outcome {
     match arguments {
         [a @ Int(_), b @ Int(_), ..] | [a @ Long(_), b @ Long(_), ..] => Ok(a.min(b).clone()),
-        [Null, only @ Value::Bytearray(_)] | [only @ Value::Bytearray(_), Null] => number(only).map(|_| Null),
+        [Null, only @ Value::Bytearray(_)] | [only @ Value::Bytearray(_), Null] => {
+            // Text that is no number still fails the job.
+            number(only)?;
+            Ok(Null)
+        }
         _ => of_two(arguments, java::min),
     }
+}
+
+/// Unlike the classes for the other types, piggybank's `FloatMin` fails on a null.
+fn float_min(arguments: &[Value]) -> Outcome {
+    if has_null(arguments) { Err(Failure::wrong_arguments(arguments)) } else { min(arguments) }
 }
 
 fn signum(arguments: &[Value]) -> Outcome {
@@ -242,7 +253,7 @@ fn copy_sign(arguments: &[Value]) -> Outcome {
 fn scale(arguments: &[Value]) -> Outcome {
     match arguments {
         [x, power] if !has_null(arguments) => {
-            let power = java::to_int(power).ok_or_else(|| Failure::expected("a whole power", power))?;
+            let Some(power) = java::to_int(power) else { return Err(Failure::expected("a whole power", power)) };
             Ok(Double(libm::scalbn(number(x)?, power)))
         }
         _ => Ok(Null),

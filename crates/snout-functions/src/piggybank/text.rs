@@ -9,7 +9,7 @@ use crate::builtin::{patterns, text};
 use crate::call::{Compiled, Outcome, chararray, has_null, null_or_failure};
 use crate::catalogue::Family;
 use crate::regex::JavaRegex;
-use crate::{Body, CallSite, Failure, Role, java};
+use crate::{Body, CallSite, Failure, ReadFile, Role, java};
 
 macro_rules! string {
     ($($declaration:tt)+) => { piggybank!(".string", $($declaration)+) };
@@ -25,7 +25,7 @@ pub(super) static FAMILY: Family = Family { title: "Piggybank: text", functions:
     string!(Reverse, "(text: chararray) -> chararray")
         .doc("The text backwards. It breaks characters that take two UTF-16 units, such as emoji.")
         .example("Reverse('stressed')", "desserts")
-        .runs(|arguments| text::of_text(arguments, |text| java::from_units(units(text).into_iter().rev()).into())),
+        .runs(reverse),
     string!(Stuff, "(text: chararray, start: int, length: int, replacement: chararray) -> chararray")
         .doc("Replaces a stretch of the text, counted from 0. A null replacement deletes it. A start outside the text \
               fails the job.")
@@ -97,6 +97,10 @@ fn units(text: &str) -> Vec<u16> {
     text.encode_utf16().collect()
 }
 
+fn reverse(arguments: &[Value]) -> Outcome {
+    text::of_text(arguments, |text| java::from_units(units(text).into_iter().rev()).into())
+}
+
 fn length(arguments: &[Value]) -> Outcome {
     match arguments {
         [Chararray(text), ..] => Ok(Int(java::length(text) as i32)),
@@ -113,11 +117,13 @@ fn stuff(arguments: &[Value]) -> Outcome {
         _ => return Err(Failure::wrong_arguments(arguments)),
     };
     let (Some(first), Some(removed)) = (java::long_value(start), java::long_value(count)) else { return Ok(Null) };
-    let first = usize::try_from(first).ok().filter(|first| *first < text.len());
-    let first = first.ok_or_else(|| Failure::expected(format_args!("a start inside `{}`", arguments[0]), start))?;
-    let removed = usize::try_from(removed).map_err(|_| Failure::expected("a length from 0 up", count))?;
-    // With nothing to replace, piggybank inserts nothing.
-    let inserted = replacement.encode_utf16().filter(|_| removed > 0);
+    let first = match usize::try_from(first) {
+        Ok(first) if first < text.len() => first,
+        _ => return Err(Failure::expected(format_args!("a start inside `{}`", arguments[0]), start)),
+    };
+    let Ok(removed) = usize::try_from(removed) else { return Err(Failure::expected("a length from 0 up", count)) };
+    // With nothing to replace, piggybank's `Stuff` inserts nothing.
+    let inserted = if removed > 0 { replacement.as_str() } else { "" }.encode_utf16();
     let rest = text[first..].iter().skip(removed).copied();
     Ok(chararray(java::from_units(text[..first].iter().copied().chain(inserted).chain(rest))))
 }
@@ -144,32 +150,37 @@ fn replace_many(_: &CallSite<'_>) -> Result<Body, Failure> {
 
 fn look_up(site: &CallSite<'_>) -> Result<Body, Failure> {
     let read_file = site.environment.read_file.clone();
-    let read_lines = move |paths: &[Value]| {
-        let mut lines = FxHashSet::default();
-        for path in paths {
-            let (Chararray(path), Some(read_file)) = (path, &read_file) else {
-                return Err(Failure::expected("a file that it can read", path));
-            };
-            lines.extend(String::from_utf8_lossy(&read_file(path)?).lines().map(String::from));
-        }
-        Ok(lines)
-    };
     // The first row's files serve for all rows.
     let mut lines = None;
     Ok(Box::new(move |arguments| {
         let Some((value, paths)) = arguments.split_first() else { return Ok(Null) };
-        let lines = lines.get_or_insert_with(|| read_lines(paths)).as_ref().map_err(Failure::clone)?;
+        let lines =
+            lines.get_or_insert_with(|| read_lines(paths, read_file.as_ref())).as_ref().map_err(Failure::clone)?;
         Ok(if value.is_null() { Null } else { Int(lines.contains(&*java::string_of(value)).into()) })
     }))
 }
 
+fn read_lines(paths: &[Value], read_file: Option<&ReadFile>) -> Result<FxHashSet<String>, Failure> {
+    let mut lines = FxHashSet::default();
+    for path in paths {
+        let (Chararray(path), Some(read_file)) = (path, read_file) else {
+            return Err(Failure::expected("a file that it can read", path));
+        };
+        lines.extend(String::from_utf8_lossy(&read_file(path)?).lines().map(String::from));
+    }
+    Ok(lines)
+}
+
+/// See the conformance case piggybank/hashfnv-with-and-without-modulus.
 fn hash(arguments: &[Value]) -> Outcome {
     let (text, modulus) = match arguments {
         [Chararray(text), Int(modulus @ 1..)] => (text, i64::from(*modulus)),
         [Chararray(text)] | [Chararray(text), Int(_)] => (text, i64::MAX),
         _ => return null_or_failure(arguments),
     };
-    let hash =
-        text.bytes().fold(0x0200_0023_i32, |hash, byte| hash.wrapping_mul(0x0100_0193) ^ i32::from(byte.cast_signed()));
+    let mut hash = 0x0200_0023_i32;
+    for byte in text.bytes() {
+        hash = hash.wrapping_mul(0x0100_0193) ^ i32::from(byte.cast_signed());
+    }
     Ok(Long(i64::from(hash).abs() % modulus))
 }

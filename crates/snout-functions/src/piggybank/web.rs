@@ -37,12 +37,16 @@ pub(super) static FAMILY: Family = Family { title: "Piggybank: web logs", functi
         .doc("The search terms in the URL of one of the search engines that piggybank lists."),
 ]};
 
+/// See the conformance case functions-more/dateextractor-checks-its-pattern.
 fn check_patterns(options: &[String]) -> Result<(), String> {
-    let letters = options.iter().take(2).flat_map(|pattern| unquoted(pattern)).flat_map(str::chars);
-    match letters.filter(char::is_ascii_alphabetic).find(|letter| !"adhkmsuwyzDEFGHKLMSWXYZ".contains(*letter)) {
-        Some(letter) => Err(format!("has `{letter}` in a date pattern, where it means nothing")),
-        None => Ok(()),
+    for pattern in options.iter().take(2) {
+        for letter in unquoted(pattern).flat_map(str::chars) {
+            if letter.is_ascii_alphabetic() && !"adhkmsuwyzDEFGHKLMSWXYZ".contains(letter) {
+                return Err(format!("has `{letter}` in a date pattern, where it means nothing"));
+            }
+        }
     }
+    Ok(())
 }
 
 fn rewrite_date(site: &CallSite<'_>) -> Result<Body, Failure> {
@@ -69,14 +73,17 @@ fn extract_host(arguments: &[Value]) -> Outcome {
 
 /// The host as `java.net.URL` finds it, which checks little but the scheme and the port.
 fn host(url: &str) -> Option<&str> {
-    let (scheme, rest) = url.split_once(':')?;
-    ["http", "https", "ftp", "file", "mailto"].contains(&scheme).then_some(())?;
-    let authority = rest.strip_prefix("//").and_then(|rest| rest.split(['/', '?', '#']).next()).unwrap_or_default();
-    let address = authority.split_once('@').map_or(authority, |(_, address)| address);
+    let ("http" | "https" | "ftp" | "file" | "mailto", rest) = url.split_once(':')? else { return None };
+    let Some(rest) = rest.strip_prefix("//") else { return Some("") };
+    let authority = rest.split(['/', '?', '#']).next().unwrap_or_default();
+    let (_user, address) = authority.split_once('@').unwrap_or(("", authority));
     let end =
         if address.starts_with('[') { address.find(']')? + 1 } else { address.find(':').unwrap_or(address.len()) };
     let (host, port) = address.split_at(end);
-    (matches!(port, "" | ":") || port.strip_prefix(':')?.parse::<i32>().is_ok_and(|port| port >= -1)).then_some(host)
+    if !matches!(port, "" | ":") && port.strip_prefix(':')?.parse::<i32>().ok()? < -1 {
+        return None;
+    }
+    Some(host)
 }
 
 fn search_query(_: &CallSite<'_>) -> Result<Body, Failure> {

@@ -6,7 +6,7 @@ use snout_data::Value::{Chararray, Double, Int, Null};
 use snout_data::{BagBuilder, Field, FieldName, Schema, Type, Value};
 
 use super::piggybank;
-use crate::aggregate::{AggregateOperation, Input};
+use crate::aggregate::{AggregateOperation, InputType};
 use crate::call::{Outcome, bag_of_values};
 use crate::catalogue::Family;
 use crate::overload::with_article;
@@ -115,64 +115,80 @@ struct Window<'a> {
     after: i64,
 }
 
+/// See the conformance case functions-more/over-windows.
 fn over(arguments: &[Value]) -> Outcome {
     let [Value::Bag(bag), name @ Chararray(function), ..] = arguments else {
         return Err(Failure::wrong_arguments(arguments));
     };
-    let int = |index: usize, default: Option<i64>| match (arguments.get(index), default) {
+    let before = int_argument(arguments, 2, Some(UNBOUNDED))?;
+    let after = int_argument(arguments, 3, Some(0))?;
+    let window = Window { rows: bag.rows().collect(), before, after };
+    let count = window.rows.len() as i64;
+    match &*function.to_lowercase() {
+        "row_number" => window.for_each_row(|row| Int(row as i32 + 1)),
+        "cume_dist" => window.for_each_row(|row| Double((row + 1) as f64 / count as f64)),
+        "ntile" => {
+            let tiles = int_argument(arguments, 4, None)?.min(count);
+            window.for_each_row(|row| Int((row * tiles / count) as i32 + 1))
+        }
+        "lead" => window.shifted(int_argument(arguments, 4, Some(1))?, arguments.get(5)),
+        "lag" => window.shifted(-int_argument(arguments, 4, Some(1))?, arguments.get(5)),
+        "first_value" => window.for_each_row(|row| match window.around(row).next() {
+            Some(first) => window.value(first).cloned().unwrap_or_default(),
+            None => Null,
+        }),
+        "last_value" if after > 0 && count > 0 => {
+            Err(Failure("`last_value` cannot look past the end of the bag".into()))
+        }
+        "last_value" => {
+            window.for_each_row(|row| window.value(window.around(row).end - 1).cloned().unwrap_or_default())
+        }
+        "rank" => window.ranks(&sort_keys(arguments)?, |rank, _| Int(rank)),
+        "dense_rank" => window.ranks(&sort_keys(arguments)?, |_, dense| Int(dense)),
+        "percent_rank" => {
+            window.ranks(&sort_keys(arguments)?, |rank, _| Double(f64::from(rank - 1) / (count - 1) as f64))
+        }
+        other => match aggregate_named(other) {
+            Some(aggregate) => window.fold(aggregate),
+            None => Err(Failure::expected("a window function such as `sum(int)`", name)),
+        },
+    }
+}
+
+fn int_argument(arguments: &[Value], index: usize, default: Option<i64>) -> Result<i64, Failure> {
+    match (arguments.get(index), default) {
         (Some(Int(number)), _) => Ok(i64::from(*number)),
         (None, Some(default)) => Ok(default),
         (other, _) => Err(Failure::expected(format_args!("an int as argument {}", index + 1), other.unwrap_or(&Null))),
-    };
-    let window = Window { rows: bag.rows().collect(), before: int(2, Some(UNBOUNDED))?, after: int(3, Some(0))? };
-    let count = window.rows.len() as i64;
-    let each = |value: &dyn Fn(i64) -> Value| Ok(bag_of_values((0..count).map(value)));
-    let shifted =
-        |distance: i64| each(&|row| window.value(row + distance).or(arguments.get(5)).cloned().unwrap_or_default());
-    let keys = || (4..arguments.len().max(5)).map(|index| int(index, None)).collect::<Result<Vec<i64>, Failure>>();
-    match &*function.to_lowercase() {
-        "row_number" => each(&|row| Int(row as i32 + 1)),
-        "cume_dist" => each(&|row| Double((row + 1) as f64 / count as f64)),
-        "ntile" => int(4, None).and_then(|tiles| each(&|row| Int((row * tiles.min(count) / count) as i32 + 1))),
-        "lead" => shifted(int(4, Some(1))?),
-        "lag" => shifted(-int(4, Some(1))?),
-        "first_value" => {
-            each(&|row| window.around(row).next().and_then(|first| window.value(first)).cloned().unwrap_or_default())
-        }
-        "last_value" if window.after > 0 && count > 0 => {
-            Err(Failure("`last_value` cannot look past the end of the bag".into()))
-        }
-        "last_value" => each(&|row| window.value(window.around(row).end - 1).cloned().unwrap_or_default()),
-        "rank" => window.ranks(&keys()?, |rank, _| Int(rank)),
-        "dense_rank" => window.ranks(&keys()?, |_, dense| Int(dense)),
-        "percent_rank" => window.ranks(&keys()?, |rank, _| Double(f64::from(rank - 1) / (count - 1) as f64)),
-        other => window.fold(
-            aggregate_named(other).ok_or_else(|| Failure::expected("a window function such as `sum(int)`", name))?,
-        ),
     }
+}
+
+/// The positions of the sort keys, which follow the window's bounds. There must be at least one.
+fn sort_keys(arguments: &[Value]) -> Result<Vec<i64>, Failure> {
+    (4..arguments.len().max(5)).map(|index| int_argument(arguments, index, None)).collect()
 }
 
 fn aggregate_named(name: &str) -> Option<Aggregate> {
     if name == "count" {
-        return Some(Aggregate { operation: AggregateOperation::Count, input: Input::Any });
+        return Some(Aggregate { operation: AggregateOperation::Count, input: InputType::Any });
     }
     let (operation, input) = name.strip_suffix(')')?.split_once('(')?;
-    let operations = [
-        ("sum", AggregateOperation::Sum),
-        ("avg", AggregateOperation::Average),
-        ("min", AggregateOperation::Minimum),
-        ("max", AggregateOperation::Maximum),
-    ];
-    let (_, operation) = operations.into_iter().find(|(known, _)| *known == operation)?;
+    let operation = match operation {
+        "sum" => AggregateOperation::Sum,
+        "avg" => AggregateOperation::Average,
+        "min" => AggregateOperation::Minimum,
+        "max" => AggregateOperation::Maximum,
+        _ => return None,
+    };
     let input = match input {
-        "int" => Input::Int,
-        "long" => Input::Long,
-        "float" => Input::Float,
-        "double" => Input::Double,
-        "bytearray" => Input::Bytearray,
-        "bigdecimal" => Input::BigDecimal,
+        "int" => InputType::Int,
+        "long" => InputType::Long,
+        "float" => InputType::Float,
+        "double" => InputType::Double,
+        "bytearray" => InputType::Bytearray,
+        "bigdecimal" => InputType::BigDecimal,
         "chararray" if matches!(operation, AggregateOperation::Minimum | AggregateOperation::Maximum) => {
-            Input::Chararray
+            InputType::Chararray
         }
         _ => return None,
     };
@@ -190,6 +206,14 @@ impl Window<'_> {
         self.rows.get(usize::try_from(row).ok()?)?.first()
     }
 
+    fn for_each_row(&self, value: impl Fn(i64) -> Value) -> Outcome {
+        Ok(bag_of_values((0..self.rows.len() as i64).map(value)))
+    }
+
+    fn shifted(&self, distance: i64, default: Option<&Value>) -> Outcome {
+        self.for_each_row(|row| self.value(row + distance).or(default).cloned().unwrap_or_default())
+    }
+
     fn fold(&self, aggregate: Aggregate) -> Outcome {
         let (mut results, mut accumulator, mut taken) = (Vec::new(), aggregate.start(), 0..0);
         for row in 0..self.rows.len() as i64 {
@@ -199,14 +223,16 @@ impl Window<'_> {
             if start != taken.start {
                 (accumulator, taken) = (aggregate.start(), start..start);
             }
-            (taken.end..end).try_for_each(|row| accumulator.add(self.value(row).unwrap_or(&Null)))?;
+            for added in taken.end..end {
+                accumulator.add(self.value(added).unwrap_or(&Null))?;
+            }
             taken.end = taken.end.max(end);
             results.push(accumulator.clone().finish()?);
         }
         Ok(bag_of_values(results))
     }
 
-    /// Makes each row's value from its rank with gaps and its rank without.
+    /// Makes each row's value from its rank and its dense rank.
     fn ranks(&self, keys: &[i64], value: impl Fn(i32, i32) -> Value) -> Outcome {
         let (mut results, mut rank, mut dense) = (Vec::new(), 0, 0);
         for (index, row) in self.rows.iter().enumerate() {

@@ -11,7 +11,7 @@ use sxd_xpath::{Context, Factory};
 
 use super::piggybank;
 use crate::Failure;
-use crate::call::{Outcome, chararray, chararray_or_null};
+use crate::call::{Outcome, chararray};
 use crate::catalogue::Family;
 
 /// The deepest nesting of elements, and the most characters in a path. Evaluation recurses over both.
@@ -65,18 +65,23 @@ fn all_texts(arguments: &[Value]) -> Outcome {
 }
 
 fn texts_of_children(node: Node<'_>) -> Value {
-    let text_of = |child: Node<'_>| match child {
-        Node::Text(text) => Some(text.text().to_owned()),
-        Node::Element(element) => {
-            Some(element.children().first()?.text().map(|text| text.text().to_owned()).unwrap_or_default())
-        }
+    let texts: Vec<&str> = match node {
+        Node::Attribute(attribute) => vec![attribute.value()],
+        _ => node.children().into_iter().filter_map(own_text).collect(),
+    };
+    if texts.is_empty() { Null } else { chararray(texts.join(", ")) }
+}
+
+/// The text of a text node, or the text with which an element starts.
+fn own_text(node: Node<'_>) -> Option<&str> {
+    match node {
+        Node::Text(text) => Some(text.text()),
+        Node::Element(element) => match element.children().first()?.text() {
+            Some(text) => Some(text.text()),
+            None => Some(""),
+        },
         _ => None,
-    };
-    let texts: Vec<String> = match node {
-        Node::Attribute(attribute) => vec![attribute.value().to_owned()],
-        _ => node.children().into_iter().filter_map(text_of).collect(),
-    };
-    chararray_or_null((!texts.is_empty()).then(|| texts.join(", ")))
+    }
 }
 
 /// Null for a malformed document or path.
@@ -85,34 +90,40 @@ fn evaluate(xml: &str, path: &str, namespaces: bool, convert: fn(sxd_xpath::Valu
         return Err(Failure(format!("its path is longer than the limit of {MAX_PATH_LENGTH} characters")));
     }
     let package = Package::new();
-    let mut builder = Builder { document: package.as_document(), open: Vec::new(), namespaces };
+    let mut builder = TreeBuilder { document: package.as_document(), open: Vec::new(), namespaces };
     let root = builder.read(xml);
     if builder.open.len() > MAX_DEPTH {
         return Err(Failure(format!("its XML is nested deeper than the limit of {MAX_DEPTH} elements")));
     }
     let (Some(root), Ok(Some(compiled))) = (root, Factory::new().build(path)) else { return Ok(Null) };
+    Ok(compiled.evaluate(&context_for(path, root), builder.document.root()).map_or(Null, convert))
+}
+
+/// The evaluator must know every prefix, so each ending of each word before a colon is declared as one.
+fn context_for<'d>(path: &str, root: Element<'d>) -> Context<'d> {
     let mut context = Context::new();
-    // The evaluator must know every prefix, so each word before a colon is declared.
-    for word in path
-        .split(':')
-        .flat_map(|part| part.rsplit(|c: char| c.is_ascii() && !c.is_alphanumeric() && !"-_.".contains(c)).next())
-    {
+    for before_colon in path.split(':') {
+        let word = before_colon.rsplit(ends_a_name).next().unwrap_or_default();
         for (start, _) in word.char_indices() {
-            context
-                .set_namespace(&word[start..], root.namespace_uri_for_prefix(&word[start..]).unwrap_or("undeclared"));
+            let prefix = &word[start..];
+            context.set_namespace(prefix, root.namespace_uri_for_prefix(prefix).unwrap_or("undeclared"));
         }
     }
-    Ok(compiled.evaluate(&context, builder.document.root()).map_or(Null, convert))
+    context
+}
+
+fn ends_a_name(character: char) -> bool {
+    character.is_ascii() && !character.is_alphanumeric() && !"-_.".contains(character)
 }
 
 /// Builds a tree. By default Java reads XML without namespaces, and so allows prefixes that nothing declares.
-struct Builder<'d> {
+struct TreeBuilder<'d> {
     document: Document<'d>,
     open: Vec<Element<'d>>,
     namespaces: bool,
 }
 
-impl<'d> Builder<'d> {
+impl<'d> TreeBuilder<'d> {
     /// Gives the root element.
     fn read(&mut self, xml: &str) -> Option<Element<'d>> {
         let mut reader = quick_xml::Reader::from_str(xml);
@@ -126,7 +137,10 @@ impl<'d> Builder<'d> {
             match event {
                 Event::Start(_) if root.is_some() => return None,
                 Event::Start(tag) => self.start(&tag)?,
-                Event::End(_) => root = self.open.pop().filter(|_| self.open.is_empty()),
+                Event::End(_) => {
+                    let closed = self.open.pop();
+                    root = if self.open.is_empty() { closed } else { None };
+                }
                 Event::Text(part) if self.open.is_empty() && part.trim_ascii().is_empty() => {}
                 Event::Text(part) => text += &part.xml10_content(),
                 Event::CData(part) => text += &part.xml10_content(),

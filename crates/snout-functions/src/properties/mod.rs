@@ -81,7 +81,7 @@ impl Properties {
         if self.get(COMPRESS) == Some("true") {
             return Some(self.get(CODEC).unwrap_or(DEFAULT_CODEC));
         }
-        self.get(PIG_CODEC).filter(|_| self.get(PIG_COMPRESS) == Some("true"))
+        if self.get(PIG_COMPRESS) == Some("true") { self.get(PIG_CODEC) } else { None }
     }
 
     /// What the names of part files begin with, if not with `part`.

@@ -15,7 +15,7 @@ pub(super) enum Escape {
 }
 
 /// A part of what stands between the brackets of a class.
-enum Part {
+enum ClassPart {
     /// Characters, ranges and escapes.
     Members(String),
     /// A class with its brackets.
@@ -23,12 +23,12 @@ enum Part {
     Intersection,
 }
 
-fn plain(parts: &[Part]) -> String {
+fn plain(parts: &[ClassPart]) -> String {
     let mut class = String::new();
     for part in parts {
         class += match part {
-            Part::Members(text) | Part::Nested(text) => text,
-            Part::Intersection => "&&",
+            ClassPart::Members(text) | ClassPart::Nested(text) => text,
+            ClassPart::Intersection => "&&",
         };
     }
     format!("[{}]", class.trim_end_matches("&&"))
@@ -36,18 +36,25 @@ fn plain(parts: &[Part]) -> String {
 
 /// On Java 8, which Pig runs on, a `^` negates neither a nested class nor what follows `&&`. So `[^a[b]]` matches `b`.
 /// See the conformance case matches/negated-class-with-a-nested-one.
-fn negated(parts: &[Part]) -> String {
+fn negated(parts: &[ClassPart]) -> String {
     let mut class = String::new();
     for (index, part) in parts.iter().enumerate() {
         class = match part {
-            Part::Members(members) if index == 0 => format!("[^{members}]"),
-            Part::Members(members) => format!("[{class}&&[^{members}]]"),
-            Part::Nested(nested) => format!("[{class}{nested}]"),
-            Part::Intersection if index + 1 == parts.len() => class,
-            Part::Intersection => return format!("[{class}&&{}]", plain(&parts[index + 1..])),
+            ClassPart::Members(members) if index == 0 => format!("[^{members}]"),
+            ClassPart::Members(members) => format!("[{class}&&[^{members}]]"),
+            ClassPart::Nested(nested) => format!("[{class}{nested}]"),
+            ClassPart::Intersection if index + 1 == parts.len() => class,
+            ClassPart::Intersection => return format!("[{class}&&{}]", plain(&parts[index + 1..])),
         };
     }
     class
+}
+
+/// Appends a range of code points, unless it is empty.
+fn push_range(low: u32, high: u32, members: &mut String) {
+    if low <= high {
+        members.push_str(&format!(r"\x{{{low:X}}}-\x{{{high:X}}}"));
+    }
 }
 
 /// Each POSIX class, as it is by default and under the flag `(?U)`.
@@ -122,11 +129,13 @@ impl Translator<'_> {
                     return Ok(if is_negated { negated(&parts) } else { plain(&parts) });
                 }
                 ('[', false) => {
-                    parts.push(Part::Nested(self.class(depth + 1)?));
+                    parts.push(ClassPart::Nested(self.class(depth + 1)?));
                     continue;
                 }
                 ('&', false) if self.eat("&") => {
-                    parts.extend((!parts.is_empty()).then_some(Part::Intersection));
+                    if !parts.is_empty() {
+                        parts.push(ClassPart::Intersection);
+                    }
                     continue;
                 }
                 ('\\', false) => self.escape()?,
@@ -140,8 +149,8 @@ impl Translator<'_> {
                 }
             };
             match parts.last_mut() {
-                Some(Part::Members(members)) => members.push_str(&text),
-                _ => parts.push(Part::Members(text)),
+                Some(ClassPart::Members(members)) => members.push_str(&text),
+                _ => parts.push(ClassPart::Members(text)),
             }
         }
     }
@@ -162,14 +171,20 @@ impl Translator<'_> {
 
     /// The members of a class for a range. Without `(?u)`, Java ignores case in ASCII only.
     pub(super) fn range(&self, first: u32, last: u32) -> String {
-        let part = |low: u32, high: u32| (first.max(low), last.min(high));
-        let mut parts = vec![part(0, 0xD7FF), part(0xE000, 0x10FFFF)];
-        if self.flags.ignore_case {
-            let letters = [part('A'.into(), 'Z'.into()), part('a'.into(), 'z'.into())];
-            parts.extend(letters.iter().filter(|(low, high)| low <= high).map(|(low, high)| (low ^ 0x20, high ^ 0x20)));
+        let mut members = String::new();
+        // Rust's classes cannot hold the surrogates that lie between these two.
+        for (low, high) in [(0, 0xD7FF), (0xE000, 0x10FFFF)] {
+            push_range(first.max(low), last.min(high), &mut members);
         }
-        let spell = |(low, high): &(u32, u32)| format!(r"\x{{{low:X}}}-\x{{{high:X}}}");
-        let members: String = parts.iter().filter(|(low, high)| low <= high).map(spell).collect();
+        if self.flags.ignore_case {
+            const CASE_BIT: u32 = 0x20;
+            for (low, high) in [('A', 'Z'), ('a', 'z')] {
+                let (low, high) = (first.max(low.into()), last.min(high.into()));
+                if low <= high {
+                    push_range(low ^ CASE_BIT, high ^ CASE_BIT, &mut members);
+                }
+            }
+        }
         if members.is_empty() { NOTHING.to_owned() } else { members }
     }
 
@@ -189,8 +204,10 @@ impl Translator<'_> {
                 self.property(&name).ok_or_else(|| format!("`{name}` is not a known character property"))?
             }
             _ => {
-                let code = self.escaped_character(letter);
-                return code.map(Escape::Character).ok_or_else(|| format!("`\\{letter}` starts no valid escape"));
+                let Some(code) = self.escaped_character(letter) else {
+                    return Err(format!("`\\{letter}` starts no valid escape"));
+                };
+                return Ok(Escape::Character(code));
             }
         };
         Ok(Escape::Class(format!("[{}{members}]", if letter.is_ascii_uppercase() { "^" } else { "" })))
@@ -204,7 +221,7 @@ impl Translator<'_> {
             'r' => Some(13),
             'a' => Some(7),
             'e' => Some(27),
-            'c' => self.raw().map(|control| u32::from(control) ^ 64),
+            'c' => Some(u32::from(self.raw()?) ^ 64),
             '0' => {
                 let most = if self.rest.starts_with(['0', '1', '2', '3']) { 3 } else { 2 };
                 self.number(self.rest.chars().take(most).take_while(|digit| digit.is_digit(8)).count(), 8)
@@ -236,7 +253,8 @@ impl Translator<'_> {
     fn property(&self, name: &str) -> Option<String> {
         if let Some(block) = ["In", "blk=", "block="].iter().find_map(|prefix| name.strip_prefix(prefix)) {
             let block = block.replace([' ', '-', '_'], "").to_lowercase();
-            return BLOCKS.iter().find(|(known, ..)| *known == block).map(|&(_, first, last)| self.range(first, last));
+            let &(_, first, last) = BLOCKS.iter().find(|(known, ..)| *known == block)?;
+            return Some(self.range(first, last));
         }
         let bare = name.strip_prefix("Is");
         let name = bare.unwrap_or(name);

@@ -30,11 +30,11 @@ pub(super) type Slots = SmallVec<[Option<NonMaxUsize>; 8]>;
 pub(super) struct Engine {
     /// As the user wrote it, for messages.
     pattern: Arc<str>,
-    kind: Kind,
+    matcher: Matcher,
 }
 
 #[derive(Clone, Debug)]
-enum Kind {
+enum Matcher {
     Automaton {
         regex: Arc<meta::Regex>,
         /// A longer text is searched on another thread.
@@ -50,20 +50,20 @@ impl Engine {
         let may_be_large = pattern.contains('{') || pattern.len() > 1000;
         let compile = move || if backtracks { backtracking(&translated) } else { automaton(&translated) };
         match if may_be_large { on_other_thread(compile)? } else { compile() } {
-            Ok(kind) => Ok(Engine { pattern: pattern.into(), kind }),
+            Ok(matcher) => Ok(Engine { pattern: pattern.into(), matcher }),
             Err(reason) => Err(unsupported(pattern, &reason)),
         }
     }
 
     pub(super) fn is_match(&self, text: &str) -> Result<bool, Failure> {
         cancellation::check()?;
-        match &self.kind {
-            Kind::Automaton { regex, .. } if self.is_slow_on(text) => {
+        match &self.matcher {
+            Matcher::Automaton { regex, .. } if self.is_slow_on(text) => {
                 let (regex, text) = (regex.clone(), text.to_owned());
                 on_other_thread(move || regex.is_match(&text))
             }
-            Kind::Automaton { regex, .. } => Ok(regex.is_match(text)),
-            Kind::Backtracking(regex) => {
+            Matcher::Automaton { regex, .. } => Ok(regex.is_match(text)),
+            Matcher::Backtracking(regex) => {
                 backtrack(text, |text| regex.is_match(text))?.map_err(|error| self.gave_up(&error))
             }
         }
@@ -84,15 +84,17 @@ impl Engine {
     }
 
     fn is_slow_on(&self, text: &str) -> bool {
-        matches!(self.kind, Kind::Automaton { longest_quick_text, .. } if text.len() > longest_quick_text)
+        matches!(self.matcher, Matcher::Automaton { longest_quick_text, .. } if text.len() > longest_quick_text)
     }
 
     fn search(&self, text: &str, start: usize, groups: usize) -> Result<Option<Slots>, Failure> {
         cancellation::check()?;
         let mut slots: Slots = smallvec![None; 2 * (groups + 1)];
-        let is_found = match &self.kind {
-            Kind::Automaton { regex, .. } => regex.search_slots(&Input::new(text).range(start..), &mut slots).is_some(),
-            Kind::Backtracking(regex) => {
+        let is_found = match &self.matcher {
+            Matcher::Automaton { regex, .. } => {
+                regex.search_slots(&Input::new(text).range(start..), &mut slots).is_some()
+            }
+            Matcher::Backtracking(regex) => {
                 let searched = backtrack(text, |text| {
                     let Some(captures) = regex.captures_from_pos(text, start)? else { return Ok(false) };
                     for (index, slot) in slots.chunks_exact_mut(2).enumerate() {
@@ -174,20 +176,20 @@ pub(super) fn unsupported(pattern: &str, reason: &str) -> Failure {
     Failure(format!("snout cannot run the regular expression `{pattern}`: {reason}"))
 }
 
-fn automaton(translated: &str) -> Result<Kind, String> {
+fn automaton(translated: &str) -> Result<Matcher, String> {
     let built = meta::Builder::new()
         .syntax(syntax::Config::new().nest_limit(NEST_LIMIT))
         .configure(meta::Config::new().nfa_size_limit(Some(SIZE_LIMIT)))
         .build(translated);
     let regex = built.map_err(|error| why_not_automaton(&error))?;
     let longest_quick_text = QUICK_SEARCH / regex.memory_usage().max(1);
-    Ok(Kind::Automaton { regex: regex.into(), longest_quick_text })
+    Ok(Matcher::Automaton { regex: regex.into(), longest_quick_text })
 }
 
-fn backtracking(translated: &str) -> Result<Kind, String> {
+fn backtracking(translated: &str) -> Result<Matcher, String> {
     let mut builder = fancy_regex::RegexBuilder::new(translated);
     match builder.backtrack_limit(BACKTRACK_LIMIT).delegate_size_limit(SIZE_LIMIT).build() {
-        Ok(regex) => Ok(Kind::Backtracking(regex.into())),
+        Ok(regex) => Ok(Matcher::Backtracking(regex.into())),
         Err(error) => Err(why_not_backtracking(&error)),
     }
 }

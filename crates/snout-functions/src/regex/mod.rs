@@ -111,7 +111,7 @@ impl JavaRegex {
     pub(crate) fn split<'t>(&self, text: &'t str, limit: i32) -> Result<SmallVec<[&'t str; 16]>, Failure> {
         let mut parts = SmallVec::<[&str; 16]>::new();
         let mut rest = 0;
-        // Takes a delimiter's place, and says whether to look for another.
+        // Takes a delimiter's range, and says whether to look for another.
         let mut cut = |delimiter: Range<usize>| {
             let has_room = limit <= 0 || parts.len() + 1 < limit as usize;
             if has_room && delimiter.end > 0 {
@@ -121,7 +121,11 @@ impl JavaRegex {
             has_room
         };
         if let Some(byte) = self.translation.single_byte() {
-            memchr::memchr_iter(byte, text.as_bytes()).all(|at| cut(at..at + 1));
+            for at in memchr::memchr_iter(byte, text.as_bytes()) {
+                if !cut(at..at + 1) {
+                    break;
+                }
+            }
         } else {
             for found in self.find_all(text, 0) {
                 if !cut(found?.span()) {
@@ -157,7 +161,9 @@ impl JavaRegex {
         let mut empty_matches = Vec::new();
         for found in self.find_all(&halved, 0).take(most_cuts.saturating_add(1)) {
             let span = found?.span();
-            empty_matches.extend(span.is_empty().then_some(span.start));
+            if span.is_empty() {
+                empty_matches.push(span.start);
+            }
         }
         let (mut cut, mut rest) = (String::new(), 0);
         for (start, halved_start) in pairs {
@@ -207,12 +213,12 @@ impl JavaRegex {
 
     /// Reads what follows a `$` in a replacement.
     fn group_reference<'r>(&self, text: &'r str) -> Option<(usize, &'r str)> {
-        match text.strip_prefix('{') {
-            Some(named) => {
-                named.split_once('}').and_then(|(name, rest)| Some((self.translation.group_named(name)?, rest)))
-            }
-            None => translate::group_number(text, self.group_count()).filter(|(group, _)| *group <= self.group_count()),
+        if let Some(named) = text.strip_prefix('{') {
+            let (name, rest) = named.split_once('}')?;
+            return Some((self.translation.group_named(name)?, rest));
         }
+        let (group, rest) = translate::group_number(text, self.group_count())?;
+        (group <= self.group_count()).then_some((group, rest))
     }
 
     fn lines(&self, text: &str) -> Lines {

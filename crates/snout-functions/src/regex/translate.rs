@@ -72,12 +72,22 @@ pub(super) fn translate(pattern: &str, lines: Lines) -> Result<Translation, Stri
 
 /// Reads a group's number, taking further digits only while they name a group.
 pub(super) fn group_number(text: &str, groups: usize) -> Option<(usize, &str)> {
-    let digit = |text: &str| text.chars().next()?.to_digit(10).map(|digit| digit as usize);
-    let (mut number, mut rest) = (digit(text)?, &text[1..]);
-    while let Some(longer) = digit(rest).map(|digit| number * 10 + digit).filter(|longer| *longer <= groups) {
-        (number, rest) = (longer, &rest[1..]);
+    let (mut number, mut rest) = (first_digit(text)?, &text[1..]);
+    while let Some(digit) = first_digit(rest)
+        && number * 10 + digit <= groups
+    {
+        (number, rest) = (number * 10 + digit, &rest[1..]);
     }
     Some((number, rest))
+}
+
+fn first_digit(text: &str) -> Option<usize> {
+    Some(text.chars().next()?.to_digit(10)? as usize)
+}
+
+/// One of the numbers in a count such as `{2,5}`.
+fn count(text: &str) -> Option<i32> {
+    if text.bytes().all(|byte| byte.is_ascii_digit()) { text.parse().ok() } else { None }
 }
 
 impl Translator<'_> {
@@ -104,16 +114,24 @@ impl Translator<'_> {
     }
 
     pub(super) fn eat(&mut self, prefix: &str) -> bool {
-        self.rest.strip_prefix(prefix).map(|rest| self.rest = rest).is_some()
+        let Some(rest) = self.rest.strip_prefix(prefix) else { return false };
+        self.rest = rest;
+        true
+    }
+
+    /// Takes the first of these texts that comes next.
+    fn eat_any(&mut self, prefixes: &[&'static str]) -> Option<&'static str> {
+        prefixes.iter().copied().find(|prefix| self.eat(prefix))
     }
 
     pub(super) fn until(&mut self, end: char) -> Result<String, String> {
-        let (text, rest) = self.rest.split_once(end).ok_or_else(|| format!("a `{end}` is missing"))?;
+        let Some((text, rest)) = self.rest.split_once(end) else { return Err(format!("a `{end}` is missing")) };
         self.rest = rest;
         Ok(text.to_owned())
     }
 
-    /// Writes something that can be repeated.
+    /// Writes something that can be repeated. Like the other methods that write an item, it returns whether a
+    /// quantifier may follow.
     fn atom(&mut self, text: &str) -> bool {
         self.output.text.push_str(text);
         true
@@ -128,8 +146,14 @@ impl Translator<'_> {
                 let bounds = self.bounds().ok_or("a `{` must start a count such as `{2}` or `{2,5}`")?;
                 self.quantifier(&bounds, can_repeat)
             }
-            '|' => !self.atom("|"),
-            '(' => self.open_group().map(|()| false)?,
+            '|' => {
+                self.output.text.push('|');
+                false
+            }
+            '(' => {
+                self.open_group()?;
+                false
+            }
             ')' => {
                 let (closer, start);
                 (self.flags, closer, start) = self.open_groups.pop().ok_or("a `)` closes nothing")?;
@@ -159,18 +183,17 @@ impl Translator<'_> {
 
     fn bounds(&mut self) -> Option<String> {
         let bounds = self.until('}').ok()?;
-        let number = |text: &str| text.parse::<i32>().ok().filter(|_| text.bytes().all(|byte| byte.is_ascii_digit()));
         let is_valid = match bounds.split_once(',') {
-            None => number(&bounds).is_some(),
-            Some((least, "")) => number(least).is_some(),
-            Some((least, most)) => number(least)? <= number(most)?,
+            None => count(&bounds).is_some(),
+            Some((least, "")) => count(least).is_some(),
+            Some((least, most)) => count(least)? <= count(most)?,
         };
-        is_valid.then(|| format!("{{{bounds}}}"))
+        if is_valid { Some(format!("{{{bounds}}}")) } else { None }
     }
 
     /// Java applies a count that follows nothing to the empty string, so such a one is dropped.
     fn quantifier(&mut self, quantifier: &str, applies: bool) -> bool {
-        let manner = ["?", "+"].into_iter().find(|manner| self.eat(manner)).unwrap_or_default();
+        let manner = self.eat_any(&["?", "+"]).unwrap_or_default();
         if applies {
             // The backtracking engine will not repeat a group that is empty or holds only a look-around.
             if self.output.text.ends_with(')') {
@@ -224,7 +247,7 @@ impl Translator<'_> {
             return Err(format!("its groups are nested more than {MAX_NESTING} deep"));
         }
         let (outer_flags, mut closer, start) = (self.flags, ")", self.output.text.len());
-        if let Some(kind) = ["?=", "?!", "?<=", "?<!", "?>"].into_iter().find(|kind| self.eat(kind)) {
+        if let Some(kind) = self.eat_any(&["?=", "?!", "?<=", "?<!", "?>"]) {
             self.output.backtracks = true;
             self.output.text.extend(["(?:(", kind]);
             closer = "))";
@@ -297,10 +320,10 @@ impl Translator<'_> {
         }
         if self.eat("k<") {
             let name = self.until('>')?;
-            let group = self.output.group_named(&name).ok_or_else(|| format!("no group is named `{name}`"))?;
+            let Some(group) = self.output.group_named(&name) else { return Err(format!("no group is named `{name}`")) };
             return Ok(self.back_reference(group));
         }
-        if let Some(anchor) = ["A", "z", "b", "B", "G"].into_iter().find(|anchor| self.eat(anchor)) {
+        if let Some(anchor) = self.eat_any(&["A", "z", "b", "B", "G"]) {
             self.output.backtracks |= anchor == "G";
             return Ok(self.atom(&format!(r"(?:\{anchor})")));
         }

@@ -1,7 +1,6 @@
-use std::path::Path;
-use std::{env, fs};
-
-use snout_functions::{function, functions, is_bundled_class, reference_page};
+use expect_test::expect_file;
+use snout_functions::storage::{Layout, StorageFacts, Target, namesake, storage};
+use snout_functions::{Role, function, functions, is_bundled_class, reference_page};
 
 #[test]
 fn names_are_found_as_pig_finds_them() {
@@ -32,11 +31,38 @@ fn each_listed_function_that_runs_has_an_example() {
 
 #[test]
 fn the_reference_page_is_current() {
-    let path = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../docs/functions.md");
-    let page = reference_page().to_string();
-    if env::var_os("UPDATE_EXPECTATIONS").is_some() {
-        fs::write(&path, &page).unwrap();
+    expect_file![concat!(env!("CARGO_MANIFEST_DIR"), "/../../docs/functions.md")]
+        .assert_eq(&reference_page().to_string());
+}
+
+#[test]
+fn a_role_finds_the_built_in_function_before_piggybanks_copy() {
+    for (role, name) in [(Role::Random, "RANDOM"), (Role::ToDateWithPattern, "ToDate2ARGS"), (Role::Upper, "UPPER")] {
+        assert_eq!(role.function().name(), name);
     }
-    let stored = fs::read_to_string(path).unwrap();
-    assert!(stored.lines().eq(page.lines()), "docs/functions.md is stale: run this test with UPDATE_EXPECTATIONS=1");
+    assert_eq!(function("org.apache.pig.piggybank.evaluation.string.UPPER").unwrap().role, Some(Role::Upper));
+}
+
+fn facts(class: &str, options: &[&str]) -> StorageFacts<'static> {
+    storage(class).unwrap().facts(options.iter().map(ToString::to_string).collect::<Vec<_>>().leak())
+}
+
+#[test]
+fn a_delimiter_is_the_same_however_it_is_spelled() {
+    let stored = facts("PigStorage", &[]);
+    for tab in ["\t", r"\t", r"\u0009", r"\x9"] {
+        assert!(facts("PigStorage", &[tab]).keeps_positions_of(&stored), "{tab}");
+    }
+    assert!(!facts("PigStorage", &[","]).keeps_positions_of(&stored));
+    assert!(!facts("PigStorage", &["\t", "-tagFile"]).keeps_positions_of(&stored));
+    assert_eq!(facts("PigStorage", &["${D}"]).layout, Some(Layout::DelimitedAsWritten("${D}")));
+}
+
+#[test]
+fn only_a_storer_of_files_that_does_not_overwrite_needs_a_new_folder() {
+    assert!(facts("ParquetStorer", &[]).needs_new_folder());
+    assert!(facts("PigStorage", &[",", "-overwrite false"]).needs_new_folder());
+    assert!(!facts("PigStorage", &["${D}", "-overwrite true"]).needs_new_folder());
+    assert!(!facts("org.apache.hcatalog.pig.HCatStorer", &[]).needs_new_folder());
+    assert_eq!(namesake("com.example.HBaseStorage").unwrap().facts(&[]).target, Target::HBaseTable);
 }

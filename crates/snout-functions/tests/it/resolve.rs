@@ -33,7 +33,7 @@ fn an_overload_comes_with_its_class_and_casts() {
 }
 
 #[test]
-fn a_hidden_argument_hides_only_what_depends_on_it() {
+fn an_unseen_argument_makes_unseen_only_what_depends_on_it() {
     for (name, arguments, result) in [
         ("COUNT", vec![unseen()], "long"),
         ("SIZE", vec![unseen_columns()], "long"),

@@ -147,7 +147,7 @@ impl OpenFile {
 
     pub(super) fn take_warnings(&self) -> Option<String> {
         let warnings = self.warnings.take();
-        (!warnings.is_empty()).then(|| warnings.join(". Also, "))
+        if warnings.is_empty() { None } else { Some(warnings.join(". Also, ")) }
     }
 }
 

@@ -11,7 +11,7 @@ impl AvroOptions {
         if let Some(cause) = &self.schema_error {
             return Err(format!("its Avro schema is not valid: {cause}"));
         }
-        let mut builder = Builder { options: self, records: FxHashSet::default() };
+        let mut builder = SchemaBuilder { options: self, records: FxHashSet::default() };
         let mut json = match &row[..] {
             [only] if self.piggybank => builder.type_of(&only.ty, "")?,
             _ => builder.record(Some(row), self.record_name.as_deref().unwrap_or("pig_output"))?,
@@ -27,13 +27,13 @@ impl AvroOptions {
     }
 }
 
-struct Builder<'a> {
+struct SchemaBuilder<'a> {
     options: &'a AvroOptions,
     /// The names that records have taken.
     records: FxHashSet<String>,
 }
 
-impl Builder<'_> {
+impl SchemaBuilder<'_> {
     fn record(&mut self, fields: Option<&Schema>, name: &str) -> Result<Json, String> {
         let fields = fields.ok_or_else(|| format!("the fields inside `{name}` are not declared"))?;
         let piggybank = self.options.piggybank;
@@ -74,7 +74,10 @@ impl Builder<'_> {
             Type::Tuple(fields) => self.record(fields.as_ref(), name)?,
             Type::Bag(Some(tuple)) if piggybank => {
                 let is_wrapper = tuple.name().is_some_and(|name| name == "PIG_WRAPPER");
-                let item = tuple.ty.fields().and_then(|fields| fields.first()).filter(|_| is_wrapper).unwrap_or(tuple);
+                let item = match tuple.ty.fields() {
+                    Some(fields) if is_wrapper && !fields.is_empty() => &fields[0],
+                    _ => tuple,
+                };
                 json!({ "type": "array", "items": self.type_of(&item.ty, name)? })
             }
             Type::Bag(_) => json!({ "type": "array", "items": self.record(ty.fields(), name)? }),

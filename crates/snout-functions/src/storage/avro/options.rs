@@ -53,14 +53,24 @@ impl AvroOptions {
 
     /// The arguments that say the same, with the schema itself in place of a file that holds it.
     pub fn with_schema_inline(&self, schema: String) -> Vec<String> {
-        let chosen = |switches: [(bool, &str); 2]| -> Vec<String> {
-            switches.into_iter().filter(|(is_on, _)| *is_on).map(|(_, word)| word.to_owned()).collect()
-        };
         if self.piggybank {
-            let switches = [(self.ignores_bad_files, "ignore_bad_files"), (self.skips_schema_check, "no_schema_check")];
-            return [vec!["schema".to_owned(), schema], chosen(switches)].concat();
+            let mut options = vec!["schema".to_owned(), schema];
+            if self.ignores_bad_files {
+                options.push("ignore_bad_files".to_owned());
+            }
+            if self.skips_schema_check {
+                options.push("no_schema_check".to_owned());
+            }
+            return options;
         }
-        vec![schema, chosen([(self.allows_recursion, "-r"), (self.replaces_colons, "-d")]).join(" ")]
+        let mut flags = Vec::new();
+        if self.allows_recursion {
+            flags.push("-r");
+        }
+        if self.replaces_colons {
+            flags.push("-d");
+        }
+        vec![schema, flags.join(" ")]
     }
 }
 
@@ -90,7 +100,7 @@ fn is_switch(word: &str) -> bool {
     ["no_schema_check", "ignore_bad_files", "multiple_schemas"].iter().any(|name| name.eq_ignore_ascii_case(word))
 }
 
-/// Its options are one JSON object, or names that are each followed by a value unless they are switches.
+/// The options of piggybank's class are one JSON object, or names that are each followed by a value unless they are switches.
 fn named_values(options: &[String]) -> Result<Map<String, Json>, String> {
     if let [only] = options
         && !is_switch(only)
@@ -101,7 +111,7 @@ fn named_values(options: &[String]) -> Result<Map<String, Json>, String> {
     let (mut values, mut words) = (Map::new(), options.iter().map(|word| word.trim()));
     while let Some(name) = words.next() {
         let value = if is_switch(name) { Some("true") } else { words.next() };
-        let value = value.ok_or_else(|| format!("AvroStorage's option `{name}` needs a value"))?;
+        let Some(value) = value else { return Err(format!("AvroStorage's option `{name}` needs a value")) };
         values.insert(name.to_owned(), value.into());
     }
     Ok(values)
@@ -110,12 +120,15 @@ fn named_values(options: &[String]) -> Result<Map<String, Json>, String> {
 fn piggybank(options: &[String]) -> Result<AvroOptions, OptionError> {
     let mut read = AvroOptions { piggybank: true, ..AvroOptions::default() };
     for (name, value) in named_values(options).map_err(OptionError::Invalid)? {
-        let text = value.as_str().map_or_else(|| value.to_string(), String::from);
+        let text = match &value {
+            Json::String(text) => text.clone(),
+            other => other.to_string(),
+        };
         match name.to_ascii_lowercase().as_str() {
-            "schema" => {
-                let refusal = |cause| OptionError::Invalid(format!("AvroStorage's schema is not valid: {cause}"));
-                read.schema = Some(AvroSchema::parse(&text).map_err(refusal)?);
-            }
+            "schema" => match AvroSchema::parse(&text) {
+                Ok(schema) => read.schema = Some(schema),
+                Err(cause) => return Err(OptionError::Invalid(format!("AvroStorage's schema is not valid: {cause}"))),
+            },
             "schema_uri" => read.schema_file = Some(text),
             "same" => read.example_file = Some(text),
             // Only JSON can say true. See the conformance case avro/piggybank-nullable-in-a-list.

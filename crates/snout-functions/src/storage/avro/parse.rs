@@ -131,7 +131,9 @@ impl Parser {
 
     fn record(&mut self, json: &Json, namespace: &str) -> Result<TypeId, String> {
         let name = name_of(json, namespace)?;
-        let written = json["fields"].as_array().ok_or_else(|| format!("the record `{}` has no `fields`", name.full))?;
+        let Some(written) = json["fields"].as_array() else {
+            return Err(format!("the record `{}` has no `fields`", name.full));
+        };
         // The record gets its number first, so that its fields can refer to it.
         let id = self.add(AvroType::Record { name: name.clone(), fields: Vec::new() })?;
         let (mut fields, mut seen) = (Vec::new(), FxHashSet::default());
@@ -140,7 +142,7 @@ impl Parser {
             if !seen.insert(field_name) {
                 return Err(format!("the record `{}` has two fields named `{field_name}`", name.full));
             }
-            let ty = field.get("type").ok_or_else(|| format!("the field `{field_name}` has no `type`"))?;
+            let Some(ty) = field.get("type") else { return Err(format!("the field `{field_name}` has no `type`")) };
             fields.push(AvroField {
                 name: field_name.to_owned(),
                 aliases: aliases_of(field).collect(),
