@@ -168,9 +168,10 @@ impl Aggregate {
         let takes_any_number = self.operation == AggregateOperation::Sum
             || (self.operation != AggregateOperation::Average
                 && matches!(self.input, InputType::Long | InputType::Double));
-        convert(value)
-            .filter(|_| takes_any_number && self.input != InputType::Bytearray)
-            .ok_or_else(|| self.cannot_take(value))
+        match convert(value) {
+            Some(number) if takes_any_number && self.input != InputType::Bytearray => Ok(number),
+            _ => Err(self.cannot_take(value)),
+        }
     }
 }
 

@@ -27,5 +27,4 @@ pub use formats::{Delimited, Tag};
 pub use lines::{Block, Blocks, Lines, NOT_UTF_8};
 pub use registry::{loader, storer};
 pub use schema_file::write_schema_files;
-pub use snout_paths::without_file_scheme;
 pub use stored_schema::stored_schema;

@@ -53,7 +53,8 @@ pub(super) struct Translator<'a> {
     pub(super) quoting: bool,
     lines: Lines,
     output: Translation,
-    /// For each open group, the flags to restore at its end, the text that closes it, and where it starts in the output.
+    /// For each open group, the flags to restore at its end, the text that closes it, and where it starts in
+    /// the output.
     open_groups: Vec<(Flags, &'static str, usize)>,
 }
 

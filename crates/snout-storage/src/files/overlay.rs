@@ -92,7 +92,8 @@ impl Overlay {
     }
 }
 
-/// Replaces the prefix `from` by `to`. `Path::join` would add a slash after a file's name if nothing follows the prefix.
+/// Replaces the prefix `from` by `to`.
+/// `Path::join` would add a slash after a file's name if nothing follows the prefix.
 fn rebase(path: &Path, from: &Path, to: &Path) -> PathBuf {
     to.components().chain(path.components().skip(from.components().count())).collect()
 }

@@ -75,7 +75,8 @@ impl FileSystem {
         Ok(paths.into_iter().collect())
     }
 
-    /// A path and all that is below it, depth first, without what `enter` refuses. A link that leads back up is an error.
+    /// A path and all that is below it, depth first, without what `enter` refuses.
+    /// A link that leads back up is an error.
     pub(crate) fn walk(&self, root: &Path, enter: fn(&Path) -> bool) -> Walk<'_> {
         Walk { files: self, enter, pending: vec![(root.to_owned(), 0)], above: Vec::new() }
     }

@@ -73,7 +73,8 @@ impl Block {
     }
 }
 
-/// A lone carriage return ends a line too. See the conformance case storage/pigstorage-lone-carriage-return-ends-a-line.
+/// A lone carriage return ends a line too.
+/// See the conformance case storage/pigstorage-lone-carriage-return-ends-a-line.
 fn without_carriage_returns(bytes: &[u8]) -> Vec<u8> {
     let mut clean = Vec::with_capacity(bytes.len() + 1);
     let mut start = 0;

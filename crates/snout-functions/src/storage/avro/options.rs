@@ -100,7 +100,8 @@ fn is_switch(word: &str) -> bool {
     ["no_schema_check", "ignore_bad_files", "multiple_schemas"].iter().any(|name| name.eq_ignore_ascii_case(word))
 }
 
-/// The options of piggybank's class are one JSON object, or names that are each followed by a value unless they are switches.
+/// The options of piggybank's class are one JSON object, or names that are each followed by a value
+/// unless they are switches.
 fn named_values(options: &[String]) -> Result<Map<String, Json>, String> {
     if let [only] = options
         && !is_switch(only)
