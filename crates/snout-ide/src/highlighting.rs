@@ -1,11 +1,11 @@
 //! What kind of thing each name is. A grammar can colour all the rest, but cannot tell an alias from a field.
 
-use snout_analysis::{Analysis, Mention, Placed, Target, mentions};
-use snout_syntax::ast::{Command, Definition, Statement};
-use snout_syntax::{FileId, Span, TextRange};
+use snout_analysis::{Analysis, Mention, Placed, Reference, Target, mentions};
+use snout_syntax::ast::{self, Command, Definition, Statement};
+use snout_syntax::{FileId, TextRange};
 
-use crate::site::script;
-use crate::symbols::name_of_use;
+use crate::script::{is_in_script, is_typed_literally, references_in, script};
+use crate::symbols::{is_in_word, name_of_use};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum NameKind {
@@ -22,34 +22,33 @@ pub struct ColouredName {
     pub range: TextRange,
     pub kind: NameKind,
     pub is_definition: bool,
-    /// It comes with Pig.
+    /// The function or loader comes with Pig.
     pub is_bundled: bool,
 }
 
-/// In order. None overlaps another, or spans lines.
+/// The names of the script, in order. No name overlaps another or spans lines.
 pub fn coloured_names(analysis: &Analysis) -> Vec<ColouredName> {
     let text = script(analysis);
-    let parameter = |at: Span, is_definition| {
-        (at.file == FileId::SCRIPT).then_some(ColouredName {
-            range: at.range,
-            kind: NameKind::Parameter,
-            is_definition,
-            is_bundled: false,
-        })
-    };
-    let uses = analysis.parameter_uses.iter().filter(|(name, _, at)| name_of_use(analysis, name, *at) != *at);
-    let mut names: Vec<ColouredName> = uses.filter_map(|(.., at)| parameter(*at, false)).collect();
-    names.extend(analysis.declarations.iter().filter_map(|declared| parameter(declared.name_at, true)));
-    for (index, placed) in
-        analysis.statements.iter().enumerate().filter(|(_, placed)| placed.source.file() == FileId::SCRIPT)
-    {
-        let written = in_statement(analysis, index, placed).into_iter();
-        let written = written.map(|name| ColouredName { range: placed.span_of(name.range).range, ..name });
-        let is_plain = |name: &str| {
-            let name = name.strip_prefix('$').filter(|rest| rest.parse::<u32>().is_ok()).unwrap_or(name);
-            name.chars().all(|character| character.is_ascii_alphanumeric() || "_:.".contains(character))
-        };
-        names.extend(written.filter(|name| is_plain(&text[name.range])));
+    let mut names = parameters(analysis);
+    for (index, placed) in analysis.statements.iter().enumerate() {
+        if !is_in_script(placed) {
+            continue;
+        }
+        for name in in_statement(analysis, index, placed) {
+            let range = placed.span_of(name.range).range;
+            // A name that comes out of a parameter keeps the parameter's colour.
+            if text[range].chars().all(|character| is_in_word(character) || matches!(character, ':' | '.')) {
+                names.push(ColouredName { range, ..name });
+            }
+        }
+        for reference in references_in(placed) {
+            if let Target::Field(field) = &reference.target
+                && matches!(field.written, ast::Column::Position { .. })
+                && is_typed_literally(analysis, placed, reference.range)
+            {
+                names.push(used(placed.span_of(reference.range).range, NameKind::Field));
+            }
+        }
     }
     names.retain(|name| !name.range.is_empty() && !text[name.range].contains(['\n', '\r']));
     names.sort_by_key(|name| name.range.start());
@@ -57,12 +56,60 @@ pub fn coloured_names(analysis: &Analysis) -> Vec<ColouredName> {
     names
 }
 
-/// Of two at one place, the first holds.
-fn in_statement(analysis: &Analysis, index: usize, placed: &Placed) -> Vec<ColouredName> {
-    let used = |range, kind| ColouredName { range, kind, is_definition: false, is_bundled: false };
-    let defined = |range, kind| ColouredName { is_definition: true, ..used(range, kind) };
+fn used(range: TextRange, kind: NameKind) -> ColouredName {
+    ColouredName { range, kind, is_definition: false, is_bundled: false }
+}
+
+fn defined(range: TextRange, kind: NameKind) -> ColouredName {
+    ColouredName { range, kind, is_definition: true, is_bundled: false }
+}
+
+fn parameters(analysis: &Analysis) -> Vec<ColouredName> {
     let mut names = Vec::new();
-    match &placed.statement.syntax {
+    for (name, _, at) in &analysis.parameter_uses {
+        let spells_the_name = name_of_use(analysis, name, *at) != *at;
+        if at.file == FileId::SCRIPT && spells_the_name {
+            names.push(used(at.range, NameKind::Parameter));
+        }
+    }
+    for declared in &analysis.declarations {
+        if declared.name_at.file == FileId::SCRIPT {
+            names.push(defined(declared.name_at.range, NameKind::Parameter));
+        }
+    }
+    names
+}
+
+/// Ranges count from the statement's start. Where two names have one range, the first wins.
+fn in_statement(analysis: &Analysis, index: usize, placed: &Placed) -> Vec<ColouredName> {
+    let mut names = outside_operators(analysis, index, &placed.statement.syntax);
+    for mention in mentions(&placed.statement.syntax) {
+        match mention {
+            Mention::Alias(name) | Mention::NestedAlias(name) => names.push(defined(name.range, NameKind::Alias)),
+            Mention::Command(name) => names.push(used(name.range, NameKind::Function)),
+            _ => {}
+        }
+    }
+    for Reference { range, target } in references_in(placed) {
+        let mut name = match target {
+            Target::Relation(_) | Target::Local(_) => used(*range, NameKind::Alias),
+            Target::Field(_) => used(*range, NameKind::Field),
+            Target::Declared(_) => defined(*range, NameKind::Field),
+            Target::Function(_) | Target::UserFunction(_) => used(*range, NameKind::Function),
+            Target::Storage(_) | Target::UserStorage(_) => used(*range, NameKind::Storage),
+        };
+        if matches!(target, Target::Function(_) | Target::Storage(_)) {
+            name.is_bundled = analysis.definer_of(&placed.text()[*range], index).is_none();
+        }
+        names.push(name);
+    }
+    names
+}
+
+/// The names in definitions, macro calls and commands, for which the checker leaves no references.
+fn outside_operators(analysis: &Analysis, index: usize, syntax: &Statement) -> Vec<ColouredName> {
+    let mut names = Vec::new();
+    match syntax {
         Statement::Define { name, definition } => {
             names.push(defined(name.range, NameKind::Function));
             if let Definition::Function(spec) = definition {
@@ -71,40 +118,30 @@ fn in_statement(analysis: &Analysis, index: usize, placed: &Placed) -> Vec<Colou
         }
         Statement::Macro(definition) => {
             names.push(defined(definition.name.range, NameKind::Macro));
-            let own = definition.parameters.iter().chain(&definition.results);
-            names.extend(own.map(|name| defined(name.range, NameKind::Parameter)));
+            for name in definition.parameters.iter().chain(&definition.results) {
+                names.push(defined(name.range, NameKind::Parameter));
+            }
         }
         Statement::MacroCall(call) => {
             names.push(used(call.name.range, NameKind::Macro));
-            names.extend(call.results.iter().map(|name| defined(name.range, NameKind::Alias)));
-            let passed = call.arguments.iter().filter(|name| analysis.alias_before(&name.text, index).is_some());
-            names.extend(passed.map(|name| used(name.range, NameKind::Alias)));
+            for result in &call.results {
+                names.push(defined(result.range, NameKind::Alias));
+            }
+            for argument in &call.arguments {
+                if analysis.alias_before(&argument.text, index).is_some() {
+                    names.push(used(argument.range, NameKind::Alias));
+                }
+            }
         }
         Statement::Command(Command::Dump(Some(alias)) | Command::Describe(Some(alias))) => {
             names.push(used(alias.range, NameKind::Alias));
         }
         Statement::Command(Command::Explain(inspect) | Command::Illustrate(inspect)) => {
-            names.extend(inspect.alias.iter().map(|alias| used(alias.range, NameKind::Alias)));
+            if let Some(alias) = &inspect.alias {
+                names.push(used(alias.range, NameKind::Alias));
+            }
         }
         _ => {}
     }
-    names.extend(mentions(&placed.statement.syntax).into_iter().filter_map(|mention| match mention {
-        Mention::Alias(name) | Mention::NestedAlias(name) => Some(defined(name.range, NameKind::Alias)),
-        Mention::Command(name) => Some(used(name.range, NameKind::Function)),
-        _ => None,
-    }));
-    names.extend(placed.checked.iter().flat_map(|checked| &checked.references).map(|reference| {
-        let range = reference.range;
-        let is_bundled = || analysis.definer_of(&placed.text()[range], index).is_none();
-        match reference.target {
-            Target::Relation(_) | Target::Local(_) => used(range, NameKind::Alias),
-            Target::Field(_) => used(range, NameKind::Field),
-            Target::Declared(_) => defined(range, NameKind::Field),
-            Target::Function(_) => ColouredName { is_bundled: is_bundled(), ..used(range, NameKind::Function) },
-            Target::Storage(_) => ColouredName { is_bundled: is_bundled(), ..used(range, NameKind::Storage) },
-            Target::UserFunction(_) => used(range, NameKind::Function),
-            Target::UserStorage(_) => used(range, NameKind::Storage),
-        }
-    }));
     names
 }

@@ -6,15 +6,15 @@ use snout_syntax::ast::{self, OperatorKind, Statement};
 use snout_syntax::{FileId, Span, TextRange, TextSize};
 
 use crate::markup::abridged;
-use crate::site::{after, outermost};
-use crate::symbols::text_at;
+use crate::script::{after, is_outermost, is_typed_literally, references_in};
+use crate::symbols::used_name;
 
 const COLUMNS_BYTES: usize = 70;
 const VALUE_BYTES: usize = 30;
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Hint {
-    /// It goes after the text that ends here.
+    /// The hint follows the text that ends here.
     pub offset: TextSize,
     pub label: String,
     pub kind: HintKind,
@@ -28,43 +28,66 @@ pub enum HintKind {
 }
 
 pub fn hints(analysis: &Analysis, range: TextRange) -> Vec<Hint> {
-    let is_shown = |at: Span| at.file == FileId::SCRIPT && range.intersect(at.range).is_some();
     let mut hints = Vec::new();
-    for (index, placed) in outermost(analysis).filter(|(_, placed)| is_shown(placed.span())) {
-        hints.extend(columns(analysis, index, placed));
+    for (index, placed) in analysis.statements.iter().enumerate() {
+        if !is_shown(placed.span(), range) {
+            continue;
+        }
+        if is_outermost(placed) {
+            hints.extend(columns(analysis, index, placed));
+        }
+        add_names_of_positions(analysis, placed, &mut hints);
     }
-    for placed in analysis.statements.iter().filter(|placed| is_shown(placed.span())) {
-        for reference in placed.checked.iter().flat_map(|checked| &checked.references) {
-            let (at, text) = (placed.span_of(reference.range), &placed.text()[reference.range]);
-            if let Target::Field(used) = &reference.target
-                && text.strip_prefix('$').is_some_and(|digits| digits.parse::<u32>().is_ok())
-                && text_at(analysis, at) == text
-            {
-                let name = used.among.as_ref().zip(used.index).and_then(|(row, index)| row.get(index)?.name());
-                let label = name.map(|name| abridged(name, COLUMNS_BYTES)).unwrap_or_default();
-                hints.push(Hint { offset: at.range.end(), label, kind: HintKind::Name });
-            }
+    for (_, value, at) in &analysis.parameter_uses {
+        if is_shown(*at, range) {
+            hints.push(Hint { offset: at.range.end(), label: value_label(value.as_deref()), kind: HintKind::Value });
         }
     }
-    for (_, value, at) in analysis.parameter_uses.iter().filter(|(.., at)| is_shown(*at)) {
-        let known = value.as_ref().filter(|value| ast::placeholder_in(value).is_none());
-        let label = known.map(|value| format!("={}", abridged(value, VALUE_BYTES).replace(char::is_control, " ")));
-        hints.push(Hint { offset: at.range.end(), label: label.unwrap_or_default(), kind: HintKind::Value });
-    }
-    hints.sort();
-    hints.dedup();
-    // A macro's body shows only what all its calls agree on.
-    let agreed =
-        hints.chunk_by(|one, other| (one.offset, one.kind) == (other.offset, other.kind)).filter_map(
-            |same| match same {
-                [only] if !only.label.is_empty() && range.contains_inclusive(only.offset) => Some(only.clone()),
-                _ => None,
-            },
-        );
-    agreed.collect()
+    agreed(hints, range)
 }
 
-/// They go after the statement, where they push no code aside.
+fn is_shown(at: Span, visible: TextRange) -> bool {
+    at.file == FileId::SCRIPT && visible.intersect(at.range).is_some()
+}
+
+/// A macro's body shows only the hints that all its calls agree on. An empty label is a call that has no hint.
+fn agreed(mut hints: Vec<Hint>, visible: TextRange) -> Vec<Hint> {
+    hints.sort();
+    hints.dedup();
+    let mut agreed = Vec::new();
+    for rivals in hints.chunk_by(|one, other| (one.offset, one.kind) == (other.offset, other.kind)) {
+        if let [only] = rivals
+            && !only.label.is_empty()
+            && visible.contains_inclusive(only.offset)
+        {
+            agreed.push(only.clone());
+        }
+    }
+    agreed
+}
+
+fn add_names_of_positions(analysis: &Analysis, placed: &Placed, hints: &mut Vec<Hint>) {
+    for reference in references_in(placed) {
+        if let Target::Field(used) = &reference.target
+            && matches!(used.written, ast::Column::Position { .. })
+            && is_typed_literally(analysis, placed, reference.range)
+        {
+            let label = abridged(used_name(used).unwrap_or_default(), COLUMNS_BYTES);
+            hints.push(Hint { offset: placed.span_of(reference.range).range.end(), label, kind: HintKind::Name });
+        }
+    }
+}
+
+fn value_label(value: Option<&str>) -> String {
+    match value {
+        Some(value) if ast::placeholder_in(value).is_none() => {
+            format!("={}", abridged(value, VALUE_BYTES).replace(char::is_control, " "))
+        }
+        _ => String::new(),
+    }
+}
+
+/// The columns are shown after the statement, where they push no code aside.
 fn columns(analysis: &Analysis, index: usize, placed: &Placed) -> Option<Hint> {
     let alias = match &placed.statement.syntax {
         Statement::Operator { alias, operator } => match &operator.kind {
@@ -87,7 +110,10 @@ fn columns(analysis: &Analysis, index: usize, placed: &Placed) -> Option<Hint> {
 fn listed(schema: &Schema) -> String {
     let mut text = String::new();
     for (index, field) in schema.iter().enumerate() {
-        let name = field.name().map_or_else(|| format!("${index}"), |name| abridged(name, COLUMNS_BYTES));
+        let name = match field.name() {
+            Some(name) => abridged(name, COLUMNS_BYTES),
+            None => format!("${index}"),
+        };
         let column = match &field.ty {
             Type::UnseenColumns(_) => "...".to_owned(),
             ty => format!("{name}: {}", ty.keyword()),

@@ -4,20 +4,24 @@
 //!
 //! Offsets count bytes in the script as the user wrote it, and must lie between characters.
 
+#![cfg_attr(not(test), deny(clippy::disallowed_methods, clippy::disallowed_types))]
+
 mod actions;
 mod completion;
+mod cursor;
 mod diagnostics;
+mod expected;
 mod highlighting;
 mod hints;
 mod hover;
 mod markup;
 mod outline;
 mod paths;
-mod place;
+mod project;
 mod rename;
+mod script;
 mod selection;
 mod signature;
-mod site;
 mod spellings;
 mod structure;
 mod symbols;
@@ -30,10 +34,18 @@ pub use highlighting::{ColouredName, NameKind, coloured_names};
 pub use hints::{Hint, HintKind, hints};
 pub use hover::{Hover, hover};
 pub use markup::Markup;
-pub use outline::{OutlineEntry, outline};
-pub use paths::{Link, LinkTarget, TypedPath, is_plain_in_path, links, path_after_move, typed_path};
+pub use outline::{OutlineEntry, may_have_symbol, outline};
+pub use paths::{
+    Link, LinkTarget, TypedPath, file_patterns, is_plain_in_path, link_at, links, path_after_move, typed_path,
+};
+pub use project::{
+    FileEdits, FileRanges, Project, ProjectError, ProjectScript, RenameError, edits_after_moves, project_references,
+    project_rename, ranges_by_file,
+};
 pub use rename::{Refusal, prepare_rename, rename};
-pub use selection::{Selected, defined_relations, output_relations, selected_relations};
+pub use selection::{
+    RunScope, Selected, defined_relations, is_illustrate, output_relations, relation_at, selected_relations,
+};
 pub use signature::{Signature, SignatureHelp, signature_help};
 pub use structure::{Fold, folds, selection_ranges};
 pub use symbols::{References, SymbolKind, definitions, references};

@@ -14,7 +14,7 @@ impl Markup {
         if self.plain.is_empty() { self } else { self.words("\n\n") }
     }
 
-    /// Adds words of ours. Their lifetime keeps the user's text out.
+    /// Adds snout's own words, unescaped. The static lifetime keeps the user's text from getting here.
     pub(crate) fn words(&mut self, words: &'static str) -> &mut Self {
         self.markdown.push_str(words);
         self.plain.push_str(words);
@@ -33,8 +33,14 @@ impl Markup {
 
     /// Adds words that may hold some of the user's, such as a file's name.
     pub(crate) fn text(&mut self, text: &str) -> &mut Self {
-        for character in text.chars().filter(|character| !character.is_control()) {
-            self.markdown.extend(character.is_ascii_punctuation().then_some('\\').into_iter().chain([character]));
+        for character in text.chars() {
+            if character.is_control() {
+                continue;
+            }
+            if character.is_ascii_punctuation() {
+                self.markdown.push('\\');
+            }
+            self.markdown.push(character);
             self.plain.push(character);
         }
         self
@@ -62,7 +68,7 @@ impl Markup {
     }
 }
 
-/// More backticks than the text has in a row.
+/// A run of backticks that is longer than any run in the text.
 fn fence(text: &str, least: usize) -> String {
     let longest = text.split(|character| character != '`').map(str::len).max().unwrap_or(0);
     "`".repeat(least.max(longest + 1))

@@ -1,13 +1,13 @@
 //! The names that a script defines, as a tree.
 
 use snout_analysis::{Analysis, Mention, Placed, mentions};
-use snout_syntax::ast::{self, Definition, Statement};
+use snout_syntax::ast::{self, Definition, MacroDefinition, Statement};
 use snout_syntax::{FileId, TextRange};
 
-use crate::SymbolKind;
 use crate::markup::abridged;
-use crate::site::{Bodies, outermost, script};
-use crate::symbols::{operators, text_at};
+use crate::script::{MacroBodies, outermost, script, text_at};
+use crate::symbols::is_in_word;
+use crate::{SymbolKind, has_letters_of};
 
 const DETAIL_BYTES: usize = 80;
 
@@ -22,70 +22,99 @@ pub struct OutlineEntry {
 }
 
 pub fn outline(analysis: &Analysis) -> Vec<OutlineEntry> {
-    let declared = analysis.declarations.iter().filter(|declared| declared.name_at.file == FileId::SCRIPT);
-    let declared = declared.map(|declared| OutlineEntry {
-        name: declared.name.to_string(),
-        kind: SymbolKind::Parameter,
-        detail: abridged(text_at(analysis, declared.value_at), DETAIL_BYTES),
-        name_range: declared.name_at.range,
-        range: declared.name_at.range.cover(declared.value_at.range),
-        children: Vec::new(),
-    });
-    let bodies = Bodies::of(analysis);
-    let mut entries: Vec<_> =
-        outermost(analysis).flat_map(|(_, placed)| defined(analysis, &bodies, placed)).chain(declared).collect();
+    let bodies = MacroBodies::of(analysis);
+    let mut entries = Vec::new();
+    for (_, placed) in outermost(analysis) {
+        entries.extend(defined_by(analysis, &bodies, placed));
+    }
+    for declared in &analysis.declarations {
+        if declared.name_at.file == FileId::SCRIPT {
+            entries.push(OutlineEntry {
+                name: declared.name.to_string(),
+                kind: SymbolKind::Parameter,
+                detail: abridged(text_at(analysis, declared.value_at), DETAIL_BYTES),
+                name_range: declared.name_at.range,
+                range: declared.name_at.range.cover(declared.value_at.range),
+                children: Vec::new(),
+            });
+        }
+    }
     entries.sort_by_key(|entry| entry.name_range.start());
     entries.dedup_by_key(|entry| entry.name_range);
     entries
 }
 
-fn defined(analysis: &Analysis, bodies: &Bodies<'_>, placed: &Placed) -> Vec<OutlineEntry> {
-    let entry = |name: &ast::Name, kind, detail: &str| {
-        let name_range = placed.span_of(name.range).range;
-        let (name, detail) = (script(analysis)[name_range].to_owned(), abridged(detail, DETAIL_BYTES));
-        OutlineEntry { name, kind, detail, name_range, range: placed.span().range, children: Vec::new() }
-    };
+/// Whether a script's outline could have a name that matches a query. It is much cheaper than an analysis.
+pub fn may_have_symbol(text: &str, query: &str) -> bool {
+    text.split(|character| !is_in_word(character)).any(|word| has_letters_of(word, query))
+}
+
+fn defined_by(analysis: &Analysis, bodies: &MacroBodies<'_>, placed: &Placed) -> Vec<OutlineEntry> {
     match &placed.statement.syntax {
         Statement::Define { name, definition: Definition::Function(spec) } => {
-            vec![entry(name, SymbolKind::Define, &spec.name.text)]
+            vec![entry(analysis, placed, name, SymbolKind::Define, &spec.name.text)]
         }
         Statement::Define { name, definition: Definition::Command(stream) } => {
-            vec![entry(name, SymbolKind::Define, &stream.command.value)]
+            vec![entry(analysis, placed, name, SymbolKind::Define, &stream.command.value)]
         }
-        Statement::Macro(definition) => {
-            let parameters: Vec<&str> = definition.parameters.iter().map(|name| name.text.as_str()).collect();
-            let body = bodies.statements(placed.span_of(definition.body).range).into_iter();
-            let body = body.filter(|(_, inner)| !matches!(inner.statement.syntax, Statement::Macro(_)));
-            let mut children: Vec<_> = body.flat_map(|(_, inner)| defined(analysis, bodies, inner)).collect();
-            children.sort_by_key(|child| child.name_range.start());
-            let detail = format!("({})", parameters.join(", "));
-            vec![OutlineEntry { children, ..entry(&definition.name, SymbolKind::Macro, &detail) }]
-        }
+        Statement::Macro(definition) => vec![macro_entry(analysis, bodies, placed, definition)],
         Statement::MacroCall(call) => {
-            call.results.iter().map(|name| entry(name, SymbolKind::Alias, &call.name.text)).collect()
+            call.results.iter().map(|name| entry(analysis, placed, name, SymbolKind::Alias, &call.name.text)).collect()
         }
-        syntax => {
-            let keyword = match syntax {
-                Statement::Split(_) => "SPLIT",
-                _ => operators(placed).next().map_or("", |operator| &placed.text()[operator.keyword]),
-            };
-            let mut entries: Vec<OutlineEntry> = Vec::new();
-            for mention in mentions(syntax) {
-                let (name, kind) = match mention {
-                    Mention::Alias(name) => {
-                        entries.push(entry(name, SymbolKind::Alias, &keyword.to_ascii_uppercase()));
-                        continue;
-                    }
-                    Mention::NestedAlias(name) => (name, SymbolKind::NestedAlias),
-                    Mention::Declared(name) => (name, SymbolKind::Field),
-                    _ => continue,
-                };
-                let child = entry(name, kind, "");
-                if let Some(owner) = entries.first_mut() {
-                    owner.children.push(OutlineEntry { range: child.name_range, ..child });
-                }
+        _ => aliases(analysis, placed),
+    }
+}
+
+fn macro_entry(
+    analysis: &Analysis,
+    bodies: &MacroBodies<'_>,
+    placed: &Placed,
+    definition: &MacroDefinition,
+) -> OutlineEntry {
+    let parameters: Vec<&str> = definition.parameters.iter().map(|name| name.text.as_str()).collect();
+    let detail = format!("({})", parameters.join(", "));
+    let mut own = entry(analysis, placed, &definition.name, SymbolKind::Macro, &detail);
+    for (_, inner) in bodies.statements(placed.span_of(definition.body).range) {
+        if !matches!(inner.statement.syntax, Statement::Macro(_)) {
+            own.children.extend(defined_by(analysis, bodies, inner));
+        }
+    }
+    own.children.sort_by_key(|child| child.name_range.start());
+    own
+}
+
+/// The aliases of a statement. Its nested aliases and declared fields are the children of the first.
+fn aliases(analysis: &Analysis, placed: &Placed) -> Vec<OutlineEntry> {
+    let keyword = match placed.nodes().last() {
+        Some(node) => analysis.written_keyword(*node).unwrap_or_default(),
+        None => "",
+    };
+    let mut entries = Vec::new();
+    for mention in mentions(&placed.statement.syntax) {
+        let child = match mention {
+            Mention::Alias(name) => {
+                entries.push(entry(analysis, placed, name, SymbolKind::Alias, keyword));
+                continue;
             }
-            entries
+            Mention::NestedAlias(name) => entry(analysis, placed, name, SymbolKind::NestedAlias, ""),
+            Mention::Declared(name) => entry(analysis, placed, name, SymbolKind::Field, ""),
+            _ => continue,
+        };
+        if let Some(owner) = entries.first_mut() {
+            owner.children.push(OutlineEntry { range: child.name_range, ..child });
         }
+    }
+    entries
+}
+
+fn entry(analysis: &Analysis, placed: &Placed, name: &ast::Name, kind: SymbolKind, detail: &str) -> OutlineEntry {
+    let name_range = placed.span_of(name.range).range;
+    OutlineEntry {
+        name: script(analysis)[name_range].to_owned(),
+        kind,
+        detail: abridged(detail, DETAIL_BYTES),
+        name_range,
+        range: placed.span().range,
+        children: Vec::new(),
     }
 }

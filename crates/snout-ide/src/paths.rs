@@ -6,13 +6,14 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 use snout_analysis::{Analysis, Answer, Answers, Mention, Need, Placed, mentions};
 use snout_syntax::ast::{self, Command, Definition, Statement, StreamClause};
-use snout_syntax::{FileId, TextRange, TextSize, TokenKind, tokenize};
+use snout_syntax::{TextRange, TextSize, TokenKind, tokenize};
 
-use crate::site::{Site, script};
+use crate::cursor::Cursor;
+use crate::script::{is_in_script, script};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Link {
-    /// Without any quotes.
+    /// The range of the path, without its quotes.
     pub range: TextRange,
     pub target: LinkTarget,
 }
@@ -25,31 +26,22 @@ pub enum LinkTarget {
     Written(String, Option<Arc<Path>>),
 }
 
-/// In the order of the text.
+/// The paths in the script, in the order of the text.
 pub fn links(analysis: &Analysis, answers: &Answers) -> Vec<Link> {
-    let read = analysis.needs.iter().rev().filter_map(|need| match need {
-        Need::File { path, from, .. } if *from == analysis.files[0].path => match answers.get(need)? {
-            Answer::File(file) => Some((path.as_str(), LinkTarget::Read(file.path.clone()))),
-            _ => None,
-        },
-        _ => None,
-    });
-    let read: FxHashMap<&str, LinkTarget> = read.collect();
+    let files_read = files_read(analysis, answers);
     let mut links = Vec::new();
-    for placed in analysis.statements.iter().filter(|placed| placed.source.file() == FileId::SCRIPT) {
-        for (path, range, is_read) in paths(placed).into_iter().filter(|(path, ..)| ast::placeholder_in(path).is_none())
-        {
+    for placed in analysis.statements.iter().filter(|placed| is_in_script(placed)) {
+        for WrittenPath { path, range, is_read } in paths(placed) {
+            if ast::placeholder_in(path).is_some() {
+                continue;
+            }
             let target = if is_read {
-                read.get(path).cloned()
+                let Some(file) = files_read.get(path) else { continue };
+                LinkTarget::Read(file.clone())
             } else {
-                Some(LinkTarget::Written(path.into(), placed.folder.clone()))
+                LinkTarget::Written(path.into(), placed.folder.clone())
             };
-            let range = placed.span_of(range).range;
-            let written = &script(analysis)[range];
-            let quotes =
-                TextSize::new(u32::from(written.len() > 1 && written.starts_with('\'') && written.ends_with('\'')));
-            let range = TextRange::new(range.start() + quotes, range.end() - quotes);
-            links.extend(target.map(|target| Link { range, target }));
+            links.push(Link { range: without_quotes(script(analysis), placed.span_of(range).range), target });
         }
     }
     links.sort_by_key(|link| link.range.start());
@@ -57,35 +49,86 @@ pub fn links(analysis: &Analysis, answers: &Answers) -> Vec<Link> {
     links
 }
 
-/// Each with whether analysis reads the file.
-fn paths(placed: &Placed) -> Vec<(&str, TextRange, bool)> {
-    fn data(path: &ast::Quoted) -> (&str, TextRange, bool) {
-        (&path.value, path.range, false)
+pub fn link_at(analysis: &Analysis, answers: &Answers, offset: TextSize) -> Option<Link> {
+    links(analysis, answers).into_iter().find(|link| link.range.contains_inclusive(offset))
+}
+
+/// The globs to try, in order, for a file that a written path leads to. Of a folder, Pig reads the files that are
+/// not hidden. See `hiddenFileFilter` in Pig's MapRedUtil.
+pub fn file_patterns(written: &str) -> Vec<String> {
+    let mut patterns = vec![written.to_owned()];
+    if !written.is_empty() {
+        patterns.push(format!("{written}/[^._]*"));
     }
+    patterns
+}
+
+/// The files that the script itself has asked for, by the paths that it writes.
+fn files_read<'a>(analysis: &'a Analysis, answers: &Answers) -> FxHashMap<&'a str, Arc<Path>> {
+    let mut files = FxHashMap::default();
+    for need in &analysis.needs {
+        if let Need::File { path, from, .. } = need
+            && *from == analysis.files[0].path
+            && let Some(Answer::File(file)) = answers.get(need)
+        {
+            files.entry(path.as_str()).or_insert(file.path.clone());
+        }
+    }
+    files
+}
+
+fn without_quotes(text: &str, range: TextRange) -> TextRange {
+    let written = &text[range];
+    if written.len() < 2 || !written.starts_with('\'') || !written.ends_with('\'') {
+        return range;
+    }
+    let quote = TextSize::of('\'');
+    TextRange::new(range.start() + quote, range.end() - quote)
+}
+
+struct WrittenPath<'a> {
+    path: &'a str,
+    range: TextRange,
+    /// Analysis reads the file as part of the script.
+    is_read: bool,
+}
+
+fn unread(path: &ast::Quoted) -> WrittenPath<'_> {
+    WrittenPath { path: &path.value, range: path.range, is_read: false }
+}
+
+fn paths(placed: &Placed) -> Vec<WrittenPath<'_>> {
+    let mut paths = Vec::new();
     match &placed.statement.syntax {
-        Statement::Import(path) => vec![(&path.value, path.range, true)],
-        Statement::Register(register) => vec![data(&register.path)],
+        Statement::Import(path) => paths.push(WrittenPath { path: &path.value, range: path.range, is_read: true }),
+        Statement::Register(register) => paths.push(unread(&register.path)),
         Statement::Command(
             Command::Script { script, .. }
             | Command::Explain(ast::Inspect { script, .. })
             | Command::Illustrate(ast::Inspect { script, .. }),
-        ) => script.path.iter().chain(&script.parameter_files).map(|path| (&*path.text, path.range, true)).collect(),
+        ) => {
+            for path in script.path.iter().chain(&script.parameter_files) {
+                paths.push(WrittenPath { path: &path.text, range: path.range, is_read: true });
+            }
+        }
         Statement::Define { definition: Definition::Command(command), .. } => {
-            let shipped = command.clauses.iter().flat_map(|(clause, _)| match clause {
-                StreamClause::Ship(paths) => &paths[..],
-                _ => &[],
-            });
-            shipped.map(data).collect()
+            for (clause, _) in &command.clauses {
+                if let StreamClause::Ship(shipped) = clause {
+                    paths.extend(shipped.iter().map(unread));
+                }
+            }
         }
         other => {
-            let named = mentions(other).into_iter().filter_map(|mention| match mention {
-                Mention::Load(load) => Some(data(&load.path)),
-                Mention::Store(store) => Some(data(&store.path)),
-                _ => None,
-            });
-            named.collect()
+            for mention in mentions(other) {
+                match mention {
+                    Mention::Load(load) => paths.push(unread(&load.path)),
+                    Mention::Store(store) => paths.push(unread(&store.path)),
+                    _ => {}
+                }
+            }
         }
     }
+    paths
 }
 
 /// Whether a file's name stands for itself in a string, and is not read as a glob, a list, a parameter or the end.
@@ -103,17 +146,21 @@ pub fn path_after_move(written: &str, target: &Path, old: &Path, new: &Path) -> 
     if parts.pop()? != old.file_name()? {
         return None;
     }
-    let from = old.parent()?;
-    let (steps_up, down) =
-        from.ancestors().enumerate().find_map(|(up, shared)| Some((up, new.strip_prefix(shared).ok()?)))?;
-    for _ in 0..steps_up {
-        let names_a_folder = |part: &mut &str| !matches!(*part, "" | "." | "..") && is_plain_in_path(part);
-        if parts.pop_if(names_a_folder).is_none() {
-            parts.push("..");
+    // The path climbs to the folder that the old and the new location share, and descends from there.
+    let mut shared = old.parent()?;
+    while !new.starts_with(shared) {
+        match parts.last() {
+            Some(&last) if !matches!(last, "" | "." | "..") && is_plain_in_path(last) => _ = parts.pop(),
+            _ => parts.push(".."),
         }
+        shared = shared.parent()?;
     }
-    for part in down {
-        parts.push(part.to_str().filter(|part| is_plain_in_path(part))?);
+    for part in new.strip_prefix(shared).ok()? {
+        let part = part.to_str()?;
+        if !is_plain_in_path(part) {
+            return None;
+        }
+        parts.push(part);
     }
     Some([parts, rest].concat().join("/"))
 }
@@ -127,18 +174,24 @@ pub struct TypedPath {
     pub range: TextRange,
     /// Where `cd` had moved to.
     pub moved_to: Option<Arc<Path>>,
-    /// The endings of the files that fit, or none if all do.
+    /// The extensions of the files that fit. An empty list means that every file fits.
     pub extensions: &'static [&'static str],
 }
 
 pub fn typed_path(analysis: &Analysis, offset: TextSize) -> Option<TypedPath> {
-    let site = Site::at(analysis, offset);
-    let written = &script(analysis)[TextRange::new(site.start.min(offset), offset)];
-    let name = written.rsplit(['/', '\'']).next().filter(|name| !name.contains('$'))?;
-    let before = site.text_before(offset);
+    let cursor = Cursor::at(analysis, offset);
+    let written = &script(analysis)[TextRange::new(cursor.start.min(offset), offset)];
+    let name = written.rsplit(['/', '\'']).next()?;
+    if name.contains('$') {
+        return None;
+    }
+    let before = cursor.text_before(offset);
     let tokens: Vec<_> = tokenize(&before).filter(|token| token.kind != TokenKind::Comment).collect();
     let [earlier @ .., string] = &tokens[..] else { return None };
-    let typed = before[string.range].strip_prefix('\'').filter(|_| string.kind == TokenKind::Unclosed)?;
+    if string.kind != TokenKind::Unclosed {
+        return None;
+    }
+    let typed = before[string.range].strip_prefix('\'')?;
     let words: Vec<String> = earlier.iter().map(|token| before[token.range].to_ascii_uppercase()).collect();
     let extensions: &[&str] = match words.iter().map(String::as_str).collect::<Vec<_>>()[..] {
         [.., "LOAD" | "INTO"] | [.., "SHIP", "("] => &[],
@@ -147,9 +200,9 @@ pub fn typed_path(analysis: &Analysis, offset: TextSize) -> Option<TypedPath> {
         _ => return None,
     };
     Some(TypedPath {
-        folder: typed[..typed.rfind('/').map_or(0, |slash| slash + 1)].to_owned(),
+        folder: typed.trim_end_matches(|character| character != '/').to_owned(),
         range: TextRange::new(offset - TextSize::of(name), offset),
-        moved_to: site.placed?.folder.clone(),
+        moved_to: cursor.placed?.folder.clone(),
         extensions,
     })
 }

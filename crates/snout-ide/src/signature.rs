@@ -6,15 +6,16 @@ use snout_functions::storage::storage;
 use snout_syntax::{TextRange, TextSize};
 
 use crate::Markup;
+use crate::cursor::Cursor;
+use crate::expected::{OpenCall, open_call};
 use crate::hover::macro_signature;
-use crate::place::{OpenCall, open_call};
-use crate::site::{Site, script};
+use crate::script::script;
 use crate::user_functions::{add_documentation, signature};
 
 #[derive(Debug)]
 pub struct SignatureHelp {
     pub signatures: Vec<Signature>,
-    /// The first that has room for the argument in hand.
+    /// The first signature that has a parameter for the argument at the cursor.
     pub active: usize,
     pub documentation: Markup,
 }
@@ -24,25 +25,27 @@ pub struct Signature {
     pub label: String,
     /// Where each parameter is in the label.
     pub parameters: Vec<TextRange>,
-    /// The one that takes the argument in hand.
+    /// The parameter that takes the argument at the cursor.
     pub active: Option<usize>,
 }
 
 pub fn signature_help(analysis: &Analysis, offset: TextSize) -> Option<SignatureHelp> {
-    let site = Site::at(analysis, offset);
-    help(&site, &open_call(&script(analysis)[TextRange::new(site.start.min(offset), offset)])?)
+    let cursor = Cursor::at(analysis, offset);
+    help(&cursor, &open_call(&script(analysis)[TextRange::new(cursor.start.min(offset), offset)])?)
 }
 
-pub(crate) fn help(site: &Site<'_>, call: &OpenCall) -> Option<SignatureHelp> {
+pub(crate) fn help(cursor: &Cursor<'_>, call: &OpenCall) -> Option<SignatureHelp> {
     let mut documentation = Markup::default();
-    let signatures: Vec<Signature> =
-        forms(site, call, &mut documentation)?.into_iter().map(|label| Signature::new(label, call.argument)).collect();
+    let mut signatures = Vec::new();
+    for label in forms(cursor, call, &mut documentation)? {
+        signatures.push(Signature::new(label, call.argument));
+    }
     let active = signatures.iter().position(|form| form.active.is_some()).unwrap_or(0);
     (!signatures.is_empty()).then_some(SignatureHelp { signatures, active, documentation })
 }
 
-fn forms(site: &Site<'_>, call: &OpenCall, documentation: &mut Markup) -> Option<Vec<String>> {
-    let (analysis, before) = (site.analysis, site.definitions_before());
+fn forms(cursor: &Cursor<'_>, call: &OpenCall, documentation: &mut Markup) -> Option<Vec<String>> {
+    let (analysis, before) = (cursor.analysis, cursor.definitions_before());
     if let Some(called) = analysis.macro_named(&call.name) {
         return Some(vec![macro_signature(called)]);
     }
@@ -62,7 +65,7 @@ fn forms(site: &Site<'_>, call: &OpenCall, documentation: &mut Markup) -> Option
         }
         (_, Some((signatures, text))) => {
             documentation.documentation(text);
-            Some(signatures.iter().map(|form| form.to_string()).collect())
+            Some(signatures.iter().map(ToString::to_string).collect())
         }
         (Some(UserFunction::Java(class)), _) if call.is_constructor => Some(class.constructor_forms()),
         _ => None,
@@ -71,28 +74,46 @@ fn forms(site: &Site<'_>, call: &OpenCall, documentation: &mut Markup) -> Option
 
 impl Signature {
     fn new(label: String, argument: usize) -> Signature {
-        let (mut parameters, mut depth, mut start) = (Vec::new(), 0, 0);
-        for (at, character) in label.char_indices() {
-            if depth == 1 && matches!(character, ',' | ')') {
-                let text = label[start..at].trim_start();
-                let end = TextSize::of(&label[..at]);
-                parameters.extend((!text.is_empty()).then(|| TextRange::new(end - TextSize::of(text), end)));
-            }
-            depth += i32::from("([{".contains(character)) - i32::from(")]}".contains(character));
-            match (depth, character) {
-                (0, ')') => break,
-                (1, '(' | ',') => start = at + 1,
-                _ => {}
-            }
-        }
-        let rest = parameters.iter().position(|at| label[*at].ends_with("...") || label[*at].starts_with('*'));
-        let active = if argument < parameters.len() { Some(argument) } else { rest };
+        let parameters = parameter_ranges(&label);
+        let active = if argument < parameters.len() {
+            Some(argument)
+        } else {
+            parameters.iter().position(|at| label[*at].ends_with("...") || label[*at].starts_with('*'))
+        };
         Signature { label, parameters, active }
     }
 
-    /// The written type of the active parameter. `...` repeats the one before it.
+    /// The written type of the active parameter. A parameter `...` repeats the one before it.
     pub(crate) fn wanted_type(&self) -> Option<&str> {
-        let mut written = self.parameters[..=self.active?].iter().map(|at| &self.label[*at]);
-        Some(written.rfind(|parameter| *parameter != "...")?.split_once(": ")?.1.trim_end_matches('.'))
+        let range = self.parameters[..=self.active?].iter().rfind(|at| &self.label[**at] != "...")?;
+        let (_, ty) = self.label[*range].split_once(": ")?;
+        Some(ty.trim_end_matches('.'))
     }
+}
+
+/// Where each parameter is in a label such as `TOP(count: int, rows: {(a, b)})`.
+fn parameter_ranges(label: &str) -> Vec<TextRange> {
+    let mut parameters = Vec::new();
+    let mut depth = 0;
+    let mut start = 0;
+    for (at, character) in label.char_indices() {
+        if depth == 1 && matches!(character, ',' | ')') {
+            let text = label[start..at].trim_start();
+            let end = TextSize::of(&label[..at]);
+            if !text.is_empty() {
+                parameters.push(TextRange::new(end - TextSize::of(text), end));
+            }
+        }
+        match character {
+            '(' | '[' | '{' => depth += 1,
+            ')' | ']' | '}' => depth -= 1,
+            _ => {}
+        }
+        match (depth, character) {
+            (0, ')') => break,
+            (1, '(' | ',') => start = at + 1,
+            _ => {}
+        }
+    }
+    parameters
 }

@@ -1,10 +1,13 @@
 //! The parts of a script that fold, and those that a selection grows to.
 
-use snout_analysis::{Analysis, Mention, mentions};
-use snout_syntax::ast::OperatorKind;
-use snout_syntax::{FileId, TextRange, TextSize, Token, TokenKind, tokenize};
+use std::cmp::Reverse;
 
-use crate::site::{Site, script};
+use snout_analysis::{Analysis, Mention, Placed, mentions};
+use snout_syntax::ast::OperatorKind;
+use snout_syntax::{TextRange, TextSize, Token, TokenKind, tokenize};
+
+use crate::cursor::Cursor;
+use crate::script::{is_in_script, script};
 use crate::symbols::word_at;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -13,40 +16,69 @@ pub struct Fold {
     pub is_comment: bool,
 }
 
-/// Statements, brackets and comments that span lines, each before those inside it.
+/// The statements, brackets and comments that span lines. Each fold comes before the folds inside it.
 pub fn folds(analysis: &Analysis) -> Vec<Fold> {
     let text = script(analysis);
-    let own = analysis.statements.iter().filter(|placed| placed.source.file() == FileId::SCRIPT);
-    let mut code: Vec<TextRange> = own.map(|placed| placed.span().range).collect();
-    code.sort_by_key(|range| (range.start(), std::cmp::Reverse(range.end())));
-    code.dedup();
-    // A glob outside quotes, as in `rm out/*`, starts no comment, so each statement is read apart.
+    let mut statements = statement_ranges(analysis);
+    statements.sort_by_key(outer_first);
+    statements.dedup();
+    let tokens = tokens_by_statement(text, &statements);
+    let mut folds = Vec::new();
+    for range in statements.into_iter().chain(brackets(text, &tokens)) {
+        folds.push(Fold { range, is_comment: false });
+    }
+    for range in comment_blocks(text, &tokens) {
+        folds.push(Fold { range, is_comment: true });
+    }
+    folds.retain(|fold| text[fold.range].trim_end().contains(is_line_end));
+    folds.sort_by_key(|fold| outer_first(&fold.range));
+    folds
+}
+
+fn outer_first(range: &TextRange) -> (TextSize, Reverse<TextSize>) {
+    (range.start(), Reverse(range.end()))
+}
+
+fn statement_ranges(analysis: &Analysis) -> Vec<TextRange> {
+    analysis.statements.iter().filter(|placed| is_in_script(placed)).map(|placed| placed.span().range).collect()
+}
+
+/// A glob outside quotes, as in `rm out/*`, starts no comment, so each statement is tokenised by itself.
+fn tokens_by_statement(text: &str, statements: &[TextRange]) -> Vec<Token> {
     let mut tokens = Vec::new();
     let mut done = TextSize::default();
-    for edge in code.iter().flat_map(|range| [range.start(), range.end()]).chain([TextSize::of(text)]) {
-        if edge > done {
-            tokens.extend(tokens_in(text, TextRange::new(done, edge)));
-            done = edge;
+    for statement in statements {
+        for edge in [statement.start(), statement.end()] {
+            if edge > done {
+                tokens.extend(tokens_in(text, TextRange::new(done, edge)));
+                done = edge;
+            }
         }
     }
-    let mut comments: Vec<TextRange> = Vec::new();
-    let starts_line =
-        |at: TextSize| text[..at.into()].trim_end_matches([' ', '\t']).chars().next_back().is_none_or(is_line_end);
-    for token in tokens.iter().filter(|token| token.kind == TokenKind::Comment) {
-        let follows = |last: &&mut TextRange| {
-            let gap = &text[TextRange::new(last.end(), token.range.start())];
-            gap.trim().is_empty() && gap.matches('\n').count() <= 1 && starts_line(last.start())
-        };
-        match comments.last_mut().filter(follows) {
-            Some(last) => *last = last.cover(token.range),
-            None => comments.push(token.range),
+    tokens.extend(tokens_in(text, TextRange::new(done, TextSize::of(text))));
+    tokens
+}
+
+/// Comments on consecutive lines fold together, unless the first one follows code.
+fn comment_blocks(text: &str, tokens: &[Token]) -> Vec<TextRange> {
+    let mut blocks: Vec<TextRange> = Vec::new();
+    for token in tokens {
+        if token.kind != TokenKind::Comment {
+            continue;
+        }
+        match blocks.last_mut() {
+            Some(block) if continues_block(text, *block, token.range) => *block = block.cover(token.range),
+            _ => blocks.push(token.range),
         }
     }
-    let code = code.into_iter().chain(brackets(text, &tokens)).map(|range| Fold { range, is_comment: false });
-    let mut folds: Vec<Fold> = code.chain(comments.into_iter().map(|range| Fold { range, is_comment: true })).collect();
-    folds.retain(|fold| text[fold.range].trim_end().contains(is_line_end));
-    folds.sort_by_key(|fold| (fold.range.start(), std::cmp::Reverse(fold.range.end())));
-    folds
+    blocks
+}
+
+fn continues_block(text: &str, block: TextRange, comment: TextRange) -> bool {
+    let between = &text[TextRange::new(block.end(), comment.start())];
+    let before_block = text[..block.start().into()].trim_end_matches([' ', '\t']);
+    let starts_line = before_block.is_empty() || before_block.ends_with(is_line_end);
+    starts_line && between.trim().is_empty() && between.matches('\n').count() <= 1
 }
 
 fn is_line_end(character: char) -> bool {
@@ -57,7 +89,7 @@ fn tokens_in(text: &str, range: TextRange) -> impl Iterator<Item = Token> {
     tokenize(&text[range]).map(move |token| Token { range: token.range + range.start(), ..token })
 }
 
-/// Each pair, with what is between.
+/// The range of each pair of brackets, including the brackets.
 fn brackets(text: &str, tokens: &[Token]) -> Vec<TextRange> {
     let (mut open, mut pairs) = (Vec::new(), Vec::new());
     for token in tokens {
@@ -70,42 +102,56 @@ fn brackets(text: &str, tokens: &[Token]) -> Vec<TextRange> {
     pairs
 }
 
-/// Ever larger ranges around a place, each holding the one before, up to the whole script.
+/// Ever larger ranges around an offset, up to the whole script. Each range contains the one before it.
 pub fn selection_ranges(analysis: &Analysis, offset: TextSize) -> Vec<TextRange> {
     let text = script(analysis);
     let mut ranges = Vec::from_iter(word_at(text, offset));
-    let own = analysis.statements.iter().filter(|placed| placed.source.file() == FileId::SCRIPT);
-    ranges.extend(own.map(|placed| placed.span().range));
+    ranges.extend(statement_ranges(analysis));
     ranges.push(TextRange::up_to(TextSize::of(text)));
-    if let Some(placed) = Site::at(analysis, offset).placed {
+    if let Some(placed) = Cursor::at(analysis, offset).placed {
         let tokens: Vec<Token> = tokens_in(text, placed.span().range).collect();
-        ranges.extend(tokens.iter().map(|token| token.range).filter(|range| range.contains(offset)));
-        let one = TextSize::new(1);
-        let pairs = brackets(text, &tokens).into_iter();
-        ranges.extend(pairs.flat_map(|pair| [pair, TextRange::new(pair.start() + one, pair.end() - one)]));
-        let mut parts = Vec::new();
-        for mention in mentions(&placed.statement.syntax) {
-            match mention {
-                Mention::Expression(expr) => parts.push(expr.range),
-                Mention::Load(load) => {
-                    parts.extend(load.schema.iter().flat_map(|schema| &schema.fields).map(|field| field.range));
-                    parts.extend(load.using.as_ref().map(|using| using.range));
-                }
-                Mention::Operator(operator) => {
-                    parts.push(operator.range);
-                    if let OperatorKind::Foreach { block, generate, .. } = &operator.kind {
-                        parts.extend(
-                            block.iter().map(|nested| nested.range).chain(generate.iter().map(|item| item.range)),
-                        );
-                    }
-                }
-                _ => {}
+        for token in &tokens {
+            if token.range.contains(offset) {
+                ranges.push(token.range);
             }
         }
-        ranges.extend(parts.into_iter().map(|range| placed.span_of(range).range));
+        let bracket = TextSize::of('(');
+        for pair in brackets(text, &tokens) {
+            ranges.extend([pair, TextRange::new(pair.start() + bracket, pair.end() - bracket)]);
+        }
+        for part in syntax_parts(placed) {
+            ranges.push(placed.span_of(part).range);
+        }
     }
     ranges.retain(|range| range.contains_inclusive(offset));
     ranges.sort_by_key(|range| (range.len(), !range.contains(offset)));
     ranges.dedup_by(|larger, smaller| larger == smaller || !larger.contains_range(*smaller));
     ranges
+}
+
+/// The ranges of a statement's expressions, clauses and operators.
+fn syntax_parts(placed: &Placed) -> Vec<TextRange> {
+    let mut parts = Vec::new();
+    for mention in mentions(&placed.statement.syntax) {
+        match mention {
+            Mention::Expression(expr) => parts.push(expr.range),
+            Mention::Load(load) => {
+                if let Some(schema) = &load.schema {
+                    parts.extend(schema.fields.iter().map(|field| field.range));
+                }
+                if let Some(using) = &load.using {
+                    parts.push(using.range);
+                }
+            }
+            Mention::Operator(operator) => {
+                parts.push(operator.range);
+                if let OperatorKind::Foreach { block, generate, .. } = &operator.kind {
+                    parts.extend(block.iter().map(|nested| nested.range));
+                    parts.extend(generate.iter().map(|item| item.range));
+                }
+            }
+            _ => {}
+        }
+    }
+    parts
 }

@@ -1,13 +1,14 @@
 //! The user's own functions and classes: what they are, and where they are defined.
 
-use snout_analysis::{Analysis, Definition, SourceFile, Target, UserFunction};
-use snout_signatures::{JavaClass, JavaDeclaration, Output, Role, ScriptFunction, declaration_in_source};
+use snout_analysis::{Analysis, Definition, Placed, SourceFile, Target, UserFunction};
+use snout_signatures::{DeclaredOutput, JavaClass, JavaDeclaration, Role, ScriptFunction, declaration_in_source};
 use snout_syntax::ast::{self, Statement};
 use snout_syntax::{TextRange, TextSize};
 
 use crate::Markup;
+use crate::cursor::Cursor;
 use crate::markup::abridged;
-use crate::site::Site;
+use crate::script::references_in;
 
 const SIGNATURE_BYTES: usize = 1000;
 const DOCUMENTATION_BYTES: usize = 8000;
@@ -30,7 +31,8 @@ pub fn user_definition(analysis: &Analysis, offset: TextSize, sources: JavaSourc
         }
         UserFunction::Java(class) => {
             let (file, declaration) = in_source(class, sources)?;
-            Declaration { file, range: declaration.map(|found| found.at).unwrap_or_default() }
+            let range = if let Some(found) = declaration { found.at } else { TextRange::default() };
+            Declaration { file, range }
         }
     })
 }
@@ -52,23 +54,31 @@ fn in_source(class: &JavaClass, sources: JavaSources<'_>) -> Option<(SourceFile,
 }
 
 fn function_at(analysis: &Analysis, offset: TextSize) -> Option<UserFunction<'_>> {
-    let site = Site::at(analysis, offset);
-    let placed = site.placed?;
-    let is_here = |range: TextRange| placed.span_of(range).range.contains_inclusive(offset);
-    let name = match &placed.statement.syntax {
-        Statement::Define { name, definition: ast::Definition::Function(spec) } => {
-            [name, &spec.name].iter().find(|name| is_here(name.range))?;
-            match analysis.definition_before(&spec.name.text, site.before) {
-                Some(Definition::Function { class, .. }) => class,
-                _ => &spec.name.text,
-            }
+    let cursor = Cursor::at(analysis, offset);
+    let placed = cursor.placed?;
+    if let Statement::Define { name, definition: ast::Definition::Function(spec) } = &placed.statement.syntax {
+        if !touches(placed, name.range, offset) && !touches(placed, spec.name.range, offset) {
+            return None;
         }
-        _ => placed.checked.as_ref()?.references.iter().find_map(|reference| match &reference.target {
-            Target::UserFunction(name) | Target::UserStorage(name) if is_here(reference.range) => Some(name),
-            _ => None,
-        })?,
-    };
-    analysis.user_function(site.definitions_before(), name)
+        let class = match analysis.definition_before(&spec.name.text, cursor.before) {
+            Some(Definition::Function { class, .. }) => class,
+            _ => &spec.name.text,
+        };
+        return analysis.user_function(cursor.definitions_before(), class);
+    }
+    for reference in references_in(placed) {
+        if let Target::UserFunction(class) | Target::UserStorage(class) = &reference.target
+            && touches(placed, reference.range, offset)
+        {
+            return analysis.user_function(cursor.definitions_before(), class);
+        }
+    }
+    None
+}
+
+/// Whether a range of a statement is at an offset of the script.
+fn touches(placed: &Placed, range: TextRange, offset: TextSize) -> bool {
+    placed.span_of(range).range.contains_inclusive(offset)
 }
 
 /// One line, such as `loud(word) -> loud:chararray`.
@@ -77,11 +87,11 @@ pub(crate) fn signature(name: &str, function: &ScriptFunction) -> String {
     abridged(format_args!("{name}({parameters}) -> {}", result(&function.output)), SIGNATURE_BYTES)
 }
 
-fn result(output: &Output) -> String {
+fn result(output: &DeclaredOutput) -> String {
     match output {
-        Output::Type(ty) => ty.keyword().to_owned(),
-        Output::Written(schema) => schema.split_whitespace().collect::<Vec<_>>().join(" "),
-        Output::Computed => "?".to_owned(),
+        DeclaredOutput::Type(ty) => ty.keyword().to_owned(),
+        DeclaredOutput::Written(schema) => schema.split_whitespace().collect::<Vec<_>>().join(" "),
+        DeclaredOutput::Computed => "?".to_owned(),
     }
 }
 
@@ -96,7 +106,7 @@ pub(crate) fn describe(markup: &mut Markup, name: &str, function: UserFunction<'
         UserFunction::Script(function) => {
             markup.code("pig", &signature(name, function));
             add_documentation(markup, &function.documentation);
-            function.output == Output::Computed
+            function.output == DeclaredOutput::Computed
         }
         UserFunction::Java(class) => describe_class(markup, class),
     };
@@ -105,7 +115,7 @@ pub(crate) fn describe(markup: &mut Markup, name: &str, function: UserFunction<'
     }
 }
 
-/// Says whether its schema is computed.
+/// Returns whether the class's own code computes its schema.
 fn describe_class(markup: &mut Markup, class: &JavaClass) -> bool {
     let is_function = class.roles.contains(&Role::Function);
     if is_function {
@@ -114,7 +124,9 @@ fn describe_class(markup: &mut Markup, class: &JavaClass) -> bool {
     } else {
         markup.code("pig", &class.name);
     }
-    if let Some(base) = class.unseen_base.as_ref().filter(|base| **base != class.name) {
+    if let Some(base) = &class.unseen_base
+        && *base != class.name
+    {
         markup.paragraph().words("It builds on ").name(base).words(", which no registered jar holds.");
     }
     let roles = class.roles.iter().filter(|role| **role != Role::Function || !class.roles.contains(&Role::Filter));
@@ -128,5 +140,5 @@ fn describe_class(markup: &mut Markup, class: &JavaClass) -> bool {
     if class.constructors.iter().any(|constructor| !constructor.parameters.is_empty()) {
         markup.paragraph().words("Its constructors:").code("pig", &class.constructor_forms().join("\n"));
     }
-    if is_function { class.output == Output::Computed || class.has_overloads } else { class.has_own_schema }
+    if is_function { class.output == DeclaredOutput::Computed || class.has_overloads } else { class.has_own_schema }
 }

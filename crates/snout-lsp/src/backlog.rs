@@ -67,20 +67,27 @@ impl<J> Backlog<J> {
 
     /// Whether something could be done for the user if the work on this document were set aside.
     pub(crate) fn is_held_up_by(&self, busy: &Url) -> bool {
-        self.jobs.iter().enumerate().any(|(index, (topic, _))| {
+        for (index, (topic, _)) in self.jobs.iter().enumerate() {
             let is_awaited = match &topic.document {
                 Some(document) => document != busy,
                 None => topic.purpose == Purpose::Question,
             };
-            is_awaited && self.is_quick(index)
-        })
+            if is_awaited && self.is_quick(index) {
+                return true;
+            }
+        }
+        false
     }
 
     fn is_quick(&self, index: usize) -> bool {
         let (topic, _) = &self.jobs[index];
-        let is_slow = topic.purpose == Purpose::Question
-            && topic.document.as_ref().is_some_and(|document| self.slow.contains(document));
-        !is_slow && !self.jobs.range(..index).any(|(earlier, _)| topic.must_follow(earlier))
+        if let Some(document) = &topic.document
+            && topic.purpose == Purpose::Question
+            && self.slow.contains(document)
+        {
+            return false;
+        }
+        !self.jobs.range(..index).any(|(earlier, _)| topic.must_follow(earlier))
     }
 }
 

@@ -17,10 +17,6 @@ pub(crate) enum Incoming {
 }
 
 pub(crate) fn decode(body: &[u8]) -> Result<Incoming, (Id, Error)> {
-    let with_cause = |error: Error, cause: serde_json::Error| Error { message: cause.to_string().into(), ..error };
-    let parse = |json: &str| -> Result<Value, _> {
-        serde_json::from_str(json).map_err(|cause| (Id::Null, with_cause(Error::parse_error(), cause)))
-    };
     let json = json_with_stand_ins(body);
     let mut message = parse(&json)?;
     let Some(fields) = message.as_object_mut() else { return Err((Id::Null, Error::invalid_request())) };
@@ -32,7 +28,7 @@ pub(crate) fn decode(body: &[u8]) -> Result<Incoming, (Id, Error)> {
     if fields["method"] == "shutdown" {
         fields.remove("params");
     }
-    let id = fields.get("id").and_then(|id| serde_json::from_value(id.clone()).ok()).unwrap_or(Id::Null);
+    let id = serde_json::from_value(message["id"].clone()).unwrap_or(Id::Null);
     if message["method"] == OPEN || message["method"] == CHANGE {
         if matches!(json, Cow::Owned(_)) {
             copy_texts(parse(&json_with_marks(body))?, &mut message);
@@ -48,6 +44,14 @@ pub(crate) fn decode(body: &[u8]) -> Result<Incoming, (Id, Error)> {
     serde_json::from_value(message)
         .map(Incoming::Request)
         .map_err(|cause| (id, with_cause(Error::invalid_request(), cause)))
+}
+
+fn parse(json: &str) -> Result<Value, (Id, Error)> {
+    serde_json::from_str(json).map_err(|cause| (Id::Null, with_cause(Error::parse_error(), cause)))
+}
+
+fn with_cause(error: Error, cause: serde_json::Error) -> Error {
+    Error { message: cause.to_string().into(), ..error }
 }
 
 /// Only a buffer's text keeps its marks. In a URI, they would make it differ from that of later requests.

@@ -23,29 +23,32 @@ pub(crate) fn of(session: &mut Session, uri: &Url) -> Vec<Diagnostic> {
         return vec![Diagnostic { message, severity, source, ..Diagnostic::default() }];
     }
     let Some((session, document)) = session.checked(uri) else { return Vec::new() };
-    let mut places = Places { session, uri, document, others: FxHashMap::default() };
-    findings(document).map(|(shown, finding)| places.diagnostic(shown, &finding)).collect()
+    let mut converter = FindingConverter { session, uri, document, others: FxHashMap::default() };
+    findings(document).iter().map(|(shown, finding)| converter.diagnostic(*shown, finding)).collect()
 }
 
 pub(crate) fn quick_fixes(session: &mut Session, params: &CodeActionParams) -> CodeActionResponse {
     let uri = &params.text_document.uri;
-    let is_wanted = |kinds: &Vec<CodeActionKind>| {
-        kinds.contains(&CodeActionKind::QUICKFIX) || kinds.contains(&CodeActionKind::EMPTY)
-    };
-    let checked = session.checked(uri).filter(|_| params.context.only.as_ref().is_none_or(is_wanted));
-    let Some((session, document)) = checked else { return Vec::new() };
-    let mut places = Places { session, uri, document, others: FxHashMap::default() };
+    let Some((session, document)) = session.checked(uri) else { return Vec::new() };
+    if let Some(kinds) = &params.context.only
+        && !kinds.contains(&CodeActionKind::QUICKFIX)
+        && !kinds.contains(&CodeActionKind::EMPTY)
+    {
+        return Vec::new();
+    }
+    let mut converter = FindingConverter { session, uri, document, others: FxHashMap::default() };
     let asked = document.lines.offsets(params.range);
-    // Editors ask with the cursor's place and the diagnostics of its line.
+    // Editors send the cursor's position together with all the diagnostics of its line.
     let listed: FxHashSet<TextRange> =
         params.context.diagnostics.iter().map(|listed| document.lines.offsets(listed.range)).collect();
     let mut actions = Vec::new();
-    for (shown, finding) in
-        findings(document).filter(|(shown, _)| shown.intersect(asked).is_some() || listed.contains(shown))
-    {
-        let diagnostic = places.diagnostic(shown, &finding);
+    for (shown, finding) in findings(document) {
+        if shown.intersect(asked).is_none() && !listed.contains(&shown) {
+            continue;
+        }
+        let diagnostic = converter.diagnostic(shown, &finding);
         for fix in &finding.diagnostic.fixes {
-            let Some(edit) = places.edit(&finding, fix) else { continue };
+            let Some(edit) = converter.edit(&finding, fix) else { continue };
             actions.push(CodeActionOrCommand::CodeAction(CodeAction {
                 title: capitalised(&fix.title),
                 kind: Some(CodeActionKind::QUICKFIX),
@@ -59,31 +62,41 @@ pub(crate) fn quick_fixes(session: &mut Session, params: &CodeActionParams) -> C
     actions
 }
 
+/// A document's findings, each with the range of the document where it is shown.
+///
+/// A finding in another file is also shown in the script, because that file may be closed, or correct by itself.
+fn findings(document: &Document) -> Vec<(TextRange, Finding)> {
+    let mut findings = Vec::new();
+    if let Some(error) = &document.config_error {
+        findings.push((TextRange::default(), error.clone().into()));
+    }
+    if document.is_fixture {
+        for finding in &document.fixture_findings {
+            findings.push((finding.diagnostic.at.range, finding.clone()));
+        }
+    } else {
+        let analysis = document.analysis();
+        for finding in Finding::of(analysis, &document.report().diagnostics) {
+            findings.push((snout_ide::anchor(analysis, finding.diagnostic.at), finding));
+        }
+    }
+    findings
+}
+
 fn capitalised(text: &str) -> String {
     let mut characters = text.chars();
     characters.next().into_iter().flat_map(char::to_uppercase).chain(characters).collect()
 }
 
-/// Each with the place in the script where it is shown. One in another file is shown there too, since that file may
-/// not be open, and may be sound in itself.
-fn findings(document: &Document) -> impl Iterator<Item = (TextRange, Finding)> {
-    let own: Vec<_> = if document.is_fixture {
-        document.fixture_findings.iter().map(|finding| (finding.diagnostic.at.range, finding.clone())).collect()
-    } else {
-        let (analysis, found) = (document.analysis(), &document.report().diagnostics);
-        Finding::of(analysis, found).into_iter().map(|it| (snout_ide::anchor(analysis, it.diagnostic.at), it)).collect()
-    };
-    document.config_error.clone().map(|error| (TextRange::default(), error.into())).into_iter().chain(own)
-}
-
-struct Places<'a> {
+/// Converts the findings of one document to the protocol's types.
+struct FindingConverter<'a> {
     session: &'a Session,
     uri: &'a Url,
     document: &'a Document,
     others: FxHashMap<Arc<Path>, Lines>,
 }
 
-impl Places<'_> {
+impl FindingConverter<'_> {
     fn is_own(&self, finding: &Finding, span: Span) -> bool {
         finding.file(span.file).path == self.document.context.script
     }
@@ -103,25 +116,23 @@ impl Places<'_> {
         let found = &finding.diagnostic;
         let mut message = found.message.clone();
         let mut related = Vec::new();
-        let can_open = |span: Span| !finding.file(span.file).is_in_jar();
         if !self.is_own(finding, found.at)
             && let Some(location) = self.location(finding, found.at)
         {
             let name = finding.file(found.at.file).path.file_name().unwrap_or_default().display();
             message = format!("in {name}, line {}: {message}", location.range.start.line + 1);
-            if can_open(found.at) {
+            if can_open(finding, found.at) {
                 related.push(DiagnosticRelatedInformation { location, message: found.message.clone() });
             }
         }
-        related.extend(found.related.iter().filter(|label| can_open(label.at)).filter_map(|label| {
-            Some(DiagnosticRelatedInformation {
-                location: self.location(finding, label.at)?,
-                message: label.message.clone(),
-            })
-        }));
-        message.extend(found.fixes.iter().map(|fix| format!("\nhelp: {}", fix.title)));
-        message.extend(found.notes.iter().map(|note| format!("\nnote: {note}")));
-        message.extend(found.pig_error.map(|number| format!("\nnote: Pig reports this as ERROR {number}")));
+        for label in &found.related {
+            if can_open(finding, label.at)
+                && let Some(location) = self.location(finding, label.at)
+            {
+                related.push(DiagnosticRelatedInformation { location, message: label.message.clone() });
+            }
+        }
+        add_help_and_notes(&mut message, found);
         Diagnostic {
             range: self.document.lines.range(shown),
             severity: Some(match found.severity {
@@ -143,12 +154,28 @@ impl Places<'_> {
     fn edit(&mut self, finding: &Finding, fix: &Fix) -> Option<WorkspaceEdit> {
         let mut changes: HashMap<Url, Vec<TextEdit>> = HashMap::new();
         for edit in &fix.edits {
-            if finding.file(edit.at.file).is_in_jar() {
+            if !can_open(finding, edit.at) {
                 return None;
             }
             let Location { uri, range } = self.location(finding, edit.at)?;
             changes.entry(uri).or_default().push(TextEdit::new(range, edit.text.clone()));
         }
         Some(WorkspaceEdit::new(changes))
+    }
+}
+
+fn can_open(finding: &Finding, span: Span) -> bool {
+    !finding.file(span.file).is_in_jar()
+}
+
+fn add_help_and_notes(message: &mut String, found: &snout_syntax::Diagnostic) {
+    for fix in &found.fixes {
+        message.push_str(&format!("\nhelp: {}", fix.title));
+    }
+    for note in &found.notes {
+        message.push_str(&format!("\nnote: {note}"));
+    }
+    if let Some(number) = found.pig_error {
+        message.push_str(&format!("\nnote: Pig reports this as ERROR {number}"));
     }
 }

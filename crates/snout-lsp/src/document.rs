@@ -1,6 +1,6 @@
 //! One open script, and its analysis.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use salsa::Setter;
@@ -10,7 +10,7 @@ use snout_project::{
     Buffers, ConfigError, Context, Finding, MAX_SOURCE_BYTES, Workspace, has_script_name, outdated, read_source,
     record, settle, unanswered,
 };
-use tower_lsp::lsp_types::TextDocumentItem;
+use tower_lsp::lsp_types::{TextDocumentItem, Url};
 
 use crate::lines::{Encoding, Lines};
 use crate::profile::local_path;
@@ -42,13 +42,12 @@ pub(crate) struct Document {
 }
 
 impl Document {
-    /// An untitled buffer is taken to lie in the first open folder.
     pub(crate) fn new(item: TextDocumentItem, encoding: Encoding, workspace: &Workspace) -> Document {
         let file = local_path(&item.uri);
-        let path = file.clone().unwrap_or_else(|| {
-            let name = item.uri.path().rsplit('/').next().filter(|name| !name.is_empty()).unwrap_or("untitled");
-            workspace.options().open_folders.first().cloned().unwrap_or_default().join(name)
-        });
+        let path = match &file {
+            Some(path) => path.clone(),
+            None => untitled_path(&item.uri, workspace),
+        };
         let is_fixture = file.is_some() && snout_fixture::is_fixture(&path);
         let (context, config_error) = configure(workspace, &path);
         let mut lines = Lines::new(String::new(), encoding);
@@ -81,7 +80,8 @@ impl Document {
         fn lines(text: &str) -> impl Iterator<Item = &str> {
             text.trim_start_matches('\u{feff}').split(['\r', '\n']).filter(|line| !line.is_empty())
         }
-        !read_source(&self.context.script).is_ok_and(|saved| lines(&saved).eq(lines(self.text())))
+        let Ok(saved) = read_source(&self.context.script) else { return true };
+        lines(&saved).ne(lines(self.text()))
     }
 
     pub(crate) fn is_too_large(&self) -> bool {
@@ -92,7 +92,7 @@ impl Document {
         self.is_script && !self.is_too_large()
     }
 
-    /// Whether it gets diagnostics.
+    /// Whether the document gets diagnostics.
     pub(crate) fn is_checked(&self) -> bool {
         (self.is_script || self.is_fixture) && !self.is_too_large()
     }
@@ -102,7 +102,7 @@ impl Document {
         self.script.set_text(&mut self.db).to(self.lines.text().into());
     }
 
-    /// Whether it reads a file, or has kept the text from when it did, which an undo would bring back into use.
+    /// Whether the script reads a file, or has kept that file's text, which an undo would bring back into use.
     pub(crate) fn has_text_of(&self, path: &Arc<Path>) -> bool {
         let is_it = |answer: &Answer| matches!(answer, Answer::File(file) if file.path == *path);
         self.reads.contains(path) || self.script.answers(&self.db).values().any(is_it)
@@ -112,6 +112,10 @@ impl Document {
     pub(crate) fn look_again(&mut self, workspace: &Workspace, buffers: &Buffers) -> bool {
         let (context, config_error) = configure(workspace, &self.context.script);
         let is_reconfigured = context != self.context || config_error != self.config_error;
+        if is_reconfigured {
+            let is_valid = config_error.is_none();
+            tracing::info!(script = %context.script.display(), is_valid, "reloaded the configuration");
+        }
         if context.settings != self.context.settings {
             self.script.set_settings(&mut self.db).to(context.settings.clone());
         }
@@ -120,10 +124,11 @@ impl Document {
         record(&mut self.db, self.script, news) || is_reconfigured
     }
 
-    /// Answers the needs, but for those that run trusted code, which may take any time. Those are returned.
+    /// Answers the needs, except those that run trusted code, which may take any time. Returns those needs.
     pub(crate) fn settle(&mut self, buffers: &Buffers) -> Vec<Need> {
-        let waits = |need: &Need| self.context.trust && need.runs_code();
-        settle(&mut self.db, self.script, |need| (!waits(need)).then(|| self.context.answer(need, buffers)));
+        settle(&mut self.db, self.script, |need| {
+            if self.context.trust && need.runs_code() { None } else { Some(self.context.answer(need, buffers)) }
+        });
         self.forget_stale_answers();
         self.reads = self.analysis().files[1..].iter().map(|file| file.path.clone()).collect();
         if self.context.trust { unanswered(&self.db, self.script) } else { Vec::new() }
@@ -132,11 +137,16 @@ impl Document {
     /// Typing a path raises a new need with each letter.
     fn forget_stale_answers(&mut self) {
         let (answers, needs) = (self.script.answers(&self.db), &self.analysis().needs);
-        if answers.len() > needs.len() + self.report().needs.len() + SPARE_ANSWERS {
-            let needs = needs.iter().chain(&self.report().needs);
-            let kept = needs.filter_map(|need| Some((need.clone(), answers.get(need)?.clone()))).collect();
-            self.script.set_answers(&mut self.db).to(kept);
+        if answers.len() <= needs.len() + self.report().needs.len() + SPARE_ANSWERS {
+            return;
         }
+        let mut kept = Answers::default();
+        for need in needs.iter().chain(&self.report().needs) {
+            if let Some(answer) = answers.get(need) {
+                kept.insert(need.clone(), answer.clone());
+            }
+        }
+        self.script.set_answers(&mut self.db).to(kept);
     }
 
     pub(crate) fn finish_running_code(&mut self, answers: Vec<(Need, Answer)>) {
@@ -151,6 +161,15 @@ impl Document {
     /// The analysis's diagnostics and those of the lints.
     pub(crate) fn report(&self) -> &Report {
         snout_lint::check(&self.db, self.script)
+    }
+}
+
+/// An untitled buffer is taken to lie in the first open folder.
+fn untitled_path(uri: &Url, workspace: &Workspace) -> PathBuf {
+    let folder = workspace.options().open_folders.first().cloned().unwrap_or_default();
+    match uri.path().rsplit('/').next() {
+        None | Some("") => folder.join("untitled"),
+        Some(name) => folder.join(name),
     }
 }
 

@@ -5,18 +5,18 @@ use std::cell::OnceCell;
 use serde::Deserialize;
 use serde_json::{Value, json};
 use snout_lineage::render::json;
-use snout_lineage::{Graph, Place, Trace};
+use snout_lineage::{Graph, SourcePosition, Trace};
 use snout_syntax::FileId;
 use tower_lsp::jsonrpc::{Error, Result};
 use tower_lsp::lsp_types::Url;
 
-use crate::lines::ranges_in;
+use crate::lines::FileLines;
 use crate::session::Session;
 
 pub(crate) const COMMAND: &str = "snout.graph";
 
 #[derive(Deserialize)]
-struct Argument {
+struct GraphArgument {
     uri: Url,
     column: Option<Column>,
 }
@@ -28,26 +28,31 @@ struct Column {
 }
 
 pub(crate) fn execute(session: &mut Session, arguments: &[Value]) -> Result<Value> {
-    let Argument { uri, column } = Argument::deserialize(arguments.first().unwrap_or(&Value::Null))
+    let GraphArgument { uri, column } = GraphArgument::deserialize(arguments.first().unwrap_or(&Value::Null))
         .map_err(|cause| Error::invalid_params(format!("{COMMAND} takes one argument, {{uri, column}}: {cause}")))?;
-    let not_open = || Error::invalid_params(format!("{uri} is not an open script"));
-    let (session, document) = session.analysed(&uri).ok_or_else(not_open)?;
+    let Some((session, document)) = session.analysed(&uri) else {
+        return Err(Error::invalid_params(format!("{uri} is not an open script")));
+    };
     let analysis = document.analysis();
-    let others: Vec<_> = analysis.files.iter().map(|_| OnceCell::new()).collect();
-    let location = |place: &Place| {
-        let (file, range) = (place.span.file.0 as usize, place.span.range);
-        if place.span.file == FileId::SCRIPT {
+    let others: Vec<_> = std::iter::repeat_with(OnceCell::new).take(analysis.files.len()).collect();
+    let location = |position: &SourcePosition| {
+        let (file, range) = (position.span.file.0 as usize, position.span.range);
+        if position.span.file == FileId::SCRIPT {
             return json!({ "uri": uri, "range": document.lines.range(range) });
         }
-        let (uri, convert) = others[file].get_or_init(|| {
-            (session.uri_of(&place.file), ranges_in(&analysis.files[file].text, session.profile.encoding))
+        let (uri, lines) = others[file].get_or_init(|| {
+            (session.uri_of(&position.file), FileLines::new(&analysis.files[file].text, session.profile.encoding))
         });
-        json!({ "uri": uri, "range": convert(range) })
+        json!({ "uri": uri, "range": lines.range(range) })
     };
     let graph = Graph::of(analysis);
-    // An edit may have removed the column, and the graph is wanted all the same.
-    let trace = column.and_then(|column| Trace::of_node(analysis, &graph, &column.node, &column.field).ok());
     let mut answer = json::graph(&graph, &location);
-    answer["trace"] = trace.map(|trace| json::trace(&graph, &trace, &location)).into();
+    answer["trace"] = Value::Null;
+    // An edit may have removed the column, and the client still wants the graph.
+    if let Some(column) = column
+        && let Ok(trace) = Trace::of_node(analysis, &graph, &column.node, &column.field)
+    {
+        answer["trace"] = json::trace(&graph, &trace, &location);
+    }
     Ok(answer)
 }

@@ -58,7 +58,7 @@ pub(crate) fn json_with_marks(body: &[u8]) -> Cow<'_, str> {
     repair(body, |code, json| _ = write!(json, "{MARK}{code:04X}"))
 }
 
-/// Has `replace` write each fragment, and each [`MARK`], given its code.
+/// Copies the JSON, and calls `replace` with the code of each fragment and each [`MARK`] to write it.
 fn repair(body: &[u8], replace: impl Fn(u16, &mut String)) -> Cow<'_, str> {
     if let Ok(json) = str::from_utf8(body)
         && !json.contains("\\u")
@@ -87,7 +87,6 @@ fn repair(body: &[u8], replace: impl Fn(u16, &mut String)) -> Cow<'_, str> {
 
 fn repair_escapes(mut rest: &str, replace: &impl Fn(u16, &mut String), json: &mut String) {
     const ESCAPE_BYTES: usize = r"\u0000".len();
-    let escaped_unit = |text: &str| hexadecimal(text.strip_prefix("\\u")?);
     while let Some(start) = rest.find(['\\', MARK]) {
         json.push_str(&rest[..start]);
         rest = &rest[start..];
@@ -106,6 +105,11 @@ fn repair_escapes(mut rest: &str, replace: &impl Fn(u16, &mut String), json: &mu
         rest = &rest[length..];
     }
     json.push_str(rest);
+}
+
+/// The UTF-16 unit that a text starts with, if that is written as a JSON escape.
+fn escaped_unit(text: &str) -> Option<u16> {
+    hexadecimal(text.strip_prefix("\\u")?)
 }
 
 /// The number that the first four characters spell.

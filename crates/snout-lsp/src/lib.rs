@@ -1,8 +1,11 @@
-//! The language server: the only crate that knows LSP. See docs/editors.md.
+//! The language server. It is the only crate that knows LSP, and it leaves Pig's rules to the crates below it.
+//! See docs/editors.md.
 //!
-//! Three threads share the work. One reads messages and starts their handlers, strictly in order. One owns the
-//! documents and analyses them. One finishes the handlers and writes. A fourth only interrupts an analysis that holds up
-//! other documents. Each `snout.run` gets a thread of its own.
+//! The main thread reads messages and starts their handlers, strictly in order. The analysis thread owns the documents
+//! and analyses them. The protocol thread finishes the handlers and writes. The patience thread only interrupts an
+//! analysis that holds up other documents. Each `snout.run` gets a thread of its own.
+//!
+//! The log never has a document's text, a parameter's value or an error's message, which may quote either.
 
 mod actions;
 mod annotations;

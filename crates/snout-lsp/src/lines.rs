@@ -1,8 +1,6 @@
 //! Converts between the protocol's positions and byte offsets.
 
-use std::sync::OnceLock;
-
-use snout_syntax::{TextRange, TextSize};
+use snout_syntax::{ColumnUnit, LineColumn, LineIndex, TextRange, TextSize};
 use tower_lsp::lsp_types::{Position, Range};
 
 use crate::ill_formed::{Fragment, STAND_IN_BYTES, Unmarked, unmark};
@@ -14,24 +12,21 @@ pub(crate) enum Encoding {
     Utf16,
 }
 
-/// A text with the starts of its lines, which an edit adjusts rather than finds again.
-///
-/// `\n`, `\r\n` and `\r` each end a line. The line-index crate does not know the last.
+/// A text with its line index, and with the ill-formed fragments that the editor's copy has in it.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct Lines {
     text: String,
-    starts: Vec<usize>,
+    index: LineIndex,
     encoding: Encoding,
     /// The offset of each U+FFFD that stands for something else in the editor's text.
     fragments: Vec<(usize, Fragment)>,
-    /// The end of each character that has more bytes than units, and how many more the text has up to there.
-    surplus: OnceLock<Vec<(u32, u32)>>,
+    /// The offsets of the fragments that are stray bytes. Each is one byte in the editor, and three bytes here.
+    stray_bytes: Vec<usize>,
 }
 
 impl Lines {
     pub(crate) fn new(text: String, encoding: Encoding) -> Lines {
-        let starts = std::iter::once(0).chain(line_starts(&text, 0..text.len())).collect();
-        Lines { text, starts, encoding, fragments: Vec::new(), surplus: OnceLock::new() }
+        Lines { index: LineIndex::new(&text), text, encoding, fragments: Vec::new(), stray_bytes: Vec::new() }
     }
 
     pub(crate) fn text(&self) -> &str {
@@ -85,52 +80,53 @@ impl Lines {
 
     fn splice(&mut self, old: std::ops::Range<usize>, Unmarked { text: inserted, fragments }: &Unmarked<'_>) {
         self.text.replace_range(old.clone(), inserted);
+        self.index.update(&self.text, old.clone(), inserted.len());
+
         let first = self.fragments.partition_point(|(start, _)| *start < old.start);
         let last = self.fragments.partition_point(|(start, _)| *start < old.end);
-        self.fragments[last..].iter_mut().for_each(|(start, _)| *start = *start - old.len() + inserted.len());
+        for (start, _) in &mut self.fragments[last..] {
+            *start = *start - old.len() + inserted.len();
+        }
         self.fragments.splice(first..last, fragments.iter().map(|&(start, fragment)| (old.start + start, fragment)));
-        self.surplus.take();
-        // Whether a `\r` just before the edit ends a line depends on what now follows it.
-        let scanned = old.start.saturating_sub(1)..old.start + inserted.len();
-        let first = self.starts.partition_point(|start| *start <= scanned.start);
-        let last = self.starts.partition_point(|start| *start <= old.end);
-        self.starts[last..].iter_mut().for_each(|start| *start = *start - old.len() + inserted.len());
-        self.starts.splice(first..last, line_starts(&self.text, scanned));
+        self.stray_bytes.clear();
+        for &(start, fragment) in &self.fragments {
+            if fragment == Fragment::StrayByte {
+                self.stray_bytes.push(start);
+            }
+        }
     }
 
-    /// A position past the end of its line, or of the text, means that end. One inside a character means its start.
-    pub(crate) fn offset(&self, position: Position) -> TextSize {
-        let (line, column) = (position.line as usize, position.character as usize);
-        let Some(&start) = self.starts.get(line) else { return TextSize::of(&self.text) };
-        let end = self.starts.get(line + 1).copied().unwrap_or(self.text.len());
-        let line = self.text[start..end].trim_end_matches(['\r', '\n']);
-        let bytes = match self.encoding {
-            Encoding::Utf16 if !line.is_ascii() => {
-                let mut units = 0;
-                let beyond = line.char_indices().find(|(_, character)| {
-                    units += character.len_utf16();
-                    units > column
-                });
-                beyond.map_or(line.len(), |(index, _)| index)
+    /// A position past the end of its line, or of the text, means that end. A position inside a character means the
+    /// character's start.
+    pub(crate) fn offset(&self, Position { line, character }: Position) -> TextSize {
+        if self.encoding == Encoding::Utf16 {
+            return self.index.offset(&self.text, LineColumn { line, column: character }, ColumnUnit::Utf16);
+        }
+        let Some(line_range) = self.index.line_range(&self.text, line) else { return TextSize::of(&self.text) };
+        let start = usize::from(line_range.start());
+        let mut column = character;
+        for &stray in &self.stray_bytes[self.stray_bytes_before(start)..] {
+            if stray - start >= column as usize {
+                break;
             }
-            Encoding::Utf16 => column.min(line.len()),
-            Encoding::Utf8 => {
-                let mut bytes = column;
-                for stray in self.stray_bytes_from(start) {
-                    if stray >= start + bytes {
-                        break;
-                    }
-                    bytes += STAND_IN_BYTES - 1;
-                }
-                line.floor_char_boundary(bytes)
-            }
-        };
-        TextSize::new((start + bytes) as u32)
+            column = column.saturating_add(STAND_IN_BYTES as u32 - 1);
+        }
+        self.index.offset(&self.text, LineColumn { line, column }, ColumnUnit::Utf8)
     }
 
-    fn stray_bytes_from(&self, offset: usize) -> impl Iterator<Item = usize> {
-        let later = &self.fragments[self.fragments.partition_point(|(start, _)| *start < offset)..];
-        later.iter().filter(|(_, fragment)| *fragment == Fragment::StrayByte).map(|(start, _)| *start)
+    pub(crate) fn position(&self, offset: TextSize) -> Position {
+        if self.encoding == Encoding::Utf16 {
+            let LineColumn { line, column } = self.index.line_column(&self.text, offset, ColumnUnit::Utf16);
+            return Position::new(line, column);
+        }
+        let LineColumn { line, column } = self.index.line_column(&self.text, offset, ColumnUnit::Utf8);
+        let end = self.text.floor_char_boundary(offset.into());
+        let strays = self.stray_bytes_before(end) - self.stray_bytes_before(end - column as usize);
+        Position::new(line, column - (strays * (STAND_IN_BYTES - 1)) as u32)
+    }
+
+    fn stray_bytes_before(&self, offset: usize) -> usize {
+        self.stray_bytes.partition_point(|start| *start < offset)
     }
 
     pub(crate) fn offsets(&self, range: Range) -> TextRange {
@@ -138,54 +134,27 @@ impl Lines {
         TextRange::new(start.min(end), start.max(end))
     }
 
-    pub(crate) fn position(&self, offset: TextSize) -> Position {
-        let offset = self.text.floor_char_boundary(offset.into());
-        let line = self.starts.partition_point(|start| *start <= offset) - 1;
-        Position::new(line as u32, self.units_before(offset) - self.units_before(self.starts[line]))
-    }
-
-    /// It does not count along the line, since one answer may have thousands of positions on a very long one.
-    fn units_before(&self, offset: usize) -> u32 {
-        let surplus = self.surplus.get_or_init(|| match self.encoding {
-            Encoding::Utf16 => surplus(&self.text),
-            Encoding::Utf8 => {
-                let ends = self.stray_bytes_from(0).map(|start| (start + STAND_IN_BYTES) as u32);
-                ends.zip((1..).map(|count| count * (STAND_IN_BYTES as u32 - 1))).collect()
-            }
-        });
-        let earlier = &surplus[..surplus.partition_point(|(end, _)| *end as usize <= offset)];
-        offset as u32 - earlier.last().map_or(0, |(_, bytes)| *bytes)
-    }
-
     pub(crate) fn range(&self, range: TextRange) -> Range {
         Range::new(self.position(range.start()), self.position(range.end()))
     }
 }
 
-fn surplus(text: &str) -> Vec<(u32, u32)> {
-    if text.is_ascii() {
-        return Vec::new();
+/// Converts ranges in a file that may not be open. An editor does not count the file's byte order mark.
+pub(crate) struct FileLines {
+    byte_order_mark: TextSize,
+    lines: Lines,
+}
+
+impl FileLines {
+    pub(crate) fn new(text: &str, encoding: Encoding) -> FileLines {
+        let shown = text.trim_start_matches('\u{feff}');
+        let byte_order_mark = TextSize::of(text) - TextSize::of(shown);
+        FileLines { byte_order_mark, lines: Lines::new(shown.into(), encoding) }
     }
-    let wide = text.char_indices().filter(|(_, character)| !character.is_ascii());
-    let totals = wide.scan(0, |total, (start, character)| {
-        *total += character.len_utf8() - character.len_utf16();
-        Some(((start + character.len_utf8()) as u32, *total as u32))
-    });
-    totals.collect()
-}
 
-/// Converts ranges in a file that may not be open. An editor does not count its byte order mark.
-pub(crate) fn ranges_in(text: &str, encoding: Encoding) -> impl Fn(TextRange) -> Range + use<> {
-    let shown = text.trim_start_matches('\u{feff}');
-    let (mark, lines) = (TextSize::of(text) - TextSize::of(shown), Lines::new(shown.into(), encoding));
-    move |range| lines.range(range.checked_sub(mark).unwrap_or(range))
-}
-
-/// The offsets after the line ends whose last byte is in a part of the text.
-fn line_starts(text: &str, part: std::ops::Range<usize>) -> impl Iterator<Item = usize> {
-    let bytes = text.as_bytes();
-    let ends = memchr::memchr2_iter(b'\n', b'\r', &bytes[part.clone()]).map(move |index| part.start + index);
-    ends.filter(|end| !bytes[*end..].starts_with(b"\r\n")).map(|end| end + 1)
+    pub(crate) fn range(&self, range: TextRange) -> Range {
+        self.lines.range(range.checked_sub(self.byte_order_mark).unwrap_or(range))
+    }
 }
 
 #[cfg(test)]
@@ -193,16 +162,27 @@ mod tests {
     use super::*;
     use crate::ill_formed::json_with_marks;
 
+    fn pairs<T: Copy>(items: &[T]) -> Vec<[T; 2]> {
+        let mut pairs = Vec::new();
+        for first in items {
+            for second in items {
+                pairs.push([*first, *second]);
+            }
+        }
+        pairs
+    }
+
     #[test]
     fn every_small_edit_gives_the_lines_of_a_fresh_text() {
         let texts = ["", "a", "\r", "\n", "\r\n", "\n\r", "a\r\rb\n", "\ra\né😀\r\n\n"];
-        let positions: Vec<_> = (0..5).flat_map(|line| (0..4).map(move |column| Position::new(line, column))).collect();
-        for (text, inserted) in texts.iter().flat_map(|text| texts.map(|inserted| (text, inserted))) {
-            for range in positions.iter().flat_map(|start| positions.iter().map(|end| Range::new(*start, *end))) {
+        let positions: Vec<_> = (0..20).map(|number| Position::new(number / 4, number % 4)).collect();
+        for [text, inserted] in pairs(&texts) {
+            for [start, end] in pairs(&positions) {
+                let range = Range::new(start, end);
                 let mut lines = Lines::new(text.to_string(), Encoding::Utf16);
                 lines.edit(Some(range), inserted);
                 let fresh = Lines::new(lines.text.clone(), Encoding::Utf16);
-                assert_eq!(lines.starts, fresh.starts, "{text:?} {range:?} {inserted:?}");
+                assert_eq!(lines.index, fresh.index, "{text:?} {range:?} {inserted:?}");
             }
         }
     }
@@ -212,12 +192,14 @@ mod tests {
         let pieces: [&[u16]; 6] = [&[], &[0x61], &[0xD83D], &[0xDE00], &[0xD83D, 0xDE01], &[0xDE02, 0xFDD0, 0xD83C]];
         let mut edits = Vec::new();
         for piece in pieces {
-            edits.extend((0..4).flat_map(|start| (start..4).map(move |end| (start, end, piece))));
+            for start in 0..4 {
+                edits.extend((start..4).map(|end| (start, end, piece)));
+            }
         }
-        for pair in edits.iter().flat_map(|first| edits.iter().map(move |second| [first, second])) {
+        for pair in pairs(&edits) {
             let mut units: Vec<u16> = "😀😀x".encode_utf16().collect();
             let mut lines = Lines::new("😀😀x".into(), Encoding::Utf16);
-            for &(start, end, piece) in pair {
+            for (start, end, piece) in pair {
                 let escapes: String = piece.iter().map(|unit| format!("\\u{unit:04x}")).collect();
                 let json = format!("\"{escapes}\"");
                 let marked: String = serde_json::from_str(&json_with_marks(json.as_bytes())).unwrap();

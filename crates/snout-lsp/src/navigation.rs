@@ -1,109 +1,54 @@
-//! Definitions, references and rename, also in the other scripts that share a file with this one.
+//! Definitions, references and rename, in the protocol's types.
 
-use std::collections::{BTreeMap, HashMap};
-use std::path::Path;
-use std::sync::Arc;
+use std::collections::HashMap;
 
-use snout_analysis::{Analysis, Database, Script, analyze};
-use snout_ide::{References, Refusal};
-use snout_syntax::{FileId, Span, TextRange};
-use tower_lsp::jsonrpc::{Error, ErrorCode, Result};
+use snout_analysis::SourceFile;
+use snout_ide::{FileEdits, FileRanges, Refusal, RenameError};
+use snout_syntax::{FileId, TextRange};
+use tower_lsp::jsonrpc::{Error, Result};
 use tower_lsp::lsp_types::*;
 
 use crate::document::Document;
-use crate::lines::ranges_in;
+use crate::lines::FileLines;
+use crate::run::failure::REQUEST_FAILED;
 use crate::session::Session;
-use crate::survey::Survey;
+use crate::survey::{Survey, crashed};
 use crate::{paths, user_functions};
 
-pub(crate) const REQUEST_FAILED: ErrorCode = ErrorCode::ServerError(-32803);
-
-/// Places in any files, each once and in order, however many scripts led to it.
-#[derive(Default)]
-struct Places(BTreeMap<Arc<Path>, FilePlaces>);
-
-struct FilePlaces {
-    text: Arc<str>,
-    ranges: Vec<TextRange>,
-}
-
-impl Places {
-    fn of(analysis: &Analysis, spans: impl IntoIterator<Item = Span>) -> Places {
-        let mut places = Places::default();
-        for span in spans {
-            let file = &analysis.files[span.file.0 as usize];
-            if file.is_in_jar() {
-                continue;
-            }
-            let new = || FilePlaces { text: file.text.clone(), ranges: Vec::new() };
-            places.0.entry(file.path.clone()).or_insert_with(new).ranges.push(span.range);
-        }
-        places
-    }
-
-    fn merge(&mut self, other: Places) {
-        for (path, FilePlaces { text, ranges }) in other.0 {
-            self.0.entry(path).or_insert(FilePlaces { text, ranges: Vec::new() }).ranges.extend(ranges);
-        }
-    }
-
-    fn locations(self, session: &Session, uri: &Url, document: &Document) -> Vec<Location> {
-        let mut locations = Vec::new();
-        for (path, FilePlaces { text, mut ranges }) in self.0 {
-            ranges.sort_by_key(|range| range.start());
-            ranges.dedup();
-            if path == document.context.script {
-                locations.extend(ranges.iter().map(|range| Location::new(uri.clone(), document.lines.range(*range))));
-            } else if let Some(uri) = session.uri_of(&path) {
-                let range = ranges_in(&text, session.profile.encoding);
-                locations.extend(ranges.into_iter().map(|at| Location::new(uri.clone(), range(at))));
-            }
-        }
-        locations
-    }
-}
-
-/// A name that DEFINE gives to the user's own code leads straight to that code, where its source is found.
+/// A name that DEFINE gives to the user's own code leads straight to that code, if its source is found.
 pub(crate) fn definition(session: &mut Session, at: &TextDocumentPositionParams) -> Option<GotoDefinitionResponse> {
-    user_functions::definition(session, at)
-        .or_else(|| own_definition(session, at))
-        .or_else(|| paths::definition(session, at))
-}
-
-fn own_definition(session: &mut Session, at: &TextDocumentPositionParams) -> Option<GotoDefinitionResponse> {
+    if let Some(in_user_code) = user_functions::definition(session, at) {
+        return Some(in_user_code);
+    }
     let uri = &at.text_document.uri;
     let (session, document) = session.analysed(uri)?;
     let (analysis, offset) = (document.analysis(), document.lines.offset(at.position));
-    let places = Places::of(analysis, snout_ide::definitions(analysis, FileId::SCRIPT, offset));
-    let locations = places.locations(session, uri, document);
-    (!locations.is_empty()).then(|| locations.into())
+    let found = snout_ide::ranges_by_file(analysis, snout_ide::definitions(analysis, FileId::SCRIPT, offset));
+    let locations = Locator::new(session, uri, document).locations(found);
+    if locations.is_empty() { paths::definition(session, document, offset) } else { Some(locations.into()) }
 }
 
 pub(crate) fn highlights(session: &mut Session, at: &TextDocumentPositionParams) -> Option<Vec<DocumentHighlight>> {
     let (_, document) = session.analysed(&at.text_document.uri)?;
     let found = snout_ide::references(document.analysis(), FileId::SCRIPT, document.lines.offset(at.position))?;
-    let own = found.places.into_iter().filter(|(at, _)| at.file == FileId::SCRIPT);
-    let highlights = own.map(|(at, is_definition)| DocumentHighlight {
-        range: document.lines.range(at.range),
-        kind: Some(if is_definition { DocumentHighlightKind::WRITE } else { DocumentHighlightKind::READ }),
-    });
-    Some(highlights.collect())
+    let mut highlights = Vec::new();
+    for (at, is_definition) in found.places {
+        if at.file == FileId::SCRIPT {
+            let kind = if is_definition { DocumentHighlightKind::WRITE } else { DocumentHighlightKind::READ };
+            highlights.push(DocumentHighlight { range: document.lines.range(at.range), kind: Some(kind) });
+        }
+    }
+    Some(highlights)
 }
 
 pub(crate) fn references(session: &mut Session, params: &ReferenceParams) -> Result<Option<Vec<Location>>> {
     let TextDocumentPositionParams { text_document, position } = &params.text_document_position;
     let Some((session, document)) = session.analysed(&text_document.uri) else { return Ok(None) };
-    let offset = document.lines.offset(*position);
-    let Some(found) = snout_ide::references(document.analysis(), FileId::SCRIPT, offset) else {
-        return paths::references(session, document, offset);
-    };
-    let places_of = |db: &Database, script: Script, found: &References| {
-        let wanted = found.places.iter().filter(|(_, defines)| !defines || params.context.include_declaration);
-        Places::of(analyze(db, script), wanted.map(|(at, _)| *at))
-    };
-    let mut places = places_of(&document.db, document.script, &found);
-    in_sharers(session, document, &found, places_of)?.into_iter().for_each(|theirs| places.merge(theirs));
-    Ok(Some(places.locations(session, &text_document.uri, document)))
+    let (offset, with_definitions) = (document.lines.offset(*position), params.context.include_declaration);
+    let project = Survey::new(session);
+    let found = snout_ide::project_references(&document.db, document.script, offset, with_definitions, &project);
+    let Some(found) = found.map_err(crashed)? else { return Ok(None) };
+    Ok(Some(Locator::new(session, &text_document.uri, document).locations(found)))
 }
 
 pub(crate) fn prepare_rename(
@@ -121,54 +66,57 @@ pub(crate) fn rename(session: &mut Session, params: &RenameParams) -> Result<Opt
     let TextDocumentPositionParams { text_document, position } = &params.text_document_position;
     let Some((session, document)) = session.analysed(&text_document.uri) else { return Ok(None) };
     let offset = document.lines.offset(*position);
-    let found = snout_ide::prepare_rename(document.analysis(), FileId::SCRIPT, offset).map_err(refused)?;
-    let renamed = |db: &Database, script: Script, found: &References| {
-        let edits = snout_ide::rename(db, script, found.here.file, found.here.range.start(), &params.new_name)?;
-        let new = edits.first().map(|edit| edit.text.clone()).unwrap_or_default();
-        Ok((Places::of(analyze(db, script), edits.iter().map(|edit| edit.at)), new))
-    };
-    let (mut places, new) = renamed(&document.db, document.script, &found).map_err(refused)?;
-    let others = in_sharers(session, document, &found, |db, script, theirs| {
-        let name = script.path(db).file_name().unwrap_or_default().display();
-        renamed(db, script, theirs).map_err(|Refusal(why)| Refusal(format!("In {name}: {why}")))
-    });
-    for theirs in others? {
-        places.merge(theirs.map_err(refused)?.0);
+    match snout_ide::project_rename(&document.db, document.script, offset, &params.new_name, &Survey::new(session)) {
+        Ok(edits) => Ok(Some(Locator::new(session, &text_document.uri, document).workspace_edit(edits))),
+        Err(RenameError::Refused(refusal)) => Err(refused(refusal)),
+        Err(RenameError::Project(error)) => Err(crashed(error)),
     }
-    let mut changes: HashMap<Url, Vec<TextEdit>> = HashMap::new();
-    for Location { uri, range } in places.locations(session, &text_document.uri, document) {
-        changes.entry(uri).or_default().push(TextEdit::new(range, new.clone()));
-    }
-    Ok(Some(WorkspaceEdit::new(changes)))
 }
 
 fn refused(Refusal(why): Refusal) -> Error {
     Error { code: REQUEST_FAILED, message: why.into(), data: None }
 }
 
-/// Works on each other script that reads a file in which the name stands, with what the name is to that script.
-fn in_sharers<T: Send>(
-    session: &Session,
-    document: &Document,
-    found: &References,
-    work: impl Fn(&Database, Script, &References) -> T + Sync,
-) -> Result<Vec<T>> {
-    let (own, files) = (&*document.context.script, &document.analysis().files);
-    let shared_places = |analysis: &Analysis| -> Vec<Span> {
-        let theirs: Vec<_> = files.iter().map(|file| analysis.files.iter().position(|other| other == file)).collect();
-        let placed = |at: &Span| Some(Span { file: FileId(theirs[at.file.0 as usize]? as u32), ..*at });
-        found.places.iter().filter_map(|(at, _)| placed(at)).collect()
-    };
-    Survey::new(session).all(|mut other| {
-        if *other.context.script == *own || !other.text.contains(&*found.name) {
-            return None;
+/// Converts ranges in any files to the protocol's locations.
+pub(crate) struct Locator<'a> {
+    pub session: &'a Session,
+    /// The document that the request is about. It may be untitled, and so have no URI that its path would give.
+    pub asked: Option<(&'a Url, &'a Document)>,
+}
+
+impl<'a> Locator<'a> {
+    fn new(session: &'a Session, uri: &'a Url, document: &'a Document) -> Locator<'a> {
+        Locator { session, asked: Some((uri, document)) }
+    }
+
+    fn locations(&self, found: Vec<FileRanges>) -> Vec<Location> {
+        let mut locations = Vec::new();
+        for FileRanges { file, ranges } in found {
+            locations.extend(self.in_file(&file, &ranges));
         }
-        let skimmed = other.skimmed();
-        shared_places(analyze(other.db, skimmed)).first()?;
-        let script = other.analysed();
-        let analysis = analyze(other.db, script);
-        let mut places = shared_places(analysis).into_iter();
-        let theirs = places.find_map(|at| snout_ide::references(analysis, at.file, at.range.start()))?;
-        Some(work(other.db, script, &theirs))
-    })
+        locations
+    }
+
+    pub(crate) fn workspace_edit(&self, all_edits: Vec<FileEdits>) -> WorkspaceEdit {
+        let mut changes: HashMap<Url, Vec<TextEdit>> = HashMap::new();
+        for FileEdits { file, edits } in all_edits {
+            let (ranges, texts): (Vec<_>, Vec<_>) = edits.into_iter().unzip();
+            for (Location { uri, range }, text) in self.in_file(&file, &ranges).into_iter().zip(texts) {
+                changes.entry(uri).or_default().push(TextEdit::new(range, text));
+            }
+        }
+        WorkspaceEdit::new(changes)
+    }
+
+    /// A file that has no URI gives no locations.
+    fn in_file(&self, file: &SourceFile, ranges: &[TextRange]) -> Vec<Location> {
+        if let Some((uri, document)) = self.asked
+            && file.path == document.context.script
+        {
+            return ranges.iter().map(|range| Location::new(uri.clone(), document.lines.range(*range))).collect();
+        }
+        let Some(uri) = self.session.uri_of(&file.path) else { return Vec::new() };
+        let lines = FileLines::new(&file.text, self.session.profile.encoding);
+        ranges.iter().map(|range| Location::new(uri.clone(), lines.range(*range))).collect()
+    }
 }

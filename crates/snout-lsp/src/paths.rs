@@ -1,25 +1,19 @@
-//! Links on paths, their completion, and the edits that keep them true when a file is renamed.
+//! Links on paths, the completion of paths, and the edits that keep them right when a file is renamed.
 
-use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
-use snout_analysis::{Database, Script, analyze};
-use snout_ide::{Link, LinkTarget};
+use snout_ide::LinkTarget;
 use snout_syntax::TextSize;
 use tower_lsp::jsonrpc::Result;
 use tower_lsp::lsp_types::*;
 
 use crate::document::Document;
-use crate::lines::ranges_in;
+use crate::navigation::Locator;
 use crate::profile::local_path;
 use crate::session::Session;
-use crate::survey::Survey;
+use crate::survey::{Survey, crashed};
 
 const MOST_ENTRIES: usize = 500;
-
-fn links_in(db: &Database, script: Script) -> Vec<Link> {
-    snout_ide::links(analyze(db, script), script.answers(db))
-}
 
 /// A folder or glob leads to its first file.
 fn file_of(document: &Document, target: &LinkTarget) -> Option<PathBuf> {
@@ -27,99 +21,90 @@ fn file_of(document: &Document, target: &LinkTarget) -> Option<PathBuf> {
         LinkTarget::Read(path) => return Some(path.to_path_buf()),
         LinkTarget::Written(written, moved_to) => (written, moved_to.as_deref()),
     };
-    let first = |path: &str| document.context.locate(path, moved_to).ok()?.into_iter().find(|path| path.is_file());
-    first(written).or_else(|| first(&format!("{written}/[^._]*")).filter(|_| !written.is_empty()))
+    for pattern in snout_ide::file_patterns(written) {
+        for path in document.context.locate(&pattern, moved_to).unwrap_or_default() {
+            if path.is_file() {
+                return Some(path);
+            }
+        }
+    }
+    None
 }
 
 pub(crate) fn links(session: &mut Session, uri: &Url) -> Option<Vec<DocumentLink>> {
     let (session, document) = session.analysed(uri)?;
-    let links = links_in(&document.db, document.script).into_iter().filter_map(|link| {
-        let target = session.uri_of(&file_of(document, &link.target)?)?;
-        Some(DocumentLink { range: document.lines.range(link.range), target: Some(target), tooltip: None, data: None })
-    });
-    Some(links.collect())
+    let mut links = Vec::new();
+    for link in snout_ide::links(document.analysis(), document.script.answers(&document.db)) {
+        if let Some(file) = file_of(document, &link.target)
+            && let Some(target) = session.uri_of(&file)
+        {
+            let range = document.lines.range(link.range);
+            links.push(DocumentLink { range, target: Some(target), tooltip: None, data: None });
+        }
+    }
+    Some(links)
 }
 
-fn link_at(document: &Document, offset: TextSize) -> Option<Link> {
-    links_in(&document.db, document.script).into_iter().find(|link| link.range.contains_inclusive(offset))
-}
-
-pub(crate) fn definition(session: &mut Session, at: &TextDocumentPositionParams) -> Option<GotoDefinitionResponse> {
-    let (session, document) = session.analysed(&at.text_document.uri)?;
-    let file = file_of(document, &link_at(document, document.lines.offset(at.position))?.target)?;
+pub(crate) fn definition(session: &Session, document: &Document, offset: TextSize) -> Option<GotoDefinitionResponse> {
+    let link = snout_ide::link_at(document.analysis(), document.script.answers(&document.db), offset)?;
+    let file = file_of(document, &link.target)?;
     Some(Location::new(session.uri_of(&file)?, Range::default()).into())
-}
-
-/// Where any script imports or runs the file that is named at a place.
-pub(crate) fn references(session: &Session, document: &Document, offset: TextSize) -> Result<Option<Vec<Location>>> {
-    let Some(Link { target: LinkTarget::Read(file), .. }) = link_at(document, offset) else { return Ok(None) };
-    let found = readers(session, &[&file], |target, _| (*target == *file).then_some(()))?;
-    Ok(Some(found.into_iter().map(|(location, ())| location).collect()))
 }
 
 /// The edits after which all scripts import and run the same files, once some files or folders are renamed.
 pub(crate) fn follow_renames(session: &Session, renames: &[FileRename]) -> Result<Option<WorkspaceEdit>> {
-    let path = |uri: &str| local_path(&Url::parse(uri).ok()?);
-    let moves: Vec<_> = renames.iter().filter_map(|rename| path(&rename.old_uri).zip(path(&rename.new_uri))).collect();
-    let moved: Vec<&Path> = moves.iter().map(|(old, _)| &**old).collect();
-    let respelt = |target: &Path, written: &str| {
-        moves.iter().find_map(|(old, new)| snout_ide::path_after_move(written, target, old, new))
-    };
-    let mut changes: HashMap<Url, Vec<TextEdit>> = HashMap::new();
-    for (Location { uri, range }, text) in readers(session, &moved, respelt)? {
-        changes.entry(uri).or_default().push(TextEdit::new(range, text));
+    let mut moves = Vec::new();
+    for rename in renames {
+        moves.extend(path_of(&rename.old_uri).zip(path_of(&rename.new_uri)));
     }
-    Ok((!changes.is_empty()).then(|| WorkspaceEdit::new(changes)))
+    let edits = snout_ide::edits_after_moves(&moves, &Survey::new(session)).map_err(crashed)?;
+    if edits.is_empty() {
+        return Ok(None);
+    }
+    Ok(Some(Locator { session, asked: None }.workspace_edit(edits)))
 }
 
-/// The paths of files that are read, in the scripts that have the name of any of `named` in their text. `pick` is
-/// given each one's file and spelling.
-fn readers<T: Send>(
-    session: &Session,
-    named: &[&Path],
-    pick: impl Fn(&Path, &str) -> Option<T> + Sync,
-) -> Result<Vec<(Location, T)>> {
-    let names: Vec<&str> = named.iter().filter_map(|path| path.file_name()?.to_str()).collect();
-    let encoding = session.profile.encoding;
-    let found = Survey::new(session).all(|mut other| {
-        let script = names.iter().any(|name| other.text.contains(name)).then(|| other.skimmed())?;
-        let range = ranges_in(&other.text, encoding);
-        let picked = links_in(other.db, script).into_iter().filter_map(|link| match link.target {
-            LinkTarget::Read(file) => Some((range(link.range), pick(&file, &other.text[link.range])?)),
-            LinkTarget::Written(..) => None,
-        });
-        Some((other.context.script, picked.collect::<Vec<_>>()))
-    })?;
-    let in_scripts = found.into_iter().filter_map(|(path, picked)| Some((session.uri_of(&path)?, picked)));
-    let located = in_scripts.flat_map(|(uri, picked)| {
-        picked.into_iter().map(move |(range, value)| (Location::new(uri.clone(), range), value))
-    });
-    Ok(located.collect())
+fn path_of(uri: &str) -> Option<PathBuf> {
+    local_path(&Url::parse(uri).ok()?)
 }
 
 /// `None` where no path is being typed.
 pub(crate) fn completion(document: &Document, offset: TextSize) -> Option<CompletionList> {
     let typed = snout_ide::typed_path(document.analysis(), offset)?;
     let entries = document.context.locate(&format!("{}*", typed.folder), typed.moved_to.as_deref()).unwrap_or_default();
-    let (start, is_incomplete) = (&document.lines.text()[typed.range], entries.len() > MOST_ENTRIES);
-    let fits = |path: &Path| {
-        let extension = path.extension().unwrap_or_default();
-        typed.extensions.is_empty() || typed.extensions.iter().any(|known| extension.eq_ignore_ascii_case(known))
-    };
-    let items = entries.iter().filter_map(|path| {
-        let name = path.file_name()?.to_str().filter(|name| !name.starts_with('.'))?;
-        if !snout_ide::is_plain_in_path(name) || is_incomplete && !name.starts_with(start) {
-            return None;
+    let is_incomplete = entries.len() > MOST_ENTRIES;
+    // The editor filters a complete list itself.
+    let required_start = if is_incomplete { &document.lines.text()[typed.range] } else { "" };
+    let mut items = Vec::new();
+    for path in &entries {
+        let Some(name) = path.file_name().unwrap_or_default().to_str() else { continue };
+        if name.is_empty() || name.starts_with('.') {
+            continue;
         }
-        let kind =
-            if path.is_dir() { CompletionItemKind::FOLDER } else { fits(path).then_some(CompletionItemKind::FILE)? };
+        if !snout_ide::is_plain_in_path(name) || !name.starts_with(required_start) {
+            continue;
+        }
+        let Some(kind) = entry_kind(path, typed.extensions) else { continue };
         let edit = TextEdit::new(document.lines.range(typed.range), name.to_owned());
-        Some(CompletionItem {
+        items.push(CompletionItem {
             label: name.into(),
             kind: Some(kind),
             text_edit: Some(edit.into()),
             ..CompletionItem::default()
-        })
-    });
-    Some(CompletionList { is_incomplete, items: items.take(MOST_ENTRIES).collect() })
+        });
+        if items.len() == MOST_ENTRIES {
+            break;
+        }
+    }
+    Some(CompletionList { is_incomplete, items })
+}
+
+/// `None` for a file with the wrong extension.
+fn entry_kind(path: &Path, extensions: &[&str]) -> Option<CompletionItemKind> {
+    if path.is_dir() {
+        return Some(CompletionItemKind::FOLDER);
+    }
+    let extension = path.extension().unwrap_or_default();
+    let fits = extensions.is_empty() || extensions.iter().any(|known| extension.eq_ignore_ascii_case(known));
+    fits.then_some(CompletionItemKind::FILE)
 }

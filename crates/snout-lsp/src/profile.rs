@@ -29,7 +29,7 @@ pub(crate) struct Profile {
     pub watches_files: bool,
     pub shows_documents: bool,
     pub nests_symbols: bool,
-    /// It asks for the documentation of a completion when it shows that.
+    /// The client asks for the documentation of a completion only when it shows that documentation.
     pub resolves_completions: bool,
     pub hover_markup: MarkupKind,
     pub completion_markup: MarkupKind,
@@ -37,42 +37,72 @@ pub(crate) struct Profile {
 
 impl Profile {
     pub(crate) fn new(params: InitializeParams) -> Result<Profile> {
-        let given = params.initialization_options.map(serde_json::from_value).transpose();
-        let InitializationOptions { trust, strict, params: values } = given
-            .map_err(|cause| Error::invalid_params(format!("snout's initialization options are wrong: {cause}")))?
-            .unwrap_or_default();
-        let folders = params.workspace_folders.into_iter().flatten().map(|folder| folder.uri).chain(params.root_uri);
+        let given: InitializationOptions = match params.initialization_options {
+            Some(given) => serde_json::from_value(given)
+                .map_err(|cause| Error::invalid_params(format!("snout's initialization options are wrong: {cause}")))?,
+            None => InitializationOptions::default(),
+        };
+        let mut open_folders = Vec::new();
+        for folder in params.workspace_folders.unwrap_or_default() {
+            open_folders.extend(local_path(&folder.uri));
+        }
+        open_folders.extend(params.root_uri.as_ref().and_then(local_path));
         let options = Options {
-            trust,
-            strict,
-            parameters: values.into_iter().map(|(name, value)| ParameterSource::Value(name, value)).collect(),
-            open_folders: folders.filter_map(|uri| local_path(&uri)).collect(),
+            trust: given.trust,
+            strict: given.strict,
+            parameters: parameter_values(&given.params),
+            open_folders,
             start_up: StartUp::of_this_machine(),
             ..Options::default()
         };
+        let profile = Profile::of_capabilities(params.capabilities, options);
 
-        let ClientCapabilities { general, text_document, workspace, window, .. } = params.capabilities;
-        let (document, workspace) = (text_document.unwrap_or_default(), workspace.unwrap_or_default());
-        let encodings = general.and_then(|general| general.position_encodings).unwrap_or_default();
-        let markup =
-            |kinds: Option<Vec<MarkupKind>>| kinds.into_iter().flatten().next().unwrap_or(MarkupKind::PlainText);
-        let item = document.completion.and_then(|completion| completion.completion_item);
-        let resolved = item.as_ref().and_then(|item| item.resolve_support.as_ref());
-        Ok(Profile {
+        let (client, client_version) = match params.client_info {
+            Some(ClientInfo { name, version }) => (Some(name), version),
+            None => (None, None),
+        };
+        tracing::info!(
+            version = env!("CARGO_PKG_VERSION"),
+            client,
+            client_version,
+            trust = given.trust,
+            strict = given.strict,
+            parameters = ?given.params.keys(),
+            folders = ?profile.options.open_folders,
+            encoding = ?profile.encoding,
+            pulls_diagnostics = profile.pulls_diagnostics,
+            watches_files = profile.watches_files,
+            "initialized the server"
+        );
+        Ok(profile)
+    }
+
+    fn of_capabilities(capabilities: ClientCapabilities, options: Options) -> Profile {
+        let document = capabilities.text_document.unwrap_or_default();
+        let workspace = capabilities.workspace.unwrap_or_default();
+        let encodings = capabilities.general.unwrap_or_default().position_encodings.unwrap_or_default();
+        let symbols = document.document_symbol.unwrap_or_default();
+        let item = document.completion.unwrap_or_default().completion_item.unwrap_or_default();
+        let resolved_later = item.resolve_support.unwrap_or_default().properties;
+        Profile {
             options,
             encoding: if encodings.contains(&PositionEncodingKind::UTF8) { Encoding::Utf8 } else { Encoding::Utf16 },
             pulls_diagnostics: document.diagnostic.is_some(),
-            refreshes_diagnostics: workspace.diagnostic.and_then(|pull| pull.refresh_support) == Some(true),
-            watches_files: workspace.did_change_watched_files.and_then(|files| files.dynamic_registration)
-                == Some(true),
-            shows_documents: window.and_then(|window| window.show_document).is_some_and(|show| show.support),
-            nests_symbols: document.document_symbol.and_then(|symbols| symbols.hierarchical_document_symbol_support)
-                == Some(true),
-            resolves_completions: resolved
-                .is_some_and(|lazy| lazy.properties.iter().any(|name| name == "documentation")),
-            hover_markup: markup(document.hover.and_then(|hover| hover.content_format)),
-            completion_markup: markup(item.and_then(|item| item.documentation_format)),
-        })
+            refreshes_diagnostics: workspace.diagnostic.unwrap_or_default().refresh_support == Some(true),
+            watches_files: workspace.did_change_watched_files.unwrap_or_default().dynamic_registration == Some(true),
+            shows_documents: capabilities.window.unwrap_or_default().show_document.unwrap_or_default().support,
+            nests_symbols: symbols.hierarchical_document_symbol_support == Some(true),
+            resolves_completions: resolved_later.iter().any(|name| name == "documentation"),
+            hover_markup: preferred_markup(document.hover.unwrap_or_default().content_format),
+            completion_markup: preferred_markup(item.documentation_format),
+        }
+    }
+
+    /// The options for a command that runs a script, which may add parameters and trust to the client's own.
+    pub(crate) fn options_for_run(&self, params: &BTreeMap<String, String>, trust: bool) -> Options {
+        let mut options = Options { strict: false, trust: self.options.trust || trust, ..self.options.clone() };
+        options.parameters.extend(parameter_values(params));
+        options
     }
 
     pub(crate) fn capabilities(&self) -> ServerCapabilities {
@@ -168,7 +198,19 @@ impl Profile {
     }
 }
 
+fn parameter_values(values: &BTreeMap<String, String>) -> Vec<ParameterSource> {
+    values.iter().map(|(name, value)| ParameterSource::Value(name.clone(), value.clone())).collect()
+}
+
+/// A client lists its favourite format first.
+fn preferred_markup(kinds: Option<Vec<MarkupKind>>) -> MarkupKind {
+    kinds.unwrap_or_default().into_iter().next().unwrap_or(MarkupKind::PlainText)
+}
+
 /// `None` for an untitled buffer, or anything else that is not a file.
 pub(crate) fn local_path(uri: &Url) -> Option<PathBuf> {
-    (uri.scheme() == "file").then(|| uri.to_file_path().ok()).flatten().map(|path| absolute(&path))
+    if uri.scheme() != "file" {
+        return None;
+    }
+    Some(absolute(&uri.to_file_path().ok()?))
 }

@@ -1,6 +1,6 @@
 //! The handlers. Each hands its work to the analysis thread before its first `await`.
 //!
-//! None awaits a reply from the client: tower-lsp crashes if that comes after the handler was cancelled.
+//! No handler awaits a reply from the client, because tower-lsp crashes if the reply comes after a cancellation.
 
 use std::convert::Infallible;
 use std::sync::{Mutex, OnceLock, PoisonError, mpsc};
@@ -39,6 +39,41 @@ impl Server {
         running: mpsc::Sender<Infallible>,
     ) -> Server {
         Server { client, worker, queue: Mutex::new(Some(queue)), profile: OnceLock::new(), tasks, running }
+    }
+
+    /// Answers a request about one document on the analysis thread.
+    async fn ask<P: Send + 'static, T: Send + 'static>(
+        &self,
+        uri: Url,
+        params: P,
+        answer: fn(&mut Session, &P) -> T,
+    ) -> Result<T> {
+        self.worker.about(&uri).ask(move |session| answer(session, &params)).await
+    }
+
+    async fn ask_about<T: Send + 'static>(
+        &self,
+        document: TextDocumentIdentifier,
+        answer: fn(&mut Session, &Url) -> T,
+    ) -> Result<T> {
+        self.ask(document.uri.clone(), document.uri, answer).await
+    }
+
+    async fn ask_at<T: Send + 'static>(
+        &self,
+        at: TextDocumentPositionParams,
+        answer: fn(&mut Session, &TextDocumentPositionParams) -> T,
+    ) -> Result<T> {
+        self.ask(at.text_document.uri.clone(), at, answer).await
+    }
+
+    async fn expand(&self, worker: &Worker, arguments: Vec<Value>) -> Result<Value> {
+        let (answer, shown) = worker.ask(move |session| actions::expand(session, &arguments)).await??;
+        if let Some(shown) = shown {
+            let client = self.client.clone();
+            self.tasks.spawn(async move { client.show_document(shown).await });
+        }
+        Ok(answer)
     }
 
     /// Lets the tests of a debug build show that a bug costs one request, on whichever thread it strikes.
@@ -109,11 +144,7 @@ impl LanguageServer for Server {
     }
 
     async fn diagnostic(&self, params: DocumentDiagnosticParams) -> Result<DocumentDiagnosticReportResult> {
-        let items = self
-            .worker
-            .about(&params.text_document.uri)
-            .ask(move |session| diagnostics::of(session, &params.text_document.uri))
-            .await?;
+        let items = self.ask_about(params.text_document, diagnostics::of).await?;
         let report = RelatedFullDocumentDiagnosticReport {
             full_document_diagnostic_report: FullDocumentDiagnosticReport { result_id: None, items },
             related_documents: None,
@@ -122,157 +153,112 @@ impl LanguageServer for Server {
     }
 
     async fn code_action(&self, params: CodeActionParams) -> Result<Option<CodeActionResponse>> {
-        self.worker
-            .about(&params.text_document.uri)
-            .ask(move |session| {
-                Some([diagnostics::quick_fixes(session, &params), actions::offered(session, &params)].concat())
-            })
-            .await
+        self.ask(params.text_document.uri.clone(), params, code_actions).await.map(Some)
     }
 
     async fn hover(&self, params: HoverParams) -> Result<Option<Hover>> {
-        self.worker
-            .about(&params.text_document_position_params.text_document.uri)
-            .ask(move |session| features::hover(session, &params.text_document_position_params))
-            .await
+        self.ask_at(params.text_document_position_params, features::hover).await
     }
 
     async fn goto_definition(&self, params: GotoDefinitionParams) -> Result<Option<GotoDefinitionResponse>> {
-        self.worker
-            .about(&params.text_document_position_params.text_document.uri)
-            .ask(move |session| navigation::definition(session, &params.text_document_position_params))
-            .await
+        self.ask_at(params.text_document_position_params, navigation::definition).await
     }
 
     async fn references(&self, params: ReferenceParams) -> Result<Option<Vec<Location>>> {
-        self.worker
-            .about(&params.text_document_position.text_document.uri)
-            .ask(move |session| navigation::references(session, &params))
-            .await?
+        self.ask(params.text_document_position.text_document.uri.clone(), params, navigation::references).await?
     }
 
     async fn document_highlight(&self, params: DocumentHighlightParams) -> Result<Option<Vec<DocumentHighlight>>> {
-        self.worker
-            .about(&params.text_document_position_params.text_document.uri)
-            .ask(move |session| navigation::highlights(session, &params.text_document_position_params))
-            .await
+        self.ask_at(params.text_document_position_params, navigation::highlights).await
     }
 
     async fn prepare_rename(&self, params: TextDocumentPositionParams) -> Result<Option<PrepareRenameResponse>> {
-        self.worker
-            .about(&params.text_document.uri)
-            .ask(move |session| navigation::prepare_rename(session, &params))
-            .await?
+        self.ask_at(params, navigation::prepare_rename).await?
     }
 
     async fn rename(&self, params: RenameParams) -> Result<Option<WorkspaceEdit>> {
-        self.worker
-            .about(&params.text_document_position.text_document.uri)
-            .ask(move |session| navigation::rename(session, &params))
-            .await?
+        self.ask(params.text_document_position.text_document.uri.clone(), params, navigation::rename).await?
     }
 
     async fn signature_help(&self, params: SignatureHelpParams) -> Result<Option<SignatureHelp>> {
-        self.worker
-            .about(&params.text_document_position_params.text_document.uri)
-            .ask(move |session| features::signature_help(session, &params.text_document_position_params))
-            .await
+        self.ask_at(params.text_document_position_params, features::signature_help).await
     }
 
     async fn document_symbol(&self, params: DocumentSymbolParams) -> Result<Option<DocumentSymbolResponse>> {
-        self.worker
-            .about(&params.text_document.uri)
-            .ask(move |session| structure::outline(session, &params.text_document.uri))
-            .await
+        self.ask_about(params.text_document, structure::outline).await
+    }
+
+    async fn folding_range(&self, params: FoldingRangeParams) -> Result<Option<Vec<FoldingRange>>> {
+        self.ask_about(params.text_document, structure::folds).await
+    }
+
+    async fn selection_range(&self, params: SelectionRangeParams) -> Result<Option<Vec<SelectionRange>>> {
+        self.ask(params.text_document.uri.clone(), params, structure::selections).await
+    }
+
+    async fn document_link(&self, params: DocumentLinkParams) -> Result<Option<Vec<DocumentLink>>> {
+        self.ask_about(params.text_document, paths::links).await
+    }
+
+    async fn semantic_tokens_full(&self, params: SemanticTokensParams) -> Result<Option<SemanticTokensResult>> {
+        self.ask_about(params.text_document, annotations::tokens).await
+    }
+
+    async fn inlay_hint(&self, params: InlayHintParams) -> Result<Option<Vec<InlayHint>>> {
+        self.ask(params.text_document.uri.clone(), params, annotations::hints).await
+    }
+
+    async fn formatting(&self, params: DocumentFormattingParams) -> Result<Option<Vec<TextEdit>>> {
+        let uri = params.text_document.uri;
+        self.worker.about(&uri).ask(move |session| formatting::edits(session, &uri, None)).await
+    }
+
+    async fn range_formatting(&self, params: DocumentRangeFormattingParams) -> Result<Option<Vec<TextEdit>>> {
+        let uri = params.text_document.uri;
+        self.worker.about(&uri).ask(move |session| formatting::edits(session, &uri, Some(params.range))).await
+    }
+
+    async fn code_lens(&self, params: CodeLensParams) -> Result<Option<Vec<CodeLens>>> {
+        self.ask_about(params.text_document, lenses).await
+    }
+
+    async fn execute_command(&self, params: ExecuteCommandParams) -> Result<Option<Value>> {
+        tracing::debug!(command = params.command, "executing a command");
+        let worker = match actions::uri_in(&params.arguments) {
+            Some(uri) => self.worker.about(&uri),
+            None => self.worker.clone(),
+        };
+        let answer = match params.command.as_str() {
+            actions::EXPAND => self.expand(&worker, params.arguments).await,
+            graph::COMMAND => worker.ask(move |session| graph::execute(session, &params.arguments)).await?,
+            run::COMMAND => run::execute(&worker, &self.client, params, self.running.clone()).await,
+            command if fixtures::COMMANDS.contains(&command) => {
+                fixtures::execute(&worker, &self.client, params, self.running.clone()).await
+            }
+            command => Err(Error::invalid_params(format!("there is no command `{command}`"))),
+        };
+        answer.map(Some)
+    }
+
+    async fn completion(&self, params: CompletionParams) -> Result<Option<CompletionResponse>> {
+        self.ask_at(params.text_document_position, features::completion).await
     }
 
     async fn symbol(&self, params: WorkspaceSymbolParams) -> Result<Option<Vec<SymbolInformation>>> {
         self.worker.ask(move |session| symbol_search::search(session, &params.query)).await?.map(Some)
     }
 
-    async fn folding_range(&self, params: FoldingRangeParams) -> Result<Option<Vec<FoldingRange>>> {
-        self.worker
-            .about(&params.text_document.uri)
-            .ask(move |session| structure::folds(session, &params.text_document.uri))
-            .await
-    }
-
-    async fn selection_range(&self, params: SelectionRangeParams) -> Result<Option<Vec<SelectionRange>>> {
-        self.worker.about(&params.text_document.uri).ask(move |session| structure::selections(session, &params)).await
-    }
-
-    async fn document_link(&self, params: DocumentLinkParams) -> Result<Option<Vec<DocumentLink>>> {
-        self.worker
-            .about(&params.text_document.uri)
-            .ask(move |session| paths::links(session, &params.text_document.uri))
-            .await
-    }
-
-    async fn semantic_tokens_full(&self, params: SemanticTokensParams) -> Result<Option<SemanticTokensResult>> {
-        self.worker
-            .about(&params.text_document.uri)
-            .ask(move |session| annotations::tokens(session, &params.text_document.uri))
-            .await
-    }
-
-    async fn inlay_hint(&self, params: InlayHintParams) -> Result<Option<Vec<InlayHint>>> {
-        self.worker.about(&params.text_document.uri).ask(move |session| annotations::hints(session, &params)).await
-    }
-
-    async fn completion(&self, params: CompletionParams) -> Result<Option<CompletionResponse>> {
-        let at = params.text_document_position;
-        self.worker
-            .about(&at.text_document.uri)
-            .ask(move |session| fixtures::completion(session, &at).or_else(|| features::completion(session, &at)))
-            .await
-    }
-
     async fn completion_resolve(&self, item: CompletionItem) -> Result<CompletionItem> {
         Ok(features::resolve(self.profile.get().ok_or_else(Error::internal_error)?, item))
     }
+}
 
-    async fn formatting(&self, params: DocumentFormattingParams) -> Result<Option<Vec<TextEdit>>> {
-        self.worker
-            .about(&params.text_document.uri)
-            .ask(move |session| formatting::edits(session, &params.text_document.uri, None))
-            .await
-    }
+fn code_actions(session: &mut Session, params: &CodeActionParams) -> CodeActionResponse {
+    let mut actions = diagnostics::quick_fixes(session, params);
+    actions.extend(actions::offered(session, params));
+    actions
+}
 
-    async fn range_formatting(&self, params: DocumentRangeFormattingParams) -> Result<Option<Vec<TextEdit>>> {
-        self.worker
-            .about(&params.text_document.uri)
-            .ask(move |session| formatting::edits(session, &params.text_document.uri, Some(params.range)))
-            .await
-    }
-
-    async fn code_lens(&self, params: CodeLensParams) -> Result<Option<Vec<CodeLens>>> {
-        let uri = params.text_document.uri;
-        self.worker
-            .about(&uri)
-            .ask(move |session| fixtures::lenses(session, &uri).or_else(|| run::lenses(session, &uri)))
-            .await
-    }
-
-    async fn execute_command(&self, params: ExecuteCommandParams) -> Result<Option<Value>> {
-        let uri = params.arguments.first().and_then(|argument| argument["uri"].as_str()?.parse().ok());
-        let worker = uri.map_or_else(|| self.worker.clone(), |uri| self.worker.about(&uri));
-        if params.command == actions::EXPAND {
-            let (answer, shown) = worker.ask(move |session| actions::expand(session, &params.arguments)).await??;
-            let client = self.client.clone();
-            if let Some(shown) = shown {
-                self.tasks.spawn(async move { client.show_document(shown).await });
-            }
-            return Ok(Some(answer));
-        }
-        if params.command == graph::COMMAND {
-            return worker.ask(move |session| graph::execute(session, &params.arguments)).await?.map(Some);
-        }
-        if fixtures::COMMANDS.contains(&&*params.command) {
-            return fixtures::execute(&worker, &self.client, params, self.running.clone()).await.map(Some);
-        }
-        if params.command != run::COMMAND {
-            return Err(Error::invalid_params(format!("there is no command `{}`", params.command)));
-        }
-        run::execute(&worker, &self.client, params, self.running.clone()).await.map(Some)
-    }
+fn lenses(session: &mut Session, uri: &Url) -> Option<Vec<CodeLens>> {
+    fixtures::lenses(session, uri).or_else(|| run::lenses(session, uri))
 }

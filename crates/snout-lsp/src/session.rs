@@ -23,7 +23,7 @@ use crate::{diagnostics, fixtures};
 pub(crate) struct Session {
     pub profile: Profile,
     pub buffers: Buffers,
-    /// That of the job in hand.
+    /// The interrupt of the job that is running.
     pub interrupt: Interrupt,
     pub workspace: Workspace,
     /// The file that last showed a script after its parameters and macros. Dropping it deletes it.
@@ -78,13 +78,23 @@ impl Session {
                 self.unsaved.insert(document.context.script.clone());
             }
         }
+        tracing::debug!(
+            %uri,
+            bytes = document.text().len(),
+            is_script = document.is_script,
+            is_fixture = document.is_fixture,
+            has_valid_configuration = document.config_error.is_none(),
+            "opened a document"
+        );
         self.documents.insert(uri.clone(), document);
         self.unreported.insert(uri);
     }
 
     pub(crate) fn edit(&mut self, params: DidChangeTextDocumentParams) {
         let Some(document) = self.documents.get_mut(&params.text_document.uri) else { return };
-        params.content_changes.iter().for_each(|change| document.lines.edit(change.range, &change.text));
+        for change in &params.content_changes {
+            document.lines.edit(change.range, &change.text);
+        }
         document.version = params.text_document.version;
         document.commit();
         self.unreported.insert(params.text_document.uri);
@@ -93,8 +103,11 @@ impl Session {
         }
         let (path, is_script) = (document.context.script.clone(), document.is_script);
         self.buffers.insert(path.clone(), document.text().clone());
-        let readers = self.documents.values_mut().filter(|other| !is_script || other.has_text_of(&path));
-        readers.for_each(|reader| reader.is_outdated = true);
+        for other in self.documents.values_mut() {
+            if !is_script || other.has_text_of(&path) {
+                other.is_outdated = true;
+            }
+        }
         self.unsaved.insert(path);
     }
 
@@ -123,15 +136,23 @@ impl Session {
 
     pub(crate) fn change_folders(&mut self, change: WorkspaceFoldersChangeEvent) {
         let folders = &mut self.profile.options.open_folders;
-        folders.retain(|open| !change.removed.iter().any(|gone| local_path(&gone.uri).as_ref() == Some(open)));
-        folders.extend(change.added.iter().filter_map(|folder| local_path(&folder.uri)));
+        for removed in &change.removed {
+            let path = local_path(&removed.uri);
+            folders.retain(|open| Some(open) != path.as_ref());
+        }
+        for added in &change.added {
+            folders.extend(local_path(&added.uri));
+        }
+        tracing::info!(?folders, "the open folders changed");
         self.files_changed();
     }
 
-    /// Any file may have changed. The looking is put off, so that a burst of events costs no more than one.
+    /// Any file may have changed. Files are read again only when needed, so that a burst of events costs no more than one.
     pub(crate) fn files_changed(&mut self) {
         self.workspace = Workspace::new(self.profile.options.clone());
-        self.documents.values_mut().for_each(|document| document.is_outdated = true);
+        for document in self.documents.values_mut() {
+            document.is_outdated = true;
+        }
     }
 
     /// A document as it is, without analysing it.
@@ -162,9 +183,12 @@ impl Session {
         Some((self, &self.documents[uri]))
     }
 
-    /// The same for a script or a fixture, whose findings then are up to date.
+    /// A script or fixture whose findings are up to date. `None` if it is not open, is too large, or is neither.
     pub(crate) fn checked(&mut self, uri: &Url) -> Option<(&Session, &Document)> {
-        let document = self.documents.get_mut(uri).filter(|document| document.is_checked())?;
+        let document = self.documents.get_mut(uri)?;
+        if !document.is_checked() {
+            return None;
+        }
         if !document.is_fixture {
             return self.analysed(uri);
         }
@@ -187,8 +211,15 @@ impl Session {
 
     /// A document whose diagnostics have changed, or else one for which that is still to be found out.
     pub(crate) fn next_unreported(&self, is_wanted: impl Fn(&Url) -> bool) -> Option<Url> {
-        let outdated = self.documents.iter().filter(|(_, document)| document.is_outdated && document.is_checked());
-        self.unreported.iter().chain(outdated.map(|(uri, _)| uri)).find(|uri| is_wanted(uri)).cloned()
+        if let Some(uri) = self.unreported.iter().find(|uri| is_wanted(uri)) {
+            return Some(uri.clone());
+        }
+        for (uri, document) in &self.documents {
+            if document.is_outdated && document.is_checked() && is_wanted(uri) {
+                return Some(uri.clone());
+            }
+        }
+        None
     }
 
     pub(crate) fn mark_reported(&mut self, uri: &Url) {
@@ -197,24 +228,26 @@ impl Session {
 
     /// Pushes a document's diagnostics, or gets them ready for a client that pulls.
     pub(crate) fn report(&mut self, uri: &Url) {
-        let problems = self.analysed(uri).map(|(session, script)| user_functions::problems(session, script));
-        self.report_registered_files(uri, problems.unwrap_or_default());
-        if self.document(uri).is_some_and(|document| document.is_fixture) {
+        let problems = match self.analysed(uri) {
+            Some((session, script)) => user_functions::problems(session, script),
+            None => Problems::new(),
+        };
+        self.report_registered_files(uri, problems);
+        let Some(&Document { is_script, is_fixture, version, .. }) = self.document(uri) else { return };
+        if is_fixture {
             self.checked(uri);
         }
-        let is_ours = |document: &Document| document.is_script || document.is_fixture;
-        let is_news = self.unreported.contains(uri) && self.document(uri).is_some_and(is_ours);
-        if is_news && !self.profile.pulls_diagnostics {
+        if (is_script || is_fixture) && self.unreported.contains(uri) && !self.profile.pulls_diagnostics {
             let diagnostics = diagnostics::of(self, uri);
-            self.publish(uri.clone(), diagnostics, self.document(uri).map(|document| document.version));
+            self.publish(uri.clone(), diagnostics, Some(version));
         }
     }
 
-    /// These are pushed to any client, since none would pull from us for a Python file.
+    /// These diagnostics are pushed to every client, because no client would ask snout about a Python file.
     fn report_registered_files(&mut self, script: &Url, problems: Problems) {
         let before = self.registered_problems.remove(script).unwrap_or_default();
-        let changed = before.keys().chain(problems.keys()).filter(|file| before.get(file) != problems.get(file));
-        let changed: BTreeSet<Url> = changed.cloned().collect();
+        let mut changed: BTreeSet<Url> = before.keys().chain(problems.keys()).cloned().collect();
+        changed.retain(|file| before.get(file) != problems.get(file));
         if !problems.is_empty() {
             self.registered_problems.insert(script.clone(), problems);
         }
@@ -252,8 +285,11 @@ fn run_code(worker: &Worker, uri: &Url, document: &mut Document, needs: Vec<Need
     }
     let (worker, uri, context) = (worker.clone(), uri.clone(), document.context.clone());
     let started = worker::spawn("user code", move || {
-        let answers =
-            needs.into_iter().map(|need| (need.clone(), context.answer(&need, &Buffers::default()))).collect();
+        let mut answers = Vec::new();
+        for need in needs {
+            let answer = context.answer(&need, &Buffers::default());
+            answers.push((need, answer));
+        }
         worker.change(move |session| {
             if let Some(document) = session.documents.get_mut(&uri) {
                 document.finish_running_code(answers);

@@ -10,13 +10,14 @@ use crate::session::Session;
 pub(crate) fn outline(session: &mut Session, uri: &Url) -> Option<DocumentSymbolResponse> {
     let (session, document) = session.analysed(uri)?;
     let (entries, range) = (snout_ide::outline(document.analysis()), |range| document.lines.range(range));
-    Some(match session.profile.nests_symbols {
-        true => nested(entries, &range).into(),
-        false => Vec::from_iter(flat(&entries, None, &range).iter().map(|symbol| symbol.at(uri))).into(),
-    })
+    if session.profile.nests_symbols {
+        return Some(nested(entries, &range).into());
+    }
+    let symbols: Vec<_> = flat(&entries, None, &range).iter().map(|symbol| symbol.at(uri)).collect();
+    Some(symbols.into())
 }
 
-#[expect(deprecated, reason = "the protocol's types keep a field that it has given up")]
+#[expect(deprecated, reason = "the protocol's types still have a deprecated field")]
 fn nested(entries: Vec<OutlineEntry>, range: &impl Fn(TextRange) -> Range) -> Vec<DocumentSymbol> {
     let symbols = entries.into_iter().map(|entry| DocumentSymbol {
         name: entry.name,
@@ -53,7 +54,7 @@ pub(crate) fn flat(
 }
 
 impl FlatSymbol {
-    #[expect(deprecated, reason = "the protocol's types keep a field that it has given up")]
+    #[expect(deprecated, reason = "the protocol's types still have a deprecated field")]
     pub(crate) fn at(&self, uri: &Url) -> SymbolInformation {
         SymbolInformation {
             name: self.name.to_string(),
@@ -78,25 +79,28 @@ fn kind(kind: snout_ide::SymbolKind) -> SymbolKind {
 
 pub(crate) fn folds(session: &mut Session, uri: &Url) -> Option<Vec<FoldingRange>> {
     let (_, document) = session.analysed(uri)?;
-    let folds = snout_ide::folds(document.analysis()).into_iter().map(|fold| {
+    let mut folds = Vec::new();
+    for fold in snout_ide::folds(document.analysis()) {
         let Range { start, end } = document.lines.range(fold.range);
         let kind = fold.is_comment.then_some(FoldingRangeKind::Comment);
-        FoldingRange { start_line: start.line, end_line: end.line, kind, ..FoldingRange::default() }
-    });
-    let mut folds: Vec<_> = folds.collect();
+        folds.push(FoldingRange { start_line: start.line, end_line: end.line, kind, ..FoldingRange::default() });
+    }
     folds.dedup_by_key(|fold| fold.start_line);
     Some(folds)
 }
 
 pub(crate) fn selections(session: &mut Session, params: &SelectionRangeParams) -> Option<Vec<SelectionRange>> {
-    /// A client's JSON reader takes only so much nesting.
-    const MOST_STEPS: usize = 64;
+    /// A client's JSON parser takes only so much nesting.
+    const MOST_LEVELS: usize = 64;
     let (_, document) = session.analysed(&params.text_document.uri)?;
-    let chain = |position: &Position| {
+    let mut selections = Vec::new();
+    for position in &params.positions {
         let ranges = snout_ide::selection_ranges(document.analysis(), document.lines.offset(*position));
-        ranges.into_iter().take(MOST_STEPS).rev().fold(None, |parent, range| {
-            Some(SelectionRange { range: document.lines.range(range), parent: parent.map(Box::new) })
-        })
-    };
-    params.positions.iter().map(chain).collect()
+        let mut innermost = None;
+        for range in ranges.into_iter().take(MOST_LEVELS).rev() {
+            innermost = Some(SelectionRange { range: document.lines.range(range), parent: innermost.map(Box::new) });
+        }
+        selections.push(innermost?);
+    }
+    Some(selections)
 }

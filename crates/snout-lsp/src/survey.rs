@@ -1,75 +1,101 @@
-//! Looks through all the scripts in the open folders and in the editor.
+//! Hands `snout-ide` the scripts in the open folders and in the editor.
 
-use std::sync::Arc;
-
-use snout_analysis::{Database, Script};
-use snout_project::{Buffers, Context, FoundScript, Workspace, discover, load, read_source};
-use tower_lsp::jsonrpc::{Error, Result};
+use snout_analysis::{Database, Script, SourceFile};
+use snout_ide::{Project, ProjectError, ProjectScript};
+use snout_project::{Buffers, Context, FoundScript, discover, load, read_source};
+use tower_lsp::jsonrpc::Error;
 
 use crate::session::Session;
-use crate::worker::Interrupt;
 
-/// The part of a session that other threads may share.
 pub(crate) struct Survey<'a> {
-    workspace: &'a Workspace,
-    buffers: &'a Buffers,
-    interrupt: &'a Interrupt,
-    /// In the order of their paths.
-    pub scripts: Vec<FoundScript>,
+    session: &'a Session,
 }
 
 /// A script that need not be open, with the text that the user sees. None of its code is run.
-pub(crate) struct Surveyed<'a> {
+pub(crate) struct SurveyedScript<'a> {
     buffers: &'a Buffers,
+    context: Context,
     pub db: &'a mut Database,
-    pub context: Context,
-    pub text: Arc<str>,
+    pub source: SourceFile,
 }
 
 impl<'a> Survey<'a> {
     pub(crate) fn new(session: &'a Session) -> Survey<'a> {
-        let Session { workspace, buffers, interrupt, .. } = session;
+        Survey { session }
+    }
+
+    /// Walks the open folders, and adds the open scripts. The result is sorted by path.
+    pub(crate) fn find_scripts(&self) -> Vec<FoundScript> {
+        let workspace = &self.session.workspace;
         let (mut scripts, _) = discover(workspace, &workspace.options().open_folders);
-        let open = session.documents().filter(|document| document.is_file && document.is_script);
-        scripts.extend(open.map(|document| FoundScript { path: document.context.script.to_path_buf(), walked: false }));
+        for document in self.session.documents() {
+            if document.is_file && document.is_script {
+                scripts.push(FoundScript { path: document.context.script.to_path_buf(), walked: false });
+            }
+        }
         scripts.sort();
         scripts.dedup_by(|later, earlier| later.path == earlier.path);
-        Survey { workspace, buffers, interrupt, scripts }
+        tracing::debug!(scripts = scripts.len(), "found the project's scripts");
+        scripts
     }
 
-    pub(crate) fn all<T: Send>(&self, look: impl Fn(Surveyed<'_>) -> Option<T> + Sync) -> Result<Vec<T>> {
-        self.some(&self.scripts, look)
-    }
-
-    /// Works on all cores. It passes over a script that cannot be read, and over all once the request is cancelled.
-    pub(crate) fn some<T: Send>(
+    /// Looks at scripts on all cores. It skips a script that cannot be read, and all scripts after a cancellation.
+    pub(crate) fn look_at<T: Send>(
         &self,
         scripts: &[FoundScript],
-        look: impl Fn(Surveyed<'_>) -> Option<T> + Sync,
-    ) -> Result<Vec<T>> {
-        let Survey { workspace, buffers, interrupt, .. } = self;
+        look: impl Fn(SurveyedScript<'_>) -> Option<T> + Sync,
+    ) -> Result<Vec<T>, ProjectError> {
+        let Session { workspace, buffers, interrupt, .. } = self.session;
         let found = workspace.survey(scripts, |db, context| {
-            let read = || buffers.get(&context.script).cloned().or_else(|| read_source(&context.script).ok());
-            let text = (!interrupt.is_fired()).then(read)??;
-            look(Surveyed { buffers, db, context: Context { trust: false, ..context }, text })
+            if interrupt.is_fired() {
+                return None;
+            }
+            let text = match buffers.get(&context.script) {
+                Some(text) => text.clone(),
+                None => read_source(&context.script).ok()?,
+            };
+            let source = SourceFile { path: context.script.clone(), text };
+            look(SurveyedScript { buffers, db, context: Context { trust: false, ..context }, source })
         });
         interrupt.unwind_if_fired();
-        found.map_err(|crash| Error { message: crash.to_string().into(), ..Error::internal_error() })
+        found.map_err(|crash| ProjectError(crash.to_string()))
     }
 }
 
-impl Surveyed<'_> {
-    pub(crate) fn analysed(&mut self) -> Script {
-        self.load(false)
+impl Project for Survey<'_> {
+    fn each_script<T: Send>(
+        &self,
+        look: impl Fn(&mut dyn ProjectScript) -> Option<T> + Sync,
+    ) -> Result<Vec<T>, ProjectError> {
+        self.look_at(&self.find_scripts(), |mut script| look(&mut script))
+    }
+}
+
+impl SurveyedScript<'_> {
+    fn load_with(&mut self, only_finds_files: bool) -> (&Database, Script) {
+        self.context.settings.lints = false;
+        self.context.settings.only_finds_files = only_finds_files;
+        let script = load(self.db, &self.context, self.source.text.clone(), self.buffers);
+        (self.db, script)
+    }
+}
+
+impl ProjectScript for SurveyedScript<'_> {
+    fn source(&self) -> &SourceFile {
+        &self.source
     }
 
-    /// Its analysis knows which files it reads, and nothing else.
-    pub(crate) fn skimmed(&mut self) -> Script {
-        self.load(true)
+    fn load(&mut self) -> (&Database, Script) {
+        self.load_with(false)
     }
 
-    fn load(&mut self, only_finds_files: bool) -> Script {
-        (self.context.settings.lints, self.context.settings.only_finds_files) = (false, only_finds_files);
-        load(self.db, &self.context, self.text.clone(), self.buffers)
+    fn load_files_only(&mut self) -> (&Database, Script) {
+        self.load_with(true)
     }
+}
+
+/// A survey fails only if the work on a script panics.
+pub(crate) fn crashed(ProjectError(message): ProjectError) -> Error {
+    tracing::error!(cause = message, "panicked in a search across scripts");
+    Error { message: message.into(), ..Error::internal_error() }
 }

@@ -5,20 +5,19 @@ use std::path::Path;
 use std::sync::Arc;
 
 use rustc_hash::{FxBuildHasher, FxHashMap};
-use snout_analysis::{Answers, Script, Settings, analyze};
-use snout_ide::has_letters_of;
-use snout_project::Context;
+use snout_analysis::{Answers, Script, Settings, SourceFile, analyze};
+use snout_ide::{has_letters_of, may_have_symbol};
 use tower_lsp::jsonrpc::Result;
 use tower_lsp::lsp_types::SymbolInformation;
 
-use crate::lines::{Encoding, ranges_in};
+use crate::lines::{Encoding, FileLines};
 use crate::session::Session;
 use crate::structure::{FlatSymbol, flat};
-use crate::survey::{Survey, Surveyed};
+use crate::survey::{Survey, SurveyedScript, crashed};
 
 /// The editor asks again as the query grows.
 const MOST_FOUND: usize = 500;
-/// How many scripts are read between two looks at whether enough is found.
+/// How many scripts are read before the search checks whether it has found enough.
 const BATCH: usize = 64;
 
 /// The symbols of the scripts that earlier searches have analysed.
@@ -35,13 +34,16 @@ struct Outline {
 pub(crate) fn search(session: &mut Session, query: &str) -> Result<Vec<SymbolInformation>> {
     let mut outlines = std::mem::take(&mut session.outlines);
     let (survey, encoding) = (Survey::new(session), session.profile.encoding);
-    outlines.0.retain(|path, _| survey.scripts.binary_search_by(|script| script.path.as_path().cmp(path)).is_ok());
+    let scripts = survey.find_scripts();
+    outlines.0.retain(|path, _| scripts.binary_search_by(|script| script.path.as_path().cmp(path)).is_ok());
     let mut found = Vec::new();
-    for batch in survey.scripts.chunks(BATCH) {
-        for (path, outline) in survey.some(batch, |script| outlines.of(script, query, encoding))? {
+    for batch in scripts.chunks(BATCH) {
+        for (path, outline) in survey.look_at(batch, |script| outlines.of(script, query, encoding)).map_err(crashed)? {
             let matching = outline.symbols.iter().filter(|symbol| has_letters_of(&symbol.name, query));
             let mut matching = matching.take(MOST_FOUND - found.len()).peekable();
-            if let Some(uri) = matching.peek().and_then(|_| session.uri_of(&path)) {
+            if matching.peek().is_some()
+                && let Some(uri) = session.uri_of(&path)
+            {
                 found.extend(matching.map(|symbol| symbol.at(&uri)));
             }
             outlines.0.insert(path, outline);
@@ -55,18 +57,21 @@ pub(crate) fn search(session: &mut Session, query: &str) -> Result<Vec<SymbolInf
 }
 
 impl Outlines {
-    /// `None` if it is not known yet, and no word of the script could match.
-    fn of(&self, script: Surveyed<'_>, query: &str, encoding: Encoding) -> Option<(Arc<Path>, Outline)> {
-        let Surveyed { db, context: Context { script: path, .. }, text, .. } = script;
+    /// `None` if the script's outline is not known yet, and no word of the script could match.
+    fn of(&self, script: SurveyedScript<'_>, query: &str, encoding: Encoding) -> Option<(Arc<Path>, Outline)> {
+        let SurveyedScript { db, source: SourceFile { path, text }, .. } = script;
         let text_hash = FxBuildHasher.hash_one(&text);
-        if let Some(known) = self.0.get(&path).filter(|known| known.text_hash == text_hash) {
+        if let Some(known) = self.0.get(&path)
+            && known.text_hash == text_hash
+        {
             return Some((path, known.clone()));
         }
-        let mut words = text.split(|character: char| !character.is_ascii_alphanumeric() && character != '_');
-        words.find(|word| has_letters_of(word, query))?;
-        let range = ranges_in(&text, encoding);
+        if !may_have_symbol(&text, query) {
+            return None;
+        }
+        let lines = FileLines::new(&text, encoding);
         let script = Script::new(db, path.clone(), text, Settings::default(), Answers::default());
-        let symbols = flat(&snout_ide::outline(analyze(db, script)), None, &range).into();
+        let symbols = flat(&snout_ide::outline(analyze(db, script)), None, &|range| lines.range(range)).into();
         Some((path, Outline { text_hash, symbols }))
     }
 }

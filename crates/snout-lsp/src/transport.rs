@@ -5,7 +5,7 @@ use std::io::{self, BufRead, Write};
 use std::panic::AssertUnwindSafe;
 use std::sync::{Arc, Mutex, PoisonError, mpsc};
 use std::thread;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use futures::{FutureExt, SinkExt, StreamExt};
 use serde::Serialize;
@@ -14,6 +14,7 @@ use tokio::sync::oneshot;
 use tower::Service;
 use tower_lsp::LspService;
 use tower_lsp::jsonrpc::{Error, Id, Request, Response};
+use tracing::Instrument;
 
 use crate::decode::{Incoming, decode};
 use crate::framing::{self, Frame};
@@ -63,7 +64,10 @@ pub fn serve(mut input: impl BufRead, output: impl Write + Send + 'static) -> io
             Ok(Incoming::Request(request)) if request.method() == "exit" => break,
             Ok(Incoming::Request(request)) => connection.start(request),
             Ok(Incoming::Reply(reply)) => _ = replies.send(reply).now_or_never(),
-            Err((id, error)) => connection.answer(async { Some(Response::from_error(id, error)) }),
+            Err((id, error)) => {
+                tracing::warn!(%id, code = %error.code, "refused a malformed message");
+                connection.answer(async { Some(Response::from_error(id, error)) });
+            }
         }
     }
 
@@ -71,6 +75,7 @@ pub fn serve(mut input: impl BufRead, output: impl Write + Send + 'static) -> io
     tasks.spawn(async { drop(finish) });
     _ = writer.join();
     let ending = connection.ending;
+    tracing::info!(?ending, "the client has left");
     drop(connection);
     _ = all_runs_ended.recv_timeout(GRACE);
     Ok(ending)
@@ -98,14 +103,26 @@ impl Connection {
     /// is left becomes a task, and since tasks are not limited in number, slow requests hold up no others.
     fn start(&mut self, request: Request) {
         let (id, is_shutdown) = (request.id().cloned(), request.method() == "shutdown");
+        // All that is logged for this message, on any thread, names the message.
+        let span =
+            tracing::error_span!("message", method = request.method(), id = id.as_ref().map(ToString::to_string));
+        let started = Instant::now();
         if !matches!(poll_fn(|context| self.service.poll_ready(context)).now_or_never(), Some(Ok(()))) {
             return;
         }
         let handler = AssertUnwindSafe(self.service.call(request)).catch_unwind();
-        let mut handler = handler.map(|outcome| match outcome {
-            Ok(response) => response.ok().flatten(),
-            Err(panic) => id.map(|id| Response::from_error(id, panic_error(&*panic))),
+        let handler = handler.map(move |outcome| {
+            let response = match outcome {
+                Ok(response) => response.ok().flatten(),
+                Err(panic) => {
+                    let error = panic_error(&*panic);
+                    id.map(|id| Response::from_error(id, error))
+                }
+            };
+            log_outcome(response.as_ref(), started.elapsed());
+            response
         });
+        let mut handler = handler.instrument(span);
         // A client that sends `exit` without waiting still gets the answers to its earlier requests.
         let finished =
             if is_shutdown { Some(self.tasks.block_on(&mut handler)) } else { (&mut handler).now_or_never() };
@@ -121,9 +138,21 @@ impl Connection {
         }
     }
 
-    /// This thread never writes, or it could wait for a client that is itself waiting to write.
+    /// The reading thread never writes, because it could then wait for a client that is itself waiting to write.
     fn answer(&self, response: impl Future<Output = Option<Response>> + Send + 'static) {
         let outlet = self.outlet.clone();
-        self.tasks.spawn(async move { response.await.inspect(|response| outlet.send(response)) });
+        self.tasks.spawn(async move {
+            if let Some(response) = response.await {
+                outlet.send(&response);
+            }
+        });
+    }
+}
+
+fn log_outcome(response: Option<&Response>, elapsed: Duration) {
+    match response.map(Response::error) {
+        None => tracing::debug!(?elapsed, "accepted a notification"),
+        Some(None) => tracing::debug!(?elapsed, "answered a request"),
+        Some(Some(error)) => tracing::debug!(?elapsed, code = %error.code, "answered a request with an error"),
     }
 }

@@ -7,7 +7,7 @@ use tower_lsp::lsp_types::*;
 
 use crate::diagnostics::SOURCE;
 use crate::document::Document;
-use crate::lines::ranges_in;
+use crate::lines::FileLines;
 use crate::session::Session;
 
 pub(crate) type Problems = BTreeMap<Url, Vec<Diagnostic>>;
@@ -16,29 +16,33 @@ pub(crate) fn definition(session: &mut Session, at: &TextDocumentPositionParams)
     let (session, document) = session.analysed(&at.text_document.uri)?;
     let sources = |path: &str| document.context.java_source(path, &session.buffers);
     let found = snout_ide::user_definition(document.analysis(), document.lines.offset(at.position), &sources)?;
-    let range = ranges_in(&found.file.text, session.profile.encoding)(found.range);
+    let range = FileLines::new(&found.file.text, session.profile.encoding).range(found.range);
     Some(Location::new(session.uri_of(&found.file.path)?, range).into())
 }
 
 /// What is wrong in each of the files that a script registers.
 pub(crate) fn problems(session: &Session, script: &Document) -> Problems {
     let answers = script.script.answers(&script.db);
-    let files = script.analysis().needs.iter().filter_map(|need| match answers.get(need)? {
-        Answer::Functions { file, .. } if !file.problems.is_empty() => Some(file),
-        _ => None,
-    });
     let mut found = Problems::new();
-    for file in files {
-        let range = ranges_in(&file.source.text, session.profile.encoding);
-        let diagnostics = file.problems.iter().map(|problem| Diagnostic {
-            range: range(problem.at),
-            severity: Some(if problem.is_fatal { DiagnosticSeverity::ERROR } else { DiagnosticSeverity::WARNING }),
-            code: Some(NumberOrString::String(problem.code.to_string())),
-            source: Some(SOURCE.into()),
-            message: problem.message.clone(),
-            ..Diagnostic::default()
-        });
-        found.extend(session.uri_of(&file.source.path).map(|uri| (uri, diagnostics.collect())));
+    for need in &script.analysis().needs {
+        let Some(Answer::Functions { file, .. }) = answers.get(need) else { continue };
+        if file.problems.is_empty() {
+            continue;
+        }
+        let Some(uri) = session.uri_of(&file.source.path) else { continue };
+        let lines = FileLines::new(&file.source.text, session.profile.encoding);
+        let mut diagnostics = Vec::new();
+        for problem in &file.problems {
+            diagnostics.push(Diagnostic {
+                range: lines.range(problem.at),
+                severity: Some(if problem.is_fatal { DiagnosticSeverity::ERROR } else { DiagnosticSeverity::WARNING }),
+                code: Some(NumberOrString::String(problem.code.to_string())),
+                source: Some(SOURCE.into()),
+                message: problem.message.clone(),
+                ..Diagnostic::default()
+            });
+        }
+        found.insert(uri, diagnostics);
     }
     found
 }

@@ -20,9 +20,11 @@ use crate::session::Session;
 const PATIENCE: Duration = Duration::from_millis(100);
 
 struct Job {
-    /// Returns whether the job is over. It is called again after an interrupt.
+    /// The function returns whether the job is over, and is called again after an interrupt.
     work: Box<dyn FnMut(&mut Session) -> bool + Send>,
     interrupt: Interrupt,
+    /// The log's record of the message that asked for the job.
+    span: tracing::Span,
 }
 
 #[derive(Default)]
@@ -74,13 +76,16 @@ impl Worker {
     pub(crate) fn change(&self, job: impl FnOnce(&mut Session) + Send + 'static) {
         let mut job = Some(job);
         let work = move |session: &mut Session| {
-            if let Some(job) = job.take() {
-                // The panic has been printed, and a notification has nobody to answer to.
-                _ = catch_unwind(AssertUnwindSafe(|| job(session)));
+            let Some(job) = job.take() else { return true };
+            let started = Instant::now();
+            match catch_unwind(AssertUnwindSafe(|| job(session))) {
+                Ok(()) => tracing::debug!(elapsed = ?started.elapsed(), "applied a change"),
+                // A notification gets no answer, so the panic is only logged.
+                Err(panic) => _ = panic_error(&*panic),
             }
             true
         };
-        self.push(Purpose::Change, Job { work: Box::new(work), interrupt: Interrupt::default() });
+        self.push(Purpose::Change, Box::new(work), Interrupt::default());
         self.shared.background.fire();
     }
 
@@ -103,19 +108,23 @@ impl Worker {
         let interrupt = Interrupt::default();
         let (own, mut reply) = (interrupt.clone(), Some(reply));
         let work = move |session: &mut Session| {
-            let Some(sender) = reply.take().filter(|sender| !sender.is_closed()) else { return true };
+            let Some(sender) = reply.take() else { return true };
+            if sender.is_closed() {
+                return true;
+            }
             match own.attempt(session, &job) {
                 Some(result) => _ = sender.send(result),
                 None => reply = Some(sender),
             }
             reply.is_none()
         };
-        self.push(purpose, Job { work: Box::new(work), interrupt: interrupt.clone() });
+        self.push(purpose, Box::new(work), interrupt.clone());
         let mut waiting = Waiting { answer, interrupt };
-        (&mut waiting.answer).await.unwrap_or_else(|_| Err(Error::internal_error()))
+        (&mut waiting.answer).await.unwrap_or(Err(Error::internal_error()))
     }
 
-    fn push(&self, purpose: Purpose, job: Job) {
+    fn push(&self, purpose: Purpose, work: Box<dyn FnMut(&mut Session) -> bool + Send>, interrupt: Interrupt) {
+        let job = Job { work, interrupt, span: tracing::Span::current() };
         let mut state = self.shared.state();
         state.backlog.push(Topic { document: self.document.clone(), purpose }, job);
         self.shared.wake_if_held_up(&state);
@@ -124,6 +133,7 @@ impl Worker {
     }
 }
 
+/// Dropping it interrupts the job whose answer is awaited.
 struct Waiting<T> {
     answer: oneshot::Receiver<T>,
     interrupt: Interrupt,
@@ -171,11 +181,15 @@ impl Shared {
     }
 
     fn do_job(&self, mut state: MutexGuard<'_, State>, session: &mut Session, topic: Topic, mut job: Job) {
-        if let Some(document) = topic.document.as_ref().filter(|_| topic.purpose == Purpose::Question) {
+        if let Some(document) = &topic.document
+            && topic.purpose == Purpose::Question
+        {
             self.begin(&mut state, document, &job.interrupt, false);
         }
         drop(state);
+        let entered = job.span.enter();
         let is_over = (job.work)(session);
+        drop(entered);
         let mut state = self.state();
         state.end(is_over);
         if !is_over {
@@ -187,7 +201,9 @@ impl Shared {
         let other = session.next_unreported(|other| other != uri && !state.backlog.slow.contains(other));
         self.begin(&mut state, uri, &self.background, other.is_some());
         drop(state);
+        let started = Instant::now();
         let is_over = self.background.attempt(session, |session| session.report(uri)).is_some();
+        tracing::debug!(%uri, elapsed = ?started.elapsed(), was_interrupted = !is_over, "checked a document");
         self.state().end(is_over);
         if is_over {
             session.mark_reported(uri);
@@ -262,12 +278,12 @@ impl Interrupt {
         self.state().token = Some(db.cancellation_token());
     }
 
-    /// For work outside the watched database, which must look for itself.
+    /// Work outside the watched database is not unwound, and must poll this.
     pub(crate) fn is_fired(&self) -> bool {
         self.state().is_fired
     }
 
-    /// Ends the job if such work has been cut short, so that a partial result is never the answer.
+    /// Ends the job if polling work has been cut short, so that a partial result is never the answer.
     pub(crate) fn unwind_if_fired(&self) {
         if self.is_fired() {
             std::panic::resume_unwind(Box::new(Cancelled::Local));
@@ -277,7 +293,9 @@ impl Interrupt {
     fn fire(&self) {
         let mut state = self.state();
         state.is_fired = true;
-        state.token.iter().for_each(CancellationToken::cancel);
+        if let Some(token) = &state.token {
+            token.cancel();
+        }
     }
 
     fn state(&self) -> MutexGuard<'_, Watch> {
@@ -290,13 +308,26 @@ impl Interrupt {
         let outcome = catch_unwind(AssertUnwindSafe(|| job(session)));
         *self.state() = Watch::default();
         match outcome {
+            Ok(answer) => Some(Ok(answer)),
             Err(panic) if matches!(panic.downcast_ref(), Some(Cancelled::Local)) => None,
-            outcome => Some(outcome.map_err(|panic| panic_error(&*panic))),
+            Err(panic) => Some(Err(panic_error(&*panic))),
         }
     }
 }
 
+/// Makes a panic cost only the request that met it.
+pub(crate) fn catch_panic<T>(work: impl FnOnce() -> Result<T>) -> Result<T> {
+    match catch_unwind(AssertUnwindSafe(work)) {
+        Ok(result) => result,
+        Err(panic) => Err(panic_error(&*panic)),
+    }
+}
+
+/// Logs a panic, and gives the error with which to answer the request.
+///
+/// Rust's panic hook has already printed the panic's message and source line to standard error.
 pub(crate) fn panic_error(panic: &(dyn Any + Send)) -> Error {
+    tracing::error!(thread = thread::current().name(), "recovered from a panic");
     let cause = panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref::<&str>().copied());
     let message = format!("snout has a bug: {}", cause.unwrap_or("it panicked"));
     Error { message: message.into(), ..Error::internal_error() }

@@ -5,10 +5,10 @@ mod expansion;
 mod load_clauses;
 
 pub use expansion::expansion;
-use snout_analysis::{Analysis, Answer, Need};
+use snout_analysis::{Analysis, Answer, Need, Placed};
 use snout_syntax::{TextRange, TextSize};
 
-use crate::site::Site;
+use crate::cursor::Cursor;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Rewrite {
@@ -16,22 +16,32 @@ pub struct Rewrite {
     pub edits: Vec<(TextRange, String)>,
 }
 
-/// For the statement at a place. `answer` is asked for the first lines of a LOAD's data.
+/// The rewrites for the statement at an offset. `answer` is asked for the first lines of a LOAD's data.
 pub fn rewrites(analysis: &Analysis, offset: TextSize, answer: &dyn Fn(&Need) -> Answer) -> Vec<Rewrite> {
-    let site = Site::at(analysis, offset);
+    let cursor = Cursor::at(analysis, offset);
     // A macro's body may be called with other columns.
-    let Some(placed) = site.placed.filter(|_| !site.in_macro) else { return Vec::new() };
-    let found = [
-        columns::expand_stars(analysis, site.before),
-        columns::name_positions(analysis, site.before),
+    if cursor.in_macro {
+        return Vec::new();
+    }
+    let Some(placed) = cursor.placed else { return Vec::new() };
+    let candidates = [
+        columns::expand_stars(analysis, cursor.before),
+        columns::name_positions(analysis, cursor.before),
         load_clauses::write(placed, answer),
     ];
-    let placed_in_script = |rewrite: Rewrite| {
-        let edits = rewrite
-            .edits
-            .into_iter()
-            .map(|(range, text)| Some((placed.source.exact_span(range + placed.range.start())?.range, text)));
-        Some(Rewrite { edits: edits.collect::<Option<_>>()?, ..rewrite })
-    };
-    found.into_iter().flatten().filter(|rewrite| !rewrite.edits.is_empty()).filter_map(placed_in_script).collect()
+    let mut rewrites = Vec::new();
+    for rewrite in candidates.into_iter().flatten() {
+        if !rewrite.edits.is_empty() {
+            rewrites.extend(in_script(placed, rewrite));
+        }
+    }
+    rewrites
+}
+
+/// Turns ranges of a statement into ranges of the script. `None` if an edit would touch a parameter's value.
+fn in_script(placed: &Placed, mut rewrite: Rewrite) -> Option<Rewrite> {
+    for (range, _) in &mut rewrite.edits {
+        *range = placed.source.exact_span(*range + placed.range.start())?.range;
+    }
+    Some(rewrite)
 }

@@ -4,50 +4,53 @@ use snout_analysis::Definition;
 use snout_functions::storage::{Storage, storage, storages};
 use snout_functions::{function, functions};
 
-use super::{Completion, CompletionKind, Documentation, List};
+use super::{Completion, CompletionBuilder, CompletionKind, Documentation};
 use crate::Markup;
-use crate::place::Role;
+use crate::expected::ClassRole;
 
-/// What the catalogues say of a class.
-struct Entry {
+/// What the catalogues of functions and loaders say of a class.
+struct CataloguedClass {
     kind: CompletionKind,
     class: &'static str,
-    /// The shortest name that finds it.
+    /// The shortest name that finds the class in a script.
     name: &'static str,
     signatures: &'static [&'static str],
 }
 
-impl List<'_> {
+impl CompletionBuilder<'_> {
     pub(super) fn functions(&mut self, package: &str) {
         if package.is_empty() {
             self.defined(CompletionKind::Function, |class| storage(class).is_none());
         }
-        self.catalogued(function_entries(), package);
+        self.catalogued(catalogued_functions(), package);
         self.user_names(package, CompletionKind::Function);
     }
 
-    pub(super) fn classes(&mut self, role: Role, package: &str) {
-        let fits = |storage: &Storage| match role {
-            Role::Loader => storage.loads,
-            Role::Storer => storage.stores,
-            Role::Streamer => storage.streams,
-            Role::Any => true,
-        };
-        if package.is_empty() && role != Role::Any {
-            self.defined(CompletionKind::Storage, |class| storage(class).map_or(function(class).is_none(), fits));
+    pub(super) fn classes(&mut self, role: ClassRole, package: &str) {
+        let is_define = role == ClassRole::Any;
+        if package.is_empty() && !is_define {
+            self.defined(CompletionKind::Storage, |class| match storage(class) {
+                Some(storage) => plays(storage, role),
+                None => function(class).is_none(),
+            });
         }
-        let storages = storages().filter(|storage| fits(storage)).map(|storage| Entry {
-            kind: CompletionKind::Storage,
-            class: storage.class,
-            name: storage.name(),
-            signatures: storage.signatures,
-        });
-        self.catalogued(function_entries().filter(|_| role == Role::Any).chain(storages), package);
-        self.user_names(package, if role == Role::Any { CompletionKind::Function } else { CompletionKind::Storage });
+        let mut classes = if is_define { catalogued_functions() } else { Vec::new() };
+        for storage in storages() {
+            if plays(storage, role) {
+                classes.push(CataloguedClass {
+                    kind: CompletionKind::Storage,
+                    class: storage.class,
+                    name: storage.name(),
+                    signatures: storage.signatures,
+                });
+            }
+        }
+        self.catalogued(classes, package);
+        self.user_names(package, if is_define { CompletionKind::Function } else { CompletionKind::Storage });
     }
 
     pub(super) fn commands(&mut self) {
-        for (name, definition) in self.site.analysis.definitions_before(self.site.definitions_before()) {
+        for (name, definition) in self.cursor.analysis.definitions_before(self.cursor.definitions_before()) {
             if let Definition::Command(stream) = definition {
                 self.out.items.push(Completion::new(CompletionKind::Function, name.as_str()).detail(&stream.command));
             }
@@ -55,7 +58,7 @@ impl List<'_> {
     }
 
     fn defined(&mut self, kind: CompletionKind, fits: impl Fn(&str) -> bool) {
-        for (name, definition) in self.site.analysis.definitions_before(self.site.definitions_before()) {
+        for (name, definition) in self.cursor.analysis.definitions_before(self.cursor.definitions_before()) {
             if let Definition::Function { class, .. } = definition
                 && fits(class)
             {
@@ -64,37 +67,50 @@ impl List<'_> {
         }
     }
 
-    /// Without a package, every class by its own name. In one, its classes and the packages inside it.
-    fn catalogued(&mut self, entries: impl Iterator<Item = Entry>, package: &str) {
-        let mut entries: Vec<Entry> = entries.filter(|entry| entry.class.starts_with(package)).collect();
-        entries.sort_by_key(|entry| (entry.name.contains('.'), entry.name));
-        for entry in entries {
-            let inner = entry.class[package.len()..].split_once('.').filter(|_| !package.is_empty());
-            if let Some((inner, _)) = inner {
-                if !self.out.items.iter().any(|item| item.label == inner) {
-                    self.out.items.push(Completion::new(CompletionKind::Package, inner));
+    /// Without a package, this lists every class by its own name. With one, it lists that package's classes and the
+    /// packages inside it.
+    fn catalogued(&mut self, mut classes: Vec<CataloguedClass>, package: &str) {
+        classes.sort_by_key(|class| (class.name.contains('.'), class.name));
+        for class in classes {
+            let Some(rest) = class.class.strip_prefix(package) else { continue };
+            if !package.is_empty()
+                && let Some((inner_package, _)) = rest.split_once('.')
+            {
+                if !self.has_label(inner_package) {
+                    self.out.items.push(Completion::new(CompletionKind::Package, inner_package));
                 }
                 continue;
             }
-            let label = entry.class.rsplit('.').next().unwrap_or(entry.class);
-            let insert = (package.is_empty() && entry.name != label).then(|| entry.name.to_owned());
-            self.out.items.push(Completion {
-                insert,
-                ty: entry.signatures.first().and_then(|form| super::fit::keyword_of(form.rsplit_once("-> ")?.1)),
-                detail: entry.signatures.first().map(|signature| signature.to_string()),
-                documentation: Some(Documentation::Topic(entry.class)),
-                ..Completion::new(entry.kind, label)
-            });
+            let label = rest.rsplit('.').next().unwrap_or(rest);
+            let mut item = Completion::new(class.kind, label);
+            item.documentation = Some(Documentation::Topic(class.class));
+            if package.is_empty() && class.name != label {
+                item.insert = Some(class.name.to_owned());
+            }
+            if let Some(signature) = class.signatures.first() {
+                item.detail = Some(signature.to_string());
+                if let Some((_, result)) = signature.rsplit_once("-> ") {
+                    item.ty = super::fit::keyword_of(result);
+                }
+            }
+            self.out.items.push(item);
         }
     }
 }
 
-/// A class that must be written with its package begins with that.
+/// The page of a class, given its full name. The page starts with the package if a script must write that.
 pub(super) fn page(class: &str) -> Option<Markup> {
-    let of_storage = || storage(class).map(|storage| (storage.class, storage.name(), storage.documentation));
-    let found = function(class).map(|function| (function.class, function.name(), function.documentation));
-    // A keyword such as `IN` may be spelt like a function's short name.
-    let (_, name, documentation) = found.or_else(of_storage).filter(|(full, ..)| *full == class)?;
+    let (full_name, name, documentation) = match function(class) {
+        Some(function) => (function.class, function.name(), function.documentation),
+        None => {
+            let storage = storage(class)?;
+            (storage.class, storage.name(), storage.documentation)
+        }
+    };
+    // A keyword such as `IN` may be spelled like a function's short name.
+    if full_name != class {
+        return None;
+    }
     let mut page = Markup::default();
     if name.contains('.') {
         page.name(name);
@@ -103,11 +119,26 @@ pub(super) fn page(class: &str) -> Option<Markup> {
     Some(page)
 }
 
-fn function_entries() -> impl Iterator<Item = Entry> {
-    functions().filter(|function| function.listed).map(|function| Entry {
-        kind: CompletionKind::Function,
-        class: function.class,
-        name: function.name(),
-        signatures: function.signatures,
-    })
+fn plays(storage: &Storage, role: ClassRole) -> bool {
+    match role {
+        ClassRole::Loader => storage.loads,
+        ClassRole::Storer => storage.stores,
+        ClassRole::Streamer => storage.streams,
+        ClassRole::Any => true,
+    }
+}
+
+fn catalogued_functions() -> Vec<CataloguedClass> {
+    let mut classes = Vec::new();
+    for function in functions() {
+        if function.listed {
+            classes.push(CataloguedClass {
+                kind: CompletionKind::Function,
+                class: function.class,
+                name: function.name(),
+                signatures: function.signatures,
+            });
+        }
+    }
+    classes
 }

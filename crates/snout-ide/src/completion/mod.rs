@@ -10,9 +10,11 @@ use snout_analysis::Analysis;
 use snout_syntax::{COMMANDS, TextRange, TextSize, TokenKind, tokenize};
 
 use crate::Markup;
+use crate::cursor::Cursor;
+use crate::expected::{Expected, Operand, type_names};
 use crate::hover::keyword_page;
-use crate::place::{Operand, Place, type_names};
-use crate::site::{Site, script};
+use crate::script::script;
+use crate::symbols::is_in_word;
 
 /// The most names of one kind that one answer holds.
 const MOST_NAMES: usize = 500;
@@ -23,7 +25,7 @@ pub struct Completions {
     pub range: TextRange,
     /// The likeliest come first. The editor filters them by what has been typed.
     pub items: Vec<Completion>,
-    /// Some were left out, so the editor must ask again as the word grows.
+    /// Some items were left out, so the editor must ask again as the word grows.
     pub is_incomplete: bool,
 }
 
@@ -36,7 +38,7 @@ pub struct Completion {
     /// One line, such as a type or signature.
     pub detail: Option<String>,
     pub documentation: Option<Documentation>,
-    /// The keyword of its type, or of its result's.
+    /// The keyword of the item's type. For a function, it is the type of the result.
     ty: Option<&'static str>,
 }
 
@@ -78,9 +80,13 @@ impl Completion {
 pub fn complete(analysis: &Analysis, offset: TextSize) -> Completions {
     let text = script(analysis);
     let range = typed_word(&text[TextRange::up_to(offset)]);
-    let site = Site::at(analysis, range.start());
-    let mut list = List { site: &site, typed: &text[range], out: Completions { range, ..Completions::default() } };
-    let earlier = &text[TextRange::new(site.start, range.start())];
+    let cursor = Cursor::at(analysis, range.start());
+    let mut list = CompletionBuilder {
+        cursor: &cursor,
+        typed: &text[range],
+        out: Completions { range, ..Completions::default() },
+    };
+    let earlier = &text[TextRange::new(cursor.start, range.start())];
     if list.typed.starts_with(|first: char| first.is_ascii_digit()) {
         return list.out;
     }
@@ -92,10 +98,12 @@ pub fn complete(analysis: &Analysis, offset: TextSize) -> Completions {
         return list.out;
     }
     let line = earlier.rsplit(['\n', '\r']).next().unwrap_or_default().trim_start();
-    match line.strip_prefix('%').filter(|_| site.placed.is_none() || earlier.starts_with('%')) {
-        Some("") => list.keywords(&["declare", "default"]),
-        Some(_) => {}
-        None => list.fill(&site.text_before(range.start())),
+    // Inside a statement, a `%` at the start of a line is the remainder operator.
+    let is_directive = line.starts_with('%') && (cursor.placed.is_none() || earlier.starts_with('%'));
+    if !is_directive {
+        list.fill(&cursor.text_before(range.start()));
+    } else if line == "%" {
+        list.keywords(&["declare", "default"]);
     }
     list.script_parameters(earlier);
     list.out
@@ -111,7 +119,7 @@ pub fn has_letters_of(name: &str, typed: &str) -> bool {
 fn typed_word(text: &str) -> TextRange {
     let mut rest = text;
     loop {
-        rest = rest.trim_end_matches(|character: char| character.is_ascii_alphanumeric() || character == '_');
+        rest = rest.trim_end_matches(is_in_word);
         match rest.strip_suffix("::") {
             Some(before) => rest = before,
             None => return TextRange::new(TextSize::of(rest.strip_suffix('$').unwrap_or(rest)), TextSize::of(text)),
@@ -121,46 +129,50 @@ fn typed_word(text: &str) -> TextRange {
 
 /// The string, command or comment that a text ends inside.
 fn free_text_at_end(text: &str) -> Option<TokenKind> {
-    // A letter that follows is a token of its own unless one of those swallows it.
+    // An added letter is a token of its own, unless an open string, command or comment takes it in.
     let text = format!("{text} x");
-    let mut tokens = tokenize(&text).map(|token| token.kind);
     let mut last = None;
-    let opens_string = tokens.any(|kind| last.insert(kind) == &TokenKind::Unclosed);
-    last.filter(|kind| opens_string || *kind == TokenKind::Comment)
+    for token in tokenize(&text) {
+        if token.kind == TokenKind::Unclosed {
+            return Some(token.kind);
+        }
+        last = Some(token.kind);
+    }
+    if last == Some(TokenKind::Comment) { last } else { None }
 }
 
-struct List<'a> {
-    site: &'a Site<'a>,
+struct CompletionBuilder<'a> {
+    cursor: &'a Cursor<'a>,
     typed: &'a str,
     out: Completions,
 }
 
-impl List<'_> {
+impl CompletionBuilder<'_> {
     fn fill(&mut self, before: &str) {
-        match Place::after(before) {
-            Place::Value { row, .. } if self.typed.contains("::") => self.fields(&row, "", Operand::Column),
-            Place::Member { row, receiver } => {
+        match Expected::after(before) {
+            Expected::Value { row, .. } if self.typed.contains("::") => self.fields(&row, "", Operand::Column),
+            Expected::Member { row, receiver } => {
                 self.fields(&row, &receiver, Operand::Column);
                 self.functions(&receiver);
                 self.rank(&row, before, true);
             }
             _ if self.typed.contains("::") => {}
-            Place::Keywords(words) => self.keywords(&words),
-            Place::Statement => {
+            Expected::Keywords(words) => self.keywords(&words),
+            Expected::Statement => {
                 self.keywords(&["STORE", "SPLIT", "DEFINE", "IMPORT", "ASSERT"]);
-                self.keywords(if self.site.in_macro { &["REGISTER"] } else { COMMANDS });
+                self.keywords(if self.cursor.in_macro { &["REGISTER"] } else { COMMANDS });
                 self.macros();
             }
-            Place::Operator => {
+            Expected::Operator => {
                 self.keywords(snout_syntax::OPERATORS);
                 self.macros();
                 self.aliases();
             }
-            Place::Relation(words) => {
+            Expected::Relation(words) => {
                 self.aliases();
                 self.keywords(words);
             }
-            Place::Value { row, operand, keywords } => {
+            Expected::Value { row, operand, keywords } => {
                 self.fields(&row, "", operand);
                 self.parameters();
                 self.keywords(&keywords);
@@ -173,21 +185,27 @@ impl List<'_> {
                     self.rank(&row, before, false);
                 }
             }
-            Place::Class { role, package } => self.classes(role, &package),
-            Place::Command => self.commands(),
-            Place::Type => self.types(),
+            Expected::Class { role, package } => self.classes(role, &package),
+            Expected::Command => self.commands(),
+            Expected::Type => self.types(),
         }
     }
 
     fn keywords(&mut self, words: &[&'static str]) {
-        self.out.items.extend(words.iter().map(|word| Completion {
-            documentation: Some(Documentation::Topic(word)),
-            ..Completion::new(CompletionKind::Keyword, *word)
-        }));
+        for word in words {
+            let documentation = Some(Documentation::Topic(word));
+            self.out.items.push(Completion { documentation, ..Completion::new(CompletionKind::Keyword, *word) });
+        }
     }
 
     fn types(&mut self) {
-        self.out.items.extend(type_names().map(|name| Completion::new(CompletionKind::Type, name)));
+        for name in type_names() {
+            self.out.items.push(Completion::new(CompletionKind::Type, name));
+        }
+    }
+
+    fn has_label(&self, label: &str) -> bool {
+        self.out.items.iter().any(|item| item.label == label)
     }
 
     /// All the candidates or, where they are too many, the first that have the typed letters in order.

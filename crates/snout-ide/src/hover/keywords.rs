@@ -4,19 +4,21 @@ use snout_syntax::{TextRange, TextSize, TokenKind, tokenize};
 
 use super::Hover;
 use crate::Markup;
-use crate::site::{Site, script};
+use crate::cursor::Cursor;
+use crate::script::script;
 
 /// Entries of three lines and a blank one: the words, their form, and what they do.
 const PAGES: &str = include_str!("keywords.txt");
 
-pub(super) fn hover(site: &Site<'_>, offset: TextSize) -> Option<Hover> {
-    let written = site.placed?.span().range;
-    let text = &script(site.analysis)[written];
+pub(super) fn hover(cursor: &Cursor<'_>, offset: TextSize) -> Option<Hover> {
+    let written = cursor.placed?.span().range;
+    let text = &script(cursor.analysis)[written];
     let mut tokens = tokenize(text).enumerate();
     let (index, token) = tokens.find(|(_, token)| (token.range + written.start()).contains(offset))?;
     // Grunt's commands are not reserved, and what follows one is no Pig Latin.
-    let is_command = matches!(site.placed?.statement.syntax, snout_syntax::ast::Statement::Command(_));
-    if if is_command { index > 0 } else { token.kind != TokenKind::Keyword } {
+    let is_command = matches!(cursor.placed?.statement.syntax, snout_syntax::ast::Statement::Command(_));
+    let is_keyword = if is_command { index == 0 } else { token.kind == TokenKind::Keyword };
+    if !is_keyword {
         return None;
     }
     let range: TextRange = token.range + written.start();

@@ -7,8 +7,8 @@ use snout_analysis::{Audience, FieldUse, UnseenAdvice};
 use snout_data::{Field, FieldName, Schema, Type, Unseen};
 
 use crate::Markup;
+use crate::cursor::Cursor;
 use crate::markup::abridged;
-use crate::site::Site;
 
 /// Past this, each list of fields that is not finished ends with a count.
 const MOST_LINES: usize = 100;
@@ -16,10 +16,12 @@ const MOST_LEVELS: usize = 12;
 const MOST_CAUSES: usize = 3;
 const NAME_BYTES: usize = 200;
 
-pub(super) fn relation(site: &Site<'_>, alias: &str, schema: Option<&Schema>) -> Markup {
-    let mut tree = Tree::new(site);
+pub(super) fn relation(cursor: &Cursor<'_>, alias: &str, schema: Option<&Schema>) -> Markup {
+    let mut tree = SchemaTree::new(cursor);
     tree.text = tree.name(alias);
-    schema.iter().for_each(|schema| tree.branches(schema, ""));
+    if let Some(schema) = schema {
+        tree.branches(schema, "");
+    }
     let mut markup = tree.finish();
     if schema.is_none() {
         markup
@@ -30,38 +32,41 @@ pub(super) fn relation(site: &Site<'_>, alias: &str, schema: Option<&Schema>) ->
     markup
 }
 
-pub(super) fn field(site: &Site<'_>, field: &Field, position: Option<usize>) -> Markup {
-    let mut tree = Tree::new(site);
+pub(super) fn field(cursor: &Cursor<'_>, field: &Field, position: Option<usize>) -> Markup {
+    let mut tree = SchemaTree::new(cursor);
     tree.field(field, position, "");
     tree.finish()
 }
 
-pub(super) fn used_field(site: &Site<'_>, name: &str, used: &FieldUse) -> Option<Markup> {
+pub(super) fn used_field(cursor: &Cursor<'_>, name: &str, used: &FieldUse) -> Option<Markup> {
     let row = used.among.clone().unwrap_or_default();
     let Some(index) = used.index else {
-        let cause = row.iter().find_map(hidden_name).cloned();
-        return Some(field(site, &Field::named(name, Type::Unseen(cause?)), None));
+        let cause = row.iter().find_map(cause_of_unseen_name).cloned();
+        return Some(field(cursor, &Field::named(name, Type::Unseen(cause?)), None));
     };
-    Some(field(site, row.get(index).unwrap_or(&Field::unnamed(Type::Bytearray)), Some(index)))
+    Some(field(cursor, row.get(index).unwrap_or(&Field::unnamed(Type::Bytearray)), Some(index)))
 }
 
 /// A name after AS. One that is written without a type has the type that it got in the statement's result.
-pub(super) fn declared_field(site: &Site<'_>, declared: &Field, result: Option<&Schema>) -> Markup {
-    let settled = result
-        .filter(|_| declared.ty == Type::Unset)
-        .and_then(|row| row.iter().find(|field| field.name == declared.name));
-    field(site, settled.unwrap_or(declared), None)
+pub(super) fn declared_field(cursor: &Cursor<'_>, declared: &Field, result: Option<&Schema>) -> Markup {
+    if declared.ty == Type::Unset
+        && let Some(row) = result
+        && let Some(settled) = row.iter().find(|field| field.name == declared.name)
+    {
+        return field(cursor, settled, None);
+    }
+    field(cursor, declared, None)
 }
 
-fn hidden_name(field: &Field) -> Option<&Arc<Unseen>> {
+fn cause_of_unseen_name(field: &Field) -> Option<&Arc<Unseen>> {
     match &field.name {
         FieldName::Unseen(cause) => Some(cause),
         _ => None,
     }
 }
 
-/// Says what hides something, and how to reveal it.
-pub(super) fn explain_hidden(markup: &mut Markup, cause: &Unseen) {
+/// Says why something is unseen, and how to reveal it.
+pub(super) fn explain_unseen(markup: &mut Markup, cause: &Unseen) {
     let Some(UnseenAdvice { noun, name, remedy }) = UnseenAdvice::of(cause, Audience::Editor) else {
         markup.paragraph().words("Part of this is unknown until a mistake in the script is mended.");
         return;
@@ -73,27 +78,29 @@ pub(super) fn explain_hidden(markup: &mut Markup, cause: &Unseen) {
     markup.words(". To reveal it, ").words(remedy).words(".");
 }
 
-struct Tree<'a> {
-    site: &'a Site<'a>,
+struct SchemaTree<'a> {
+    cursor: &'a Cursor<'a>,
     text: String,
     lines: usize,
     levels: usize,
     causes: Vec<Unseen>,
 }
 
-impl<'a> Tree<'a> {
-    fn new(site: &'a Site<'a>) -> Tree<'a> {
-        Tree { site, text: String::new(), lines: 0, levels: 0, causes: Vec::new() }
+impl<'a> SchemaTree<'a> {
+    fn new(cursor: &'a Cursor<'a>) -> SchemaTree<'a> {
+        SchemaTree { cursor, text: String::new(), lines: 0, levels: 0, causes: Vec::new() }
     }
 
     fn name(&self, name: &str) -> String {
-        abridged(self.site.spellings.written(name), NAME_BYTES)
+        abridged(self.cursor.spellings.written(name), NAME_BYTES)
     }
 
     fn field(&mut self, field: &Field, position: Option<usize>, indent: &str) {
-        let label = field.name().map(|name| self.name(name)).or(position.map(|index| format!("${index}")));
-        if let Some(label) = label.filter(|_| !matches!(field.ty, Type::UnseenColumns(_))) {
-            self.text.extend([&label, ": "]);
+        match (field.name(), position) {
+            _ if matches!(field.ty, Type::UnseenColumns(_)) => {}
+            (Some(name), _) => self.text.push_str(&format!("{}: ", self.name(name))),
+            (None, Some(index)) => self.text.push_str(&format!("${index}: ")),
+            (None, None) => {}
         }
         let mut ty = &field.ty;
         while let Type::Map(Some(value)) = ty {
@@ -101,15 +108,19 @@ impl<'a> Tree<'a> {
             ty = &value.ty;
         }
         self.text.push_str(if *ty == Type::Unset { "no declared type" } else { ty.keyword() });
-        if let Some(cause) = ty.unseen_cause().or(hidden_name(field)).filter(|cause| !self.causes.contains(cause)) {
+        if let Some(cause) = ty.unseen_cause().or(cause_of_unseen_name(field))
+            && !self.causes.contains(cause)
+        {
             self.causes.push(Unseen::clone(cause));
         }
-        ty.fields().iter().for_each(|fields| self.branches(fields, indent));
+        if let Some(fields) = ty.fields() {
+            self.branches(fields, indent);
+        }
     }
 
     fn branches(&mut self, fields: &Schema, indent: &str) {
         self.levels += 1;
-        let is_counted = fields.unseen_columns().is_none();
+        let has_positions = fields.unseen_columns().is_none();
         for (index, field) in fields.iter().enumerate() {
             let left = fields.len() - index;
             if self.lines >= MOST_LINES || self.levels > MOST_LEVELS {
@@ -119,7 +130,7 @@ impl<'a> Tree<'a> {
             let (branch, trunk) = if left == 1 { ("└─ ", "   ") } else { ("├─ ", "│  ") };
             self.text.extend(["\n", indent, branch]);
             self.lines += 1;
-            self.field(field, is_counted.then_some(index), &format!("{indent}{trunk}"));
+            self.field(field, has_positions.then_some(index), &format!("{indent}{trunk}"));
         }
         self.levels -= 1;
     }
@@ -128,14 +139,12 @@ impl<'a> Tree<'a> {
         let mut markup = Markup::default();
         markup.code("text", &self.text);
         for cause in self.causes.iter().take(MOST_CAUSES) {
-            let is_own =
-                |name: &str| self.site.spellings.iter().any(|known| known.written.strip_prefix('$') == Some(name));
             match cause {
-                Unseen::Parameter(name) if is_own(name) => {
+                Unseen::Parameter(name) if self.cursor.spellings.is_parameter(name) => {
                     markup.paragraph().words("This depends on the macro's parameter ").name(name);
                     markup.words(". To reveal it, call the macro in this script.");
                 }
-                _ => explain_hidden(&mut markup, cause),
+                _ => explain_unseen(&mut markup, cause),
             }
         }
         markup

@@ -4,52 +4,91 @@ use snout_analysis::Target;
 use snout_syntax::{TextRange, TextSize, Token, TokenKind, tokenize};
 
 use super::{Hover, alias, callables, target};
-use crate::place::{Place, Role};
-use crate::site::Site;
+use crate::Markup;
+use crate::cursor::Cursor;
+use crate::expected::{ClassRole, Expected, RowScope};
 
-pub(super) fn hover(site: &Site<'_>, offset: TextSize) -> Option<Hover> {
-    let (placed, here) = (site.placed?, site.offset_in_statement(offset)?);
-    let text = placed.text();
-    let tokens: Vec<Token> = tokenize(text).skip_while(|token| token.range.end() <= here).collect();
-    let is_word = |token: &&Token| {
-        matches!(token.kind, TokenKind::Name | TokenKind::Keyword | TokenKind::Position | TokenKind::Parameter)
-    };
-    let word = tokens.first().filter(is_word).filter(|word| word.range.contains(here))?.range;
-    let symbol = |index: usize| tokens.get(index).map_or("", |token| &text[token.range]);
-    let parts = (1..).step_by(2).take_while(|index| symbol(*index) == "." && *index + 1 < tokens.len()).count();
-    let dotted = &text[word.cover(tokens[parts * 2].range)];
-    let is_called = symbol(parts * 2 + 1) == "(";
-
-    let place_at =
-        |end: TextSize, more: &str| Place::after(&(site.spellings.expand_all(&text[TextRange::up_to(end)]) + more));
-    let mut place = place_at(word.start(), "");
-    if symbol(1) == "=" && matches!(place, Place::Keywords(_)) {
-        // A nested alias has its meaning once its statement has ended.
-        place = place_at(tokens.iter().find(|token| &text[token.range] == ";")?.range.end(), " GENERATE ");
-    }
-    let name = site.spellings.expanded(&text[word]);
-    let (row, receiver) = match place {
-        Place::Value { row, .. } => (row, String::new()),
-        Place::Member { row, receiver } => (row, receiver),
-        other => {
-            let contents = match other {
-                Place::Statement | Place::Operator if is_called => callables::macro_named(site, &name),
-                Place::Relation(_) => alias(site, &name, site.before),
-                Place::Class { role, package } => {
-                    callables::named(site, &format!("{package}{dotted}"), role != Role::Any)
-                }
-                Place::Command => callables::named(site, &name, false),
-                _ => None,
-            };
-            return Some(Hover { range: placed.span_of(word).range, contents: contents? });
+pub(super) fn hover(cursor: &Cursor<'_>, offset: TextSize) -> Option<Hover> {
+    let placed = cursor.placed?;
+    let word = WordUnderCursor::find(placed.text(), cursor.offset_in_statement(offset)?)?;
+    let name = cursor.spellings.expanded(&placed.text()[word.range]);
+    let contents = match expected_at(cursor, placed.text(), &word)? {
+        Expected::Value { row, .. } => in_expression(cursor, &row, "", &word, &name),
+        Expected::Member { row, receiver } => in_expression(cursor, &row, &receiver, &word, &name),
+        Expected::Statement | Expected::Operator if word.is_called => callables::macro_named(cursor, &name),
+        Expected::Relation(_) => alias(cursor, &name, cursor.before),
+        Expected::Class { role, package } => {
+            callables::named(cursor, &format!("{package}{}", word.dotted), role != ClassRole::Any)
         }
+        Expected::Command => callables::named(cursor, &name, false),
+        _ => None,
     };
-    let (expression, name) =
-        if is_called { (format!("{dotted}()"), format!("{receiver}{dotted}")) } else { (name.clone(), name) };
-    let (probe, found) = row.resolve(site, &receiver, &expression)?;
+    Some(Hover { range: placed.span_of(word.range).range, contents: contents? })
+}
+
+struct WordUnderCursor<'a> {
+    range: TextRange,
+    /// The word with the dots and names that follow it, as in `udfs.clean`.
+    dotted: &'a str,
+    /// A parenthesis follows the dotted name.
+    is_called: bool,
+    /// An `=` follows the word.
+    is_assigned: bool,
+}
+
+impl WordUnderCursor<'_> {
+    fn find(text: &str, offset: TextSize) -> Option<WordUnderCursor<'_>> {
+        let tokens: Vec<Token> = tokenize(text).skip_while(|token| token.range.end() <= offset).collect();
+        let [word, following @ ..] = &tokens[..] else { return None };
+        let is_word =
+            matches!(word.kind, TokenKind::Name | TokenKind::Keyword | TokenKind::Position | TokenKind::Parameter);
+        if !is_word || !word.range.contains(offset) {
+            return None;
+        }
+        let mut dotted = word.range;
+        let mut rest = following;
+        while let [dot, name, after @ ..] = rest
+            && &text[dot.range] == "."
+        {
+            dotted = dotted.cover(name.range);
+            rest = after;
+        }
+        Some(WordUnderCursor {
+            range: word.range,
+            dotted: &text[dotted],
+            is_called: matches!(rest, [next, ..] if &text[next.range] == "("),
+            is_assigned: matches!(following, [next, ..] if &text[next.range] == "="),
+        })
+    }
+}
+
+fn expected_at(cursor: &Cursor<'_>, text: &str, word: &WordUnderCursor<'_>) -> Option<Expected> {
+    let expected = Expected::after(&cursor.spellings.expand_all(&text[TextRange::up_to(word.range.start())]));
+    if !word.is_assigned || !matches!(expected, Expected::Keywords(_)) {
+        return Some(expected);
+    }
+    // The word defines a nested alias, which has a meaning only after its own statement.
+    let end = tokenize(text).find(|token| token.range.start() >= word.range.end() && &text[token.range] == ";")?;
+    let block = cursor.spellings.expand_all(&text[TextRange::up_to(end.range.end())]);
+    Some(Expected::after(&format!("{block} GENERATE ")))
+}
+
+fn in_expression(
+    cursor: &Cursor<'_>,
+    row: &RowScope,
+    receiver: &str,
+    word: &WordUnderCursor<'_>,
+    name: &str,
+) -> Option<Markup> {
+    let (expression, name) = if word.is_called {
+        (format!("{}()", word.dotted), format!("{receiver}{}", word.dotted))
+    } else {
+        (name.to_owned(), name.to_owned())
+    };
+    let (probe, found) = row.resolve(cursor, receiver, &expression)?;
     let schema = match found {
         Target::Relation(slot) => probe.schema(slot),
         _ => None,
     };
-    Some(Hover { range: placed.span_of(word).range, contents: target(site, &name, &found, &probe.checked, schema)? })
+    target(cursor, &name, &found, &probe.checked, schema)
 }

@@ -1,84 +1,126 @@
-//! Compares a script with its renamed self.
+//! Compares a script with its renamed self, and refuses the rename if the two could behave differently.
+
+use std::mem::discriminant;
 
 use rustc_hash::FxHashSet;
 use snout_analysis::{Analysis, Placed, Target, UserFunction};
-use snout_data::{Name, Schema, Type};
-use snout_plan::{Action, Class, Expr, ExprKind, Operator, StorageCall};
-use snout_syntax::ast::Statement;
-use snout_syntax::{Span, TextSize, TokenKind, tokenize};
+use snout_data::{Name, Schema};
+use snout_plan::{Action, Class, Expr, ExprKind, NodeId, Operator};
+use snout_syntax::ast::{Statement, placeholders};
+use snout_syntax::{Diagnostic, Span, TextSize, TokenKind, tokenize};
 
 use super::Refusal;
-use crate::site::line_of;
-use crate::symbols::{References, references, text_at};
+use crate::script::{line_of, references_in, text_at};
+use crate::spellings::starts_with_placeholder;
+use crate::symbols::{References, references};
 
 pub(super) fn compare(before: &Analysis, after: &Analysis, renamed: &References, new: &str) -> Result<(), Refusal> {
-    let old = &renamed.name;
-    let refuse = |effect: String| Err(Refusal(format!("Renaming `{old}` to `{new}` would {effect}.")));
-    let mistakes = |analysis: &Analysis| analysis.diagnostics.iter().filter(|found| found.is_error()).count();
-    if mistakes(after) > mistakes(before) {
-        let known: FxHashSet<_> =
-            before.diagnostics.iter().map(|found| (found.code, line_of(before, found.at))).collect();
-        let mut errors = after.diagnostics.iter().filter(|found| found.is_error());
-        if let Some(error) = errors.find(|found| !known.contains(&(found.code, line_of(after, found.at)))) {
-            return refuse(format!("cause an error on {}: {}", line_of(after, error.at), error.message));
-        }
+    match harm(before, after, renamed, new) {
+        Some(harm) => Err(Refusal(format!("Renaming `{}` to `{new}` would {harm}.", renamed.name))),
+        None => Ok(()),
     }
-    if let Some(at) = first_difference(before, after) {
-        return refuse(format!("change the meaning of {}", line_of(before, at)));
-    }
-    if let Some(at) = stored_names(before, after) {
-        let line = line_of(before, at);
-        return refuse(format!("change the names that the STORE on {line} writes. Keep them there with AS first"));
-    }
-    if let Some((at, function)) = passed_names(before, after) {
-        let line = line_of(before, at);
-        return refuse(format!("change the tuples that `{function}` is given on {line}, which it may read by name"));
-    }
-    // The first place does not move, and must lead to as many others as before.
-    let first = renamed.places.first().map_or(renamed.here, |(at, _)| *at);
-    let again =
-        (text_at(before, first) == old).then(|| references(after, first.file, first.range.start() + TextSize::new(1)));
-    if mistakes(after) > mistakes(before)
-        || again.flatten().is_none_or(|found| found.places.len() != renamed.places.len())
-    {
-        return refuse(format!("mix it up with another `{new}`"));
-    }
-    Ok(())
 }
 
-fn first_difference(before: &Analysis, after: &Analysis) -> Option<Span> {
-    let values = before.parameter_uses.iter().zip(&after.parameter_uses);
-    let lost =
-        values.into_iter().find(|(old, new)| old.0 != new.0 && !is_same_value(old.1.as_deref(), new.1.as_deref()));
-    if let Some(((.., at), _)) = lost {
-        return Some(*at);
+/// What the rename would do wrong, as the end of a sentence.
+fn harm(before: &Analysis, after: &Analysis, renamed: &References, new: &str) -> Option<String> {
+    let has_more_errors = errors(after).count() > errors(before).count();
+    if has_more_errors && let Some(error) = new_error(before, after) {
+        return Some(format!("cause an error on {}: {}", line_of(after, error.at), error.message));
     }
-    let is_same =
-        |(index, old): &(usize, &Placed)| after.statements.get(*index).is_some_and(|new| resolves_alike(old, new));
-    if let Some((_, placed)) = before.statements.iter().enumerate().find(|pair| !is_same(pair)) {
-        return Some(placed.span());
+    if let Some(at) = first_difference(before, after) {
+        return Some(format!("change the meaning of {}", line_of(before, at)));
+    }
+    if let Some(at) = store_with_other_names(before, after) {
+        let line = line_of(before, at);
+        return Some(format!("change the names that the STORE on {line} writes. Keep them there with AS first"));
+    }
+    for node in before.nodes() {
+        if let Some(function) = function_given_other_names(before, after, node) {
+            let line = line_of(before, before.keyword_of(node));
+            return Some(format!("change the tuples that `{function}` is given on {line}, which it may read by name"));
+        }
+    }
+    if has_more_errors || !has_as_many_references(before, after, renamed) {
+        return Some(format!("mix it up with another `{new}`"));
+    }
+    None
+}
+
+fn errors(analysis: &Analysis) -> impl Iterator<Item = &Diagnostic> {
+    analysis.diagnostics.iter().filter(|found| found.is_error())
+}
+
+fn new_error<'a>(before: &Analysis, after: &'a Analysis) -> Option<&'a Diagnostic> {
+    let known: FxHashSet<_> = before.diagnostics.iter().map(|found| (found.code, line_of(before, found.at))).collect();
+    errors(after).find(|found| !known.contains(&(found.code, line_of(after, found.at))))
+}
+
+/// A rename does not move the first reference, so the new name can be looked up there.
+fn has_as_many_references(before: &Analysis, after: &Analysis, renamed: &References) -> bool {
+    let first = match renamed.places.first() {
+        Some((at, _)) => *at,
+        None => renamed.here,
+    };
+    if text_at(before, first) != renamed.name {
+        return false;
+    }
+    let Some(again) = references(after, first.file, first.range.start() + TextSize::new(1)) else { return false };
+    again.places.len() == renamed.places.len()
+}
+
+/// The first place where a parameter, a name, a type or an output is not what it was.
+fn first_difference(before: &Analysis, after: &Analysis) -> Option<Span> {
+    let parameters = before.parameter_uses.iter().zip(&after.parameter_uses);
+    for ((old_name, old_value, at), (new_name, new_value, _)) in parameters {
+        if old_name != new_name && !is_same_value(old_value.as_deref(), new_value.as_deref()) {
+            return Some(*at);
+        }
+    }
+    for (index, old) in before.statements.iter().enumerate() {
+        match after.statements.get(index) {
+            Some(new) if resolves_alike(old, new) => {}
+            _ => return Some(old.span()),
+        }
     }
     if before.nodes().len() != after.nodes().len() || before.statements.len() != after.statements.len() {
         return before.statements.last().map(Placed::span);
     }
-    let reshaped = before.nodes().find(|node| !same_types(before.schema(*node), after.schema(*node)));
-    let shown = |action: &Action| match action {
+    for node in before.nodes() {
+        if !same_types(before.schema(node), after.schema(node)) {
+            return Some(before.keyword_of(node));
+        }
+    }
+    for (old, new) in before.steps.iter().zip(&after.steps) {
+        if shown_node(&old.action) != shown_node(&new.action) {
+            return Some(old.span);
+        }
+    }
+    None
+}
+
+fn shown_node(action: &Action) -> Option<NodeId> {
+    match action {
         Action::Sink(node) | Action::Dump(node) | Action::Describe { node, .. } => Some(*node),
         Action::Explain { node, .. } | Action::Illustrate(node) => *node,
         _ => None,
-    };
-    let step = before.steps.iter().zip(&after.steps).find(|(old, new)| shown(&old.action) != shown(&new.action));
-    reshaped.map(|node| before.keyword_of(node)).or(step.map(|(step, _)| step.span))
+    }
 }
 
-/// A parameter without a value stands for itself, under either name.
+/// The value of an unset parameter is its placeholder, which changes with the parameter's name.
 fn is_same_value(old: Option<&str>, new: Option<&str>) -> bool {
-    old == new || [old, new].iter().all(|value| value.is_some_and(|value| value.starts_with("${")))
+    old == new || old.is_some_and(starts_with_placeholder) && new.is_some_and(starts_with_placeholder)
 }
 
 fn resolves_alike(old: &Placed, new: &Placed) -> bool {
-    let [olds, news] = [old, new].map(|placed| placed.checked.as_ref().map_or(&[][..], |checked| &checked.references));
-    let is_same = |pair: (&Target, &Target)| match pair {
+    let (olds, news) = (references_in(old), references_in(new));
+    discriminant(&old.statement.syntax) == discriminant(&new.statement.syntax)
+        && constants(old) == constants(new)
+        && olds.len() == news.len()
+        && olds.iter().zip(news).all(|(one, other)| is_same_target(old, &one.target, new, &other.target))
+}
+
+fn is_same_target(old: &Placed, old_target: &Target, new: &Placed, new_target: &Target) -> bool {
+    match (old_target, new_target) {
         (Target::Relation(one), Target::Relation(other)) => old.node(*one) == new.node(*other),
         (Target::Field(one), Target::Field(other)) => {
             one.index == other.index && old.node(one.input) == new.node(other.input)
@@ -90,70 +132,78 @@ fn resolves_alike(old: &Placed, new: &Placed) -> bool {
         (Target::UserFunction(one), Target::UserFunction(other))
         | (Target::UserStorage(one), Target::UserStorage(other)) => one == other,
         _ => false,
-    };
-    std::mem::discriminant(&old.statement.syntax) == std::mem::discriminant(&new.statement.syntax)
-        && constants(old).eq(constants(new))
-        && olds.len() == news.len()
-        && olds.iter().zip(news).all(|(one, other)| is_same((&one.target, &other.target)))
-}
-
-/// A macro may put its argument into a string, as well as use it as a name.
-fn constants(placed: &Placed) -> impl Iterator<Item = &str> {
-    let is_pasted = matches!(placed.statement.syntax, Statement::Macro(_) | Statement::MacroCall(_));
-    let text = if is_pasted { "" } else { placed.text() };
-    let quoted = tokenize(text).filter(|token| matches!(token.kind, TokenKind::String | TokenKind::Command));
-    // A parameter without a value changes its placeholder when it is renamed.
-    let parts = quoted.flat_map(|token| text[token.range].split("${").enumerate());
-    parts.map(|(index, part)| part.split_once('}').filter(|_| index > 0).map_or(part, |(_, rest)| rest))
-}
-
-fn same_types(old: Option<&Schema>, new: Option<&Schema>) -> bool {
-    let is_same = |old: &Type, new: &Type| old.same_kind(new) && same_types(old.fields(), new.fields());
-    match (old, new) {
-        (Some(old), Some(new)) => {
-            old == new
-                || old.len() == new.len() && old.iter().zip(new.iter()).all(|(old, new)| is_same(&old.ty, &new.ty))
-        }
-        _ => old.is_none() && new.is_none(),
     }
 }
 
-/// A STORE whose output would have other names in it.
-fn stored_names(before: &Analysis, after: &Analysis) -> Option<Span> {
-    let is_changed = |node: &_| {
-        matches!(before.operator(*node), Some(Operator::Store(store)) if may_write_names(&store.storer))
-            && before.inputs(*node).any(|input| before.schema(input) != after.schema(input))
-    };
-    before.nodes().find(is_changed).map(|node| before.keyword_of(node))
-}
-
-/// A call of the user's function whose tuples would have other names in them. Python sees no names.
-fn passed_names<'a>(before: &'a Analysis, after: &Analysis) -> Option<(Span, &'a Name)> {
-    before.nodes().find_map(|node| {
-        let is_python = |name: &str| {
-            matches!(before.user_function(before.statement_of(node), name), Some(UserFunction::Script(own))
-                if own.source.path.extension().is_some_and(|extension| extension == "py"))
-        };
-        let mut pending: Vec<(&Expr, &Expr)> =
-            before.operator(node)?.expressions().into_iter().zip(after.operator(node)?.expressions()).collect();
-        while let Some((old, new)) = pending.pop() {
-            let operands = old.operands().into_iter().zip(new.operands());
-            if let ExprKind::Call(call) = &old.kind
-                && let Class::User(name) = &call.function
-                && operands.clone().any(|(old, new)| old.ty.fields() != new.ty.fields())
-                && !is_python(name)
-            {
-                return Some((before.keyword_of(node), name));
-            }
-            pending.extend(operands);
+/// The pieces of a statement's strings and commands, without the placeholders of unset parameters.
+///
+/// A macro may put its argument into a string as well as use it as a name, and then a rename changes the string.
+fn constants(placed: &Placed) -> Vec<&str> {
+    if matches!(placed.statement.syntax, Statement::Macro(_) | Statement::MacroCall(_)) {
+        return Vec::new();
+    }
+    let mut pieces = Vec::new();
+    for token in tokenize(placed.text()) {
+        if !matches!(token.kind, TokenKind::String | TokenKind::Command) {
+            continue;
         }
-        None
-    })
+        let quoted = &placed.text()[token.range];
+        let mut start = 0;
+        for placeholder in placeholders(quoted) {
+            pieces.push(&quoted[start..placeholder.range.start]);
+            start = placeholder.range.end;
+        }
+        pieces.push(&quoted[start..]);
+    }
+    pieces
 }
 
-fn may_write_names(storer: &StorageCall) -> bool {
-    let Class::Bundled(storage) = storer.class else { return true };
-    let asks = |option: &String| option.contains("-schema") || option.contains("WRITE_OUTPUT_HEADER");
-    !["PigStorage", "BinStorage", "PigDump", "CSVExcelStorage", "MultiStorage"].contains(&storage.simple_name())
-        || storer.options.iter().any(asks)
+/// Whether two schemas differ in nothing but names.
+fn same_types(old: Option<&Schema>, new: Option<&Schema>) -> bool {
+    let (Some(old), Some(new)) = (old, new) else { return old.is_none() && new.is_none() };
+    if old == new {
+        return true;
+    }
+    let mut pairs = old.iter().zip(new.iter());
+    old.len() == new.len()
+        && pairs.all(|(old, new)| old.ty.same_kind(&new.ty) && same_types(old.ty.fields(), new.ty.fields()))
+}
+
+/// A STORE whose output would have other names in it.
+fn store_with_other_names(before: &Analysis, after: &Analysis) -> Option<Span> {
+    for node in before.nodes() {
+        if let Some(Operator::Store(store)) = before.operator(node)
+            && store.storer.facts().may_write_names
+            && before.inputs(node).any(|input| before.schema(input) != after.schema(input))
+        {
+            return Some(before.keyword_of(node));
+        }
+    }
+    None
+}
+
+/// A user's function in a node whose argument tuples would have other names in them.
+fn function_given_other_names<'a>(before: &'a Analysis, after: &Analysis, node: NodeId) -> Option<&'a Name> {
+    let mut pending: Vec<(&Expr, &Expr)> =
+        before.operator(node)?.expressions().into_iter().zip(after.operator(node)?.expressions()).collect();
+    while let Some((old, new)) = pending.pop() {
+        let operands = old.operands().into_iter().zip(new.operands());
+        if let ExprKind::Call(call) = &old.kind
+            && let Class::User(name) = &call.function
+            && operands.clone().any(|(old, new)| old.ty.fields() != new.ty.fields())
+            && !is_python(before, node, name)
+        {
+            return Some(name);
+        }
+        pending.extend(operands);
+    }
+    None
+}
+
+/// A Python function gets plain tuples, which have no names. See Pig's JythonUtils.
+fn is_python(analysis: &Analysis, node: NodeId, function: &str) -> bool {
+    match analysis.user_function(analysis.statement_of(node), function) {
+        Some(UserFunction::Script(own)) => own.source.path.extension() == Some("py".as_ref()),
+        _ => false,
+    }
 }

@@ -4,68 +4,86 @@ mod meaning;
 mod unseen;
 
 use snout_analysis::{Analysis, Answer, Database, Script, Target, analyze};
-use snout_syntax::{Edit, FileId, TextSize, is_reserved};
+use snout_syntax::{Edit, FileId, Span, TextSize, apply_edits, is_reserved};
 
-use crate::site::line_of;
-use crate::symbols::{References, SymbolKind, order, references, text_at};
+use crate::script::{line_of, references_in, text_at};
+use crate::symbols::{NameGiver, References, SymbolKind, is_in_word, order, references};
 
 /// Why a name is not renamed, as a sentence for the user.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Refusal(pub String);
 
-/// What would be renamed from a place, if any new name could do.
+/// The references that a rename at an offset would change. It is refused if no new name could work.
 pub fn prepare_rename(analysis: &Analysis, file: FileId, offset: TextSize) -> Result<References, Refusal> {
-    let found = references(analysis, file, offset).ok_or_else(|| nameless(analysis, file, offset))?;
-    let name = &found.name;
-    if found.places.iter().any(|(at, _)| analysis.files[at.file.0 as usize].is_in_jar()) {
-        return Err(Refusal(format!(
-            "`{name}` is written in a macro file inside a jar, which a rename cannot change."
-        )));
-    }
-    if found.places.iter().any(|(at, _)| analysis.start_up_file == Some(at.file)) {
-        return Err(Refusal(format!("`{name}` is written in Pig's start-up file, which every script reads.")));
-    }
-    let given = found.symbols.iter().filter(|symbol| symbol.kind == SymbolKind::GivenField);
-    if let Some(given) = given.filter_map(|symbol| symbol.at).min_by_key(order) {
-        let (keyword, line) = (text_at(analysis, given).to_ascii_uppercase(), line_of(analysis, given));
-        let giver = match keyword.as_str() {
-            "LOAD" => "the loader or the stored schema of the",
-            "FOREACH" => "a function, or a schema that is hidden, in the",
-            _ => "the",
-        };
-        return Err(Refusal(format!(
-            "`{name}` is named by {giver} {keyword} on {line}. Give it another name with AS."
-        )));
-    }
-    if let Some((at, _)) = found.places.iter().find(|(at, _)| text_at(analysis, *at) != name) {
-        let (written, line) = (text_at(analysis, *at), line_of(analysis, *at));
-        return Err(Refusal(format!("On {line}, `{name}` comes out of `{written}`, which a rename cannot change.")));
-    }
-    if found.kind == SymbolKind::Parameter && !found.places.iter().any(|(_, is_definition)| *is_definition) {
-        return Err(Refusal(format!("`{name}` gets its value from outside the script, where it would keep its name.")));
+    let Some(found) = references(analysis, file, offset) else { return Err(nothing_to_rename(analysis, file, offset)) };
+    if let Some(why) = obstacle(analysis, &found) {
+        return Err(Refusal(why));
     }
     unseen::check(analysis, &found)?;
     Ok(found)
 }
 
-fn nameless(analysis: &Analysis, file: FileId, offset: TextSize) -> Refusal {
-    let is_unknown_field = analysis.statements.iter().filter(|placed| placed.source.file() == file).any(|placed| {
-        placed.checked.iter().flat_map(|checked| &checked.references).any(|reference| {
-            matches!(&reference.target, Target::Field(used) if used.index.is_none())
-                && placed.span_of(reference.range).range.contains_inclusive(offset)
-        })
-    });
-    Refusal(match is_unknown_field {
-        true => "It is not known where this field gets its name, so it cannot be renamed.".into(),
-        false => "There is nothing here that the script names, so there is nothing to rename.".into(),
-    })
+/// Why the name cannot be changed in all the places that give or use it.
+fn obstacle(analysis: &Analysis, found: &References) -> Option<String> {
+    let name = &found.name;
+    if found.places.iter().any(|(at, _)| analysis.files[at.file.0 as usize].is_in_jar()) {
+        return Some(format!("`{name}` is written in a macro file inside a jar, which a rename cannot change."));
+    }
+    if found.places.iter().any(|(at, _)| analysis.start_up_file == Some(at.file)) {
+        return Some(format!("`{name}` is written in Pig's start-up file, which every script reads."));
+    }
+    if let Some((at, giver)) = first_name_giver(found) {
+        let giver = match giver {
+            NameGiver::Load => "the loader or the stored schema of the LOAD".to_owned(),
+            NameGiver::Foreach => "a function, or a schema that is hidden, in the FOREACH".to_owned(),
+            NameGiver::Operator { keyword } => format!("the {keyword}"),
+        };
+        return Some(format!(
+            "`{name}` is named by {giver} on {}. Give it another name with AS.",
+            line_of(analysis, at)
+        ));
+    }
+    for (at, _) in &found.places {
+        let written = text_at(analysis, *at);
+        if written != name {
+            let line = line_of(analysis, *at);
+            return Some(format!("On {line}, `{name}` comes out of `{written}`, which a rename cannot change."));
+        }
+    }
+    if found.kind == SymbolKind::Parameter && found.first_definition().is_none() {
+        return Some(format!("`{name}` gets its value from outside the script, where it would keep its name."));
+    }
+    None
 }
 
+/// The first operator that gives a field this name without an AS.
+fn first_name_giver(found: &References) -> Option<(Span, NameGiver)> {
+    let givers = found.symbols.iter().filter_map(|symbol| symbol.at.zip(symbol.giver));
+    givers.min_by_key(|(at, _)| order(at))
+}
+
+fn nothing_to_rename(analysis: &Analysis, file: FileId, offset: TextSize) -> Refusal {
+    for placed in &analysis.statements {
+        if placed.source.file() != file {
+            continue;
+        }
+        for reference in references_in(placed) {
+            if let Target::Field(used) = &reference.target
+                && used.index.is_none()
+                && placed.span_of(reference.range).range.contains_inclusive(offset)
+            {
+                return Refusal("It is not known where this field gets its name, so it cannot be renamed.".into());
+            }
+        }
+    }
+    Refusal("There is nothing here that the script names, so there is nothing to rename.".into())
+}
+
+/// The edits of a rename in one script and the files that it reads. [`crate::project_rename`] adds the other scripts.
 pub fn rename(db: &Database, script: Script, file: FileId, offset: TextSize, new: &str) -> Result<Vec<Edit>, Refusal> {
     let before = analyze(db, script);
     let found = prepare_rename(before, file, offset)?;
-    let is_parameter = matches!(found.kind, SymbolKind::Parameter | SymbolKind::MacroParameter);
-    let new = new.strip_prefix('$').filter(|_| is_parameter).unwrap_or(new);
+    let new = if found.kind.is_parameter() { new.strip_prefix('$').unwrap_or(new) } else { new };
     check_spelling(new, found.kind)?;
     let edits: Vec<Edit> = found.places.iter().map(|(at, _)| Edit { at: *at, text: new.to_owned() }).collect();
 
@@ -84,9 +102,8 @@ pub fn rename(db: &Database, script: Script, file: FileId, offset: TextSize, new
 }
 
 fn check_spelling(new: &str, kind: SymbolKind) -> Result<(), Refusal> {
-    let is_parameter = matches!(kind, SymbolKind::Parameter | SymbolKind::MacroParameter);
-    let starts_well = new.starts_with(|first: char| first.is_ascii_alphabetic() || is_parameter && first == '_');
-    if !starts_well || !new.chars().all(|character| character.is_ascii_alphanumeric() || character == '_') {
+    let starts_well = new.starts_with(|first: char| first.is_ascii_alphabetic() || kind.is_parameter() && first == '_');
+    if !starts_well || !new.chars().all(is_in_word) {
         return Err(Refusal("A name starts with a letter, and holds only letters, digits and `_`.".into()));
     }
     if kind != SymbolKind::Parameter && is_reserved(new) {
@@ -95,13 +112,7 @@ fn check_spelling(new: &str, kind: SymbolKind) -> Result<(), Refusal> {
     Ok(())
 }
 
-/// A file's text after edits that are in order.
+/// A file's text after its share of the edits.
 fn edited(analysis: &Analysis, file: FileId, edits: &[Edit]) -> String {
-    let text = &*analysis.files[file.0 as usize].text;
-    let (mut out, mut copied) = (String::new(), 0);
-    for edit in edits.iter().filter(|edit| edit.at.file == file) {
-        out.extend([&text[copied..edit.at.range.start().into()], &edit.text]);
-        copied = edit.at.range.end().into();
-    }
-    out + &text[copied..]
+    apply_edits(&analysis.files[file.0 as usize].text, edits.iter().filter(|edit| edit.at.file == file))
 }

@@ -1,123 +1,205 @@
-//! Looks for parts that we cannot see, and that may use a name.
+//! Refuses a rename if a part of the script that snout cannot see may use the name.
 
 use rustc_hash::FxHashSet;
 use snout_analysis::{Analysis, Mention, Placed, Target, mentions};
 use snout_data::Unseen;
-use snout_syntax::ast::{ExprKind, Nested, OperatorKind, Statement, placeholder_in};
-use snout_syntax::{FileId, Span};
+use snout_syntax::ast::{
+    ExprKind, MacroCall, MacroDefinition, Nested, Operator, OperatorKind, Statement, Unreadable, placeholder_in,
+};
+use snout_syntax::{FileId, Span, TextRange};
 
 use super::Refusal;
-use crate::site::line_of;
-use crate::symbols::{Fields, References, SymbolKind, macros, text_at, words};
+use crate::script::{line_of, references_in, text_at};
+use crate::symbols::{FieldTracer, References, SymbolKind, macros, words};
 
 pub(super) fn check(analysis: &Analysis, found: &References) -> Result<(), Refusal> {
-    if matches!(found.kind, SymbolKind::MacroParameter) {
-        return Ok(());
-    }
     let Some((at, why)) = unseen_use(analysis, found) else { return Ok(()) };
     Err(Refusal(format!("`{}` may be used on {}, {why}.", found.name, line_of(analysis, at))))
 }
 
+/// Where the name may be used, and the end of a sentence that says why snout cannot tell.
 fn unseen_use(analysis: &Analysis, found: &References) -> Option<(Span, &'static str)> {
-    let first = found.places.iter().find(|(_, is_definition)| *is_definition)?.0;
-    let is_later = |at: &Span| at.file != first.file || at.range.end() > first.range.start();
-    let absent = analysis.unseen.iter().find(|(cause, at)| matches!(**cause, Unseen::File(_)) && is_later(at));
-    if let Some((_, at)) = absent.filter(|_| found.kind != SymbolKind::NestedAlias) {
-        return Some((*at, "in a file that is not here"));
+    if found.kind == SymbolKind::MacroParameter {
+        return None;
+    }
+    let definition = found.first_definition()?;
+    if found.kind != SymbolKind::NestedAlias {
+        for (cause, at) in &analysis.unseen {
+            if matches!(**cause, Unseen::File(_)) && may_follow(*at, definition) {
+                return Some((*at, "in a file that is not here"));
+            }
+        }
     }
     if found.kind == SymbolKind::Parameter {
         return None;
     }
-    let mut fields = Fields::new(analysis);
-    // Whether a relation, or one that it is made of, has a field that the name is a part of.
-    let mut descends = Vec::with_capacity(analysis.nodes().len());
-    for node in analysis.nodes() {
-        let inherits = analysis.inputs(node).any(|input| descends[input.0 as usize]);
-        descends.push(inherits || fields.carries(node, found));
+    let mut search = UnseenUseSearch::new(analysis, found, definition);
+    for (index, placed) in analysis.statements.iter().enumerate() {
+        if let Some(why) = search.in_statement(index, placed) {
+            return Some((placed.span(), why));
+        }
     }
-    let known: FxHashSet<Span> = found.places.iter().map(|(at, _)| *at).collect();
-    let seen_macros: FxHashSet<&str> = macros(analysis).map(|(_, definition)| definition.name.text.as_str()).collect();
-    let called: FxHashSet<Span> =
-        analysis.statements.iter().filter_map(|placed| Some(placed.call.as_ref()?.called.at)).collect();
-    analysis.statements.iter().enumerate().find_map(|(index, placed)| {
-        let why = match &placed.statement.syntax {
-            Statement::Unreadable(unreadable) if is_later(&placed.span()) => {
-                let mut uses = words(placed.text(), &found.name).map(|range| placed.span_of(range));
-                (unreadable.anything || uses.any(|at| !known.contains(&at))).then_some("which cannot be read as it stands")
+    None
+}
+
+fn may_follow(at: Span, definition: Span) -> bool {
+    at.file != definition.file || at.range.end() > definition.range.start()
+}
+
+struct UnseenUseSearch<'a> {
+    analysis: &'a Analysis,
+    found: &'a References,
+    definition: Span,
+    fields: FieldTracer<'a>,
+    /// For each node, whether it or a node upstream has a field with the name in it.
+    is_downstream: Vec<bool>,
+    known_uses: FxHashSet<Span>,
+    defined_macros: FxHashSet<&'a str>,
+    /// Where the name of each called macro is defined.
+    called_macros: FxHashSet<Span>,
+}
+
+impl<'a> UnseenUseSearch<'a> {
+    fn new(analysis: &'a Analysis, found: &'a References, definition: Span) -> Self {
+        let mut fields = FieldTracer::new(analysis);
+        let mut is_downstream = Vec::with_capacity(analysis.nodes().len());
+        for node in analysis.nodes() {
+            let inherits = analysis.inputs(node).any(|input| is_downstream[input.0 as usize]);
+            is_downstream.push(inherits || fields.carries(node, found));
+        }
+        let mut called_macros = FxHashSet::default();
+        for placed in &analysis.statements {
+            if let Some(call) = &placed.call {
+                called_macros.insert(call.called.at);
             }
-            Statement::MacroCall(call) if found.kind == SymbolKind::Field && !seen_macros.contains(call.name.text.as_str()) => {
-                let mut passed = call.arguments.iter().filter_map(|name| analysis.alias_before(&name.text, index));
-                passed.any(|node| fields.carries(node, found)).then_some("by a macro that is not here")
+        }
+        UnseenUseSearch {
+            analysis,
+            found,
+            definition,
+            fields,
+            is_downstream,
+            known_uses: found.places.iter().map(|(at, _)| *at).collect(),
+            defined_macros: macros(analysis).map(|(_, definition)| definition.name.text.as_str()).collect(),
+            called_macros,
+        }
+    }
+
+    fn in_statement(&mut self, index: usize, placed: &Placed) -> Option<&'static str> {
+        let is_field = self.found.kind == SymbolKind::Field;
+        match &placed.statement.syntax {
+            Statement::Unreadable(unreadable) if may_follow(placed.span(), self.definition) => {
+                self.unreadable_may_use(placed, unreadable).then_some("which cannot be read as it stands")
             }
-            Statement::Macro(definition) if found.kind == SymbolKind::Define => {
-                let body = placed.span_of(definition.body);
-                // The script's own macros are checked even without a call.
-                let is_read = body.file == FileId::SCRIPT || called.contains(&placed.span_of(definition.name.range));
-                let has_word = words(text_at(analysis, body), &found.name).next().is_some();
-                (has_word && !is_read).then_some("by a macro that this script does not call")
+            Statement::MacroCall(call) if is_field && !self.defined_macros.contains(call.name.text.as_str()) => {
+                self.is_passed_to(call, index).then_some("by a macro that is not here")
             }
-            _ if reads_unresolved(placed, found, &descends) => Some("where it is not known which field it is"),
-            _ if found.kind == SymbolKind::Field && has_open_expression(placed) => {
-                let mut inputs = placed.checked.iter().flat_map(|checked| &checked.references);
-                let reads = inputs.any(|reference| {
-                    matches!(reference.target, Target::Relation(slot)
-                        if analysis.statement_of(placed.node(slot)) != index && fields.carries(placed.node(slot), found))
-                });
-                reads.then_some("in a parameter that has no value. Give that a %default, or set it in snout.toml")
+            Statement::Macro(definition) if self.found.kind == SymbolKind::Define => {
+                self.uncalled_macro_may_use(placed, definition).then_some("by a macro that this script does not call")
+            }
+            _ if self.reads_unresolved_field(placed) => Some("where it is not known which field it is"),
+            _ if is_field && unset_parameter_may_name_field(placed) && self.is_in_an_input(index, placed) => {
+                Some("in a parameter that has no value. Give that a %default, or set it in snout.toml")
             }
             _ => None,
-        };
-        Some((placed.span(), why?))
-    })
-}
-
-fn reads_unresolved(placed: &Placed, found: &References, descends: &[bool]) -> bool {
-    placed.checked.iter().flat_map(|checked| &checked.references).any(|reference| {
-        matches!(&reference.target, Target::Field(used) if used.index.is_none() && descends[placed.node(used.input).0 as usize])
-            && words(&placed.text()[reference.range], &found.name).next().is_some()
-    })
-}
-
-/// Whether a parameter without a value stands where its value could name a field.
-///
-/// One that follows an operator or gives a count is taken for a constant, as it nearly always is.
-fn has_open_expression(placed: &Placed) -> bool {
-    let mut constants = FxHashSet::default();
-    let is_open = |mention| match mention {
-        Mention::Operator(operator) => {
-            match &operator.kind {
-                OperatorKind::Limit { count, .. } | OperatorKind::Sample { share: count, .. } => {
-                    constants.insert(count.range);
-                }
-                OperatorKind::Foreach { block, .. } => {
-                    constants.extend(block.iter().filter_map(|nested| match &nested.value {
-                        Nested::Limit { count, .. } => Some(count.range),
-                        _ => None,
-                    }))
-                }
-                _ => {}
-            }
-            false
         }
-        Mention::Expression(expr) => {
-            match &expr.kind {
-                ExprKind::Placeholder(_) => return !constants.contains(&expr.range),
+    }
+
+    fn unreadable_may_use(&self, placed: &Placed, unreadable: &Unreadable) -> bool {
+        unreadable.anything
+            || words(placed.text(), &self.found.name).any(|range| !self.known_uses.contains(&placed.span_of(range)))
+    }
+
+    fn is_passed_to(&mut self, call: &MacroCall, index: usize) -> bool {
+        for argument in &call.arguments {
+            if let Some(node) = self.analysis.alias_before(&argument.text, index)
+                && self.fields.carries(node, self.found)
+            {
+                return true;
+            }
+        }
+        false
+    }
+
+    fn uncalled_macro_may_use(&self, placed: &Placed, definition: &MacroDefinition) -> bool {
+        let body = placed.span_of(definition.body);
+        // The script's own macros are checked even without a call.
+        if body.file == FileId::SCRIPT || self.called_macros.contains(&placed.span_of(definition.name.range)) {
+            return false;
+        }
+        words(text_at(self.analysis, body), &self.found.name).next().is_some()
+    }
+
+    fn reads_unresolved_field(&self, placed: &Placed) -> bool {
+        for reference in references_in(placed) {
+            if let Target::Field(used) = &reference.target
+                && used.index.is_none()
+                && self.is_downstream[placed.node(used.input).0 as usize]
+                && words(&placed.text()[reference.range], &self.found.name).next().is_some()
+            {
+                return true;
+            }
+        }
+        false
+    }
+
+    /// Whether a statement reads an earlier relation that has the field.
+    fn is_in_an_input(&mut self, index: usize, placed: &Placed) -> bool {
+        for reference in references_in(placed) {
+            let Target::Relation(slot) = reference.target else { continue };
+            let node = placed.node(slot);
+            if self.analysis.statement_of(node) != index && self.fields.carries(node, self.found) {
+                return true;
+            }
+        }
+        false
+    }
+}
+
+/// Whether an unset parameter is written where its value could name a field.
+///
+/// A parameter that follows an operator or gives a count is taken for a constant, as it nearly always is.
+fn unset_parameter_may_name_field(placed: &Placed) -> bool {
+    if placed.is_speculative || placeholder_in(placed.text()).is_none() {
+        return false;
+    }
+    // An operator or expression is mentioned before its operands, so this set is filled in time.
+    let mut constants = FxHashSet::default();
+    for mention in mentions(&placed.statement.syntax) {
+        match mention {
+            Mention::Operator(operator) => add_counts(operator, &mut constants),
+            Mention::Expression(expr) => match &expr.kind {
+                ExprKind::Placeholder(_) if !constants.contains(&expr.range) => return true,
                 ExprKind::Compare { right, .. } | ExprKind::Arithmetic { right, .. } | ExprKind::Negate(right) => {
                     constants.insert(right.range);
                 }
                 ExprKind::In { options, .. } => constants.extend(options.iter().map(|option| option.range)),
-                ExprKind::Matches { pattern, .. } => constants.extend([pattern.range]),
-                ExprKind::Cast { of, .. } => constants.extend([of.range]),
+                ExprKind::Matches { pattern, .. } => _ = constants.insert(pattern.range),
+                ExprKind::Cast { of, .. } => _ = constants.insert(of.range),
                 _ => {}
+            },
+            Mention::Column(name) | Mention::Field(name) | Mention::NestedField(name)
+                if placeholder_in(&name.text).is_some() =>
+            {
+                return true;
             }
-            false
+            _ => {}
         }
-        Mention::Column(name) | Mention::Field(name) | Mention::NestedField(name) => {
-            placeholder_in(&name.text).is_some()
+    }
+    false
+}
+
+/// Adds the ranges of the counts of LIMIT and SAMPLE.
+fn add_counts(operator: &Operator, counts: &mut FxHashSet<TextRange>) {
+    match &operator.kind {
+        OperatorKind::Limit { count, .. } | OperatorKind::Sample { share: count, .. } => _ = counts.insert(count.range),
+        OperatorKind::Foreach { block, .. } => {
+            for nested in block {
+                if let Nested::Limit { count, .. } = &nested.value {
+                    counts.insert(count.range);
+                }
+            }
         }
-        _ => false,
-    };
-    !placed.is_speculative
-        && placeholder_in(placed.text()).is_some()
-        && mentions(&placed.statement.syntax).into_iter().any(is_open)
+        _ => {}
+    }
 }

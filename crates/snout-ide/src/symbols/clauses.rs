@@ -4,20 +4,26 @@ use snout_analysis::{Mention, Placed, mentions};
 use snout_syntax::TextRange;
 use snout_syntax::ast::{self, FieldDefinition, Nested, NestedStatement, OperatorKind, TypeKind};
 
-pub(crate) fn operators(placed: &Placed) -> impl Iterator<Item = &ast::Operator> {
-    mentions(&placed.statement.syntax).into_iter().filter_map(|mention| match mention {
-        Mention::Operator(operator) => Some(operator),
-        _ => None,
-    })
+use super::columns::part_of;
+
+pub(crate) fn operators(placed: &Placed) -> Vec<&ast::Operator> {
+    let mut operators = Vec::new();
+    for mention in mentions(&placed.statement.syntax) {
+        if let Mention::Operator(operator) = mention {
+            operators.push(operator);
+        }
+    }
+    operators
 }
 
-/// In the order of [`Checked::locals`](snout_analysis::Checked), which is that of the text.
+/// The statements of FOREACH blocks, in the order of the text and of [`Checked::locals`](snout_analysis::Checked).
 pub(super) fn nested_statements(placed: &Placed) -> Vec<&NestedStatement> {
-    let blocks = operators(placed).flat_map(|operator| match &operator.kind {
-        OperatorKind::Foreach { block, .. } => &block[..],
-        _ => &[],
-    });
-    let mut locals: Vec<_> = blocks.collect();
+    let mut locals = Vec::new();
+    for operator in operators(placed) {
+        if let OperatorKind::Foreach { block, .. } = &operator.kind {
+            locals.extend(block);
+        }
+    }
     locals.sort_by_key(|local| local.range.start());
     locals
 }
@@ -28,9 +34,14 @@ pub(super) fn inputs_of(local: &NestedStatement) -> Vec<TextRange> {
         Nested::Expr(expr) => vec![expr.range],
         Nested::Cross(inputs) => inputs.iter().map(|input| input.range).collect(),
         Nested::Foreach { input, generate } => {
-            let is_nested =
-                |item: &&ast::GenerateItem| item.flatten || !matches!(item.value.kind, ast::ExprKind::Column(_));
-            generate.iter().filter(is_nested).map(|item| item.value.range).chain([input.range]).collect()
+            let mut ranges = Vec::new();
+            for item in generate {
+                if item.flatten || !matches!(item.value.kind, ast::ExprKind::Column(_)) {
+                    ranges.push(item.value.range);
+                }
+            }
+            ranges.push(input.range);
+            ranges
         }
         Nested::Project(input)
         | Nested::Distinct(input)
@@ -45,10 +56,14 @@ pub(super) fn declared_by(local: &NestedStatement) -> impl Iterator<Item = &Fiel
     items.iter().flat_map(|item| item.names.iter().flatten())
 }
 
-/// The name in a definition, or inside it, that has a word.
+/// The first name in a definition, or in the definitions inside it, that has a word as one of its parts.
 pub(super) fn declaration_of<'a>(definition: &'a FieldDefinition, word: &str) -> Option<&'a ast::Name> {
-    let own = definition.name.as_ref().filter(|name| name.text.split("::").any(|part| part == word));
-    own.or_else(|| inner_definitions(definition).iter().find_map(|inner| declaration_of(inner, word)))
+    if let Some(name) = &definition.name
+        && part_of(&name.text, word).is_some()
+    {
+        return Some(name);
+    }
+    inner_definitions(definition).iter().find_map(|inner| declaration_of(inner, word))
 }
 
 pub(super) fn declared_as<'a>(definitions: &'a [FieldDefinition], name: &str) -> Option<&'a FieldDefinition> {
@@ -56,9 +71,10 @@ pub(super) fn declared_as<'a>(definitions: &'a [FieldDefinition], name: &str) ->
 }
 
 pub(super) fn inner_definitions(definition: &FieldDefinition) -> &[FieldDefinition] {
-    match definition.ty.as_ref().map(|ty| &ty.kind) {
-        Some(TypeKind::Tuple(fields)) => fields,
-        Some(TypeKind::Bag(Some(tuple))) => inner_definitions(tuple),
+    let Some(ty) = &definition.ty else { return &[] };
+    match &ty.kind {
+        TypeKind::Tuple(fields) => fields,
+        TypeKind::Bag(Some(tuple)) => inner_definitions(tuple),
         _ => &[],
     }
 }

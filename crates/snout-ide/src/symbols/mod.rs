@@ -1,19 +1,22 @@
 //! What each written name stands for. Go to definition, references, highlights and rename all read this.
 
+mod blocks;
 mod clauses;
+mod columns;
 mod fields;
 mod parameters;
 mod statements;
 mod written;
 
 pub(crate) use clauses::operators;
-pub(crate) use fields::{Fields, Holder};
+pub(crate) use columns::{name_of, used_name};
+pub(crate) use fields::FieldTracer;
 pub(crate) use parameters::{macros, name_of_use};
 use rustc_hash::{FxHashMap, FxHashSet};
 use snout_analysis::Analysis;
 use snout_data::Name;
-use snout_syntax::{FileId, Span, TextRange, TextSize};
-pub(crate) use written::{text_at, words, written_call};
+use snout_syntax::{FileId, Span, TextRange, TextSize, parameter_references};
+pub(crate) use written::{is_in_word, words, written_call};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum SymbolKind {
@@ -28,12 +31,33 @@ pub enum SymbolKind {
     Define,
 }
 
+impl SymbolKind {
+    pub(crate) fn is_parameter(self) -> bool {
+        matches!(self, SymbolKind::Parameter | SymbolKind::MacroParameter)
+    }
+}
+
+/// The operator that names a [`SymbolKind::GivenField`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum NameGiver {
+    Load,
+    Foreach,
+    Operator { keyword: &'static str },
+}
+
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Symbol {
     pub kind: SymbolKind,
     pub name: Name,
-    /// Where it is defined. A parameter has no one place, and is known by its name.
+    /// Where the symbol is defined. A parameter may have many definitions, and is known by its name alone.
     pub at: Option<Span>,
+    pub giver: Option<NameGiver>,
+}
+
+impl Symbol {
+    fn new(kind: SymbolKind, name: &str, at: Option<Span>) -> Symbol {
+        Symbol { kind, name: name.into(), at, giver: None }
+    }
 }
 
 /// A name, or one part of a name with `::`, where the user wrote it.
@@ -49,69 +73,95 @@ pub(crate) struct Occurrence {
 pub struct References {
     pub kind: SymbolKind,
     pub name: Name,
-    /// The one that was asked about.
+    /// The place that was asked about.
     pub here: Span,
-    /// In the order of files and text, each with whether it is a definition.
+    /// All the places, in the order of files and text, each with whether it is a definition.
     pub places: Vec<(Span, bool)>,
-    /// There are several where a UNION, or a macro's body, uses one name for them all.
+    /// There are several symbols where a UNION, or a macro's body, uses one name for them all.
     pub(crate) symbols: FxHashSet<Symbol>,
+}
+
+impl References {
+    pub(crate) fn first_definition(&self) -> Option<Span> {
+        let (at, _) = self.places.iter().find(|(_, is_definition)| *is_definition)?;
+        Some(*at)
+    }
 }
 
 /// Where the name at a place is defined.
 pub fn definitions(analysis: &Analysis, file: FileId, offset: TextSize) -> Vec<Span> {
-    let mut fields = Fields::new(analysis);
-    let here = occurrences_at(&mut fields, file, offset);
-    let mut places: Vec<Span> = Vec::new();
-    let symbols: FxHashSet<Symbol> =
-        here.into_iter().map(|found| found.symbol).chain(fields.meetings.into_iter().flatten()).collect();
+    let mut fields = FieldTracer::new(analysis);
+    let mut symbols = FxHashSet::default();
+    for found in occurrences_at(&mut fields, file, offset) {
+        symbols.insert(found.symbol);
+    }
+    symbols.extend(fields.meetings.into_iter().flatten());
+    let mut places = Vec::new();
     for symbol in symbols {
-        match symbol.at {
-            Some(at) => places.push(at),
-            None => places.extend(
-                analysis.declarations.iter().filter(|found| found.name == symbol.name).map(|found| found.name_at),
-            ),
+        if let Some(at) = symbol.at {
+            places.push(analysis.outside_jars(at));
+            continue;
+        }
+        for declared in &analysis.declarations {
+            if declared.name == symbol.name {
+                places.push(analysis.outside_jars(declared.name_at));
+            }
         }
     }
-    places.iter_mut().for_each(|at| *at = analysis.outside_jars(*at));
     places.sort_by_key(order);
     places.dedup();
     places
 }
 
+/// The references in one script and the files that it reads. [`crate::project_references`] adds the other scripts.
 pub fn references(analysis: &Analysis, file: FileId, offset: TextSize) -> Option<References> {
-    let mut fields = Fields::new(analysis);
+    let mut fields = FieldTracer::new(analysis);
     let Occurrence { symbol, at, .. } = occurrences_at(&mut fields, file, offset).into_iter().next()?;
     let all = occurrences(&mut fields, &symbol.name, None);
     fields.follow_unions(&symbol.name);
-    let mut sharing = FxHashMap::<Span, Vec<Symbol>>::default();
-    all.iter().for_each(|found| sharing.entry(found.at).or_default().push(found.symbol.clone()));
-    let mut groups: Vec<Vec<Symbol>> = sharing.into_values().chain(fields.meetings).collect();
-    // All that a parameter gives is written at one place, without being one thing.
-    groups.iter_mut().for_each(|group| group.retain(|other| other.name == symbol.name && is_like(other, &symbol)));
-    let symbols = connected(symbol.clone(), &groups);
-    let own = all.iter().filter(|found| symbols.contains(&found.symbol));
-    let mut places: Vec<(Span, bool)> = own.map(|found| (found.at, found.is_definition)).collect();
+    let symbols = connected(&symbol, &groups_like(&symbol, &all, fields.meetings));
+    let mut places = Vec::new();
+    for found in &all {
+        if symbols.contains(&found.symbol) {
+            places.push((found.at, found.is_definition));
+        }
+    }
     places.sort_by_key(|(at, is_definition)| (order(at), !is_definition));
     places.dedup_by_key(|(at, _)| *at);
     Some(References { kind: symbol.kind, name: symbol.name, here: at, places, symbols })
 }
 
-fn is_like(one: &Symbol, other: &Symbol) -> bool {
-    let is_parameter = |symbol: &Symbol| matches!(symbol.kind, SymbolKind::Parameter | SymbolKind::MacroParameter);
-    is_parameter(one) == is_parameter(other)
+/// The groups of symbols that must keep one name, because they meet in a column or are written at one place.
+fn groups_like(symbol: &Symbol, all: &[Occurrence], meetings: Vec<Vec<Symbol>>) -> Vec<Vec<Symbol>> {
+    let mut by_place = FxHashMap::<Span, Vec<Symbol>>::default();
+    for found in all {
+        by_place.entry(found.at).or_default().push(found.symbol.clone());
+    }
+    let mut groups: Vec<Vec<Symbol>> = by_place.into_values().chain(meetings).collect();
+    // A parameter and all the names in its value are written at one place, but they are different things.
+    for group in &mut groups {
+        group.retain(|other| other.name == symbol.name && other.kind.is_parameter() == symbol.kind.is_parameter());
+    }
+    groups
 }
 
-/// The symbols that groups join to the first, however many lie between.
-fn connected(first: Symbol, groups: &[Vec<Symbol>]) -> FxHashSet<Symbol> {
+/// The symbols that a chain of groups links to the first.
+fn connected(first: &Symbol, groups: &[Vec<Symbol>]) -> FxHashSet<Symbol> {
     let mut groups_of = FxHashMap::<&Symbol, Vec<usize>>::default();
     for (index, group) in groups.iter().enumerate() {
-        group.iter().for_each(|symbol| groups_of.entry(symbol).or_default().push(index));
+        for symbol in group {
+            groups_of.entry(symbol).or_default().push(index);
+        }
     }
-    let (mut found, mut seen, mut pending) = (FxHashSet::default(), FxHashSet::default(), vec![&first]);
+    let mut found = FxHashSet::default();
+    let mut visited_groups = FxHashSet::default();
+    let mut pending = vec![first];
     while let Some(symbol) = pending.pop() {
-        if found.insert(symbol.clone()) {
-            let unseen = groups_of.get(symbol).into_iter().flatten().filter(|index| seen.insert(**index));
-            pending.extend(unseen.flat_map(|index| &groups[*index]));
+        found.insert(symbol.clone());
+        for index in groups_of.remove(symbol).unwrap_or_default() {
+            if visited_groups.insert(index) {
+                pending.extend(&groups[index]);
+            }
         }
     }
     found
@@ -121,10 +171,9 @@ pub(crate) fn order(at: &Span) -> (u32, TextSize, TextSize) {
     (at.file.0, at.range.start(), at.range.end())
 }
 
-fn occurrences_at(fields: &mut Fields<'_>, file: FileId, offset: TextSize) -> Vec<Occurrence> {
+fn occurrences_at(fields: &mut FieldTracer<'_>, file: FileId, offset: TextSize) -> Vec<Occurrence> {
     let text = &*fields.analysis.files[file.0 as usize].text;
-    let sigil = ["${", "$", "{"].iter().find(|sigil| text[offset.into()..].starts_with(**sigil));
-    let Some(word) = word_at(text, offset).or_else(|| word_at(text, offset + TextSize::of(*sigil?))) else {
+    let Some(word) = word_at(text, offset).or_else(|| parameter_name_at(text, offset)) else {
         return Vec::new();
     };
     let around = Span { file, range: word };
@@ -134,15 +183,20 @@ fn occurrences_at(fields: &mut Fields<'_>, file: FileId, offset: TextSize) -> Ve
     found
 }
 
-pub(crate) fn word_at(text: &str, offset: TextSize) -> Option<TextRange> {
-    let (before, after) = text.split_at(offset.into());
-    let start = TextSize::of(before.trim_end_matches(written::is_in_word));
-    let end = TextSize::of(text) - TextSize::of(after.trim_start_matches(written::is_in_word));
-    (start < end).then(|| TextRange::new(start, end))
+/// The name of the parameter whose `$` or brace is at an offset.
+fn parameter_name_at(text: &str, offset: TextSize) -> Option<TextRange> {
+    Some(parameter_references(text).find(|used| used.range.contains(offset))?.name_range)
 }
 
-/// At least the occurrences that hold a word: all of them, or those around one place.
-fn occurrences(fields: &mut Fields<'_>, word: &str, around: Option<Span>) -> Vec<Occurrence> {
+pub(crate) fn word_at(text: &str, offset: TextSize) -> Option<TextRange> {
+    let (before, after) = text.split_at(offset.into());
+    let start = TextSize::of(before.trim_end_matches(is_in_word));
+    let end = TextSize::of(text) - TextSize::of(after.trim_start_matches(is_in_word));
+    (start < end).then_some(TextRange::new(start, end))
+}
+
+/// The occurrences that contain a word, and perhaps others. With `around`, those far from that span may be left out.
+fn occurrences(fields: &mut FieldTracer<'_>, word: &str, around: Option<Span>) -> Vec<Occurrence> {
     let mut found = parameters::occurrences(fields.analysis, word);
     found.extend(statements::occurrences(fields, word, around));
     found

@@ -2,9 +2,10 @@
 
 use snout_analysis::{Analysis, Placed};
 use snout_syntax::ast::{MacroDefinition, Statement};
-use snout_syntax::{Span, TextRange, TextSize};
+use snout_syntax::{Span, parameter_references};
 
-use super::{Occurrence, Symbol, SymbolKind, order, text_at, words};
+use super::{Occurrence, Symbol, SymbolKind, order, words};
+use crate::script::text_at;
 
 pub(crate) fn macros(analysis: &Analysis) -> impl Iterator<Item = (&Placed, &MacroDefinition)> {
     analysis.statements.iter().filter_map(|placed| match &placed.statement.syntax {
@@ -13,46 +14,66 @@ pub(crate) fn macros(analysis: &Analysis) -> impl Iterator<Item = (&Placed, &Mac
     })
 }
 
-/// The name in a `$NAME` or `${NAME}`.
+/// The span of the name in a use of a parameter. It is the whole use if the name is not written there.
 pub(crate) fn name_of_use(analysis: &Analysis, name: &str, at: Span) -> Span {
-    Span { range: words(text_at(analysis, at), name).next().map_or(at.range, |name| name + at.range.start()), ..at }
+    match words(text_at(analysis, at), name).next() {
+        Some(range) => Span { file: at.file, range: range + at.range.start() },
+        None => at,
+    }
 }
 
 pub(super) fn occurrences(analysis: &Analysis, word: &str) -> Vec<Occurrence> {
-    let global = Symbol { kind: SymbolKind::Parameter, name: word.into(), at: None };
-    let declared = analysis.declarations.iter().filter(|declaration| declaration.name == word);
-    let mut found: Vec<Occurrence> =
-        declared.map(|found| Occurrence { symbol: global.clone(), at: found.name_at, is_definition: true }).collect();
+    let global = Symbol::new(SymbolKind::Parameter, word, None);
+    let mut found = Vec::new();
+    for declared in &analysis.declarations {
+        if declared.name == word {
+            found.push(Occurrence { symbol: global.clone(), at: declared.name_at, is_definition: true });
+        }
+    }
     let mut bodies = Vec::new();
-    // The text of a body is searched, since that of an imported macro is read only if it is called.
     for (placed, definition) in macros(analysis) {
-        let own = definition.parameters.iter().chain(&definition.results).filter(|name| name.text == word);
-        let own: Vec<Span> = own.map(|name| placed.span_of(name.range)).collect();
-        let local = |at: &Span| Symbol { kind: SymbolKind::MacroParameter, name: word.into(), at: Some(*at) };
-        let symbol = own.first().map_or_else(|| global.clone(), local);
-        found.extend(own.into_iter().map(|at| Occurrence { symbol: symbol.clone(), at, is_definition: true }));
-        let body = placed.span_of(definition.body);
-        let text = text_at(analysis, body);
-        found.extend(words(text, word).filter(|range| follows_dollar(text, range.start())).map(|range| Occurrence {
-            symbol: symbol.clone(),
-            at: Span { range: range + body.range.start(), ..body },
-            is_definition: false,
-        }));
-        bodies.push(body);
+        found.extend(in_macro(analysis, placed, definition, &global));
+        bodies.push(placed.span_of(definition.body));
     }
     bodies.sort_by_key(order);
-    let is_in_body = |at: &Span| {
-        let before = &bodies
-            [..bodies.partition_point(|body| (body.file.0, body.range.start()) <= (at.file.0, at.range.start()))];
-        before.last().is_some_and(|body| body.file == at.file && body.range.contains_range(at.range))
-    };
-    let uses = analysis.parameter_uses.iter().filter(|(name, _, at)| name == word && !is_in_body(at));
-    let uses = uses.map(|(name, _, at)| name_of_use(analysis, name, *at));
-    found.extend(uses.map(|at| Occurrence { symbol: global.clone(), at, is_definition: false }));
+    for (name, _, at) in &analysis.parameter_uses {
+        if name == word && !is_in_any(&bodies, *at) {
+            let at = name_of_use(analysis, name, *at);
+            found.push(Occurrence { symbol: global.clone(), at, is_definition: false });
+        }
+    }
     found
 }
 
-fn follows_dollar(text: &str, offset: TextSize) -> bool {
-    let before = &text[TextRange::up_to(offset)];
-    before.strip_suffix('{').unwrap_or(before).strip_suffix('$').is_some_and(|rest| !rest.ends_with('\\'))
+/// The occurrences of a script's parameter in a macro, or those of the macro's own parameter of the same name.
+fn in_macro(analysis: &Analysis, placed: &Placed, definition: &MacroDefinition, global: &Symbol) -> Vec<Occurrence> {
+    let word = global.name.as_str();
+    let mut symbol = global.clone();
+    let mut found = Vec::new();
+    for name in definition.parameters.iter().chain(&definition.results) {
+        if name.text != word {
+            continue;
+        }
+        let at = placed.span_of(name.range);
+        if found.is_empty() {
+            symbol = Symbol::new(SymbolKind::MacroParameter, word, Some(at));
+        }
+        found.push(Occurrence { symbol: symbol.clone(), at, is_definition: true });
+    }
+    // Analysis records no uses in the body of an imported macro that is never called, so the text is searched.
+    let body = placed.span_of(definition.body);
+    for used in parameter_references(text_at(analysis, body)) {
+        if used.name == word {
+            let at = Span { file: body.file, range: used.name_range + body.range.start() };
+            found.push(Occurrence { symbol: symbol.clone(), at, is_definition: false });
+        }
+    }
+    found
+}
+
+/// `bodies` are sorted, and do not overlap.
+fn is_in_any(bodies: &[Span], at: Span) -> bool {
+    let earlier = bodies.partition_point(|body| (body.file.0, body.range.start()) <= (at.file.0, at.range.start()));
+    let Some(body) = bodies[..earlier].last() else { return false };
+    body.file == at.file && body.range.contains_range(at.range)
 }

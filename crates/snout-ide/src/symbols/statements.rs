@@ -7,39 +7,44 @@ use snout_syntax::{Span, TextRange, TextSize, TokenKind, tokenize};
 
 use super::clauses::nested_statements;
 use super::written::{defined, parts, written};
-use super::{Fields, Occurrence, Symbol, SymbolKind, macros, text_at};
+use super::{FieldTracer, Occurrence, Symbol, SymbolKind, macros};
+use crate::script::text_at;
 
-pub(super) fn occurrences(fields: &mut Fields<'_>, word: &str, around: Option<Span>) -> Vec<Occurrence> {
+pub(super) fn occurrences(fields: &mut FieldTracer<'_>, word: &str, around: Option<Span>) -> Vec<Occurrence> {
     let analysis = fields.analysis;
-    let is_around = |at: Span| around.is_none_or(|near| near.file == at.file && at.range.contains_range(near.range));
-    let is_wanted =
-        |placed: &Placed| (placed.call.is_some() || is_around(placed.span())) && placed.text().contains(word);
-    let wanted: Vec<_> = analysis.statements.iter().enumerate().filter(|(_, placed)| is_wanted(placed)).collect();
-    let called = macros(analysis).find(|(_, definition)| definition.name.text == word).map(|(placed, definition)| {
-        Symbol { kind: SymbolKind::Macro, name: word.into(), at: Some(placed.span_of(definition.name.range)) }
-    });
-    let mut search = Search { analysis, fields, word, around, called, found: Vec::new() };
-    for (index, placed) in &wanted {
-        search.statement(*index, placed);
+    let mut wanted = Vec::new();
+    for (index, placed) in analysis.statements.iter().enumerate() {
+        if may_be_written_at(placed, around) && placed.text().contains(word) {
+            wanted.push((index, placed));
+        }
     }
-    // A macro may not read all that it is passed, or may be out of view.
+    let called = macro_symbol(analysis, word);
+    let mut search = OccurrenceSearch { analysis, fields, word, around, called, found: Vec::new() };
+    for &(index, placed) in &wanted {
+        search.statement(index, placed);
+    }
     let known: FxHashSet<Span> = search.found.iter().map(|found| found.at).collect();
     for (index, placed) in wanted {
-        let Statement::MacroCall(call) = &placed.statement.syntax else { continue };
-        let is_new = |name: &&ast::Name| name.text == word && !known.contains(&placed.span_of(name.range));
-        for argument in call.arguments.iter().filter(is_new).filter(|name| placed.text()[name.range] == *word) {
-            search.add(index, argument, 0, alias_before(analysis, word, index));
-        }
-        for result in call.results.iter().filter(is_new) {
-            search.define(index, SymbolKind::Alias, result);
-        }
+        search.rest_of_call(index, placed, &known);
     }
     search.found
+}
+
+/// Whether a name of a statement may be written at a span. The names in a macro's body may be written in its call.
+fn may_be_written_at(placed: &Placed, at: Option<Span>) -> bool {
+    let Some(at) = at else { return true };
+    placed.call.is_some() || placed.span().file == at.file && placed.span().range.contains_range(at.range)
+}
+
+fn macro_symbol(analysis: &Analysis, name: &str) -> Option<Symbol> {
+    let (placed, definition) = macros(analysis).find(|(_, definition)| definition.name.text == name)?;
+    Some(Symbol::new(SymbolKind::Macro, name, Some(placed.span_of(definition.name.range))))
 }
 
 /// The definition that an alias means to a statement.
 fn alias_before(analysis: &Analysis, name: &str, mut statement: usize) -> Option<Symbol> {
     // An ASSERT binds its input's alias again, without defining it.
+    // See the conformance case validators/assert-renames-a-second-alias.
     loop {
         statement = analysis.binder_of(name, statement)?;
         if let Some(symbol) = alias_in(analysis, name, statement) {
@@ -60,9 +65,9 @@ pub(super) fn alias_in(analysis: &Analysis, name: &str, statement: usize) -> Opt
     Some(defined(analysis, statement, SymbolKind::Alias, alias?, 0))
 }
 
-struct Search<'s, 'a> {
+struct OccurrenceSearch<'s, 'a> {
     analysis: &'a Analysis,
-    fields: &'s mut Fields<'a>,
+    fields: &'s mut FieldTracer<'a>,
     word: &'s str,
     around: Option<Span>,
     /// The macro that has the word as its name.
@@ -70,7 +75,7 @@ struct Search<'s, 'a> {
     found: Vec<Occurrence>,
 }
 
-impl Search<'_, '_> {
+impl OccurrenceSearch<'_, '_> {
     fn statement(&mut self, index: usize, placed: &Placed) {
         let (analysis, syntax) = (self.analysis, &placed.statement.syntax);
         match syntax {
@@ -91,7 +96,9 @@ impl Search<'_, '_> {
                 self.command(index, alias)
             }
             Statement::Command(Command::Explain(inspect) | Command::Illustrate(inspect)) => {
-                inspect.alias.iter().for_each(|alias| self.command(index, alias));
+                if let Some(alias) = &inspect.alias {
+                    self.command(index, alias);
+                }
             }
             _ => {}
         }
@@ -110,15 +117,32 @@ impl Search<'_, '_> {
         }
     }
 
+    /// Adds the arguments and results of a call that are not `known` from the macro's body. A macro may ignore an
+    /// argument, or may be unseen.
+    fn rest_of_call(&mut self, index: usize, placed: &Placed, known: &FxHashSet<Span>) {
+        let Statement::MacroCall(call) = &placed.statement.syntax else { return };
+        for argument in &call.arguments {
+            let is_unquoted_word = argument.text == self.word && placed.text()[argument.range] == *self.word;
+            if is_unquoted_word && !known.contains(&placed.span_of(argument.range)) {
+                self.add(index, argument, 0, alias_before(self.analysis, self.word, index));
+            }
+        }
+        for result in &call.results {
+            if result.text == self.word && !known.contains(&placed.span_of(result.range)) {
+                self.define(index, SymbolKind::Alias, result);
+            }
+        }
+    }
+
     fn column(&mut self, index: usize, name: &ast::Name) {
         let analysis = self.analysis;
         for (part, (text, _)) in parts(&name.text, name.range.start()).enumerate() {
             if !text.contains(self.word) || !self.is_wanted(written(analysis, index, name, part)) {
                 continue;
             }
-            let symbols = match self.fields.target(index, name.range) {
+            let symbols = match self.fields.walk(index).target(name.range) {
                 Some(Target::Relation(_)) => alias_before(analysis, &name.text, index).into_iter().collect(),
-                Some(Target::Local(local)) => self.fields.local(index, *local).into_iter().collect(),
+                Some(Target::Local(local)) => self.fields.walk(index).nested_alias(*local).into_iter().collect(),
                 Some(Target::Field(used)) => self.fields.named_by(index, used, part),
                 _ => Vec::new(),
             };
@@ -126,28 +150,33 @@ impl Search<'_, '_> {
         }
     }
 
-    /// DESCRIBE also takes `alias::nested_alias`.
+    /// DESCRIBE also takes `alias::nested_alias`. See the conformance case grunt/describe-nested-aliases.
     fn command(&mut self, index: usize, name: &ast::Name) {
         let analysis = self.analysis;
         let Some((outer, nested)) = name.text.split_once("::") else {
             return self.add(index, name, 0, alias_before(analysis, &name.text, index));
         };
         self.add(index, name, 1, alias_before(analysis, outer, index));
-        let Some(block) = analysis.alias_before(outer, index).map(|node| analysis.statement_of(node)) else { return };
-        let local =
-            nested_statements(&analysis.statements[block]).into_iter().rfind(|local| local.alias.text == nested);
-        self.add(index, name, 0, local.map(|local| defined(analysis, block, SymbolKind::NestedAlias, &local.alias, 0)));
+        let Some(node) = analysis.alias_before(outer, index) else { return };
+        let block = analysis.statement_of(node);
+        let locals = nested_statements(&analysis.statements[block]);
+        if let Some(local) = locals.iter().rfind(|local| local.alias.text == nested) {
+            self.add(index, name, 0, [defined(analysis, block, SymbolKind::NestedAlias, &local.alias, 0)]);
+        }
     }
 
     fn defined_name(&mut self, index: usize, name: &ast::Name) {
         let analysis = self.analysis;
-        let Some(definer) = analysis.definer_of(&name.text, index).filter(|_| name.text == self.word) else { return };
+        if name.text != self.word {
+            return;
+        }
+        let Some(definer) = analysis.definer_of(&name.text, index) else { return };
         if let Statement::Define { name: own, .. } = &analysis.statements[definer].statement.syntax {
             self.add(index, name, 0, [defined(analysis, definer, SymbolKind::Define, own, 0)]);
         }
     }
 
-    /// The body of an imported macro has no statements until it is called.
+    /// The body of an imported macro has no statements until the macro is called, so its tokens are searched.
     fn calls_in_body(&mut self, placed: &Placed, definition: &ast::MacroDefinition) {
         let Some(symbol) = self.called.clone() else { return };
         let body = placed.span_of(definition.body);
@@ -155,7 +184,7 @@ impl Search<'_, '_> {
         let tokens: Vec<_> = tokenize(text).filter(|token| token.kind != TokenKind::Comment).collect();
         let mut depth = 0;
         for (index, pair) in tokens.windows(2).enumerate() {
-            let [name, next] = [0, 1].map(|which| &text[pair[which].range]);
+            let (name, next) = (&text[pair[0].range], &text[pair[1].range]);
             depth += i32::from(name == "{") - i32::from(name == "}");
             let starts = index == 0 || [";", "=", "}"].contains(&&text[tokens[index - 1].range]);
             if name == self.word && next == "(" && starts && depth == 0 {
@@ -174,15 +203,18 @@ impl Search<'_, '_> {
     }
 
     fn is_wanted(&self, at: Span) -> bool {
-        self.around.is_none_or(|near| near.file == at.file && near.range.intersect(at.range).is_some())
+        let Some(near) = self.around else { return true };
+        near.file == at.file && near.range.intersect(at.range).is_some()
     }
 
     fn add(&mut self, index: usize, name: &ast::Name, part: usize, symbols: impl IntoIterator<Item = Symbol>) {
         for symbol in symbols {
             let mut at = written(self.analysis, index, name, part);
             let text = text_at(self.analysis, at);
-            // Pig makes names such as `rank_sales` out of an alias.
-            if let Some(start) = text.rfind(symbol.name.as_str()).filter(|_| !text.contains('$')) {
+            // Pig makes names such as `rank_sales` out of an alias. See Pig's LORank.
+            if !text.contains('$')
+                && let Some(start) = text.rfind(symbol.name.as_str())
+            {
                 at.range = TextRange::at(at.range.start() + TextSize::of(&text[..start]), TextSize::of(&*symbol.name));
             }
             self.found.push(Occurrence { is_definition: symbol.at == Some(at), symbol, at });

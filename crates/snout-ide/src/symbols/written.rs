@@ -2,24 +2,22 @@
 
 use snout_analysis::{Analysis, CallSite};
 use snout_syntax::ast::{self, MacroCall, Statement};
-use snout_syntax::{Span, TextRange, TextSize};
+use snout_syntax::{Span, TextRange, TextSize, parameter_references};
 
 use super::{Symbol, SymbolKind};
+use crate::script::text_at;
 
-pub(crate) fn text_at(analysis: &Analysis, at: Span) -> &str {
-    &analysis.files[at.file.0 as usize].text[at.range]
-}
-
-pub(super) fn is_in_word(character: char) -> bool {
+pub(crate) fn is_in_word(character: char) -> bool {
     character.is_ascii_alphanumeric() || character == '_'
 }
 
 /// The places where a text has a whole word.
 pub(crate) fn words<'a>(text: &'a str, word: &'a str) -> impl Iterator<Item = TextRange> + 'a {
-    let is_whole =
-        move |at: &usize| !text[..*at].ends_with(is_in_word) && !text[at + word.len()..].starts_with(is_in_word);
-    let starts = text.match_indices(word).map(|(at, _)| at).filter(is_whole);
-    starts.map(move |at| TextRange::at(TextSize::of(&text[..at]), TextSize::of(word)))
+    text.match_indices(word).filter_map(move |(start, _)| {
+        let (before, after) = (&text[..start], &text[start + word.len()..]);
+        let is_whole = !before.ends_with(is_in_word) && !after.starts_with(is_in_word);
+        is_whole.then_some(TextRange::at(TextSize::of(before), TextSize::of(word)))
+    })
 }
 
 /// The parts between the `::` of a name that starts at an offset, last first.
@@ -41,46 +39,59 @@ pub(super) fn defined(
     let at = written(analysis, statement, name, part);
     let text = text_at(analysis, at);
     let name = if text.chars().all(is_in_word) { text } else { name.text.rsplit("::").nth(part).unwrap_or(text) };
-    Symbol { kind, name: name.into(), at: Some(at) }
+    Symbol::new(kind, name, Some(at))
 }
 
-/// Where a part of a name, counted from its end, was written. What a macro is passed was written in its call.
+/// Where a part of a name, counted from its end, was written. A macro's argument was written in the call.
 pub(super) fn written(analysis: &Analysis, statement: usize, name: &ast::Name, part: usize) -> Span {
     let placed = &analysis.statements[statement];
-    let own = parts(&name.text, name.range.start()).nth(part).filter(|_| placed.text()[name.range] == *name.text);
-    let (text, range) = own.unwrap_or((&name.text, name.range));
+    let (text, range) = match parts(&name.text, name.range.start()).nth(part) {
+        Some(own) if placed.text()[name.range] == *name.text => own,
+        _ => (name.text.as_str(), name.range),
+    };
     let mut at = placed.span_of(range);
     // A macro's own alias is replaced along with the rest of its name.
     if let Some((_, range)) = parts(text_at(analysis, at), at.range.start()).nth(part) {
         at.range = range;
     }
-    let passed = || {
-        let parameter = text_at(analysis, at).strip_prefix('$')?.trim_matches(['{', '}']);
-        let (caller, value) = argument(analysis, statement, parameter)?;
-        let into_value = (range.start() + placed.range.start()).checked_sub(placed.source.offset_of(at.range.start())?);
-        let source = &analysis.statements[caller].text()[value.range];
-        let quote = TextSize::from(u32::from(source != value.text));
-        let found = words(source, text).min_by_key(|found| Some(found.start()) != into_value.map(|at| at + quote));
-        let name = match found {
-            Some(found) => ast::Name { text: text.into(), range: found + value.range.start() },
-            None if source.chars().all(is_in_word) => value.clone(),
-            None => return None,
-        };
-        Some(written(analysis, caller, &name, 0))
+    written_in_call(analysis, statement, text, range, at).unwrap_or(at)
+}
+
+/// Where a macro's call has a word, if the body writes one of the macro's parameters at `at`. `range` is where the
+/// word is in the statement after substitution.
+fn written_in_call(analysis: &Analysis, statement: usize, word: &str, range: TextRange, at: Span) -> Option<Span> {
+    let placed = &analysis.statements[statement];
+    let parameter = parameter_references(text_at(analysis, at)).next()?;
+    if parameter.range.len() != at.range.len() {
+        return None;
+    }
+    let (caller, value) = argument(analysis, statement, parameter.name)?;
+    let source = &analysis.statements[caller].text()[value.range];
+
+    // The argument may have the word more than once, and then the word's offset in the value tells which is meant.
+    let value_start = placed.source.offset_of(at.range.start())?;
+    let quote = TextSize::new(u32::from(source != value.text));
+    let expected_start = (range.start() + placed.range.start() + quote).checked_sub(value_start);
+    let name = match words(source, word).min_by_key(|found| Some(found.start()) != expected_start) {
+        Some(found) => ast::Name { text: word.into(), range: found + value.range.start() },
+        None if source.chars().all(is_in_word) => value.clone(),
+        None => return None,
     };
-    passed().unwrap_or(at)
+    Some(written(analysis, caller, &name, 0))
 }
 
-/// The call that a statement comes from, and what that gives for a parameter or result.
+/// The statement of the call that a statement comes from, and the call's value for a parameter or result.
 fn argument<'a>(analysis: &'a Analysis, statement: usize, parameter: &str) -> Option<(usize, &'a ast::Name)> {
-    let site = analysis.statements[statement].call.as_ref()?;
-    let (called, call) = (&site.called, written_call(analysis, site)?);
-    let mut pairs = called.parameters.iter().zip(&call.arguments).chain(called.results.iter().zip(&call.results));
-    Some((site.statement, pairs.rfind(|(name, _)| *name == parameter)?.1))
+    let caller = analysis.statements[statement].call.as_ref()?;
+    let call = written_call(analysis, caller)?;
+    let arguments = caller.called.parameters.iter().zip(&call.arguments);
+    let results = caller.called.results.iter().zip(&call.results);
+    let (_, value) = arguments.chain(results).rfind(|(name, _)| *name == parameter)?;
+    Some((caller.statement, value))
 }
 
-pub(crate) fn written_call<'a>(analysis: &'a Analysis, site: &CallSite) -> Option<&'a MacroCall> {
-    match &analysis.statements[site.statement].statement.syntax {
+pub(crate) fn written_call<'a>(analysis: &'a Analysis, caller: &CallSite) -> Option<&'a MacroCall> {
+    match &analysis.statements[caller.statement].statement.syntax {
         Statement::MacroCall(call) => Some(call),
         _ => None,
     }

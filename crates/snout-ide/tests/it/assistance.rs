@@ -2,9 +2,9 @@
 
 use snout_analysis::{Answer, analyze};
 use snout_ide::*;
-use snout_syntax::{Edit, FileId, Span, TextRange, TextSize};
+use snout_syntax::{Edit, FileId, Span, TextRange, TextSize, apply_edits};
 
-use crate::fixture::{SHOP, analysed, applied, unmarked, with_files};
+use crate::fixture::{SHOP, analysed, unmarked, with_files};
 
 fn at_mark<T>(fixture: &str, look: impl FnOnce(&snout_analysis::Analysis, &str, TextSize) -> T) -> T {
     let (text, marks) = unmarked(&format!("{SHOP}{fixture}"));
@@ -13,7 +13,7 @@ fn at_mark<T>(fixture: &str, look: impl FnOnce(&snout_analysis::Analysis, &str, 
 
 fn edited(text: &str, edits: impl IntoIterator<Item = (TextRange, String)>) -> String {
     let edits = edits.into_iter().map(|(range, text)| Edit { at: Span { file: FileId::SCRIPT, range }, text });
-    applied(text, edits.collect())
+    apply_edits(text, &edits.collect::<Vec<_>>())
 }
 
 #[test]

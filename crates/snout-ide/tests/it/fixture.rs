@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use snout_analysis::{Analysis, Answer, Answers, Database, Need, Script, Settings, SourceFile, analyze};
-use snout_syntax::{Edit, TextSize};
+use snout_syntax::TextSize;
 
 /// The first lines of most fixtures.
 pub(crate) const SHOP: &str = "\
@@ -21,20 +21,17 @@ pub(crate) fn analysed<T>(text: &str, look: impl FnOnce(&Analysis) -> T) -> T {
 /// Analyses a script beside the files that it imports.
 pub(crate) fn with_files<T>(text: &str, files: &[(&str, &str)], look: impl FnOnce(&Database, Script) -> T) -> T {
     let db = Database::default();
-    let script = |answers| Script::new(&db, Path::new("job.pig").into(), text.into(), Settings::default(), answers);
-    let answers = analyze(&db, script(Answers::default())).needs.iter().filter_map(|need| {
+    look(&db, load(&db, "job.pig", text, files))
+}
+
+pub(crate) fn load(db: &Database, name: &str, text: &str, files: &[(&str, &str)]) -> Script {
+    let script = |answers| Script::new(db, Path::new(name).into(), text.into(), Settings::default(), answers);
+    let answers = analyze(db, script(Answers::default())).needs.iter().filter_map(|need| {
         let Need::File { path, .. } = need else { return None };
         let (_, text) = files.iter().find(|(name, _)| name == path)?;
         Some((need.clone(), Answer::File(SourceFile { path: Path::new(path).into(), text: (*text).into() })))
     });
-    look(&db, script(answers.collect()))
-}
-
-pub(crate) fn applied(text: &str, mut edits: Vec<Edit>) -> String {
-    let mut text = text.to_owned();
-    edits.sort_by_key(|edit| edit.at.range.start());
-    edits.iter().rev().for_each(|edit| text.replace_range(std::ops::Range::<usize>::from(edit.at.range), &edit.text));
-    text
+    script(answers.collect())
 }
 
 /// The text without its marks, and where they were.

@@ -101,7 +101,7 @@ fn macros_show_their_signatures_and_the_schemas_of_their_first_call() {
 }
 
 #[test]
-fn what_is_opaque_says_why_and_how_to_reveal_it() {
+fn what_is_unseen_says_why_and_how_to_reveal_it() {
     check(&[
         (
             "▮x = FOREACH sales GENERATE id, com.shop.Tax(price) AS tax;",
@@ -148,8 +148,8 @@ fn other_places_have_no_hover() {
 fn the_users_text_stays_text_in_markdown() {
     let defined = markup("DEFINE ▮f com.shop.F('```\\n[a](b)');").unwrap().markdown;
     assert!(defined.starts_with("````pig\nDEFINE f com.shop.F('```\\n[a](b)')\n````"), "{defined}");
-    let hidden = markup("▮x = LOAD '`<b>*a*' USING AvroStorage();").unwrap().markdown;
-    assert!(hidden.contains("the input `` `<b>*a* ``."), "{hidden}");
+    let unseen = markup("▮x = LOAD '`<b>*a*' USING AvroStorage();").unwrap().markdown;
+    assert!(unseen.contains("the input `` `<b>*a* ``."), "{unseen}");
 }
 
 #[test]

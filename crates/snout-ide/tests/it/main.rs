@@ -5,5 +5,6 @@ mod completion;
 mod everywhere;
 mod fixture;
 mod hover;
+mod project;
 mod rename;
 mod selection;

@@ -1,9 +1,9 @@
 //! Definitions, references and rename. In a fixture, `«` and `»` surround every place that names the thing.
 
 use snout_ide::{Refusal, definitions, references, rename};
-use snout_syntax::{FileId, TextRange};
+use snout_syntax::{FileId, TextRange, apply_edits};
 
-use crate::fixture::{SHOP, analysed, applied, unmarked, with_files};
+use crate::fixture::{SHOP, analysed, unmarked, with_files};
 
 /// From each marked place, references finds them all and rename changes them all. The first is the definition.
 #[track_caller]
@@ -23,7 +23,7 @@ fn renames(fixture: &str) {
             assert_eq!(found.places.iter().map(|(at, _)| at.range).collect::<Vec<_>>(), places, "from {offset:?}");
             let defined = definitions(analysis, FileId::SCRIPT, offset);
             assert!(!defined.is_empty() && defined.iter().all(|at| found.places.contains(&(*at, true))), "{defined:?}");
-            assert_eq!(applied(&text, rename(db, script, FileId::SCRIPT, offset, "fresh").unwrap()), expected);
+            assert_eq!(apply_edits(&text, &rename(db, script, FileId::SCRIPT, offset, "fresh").unwrap()), expected);
         }
     });
 }
@@ -128,8 +128,8 @@ fn a_macro_is_renamed_in_the_file_that_defines_it() {
     let (text, marks) = unmarked("IMPORT 'lib.pig'; a = LOAD 'x'; b = ▮keep(a);");
     let edits =
         with_files(&text, &[("lib.pig", library)], |db, script| rename(db, script, FileId::SCRIPT, marks[0], "one"));
-    let theirs = edits.unwrap().into_iter().filter(|edit| edit.at.file != FileId::SCRIPT).collect();
-    assert_eq!(applied(library, theirs), library.replace("keep", "one"));
+    let theirs: Vec<_> = edits.unwrap().into_iter().filter(|edit| edit.at.file != FileId::SCRIPT).collect();
+    assert_eq!(apply_edits(library, &theirs), library.replace("keep", "one"));
 }
 
 #[test]
@@ -157,7 +157,7 @@ fn a_name_that_the_script_does_not_write_is_refused() {
 }
 
 #[test]
-fn a_name_that_hidden_parts_may_use_is_refused() {
+fn a_name_that_unseen_parts_may_use_is_refused() {
     refuses("a = FILTER sales BY ▮price > 1; b = FILTER a BY $TEST;", "x", "a parameter that has no value");
     refuses("a = FOREACH by_shop GENERATE my.F(sales), MAX(sales.▮price);", "x", "which it may read by name");
     refuses("a = LIMIT ▮sales 1;\nrun other.pig", "x", "a file that is not here");

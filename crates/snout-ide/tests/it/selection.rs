@@ -1,4 +1,4 @@
-use snout_ide::selected_relations;
+use snout_ide::{RunScope, is_illustrate, relation_at, selected_relations};
 use snout_syntax::TextRange;
 
 use crate::fixture::{SHOP, analysed, unmarked};
@@ -37,4 +37,28 @@ fn a_cursor_selects_its_statement_or_line() {
     check("a = LIMIT sales 1; ▮b = LIMIT a 1;", "b 4");
     check("a = LIMIT sales 1;▮\r\nb = LIMIT a 1;", "a 3");
     check("a = LIMIT sales 1;\n▮\nb = LIMIT a 1;", "");
+}
+
+#[test]
+fn each_scope_of_a_run_has_its_own_relations() {
+    analysed(&format!("{SHOP}broken = FILTER sales BY absent > 1;\nDUMP shops;"), |analysis| {
+        let aliases = |scope: RunScope, alias| -> Vec<String> {
+            let selected = scope.relations(analysis, alias);
+            selected.iter().map(|one| one.shown_alias(analysis.alias(one.node)).to_string()).collect()
+        };
+        assert_eq!(aliases(RunScope::Live, None), ["sales", "shops", "by_shop"]);
+        assert_eq!(aliases(RunScope::Live, Some("sales")), ["sales"]);
+        assert_eq!(aliases(RunScope::Outputs, None), ["shops"]);
+    });
+}
+
+#[test]
+fn a_cursor_finds_an_alias_or_an_illustrate() {
+    let (text, marks) = unmarked(&format!("{SHOP}▮ILLUSTRATE sho▮ps;\n▮DUMP shops;"));
+    analysed(&text, |analysis| {
+        assert!(is_illustrate(analysis, TextRange::empty(marks[0])));
+        assert!(!is_illustrate(analysis, TextRange::empty(marks[2])));
+        assert_eq!(relation_at(analysis, marks[1]).unwrap().alias, "shops");
+        assert_eq!(relation_at(analysis, marks[2]), None);
+    });
 }

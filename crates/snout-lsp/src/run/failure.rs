@@ -5,15 +5,13 @@ use std::time::Duration;
 use serde_json::{Value, json};
 use snout_project::Finding;
 use snout_run::{Missing, Stopped};
+use snout_syntax::LineIndex;
 use tower_lsp::jsonrpc::{Error, ErrorCode};
 
-use crate::lines::{Encoding, Lines};
-
 /// The protocol's code for a valid request that could not be carried out.
-const REQUEST_FAILED: i64 = -32803;
+pub(crate) const REQUEST_FAILED: ErrorCode = ErrorCode::ServerError(-32803);
 
 pub(crate) fn stopped(stopped: Stopped) -> Error {
-    let lines = |findings: &[Finding]| findings.iter().map(line).collect::<Vec<_>>().join("\n");
     match stopped {
         Stopped::Failed(findings) => failed(lines(&findings)),
         Stopped::Unsupported(findings) => failure(lines(&findings), json!({ "reason": "unsupported" })),
@@ -42,13 +40,18 @@ pub(super) fn timed_out(allowed: Duration) -> Error {
 }
 
 fn failure(message: String, data: Value) -> Error {
-    Error { code: ErrorCode::ServerError(REQUEST_FAILED), message: message.into(), data: Some(data) }
+    Error { code: REQUEST_FAILED, message: message.into(), data: Some(data) }
 }
 
+fn lines(findings: &[Finding]) -> String {
+    findings.iter().map(line).collect::<Vec<_>>().join("\n")
+}
+
+/// A finding in one line, as in `job.pig:3: the message; a note`.
 pub(crate) fn line(finding: &Finding) -> String {
     let found = &finding.diagnostic;
     let file = finding.file(found.at.file);
-    let number = Lines::new(file.text.to_string(), Encoding::Utf8).position(found.at.range.start()).line + 1;
+    let number = LineIndex::new(&file.text).line(found.at.range.start()) + 1;
     let notes: String = found.notes.iter().map(|note| format!("; {note}")).collect();
     format!("{}:{number}: {}{notes}", file.path.file_name().unwrap_or_default().display(), found.message)
 }

@@ -1,21 +1,22 @@
 //! One run, with a copy of all that it needs so that typing can go on.
 
 use std::cell::RefCell;
-use std::path::Path;
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 use std::time::Duration;
 
-use snout_analysis::{Analysis, ParameterSource};
-use snout_ide::{Selected, defined_relations, output_relations, selected_relations};
-use snout_plan::Action;
+use snout_analysis::Answers;
+use snout_ide::{RunScope, Selected, is_illustrate};
 use snout_project::{Context, Finding, Options, ReadError, Workspace};
 use snout_run::{PreviewOptions, Stopped, WhenToIllustrate, preview};
-use snout_syntax::{FileId, TextRange, TextSize};
+use snout_syntax::{TextRange, TextSize};
 use tower_lsp::jsonrpc::{Error, Result};
 
-use super::table::{Answer, Tables};
-use super::{Argument, Show, WhenExamples, failure};
+use super::table::{AnswerBuilder, RunAnswer};
+use super::{RunArgument, Show, WhenExamples, failure};
+use crate::document::Document;
 use crate::lines::{Encoding, Lines};
 use crate::session::Session;
 
@@ -24,27 +25,31 @@ const MOST_ROWS: usize = 10_000;
 const DEFAULT_SECONDS: f64 = 60.0;
 const MOST_SECONDS: f64 = 86_400.0;
 
-pub(super) struct Job {
-    argument: Argument,
+pub(super) struct RunJob {
+    argument: RunArgument,
     script: Arc<Path>,
     text: Arc<str>,
     encoding: Encoding,
-    selection: TextRange,
+    scope: RunScope,
     options: Options,
     pub preview: PreviewOptions,
     pub time: Duration,
-    /// Setting it makes a live run give up computing its aliases together.
+    /// Setting this flag makes a live run stop computing its aliases together, and take them one by one.
     pub impatient: Arc<AtomicBool>,
 }
 
-impl Job {
-    pub(super) fn new(session: &mut Session, argument: Argument) -> Result<Job> {
-        // Only an analysis tells what is selected, and which imports must be saved before a live run is trusted.
-        let selects_illustrate = session.analysed(&argument.uri).is_some_and(|(_, document)| {
-            argument.range.is_some_and(|range| is_illustrate(document.analysis(), document.lines.offsets(range)))
-        });
-        let not_open = || Error::invalid_params(format!("{} is not open", argument.uri));
-        let document = session.document(&argument.uri).ok_or_else(not_open)?;
+impl RunJob {
+    pub(super) fn new(session: &mut Session, argument: RunArgument) -> Result<RunJob> {
+        // The analysis also finds the imports, which must be saved before a live run is trusted.
+        let mut selects_illustrate = false;
+        if let Some((_, document)) = session.analysed(&argument.uri)
+            && let Some(range) = argument.range
+        {
+            selects_illustrate = is_illustrate(document.analysis(), document.lines.offsets(range));
+        }
+        let Some(document) = session.document(&argument.uri) else {
+            return Err(Error::invalid_params(format!("{} is not open", argument.uri)));
+        };
         if document.is_too_large() {
             return Err(failure::failed(format!("the script {}", ReadError::TooLarge)));
         }
@@ -52,21 +57,16 @@ impl Job {
         if seconds <= 0.0 {
             return Err(Error::invalid_params("`seconds` must be more than 0"));
         }
-        let mut options = Options { strict: false, ..session.profile.options.clone() };
-        let given = argument.params.iter().map(|(name, value)| ParameterSource::Value(name.clone(), value.clone()));
-        options.parameters.extend(given);
+        let mut options = session.profile.options_for_run(&argument.params, argument.trust);
         // Nobody asked for a live run, so it must not start a command that is still being typed.
-        options.trust =
-            (options.trust || argument.trust) && (argument.show != Show::Live || session.is_saved(document));
-        // Files are looked at afresh, since not every client says when they change.
-        let answers = document.script.answers(&document.db).iter();
-        let outputs = answers.filter(|(need, _)| need.runs_code() && document.context.trust);
-        let all = TextRange::up_to(TextSize::of(document.lines.text()));
-        Ok(Job {
+        if argument.show == Show::Live && !session.is_saved(document) {
+            options.trust = false;
+        }
+        Ok(RunJob {
             script: document.context.script.clone(),
             text: document.text().clone(),
             encoding: session.profile.encoding,
-            selection: argument.range.map_or(all, |range| document.lines.offsets(range)),
+            scope: scope(&argument, document),
             options,
             preview: PreviewOptions {
                 limit: argument.limit.unwrap_or(DEFAULT_ROWS).min(MOST_ROWS),
@@ -76,7 +76,7 @@ impl Job {
                     _ => WhenToIllustrate::Always,
                 },
                 buffers: session.buffers.clone(),
-                answers: outputs.map(|(need, answer)| (need.clone(), answer.clone())).collect(),
+                answers: answers_of_user_code(document),
                 ..PreviewOptions::default()
             },
             time: Duration::from_secs_f64(seconds.min(MOST_SECONDS)),
@@ -85,100 +85,101 @@ impl Job {
         })
     }
 
-    pub(super) fn answer(self) -> Result<Answer> {
-        let configured = Workspace::new(self.options.clone()).context(&self.script);
-        let mut context = configured.map_err(|error| failure::failed(failure::line(&error.into())))?;
-        context.mappings.extend(self.argument.inputs.clone());
-        let mut tables = Tables::new(Lines::new(self.text.to_string(), self.encoding), self.argument.expand);
-        let mut chosen = vec![];
-        let is_live = self.argument.show == Show::Live;
+    pub(super) fn answer(self) -> Result<RunAnswer> {
+        tracing::info!(
+            script = %self.script.display(),
+            scope = ?self.scope,
+            limit = self.preview.limit,
+            examples = ?self.preview.illustrate,
+            trust = self.options.trust,
+            "started a preview"
+        );
+        let context = run_context(&self.options, &self.script, self.argument.inputs.clone())?;
+        let mut answer = AnswerBuilder::new(Lines::new(self.text.to_string(), self.encoding), self.argument.expand);
+        let is_live = self.scope == RunScope::Live;
         let cancel = if is_live { &self.impatient } else { &self.preview.cancel };
-        match self.add(&context, &mut tables, &mut chosen, cancel, |_| true) {
-            Err(_) if is_live => self.add_each(&context, &mut tables, &chosen),
-            outcome => outcome.map_err(failure::stopped)?,
+        match self.add(&context, &mut answer, cancel, None) {
+            Ok(()) => {}
+            Err((_, selected)) if is_live => self.add_one_by_one(&context, &mut answer, &selected),
+            Err((stopped, _)) => return Err(failure::stopped(stopped)),
         }
-        Ok(tables.finish())
+        Ok(answer.finish())
     }
 
-    /// One alias that fails or is slow must not hide the rows of the others.
-    fn add_each(&self, context: &Context, tables: &mut Tables, all: &[Selected]) {
+    /// One alias that fails or is slow must not cost the rows of the others.
+    fn add_one_by_one(&self, context: &Context, answer: &mut AnswerBuilder, all: &[Selected]) {
         for one in all {
-            let is_it = |other: &Selected| other.alias == one.alias && other.statement == one.statement;
-            match self.add(context, tables, &mut vec![], &self.preview.cancel, is_it) {
+            match self.add(context, answer, &self.preview.cancel, Some(one)) {
                 Ok(()) => {}
-                Err(Stopped::Cancelled) => return tables.warn(failure::timed_out(self.time).message.into()),
-                Err(stopped) => tables.warn(failure::stopped(stopped).message.into()),
+                Err((Stopped::Cancelled, _)) => return answer.warn(failure::timed_out(self.time).message.into()),
+                Err((stopped, _)) => answer.warn(failure::stopped(stopped).message.into()),
             }
         }
     }
 
-    /// Computes the wanted relations. It leaves them in `chosen` even if that fails.
+    /// Computes the relations of the scope, or `only` one of them. A failure comes with the relations that were tried.
     fn add(
         &self,
         context: &Context,
-        tables: &mut Tables,
-        chosen: &mut Vec<Selected>,
+        answer: &mut AnswerBuilder,
         cancel: &Arc<AtomicBool>,
-        is_wanted: impl Fn(&Selected) -> bool,
-    ) -> std::result::Result<(), Stopped> {
-        let last = RefCell::default();
+        only: Option<&Selected>,
+    ) -> std::result::Result<(), (Stopped, Vec<Selected>)> {
+        // A preview analyses the script again after each barrier, and the choice from the last analysis counts.
+        let last_choice = RefCell::default();
         let options = PreviewOptions { cancel: cancel.clone(), ..self.preview.clone() };
-        let found = preview(context, self.text.clone(), options, |analysis| {
-            let selected: Vec<_> = self.choose(analysis).into_iter().filter(&is_wanted).collect();
-            let nodes = selected.iter().map(|selected| selected.node).collect();
-            let errors = self.other_errors(analysis, &selected);
-            last.replace((selected, errors));
+        let outcome = preview(context, self.text.clone(), options, |analysis| {
+            let mut selected = self.scope.relations(analysis, self.argument.alias.as_deref());
+            if let Some(only) = only {
+                selected.retain(|one| one.alias == only.alias && one.statement == only.statement);
+            }
+            let nodes = selected.iter().map(|one| one.node).collect();
+            let errors = Finding::of(analysis, self.scope.blocking_errors(analysis, &selected));
+            last_choice.replace((selected, errors));
             nodes
         });
-        let (selected, errors) = last.into_inner();
-        *chosen = selected;
-        let mut found = found?;
-        // A live run has every step among its results.
-        found.examples.take_if(|_| self.argument.show == Show::Live);
-        if !errors.is_empty() {
-            return Err(Stopped::Failed(errors));
+        let (selected, errors): (Vec<Selected>, Vec<Finding>) = last_choice.into_inner();
+        let mut found = match outcome {
+            Err(stopped) => return Err((stopped, selected)),
+            Ok(_) if !errors.is_empty() => return Err((Stopped::Failed(errors), selected)),
+            Ok(found) => found,
+        };
+        // A live run already has every intermediate relation among its results.
+        if self.scope == RunScope::Live {
+            found.examples = None;
         }
-        tables.add(chosen, found, &context.root);
+        answer.add(&selected, found, &context.root);
         Ok(())
     }
+}
 
-    /// The mistakes that no chosen relation would bring to light, since their statements give none.
-    fn other_errors(&self, analysis: &Analysis, selected: &[Selected]) -> Vec<Finding> {
-        match self.argument.show {
-            Show::Selection if selected.is_empty() => errors_in(analysis, self.selection),
-            Show::Outputs => {
-                let fatal = analysis.steps.iter().find_map(|step| match step.action {
-                    Action::Fail(diagnostic) => analysis.diagnostics.get(diagnostic),
-                    _ => None,
-                });
-                Finding::of(analysis, fatal)
-            }
-            _ => vec![],
+fn scope(argument: &RunArgument, document: &Document) -> RunScope {
+    match (argument.show, argument.range) {
+        (Show::Selection, Some(range)) => RunScope::Selection(document.lines.offsets(range)),
+        (Show::Selection, None) => RunScope::Selection(TextRange::up_to(TextSize::of(document.lines.text()))),
+        (Show::Outputs, _) => RunScope::Outputs,
+        (Show::Live, _) => RunScope::Live,
+    }
+}
+
+/// A run reuses only these answers. It reads files afresh, because not every client says when they change.
+fn answers_of_user_code(document: &Document) -> Answers {
+    let mut answers = Answers::default();
+    for (need, answer) in document.script.answers(&document.db).iter() {
+        if document.context.trust && need.runs_code() {
+            answers.insert(need.clone(), answer.clone());
         }
     }
+    answers
+}
 
-    fn choose(&self, analysis: &Analysis) -> Vec<Selected> {
-        let mut selected = match self.argument.show {
-            Show::Selection => selected_relations(analysis, self.selection),
-            Show::Outputs => output_relations(analysis),
-            Show::Live => defined_relations(analysis),
-        };
-        selected.retain(|one| self.argument.alias.as_ref().is_none_or(|alias| one.alias == alias));
-        selected.retain(|one| self.argument.show != Show::Live || analysis.faults(&[one.node]).is_empty());
-        selected
+/// Reads a script's configuration afresh, and adds the local files that the user has chosen for its inputs.
+pub(crate) fn run_context(options: &Options, script: &Path, inputs: BTreeMap<String, PathBuf>) -> Result<Context> {
+    match Workspace::new(options.clone()).context(script) {
+        Ok(mut context) => {
+            context.mappings.extend(inputs);
+            Ok(context)
+        }
+        Err(error) => Err(failure::failed(failure::line(&error.into()))),
     }
-}
-
-/// Whether all that is selected is an ILLUSTRATE.
-fn is_illustrate(analysis: &Analysis, selection: TextRange) -> bool {
-    let is_at = |statement: TextRange| {
-        let mut steps = analysis.steps.iter().filter(|step| matches!(step.action, Action::Illustrate(_)));
-        steps.any(|step| step.span.file == FileId::SCRIPT && step.span.range == statement)
-    };
-    matches!(&selected_relations(analysis, selection)[..], [only] if is_at(only.statement))
-}
-
-fn errors_in(analysis: &Analysis, selection: TextRange) -> Vec<Finding> {
-    let errors = analysis.diagnostics.iter().filter(|found| found.is_error() && found.at.file == FileId::SCRIPT);
-    Finding::of(analysis, errors.filter(|found| found.at.range.intersect(selection).is_some()))
 }

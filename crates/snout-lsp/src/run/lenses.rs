@@ -9,13 +9,13 @@ use crate::session::Session;
 
 pub(crate) fn lenses(session: &mut Session, uri: &Url) -> Option<Vec<CodeLens>> {
     let (_, document) = session.analysed(uri)?;
-    let defined = defined_relations(document.analysis());
-    let lens = |Selected { alias, statement, .. }: &Selected| {
-        let range = document.lines.range(*statement);
-        // An editor with no plugin would drop the answer, so it is asked to show a message.
+    let mut lenses = Vec::new();
+    for Selected { alias, statement, .. } in defined_relations(document.analysis()) {
+        let range = document.lines.range(statement);
+        // An editor with no plugin would drop the answer, so the lens asks the server to show a message.
         let argument = json!({ "uri": uri, "range": range, "alias": alias.as_str(), "message": true });
         let command = Command::new(format!("Preview {alias}"), COMMAND.into(), Some(vec![argument]));
-        CodeLens { range, command: Some(command), data: None }
-    };
-    Some(defined.iter().map(lens).collect())
+        lenses.push(CodeLens { range, command: Some(command), data: None });
+    }
+    Some(lenses)
 }

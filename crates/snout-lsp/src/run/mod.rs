@@ -18,7 +18,8 @@ use tower_lsp::Client;
 use tower_lsp::jsonrpc::{Error, Result};
 use tower_lsp::lsp_types::{ExecuteCommandParams, MessageType, Range, Url};
 
-use self::job::Job;
+use self::job::RunJob;
+pub(crate) use self::job::run_context;
 pub(crate) use self::lenses::lenses;
 pub(crate) use self::supervise::CancelOnDrop;
 use crate::worker::Worker;
@@ -26,7 +27,7 @@ use crate::worker::Worker;
 pub(crate) const COMMAND: &str = "snout.run";
 
 #[derive(Clone, Deserialize)]
-struct Argument {
+struct RunArgument {
     uri: Url,
     range: Option<Range>,
     alias: Option<String>,
@@ -75,10 +76,10 @@ pub(crate) async fn execute(
     params: ExecuteCommandParams,
     running: mpsc::Sender<Infallible>,
 ) -> Result<Value> {
-    let argument: Argument = serde_json::from_value(params.arguments.into_iter().next().unwrap_or_default())
+    let argument: RunArgument = serde_json::from_value(params.arguments.into_iter().next().unwrap_or_default())
         .map_err(|cause| Error::invalid_params(format!("{COMMAND} takes one argument, {{uri, range}}: {cause}")))?;
     let wants_message = argument.message;
-    let job = worker.ask(move |session| Job::new(session, argument.clone())).await??;
+    let job = worker.ask(move |session| RunJob::new(session, argument.clone())).await??;
     let answer = supervise::run(job, client, params.work_done_progress_params.work_done_token, running).await?;
     if wants_message {
         client.show_message(MessageType::INFO, answer.to_string()).await;

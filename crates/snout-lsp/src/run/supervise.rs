@@ -1,7 +1,6 @@
 //! Keeps a run off the threads that serve typing, reports its progress, and ends it when time is up.
 
 use std::convert::Infallible;
-use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, mpsc};
 use std::time::{Duration, Instant};
@@ -11,18 +10,18 @@ use tower_lsp::Client;
 use tower_lsp::jsonrpc::{Error, Result};
 use tower_lsp::lsp_types::*;
 
-use super::job::Job;
-use super::table::Answer;
+use super::job::RunJob;
+use super::table::RunAnswer;
 use super::{failure, no_thread};
-use crate::worker::{self, panic_error};
+use crate::worker::{self, catch_panic};
 
 const TICK: Duration = Duration::from_millis(200);
 /// How long a run that is out of time gets to hand over what it has. A backtick command may never notice.
 const GRACE: Duration = Duration::from_secs(2);
 
-enum Event {
+enum RunEvent {
     Tick,
-    Done(Result<Answer>),
+    Done(Result<RunAnswer>),
 }
 
 pub(crate) struct CancelOnDrop(pub Arc<AtomicBool>);
@@ -35,28 +34,28 @@ impl Drop for CancelOnDrop {
 
 /// Dropping the future, as `$/cancelRequest` does, ends the run.
 pub(super) async fn run(
-    job: Job,
+    job: RunJob,
     client: &Client,
     token: Option<ProgressToken>,
     running: mpsc::Sender<Infallible>,
-) -> Result<Answer> {
+) -> Result<RunAnswer> {
     let (cancel, progress, allowed) =
         (CancelOnDrop(job.preview.cancel.clone()), job.preview.progress.clone(), job.time);
     let impatient = CancelOnDrop(job.impatient.clone());
     let (done, mut events) = unbounded_channel();
     let ticks = done.clone();
     let work = move || {
-        let answer = catch_unwind(AssertUnwindSafe(|| job.answer())).unwrap_or_else(|panic| Err(panic_error(&*panic)));
-        _ = done.send(Event::Done(answer));
+        _ = done.send(RunEvent::Done(catch_panic(|| job.answer())));
         drop(running);
     };
     let clock = move || {
         std::thread::sleep(TICK.min(allowed));
-        while ticks.send(Event::Tick).is_ok() {
+        while ticks.send(RunEvent::Tick).is_ok() {
             std::thread::sleep(TICK);
         }
     };
-    worker::spawn("run", work).and_then(|()| worker::spawn("clock", clock)).map_err(no_thread)?;
+    worker::spawn("run", work).map_err(no_thread)?;
+    worker::spawn("clock", clock).map_err(no_thread)?;
 
     let tell = async |value| {
         if let Some(token) = token.clone() {
@@ -70,18 +69,29 @@ pub(super) async fn run(
         let event = events.recv().await;
         impatient.0.store(started.elapsed() >= allowed / 3, Ordering::Relaxed);
         match event {
-            Some(Event::Done(Err(error))) if error == Error::request_cancelled() => {
+            Some(RunEvent::Done(Err(error))) if error == Error::request_cancelled() => {
                 break Err(failure::timed_out(allowed));
             }
-            Some(Event::Done(answer)) => break answer,
-            Some(Event::Tick) if started.elapsed() >= allowed + GRACE => break Err(failure::timed_out(allowed)),
-            Some(Event::Tick) if started.elapsed() >= allowed => cancel.0.store(true, Ordering::Relaxed),
-            Some(Event::Tick) => tell(report(progress.bytes_done(), progress.bytes_total())).await,
+            Some(RunEvent::Done(answer)) => break answer,
+            Some(RunEvent::Tick) if started.elapsed() >= allowed + GRACE => break Err(failure::timed_out(allowed)),
+            Some(RunEvent::Tick) if started.elapsed() >= allowed => cancel.0.store(true, Ordering::Relaxed),
+            Some(RunEvent::Tick) => tell(report(progress.bytes_done(), progress.bytes_total())).await,
             None => break Err(Error::internal_error()),
         }
     };
+    log_outcome(&answer, started.elapsed(), progress.bytes_done());
     tell(WorkDoneProgress::End(WorkDoneProgressEnd::default())).await;
     answer
+}
+
+fn log_outcome(answer: &Result<RunAnswer>, elapsed: Duration, bytes_read: u64) {
+    match answer {
+        Ok(_) => tracing::info!(?elapsed, bytes_read, "finished a preview"),
+        Err(error) => {
+            let reason = error.data.as_ref().and_then(|data| data["reason"].as_str());
+            tracing::info!(?elapsed, bytes_read, reason, "a preview stopped");
+        }
+    }
 }
 
 fn report(done: u64, total: u64) -> WorkDoneProgress {

@@ -7,7 +7,7 @@ use std::path::Path;
 use serde::Serialize;
 use snout_data::{Field, Schema, Type, Value};
 use snout_ide::Selected;
-use snout_run::{Preview, Rows, Stage};
+use snout_run::{Preview, Rows};
 use snout_syntax::TextRange;
 use tower_lsp::lsp_types::Range;
 
@@ -23,7 +23,7 @@ const MOST_READS: usize = 200;
 const MESSAGE_ROWS: usize = 10;
 
 #[derive(Default, Serialize)]
-pub(super) struct Answer {
+pub(super) struct RunAnswer {
     results: Vec<Table>,
     warnings: Vec<String>,
     reads: BTreeSet<String>,
@@ -33,7 +33,7 @@ pub(super) struct Answer {
 
 #[derive(Default, Serialize)]
 struct Examples {
-    /// Each as the `data` of the failure that it would otherwise be.
+    /// The inputs and parameters that are missing. Each has the form of the `data` of a failed run.
     absent: Vec<serde_json::Value>,
     steps: Vec<Table>,
 }
@@ -49,7 +49,7 @@ struct Table {
     truncated: bool,
     range: Range,
     stored: Option<String>,
-    steps: Vec<Step>,
+    steps: Vec<TrailStep>,
     #[serde(skip_serializing_if = "Option::is_none")]
     cells: Option<Vec<Vec<Cell>>>,
 }
@@ -61,7 +61,7 @@ struct Column {
 }
 
 #[derive(Serialize)]
-struct Step {
+struct TrailStep {
     alias: Option<String>,
     operator: &'static str,
     line: Option<u32>,
@@ -76,47 +76,45 @@ enum Cell {
     Nested { kind: &'static str, text: String, size: usize, columns: Option<Vec<Column>>, cells: Vec<Vec<Cell>> },
 }
 
-pub(super) struct Tables {
-    answer: Answer,
+pub(super) struct AnswerBuilder {
+    answer: RunAnswer,
     lines: Lines,
     expands: bool,
     /// The bytes that may still be sent.
     room: usize,
 }
 
-impl Tables {
-    pub(super) fn new(lines: Lines, expands: bool) -> Tables {
-        Tables { answer: Answer::default(), lines, expands, room: ANSWER_BYTES }
+impl AnswerBuilder {
+    pub(super) fn new(lines: Lines, expands: bool) -> AnswerBuilder {
+        AnswerBuilder { answer: RunAnswer::default(), lines, expands, room: ANSWER_BYTES }
     }
 
-    /// Warnings name the files under `root` from there.
+    /// A warning names a file under `root` by its relative path.
     pub(super) fn add(&mut self, selected: &[Selected], found: Preview, root: &Path) {
         for warning in &found.warnings {
             let inside = format!(" {}", root.join("").display());
             self.warn(failure::line(warning).replace(&inside, " "));
         }
-        let reads = found.reads.iter().take(MOST_READS.saturating_sub(self.answer.reads.len()));
-        self.answer.reads.extend(reads.map(|path| path.display().to_string()));
-        let ends: Vec<_> = found.results.iter().filter_map(|result| result.trail.last().cloned()).collect();
+        for path in found.reads.iter().take(MOST_READS.saturating_sub(self.answer.reads.len())) {
+            self.answer.reads.insert(path.display().to_string());
+        }
+        let mut shown_stages = Vec::new();
         for (selected, rows) in selected.iter().zip(found.results) {
-            // After `b = a;` the relation's own name is still `a`, and that of `@` is not written.
-            let alias = rows.alias.as_ref().filter(|_| selected.alias == "@").unwrap_or(&selected.alias);
-            let table = self.table(alias.to_string(), selected.statement, rows);
+            shown_stages.extend(rows.trail.last().cloned());
+            let table = self.table(selected.shown_alias(rows.alias.as_ref()).to_string(), selected.statement, rows);
             self.answer.results.push(table);
         }
-        if let Some(found) = found.examples {
-            let mut examples = self.answer.examples.take().unwrap_or_default();
-            examples.absent.extend(found.absent.iter().map(failure::remedy));
-            for step in found.steps {
-                let Some(Stage { alias, operator, written, .. }) = step.trail.last().filter(|it| !ends.contains(it))
-                else {
-                    continue;
-                };
-                let name = alias.as_deref().unwrap_or(operator).to_owned();
-                examples.steps.push(self.table(name, written.unwrap_or_default(), step));
+        let Some(found) = found.examples else { return };
+        let mut examples = self.answer.examples.take().unwrap_or_default();
+        examples.absent.extend(found.absent.iter().map(failure::remedy));
+        for rows in found.steps {
+            let Some(stage) = rows.trail.last() else { continue };
+            if !shown_stages.contains(stage) {
+                let name = stage.alias.as_deref().unwrap_or(stage.operator).to_owned();
+                examples.steps.push(self.table(name, stage.written.unwrap_or_default(), rows));
             }
-            self.answer.examples = Some(examples);
         }
+        self.answer.examples = Some(examples);
     }
 
     pub(super) fn warn(&mut self, warning: String) {
@@ -125,7 +123,7 @@ impl Tables {
         }
     }
 
-    pub(super) fn finish(self) -> Answer {
+    pub(super) fn finish(self) -> RunAnswer {
         self.answer
     }
 
@@ -141,12 +139,15 @@ impl Tables {
                 cells.push(self.cells(row, found.schema.as_ref()));
             }
         }
-        let step = |stage: &Stage| Step {
-            alias: stage.alias.as_ref().map(ToString::to_string),
-            operator: stage.operator,
-            line: stage.written.map(|range| self.lines.position(range.start()).line),
-            rows: stage.rows,
-        };
+        let mut steps = Vec::new();
+        for stage in &found.trail {
+            steps.push(TrailStep {
+                alias: stage.alias.as_ref().map(ToString::to_string),
+                operator: stage.operator,
+                line: stage.written.map(|range| self.lines.position(range.start()).line),
+                rows: stage.rows,
+            });
+        }
         Table {
             alias,
             made_up: found.made_up.into_iter().take(rows.len()).collect(),
@@ -155,7 +156,7 @@ impl Tables {
             truncated: found.truncated || rows.len() < found.rows.len(),
             rows,
             range: self.lines.range(statement),
-            steps: found.trail.iter().map(step).collect(),
+            steps,
             stored: found.stored,
             cells: self.expands.then_some(cells),
         }
@@ -174,8 +175,15 @@ impl Tables {
     }
 
     fn cells(&mut self, row: &[Value], schema: Option<&Schema>) -> Vec<Cell> {
-        let ty = |index: usize| Some(&schema?.get(index)?.ty);
-        row.iter().enumerate().map(|(index, value)| self.cell(value, ty(index))).collect()
+        let mut cells = Vec::new();
+        for (index, value) in row.iter().enumerate() {
+            let ty = match schema {
+                Some(schema) if let Some(field) = schema.get(index) => Some(&field.ty),
+                _ => None,
+            };
+            cells.push(self.cell(value, ty));
+        }
+        cells
     }
 
     fn cell(&mut self, value: &Value, ty: Option<&Type>) -> Cell {
@@ -189,16 +197,12 @@ impl Tables {
             }
             Value::Map(map) => {
                 let values = if let Some(Type::Map(Some(field))) = ty { Some(&field.ty) } else { None };
-                let entries = map.entries().take(most);
-                let cells =
-                    entries.map(|(key, value)| vec![Cell::Plain(Some(String::from(&**key))), self.cell(value, values)]);
+                let mut cells = Vec::new();
+                for (key, value) in map.entries().take(most) {
+                    cells.push(vec![Cell::Plain(Some(String::from(&**key))), self.cell(value, values)]);
+                }
                 let value = Field::named("value", values.cloned().unwrap_or(Type::Bytearray));
-                (
-                    "map",
-                    map.len(),
-                    Some(vec![column(&Field::named("key", Type::Chararray)), column(&value)]),
-                    cells.collect(),
-                )
+                ("map", map.len(), Some(vec![column(&Field::named("key", Type::Chararray)), column(&value)]), cells)
             }
             _ => return Cell::Plain(text),
         };
@@ -215,7 +219,7 @@ fn column(field: &Field) -> Column {
 }
 
 /// The first rows as DUMP prints them, for an editor that can only show a message.
-impl fmt::Display for Answer {
+impl fmt::Display for RunAnswer {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         for table in &self.results {
             writeln!(f, "{}: {}", table.alias, table.schema.as_deref().unwrap_or("schema unknown"))?;
@@ -230,6 +234,9 @@ impl fmt::Display for Answer {
                 writeln!(f, "no rows")?;
             }
         }
-        self.warnings.iter().try_for_each(|warning| writeln!(f, "{warning}"))
+        for warning in &self.warnings {
+            writeln!(f, "{warning}")?;
+        }
+        Ok(())
     }
 }

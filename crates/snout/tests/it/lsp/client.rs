@@ -1,7 +1,7 @@
 //! A small client for the real binary.
 
 use std::io::{BufReader, Write};
-use std::process::{Child, Stdio};
+use std::process::{Child, Command, Stdio};
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
 use std::thread;
 use std::time::Duration;
@@ -50,8 +50,13 @@ impl Client {
 
     pub(super) fn uninitialized(files: &[(&str, &str)]) -> Client {
         let sandbox = Sandbox::new(files);
-        let mut process =
-            sandbox.command("lsp").stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap();
+        let mut command = sandbox.command("lsp");
+        command.stderr(Stdio::null());
+        Client::spawn(sandbox, command)
+    }
+
+    pub(super) fn spawn(sandbox: Sandbox, mut command: Command) -> Client {
+        let mut process = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
         let mut output = BufReader::new(process.stdout.take().unwrap());
         let (sender, messages) = mpsc::channel();
         thread::spawn(move || {

@@ -9,6 +9,7 @@ mod files;
 mod fixtures;
 mod formatting;
 mod graph;
+mod log;
 mod navigation;
 mod neovim;
 mod run;

@@ -2,19 +2,19 @@
 
 use snout_syntax::MAX_NESTING;
 
-use super::brackets::{Item, after_last, joined, outside};
+use super::brackets::{Piece, after_last, ends_with, joined, outside};
 use super::expressions::{Clause, condition, expression, schema};
-use super::{Keywords, NOTHING, Operand, Place, Role, Row, class, keywords};
+use super::{ClassRole, Expected, Keywords, NOTHING, Operand, RowScope, class, keywords};
 
 const NESTED_OPERATORS: Keywords = &["FILTER", "ORDER", "DISTINCT", "LIMIT", "FOREACH", "CROSS"];
 
 /// `items` start with the operator's keyword.
-pub(super) fn operator(mut items: &[Item<'_>]) -> Place {
+pub(super) fn operator(mut items: &[Piece<'_>]) -> Expected {
     // An operator in parentheses is the input of the one before, and the innermost one decides.
     for _ in 0..MAX_NESTING {
-        let [_, ..] = items else { return Place::Operator };
+        let [_, ..] = items else { return Expected::Operator };
         match items.split_at(outside(items).len()) {
-            (before, [bracket, inner @ ..]) if bracket.is("(") && matches!(clauses(before), Place::Relation(_)) => {
+            (before, [bracket, inner @ ..]) if bracket.is("(") && matches!(clauses(before), Expected::Relation(_)) => {
                 items = inner
             }
             _ => return clauses(items),
@@ -23,12 +23,11 @@ pub(super) fn operator(mut items: &[Item<'_>]) -> Place {
     NOTHING
 }
 
-fn clauses(items: &[Item<'_>]) -> Place {
+fn clauses(items: &[Piece<'_>]) -> Expected {
     let [keyword, rest @ ..] = items else { return NOTHING };
     let name = keyword.text.to_ascii_uppercase();
-    let has = |word| after_last(rest, &[word]).is_some();
-    if has("PARALLEL") || has("PARTITION") {
-        return if rest.last().is_some_and(|last| last.is("PARTITION")) { keywords(&["BY"]) } else { NOTHING };
+    if after_last(rest, &["PARALLEL", "PARTITION"]).is_some() {
+        return if ends_with(rest, &["PARTITION"]) { keywords(&["BY"]) } else { NOTHING };
     }
     match (name.as_str(), rest) {
         ("LOAD", _) => load(rest),
@@ -43,29 +42,29 @@ fn clauses(items: &[Item<'_>]) -> Place {
             | "SPLIT" | "ASSERT",
             _,
         ) => match rest {
-            [] => Place::Relation(&[]),
-            [input, rest @ ..] => one_input(&name, Row { input: input.text.to_owned(), ..Row::default() }, rest),
+            [] => Expected::Relation(&[]),
+            [input, rest @ ..] => {
+                one_input(&name, RowScope { input: input.text.to_owned(), ..RowScope::default() }, rest)
+            }
         },
         // Anything else before a parenthesis is a macro, whose arguments may be aliases.
-        (_, [bracket, ..]) if bracket.is("(") && rest.last().is_some_and(|last| last.is_any(&["(", ","])) => {
-            Place::Relation(&[])
-        }
+        (_, [bracket, ..]) if bracket.is("(") && ends_with(rest, &["(", ","]) => Expected::Relation(&[]),
         _ => NOTHING,
     }
 }
 
-fn load(items: &[Item<'_>]) -> Place {
+fn load(items: &[Piece<'_>]) -> Expected {
     match (after_last(items, &["AS"]), after_last(items, &["USING"])) {
         (Some(fields), _) => schema(fields),
         (None, Some(spec)) if outside(spec).len() < spec.len() => NOTHING,
-        (None, Some(spec)) => class(spec, Role::Loader).unwrap_or_else(|| keywords(&["AS"])),
+        (None, Some(spec)) => class(spec, ClassRole::Loader).unwrap_or(keywords(&["AS"])),
         (None, None) if items.is_empty() => NOTHING,
         (None, None) => keywords(&["USING", "AS"]),
     }
 }
 
 /// `items` follow the input.
-fn one_input(operator: &str, row: Row, items: &[Item<'_>]) -> Place {
+fn one_input(operator: &str, row: RowScope, items: &[Piece<'_>]) -> Expected {
     let Some((first, rest)) = items.split_first() else {
         return match operator {
             "FOREACH" => keywords(&["GENERATE"]),
@@ -95,10 +94,13 @@ fn one_input(operator: &str, row: Row, items: &[Item<'_>]) -> Place {
             [] => keywords(&["CUBE", "ROLLUP"]),
             _ => expression(row, entry, Clause::default()),
         },
-        "STREAM" if rest.is_empty() => Place::Command,
-        "STREAM" => after_last(rest, &["AS"]).map_or_else(|| keywords(&["AS"]), schema),
+        "STREAM" if rest.is_empty() => Expected::Command,
+        "STREAM" => match after_last(rest, &["AS"]) {
+            Some(fields) => schema(fields),
+            None => keywords(&["AS"]),
+        },
         "STORE" => match after_last(rest, &["USING"]) {
-            Some(spec) => class(spec, Role::Storer).unwrap_or(NOTHING),
+            Some(spec) => class(spec, ClassRole::Storer).unwrap_or(NOTHING),
             None if rest.is_empty() => NOTHING,
             None => keywords(&["USING"]),
         },
@@ -112,7 +114,7 @@ fn one_input(operator: &str, row: Row, items: &[Item<'_>]) -> Place {
 }
 
 /// `items` follow the operator's keyword.
-fn many_inputs(operator: &str, items: &[Item<'_>]) -> Place {
+fn many_inputs(operator: &str, items: &[Piece<'_>]) -> Expected {
     if let Some(rest) = after_last(items, &["USING"]) {
         return match (operator, rest) {
             ("JOIN", []) => keywords(&["'replicated'", "'skewed'", "'merge'", "'merge-sparse'", "'bloom'", "'hash'"]),
@@ -125,8 +127,8 @@ fn many_inputs(operator: &str, items: &[Item<'_>]) -> Place {
         _ => &["INNER", "OUTER", "USING", "PARTITION BY", "PARALLEL"],
     };
     match (operator, after_last(items, &[",", "ONSCHEMA"]).unwrap_or(items)) {
-        ("UNION", _) if items.is_empty() => Place::Relation(&["ONSCHEMA"]),
-        (_, []) => Place::Relation(&[]),
+        ("UNION", _) if items.is_empty() => Expected::Relation(&["ONSCHEMA"]),
+        (_, []) => Expected::Relation(&[]),
         ("UNION", _) => NOTHING,
         ("CROSS", _) => keywords(&["PARTITION BY", "PARALLEL"]),
         ("JOIN", [_]) => keywords(&["BY"]),
@@ -134,7 +136,7 @@ fn many_inputs(operator: &str, items: &[Item<'_>]) -> Place {
         (_, [.., side]) if side.is_any(&["LEFT", "RIGHT", "FULL"]) => keywords(&["OUTER"]),
         (_, [.., last]) if last.is_any(&["ALL", "INNER", "OUTER"]) => keywords(&["USING", "PARTITION BY", "PARALLEL"]),
         (_, [input, _, keys @ ..]) => expression(
-            Row { input: input.text.to_owned(), ..Row::default() },
+            RowScope { input: input.text.to_owned(), ..RowScope::default() },
             keys,
             Clause { follow, ..Clause::default() },
         ),
@@ -142,7 +144,7 @@ fn many_inputs(operator: &str, items: &[Item<'_>]) -> Place {
 }
 
 /// One entry of a GENERATE.
-fn generate(row: Row, items: &[Item<'_>]) -> Place {
+fn generate(row: RowScope, items: &[Piece<'_>]) -> Expected {
     match after_last(items, &["AS"]) {
         Some(fields) => schema(fields),
         None => expression(row, items, Clause { start: &["FLATTEN"], follow: &["AS"], ..Clause::default() }),
@@ -150,10 +152,15 @@ fn generate(row: Row, items: &[Item<'_>]) -> Place {
 }
 
 /// `items` follow the opening brace.
-fn block(mut row: Row, items: &[Item<'_>]) -> Place {
+fn block(mut row: RowScope, items: &[Piece<'_>]) -> Expected {
     let mut statements = items.split(|item| item.is(";"));
     let current = statements.next_back().unwrap_or_default();
-    row.block = statements.filter(|statement| !statement.is_empty()).map(|statement| joined(statement, " ")).collect();
+    row.block.clear();
+    for statement in statements {
+        if !statement.is_empty() {
+            row.block.push(joined(statement, " "));
+        }
+    }
     match current {
         [] => keywords(&["GENERATE"]),
         [first, rest @ ..] if first.is("GENERATE") => generate(row, after_last(rest, &[","]).unwrap_or(rest)),
@@ -163,21 +170,24 @@ fn block(mut row: Row, items: &[Item<'_>]) -> Place {
 }
 
 /// `items` follow the `=` of a nested statement.
-fn nested(mut row: Row, items: &[Item<'_>]) -> Place {
-    let Some((keyword, rest)) = items.split_first().filter(|(first, _)| first.is_any(NESTED_OPERATORS)) else {
-        return expression(row, items, Clause { start: NESTED_OPERATORS, ..Clause::default() });
+fn nested(mut row: RowScope, items: &[Piece<'_>]) -> Expected {
+    let (name, mut rest) = match items {
+        [keyword, rest @ ..] if keyword.is_any(NESTED_OPERATORS) => (keyword.text.to_ascii_uppercase(), rest),
+        _ => return expression(row, items, Clause { start: NESTED_OPERATORS, ..Clause::default() }),
     };
-    let name = keyword.text.to_ascii_uppercase();
-    let rest = after_last(rest, &[","]).filter(|_| name == "CROSS").unwrap_or(rest);
-    let input_length = if rest.get(1).is_some_and(|dot| dot.is(".")) { 3 } else { 1 };
-    match rest.split_at_checked(input_length).filter(|(input, _)| !input.iter().any(Item::is_opener)) {
-        None => expression(row, rest, Clause { operand: Operand::Bag, ..Clause::default() }),
-        Some(_) if matches!(name.as_str(), "CROSS" | "DISTINCT") => NOTHING,
-        // Blocks do not nest.
-        Some((_, [brace, ..])) if brace.is("{") => NOTHING,
-        Some((input, rest)) => {
-            row.bag = Some(joined(input, ""));
-            one_input(&name, row, rest)
-        }
+    if name == "CROSS" {
+        rest = after_last(rest, &[","]).unwrap_or(rest);
     }
+    // The input is a bag, or a projection such as `sales.price`.
+    let input_length = if matches!(rest, [_, dot, ..] if dot.is(".")) { 3 } else { 1 };
+    if outside(rest).len() < input_length {
+        return expression(row, rest, Clause { operand: Operand::Bag, ..Clause::default() });
+    }
+    let (input, clauses) = rest.split_at(input_length);
+    // Blocks do not nest, and these two operators have no clauses.
+    if matches!(name.as_str(), "CROSS" | "DISTINCT") || matches!(clauses, [brace, ..] if brace.is("{")) {
+        return NOTHING;
+    }
+    row.bag = Some(joined(input, ""));
+    one_input(&name, row, clauses)
 }

@@ -7,16 +7,17 @@ mod expressions;
 mod operators;
 mod row;
 
-use brackets::{Item, after_last, joined, outside};
+use brackets::{Piece, after_last, joined, outside};
 pub(crate) use calls::{Compared, OpenCall, compared, open_call};
 pub(crate) use expressions::type_names;
-pub(crate) use row::{DUMMY, Row};
+pub(crate) use row::{DUMMY, RowScope};
 use snout_syntax::TokenKind;
 
 pub(crate) type Keywords = &'static [&'static str];
 
+/// What may come next in a statement.
 #[derive(Debug)]
-pub(crate) enum Place {
+pub(crate) enum Expected {
     /// Only these words can come here, or something that cannot be foreseen, such as a path or a new name.
     Keywords(Vec<&'static str>),
     Statement,
@@ -25,18 +26,18 @@ pub(crate) enum Place {
     Relation(Keywords),
     /// The start of an operand.
     Value {
-        row: Row,
+        row: RowScope,
         operand: Operand,
         keywords: Vec<&'static str>,
     },
     /// After a dot. `receiver` ends with it.
     Member {
-        row: Row,
+        row: RowScope,
         receiver: String,
     },
     /// A class. `package` is empty or ends with a dot.
     Class {
-        role: Role,
+        role: ClassRole,
         package: String,
     },
     /// After THROUGH.
@@ -56,7 +57,7 @@ pub(crate) enum Operand {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Role {
+pub(crate) enum ClassRole {
     Loader,
     Storer,
     Streamer,
@@ -64,14 +65,14 @@ pub(crate) enum Role {
     Any,
 }
 
-const NOTHING: Place = Place::Keywords(Vec::new());
+const NOTHING: Expected = Expected::Keywords(Vec::new());
 
-impl Place {
-    pub(crate) fn after(start_of_statement: &str) -> Place {
+impl Expected {
+    pub(crate) fn after(start_of_statement: &str) -> Expected {
         let items = brackets::items(start_of_statement);
         let mut items = &items[..];
         // The body of a macro whose brace is not closed yet has not been cut into statements.
-        if items.first().is_some_and(|first| first.is("DEFINE"))
+        if matches!(items, [first, ..] if first.is("DEFINE"))
             && let Some([brace, body @ ..]) = items.get(outside(items).len()..)
             && brace.is("{")
         {
@@ -81,18 +82,20 @@ impl Place {
     }
 }
 
-fn keywords(words: &[&'static str]) -> Place {
-    Place::Keywords(words.to_vec())
+fn keywords(words: &[&'static str]) -> Expected {
+    Expected::Keywords(words.to_vec())
 }
 
-fn statement(items: &[Item<'_>]) -> Place {
-    let [first, rest @ ..] = items else { return Place::Statement };
+fn statement(items: &[Piece<'_>]) -> Expected {
+    let [first, rest @ ..] = items else { return Expected::Statement };
     let targets = items.iter().take_while(|item| item.is_name() || item.is(",")).count();
-    if items.get(targets).is_some_and(|item| item.is_any(&["=", "=>"])) {
-        return operators::operator(&items[targets + 1..]);
+    if let [equals, value @ ..] = &items[targets..]
+        && equals.is_any(&["=", "=>"])
+    {
+        return operators::operator(value);
     }
     match (first.text.to_ascii_uppercase().as_str(), rest) {
-        ("DUMP" | "DESCRIBE" | "EXPLAIN" | "ILLUSTRATE", []) => Place::Relation(&[]),
+        ("DUMP" | "DESCRIBE" | "EXPLAIN" | "ILLUSTRATE", []) => Expected::Relation(&[]),
         ("DEFINE", [_, definition @ ..]) => define(definition),
         ("REGISTER", [.., last]) if last.is("USING") => {
             keywords(&["jython", "streaming_python", "javascript", "jruby", "groovy"])
@@ -103,25 +106,25 @@ fn statement(items: &[Item<'_>]) -> Place {
     }
 }
 
-fn define(items: &[Item<'_>]) -> Place {
+fn define(items: &[Piece<'_>]) -> Expected {
     match items {
         [command, clauses @ ..] if command.kind == Some(TokenKind::Command) => match clauses {
             _ if outside(clauses).len() == clauses.len() => keywords(&["SHIP", "CACHE", "INPUT", "OUTPUT", "STDERR"]),
             [.., clause, last] if last.is("(") && clause.is("INPUT") => keywords(&["stdin"]),
             [.., clause, last] if last.is("(") && clause.is("OUTPUT") => keywords(&["stdout"]),
             _ => match clauses.iter().rposition(|item| item.is("USING")) {
-                Some(using) => class(&clauses[using + 1..], Role::Streamer).unwrap_or(NOTHING),
+                Some(using) => class(&clauses[using + 1..], ClassRole::Streamer).unwrap_or(NOTHING),
                 None => NOTHING,
             },
         },
         [parameters] if parameters.is_parenthesised() => keywords(&["RETURNS"]),
         [_, returns] if returns.is("RETURNS") => keywords(&["void"]),
-        _ => class(items, Role::Any).unwrap_or(NOTHING),
+        _ => class(items, ClassRole::Any).unwrap_or(NOTHING),
     }
 }
 
-/// The place in a class's name, unless the name is finished.
-fn class(items: &[Item<'_>], role: Role) -> Option<Place> {
+/// Expects more of a class's name. `None` if the name is finished.
+fn class(items: &[Piece<'_>], role: ClassRole) -> Option<Expected> {
     let is_package = items.chunks(2).all(|pair| matches!(pair, [_, dot] if dot.is(".")));
-    is_package.then(|| Place::Class { role, package: joined(items, "") })
+    if is_package { Some(Expected::Class { role, package: joined(items, "") }) } else { None }
 }

@@ -2,13 +2,13 @@
 
 use snout_syntax::{TokenKind, is_reserved};
 
-use super::brackets::{Item, items, joined};
+use super::brackets::{Piece, count, ends_with, items, joined, outside};
 
 pub(crate) struct OpenCall {
     pub name: String,
-    /// How many arguments come before the one in hand.
+    /// How many arguments come before the one at the cursor.
     pub argument: usize,
-    /// It follows USING or DEFINE, so its arguments go to a constructor.
+    /// The call follows USING or DEFINE, so its arguments go to a constructor.
     pub is_constructor: bool,
     /// Nothing of the argument has been written, but for the start of a projection.
     pub is_at_start: bool,
@@ -17,22 +17,21 @@ pub(crate) struct OpenCall {
 /// The innermost call that the start of a statement leaves open.
 pub(crate) fn open_call(start_of_statement: &str) -> Option<OpenCall> {
     let items = items(start_of_statement);
-    let start = items.iter().rposition(|item| item.is(";")).map_or(0, |end| end + 1);
-    let items = &items[start..];
-    let is_call =
-        |at: &usize| items[*at].is("(") && items[at - 1].is_name() && !items[at - 1].is_any(&["group", "cube"]);
-    let open = (1..items.len()).rfind(is_call)?;
+    let items = items.rsplit(|item| item.is(";")).next()?;
+    let open = items.windows(2).rposition(opens_call)? + 1;
     let (before, name) = split_dotted(&items[..open]);
-    let arguments = items[open + 1..].split(Item::is_opener).next().unwrap_or_default();
+    let arguments = outside(&items[open + 1..]);
     let (written, _) = split_dotted(items);
     Some(OpenCall {
         name: joined(name, ""),
-        argument: arguments.iter().filter(|item| item.is(",")).count(),
-        is_constructor: before.last().is_some_and(|last| last.is("USING"))
-            || matches!(before, [define, _] if define.is("DEFINE")),
-        is_at_start: written.len() <= open + 1 + arguments.len()
-            && written.last().is_some_and(|last| last.is_any(&["(", ","])),
+        argument: count(arguments, ","),
+        is_constructor: ends_with(before, &["USING"]) || matches!(before, [define, _] if define.is("DEFINE")),
+        is_at_start: written.len() <= open + 1 + arguments.len() && ends_with(written, &["(", ","]),
     })
+}
+
+fn opens_call(pair: &[Piece<'_>]) -> bool {
+    matches!(pair, [name, bracket] if bracket.is("(") && name.is_name() && !name.is_any(&["group", "cube"]))
 }
 
 /// What stands before the comparison that the start of a statement ends in.
@@ -52,8 +51,10 @@ pub(crate) fn compared(start_of_statement: &str) -> Option<Compared> {
     if operator.is_any(&["+", "-", "/", "%"]) {
         return Some(Compared::Number);
     }
-    let tests = ["==", "!=", "<", "<=", ">", ">=", "eq", "neq", "lt", "lte", "gt", "gte"];
-    match (left.last().filter(|_| operator.is_any(&tests))?.kind?, split_dotted(left).1) {
+    if !operator.is_any(&["==", "!=", "<", "<=", ">", ">=", "eq", "neq", "lt", "lte", "gt", "gte"]) {
+        return None;
+    }
+    match (left.last()?.kind?, split_dotted(left).1) {
         (TokenKind::Number, _) => Some(Compared::Number),
         (TokenKind::String, _) => Some(Compared::Text),
         (_, [lead @ .., name]) => Some(Compared::Column { lead: joined(lead, ""), name: name.text.into() }),
@@ -62,7 +63,7 @@ pub(crate) fn compared(start_of_statement: &str) -> Option<Compared> {
 }
 
 /// Cuts off the names and dots at the end.
-fn split_dotted<'a, 'b>(items: &'a [Item<'b>]) -> (&'a [Item<'b>], &'a [Item<'b>]) {
+fn split_dotted<'a, 'b>(items: &'a [Piece<'b>]) -> (&'a [Piece<'b>], &'a [Piece<'b>]) {
     let mut start = items.len();
     while let Some(item) = items[..start].last() {
         let follows = items.get(start);

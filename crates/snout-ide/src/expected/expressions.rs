@@ -1,10 +1,10 @@
-//! Places inside an expression or a schema.
+//! What may come next inside an expression or a schema.
 
 use snout_data::Type;
 use snout_syntax::{TokenKind, tokenize};
 
-use super::brackets::{Item, joined, outside};
-use super::{Keywords, NOTHING, Operand, Place, Row, keywords};
+use super::brackets::{Piece, count, ends_with, joined, outside};
+use super::{Expected, Keywords, NOTHING, Operand, RowScope, keywords};
 
 const TESTS: Keywords = &["AND", "OR", "IS NULL", "IS NOT NULL", "MATCHES", "IN"];
 const BRANCHES: Keywords = &["WHEN", "THEN", "ELSE", "END"];
@@ -26,15 +26,14 @@ impl Default for Clause {
     }
 }
 
-pub(super) fn condition(row: Row, items: &[Item<'_>]) -> Place {
+pub(super) fn condition(row: RowScope, items: &[Piece<'_>]) -> Expected {
     expression(row, items, Clause { is_condition: true, ..Clause::default() })
 }
 
-pub(super) fn expression(row: Row, items: &[Item<'_>], clause: Clause) -> Place {
+pub(super) fn expression(row: RowScope, items: &[Piece<'_>], clause: Clause) -> Expected {
     let is_in_brackets = outside(items).len() < items.len();
-    let (around, innermost) = items.split_at(items.iter().rposition(Item::is_opener).map_or(0, |index| index + 1));
-    let count = |word| innermost.iter().filter(|item| item.is(word)).count();
-    let is_in_case = count("CASE") > count("END");
+    let (around, innermost) = items.split_at(items.iter().rposition(Piece::is_opener).map_or(0, |index| index + 1));
+    let is_in_case = count(innermost, "CASE") > count(innermost, "END");
     // A parenthesis that follows no name groups, casts, or begins `(condition ? a : b)`.
     let is_in_group = match around {
         [.., name, _] if name.is_name() || name.is_any(&["FLATTEN", "IN"]) => false,
@@ -44,33 +43,40 @@ pub(super) fn expression(row: Row, items: &[Item<'_>], clause: Clause) -> Place 
     let may_test = clause.is_condition || is_in_case || is_in_group;
 
     match (around, items) {
-        (_, [.., dot]) if dot.is(".") => Place::Member { row, receiver: receiver(items) },
+        (_, [.., dot]) if dot.is(".") => Expected::Member { row, receiver: receiver(items) },
         ([.., dot, _], [.., last]) if dot.is(".") && last.is_any(&["(", ","]) => {
-            Place::Member { row, receiver: receiver(&around[..around.len() - 1]) }
+            Expected::Member { row, receiver: receiver(&around[..around.len() - 1]) }
         }
         (_, [.., last]) if last.is_any(&["#", "IN", "MATCHES", "FLATTEN"]) => NOTHING,
-        (_, [.., last]) if last.is(":") && count("?") == 0 => NOTHING,
+        (_, [.., last]) if last.is(":") && count(innermost, "?") == 0 => NOTHING,
         (_, [.., last]) if last.is("IS") => keywords(&["NULL", "NOT NULL"]),
         (_, [.., is, not]) if is.is("IS") && not.is("NOT") => keywords(&["NULL"]),
         _ if ends_with_operand(items) => {
-            let groups = [(may_test, TESTS), (is_in_case, BRANCHES), (!is_in_brackets && !is_in_case, clause.follow)];
-            Place::Keywords(
-                groups.into_iter().filter(|(fits, _)| *fits).flat_map(|(_, words)| words).copied().collect(),
-            )
+            let mut keywords = if may_test { TESTS.to_vec() } else { Vec::new() };
+            if is_in_case {
+                keywords.extend(BRANCHES);
+            } else if !is_in_brackets {
+                keywords.extend(clause.follow);
+            }
+            Expected::Keywords(keywords)
         }
-        _ if clause.operand != Operand::Any => Place::Value { row, operand: clause.operand, keywords: Vec::new() },
+        _ if clause.operand != Operand::Any => Expected::Value { row, operand: clause.operand, keywords: Vec::new() },
         _ => {
             let mut keywords = if items.is_empty() { clause.start.to_vec() } else { Vec::new() };
-            keywords.extend(items.last().is_some_and(|last| last.is("CASE")).then_some("WHEN"));
-            keywords.extend(may_test.then_some("NOT"));
+            if ends_with(items, &["CASE"]) {
+                keywords.push("WHEN");
+            }
+            if may_test {
+                keywords.push("NOT");
+            }
             keywords.extend(["CASE", "NULL", "TRUE", "FALSE"]);
             let operand = if is_in_group && innermost.is_empty() { Operand::AnyOrType } else { Operand::Any };
-            Place::Value { row, operand, keywords }
+            Expected::Value { row, operand, keywords }
         }
     }
 }
 
-fn ends_with_operand(items: &[Item<'_>]) -> bool {
+fn ends_with_operand(items: &[Piece<'_>]) -> bool {
     match items {
         [] => false,
         // A star after an operand multiplies, and any other stands for all columns.
@@ -80,7 +86,7 @@ fn ends_with_operand(items: &[Item<'_>]) -> bool {
     }
 }
 
-fn is_operand(item: &Item<'_>) -> bool {
+fn is_operand(item: &Piece<'_>) -> bool {
     match item.kind {
         None => !is_cast(item),
         Some(TokenKind::Number | TokenKind::String | TokenKind::DoubleQuoted) => true,
@@ -88,9 +94,12 @@ fn is_operand(item: &Item<'_>) -> bool {
     }
 }
 
-fn is_cast(item: &Item<'_>) -> bool {
-    let is_type = |word: &str| type_names().any(|name| name.eq_ignore_ascii_case(word));
-    item.is_parenthesised() && tokenize(item.text).nth(1).is_some_and(|token| is_type(&item.text[token.range]))
+fn is_cast(item: &Piece<'_>) -> bool {
+    if !item.is_parenthesised() {
+        return false;
+    }
+    let Some(first_inside) = tokenize(item.text).nth(1) else { return false };
+    type_names().any(|name| name.eq_ignore_ascii_case(&item.text[first_inside.range]))
 }
 
 pub(crate) fn type_names() -> impl Iterator<Item = &'static str> {
@@ -98,15 +107,21 @@ pub(crate) fn type_names() -> impl Iterator<Item = &'static str> {
 }
 
 /// The chain of projections and lookups that ends with the last item, which is a dot.
-fn receiver(items: &[Item<'_>]) -> String {
-    let is_link = |item: &Item<'_>| item.is_any(&[".", "#"]);
-    let belongs =
-        |pair: &[Item<'_>]| is_link(&pair[1]) || is_link(&pair[0]) || pair[0].is_name() && pair[1].is_parenthesised();
-    let start = items.windows(2).rposition(|pair| !belongs(pair)).map_or(0, |index| index + 1);
+fn receiver(items: &[Piece<'_>]) -> String {
+    let mut start = items.len().saturating_sub(1);
+    while start > 0 {
+        let (left, right) = (&items[start - 1], &items[start]);
+        let is_linked = left.is_any(&[".", "#"]) || right.is_any(&[".", "#"]);
+        let is_call = left.is_name() && right.is_parenthesised();
+        if !is_linked && !is_call {
+            break;
+        }
+        start -= 1;
+    }
     joined(&items[start..], "")
 }
 
 /// `items` follow an AS.
-pub(super) fn schema(items: &[Item<'_>]) -> Place {
-    if items.last().is_some_and(|last| last.is_any(&[":", "["])) { Place::Type } else { NOTHING }
+pub(super) fn schema(items: &[Piece<'_>]) -> Expected {
+    if ends_with(items, &[":", "["]) { Expected::Type } else { NOTHING }
 }

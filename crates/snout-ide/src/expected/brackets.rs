@@ -4,18 +4,21 @@ use snout_syntax::{TextRange, TokenKind, is_reserved, tokenize};
 
 /// A token, or a closed pair of brackets with all that is between them.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Item<'a> {
+pub(super) struct Piece<'a> {
     pub text: &'a str,
     /// `None` for a pair of brackets.
     pub kind: Option<TokenKind>,
 }
 
-/// Any bracket that is left in the list is open.
-pub(super) fn items(text: &str) -> Vec<Item<'_>> {
-    let mut items: Vec<Item<'_>> = Vec::new();
+/// Cuts a text into pieces. A bracket that is a piece by itself has not been closed.
+pub(super) fn items(text: &str) -> Vec<Piece<'_>> {
+    let mut items: Vec<Piece<'_>> = Vec::new();
     let mut open: Vec<(usize, TextRange)> = Vec::new();
-    for token in tokenize(text).filter(|token| token.kind != TokenKind::Comment) {
-        let item = Item { text: &text[token.range], kind: Some(token.kind) };
+    for token in tokenize(text) {
+        if token.kind == TokenKind::Comment {
+            continue;
+        }
+        let item = Piece { text: &text[token.range], kind: Some(token.kind) };
         if matches!(item.text, "}" | ";") {
             // Parentheses that were left open do not reach into the block's next statement.
             while open.pop_if(|(_, opener)| &text[*opener] != "{").is_some() {}
@@ -24,7 +27,7 @@ pub(super) fn items(text: &str) -> Vec<Item<'_>> {
             && let Some((index, opener)) = open.pop_if(|(_, opener)| (&text[*opener] == "{") == (item.text == "}"))
         {
             items.truncate(index);
-            items.push(Item { text: &text[opener.cover(token.range)], kind: None });
+            items.push(Piece { text: &text[opener.cover(token.range)], kind: None });
             continue;
         }
         if item.is_opener() {
@@ -35,7 +38,7 @@ pub(super) fn items(text: &str) -> Vec<Item<'_>> {
     items
 }
 
-impl Item<'_> {
+impl Piece<'_> {
     pub(super) fn is(&self, word: &str) -> bool {
         self.text.eq_ignore_ascii_case(word)
     }
@@ -65,15 +68,25 @@ impl Item<'_> {
 }
 
 /// The items before the first open bracket.
-pub(super) fn outside<'a, 'b>(items: &'a [Item<'b>]) -> &'a [Item<'b>] {
-    items.split(Item::is_opener).next().unwrap_or_default()
+pub(super) fn outside<'a, 'b>(items: &'a [Piece<'b>]) -> &'a [Piece<'b>] {
+    items.split(Piece::is_opener).next().unwrap_or_default()
 }
 
 /// The items after the last of these words that is not in brackets.
-pub(super) fn after_last<'a, 'b>(items: &'a [Item<'b>], words: &[&str]) -> Option<&'a [Item<'b>]> {
-    outside(items).iter().rposition(|item| item.is_any(words)).map(|index| &items[index + 1..])
+pub(super) fn after_last<'a, 'b>(items: &'a [Piece<'b>], words: &[&str]) -> Option<&'a [Piece<'b>]> {
+    let index = outside(items).iter().rposition(|item| item.is_any(words))?;
+    Some(&items[index + 1..])
 }
 
-pub(super) fn joined(items: &[Item<'_>], gap: &str) -> String {
-    items.iter().map(|item| item.text).collect::<Vec<_>>().join(gap)
+/// Whether the last item is one of these words.
+pub(super) fn ends_with(items: &[Piece<'_>], words: &[&str]) -> bool {
+    matches!(items, [.., last] if last.is_any(words))
+}
+
+pub(super) fn count(items: &[Piece<'_>], word: &str) -> usize {
+    items.iter().filter(|item| item.is(word)).count()
+}
+
+pub(super) fn joined(items: &[Piece<'_>], separator: &str) -> String {
+    items.iter().map(|item| item.text).collect::<Vec<_>>().join(separator)
 }
