@@ -25,6 +25,12 @@ function isTrusted(): boolean {
   return vscode.workspace.isTrusted && Boolean(vscode.workspace.workspaceFolders?.length);
 }
 
+/** The server logs to standard error, which the client library copies to the output channel. */
+function environment(): NodeJS.ProcessEnv {
+  const level = setting('server.log');
+  return level === 'off' ? process.env : { ...process.env, SNOUT_LOG: level };
+}
+
 /** The language server's process, which is started again whenever its options change. */
 export class Server implements vscode.Disposable {
   private current: Promise<LanguageClient | undefined> = Promise.resolve(undefined);
@@ -41,7 +47,7 @@ export class Server implements vscode.Disposable {
       this.started,
       vscode.commands.registerCommand('snout.restartServer', restart),
       vscode.workspace.onDidGrantWorkspaceTrust(restart),
-      onSettingChange(['server.path', 'strict', 'params'], restart),
+      onSettingChange(['server.path', 'server.log', 'strict', 'params'], restart),
       onSettingChange(['lens.enabled'], () => this.refreshLenses()),
     ];
   }
@@ -93,7 +99,7 @@ export class Server implements vscode.Disposable {
   private async start(): Promise<LanguageClient | undefined> {
     const command = findBinary(this.context);
     // Windows looks for a program in the working folder first, so that must not be the workspace.
-    const options = { cwd: this.context.extensionPath };
+    const options = { cwd: this.context.extensionPath, env: environment() };
     try {
       await promisify(execFile)(command, ['--version'], options);
       const client = new LanguageClient('snout', 'snout', { command, args: ['lsp'], options }, this.clientOptions());

@@ -2,6 +2,7 @@ import * as vscode from 'vscode';
 
 interface Settings {
   'server.path': string;
+  'server.log': 'off' | 'info' | 'debug';
   strict: boolean;
   params: Record<string, string>;
   'lens.enabled': boolean;

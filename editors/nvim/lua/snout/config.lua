@@ -2,6 +2,7 @@ local M = {}
 
 local defaults = {
   cmd = 'snout',
+  log = 'off',
   trust = false,
   strict = false,
   params = {},

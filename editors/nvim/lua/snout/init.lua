@@ -91,6 +91,8 @@ function M.setup(options)
     end,
   })
   if options and options.cmd then vim.lsp.config('snout', { cmd = config.command() }) end
+  -- The server logs to standard error, which Neovim copies to its LSP log.
+  if config.options.log ~= 'off' then vim.lsp.config('snout', { cmd_env = { SNOUT_LOG = config.options.log } }) end
   vim.lsp.enable('snout')
 end
 
