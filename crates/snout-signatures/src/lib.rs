@@ -27,5 +27,3 @@ pub enum DeclaredOutput {
     /// Only running the user's code can tell.
     Computed,
 }
-
-pub use {DeclaredOutput as Output, ScriptSource as Source};

@@ -86,10 +86,6 @@ impl Constructor {
 }
 
 impl JavaClass {
-    pub fn unknown(name: Name) -> JavaClass {
-        JavaClass::unseen(name)
-    }
-
     /// A class that Java may be able to load but that snout cannot read. It may have any role and any constructor.
     pub fn unseen(name: Name) -> JavaClass {
         let constructor = |is_variadic| Constructor { parameters: Vec::new(), is_variadic };
