@@ -120,11 +120,6 @@ impl Storage {
     pub fn stores_in_java(&self) -> bool {
         self.stores_in_java
     }
-
-    /// Whether its location names a table or the like, rather than files.
-    pub fn uses_tables(&self) -> bool {
-        !self.facts(&[]).uses_files()
-    }
 }
 
 fn accepts_count(signature: &str, count: usize) -> bool {
