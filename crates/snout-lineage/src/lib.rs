@@ -29,8 +29,6 @@ pub struct SourcePosition {
     pub span: Span,
 }
 
-pub type Place = SourcePosition;
-
 impl SourcePosition {
     fn new(analysis: &Analysis, span: Span) -> SourcePosition {
         SourcePosition { file: analysis.files[span.file.0 as usize].path.clone(), line: analysis.line_of(span), span }
