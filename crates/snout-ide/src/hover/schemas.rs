@@ -71,7 +71,7 @@ pub(super) fn explain_unseen(markup: &mut Markup, cause: &Unseen) {
         markup.paragraph().words("Part of this is unknown until a mistake in the script is mended.");
         return;
     };
-    markup.paragraph().words("Part of this is hidden by the ").words(noun);
+    markup.paragraph().words("Part of this is unseen because of the ").words(noun);
     if let Some(name) = name {
         markup.words(" ").name(name);
     }

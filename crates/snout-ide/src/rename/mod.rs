@@ -35,7 +35,7 @@ fn obstacle(analysis: &Analysis, found: &References) -> Option<String> {
     if let Some((at, giver)) = first_name_giver(found) {
         let giver = match giver {
             NameGiver::Load => "the loader or the stored schema of the LOAD".to_owned(),
-            NameGiver::Foreach => "a function, or a schema that is hidden, in the FOREACH".to_owned(),
+            NameGiver::Foreach => "a function, or an unseen schema, in the FOREACH".to_owned(),
             NameGiver::Operator { keyword } => format!("the {keyword}"),
         };
         return Some(format!(

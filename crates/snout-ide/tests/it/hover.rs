@@ -105,7 +105,7 @@ fn what_is_unseen_says_why_and_how_to_reveal_it() {
     check(&[
         (
             "▮x = FOREACH sales GENERATE id, com.shop.Tax(price) AS tax;",
-            "x\n├─ id: int\n└─ tax: ?\n\nPart of this is hidden by the function `com.shop.Tax`. \
+            "x\n├─ id: int\n└─ tax: ?\n\nPart of this is unseen because of the function `com.shop.Tax`. \
              To reveal it, declare schemas in snout.toml.",
         ),
         ("▮x = LOAD 'x' AS (a:int, $MORE);", "x\n├─ a: int\n└─ ...\n\n[..]parameter `MORE`[..]%default."),
