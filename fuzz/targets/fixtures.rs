@@ -2,7 +2,7 @@
 
 #![no_main]
 
-use snout_fixture::{Fixture, LiteralKind, Literal, Rows, parse};
+use snout_fixture::{Fixture, Literal, LiteralKind, Rows, parse};
 use snout_fuzz::{assert_well_placed, assert_within};
 use snout_syntax::{FileId, Span};
 

@@ -101,6 +101,14 @@ impl Engine {
         })
     }
 
+    /// The file's global variables as JSON, or `None` if one refers to itself.
+    pub(super) fn variables(&self) -> Option<String> {
+        self.context.with(|ctx| {
+            let shown = ctx.eval::<String, _>("JSON.stringify(Object.values(globalThis))");
+            shown.inspect_err(|_| drop(ctx.catch())).ok()
+        })
+    }
+
     pub(super) fn output_schema(&self, function: &str) -> Option<String> {
         self.context.with(|ctx| ctx.globals().get::<_, Object<'_>>(function).ok()?.get("outputSchema").ok())
     }

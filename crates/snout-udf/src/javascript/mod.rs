@@ -28,6 +28,8 @@ pub(crate) struct Script {
     setup: Arc<Setup>,
     text: String,
     engine: Engine,
+    /// Its global variables before any call.
+    first_variables: Option<String>,
     twin: OnceLock<Option<Engine>>,
 }
 
@@ -47,7 +49,16 @@ impl Script {
             return Ok(None);
         }
         match Engine::load(setup, path, &text, false) {
-            Ok(engine) => Ok(Some(Arc::new(Script { setup: setup.clone(), text, engine, twin: OnceLock::new() }))),
+            Ok(engine) => {
+                let first_variables = engine.variables();
+                Ok(Some(Arc::new(Script {
+                    setup: setup.clone(),
+                    text,
+                    engine,
+                    first_variables,
+                    twin: OnceLock::new(),
+                })))
+            }
             Err(failure) if failure.is_syntax_error && text.contains("for each") => Ok(None),
             Err(failure) => Err(failure.error.in_registration(path)),
         }
@@ -118,6 +129,11 @@ impl JavaScriptFunction {
 impl Function for JavaScriptFunction {
     fn facts(&self) -> Facts {
         Facts { may_share_variables: true, ..Facts::default() }
+    }
+
+    fn has_changed_variables(&self) -> bool {
+        let now = self.script.engine.variables();
+        now.is_none() || now != self.script.first_variables
     }
 
     fn call(&mut self, arguments: &Bag) -> Result<Vec<Value>, Error> {

@@ -324,6 +324,17 @@ fn a_partitioner_is_said_to_be_unused() {
 }
 
 #[test]
+fn javascript_calls_that_share_an_object_take_turns_on_every_row() {
+    let file =
+        "var seen = { calls: 0 };\nfunction f(n) { return String(++seen.calls); }\nf.outputSchema = 's:chararray';\n";
+    let script = "REGISTER 'own.js' USING javascript AS own;\nrows = LOAD 'n.tsv' AS (n:int);\n\
+        pairs = FOREACH rows GENERATE own.f(n) AS first, own.f(n) AS second;\nDUMP pairs;\n";
+    let sandbox = Sandbox::new(&[("own.js", file), ("s.pig", script), ("n.tsv", &counting(1200))]);
+    let rows: String = (1..=1200).map(|row| format!("({},{})\n", 2 * row - 1, 2 * row)).collect();
+    sandbox.snout("run s.pig").exits(0).prints(&rows);
+}
+
+#[test]
 fn calls_that_share_a_counter_take_turns_on_every_row() {
     require_java!();
     let jython = "calls = 0\ndef f(n):\n    global calls\n    calls += 1\n    return calls\n";
