@@ -8,7 +8,6 @@ import org.apache.pig.EvalFunc;
 import org.apache.pig.LoadCaster;
 import org.apache.pig.LoadFunc;
 import org.apache.pig.StoreResources;
-import org.apache.pig.StreamToPig;
 
 /** What an instance tells Pig's planner about itself. `facts.rs` reads the reply. */
 @SuppressWarnings("deprecation")
@@ -33,8 +32,8 @@ final class Facts {
         if (made instanceof LoadFunc) {
             return ((LoadFunc) made).getLoadCaster();
         }
-        if (made instanceof StreamToPig) {
-            return ((StreamToPig) made).getLoadCaster();
+        if (made instanceof org.apache.pig.StreamToPig) {
+            return ((org.apache.pig.StreamToPig) made).getLoadCaster();
         }
         return made instanceof EvalFunc ? ((EvalFunc<?>) made).getLoadCaster() : null;
     }

@@ -3,7 +3,6 @@ package snout;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
-import org.apache.pig.ComparisonFunc;
 import org.apache.pig.backend.hadoop.executionengine.physicalLayer.PhysicalOperator;
 import org.apache.pig.data.DataBag;
 import org.apache.pig.data.Tuple;
@@ -12,14 +11,14 @@ import org.apache.pig.data.Tuple;
 @SuppressWarnings("deprecation")
 final class Sort implements Session.Handle {
     private final Session session;
-    private final ComparisonFunc comparator;
+    private final org.apache.pig.ComparisonFunc comparator;
     /** The column that is the only key, or else null. */
     private final Integer keyColumn;
 
     Sort(Session session, Request request) throws IOException {
         this.session = session;
         session.enterTask();
-        comparator = Session.make(session.spec(request.text(), request.texts()), ComparisonFunc.class);
+        comparator = Session.make(session.spec(request.text(), request.texts()), org.apache.pig.ComparisonFunc.class);
         keyColumn = (Integer) request.value();
         comparator.setReporter(PhysicalOperator.getReporter());
     }
