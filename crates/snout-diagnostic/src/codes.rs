@@ -193,6 +193,10 @@ codes! {
     /// clause does not replace the argument.
     MissingSchema = "missing-schema", "the loader needs a schema, and the data has none";
 
+    /// The script uses syntax or a function that was added after the Pig release in `pig-version`. Rewrite the statement,
+    /// or correct `pig-version`.
+    NeedsNewerPig = "needs-newer-pig", "the configured Pig release lacks this";
+
     /// The preview needs to run a backtick command, a STREAM command or a user-defined function. Trust the workspace in
     /// your editor to allow that.
     NeedsTrust = "needs-trust", "a preview would run the script's own code";
@@ -298,6 +302,12 @@ codes! {
     /// rows for that LOAD in the fixture, or run the command once yourself.
     SkippedCommand = "skipped-command", "a test or preview did not run a command";
 
+    /// One statement stores `(id, price)`, and another loads that path `AS (id, coupon, price)`, so the prices land in
+    /// `coupon`. The two differ in the number or order of their columns, in the delimiter or format, or in a type that
+    /// loses values. Change the LOAD or the STORE so that they agree. A LOAD may rename columns, and may read only the
+    /// leading ones.
+    StoreLoadMismatch = "store-load-mismatch", "a LOAD does not read what the STORE wrote";
+
     /// Pig cannot parse the statement, and the message says what was expected. Every statement must end with `;`,
     /// except for a Grunt command such as DUMP.
     SyntaxError = "syntax-error", "this is not Pig Latin";
@@ -362,9 +372,20 @@ codes! {
     /// problem: it writes spaces in place of a value that is wider than its column.
     UnloadableOutput = "unloadable-output", "a stored value has the delimiter or a line break in it";
 
+    /// An entry in `snout.toml` has no effect: it names a file that does not exist, or its pattern matches no script.
+    /// Correct the path, which is relative to `snout.toml`, or remove the entry.
+    UnmatchedSetting = "unmatched-setting", "an entry in snout.toml matches no file";
+
     /// A jar, class file or script file is damaged or exceeds a limit, so snout does not check its functions. A jar of
     /// only a few hundred bytes is often a Git LFS pointer or a failed download.
     UnreadableCode = "unreadable-code", "a registered file cannot be read";
+
+    /// snout could not read this Oozie workflow or shell script, so the scripts that it launches lack its parameters.
+    UnreadableLauncher = "unreadable-launcher", "a launcher cannot be read";
+
+    /// The imported file was not found, so snout cannot check the calls of its macros. Correct the path, or tell snout
+    /// where the macro files are in `snout.toml`.
+    UnseenImport = "unseen-import", "an imported file was not found";
 
     /// The columns are unseen: Pig would know them, but snout does not, because a jar, table, imported file or
     /// parameter is missing. Add a `schema` beside the rows or the stub in the fixture.
@@ -381,6 +402,10 @@ codes! {
     /// snout runs one reducer, so it does not call the partitioner and writes one part file. With several reducers, Pig
     /// writes the same rows divided among several files.
     UnusedPartitioner = "unused-partitioner", "PARTITION BY has no effect here";
+
+    /// `snout check --upgrade-to 0.18` reports each place whose rows, schema or validity differ between the configured
+    /// Pig release and that one. Where there is a rewrite that works on both releases, the finding offers it.
+    Upgrade = "upgrade", "another Pig release treats this differently";
 
     /// When you trust a project, snout runs the same user code that Pig runs while it checks a script, such as
     /// `outputSchema()` or a registered file. That code raised an error, which would also stop Pig.
