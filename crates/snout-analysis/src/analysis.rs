@@ -7,7 +7,7 @@ use std::sync::{Arc, OnceLock};
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
-use snout_data::{Name, Schema, Unseen};
+use snout_data::{Name, Release, Schema, Unseen};
 use snout_plan::{MacroCall, Node, NodeId, Operator, Origin, Plan, Step, walk_upstream};
 use snout_syntax::{Code, Declaration, Diagnostic, Dialect, FileId, LineIndex, MappedText, Span, TextRange, ast};
 
@@ -234,8 +234,8 @@ impl Analysis {
 
     /// The owned plan of the whole script, in which node ids keep their meaning.
     pub fn plan(&self) -> Plan {
-        let mut plan =
-            Plan { nodes: self.nodes().map(|node| self.plan_node(node)).collect(), steps: self.steps.clone() };
+        let nodes = self.nodes().map(|node| self.plan_node(node)).collect();
+        let mut plan = Plan { nodes, steps: self.steps.clone(), release: self.release() };
         for (id, schema) in &self.short_schemas {
             plan.nodes[id.0 as usize].schema = Some(schema.clone());
         }
@@ -358,6 +358,10 @@ impl Analysis {
 
     pub fn settings(&self) -> &crate::Settings {
         &self.environment.settings
+    }
+
+    pub fn release(&self) -> Release {
+        self.environment.settings.release
     }
 
     /// The schema that the user has declared for a function or loader.

@@ -2,13 +2,17 @@
 
 use std::collections::BTreeMap;
 
-use snout_data::{Name, Schema};
+use snout_data::{Name, Release, Schema};
 use snout_syntax::Severity;
 
 use crate::SourceFile;
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Settings {
+    /// The release of Pig that the script will run on.
+    pub release: Release,
+    /// Another release. Each place where the script would behave differently on it gets a warning.
+    pub upgrade_to: Option<Release>,
     /// The script will run with only what is on this machine. An unset parameter, an absent import or an unknown
     /// function is then an error.
     pub strict: bool,

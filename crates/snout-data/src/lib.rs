@@ -3,6 +3,7 @@
 #![cfg_attr(not(test), deny(clippy::disallowed_methods, clippy::disallowed_types))]
 
 pub mod batch;
+mod behaviour;
 mod calendar;
 mod cast;
 mod iso_date;
@@ -11,6 +12,7 @@ mod number_text;
 mod numbers;
 mod operators;
 mod order;
+mod release;
 mod schema;
 pub mod sniff;
 mod text;
@@ -18,6 +20,7 @@ mod types;
 mod value;
 mod zones;
 
+pub use behaviour::{Behaviour, Change};
 pub use calendar::{MILLIS_PER_DAY, date_of_day, day_number};
 pub use cast::{CastError, cast, cast_bytes, cast_untyped};
 pub use iso_date::zone_by_id;
@@ -28,6 +31,7 @@ pub use numbers::{
 };
 pub use operators::{Arithmetic, Comparison, ValueError};
 pub use order::{compare_doubles, compare_rows, compare_text};
+pub use release::{Release, UnknownRelease};
 pub use schema::{Field, FieldName, Name, Schema};
 pub use text::{java_string_hash, write_printed_row};
 pub use types::{Type, Unseen};

@@ -5,7 +5,7 @@ use std::sync::atomic::Ordering;
 use std::sync::{LazyLock, OnceLock};
 
 use rayon::{ThreadPool, ThreadPoolBuilder};
-use snout_data::{Tuple, Value};
+use snout_data::{Release, Tuple, Value};
 use snout_functions::Environment;
 use snout_functions::regex::CancelScope;
 
@@ -19,15 +19,21 @@ pub(crate) const STACK_BYTES: usize = 64 << 20;
 pub(crate) struct Context<'r> {
     pub options: &'r Options,
     pub environment: Environment,
+    pub release: Release,
     pub memory: Memory,
     pub scalars: Vec<OnceLock<Tuple>>,
     pool: OnceLock<Option<ThreadPool>>,
 }
 
 impl<'r> Context<'r> {
-    pub(crate) fn new(options: &'r Options, environment: Environment, scalar_count: usize) -> Context<'r> {
+    pub(crate) fn new(
+        options: &'r Options,
+        environment: Environment,
+        release: Release,
+        scalar_count: usize,
+    ) -> Context<'r> {
         let (memory, scalars) = (Memory::new(options), vec![OnceLock::new(); scalar_count]);
-        Context { options, environment, memory, scalars, pool: OnceLock::new() }
+        Context { options, environment, release, memory, scalars, pool: OnceLock::new() }
     }
 
     pub(crate) fn threads(&self) -> usize {

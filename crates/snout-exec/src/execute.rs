@@ -37,7 +37,7 @@ pub fn execute(plan: &Plan, targets: Vec<Target<'_>>, files: &FileSystem, option
     let mut graph = lower(plan, &goals, &environment)?;
     crate::hosted::prepare(plan, &mut graph, files, options)?;
     find_files(plan, &mut graph, files, options)?;
-    let context = Context::new(options, environment, graph.scalar_count);
+    let context = Context::new(options, environment, plan.release, graph.scalar_count);
     add_in_input_order(&mut graph);
     if options.optimise {
         optimise(&mut graph, &context.memory);

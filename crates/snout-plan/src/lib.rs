@@ -22,7 +22,7 @@ pub use command::*;
 pub use expression::*;
 pub use operator::*;
 pub use parameters::*;
-use snout_data::{Name, Schema, Tuple};
+use snout_data::{Name, Release, Schema, Tuple};
 use snout_diagnostic::Span;
 pub use step::*;
 pub use upstream::walk_upstream;
@@ -36,6 +36,8 @@ pub struct NodeId(pub u32);
 pub struct Plan {
     pub nodes: Vec<Node>,
     pub steps: Vec<Step>,
+    /// The release of Pig whose rows the plan must give.
+    pub release: Release,
 }
 
 impl std::ops::Index<NodeId> for Plan {

@@ -81,7 +81,7 @@ impl<'a> Loading<'a> {
 fn stand_in(files: &FileSystem, loader: StorageCall) -> StorageCall {
     let load = Operator::Load(Load { path: "in".into(), loader, own_schema: None, declared: None });
     let node = Node::unwritten(load, None, Origin { file: Path::new("script.pig").into(), line: 1, folder: None });
-    match &*files.with_stand_ins(Plan { nodes: vec![node], steps: vec![] }).nodes[0].operator {
+    match &*files.with_stand_ins(Plan { nodes: vec![node], ..Plan::default() }).nodes[0].operator {
         Operator::Load(load) => load.loader.clone(),
         _ => unreachable!("a LOAD stays a LOAD"),
     }
