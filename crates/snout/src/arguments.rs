@@ -34,6 +34,8 @@ pub(crate) enum Command {
     Run(Box<commands::run::Arguments>),
     /// Run the tests in *.pigtest.toml files
     Test(Box<commands::test::Arguments>),
+    /// Compare two outputs, two versions of a script, or a script and its port
+    Diff(Box<commands::diff::Arguments>),
     /// Show a few rows going through every step, made up where there is no data
     Illustrate(commands::illustrate::Arguments),
     /// Draw the data flow of a script, or how the scripts of a folder feed each other
