@@ -25,6 +25,7 @@ pub(crate) use self::supervise::CancelOnDrop;
 use crate::worker::Worker;
 
 pub(crate) const COMMAND: &str = "snout.run";
+pub(crate) const COMMANDS: [&str; 1] = [COMMAND];
 
 #[derive(Clone, Deserialize)]
 struct RunArgument {
