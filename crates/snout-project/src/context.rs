@@ -5,12 +5,13 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use snout_analysis::{ParameterSource, Settings};
+use snout_data::Release;
 use snout_functions::properties::current_name;
 use snout_storage::Confinement;
 use snout_syntax::Severity;
 
-use crate::config::ScriptKeys;
-use crate::{StartUp, absolute};
+use crate::config::{PigVersion, ScriptKeys};
+use crate::{Launch, StartUp, absolute};
 
 /// What the user says on the command line or in the editor. It wins over `snout.toml`. Paths are absolute.
 #[derive(Clone, Debug, Default)]
@@ -30,6 +31,10 @@ pub struct Options {
     pub working_folder: Option<PathBuf>,
     /// The folders that the user opened or named. One is the root of a project with no `snout.toml` or repository.
     pub open_folders: Vec<PathBuf>,
+    /// The release of Pig to follow.
+    pub release: Option<Release>,
+    /// The release with which `check` compares that one.
+    pub upgrade_to: Option<Release>,
 }
 
 /// The options and the configuration, merged for one script. Paths are absolute.
@@ -50,6 +55,8 @@ pub struct Context {
     /// A path as scripts write it, and the local one that stands for it.
     pub mappings: BTreeMap<String, PathBuf>,
     pub format: snout_fmt::Options,
+    /// The launch whose parameters, jars and folders are merged into this context.
+    pub launch: Option<Arc<Launch>>,
 }
 
 impl Context {
@@ -66,11 +73,14 @@ impl Context {
             class_path: vec![],
             mappings: BTreeMap::new(),
             format: snout_fmt::Options::default(),
+            launch: None,
         };
         for keys in layers {
             context.apply_paths(keys);
             context.apply_settings(keys);
         }
+        context.settings.release = options.release.unwrap_or(context.settings.release);
+        context.settings.upgrade_to = options.upgrade_to;
         context.settings.has_class_path = !context.class_path.is_empty();
         context.settings.parameters.extend(options.parameters.iter().cloned());
         context.settings.properties.extend(options.properties.clone());
@@ -103,6 +113,9 @@ impl Context {
 
     /// This comes after [`Context::apply_paths`], so that `params` wins over `param-files`.
     fn apply_settings(&mut self, keys: &ScriptKeys) {
+        if let Some(PigVersion(release)) = keys.pig_version {
+            self.settings.release = release;
+        }
         keys.format.apply(&mut self.format);
         let Settings { parameters, properties, declared, levels, .. } = &mut self.settings;
         let given_levels = keys.rules.iter().map(|(name, level)| (name.0.clone(), level.severity()));

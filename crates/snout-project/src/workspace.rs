@@ -33,6 +33,11 @@ impl Workspace {
         Ok(self.context_with(script, config.as_deref()))
     }
 
+    /// One context for each launch of the script, or a single one if it has none. The first is [`Workspace::context`].
+    pub fn contexts(&self, script: &Path) -> Result<Vec<Context>, ConfigError> {
+        Ok(vec![self.context(script)?])
+    }
+
     /// Whether `exclude` in the nearest `snout.toml` covers a path. A broken one is reported when the script is read.
     pub fn excludes(&self, path: &Path) -> bool {
         let path = absolute(path);

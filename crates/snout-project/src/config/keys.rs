@@ -8,7 +8,7 @@ use serde::Deserialize;
 
 use super::format::Format;
 use super::levels::{Level, RuleName};
-use super::values::{Patterns, Scalar, SchemaText};
+use super::values::{Patterns, PigVersion, Scalar, SchemaText};
 
 /// Declares the keys that the top level and an override share. Serde's `flatten` would lose the places of errors.
 macro_rules! with_script_keys {
@@ -18,6 +18,8 @@ macro_rules! with_script_keys {
         #[serde(deny_unknown_fields, rename_all = "kebab-case")]
         pub(super) struct $name {
             $($own)*
+            /// The release of Pig that the scripts run on. The default is "0.17".
+            pig_version: Option<PigVersion>,
             /// The folder that Pig is started in, where a script's relative paths begin.
             working_folder: Option<PathBuf>,
             /// Parameters, as for `-p`. A value is taken as it is: nothing in it is expanded or run.
@@ -54,6 +56,7 @@ macro_rules! with_script_keys {
             pub(super) fn take_keys(&mut self) -> ScriptKeys {
                 use std::mem::take;
                 ScriptKeys {
+                    pig_version: take(&mut self.pig_version),
                     working_folder: take(&mut self.working_folder),
                     params: take(&mut self.params),
                     param_files: take(&mut self.param_files),
@@ -93,6 +96,7 @@ with_script_keys! {
 /// What the top level, or one override, says about a script.
 #[derive(Debug)]
 pub(crate) struct ScriptKeys {
+    pub(crate) pig_version: Option<PigVersion>,
     pub(crate) working_folder: Option<PathBuf>,
     pub(crate) params: BTreeMap<String, Scalar>,
     pub(crate) param_files: Vec<PathBuf>,

@@ -15,6 +15,7 @@ use mistakes::{explain, invalid};
 use snout_analysis::SourceFile;
 use snout_syntax::{Diagnostic, Span};
 use values::Patterns;
+pub(crate) use values::PigVersion;
 
 use crate::{ReadError, read_text};
 

@@ -6,6 +6,7 @@ use std::path::Path;
 use globset::{GlobBuilder, GlobSet};
 use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::Deserialize;
+use snout_data::{Release, UnknownRelease};
 
 /// Text, a whole number or a boolean, in the spelling that Pig gets.
 #[derive(Debug, Deserialize)]
@@ -34,6 +35,35 @@ impl JsonSchema for Scalar {
 
     fn json_schema(_: &mut SchemaGenerator) -> Schema {
         json_schema!({ "type": ["string", "integer", "boolean"] })
+    }
+}
+
+/// A release of Pig, such as `"0.16"`. It may be written without quotes.
+#[derive(Clone, Copy, Debug, Deserialize)]
+#[serde(try_from = "toml::Value")]
+pub(crate) struct PigVersion(pub(crate) Release);
+
+impl TryFrom<toml::Value> for PigVersion {
+    type Error = UnknownRelease;
+
+    fn try_from(value: toml::Value) -> Result<PigVersion, UnknownRelease> {
+        let written = match value {
+            toml::Value::String(text) => text,
+            toml::Value::Float(number) => number.to_string(),
+            toml::Value::Integer(number) => number.to_string(),
+            other => other.type_str().to_owned(),
+        };
+        written.parse().map(PigVersion)
+    }
+}
+
+impl JsonSchema for PigVersion {
+    fn schema_name() -> Cow<'static, str> {
+        "PigVersion".into()
+    }
+
+    fn json_schema(_: &mut SchemaGenerator) -> Schema {
+        json_schema!({ "type": ["string", "number"], "examples": Release::ALL.map(Release::name) })
     }
 }
 
