@@ -1,6 +1,6 @@
 //! What the user has said about a script, on the command line or in `snout.toml`.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use snout_data::{Name, Release, Schema};
 use snout_syntax::Severity;
@@ -20,6 +20,8 @@ pub struct Settings {
     pub known_storage_is_present: bool,
     /// Sources of parameters. Of two that set one name, the later wins.
     pub parameters: Vec<ParameterSource>,
+    /// The placeholders in a launcher's values. The launcher fills them in, so they are no error under `strict`.
+    pub launcher_placeholders: BTreeSet<Name>,
     /// Pig's properties at start-up, such as `udf.import.list`.
     pub properties: BTreeMap<String, String>,
     pub declared: Declared,
@@ -53,6 +55,8 @@ pub struct Declared {
     pub loaders: BTreeMap<String, String>,
     /// The one result field, by the function's class or `namespace.name`.
     pub functions: BTreeMap<String, String>,
+    /// By a loader's or storer's name, the options that only the user's patched Pig has.
+    pub storage_options: BTreeMap<String, Vec<String>>,
 }
 
 /// What a test puts in the place of parts of a script, or around it.

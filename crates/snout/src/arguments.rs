@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use clap::{Args, Parser, Subcommand};
 use snout_analysis::{Analysis, ParameterSource, nearest};
+use snout_data::Release;
 use snout_plan::NodeId;
 use snout_project::{
     Context, DiscoveryError, Options, PropertyFile, StartUp, Workspace, absolute, read_source, read_source_from,
@@ -67,6 +68,23 @@ pub(crate) struct PigFlags {
     /// Read properties from a file
     #[arg(short = 'P', long = "propertyFile", alias = "property-file", value_name = "FILE")]
     property_files: Vec<PathBuf>,
+    #[command(flatten)]
+    version: ReleaseFlag,
+}
+
+#[derive(Args, Clone, Copy)]
+pub(crate) struct ReleaseFlag {
+    /// The release of Pig to follow, from 0.12 to 0.18 [default: pig-version in snout.toml, or 0.17]
+    #[arg(long = "pig-version", value_name = "RELEASE")]
+    pub(crate) release: Option<Release>,
+}
+
+impl ReleaseFlag {
+    /// For a command without a script, the release that a script in the working folder would have.
+    pub(crate) fn in_working_folder(self) -> Result<Release, Stop> {
+        let workspace = Workspace::new(Options { release: self.release, ..Options::default() });
+        Ok(workspace.context(Path::new(STDIN_NAME))?.settings.release)
+    }
 }
 
 #[derive(Args)]
@@ -96,6 +114,7 @@ impl PigFlags {
         }
         Ok(Options {
             start_up,
+            release: self.version.release,
             strict: assumptions.strict,
             trust: assumptions.trust,
             parameters,

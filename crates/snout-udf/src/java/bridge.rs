@@ -96,7 +96,7 @@ fn compile(java: &Path, class_path: &OsStr, folder: &Path, cancel: &AtomicBool) 
     let errors = String::from_utf8_lossy(&output.stderr);
     let first_errors: Vec<_> = errors.lines().take(4).collect();
     Err(Error::unavailable(format!(
-        "the class path does not hold Pig 0.17 and Hadoop's client jars; `snout setup java` fetches them\n{}",
+        "the class path does not hold Pig 0.16 or later and Hadoop's client jars; `snout setup java` fetches them\n{}",
         first_errors.join("\n")
     )))
 }
@@ -112,12 +112,11 @@ fn compiler(java: &Path, class_path: &OsStr) -> Result<Command, Error> {
             return Ok(command);
         }
     }
-    let fetched = super::install::installed_folder()?.join("ecj-3.26.0.jar");
-    if !fetched.is_file() {
+    let Some(fetched) = super::install::installed_compiler() else {
         return Err(Error::unavailable(format!(
             "this Java has no compiler; run `snout setup java`, or {INSTALL_JAVA}"
         )));
-    }
+    };
     let mut command = Command::new(java);
     command.arg("-jar").arg(fetched).args(["-8", "-classpath"]).arg(class_path);
     Ok(command)

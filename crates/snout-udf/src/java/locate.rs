@@ -5,6 +5,7 @@ use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 
 use etcetera::BaseStrategy;
+use snout_data::Release;
 
 use super::install::installed_folder;
 use crate::Error;
@@ -45,25 +46,29 @@ pub(super) fn java() -> Result<PathBuf, Error> {
     })
 }
 
-/// Pig's jars and their dependencies: those that the user names, or else those of `snout setup java`.
+/// Pig's jars and their dependencies: those that the user names, or else those of `snout setup java`. Jars of another
+/// release are the last resort.
 ///
 /// `configured` is the class path of `snout.toml`. It is part of the answer only if Pig is on it.
-pub fn pig_class_path(configured: &[PathBuf]) -> Result<Vec<PathBuf>, Error> {
+pub fn pig_class_path(release: Release, configured: &[PathBuf]) -> Result<Vec<PathBuf>, Error> {
     let named = variable("PIG_CLASSPATH").unwrap_or_default();
-    let mut entries = expand(env::split_paths(&named).filter_map(|entry| std::path::absolute(entry).ok()));
-    if has_pig(&entries) {
-        return Ok(entries);
-    }
+    let named = expand(env::split_paths(&named).filter_map(|entry| std::path::absolute(entry).ok()));
     let from_pig_home = variable("PIG_HOME").map(|home| distribution(&home)).unwrap_or_default();
-    let installed = installed_folder().map(|folder| jars_in(&folder)).unwrap_or_default();
-    for jars in [from_pig_home, expand(configured.iter().cloned()), installed] {
-        if has_pig(&jars) {
-            entries.extend(jars);
-            return Ok(entries);
-        }
+    let installed = installed_folder(release).map(|folder| jars_in(&folder)).unwrap_or_default();
+    let sources = [named.clone(), from_pig_home, expand(configured.iter().cloned()), installed];
+    let of_release = sources.iter().find(|jars| jars.iter().any(|jar| is_pig(jar) && may_be_of(release, jar)));
+    let Some(jars) = of_release.or_else(|| sources.iter().find(|jars| has_pig(jars))) else {
+        let flag = if release == Release::default() { String::new() } else { format!(" --pig-version {release}") };
+        let advice = format!("run `snout setup java{flag}` once, or set PIG_HOME or PIG_CLASSPATH");
+        return Err(Error::unavailable(format!("it needs Pig's jars; {advice}")));
+    };
+    if *jars == named {
+        return Ok(named);
     }
-    Err(Error::unavailable("it needs Pig's jars; run `snout setup java` once, or set PIG_HOME or PIG_CLASSPATH"))
+    // Java takes a class from the first jar that has it, so another release of Pig must come last.
+    Ok(if has_pig(&named) { [jars.clone(), named].concat() } else { [named, jars.clone()].concat() })
 }
+
 /// As Java does, takes a last `*` for all the jars of a folder.
 pub(super) fn expand(entries: impl Iterator<Item = PathBuf>) -> Vec<PathBuf> {
     let mut expanded = Vec::new();
@@ -92,7 +97,7 @@ fn jars_in(folder: &Path) -> Vec<PathBuf> {
 /// Apache's download keeps a Hadoop for local mode, and a packaged Pig relies on the one in HADOOP_HOME.
 fn distribution(home: &Path) -> Vec<PathBuf> {
     let mut jars = Vec::new();
-    for folder in ["", "lib", "lib/h2", "lib/hadoop2-runtime"] {
+    for folder in ["", "lib", "lib/h2", "lib/hadoop2-runtime", "lib/h3", "lib/hadoop3-runtime"] {
         jars.extend(jars_in(&home.join(folder)));
     }
     if let Some(hadoop) = variable("HADOOP_HOME") {
@@ -105,6 +110,15 @@ fn distribution(home: &Path) -> Vec<PathBuf> {
 
 fn has_pig(jars: &[PathBuf]) -> bool {
     jars.iter().any(|jar| is_pig(jar))
+}
+
+/// False if the name of Pig's jar, such as `pig-0.16.0-h2.jar`, shows that it does not stand for the release.
+fn may_be_of(release: Release, jar: &Path) -> bool {
+    let name = jar.file_name().unwrap_or_default().to_string_lossy();
+    match name.trim_start_matches("pig-").parse::<Release>() {
+        Ok(named) => named == release.modelled(),
+        Err(_) => true,
+    }
 }
 
 fn is_pig(jar: &Path) -> bool {

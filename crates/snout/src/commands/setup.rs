@@ -5,12 +5,15 @@ use std::io::Write;
 use clap::{Args, ValueEnum};
 use snout_udf::{Call, ErrorKind, Hosts, Setup};
 
+use crate::arguments::ReleaseFlag;
 use crate::exit::{Outcome, Status, Stop, written};
 use crate::render;
 
 #[derive(Args)]
 pub(crate) struct Arguments {
     what: What,
+    #[command(flatten)]
+    version: ReleaseFlag,
 }
 
 #[derive(Clone, ValueEnum)]
@@ -19,15 +22,16 @@ enum What {
     Java,
 }
 
-pub(crate) fn main(Arguments { what: What::Java }: Arguments) -> Outcome {
+pub(crate) fn main(Arguments { what: What::Java, version }: Arguments) -> Outcome {
+    let release = version.in_working_folder()?.modelled();
     let stop = |error: snout_udf::Error| {
         let status = if error.kind == ErrorKind::Unavailable { Status::UNSUPPORTED } else { Status::FAILED };
         Stop::Message(status, format!("cannot set up Java: {error}"))
     };
-    let folder =
-        snout_udf::install_pig(|| render::aside("Fetching Pig 0.17.0 and its libraries with Maven.")).map_err(stop)?;
+    let announce = || render::aside(&format!("Fetching Pig {release}.0 and its libraries with Maven."));
+    let folder = snout_udf::install_pig(release, announce).map_err(stop)?;
     // This builds the bridge, and shows that this Java can run Pig's classes.
-    let hosts = Hosts::new(Setup { working_folder: folder.clone(), ..Setup::default() });
+    let hosts = Hosts::new(Setup { working_folder: folder.clone(), release, ..Setup::default() });
     hosts.signature(&Call { name: "RANDOM", options: &[], arguments: Some(&[]) }).map_err(stop)?;
     written(writeln!(render::stdout(), "{}", folder.display()))?;
     Ok(Status::FINE)

@@ -7,14 +7,16 @@ use std::process::Command;
 use std::sync::LazyLock;
 use std::{env, fs, io};
 
+use snout_data::Release;
+
 use crate::sandbox::{Output, Sandbox};
 
 static CLASS_PATH: LazyLock<Result<OsString, String>> = LazyLock::new(|| {
-    if snout_udf::pig_class_path(&[]).is_err() {
-        snout_udf::install_pig(|| ()).map_err(|error| error.message)?;
+    if snout_udf::pig_class_path(Release::default(), &[]).is_err() {
+        snout_udf::install_pig(Release::default(), || ()).map_err(|error| error.message)?;
     }
     Command::new(tool("javac")).arg("-version").output().map_err(|_| "it needs a JDK")?;
-    Ok(env::join_paths(snout_udf::pig_class_path(&[]).unwrap()).unwrap())
+    Ok(env::join_paths(snout_udf::pig_class_path(Release::default(), &[]).unwrap()).unwrap())
 });
 
 fn tool(name: &str) -> PathBuf {

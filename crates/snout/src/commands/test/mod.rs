@@ -19,6 +19,7 @@ use snout_fixture::{self as fixture, Case, Coverage, FixtureFile, RunOptions};
 use snout_project::{Options, Workspace, WriteError, write_file};
 
 use super::run::cancel_on_interrupt;
+use crate::arguments::ReleaseFlag;
 use crate::exit::{Outcome, Status, Stop, written};
 use crate::render::tests::{Listing, Tested};
 use crate::render::{self, tests};
@@ -57,6 +58,8 @@ pub(crate) struct Arguments {
     /// Write the results to a file as JUnit XML
     #[arg(long, value_name = "FILE")]
     junit: Option<PathBuf>,
+    #[command(flatten)]
+    version: ReleaseFlag,
 }
 
 fn seconds(text: &str) -> Result<Duration, &'static str> {
@@ -73,8 +76,9 @@ pub(crate) fn main(arguments: Arguments) -> Outcome {
 }
 
 /// Running tests implies trust, as running a script does.
-fn workspace() -> Workspace {
+fn workspace(arguments: &Arguments) -> Workspace {
     Workspace::new(Options {
+        release: arguments.version.release,
         trust: true,
         open_folders: std::env::current_dir().into_iter().collect(),
         ..Options::default()
@@ -83,7 +87,7 @@ fn workspace() -> Workspace {
 
 /// Adds the files on which the tests depend to `reads`.
 fn once(arguments: &Arguments, cancel: &Arc<AtomicBool>, reads: &mut BTreeSet<PathBuf>) -> Outcome {
-    let (workspace, started) = (workspace(), Instant::now());
+    let (workspace, started) = (workspace(arguments), Instant::now());
     let mut options = RunOptions {
         jobs: arguments.jobs,
         timeout: arguments.timeout,

@@ -53,7 +53,7 @@ pub(super) fn watch(arguments: &Arguments, cancel: &Arc<AtomicBool>) -> Outcome 
 }
 
 fn fixtures(arguments: &Arguments) -> Result<BTreeSet<PathBuf>, Stop> {
-    Ok(arguments.choice.paths(&workspace())?.into_keys().collect())
+    Ok(arguments.choice.paths(&workspace(arguments))?.into_keys().collect())
 }
 
 /// The files, and each path above them at which a `snout.toml` could be.
