@@ -6,8 +6,7 @@ use std::sync::Arc;
 
 use clap::{Args, Parser, Subcommand};
 use snout_analysis::{Analysis, ParameterSource, nearest};
-use snout_data::Release;
-use snout_plan::NodeId;
+use snout_plan::{NodeId, Release};
 use snout_project::{
     Context, DiscoveryError, Options, PropertyFile, StartUp, Workspace, absolute, read_source, read_source_from,
 };
