@@ -34,7 +34,7 @@ pub use needs::{Answer, Answers, FileRole, Need, SourceFile};
 pub use parameters::UnsetParameter;
 pub use settings::{Declared, ParameterSource, Replaced, Settings};
 pub use statement::Statement;
-pub use unseen::{Audience, UnseenAdvice};
+pub use unseen::{Audience, UnseenAdvice, UnseenItem, UnseenUse};
 pub use wording::nearest;
 pub use written::AliasDefinition;
 

@@ -1,7 +1,8 @@
-//! Where in the script a diagnostic is shown.
+//! Where in the script a diagnostic is shown, and the marks that only an editor shows.
 
-use snout_analysis::Analysis;
-use snout_syntax::{FileId, Span, TextRange};
+use snout_analysis::{Analysis, Audience, UnseenAdvice};
+use snout_data::Unseen;
+use snout_syntax::{Code, Diagnostic, FileId, Severity, Span, TextRange};
 
 use crate::script::is_outermost;
 
@@ -26,4 +27,27 @@ pub fn anchor(analysis: &Analysis, at: Span) -> TextRange {
         }
     }
     TextRange::default()
+}
+
+/// Marks each file of an IMPORT, `run` or `exec` that is not here. The command line names these in its summary.
+///
+/// The file may well exist where the script runs, so this is not a mistake.
+pub fn unseen_files(analysis: &Analysis) -> Vec<Diagnostic> {
+    let mut marks = Vec::new();
+    if analysis.settings().levels.get(Code::UnseenImport.name()) == Some(&None) {
+        return marks;
+    }
+    for (cause, at) in &analysis.unseen {
+        let Unseen::File(path) = &**cause else { continue };
+        if analysis.diagnostics.iter().any(|found| found.code == Code::MissingFile && found.at == *at) {
+            continue;
+        }
+        let message = format!("`{path}` was not found, so what depends on it is not checked");
+        let mut mark = Diagnostic { severity: Severity::Info, ..Diagnostic::warning(Code::UnseenImport, *at, message) };
+        if let Some(advice) = UnseenAdvice::of(cause, Audience::Editor) {
+            mark = mark.note(format!("correct the path, or {}", advice.remedy));
+        }
+        marks.push(mark);
+    }
+    marks
 }

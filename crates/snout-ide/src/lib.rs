@@ -29,7 +29,7 @@ mod user_functions;
 
 pub use actions::{Rewrite, expansion, rewrites};
 pub use completion::{Completion, CompletionKind, Completions, Documentation, complete, has_letters_of, page};
-pub use diagnostics::anchor;
+pub use diagnostics::{anchor, unseen_files};
 pub use highlighting::{ColouredName, NameKind, coloured_names};
 pub use hints::{Hint, HintKind, hints};
 pub use hover::{Hover, hover};

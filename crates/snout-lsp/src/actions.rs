@@ -24,7 +24,7 @@ pub(crate) fn offered(session: &mut Session, params: &CodeActionParams) -> CodeA
         actions.extend(crate::fixtures::action(document, uri, params.range.start));
     }
     if is_wanted(params, &CodeActionKind::SOURCE)
-        && session.profile.shows_documents
+        && session.profile.client.shows_documents
         && snout_ide::expansion(document.analysis()).is_some()
     {
         let title = "Show the script after parameters and macros";

@@ -3,7 +3,7 @@
 
 use std::borrow::Cow;
 
-use serde_json::Value;
+use serde_json::{Value, json};
 use tower_lsp::jsonrpc::{Error, Id, Request, Response};
 
 use crate::ill_formed::{json_with_marks, json_with_stand_ins};
@@ -35,11 +35,11 @@ pub(crate) fn decode(body: &[u8]) -> Result<Incoming, (Id, Error)> {
         }
         clamp_numbers(&mut message);
     }
-    // lsp-types looks for this capability under a name that the protocol does not use.
-    if let Some(workspace) = message.pointer_mut("/params/capabilities/workspace").and_then(Value::as_object_mut)
-        && let Some(capability) = workspace.remove("diagnostics")
-    {
-        workspace.insert("diagnostic".into(), capability);
+    if message["method"] == "initialize" && message["params"]["capabilities"].is_object() {
+        // lsp-types refuses the whole request for one value that it does not know, which the protocol forbids. So the
+        // parameters pass through it in the one field that may hold anything, and `Profile` reads them from there.
+        let params = message["params"].take();
+        message["params"] = json!({ "capabilities": {}, "initializationOptions": params });
     }
     serde_json::from_value(message)
         .map(Incoming::Request)

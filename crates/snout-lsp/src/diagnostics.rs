@@ -76,7 +76,8 @@ fn findings(document: &Document) -> Vec<(TextRange, Finding)> {
         }
     } else {
         let analysis = document.analysis();
-        for finding in Finding::of(analysis, &document.report().diagnostics) {
+        let unseen_files = snout_ide::unseen_files(analysis);
+        for finding in Finding::of(analysis, document.report().diagnostics.iter().chain(&unseen_files)) {
             findings.push((snout_ide::anchor(analysis, finding.diagnostic.at), finding));
         }
     }

@@ -3,7 +3,7 @@
 use snout_ide::{CompletionKind, Markup};
 use tower_lsp::lsp_types::*;
 
-use crate::lines::{Encoding, Lines};
+use crate::lines::Lines;
 use crate::profile::Profile;
 use crate::session::Session;
 
@@ -12,12 +12,21 @@ pub(crate) fn hover(session: &mut Session, at: &TextDocumentPositionParams) -> O
     let sources = |path: &str| document.context.java_source(path, &session.buffers);
     let found = snout_ide::hover(document.analysis(), document.lines.offset(at.position), &sources)?;
     Some(Hover {
-        contents: HoverContents::Markup(content(found.contents, &session.profile.hover_markup)),
+        contents: HoverContents::Markup(content(found.contents, &session.profile.client.hover_markup)),
         range: Some(document.lines.range(found.range)),
     })
 }
 
 pub(crate) fn completion(session: &mut Session, at: &TextDocumentPositionParams) -> Option<CompletionResponse> {
+    let mut response = completion_in_document(session, at)?;
+    let (CompletionResponse::Array(items) | CompletionResponse::List(CompletionList { items, .. })) = &mut response;
+    for item in items {
+        item.kind = item.kind.and_then(|kind| session.profile.client.completion.known_kind(kind));
+    }
+    Some(response)
+}
+
+fn completion_in_document(session: &mut Session, at: &TextDocumentPositionParams) -> Option<CompletionResponse> {
     if let Some(in_fixture) = crate::fixtures::completion(session, at) {
         return Some(in_fixture);
     }
@@ -37,7 +46,9 @@ pub(crate) fn completion(session: &mut Session, at: &TextDocumentPositionParams)
 
 fn completion_item(item: snout_ide::Completion, rank: usize, range: Range, profile: &Profile) -> CompletionItem {
     let (documentation, data) = match item.documentation {
-        Some(snout_ide::Documentation::Topic(topic)) if profile.resolves_completions => (None, Some(topic.into())),
+        Some(snout_ide::Documentation::Topic(topic)) if profile.client.completion.resolves_documentation => {
+            (None, Some(topic.into()))
+        }
         Some(snout_ide::Documentation::Topic(topic)) => (snout_ide::page(topic), None),
         Some(snout_ide::Documentation::Own(markup)) => (Some(markup), None),
         None => (None, None),
@@ -71,32 +82,42 @@ pub(crate) fn resolve(profile: &Profile, mut item: CompletionItem) -> Completion
 }
 
 fn documented(markup: Markup, profile: &Profile) -> Documentation {
-    Documentation::MarkupContent(content(markup, &profile.completion_markup))
+    Documentation::MarkupContent(content(markup, &profile.client.completion.markup))
 }
 
 pub(crate) fn signature_help(session: &mut Session, at: &TextDocumentPositionParams) -> Option<SignatureHelp> {
     let (session, document) = session.analysed(&at.text_document.uri)?;
     let found = snout_ide::signature_help(document.analysis(), document.lines.offset(at.position))?;
-    let documentation = documented(found.documentation, &session.profile);
+    let support = &session.profile.client.signature;
+    let documentation = Documentation::MarkupContent(content(found.documentation, &support.markup));
+    let active_parameter = Some(active_parameter_of(&found.signatures[found.active]));
     let mut signatures = Vec::new();
     for form in found.signatures {
         signatures.push(SignatureInformation {
             documentation: Some(documentation.clone()),
-            parameters: Some(parameters(&form, session.profile.encoding)),
-            active_parameter: Some(form.active.unwrap_or(form.parameters.len()) as u32),
+            parameters: Some(parameters(&form, &session.profile)),
+            active_parameter: support.active_parameters.then_some(active_parameter_of(&form)),
             label: form.label,
         });
     }
-    let active_parameter = signatures[found.active].active_parameter;
     Some(SignatureHelp { signatures, active_signature: Some(found.active as u32), active_parameter })
 }
 
-fn parameters(form: &snout_ide::Signature, encoding: Encoding) -> Vec<ParameterInformation> {
-    let label = Lines::new(form.label.clone(), encoding);
+/// One past the last parameter if none takes the argument, so that none is highlighted.
+fn active_parameter_of(form: &snout_ide::Signature) -> u32 {
+    form.active.unwrap_or(form.parameters.len()) as u32
+}
+
+fn parameters(form: &snout_ide::Signature, profile: &Profile) -> Vec<ParameterInformation> {
+    let lines = Lines::new(form.label.clone(), profile.encoding);
     let mut parameters = Vec::new();
     for at in &form.parameters {
-        let Range { start, end } = label.range(*at);
-        let label = ParameterLabel::LabelOffsets([start.character, end.character]);
+        let label = if profile.client.signature.label_offsets {
+            let Range { start, end } = lines.range(*at);
+            ParameterLabel::LabelOffsets([start.character, end.character])
+        } else {
+            ParameterLabel::Simple(form.label[*at].to_owned())
+        };
         parameters.push(ParameterInformation { label, documentation: None });
     }
     parameters

@@ -10,6 +10,8 @@
 mod actions;
 mod annotations;
 mod backlog;
+mod capabilities;
+mod commands_only;
 mod decode;
 mod diagnostics;
 mod document;
@@ -26,6 +28,7 @@ mod profile;
 mod run;
 mod server;
 mod session;
+mod settings;
 mod structure;
 mod survey;
 mod symbol_search;

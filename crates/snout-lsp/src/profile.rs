@@ -3,50 +3,37 @@
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
-use serde::Deserialize;
+use serde_json::Value;
 use snout_analysis::ParameterSource;
 use snout_project::{Options, StartUp, absolute};
-use tower_lsp::jsonrpc::{Error, Result};
 use tower_lsp::lsp_types::*;
 
+use crate::capabilities::ClientSupport;
 use crate::lines::Encoding;
-use crate::{actions, annotations, fixtures, graph, run};
-
-#[derive(Default, Deserialize)]
-#[serde(default)]
-struct InitializationOptions {
-    trust: bool,
-    strict: bool,
-    params: BTreeMap<String, String>,
-}
+use crate::settings::Settings;
+use crate::{actions, annotations, commands_only, fixtures, graph, run};
 
 #[derive(Clone, Debug)]
 pub(crate) struct Profile {
     pub options: Options,
+    /// What to tell the user about the options that were ignored.
+    pub option_problems: Vec<String>,
     pub encoding: Encoding,
-    pub pulls_diagnostics: bool,
-    pub refreshes_diagnostics: bool,
-    pub watches_files: bool,
+    pub client: ClientSupport,
     pub shows_documents: bool,
-    pub nests_symbols: bool,
-    /// The client asks for the documentation of a completion only when it shows that documentation.
-    pub resolves_completions: bool,
-    pub hover_markup: MarkupKind,
-    pub completion_markup: MarkupKind,
 }
 
 impl Profile {
-    pub(crate) fn new(params: InitializeParams) -> Result<Profile> {
-        let given: InitializationOptions = match params.initialization_options {
-            Some(given) => serde_json::from_value(given)
-                .map_err(|cause| Error::invalid_params(format!("snout's initialization options are wrong: {cause}")))?,
-            None => InitializationOptions::default(),
-        };
+    /// `params` are those of `initialize`, as the client sent them.
+    pub(crate) fn new(params: &Value) -> Profile {
+        let given = Settings::read(&params["initializationOptions"]);
+        let folders = params["workspaceFolders"].as_array().into_iter().flatten().map(|folder| &folder["uri"]);
         let mut open_folders = Vec::new();
-        for folder in params.workspace_folders.unwrap_or_default() {
-            open_folders.extend(local_path(&folder.uri));
+        for uri in folders.chain([&params["rootUri"]]) {
+            if let Some(Ok(uri)) = uri.as_str().map(Url::parse) {
+                open_folders.extend(local_path(&uri));
+            }
         }
-        open_folders.extend(params.root_uri.as_ref().and_then(local_path));
         let options = Options {
             trust: given.trust,
             strict: given.strict,
@@ -55,47 +42,22 @@ impl Profile {
             start_up: StartUp::of_this_machine(),
             ..Options::default()
         };
-        let profile = Profile::of_capabilities(params.capabilities, options);
-
-        let (client, client_version) = match params.client_info {
-            Some(ClientInfo { name, version }) => (Some(name), version),
-            None => (None, None),
-        };
+        let client = ClientSupport::read(&params["capabilities"]);
+        let encoding = if client.utf8 { Encoding::Utf8 } else { Encoding::Utf16 };
         tracing::info!(
             version = env!("CARGO_PKG_VERSION"),
-            client,
-            client_version,
+            client = params["clientInfo"]["name"].as_str(),
+            client_version = params["clientInfo"]["version"].as_str(),
             trust = given.trust,
             strict = given.strict,
             parameters = ?given.params.keys(),
-            folders = ?profile.options.open_folders,
-            encoding = ?profile.encoding,
-            pulls_diagnostics = profile.pulls_diagnostics,
-            watches_files = profile.watches_files,
+            folders = ?options.open_folders,
+            ?encoding,
+            pulls_diagnostics = client.pulls_diagnostics,
+            watches_files = client.watches_files,
             "initialized the server"
         );
-        Ok(profile)
-    }
-
-    fn of_capabilities(capabilities: ClientCapabilities, options: Options) -> Profile {
-        let document = capabilities.text_document.unwrap_or_default();
-        let workspace = capabilities.workspace.unwrap_or_default();
-        let encodings = capabilities.general.unwrap_or_default().position_encodings.unwrap_or_default();
-        let symbols = document.document_symbol.unwrap_or_default();
-        let item = document.completion.unwrap_or_default().completion_item.unwrap_or_default();
-        let resolved_later = item.resolve_support.unwrap_or_default().properties;
-        Profile {
-            options,
-            encoding: if encodings.contains(&PositionEncodingKind::UTF8) { Encoding::Utf8 } else { Encoding::Utf16 },
-            pulls_diagnostics: document.diagnostic.is_some(),
-            refreshes_diagnostics: workspace.diagnostic.unwrap_or_default().refresh_support == Some(true),
-            watches_files: workspace.did_change_watched_files.unwrap_or_default().dynamic_registration == Some(true),
-            shows_documents: capabilities.window.unwrap_or_default().show_document.unwrap_or_default().support,
-            nests_symbols: symbols.hierarchical_document_symbol_support == Some(true),
-            resolves_completions: resolved_later.iter().any(|name| name == "documentation"),
-            hover_markup: preferred_markup(document.hover.unwrap_or_default().content_format),
-            completion_markup: preferred_markup(item.documentation_format),
-        }
+        Profile { options, option_problems: given.problems, encoding, shows_documents: client.shows_documents, client }
     }
 
     /// The options for a command that runs a script, which may add parameters and trust to the client's own.
@@ -119,7 +81,7 @@ impl Profile {
                 save: Some(TextDocumentSyncSaveOptions::Supported(true)),
                 ..Default::default()
             })),
-            diagnostic_provider: self.pulls_diagnostics.then(|| {
+            diagnostic_provider: self.client.pulls_diagnostics.then(|| {
                 DiagnosticServerCapabilities::Options(DiagnosticOptions {
                     identifier: Some("snout".into()),
                     inter_file_dependencies: true,
@@ -159,10 +121,7 @@ impl Profile {
             }),
             references_provider: Some(OneOf::Left(true)),
             document_highlight_provider: Some(OneOf::Left(true)),
-            rename_provider: Some(OneOf::Right(RenameOptions {
-                prepare_provider: Some(true),
-                work_done_progress_options: Default::default(),
-            })),
+            rename_provider: Some(self.rename_provider()),
             hover_provider: Some(true.into()),
             definition_provider: Some(OneOf::Left(true)),
             completion_provider: Some(CompletionOptions {
@@ -170,25 +129,16 @@ impl Profile {
                 resolve_provider: Some(true),
                 ..Default::default()
             }),
-            code_action_provider: Some(
-                CodeActionOptions {
-                    code_action_kinds: Some(vec![
-                        CodeActionKind::QUICKFIX,
-                        CodeActionKind::REFACTOR_EXTRACT,
-                        CodeActionKind::REFACTOR_REWRITE,
-                        CodeActionKind::SOURCE,
-                    ]),
-                    ..Default::default()
-                }
-                .into(),
-            ),
+            code_action_provider: Some(self.code_action_provider()),
             document_formatting_provider: Some(OneOf::Left(true)),
             document_range_formatting_provider: Some(OneOf::Left(true)),
             code_lens_provider: Some(CodeLensOptions { resolve_provider: None }),
             execute_command_provider: Some(ExecuteCommandOptions {
-                commands: [run::COMMAND, actions::EXPAND, graph::COMMAND]
+                commands: [actions::EXPAND, graph::COMMAND]
                     .into_iter()
+                    .chain(run::COMMANDS)
                     .chain(fixtures::COMMANDS)
+                    .chain((!self.client.code_action_literals).then_some(commands_only::APPLY_EDIT))
                     .map(String::from)
                     .collect(),
                 work_done_progress_options: WorkDoneProgressOptions { work_done_progress: Some(true) },
@@ -196,15 +146,32 @@ impl Profile {
             ..Default::default()
         }
     }
+
+    /// The protocol allows options here only for a client that can prepare a rename.
+    fn rename_provider(&self) -> OneOf<bool, RenameOptions> {
+        if !self.client.prepares_renames {
+            return OneOf::Left(true);
+        }
+        OneOf::Right(RenameOptions { prepare_provider: Some(true), work_done_progress_options: Default::default() })
+    }
+
+    /// The protocol allows options here only for a client that takes literals.
+    fn code_action_provider(&self) -> CodeActionProviderCapability {
+        if !self.client.code_action_literals {
+            return true.into();
+        }
+        let kinds = vec![
+            CodeActionKind::QUICKFIX,
+            CodeActionKind::REFACTOR_EXTRACT,
+            CodeActionKind::REFACTOR_REWRITE,
+            CodeActionKind::SOURCE,
+        ];
+        CodeActionOptions { code_action_kinds: Some(kinds), ..Default::default() }.into()
+    }
 }
 
 fn parameter_values(values: &BTreeMap<String, String>) -> Vec<ParameterSource> {
     values.iter().map(|(name, value)| ParameterSource::Value(name.clone(), value.clone())).collect()
-}
-
-/// A client lists its favourite format first.
-fn preferred_markup(kinds: Option<Vec<MarkupKind>>) -> MarkupKind {
-    kinds.unwrap_or_default().into_iter().next().unwrap_or(MarkupKind::PlainText)
 }
 
 /// `None` for an untitled buffer, or anything else that is not a file.

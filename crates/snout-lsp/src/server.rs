@@ -16,8 +16,8 @@ use crate::profile::Profile;
 use crate::session::Session;
 use crate::worker::{Queue, Worker};
 use crate::{
-    actions, annotations, diagnostics, features, fixtures, formatting, graph, navigation, paths, run, structure,
-    symbol_search,
+    actions, annotations, commands_only, diagnostics, features, fixtures, formatting, graph, navigation, paths, run,
+    structure, symbol_search,
 };
 
 pub(crate) struct Server {
@@ -76,6 +76,12 @@ impl Server {
         Ok(answer)
     }
 
+    fn apply_edit(&self, arguments: Vec<Value>) -> Result<Value> {
+        let (client, edit) = (self.client.clone(), commands_only::edit_in(arguments)?);
+        self.tasks.spawn(async move { client.apply_edit(edit).await });
+        Ok(Value::Null)
+    }
+
     /// Lets the tests of a debug build show that a bug costs one request, on whichever thread it strikes.
     #[cfg(debug_assertions)]
     pub(crate) async fn panic(&self, params: Value) -> Result<()> {
@@ -87,7 +93,7 @@ impl Server {
 #[tower_lsp::async_trait]
 impl LanguageServer for Server {
     async fn initialize(&self, params: InitializeParams) -> Result<InitializeResult> {
-        let profile = Profile::new(params)?;
+        let profile = Profile::new(&params.initialization_options.unwrap_or_default());
         let capabilities = profile.capabilities();
         let session = Session::new(profile.clone(), self.client.clone(), self.tasks.clone(), self.worker.clone());
         let queue =
@@ -99,7 +105,12 @@ impl LanguageServer for Server {
     }
 
     async fn initialized(&self, _: InitializedParams) {
-        if self.profile.get().is_some_and(|profile| profile.watches_files) {
+        let Some(profile) = self.profile.get() else { return };
+        if !profile.option_problems.is_empty() {
+            let (client, message) = (self.client.clone(), profile.option_problems.join(" "));
+            self.tasks.spawn(async move { client.show_message(MessageType::WARNING, message).await });
+        }
+        if profile.client.watches_files {
             // An imported file, a parameter file or data that holds a schema may have any name.
             let registration = Registration {
                 id: "files".into(),
@@ -230,8 +241,11 @@ impl LanguageServer for Server {
         };
         let answer = match params.command.as_str() {
             actions::EXPAND => self.expand(&worker, params.arguments).await,
+            commands_only::APPLY_EDIT => self.apply_edit(params.arguments),
             graph::COMMAND => worker.ask(move |session| graph::execute(session, &params.arguments)).await?,
-            run::COMMAND => run::execute(&worker, &self.client, params, self.running.clone()).await,
+            command if run::COMMANDS.contains(&command) => {
+                run::execute(&worker, &self.client, params, self.running.clone()).await
+            }
             command if fixtures::COMMANDS.contains(&command) => {
                 fixtures::execute(&worker, &self.client, params, self.running.clone()).await
             }
@@ -256,7 +270,7 @@ impl LanguageServer for Server {
 fn code_actions(session: &mut Session, params: &CodeActionParams) -> CodeActionResponse {
     let mut actions = diagnostics::quick_fixes(session, params);
     actions.extend(actions::offered(session, params));
-    actions
+    commands_only::adapted(actions, &session.profile.client)
 }
 
 fn lenses(session: &mut Session, uri: &Url) -> Option<Vec<CodeLens>> {

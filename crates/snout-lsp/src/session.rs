@@ -9,6 +9,9 @@ use snout_analysis::Need;
 use snout_project::{Buffers, Workspace};
 use tokio::runtime::Handle;
 use tower_lsp::Client;
+use tower_lsp::lsp_types::request::{
+    CodeLensRefresh, InlayHintRefreshRequest, Request, SemanticTokensRefresh, WorkspaceDiagnosticRefresh,
+};
 use tower_lsp::lsp_types::{
     Diagnostic, DidChangeTextDocumentParams, TextDocumentItem, Url, WorkspaceFoldersChangeEvent,
 };
@@ -38,7 +41,7 @@ pub(crate) struct Session {
     unreported: BTreeSet<Url>,
     /// What each script has found in the files that it registers.
     registered_problems: BTreeMap<Url, Problems>,
-    /// Diagnostics have changed without an edit, which a client that pulls them cannot know.
+    /// An analysis has changed without an edit to its script, so the client does not know that it should ask again.
     wants_refresh: bool,
     client: Client,
     tasks: Handle,
@@ -129,7 +132,7 @@ impl Session {
         self.unreported.remove(&uri);
         self.files_changed();
         self.report_registered_files(&uri, Problems::new());
-        if !self.profile.pulls_diagnostics && (document.is_script || document.is_fixture) {
+        if !self.profile.client.pulls_diagnostics && (document.is_script || document.is_fixture) {
             self.publish(uri, Vec::new(), None);
         }
     }
@@ -237,7 +240,7 @@ impl Session {
         if is_fixture {
             self.checked(uri);
         }
-        if (is_script || is_fixture) && self.unreported.contains(uri) && !self.profile.pulls_diagnostics {
+        if (is_script || is_fixture) && self.unreported.contains(uri) && !self.profile.client.pulls_diagnostics {
             let diagnostics = diagnostics::of(self, uri);
             self.publish(uri.clone(), diagnostics, Some(version));
         }
@@ -263,13 +266,27 @@ impl Session {
     }
 
     pub(crate) fn ask_for_refresh(&mut self) {
-        if std::mem::take(&mut self.wants_refresh)
-            && self.profile.pulls_diagnostics
-            && self.profile.refreshes_diagnostics
-        {
-            let client = self.client.clone();
-            self.tasks.spawn(async move { client.workspace_diagnostic_refresh().await });
+        if !std::mem::take(&mut self.wants_refresh) {
+            return;
         }
+        let refreshes = self.profile.client.refreshes;
+        if refreshes.diagnostics {
+            self.refresh::<WorkspaceDiagnosticRefresh>();
+        }
+        if refreshes.inlay_hints {
+            self.refresh::<InlayHintRefreshRequest>();
+        }
+        if refreshes.semantic_tokens {
+            self.refresh::<SemanticTokensRefresh>();
+        }
+        if refreshes.code_lenses {
+            self.refresh::<CodeLensRefresh>();
+        }
+    }
+
+    fn refresh<R: Request<Params = (), Result = ()> + 'static>(&self) {
+        let client = self.client.clone();
+        self.tasks.spawn(async move { client.send_request::<R>(()).await });
     }
 }
 

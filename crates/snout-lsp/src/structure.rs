@@ -10,7 +10,7 @@ use crate::session::Session;
 pub(crate) fn outline(session: &mut Session, uri: &Url) -> Option<DocumentSymbolResponse> {
     let (session, document) = session.analysed(uri)?;
     let (entries, range) = (snout_ide::outline(document.analysis()), |range| document.lines.range(range));
-    if session.profile.nests_symbols {
+    if session.profile.client.nests_symbols {
         return Some(nested(entries, &range).into());
     }
     let symbols: Vec<_> = flat(&entries, None, &range).iter().map(|symbol| symbol.at(uri)).collect();

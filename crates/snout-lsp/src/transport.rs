@@ -62,6 +62,11 @@ pub fn serve(mut input: impl BufRead, output: impl Write + Send + 'static) -> io
         match message {
             // tower-lsp would go on reading until the input is closed.
             Ok(Incoming::Request(request)) if request.method() == "exit" => break,
+            // tower-lsp ignores these like the notifications with this prefix, and the client would wait for ever.
+            Ok(Incoming::Request(request)) if request.method().starts_with("$/") && request.id().is_some() => {
+                let refusal = request.id().map(|id| Response::from_error(id.clone(), Error::method_not_found()));
+                connection.answer(async { refusal });
+            }
             Ok(Incoming::Request(request)) => connection.start(request),
             Ok(Incoming::Reply(reply)) => _ = replies.send(reply).now_or_never(),
             Err((id, error)) => {

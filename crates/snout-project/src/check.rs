@@ -1,12 +1,11 @@
 //! Checks many scripts on all cores.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 use std::sync::Arc;
 
 use rustc_hash::FxHashSet;
-use snout_analysis::{Database, analyze};
-use snout_data::Unseen;
+use snout_analysis::{Database, UnseenItem, UnseenUse, analyze};
 use snout_syntax::Code;
 
 use crate::parallel::each_script;
@@ -18,7 +17,8 @@ pub struct Checked {
     pub scripts: usize,
     /// The findings, sorted by file and position. A mistake in a file that several scripts read is listed once.
     pub findings: Vec<Finding>,
-    pub unseen: BTreeSet<Arc<Unseen>>,
+    /// What could not be seen, with the first line in each script that needs it.
+    pub unseen: BTreeMap<UnseenItem, BTreeSet<UnseenUse>>,
     /// The scripts that were checked, and the files that they import or run.
     pub files: FxHashSet<Arc<Path>>,
     /// The scripts that could not be checked.
@@ -27,7 +27,7 @@ pub struct Checked {
 
 struct Report {
     findings: Vec<Finding>,
-    unseen: Vec<Arc<Unseen>>,
+    unseen: Vec<(UnseenItem, UnseenUse)>,
     /// The other files that the script imports or runs.
     includes: Vec<Arc<Path>>,
 }
@@ -45,7 +45,9 @@ pub fn check(workspace: &Workspace, scripts: &[FoundScript], buffers: &Buffers) 
                 checked.files.extend(report.includes);
                 if !(script.walked && fragments.contains(&*script.path)) {
                     checked.findings.extend(report.findings);
-                    checked.unseen.extend(report.unseen);
+                    for (item, used) in report.unseen {
+                        checked.unseen.entry(item).or_default().insert(used);
+                    }
                 }
             }
             Err(error) => checked.errors.push(error),
@@ -65,7 +67,7 @@ fn report(db: &mut Database, workspace: &Workspace, path: &Path, buffers: &Buffe
     let findings = Finding::of(analysis, &snout_lint::check(db, script).diagnostics);
     let mut report = Report { findings, unseen: vec![], includes: vec![] };
     if !report.findings.iter().any(|finding| finding.diagnostic.code == Code::NotText) {
-        report.unseen.extend(analysis.unseen.iter().map(|(cause, _)| cause.clone()));
+        report.unseen = analysis.unseen_items();
     }
     for file in &analysis.files {
         if *file.path != *path {

@@ -44,6 +44,11 @@ impl Walker<'_> {
 }
 
 impl Analysis {
+    /// The schema that DESCRIBE shows.
+    pub fn described_schema(&self, node: NodeId) -> Option<Schema> {
+        self.without_prefixes(node).or(self.schema(node).cloned())
+    }
+
     /// A relation's schema as it would be stored, if the property is off by now. Inner fields keep their prefixes.
     pub(crate) fn without_prefixes(&self, node: NodeId) -> Option<Schema> {
         let latest = Moment { namespace: 0, statement: usize::MAX };

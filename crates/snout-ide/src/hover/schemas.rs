@@ -10,8 +10,8 @@ use crate::Markup;
 use crate::cursor::Cursor;
 use crate::markup::abridged;
 
-/// Past this, each list of fields that is not finished ends with a count.
-const MOST_LINES: usize = 100;
+/// Past this, each list of fields that is not finished ends with a count. VS Code cuts a hover at 100,000 characters.
+const MOST_BYTES: usize = 96_000;
 const MOST_LEVELS: usize = 12;
 const MOST_CAUSES: usize = 3;
 const NAME_BYTES: usize = 200;
@@ -81,14 +81,13 @@ pub(super) fn explain_unseen(markup: &mut Markup, cause: &Unseen) {
 struct SchemaTree<'a> {
     cursor: &'a Cursor<'a>,
     text: String,
-    lines: usize,
     levels: usize,
     causes: Vec<Unseen>,
 }
 
 impl<'a> SchemaTree<'a> {
     fn new(cursor: &'a Cursor<'a>) -> SchemaTree<'a> {
-        SchemaTree { cursor, text: String::new(), lines: 0, levels: 0, causes: Vec::new() }
+        SchemaTree { cursor, text: String::new(), levels: 0, causes: Vec::new() }
     }
 
     fn name(&self, name: &str) -> String {
@@ -123,13 +122,12 @@ impl<'a> SchemaTree<'a> {
         let has_positions = fields.unseen_columns().is_none();
         for (index, field) in fields.iter().enumerate() {
             let left = fields.len() - index;
-            if self.lines >= MOST_LINES || self.levels > MOST_LEVELS {
+            if self.text.len() >= MOST_BYTES || self.levels > MOST_LEVELS {
                 _ = write!(self.text, "\n{indent}└─ … {left} more");
                 break;
             }
             let (branch, trunk) = if left == 1 { ("└─ ", "   ") } else { ("├─ ", "│  ") };
             self.text.extend(["\n", indent, branch]);
-            self.lines += 1;
             self.field(field, has_positions.then_some(index), &format!("{indent}{trunk}"));
         }
         self.levels -= 1;

@@ -153,7 +153,10 @@ fn the_users_text_stays_text_in_markdown() {
 }
 
 #[test]
-fn a_huge_schema_is_cut_short() {
-    let columns: Vec<String> = (0..5000).map(|index| format!("c{index}:int")).collect();
-    check(&[(&format!("▮x = LOAD 'x' AS ({});", columns.join(", ")), "x\n[..]├─ c99: int\n└─ … 4900 more")]);
+fn only_a_schema_that_no_editor_could_show_is_cut_short() {
+    let load = |width: usize| {
+        let columns: Vec<String> = (0..width).map(|index| format!("c{index}:int")).collect();
+        format!("▮x = LOAD 'x' AS ({});", columns.join(", "))
+    };
+    check(&[(&load(5000), "x\n[..]├─ c4998: int\n└─ c4999: int"), (&load(9000), "x\n[..]: int\n└─ … 3[..] more")]);
 }

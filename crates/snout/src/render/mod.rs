@@ -6,10 +6,12 @@ mod excerpt;
 mod listing;
 mod positions;
 mod sarif;
+mod schema;
 mod statistics;
 mod summary;
 mod terminal;
 pub(crate) mod tests;
+mod unseen;
 
 use std::borrow::Cow;
 use std::io::{BufWriter, Write};
@@ -21,11 +23,13 @@ pub(crate) use ci::{github, gitlab, junit};
 pub(crate) use diff::diff;
 pub(crate) use listing::{concise, json};
 pub(crate) use sarif::sarif;
+pub(crate) use schema::schemas_as_json;
 use snout_project::Finding;
 use snout_syntax::Severity;
 pub(crate) use statistics::{statistics, statistics_as_json};
-pub(crate) use summary::{count, summary};
+pub(crate) use summary::{count, summary, unseen_summary};
 pub(crate) use terminal::Terminal;
+pub(crate) use unseen::{unseen, unseen_as_json};
 
 use crate::exit::{Stop, written};
 

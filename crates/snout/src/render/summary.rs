@@ -20,18 +20,15 @@ pub(crate) fn summary(checked: &Checked, remarks: &[String], out: &mut impl Writ
     let found = if found.is_empty() { "no mistakes".to_owned() } else { list(&found) };
     writeln!(out, "Found {found} in {}.", count(checked.scripts, "script"))?;
     for remark in remarks {
-        writeln!(out, "{remark}")?;
-    }
-    if let Some(line) = unseen(checked) {
-        writeln!(out, "{}", visible(&line))?;
+        writeln!(out, "{}", visible(remark))?;
     }
     Ok(())
 }
 
-fn unseen(checked: &Checked) -> Option<String> {
+/// Names the first of each kind of thing that could not be seen.
+pub(crate) fn unseen_summary(checked: &Checked) -> Option<String> {
     // The causes are sorted, so those of one kind stand together.
-    let causes: Vec<_> =
-        checked.unseen.iter().filter_map(|cause| UnseenAdvice::of(cause, Audience::CommandLine)).collect();
+    let causes: Vec<_> = checked.unseen.keys().filter_map(|item| item.advice(Audience::CommandLine)).collect();
     let (mut kinds, mut remedies) = (vec![], vec![]);
     for same in causes.chunk_by(|a, b| a.noun == b.noun) {
         let UnseenAdvice { noun, name, remedy } = same[0];
@@ -47,7 +44,8 @@ fn unseen(checked: &Checked) -> Option<String> {
     if kinds.is_empty() {
         return None;
     }
-    Some(format!("Could not see {}; to check more, {}.", list(&kinds), list(&remedies)))
+    let rest = if causes.len() > kinds.len() { " Pass --unseen to list them all." } else { "" };
+    Some(format!("Could not see {}; to check more, {}.{rest}", list(&kinds), list(&remedies)))
 }
 
 pub(crate) fn count(number: impl Display, noun: &str) -> String {

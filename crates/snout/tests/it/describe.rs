@@ -1,3 +1,5 @@
+use serde_json::{Value, json};
+
 use crate::sandbox::Sandbox;
 
 #[test]
@@ -43,4 +45,22 @@ fn a_property_file_wins_over_a_flag() {
     sandbox.write("p", "# Where the macros are.\r\npig.import.search.path : two\r\n");
     sandbox.snout("describe -Dpig.import.search.path=one a.pig").prints("a: {one: bytearray}\n");
     sandbox.snout("describe -propertyFile p -Dpig.import.search.path=one a.pig").prints("a: {two: bytearray}\n");
+}
+
+#[test]
+fn json_has_nested_types_and_tells_unknown_from_unseen() {
+    let script =
+        "a = LOAD 'x';\nb = LOAD 'y' AS (m:map[int], g:{(n:long)});\nc = FOREACH a GENERATE acme.F($0) AS f, 1;\n";
+    let printed = Sandbox::new(&[("a.pig", script)]).snout("describe --format json a.pig").exits(0).stdout;
+    let map = json!({ "name": "m", "type": "map", "values": { "type": "int" } });
+    let bag = json!({ "name": "g", "type": "bag", "fields": [{ "name": "n", "type": "long" }] });
+    let unseen = json!({ "name": "f", "type": "unseen", "cause": { "kind": "function", "name": "acme.F" } });
+    assert_eq!(
+        serde_json::from_str::<Value>(&printed).unwrap(),
+        json!([
+            { "alias": "a", "fields": null },
+            { "alias": "b", "fields": [map, bag] },
+            { "alias": "c", "fields": [unseen, { "name": null, "type": "int" }] },
+        ])
+    );
 }

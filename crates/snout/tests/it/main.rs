@@ -30,5 +30,6 @@ mod saved_files;
 mod signatures;
 #[cfg(unix)]
 mod tutorial;
+mod unseen;
 #[cfg(unix)]
 mod writing;

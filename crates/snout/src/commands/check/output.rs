@@ -20,6 +20,9 @@ pub(super) struct OutputFlags {
     /// Count the findings of each code, in place of listing them
     #[arg(long)]
     statistics: bool,
+    /// List all that could not be seen, in place of the findings
+    #[arg(long, conflicts_with_all = ["statistics", "diff", "write_baseline"])]
+    unseen: bool,
 }
 
 #[derive(Clone, Copy, Default, PartialEq, ValueEnum)]
@@ -47,8 +50,14 @@ impl OutputFlags {
     }
 
     pub(super) fn validate(&self) -> Result<(), Stop> {
-        if self.statistics && !self.is_for_people() && self.format != Format::Json {
+        if self.is_for_people() || self.format == Format::Json {
+            return Ok(());
+        }
+        if self.statistics {
             return Err(Stop::usage("--statistics can be printed only as text or as JSON"));
+        }
+        if self.unseen {
+            return Err(Stop::usage("--unseen can be printed only as text or as JSON"));
         }
         Ok(())
     }
@@ -60,7 +69,7 @@ impl OutputFlags {
         mut terminal: Terminal,
         mut out: impl Write,
     ) -> io::Result<()> {
-        let is_short = self.statistics || (self.is_for_people() && checked.scripts == 1);
+        let is_short = self.statistics || self.unseen || (self.is_for_people() && checked.scripts == 1);
         if !(self.hints || is_short || self.format == Format::Json) {
             let hints =
                 checked.findings.extract_if(.., |finding| finding.diagnostic.severity == Severity::Hint).count();
@@ -68,8 +77,13 @@ impl OutputFlags {
                 remarks.push(format!("Pass --hints to see {}.", count(hints, "hint")));
             }
         }
+        if !self.unseen {
+            remarks.extend(render::unseen_summary(&checked));
+        }
         let findings = &checked.findings;
         match self.format {
+            Format::Json if self.unseen => render::unseen_as_json(&checked, &mut out),
+            _ if self.unseen => render::unseen(&checked, &mut out),
             Format::Json if self.statistics => render::statistics_as_json(findings, &mut out),
             _ if self.statistics => render::statistics(findings, &mut out),
             Format::Full => terminal.findings(findings, &mut out),

@@ -39,7 +39,13 @@ impl Client {
         Client::with(files, json!({ "textDocument": { "diagnostic": {} } }), Value::Null)
     }
 
-    pub(super) fn with(files: &[(&str, &str)], capabilities: Value, options: Value) -> Client {
+    /// Like every current editor, it takes code actions as literals, unless the capabilities say otherwise.
+    pub(super) fn with(files: &[(&str, &str)], mut capabilities: Value, options: Value) -> Client {
+        let code_action = &mut capabilities["textDocument"]["codeAction"];
+        if code_action.is_null() {
+            let literals = json!({ "codeActionKind": { "valueSet": [] } });
+            *code_action = json!({ "codeActionLiteralSupport": literals, "isPreferredSupport": true });
+        }
         let mut client = Client::uninitialized(files);
         let params =
             json!({ "rootUri": client.uri(""), "capabilities": capabilities, "initializationOptions": options });

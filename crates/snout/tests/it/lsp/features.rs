@@ -21,6 +21,26 @@ fn hover_is_markdown_only_for_a_client_that_takes_it() {
 }
 
 #[test]
+fn hover_shows_every_column_of_a_wide_table() {
+    let columns: Vec<String> = (0..400).map(|index| format!("c{index}:int")).collect();
+    let mut client = Client::new(&[]);
+    client.open("job.pig", &format!("x = LOAD 'x' AS ({});", columns.join(", ")));
+    assert!(client.hover("job.pig", 0, 0).ends_with("└─ c399: int"));
+}
+
+#[test]
+fn an_import_that_is_not_found_is_marked_until_it_is_there() {
+    let mut client = Client::new(&[]);
+    client.open("job.pig", "IMPORT 'lib.pig';");
+    let found = client.diagnostics("job.pig");
+    assert_eq!((&found[0]["code"], &found[0]["severity"]), (&json!("unseen-import"), &json!(3)));
+    assert_eq!((&found[0]["range"], &found[1]), (&range((0, 7), (0, 16)), &Value::Null));
+    client.sandbox.write("lib.pig", "");
+    client.notify("workspace/didChangeWatchedFiles", json!({ "changes": [] }));
+    assert!(client.diagnostics("job.pig").as_array().unwrap().iter().all(|found| found["code"] != "unseen-import"));
+}
+
+#[test]
 fn a_completion_replaces_the_typed_part_of_a_name() {
     let mut client = Client::new(&[]);
     client.open("job.pig", &format!("{SALES}j = CROSS sales, (LOAD 'b' AS (id));\n/*😀*/ x = ORDER j BY sales::i"));
@@ -73,8 +93,4 @@ fn options_set_parameters_and_strictness() {
     client.open("job.pig", "x = LOAD '$IN' AS ($FIELDS);");
     assert_eq!(client.pushed("job.pig", 1)["diagnostics"][0]["code"], "unset-parameter");
     assert_eq!(client.hover("job.pig", 0, 0), "x\n└─ a: int");
-
-    let wrong = json!({ "capabilities": {}, "initializationOptions": { "trust": "yes" } });
-    let refusal = Client::uninitialized(&[]).refusal("initialize", wrong);
-    assert!(refusal["message"].as_str().unwrap().contains("expected a boolean"), "{refusal}");
 }

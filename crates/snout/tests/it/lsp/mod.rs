@@ -1,5 +1,6 @@
 //! `snout lsp`, over the real protocol.
 
+mod capabilities;
 mod client;
 mod diagnostics;
 mod edits;
