@@ -8,6 +8,7 @@ use std::io::BufWriter;
 use std::path::{Path, PathBuf};
 
 use clap::Args;
+use snout_data::Release;
 use snout_project::{Checked, Finding, Fixed, Options, check, fix};
 use snout_syntax::{Fix, Severity};
 
@@ -32,6 +33,9 @@ pub(crate) struct Arguments {
     /// Fail on a warning too
     #[arg(long)]
     deny_warnings: bool,
+    /// Also warn wherever a script would behave differently on this release of Pig
+    #[arg(long, value_name = "RELEASE")]
+    upgrade_to: Option<Release>,
     /// Report only the findings that this file does not list
     #[arg(long, value_name = "FILE")]
     baseline: Option<PathBuf>,
@@ -59,10 +63,20 @@ struct Fixes {
 }
 
 pub(crate) fn main(arguments: Arguments) -> Outcome {
-    let Arguments { paths, output, fixes, levels, deny_warnings, baseline, write_baseline, assumptions, pig } =
-        arguments;
+    let Arguments {
+        paths,
+        output,
+        fixes,
+        levels,
+        deny_warnings,
+        upgrade_to,
+        baseline,
+        write_baseline,
+        assumptions,
+        pig,
+    } = arguments;
     output.validate()?;
-    let options = Options { levels: levels.by_name(), ..pig.options(assumptions)? };
+    let options = Options { levels: levels.by_name(), upgrade_to, ..pig.options(assumptions)? };
     let baseline = baseline.as_deref().map(Baseline::read).transpose()?;
     let mut selection = paths.select(options, fixes.fix || fixes.diff)?;
     let (fixed, mut checked) = find(&mut selection, &fixes, output.hints);
