@@ -35,14 +35,9 @@ pub use hints::{Hint, HintKind, hints};
 pub use hover::{Hover, hover};
 pub use markup::Markup;
 pub use outline::{OutlineEntry, may_have_symbol, outline};
-pub use paths::{
-    Link, LinkTarget, TypedPath, file_patterns, is_plain_in_path, link_at, links, path_after_move, typed_path,
-};
-pub use project::{
-    FileEdits, FileRanges, Project, ProjectError, ProjectScript, RenameError, edits_after_moves, project_references,
-    project_rename, ranges_by_file,
-};
-pub use rename::{Refusal, prepare_rename, rename};
+pub use paths::*;
+pub use project::*;
+pub use rename::*;
 pub use selection::{
     RunScope, Selected, defined_relations, is_illustrate, output_relations, relation_at, selected_relations,
 };

@@ -79,7 +79,8 @@ impl ClientSupport {
                 active_parameters: signature["activeParameterSupport"] == true,
             },
             refreshes: RefreshSupport {
-                diagnostics: pulls_diagnostics && refreshes("diagnostics"),
+                // Clients that are built on lsp-types spell this capability in the singular.
+                diagnostics: pulls_diagnostics && (refreshes("diagnostics") || refreshes("diagnostic")),
                 inlay_hints: refreshes("inlayHint"),
                 semantic_tokens: refreshes("semanticTokens"),
                 code_lenses: refreshes("codeLens"),
