@@ -2,10 +2,13 @@
 //!
 //! Rows are chosen from real data where there is some, and made up where there is none. Only the inputs are guessed:
 //! the executor judges each guess and computes all that is shown, so a wrong guess costs time and misleads nobody.
+//!
+//! [`EdgeRows`] uses the same search for another purpose: many small inputs on which a change to a plan would show.
 
 #![deny(clippy::disallowed_methods, clippy::disallowed_types)]
 
 mod choose;
+mod edges;
 mod goals;
 mod invent;
 mod search;
@@ -15,6 +18,8 @@ use snout_data::Tuple;
 use snout_exec::{Error, Summary, Target};
 use snout_plan::{NodeId, Operator, Plan};
 
+pub use crate::edges::{EdgeRequest, EdgeRows, EdgeSet, InputRows, Palette};
+pub use crate::search::as_loaded;
 use crate::trials::Trials;
 
 pub struct Request<'a> {

@@ -4,6 +4,7 @@ use snout_data::{Type, Value};
 use snout_functions::Role;
 use snout_plan::{Class, Expr, ExprKind, Foreach, Item, Nested};
 
+use super::{Probe, Wish};
 use crate::search::{Demand, Member, NodeInput, Problem, Term, TermId};
 
 pub(super) struct Scope<'a, 'p> {
@@ -14,6 +15,7 @@ pub(super) struct Scope<'a, 'p> {
     schemaless_width: usize,
     /// Each FLATTEN or nested FILTER turns to the next member of its bag, since they often ask for different ones.
     turn: usize,
+    probe: Option<Probe>,
 }
 
 impl<'a, 'p> Scope<'a, 'p> {
@@ -21,8 +23,9 @@ impl<'a, 'p> Scope<'a, 'p> {
         problem: &'a mut Problem<'p>,
         scalars: Vec<&'a [TermId]>,
         schemaless_width: usize,
+        probe: Option<Probe>,
     ) -> Scope<'a, 'p> {
-        Scope { problem, scalars, locals: Vec::new(), schemaless_width, turn: 0 }
+        Scope { problem, scalars, locals: Vec::new(), schemaless_width, turn: 0, probe }
     }
 
     pub(super) fn generate(&mut self, foreach: &'p Foreach, row: &[TermId], width: Option<usize>) -> Vec<TermId> {
@@ -46,6 +49,38 @@ impl<'a, 'p> Scope<'a, 'p> {
     }
 
     pub(super) fn term(&mut self, expr: &'p Expr, row: &[TermId]) -> TermId {
+        let term = self.unprobed_term(expr, row);
+        let Some(probe) = self.probe.filter(|probe| probe.is_at(expr)) else { return term };
+        match (probe.wish, &self.problem[term]) {
+            (Wish::Is(truth), _) => self.problem.demand(term, Demand::Is(truth)),
+            (Wish::Operands(order), &Term::Compare(_, left, right)) => {
+                let ordered = self.problem.add(Term::Compare(order, left, right));
+                self.problem.demand(ordered, Demand::Is(true));
+            }
+            (Wish::Operands(_), _) => {}
+        }
+        term
+    }
+
+    /// If one operand holds the probe, demands that the others leave the result to that operand.
+    fn let_probe_decide(&mut self, expr: &Expr, operands: &[TermId]) {
+        let Some(probe) = self.probe else { return };
+        let holds_probe = |operand: &&Expr| operand.find(&|part| probe.is_at(part)).is_some();
+        let Some(probed) = expr.operands().iter().position(holds_probe) else { return };
+        for (index, &operand) in operands.iter().enumerate() {
+            let truth = match expr.kind {
+                _ if index == probed => continue,
+                ExprKind::And(_) => true,
+                ExprKind::Or(_) => false,
+                // The conditions have the even indexes, and each is followed by its value.
+                ExprKind::Conditional { .. } if index % 2 == 0 && index < probed => index + 1 == probed,
+                _ => continue,
+            };
+            self.problem.demand(operand, Demand::Is(truth));
+        }
+    }
+
+    fn unprobed_term(&mut self, expr: &'p Expr, row: &[TermId]) -> TermId {
         match &expr.kind {
             ExprKind::Constant(value) => self.problem.add(Term::Known(value.clone())),
             ExprKind::Column(position) => self.cell(row, *position),
@@ -55,6 +90,7 @@ impl<'a, 'p> Scope<'a, 'p> {
             ExprKind::ColumnsFrom(_) | ExprKind::Unchecked(_) => self.problem.add(Term::Unpredictable),
             _ => {
                 let operands = self.list(expr.operands(), row);
+                self.let_probe_decide(expr, &operands);
                 self.apply(expr, operands)
             }
         }
@@ -207,6 +243,8 @@ impl<'a, 'p> Scope<'a, 'p> {
         for (index, member) in members.iter_mut().enumerate() {
             let cells = self.cells(member.tuple, &bag.ty, self.schemaless_width);
             let guard = self.term(condition, &cells);
+            // The other members are left free to meet the demands on the bag.
+            self.probe.take_if(|probe| condition.find(&|part| probe.is_at(part)).is_some());
             member.guards.push(guard);
             if favoured == Some(index) {
                 self.problem.prefer_true(guard);

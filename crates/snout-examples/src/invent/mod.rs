@@ -3,6 +3,7 @@
 //! For one goal it draws up a [`Sketch`] of the input rows that would give one row there, writes what the operators
 //! on the way demand of their cells, and searches for values. If the executor does not agree, it varies the sketch.
 
+mod aimed;
 mod expressions;
 mod operators;
 mod sketch;
@@ -14,6 +15,7 @@ use snout_data::Tuple;
 use snout_exec::Error;
 use snout_plan::{NodeId, Operator, Plan};
 
+pub(crate) use self::aimed::{Aim, Aimed, Aimer, Probe, Wish};
 use self::operators::{Derivation, InputRow, Stock, derive};
 use self::sketch::Sketch;
 use crate::Row;
@@ -24,6 +26,7 @@ use crate::trials::{Inputs, Trial, Trials};
 const SKETCHES: usize = 12;
 /// The terms that all the searches together may look at.
 const FUEL: usize = 40_000_000;
+const FUEL_OF_ONE_SEARCH: usize = 4_000_000;
 /// How often a search may ask for another size of group in one sketch.
 const RESIZINGS: usize = 6;
 /// The different values that are learnt for a column whose text must have some form.
@@ -36,17 +39,17 @@ pub(crate) fn make_up_rows(trials: &mut Trials<'_>, real: &BTreeMap<NodeId, Vec<
         return Ok(false);
     }
     let (plan, goals) = (trials.plan.clone(), trials.goals.clone());
+    let (mut functions, mut random) = (Functions::new(trials.request.zone.clone()), Rng::with_seed(0));
     let mut inventor = Inventor {
         plan: &plan,
         goals: &goals,
         real,
-        stock: Stock::new(&plan, trials.request.nodes),
-        functions: Functions::new(trials.request.zone.clone()),
-        random: Rng::with_seed(0),
+        stock: stock_with_forms(&plan, trials.request.nodes, &mut functions, &mut random, FUEL_OF_ONE_SEARCH),
+        functions,
+        random,
         allowance: trials.allowance(),
         fuel: FUEL,
     };
-    inventor.learn_forms(trials.request.nodes);
     let mut has_added = false;
     for (index, goal) in goals.iter().copied().enumerate() {
         let inputs = &plan[goal.node()].inputs;
@@ -72,20 +75,20 @@ struct Inventor<'p> {
     fuel: usize,
 }
 
-impl Inventor<'_> {
-    /// A row flows into every statement that reads its LOAD, and must not fail those that it was not made for.
-    fn learn_forms(&mut self, nodes: &[NodeId]) {
-        let no_pools = BTreeMap::new();
-        for form in 0..FORMS {
-            let sketch = Sketch { heeds_only_failures: true, branch: form, ..Sketch::default() };
-            self.stock.serial = form;
-            let derivation = derive(self.plan, nodes, &sketch, &self.stock, &no_pools, &mut self.random);
-            let solution = solve(&derivation.problem, &mut self.functions, &mut self.random);
-            self.stock.learn(&derivation, &solution);
-        }
-        self.stock.serial = 0;
+/// A row flows into every statement that reads its LOAD, and must not fail those that it was not made for.
+fn stock_with_forms(plan: &Plan, nodes: &[NodeId], functions: &mut Functions, random: &mut Rng, fuel: usize) -> Stock {
+    let (mut stock, no_pools) = (Stock::new(plan, nodes), BTreeMap::new());
+    for form in 0..FORMS {
+        let sketch = Sketch { heeds_only_failures: true, branch: form, ..Sketch::default() };
+        stock.serial = form;
+        let derivation = derive(plan, nodes, &sketch, &stock, &no_pools, random);
+        stock.learn(&derivation, &solve(&derivation.problem, functions, random, fuel));
     }
+    stock.serial = 0;
+    stock
+}
 
+impl Inventor<'_> {
     fn pursue(&mut self, trials: &mut Trials<'_>, goal: Goal) -> Result<bool, Error> {
         // Real rows get made-up ones beside them only as a last resort against an empty table.
         let rounds = if goal.is_essential() && !self.real.is_empty() { 2 } else { 1 };
@@ -156,7 +159,7 @@ impl Inventor<'_> {
             if derivation.rows.iter().all(is_real) {
                 break;
             }
-            let solution = solve(&derivation.problem, &mut self.functions, &mut random);
+            let solution = solve(&derivation.problem, &mut self.functions, &mut random, FUEL_OF_ONE_SEARCH);
             self.fuel = self.fuel.saturating_sub(solution.cost);
             if let Some((node_input, size)) = solution.resize {
                 sketch.resize(node_input, size);

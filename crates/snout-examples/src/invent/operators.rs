@@ -7,9 +7,9 @@ use rustc_hash::FxHashMap;
 use snout_data::{Field, Tuple, Type, Value};
 use snout_plan::{Expr, ExprKind, KeyedInput, NodeId, Operator, Plan};
 
-use super::FORMS;
 use super::expressions::Scope;
 use super::sketch::{RowId, Sketch};
+use super::{FORMS, Probe};
 use crate::search::{Demand, Member, Problem, Solution, Term, TermId, ordinary};
 
 const FEWEST_UNNAMED_COLUMNS: usize = 3;
@@ -67,6 +67,8 @@ pub(super) struct Derivation<'p> {
     pub problem: Problem<'p>,
     /// The rows of the LOADs.
     pub rows: Vec<(NodeId, InputRow)>,
+    /// The values that each node computes, compares or gives.
+    pub used: Vec<(NodeId, TermId)>,
 }
 
 pub(super) enum InputRow {
@@ -83,10 +85,13 @@ pub(super) fn derive<'p>(
     pools: &'p BTreeMap<NodeId, Vec<Tuple>>,
     random: &mut Rng,
 ) -> Derivation<'p> {
-    let out = Derivation { problem: Problem::default(), rows: Vec::new() };
-    let mut deriver = Deriver { plan, sketch, stock, pools, out, rows: FxHashMap::default() };
+    let out = Derivation { problem: Problem::default(), rows: Vec::new(), used: Vec::new() };
+    let mut deriver = Deriver { plan, sketch, stock, pools, out, rows: FxHashMap::default(), probe: sketch.probe };
     for (row, reads) in sketch.rows(plan, ends, random) {
+        let first_term = deriver.out.problem.next_id();
         let cells = deriver.row(row.0, &reads);
+        deriver.note_used(row.0, first_term, if ends.contains(&row.0) { &cells } else { &[] });
+        deriver.probe.take_if(|probe| probe.node == row.0);
         deriver.rows.insert(row, cells);
     }
     deriver.out.problem.merge_twins();
@@ -100,6 +105,8 @@ struct Deriver<'a, 'p> {
     pools: &'p BTreeMap<NodeId, Vec<Tuple>>,
     out: Derivation<'p>,
     rows: FxHashMap<RowId, Row>,
+    /// The sketch's probe, until the first row of its node has had it.
+    probe: Option<Probe>,
 }
 
 impl<'p> Deriver<'_, 'p> {
@@ -109,12 +116,8 @@ impl<'p> Deriver<'_, 'p> {
         let first = inputs.iter().flatten().next().cloned().unwrap_or_default();
         match &*node.operator {
             Operator::Load(_) | Operator::Rows(_) => self.load(id),
-            Operator::Filter(_) if self.sketch.heeds_only_failures => {
-                for expr in node.operator.expressions() {
-                    self.scope(id).term(expr, &first);
-                }
-                first
-            }
+            Operator::Filter(_) | Operator::Assert { .. } if self.probe_at(id).is_some() => self.pass_on(id, first),
+            Operator::Filter(_) if self.sketch.heeds_only_failures => self.pass_on(id, first),
             Operator::Filter(condition) | Operator::Assert { condition, .. } => {
                 let condition = self.scope(id).term(condition, &first);
                 self.out.problem.demand(condition, Demand::Is(self.sketch.dropped_at != Some(id)));
@@ -133,11 +136,35 @@ impl<'p> Deriver<'_, 'p> {
                 first
             }
             Operator::Rank { .. } => {
+                let first = self.pass_on(id, first);
                 [self.out.problem.add(Term::Known(Value::Long(1)))].into_iter().chain(first).collect()
             }
-            Operator::Union | Operator::Order { .. } | Operator::Limit(_) | Operator::Sample(_) => first,
+            Operator::Order { .. } => self.pass_on(id, first),
+            Operator::Union | Operator::Limit(_) | Operator::Sample(_) => first,
             _ => vec![self.out.problem.add(Term::Unpredictable); self.width(id)],
         }
+    }
+
+    /// Evaluates the node's expressions for a row, which goes on whatever their values are.
+    fn pass_on(&mut self, id: NodeId, row: Row) -> Row {
+        let expressions = self.plan[id].operator.expressions();
+        let terms = self.scope(id).list(expressions, &row);
+        self.out.used.extend(terms.into_iter().map(|term| (id, term)));
+        row
+    }
+
+    /// Notes the cells that a node gives, and what it has computed since `first_term`.
+    fn note_used(&mut self, id: NodeId, first_term: TermId, given: &[TermId]) {
+        self.out.used.extend(given.iter().map(|cell| (id, *cell)));
+        for term in first_term..self.out.problem.next_id() {
+            if matches!(self.out.problem[term], Term::Apply(..) | Term::Compare(..) | Term::Field(..)) {
+                self.out.used.push((id, term));
+            }
+        }
+    }
+
+    fn probe_at(&self, id: NodeId) -> Option<Probe> {
+        self.probe.filter(|probe| probe.node == id)
     }
 
     /// For each input of a node, the rows that have these numbers.
@@ -212,6 +239,7 @@ impl<'p> Deriver<'_, 'p> {
             }
         }
         let Some((first, others)) = keys.split_first() else { return Vec::new() };
+        self.out.used.extend(keys.iter().flatten().map(|key| (id, *key)));
         if !self.sketch.heeds_only_failures {
             for other in others {
                 self.out.problem.demand_equal(first, other);
@@ -222,6 +250,7 @@ impl<'p> Deriver<'_, 'p> {
 
     fn scope(&mut self, id: NodeId) -> Scope<'_, 'p> {
         let scalars = self.plan[id].scalars.iter().map(|scalar| &self.rows[&(*scalar, 0)][..]).collect();
-        Scope::new(&mut self.out.problem, scalars, self.stock.width)
+        let probe = self.probe_at(id);
+        Scope::new(&mut self.out.problem, scalars, self.stock.width, probe)
     }
 }

@@ -4,8 +4,9 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use fastrand::Rng;
 use rustc_hash::FxHashMap;
-use snout_plan::{NodeId, Operator, Plan};
+use snout_plan::{Node, NodeId, Operator, Plan};
 
+use super::Probe;
 use crate::goals::Goal;
 use crate::search::NodeInput;
 
@@ -23,7 +24,11 @@ pub(super) struct Sketch {
     pub heeds_only_failures: bool,
     /// The FILTER whose condition must be false.
     pub dropped_at: Option<NodeId>,
-    /// The input that each UNION takes, modulo its number of inputs.
+    /// The condition that must have a certain value, and must decide the expression that it is in.
+    pub probe: Option<Probe>,
+    /// The nodes that a UNION takes if one is among its inputs.
+    pub route: BTreeSet<NodeId>,
+    /// The input that any other UNION takes, modulo its number of inputs.
     pub branch: usize,
     /// The rows beyond the first in each group on the main path.
     pub further_members: usize,
@@ -60,7 +65,7 @@ impl Sketch {
             let has_room = further < MOST_FURTHER_ROWS;
             let mut reads = Vec::new();
             for (index, &input) in node.inputs.iter().enumerate() {
-                let mut size = self.size(&node.operator, (id, index), number, node.inputs.len());
+                let mut size = self.size(node, (id, index), number);
                 let is_asked = self.sizes.contains_key(&(id, index)) && further + size < MOST_ASKED_ROWS;
                 if !has_room && !is_asked {
                     size = size.min(1);
@@ -84,10 +89,13 @@ impl Sketch {
         rows
     }
 
-    fn size(&self, operator: &Operator, node_input: NodeInput, number: usize, inputs: usize) -> usize {
+    fn size(&self, node: &Node, node_input: NodeInput, number: usize) -> usize {
         let asked = self.sizes.get(&node_input).copied();
-        match operator {
-            Operator::Union => (node_input.1 == self.branch % inputs).into(),
+        match *node.operator {
+            Operator::Union => {
+                let on_route = node.inputs.iter().position(|input| self.route.contains(input));
+                (node_input.1 == on_route.unwrap_or(self.branch % node.inputs.len())).into()
+            }
             Operator::Group(_) => asked.unwrap_or(if number == 0 && node_input.1 == 0 || self.is_lavish {
                 1 + self.further_members
             } else {

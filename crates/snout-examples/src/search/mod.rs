@@ -17,10 +17,9 @@ use snout_data::Value;
 pub(crate) use self::evaluate::Functions;
 use self::evaluate::{NoValue, Outcome};
 pub(crate) use self::problem::{Demand, Member, NodeInput, Problem, Term, TermId};
-pub(crate) use self::values::ordinary;
+pub use self::values::as_loaded;
+pub(crate) use self::values::{is_ordinary_text, ordinary, stepped};
 
-/// The terms that one search may look at.
-const FUEL: usize = 4_000_000;
 /// To evaluate a term costs about as much as to look at this many.
 const EVALUATION: usize = 10;
 /// The ways of mending a demand that are compared.
@@ -55,7 +54,8 @@ impl Solution {
     }
 }
 
-pub(crate) fn solve(problem: &Problem<'_>, functions: &mut Functions, random: &mut Rng) -> Solution {
+/// `fuel` is the number of terms that the search may look at.
+pub(crate) fn solve(problem: &Problem<'_>, functions: &mut Functions, random: &mut Rng, fuel: usize) -> Solution {
     let mut search = Search {
         problem,
         functions,
@@ -64,7 +64,7 @@ pub(crate) fn solve(problem: &Problem<'_>, functions: &mut Functions, random: &m
         values: Vec::with_capacity(problem.terms.len()),
         journal: Vec::new(),
         weights: vec![1; problem.demands.len()],
-        fuel: FUEL,
+        fuel,
         depth: 0,
         boldness: 0,
         is_first_pass: true,
@@ -83,7 +83,7 @@ pub(crate) fn solve(problem: &Problem<'_>, functions: &mut Functions, random: &m
     let resize = search.repair();
     search.polish();
     let is_complete = search.broken().next().is_none();
-    let cost = FUEL - search.fuel + EVALUATION * problem.terms.len();
+    let cost = fuel - search.fuel + EVALUATION * problem.terms.len();
     Solution { is_complete, resize, cost, variables: search.variables, first, values: search.values }
 }
 

@@ -1,5 +1,6 @@
 //! Terms over variables, and what is demanded of them.
 
+use std::cell::Cell;
 use std::ops::Index;
 
 use snout_data::{Comparison, Tuple, Type, Value};
@@ -169,6 +170,28 @@ impl<'p> Problem<'p> {
 
     pub(crate) fn prefer_true(&mut self, term: TermId) {
         self.preferences.push((term, Demand::Is(true)));
+    }
+
+    /// The id that the next term gets.
+    pub(crate) fn next_id(&self) -> TermId {
+        self.terms.len()
+    }
+
+    /// For each term, whether it is one of these or goes into one.
+    pub(crate) fn terms_behind(&self, terms: &[TermId]) -> Vec<bool> {
+        let is_behind = vec![Cell::new(false); self.terms.len()];
+        for &term in terms {
+            is_behind[term].set(true);
+        }
+        for (id, term) in self.terms.iter().enumerate().rev() {
+            if is_behind[id].get() {
+                term.any_operand(|operand| {
+                    is_behind[operand].set(true);
+                    false
+                });
+            }
+        }
+        is_behind.into_iter().map(Cell::into_inner).collect()
     }
 
     /// Ends the writing of the problem.

@@ -48,7 +48,7 @@ fn ordinary_row(name: &str, ty: &Type, serial: usize) -> Tuple {
 }
 
 /// Whether a value looks like the text that [`ordinary`] gives.
-pub(super) fn is_ordinary_text(value: &Value) -> bool {
+pub(crate) fn is_ordinary_text(value: &Value) -> bool {
     let Value::Chararray(text) = value else { return false };
     let Some((_, serial)) = text.rsplit_once('_') else { return false };
     serial.parse::<usize>().is_ok()
@@ -60,7 +60,7 @@ pub(super) fn typed(value: &Value, ty: &Type) -> Value {
 }
 
 /// What a LOAD of this type would make of the value's text, so that no example is one that a file could not hold.
-pub(super) fn as_loaded(value: &Value, ty: &Type, zone: &TimeZone) -> Value {
+pub fn as_loaded(value: &Value, ty: &Type, zone: &TimeZone) -> Value {
     match (value, ty) {
         (Value::Tuple(tuple), Type::Tuple(_)) => Value::Tuple(row_as_loaded(tuple, ty, zone)),
         (Value::Bag(bag), Type::Bag(_)) => Value::Bag(bag.rows().map(|row| row_as_loaded(row, ty, zone)).collect()),
@@ -184,6 +184,36 @@ pub(super) fn beside(value: &Value, operator: Comparison, boldness: u32, random:
             Arithmetic::Add.apply(value, &typed(&Value::Double(step as f64 * scale), &ty)).ok()
         }
     }
+}
+
+/// A value of the same form, which is different for each number of steps.
+pub(crate) fn stepped(value: &Value, steps: i64) -> Value {
+    match value {
+        Value::Boolean(truth) => Value::Boolean(*truth == (steps % 2 == 0)),
+        Value::DateTime(time) => {
+            Value::DateTime(DateTime { millis: time.millis.saturating_add(steps * MILLIS_PER_DAY), ..time.clone() })
+        }
+        Value::Chararray(_) | Value::Bytearray(_) => Value::Chararray(stepped_text(&value.to_string(), steps).into()),
+        Value::Tuple(cells) => Value::Tuple(cells.iter().map(|cell| stepped(cell, steps)).collect()),
+        Value::Bag(bag) => {
+            Value::Bag(bag.rows().map(|row| row.iter().map(|cell| stepped(cell, steps)).collect::<Tuple>()).collect())
+        }
+        Value::Map(map) => Value::Map(map.entries().map(|(key, value)| (key.clone(), stepped(value, steps))).collect()),
+        _ => match type_of_number(value) {
+            Some(ty) => Arithmetic::Add.apply(value, &typed(&Value::Long(steps), &ty)).unwrap_or_default(),
+            None => Value::Null,
+        },
+    }
+}
+
+fn stepped_text(text: &str, steps: i64) -> String {
+    if let Some(date) = with_shifted_date(text, steps) {
+        return date;
+    }
+    let stem = text.trim_end_matches(|character: char| character.is_ascii_digit());
+    let width = text.len() - stem.len();
+    let number = text[stem.len()..].parse::<i64>().unwrap_or(0).saturating_add(steps);
+    if number < 0 && !stem.is_empty() { format!("{text}{}", -number) } else { format!("{stem}{number:0width$}") }
 }
 
 pub(super) fn type_of_number(value: &Value) -> Option<Type> {
