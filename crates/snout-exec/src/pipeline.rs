@@ -1,6 +1,7 @@
 //! Pushes the rows of one source through the stages that stream, on all threads, until they reach sinks.
 
 use std::iter::{Enumerate, Peekable, once};
+use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::thread;
 
@@ -13,6 +14,7 @@ use crate::context::{Context, STACK_BYTES};
 use crate::evaluate::{Evaluator, Observation, Scope, true_rows};
 use crate::fault::{Fault, Result};
 use crate::graph::{Expr, ExprOp, Graph, Op, Purpose, Shuffle, StageId};
+use crate::hosted::Pace;
 use crate::mishap::{Mishap, excerpt};
 use crate::notes::{Notes, Position};
 use crate::sinks::{Delivery, JoinTable, Sink};
@@ -44,6 +46,8 @@ pub(crate) struct Pipeline<'p, 'r> {
     pub reads_all: bool,
     /// Whether a function of the user's must see the rows in order.
     pub is_serial: bool,
+    /// It is there if the calls of such functions can share variables.
+    pub pace: Option<Arc<Pace>>,
 }
 
 /// What the threads did.
@@ -122,6 +126,7 @@ impl<'r> Pipeline<'_, 'r> {
     fn work(&self, mut first: Option<(usize, Task<'r>)>, tasks: &Tasks<'r>) -> Report {
         let _cancel_scope = self.context.cancel_scope();
         let mut worker = Worker { pipeline: self, evaluator: Evaluator::new(self.context), report: Report::default() };
+        worker.evaluator.pace = self.pace.clone();
         while let Some((number, task)) = first.take().or_else(|| self.next_task(tasks)) {
             worker.report.tasks = number + 1;
             worker.report.notes.task = number;
@@ -192,7 +197,7 @@ impl<'r> Worker<'_, 'r> {
     fn run(&mut self, task: Task<'r>) -> Result<(), Failure> {
         let pipeline = self.pipeline;
         let batches = task(&mut self.report.notes).map_err(|fault| self.failure(pipeline.source, fault.row, fault))?;
-        let mut stack = vec![Pending::From(pipeline.source, batches)];
+        let mut stack = vec![self.leaving(pipeline.source, batches)];
         while let Some(pending) = stack.pop() {
             match pending {
                 Pending::From(stage, mut batches) => {
@@ -211,6 +216,13 @@ impl<'r> Worker<'_, 'r> {
             }
         }
         self.end_turns()
+    }
+
+    fn leaving(&self, stage: StageId, batches: Batches) -> Pending {
+        match &self.pipeline.pace {
+            Some(pace) => Pending::From(stage, pace.cut(stage, batches)),
+            None => Pending::From(stage, batches),
+        }
     }
 
     fn failure(&self, stage: StageId, line: Option<u32>, fault: Fault) -> Failure {
@@ -236,8 +248,11 @@ impl<'r> Worker<'_, 'r> {
         }
         let result = self.apply(stage, input, rows);
         self.take_notes(stage, rows);
+        if let Some(pace) = &self.pipeline.pace {
+            pace.check_after(stage).map_err(|fault| self.failure(stage, None, fault))?;
+        }
         match result {
-            Ok(Some(batches)) => stack.push(Pending::From(stage, batches)),
+            Ok(Some(batches)) => stack.push(self.leaving(stage, batches)),
             Ok(None) => {}
             Err(fault) => return Err(self.failure(stage, fault.row.and_then(|row| rows.line(row)), fault)),
         }

@@ -12,7 +12,7 @@ use crate::context::Context;
 use crate::evaluate::{Evaluator, row_count};
 use crate::fault::{Fault, Result, quote};
 use crate::graph::{Graph, Op, StageId, StoreWith};
-use crate::hosted::HostedCall;
+use crate::hosted::{HostedCall, Pace};
 use crate::pipeline::{Pipeline, Role};
 use crate::sinks::{self, Aggregator, Collector, Outcome, Shuffler, Sink, Spool};
 use crate::task::{TaskSource, given};
@@ -148,6 +148,8 @@ impl<'r> Run<'r> {
         let reached = self.reach(source)?;
         let graph = self.graph;
         let calls = reached.hosted_calls(graph);
+        let pace = Pace::of(&calls, graph, &self.readers, self.context.options);
+        let pace = pace.map_err(|fault| self.error(source, fault))?;
         let pipeline = Pipeline {
             context: self.context,
             graph,
@@ -157,8 +159,9 @@ impl<'r> Run<'r> {
             sinks: &reached.sinks,
             reads_all: reached.streaming.iter().any(|&id| matches!(graph.stages[id].op, Op::Discard)),
             is_serial: !calls.is_empty(),
+            pace,
         };
-        let report = pipeline.run(hosted::in_pigs_order(tasks, calls));
+        let report = pipeline.run(tasks);
         let files: &[InputFile] = if let Op::Load(load) = &graph.stages[source].op { load.files() } else { &[] };
         if let Some(failure) = report.failure {
             let input = report.notes.locate(failure.position, files).map(Box::new);

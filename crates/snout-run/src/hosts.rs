@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use snout_plan::Action;
-use snout_udf::{Hosts, Registration, Setup};
+use snout_udf::{Echo, Hosts, Registration, Setup};
 
 use crate::session::Session;
 
@@ -29,7 +29,7 @@ impl Session<'_> {
             registrations,
             properties: self.properties.all().clone(),
             // In an editor, standard output carries the protocol.
-            echo: !self.files.is_overlay(),
+            echo: if self.files.is_overlay() { Echo::Nowhere } else { Echo::Console },
             cancel: self.execution.cancel.clone(),
             patience: None,
         }))

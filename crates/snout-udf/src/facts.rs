@@ -14,8 +14,8 @@ pub struct Facts {
     pub caster: Option<Name>,
     /// What it expects in its working folder, as `path` or `path#name`.
     pub files: Vec<String>,
-    /// Whether it runs in one process with other functions, and so may share global or static variables with them.
-    pub may_share_variables: bool,
+    /// The JVM or JavaScript file in which it runs. Functions in the same engine can share global or static variables.
+    pub engine: Option<Name>,
 }
 
 impl Facts {
@@ -32,7 +32,7 @@ impl Facts {
             needs_end_of_input: *needs_end,
             caster: if caster.is_null() { None } else { Some(caster.to_string().into()) },
             files: files.iter().map(Value::to_string).collect(),
-            may_share_variables: true,
+            engine: Some("JVM".into()),
         }
     }
 

@@ -6,6 +6,7 @@ use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 use snout_data::{Bag, Field, Schema, Type, Value};
 use snout_plan::Stream;
 
+use crate::absolute_paths::AbsolutePaths;
 use crate::error::Blame;
 use crate::java::{JavaLoader, JavaStorer, Session, StorageUse};
 use crate::javascript::Script;
@@ -69,9 +70,14 @@ pub trait Function: Send {
         Ok(())
     }
 
-    /// Whether a global or static variable of its own may have changed since its first call.
+    /// Starts to watch the variables that it shares with other calls in its [`Facts::engine`].
+    fn watch_variables(&mut self) -> Result<(), Error> {
+        Ok(())
+    }
+
+    /// Whether a shared variable may have changed since then, other than in a function's first call.
     fn has_changed_variables(&self) -> bool {
-        false
+        true
     }
 
     /// Tells a function that has asked for it that its next call is the one after the last row.
@@ -183,7 +189,10 @@ impl Hosts {
             }
             let file = self.setup.local(&registration.path);
             if is_cpython(registration) && python::defines(&file, own_name) {
-                return Ok(Box::new(PythonFunction::new(&self.setup, call.name, file, own_name, result)?));
+                let function = PythonFunction::new(&self.setup, call.name, file.clone(), own_name, result)?;
+                let Some(paths) = AbsolutePaths::watch(&self.setup, &[]) else { return Ok(Box::new(function)) };
+                paths.check_program(&file)?;
+                return Ok(paths.guard(call.name, Box::new(function)));
             }
             if let Some(script) = self.embedded(index)?
                 && let Some(function) = script.function(call, own_name, result)
@@ -191,7 +200,32 @@ impl Hosts {
                 return Ok(function);
             }
         }
-        self.java()?.function(call)
+        let function = self.java()?.function(call)?;
+        match self.check_paths_of_class(call.name, call.options, &function.facts())? {
+            Some(paths) => Ok(paths.guard(call.name, function)),
+            None => Ok(function),
+        }
+    }
+
+    /// Returns `None` if nothing that a class or a script's function is given can lead it round the overlay.
+    fn check_paths_of_class(
+        &self,
+        name: &str,
+        options: &[String],
+        facts: &Facts,
+    ) -> Result<Option<AbsolutePaths>, Error> {
+        let Some(paths) = AbsolutePaths::watch(&self.setup, &facts.files) else { return Ok(None) };
+        let Some(constants) = self.java()?.constants_if_it_opens_files(name)? else { return Ok(None) };
+        for text in constants.iter().chain(options) {
+            paths.check_text(text)?;
+        }
+        for registration in &self.setup.registrations {
+            if registration.language.is_some() && registration.within(name).is_some_and(|own| !own.contains('.')) {
+                paths.check_program(&self.setup.local(&registration.path))?;
+            }
+        }
+        paths.check_properties()?;
+        Ok(Some(paths))
     }
 
     pub fn stream(&self, stream: &Stream) -> Result<Streamed, Error> {
@@ -215,6 +249,8 @@ impl Hosts {
 
     pub fn loader(&self, used: &StorageUse<'_>) -> Result<JavaLoader, Error> {
         let java = self.java().blame(used.class)?;
+        self.check_paths_of_class(used.class, used.options, &self.facts(used.class, used.options)?)
+            .blame(used.class)?;
         JavaLoader::new(&java, used).and_then(JavaLoader::started).blame(used.class)
     }
 

@@ -2,7 +2,9 @@
 //!
 //! Everything here needs trust. Nothing is started until something is asked of a [`Hosts`].
 
+mod absolute_paths;
 mod child;
+mod echo;
 mod error;
 mod facts;
 mod hosts;
@@ -20,6 +22,7 @@ mod system;
 mod wire;
 
 pub use child::{ChildProcess, RelayError};
+pub use echo::{Echo, Transcript};
 pub use error::{Error, ErrorKind};
 pub use facts::Facts;
 pub use hosts::{Call, Function, Hosts, Interface, Signature};

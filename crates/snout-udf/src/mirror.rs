@@ -24,10 +24,12 @@ pub(crate) enum MirroredFile {
 /// By path from the working folder.
 pub(crate) type MirroredFiles = BTreeMap<PathBuf, MirroredFile>;
 
+pub(crate) const CACHE_PROPERTIES: [&str; 2] = ["mapreduce.job.cache.files", "mapred.cache.files"];
+
 /// The files that the job's properties put in the distributed cache, which every child gets.
 pub(crate) fn cached_by_properties(setup: &Setup) -> Result<MirroredFiles, Error> {
     let mut entries = MirroredFiles::new();
-    for property in ["mapreduce.job.cache.files", "mapred.cache.files"] {
+    for property in CACHE_PROPERTIES {
         let list = setup.properties.get(property).map_or("", String::as_str);
         for written in list.split(',').map(str::trim).filter(|written| !written.is_empty()) {
             add_wanted(&mut entries, setup, written)?;
@@ -93,7 +95,7 @@ impl Mirror {
         self.counterpart(&self.working_folder)
     }
 
-    fn counterpart(&self, path: &Path) -> PathBuf {
+    pub(crate) fn counterpart(&self, path: &Path) -> PathBuf {
         let names = path.components().filter(|component| matches!(component, Component::Normal(_)));
         self.root.path().join(names.collect::<PathBuf>())
     }

@@ -1,15 +1,14 @@
 //! A child process that snout talks to through pipes: a JVM, a Python or a streamed command.
 
-use std::io::{self, Read, Write};
+use std::io::{self, Read};
 use std::process::{ChildStdin, ChildStdout, Command, ExitStatus, Stdio};
-use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::{self, Receiver};
 use std::thread;
 use std::time::Duration;
 
 use crate::ChildProcess;
 use crate::child::POLL;
+use crate::echo::{Echo, SharedEcho};
 
 const KEPT_ERROR_BYTES: usize = 2000;
 
@@ -20,16 +19,15 @@ const POLLS_FOR_EXIT: usize = 50;
 pub(crate) struct Process {
     child: ChildProcess,
     last_errors: Receiver<Vec<u8>>,
-    /// Whether the child's standard error is copied to snout's.
-    pub(crate) echo: Arc<AtomicBool>,
+    pub(crate) echo: SharedEcho,
 }
 
 impl Process {
-    pub(crate) fn spawn(command: &mut Command, echo: bool) -> io::Result<(Process, ChildStdin, ChildStdout)> {
+    pub(crate) fn spawn(command: &mut Command, echo: &Echo) -> io::Result<(Process, ChildStdin, ChildStdout)> {
         command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
         let mut child = ChildProcess::spawn(command)?;
         let Some((input, output, errors)) = child.take_pipes() else { unreachable!("all three streams are piped") };
-        let echo = Arc::new(AtomicBool::new(echo));
+        let echo = SharedEcho::new(echo);
         let echo_in_thread = echo.clone();
         let (sender, last_errors) = mpsc::channel();
         thread::spawn(move || sender.send(relay_errors(errors, &echo_in_thread)));
@@ -60,7 +58,7 @@ impl Process {
         let errors = self.last_errors.recv_timeout(Duration::from_secs(1)).unwrap_or_default();
         let errors = String::from_utf8_lossy(&errors);
         let errors = errors.trim();
-        if errors.is_empty() || self.echo.load(Ordering::Relaxed) {
+        if errors.is_empty() || matches!(self.echo.get(), Echo::Console) {
             return ending;
         }
         format!("{ending}\n{errors}")
@@ -78,13 +76,11 @@ impl Process {
 }
 
 /// Reads a child's standard error to the end, so that the child never blocks, and returns the last bytes.
-fn relay_errors(mut errors: impl Read, echo: &AtomicBool) -> Vec<u8> {
+fn relay_errors(mut errors: impl Read, echo: &SharedEcho) -> Vec<u8> {
     let mut kept = Vec::new();
     let mut block = [0; 8192];
     while let Ok(length @ 1..) = errors.read(&mut block) {
-        if echo.load(Ordering::Relaxed) {
-            _ = io::stderr().write_all(&block[..length]);
-        }
+        echo.get().print_error(&block[..length]);
         kept.extend_from_slice(&block[..length]);
         kept.drain(..kept.len().saturating_sub(KEPT_ERROR_BYTES));
     }

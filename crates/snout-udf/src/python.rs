@@ -102,7 +102,12 @@ impl PythonFunction {
         let mirror = Mirror::if_needed(&self.setup, &cached_by_properties(&self.setup)?)?;
         command.current_dir(mirror.as_ref().map_or(self.setup.working_folder.clone(), Mirror::path));
         let mut channel = Channel::open("Python", command, &self.setup)?;
-        channel.ask(Request::new("load").texts([&*self.file.to_string_lossy(), &self.function]), &self.setup)?;
+        // What the code finds beside its own file must come from the mirror too.
+        let file = match &mirror {
+            Some(mirror) if mirror.counterpart(&self.file).exists() => mirror.counterpart(&self.file),
+            _ => self.file.clone(),
+        };
+        channel.ask(Request::new("load").texts([&*file.to_string_lossy(), &self.function]), &self.setup)?;
         Ok(Interpreter { channel, _host: folder, _mirror: mirror })
     }
 

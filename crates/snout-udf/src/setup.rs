@@ -12,6 +12,8 @@ use snout_functions::properties::TIME_ZONE;
 use snout_paths::without_file_scheme;
 use snout_storage::FileSystem;
 
+use crate::Echo;
+
 #[derive(Clone, Debug, Default)]
 pub struct Setup {
     /// Where Pig is taken to be started. It is absolute.
@@ -23,8 +25,7 @@ pub struct Setup {
     /// In the script's order.
     pub registrations: Vec<Registration>,
     pub properties: BTreeMap<String, String>,
-    /// Whether what the user's code prints goes to this process's standard output and error, or nowhere.
-    pub echo: bool,
+    pub echo: Echo,
     /// Setting it kills whatever is running.
     pub cancel: Arc<AtomicBool>,
     /// How long one question may take before its host is killed.

@@ -6,6 +6,7 @@ mod conditions;
 mod generate;
 mod nested;
 mod overflow;
+mod paced;
 mod remembered;
 mod scope;
 mod unmatched;
@@ -25,7 +26,7 @@ use snout_functions::Body;
 use crate::context::Context;
 use crate::fault::{Fault, Result};
 use crate::graph::{Call, Expr, ExprOp};
-use crate::hosted::HostedCall;
+use crate::hosted::{HostedCall, Pace};
 use crate::mishap::Mishap;
 
 /// Computes expressions on one thread. It keeps the function bodies and patterns that it has prepared.
@@ -36,6 +37,7 @@ pub(crate) struct Evaluator<'r> {
     pub observed: Observed,
     /// Whether the rows are the first of their source, which are worth a closer look.
     pub is_in_first_task: bool,
+    pub pace: Option<Arc<Pace>>,
 }
 
 /// What has been seen in the data since the caller last emptied this.
@@ -61,6 +63,7 @@ impl<'r> Evaluator<'r> {
             patterns: conditions::Patterns::default(),
             observed: Observed::default(),
             is_in_first_task: false,
+            pace: None,
         }
     }
 

@@ -14,8 +14,16 @@ use crate::sort::{STARTS_GROUP, SortEntry, sort_entries};
 
 impl Evaluator<'_> {
     pub(super) fn nested(&mut self, expr: &Expr, scope: &Scope<'_>) -> Result<Bags> {
+        if let Some(bag) = self.nested_in_pigs_order(expr, scope)? {
+            return Ok(bag);
+        }
         let bags = self.bags(&expr.operands[0], scope)?;
-        let (others, inside) = (&expr.operands[1..], scope.inside(&bags));
+        self.apply_nested(expr, &bags, scope)
+    }
+
+    /// `bags` takes the place of the operator's first operand.
+    pub(super) fn apply_nested(&mut self, expr: &Expr, bags: &Bags, scope: &Scope<'_>) -> Result<Bags> {
+        let (others, inside) = (&expr.operands[1..], scope.inside(bags));
         let memory = &self.context.memory;
         match &expr.kind {
             ExprOp::Filter => {
@@ -24,10 +32,10 @@ impl Evaluator<'_> {
             }
             ExprOp::Order(descending) => {
                 let form = KeyForm { descending, ..KeyForm::default() };
-                Ok(sorted(&bags, &Keys::new(&self.list(others, &inside)?, form, 0), false))
+                Ok(sorted(bags, &Keys::new(&self.list(others, &inside)?, form, 0), false))
             }
             ExprOp::Distinct => {
-                Ok(sorted(&bags, &Keys::new(&bags.rows, KeyForm { with_width: true, ..KeyForm::default() }, 0), true))
+                Ok(sorted(bags, &Keys::new(&bags.rows, KeyForm { with_width: true, ..KeyForm::default() }, 0), true))
             }
             ExprOp::Limit => {
                 let counts = self.column(&others[0], scope)?;
@@ -41,7 +49,7 @@ impl Evaluator<'_> {
                 Ok(Bags { offsets: offsets.into(), rows: of_each_row.rows })
             }
             _ => {
-                let mut factors = vec![Factor::of_bags(&bags)];
+                let mut factors = vec![Factor::of_bags(bags)];
                 for other in others {
                     factors.push(Factor::of_bags(&self.bags(other, scope)?));
                 }

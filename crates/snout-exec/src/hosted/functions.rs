@@ -73,6 +73,10 @@ impl HostedCall {
         }
     }
 
+    pub(super) fn watch_variables(&self) -> Result<()> {
+        self.with_function(|function| Ok(function.watch_variables()?))
+    }
+
     pub(super) fn has_changed_variables(&self) -> bool {
         self.function.lock().as_ref().is_some_and(|function| function.has_changed_variables())
     }

@@ -17,7 +17,7 @@ pub(crate) use functions::{Callee, HostedCall, rows_after_the_last};
 pub(crate) use loaders::{load, location};
 pub(crate) use misfits::{blame_misfit, misfit_notices};
 pub(crate) use prepare::prepare;
-pub(crate) use shared_state::in_pigs_order;
+pub(crate) use shared_state::Pace;
 use snout_data::batch::Batch;
 use snout_data::{Bag, BagBuilder, Value};
 use snout_storage::FileSystem;

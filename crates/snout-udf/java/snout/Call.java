@@ -24,8 +24,7 @@ final class Call implements Session.Handle {
     private UserFuncExpression planned;
     private List<FuncSpec> overloads;
     private Evaluator evaluator;
-    /** As they were after the first call, in which a function may have set them up. */
-    private List<String> firstVariables;
+    private boolean hasBeenCalled;
 
     Call(Session session, Request request) throws IOException {
         this.session = session;
@@ -50,29 +49,29 @@ final class Call implements Session.Handle {
             case "choose": choose(request); break;
             case "result": reply.value(Schemas.write(planned.getFieldSchema())).value(className()); break;
             case "facts": Facts.describe(planned.getEvalFunc(), reply); break;
-            case "variables": reply.value(firstVariables != null && !firstVariables.equals(variables())); break;
+            case "watch": session.variables.watch(); break;
+            case "changed": reply.value(session.variables.hasChanged()); break;
             case "start": start(request.text(), (Tuple) request.value()); break;
             case "end": evaluator.endInput(); break;
-            case "call":
-                session.enterTask();
-                while (request.hasMore()) {
-                    reply.value(evaluator.evaluate(request.nextRow()));
-                }
-                if (firstVariables == null) {
-                    firstVariables = variables();
-                }
-                break;
+            case "call": call(request, reply); break;
             case "finish":
                 session.enterTask();
                 evaluator.finish();
+                session.variables.finish(this);
                 session.warnings.print();
                 break;
             default: throw new IllegalArgumentException(verb);
         }
     }
 
-    private List<String> variables() {
-        return Variables.snapshot(planned.getEvalFunc());
+    private void call(Request request, Reply reply) throws IOException {
+        session.enterTask();
+        int rows = 0;
+        for (; request.hasMore(); rows++) {
+            reply.value(evaluator.evaluate(request.nextRow()));
+        }
+        session.variables.afterCall(rows, !hasBeenCalled);
+        hasBeenCalled = true;
     }
 
     private String className() {
@@ -123,5 +122,6 @@ final class Call implements Session.Handle {
         session.enterTask();
         evaluator = new Evaluator(
                 session, planned.getFuncSpec(), planned.getSignature(), input, way, groupInputs.getAll());
+        session.variables.start(this, planned.getEvalFunc());
     }
 }

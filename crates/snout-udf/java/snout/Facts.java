@@ -35,7 +35,16 @@ final class Facts {
         if (made instanceof org.apache.pig.StreamToPig) {
             return ((org.apache.pig.StreamToPig) made).getLoadCaster();
         }
-        return made instanceof EvalFunc ? ((EvalFunc<?>) made).getLoadCaster() : null;
+        if (!(made instanceof EvalFunc)) {
+            return null;
+        }
+        try {
+            return (LoadCaster) EvalFunc.class.getMethod("getLoadCaster").invoke(made);
+        } catch (NoSuchMethodException absentInPig16) {
+            return null;
+        } catch (ReflectiveOperationException failure) {
+            throw new IOException(failure.getCause());
+        }
     }
 
     private static void listFiles(List<String> cached, List<String> shipped, Reply reply) {

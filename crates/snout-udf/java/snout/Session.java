@@ -32,6 +32,7 @@ final class Session {
     }
 
     final Warnings warnings = new Warnings();
+    final Variables variables = new Variables();
     private final Task.JobCounters counters = new Task.JobCounters();
     private final List<Handle> handles = new ArrayList<>();
     private final Properties properties = new Properties();
@@ -120,6 +121,7 @@ final class Session {
             case "cast": keep(new Cast(this, request), reply); break;
             case "comparator": keep(new Sort(this, request), reply); break;
             case "class": describe(request, reply); break;
+            case "constants": listConstants(request.text(), reply); break;
             default: handles.get(request.number()).answer(verb, request, reply);
         }
     }
@@ -127,6 +129,17 @@ final class Session {
     private void describe(Request request, Reply reply) throws IOException {
         enterFrontEnd();
         Facts.describe(make(spec(request.text(), request.texts()), Object.class), reply);
+    }
+
+    private void listConstants(String name, Reply reply) throws IOException {
+        Class<?> type = pig.getFuncSpecFromAlias(name) == null ? PigContext.resolveClassName(name) : null;
+        if (type == null) {
+            reply.value(true);
+            return;
+        }
+        ClassReach reach = new ClassReach(type);
+        reply.value(reach.opensFiles);
+        reach.constants.forEach(reply::value);
     }
 
     private void keep(Handle handle, Reply reply) {

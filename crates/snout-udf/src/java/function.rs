@@ -133,9 +133,13 @@ impl Function for JavaFunction {
         started.map(drop).blame(&self.name)
     }
 
+    fn watch_variables(&mut self) -> Result<(), Error> {
+        self.handle.tell("watch").map(drop).blame(&self.name)
+    }
+
     fn has_changed_variables(&self) -> bool {
         // If the JVM is lost, the next call says so.
-        matches!(self.handle.tell("variables").as_deref(), Ok([Value::Boolean(true)]))
+        matches!(self.handle.tell("changed").as_deref(), Ok([Value::Boolean(true)]))
     }
 
     fn end_input(&mut self) -> Result<(), Error> {

@@ -13,7 +13,7 @@ use snout_data::Value;
 use super::{bridge, locate};
 use crate::mirror::{Mirror, MirroredFiles};
 use crate::wire::{Channel, Request};
-use crate::{Error, FileStamp, Registration, Setup};
+use crate::{Echo, Error, FileStamp, Registration, Setup};
 
 const MOST_IDLE: usize = 3;
 const MOST_WATCHED_IN_FOLDER: usize = 5000;
@@ -82,7 +82,7 @@ impl Jvm {
     }
 
     /// Ends its session, and keeps it for the next unless the user's code has left threads or memory behind.
-    pub(super) fn release(mut self, echo: bool) {
+    pub(super) fn release(mut self, echo: Echo) {
         let closing = Setup { echo, patience: Some(PATIENCE_AT_CLOSE), ..Setup::default() };
         let health = self.channel.ask(Request::new("close"), &closing);
         if !matches!(health.as_deref(), Ok([Value::Boolean(true)])) {

@@ -84,6 +84,14 @@ impl Session {
         Ok(Facts::read(&reply.map_err(|error| self.explain(class, error))?))
     }
 
+    /// The texts in a class's code, unless it opens files only through Hadoop. A script's function may open any file.
+    pub(crate) fn constants_if_it_opens_files(&self, name: &str) -> Result<Option<Vec<String>>, Error> {
+        match &self.ask(Request::new("constants").text(name))?[..] {
+            [Value::Boolean(true), constants @ ..] => Ok(Some(constants.iter().map(Value::to_string).collect())),
+            _ => Ok(None),
+        }
+    }
+
     /// Makes an instance of a class. `details` are what this kind of instance needs besides the constructor's options.
     pub(super) fn make(
         self: &Arc<Self>,
@@ -119,7 +127,7 @@ impl Session {
 impl Drop for Session {
     fn drop(&mut self) {
         if let Some(jvm) = self.jvm.get_mut().unwrap_or_else(PoisonError::into_inner).take() {
-            jvm.release(self.setup.echo);
+            jvm.release(self.setup.echo.clone());
         }
     }
 }

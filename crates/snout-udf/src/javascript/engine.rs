@@ -1,6 +1,5 @@
 //! One JavaScript file, loaded into QuickJS.
 
-use std::io::{self, Write};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::Instant;
@@ -12,7 +11,7 @@ use rquickjs::{Context, Ctx, Exception, Function, Object, Runtime};
 use snout_data::{Field, Name, Value};
 
 use super::convert::Converter;
-use crate::{Error, Setup};
+use crate::{Echo, Error, Setup};
 
 const PRELUDE: &str = include_str!("../../javascript/prelude.js");
 const MAKERS: &str = "pigMakers";
@@ -80,12 +79,8 @@ impl Engine {
     }
 
     fn run_file(&self, ctx: &Ctx<'_>, path: &str, text: &str) -> rquickjs::Result<()> {
-        let echo = self.setup.echo && !self.is_twin;
-        let write = Function::new(ctx.clone(), move |text: String| {
-            if echo {
-                _ = io::stdout().write_all(text.as_bytes());
-            }
-        })?;
+        let echo = if self.is_twin { Echo::Nowhere } else { self.setup.echo.clone() };
+        let write = Function::new(ctx.clone(), move |text: String| echo.print(text.as_bytes()))?;
         let prelude: Function<'_> = ctx.eval_with_options(PRELUDE, sloppy("<pig>"))?;
         let makers: Object<'_> = prelude.call((write, self.is_twin))?;
         ctx.globals().prop(MAKERS, makers)?;
@@ -98,14 +93,6 @@ impl Engine {
             let globals = ctx.globals();
             globals.get::<_, Function<'_>>(function).is_ok()
                 && globals.keys::<String>().flatten().any(|key| key == function)
-        })
-    }
-
-    /// The file's global variables as JSON, or `None` if one refers to itself.
-    pub(super) fn variables(&self) -> Option<String> {
-        self.context.with(|ctx| {
-            let shown = ctx.eval::<String, _>("JSON.stringify(Object.values(globalThis))");
-            shown.inspect_err(|_| drop(ctx.catch())).ok()
         })
     }
 

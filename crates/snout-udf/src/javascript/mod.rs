@@ -26,10 +26,9 @@ const SPARE_FUEL: u64 = 4;
 /// A registered file. Its functions share its globals.
 pub(crate) struct Script {
     setup: Arc<Setup>,
+    path: Name,
     text: String,
     engine: Engine,
-    /// Its global variables before any call.
-    first_variables: Option<String>,
     twin: OnceLock<Option<Engine>>,
 }
 
@@ -50,14 +49,8 @@ impl Script {
         }
         match Engine::load(setup, path, &text, false) {
             Ok(engine) => {
-                let first_variables = engine.variables();
-                Ok(Some(Arc::new(Script {
-                    setup: setup.clone(),
-                    text,
-                    engine,
-                    first_variables,
-                    twin: OnceLock::new(),
-                })))
+                let path = path.as_str().into();
+                Ok(Some(Arc::new(Script { setup: setup.clone(), path, text, engine, twin: OnceLock::new() })))
             }
             Err(failure) if failure.is_syntax_error && text.contains("for each") => Ok(None),
             Err(failure) => Err(failure.error.in_registration(path)),
@@ -128,12 +121,7 @@ impl JavaScriptFunction {
 
 impl Function for JavaScriptFunction {
     fn facts(&self) -> Facts {
-        Facts { may_share_variables: true, ..Facts::default() }
-    }
-
-    fn has_changed_variables(&self) -> bool {
-        let now = self.script.engine.variables();
-        now.is_none() || now != self.script.first_variables
+        Facts { engine: Some(self.script.path.clone()), ..Facts::default() }
     }
 
     fn call(&mut self, arguments: &Bag) -> Result<Vec<Value>, Error> {

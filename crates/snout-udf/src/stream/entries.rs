@@ -1,14 +1,16 @@
 //! The files that a streamed command needs, or must not find, where it runs.
 
 use std::path::{Component, Path, PathBuf};
+use std::sync::Arc;
 
 use snout_plan::Stream;
 
+use crate::absolute_paths::AbsolutePaths;
 use crate::mirror::{MirroredFile, MirroredFiles, add_wanted, cached_by_properties};
 use crate::{Error, Setup, system};
 
-pub(super) fn entries_for(setup: &Setup, stream: &Stream) -> Result<MirroredFiles, Error> {
-    refuse_absolute_changes(setup, &stream.command)?;
+pub(super) fn entries_for(setup: &Arc<Setup>, stream: &Stream) -> Result<MirroredFiles, Error> {
+    refuse_absolute_paths(setup, stream)?;
     let mut entries = cached_by_properties(setup)?;
     for written in stream.ship.iter().chain(&stream.cache) {
         add_wanted(&mut entries, setup, written)?;
@@ -47,16 +49,11 @@ fn below_working_folder(written: &str) -> Option<PathBuf> {
     Some(path)
 }
 
-/// A mirror cannot stand in for an absolute path.
-fn refuse_absolute_changes(setup: &Setup, command: &str) -> Result<(), Error> {
-    for word in command.split(|letter: char| letter.is_whitespace() || "'\"=<>|;()".contains(letter)) {
-        let path = Path::new(word);
-        if path.is_absolute() && setup.files.physical(path).as_deref() != Some(path) {
-            return Err(Error::unavailable(format!(
-                "it would read `{word}` from disk, but this test or preview has changed that path only in its own \
-                 copy; pass the file with CACHE('{word}#name'), or write a relative path"
-            )));
-        }
+fn refuse_absolute_paths(setup: &Arc<Setup>, stream: &Stream) -> Result<(), Error> {
+    let Some(paths) = AbsolutePaths::watch(setup, &[]) else { return Ok(()) };
+    paths.check_text(&stream.command)?;
+    for word in stream.command.split_whitespace().chain(stream.ship.iter().map(String::as_str)) {
+        paths.check_program(&setup.local(word.trim_matches(['\'', '"'])))?;
     }
     Ok(())
 }

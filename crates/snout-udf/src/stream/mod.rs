@@ -153,7 +153,7 @@ impl Streamed {
     }
 
     fn start(&mut self) -> Result<(), Error> {
-        let spawned = Process::spawn(&mut self.shell(), self.setup.echo);
+        let spawned = Process::spawn(&mut self.shell(), &self.setup.echo);
         let (process, input, mut output) = spawned.map_err(|error| self.broken(&error))?;
         // The command itself is not logged, because it may hold the values of parameters.
         tracing::info!(pid = process.id(), "started a streamed command");

@@ -3,7 +3,6 @@
 use std::hash::{BuildHasher, RandomState};
 use std::io::{self, BufRead, BufReader, Write};
 use std::process::{ChildStdout, Command};
-use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
 use std::thread;
 use std::time::Instant;
@@ -12,6 +11,7 @@ use snout_data::Value;
 
 use super::values::{Request, decode};
 use crate::child::POLL;
+use crate::echo::SharedEcho;
 use crate::process::Process;
 use crate::{Error, ErrorKind, Setup};
 
@@ -30,7 +30,7 @@ impl Channel {
     pub(crate) fn open(name: &'static str, mut command: Command, setup: &Setup) -> Result<Channel, Error> {
         let marker = format!("~{:016x}", RandomState::new().hash_one(name));
         command.arg(&marker);
-        let (process, mut input, output) = Process::spawn(&mut command, setup.echo).map_err(|error| {
+        let (process, mut input, output) = Process::spawn(&mut command, &setup.echo).map_err(|error| {
             Error::unavailable(format!("cannot start `{}`: {error}", command.get_program().display()))
         })?;
         tracing::info!(pid = process.id(), program = ?command.get_program(), "started {name}");
@@ -51,7 +51,7 @@ impl Channel {
         if let Some(lost) = &self.lost {
             return Err(lost.clone());
         }
-        self.process.echo.store(setup.echo, Ordering::Relaxed);
+        self.process.echo.set(&setup.echo);
         let request = request.finish().ok_or_else(|| Error::failed("its arguments take more than 2 GiB"))?;
         // If the child is gone, waiting for it tells why.
         _ = self.requests.send(request);
@@ -113,12 +113,11 @@ fn unsigned<T: TryFrom<i32>>(value: &Value) -> Option<T> {
 }
 
 /// Sends each of the child's replies, and prints what comes between them, until the output ends or nobody listens.
-fn relay_replies(output: ChildStdout, marker: &str, echo: &AtomicBool, replies: &Sender<Vec<u8>>) {
+fn relay_replies(output: ChildStdout, marker: &str, echo: &SharedEcho, replies: &Sender<Vec<u8>>) {
     let mut output = BufReader::with_capacity(1 << 16, output);
     let mut print = |bytes: &[u8]| {
-        if !bytes.is_empty() && echo.load(Ordering::Relaxed) {
-            _ = io::stdout().write_all(bytes);
-            _ = io::stdout().flush();
+        if !bytes.is_empty() {
+            echo.get().print(bytes);
         }
     };
     while let Ok(reply) = next_reply(&mut output, marker.as_bytes(), &mut print) {

@@ -2,6 +2,7 @@
 
 mod files;
 mod health;
+mod shared_variables;
 
 use std::fs;
 use std::sync::Arc;
@@ -321,27 +322,4 @@ fn a_partitioner_is_said_to_be_unused() {
         STORE g INTO 'out';";
     let sandbox = Sandbox::new(&[("s.pig", script), ("n.tsv", "1\n2\n")]);
     sandbox.snout("run s.pig").exits(0).says("unused-partitioner").says("s.pig:2");
-}
-
-#[test]
-fn javascript_calls_that_share_an_object_take_turns_on_every_row() {
-    let file =
-        "var seen = { calls: 0 };\nfunction f(n) { return String(++seen.calls); }\nf.outputSchema = 's:chararray';\n";
-    let script = "REGISTER 'own.js' USING javascript AS own;\nrows = LOAD 'n.tsv' AS (n:int);\n\
-        pairs = FOREACH rows GENERATE own.f(n) AS first, own.f(n) AS second;\nDUMP pairs;\n";
-    let sandbox = Sandbox::new(&[("own.js", file), ("s.pig", script), ("n.tsv", &counting(1200))]);
-    let rows: String = (1..=1200).map(|row| format!("({},{})\n", 2 * row - 1, 2 * row)).collect();
-    sandbox.snout("run s.pig").exits(0).prints(&rows);
-}
-
-#[test]
-fn calls_that_share_a_counter_take_turns_on_every_row() {
-    require_java!();
-    let jython = "calls = 0\ndef f(n):\n    global calls\n    calls += 1\n    return calls\n";
-    for (sandbox, f) in [(in_java("return ++calls;"), "F(n)"), (calling("own.py", "jython", jython), "own.f(n)")] {
-        sandbox.write("n.tsv", counting(1200));
-        sandbox.write("s.pig", sandbox.read("s.pig").replace(f, &format!("{f}, {f}")));
-        let rows: String = (1..=1200).map(|row| format!("({},{})\n", 2 * row - 1, 2 * row)).collect();
-        sandbox.snout("run s.pig").exits(0).prints(&rows);
-    }
 }

@@ -74,11 +74,59 @@ fn a_command_in_a_test_reads_what_the_script_stored() {
 #[test]
 fn a_command_in_a_test_is_refused_an_absolute_path_that_would_be_stale() {
     let sandbox = with_stale_output("r = STREAM n THROUGH `cat PLACE` AS (n:int);");
-    let place = sandbox.path("side/part-m-00000");
-    sandbox.write("s.pig", sandbox.read("s.pig").replace("PLACE", &place.to_string_lossy()));
+    refuses_the_stale_path(&sandbox, "s.pig");
+
+    let sandbox = with_stale_output("r = STREAM n THROUGH `sh copy.sh` AS (n:int);");
+    sandbox.write("copy.sh", "cat PLACE\n");
+    refuses_the_stale_path(&sandbox, "copy.sh");
+}
+
+/// Writes the stale output's absolute path in place of `PLACE`, and its project's in place of `PROJECT`.
+fn fill_in_paths(sandbox: &Sandbox, file: &str) {
+    let text = sandbox.read(file).replace("PLACE", &sandbox.path("side/part-m-00000").to_string_lossy());
+    sandbox.write(file, text.replace("PROJECT", &sandbox.folder().to_string_lossy()));
+}
+
+#[track_caller]
+fn refuses_the_stale_path(sandbox: &Sandbox, file: &str) {
+    fill_in_paths(sandbox, file);
     let output = sandbox.snout("test");
     assert_ne!(output.status, Some(0));
     assert!(format!("{output:?}").contains("only in its own copy"), "{output:?}");
+}
+
+fn with_stale_output_and_python(language: &str, argument: &str, path: &str) -> Sandbox {
+    let sandbox = with_stale_output(&format!(
+        "REGISTER 'own.py' USING {language} AS own;\nr = FOREACH n GENERATE own.f({argument});"
+    ));
+    let import = if language == "jython" { "" } else { "from pig_util import outputSchema\n" };
+    let function = format!("@outputSchema('r:int')\ndef f(given):\n    return int(open({path}).read())\n");
+    sandbox.write("own.py", format!("import os\n{import}{function}"));
+    sandbox
+}
+
+#[cfg(unix)]
+#[test]
+fn a_python_function_in_a_test_never_reads_a_stale_file_by_its_absolute_path() {
+    refuses_the_stale_path(&with_stale_output_and_python("streaming_python", "n", "'PLACE'"), "own.py");
+    refuses_the_stale_path(&with_stale_output_and_python("streaming_python", "'PLACE'", "given"), "s.pig");
+    let from_parts = with_stale_output_and_python("streaming_python", "'PROJECT'", "given + '/side/part-m-00000'");
+    refuses_the_stale_path(&from_parts, "s.pig");
+
+    let beside_itself = "os.path.join(os.path.dirname(__file__), 'side/part-m-00000')";
+    with_stale_output_and_python("streaming_python", "n", beside_itself).snout("test").exits(0);
+}
+
+#[cfg(unix)]
+#[test]
+fn a_function_in_the_jvm_never_reads_a_stale_file_by_its_absolute_path() {
+    require_java!();
+    refuses_the_stale_path(&with_stale_output_and_python("jython", "n", "'PLACE'"), "own.py");
+
+    let sandbox = with_stale_output_and_function(&exec("return new FileReader(\"PLACE\").read() - '0';"));
+    fill_in_paths(&sandbox, "F.java");
+    sandbox.build_jar("udfs.jar", &["F.java"]);
+    refuses_the_stale_path(&sandbox, "s.pig");
 }
 
 #[test]
