@@ -28,6 +28,8 @@ pub struct Diagnostic<L = Span> {
     pub notes: Vec<String>,
     pub fixes: Vec<Fix<L>>,
     pub pig_error: Option<u16>,
+    /// The mistake is in an imported macro, whatever its arguments are. The last label is then the script's call.
+    pub is_in_imported_macro: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -58,7 +60,17 @@ impl<L: Copy> Fix<L> {
 impl<L: Copy> Diagnostic<L> {
     pub fn new(severity: Severity, code: Code, at: L, message: impl Into<String>) -> Self {
         let message = message.into();
-        Diagnostic { code, severity, message, at, related: vec![], notes: vec![], fixes: vec![], pig_error: None }
+        Diagnostic {
+            code,
+            severity,
+            message,
+            at,
+            related: vec![],
+            notes: vec![],
+            fixes: vec![],
+            pig_error: None,
+            is_in_imported_macro: false,
+        }
     }
 
     pub fn error(code: Code, at: L, message: impl Into<String>) -> Self {
@@ -71,6 +83,11 @@ impl<L: Copy> Diagnostic<L> {
 
     pub fn is_error(&self) -> bool {
         self.severity == Severity::Error
+    }
+
+    /// For a mistake in the body of an imported macro, the script's call that led to it.
+    pub fn importing_call(&self) -> Option<L> {
+        if self.is_in_imported_macro { Some(self.related.last()?.at) } else { None }
     }
 
     pub fn pig_error(mut self, number: u16) -> Self {
@@ -119,6 +136,7 @@ impl<L: Copy> Diagnostic<L> {
             notes: self.notes.clone(),
             fixes: fixes.collect(),
             pig_error: self.pig_error,
+            is_in_imported_macro: self.is_in_imported_macro,
         }
     }
 }

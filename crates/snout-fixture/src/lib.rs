@@ -4,6 +4,7 @@
 
 #![expect(clippy::result_large_err, reason = "a mistake is built up on its way out, and ends what it is in")]
 
+pub mod comparing;
 mod coverage;
 mod diff;
 mod editor;

@@ -17,6 +17,8 @@ pub struct Checked {
     pub scripts: usize,
     /// The findings, sorted by file and position. A mistake in a file that several scripts read is listed once.
     pub findings: Vec<Finding>,
+    /// The findings that are not listed, because another script has found the same mistake.
+    pub repeats: Vec<Finding>,
     /// What could not be seen, with the first line in each script that needs it.
     pub unseen: BTreeMap<UnseenItem, BTreeSet<UnseenUse>>,
     /// The scripts that were checked, and the files that they import or run.
@@ -53,8 +55,7 @@ pub fn check(workspace: &Workspace, scripts: &[FoundScript], buffers: &Buffers) 
             Err(error) => checked.errors.push(error),
         }
     }
-    checked.findings.sort_by(|a, b| a.identity().cmp(&b.identity()));
-    checked.findings.dedup_by(|a, b| a.identity() == b.identity());
+    checked.repeats = Finding::remove_repeats(&mut checked.findings);
     checked
 }
 

@@ -1,5 +1,6 @@
 //! A diagnostic that outlives its analysis.
 
+use std::cmp::Reverse;
 use std::path::Path;
 use std::sync::Arc;
 
@@ -58,10 +59,39 @@ impl Finding {
         diagnostics.into_iter().map(|diagnostic| Finding { diagnostic, files: files.clone() }).collect()
     }
 
+    /// For a mistake in the body of an imported macro, the same finding at the script's call of that macro.
+    pub fn at_importing_call(&self) -> Option<Finding> {
+        let diagnostic = Diagnostic { at: self.diagnostic.importing_call()?, ..self.diagnostic.clone() };
+        Some(Finding { diagnostic, files: self.files.clone() })
+    }
+
+    /// Sorts findings by file and position, and leaves one for each mistake. Returns the others.
+    pub fn remove_repeats(findings: &mut Vec<Finding>) -> Vec<Finding> {
+        findings.sort_by(|a, b| a.identity().cmp(&b.identity()));
+        let (mut kept, mut repeats) = (Vec::new(), Vec::new());
+        for alike in findings.chunk_by(|a, b| a.position() == b.position()) {
+            // Each call words a mistake in a macro with its own aliases, and the macro's file alone only warns of it.
+            let is_in_macro = alike.iter().any(|finding| finding.diagnostic.is_in_imported_macro);
+            for same in alike.chunk_by(|a, b| is_in_macro || a.diagnostic.message == b.diagnostic.message) {
+                let mut same = same.to_vec();
+                same.sort_by_key(|finding| Reverse(finding.diagnostic.severity));
+                repeats.extend(same.drain(1..));
+                kept.append(&mut same);
+            }
+        }
+        *findings = kept;
+        repeats
+    }
+
     /// Two findings with the same identity are one mistake.
-    pub(crate) fn identity(&self) -> (&Path, TextSize, TextSize, &str, &str) {
-        let Diagnostic { at, code, message, .. } = &self.diagnostic;
-        (&self.file(at.file).path, at.range.start(), at.range.end(), code.name(), message)
+    pub(crate) fn identity(&self) -> ((&Path, TextSize, TextSize, &str), &str) {
+        (self.position(), &self.diagnostic.message)
+    }
+
+    /// The file, the range and the code.
+    pub fn position(&self) -> (&Path, TextSize, TextSize, &str) {
+        let Diagnostic { at, code, .. } = &self.diagnostic;
+        (&self.file(at.file).path, at.range.start(), at.range.end(), code.name())
     }
 }
 

@@ -5,7 +5,7 @@ use rustc_hash::FxHashSet;
 use crate::{Answer, Answers, Need};
 
 pub(super) struct Asking<'db> {
-    answers: &'db Answers,
+    pub answers: &'db Answers,
     seen: FxHashSet<Need>,
     /// In the order of asking, each once.
     pub needs: Vec<Need>,

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashSet;
 use snout_data::{Name, Unseen};
-use snout_syntax::{Code, Diagnostic, Dialect, FileId, TextRange, ast};
+use snout_syntax::{Code, Diagnostic, Dialect, FileId, MappedText, TextRange, ast};
 
 use super::linking::EXPLAINED_DIAGNOSTICS;
 use super::masking::Mask;
@@ -232,13 +232,28 @@ impl<'db> Walker<'db> {
         self.is_speculative = false;
     }
 
-    fn check_uncalled_body(&mut self, uncalled: &Macro) {
+    /// Walks what a call expands to, with the macro's parameters left unset.
+    pub(super) fn call_without_arguments(&mut self, called: &Arc<Macro>) {
+        let site = Arc::new(CallSite { called: called.clone(), at: called.at, statement: 0, outer: None });
+        let body = self.body_without_arguments(called);
+        let pieces = self.pieces(&body, Dialect::PigLatin, Some(&site));
+        let expansion = self.expand_calls(pieces);
+        let masked = self.mask(expansion, Mask::new(&called.name, 0, FxHashSet::default()));
+        self.walk_expansion(masked);
+    }
+
+    fn body_without_arguments(&mut self, defined: &Macro) -> Arc<MappedText> {
         self.parameters.push_scope();
-        for name in uncalled.parameters.iter().chain(&uncalled.results) {
+        for name in defined.parameters.iter().chain(&defined.results) {
             self.parameters.bind(name, &ast::placeholder_for(name));
         }
-        let body = self.substitute(&uncalled.body, None);
+        let body = self.substitute(&defined.body, None);
         self.parameters.pop_scope();
+        body
+    }
+
+    fn check_uncalled_body(&mut self, uncalled: &Macro) {
+        let body = self.body_without_arguments(uncalled);
         // A caller may DEFINE functions and macros for the body.
         self.namespace().open = Some((0, Arc::new(Unseen::Macro(uncalled.name.clone()))));
         for piece in self.pieces(&body, Dialect::PigLatin, None) {

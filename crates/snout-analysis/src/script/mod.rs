@@ -2,9 +2,11 @@
 
 mod ancestry;
 mod asking;
+mod blame;
 mod command_files;
 mod commands;
 mod encoding;
+mod generated_names;
 mod growth;
 mod included_files;
 mod linking;
@@ -26,6 +28,7 @@ use std::sync::Arc;
 
 use ancestry::Ancestry;
 use asking::Asking;
+use blame::OwnMistakes;
 use growth::Growth;
 pub(crate) use masking::own_alias;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -36,34 +39,10 @@ use snout_syntax::{Code, Diagnostic, Dialect, FileId, MappedText, Parameters, Sp
 use crate::environment::{Definition, Moment, Namespace};
 use crate::infer::{Reach, written_options};
 use crate::statement::{Statement, StatementText, parse};
-use crate::{Analysis, Answer, CallSite, Macro, Need, Placed, Script, SourceFile};
+use crate::{Analysis, Answer, Answers, CallSite, Macro, Need, Placed, Script, Settings, SourceFile};
 
 pub(crate) fn walk(db: &dyn salsa::Database, script: Script) -> Analysis {
-    let mut walker = Walker {
-        db,
-        asking: Asking::new(script.answers(db)),
-        out: Analysis::default(),
-        parameters: Parameters::default(),
-        namespace: 0,
-        folder: None,
-        is_speculative: false,
-        has_quit: false,
-        reading: Vec::new(),
-        imported: FxHashSet::default(),
-        upcoming_macros: FxHashMap::default(),
-        macro_calls: FxHashMap::default(),
-        expanded_bytes: 0,
-        growth: Growth::default(),
-        reserved_names: FxHashSet::default(),
-        pending_stores: Vec::new(),
-        file_ids: FxHashMap::default(),
-        ancestry: Ancestry::default(),
-        noted_causes: FxHashSet::default(),
-        reported: FxHashMap::default(),
-        explained_by_encoding: FxHashSet::default(),
-    };
-    walker.out.environment.settings = script.settings(db).clone();
-    walker.out.environment.namespaces.push(Namespace::default());
+    let mut walker = Walker::new(db, script.answers(db), script.settings(db).clone());
     let file = walker.add_file(SourceFile { path: script.path(db).clone(), text: script.text(db).clone() });
     walker.read_settings();
     walker.register_at_start();
@@ -87,6 +66,10 @@ struct Walker<'db> {
     folder: Option<Arc<Path>>,
     /// The walk is in a macro that nothing calls, where Pig would find no fault.
     is_speculative: bool,
+    /// The walk only looks for the mistakes that one macro has whatever its arguments are.
+    walks_body_alone: bool,
+    /// What such walks have found, by where each macro's name is defined.
+    own_mistakes: FxHashMap<Span, OwnMistakes>,
     has_quit: bool,
     /// The files that are being read, outermost first.
     reading: Vec<FileId>,
@@ -145,6 +128,37 @@ impl Piece<'_> {
 }
 
 impl<'db> Walker<'db> {
+    fn new(db: &'db dyn salsa::Database, answers: &'db Answers, settings: Settings) -> Walker<'db> {
+        let mut walker = Walker {
+            db,
+            asking: Asking::new(answers),
+            out: Analysis::default(),
+            parameters: Parameters::default(),
+            namespace: 0,
+            folder: None,
+            is_speculative: false,
+            walks_body_alone: false,
+            own_mistakes: FxHashMap::default(),
+            has_quit: false,
+            reading: Vec::new(),
+            imported: FxHashSet::default(),
+            upcoming_macros: FxHashMap::default(),
+            macro_calls: FxHashMap::default(),
+            expanded_bytes: 0,
+            growth: Growth::default(),
+            reserved_names: FxHashSet::default(),
+            pending_stores: Vec::new(),
+            file_ids: FxHashMap::default(),
+            ancestry: Ancestry::default(),
+            noted_causes: FxHashSet::default(),
+            reported: FxHashMap::default(),
+            explained_by_encoding: FxHashSet::default(),
+        };
+        walker.out.environment.settings = settings;
+        walker.out.environment.namespaces.push(Namespace::default());
+        walker
+    }
+
     fn piece(
         &self,
         source: Arc<MappedText>,

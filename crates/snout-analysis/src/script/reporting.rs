@@ -4,11 +4,11 @@ use std::sync::Arc;
 
 use snout_data::Unseen;
 use snout_plan::{Action, Step};
-use snout_syntax::{Diagnostic, Edit, Label, Severity, Span, TextRange};
+use snout_syntax::{Diagnostic, Edit, Severity, Span, TextRange};
 
 use super::{Piece, Walker};
 use crate::CallSite;
-use crate::analysis::{Fault, call_chain};
+use crate::analysis::Fault;
 use crate::infer::Reach;
 
 impl Walker<'_> {
@@ -23,9 +23,7 @@ impl Walker<'_> {
         call: Option<&Arc<CallSite>>,
         mut reach: Reach,
     ) {
-        if let Some(call) = call {
-            super::rewording::unmask(&mut diagnostic, call);
-        }
+        self.out.remove_generated_names(&mut diagnostic);
         let is_editable = |edit: &Edit| !self.out.files[edit.at.file.0 as usize].is_in_jar();
         diagnostic.fixes.retain(|fix| fix.edits.iter().all(is_editable));
         if self.is_speculative && diagnostic.is_error() {
@@ -40,9 +38,10 @@ impl Walker<'_> {
         let next = self.out.diagnostics.len();
         let index = *self.reported.entry((diagnostic.code, span)).or_insert(next);
         if index == next {
-            self.out.diagnostics.push(with_calls(diagnostic, call));
+            let placed = self.with_calls(diagnostic, call);
+            self.out.diagnostics.push(placed);
         } else if diagnostic.severity > self.out.diagnostics[index].severity {
-            self.out.diagnostics[index] = with_calls(diagnostic, call);
+            self.out.diagnostics[index] = self.with_calls(diagnostic, call);
         }
         if reach != Reach::Nothing {
             self.out.faults.push(Fault { statement, diagnostic: index });
@@ -76,22 +75,4 @@ impl Walker<'_> {
             self.out.unseen.push((cause.clone(), at));
         }
     }
-}
-
-/// Shows the calls that led into a macro. A mistake in another file's macro is placed at the script's own call.
-fn with_calls(mut diagnostic: Diagnostic, call: Option<&Arc<CallSite>>) -> Diagnostic {
-    let calls: Vec<&Arc<CallSite>> = call_chain(call).collect();
-    let Some((outermost, inner)) = calls.split_last() else { return diagnostic };
-    if outermost.at.file == diagnostic.at.file {
-        diagnostic.related.extend(calls.iter().copied().map(call_label));
-    } else {
-        let body = Label { at: diagnostic.at, message: format!("here in the body of `{}`", calls[0].called.name) };
-        diagnostic.related.splice(0..0, [body].into_iter().chain(inner.iter().copied().map(call_label)));
-        diagnostic.at = outermost.at;
-    }
-    diagnostic
-}
-
-fn call_label(call: &Arc<CallSite>) -> Label {
-    Label { at: call.at, message: format!("in this call of `{}`", call.called.name) }
 }

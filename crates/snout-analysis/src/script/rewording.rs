@@ -96,40 +96,6 @@ impl Walker<'_> {
     }
 }
 
-/// Writes a macro's aliases as its body does, and not as `macro_NAME_ALIAS_n`.
-pub(super) fn unmask(diagnostic: &mut Diagnostic, call: &Arc<CallSite>) {
-    unmask_text(&mut diagnostic.message, call);
-    for note in &mut diagnostic.notes {
-        unmask_text(note, call);
-    }
-    for label in &mut diagnostic.related {
-        unmask_text(&mut label.message, call);
-    }
-    for fix in &mut diagnostic.fixes {
-        unmask_text(&mut fix.title, call);
-        for edit in &mut fix.edits {
-            unmask_text(&mut edit.text, call);
-        }
-    }
-}
-
-fn unmask_text(text: &mut String, call: &Arc<CallSite>) {
-    if !text.contains(PREFIX) {
-        return;
-    }
-    let mut plain = String::new();
-    for part in text.split_inclusive(ends_name) {
-        let word = part.trim_end_matches(ends_name);
-        plain += as_written(word, call).unwrap_or(word);
-        plain += &part[word.len()..];
-    }
-    *text = plain;
-}
-
-fn ends_name(character: char) -> bool {
-    !character.is_ascii_alphanumeric() && character != '_'
-}
-
 /// An alias of a macro, or of one that led to its call, as that macro's body spells it.
 fn as_written<'a>(alias: &'a str, call: &Arc<CallSite>) -> Option<&'a str> {
     if !alias.starts_with(PREFIX) {

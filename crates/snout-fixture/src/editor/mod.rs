@@ -2,7 +2,7 @@
 
 mod complete;
 mod cursor;
-mod starter;
+pub(crate) mod starter;
 
 use std::collections::BTreeSet;
 use std::path::PathBuf;

@@ -51,7 +51,7 @@ impl Terminal {
     }
 
     fn group<'a>(&mut self, finding: &'a Finding) -> Group<'a> {
-        let Diagnostic { code, severity, message, at, related, notes, fixes, pig_error } = &finding.diagnostic;
+        let Diagnostic { code, severity, message, at, related, notes, fixes, pig_error, .. } = &finding.diagnostic;
         let level = match severity {
             Severity::Error => Level::ERROR,
             Severity::Warning => Level::WARNING,

@@ -1,6 +1,6 @@
 //! The file that lists old findings, so that only new ones are reported.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 use std::path::{Component, Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
@@ -81,9 +81,12 @@ impl Baseline {
             !checked.files.contains(&*file) && file.is_file()
         });
         let kept = counts.values().sum();
+        // A finding may lie in a file that was not checked, and then it replaces the entry that was kept.
+        let mut found = BTreeMap::new();
         for finding in &checked.findings {
-            *counts.entry(key(finding, &full_path)).or_default() += 1;
+            *found.entry(key(finding, &full_path)).or_default() += 1;
         }
+        counts.extend(found);
 
         let findings: Vec<_> = counts.into_iter().map(|(key, count)| CountedFinding { key, count }).collect();
         let json =
@@ -96,16 +99,44 @@ impl Baseline {
 
     /// Removes the findings that the baseline lists, and returns their number. Of findings that look alike, the first
     /// are taken for the old ones.
-    pub(super) fn remove_known(mut self, findings: &mut Vec<Finding>) -> usize {
-        let before = findings.len();
-        findings.retain(|finding| match self.counts.get_mut(&key(finding, &self.path)) {
+    pub(super) fn remove_listed(mut self, findings: &mut Vec<Finding>, repeats: &[Finding]) -> usize {
+        let mut is_known = Vec::new();
+        for finding in findings.iter() {
+            is_known.push(self.take(finding));
+        }
+        // A baseline may list a mistake in a macro at the calls that led to it.
+        let mut known_at_calls = HashSet::new();
+        for finding in findings.iter().chain(repeats) {
+            if let Some(at_call) = finding.at_importing_call()
+                && self.take(&at_call)
+            {
+                known_at_calls.insert(finding.position());
+            }
+        }
+        let mut new = Vec::new();
+        for (finding, is_known) in findings.iter().zip(is_known) {
+            if !is_known && !known_at_calls.contains(&finding.position()) {
+                new.push(finding.clone());
+            }
+        }
+        let known = findings.len() - new.len();
+        *findings = new;
+        known
+    }
+
+    pub(super) fn remove_known(self, findings: &mut Vec<Finding>) -> usize {
+        self.remove_listed(findings, &[])
+    }
+
+    /// Uses up one entry for a finding, if any is left.
+    fn take(&mut self, finding: &Finding) -> bool {
+        match self.counts.get_mut(&key(finding, &self.path)) {
             Some(left) if *left > 0 => {
                 *left -= 1;
-                false
+                true
             }
-            _ => true,
-        });
-        before - findings.len()
+            _ => false,
+        }
     }
 }
 
