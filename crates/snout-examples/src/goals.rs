@@ -71,6 +71,11 @@ pub(crate) fn goals(plan: &mut Plan, nodes: &[NodeId], ends: &[NodeId]) -> Vec<G
                     add_twin(plan, node, Operator::Join { inputs: all_required(inputs), strategy: JoinStrategy::Hash });
                 goals.extend([Goal::Matches(inner), Goal::Unmatched { outer: node, inner }]);
             }
+            // Only rows with different keys show which way they are sorted.
+            Operator::Order { keys, comparator: None } => {
+                let by_first_key = KeyedInput { keys: vec![keys[0].key.clone()], required: false };
+                goals.push(Goal::SecondRow(add_twin(plan, node, Operator::Group(vec![by_first_key]))));
+            }
             _ => {}
         }
     }

@@ -1,6 +1,6 @@
 //! A first test for an alias, made of the rows that its preview reads and gives.
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -9,7 +9,7 @@ use snout_analysis::{Analysis, ParameterSource};
 use snout_plan::{NodeId, Operator};
 use snout_project::{Buffers, Context, Options, Workspace};
 use snout_run::{PreviewOptions, Rows, Stopped, WhenToIllustrate, preview};
-use snout_syntax::apply_edits;
+use snout_syntax::{TextSize, apply_edits};
 
 use crate::engine::Engine;
 use crate::engine::names::{Side, key_of};
@@ -22,6 +22,7 @@ use crate::{Case, FixtureFile, Outcome, RunOptions, Status};
 
 /// With more rows than this in an input, a few examples are chosen from them.
 const MOST_GIVEN: usize = 50;
+const HEADER: &str = "[[test]]\n";
 
 /// A test to add at the end of a fixture.
 #[derive(Debug)]
@@ -31,6 +32,8 @@ pub struct Starter {
     pub old: Option<Arc<str>>,
     pub addition: String,
     pub name: String,
+    /// The offset of the test's `name` key in the fixture's new text.
+    pub name_at: TextSize,
 }
 
 /// Makes a test and checks that it passes. Nothing is written.
@@ -69,7 +72,9 @@ pub fn starter(
     require_passed(engine.run(case_named(&recorded, &name)?, &options.cancel))?;
 
     let exists = !old_text.is_empty() || old.source.path.exists();
+    let before_name = format!("{start}\n{HEADER}").replace('\n', line_end(old_text));
     Ok(Starter {
+        name_at: TextSize::of(&**old_text) + TextSize::of(&before_name),
         addition: recorded.source.text[old_text.len()..].to_owned(),
         old: exists.then_some(old_text.clone()),
         path: old.source.path.to_path_buf(),
@@ -82,6 +87,7 @@ struct Inputs {
     /// The key and the rows of each LOAD that the alias reads.
     given: Vec<(String, Rows)>,
     target_key: String,
+    is_ordered: bool,
 }
 
 fn preview_inputs(
@@ -93,11 +99,13 @@ fn preview_inputs(
 ) -> Result<Inputs, Stopped> {
     let options = PreviewOptions { limit: MOST_GIVEN, illustrate, ..options.clone() };
     let (given_keys, target_key) = (RefCell::new(Vec::new()), RefCell::new(String::new()));
+    let is_ordered = Cell::new(false);
     let found = preview(context, text.clone(), options, |analysis| {
         let Some(target) = choose(analysis) else { return vec![] };
         let mut nodes = loads(analysis, target);
         given_keys.replace(nodes.iter().map(|load| key_of(analysis, *load, Side::Given).unwrap_or_default()).collect());
         target_key.replace(key_of(analysis, target, Side::Expected).unwrap_or_default());
+        is_ordered.set(is_sorted(analysis, target));
         if illustrate == WhenToIllustrate::Always {
             // This makes the preview choose examples that reach the alias.
             nodes.push(target);
@@ -105,7 +113,20 @@ fn preview_inputs(
         nodes
     })?;
     let given = given_keys.into_inner().into_iter().zip(found.results).collect();
-    Ok(Inputs { given, target_key: target_key.into_inner() })
+    Ok(Inputs { given, target_key: target_key.into_inner(), is_ordered: is_ordered.get() })
+}
+
+/// Whether the script sorts a relation's rows, in its own statement or in one whose order it keeps.
+fn is_sorted(analysis: &Analysis, mut node: NodeId) -> bool {
+    loop {
+        match analysis.operator(node) {
+            Some(Operator::Order { .. }) => return true,
+            Some(Operator::Limit(_) | Operator::Foreach(_) | Operator::Filter(_) | Operator::Rank { .. }) => {}
+            _ => return false,
+        }
+        let Some(input) = analysis.inputs(node).next() else { return false };
+        node = input;
+    }
 }
 
 /// The LOADs that a node reads, in order.
@@ -117,7 +138,7 @@ fn loads(analysis: &Analysis, target: NodeId) -> Vec<NodeId> {
 }
 
 /// The first of `stem`, `stem 2` and so on that no test in the fixture has as its name.
-fn unused_name(file: &FixtureFile, stem: &str) -> String {
+pub(crate) fn unused_name(file: &FixtureFile, stem: &str) -> String {
     let mut name = stem.to_owned();
     let mut number = 1;
     while file.fixture.tests.iter().any(|test| test.name.value == name) {
@@ -158,7 +179,7 @@ fn require_passed(outcome: Outcome) -> Result<(), Stopped> {
 ///
 /// It is the first of `NAME.pigtest.toml`, `NAME-2.pigtest.toml` and so on that either does not exist, or is a valid
 /// fixture of this script. A fixture that does not exist has an empty text.
-fn destination(context: &Context, buffers: &Buffers) -> (FixtureFile, String) {
+pub(crate) fn destination(context: &Context, buffers: &Buffers) -> (FixtureFile, String) {
     let script = &*context.script;
     let (stem, name) = (script.file_stem().unwrap_or_default().display(), script.file_name().unwrap_or_default());
     let mut number = 1;
@@ -192,7 +213,10 @@ fn test_text(name: &str, parameters: &[ParameterSource], inputs: &Inputs) -> Str
             values.insert(name, value);
         }
     }
-    let mut text = format!("[[test]]\nname = {}\n", string(name));
+    let mut text = format!("{HEADER}name = {}\n", string(name));
+    if inputs.is_ordered {
+        text += "ordered = true\n";
+    }
     for (name, value) in values {
         text += &format!("params.{} = {}\n", key_text(name), string(value));
     }

@@ -207,3 +207,20 @@ fn the_starter_makes_up_rows_where_there_is_no_data_and_chooses_some_where_there
         client.sandbox.snout("test").exits(0);
     }
 }
+
+#[test]
+fn a_test_of_sorted_rows_fails_once_the_order_is_reversed() {
+    let tied_at_first: String = (0..500).map(|id| format!("{id}\tnorth\t{}\n", id / 100)).collect();
+    for data in [SALES_DATA, ("sales.tsv", &*tied_at_first), ("unrelated", "")] {
+        for last in ["ORDER sales BY price DESC", "LIMIT (ORDER sales BY price DESC) 400"] {
+            let script = format!("{SALES}top = {last};\n");
+            let mut client = Client::new(&[("job.pig", &script), data]);
+            client.open("job.pig", &script);
+            let text = write_test(&mut client, 1)["text"].take();
+            assert!(text.as_str().unwrap().contains("ordered = true"), "{text}");
+            client.sandbox.snout("test").exits(0);
+            client.sandbox.write("job.pig", script.replace("DESC", "ASC"));
+            client.sandbox.snout("test").exits(1);
+        }
+    }
+}
