@@ -79,6 +79,8 @@ pub enum Answer {
     /// The stamp changes whenever the file or a module that it imports does.
     Functions {
         file: Arc<ScriptFile>,
+        /// The files that it imports.
+        modules: Vec<Arc<Path>>,
         stamp: u64,
     },
     Stamp(u64),

@@ -3,7 +3,7 @@
 use rustc_hash::FxHashSet;
 use snout_analysis::{Analysis, Placed};
 use snout_data::Name;
-use snout_plan::{Action, NodeId};
+use snout_plan::{Action, NodeId, Operator};
 use snout_syntax::ast::{Command, OperatorKind, Relation, Statement};
 use snout_syntax::{Diagnostic, FileId, Span, TextRange, TextSize};
 
@@ -59,6 +59,12 @@ impl RunScope {
             selected.retain(|one| analysis.faults(&[one.node]).is_empty());
         }
         selected
+    }
+
+    /// Whether the user expects to hear of a failure in any row, and not only in the rows that are shown.
+    pub fn must_finish(self, analysis: &Analysis, selected: &[Selected]) -> bool {
+        let asserts = |one: &Selected| matches!(analysis.operator(one.node), Some(Operator::Assert { .. }));
+        self == RunScope::Outputs || selected.iter().any(asserts)
     }
 
     /// The errors that must stop the run although computing the selected relations would not meet them, because

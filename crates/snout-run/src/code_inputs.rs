@@ -1,9 +1,10 @@
 //! The files that the user's code may read, so that a test or preview first does the steps that write them.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use snout_data::Value;
 use snout_plan::{Action, Class, Command, Expr, ExprKind, NodeId, Operator, Step};
+use snout_storage::FileSystem;
 
 use crate::dependencies::{Footprint, stored};
 use crate::runnable::{require_runnable, users_code};
@@ -55,6 +56,19 @@ pub(crate) fn add_code_inputs(session: &Session<'_>, nodes: &[NodeId], read: &mu
             _ => {}
         }
     }
+}
+
+/// The files that an operator names in a command or passes to a function, such as the script of a STREAM.
+pub(crate) fn files_given_to_code(files: &FileSystem, operator: &Operator) -> Vec<PathBuf> {
+    let mut found = Vec::new();
+    for text in texts_given_to_code(operator) {
+        if let Ok(path) = files.source(text.split('#').next().unwrap_or(text), None)
+            && path.is_file()
+        {
+            found.push(path);
+        }
+    }
+    found
 }
 
 fn remove_from_overlay(session: &Session<'_>, path: &str, folder: Option<&Path>) {

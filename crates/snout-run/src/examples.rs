@@ -1,5 +1,6 @@
 //! Example rows for ILLUSTRATE, and for a preview that lacks its data.
 
+use std::cell::Cell;
 use std::collections::BTreeMap;
 use std::num::NonZero;
 use std::path::PathBuf;
@@ -12,6 +13,7 @@ use snout_functions::regex::CancelScope;
 use snout_plan::{Node, NodeId, Operator, Plan};
 use snout_project::Finding;
 use snout_syntax::{Code, Diagnostic};
+use snout_udf::Echo;
 
 use crate::dependencies::loaded;
 use crate::preview::Rows;
@@ -27,6 +29,11 @@ pub struct Examples {
     pub absent: Vec<Missing>,
     /// Each relation on the way that has an alias or was asked for, in order.
     pub steps: Vec<Rows>,
+}
+
+impl Examples {
+    /// Whoever shows example rows must say this too, since they look like a result.
+    pub const CAUTION: &str = "These are example rows. Counts and totals cover only the examples, not the full data.";
 }
 
 pub(crate) struct Illustrated {
@@ -106,8 +113,12 @@ fn find_examples(
     let at = ends.first().map(|end| span_of(analysis, *end)).unwrap_or_default();
     let zone = session.properties.zone().map_err(|refusal| refusal.at_span(analysis, at, None))?;
     let options = snout_exec::Options { zone, threads: NonZero::new(1), optimise: false, ..session.execution.clone() };
+    // The user's code runs for each set of rows that is tried, and may print only for the set that is shown.
+    let unused_echo = Cell::new(session.echo.clone());
     let execute = |plan: &Plan, targets: Vec<Target<'_>>| {
-        let options = snout_exec::Options { hosts: session.hosts().map(Into::into), ..options.clone() };
+        let collected = targets.iter().filter(|target| matches!(target, Target::Collect { .. })).count();
+        let echo = if collected == nodes.len() { unused_echo.take() } else { Echo::Nowhere };
+        let options = snout_exec::Options { hosts: session.hosts(echo).map(Into::into), ..options.clone() };
         snout_exec::execute(plan, targets, &session.files, &options)
     };
     let runs_code = nodes.iter().any(|node| users_code(analysis, plan, *node).is_some());
@@ -129,6 +140,7 @@ fn rows(plan: &Plan, table: &Table, trail: Vec<Stage>) -> Rows {
         schema: plan[table.node].schema.clone(),
         rows: table.rows.iter().map(|row| row.cells.clone()).collect(),
         made_up: table.rows.iter().map(|row| row.is_made_up).collect(),
+        is_example: true,
         truncated: table.truncated,
         stored: None,
         trail,

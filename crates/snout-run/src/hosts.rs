@@ -9,7 +9,7 @@ use crate::session::Session;
 
 impl Session<'_> {
     /// Fresh hosts for one job, or `None` without trust.
-    pub(crate) fn hosts(&self) -> Option<Hosts> {
+    pub(crate) fn hosts(&self, echo: Echo) -> Option<Hosts> {
         if !self.context.trust {
             return None;
         }
@@ -28,8 +28,7 @@ impl Session<'_> {
             class_path: self.context.class_path.clone(),
             registrations,
             properties: self.properties.all().clone(),
-            // In an editor, standard output carries the protocol.
-            echo: if self.files.is_overlay() { Echo::Nowhere } else { Echo::Console },
+            echo,
             cancel: self.execution.cancel.clone(),
             patience: None,
         }))

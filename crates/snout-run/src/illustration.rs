@@ -1,52 +1,101 @@
 //! Example rows as text, in tables like those of Pig's ILLUSTRATE.
 
-use std::fmt;
-
 use snout_data::{Field, Value};
 use snout_syntax::TableLayout;
+use unicode_width::UnicodeWidthStr;
 
 use crate::examples::Examples;
 use crate::preview::Rows;
 
 const ROWS_SHOWN: usize = 10;
 const CELL_CHARACTERS: usize = 100;
+const NARROWEST_CELL: usize = 8;
 
-impl fmt::Display for Examples {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        for step in &self.steps {
-            write_table(step, f)?;
-        }
-        Ok(())
+impl Examples {
+    /// The tables and the caution. No line is wider than `width`, unless that leaves no room for a cell.
+    pub fn to_text(&self, width: Option<usize>) -> String {
+        let tables: Vec<_> = self.steps.iter().map(|step| table(step, width.unwrap_or(usize::MAX))).collect();
+        let caution = match width {
+            Some(width) if width < Examples::CAUTION.len() => Examples::CAUTION.replace(". ", ".\n"),
+            _ => Examples::CAUTION.to_owned(),
+        };
+        format!("{}{caution}\n", tables.join("\n"))
     }
 }
 
-fn write_table(step: &Rows, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+fn table(step: &Rows, width: usize) -> String {
     let shown = &step.rows[..step.rows.len().min(ROWS_SHOWN)];
     let fields = step.schema.as_deref().unwrap_or_default();
-    let width = shown.iter().map(|row| row.len()).fold(fields.len(), usize::max);
+    let columns = shown.iter().map(|row| row.len()).fold(fields.len(), usize::max);
     let name = match step.trail.last() {
         Some(stage) => stage.alias.as_deref().unwrap_or(stage.operator),
         None => "",
     };
-    let mut lines = vec![headings(name, fields, width)];
+    let mut lines = vec![headings(name, fields, columns)];
     for (row, is_made_up) in shown.iter().zip(&step.made_up) {
-        lines.push(cells(row, *is_made_up, width));
+        lines.push(cells(row, *is_made_up, columns));
     }
+    shorten_cells(&mut lines, width);
 
-    let layout = TableLayout::fitting(&lines);
-    for (index, line) in lines.iter().enumerate() {
-        // A rule stands above the headings and above the first row.
-        if index < 2 {
-            writeln!(f, "{}", layout.rule())?;
+    let mut text = String::new();
+    for part in parts(&lines, width) {
+        let layout = TableLayout::fitting(&part);
+        for (index, line) in part.iter().enumerate() {
+            // A rule stands above the headings and above the first row.
+            if index < 2 {
+                text += &format!("{}\n", layout.rule());
+            }
+            text += &format!("{}\n", layout.boxed_row(line));
         }
-        writeln!(f, "{}", layout.boxed_row(line))?;
+        text += &format!("{}\n", layout.rule());
     }
-    writeln!(f, "{}", layout.rule())?;
     match step.rows.len() - shown.len() {
-        _ if shown.is_empty() => writeln!(f, "(no rows)\n"),
-        0 => writeln!(f),
-        more => writeln!(f, "({}{more} more)\n", if step.truncated { "over " } else { "" }),
+        _ if shown.is_empty() => text + "(no rows)\n",
+        0 => text,
+        more => format!("{text}({}{more} more)\n", if step.truncated { "over " } else { "" }),
     }
+}
+
+/// Cuts cells short so that any one column fits beside the first.
+fn shorten_cells(lines: &mut [Vec<String>], width: usize) {
+    let room = width.saturating_sub("|  |  |".len());
+    shorten(&mut lines[0][0], room / 2);
+    let room = room.saturating_sub(TableLayout::fitting(&*lines).width(0));
+    for cell in lines.iter_mut().flat_map(|line| &mut line[1..]) {
+        shorten(cell, room);
+    }
+}
+
+fn shorten(cell: &mut String, width: usize) {
+    let width = width.max(NARROWEST_CELL);
+    if cell.width() > width {
+        while cell.width() >= width {
+            cell.pop();
+        }
+        cell.push('…');
+    }
+}
+
+/// Splits a table into narrower ones that each repeat its first column.
+fn parts(lines: &[Vec<String>], width: usize) -> Vec<Vec<Vec<String>>> {
+    let layout = TableLayout::fitting(lines);
+    let space_for = |column: usize| layout.width(column) + " | ".len();
+    let first_column = space_for(0) + "|".len();
+    let (mut starts, mut used) = (vec![1], first_column);
+    for column in 1..lines[0].len() {
+        if used > first_column && used + space_for(column) > width {
+            starts.push(column);
+            used = first_column;
+        }
+        used += space_for(column);
+    }
+    starts.push(lines[0].len());
+
+    let mut parts = Vec::new();
+    for bounds in starts.windows(2) {
+        parts.push(lines.iter().map(|line| [&line[..1], &line[bounds[0]..bounds[1]]].concat()).collect());
+    }
+    parts
 }
 
 /// A heading leaves out the fields of a tuple, bag or map, because the earlier tables show them.

@@ -5,12 +5,14 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 
-use snout_analysis::{Analysis, Answers, Database, Script};
+use snout_analysis::{Analysis, Answer, Answers, Database, Script};
 use snout_data::{Name, Schema, Tuple};
 use snout_exec::{Progress, Summary, Target};
 use snout_plan::{Action, NodeId};
 use snout_project::{Buffers, Context, Finding};
+use snout_udf::{Echo, Transcript};
 
+use crate::code_inputs::files_given_to_code;
 use crate::dependencies::{shown, stored};
 use crate::examples::{Examples, absent_loads, illustrate};
 use crate::replay::{overlay, replayed};
@@ -33,6 +35,10 @@ pub struct PreviewOptions {
     /// What the caller's database knows already, so that no backtick command runs again.
     pub answers: Answers,
     pub illustrate: WhenToIllustrate,
+    /// Every row is computed, also past the limit, so that the preview fails wherever a run would.
+    pub runs_to_the_end: bool,
+    /// Receives what the user's code prints.
+    pub printed: Transcript,
 }
 
 /// When example rows take the place of the first rows.
@@ -52,6 +58,8 @@ pub struct Preview {
     pub warnings: Vec<Finding>,
     /// The data, imports, jars and script files on which the rows depend.
     pub reads: BTreeSet<PathBuf>,
+    /// The imports and parameter files among them. Only these are read from buffers.
+    pub sources: BTreeSet<PathBuf>,
     /// This is set if any of the results are example rows.
     pub examples: Option<Examples>,
 }
@@ -63,6 +71,8 @@ pub struct Rows {
     pub rows: Vec<Tuple>,
     /// For each example row, whether it derives from a row that was made up. Otherwise it is empty.
     pub made_up: Vec<bool>,
+    /// Whether these are example rows, and not the relation's own.
+    pub is_example: bool,
     /// Whether the relation has more rows.
     pub truncated: bool,
     /// The path, if the chosen node is a STORE.
@@ -79,6 +89,13 @@ impl Rows {
     }
 }
 
+/// How much of each relation is kept and computed. See [`PreviewOptions`].
+#[derive(Clone, Copy)]
+struct Amount {
+    limit: usize,
+    runs_to_the_end: bool,
+}
+
 /// Computes the nodes that `choose` picks, after replaying on an overlay the STOREs and file commands behind them.
 ///
 /// It analyses in a database of its own, so the caller holds no snapshot meanwhile. A replayed STORE can reveal a
@@ -90,12 +107,14 @@ pub fn preview(
     options: PreviewOptions,
     choose: impl Fn(&Analysis) -> Vec<NodeId>,
 ) -> Result<Preview, Stopped> {
-    let PreviewOptions { limit, cancel, progress, buffers, answers, illustrate: when } = options;
+    let PreviewOptions { limit, cancel, progress, buffers, answers, illustrate: when, runs_to_the_end, printed } =
+        options;
     let execution = snout_exec::Options { overwrite: true, cancel, progress, ..Default::default() };
     let db = Database::default();
     let script = Script::new(&db, context.script.clone(), text, context.settings.clone(), answers);
     let mut session =
         Session::new(db, script, context, &buffers, overlay(context, &context.working_folder), execution).refreshed();
+    session.echo = Echo::Into(printed);
     session.reach(usize::MAX)?;
     session.find_working_folder(&choose(session.analysis()));
 
@@ -106,7 +125,7 @@ pub fn preview(
     };
     let nodes: Vec<_> = chosen.iter().map(|&node| shown(session.plan(), node)).collect();
     let skipped = session.skipped_commands(last);
-    let mut found = rows_or_examples(&mut session, &nodes, when, limit)?;
+    let mut found = rows_or_examples(&mut session, &nodes, when, Amount { limit, runs_to_the_end })?;
     for (result, chosen) in found.results.iter_mut().zip(chosen) {
         if let Some((path, _)) = stored(&session.plan()[chosen]) {
             result.stored = Some(path.to_owned());
@@ -115,6 +134,14 @@ pub fn preview(
     found.warnings.splice(..0, replayed.warnings.into_iter().chain(skipped));
     found.reads.extend(replayed.reads);
     found.reads.extend(session.code_files());
+    for node in session.plan().upstream(&nodes) {
+        found.reads.extend(files_given_to_code(&session.files, &session.plan()[node].operator));
+    }
+    for answer in session.answers().values() {
+        if let Answer::File(file) = answer {
+            found.sources.insert(file.path.to_path_buf());
+        }
+    }
     Ok(found)
 }
 
@@ -153,7 +180,7 @@ fn rows_or_examples(
     session: &mut Session<'_>,
     nodes: &[NodeId],
     when: WhenToIllustrate,
-    limit: usize,
+    amount: Amount,
 ) -> Result<Preview, Stopped> {
     let needs_examples = match when {
         WhenToIllustrate::Always => vec![true; nodes.len()],
@@ -163,7 +190,7 @@ fn rows_or_examples(
     for (node, needs_examples) in nodes.iter().zip(&needs_examples) {
         if *needs_examples { example_nodes.push(*node) } else { real_nodes.push(*node) }
     }
-    let mut found = first_rows(session, &real_nodes, limit)?;
+    let mut found = first_rows(session, &real_nodes, amount)?;
     let Some(&last_example) = example_nodes.last() else { return Ok(found) };
 
     session.use_properties_of(last_example);
@@ -174,7 +201,7 @@ fn rows_or_examples(
         found.results.extend(if needs_examples { examples.next() } else { real.next() });
     }
     for result in &mut found.results {
-        result.truncate(limit);
+        result.truncate(amount.limit);
     }
     found.warnings.extend(illustrated.warnings);
     found.reads.extend(illustrated.reads);
@@ -215,12 +242,12 @@ fn lack_data(session: &Session<'_>, when: WhenToIllustrate, nodes: &[NodeId]) ->
 }
 
 /// Computes each node under the properties that it has in a run.
-fn first_rows(session: &mut Session<'_>, nodes: &[NodeId], limit: usize) -> Result<Preview, Stopped> {
+fn first_rows(session: &mut Session<'_>, nodes: &[NodeId], amount: Amount) -> Result<Preview, Stopped> {
     let (mut all, mut results) = (Preview::default(), BTreeMap::new());
     for (sets, indexes) in session.jobs(nodes.iter().copied().enumerate()) {
         session.properties = session.properties_after(sets);
         let job: Vec<_> = indexes.iter().map(|index| nodes[*index]).collect();
-        let found = first_rows_of_job(session, &job, limit)?;
+        let found = first_rows_of_job(session, &job, amount)?;
         results.extend(indexes.into_iter().zip(found.results));
         all.warnings.extend(found.warnings);
         all.reads.extend(found.reads);
@@ -228,10 +255,10 @@ fn first_rows(session: &mut Session<'_>, nodes: &[NodeId], limit: usize) -> Resu
     Ok(Preview { results: results.into_values().collect(), ..all })
 }
 
-fn first_rows_of_job(session: &mut Session<'_>, nodes: &[NodeId], limit: usize) -> Result<Preview, Stopped> {
+fn first_rows_of_job(session: &mut Session<'_>, nodes: &[NodeId], amount: Amount) -> Result<Preview, Stopped> {
     let inputs = require_runnable(session, session.plan(), nodes)?;
     let is_small = inputs.iter().map(|file| file.size).sum::<u64>() <= SMALL_INPUT;
-    let summary = collect(session, nodes, limit, is_small)?;
+    let summary = collect(session, nodes, amount, is_small)?;
     let (plan, warnings) = (session.plan(), session.warnings(&summary));
     let results = summary.collected.into_iter().map(|found| Rows {
         alias: plan[found.node].alias.clone(),
@@ -240,24 +267,35 @@ fn first_rows_of_job(session: &mut Session<'_>, nodes: &[NodeId], limit: usize) 
         trail: collected_trail(session, &found, &summary.row_counts),
         rows: found.rows,
         made_up: Vec::new(),
+        is_example: false,
         truncated: found.truncated,
     });
     let reads = inputs.into_iter().map(|file| file.path).collect();
-    Ok(Preview { results: results.collect(), warnings, reads, examples: None })
+    Ok(Preview { results: results.collect(), warnings, reads, ..Preview::default() })
 }
 
 /// The optimiser bypasses statements, and so loses their counts. An empty result is computed again without it, since
 /// only the counts can explain that.
-fn collect(session: &mut Session<'_>, nodes: &[NodeId], limit: usize, is_small: bool) -> Result<Summary, Stopped> {
-    let targets = || nodes.iter().map(|&node| Target::Collect { node, limit }).collect();
+fn collect(session: &mut Session<'_>, nodes: &[NodeId], amount: Amount, is_small: bool) -> Result<Summary, Stopped> {
+    let targets = || {
+        let mut targets: Vec<_> = nodes.iter().map(|&node| Target::Collect { node, limit: amount.limit }).collect();
+        if amount.runs_to_the_end {
+            targets.extend(nodes.iter().copied().map(Target::Run));
+        }
+        targets
+    };
     session.execution.optimise = !is_small;
     let summary = session.execute(targets())?;
     if is_small || !has_unexplained_empty_result(session, &summary) {
         return Ok(summary);
     }
     session.execution.optimise = false;
+    // The user's code has printed its output once already.
+    let echo = std::mem::take(&mut session.echo);
+    let counted = session.execute(targets());
+    session.echo = echo;
     // The rows are known, so running out of time here costs only the counts.
-    Ok(session.execute(targets()).unwrap_or(summary))
+    Ok(counted.unwrap_or(summary))
 }
 
 fn has_unexplained_empty_result(session: &Session<'_>, summary: &Summary) -> bool {

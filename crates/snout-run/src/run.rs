@@ -35,6 +35,11 @@ pub struct RunOptions {
 pub trait Console: Write + Send {
     /// Tells what a batch stored, and what Pig would have kept quiet about.
     fn report(&mut self, stored: &[Stored], warnings: &[Finding]);
+
+    /// The columns that a table must fit in, if there is a limit.
+    fn width(&self) -> Option<usize> {
+        None
+    }
 }
 
 /// Runs a script as `pig -x local` does. The calling thread needs a stack of [`STACK_BYTES`](snout_project::STACK_BYTES).

@@ -56,6 +56,12 @@ fn require_complete_and_trusted(session: &Session<'_>, plan: &Plan, node: NodeId
     Err(refusal.at_span(analysis, span_of(analysis, node), None))
 }
 
+/// Whether a node runs the user's code, or needs the output of a backtick command.
+pub(crate) fn needs_trust(analysis: &Analysis, plan: &Plan, node: NodeId) -> bool {
+    matches!(first_unset(analysis, plan, node).as_deref(), Some(Unseen::Command(_)))
+        || users_code(analysis, plan, node).is_some()
+}
+
 /// The first parameter, command or template without a value in a node's statement, or in a DEFINE that it uses.
 fn first_unset(analysis: &Analysis, plan: &Plan, node: NodeId) -> Option<Arc<Unseen>> {
     if let Operator::Unchecked(cause @ (Unseen::Parameter(_) | Unseen::Command(_))) = &*plan[node].operator {

@@ -15,6 +15,7 @@ use snout_plan::{FileCommand, NodeId, Plan, Step};
 use snout_project::{Buffers, Context, Finding, backtick, outdated, record, settle};
 use snout_storage::FileSystem;
 use snout_syntax::Span;
+use snout_udf::Echo;
 
 use crate::partitioners::unused_partitioners;
 use crate::properties::Properties;
@@ -34,6 +35,7 @@ pub(crate) struct Session<'a> {
     pub(crate) files: FileSystem,
     pub(crate) properties: Properties,
     pub(crate) execution: snout_exec::Options,
+    pub(crate) echo: Echo,
 }
 
 impl<'a> Session<'a> {
@@ -47,7 +49,9 @@ impl<'a> Session<'a> {
         execution: snout_exec::Options,
     ) -> Session<'a> {
         let (plan, properties) = (OnceCell::new(), Properties::new(context));
-        Session { db, script, plan, passed_needs: 0, revision: 0, context, buffers, files, properties, execution }
+        // In an editor, standard output carries the protocol.
+        let echo = if files.is_overlay() { Echo::Nowhere } else { Echo::Console };
+        Session { db, script, plan, passed_needs: 0, revision: 0, context, buffers, files, properties, execution, echo }
     }
 
     pub(crate) fn refreshed(mut self) -> Self {
@@ -185,7 +189,7 @@ impl<'a> Session<'a> {
         // A failure that belongs to no statement is reported at the first target.
         let at = targets.first().map(|target| span_of(analysis, target.node())).unwrap_or_default();
         let refused = |refusal: Refusal| refusal.at_span(analysis, at, None);
-        let (zone, hosts) = (self.properties.zone().map_err(refused)?, self.hosts().map(Arc::new));
+        let (zone, hosts) = (self.properties.zone().map_err(refused)?, self.hosts(self.echo.clone()).map(Arc::new));
         self.properties.require_supported().map_err(refused)?;
         let properties = self.properties.of_job().clone();
         let options = snout_exec::Options { zone, hosts, properties, ..self.execution.clone() };
@@ -211,7 +215,9 @@ impl<'a> Session<'a> {
         for answer in self.answers().values() {
             match answer {
                 Answer::File(file) => files.push(file.path.to_path_buf()),
-                Answer::Functions { file, .. } => files.push(file.source.path.to_path_buf()),
+                Answer::Functions { file, modules, .. } => {
+                    files.extend(modules.iter().chain([&file.source.path]).map(|path| path.to_path_buf()));
+                }
                 Answer::Jars(jars) => files.extend(jars.iter().map(|jar| jar.path.to_path_buf())),
                 _ => {}
             }

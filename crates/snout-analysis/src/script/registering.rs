@@ -73,7 +73,7 @@ impl<'db> Walker<'db> {
                 Contents::Jars(jars.clone())
             }
             Some(Answer::Functions { file, .. }) if self.refuse_script(piece, register, file) => Contents::Refused,
-            Some(Answer::Functions { file, stamp }) => Contents::Script(file.clone(), *stamp),
+            Some(Answer::Functions { file, stamp, .. }) => Contents::Script(file.clone(), *stamp),
             Some(Answer::Absent) if self.is_strict() && !registration.is_piggybank() => {
                 self.missing_file(piece, &register.path, "REGISTER");
                 Contents::Refused

@@ -23,6 +23,21 @@ pub(crate) fn stopped(stopped: Stopped) -> Error {
     }
 }
 
+/// Trust is withheld from a live run until `files` are saved.
+pub(super) fn needs_saving(findings: &[Finding], files: &str) -> Error {
+    failure(format!("{}; save {files} to see these rows", lines(findings)), json!({ "reason": "needsSaving" }))
+}
+
+/// What the user's code printed before it failed often tells why.
+pub(super) fn with_printed(mut error: Error, printed: String) -> Error {
+    if let Some(data) = &mut error.data
+        && !printed.is_empty()
+    {
+        data["printed"] = printed.into();
+    }
+    error
+}
+
 pub(super) fn remedy(missing: &Missing) -> Value {
     match missing {
         Missing::Parameter(name) => json!({ "reason": "needsParameter", "name": name }),

@@ -1,21 +1,22 @@
 //! One run, with a copy of all that it needs so that typing can go on.
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
-use std::sync::atomic::AtomicBool;
 use std::time::Duration;
 
-use snout_analysis::Answers;
+use serde_json::Value;
+use snout_analysis::{Analysis, Answers};
 use snout_ide::{RunScope, Selected, is_illustrate};
-use snout_project::{Context, Finding, Options, ReadError, Workspace};
-use snout_run::{PreviewOptions, Stopped, WhenToIllustrate, preview};
+use snout_project::{CONFIG_FILE, Context, Finding, Options, ReadError, Workspace};
+use snout_run::{Missing, Preview, PreviewOptions, Stopped, Transcript, WhenToIllustrate, preview};
 use snout_syntax::{TextRange, TextSize};
 use tower_lsp::jsonrpc::{Error, Result};
 
 use super::table::{AnswerBuilder, RunAnswer};
-use super::{RunArgument, Show, WhenExamples, failure};
+use super::unsaved::{UnsavedFiles, file_name};
+use super::{Deliver, RunArgument, Show, WhenExamples, failure, live};
 use crate::document::Document;
 use crate::lines::{Encoding, Lines};
 use crate::session::Session;
@@ -26,16 +27,32 @@ const DEFAULT_SECONDS: f64 = 60.0;
 const MOST_SECONDS: f64 = 86_400.0;
 
 pub(super) struct RunJob {
-    argument: RunArgument,
+    pub argument: RunArgument,
     script: Arc<Path>,
-    text: Arc<str>,
+    pub text: Arc<str>,
     encoding: Encoding,
     scope: RunScope,
     options: Options,
     pub preview: PreviewOptions,
     pub time: Duration,
-    /// Setting this flag makes a live run stop computing its aliases together, and take them one by one.
-    pub impatient: Arc<AtomicBool>,
+    pub unsaved: UnsavedFiles,
+    /// The files that must be saved before this run gets the trust that it otherwise has.
+    to_save: Option<String>,
+}
+
+/// What one computation covers.
+#[derive(Clone, Copy)]
+pub(super) enum Extent<'a> {
+    FirstRows,
+    AllRows,
+    /// The first rows of one of the scope's relations.
+    Only(&'a Selected),
+}
+
+pub(super) struct Computed {
+    selected: Vec<Selected>,
+    found: Preview,
+    printed: String,
 }
 
 impl RunJob {
@@ -58,10 +75,10 @@ impl RunJob {
             return Err(Error::invalid_params("`seconds` must be more than 0"));
         }
         let mut options = session.profile.options_for_run(&argument.params, argument.trust);
+        let unsaved = UnsavedFiles::new(session, &argument.unsaved);
         // Nobody asked for a live run, so it must not start a command that is still being typed.
-        if argument.show == Show::Live && !session.is_saved(document) {
-            options.trust = false;
-        }
+        let to_save = if argument.show == Show::Live && options.trust { unsaved.to_save_for(document) } else { None };
+        options.trust &= to_save.is_none();
         Ok(RunJob {
             script: document.context.script.clone(),
             text: document.text().clone(),
@@ -80,12 +97,13 @@ impl RunJob {
                 ..PreviewOptions::default()
             },
             time: Duration::from_secs_f64(seconds.min(MOST_SECONDS)),
-            impatient: Arc::default(),
+            unsaved,
+            to_save,
             argument,
         })
     }
 
-    pub(super) fn answer(self) -> Result<RunAnswer> {
+    pub(super) fn answer(&self, deliver: Deliver<'_>) -> Result<RunAnswer> {
         tracing::info!(
             script = %self.script.display(),
             scope = ?self.scope,
@@ -94,62 +112,109 @@ impl RunJob {
             trust = self.options.trust,
             "started a preview"
         );
-        let context = run_context(&self.options, &self.script, self.argument.inputs.clone())?;
-        let mut answer = AnswerBuilder::new(Lines::new(self.text.to_string(), self.encoding), self.argument.expand);
-        let is_live = self.scope == RunScope::Live;
-        let cancel = if is_live { &self.impatient } else { &self.preview.cancel };
-        match self.add(&context, &mut answer, cancel, None) {
-            Ok(()) => {}
-            Err((_, selected)) if is_live => self.add_one_by_one(&context, &mut answer, &selected),
-            Err((stopped, _)) => return Err(failure::stopped(stopped)),
-        }
+        let context = self.context()?;
+        let answer = match self.scope {
+            RunScope::Live => live::answer(self, &context, deliver)?,
+            _ => self.first_rows_then_the_rest(&context, deliver)?,
+        };
         Ok(answer.finish())
     }
 
-    /// One alias that fails or is slow must not cost the rows of the others.
-    fn add_one_by_one(&self, context: &Context, answer: &mut AnswerBuilder, all: &[Selected]) {
-        for one in all {
-            match self.add(context, answer, &self.preview.cancel, Some(one)) {
-                Ok(()) => {}
-                Err((Stopped::Cancelled, _)) => return answer.warn(failure::timed_out(self.time).message.into()),
-                Err((stopped, _)) => answer.warn(failure::stopped(stopped).message.into()),
+    pub(super) fn context(&self) -> Result<Context> {
+        run_context(&self.options, &self.script, self.argument.inputs.clone())
+    }
+
+    /// The first rows come quickly, but an ASSERT or a function may still fail on a later one.
+    fn first_rows_then_the_rest(&self, context: &Context, deliver: Deliver<'_>) -> Result<AnswerBuilder> {
+        let must_finish = Cell::new(false);
+        let first = self.compute(context, Extent::FirstRows, &|analysis, selected| {
+            must_finish.set(self.scope.must_finish(analysis, selected));
+        })?;
+        let has_more = first.found.results.iter().any(|rows| rows.truncated && !rows.is_example);
+        let mut answer = self.empty_answer();
+        let results = self.add(&mut answer, first, context);
+        if !(must_finish.get() && has_more) {
+            return Ok(answer);
+        }
+        deliver(results);
+        match self.compute(context, Extent::AllRows, &|_, _| {}) {
+            Ok(all) => Ok(self.answer_of(all, context)),
+            Err(error) if error == Error::request_cancelled() => {
+                let stopped = failure::timed_out(self.time).message;
+                answer.warn(format!("{stopped}, so an ASSERT or another statement may still fail on later rows"));
+                Ok(answer)
             }
+            Err(error) => Err(error),
         }
     }
 
-    /// Computes the relations of the scope, or `only` one of them. A failure comes with the relations that were tried.
-    fn add(
+    /// Computes the relations of the scope. `observe` sees each choice of them, before any row is computed.
+    pub(super) fn compute(
         &self,
         context: &Context,
-        answer: &mut AnswerBuilder,
-        cancel: &Arc<AtomicBool>,
-        only: Option<&Selected>,
-    ) -> std::result::Result<(), (Stopped, Vec<Selected>)> {
+        extent: Extent<'_>,
+        observe: &dyn Fn(&Analysis, &[Selected]),
+    ) -> Result<Computed> {
         // A preview analyses the script again after each barrier, and the choice from the last analysis counts.
         let last_choice = RefCell::default();
-        let options = PreviewOptions { cancel: cancel.clone(), ..self.preview.clone() };
+        let printed = Transcript::default();
+        let runs_to_the_end = matches!(extent, Extent::AllRows);
+        let options = PreviewOptions { runs_to_the_end, printed: printed.clone(), ..self.preview.clone() };
         let outcome = preview(context, self.text.clone(), options, |analysis| {
             let mut selected = self.scope.relations(analysis, self.argument.alias.as_deref());
-            if let Some(only) = only {
+            if let Extent::Only(only) = extent {
                 selected.retain(|one| one.alias == only.alias && one.statement == only.statement);
             }
+            observe(analysis, &selected);
             let nodes = selected.iter().map(|one| one.node).collect();
             let errors = Finding::of(analysis, self.scope.blocking_errors(analysis, &selected));
             last_choice.replace((selected, errors));
             nodes
         });
         let (selected, errors): (Vec<Selected>, Vec<Finding>) = last_choice.into_inner();
-        let mut found = match outcome {
-            Err(stopped) => return Err((stopped, selected)),
-            Ok(_) if !errors.is_empty() => return Err((Stopped::Failed(errors), selected)),
-            Ok(found) => found,
+        let error = match outcome {
+            Ok(found) if errors.is_empty() => return Ok(Computed { selected, found, printed: printed.text() }),
+            Ok(_) => failure::stopped(Stopped::Failed(errors)),
+            Err(Stopped::NeedsTrust(findings)) if let Some(files) = &self.to_save => {
+                failure::needs_saving(&findings, files)
+            }
+            Err(stopped) => failure::stopped(stopped),
         };
+        Err(failure::with_printed(error, printed.text()))
+    }
+
+    pub(super) fn empty_answer(&self) -> AnswerBuilder {
+        AnswerBuilder::new(Lines::new(self.text.to_string(), self.encoding), self.argument.expand)
+    }
+
+    pub(super) fn answer_of(&self, computed: Computed, context: &Context) -> AnswerBuilder {
+        let mut answer = self.empty_answer();
+        self.add(&mut answer, computed, context);
+        answer
+    }
+
+    /// Returns the results that were added.
+    pub(super) fn add(&self, answer: &mut AnswerBuilder, computed: Computed, context: &Context) -> Value {
+        let Computed { selected, mut found, printed } = computed;
+        for path in found.reads.iter().chain([&context.root.join(CONFIG_FILE)]) {
+            if self.unsaved.is_ignored(path, found.sources.contains(path), &self.preview.buffers) {
+                answer.add_unsaved(file_name(path));
+            }
+        }
+        for (written, local) in &self.argument.inputs {
+            let missing = Missing::Input(written.clone());
+            if found.reads.iter().any(|path| path.starts_with(local)) {
+                answer.add_input(written, local);
+            } else if !local.exists() && found.examples.as_ref().is_some_and(|made| made.absent.contains(&missing)) {
+                answer.warn(format!("the local data that was chosen for `{written}` no longer exists"));
+            }
+        }
         // A live run already has every intermediate relation among its results.
         if self.scope == RunScope::Live {
             found.examples = None;
         }
-        answer.add(&selected, found, &context.root);
-        Ok(())
+        answer.add_printed(&printed);
+        answer.add(&selected, found, &context.root)
     }
 }
 
@@ -174,10 +239,11 @@ fn answers_of_user_code(document: &Document) -> Answers {
 }
 
 /// Reads a script's configuration afresh, and adds the local files that the user has chosen for its inputs.
+/// A chosen file that has been deleted is left out.
 pub(crate) fn run_context(options: &Options, script: &Path, inputs: BTreeMap<String, PathBuf>) -> Result<Context> {
     match Workspace::new(options.clone()).context(script) {
         Ok(mut context) => {
-            context.mappings.extend(inputs);
+            context.mappings.extend(inputs.into_iter().filter(|(_, local)| local.exists()));
             Ok(context)
         }
         Err(error) => Err(failure::failed(failure::line(&error.into()))),

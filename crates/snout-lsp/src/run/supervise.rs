@@ -5,6 +5,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, mpsc};
 use std::time::{Duration, Instant};
 
+use serde_json::{Value, json};
 use tokio::sync::mpsc::unbounded_channel;
 use tower_lsp::Client;
 use tower_lsp::jsonrpc::{Error, Result};
@@ -21,7 +22,15 @@ const GRACE: Duration = Duration::from_secs(2);
 
 enum RunEvent {
     Tick,
+    Partial(Value),
     Done(Result<RunAnswer>),
+}
+
+enum PartialResults {}
+
+impl notification::Notification for PartialResults {
+    type Params = Value;
+    const METHOD: &str = "snout/partialResults";
 }
 
 pub(crate) struct CancelOnDrop(pub Arc<AtomicBool>);
@@ -41,11 +50,12 @@ pub(super) async fn run(
 ) -> Result<RunAnswer> {
     let (cancel, progress, allowed) =
         (CancelOnDrop(job.preview.cancel.clone()), job.preview.progress.clone(), job.time);
-    let impatient = CancelOnDrop(job.impatient.clone());
+    let partial_token = job.argument.partial_result_token.clone();
     let (done, mut events) = unbounded_channel();
     let ticks = done.clone();
     let work = move || {
-        _ = done.send(RunEvent::Done(catch_panic(|| job.answer())));
+        let deliver = |results| _ = done.send(RunEvent::Partial(results));
+        _ = done.send(RunEvent::Done(catch_panic(|| job.answer(&deliver))));
         drop(running);
     };
     let clock = move || {
@@ -66,9 +76,12 @@ pub(super) async fn run(
     tell(WorkDoneProgress::Begin(WorkDoneProgressBegin { title: "Running".into(), ..Default::default() })).await;
     let started = Instant::now();
     let answer = loop {
-        let event = events.recv().await;
-        impatient.0.store(started.elapsed() >= allowed / 3, Ordering::Relaxed);
-        match event {
+        match events.recv().await {
+            Some(RunEvent::Partial(results)) => {
+                if let Some(token) = &partial_token {
+                    client.send_notification::<PartialResults>(json!({ "token": token, "results": results })).await;
+                }
+            }
             Some(RunEvent::Done(Err(error))) if error == Error::request_cancelled() => {
                 break Err(failure::timed_out(allowed));
             }

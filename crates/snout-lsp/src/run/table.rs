@@ -1,17 +1,18 @@
 //! The answer to a run, within bounds that keep it small enough to send and to show.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 use std::path::Path;
 
 use serde::Serialize;
 use snout_data::{Field, Schema, Type, Value};
 use snout_ide::Selected;
-use snout_run::{Preview, Rows};
+use snout_run::{Preview, Rows, Stage};
 use snout_syntax::TextRange;
 use tower_lsp::lsp_types::Range;
 
 use super::failure;
+use super::ranks::{Sorted, ranks};
 use crate::lines::Lines;
 
 const CELL_BYTES: usize = 100_000;
@@ -29,9 +30,27 @@ pub(super) struct RunAnswer {
     reads: BTreeSet<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     examples: Option<Examples>,
+    /// The entries of the argument's `inputs` that the rows came from.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    inputs: BTreeMap<String, String>,
+    /// The names of the files whose unsaved edits the run did not use.
+    #[serde(skip_serializing_if = "BTreeSet::is_empty")]
+    unsaved: BTreeSet<String>,
+    #[serde(skip_serializing_if = "String::is_empty")]
+    printed: String,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    skipped: Vec<Skipped>,
 }
 
-#[derive(Default, Serialize)]
+/// An alias for which a live run has no rows.
+#[derive(Serialize)]
+struct Skipped {
+    alias: String,
+    range: Range,
+    message: String,
+}
+
+#[derive(Serialize)]
 struct Examples {
     /// The inputs and parameters that are missing. Each has the form of the `data` of a failed run.
     absent: Vec<serde_json::Value>,
@@ -46,12 +65,16 @@ struct Table {
     rows: Vec<Vec<Option<String>>>,
     #[serde(rename = "madeUp", skip_serializing_if = "Vec::is_empty")]
     made_up: Vec<bool>,
+    #[serde(rename = "isExample", skip_serializing_if = "std::ops::Not::not")]
+    is_example: bool,
     truncated: bool,
     range: Range,
     stored: Option<String>,
     steps: Vec<TrailStep>,
     #[serde(skip_serializing_if = "Option::is_none")]
     cells: Option<Vec<Vec<Cell>>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    ranks: Option<Vec<Vec<usize>>>,
 }
 
 #[derive(Serialize)]
@@ -73,7 +96,14 @@ struct TrailStep {
 #[serde(untagged)]
 enum Cell {
     Plain(Option<String>),
-    Nested { kind: &'static str, text: String, size: usize, columns: Option<Vec<Column>>, cells: Vec<Vec<Cell>> },
+    Nested {
+        kind: &'static str,
+        text: String,
+        size: usize,
+        columns: Option<Vec<Column>>,
+        cells: Vec<Vec<Cell>>,
+        ranks: Vec<Vec<usize>>,
+    },
 }
 
 pub(super) struct AnswerBuilder {
@@ -89,8 +119,8 @@ impl AnswerBuilder {
         AnswerBuilder { answer: RunAnswer::default(), lines, expands, room: ANSWER_BYTES }
     }
 
-    /// A warning names a file under `root` by its relative path.
-    pub(super) fn add(&mut self, selected: &[Selected], found: Preview, root: &Path) {
+    /// Returns the results that were added. A warning names a file under `root` by its relative path.
+    pub(super) fn add(&mut self, selected: &[Selected], found: Preview, root: &Path) -> serde_json::Value {
         for warning in &found.warnings {
             let inside = format!(" {}", root.join("").display());
             self.warn(failure::line(warning).replace(&inside, " "));
@@ -98,15 +128,25 @@ impl AnswerBuilder {
         for path in found.reads.iter().take(MOST_READS.saturating_sub(self.answer.reads.len())) {
             self.answer.reads.insert(path.display().to_string());
         }
+        let first_added = self.answer.results.len();
         let mut shown_stages = Vec::new();
         for (selected, rows) in selected.iter().zip(found.results) {
             shown_stages.extend(rows.trail.last().cloned());
             let table = self.table(selected.shown_alias(rows.alias.as_ref()).to_string(), selected.statement, rows);
             self.answer.results.push(table);
         }
-        let Some(found) = found.examples else { return };
-        let mut examples = self.answer.examples.take().unwrap_or_default();
-        examples.absent.extend(found.absent.iter().map(failure::remedy));
+        if let Some(examples) = found.examples {
+            self.add_examples(examples, &shown_stages);
+        }
+        serde_json::json!(self.answer.results[first_added..])
+    }
+
+    fn add_examples(&mut self, found: snout_run::Examples, shown_stages: &[Stage]) {
+        // Absent data has a warning of its own, which says that the rows are made up.
+        if found.absent.is_empty() {
+            self.warn(snout_run::Examples::CAUTION.into());
+        }
+        let mut examples = Examples { absent: found.absent.iter().map(failure::remedy).collect(), steps: Vec::new() };
         for rows in found.steps {
             let Some(stage) = rows.trail.last() else { continue };
             if !shown_stages.contains(stage) {
@@ -121,6 +161,32 @@ impl AnswerBuilder {
         if !self.answer.warnings.contains(&warning) {
             self.answer.warnings.push(warning);
         }
+    }
+
+    pub(super) fn add_input(&mut self, written: &str, local: &Path) {
+        self.answer.inputs.insert(written.to_owned(), local.display().to_string());
+    }
+
+    pub(super) fn add_unsaved(&mut self, file: String) {
+        self.warn(format!("`{file}` has unsaved changes, which this run did not use; save it and run again"));
+        self.answer.unsaved.insert(file);
+    }
+
+    /// A function prints the same again for each alias of a live run that reads its rows.
+    pub(super) fn add_printed(&mut self, printed: &str) {
+        if !self.answer.printed.contains(printed) {
+            self.answer.printed += printed;
+        }
+    }
+
+    pub(super) fn skip(&mut self, selected: &Selected, message: String) {
+        self.warn(message.clone());
+        let (alias, range) = (selected.alias.to_string(), self.lines.range(selected.statement));
+        self.answer.skipped.push(Skipped { alias, range, message });
+    }
+
+    pub(super) fn sort_by_statement(&mut self) {
+        self.answer.results.sort_by_key(|table| table.range.start);
     }
 
     pub(super) fn finish(self) -> RunAnswer {
@@ -148,8 +214,11 @@ impl AnswerBuilder {
                 rows: stage.rows,
             });
         }
+        let sent: Vec<_> = found.rows.iter().take(rows.len()).map(|row| &row[..]).collect();
         Table {
             alias,
+            ranks: self.expands.then(|| ranks(&sent, Sorted::Relation)),
+            is_example: found.is_example,
             made_up: found.made_up.into_iter().take(rows.len()).collect(),
             schema: found.schema.as_ref().map(ToString::to_string),
             columns: found.schema.as_ref().map(columns),
@@ -189,24 +258,28 @@ impl AnswerBuilder {
     fn cell(&mut self, value: &Value, ty: Option<&Type>) -> Cell {
         let (text, fields) = (self.text(value), ty.and_then(Type::fields));
         let most = if self.room == 0 { 0 } else { NESTED_ROWS };
-        let (kind, size, columns, cells) = match value {
-            Value::Tuple(tuple) => ("tuple", 1, fields.map(columns), vec![self.cells(tuple, fields)]),
+        let (kind, size, columns, cells, ranks) = match value {
+            Value::Tuple(tuple) => ("tuple", 1, fields.map(columns), vec![self.cells(tuple, fields)], Vec::new()),
             Value::Bag(bag) => {
-                let cells = bag.rows().take(most).map(|row| self.cells(row, fields)).collect();
-                ("bag", bag.len(), fields.map(columns), cells)
+                let rows: Vec<_> = bag.rows().take(most).collect();
+                let cells = rows.iter().map(|row| self.cells(row, fields)).collect();
+                ("bag", bag.len(), fields.map(columns), cells, ranks(&rows, Sorted::Bag))
             }
             Value::Map(map) => {
                 let values = if let Some(Type::Map(Some(field))) = ty { Some(&field.ty) } else { None };
-                let mut cells = Vec::new();
+                let (mut cells, mut entries) = (Vec::new(), Vec::new());
                 for (key, value) in map.entries().take(most) {
+                    entries.push([Value::Chararray(key.clone()), value.clone()]);
                     cells.push(vec![Cell::Plain(Some(String::from(&**key))), self.cell(value, values)]);
                 }
                 let value = Field::named("value", values.cloned().unwrap_or(Type::Bytearray));
-                ("map", map.len(), Some(vec![column(&Field::named("key", Type::Chararray)), column(&value)]), cells)
+                let columns = vec![column(&Field::named("key", Type::Chararray)), column(&value)];
+                let rows: Vec<_> = entries.iter().map(|entry| &entry[..]).collect();
+                ("map", map.len(), Some(columns), cells, ranks(&rows, Sorted::Bag))
             }
             _ => return Cell::Plain(text),
         };
-        Cell::Nested { kind, text: text.unwrap_or_default(), size, columns, cells }
+        Cell::Nested { kind, text: text.unwrap_or_default(), size, columns, cells, ranks }
     }
 }
 
@@ -237,6 +310,6 @@ impl fmt::Display for RunAnswer {
         for warning in &self.warnings {
             writeln!(f, "{warning}")?;
         }
-        Ok(())
+        f.write_str(&self.printed)
     }
 }

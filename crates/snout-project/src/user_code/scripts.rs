@@ -23,15 +23,16 @@ impl Context {
             Ok(other) | Err(other) => return other,
         };
         let own = source.path.clone();
-        let mut paths = vec![own.clone()];
+        let mut modules = Vec::new();
         let mut module = |name: &str| {
             let found = self.python_module(name, &own, buffers)?;
-            paths.push(found.path.clone());
+            modules.push(found.path.clone());
             Some(found)
         };
         let file = Arc::new(ScriptFile::read(source, language, &mut module));
         // A host reads the disk, so what it says changes when a file is saved.
-        Answer::Functions { file, stamp: FileStamp::digest(paths) }
+        let stamp = FileStamp::digest([&own].into_iter().chain(&modules));
+        Answer::Functions { file, modules, stamp }
     }
 
     /// Jython looks in the working folder. Files commonly add their own folder to its path.

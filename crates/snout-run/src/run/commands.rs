@@ -109,7 +109,7 @@ impl Run<'_> {
         };
         let found = examples::illustrate(&self.session, &[shown(self.session.plan(), node)])?;
         self.out.console.report(&[], &found.warnings);
-        self.print(step, found.examples.to_string().trim_end())
+        self.print(step, found.examples.to_text(self.out.console.width()).trim_end())
     }
 
     pub(super) fn explain(&mut self, step: &Step, nodes: &[NodeId], out: Option<&str>) -> Result<(), Stopped> {

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use crate::sandbox::{Sandbox, files_in, repository};
+use crate::sandbox::{Output, Sandbox, files_in, repository};
 
 /// For each table, its rows with their marks first.
 fn tables(text: &str) -> BTreeMap<String, Vec<Vec<String>>> {
@@ -138,7 +138,8 @@ fn the_users_code_needs_trust_and_mistakes_are_reported() {
     let script = "REGISTER 'f.js' USING javascript AS f; a = LOAD 'n' AS (n:int); b = FOREACH a GENERATE f.twice(n);";
     let sandbox =
         Sandbox::new(&[("f.js", functions), ("a.pig", script), ("bad.pig", "a = LOAD 'n' AS (n); b = ORDER a BY m;")]);
-    sandbox.snout("illustrate a.pig").exits(3).prints("").says("--trust");
+    let first_steps = sandbox.snout("illustrate a.pig").exits(3).says("--trust");
+    assert_eq!(Vec::from_iter(tables(&first_steps.stdout).keys()), ["a"]);
     assert_eq!(tables(&sandbox.snout("illustrate --trust a.pig").exits(0).stdout)["b"][0], ["made up", "2"]);
     sandbox.snout("illustrate a.pig a").exits(0).says("| a ");
     sandbox.snout("illustrate a.pig c").exits(2).says("no relation `c`");
@@ -157,4 +158,33 @@ fn a_long_chain_gets_rows() {
     let step = |n: usize| format!("r{} = FILTER r{n} BY n != {n};\n", n + 1);
     let script = format!("r0 = LOAD 'n' AS (n:int);\n{}", (0..300).map(step).collect::<String>());
     assert!(!illustrate(&[], &script)["r300"].is_empty());
+}
+
+#[test]
+fn every_step_that_needs_no_trust_is_shown() {
+    let script = "a = LOAD 'n' AS (n:int); b = FILTER a BY n > 1; c = STREAM b THROUGH `cat` AS (n:int);
+                  STORE c INTO 'kept'; d = LOAD 'kept' AS (n:int); e = DISTINCT a; f = UNION d, e; DUMP f;";
+    let output = Sandbox::new(&[("n", "1\n2\n"), ("a.pig", script)]).snout("illustrate a.pig").exits(3);
+    assert_eq!(Vec::from_iter(tables(&output.says("this would run `cat`").stdout).keys()), ["a", "b", "e"]);
+}
+
+#[test]
+fn a_count_of_real_examples_is_not_passed_off_as_the_true_one() {
+    let script = "a = LOAD 'n' AS (n:int); b = FOREACH (GROUP a ALL) GENERATE COUNT(a); ILLUSTRATE b;";
+    let sandbox = Sandbox::new(&[("n", &"7\n".repeat(19)), ("a.pig", script)]);
+    for command in ["illustrate a.pig", "run -q a.pig"] {
+        assert!(sandbox.snout(command).exits(0).stdout.contains("-\nThese are example rows. Counts and totals"));
+    }
+}
+
+#[test]
+fn tables_fit_the_terminal_and_keep_every_column() {
+    let names: Vec<_> = (0..12).map(|column| format!("column_{column}:chararray")).collect();
+    let script = format!("a = LOAD 'n' AS ({}); ILLUSTRATE a;", names.join(", "));
+    let sandbox = Sandbox::new(&[("n", &format!("{}\tshort\n", "long ".repeat(30))), ("a.pig", &script)]);
+    for command in ["illustrate a.pig", "run a.pig"] {
+        let printed = Output::of(sandbox.command(command).env("COLUMNS", "64")).exits(0).stdout;
+        assert!(printed.lines().all(|line| line.chars().count() <= 64), "{printed}");
+        assert!(names.iter().all(|name| printed.contains(name)) && printed.contains("| short "), "{printed}");
+    }
 }

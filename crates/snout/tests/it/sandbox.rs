@@ -27,7 +27,7 @@ pub(crate) fn isolate(command: &mut Command) {
     fs::create_dir_all(&empty).unwrap();
     command.env("HOME", &empty).env("USERPROFILE", &empty).env("PIG_CONF_DIR", &empty);
     command.env("TZ", "UTC").env_remove("CLICOLOR_FORCE").env_remove("NO_COLOR").env_remove("PIG_HOME");
-    command.env_remove("SNOUT_LOG");
+    command.env_remove("SNOUT_LOG").env_remove("COLUMNS");
 }
 
 pub(crate) struct Sandbox(TempDir);

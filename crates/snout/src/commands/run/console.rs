@@ -10,6 +10,7 @@ use snout_exec::{Progress, Stored};
 use snout_project::Finding;
 use snout_run::Console;
 
+use crate::commands::illustrate::terminal_width;
 use crate::render;
 
 /// A run that ends sooner shows no bar.
@@ -70,6 +71,10 @@ impl Console for Streams {
         }
         // Nothing can be done if standard error is gone.
         _ = self.bar.suspend(|| write_report(stored, warnings, &mut io::stderr().lock()));
+    }
+
+    fn width(&self) -> Option<usize> {
+        terminal_width()
     }
 }
 

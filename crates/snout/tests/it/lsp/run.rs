@@ -1,5 +1,7 @@
 //! The `snout.run` command.
 
+mod freshness;
+
 use std::fs;
 
 use serde_json::{Value, json};
