@@ -10,8 +10,8 @@ use snout_functions::properties::current_name;
 use snout_storage::Confinement;
 use snout_syntax::Severity;
 
-use crate::config::{PigVersion, ScriptKeys};
-use crate::{Launch, StartUp, absolute};
+use crate::config::{ParameterValue, PigVersion, ScriptKeys, as_parameter_value, local_path};
+use crate::{Launch, StartUp, read_text};
 
 /// What the user says on the command line or in the editor. It wins over `snout.toml`. Paths are absolute.
 #[derive(Clone, Debug, Default)]
@@ -95,7 +95,7 @@ impl Context {
     }
 
     fn apply_paths(&mut self, keys: &ScriptKeys) {
-        let local = |path: &PathBuf| absolute(&self.root.join(path));
+        let local = |path: &PathBuf| local_path(&self.root, path);
         if let Some(folder) = &keys.working_folder {
             self.working_folder = local(folder);
             self.confinement = Confinement::Project(self.root.clone());
@@ -121,11 +121,20 @@ impl Context {
         let given_levels = keys.rules.iter().map(|(name, level)| (name.0.clone(), level.severity()));
         snout_lint::set_levels(levels, given_levels.collect());
         for (name, value) in &keys.params {
-            parameters.push(ParameterSource::Value(name.clone(), value.0.clone()));
+            let value = match value {
+                ParameterValue::Text(text) => text.clone(),
+                // A file that cannot be read is reported in `snout.toml`.
+                ParameterValue::File(path) => match read_text(&local_path(&self.root, path)) {
+                    Ok(content) => as_parameter_value(&content),
+                    Err(_) => continue,
+                },
+            };
+            parameters.push(ParameterSource::Value(name.clone(), value));
         }
         for (name, value) in &keys.properties {
             properties.insert(name.clone(), value.0.clone());
         }
+        declared.storage_options.extend(keys.loader_options.clone());
         for (all, given) in [
             (&mut declared.tables, &keys.schemas.tables),
             (&mut declared.loaders, &keys.schemas.loaders),
@@ -135,6 +144,24 @@ impl Context {
                 all.insert(name.clone(), schema.0.clone());
             }
         }
+    }
+
+    /// Adds the jars, files and properties that a launcher gives the script. The user's own settings win.
+    pub(crate) fn with_code_of(mut self, launch: &Arc<Launch>) -> Context {
+        self.class_path.extend(launch.resources.class_path.iter().cloned());
+        self.settings.has_class_path = !self.class_path.is_empty();
+        for (key, value) in &launch.resources.properties {
+            if self.start_up_keys.remove(key) || !self.settings.properties.contains_key(key) {
+                self.settings.properties.insert(key.clone(), value.clone());
+            }
+        }
+        self.launch = Some(launch.clone());
+        self
+    }
+
+    /// The file that the script's launcher provides for a path in an IMPORT or REGISTER.
+    pub(crate) fn launcher_file(&self, path: &str) -> Option<PathBuf> {
+        self.launch.as_ref()?.file(path)
     }
 
     /// Where relative data paths may begin, the likeliest first.

@@ -15,6 +15,7 @@ mod need_log;
 mod needs;
 mod parallel;
 mod paths;
+mod proposal;
 mod rewrite;
 mod shell;
 mod source;
@@ -32,7 +33,8 @@ pub use fix::{Fixed, fix};
 pub use launch::{Launch, LaunchId};
 pub use needs::{load, outdated, record, settle, unanswered};
 pub use parallel::each_script;
-pub use paths::absolute;
+pub use paths::*;
+pub use proposal::{Proposal, propose};
 pub use rewrite::{Rewrite, format};
 pub use shell::backtick;
 pub use source::{

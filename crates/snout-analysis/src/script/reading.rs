@@ -111,7 +111,10 @@ impl<'db> Walker<'db> {
                 continue;
             }
             self.note_unseen(&cause, at);
+            let supplied = &self.out.environment.settings.launcher_placeholders;
+            let is_supplied = matches!(&*cause, Unseen::Parameter(name) if supplied.contains(name));
             if self.is_strict()
+                && !is_supplied
                 && let Some(diagnostic) = unset_diagnostic(&cause, at)
             {
                 self.report(diagnostic, call, Reach::Script);

@@ -8,7 +8,7 @@ use serde::Deserialize;
 
 use super::format::Format;
 use super::levels::{Level, RuleName};
-use super::values::{Patterns, PigVersion, Scalar, SchemaText};
+use super::values::{ParameterValue, Patterns, PigVersion, Scalar, SchemaText};
 
 /// Declares the keys that the top level and an override share. Serde's `flatten` would lose the places of errors.
 macro_rules! with_script_keys {
@@ -23,8 +23,9 @@ macro_rules! with_script_keys {
             /// The folder that Pig is started in, where a script's relative paths begin.
             working_folder: Option<PathBuf>,
             /// Parameters, as for `-p`. A value is taken as it is: nothing in it is expanded or run.
+            /// `{ file = "PATH" }` gives a file's content.
             #[serde(default)]
-            params: BTreeMap<String, Scalar>,
+            params: BTreeMap<String, ParameterValue>,
             /// Parameter files, as for `-m`. A later file wins, and `params` wins over all of them.
             #[serde(default)]
             param_files: Vec<PathBuf>,
@@ -43,6 +44,9 @@ macro_rules! with_script_keys {
             /// Schemas for what snout cannot see.
             #[serde(default)]
             schemas: Schemas,
+            /// By a loader's name, the options that only your patched Pig has.
+            #[serde(default)]
+            loader_options: BTreeMap<String, Vec<String>>,
             /// The levels of lint rules and warnings, by name. `all` stands for every rule that is not named.
             #[serde(default)]
             #[schemars(with = "BTreeMap<String, Level>")]
@@ -65,6 +69,7 @@ macro_rules! with_script_keys {
                     class_path: take(&mut self.class_path),
                     mappings: take(&mut self.mappings),
                     schemas: take(&mut self.schemas),
+                    loader_options: take(&mut self.loader_options),
                     rules: take(&mut self.rules),
                     format: take(&mut self.format),
                 }
@@ -82,6 +87,9 @@ with_script_keys! {
         /// Settings for some scripts only. Each one that matches is applied in turn, on top of the top level.
         #[serde(default, rename = "override")]
         pub(super) overrides: Vec<Override>,
+        /// The Oozie jobs and shell scripts that start Pig: files, folders or globs. They are read, and never run.
+        #[serde(default)]
+        pub(super) launchers: Patterns,
     }
 }
 
@@ -98,13 +106,14 @@ with_script_keys! {
 pub(crate) struct ScriptKeys {
     pub(crate) pig_version: Option<PigVersion>,
     pub(crate) working_folder: Option<PathBuf>,
-    pub(crate) params: BTreeMap<String, Scalar>,
+    pub(crate) params: BTreeMap<String, ParameterValue>,
     pub(crate) param_files: Vec<PathBuf>,
     pub(crate) properties: BTreeMap<String, Scalar>,
     pub(crate) import_paths: Vec<PathBuf>,
     pub(crate) class_path: Vec<PathBuf>,
     pub(crate) mappings: BTreeMap<String, PathBuf>,
     pub(crate) schemas: Schemas,
+    pub(crate) loader_options: BTreeMap<String, Vec<String>>,
     pub(crate) rules: BTreeMap<RuleName, Level>,
     pub(crate) format: Format,
 }

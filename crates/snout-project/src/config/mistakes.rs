@@ -17,10 +17,15 @@ pub(super) fn invalid(at: Span, message: impl Into<String>) -> Diagnostic {
     Diagnostic::error(Code::InvalidConfiguration, at, message)
 }
 
+/// Some bytes of a finding's only file.
+pub(crate) fn span_of(bytes: Range<usize>) -> Span {
+    let range = TextRange::new(TextSize::new(bytes.start as u32), TextSize::new(bytes.end as u32));
+    Span { file: FileId::SCRIPT, range }
+}
+
 pub(super) fn explain(text: &str, error: &toml::de::Error) -> Diagnostic {
     let bytes = error.span().unwrap_or_default();
-    let range = TextRange::new(TextSize::new(bytes.start as u32), TextSize::new(bytes.end as u32));
-    let at = Span { file: FileId::SCRIPT, range };
+    let at = span_of(bytes.clone());
     if let Ok(document) = DeTable::parse(text)
         && let Some(path) = path_of_key(&DeValue::Table(document.into_inner()), &bytes)
         && let Some(diagnostic) = explain_key(&path, at)

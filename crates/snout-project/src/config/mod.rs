@@ -1,5 +1,6 @@
 //! `snout.toml`.
 
+mod findings;
 mod format;
 mod keys;
 mod levels;
@@ -7,17 +8,18 @@ mod mistakes;
 mod values;
 
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 pub(crate) use keys::ScriptKeys;
 use keys::TopLevel;
+pub(crate) use mistakes::span_of;
 use mistakes::{explain, invalid};
 use snout_analysis::SourceFile;
 use snout_syntax::{Diagnostic, Span};
-use values::Patterns;
-pub(crate) use values::PigVersion;
+pub(crate) use values::{ParameterValue, Patterns, PigVersion, as_parameter_value, local_path};
 
-use crate::{ReadError, read_text};
+use crate::launch::{Launches, ProjectFiles};
+use crate::{Finding, ReadError, read_text};
 
 pub const CONFIG_FILE: &str = "snout.toml";
 
@@ -25,9 +27,14 @@ pub const CONFIG_FILE: &str = "snout.toml";
 pub(crate) struct Config {
     /// The folder of the file, which is the project's root.
     pub(crate) folder: PathBuf,
+    pub(crate) source: SourceFile,
+    pub(crate) files: ProjectFiles,
     exclude: Patterns,
+    launchers: Patterns,
     keys: ScriptKeys,
     overrides: Vec<(Patterns, ScriptKeys)>,
+    launches: OnceLock<Launches>,
+    unmatched: OnceLock<Vec<Finding>>,
 }
 
 /// A mistake in a configuration file. The diagnostic's spans lie in `file`.
@@ -51,12 +58,14 @@ impl Config {
             }
         };
         tracing::info!(path = %path.display(), "read the configuration");
-        let mut top: TopLevel = match toml::from_str(&text) {
+        Config::of_text(folder, text).map(Some)
+    }
+
+    pub(crate) fn of_text(folder: &Path, text: Arc<str>) -> Result<Config, ConfigError> {
+        let source = SourceFile { path: folder.join(CONFIG_FILE).into(), text };
+        let mut top: TopLevel = match toml::from_str(&source.text) {
             Ok(top) => top,
-            Err(error) => {
-                let diagnostic = explain(&text, &error).into();
-                return Err(ConfigError { file: SourceFile { path, text }, diagnostic });
-            }
+            Err(error) => return Err(ConfigError { diagnostic: explain(&source.text, &error).into(), file: source }),
         };
         let keys = top.take_keys();
         let mut overrides = Vec::new();
@@ -64,7 +73,26 @@ impl Config {
             let keys = entry.take_keys();
             overrides.push((entry.scripts, keys));
         }
-        Ok(Some(Config { folder: folder.to_owned(), exclude: top.exclude, keys, overrides }))
+        Ok(Config {
+            folder: folder.to_owned(),
+            source,
+            files: ProjectFiles::new(folder.to_owned(), top.exclude.clone()),
+            exclude: top.exclude,
+            launchers: top.launchers,
+            keys,
+            overrides,
+            launches: OnceLock::new(),
+            unmatched: OnceLock::new(),
+        })
+    }
+
+    pub(crate) fn launches(&self) -> &Launches {
+        self.launches.get_or_init(|| Launches::read(&self.files, &self.launchers))
+    }
+
+    /// The entries that have no effect, and what could not be followed in the launchers.
+    pub(crate) fn findings(&self) -> impl Iterator<Item = &Finding> {
+        self.unmatched.get_or_init(|| findings::unmatched_entries(self)).iter().chain(&self.launches().findings)
     }
 
     pub(crate) fn excludes(&self, path: &Path) -> bool {

@@ -33,19 +33,25 @@ impl Context {
         jars(paths)
     }
 
-    /// The configuration's class path, and then `PIG_CLASSPATH`. As in Java, a last `*` stands for a folder's jars.
+    /// The configuration's class path, and then `PIG_CLASSPATH`.
     pub(crate) fn class_path_jars(&self) -> Answer {
         let variable = std::env::var_os("PIG_CLASSPATH").unwrap_or_default();
         let mut paths = Vec::new();
         for entry in self.class_path.iter().cloned().chain(std::env::split_paths(&variable)) {
-            match entry.parent() {
-                Some(folder) if entry.ends_with("*") || entry.ends_with("*.jar") => paths.extend(jars_in(folder)),
-                _ if entry.as_os_str().is_empty() => {}
-                _ => paths.push(entry),
+            match jars_of_entry(&entry) {
+                Some(jars) => paths.extend(jars),
+                None if entry.as_os_str().is_empty() => {}
+                None => paths.push(entry),
             }
         }
         jars(paths)
     }
+}
+
+/// As in Java, a last `*` in an entry of a class path stands for a folder's jars. Any other entry gives `None`.
+pub(crate) fn jars_of_entry(entry: &Path) -> Option<Vec<PathBuf>> {
+    let is_wildcard = entry.ends_with("*") || entry.ends_with("*.jar");
+    entry.parent().filter(|_| is_wildcard).map(jars_in)
 }
 
 fn is_jar(path: &Path) -> bool {

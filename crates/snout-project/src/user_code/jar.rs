@@ -20,7 +20,7 @@ const MAX_CLASS_BYTES: u64 = 16 << 20;
 /// Many scripts register the same jars, and the editor asks again whenever any file changes.
 static TABLES: LazyLock<Mutex<FxHashMap<Arc<Path>, Arc<Table>>>> = LazyLock::new(Mutex::default);
 
-pub(super) struct Table {
+pub(crate) struct Table {
     pub jar: Jar,
     /// What the manifest's `Class-Path` lists, relative to the jar's folder.
     pub companions: Vec<String>,
@@ -44,7 +44,7 @@ impl JarEntry {
 }
 
 impl Table {
-    pub(super) fn of(path: &Path) -> Arc<Table> {
+    pub(crate) fn of(path: &Path) -> Arc<Table> {
         let stamp = FileStamp::digest([path]);
         let tables = || TABLES.lock().unwrap_or_else(PoisonError::into_inner);
         if let Some(known) = tables().get(path)

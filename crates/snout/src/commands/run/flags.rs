@@ -28,6 +28,9 @@ pub(crate) struct Arguments {
     /// Hand the script to `pig` even if it has errors
     #[arg(long)]
     pub(super) no_check: bool,
+    /// Take the parameters of this launch: an Oozie action's name, or FILE:LINE of a shell script's `pig` command
+    #[arg(long, value_name = "NAME")]
+    pub(super) launch: Option<String>,
     #[command(flatten)]
     pub(super) local: LocalFlags,
     #[command(flatten)]

@@ -12,7 +12,7 @@ pub(crate) use flags::Arguments;
 use flags::{Engine, LocalFlags, Mode};
 use snout_analysis::{Database, analyze};
 use snout_functions::properties::DEFAULT_STATEMENTS;
-use snout_project::{Buffers, Context, Finding, absolute, load, write_private_file};
+use snout_project::{Buffers, Context, Finding, Workspace, absolute, load, write_private_file};
 use snout_run::{RunOptions, Stopped};
 
 use crate::arguments::{Assumptions, read_script};
@@ -28,7 +28,7 @@ pub(crate) fn main(arguments: Arguments) -> Outcome {
     let is_ours = is_local && arguments.engine == Engine::Snout;
     // Pig runs the backticks of a script that it is handed, and they should not run twice.
     let assumptions = Assumptions { strict: is_ours && arguments.launcher.check, trust: is_ours };
-    let mut context = arguments.pig.context(assumptions, &path)?;
+    let mut context = context(&arguments, assumptions, &path)?;
     if arguments.script().is_none() {
         // Pig reads no default statements before those of `-e`.
         context.settings.properties.remove(DEFAULT_STATEMENTS);
@@ -52,6 +52,27 @@ pub(crate) fn main(arguments: Arguments) -> Outcome {
     } else {
         run(&arguments, &context, text)
     }
+}
+
+/// A launcher's parameters name the real job's outputs, so they apply only if the user names the launch.
+fn context(arguments: &Arguments, assumptions: Assumptions, script: &Path) -> Result<Context, Stop> {
+    let workspace = Workspace::new(arguments.pig.options(assumptions)?);
+    let Some(wanted) = &arguments.launch else { return Ok(workspace.context_for_running(script)?) };
+    let mut names = Vec::new();
+    for mut context in workspace.contexts(script)? {
+        let Some(launch) = context.launch.clone() else { continue };
+        if launch.name == *wanted {
+            // No launcher will fill these in, so they are ordinary unset parameters.
+            context.settings.launcher_placeholders.clear();
+            return Ok(context);
+        }
+        names.push(format!("`{}`", launch.name));
+    }
+    let known = match &names[..] {
+        [] => "no launcher in snout.toml starts it".to_owned(),
+        _ => format!("its launches are {}", names.join(", ")),
+    };
+    Err(Stop::usage(format!("the script has no launch `{wanted}`; {known}")))
 }
 
 /// Pig supplies the last semicolon after `-e`.
