@@ -86,7 +86,8 @@ fn found(proposal: &Proposal, scripts: usize) -> Vec<String> {
         _ => format!("Launchers start {launched_scripts} of {}, in {launches} launches.", count(scripts, "script")),
     };
     let macro_folders = count(import_paths.len() + own_import_paths.len(), "macro folder");
-    let mut lines = vec![launchers, format!("The scripts also need {} and {macro_folders}.", count(class_path.len(), "jar"))];
+    let mut lines =
+        vec![launchers, format!("The scripts also need {} and {macro_folders}.", count(class_path.len(), "jar"))];
     if class_path.is_empty() && import_paths.is_empty() && own_import_paths.is_empty() {
         lines.pop();
     }
@@ -102,7 +103,8 @@ fn still_unseen(proposal: &Proposal, root: &Path, scripts: &[FoundScript]) -> Ve
         let line = LineIndex::new(&file.text).line(at) + 1;
         gaps.push(format!("{}:{line}: {}", render::path(&file.path), finding.diagnostic.message));
     }
-    let mut lines = listed("Could not follow these parts of the launchers:", &gaps, "; `snout check --hints` lists all");
+    let mut lines =
+        listed("Could not follow these parts of the launchers:", &gaps, "; `snout check --hints` lists all");
     let options = Options { working_folder: Some(root.to_owned()), ..Options::default() };
     lines.push(String::new());
     match render::unseen_summary(&check(&Workspace::new(options), scripts, &Buffers::default())) {
