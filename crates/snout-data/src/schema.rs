@@ -32,6 +32,11 @@ pub struct Field {
     pub ty: Type,
 }
 
+/// A name without its prefixes, such as `price` for `joined::sales::price`.
+pub fn unprefixed(name: &str) -> &str {
+    name.rsplit("::").next().unwrap_or(name)
+}
+
 impl Field {
     pub fn named(name: impl Into<Name>, ty: Type) -> Field {
         Field { name: FieldName::Named(name.into()), ty }

@@ -138,8 +138,7 @@ fn find_files(plan: &Plan, graph: &mut Graph, files: &FileSystem, options: &Opti
             _ => {}
         }
     }
-    options.progress.done.store(0, Relaxed);
-    options.progress.total.store(bytes, Relaxed);
+    options.progress.start(bytes);
     Ok(())
 }
 

@@ -24,6 +24,7 @@ mod summary;
 mod task;
 mod verdict;
 
+pub use encoding::{decode_cells, encode_cells};
 pub use error::{Error, ErrorKind, InputLine, LineUnit, Statement};
 pub use execute::{check, execute, explain};
 pub use hosted::Stubs;

@@ -77,11 +77,18 @@ impl Default for Options {
 /// How far the current run has read its inputs. Another thread may look at any time.
 #[derive(Debug, Default)]
 pub struct Progress {
-    pub(crate) done: AtomicU64,
-    pub(crate) total: AtomicU64,
+    pub(crate) done: Arc<AtomicU64>,
+    total: AtomicU64,
 }
 
 impl Progress {
+    /// Starts again with this many bytes to read, and returns the counter to which a reader adds what it has read.
+    pub fn start(&self, total: u64) -> Arc<AtomicU64> {
+        self.done.store(0, Ordering::Relaxed);
+        self.total.store(total, Ordering::Relaxed);
+        self.done.clone()
+    }
+
     pub fn bytes_done(&self) -> u64 {
         self.done.load(Ordering::Relaxed).min(self.bytes_total())
     }

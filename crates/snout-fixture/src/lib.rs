@@ -19,7 +19,7 @@ mod update;
 mod values;
 
 pub use coverage::{Coverage, CoveragePoint, Covered, PointKind};
-pub use diff::Diff;
+pub use diff::{Diff, RowMatcher, RowPair};
 pub use editor::{Completion, CompletionKind, Completions, Starter, check, complete, starter};
 pub use file::{FixtureFile, is_fixture};
 pub use format::*;
@@ -27,3 +27,4 @@ pub use outcome::{Failure, Outcome, Status};
 pub use recorder::{Objection, Recorder, Recording};
 pub use runner::{Case, RunOptions, run};
 pub use update::Update;
+pub use values::bracketed_items;

@@ -8,6 +8,7 @@ mod format;
 mod formats;
 mod lines;
 mod registry;
+mod saved;
 mod schema_file;
 mod stand_in;
 mod stored_schema;
@@ -26,5 +27,6 @@ pub use format::{
 pub use formats::{Delimited, Tag};
 pub use lines::{Block, Blocks, Lines, NOT_UTF_8};
 pub use registry::{loader, storer};
+pub use saved::{ChosenLoader, SavedOutput, SavedRows};
 pub use schema_file::write_schema_files;
 pub use stored_schema::stored_schema;

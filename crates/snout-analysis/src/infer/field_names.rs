@@ -5,6 +5,7 @@
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
+pub use snout_data::unprefixed;
 use snout_data::{Field, FieldName, Name, Schema, Unseen};
 
 /// Below this width a scan is quicker than an index.
@@ -105,11 +106,6 @@ pub(crate) fn has_field(row: Option<&Schema>, name: &str) -> bool {
 /// Whether `long` is `short` after a prefix.
 pub(super) fn ends_in(long: &str, short: &str) -> bool {
     long.strip_suffix(short).is_some_and(|prefix| prefix.ends_with("::"))
-}
-
-/// A name without its prefixes, such as `price` for `joined::sales::price`.
-pub fn unprefixed(name: &str) -> &str {
-    name.rsplit("::").next().unwrap_or(name)
 }
 
 /// For each column, the shortest name that finds it and no other.

@@ -98,6 +98,15 @@ impl RowEncoder<'_> {
     }
 }
 
+/// Appends a row that [`decode_cells`] gives back, in this process.
+pub fn encode_cells(cells: &[Value], out: &mut Vec<u8>) {
+    write_cells(cells, out);
+}
+
+pub fn decode_cells(mut bytes: &[u8]) -> Vec<Value> {
+    read_cells(&mut bytes).collect()
+}
+
 pub(crate) fn encode_value(value: &Value, out: &mut Vec<u8>) {
     match value {
         Value::Null => out.push(NULL),

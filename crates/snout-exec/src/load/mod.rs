@@ -3,10 +3,7 @@
 mod doubts;
 mod parse;
 
-use std::fs::File;
-use std::io::{self, Read};
 use std::sync::Arc;
-use std::sync::atomic::Ordering::Relaxed;
 
 use doubts::Doubt;
 use parse::{Gathered, Parser};
@@ -16,12 +13,12 @@ use snout_functions::storage::OwnSchema;
 use snout_plan::{Node, NodeId};
 use snout_storage::{Blocks, FileSystem, InputFile, LoadSite, Loader, RowReader};
 
+use crate::LineUnit;
 use crate::context::Context;
 use crate::fault::{Fault, Result};
 use crate::graph::{Load, Need};
 use crate::notes::Extent;
 use crate::task::{Task, TaskSource};
-use crate::{LineUnit, Progress};
 
 /// A guess that turns the size of a task into rows, for formats that are read a row at a time.
 const ROW_BYTES: usize = 256;
@@ -129,8 +126,7 @@ impl<'r> Tasks<'r> {
 
     fn open_file(&self) -> Result<OpenFile> {
         let (input, options) = (self.parser.input(), self.context.options);
-        let bytes =
-            input.decompress(CountedFile { file: File::open(&input.physical)?, progress: options.progress.clone() });
+        let bytes = input.open_counting(options.progress.done.clone())?;
         let Loader::Files(format) = &*self.loader else {
             return Ok(OpenFile::Text {
                 blocks: Box::new(Blocks::new(input, bytes, options.split_bytes)?),
@@ -205,18 +201,5 @@ impl<'r> Tasks<'r> {
         let (Loader::Files(format), files) = (&*self.loader, self.parser.load.files()) else { return None };
         let is_futile = !self.has_given_rows && self.parser.file + 1 == files.len();
         if is_futile && files.iter().any(|file| file.size > 0) { format.why_no_rows() } else { None }
-    }
-}
-
-struct CountedFile {
-    file: File,
-    progress: Arc<Progress>,
-}
-
-impl Read for CountedFile {
-    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        let count = self.file.read(buffer)?;
-        self.progress.done.fetch_add(count as u64, Relaxed);
-        Ok(count)
     }
 }

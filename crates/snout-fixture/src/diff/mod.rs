@@ -1,13 +1,16 @@
 //! How the rows that a script gave differ from those that were expected.
 
+mod pairs;
 mod partners;
 mod table;
 
 use std::ops::Range;
 
+pub use pairs::{RowMatcher, RowPair};
 pub(crate) use partners::partners;
 use snout_analysis::wording::count;
 use snout_data::{Field, Value};
+pub(crate) use table::RowLabels;
 
 use crate::values::{Row, Style, Tolerance, whole};
 
@@ -219,7 +222,11 @@ impl<'a> Comparison<'a> {
                 Line::Extra(other) => actual += &self.row_text(&whole(self.actual[other])),
             }
         }
-        Diff { table: table::table(self), expected, actual }
+        Diff { table: self.table(RowLabels::OF_A_TEST), expected, actual }
+    }
+
+    pub(crate) fn table(&self, labels: RowLabels<'_>) -> String {
+        table::table(self, labels)
     }
 
     fn row_text(&self, row: &Row) -> String {

@@ -12,23 +12,38 @@ const MOST_DIFFERENCES: usize = 40;
 const FEW_ROWS: usize = 12;
 const CELL_CHARACTERS: usize = 60;
 
-enum TableLine {
+/// What stands before a row that differs.
+#[derive(Clone, Copy)]
+pub(crate) struct RowLabels<'a> {
+    pub missing: &'a str,
+    pub extra: &'a str,
+    /// This and `actual` are for the two sides of a changed row.
+    pub expected: &'a str,
+    pub actual: &'a str,
+}
+
+impl RowLabels<'static> {
+    pub(super) const OF_A_TEST: Self =
+        RowLabels { missing: "- missing", extra: "+ extra", expected: "- expected", actual: "+ actual" };
+}
+
+enum TableLine<'a> {
     /// A label, and the cells of a row.
-    Cells(&'static str, Vec<String>),
+    Cells(&'a str, Vec<String>),
     /// For each cell of the row above, whether it is marked.
     Marks(Vec<bool>),
     Remark(String),
 }
 
-pub(super) fn table(comparison: &Comparison<'_>) -> String {
-    let mut lines = body(comparison);
+pub(super) fn table(comparison: &Comparison<'_>, labels: RowLabels<'_>) -> String {
+    let mut lines = body(comparison, labels);
     let width = rows_of(&lines).map(Vec::len).max().unwrap_or(0);
     let names = (0..width).map(|index| column_name(comparison.columns, index)).collect();
     lines.insert(0, shortened_row("", names));
-    lay_out(&lines)
+    lay_out(&lines, labels.expected.len().max(labels.missing.len()).max(labels.actual.len()) + 2)
 }
 
-fn body(comparison: &Comparison<'_>) -> Vec<TableLine> {
+fn body<'a>(comparison: &Comparison<'_>, labels: RowLabels<'a>) -> Vec<TableLine<'a>> {
     let lines = &comparison.lines;
     let mut drawn = Vec::new();
     let (mut skipped, mut differences) = (0, 0);
@@ -50,9 +65,9 @@ fn body(comparison: &Comparison<'_>) -> Vec<TableLine> {
         differences += usize::from(is_difference(line));
         match *line {
             Line::Same(_, other) => drawn.push(shortened_row("", actual_cells(comparison, other))),
-            Line::Missing(own) => drawn.push(shortened_row("- missing", expected_cells(comparison, own))),
-            Line::Extra(other) => drawn.push(shortened_row("+ extra", actual_cells(comparison, other))),
-            Line::Changed(own, other) => drawn.extend(changed_row(comparison, own, other)),
+            Line::Missing(own) => drawn.push(shortened_row(labels.missing, expected_cells(comparison, own))),
+            Line::Extra(other) => drawn.push(shortened_row(labels.extra, actual_cells(comparison, other))),
+            Line::Changed(own, other) => drawn.extend(changed_row(comparison, own, other, labels)),
         }
     }
     if skipped > 0 {
@@ -83,12 +98,12 @@ fn actual_cells(comparison: &Comparison<'_>, row: usize) -> Vec<String> {
     cells.map(|(index, value)| Style::Shown.value(value, type_at(comparison.columns, index))).collect()
 }
 
-fn shortened_row(label: &'static str, cells: Vec<String>) -> TableLine {
+fn shortened_row(label: &str, cells: Vec<String>) -> TableLine<'_> {
     TableLine::Cells(label, cells.iter().map(|cell| window(cell, 0)).collect())
 }
 
 /// The expected row, the actual row, and marks under the cells that differ.
-fn changed_row(comparison: &Comparison<'_>, own: usize, other: usize) -> [TableLine; 3] {
+fn changed_row<'a>(comparison: &Comparison<'_>, own: usize, other: usize, labels: RowLabels<'a>) -> [TableLine<'a>; 3] {
     let mut expected = expected_cells(comparison, own);
     let mut actual = actual_cells(comparison, other);
     let width = expected.len().max(actual.len());
@@ -102,7 +117,7 @@ fn changed_row(comparison: &Comparison<'_>, own: usize, other: usize) -> [TableL
         *below = window(below, first_difference);
         marks.push(differs);
     }
-    [TableLine::Cells("- expected", expected), TableLine::Cells("+ actual", actual), TableLine::Marks(marks)]
+    [TableLine::Cells(labels.expected, expected), TableLine::Cells(labels.actual, actual), TableLine::Marks(marks)]
 }
 
 fn common_prefix_length(one: &str, other: &str) -> usize {
@@ -110,7 +125,7 @@ fn common_prefix_length(one: &str, other: &str) -> usize {
 }
 
 /// Cuts a long text down to a part that shows the character with this index.
-fn window(text: &str, shown: usize) -> String {
+pub(crate) fn window(text: &str, shown: usize) -> String {
     let length = text.chars().count();
     let start = if shown < CELL_CHARACTERS - 10 || length <= CELL_CHARACTERS { 0 } else { shown - CELL_CHARACTERS / 3 };
     let part: String = text.chars().skip(start).take(CELL_CHARACTERS).collect();
@@ -119,11 +134,11 @@ fn window(text: &str, shown: usize) -> String {
     format!("{before}{part}{after}")
 }
 
-fn rows_of(lines: &[TableLine]) -> impl Iterator<Item = &Vec<String>> {
+fn rows_of<'a>(lines: &'a [TableLine<'_>]) -> impl Iterator<Item = &'a Vec<String>> {
     lines.iter().filter_map(|line| if let TableLine::Cells(_, cells) = line { Some(cells) } else { None })
 }
 
-fn lay_out(lines: &[TableLine]) -> String {
+fn lay_out(lines: &[TableLine<'_>], label_width: usize) -> String {
     let layout = TableLayout::fitting(rows_of(lines));
     let mut table = String::new();
     for line in lines {
@@ -138,7 +153,7 @@ fn lay_out(lines: &[TableLine]) -> String {
             }
             TableLine::Remark(remark) => ("", format!("… {remark}")),
         };
-        table += format!("{label:12}{text}").trim_end();
+        table += format!("{label:label_width$}{text}").trim_end();
         table.push('\n');
     }
     table

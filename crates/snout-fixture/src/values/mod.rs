@@ -7,6 +7,7 @@ mod write;
 
 use std::sync::Arc;
 
+pub use pig_text::bracketed_items;
 pub(crate) use read::{NULL_CELL, TOML_CELL, ValueReader};
 pub(crate) use same::Tolerance;
 use snout_analysis::{positions_named, unprefixed};

@@ -10,7 +10,7 @@ pub(super) fn nested(text: &str, ty: &Type, at: TextRange) -> Option<Literal> {
     let kind = match ty {
         Type::Map(_) => {
             let mut entries = Vec::new();
-            for item in items(text, '[', ']')? {
+            for item in bracketed_items(text, '[', ']')? {
                 let (key, value) = item.split_once('#')?;
                 entries.push((Word { value: key.into(), at }, cell(value, at)));
             }
@@ -18,13 +18,13 @@ pub(super) fn nested(text: &str, ty: &Type, at: TextRange) -> Option<Literal> {
         }
         Type::Bag(_) => {
             let mut rows = Vec::new();
-            for row in items(text, '{', '}')? {
+            for row in bracketed_items(text, '{', '}')? {
                 rows.push(nested(row, &Type::Tuple(None), at)?);
             }
             LiteralKind::Array(rows)
         }
         _ => {
-            let mut cells: Vec<_> = items(text, '(', ')')?.into_iter().map(|item| cell(item, at)).collect();
+            let mut cells: Vec<_> = bracketed_items(text, '(', ')')?.into_iter().map(|item| cell(item, at)).collect();
             if cells.is_empty() {
                 // Pig prints a tuple of one null as `()`. See its TupleFormat.
                 cells.push(cell("", at));
@@ -40,7 +40,7 @@ pub(super) fn cell(text: &str, at: TextRange) -> Literal {
 }
 
 /// Splits the text inside a pair of brackets at the commas that are in no inner bracket.
-fn items(text: &str, open: char, close: char) -> Option<Vec<&str>> {
+pub fn bracketed_items(text: &str, open: char, close: char) -> Option<Vec<&str>> {
     let inside = text.trim().strip_prefix(open)?.strip_suffix(close)?;
     if inside.is_empty() {
         return Some(vec![]);

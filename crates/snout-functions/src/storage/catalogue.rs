@@ -63,6 +63,18 @@ pub const PIG_STORAGE: Storage = Storage {
     ..BOTH
 };
 
+pub const BIN_STORAGE: Storage = Storage {
+    class: "org.apache.pig.builtin.BinStorage",
+    signatures: &["BinStorage()", "BinStorage(caster)"],
+    documentation: "Reads and writes Pig's binary format, which keeps the types of values but not the names of \
+        columns. Bytearrays that it loads can be cast only if a caster such as \
+        `Utf8StorageConverter` is named.",
+    format: Some(Format::BinStorage),
+    own_schema: |_| OwnSchema::BesideData,
+    facts: |_| StorageFacts { layout: Some(Layout::BinStorage), may_write_names: false, ..StorageFacts::DEFAULT },
+    ..BOTH
+};
+
 pub const JSON_LOADER: Storage = Storage {
     class: "org.apache.pig.builtin.JsonLoader",
     signatures: &["JsonLoader()", "JsonLoader(schema)"],
@@ -195,17 +207,7 @@ pub(super) static STORAGES: &[Storage] = &[
         facts: |_| StorageFacts { layout: Some(Layout::Json), parses_path_early: true, ..StorageFacts::DEFAULT },
         ..STORER
     },
-    Storage {
-        class: "org.apache.pig.builtin.BinStorage",
-        signatures: &["BinStorage()", "BinStorage(caster)"],
-        documentation: "Reads and writes Pig's binary format, which keeps the types of values but not the names of \
-            columns. Bytearrays that it loads can be cast only if a caster such as \
-            `Utf8StorageConverter` is named.",
-        format: Some(Format::BinStorage),
-        own_schema: |_| OwnSchema::BesideData,
-        facts: |_| StorageFacts { layout: Some(Layout::BinStorage), may_write_names: false, ..StorageFacts::DEFAULT },
-        ..BOTH
-    },
+    BIN_STORAGE,
     AVRO_STORAGE,
     Storage {
         class: "org.apache.pig.builtin.TrevniStorage",

@@ -11,7 +11,7 @@ use std::hash::{Hash, Hasher};
 use snout_data::{Field, Schema, Type};
 
 pub use self::catalogue::{
-    AVRO_STORAGE, CSV_EXCEL_STORAGE, Format, JSON_LOADER, PARQUET_LOADER, PIG_STORAGE, PIG_STREAMING,
+    AVRO_STORAGE, BIN_STORAGE, CSV_EXCEL_STORAGE, Format, JSON_LOADER, PARQUET_LOADER, PIG_STORAGE, PIG_STREAMING,
 };
 pub use self::facts::{Layout, StorageFacts, Target};
 use crate::Refusal;

@@ -42,7 +42,9 @@ pub(super) fn hover(analysis: &Analysis, offset: TextSize) -> Option<Hover> {
         contents.words("It has no value here. Give it a %default, or set it under ");
         contents.name("params").words(" in snout.toml.");
     } else {
-        contents.words("It is set outside the script: by a launcher, snout.toml, a parameter file or the editor's settings.");
+        contents.words(
+            "It is set outside the script: by a launcher, snout.toml, a parameter file or the editor's settings.",
+        );
     }
     Some(Hover { range: at.range, contents })
 }

@@ -3,6 +3,8 @@
 use std::fs::File;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use snout_functions::properties::Properties;
 use snout_paths::{file_uri, is_glob, split_list};
@@ -29,8 +31,12 @@ impl InputFile {
         Ok(self.decompress(File::open(&self.physical)?))
     }
 
-    /// Decompresses the file's bytes, for a caller that counts them as they are read.
-    pub fn decompress(&self, bytes: impl Read + Send + 'static) -> Box<dyn Read + Send> {
+    /// As [`InputFile::open`], and the bytes that are read from disk are added to `bytes_read`.
+    pub fn open_counting(&self, bytes_read: Arc<AtomicU64>) -> io::Result<Box<dyn Read + Send>> {
+        Ok(self.decompress(CountedFile { file: File::open(&self.physical)?, bytes_read }))
+    }
+
+    pub(crate) fn decompress(&self, bytes: impl Read + Send + 'static) -> Box<dyn Read + Send> {
         match self.compression {
             Some(compression) if self.size > 0 => compression.decoder(bytes),
             _ => Box::new(bytes),
@@ -40,6 +46,19 @@ impl InputFile {
     /// What `-tagPath` gives.
     pub fn uri(&self) -> String {
         file_uri(&self.path)
+    }
+}
+
+struct CountedFile {
+    file: File,
+    bytes_read: Arc<AtomicU64>,
+}
+
+impl Read for CountedFile {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let count = self.file.read(buffer)?;
+        self.bytes_read.fetch_add(count as u64, Relaxed);
+        Ok(count)
     }
 }
 

@@ -12,8 +12,12 @@ pub(crate) fn whole_files(loader: Loader) -> Box<dyn FileFormat> {
     match loader {
         Loader::Files(format) => format,
         Loader::Lines(format) => Box::new(LineByLine(format.into())),
-        Loader::Delimited(format) => Box::new(LineByLine(Arc::new(SplitAt(format.delimiter)))),
+        Loader::Delimited(format) => split_at(format.delimiter),
     }
+}
+
+pub(crate) fn split_at(delimiter: u8) -> Box<dyn FileFormat> {
+    Box::new(LineByLine(Arc::new(SplitAt(delimiter))))
 }
 
 struct LineByLine(Arc<dyn LineFormat>);

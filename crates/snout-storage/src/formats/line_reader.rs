@@ -5,7 +5,7 @@ use std::io::{self, Read};
 use crate::lines::LineCursor;
 use crate::{Blocks, InputFile, Lines, NOT_UTF_8};
 
-pub(super) struct LineReader {
+pub(crate) struct LineReader {
     blocks: Blocks,
     lines: Lines,
     cursor: LineCursor,
@@ -17,13 +17,13 @@ pub(super) struct LineReader {
 }
 
 impl LineReader {
-    pub(super) fn new(file: &InputFile, bytes: Box<dyn Read + Send>) -> io::Result<LineReader> {
+    pub(crate) fn new(file: &InputFile, bytes: Box<dyn Read + Send>) -> io::Result<LineReader> {
         let (blocks, cursor) = (Blocks::new(file, bytes, 1 << 16)?, LineCursor::default());
         Ok(LineReader { blocks, lines: Lines::NONE, cursor, earlier: 0, number: 0, first_undecodable: None })
     }
 
     /// The next line without its ending, and its number.
-    pub(super) fn read(&mut self) -> io::Result<Option<(u64, &[u8])>> {
+    pub(crate) fn read(&mut self) -> io::Result<Option<(u64, &[u8])>> {
         while self.lines.is_at_end(&self.cursor) {
             let Some(block) = self.blocks.read()? else { return Ok(None) };
             self.earlier += self.lines.count() as u64;

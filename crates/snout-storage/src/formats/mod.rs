@@ -19,7 +19,8 @@ mod xml;
 
 pub use delimited::{Delimited, Tag};
 pub(crate) use file_set::Typing;
-pub(crate) use line_by_line::whole_files;
+pub(crate) use line_by_line::{split_at, whole_files};
+pub(crate) use line_reader::LineReader;
 use line_reader::first_line;
 use snout_data::{Field, Schema, Type};
 

@@ -8,7 +8,7 @@ mod table;
 use std::path::Path;
 use std::sync::Arc;
 
-pub(crate) use sample::Sample;
+pub(crate) use sample::{Sample, ending_of};
 use snout_functions::storage::avro::{AvroOptions, AvroSchema};
 use snout_plan::{Class, Load, Operator, Plan, StorageCall, Store};
 pub(crate) use table::TableFiles;

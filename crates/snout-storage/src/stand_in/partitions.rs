@@ -13,7 +13,7 @@ const NULL_PARTITION: &str = "__HIVE_DEFAULT_PARTITION__";
 
 /// The folders that a LOAD's path spells out. Only the folders below those are partitions.
 #[derive(Default)]
-pub(super) struct Partitions(Vec<PathBuf>);
+pub(crate) struct Partitions(Vec<PathBuf>);
 
 impl Partitions {
     pub(super) fn below(files: &FileSystem, path: &str, folder: Option<&Path>) -> Result<Partitions, FileError> {
@@ -25,8 +25,12 @@ impl Partitions {
         Ok(Partitions(bases))
     }
 
+    pub(crate) fn below_folder(folder: PathBuf) -> Partitions {
+        Partitions(vec![folder])
+    }
+
     /// Each column that a file's folders name, with its value as text that is yet to be cast.
-    pub(super) fn of(&self, file: &InputFile) -> Vec<(String, Value)> {
+    pub(crate) fn of(&self, file: &InputFile) -> Vec<(String, Value)> {
         let below = self.0.iter().find_map(|base| file.path.strip_prefix(base).ok());
         let mut partitions = Vec::new();
         for name in below.and_then(Path::parent).into_iter().flatten() {
@@ -43,7 +47,7 @@ impl Partitions {
     }
 
     /// The columns of all the files, outermost first.
-    pub(super) fn columns(&self, inputs: &[InputFile]) -> Vec<String> {
+    pub(crate) fn columns(&self, inputs: &[InputFile]) -> Vec<String> {
         let mut columns = Vec::new();
         for (column, _) in inputs.iter().flat_map(|input| self.of(input)) {
             if !columns.contains(&column) {

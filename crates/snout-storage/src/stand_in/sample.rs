@@ -29,7 +29,8 @@ fn first_with_data(inputs: &[InputFile]) -> Option<&InputFile> {
     inputs.iter().find(|input| input.size > 0).or(inputs.first())
 }
 
-fn ending_of(file: &InputFile) -> String {
+/// A file's ending in lower case, without that of its compression.
+pub(crate) fn ending_of(file: &InputFile) -> String {
     let plain = if file.compression.is_some() { file.path.with_extension("") } else { file.path.clone() };
     plain.extension().unwrap_or_default().to_string_lossy().to_ascii_lowercase()
 }

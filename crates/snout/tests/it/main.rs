@@ -5,6 +5,7 @@ mod check;
 mod completions;
 mod conformance;
 mod describe;
+mod diff_outputs;
 mod example;
 mod explain;
 mod fix;

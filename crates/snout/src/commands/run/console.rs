@@ -17,12 +17,12 @@ use crate::render;
 const PATIENCE: Duration = Duration::from_millis(700);
 const REDRAW: Duration = Duration::from_millis(100);
 
-pub(super) struct Streams {
+pub(crate) struct Streams {
     bar: ProgressBar,
     quiet: bool,
 }
 
-pub(super) fn with<T>(progress: &Progress, quiet: bool, run: impl FnOnce(&mut Streams) -> T) -> T {
+pub(crate) fn with<T>(progress: &Progress, quiet: bool, run: impl FnOnce(&mut Streams) -> T) -> T {
     let bar = ProgressBar::hidden();
     let mut streams = Streams { bar: bar.clone(), quiet };
     if quiet || !io::stderr().is_terminal() {

@@ -159,7 +159,7 @@ impl LauncherFlags {
 }
 
 /// A size as Java's `-Xmx` takes it, where K, M and G are powers of 1024.
-fn bytes(text: &str) -> Result<u64, &'static str> {
+pub(crate) fn bytes(text: &str) -> Result<u64, &'static str> {
     let text = text.to_uppercase();
     let text = text.trim_end_matches("IB").trim_end_matches('B');
     let digits = text.trim_end_matches(['K', 'M', 'G', 'T']);

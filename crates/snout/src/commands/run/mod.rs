@@ -1,6 +1,6 @@
 //! `snout run`.
 
-mod console;
+pub(super) mod console;
 mod flags;
 mod launcher;
 
@@ -8,7 +8,7 @@ use std::path::Path;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
-pub(crate) use flags::Arguments;
+pub(crate) use flags::{Arguments, bytes};
 use flags::{Engine, LocalFlags, Mode};
 use snout_analysis::{Database, analyze};
 use snout_functions::properties::DEFAULT_STATEMENTS;
