@@ -102,8 +102,16 @@ impl Environment {
         if self.user_code.has_unread_jar(at.statement) && !is_misspelt_built_in(name) {
             return found(name, ClassKind::Java(Arc::new(JavaClass::unseen(name.clone()))));
         }
-        if self.may_exist(name, at) || self.settings.declared.loaders.contains_key(name.as_str()) {
+        if ast::placeholder_in(name).is_some() || self.settings.declared.loaders.contains_key(name.as_str()) {
             return found(name, UNSEEN);
+        }
+        if self.may_exist(name, at) {
+            let search = if self.has_unseen_supplier(name, at) {
+                self.search_for_typo(name, at)
+            } else {
+                self.search_despite_imports(name, at)
+            };
+            return Class { search: search.map(Arc::new), ..found(name, UNSEEN) };
         }
         // The cluster's own class path may hold any package.
         let kind = if name.contains('.') && !self.settings.strict { UNSEEN } else { ClassKind::Missing };
@@ -137,17 +145,24 @@ impl Environment {
         if ast::placeholder_in(class).is_some() || class.contains('.') && !strict && bundled(class).is_some() {
             return true;
         }
-        let mut suppliers = self.user_code.before(at.statement).iter().filter(|code| may_supply(code, class, strict));
         if !strict && is_misspelt_built_in(class) {
             // A script's functions are often in lower case, and a Java class is rarely named like a built-in.
-            return suppliers.any(|registered| registered.registration.language.is_some());
+            return self.suppliers(class, at).any(|registered| registered.registration.language.is_some());
         }
+        self.has_unseen_supplier(class, at) || self.property("udf.import.list", at).is_some() && !strict
+    }
+
+    /// Whether the script itself brings in code that we cannot look into, and that may hold a class.
+    fn has_unseen_supplier(&self, class: &str, at: Moment) -> bool {
         let is_set = |property| self.properties.before(property, at.statement).is_some();
-        suppliers.next().is_some()
+        self.suppliers(class, at).next().is_some()
             || self.open(at).is_some()
             || is_set("pig.additional.jars")
             || is_set("pig.additional.jars.uris")
-            || self.property("udf.import.list", at).is_some() && !strict
+    }
+
+    fn suppliers(&self, class: &str, at: Moment) -> impl Iterator<Item = &Registered> {
+        self.user_code.before(at.statement).iter().filter(move |code| may_supply(code, class, self.settings.strict))
     }
 }
 

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use snout_data::Unseen;
+use snout_functions::storage::avro::AvroOptions;
 use snout_functions::storage::{OwnSchema, Storage};
 use snout_plan::StorageCall;
 use snout_signatures::{JavaClass, Role};
@@ -57,8 +58,9 @@ impl Environment {
             OwnSchema::InData => true,
         };
         let tags = storage.tag_columns(&options);
+        let can_ask = ast::placeholder_in(&path.value).is_none() || has_schema_without_data(storage, &options);
         let loader = StorageCall { class: snout_plan::Class::Bundled(storage), options };
-        let answer = if ast::placeholder_in(&path.value).is_some() { None } else { ask(path, loader) };
+        let answer = if can_ask { ask(path, loader) } else { None };
         let missing = |reason| StoredSchema::Missing { reason, is_certain: self.settings.strict };
         match answer {
             Some(Answer::Schema(Some(schema))) if tags.is_empty() => StoredSchema::Known(Some(schema)),
@@ -74,6 +76,12 @@ impl Environment {
             _ => StoredSchema::Unlikely,
         }
     }
+}
+
+/// Whether a loader's arguments give its schema, or name a file that does, so that the path plays no part.
+fn has_schema_without_data(storage: &Storage, options: &[String]) -> bool {
+    options.iter().all(|option| ast::placeholder_in(option).is_none())
+        && matches!(AvroOptions::of(storage, options), Some(Ok(options)) if options.gives_schema_to_load())
 }
 
 /// Whether Pig would construct the class as a loader and ask it for a schema.

@@ -18,7 +18,7 @@ impl Checker<'_> {
         let mut value = match &class.kind {
             ClassKind::Function(function) => {
                 self.refer(name.range, Target::Function(function));
-                self.apply(function, options, arguments, range)
+                self.apply(function, options, arguments, range, scope)
             }
             ClassKind::Unseen { .. } | ClassKind::Java(_) | ClassKind::Script(_) => {
                 self.user_call(name, class, arguments, range)
@@ -51,7 +51,7 @@ impl Checker<'_> {
             ast::Collection::Bag => Role::ToBag,
             ast::Collection::Map => Role::ToMap,
         };
-        self.apply(role.function(), &[], items, range).written_as(ExprForm::Collection)
+        self.apply(role.function(), &[], items, range, scope).written_as(ExprForm::Collection)
     }
 
     fn apply(
@@ -60,6 +60,7 @@ impl Checker<'_> {
         options: &[String],
         arguments: Vec<Typed>,
         range: TextRange,
+        scope: &Scope,
     ) -> Typed {
         let resolved = match function.resolve(options, fields_of(&arguments).as_deref()) {
             Ok(resolved) => resolved,
@@ -67,7 +68,8 @@ impl Checker<'_> {
                 return Typed::unchecked(Arc::new(Unseen::Function(function.name().into())), range);
             }
             Err(refusal) => {
-                self.fault(refused(Code::BadArguments, refusal, range));
+                let refusal = refused(Code::BadArguments, refusal, range);
+                self.fault(self.point_to_bags(refusal, function, options, &arguments, scope));
                 return Typed::mistake(range);
             }
         };

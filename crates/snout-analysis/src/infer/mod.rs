@@ -17,6 +17,7 @@ mod early;
 mod expressions;
 mod field_names;
 mod generate;
+mod grouped_bags;
 mod inputs;
 mod keyed;
 mod keys;

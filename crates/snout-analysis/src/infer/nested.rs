@@ -11,6 +11,7 @@ use super::columns::{form_of, projection_of};
 use super::early::{early_side_by_side, named_late};
 use super::field_names::prefixed;
 use super::generate::GeneratedRow;
+use super::grouped_bags::bag_columns;
 use super::unknown_field::ColumnContext;
 use super::{Checker, Reach, Scope, Target, Typed, mistake};
 
@@ -117,7 +118,7 @@ impl Checker<'_> {
     }
 
     fn bag(&mut self, input: &ast::NestedInput, scope: &Scope) -> Bag {
-        let source = self.nested_source(&input.column, scope);
+        let source = self.nested_source(input, scope);
         self.note_possible_scalar(&input.column, &input.fields);
         let early = match &source.early {
             Some(early @ Type::Bag(_)) => early.fields().cloned(),
@@ -178,13 +179,24 @@ impl Checker<'_> {
     }
 
     /// What a nested operator reads: a column, or an alias for a column or for another nested operator.
-    fn nested_source(&mut self, column: &Column, scope: &Scope) -> Typed {
+    fn nested_source(&mut self, input: &ast::NestedInput, scope: &Scope) -> Typed {
+        let column = &input.column;
         let Column::Name(name) = column else { return self.column(column, scope) };
         if let Ok(Some(relation)) = self.relation_named(name, scope) {
             self.refer(name.range, Target::Relation(relation));
             let owner = self.quote(scope.owner);
             let message = format!("a nested operator reads a bag of {owner}, but `{}` is a whole relation", name.text);
-            return self.not_a_bag(name.range, message, "bring its rows in with COGROUP or JOIN first");
+            let mut refusal = not_a_bag(name.range, message);
+            if let (Some(row), [Column::Name(field)]) = (&scope.row, &input.fields[..]) {
+                for meant in bag_columns(row, &name.text, &field.text) {
+                    refusal = refusal.fix(format!("write `{}`", meant.spelling), input.range, meant.spelling);
+                }
+            }
+            if refusal.fixes.is_empty() {
+                refusal = refusal.note("bring its rows in with COGROUP or JOIN first");
+            }
+            self.refuse(refusal);
+            return Typed::mistake(name.range);
         }
         let source = self.column(column, scope);
         if self.locals.is_column_or_operator(&source.expr) {
@@ -192,13 +204,13 @@ impl Checker<'_> {
         }
         // See the conformance case semantic-errors/nested-operator-on-function-result.
         let message = format!("a nested operator cannot read `{}`, because it is computed by an expression", name.text);
-        self.not_a_bag(name.range, message, "generate the bag in one FOREACH, and work on it in the next")
+        self.refuse(not_a_bag(name.range, message).note("generate the bag in one FOREACH, and work on it in the next"));
+        Typed::mistake(name.range)
     }
+}
 
-    fn not_a_bag(&mut self, at: TextRange, message: String, note: &str) -> Typed {
-        self.refuse(Diagnostic::error(Code::NotABag, at, message).note(note).pig_error(1200));
-        Typed::mistake(at)
-    }
+fn not_a_bag(at: TextRange, message: String) -> Diagnostic<TextRange> {
+    Diagnostic::error(Code::NotABag, at, message).pig_error(1200)
 }
 
 /// The row that a nested operator sees in a value.

@@ -37,6 +37,18 @@ impl<'db> Walker<'db> {
         }
     }
 
+    /// Reads the classes that an unfinished statement calls, so that the editor can describe them during the typing.
+    pub(super) fn fetch_called_classes(&mut self, piece: &Piece<'db>) {
+        let (text, now) = (piece.text.text(self.db), self.now());
+        let is_in_name = |letter: char| letter.is_alphanumeric() || matches!(letter, '_' | '.' | '$');
+        for before_bracket in text.split_inclusive('(').filter_map(|part| part.strip_suffix('(')) {
+            let name = before_bracket.trim_end().rsplit(|letter| !is_in_name(letter)).next().unwrap_or_default().into();
+            if self.out.environment.class_in_jars(&name, now).is_some() {
+                self.fetch_class(piece, &self.out.environment.class(&name, now));
+            }
+        }
+    }
+
     /// Reads the class path and the class file of a class that is not known yet. Returns whether to look it up again.
     pub(super) fn fetch_class(&mut self, piece: &Piece<'db>, class: &Class) -> bool {
         if !matches!(class.kind, ClassKind::Unseen { result: None } | ClassKind::Missing) {

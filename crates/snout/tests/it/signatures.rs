@@ -100,6 +100,60 @@ fn classes_are_understood_wherever_they_are_kept() {
 }
 
 #[test]
+fn the_class_path_does_not_hide_a_typo() {
+    require_java!();
+    let sandbox = Sandbox::new(&[("snout.toml", "class-path = ['udfs.jar']")]);
+    let total = "public class Total extends EvalFunc<Long> { public Long exec(Tuple input) { return 1L; } }";
+    build(&sandbox, "udfs.jar", &[("Total", total)]);
+    let on_the_cluster = "REGISTER /cluster/udfs.jar;";
+    for (first, flags, class, message) in [
+        ("", "", "acme.Totl", "write `acme.Total`"),
+        ("", "", "acme.Other", "`udfs.jar` has no class `acme.Other`"),
+        ("", "-Dudf.import.list=acme", "Totl", "write `Total`"),
+        ("", "-Dudf.import.list=acme", "acme.Totl", "write `acme.Total`"),
+        (on_the_cluster, "", "acme.Totl", "write `acme.Total`"),
+        (on_the_cluster, "", "acme.Other", "no mistakes"),
+        (on_the_cluster, "", "acme.Total2", "no mistakes"),
+    ] {
+        let last = format!("a = FOREACH t GENERATE {class}(n); DUMP a;");
+        on(&sandbox, &format!("check {flags} JOB"), first, &last).exits(0).says(message);
+    }
+}
+
+#[test]
+fn imported_packages_do_not_hide_a_typo() {
+    let sandbox = Sandbox::new(&[]);
+    let piggybank = "org.apache.pig.piggybank.evaluation.string.";
+    for (packages, class, message) in [
+        (piggybank, "UPPPER", "write `UPPER`"),
+        (piggybank, "Revrese", "write `Reverse`"),
+        (piggybank, "Frobnicate", "warning[unknown-function]"),
+        (piggybank, "Reverse", "no mistakes"),
+        ("com.unseen", "UPPPER", "write `UPPER`"),
+        ("com.unseen", "Frobnicate", "no mistakes"),
+    ] {
+        let last = format!("a = FOREACH t GENERATE {class}(s); DUMP a;");
+        on(&sandbox, &format!("check -Dudf.import.list={packages} JOB"), "", &last).exits(0).says(message);
+    }
+}
+
+#[test]
+fn avro_storage_has_its_given_schema_while_the_path_is_unset() {
+    let schema = r#"{"type":"record","name":"r","fields":[{"name":"id","type":"long"}]}"#;
+    let sandbox = Sandbox::new(&[("r.avsc", schema)]);
+    let piggybank = "org.apache.pig.piggybank.storage.avro.AvroStorage";
+    for loader in [
+        format!("AvroStorage('{schema}')"),
+        "AvroStorage('', '-f r.avsc')".to_owned(),
+        format!("{piggybank}('schema', '{schema}')"),
+    ] {
+        let load = format!("a = LOAD '$IN' USING {loader};");
+        on(&sandbox, "check JOB", &load, "b = ORDER a BY idd;").exits(1).says("`a` has no field `idd`");
+    }
+    on(&sandbox, "check JOB", "a = LOAD '$IN' USING AvroStorage('', '-f gone.avsc');", "b = ORDER a BY idd;").exits(0);
+}
+
+#[test]
 fn computed_schemas_wait_for_trust_and_feed_one_another() {
     require_java!();
     let sandbox = Sandbox::new(&[]);

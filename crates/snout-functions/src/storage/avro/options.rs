@@ -51,6 +51,11 @@ impl AvroOptions {
         if format == Format::PiggybankAvro { piggybank(options) } else { built_in(options) }
     }
 
+    /// Piggybank uses an example only for storing. See the conformance case avro/piggybank-same-is-for-storing.
+    pub fn gives_schema_to_load(&self) -> bool {
+        self.schema.is_some() || self.schema_file.is_some() || self.example_file.is_some() && !self.piggybank
+    }
+
     /// The arguments that say the same, with the schema itself in place of a file that holds it.
     pub fn with_schema_inline(&self, schema: String) -> Vec<String> {
         if self.piggybank {
