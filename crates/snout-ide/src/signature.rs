@@ -3,6 +3,7 @@
 use snout_analysis::{Analysis, Definition, UserFunction};
 use snout_functions::function;
 use snout_functions::storage::storage;
+use snout_signatures::Role;
 use snout_syntax::{TextRange, TextSize};
 
 use crate::Markup;
@@ -10,7 +11,7 @@ use crate::cursor::Cursor;
 use crate::expected::{OpenCall, open_call};
 use crate::hover::macro_signature;
 use crate::script::script;
-use crate::user_functions::{add_documentation, signature};
+use crate::user_functions::{JavaSources, add_class_comment, add_documentation, java_signature, signature};
 
 #[derive(Debug)]
 pub struct SignatureHelp {
@@ -29,22 +30,27 @@ pub struct Signature {
     pub active: Option<usize>,
 }
 
-pub fn signature_help(analysis: &Analysis, offset: TextSize) -> Option<SignatureHelp> {
+pub fn signature_help(analysis: &Analysis, offset: TextSize, sources: JavaSources<'_>) -> Option<SignatureHelp> {
     let cursor = Cursor::at(analysis, offset);
-    help(&cursor, &open_call(&script(analysis)[TextRange::new(cursor.start.min(offset), offset)])?)
+    help(&cursor, &open_call(&script(analysis)[TextRange::new(cursor.start.min(offset), offset)])?, sources)
 }
 
-pub(crate) fn help(cursor: &Cursor<'_>, call: &OpenCall) -> Option<SignatureHelp> {
+pub(crate) fn help(cursor: &Cursor<'_>, call: &OpenCall, sources: JavaSources<'_>) -> Option<SignatureHelp> {
     let mut documentation = Markup::default();
     let mut signatures = Vec::new();
-    for label in forms(cursor, call, &mut documentation)? {
+    for label in forms(cursor, call, sources, &mut documentation)? {
         signatures.push(Signature::new(label, call.argument));
     }
     let active = signatures.iter().position(|form| form.active.is_some()).unwrap_or(0);
     (!signatures.is_empty()).then_some(SignatureHelp { signatures, active, documentation })
 }
 
-fn forms(cursor: &Cursor<'_>, call: &OpenCall, documentation: &mut Markup) -> Option<Vec<String>> {
+fn forms(
+    cursor: &Cursor<'_>,
+    call: &OpenCall,
+    sources: JavaSources<'_>,
+    documentation: &mut Markup,
+) -> Option<Vec<String>> {
     let (analysis, before) = (cursor.analysis, cursor.definitions_before());
     if let Some(called) = analysis.macro_named(&call.name) {
         return Some(vec![macro_signature(called)]);
@@ -67,7 +73,13 @@ fn forms(cursor: &Cursor<'_>, call: &OpenCall, documentation: &mut Markup) -> Op
             documentation.documentation(text);
             Some(signatures.iter().map(ToString::to_string).collect())
         }
-        (Some(UserFunction::Java(class)), _) if call.is_constructor => Some(class.constructor_forms()),
+        (Some(UserFunction::Java(class)), _) if call.is_constructor || class.may_be(Role::Function) => {
+            add_class_comment(documentation, class, sources);
+            Some(if call.is_constructor { class.constructor_forms() } else { vec![java_signature(&call.name, class)] })
+        }
+        (None, _) if !call.is_constructor => {
+            Some(vec![format!("{}(...) -> {}", call.name, analysis.declared_schema(class)?)])
+        }
         _ => None,
     }
 }

@@ -39,9 +39,13 @@ pub fn user_definition(analysis: &Analysis, offset: TextSize, sources: JavaSourc
 
 /// Adds the comment of the Java class at a place, which its jar does not hold.
 pub(crate) fn add_javadoc(markup: &mut Markup, analysis: &Analysis, offset: TextSize, sources: JavaSources<'_>) {
-    if let Some(UserFunction::Java(class)) = function_at(analysis, offset)
-        && let Some((_, Some(declaration))) = in_source(class, sources)
-    {
+    if let Some(UserFunction::Java(class)) = function_at(analysis, offset) {
+        add_class_comment(markup, class, sources);
+    }
+}
+
+pub(crate) fn add_class_comment(markup: &mut Markup, class: &JavaClass, sources: JavaSources<'_>) {
+    if let Some((_, Some(declaration))) = in_source(class, sources) {
         add_documentation(markup, &declaration.documentation);
     }
 }
@@ -87,6 +91,11 @@ pub(crate) fn signature(name: &str, function: &ScriptFunction) -> String {
     abridged(format_args!("{name}({parameters}) -> {}", result(&function.output)), SIGNATURE_BYTES)
 }
 
+/// A Java function takes one tuple of all its arguments, so its class file does not name them.
+pub(crate) fn java_signature(name: &str, class: &JavaClass) -> String {
+    abridged(format_args!("{name}(...) -> {}", result(&class.output)), SIGNATURE_BYTES)
+}
+
 fn result(output: &DeclaredOutput) -> String {
     match output {
         DeclaredOutput::Type(ty) => ty.keyword().to_owned(),
@@ -119,8 +128,7 @@ pub(crate) fn describe(markup: &mut Markup, name: &str, function: UserFunction<'
 fn describe_class(markup: &mut Markup, class: &JavaClass) -> bool {
     let is_function = class.roles.contains(&Role::Function);
     if is_function {
-        markup
-            .code("pig", &abridged(format_args!("{}(...) -> {}", class.name, result(&class.output)), SIGNATURE_BYTES));
+        markup.code("pig", &java_signature(&class.name, class));
     } else {
         markup.code("pig", &class.name);
     }

@@ -17,8 +17,8 @@ pub(crate) fn hover(session: &mut Session, at: &TextDocumentPositionParams) -> O
     })
 }
 
-pub(crate) fn completion(session: &mut Session, at: &TextDocumentPositionParams) -> Option<CompletionResponse> {
-    let mut response = completion_in_document(session, at)?;
+pub(crate) fn completion(session: &mut Session, params: &CompletionParams) -> Option<CompletionResponse> {
+    let mut response = completion_in_document(session, params)?;
     let (CompletionResponse::Array(items) | CompletionResponse::List(CompletionList { items, .. })) = &mut response;
     for item in items {
         item.kind = item.kind.and_then(|kind| session.profile.client.completion.known_kind(kind));
@@ -26,7 +26,8 @@ pub(crate) fn completion(session: &mut Session, at: &TextDocumentPositionParams)
     Some(response)
 }
 
-fn completion_in_document(session: &mut Session, at: &TextDocumentPositionParams) -> Option<CompletionResponse> {
+fn completion_in_document(session: &mut Session, params: &CompletionParams) -> Option<CompletionResponse> {
+    let at = &params.text_document_position;
     if let Some(in_fixture) = crate::fixtures::completion(session, at) {
         return Some(in_fixture);
     }
@@ -35,7 +36,14 @@ fn completion_in_document(session: &mut Session, at: &TextDocumentPositionParams
     if let Some(paths) = crate::paths::completion(document, offset) {
         return Some(paths.into());
     }
-    let found = snout_ide::complete(document.analysis(), offset);
+    let mut found = snout_ide::complete(document.analysis(), offset);
+    let trigger = params.context.as_ref().map(|context| context.trigger_kind);
+    if trigger == Some(CompletionTriggerKind::TRIGGER_CHARACTER) && !found.continues_name {
+        return Some(CompletionList::default().into());
+    }
+    if session.profile.client.completion.snippets {
+        found.items.append(&mut found.snippets);
+    }
     let range = document.lines.range(found.range);
     let mut items = Vec::with_capacity(found.items.len());
     for (rank, item) in found.items.into_iter().enumerate() {
@@ -55,8 +63,8 @@ fn completion_item(item: snout_ide::Completion, rank: usize, range: Range, profi
     };
     // Without a filter text, some editors filter by the inserted text rather than the label.
     let (inserted, filter_text) = match item.insert {
-        Some(inserted) => (inserted, Some(item.label.clone())),
-        None => (item.label.clone(), None),
+        Some(inserted) => (inserted, item.filter.or(Some(item.label.clone()))),
+        None => (item.label.clone(), item.filter),
     };
     CompletionItem {
         kind: Some(kind(item.kind)),
@@ -64,6 +72,7 @@ fn completion_item(item: snout_ide::Completion, rank: usize, range: Range, profi
         documentation: documentation.map(|markup| documented(markup, profile)),
         sort_text: Some(format!("{rank:04}")),
         filter_text,
+        insert_text_format: (item.kind == CompletionKind::Snippet).then_some(InsertTextFormat::SNIPPET),
         text_edit: Some(TextEdit::new(range, inserted).into()),
         label: item.label,
         data,
@@ -87,7 +96,8 @@ fn documented(markup: Markup, profile: &Profile) -> Documentation {
 
 pub(crate) fn signature_help(session: &mut Session, at: &TextDocumentPositionParams) -> Option<SignatureHelp> {
     let (session, document) = session.analysed(&at.text_document.uri)?;
-    let found = snout_ide::signature_help(document.analysis(), document.lines.offset(at.position))?;
+    let sources = |path: &str| document.context.java_source(path, &session.buffers);
+    let found = snout_ide::signature_help(document.analysis(), document.lines.offset(at.position), &sources)?;
     let support = &session.profile.client.signature;
     let documentation = Documentation::MarkupContent(content(found.documentation, &support.markup));
     let active_parameter = Some(active_parameter_of(&found.signatures[found.active]));
@@ -132,6 +142,7 @@ fn kind(kind: CompletionKind) -> CompletionItemKind {
         CompletionKind::Package => CompletionItemKind::MODULE,
         CompletionKind::Type => CompletionItemKind::STRUCT,
         CompletionKind::Keyword => CompletionItemKind::KEYWORD,
+        CompletionKind::Snippet => CompletionItemKind::SNIPPET,
     }
 }
 

@@ -255,7 +255,7 @@ impl LanguageServer for Server {
     }
 
     async fn completion(&self, params: CompletionParams) -> Result<Option<CompletionResponse>> {
-        self.ask_at(params.text_document_position, features::completion).await
+        self.ask(params.text_document_position.text_document.uri.clone(), params, features::completion).await
     }
 
     async fn symbol(&self, params: WorkspaceSymbolParams) -> Result<Option<Vec<SymbolInformation>>> {

@@ -39,7 +39,7 @@ impl CompletionBuilder<'_> {
             return None;
         }
         let mut wanted = Vec::new();
-        for signature in help(self.cursor, &call)?.signatures {
+        for signature in help(self.cursor, &call, &|_| None)?.signatures {
             let Some(mut ty) = signature.wanted_type() else { continue };
             // After `SUM(sales.` the user chooses the bag's field, not the bag.
             if is_member {

@@ -4,6 +4,7 @@ mod classes;
 mod fit;
 mod names;
 mod parameters;
+mod snippets;
 mod user_names;
 
 use snout_analysis::Analysis;
@@ -25,6 +26,11 @@ pub struct Completions {
     pub range: TextRange,
     /// The likeliest come first. The editor filters them by what has been typed.
     pub items: Vec<Completion>,
+    /// Templates of statements, which go below the items in an editor that can fill them in.
+    pub snippets: Vec<Completion>,
+    /// Whether a name is under way. After the `/` of a division or comment, or the `:` of a conditional, none is. A list
+    /// that opened there by itself would take the Enter key that was meant to end the line.
+    pub continues_name: bool,
     /// Some items were left out, so the editor must ask again as the word grows.
     pub is_incomplete: bool,
 }
@@ -35,6 +41,8 @@ pub struct Completion {
     pub kind: CompletionKind,
     /// What to insert, where that is not the label.
     pub insert: Option<String>,
+    /// What to compare with the typed word, where that is not the label.
+    pub filter: Option<String>,
     /// One line, such as a type or signature.
     pub detail: Option<String>,
     pub documentation: Option<Documentation>,
@@ -65,11 +73,20 @@ pub enum CompletionKind {
     Macro,
     Type,
     Keyword,
+    Snippet,
 }
 
 impl Completion {
     fn new(kind: CompletionKind, label: impl Into<String>) -> Completion {
-        Completion { label: label.into(), kind, insert: None, detail: None, documentation: None, ty: None }
+        Completion {
+            label: label.into(),
+            kind,
+            insert: None,
+            filter: None,
+            detail: None,
+            documentation: None,
+            ty: None,
+        }
     }
 
     fn detail(self, detail: impl Into<String>) -> Completion {
@@ -84,7 +101,8 @@ pub fn complete(analysis: &Analysis, offset: TextSize) -> Completions {
     let mut list = CompletionBuilder {
         cursor: &cursor,
         typed: &text[range],
-        out: Completions { range, ..Completions::default() },
+        is_at_line_end: text[usize::from(offset)..].split(['\n', '\r']).next().unwrap_or_default().trim().is_empty(),
+        out: Completions { range, continues_name: !range.is_empty(), ..Completions::default() },
     };
     let earlier = &text[TextRange::new(cursor.start, range.start())];
     if list.typed.starts_with(|first: char| first.is_ascii_digit()) {
@@ -106,6 +124,7 @@ pub fn complete(analysis: &Analysis, offset: TextSize) -> Completions {
         list.keywords(&["declare", "default"]);
     }
     list.script_parameters(earlier);
+    list.favour_typed_word();
     list.out
 }
 
@@ -144,12 +163,19 @@ fn free_text_at_end(text: &str) -> Option<TokenKind> {
 struct CompletionBuilder<'a> {
     cursor: &'a Cursor<'a>,
     typed: &'a str,
+    is_at_line_end: bool,
     out: Completions,
 }
 
 impl CompletionBuilder<'_> {
     fn fill(&mut self, before: &str) {
-        match Expected::after(before) {
+        let expected = Expected::after(before);
+        self.out.continues_name |= match &expected {
+            Expected::Member { .. } | Expected::Type => true,
+            Expected::Class { package, .. } => !package.is_empty(),
+            _ => false,
+        };
+        match expected {
             Expected::Value { row, .. } if self.typed.contains("::") => self.fields(&row, "", Operand::Column),
             Expected::Member { row, receiver } => {
                 self.fields(&row, &receiver, Operand::Column);
@@ -162,11 +188,16 @@ impl CompletionBuilder<'_> {
                 self.keywords(&["STORE", "SPLIT", "DEFINE", "IMPORT", "ASSERT"]);
                 self.keywords(if self.cursor.in_macro { &["REGISTER"] } else { COMMANDS });
                 self.macros();
+                self.statement_snippets();
             }
             Expected::Operator => {
                 self.keywords(snout_syntax::OPERATORS);
                 self.macros();
                 self.aliases();
+                // An operator in parentheses does not end its statement.
+                if before.trim_end().ends_with('=') {
+                    self.operator_snippets();
+                }
             }
             Expected::Relation(words) => {
                 self.aliases();
@@ -188,6 +219,26 @@ impl CompletionBuilder<'_> {
             Expected::Class { role, package } => self.classes(role, &package),
             Expected::Command => self.commands(),
             Expected::Type => self.types(),
+        }
+    }
+
+    /// Enter accepts the best match, so a word that is complete must be that match.
+    fn favour_typed_word(&mut self) {
+        let typed = self.typed;
+        self.out.items.sort_by_key(|item| match item.kind {
+            _ if item.label == typed => 0,
+            CompletionKind::Keyword | CompletionKind::Type if item.label.eq_ignore_ascii_case(typed) => 1,
+            _ => 2,
+        });
+        // An editor sorts the list again as the word grows, and prefers a match in the same case. It would then take
+        // `order` for the start of the alias `orders`, and `store` for the snippet.
+        let is_upper_case = typed.starts_with(|first: char| first.is_ascii_uppercase());
+        for item in self.out.items.iter_mut().chain(&mut self.out.snippets) {
+            match item.kind {
+                CompletionKind::Keyword if !is_upper_case => item.filter = Some(item.label.to_ascii_lowercase()),
+                CompletionKind::Snippet if is_upper_case => item.filter = Some(item.label.to_ascii_uppercase()),
+                _ => {}
+            }
         }
     }
 

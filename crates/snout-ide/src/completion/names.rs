@@ -2,8 +2,9 @@
 
 use rustc_hash::FxHashSet;
 use snout_analysis::{FieldUse, Target, shortest_names};
-use snout_data::{Field, Type};
+use snout_data::{Field, FieldName, Type};
 use snout_plan::NodeId;
+use snout_syntax::is_reserved;
 
 use super::{Completion, CompletionBuilder, CompletionKind};
 use crate::expected::{DUMMY, Operand, RowScope};
@@ -105,6 +106,20 @@ impl CompletionBuilder<'_> {
             }
             let item = Completion::new(CompletionKind::Field, label).detail(detail);
             self.out.items.push(Completion { ty: Some(field.ty.keyword()), ..item });
+        }
+        if schema.iter().any(|field| matches!(field.name, FieldName::Unseen(_))) {
+            self.unseen_field();
+        }
+    }
+
+    /// Lists the typed word itself, since it may name an unseen column. Enter would otherwise turn `id` into `INDEXOF`.
+    fn unseen_field(&mut self) {
+        if !self.typed.starts_with(|first: char| first.is_ascii_lowercase()) {
+            return;
+        }
+        self.out.is_incomplete = true;
+        if !is_reserved(self.typed) && !self.out.items.iter().any(|item| item.label.starts_with(self.typed)) {
+            self.out.items.push(Completion::new(CompletionKind::Field, self.typed).detail("may be an unseen column"));
         }
     }
 

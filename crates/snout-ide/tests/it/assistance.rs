@@ -27,7 +27,7 @@ fn signature_help_marks_the_argument_in_hand() {
         ("x = FOREACH sales GENERATE UPPER(shop), ▮", None),
         ("x = FILTER sales BY (▮", None),
     ] {
-        let help = at_mark(fixture, |analysis, _, offset| signature_help(analysis, offset));
+        let help = at_mark(fixture, |analysis, _, offset| signature_help(analysis, offset, &|_| None));
         let form = help.as_ref().map(|help| &help.signatures[help.active]);
         assert_eq!(form.map(|form| &form.label[form.parameters[form.active.unwrap()]]), expected, "{fixture}");
     }

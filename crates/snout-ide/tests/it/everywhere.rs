@@ -43,7 +43,7 @@ fn navigate(analysis: &Analysis, text: &str, offset: TextSize) {
     ranges.extend(typed_path(analysis, offset).map(|typed| typed.range));
     let rewritten = rewrites(analysis, offset, &|_| Answer::Output("é,b\n1,2\n".into()));
     ranges.extend(rewritten.iter().flat_map(|rewrite| &rewrite.edits).map(|(range, _)| range));
-    assert!(signature_help(analysis, offset).is_none_or(|help| help.active < help.signatures.len()));
+    assert!(signature_help(analysis, offset, &|_| None).is_none_or(|help| help.active < help.signatures.len()));
     if offset == TextSize::of(text) {
         ranges.extend(outline(analysis).iter().map(|entry| entry.range));
         ranges.extend(folds(analysis).iter().map(|fold| fold.range));

@@ -16,6 +16,7 @@ mod neovim;
 mod run;
 mod slow_documents;
 mod surrogates;
+mod typing;
 mod user_functions;
 mod wire;
 

@@ -76,6 +76,16 @@ fn a_class_is_completed_described_found_and_followed_through_a_rebuild() {
         assert_eq!(found, json!({ "uri": client.uri(path), "range": range((2, 13), (2, 18)) }));
     }
 
+    for (register, call, label) in [
+        ("udfs.jar; DEFINE twice com.acme.Scale('2')", "twice(n, ", "twice(...) -> long"),
+        ("udfs.jar", "com.acme.Scale(", "com.acme.Scale(...) -> long"),
+    ] {
+        client.open("typing.pig", &job(register, call));
+        let help = client.request("textDocument/signatureHelp", client.at("typing.pig", 2, 99));
+        let form = &help["signatures"][0];
+        assert_eq!((&form["label"], &form["documentation"]["value"]), (&json!(label), &json!("Multiplies.")));
+    }
+
     client.sandbox.write(path, source.replace("Long", "Double"));
     client.sandbox.build_jar("udfs.jar", &[path]);
     changed(&mut client, "udfs.jar");
