@@ -11,7 +11,7 @@ use snout_fuzz::{NEXT_FILE, assert_well_placed, assert_within, parts};
 use snout_lint::{ALL_RULES, check, set_levels};
 use snout_syntax::{Diagnostic, Severity, Span};
 
-const NARROW: Options = Options { width: 30, indent: 2, keyword_case: KeywordCase::Lower };
+const NARROW: Options = Options { width: 30, indent: 2, keyword_case: KeywordCase::Lower, align: true };
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let input = String::from_utf8_lossy(bytes);

@@ -50,7 +50,8 @@ fn read(text: &str, parameters: Parameters, dialect: Dialect) -> ParserInput {
     let cut = cut(text, dialect);
     let (mut words, mut kinds) = (String::with_capacity(text.len()), Vec::new());
     for &at in &cut.statements {
-        let statement = &text[at];
+        // A command ends with its line, so a `;` on the next line is the same as one directly after it.
+        let statement = text[at].strip_suffix(';').unwrap_or(&text[at]);
         for token in tokenize(statement).filter(|token| token.kind != TokenKind::Comment) {
             let start = words.len();
             words.extend([&statement[token.range], "\n"]);

@@ -20,18 +20,23 @@ const CLAUSES: &[&str] = &[
     "stderr_clause", "store", "load",
 ];
 
-pub(crate) fn statement(text: &str, read: &MappedText, root: Node<'_>, style: Style) -> Option<String> {
+/// `padding` is the number of spaces to add before the statement's `=`.
+pub(crate) fn statement(text: &str, read: &MappedText, root: Node<'_>, style: Style, padding: usize) -> Option<String> {
     let nodes: Vec<_> = root.children().filter(|node| node.at().end() <= TextSize::of(read.as_str())).collect();
     let (first, rest) = nodes.split_first()?;
     let is_nested_macro = first.kind() == "macro_definition" && style.dialect == Dialect::PigLatin;
     if is_nested_macro || rest.iter().any(|node| node.kind() != ";") {
         return None;
     }
-    let out = Writer::new(text, read, &nodes, style.options.keyword_case)?;
+    let mut out = Writer::new(text, read, &nodes, style.options.keyword_case)?;
+    if style.options.align {
+        out.pad_assignments(padding);
+    }
     let mut layout = Layout { out, text, style };
     for &node in &nodes {
         layout.node(node);
     }
+    layout.out.closing_comments();
     Some(print(&layout.out.ops, style))
 }
 
@@ -121,6 +126,9 @@ impl Layout<'_> {
                 TIGHT.contains(&kind) || matches!(node.kind(), "," | ";") || (is_bracket && kind.starts_with("macro"));
             if previous.is_some_and(|previous| previous == "," || !touches) {
                 self.out.space();
+            }
+            if self.style.options.align && kind == "generate_item" && node.kind() == "AS" {
+                self.out.align();
             }
             let length = if is_bracket { split_at_any(nodes, &[")", "]", "}"]).0.len() + 1 } else { 1 };
             if is_bracket {

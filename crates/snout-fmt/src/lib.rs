@@ -1,9 +1,10 @@
 //! Lays out a script as it is written, with its parameters, templates and macro bodies in place.
 //!
-//! Only white space, the case of keywords, and the place of a comma or operator among comments ever change.
+//! Only white space, the case of keywords, and the place of a comma, semicolon or operator among comments ever change.
 
 #![deny(clippy::disallowed_methods, clippy::disallowed_types)]
 
+mod alignment;
 mod command;
 mod guard;
 mod layout;
@@ -20,11 +21,13 @@ pub struct Options {
     /// The number of spaces in one level of indentation. Grunt needs at least one before AS and GENERATE.
     pub indent: usize,
     pub keyword_case: KeywordCase,
+    /// Whether to line up the `=` of neighbouring statements, and each AS of a GENERATE that has a line for each item.
+    pub align: bool,
 }
 
 impl Default for Options {
     fn default() -> Options {
-        Options { width: 100, indent: 4, keyword_case: KeywordCase::Upper }
+        Options { width: 100, indent: 4, keyword_case: KeywordCase::Upper, align: false }
     }
 }
 
@@ -105,4 +108,11 @@ fn substituted(text: &str, mut parameters: Parameters) -> Substituted {
 
 fn line_breaks(space: &str) -> usize {
     space.matches('\n').count().max(space.matches('\r').count())
+}
+
+/// Whether a comment or another `;` stays on the line of a statement's `;`, and so would end up inside a comment that
+/// moved there.
+fn is_followed_on_its_line(text: &str, semicolon: TextRange) -> bool {
+    let rest = text[usize::from(semicolon.end())..].trim_start_matches([' ', '\t']);
+    ["--", "/*", ";"].iter().any(|start| rest.starts_with(start))
 }

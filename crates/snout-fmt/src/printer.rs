@@ -26,10 +26,23 @@ pub(crate) enum Op {
     /// Breaks every group around it.
     Expand,
     Close,
+    /// Lines up the next word with those after the group's other marks, if the group is broken.
+    Align,
+}
+
+/// Where an [`Op::Align`] came to stand.
+struct Mark {
+    group: usize,
+    offset: usize,
+    column: usize,
+    /// The column at which its line ends, not counting a remark.
+    line_end: usize,
 }
 
 #[derive(Clone, Copy)]
 struct Group {
+    /// The index of the op that opens it.
+    id: usize,
     is_broken: bool,
     indentation: usize,
 }
@@ -42,19 +55,34 @@ struct Printer {
     indentation: usize,
     owed_breaks: usize,
     owes_space: bool,
+    marks: Vec<Mark>,
+    is_line_marked: bool,
 }
 
 /// The text of a statement that starts at the margin.
 pub(crate) fn print(ops: &[Op], style: Style) -> String {
     let (margin, step) = (style.margin(), style.options.indent);
     let expanded = expanded_groups(ops);
-    let mut out =
-        Printer { style, text: String::new(), column: margin, indentation: margin, owed_breaks: 0, owes_space: false };
-    let mut group = Group { is_broken: true, indentation: margin + step };
+    let mut out = Printer {
+        style,
+        text: String::new(),
+        column: margin,
+        indentation: margin,
+        owed_breaks: 0,
+        owes_space: false,
+        marks: Vec::new(),
+        is_line_marked: false,
+    };
+    let mut group = Group { id: usize::MAX, is_broken: true, indentation: margin + step };
     let mut outer = Vec::new();
     for (index, op) in ops.iter().enumerate() {
         match *op {
-            Op::Text(ref text) | Op::Remark(ref text) => out.write(text),
+            Op::Text(ref text) => {
+                out.write(text);
+                out.extend_marked_line();
+            }
+            Op::Remark(ref text) => out.write(text),
+            Op::Align if group.is_broken && out.owed_breaks == 0 => out.mark(group.id),
             Op::Break { closes, .. } if group.is_broken => {
                 out.newline(group.indentation - if closes { step } else { 0 })
             }
@@ -64,20 +92,48 @@ pub(crate) fn print(ops: &[Op], style: Style) -> String {
             Op::Open { indents } => {
                 outer.push(group);
                 group = Group {
+                    id: index,
                     is_broken: group.is_broken && (expanded[index] || !fits(&ops[index..], out.room())),
                     indentation: if indents { out.indentation + step } else { group.indentation },
                 };
             }
             Op::Close => group = outer.pop().unwrap_or(group),
-            Op::Break { .. } | Op::Newline | Op::BlankLine | Op::Expand => {}
+            Op::Break { .. } | Op::Newline | Op::BlankLine | Op::Expand | Op::Align => {}
         }
     }
-    out.text
+    out.aligned_text()
 }
 
 impl Printer {
     fn newline(&mut self, indentation: usize) {
         (self.owed_breaks, self.indentation, self.column) = (self.owed_breaks.max(1), indentation, indentation);
+        self.is_line_marked = false;
+    }
+
+    fn mark(&mut self, group: usize) {
+        self.marks.push(Mark { group, offset: self.text.len(), column: self.column, line_end: self.column });
+        self.is_line_marked = true;
+    }
+
+    fn extend_marked_line(&mut self) {
+        if self.is_line_marked
+            && let Some(mark) = self.marks.last_mut()
+        {
+            mark.line_end = self.column;
+        }
+    }
+
+    fn aligned_text(self) -> String {
+        let (mut text, mut done) = (String::with_capacity(self.text.len()), 0);
+        for marks in self.marks.chunk_by(|first, next| first.group == next.group) {
+            let column = shared_column(marks, self.style.options.width);
+            for mark in marks {
+                text += &self.text[done..mark.offset];
+                text.extend(std::iter::repeat_n(' ', column.saturating_sub(mark.column)));
+                done = mark.offset;
+            }
+        }
+        text + &self.text[done..]
     }
 
     fn room(&self) -> usize {
@@ -99,6 +155,21 @@ impl Printer {
             None => self.column + text.width(),
         };
     }
+}
+
+/// The rightmost column of a mark to which all the marks left of it can move without making a line too long.
+fn shared_column(marks: &[Mark], width: usize) -> usize {
+    let mut from_the_left: Vec<&Mark> = marks.iter().collect();
+    from_the_left.sort_by_key(|mark| mark.column);
+    let (mut column, mut longest_rest) = (0, 0);
+    for mark in from_the_left {
+        if mark.column + longest_rest > width {
+            break;
+        }
+        column = mark.column;
+        longest_rest = longest_rest.max(mark.line_end.saturating_sub(mark.column));
+    }
+    column
 }
 
 /// For each op, whether it opens a group that is broken whatever its width.

@@ -7,7 +7,7 @@ use snout_syntax::{
     tokenize,
 };
 
-use crate::{Style, command, layout, line_breaks, substituted};
+use crate::{Style, alignment, command, is_followed_on_its_line, layout, line_breaks, substituted};
 
 const MOST_BLANK_LINES: usize = 2;
 const SWITCH_OFF: &str = "snout: fmt-off";
@@ -31,7 +31,7 @@ enum PieceKind {
 
 /// The edits that format a text, before the guard has checked them.
 pub(crate) fn edits(text: &str, style: Style) -> Vec<Edit<TextRange>> {
-    let pieces = pieces(text, style);
+    let pieces = with_semicolons_before_comments(text, pieces(text, style));
     let mut edits = Vec::new();
     let mut replace = |at: TextRange, new: &str| {
         if &text[at] != new {
@@ -59,6 +59,32 @@ pub(crate) fn edits(text: &str, style: Style) -> Vec<Edit<TextRange>> {
         replace(TextRange::new(end, TextSize::of(text)), if pieces.is_empty() { "" } else { style.newline });
     }
     edits
+}
+
+/// Moves a command's `;` in front of the comment that parts them. The layout does this for other statements.
+fn with_semicolons_before_comments(text: &str, pieces: Vec<Piece>) -> Vec<Piece> {
+    let is_on_one_line =
+        |first: &Piece, next: &Piece| line_breaks(&text[TextRange::new(first.at.end(), next.at.start())]) == 0;
+    let mut joined: Vec<Piece> = Vec::with_capacity(pieces.len());
+    for piece in pieces {
+        if let [.., command, comment] = &joined[..]
+            && let (PieceKind::Statement(formatted), PieceKind::Comment, PieceKind::Semicolon) =
+                (&command.kind, &comment.kind, &piece.kind)
+            && !formatted.ends_with(';')
+            && is_on_one_line(command, comment)
+            && !is_on_one_line(comment, &piece)
+            && !is_followed_on_its_line(text, piece.at)
+            && ![SWITCH_ON, SWITCH_OFF].iter().any(|switch| text[comment.at].contains(switch))
+        {
+            let kind = PieceKind::Statement(format!("{formatted}; {}", &text[comment.at]));
+            let at = command.at.cover(piece.at);
+            joined.truncate(joined.len() - 2);
+            joined.push(Piece { at, kind });
+        } else {
+            joined.push(piece);
+        }
+    }
+    joined
 }
 
 fn space_before(
@@ -97,11 +123,14 @@ fn pieces(text: &str, style: Style) -> Vec<Piece> {
 
     let mut known = Vec::new();
     let mut end = TextSize::new(0);
-    for &read in &cut.statements {
+    let written: Vec<TextRange> = cut.statements.iter().map(|&read| source.span(read).range).collect();
+    let paddings =
+        if style.options.align { alignment::top_level_paddings(text, &written) } else { vec![0; written.len()] };
+    for (index, &read) in cut.statements.iter().enumerate() {
         between_statements(source, TextRange::new(end, read.start()), &mut known);
-        let at = source.span(read).range;
+        let at = written[index];
         let has_error = errors.range(at.start()..at.end()).next().is_some();
-        let formatted = if has_error { None } else { statement(text, &source.slice(read), at, style) };
+        let formatted = if has_error { None } else { statement(text, &source.slice(read), at, style, paddings[index]) };
         known.push(Piece { at, kind: formatted.map_or(PieceKind::Other, PieceKind::Statement) });
         end = read.end();
     }
@@ -126,9 +155,9 @@ fn error_offsets(substituted: &Substituted, cut: &Cut) -> BTreeSet<TextSize> {
     offsets
 }
 
-fn statement(text: &str, read: &MappedText, at: TextRange, style: Style) -> Option<String> {
+fn statement(text: &str, read: &MappedText, at: TextRange, style: Style, padding: usize) -> Option<String> {
     match concrete_tree(read.as_str(), style.dialect) {
-        Some(tree) => layout::statement(text, read, tree.root(), style),
+        Some(tree) => layout::statement(text, read, tree.root(), style, padding),
         None => command::format(&text[at], read.as_str(), style.dialect, style.options.keyword_case),
     }
 }

@@ -4,8 +4,9 @@ use std::collections::VecDeque;
 
 use snout_syntax::{MappedText, Node, TextRange, TextSize, Token, TokenKind, tokenize};
 
+use crate::alignment::{Neighbour, paddings};
 use crate::printer::Op;
-use crate::{KeywordCase, line_breaks};
+use crate::{KeywordCase, is_followed_on_its_line, line_breaks};
 
 /// The keywords that are spelt as types are.
 const LOWER_CASE: [&str; 8] = ["simple_type", "boolean", "BAG", "TUPLE", "MAP", "VOID", "STDIN", "STDOUT"];
@@ -17,6 +18,8 @@ pub(crate) struct Word<'a> {
     comments_before: VecDeque<Comment<'a>>,
     /// The line breaks since the word or comment before it.
     breaks_before: usize,
+    /// The spaces that line it up with the same word in other statements.
+    padding: usize,
 }
 
 struct Comment<'a> {
@@ -30,6 +33,8 @@ pub(crate) struct Writer<'a> {
     case: KeywordCase,
     words: Vec<Word<'a>>,
     next: usize,
+    /// The comments that were written before the statement's `;`, and now follow it.
+    closing_comments: VecDeque<Comment<'a>>,
     pub(crate) ops: Vec<Op>,
 }
 
@@ -44,15 +49,52 @@ impl<'a> Writer<'a> {
             // The layout takes care of a macro's body.
             let is_body = nodes[0].kind() == "macro_definition" && node.kind() == "}";
             let (comments_before, breaks_before) = comments(if is_body { "" } else { between })?;
-            let mut word = Word { kind: node.kind(), at, comments_before, breaks_before };
-            if let Some(previous) = words.last_mut()
-                && previous.kind == ","
-            {
-                word.take_place_of(previous);
+            let mut word = Word { kind: node.kind(), at, comments_before, breaks_before, padding: 0 };
+            match words.last_mut() {
+                Some(comma) if comma.kind == "," => word.take_place_of(comma),
+                Some(semicolon) if semicolon.is_stranded_semicolon() => word.take_comments_of(semicolon),
+                _ => {}
             }
             words.push(word);
         }
-        Some(Writer { text, case, words, next: 0, ops: Vec::new() })
+        let closing_comments = match words.last_mut() {
+            Some(last) if last.is_stranded_semicolon() && !is_followed_on_its_line(text, last.at) => {
+                std::mem::take(&mut last.comments_before)
+            }
+            _ => VecDeque::new(),
+        };
+        Some(Writer { text, case, words, next: 0, closing_comments, ops: Vec::new() })
+    }
+
+    /// Lines up the statement's own `=` by `padding`, and those of its block with each other.
+    pub(crate) fn pad_assignments(&mut self, padding: usize) {
+        if let Some(equals) = self.words.iter_mut().find(|word| word.kind == "=") {
+            equals.padding = padding;
+        }
+        let (mut positions, mut nested) = (Vec::new(), Vec::new());
+        for (index, [before, alias, equals]) in self.words.array_windows().enumerate() {
+            if matches!(before.kind, "{" | ";") && equals.kind == "=" && equals.comments_before.is_empty() {
+                let follows_blank_line =
+                    alias.breaks_before > 1 || alias.comments_before.iter().any(|comment| comment.breaks_before > 1);
+                positions.push(index + 2);
+                nested.push(Neighbour { target_width: Some(alias.at.len().into()), follows_blank_line });
+            }
+        }
+        for (position, padding) in positions.into_iter().zip(paddings(&nested)) {
+            self.words[position].padding = padding;
+        }
+    }
+
+    /// Lines the next word up with the other marked words of its group.
+    pub(crate) fn align(&mut self) {
+        self.all_comments();
+        self.ops.push(Op::Align);
+    }
+
+    pub(crate) fn closing_comments(&mut self) {
+        for comment in self.closing_comments.drain(..) {
+            self.ops.extend([Op::Space, Op::Remark(comment.text.to_owned())]);
+        }
     }
 
     pub(crate) fn upcoming(&self) -> &Word<'a> {
@@ -84,7 +126,10 @@ impl<'a> Writer<'a> {
     /// Writes the next word.
     pub(crate) fn word(&mut self) {
         self.all_comments();
-        let Word { kind, at, .. } = self.words[self.next];
+        let Word { kind, at, padding, .. } = self.words[self.next];
+        if padding > 0 {
+            self.ops.push(Op::Text(" ".repeat(padding)));
+        }
         let written = &self.text[at];
         self.ops.push(Op::Text(match kind {
             _ if LOWER_CASE.contains(&kind) => self.case.of_type(written),
@@ -174,6 +219,26 @@ impl<'a> Word<'a> {
             Some(comment) => comment.breaks_before > 1,
             None => self.breaks_before > 1,
         }
+    }
+
+    /// Whether this is a `;` that has a line to itself only because a comment ends the line before.
+    ///
+    /// A comment on a line of its own is often a clause that is switched off, so it stays inside its statement.
+    fn is_stranded_semicolon(&self) -> bool {
+        self.kind == ";"
+            && self.comments_before.back().is_some_and(|last| last.ends_line)
+            && self.comments_before.iter().all(|comment| comment.breaks_before == 0)
+    }
+
+    /// Moves the `;` before this word in front of its comments, unless it has a comment after it too.
+    fn take_comments_of(&mut self, semicolon: &mut Word<'a>) {
+        match self.comments_before.front_mut() {
+            Some(first) if first.breaks_before == 0 && first.ends_line => return,
+            Some(first) => first.breaks_before = first.breaks_before.max(1),
+            None => self.breaks_before = self.breaks_before.max(1),
+        }
+        semicolon.comments_before.append(&mut self.comments_before);
+        std::mem::swap(&mut semicolon.comments_before, &mut self.comments_before);
     }
 
     /// Moves the comma before this word to the end of the previous line, if the comma began a line.

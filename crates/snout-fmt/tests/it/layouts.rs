@@ -4,18 +4,19 @@ use expect_test::expect_file;
 use snout_fmt::{KeywordCase, Options, edits, format};
 use snout_syntax::{TextRange, apply_edits};
 
-const OPTIONS: Options = Options { width: 60, indent: 4, keyword_case: KeywordCase::Upper };
+const OPTIONS: Options = Options { width: 60, indent: 4, keyword_case: KeywordCase::Upper, align: false };
 
 /// Each example in `layouts.txt` is a script, then `>>>` and its formatted text if that differs.
-/// `UPDATE_EXPECT=1` rewrites the formatted texts.
+/// One whose title starts with "aligned" has that option on. `UPDATE_EXPECT=1` rewrites the formatted texts.
 #[test]
 fn examples_come_out_as_shown() {
     let mut shown = String::new();
     for example in include_str!("layouts.txt").split("=== ").skip(1) {
         let (title, example) = example.split_once('\n').unwrap();
         let written = example.split(">>>\n").next().unwrap();
-        let formatted = format(written, OPTIONS);
-        assert_eq!(format(&formatted, OPTIONS), formatted, "formatting `{title}` again changes it");
+        let options = Options { align: title.starts_with("aligned"), ..OPTIONS };
+        let formatted = format(written, options);
+        assert_eq!(format(&formatted, options), formatted, "formatting `{title}` again changes it");
         shown += &format!("=== {title}\n{written}");
         if formatted != written {
             shown += &format!(">>>\n{formatted}");

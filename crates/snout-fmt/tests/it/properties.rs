@@ -7,7 +7,8 @@ use snout_fmt::{KeywordCase, Options, format};
 use snout_syntax::ast::Statement;
 use snout_syntax::{Dialect, FileId, MappedText, Parameters, TokenKind, cut, parse_statement, substitute, tokenize};
 
-const NARROW: Options = Options { width: 30, indent: 2, keyword_case: KeywordCase::Lower };
+const NARROW: Options = Options { width: 30, indent: 2, keyword_case: KeywordCase::Lower, align: false };
+const ALIGNED: Options = Options { width: 50, indent: 4, keyword_case: KeywordCase::Upper, align: true };
 
 fn conformance_scripts() -> Vec<String> {
     let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../tests/conformance/cases");
@@ -48,8 +49,9 @@ fn without_ranges(debug: &str) -> String {
 
 fn comments(text: &str) -> Vec<&str> {
     let comments = tokenize(text).filter(|token| token.kind == TokenKind::Comment);
-    // What is never closed is the glob of a command, such as `ls work/*`.
-    comments.map(|token| text[token.range].trim_end()).filter(|it| it.starts_with("--") || it.ends_with("*/")).collect()
+    // A command's glob only looks like a comment. That of `ls work/*` is never closed, and `rmf old/*.txt` may be.
+    let comments = comments.map(|token| text[token.range].trim_end()).filter(|it| !it.starts_with("/*."));
+    comments.filter(|it| it.starts_with("--") || it.ends_with("*/")).collect()
 }
 
 fn fault(script: &str, options: Options) -> Option<String> {
@@ -74,21 +76,24 @@ fn assert_faultless(faults: Vec<String>) {
 fn conformance_scripts_keep_their_meaning_and_comments() {
     let scripts = conformance_scripts();
     let narrow = scripts.iter().step_by(4).filter_map(|script| fault(script, NARROW));
-    assert_faultless(scripts.iter().filter_map(|script| fault(script, Options::default())).chain(narrow).collect());
+    let aligned = scripts.iter().skip(1).step_by(2).filter_map(|script| fault(script, ALIGNED));
+    assert_faultless(
+        scripts.iter().filter_map(|script| fault(script, Options::default())).chain(narrow).chain(aligned).collect(),
+    );
 }
 
 #[test]
 fn comments_and_line_breaks_can_stand_anywhere() {
     const GAPS: [&str; 7] = ["\n", "\n\n", " -- a\n", "\n-- b\n", " /* c */ ", "\n/* d\n */\n", " -- it's (e;\n"];
     let scripts = conformance_scripts();
-    let faults = (0..400).filter_map(|seed| {
+    let faults = (0..900).filter_map(|seed| {
         let mut random = fastrand::Rng::with_seed(seed);
         let mut script = random.choice(&scripts).unwrap().clone();
         for _ in 0..4 {
             let token = random.choice(tokenize(&script).collect::<Vec<_>>())?;
             script.insert_str(token.range.start().into(), random.choice(GAPS).unwrap());
         }
-        fault(&script, if random.bool() { NARROW } else { Options::default() })
+        fault(&script, random.choice([NARROW, ALIGNED, Options::default()])?)
     });
     assert_faultless(faults.collect());
 }

@@ -15,6 +15,8 @@ pub(crate) struct Format {
     indent: Option<Between<1, 16>>,
     /// The case of keywords. The default is upper.
     keyword_case: Option<Case>,
+    /// Whether to line up the `=` of neighbouring statements, and each AS in a GENERATE. The default is false.
+    align: Option<bool>,
 }
 
 #[derive(Clone, Copy, Debug, Deserialize)]
@@ -47,6 +49,9 @@ impl Format {
         }
         if let Some(Between(indent)) = self.indent {
             options.indent = indent;
+        }
+        if let Some(align) = self.align {
+            options.align = align;
         }
         if let Some(case) = self.keyword_case {
             options.keyword_case = match case {
