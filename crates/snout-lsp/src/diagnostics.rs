@@ -12,7 +12,9 @@ use tower_lsp::lsp_types::*;
 
 use crate::document::Document;
 use crate::lines::Lines;
+use crate::macro_findings::{add_once, from_callers, is_shown_in_macro_file};
 use crate::session::Session;
+use crate::user_functions::Problems;
 
 pub(crate) const SOURCE: &str = "snout";
 
@@ -22,9 +24,28 @@ pub(crate) fn of(session: &mut Session, uri: &Url) -> Vec<Diagnostic> {
         let (severity, source) = (Some(DiagnosticSeverity::WARNING), Some(SOURCE.into()));
         return vec![Diagnostic { message, severity, source, ..Diagnostic::default() }];
     }
+    let in_own_macros = from_callers(session, uri);
     let Some((session, document)) = session.checked(uri) else { return Vec::new() };
     let mut converter = FindingConverter { session, uri, document, others: FxHashMap::default() };
-    findings(document).iter().map(|(shown, finding)| converter.diagnostic(*shown, finding)).collect()
+    let mut all = findings(document).iter().map(|(shown, finding)| converter.diagnostic(*shown, finding)).collect();
+    add_once(&mut all, in_own_macros);
+    all
+}
+
+/// The mistakes that a script finds in the macros that it imports, by their files.
+pub(crate) fn in_macro_files(session: &Session, uri: &Url, document: &Document) -> Problems {
+    let mut converter = FindingConverter { session, uri, document, others: FxHashMap::default() };
+    let in_macros = document.report().diagnostics.iter().filter(|found| found.is_in_imported_macro);
+    let mut problems = Problems::new();
+    for finding in Finding::of(document.analysis(), in_macros) {
+        if is_shown_in_macro_file(&finding)
+            && let Some(Location { uri, range }) = converter.location(&finding, finding.diagnostic.at)
+        {
+            let diagnostic = Diagnostic { range, ..converter.diagnostic(TextRange::default(), &finding) };
+            problems.entry(uri).or_default().push(diagnostic);
+        }
+    }
+    problems
 }
 
 pub(crate) fn quick_fixes(session: &mut Session, params: &CodeActionParams) -> CodeActionResponse {
@@ -78,7 +99,9 @@ fn findings(document: &Document) -> Vec<(TextRange, Finding)> {
         let analysis = document.analysis();
         let unseen_files = snout_ide::unseen_files(analysis);
         for finding in Finding::of(analysis, document.report().diagnostics.iter().chain(&unseen_files)) {
-            findings.push((snout_ide::anchor(analysis, finding.diagnostic.at), finding));
+            if !is_shown_in_macro_file(&finding) {
+                findings.push((snout_ide::anchor(analysis, finding.diagnostic.at), finding));
+            }
         }
     }
     findings
@@ -118,6 +141,7 @@ impl FindingConverter<'_> {
         let mut message = found.message.clone();
         let mut related = Vec::new();
         if !self.is_own(finding, found.at)
+            && !is_shown_in_macro_file(finding)
             && let Some(location) = self.location(finding, found.at)
         {
             let name = finding.file(found.at.file).path.file_name().unwrap_or_default().display();

@@ -22,6 +22,7 @@ mod framing;
 mod graph;
 mod ill_formed;
 mod lines;
+mod macro_findings;
 mod navigation;
 mod paths;
 mod profile;

@@ -20,7 +20,6 @@ pub(crate) struct Profile {
     pub option_problems: Vec<String>,
     pub encoding: Encoding,
     pub client: ClientSupport,
-    pub shows_documents: bool,
 }
 
 impl Profile {
@@ -57,7 +56,7 @@ impl Profile {
             watches_files = client.watches_files,
             "initialized the server"
         );
-        Profile { options, option_problems: given.problems, encoding, shows_documents: client.shows_documents, client }
+        Profile { options, option_problems: given.problems, encoding, client }
     }
 
     /// The options for a command that runs a script, which may add parameters and trust to the client's own.

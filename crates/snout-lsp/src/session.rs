@@ -21,7 +21,7 @@ use crate::profile::{Profile, local_path};
 use crate::symbol_search::Outlines;
 use crate::user_functions::{self, Problems};
 use crate::worker::{self, Interrupt, Worker};
-use crate::{diagnostics, fixtures};
+use crate::{diagnostics, fixtures, macro_findings};
 
 pub(crate) struct Session {
     pub profile: Profile,
@@ -39,7 +39,7 @@ pub(crate) struct Session {
     unsaved: FxHashSet<Arc<Path>>,
     /// The documents whose diagnostics may have changed since they were last reported.
     unreported: BTreeSet<Url>,
-    /// What each script has found in the files that it registers.
+    /// What each script has found in the files that it registers, and in the macros that it imports.
     registered_problems: BTreeMap<Url, Problems>,
     /// An analysis has changed without an edit to its script, so the client does not know that it should ask again.
     wants_refresh: bool,
@@ -89,6 +89,10 @@ impl Session {
             has_valid_configuration = document.config_error.is_none(),
             "opened a document"
         );
+        // From now on the client pulls what was pushed for the closed file.
+        if document.is_script && self.profile.client.pulls_diagnostics && !self.problems_in(&uri).is_empty() {
+            self.publish(uri.clone(), Vec::new(), None);
+        }
         self.documents.insert(uri.clone(), document);
         self.unreported.insert(uri);
     }
@@ -132,8 +136,11 @@ impl Session {
         self.unreported.remove(&uri);
         self.files_changed();
         self.report_registered_files(&uri, Problems::new());
-        if !self.profile.client.pulls_diagnostics && (document.is_script || document.is_fixture) {
-            self.publish(uri, Vec::new(), None);
+        let from_others = self.problems_in(&uri);
+        if !from_others.is_empty()
+            || !self.profile.client.pulls_diagnostics && (document.is_script || document.is_fixture)
+        {
+            self.publish(uri, from_others, None);
         }
     }
 
@@ -232,7 +239,11 @@ impl Session {
     /// Pushes a document's diagnostics, or gets them ready for a client that pulls.
     pub(crate) fn report(&mut self, uri: &Url) {
         let problems = match self.analysed(uri) {
-            Some((session, script)) => user_functions::problems(session, script),
+            Some((session, script)) => {
+                let mut problems = user_functions::problems(session, script);
+                problems.extend(diagnostics::in_macro_files(session, uri, script));
+                problems
+            }
             None => Problems::new(),
         };
         self.report_registered_files(uri, problems);
@@ -246,7 +257,7 @@ impl Session {
         }
     }
 
-    /// These diagnostics are pushed to every client, because no client would ask snout about a Python file.
+    /// These diagnostics are pushed to every client, because no client would ask about a Python file or a closed one.
     fn report_registered_files(&mut self, script: &Url, problems: Problems) {
         let before = self.registered_problems.remove(script).unwrap_or_default();
         let mut changed: BTreeSet<Url> = before.keys().chain(problems.keys()).cloned().collect();
@@ -255,9 +266,22 @@ impl Session {
             self.registered_problems.insert(script.clone(), problems);
         }
         for file in changed {
-            let found = self.registered_problems.values().find_map(|problems| problems.get(&file));
-            self.publish(file, found.cloned().unwrap_or_default(), None);
+            if self.document(&file).is_some_and(|open| open.is_script) {
+                self.unreported.insert(file);
+                self.wants_refresh = true;
+            } else {
+                self.publish(file.clone(), self.problems_in(&file), None);
+            }
         }
+    }
+
+    /// What the open scripts have found in another file.
+    fn problems_in(&self, file: &Url) -> Vec<Diagnostic> {
+        let mut all = Vec::new();
+        for problems in self.registered_problems.values() {
+            macro_findings::add_once(&mut all, problems.get(file).cloned().unwrap_or_default());
+        }
+        all
     }
 
     fn publish(&self, uri: Url, diagnostics: Vec<Diagnostic>, version: Option<i32>) {

@@ -95,7 +95,7 @@ pub(crate) fn main(arguments: Arguments) -> Outcome {
     }
 
     if let Some(baseline) = baseline {
-        let known = baseline.remove_known(&mut checked.findings);
+        let known = baseline.remove_listed(&mut checked.findings, &checked.repeats);
         if known > 0 {
             remarks.push(format!("Left out {} that the baseline lists.", count(known, "finding")));
         }
