@@ -160,12 +160,7 @@ impl FindingConverter<'_> {
         add_help_and_notes(&mut message, found);
         Diagnostic {
             range: self.document.lines.range(shown),
-            severity: Some(match found.severity {
-                Severity::Error => DiagnosticSeverity::ERROR,
-                Severity::Warning => DiagnosticSeverity::WARNING,
-                Severity::Info => DiagnosticSeverity::INFORMATION,
-                Severity::Hint => DiagnosticSeverity::HINT,
-            }),
+            severity: Some(severity(found.severity)),
             code: Some(NumberOrString::String(found.code.to_string())),
             source: Some(SOURCE.into()),
             message,
@@ -193,7 +188,16 @@ fn can_open(finding: &Finding, span: Span) -> bool {
     !finding.file(span.file).is_in_jar()
 }
 
-fn add_help_and_notes(message: &mut String, found: &snout_syntax::Diagnostic) {
+pub(crate) fn severity(severity: Severity) -> DiagnosticSeverity {
+    match severity {
+        Severity::Error => DiagnosticSeverity::ERROR,
+        Severity::Warning => DiagnosticSeverity::WARNING,
+        Severity::Info => DiagnosticSeverity::INFORMATION,
+        Severity::Hint => DiagnosticSeverity::HINT,
+    }
+}
+
+pub(crate) fn add_help_and_notes(message: &mut String, found: &snout_syntax::Diagnostic) {
     for fix in &found.fixes {
         message.push_str(&format!("\nhelp: {}", fix.title));
     }

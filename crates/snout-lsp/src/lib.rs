@@ -12,6 +12,7 @@ mod annotations;
 mod backlog;
 mod capabilities;
 mod commands_only;
+mod configuration;
 mod decode;
 mod diagnostics;
 mod document;

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use snout_analysis::Need;
-use snout_project::{Buffers, Workspace};
+use snout_project::{Buffers, CONFIG_FILE, Workspace};
 use tokio::runtime::Handle;
 use tower_lsp::Client;
 use tower_lsp::lsp_types::request::{
@@ -21,7 +21,7 @@ use crate::profile::{Profile, local_path};
 use crate::symbol_search::Outlines;
 use crate::user_functions::{self, Problems};
 use crate::worker::{self, Interrupt, Worker};
-use crate::{diagnostics, fixtures, macro_findings};
+use crate::{configuration, diagnostics, fixtures, macro_findings};
 
 pub(crate) struct Session {
     pub profile: Profile,
@@ -160,8 +160,12 @@ impl Session {
     /// Any file may have changed. Files are read again only when needed, so that a burst of events costs no more than one.
     pub(crate) fn files_changed(&mut self) {
         self.workspace = Workspace::new(self.profile.options.clone());
-        for document in self.documents.values_mut() {
+        for (uri, document) in &mut self.documents {
             document.is_outdated = true;
+            // Nothing else has an open configuration reported again, since it is neither a script nor a fixture.
+            if document.context.script.ends_with(CONFIG_FILE) {
+                self.unreported.insert(uri.clone());
+            }
         }
     }
 
@@ -238,7 +242,7 @@ impl Session {
 
     /// Pushes a document's diagnostics, or gets them ready for a client that pulls.
     pub(crate) fn report(&mut self, uri: &Url) {
-        let problems = match self.analysed(uri) {
+        let mut problems = match self.analysed(uri) {
             Some((session, script)) => {
                 let mut problems = user_functions::problems(session, script);
                 problems.extend(diagnostics::in_macro_files(session, uri, script));
@@ -246,6 +250,7 @@ impl Session {
             }
             None => Problems::new(),
         };
+        problems.extend(configuration::problems(self, uri));
         self.report_registered_files(uri, problems);
         let Some(&Document { is_script, is_fixture, version, .. }) = self.document(uri) else { return };
         if is_fixture {

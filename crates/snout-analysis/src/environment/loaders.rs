@@ -25,6 +25,9 @@ impl Environment {
             Some(using) => self.class(&using.name.text, at),
             None => self.default_class("pig.default.load.func", at),
         };
+        if let Some(patched) = self.patched_loader(&class, path, using, ask) {
+            return patched;
+        }
         let declared = &self.settings.declared;
         if let Some(schema) = declared.tables.get(&path.value).or(declared.loaders.get(class.name.as_str())) {
             return (class, StoredSchema::Written(schema.as_str().into()));
@@ -43,7 +46,7 @@ impl Environment {
         (class, stored)
     }
 
-    fn stored_schema(
+    pub(super) fn stored_schema(
         &self,
         storage: &'static Storage,
         options: Vec<String>,

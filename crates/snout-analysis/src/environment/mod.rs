@@ -3,6 +3,7 @@
 mod classes;
 mod history;
 mod loaders;
+mod patched_loaders;
 mod search;
 mod user_code;
 

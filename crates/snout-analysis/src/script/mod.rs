@@ -262,6 +262,7 @@ impl<'db> Walker<'db> {
 
     /// Defines the names that a statement which does not parse seems to define, so that their uses are not reported.
     fn unreadable(&mut self, piece: &Piece<'db>, unreadable: &ast::Unreadable) {
+        self.fetch_called_classes(piece);
         let is_reported = piece.was_miscut() || piece.statement.diagnostics.iter().any(Diagnostic::is_error);
         let cause = match self.out.environment.placeholder(piece.text.text(self.db)) {
             Some(placeholder) if !is_reported => placeholder,
