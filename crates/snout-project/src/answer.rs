@@ -23,6 +23,11 @@ impl Context {
     /// Data is looked for in each of the `views`, until one has it.
     pub fn answer_among(&self, views: &[FileSystem], need: &Need, buffers: &Buffers) -> Answer {
         match need {
+            Need::File { role: FileRole::Import | FileRole::Script, path, .. }
+                if let Some(file) = self.launcher_file(path) =>
+            {
+                read(file, buffers)
+            }
             Need::File { role, path, from, folder, search_path } => {
                 let folders = self.search_folders(*role, path, from, folder.as_deref(), search_path.as_deref());
                 first_present(folders, |folder| match self.files(&folder).source(path, None) {
@@ -68,7 +73,7 @@ impl Context {
     }
 
     /// Where Pig looks for a file, in its order, and then where it might have been started instead.
-    fn search_folders(
+    pub(crate) fn search_folders(
         &self,
         role: FileRole,
         path: &str,

@@ -55,6 +55,10 @@ pub fn check(workspace: &Workspace, scripts: &[FoundScript], buffers: &Buffers) 
             Err(error) => checked.errors.push(error),
         }
     }
+    for finding in workspace.configuration_findings(scripts.iter().map(|script| &*script.path)) {
+        checked.files.insert(finding.files[0].path.clone());
+        checked.findings.push(finding);
+    }
     checked.repeats = Finding::remove_repeats(&mut checked.findings);
     checked
 }

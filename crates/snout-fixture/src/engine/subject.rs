@@ -30,7 +30,8 @@ impl Attempt<'_> {
     /// The subject with all the settings that do not depend on the script's text.
     pub(super) fn plain_subject(&self, trust: bool) -> Result<Subject, Halt> {
         let (path, text) = self.script()?;
-        let mut context = self.workspace.context(&path).map_err(|error| Halt::Misconfigured(Box::new(error.into())))?;
+        let mut context =
+            self.workspace.context_for_running(&path).map_err(|error| Halt::Misconfigured(Box::new(error.into())))?;
         context.trust = trust;
         for (path, local) in &self.setup.mappings {
             context.mappings.insert(path.value.clone(), self.case.file.beside(&local.value));
