@@ -78,7 +78,7 @@ fn a_class_is_completed_described_found_and_followed_through_a_rebuild() {
 
     for (register, call, label) in [
         ("udfs.jar; DEFINE twice com.acme.Scale('2')", "twice(n, ", "twice(...) -> long"),
-        ("udfs.jar", "com.acme.Scale(", "com.acme.Scale(...) -> long"),
+        ("udfs.jar", "com.acme.Scale(n, ", "com.acme.Scale(...) -> long"),
     ] {
         client.open("typing.pig", &job(register, call));
         let help = client.request("textDocument/signatureHelp", client.at("typing.pig", 2, 99));
