@@ -14,6 +14,7 @@ mod expected;
 mod highlighting;
 mod hints;
 mod hover;
+mod linked;
 mod markup;
 mod outline;
 mod paths;
@@ -33,6 +34,9 @@ pub use diagnostics::{anchor, unseen_files};
 pub use highlighting::{ColouredName, NameKind, coloured_names};
 pub use hints::{Hint, HintKind, hints};
 pub use hover::{Hover, hover};
+pub use linked::{
+    SchemaRewrite, add_crossings, has_load_without_schema, is_on_column, references_elsewhere, schemas_from_stores,
+};
 pub use markup::Markup;
 pub use outline::{OutlineEntry, may_have_symbol, outline};
 pub use paths::*;

@@ -4,6 +4,7 @@
 
 #![cfg_attr(not(test), deny(clippy::disallowed_methods, clippy::disallowed_types))]
 
+mod contract;
 mod data;
 mod folder;
 mod graph;
@@ -13,12 +14,14 @@ mod trace;
 use std::path::Path;
 use std::sync::Arc;
 
-pub use folder::{Folder, Summary};
+pub use contract::Mismatch;
+pub use data::data_paths;
+pub use folder::{Crossing, FeedingStore, Folder, LaunchSummary, Summary};
 pub use graph::Graph;
 use snout_analysis::Analysis;
 use snout_analysis::wording::excerpt;
 use snout_syntax::Span;
-pub use trace::{QueryError, Trace};
+pub use trace::{Crossings, QueryError, Trace};
 
 /// Where something is written.
 #[derive(Clone, Debug)]

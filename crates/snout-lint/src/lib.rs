@@ -23,6 +23,7 @@ pub use rule::{Rule, rule};
 pub use rules::RULES;
 use snout_analysis::{Need, Script, analyze};
 use snout_syntax::Diagnostic;
+pub use suppression::allowed_ranges;
 
 #[derive(Debug, Default)]
 pub struct Report {

@@ -107,9 +107,4 @@ impl StorageFacts<'_> {
     pub fn plain_delimiter(&self) -> Option<u8> {
         if self.is_plain_text { self.delimiter() } else { None }
     }
-
-    /// Whether this loader returns each column at the position where `storer` wrote it.
-    pub fn keeps_positions_of(&self, storer: &StorageFacts<'_>) -> bool {
-        self.layout.is_some() && self.layout == storer.layout && self.tag_column.is_none()
-    }
 }

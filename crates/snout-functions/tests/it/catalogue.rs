@@ -51,10 +51,9 @@ fn facts(class: &str, options: &[&str]) -> StorageFacts<'static> {
 fn a_delimiter_is_the_same_however_it_is_spelled() {
     let stored = facts("PigStorage", &[]);
     for tab in ["\t", r"\t", r"\u0009", r"\x9"] {
-        assert!(facts("PigStorage", &[tab]).keeps_positions_of(&stored), "{tab}");
+        assert_eq!(facts("PigStorage", &[tab]).layout, stored.layout, "{tab}");
     }
-    assert!(!facts("PigStorage", &[","]).keeps_positions_of(&stored));
-    assert!(!facts("PigStorage", &["\t", "-tagFile"]).keeps_positions_of(&stored));
+    assert_ne!(facts("PigStorage", &[","]).layout, stored.layout);
     assert_eq!(facts("PigStorage", &["${D}"]).layout, Some(Layout::DelimitedAsWritten("${D}")));
 }
 

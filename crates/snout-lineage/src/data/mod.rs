@@ -2,6 +2,7 @@
 
 mod index;
 mod location;
+mod pairing;
 
 use snout_analysis::Analysis;
 use snout_data::Name;
@@ -10,6 +11,7 @@ use snout_plan::{Action, Class, Command, FileEffect, NodeId, Operator, Step, Sto
 
 pub(crate) use self::index::OutputIndex;
 pub(crate) use self::location::{Location, entries};
+pub(crate) use self::pairing::{Counterpart, Pairing, RowFormat};
 use crate::SourcePosition;
 
 /// A path or table from which a script loads, or in which it leaves data.
@@ -158,6 +160,16 @@ impl Endpoints {
             }
         }
     }
+}
+
+/// The paths of a script's LOADs and STOREs. This is quick enough for every keystroke.
+pub fn data_paths(analysis: &Analysis) -> impl Iterator<Item = &str> {
+    let nodes = analysis.nodes().filter(|node| !analysis.placed(*node).is_speculative);
+    nodes.filter_map(|node| match analysis.operator(node)? {
+        Operator::Load(load) => Some(&*load.path),
+        Operator::Store(store) => Some(&*store.path),
+        _ => None,
+    })
 }
 
 /// A user's class that is named like a class in the catalogue is taken for a fork of it, such as an old HCatLoader.

@@ -1,19 +1,23 @@
 //! Decides which inputs and outputs of different scripts are the same dataset.
 
 use std::collections::BTreeSet;
+use std::path::Path;
+use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use snout_data::Name;
 use snout_syntax::ast::placeholders;
 
 use super::parameters::ParameterValues;
-use super::{Dataset, Summary, SymbolicEndpoint};
+use super::{Dataset, EndpointId, Summary, SymbolicEndpoint};
 use crate::data::{Location, OutputIndex, OwnOutputs, entries};
 
 #[derive(Default)]
 pub(super) struct Linker<'a> {
+    /// One for each script.
+    scopes: Vec<ParameterScope<'a>>,
     datasets: Vec<Dataset>,
-    by_identity: FxHashMap<DatasetIdentity, usize>,
+    by_identity: FxHashMap<DatasetIdentity<'a>, usize>,
     /// Its numbers are indexes into `spellings`.
     index: OutputIndex,
     spellings: Vec<Spelling<'a>>,
@@ -22,11 +26,19 @@ pub(super) struct Linker<'a> {
 
 /// Two endpoints with the same identity are one dataset.
 #[derive(PartialEq, Eq, Hash)]
-enum DatasetIdentity {
+enum DatasetIdentity<'a> {
     /// `commands` are the backtick commands behind the placeholders in the locations.
     Shared { locations: Vec<Location>, commands: Vec<String> },
-    /// Each script has an `$OUTPUT` of its own.
-    Private { script: usize, path: String },
+    /// Each scope has an `$OUTPUT` of its own.
+    Private { scope: ParameterScope<'a>, path: String },
+}
+
+/// Where a parameter without a value is certain to have only one value.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum ParameterScope<'a> {
+    Script(usize),
+    /// The scripts that one workflow or shell script starts.
+    Flow(&'a Path),
 }
 
 /// One spelling under which a dataset is in the index.
@@ -47,6 +59,14 @@ struct EndpointPath<'a> {
 }
 
 impl<'a> Linker<'a> {
+    pub(super) fn new(summaries: &'a [Arc<Summary>]) -> Linker<'a> {
+        let mut scopes = Vec::new();
+        for (script, summary) in summaries.iter().enumerate() {
+            scopes.push(summary.flow().map_or(ParameterScope::Script(script), ParameterScope::Flow));
+        }
+        Linker { scopes, ..Linker::default() }
+    }
+
     pub(super) fn finish(self) -> Vec<Dataset> {
         self.datasets
     }
@@ -54,22 +74,24 @@ impl<'a> Linker<'a> {
     /// Returns the dataset of each output that the script does not remove again.
     pub(super) fn link_outputs(&mut self, script: usize, summary: &'a Summary) -> Vec<Option<usize>> {
         let mut writes = Vec::new();
-        for output in &summary.outputs {
+        for (index, output) in summary.outputs.iter().enumerate() {
             if output.endpoint.is_removed {
                 writes.push(None);
             } else {
-                writes.push(Some(self.link_output(script, output, &summary.base)));
+                let dataset = self.link_output(script, output, &summary.base);
+                self.datasets[dataset].stores.push(EndpointId { script, index });
+                writes.push(Some(dataset));
             }
         }
         writes
     }
 
     fn link_output(&mut self, script: usize, output: &'a SymbolicEndpoint, base: &str) -> usize {
-        let SymbolicEndpoint { endpoint, symbolic, meanings } = output;
+        let SymbolicEndpoint { endpoint, symbolic, meanings, .. } = output;
         let path = EndpointPath { script, of: output, symbolic, with_defaults: &endpoint.path };
         let dataset = self.dataset(path, Vec::from_iter(Location::written(&endpoint.path, endpoint, base)));
         self.datasets[dataset].writers.insert(script);
-        for text in [&endpoint.path, symbolic] {
+        for text in spellings_of(path) {
             let Some(location) = Location::written(text, endpoint, base) else { continue };
             let spelling = Spelling { dataset, meanings, is_bare_parameter: location.is_bare_parameter() };
             if self.indexed.insert((location.clone(), spelling)) {
@@ -88,22 +110,22 @@ impl<'a> Linker<'a> {
         writes: &[Option<usize>],
     ) -> Vec<Vec<usize>> {
         let mut reads = Vec::new();
-        for (input, own_outputs) in summary.inputs.iter().zip(&summary.own_outputs) {
-            reads.push(self.link_input(script, input, &summary.base, own_outputs, writes));
+        for (index, (input, own_outputs)) in summary.inputs.iter().zip(&summary.own_outputs).enumerate() {
+            reads.push(self.link_input(EndpointId { script, index }, input, &summary.base, own_outputs, writes));
         }
         reads
     }
 
     fn link_input(
         &mut self,
-        script: usize,
+        load: EndpointId,
         input: &SymbolicEndpoint,
         base: &str,
         own_outputs: &OwnOutputs,
         writes: &[Option<usize>],
     ) -> Vec<usize> {
         let mut read = BTreeSet::new();
-        for (path, own_outputs) in listed_paths(script, input).into_iter().zip(own_outputs) {
+        for (path, own_outputs) in listed_paths(load.script, input).into_iter().zip(own_outputs) {
             let own_datasets: BTreeSet<usize> = own_outputs.iter().filter_map(|output| writes[*output]).collect();
             let is_scratch_folder = !own_outputs.is_empty() && own_datasets.is_empty();
             if is_scratch_folder {
@@ -115,9 +137,9 @@ impl<'a> Linker<'a> {
             }
             for dataset in found {
                 // A script does not count as a reader of what it has just stored, even if others store there too.
-                if !own_datasets.contains(&dataset) {
-                    self.datasets[dataset].readers.insert(script);
-                    read.insert(dataset);
+                if !own_datasets.contains(&dataset) && read.insert(dataset) {
+                    self.datasets[dataset].readers.insert(load.script);
+                    self.datasets[dataset].loads.push(load);
                 }
             }
             read.extend(own_datasets);
@@ -128,7 +150,7 @@ impl<'a> Linker<'a> {
     /// The datasets that some script stores, and that either spelling of an input's path reads.
     fn stored_datasets(&self, path: EndpointPath<'_>, base: &str) -> Vec<usize> {
         let mut datasets = Vec::new();
-        for text in [path.with_defaults, path.symbolic] {
+        for text in spellings_of(path) {
             for glob in Location::read(text, &path.of.endpoint, base) {
                 datasets.extend(self.matching_datasets(&glob, path.script, path.of));
             }
@@ -155,7 +177,8 @@ impl<'a> Linker<'a> {
         }
         // If several scripts store into `$OUTPUT`, the name is only a convention and does not identify a dataset.
         if self.have_several_writers(&by_bare_parameter) {
-            by_bare_parameter.retain(|dataset| self.datasets[*dataset].writers.contains(&script));
+            let is_in_scope = |writer: &usize| self.scopes[*writer] == self.scopes[script];
+            by_bare_parameter.retain(|dataset| self.datasets[*dataset].writers.iter().any(is_in_scope));
         }
         certain.append(&mut by_bare_parameter);
         certain
@@ -175,7 +198,8 @@ impl<'a> Linker<'a> {
 
     /// Finds or adds the dataset at a path.
     fn dataset(&mut self, path: EndpointPath<'_>, locations: Vec<Location>) -> usize {
-        let dataset = *self.by_identity.entry(identity(path, locations)).or_insert(self.datasets.len());
+        let identity = identity(path, locations, self.scopes[path.script]);
+        let dataset = *self.by_identity.entry(identity).or_insert(self.datasets.len());
         if dataset == self.datasets.len() {
             self.datasets.push(Dataset {
                 path: path.symbolic.to_owned(),
@@ -183,15 +207,22 @@ impl<'a> Linker<'a> {
                 is_table: path.of.endpoint.is_table(),
                 writers: BTreeSet::new(),
                 readers: BTreeSet::new(),
+                stores: Vec::new(),
+                loads: Vec::new(),
             });
         }
         dataset
     }
 }
 
-fn identity(path: EndpointPath<'_>, locations: Vec<Location>) -> DatasetIdentity {
+/// The path with its defaults applied, and without them if that is different.
+fn spellings_of(path: EndpointPath<'_>) -> impl Iterator<Item = &str> {
+    std::iter::once(path.with_defaults).chain((path.symbolic != path.with_defaults).then_some(path.symbolic))
+}
+
+fn identity<'a>(path: EndpointPath<'_>, locations: Vec<Location>, scope: ParameterScope<'a>) -> DatasetIdentity<'a> {
     if locations.iter().all(Location::is_bare_parameter) {
-        return DatasetIdentity::Private { script: path.script, path: path.with_defaults.to_owned() };
+        return DatasetIdentity::Private { scope, path: path.with_defaults.to_owned() };
     }
     let mut commands = Vec::new();
     for (name, command) in &path.of.meanings {

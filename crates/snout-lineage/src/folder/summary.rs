@@ -5,19 +5,23 @@ use std::path::Path;
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
-use snout_analysis::{Analysis, Answer, Database, FileRole, Need, ParameterSource, Script, analyze};
+use snout_analysis::{
+    Analysis, Answer, Answers, Database, FileRole, Need, ParameterSource, Script, Settings, SourceFile, analyze,
+};
 use snout_data::Name;
 use snout_plan::{Action, Operator, Registration};
 use snout_syntax::TextSize;
 use snout_syntax::ast::placeholder_for;
 
 use super::parameters::{self, ParameterValues};
+use crate::contract::{ScriptTerms, Terms};
 use crate::data::{Endpoint, Endpoints, OwnOutputs};
 
 /// All that linking needs to know about a script. It outlives the script's analysis.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Summary {
     pub(crate) path: Arc<Path>,
+    pub launch: Option<LaunchSummary>,
     /// The folder in which the script is started. Relative paths of two scripts match only if this is the same.
     pub(crate) base: String,
     pub(crate) inputs: Vec<SymbolicEndpoint>,
@@ -32,10 +36,29 @@ pub struct Summary {
     /// The files that the script imports or runs.
     pub(crate) includes: BTreeSet<Arc<Path>>,
     pub(crate) errors: usize,
+    /// The script and the files that it reads. With the settings and the answers, they give the analysis again.
+    pub files: Arc<[SourceFile]>,
+    pub answers: Answers,
+    pub(crate) settings: Settings,
+    node_count: usize,
+}
+
+/// The action of a workflow, or the command of a shell script, that starts a script.
+#[derive(Clone, Debug)]
+pub struct LaunchSummary {
+    /// It is unique within the flow.
+    pub id: usize,
+    pub name: String,
+    pub launcher: Arc<Path>,
+    pub line: usize,
+    /// The outermost workflow or shell script.
+    pub flow: Arc<Path>,
+    /// The launches that come directly before this one.
+    pub after: Vec<usize>,
 }
 
 /// An endpoint with its path in two spellings: with the defaults applied, and without.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(crate) struct SymbolicEndpoint {
     /// Its path has the values of the defaults.
     pub endpoint: Endpoint,
@@ -43,6 +66,7 @@ pub(crate) struct SymbolicEndpoint {
     pub symbolic: String,
     /// The default or the backtick command behind each placeholder that has one.
     pub meanings: ParameterValues,
+    pub terms: Option<Terms>,
 }
 
 impl Summary {
@@ -51,20 +75,49 @@ impl Summary {
         let endpoints = Endpoints::of(analysis);
         let defaults = parameters::defaults_in_force(analysis);
         let symbolic = without_defaults(db, script, &defaults, &endpoints);
+        let terms = ScriptTerms::new(analysis);
         let mut summary = Summary {
             path: script.path(db).clone(),
+            launch: None,
             base: working_folder.display().to_string(),
-            inputs: pair_spellings(analysis, &defaults, endpoints.inputs, &symbolic.inputs),
-            outputs: pair_spellings(analysis, &defaults, endpoints.outputs, &symbolic.outputs),
+            inputs: pair_spellings(analysis, &defaults, &terms, endpoints.inputs, &symbolic.inputs),
+            outputs: pair_spellings(analysis, &defaults, &terms, endpoints.outputs, &symbolic.outputs),
             own_outputs: endpoints.own_outputs,
             parameters: parameters::settable(analysis),
             jars: BTreeSet::new(),
             function_files: BTreeSet::new(),
             includes: includes(db, script),
             errors: analysis.diagnostics.iter().filter(|found| found.is_error()).count(),
+            files: analysis.files.as_slice().into(),
+            answers: script.answers(db).clone(),
+            settings: script.settings(db).clone(),
+            node_count: analysis.nodes().len(),
         };
         summary.list_code(analysis);
         summary
+    }
+
+    pub(crate) fn has_endpoints(&self) -> bool {
+        !self.inputs.is_empty() || !self.outputs.is_empty()
+    }
+
+    /// Whether the script has a LOAD or STORE for which a mismatch would be reported.
+    pub fn can_mismatch(&self) -> bool {
+        self.inputs.iter().chain(&self.outputs).flat_map(|spelled| &spelled.terms).any(|terms| !terms.is_allowed)
+    }
+
+    pub(crate) fn flow(&self) -> Option<&Path> {
+        Some(&self.launch.as_ref()?.flow)
+    }
+
+    /// Whether the nodes of an analysis have the numbers that they have in this summary.
+    pub(crate) fn has_nodes_of(&self, analysis: &Analysis) -> bool {
+        self.node_count == analysis.nodes().len() && self.files[0] == analysis.files[0]
+    }
+
+    pub(crate) fn analysis<'db>(&self, db: &'db Database) -> &'db Analysis {
+        let text = self.files[0].text.clone();
+        analyze(db, Script::new(db, self.path.clone(), text, self.settings.clone(), self.answers.clone()))
     }
 
     fn list_code(&mut self, analysis: &Analysis) {
@@ -106,6 +159,7 @@ fn without_defaults(db: &Database, script: Script, defaults: &ParameterValues, e
 fn pair_spellings(
     analysis: &Analysis,
     defaults: &ParameterValues,
+    terms: &ScriptTerms<'_>,
     endpoints: Vec<Endpoint>,
     symbolic_endpoints: &[Endpoint],
 ) -> Vec<SymbolicEndpoint> {
@@ -119,7 +173,7 @@ fn pair_spellings(
         let symbolic = symbolic_paths.get_mut(&statement_of(&endpoint)).and_then(Vec::pop);
         let symbolic = symbolic.unwrap_or(&endpoint.path).to_owned();
         let meanings = parameters::meanings(analysis, defaults, [&symbolic, &endpoint.path]);
-        paired.push(SymbolicEndpoint { endpoint, symbolic, meanings });
+        paired.push(SymbolicEndpoint { terms: terms.of(endpoint.node), endpoint, symbolic, meanings });
     }
     paired
 }

@@ -79,8 +79,15 @@ impl Drawing {
 
     pub fn of_folder(folder: &Folder, paths: Paths<'_>) -> Drawing {
         let mut drawing = Drawing { runs_across: true, ..Drawing::default() };
-        for script in &folder.scripts {
-            drawing.figures.push(Figure::of_script(&script.summary, paths));
+        for (script, before) in folder.launched_before().into_iter().enumerate() {
+            drawing.figures.push(Figure::of_script(folder.summary(script), &folder.title(script, paths)));
+            for earlier in before {
+                let mut read = folder.scripts[script].reads.iter().flatten();
+                // A dataset between two scripts already shows their order.
+                if !read.any(|dataset| folder.datasets[*dataset].writers.contains(&earlier)) {
+                    drawing.arrows.push(Arrow { from: earlier, to: script, label: Some("then") });
+                }
+            }
         }
         for dataset in &folder.datasets {
             let figure = drawing.figures.len();
@@ -157,14 +164,14 @@ impl Figure {
         }
     }
 
-    fn of_script(summary: &Summary, paths: Paths<'_>) -> Figure {
+    fn of_script(summary: &Summary, title: &str) -> Figure {
         let mut parameters = Vec::new();
         for (name, default) in &summary.parameters {
             parameters.push(parameter_line(name, default.as_deref()));
         }
         let code = summary.jars.iter().chain(&summary.function_files).cloned().collect();
         let lines = [shortened(parameters), shortened(code)].concat();
-        Figure { has_error: summary.errors > 0, ..Figure::new(Shape::Process, &paths(&summary.path), &lines) }
+        Figure { has_error: summary.errors > 0, ..Figure::new(Shape::Process, title, &lines) }
     }
 
     fn of_dataset(dataset: &Dataset) -> Figure {

@@ -9,7 +9,7 @@ use snout_data::{Name, Schema, Type};
 use super::{Paths, edge_label, flow_name, role_name};
 use crate::folder::{LinkedScript, SymbolicEndpoint};
 use crate::graph::{Node, NodeKind};
-use crate::trace::TracedPart;
+use crate::trace::{ShiftCause, TracedPart};
 use crate::{Folder, Graph, SourcePosition, Trace};
 
 /// Writes a position as JSON: as a file and a line, or as the protocol does.
@@ -83,15 +83,26 @@ fn columns(schema: &Schema) -> Value {
 pub fn trace(graph: &Graph, trace: &Trace, positions: Positions<'_>) -> Value {
     let mut sources = Vec::new();
     for part in &trace.sources {
-        sources.push(traced_part(graph, part, "from", positions));
+        sources.push(traced_part(trace.graph(graph, part), part, "from", positions));
     }
     let mut uses = Vec::new();
     for part in &trace.uses {
+        let graph = trace.graph(graph, part);
         let mut value = traced_part(graph, part, "to", positions);
         value["usedAs"] = usages(graph, part, positions);
         uses.push(value);
     }
-    object([("sources", sources.into()), ("uses", uses.into())])
+    let mut shifts = Vec::new();
+    for shift in &trace.shifts {
+        let cause = match shift.cause {
+            ShiftCause::Load => "load",
+            ShiftCause::Store => "store",
+            ShiftCause::Position => "position",
+            ShiftCause::Union => "union",
+        };
+        shifts.push(json!({ "columns": shift.columns, "cause": cause, "at": positions(&shift.at) }));
+    }
+    object([("sources", sources.into()), ("uses", uses.into()), ("shifts", shifts.into())])
 }
 
 /// `links_key` is the key under which the next parts are listed.
@@ -103,6 +114,7 @@ fn traced_part(graph: &Graph, part: &TracedPart, links_key: &str, positions: Pos
     }
     json!({
         "node": node.id,
+        "inOtherScript": part.script > 0,
         "alias": node.alias.as_deref(),
         "field": part.field,
         "type": part.ty,
@@ -129,7 +141,17 @@ fn usages(graph: &Graph, part: &TracedPart, positions: Positions<'_>) -> Value {
 }
 
 pub fn folder(folder: &Folder, paths: Paths<'_>, positions: Positions<'_>) -> Value {
-    let scripts = folder.scripts.iter().map(|linked| script(linked, paths, positions)).collect();
+    let mut scripts = Vec::new();
+    for (linked, after) in folder.scripts.iter().zip(folder.launched_before()) {
+        let mut value = script(linked, paths, positions);
+        value["launch"] = match &linked.summary.launch {
+            Some(launch) => {
+                json!({ "launcher": paths(&launch.launcher), "line": launch.line, "name": launch.name, "after": after })
+            }
+            None => Value::Null,
+        };
+        scripts.push(value);
+    }
     let mut datasets = Vec::new();
     for dataset in &folder.datasets {
         datasets.push(json!({
@@ -140,11 +162,14 @@ pub fn folder(folder: &Folder, paths: Paths<'_>, positions: Positions<'_>) -> Va
             "readers": script_paths(folder, &dataset.readers, paths),
         }));
     }
-    object([("scripts", scripts), ("datasets", datasets.into())])
+    object([("scripts", scripts.into()), ("datasets", datasets.into())])
 }
 
 fn script_paths(folder: &Folder, scripts: &BTreeSet<usize>, paths: Paths<'_>) -> Value {
-    scripts.iter().map(|script| paths(&folder.scripts[*script].summary.path)).collect()
+    let mut spelled: Vec<String> = scripts.iter().map(|script| paths(&folder.summary(*script).path)).collect();
+    // The launches of one script are next to each other.
+    spelled.dedup();
+    spelled.into()
 }
 
 fn script(script: &LinkedScript, paths: Paths<'_>, positions: Positions<'_>) -> Value {

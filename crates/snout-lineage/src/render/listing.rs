@@ -38,12 +38,18 @@ pub fn graph_listing(graph: &Graph, columns: usize, paths: Paths<'_>) -> Vec<Str
 /// Each script with its inputs, outputs, parameters and jars.
 pub fn folder_listing(folder: &Folder, paths: Paths<'_>) -> Vec<String> {
     let mut lines = Vec::new();
-    for (index, script) in folder.scripts.iter().enumerate() {
+    for (index, before) in folder.launched_before().into_iter().enumerate() {
         if index > 0 {
             lines.push(String::new());
         }
-        lines.push(paths(&script.summary.path));
-        lines.extend(table(&script_rows(folder, index, paths)));
+        lines.push(folder.title(index, paths));
+        let mut rows = Vec::new();
+        if let Some(launch) = &folder.summary(index).launch {
+            let after = script_names(folder, "after", &before.into_iter().collect(), index, paths);
+            rows.push(row("launcher", format!("{}:{}", paths(&launch.launcher), launch.line), after));
+        }
+        rows.extend(script_rows(folder, index, paths));
+        lines.extend(table(&rows));
     }
     lines
 }
@@ -104,7 +110,7 @@ fn script_names(
         if *script == listed_script {
             names.push("itself".to_owned());
         } else {
-            names.push(paths(&folder.scripts[*script].summary.path));
+            names.push(folder.title(*script, paths));
         }
     }
     if scripts.len() > MOST_SCRIPTS {

@@ -3,6 +3,7 @@
 mod columns;
 mod dot;
 mod drawing;
+mod file_names;
 pub mod json;
 mod listing;
 mod mermaid;
@@ -14,7 +15,7 @@ pub use drawing::Drawing;
 pub use listing::{folder_listing, graph_listing};
 use snout_analysis::{Flow, Role};
 use snout_syntax::TableLayout;
-pub use tree::{sources_tree, uses_tree};
+pub use tree::{sources_tree, trace_listing, uses_tree};
 
 use crate::SourcePosition;
 use crate::graph::{EdgeKind, Node};

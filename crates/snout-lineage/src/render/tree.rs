@@ -1,36 +1,75 @@
 //! A trace as a tree. A chain is not indented, and a part that has been shown is not followed again.
 
 use std::collections::VecDeque;
+use std::path::Path;
 
+use rustc_hash::FxHashMap;
 use snout_analysis::Flow;
+use snout_analysis::wording::list;
 use snout_plan::Form;
 
-use super::{Paths, action, file_and_line, role_name, table};
+use super::file_names::FileNames;
+use super::{Paths, action, role_name, table};
 use crate::graph::NodeKind;
-use crate::trace::{TracedPart, Usage};
-use crate::{Graph, Trace};
+use crate::trace::{Shift, ShiftCause, TracedPart, Usage};
+use crate::{Graph, SourcePosition, Trace};
 
 /// A deeper branch is continued after the tree, so that the width of a line does not grow with the script.
 const DEEPEST: usize = 12;
 
+/// The whole trace, under headings.
+pub fn trace_listing(graph: &Graph, trace: &Trace, paths: Paths<'_>) -> Vec<String> {
+    let names = FileNames::of(trace, paths);
+    let shifts: Vec<_> = trace.shifts.iter().map(|shift| shift_row(shift, &names)).collect();
+    let mut lines = Vec::new();
+    for (heading, section) in [
+        ("Sources", sources_tree(graph, trace, paths)),
+        ("Uses", uses_tree(graph, trace, paths)),
+        ("Dropping it would shift the columns after it", table(&shifts)),
+        ("Files", names.legend()),
+    ] {
+        if !section.is_empty() {
+            lines.push(heading.to_owned());
+            lines.extend(section.iter().map(|line| format!("  {line}").trim_end().to_owned()));
+            lines.push(String::new());
+        }
+    }
+    lines.pop();
+    lines
+}
+
+fn shift_row(shift: &Shift, names: &FileNames<'_>) -> [String; 3] {
+    let cause = match shift.cause {
+        ShiftCause::Load => "LOAD reads its columns by position",
+        ShiftCause::Store => "STORE writes no names, so its readers go by position",
+        ShiftCause::Position => "the statement reads by position",
+        ShiftCause::Union => "UNION matches its inputs by position",
+    };
+    [list(shift.columns.iter(), "and").replace('`', ""), names.position(&shift.at, None), cause.to_owned()]
+}
+
 pub fn sources_tree(graph: &Graph, trace: &Trace, paths: Paths<'_>) -> Vec<String> {
-    Tree::new(graph, &trace.sources, paths).lines()
+    Tree::new(graph, trace, &trace.sources, paths).lines()
 }
 
 pub fn uses_tree(graph: &Graph, trace: &Trace, paths: Paths<'_>) -> Vec<String> {
-    let mut lines = Tree::new(graph, &trace.uses, paths).lines();
+    let mut lines = Tree::new(graph, trace, &trace.uses, paths).lines();
     if lines.len() == 1 {
-        lines.push("Nothing uses it.".to_owned());
+        let remark = if trace.shifts.is_empty() { "Nothing uses it." } else { "Only its position matters." };
+        lines.push(remark.to_owned());
     }
     lines
 }
 
 struct Tree<'a> {
     graph: &'a Graph,
+    trace: &'a Trace,
     parts: &'a [TracedPart],
-    paths: Paths<'a>,
-    /// For each node of the graph, the first node that it reads.
-    first_inputs: Vec<Option<usize>>,
+    names: FileNames<'a>,
+    /// The file of the last row.
+    last_file: Option<&'a Path>,
+    /// For each script, and each node of its graph, the first node that the node reads.
+    first_inputs: FxHashMap<usize, Vec<Option<usize>>>,
     is_shown: Vec<bool>,
     /// The parts that still need a tree of their own: the traced column, and each branch that was too deep.
     roots: VecDeque<usize>,
@@ -49,13 +88,22 @@ struct Branch {
 }
 
 impl<'a> Tree<'a> {
-    fn new(graph: &'a Graph, parts: &'a [TracedPart], paths: Paths<'a>) -> Tree<'a> {
-        let mut first_inputs = vec![None; graph.nodes.len()];
-        for edge in &graph.edges {
-            first_inputs[edge.to].get_or_insert(edge.from);
+    fn new(graph: &'a Graph, trace: &'a Trace, parts: &'a [TracedPart], paths: Paths<'_>) -> Tree<'a> {
+        let mut first_inputs = FxHashMap::default();
+        for part in parts {
+            first_inputs.entry(part.script).or_insert_with(|| first_inputs_in(trace.graph(graph, part)));
         }
-        let is_shown = vec![false; parts.len()];
-        Tree { graph, parts, paths, first_inputs, is_shown, roots: VecDeque::from([0]), rows: Vec::new() }
+        Tree {
+            graph,
+            trace,
+            parts,
+            names: FileNames::of(trace, paths),
+            last_file: None,
+            first_inputs,
+            is_shown: vec![false; parts.len()],
+            roots: VecDeque::from([0]),
+            rows: Vec::new(),
+        }
     }
 
     fn lines(mut self) -> Vec<String> {
@@ -92,7 +140,7 @@ impl<'a> Tree<'a> {
         self.add_row(branch, self.operation(part));
         let stem = if forks { "│ " } else { "  " };
         for usage in &part.usages {
-            self.add_usage_row(&format!("{}{stem}", branch.indent_below), usage);
+            self.add_usage_row(&format!("{}{stem}", branch.indent_below), part, usage);
         }
         branches_below(branch, &part.next)
     }
@@ -100,28 +148,33 @@ impl<'a> Tree<'a> {
     fn add_row(&mut self, branch: &Branch, remark: String) {
         let part = &self.parts[branch.part];
         let doubt = if branch.flow == Flow::Possible { "possibly " } else { "" };
-        let name = format!("{}{doubt}{}.{}", branch.own_indent, self.relation(part.node), part.field);
-        self.rows.push([name, file_and_line(&part.at, self.paths), remark]);
+        let name = format!("{}{doubt}{}.{}", branch.own_indent, self.relation(part, part.node), part.field);
+        self.push_row(name, &part.at, remark);
     }
 
-    fn add_usage_row(&mut self, indent: &str, usage: &Usage) {
-        let node = &self.graph.nodes[usage.node];
+    fn add_usage_row(&mut self, indent: &str, part: &TracedPart, usage: &'a Usage) {
+        let node = &self.trace.graph(self.graph, part).nodes[usage.node];
         let doubt = if usage.is_certain { "" } else { "possibly " };
         let role = match usage.role {
             None => "dumped".to_owned(),
-            role => format!("{} in {}", role_name(role), self.relation(usage.node)),
+            role => format!("{} in {}", role_name(role), self.relation(part, usage.node)),
         };
         let text = match (&usage.text, &node.form) {
             (Some(text), Some(Form::Foreach | Form::AsCasts)) => format!("inside FOREACH: {text}"),
             (Some(text), _) => format!("{} {text}", node.operator),
             (None, _) => action(node),
         };
-        self.rows.push([format!("{indent}• {doubt}{role}"), file_and_line(&usage.at, self.paths), text]);
+        self.push_row(format!("{indent}• {doubt}{role}"), &usage.at, text);
+    }
+
+    fn push_row(&mut self, name: String, at: &'a SourcePosition, remark: String) {
+        let position = self.names.position(at, self.last_file.replace(&at.file));
+        self.rows.push([name, position, remark]);
     }
 
     /// The operator, with the detail that explains this column: its formula, or the path or program that it comes from.
     fn operation(&self, part: &TracedPart) -> String {
-        let node = &self.graph.nodes[part.node];
+        let node = &self.trace.graph(self.graph, part).nodes[part.node];
         if let Some(formula) = &part.formula {
             return format!("{} {formula}", node.operator);
         }
@@ -130,10 +183,12 @@ impl<'a> Tree<'a> {
     }
 
     /// A STORE is named after the relation that it stores, and an inline operator after its keyword.
-    fn relation(&self, index: usize) -> String {
-        let node = &self.graph.nodes[index];
-        let named = match self.first_inputs[index] {
-            Some(input) if node.kind == NodeKind::Store => &self.graph.nodes[input],
+    /// `index` is that of a node in the part's script.
+    fn relation(&self, part: &TracedPart, index: usize) -> String {
+        let nodes = &self.trace.graph(self.graph, part).nodes;
+        let node = &nodes[index];
+        let named = match self.first_inputs[&part.script][index] {
+            Some(input) if node.kind == NodeKind::Store => &nodes[input],
             _ => node,
         };
         match &named.alias {
@@ -141,6 +196,14 @@ impl<'a> Tree<'a> {
             None => format!("({})", node.operator),
         }
     }
+}
+
+fn first_inputs_in(graph: &Graph) -> Vec<Option<usize>> {
+    let mut first_inputs = vec![None; graph.nodes.len()];
+    for edge in &graph.edges {
+        first_inputs[edge.to].get_or_insert(edge.from);
+    }
+    first_inputs
 }
 
 fn branches_below(parent: &Branch, next: &[(usize, Flow)]) -> Vec<Branch> {

@@ -1,16 +1,23 @@
 //! Traces one column back to its sources and forward to its uses.
 
+mod across;
+mod copies;
 mod forward;
 mod paths;
 mod query;
 mod reached;
+mod shifts;
 mod stored;
 mod wiring;
 
 use rustc_hash::FxHashMap;
 use snout_analysis::{Analysis, Flow, Part, Role};
 
+pub use self::copies::Crossings;
+pub(crate) use self::paths::{field_in, spelled_in};
 pub use self::query::QueryError;
+pub(crate) use self::shifts::{Shift, ShiftCause};
+pub(crate) use self::stored::{loaded_path, stored_path};
 use self::wiring::Wiring;
 use crate::{Graph, SourcePosition};
 
@@ -19,12 +26,18 @@ use crate::{Graph, SourcePosition};
 pub struct Trace {
     pub(crate) sources: Vec<TracedPart>,
     pub(crate) uses: Vec<TracedPart>,
+    pub(crate) shifts: Vec<Shift>,
+    /// The graphs of the other scripts into which the column was followed.
+    other_graphs: Vec<Graph>,
 }
 
 /// A column, or a field inside one, through which the traced value passes.
 #[derive(Debug)]
 pub(crate) struct TracedPart {
-    /// An index into the graph's nodes.
+    /// 0 for the traced script. See [`Trace::graph`].
+    pub script: usize,
+    pub part: Part,
+    /// An index into the nodes of the script's graph.
     pub node: usize,
     /// The path inside the relation, such as `sales.price`.
     pub field: String,
@@ -61,7 +74,23 @@ impl Trace {
 
     fn of(analysis: &Analysis, graph: &Graph, column: Part) -> Trace {
         let mut wiring = Wiring::new(analysis, graph);
-        Trace { sources: sources(&mut wiring, column.clone()), uses: forward::uses(&mut wiring, column) }
+        let (sources, uses) = (sources(&mut wiring, column.clone()), forward::uses(&mut wiring, column));
+        Trace { sources, uses, shifts: Vec::new(), other_graphs: Vec::new() }
+    }
+
+    /// The graph of a part's script. `own` is the graph from which the trace was made.
+    pub(crate) fn graph<'a>(&'a self, own: &'a Graph, part: &TracedPart) -> &'a Graph {
+        if part.script == 0 { own } else { &self.other_graphs[part.script - 1] }
+    }
+
+    /// Every position that the trace mentions.
+    pub(crate) fn positions(&self) -> Vec<&SourcePosition> {
+        let mut positions: Vec<_> = self.shifts.iter().map(|shift| &shift.at).collect();
+        for part in self.sources.iter().chain(&self.uses) {
+            positions.push(&part.at);
+            positions.extend(part.usages.iter().map(|usage| &usage.at));
+        }
+        positions
     }
 }
 

@@ -5,8 +5,11 @@ use snout_data::{Field, FieldName, Schema, Type};
 use snout_plan::NodeId;
 
 pub(super) fn field<'a>(analysis: &'a Analysis, part: &Part) -> Option<&'a Field> {
-    let (last, outer) = part.path.split_last()?;
-    let mut row = analysis.schema(part.node);
+    field_in(analysis.schema(part.node), &part.path)
+}
+
+pub(crate) fn field_in<'a>(mut row: Option<&'a Schema>, path: &[Key]) -> Option<&'a Field> {
+    let (last, outer) = path.split_last()?;
     for key in outer {
         row = field_at(row, key)?.ty.fields();
     }
@@ -31,13 +34,12 @@ pub(super) fn inside(owner: &Part, key: Key) -> Part {
 }
 
 /// Such as `sales.price`, `$2`, `$2..`, or `*` for the whole row.
-pub(super) fn spelled(analysis: &Analysis, part: &Part) -> String {
-    if part.path.is_empty() {
+pub(crate) fn spelled_in(mut row: Option<&Schema>, path: &[Key]) -> String {
+    if path.is_empty() {
         return "*".to_owned();
     }
     let mut words = Vec::new();
-    let mut row = analysis.schema(part.node);
-    for key in &part.path {
+    for key in path {
         let field = field_at(row, key);
         words.push(spelled_key(key, field));
         row = field.and_then(|field| field.ty.fields());
@@ -47,7 +49,7 @@ pub(super) fn spelled(analysis: &Analysis, part: &Part) -> String {
 
 fn spelled_key(key: &Key, field: Option<&Field>) -> String {
     match (key, field) {
-        (Key::At(_), Some(Field { ty: Type::UnseenColumns(_), .. })) => "(hidden)".to_owned(),
+        (Key::At(_), Some(Field { ty: Type::UnseenColumns(_), .. })) => "(unseen)".to_owned(),
         (Key::At(position), _) => match field.and_then(Field::name) {
             Some(name) => name.to_string(),
             None => format!("${position}"),

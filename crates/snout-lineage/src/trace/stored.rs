@@ -1,51 +1,45 @@
-//! Matches the columns of a LOAD with those of the STORE that wrote its data.
+//! Follows a part through stored data, from a LOAD to the STORE that wrote it or the other way.
 
-use snout_analysis::{Analysis, Flow, Key, Part, positions_named};
-use snout_plan::{Load, NodeId, Operator, Store};
+use snout_analysis::{Flow, Key};
+use snout_data::Type;
 
-use super::paths;
-use crate::data::storage_facts;
+use super::paths::field_in;
+use crate::data::{Counterpart, Pairing, RowFormat};
 
-/// The part of a STORE that a part of a LOAD reads back. Returns `None` if the formats do not determine it.
-pub(super) fn source(analysis: &Analysis, loaded: &Part, store: NodeId) -> Option<(Part, Flow)> {
-    let (column, inner_keys) = loaded.path.split_first()?;
-    let column = stored_column(analysis, loaded.node, column, store)?;
-    let stored = Part { node: store, path: [&[column], inner_keys].concat() };
-    if let Some(loaded_field) = paths::field(analysis, loaded)
-        && let Some(stored_field) = paths::field(analysis, &stored)
-        && loaded_field.ty.unseen_cause().is_none()
+/// The path in a STORE's row that a path in a LOAD's row reads back. Where the formats do not determine the column,
+/// that is possibly any part of the row.
+pub(crate) fn stored_path(load: &RowFormat, store: &RowFormat, loaded: &[Key]) -> Option<(Vec<Key>, Flow)> {
+    let stored = other_end(loaded, |column| Pairing::new(load, store).stored(column))?;
+    let flow = flow_between(load, loaded, store, &stored);
+    Some((stored, flow))
+}
+
+/// The path in a LOAD's row at which a path in a STORE's row arrives.
+pub(crate) fn loaded_path(load: &RowFormat, store: &RowFormat, stored: &[Key]) -> Option<(Vec<Key>, Flow)> {
+    let loaded = other_end(stored, |column| Pairing::new(load, store).loaded(column))?;
+    let flow = flow_between(load, &loaded, store, stored);
+    Some((loaded, flow))
+}
+
+fn other_end(path: &[Key], counterpart: impl Fn(&Key) -> Counterpart) -> Option<Vec<Key>> {
+    let Some((column, inner_keys)) = path.split_first() else { return Some(Vec::new()) };
+    match counterpart(column) {
+        Counterpart::Column(column) => Some([&[column], inner_keys].concat()),
+        Counterpart::Unknown => Some(Vec::new()),
+        Counterpart::Absent => None,
+    }
+}
+
+fn flow_between(load: &RowFormat, loaded: &[Key], store: &RowFormat, stored: &[Key]) -> Flow {
+    if loaded.is_empty() || stored.is_empty() {
+        return Flow::Possible;
+    }
+    if let Some(loaded_field) = field_in(load.schema.as_ref(), loaded)
+        && let Some(stored_field) = field_in(store.schema.as_ref(), stored)
+        && !matches!(loaded_field.ty, Type::Unseen(_) | Type::UnseenColumns(_))
         && !loaded_field.ty.same_kind(&stored_field.ty)
     {
-        return Some((stored, Flow::Cast));
+        return Flow::Cast;
     }
-    Some((stored, Flow::Copied))
-}
-
-fn stored_column(analysis: &Analysis, load: NodeId, column: &Key, store: NodeId) -> Option<Key> {
-    let Operator::Load(Load { loader, .. }) = analysis.operator(load)? else { return None };
-    let Operator::Store(Store { storer, .. }) = analysis.operator(store)? else { return None };
-    let (loader, storer) = (storage_facts(loader), storage_facts(storer));
-    let are_positions_known = !has_unseen_columns(analysis, load) && !has_unseen_columns(analysis, store);
-    match column {
-        Key::Rows => Some(Key::Rows),
-        Key::At(_) | Key::From(_) if are_positions_known && loader.keeps_positions_of(&storer) => Some(column.clone()),
-        Key::At(position) if loader.reads_by_name => {
-            column_named(analysis, store, analysis.schema(load)?[*position].name()?)
-        }
-        Key::Named(name) => column_named(analysis, store, name),
-        Key::At(_) | Key::From(_) => None,
-    }
-}
-
-fn has_unseen_columns(analysis: &Analysis, node: NodeId) -> bool {
-    analysis.schema(node).is_some_and(|row| row.unseen_columns().is_some())
-}
-
-fn column_named(analysis: &Analysis, store: NodeId, name: &str) -> Option<Key> {
-    let row = analysis.schema(store)?;
-    match positions_named(row, name)[..] {
-        [only] => Some(Key::At(only)),
-        _ if row.iter().any(paths::has_unseen_name) => Some(Key::Named(name.into())),
-        _ => None,
-    }
+    Flow::Copied
 }

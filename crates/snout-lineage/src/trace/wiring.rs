@@ -7,6 +7,7 @@ use snout_syntax::Span;
 
 use super::paths::{self, whole_row};
 use super::{TracedPart, stored};
+use crate::data::RowFormat;
 use crate::graph::{Edge, EdgeKind};
 use crate::{Graph, SourcePosition, excerpt_at};
 
@@ -43,20 +44,22 @@ impl<'a> Wiring<'a> {
             && let Some(node) = self.graph.drawn(part.node)
         {
             for edge in &self.edges_to[node] {
-                sources.push(self.source_over_edge(part, edge));
+                sources.extend(self.source_over_edge(part, edge));
             }
         }
         self.past_helpers(sources)
     }
 
-    fn source_over_edge(&self, part: &Part, edge: &Edge) -> (Part, Flow) {
+    fn source_over_edge(&self, part: &Part, edge: &Edge) -> Option<(Part, Flow)> {
         let from = self.graph.nodes[edge.from].plan;
         if edge.kind == EdgeKind::Stored
-            && let Some(source) = stored::source(self.analysis, part, from)
+            && let Some(load) = RowFormat::of(self.analysis, part.node)
+            && let Some(store) = RowFormat::of(self.analysis, from)
         {
-            return source;
+            let (path, flow) = stored::stored_path(&load, &store, &part.path)?;
+            return Some((Part { node: from, path }, flow));
         }
-        (whole_row(from), Flow::Possible)
+        Some((whole_row(from), Flow::Possible))
     }
 
     pub(super) fn conditions(&mut self, node: NodeId) -> Vec<Condition> {
@@ -102,8 +105,8 @@ impl<'a> Wiring<'a> {
             Some(field) if field.ty.unseen_cause().is_none() => Some(field.ty.keyword().to_owned()),
             _ => None,
         };
-        let field = paths::spelled(analysis, part);
-        TracedPart { node, field, ty, at, formula, next: Vec::new(), usages: Vec::new() }
+        let field = paths::spelled_in(analysis.schema(part.node), &part.path);
+        TracedPart { script: 0, part: part.clone(), node, field, ty, at, formula, next: Vec::new(), usages: Vec::new() }
     }
 
     /// Where the GENERATE item that produces a part is written.

@@ -145,7 +145,7 @@ fn functions() {
     comes_from("o = FOREACH a GENERATE FLATTEN(TOKENIZE(y)) AS w;", "o.w", "+a.y");
     let unseen = "o = FOREACH a GENERATE k, FLATTEN(com.example.F(x)); p = FOREACH o GENERATE k, made;";
     comes_from(unseen, "p.made", "+a.x");
-    goes_to(unseen, "a.x", "+o.(hidden) ?p.made");
+    goes_to(unseen, "a.x", "+o.(unseen) ?p.made");
     let top = "g = GROUP a BY k; o = FOREACH g GENERATE FLATTEN(TOP(1, 1, a));";
     comes_from(top, "o.y", "a.y");
     goes_to(top, "a.x", "g.a.x sort-key@o o.a::x");

@@ -1,4 +1,6 @@
+mod across;
 mod columns;
+mod contracts;
 mod drawings;
 mod folders;
 mod graphs;

@@ -6,7 +6,7 @@ use std::collections::BTreeSet;
 
 use snout_analysis::Analysis;
 use snout_analysis::wording::nearest;
-use snout_syntax::{Diagnostic, FileId, Span};
+use snout_syntax::{Code, Diagnostic, FileId, Span, TextRange};
 
 use self::comments::Suppression;
 use crate::codes::Levels;
@@ -34,6 +34,17 @@ pub(crate) fn apply(analysis: &Analysis, levels: &Levels, findings: Vec<Diagnost
         }
     }
     kept
+}
+
+/// The ranges of the script in which a comment allows the findings of one name.
+pub fn allowed_ranges(analysis: &Analysis, name: &str) -> Vec<TextRange> {
+    let mut ranges = Vec::new();
+    for suppression in comments::suppressions(analysis) {
+        if suppression.name == name {
+            ranges.push(suppression.covers);
+        }
+    }
+    ranges
 }
 
 /// Returns the findings that are left, and the suppressions that allowed none.
@@ -81,6 +92,10 @@ fn unused_finding(suppression: &Suppression<'_>) -> Option<Diagnostic> {
             Some(intended) => finding.suggest(at, intended),
             None => finding,
         });
+    }
+    // One script cannot tell whether another disagrees with it.
+    if name == Code::StoreLoadMismatch.name() {
+        return None;
     }
     // A rule about data finds nothing on a machine without the data, and the comment is for the machines that have it.
     if let Some(rule) = rule(name)
