@@ -1,5 +1,6 @@
 //! Reads a job's output without a script, whether Pig or Spark wrote it.
 
+mod commas;
 mod header;
 mod named_json;
 mod quoted_csv;
@@ -91,6 +92,14 @@ impl SavedOutput {
     /// A loader is not used for Avro or Parquet, unless each output has a loader of its own.
     pub fn open_both(paths: [&Path; 2], loaders: &[ChosenLoader]) -> Result<[SavedOutput; 2], FileError> {
         let mut outputs = [SavedOutput::open(paths[0], loaders, 0)?, SavedOutput::open(paths[1], loaders, 1)?];
+        for side in 0..2 {
+            // The same lines in another order must be cut in the same way.
+            if let (Some(SavedFormat::Lines), Some(format @ SavedFormat::Text(_))) =
+                (outputs[side].recognised, outputs[1 - side].recognised)
+            {
+                outputs[side] = SavedOutput::of_format(FoundFiles::at(paths[side])?, format)?;
+            }
+        }
         header::find_headers(&mut outputs)?;
         named_json::settle_columns(&mut outputs)?;
         for output in &mut outputs {
@@ -123,9 +132,11 @@ impl SavedOutput {
             SavedFormat::Binary => whole_files(loader(&BIN_STORAGE, &site)?),
             SavedFormat::Json => Box::new(named_json::NamedJson::default()),
             SavedFormat::Csv(delimiter) => Box::new(quoted_csv::QuotedCsv(delimiter)),
+            SavedFormat::Text(b',') => whole_files(Loader::Lines(Box::new(commas::CommasOutsideBrackets))),
             SavedFormat::Text(delimiter) => split_at(delimiter),
+            SavedFormat::Lines => split_at(b'\t'),
         };
-        let is_text = matches!(format, SavedFormat::Csv(_) | SavedFormat::Text(_));
+        let is_text = matches!(format, SavedFormat::Csv(_) | SavedFormat::Text(_) | SavedFormat::Lines);
         let output = SavedOutput::new(found, reader, schema, format.to_string())?;
         Ok(SavedOutput { is_text, recognised: Some(format), ..output })
     }

@@ -23,6 +23,8 @@ pub(super) enum SavedFormat {
     Csv(u8),
     /// Text with this delimiter, as PigStorage writes it.
     Text(u8),
+    /// Text in which no delimiter was seen.
+    Lines,
 }
 
 impl fmt::Display for SavedFormat {
@@ -34,6 +36,7 @@ impl fmt::Display for SavedFormat {
             SavedFormat::Json => f.write_str("JSON"),
             SavedFormat::Csv(b',') => f.write_str("CSV"),
             SavedFormat::Csv(delimiter) => write!(f, "CSV separated by {:?}", char::from(delimiter)),
+            SavedFormat::Lines => f.write_str("text"),
             SavedFormat::Text(b'\t') => f.write_str("tab-separated text"),
             SavedFormat::Text(delimiter) => write!(f, "text separated by {:?}", char::from(delimiter)),
         }
@@ -41,7 +44,7 @@ impl fmt::Display for SavedFormat {
 }
 
 pub(super) fn recognise(inputs: &[InputFile]) -> Result<SavedFormat, FileError> {
-    let Some((file, start)) = first_with_data(inputs)? else { return Ok(SavedFormat::Text(b'\t')) };
+    let Some((file, start)) = first_with_data(inputs)? else { return Ok(SavedFormat::Lines) };
     let ending = ending_of(file);
     if let Some(other) = inputs.iter().find(|other| other.size > 0 && ending_of(other) != ending) {
         let (file, other) = (file.path.display(), other.path.display());
@@ -60,7 +63,7 @@ pub(super) fn recognise(inputs: &[InputFile]) -> Result<SavedFormat, FileError> 
         _ if matches!(&*ending, "json" | "jsonl" | "ndjson") || starts_with_an_object(&start) => SavedFormat::Json,
         _ if ending == "csv" => SavedFormat::Csv(delimiter(&start, b",\t;|").unwrap_or(b',')),
         _ if start.contains(&b'\t') || ending == "tsv" => SavedFormat::Text(b'\t'),
-        _ => SavedFormat::Text(delimiter(&start, &OTHER_DELIMITERS).unwrap_or(b'\t')),
+        _ => delimiter(&start, &OTHER_DELIMITERS).map_or(SavedFormat::Lines, SavedFormat::Text),
     })
 }
 

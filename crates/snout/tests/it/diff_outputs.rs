@@ -26,6 +26,12 @@ fn orders_spellings_and_last_digits_are_ignored() {
 }
 
 #[test]
+fn commas_separate_cells_but_not_the_tuples_of_a_bag() {
+    two("1,{(a),(b)},:(\n2,{},\n", "2\t{}\t\n1\t{(b),(a)}\t:(\n").snout("diff a b").exits(0);
+    two("a,b\nc,d\nplain\n", "plain\na,b\nc,d\n").snout("diff a b").exits(0);
+}
+
+#[test]
 fn what_only_looks_alike_differs() {
     for (first, second) in [
         ("x\nx\ny\n", "x\ny\ny\n"),
@@ -89,9 +95,9 @@ fn a_mistake_in_the_command_is_not_a_difference() {
 #[test]
 fn a_loader_gives_the_delimiter_and_the_names() {
     let sandbox = two("1:007\n", "1:7\n");
-    sandbox.snout("diff a b --using PigStorage(':')").exits(1).says("$1 differs");
-    sandbox.snout("diff a b --using PigStorage(':')AS(id,code:int)").exits(0);
-    sandbox.snout("diff a b --using PigStorage(':')AS(id,code) --ignore code").exits(0);
+    sandbox.snout("diff a b --using \"PigStorage(':')\"").exits(1).says("$1 differs");
+    sandbox.snout("diff a b --using \"PigStorage(':') AS (id, code:int)\"").exits(0);
+    sandbox.snout("diff a b --using \"PigStorage(':') AS (id, code)\" --ignore code").exits(0);
 }
 
 const STORE_IN_EVERY_FORMAT: &str = "
