@@ -19,6 +19,9 @@ return {
       params = config.strings(options.params),
     })
   end,
+  handlers = {
+    ['snout/partialResults'] = function(_, params) require('snout.request').receive_results(params) end,
+  },
   commands = {
     ['snout.run'] = function(command, context)
       local lens = command.arguments[1]

@@ -171,6 +171,72 @@ function tests.a_script_without_a_name_is_served_and_can_be_written()
   editor:wait('no diagnostic', 'not ' .. has_error)
 end
 
+function tests.live_rows_are_dimmed_at_once_and_a_slow_alias_holds_up_no_other()
+  local script = "n = LOAD 'n' AS (n:int);\no = LOAD 'n' AS (n:int);\np = LOAD 'n' AS (n:int);\n"
+    .. 'slow = FILTER (CROSS n, o, p) BY $0 + $1 < $2;\n'
+    .. "sales = LOAD 'sales.tsv' AS (id:int);\nlate = FILTER sales BY id > 2;"
+  local editor = editors.open({ ['job.pig'] = script, n = ('7\n'):rep(20000), ['sales.tsv'] = '1\n2\n3\n' })
+  local running = "#vim.api.nvim_buf_get_extmarks(0, vim.api.nvim_create_namespace('snout.live.status'), 0, -1, {})"
+  editor:type(':SnoutLive<CR>')
+  editor:wait('live rows', LIVE_TEXT, 'late: 1 row')
+  local record = 'vim.api.nvim_create_autocmd("TextChanged", { callback = function() vim.g.at_once = %s end })'
+  editor:get(record:format(LIVE_TEXT))
+  editor:type('G$hr1')
+  editor:wait('dimmed rows', 'vim.g.at_once', 'late: 1 row (out of date)')
+  editor:wait('rows during the run', ('%s == 1 and %s'):format(running, LIVE_TEXT), 'late: 2 rows')
+end
+
+function tests.results_are_marked_once_the_script_or_its_data_changes()
+  local editor = open(SALES .. 'dear = FILTER sales BY price > 3;\n')
+  editor:type('2G:SnoutPreview<CR>')
+  editor:wait_for_results('dear  1 row')
+  editor:type('ggO-- a new first line<Esc>')
+  editor:wait_for_results('Out of date: the script changed since this run (:SnoutAgain)\ndear  1 row')
+  editor:type('3G$hr1:SnoutAgain<CR>')
+  assert(not editor:wait_for_results('dear  2 rows'):find('Out of date'))
+  editor:write('sales.tsv', '1\twest\t5\n')
+  editor:wait_for_results('Out of date: sales.tsv changed')
+end
+
+function tests.one_answer_is_changed_and_a_deleted_input_is_not_named()
+  local choose_first = 'vim.ui.select = function(items, _, choose) choose(items[1], 1) end'
+  local editor = open("a = LOAD '/cluster/sales' AS (id:int);\nb = FILTER a BY id > $LEAST;\n", choose_first)
+  editor:type('2G:SnoutPreview!<CR>')
+  editor:wait('a question', 'vim.fn.getcmdprompt()', 'Value of $LEAST')
+  editor:type('2<CR>')
+  editor:wait('a question', 'vim.fn.getcmdprompt()', 'in place of /cluster/sales')
+  editor:type('sales.tsv<CR>')
+  editor:wait_for_results('b  1 row')
+  editor:type('ggO<CR><Esc>:SnoutChange<CR>')
+  editor:wait('the old value', 'vim.fn.getcmdline()', '2')
+  editor:type('<C-u>1<CR>')
+  assert(editor:wait_for_results('b  2 rows'):find('sales.tsv', 1, true))
+
+  os.remove(editor.folder .. '/sales.tsv')
+  editor:type(':SnoutPreview b<CR>')
+  assert(not editor:wait_for_results('no longer exists'):find('sales.tsv', 1, true))
+end
+
+function tests.a_function_prints_and_its_unsaved_edits_are_named()
+  local udf = "same.outputSchema = 's:chararray';\nfunction same(s) { println('saw ' + s); return s; }\n"
+  local script = "REGISTER 'f.js' USING javascript AS f;\na = LOAD 'shops' AS (shop:chararray);\n"
+    .. 'b = FOREACH a GENERATE f.same(shop);\n'
+  local files = { ['job.pig'] = script, shops = 'north\n', ['f.js'] = udf }
+  local editor = editors.open(files, "require('snout').setup({ trust = true })")
+  editor:type(':edit f.js<CR>Go// more<Esc>:edit job.pig<CR>:SnoutPreview b<CR>')
+  assert(editor:wait_for_results('saw north'):find('`f.js` has unsaved changes', 1, true))
+end
+
+function tests.writing_a_test_puts_the_cursor_in_it()
+  local editor = open(SALES, 'vim.ui.select = function(items, _, choose) choose(items[1], 1) end')
+  local line = "vim.fn.bufname():match('pigtest') and vim.fn.getline('.')"
+  for _, name in ipairs({ 'sales', 'sales 2' }) do
+    editor:type(':buffer job.pig<CR>gg0')
+    editor:type(":lua vim.lsp.buf.code_action({ context = { only = { 'refactor.extract' } } })<CR>")
+    editor:wait('the new test', line, ('name = "%s"'):format(name))
+  end
+end
+
 local FIXTURE = [=[
 script = "job.pig"
 

@@ -5,6 +5,7 @@ local HIGHLIGHTS = {
   SnoutColumn = 'Identifier',
   SnoutNote = 'Comment',
   SnoutNull = 'Special',
+  SnoutOutdated = 'NonText',
   SnoutRule = 'NonText',
   SnoutPassed = 'DiagnosticOk',
   SnoutWarning = 'DiagnosticWarn',
@@ -36,6 +37,12 @@ local function define_commands()
     'SnoutTest',
     { bang = true, desc = "Run the test at the cursor, the fixture file (!), or the script's fixtures" },
     function(buffer, given) require('snout.fixtures').start(buffer, not given.bang and vim.fn.line('.') - 1 or nil) end
+  )
+  command('SnoutAgain', { desc = 'Repeat the last run' }, function() require('snout.run').again() end)
+  command(
+    'SnoutChange',
+    { desc = 'Change one parameter or input, and run again' },
+    function(buffer) require('snout.run').change(buffer) end
   )
   command('SnoutCancel', { desc = 'Stop the run' }, function() require('snout.job').cancel() end)
   command(

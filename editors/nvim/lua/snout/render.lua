@@ -75,13 +75,15 @@ end
 
 local function row_count(result)
   local all = result.truncated and present(result.steps[#result.steps].rows)
-  local count = all and ('%d of %d rows'):format(#result.rows, all)
-    or #result.rows .. (#result.rows == 1 and ' row' or ' rows')
+  local noun = result.isExample and 'example row' or 'row'
+  local count = all and ('%d of %d %ss'):format(#result.rows, all, noun)
+    or ('%d %s%s'):format(#result.rows, noun, #result.rows == 1 and '' or 's')
   local origin = vim.list_contains(result.madeUp or {}, true) and ', from made-up data' or ''
   return (result.truncated and 'first ' .. count or count) .. origin
 end
 
 local function why_empty(result)
+  if result.isExample then return { { 'No example rows were found.', 'SnoutWarning' } } end
   local step = vim.iter(result.steps):find(function(step) return step.rows == 0 end)
   if not step then return { { 'No rows.', 'SnoutWarning' } } end
   local alias = present(step.alias) and ' of ' .. step.alias or ''
@@ -122,27 +124,67 @@ function M.message(text, highlight)
   return vim.tbl_map(function(line) return { { one_line(line), highlight } } end, vim.split(text, '\n'))
 end
 
+local function printed(text)
+  if not text then return {} end
+  return vim.list_extend(M.message("Printed by the script's own code:", 'SnoutNote'), M.message(vim.trim(text)))
+end
+
+function M.failure(failure)
+  local text = type(failure.data) == 'table' and failure.data.printed or nil
+  return vim.list_extend(M.message(failure.message, 'SnoutError'), printed(text))
+end
+
+local function add_sections(lines, results)
+  for _, result in ipairs(results) do
+    if #lines > 0 then table.insert(lines, {}) end
+    vim.list_extend(lines, section(result))
+  end
+  return lines
+end
+
+function M.first_rows(results)
+  local note = 'These are the first rows. The run may still fail on a later one.'
+  return add_sections(M.message(note, 'SnoutNote'), results)
+end
+
+local function dimmed(lines)
+  local copy = vim.deepcopy(lines)
+  for _, line in ipairs(copy) do
+    for _, chunk in ipairs(line) do
+      chunk[2] = 'SnoutOutdated'
+    end
+  end
+  return copy
+end
+
+function M.outdated(lines, changed)
+  local banner = ('Out of date: %s changed since this run (:SnoutAgain)'):format(changed)
+  return vim.list_extend(M.message(banner, 'SnoutWarning'), dimmed(lines))
+end
+
 --- A line of a table also has `details`, which gives its cells in full.
-function M.answer(answer, given)
+function M.answer(answer, params)
   local lines, supplied = {}, {}
-  for name, value in vim.spairs(given.params) do
+  for name, value in vim.spairs(params) do
     table.insert(supplied, ('$%s = %s'):format(name, value))
   end
-  for written, path in vim.spairs(given.inputs) do
+  for written, path in vim.spairs(answer.inputs or {}) do
     table.insert(supplied, ('%s → %s'):format(written, path))
   end
   if #supplied > 0 then
-    lines = M.message(('With %s (:SnoutForget)'):format(table.concat(supplied, ', ')), 'SnoutNote')
+    lines = M.message(('With %s (:SnoutChange)'):format(table.concat(supplied, ', ')), 'SnoutNote')
   end
   for _, warning in ipairs(answer.warnings) do
     vim.list_extend(lines, M.message(warning, 'SnoutWarning'))
   end
   local examples = answer.examples or { absent = {}, steps = {} }
-  if #examples.absent > 0 then vim.list_extend(lines, M.message(':SnoutPreview! asks for local data', 'SnoutNote')) end
-  for _, result in ipairs(vim.list_extend(vim.list_slice(answer.results), examples.steps)) do
-    if #lines > 0 then table.insert(lines, {}) end
-    vim.list_extend(lines, section(result))
+  if #examples.absent > 0 then
+    local note = 'Counts and totals cover only these example rows (:SnoutPreview! asks for local data)'
+    vim.list_extend(lines, M.message(note, 'SnoutNote'))
   end
+  vim.list_extend(lines, printed(answer.printed))
+  add_sections(lines, answer.results)
+  add_sections(lines, examples.steps)
   return #answer.results > 0 and lines or M.message('There is no such relation to show.', 'SnoutNote')
 end
 
@@ -180,6 +222,15 @@ function M.live(result)
     end
   end
   return lines
+end
+
+function M.no_live_rows(reason) return { { { '    No rows: ' .. one_line(reason), 'SnoutWarning' } } } end
+
+--- Live rows that may not be the current ones.
+function M.doubtful(lines, doubt)
+  local copy = dimmed(lines)
+  table.insert(copy[#copy], { (' (%s)'):format(doubt), 'SnoutWarning' })
+  return copy
 end
 
 return M

@@ -1,9 +1,12 @@
 -- The split that shows the last run.
 
+local render = require('snout.render')
+
 local M = {}
 
 local namespace = vim.api.nvim_create_namespace('snout.results')
-local buffer, shown
+--- `changed` is what has changed since the run that gave `content`, if anything has.
+local buffer, content, changed, shown = nil, {}, nil, {}
 
 local function show_details()
   local details = shown[vim.fn.line('.')].details
@@ -30,8 +33,9 @@ function M.open()
   vim.wo[window][0].wrap = false
 end
 
-function M.show(lines)
+local function draw()
   if not vim.api.nvim_buf_is_loaded(buffer) then return end
+  local lines = changed and render.outdated(content, changed) or content
   shown = lines
   local function text(line)
     return table.concat(vim.iter(ipairs(line)):map(function(_, chunk) return chunk[1] end):totable())
@@ -48,6 +52,16 @@ function M.show(lines)
       column = mark.end_col
     end
   end
+end
+
+function M.show(lines)
+  content = lines
+  draw()
+end
+
+function M.mark_outdated(what)
+  changed = what
+  draw()
 end
 
 return M
