@@ -1,8 +1,9 @@
-import * as vscode from 'vscode';
+import type * as vscode from 'vscode';
 
 import { GraphView } from './graph/view';
 import { ResultsView } from './results/view';
 import { Answers } from './run/answers';
+import { Changes } from './run/changes';
 import { registerRunCommands } from './run/commands';
 import { Live } from './run/live';
 import { Runs } from './run/request';
@@ -18,21 +19,22 @@ export async function activate(context: vscode.ExtensionContext): Promise<void> 
   server = new Server(context);
   const runs = new Runs(server);
   const answers = new Answers(context.workspaceState);
+  const changes = new Changes(server, answers);
   const results = new ResultsView(context.extensionUri);
   const tests = new TestTree(server);
   context.subscriptions.push(
     server,
     runs,
     answers,
+    changes,
     results,
     tests,
     new TestRunner(server, tests),
-    new Live(server, runs, answers),
-    new GraphView(context.extensionUri, server, runs),
-    ...registerRunCommands(new Runner(server, runs, answers, results), answers),
+    new Live(server, runs, answers, changes),
+    new GraphView(context.extensionUri, server, runs, changes),
+    ...registerRunCommands(new Runner(server, runs, answers, changes, results), answers),
   );
   offerStarterTests(server, answers);
-  await vscode.commands.executeCommand('setContext', 'snout.isActive', true);
   await server.restart();
 }
 

@@ -30,7 +30,11 @@ export interface Nested {
   size: number;
   columns: Column[] | null;
   cells: Cell[][];
+  ranks: Ranks;
 }
+
+/** For each column, where Pig's ORDER would put each row. */
+export type Ranks = number[][];
 
 export type Cell = string | null | Nested;
 
@@ -46,6 +50,8 @@ export interface Result {
   columns: Column[] | null;
   rows: (string | null)[][];
   cells?: Cell[][];
+  ranks?: Ranks;
+  isExample?: boolean;
   madeUp?: boolean[];
   truncated: boolean;
   range: Range;
@@ -56,10 +62,24 @@ export interface Result {
 export interface RunAnswer {
   results: Result[];
   warnings: string[];
-  reads: string[];
+  inputs?: Record<string, string>;
+  unsaved?: string[];
+  printed?: string;
+  skipped?: { alias: string; range: Range; message: string }[];
   examples?: { absent: Refusal[]; steps: Result[] };
 }
 
-export type Refusal =
+export interface PartialResults {
+  token: string;
+  results: Result[];
+}
+
+export interface Fingerprint {
+  configuration: string;
+  files: Record<string, string>;
+}
+
+export type Refusal = { printed?: string } & (
   | { reason: 'needsParameter' | 'needsInput'; name: string }
-  | { reason: 'needsTrust' | 'failed' | 'unsupported' | 'timedOut' };
+  | { reason: 'needsTrust' | 'failed' | 'unsupported' | 'timedOut' }
+);

@@ -4,7 +4,7 @@ interface Settings {
   'server.path': string;
   'server.log': 'off' | 'info' | 'debug';
   strict: boolean;
-  params: Record<string, string>;
+  params: Record<string, string | number | boolean>;
   'lens.enabled': boolean;
   'run.rows': number;
   'run.seconds': number;

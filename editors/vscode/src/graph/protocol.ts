@@ -66,8 +66,12 @@ export interface Chosen {
   field: string;
 }
 
-/** Rows by the id of a node. */
-export type Counts = [string, number][];
+export interface Counts {
+  /** Rows by the id of a node. */
+  rows: [string, number][];
+  /** Why some or all of the counts are missing. */
+  note: string;
+}
 
 export type State =
   | { kind: 'graph'; uri: string; graph: Graph; column?: Chosen; counts: Counts }

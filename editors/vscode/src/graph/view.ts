@@ -3,10 +3,11 @@ import * as vscode from 'vscode';
 
 import { pageFor } from '../page';
 import { reveal } from '../places';
+import type { Changes } from '../run/changes';
 import type { Runs } from '../run/request';
 import type { Server } from '../server';
 import { RowCounts } from './counts';
-import type { Action, Chosen, Graph, State } from './protocol';
+import type { Action, Chosen, Counts, Graph, State } from './protocol';
 
 const PAUSE_MS = 250;
 
@@ -25,16 +26,18 @@ export class GraphView implements vscode.Disposable {
     private readonly extension: vscode.Uri,
     private readonly server: Server,
     runs: Runs,
+    changes: Changes,
   ) {
     this.subscriptions = [
       vscode.commands.registerCommand('snout.showGraph', () => this.open()),
       server.onDidStart(this.schedule),
       vscode.workspace.onDidSaveTextDocument(this.schedule),
       vscode.workspace.onDidCloseTextDocument(({ uri }) => this.counts.delete(uri.toString())),
-      vscode.workspace.onDidChangeTextDocument(({ document, contentChanges }) => {
-        if (document.languageId !== 'pig' || !contentChanges.length) return;
-        // Any script may be a part of another, and the counts are of the text that was run.
-        this.counts.clear();
+      // Any script may be a part of another.
+      vscode.workspace.onDidChangeTextDocument(({ document }) => document.languageId === 'pig' && this.schedule()),
+      changes.onDidChange(({ uri, changed }) => {
+        this.counts.get(uri)?.outdate(changed);
+        this.postCounts();
         this.schedule();
       }),
       vscode.window.onDidChangeActiveTextEditor((editor) => {
@@ -42,11 +45,11 @@ export class GraphView implements vscode.Disposable {
         if (this.panel && editor?.document.languageId === 'pig' && !this.isDrawn(editor.document.uri))
           this.turnTo(editor.document);
       }),
-      runs.onDidAnswer(({ uri, answer }) => {
+      runs.onDidEnd(({ uri, answer }) => {
         const counts = this.counts.get(uri) ?? new RowCounts();
         this.counts.set(uri, counts);
         counts.add(answer);
-        if (this.graph) this.post({ kind: 'counts', counts: this.countsOf(this.graph) });
+        this.postCounts();
       }),
     ];
   }
@@ -116,8 +119,12 @@ export class GraphView implements vscode.Disposable {
     }
   }
 
-  private countsOf(graph: Graph) {
-    return this.counts.get(this.script?.uri.toString() ?? '')?.of(graph.nodes) ?? [];
+  private countsOf(graph: Graph): Counts {
+    return (this.counts.get(this.script?.uri.toString() ?? '') ?? new RowCounts()).of(graph.nodes);
+  }
+
+  private postCounts(): void {
+    if (this.graph) this.post({ kind: 'counts', counts: this.countsOf(this.graph) });
   }
 
   private post(state: State): void {

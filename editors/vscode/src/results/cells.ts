@@ -1,6 +1,6 @@
 // Sorting and exporting rows.
 
-import type { Cell, Column } from '../protocol';
+import type { Cell, Column, Ranks } from '../protocol';
 
 export interface Order {
   column: number;
@@ -8,8 +8,8 @@ export interface Order {
 }
 
 const NUMBER_TYPES = new Set(['int', 'long', 'float', 'double', 'biginteger', 'bigdecimal']);
-const NUMBER = /^-?(\d+(\.\d+)?(E[-+]?\d+)?|Infinity)$/i;
-const collator = new Intl.Collator('en', { numeric: true });
+const NUMBER = /^-?(\d+\.?\d*|\.\d+)(E[-+]?\d+)?$/i;
+const FORMULA = /^\s*[=+\-@]/;
 
 export function isNumeric(column: Column): boolean {
   return NUMBER_TYPES.has(column.type);
@@ -28,31 +28,29 @@ export function headings(columns: Column[] | null, rows: Cell[][]): (Column & { 
   }));
 }
 
-/** Nulls come first, as in Pig. Numbers go by value, bags and maps by size, and ties keep their order. */
-export function sorted(rows: Cell[][], column: Column, order: Order): Cell[][] {
-  const cellOf = (row: Cell[]) => row[order.column] ?? null;
-  const looksNumeric = (cell: Cell) => cell === null || (typeof cell === 'string' && NUMBER.test(cell));
-  const byValue = isNumeric(column) || (column.type !== 'chararray' && rows.map(cellOf).every(looksNumeric));
-  const compare = (a: Cell, b: Cell): number => {
-    if (a === null || b === null) return Number(b === null) - Number(a === null);
-    if (typeof a !== 'string' && typeof b !== 'string' && a.size !== b.size) return a.size - b.size;
-    const [first, second] = [textOf(a) ?? '', textOf(b) ?? ''];
-    if (column.type === 'datetime') return Date.parse(first) - Date.parse(second);
-    return byValue ? compareNumbers(first, second) : collator.compare(first, second);
-  };
-  return rows.toSorted((a, b) => compare(cellOf(a), cellOf(b)) * (order.descending ? -1 : 1));
-}
-
-/** NaN comes last. A long may have more digits than a JavaScript number keeps. */
-function compareNumbers(a: string, b: string): number {
-  if (a === 'NaN' || b === 'NaN') return Number(a === 'NaN') - Number(b === 'NaN');
-  return Number(a) - Number(b) || collator.compare(a, b) * (a.startsWith('-') ? -1 : 1);
+/** Ties keep their order. */
+export function sorted(rows: Cell[][], ranks: Ranks, { column, descending }: Order): Cell[][] {
+  const ranked = rows.map((row, index) => ({ row, rank: ranks[column]?.[index] ?? 0 }));
+  ranked.sort((a, b) => (descending ? b.rank - a.rank : a.rank - b.rank));
+  return ranked.map(({ row }) => row);
 }
 
 /** A null is an empty field, and empty text is `""`. */
 export function toCsv(columns: Column[] | null, rows: Cell[][]): string {
-  const names = headings(columns, rows).map(({ name }) => name);
-  const field = (text: string | null) =>
-    text !== null && /^$|[",\r\n]/.test(text) ? `"${text.replaceAll('"', '""')}"` : (text ?? '');
-  return [names, ...rows].map((row) => `${names.map((_, index) => field(textOf(row[index]))).join(',')}\n`).join('');
+  const all = headings(columns, rows);
+  const lines = [all.map(({ name }) => quoted(name))];
+  for (const row of rows) lines.push(all.map((column, index) => csvField(textOf(row[index]), column)));
+  return lines.map((line) => `${line.join(',')}\n`).join('');
+}
+
+/** A spreadsheet would run text such as `=1+1` as a formula, unless an apostrophe comes first. */
+function csvField(text: string | null, column: Column): string {
+  if (text === null) return '';
+  const isNumber = isNumeric(column) || (column.type !== 'chararray' && NUMBER.test(text));
+  return quoted(!isNumber && FORMULA.test(text) ? `'${text}` : text);
+}
+
+/** A spreadsheet may also split at a tab or a semicolon, which would let a formula start a cell. */
+function quoted(text: string): string {
+  return /^$|[",;\t\r\n]/.test(text) ? `"${text.replaceAll('"', '""')}"` : text;
 }

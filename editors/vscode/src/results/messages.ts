@@ -1,19 +1,27 @@
 // What the extension and the results page say to each other.
 
-import type { RunAnswer, RunArgument } from '../protocol';
+import type { Result, RunAnswer, RunArgument } from '../protocol';
 
 export type Given = Required<Pick<RunArgument, 'params' | 'inputs'>>;
 
 export type State =
   | { kind: 'idle' }
-  | { kind: 'running'; message?: string }
-  | { kind: 'failed'; uri: string; message: string; given: Given }
-  | { kind: 'done'; uri: string; answer: RunAnswer; given: Given };
+  /** Without a message or results, a run has just started. */
+  | { kind: 'running'; message?: string; results?: Result[] }
+  | { kind: 'failed'; message: string; printed?: string; given: Given }
+  | { kind: 'done'; answer: RunAnswer; given: Given };
 
-export type Action =
-  | { kind: 'ready' }
+/** It is apart from the state, so that the tables keep their sorting and their open bags. */
+export interface Outdated {
+  kind: 'outdated';
+  changed?: string;
+}
+
+export type RunAction =
   | { kind: 'cancel' }
-  | { kind: 'forget' }
+  | { kind: 'runAgain' }
   | { kind: 'useData' }
-  | { kind: 'copy'; text: string }
+  | { kind: 'change'; answer: keyof Given; name: string }
   | { kind: 'reveal'; line: number };
+
+export type Action = RunAction | { kind: 'ready' } | { kind: 'copy'; text: string; what: string };

@@ -1,8 +1,7 @@
 import * as vscode from 'vscode';
 
 import { pageFor } from '../page';
-import { reveal } from '../places';
-import type { Action, State } from './messages';
+import type { Action, Outdated, RunAction, State } from './messages';
 
 const ID = 'snout.results';
 
@@ -10,17 +9,12 @@ const ID = 'snout.results';
 export class ResultsView implements vscode.WebviewViewProvider, vscode.Disposable {
   private view?: vscode.WebviewView;
   private state: State = { kind: 'idle' };
-  private readonly cancelled = new vscode.EventEmitter<void>();
-  private readonly forgotten = new vscode.EventEmitter<string>();
-  private readonly dataOffered = new vscode.EventEmitter<void>();
+  private changed?: string;
+  private readonly acted = new vscode.EventEmitter<RunAction>();
   private readonly registration = vscode.window.registerWebviewViewProvider(ID, this, {
     webviewOptions: { retainContextWhenHidden: true },
   });
-  readonly onDidCancel = this.cancelled.event;
-  /** The user wants to be asked again for a script's parameters and inputs. */
-  readonly onDidForget = this.forgotten.event;
-  /** The user has local data to put in place of made-up rows. */
-  readonly onDidOfferData = this.dataOffered.event;
+  readonly onDidAct = this.acted.event;
 
   constructor(private readonly extension: vscode.Uri) {}
 
@@ -36,6 +30,12 @@ export class ResultsView implements vscode.WebviewViewProvider, vscode.Disposabl
     void this.view?.webview.postMessage(state);
   }
 
+  /** `changed` is what has changed since the run started, if anything has. */
+  markOutdated(changed: string | undefined): void {
+    this.changed = changed;
+    void this.view?.webview.postMessage({ kind: 'outdated', changed } satisfies Outdated);
+  }
+
   /** The cursor stays in the script. */
   reveal(): void {
     if (this.view) this.view.show(true);
@@ -43,27 +43,18 @@ export class ResultsView implements vscode.WebviewViewProvider, vscode.Disposabl
   }
 
   dispose(): void {
-    vscode.Disposable.from(this.registration, this.cancelled, this.forgotten, this.dataOffered).dispose();
+    vscode.Disposable.from(this.registration, this.acted).dispose();
   }
 
   private async act(action: Action): Promise<void> {
-    const uri = 'uri' in this.state ? this.state.uri : undefined;
-    switch (action.kind) {
-      case 'ready':
-        return this.show(this.state);
-      case 'cancel':
-        return this.cancelled.fire();
-      case 'forget':
-        return uri === undefined ? undefined : this.forgotten.fire(uri);
-      case 'useData':
-        return this.dataOffered.fire();
-      case 'copy':
-        await vscode.env.clipboard.writeText(action.text);
-        return void vscode.window.setStatusBarMessage('Copied the rows as CSV', 3000);
-      case 'reveal': {
-        const start = { line: action.line, character: 0 };
-        if (uri !== undefined) await reveal(uri, { start, end: start }, true);
-      }
+    if (action.kind === 'ready') {
+      this.show(this.state);
+      this.markOutdated(this.changed);
+    } else if (action.kind === 'copy') {
+      await vscode.env.clipboard.writeText(action.text);
+      vscode.window.setStatusBarMessage(`Copied as CSV: ${action.what}`, 3000);
+    } else {
+      this.acted.fire(action);
     }
   }
 }

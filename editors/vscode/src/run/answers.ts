@@ -23,6 +23,11 @@ export class Answers implements vscode.Disposable {
     await this.remember(uri, undefined);
   }
 
+  /** Asks again for one answer, and says whether the user gave one. The others stay as they are. */
+  change(uri: string, kind: keyof Given, name: string): Promise<boolean> {
+    return kind === 'params' ? this.askForParameter(uri, name) : this.askForInput(uri, name);
+  }
+
   /** Asks the user for whatever the server lacks, and tries again. */
   async supply<T>(uri: string, attempt: (given: Supplied) => Promise<T>, token?: vscode.CancellationToken): Promise<T> {
     for (let trust = false; ;) {
@@ -47,6 +52,7 @@ export class Answers implements vscode.Disposable {
   private async askForParameter(uri: string, name: string): Promise<boolean> {
     const value = await vscode.window.showInputBox({
       title: `Value of $${name}`,
+      value: this.of(uri).params[name],
       prompt: 'It is remembered for this script. To share it, set it under [params] in snout.toml.',
       ignoreFocusOut: true,
     });

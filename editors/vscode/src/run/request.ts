@@ -2,41 +2,59 @@ import { randomUUID } from 'node:crypto';
 import * as vscode from 'vscode';
 import { WorkDoneProgress } from 'vscode-languageclient/node';
 
-import type { RunAnswer, RunArgument } from '../protocol';
+import type { PartialResults, Result, RunAnswer, RunArgument } from '../protocol';
 import type { Server } from '../server';
+import { type Basis, unsavedFiles } from './changes';
 
 export const RUN_COMMAND = 'snout.run';
 
+export interface RunListener {
+  onProgress?: (message: string) => void;
+  /** Some results are ready, and the run goes on. */
+  onResults: (results: Result[]) => void;
+}
+
 /** Sends runs to the server, and tells whoever else can use their answers. */
 export class Runs implements vscode.Disposable {
-  private readonly answered = new vscode.EventEmitter<{ uri: string; answer: RunAnswer }>();
-  /** It is silent about a run whose script has been edited meanwhile. */
-  readonly onDidAnswer = this.answered.event;
+  private readonly listeners = new Map<string, RunListener>();
+  private readonly ended = new vscode.EventEmitter<{ uri: string; answer?: RunAnswer }>();
+  private readonly subscription: vscode.Disposable;
+  /** A run that failed has no answer. It is silent about a run that was cancelled or is already out of date. */
+  readonly onDidEnd = this.ended.event;
 
-  constructor(private readonly server: Server) {}
+  constructor(private readonly server: Server) {
+    this.subscription = server.onDidStart(async () => {
+      (await server.client()).onNotification('snout/partialResults', ({ token, results }: PartialResults) =>
+        this.listeners.get(token)?.onResults(results),
+      );
+    });
+  }
 
   async request(
     argument: RunArgument,
+    basis: Basis,
     token: vscode.CancellationToken,
-    onProgress?: (message: string) => void,
+    listener: RunListener,
   ): Promise<RunAnswer> {
-    const workDoneToken = randomUUID();
-    const listener = (await this.server.client()).onProgress(WorkDoneProgress.type, workDoneToken, (progress) => {
-      if (progress.message) onProgress?.(progress.message);
+    const id = randomUUID();
+    const progress = (await this.server.client()).onProgress(WorkDoneProgress.type, id, ({ message }) => {
+      if (message) this.listeners.get(id)?.onProgress?.(message);
     });
-    const uri = vscode.Uri.parse(argument.uri).toString();
-    const script = vscode.workspace.textDocuments.find((document) => document.uri.toString() === uri);
-    const version = script?.version;
+    this.listeners.set(id, listener);
+    const cancellation = token.onCancellationRequested(() => this.listeners.delete(id));
+    let answer: RunAnswer | undefined;
     try {
-      const answer = await this.server.execute<RunAnswer>(RUN_COMMAND, argument, token, workDoneToken);
-      if (script?.version === version) this.answered.fire({ uri, answer });
+      const whole = { ...argument, unsaved: unsavedFiles(), partialResultToken: id };
+      answer = await this.server.execute<RunAnswer>(RUN_COMMAND, whole, token, id);
       return answer;
     } finally {
-      listener.dispose();
+      this.listeners.delete(id);
+      vscode.Disposable.from(progress, cancellation).dispose();
+      if (!basis.changed && !token.isCancellationRequested) this.ended.fire({ uri: argument.uri, answer });
     }
   }
 
   dispose(): void {
-    this.answered.dispose();
+    vscode.Disposable.from(this.ended, this.subscription).dispose();
   }
 }

@@ -2,7 +2,7 @@
 
 import { MOST_NODES } from '../graph/layout';
 import { pathOf } from '../graph/path';
-import type { Action, Chosen, Graph, GraphNode, State } from '../graph/protocol';
+import type { Action, Chosen, Counts, Graph, GraphNode, State } from '../graph/protocol';
 import { button, element } from './dom';
 import { Canvas } from './graph/canvas';
 import { Columns } from './graph/columns';
@@ -27,6 +27,7 @@ const canvas = new Canvas((node, isByKey) => {
 const viewport = new Viewport(canvas.element);
 const columns = new Columns(choose);
 const notice = element('p', 'notice');
+const countsNote = element('span', 'note');
 let shown: { uri: string; graph: Graph; column?: Chosen } | undefined;
 let selected: string | undefined;
 let drawn = Promise.resolve();
@@ -53,8 +54,13 @@ function whyNotDrawn({ nodes }: Graph): string {
   return `This script has ${nodes.length} steps, and at most ${MOST_NODES} are drawn. Try snout graph --format dot.`;
 }
 
+function count({ rows, note }: Counts): void {
+  canvas.count(rows);
+  countsNote.textContent = countsNote.title = note;
+}
+
 async function draw(state: State): Promise<void> {
-  if (state.kind === 'counts') return canvas.count(state.counts);
+  if (state.kind === 'counts') return count(state.counts);
   notice.textContent = state.kind === 'failed' ? state.message : whyNotDrawn(state.graph);
   if (state.kind === 'failed') return;
   const graph = notice.textContent ? { ...state.graph, nodes: [], edges: [], groups: [] } : state.graph;
@@ -62,7 +68,7 @@ async function draw(state: State): Promise<void> {
   const before = canvas.boxOf(selected);
   viewport.size = await canvas.draw(graph);
   shown = { ...state, graph };
-  canvas.count(state.counts);
+  count(state.counts);
   canvas.light(graph.trace ? pathOf(graph.trace) : undefined);
   select(isNew ? undefined : graph.nodes.find(({ id }) => id === selected));
   if (isNew) viewport.start();
@@ -109,7 +115,7 @@ const tools = element(
   tool('Fit', 'Show all (0)', () => viewport.fit()),
 );
 select();
-document.body.append(viewport.element, columns.element, tools, notice);
+document.body.append(element('header', 'bar', countsNote, tools), notice, viewport.element, columns.element);
 window.addEventListener('keydown', (event) => press(event) && event.preventDefault());
 window.addEventListener('message', (event: MessageEvent<State>) => receive(event.data));
 host.postMessage({ kind: 'ready' });

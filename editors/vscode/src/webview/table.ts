@@ -1,6 +1,6 @@
 // A sortable table, in which a tuple, bag or map opens into a table of its own.
 
-import type { Cell, Column, Nested } from '../protocol';
+import type { Cell, Column, Nested, Ranks } from '../protocol';
 import { headings, isNumeric, type Order, sorted } from '../results/cells';
 import { counted } from '../results/words';
 import { button, element } from './dom';
@@ -19,11 +19,12 @@ export class Table {
   constructor(
     columns: Column[] | null,
     private readonly unsorted: Cell[][],
+    private readonly ranks: Ranks = [],
     madeUp: boolean[] = [],
   ) {
     const all = headings(columns, unsorted);
     this.rows = unsorted;
-    this.headers = all.map((column, index) => header(column, () => this.sortBy(column, index)));
+    this.headers = all.map((column, index) => header(column, () => this.sortBy(index)));
     const line = (row: Cell[], isMadeUp?: boolean) =>
       element('tr', isMadeUp ? 'made-up' : '', ...all.map((column, index) => cell(row[index], column)));
     this.rendered = new Map(unsorted.map((row, index) => [row, line(row, madeUp[index])]));
@@ -32,11 +33,11 @@ export class Table {
   }
 
   /** Ascending, then descending, then as the rows came. */
-  private sortBy(column: Column, index: number): void {
+  private sortBy(index: number): void {
     const previous = this.order?.column === index ? this.order : undefined;
     const order = previous?.descending ? undefined : { column: index, descending: Boolean(previous) };
     this.order = order;
-    this.rows = order ? sorted(this.unsorted, column, order) : this.unsorted;
+    this.rows = order ? sorted(this.unsorted, this.ranks, order) : this.unsorted;
     this.headers.forEach((header, at) => {
       header.ariaSort = order?.column !== at ? null : order.descending ? 'descending' : 'ascending';
     });
@@ -58,7 +59,7 @@ function cell(value: Cell | undefined, column: Column): HTMLTableCellElement {
   return element('td', className, typeof value === 'string' ? element('div', 'text', value) : nested(value));
 }
 
-function nested({ kind, text, size, columns, cells }: Nested): HTMLElement {
+function nested({ kind, text, size, columns, cells, ranks }: Nested): HTMLElement {
   if (size === 0) return element('div', 'text', text);
   const count = kind === 'tuple' ? [] : [element('span', 'count', counted(size, kind === 'bag' ? 'tuple' : 'key'))];
   const details = element(
@@ -67,7 +68,7 @@ function nested({ kind, text, size, columns, cells }: Nested): HTMLElement {
     element('summary', '', ...count, element('span', 'gist', text.slice(0, SUMMARY_CHARACTERS))),
   );
   const fill = () => {
-    details.append(new Table(columns, cells).element);
+    details.append(new Table(columns, cells, ranks).element);
     if (cells.length < size)
       details.append(element('p', 'note', `and ${(size - cells.length).toLocaleString('en-US')} more`));
   };

@@ -2,6 +2,7 @@ import assert from 'node:assert/strict';
 import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { after, before, describe, it } from 'node:test';
+import { setTimeout } from 'node:timers/promises';
 
 import { ATTEMPT_MS, eventually, type Window } from './window';
 import { skip, Workbench } from './workbench';
@@ -128,15 +129,12 @@ describe('snout.vsix in VS Code', { skip }, () => {
   });
 
   it('keeps live rows up with the data', async () => {
-    const spans = "[...document.querySelectorAll('.view-line span')]";
-    const live = () =>
-      window.page.evaluate<string>(`${spans}.map((span) => getComputedStyle(span, '::after').content).join()`);
     await window.command('snout: Toggle Live Rows');
-    await eventually(live, (text) => text.includes('1 row: (3,north,14.0)'));
+    await eventually(window.liveRows, (text) => text.includes('1 row: (3,north,14.0)'));
     await writeFile(join(window.folder, 'sales.tsv'), `${SALES}4\twest\t7\n`);
-    await eventually(live, (text) => text.includes('2 rows: (3,north,14.0) (4,west,7.0)'));
+    await eventually(window.liveRows, (text) => text.includes('2 rows: (3,north,14.0) (4,west,7.0)'));
     await window.command('snout: Toggle Live Rows');
-    await eventually(live, (text) => !text.includes('row'));
+    await eventually(window.liveRows, (text) => !text.includes('row'));
   });
 
   it('runs a command only once the workspace is trusted', async () => {
@@ -149,5 +147,28 @@ describe('snout.vsix in VS Code', { skip }, () => {
     await window.page.locator('.monaco-modal-editor-block .action-label.codicon-close').first().click();
     await window.preview('piped');
     assert.deepEqual((await window.table('piped'))[0], ['4', 'west', '7.0']);
+  });
+
+  it('writes what is typed, with the default suggestions, auto-closing and Enter', async () => {
+    const suggestions = window.page.locator('.suggest-widget.visible .monaco-list-row');
+    const shownLines = window.page.locator('.editor-instance .view-line');
+    for (const [typed, written, suggests] of [
+      ['u = load', /^u = LOAD ?$/i, true],
+      ['v = FOREACH sales GENERATE id AS count', /^v = FOREACH sales GENERATE id AS count$/, false],
+      ["w = FILTER sales BY (shop == 'north');", /^w = FILTER sales BY \(shop == 'north'\);$/, false],
+      ['leftjoin', /^joined = JOIN first BY key LEFT OUTER, second BY key;$/, true],
+    ] as const) {
+      await window.moveTo(1, 1);
+      await window.page.keyboard.press('Control+End');
+      await window.page.keyboard.insertText(';\n');
+      await window.page.keyboard.type(typed, { delay: 40 });
+      // A list that should not open can only be given time.
+      if (suggests) await suggestions.first().waitFor();
+      else await setTimeout(1500);
+      await window.page.keyboard.press('Enter');
+      const lines = async () => (await shownLines.allTextContents()).join('\n').replaceAll('\u00a0', ' ');
+      await eventually(lines, (text) => text.split('\n').some((line) => written.test(line)));
+      await window.page.keyboard.press('Escape');
+    }
   });
 });

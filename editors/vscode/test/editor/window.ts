@@ -1,5 +1,6 @@
 // What a user does in one window of VS Code.
 
+import { join } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
 
 import type { FrameLocator, Locator, Page } from 'playwright-core';
@@ -84,6 +85,17 @@ export class Window {
       const entry = this.page.locator('.quick-input-list .monaco-list-row.focused', { hasText: name });
       await entry.click({ timeout: ATTEMPT_MS });
     });
+  }
+
+  /** The text that decorations add after the lines, with each decoration in quotes. */
+  readonly liveRows = (): Promise<string> => {
+    const spans = "[...document.querySelectorAll('.view-line span')]";
+    return this.page.evaluate<string>(`${spans}.map((span) => getComputedStyle(span, '::after').content).join()`);
+  };
+
+  async screenshot(name: string): Promise<void> {
+    const folder = process.env.SNOUT_SCREENSHOTS;
+    if (folder) await this.page.screenshot({ path: join(folder, `${name}.png`) });
   }
 
   /** A row of the Test Explorer, such as `adds up (Passed)`. */

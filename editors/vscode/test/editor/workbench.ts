@@ -24,11 +24,6 @@ const SETTINGS = {
   'chat.disableAIFeatures': true,
   'editor.inlayHints.enabled': 'off',
   'editor.minimap.enabled': false,
-  // What is typed must be what is written.
-  'editor.autoClosingBrackets': 'never',
-  'editor.autoClosingQuotes': 'never',
-  'editor.quickSuggestions': { other: 'off' },
-  'editor.acceptSuggestionOnEnter': 'off',
   'extensions.autoCheckUpdates': false,
   'extensions.ignoreRecommendations': true,
   'files.autoSave': 'off',

@@ -83,7 +83,7 @@ describe('a workspace in VS Code', { skip }, () => {
       assert.equal(await node('priced').locator('.detail').textContent(), 'quantity, price');
       assert.equal(await node('shares').locator('.detail').textContent(), 'amount, share');
       assert.equal(await node('users', '.lit').count(), 0);
-      if (process.env.SNOUT_SCREENSHOT) await window.page.screenshot({ path: process.env.SNOUT_SCREENSHOT });
+      await window.screenshot('graph');
     });
 
     it('is worked with the keyboard and the mouse', async () => {

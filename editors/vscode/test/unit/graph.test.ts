@@ -8,22 +8,37 @@ import type { Result, Step } from '../../src/protocol';
 
 const node = (id: string, alias: string | null, scriptLine: number) => ({ id, alias, scriptLine }) as GraphNode;
 const step = (alias: string, line: number, rows: number | null): Step => ({ alias, line, rows, operator: '' });
-const answer = (steps: Step[], madeUp?: boolean[]) => ({
-  results: [{ steps, madeUp } as Result],
+const answer = (steps: Step[], isExample?: boolean) => ({
+  results: [{ steps, isExample } as Result],
   warnings: [],
-  reads: [],
 });
 
 it('gives a count only to the one node that a real run counted', () => {
   const counts = new RowCounts();
   counts.add(answer([step('a', 0, 5), step('a', 1, 0), step('twice', 2, 9)]));
   counts.add(answer([step('a', 0, null)]));
-  counts.add(answer([step('a', 0, 2)], [true]));
+  counts.add(answer([step('a', 0, 2)], true));
   const nodes = [node('a', 'a', 1), node('a#2', 'a', 2), node('twice', 'twice', 3), node('twice#2', 'twice', 3)];
-  assert.deepEqual(counts.of(nodes), [
+  assert.deepEqual(counts.of(nodes).rows, [
     ['a', 5],
     ['a#2', 0],
   ]);
+});
+
+it('says why it has no counts', () => {
+  const counts = new RowCounts();
+  const note = () => counts.of([node('a', 'a', 1)]).note;
+  assert.match(note(), /run the script/);
+  counts.add(answer([step('a', 0, null)]));
+  assert.match(note(), /read only a part/);
+  counts.add(answer([step('a', 0, 5)]));
+  assert.equal(note(), '');
+  counts.outdate('a.tsv');
+  assert.equal(note(), 'No row counts: a.tsv changed since the last run.');
+  counts.add();
+  assert.match(note(), /failed/);
+  counts.add({ ...answer([step('a', 0, 5)]), unsaved: ['f.py'] });
+  assert.match(note(), /unsaved changes to f.py/);
 });
 
 it('keeps left and right as they were in the drawing before', async () => {

@@ -63,7 +63,7 @@ export class Canvas {
   }
 
   /** An edge that carries no rows says what it is instead. */
-  count(counts: Counts): void {
+  count(counts: Counts['rows']): void {
     const rows = new Map(counts);
     for (const { edge, label } of this.edges) {
       const count = edge.kind === 'rows' ? rows.get(edge.from) : undefined;

@@ -76,7 +76,10 @@ export class Viewport {
   private wheel(event: WheelEvent): void {
     event.preventDefault();
     if (event.ctrlKey || event.metaKey)
-      this.zoom(Math.exp(-Math.max(-30, Math.min(30, event.deltaY)) / 120), { x: event.clientX, y: event.clientY });
+      this.zoom(Math.exp(-Math.max(-30, Math.min(30, event.deltaY)) / 120), {
+        x: event.clientX,
+        y: event.clientY - this.element.offsetTop,
+      });
     else if (event.shiftKey) this.pan(-event.deltaX - event.deltaY, 0);
     else this.pan(-event.deltaX, -event.deltaY);
   }
