@@ -220,6 +220,8 @@ def main():
     # type: () -> None
     marker = sys.argv[1].encode("ascii")
     requests, replies, host = take_over(0, "rb"), take_over(1, "wb"), Host()
+    # Pig keeps what the code prints out of standard output, so it joins standard error.
+    os.dup2(2, 1)
     for header in iter(lambda: requests.read(4), b""):
         reply = b"".join(host.answer(bytearray(requests.read(COUNT.unpack(header)[0]))))
         replies.write(marker + COUNT.pack(len(reply)) + reply + marker)

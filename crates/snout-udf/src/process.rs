@@ -75,6 +75,14 @@ impl Process {
     }
 }
 
+impl Drop for Process {
+    /// Lets the last of standard error through, which a preview is about to show.
+    fn drop(&mut self) {
+        self.kill();
+        _ = self.last_errors.recv_timeout(Duration::from_millis(200));
+    }
+}
+
 /// Reads a child's standard error to the end, so that the child never blocks, and returns the last bytes.
 fn relay_errors(mut errors: impl Read, echo: &SharedEcho) -> Vec<u8> {
     let mut kept = Vec::new();

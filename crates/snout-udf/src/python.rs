@@ -98,7 +98,8 @@ impl PythonFunction {
         let folder =
             write_host_files().map_err(|error| Error::failed(format!("cannot write a temporary file: {error}")))?;
         let mut command = Command::new(&self.python);
-        command.arg("-B").arg(folder.path().join(HOST)).env("PYTHONIOENCODING", "utf-8");
+        // Without `-u`, what the code prints would still be in a buffer when the process is killed.
+        command.args(["-B", "-u"]).arg(folder.path().join(HOST)).env("PYTHONIOENCODING", "utf-8");
         let mirror = Mirror::if_needed(&self.setup, &cached_by_properties(&self.setup)?)?;
         command.current_dir(mirror.as_ref().map_or(self.setup.working_folder.clone(), Mirror::path));
         let mut channel = Channel::open("Python", command, &self.setup)?;

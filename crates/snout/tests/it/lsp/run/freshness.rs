@@ -148,6 +148,14 @@ fn what_a_function_prints_comes_with_its_rows_or_its_failure() {
     assert_eq!(client.refusal(EXECUTE, run_with(&client, json!({ "alias": "b" })))["data"]["printed"], "saw bad\n");
 }
 
+#[cfg(unix)]
+#[test]
+fn what_a_command_writes_to_standard_error_comes_with_its_rows() {
+    let mut client = trusted(&[("a", "north\n"), ("noisy.sh", "cat; echo done >&2")]);
+    client.open("job.pig", "a = LOAD 'a'; b = STREAM a THROUGH `sh noisy.sh`;");
+    assert_eq!(run(&mut client, json!({ "alias": "b" }))["printed"], "done\n");
+}
+
 #[test]
 fn a_run_names_the_unsaved_files_that_it_read_from_disk() {
     let mut client = trusted(&[PRINTING_FUNCTION, ("a", "north\n"), ("macros.pig", "")]);
