@@ -1,12 +1,14 @@
 //! What a caller asks of a run.
 
+use std::fmt;
 use std::io::Write;
 use std::num::NonZero;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 
+use snout_data::batch::Batch;
 use snout_functions::properties::Properties;
-use snout_plan::NodeId;
+use snout_plan::{NodeId, Plan};
 use snout_udf::Hosts;
 
 use crate::Stubs;
@@ -53,6 +55,19 @@ pub struct Options {
     /// Without them, a plan that needs the user's code is refused.
     pub hosts: Option<Arc<Hosts>>,
     pub stubs: Stubs,
+    pub watcher: Option<RowWatcher>,
+}
+
+type Watch = dyn Fn(&Plan, NodeId, &Batch) + Send + Sync;
+
+/// Sees the rows that each node gives, in any order. It sees all of them only if the optimiser is off.
+#[derive(Clone)]
+pub struct RowWatcher(pub Arc<Watch>);
+
+impl fmt::Debug for RowWatcher {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("RowWatcher")
+    }
 }
 
 impl Default for Options {
@@ -70,6 +85,7 @@ impl Default for Options {
             progress: Arc::default(),
             hosts: None,
             stubs: Stubs::default(),
+            watcher: None,
         }
     }
 }

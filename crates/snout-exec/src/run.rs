@@ -11,15 +11,32 @@ use snout_storage::{FileSystem, InputFile, Output};
 use crate::context::Context;
 use crate::evaluate::{Evaluator, row_count};
 use crate::fault::{Fault, Result, quote};
-use crate::graph::{Graph, Op, StageId, StoreWith};
+use crate::graph::{Goal, Graph, Op, StageId, StoreWith};
 use crate::hosted::{HostedCall, Pace};
 use crate::pipeline::{Pipeline, Role};
 use crate::sinks::{self, Aggregator, Collector, Outcome, Shuffler, Sink, Spool};
 use crate::task::{TaskSource, given};
 use crate::verdict::Verdict;
-use crate::{Error, NoticeKind, hosted, load};
+use crate::{Error, NoticeKind, Target, hosted, load};
 
 pub(crate) type Writers<'r> = FxHashMap<usize, &'r mut (dyn Write + Send)>;
+
+/// Separates what each target computes from where its rows go.
+pub(crate) fn goals_and_writers(targets: Vec<Target<'_>>) -> (Vec<(NodeId, Goal)>, Writers<'_>) {
+    let mut writers = Writers::default();
+    let mut goals = Vec::new();
+    for (index, target) in targets.into_iter().enumerate() {
+        goals.push(match target {
+            Target::Run(node) => (node, Goal::Run),
+            Target::Collect { node, limit } => (node, Goal::Collect { limit }),
+            Target::Dump { node, out } => {
+                writers.insert(index, out);
+                (node, Goal::Dump)
+            }
+        });
+    }
+    (goals, writers)
+}
 
 /// What a run leaves, by stage.
 #[derive(Default)]
@@ -31,13 +48,15 @@ pub(crate) struct Results {
     pub notices: Vec<(NodeId, NoticeKind)>,
 }
 
-pub(crate) fn run<'r>(
+pub(crate) fn run<'r, 'w: 'r>(
     plan: &'r Plan,
     graph: &'r Graph,
     files: &'r FileSystem,
-    writers: Writers<'r>,
+    writers: Writers<'w>,
     context: &'r Context<'r>,
 ) -> Result<Results, Error> {
+    // The cast shortens the lifetime of the writers to that of this run.
+    let writers = writers.into_iter().map(|(index, out)| (index, out as _)).collect();
     let roles = graph.stages.iter().map(|_| Role::Unreached).collect();
     let results = Results { counts: vec![Some(0); graph.stages.len()], ..Results::default() };
     let mut run = Run {

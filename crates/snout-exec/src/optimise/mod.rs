@@ -12,6 +12,7 @@ pub(crate) use bags::{add_in_input_order, spare_large_keys};
 
 use snout_storage::InputFile;
 
+use crate::context::Context;
 use crate::graph::{Graph, Load, Op};
 use crate::memory::Memory;
 
@@ -23,6 +24,12 @@ const ASSUMED_INPUT: u64 = 1 << 30;
 
 /// The assumed ratio between a file's contents and its compressed size.
 const COMPRESSION_RATIO: u64 = 4;
+
+/// Optimises a graph whose files have been found.
+pub(crate) fn optimise_job(graph: &mut Graph, context: &Context<'_>) {
+    optimise(graph, &context.memory);
+    spare_large_keys(graph, &context.memory);
+}
 
 pub(crate) fn optimise(graph: &mut Graph, memory: &Memory) {
     aggregates::total_before_shuffle(graph, memory);

@@ -1,0 +1,1 @@
+//! Follows chosen rows through a run, for `snout trace`. See docs/explaining-runs.md.

@@ -1,0 +1,1 @@
+//! Looks at real rows without changing a file, for `snout show` and `snout trace`.

@@ -1,0 +1,1 @@
+//! `snout run --stats`, `snout trace` and `snout show`.
