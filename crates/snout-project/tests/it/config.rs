@@ -98,3 +98,23 @@ fn the_nearest_file_applies_alone_and_an_override_is_searched_first() {
     assert_eq!(context.root, project.path("team"));
     assert_eq!(context.import_paths, [project.path("team/own"), project.path("team/all")]);
 }
+
+#[test]
+fn a_parameter_takes_a_files_content() {
+    let project = Project::new(&[("snout.toml", "params.S = { file = 's.txt' }"), ("s.txt", "\u{feff}a,\r\n$b\r\n")]);
+    assert_eq!(project.context("a.pig").settings.parameters, [ParameterSource::Value("S".into(), "a,\n$b".into())]);
+    assert!(mistake("params.S = { flie = 's.txt' }").1.contains("{ file = "));
+}
+
+#[test]
+fn entries_that_match_nothing_are_pointed_at() {
+    let config = "class-path = ['lib/a.jar', 'lib/b.jar', 'lib/*', 'none/*']\nlaunchers = ['gone.sh', '*.xml']\n\
+        exclude = ['attic']\nparams.S = { file = 's.txt' }\n\
+        [[override]]\nscripts = ['jobs', 'attic/*.pig', 'job/*.pig', 'lib']\nimport-paths = ['macros']";
+    let project = Project::new(&[("snout.toml", config), ("lib/a.jar", ""), ("jobs/a.pig", ""), ("attic/b.pig", "")]);
+    let unmatched = || Workspace::new(Options::default()).configuration_findings([&*project.path("jobs/a.pig")]);
+    let pointed_at: Vec<_> = unmatched().iter().map(|finding| &config[finding.diagnostic.at.range]).collect();
+    assert_eq!(pointed_at.join(" "), "'lib/b.jar' 'none/*' 'gone.sh' '*.xml' 's.txt' 'job/*.pig' 'lib' 'macros'");
+    project.write("snout.toml", &format!("rules.unmatched-setting = 'off'\n{config}"));
+    assert!(unmatched().is_empty());
+}

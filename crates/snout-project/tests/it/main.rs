@@ -1,6 +1,7 @@
 //! Tests of the parts that an editor uses. Those that the command line reaches are tested through it.
 
 mod config;
+mod launchers;
 mod memory;
 mod needs;
 

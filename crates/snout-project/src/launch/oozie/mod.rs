@@ -74,6 +74,7 @@ struct Call {
 struct Application<'a, 'f> {
     flow: &'a mut Flow<'f>,
     file: &'a SourceFile,
+    kind: Kind,
     lines: LineIndex,
     variables: Variables,
     prefix: String,
@@ -129,7 +130,8 @@ fn follow(flow: &mut Flow<'_>, path: &Path, call: Call) -> Vec<LaunchId> {
     let variables = variables_of(flow, path, root, &call);
     flow.callers.push(file.path.clone());
     let lines = LineIndex::new(&file.text);
-    let mut application = Application { flow, file: &file, lines, variables, prefix: call.prefix, global: call.global };
+    let mut application =
+        Application { flow, file: &file, kind, lines, variables, prefix: call.prefix, global: call.global };
     let last = match kind {
         Kind::Workflow => application.workflow(root, call.after),
         Kind::Coordinator => application.coordinator(root),
@@ -232,7 +234,11 @@ impl<'a> Application<'a, '_> {
     fn call(&mut self, kind: Kind, element: Node<'_, '_>, mut call: Call) -> Vec<LaunchId> {
         let Some(path) = xml::child(element, "app-path") else { return call.after };
         let deployed = self.value(path);
-        let found = self.locate_called(kind, self.without_own_folder(&deployed));
+        let found = if deployed == self.variables.application_path && matches!(self.kind, Kind::Workflow) {
+            Ok(self.file.path.to_path_buf())
+        } else {
+            self.locate_called(kind, self.without_own_folder(&deployed))
+        };
         let origin = self.origin(path);
         let Some(application) = self.flow.found_or_noted(found, kind.noun(), &deployed, &origin) else {
             return call.after;

@@ -22,7 +22,7 @@ pub(super) struct Parsed {
 pub(super) fn parse(text: &str) -> Parsed {
     let mut parser = Parser::new();
     parser.set_language(&tree_sitter_bash::LANGUAGE.into()).expect("the grammar is built for this tree-sitter");
-    let tree = parser.parse(text, None).expect("nothing cancels the parser");
+    let tree = parser.parse(without_simple_variables(text), None).expect("nothing cancels the parser");
     let mut lowering = Lowering { text, depth: 0, assigned: Vec::new(), fault: None };
     let statement = lowering.statement(tree.root_node());
     Parsed { statement, fault: lowering.fault }
@@ -300,13 +300,6 @@ impl<'t> Lowering<'t> {
                 let decoded = if text.starts_with('$') { inside.replace("\\t", "\t") } else { inside.to_owned() };
                 Part::Quoted(vec![Part::Text(decoded)])
             }
-            "simple_expansion" => {
-                let name = text.trim_start_matches('$');
-                // Only one digit belongs to a positional parameter.
-                let length = if name.starts_with(|first: char| first.is_ascii_digit()) { 1 } else { name.len() };
-                let variable = Variable { name: name[..length].to_owned(), ..Variable::default() };
-                return vec![Part::Variable(variable), Part::Text(name[length..].to_owned())];
-            }
             "expansion" => self.variable(node, range).map_or_else(|| Part::Unknown(text.to_owned()), Part::Variable),
             "command_substitution" if node.child_by_field_name("redirect").is_none() => {
                 Part::Output(self.sequence(children(node)).into())
@@ -337,12 +330,12 @@ impl<'t> Lowering<'t> {
         for child in children(node) {
             let range = self.range_of_part(child);
             if range.start >= copied && range.end <= within.end && child.kind() != "string_content" {
-                parts.push(Part::Text(unescape(&self.text[copied..range.start], is_quoted)));
+                parts.extend(plain_parts(&self.text[copied..range.start], is_quoted));
                 parts.extend(self.word(child));
                 copied = range.end;
             }
         }
-        parts.push(Part::Text(unescape(&self.text[copied..within.end], is_quoted)));
+        parts.extend(plain_parts(&self.text[copied..within.end], is_quoted));
         parts
     }
 
@@ -383,20 +376,46 @@ pub(super) fn identifiers(text: &str) -> impl Iterator<Item = &str> {
     words.filter(|word| word.starts_with(|first: char| !first.is_ascii_digit()))
 }
 
-/// Between double quotes, a backslash escapes only a few characters.
-fn unescape(text: &str, is_quoted: bool) -> String {
-    let mut plain = String::with_capacity(text.len());
-    let mut characters = text.chars().peekable();
-    while let Some(character) = characters.next() {
-        if character != '\\' {
-            plain.push(character);
-            continue;
-        }
-        match characters.next_if(|next| !is_quoted || "$`\"\\\n".contains(*next)) {
-            Some('\n') => {}
-            Some(escaped) => plain.push(escaped),
-            None => plain.push('\\'),
-        }
+/// The length of the name that follows a `$` without braces. Only one digit belongs to a positional parameter.
+fn name_length(after_dollar: &str) -> usize {
+    match after_dollar.chars().next() {
+        Some('0'..='9' | '@' | '*' | '#' | '?' | '!' | '$') => 1,
+        _ => after_dollar.find(|character| !is_in_identifier(character)).unwrap_or(after_dollar.len()),
     }
-    plain
+}
+
+/// The text with each `$NAME` turned into a plain word of the same length. tree-sitter-bash ends a word in the middle of
+/// `$A/$B`, and then takes `X=$A/$B` for a command, so [`plain_parts`] reads these from the real text instead.
+fn without_simple_variables(text: &str) -> String {
+    let mut masked = String::with_capacity(text.len());
+    let mut rest = text;
+    while let Some((before, after)) = rest.split_once('$') {
+        let length = name_length(after);
+        masked += before;
+        masked += &if length == 0 { "$".to_owned() } else { "_".repeat(length + 1) };
+        rest = &after[length..];
+    }
+    masked + rest
+}
+
+/// The parts of a text that has only backslashes and `$NAME`. Between double quotes, few characters can be escaped.
+fn plain_parts(mut text: &str, is_quoted: bool) -> Word {
+    let mut parts = Word::new();
+    while let Some(special) = text.find(['\\', '$']) {
+        parts.push(Part::Text(text[..special].to_owned()));
+        let (mark, after) = text[special..].split_at(1);
+        let (length, part) = match (mark, after.chars().next()) {
+            ("$", _) if name_length(after) > 0 => {
+                let name = after[..name_length(after)].to_owned();
+                (name.len(), Part::Variable(Variable { name, ..Variable::default() }))
+            }
+            ("\\", Some('\n')) => (1, Part::Text(String::new())),
+            ("\\", Some(next)) if !is_quoted || "$`\"\\".contains(next) => (next.len_utf8(), Part::Text(next.into())),
+            _ => (0, Part::Text(mark.to_owned())),
+        };
+        parts.push(part);
+        text = &after[length..];
+    }
+    parts.push(Part::Text(text.to_owned()));
+    parts
 }
