@@ -15,6 +15,7 @@ mod front_end;
 mod function_examples;
 mod hosts;
 mod illustrate;
+mod init;
 mod java;
 #[cfg(unix)]
 mod launcher;
