@@ -10,7 +10,6 @@ mod files;
 mod fixtures;
 mod formatting;
 mod graph;
-mod launchers;
 mod log;
 mod navigation;
 mod neovim;
