@@ -3,7 +3,9 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use crate::{Answers, Settings};
+use snout_data::Release;
+
+use crate::{Analysis, Answers, Settings};
 
 /// A clone is a snapshot: a write cancels the queries of all clones, and waits until they are dropped.
 #[salsa::db]
@@ -33,4 +35,13 @@ pub struct Script {
     pub settings: Settings,
     #[returns(ref)]
     pub answers: Answers,
+}
+
+#[salsa::tracked]
+impl Script {
+    /// The analysis that the script would have on another release of Pig.
+    #[salsa::tracked(returns(ref), no_eq)]
+    pub fn analysis_on(self, db: &dyn salsa::Database, release: Release) -> Analysis {
+        crate::script::walk_on(db, self, release)
+    }
 }

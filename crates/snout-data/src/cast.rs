@@ -8,7 +8,7 @@ use jiff::tz::TimeZone;
 use num_bigint::{BigInt, Sign};
 
 use crate::numbers::{self, MOST_DIGITS, java_double, java_float, parse_big_decimal, parse_big_integer, parse_boolean};
-use crate::{Bag, DateTime, Field, Map, Tuple, Type, Value, nested_text};
+use crate::{Bag, BagBuilder, DateTime, Field, Map, Tuple, Type, Value, nested_text};
 
 /// Why a cast gave no value.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -117,6 +117,29 @@ fn number_up_to(text: &str, limit: f64) -> Result<f64, CastError> {
     match java_double(text) {
         Some(number) if number.is_nan() || number <= limit + 1.0 => Ok(number),
         _ => Err(CastError::BecameNull),
+    }
+}
+
+/// The value with a plain 0 for each bigdecimal zero that a cast to this type would make a boolean.
+pub fn with_plain_zeros(value: &Value, to: &Type) -> Value {
+    let plain_row = |row: &[Value]| -> Vec<Value> {
+        let mut row = row.to_vec();
+        for (cell, field) in row.iter_mut().zip(to.fields().map_or(&[][..], |fields| fields)) {
+            *cell = with_plain_zeros(cell, &field.ty);
+        }
+        row
+    };
+    match value {
+        Value::BigDecimal(number) if *to == Type::Boolean && number.is_zero() => Value::Int(0),
+        Value::Tuple(row) => Value::Tuple(plain_row(row).into_iter().collect()),
+        Value::Bag(bag) => {
+            let mut rows = BagBuilder::default();
+            for row in bag.rows() {
+                rows.push(plain_row(row));
+            }
+            Value::Bag(rows.finish())
+        }
+        _ => value.clone(),
     }
 }
 

@@ -22,7 +22,7 @@ mod zones;
 
 pub use behaviour::{Behaviour, Change};
 pub use calendar::{MILLIS_PER_DAY, date_of_day, day_number};
-pub use cast::{CastError, cast, cast_bytes, cast_untyped};
+pub use cast::{CastError, cast, cast_bytes, cast_untyped, with_plain_zeros};
 pub use iso_date::zone_by_id;
 pub use number_text::{decimal_text, write_double, write_float, write_long};
 pub use numbers::{

@@ -6,8 +6,8 @@ use std::sync::Arc;
 use bigdecimal::{BigDecimal, Signed, Zero};
 use num_bigint::BigInt;
 
-use crate::Value;
 use crate::numbers::{MOST_DIGITS, power_of_ten};
+use crate::{Behaviour, Release, Value};
 
 /// An operation on values that fails the job.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -64,6 +64,17 @@ impl Arithmetic {
             (Value::BigDecimal(left), Value::BigDecimal(right)) => self.on_big_decimals(left, right)?,
             _ => return Err(mismatch(self.symbol(), left, right)),
         })
+    }
+
+    /// Like [`Arithmetic::apply`], which gives the results of the default release.
+    #[inline]
+    pub fn apply_in(self, release: Release, left: &Value, right: &Value) -> Result<Value, ValueError> {
+        match (self, left, right) {
+            (Arithmetic::Divide, Value::BigDecimal(top), Value::BigDecimal(bottom)) => {
+                divide_decimals(release, top, bottom)
+            }
+            _ => self.apply(left, right),
+        }
     }
 
     /// `None` is null.
@@ -135,6 +146,37 @@ impl Arithmetic {
         };
         Ok(Value::BigDecimal(Arc::new(BigDecimal::new(unscaled, scale))))
     }
+}
+
+fn divide_decimals(release: Release, top: &BigDecimal, bottom: &BigDecimal) -> Result<Value, ValueError> {
+    if bottom.is_zero() && release.has(Behaviour::ScaledZeroIsZero) {
+        return Ok(Value::Null);
+    }
+    // This also refuses the exponents that are past the limit.
+    let rounded = Arithmetic::Divide.on_big_decimals(top, bottom)?;
+    if bottom.is_zero() || release.has(Behaviour::RoundedDecimalDivision) {
+        return Ok(rounded);
+    }
+    match exact_quotient(top, bottom) {
+        Some(quotient) => Ok(Value::BigDecimal(Arc::new(quotient))),
+        None => Err(ValueError(format!("{top} / {bottom} has no exact value, and Pig {release} does not round it"))),
+    }
+}
+
+/// Java's `BigDecimal.divide` without a scale. It adds as few decimal places as it must.
+fn exact_quotient(top: &BigDecimal, bottom: &BigDecimal) -> Option<BigDecimal> {
+    let ((top, top_scale), (bottom, bottom_scale)) = (top.as_bigint_and_scale(), bottom.as_bigint_and_scale());
+    // Each further place cancels a 2 or a 5 in the divisor, which has no more of them than it has bits.
+    let (mut enough, mut too_few) = (bottom.bits() as i64, -1);
+    let divides = |places: i64| (&*top * power_of_ten(places) % &*bottom).is_zero();
+    if !divides(enough) {
+        return None;
+    }
+    while enough - too_few > 1 {
+        let middle = i64::midpoint(too_few, enough);
+        if divides(middle) { enough = middle } else { too_few = middle }
+    }
+    Some(BigDecimal::new(&*top * power_of_ten(enough) / &*bottom, top_scale - bottom_scale + enough))
 }
 
 impl Value {

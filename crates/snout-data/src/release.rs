@@ -50,6 +50,16 @@ impl Release {
         self >= behaviour.change().release
     }
 
+    /// Whether exactly one of the two releases has a behaviour.
+    pub fn differs_from(self, other: Release, behaviour: Behaviour) -> bool {
+        self.has(behaviour) != other.has(behaviour)
+    }
+
+    /// Whether it has all the syntax and classes that snout knows, so that nothing need be looked for.
+    pub fn has_every_addition(self) -> bool {
+        self >= Release::V0_17
+    }
+
     /// The release whose rows, bugs and jars stand for this one's. Those before 0.16 behave as 0.16.
     pub fn modelled(self) -> Release {
         self.max(Release::V0_16)

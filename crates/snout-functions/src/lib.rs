@@ -15,6 +15,7 @@ mod piggybank;
 pub mod properties;
 mod reference;
 pub mod regex;
+pub mod releases;
 mod resolve;
 mod role;
 mod signature;

@@ -10,7 +10,8 @@ const INTRODUCTION: &str = "\
 
 <!-- Generated from crates/snout-functions. To update it, run that crate's tests with UPDATE_EXPECT=1. -->
 
-snout checks calls of every function that comes with Pig 0.17 or piggybank, and runs nearly all of them without Java.
+snout checks calls of every function that comes with Pig or piggybank, and runs nearly all of them without Java. An entry says where
+the [releases of Pig](releases.md) differ.
 
 - Names are case-sensitive: `COUNT` is a function and `count` is not.
 - A piggybank function is called by its full class name, or by a name from a DEFINE. snout needs no jar for it.
@@ -92,6 +93,10 @@ impl Function {
     pub fn manual(&self) -> impl fmt::Display {
         fmt::from_fn(|f| {
             writeln!(f, "```text\n{}\n```\n\n{}", self.signatures.join("\n"), self.documentation)?;
+            let history = crate::releases::history(self.class);
+            if !history.is_empty() {
+                writeln!(f, "\n{}", history.join(" "))?;
+            }
             if self.name() != self.simple_name() {
                 writeln!(f, "\nIts class is `{}`.", self.class)?;
             }

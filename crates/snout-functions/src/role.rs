@@ -20,6 +20,8 @@ pub enum Role {
     StringSize,
     IsEmpty,
     Top,
+    /// The function Distinct, not the operator.
+    Distinct,
     BagToString,
     ToTuple,
     ToBag,
@@ -56,6 +58,10 @@ pub enum Role {
 
     /// FloatRound and FloatRoundTo, which Pig also picks for an int or a long.
     RoundOfFloat,
+    /// IntAbs, LongAbs and FloatAbs, on which Pig fails for a null.
+    AbsOfPrimitive,
+    /// COV.
+    Covariance,
     Floor,
     Sqrt,
     Exp,
@@ -63,6 +69,7 @@ pub enum Role {
     Log10,
     Random,
 
+    CurrentTime,
     /// ToDate itself, which takes milliseconds. For a chararray Pig picks one of the next two.
     ToDate,
     ToDateIso,

@@ -26,6 +26,7 @@ impl Session<'_> {
             working_folder: self.files.working_folder().into(),
             files: self.files.clone(),
             class_path: self.context.class_path.clone(),
+            release: self.context.settings.release,
             registrations,
             properties: self.properties.all().clone(),
             echo,

@@ -10,8 +10,14 @@ fn main() {
     let fields =
         [("id", Type::Long), ("customer", Type::Chararray), ("amount", Type::Double), ("note", Type::Chararray)];
     let schema: Schema = fields.into_iter().map(|(name, ty)| Field::named(name, ty)).collect();
-    let site =
-        LoadSite { options: &[], own_schema: Some(&schema), schema: Some(&schema), needed: None, zone: &TimeZone::UTC };
+    let site = LoadSite {
+        options: &[],
+        own_schema: Some(&schema),
+        schema: Some(&schema),
+        needed: None,
+        zone: &TimeZone::UTC,
+        release: Default::default(),
+    };
     let lines = [
         ("JsonLoader", r#"{"id":1234567,"customer":"c-20391","amount":129.95,"note":"left at the door, as asked"}"#),
         ("org.apache.pig.piggybank.storage.CSVExcelStorage", r#"1234567,c-20391,129.95,"left at the door, as asked""#),

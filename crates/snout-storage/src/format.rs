@@ -39,6 +39,7 @@ pub struct LoadSite<'a> {
     /// Whether each column is read, or `None` if all are. A loader may give null for one that is not, in its place.
     pub needed: Option<&'a [bool]>,
     pub zone: &'a jiff::tz::TimeZone,
+    pub release: snout_data::Release,
 }
 
 /// What is fixed about a STORE before any row is seen.

@@ -24,7 +24,8 @@ pub use snout_diagnostic::{
     apply_edits,
 };
 pub use substitute::{
-    Commands, Declaration, MAX_EXPANSION, ParameterReference, Parameters, Substituted, parameter_references, substitute,
+    Commands, Declaration, MAX_EXPANSION, ParameterReference, Parameters, Substituted, inserted_text,
+    parameter_references, substitute,
 };
 pub use text_size::{TextRange, TextSize};
 pub use tokens::{KEYWORDS, OPERATORS, Token, TokenKind, is_reserved, tokenize};

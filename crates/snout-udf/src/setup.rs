@@ -7,7 +7,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
 use jiff::tz::TimeZone;
-use snout_data::{Name, zone_by_id};
+use snout_data::{Name, Release, zone_by_id};
 use snout_functions::properties::TIME_ZONE;
 use snout_paths::without_file_scheme;
 use snout_storage::FileSystem;
@@ -22,6 +22,8 @@ pub struct Setup {
     pub files: FileSystem,
     /// Jars and folders of classes that are there without a REGISTER. Pig's own jars may be among them.
     pub class_path: Vec<PathBuf>,
+    /// The release whose jars the user's code runs against.
+    pub release: Release,
     /// In the script's order.
     pub registrations: Vec<Registration>,
     pub properties: BTreeMap<String, String>,

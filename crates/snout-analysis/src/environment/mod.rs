@@ -4,6 +4,7 @@ mod classes;
 mod history;
 mod loaders;
 mod patched_loaders;
+mod releases;
 mod search;
 mod user_code;
 
@@ -123,9 +124,11 @@ impl Environment {
         nodes: &[Linked],
         ask: &mut AskSchema<'_>,
     ) -> (Inputs, SmallVec<[Option<NodeId>; 4]>) {
-        let mut inputs = Inputs { open: self.open(at).cloned(), ..Inputs::default() };
+        let mut inputs = Inputs { release: self.settings.release, open: self.open(at).cloned(), ..Inputs::default() };
         let slots = self.add_relations(uses, at, nodes, &mut inputs);
-        inputs.classes = uses.classes.iter().map(|name| (name.text.clone(), self.class(&name.text, at))).collect();
+        for name in &uses.classes {
+            inputs.classes.push((name.text.clone(), self.in_release(self.class(&name.text, at), at)));
+        }
         for name in &uses.commands {
             match self.definitions.before(name, at.statement) {
                 Some(Definition::Command(command)) => inputs.commands.push((name.clone(), command.clone())),
@@ -135,7 +138,7 @@ impl Environment {
         }
         for (path, using) in &uses.loads {
             let (class, stored) = self.loader(path, using.as_ref(), at, ask);
-            inputs.loads.push((path.range, class, stored));
+            inputs.loads.push((path.range, self.in_release(class, at), stored));
         }
         if uses.default_storer {
             inputs.default_storer = Some(self.default_storer(at));

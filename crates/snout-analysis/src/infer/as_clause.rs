@@ -4,7 +4,8 @@
 //! even if the value later turns out to have another type. Such an AS is called idle here.
 //! See the conformance case validators/as-int-over-int-plus-double.
 
-use snout_data::{Field, Type};
+use snout_data::{Behaviour, Field, Type};
+use snout_plan::ExprKind;
 use snout_syntax::{Code, Diagnostic, TextRange, ast};
 
 use super::coercion::{castable, declare, declare_over_unseen, inner, same_types, with_default_types};
@@ -150,8 +151,31 @@ impl Checker<'_> {
         column
     }
 
+    /// Takes back the casts of a GENERATE's AS clauses, for a release in which they have none.
+    pub(super) fn label_instead_of_casting(&mut self, items: &mut [CheckedItem]) {
+        for CheckedItem { value, flatten, columns } in items {
+            for column in columns.iter_mut().flatten() {
+                let Some(actual) = column.cast_from.take() else { continue };
+                // A function or a map may give values of the declared type where its schema says bytearray.
+                let may_be_right = actual == Type::Bytearray && !matches!(value.expr.kind, ExprKind::Column(_));
+                if !may_be_right && !actual.is_complex() && (!*flatten || actual != Type::Bytearray) {
+                    let subject = if *flatten { "the field".to_owned() } else { self.quote(value.expr.range) };
+                    let change = Behaviour::AsCasts.change();
+                    let mut warning = idle_declaration(column.at, &subject, &actual)
+                        .note(format!("an AS casts from Pig {} on (PIG-{})", change.release, change.ticket));
+                    if !*flatten && !column.field.ty.is_complex() {
+                        let cast = format!("({})({})", column.field.ty, &self.text[value.expr.range]);
+                        warning = warning.fix(format!("cast it to {}", column.field.ty), value.expr.range, cast);
+                    }
+                    self.report(warning, Reach::Nothing);
+                }
+                column.uncast_type = Some(actual);
+            }
+        }
+    }
+
     fn check_declared_cast(&mut self, from: &Type, to: &Type, at: TextRange) {
-        if !castable(from, to) {
+        if !castable(from, to) && self.inputs.release.has(Behaviour::AsCasts) {
             let message = format!("AS would cast {} to `{to}`, which Pig cannot do", a_type(from));
             self.fault(Diagnostic::error(Code::BadCast, at, message).pig_error(1052));
         }

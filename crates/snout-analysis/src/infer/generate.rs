@@ -1,6 +1,6 @@
 //! GENERATE: the columns that its items give, and the one or two nodes that compute them.
 
-use snout_data::{Field, FieldName, Schema, Type};
+use snout_data::{Behaviour, Field, FieldName, Schema, Type};
 use snout_plan::{Expr, ExprForm, ExprKind, Foreach, Form, Item, Operator};
 use snout_syntax::{TextRange, ast};
 
@@ -59,6 +59,9 @@ impl<'a> Checker<'a> {
     ) -> NodeDraft {
         let scope = self.open_block(block, scope);
         let mut items = self.generate_items(generate, &scope);
+        if !self.inputs.release.has(Behaviour::AsCasts) {
+            self.label_instead_of_casting(&mut items);
+        }
         forget_idle_declarations(&mut items);
         let locals = self.close_block();
         let GeneratedRow { schema, early } = self.generated_row(&items);
@@ -145,7 +148,8 @@ impl<'a> Checker<'a> {
         clause: Option<AsClause<'_>>,
         position: usize,
     ) -> Option<Vec<GeneratedColumn>> {
-        let mut given = ValueFields::of(value, item.flatten, position);
+        let is_inert = matches!(value.ty(), Type::Map(_)) && !self.inputs.release.has(Behaviour::FlattenOfMap);
+        let mut given = ValueFields::of(value, item.flatten && !is_inert, position);
         if let Some(clause) = clause {
             return self.columns_under_as(value, &given, clause);
         }

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use smallvec::SmallVec;
-use snout_data::{Name, Schema, Unseen};
+use snout_data::{Name, Release, Schema, Unseen};
 use snout_functions::Function;
 use snout_functions::storage::Storage;
 use snout_plan::Stream;
@@ -20,6 +20,7 @@ pub(crate) const PREVIOUS: &str = "@";
 /// the result. The lists are sorted by name.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub(crate) struct Inputs {
+    pub release: Release,
     /// The first slots. Two aliases of one relation share a slot.
     pub relations: SmallVec<[Relation; 2]>,
     pub aliases: SmallVec<[(Name, Slot); 2]>,

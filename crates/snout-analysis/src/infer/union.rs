@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use snout_data::{Field, FieldName, Name, Schema, Type, Unseen};
+use snout_data::{Behaviour, Field, FieldName, Name, Schema, Type, Unseen};
 use snout_plan::{ExprKind, Form, Operator, Written};
 use snout_syntax::{Code, Diagnostic, TextRange, ast};
 
@@ -121,7 +121,11 @@ impl<'a> Checker<'a> {
                 }
             }
         }
+        let mixes_types = on_schema && !self.inputs.release.has(Behaviour::OnSchemaRefusesClashes);
         for column in &columns {
+            if mixes_types && column.field.ty == Type::Bytearray {
+                continue;
+            }
             if let Some((first, other)) = clashing_sources(column, inputs) {
                 self.report_clash(&first, &other, on_schema);
                 return None;

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use snout_data::Unseen;
+use snout_data::{Behaviour, Unseen};
 use snout_plan::Action;
 use snout_syntax::{Code, Diagnostic, Dialect, FileId, MappedText, Parameters, Span, ast};
 
@@ -21,7 +21,10 @@ impl<'db> Walker<'db> {
     /// Walks the script of a `run`, `exec` or `-script`, with the parameters that it is given.
     pub(super) fn run_script(&mut self, piece: &Piece<'db>, script: &ast::ScriptCall) {
         let Some(path) = &script.path else { return };
-        self.parameters.push_scope();
+        let has_own_scope = self.out.release().has(Behaviour::ScriptsHaveOwnParameters);
+        if has_own_scope {
+            self.parameters.push_scope();
+        }
         for file in &script.parameter_files {
             self.read_parameter_file(&file.text, piece.span_of(file.range));
         }
@@ -29,7 +32,9 @@ impl<'db> Walker<'db> {
             self.assign(&piece.source.slice(parameter.range + piece.range.start()), Parameters::assign_flag);
         }
         self.follow(FileRole::Script, &path.text, piece.span_of(path.range), Dialect::Grunt);
-        self.parameters.pop_scope();
+        if has_own_scope {
+            self.parameters.pop_scope();
+        }
     }
 
     /// The text of a file that the script names. A file that cannot be had is reported, or noted as unseen.

@@ -56,6 +56,7 @@ impl<'db> Walker<'db> {
         if let Some(last) = self.out.statements[now.statement].slots.last() {
             self.check_strategy(piece, *last);
         }
+        self.check_newer_classes(piece, checked);
         self.bind_results(piece, checked);
     }
 

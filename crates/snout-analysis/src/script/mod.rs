@@ -9,6 +9,7 @@ mod encoding;
 mod generated_names;
 mod growth;
 mod included_files;
+mod lacking;
 mod linking;
 mod macros;
 mod masking;
@@ -32,7 +33,7 @@ use blame::OwnMistakes;
 use growth::Growth;
 pub(crate) use masking::own_alias;
 use rustc_hash::{FxHashMap, FxHashSet};
-use snout_data::{Name, Unseen};
+use snout_data::{Name, Release, Unseen};
 use snout_plan::NodeId;
 use snout_syntax::{Code, Diagnostic, Dialect, FileId, MappedText, Parameters, Span, TextRange, ast};
 
@@ -42,7 +43,11 @@ use crate::statement::{Statement, StatementText, parse};
 use crate::{Analysis, Answer, Answers, CallSite, Macro, Need, Placed, Script, Settings, SourceFile};
 
 pub(crate) fn walk(db: &dyn salsa::Database, script: Script) -> Analysis {
-    let mut walker = Walker::new(db, script.answers(db), script.settings(db).clone());
+    walk_on(db, script, script.settings(db).release)
+}
+
+pub(crate) fn walk_on(db: &dyn salsa::Database, script: Script, release: Release) -> Analysis {
+    let mut walker = Walker::new(db, script.answers(db), Settings { release, ..script.settings(db).clone() });
     let file = walker.add_file(SourceFile { path: script.path(db).clone(), text: script.text(db).clone() });
     walker.read_settings();
     walker.register_at_start();
@@ -133,7 +138,7 @@ impl<'db> Walker<'db> {
             db,
             asking: Asking::new(answers),
             out: Analysis::default(),
-            parameters: Parameters::default(),
+            parameters: Parameters::new(settings.release),
             namespace: 0,
             folder: None,
             is_speculative: false,
@@ -225,6 +230,7 @@ impl<'db> Walker<'db> {
         let replacement = self.replacement(piece);
         let piece = replacement.as_ref().unwrap_or(piece);
         self.place(piece);
+        self.check_newer_syntax(piece);
         match &piece.statement.syntax {
             ast::Statement::Empty => {}
             ast::Statement::Operator { .. } | ast::Statement::Realias { .. } | ast::Statement::Split(_) => {

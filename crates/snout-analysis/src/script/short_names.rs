@@ -2,7 +2,7 @@
 //! DESCRIBE shows.
 
 use rustc_hash::FxHashSet;
-use snout_data::{Field, Schema};
+use snout_data::{Behaviour, Field, Schema, Type};
 use snout_plan::{Action, NodeId};
 use snout_syntax::{Code, Diagnostic};
 
@@ -49,19 +49,30 @@ impl Analysis {
         self.without_prefixes(node).or(self.schema(node).cloned())
     }
 
-    /// A relation's schema as it would be stored, if the property is off by now. Inner fields keep their prefixes.
+    /// A relation's schema as it would be stored, if the property is off by now.
     pub(crate) fn without_prefixes(&self, node: NodeId) -> Option<Schema> {
         let latest = Moment { namespace: 0, statement: usize::MAX };
-        if self.environment.property("pig.store.schema.disambiguate", latest)?.eq_ignore_ascii_case("true") {
+        let is_on = self.environment.property("pig.store.schema.disambiguate", latest)?.eq_ignore_ascii_case("true");
+        if is_on || !self.release().has(Behaviour::ShortStoredNames) {
             return None;
         }
-        Some(self.schema(node)?.iter().map(without_prefix).collect())
+        Some(shortened(self.schema(node)?, self.release().has(Behaviour::ShortInnerNames)))
     }
 }
 
-fn without_prefix(field: &Field) -> Field {
+fn shortened(fields: &Schema, goes_inside: bool) -> Schema {
+    fields.iter().map(|field| without_prefix(field, goes_inside)).collect()
+}
+
+fn without_prefix(field: &Field, goes_inside: bool) -> Field {
+    let ty = match &field.ty {
+        Type::Tuple(Some(fields)) if goes_inside => Type::Tuple(Some(shortened(fields, true))),
+        Type::Bag(Some(tuple)) if goes_inside => Type::Bag(Some(without_prefix(tuple, true).into())),
+        Type::Map(Some(values)) if goes_inside => Type::Map(Some(without_prefix(values, true).into())),
+        other => other.clone(),
+    };
     match field.name().and_then(|name| name.rsplit_once(':')) {
-        Some((_, name)) => Field::named(name, field.ty.clone()),
-        None => field.clone(),
+        Some((_, name)) => Field::named(name, ty),
+        None => field.with_type(ty),
     }
 }

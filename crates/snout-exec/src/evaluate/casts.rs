@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use snout_data::batch::{Batch, Cell, Column, Strings};
-use snout_data::{CastError, Type, Value, cast_bytes, cast_untyped, parse_double, plain_long};
+use snout_data::{CastError, Type, Value, cast_bytes, cast_untyped, parse_double, plain_long, with_plain_zeros};
 
 use super::{Evaluator, Scope};
 use crate::fault::{Fault, Result, quote};
@@ -32,6 +32,16 @@ impl Evaluator<'_> {
     pub(super) fn cast(&mut self, cast: &Arc<Cast>, column: Column, asked: Asked, scope: &Scope<'_>) -> Result<Column> {
         let (to, zone) = (&cast.to, &self.context.environment.zone);
         let convert = if cast.untyped { cast_untyped } else { snout_data::cast };
+        if let Some(label) = &cast.labelled {
+            check_label(&column, label, scope)?;
+        }
+        let column = match column {
+            Column::Chararrays(_) | Column::Bytearrays(_) => column,
+            _ if cast.zeros_become_false => {
+                column.values(scope.len()).iter().map(|value| with_plain_zeros(value, to)).collect()
+            }
+            _ => column,
+        };
         let mut lost = Vec::new();
         let converted = match (&column, to) {
             (Column::Constant(value), _) if let Ok(value) = convert(value, to, zone) => Column::Constant(value),
@@ -90,6 +100,20 @@ impl Evaluator<'_> {
             self.observe(Mishap::LostFraction { field, ty, value }, 1 + rows.count(), scope.origin(first));
         }
     }
+}
+
+fn check_label(column: &Column, label: &Type, scope: &Scope<'_>) -> Result<()> {
+    if matches!((column, label), (Column::Chararrays(_), Type::Chararray)) {
+        return Ok(());
+    }
+    for (row, value) in column.values(scope.len()).iter().enumerate() {
+        if !value.is_null() && value.type_name() != label.keyword() {
+            let (found, value) = (value.type_name(), quote(value));
+            let message = format!("the {found} {value} is only declared to be `{label}`; cast it before its AS");
+            return Err(Fault::new(message).at(scope.origin(row)));
+        }
+    }
+    Ok(())
 }
 
 fn has_simple_type(value: &Value, ty: &Type) -> bool {

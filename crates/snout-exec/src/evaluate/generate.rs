@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
-use snout_data::Value;
 use snout_data::batch::{Batch, BatchBuilder, Column, ColumnBuilder, Span, Strings};
+use snout_data::{Behaviour, Value};
 use snout_functions::Delimiters;
 
 use super::{Evaluator, Scope};
@@ -17,7 +17,7 @@ impl Evaluator<'_> {
         let mut factors = Vec::with_capacity(items.len());
         for item in items {
             factors.push(match item.kind {
-                ExprOp::Flatten { .. } => self.flatten(&item.operands[0], scope)?,
+                ExprOp::Flatten { null_width, .. } => self.flatten(&item.operands[0], null_width, scope)?,
                 _ => Factor::one_each(self.part(item, scope)?),
             });
         }
@@ -25,18 +25,20 @@ impl Evaluator<'_> {
         Ok(factors)
     }
 
-    fn flatten(&mut self, expr: &Expr, scope: &Scope<'_>) -> Result<Factor> {
+    fn flatten(&mut self, expr: &Expr, null_width: usize, scope: &Scope<'_>) -> Result<Factor> {
+        let spreads_maps = self.context.release.has(Behaviour::FlattenOfMap);
         let (ExprOp::Call(call), 1..) = (&expr.kind, scope.len()) else {
-            return Ok(flatten(self.column(expr, scope)?, scope.len()));
+            return Ok(flatten(self.column(expr, scope)?, scope.len(), null_width, spreads_maps));
         };
         let arguments = self.list(&expr.operands, scope)?;
         if let Some(delimiters) = call.function.delimiters(&call.constants)
+            && null_width == 1
             && arguments.columns().len() == call.constants.len()
             && let Column::Chararrays(texts) = in_one_buffer(arguments.column(0))
         {
             return Ok(words(&texts, &delimiters));
         }
-        Ok(flatten(self.checked_call(call, &arguments, scope)?, scope.len()))
+        Ok(flatten(self.checked_call(call, &arguments, scope)?, scope.len(), null_width, spreads_maps))
     }
 }
 
@@ -68,12 +70,14 @@ fn words(texts: &Strings, delimiters: &Delimiters) -> Factor {
     Factor { rows: Batch::new(len, vec![words]), ranges: Some(ranges), padding: 0 }
 }
 
-fn flatten(column: Column, len: usize) -> Factor {
+fn flatten(column: Column, len: usize, null_width: usize, spreads_maps: bool) -> Factor {
     match &column {
         Column::Tuples(tuples) => return Factor::one_each(Batch::clone(tuples)),
         Column::Bags(bags) => return Factor::of_bags(bags),
-        Column::Chararrays(_) | Column::Bytearrays(_) => return Factor::one_each(Batch::new(len, vec![column])),
-        Column::Constant(_) | Column::Values(_) => {}
+        Column::Chararrays(_) | Column::Bytearrays(_) if null_width == 1 => {
+            return Factor::one_each(Batch::new(len, vec![column]));
+        }
+        _ => {}
     }
     let mut rows = BatchBuilder::default();
     let mut ranges = Vec::with_capacity(len);
@@ -86,13 +90,13 @@ fn flatten(column: Column, len: usize) -> Factor {
                     rows.push_row(row.iter().cloned());
                 }
             }
-            Value::Map(map) => {
+            Value::Map(map) if spreads_maps => {
                 for (key, value) in map.in_java_order() {
                     rows.push_row([Value::Chararray(key.clone()), value.clone()]);
                 }
             }
-            // A null gives one cell, whatever the schema says. See the conformance case
-            // reports/flatten-null-bag-shifts-columns.
+            // See the conformance case reports/flatten-null-bag-shifts-columns.
+            Value::Null => rows.push_row(std::iter::repeat_n(Value::Null, null_width)),
             other => rows.push_row([other.clone()]),
         }
         ranges.push(start..rows.len() as u32);

@@ -139,11 +139,12 @@ impl<'r> Evaluator<'r> {
 
     fn arithmetic(&mut self, operator: Arithmetic, left: &Column, right: &Column, scope: &Scope<'_>) -> Result<Column> {
         self.check_arithmetic(operator, [left, right], scope);
+        let release = self.context.release;
         if let Column::Constant(right) = right {
-            return each(left, scope, |left| Ok(operator.apply(left, right)?));
+            return each(left, scope, |left| Ok(operator.apply_in(release, left, right)?));
         }
         let (left, right) = (left.values(scope.len()), right.values(scope.len()));
-        Ok(scope.map(|row| operator.apply(&left[row], &right[row]))?.into())
+        Ok(scope.map(|row| operator.apply_in(release, &left[row], &right[row]))?.into())
     }
 
     fn hosted_call(&mut self, call: &HostedCall, operands: &[Expr], scope: &Scope<'_>) -> Result<Column> {

@@ -31,6 +31,7 @@ pub(super) fn add_sort(
     let all = vec![ExprOp::Constant(Value::Chararray("all".into())).into()];
     let gather = Shuffle::new(Purpose::Group { gives_key: true }, vec![Side::alone(all)]);
     let gathered = graph.add(Op::Shuffle(gather), vec![keyed], statement);
-    let sorted = ExprOp::Flatten { width: None, group_input: None }.of([ExprOp::Hosted(call).of([Expr::column(1)])]);
+    let sorted = ExprOp::Flatten { width: None, null_width: 1, group_input: None }
+        .of([ExprOp::Hosted(call).of([Expr::column(1)])]);
     Ok(graph.add(Op::generate(vec![sorted]), vec![gathered], statement))
 }

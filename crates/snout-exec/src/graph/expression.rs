@@ -24,6 +24,8 @@ pub(crate) enum ExprOp {
     Flatten {
         /// The number of columns that the schema expects of this item.
         width: Option<usize>,
+        /// The number of nulls that a null gives.
+        null_width: usize,
         /// The input of a GROUP from whose rows the flattened tuples come, each from one row by itself.
         group_input: Option<usize>,
     },
@@ -67,6 +69,10 @@ pub(crate) struct Cast {
     pub to: Type,
     /// Whether the operand is typed bytearray.
     pub untyped: bool,
+    /// Whether a bigdecimal such as 0.00 counts as zero where it becomes a boolean.
+    pub zeros_become_false: bool,
+    /// The type that each value must have already, where an AS may have labelled another with it.
+    pub labelled: Option<Type>,
     /// For notices.
     pub field: Option<Name>,
 }

@@ -91,6 +91,7 @@ impl Lower<'_> {
             slots: &slots,
             schema,
             environment: self.environment,
+            release: self.plan.release,
             statement: id,
             bag_uses: self.bag_uses,
             hosted: &hosted,
@@ -161,9 +162,14 @@ impl Lower<'_> {
 
         Ok(match &*node.operator {
             Operator::Load(load) => match &load.loader.class {
-                Class::Bundled(class) => {
-                    Op::Load(Load { class, written: load.clone(), width, needed: Need::All, files: None })
-                }
+                Class::Bundled(class) => Op::Load(Load {
+                    class,
+                    written: load.clone(),
+                    release: self.plan.release,
+                    width,
+                    needed: Need::All,
+                    files: None,
+                }),
                 Class::User(name) => {
                     Op::UserLoad { class: user_class(name, &load.loader.options), path: load.path.clone(), width }
                 }
@@ -230,7 +236,13 @@ impl Lower<'_> {
             if is_join && !input.required && schema.is_none() {
                 return Err(Fault::new("an outer join needs a schema for the side that it fills with nulls"));
             }
-            let keys = Lowering { schema, ..lowering }.keys(&input.keys)?;
+            let lowering = Lowering { schema, ..lowering };
+            let mut keys = lowering.keys(&input.keys)?;
+            if let [only] = &input.keys[..]
+                && reduces(&node.operator)
+            {
+                keys = lowering.with_label_check(keys, only);
+            }
             sides.push(Side {
                 keys: shuffled_keys(&node.operator, index, keys),
                 required: input.required,
@@ -259,8 +271,11 @@ impl Lower<'_> {
 }
 
 fn sort(lowering: Lowering<'_>, keys: &[SortKey], purpose: Purpose) -> Result<Op> {
-    let (keys, descending) = lowering.sort_keys(keys)?;
-    Ok(Op::Shuffle(Shuffle { descending, ..Shuffle::new(purpose, vec![Side::alone(keys)]) }))
+    let (mut lowered, descending) = lowering.sort_keys(keys)?;
+    if let [only] = keys {
+        lowered = lowering.with_label_check(lowered, &only.key);
+    }
+    Ok(Op::Shuffle(Shuffle { descending, ..Shuffle::new(purpose, vec![Side::alone(lowered)]) }))
 }
 
 fn reduces(operator: &Operator) -> bool {
@@ -286,7 +301,8 @@ fn load_casts(own: Option<&Schema>, declared: Option<&Schema>) -> Vec<Op> {
                 continue;
             }
             let name = field_at(declared, index).unwrap_or(field).name().cloned();
-            casts.push(Some(Arc::new(Cast { to: field.ty.clone(), untyped: from_type.is_untyped(), field: name })));
+            let (to, untyped) = (field.ty.clone(), from_type.is_untyped());
+            casts.push(Some(Arc::new(Cast { to, untyped, zeros_become_false: false, labelled: None, field: name })));
         }
         if casts.iter().any(Option::is_some) {
             ops.push(Op::Convert(casts));

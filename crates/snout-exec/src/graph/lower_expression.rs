@@ -3,7 +3,7 @@
 use std::cell::RefCell;
 use std::sync::Arc;
 
-use snout_data::{Name, Schema, Type, Value};
+use snout_data::{Behaviour, Name, Release, Schema, Type, Value};
 use snout_functions::Environment;
 use snout_plan::{self as plan, BagReading, BagUses, Class, ExprKind, Item, Nested, NodeId, SortKey};
 
@@ -18,6 +18,7 @@ pub(super) struct Lowering<'a> {
     /// The schema of the row, to name the fields that are cast.
     pub schema: Option<&'a Schema>,
     pub environment: &'a Environment,
+    pub release: Release,
     pub statement: NodeId,
     pub bag_uses: &'a BagUses<'a>,
     /// The calls of the user's code that have been lowered so far.
@@ -41,13 +42,16 @@ impl Lowering<'_> {
             ExprKind::Cast(of)
                 if let ExprKind::Constant(value) = &of.kind
                     && !of.ty.is_untyped()
+                    && !self.zeros_become_false(&expr.ty)
                     && let Ok(value) = snout_data::cast(value, &expr.ty, &self.environment.zone) =>
             {
                 return Ok(ExprOp::Constant(value).into());
             }
             ExprKind::Cast(of) => {
                 let field = self.column_name(of);
-                ExprOp::Cast(Arc::new(Cast { to: expr.ty.clone(), untyped: of.ty.is_untyped(), field }))
+                let (untyped, zeros_become_false) = (of.ty.is_untyped(), self.zeros_become_false(&expr.ty));
+                let labelled = if of.ty == expr.ty { None } else { self.doubtful_label(of) };
+                ExprOp::Cast(Arc::new(Cast { to: expr.ty.clone(), untyped, zeros_become_false, labelled, field }))
             }
             ExprKind::Negate(_) => ExprOp::Negate,
             ExprKind::Arithmetic { operator, .. } => ExprOp::Arithmetic(*operator),
@@ -72,12 +76,15 @@ impl Lowering<'_> {
     }
 
     pub(super) fn items(self, items: &[Item]) -> Result<Vec<Expr>> {
+        // Pig pads a null only if it knows the whole schema. See its class LOGenerate.
+        let pads_nulls = self.release.has(Behaviour::FlattenPadsNull) && items.iter().all(|item| item.width.is_some());
         let mut lowered = Vec::new();
         for item in items {
             let mut value = self.expression(&item.value)?;
             if item.flatten && !value.is_rest() {
                 let group_input = self.flattened_group_input(&item.value);
-                value = ExprOp::Flatten { width: item.width, group_input }.of([value]);
+                let null_width = if pads_nulls { item.width.unwrap_or(1) } else { 1 };
+                value = ExprOp::Flatten { width: item.width, null_width, group_input }.of([value]);
             }
             lowered.push(value);
         }
@@ -93,6 +100,27 @@ impl Lowering<'_> {
     fn aggregated_group_rows(self, call: &plan::Expr) -> Option<GroupRows> {
         let BagReading::Aggregated(aggregate) = self.bag_uses.reading_at(self.statement, call)? else { return None };
         GroupRows::lower(&aggregate.argument, self)
+    }
+
+    /// The type of a column whose values may have another, because an AS does not cast in this release.
+    fn doubtful_label(self, value: &plan::Expr) -> Option<Type> {
+        let is_simple = !value.ty.is_untyped() && !value.ty.is_complex();
+        let is_column = matches!(value.kind, ExprKind::Column(_));
+        (is_simple && is_column && !self.release.has(Behaviour::AsCasts)).then(|| value.ty.clone())
+    }
+
+    /// Hadoop refuses a lone key of another type than its schema's.
+    /// See the conformance case releases/as-over-a-bytearray-then-group-key.
+    pub(super) fn with_label_check(self, keys: Vec<Expr>, written: &plan::Expr) -> Vec<Expr> {
+        let Some(to) = self.doubtful_label(written) else { return keys };
+        let (labelled, field) = (Some(to.clone()), self.column_name(written));
+        let check = Cast { to, untyped: false, zeros_become_false: false, labelled, field };
+        vec![ExprOp::Cast(Arc::new(check)).of(keys)]
+    }
+
+    fn zeros_become_false(self, to: &Type) -> bool {
+        let has_boolean = |fields: &Schema| fields.iter().any(|field| self.zeros_become_false(&field.ty));
+        self.release.has(Behaviour::ScaledZeroIsZero) && (*to == Type::Boolean || to.fields().is_some_and(has_boolean))
     }
 
     fn column_name(self, expr: &plan::Expr) -> Option<Name> {

@@ -88,6 +88,7 @@ pub(crate) enum Op {
 pub(crate) struct Load {
     pub class: &'static Storage,
     pub written: snout_plan::Load,
+    pub release: snout_data::Release,
     pub width: Option<usize>,
     pub needed: Need,
     /// `None` until they have been looked for.

@@ -34,6 +34,7 @@ pub(crate) fn loader(load: &Load, schema: Option<&Schema>, environment: &Environ
         schema,
         needed: needed.as_deref(),
         zone: &environment.zone,
+        release: load.release,
     };
     Ok(snout_storage::loader(load.class, &site)?)
 }

@@ -11,7 +11,7 @@ use crate::declare::builtin;
 use crate::overload::with_article;
 use crate::regex::JavaRegex;
 use crate::resolve::Call;
-use crate::{Body, CallSite, Failure, Role, java};
+use crate::{Body, CallSite, Failure, Function, Role, java};
 
 #[rustfmt::skip]
 pub(super) static FAMILY: Family = Family { title: "Bags and tuples", functions: &[
@@ -54,6 +54,7 @@ pub(super) static FAMILY: Family = Family { title: "Bags and tuples", functions:
         .example("SUBTRACT({(1), (2)}, {(2)})", "{(1)}")
         .runs(subtract),
     builtin!(Distinct, "(rows: bag) -> bag")
+        .role(Role::Distinct)
         .doc("A bag without its repeated tuples. Its name is a keyword, so write the whole class name; DISTINCT \
               inside a FOREACH block does the same and keeps the schema.")
         .example("org.apache.pig.builtin.Distinct({(1), (1), (2)})", "{(1),(2)}")
@@ -70,10 +71,7 @@ pub(super) static FAMILY: Family = Family { title: "Bags and tuples", functions:
               field is written as `null`.")
         .example("BagToString({('a', 1), ('b', 2)}, '-')", "a-1-b-2")
         .result(bag_to_string_result).runs(bag_to_string),
-    builtin!(BagToTuple, "(rows: bag) -> tuple")
-        .doc("Lays all the fields of a bag end to end in one tuple. Its schema shows only the first tuple's fields.")
-        .example("BagToTuple({('a', 1), ('b', 2)})", "(a,1,b,2)")
-        .result(bag_to_tuple_result).runs(bag_to_tuple),
+    BAG_TO_TUPLE,
     builtin!(PluckTuple, "(value: any, ...) -> tuple")
         .doc("A tuple of those arguments whose names start with a prefix, or match it as a regular expression. Use it \
               as `DEFINE left_side PluckTuple('a::');` and then `FLATTEN(left_side(*))`. A second argument of \
@@ -273,6 +271,17 @@ fn bag_to_string(arguments: &[Value]) -> Outcome {
     }
     Ok(chararray(joined))
 }
+
+const BAG_TO_TUPLE: Function = builtin!(BagToTuple, "(rows: bag) -> tuple")
+    .doc("Lays all the fields of a bag end to end in one tuple.")
+    .example("BagToTuple({('a', 1), ('b', 2)})", "(a,1,b,2)")
+    .result(bag_to_tuple_result)
+    .runs(bag_to_tuple);
+
+pub(crate) static BAG_TO_TUPLE_WITHOUT_FIELDS: Function = BAG_TO_TUPLE.result(|call| {
+    bag_to_tuple_result(call)?;
+    Ok(call.numbered(Type::Tuple(None)))
+});
 
 fn bag_to_tuple_result(call: &Call<'_>) -> Result<Field, String> {
     let row = match (call.unseen_columns(), call.counted()?) {

@@ -1,6 +1,5 @@
 //! Functions of datetimes.
 
-use jiff::Timestamp;
 use jiff::tz::TimeZone;
 use snout_data::Value::{Chararray, Int, Long, Null};
 use snout_data::{DateTime, MILLIS_PER_DAY, Value, newer_zone_advice, outdated_zone_warning, zone_by_id};
@@ -69,7 +68,7 @@ pub(super) static FAMILY: Family = Family { title: "Dates and times", functions:
               minute, `dd` the day of the month and `DD` that of the year, `HH` the hour of 24 and `hh` that of 12.")
         .example("ToString(ToDate('2021-03-04T17:30Z'), 'EEE d MMM yyyy')", "Thu 4 Mar 2021")
         .typed().numbered().prepares(to_string),
-    builtin!(CurrentTime, "() -> datetime")
+    builtin!(CurrentTime, "() -> datetime").role(Role::CurrentTime)
         .doc("The time at which the run started. It is the same for all rows.")
         .example("GetYear(CurrentTime()) / 1000", "2")
         .prepares(current_time),
@@ -186,26 +185,9 @@ fn not_a_zone(given: &Value) -> Failure {
 }
 
 fn check_zone(constants: &[Option<&Value>]) -> Option<Caution> {
-    const YEAR_2000: Timestamp = Timestamp::constant(946_684_800, 0);
     let [_, _, Some(Chararray(id))] = constants else { return None };
-    let id: &str = id;
-    if let Some(message) = newer_zone_advice(id) {
-        return Some(Caution { argument: 2, code: Code::TimeZone, message, advice: None });
-    }
-    let zone = zone_by_id(id)?;
-    let mut changes = zone.following(YEAR_2000).take(100);
-    let outdated = outdated_zone_warning(id);
-    if !changes.any(|change| change.offset() != zone.to_offset(YEAR_2000)) {
-        return Some(Caution { argument: 2, code: Code::TimeZone, message: outdated?, advice: None });
-    }
-    let message = format!("Pig gives every date the offset that `{id}` has on the day of the run, not on that date");
-    let advice = match outdated {
-        Some(_) => {
-            "Pig's rules for this zone date from 2016 and are out of date too, so write an offset such as `+03:00`"
-        }
-        None => "put the zone at the end of the text, as in `ToDate(CONCAT(day, ' Europe/Paris'), 'yyyy-MM-dd ZZZ')`",
-    };
-    Some(Caution { argument: 2, code: Code::PigBug, message, advice: Some(advice) })
+    let message = newer_zone_advice(id).or_else(|| outdated_zone_warning(id))?;
+    Some(Caution { argument: 2, code: Code::TimeZone, message, advice: None })
 }
 
 fn to_string(site: &CallSite<'_>) -> Result<Body, Failure> {

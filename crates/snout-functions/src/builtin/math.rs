@@ -39,9 +39,9 @@ pub(super) static FAMILY: Family = Family { title: "Numbers", functions: &[
         .doc("The absolute value. Untyped text that is no number fails the job.")
         .example("ABS(-3)", "3")
         .typed().numbered().runs(abs_of_untyped),
-    builtin!(IntAbs, "(x: int) -> int").numbered().runs(abs),
-    builtin!(LongAbs, "(x: long) -> long").numbered().runs(abs),
-    builtin!(FloatAbs, "(x: float) -> float").numbered().runs(abs),
+    builtin!(IntAbs, "(x: int) -> int").role(Role::AbsOfPrimitive).numbered().runs(abs),
+    builtin!(LongAbs, "(x: long) -> long").role(Role::AbsOfPrimitive).numbered().runs(abs),
+    builtin!(FloatAbs, "(x: float) -> float").role(Role::AbsOfPrimitive).numbered().runs(abs),
     unary!(builtin, DoubleAbs, f64::abs),
     builtin!(BigIntegerAbs, "(x: biginteger) -> biginteger").result(|_| Ok(Field::named("x", Type::BigInteger)))
         .runs(abs),

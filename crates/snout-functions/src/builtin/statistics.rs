@@ -10,6 +10,7 @@ use crate::{Body, CallSite, Failure};
 #[rustfmt::skip]
 pub(super) static FAMILY: Family = Family { title: "Statistics", functions: &[
     builtin!(COV, "(first: {(double)}, second: {(double)}, ...) -> bag")
+        .role(crate::Role::Covariance)
         .doc("The population covariance of each pair of bags, as tuples of two names and a double. The names are \
               `var0`, `var1` and so on unless a DEFINE gives others. A value that is null or not a double makes the \
               whole result null.")

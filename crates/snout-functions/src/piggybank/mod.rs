@@ -6,8 +6,8 @@ mod decisions;
 mod math;
 mod text;
 mod web;
-mod window;
-mod xml;
+pub(crate) mod window;
+pub(crate) mod xml;
 
 use crate::catalogue::Family;
 

@@ -12,28 +12,37 @@ use crate::catalogue::Family;
 use crate::overload::with_article;
 use crate::resolve::Call;
 use crate::signature::{bag_of_one, type_named};
-use crate::{Aggregate, Failure};
+use crate::{Aggregate, Failure, Function};
 
 #[rustfmt::skip]
 pub(super) static FAMILY: Family = Family { title: "Piggybank: windows", functions: &[
-    piggybank!("", Over,
-        "(rows: bag, function: chararray) -> bag",
-        "(rows: bag, function: chararray, before: int, after: int, argument: any, ...) -> bag")
-        .doc("Gives a value for each tuple of a sorted bag, computed on the first field over a window of the tuples \
-              before and after it. -1 means all, and by default the window runs from the start to the current tuple. \
-              The function is `count`; `sum`, `avg`, `min` or `max` with a type, as in `sum(int)`; `row_number`, \
-              `first_value`, `last_value` or `cume_dist`; `lead` or `lag`, which take a distance and a default; \
-              `ntile`, which takes a count; or `rank`, `dense_rank` or `percent_rank`, which take the positions of \
-              the sort keys. A DEFINE gives the result's type, as in `'total:long'`, or `'true'` for that of the \
-              input.")
-        .example("Over({(1), (2), (4)}, 'sum(int)')", "{(1),(3),(7)}")
-        .options(0, 1).result(over_result).runs(over),
+    OVER,
     piggybank!("", Stitch, "(rows: bag, ...) -> bag")
         .doc("Joins the first tuples of all the bags into one, then the second tuples, and so on to the end of the \
               first bag.")
         .example("Stitch({('a'), ('b')}, {(1), (2)})", "{(a,1),(b,2)}")
         .result(stitch_result).runs(stitch),
 ]};
+
+#[rustfmt::skip]
+const OVER: Function = piggybank!("", Over,
+    "(rows: bag, function: chararray) -> bag",
+    "(rows: bag, function: chararray, before: int, after: int, argument: any, ...) -> bag")
+    .doc("Gives a value for each tuple of a sorted bag, computed on the first field over a window of the tuples \
+          before and after it. -1 means all, and by default the window runs from the start to the current tuple. \
+          The function is `count`; `sum`, `avg`, `min` or `max` with a type, as in `sum(int)`; `row_number`, \
+          `first_value`, `last_value` or `cume_dist`; `lead` or `lag`, which take a distance and a default; \
+          `ntile`, which takes a count; or `rank`, `dense_rank` or `percent_rank`, which take the positions of \
+          the sort keys. A DEFINE gives the result's type, as in `'total:long'`, or `'true'` for that of the \
+          input.")
+    .example("Over({(1), (2), (4)}, 'sum(int)')", "{(1),(3),(7)}")
+    .options(0, 1).result(over_result).runs(over);
+
+/// The older Over takes `'true'` for a type that it does not know.
+pub(crate) static OVER_WITHOUT_INNER_TYPE: Function = OVER.result(|call| match call.options {
+    [option] if option.eq_ignore_ascii_case("true") => over_result(&Call { options: &[], ..*call }),
+    _ => over_result(call),
+});
 
 fn over_result(call: &Call<'_>) -> Result<Field, String> {
     let option = call.options.first().map_or("", String::as_str);

@@ -10,9 +10,9 @@ use sxd_xpath::nodeset::Node;
 use sxd_xpath::{Context, Factory};
 
 use super::piggybank;
-use crate::Failure;
 use crate::call::{Outcome, chararray};
 use crate::catalogue::Family;
+use crate::{Failure, Function};
 
 /// The deepest nesting of elements, and the most characters in a path. Evaluation recurses over both.
 const MAX_DEPTH: usize = 200;
@@ -20,14 +20,7 @@ const MAX_PATH_LENGTH: usize = 1000;
 
 #[rustfmt::skip]
 pub(super) static FAMILY: Family = Family { title: "Piggybank: XML", functions: &[
-    piggybank!(".xml", XPath,
-        "(xml: chararray, path: chararray) -> chararray",
-        "(xml: chararray, path: chararray, cache: boolean) -> chararray",
-        "(xml: chararray, path: chararray, cache: boolean, ignore_namespaces: boolean) -> chararray")
-        .doc("The text of the first node that an XPath expression finds, or the empty text if it finds none. \
-              Malformed XML gives null. Namespaces are ignored unless the fourth argument is false.")
-        .example(r#"XPath('<book id="7"><title>Pigs</title></book>', 'book/@id')"#, "7")
-        .typed().runs(first_text),
+    XPATH,
     piggybank!(".xml", XPathAll,
         "(xml: chararray, path: chararray) -> tuple",
         "(xml: chararray, path: chararray, cache: boolean) -> tuple",
@@ -37,6 +30,19 @@ pub(super) static FAMILY: Family = Family { title: "Piggybank: XML", functions: 
         .example("XPathAll('<a><b>1</b><b>2</b></a>', 'a/b')", "(1,2)")
         .typed().runs(all_texts),
 ]};
+
+#[rustfmt::skip]
+const XPATH: Function = piggybank!(".xml", XPath,
+    "(xml: chararray, path: chararray) -> chararray",
+    "(xml: chararray, path: chararray, cache: boolean) -> chararray",
+    "(xml: chararray, path: chararray, cache: boolean, ignore_namespaces: boolean) -> chararray")
+    .doc("The text of the first node that an XPath expression finds, or the empty text if it finds none. \
+          Malformed XML gives null. Namespaces are ignored unless the fourth argument is false.")
+    .example(r#"XPath('<book id="7"><title>Pigs</title></book>', 'book/@id')"#, "7")
+    .typed().runs(first_text);
+
+pub(crate) static XPATH_OF_NAMES: Function =
+    XPATH.example("XPath('<book><title>Pigs</title></book>', 'book/title')", "Pigs").runs(first_text_by_names);
 
 /// The document, the path, and whether to ignore namespaces.
 fn read_arguments(arguments: &[Value]) -> Option<(&str, &str, bool)> {
@@ -52,11 +58,21 @@ fn first_text(arguments: &[Value]) -> Outcome {
     evaluate(xml, path, !ignores_namespaces, |found| chararray(found.string()))
 }
 
+/// The older XPath never reads its fourth argument.
+fn first_text_by_names(arguments: &[Value]) -> Outcome {
+    let Some((xml, path, _)) = read_arguments(arguments) else { return Ok(Null) };
+    evaluate(xml, &at_any_depth(path), false, |found| chararray(found.string()))
+}
+
+/// Reads each part of a path as the name of an element.
+fn at_any_depth(path: &str) -> String {
+    path.trim_end_matches('/').split('/').map(|name| format!("//*[local-name()='{name}']")).collect()
+}
+
 fn all_texts(arguments: &[Value]) -> Outcome {
     let Some((xml, path, ignores_namespaces)) = read_arguments(arguments) else { return Ok(Null) };
-    let at_any_depth: String =
-        path.trim_end_matches('/').split('/').map(|name| format!("//*[local-name()='{name}']")).collect();
-    evaluate(xml, if ignores_namespaces { &at_any_depth } else { path }, false, |found| match found {
+    let by_names = at_any_depth(path);
+    evaluate(xml, if ignores_namespaces { &by_names } else { path }, false, |found| match found {
         sxd_xpath::Value::Nodeset(nodes) => {
             Value::Tuple(nodes.document_order().into_iter().map(texts_of_children).collect())
         }

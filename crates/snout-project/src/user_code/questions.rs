@@ -59,6 +59,7 @@ impl Context {
         Setup {
             working_folder: self.working_folder.clone(),
             class_path: self.class_path.clone(),
+            release: self.settings.release,
             registrations,
             properties: self.settings.properties.clone(),
             patience: Some(PATIENCE),

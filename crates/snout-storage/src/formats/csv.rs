@@ -6,7 +6,7 @@ use std::sync::OnceLock;
 
 use memchr::{memchr, memchr2};
 use snout_data::batch::Batch;
-use snout_data::{Field, Schema, Type, Value};
+use snout_data::{Behaviour, Field, Schema, Type, Value};
 use snout_functions::storage::options::CsvOptions;
 use snout_functions::storage::{CSV_EXCEL_STORAGE, Format};
 
@@ -30,7 +30,11 @@ pub(super) const FORMATS: &[FormatCode] = &[
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Dialect {
     Plain,
-    Excel { delimiter: u8 },
+    Excel {
+        delimiter: u8,
+        /// Whether a quote at the start of a field opens it, even if another quote follows.
+        opens_first: bool,
+    },
 }
 
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
@@ -52,9 +56,9 @@ struct Cutter {
 impl Cutter {
     /// Adds the fields that end in the line, and gives whether the last is still within quotes.
     fn cut(&mut self, dialect: Dialect, line: &[u8], row: &mut Vec<Value>) -> bool {
-        let (delimiter, excel) = match dialect {
-            Dialect::Plain => (b',', false),
-            Dialect::Excel { delimiter } => (delimiter, true),
+        let (delimiter, excel, opens_first) = match dialect {
+            Dialect::Plain => (b',', false, true),
+            Dialect::Excel { delimiter, opens_first } => (delimiter, true, opens_first),
         };
         let mut rest = line;
         loop {
@@ -71,7 +75,8 @@ impl Cutter {
                 continue;
             }
             self.field.extend_from_slice(text);
-            let doubled = excel && rest.starts_with(b"\"") && (self.quotes != Quotes::None || !self.field.is_empty());
+            let opens = opens_first && self.quotes == Quotes::None && self.field.is_empty();
+            let doubled = excel && rest.starts_with(b"\"") && !opens;
             match self.quotes {
                 _ if !is_quote => self.end_field(row),
                 _ if doubled => {
@@ -108,7 +113,7 @@ impl LineFormat for Dialect {
     }
 
     fn columns(&self) -> Option<ColumnLayout> {
-        let delimiter = if let Dialect::Excel { delimiter } = *self { delimiter } else { b',' };
+        let delimiter = if let Dialect::Excel { delimiter, .. } = *self { delimiter } else { b',' };
         Some(ColumnLayout { loader: CSV_EXCEL_STORAGE.simple_name(), delimiter, skips_header: false })
     }
 
@@ -123,7 +128,7 @@ pub(crate) fn header_schema(file: &InputFile) -> Result<Option<Schema>, FormatEr
     let mut lines = LineReader::new(file, Box::new(file.open()?.take(MOST_BYTES)))?;
     let Some((_, line)) = lines.read()? else { return Ok(None) };
     let mut headings = Vec::new();
-    Dialect::Excel { delimiter: b',' }.parse(line, &mut headings)?;
+    Dialect::Excel { delimiter: b',', opens_first: true }.parse(line, &mut headings)?;
     let mut fields = Vec::new();
     for heading in headings.iter().map(Value::to_string) {
         let (name, word) = heading.split_once(':').unwrap_or((&heading, "chararray"));
@@ -141,7 +146,8 @@ fn plain_loader(_site: &LoadSite<'_>) -> Result<Loader, FormatError> {
 
 fn excel_loader(site: &LoadSite<'_>) -> Result<Loader, FormatError> {
     let options = CsvOptions::new(site.options).map_err(FormatError::Invalid)?;
-    let dialect = Dialect::Excel { delimiter: options.delimiter };
+    let opens_first = site.release.has(Behaviour::QuoteOpensCsvField);
+    let dialect = Dialect::Excel { delimiter: options.delimiter, opens_first };
     if options.multiline {
         return Ok(Loader::Files(Box::new(Multiline { dialect, header: options.skips_header.then(OnceLock::new) })));
     }

@@ -212,5 +212,5 @@ fn literal_path(name: &str) -> String {
 
 fn load_site<'a>(options: &'a [String], schema: Option<&'a Schema>) -> LoadSite<'a> {
     static UTC: TimeZone = TimeZone::UTC;
-    LoadSite { options, own_schema: schema, schema, needed: None, zone: &UTC }
+    LoadSite { options, own_schema: schema, schema, needed: None, zone: &UTC, release: Default::default() }
 }

@@ -53,7 +53,14 @@ fn write(files: &FileSystem, class: &str) {
 }
 
 fn read(files: &FileSystem, class: &str, own_schema: Option<&Schema>) -> Result<Vec<String>, FormatError> {
-    let site = LoadSite { options: &[], own_schema, schema: own_schema, needed: None, zone: &TimeZone::UTC };
+    let site = LoadSite {
+        options: &[],
+        own_schema,
+        schema: own_schema,
+        needed: None,
+        zone: &TimeZone::UTC,
+        release: Default::default(),
+    };
     let (file, mut rows, mut row) = (files.inputs("out", None).unwrap().remove(0), Vec::new(), Vec::new());
     let mut keep = |row: &mut Vec<Value>| rows.push(Tuple::from(std::mem::take(row)).to_string());
     match loader(storage(class).unwrap(), &site)? {

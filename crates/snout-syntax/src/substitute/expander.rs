@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use memchr::memchr;
 use smol_str::{SmolStr, format_smolstr};
-use snout_data::Unseen;
+use snout_data::{Behaviour, Release, Unseen};
 use text_size::TextRange;
 
 use super::{Commands, MAX_EXPANSION, Parameters, Substituted, templates};
@@ -70,12 +70,15 @@ impl<'a, 'c> Expander<'a, 'c> {
             self.result.unset.push((name.into(), Unseen::Mistake, span));
             return placeholder(name);
         }
-        self.check_backslashes(name, &value, at);
+        let release = self.parameters.release;
+        if !release.has(Behaviour::ParametersKeepBackslashes) {
+            self.check_backslashes(name, &value, at);
+        }
         // The value may have been built from parameters that have no value.
         for carried in BTreeSet::from_iter(placeholders(&value)) {
             self.result.unset.push((carried.into(), self.parameters.why_unseen(carried), span));
         }
-        without_backslashes(value)
+        inserted_text(value, release)
     }
 
     /// Counts a value towards [`MAX_EXPANSION`], and reports the first value that goes past it.
@@ -101,9 +104,17 @@ impl<'a, 'c> Expander<'a, 'c> {
         }
     }
 
-    fn expanded_text(&mut self, within: TextRange) -> String {
+    /// A backslash before `escapable` is dropped.
+    fn expanded_text(&mut self, within: TextRange, escapable: Option<u8>) -> String {
         let mut replacements = Vec::new();
         self.expand(within, &mut replacements);
+        if let Some(quote) = escapable {
+            for found in memchr::memmem::find_iter(self.text[within].as_bytes(), &[b'\\', quote]) {
+                let backslash = usize::from(within.start()) + found;
+                replacements.push((range(backslash, backslash + 1), SmolStr::default()));
+            }
+            replacements.sort_by_key(|(at, _)| at.start());
+        }
         let mut text = String::new();
         let mut copied = within.start();
         for (range, value) in replacements {
@@ -120,22 +131,49 @@ impl<'a, 'c> Expander<'a, 'c> {
             return false;
         }
         let takes_effect = overwrite || self.parameters.get(name).is_none();
+        let release = self.parameters.release;
+        if !release.has(Behaviour::RedeclarationExpandsAgain) && (!takes_effect || self.repeats(name, &value)) {
+            return false;
+        }
         let inside = |at: TextRange| range(usize::from(at.start()) + 1, usize::from(at.end()) - 1);
         let value = match value {
             Value::Quoted(at) if self.text[at].starts_with('`') => {
                 if !takes_effect {
                     return false;
                 }
-                let command = self.expanded_text(inside(at));
+                let command = self.expanded_text(inside(at), None);
                 self.output_of(name, &command, at)
             }
-            Value::Quoted(at) => self.expanded_text(inside(at)),
-            Value::Bare(at) => self.expanded_text(at),
+            Value::Quoted(at) if release.has(Behaviour::ParametersKeepBackslashes) => {
+                self.check_closing_quote(name, at);
+                self.expanded_text(inside(at), Some(byte(self.text, at.start().into())))
+            }
+            Value::Quoted(at) => self.expanded_text(inside(at), None),
+            Value::Bare(at) => self.expanded_text(at, None),
         };
         if takes_effect {
             self.parameters.bind(name, &value);
         }
         takes_effect
+    }
+
+    /// Records how a value is written, and returns whether the parameter's last one was written the same.
+    fn repeats(&mut self, name: &str, value: &Value) -> bool {
+        let written = match value {
+            Value::Bare(at) => &self.text[*at],
+            Value::Quoted(at) if self.text[*at].starts_with('`') => &self.text[*at],
+            Value::Quoted(at) => &self.text[*at][1..usize::from(at.len()) - 1],
+        };
+        let last = self.parameters.written.insert(name.into(), written.into());
+        last.is_some_and(|last| last == written) && self.parameters.get(name).is_some()
+    }
+
+    /// Where backslashes are kept, a quote after one never ends a value.
+    fn check_closing_quote(&mut self, name: &str, value: TextRange) {
+        if byte(self.text, usize::from(value.end()) - 2) == b'\\' {
+            let message = format!("the value of `{name}` has no end, because a backslash escapes its last quote");
+            self.result.report(Diagnostic::error(Code::BadParameter, value, message));
+        }
     }
 
     fn output_of(&mut self, name: &str, command: &str, at: TextRange) -> String {
@@ -182,11 +220,16 @@ fn placeholders(text: &str) -> impl Iterator<Item = &str> {
     braced.filter_map(|dollar| Some(reference(text, dollar)?.0))
 }
 
-/// Java's regular expressions remove one level of backslashes from a value, and Pig then removes any before a `$`.
+/// The text that takes the place of a parameter with this value.
+///
+/// In older releases Java's regular expressions remove one level of backslashes. Pig then removes any before a `$`.
 /// See `PreprocessorContext`, and the conformance case parameters/backslash-in-a-value-is-dropped.
-fn without_backslashes(value: SmolStr) -> SmolStr {
+pub fn inserted_text(value: SmolStr, release: Release) -> SmolStr {
     if !value.contains('\\') {
         return value;
+    }
+    if release.has(Behaviour::ParametersKeepBackslashes) {
+        return value.replace("\\$", "$").into();
     }
     let mut unescaped = String::new();
     let mut characters = value.chars();

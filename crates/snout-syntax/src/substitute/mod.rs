@@ -13,6 +13,7 @@ mod unicode;
 
 use std::sync::Arc;
 
+pub use expander::inserted_text;
 pub use parameters::{MAX_EXPANSION, Parameters};
 pub use references::{ParameterReference, parameter_references};
 use smol_str::SmolStr;

@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 use smol_str::SmolStr;
-use snout_data::Unseen;
+use snout_data::{Release, Unseen};
 
 use super::templates;
 
@@ -12,7 +12,10 @@ pub const MAX_EXPANSION: usize = 16 << 20;
 /// The parameters in force, in nested scopes: a macro call or `exec` opens one.
 #[derive(Clone, Debug, Default)]
 pub struct Parameters {
+    pub(super) release: Release,
     pub(super) ignores_directives: bool,
+    /// The value in each parameter's last assignment, as it was written.
+    pub(super) written: FxHashMap<SmolStr, SmolStr>,
     outermost: Scope,
     inner: Vec<Scope>,
     /// For each declared parameter whose value is its own placeholder, why snout cannot see the real value.
@@ -25,6 +28,10 @@ pub struct Parameters {
 type Scope = FxHashMap<SmolStr, SmolStr>;
 
 impl Parameters {
+    pub fn new(release: Release) -> Parameters {
+        Parameters { release, ..Parameters::default() }
+    }
+
     /// Parameters that never get a value, so that each use stays a placeholder and the text keeps its written shape.
     pub fn never_set() -> Parameters {
         Parameters { ignores_directives: true, ..Parameters::default() }

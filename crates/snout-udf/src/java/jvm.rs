@@ -46,7 +46,7 @@ pub(super) struct Jvm {
 impl Jvm {
     pub(super) fn take(setup: &Setup, scripts: Vec<Registration>, links: &MirroredFiles) -> Result<Jvm, Error> {
         let java = locate::java()?;
-        let class_path = locate::pig_class_path(snout_data::Release::default(), &setup.class_path)?;
+        let class_path = locate::pig_class_path(setup.release, &setup.class_path)?;
         let needs_mirror = Mirror::is_needed(setup, links);
         let warm = {
             let mut idle = idle_jvms();

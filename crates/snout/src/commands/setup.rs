@@ -31,7 +31,7 @@ pub(crate) fn main(Arguments { what: What::Java, version }: Arguments) -> Outcom
     let announce = || render::aside(&format!("Fetching Pig {release}.0 and its libraries with Maven."));
     let folder = snout_udf::install_pig(release, announce).map_err(stop)?;
     // This builds the bridge, and shows that this Java can run Pig's classes.
-    let hosts = Hosts::new(Setup { working_folder: folder.clone(), ..Setup::default() });
+    let hosts = Hosts::new(Setup { working_folder: folder.clone(), release, ..Setup::default() });
     hosts.signature(&Call { name: "RANDOM", options: &[], arguments: Some(&[]) }).map_err(stop)?;
     written(writeln!(render::stdout(), "{}", folder.display()))?;
     Ok(Status::FINE)

@@ -59,8 +59,14 @@ impl<'a> Loading<'a> {
         };
         let StorageCall { class: Class::Bundled(class), options } = stand_in(&files, written) else { unreachable!() };
         let schema = self.declared.as_ref().or(Some(&own_schema));
-        let site =
-            LoadSite { options: &options, own_schema: Some(&own_schema), schema, needed: None, zone: &TimeZone::UTC };
+        let site = LoadSite {
+            options: &options,
+            own_schema: Some(&own_schema),
+            schema,
+            needed: None,
+            zone: &TimeZone::UTC,
+            release: Default::default(),
+        };
         let Loader::Files(mut format) = loader(class, &site)? else { panic!("{} reads lines", self.class) };
         let (mut rows, mut warnings) = (Vec::new(), format.begin(&files, "in", None)?);
         for file in files.inputs("in", None)? {
