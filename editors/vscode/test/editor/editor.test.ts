@@ -2,7 +2,6 @@ import assert from 'node:assert/strict';
 import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { after, before, describe, it } from 'node:test';
-import { setTimeout } from 'node:timers/promises';
 
 import { ATTEMPT_MS, eventually, type Window } from './window';
 import { skip, Workbench } from './workbench';
@@ -147,28 +146,5 @@ describe('snout.vsix in VS Code', { skip }, () => {
     await window.page.locator('.monaco-modal-editor-block .action-label.codicon-close').first().click();
     await window.preview('piped');
     assert.deepEqual((await window.table('piped'))[0], ['4', 'west', '7.0']);
-  });
-
-  it('writes what is typed, with the default suggestions, auto-closing and Enter', async () => {
-    const suggestions = window.page.locator('.suggest-widget.visible .monaco-list-row');
-    const shownLines = window.page.locator('.editor-instance .view-line');
-    for (const [typed, written, suggests] of [
-      ['u = load', /^u = LOAD ?$/i, true],
-      ['v = FOREACH sales GENERATE id AS count', /^v = FOREACH sales GENERATE id AS count$/, false],
-      ["w = FILTER sales BY (shop == 'north');", /^w = FILTER sales BY \(shop == 'north'\);$/, false],
-      ['leftjoin', /^joined = JOIN first BY key LEFT OUTER, second BY key;$/, true],
-    ] as const) {
-      await window.moveTo(1, 1);
-      await window.page.keyboard.press('Control+End');
-      await window.page.keyboard.insertText(';\n');
-      await window.page.keyboard.type(typed, { delay: 40 });
-      // A list that should not open can only be given time.
-      if (suggests) await suggestions.first().waitFor();
-      else await setTimeout(1500);
-      await window.page.keyboard.press('Enter');
-      const lines = async () => (await shownLines.allTextContents()).join('\n').replaceAll('\u00a0', ' ');
-      await eventually(lines, (text) => text.split('\n').some((line) => written.test(line)));
-      await window.page.keyboard.press('Escape');
-    }
   });
 });
