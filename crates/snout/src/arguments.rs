@@ -26,6 +26,8 @@ pub(crate) struct Arguments {
 pub(crate) enum Command {
     /// Report the mistakes in scripts
     Check(Box<commands::check::Arguments>),
+    /// Find a project's launchers, jars and macro folders, and write a snout.toml for them
+    Init(commands::init::Arguments),
     /// Format scripts
     Fmt(commands::fmt::Arguments),
     /// Print the schemas of a script's relations

@@ -47,6 +47,7 @@ fn run(command: Command) -> Outcome {
         Command::Describe(arguments) => commands::describe::main(arguments),
         Command::Run(arguments) => commands::run::main(*arguments),
         Command::Illustrate(arguments) => commands::illustrate::main(arguments),
+        Command::Init(arguments) => commands::init::main(arguments),
         Command::Graph(arguments) => commands::graph::main(arguments),
         Command::Lineage(arguments) => commands::lineage::main(arguments),
         Command::Test(arguments) => commands::test::main(*arguments),
