@@ -170,8 +170,9 @@ impl<'a> Context<'a> {
     }
 
     /// Reports a finding that is already located in a file. A finding in an imported file is dropped.
-    pub(crate) fn report_at_span(&mut self, finding: Diagnostic) {
+    pub(crate) fn report_at_span(&mut self, mut finding: Diagnostic) {
         if finding.at.file == FileId::SCRIPT && self.reported.insert((finding.code, finding.at)) {
+            self.analysis.remove_generated_names(&mut finding);
             self.report.diagnostics.push(finding);
         }
     }

@@ -15,13 +15,13 @@ pub(super) struct Suppression<'a> {
     pub covers: TextRange,
 }
 
-pub(super) fn suppressions(analysis: &Analysis) -> Vec<Suppression<'_>> {
-    let text = &*analysis.files[0].text;
+pub(super) fn suppressions(analysis: &Analysis, file: FileId) -> Vec<Suppression<'_>> {
+    let text = &*analysis.files[file.0 as usize].text;
     let mut found = Vec::new();
     if !text.contains(MARK) {
         return found;
     }
-    let statements = statement_ranges(analysis);
+    let statements = statement_ranges(analysis, file);
     let lines = LineIndex::new(text);
     for (offset, _) in text.match_indices(MARK) {
         let mark = TextRange::at(TextSize::new(offset as u32), TextSize::of(MARK));
@@ -48,17 +48,17 @@ pub(super) fn suppressions(analysis: &Analysis) -> Vec<Suppression<'_>> {
     found
 }
 
-/// The script's own statements, and its `%default` and `%declare` lines, in order.
-fn statement_ranges(analysis: &Analysis) -> Vec<TextRange> {
+/// A file's statements, and its `%default` and `%declare` lines, in order.
+fn statement_ranges(analysis: &Analysis, file: FileId) -> Vec<TextRange> {
     let mut ranges = Vec::new();
     for placed in &analysis.statements {
         let span = placed.span();
-        if span.file == FileId::SCRIPT {
+        if span.file == file {
             ranges.push(span.range);
         }
     }
     for declaration in &analysis.declarations {
-        if declaration.name_at.file == FileId::SCRIPT {
+        if declaration.name_at.file == file {
             ranges.push(declaration.name_at.range.cover(declaration.value_at.range));
         }
     }

@@ -16,11 +16,16 @@ use crate::{names, rule};
 
 /// Removes the findings that a comment allows, and adds a finding for each comment that allows nothing.
 pub(crate) fn apply(analysis: &Analysis, levels: &Levels, findings: Vec<Diagnostic>) -> Vec<Diagnostic> {
-    let suppressions = comments::suppressions(analysis);
-    if suppressions.is_empty() {
-        return findings;
+    let (mut kept, unused) = remove_allowed(analysis, FileId::SCRIPT, findings);
+    let mut macro_files = BTreeSet::new();
+    for finding in &kept {
+        if finding.is_in_imported_macro && finding.at.file != FileId::SCRIPT {
+            macro_files.insert(finding.at.file.0);
+        }
     }
-    let (mut kept, unused) = remove_allowed(findings, suppressions);
+    for file in macro_files {
+        (kept, _) = remove_allowed(analysis, FileId(file), kept);
+    }
     let Some(severity) = UNUSED_SUPPRESSION.level_in(levels) else { return kept };
     // After an error the rules do not see the whole script, so a comment that looks unused may still be needed.
     if analysis.diagnostics.iter().any(Diagnostic::is_error) {
@@ -39,7 +44,7 @@ pub(crate) fn apply(analysis: &Analysis, levels: &Levels, findings: Vec<Diagnost
 /// The ranges of the script in which a comment allows the findings of one name.
 pub fn allowed_ranges(analysis: &Analysis, name: &str) -> Vec<TextRange> {
     let mut ranges = Vec::new();
-    for suppression in comments::suppressions(analysis) {
+    for suppression in comments::suppressions(analysis, FileId::SCRIPT) {
         if suppression.name == name {
             ranges.push(suppression.covers);
         }
@@ -47,16 +52,23 @@ pub fn allowed_ranges(analysis: &Analysis, name: &str) -> Vec<TextRange> {
     ranges
 }
 
-/// Returns the findings that are left, and the suppressions that allowed none.
+/// Returns the findings that are left, and the suppressions in a file that allowed none.
 fn remove_allowed(
+    analysis: &Analysis,
+    file: FileId,
     findings: Vec<Diagnostic>,
-    suppressions: Vec<Suppression<'_>>,
 ) -> (Vec<Diagnostic>, Vec<Suppression<'_>>) {
+    let suppressions = comments::suppressions(analysis, file);
+    if suppressions.is_empty() {
+        return (findings, suppressions);
+    }
     // The findings are sorted by name and offset, so that a suppression takes its own without looking at the others.
     let mut unclaimed = BTreeSet::new();
     for (index, finding) in findings.iter().enumerate() {
-        if finding.at.file == FileId::SCRIPT {
-            unclaimed.insert((finding.code.name(), finding.at.range.start(), index));
+        // A finding in an imported macro can be allowed there, or at the call.
+        if let Some(at) = [Some(finding.at), finding.importing_call()].into_iter().flatten().find(|at| at.file == file)
+        {
+            unclaimed.insert((finding.code.name(), at.range.start(), index));
         }
     }
     let mut findings: Vec<Option<Diagnostic>> = findings.into_iter().map(Some).collect();
