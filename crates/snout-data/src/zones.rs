@@ -149,6 +149,15 @@ pub fn outdated_zone_warning(name: &str) -> Option<String> {
     region.warning_at(crate::day_number(*last_years.start(), 1, 1)? * MILLIS_PER_DAY)
 }
 
+impl DateTime {
+    /// Whether a zone has changed its offset since 2000, as one with daylight saving time does.
+    pub fn has_changing_offset(zone: &str) -> bool {
+        const YEAR_2000: jiff::Timestamp = jiff::Timestamp::constant(946_684_800, 0);
+        let Some(zone) = crate::zone_by_id(zone) else { return false };
+        zone.following(YEAR_2000).take(100).any(|change| change.offset() != zone.to_offset(YEAR_2000))
+    }
+}
+
 /// A warning for the first datetime whose offset in Pig is not the one that its zone had at the time.
 pub fn zone_warning(values: &[Value]) -> Option<String> {
     let mut last: Option<(&str, Option<&Region>)> = None;

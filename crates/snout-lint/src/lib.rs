@@ -21,8 +21,8 @@ pub use codes::{ALL_RULES, is_unnecessary, names, set_levels};
 use context::Context;
 pub use rule::{Rule, rule};
 pub use rules::RULES;
-use snout_analysis::{Need, Script, analyze};
-use snout_syntax::Diagnostic;
+use snout_analysis::{Analysis, Need, Script, analyze};
+use snout_syntax::{Code, Diagnostic};
 pub use suppression::allowed_ranges;
 
 #[derive(Debug, Default)]
@@ -49,6 +49,18 @@ pub fn check(db: &dyn salsa::Database, script: Script) -> Report {
     findings.extend(report.diagnostics);
     diagnostics.extend(suppression::apply(analysis, levels, at_levels(findings, levels)));
     Report { diagnostics, ..report }
+}
+
+/// The `pig-bug` warnings that [`check`] adds to the analysis's. A run shows them, since its rows may not be Pig's.
+pub fn pig_bug_warnings(analysis: &Analysis) -> Vec<Diagnostic> {
+    let levels = &analysis.settings().levels;
+    let mut found = rules::pig_bugs::find(analysis, analysis.release());
+    for finding in &mut found {
+        analysis.remove_generated_names(finding);
+    }
+    let mut kept = suppression::apply(analysis, levels, at_levels(found, levels));
+    kept.retain(|finding| finding.code == Code::PigBug);
+    kept
 }
 
 /// Gives each finding the user's level, and drops those that the user has turned off.

@@ -11,6 +11,7 @@ use crate::codes::Levels;
 use crate::context::Context;
 use crate::expressions::tests_for_null;
 use crate::rule::{Check, ExprCheck};
+use crate::rules::pig_bugs;
 use crate::sample::Sample;
 
 /// What surrounds an expression.
@@ -74,6 +75,9 @@ pub(crate) fn run_rules(context: &mut Context<'_>, levels: &Levels) {
         }
     }
     let analysis = context.analysis;
+    for finding in pig_bugs::find(analysis, analysis.release()) {
+        context.report_at_span(finding);
+    }
     for node in analysis.nodes() {
         let Some(operator) = analysis.operator(node) else { continue };
         if analysis.placed(node).source.file() != FileId::SCRIPT {

@@ -33,6 +33,7 @@ mod null_comparison;
 mod null_from_outer_join;
 mod null_join_key;
 mod otherwise_drops_nulls;
+pub(crate) mod pig_bugs;
 mod position_for_name;
 mod quote_in_matches;
 mod quoted_csv;

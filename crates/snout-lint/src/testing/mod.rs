@@ -1,7 +1,7 @@
 //! Runs one rule on a small script, for the tests beside each rule.
 
 mod pages;
-mod snapshot;
+pub(crate) mod snapshot;
 
 use std::path::Path;
 

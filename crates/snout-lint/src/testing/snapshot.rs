@@ -5,7 +5,7 @@ use std::ops::Range;
 use snout_syntax::{Diagnostic, TextRange, apply_edits};
 
 /// The message, the marked range, each label and note, and the lines that each fix changes.
-pub(super) fn draw(text: &str, finding: &Diagnostic) -> String {
+pub(crate) fn draw(text: &str, finding: &Diagnostic) -> String {
     let mut drawn = format!("{}\n", finding.message);
     drawn += &underlined(text, finding.at.range, "^");
     for label in &finding.related {

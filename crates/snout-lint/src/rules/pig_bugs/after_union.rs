@@ -1,0 +1,62 @@
+use snout_plan::{Expr, ExprKind, Nested, NodeId, Operator};
+use snout_syntax::{Diagnostic, ast};
+
+use super::block::{BagSource, NestedAlias};
+use super::bug::{Bug, Check, FIXED_IN_0_18};
+use super::field_tracks::InnerIds;
+use super::search::Search;
+use super::usage::{bags_of, columns_read};
+
+pub(super) const BUG: Bug = Bug {
+    title: "A nested operator after UNION",
+    releases: FIXED_IN_0_18,
+    ticket: Some(5312),
+    optimisation: None,
+    effect: "A UNION, with or without ONSCHEMA, loses track of the fields inside its bags. A nested operator on such a \
+        bag fails with ERROR 2271 or 2270. A nested FOREACH or a projection such as `DISTINCT b.y` reads the bag's \
+        first field in place of the one that it names.",
+    remedy: "put a FOREACH that copies the columns directly after the UNION, as in `u = FOREACH u GENERATE *;`",
+    example: "c = FILTER a BY n > 0;\nu = UNION a, c;\nr = FOREACH u { o = ORDER b BY x; GENERATE o; };",
+    twin: "c = FILTER a BY n > 0;\nu = UNION a, c;\nu = FOREACH u GENERATE *;\n\
+        r = FOREACH u { o = ORDER b BY x; GENERATE o; };",
+    check: Check::Node(check),
+};
+
+fn check<'a>(search: &mut Search<'a>, node: NodeId, operator: &'a Operator) {
+    let Some(block) = search.block(node, operator) else { return };
+    let columns = search.tracks().input_columns(search, node);
+    for alias in &block.aliases {
+        for (index, input) in alias.inputs.iter().enumerate() {
+            let BagSource::Column(column) = input.source else { continue };
+            let Some(bag) = columns.get(column).filter(|bag| !bag.inner.is_empty()) else { continue };
+            let fails_when_parsed = match bag.inner_ids {
+                InnerIds::Distinct => continue,
+                InnerIds::Missing => true,
+                InnerIds::Equal { were_missing_when_parsed } => were_missing_when_parsed,
+            };
+            let is_rebuilt = input.is_projected || matches!(alias.statement.value, ast::Nested::Foreach { .. });
+            let effect = if is_rebuilt && reads_later_field(alias, index) {
+                "reads the first field of this bag in place of the others"
+            } else if !is_rebuilt && (fails_when_parsed || alias.is_live && bag.inner.len() > 1) {
+                "fails on a nested operator over this bag"
+            } else {
+                continue;
+            };
+            let message = format!("Pig {effect}, because the bag comes from a UNION");
+            return search.report(&BUG, node, Diagnostic::pig_bug(alias.statement.range, message));
+        }
+    }
+}
+
+/// Whether a projection or a nested FOREACH takes a field other than the first from one of an alias's inputs.
+fn reads_later_field(alias: &NestedAlias<'_>, input: usize) -> bool {
+    let bag: &Expr = alias.nested().and_then(|nested| bags_of(nested).get(input)).unwrap_or(alias.value);
+    let fields = match (&bag.kind, alias.nested()) {
+        (ExprKind::Project { columns, .. }, _) => columns.clone(),
+        (_, Some(Nested::Foreach { items, .. })) => {
+            columns_read(items.iter().map(|item| &item.value).collect(), &[]).unwrap_or_default()
+        }
+        _ => Vec::new(),
+    };
+    fields.iter().any(|field| *field > 0)
+}

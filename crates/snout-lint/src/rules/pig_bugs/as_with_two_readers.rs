@@ -1,0 +1,90 @@
+use snout_plan::{Expr, ExprForm, ExprKind, NodeId, Operator};
+use snout_syntax::{Diagnostic, TextRange};
+
+use super::bug::{Bug, Check, ONLY_IN_0_17};
+use super::jobs::JobId;
+use super::search::Search;
+
+pub(super) const BUG: Bug = Bug {
+    title: "An AS with two readers",
+    releases: ONLY_IN_0_17,
+    ticket: Some(5404),
+    optimisation: None,
+    effect: "Pig casts to the type in an AS for only one reader of the relation, so the example returns `(2.0,2)`. \
+        snout returns `(2.0,2.0)`. Two STOREs that run together are two readers, and one SPLIT is one.",
+    remedy: "write the cast, as in `(double)k AS v`",
+    example: "f = FOREACH a GENERATE k AS v:double;\nx = FILTER f BY v > 1;\ny = FILTER f BY v > 1;\nr = CROSS x, y;",
+    twin: "f = FOREACH a GENERATE (double)k AS v;\nx = FILTER f BY v > 1;\ny = FILTER f BY v > 1;\nr = CROSS x, y;",
+    check: Check::Node(check),
+};
+
+/// A cast that an AS asks for, and the column that it gives.
+struct AsCast<'a> {
+    column: usize,
+    cast: &'a Expr,
+}
+
+fn check<'a>(search: &mut Search<'a>, node: NodeId, operator: &'a Operator) {
+    let Operator::Foreach(foreach) = operator else { return };
+    let mut casts = Vec::new();
+    for (item, &column) in foreach.items.iter().zip(search.analysis.item_positions(node)) {
+        if item.value.form == ExprForm::AsCast {
+            casts.push(AsCast { column, cast: &item.value });
+        }
+    }
+    if casts.is_empty() {
+        return;
+    }
+    for job in search.jobs.sharing(node) {
+        for reader in later_readers(search, node, job) {
+            let Some(missed) = casts.iter().find(|cast| reads(search, reader, node, cast.column, job)) else {
+                continue;
+            };
+            let message = "Pig casts this value for only one of the relation's readers, and the others get it uncast";
+            let mut finding = Diagnostic::pig_bug(missed.cast.range, message);
+            if search.analysis.generating_node(node) == node
+                && let Some(edits) = written_casts(search, node, &casts)
+            {
+                finding = finding.fix_all("write the casts", edits).safe();
+            }
+            return search.report_with(&BUG, node, finding, Some((reader, "this reader gets the uncast value")));
+        }
+    }
+}
+
+/// All readers but the one that Pig connects first.
+fn later_readers(search: &Search<'_>, node: NodeId, job: JobId) -> Vec<NodeId> {
+    let analysis = search.analysis;
+    let mut readers: Vec<NodeId> = search.jobs.readers(node, job).collect();
+    let is_branch = |reader: NodeId| analysis.form(reader).is_split_branch();
+    // A branch is two steps from its relation, since the SPLIT is an operator too.
+    let order = search.jobs.order_of_connection(analysis, job);
+    readers
+        .sort_by_key(|reader| order.get(reader).map(|&(depth, turn)| (depth + usize::from(is_branch(*reader)), turn)));
+    let Some(&first) = readers.first() else { return readers };
+    readers.retain(|&reader| {
+        let is_of_same_split = is_branch(reader) && analysis.statement_of(reader) == analysis.statement_of(first);
+        reader != first && !is_of_same_split
+    });
+    readers
+}
+
+fn reads(search: &mut Search<'_>, reader: NodeId, node: NodeId, column: usize, job: JobId) -> bool {
+    let Some(usage) = search.usage(job) else { return true };
+    let Some(input) = search.analysis.inputs(reader).position(|input| input == node) else { return true };
+    usage.read_by(search.analysis, reader, input).is_some_and(|columns| columns.contains(&column))
+}
+
+fn written_casts(search: &Search<'_>, node: NodeId, casts: &[AsCast<'_>]) -> Option<Vec<(TextRange, String)>> {
+    let mut edits = Vec::new();
+    for AsCast { cast, .. } in casts {
+        let ExprKind::Cast(value) = &cast.kind else { return None };
+        if cast.ty.is_complex() || !value.is_written() {
+            return None;
+        }
+        let (ty, text) = (cast.ty.keyword(), search.text(node, value.range));
+        let is_one_term = matches!(value.kind, ExprKind::Column(_) | ExprKind::Call(_) | ExprKind::Project { .. });
+        edits.push((value.range, if is_one_term { format!("({ty}){text}") } else { format!("({ty})({text})") }));
+    }
+    Some(edits)
+}

@@ -1,0 +1,51 @@
+use snout_analysis::UserFunction;
+use snout_data::{Field, FieldName, Type};
+use snout_plan::{Class, Expr, ExprKind, NodeId, Operator};
+use snout_syntax::Diagnostic;
+
+use super::bug::{Bug, Check, EVERY_RELEASE};
+use super::search::Search;
+
+pub(super) const BUG: Bug = Bug {
+    title: "Arguments of a JavaScript function",
+    releases: EVERY_RELEASE,
+    ticket: None,
+    optimisation: None,
+    effect: "Pig passes the arguments by name, so those without a name all get the last one's value: the example calls \
+        `pair` with `n + 1` twice. If the only argument is a tuple, Pig fails the job or passes the wrong values. snout \
+        passes each argument as it is written.",
+    remedy: "give each argument a name of its own in an earlier FOREACH, and pass a lone tuple's fields",
+    example: "REGISTER 'pair.js' USING javascript AS js;\nr = FOREACH a GENERATE js.pair(n * 2, n + 1);",
+    twin: "REGISTER 'pair.js' USING javascript AS js;\nr = FOREACH a GENERATE js.pair(n, n + 1);",
+    check: Check::Node(check),
+};
+
+fn check<'a>(search: &mut Search<'a>, node: NodeId, operator: &'a Operator) {
+    for expr in operator.expressions() {
+        let Some(call) = expr.find(&|part| mistake(search, node, part).is_some()) else { continue };
+        let Some(message) = mistake(search, node, call) else { continue };
+        search.report(&BUG, node, Diagnostic::pig_bug(call.range, message));
+    }
+}
+
+fn mistake(search: &Search<'_>, node: NodeId, expr: &Expr) -> Option<&'static str> {
+    let ExprKind::Call(call) = &expr.kind else { return None };
+    let Class::User(name) = &call.function else { return None };
+    let function = search.analysis.user_function(search.analysis.statement_of(node), name)?;
+    let UserFunction::Script(function) = function else { return None };
+    if function.source.path.extension()? != "js" {
+        return None;
+    }
+    let fields = call.fields.as_deref()?;
+    if let [Field { ty: Type::Tuple(_), .. }] = fields {
+        return Some("Pig fails the job or passes wrong values when a JavaScript function's only argument is a tuple");
+    }
+    for (index, field) in fields.iter().enumerate() {
+        let is_overwritten_by =
+            |later: usize| fields[later].name == field.name && call.arguments[later].kind != call.arguments[index].kind;
+        if !matches!(field.name, FieldName::Unseen(_)) && (index + 1..fields.len()).any(is_overwritten_by) {
+            return Some("Pig gives JavaScript the last value for all arguments that have the same name, or no name");
+        }
+    }
+    None
+}

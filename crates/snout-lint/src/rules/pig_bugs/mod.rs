@@ -1,0 +1,104 @@
+//! Finds where a script meets a bug of its release of Pig. Each file has one bug, or a family with one cause.
+
+mod block;
+mod bug;
+mod field_tracks;
+mod jobs;
+mod search;
+#[cfg(test)]
+mod tests;
+mod usage;
+
+mod after_union;
+mod as_with_two_readers;
+mod bags_as_keys;
+mod braced_parameter;
+mod cast_in_place;
+mod combiner;
+mod constant_filter;
+mod constant_join;
+mod copied_field;
+mod filter_after_cogroup;
+mod javascript_arguments;
+mod lost_caster;
+mod merged_foreach;
+mod nested_cross;
+mod nested_limit;
+mod pruned_block;
+mod region_offset;
+mod scalar_without_schema;
+mod secondary_key;
+mod short_row;
+mod skewed_join;
+mod storers;
+mod stream_after_split;
+mod tagged_file;
+mod tuple_projection;
+mod unread_alias;
+
+use bug::{Bug, Check};
+use search::Search;
+use snout_analysis::Analysis;
+use snout_data::Release;
+use snout_syntax::Diagnostic;
+
+/// In the order of the manual.
+const BUGS: &[&Bug] = &[
+    &braced_parameter::BUG,
+    &tagged_file::BUG,
+    &storers::WINDOWS_HEADER,
+    &storers::LAST_KEY_REMOVED,
+    &region_offset::BUG,
+    &combiner::BUG,
+    &javascript_arguments::BUG,
+    &as_with_two_readers::BUG,
+    &cast_in_place::BUG,
+    &lost_caster::MIXED,
+    &lost_caster::FUNCTION_RESULT,
+    &lost_caster::SECOND_COPY,
+    &lost_caster::AFTER_SPLIT,
+    &merged_foreach::BUG,
+    &tuple_projection::BUG,
+    &scalar_without_schema::BUG,
+    &short_row::BUG,
+    &filter_after_cogroup::BUG,
+    &stream_after_split::BUG,
+    &constant_join::BUG,
+    &skewed_join::BUG,
+    &after_union::BUG,
+    &unread_alias::BUG,
+    &pruned_block::BUG,
+    &nested_limit::BUG,
+    &constant_filter::BUG,
+    &copied_field::IN_NESTED_FOREACH,
+    &copied_field::IN_BAG,
+    &nested_cross::OF_ONE_SOURCE,
+    &nested_cross::BEFORE_LIMIT,
+    &secondary_key::ORDER_OF_CROSS,
+    &secondary_key::NULL_KEYS,
+    &bags_as_keys::BUG,
+];
+
+/// The `pig-bug` warnings of a script on a release, apart from those that the analysis gives while it parses.
+pub(crate) fn find(analysis: &Analysis, release: Release) -> Vec<Diagnostic> {
+    let mut search = Search::new(analysis, release);
+    let mut node_checks = Vec::new();
+    for bug in BUGS {
+        match bug.check {
+            _ if !search.release_has(bug) => {}
+            Check::Node(check) => node_checks.push(check),
+            Check::Script(check) => check(&mut search),
+            Check::WithItsFamily => {}
+        }
+    }
+    for node in analysis.nodes() {
+        if let Some(operator) = analysis.operator(node)
+            && search.jobs.is_needed(node)
+        {
+            for check in &node_checks {
+                check(&mut search, node, operator);
+            }
+        }
+    }
+    search.found
+}

@@ -1,0 +1,158 @@
+//! Pig lets the shuffle do the first ORDER or DISTINCT of the block after a GROUP. See its SecondaryKeyOptimizerUtil.
+
+use snout_plan::{Expr, ExprForm, ExprKind, KeyedInput, Nested, NodeId, Operator, SortKey};
+use snout_syntax::Diagnostic;
+
+use super::block::{BagSource, Block, NestedAlias, NestedInput};
+use super::bug::{Bug, Check, EVERY_RELEASE, Optimisation};
+use super::nested_limit;
+use super::search::Search;
+use crate::columns::REACH;
+use crate::expressions::{conjuncts, constant, uncast};
+
+pub(super) const NULL_KEYS: Bug = Bug {
+    title: "Null keys in a COGROUP before a nested ORDER or DISTINCT",
+    releases: EVERY_RELEASE,
+    ticket: None,
+    optimisation: Some(Optimisation::SECONDARY_KEY),
+    effect: "Pig puts the null keys of all inputs in one group. Without the nested operator, and in snout, each input \
+        has its own group for the null key.",
+    remedy: "FILTER out the null keys before the COGROUP",
+    example: "c = FOREACH a GENERATE k, n;\ng = COGROUP a BY k, c BY k;\n\
+        r = FOREACH g { o = ORDER c BY n; GENERATE COUNT_STAR(a), o; };",
+    twin: "c = FILTER a BY k IS NOT NULL;\ng = COGROUP a BY k, c BY k;\n\
+        r = FOREACH g { o = ORDER c BY n; GENERATE COUNT_STAR(a), o.n; };",
+    check: Check::Node(check_null_keys),
+};
+
+pub(super) const ORDER_OF_CROSS: Bug = Bug {
+    title: "An ORDER of a nested CROSS",
+    releases: EVERY_RELEASE,
+    ticket: None,
+    optimisation: Some(Optimisation::SECONDARY_KEY),
+    effect: "If the CROSS reads one of the group's bags twice, or the ORDER is by the group's key, Pig fails with \
+        \"Attempt to connect operator … which is not in the plan\".",
+    remedy: "copy the CROSS in a nested FOREACH, and sort that",
+    example: "g = GROUP a BY k;\n\
+        r = FOREACH g { f = FILTER a BY n > 3; c = CROSS a, f; o = ORDER c BY $1; GENERATE COUNT_STAR(o); };",
+    twin: "g = GROUP a BY k;\n\
+        r = FOREACH g { f = FILTER a BY n > 3; c = CROSS a, f; o = ORDER c.$1 BY $0; GENERATE COUNT_STAR(o); };",
+    check: Check::Node(check_order_of_cross),
+};
+
+fn check_null_keys<'a>(search: &mut Search<'a>, node: NodeId, operator: &'a Operator) {
+    let Some(block) = search.block(node, operator) else { return };
+    let Some((cogroup, inputs)) = group_before(search, node) else { return };
+    let Some(sorted) = sorted_by_shuffle(search, node, &block, inputs) else { return };
+    let sides = search.analysis.inputs(cogroup).zip(inputs);
+    let nullable = sides.filter(|(input, keyed)| matches!(&keyed.keys[..], [key] if may_be_null(search, *input, key)));
+    if nullable.count() > 1 && !search.is_left_out(node, sorted.value) {
+        let message =
+            "this makes Pig put the null keys of the COGROUP's inputs in one group, not in one for each input";
+        let finding = Diagnostic::pig_bug(sorted.statement.range, message);
+        search.report_with(&NULL_KEYS, node, finding, Some((cogroup, "several inputs of this may have null keys")));
+    }
+}
+
+fn check_order_of_cross<'a>(search: &mut Search<'a>, node: NodeId, operator: &'a Operator) {
+    let Some(block) = search.block(node, operator) else { return };
+    let Some((_, inputs)) = group_before(search, node) else { return };
+    for (index, order, nested) in block.operators() {
+        let Nested::Order { keys, .. } = nested else { continue };
+        let mut bags = whole_bags(&block, order.inputs[0]);
+        let is_by_key = bags.len() > 1 && bags.iter().any(|bag| is_group_key(keys, inputs, *bag));
+        bags.sort_unstable();
+        if (is_by_key || bags.windows(2).any(|pair| pair[0] == pair[1])) && !takes_a_limit(search, node, &block, index)
+        {
+            let message = "Pig crashes when it hands this ORDER of a CROSS to the shuffle";
+            return search.report(&ORDER_OF_CROSS, node, Diagnostic::pig_bug(order.statement.range, message));
+        }
+    }
+}
+
+/// The GROUP in whose reducer a FOREACH comes first, apart from filters and limits.
+fn group_before<'a>(search: &Search<'a>, mut node: NodeId) -> Option<(NodeId, &'a [KeyedInput])> {
+    for _ in 0..REACH {
+        match search.direct_input(node)? {
+            (group, Operator::Group(inputs)) => return Some((group, inputs)),
+            (filter, Operator::Filter(_)) => node = filter,
+            _ => return None,
+        }
+    }
+    None
+}
+
+/// The ORDER or DISTINCT that gives a FOREACH's GROUP a secondary key.
+pub(super) fn sorted_by_shuffle<'b, 'a>(
+    search: &Search<'a>,
+    node: NodeId,
+    block: &'b Block<'a>,
+    inputs: &[KeyedInput],
+) -> Option<&'b NestedAlias<'a>> {
+    for (index, alias, nested) in block.operators() {
+        let [bag] = whole_bags(block, alias.inputs[0])[..] else { continue };
+        match nested {
+            Nested::Distinct(_) => return Some(alias),
+            Nested::Order { keys, .. }
+                if !is_group_key(keys, inputs, bag) && !takes_a_limit(search, node, block, index) =>
+            {
+                return Some(alias);
+            }
+            _ => {}
+        }
+    }
+    None
+}
+
+/// The GROUP's bags that reach an operator through no projection or nested FOREACH, once for each way.
+fn whole_bags(block: &Block<'_>, input: NestedInput) -> Vec<usize> {
+    let (mut bags, mut pending) = (Vec::new(), vec![input]);
+    for _ in 0..REACH {
+        let Some(input) = pending.pop() else { break };
+        match (input.source, block.read_by(input)) {
+            _ if input.is_projected => {}
+            (BagSource::Column(column @ 1..), _) => bags.push(column),
+            (_, Some(alias)) if !matches!(alias.nested(), Some(Nested::Foreach { .. })) => {
+                pending.extend(&alias.inputs)
+            }
+            _ => {}
+        }
+    }
+    bags
+}
+
+/// Whether an ORDER is by nothing but the key of the input that the bag in this column has.
+fn is_group_key(keys: &[SortKey], inputs: &[KeyedInput], bag: usize) -> bool {
+    let Some(input) = inputs.get(bag - 1) else { return false };
+    let is_same = |(sort, key): (&SortKey, &Expr)| !sort.descending && sort.key.kind == key.kind;
+    keys.len() <= input.keys.len() && keys.iter().zip(&input.keys).all(is_same)
+}
+
+/// An ORDER into which Pig has moved a LIMIT is not given to the shuffle.
+fn takes_a_limit(search: &Search<'_>, node: NodeId, block: &Block<'_>, order: usize) -> bool {
+    search.release_has(&nested_limit::BUG)
+        && block.live_readers(order).any(|reader| block.aliases[reader].is_limit_of_order(block))
+        && search.is_on(Optimisation::NESTED_LIMIT, node)
+}
+
+/// Any key may be null, unless it is a constant or a FILTER before the COGROUP has compared or tested it.
+fn may_be_null(search: &Search<'_>, mut node: NodeId, key: &Expr) -> bool {
+    for _ in 0..REACH {
+        let Some(Operator::Filter(condition)) = search.analysis.operator(node) else { break };
+        if conjuncts(condition).into_iter().any(|test| rejects_null(test, key)) {
+            return false;
+        }
+        let Some((input, _)) = search.input(node) else { break };
+        node = input;
+    }
+    constant(key).is_none()
+}
+
+fn rejects_null(test: &Expr, key: &Expr) -> bool {
+    let is_key = |expr: &Expr| uncast(expr).kind == uncast(key).kind;
+    match &test.kind {
+        ExprKind::Not(is_null) if test.form == ExprForm::IsNotNull => is_null.operands().into_iter().any(is_key),
+        ExprKind::Compare { .. } | ExprKind::Matches { .. } => test.operands().into_iter().any(is_key),
+        _ => false,
+    }
+}

@@ -1,0 +1,44 @@
+use snout_data::{Type, Value};
+use snout_plan::{Expr, ExprKind, NodeId, Operator};
+use snout_syntax::Diagnostic;
+
+use super::bug::{Bug, Check, FIXED_IN_0_18};
+use super::search::Search;
+use super::usage::columns_read;
+use crate::expressions::constant;
+
+pub(super) const BUG: Bug = Bug {
+    title: "A bag after FLATTEN of a null",
+    releases: FIXED_IN_0_18,
+    ticket: Some(5201),
+    optimisation: None,
+    effect: "FLATTEN of the null gives one column, so the row ends before the bag, and Pig fails the job when a FOREACH \
+        reads the bag. snout returns null, as Pig does for a missing column of any other type.",
+    remedy: "write a tuple of nulls in place of the null, or FILTER out those rows first",
+    example: "f = FOREACH a GENERATE n, FLATTEN((k == 1 ? TOTUPLE(k, b) : null));\nr = FOREACH f GENERATE $2;",
+    twin: "f = FOREACH a GENERATE n, FLATTEN((k == 1 ? TOTUPLE(k, t) : null));\nr = FOREACH f GENERATE $2;",
+    check: Check::Node(check),
+};
+
+/// A run reports the short rows that the script gives no reason to expect.
+fn check<'a>(search: &mut Search<'a>, node: NodeId, operator: &'a Operator) {
+    let Operator::Foreach(reader) = operator else { return };
+    let Some((input, Operator::Foreach(flattening))) = search.input(node) else { return };
+    let Some(item) = flattening.items.iter().find(|item| item.flatten && has_null_branch(&item.value)) else { return };
+    let (Some(schema), Some(width @ 2..)) = (search.analysis.schema(input), item.width) else { return };
+    let is_missing_bag = |column: &usize| {
+        *column + width > schema.len() && schema.get(*column).is_some_and(|field| matches!(field.ty, Type::Bag(_)))
+    };
+    for item in &reader.items {
+        if columns_read(vec![&item.value], &reader.locals).is_some_and(|read| read.iter().any(is_missing_bag)) {
+            let message = "Pig fails the job here on a row that ends before this bag";
+            let label = (input, "a FLATTEN of a null makes such rows here");
+            return search.report_with(&BUG, node, Diagnostic::pig_bug(item.value.range, message), Some(label));
+        }
+    }
+}
+
+fn has_null_branch(expr: &Expr) -> bool {
+    let ExprKind::Conditional { branches, otherwise } = &expr.kind else { return false };
+    branches.iter().map(|(_, value)| value).chain([&**otherwise]).any(|value| constant(value) == Some(&Value::Null))
+}
