@@ -6,7 +6,7 @@ use snout_data::sniff::{NotText, WrongDelimiter, string_literal};
 use snout_data::{Name, Type};
 use snout_diagnostic::Code;
 
-use crate::InputLine;
+use crate::{DataBug, InputLine};
 
 /// Something that may happen to many rows or files. Its details are those of the first.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -67,6 +67,8 @@ pub enum Mishap {
     },
     /// Pig's time-zone rules are not today's. The text is the whole message.
     OutdatedZone(String),
+    /// Pig would not give these rows, because of a bug that snout does not copy.
+    PigBug(DataBug),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -127,6 +129,7 @@ pub(crate) enum Subject {
     Pattern(String),
     Store,
     Zone,
+    PigBug(DataBug),
 }
 
 impl Mishap {
@@ -146,6 +149,7 @@ impl Mishap {
             Mishap::Unmatched(unmatched) => Subject::Pattern(unmatched.pattern.clone()),
             Mishap::Unloadable { .. } => Subject::Store,
             Mishap::OutdatedZone(_) => Subject::Zone,
+            Mishap::PigBug(bug) => Subject::PigBug(*bug),
         }
     }
 
@@ -176,6 +180,7 @@ impl Mishap {
             Mishap::Unmatched(_) => Code::PatternMatchedNothing,
             Mishap::Unloadable { .. } => Code::UnloadableOutput,
             Mishap::OutdatedZone(_) => Code::TimeZone,
+            Mishap::PigBug(_) => Code::PigBug,
         }
     }
 }
@@ -295,6 +300,11 @@ impl fmt::Display for Occurrences {
                 write!(f, "{} will not load back as stored; in the first{at}, `{value}` {fate}", self.counted("row"))
             }
             Mishap::OutdatedZone(message) => f.write_str(message),
+            Mishap::PigBug(bug) => {
+                let [cause, effect, remedy] = bug.texts();
+                let first = self.at.as_ref().map_or(String::new(), |at| format!("; the first is at {at}"));
+                write!(f, "in {}, {cause}, so {effect}{first}; {remedy}", self.counted("row"))
+            }
         }
     }
 }

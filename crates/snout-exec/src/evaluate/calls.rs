@@ -11,15 +11,28 @@ use snout_functions::{Accumulator, Aggregate, Body, Failure, Role};
 use super::{Evaluator, Remembered, Scope};
 use crate::fault::{Fault, Result};
 use crate::graph::Call;
+use crate::mishap::Mishap;
+use crate::pig_bugs::{self, Met};
 
 impl Evaluator<'_> {
     pub(super) fn call(&mut self, call: &Arc<Call>, arguments: &Batch, scope: &Scope<'_>) -> Result<Column> {
-        match (call.function.aggregate(), arguments.columns()) {
-            (Some(aggregate), [Column::Bags(bags)]) => total_each(call, aggregate, bags, scope),
+        let results = match (call.function.aggregate(), arguments.columns()) {
+            (Some(aggregate), [Column::Bags(bags)]) => total_each(call, aggregate, bags, scope)?,
             _ => {
                 let (body, remembered) = self.body(call)?;
-                call_each(body, remembered, call, arguments, scope)
+                call_each(body, remembered, call, arguments, scope)?
             }
+        };
+        if let Some(met) = pig_bugs::in_call(call, arguments, &results, self.context.release) {
+            self.observe(Mishap::PigBug(met.bug), met.count, scope.origin(met.first_row));
+        }
+        Ok(results)
+    }
+
+    /// Notes a bug that rows of the stage's own batch meet, if they meet one.
+    pub(crate) fn observe_pig_bug(&mut self, met: Option<Met>) {
+        if let Some(Met { bug, count, first_row }) = met {
+            self.observe(Mishap::PigBug(bug), count, first_row as u32);
         }
     }
 

@@ -1,6 +1,7 @@
 //! Seeded random pipelines give the same rows optimised, in parallel and spilling as they do run plainly.
 
 use fastrand::Rng;
+use snout_data::Release;
 use snout_exec::Options;
 
 use crate::job::{Job, in_pieces};
@@ -11,7 +12,7 @@ use crate::rows::typed_rows;
 fn every_way_of_running_gives_the_same_rows() {
     let (seeds, mut spilling, mut with_rows) = (crate::seeds(0..100), 0, 0);
     for seed in seeds.clone() {
-        let pipeline = pipeline(seed, Judge::Snout);
+        let pipeline = pipeline(seed, Judge::Snout, Release::default());
         let (has_rows, spills) =
             compare(&pipeline).unwrap_or_else(|fault| panic!("seed {seed}: {fault}\n{}", pipeline.script));
         with_rows += usize::from(has_rows);

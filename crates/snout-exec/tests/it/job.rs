@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::path::Path;
 
 use snout_analysis::{Answers, Database, Script, Settings, analyze};
+use snout_data::Release;
 use snout_exec::{Error, Options, Summary, Target, execute};
 use snout_plan::{Action, NodeId, Plan};
 use snout_storage::FileSystem;
@@ -20,19 +21,17 @@ pub(crate) struct Job {
 
 impl Job {
     pub(crate) fn new(script: &str, files: &[(&str, &str)]) -> Job {
-        Job::checked(script, files).unwrap_or_else(|fault| panic!("{fault} in\n{script}"))
+        Job::checked(script, files, Release::default()).unwrap_or_else(|fault| panic!("{fault} in\n{script}"))
     }
 
     /// Gives the first error of a script that has one.
-    pub(crate) fn checked(script: &str, files: &[(&str, &str)]) -> Result<Job, String> {
+    pub(crate) fn checked(script: &str, files: &[(&str, &str)], release: Release) -> Result<Job, String> {
         let folder = TempDir::new().unwrap();
         for (name, text) in files {
             std::fs::write(folder.path().join(name), text).unwrap();
         }
         let db = Database::default();
-        let input =
-            Script::new(&db, Path::new("job.pig").into(), script.into(), Settings::default(), Answers::default());
-        let analysis = analyze(&db, input);
+        let analysis = analyze(&db, script_of(&db, script, release));
         let (mut dumps, mut sinks) = (Vec::new(), Vec::new());
         for step in &analysis.steps {
             match step.action {
@@ -65,6 +64,11 @@ impl Job {
     pub(crate) fn execute(&self, targets: Vec<Target<'_>>, options: &Options) -> Result<Summary, Error> {
         execute(&self.plan, targets, &FileSystem::real(self.folder.path()), options)
     }
+}
+
+pub(crate) fn script_of(db: &Database, text: &str, release: Release) -> Script {
+    let settings = Settings { release, ..Settings::default() };
+    Script::new(db, Path::new("job.pig").into(), text.into(), settings, Answers::default())
 }
 
 /// Many small tasks on several threads.

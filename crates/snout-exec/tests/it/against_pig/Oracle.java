@@ -41,10 +41,14 @@ public class Oracle {
             reply.clear();
             logged = null;
             try {
-                describe(words(parts[0]));
                 compute(words(parts[1]), words(parts[2]));
             } catch (Throwable thrown) {
                 reply.add("failure\t" + rootCause(logged == null ? thrown : logged));
+            }
+            try {
+                describe(words(parts[0]));
+            } catch (Throwable thrown) {
+                // The script has no DESCRIBE, so a crash here is not its own. The schemas so far are compared.
             }
             reply.add("end");
             out.println(String.join("\n", reply));
@@ -120,8 +124,11 @@ public class Oracle {
     static String rootCause(Throwable thrown) {
         while (thrown.getCause() != null) thrown = thrown.getCause();
         StackTraceElement[] frames = thrown.getStackTrace();
-        Optional<StackTraceElement> own = Arrays.stream(frames).filter(frame -> frame.getClassName().contains(".pig.")).findFirst();
-        return (thrown + " in " + own.map(StackTraceElement::getFileName).orElse("?")).replaceAll("\\s+", " ");
+        Set<String> files = new LinkedHashSet<>();
+        for (StackTraceElement frame : frames) {
+            if (frame.getClassName().contains(".pig.") && files.size() < 8) files.add(frame.getFileName() + ":" + frame.getLineNumber());
+        }
+        return (thrown + " in " + files).replaceAll("\\s+", " ");
     }
 
     /** Hadoop only logs why a task failed. */

@@ -4,8 +4,11 @@ use std::collections::BTreeMap;
 use std::sync::LazyLock;
 
 use regex::Regex;
+use snout_analysis::Database;
+use snout_diagnostic::Code;
 use snout_exec::Options;
 
+use crate::job::script_of;
 use crate::random::{Named, Order, Pipeline};
 use crate::rows::typed_rows;
 
@@ -18,6 +21,8 @@ pub(super) struct Answer {
     schemas: Vec<String>,
     rows: BTreeMap<String, Vec<String>>,
     pub failure: Option<String>,
+    /// The `pig-bug` warnings of snout's check and run.
+    pub warnings: Vec<String>,
 }
 
 impl Answer {
@@ -34,19 +39,30 @@ impl Answer {
         answer
     }
 
-    pub(super) fn of_snout(pipeline: &Pipeline, computed: &[&str]) -> Answer {
-        let job = match pipeline.job(computed) {
-            Ok(job) => job,
-            Err(failure) => return Answer { failure: Some(failure), ..Answer::default() },
-        };
-        let schemas = pipeline.relations.iter().map(|relation| job.schemas[&relation.alias].clone()).collect();
-        match job.collect(&Options::default()) {
-            Ok(summary) => {
-                let rows = summary.collected.iter().map(|collected| typed_rows(&collected.rows, true));
-                Answer { schemas, rows: computed.iter().map(|&alias| alias.into()).zip(rows).collect(), failure: None }
+    pub(super) fn of_snout(pipeline: &Pipeline) -> Answer {
+        let mut answer = Answer::default();
+        let db = Database::default();
+        let script = script_of(&db, &pipeline.script_with_stores(), pipeline.release);
+        for finding in &snout_lint::check(&db, script).diagnostics {
+            if finding.code == Code::PigBug {
+                answer.warnings.push(finding.message.clone());
             }
-            Err(error) => Answer { schemas, failure: Some(error.to_string()), ..Answer::default() },
         }
+        answer.failure = answer.run(pipeline).err();
+        answer
+    }
+
+    fn run(&mut self, pipeline: &Pipeline) -> Result<(), String> {
+        let outputs = pipeline.outputs();
+        let job = pipeline.job(&outputs)?;
+        self.schemas = pipeline.relations.iter().map(|relation| job.schemas[&relation.alias].clone()).collect();
+        let summary = job.collect(&Options::default()).map_err(|error| error.to_string())?;
+        for (alias, collected) in outputs.into_iter().zip(&summary.collected) {
+            self.rows.insert(alias.into(), typed_rows(&collected.rows, true));
+        }
+        let bugs = summary.notices.iter().filter(|notice| notice.kind.code() == Code::PigBug);
+        self.warnings.extend(bugs.map(ToString::to_string));
+        Ok(())
     }
 
     pub(super) fn has_rows(&self) -> bool {

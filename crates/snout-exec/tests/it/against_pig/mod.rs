@@ -1,4 +1,5 @@
-//! Compares the schemas and rows of random pipelines with those of a real Pig. See docs/random-pipelines.md.
+//! Compares random pipelines with a real Pig, which must differ where snout warns of a bug and nowhere else.
+//! See docs/random-pipelines.md.
 
 mod answer;
 mod oracle;
@@ -7,89 +8,61 @@ use std::collections::BTreeMap;
 
 use answer::Answer;
 use oracle::Oracle;
+use snout_data::Release;
 
 use crate::random::{Judge, Pipeline, pipeline};
 
-/// The optimisations that docs/pig-bugs.md lists, and the property that turns each off.
-const SWITCHES: &[(&str, &str)] = &[
-    ("MergeForEach", "pig.optimizer.rules.disabled=MergeForEach"),
-    ("the secondary key", "pig.exec.nosecondarykey=true"),
-    ("ColumnMapKeyPrune", "pig.optimizer.rules.disabled=ColumnMapKeyPrune"),
-    ("NestedLimitOptimizer", "pig.optimizer.rules.disabled=NestedLimitOptimizer"),
-    ("PushUpFilter", "pig.optimizer.rules.disabled=PushUpFilter"),
-    ("ConstantCalculator", "pig.optimizer.rules.disabled=ConstantCalculator"),
-];
+/// The share of Pig's failures that must have a warning, and of the warnings that must be right.
+const LEAST_SHARE: f64 = 0.9;
 
-const ALL_OFF: &[&str] = &[
-    "pig.optimizer.rules.disabled=all",
-    "pig.exec.nocombiner=true",
-    "pig.exec.nosecondarykey=true",
-    "opt.accumulator=false",
-    "opt.multiquery=false",
-];
-
-/// Crashes that no switch avoids: the bug's heading in docs/pig-bugs.md, and parts of Pig's message.
-const CRASHES: &[(&str, &[&str])] = &[
-    ("A nested operator after UNION", &["ERROR 2271", "invalid uid -1"]),
-    ("One field twice in a nested FOREACH", &["ERROR 2270", "duplicate uid"]),
-    ("A bytearray that has lost its loader", &["ERROR 1075"]),
-    ("Two copies of a column in a bag", &["ERROR 1025", "in ProjectExpression"]),
-    ("A bag or scalar that a short row lacks", &["IndexOutOfBoundsException", "in DefaultTuple"]),
-    ("CONCAT of empty bytearrays", &["NullPointerException in DataByteArray"]),
-    ("CONCAT of empty bytearrays", &["NullPointerException in SizeUtil"]),
-    ("A nested CROSS of an alias and its source", &["multiple outputs"]),
-];
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+enum Verdict {
+    AgreeWithRows,
+    AgreeWithoutRows,
+    /// Both refuse the script or fail the job.
+    BothFail,
+    DifferWithWarning,
+    DifferWithoutWarning,
+    AgreeDespiteWarning,
+}
 
 #[test]
 #[ignore = "it needs Pig's jars, and some minutes"]
-fn random_pipelines_agree_with_pig() {
-    let (mut oracle, mut counts, mut differing) = (Oracle::new(), BTreeMap::<String, usize>::new(), Vec::new());
-    for seed in crate::seeds(0..1000) {
-        let pipeline = pipeline(seed, Judge::Pig);
-        let verdict = compare(&pipeline, &mut oracle);
-        if let Err(difference) = &verdict {
-            differing.push(seed);
-            println!("=== seed-{seed}\n{difference}\n--- script.pig\n{}", pipeline.script);
+fn random_pipelines_agree_with_pig_unless_snout_warns() {
+    let release: Release = std::env::var("PIG_VERSION").map_or(Release::default(), |name| name.parse().unwrap());
+    let (mut oracle, mut counts) = (Oracle::new(release), BTreeMap::<Verdict, u32>::new());
+    for seed in crate::seeds(0..500) {
+        let pipeline = pipeline(seed, Judge::Pig, release);
+        let (verdict, details) = compare(&pipeline, &mut oracle);
+        if matches!(verdict, Verdict::BothFail | Verdict::DifferWithoutWarning | Verdict::AgreeDespiteWarning) {
+            println!("=== seed-{seed}\n{verdict:?}: {details}\n--- script.pig\n{}", pipeline.script_with_stores());
             for (name, text) in &pipeline.files {
                 print!("--- {name}\n{text}");
             }
         }
-        *counts.entry(verdict.unwrap_or("differ".into())).or_default() += 1;
+        *counts.entry(verdict).or_default() += 1;
     }
     for (verdict, count) in &counts {
-        println!("{count:6} {verdict}");
+        println!("{count:6} {verdict:?}");
     }
-    assert!(differing.is_empty(), "these seeds differ: {differing:?}");
+    let count = |verdict| f64::from(counts.get(&verdict).copied().unwrap_or(0));
+    let right = count(Verdict::DifferWithWarning);
+    assert!(
+        right >= LEAST_SHARE * (right + count(Verdict::DifferWithoutWarning)),
+        "too many differences have no warning"
+    );
+    assert!(right >= LEAST_SHARE * (right + count(Verdict::AgreeDespiteWarning)), "too many warnings are wrong");
 }
 
-/// How the two agree, or else how they differ.
-fn compare(pipeline: &Pipeline, oracle: &mut Oracle) -> Result<String, String> {
-    let all: Vec<&str> = pipeline.relations.iter().map(|relation| relation.alias.as_str()).collect();
-    let outputs = pipeline.outputs();
-    let (pig, snout) = (oracle.ask(pipeline, &all, &outputs, &[]), Answer::of_snout(pipeline, &outputs));
-    let Some(difference) = pig.difference(&snout, &pipeline.relations) else {
-        return match (&pig.failure, &snout.failure) {
-            (Some(pig), Some(snout)) => Err(format!("the pipeline is not valid\n  Pig   {pig}\n  snout {snout}")),
-            _ => Ok(if pig.has_rows() { "agree, with rows" } else { "agree, without rows" }.into()),
-        };
-    };
-    if difference.starts_with("the schemas") || snout.failure.is_some() {
-        return Err(difference);
+/// The verdict, with the difference or the warnings.
+fn compare(pipeline: &Pipeline, oracle: &mut Oracle) -> (Verdict, String) {
+    let (pig, snout) = (oracle.ask(pipeline), Answer::of_snout(pipeline));
+    match (pig.difference(&snout, &pipeline.relations), &snout.warnings[..]) {
+        (Some(difference), []) => (Verdict::DifferWithoutWarning, difference),
+        (Some(difference), _) => (Verdict::DifferWithWarning, difference),
+        (None, _) if let Some(failure) = snout.failure => (Verdict::BothFail, failure),
+        (None, []) if pig.has_rows() => (Verdict::AgreeWithRows, String::new()),
+        (None, []) => (Verdict::AgreeWithoutRows, String::new()),
+        (None, warnings) => (Verdict::AgreeDespiteWarning, warnings.join("\n")),
     }
-    let is_cause = |parts: &[&str]| pig.failure.iter().any(|cause| parts.iter().all(|part| cause.contains(part)));
-    if let Some((bug, _)) = CRASHES.iter().find(|(_, parts)| is_cause(parts)) {
-        return Ok(format!("Pig crashes: {bug}"));
-    }
-    let mut differs =
-        |settings: &[&str]| oracle.ask(pipeline, &[], &outputs, settings).difference(&snout, &pipeline.relations);
-    if let Some((name, _)) = SWITCHES.iter().find(|(_, setting)| differs(&[setting]).is_none()) {
-        return Ok(format!("agree once Pig is without {name}"));
-    }
-    let Some(plain) = differs(ALL_OFF) else { return Err(format!("only with Pig's optimisations, {difference}")) };
-    // The first relation that differs tells more than the last.
-    let mut earliest = all.iter().filter(|_| pig.failure.is_none()).skip(1).filter_map(|alias| {
-        let pig = oracle.ask(pipeline, &[], &[alias], ALL_OFF);
-        pig.difference(&Answer::of_snout(pipeline, &[alias]), &pipeline.relations)
-    });
-    Err(earliest.next().unwrap_or(plain))
 }

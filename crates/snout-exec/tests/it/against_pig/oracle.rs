@@ -7,6 +7,7 @@ use std::process::{Child, ChildStdout, Command, Stdio};
 use std::{env, fs};
 
 use rustc_hash::FxBuildHasher;
+use snout_data::Release;
 use tempfile::TempDir;
 
 use super::answer::Answer;
@@ -31,25 +32,22 @@ struct Jvm {
 }
 
 impl Oracle {
-    pub(super) fn new() -> Oracle {
+    pub(super) fn new(release: Release) -> Oracle {
         let cache = env::var_os("PIG_ANSWERS").map_or(env::temp_dir().join("snout-pig-answers"), PathBuf::from);
+        let cache = cache.join(release.name());
         fs::create_dir_all(&cache).unwrap();
         Oracle { cache, jvm: None }
     }
 
-    pub(super) fn ask(
-        &mut self,
-        pipeline: &Pipeline,
-        described: &[&str],
-        computed: &[&str],
-        settings: &[&str],
-    ) -> Answer {
-        let request = [described, computed, settings].map(|words| words.join(" ")).join("\t") + "\n";
+    pub(super) fn ask(&mut self, pipeline: &Pipeline) -> Answer {
+        let described: Vec<&str> = pipeline.relations.iter().map(|relation| relation.alias.as_str()).collect();
+        let request = format!("{}\t{}\t\n", described.join(" "), pipeline.outputs().join(" "));
         let file =
             self.cache.join(format!("{:016x}", FxBuildHasher.hash_one((&pipeline.script, &pipeline.files, &request))));
         if !file.exists() {
             self.jvm.take_if(|jvm| jvm.requests == REQUESTS_PER_JVM);
-            fs::write(&file, self.jvm.get_or_insert_with(Jvm::start).ask(pipeline, &request)).unwrap();
+            fs::write(&file, self.jvm.get_or_insert_with(|| Jvm::start(pipeline.release)).ask(pipeline, &request))
+                .unwrap();
         }
         Answer::parse(&fs::read_to_string(file).unwrap())
     }
@@ -60,7 +58,7 @@ fn tool(name: &str) -> PathBuf {
 }
 
 impl Jvm {
-    fn start() -> Jvm {
+    fn start(release: Release) -> Jvm {
         let home = TempDir::new().unwrap();
         let [classes, work, scratch] = ["classes", "work", "scratch"].map(|name| home.path().join(name));
         for folder in [&classes, &work, &scratch] {
@@ -69,7 +67,7 @@ impl Jvm {
         for (name, text) in SOURCES {
             fs::write(classes.join(name), text).unwrap();
         }
-        let jars = snout_udf::pig_class_path(&[]).unwrap_or_else(|error| panic!("{}", error.message));
+        let jars = snout_udf::pig_class_path(release, &[]).unwrap_or_else(|error| panic!("{}", error.message));
         let class_path = env::join_paths([classes.clone()].into_iter().chain(jars)).unwrap();
         let mut compiler = Command::new(tool("javac"));
         compiler.args(["-nowarn", "-proc:none"]).args(SOURCES.map(|(name, _)| name));

@@ -26,6 +26,7 @@ impl Generator {
                 let text = format!("({} ? {} : {otherwise})", self.condition(scope, 0), value.text);
                 Some(Expr { text, field: Field { is_nullable: true, ..field } })
             }
+            8 if self.chance(50) => self.cast_of_path(scope),
             8 => self.complex_cast(scope),
             9..=11 => self.path(scope, |field| !field.ty.is_simple()),
             12 => {
@@ -82,7 +83,21 @@ impl Generator {
         })
     }
 
-    /// Gives other types to the fields of a tuple or bag. It is a new one, since Pig changes it in place.
+    /// Gives other types to the fields of a tuple or bag that the row already has.
+    fn cast_of_path(&mut self, scope: &Scope) -> Option<Expr> {
+        let Expr { text, field } = self.path(scope, |field| matches!(field.ty, Ty::Tuple(_) | Ty::Bag(_)))?;
+        let (Ty::Tuple(own) | Ty::Bag(own)) = &field.ty else { return None };
+        own.iter().all(|field| field.ty.is_small_number() || field.ty == Ty::Chararray).then_some(())?;
+        let fields: Vec<Field> = own.iter().map(|_| Field::of(self.declared_type())).collect();
+        let to = format!("tuple({})", listed(fields.iter().map(|field| field.ty.spelled())));
+        let (text, ty) = match field.ty {
+            Ty::Tuple(_) => (format!("({to}){text}"), Ty::Tuple(fields)),
+            _ => (format!("(bag{{{to}}}){text}"), Ty::Bag(fields)),
+        };
+        Some(Expr { text, field: Field { ty, ..field } })
+    }
+
+    /// Builds a tuple or bag, and gives other types to its fields.
     fn complex_cast(&mut self, scope: &Scope) -> Option<Expr> {
         let bag = self.bag(scope).filter(|_| self.chance(70));
         let mut columns = bag.as_ref().map_or(&scope.columns, |(_, columns)| columns).clone();

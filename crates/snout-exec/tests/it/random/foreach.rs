@@ -1,5 +1,7 @@
 //! FOREACH, with FLATTEN and nested blocks.
 
+use snout_data::Behaviour;
+
 use super::model::{Field, Order, Relation, Ty, UNKNOWN_PREFIX};
 use super::values::{Expr, Scope};
 use super::{Generator, listed};
@@ -24,7 +26,7 @@ impl Generator {
         }
         let mut scope = self.scope_with_scalars(input);
         let has_bag = input.fields.iter().any(|field| matches!(field.ty, Ty::Bag(_)));
-        let mut block: Vec<String> = if self.chance(if has_bag { 55 } else { 8 }) {
+        let block: Vec<String> = if self.chance(if has_bag { 55 } else { 8 }) {
             (0..self.random.usize(1..=4)).filter_map(|_| self.nested_statement(&mut scope)).collect()
         } else {
             Vec::new()
@@ -37,7 +39,6 @@ impl Generator {
         }
         self.generate(&scope, input.has_schema, is_last, &mut generate);
         let items = listed(&generate.items);
-        drop_unused(&mut block, &items);
         let text = match &block[..] {
             [] => format!("FOREACH {} GENERATE {items}", input.alias),
             _ => format!("FOREACH {} {{\n  {}\n  GENERATE {items};\n}}", input.alias, block.join("\n  ")),
@@ -94,9 +95,9 @@ impl Generator {
         }
         let mut field = self.renamed(field);
         let mut item = format!("{text} AS {}", field.name.as_ref().unwrap());
-        // Pig may leave a computed value as it is under the declared type, and casts for only one reader.
+        // Pig may leave a computed value as it is under the declared type, which later statements would fail on.
         let can_cast = field.ty.is_small_number() || matches!(field.ty, Ty::Chararray | Ty::Bytearray);
-        if can_cast && is_last && self.chance(25) {
+        if can_cast && (is_last || is_column) && self.release.has(Behaviour::AsCasts) && self.chance(25) {
             let ty = self.declared_type();
             item += &format!(":{}", ty.spelled());
             field = Field { name: field.name, ..Field::of(ty) };
@@ -112,11 +113,11 @@ impl Generator {
         let Expr { text, field } = self.complex(scope, 1)?;
         let fields = match field.ty.clone() {
             Ty::Tuple(fields) | Ty::Bag(fields) => fields,
-            Ty::Map(value) if *value != Ty::Bytearray => vec![Field::of(Ty::Chararray), Field::of(*value)],
+            Ty::Map(value) if *value != Ty::Bytearray && self.release.has(Behaviour::FlattenOfMap) => {
+                vec![Field::of(Ty::Chararray), Field::of(*value)]
+            }
             _ => return None,
         };
-        // Pig fails on a bag that a short row lacks.
-        (!field.is_nullable || fields[1..].iter().all(|field| !matches!(field.ty, Ty::Bag(_)))).then_some(())?;
         if !matches!(field.ty, Ty::Tuple(_)) {
             let order = if matches!(field.ty, Ty::Map(_)) || generate.flattens { Order::Snout } else { Order::Pig };
             generate.order = generate.order.min(field.order).min(order);
@@ -183,8 +184,7 @@ impl Generator {
     }
 
     fn nested_operator(&mut self, scope: &Scope) -> Option<Expr> {
-        let is_bag =
-            |expr: &&Expr| matches!(expr.field.ty, Ty::Bag(_)) && !expr.field.is_united && !expr.text.contains('.');
+        let is_bag = |expr: &&Expr| matches!(expr.field.ty, Ty::Bag(_)) && !expr.text.contains('.');
         let bags: Vec<&Expr> = scope.columns.iter().chain(&scope.others).filter(is_bag).collect();
         let mut bag = if self.chance(60) { *bags.last()? } else { self.random.choice(bags.clone())? }.clone();
         let kind = self.random.u8(..13);
@@ -230,17 +230,6 @@ impl Generator {
             _ => format!("FILTER {source} BY {}", self.condition(&row, 1)),
         };
         Some(Expr { text, field: Field { is_plain: false, ..field } })
-    }
-}
-
-/// Pig often crashes on a block that has an alias which nothing reads.
-fn drop_unused(block: &mut Vec<String>, items: &str) {
-    for index in (0..block.len()).rev() {
-        let later = format!("{items} {}", block[index + 1..].join(" "));
-        if !later.split(|char: char| !char.is_alphanumeric()).any(|word| block[index].starts_with(&format!("{word} =")))
-        {
-            block.remove(index);
-        }
     }
 }
 

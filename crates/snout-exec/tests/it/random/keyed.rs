@@ -8,11 +8,6 @@ use super::{Generator, listed};
 const KEYS: f64 = 6.0;
 
 impl Relation {
-    /// The fields that every row has. Pig lengthens a row that lacks its key.
-    pub(super) fn key_fields(&self) -> &[Field] {
-        if self.is_ragged { &self.fields[..1] } else { &self.fields }
-    }
-
     fn bag(&self, groups: f64) -> Field {
         Field {
             name: Some(self.alias.clone()),
@@ -26,7 +21,7 @@ impl Relation {
 
 impl Generator {
     fn key(&mut self, input: &Relation, test: impl Fn(&Field) -> bool) -> Option<Expr> {
-        let scope = self.scope(input.key_fields());
+        let scope = self.scope(&input.fields);
         let fits = |field: &Field| field.is_comparable() && test(field);
         let column = self.path(&scope, fits)?;
         let computed = (column.field.is_key() && self.chance(20)).then(|| self.value(&column.field.ty, &scope, 1));

@@ -15,6 +15,7 @@ mod values;
 use fastrand::Rng;
 pub(crate) use model::Order;
 use model::{Field, Relation};
+use snout_data::Release;
 
 use crate::job::Job;
 
@@ -35,6 +36,8 @@ pub(crate) struct Pipeline {
     pub script: String,
     pub files: Vec<(String, String)>,
     pub relations: Vec<Named>,
+    /// The script has only what this release has.
+    pub release: Release,
 }
 
 #[derive(Clone)]
@@ -47,15 +50,17 @@ pub(crate) struct Named {
 struct Generator {
     random: Rng,
     judge: Judge,
+    release: Release,
     script: String,
     files: Vec<(String, String)>,
     relations: Vec<Relation>,
     names: usize,
 }
 
-pub(crate) fn pipeline(seed: u64, judge: Judge) -> Pipeline {
+pub(crate) fn pipeline(seed: u64, judge: Judge, release: Release) -> Pipeline {
     let random = Rng::with_seed(seed);
-    let mut generator = Generator { random, judge, script: String::new(), files: vec![], relations: vec![], names: 0 };
+    let mut generator =
+        Generator { random, judge, release, script: String::new(), files: vec![], relations: vec![], names: 0 };
     generator.load();
     let mut left = generator.random.usize(2..=6);
     while left > 0 {
@@ -76,14 +81,20 @@ pub(crate) fn pipeline(seed: u64, judge: Judge) -> Pipeline {
         order: relation.order,
         is_output: index == last || index == also,
     });
-    Pipeline { script: generator.script, files: generator.files, relations: relations.collect() }
+    Pipeline { script: generator.script, files: generator.files, relations: relations.collect(), release }
 }
 
 impl Pipeline {
     pub(crate) fn job(&self, dumped: &[&str]) -> Result<Job, String> {
         let dumps: String = dumped.iter().map(|alias| format!("DUMP {alias};\n")).collect();
         let files: Vec<(&str, &str)> = self.files.iter().map(|(name, text)| (&name[..], &text[..])).collect();
-        Job::checked(&format!("{}{dumps}", self.script), &files)
+        Job::checked(&format!("{}{dumps}", self.script), &files, self.release)
+    }
+
+    /// The script as Pig runs it, with all outputs in one job.
+    pub(crate) fn script_with_stores(&self) -> String {
+        let stores = self.outputs().into_iter().map(|alias| format!("STORE {alias} INTO 'out/{alias}';\n"));
+        self.script.clone() + &stores.collect::<String>()
     }
 
     pub(crate) fn outputs(&self) -> Vec<&str> {

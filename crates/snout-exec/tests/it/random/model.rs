@@ -31,8 +31,6 @@ pub(super) struct Field {
     /// Its values were loaded and not computed, so their sums are exact and equal ones print alike.
     pub is_plain: bool,
     pub is_nullable: bool,
-    /// It has passed a UNION, after which Pig crashes on a nested operator over it.
-    pub is_united: bool,
     /// The order of a bag's tuples.
     pub order: Order,
     /// A guess at the number of a bag's tuples.
@@ -115,7 +113,7 @@ pub(super) fn declared(fields: &[Field]) -> String {
 
 impl Field {
     pub(super) fn of(ty: Ty) -> Field {
-        Field { name: None, ty, is_plain: false, is_nullable: true, is_united: false, order: Order::Pig, tuples: 2.0 }
+        Field { name: None, ty, is_plain: false, is_nullable: true, order: Order::Pig, tuples: 2.0 }
     }
 
     pub(super) fn short_name(&self) -> Option<&str> {
@@ -143,7 +141,6 @@ impl Field {
             name: self.name.clone().or(other.name.clone()),
             is_plain: self.is_plain && other.is_plain && self.ty == other.ty,
             is_nullable: self.is_nullable || other.is_nullable || self.ty != other.ty,
-            is_united: self.is_united || other.is_united,
             order: self.order.min(other.order),
             tuples: self.tuples.max(other.tuples),
             ty,

@@ -1,5 +1,7 @@
 //! The choice of a statement, and the operators that have no keys to match.
 
+use snout_data::Behaviour;
+
 use super::model::{Field, Order, Relation, Ty};
 use super::values::{Expr, Scope};
 use super::{Generator, listed};
@@ -82,7 +84,8 @@ impl Generator {
         let scope = self.scope(&input.fields);
         let mut tests: Vec<String> =
             (0..self.random.usize(1..=2)).map(|_| format!("IF {}", self.condition(&scope, 1))).collect();
-        tests.push(self.pick(&["OTHERWISE", "OTHERWISE ALL", "IF $0 IS NOT NULL"]).into());
+        let otherwise_all = if self.release.has(Behaviour::OtherwiseAll) { "OTHERWISE ALL" } else { "OTHERWISE" };
+        tests.push(self.pick(&["OTHERWISE", otherwise_all, "IF $0 IS NOT NULL"]).into());
         let branches: Vec<Relation> = tests.iter().map(|_| self.register(input.clone())).collect();
         let targets = branches.iter().zip(&tests).map(|(branch, test)| format!("{} {test}", branch.alias));
         self.script += &format!("SPLIT {} INTO {};\n", input.alias, listed(targets));
@@ -131,7 +134,6 @@ impl Generator {
         }
         for field in &mut fields {
             field.name.take_if(|_| !inputs[0].has_schema);
-            field.is_united = !field.ty.is_simple();
         }
         let relation = Relation {
             fields,
@@ -169,16 +171,16 @@ impl Generator {
         if keys.len() < columns.len() || self.chance(20) {
             keys = self.some_of(keys, 2)?;
         }
-        // Under a lone key, Pig leaves 0.0 and -0.0 in any order.
+        // Under a lone key, 0.0 and -0.0 are a tie.
         let has_two_zeros = self.files.iter().any(|(_, text)| text.contains("-0.0"));
-        (!has_two_zeros || keys.len() > 1 || !matches!(keys[0].field.ty, Ty::Float | Ty::Double)).then_some(())?;
+        let may_tie = has_two_zeros && keys.len() == 1 && matches!(keys[0].field.ty, Ty::Float | Ty::Double);
         let written = keys.iter().map(|key| format!("{}{}", key.text, self.pick(&["", " ASC", " DESC", " DESC"])));
-        Some((listed(written), keys.len() == columns.len()))
+        Some((listed(written), keys.len() == columns.len() && !may_tie))
     }
 
     fn order(&mut self, input: &Relation) -> Option<Relation> {
         let input = if self.chance(70) { self.only_keys(input)? } else { input.clone() };
-        let columns = self.columns(input.key_fields());
+        let columns = self.columns(&input.fields);
         let (mut keys, is_total) = self.sort_keys(&columns)?;
         if is_total && !input.is_ragged && self.chance(15) {
             keys = self.pick(&["*", "* DESC"]).into();

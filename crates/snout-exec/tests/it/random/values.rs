@@ -1,5 +1,7 @@
 //! Expressions of a wanted type.
 
+use snout_data::Behaviour;
+
 use super::model::{Field, Ty, UNKNOWN_PREFIX};
 use super::{Generator, listed};
 
@@ -135,6 +137,10 @@ impl Generator {
             Ty::Long => &["0L", "1L", "2L", "-3L", "5000000000L"],
             Ty::Float => &["0.0f", "1.0f", "2.5f", "0.1f"],
             Ty::Double => &["0.0", "1.0", "2.5", "-0.5", "0.1", "1.0e10"],
+            Ty::BigInteger if !self.release.has(Behaviour::BigLiterals) => {
+                &["((biginteger)1)", "((biginteger)5000000000L)"]
+            }
+            Ty::BigDecimal if !self.release.has(Behaviour::BigLiterals) => &["((bigdecimal)1)", "((bigdecimal)25)"],
             Ty::BigInteger => &["1BI", "2BI", "99999999999999999999BI"],
             Ty::BigDecimal => &["1.0BD", "2.5BD", "0.001BD"],
             Ty::Boolean => &["true", "false"],

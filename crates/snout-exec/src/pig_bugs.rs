@@ -1,0 +1,237 @@
+//! Finds the rows on which a bug of Pig's would show. `snout-lint` finds the bugs that the script alone leads to.
+//!
+//! Each check first looks at the operator, so that most batches cost nothing. See the conformance cases in `pig-bugs`.
+
+use snout_data::batch::{Batch, Column};
+use snout_data::{Behaviour, DateTime, Release, Type, Value};
+use snout_functions::Role;
+use snout_functions::storage::Format;
+use snout_functions::storage::options::{CsvOptions, column_ranges};
+use snout_plan::{self as plan, Class, ExprKind, JoinStrategy, Node, Operator, Plan};
+
+use crate::graph::{Call, Expr, ExprOp, Foreach, Op, Purpose, Stage};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum DataBug {
+    EmptyConcat,
+    NullArgument,
+    RegionOffset,
+    TwoZeros,
+    MissingKey,
+    MissingBag,
+    MissingScalar,
+    NullBeforeWindowsLineEnd,
+    ShortRoundedNumber,
+}
+
+impl DataBug {
+    /// What the rows have, what Pig then does, and how to avoid that.
+    pub(crate) fn texts(self) -> [&'static str; 3] {
+        match self {
+            DataBug::EmptyConcat => [
+                "CONCAT joined bytearrays that are all empty",
+                "Pig fails the job as soon as it uses the result",
+                "cast the arguments to chararray",
+            ],
+            DataBug::NullArgument => [
+                "ABS got a null int, long or float, or COUNT_STAR a null bag",
+                "Pig fails the job with a NullPointerException",
+                "test for the null first, as in `(x IS NULL ? null : ABS(x))`",
+            ],
+            DataBug::RegionOffset => [
+                "ToDate got a region whose offset changes",
+                "Pig uses the offset on the day of the run, not on that date",
+                "put the region at the end of the text, and ` ZZZ` at the end of the pattern",
+            ],
+            DataBug::TwoZeros => [
+                "the key was -0.0",
+                "Pig may rank those rows on the wrong side of the rows whose key is 0.0",
+                "add 0.0 to the key in an earlier FOREACH",
+            ],
+            DataBug::MissingKey => [
+                "the row ended before its key",
+                "Pig adds a null to the row or fails the job",
+                "give the LOAD a schema, or cast the key",
+            ],
+            DataBug::MissingBag => [
+                "the row ended before a bag that is read here",
+                "Pig fails the job",
+                "FILTER out the nulls and short tuples before the FLATTEN",
+            ],
+            DataBug::MissingScalar => [
+                "the row ended before a column that is read as a scalar",
+                "Pig fails the job",
+                "copy the columns in another FOREACH, which adds the missing nulls",
+            ],
+            DataBug::NullBeforeWindowsLineEnd => [
+                "the last column was null",
+                "Pig's CSVExcelStorage ends such a line with a line feed alone, despite 'WINDOWS'",
+                "replace the null with ''",
+            ],
+            DataBug::ShortRoundedNumber => [
+                "FixedWidthStorer rounded a number to no decimals",
+                "Pig writes it one character short, which moves the later columns",
+                "widen the column",
+            ],
+        }
+    }
+}
+
+/// A bug that some rows of one batch meet.
+pub(crate) struct Met {
+    pub bug: DataBug,
+    pub count: usize,
+    pub first_row: usize,
+}
+
+fn met_where(bug: DataBug, rows: usize, test: impl Fn(usize) -> bool) -> Option<Met> {
+    let mut meeting = (0..rows).filter(|row| test(*row));
+    let first_row = meeting.next()?;
+    Some(Met { bug, count: 1 + meeting.count(), first_row })
+}
+
+pub(crate) fn in_call(call: &Call, arguments: &Batch, results: &Column, release: Release) -> Option<Met> {
+    let rows = arguments.len();
+    match (call.function.role?, arguments.columns()) {
+        (Role::Concat, _) if call.result == Type::Bytearray => {
+            let results = results.values(rows);
+            met_where(
+                DataBug::EmptyConcat,
+                rows,
+                |row| matches!(&results[row], Value::Bytearray(bytes) if bytes.is_empty()),
+            )
+        }
+        (Role::CountStar, [Column::Bags(_)]) => None,
+        (Role::CountStar | Role::AbsOfPrimitive, [argument]) => {
+            let values = argument.values(rows);
+            met_where(DataBug::NullArgument, rows, |row| matches!(values[row], Value::Null))
+        }
+        (Role::ToDateWithPattern, [_, _, zones]) if !release.has(Behaviour::OffsetOfTheDate) => {
+            call.constants.get(2)?.is_none().then_some(())?;
+            in_zones(&zones.values(rows))
+        }
+        _ => None,
+    }
+}
+
+fn in_zones(zones: &[Value]) -> Option<Met> {
+    let mut changes = rustc_hash::FxHashMap::default();
+    for zone in zones {
+        if let Value::Chararray(zone) = zone {
+            changes.entry(&**zone).or_insert_with(|| DateTime::has_changing_offset(zone));
+        }
+    }
+    met_where(
+        DataBug::RegionOffset,
+        zones.len(),
+        |row| matches!(&zones[row], Value::Chararray(zone) if changes[&**zone]),
+    )
+}
+
+/// Looks at the rows that reach one input of a stage.
+pub(crate) fn in_rows(plan: &Plan, stage: &Stage, input: usize, rows: &Batch) -> Option<Met> {
+    let node = &plan[stage.statement];
+    match (&stage.op, &*node.operator) {
+        (Op::Shuffle(shuffle), operator) => missing_key(operator, shuffle.purpose, &shuffle.sides[input].keys, rows),
+        (Op::Foreach(foreach), Operator::Foreach(_)) => missing_bag(plan, node, foreach, rows),
+        (Op::Scalar(_), _) => missing_scalar(node, rows),
+        (Op::Store(_), Operator::Store(store)) => in_storer(&store.storer, rows),
+        _ => None,
+    }
+}
+
+/// Pig groups the rows of a RANK by their key, and then sorts the groups with the two zeros as equal.
+pub(crate) fn in_keys(plan: &Plan, stage: &Stage, keys: &Batch) -> Option<Met> {
+    let (Operator::Rank { keys: written, .. }, [column]) = (&*plan[stage.statement].operator, keys.columns()) else {
+        return None;
+    };
+    matches!(written.first()?.key.ty, Type::Float | Type::Double).then_some(())?;
+    let values = column.values(keys.len());
+    let is_zero = |row: usize, is_negative: bool| match values[row] {
+        Value::Float(number) => number == 0.0 && number.is_sign_negative() == is_negative,
+        Value::Double(number) => number == 0.0 && number.is_sign_negative() == is_negative,
+        _ => false,
+    };
+    let met = met_where(DataBug::TwoZeros, keys.len(), |row| is_zero(row, true))?;
+    (0..keys.len()).any(|row| is_zero(row, false)).then_some(met)
+}
+
+fn is_short_of(rows: &Batch, column: usize) -> bool {
+    rows.is_ragged() || rows.columns().len() <= column
+}
+
+/// Pig takes a key that is a plain column out of the row, and puts it back after the shuffle. See its class Packager.
+fn missing_key(operator: &Operator, purpose: Purpose, keys: &[Expr], rows: &Batch) -> Option<Met> {
+    let columns = keys.iter().filter_map(|key| if let ExprOp::Column(column) = key.kind { Some(column) } else { None });
+    let last = columns.max().filter(|last| is_short_of(rows, *last))?;
+    let least_width = match (operator, purpose) {
+        (Operator::Group(_) | Operator::Order { .. }, _) => last + 1,
+        // A null that is added for the key does not show, since an inner JOIN drops the row.
+        (Operator::Join { strategy: JoinStrategy::Hash, .. }, Purpose::Join { .. }) => last,
+        _ => return None,
+    };
+    met_where(DataBug::MissingKey, rows.len(), |row| rows.width(row) < least_width)
+}
+
+/// Pig reads a missing column as null, unless it is a bag. See `consumeInputBag` in its class POProject.
+fn missing_bag(plan: &Plan, node: &Node, foreach: &Foreach, rows: &Batch) -> Option<Met> {
+    let mut source = &plan[*node.inputs.first()?];
+    let schema = source.schema.as_ref().filter(|schema| is_short_of(rows, schema.len().saturating_sub(1)))?;
+    while let Operator::Filter(_) | Operator::Limit(_) = *source.operator {
+        source = &plan[*source.inputs.first()?];
+    }
+    let is_flattened =
+        matches!(&*source.operator, Operator::Foreach(earlier) if earlier.items.iter().any(|item| item.flatten));
+    if !is_flattened {
+        return None;
+    }
+    let (mut pending, mut last_bag): (Vec<&Expr>, _) = (foreach.locals.iter().chain(&foreach.items).collect(), None);
+    while let Some(expr) = pending.pop() {
+        match expr.kind {
+            ExprOp::Column(column) if matches!(schema.get(column)?.ty, Type::Bag(_)) => {
+                last_bag = last_bag.max(Some(column))
+            }
+            ExprOp::Filter | ExprOp::Order(_) | ExprOp::Foreach => pending.push(&expr.operands[0]),
+            _ => pending.extend(&expr.operands),
+        }
+    }
+    let last_bag = last_bag?;
+    met_where(DataBug::MissingBag, rows.len(), |row| rows.width(row) <= last_bag)
+}
+
+/// The stage of a scalar belongs to the first statement that reads it.
+fn missing_scalar(reader: &Node, rows: &Batch) -> Option<Met> {
+    let width = (0..rows.len()).map(|row| rows.width(row)).next().filter(|_| reader.scalars.len() == 1)?;
+    let is_past_end = |part: &plan::Expr| matches!(part.kind, ExprKind::Scalar { column, .. } if column >= width);
+    let is_missing = reader.operator.expressions().iter().any(|expr| expr.find(&is_past_end).is_some());
+    is_missing.then_some(Met { bug: DataBug::MissingScalar, count: 1, first_row: 0 })
+}
+
+fn in_storer(storer: &plan::StorageCall, rows: &Batch) -> Option<Met> {
+    let Class::Bundled(class) = storer.class else { return None };
+    match class.format? {
+        Format::ExcelCsv if CsvOptions::new(&storer.options).ok()?.line_end == Some("\r\n") => {
+            let is_last_null = |row: usize| {
+                rows.width(row) == 0 || matches!(rows.columns()[rows.width(row) - 1].value(row), Value::Null)
+            };
+            met_where(DataBug::NullBeforeWindowsLineEnd, rows.len(), is_last_null)
+        }
+        Format::FixedWidth => {
+            let ranges = column_ranges(storer.options.first()?).ok()?;
+            met_where(DataBug::ShortRoundedNumber, rows.len(), |row| {
+                rows.columns().iter().zip(&ranges).any(|(column, range)| rounds_short(&column.value(row), range.len()))
+            })
+        }
+        _ => None,
+    }
+}
+
+/// Pig keeps room for a decimal point, also where no decimal fits after it.
+fn rounds_short(value: &Value, width: usize) -> bool {
+    let number = match value {
+        Value::Float(number) => f64::from(*number),
+        Value::Double(number) => *number,
+        _ => return false,
+    };
+    number > 0.0 && number.log10().ceil() + 1.0 == width as f64 && value.java_string().len() > width
+}
