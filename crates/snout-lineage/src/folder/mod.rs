@@ -4,6 +4,7 @@ mod crossing;
 mod feeds;
 mod linker;
 mod parameters;
+mod spellings;
 mod summary;
 
 use std::collections::BTreeSet;

@@ -4,16 +4,12 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 use std::sync::Arc;
 
-use rustc_hash::FxHashMap;
-use snout_analysis::{
-    Analysis, Answer, Answers, Database, FileRole, Need, ParameterSource, Script, Settings, SourceFile, analyze,
-};
+use snout_analysis::{Analysis, Answer, Answers, Database, FileRole, Need, Script, Settings, SourceFile, analyze};
 use snout_data::Name;
 use snout_plan::{Action, Operator, Registration};
-use snout_syntax::TextSize;
-use snout_syntax::ast::placeholder_for;
 
 use super::parameters::{self, ParameterValues};
+use super::spellings::without_defaults;
 use crate::contract::{ScriptTerms, Terms};
 use crate::data::{Endpoint, Endpoints, OwnOutputs};
 
@@ -74,14 +70,14 @@ impl Summary {
         let analysis = analyze(db, script);
         let endpoints = Endpoints::of(analysis);
         let defaults = parameters::defaults_in_force(analysis);
-        let symbolic = without_defaults(db, script, &defaults, &endpoints);
+        let (symbolic_inputs, symbolic_outputs) = without_defaults(db, script, &defaults, &endpoints);
         let terms = ScriptTerms::new(analysis);
         let mut summary = Summary {
             path: script.path(db).clone(),
             launch: None,
             base: working_folder.display().to_string(),
-            inputs: pair_spellings(analysis, &defaults, &terms, endpoints.inputs, &symbolic.inputs),
-            outputs: pair_spellings(analysis, &defaults, &terms, endpoints.outputs, &symbolic.outputs),
+            inputs: pair_spellings(analysis, &defaults, &terms, endpoints.inputs, symbolic_inputs),
+            outputs: pair_spellings(analysis, &defaults, &terms, endpoints.outputs, symbolic_outputs),
             own_outputs: endpoints.own_outputs,
             parameters: parameters::settable(analysis),
             jars: BTreeSet::new(),
@@ -142,45 +138,19 @@ impl Summary {
     }
 }
 
-/// The script's endpoints when each default is overridden by its own placeholder. This fetches no further files.
-fn without_defaults(db: &Database, script: Script, defaults: &ParameterValues, endpoints: &Endpoints) -> Endpoints {
-    if defaults.is_empty() || endpoints.inputs.is_empty() && endpoints.outputs.is_empty() {
-        return Endpoints::default();
-    }
-    let mut settings = script.settings(db).clone();
-    for name in defaults.keys() {
-        settings.parameters.push(ParameterSource::Value(name.to_string(), placeholder_for(name)));
-    }
-    let twin = Script::new(db, script.path(db).clone(), script.text(db).clone(), settings, script.answers(db).clone());
-    Endpoints::of(analyze(db, twin))
-}
-
-/// Gives each endpoint the path that it has in the analysis without defaults.
 fn pair_spellings(
     analysis: &Analysis,
     defaults: &ParameterValues,
     terms: &ScriptTerms<'_>,
     endpoints: Vec<Endpoint>,
-    symbolic_endpoints: &[Endpoint],
+    symbolic_paths: Vec<String>,
 ) -> Vec<SymbolicEndpoint> {
-    // A statement in a macro has an endpoint for each call. They are stacked so that `pop` gives the first.
-    let mut symbolic_paths = FxHashMap::<_, Vec<&str>>::default();
-    for endpoint in symbolic_endpoints.iter().rev() {
-        symbolic_paths.entry(statement_of(endpoint)).or_default().push(&endpoint.path);
-    }
     let mut paired = Vec::with_capacity(endpoints.len());
-    for endpoint in endpoints {
-        let symbolic = symbolic_paths.get_mut(&statement_of(&endpoint)).and_then(Vec::pop);
-        let symbolic = symbolic.unwrap_or(&endpoint.path).to_owned();
+    for (endpoint, symbolic) in endpoints.into_iter().zip(symbolic_paths) {
         let meanings = parameters::meanings(analysis, defaults, [&symbolic, &endpoint.path]);
         paired.push(SymbolicEndpoint { terms: terms.of(endpoint.node), endpoint, symbolic, meanings });
     }
     paired
-}
-
-/// Identifies an endpoint's statement in any analysis of the script.
-fn statement_of(endpoint: &Endpoint) -> (Arc<Path>, TextSize) {
-    (endpoint.at.file.clone(), endpoint.at.span.range.start())
 }
 
 fn includes(db: &Database, script: Script) -> BTreeSet<Arc<Path>> {

@@ -8,8 +8,8 @@ use rustc_hash::FxHashMap;
 use super::{Paths, table};
 use crate::{SourcePosition, Trace};
 
-/// A longer name is left out on a line that follows another line about the same file.
-const LONGEST_REPEATED: usize = 24;
+/// A longer file name loses its start, if the rest still tells the file from the others.
+const LONGEST_NAME: usize = 28;
 
 pub(super) struct FileNames<'a> {
     /// Each file's short name, and its path.
@@ -23,24 +23,21 @@ impl<'a> FileNames<'a> {
         for at in trace.positions() {
             spelled.entry(&*at.file).or_insert_with(|| paths(&at.file));
         }
-        let mut counts = FxHashMap::<&str, usize>::default();
+        let mut counts = FxHashMap::<String, usize>::default();
         for ending in spelled.values().flat_map(|path| endings(path)) {
             *counts.entry(ending).or_default() += 1;
         }
         let mut names = BTreeMap::new();
         for (file, path) in &spelled {
-            let name = endings(path).find(|ending| counts[ending] == 1).unwrap_or(path);
-            names.insert(*file, (name.to_owned(), path.clone()));
+            let name = endings(path).into_iter().find(|ending| counts[ending] == 1).unwrap_or_else(|| path.clone());
+            names.insert(*file, (name, path.clone()));
         }
         FileNames { names }
     }
 
-    /// Such as `daily.pig:3`. `above` is the file of the line before.
-    pub(super) fn position(&self, at: &SourcePosition, above: Option<&Path>) -> String {
+    /// Such as `daily.pig:3`.
+    pub(super) fn position(&self, at: &SourcePosition) -> String {
         let (name, _) = &self.names[&*at.file];
-        if name.len() > LONGEST_REPEATED && above == Some(&at.file) {
-            return format!("line {}", at.line);
-        }
         format!("{name}:{}", at.line)
     }
 
@@ -51,7 +48,13 @@ impl<'a> FileNames<'a> {
     }
 }
 
-/// The file's name, then that with its folder, and so on up to the whole path.
-fn endings(path: &str) -> impl Iterator<Item = &str> {
-    path.rmatch_indices(['/', MAIN_SEPARATOR]).map(|(separator, _)| &path[separator + 1..]).chain([path])
+/// The end of a long file name, the file's name, that with its folder, and so on up to the whole path.
+fn endings(path: &str) -> Vec<String> {
+    let starts = path.rmatch_indices(['/', MAIN_SEPARATOR]).map(|(separator, _)| separator + 1).chain([0]);
+    let mut endings: Vec<String> = starts.map(|start| path[start..].to_owned()).collect();
+    let name = &endings[0];
+    if name.len() > LONGEST_NAME {
+        endings.insert(0, format!("…{}", &name[name.ceil_char_boundary(name.len() - LONGEST_NAME + 1)..]));
+    }
+    endings
 }

@@ -1,7 +1,6 @@
 //! A trace as a tree. A chain is not indented, and a part that has been shown is not followed again.
 
 use std::collections::VecDeque;
-use std::path::Path;
 
 use rustc_hash::FxHashMap;
 use snout_analysis::Flow;
@@ -12,7 +11,7 @@ use super::file_names::FileNames;
 use super::{Paths, action, role_name, table};
 use crate::graph::NodeKind;
 use crate::trace::{Shift, ShiftCause, TracedPart, Usage};
-use crate::{Graph, SourcePosition, Trace};
+use crate::{Graph, Trace};
 
 /// A deeper branch is continued after the tree, so that the width of a line does not grow with the script.
 const DEEPEST: usize = 12;
@@ -45,7 +44,7 @@ fn shift_row(shift: &Shift, names: &FileNames<'_>) -> [String; 3] {
         ShiftCause::Position => "the statement reads by position",
         ShiftCause::Union => "UNION matches its inputs by position",
     };
-    [list(shift.columns.iter(), "and").replace('`', ""), names.position(&shift.at, None), cause.to_owned()]
+    [list(shift.columns.iter(), "and").replace('`', ""), names.position(&shift.at), cause.to_owned()]
 }
 
 pub fn sources_tree(graph: &Graph, trace: &Trace, paths: Paths<'_>) -> Vec<String> {
@@ -66,8 +65,6 @@ struct Tree<'a> {
     trace: &'a Trace,
     parts: &'a [TracedPart],
     names: FileNames<'a>,
-    /// The file of the last row.
-    last_file: Option<&'a Path>,
     /// For each script, and each node of its graph, the first node that the node reads.
     first_inputs: FxHashMap<usize, Vec<Option<usize>>>,
     is_shown: Vec<bool>,
@@ -98,7 +95,6 @@ impl<'a> Tree<'a> {
             trace,
             parts,
             names: FileNames::of(trace, paths),
-            last_file: None,
             first_inputs,
             is_shown: vec![false; parts.len()],
             roots: VecDeque::from([0]),
@@ -149,10 +145,10 @@ impl<'a> Tree<'a> {
         let part = &self.parts[branch.part];
         let doubt = if branch.flow == Flow::Possible { "possibly " } else { "" };
         let name = format!("{}{doubt}{}.{}", branch.own_indent, self.relation(part, part.node), part.field);
-        self.push_row(name, &part.at, remark);
+        self.rows.push([name, self.names.position(&part.at), remark]);
     }
 
-    fn add_usage_row(&mut self, indent: &str, part: &TracedPart, usage: &'a Usage) {
+    fn add_usage_row(&mut self, indent: &str, part: &TracedPart, usage: &Usage) {
         let node = &self.trace.graph(self.graph, part).nodes[usage.node];
         let doubt = if usage.is_certain { "" } else { "possibly " };
         let role = match usage.role {
@@ -164,12 +160,7 @@ impl<'a> Tree<'a> {
             (Some(text), _) => format!("{} {text}", node.operator),
             (None, _) => action(node),
         };
-        self.push_row(format!("{indent}• {doubt}{role}"), &usage.at, text);
-    }
-
-    fn push_row(&mut self, name: String, at: &'a SourcePosition, remark: String) {
-        let position = self.names.position(at, self.last_file.replace(&at.file));
-        self.rows.push([name, position, remark]);
+        self.rows.push([format!("{indent}• {doubt}{role}"), self.names.position(&usage.at), text]);
     }
 
     /// The operator, with the detail that explains this column: its formula, or the path or program that it comes from.

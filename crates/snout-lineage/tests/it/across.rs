@@ -92,6 +92,8 @@ fn a_path_is_written_once() {
     let traced = listing(&files, "raw.id");
     assert!(traced.contains("r.id b/job.pig:1") && traced.ends_with("b/job.pig jobs/nightly/b/job.pig\n"), "{traced}");
     assert_eq!(traced.matches("jobs/nightly").count(), 2);
+    let traced = listing(&[("similarity-of-documents-by-inverted-cosine.pig", DAILY.1)], "raw.id");
+    assert!(traced.matches("similarity").count() == 1 && traced.contains("-by-inverted-cosine.pig:2"), "{traced}");
 }
 
 #[test]

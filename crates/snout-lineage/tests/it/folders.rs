@@ -83,6 +83,9 @@ fn defaults_and_declarations() {
     assert!(!links(stored, ("%default OUT 'other'", "'$OUT/a'")));
     assert!(!links(("%declare OUT 'out'", "'$OUT/a'"), ("", "'$OUT/a'")));
     assert!(links(("%default OUT 'out'\n%declare TO '$OUT/a'", "'$TO'"), ("", "'$OUT/a'")));
+    let in_macro =
+        "%default OUT 'out'\nDEFINE save(r, p) RETURNS void { STORE $r INTO '$p/a'; };\nz = LOAD 'z'; save(z, '$OUT');";
+    assert!(links((in_macro, "'other'"), ("", "'$OUT/a'")));
     let today = ("%declare DAY `date +%F`", "'logs/$DAY'");
     assert!(links(today, today) && !links(today, ("%declare DAY `date -d yesterday +%F`", "'logs/$DAY'")));
 }
