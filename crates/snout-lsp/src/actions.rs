@@ -19,6 +19,7 @@ pub(crate) fn offered(session: &mut Session, params: &CodeActionParams) -> CodeA
     let mut actions = Vec::new();
     if is_wanted(params, &CodeActionKind::REFACTOR_REWRITE) {
         actions.extend(rewrites(session, document, uri, params.range.start));
+        actions.extend(crate::links::actions(session, document, params));
     }
     if is_wanted(params, &CodeActionKind::REFACTOR_EXTRACT) {
         actions.extend(crate::fixtures::action(document, uri, params.range.start));

@@ -27,7 +27,8 @@ pub(crate) fn of(session: &mut Session, uri: &Url) -> Vec<Diagnostic> {
     let in_own_macros = from_callers(session, uri);
     let Some((session, document)) = session.checked(uri) else { return Vec::new() };
     let mut converter = FindingConverter { session, uri, document, others: FxHashMap::default() };
-    let mut all = findings(document).iter().map(|(shown, finding)| converter.diagnostic(*shown, finding)).collect();
+    let mut all =
+        findings(session, document).iter().map(|(shown, finding)| converter.diagnostic(*shown, finding)).collect();
     add_once(&mut all, in_own_macros);
     all
 }
@@ -63,7 +64,7 @@ pub(crate) fn quick_fixes(session: &mut Session, params: &CodeActionParams) -> C
     let listed: FxHashSet<TextRange> =
         params.context.diagnostics.iter().map(|listed| document.lines.offsets(listed.range)).collect();
     let mut actions = Vec::new();
-    for (shown, finding) in findings(document) {
+    for (shown, finding) in findings(session, document) {
         if shown.intersect(asked).is_none() && !listed.contains(&shown) {
             continue;
         }
@@ -86,7 +87,7 @@ pub(crate) fn quick_fixes(session: &mut Session, params: &CodeActionParams) -> C
 /// A document's findings, each with the range of the document where it is shown.
 ///
 /// A finding in another file is also shown in the script, because that file may be closed, or correct by itself.
-fn findings(document: &Document) -> Vec<(TextRange, Finding)> {
+fn findings(session: &Session, document: &Document) -> Vec<(TextRange, Finding)> {
     let mut findings = Vec::new();
     if let Some(error) = &document.config_error {
         findings.push((TextRange::default(), error.clone().into()));
@@ -103,6 +104,7 @@ fn findings(document: &Document) -> Vec<(TextRange, Finding)> {
                 findings.push((snout_ide::anchor(analysis, finding.diagnostic.at), finding));
             }
         }
+        findings.extend(crate::links::findings(session, document));
     }
     findings
 }

@@ -10,7 +10,8 @@ use crate::session::Session;
 pub(crate) fn hover(session: &mut Session, at: &TextDocumentPositionParams) -> Option<Hover> {
     let (session, document) = session.analysed(&at.text_document.uri)?;
     let sources = |path: &str| document.context.java_source(path, &session.buffers);
-    let found = snout_ide::hover(document.analysis(), document.lines.offset(at.position), &sources)?;
+    let mut found = snout_ide::hover(document.analysis(), document.lines.offset(at.position), &sources)?;
+    crate::links::add_to_hover(session, document, found.range.start(), &mut found.contents);
     Some(Hover {
         contents: HoverContents::Markup(content(found.contents, &session.profile.client.hover_markup)),
         range: Some(document.lines.range(found.range)),

@@ -23,6 +23,7 @@ mod framing;
 mod graph;
 mod ill_formed;
 mod lines;
+mod links;
 mod macro_findings;
 mod navigation;
 mod paths;

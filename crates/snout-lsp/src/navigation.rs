@@ -47,7 +47,8 @@ pub(crate) fn references(session: &mut Session, params: &ReferenceParams) -> Res
     let (offset, with_definitions) = (document.lines.offset(*position), params.context.include_declaration);
     let project = Survey::new(session);
     let found = snout_ide::project_references(&document.db, document.script, offset, with_definitions, &project);
-    let Some(found) = found.map_err(crashed)? else { return Ok(None) };
+    let found = crate::links::with_references(session, document, offset, with_definitions, found.map_err(crashed)?);
+    let Some(found) = found else { return Ok(None) };
     Ok(Some(Locator::new(session, &text_document.uri, document).locations(found)))
 }
 

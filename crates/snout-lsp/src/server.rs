@@ -155,7 +155,7 @@ impl LanguageServer for Server {
     }
 
     async fn diagnostic(&self, params: DocumentDiagnosticParams) -> Result<DocumentDiagnosticReportResult> {
-        let items = self.ask_about(params.text_document, diagnostics::of).await?;
+        let items = crate::links::pulled_diagnostics(&self.worker, params.text_document.uri).await?;
         let report = RelatedFullDocumentDiagnosticReport {
             full_document_diagnostic_report: FullDocumentDiagnosticReport { result_id: None, items },
             related_documents: None,

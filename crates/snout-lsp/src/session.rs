@@ -17,6 +17,7 @@ use tower_lsp::lsp_types::{
 };
 
 use crate::document::Document;
+use crate::links::{self, Links};
 use crate::profile::{Profile, local_path};
 use crate::symbol_search::Outlines;
 use crate::user_functions::{self, Problems};
@@ -32,6 +33,7 @@ pub(crate) struct Session {
     /// The file that last showed a script after its parameters and macros. Dropping it deletes it.
     pub expansion: Option<tempfile::TempPath>,
     pub outlines: Outlines,
+    pub links: Links,
     documents: FxHashMap<Url, Document>,
     /// The client's own spelling of each open file.
     uris: FxHashMap<Arc<Path>, Url>,
@@ -57,6 +59,7 @@ impl Session {
             buffers: Buffers::default(),
             interrupt: Interrupt::default(),
             outlines: Outlines::default(),
+            links: Links::new(worker.clone()),
             documents: FxHashMap::default(),
             uris: FxHashMap::default(),
             unsaved: FxHashSet::default(),
@@ -104,6 +107,7 @@ impl Session {
         }
         document.version = params.text_document.version;
         document.commit();
+        self.links.text_changed(&params.text_document.uri);
         self.unreported.insert(params.text_document.uri);
         if !document.is_file {
             return;
@@ -159,6 +163,7 @@ impl Session {
 
     /// Any file may have changed. Files are read again only when needed, so that a burst of events costs no more than one.
     pub(crate) fn files_changed(&mut self) {
+        self.links.files_changed();
         self.workspace = Workspace::new(self.profile.options.clone());
         for (uri, document) in &mut self.documents {
             document.is_outdated = true;
@@ -236,6 +241,16 @@ impl Session {
         None
     }
 
+    /// Has a script reported again whose findings have changed although its text has not.
+    pub(crate) fn report_again(&mut self, script: &Path) {
+        for (uri, document) in &self.documents {
+            if *document.context.script == *script {
+                self.unreported.insert(uri.clone());
+                self.wants_refresh = true;
+            }
+        }
+    }
+
     pub(crate) fn mark_reported(&mut self, uri: &Url) {
         self.unreported.remove(uri);
     }
@@ -295,6 +310,7 @@ impl Session {
     }
 
     pub(crate) fn ask_for_refresh(&mut self) {
+        links::refresh(self);
         if !std::mem::take(&mut self.wants_refresh) {
             return;
         }

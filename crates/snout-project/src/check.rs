@@ -8,6 +8,7 @@ use rustc_hash::FxHashSet;
 use snout_analysis::{Database, UnseenItem, UnseenUse, analyze};
 use snout_syntax::Code;
 
+use crate::links::{self, SummarisedLaunch};
 use crate::parallel::each_script;
 use crate::{Buffers, DiscoveryError, Finding, FoundScript, Workspace, buffer_or, load, read_source};
 
@@ -27,11 +28,13 @@ pub struct Checked {
     pub errors: Vec<DiscoveryError>,
 }
 
+#[derive(Default)]
 struct Report {
     findings: Vec<Finding>,
     unseen: Vec<(UnseenItem, UnseenUse)>,
     /// The other files that the script imports or runs.
     includes: Vec<Arc<Path>>,
+    launches: Vec<SummarisedLaunch>,
 }
 
 /// A single script is checked on the calling thread, which then needs a stack of [`STACK_BYTES`](crate::STACK_BYTES).
@@ -39,12 +42,14 @@ pub fn check(workspace: &Workspace, scripts: &[FoundScript], buffers: &Buffers) 
     let reports = each_script(scripts, |db: &mut Database, path| report(db, workspace, path, buffers));
     let fragments = fragments(scripts, &reports);
     let mut checked = Checked::default();
+    let mut launches = Vec::new();
     for (script, report) in scripts.iter().zip(reports) {
         match report {
             Ok(report) => {
                 checked.scripts += 1;
                 checked.files.insert(script.path.as_path().into());
                 checked.files.extend(report.includes);
+                launches.push(report.launches);
                 if !(script.walked && fragments.contains(&*script.path)) {
                     checked.findings.extend(report.findings);
                     for (item, used) in report.unseen {
@@ -59,25 +64,30 @@ pub fn check(workspace: &Workspace, scripts: &[FoundScript], buffers: &Buffers) 
         checked.files.insert(finding.files[0].path.clone());
         checked.findings.push(finding);
     }
+    checked.findings.extend(links::mismatches(workspace, buffers, launches));
     checked.repeats = Finding::remove_repeats(&mut checked.findings);
     checked
 }
 
 fn report(db: &mut Database, workspace: &Workspace, path: &Path, buffers: &Buffers) -> Result<Report, DiscoveryError> {
-    let context = workspace.context(path)?;
+    let contexts = workspace.contexts(path)?;
     let text =
         buffer_or(buffers, path, read_source).map_err(|error| DiscoveryError::Unreadable(path.to_owned(), error))?;
-    let script = load(db, &context, text, buffers);
-    let analysis = analyze(db, script);
-    let findings = Finding::of(analysis, &snout_lint::check(db, script).diagnostics);
-    let mut report = Report { findings, unseen: vec![], includes: vec![] };
-    if !report.findings.iter().any(|finding| finding.diagnostic.code == Code::NotText) {
-        report.unseen = analysis.unseen_items();
-    }
-    for file in &analysis.files {
-        if *file.path != *path {
-            report.includes.push(file.path.clone());
+    let mut report = Report::default();
+    for context in contexts {
+        let script = load(db, &context, text.clone(), buffers);
+        let analysis = analyze(db, script);
+        let findings = Finding::of(analysis, &snout_lint::check(db, script).diagnostics);
+        if !findings.iter().any(|finding| finding.diagnostic.code == Code::NotText) {
+            report.unseen.extend(analysis.unseen_items());
         }
+        report.findings.extend(findings);
+        for file in &analysis.files {
+            if *file.path != *path {
+                report.includes.push(file.path.clone());
+            }
+        }
+        report.launches.push(SummarisedLaunch::new(db, script, context));
     }
     Ok(report)
 }

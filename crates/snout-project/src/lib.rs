@@ -11,6 +11,7 @@ mod discover;
 mod finding;
 mod fix;
 mod launch;
+mod links;
 mod need_log;
 mod needs;
 mod parallel;
@@ -31,6 +32,7 @@ pub use discover::{DiscoveryError, FoundScript, SCRIPT_EXTENSIONS, discover, dis
 pub use finding::Finding;
 pub use fix::{Fixed, fix};
 pub use launch::{Launch, LaunchId};
+pub use links::{ProjectLinks, SummarisedLaunch};
 pub use needs::{load, outdated, record, settle, unanswered};
 pub use parallel::each_script;
 pub use paths::*;

@@ -18,7 +18,7 @@ use snout_analysis::{ParameterSource, Settings};
 use snout_syntax::ast::{placeholder_for, placeholders};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct LaunchId(usize);
+pub struct LaunchId(pub(crate) usize);
 
 /// One start of one script: a `<pig>` action, or a `pig` command.
 #[derive(Clone, Debug, PartialEq, Eq)]

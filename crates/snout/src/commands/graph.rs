@@ -8,8 +8,10 @@ use clap::{Args, ValueEnum};
 use serde_json::{Value, json};
 use snout_analysis::{Database, Script, analyze};
 use snout_lineage::render::{Drawing, folder_listing, graph_listing, json};
-use snout_lineage::{Folder, Graph, SourcePosition, Summary};
-use snout_project::{Buffers, Context, DiscoveryError, Finding, buffer_or, each_script, load, read_source};
+use snout_lineage::{Folder, Graph, SourcePosition};
+use snout_project::{
+    Buffers, Context, DiscoveryError, Finding, SummarisedLaunch, buffer_or, each_script, load, read_source,
+};
 
 use crate::arguments::{Assumptions, PigFlags};
 use crate::exit::{Outcome, Status, Stop, written};
@@ -53,7 +55,7 @@ pub(crate) fn main(arguments: Arguments) -> Outcome {
 
 fn one_script(selection: &Selection, path: &Path, format: Format, columns: usize) -> Outcome {
     let mut db = Database::default();
-    let script = open(&mut db, selection, path)?.0;
+    let script = load_without_lints(&mut db, &mut selection.workspace.context(path)?, text_of(selection, path)?);
     let analysis = analyze(&db, script);
     let errors = Finding::errors(analysis);
     render::to_stderr(&errors);
@@ -70,12 +72,13 @@ fn one_script(selection: &Selection, path: &Path, format: Format, columns: usize
 fn many_scripts(mut selection: Selection, format: Format) -> Outcome {
     let mut summaries = Vec::new();
     let summarise = |db: &mut Database, path: &Path| {
-        let (script, context) = open(db, &selection, path)?;
-        Ok(Summary::of(db, script, &context.working_folder))
+        let (contexts, text) = (selection.workspace.contexts(path)?, text_of(&selection, path)?);
+        let summary = |context| SummarisedLaunch::load(db, context, text.clone(), &Buffers::default()).summary;
+        Ok(contexts.into_iter().map(summary).collect::<Vec<_>>())
     };
-    for summary in each_script(&selection.scripts, summarise) {
-        match summary {
-            Ok(summary) => summaries.push(summary),
+    for launches in each_script(&selection.scripts, summarise) {
+        match launches {
+            Ok(launches) => summaries.extend(launches),
             Err(error) => selection.errors.push(error),
         }
     }
@@ -96,11 +99,8 @@ fn many_scripts(mut selection: Selection, format: Format) -> Outcome {
     Ok(selection.report_errors().max(if broken > 0 { Status::FAILED } else { Status::FINE }))
 }
 
-fn open(db: &mut Database, selection: &Selection, path: &Path) -> Result<(Script, Context), DiscoveryError> {
-    let mut context = selection.workspace.context(path)?;
-    let text = buffer_or(&selection.buffers, path, read_source)
-        .map_err(|error| DiscoveryError::Unreadable(path.to_owned(), error))?;
-    Ok((load_without_lints(db, &mut context, text), context))
+fn text_of(selection: &Selection, path: &Path) -> Result<Arc<str>, DiscoveryError> {
+    buffer_or(&selection.buffers, path, read_source).map_err(|error| DiscoveryError::Unreadable(path.to_owned(), error))
 }
 
 /// The lints would look at data, which tells nothing about its flow.

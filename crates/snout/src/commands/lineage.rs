@@ -1,12 +1,13 @@
 //! `snout lineage`.
 
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use clap::{Args, ValueEnum};
 use snout_analysis::{Database, analyze};
-use snout_lineage::render::{json, sources_tree, uses_tree};
-use snout_lineage::{Graph, Trace};
-use snout_project::Finding;
+use snout_lineage::render::{json, trace_listing};
+use snout_lineage::{Folder, Graph, Trace};
+use snout_project::{Buffers, Context, Finding, ProjectLinks, SummarisedLaunch, Workspace};
 
 use super::graph::{load_without_lints, position_json, print_json};
 use crate::arguments::{Assumptions, PigFlags, read_script};
@@ -41,29 +42,35 @@ enum Format {
 
 pub(crate) fn main(arguments: Arguments) -> Outcome {
     let (path, text) = read_script(&arguments.script)?;
-    let mut context = arguments.pig.context(arguments.assumptions, &path)?;
+    let workspace = Workspace::new(arguments.pig.options(arguments.assumptions)?);
+    let mut contexts = workspace.contexts(&path)?;
     let mut db = Database::default();
-    let script = load_without_lints(&mut db, &mut context, text);
+    let script = load_without_lints(&mut db, &mut contexts[0], text.clone());
     let analysis = analyze(&db, script);
     let errors = Finding::errors(analysis);
     render::to_stderr(&errors);
 
     let graph = Graph::of(analysis);
-    let trace = Trace::of_name(analysis, &graph, &arguments.column, arguments.line)
+    let mut trace = Trace::of_name(analysis, &graph, &arguments.column, arguments.line)
         .map_err(|error| Stop::usage(error.to_string()))?;
+    let first_launch = SummarisedLaunch::new(&db, script, contexts[0].clone());
+    trace.follow_into(&linked_project(&workspace, &contexts, first_launch, &text), analysis, &graph);
     match arguments.format {
         Format::Json => print_json(&json::trace(&graph, &trace, &position_json)),
-        Format::Text => {
-            let mut lines = vec!["Sources".to_owned()];
-            lines.extend(indented(sources_tree(&graph, &trace, &render::path)));
-            lines.extend([String::new(), "Uses".to_owned()]);
-            lines.extend(indented(uses_tree(&graph, &trace, &render::path)));
-            render::lines(&lines)
-        }
+        Format::Text => render::lines(&trace_listing(&graph, &trace, &render::path)),
     }?;
     Ok(Status::of(&errors))
 }
 
-fn indented(lines: Vec<String>) -> impl Iterator<Item = String> {
-    lines.into_iter().map(|line| format!("  {line}").trim_end().to_owned())
+/// The script's project. `contexts` are those of the script's launches, of which the first is analysed already.
+fn linked_project(workspace: &Workspace, contexts: &[Context], first: SummarisedLaunch, text: &Arc<str>) -> Folder {
+    let (mut db, buffers) = (Database::default(), Buffers::default());
+    let mut launches = vec![first];
+    for context in &contexts[1..] {
+        launches.push(SummarisedLaunch::load(&mut db, context.clone(), text.clone(), &buffers));
+    }
+    let path = contexts[0].script.to_path_buf();
+    let mut project = ProjectLinks::new(contexts[0].project_folder().to_owned());
+    project.insert(path.clone(), launches);
+    project.link(workspace, &buffers, &[path])
 }

@@ -4,6 +4,7 @@ mod adoption;
 mod check;
 mod completions;
 mod conformance;
+mod contracts;
 mod describe;
 mod diff_outputs;
 mod example;
