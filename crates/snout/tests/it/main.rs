@@ -9,6 +9,7 @@ mod describe;
 mod diff_outputs;
 mod example;
 mod explain;
+mod explaining;
 mod fix;
 mod fixtures;
 mod fmt;

@@ -10,6 +10,7 @@ mod files;
 mod fixtures;
 mod formatting;
 mod graph;
+mod launchers;
 mod links;
 mod log;
 mod navigation;
