@@ -14,37 +14,23 @@ use crate::context::Context;
 use crate::fault::{Fault, Result};
 use crate::graph::{self, Goal, Graph, Op, Store, StoreWith};
 use crate::memory::Memory;
-use crate::optimise::{add_in_input_order, optimise, spare_large_keys};
-use crate::run::{Results, Writers, run};
+use crate::optimise::{add_in_input_order, optimise, optimise_job};
+use crate::run::{Results, goals_and_writers, run};
 use crate::{Collected, Error, Notice, NoticeKind, Options, Statement, Stored, Summary, Target, load};
 
 /// Produces all the targets, reading each input once. Outputs appear only if the whole run succeeds.
 pub fn execute(plan: &Plan, targets: Vec<Target<'_>>, files: &FileSystem, options: &Options) -> Result<Summary, Error> {
     let files = &files.clone().with_properties(options.properties.clone());
     let environment = Environment { read_file: Some(file_reader(files.clone())), ..environment(options) };
-    let mut writers = Writers::default();
-    let mut goals = Vec::new();
-    for (index, target) in targets.into_iter().enumerate() {
-        goals.push(match target {
-            Target::Run(node) => (node, Goal::Run),
-            Target::Collect { node, limit } => (node, Goal::Collect { limit }),
-            Target::Dump { node, out } => {
-                writers.insert(index, out);
-                (node, Goal::Dump)
-            }
-        });
-    }
+    let (goals, writers) = goals_and_writers(targets);
     let mut graph = lower(plan, &goals, &environment)?;
     crate::hosted::prepare(plan, &mut graph, files, options)?;
     find_files(plan, &mut graph, files, options)?;
     let context = Context::new(options, environment, plan.release, graph.scalar_count);
     add_in_input_order(&mut graph);
     if options.optimise {
-        optimise(&mut graph, &context.memory);
-        spare_large_keys(&mut graph, &context.memory);
+        optimise_job(&mut graph, &context);
     }
-    // The cast shortens the lifetime of the writers to that of this run.
-    let writers = writers.into_iter().map(|(index, out)| (index, out as _)).collect();
     let mut results = run(plan, &graph, files, writers, &context)?;
     let mut summary = summarise(plan, &graph, &goals, &mut results);
     summary.spilled_bytes = context.memory.spilled.load(Relaxed);

@@ -1,7 +1,7 @@
 //! What a caller asks of a run.
 
 use std::fmt;
-use std::io::Write;
+use std::io::{self, Write};
 use std::num::NonZero;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
@@ -12,6 +12,8 @@ use snout_plan::{NodeId, Plan};
 use snout_udf::Hosts;
 
 use crate::Stubs;
+use crate::statistics::Statistics;
+use crate::trace::Trace;
 
 /// One result that a run must produce. Targets share their inputs, and none may load what another stores.
 pub enum Target<'a> {
@@ -19,14 +21,21 @@ pub enum Target<'a> {
     Run(NodeId),
     /// Prints a node's rows as DUMP does.
     Dump { node: NodeId, out: &'a mut (dyn Write + Send) },
+    /// Hands all of a node's rows to a function, in order and a batch at a time. Its error ends the run.
+    Visit { node: NodeId, visit: Visitor<'a> },
     /// Puts a node's first rows in [`Summary::collected`](crate::Summary::collected), and reads no more than it must.
     Collect { node: NodeId, limit: usize },
 }
 
+pub(crate) type Visitor<'a> = &'a mut (dyn FnMut(&Batch) -> io::Result<()> + Send);
+
 impl Target<'_> {
     pub fn node(&self) -> NodeId {
         match self {
-            Target::Run(node) | Target::Dump { node, .. } | Target::Collect { node, .. } => *node,
+            Target::Run(node)
+            | Target::Dump { node, .. }
+            | Target::Visit { node, .. }
+            | Target::Collect { node, .. } => *node,
         }
     }
 }
@@ -56,6 +65,10 @@ pub struct Options {
     pub hosts: Option<Arc<Hosts>>,
     pub stubs: Stubs,
     pub watcher: Option<RowWatcher>,
+    /// Receives the counts of each step. The optimiser then makes no rewrite that would lose them.
+    pub statistics: Option<Arc<Statistics>>,
+    /// The rows to follow. The optimiser is then off.
+    pub trace: Option<Arc<Trace>>,
 }
 
 type Watch = dyn Fn(&Plan, NodeId, &Batch) + Send + Sync;
@@ -86,6 +99,8 @@ impl Default for Options {
             hosts: None,
             stubs: Stubs::default(),
             watcher: None,
+            statistics: None,
+            trace: None,
         }
     }
 }

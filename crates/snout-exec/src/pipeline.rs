@@ -9,6 +9,7 @@ use parking_lot::Mutex;
 use rustc_hash::FxHashMap;
 use snout_data::Value;
 use snout_data::batch::Batch;
+use snout_plan::Plan;
 
 use crate::context::{Context, STACK_BYTES};
 use crate::evaluate::{Evaluator, Observation, Scope, true_rows};
@@ -17,8 +18,11 @@ use crate::graph::{Expr, ExprOp, Graph, Op, Purpose, Shuffle, StageId};
 use crate::hosted::Pace;
 use crate::mishap::{Mishap, excerpt};
 use crate::notes::{Notes, Position};
+use crate::pig_bugs;
 use crate::sinks::{Delivery, JoinTable, Sink};
+use crate::statistics::{Meters, StageTimer};
 use crate::task::{Batches, Rows, Task, TaskSource};
+use crate::trace::Tracer;
 
 /// What a stage does with the rows that reach it. The first pipeline that reaches the stage settles it.
 #[derive(Default)]
@@ -36,6 +40,7 @@ pub(crate) enum Role<'r> {
 
 pub(crate) struct Pipeline<'p, 'r> {
     pub context: &'r Context<'r>,
+    pub plan: &'r Plan,
     pub graph: &'r Graph,
     pub readers: &'p [Vec<(StageId, usize)>],
     pub roles: &'p [Role<'r>],
@@ -44,10 +49,12 @@ pub(crate) struct Pipeline<'p, 'r> {
     pub sinks: &'p [StageId],
     /// Whether every row must be read, whatever the sinks want.
     pub reads_all: bool,
-    /// Whether a function of the user's must see the rows in order.
+    /// Whether a trace or a function of the user's must see the rows in order.
     pub is_serial: bool,
     /// It is there if the calls of such functions can share variables.
     pub pace: Option<Arc<Pace>>,
+    pub meters: Option<&'p Meters>,
+    pub tracer: Option<&'p Tracer<'r>>,
 }
 
 /// What the threads did.
@@ -74,9 +81,11 @@ struct Tasks<'r> {
 
 impl<'r> Pipeline<'_, 'r> {
     pub(crate) fn run(&self, source: TaskSource<'r>) -> Report {
+        let timer = self.timer(self.source);
         let mut source = source.enumerate().peekable();
         let first = source.next();
         let has_several = first.is_some() && source.peek().is_some();
+        drop(timer);
         let helpers = if has_several && !self.is_serial { self.context.threads() - 1 } else { 0 };
         let tasks = Tasks { source: Mutex::new(source), stopped: AtomicBool::new(false) };
         let mut report = thread::scope(|scope| {
@@ -111,6 +120,10 @@ impl<'r> Pipeline<'_, 'r> {
         })
     }
 
+    fn timer(&self, stage: StageId) -> Option<StageTimer<'_>> {
+        Some(self.meters?.time(stage))
+    }
+
     fn is_satisfied(&self) -> bool {
         !self.reads_all && self.held().all(|(_, sink, _)| sink.is_satisfied())
     }
@@ -119,7 +132,9 @@ impl<'r> Pipeline<'_, 'r> {
         if tasks.stopped.load(Ordering::Relaxed) || self.is_satisfied() {
             return None;
         }
-        tasks.source.lock().next()
+        let mut source = tasks.source.lock();
+        let _timer = self.timer(self.source);
+        source.next()
     }
 
     /// Runs `first`, and then other tasks until none is left or one fails.
@@ -196,12 +211,15 @@ enum Pending {
 impl<'r> Worker<'_, 'r> {
     fn run(&mut self, task: Task<'r>) -> Result<(), Failure> {
         let pipeline = self.pipeline;
+        let timer = pipeline.timer(pipeline.source);
         let batches = task(&mut self.report.notes).map_err(|fault| self.failure(pipeline.source, fault.row, fault))?;
+        drop(timer);
         let mut stack = vec![self.leaving(pipeline.source, batches)];
         while let Some(pending) = stack.pop() {
             match pending {
                 Pending::From(stage, mut batches) => {
                     pipeline.context.check_cancelled().map_err(|fault| self.failure(stage, None, fault))?;
+                    let _timer = pipeline.timer(stage);
                     let Some(rows) = batches.next() else { continue };
                     if pipeline.is_satisfied() {
                         self.report.stopped_early = true;
@@ -210,6 +228,7 @@ impl<'r> Worker<'_, 'r> {
                     if batches.size_hint().1 != Some(0) {
                         stack.push(Pending::From(stage, batches));
                     }
+                    let rows = self.observed(stage, rows).map_err(|fault| self.failure(stage, None, fault))?;
                     self.pass_on(stage, &rows, &mut stack);
                 }
                 Pending::To(stage, input, rows) => self.feed(stage, input, &rows, &mut stack)?,
@@ -229,6 +248,29 @@ impl<'r> Worker<'_, 'r> {
         Failure { stage, position: Position { task: self.report.notes.task, line }, fault }
     }
 
+    /// Shows the rows that a stage gives to whatever traces, counts or watches them.
+    fn observed(&self, id: StageId, mut rows: Rows) -> Result<Rows> {
+        let (pipeline, stage) = (self.pipeline, &self.pipeline.graph.stages[id]);
+        if let Some(tracer) = pipeline.tracer {
+            rows = tracer.leave(id, rows)?;
+        }
+        if let Some(meters) = pipeline.meters {
+            meters.add_output(id, &stage.op, &rows.batch);
+        }
+        if let (Some(watcher), Some(node)) = (&pipeline.context.options.watcher, stage.counts_for) {
+            watcher.0(pipeline.plan, node, &rows.batch);
+        }
+        Ok(rows)
+    }
+
+    /// The rows as a stage is to hold or join them.
+    fn entering(&self, stage: StageId, input: usize, keys: &Batch, rows: &Rows) -> Rows {
+        match self.pipeline.tracer {
+            Some(tracer) => tracer.enter(stage, input, keys, rows),
+            None => rows.clone(),
+        }
+    }
+
     fn pass_on(&mut self, stage: StageId, rows: &Rows, stack: &mut Vec<Pending>) {
         *self.report.counts.entry(stage).or_default() += rows.batch.len() as u64;
         if rows.batch.is_empty() {
@@ -246,6 +288,7 @@ impl<'r> Worker<'_, 'r> {
             }
             return Ok(());
         }
+        let _timer = self.pipeline.timer(stage);
         let result = self.apply(stage, input, rows);
         self.take_notes(stage, rows);
         if let Some(pace) = &self.pipeline.pace {
@@ -262,6 +305,7 @@ impl<'r> Worker<'_, 'r> {
     /// Tells every sink that the current task has no more rows for it.
     fn end_turns(&self) -> Result<(), Failure> {
         for (stage, sink, earlier) in self.pipeline.held() {
+            let _timer = self.pipeline.timer(stage);
             for turns in sink.turns() {
                 turns.end(earlier + self.report.notes.task).map_err(|fault| self.failure(stage, None, fault))?;
             }
@@ -297,11 +341,15 @@ impl<'r> Worker<'_, 'r> {
         let (op, scope) = (&self.pipeline.graph.stages[stage].op, Scope::new(&rows.batch, &[]));
         let one = |rows| Ok(Some(Box::new(once(rows)) as Batches));
         self.check_joined_widths(op, input, &rows.batch);
+        let (plan, planned) = (self.pipeline.plan, &self.pipeline.graph.stages[stage]);
+        self.evaluator.observe_pig_bug(pig_bugs::in_rows(plan, planned, input, &rows.batch));
         match (&self.pipeline.roles[stage], op) {
             (Role::Holds { sink, turns }, _) => {
                 let keys = self.evaluator.list(keys(op, input), &scope)?;
+                self.evaluator.observe_pig_bug(pig_bugs::in_keys(plan, planned, &keys));
                 let (turn, file) = (turns + self.report.notes.task, self.report.notes.file());
-                let delivery = Delivery { turn, input, file, keys, rows: rows.batch.clone() };
+                let rows = self.entering(stage, input, &keys, rows).batch;
+                let delivery = Delivery { turn, input, file, keys, rows };
                 if let Some(mangled) = sink.push_and_check(delivery)? {
                     let mishap = Mishap::Unloadable { value: excerpt(&mangled.first_value), fate: mangled.fate };
                     self.evaluator.observe(mishap, mangled.count as usize, mangled.first_row);
@@ -309,11 +357,19 @@ impl<'r> Worker<'_, 'r> {
                 Ok(None)
             }
             (Role::Probes(table), _) => {
-                Ok(Some(table.join(&self.evaluator.list(keys(op, input), &scope)?, rows.clone())))
+                let keys = self.evaluator.list(keys(op, input), &scope)?;
+                table.join(&keys, self.entering(stage, input, &keys, rows)).map(Some)
             }
             (_, Op::Convert(casts)) => one(Rows { batch: self.evaluator.convert(casts, &rows.batch)?, ..rows.clone() }),
             (_, Op::Filter(condition)) => {
-                let kept = true_rows(&self.evaluator.test(condition, &scope)?);
+                let truths = self.evaluator.test(condition, &scope)?;
+                let kept = true_rows(&truths);
+                if let Some(meters) = self.pipeline.meters {
+                    meters.add_truths(stage, &truths, kept.len());
+                }
+                if let Some(tracer) = self.pipeline.tracer {
+                    tracer.filter(stage, condition, rows, &truths);
+                }
                 one(rows.derive(rows.batch.take(&kept), &kept))
             }
             (_, Op::Assert(condition, message)) => {
@@ -324,7 +380,10 @@ impl<'r> Worker<'_, 'r> {
             }
             (_, Op::Foreach(foreach)) => {
                 let factors = self.evaluator.generate(&foreach.items, &Scope::new(&rows.batch, &foreach.locals))?;
-                Ok(Some(rows.clone().expand(factors)))
+                Ok(Some(match self.pipeline.tracer {
+                    Some(tracer) => tracer.expand(stage, foreach, rows, factors),
+                    None => rows.clone().expand(factors),
+                }))
             }
             _ => one(rows.clone()),
         }

@@ -13,13 +13,35 @@ use crate::evaluate::{Evaluator, row_count};
 use crate::fault::{Fault, Result, quote};
 use crate::graph::{Goal, Graph, Op, StageId, StoreWith};
 use crate::hosted::{HostedCall, Pace};
+use crate::options::Visitor;
 use crate::pipeline::{Pipeline, Role};
 use crate::sinks::{self, Aggregator, Collector, Outcome, Shuffler, Sink, Spool};
+use crate::statistics::Meters;
 use crate::task::{TaskSource, given};
+use crate::trace::Tracer;
 use crate::verdict::Verdict;
 use crate::{Error, NoticeKind, Target, hosted, load};
 
-pub(crate) type Writers<'r> = FxHashMap<usize, &'r mut (dyn Write + Send)>;
+/// Where the rows of each target go, by the target's number.
+pub(crate) type Writers<'r> = FxHashMap<usize, Recipient<'r>>;
+
+pub(crate) enum Recipient<'r> {
+    Text(&'r mut (dyn Write + Send)),
+    Batches(Visitor<'r>),
+}
+
+impl<'w> Recipient<'w> {
+    /// A mutable reference to a trait object does not take on a shorter lifetime by itself.
+    fn shortened<'r>(self) -> Recipient<'r>
+    where
+        'w: 'r,
+    {
+        match self {
+            Recipient::Text(out) => Recipient::Text(out),
+            Recipient::Batches(visitor) => Recipient::Batches(visitor),
+        }
+    }
+}
 
 /// Separates what each target computes from where its rows go.
 pub(crate) fn goals_and_writers(targets: Vec<Target<'_>>) -> (Vec<(NodeId, Goal)>, Writers<'_>) {
@@ -30,7 +52,11 @@ pub(crate) fn goals_and_writers(targets: Vec<Target<'_>>) -> (Vec<(NodeId, Goal)
             Target::Run(node) => (node, Goal::Run),
             Target::Collect { node, limit } => (node, Goal::Collect { limit }),
             Target::Dump { node, out } => {
-                writers.insert(index, out);
+                writers.insert(index, Recipient::Text(out));
+                (node, Goal::Dump)
+            }
+            Target::Visit { node, visit } => {
+                writers.insert(index, Recipient::Batches(visit));
                 (node, Goal::Dump)
             }
         });
@@ -55,8 +81,9 @@ pub(crate) fn run<'r, 'w: 'r>(
     writers: Writers<'w>,
     context: &'r Context<'r>,
 ) -> Result<Results, Error> {
-    // The cast shortens the lifetime of the writers to that of this run.
-    let writers = writers.into_iter().map(|(index, out)| (index, out as _)).collect();
+    let writers = writers.into_iter().map(|(index, out)| (index, out.shortened())).collect();
+    let meters = context.options.statistics.as_ref().map(|_| Arc::new(Meters::new(plan, graph)));
+    let tracer = context.options.trace.as_ref().map(|trace| Tracer::new(trace, plan, graph, context)).transpose()?;
     let roles = graph.stages.iter().map(|_| Role::Unreached).collect();
     let results = Results { counts: vec![Some(0); graph.stages.len()], ..Results::default() };
     let mut run = Run {
@@ -70,6 +97,8 @@ pub(crate) fn run<'r, 'w: 'r>(
         fed: FxHashSet::default(),
         results,
         verdict: Verdict::default(),
+        meters,
+        tracer,
     };
     for call in &graph.hosted {
         call.start().map_err(|fault| fault.into_error(plan, call.statement))?;
@@ -83,6 +112,12 @@ pub(crate) fn run<'r, 'w: 'r>(
     run.results.notices.extend(run.verdict.into_notices(plan));
     hosted::store_side_outputs(plan, graph, &mut run.results.outputs)?;
     run.results.notices.extend(hosted::misfit_notices(plan, graph));
+    if let (Some(meters), Some(statistics)) = (&run.meters, &context.options.statistics) {
+        meters.report(plan, graph, &run.results.counts, statistics);
+    }
+    if let Some(tracer) = run.tracer {
+        tracer.end();
+    }
     Ok(run.results)
 }
 
@@ -98,6 +133,8 @@ struct Run<'r> {
     fed: FxHashSet<(StageId, usize)>,
     results: Results,
     verdict: Verdict,
+    meters: Option<Arc<Meters>>,
+    tracer: Option<Tracer<'r>>,
 }
 
 /// The stages that the rows of one pipeline reach.
@@ -131,6 +168,8 @@ impl<'r> Run<'r> {
     /// Ends a stage, all of whose inputs have run, and gives the rows that it has yet to pass on.
     fn complete(&mut self, id: StageId) -> Result<Option<TaskSource<'r>>> {
         self.context.check_cancelled()?;
+        let meters = self.meters.clone();
+        let _timer = meters.as_ref().map(|meters| meters.time(id));
         let stage = &self.graph.stages[id];
         if let Op::Load(load) = &stage.op {
             let node = &self.plan[stage.statement];
@@ -149,7 +188,11 @@ impl<'r> Run<'r> {
             let location = hosted::location(path, node.origin.folder.as_deref(), self.files)?;
             return hosted::load(class, &location, node, self.context.options).map(Some);
         }
-        let Role::Holds { sink, .. } = std::mem::take(&mut self.roles[id]) else { return Ok(None) };
+        let sink = match std::mem::take(&mut self.roles[id]) {
+            Role::Holds { sink, .. } => sink,
+            Role::Probes(table) => return table.finish().map(|()| None),
+            Role::Unreached | Role::Streams => return Ok(None),
+        };
         match (sink.finish()?, &stage.op) {
             (Outcome::Rows(input), Op::Stream { command, width }) => {
                 return hosted::stream(command, input, *width, self.context.options).map(Some);
@@ -171,14 +214,18 @@ impl<'r> Run<'r> {
         let pace = pace.map_err(|fault| self.error(source, fault))?;
         let pipeline = Pipeline {
             context: self.context,
+            plan: self.plan,
             graph,
             readers: &self.readers,
             roles: &self.roles,
             source,
             sinks: &reached.sinks,
-            reads_all: reached.streaming.iter().any(|&id| matches!(graph.stages[id].op, Op::Discard)),
-            is_serial: !calls.is_empty(),
+            reads_all: self.tracer.is_some()
+                || reached.streaming.iter().any(|&id| matches!(graph.stages[id].op, Op::Discard)),
+            is_serial: self.tracer.is_some() || !calls.is_empty(),
             pace,
+            meters: self.meters.as_deref(),
+            tracer: self.tracer.as_ref(),
         };
         let report = pipeline.run(tasks);
         let files: &[InputFile] = if let Op::Load(load) = &graph.stages[source].op { load.files() } else { &[] };
@@ -237,6 +284,7 @@ impl<'r> Run<'r> {
             },
             Role::Holds { .. } if can_stream && is_first_source => {
                 let Role::Holds { sink, .. } = &mut self.roles[id] else { return Ok(()) };
+                let _timer = self.meters.as_ref().map(|meters| meters.time(id));
                 let Some(table) = sink.take_table() else { return Ok(()) };
                 Role::Probes(table)
             }
@@ -249,7 +297,9 @@ impl<'r> Run<'r> {
     fn sink(&mut self, id: StageId) -> Result<Option<Box<dyn Sink<'r> + 'r>>> {
         let (stage, context) = (&self.graph.stages[id], self.context);
         Ok(Some(match &stage.op {
-            Op::Shuffle(shuffle) => Box::new(Shuffler::new(shuffle, context)),
+            Op::Shuffle(shuffle) => {
+                Box::new(Shuffler::new(shuffle, self.meters.as_ref().and_then(|meters| meters.census(id)), context))
+            }
             Op::Aggregate(aggregation) => Box::new(Aggregator::new(aggregation, context)),
             Op::Limit(count) => Box::new(Spool::new(row_count(&Evaluator::new(context).constant(count)?)?, context)),
             Op::Wait | Op::Stream { .. } => Box::new(Spool::new(usize::MAX, context)),
@@ -264,7 +314,11 @@ impl<'r> Run<'r> {
                     StoreWith::User(class) => hosted::store(class, schema, store.reduces, output, context)?,
                 }
             }
-            Op::Dump(target) => return Ok(self.writers.remove(target).map(|out| sinks::dump(out, context))),
+            Op::Dump(target) => match self.writers.remove(target) {
+                Some(Recipient::Text(out)) => sinks::dump(out, context),
+                Some(Recipient::Batches(visitor)) => sinks::visit(visitor, context),
+                None => return Ok(None),
+            },
             _ => return Ok(None),
         }))
     }

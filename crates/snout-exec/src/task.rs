@@ -9,6 +9,7 @@ use snout_data::{Tuple, Value};
 use crate::fault::Result;
 use crate::notes::Notes;
 use crate::product::{Factor, Product};
+use crate::trace::Mark;
 
 /// The tasks of one pipeline. Threads take the next task one at a time, and run their tasks in parallel.
 pub(crate) type TaskSource<'r> = Box<dyn Iterator<Item = Task<'r>> + Send + 'r>;
@@ -32,11 +33,17 @@ pub(crate) struct Rows {
     pub batch: Batch,
     /// For rows that come from a file, the line of each, counted from the start of the task's block.
     pub lines: Option<Rc<[u32]>>,
+    /// In a trace, for a batch that has a followed row, the mark of each row.
+    pub marks: Option<Rc<[Mark]>>,
 }
 
 impl Rows {
+    pub(crate) fn new(batch: Batch, lines: Option<Rc<[u32]>>) -> Rows {
+        Rows { batch, lines, marks: None }
+    }
+
     pub(crate) fn one(batch: Batch) -> Batches {
-        Box::new(once(Rows { batch, lines: None }))
+        Box::new(once(Rows::new(batch, None)))
     }
 
     /// One batch of these rows, padded or cut to `width`.
@@ -58,7 +65,9 @@ impl Rows {
     /// Other rows, each of which comes from one of these.
     pub(crate) fn derive(&self, batch: Batch, parents: &[u32]) -> Rows {
         let lines = self.lines.as_ref().map(|lines| parents.iter().map(|&parent| lines[parent as usize]).collect());
-        Rows { batch, lines }
+        let marks =
+            self.marks.as_ref().map(|marks| parents.iter().map(|&parent| marks[parent as usize].clone()).collect());
+        Rows { batch, lines, marks }
     }
 
     /// The product of factors that have these rows as their parents.

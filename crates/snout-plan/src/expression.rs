@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use snout_data::{Arithmetic, Comparison, Field, Name, Text, Type, Unseen, Value};
 use snout_functions::{Function, Role};
-use text_size::TextRange;
+pub use text_size::TextRange;
 
 use crate::{Class, ExprForm, Item, SortKey};
 

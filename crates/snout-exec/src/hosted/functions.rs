@@ -129,7 +129,7 @@ pub(crate) fn rows_after_the_last<'r>(stage: &'r Stage, context: &'r Context<'r>
         for call in waiting {
             call.with_function(|function| Ok(function.end_input()?))?;
         }
-        let nulls = Rows { batch: Batch::new(1, Vec::new()), lines: None };
+        let nulls = Rows::new(Batch::new(1, Vec::new()), None);
         let factors = Evaluator::new(context).generate(&foreach.items, &Scope::new(&nulls.batch, &foreach.locals))?;
         Ok(nulls.expand(factors))
     });

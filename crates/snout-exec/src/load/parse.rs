@@ -60,7 +60,7 @@ impl Parser<'_> {
         for lines in cut(&fields, width) {
             let tag_columns = Batch::new(lines.len(), tag.iter().cloned().map(Column::Constant).collect());
             let batch = Batch::beside(lines.len(), vec![tag_columns, fields.batch(lines.clone(), width, is_needed)]);
-            batches.push(Rows { batch, lines: Some(lines.map(|line| fields.line_number(line)).collect()) });
+            batches.push(Rows::new(batch, Some(lines.map(|line| fields.line_number(line)).collect())));
         }
         Box::new(batches.into_iter())
     }
@@ -173,6 +173,6 @@ impl Gathered {
                 notes.add(parser.statement, Mishap::OutdatedZone(warning), 1, None);
             }
         }
-        Box::new(std::iter::once(Rows { batch, lines: Some(self.lines.into()) }))
+        Box::new(std::iter::once(Rows::new(batch, Some(self.lines.into()))))
     }
 }

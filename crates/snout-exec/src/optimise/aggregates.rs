@@ -9,13 +9,13 @@ use snout_functions::Role;
 use snout_plan::NodeId;
 
 use super::shape::{self, Shape};
-use super::{SMALL_INPUT, sizes};
+use super::{Counts, SMALL_INPUT, sizes};
 use crate::graph::{
     Aggregation, Call, Expr, ExprOp, Foreach, Graph, GroupRows, Op, Purpose, RowChange, Shuffle, StageId, Total,
 };
 use crate::memory::Memory;
 
-pub(super) fn total_before_shuffle(graph: &mut Graph, memory: &Memory) {
+pub(super) fn total_before_shuffle(graph: &mut Graph, memory: &Memory, counts: Counts) {
     let shapes = shape::shapes(graph);
     for (id, size) in sizes(graph).into_iter().enumerate() {
         let stage = &mut graph.stages[id];
@@ -28,7 +28,7 @@ pub(super) fn total_before_shuffle(graph: &mut Graph, memory: &Memory) {
                 for expr in foreach.locals.iter_mut().chain(&mut foreach.items) {
                     count_instead_of_size(expr, row, &locals);
                 }
-                replace_group_by_totals(graph, id, size, memory);
+                replace_group_by_totals(graph, id, size, memory, counts);
             }
             _ => {}
         }
@@ -55,7 +55,7 @@ fn count_instead_of_size(expr: &mut Expr, row: &Shape, locals: &[Shape]) {
 }
 
 /// Makes a FOREACH read keys and totals instead of its GROUP, if it needs nothing else and that is faster.
-fn replace_group_by_totals(graph: &mut Graph, foreach_id: StageId, size: u64, memory: &Memory) {
+fn replace_group_by_totals(graph: &mut Graph, foreach_id: StageId, size: u64, memory: &Memory, counts: Counts) {
     let foreach_stage = &graph.stages[foreach_id];
     let Op::Foreach(foreach) = &foreach_stage.op else { return };
     let input = foreach_stage.inputs[0];
@@ -70,6 +70,9 @@ fn replace_group_by_totals(graph: &mut Graph, foreach_id: StageId, size: u64, me
     let Some(over_totals) = totals.rewrite_foreach(foreach) else { return };
     if totals.are_better_from_bags(size, memory) {
         return;
+    }
+    if counts == Counts::Kept {
+        totals.count_rows_last();
     }
 
     let foreach_statement = foreach_stage.statement;
@@ -193,6 +196,14 @@ impl Totals {
         let only_where = bag.condition().map(|condition| self.add_argument(bag.rows, condition));
         self.totals.push(Total { aggregate: call.function.aggregate()?, call, column, only_where });
         Some(Expr::column(self.keys.len() + self.totals.len() - 1))
+    }
+
+    /// Adds a last total that no item reads, from which the statistics learn how many rows each key has.
+    fn count_rows_last(&mut self) {
+        let call = Arc::new(Call::new(Role::Count.function(), Type::Long));
+        let aggregate = call.function.aggregate().expect("COUNT is an aggregate");
+        let column = self.add_argument(ArgumentRows::GroupInput, Expr::TRUE);
+        self.totals.push(Total { aggregate, call, column, only_where: None });
     }
 
     fn add_argument(&mut self, rows: ArgumentRows, argument: Expr) -> usize {

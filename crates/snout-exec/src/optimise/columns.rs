@@ -4,14 +4,19 @@
 
 use std::sync::Arc;
 
+use super::Counts;
 use super::shape::{self, Shape};
 use crate::graph::{Aggregation, Cast, Expr, ExprOp, Foreach, Graph, Need, Op, Purpose, Shuffle};
 
-pub(super) fn prune(graph: &mut Graph) {
+pub(super) fn prune(graph: &mut Graph, counts: Counts) {
     let shapes = shape::shapes(graph);
     let mut needs = vec![Need::NOTHING; graph.stages.len()];
     for (id, stage) in graph.stages.iter_mut().enumerate().rev() {
-        let need = std::mem::replace(&mut needs[id], Need::NOTHING);
+        let mut need = std::mem::replace(&mut needs[id], Need::NOTHING);
+        // The statistics read the last total.
+        if let (Counts::Kept, Op::Aggregate(Aggregation { keys, totals })) = (counts, &stage.op) {
+            need.add(keys.len() + totals.len() - 1, &Need::All);
+        }
         let inputs = shape::of_inputs(stage, &shapes);
         for (&input, need) in stage.inputs.iter().zip(prune_op(&mut stage.op, need, inputs)) {
             needs[input].merge(&need);

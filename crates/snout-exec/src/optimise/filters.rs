@@ -4,6 +4,7 @@ use std::mem;
 
 use snout_data::{Arithmetic, Type};
 
+use super::Counts;
 use super::columns::with_reads;
 use super::shape::{self, Shape};
 use crate::graph::{Expr, ExprOp, Foreach, Graph, Need, Op, Purpose, Shuffle, StageId};
@@ -11,9 +12,9 @@ use crate::graph::{Expr, ExprOp, Foreach, Graph, Need, Op, Purpose, Shuffle, Sta
 /// A bound on the stages that one filter passes keeps a long chain of them from taking quadratic time.
 const FURTHEST: usize = 8;
 
-pub(super) fn push_down(graph: &mut Graph) {
+pub(super) fn push_down(graph: &mut Graph, counts: Counts) {
     let shared = graph.readers().iter().map(|readers| readers.len() > 1).collect();
-    let mut pusher = Pusher { shapes: shape::shapes(graph), shared, graph };
+    let mut pusher = Pusher { shapes: shape::shapes(graph), shared, graph, counts };
     for id in 0..pusher.graph.stages.len() {
         pusher.push(id, FURTHEST);
     }
@@ -24,6 +25,7 @@ struct Pusher<'a> {
     shapes: Vec<Shape>,
     /// For each stage, whether it has several readers.
     shared: Vec<bool>,
+    counts: Counts,
 }
 
 impl Pusher<'_> {
@@ -69,6 +71,10 @@ impl Pusher<'_> {
                 _ => kept.push(conjunct),
             }
         }
+        // The counts follow from each other only if the whole filter passes a stage that gives one row for each row.
+        if self.counts == Counts::Kept && !(kept.is_empty() && keeps_row_count(&self.graph.stages[below].op)) {
+            return;
+        }
         for (input, conjuncts) in moved.into_iter().enumerate() {
             let Some(condition) = Expr::all_of(conjuncts) else { continue };
             self.graph.stages[below].counts_for = None;
@@ -110,6 +116,10 @@ impl Pusher<'_> {
         let stage = &mut self.graph.stages[filter];
         (stage.op, stage.inputs, stage.statement) = moved;
     }
+}
+
+fn keeps_row_count(op: &Op) -> bool {
+    matches!(op, Op::Foreach(foreach) if !foreach.items.iter().any(Expr::is_flatten))
 }
 
 /// A condition can be tested before a FOREACH if it reads only columns that the FOREACH copies.

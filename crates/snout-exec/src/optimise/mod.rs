@@ -8,7 +8,7 @@ mod order;
 mod shape;
 mod unions;
 
-pub(crate) use bags::{add_in_input_order, spare_large_keys};
+pub(crate) use bags::add_in_input_order;
 
 use snout_storage::InputFile;
 
@@ -25,20 +25,40 @@ const ASSUMED_INPUT: u64 = 1 << 30;
 /// The assumed ratio between a file's contents and its compressed size.
 const COMPRESSION_RATIO: u64 = 4;
 
+/// Whether the rewrites must leave the rows of every statement and of every key countable.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Counts {
+    Kept,
+    MayBeLost,
+}
+
 /// Optimises a graph whose files have been found.
 pub(crate) fn optimise_job(graph: &mut Graph, context: &Context<'_>) {
-    optimise(graph, &context.memory);
-    spare_large_keys(graph, &context.memory);
+    // A trace tells what each statement does as it is written.
+    if context.options.trace.is_some() {
+        return;
+    }
+    let counts = if context.options.statistics.is_some() { Counts::Kept } else { Counts::MayBeLost };
+    rewrite(graph, &context.memory, counts);
+    bags::spare_large_keys(graph, &context.memory);
 }
 
 pub(crate) fn optimise(graph: &mut Graph, memory: &Memory) {
-    aggregates::total_before_shuffle(graph, memory);
+    rewrite(graph, memory, Counts::MayBeLost);
+}
+
+fn rewrite(graph: &mut Graph, memory: &Memory, counts: Counts) {
+    aggregates::total_before_shuffle(graph, memory, counts);
     graph.arrange();
-    for pass in [unions::join_chains, filters::push_down, order::stream_joins, order::limit_sorts] {
+    unions::join_chains(graph);
+    graph.arrange();
+    filters::push_down(graph, counts);
+    graph.arrange();
+    for pass in [order::stream_joins, order::limit_sorts] {
         pass(graph);
         graph.arrange();
     }
-    columns::prune(graph);
+    columns::prune(graph, counts);
     drop_idle_casts(graph);
     graph.arrange();
 }

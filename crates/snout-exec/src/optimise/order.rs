@@ -55,7 +55,12 @@ pub(super) fn limit_sorts(graph: &mut Graph) {
             }
             _ => usize::MAX,
         };
-        if rows_read[id] < usize::MAX && matches!(stage.op, Op::Foreach(_) | Op::Shuffle(_)) {
+        let may_give_fewer = match &stage.op {
+            Op::Foreach(foreach) => !foreach.items.iter().any(Expr::is_flatten),
+            Op::Shuffle(shuffle) => matches!(shuffle.purpose, Purpose::Order { .. }),
+            _ => false,
+        };
+        if rows_read[id] < usize::MAX && may_give_fewer {
             stage.counts_for = None;
         }
         for &input in &stage.inputs {

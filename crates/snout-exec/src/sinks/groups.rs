@@ -60,7 +60,7 @@ impl Groups {
 
     fn join(self, sides: &[Side]) -> Batches {
         let factors = sides.iter().zip(&self.bags).map(|(side, bags)| side.factor(&bags.rows, bags.ranges()));
-        Rows { batch: self.keys, lines: None }.expand(factors.collect())
+        Rows::new(self.keys, None).expand(factors.collect())
     }
 }
 

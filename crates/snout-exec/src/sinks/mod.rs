@@ -16,7 +16,7 @@ pub(crate) use aggregate::Aggregator;
 pub(crate) use hash_join::JoinTable;
 pub(crate) use in_order::{Consumer, InOrder, Turns};
 pub(crate) use limit::{Collector, Spool};
-pub(crate) use output::{dump, store};
+pub(crate) use output::{dump, store, visit};
 pub(crate) use shuffle::Shuffler;
 use snout_data::Tuple;
 use snout_data::batch::Batch;
@@ -82,7 +82,7 @@ where
 /// A task for each piece of whole keys, and after it those that `large` makes of a key that did not fit in it.
 fn tasks_by_key<'r>(
     sorted: Sorted<'r>,
-    whole: impl Fn(&Piece) -> Result<Batches> + Copy + Send + 'r,
+    whole: impl Fn(&Piece) -> Result<Batches> + Clone + Send + 'r,
     large: impl Fn(&mut dyn Iterator<Item = Result<Piece>>) -> Result<TaskSource<'r>> + Send + 'r,
 ) -> Outcome<'r> {
     let mut sorted = Some(sorted);
@@ -95,6 +95,7 @@ fn tasks_by_key<'r>(
             None => None,
         };
         sorted = Some(rest);
+        let whole = whole.clone();
         let first: Task<'r> = Box::new(move |_| whole(&piece));
         Ok(Some(Box::new(once(first).chain(later.into_iter().flatten()))))
     };

@@ -10,6 +10,7 @@ use super::in_order::{Consumer, InOrder};
 use super::{Delivery, Outcome, Sink, Turns};
 use crate::context::Context;
 use crate::fault::{Fault, Result};
+use crate::options::Visitor;
 
 /// Pig prints nothing of a job that fails. A DUMP holds back this many bytes, so that a short one does the same.
 const HELD_BACK: usize = 4 << 20;
@@ -40,6 +41,10 @@ pub(crate) fn store<'r>(
 
 pub(crate) fn dump<'r>(out: &'r mut (dyn Write + Send), context: &Context<'_>) -> Box<dyn Sink<'r> + 'r> {
     Box::new(InOrder::new(Printer { out, held: Some(Vec::new()) }, context.threads()))
+}
+
+pub(crate) fn visit<'r>(visitor: Visitor<'r>, context: &Context<'_>) -> Box<dyn Sink<'r> + 'r> {
+    Box::new(InOrder::new(Visits(visitor), context.threads()))
 }
 
 fn each_row(rows: &Batch, mut visit: impl FnMut(&[Value]) -> Result<(), FormatError>) -> Result<()> {
@@ -192,6 +197,30 @@ impl<'r> Sink<'r> for InOrder<Printer<'r>> {
     fn finish(self: Box<Self>) -> Result<Outcome<'r>> {
         let Printer { out, held } = self.into_consumer();
         print(out, &held.unwrap_or_default())?;
+        Ok(Outcome::Printed)
+    }
+}
+
+struct Visits<'r>(Visitor<'r>);
+
+impl Consumer for Visits<'_> {
+    type Item = Batch;
+
+    fn consume(&mut self, rows: Batch) -> Result<()> {
+        self.0(&rows).map_err(|error| Fault::from(error).during("cannot print the rows"))
+    }
+}
+
+impl<'r> Sink<'r> for InOrder<Visits<'r>> {
+    fn push(&self, Delivery { turn, rows, .. }: Delivery) -> Result<()> {
+        InOrder::push(self, turn, rows)
+    }
+
+    fn turns(&self) -> Vec<&dyn Turns> {
+        vec![self]
+    }
+
+    fn finish(self: Box<Self>) -> Result<Outcome<'r>> {
         Ok(Outcome::Printed)
     }
 }

@@ -15,7 +15,8 @@ use crate::encoding::{KeyEncoder, KeyForm, RowEncoder, decode_row};
 use crate::fault::Result;
 use crate::graph::{Need, Purpose, Shuffle};
 use crate::sort::{Piece, Records, Sorter, Ties};
-use crate::task::Rows;
+use crate::statistics::{KeyCensus, LargeKeyCount};
+use crate::task::{Batches, Rows, TaskSource};
 
 /// How much more room rows take in a join's table than as records.
 const TABLE_GROWTH: usize = 5;
@@ -30,6 +31,7 @@ pub(crate) struct Shuffler<'r> {
     cutoff: Cutoff,
     /// In a merge join, the check that both inputs are sorted.
     ascending: Option<InOrder<[Option<Stretch>; 2]>>,
+    census: Option<Arc<KeyCensus>>,
 }
 
 /// In a sort with a limit, a key past which no row can be among the first.
@@ -58,14 +60,14 @@ impl Shuffle {
 }
 
 impl<'r> Shuffler<'r> {
-    pub(crate) fn new(shuffle: &'r Shuffle, context: &'r Context<'r>) -> Shuffler<'r> {
+    pub(crate) fn new(shuffle: &'r Shuffle, census: Option<Arc<KeyCensus>>, context: &'r Context<'r>) -> Shuffler<'r> {
         let numbers_rows = matches!(shuffle.purpose, Purpose::Rank { .. }) && shuffle.sides[0].keys.is_empty();
         let sorter = Sorter::new(context, if numbers_rows { Ties::FirstFirst } else { Ties::LastFirst });
         let limit = if let Purpose::Order { limit } = shuffle.purpose { limit } else { None };
         let cutoff = Cutoff::default();
         let held = InOrder::new(HeldRecords { sorter, limit, cutoff: cutoff.clone() }, context.threads());
         let ascending = shuffle.needs_sorted_inputs.then(|| InOrder::new([None, None], context.threads()));
-        Shuffler { context, shuffle, held, cutoff, ascending }
+        Shuffler { context, shuffle, held, cutoff, ascending, census }
     }
 }
 
@@ -84,7 +86,7 @@ impl Consumer for HeldRecords<'_> {
 }
 
 impl<'r> Sink<'r> for Shuffler<'r> {
-    /// A payload is the input's number, the row, and in a GROUP the key's cells unless the key tells them.
+    /// A payload is the input's number, the row, and the key's cells if they are needed and the key does not tell them.
     fn push(&self, Delivery { turn, input, file, keys, rows }: Delivery) -> Result<()> {
         if let Some(ascending) = &self.ascending
             && let Some(stretch) = Stretch::of(&keys, input, file)?
@@ -95,13 +97,15 @@ impl<'r> Sink<'r> for Shuffler<'r> {
         let needs_partner = sides.iter().enumerate().any(|(other, side)| other != input && side.required);
         let key_encoder = KeyEncoder::new(&keys, self.shuffle.key_form(), input);
         let row_encoder = RowEncoder::new(&rows, &sides[input].stored);
-        let keeps_cells = self.shuffle.gives_key() && !key_encoder.is_reversible();
+        let keeps_cells = (self.shuffle.gives_key() || self.census.is_some()) && !key_encoder.is_reversible();
         let key_cells = keeps_cells.then(|| RowEncoder::new(&keys, &Need::All));
         let cutoff = self.cutoff.lock().clone();
         let mut records = Records::for_rows(rows.len());
+        let mut null_keys = 0;
         for row in 0..rows.len() {
             let write_key = |out: &mut Vec<u8>, start: usize| {
                 let matches_nothing = key_encoder.write(row, out);
+                null_keys += u64::from(matches_nothing);
                 !(matches_nothing && needs_partner) && cutoff.as_ref().is_none_or(|cutoff| out[start..] <= cutoff[..])
             };
             records.push(write_key, |out| {
@@ -111,6 +115,9 @@ impl<'r> Sink<'r> for Shuffler<'r> {
                     cells.write(row, out);
                 }
             })?;
+        }
+        if let Some(census) = &self.census {
+            census.add_null_keys(input, null_keys);
         }
         self.held.push(turn, records.trimmed())
     }
@@ -125,17 +132,17 @@ impl<'r> Sink<'r> for Shuffler<'r> {
     fn take_table(&mut self) -> Option<JoinTable<'r>> {
         let Purpose::Join { streamed: Some(streamed) } = self.shuffle.purpose else { return None };
         let chunks = self.held.consumer().sorter.take_unsorted(TABLE_GROWTH)?;
-        Some(JoinTable::new(self.shuffle, streamed, &chunks, self.context))
+        Some(JoinTable::new(self.shuffle, streamed, &chunks, self.census.clone(), self.context))
     }
 
     fn finish(self: Box<Self>) -> Result<Outcome<'r>> {
         let (shuffle, sorter) = (self.shuffle, self.held.into_consumer().sorter);
-        let context = self.context;
+        let (context, census, census_of_large_keys) = (self.context, self.census.clone(), self.census);
         Ok(match shuffle.purpose {
             Purpose::Group { .. } | Purpose::Join { .. } => tasks_by_key(
                 sorter.finish(true)?,
-                move |piece| Ok(Groups::new(piece, shuffle).into_rows(shuffle, None)),
-                move |pieces| large_key::tasks(pieces, shuffle, context),
+                move |piece| Ok(whole_keys(piece, shuffle, census.as_deref())),
+                move |pieces| large_key(pieces, shuffle, census_of_large_keys.as_deref(), context),
             ),
             Purpose::Order { .. } => tasks(sorter.finish(false)?, |piece| move || Ok(Rows::one(rows(&piece)))),
             Purpose::Rank { dense } => {
@@ -150,6 +157,32 @@ impl<'r> Sink<'r> for Shuffler<'r> {
             }
         })
     }
+}
+
+fn whole_keys(piece: &Piece, shuffle: &Shuffle, census: Option<&KeyCensus>) -> Batches {
+    let groups = Groups::new(piece, shuffle);
+    if let Some(census) = census {
+        census.add_piece(piece, &groups.bags);
+    }
+    groups.into_rows(shuffle, None)
+}
+
+fn large_key<'r>(
+    pieces: &mut dyn Iterator<Item = Result<Piece>>,
+    shuffle: &'r Shuffle,
+    census: Option<&KeyCensus>,
+    context: &'r Context<'r>,
+) -> Result<TaskSource<'r>> {
+    let Some(census) = census else { return large_key::tasks(pieces, shuffle, context) };
+    let mut count = LargeKeyCount::new(census);
+    let mut counted = pieces.inspect(|piece| {
+        if let Ok(piece) = piece {
+            count.add(piece);
+        }
+    });
+    let tasks = large_key::tasks(&mut counted, shuffle, context)?;
+    count.end();
+    Ok(tasks)
 }
 
 /// Gives each row of a RANK its rank, in sorted order.

@@ -38,6 +38,10 @@ impl Piece {
         self.entries.chunks(512).flat_map(|entries| fetch(&self.chunks, entries))
     }
 
+    pub(crate) fn record(&self, index: usize) -> Record<'_> {
+        Record::at(&self.chunks, self.entries[index].place)
+    }
+
     pub(crate) fn payloads(&self) -> impl Iterator<Item = &[u8]> {
         self.records().map(Record::payload)
     }
