@@ -7,6 +7,7 @@ use snout_data::{Field, Value};
 use snout_project::{Buffers, ReadError, buffer_or, read_exactly};
 use snout_syntax::Code;
 
+use crate::format::range;
 use crate::values::{NULL_CELL, Style, TOML_CELL, Tolerance, ValueReader, column_name, column_of, type_at};
 use crate::{Literal, LiteralKind, Mistake, RowFile, Word};
 
@@ -167,6 +168,21 @@ impl<'a> Sheet<'a> {
             None => self.named_columns(first).is_some(),
         };
         has_header.then_some(first)
+    }
+
+    /// The cells of a header that names its columns, each with its place in the file and its column.
+    pub(crate) fn headings(&self) -> Vec<(Word, usize)> {
+        let text = self.text.as_deref().unwrap_or_default();
+        let records = self.records(text);
+        let Some(header) = self.header(&records) else { return Vec::new() };
+        let (mut headings, mut end) = (Vec::new(), 0);
+        for (cell, column) in header.iter().zip(self.named_columns(header).unwrap_or_default()) {
+            let heading = cell.trim();
+            let Some(skipped) = text[end..].find(heading) else { break };
+            end += skipped + heading.len();
+            headings.push((Word { value: heading.to_owned(), at: range(end - heading.len()..end) }, column));
+        }
+        headings
     }
 
     /// The column that each cell names, if each names a different one.

@@ -6,10 +6,10 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 use snout_analysis::{Analysis, Answer, Answers, Mention, Need, Placed, mentions};
 use snout_syntax::ast::{self, Command, Definition, Statement, StreamClause};
-use snout_syntax::{TextRange, TextSize, TokenKind, tokenize};
+use snout_syntax::{FileId, TextRange, TextSize, TokenKind, tokenize};
 
 use crate::cursor::Cursor;
-use crate::script::{is_in_script, script};
+use crate::script::script;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Link {
@@ -28,20 +28,26 @@ pub enum LinkTarget {
 
 /// The paths in the script, in the order of the text.
 pub fn links(analysis: &Analysis, answers: &Answers) -> Vec<Link> {
-    let files_read = files_read(analysis, answers);
+    links_in(analysis, answers, FileId::SCRIPT)
+}
+
+/// The same for any file that the script reads.
+pub(crate) fn links_in(analysis: &Analysis, answers: &Answers, file: FileId) -> Vec<Link> {
+    let source = &analysis.files[file.0 as usize];
+    let files_read = files_read(analysis, answers, &source.path);
     let mut links = Vec::new();
-    for placed in analysis.statements.iter().filter(|placed| is_in_script(placed)) {
-        for WrittenPath { path, range, is_read } in paths(placed) {
+    for placed in analysis.statements.iter().filter(|placed| placed.source.file() == file) {
+        for WrittenPath { path, range, role } in paths(placed) {
             if ast::placeholder_in(path).is_some() {
                 continue;
             }
-            let target = if is_read {
+            let target = if role == PathRole::Read {
                 let Some(file) = files_read.get(path) else { continue };
                 LinkTarget::Read(file.clone())
             } else {
                 LinkTarget::Written(path.into(), placed.folder.clone())
             };
-            links.push(Link { range: without_quotes(script(analysis), placed.span_of(range).range), target });
+            links.push(Link { range: without_quotes(&source.text, placed.span_of(range).range), target });
         }
     }
     links.sort_by_key(|link| link.range.start());
@@ -63,12 +69,12 @@ pub fn file_patterns(written: &str) -> Vec<String> {
     patterns
 }
 
-/// The files that the script itself has asked for, by the paths that it writes.
-fn files_read<'a>(analysis: &'a Analysis, answers: &Answers) -> FxHashMap<&'a str, Arc<Path>> {
+/// The files that one file has asked for, by the paths that it writes.
+fn files_read<'a>(analysis: &'a Analysis, answers: &Answers, asker: &Path) -> FxHashMap<&'a str, Arc<Path>> {
     let mut files = FxHashMap::default();
     for need in &analysis.needs {
         if let Need::File { path, from, .. } = need
-            && *from == analysis.files[0].path
+            && **from == *asker
             && let Some(Answer::File(file)) = answers.get(need)
         {
             files.entry(path.as_str()).or_insert(file.path.clone());
@@ -77,7 +83,7 @@ fn files_read<'a>(analysis: &'a Analysis, answers: &Answers) -> FxHashMap<&'a st
     files
 }
 
-fn without_quotes(text: &str, range: TextRange) -> TextRange {
+pub(crate) fn without_quotes(text: &str, range: TextRange) -> TextRange {
     let written = &text[range];
     if written.len() < 2 || !written.starts_with('\'') || !written.ends_with('\'') {
         return range;
@@ -86,43 +92,53 @@ fn without_quotes(text: &str, range: TextRange) -> TextRange {
     TextRange::new(range.start() + quote, range.end() - quote)
 }
 
-struct WrittenPath<'a> {
-    path: &'a str,
-    range: TextRange,
+/// What a script does with a path.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum PathRole {
     /// Analysis reads the file as part of the script.
-    is_read: bool,
+    Read,
+    /// It is a jar, a file of functions, or a command's file.
+    Code,
+    Load,
+    Store,
 }
 
-fn unread(path: &ast::Quoted) -> WrittenPath<'_> {
-    WrittenPath { path: &path.value, range: path.range, is_read: false }
+pub(crate) struct WrittenPath<'a> {
+    pub path: &'a str,
+    pub range: TextRange,
+    pub role: PathRole,
 }
 
-fn paths(placed: &Placed) -> Vec<WrittenPath<'_>> {
+fn quoted(path: &ast::Quoted, role: PathRole) -> WrittenPath<'_> {
+    WrittenPath { path: &path.value, range: path.range, role }
+}
+
+pub(crate) fn paths(placed: &Placed) -> Vec<WrittenPath<'_>> {
     let mut paths = Vec::new();
     match &placed.statement.syntax {
-        Statement::Import(path) => paths.push(WrittenPath { path: &path.value, range: path.range, is_read: true }),
-        Statement::Register(register) => paths.push(unread(&register.path)),
+        Statement::Import(path) => paths.push(quoted(path, PathRole::Read)),
+        Statement::Register(register) => paths.push(quoted(&register.path, PathRole::Code)),
         Statement::Command(
             Command::Script { script, .. }
             | Command::Explain(ast::Inspect { script, .. })
             | Command::Illustrate(ast::Inspect { script, .. }),
         ) => {
             for path in script.path.iter().chain(&script.parameter_files) {
-                paths.push(WrittenPath { path: &path.text, range: path.range, is_read: true });
+                paths.push(WrittenPath { path: &path.text, range: path.range, role: PathRole::Read });
             }
         }
         Statement::Define { definition: Definition::Command(command), .. } => {
             for (clause, _) in &command.clauses {
                 if let StreamClause::Ship(shipped) = clause {
-                    paths.extend(shipped.iter().map(unread));
+                    paths.extend(shipped.iter().map(|path| quoted(path, PathRole::Code)));
                 }
             }
         }
         other => {
             for mention in mentions(other) {
                 match mention {
-                    Mention::Load(load) => paths.push(unread(&load.path)),
-                    Mention::Store(store) => paths.push(unread(&store.path)),
+                    Mention::Load(load) => paths.push(quoted(&load.path, PathRole::Load)),
+                    Mention::Store(store) => paths.push(quoted(&store.path, PathRole::Store)),
                     _ => {}
                 }
             }
@@ -134,35 +150,6 @@ fn paths(placed: &Placed) -> Vec<WrittenPath<'_>> {
 /// Whether a file's name stands for itself in a string, and is not read as a glob, a list, a parameter or the end.
 pub fn is_plain_in_path(name: &str) -> bool {
     !name.contains(['\'', '\\', '$', '*', '?', '[', '{', ',', '\n', '\r'])
-}
-
-/// A new spelling for the path that leads to `target`, for when that file or a folder above it is moved.
-///
-/// `None` if the path does not spell what is moved, or cannot spell where it goes.
-pub fn path_after_move(written: &str, target: &Path, old: &Path, new: &Path) -> Option<String> {
-    let below = target.strip_prefix(old).ok()?;
-    let mut parts: Vec<&str> = written.split('/').collect();
-    let rest = parts.split_off(parts.len().checked_sub(below.iter().count())?);
-    if parts.pop()? != old.file_name()? {
-        return None;
-    }
-    // The path climbs to the folder that the old and the new location share, and descends from there.
-    let mut shared = old.parent()?;
-    while !new.starts_with(shared) {
-        match parts.last() {
-            Some(&last) if !matches!(last, "" | "." | "..") && is_plain_in_path(last) => _ = parts.pop(),
-            _ => parts.push(".."),
-        }
-        shared = shared.parent()?;
-    }
-    for part in new.strip_prefix(shared).ok()? {
-        let part = part.to_str()?;
-        if !is_plain_in_path(part) {
-            return None;
-        }
-        parts.push(part);
-    }
-    Some([parts, rest].concat().join("/"))
 }
 
 /// A path that is being typed.

@@ -34,7 +34,8 @@ pub(crate) fn from_callers(session: &mut Session, uri: &Url) -> Vec<Diagnostic> 
 pub(crate) fn add_once(known: &mut Vec<Diagnostic>, more: impl IntoIterator<Item = Diagnostic>) {
     let earlier = known.len();
     for diagnostic in more {
-        match known[..earlier].iter_mut().find(|other| other.range == diagnostic.range && other.code == diagnostic.code) {
+        match known[..earlier].iter_mut().find(|other| other.range == diagnostic.range && other.code == diagnostic.code)
+        {
             // The protocol gives the most severe level the lowest number.
             Some(other) if diagnostic.severity < other.severity => *other = diagnostic,
             Some(_) => {}

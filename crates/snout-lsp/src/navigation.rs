@@ -1,9 +1,12 @@
 //! Definitions, references and rename, in the protocol's types.
 
 use std::collections::HashMap;
+use std::path::{Path, PathBuf};
 
-use snout_analysis::SourceFile;
+use rustc_hash::FxHashSet;
+use snout_analysis::{Database, Script, SourceFile};
 use snout_ide::{FileEdits, FileRanges, Refusal, RenameError};
+use snout_project::{absolute, real_path};
 use snout_syntax::{FileId, TextRange};
 use tower_lsp::jsonrpc::{Error, Result};
 use tower_lsp::lsp_types::*;
@@ -24,7 +27,7 @@ pub(crate) fn definition(session: &mut Session, at: &TextDocumentPositionParams)
     let (session, document) = session.analysed(uri)?;
     let (analysis, offset) = (document.analysis(), document.lines.offset(at.position));
     let found = snout_ide::ranges_by_file(analysis, snout_ide::definitions(analysis, FileId::SCRIPT, offset));
-    let locations = Locator::new(session, uri, document).locations(found);
+    let locations = Locator::new(session, Some((uri, document))).locations(found);
     if locations.is_empty() { paths::definition(session, document, offset) } else { Some(locations.into()) }
 }
 
@@ -45,21 +48,25 @@ pub(crate) fn references(session: &mut Session, params: &ReferenceParams) -> Res
     let TextDocumentPositionParams { text_document, position } = &params.text_document_position;
     let Some((session, document)) = session.analysed(&text_document.uri) else { return Ok(None) };
     let (offset, with_definitions) = (document.lines.offset(*position), params.context.include_declaration);
-    let project = Survey::new(session);
-    let found = snout_ide::project_references(&document.db, document.script, offset, with_definitions, &project);
+    let found = in_project(session, document, |db, script, project| {
+        snout_ide::project_references(db, script, offset, with_definitions, project)
+    });
     let found = crate::links::with_references(session, document, offset, with_definitions, found.map_err(crashed)?);
     let Some(found) = found else { return Ok(None) };
-    Ok(Some(Locator::new(session, &text_document.uri, document).locations(found)))
+    Ok(Some(Locator::new(session, Some((&text_document.uri, document))).locations(found)))
 }
 
 pub(crate) fn prepare_rename(
     session: &mut Session,
     at: &TextDocumentPositionParams,
 ) -> Result<Option<PrepareRenameResponse>> {
-    let Some((_, document)) = session.analysed(&at.text_document.uri) else { return Ok(None) };
+    let Some((session, document)) = session.analysed(&at.text_document.uri) else { return Ok(None) };
     let offset = document.lines.offset(at.position);
-    let found = snout_ide::prepare_rename(document.analysis(), FileId::SCRIPT, offset).map_err(refused)?;
-    let (range, placeholder) = (document.lines.range(found.here.range), found.name.into());
+    let found = in_project(session, document, |db, script, project| {
+        snout_ide::project_prepare_rename(db, script, offset, project)
+    });
+    let found = found.map_err(failed)?;
+    let (range, placeholder) = (document.lines.range(found), document.lines.text()[found].to_owned());
     Ok(Some(PrepareRenameResponse::RangeWithPlaceholder { range, placeholder }))
 }
 
@@ -67,27 +74,53 @@ pub(crate) fn rename(session: &mut Session, params: &RenameParams) -> Result<Opt
     let TextDocumentPositionParams { text_document, position } = &params.text_document_position;
     let Some((session, document)) = session.analysed(&text_document.uri) else { return Ok(None) };
     let offset = document.lines.offset(*position);
-    match snout_ide::project_rename(&document.db, document.script, offset, &params.new_name, &Survey::new(session)) {
-        Ok(edits) => Ok(Some(Locator::new(session, &text_document.uri, document).workspace_edit(edits))),
-        Err(RenameError::Refused(refusal)) => Err(refused(refusal)),
-        Err(RenameError::Project(error)) => Err(crashed(error)),
+    let edits = in_project(session, document, |db, script, project| {
+        snout_ide::project_rename(db, script, offset, &params.new_name, project)
+    });
+    Ok(Some(Locator::new(session, Some((&text_document.uri, document))).workspace_edit(edits.map_err(failed)?)))
+}
+
+fn in_project<T>(session: &Session, document: &Document, work: impl FnOnce(&Database, Script, &Survey<'_>) -> T) -> T {
+    let project = Survey::new(session);
+    match project.reloaded(document) {
+        Some((db, script)) => work(&db, script, &project),
+        None => work(&document.db, document.script, &project),
     }
 }
 
-fn refused(Refusal(why): Refusal) -> Error {
-    Error { code: REQUEST_FAILED, message: why.into(), data: None }
+fn failed(error: RenameError) -> Error {
+    match error {
+        RenameError::Refused(Refusal(why)) => Error { code: REQUEST_FAILED, message: why.into(), data: None },
+        RenameError::Project(error) => crashed(error),
+    }
 }
 
 /// Converts ranges in any files to the protocol's locations.
 pub(crate) struct Locator<'a> {
-    pub session: &'a Session,
+    session: &'a Session,
     /// The document that the request is about. It may be untitled, and so have no URI that its path would give.
-    pub asked: Option<(&'a Url, &'a Document)>,
+    asked: Option<(&'a Url, &'a Document)>,
+    /// The real path of each open file and then of each open folder, with the editor's own path for it.
+    open_paths: Vec<(PathBuf, &'a Path)>,
 }
 
 impl<'a> Locator<'a> {
-    fn new(session: &'a Session, uri: &'a Url, document: &'a Document) -> Locator<'a> {
-        Locator { session, asked: Some((uri, document)) }
+    pub(crate) fn new(session: &'a Session, asked: Option<(&'a Url, &'a Document)>) -> Locator<'a> {
+        let documents = asked.iter().map(|(_, document)| *document).chain(session.documents());
+        let folders = session.workspace.options().open_folders.iter().map(PathBuf::as_path);
+        let paths = documents.map(|document| &*document.context.script).chain(folders);
+        Locator { session, asked, open_paths: paths.map(|path| (real_path(path), path)).collect() }
+    }
+
+    /// An edit must name a file as the editor does, or the editor would open the file a second time.
+    fn editor_path(&self, path: &Path) -> PathBuf {
+        let real = real_path(path);
+        for (real_start, start) in &self.open_paths {
+            if let Ok(rest) = real.strip_prefix(real_start) {
+                return absolute(&start.join(rest));
+            }
+        }
+        path.to_owned()
     }
 
     fn locations(&self, found: Vec<FileRanges>) -> Vec<Location> {
@@ -95,6 +128,9 @@ impl<'a> Locator<'a> {
         for FileRanges { file, ranges } in found {
             locations.extend(self.in_file(&file, &ranges));
         }
+        // Two paths may lead to one file.
+        let mut seen = FxHashSet::default();
+        locations.retain(|Location { uri, range }| seen.insert((uri.clone(), range.start.line, range.start.character)));
         locations
     }
 
@@ -111,12 +147,13 @@ impl<'a> Locator<'a> {
 
     /// A file that has no URI gives no locations.
     fn in_file(&self, file: &SourceFile, ranges: &[TextRange]) -> Vec<Location> {
+        let path = self.editor_path(&file.path);
         if let Some((uri, document)) = self.asked
-            && file.path == document.context.script
+            && path == *document.context.script
         {
             return ranges.iter().map(|range| Location::new(uri.clone(), document.lines.range(*range))).collect();
         }
-        let Some(uri) = self.session.uri_of(&file.path) else { return Vec::new() };
+        let Some(uri) = self.session.uri_of(&path) else { return Vec::new() };
         let lines = FileLines::new(&file.text, self.session.profile.encoding);
         ranges.iter().map(|range| Location::new(uri.clone(), lines.range(*range))).collect()
     }

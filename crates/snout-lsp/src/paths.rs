@@ -1,17 +1,16 @@
-//! Links on paths, the completion of paths, and the edits that keep them right when a file is renamed.
+//! Links on paths, the completion of paths, and the edits that keep them right when a file is moved.
+
+mod moves;
 
 use std::path::{Path, PathBuf};
 
+pub(crate) use moves::follow_renames;
 use snout_ide::LinkTarget;
 use snout_syntax::TextSize;
-use tower_lsp::jsonrpc::Result;
 use tower_lsp::lsp_types::*;
 
 use crate::document::Document;
-use crate::navigation::Locator;
-use crate::profile::local_path;
 use crate::session::Session;
-use crate::survey::{Survey, crashed};
 
 const MOST_ENTRIES: usize = 500;
 
@@ -49,23 +48,6 @@ pub(crate) fn definition(session: &Session, document: &Document, offset: TextSiz
     let link = snout_ide::link_at(document.analysis(), document.script.answers(&document.db), offset)?;
     let file = file_of(document, &link.target)?;
     Some(Location::new(session.uri_of(&file)?, Range::default()).into())
-}
-
-/// The edits after which all scripts import and run the same files, once some files or folders are renamed.
-pub(crate) fn follow_renames(session: &Session, renames: &[FileRename]) -> Result<Option<WorkspaceEdit>> {
-    let mut moves = Vec::new();
-    for rename in renames {
-        moves.extend(path_of(&rename.old_uri).zip(path_of(&rename.new_uri)));
-    }
-    let edits = snout_ide::edits_after_moves(&moves, &Survey::new(session)).map_err(crashed)?;
-    if edits.is_empty() {
-        return Ok(None);
-    }
-    Ok(Some(Locator { session, asked: None }.workspace_edit(edits)))
-}
-
-fn path_of(uri: &str) -> Option<PathBuf> {
-    local_path(&Url::parse(uri).ok()?)
 }
 
 /// `None` where no path is being typed.

@@ -49,7 +49,7 @@ pub fn discover_files(
     for path in paths {
         match path.metadata() {
             Ok(metadata) if metadata.is_dir() => {
-                for found in walk(workspace, &absolute(path), is_wanted) {
+                for found in walk(workspace, &absolute(path), is_wanted, false) {
                     match found {
                         Ok(path) => scripts.push(FoundScript { path, walked: true }),
                         Err(error) => errors.push(error),
@@ -67,9 +67,28 @@ pub fn discover_files(
     (scripts, errors)
 }
 
-fn walk(workspace: &Workspace, folder: &Path, is_wanted: fn(&Path) -> bool) -> Vec<Result<PathBuf, DiscoveryError>> {
+impl Workspace {
+    /// The wanted files in the open folders and in the folders that links there lead to, in order.
+    pub fn files_through_links(&self, is_wanted: fn(&Path) -> bool) -> Vec<FoundScript> {
+        let mut files = Vec::new();
+        for folder in &self.options().open_folders {
+            let found = walk(self, &absolute(folder), is_wanted, true).into_iter().flatten();
+            files.extend(found.map(|path| FoundScript { path, walked: true }));
+        }
+        files.sort();
+        files.dedup();
+        files
+    }
+}
+
+fn walk(
+    workspace: &Workspace,
+    folder: &Path,
+    is_wanted: fn(&Path) -> bool,
+    follows_links: bool,
+) -> Vec<Result<PathBuf, DiscoveryError>> {
     let (sender, found) = mpsc::channel();
-    WalkBuilder::new(folder).require_git(false).build_parallel().run(|| {
+    WalkBuilder::new(folder).require_git(false).follow_links(follows_links).build_parallel().run(|| {
         Box::new(|entry| {
             let entry = match entry {
                 Ok(entry) => entry,

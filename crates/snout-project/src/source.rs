@@ -7,6 +7,8 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
+use crate::real_path;
+
 pub const MAX_SOURCE_BYTES: u64 = 16 << 20;
 
 /// The text of the files that are open in an editor, by their [`absolute`](crate::absolute) paths.
@@ -49,10 +51,16 @@ pub fn buffer_or(
     path: &Path,
     read: fn(&Path) -> Result<Arc<str>, ReadError>,
 ) -> Result<Arc<str>, ReadError> {
-    match buffers.get(path) {
-        Some(text) => Ok(text.clone()),
-        None => read(path),
+    if let Some(text) = buffers.get(path) {
+        return Ok(text.clone());
     }
+    // The path may lead through a link to a file that is open.
+    if !buffers.is_empty()
+        && let Some(text) = buffers.get(&*real_path(path))
+    {
+        return Ok(text.clone());
+    }
+    read(path)
 }
 
 pub fn read_source(path: &Path) -> Result<Arc<str>, ReadError> {

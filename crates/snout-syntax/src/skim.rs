@@ -11,6 +11,13 @@ pub fn may_lead_to_files(statement: &str) -> bool {
     KEYWORDS.iter().any(|keyword| keyword.eq_ignore_ascii_case(first_word))
 }
 
+/// Whether a script may import or run a file. Most scripts have none of the words that could do so.
+pub fn may_read_files(script: &str) -> bool {
+    const WORDS: [&str; 5] = ["import", "run", "exec", "explain", "illustrate"];
+    let mut words = script.split(|character: char| !character.is_ascii_alphabetic());
+    words.any(|word| WORDS.iter().any(|known| known.eq_ignore_ascii_case(word)))
+}
+
 /// What a macro's body seems to hold before its parameters are substituted.
 pub struct BodyOutline<'a> {
     pub statements: usize,

@@ -56,7 +56,7 @@ impl Named {
 const STORE: &str = "STORE";
 const DUMP: &str = "DUMP";
 
-fn aliases(analysis: &Analysis) -> Vec<Named> {
+pub(super) fn aliases(analysis: &Analysis) -> Vec<Named> {
     analysis.alias_definitions().into_iter().map(Named::alias).collect()
 }
 
@@ -106,7 +106,15 @@ fn normalised(path: &str) -> String {
 
 /// What a key names: one thing, or all the LOADs of a path. `name#2` is the second of several.
 pub(crate) fn resolve(analysis: &Analysis, key: &Word, side: Side) -> Result<Vec<Named>, Mistake> {
-    let aliases = aliases(analysis);
+    resolve_among(analysis, aliases(analysis), key, side)
+}
+
+pub(super) fn resolve_among(
+    analysis: &Analysis,
+    aliases: Vec<Named>,
+    key: &Word,
+    side: Side,
+) -> Result<Vec<Named>, Mistake> {
     let mut found = all_called(analysis, &aliases, &key.value, side);
     if found.is_empty() {
         return resolve_numbered(analysis, aliases, key, side);
@@ -136,7 +144,7 @@ fn resolve_numbered(analysis: &Analysis, aliases: Vec<Named>, key: &Word, side: 
     Ok(vec![found.swap_remove(number - 1)])
 }
 
-fn split_number(key: &str) -> Option<(&str, usize)> {
+pub(super) fn split_number(key: &str) -> Option<(&str, usize)> {
     let (name, number) = key.rsplit_once('#')?;
     Some((name, number.parse().ok()?))
 }

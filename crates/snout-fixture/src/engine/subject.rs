@@ -212,9 +212,13 @@ impl Attempt<'_> {
     }
 }
 
+pub(super) fn written_call(call: &Word) -> &str {
+    call.value.trim().trim_end_matches(';')
+}
+
 /// Makes a whole statement of a test's `macro`, which may leave out the results and the arguments.
 fn call_statement(analysis: &Analysis, call: &Word) -> Result<String, Mistake> {
-    let written = call.value.trim().trim_end_matches(';');
+    let written = written_call(call);
     let head = written.split('(').next().unwrap_or_default();
     let name = Word { value: head.rsplit('=').next().unwrap_or_default().trim().to_owned(), at: call.at };
     let Some((_, called)) = analysis.macros_before(usize::MAX).find(|(known, _)| **known == name.value) else {
@@ -268,13 +272,18 @@ fn replace_relation(
 }
 
 /// PigUnit's `override` takes the whole statement, so a definition may repeat the alias.
-fn overriding(alias: &Word, definition: &Word) -> SourceFile {
+pub(super) fn written_operator<'a>(alias: &Word, definition: &'a Word) -> &'a str {
     let mut operator = definition.value.trim().trim_end_matches(';');
     if let Some(after_alias) = operator.strip_prefix(&alias.value)
         && let Some(after_equals) = after_alias.trim_start().strip_prefix('=')
     {
         operator = after_equals.trim_start();
     }
+    operator
+}
+
+fn overriding(alias: &Word, definition: &Word) -> SourceFile {
+    let operator = written_operator(alias, definition);
     addition(&format!("<override of {}>", alias.value), format!("{} = {operator};\n", alias.value))
 }
 

@@ -7,22 +7,34 @@ use snout_analysis::{Analysis, Placed, Target, UserFunction};
 use snout_data::{Name, Schema};
 use snout_plan::{Action, Class, Expr, ExprKind, NodeId, Operator};
 use snout_syntax::ast::{Statement, placeholders};
-use snout_syntax::{Diagnostic, Span, TextSize, TokenKind, tokenize};
+use snout_syntax::{Diagnostic, Span, TextRange, TextSize, TokenKind, tokenize};
 
 use super::Refusal;
-use crate::script::{line_of, references_in, text_at};
+use crate::script::{line_of, references_in};
 use crate::spellings::starts_with_placeholder;
-use crate::symbols::{References, references};
+use crate::symbols::{KnownName, NameUses, References, order};
 
-pub(super) fn compare(before: &Analysis, after: &Analysis, renamed: &References, new: &str) -> Result<(), Refusal> {
-    match harm(before, after, renamed, new) {
+pub(super) fn compare(
+    before: &Analysis,
+    after: &Analysis,
+    renamed: &KnownName,
+    found: Option<&References>,
+    new: &str,
+) -> Result<(), Refusal> {
+    match harm(before, after, renamed, found, new) {
         Some(harm) => Err(Refusal(format!("Renaming `{}` to `{new}` would {harm}.", renamed.name))),
         None => Ok(()),
     }
 }
 
 /// What the rename would do wrong, as the end of a sentence.
-fn harm(before: &Analysis, after: &Analysis, renamed: &References, new: &str) -> Option<String> {
+fn harm(
+    before: &Analysis,
+    after: &Analysis,
+    renamed: &KnownName,
+    found: Option<&References>,
+    new: &str,
+) -> Option<String> {
     let has_more_errors = errors(after).count() > errors(before).count();
     if has_more_errors && let Some(error) = new_error(before, after) {
         return Some(format!("cause an error on {}: {}", line_of(after, error.at), error.message));
@@ -40,7 +52,7 @@ fn harm(before: &Analysis, after: &Analysis, renamed: &References, new: &str) ->
             return Some(format!("change the tuples that `{function}` is given on {line}, which it may read by name"));
         }
     }
-    if has_more_errors || !has_as_many_references(before, after, renamed) {
+    if has_more_errors || found.is_some_and(|found| !has_as_many_references(after, renamed, found, new)) {
         return Some(format!("mix it up with another `{new}`"));
     }
     None
@@ -55,17 +67,20 @@ fn new_error<'a>(before: &Analysis, after: &'a Analysis) -> Option<&'a Diagnosti
     errors(after).find(|found| !known.contains(&(found.code, line_of(after, found.at))))
 }
 
-/// A rename does not move the first reference, so the new name can be looked up there.
-fn has_as_many_references(before: &Analysis, after: &Analysis, renamed: &References) -> bool {
-    let first = match renamed.places.first() {
-        Some((at, _)) => *at,
-        None => renamed.here,
-    };
-    if text_at(before, first) != renamed.name {
-        return false;
+fn has_as_many_references(after: &Analysis, renamed: &KnownName, found: &References, new: &str) -> bool {
+    let mut old_places = Vec::from_iter(renamed.places.iter().copied());
+    old_places.sort_by_key(order);
+    let (old_length, new_length) = (TextSize::of(&*renamed.name), TextSize::of(new));
+    let mut places = FxHashSet::default();
+    for in_file in old_places.chunk_by(|one, next| one.file == next.file) {
+        let (mut removed, mut added) = (TextSize::default(), TextSize::default());
+        for at in in_file {
+            places.insert(Span { file: at.file, range: TextRange::at(at.range.start() + added - removed, new_length) });
+            (removed, added) = (removed + old_length, added + new_length);
+        }
     }
-    let Some(again) = references(after, first.file, first.range.start() + TextSize::new(1)) else { return false };
-    again.places.len() == renamed.places.len()
+    let again = NameUses::new(after, &KnownName { name: new.into(), places, ..*renamed });
+    again.places().count() == found.places.len()
 }
 
 /// The first place where a parameter, a name, a type or an output is not what it was.

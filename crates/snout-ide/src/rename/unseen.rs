@@ -10,20 +10,42 @@ use snout_syntax::{FileId, Span, TextRange};
 
 use super::Refusal;
 use crate::script::{line_of, references_in, text_at};
-use crate::symbols::{FieldTracer, References, SymbolKind, macros, words};
+use crate::symbols::{FieldTracer, KnownName, References, SymbolKind, macros, words};
 
-pub(super) fn check(analysis: &Analysis, found: &References) -> Result<(), Refusal> {
-    let Some((at, why)) = unseen_use(analysis, found) else { return Ok(()) };
-    Err(Refusal(format!("`{}` may be used on {}, {why}.", found.name, line_of(analysis, at))))
+pub(super) fn check(analysis: &Analysis, known: &KnownName, found: Option<&References>) -> Result<(), Refusal> {
+    let unseen = unresolved_place(analysis, known).or_else(|| unseen_use(analysis, known, found?));
+    let Some((at, why)) = unseen else { return Ok(()) };
+    Err(Refusal(format!("`{}` may be used on {}, {why}.", known.name, line_of(analysis, at))))
+}
+
+/// A place that must change for one call of a macro, while another call gives it a relation whose fields are unseen.
+fn unresolved_place(analysis: &Analysis, known: &KnownName) -> Option<(Span, &'static str)> {
+    if known.is_in_fragment || known.kind.is_parameter() {
+        return None;
+    }
+    for placed in &analysis.statements {
+        for reference in references_in(placed) {
+            if let Target::Field(used) = &reference.target
+                && used.index.is_none()
+                && !placed.is_speculative
+                && known.places.contains(&placed.span_of(reference.range))
+            {
+                return Some((placed.outermost_span(), "where it is not known which field it is"));
+            }
+        }
+    }
+    None
 }
 
 /// Where the name may be used, and the end of a sentence that says why snout cannot tell.
-fn unseen_use(analysis: &Analysis, found: &References) -> Option<(Span, &'static str)> {
+fn unseen_use(analysis: &Analysis, known: &KnownName, found: &References) -> Option<(Span, &'static str)> {
     if found.kind == SymbolKind::MacroParameter {
         return None;
     }
     let definition = found.first_definition()?;
-    if found.kind != SymbolKind::NestedAlias {
+    // A script that only imports the name's file has no part in the rename, and a fragment's files are its caller's.
+    let is_concerned = !known.is_in_fragment && found.places.iter().any(|(at, _)| at.file == FileId::SCRIPT);
+    if is_concerned && found.kind != SymbolKind::NestedAlias {
         for (cause, at) in &analysis.unseen {
             if matches!(**cause, Unseen::File(_)) && may_follow(*at, definition) {
                 return Some((*at, "in a file that is not here"));
@@ -33,7 +55,7 @@ fn unseen_use(analysis: &Analysis, found: &References) -> Option<(Span, &'static
     if found.kind == SymbolKind::Parameter {
         return None;
     }
-    let mut search = UnseenUseSearch::new(analysis, found, definition);
+    let mut search = UnseenUseSearch::new(analysis, known, found, definition);
     for (index, placed) in analysis.statements.iter().enumerate() {
         if let Some(why) = search.in_statement(index, placed) {
             return Some((placed.span(), why));
@@ -53,14 +75,14 @@ struct UnseenUseSearch<'a> {
     fields: FieldTracer<'a>,
     /// For each node, whether it or a node upstream has a field with the name in it.
     is_downstream: Vec<bool>,
-    known_uses: FxHashSet<Span>,
+    known: &'a KnownName,
     defined_macros: FxHashSet<&'a str>,
     /// Where the name of each called macro is defined.
     called_macros: FxHashSet<Span>,
 }
 
 impl<'a> UnseenUseSearch<'a> {
-    fn new(analysis: &'a Analysis, found: &'a References, definition: Span) -> Self {
+    fn new(analysis: &'a Analysis, known: &'a KnownName, found: &'a References, definition: Span) -> Self {
         let mut fields = FieldTracer::new(analysis);
         let mut is_downstream = Vec::with_capacity(analysis.nodes().len());
         for node in analysis.nodes() {
@@ -79,7 +101,7 @@ impl<'a> UnseenUseSearch<'a> {
             definition,
             fields,
             is_downstream,
-            known_uses: found.places.iter().map(|(at, _)| *at).collect(),
+            known,
             defined_macros: macros(analysis).map(|(_, definition)| definition.name.text.as_str()).collect(),
             called_macros,
         }
@@ -91,6 +113,8 @@ impl<'a> UnseenUseSearch<'a> {
             Statement::Unreadable(unreadable) if may_follow(placed.span(), self.definition) => {
                 self.unreadable_may_use(placed, unreadable).then_some("which cannot be read as it stands")
             }
+            // The scripts that call a fragment see what it lacks alone.
+            _ if self.known.is_in_fragment => None,
             Statement::MacroCall(call) if is_field && !self.defined_macros.contains(call.name.text.as_str()) => {
                 self.is_passed_to(call, index).then_some("by a macro that is not here")
             }
@@ -107,7 +131,7 @@ impl<'a> UnseenUseSearch<'a> {
 
     fn unreadable_may_use(&self, placed: &Placed, unreadable: &Unreadable) -> bool {
         unreadable.anything
-            || words(placed.text(), &self.found.name).any(|range| !self.known_uses.contains(&placed.span_of(range)))
+            || words(placed.text(), &self.found.name).any(|range| !self.known.places.contains(&placed.span_of(range)))
     }
 
     fn is_passed_to(&mut self, call: &MacroCall, index: usize) -> bool {
@@ -127,13 +151,15 @@ impl<'a> UnseenUseSearch<'a> {
         if body.file == FileId::SCRIPT || self.called_macros.contains(&placed.span_of(definition.name.range)) {
             return false;
         }
-        words(text_at(self.analysis, body), &self.found.name).next().is_some()
+        let is_unknown = |range| !self.known.places.contains(&Span { range: range + body.range.start(), ..body });
+        self.definition.file != FileId::SCRIPT && words(text_at(self.analysis, body), &self.found.name).any(is_unknown)
     }
 
     fn reads_unresolved_field(&self, placed: &Placed) -> bool {
         for reference in references_in(placed) {
             if let Target::Field(used) = &reference.target
                 && used.index.is_none()
+                && !self.known.places.contains(&placed.span_of(reference.range))
                 && self.is_downstream[placed.node(used.input).0 as usize]
                 && words(&placed.text()[reference.range], &self.found.name).next().is_some()
             {

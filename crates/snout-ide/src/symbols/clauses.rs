@@ -70,7 +70,8 @@ pub(super) fn declared_as<'a>(definitions: &'a [FieldDefinition], name: &str) ->
     definitions.iter().find(|definition| definition.name.as_ref().is_some_and(|own| own.text == name))
 }
 
-pub(super) fn inner_definitions(definition: &FieldDefinition) -> &[FieldDefinition] {
+/// The fields of a tuple or bag.
+pub fn inner_definitions(definition: &FieldDefinition) -> &[FieldDefinition] {
     let Some(ty) = &definition.ty else { return &[] };
     match &ty.kind {
         TypeKind::Tuple(fields) => fields,

@@ -89,7 +89,7 @@ impl<'a> FieldTracer<'a> {
     ///
     /// A chain of statements may be longer than the stack is deep, so this keeps a stack of its own. Each column is
     /// visited twice: first to queue its direct origins, and then to combine their symbols.
-    fn origins(&mut self, first: ColumnPart) -> Rc<[Symbol]> {
+    pub(crate) fn origins(&mut self, first: ColumnPart) -> Rc<[Symbol]> {
         let mut pending = vec![(first.clone(), None)];
         while let Some((key, direct)) = pending.pop() {
             if self.origins.contains_key(&key) {
@@ -246,7 +246,7 @@ fn alias_of_input(analysis: &Analysis, node: NodeId, input: usize) -> Option<Nam
     alias_of(analysis, analysis.inputs(node).nth(input)?)
 }
 
-fn alias_of(analysis: &Analysis, mut node: NodeId) -> Option<NameOrigin> {
+pub(super) fn alias_of(analysis: &Analysis, mut node: NodeId) -> Option<NameOrigin> {
     while let Some(Operator::Assert { .. }) = analysis.operator(node) {
         node = analysis.inputs(node).next()?;
     }

@@ -4,19 +4,23 @@ mod blocks;
 mod clauses;
 mod columns;
 mod fields;
+mod linked;
 mod parameters;
 mod statements;
 mod written;
 
+pub use clauses::inner_definitions;
 pub(crate) use clauses::operators;
 pub(crate) use columns::{name_of, used_name};
 pub(crate) use fields::FieldTracer;
+pub use linked::{KnownName, NameUses};
 pub(crate) use parameters::{macros, name_of_use};
 use rustc_hash::{FxHashMap, FxHashSet};
 use snout_analysis::Analysis;
 use snout_data::Name;
 use snout_syntax::{FileId, Span, TextRange, TextSize, parameter_references};
-pub(crate) use written::{is_in_word, words, written_call};
+pub use written::words;
+pub(crate) use written::{is_in_word, written_call};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum SymbolKind {
@@ -119,20 +123,24 @@ pub fn references(analysis: &Analysis, file: FileId, offset: TextSize) -> Option
     let Occurrence { symbol, at, .. } = occurrences_at(&mut fields, file, offset).into_iter().next()?;
     let all = occurrences(&mut fields, &symbol.name, None);
     fields.follow_unions(&symbol.name);
-    let symbols = connected(&symbol, &groups_like(&symbol, &all, fields.meetings));
+    let symbols = connected(&symbol, &groups_like(&symbol.name, symbol.kind, &all, fields.meetings));
+    Some(References { kind: symbol.kind, name: symbol.name, here: at, places: places_of(&all, &symbols), symbols })
+}
+
+fn places_of(all: &[Occurrence], symbols: &FxHashSet<Symbol>) -> Vec<(Span, bool)> {
     let mut places = Vec::new();
-    for found in &all {
+    for found in all {
         if symbols.contains(&found.symbol) {
             places.push((found.at, found.is_definition));
         }
     }
     places.sort_by_key(|(at, is_definition)| (order(at), !is_definition));
     places.dedup_by_key(|(at, _)| *at);
-    Some(References { kind: symbol.kind, name: symbol.name, here: at, places, symbols })
+    places
 }
 
 /// The groups of symbols that must keep one name, because they meet in a column or are written at one place.
-fn groups_like(symbol: &Symbol, all: &[Occurrence], meetings: Vec<Vec<Symbol>>) -> Vec<Vec<Symbol>> {
+fn groups_like(name: &str, kind: SymbolKind, all: &[Occurrence], meetings: Vec<Vec<Symbol>>) -> Vec<Vec<Symbol>> {
     let mut by_place = FxHashMap::<Span, Vec<Symbol>>::default();
     for found in all {
         by_place.entry(found.at).or_default().push(found.symbol.clone());
@@ -140,7 +148,7 @@ fn groups_like(symbol: &Symbol, all: &[Occurrence], meetings: Vec<Vec<Symbol>>) 
     let mut groups: Vec<Vec<Symbol>> = by_place.into_values().chain(meetings).collect();
     // A parameter and all the names in its value are written at one place, but they are different things.
     for group in &mut groups {
-        group.retain(|other| other.name == symbol.name && other.kind.is_parameter() == symbol.kind.is_parameter());
+        group.retain(|other| other.name == name && other.kind.is_parameter() == kind.is_parameter());
     }
     groups
 }

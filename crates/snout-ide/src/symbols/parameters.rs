@@ -1,8 +1,10 @@
 //! The occurrences of parameters, and of macros' parameters.
 
-use snout_analysis::{Analysis, Placed};
-use snout_syntax::ast::{MacroDefinition, Statement};
-use snout_syntax::{Span, parameter_references};
+use std::path::Path;
+
+use snout_analysis::{Analysis, FileRole, Need, Placed, SourceFile};
+use snout_syntax::ast::{Command, Inspect, MacroDefinition, Statement};
+use snout_syntax::{FileId, Span, TextRange, parameter_references};
 
 use super::{Occurrence, Symbol, SymbolKind, order, words};
 use crate::script::text_at;
@@ -30,6 +32,16 @@ pub(super) fn occurrences(analysis: &Analysis, word: &str) -> Vec<Occurrence> {
             found.push(Occurrence { symbol: global.clone(), at: declared.name_at, is_definition: true });
         }
     }
+    for at in assigned_by_commands(analysis, word) {
+        found.push(Occurrence { symbol: global.clone(), at, is_definition: true });
+    }
+    for (file, source) in (0..).map(FileId).zip(&analysis.files) {
+        if is_parameter_file(analysis, source) {
+            for (range, is_definition) in in_parameter_file(&source.text, word) {
+                found.push(Occurrence { symbol: global.clone(), at: Span { file, range }, is_definition });
+            }
+        }
+    }
     let mut bodies = Vec::new();
     for (placed, definition) in macros(analysis) {
         found.extend(in_macro(analysis, placed, definition, &global));
@@ -42,6 +54,45 @@ pub(super) fn occurrences(analysis: &Analysis, word: &str) -> Vec<Occurrence> {
             found.push(Occurrence { symbol: global.clone(), at, is_definition: false });
         }
     }
+    found
+}
+
+/// Where `run` and its like give a parameter a value with `-param`.
+fn assigned_by_commands(analysis: &Analysis, word: &str) -> Vec<Span> {
+    let mut found = Vec::new();
+    for placed in &analysis.statements {
+        let Statement::Command(
+            Command::Script { script, .. }
+            | Command::Explain(Inspect { script, .. })
+            | Command::Illustrate(Inspect { script, .. }),
+        ) = &placed.statement.syntax
+        else {
+            continue;
+        };
+        for assignment in &script.parameters {
+            if assignment.text.split('=').next().map(str::trim) == Some(word) {
+                found.push(name_of_use(analysis, word, placed.span_of(assignment.range)));
+            }
+        }
+    }
+    found
+}
+
+fn is_parameter_file(analysis: &Analysis, file: &SourceFile) -> bool {
+    let is_it = |path: &str| Path::new(path).file_name() == file.path.file_name();
+    analysis.needs.iter().any(|need| matches!(need, Need::File { role: FileRole::Parameters, path, .. } if is_it(path)))
+}
+
+/// The places of a name in a parameter file, each with whether it is given a value there.
+fn in_parameter_file(text: &str, word: &str) -> Vec<(TextRange, bool)> {
+    let mut found = Vec::new();
+    for range in words(text, word) {
+        let before = text[..range.start().into()].trim_end_matches([' ', '\t']);
+        if (before.is_empty() || before.ends_with('\n')) && text[range.end().into()..].trim_start().starts_with('=') {
+            found.push((range, true));
+        }
+    }
+    found.extend(parameter_references(text).filter(|used| used.name == word).map(|used| (used.name_range, false)));
     found
 }
 

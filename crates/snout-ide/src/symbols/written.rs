@@ -12,7 +12,7 @@ pub(crate) fn is_in_word(character: char) -> bool {
 }
 
 /// The places where a text has a whole word.
-pub(crate) fn words<'a>(text: &'a str, word: &'a str) -> impl Iterator<Item = TextRange> + 'a {
+pub fn words<'a>(text: &'a str, word: &'a str) -> impl Iterator<Item = TextRange> + 'a {
     text.match_indices(word).filter_map(move |(start, _)| {
         let (before, after) = (&text[..start], &text[start + word.len()..]);
         let is_whole = !before.ends_with(is_in_word) && !after.starts_with(is_in_word);

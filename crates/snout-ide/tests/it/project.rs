@@ -1,11 +1,11 @@
 //! References and rename across scripts, with no server and no files.
 
 use std::path::Path;
+use std::sync::Arc;
 
 use snout_analysis::{Database, Script, SourceFile};
 use snout_ide::{
-    FileEdits, Project, ProjectError, ProjectScript, Refusal, RenameError, edits_after_moves, project_references,
-    project_rename,
+    FileEdits, Project, ProjectError, ProjectScript, Refusal, RenameError, project_references, project_rename,
 };
 use snout_syntax::{Edit, TextSize, apply_edits};
 
@@ -33,8 +33,16 @@ impl Project for TextProject {
         &self,
         look: impl Fn(&mut dyn ProjectScript) -> Option<T> + Sync,
     ) -> Result<Vec<T>, ProjectError> {
+        self.these_scripts(&Vec::from_iter(self.0.iter().map(|(name, _)| Path::new(name).into())), look)
+    }
+
+    fn these_scripts<T: Send>(
+        &self,
+        paths: &[Arc<Path>],
+        look: impl Fn(&mut dyn ProjectScript) -> Option<T> + Sync,
+    ) -> Result<Vec<T>, ProjectError> {
         let mut results = Vec::new();
-        for &(name, text) in self.0 {
+        for &(name, text) in self.0.iter().filter(|(name, _)| paths.contains(&Path::new(name).into())) {
             let source = SourceFile { path: Path::new(name).into(), text: text.into() };
             results.extend(look(&mut TextScript { db: Database::default(), source, files: self.0 }));
         }
@@ -104,11 +112,4 @@ fn a_rename_is_refused_if_it_would_break_another_script() {
         matches!(&refused, Err(RenameError::Refused(Refusal(why))) if why.starts_with("In b.pig: ")),
         "{refused:?}"
     );
-}
-
-#[test]
-fn imports_follow_a_file_that_is_moved() {
-    let edits = edits_after_moves(&[("lib.pig".into(), "shared/kit.pig".into())], &TextProject(FILES)).unwrap();
-    let expected: Vec<_> = FILES[..2].iter().map(|(_, text)| text.replace("lib.pig", "shared/kit.pig")).collect();
-    assert_eq!(edited_texts(edits), expected);
 }

@@ -1,10 +1,10 @@
 //! The file that lists old findings, so that only new ones are reported.
 
 use std::collections::{BTreeMap, HashSet};
-use std::path::{Component, Path, PathBuf};
+use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
-use snout_project::{Checked, Finding, ReadError, absolute, read_text, write_file};
+use snout_project::{Checked, Finding, ReadError, absolute, read_text, relative_to, write_file};
 
 use crate::exit::Stop;
 use crate::render::with_slashes;
@@ -124,10 +124,6 @@ impl Baseline {
         known
     }
 
-    pub(super) fn remove_known(self, findings: &mut Vec<Finding>) -> usize {
-        self.remove_listed(findings, &[])
-    }
-
     /// Uses up one entry for a finding, if any is left.
     fn take(&mut self, finding: &Finding) -> bool {
         match self.counts.get_mut(&key(finding, &self.path)) {
@@ -164,17 +160,4 @@ fn key(finding: &Finding, baseline: &Path) -> FindingKey {
         code: finding.diagnostic.code.to_string(),
         text: finding.gist(),
     }
-}
-
-/// A file that shares no root with the folder, as one on another drive, keeps its own path.
-fn relative_to(folder: &Path, file: &Path) -> PathBuf {
-    let shared = file.components().zip(folder.components()).take_while(|(own, other)| own == other).count();
-    let mut path = PathBuf::new();
-    if shared > 0 {
-        for _ in folder.components().skip(shared) {
-            path.push(Component::ParentDir);
-        }
-    }
-    path.extend(file.components().skip(shared));
-    path
 }
