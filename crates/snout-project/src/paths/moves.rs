@@ -98,14 +98,14 @@ impl Moves {
             return None;
         }
         let mut after = self.context_after(workspace, context);
-        // A file that Pig finds without guessing must stay so, unless the guess is the script's own moved folder.
+        // A file that Pig finds without guessing must stay so. A moved script may still be started in its old folder.
         let mut strict = context.clone();
         strict.settings.strict = true;
-        let keeps_folder = after.working_folder == self.after(&context.working_folder);
-        after.settings.strict |= keeps_folder && folders(&strict, need, written).contains(&found_in);
+        let is_sure = folders(&strict, need, written).contains(&found_in);
+        after.settings.strict |= is_sure && after.working_folder == self.after(&context.working_folder);
         let mut need = need.clone();
         if let Need::File { from, .. } = &mut need {
-            *from = self.after(from).into();
+            *from = if is_sure { after.script.clone() } else { self.after(from).into() };
         }
         Some(MovedTarget { moves: self, path: absolute(&found_in.join(plain)), found_in, context: after, need })
     }

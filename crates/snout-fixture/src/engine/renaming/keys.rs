@@ -71,7 +71,7 @@ impl TestRename<'_> {
         let mut names = vec![self.with_new_name(name, words(name, &self.known.name)), name.to_owned()];
         let namesakes = after.iter().filter(|named| named.node == meant[0].node && named.is_copy == meant[0].is_copy);
         names.extend(namesakes.map(|named| named.name.clone()));
-        let mut spellings = vec![key.value.clone(), format!("{}{}", names[0], &key.value[name.len()..])];
+        let mut spellings = vec![key.value.clone()];
         for name in names {
             let count = after.iter().filter(|named| named.name.ends_with(&name)).count();
             spellings.push(name.clone());

@@ -1,5 +1,11 @@
 //! Navigation, rename and the script's structure, as a client sees them.
 
+mod editing;
+mod generated;
+mod macro_findings;
+mod moves;
+mod renames;
+
 use serde_json::{Value, json};
 
 use super::client::{Client, range};
