@@ -1,6 +1,7 @@
 //! One spelling for each path, so that paths can be compared.
 
 mod configured;
+mod launched;
 mod moves;
 
 use std::path::{Path, PathBuf};

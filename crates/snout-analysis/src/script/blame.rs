@@ -1,11 +1,13 @@
 //! Decides whether a mistake that shows in an imported macro belongs to the macro's body or to a call.
 //!
-//! The body is walked once more, alone and with its parameters unset. What is wrong then is wrong in every call.
+//! The body is walked again, alone and with made-up arguments. What is wrong then is wrong in every call.
 
 use std::sync::Arc;
 
 use rustc_hash::FxHashSet;
-use snout_syntax::{Code, Diagnostic, Label, Span};
+use snout_data::{Name, Unseen};
+use snout_syntax::ast::placeholder_for;
+use snout_syntax::{Code, Diagnostic, Label, Span, parameter_references};
 
 use super::Walker;
 use crate::analysis::call_chain;
@@ -14,7 +16,7 @@ use crate::{CallSite, Macro};
 /// The mistakes that a macro has whatever its arguments are.
 pub(super) type OwnMistakes = FxHashSet<(Code, Span)>;
 
-impl Walker<'_> {
+impl<'db> Walker<'db> {
     /// Places a diagnostic where it must be fixed, and shows the calls that led there.
     pub(super) fn with_calls(&mut self, mut diagnostic: Diagnostic, call: Option<&Arc<CallSite>>) -> Diagnostic {
         let calls: Vec<&Arc<CallSite>> = call_chain(call).collect();
@@ -47,7 +49,7 @@ impl Walker<'_> {
         }
         // A body that is walked alone may call any macro, so only the spelling tells.
         if diagnostic.code == Code::UndefinedMacro {
-            return !self.out.files[diagnostic.at.file.0 as usize].text[diagnostic.at.range].contains('$');
+            return !self.has_parameter(diagnostic.at);
         }
         if !self.own_mistakes.contains_key(&called.at) {
             let found = self.mistakes_without_arguments(called);
@@ -56,7 +58,29 @@ impl Walker<'_> {
         self.own_mistakes[&called.at].contains(&(diagnostic.code, diagnostic.at))
     }
 
+    fn has_parameter(&self, at: Span) -> bool {
+        parameter_references(&self.out.files[at.file.0 as usize].text[at.range]).next().is_some()
+    }
+
+    /// An unset parameter may stand for any text, which hides mistakes near it. So the body is also walked with names
+    /// for its relations, and for the syntax alone with names for all its parameters.
     fn mistakes_without_arguments(&self, called: &Arc<Macro>) -> OwnMistakes {
+        let unset = self.walk_alone(called, &[]);
+        let mut relations = Vec::from_iter(called.parameters.iter().chain(&called.results));
+        let with_names = self.walk_alone(called, &relations);
+        relations.retain(|name| unset.out.alias_before(&placeholder_for(name), usize::MAX).is_some());
+        let mut mistakes = OwnMistakes::from_iter(unset.reported.into_keys());
+        mistakes.extend(self.walk_alone(called, &relations).reported.into_keys());
+        for (code, at) in with_names.reported.into_keys() {
+            if matches!(code, Code::SyntaxError | Code::ReservedWord) && !self.has_parameter(at) {
+                mistakes.insert((code, at));
+            }
+        }
+        mistakes
+    }
+
+    /// The `named` parameters get the names of unseen relations, and the others stay unset.
+    fn walk_alone(&self, called: &Arc<Macro>, named: &[&Name]) -> Walker<'db> {
         let mut alone = Walker::new(self.db, self.asking.answers, self.out.environment.settings.clone());
         (alone.is_speculative, alone.walks_body_alone) = (true, true);
         for file in &self.out.files {
@@ -67,8 +91,11 @@ impl Walker<'_> {
                 alone.upcoming_macros.insert((0, name.clone()), known.clone());
             }
         }
-        alone.call_without_arguments(called);
-        alone.reported.into_keys().collect()
+        if !named.is_empty() {
+            alone.namespace().open = Some((0, Arc::new(Unseen::Macro(called.name.clone()))));
+        }
+        alone.call_with_made_up_arguments(called, named);
+        alone
     }
 }
 

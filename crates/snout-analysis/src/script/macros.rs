@@ -232,20 +232,25 @@ impl<'db> Walker<'db> {
         self.is_speculative = false;
     }
 
-    /// Walks what a call expands to, with the macro's parameters left unset.
-    pub(super) fn call_without_arguments(&mut self, called: &Arc<Macro>) {
+    /// Walks what a call expands to, with a made-up name for some parameters and the others left unset.
+    pub(super) fn call_with_made_up_arguments(&mut self, called: &Arc<Macro>, named: &[&Name]) {
         let site = Arc::new(CallSite { called: called.clone(), at: called.at, statement: 0, outer: None });
-        let body = self.body_without_arguments(called);
+        let body = self.body_without_call(called, named);
         let pieces = self.pieces(&body, Dialect::PigLatin, Some(&site));
         let expansion = self.expand_calls(pieces);
-        let masked = self.mask(expansion, Mask::new(&called.name, 0, FxHashSet::default()));
+        let masked =
+            self.mask(expansion, Mask::new(&called.name, 0, named.iter().map(|name| made_up_argument(name)).collect()));
         self.walk_expansion(masked);
     }
 
-    fn body_without_arguments(&mut self, defined: &Macro) -> Arc<MappedText> {
+    fn body_without_call(&mut self, defined: &Macro, named: &[&Name]) -> Arc<MappedText> {
         self.parameters.push_scope();
         for name in defined.parameters.iter().chain(&defined.results) {
-            self.parameters.bind(name, &ast::placeholder_for(name));
+            if named.contains(&name) {
+                self.parameters.bind(name, &made_up_argument(name));
+            } else {
+                self.parameters.bind(name, &ast::placeholder_for(name));
+            }
         }
         let body = self.substitute(&defined.body, None);
         self.parameters.pop_scope();
@@ -253,7 +258,7 @@ impl<'db> Walker<'db> {
     }
 
     fn check_uncalled_body(&mut self, uncalled: &Macro) {
-        let body = self.body_without_arguments(uncalled);
+        let body = self.body_without_call(uncalled, &[]);
         // A caller may DEFINE functions and macros for the body.
         self.namespace().open = Some((0, Arc::new(Unseen::Macro(uncalled.name.clone()))));
         for piece in self.pieces(&body, Dialect::PigLatin, None) {
@@ -272,6 +277,10 @@ fn macro_of(piece: &Piece<'_>, definition: &ast::MacroDefinition) -> Macro {
         results: texts(&definition.results),
         body: piece.source.slice(definition.body + piece.range.start()),
     }
+}
+
+fn made_up_argument(parameter: &str) -> Name {
+    format!("argument_{parameter}").into()
 }
 
 fn texts(names: &[ast::Name]) -> Vec<Name> {

@@ -23,7 +23,6 @@ impl Walker<'_> {
         call: Option<&Arc<CallSite>>,
         mut reach: Reach,
     ) {
-        self.out.remove_generated_names(&mut diagnostic);
         let is_editable = |edit: &Edit| !self.out.files[edit.at.file.0 as usize].is_in_jar();
         diagnostic.fixes.retain(|fix| fix.edits.iter().all(is_editable));
         if self.is_speculative && diagnostic.is_error() {
@@ -37,11 +36,14 @@ impl Walker<'_> {
         // Of several diagnostics with one code at one place, the most severe is kept.
         let next = self.out.diagnostics.len();
         let index = *self.reported.entry((diagnostic.code, span)).or_insert(next);
-        if index == next {
-            let placed = self.with_calls(diagnostic, call);
-            self.out.diagnostics.push(placed);
-        } else if diagnostic.severity > self.out.diagnostics[index].severity {
-            self.out.diagnostics[index] = self.with_calls(diagnostic, call);
+        if index == next || diagnostic.severity > self.out.diagnostics[index].severity {
+            let mut placed = self.with_calls(diagnostic, call);
+            self.out.remove_generated_names(&mut placed);
+            if index == next {
+                self.out.diagnostics.push(placed);
+            } else {
+                self.out.diagnostics[index] = placed;
+            }
         }
         if reach != Reach::Nothing {
             self.out.faults.push(Fault { statement, diagnostic: index });

@@ -1,6 +1,6 @@
 //! The edits after which scripts, fixtures and configurations name the same files, once some files or folders move.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -22,7 +22,10 @@ pub(crate) fn follow_renames(session: &Session, renames: &[FileRename]) -> Resul
         moves.extend(path_of(&rename.old_uri).zip(path_of(&rename.new_uri)));
     }
     let (moves, survey) = (Moves::new(moves), Survey::new(session));
-    let Respelled { edits: mut all_edits, texts } = in_scripts(&session.workspace, &survey, &moves).map_err(crashed)?;
+    let readers = Readers::of_project(&survey).map_err(crashed)?;
+    let respelled = in_scripts(&session.workspace, &survey, &readers, &moves);
+    let Respelled { edits: mut all_edits, texts } = respelled.map_err(crashed)?;
+    all_edits.extend(in_launchers(&session.workspace, &survey, &readers, &moves));
     for fixture in survey.find_files(snout_fixture::is_fixture) {
         let file = FixtureFile::open(&fixture.path, &survey.buffers);
         let edits = snout_fixture::follow_moves(&file, &moves, &texts);
@@ -47,9 +50,9 @@ fn path_of(uri: &str) -> Option<PathBuf> {
 fn in_scripts(
     workspace: &Workspace,
     survey: &Survey<'_>,
+    readers: &Readers,
     moves: &Moves,
 ) -> std::result::Result<Respelled, ProjectError> {
-    let readers = Readers::of_project(survey)?;
     let mut concerned = BTreeSet::<Arc<Path>>::new();
     for (file, scripts) in readers.files() {
         let names_a_move = |text: Arc<str>| moves.names().any(|name| text.contains(name));
@@ -74,6 +77,20 @@ fn in_scripts(
     let outputs = BTreeSet::from_iter(stores.iter().map(|(_, stored)| real_path(&stored.target.path)));
     paths.retain(|(_, read)| !real_path(&read.target.path).ancestors().any(|folder| outputs.contains(folder)));
     Ok(snout_ide::respell(&paths, |path| survey.real_path(path)))
+}
+
+fn in_launchers(workspace: &Workspace, survey: &Survey<'_>, readers: &Readers, moves: &Moves) -> Vec<FileEdits> {
+    let mut by_file = BTreeMap::<Arc<Path>, FileEdits>::new();
+    for script in readers.files().filter(|(file, _)| moves.takes(file)).flat_map(|(_, scripts)| scripts) {
+        for launch in workspace.contexts(script).unwrap_or_default().into_iter().filter_map(|context| context.launch) {
+            let Some((file, at, new)) = moves.follow_in_launcher(&launch, &survey.buffers) else { continue };
+            let edits = &mut by_file.entry(file.path.clone()).or_insert(FileEdits { file, edits: Vec::new() }).edits;
+            if let Err(index) = edits.binary_search_by_key(&at.start(), |(known, _)| known.start()) {
+                edits.insert(index, (at, new));
+            }
+        }
+    }
+    by_file.into_values().collect()
 }
 
 struct Target<'a> {

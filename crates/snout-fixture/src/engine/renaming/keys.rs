@@ -74,7 +74,10 @@ impl TestRename<'_> {
         let mut spellings = vec![key.value.clone()];
         for name in names {
             let count = after.iter().filter(|named| named.name.ends_with(&name)).count();
-            spellings.push(name.clone());
+            // A numbered key keeps a number, since the test may have the plain name as another key.
+            if split_number(&key.value).is_none() {
+                spellings.push(name.clone());
+            }
             spellings.extend((1..=count).map(|number| format!("{name}#{number}")));
         }
         let identity = |named: &Named| -> (NodeId, bool) { (named.node, named.is_copy) };

@@ -34,6 +34,33 @@ fn check_reports_it_in_the_macros_file_and_a_wrong_argument_at_the_call() {
 }
 
 #[test]
+fn each_kind_of_mistake_is_placed_where_it_must_be_fixed() {
+    for (body, place) in [
+        ("$o = FILTR $r BY $k > 1;", "lib.pig"),
+        ("$o = FOREACH $r GENERATE UPPPER(s);", "lib.pig"),
+        ("$o = LIMIT r 1;", "lib.pig"),
+        ("$o = absent($r);", "lib.pig"),
+        ("$o = sorted($r, absent);", "a.pig"),
+        ("x = FOREACH $r GENERATE $k AS z; $o = sorted(x, absent);", "lib.pig"),
+        ("g = GROUP $r BY $k; $o = FOREACH g GENERATE SUM(n);", "lib.pig"),
+        ("x = FOREACH $r GENERATE $k; $o = ORDER x BY s;", "a.pig"),
+        ("$o = FILTER $r BY $k == 'a';", "a.pig"),
+        ("$o = ORDER $r BY s $k;", "a.pig"),
+    ] {
+        let library = format!(
+            "DEFINE sorted(r, k) RETURNS o {{ $o = ORDER $r BY $k; }};\nDEFINE m(r, k) RETURNS o {{ {body} }};\n"
+        );
+        let script = "IMPORT 'lib.pig';\na = LOAD 'a' AS (s:chararray, n:int);\nb = m(a, n);\nDUMP b;\n";
+        let client = Client::new(&[("lib.pig", &library), ("a.pig", script)]);
+        let output = client.sandbox.snout("check --format concise").exits(1).says("Found 1 error");
+        assert!(
+            output.stdout.lines().any(|line| line.starts_with(place) && line.contains("error[")),
+            "{body}: {output:?}"
+        );
+    }
+}
+
+#[test]
 fn a_baseline_that_lists_the_calls_still_covers_it() {
     let client = Client::new(&project());
     let entry =

@@ -75,6 +75,20 @@ fn a_moved_script_keeps_its_imports_and_its_settings() {
     client.works();
 }
 
+#[test]
+fn launchers_follow_a_moved_script() {
+    let action = "<action name='a'>\n<pig><script>pig/a.pig</script></pig><ok to='end'/></action>";
+    let mut client = Client::new(&[
+        ("snout.toml", "launchers = ['run.sh', 'workflow.xml']\n"),
+        ("run.sh", "#!/bin/sh\npig -x local -param A=1 \\\n  -f \"$HERE/pig/a.pig\"\n"),
+        ("workflow.xml", &format!("<workflow-app name='w'><start to='a'/>\n{action}<end name='end'/></workflow-app>")),
+        ("pig/a.pig", "a = LOAD 'x';\n"),
+    ]);
+    client.move_file("pig/a.pig", "jobs/b.pig");
+    client.has("run.sh", "\"$HERE/jobs/b.pig\"");
+    client.has("workflow.xml", "<script>jobs/b.pig</script>");
+}
+
 #[cfg(unix)]
 #[test]
 fn an_import_through_a_link_follows_its_file() {

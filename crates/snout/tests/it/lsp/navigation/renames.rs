@@ -103,7 +103,7 @@ fn the_keys_of_a_fixture_keep_their_relations() {
         client.rename("a.pig", old, new);
         client.works();
     }
-    client.has("a.pigtest.toml", "expect.some.count = 2\nexpect.some.schema = 'w:int'\nexpect.last = [3]");
+    client.has("a.pigtest.toml", "expect.\"some#1\".count = 2\nexpect.\"some#1\".schema = 'w:int'\nexpect.last = [3]");
     client.has("a.pigtest.toml", "override.top = 'top = FILTER last BY w == 4'");
     assert_eq!(client.ask_on("references", "a.pig", "raw", "")["result"].as_array().unwrap().len(), 4);
 }
