@@ -13,7 +13,8 @@ use snout_project::{Buffers, Options, ProjectLinks, Workspace};
 
 use crate::worker::panic_error;
 
-/// How long typing, or changes to files, must pause before the scripts are linked again.
+/// How long typing, or changes to files, must pause before the scripts are linked. It also lets the first requests
+/// after opening a script have the processor to themselves.
 const PAUSE: Duration = Duration::from_millis(100);
 
 /// The state of the editor that is to be linked.
@@ -75,7 +76,7 @@ struct Scanner {
 pub(super) fn serve(scans: &Receiver<Scan>, latest: &Latest, announce: impl Fn()) {
     let mut scanner = Scanner::default();
     while let Ok(first) = scans.recv() {
-        let scan = newest(first, scans, latest.get().revision == 0);
+        let scan = newest(first, scans);
         if scan.revision <= latest.get().revision {
             continue;
         }
@@ -92,9 +93,9 @@ pub(super) fn serve(scans: &Receiver<Scan>, latest: &Latest, announce: impl Fn()
 }
 
 /// A later scan replaces an earlier one that has not started.
-fn newest(mut scan: Scan, scans: &Receiver<Scan>, is_first: bool) -> Scan {
+fn newest(mut scan: Scan, scans: &Receiver<Scan>) -> Scan {
     loop {
-        let pause = if scan.is_awaited || is_first { Duration::ZERO } else { PAUSE };
+        let pause = if scan.is_awaited { Duration::ZERO } else { PAUSE };
         let Ok(later) = scans.recv_timeout(pause) else { return scan };
         scan = Scan {
             have_files_changed: scan.have_files_changed || later.have_files_changed,
