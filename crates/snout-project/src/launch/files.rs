@@ -96,9 +96,11 @@ impl ProjectFiles {
         }
         let Some(best) = ranked.iter().map(|(rank, _)| *rank).max() else { return Err(NotFound::Absent) };
         ranked.retain(|(rank, _)| *rank == best);
+        ranked.sort_by_key(|(_, path)| path.iter().count());
         let first = ranked[0].1;
         for (_, other) in &ranked[1..] {
-            if read_text(other).ok() != read_text(first).ok() {
+            // A file in a folder below its namesake, such as `old/`, is a copy that was set aside.
+            if !other.starts_with(folder_of(first)) && read_text(other).ok() != read_text(first).ok() {
                 return Err(NotFound::Ambiguous(first.to_owned(), other.to_path_buf()));
             }
         }

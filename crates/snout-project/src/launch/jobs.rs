@@ -129,10 +129,10 @@ fn listed_files(files: &ProjectFiles, launchers: &Patterns) -> (BTreeSet<PathBuf
         let path = local_path(&files.root, Path::new(entry));
         if path.is_file() {
             named.insert(path);
-        } else if path == files.root {
-            covered.extend(files.all().iter().cloned());
-        } else if path.is_dir() {
+        } else if path.is_dir() && !path.starts_with(&files.root) {
             covered.extend(files.below(&path));
+        } else if path.is_dir() {
+            covered.extend(files.all().iter().filter(|file| file.starts_with(&path)).cloned());
         } else {
             has_glob |= snout_paths::is_glob(entry);
         }

@@ -108,7 +108,7 @@ fn still_unseen(proposal: &Proposal, root: &Path, scripts: &[FoundScript]) -> Ve
     let options = Options { working_folder: Some(root.to_owned()), ..Options::default() };
     lines.push(String::new());
     match render::unseen_summary(&check(&Workspace::new(options), scripts, &Buffers::default())) {
-        Some(summary) => lines.extend([summary, "`snout check --unseen` lists each with its place.".to_owned()]),
+        Some(summary) => lines.push(summary),
         None => lines.push("Nothing in the scripts is unseen.".to_owned()),
     }
     lines

@@ -44,7 +44,7 @@ pub(crate) fn unseen_summary(checked: &Checked) -> Option<String> {
     if kinds.is_empty() {
         return None;
     }
-    let rest = if causes.len() > kinds.len() { " Pass --unseen to list them all." } else { "" };
+    let rest = if causes.len() > kinds.len() { " `snout check --unseen` lists them all." } else { "" };
     Some(format!("Could not see {}; to check more, {}.{rest}", list(&kinds), list(&remedies)))
 }
 

@@ -15,7 +15,7 @@ const FILES: &[(&str, &str)] = &[
 #[test]
 fn everything_is_listed_with_where_it_is_needed() {
     let sandbox = Sandbox::new(FILES);
-    sandbox.snout("check").exits(0).says("2 parameters (IN, ...)").says("Pass --unseen to list them all.");
+    sandbox.snout("check").exits(0).says("2 parameters (IN, ...)").says("`snout check --unseen` lists them all.");
     sandbox.snout("check --unseen").exits(0).prints(
         "\
 Could not see 2 parameters; to check more, pass -p NAME=VALUE.

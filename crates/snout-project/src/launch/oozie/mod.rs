@@ -182,7 +182,7 @@ fn locate_submitted(files: &ProjectFiles, kind: Kind, deployed: &str, from: &Pat
     if candidates.iter().any(|path| path.starts_with(from)) {
         candidates.retain(|path| path.starts_with(from));
     } else if name == kind.default_file() {
-        candidates.retain(|path| path.starts_with(folder_of(from)) || files.likeness(path, folder) > 0);
+        candidates.retain(|path| path.starts_with(folder_of(from)) || files.likeness(path, split_name(folder).1) > 0);
     }
     files.likeliest(candidates, folder, from)
 }

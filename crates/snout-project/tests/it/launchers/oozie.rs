@@ -151,6 +151,20 @@ fn shipped_files_jars_and_properties_reach_the_script() {
 }
 
 #[test]
+fn a_deployed_path_leads_to_the_file_whose_folders_are_most_like_it() {
+    let script = |path: &str| format!("<pig><script>{path}</script></pig>");
+    let actions = action("a", &script("${root}/billing/e.pig"), "b") + &action("b", &script("f.pig"), "end");
+    let project = project(&[
+        ("app/workflow.xml", &workflow(&actions)),
+        ("app/e.pig", "-- 1"),
+        ("billing/src/e.pig", "-- 2"),
+        ("pig/f.pig", "-- 3"),
+        ("pig/attic/f.pig", "-- 4"),
+    ]);
+    assert_eq!(launches(&project), ["billing/src/e.pig", "pig/f.pig"]);
+}
+
+#[test]
 fn what_cannot_be_followed_is_reported_and_not_guessed() {
     let actions = pig("e", "", "b") + &action("b", "<pig><script>${script}</script></pig>", "end");
     let project = project(&[
