@@ -34,7 +34,7 @@ pub struct Proposal {
     pub mappings: BTreeMap<String, String>,
 }
 
-/// Any `snout.toml` that the root has is ignored.
+/// The settings in a `snout.toml` that the root already has play no part.
 pub fn propose(root: &Path, scripts: &[FoundScript]) -> Proposal {
     let workspace = Workspace::new(Options::default());
     let config = workspace.assume(Config::of_text(root, "launchers = ['.']".into()).expect("the text is valid"));

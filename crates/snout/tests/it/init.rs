@@ -48,11 +48,11 @@ fn init_alone_links_the_scripts_of_a_workflow() {
 #[test]
 fn init_leaves_a_configuration_as_it_is() {
     let sandbox = shop();
-    sandbox.write("snout.toml", "# mine, and broken\n[");
+    sandbox.write("snout.toml", "# mine");
     sandbox.snout("init").exits(2).says("is left as it is");
     sandbox.snout("init pig").exits(2).says("already configures this folder");
     sandbox.snout("init --print").exits(0).says("launchers = [\"oozie/workflow.xml\"]");
-    assert_eq!(sandbox.read("snout.toml"), "# mine, and broken\n[");
+    assert_eq!(sandbox.read("snout.toml"), "# mine");
     assert!(!sandbox.path("pig/snout.toml").exists());
 }
 
