@@ -13,7 +13,7 @@ const ROWS: u64 = 200_000;
 const LOADS: &str = "visits = LOAD 'visits' AS (user:chararray, at:long, page:chararray, status:int, query:chararray);
     users = LOAD 'users' AS (user:chararray, city:chararray);";
 
-const JOBS: [(&str, &str); 7] = [
+const JOBS: [(&str, &str); 8] = [
     ("filter", "f = FILTER visits BY status >= 400; result = FOREACH f GENERATE UPPER(user), at / 1000;"),
     ("first rows", "f = FILTER visits BY status >= 400; result = LIMIT f 100;"),
     ("totals", "g = GROUP visits BY user; result = FOREACH g GENERATE group, COUNT(visits), MAX(visits.at);"),
@@ -24,6 +24,11 @@ const JOBS: [(&str, &str); 7] = [
     ),
     ("sort", "result = ORDER visits BY page, at DESC;"),
     ("join", "result = JOIN visits BY user, users BY user;"),
+    (
+        "totals of a join that half matches",
+        "u = FILTER users BY city < 'city3'; j = JOIN visits BY user, u BY user; g = GROUP j BY city;
+        result = FOREACH g GENERATE group, COUNT(j);",
+    ),
     (
         "top per group",
         "g = GROUP visits BY user;
@@ -48,6 +53,10 @@ fn jobs(criterion: &mut Criterion) {
     for (name, script) in JOBS {
         let job = Job::new(&format!("{LOADS} {script} DUMP result;"), &[("visits", &visits), ("users", &users)]);
         group.bench_function(name, |bencher| bencher.iter(|| job.run(&Options::default()).unwrap()));
+        let with_statistics = || Options { statistics: Some(Default::default()), ..Options::default() };
+        group.bench_function(format!("{name} with stats"), |bencher| {
+            bencher.iter(|| job.run(&with_statistics()).unwrap())
+        });
         if name == "sort" {
             let options = Options { memory: Some(4 << 20), ..Options::default() };
             group.bench_function("sort that spills", |bencher| bencher.iter(|| job.run(&options).unwrap()));

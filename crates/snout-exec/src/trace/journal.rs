@@ -24,7 +24,7 @@ impl Journeys {
                 let passage = self.passage(followed, node);
                 passage.rows += 1;
                 if passage.examples.len() < EXAMPLES_KEPT {
-                    passage.examples.push(row_text(rows, row));
+                    passage.examples.push(followed_row_text(rows, row, mark, followed));
                 }
             }
         }
@@ -59,6 +59,22 @@ impl Passage {
     }
 }
 
+/// A bag that holds the followed row shows that row in place of its first ones.
+fn followed_row_text(rows: &Batch, row: usize, mark: &Mark, followed: usize) -> String {
+    let mut cells = Vec::new();
+    for (index, column) in rows.columns()[..rows.width(row)].iter().enumerate() {
+        let member = mark.members().iter().find(|member| member.followed == followed && member.column == index);
+        cells.push(match (member, column) {
+            (Some(member), Column::Bags(bags)) => {
+                let own = member.tuples.iter().map(|tuple| tuple_text(tuple.iter().map(value_text)));
+                bag_text(own, bags.range(row).len())
+            }
+            _ => cell_text(column, row),
+        });
+    }
+    tuple_text(cells.into_iter())
+}
+
 fn row_text(rows: &Batch, row: usize) -> String {
     tuple_text(rows.columns()[..rows.width(row)].iter().map(|column| cell_text(column, row)))
 }
@@ -66,11 +82,13 @@ fn row_text(rows: &Batch, row: usize) -> String {
 /// A group's bag may have millions of rows, so only the first are looked at.
 pub(super) fn cell_text(column: &Column, row: usize) -> String {
     let Column::Bags(bags) = column else { return value_text(&column.value(row)) };
-    let range = bags.range(row);
-    let mut parts: Vec<String> =
-        range.clone().take(BAG_ROWS_SHOWN).map(|inner| row_text(&bags.rows, inner as usize)).collect();
-    if range.len() > BAG_ROWS_SHOWN {
-        parts.push(format!("… {} in all", counted_rows(range.len() as u64)));
+    bag_text(bags.range(row).map(|inner| row_text(&bags.rows, inner as usize)), bags.range(row).len())
+}
+
+fn bag_text(rows: impl Iterator<Item = String>, len: usize) -> String {
+    let mut parts: Vec<String> = rows.take(BAG_ROWS_SHOWN).collect();
+    if len > parts.len() {
+        parts.push(format!("… {} in all", counted_rows(len as u64)));
     }
     format!("{{{}}}", parts.join(", "))
 }

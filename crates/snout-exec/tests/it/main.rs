@@ -11,7 +11,9 @@ mod large_keys;
 mod random;
 mod results;
 mod rows;
+mod statistics;
 mod summaries;
+mod traces;
 
 use std::ops::Range;
 
