@@ -98,18 +98,20 @@ fn parts(lines: &[Vec<String>], width: usize) -> Vec<Vec<Vec<String>>> {
     parts
 }
 
-/// A heading leaves out the fields of a tuple, bag or map, because the earlier tables show them.
 fn headings(name: &str, fields: &[Field], width: usize) -> Vec<String> {
     let mut headings = vec![on_one_line(name)];
     for column in 0..width {
-        headings.push(match fields.get(column) {
-            Some(field) => {
-                on_one_line(&format!("{}:{}", field.name().cloned().unwrap_or_default(), field.ty.keyword()))
-            }
-            None => format!("${column}"),
-        });
+        headings.push(heading(fields, column));
     }
     headings
+}
+
+/// A heading leaves out the fields of a tuple, bag or map.
+pub fn heading(fields: &[Field], column: usize) -> String {
+    match fields.get(column) {
+        Some(field) => on_one_line(&format!("{}:{}", field.name().cloned().unwrap_or_default(), field.ty.keyword())),
+        None => format!("${column}"),
+    }
 }
 
 fn cells(row: &[Value], is_made_up: bool, width: usize) -> Vec<String> {
@@ -123,7 +125,8 @@ fn cells(row: &[Value], is_made_up: bool, width: usize) -> Vec<String> {
     cells
 }
 
-fn on_one_line(text: &str) -> String {
+/// Text for a cell of a table: control characters are escaped, and long text is cut short.
+pub fn on_one_line(text: &str) -> String {
     let mut line = String::new();
     for (index, character) in text.chars().enumerate() {
         if index == CELL_CHARACTERS {

@@ -39,6 +39,8 @@ pub struct PreviewOptions {
     pub runs_to_the_end: bool,
     /// Receives what the user's code prints.
     pub printed: Transcript,
+    /// The stages of each trail get their time and remarks, as in `snout run --stats`.
+    pub with_statistics: bool,
 }
 
 /// When example rows take the place of the first rows.
@@ -94,6 +96,7 @@ impl Rows {
 struct Amount {
     limit: usize,
     runs_to_the_end: bool,
+    with_statistics: bool,
 }
 
 /// Computes the nodes that `choose` picks, after replaying on an overlay the STOREs and file commands behind them.
@@ -107,17 +110,19 @@ pub fn preview(
     options: PreviewOptions,
     choose: impl Fn(&Analysis) -> Vec<NodeId>,
 ) -> Result<Preview, Stopped> {
-    let PreviewOptions { limit, cancel, progress, buffers, answers, illustrate: when, runs_to_the_end, printed } =
-        options;
-    let execution = snout_exec::Options { overwrite: true, cancel, progress, ..Default::default() };
-    let db = Database::default();
-    let script = Script::new(&db, context.script.clone(), text, context.settings.clone(), answers);
-    let mut session =
-        Session::new(db, script, context, &buffers, overlay(context, &context.working_folder), execution).refreshed();
-    session.echo = Echo::Into(printed);
-    session.reach(usize::MAX)?;
-    session.find_working_folder(&choose(session.analysis()));
-
+    let PreviewOptions {
+        limit,
+        cancel,
+        progress,
+        buffers,
+        answers,
+        illustrate: when,
+        runs_to_the_end,
+        printed,
+        with_statistics,
+    } = options;
+    let execution = snout_exec::Options { cancel, progress, ..Default::default() };
+    let mut session = open_on_overlay(context, &buffers, text, answers, execution, printed)?;
     let replayed = replay_earlier_steps(&mut session, when, &choose)?;
     let chosen = choose(session.analysis());
     let Some(last) = chosen.iter().map(|node| session.analysis().statement_of(*node)).max() else {
@@ -125,7 +130,7 @@ pub fn preview(
     };
     let nodes: Vec<_> = chosen.iter().map(|&node| shown(session.plan(), node)).collect();
     let skipped = session.skipped_commands(last);
-    let mut found = rows_or_examples(&mut session, &nodes, when, Amount { limit, runs_to_the_end })?;
+    let mut found = rows_or_examples(&mut session, &nodes, when, Amount { limit, runs_to_the_end, with_statistics })?;
     for (result, chosen) in found.results.iter_mut().zip(chosen) {
         if let Some((path, _)) = stored(&session.plan()[chosen]) {
             result.stored = Some(path.to_owned());
@@ -145,12 +150,32 @@ pub fn preview(
     Ok(found)
 }
 
+/// A session in which a STORE or a file command changes nothing on disk.
+pub(crate) fn open_on_overlay<'a>(
+    context: &'a Context,
+    buffers: &'a Buffers,
+    text: Arc<str>,
+    answers: Answers,
+    execution: snout_exec::Options,
+    printed: Transcript,
+) -> Result<Session<'a>, Stopped> {
+    let execution = snout_exec::Options { overwrite: true, ..execution };
+    let db = Database::default();
+    let script = Script::new(&db, context.script.clone(), text, context.settings.clone(), answers);
+    let mut session =
+        Session::new(db, script, context, buffers, overlay(context, &context.working_folder), execution).refreshed();
+    session.echo = Echo::Into(printed);
+    session.reach(usize::MAX)?;
+    Ok(session)
+}
+
 /// Does the STOREs and file commands that the chosen nodes depend on. The result has only warnings and reads.
-fn replay_earlier_steps(
+pub(crate) fn replay_earlier_steps(
     session: &mut Session<'_>,
     when: WhenToIllustrate,
     choose: &impl Fn(&Analysis) -> Vec<NodeId>,
 ) -> Result<Preview, Stopped> {
+    session.find_working_folder(&choose(session.analysis()));
     let mut done = Preview::default();
     let mut has_skipped_a_store = false;
     for index in replayed(session, &choose(session.analysis())) {
@@ -258,7 +283,9 @@ fn first_rows(session: &mut Session<'_>, nodes: &[NodeId], amount: Amount) -> Re
 fn first_rows_of_job(session: &mut Session<'_>, nodes: &[NodeId], amount: Amount) -> Result<Preview, Stopped> {
     let inputs = require_runnable(session, session.plan(), nodes)?;
     let is_small = inputs.iter().map(|file| file.size).sum::<u64>() <= SMALL_INPUT;
+    session.execution.statistics = amount.with_statistics.then(Arc::default);
     let summary = collect(session, nodes, amount, is_small)?;
+    let steps = session.execution.statistics.take().map(|statistics| statistics.steps()).unwrap_or_default();
     let (plan, warnings) = (session.plan(), session.warnings(&summary));
     let results = summary.collected.into_iter().map(|found| Rows {
         alias: plan[found.node].alias.clone(),
@@ -271,7 +298,11 @@ fn first_rows_of_job(session: &mut Session<'_>, nodes: &[NodeId], amount: Amount
         truncated: found.truncated,
     });
     let reads = inputs.into_iter().map(|file| file.path).collect();
-    Ok(Preview { results: results.collect(), warnings, reads, ..Preview::default() })
+    let mut results: Vec<Rows> = results.collect();
+    for stage in results.iter_mut().flat_map(|result| &mut result.trail) {
+        stage.add_statistics(&steps);
+    }
+    Ok(Preview { results, warnings, reads, ..Preview::default() })
 }
 
 /// The optimiser bypasses statements, and so loses their counts. An empty result is computed again without it, since

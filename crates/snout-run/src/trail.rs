@@ -1,9 +1,11 @@
 //! How many rows each statement on the way to a relation gave.
 
 use std::collections::BTreeMap;
+use std::time::Duration;
 
 use snout_data::Name;
 use snout_exec::Collected;
+use snout_exec::statistics::StepStatistics;
 use snout_plan::{NodeId, Operator};
 use snout_syntax::{FileId, TextRange};
 
@@ -11,6 +13,7 @@ use crate::session::Session;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Stage {
+    pub node: NodeId,
     /// A macro's own alias is spelled `macro.alias`.
     pub alias: Option<Name>,
     pub operator: &'static str,
@@ -18,6 +21,18 @@ pub struct Stage {
     pub written: Option<TextRange>,
     /// `None` where not all of them were computed.
     pub rows: Option<u64>,
+    /// These two are filled in only if a preview is asked for statistics.
+    pub time: Option<Duration>,
+    pub remarks: Vec<String>,
+}
+
+impl Stage {
+    /// `steps` is in the order of the nodes.
+    pub(crate) fn add_statistics(&mut self, steps: &[StepStatistics]) {
+        let Ok(index) = steps.binary_search_by_key(&self.node, |step| step.id) else { return };
+        let step = &steps[index];
+        (self.rows, self.time, self.remarks) = (self.rows.or(step.rows), Some(step.time), step.remarks());
+    }
 }
 
 pub(crate) fn trail(session: &Session<'_>, end: NodeId, rows: impl Fn(NodeId) -> Option<u64>) -> Vec<Stage> {
@@ -38,10 +53,13 @@ pub(crate) fn stage(session: &Session<'_>, node: NodeId, rows: Option<u64>) -> S
     let (analysis, plan) = (session.analysis(), session.plan());
     let at = analysis.placed(node).outermost_span();
     Stage {
+        node,
         alias: analysis.written_alias(node),
         operator: keyword(&plan[node].operator),
         written: (at.file == FileId::SCRIPT).then_some(at.range),
         rows,
+        time: None,
+        remarks: Vec::new(),
     }
 }
 

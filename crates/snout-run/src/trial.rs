@@ -115,6 +115,11 @@ impl Trial<'_> {
         self.session.analysis()
     }
 
+    /// Shows the rows of every node that the trial computes from now on to a watcher.
+    pub fn watch_rows(&mut self, watcher: snout_exec::RowWatcher) {
+        self.session.execution.watcher = Some(watcher);
+    }
+
     /// The zone of a datetime that names none, once every SET is done.
     pub fn zone(&self) -> TimeZone {
         zone_named(self.analysis().property_at_step(TIME_ZONE, usize::MAX)).unwrap_or(TimeZone::UTC)

@@ -40,6 +40,10 @@ pub(crate) enum Command {
     Diff(Box<commands::diff::Arguments>),
     /// Show a few rows going through every step, made up where there is no data
     Illustrate(commands::illustrate::Arguments),
+    /// Print the real rows of a relation, without running the script's STOREs
+    Show(commands::inspect::show::Arguments),
+    /// Follow chosen rows through every step, and say where each is dropped and why
+    Trace(commands::inspect::trace::Arguments),
     /// Draw the data flow of a script, or how the scripts of a folder feed each other
     Graph(commands::graph::Arguments),
     /// Trace a column back to its sources and forward to its uses

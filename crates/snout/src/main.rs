@@ -48,6 +48,8 @@ fn run(command: Command) -> Outcome {
         Command::Run(arguments) => commands::run::main(*arguments),
         Command::Illustrate(arguments) => commands::illustrate::main(arguments),
         Command::Init(arguments) => commands::init::main(arguments),
+        Command::Show(arguments) => commands::inspect::show::main(arguments),
+        Command::Trace(arguments) => commands::inspect::trace::main(arguments),
         Command::Graph(arguments) => commands::graph::main(arguments),
         Command::Lineage(arguments) => commands::lineage::main(arguments),
         Command::Test(arguments) => commands::test::main(*arguments),

@@ -49,6 +49,20 @@ impl Checked {
     }
 }
 
+impl crate::Probe {
+    /// What Pig would refuse in the statement. Syntax errors come first.
+    pub fn errors(&self) -> impl Iterator<Item = &Diagnostic<TextRange>> {
+        let findings = self.checked.findings.iter().filter(|finding| finding.reach != Reach::Nothing);
+        let syntax = self.statement.diagnostics.iter().filter(|diagnostic| diagnostic.is_error());
+        syntax.chain(findings.map(|finding| &finding.diagnostic))
+    }
+
+    /// The statement's last operator.
+    pub fn operator(&self) -> Option<&Operator> {
+        Some(&self.checked.made.last()?.operator)
+    }
+}
+
 /// A plan node whose inputs are still slots.
 #[derive(Debug)]
 pub(crate) struct Made {

@@ -92,6 +92,7 @@ impl RunJob {
                     WhenExamples::WithoutData if !selects_illustrate => WhenToIllustrate::WithoutData,
                     _ => WhenToIllustrate::Always,
                 },
+                with_statistics: argument.stats,
                 buffers: session.buffers.clone(),
                 answers: answers_of_user_code(document),
                 ..PreviewOptions::default()

@@ -55,6 +55,8 @@ struct RunArgument {
     #[serde(default)]
     expand: bool,
     #[serde(default)]
+    stats: bool,
+    #[serde(default)]
     message: bool,
     #[serde(default)]
     unsaved: Vec<PathBuf>,

@@ -89,6 +89,10 @@ struct TrailStep {
     operator: &'static str,
     line: Option<u32>,
     rows: Option<u64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    seconds: Option<f64>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    remarks: Vec<String>,
 }
 
 /// A tuple, bag or map is a table of its own.
@@ -212,6 +216,8 @@ impl AnswerBuilder {
                 operator: stage.operator,
                 line: stage.written.map(|range| self.lines.position(range.start()).line),
                 rows: stage.rows,
+                seconds: stage.time.map(|time| time.as_secs_f64()),
+                remarks: stage.remarks.clone(),
             });
         }
         let sent: Vec<_> = found.rows.iter().take(rows.len()).map(|row| &row[..]).collect();

@@ -9,6 +9,7 @@ pub(crate) mod fmt;
 pub(crate) mod graph;
 pub(crate) mod illustrate;
 pub(crate) mod init;
+pub(crate) mod inspect;
 pub(crate) mod lineage;
 pub(crate) mod lsp;
 pub(crate) mod run;

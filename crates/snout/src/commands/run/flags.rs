@@ -81,6 +81,9 @@ pub(super) struct LocalFlags {
     /// Let the script delete, move or overwrite files outside the project, mapped samples, and what no job wrote
     #[arg(long)]
     pub(super) unconfined: bool,
+    /// Afterwards, print the rows, time, unmatched rows and heaviest keys of each step to standard error
+    #[arg(long)]
+    pub(super) stats: bool,
     /// Print no summary and no progress bar
     #[arg(short, long)]
     pub(super) quiet: bool,

@@ -37,7 +37,7 @@ pub(crate) fn main(arguments: Arguments) -> Outcome {
     if !is_ours {
         if arguments.local != LocalFlags::default() {
             return Err(Stop::usage(
-                "--memory, --threads, --overwrite, --unconfined and --quiet cannot be passed on to Pig",
+                "--memory, --threads, --overwrite, --unconfined, --stats and --quiet cannot be passed on to Pig",
             ));
         }
         if !arguments.no_check {
@@ -106,13 +106,23 @@ fn dry_run(mut context: Context, text: Arc<str>) -> Outcome {
 }
 
 fn run(arguments: &Arguments, context: &Context, text: Arc<str>) -> Outcome {
-    let LocalFlags { memory, threads, overwrite, unconfined, quiet } = arguments.local;
+    let LocalFlags { memory, threads, overwrite, unconfined, stats, quiet } = arguments.local;
     let optimise = !arguments.launcher.optimizer_off.iter().any(|rule| rule.eq_ignore_ascii_case("all"));
-    let execution = snout_exec::Options { memory, threads, overwrite, optimise, ..Default::default() };
+    let statistics = stats.then(Arc::default);
+    let execution = snout_exec::Options { memory, threads, overwrite, optimise, statistics, ..Default::default() };
     cancel_on_interrupt(execution.cancel.clone());
     let options = RunOptions { execution, unconfined, store_at_once: arguments.launcher.no_multiquery };
     let result =
         console::with(&options.execution.progress, quiet, |console| snout_run::run(context, text, &options, console));
+    if let Some(statistics) = &options.execution.statistics {
+        let steps = statistics.steps();
+        // An error already says why nothing ran.
+        if result.is_ok() || !steps.is_empty() {
+            for line in render::steps::statistics(&steps, &context.script) {
+                render::aside(&line);
+            }
+        }
+    }
     match result {
         Ok(()) | Err(Stopped::ClosedPipe) => Ok(Status::FINE),
         Err(stopped) => Err(stopped.into()),

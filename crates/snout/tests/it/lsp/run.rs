@@ -1,6 +1,7 @@
 //! The `snout.run` command.
 
 mod freshness;
+mod statistics;
 
 use std::fs;
 
