@@ -1,19 +1,27 @@
 //! Which statements, and which sides of each choice, the tests' rows have reached.
 
+mod null_columns;
+
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
-use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::{Arc, Mutex, PoisonError};
 
+use snout_analysis::wording::excerpt;
 use snout_analysis::{Analysis, Placed, SourceFile};
 use snout_data::Value;
-use snout_exec::Stubs;
+use snout_exec::{RowWatcher, Stubs};
 use snout_plan::{Call, Class, Expr, ExprKind, Nested, NodeId, Operator, Plan};
 use snout_syntax::{Span, TextRange, TextSize};
 
-/// The coverage of each script and import, by its path.
+use self::null_columns::SeenColumns;
+
+/// The coverage of each script and import.
 #[derive(Clone, Debug, Default)]
-pub struct Coverage(BTreeMap<Arc<Path>, Covered>);
+pub struct Coverage {
+    files: BTreeMap<Arc<Path>, Covered>,
+    columns: SeenColumns,
+}
 
 #[derive(Clone, Debug)]
 pub struct Covered {
@@ -51,7 +59,8 @@ impl CoveragePoint {
 
 impl Coverage {
     pub fn merge(&mut self, other: Coverage) {
-        for Covered { file, points } in other.0.into_values() {
+        self.columns.merge(other.columns);
+        for Covered { file, points } in other.files.into_values() {
             for (point, is_reached) in points {
                 self.add(&file, point, is_reached);
             }
@@ -59,12 +68,40 @@ impl Coverage {
     }
 
     pub fn files(&self) -> impl Iterator<Item = &Covered> {
-        self.0.values()
+        self.files.values()
+    }
+
+    /// What the tests have left out in one file, each with its position: first what no row reached, and then the
+    /// columns that were null in every row.
+    pub fn gaps(&self, Covered { file, points }: &Covered) -> Vec<(TextSize, String)> {
+        let mut gaps = Vec::new();
+        let mut unreached_statement = None::<TextRange>;
+        for (point, &is_reached) in points {
+            // The branches of a statement that no row reaches are not listed.
+            if is_reached || matches!(unreached_statement, Some(range) if range.contains_range(point.range())) {
+                continue;
+            }
+            let missed = match point.kind {
+                PointKind::Statement => "no row reaches",
+                PointKind::Kept => "no row is kept by",
+                PointKind::Dropped => "no row is dropped by",
+                PointKind::Split => "no row goes to",
+                PointKind::Chosen => "no row chooses",
+            };
+            if point.kind == PointKind::Statement {
+                unreached_statement = Some(point.range());
+            }
+            gaps.push((point.start, format!("{missed} `{}`", excerpt(&file.text[point.range()]))));
+        }
+        gaps.extend(self.columns.always_null(&file.path));
+        gaps
     }
 
     fn add(&mut self, file: &SourceFile, point: CoveragePoint, is_reached: bool) {
-        let covered =
-            self.0.entry(file.path.clone()).or_insert_with(|| Covered { file: file.clone(), points: BTreeMap::new() });
+        let covered = self
+            .files
+            .entry(file.path.clone())
+            .or_insert_with(|| Covered { file: file.clone(), points: BTreeMap::new() });
         *covered.points.entry(point).or_default() |= is_reached;
     }
 }
@@ -85,7 +122,10 @@ const FILTER_SIDES: &[PointKind] = &[PointKind::Kept, PointKind::Dropped];
 
 /// The calls that one test has put into its plan, to learn which way its rows go.
 #[derive(Default)]
-pub(crate) struct Probes(Vec<Probe>);
+pub(crate) struct Probes {
+    probes: Vec<Probe>,
+    columns: Arc<Mutex<SeenColumns>>,
+}
 
 struct Probe {
     file: SourceFile,
@@ -94,6 +134,14 @@ struct Probe {
 }
 
 impl Probes {
+    /// Notes which columns of each relation have a value.
+    pub(crate) fn column_watcher(&self) -> RowWatcher {
+        let columns = self.columns.clone();
+        RowWatcher(Arc::new(move |plan, node, rows| {
+            columns.lock().unwrap_or_else(PoisonError::into_inner).add_rows(plan, node, rows);
+        }))
+    }
+
     pub(crate) fn insert(&mut self, analysis: &Analysis, plan: &mut Plan, stubs: &mut Stubs) {
         for (id, node) in (0..).map(NodeId).zip(&mut plan.nodes) {
             if node.operator.expressions().is_empty() {
@@ -163,8 +211,9 @@ impl Probes {
                 is_reached.store(reached.contains(&analysis.statement_of(node)), Relaxed);
             }
         }
-        let mut coverage = Coverage::default();
-        for Probe { file, point, is_reached } in &self.0 {
+        let columns = std::mem::take(&mut *self.columns.lock().unwrap_or_else(PoisonError::into_inner));
+        let mut coverage = Coverage { columns, ..Coverage::default() };
+        for Probe { file, point, is_reached } in &self.probes {
             // The statements that a test has added to the script are in no real file.
             if file.path.is_absolute() {
                 coverage.add(file, *point, is_reached.load(Relaxed));
@@ -175,7 +224,7 @@ impl Probes {
 
     fn add(&mut self, analysis: &Analysis, at: Span, kind: PointKind) -> Arc<AtomicBool> {
         let is_reached = Arc::<AtomicBool>::default();
-        self.0.push(Probe {
+        self.probes.push(Probe {
             file: analysis.files[at.file.0 as usize].clone(),
             point: CoveragePoint { start: at.range.start(), end: at.range.end(), kind },
             is_reached: is_reached.clone(),

@@ -62,6 +62,9 @@ impl<'a> Attempt<'a> {
     }
 
     pub(super) fn run(&mut self, trial: &mut Trial<'_>) -> Result<(), Halt> {
+        if self.options.coverage {
+            trial.watch_rows(self.probes.column_watcher());
+        }
         let test = self.case.test;
         if let Some(fails) = &test.fails {
             return self.run_to_failure(trial, fails);

@@ -4,9 +4,7 @@ use std::collections::BTreeMap;
 use std::fmt;
 use std::io::{self, Write};
 
-use snout_analysis::wording::excerpt;
 use snout_fixture::{Coverage, CoveragePoint, Covered, PointKind};
-use snout_syntax::TextRange;
 
 use super::STRONG;
 use crate::render::positions::Positions;
@@ -14,31 +12,16 @@ use crate::render::{path, visible, with_slashes};
 
 pub(crate) fn coverage(coverage: &Coverage, out: &mut impl Write) -> io::Result<()> {
     let mut positions = Positions::default();
-    for Covered { file, points } in coverage.files() {
+    for covered @ Covered { file, points } in coverage.files() {
         let name = visible(&path(&file.path)).into_owned();
         let (mut statements, mut branches) = (Tally::default(), Tally::default());
         for (point, &is_reached) in points {
             if is_statement(point) { statements.add(is_reached) } else { branches.add(is_reached) }
         }
         writeln!(out, "{STRONG}Coverage of {name}{STRONG:#}: statements {statements}, branches {branches}")?;
-        let mut unreached_statement = None::<TextRange>;
-        for (point, &is_reached) in points {
-            // The branches of a statement that no row reaches are not listed.
-            if is_reached || matches!(unreached_statement, Some(range) if range.contains_range(point.range())) {
-                continue;
-            }
-            let missed = match point.kind {
-                PointKind::Statement => "no row reaches",
-                PointKind::Kept => "no row is kept by",
-                PointKind::Dropped => "no row is dropped by",
-                PointKind::Split => "no row goes to",
-                PointKind::Chosen => "no row chooses",
-            };
-            if is_statement(point) {
-                unreached_statement = Some(point.range());
-            }
-            let (start, text) = (positions.position(file, point.range().start()), excerpt(&file.text[point.range()]));
-            writeln!(out, "  {name}:{}:{}: {missed} `{}`", start.line, start.column, visible(&text))?;
+        for (start, gap) in coverage.gaps(covered) {
+            let start = positions.position(file, start);
+            writeln!(out, "  {name}:{}:{}: {}", start.line, start.column, visible(&gap))?;
         }
         writeln!(out)?;
     }

@@ -224,3 +224,19 @@ fn a_test_of_sorted_rows_fails_once_the_order_is_reversed() {
         }
     }
 }
+
+#[test]
+fn coverage_names_what_the_tests_left_out() {
+    let mut client = Client::with(&[("job.pig", &script())], json!({}), json!({}));
+    client.open(FIXTURE, "[[test]]\ngiven.sales = [{ id = 1, price = 9 }]\nexpect.dear.count = 1\n");
+    let answer =
+        client.request(EXECUTE, command("snout.test", json!({ "uri": client.uri(FIXTURE), "coverage": true })));
+    let gaps = answer["coverage"].as_array().unwrap().iter();
+    let gaps: Vec<_> = gaps.map(|gap| json!([gap["uri"], gap["position"]["line"], gap["message"]])).collect();
+    let uri = client.uri("job.pig");
+    let expected = [
+        json!([uri, 1, "no row is dropped by `price > 3`"]),
+        json!([uri, 0, "`shop` is null in every row of `sales`"]),
+    ];
+    assert_eq!(gaps, expected);
+}
