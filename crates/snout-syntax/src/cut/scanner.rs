@@ -191,7 +191,7 @@ impl<'a> Scanner<'a> {
     fn cut_short(&self, statement: TextRange) -> Diagnostic<TextRange> {
         let at = range(self.at - 1, self.at);
         if &self.text[at] == ";" {
-            let message = "Pig 0.17 ends the statement at this `;`, because it does not see comments after AS";
+            let message = "Pig ends the statement at this `;`, because it does not see comments after AS";
             return Diagnostic::pig_bug(at, message);
         }
         let diagnostic = Diagnostic::syntax(at, "Grunt ends the statement at this `}`");
@@ -222,11 +222,11 @@ impl<'a> Scanner<'a> {
                 .note("in a bag constant it counts braces even inside strings, and it takes \\` for an escape");
         }
         if was_miscounted || self.parentheses < 0 {
-            return Diagnostic::pig_bug(keyword, "Pig 0.17 never finds the end of this statement")
+            return Diagnostic::pig_bug(keyword, "Pig never finds the end of this statement")
                 .note("an earlier `AS name)` upsets Grunt's count of parentheses: write `AS (name))` there");
         }
         if matches!(self.inside, Inside::Quotes(_)) {
-            return Diagnostic::pig_bug(keyword, "Pig 0.17 never finds the end of this statement")
+            return Diagnostic::pig_bug(keyword, "Pig never finds the end of this statement")
                 .note("it takes a quote in a comment after AS for the start of a string");
         }
         Diagnostic::grunt(keyword, "Grunt never finds the end of this schema")

@@ -137,7 +137,7 @@ fn assignment(text: &str, start: usize, name_end: usize, mut at: usize) -> Optio
             .fix("put `=` right after the alias", range(start, at), tidy)
             .safe_if(!head.contains(['/', '-']))
     } else {
-        Diagnostic::pig_bug(range(start, at), "Pig 0.17 refuses a space before any comma here but the first")
+        Diagnostic::pig_bug(range(start, at), "Pig refuses a space before any comma here but the first")
             .fix("remove the space", range(start, at), tidy)
             .safe()
     })

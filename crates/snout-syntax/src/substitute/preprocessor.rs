@@ -3,7 +3,7 @@
 
 use memchr::{memchr_iter, memchr2};
 use smol_str::SmolStr;
-use snout_data::Unseen;
+use snout_data::{Behaviour, Unseen};
 use text_size::TextRange;
 
 use super::expander::{Expander, Value, literal, reference};
@@ -200,6 +200,15 @@ impl Preprocessor<'_, '_> {
         if value.is_empty() {
             let diagnostic = mistake(range(name_end - name.len(), name_end), format!("expected a value for `{name}`"));
             return Some(diagnostic.fix("give it an empty value", range(name_end, name_end), " ''"));
+        }
+        // See the conformance case releases/bare-value-with-quotes.
+        if text[value].contains(['\'', '"'])
+            && self.expander.parameters.release.has(Behaviour::ParametersKeepBackslashes)
+        {
+            return Some(mistake(
+                value,
+                format!("the value of `{name}` needs quotes around it, because it holds a quote"),
+            ));
         }
         let rest = self.skip_blanks_and_comments(end);
         // After a lone word Pig goes on to read the line as part of the script.

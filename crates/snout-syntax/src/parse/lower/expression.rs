@@ -28,7 +28,7 @@ impl Lowering<'_> {
         }
         if node.kind() == "in_test" && outer.kind() == "parenthesized" {
             let diagnostic =
-                Diagnostic::pig_bug(outer.at(), "Pig 0.17 fails on an IN test that stands alone in parentheses");
+                Diagnostic::pig_bug(outer.at(), "Pig fails on an IN test that stands alone in parentheses");
             self.report(diagnostic.fix_all("remove the parentheses", self.unwrapped(outer)));
         }
         let kind = self.deeper(node, |this| this.condition_kind(node))?;
@@ -184,7 +184,7 @@ impl Lowering<'_> {
         }
         let kind = self.deeper(node, |this| this.collection(node, true))?;
         if node.kind() == "tuple" || matches!(kind, ExprKind::Constant(Constant::Map(_))) {
-            let message = format!("Pig 0.17 fails on reading from a {} that is written in place", node.kind());
+            let message = format!("Pig fails on reading from a {} that is written in place", node.kind());
             self.report(Diagnostic::pig_bug(access.at(), message));
         }
         Some(Expr { kind, range: self.range(node) }.into())

@@ -118,7 +118,7 @@ impl<'a> Lowering<'a> {
             self.report(diagnostic.pig_error(1200).note("it cannot name a relation or a field: choose another name"));
         }
         if touches_colon && is_any(text, &["import", "register"]) {
-            self.report(Diagnostic::pig_bug(node.at(), format!("Pig 0.17 fails on a field named `{text}`")));
+            self.report(Diagnostic::pig_bug(node.at(), format!("Pig fails on a field named `{text}`")));
         }
         self.without_stray_dollar(node)?;
         Some(self.word(node))

@@ -64,8 +64,8 @@ impl Lowering<'_> {
 
     fn warn_of_pig_bugs(&mut self, node: Node<'_>) {
         let message = match node.kind() {
-            "union" if !node.has(",") && !node.holds("parameter") => "Pig 0.17 fails on a UNION of one relation",
-            "native" if !node.has("shell_command") => "Pig 0.17 fails unless the job's arguments follow in backticks",
+            "union" if !node.has(",") && !node.holds("parameter") => "Pig fails on a UNION of one relation",
+            "native" if !node.has("shell_command") => "Pig fails unless the job's arguments follow in backticks",
             _ => return,
         };
         self.report(Diagnostic::pig_bug(node.first().at(), message));

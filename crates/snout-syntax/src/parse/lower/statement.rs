@@ -178,8 +178,7 @@ impl Lowering<'_> {
         let overlooked = macro_body::overlooked_branches(&self.reading.text.as_str()[body]);
         for result in results {
             if let Some(&branch) = overlooked.get(result.text.as_str()) {
-                let message =
-                    format!("Pig 0.17 overlooks this branch, and says that `{}` is never assigned", result.text);
+                let message = format!("Pig overlooks this branch, and says that `{}` is never assigned", result.text);
                 let diagnostic = Diagnostic::pig_bug(branch + body.start(), message);
                 self.report(diagnostic.note("put the condition before it in parentheses"));
             }
