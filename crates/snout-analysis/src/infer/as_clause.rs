@@ -62,7 +62,9 @@ impl Checker<'_> {
         let mut columns = Vec::with_capacity(fields.len());
         for (index, field) in fields.into_iter().enumerate() {
             let at = clause.definitions.get(index).map_or(range, name_range);
-            let mut column = GeneratedColumn::new(with_default_types(field), at);
+            // Older releases leave a type inside a bag unset. See the conformance case builtins/tobag-of-mixed-types.
+            let keeps_unset = field.ty.is_complex() && !self.inputs.release.has(Behaviour::AsCasts);
+            let mut column = GeneratedColumn::new(if keeps_unset { field } else { with_default_types(field) }, at);
             let mut early = given.early_type(index);
             if clause.is_untyped(index) {
                 column.early = early.take().cloned();
@@ -131,7 +133,9 @@ impl Checker<'_> {
         at: TextRange,
     ) -> GeneratedColumn {
         let is_idle = *early == declared.ty;
-        let compared = if is_idle { value.ty() } else { early };
+        // Without a cast, the declared type meets the final one too. See validators/as-over-widened-sum.
+        let meets_final_type = is_idle || *early == Type::Bytearray && !self.inputs.release.has(Behaviour::AsCasts);
+        let compared = if meets_final_type { value.ty() } else { early };
         if let Err(misfit) = declare(std::slice::from_ref(declared), &[Field::unnamed(compared.clone())]) {
             self.misfit(misfit, at, &self.quote(value.expr.range));
         } else if is_idle {

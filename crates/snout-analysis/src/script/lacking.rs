@@ -5,7 +5,7 @@ use snout_functions::is_in_piggybank;
 use snout_functions::releases::{Need, added_by};
 use snout_plan::{Class, Expr, ExprKind, Operator, StorageCall};
 use snout_syntax::ast::{self, Command, OperatorKind, Statement};
-use snout_syntax::{Code, Diagnostic, Severity, TextRange};
+use snout_syntax::{Code, Diagnostic, Label, Severity, TextRange};
 
 use super::{Piece, Walker};
 use crate::infer::{Checked, ClassKind, Reach};
@@ -17,10 +17,13 @@ impl Walker<'_> {
             return;
         }
         match &piece.statement.syntax {
-            Statement::Split(ast::Split { otherwise: Some(otherwise), .. }) if otherwise.all => {
+            // In a macro, every release refuses it.
+            Statement::Split(ast::Split { otherwise: Some(otherwise), .. })
+                if otherwise.all && piece.call.is_none() =>
+            {
                 if let Some(lack) = self.lack(Behaviour::OtherwiseAll, otherwise.keyword) {
                     let advice = "write the branch as `IF NOT (condition) OR column IS NULL`";
-                    self.refuse(piece, &lack.note(advice).pig_error(1200));
+                    self.report_lack(piece, &lack.note(advice).pig_error(1200), Reach::Script);
                 }
             }
             Statement::Command(Command::Set { key: Some(key), value: None }) => {
@@ -49,13 +52,17 @@ impl Walker<'_> {
         match &operator.kind {
             OperatorKind::Join { using: Some(hint), .. } if hint.value.eq_ignore_ascii_case("bloom") => {
                 if let Some(lack) = self.lack(Behaviour::BloomJoin, hint.range) {
-                    self.refuse(piece, &lack.pig_error(1200).fix("use an ordinary join", hint.range, "'hash'").safe());
+                    self.report_lack(
+                        piece,
+                        &lack.pig_error(1200).fix("use an ordinary join", hint.range, "'hash'").safe(),
+                        Reach::Script,
+                    );
                 }
             }
             OperatorKind::Native { is_mapreduce: false, .. } => {
                 if let Some(lack) = self.lack(Behaviour::NativeKeyword, operator.keyword) {
                     let lack = lack.pig_error(1200).fix("write MAPREDUCE", operator.keyword, "MAPREDUCE");
-                    self.refuse(piece, &lack.safe());
+                    self.report_lack(piece, &lack.safe(), Reach::Script);
                 }
             }
             _ => {}
@@ -64,7 +71,7 @@ impl Walker<'_> {
             && let Some(addition) = added_by(&partitioner.text)
             && let Some(lack) = self.lack(addition, partitioner.range)
         {
-            self.report(piece.locate(&fails_job(lack)), piece.call.as_ref(), Reach::Job);
+            self.report_lack(piece, &fails_job(lack), Reach::Job);
         }
     }
 
@@ -82,7 +89,7 @@ impl Walker<'_> {
             }
             _ => {}
         }
-        self.refuse(piece, &lack.pig_error(1200));
+        self.report_lack(piece, &lack.pig_error(1200), Reach::Script);
     }
 
     pub(super) fn check_newer_classes(&mut self, piece: &Piece<'_>, checked: &Checked) {
@@ -131,7 +138,7 @@ impl Walker<'_> {
     /// Piggybank is a jar of its own, so the one that a script registers may be newer than its Pig.
     fn report_need(&mut self, piece: &Piece<'_>, need: Need, class: &'static str, at: TextRange) {
         let is_in_jars = self.out.environment.class_in_jars(&class.into(), self.now()).is_some();
-        let (behaviour, pig_error, reach) = match need {
+        let (behaviour, pig_error, mut reach) = match need {
             Need::Class(_) if is_in_jars => return,
             Need::Class(behaviour) => (behaviour, 1070, Reach::Script),
             Need::Constructor(behaviour) => (behaviour, 1200, Reach::Script),
@@ -139,7 +146,6 @@ impl Walker<'_> {
             Need::AtRunTime(behaviour) => (behaviour, 1066, Reach::Job),
         };
         let Some(mut lack) = self.lack(behaviour, at) else { return };
-        let mut reach = reach;
         if is_in_piggybank(class) && (is_in_jars || !self.is_strict()) {
             lack.severity = Severity::Warning;
             lack.notes.push("this works if the script registers the piggybank of a later release".to_owned());
@@ -149,13 +155,33 @@ impl Walker<'_> {
         } else {
             lack = lack.pig_error(pig_error);
         }
-        self.report(piece.locate(&lack), piece.call.as_ref(), reach);
+        self.report_lack(piece, &lack, reach);
     }
 
     fn refuse_without(&mut self, piece: &Piece<'_>, behaviour: Behaviour, at: TextRange) {
         if let Some(lack) = self.lack(behaviour, at) {
-            self.refuse(piece, &lack);
+            self.report_lack(piece, &lack, Reach::Script);
         }
+    }
+
+    /// Further uses of one thing in a statement are added to the finding about the first.
+    fn report_lack(&mut self, piece: &Piece<'_>, lack: &Diagnostic<TextRange>, reach: Reach) {
+        let (mut lack, statement) = (piece.locate(lack), piece.span());
+        if let Some(first) = self.out.diagnostics.last_mut()
+            && (first.code, &first.notes) == (lack.code, &lack.notes)
+            && first.at != lack.at
+            && first.at.file == statement.file
+            && statement.range.contains_range(first.at.range)
+        {
+            first.related.push(Label { at: lack.at, message: "and here".to_owned() });
+            if let (Some(all), Some(own)) = (first.fixes.first_mut(), lack.fixes.first_mut()) {
+                all.edits.append(&mut own.edits);
+                all.edits.sort_by_key(|edit| edit.at.range.start());
+                all.edits.dedup();
+            }
+            return;
+        }
+        self.report(lack, piece.call.as_ref(), reach);
     }
 
     /// The error for a use of a behaviour, unless the release has it.
