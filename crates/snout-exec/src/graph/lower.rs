@@ -50,6 +50,7 @@ pub(crate) fn lower(plan: &Plan, goals: &[(NodeId, Goal)], environment: &Environ
         lower.graph.ends.push(end);
     }
     lower.graph.scalar_count = lower.scalars.len();
+    super::early_filters::move_before_flatten(&mut lower.graph);
     lower.graph.arrange();
     Ok(lower.graph)
 }

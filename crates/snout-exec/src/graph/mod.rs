@@ -1,6 +1,7 @@
 //! The executor's own plan: a few kinds of stage, from which all of Pig's operators are made.
 
 mod comparator;
+mod early_filters;
 mod explain;
 mod expression;
 mod group_bags;
