@@ -14,6 +14,7 @@ mod sample;
 mod suppression;
 #[cfg(test)]
 mod testing;
+mod upgrade;
 mod walk;
 
 use codes::Levels;
@@ -41,7 +42,8 @@ pub fn check(db: &dyn salsa::Database, script: Script) -> Report {
     let levels = &script.settings(db).levels;
     let mut context = Context::new(db, analysis, script.answers(db));
     walk::run_rules(&mut context, levels);
-    let report = context.finish();
+    let mut report = context.finish();
+    upgrade::add_findings(db, script, &mut report);
 
     // What Pig would refuse is always reported, so levels and suppressions do not apply to the analysis's errors.
     let (mut diagnostics, mut findings): (Vec<_>, Vec<_>) =

@@ -1,0 +1,119 @@
+//! The types after AS in a GENERATE, which only label a value in older releases.
+
+use rustc_hash::FxHashSet;
+use snout_analysis::wording::a_type;
+use snout_analysis::{Analysis, Flow, Flows, Key, Part, Role as Use};
+use snout_data::{Behaviour, Type};
+use snout_functions::Role;
+use snout_plan::{Class, Expr, ExprForm, ExprKind, Form, NodeId, Operator};
+
+use super::origins::{item_of, maker};
+use super::{Upgrade, live_operators, quote, written_at};
+
+/// The functions that give chararrays, although their schemas do not say so.
+const GIVE_TEXT: [Role; 3] = [Role::StrSplit, Role::StrSplitToBag, Role::RegexExtractAll];
+
+pub(super) fn check(upgrade: &mut Upgrade<'_>) {
+    let Some(sides) = upgrade.sides(Behaviour::AsCasts) else { return };
+    let analysis = sides.with;
+    let (old, new) = (sides.without.release(), sides.with.release());
+    let computed = columns_that_are_computed_with(analysis);
+    for (node, operator) in live_operators(analysis) {
+        let Operator::Foreach(foreach) = operator else { continue };
+        for (column, item) in foreach.items.iter().enumerate() {
+            let (ExprKind::Cast(value), ExprForm::AsCast) = (&item.value.kind, item.value.form) else { continue };
+            let (from, to) = (&value.ty, &item.value.ty);
+            if has_type_already(maker(analysis, node, value), from, to)
+                || prints_the_same(from, to) && !computed.contains(&(node, column))
+            {
+                continue;
+            }
+            let written = written_value(analysis, node, column, value);
+            let subject = written.map_or("this field".to_owned(), |value| quote(analysis, node, value.range));
+            let message =
+                format!("{subject} stays {} on Pig {old}, but this AS casts it to `{to}` on {new}", a_type(from));
+            let mut finding = sides.warning(written.unwrap_or(value).range, message);
+            match written.and_then(|value| Some((value, written_at(analysis, node, value.range)?))) {
+                Some((value, text)) if !to.is_complex() => {
+                    let is_name = matches!(value.kind, ExprKind::Column(_));
+                    let cast = if is_name { format!("({to}){text}") } else { format!("({to})({text})") };
+                    finding = finding.fix(format!("cast it to {to} on both releases"), value.range, cast);
+                }
+                _ => finding = finding.note("leave the type out of the AS, and cast the field in a later FOREACH"),
+            }
+            upgrade.report_at(analysis, node, &finding);
+        }
+    }
+}
+
+/// The expression before the AS, unless the column comes out of a FLATTEN or a range.
+fn written_value<'a>(analysis: &'a Analysis, node: NodeId, column: usize, cast: &'a Expr) -> Option<&'a Expr> {
+    let mut value = cast;
+    if *analysis.form(node) == Form::AsCasts {
+        let generating = analysis.generating_node(node);
+        let Operator::Foreach(foreach) = analysis.operator(generating)? else { return None };
+        value = &item_of(analysis, generating, foreach, column).filter(|item| !item.flatten)?.value;
+    }
+    (value.form != ExprForm::Range && !matches!(value.kind, ExprKind::ColumnsFrom(_))).then_some(value)
+}
+
+/// Whether the AS only tells Pig the type of values that a function gives without a schema.
+fn has_type_already(maker: &Expr, from: &Type, to: &Type) -> bool {
+    let ExprKind::Call(call) = &maker.kind else { return false };
+    let is_undeclared = *from == Type::Bytearray || from.is_complex() && from.fields().is_none();
+    match call.function {
+        Class::User(_) => is_undeclared,
+        Class::Bundled(_) => is_undeclared && is_all_text(to) && call.role().is_some_and(|it| GIVE_TEXT.contains(&it)),
+    }
+}
+
+fn is_all_text(ty: &Type) -> bool {
+    match ty.fields() {
+        Some(fields) => fields.iter().all(|field| is_all_text(&field.ty)),
+        None => matches!(ty, Type::Chararray | Type::Bytearray),
+    }
+}
+
+fn prints_the_same(from: &Type, to: &Type) -> bool {
+    match (from, to) {
+        (Type::Int, Type::Long) | (Type::Int | Type::Long, Type::BigInteger | Type::BigDecimal) => true,
+        (_, Type::Chararray) => !from.is_complex(),
+        _ => false,
+    }
+}
+
+/// The columns whose type matters, because they are not just copied to an output of plain text.
+fn columns_that_are_computed_with(analysis: &Analysis) -> FxHashSet<(NodeId, usize)> {
+    let mut paths = vec![FxHashSet::<Vec<Key>>::default(); analysis.nodes().len()];
+    let mut columns = FxHashSet::default();
+    for node in analysis.nodes().rev() {
+        let mut flows = Flows::new(analysis, node);
+        let mut reads: Vec<(Part, Flow)> = Vec::new();
+        for condition in flows.conditions() {
+            if !matches!(condition.role, Use::Distinct | Use::Counted) {
+                reads.extend(condition.reads);
+            }
+        }
+        let width = analysis.schema(node).map_or(0, |schema| schema.len());
+        for column in 0..width {
+            reads.extend(flows.sources(&[Key::At(column)]).into_iter().filter(|(_, flow)| *flow != Flow::Copied));
+        }
+        for path in std::mem::take(&mut paths[node.0 as usize]) {
+            match path.first() {
+                Some(Key::At(column)) => columns.extend([(node, *column)]),
+                Some(Key::Rows) => continue,
+                _ => columns.extend((0..width).map(|column| (node, column))),
+            }
+            reads.extend(flows.sources(&path));
+        }
+        if let Some(Operator::Store(store)) = analysis.operator(node)
+            && store.storer.facts().delimiter().is_none()
+        {
+            reads.extend(analysis.inputs(node).map(|input| (Part { node: input, path: Vec::new() }, Flow::Computed)));
+        }
+        for (part, _) in reads {
+            paths[part.node.0 as usize].insert(part.path);
+        }
+    }
+    columns
+}

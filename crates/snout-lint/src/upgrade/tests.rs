@@ -1,0 +1,112 @@
+use std::path::Path;
+
+use snout_analysis::{Answers, Database, Script, Settings};
+use snout_data::Release::{self, V0_13, V0_16, V0_17, V0_18};
+use snout_syntax::{Code, Diagnostic, apply_edits};
+
+const LOAD: &str = "a = LOAD 'a' AS (k:chararray, n:int, raw, d:bigdecimal, t:(x:int, y:chararray), \
+    b:{(x:int, y:chararray)}, m:map[int]);\n";
+
+fn findings(from: Release, to: Release, text: &str) -> Vec<Diagnostic> {
+    let db = Database::default();
+    let settings = Settings { release: from, upgrade_to: Some(to), ..Settings::default() };
+    let script = Script::new(&db, Path::new("script.pig").into(), text.into(), settings, Answers::default());
+    let mut found = crate::check(&db, script).diagnostics.clone();
+    found.retain(|finding| finding.code == Code::Upgrade);
+    found
+}
+
+/// Asserts that there is one finding, at this text, and returns the statements after its fix.
+#[track_caller]
+fn finds(from: Release, to: Release, statements: &str, place: &str) -> Option<String> {
+    let text = format!("{LOAD}{statements}");
+    let found = findings(from, to, &text);
+    let [finding] = &found[..] else { panic!("expected one finding in {statements}: {found:#?}") };
+    assert_eq!(&text[finding.at.range], place, "{}", finding.message);
+    let fixed = apply_edits(&text, &finding.fixes.first()?.edits);
+    assert_eq!(findings(from, to, &fixed), [], "after the fix: {fixed}");
+    Some(fixed[LOAD.len()..].to_owned())
+}
+
+#[track_caller]
+fn passes(from: Release, to: Release, statements: &str) {
+    assert_eq!(findings(from, to, &format!("{LOAD}{statements}")), [], "{statements}");
+}
+
+#[test]
+fn a_null_under_flatten_is_padded() {
+    let tuple = finds(V0_17, V0_18, "r = FOREACH a GENERATE FLATTEN(t) AS (p, q), k;", "t");
+    assert_eq!(tuple.unwrap(), "r = FOREACH a GENERATE t.$0 AS p, t.$1 AS q, k;");
+    let bag = finds(V0_17, V0_18, "r = FOREACH a GENERATE k, FLATTEN(b); DUMP r;", "b");
+    assert!(bag.unwrap().contains("FLATTEN((b IS NOT NULL ? b : {((int)null, (chararray)null)})) AS (b::x, b::y)"));
+}
+
+#[test]
+fn flatten_of_what_is_never_null_or_never_shows_is_unaffected() {
+    passes(V0_17, V0_18, "g = GROUP a BY (k, n); r = FOREACH g GENERATE FLATTEN(group), FLATTEN(a.(raw, d)), 1;");
+    passes(V0_17, V0_18, "f = FILTER a BY t IS NOT NULL; r = FOREACH f GENERATE FLATTEN(t), k;");
+    passes(V0_17, V0_18, "r = FOREACH a GENERATE FLATTEN(TOKENIZE(k)), FLATTEN(TOTUPLE(k, n)), raw;");
+    passes(V0_17, V0_18, "f = FOREACH a GENERATE k, FLATTEN(t); r = FOREACH f GENERATE y, k; DUMP r;");
+    passes(V0_17, V0_18, "unused = FOREACH a GENERATE FLATTEN(t), k; DUMP a;");
+    passes(V0_16, V0_17, "r = FOREACH a GENERATE FLATTEN(t), k;");
+}
+
+#[test]
+fn a_map_under_flatten_becomes_rows() {
+    let fixed = finds(V0_16, V0_18, "r = FOREACH a GENERATE k, FLATTEN(m) AS kept;", "m");
+    assert_eq!(fixed.unwrap(), "r = FOREACH a GENERATE k, m AS kept;");
+}
+
+#[test]
+fn an_as_casts() {
+    let fixed = finds(V0_16, V0_17, "r = FOREACH a GENERATE n AS wide:double;", "n");
+    assert_eq!(fixed.unwrap(), "r = FOREACH a GENERATE (double)n AS wide:double;");
+    finds(V0_16, V0_17, "f = FOREACH a GENERATE raw AS s:chararray; r = FILTER f BY s == 'x';", "raw");
+    finds(V0_16, V0_17, "f = FOREACH a GENERATE n AS l:long; r = GROUP f BY l;", "n");
+    finds(V0_16, V0_17, "r = FOREACH a GENERATE FLATTEN(STRSPLIT(k)) AS (p:chararray, q:int);", "q");
+}
+
+#[test]
+fn an_as_that_changes_nothing_is_unaffected() {
+    passes(V0_16, V0_17, "r = FOREACH a GENERATE n AS same:int, raw AS s:chararray, n AS l:long; STORE r INTO 'r';");
+    passes(
+        V0_16,
+        V0_17,
+        "f = FOREACH a GENERATE FLATTEN(STRSPLIT(k)) AS (p:chararray, q:chararray); r = ORDER f BY p;",
+    );
+    passes(V0_17, V0_18, "r = FOREACH a GENERATE n AS wide:double;");
+}
+
+#[test]
+fn backslashes_in_a_parameter_are_kept() {
+    let fixed = finds(V0_17, V0_18, "%declare P '\\\\\\\\d+'\nr = FILTER a BY k MATCHES '$P';", "$P");
+    assert!(fixed.unwrap().ends_with(r"MATCHES '\\d+';"));
+    passes(V0_17, V0_18, "%declare P '[0-9]+'\n%declare UNUSED '\\\\d'\nr = FILTER a BY k MATCHES '$P';");
+    passes(
+        V0_17,
+        V0_18,
+        "%declare D '\\\\t'\nr = FOREACH a GENERATE STRSPLIT(k, '$D'); STORE r INTO 'r' USING PigStorage('$D');",
+    );
+}
+
+#[test]
+fn a_repeated_declaration_takes_effect() {
+    let script = "%declare A 1\n%declare B '$A'\n%declare A 2\n%declare B '$A'\nr = LIMIT a $B;";
+    finds(V0_16, V0_17, script, "$B");
+}
+
+#[test]
+fn a_change_of_validity_is_reported_once() {
+    finds(V0_17, V0_18, "r = FOREACH a GENERATE BagToTuple(b).x;", "x");
+    finds(V0_16, V0_17, "c = LOAD 'c' AS (n:chararray); r = UNION ONSCHEMA a, c;", "c");
+    finds(V0_13, V0_16, "r = FOREACH a GENERATE SPRINTF('%s', k);", "SPRINTF('%s', k)");
+    passes(V0_17, V0_18, "r = FOREACH a GENERATE absent;");
+}
+
+#[test]
+fn functions_and_bigdecimals_change() {
+    finds(V0_17, V0_18, "r = FOREACH a GENERATE BagToTuple(b) AS flat;", "BagToTuple(b)");
+    finds(V0_17, V0_18, "r = FOREACH a GENERATE (boolean)d;", "(boolean)d");
+    finds(V0_16, V0_17, "r = FOREACH a GENERATE d / 2;", "d / 2");
+    passes(V0_17, V0_18, "r = FOREACH a GENERATE d / 2, d / n, (boolean)n;");
+}
