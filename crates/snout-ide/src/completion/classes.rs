@@ -1,6 +1,7 @@
 //! Functions, loaders and storers, and the names that DEFINE gives them.
 
 use snout_analysis::Definition;
+use snout_functions::releases::has_class;
 use snout_functions::storage::{Storage, storage, storages};
 use snout_functions::{function, functions};
 
@@ -70,6 +71,7 @@ impl CompletionBuilder<'_> {
     /// Without a package, this lists every class by its own name. With one, it lists that package's classes and the
     /// packages inside it.
     fn catalogued(&mut self, mut classes: Vec<CataloguedClass>, package: &str) {
+        classes.retain(|class| has_class(self.cursor.analysis.release(), class.class));
         classes.sort_by_key(|class| (class.name.contains('.'), class.name));
         for class in classes {
             let Some(rest) = class.class.strip_prefix(package) else { continue };

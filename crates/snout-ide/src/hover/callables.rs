@@ -3,7 +3,7 @@
 use snout_analysis::{Definition, Macro, UserFunction};
 use snout_data::Unseen;
 use snout_functions::storage::storage;
-use snout_functions::{function, is_bundled_class};
+use snout_functions::{function, is_bundled_class, releases};
 
 use super::schemas::explain_unseen;
 use crate::Markup;
@@ -48,7 +48,9 @@ pub(super) fn class(cursor: &Cursor<'_>, name: &str, class: &str, is_storage: bo
     if let Some(own) = user_function(cursor, class) {
         crate::user_functions::describe(&mut markup, class, own);
     } else if let Some(function) = function(class) {
+        let function = function.in_release(cursor.analysis.release());
         markup.code("pig", &function.signatures.join("\n")).documentation(function.documentation);
+        add_release_notes(&mut markup, cursor, function.class);
         if let Some(example) = function.example {
             let define = match function.example_define() {
                 Some(define) => format!("{define}\n"),
@@ -58,6 +60,7 @@ pub(super) fn class(cursor: &Cursor<'_>, name: &str, class: &str, is_storage: bo
         }
     } else if let Some(storage) = storage(class) {
         markup.code("pig", &storage.signatures.join("\n")).documentation(storage.documentation);
+        add_release_notes(&mut markup, cursor, storage.class);
     } else if let Some(schema) = cursor.analysis.declared_schema(class) {
         markup.code("pig", &abridged(format_args!("{class} -> {schema}"), DEFINITION_BYTES));
         markup.paragraph().words("The schema is declared in snout.toml.");
@@ -69,6 +72,12 @@ pub(super) fn class(cursor: &Cursor<'_>, name: &str, class: &str, is_storage: bo
         );
     }
     markup
+}
+
+fn add_release_notes(markup: &mut Markup, cursor: &Cursor<'_>, class: &str) {
+    for note in releases::notes(cursor.analysis.release(), class) {
+        markup.paragraph().text(&note.replace('`', ""));
+    }
 }
 
 /// The user's own function or class of a name, unless a built-in or a declared schema takes precedence.

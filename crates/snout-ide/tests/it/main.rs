@@ -6,5 +6,6 @@ mod everywhere;
 mod fixture;
 mod hover;
 mod project;
+mod releases;
 mod rename;
 mod selection;

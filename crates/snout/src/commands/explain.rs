@@ -5,11 +5,13 @@ use std::io::Write;
 
 use clap::Args;
 use snout_analysis::nearest;
-use snout_functions::functions;
+use snout_data::Release;
 use snout_functions::storage::storages;
+use snout_functions::{functions, releases};
 use snout_lint::RULES;
 use snout_syntax::Code;
 
+use crate::arguments::ReleaseFlag;
 use crate::exit::{Outcome, Status, Stop, written};
 use crate::render;
 
@@ -21,6 +23,8 @@ pub(crate) struct Arguments {
     /// One of Pig's error numbers, a diagnostic's code, a lint rule, a function or a loader
     #[arg(required = true)]
     name: Vec<String>,
+    #[command(flatten)]
+    version: ReleaseFlag,
 }
 
 struct Topic {
@@ -32,7 +36,8 @@ pub(crate) fn main(arguments: Arguments) -> Outcome {
     // "ERROR 1025:" may be pasted straight from Pig's message.
     let words = arguments.name.join(" ");
     let name = words.trim_start_matches("ERROR ").trim_start_matches("error ").trim_matches([':', ' ']);
-    let topics = topics();
+    // A broken snout.toml must not keep a user from looking up what is wrong with it.
+    let topics = topics(arguments.version.in_working_folder().unwrap_or_default());
     let mut found: Vec<_> = topics.iter().filter(|topic| topic.name == name).collect();
     if found.is_empty() {
         found.extend(topics.iter().filter(|topic| short(topic.name).eq_ignore_ascii_case(short(name))));
@@ -46,7 +51,7 @@ pub(crate) fn main(arguments: Arguments) -> Outcome {
 }
 
 pub(super) fn names() -> BTreeSet<&'static str> {
-    topics().iter().map(|topic| short(topic.name)).collect()
+    topics(Release::default()).iter().map(|topic| short(topic.name)).collect()
 }
 
 /// A class's name without its package.
@@ -54,7 +59,7 @@ fn short(name: &str) -> &str {
     name.rsplit('.').next().unwrap_or(name)
 }
 
-fn topics() -> Vec<Topic> {
+fn topics(release: Release) -> Vec<Topic> {
     let mut topics = Vec::new();
     for entry in PIG_ERRORS.split("\n## ").skip(1) {
         if let Some((number, _)) = entry.split_once(':') {
@@ -70,20 +75,23 @@ fn topics() -> Vec<Topic> {
     for function in functions() {
         topics.push(Topic {
             name: function.name(),
-            text: class_page(function.class, function.signatures, function.documentation),
+            text: class_page(release, function.class, function.signatures, function.documentation),
         });
     }
     for storage in storages() {
         topics.push(Topic {
             name: storage.name(),
-            text: class_page(storage.class, storage.signatures, storage.documentation),
+            text: class_page(release, storage.class, storage.signatures, storage.documentation),
         });
     }
     topics
 }
 
-fn class_page(class: &str, signatures: &[&str], documentation: &str) -> String {
-    format!("{}\n\n{}\n\nClass: {class}", signatures.join("\n"), documentation.trim())
+fn class_page(release: Release, class: &str, signatures: &[&str], documentation: &str) -> String {
+    let mut paragraphs = vec![signatures.join("\n"), documentation.trim().to_owned()];
+    paragraphs.extend(releases::notes(release, class));
+    paragraphs.push(format!("Class: {class}"));
+    paragraphs.join("\n\n")
 }
 
 fn unknown(name: &str, topics: &[Topic]) -> String {

@@ -28,6 +28,7 @@ mod manifests;
 #[cfg(unix)]
 mod outputs;
 mod properties;
+mod releases;
 mod run;
 mod sandbox;
 mod saved_files;
