@@ -1,13 +1,15 @@
 """Records a real Apache Pig's answers into .cases files, in place. `scripts/record-cases` starts it.
 
-usage: scripts/record-cases [--all] [--quiet] FILE.cases...
+usage: scripts/record-cases [--all] [--quiet] [--pig-version=RELEASE] FILE.cases...
 
 Only cases without answers are recorded, unless --all is given. The scripts really run, so record only
-cases that you wrote.
+cases that you wrote. With --pig-version, every case runs on that release, and the answers that differ
+go to tests/conformance/releases.
 """
 
 from __future__ import annotations
 
+import copy
 import os
 import re
 import select
@@ -18,6 +20,7 @@ import sys
 import tempfile
 from pathlib import Path
 
+import releases
 from casefile import SCRIPT, Case, java_tool, printable, read_cases, stored_outputs, write_cases
 
 # These leave static state behind in Pig, so such a case gets a JVM of its own.
@@ -125,15 +128,32 @@ def record(oracle: Oracle, case: Case) -> str:
     return failure
 
 
+def record_on_release(oracle: Oracle, release: str, cases: list[Case]) -> None:
+    answered = []
+    for case in cases:
+        other = copy.deepcopy(case)
+        try:
+            record(oracle, other)
+        except subprocess.CalledProcessError:
+            print(f"{case.id}: its Java sources do not compile against Pig {release}")
+            continue
+        answered.append((case, other.answers))
+    releases.save(release, answered)
+
+
 def main() -> None:
     options = {word for word in sys.argv[1:] if word.startswith("--")}
     paths = [Path(word) for word in sys.argv[1:] if word not in options]
     if not paths:
         sys.exit(__doc__)
+    release = next((word.partition("=")[2] for word in options if word.startswith("--pig-version=")), None)
     oracle = Oracle()
     try:
         for path in paths:
             cases = read_cases(path)
+            if release:
+                record_on_release(oracle, release, cases)
+                continue
             for case in cases:
                 if case.answers and "--all" not in options:
                     continue

@@ -35,7 +35,7 @@ pub(super) fn read_all() -> Vec<Case> {
     cases
 }
 
-fn read_cases(topic: &str, text: &str) -> Vec<Case> {
+pub(super) fn read_cases(topic: &str, text: &str) -> Vec<Case> {
     let mut cases: Vec<Case> = vec![];
     for line in text.split_inclusive('\n') {
         if let Some(title) = line.strip_prefix("=== ") {
@@ -82,6 +82,25 @@ impl Case {
         let mut case = self.clone();
         case.inputs.retain(|(header, _)| header.split(' ').next() != Some(SCRIPT));
         case.inputs.push((SCRIPT.into(), text.into()));
+        case
+    }
+
+    /// The case as another release answers it. `changes` has the answers that differ, if any do.
+    pub(super) fn on_release(&self, release: &str, changes: Option<&Case>) -> Case {
+        let mut case = Case { id: format!("{release}/{}", self.id), ..self.clone() };
+        let arguments = format!("{} --pig-version {release}", self.arguments().trim());
+        case.inputs.retain(|(header, _)| header != "args");
+        case.inputs.push(("args".into(), arguments));
+        let Some(changes) = changes else { return case };
+        // The rows that snout had to warn about are not this release's.
+        case.flags.retain(|flag| flag != "warns");
+        if changes.answer("check").is_some_and(|verdict| verdict.starts_with("rejected")) {
+            case.answers.clear();
+        } else if changes.answer("run").is_some() {
+            case.answers.retain(|(header, _)| header == "check" || header == "schemas");
+        }
+        case.answers.retain(|(header, _)| changes.answer(header).is_none());
+        case.answers.extend(changes.answers.iter().cloned());
         case
     }
 

@@ -3,6 +3,7 @@
 mod case;
 mod compare;
 mod fixes;
+mod releases;
 mod renames;
 mod stages;
 
@@ -32,9 +33,10 @@ fn expected_failures() -> BTreeSet<(String, String)> {
 #[test]
 fn snout_agrees_with_pig() {
     let only = env::var("CONFORMANCE_ONLY").unwrap_or_default();
-    let mut cases: Vec<_> = case::read_all().into_iter().filter(|case| case.id.contains(&only)).collect();
+    let mut cases: Vec<_> =
+        releases::with_other_releases(case::read_all()).into_iter().filter(|case| case.id.contains(&only)).collect();
     assert!(!cases.is_empty(), "no case has `{only}` in its name");
-    let unable: Vec<_> = cases.extract_if(.., |case| case.needs_java() && !crate::java::can_run(&case.id)).collect();
+    cases.retain(|case| !case.needs_java() || crate::java::can_run(&case.id));
 
     let pool = rayon::ThreadPoolBuilder::new().stack_size(snout_project::STACK_BYTES).build().unwrap();
     let results: BTreeMap<_, _> =
@@ -52,7 +54,7 @@ fn snout_agrees_with_pig() {
         }
     }
     for (id, stage) in expected {
-        let was_tried = id.contains(&only) && !unable.iter().any(|case| case.id == id);
+        let was_tried = results.contains_key(&id);
         if was_tried {
             surprises.push(format!("{id} [{stage}] no longer fails: take it off {LIST}"));
         }

@@ -88,6 +88,7 @@ pub(super) fn options(case: &Case, sandbox: &Sandbox) -> Options {
         match flag.as_str() {
             "-p" | "-param" => options.parameters.push(ParameterSource::Flag(value)),
             "-m" | "-param_file" => options.parameters.push(ParameterSource::File(value)),
+            "--pig-version" => options.release = Some(value.parse().unwrap()),
             "-P" => {
                 options.properties.extend(java_properties::read(fs::File::open(sandbox.path(&value)).unwrap()).unwrap())
             }

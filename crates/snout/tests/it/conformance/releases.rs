@@ -1,0 +1,32 @@
+//! The cases as Pig's other releases answer them. See tests/conformance/README.md.
+
+use std::collections::BTreeMap;
+use std::{env, fs};
+
+use super::case::{Case, folder, read_cases};
+use crate::sandbox::files_in;
+
+/// The topics whose cases are tried on every release, whether or not their answers differ.
+const ON_EVERY_RELEASE: &str = "releases/";
+
+/// Adds each case whose answers differ on another release. `CONFORMANCE_RELEASE` names one that gets all the cases.
+pub(super) fn with_other_releases(cases: Vec<Case>) -> Vec<Case> {
+    let whole = env::var("CONFORMANCE_RELEASE").ok();
+    let mut all = if whole.is_none() { cases.clone() } else { Vec::new() };
+    for path in files_in(&folder().join("releases")) {
+        let release = path.file_stem().unwrap().to_str().unwrap();
+        if whole.as_ref().is_some_and(|whole| whole != release) {
+            continue;
+        }
+        let recorded = read_cases(release, &fs::read_to_string(&path).unwrap());
+        let mut changes: BTreeMap<&str, &Case> = recorded.iter().map(|case| (case.id.as_str(), case)).collect();
+        for case in &cases {
+            let changed = changes.remove(format!("{release}/{}", case.id).as_str());
+            if changed.is_some() || whole.is_some() || case.id.starts_with(ON_EVERY_RELEASE) {
+                all.push(case.on_release(release, changed));
+            }
+        }
+        assert!(changes.is_empty(), "these answers have no case: {:?}", changes.keys());
+    }
+    all
+}
