@@ -55,7 +55,7 @@ whether its zone comes from the script, the data or the machine. An offset such 
 - A newer name, such as `Europe/Kyiv`, fails the job as it does in Pig. The message gives the older name.
 - In some years snout cannot give Pig's offsets, and `run` warns that they may differ. These are the years whose history has been
   corrected since 2016, mostly before 1970, and those with irregular daylight saving in Brazil, Iran and Morocco.
-- `ToDate(text, pattern, region)` uses the region's offset on the date itself. Pig uses its offset on the day of the run, and `check` warns if that matters.
+- `ToDate(text, pattern, region)` uses the region's offset on the date itself. Before 0.18, Pig uses its offset on the day of the run, and `check` warns if that matters.
 
 ## Limits
 

@@ -3,6 +3,7 @@
 mod aggregates;
 mod catalogue;
 mod failures;
+mod releases_page;
 mod resolve;
 
 use snout_data::Value;
