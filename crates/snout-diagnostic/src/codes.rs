@@ -93,10 +93,18 @@ codes! {
     /// or these inputs. Remove the USING clause to get the default strategy, which supports all of them.
     BadStrategy = "bad-strategy", "this USING does not fit the JOIN or GROUP";
 
+    /// This parameter decides something that the generated code fixes, such as an alias, a schema or a loader's option.
+    /// `snout translate` used its present value, and the job refuses any other. To change the value, translate again.
+    BoundParameter = "bound-parameter", "a parameter's value is fixed in the translation";
+
     /// The script may be valid Pig, but it needs a function, storage format, command or remote path that snout cannot
     /// provide. The exit status is 3. Map the data to a local sample in `snout.toml`, or pass `--engine pig` to run the
     /// script with Pig.
     CannotRun = "cannot-run", "snout cannot run this";
+
+    /// `snout translate` has no Spark code that is sure to give Pig's rows for this statement, so it writes nothing and
+    /// exits with status 3. Rewrite the statement, or pass `--partial` to get the rest of the job around a placeholder.
+    CannotTranslate = "cannot-translate", "this has no translation to Spark";
 
     /// Each field of a relation needs its own name. A cast keeps the name of its operand, so `GENERATE age, (long)age`
     /// has two fields named `age`. Rename one of the fields with AS.
@@ -161,6 +169,10 @@ codes! {
     /// An input is missing, or none of its rows passes through every statement, so snout generated
     /// [example rows](example-rows.md).
     MadeUpRows = "made-up-rows", "these rows are not from the data";
+
+    /// The PySpark that `snout translate` wrote for this statement can give other rows than Pig. The message says for
+    /// which data. See [the translation's warnings](translation.md#warnings-and-refusals).
+    MayDiffer = "may-differ", "the translation may give other rows than Pig";
 
     /// Pig loses the columns of an operator that is written in parentheses at this position. Move the operator to a
     /// statement of its own, and use its alias here.

@@ -54,6 +54,7 @@ fn run(command: Command) -> Outcome {
         Command::Lineage(arguments) => commands::lineage::main(arguments),
         Command::Test(arguments) => commands::test::main(*arguments),
         Command::Diff(arguments) => commands::diff::main(*arguments),
+        Command::Translate(arguments) => commands::translate::main(arguments),
         Command::Setup(arguments) => commands::setup::main(arguments),
         Command::Explain(arguments) => commands::explain::main(arguments),
         Command::Lsp(_) => commands::lsp::main(),

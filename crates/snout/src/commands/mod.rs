@@ -15,3 +15,4 @@ pub(crate) mod lsp;
 pub(crate) mod run;
 pub(crate) mod setup;
 pub(crate) mod test;
+pub(crate) mod translate;

@@ -1,0 +1,119 @@
+"""Starts a job from the command line, with Pig's flags."""
+
+from __future__ import annotations
+
+import argparse
+import inspect
+import re
+import sys
+from collections.abc import Callable, Mapping, Sequence
+from pathlib import Path
+
+from pyspark.sql import SparkSession
+
+_REFERENCE = re.compile(r"(?<!\\)\$(?:\{(\w+)\}|([A-Za-z_]\w*))")
+
+
+def run(
+    main: Callable[..., None],
+    *,
+    names: Mapping[str, str] | None = None,
+    bound: Mapping[str, str] | None = None,
+) -> None:
+    """Call `main` with a Spark session and the parameters on the command line.
+
+    The parameter `OUT` gives the argument `out`, unless `names` has another argument
+    for it. `bound` has the parameters whose values were fixed by the translation.
+    """
+    parser = _parser(inspect.getmodule(main).__doc__)
+    flags = parser.parse_args()
+    try:
+        given = _parameters(flags.param_file, flags.param)
+        arguments = _arguments(main, given, names or {}, bound or {})
+    except (OSError, ValueError) as error:
+        parser.error(str(error))
+    spark = SparkSession.builder.appName(Path(sys.argv[0]).stem).getOrCreate()
+    main(spark, **arguments)
+
+
+def _parser(description: str | None) -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(description=description, allow_abbrev=False)
+    parser.add_argument(
+        "-p",
+        "-param",
+        "--param",
+        action="append",
+        default=[],
+        metavar="NAME=VALUE",
+        help="set a parameter",
+    )
+    parser.add_argument(
+        "-m",
+        "-param_file",
+        "--param_file",
+        action="append",
+        default=[],
+        metavar="FILE",
+        help="read parameters from a file",
+    )
+    # Pig's properties took effect in the translation. A launcher may still pass them.
+    for flags in (["-D"], ["-P", "-propertyFile", "--propertyFile"], ["--pig-version"]):
+        parser.add_argument(*flags, action="append", help=argparse.SUPPRESS)
+    return parser
+
+
+def _parameters(files: Sequence[str], flags: Sequence[str]) -> dict[str, str]:
+    """Read the definitions. As in Pig, a flag wins over a file."""
+    lines = []
+    for file in files:
+        lines += Path(file).read_text(encoding="utf-8-sig").splitlines()
+    lines = [line for line in lines if line.strip() and not line.lstrip().startswith("#")]
+    values: dict[str, str] = {}
+    for line in [*lines, *flags]:
+        name, equals, value = line.partition("=")
+        if not equals or not value.strip():
+            raise ValueError(f"a parameter has the form NAME=VALUE, but found {line!r}")
+        values[name.strip()] = _value(value.lstrip(), values)
+    return values
+
+
+def _value(written: str, known: Mapping[str, str]) -> str:
+    """Unquote a value, and replace the parameters in it."""
+    if written.startswith("`"):
+        raise ValueError(f"a job runs no backtick command: pass the output of {written}")
+    if quoted := re.match(r"""(['"])((?:\\.|(?!\1).)*)\1""", written):
+        written = quoted[2]
+    elif written[0].isalpha():
+        written = written.split()[0]
+
+    def replace(reference: re.Match[str]) -> str:
+        name = reference[1] or reference[2]
+        if name not in known:
+            raise ValueError(f"the parameter {name} has no value")
+        return known[name]
+
+    return _REFERENCE.sub(replace, written)
+
+
+def _arguments(
+    main: Callable[..., None],
+    given: Mapping[str, str],
+    names: Mapping[str, str],
+    bound: Mapping[str, str],
+) -> dict[str, object]:
+    """Match parameters to the arguments of `main`. As in Pig, others are ignored."""
+    accepted = dict(list(inspect.signature(main).parameters.items())[1:])
+    arguments: dict[str, object] = {}
+    for name, value in given.items():
+        argument = names.get(name, name.lower())
+        if name in bound and value != bound[name]:
+            raise ValueError(
+                f"this job was translated for {name}={bound[name]}; "
+                "translate it again to change that parameter"
+            )
+        if argument in accepted:
+            arguments[argument] = value
+    for argument, parameter in accepted.items():
+        if parameter.default is parameter.empty and argument not in arguments:
+            raise ValueError(f"the parameter {argument} has no value; pass it with -p")
+    return arguments

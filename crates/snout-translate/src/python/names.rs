@@ -1,0 +1,39 @@
+//! Python names for aliases, parameters and macros.
+
+use rustc_hash::FxHashSet;
+
+/// Python's keywords, the names that generated code uses itself, and the letters that ruff finds ambiguous.
+const RESERVED: &str = "False None True and as assert async await break class continue def del elif else except \
+    finally for from global if import in is lambda nonlocal not or pass raise return try while with yield \
+    F T Window Column DataFrame SparkSession Decimal pig spark main float int str print l I O";
+
+/// The nearest valid name to a user's.
+pub(crate) fn identifier(name: &str) -> String {
+    let name = name.replace("::", "_");
+    let mut name: String = name.chars().map(|char| if char.is_ascii_alphanumeric() { char } else { '_' }).collect();
+    if name.is_empty() || name.starts_with(|first: char| first.is_ascii_digit()) {
+        name.insert(0, '_');
+    }
+    if RESERVED.split(' ').any(|reserved| reserved == name) {
+        name.push('_');
+    }
+    name
+}
+
+/// The names that are taken in one scope.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Names(FxHashSet<String>);
+
+impl Names {
+    /// Takes the nearest valid name that is free.
+    pub(crate) fn take(&mut self, wanted: &str) -> String {
+        let stem = identifier(wanted);
+        let mut name = stem.clone();
+        let mut number = 1;
+        while !self.0.insert(name.clone()) {
+            number += 1;
+            name = format!("{}_{number}", stem.trim_end_matches('_'));
+        }
+        name
+    }
+}
