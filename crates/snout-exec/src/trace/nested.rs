@@ -34,6 +34,7 @@ impl<'a, 'r> BagWalk<'a, 'r> {
     /// or if only the user's code could tell. `local` is the nested alias that the expression defines.
     pub(super) fn follow(&mut self, bag: Paired<'_>, local: Option<usize>) -> Option<Vec<Tuple>> {
         if !matches!(bag.written.ty, Type::Bag(_)) {
+            self.follow_bags_within(bag);
             return None;
         }
         match bag.lowered.kind {
@@ -66,6 +67,16 @@ impl<'a, 'r> BagWalk<'a, 'r> {
             self.events.push(Event::LeftOut { local, by: bag.written.range, causes });
         }
         Some(after)
+    }
+
+    /// A value such as `SUM(big.amount)` is no bag, but the bags that it reads may leave the member out.
+    fn follow_bags_within(&mut self, value: Paired<'_>) {
+        if let ExprOp::Local(index) = value.lowered.kind {
+            self.follow_local(index);
+        }
+        for operand in value.operands().into_iter().take(value.lowered.outer_count()) {
+            self.follow(operand, None);
+        }
     }
 
     fn follow_local(&mut self, index: usize) -> Option<Vec<Tuple>> {

@@ -74,6 +74,33 @@ fn a_trace_follows_one_tuple_through_a_nested_block() {
 }
 
 #[test]
+fn a_trace_says_when_a_total_leaves_the_row_out() {
+    let sandbox = project(
+        "g = GROUP orders BY customer;
+        sums = FOREACH g { big = FILTER orders BY amount > 60; n = SUM(big.amount); GENERATE group, n + 1; };
+        DUMP sums;",
+    );
+    trace(&sandbox, "orders", "id == 1").says("left out of `big`: `amount > 60` is false (amount is 50)");
+    let counted = trace(&sandbox, "orders", "id == 6").says("('ann', 91)");
+    assert!(!counted.stdout.contains("left out"), "{}", counted.stdout);
+}
+
+#[test]
+fn show_and_trace_follow_the_chosen_release() {
+    let sandbox = project("SPLIT orders INTO low IF amount < 60, rest OTHERWISE ALL;");
+    for command in ["show", "trace"] {
+        sandbox.snout(&format!("{command} job.pig rest --pig-version 0.17")).exits(0).says("zoe");
+        sandbox.snout(&format!("{command} job.pig rest --pig-version 0.12")).exits(1).says("error[");
+    }
+}
+
+#[test]
+fn a_run_that_cannot_start_prints_no_statistics() {
+    let output = project("x = FILTER orders BY; DUMP x;").snout("run job.pig --stats").exits(1);
+    assert!(output.stderr.starts_with("error["), "{}", output.stderr);
+}
+
+#[test]
 fn a_followed_row_is_told_from_an_equal_one_and_still_merges_in_a_distinct() {
     let sandbox = project(
         "names = FOREACH orders GENERATE customer; both = JOIN names BY customer FULL, customers BY id;
