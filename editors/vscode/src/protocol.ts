@@ -17,6 +17,7 @@ export interface RunArgument {
   inputs?: Record<string, string>;
   trust?: boolean;
   expand?: boolean;
+  stats?: boolean;
 }
 
 export interface Column {
@@ -43,6 +44,8 @@ export interface Step {
   operator: string;
   line: number | null;
   rows: number | null;
+  seconds?: number;
+  remarks?: string[];
 }
 
 export interface Result {

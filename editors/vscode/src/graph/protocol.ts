@@ -66,9 +66,18 @@ export interface Chosen {
   field: string;
 }
 
+/** What `snout run --stats` says of a step. */
+export interface Statistics {
+  rows: number;
+  seconds: number;
+  remarks: string[];
+}
+
 export interface Counts {
   /** Rows by the id of a node. */
   rows: [string, number][];
+  /** By the id of a node, for the steps that a run has measured in full. */
+  statistics: [string, Statistics][];
   /** Why some or all of the counts are missing. */
   note: string;
 }

@@ -100,7 +100,7 @@ export class Runner {
     this.view.markOutdated(basis.changed);
 
     const bounds = { limit: setting('run.rows'), seconds: setting('run.seconds') };
-    return this.runs.request({ ...shown.argument, ...bounds, ...more, expand: true }, basis, token, {
+    return this.runs.request({ ...shown.argument, ...bounds, ...more, expand: true, stats: true }, basis, token, {
       onProgress: (message: string) => this.view.show({ kind: 'running', message }),
       onResults: (results: Result[]) => this.view.show({ kind: 'running', results }),
     });

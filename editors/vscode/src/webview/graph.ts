@@ -2,10 +2,11 @@
 
 import { MOST_NODES } from '../graph/layout';
 import { pathOf } from '../graph/path';
-import type { Action, Chosen, Counts, Graph, GraphNode, State } from '../graph/protocol';
+import type { Action, Chosen, Counts, Graph, GraphNode, State, Statistics } from '../graph/protocol';
 import { button, element } from './dom';
 import { Canvas } from './graph/canvas';
 import { Columns } from './graph/columns';
+import { details } from './graph/statistics';
 import { Viewport } from './graph/viewport';
 
 declare function acquireVsCodeApi(): { postMessage(action: Action): void };
@@ -28,6 +29,8 @@ const viewport = new Viewport(canvas.element);
 const columns = new Columns(choose);
 const notice = element('p', 'notice');
 const countsNote = element('span', 'note');
+const remarks = element('ul', 'remarks');
+let statistics = new Map<string, Statistics>();
 let shown: { uri: string; graph: Graph; column?: Chosen } | undefined;
 let selected: string | undefined;
 let drawn = Promise.resolve();
@@ -47,6 +50,12 @@ function select(node?: GraphNode): void {
   selected = node?.id;
   canvas.select(selected);
   columns.show(node, shown?.graph.schemas[node?.schema ?? -1], shown?.graph.trace ? shown.column : undefined);
+  showRemarks();
+}
+
+function showRemarks(): void {
+  const own = statistics.get(selected ?? '');
+  remarks.replaceChildren(...(own ? details(own) : []));
 }
 
 function whyNotDrawn({ nodes }: Graph): string {
@@ -54,9 +63,12 @@ function whyNotDrawn({ nodes }: Graph): string {
   return `This script has ${nodes.length} steps, and at most ${MOST_NODES} are drawn. Try snout graph --format dot.`;
 }
 
-function count({ rows, note }: Counts): void {
-  canvas.count(rows);
-  countsNote.textContent = countsNote.title = note;
+function count(counts: Counts): void {
+  statistics = new Map(counts.statistics);
+  canvas.count(counts.rows);
+  canvas.showStatistics(statistics);
+  showRemarks();
+  countsNote.textContent = countsNote.title = counts.note;
 }
 
 async function draw(state: State): Promise<void> {
@@ -115,7 +127,7 @@ const tools = element(
   tool('Fit', 'Show all (0)', () => viewport.fit()),
 );
 select();
-document.body.append(element('header', 'bar', countsNote, tools), notice, viewport.element, columns.element);
+document.body.append(element('header', 'bar', countsNote, tools), notice, viewport.element, remarks, columns.element);
 window.addEventListener('keydown', (event) => press(event) && event.preventDefault());
 window.addEventListener('message', (event: MessageEvent<State>) => receive(event.data));
 host.postMessage({ kind: 'ready' });

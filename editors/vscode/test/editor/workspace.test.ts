@@ -75,6 +75,14 @@ describe('a workspace in VS Code', { skip }, () => {
       await window.command('View: Toggle Panel Visibility');
     });
 
+    it('shows the time of a step, and the rows that a join did not match', async () => {
+      await node('restocked').locator('.badge.remarked').waitFor();
+      await node('restocked').click();
+      await window.graph.locator('.remarks').getByText('kept 4 rows of `items` (17%) with no partner').waitFor();
+      assert.match((await window.graph.locator('.remarks li').first().textContent()) ?? '', /^24 rows in [\d.]+ s$/);
+      await window.screenshot('statistics');
+    });
+
     it('goes to the statement on a click, and lights the path of a column', async () => {
       await node('sales').click();
       await cursorLine('30').waitFor();
@@ -109,7 +117,7 @@ describe('a workspace in VS Code', { skip }, () => {
       await window.page.keyboard.press('Control+End');
       await window.page.keyboard.insertText(`odd = FILTER users BY town == '${MARKUP}';`);
       await node('odd', '.error').getByText(MARKUP).waitFor();
-      assert.equal(await window.graph.locator('img, .label.count').count(), 0);
+      assert.equal(await window.graph.locator('img, .label.count, .badge, .remarks li').count(), 0);
     });
   });
 

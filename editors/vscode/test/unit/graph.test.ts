@@ -25,6 +25,19 @@ it('gives a count only to the one node that a real run counted', () => {
   ]);
 });
 
+it('keeps the statistics of a whole run until they are out of date', () => {
+  const counts = new RowCounts();
+  const remarks = ['dropped 1 row of `a` (20%) with no partner'];
+  const nodes = [node('a', 'a', 1), node('j', 'j', 2)];
+  counts.add(answer([step('a', 0, 5), { ...step('j', 1, 4), seconds: 0.5, remarks }]));
+  // A preview that stops early, and a live run, which asks for no statistics.
+  counts.add(answer([{ ...step('j', 1, null), seconds: 0.1 }]));
+  counts.add(answer([step('j', 1, 4)]));
+  assert.deepEqual(counts.of(nodes).statistics, [['j', { rows: 4, seconds: 0.5, remarks }]]);
+  counts.outdate('a.tsv');
+  assert.deepEqual(counts.of(nodes).statistics, []);
+});
+
 it('says why it has no counts', () => {
   const counts = new RowCounts();
   const note = () => counts.of([node('a', 'a', 1)]).note;

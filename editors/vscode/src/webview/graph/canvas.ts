@@ -2,9 +2,10 @@
 
 import { type Box, type Layout, layOut, type Size } from '../../graph/layout';
 import { edgeKey, type Path } from '../../graph/path';
-import type { Counts, Edge, Graph, GraphNode } from '../../graph/protocol';
+import type { Counts, Edge, Graph, GraphNode, Statistics } from '../../graph/protocol';
 import { counted } from '../../results/words';
 import { button, element, shape } from '../dom';
+import { badge } from './statistics';
 
 interface DrawnNode {
   node: GraphNode;
@@ -71,6 +72,14 @@ export class Canvas {
       label.title = count === undefined ? '' : counted(count, 'row');
       label.classList.toggle('count', count !== undefined);
       label.classList.toggle('empty', count === 0);
+    }
+  }
+
+  showStatistics(statistics: Map<string, Statistics>): void {
+    for (const { node, element: box } of this.nodes.values()) {
+      box.querySelector('.badge')?.remove();
+      const own = statistics.get(node.id);
+      if (own) box.append(badge(own));
     }
   }
 
