@@ -1,6 +1,7 @@
 //! Runs parts of a script for a test, on an overlay, with a plan that the test has edited.
 
 mod likeness;
+mod repeating;
 mod unseen;
 
 use std::collections::BTreeSet;

@@ -10,7 +10,7 @@ pub use pairs::{RowMatcher, RowPair};
 pub(crate) use partners::partners;
 use snout_analysis::wording::count;
 use snout_data::{Field, Value};
-pub(crate) use table::RowLabels;
+pub(crate) use table::{RowLabels, window};
 
 use crate::values::{Row, Style, Tolerance, whole};
 

@@ -8,10 +8,11 @@ use snout_syntax::ast::{OperatorKind, Statement};
 
 use super::names::resolve;
 use super::subject::needs_schema;
-use super::{Attempt, NEEDS_TRUST};
+use super::{Attempt, Engine, Halt, NEEDS_TRUST};
+use crate::comparing::GivenRelation;
 use crate::row_files::Sheet;
 use crate::values::{Row, columns, filled, first_unseen};
-use crate::{Literal, Mistake, RowFile, Rows, Word};
+use crate::{Case, Literal, Mistake, RowFile, Rows, Word};
 
 /// If a row file has more mistakes than this, they most likely have one cause.
 const MOST_MISTAKES: usize = 3;
@@ -27,6 +28,27 @@ pub(super) struct ReadRows {
 impl ReadRows {
     pub(super) fn into_mistakes(self) -> Vec<Mistake> {
         self.mistakes.into_iter().map(|(_, mistake)| mistake).collect()
+    }
+}
+
+impl Engine<'_> {
+    /// The relations to which a test gives rows, or none if the test has a mistake.
+    pub(crate) fn given_relations(&mut self, case: Case<'_>) -> Vec<GivenRelation> {
+        let mut given = Vec::new();
+        self.attempt(case, false, &Default::default(), |attempt, trial| {
+            let mut plan = trial.analysis().plan();
+            let mistakes = attempt.edit(trial.analysis(), &mut plan, &mut Stubs::default());
+            if !mistakes.is_empty() {
+                return Err(Halt::Mistakes(mistakes));
+            }
+            for node in plan.nodes {
+                if let (Operator::Rows(rows), Some(alias)) = (&*node.operator, node.written_alias) {
+                    given.push(GivenRelation { alias, schema: node.schema, rows: rows.to_vec() });
+                }
+            }
+            Ok(())
+        });
+        given
     }
 }
 
