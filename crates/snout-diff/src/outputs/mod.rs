@@ -111,7 +111,7 @@ impl Report {
         self.matcher.table(&self.examples(), Some(&self.columns), names)
     }
 
-    fn examples(&self) -> Vec<RowPair> {
+    pub(crate) fn examples(&self) -> Vec<RowPair> {
         match &self.disorder {
             Some(disorder) => vec![disorder.first_pair.clone()],
             None => self.tally.examples(),

@@ -1,0 +1,161 @@
+//! One run of the command: write the inputs, run it, and compare what it wrote with the script's rows.
+
+use std::cell::{Cell, RefCell};
+use std::path::Path;
+use std::sync::atomic::AtomicBool;
+
+use snout_data::Tuple;
+use snout_plan::NodeId;
+use snout_storage::private_temp_dir;
+use snout_udf::{ChildProcess, shell_line};
+
+use super::certainty::{Expected, certainty, ordered_columns};
+use super::files::obstacle;
+use super::layout::{Layout, START};
+use super::written::WrongRows;
+use super::{Halt, Misuse, PortRequest};
+use crate::scripts::comparison::runs_code;
+use crate::scripts::datasets::{Datasets, Inputs};
+use crate::scripts::model::{Given, Manner, Model, Obstacle, Outcome, Output};
+
+/// The shuffled runs that tell what is certain, and the same before a difference is believed.
+const SAMPLES: u64 = 6;
+const SAMPLES_FOR_A_DIFFERENCE: u64 = 60;
+const ERROR_LINES_SHOWN: usize = 12;
+/// The statuses with which a shell says that it could not start a program.
+const NOT_STARTED: [i32; 2] = [126, 127];
+
+pub(super) struct Port<'a> {
+    pub model: &'a Model<'a>,
+    pub datasets: &'a Datasets<'a>,
+    pub outputs: Vec<Output>,
+    pub runs: Cell<usize>,
+    pub request: &'a PortRequest<'a>,
+    pub layout: Layout,
+    /// Whether each run of the script starts the user's code.
+    pub runs_code: bool,
+    working_folder: &'a Path,
+    cancel: &'a AtomicBool,
+    /// Each input that has been run, with its findings.
+    known: RefCell<Vec<(Inputs, Vec<Finding>)>>,
+}
+
+/// What one run has shown of one output.
+#[derive(Clone)]
+pub(super) enum Finding {
+    Agrees {
+        has_rows: bool,
+    },
+    /// The script fails on the input, or its result is all a matter of chance.
+    Unknown,
+    /// The script's rows, and how the command's differ or how it failed.
+    Differs {
+        rows: Vec<Tuple>,
+        how: Result<WrongRows, String>,
+    },
+}
+
+impl Finding {
+    /// Whether both are differences in the rows, or both are failures.
+    pub(super) fn is_like(&self, other: &Finding) -> bool {
+        matches!((self, other), (Finding::Differs { how: a, .. }, Finding::Differs { how: b, .. }) if a.is_ok() == b.is_ok())
+    }
+}
+
+impl<'a> Port<'a> {
+    pub(super) fn new(
+        model: &'a Model<'a>,
+        datasets: &'a Datasets<'a>,
+        outputs: Vec<Output>,
+        request: &'a PortRequest<'a>,
+        working_folder: &'a Path,
+        cancel: &'a AtomicBool,
+    ) -> Port<'a> {
+        let loads: Vec<_> = datasets.0.iter().map(|dataset| dataset.readings[0].node).collect();
+        let nodes = model.plan.upstream(&Vec::from_iter(outputs.iter().map(|output| output.relation)));
+        let (layout, runs_code) = (Layout::new(model, &loads), runs_code(model, &nodes));
+        let (runs, known) = Default::default();
+        Port { model, datasets, outputs, runs, request, layout, runs_code, working_folder, cancel, known }
+    }
+
+    pub(super) fn relations(&self) -> Vec<NodeId> {
+        self.outputs.iter().map(|output| output.relation).collect()
+    }
+
+    /// `None` if the script fails.
+    pub(super) fn expected(&self, given: &Given, samples: u64) -> Result<Option<Vec<Expected>>, Obstacle> {
+        let relations = self.relations();
+        let plain = self.model.run(given, 0, &relations, Manner::Plain)?;
+        let Some(plain) = plain.iter().map(Outcome::rows).collect::<Option<Vec<_>>>() else { return Ok(None) };
+        let shuffled = (0..samples).map(|seed| self.model.run(given, 0, &relations, Manner::Shuffled(seed)));
+        let shuffled = shuffled.collect::<Result<Vec<_>, _>>()?;
+        let mut expected = Vec::new();
+        for (index, rows) in plain.into_iter().enumerate() {
+            let samples: Vec<_> = shuffled.iter().map(|outcomes| outcomes[index].rows()).collect();
+            let is_sorted = self.model.sorting(relations[index]).is_sorted;
+            expected.push(Expected {
+                rows: rows.to_vec(),
+                certainty: certainty(rows, &samples, is_sorted),
+                ordered_columns: if is_sorted { ordered_columns(rows, &samples) } else { Vec::new() },
+            });
+        }
+        Ok(Some(expected))
+    }
+
+    /// A finding for each output. The command is not run twice on one input.
+    pub(super) fn run(&self, inputs: &Inputs) -> Result<Vec<Finding>, Halt> {
+        if let Some((_, findings)) = self.known.borrow().iter().find(|(known, _)| known.rows == inputs.rows) {
+            return Ok(findings.clone());
+        }
+        let findings = self.run_anew(inputs)?;
+        self.known.borrow_mut().push((inputs.clone(), findings.clone()));
+        Ok(findings)
+    }
+
+    fn run_anew(&self, inputs: &Inputs) -> Result<Vec<Finding>, Halt> {
+        let folder = private_temp_dir("snout-port").map_err(obstacle)?;
+        let top = folder.path();
+        self.layout.make_folders(self.working_folder, top).map_err(obstacle)?;
+        let mut given = self.datasets.given(0, inputs);
+        for ((dataset, rows), path) in self.datasets.0.iter().zip(&inputs.rows).zip(&self.layout.inputs) {
+            self.write_input(dataset, rows, &mut given, top, path)?;
+        }
+        let Some(expected) = self.expected(&given, SAMPLES)? else {
+            return Ok(vec![Finding::Unknown; self.outputs.len()]);
+        };
+        let failure = self.start_command(top, inputs.row_count())?;
+        let mut findings = Vec::new();
+        for (index, expected) in expected.into_iter().enumerate() {
+            if let Some(failure) = &failure {
+                findings.push(Finding::Differs { rows: expected.rows, how: Err(failure.clone()) });
+                continue;
+            }
+            let mut finding = self.compare_output(index, &expected, top)?;
+            if matches!(finding, Finding::Differs { .. })
+                && let Some(surer) = self.expected(&given, SAMPLES_FOR_A_DIFFERENCE)?
+            {
+                finding = self.compare_output(index, &surer[index], top)?;
+            }
+            findings.push(finding);
+        }
+        Ok(findings)
+    }
+
+    /// Gives the command's complaint if it fails.
+    fn start_command(&self, top: &Path, rows: usize) -> Result<Option<String>, Halt> {
+        self.runs.set(self.runs.get() + 1);
+        (self.request.before_run)(self.runs.get(), rows);
+        let mut command = shell_line(&self.layout.filled_in(self.request.command, top));
+        command.current_dir(top.join(START)).envs(self.layout.environment(top));
+        let output = ChildProcess::output(&mut command, self.cancel)
+            .map_err(|error| Obstacle(format!("the shell cannot be started: {error}")))?;
+        let Some(output) = output else { return Err(Obstacle("it was interrupted".into()).into()) };
+        let errors = String::from_utf8_lossy(&output.stderr);
+        let lines: Vec<_> = errors.trim().lines().collect();
+        let complaint = lines[lines.len().saturating_sub(ERROR_LINES_SHOWN)..].join("\n");
+        if output.status.code().is_some_and(|code| NOT_STARTED.contains(&code)) {
+            return Err(Halt::Misuse(Misuse::NotStarted(complaint)));
+        }
+        Ok((!output.status.success()).then(|| format!("{}\n{complaint}", output.status)))
+    }
+}

@@ -1,0 +1,201 @@
+//! Stands in for the code that does not run, for the clock and for chance. All versions share one.
+
+use std::hash::{DefaultHasher, Hash, Hasher};
+use std::sync::Arc;
+
+use fastrand::Rng;
+use jiff::tz::TimeZone;
+use parking_lot::Mutex;
+use rustc_hash::FxHashMap;
+use snout_data::{DateTime, Name, Tuple, Type, Value};
+use snout_examples::Palette;
+use snout_exec::Stubs;
+use snout_functions::Role;
+use snout_plan::{Call, Class, Expr, ExprKind, Foreach, Item, JoinStrategy, NodeId, Operator, Plan};
+
+use super::{Manner, nested_sorts};
+use crate::scripts::assumptions::Assumed;
+
+/// 15 February 2024 at 10:30 UTC, which is near the dates of made-up rows.
+const NOW: i64 = 1_707_993_000_000;
+
+pub(crate) struct MadeUp {
+    pub palette: Palette,
+    /// Whether a function may depend on the order in a bag, which is so only if every version sorts bags.
+    heeds_bag_order: bool,
+    /// Whether a STREAM may depend on the row before, which is so only if every version sorts rows for one.
+    heeds_row_order: bool,
+    state: Mutex<State>,
+}
+
+#[derive(Default)]
+struct State {
+    /// Chooses among all the functions that the unseen ones could be.
+    seed: u64,
+    /// Without it, every random number is zero.
+    random: Option<Rng>,
+    calls: Option<Vec<MadeUpCall>>,
+    /// The hash of the last row that each such STREAM has read.
+    last_rows: FxHashMap<Name, u64>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct MadeUpCall {
+    pub function: Name,
+    pub arguments: Tuple,
+    pub result: Value,
+    pub result_type: Type,
+}
+
+impl MadeUp {
+    pub(crate) fn new(plans: &[&Plan]) -> Arc<MadeUp> {
+        let heeds_bag_order =
+            plans.iter().all(|plan| plan.nodes.iter().any(|node| !nested_sorts(&node.operator).is_empty()));
+        let heeds_row_order = plans.iter().all(|plan| sorts_for_a_stream(plan));
+        Arc::new(MadeUp { palette: Palette::of(plans), heeds_bag_order, heeds_row_order, state: Mutex::default() })
+    }
+
+    pub(super) fn start(&self, seed: u64, manner: Manner) {
+        let mut state = self.state.lock();
+        state.seed = seed;
+        state.last_rows.clear();
+        state.random = if let Manner::Shuffled(seed) = manner { Some(Rng::with_seed(seed)) } else { None };
+    }
+
+    /// Also gives the different calls that the work has made.
+    pub(crate) fn recording<T>(&self, work: impl FnOnce() -> T) -> (T, Vec<MadeUpCall>) {
+        self.state.lock().calls = Some(Vec::new());
+        let done = work();
+        (done, self.state.lock().calls.take().unwrap_or_default())
+    }
+
+    /// Edits a plan, and gives the nodes and names of the code that it has replaced.
+    pub(super) fn insert(
+        self: &Arc<Self>,
+        plan: &mut Plan,
+        stubs: &mut Stubs,
+        trust: bool,
+        assumed: &Assumed,
+    ) -> Vec<(NodeId, Name)> {
+        let (mut replaced, random_number) = (Vec::new(), self.random_number(stubs));
+        for (id, node) in (0..).map(NodeId).zip(&mut plan.nodes) {
+            let operator = Arc::make_mut(&mut node.operator);
+            operator.edit_expressions(&mut |expr| {
+                let ExprKind::Call(call) = &mut expr.kind else { return };
+                match (&call.function, call.role()) {
+                    (_, Some(Role::Random)) => expr.kind = random_number.kind.clone(),
+                    (_, Some(Role::CurrentTime)) => {
+                        expr.kind = ExprKind::Constant(Value::DateTime(DateTime { millis: NOW, zone: TimeZone::UTC }));
+                    }
+                    (Class::User(name), _) if !trust || assumed.functions.contains_key(name) => {
+                        replaced.push((id, name.clone()));
+                        call.function = Class::User(self.function(name, &call.options, &expr.ty, false, stubs));
+                    }
+                    _ => {}
+                }
+            });
+            match operator {
+                // To keep every row is one of the things that a SAMPLE may do.
+                Operator::Sample(_) => *operator = Operator::Filter(constant(Value::Boolean(true), Type::Boolean)),
+                // Made-up rows are not sorted, as a merge join needs them.
+                Operator::Join { strategy: strategy @ (JoinStrategy::Merge | JoinStrategy::MergeSparse), .. } => {
+                    *strategy = JoinStrategy::Hash;
+                }
+                Operator::Stream(stream) if !trust => {
+                    let (name, ty) = (Name::from(&stream.command), Type::bag_of(node.schema.clone()));
+                    let value = stub_call(self.function(&name, &[], &ty, self.heeds_row_order, stubs), whole_row(), ty);
+                    let item = Item { value, flatten: true, width: node.schema.as_ref().map(|schema| schema.len()) };
+                    *operator = Operator::Foreach(Foreach { locals: vec![], items: vec![item] });
+                    replaced.push((id, name));
+                }
+                _ => {}
+            }
+        }
+        replaced
+    }
+
+    pub(super) fn random_number(self: &Arc<Self>, stubs: &mut Stubs) -> Expr {
+        let made_up = self.clone();
+        let name = stubs.add(move |_| Ok(Value::Double(made_up.state.lock().random.as_mut().map_or(0.0, Rng::f64))));
+        stub_call(name, constant(Value::Int(0), Type::Int), Type::Double)
+    }
+
+    /// A function whose result depends on nothing but its name, its options, its arguments and the seed,
+    /// and with `has_memory` on the arguments of the call before.
+    fn function(
+        self: &Arc<Self>,
+        name: &Name,
+        options: &[String],
+        ty: &Type,
+        has_memory: bool,
+        stubs: &mut Stubs,
+    ) -> Name {
+        let (made_up, function, options, ty) = (self.clone(), name.clone(), options.to_vec(), ty.clone());
+        stubs.add(move |arguments| {
+            let mut state = made_up.state.lock();
+            let row = made_up.row_hash(arguments);
+            let last_row = if has_memory { state.last_rows.insert(function.clone(), row) } else { None };
+            let result = made_up.palette.result(&ty, hash((state.seed, &function, &options, row, last_row)));
+            if let Some(calls) = &mut state.calls {
+                let (function, result_type) = (function.clone(), ty.clone());
+                let call = MadeUpCall { function, arguments: arguments.into(), result: result.clone(), result_type };
+                if !calls.contains(&call) {
+                    calls.push(call);
+                }
+            }
+            Ok(result)
+        })
+    }
+
+    fn row_hash(&self, row: &[Value]) -> u64 {
+        hash(Vec::from_iter(row.iter().map(|cell| self.value_hash(cell))))
+    }
+
+    /// Neither a value's type nor a float's last digits count, since the real function may not mind them.
+    fn value_hash(&self, value: &Value) -> u64 {
+        match value {
+            Value::Null => 0,
+            Value::Tuple(cells) => self.row_hash(cells),
+            Value::Bag(bag) => {
+                let mut rows: Vec<_> = bag.rows().map(|row| self.row_hash(row)).collect();
+                if !self.heeds_bag_order {
+                    rows.sort_unstable();
+                }
+                hash(rows)
+            }
+            Value::Map(map) => hash(Vec::from_iter(map.entries().map(|(key, value)| (key, self.value_hash(value))))),
+            Value::Float(number) => hash(number.to_string()),
+            Value::Double(number) => hash((*number as f32).to_string()),
+            _ => hash(value.to_string()),
+        }
+    }
+}
+
+fn sorts_for_a_stream(plan: &Plan) -> bool {
+    let mut streamed = Vec::new();
+    for node in plan.nodes.iter().filter(|node| matches!(*node.operator, Operator::Stream(_))) {
+        streamed.extend(&node.inputs);
+    }
+    let mut operators = plan.upstream(&streamed).into_iter().map(|node| &*plan[node].operator);
+    operators.any(|operator| matches!(operator, Operator::Order { .. }) || !nested_sorts(operator).is_empty())
+}
+
+fn hash(value: impl Hash) -> u64 {
+    let mut hasher = DefaultHasher::new();
+    value.hash(&mut hasher);
+    hasher.finish()
+}
+
+pub(super) fn constant(value: Value, ty: Type) -> Expr {
+    Expr::added(ExprKind::Constant(value), ty, Default::default())
+}
+
+pub(super) fn whole_row() -> Expr {
+    Expr::added(ExprKind::ColumnsFrom(0), Type::Tuple(None), Default::default())
+}
+
+pub(super) fn stub_call(stub: Name, argument: Expr, ty: Type) -> Expr {
+    let function = Class::User(stub);
+    let call = Call { function, written_name: None, options: vec![], arguments: vec![argument], fields: None };
+    Expr::added(ExprKind::Call(call.into()), ty, Default::default())
+}
