@@ -17,7 +17,7 @@ use serde_json::json;
 
 use crate::editor::{Editor, REQUESTS};
 use crate::table::{Stopwatch, Table, grouped};
-use crate::workloads::{COLUMNS, PIPELINE, Project, SCRIPT, SHAPES, Workload};
+use crate::workloads::{COLUMNS, EDITED_COPY, PIPELINE, Project, SCRIPT, SHAPES, Workload};
 
 /// `run` finds no input, and so ends when the script is analysed and planned.
 const COMMANDS: [&str; 8] = [
@@ -39,6 +39,7 @@ fn main() {
     let tables = [
         in_full(&mut watch, &PIPELINE, &[30, 1_000, 10_000], &COMMANDS),
         in_full(&mut watch, &COLUMNS, &COLUMNS.sizes(), &COMMANDS[..7]),
+        versions(&mut watch),
         shapes(&mut watch),
         workspace(&mut watch),
     ];
@@ -80,6 +81,25 @@ fn in_full(watch: &mut Stopwatch, workload: &Workload, sizes: &[usize], commands
         watch.time(&mut table, "An edit of the first schema", column, || editor.keystroke(project.first_field));
         for method in REQUESTS {
             watch.time(&mut table, &format!("`{method}`"), column, || editor.about(method, project.cursor));
+        }
+    }
+    table
+}
+
+/// A change that keeps the rows takes longest, because the search then uses all of its inputs.
+fn versions(watch: &mut Stopwatch) -> Table {
+    let sizes = [30, 300];
+    let mut table = Table::new("Statements in two versions", sizes.map(grouped));
+    for (column, size) in sizes.into_iter().enumerate() {
+        for (row, condition, status) in
+            [("`diff`, with a difference", "price) >= 1 ", 1), ("`diff`, with none", "-price) > 1 ", 0)]
+        {
+            let project = LazyCell::new(|| PIPELINE.project(size).with_edited_copy("price) > 1 ", condition));
+            watch.time(&mut table, row, column, || {
+                let mut command = snout(project.folder());
+                command.args(["diff", SCRIPT, EDITED_COPY]).stdout(Stdio::null());
+                timed(|| assert_eq!(command.status().unwrap().code(), Some(status)))
+            });
         }
     }
     table

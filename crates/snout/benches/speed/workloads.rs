@@ -7,6 +7,7 @@ use tempfile::TempDir;
 use crate::table::grouped;
 
 pub(crate) const SCRIPT: &str = "job.pig";
+pub(crate) const EDITED_COPY: &str = "edited.pig";
 const CURSOR: char = '▮';
 const START: &str = "r0 = LOAD 'in' AS (id:long, name:chararray, total:double);\n";
 
@@ -79,6 +80,11 @@ impl Project {
         let path = self.folder().join(name);
         std::fs::create_dir_all(path.parent().unwrap()).unwrap();
         std::fs::write(path, text).unwrap();
+    }
+
+    pub(crate) fn with_edited_copy(self, from: &str, to: &str) -> Project {
+        self.write(EDITED_COPY, &self.text.replace(from, to));
+        self
     }
 
     pub(crate) fn folder(&self) -> &Path {

@@ -7,6 +7,10 @@ mod conformance;
 mod contracts;
 mod describe;
 mod diff_outputs;
+#[cfg(unix)]
+mod diff_ports;
+mod diff_scripts;
+mod diff_since;
 mod example;
 mod explain;
 mod explaining;

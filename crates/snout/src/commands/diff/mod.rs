@@ -1,7 +1,9 @@
 //! `snout diff`, which compares two outputs, two versions of a script, or a script and its port.
 
+mod fixtures;
 mod outputs;
 mod scripts;
+mod since;
 
 use std::path::{Path, PathBuf};
 
@@ -35,14 +37,17 @@ enum Format {
 pub(crate) fn main(arguments: Arguments) -> Outcome {
     let Arguments { paths, format, outputs, scripts } = arguments;
     if scripts.names_other_version() || paths.iter().any(|path| is_script(path)) {
-        return scripts::main(&paths, scripts, format);
+        return scripts::main(&paths, scripts, outputs, format);
     }
     let [first, second] = &paths[..] else {
         return Err(Stop::usage("give two scripts, two outputs, `--since REVISION`, or a script and `--against`"));
     };
+    if let Some(flag) = scripts.given_flag() {
+        return Err(Stop::usage(format!("`{flag}` applies only to scripts, whose names end in `.pig`")));
+    }
     outputs::main(first, second, outputs, format)
 }
 
 fn is_script(path: &Path) -> bool {
-    path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("pig")) && !path.is_dir()
+    snout_project::has_script_name(path) && !path.is_dir()
 }

@@ -48,7 +48,24 @@ fn distance(text: &str) -> Result<f64, &'static str> {
 }
 
 impl Flags {
-    fn options(self) -> Result<Options, Stop> {
+    /// Refuses the flags that mean nothing for two scripts, or for a script and its port.
+    pub(super) fn require_fit_for_scripts(&self, is_port: bool) -> Result<(), Stop> {
+        let flags = [
+            ("`--ordered`", self.ordered),
+            ("`--key`", !self.key.is_empty()),
+            ("`--memory`", self.memory.is_some()),
+            ("`--tolerance`", self.tolerance.is_some() && !is_port),
+            ("`--ignore`", !self.ignore.is_empty() && !is_port),
+            ("`--using`", !self.using.is_empty() && !is_port),
+            ("a second `--using`", self.using.len() > 1),
+        ];
+        match flags.iter().find(|(_, is_unfit)| *is_unfit) {
+            Some((flag, _)) => Err(Stop::usage(format!("{flag} applies to outputs, and not to scripts"))),
+            None => Ok(()),
+        }
+    }
+
+    pub(super) fn options(self) -> Result<Options, Stop> {
         if self.using.len() > 2 {
             return Err(Stop::usage("give `--using` once for both outputs, or once for each"));
         }
