@@ -236,6 +236,9 @@ impl Analysis {
     pub fn plan(&self) -> Plan {
         let nodes = self.nodes().map(|node| self.plan_node(node)).collect();
         let mut plan = Plan { nodes, steps: self.steps.clone(), release: self.release() };
+        for step in &mut plan.steps {
+            step.parameterised_texts = self.parameterised_words(step.statement);
+        }
         for (id, schema) in &self.short_schemas {
             plan.nodes[id.0 as usize].schema = Some(schema.clone());
         }

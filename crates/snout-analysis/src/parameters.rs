@@ -79,6 +79,24 @@ impl Analysis {
         search.found
     }
 
+    /// The words of a Grunt command or REGISTER that come from parameters, wholly or in part.
+    pub(crate) fn parameterised_words(&self, statement: usize) -> Vec<ParameterisedText> {
+        let mut search = TextSearch { analysis: self, statement, found: Vec::new() };
+        match &self.statements[statement].statement.syntax {
+            ast::Statement::Command(ast::Command::Other { words, .. }) => {
+                for word in words {
+                    search.word(&word.text, word.range);
+                }
+            }
+            ast::Statement::Command(ast::Command::Set { value: Some(value), .. }) => {
+                search.word(&value.text, value.range);
+            }
+            ast::Statement::Register(register) => search.word(&register.path.value, register.path.range),
+            _ => {}
+        }
+        search.found
+    }
+
     /// The parameters in a range of a statement. Their ranges count from the start of that range.
     fn substitutions(&self, statement: usize, range: TextRange) -> Vec<Substitution> {
         let placed = &self.statements[statement];
@@ -128,7 +146,7 @@ impl Analysis {
     }
 }
 
-/// Collects the parameterised texts of one node.
+/// Collects the parameterised texts of one node or step.
 struct TextSearch<'a> {
     analysis: &'a Analysis,
     statement: usize,
@@ -155,6 +173,15 @@ impl TextSearch<'_> {
         match value {
             Value::Chararray(value) if spelled.starts_with('\'') => self.string(self.statement, role, value, range),
             _ => self.add(role, spelled, self.analysis.substitutions(self.statement, range)),
+        }
+    }
+
+    /// Adds a word that may or may not be written in quotes.
+    fn word(&mut self, value: &str, range: TextRange) {
+        if self.analysis.statements[self.statement].text()[range] == *value {
+            self.add(TextRole::Word, value, self.analysis.substitutions(self.statement, range));
+        } else {
+            self.string(self.statement, TextRole::Word, value, range);
         }
     }
 

@@ -15,7 +15,7 @@ pub struct ParameterisedText {
     pub parameters: Vec<Substitution>,
 }
 
-/// Where a node uses a text.
+/// Where a node or step uses a text.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum TextRole {
     /// The constant whose expression has this range.
@@ -27,6 +27,8 @@ pub enum TextRole {
     StorerOption(usize),
     /// An index into the options of the call that has this range.
     CallOption(TextRange, usize),
+    /// In a step: a word of a command, the value of a SET or the path of a REGISTER.
+    Word,
 }
 
 /// The part of a text that one parameter gave.

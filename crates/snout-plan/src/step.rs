@@ -3,7 +3,7 @@
 use snout_data::Name;
 use snout_diagnostic::Span;
 
-use crate::{Command, NodeId, Origin};
+use crate::{Command, NodeId, Origin, ParameterisedText};
 
 /// One thing that running a script does.
 #[derive(Clone, Debug)]
@@ -15,6 +15,8 @@ pub struct Step {
     pub statement: usize,
     /// How many of the analysis's needs had been looked up when it was reached.
     pub needs: usize,
+    /// The words that come from parameters, wholly or in part. Only the steps of a [`Plan`](crate::Plan) have them.
+    pub parameterised_texts: Vec<ParameterisedText>,
 }
 
 #[derive(Clone, Debug)]

@@ -68,6 +68,7 @@ impl Walker<'_> {
                 span,
                 statement,
                 needs,
+                parameterised_texts: Vec::new(),
             });
         }
     }

@@ -30,7 +30,9 @@ fn last_expressions(statements: &str) -> Vec<Expr> {
 /// Each parameterised text, with its set parameters as `<NAME=value>` and its unset ones as `<NAME>`.
 fn parameterised(statements: &str) -> Vec<(TextRole, String)> {
     let mut found = Vec::new();
-    for text in plan(statements).nodes.iter().flat_map(|node| &node.parameterised_texts) {
+    let plan = plan(statements);
+    let of_steps = plan.steps.iter().flat_map(|step| &step.parameterised_texts);
+    for text in plan.nodes.iter().flat_map(|node| &node.parameterised_texts).chain(of_steps) {
         let mut marked = text.text.clone();
         for parameter in text.parameters.iter().rev() {
             let value = if parameter.is_set { format!("={}", &marked[parameter.range.clone()]) } else { String::new() };
@@ -128,6 +130,13 @@ fn texts_know_their_parameters() {
     let expected = [(TextRole::StorePath, "d1\\/<DAY=1>/<HOUR>"), (TextRole::StorerOption(0), "<SEP>")];
     assert_eq!(found, expected.map(|(role, text)| (role, text.to_owned())));
     assert_eq!(parameterised("%default N 20\na = LIMIT sales $N;")[0].1, "<N=20>");
+}
+
+#[test]
+fn commands_know_their_parameters() {
+    let found = parameterised("%default D 1\nrmf out/$D;\nfs -mv a$D b;\nSET k '$D x';\nREGISTER $LIB/u.jar;");
+    let words: Vec<_> = found.iter().map(|(_, text)| text).collect();
+    assert_eq!(words, ["out/<D=1>", "a<D=1>", "<D=1> x", "<LIB>/u.jar"]);
 }
 
 #[test]
