@@ -150,7 +150,8 @@ impl Run<'_> {
             return;
         }
         let analysis = self.session.analysis();
-        let mut warnings = Finding::of(analysis, analysis.warnings_about_values());
+        let bugs = snout_lint::pig_bug_warnings(analysis);
+        let mut warnings = Finding::of(analysis, analysis.warnings_about_values().chain(&bugs));
         warnings.retain(|warning| self.warned.insert(warning.diagnostic.clone()));
         if !warnings.is_empty() {
             self.out.console.report(&[], &warnings);

@@ -6,7 +6,7 @@ use snout_syntax::{Code, Diagnostic, Span};
 use super::bug::{Bug, Check, EVERY_RELEASE};
 use super::search::Search;
 
-pub(super) const BUG: Bug = Bug {
+pub(super) const LONG_VALUE: Bug = Bug {
     title: "`${A}` before `$B` in one string",
     releases: EVERY_RELEASE,
     ticket: None,
@@ -17,10 +17,42 @@ pub(super) const BUG: Bug = Bug {
     example: "%declare ROOT 'warehouse/sales/daily'\n%declare DAY 'monday'\n\
         r = FOREACH a GENERATE '${ROOT}/$DAY';",
     twin: "%declare ROOT 'sales/daily'\n%declare DAY 'monday'\nr = FOREACH a GENERATE '${ROOT}/$DAY';",
-    check: Check::Script(check),
+    check: Check::Script(check_lengths),
 };
 
-fn check(search: &mut Search<'_>) {
+pub(super) const JOINED_NAME: Bug = Bug {
+    title: "`$A` directly before `${B}`",
+    releases: EVERY_RELEASE,
+    ticket: None,
+    optimisation: None,
+    effect: "Pig puts in the value in braces first, and then takes it for a part of the name before it. The example \
+        fails with \"Undefined parameter : KINDs\".",
+    remedy: "put both parameters in braces",
+    example: "%declare KIND 'elm'\n%declare SUFFIX 's'\nr = FOREACH a GENERATE '$KIND${SUFFIX}';",
+    twin: "%declare KIND 'elm'\n%declare SUFFIX '.txt'\nr = FOREACH a GENERATE '$KIND${SUFFIX}';",
+    check: Check::Script(check_neighbours),
+};
+
+fn check_neighbours(search: &mut Search<'_>) {
+    let analysis = search.analysis;
+    let is_braced = |at: &Span| analysis.files[at.file.0 as usize].text[at.range].starts_with("${");
+    for pair in analysis.parameter_uses.windows(2) {
+        let [(name, _, at), (_, Some(value), next)] = pair else { continue };
+        let continues_a_name = value.starts_with(|first: char| first.is_ascii_alphanumeric() || first == '_');
+        let are_adjacent = at.file == next.file && at.range.end() == next.range.start();
+        if continues_a_name && are_adjacent && !is_braced(at) && is_braced(next) {
+            let message = format!("Pig reads the next parameter's value as a part of the name `{name}`");
+            search.report_at_span(&JOINED_NAME, with_braces(name, *at, message));
+        }
+    }
+}
+
+fn with_braces(name: &str, at: Span, message: String) -> Diagnostic {
+    let braced = format!("${{{name}}}");
+    Diagnostic::warning(Code::PigBug, at, message).fix(format!("write `{braced}`"), at, braced).safe()
+}
+
+fn check_lengths(search: &mut Search<'_>) {
     let analysis = search.analysis;
     // The last use, the end of its token, and how much longer the values in braces have made that token.
     let mut token: Option<(Span, usize, isize)> = None;
@@ -36,9 +68,7 @@ fn check(search: &mut Search<'_>) {
             && growth > java_length(&text[start..end])
         {
             let message = format!("Pig's preprocessor crashes on `{written}`, because of the long value before it");
-            let finding = Diagnostic::warning(Code::PigBug, *at, message);
-            let braced = format!("${{{name}}}");
-            search.report_at_span(&BUG, finding.fix(format!("write `{braced}`"), *at, braced).safe());
+            search.report_at_span(&LONG_VALUE, with_braces(name, *at, message));
         }
     }
 }

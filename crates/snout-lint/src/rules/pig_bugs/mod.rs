@@ -44,7 +44,8 @@ use snout_syntax::Diagnostic;
 
 /// In the order of the manual.
 const BUGS: &[&Bug] = &[
-    &braced_parameter::BUG,
+    &braced_parameter::LONG_VALUE,
+    &braced_parameter::JOINED_NAME,
     &tagged_file::BUG,
     &storers::WINDOWS_HEADER,
     &storers::LAST_KEY_REMOVED,
