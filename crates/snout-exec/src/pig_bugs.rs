@@ -1,6 +1,6 @@
 //! Finds the rows on which a bug of Pig's would show. `snout-lint` finds the bugs that the script alone leads to.
 //!
-//! Each check first looks at the operator, so that most batches cost nothing. See the conformance cases in `pig-bugs`.
+//! Each check first looks at the operator, so that most batches cost nothing. See tests/conformance/pig-bugs.
 
 use snout_data::batch::{Batch, Column};
 use snout_data::{Behaviour, DateTime, Release, Type, Value};

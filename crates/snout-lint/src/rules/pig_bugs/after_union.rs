@@ -14,7 +14,7 @@ pub(super) const BUG: Bug = Bug {
     optimisation: None,
     effect: "A UNION, with or without ONSCHEMA, loses track of the fields inside its bags. A nested operator on such a \
         bag fails with ERROR 2271 or 2270. A nested FOREACH or a projection such as `DISTINCT b.y` reads the bag's \
-        first field in place of the one that it names.",
+        first field, with the type of the last, in place of the one that it names.",
     remedy: "put a FOREACH that copies the columns directly after the UNION, as in `u = FOREACH u GENERATE *;`",
     example: "c = FILTER a BY n > 0;\nu = UNION a, c;\nr = FOREACH u { o = ORDER b BY x; GENERATE o; };",
     twin: "c = FILTER a BY n > 0;\nu = UNION a, c;\nu = FOREACH u GENERATE *;\n\
@@ -35,8 +35,8 @@ fn check<'a>(search: &mut Search<'a>, node: NodeId, operator: &'a Operator) {
                 InnerIds::Equal { were_missing_when_parsed } => were_missing_when_parsed,
             };
             let is_rebuilt = input.is_projected || matches!(alias.statement.value, ast::Nested::Foreach { .. });
-            let effect = if is_rebuilt && reads_later_field(alias, index) {
-                "reads the first field of this bag in place of the others"
+            let effect = if is_rebuilt && misreads_a_field(alias, index) {
+                "confuses the fields of this bag, and fails or reads the wrong one"
             } else if !is_rebuilt && (fails_when_parsed || alias.is_live && bag.inner.len() > 1) {
                 "fails on a nested operator over this bag"
             } else {
@@ -48,15 +48,16 @@ fn check<'a>(search: &mut Search<'a>, node: NodeId, operator: &'a Operator) {
     }
 }
 
-/// Whether a projection or a nested FOREACH takes a field other than the first from one of an alias's inputs.
-fn reads_later_field(alias: &NestedAlias<'_>, input: usize) -> bool {
-    let bag: &Expr = alias.nested().and_then(|nested| bags_of(nested).get(input)).unwrap_or(alias.value);
-    let fields = match (&bag.kind, alias.nested()) {
-        (ExprKind::Project { columns, .. }, _) => columns.clone(),
+/// A projection or a nested FOREACH gets the values of the bag's first field, with the type of its last.
+fn misreads_a_field(alias: &NestedAlias<'_>, input: usize) -> bool {
+    let read: &Expr = alias.nested().and_then(|nested| bags_of(nested).get(input)).unwrap_or(alias.value);
+    let (bag, fields) = match (&read.kind, alias.nested()) {
+        (ExprKind::Project { of, columns }, _) => (&**of, columns.clone()),
         (_, Some(Nested::Foreach { items, .. })) => {
-            columns_read(items.iter().map(|item| &item.value).collect(), &[]).unwrap_or_default()
+            (read, columns_read(items.iter().map(|item| &item.value).collect(), &[]).unwrap_or_default())
         }
-        _ => Vec::new(),
+        _ => return false,
     };
-    fields.iter().any(|field| *field > 0)
+    let has_two_types = matches!(bag.ty.fields().map(|all| &all[..]), Some([first, .., last]) if first.ty != last.ty);
+    fields.iter().any(|field| *field > 0 || has_two_types)
 }

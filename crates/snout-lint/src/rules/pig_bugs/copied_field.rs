@@ -70,7 +70,9 @@ fn field_path(expr: &Expr) -> Option<Vec<PathPart>> {
             (field_path(of)?, PathPart::Field(columns[0]))
         }
         // Pig numbers the values of a map with a declared type as one field, whatever the key.
-        ExprKind::Lookup { of, .. } if matches!(of.ty, Type::Map(Some(_))) => (field_path(of)?, PathPart::MapValue),
+        ExprKind::Lookup { of, .. } if matches!(&of.ty, Type::Map(Some(value)) if !value.ty.is_untyped()) => {
+            (field_path(of)?, PathPart::MapValue)
+        }
         _ => return None,
     };
     path.push(last);

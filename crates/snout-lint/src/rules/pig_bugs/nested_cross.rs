@@ -26,11 +26,11 @@ pub(super) const BEFORE_LIMIT: Bug = Bug {
     ticket: Some(4961),
     optimisation: None,
     effect: "The tuples that the LIMIT leaves unread become the result for the next row, whose own tuples are lost.",
-    remedy: "put a DISTINCT or an ORDER between the two",
+    remedy: "take the tuples with TOP in place of the LIMIT",
     example: "c = LOAD 'a' AS (k:int);\nd = LOAD 'a' AS (k:int);\ng = COGROUP c BY k, d BY k;\n\
         r = FOREACH g { x = CROSS c, d; l = LIMIT x 1; GENERATE group, l; };",
     twin: "c = LOAD 'a' AS (k:int);\nd = LOAD 'a' AS (k:int);\ng = COGROUP c BY k, d BY k;\n\
-        r = FOREACH g { x = CROSS c, d; y = DISTINCT x; l = LIMIT y 1; GENERATE group, l; };",
+        r = FOREACH g { x = CROSS c, d; GENERATE group, TOP(1, 0, x); };",
     check: Check::Node(check_limits),
 };
 

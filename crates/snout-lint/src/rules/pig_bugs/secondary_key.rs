@@ -90,7 +90,7 @@ pub(super) fn sorted_by_shuffle<'b, 'a>(
     inputs: &[KeyedInput],
 ) -> Option<&'b NestedAlias<'a>> {
     for (index, alias, nested) in block.operators() {
-        let [bag] = whole_bags(block, alias.inputs[0])[..] else { continue };
+        let [bag, ..] = whole_bags(block, alias.inputs[0])[..] else { continue };
         match nested {
             Nested::Distinct(_) => return Some(alias),
             Nested::Order { keys, .. }

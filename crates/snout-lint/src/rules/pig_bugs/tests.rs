@@ -1,11 +1,11 @@
-//! Tests that cover every bug. The conformance cases in `pig-bugs` have what Pig makes of the same scripts.
+//! Tests that cover every bug. tests/conformance/pig-bugs has what Pig makes of the same scripts.
 
 use std::fmt::Write;
 use std::path::Path;
 
 use expect_test::expect_file;
 use salsa::Setter;
-use snout_analysis::{Answer, Answers, Database, Need, Script, Settings};
+use snout_analysis::{Answer, Answers, Database, Need, Script, Settings, analyze};
 use snout_data::Release;
 use snout_signatures::{ScriptFile, ScriptSource};
 use snout_syntax::{Code, Diagnostic, apply_edits};
@@ -23,10 +23,12 @@ fn warnings(text: &str, release: Release) -> Vec<Diagnostic> {
     let settings = Settings { release, ..Settings::default() };
     let script = Script::new(&db, Path::new("test.pig").into(), text.into(), settings, Answers::default());
     let mut answers = Answers::default();
-    for need in &check(&db, script).needs {
-        answers.insert(need.clone(), answer(need));
+    while !check(&db, script).unanswered.is_empty() || !analyze(&db, script).unanswered.is_empty() {
+        for need in check(&db, script).unanswered.iter().chain(&analyze(&db, script).unanswered) {
+            answers.insert(need.clone(), answer(need));
+        }
+        script.set_answers(&mut db).to(answers.clone());
     }
-    script.set_answers(&mut db).to(answers);
     let mut found = check(&db, script).diagnostics.clone();
     assert!(!found.iter().any(Diagnostic::is_error), "Pig {release} would refuse:\n{text}\n{found:#?}");
     found.retain(|finding| finding.code == Code::PigBug);

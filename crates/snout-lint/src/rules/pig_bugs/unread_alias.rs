@@ -1,7 +1,7 @@
 //! Pig removes a nested operator if its first reader leads nowhere. See its class DanglingNestedNodeRemover.
 
 use snout_plan::{NodeId, Operator};
-use snout_syntax::Diagnostic;
+use snout_syntax::{Diagnostic, TextRange, TextSize};
 
 use super::bug::{Bug, Check, EVERY_RELEASE};
 use super::search::Search;
@@ -33,9 +33,18 @@ fn check<'a>(search: &mut Search<'a>, node: NodeId, operator: &'a Operator) {
         // An expression that is not generated may still be pasted into an operator, or name one that is removed.
         if block.aliases.iter().all(|alias| alias.is_live || alias.is_operator()) {
             let all_unread = block.aliases.iter().filter(|alias| !alias.is_live);
-            let removals = all_unread.map(|alias| (alias.statement.range, ""));
-            finding = finding.fix_all("remove the aliases that nothing needs", removals).safe();
+            let removals = all_unread.map(|alias| Some((with_semicolon(search, node, alias.statement.range)?, "")));
+            if let Some(removals) = removals.collect::<Option<Vec<_>>>() {
+                finding = finding.fix_all("remove the aliases that nothing needs", removals).safe();
+            }
         }
         return search.report(&BUG, node, finding);
     }
+}
+
+/// A nested statement with its semicolon and the space after that. `None` if a comment comes before the semicolon.
+fn with_semicolon(search: &Search<'_>, node: NodeId, statement: TextRange) -> Option<TextRange> {
+    let text = search.analysis.placed(node).text();
+    let rest = text[usize::from(statement.end())..].trim_start().strip_prefix(';')?.trim_start();
+    Some(TextRange::new(statement.start(), TextSize::of(text) - TextSize::of(rest)))
 }

@@ -34,6 +34,9 @@ fn surprise(case: &Case) -> Option<String> {
         return Some(if has_bug { "snout agrees with Pig".to_owned() } else { format!("{differences:?}") });
     }
     for (command, should_warn) in [("check", is_in_script), ("run", has_bug)] {
+        if command == "run" && case.has_flag("check-only") {
+            continue;
+        }
         let output = case.lay_out().snout(&format!("{command} {} {SCRIPT}", case.arguments()));
         if (output.stdout + &output.stderr).contains("warning[pig-bug]") != should_warn {
             return Some(format!("{command} {}", if should_warn { "does not warn" } else { "warns" }));
