@@ -12,6 +12,16 @@ local function write(path, text)
   vim.fn.writefile(vim.split(text, '\n'), path, 'b')
 end
 
+--- Makes a folder a repository with one commit.
+function M.commit(folder)
+  local git =
+    { 'git', '-C', folder, '-c', 'user.name=Test', '-c', 'user.email=test@example.com', '-c', 'commit.gpgsign=false' }
+  for _, words in ipairs({ { 'init' }, { 'add', '.' }, { 'commit', '-m', 'Start' } }) do
+    local done = vim.system(vim.list_extend(vim.list_slice(git), words)):wait()
+    assert(done.code == 0, done.stderr)
+  end
+end
+
 --- Commits the plugin as it is now, and gives the lines of an init.lua that installs it from there.
 local function publish()
   local origin = home .. '/origin/snout'
@@ -25,12 +35,7 @@ local function publish()
     end
   end
   if not vim.pack then return ('vim.opt.rtp:append(%q)'):format(origin .. '/editors/nvim') end
-  local git =
-    { 'git', '-C', origin, '-c', 'user.name=Test', '-c', 'user.email=test@example.com', '-c', 'commit.gpgsign=false' }
-  for _, words in ipairs({ { 'init' }, { 'add', '.' }, { 'commit', '-m', 'Publish' } }) do
-    local done = vim.system(vim.list_extend(vim.list_slice(git), words)):wait()
-    assert(done.code == 0, done.stderr)
-  end
+  M.commit(origin)
   local page = table.concat(vim.fn.readfile(repository .. '/docs/neovim.md'), '\n')
   local line = page:match('\n(vim%.pack%.add[^\n]*)'):gsub('URL', function() return vim.uri_from_fname(origin) end)
   return 'vim.fn.confirm = function() return 1 end\n' .. line

@@ -277,6 +277,20 @@ function tests.fixtures_pass_and_then_fail_once_the_script_is_broken()
   same(editor:get('#vim.lsp.get_clients({ bufnr = 0 })'), 0)
 end
 
+function tests.unsaved_text_is_compared_with_the_last_commit()
+  local editor = open(SALES .. "dear = FILTER sales BY price > 3;\nSTORE dear INTO 'out';\n")
+  editor:type(':SnoutDiff<CR>')
+  editor:wait_for_text("'%'", 'git says')
+  editor:type('q')
+
+  editors.commit(editor.folder)
+  editor:type('2G$hC20;<Esc>:SnoutDiff<CR>')
+  local report = editor:wait_for_text("'%'", 'Found a difference.')
+  assert(report:find('part at `dear`.*%- old.*north.*14%.0'), report)
+  editor:type('qu:SnoutDiff<CR>')
+  editor:wait_for_text("'%'", 'No script is affected.')
+end
+
 local failures = 0
 for name, test in vim.spairs(tests) do
   if name:find(arg[1] or '') then

@@ -1,5 +1,6 @@
 import type * as vscode from 'vscode';
 
+import { Comparisons } from './compare';
 import { GraphView } from './graph/view';
 import { ResultsView } from './results/view';
 import { Answers } from './run/answers';
@@ -29,6 +30,7 @@ export async function activate(context: vscode.ExtensionContext): Promise<void> 
     changes,
     results,
     tests,
+    new Comparisons(context),
     new TestRunner(server, tests),
     new Live(server, runs, answers, changes),
     new GraphView(context.extensionUri, server, runs, changes),

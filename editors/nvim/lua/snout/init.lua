@@ -38,6 +38,11 @@ local function define_commands()
     { bang = true, desc = "Run the test at the cursor, the fixture file (!), or the script's fixtures" },
     function(buffer, given) require('snout.fixtures').start(buffer, not given.bang and vim.fn.line('.') - 1 or nil) end
   )
+  command(
+    'SnoutDiff',
+    { nargs = '?', desc = 'Compare the results with those of the last commit, or of a revision' },
+    function(buffer, given) require('snout.compare').start(buffer, given.args == '' and 'HEAD' or given.args) end
+  )
   command('SnoutAgain', { desc = 'Repeat the last run' }, function() require('snout.run').again() end)
   command(
     'SnoutChange',
