@@ -57,6 +57,18 @@ fn a_difference_is_shrunk_to_the_fewest_rows() {
 }
 
 #[test]
+fn rows_reach_a_change_behind_a_large_count_or_an_unseen_map() {
+    let record = "r = FOREACH a GENERATE acme.Parse(k) AS m:[]; f = FILTER r BY m#'error' IS NULL;\n\
+        p = FOREACH f GENERATE m#'code' AS code:chararray, m#'day' AS day:chararray, m#'links' AS links:{(to:chararray)};\n\
+        good = FILTER p BY code == '200'; out = FOREACH good GENERATE ToDate(day, 'ddMMyy'), FLATTEN(links), «1|2»;";
+    let count = "g = FOREACH (GROUP a BY acme.Kind(k)) GENERATE COUNT(a) AS c; out = FILTER g BY c «>|>=» 500;";
+    for text in [record, count] {
+        let [old, new] = versions(text);
+        assert!(difference(&old, &new).difference.is_some(), "{text}");
+    }
+}
+
+#[test]
 fn chance_and_undefined_orders_are_no_difference() {
     for text in [
         "u = UNION «a, a2|a2, a»; out = LIMIT u 1;",

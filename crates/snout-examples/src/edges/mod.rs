@@ -4,6 +4,7 @@
 //! varied at random. Nothing here runs the plan, so the caller says which sets gave rows.
 
 mod aims;
+mod hints;
 mod palette;
 mod variations;
 
@@ -15,7 +16,7 @@ use snout_plan::{NodeId, Plan};
 
 use self::aims::aims_at;
 pub use self::palette::Palette;
-use self::variations::{Variation, group_sizes};
+use self::variations::{Variation, group_sizes, thresholds};
 use crate::invent::{Aim, Aimed, Aimer};
 
 /// The sets that are kept to be varied, of each kind.
@@ -24,6 +25,9 @@ const MOST_KEPT: usize = 48;
 const SMALL_SET: usize = 16;
 /// Extreme values wait for this many sets, since a plainer example of the same difference reads better.
 const TAME_SETS: usize = 80;
+/// Among the early sets, one in so many has a group as large as a count that the plan looks for.
+const FILLED_SET_PERIOD: usize = 6;
+const LAST_FILLED_SET: usize = 72;
 
 /// The rows of each LOAD, in its types.
 pub type InputRows = BTreeMap<NodeId, Vec<Tuple>>;
@@ -67,6 +71,7 @@ pub struct EdgeRows<'a> {
     focused_columns: BTreeSet<(NodeId, usize)>,
     used_columns: BTreeSet<(NodeId, usize)>,
     sizes: Vec<usize>,
+    thresholds: Vec<usize>,
     count: usize,
 }
 
@@ -97,6 +102,7 @@ impl<'a> EdgeRows<'a> {
             focused_columns: BTreeSet::new(),
             used_columns: BTreeSet::new(),
             sizes: group_sizes(request.plan, &nodes, &focus),
+            thresholds: thresholds(request.plan, &nodes),
             count: 0,
         }
     }
@@ -161,7 +167,16 @@ impl<'a> EdgeRows<'a> {
             is_tame: self.count < TAME_SETS,
             random: &mut self.random,
         };
-        variation.apply_some(&other.rows);
+        if self.count.is_multiple_of(FILLED_SET_PERIOD)
+            && self.count <= LAST_FILLED_SET
+            && let Some(&threshold) = variation.random.choice(&self.thresholds)
+        {
+            // The count is at the boundary, above it, and below it, in turn.
+            let turn = self.count / FILLED_SET_PERIOD % 5;
+            variation.fill_group([threshold - 1, threshold, threshold + 1, threshold, threshold + 1][turn]);
+        } else {
+            variation.apply_some(&other.rows);
+        }
         set
     }
 

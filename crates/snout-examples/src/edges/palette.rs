@@ -4,9 +4,10 @@ use std::collections::BTreeSet;
 
 use fastrand::Rng;
 use jiff::tz::TimeZone;
-use snout_data::{Bag, DateTime, MILLIS_PER_DAY, Text, Tuple, Type, Value};
+use snout_data::{Bag, DateTime, MILLIS_PER_DAY, Name, Text, Tuple, Type, Value};
 use snout_plan::{ExprKind, Plan};
 
+use super::hints::{Hints, Source};
 use crate::search::{as_loaded, ordinary, stepped};
 
 /// Powers of two divide these evenly, so sums of them are exact in any order.
@@ -36,6 +37,7 @@ pub struct Palette {
     numbers: Vec<Value>,
     texts: Vec<Text>,
     map_keys: Vec<Text>,
+    hints: Hints,
 }
 
 impl Palette {
@@ -54,7 +56,14 @@ impl Palette {
             }
             pending.extend(expr.operands());
         }
-        Palette { numbers: Vec::from_iter(numbers), texts: Vec::from_iter(texts), map_keys: Vec::from_iter(map_keys) }
+        let mut hints = Hints::default();
+        plans.iter().for_each(|plan| hints.add_plan(plan));
+        Palette {
+            hints,
+            numbers: Vec::from_iter(numbers),
+            texts: Vec::from_iter(texts),
+            map_keys: Vec::from_iter(map_keys),
+        }
     }
 
     pub(super) fn has_constant(&self, value: &Value) -> bool {
@@ -63,12 +72,31 @@ impl Palette {
     }
 
     /// A result for a function about which only its type is known.
-    pub fn result(&self, ty: &Type, seed: u64) -> Value {
+    pub fn result(&self, function: &Name, ty: &Type, seed: u64) -> Value {
         let random = &mut Rng::with_seed(seed);
         if *ty != Type::Boolean && random.u8(..10) == 0 {
             return Value::Null;
         }
-        as_loaded(&self.plain_value(ty, random), ty, &TimeZone::UTC)
+        if !matches!(ty, Type::Map(_)) {
+            return self.expected_value(&Source::Function(function.clone()), ty, random);
+        }
+        let mut entries = Vec::new();
+        for key in self.map_keys.iter().cloned().chain(["key".into()]) {
+            let source = Source::Key(key.clone());
+            // A function's untyped map may hold bags and maps, which Pig does not read from text.
+            let ty = self.hints.types.get(&source).filter(|_| value_type(ty).is_untyped()).unwrap_or(value_type(ty));
+            entries.push((key, self.expected_value(&source, ty, random)));
+        }
+        Value::Map(entries.into_iter().collect())
+    }
+
+    /// Most often a value that the script looks for, so that rows get past its conditions.
+    fn expected_value(&self, source: &Source, ty: &Type, random: &mut Rng) -> Value {
+        let value = match self.hints.values.get(source).and_then(|values| random.choice(values)) {
+            Some(hint) if random.u8(..4) > 0 => hint.clone(),
+            _ => self.plain_value(ty, random),
+        };
+        as_loaded(&value, ty, &TimeZone::UTC)
     }
 
     /// A constant of the plans, or else a number, since a number's text suits any simple type but a datetime.

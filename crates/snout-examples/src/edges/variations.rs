@@ -13,6 +13,8 @@ use crate::search::{as_loaded, is_ordinary_text, stepped};
 /// The largest LIMIT that gets enough rows to reach it, among the nodes in focus and among the others.
 const LARGEST_LIMIT_IN_FOCUS: usize = 10_000;
 const LARGEST_LIMIT: usize = 200;
+/// The search itself reaches the counts below this.
+const SMALLEST_THRESHOLD: usize = 20;
 /// A set is not multiplied beyond this many rows.
 const MOST_ROWS: usize = 45_000;
 /// The serial numbers of plain values stay below this, so copies that are stepped further meet none of them.
@@ -41,22 +43,63 @@ impl<'a> Variation<'a> {
     /// `other` is a second set, which may be added to this one.
     pub(super) fn apply_some(&mut self, other: &InputRows) {
         match self.random.u8(..12) {
-            0..3 => {
-                for (load, rows) in other {
-                    self.rows.entry(*load).or_default().extend_from_slice(rows);
-                }
-            }
+            0..3 => self.add(other),
             3..5 => {
                 let copies = self.random.usize(1..4);
                 self.multiply(copies);
             }
             5 if let Some(&size) = self.random.choice(self.sizes) => self.multiply(size),
             6 => self.use_numerals(),
+            7 if !self.is_tame => {
+                self.add(other);
+                self.collapse();
+            }
             _ => {}
         }
         for _ in 0..[1, 1, 1, 2, 2, 3, 5, 9][self.random.usize(..8)] {
             if let Some(cell) = self.some_cell() {
                 self.change(cell);
+            }
+        }
+    }
+
+    fn add(&mut self, other: &InputRows) {
+        for (load, rows) in other {
+            self.rows.entry(*load).or_default().extend_from_slice(rows);
+        }
+    }
+
+    /// Leaves only a few different values, so that keys meet in ways that the search has not thought of.
+    fn collapse(&mut self) {
+        let (request, count) = (self.request, self.random.i64(2..=3));
+        for (load, rows) in self.rows.iter_mut() {
+            for row in rows {
+                let mut cells = row.to_vec();
+                for (column, cell) in cells.iter_mut().enumerate() {
+                    let ty = column_type(request.plan, *load, column);
+                    if is_ordinary_text(cell) || ty.is_number() && !request.palette.has_constant(cell) {
+                        *cell = as_loaded(&Value::Long(self.random.i64(1..=count)), ty, &request.zone);
+                    }
+                }
+                *row = cells.into();
+            }
+        }
+    }
+
+    /// Makes one input, or each, consist of copies of one row, so that a count is exactly this large.
+    pub(super) fn fill_group(&mut self, size: usize) {
+        let Some(cell) = self.some_cell() else { return };
+        // Copies on both sides of a join would multiply, but a count on each side needs them.
+        let (fills_all, is_distinct) = (self.random.u8(..4) == 0, self.random.u8(..3) == 0);
+        for (load, rows) in self.rows.iter_mut().filter(|(load, _)| fills_all || **load == cell.load) {
+            let Some(mut cells) = rows.first().map(|row| row.to_vec()) else { continue };
+            rows.clear();
+            for _ in 0..size {
+                rows.push(cells[..].into());
+                if is_distinct && let Some(value) = cells.get_mut(cell.column) {
+                    let ty = column_type(self.request.plan, *load, cell.column);
+                    *value = as_loaded(&stepped(value, 1), ty, &self.request.zone);
+                }
             }
         }
     }
@@ -200,6 +243,33 @@ pub(super) fn group_sizes(plan: &Plan, nodes: &[NodeId], focus: &[NodeId]) -> Ve
     Vec::from_iter(sizes)
 }
 
+/// The large numbers with which a count may be compared.
+pub(super) fn thresholds(plan: &Plan, nodes: &[NodeId]) -> Vec<usize> {
+    let Some(first_group) = nodes.iter().position(|node| matches!(*plan[*node].operator, Operator::Group(_))) else {
+        return Vec::new();
+    };
+    let mut found = BTreeSet::new();
+    let mut pending: Vec<_> = nodes[first_group..].iter().flat_map(|node| plan[*node].operator.expressions()).collect();
+    while let Some(expr) = pending.pop() {
+        if let ExprKind::Compare { left, right, .. } = &expr.kind
+            && left.ty == Type::Long
+        {
+            found.extend(
+                [left, right].into_iter().filter_map(|side| constant_in(side)?.to_string().parse::<usize>().ok()),
+            );
+        }
+        pending.extend(expr.operands());
+    }
+    found.range(SMALLEST_THRESHOLD..=LARGEST_LIMIT_IN_FOCUS).copied().collect()
+}
+
+fn constant_in(expr: &Expr) -> Option<&Value> {
+    match &expr.find(&|part| matches!(part.kind, ExprKind::Constant(_)))?.kind {
+        ExprKind::Constant(value) => Some(value),
+        _ => None,
+    }
+}
+
 /// The constants in the counts of LIMITs, nested LIMITs and TOPs.
 fn limits(operator: &Operator) -> Vec<&Value> {
     let mut counts = if let Operator::Limit(count) = operator { vec![count] } else { vec![] };
@@ -212,12 +282,5 @@ fn limits(operator: &Operator) -> Vec<&Value> {
         }
         pending.extend(expr.operands());
     }
-    let mut constants = Vec::new();
-    for count in counts {
-        let constant = count.find(&|part| matches!(part.kind, ExprKind::Constant(_)));
-        if let Some(Expr { kind: ExprKind::Constant(value), .. }) = constant {
-            constants.push(value);
-        }
-    }
-    constants
+    counts.into_iter().filter_map(constant_in).collect()
 }

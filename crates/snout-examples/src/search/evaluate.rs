@@ -69,7 +69,7 @@ impl Functions {
     }
 
     /// Calls a built-in function that the script may not use.
-    pub(super) fn builtin(&self, role: Role, arguments: &[Value]) -> Option<Value> {
+    pub(crate) fn builtin(&self, role: Role, arguments: &[Value]) -> Option<Value> {
         let site = CallSite { options: &[], arguments: None, environment: &self.environment };
         let mut body = role.function().body(&site)?.ok()?;
         body(arguments).ok()

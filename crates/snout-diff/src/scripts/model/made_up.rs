@@ -135,7 +135,7 @@ impl MadeUp {
             let mut state = made_up.state.lock();
             let row = made_up.row_hash(arguments);
             let last_row = if has_memory { state.last_rows.insert(function.clone(), row) } else { None };
-            let result = made_up.palette.result(&ty, hash((state.seed, &function, &options, row, last_row)));
+            let result = made_up.palette.result(&function, &ty, hash((state.seed, &function, &options, row, last_row)));
             if let Some(calls) = &mut state.calls {
                 let (function, result_type) = (function.clone(), ty.clone());
                 let call = MadeUpCall { function, arguments: arguments.into(), result: result.clone(), result_type };
