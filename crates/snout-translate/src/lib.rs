@@ -16,6 +16,7 @@ mod python;
 mod relation;
 mod scope;
 mod storage;
+mod types;
 
 pub use finding::{Blocker, Finding};
 use snout_diagnostic::Span;

@@ -121,7 +121,9 @@ def _zone_offset(millis: Column, zone: Column, is_local: bool) -> Column:
         by_rules = near - F.unix_millis(F.to_utc_timestamp(F.timestamp_millis(near), zone))
     else:
         by_rules = F.unix_millis(F.from_utc_timestamp(F.timestamp_millis(near), zone)) - near
-    return F.when(zone.isin("UTC", "Etc/UTC"), 0).when(zone.rlike(r"\A[+-]\d\d"), parse_offset(zone)).otherwise(by_rules)
+    return (
+        F.when(zone.isin("UTC", "Etc/UTC"), 0).when(zone.rlike(r"\A[+-]\d\d"), parse_offset(zone)).otherwise(by_rules)
+    )
 
 
 @once

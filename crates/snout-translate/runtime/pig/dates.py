@@ -123,7 +123,9 @@ def _duration_parts(duration: Text) -> list[Column | None]:
     def count(digits: Column) -> Column:
         return F.when(digits == "", 0).otherwise(digits.cast("long"))
 
-    millis = count(group(5)) * HOUR + count(group(6)) * MINUTE + F.concat(group(7), F.rpad(group(8), 3, "0")).cast("long")
+    millis = (
+        count(group(5)) * HOUR + count(group(6)) * MINUTE + F.concat(group(7), F.rpad(group(8), 3, "0")).cast("long")
+    )
     dates = [None if found and not found[number] else count(group(number)) for number in (1, 2, 3, 4)]
     if found:
         return [*dates, millis]

@@ -89,4 +89,6 @@ def replace_multi(text: Column, replacements: Column) -> Column:
     def step(done: Column, entry: Column) -> Column:
         return F.when(entry["value"].isNotNull(), replace(done, entry["key"], entry["value"]))
 
-    return F.when(replacements.isNotNull() & (trim(text) != ""), F.aggregate(entries(replacements), text, step)).otherwise(text)
+    return F.when(
+        replacements.isNotNull() & (trim(text) != ""), F.aggregate(entries(replacements), text, step)
+    ).otherwise(text)

@@ -90,7 +90,9 @@ def _parse_complex(text: Column, spark_type: T.DataType) -> Column:
         return map_of_entries(F.zip_with(keys, values, entry))
     if isinstance(spark_type, T.ArrayType) and is_bag(spark_type):
         row = spark_type.elementType
-        return F.transform(_listed(text, _BAG_START, rf"({_regex(row)})[^,}}]*+", "}"), lambda t: _parse_complex(t, row))
+        return F.transform(
+            _listed(text, _BAG_START, rf"({_regex(row)})[^,}}]*+", "}"), lambda t: _parse_complex(t, row)
+        )
     return _listed(text, _TUPLE_START, f"({_ITEM})", ")")
 
 
