@@ -28,8 +28,10 @@ pub struct FileCommand {
 pub enum FileVerb {
     Cat,
     Cd,
-    /// `cp`, `copyFromLocal` or `copyToLocal`, which are the same in local mode.
     Cp,
+    /// It is the same as `cp` in local mode, as is the next.
+    CopyFromLocal,
+    CopyToLocal,
     Ls,
     Mkdir,
     Mv,
@@ -62,7 +64,9 @@ impl Command {
             "help" | "clear" => return Command::Interactive,
             "cat" => FileVerb::Cat,
             "cd" => FileVerb::Cd,
-            "cp" | "copyfromlocal" | "copytolocal" => FileVerb::Cp,
+            "cp" => FileVerb::Cp,
+            "copyfromlocal" => FileVerb::CopyFromLocal,
+            "copytolocal" => FileVerb::CopyToLocal,
             "ls" => FileVerb::Ls,
             "mkdir" => FileVerb::Mkdir,
             "mv" => FileVerb::Mv,
@@ -87,7 +91,7 @@ impl FileCommand {
             FileVerb::Cat | FileVerb::Cd | FileVerb::Ls | FileVerb::Pwd => FileEffect::Reads,
             FileVerb::Rm | FileVerb::Rmf => FileEffect::Removes,
             FileVerb::Mv => FileEffect::Moves,
-            FileVerb::Cp => FileEffect::Copies,
+            FileVerb::Cp | FileVerb::CopyFromLocal | FileVerb::CopyToLocal => FileEffect::Copies,
             FileVerb::Mkdir => FileEffect::Writes,
             FileVerb::Fs(command) => match command.as_str() {
                 "-cat" | "-count" | "-du" | "-dus" | "-head" | "-ls" | "-lsr" | "-stat" | "-tail" | "-test"

@@ -15,12 +15,15 @@ mod operators;
 mod python;
 mod relation;
 mod scope;
+mod settings;
 mod storage;
+mod surroundings;
 mod types;
 
 pub use finding::{Blocker, Finding};
 use snout_diagnostic::Span;
 use snout_plan::{NodeId, Plan, TextRange};
+pub use surroundings::{PythonFile, Surroundings};
 
 /// The path and text of each file of the helper package, which goes beside the translations.
 pub const RUNTIME: &[(&str, &str)] = include!(concat!(env!("OUT_DIR"), "/runtime.rs"));
@@ -30,6 +33,7 @@ pub struct Script<'a> {
     /// The name of the script's file, such as `report.pig`.
     pub file_name: &'a str,
     pub plan: &'a Plan,
+    pub surroundings: &'a Surroundings,
     /// Where a range that counts from the start of a node's statement is written.
     pub locate: &'a dyn Fn(NodeId, TextRange) -> Span,
 }

@@ -55,7 +55,9 @@ impl Shell<'_> {
             (FileVerb::Ls, []) => self.list("."),
             (FileVerb::Ls, [word]) => self.list(word),
             (FileVerb::Mkdir, [word]) => self.files.make_folder(&self.target(word)?),
-            (FileVerb::Cp, [from, to]) => self.transfer(Transfer::Copy, &self.existing(from)?, &self.target(to)?, true),
+            (FileVerb::Cp | FileVerb::CopyFromLocal | FileVerb::CopyToLocal, [from, to]) => {
+                self.transfer(Transfer::Copy, &self.existing(from)?, &self.target(to)?, true)
+            }
             (FileVerb::Mv, [from, to]) => {
                 self.transfer(Transfer::Move, &self.changeable(from)?, &self.target(to)?, true)
             }

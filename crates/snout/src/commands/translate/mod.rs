@@ -1,5 +1,7 @@
 //! `snout translate`.
 
+mod surroundings;
+
 use std::path::PathBuf;
 
 use clap::{Args, ValueEnum};
@@ -45,7 +47,8 @@ pub(crate) fn main(arguments: Arguments) -> Outcome {
     let analysis = analyze(&db, script);
     let file_name = path.file_name().unwrap_or_default().to_string_lossy();
     let locate = |node, range| analysis.placed(node).span_of(range);
-    let script = Script { file_name: &file_name, plan: &analysis.plan(), locate: &locate };
+    let surroundings = surroundings::surroundings(&context);
+    let script = Script { file_name: &file_name, plan: &analysis.plan(), surroundings: &surroundings, locate: &locate };
     let translation = snout_translate::translate(&script, &Options::default());
     let findings = Finding::of(analysis, translation.findings.iter().map(|finding| &finding.diagnostic));
     match arguments.format {

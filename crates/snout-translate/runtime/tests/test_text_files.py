@@ -1,0 +1,119 @@
+"""LOAD, STORE, DUMP and STREAM over text. The expected values are Pig's."""
+
+from __future__ import annotations
+
+import gzip
+from pathlib import Path
+from typing import Any
+
+import pytest
+from pyspark.sql import DataFrame, SparkSession
+
+import pig
+
+
+def rows_of(rows: DataFrame) -> list[tuple[Any, ...]]:
+    return [tuple(row) for row in rows.collect()]
+
+
+def stored(folder: Path) -> bytes:
+    return b"".join(part.read_bytes() for part in sorted(folder.glob("part-*")))
+
+
+def test_fields_are_read_by_pigs_rules(spark: SparkSession, folder: Path) -> None:
+    (folder / "in").write_bytes(b'\xef\xbb\xbf1,"a,2.5\r\n\n3.9,,x,more\n 7\n')
+    rows = pig.load(spark, "in", "id int, name string, price double", delimiter=",")
+    assert rows_of(rows) == [(1, '"a', 2.5), (None, None, None), (3, None, None), (7, None, None)]
+
+
+def test_only_a_bytearray_keeps_bytes_that_are_not_utf8(spark: SparkSession, folder: Path) -> None:
+    (folder / "in").write_bytes(b"caf\xe9\tcaf\xe9\n")
+    pig.store(pig.load(spark, "in", "text string, bytes binary"), "out")
+    assert stored(folder / "out") == b"caf\xef\xbf\xbd\tcaf\xe9\n"
+
+
+def test_rows_without_a_schema_keep_their_widths(
+    spark: SparkSession, folder: Path, capfd: pytest.CaptureFixture[str]
+) -> None:
+    (folder / "in").write_text("a|b\n|\nc\n")
+    pig.dump(pig.load(spark, "in", delimiter="|"))
+    assert capfd.readouterr().out == "(a,b)\n(,)\n(c)\n"
+
+
+def test_hidden_files_are_skipped_and_a_repeated_one_is_read_twice(spark: SparkSession, folder: Path) -> None:
+    for name in ["logs/day=1/a", "logs/_day=2/b", "logs/.c", "d [1]"]:
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_text("row\n")
+    rows = pig.load(spark, "logs,d*,logs/*/a", "file string", tag="name")
+    assert sorted(rows_of(rows)) == [("a",), ("a",), ("d [1]",)]
+
+
+def test_an_output_is_never_replaced_unasked(spark: SparkSession, folder: Path) -> None:
+    (folder / "out").mkdir()
+    (folder / "out" / "old").write_text("1\n")
+    rows = pig.load(spark, "out", "n int")
+    with pytest.raises(FileExistsError):
+        pig.store(rows, "out")
+    with pytest.raises(ValueError, match="the job reads from it"):
+        pig.store(rows, "out", overwrite=True)
+    assert (folder / "out" / "old").read_text() == "1\n"
+
+
+def test_the_name_of_an_output_chooses_its_compression(spark: SparkSession, folder: Path) -> None:
+    pig.store(spark.range(2, numPartitions=1), "out.gz")
+    assert gzip.decompress(stored(folder / "out.gz")) == b"0\n1\n"
+
+
+def test_an_unseen_schema_file_stops_the_job(spark: SparkSession, folder: Path) -> None:
+    pig.store(spark.range(1), "out", schema_file="id: long")
+    assert (folder / "out" / ".pig_header").read_text() == "id\n"
+    with pytest.raises(ValueError, match="pig_schema"):
+        pig.load(spark, "out")
+
+
+def test_csv_survives_a_round_trip(spark: SparkSession, folder: Path) -> None:
+    text = b'id,note\n1,"say ""hi"",\nthen go"\n2,\n'
+    (folder / "in").write_bytes(text)
+    rows = pig.load_csv(spark, "in", "id int, note string", multiline=True, skip_header=True)
+    assert rows_of(rows) == [(1, 'say "hi",\nthen go'), (2, "")]
+    pig.store_csv(rows, "out", multiline=True, header=["id", "note"])
+    assert stored(folder / "out") == text
+
+
+def test_json_is_read_by_position(spark: SparkSession, folder: Path) -> None:
+    (folder / "in").write_text('{"b":"x\\u00e9","a":[{"n":1}]}\nnot json\n')
+    pig.store_json(pig.load_json(spark, "in", "a string, b array<struct<n: int>>"), "out", "a: chararray,b: {(n: int)}")
+    assert stored(folder / "out").decode() == '{"a":"xé","b":[{"n":1}]}\n{"a":null,"b":null}\n'
+
+
+def test_each_key_gets_a_folder(spark: SparkSession, folder: Path) -> None:
+    (folder / "in").write_text("a b\t1\nx/y\t2\n")
+    pig.store_by_key(pig.load(spark, "in"), "out", keys=[0])
+    assert (folder / "out" / "a b" / "a b-0,000").read_text() == "a b\t1\n"
+    assert (folder / "out" / "x-y" / "x-y-0,000").read_text() == "x/y\t2\n"
+
+
+def test_a_command_sees_its_shipped_files_and_all_the_rows(spark: SparkSession, folder: Path) -> None:
+    (folder / "bin").mkdir()
+    (folder / "bin" / "total").write_text("#!/bin/sh\nawk '{ sum += $1 } END { print sum \"\\t\" NR }'\n")
+    rows = pig.stream(spark.range(5, numPartitions=3), "total", "sum int, n int", ship=["bin/total"])
+    assert rows_of(rows) == [(10, 5)]
+
+
+def test_a_command_that_fails_stops_the_job(spark: SparkSession) -> None:
+    with pytest.raises(Exception, match="non-zero exit status 1"):
+        pig.stream(spark.range(1), "grep absent").collect()
+
+
+def test_file_commands_start_in_the_folder_of_cd(
+    spark: SparkSession, folder: Path, capfd: pytest.CaptureFixture[str]
+) -> None:
+    (folder / "a").write_text("text\n")
+    pig.mkdir(spark, "inner")
+    pig.cd(spark, "inner")
+    pig.cp(spark, "../a", "b")
+    pig.fs(spark, "-mv", "b", "c")
+    pig.cat(spark, "c")
+    pig.rmf(spark, "c", "absent")
+    assert capfd.readouterr().out == "text\n"
+    assert not (folder / "inner" / "c").exists()

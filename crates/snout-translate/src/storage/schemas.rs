@@ -1,0 +1,77 @@
+//! Schemas as the helpers take them: Spark's DDL, in which `binary` marks a bytearray.
+
+use snout_data::{Field, Type};
+
+use crate::context::Context;
+use crate::finding::Result;
+use crate::python::Py;
+use crate::types;
+
+/// A schema of up to this many characters is written in the call.
+const SHORT: usize = 32;
+
+/// As [`types::spark_type`], but it tells a bytearray from a chararray at any depth.
+pub(crate) fn exact_type(ty: &Type) -> String {
+    match ty {
+        _ if ty.is_untyped() => "binary".to_owned(),
+        Type::Tuple(_) => match types::fields(ty) {
+            Some(fields) => format!("struct<{}>", listed(fields, ": ", exact_type)),
+            None => "array<binary>".to_owned(),
+        },
+        Type::Bag(_) => format!("array<{}>", exact_type(&types::row_type(ty))),
+        Type::Map(_) => format!("map<string, {}>", exact_type(types::value_type(ty))),
+        _ => types::spark_type(ty),
+    }
+}
+
+pub(crate) fn exact_columns(fields: &[Field]) -> String {
+    listed(fields, " ", exact_type)
+}
+
+/// The columns of text. Only a whole field can keep bytes that are not UTF-8.
+pub(super) fn text_columns(fields: &[Field]) -> String {
+    listed(fields, " ", |ty| if ty.is_untyped() { exact_type(ty) } else { types::spark_type(ty) })
+}
+
+fn listed(fields: &[Field], separator: &str, spell: impl Fn(&Type) -> String) -> String {
+    let mut listed = Vec::new();
+    for (name, field) in types::field_names(fields).iter().zip(fields) {
+        listed.push(format!("{name}{separator}{}", spell(&field.ty)));
+    }
+    listed.join(", ")
+}
+
+/// Refuses the fields that cannot be seen, and warns of those that Spark holds only in part.
+pub(super) fn check(cx: &mut Context<'_>, fields: &[Field]) -> Result<()> {
+    for field in fields {
+        types::check(cx, &field.ty)?;
+    }
+    Ok(())
+}
+
+/// The text itself if it is short, or else a constant that is named after the current relation.
+pub(super) fn argument(cx: &mut Context<'_>, schema: String) -> Py {
+    if schema.len() <= SHORT {
+        return Py::str(schema);
+    }
+    let mut node = cx.current_node();
+    if let Some(store) = node.filter(|node| node.alias.is_none()) {
+        node = store.inputs.first().map(|input| &cx.plan[*input]);
+    }
+    let alias = node.and_then(|node| node.written_alias.as_deref().or(node.alias.as_deref())).unwrap_or("rows");
+    // A relation that is named in capitals needs the plain name for itself.
+    let is_taken = alias.len() < 3 || !alias.contains(char::is_lowercase);
+    let name = if is_taken { format!("{alias}_schema") } else { alias.to_owned() };
+    cx.constant(&name, Py::str(schema))
+}
+
+/// The names that a storer is given. Pig numbers the unnamed fields of each kind, as in `val_0` and `bag_0`.
+pub(super) fn stored_names(fields: &[Field]) -> Vec<String> {
+    let kind = |field: &Field| if field.ty.is_complex() { field.ty.keyword() } else { "val" };
+    let mut names = Vec::new();
+    for (index, field) in fields.iter().enumerate() {
+        let earlier = fields[..index].iter().filter(|other| other.name().is_none() && kind(other) == kind(field));
+        names.push(field.name().map_or_else(|| format!("{}_{}", kind(field), earlier.count()), ToString::to_string));
+    }
+    names
+}

@@ -1,0 +1,23 @@
+//! What a script depends on that its plan does not hold.
+
+use snout_functions::properties::Properties;
+use snout_plan::Registration;
+
+#[derive(Clone, Debug, Default)]
+pub struct Surroundings {
+    /// Pig's properties before the script's first SET.
+    pub properties: Properties,
+    /// The jars that `pig.additional.jars` names.
+    pub additional_jars: Vec<Registration>,
+    /// The Python files that the script registers, and the modules beside them that they import.
+    pub python_files: Vec<PythonFile>,
+}
+
+#[derive(Clone, Debug)]
+pub struct PythonFile {
+    /// The path in the REGISTER. An imported module has none.
+    pub registered_as: Option<String>,
+    /// The file's name, without its folder.
+    pub name: String,
+    pub text: String,
+}
