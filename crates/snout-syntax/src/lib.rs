@@ -14,7 +14,7 @@ pub mod skim;
 mod substitute;
 mod tokens;
 
-pub use cut::{Cut, cut};
+pub use cut::{Cut, Typed, cut, first_typed};
 pub use encoding::{undecoded_in_parameters, undecoded_in_script};
 pub use grunt::COMMANDS;
 pub use mapped_text::MappedText;

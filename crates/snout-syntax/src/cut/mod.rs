@@ -3,11 +3,13 @@
 mod extents;
 mod scanner;
 mod starts;
+mod typed;
 
 pub(crate) use extents::Extents;
 use scanner::Scanner;
 pub(crate) use scanner::ends_for_grunt;
 use text_size::TextRange;
+pub use typed::{Typed, first_typed};
 
 use crate::ast::{Command, Statement};
 use crate::grunt::{self, Lexer, Word, WordKind};

@@ -41,8 +41,13 @@ pub(super) struct Scanner<'a> {
 
 /// Whether Grunt, starting afresh, ends a statement where its text ends.
 pub(crate) fn ends_for_grunt(statement: &str) -> bool {
-    let mut scanner = Scanner { at: 1, ..Scanner::new(statement) };
-    scanner.scan(statement) && scan::trivia(statement, scanner.at) == statement.len()
+    end_for_grunt(statement).is_some_and(|end| scan::trivia(statement, end) == statement.len())
+}
+
+/// Where Grunt ends the statement with which a text starts.
+pub(super) fn end_for_grunt(text: &str) -> Option<usize> {
+    let mut scanner = Scanner { at: 1, ..Scanner::new(text) };
+    if scanner.scan(text) { Some(scanner.at) } else { None }
 }
 
 impl<'a> Scanner<'a> {
