@@ -26,6 +26,8 @@ pub struct Settings {
     pub properties: BTreeMap<String, String>,
     pub declared: Declared,
     pub replaced: Replaced,
+    /// In a shell, the statements that came before the script. Each has run to its end.
+    pub earlier: Vec<SourceFile>,
     /// The configuration names a class path, which then is read even if the script uses nothing on it yet.
     pub has_class_path: bool,
     /// Whether lint rules run too. They look at data, which a run or a DESCRIBE has no need to.

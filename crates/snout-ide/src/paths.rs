@@ -162,7 +162,23 @@ pub struct TypedPath {
     /// Where `cd` had moved to.
     pub moved_to: Option<Arc<Path>>,
     /// The extensions of the files that fit. An empty list means that every file fits.
-    pub extensions: &'static [&'static str],
+    extensions: &'static [&'static str],
+}
+
+impl TypedPath {
+    /// The glob for all that is in the folder.
+    pub fn pattern(&self) -> String {
+        format!("{}*", self.folder)
+    }
+
+    /// The name of something in the folder, if it is visible, can be written plainly and has an extension that fits.
+    pub fn offered_name<'p>(&self, path: &'p Path, is_folder: bool) -> Option<&'p str> {
+        let (name, extension) = (path.file_name()?.to_str()?, path.extension().unwrap_or_default());
+        let fits = is_folder
+            || self.extensions.is_empty()
+            || self.extensions.iter().any(|known| extension.eq_ignore_ascii_case(known));
+        if fits && !name.starts_with('.') && is_plain_in_path(name) { Some(name) } else { None }
+    }
 }
 
 pub fn typed_path(analysis: &Analysis, offset: TextSize) -> Option<TypedPath> {

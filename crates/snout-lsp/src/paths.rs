@@ -2,7 +2,7 @@
 
 mod moves;
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 pub(crate) use moves::follow_renames;
 use snout_ide::LinkTarget;
@@ -53,20 +53,18 @@ pub(crate) fn definition(session: &Session, document: &Document, offset: TextSiz
 /// `None` where no path is being typed.
 pub(crate) fn completion(document: &Document, offset: TextSize) -> Option<CompletionList> {
     let typed = snout_ide::typed_path(document.analysis(), offset)?;
-    let entries = document.context.locate(&format!("{}*", typed.folder), typed.moved_to.as_deref()).unwrap_or_default();
+    let entries = document.context.locate(&typed.pattern(), typed.moved_to.as_deref()).unwrap_or_default();
     let is_incomplete = entries.len() > MOST_ENTRIES;
     // The editor filters a complete list itself.
     let required_start = if is_incomplete { &document.lines.text()[typed.range] } else { "" };
     let mut items = Vec::new();
     for path in &entries {
-        let Some(name) = path.file_name().unwrap_or_default().to_str() else { continue };
-        if name.is_empty() || name.starts_with('.') {
+        let is_folder = path.is_dir();
+        let Some(name) = typed.offered_name(path, is_folder) else { continue };
+        if !name.starts_with(required_start) {
             continue;
         }
-        if !snout_ide::is_plain_in_path(name) || !name.starts_with(required_start) {
-            continue;
-        }
-        let Some(kind) = entry_kind(path, typed.extensions) else { continue };
+        let kind = if is_folder { CompletionItemKind::FOLDER } else { CompletionItemKind::FILE };
         let edit = TextEdit::new(document.lines.range(typed.range), name.to_owned());
         items.push(CompletionItem {
             label: name.into(),
@@ -79,14 +77,4 @@ pub(crate) fn completion(document: &Document, offset: TextSize) -> Option<Comple
         }
     }
     Some(CompletionList { is_incomplete, items })
-}
-
-/// `None` for a file with the wrong extension.
-fn entry_kind(path: &Path, extensions: &[&str]) -> Option<CompletionItemKind> {
-    if path.is_dir() {
-        return Some(CompletionItemKind::FOLDER);
-    }
-    let extension = path.extension().unwrap_or_default();
-    let fits = extensions.is_empty() || extensions.iter().any(|known| extension.eq_ignore_ascii_case(known));
-    fits.then_some(CompletionItemKind::FILE)
 }

@@ -9,7 +9,7 @@ use crate::preview::Rows;
 
 const ROWS_SHOWN: usize = 10;
 const CELL_CHARACTERS: usize = 100;
-const NARROWEST_CELL: usize = 8;
+pub const NARROWEST_CELL: usize = 8;
 
 impl Examples {
     /// The tables and the caution. No line is wider than `width`, unless that leaves no room for a cell.
@@ -66,7 +66,8 @@ fn shorten_cells(lines: &mut [Vec<String>], width: usize) {
     }
 }
 
-fn shorten(cell: &mut String, width: usize) {
+/// Cuts a cell to a width, though never below [`NARROWEST_CELL`].
+pub fn shorten(cell: &mut String, width: usize) {
     let width = width.max(NARROWEST_CELL);
     if cell.width() > width {
         while cell.width() >= width {

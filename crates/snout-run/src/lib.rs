@@ -1,5 +1,5 @@
-//! Drives a script in three ways: [`run()`] executes all of it, [`preview()`] computes the first rows of some relations
-//! for an editor, and [`Trials`] computes the parts that a test asks for. Only a run changes files on disk.
+//! Drives a script. [`run()`] executes all of it, and a [`Shell`] one statement at a time. [`preview()`] computes the
+//! first rows of some relations for an editor, and [`Trials`] the parts that a test asks for. Those two change no file.
 
 mod before_code;
 mod code_inputs;
@@ -16,6 +16,7 @@ mod replay;
 mod run;
 mod runnable;
 mod session;
+mod shell;
 mod stopped;
 mod trail;
 mod trial;
@@ -23,9 +24,10 @@ mod trial;
 pub use before_code::relations_before_users_code;
 pub use examples::Examples;
 pub use fingerprint::{Fingerprint, fingerprint};
-pub use illustration::{heading, on_one_line};
+pub use illustration::{NARROWEST_CELL, heading, on_one_line, shorten};
 pub use preview::{Preview, PreviewOptions, Rows, WhenToIllustrate, preview};
-pub use run::{Console, RunOptions, run};
+pub use run::{Console, RunOptions, Work, run};
+pub use shell::Shell;
 pub use snout_udf::Transcript;
 pub use stopped::{Missing, Stopped};
 pub use trail::Stage;

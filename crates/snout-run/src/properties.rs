@@ -10,6 +10,7 @@ use snout_project::Context;
 use crate::stopped::Refusal;
 
 /// A job takes the properties as they are when it runs, not as they were at its statements.
+#[derive(Clone)]
 pub(crate) struct Properties {
     /// By the names that the user wrote, as SET prints them.
     written: BTreeMap<String, String>,

@@ -5,12 +5,13 @@ mod early_refusals;
 mod outputs;
 mod printer;
 
-use std::io::Write;
+use std::io::{self, Write};
 use std::sync::Arc;
 
 use rustc_hash::FxHashSet;
-use snout_analysis::{Answers, Database, Script, Settings};
-use snout_exec::{Stored, Summary, Target};
+use snout_analysis::{Analysis, Answers, Database, Script, Settings};
+use snout_data::Schema;
+use snout_exec::{Collected, Stored, Summary, Target};
 use snout_plan::{Action, NodeId, Step};
 use snout_project::{Buffers, Context, Finding};
 use snout_storage::Confinement;
@@ -40,34 +41,78 @@ pub trait Console: Write + Send {
     fn width(&self) -> Option<usize> {
         None
     }
+
+    /// How many rows a DUMP hands to [`Console::show`]. Without a limit, a DUMP writes every row as Pig does.
+    fn rows_to_show(&self) -> Option<usize> {
+        None
+    }
+
+    fn show(&mut self, _schema: Option<&Schema>, _first: &Collected) -> io::Result<()> {
+        Ok(())
+    }
+
+    /// Tells what the run turns to next.
+    fn begin(&mut self, _work: Work) {}
 }
+
+/// The kinds of work whose failures have different exit statuses in Pig.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Work {
+    Storing,
+    Command,
+    #[default]
+    Other,
+}
+
+/// If `false`, a DUMP writes its rows as Pig does even where the console would show a table.
+const DUMP_TABLE: &str = "snout.dump.table";
 
 /// Runs a script as `pig -x local` does. The calling thread needs a stack of [`STACK_BYTES`](snout_project::STACK_BYTES).
 pub fn run(context: &Context, text: Arc<str>, options: &RunOptions, console: &mut dyn Console) -> Result<(), Stopped> {
+    let buffers = Buffers::default();
+    let mut session = open_for_running(context, &buffers, text, options);
+    session.reach(0)?;
+    early_refusals::check(&session)?;
+    Run::new(&mut session, options.store_at_once, console).all_steps(0)
+}
+
+pub(crate) fn open_for_running<'a>(
+    context: &'a Context,
+    buffers: &'a Buffers,
+    text: Arc<str>,
+    options: &RunOptions,
+) -> Session<'a> {
     let confinement = if options.unconfined { Confinement::None } else { context.confinement.clone() };
     let files = context.files(&context.working_folder).with_confinement(confinement);
     // In a run, an unset parameter or an absent file is an error, as it is in Pig.
     let settings = Settings { strict: true, known_storage_is_present: true, lints: false, ..context.settings.clone() };
-    let (db, buffers) = (Database::default(), Buffers::default());
+    let db = Database::default();
     let script = Script::new(&db, context.script.clone(), text, settings, Answers::default());
-    let mut session = Session::new(db, script, context, &buffers, files, options.execution.clone()).refreshed();
-    session.reach(0)?;
-    let mut run = Run {
-        session,
-        out: Printer { console, is_closed: false },
-        pending: vec![],
-        callers_pending: vec![],
-        store_at_once: options.store_at_once,
-        warned: FxHashSet::default(),
-        warned_revision: None,
-    };
-    early_refusals::check(&run.session)?;
-    run.all_steps()
+    Session::new(db, script, context, buffers, files, options.execution.clone()).refreshed()
 }
 
-struct Run<'a> {
-    session: Session<'a>,
-    out: Printer<'a>,
+/// Runs the steps from `first` on as Grunt's prompt does, with each STORE at once. `known` warnings are not shown.
+pub(crate) fn run_from(
+    session: &mut Session<'_>,
+    first: usize,
+    known: FxHashSet<Diagnostic>,
+    console: &mut dyn Console,
+) -> Result<(), Stopped> {
+    let mut run = Run { warned: known, ..Run::new(session, true, console) };
+    run.warn_about_values();
+    run.all_steps(first)
+}
+
+/// The warnings that analysis has about the rows that the script will give.
+pub(crate) fn warnings_about_rows(analysis: &Analysis) -> Vec<Diagnostic> {
+    let mut warnings: Vec<Diagnostic> = analysis.warnings_about_values().cloned().collect();
+    warnings.extend(snout_lint::pig_bug_warnings(analysis));
+    warnings
+}
+
+struct Run<'r, 'a> {
+    session: &'r mut Session<'a>,
+    out: Printer<'r>,
     /// The steps of the STOREs that wait for a barrier. Node ids would not outlast a new analysis.
     pending: Vec<usize>,
     /// The pending STOREs of each script that has called another with `exec`.
@@ -79,9 +124,20 @@ struct Run<'a> {
     warned_revision: Option<usize>,
 }
 
-impl Run<'_> {
-    fn all_steps(&mut self) -> Result<(), Stopped> {
-        let mut index = 0;
+impl<'r, 'a> Run<'r, 'a> {
+    fn new(session: &'r mut Session<'a>, store_at_once: bool, console: &'r mut dyn Console) -> Run<'r, 'a> {
+        Run {
+            session,
+            out: Printer { console, is_closed: false },
+            pending: vec![],
+            callers_pending: vec![],
+            store_at_once,
+            warned: FxHashSet::default(),
+            warned_revision: None,
+        }
+    }
+
+    fn all_steps(&mut self, mut index: usize) -> Result<(), Stopped> {
         while let Some(step) = self.session.reach(index)? {
             self.warn_about_values();
             if step.is_barrier() && !self.pending.is_empty() {
@@ -106,7 +162,7 @@ impl Run<'_> {
                     self.session.refresh();
                 }
             }
-            Action::Dump(node) => self.dump(*node)?,
+            Action::Dump(node) => self.dump(step, *node)?,
             Action::Describe { node, line } => self.describe(step, *node, line)?,
             Action::Explain { node, out, .. } => {
                 let nodes = match node {
@@ -121,7 +177,7 @@ impl Run<'_> {
                     self.print(step, &line)?;
                 }
             }
-            Action::Command(command) => self.command(step, command)?,
+            Action::Command(command) => self.during(Work::Command, |run| run.command(step, command))?,
             Action::Illustrate(node) => self.illustrate(step, *node)?,
             Action::Fail(diagnostic) => return Err(Stopped::by_diagnostic(self.session.analysis(), *diagnostic)),
             Action::Call => self.callers_pending.push(std::mem::take(&mut self.pending)),
@@ -131,8 +187,26 @@ impl Run<'_> {
         Ok(())
     }
 
-    fn dump(&mut self, node: NodeId) -> Result<(), Stopped> {
+    /// After a failure, the console still knows the work that failed.
+    fn during<T>(&mut self, work: Work, action: impl FnOnce(&mut Self) -> Result<T, Stopped>) -> Result<T, Stopped> {
+        self.out.console.begin(work);
+        let result = action(self)?;
+        self.out.console.begin(Work::Other);
+        Ok(result)
+    }
+
+    fn dump(&mut self, step: &Step, node: NodeId) -> Result<(), Stopped> {
         self.session.require_sound(&[node])?;
+        if let Some(limit) = self.out.console.rows_to_show()
+            && self.session.properties.of_job().get(DUMP_TABLE) != Some("false")
+        {
+            let summary = self.session.execute(vec![Target::Collect { node, limit }])?;
+            let analysis = self.session.analysis();
+            let shown = self.out.console.show(analysis.schema(node), &summary.collected[0]);
+            shown.map_err(|error| Stopped::by_output(analysis, step, &error))?;
+            self.report(&summary);
+            return Ok(());
+        }
         if !self.out.is_closed {
             // The executor writes to the console itself, so that it stops as soon as nobody reads.
             match self.session.execute(vec![Target::Dump { node, out: self.out.console }]) {
@@ -150,8 +224,7 @@ impl Run<'_> {
             return;
         }
         let analysis = self.session.analysis();
-        let bugs = snout_lint::pig_bug_warnings(analysis);
-        let mut warnings = Finding::of(analysis, analysis.warnings_about_values().chain(&bugs));
+        let mut warnings = Finding::of(analysis, &warnings_about_rows(analysis));
         warnings.retain(|warning| self.warned.insert(warning.diagnostic.clone()));
         if !warnings.is_empty() {
             self.out.console.report(&[], &warnings);
@@ -182,8 +255,9 @@ impl Run<'_> {
         let mut steps = self.pending_steps().cloned().collect::<Vec<_>>().into_iter();
         for wave in dependencies::waves(self.session.plan(), &nodes, &self.session.files) {
             let steps: Vec<Step> = steps.by_ref().take(wave.len()).collect();
-            outputs::check(&self.session, &steps)?;
-            let summary = self.session.execute(wave.into_iter().map(Target::Run).collect())?;
+            outputs::check(self.session, &steps)?;
+            let targets = wave.into_iter().map(Target::Run).collect();
+            let summary = self.during(Work::Storing, |run| run.session.execute(targets))?;
             self.report(&summary);
         }
         self.pending.clear();

@@ -8,7 +8,8 @@ use std::sync::atomic::Ordering;
 use std::time::Instant;
 
 use rustc_hash::FxHashSet;
-use snout_analysis::{Analysis, Answer, Answers, Database, Need, Script, analyze};
+use salsa::Setter;
+use snout_analysis::{Analysis, Answer, Answers, Database, Need, Script, Settings, SourceFile, analyze};
 use snout_data::Unseen;
 use snout_exec::{Stubs, Summary, Target};
 use snout_plan::{FileCommand, NodeId, Plan, Step};
@@ -82,6 +83,27 @@ impl<'a> Session<'a> {
         let result = edit(analysis, &mut plan, &mut self.execution.stubs);
         self.plan = plan.into();
         result
+    }
+
+    /// Gives the script another path and text, and other statements to come before it.
+    pub(crate) fn replace_script(&mut self, file: &SourceFile, earlier: &[SourceFile]) {
+        let settings = Settings { earlier: earlier.to_vec(), ..self.script.settings(&self.db).clone() };
+        self.script.set_settings(&mut self.db).to(settings);
+        self.script.set_path(&mut self.db).to(file.path.clone());
+        self.script.set_text(&mut self.db).to(file.text.clone());
+        self.forget_plan();
+    }
+
+    /// Says that every step is done, and drops the answers that the script no longer needs.
+    pub(crate) fn pass_all(&mut self) {
+        let needs = &self.analysis().needs;
+        let (count, needed) = (needs.len(), needs.iter().collect::<FxHashSet<_>>());
+        if self.answers().keys().any(|need| !needed.contains(need)) {
+            let mut answers = self.answers().clone();
+            answers.retain(|need, _| needed.contains(need));
+            self.script.set_answers(&mut self.db).to(answers);
+        }
+        self.passed_needs = count;
     }
 
     fn forget_plan(&mut self) {

@@ -52,6 +52,11 @@ pub(crate) fn walk_on(db: &dyn salsa::Database, script: Script, release: Release
     walker.read_settings();
     walker.register_at_start();
     walker.read_start_up_file();
+    for earlier in &script.settings(db).earlier {
+        let earlier = walker.add_file(earlier.clone());
+        walker.read(&earlier, Dialect::Grunt);
+        walker.settle_stored_names();
+    }
     walker.read_addition(&script.settings(db).replaced.before);
     walker.out.substituted = Some(walker.read(&file, Dialect::Grunt));
     walker.read_addition(&script.settings(db).replaced.after);

@@ -46,7 +46,7 @@ fn indented(line: &str) -> String {
     text
 }
 
-impl Run<'_> {
+impl Run<'_, '_> {
     pub(super) fn command(&mut self, step: &Step, command: &Command) -> Result<(), Stopped> {
         match command {
             Command::Files(command) => self.session.file_command(step, command, &mut self.out),
@@ -63,7 +63,7 @@ impl Run<'_> {
                 Ok(())
             }
             Command::Interactive => Ok(()),
-            Command::OnCluster(_) => require_supported_step(&self.session, step),
+            Command::OnCluster(_) => require_supported_step(self.session, step),
         }
     }
 
@@ -107,13 +107,13 @@ impl Run<'_> {
         let Some(node) = node.or(analysis.alias_before("@", step.statement)) else {
             return Err(Refusal::Failed("there is no relation to illustrate".into()).at(analysis, step));
         };
-        let found = examples::illustrate(&self.session, &[shown(self.session.plan(), node)])?;
+        let found = examples::illustrate(self.session, &[shown(self.session.plan(), node)])?;
         self.out.console.report(&[], &found.warnings);
         self.print(step, found.examples.to_text(self.out.console.width()).trim_end())
     }
 
     pub(super) fn explain(&mut self, step: &Step, nodes: &[NodeId], out: Option<&str>) -> Result<(), Stopped> {
-        require_supported_step(&self.session, step)?;
+        require_supported_step(self.session, step)?;
         self.session.require_sound(nodes)?;
         let analysis = self.session.analysis();
         let text = snout_exec::explain(self.session.plan(), nodes)
