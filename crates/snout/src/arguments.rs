@@ -34,6 +34,8 @@ pub(crate) enum Command {
     Describe(commands::describe::Arguments),
     /// Run a script, as `pig -x local` does
     Run(Box<commands::run::Arguments>),
+    /// Type statements at a prompt, as in Grunt
+    Shell(Box<commands::shell::Arguments>),
     /// Run the tests in *.pigtest.toml files
     Test(Box<commands::test::Arguments>),
     /// Compare two outputs, two versions of a script, or a script and its port
@@ -52,7 +54,7 @@ pub(crate) enum Command {
     Translate(commands::translate::Arguments),
     /// Explain one of Pig's error numbers, a diagnostic, a lint rule, a function or a loader
     Explain(commands::explain::Arguments),
-    /// Fetch what users' functions need in order to run
+    /// Fetch what users' functions need in order to run, or make a `pig` command
     Setup(commands::setup::Arguments),
     /// Serve an editor, over standard input and output
     Lsp(commands::lsp::Arguments),
@@ -76,7 +78,7 @@ pub(crate) struct PigFlags {
     #[arg(short = 'P', long = "propertyFile", alias = "property-file", value_name = "FILE")]
     property_files: Vec<PathBuf>,
     #[command(flatten)]
-    version: ReleaseFlag,
+    pub(crate) version: ReleaseFlag,
 }
 
 #[derive(Args, Clone, Copy)]

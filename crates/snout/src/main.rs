@@ -8,12 +8,14 @@ mod pig_spelling;
 mod render;
 mod selection;
 
+use std::path::Path;
 use std::process::ExitCode;
-use std::thread;
+use std::{env, thread};
 
 use clap::Parser;
 
 use crate::arguments::{Arguments, Command};
+use crate::commands::run::as_pig;
 use crate::exit::{Outcome, Stop};
 
 /// A run makes and frees large buffers on every thread, which the system's allocator would map anew each time.
@@ -21,15 +23,14 @@ use crate::exit::{Outcome, Stop};
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 fn main() -> ExitCode {
-    let arguments = Arguments::parse_from(pig_spelling::translate(std::env::args_os()));
-    let outcome = run_on_large_stack(arguments.command);
+    let outcome = on_large_stack(run);
     snout_udf::stop_idle_jvms();
     outcome.unwrap_or_else(Stop::report).into()
 }
 
 /// Analysis recurses more deeply than the main thread's stack allows.
-fn run_on_large_stack(command: Command) -> Outcome {
-    let worker = match thread::Builder::new().stack_size(snout_project::STACK_BYTES).spawn(|| run(command)) {
+fn on_large_stack(work: fn() -> Outcome) -> Outcome {
+    let worker = match thread::Builder::new().stack_size(snout_project::STACK_BYTES).spawn(work) {
         Ok(worker) => worker,
         Err(error) => return Err(Stop::usage(format!("cannot start a thread: {error}"))),
     };
@@ -39,9 +40,13 @@ fn run_on_large_stack(command: Command) -> Outcome {
     }
 }
 
-fn run(command: Command) -> Outcome {
+fn run() -> Outcome {
     logging::start()?;
-    match command {
+    let mut words = env::args_os().peekable();
+    if words.next_if(|program| as_pig::is_pigs_name(Path::new(program))).is_some() {
+        return as_pig::main(words.collect());
+    }
+    match Arguments::parse_from(pig_spelling::translate(words)).command {
         Command::Check(arguments) => commands::check::main(*arguments),
         Command::Fmt(arguments) => commands::fmt::main(arguments),
         Command::Describe(arguments) => commands::describe::main(arguments),
@@ -52,6 +57,7 @@ fn run(command: Command) -> Outcome {
         Command::Trace(arguments) => commands::inspect::trace::main(arguments),
         Command::Graph(arguments) => commands::graph::main(arguments),
         Command::Lineage(arguments) => commands::lineage::main(arguments),
+        Command::Shell(arguments) => commands::shell::main(*arguments),
         Command::Test(arguments) => commands::test::main(*arguments),
         Command::Diff(arguments) => commands::diff::main(*arguments),
         Command::Translate(arguments) => commands::translate::main(arguments),

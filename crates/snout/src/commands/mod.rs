@@ -14,5 +14,6 @@ pub(crate) mod lineage;
 pub(crate) mod lsp;
 pub(crate) mod run;
 pub(crate) mod setup;
+pub(crate) mod shell;
 pub(crate) mod test;
 pub(crate) mod translate;

@@ -1,6 +1,8 @@
 //! Tests of the `snout` binary. They share one test binary, since each would take long to link.
 
 mod adoption;
+#[cfg(unix)]
+mod as_pig;
 mod check;
 mod completions;
 mod conformance;
@@ -36,7 +38,10 @@ mod releases;
 mod run;
 mod sandbox;
 mod saved_files;
+mod shell;
 mod signatures;
+#[cfg(unix)]
+mod terminal;
 #[cfg(unix)]
 mod tutorial;
 mod unseen;

@@ -6,12 +6,14 @@ use std::thread;
 use std::time::{Duration, Instant};
 
 use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
-use snout_exec::{Progress, Stored};
+use snout_data::Schema;
+use snout_exec::{Collected, Progress, Stored};
 use snout_project::Finding;
-use snout_run::Console;
+use snout_run::{Console, Work};
 
 use crate::commands::illustrate::terminal_width;
 use crate::render;
+use crate::render::rows::{LINES_AROUND_ROWS, screenful};
 
 /// A run that ends sooner shows no bar.
 const PATIENCE: Duration = Duration::from_millis(700);
@@ -20,11 +22,15 @@ const REDRAW: Duration = Duration::from_millis(100);
 pub(crate) struct Streams {
     bar: ProgressBar,
     quiet: bool,
+    /// Whether a DUMP shows a screenful of rows as a table.
+    pub(crate) draws_tables: bool,
+    pub(super) work: Work,
+    pub(super) has_stored: bool,
 }
 
 pub(crate) fn with<T>(progress: &Progress, quiet: bool, run: impl FnOnce(&mut Streams) -> T) -> T {
     let bar = ProgressBar::hidden();
-    let mut streams = Streams { bar: bar.clone(), quiet };
+    let mut streams = Streams { bar: bar.clone(), quiet, draws_tables: false, work: Work::Other, has_stored: false };
     if quiet || !io::stderr().is_terminal() {
         return run(&mut streams);
     }
@@ -66,6 +72,7 @@ impl Write for Streams {
 
 impl Console for Streams {
     fn report(&mut self, stored: &[Stored], warnings: &[Finding]) {
+        self.has_stored |= !stored.is_empty();
         if self.quiet {
             return;
         }
@@ -75,6 +82,20 @@ impl Console for Streams {
 
     fn width(&self) -> Option<usize> {
         terminal_width()
+    }
+
+    fn rows_to_show(&self) -> Option<usize> {
+        let (lines, _) = console::Term::stdout().size();
+        if self.draws_tables { Some(usize::from(lines).saturating_sub(LINES_AROUND_ROWS).max(1)) } else { None }
+    }
+
+    fn show(&mut self, schema: Option<&Schema>, first: &Collected) -> io::Result<()> {
+        let (fields, width) = (schema.map_or(&[][..], |schema| schema), self.width().unwrap_or(usize::MAX));
+        self.write_all(screenful(fields, &first.rows, first.truncated, width).as_bytes())
+    }
+
+    fn begin(&mut self, work: Work) {
+        self.work = work;
     }
 }
 

@@ -4,6 +4,7 @@ use std::num::NonZero;
 use std::path::{Path, PathBuf};
 
 use clap::{Args, ValueEnum};
+use snout_run::RunOptions;
 
 use crate::arguments::PigFlags;
 
@@ -19,9 +20,9 @@ pub(crate) struct Arguments {
     /// Statements to run in place of a script
     #[arg(short, long, group = "source", value_name = "TEXT", num_args = 1..)]
     pub(super) execute: Vec<String>,
-    /// Where to run. Any mode that is not local goes to your own `pig`
-    #[arg(short = 'x', long = "exectype", value_enum, ignore_case = true, default_value_t)]
-    pub(super) mode: Mode,
+    /// Where to run. Any mode that is not local goes to your own `pig` [default: local]
+    #[arg(short = 'x', long = "exectype", value_enum, ignore_case = true)]
+    pub(super) mode: Option<Mode>,
     /// What runs a local mode
     #[arg(long, value_enum, default_value_t)]
     pub(super) engine: Engine,
@@ -31,6 +32,12 @@ pub(crate) struct Arguments {
     /// Take the parameters of this launch: an Oozie action's name, or FILE:LINE of a shell script's `pig` command
     #[arg(long, value_name = "NAME")]
     pub(super) launch: Option<String>,
+    /// Afterwards, print the rows, time, unmatched rows and heaviest keys of each step to standard error
+    #[arg(long)]
+    pub(super) stats: bool,
+    /// Whether the program was started under the name `pig`.
+    #[arg(skip)]
+    pub(super) is_as_pig: bool,
     #[command(flatten)]
     pub(super) local: LocalFlags,
     #[command(flatten)]
@@ -43,6 +50,12 @@ impl Arguments {
     /// There is none where `-e` gives the statements.
     pub(super) fn script(&self) -> Option<&Path> {
         self.script.as_deref().or(self.file.as_deref())
+    }
+
+    /// Whether snout's own engine runs the script.
+    pub(super) fn is_ours(&self) -> bool {
+        let is_local = matches!(self.mode.unwrap_or_default(), Mode::Local | Mode::TezLocal | Mode::SparkLocal);
+        is_local && self.engine == Engine::Snout
     }
 }
 
@@ -68,7 +81,7 @@ pub(super) enum Engine {
 
 #[derive(Args, Default, PartialEq)]
 #[command(next_help_heading = "For snout's own engine")]
-pub(super) struct LocalFlags {
+pub(crate) struct LocalFlags {
     /// How much data is held before it spills to disk, such as 256M or 4G [default: half of the machine's memory]
     #[arg(long, value_name = "SIZE", value_parser = bytes)]
     pub(super) memory: Option<u64>,
@@ -81,12 +94,17 @@ pub(super) struct LocalFlags {
     /// Let the script delete, move or overwrite files outside the project, mapped samples, and what no job wrote
     #[arg(long)]
     pub(super) unconfined: bool,
-    /// Afterwards, print the rows, time, unmatched rows and heaviest keys of each step to standard error
-    #[arg(long)]
-    pub(super) stats: bool,
     /// Print no summary and no progress bar
     #[arg(short, long)]
-    pub(super) quiet: bool,
+    pub(crate) quiet: bool,
+}
+
+impl LocalFlags {
+    pub(crate) fn run_options(&self) -> RunOptions {
+        let LocalFlags { memory, threads, overwrite, unconfined, .. } = *self;
+        let execution = snout_exec::Options { memory, threads, overwrite, ..Default::default() };
+        RunOptions { execution, unconfined, store_at_once: false }
+    }
 }
 
 #[derive(Args)]

@@ -14,11 +14,17 @@ use super::Arguments;
 use crate::arguments::STDIN;
 use crate::exit::{Outcome, Status, Stop};
 
+/// Set for Pig, so that a wrapper or a copy of snout under that name does not take the job back.
+const HANDED_OVER: &str = "SNOUT_HANDED_OVER";
+
+const WHERE_PIG_IS: &str = "Put Pig's launcher on the PATH, or set PIG_HOME.";
+
 pub(super) fn hand_over(arguments: &Arguments, context: &Context, text: &str) -> Outcome {
-    let mut command = Command::new(launcher());
+    let mut command = Command::new(launcher()?);
+    command.env(HANDED_OVER, "1");
     // Pig reads -D only in front of its other flags, because Hadoop's GenericOptionsParser stops at the first of those.
     command.current_dir(&context.working_folder).args(properties(context));
-    if let Some(mode) = arguments.mode.to_possible_value() {
+    if let Some(mode) = arguments.mode.unwrap_or_default().to_possible_value() {
         command.args(["-x", mode.get_name()]);
     }
     command.args(arguments.launcher.words()).args(context.settings.parameters.iter().flat_map(parameter));
@@ -46,16 +52,35 @@ fn relay_through_file(mut command: Command, text: &str) -> Outcome {
 
 fn cannot_start(command: &Command, error: &io::Error) -> Stop {
     let program = command.get_program().display();
-    let message = format!("cannot start `{program}`: {error}\nPut Pig's launcher on the PATH, or set PIG_HOME.");
+    let message = format!("cannot start `{program}`: {error}\n{WHERE_PIG_IS}");
     Stop::Message(Status::UNSUPPORTED, message)
 }
 
-fn launcher() -> PathBuf {
+/// The first `pig` that is not a link to snout.
+fn launcher() -> Result<PathBuf, Stop> {
     let name = if cfg!(windows) { "pig.cmd" } else { "pig" };
-    match env::var_os("PIG_HOME") {
-        Some(home) if !home.is_empty() => snout_project::absolute(Path::new(&home)).join("bin").join(name),
-        _ => name.into(),
+    let candidates: Vec<PathBuf> = match env::var_os("PIG_HOME") {
+        Some(home) if !home.is_empty() => vec![snout_project::absolute(Path::new(&home)).join("bin").join(name)],
+        _ => which::which_all(name).into_iter().flatten().collect(),
+    };
+    match candidates.iter().find(|path| !is_this_program(path)) {
+        Some(path) => Ok(path.clone()),
+        None if candidates.is_empty() => Ok(name.into()),
+        None => Err(only_snout()),
     }
+}
+
+pub(crate) fn is_this_program(path: &Path) -> bool {
+    env::current_exe().and_then(|own| same_file::is_same_file(own, path)).unwrap_or(false)
+}
+
+pub(super) fn require_no_hand_over() -> Result<(), Stop> {
+    if env::var_os(HANDED_OVER).is_some() { Err(only_snout()) } else { Ok(()) }
+}
+
+fn only_snout() -> Stop {
+    let message = format!("this job needs Apache Pig, but `pig` is snout itself\n{WHERE_PIG_IS}");
+    Stop::Message(Status::UNSUPPORTED, message)
 }
 
 /// The properties, with the import paths and class path of `snout.toml` in the form that Pig knows.

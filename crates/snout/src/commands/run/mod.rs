@@ -1,6 +1,8 @@
 //! `snout run`.
 
+pub(crate) mod as_pig;
 pub(super) mod console;
+mod dry_run;
 mod flags;
 mod launcher;
 
@@ -8,11 +10,11 @@ use std::path::Path;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
-pub(crate) use flags::{Arguments, bytes};
-use flags::{Engine, LocalFlags, Mode};
+pub(crate) use flags::{Arguments, LocalFlags, bytes};
+pub(super) use launcher::is_this_program;
 use snout_analysis::{Database, analyze};
 use snout_functions::properties::DEFAULT_STATEMENTS;
-use snout_project::{Buffers, Context, Finding, Workspace, absolute, load, write_private_file};
+use snout_project::{Buffers, Context, Finding, Workspace, absolute, load};
 use snout_run::{RunOptions, Stopped};
 
 use crate::arguments::{Assumptions, read_script};
@@ -24,8 +26,7 @@ pub(crate) fn main(arguments: Arguments) -> Outcome {
         Some(path) => read_script(path)?,
         None => (absolute(Path::new("<statements>")), statements(&arguments.execute)),
     };
-    let is_local = matches!(arguments.mode, Mode::Local | Mode::TezLocal | Mode::SparkLocal);
-    let is_ours = is_local && arguments.engine == Engine::Snout;
+    let is_ours = arguments.is_ours();
     // Pig runs the backticks of a script that it is handed, and they should not run twice.
     let assumptions = Assumptions { strict: is_ours && arguments.launcher.check, trust: is_ours };
     let mut context = context(&arguments, assumptions, &path)?;
@@ -35,7 +36,7 @@ pub(crate) fn main(arguments: Arguments) -> Outcome {
     }
 
     if !is_ours {
-        if arguments.local != LocalFlags::default() {
+        if arguments.local != LocalFlags::default() || arguments.stats {
             return Err(Stop::usage(
                 "--memory, --threads, --overwrite, --unconfined, --stats and --quiet cannot be passed on to Pig",
             ));
@@ -46,9 +47,12 @@ pub(crate) fn main(arguments: Arguments) -> Outcome {
         launcher::hand_over(&arguments, &context, &text)
     } else if arguments.launcher.check {
         check(&context, &text)?;
+        if arguments.is_as_pig {
+            render::aside(&format!("{} syntax OK", render::path(&path)));
+        }
         Ok(Status::FINE)
     } else if arguments.launcher.dry_run {
-        dry_run(context, text)
+        dry_run::dry_run(context, text)
     } else {
         run(&arguments, &context, text)
     }
@@ -88,32 +92,14 @@ fn check(context: &Context, text: &Arc<str>) -> Result<(), Stop> {
     if errors.is_empty() { Ok(()) } else { Err(Stop::Findings(Status::FAILED, errors)) }
 }
 
-fn dry_run(mut context: Context, text: Arc<str>) -> Outcome {
-    context.settings.strict = true;
-    let mut db = Database::default();
-    let script = load(&mut db, &context, text, &Buffers::default());
-    let analysis = analyze(&db, script);
-    let path = context.script.with_added_extension("substituted");
-    let name = render::path(&path);
-    let substituted = analysis.substituted.as_deref().map_or("", |text| text.as_str());
-    // The values of parameters may be secrets.
-    write_private_file(&path, substituted.as_bytes())
-        .map_err(|error| Stop::Message(Status::FAILED, format!("`{name}` {error}")))?;
-    render::aside(&format!("Wrote {name}."));
-    let errors = Finding::errors(analysis);
-    render::to_stderr(&errors);
-    Ok(Status::of(&errors))
-}
-
 fn run(arguments: &Arguments, context: &Context, text: Arc<str>) -> Outcome {
-    let LocalFlags { memory, threads, overwrite, unconfined, stats, quiet } = arguments.local;
-    let optimise = !arguments.launcher.optimizer_off.iter().any(|rule| rule.eq_ignore_ascii_case("all"));
-    let statistics = stats.then(Arc::default);
-    let execution = snout_exec::Options { memory, threads, overwrite, optimise, statistics, ..Default::default() };
-    cancel_on_interrupt(execution.cancel.clone());
-    let options = RunOptions { execution, unconfined, store_at_once: arguments.launcher.no_multiquery };
-    let result =
-        console::with(&options.execution.progress, quiet, |console| snout_run::run(context, text, &options, console));
+    let mut options = RunOptions { store_at_once: arguments.launcher.no_multiquery, ..arguments.local.run_options() };
+    options.execution.optimise = !arguments.launcher.optimizer_off.iter().any(|rule| rule.eq_ignore_ascii_case("all"));
+    options.execution.statistics = arguments.stats.then(Arc::default);
+    cancel_on_interrupt(options.execution.cancel.clone());
+    let (result, work, has_stored) = console::with(&options.execution.progress, arguments.local.quiet, |console| {
+        (snout_run::run(context, text, &options, console), console.work, console.has_stored)
+    });
     if let Some(statistics) = &options.execution.statistics {
         let steps = statistics.steps();
         // An error already says why nothing ran.
@@ -125,6 +111,10 @@ fn run(arguments: &Arguments, context: &Context, text: Arc<str>) -> Outcome {
     }
     match result {
         Ok(()) | Err(Stopped::ClosedPipe) => Ok(Status::FINE),
+        Err(Stopped::Failed(errors)) if arguments.is_as_pig => {
+            render::to_stderr(&errors);
+            Ok(as_pig::status_of_failure(&errors, work, has_stored))
+        }
         Err(stopped) => Err(stopped.into()),
     }
 }

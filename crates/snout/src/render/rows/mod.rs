@@ -1,10 +1,12 @@
 //! A relation's rows as a table, CSV or JSON, printed as they arrive.
 
 mod json;
+mod screenful;
 
 use std::io::{self, Write};
 
 use clap::ValueEnum;
+pub(crate) use screenful::{LINES_AROUND_ROWS, screenful};
 use snout_data::{Field, Schema, Tuple, Value};
 use snout_run::{heading, on_one_line};
 use snout_syntax::TableLayout;
@@ -70,8 +72,9 @@ impl<W: Write> RowPrinter<W> {
             _ if self.columns == 0 => {}
             RowFormat::Table => {
                 let headings: Vec<String> = (0..self.columns).map(|column| heading(self.fields(), column)).collect();
-                self.layout =
-                    TableLayout::fitting(rows.iter().map(|row| self.table_cells(row)).chain([headings.clone()]));
+                self.layout = TableLayout::fitting(
+                    rows.iter().map(|row| table_cells(row, self.columns)).chain([headings.clone()]),
+                );
                 writeln!(self.out, "{0}\n{1}\n{0}", self.layout.rule(), self.layout.boxed_row(&headings))?;
             }
             RowFormat::Csv => {
@@ -86,7 +89,7 @@ impl<W: Write> RowPrinter<W> {
         let mut records = Vec::new();
         for row in rows {
             match self.format {
-                RowFormat::Table => writeln!(self.out, "{}", self.layout.boxed_row(&self.table_cells(&row)))?,
+                RowFormat::Table => writeln!(self.out, "{}", self.layout.boxed_row(&table_cells(&row, self.columns)))?,
                 RowFormat::Csv => records.push(self.csv_cells(&row)),
                 RowFormat::Json => {
                     write!(self.out, "{}\n  ", if self.rows > 0 { "," } else { "" })?;
@@ -96,18 +99,6 @@ impl<W: Write> RowPrinter<W> {
             self.rows += 1;
         }
         self.write_records(records)
-    }
-
-    fn table_cells(&self, row: &[Value]) -> Vec<String> {
-        let mut cells = Vec::new();
-        for value in row {
-            cells.push(match value {
-                Value::Null => "null".to_owned(),
-                _ => visible(&on_one_line(&value.to_string())).into_owned(),
-            });
-        }
-        cells.resize(row.len().max(self.columns), String::new());
-        cells
     }
 
     fn csv_cells(&mut self, row: &[Value]) -> Vec<Vec<u8>> {
@@ -130,6 +121,19 @@ impl<W: Write> RowPrinter<W> {
         }
         self.out.write_all(&writer.into_inner().map_err(|error| error.into_error())?)
     }
+}
+
+/// A row that is too short gets empty cells.
+fn table_cells(row: &[Value], columns: usize) -> Vec<String> {
+    let mut cells = Vec::new();
+    for value in row {
+        cells.push(match value {
+            Value::Null => "null".to_owned(),
+            _ => visible(&on_one_line(&value.to_string())).into_owned(),
+        });
+    }
+    cells.resize(row.len().max(columns), String::new());
+    cells
 }
 
 /// A column without a name is known by its position.

@@ -6,6 +6,8 @@ mod fixes;
 mod releases;
 mod renames;
 mod stages;
+#[cfg(unix)]
+mod typed;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::{env, fs};

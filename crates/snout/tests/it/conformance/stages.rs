@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use std::fs;
 use std::ops::RangeInclusive;
 use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::path::PathBuf;
 use std::sync::LazyLock;
 
 use regex::Regex;
@@ -176,8 +177,12 @@ fn run(want: &str, case: &Case, sandbox: &Sandbox) -> Verdict {
             ));
         }
     }
+    compare_outputs(case, sandbox, &before, &output.stdout)
+}
 
-    let mut outputs = BTreeMap::from([("stdout".to_owned(), printable(&output.stdout))]);
+/// Compares what was printed, and the files that are not among those `before`, with Pig's.
+pub(super) fn compare_outputs(case: &Case, sandbox: &Sandbox, before: &[PathBuf], stdout: &[u8]) -> Verdict {
+    let mut outputs = BTreeMap::from([("stdout".to_owned(), printable(stdout))]);
     for path in files_in(sandbox.folder()).into_iter().filter(|path| !before.contains(path)) {
         let mut names: Vec<_> =
             path.strip_prefix(sandbox.folder()).unwrap().iter().map(|name| name.to_string_lossy()).collect();

@@ -1,8 +1,10 @@
 //! `snout setup`.
 
+mod pig_link;
+
 use std::io::Write;
 
-use clap::{Args, ValueEnum};
+use clap::{Args, Subcommand};
 use snout_udf::{Call, ErrorKind, Hosts, Setup};
 
 use crate::arguments::ReleaseFlag;
@@ -11,18 +13,26 @@ use crate::render;
 
 #[derive(Args)]
 pub(crate) struct Arguments {
+    #[command(subcommand)]
     what: What,
-    #[command(flatten)]
-    version: ReleaseFlag,
 }
 
-#[derive(Clone, ValueEnum)]
+#[derive(Subcommand)]
 enum What {
     /// Fetch Pig's jars with Maven, for functions in Java, Jython, JRuby and Groovy, and print their folder
-    Java,
+    Java(ReleaseFlag),
+    /// Make a link named `pig` to snout, which then takes Pig's own command line
+    Pig(pig_link::Arguments),
 }
 
-pub(crate) fn main(Arguments { what: What::Java, version }: Arguments) -> Outcome {
+pub(crate) fn main(arguments: Arguments) -> Outcome {
+    match arguments.what {
+        What::Java(version) => java(version),
+        What::Pig(arguments) => pig_link::main(arguments),
+    }
+}
+
+fn java(version: ReleaseFlag) -> Outcome {
     let release = version.in_working_folder()?.modelled();
     let stop = |error: snout_udf::Error| {
         let status = if error.kind == ErrorKind::Unavailable { Status::UNSUPPORTED } else { Status::FAILED };
