@@ -141,6 +141,21 @@ def record_on_release(oracle: Oracle, release: str, cases: list[Case]) -> None:
     releases.save(release, answered)
 
 
+def record_table_on_release(oracle: Oracle, release: str, path: Path) -> None:
+    prelude, _, rows = path.read_text().partition("\n\n")
+    differing = []
+    for row in rows.splitlines():
+        statement, expected = row.split("\t")
+        case = Case(path.stem, statement, ["check-only"], inputs={SCRIPT: f"{prelude}\n{statement}\n"})
+        failure = record(oracle, case)
+        if not case.answers:
+            sys.exit(f"{case.id}: {failure}")
+        answer = releases.table_answer(case)
+        if releases.RUNNING_NUMBER.sub("", answer) != releases.RUNNING_NUMBER.sub("", expected):
+            differing.append(f"{statement}\t{answer}\n")
+    releases.save_table(release, path.stem, prelude, differing)
+
+
 def main() -> None:
     options = {word for word in sys.argv[1:] if word.startswith("--")}
     paths = [Path(word) for word in sys.argv[1:] if word not in options]
@@ -150,6 +165,9 @@ def main() -> None:
     oracle = Oracle()
     try:
         for path in paths:
+            if release and path.suffix == ".table":
+                record_table_on_release(oracle, release, path)
+                continue
             cases = read_cases(path)
             if release:
                 record_on_release(oracle, release, cases)

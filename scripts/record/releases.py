@@ -45,3 +45,19 @@ def save(release: str, answered: list[tuple[Case, dict[str, str]]]) -> None:
         if differing := differences(case, answers):
             stored[case.id] = Case(release, case.id, [], answers=differing)
     write_cases(path, [stored[name] for name in sorted(stored)])
+
+
+def table_answer(case: Case) -> str:
+    """A case's answer as a table has it: the schema of `r`, or "rejected"."""
+    for line in case.answers.get("schemas", "").splitlines():
+        if line.startswith(("r: ", "Schema for r ")):
+            return line
+    return "rejected"
+
+
+def save_table(release: str, topic: str, prelude: str, rows: list[str]) -> None:
+    path = FOLDER / f"{release}.{topic}.table"
+    if rows:
+        path.write_text(f"{prelude}\n\n{''.join(rows)}")
+    else:
+        path.unlink(missing_ok=True)

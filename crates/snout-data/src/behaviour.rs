@@ -127,7 +127,7 @@ behaviours! {
         "casts a bigdecimal such as 0.00 to false, and gives null for a division by it";
     OffsetOfTheDate, V0_18, 3864,
         "gives every date in `ToDate(text, pattern, region)` the region's offset on the day of the run",
-        "gives each date the region's offset on that date";
+        "gives each date the region's offset on that date, and keeps the region for later arithmetic";
     ShortInnerNames, V0_18, 5325,
         "keeps the prefixes inside tuples and bags if `pig.store.schema.disambiguate` is false",
         "drops those prefixes too";

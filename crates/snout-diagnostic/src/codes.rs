@@ -256,9 +256,9 @@ codes! {
     /// find a word. Write each backslash in a pattern twice, as in `'\\d+'`.
     PatternMatchedNothing = "pattern-matched-nothing", "a regular expression matched no value";
 
-    /// The script is valid according to Pig's manual, but Pig 0.17 refuses or misreads it. The message says how to
-    /// write it another way.
-    PigBug = "pig-bug", "this meets a bug in Pig 0.17";
+    /// The script is valid according to Pig's manual, but the configured release refuses or misreads it. The message
+    /// says how to write it another way.
+    PigBug = "pig-bug", "this meets a bug in Pig";
 
     /// Positions count from `$0`, so the last of three columns is `$2`.
     PositionOutOfRange = "position-out-of-range", "there is no column at this position";

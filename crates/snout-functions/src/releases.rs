@@ -3,6 +3,7 @@
 use snout_data::{Behaviour, Field, Release, Type, Value};
 
 use crate::builtin::bags::BAG_TO_TUPLE_WITHOUT_FIELDS;
+use crate::builtin::dates::TO_DATE_THAT_KEEPS_THE_REGION;
 use crate::catalogue::simple_name;
 use crate::piggybank::window::OVER_WITHOUT_INNER_TYPE;
 use crate::piggybank::xml::XPATH_OF_NAMES;
@@ -94,6 +95,7 @@ fn changes_of(class: &str) -> &'static [Behaviour] {
         "builtin.CONCAT" => &[Behaviour::ConcatOfMany],
         "builtin.ToString" => &[Behaviour::ToStringWithoutPattern],
         "builtin.REGEX_EXTRACT" | "builtin.REGEX_EXTRACT_ALL" => &[Behaviour::RegexExtractOption],
+        "builtin.ToDate" | "builtin.ToDate3ARGS" => &[Behaviour::OffsetOfTheDate],
         "builtin.TOP" => &[Behaviour::AscendingTop],
         "builtin.PluckTuple" => &[Behaviour::PluckOthers],
         "builtin.TOMAP" => &[Behaviour::MapOfPairs],
@@ -114,6 +116,9 @@ impl Function {
     pub fn in_release(&'static self, release: Release) -> &'static Function {
         if *self == BAG_TO_TUPLE_WITHOUT_FIELDS && release.has(Behaviour::BagToTupleHasNoFields) {
             return &BAG_TO_TUPLE_WITHOUT_FIELDS;
+        }
+        if *self == TO_DATE_THAT_KEEPS_THE_REGION && release.has(Behaviour::OffsetOfTheDate) {
+            return &TO_DATE_THAT_KEEPS_THE_REGION;
         }
         if *self == XPATH_OF_NAMES && !release.has(Behaviour::XPathTakesAnyPath) {
             return &XPATH_OF_NAMES;

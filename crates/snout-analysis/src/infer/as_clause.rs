@@ -62,8 +62,10 @@ impl Checker<'_> {
         let mut columns = Vec::with_capacity(fields.len());
         for (index, field) in fields.into_iter().enumerate() {
             let at = clause.definitions.get(index).map_or(range, name_range);
-            // Older releases leave a type inside a bag unset. See the conformance case builtins/tobag-of-mixed-types.
-            let keeps_unset = field.ty.is_complex() && !self.inputs.release.has(Behaviour::AsCasts);
+            // Older releases leave a value's unset type as it is. See the conformance cases
+            // builtins/tobag-of-mixed-types and functions-more/as-makes-a-field-of-no-type-usable.
+            let is_unset = actual_fields.get(index).is_some_and(|actual| actual.ty == Type::Unset);
+            let keeps_unset = (is_unset || field.ty.is_complex()) && !self.inputs.release.has(Behaviour::AsCasts);
             let mut column = GeneratedColumn::new(if keeps_unset { field } else { with_default_types(field) }, at);
             let mut early = given.early_type(index);
             if clause.is_untyped(index) {

@@ -148,7 +148,8 @@ impl Lowering<'_> {
 
     fn call(self, call: &plan::Call, expr: &plan::Expr) -> ExprOp {
         let function = match &call.function {
-            Class::Bundled(function) => *function,
+            // The class that Pig picks for an overloaded function may differ between releases too.
+            Class::Bundled(function) => function.in_release(self.release),
             Class::User(name) => return self.hosted(name.clone(), call, &expr.ty),
         };
         let lowered = Call {

@@ -10,7 +10,7 @@ use crate::catalogue::Family;
 use crate::declare::builtin;
 use crate::function::Caution;
 use crate::joda::{Part, Pattern, Period, Unit};
-use crate::{Body, CallSite, DateField, Failure, Role, TimeUnit};
+use crate::{Body, CallSite, DateField, Failure, Function, Role, TimeUnit};
 
 /// Declares a function that gives one part of a datetime, as its own zone's clocks show it.
 macro_rules! part {
@@ -51,17 +51,14 @@ pub(super) static FAMILY: Family = Family { title: "Dates and times", functions:
         "(milliseconds: long) -> datetime")
         .role(Role::ToDate).costly()
         .doc("Makes a datetime from ISO 8601 text, from text in one of Joda-Time's patterns, or from the milliseconds \
-              since 1970. A zone is an offset such as `+05:30` or a region such as `Europe/Paris`. For a region, \
-              Pig wrongly uses the offset on the day of the run; `ZZZ` at the end of the pattern reads a region \
-              from the text without that bug. Text that does not fit fails the job.")
+              since 1970. A zone is an offset such as `+05:30` or a region such as `Europe/Paris`. `ZZZ` at the end \
+              of the pattern reads a region from the text. Text that does not fit fails the job.")
         .example("ToDate('04/03/2021 17:30', 'dd/MM/yyyy HH:mm', '+01:00')", "2021-03-04T17:30:00.000+01:00")
         .typed().numbered().prepares(from_millis),
     builtin!(ToDateISO, "(iso: chararray) -> datetime").role(Role::ToDateIso).costly().prepares(from_iso),
     builtin!(ToDate2ARGS, "(text: chararray, pattern: chararray) -> datetime")
         .role(Role::ToDateWithPattern).costly().prepares(from_pattern),
-    builtin!(ToDate3ARGS, "(text: chararray, pattern: chararray, zone: chararray) -> datetime")
-        .role(Role::ToDateWithPattern).costly()
-        .checking_constants(check_zone).prepares(from_pattern),
+    TO_DATE_IN_ZONE,
     builtin!(ToString, "(time: datetime) -> chararray", "(time: datetime, pattern: chararray) -> chararray")
         .role(Role::ToString)
         .doc("Writes a datetime in ISO 8601, or in one of Joda-Time's patterns. There `MM` is the month and `mm` the \
@@ -149,6 +146,28 @@ pub(crate) fn not_iso(given: &Value) -> Failure {
     Failure::expected("a date in ISO 8601, such as `2021-03-04T05:06:07`,", given)
 }
 
+const TO_DATE_IN_ZONE: Function =
+    builtin!(ToDate3ARGS, "(text: chararray, pattern: chararray, zone: chararray) -> datetime")
+        .role(Role::ToDateWithPattern)
+        .costly()
+        .checking_constants(check_zone)
+        .prepares(from_pattern_at_offset);
+
+/// See the conformance case pig-bugs/region-argument-then-a-duration on 0.18.
+pub(crate) static TO_DATE_THAT_KEEPS_THE_REGION: Function = TO_DATE_IN_ZONE.prepares(from_pattern);
+
+/// The result keeps the zone's offset on that date, but not its rules. Older releases of Pig take the offset on the
+/// day of the run instead, which is a bug that `check` warns of.
+fn from_pattern_at_offset(site: &CallSite<'_>) -> Result<Body, Failure> {
+    let mut parse = from_pattern(site)?;
+    Ok(Box::new(move |arguments| match parse(arguments)? {
+        Value::DateTime(time) => {
+            Ok(DateTime::at_offset(time.millis, time.offset_millis()).map_or(Null, Value::DateTime))
+        }
+        other => Ok(other),
+    }))
+}
+
 fn from_pattern(site: &CallSite<'_>) -> Result<Body, Failure> {
     let environment = site.environment.clone();
     let (mut patterns, mut zones) = (Compiled::new(), Compiled::new());
@@ -166,10 +185,7 @@ fn from_pattern(site: &CallSite<'_>) -> Result<Body, Failure> {
             Null => &environment.zone,
             _ => return Err(not_a_zone(zone)),
         };
-        // The result keeps the zone's offset on that date, but not its rules. Pig's ToDate3ARGS takes the offset on
-        // the day of the run instead, which is a bug that `check_zone` warns of.
-        let time = DateTime { zone: zone.clone(), ..pattern.parse(text, zone)? };
-        Ok(DateTime::at_offset(time.millis, time.offset_millis()).map_or(Null, Value::DateTime))
+        Ok(Value::DateTime(DateTime { zone: zone.clone(), ..pattern.parse(text, zone)? }))
     }))
 }
 

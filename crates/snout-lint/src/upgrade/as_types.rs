@@ -9,9 +9,12 @@ use snout_plan::{Class, Expr, ExprForm, ExprKind, Form, NodeId, Operator};
 
 use super::origins::{item_of, maker};
 use super::{Upgrade, live_operators, quote, written_at};
+use crate::expressions::called;
 
 /// The functions that give chararrays, although their schemas do not say so.
 const GIVE_TEXT: [Role; 3] = [Role::StrSplit, Role::StrSplitToBag, Role::RegexExtractAll];
+
+const COUNTS: [Role; 5] = [Role::Count, Role::CountStar, Role::Size, Role::BagSize, Role::StringSize];
 
 pub(super) fn check(upgrade: &mut Upgrade<'_>) {
     let Some(sides) = upgrade.sides(Behaviour::AsCasts) else { return };
@@ -23,8 +26,9 @@ pub(super) fn check(upgrade: &mut Upgrade<'_>) {
         for (column, item) in foreach.items.iter().enumerate() {
             let (ExprKind::Cast(value), ExprForm::AsCast) = (&item.value.kind, item.value.form) else { continue };
             let (from, to) = (&value.ty, &item.value.ty);
-            if has_type_already(maker(analysis, node, value), from, to)
-                || prints_the_same(from, to) && !computed.contains(&(node, column))
+            let maker = maker(analysis, node, value);
+            if has_type_already(maker, from, to)
+                || (prints_the_same(from, to) || is_count_as_int(maker, to)) && !computed.contains(&(node, column))
             {
                 continue;
             }
@@ -72,6 +76,11 @@ fn is_all_text(ty: &Type) -> bool {
         Some(fields) => fields.iter().all(|field| is_all_text(&field.ty)),
         None => matches!(ty, Type::Chararray | Type::Bytearray),
     }
+}
+
+/// A count is taken to fit in an int.
+fn is_count_as_int(maker: &Expr, to: &Type) -> bool {
+    *to == Type::Int && called(maker).is_some_and(|(role, _)| COUNTS.contains(&role))
 }
 
 fn prints_the_same(from: &Type, to: &Type) -> bool {

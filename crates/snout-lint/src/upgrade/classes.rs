@@ -5,11 +5,12 @@ use snout_data::Behaviour;
 use snout_functions::releases::removed_by;
 use snout_plan::{Class, NodeId, Operator};
 
-use super::{Upgrade, live_expressions, live_operators};
-use crate::expressions::{bundled_call, constant_text, has_unset_parameter};
+use super::{Upgrade, live_expressions, live_operators, quote};
+use crate::expressions::{bundled_call, constant, constant_text, has_unset_parameter};
 
 pub(super) fn check(upgrade: &mut Upgrade<'_>) {
     check_paths(upgrade);
+    check_zones(upgrade);
     let analysis = upgrade.from;
     for (node, operator) in live_operators(analysis) {
         let Operator::Load(load) = operator else { continue };
@@ -46,6 +47,23 @@ fn check_paths(upgrade: &mut Upgrade<'_>) {
             continue;
         };
         upgrade.report_at(analysis, node, &finding);
+    }
+}
+
+/// A constant region meets one of Pig's bugs, and is reported with the bugs that only one release has.
+fn check_zones(upgrade: &mut Upgrade<'_>) {
+    let Some(sides) = upgrade.sides(Behaviour::OffsetOfTheDate) else { return };
+    let analysis = upgrade.from;
+    let (old, new) = (sides.without.release(), sides.with.release());
+    for (node, expr) in live_expressions(analysis) {
+        let Some((function, [_, _, zone])) = bundled_call(expr) else { continue };
+        if function.is_changed_by(sides.behaviour) && constant(zone).is_none() {
+            let region = quote(analysis, node, zone.range);
+            let message =
+                format!("where {region} has daylight saving, dates get other offsets on Pig {new} than on {old}");
+            let advice = "put the region at the end of the text, and ` ZZZ` at the end of the pattern";
+            upgrade.report_at(analysis, node, &sides.warning(zone.range, message).note(advice));
+        }
     }
 }
 

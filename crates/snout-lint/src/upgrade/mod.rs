@@ -172,7 +172,8 @@ fn written_at(analysis: &Analysis, node: NodeId, range: TextRange) -> Option<&st
 }
 
 fn quote(analysis: &Analysis, node: NodeId, range: TextRange) -> String {
-    format!("`{}`", snout_analysis::wording::excerpt(text_at(analysis, node, range)))
+    let text = written_at(analysis, node, range).unwrap_or_else(|| text_at(analysis, node, range));
+    format!("`{}`", snout_analysis::wording::excerpt(text))
 }
 
 /// Finds the statements around spans.

@@ -127,12 +127,29 @@ impl<'a> NullSearch<'a> {
             },
             (Operator::Foreach(foreach), Some(input)) => match item_of(analysis, node, foreach, column) {
                 Some(item) if !item.flatten => self.may_be_null(node, input, &item.value),
-                _ => true,
+                Some(item) => self.flattened_column_may_be_null(node, foreach, item, column),
+                None => true,
             },
             (Operator::Union, _) => analysis.inputs(node).any(|input| self.column_may_be_null(input, column)),
             (Operator::Join { .. } | Operator::Cross, _) => self.joined_column_may_be_null(node, operator, column),
             (_, Some(input)) if keeps_rows(operator) => self.column_may_be_null(input, column),
             _ => true,
+        }
+    }
+
+    /// Follows a column that FLATTEN takes out of a GROUP's bag back into the grouped relation.
+    fn flattened_column_may_be_null(&mut self, node: NodeId, foreach: &Foreach, item: &Item, column: usize) -> bool {
+        let analysis = self.analysis;
+        let ExprKind::Column(bag @ 1..) = item.value.kind else { return true };
+        let Some(group) = analysis.inputs(node).next() else { return true };
+        let (Some(Operator::Group(_)), Some(grouped)) = (analysis.operator(group), analysis.inputs(group).nth(bag - 1))
+        else {
+            return true;
+        };
+        let index = foreach.items.iter().position(|other| std::ptr::eq(other, item));
+        match index.and_then(|index| analysis.item_positions(node).get(index)) {
+            Some(start) => self.column_may_be_null(grouped, column - start),
+            None => true,
         }
     }
 

@@ -37,6 +37,8 @@ fn passes(from: Release, to: Release, statements: &str) {
 fn a_null_under_flatten_is_padded() {
     let tuple = finds(V0_17, V0_18, "r = FOREACH a GENERATE FLATTEN(t) AS (p, q), k;", "t");
     assert_eq!(tuple.unwrap(), "r = FOREACH a GENERATE t.$0 AS p, t.$1 AS q, k;");
+    let grouped = "g = GROUP a ALL; f = FOREACH g GENERATE FLATTEN(a); r = FOREACH f GENERATE FLATTEN(t), k;";
+    finds(V0_17, V0_18, grouped, "t");
     let bag = finds(V0_17, V0_18, "r = FOREACH a GENERATE k, FLATTEN(b); DUMP r;", "b");
     assert!(bag.unwrap().contains("FLATTEN((b IS NOT NULL ? b : {((int)null, (chararray)null)})) AS (b::x, b::y)"));
 }
@@ -49,6 +51,8 @@ fn flatten_of_what_is_never_null_or_never_shows_is_unaffected() {
     passes(V0_17, V0_18, "f = FOREACH a GENERATE k, FLATTEN(t); r = FOREACH f GENERATE y, k; DUMP r;");
     passes(V0_17, V0_18, "unused = FOREACH a GENERATE FLATTEN(t), k; DUMP a;");
     passes(V0_16, V0_17, "r = FOREACH a GENERATE FLATTEN(t), k;");
+    let twice_grouped = "g = GROUP a BY k; all_rows = GROUP g ALL; f = FOREACH all_rows GENERATE 1, FLATTEN(g);";
+    passes(V0_17, V0_18, &format!("{twice_grouped} r = FOREACH f GENERATE FLATTEN(a), 2;"));
 }
 
 #[test]
@@ -75,6 +79,9 @@ fn an_as_that_changes_nothing_is_unaffected() {
         "f = FOREACH a GENERATE FLATTEN(STRSPLIT(k)) AS (p:chararray, q:chararray); r = ORDER f BY p;",
     );
     passes(V0_17, V0_18, "r = FOREACH a GENERATE n AS wide:double;");
+    let counted = "g = GROUP a BY k; c = FOREACH g GENERATE group, COUNT(a) AS total:int;";
+    passes(V0_16, V0_17, &format!("{counted} DUMP c;"));
+    finds(V0_16, V0_17, &format!("{counted} r = ORDER c BY total;"), "COUNT(a)");
 }
 
 #[test]
@@ -101,6 +108,20 @@ fn a_change_of_validity_is_reported_once() {
     finds(V0_16, V0_17, "c = LOAD 'c' AS (n:chararray); r = UNION ONSCHEMA a, c;", "c");
     finds(V0_13, V0_16, "r = FOREACH a GENERATE SPRINTF('%s', k);", "SPRINTF('%s', k)");
     passes(V0_17, V0_18, "r = FOREACH a GENERATE absent;");
+}
+
+#[test]
+fn a_script_that_is_newly_refused_is_not_said_to_work() {
+    let found = findings(V0_17, V0_18, "%default INPUT=''\na = LOAD '$INPUT';\nDUMP a;");
+    let messages: Vec<&str> = found.iter().map(|finding| finding.message.as_str()).collect();
+    assert!(matches!(messages[..], [only] if only.starts_with("Pig 0.18 refuses this")), "{messages:?}");
+}
+
+#[test]
+fn a_region_gets_the_offset_of_the_date() {
+    finds(V0_17, V0_18, "r = FOREACH a GENERATE ToDate(k, 'yyyy', 'Europe/Paris');", "'Europe/Paris'");
+    finds(V0_17, V0_18, "r = FOREACH a GENERATE ToDate('2020', 'yyyy', k);", "k");
+    passes(V0_17, V0_18, "r = FOREACH a GENERATE ToDate(k, 'yyyy', '+01:00'), ToDate(k, 'yyyy');");
 }
 
 #[test]

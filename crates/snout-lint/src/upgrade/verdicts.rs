@@ -26,6 +26,10 @@ pub(super) fn check(upgrade: &mut Upgrade<'_>) {
         }
     }
     upgrade.explained.extend(changed);
+    // Nothing can be said to work in a script that the other release newly refuses.
+    if only_in(&after, &before).any(Diagnostic::is_error) {
+        return;
+    }
     let statements = Statements::of(from);
     for failure in only_in(&before, &after) {
         let statement = statements.around(failure.at).unwrap_or(failure.at);

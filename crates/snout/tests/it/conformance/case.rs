@@ -59,7 +59,7 @@ pub(super) fn read_cases(topic: &str, text: &str) -> Vec<Case> {
     cases
 }
 
-fn read_table(topic: &str, text: &str) -> Vec<Case> {
+pub(super) fn read_table(topic: &str, text: &str) -> Vec<Case> {
     let (prelude, rows) = text.split_once("\n\n").unwrap();
     let row = |row: &str| {
         let (statement, schema) = row.split_once('\t').unwrap();
