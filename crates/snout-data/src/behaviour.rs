@@ -110,6 +110,10 @@ behaviours! {
         "has no aggregates of bigdecimals in `Over`, and no `Over('true')`", "has both";
     MultiStorageKeys, V0_17, 4901,
         "has one key in MultiStorage, and always stores it", "takes several keys, and can leave them out of the rows";
+    FlatKeyFolders, V0_17, 4901,
+        "makes nested folders for a key with `/` in MultiStorage", "writes `-` for each `/` in such a key";
+    OptionalEnums, V0_17, 5056,
+        "fails the job when AvroStorage stores a value as an enum that may be null", "stores such a value";
     JobHistoryLoaderRemoved, V0_17, 5109,
         "has `HadoopJobHistoryLoader` in piggybank", "has no `HadoopJobHistoryLoader`";
 
@@ -131,4 +135,5 @@ behaviours! {
     ShortInnerNames, V0_18, 5325,
         "keeps the prefixes inside tuples and bags if `pig.store.schema.disambiguate` is false",
         "drops those prefixes too";
+    RoundRobinPartitionerRemoved, V0_18, 5264, "has `RoundRobinPartitioner`", "has no `RoundRobinPartitioner`";
 }

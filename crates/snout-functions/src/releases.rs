@@ -48,9 +48,15 @@ pub fn added_by(class: &str) -> Option<Behaviour> {
     is_bundled_class(class).then_some(*behaviour)
 }
 
-/// The behaviour that removed a class, which the catalogue then does not describe.
+/// The behaviour that removed one of Pig's classes.
 pub fn removed_by(class: &str) -> Option<Behaviour> {
-    (class == "org.apache.pig.piggybank.storage.HadoopJobHistoryLoader").then_some(Behaviour::JobHistoryLoaderRemoved)
+    match class {
+        "org.apache.pig.piggybank.storage.HadoopJobHistoryLoader" => Some(Behaviour::JobHistoryLoaderRemoved),
+        "org.apache.pig.builtin.RoundRobinPartitioner" | "RoundRobinPartitioner" => {
+            Some(Behaviour::RoundRobinPartitionerRemoved)
+        }
+        _ => None,
+    }
 }
 
 pub fn has_class(release: Release, class: &str) -> bool {
@@ -102,11 +108,11 @@ fn changes_of(class: &str) -> &'static [Behaviour] {
         "builtin.Bloom" => &[Behaviour::BloomFilterArgument],
         "builtin.BagToTuple" => &[Behaviour::BagToTupleHasNoFields],
         "builtin.PigStorage" => &[Behaviour::Overwrite],
-        "builtin.AvroStorage" => &[Behaviour::AvroSchemaClass],
+        "builtin.AvroStorage" => &[Behaviour::AvroSchemaClass, Behaviour::OptionalEnums],
         "piggybank.evaluation.Over" => &[Behaviour::OverOfDecimals],
         "piggybank.evaluation.xml.XPath" => &[Behaviour::XPathNamespaces, Behaviour::XPathTakesAnyPath],
         "piggybank.storage.CSVExcelStorage" => &[Behaviour::QuoteOpensCsvField],
-        "piggybank.storage.MultiStorage" => &[Behaviour::MultiStorageKeys],
+        "piggybank.storage.MultiStorage" => &[Behaviour::MultiStorageKeys, Behaviour::FlatKeyFolders],
         _ => &[],
     }
 }

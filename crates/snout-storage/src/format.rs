@@ -47,6 +47,7 @@ pub struct LoadSite<'a> {
 pub struct StoreSite<'a> {
     pub options: &'a [String],
     pub schema: Option<&'a Schema>,
+    pub release: snout_data::Release,
 }
 
 pub enum Loader {

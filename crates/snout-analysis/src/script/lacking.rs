@@ -1,8 +1,8 @@
-//! Reports the syntax, functions and options that the script's release of Pig does not have yet.
+//! Reports the syntax, functions and options that the script's release of Pig does not have.
 
 use snout_data::Behaviour;
 use snout_functions::is_in_piggybank;
-use snout_functions::releases::{Need, added_by};
+use snout_functions::releases::{Need, added_by, removed_by};
 use snout_plan::{Class, Expr, ExprKind, Operator, StorageCall};
 use snout_syntax::ast::{self, Command, OperatorKind, Statement};
 use snout_syntax::{Code, Diagnostic, Label, Severity, TextRange};
@@ -13,6 +13,7 @@ use crate::names::{Mention, mentions};
 
 impl Walker<'_> {
     pub(super) fn check_newer_syntax(&mut self, piece: &Piece<'_>) {
+        self.check_removed_partitioners(piece);
         if self.out.release().has_every_addition() {
             return;
         }
@@ -44,6 +45,29 @@ impl Walker<'_> {
                     self.refuse_without(piece, Behaviour::NamedMapValues, name.range)
                 }
                 _ => {}
+            }
+        }
+    }
+
+    /// See the conformance case releases/round-robin-partitioner.
+    fn check_removed_partitioners(&mut self, piece: &Piece<'_>) {
+        let (release, removal) = (self.out.release(), Behaviour::RoundRobinPartitionerRemoved);
+        if !release.has(removal) {
+            return;
+        }
+        for mention in mentions(&piece.statement.syntax) {
+            if let Mention::Operator(ast::Operator { partitioner: Some(class), .. }) = mention
+                && removed_by(&class.text) == Some(removal)
+                && self.out.environment.class_in_jars(&class.text, self.now()).is_none()
+            {
+                let change = removal.change();
+                let lack =
+                    Diagnostic::warning(Code::JobWillFail, class.range, format!("Pig {release} {}", change.after))
+                        .note(format!(
+                            "Pig {} removed it (PIG-{}); leave out PARTITION BY",
+                            change.release, change.ticket
+                        ));
+                self.report_lack(piece, &fails_job(lack), Reach::Job);
             }
         }
     }

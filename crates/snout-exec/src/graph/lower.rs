@@ -177,7 +177,8 @@ impl Lower<'_> {
             },
             Operator::Rows(rows) => Op::Rows { rows: rows.clone(), width },
             Operator::Store(plan::Store { path, storer }) => {
-                let site = StoreSite { options: &storer.options, schema: node.schema.as_ref() };
+                let site =
+                    StoreSite { options: &storer.options, schema: node.schema.as_ref(), release: self.plan.release };
                 let storer = match &storer.class {
                     Class::Bundled(class) if class.stores_in_java() => {
                         StoreWith::User(UserStorer::new(user_class(&class.class.into(), &storer.options)))

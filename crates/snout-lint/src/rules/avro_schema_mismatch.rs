@@ -27,7 +27,7 @@ fn check(context: &mut Context<'_>, node: NodeId, operator: &Operator) {
     let Operator::Store(store) = operator else { return };
     let Some(options) = options_with_schema(context, node, &store.storer) else { return };
     let (Some(row), Some(written)) = (context.analysis.schema(node), context.main_operator(node)) else { return };
-    let Some(misfit) = options.misfit(row) else { return };
+    let Some(misfit) = options.in_release(context.analysis.release()).misfit(row) else { return };
     let (verdict, note) = match misfit.consequence {
         Consequence::FailsOnBytes if !has_only_real_bytes(context, node) => return,
         Consequence::FailsOnBytes => ("cannot store this", "give the column a type, in the LOAD's AS or with a cast"),

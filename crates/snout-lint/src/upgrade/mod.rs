@@ -10,6 +10,7 @@ mod flatten;
 mod origins;
 mod parameters;
 mod schemas;
+mod storers;
 #[cfg(test)]
 mod tests;
 mod verdicts;
@@ -64,6 +65,7 @@ pub(crate) fn add_findings(db: &dyn salsa::Database, script: Script, report: &mu
     flatten::check_nulls(&mut upgrade);
     decimals::check(&mut upgrade);
     classes::check(&mut upgrade);
+    storers::check(&mut upgrade);
     schemas::check(&mut upgrade);
 }
 

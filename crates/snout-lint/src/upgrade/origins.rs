@@ -45,6 +45,12 @@ pub(super) fn maker<'a>(analysis: &'a Analysis, mut node: NodeId, mut expr: &'a 
     expr
 }
 
+/// The expression that made a column of a node's input.
+pub(super) fn column_maker(analysis: &Analysis, node: NodeId, column: usize) -> Option<&Expr> {
+    let (input, foreach) = last_foreach(analysis, node)?;
+    Some(maker(analysis, input, &item_of(analysis, input, foreach, column)?.value))
+}
+
 /// The FOREACH whose rows a node reads, through the operators that only choose and order rows.
 fn last_foreach(analysis: &Analysis, mut node: NodeId) -> Option<(NodeId, &Foreach)> {
     for _ in 0..REACH {

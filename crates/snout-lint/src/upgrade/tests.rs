@@ -131,3 +131,30 @@ fn functions_and_bigdecimals_change() {
     finds(V0_16, V0_17, "r = FOREACH a GENERATE d / 2;", "d / 2");
     passes(V0_17, V0_18, "r = FOREACH a GENERATE d / 2, d / n, (boolean)n;");
 }
+
+#[test]
+fn a_slash_in_a_key_no_longer_makes_folders() {
+    let store = "STORE r INTO 'r' USING org.apache.pig.piggybank.storage.MultiStorage('r', '1');";
+    finds(V0_16, V0_17, &format!("r = FOREACH a GENERATE n, CONCAT(k, '/', k); {store}"), "STORE");
+    finds(V0_16, V0_18, &format!("r = FOREACH a GENERATE n, ToString(ToDate(k), 'yyyy/MM'); {store}"), "STORE");
+    passes(V0_16, V0_17, &format!("r = FOREACH a GENERATE CONCAT(k, '/'), REPLACE(k, '/', '_'); {store}"));
+    passes(V0_17, V0_18, &format!("r = FOREACH a GENERATE n, CONCAT(k, '/', k); {store}"));
+}
+
+#[test]
+fn an_enum_that_may_be_null_is_stored() {
+    let script = |ty: &str| {
+        let schema = format!(r#"{{"type":"record","name":"r","fields":[{{"name":"k","type":{ty}}}]}}"#);
+        format!("r = FOREACH a GENERATE k; STORE r INTO 'r' USING AvroStorage('{schema}');")
+    };
+    let kind = r#"{"type":"enum","name":"kind","symbols":["A"]}"#;
+    finds(V0_17, V0_16, &script(&format!(r#"["null",{kind}]"#)), "STORE");
+    passes(V0_17, V0_16, &script(kind));
+}
+
+#[test]
+fn a_partitioner_is_gone() {
+    let script = "r = GROUP a BY k PARTITION BY RoundRobinPartitioner; DUMP r;";
+    finds(V0_17, V0_18, script, "RoundRobinPartitioner");
+    passes(V0_16, V0_17, script);
+}

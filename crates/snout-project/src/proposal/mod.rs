@@ -6,6 +6,8 @@ mod text;
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
+use snout_data::Release;
+
 use self::missing::Missing;
 use crate::config::Config;
 use crate::launch::{ProjectFiles, has_extension};
@@ -18,6 +20,8 @@ const MAX_LISTED: usize = 12;
 /// Paths are relative to the project's root, with `/` between names.
 #[derive(Debug, Default)]
 pub struct Proposal {
+    /// The release of Pig, if the user has named one.
+    pub release: Option<Release>,
     pub launchers: BTreeSet<String>,
     /// How many launches there are, and of how many scripts.
     pub launches: usize,
@@ -35,10 +39,10 @@ pub struct Proposal {
 }
 
 /// The settings in a `snout.toml` that the root already has play no part.
-pub fn propose(root: &Path, scripts: &[FoundScript]) -> Proposal {
-    let workspace = Workspace::new(Options::default());
+pub fn propose(root: &Path, scripts: &[FoundScript], release: Option<Release>) -> Proposal {
+    let workspace = Workspace::new(Options { release, ..Options::default() });
     let config = workspace.assume(Config::of_text(root, "launchers = ['.']".into()).expect("the text is valid"));
-    let mut proposal = Proposal::default();
+    let mut proposal = Proposal { release, ..Proposal::default() };
     proposal.add_launchers(&config);
     // A script that trips a fault is reported by the check that follows.
     let missing = workspace.survey(scripts, |db, context| Some(Missing::of(db, context))).unwrap_or_default();

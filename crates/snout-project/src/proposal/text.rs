@@ -11,6 +11,9 @@ const WIDTH: usize = 100;
 impl Proposal {
     pub fn to_toml(&self) -> String {
         let mut text = "# Settings for snout. Relative paths start in this file's folder.\n".to_owned();
+        let comment = if self.release.is_some() { "" } else { "# " };
+        let release = self.release.unwrap_or_default();
+        text += &format!("\n# The release of Pig that the scripts run on.\n{comment}pig-version = \"{release}\"\n");
         let about =
             "The Oozie jobs and shell scripts that start Pig, or their folders. snout reads them and runs none.";
         text += &section(about, "launchers", &self.launchers, "bin/nightly.sh");

@@ -43,7 +43,7 @@ impl Session<'_> {
             let computed = chosen.iter().zip(results).find(|(chosen, _)| shown(plan, **chosen) == input);
             let rows = computed.map(|(_, tried)| &tried.rows[..]);
             let (folder, schema) = (step.origin.folder.as_deref(), plan[input].schema.as_ref());
-            if let Err(error) = self.files.rehearse_store(&store.storer, folder, schema, rows) {
+            if let Err(error) = self.files.rehearse_store(&store.storer, plan.release, folder, schema, rows) {
                 return Err(Refusal::Failed(error.to_string()).at(analysis, step));
             }
         }

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use snout_data::{Schema, Tuple};
+use snout_data::{Release, Schema, Tuple};
 use snout_functions::storage::avro::{AvroOptions, Consequence};
 use snout_plan::{Class, StorageCall};
 
@@ -15,6 +15,7 @@ impl FileSystem {
     pub fn rehearse_store(
         &self,
         call: &StorageCall,
+        release: Release,
         folder: Option<&Path>,
         schema: Option<&Schema>,
         rows: Option<&[Tuple]>,
@@ -25,13 +26,13 @@ impl FileSystem {
         }
         // A schema file that is only on the cluster is no fault of the script.
         let Ok(call) = self.stand_in_storer(call, folder) else { return Ok(()) };
-        let storer = match storer(class, &StoreSite { options: &call.options, schema }) {
+        let storer = match storer(class, &StoreSite { options: &call.options, schema, release }) {
             Err(FormatError::Unsupported(_)) => return Ok(()),
             storer => storer?,
         };
         let Some(rows) = rows else {
             if let (Some(Ok(options)), Some(schema)) = (AvroOptions::of(class, &call.options), schema)
-                && let Some(misfit) = options.misfit(schema)
+                && let Some(misfit) = options.in_release(release).misfit(schema)
                 && misfit.consequence >= Consequence::FailsOnValue
             {
                 return Err(avro::refusal(misfit.message).into());

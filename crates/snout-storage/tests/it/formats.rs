@@ -35,7 +35,12 @@ fn write(files: &FileSystem, class: &str) {
         Ok(Value::Tuple(row)) => row,
         other => panic!("{other:?} is not a row"),
     });
-    match storer(storage(class).unwrap(), &StoreSite { options: &[], schema: Some(&schema) }).unwrap() {
+    match storer(
+        storage(class).unwrap(),
+        &StoreSite { options: &[], schema: Some(&schema), release: Default::default() },
+    )
+    .unwrap()
+    {
         Storer::Records(format) => {
             let (mut part, mut bytes) = (output.create("part").unwrap(), Vec::new());
             rows.iter().for_each(|row| format.write(row, &mut bytes).unwrap());

@@ -9,6 +9,7 @@ use snout_project::{
 };
 use snout_syntax::LineIndex;
 
+use crate::arguments::ReleaseFlag;
 use crate::exit::{Outcome, Status, Stop};
 use crate::render::{self, count};
 
@@ -23,6 +24,8 @@ pub(crate) struct Arguments {
     /// Print the configuration, and write nothing
     #[arg(long)]
     print: bool,
+    #[command(flatten)]
+    version: ReleaseFlag,
 }
 
 pub(crate) fn main(arguments: Arguments) -> Outcome {
@@ -40,7 +43,7 @@ pub(crate) fn main(arguments: Arguments) -> Outcome {
     for error in errors {
         render::warning(&error.to_string());
     }
-    let proposal = propose(&root, &scripts);
+    let proposal = propose(&root, &scripts, arguments.version.release);
     if arguments.print {
         render::verbatim(proposal.to_toml())?;
         return Ok(Status::FINE);

@@ -30,9 +30,29 @@ fn each_command_that_analyses_a_script_follows_the_flag() {
         "lineage job.pig a.k",
         "illustrate job.pig",
         "run job.pig",
+        "show job.pig r",
     ] {
         sandbox.snout(&format!("{command} --pig-version 0.16")).says("REGEX_SEARCH").says("0.16");
         sandbox.snout(&format!("{command} --pig-version 0.18")).exits(0);
+    }
+}
+
+#[test]
+fn init_writes_the_release_that_it_is_given() {
+    let sandbox = Sandbox::new(&NULL_TUPLE);
+    sandbox.snout("init --print").exits(0).says("# pig-version = \"0.17\"");
+    sandbox.snout("init --pig-version 0.18").exits(0);
+    sandbox.snout("run job.pig").exits(0).prints("(,,k)\n");
+}
+
+#[test]
+fn nested_folders_of_a_key_stay_inside_the_output() {
+    let script =
+        "a = LOAD 'in';\nSTORE a INTO 'out' USING org.apache.pig.piggybank.storage.MultiStorage('out', '0');\n";
+    for key in ["../x", "x/../../y", "/x"] {
+        let sandbox = Sandbox::new(&[("in", &format!("{key}\t1\n")), ("job.pig", script)]);
+        sandbox.snout("run job.pig --pig-version 0.16").exits(1).says("cannot name a folder");
+        sandbox.snout("run job.pig --pig-version 0.17").exits(0);
     }
 }
 

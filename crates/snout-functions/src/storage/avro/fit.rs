@@ -59,6 +59,7 @@ impl AvroOptions {
             | (AvroType::Double, Type::Int | Type::Long | Type::Float) => self.piggybank,
             (AvroType::Long, Type::DateTime) => !self.piggybank && slot != Slot::Item,
             (AvroType::Enum { .. }, _) if self.piggybank => *pig == Type::Chararray,
+            (AvroType::Enum { .. }, _) if slot == Slot::Optional && self.refuses_optional_enums => false,
             (AvroType::Enum { .. }, _) => slot != Slot::Branch && !pig.is_complex(),
             (AvroType::Record { .. }, Type::Tuple(_)) => is_converted || slot == Slot::Item,
             (AvroType::Bytes | AvroType::Fixed { .. }, Type::Bytearray) | (AvroType::Array(_), Type::Bag(_)) => {

@@ -1,6 +1,7 @@
 //! The arguments of the two AvroStorage classes.
 
 use serde_json::{Map, Value as Json};
+use snout_data::{Behaviour, Release};
 
 use super::AvroSchema;
 use crate::storage::options::avro_flags;
@@ -24,6 +25,7 @@ pub struct AvroOptions {
     pub(super) namespace: Option<String>,
     pub(super) replaces_colons: bool,
     pub(super) never_null: bool,
+    pub(super) refuses_optional_enums: bool,
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -49,6 +51,11 @@ impl AvroOptions {
 
     pub fn of_format(format: Format, options: &[String]) -> Result<AvroOptions, OptionError> {
         if format == Format::PiggybankAvro { piggybank(options) } else { built_in(options) }
+    }
+
+    /// The options for storing as a release does.
+    pub fn in_release(self, release: Release) -> AvroOptions {
+        AvroOptions { refuses_optional_enums: !release.has(Behaviour::OptionalEnums), ..self }
     }
 
     /// Piggybank uses an example only for storing. See the conformance case avro/piggybank-same-is-for-storing.

@@ -44,7 +44,7 @@ fn make_loader(format: Format, site: &LoadSite<'_>) -> Result<Loader, FormatErro
 }
 
 fn make_storer(format: Format, site: &StoreSite<'_>) -> Result<Storer, FormatError> {
-    let options = ready_options(format, site.options)?;
+    let options = ready_options(format, site.options)?.in_release(site.release);
     Ok(Storer::Files(Box::new(AvroFolder::new(options, site)?)))
 }
 

@@ -18,7 +18,13 @@ use crate::tree;
 fn store(class: &str, options: &[&str], ty: Type, row: Option<Vec<Value>>) -> Result<(), String> {
     let (root, rows) = (tree(&[]), row.map(|row| [Tuple::from(row)]));
     let (schema, rows) = (one_column("n", ty), rows.as_ref().map(|rows| &rows[..]));
-    let stored = FileSystem::real(root.path()).rehearse_store(&call(class, options), None, schema.as_ref(), rows);
+    let stored = FileSystem::real(root.path()).rehearse_store(
+        &call(class, options),
+        Default::default(),
+        None,
+        schema.as_ref(),
+        rows,
+    );
     stored.map_err(|error| error.to_string())
 }
 
