@@ -7,8 +7,9 @@ use snout_data::{Behaviour, Type};
 use snout_functions::Role;
 use snout_plan::{Class, Expr, ExprForm, ExprKind, Form, NodeId, Operator};
 
-use super::origins::{item_of, maker};
-use super::{Upgrade, live_operators, quote, written_at};
+use super::flatten::{item_syntax, nodes_that_show_their_width};
+use super::origins::{NullSearch, item_of, maker};
+use super::{Sides, Upgrade, live_operators, quote, statement_pairs, written_at};
 use crate::expressions::called;
 
 /// The functions that give chararrays, although their schemas do not say so.
@@ -18,6 +19,12 @@ const COUNTS: [Role; 5] = [Role::Count, Role::CountStar, Role::Size, Role::BagSi
 
 pub(super) fn check(upgrade: &mut Upgrade<'_>) {
     let Some(sides) = upgrade.sides(Behaviour::AsCasts) else { return };
+    check_casts(upgrade, sides);
+    check_ignored_types(upgrade, sides);
+    check_short_rows(upgrade, sides);
+}
+
+fn check_casts(upgrade: &mut Upgrade<'_>, sides: Sides<'_>) {
     let analysis = sides.with;
     let (old, new) = (sides.without.release(), sides.with.release());
     let computed = columns_that_are_computed_with(analysis);
@@ -33,7 +40,10 @@ pub(super) fn check(upgrade: &mut Upgrade<'_>) {
                 continue;
             }
             let written = written_value(analysis, node, column, value);
-            let subject = written.map_or("this field".to_owned(), |value| quote(analysis, node, value.range));
+            let subject = match written {
+                Some(value) => quote(analysis, node, value.range),
+                None => field_name(analysis, node, column),
+            };
             let message =
                 format!("{subject} stays {} on Pig {old}, but this AS casts it to `{to}` on {new}", a_type(from));
             let mut finding = sides.warning(written.unwrap_or(value).range, message);
@@ -47,6 +57,73 @@ pub(super) fn check(upgrade: &mut Upgrade<'_>) {
             }
             upgrade.report_at(analysis, node, &finding);
         }
+    }
+}
+
+/// No release casts `SUM(ints) AS total:double`, but beside an AS that does cast, the type leaves the schema too.
+/// See the conformance case validators/as-double-over-sum-of-ints.
+fn check_ignored_types(upgrade: &mut Upgrade<'_>, sides: Sides<'_>) {
+    let (analysis, old, new) = (sides.with, sides.without.release(), sides.with.release());
+    for (before, after) in statement_pairs(sides.without, analysis) {
+        let (Some(old_node), Some(&node)) = (before.nodes().last(), after.nodes().last()) else { continue };
+        let (Some(labelled), Some(actual)) = (sides.without.schema(*old_node), analysis.schema(node)) else { continue };
+        let Some(Operator::Foreach(foreach)) = analysis.operator(node) else { continue };
+        if labelled.len() != actual.len() || upgrade.explained.contains(&after.span()) {
+            continue;
+        }
+        for (column, (label, field)) in labelled.iter().zip(actual.iter()).enumerate() {
+            if label.ty == field.ty || !label.ty.is_number() || !field.ty.is_number() {
+                continue;
+            }
+            let Some(item) = item_of(analysis, node, foreach, column).filter(|item| !item.flatten) else { continue };
+            let names = item_syntax(analysis, node, item).and_then(|syntax| syntax.names.as_deref());
+            if !matches!(names, Some([name]) if name.ty.is_some()) {
+                continue;
+            }
+            let (name, at, to) = (field_name(analysis, node, column), item.value.range, &label.ty);
+            let (was, is) = (a_type(to), a_type(&field.ty));
+            let message = format!("the schema has {name} as {was} on Pig {old}, but as {is} on {new}");
+            let mut finding = sides.warning(at, message).note(format!("neither release casts this value to `{to}`"));
+            if let Some(text) = written_at(analysis, node, at) {
+                finding = finding.fix(format!("cast it to {to} on both releases"), at, format!("({to})({text})"));
+            }
+            upgrade.report_at(analysis, node, &finding);
+        }
+    }
+}
+
+/// The casts read every column, which pads a row that FLATTEN has left short.
+/// See the conformance case releases/flatten-null-match.
+fn check_short_rows(upgrade: &mut Upgrade<'_>, sides: Sides<'_>) {
+    let (analysis, old, new) = (sides.with, sides.without.release(), sides.with.release());
+    let shows_width = nodes_that_show_their_width(analysis);
+    for (node, _) in live_operators(analysis) {
+        if *analysis.form(node) != Form::AsCasts || !shows_width[node.0 as usize] {
+            continue;
+        }
+        let generating = analysis.generating_node(node);
+        let Some(Operator::Foreach(foreach)) = analysis.operator(generating) else { continue };
+        let Some(input) = analysis.inputs(generating).next() else { continue };
+        // Where the padding of nulls changes too, that warning covers every item but the last.
+        let is_covered = upgrade.sides(Behaviour::FlattenPadsNull).is_some();
+        for item in foreach.items.iter().skip(if is_covered { foreach.items.len() - 1 } else { 0 }) {
+            let may_not_match = matches!(called(&item.value), Some((Role::RegexExtractAll, _)))
+                && NullSearch::new(analysis).may_be_null(generating, input, &item.value);
+            if item.flatten && item.width > Some(1) && may_not_match {
+                let message = format!(
+                    "where the pattern does not match, the row is short on Pig {old}, but ends in nulls on {new}"
+                );
+                let advice = "a FILTER with MATCHES before this FOREACH gives the same rows on both";
+                upgrade.report_at(analysis, generating, &sides.warning(item.value.range, message).note(advice));
+            }
+        }
+    }
+}
+
+fn field_name(analysis: &Analysis, node: NodeId, column: usize) -> String {
+    match analysis.schema(node).and_then(|schema| schema.get(column)?.name()) {
+        Some(name) => format!("`{name}`"),
+        None => format!("`${column}`"),
     }
 }
 

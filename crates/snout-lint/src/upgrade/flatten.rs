@@ -88,7 +88,7 @@ fn generates(analysis: &Analysis) -> Vec<(NodeId, &[Item], bool)> {
 }
 
 /// For each node, whether a short row of it shows in an output. A FOREACH reads a missing column as null.
-fn nodes_that_show_their_width(analysis: &Analysis) -> Vec<bool> {
+pub(super) fn nodes_that_show_their_width(analysis: &Analysis) -> Vec<bool> {
     let mut shows = vec![false; analysis.nodes().len()];
     let mut has_output = false;
     for node in analysis.steps.iter().filter_map(|step| step.output()) {

@@ -6,7 +6,7 @@ use snout_functions::Role;
 use snout_plan::{Expr, ExprKind, Foreach, Item, NodeId, Operator};
 
 use crate::columns::REACH;
-use crate::expressions::{conjuncts, contains, uncast};
+use crate::expressions::{conjuncts, constant_text, contains, uncast};
 
 /// The functions that give a value whatever their arguments are.
 const NEVER_NULL: [Role; 5] = [Role::ToTuple, Role::ToBag, Role::ToMap, Role::CubeDimensions, Role::RollupDimensions];
@@ -106,7 +106,8 @@ impl<'a> NullSearch<'a> {
             }
             ExprKind::Call(call) => match call.role() {
                 Some(role) if NEVER_NULL.contains(&role) => false,
-                Some(Role::RegexExtract | Role::RegexExtractAll) => true,
+                Some(Role::RegexExtractAll) => !is_known_to_match(self.analysis, input, &call.arguments),
+                Some(Role::RegexExtract) => true,
                 _ => call.arguments.iter().any(|argument| self.may_be_null(node, input, argument)),
             },
             ExprKind::Conditional { branches, otherwise } => {
@@ -171,6 +172,18 @@ impl<'a> NullSearch<'a> {
         }
         true
     }
+}
+
+/// Whether the FILTER that gives the rows has tested the same column with MATCHES and the same pattern.
+fn is_known_to_match(analysis: &Analysis, input: NodeId, arguments: &[Expr]) -> bool {
+    let (Some(Operator::Filter(condition)), [text, pattern]) = (analysis.operator(input), arguments) else {
+        return false;
+    };
+    let (ExprKind::Column(_), Some(pattern)) = (&uncast(text).kind, constant_text(pattern)) else { return false };
+    conjuncts(condition).into_iter().any(|test| {
+        matches!(&test.kind, ExprKind::Matches { text: tested, pattern: used }
+            if uncast(tested).kind == uncast(text).kind && constant_text(used) == Some(pattern))
+    })
 }
 
 fn tests_for_null(condition: &Expr, value: &Expr) -> bool {

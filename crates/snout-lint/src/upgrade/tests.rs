@@ -158,3 +158,22 @@ fn a_partitioner_is_gone() {
     finds(V0_17, V0_18, script, "RoundRobinPartitioner");
     passes(V0_16, V0_17, script);
 }
+
+#[test]
+fn a_type_that_is_ignored_leaves_the_schema() {
+    let summed = "g = GROUP a BY k; r = FOREACH g GENERATE SUM(a.n) AS total:double";
+    let fixed = finds(V0_16, V0_17, &format!("{summed}, COUNT(a) AS c:chararray; DUMP r;"), "SUM(a.n)");
+    assert!(fixed.unwrap().contains("(double)(SUM(a.n)) AS total:double"));
+    passes(V0_16, V0_17, &format!("{summed}; DUMP r;"));
+}
+
+#[test]
+fn a_row_whose_text_does_not_match_changes_its_width() {
+    let parts = "GENERATE FLATTEN(REGEX_EXTRACT_ALL(k, '(a)(b)')) AS (p:chararray, q:chararray);";
+    for (from, to) in [(V0_16, V0_17), (V0_16, V0_18)] {
+        let unguarded = findings(from, to, &format!("{LOAD}r = FOREACH a {parts} DUMP r;"));
+        assert_eq!(unguarded.len(), 1, "{from} to {to}");
+        passes(from, to, &format!("f = FILTER a BY k MATCHES '(a)(b)'; r = FOREACH f {parts} DUMP r;"));
+    }
+    passes(V0_16, V0_17, &format!("f = FOREACH a {parts} r = FOREACH f GENERATE q, p; DUMP r;"));
+}

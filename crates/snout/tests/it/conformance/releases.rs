@@ -3,11 +3,48 @@
 use std::collections::BTreeMap;
 use std::{env, fs};
 
-use super::case::{Case, folder, read_cases, read_table};
+use rayon::prelude::*;
+
+use super::case::{Case, SCRIPT, folder, read_all, read_cases, read_table};
 use crate::sandbox::files_in;
 
 /// The topics whose cases are tried on every release, whether or not their answers differ.
 const ON_EVERY_RELEASE: &str = "releases/";
+
+/// The cases whose answers differ, but on which `--upgrade-to` is silent.
+const WITHOUT_UPGRADE_WARNING: &[&str] = &[
+    // Only the data shows the difference.
+    "releases/extra-fields-beyond-a-stored-schema",
+    "releases/flatten-map-inside-a-bytearray",
+    "releases/multi-storage-key-with-a-slash",
+    "reports/flatten-short-tuple-shifts-columns",
+    // An unset type is described as bytearray.
+    "builtins/tobag-of-mixed-types",
+    "functions-more/tobag-of-mixed-types-has-no-type",
+    "schemas/builtin-tobag-of-complex",
+    // The names differ, but the script neither describes nor stores them.
+    "front-end-edges/short-names-after-a-dump",
+    "front-end-edges/short-names-inside-a-bag",
+    // Both releases refuse the script, on different lines.
+    "syntax-errors/missing-semicolon-before-blank-lines-and-comment",
+    "syntax-errors/missing-semicolon-before-dump",
+    "validators/macro-with-otherwise-all",
+];
+
+#[test]
+fn an_upgrade_is_reported_where_pigs_answers_differ() {
+    let cases = read_all();
+    let by_id: BTreeMap<&str, &Case> = cases.iter().map(|case| (case.id.as_str(), case)).collect();
+    for (release, recorded) in recorded_answers() {
+        let is_missed = |id: &&str| {
+            let flags = format!("--strict --trust --upgrade-to {release} {}", by_id[id].arguments().trim());
+            let output = by_id[id].lay_out().snout(&format!("check {flags} {SCRIPT}"));
+            !output.stdout.contains("warning[upgrade]") && !WITHOUT_UPGRADE_WARNING.contains(id)
+        };
+        let ids = recorded.par_iter().map(|case| &case.id[release.len() + 1..]);
+        assert_eq!(ids.filter(is_missed).collect::<Vec<_>>(), [""; 0], "on Pig {release}");
+    }
+}
 
 /// Adds each case whose answers differ on another release. `CONFORMANCE_RELEASE` names one that gets all the cases.
 pub(super) fn with_other_releases(cases: Vec<Case>) -> Vec<Case> {
