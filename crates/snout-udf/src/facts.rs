@@ -16,6 +16,14 @@ pub struct Facts {
     pub files: Vec<String>,
     /// The JVM or JavaScript file in which it runs. Functions in the same engine can share global or static variables.
     pub engine: Option<Name>,
+    /// The language for which snout converts the values itself, without the bugs of Pig's adapter.
+    pub adapter: Option<Adapter>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Adapter {
+    JavaScript,
+    StreamingPython,
 }
 
 impl Facts {
@@ -33,6 +41,7 @@ impl Facts {
             caster: if caster.is_null() { None } else { Some(caster.to_string().into()) },
             files: files.iter().map(Value::to_string).collect(),
             engine: Some("JVM".into()),
+            adapter: None,
         }
     }
 

@@ -24,7 +24,7 @@ mod wire;
 pub use child::{ChildProcess, RelayError};
 pub use echo::{Echo, Transcript};
 pub use error::{Error, ErrorKind};
-pub use facts::Facts;
+pub use facts::{Adapter, Facts};
 pub use hosts::{Call, Function, Hosts, Interface, Signature};
 pub use java::{Destination, JavaLoader, JavaStorer, StorageUse, install_pig, pig_class_path, stop_idle_jvms};
 pub use setup::{Registration, Setup};

@@ -15,7 +15,7 @@ use tempfile::TempDir;
 use crate::error::Blame;
 use crate::mirror::{Mirror, cached_by_properties};
 use crate::wire::{Channel, Request};
-use crate::{Error, Function, Setup};
+use crate::{Adapter, Error, Facts, Function, Setup};
 
 const COMMAND: &str = "pig.streaming.udf.python.command";
 const HOST: &str = "snout_host.py";
@@ -132,6 +132,10 @@ impl PythonFunction {
 }
 
 impl Function for PythonFunction {
+    fn facts(&self) -> Facts {
+        Facts { adapter: Some(Adapter::StreamingPython), ..Facts::default() }
+    }
+
     fn call(&mut self, arguments: &Bag) -> Result<Vec<Value>, Error> {
         self.results(arguments).blame(&self.name)
     }

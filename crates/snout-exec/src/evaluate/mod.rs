@@ -28,6 +28,7 @@ use crate::fault::{Fault, Result};
 use crate::graph::{Call, Expr, ExprOp};
 use crate::hosted::{HostedCall, Pace};
 use crate::mishap::Mishap;
+use crate::pig_bugs;
 
 /// Computes expressions on one thread. It keeps the function bodies and patterns that it has prepared.
 pub(crate) struct Evaluator<'r> {
@@ -148,9 +149,15 @@ impl<'r> Evaluator<'r> {
     }
 
     fn hosted_call(&mut self, call: &HostedCall, operands: &[Expr], scope: &Scope<'_>) -> Result<Column> {
-        let mut results = call.call(&self.list(operands, scope)?);
+        let arguments = self.list(operands, scope)?;
+        let mut results = call.call(&arguments);
         if let Err(Fault { row: Some(row), .. }) = &mut results {
             *row = scope.origin(*row as usize);
+        }
+        if let Ok(results) = &results
+            && let Some(met) = pig_bugs::in_hosted_call(call, &arguments, results)
+        {
+            self.observe(Mishap::PigBug(met.bug), met.count, scope.origin(met.first_row));
         }
         results
     }

@@ -66,7 +66,7 @@ impl HostedCall {
         Ok(())
     }
 
-    pub(super) fn facts(&self) -> Facts {
+    pub(crate) fn facts(&self) -> Facts {
         match &*self.function.lock() {
             Some(function) => function.facts(),
             None => Facts::default(),

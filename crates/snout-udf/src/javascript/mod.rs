@@ -18,7 +18,7 @@ use snout_data::{Bag, Field, Name, Tuple, Type, Value};
 use source::ParsedScript;
 
 use crate::error::Blame;
-use crate::{Call, Error, Facts, Function, Setup};
+use crate::{Adapter, Call, Error, Facts, Function, Setup};
 
 /// The twin may take a wrong turn, so each call of it gets a little more fuel than the real batch has burnt.
 const SPARE_FUEL: u64 = 4;
@@ -121,7 +121,7 @@ impl JavaScriptFunction {
 
 impl Function for JavaScriptFunction {
     fn facts(&self) -> Facts {
-        Facts { engine: Some(self.script.path.clone()), ..Facts::default() }
+        Facts { engine: Some(self.script.path.clone()), adapter: Some(Adapter::JavaScript), ..Facts::default() }
     }
 
     fn call(&mut self, arguments: &Bag) -> Result<Vec<Value>, Error> {

@@ -21,8 +21,10 @@ pub(super) struct Answer {
     schemas: Vec<String>,
     rows: BTreeMap<String, Vec<String>>,
     pub failure: Option<String>,
-    /// The `pig-bug` warnings of snout's check and run.
-    pub warnings: Vec<String>,
+    /// The `pig-bug` warnings of snout's check.
+    pub script_warnings: Vec<String>,
+    /// The `pig-bug` warnings that only the run gives.
+    pub data_warnings: Vec<String>,
 }
 
 impl Answer {
@@ -45,7 +47,7 @@ impl Answer {
         let script = script_of(&db, &pipeline.script_with_stores(), pipeline.release);
         for finding in &snout_lint::check(&db, script).diagnostics {
             if finding.code == Code::PigBug {
-                answer.warnings.push(finding.message.clone());
+                answer.script_warnings.push(finding.message.clone());
             }
         }
         answer.failure = answer.run(pipeline).err();
@@ -61,7 +63,7 @@ impl Answer {
             self.rows.insert(alias.into(), typed_rows(&collected.rows, true));
         }
         let bugs = summary.notices.iter().filter(|notice| notice.kind.code() == Code::PigBug);
-        self.warnings.extend(bugs.map(ToString::to_string));
+        self.data_warnings.extend(bugs.map(ToString::to_string));
         Ok(())
     }
 

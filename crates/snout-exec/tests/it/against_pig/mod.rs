@@ -15,6 +15,9 @@ use crate::random::{Judge, Pipeline, pipeline};
 /// The share of Pig's failures that must have a warning, and of the warnings that must be right.
 const LEAST_SHARE: f64 = 0.9;
 
+/// A warning from `check` is about the script, and a few random rows often miss the bug or hide its effect.
+const OTHER_INPUTS: u64 = 10;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 enum Verdict {
     AgreeWithRows,
@@ -22,6 +25,8 @@ enum Verdict {
     /// Both refuse the script or fail the job.
     BothFail,
     DifferWithWarning,
+    /// `check` warns, and Pig differs only when the same script reads other rows.
+    DifferOnOtherRows,
     DifferWithoutWarning,
     AgreeDespiteWarning,
 }
@@ -51,18 +56,32 @@ fn random_pipelines_agree_with_pig_unless_snout_warns() {
         right >= LEAST_SHARE * (right + count(Verdict::DifferWithoutWarning)),
         "too many differences have no warning"
     );
+    let right = right + count(Verdict::DifferOnOtherRows);
     assert!(right >= LEAST_SHARE * (right + count(Verdict::AgreeDespiteWarning)), "too many warnings are wrong");
 }
 
 /// The verdict, with the difference or the warnings.
 fn compare(pipeline: &Pipeline, oracle: &mut Oracle) -> (Verdict, String) {
     let (pig, snout) = (oracle.ask(pipeline), Answer::of_snout(pipeline));
-    match (pig.difference(&snout, &pipeline.relations), &snout.warnings[..]) {
+    let warnings = [&snout.script_warnings[..], &snout.data_warnings].concat();
+    match (pig.difference(&snout, &pipeline.relations), &warnings[..]) {
         (Some(difference), []) => (Verdict::DifferWithoutWarning, difference),
         (Some(difference), _) => (Verdict::DifferWithWarning, difference),
         (None, _) if let Some(failure) = snout.failure => (Verdict::BothFail, failure),
         (None, []) if pig.has_rows() => (Verdict::AgreeWithRows, String::new()),
         (None, []) => (Verdict::AgreeWithoutRows, String::new()),
+        (None, _) if !snout.script_warnings.is_empty() && differs_on_other_rows(pipeline, oracle) => {
+            (Verdict::DifferOnOtherRows, String::new())
+        }
         (None, warnings) => (Verdict::AgreeDespiteWarning, warnings.join("\n")),
     }
+}
+
+/// Rows that meet a bug of their own do not count.
+fn differs_on_other_rows(pipeline: &Pipeline, oracle: &mut Oracle) -> bool {
+    (0..OTHER_INPUTS).any(|seed| {
+        let other = pipeline.with_other_rows(seed);
+        let snout = Answer::of_snout(&other);
+        snout.data_warnings.is_empty() && oracle.ask(&other).difference(&snout, &other.relations).is_some()
+    })
 }

@@ -6,6 +6,8 @@ use super::{Generator, Judge};
 /// The optimiser holds back on small inputs, so rows may end in an undeclared field of this length.
 const PADDING: usize = 700;
 
+pub(super) const MOST_ROWS_FOR_PIG: usize = 14;
+
 impl Generator {
     pub(super) fn simple_type(&mut self) -> Ty {
         use Ty::*;
@@ -46,23 +48,29 @@ impl Generator {
 
     pub(super) fn load_as(&mut self, fields: Vec<Field>, has_schema: bool) -> Relation {
         let rows = match self.judge {
-            Judge::Pig => self.random.usize(6..=14) * usize::from(!self.chance(2)),
+            Judge::Pig => self.random.usize(6..=MOST_ROWS_FOR_PIG) * usize::from(!self.chance(2)),
             Judge::Snout => self.random.usize(20..=140),
         };
         let is_padded = self.judge == Judge::Snout && has_schema && self.chance(60);
-        let mut lines: Vec<String> = Vec::new();
-        while lines.len() < rows {
-            let is_repeat = !lines.is_empty() && self.chance(12);
-            lines.push(if is_repeat { self.pick(&lines) } else { self.line(&fields, is_padded) });
-        }
+        let text = self.lines(&fields, rows, is_padded);
         let file = format!("in{}", self.files.len());
         let schema = if has_schema { format!(" AS ({})", declared(&fields)) } else { String::new() };
-        self.files.push((file.clone(), lines.concat()));
+        self.files.push((file.clone(), text));
+        self.layouts.push(fields.clone());
         let (is_ragged, order, rows) = (!has_schema, Order::Pig, rows as f64);
         let relation = Relation { alias: String::new(), fields, has_schema, is_ragged, is_scalar: false, order, rows };
         let relation = self.register(relation);
         self.script += &format!("{} = LOAD '{file}'{schema};\n", relation.alias);
         relation
+    }
+
+    pub(super) fn lines(&mut self, fields: &[Field], rows: usize, is_padded: bool) -> String {
+        let mut lines: Vec<String> = Vec::new();
+        while lines.len() < rows {
+            let is_repeat = !lines.is_empty() && self.chance(12);
+            lines.push(if is_repeat { self.pick(&lines) } else { self.line(fields, is_padded) });
+        }
+        lines.concat()
     }
 
     fn line(&mut self, fields: &[Field], is_padded: bool) -> String {

@@ -31,6 +31,7 @@ pub(crate) enum Judge {
     Snout,
 }
 
+#[derive(Clone)]
 pub(crate) struct Pipeline {
     /// It has no DUMP or STORE.
     pub script: String,
@@ -38,6 +39,8 @@ pub(crate) struct Pipeline {
     pub relations: Vec<Named>,
     /// The script has only what this release has.
     pub release: Release,
+    /// The fields of each file.
+    layouts: Vec<Vec<Field>>,
 }
 
 #[derive(Clone)]
@@ -53,14 +56,13 @@ struct Generator {
     release: Release,
     script: String,
     files: Vec<(String, String)>,
+    layouts: Vec<Vec<Field>>,
     relations: Vec<Relation>,
     names: usize,
 }
 
 pub(crate) fn pipeline(seed: u64, judge: Judge, release: Release) -> Pipeline {
-    let random = Rng::with_seed(seed);
-    let mut generator =
-        Generator { random, judge, release, script: String::new(), files: vec![], relations: vec![], names: 0 };
+    let mut generator = Generator::new(seed, judge, release);
     generator.load();
     let mut left = generator.random.usize(2..=6);
     while left > 0 {
@@ -71,6 +73,7 @@ pub(crate) fn pipeline(seed: u64, judge: Judge, release: Release) -> Pipeline {
         } else {
             generator.script.truncate(script);
             generator.files.truncate(files);
+            generator.layouts.truncate(files);
             generator.relations.truncate(relations);
         }
     }
@@ -81,10 +84,20 @@ pub(crate) fn pipeline(seed: u64, judge: Judge, release: Release) -> Pipeline {
         order: relation.order,
         is_output: index == last || index == also,
     });
-    Pipeline { script: generator.script, files: generator.files, relations: relations.collect(), release }
+    let Generator { script, files, layouts, .. } = generator;
+    Pipeline { script, files, relations: relations.collect(), release, layouts }
 }
 
 impl Pipeline {
+    /// The same script with other rows in its files.
+    pub(crate) fn with_other_rows(&self, seed: u64) -> Pipeline {
+        let (mut generator, mut other) = (Generator::new(seed, Judge::Pig, self.release), self.clone());
+        for ((_, text), fields) in other.files.iter_mut().zip(&self.layouts) {
+            *text = generator.lines(fields, data::MOST_ROWS_FOR_PIG, false);
+        }
+        other
+    }
+
     pub(crate) fn job(&self, dumped: &[&str]) -> Result<Job, String> {
         let dumps: String = dumped.iter().map(|alias| format!("DUMP {alias};\n")).collect();
         let files: Vec<(&str, &str)> = self.files.iter().map(|(name, text)| (&name[..], &text[..])).collect();
@@ -103,6 +116,11 @@ impl Pipeline {
 }
 
 impl Generator {
+    fn new(seed: u64, judge: Judge, release: Release) -> Generator {
+        let (script, files, layouts, relations) = Default::default();
+        Generator { random: Rng::with_seed(seed), judge, release, script, files, layouts, relations, names: 0 }
+    }
+
     fn chance(&mut self, percent: u32) -> bool {
         self.random.u32(..100) < percent
     }

@@ -1,5 +1,5 @@
 use snout_plan::{Expr, ExprKind, Nested, NodeId, Operator};
-use snout_syntax::{Diagnostic, ast};
+use snout_syntax::{Diagnostic, Span, TextRange, ast};
 
 use super::block::{BagSource, NestedAlias};
 use super::bug::{Bug, Check, FIXED_IN_0_18};
@@ -43,9 +43,31 @@ fn check<'a>(search: &mut Search<'a>, node: NodeId, operator: &'a Operator) {
                 continue;
             };
             let message = format!("Pig {effect}, because the bag comes from a UNION");
-            return search.report(&BUG, node, Diagnostic::pig_bug(alias.statement.range, message));
+            let mut finding = search.located(node, Diagnostic::pig_bug(alias.statement.range, message), None);
+            if let Some((at, copy)) = copy_after_union(search, node) {
+                finding = finding.fix("copy the columns after the UNION", at, copy);
+            }
+            return search.report_at_span(&BUG, finding);
         }
     }
+}
+
+/// The end of the UNION that a node reads, directly or through operators with one input, and the FOREACH to put there.
+fn copy_after_union(search: &Search<'_>, mut node: NodeId) -> Option<(Span, String)> {
+    let analysis = search.analysis;
+    while !matches!(analysis.operator(node)?, Operator::Union) {
+        let mut inputs = analysis.inputs(node);
+        let (Some(input), None) = (inputs.next(), inputs.next()) else { return None };
+        node = input;
+    }
+    let (placed, alias) = (analysis.placed(node), analysis.alias(node)?);
+    let ast::Statement::Operator { operator, .. } = &placed.statement.syntax else { return None };
+    let is_whole_statement = operator.keyword == analysis.written(node).keyword && placed.text().ends_with(';');
+    if placed.call.is_some() || !is_whole_statement {
+        return None;
+    }
+    let end = placed.source.exact_span(TextRange::empty(placed.range.end()))?;
+    Some((end, format!("\n{alias} = FOREACH {alias} GENERATE *;")))
 }
 
 /// A projection or a nested FOREACH gets the values of the bag's first field, with the type of its last.

@@ -3,6 +3,7 @@ use snout_plan::{JoinStrategy, Nested, NodeId, Operator};
 use snout_syntax::Diagnostic;
 
 use super::bug::{Bug, Check, FIXED_IN_0_18};
+use super::rewrites::offer_plain_join;
 use super::search::Search;
 
 pub(super) const BUG: Bug = Bug {
@@ -23,7 +24,8 @@ fn check<'a>(search: &mut Search<'a>, node: NodeId, operator: &'a Operator) {
         && let Some(key) = inputs.iter().flat_map(|input| &input.keys).find(|key| has_bag_inside(&key.ty))
     {
         let message = "Pig's replicated JOIN does not match equal bags whose tuples are in another order";
-        search.report(&BUG, node, Diagnostic::pig_bug(key.range, message));
+        let finding = offer_plain_join(search, node, Diagnostic::pig_bug(key.range, message));
+        search.report(&BUG, node, finding);
     }
     let Some(block) = search.block(node, operator) else { return };
     for (_, alias, nested) in block.operators() {

@@ -5,6 +5,7 @@ use snout_plan::{Expr, ExprKind, Foreach, Item, Nested, NodeId, Operator};
 use snout_syntax::Diagnostic;
 
 use super::bug::{Bug, Check, EVERY_RELEASE};
+use super::rewrites::is_named_by_as;
 use super::search::Search;
 use super::usage::bags_of;
 use crate::columns::REACH;
@@ -42,13 +43,33 @@ fn check<'a>(search: &mut Search<'a>, node: NodeId, operator: &'a Operator) {
         let other = item_that_sees(search, node, foreach, index, &changed);
         let message =
             format!("Pig casts {} in place, which changes it for its other uses too", search.quote(node, of.range));
-        let finding = Diagnostic::pig_bug(cast.range, message);
+        let mut finding = Diagnostic::pig_bug(cast.range, message);
+        if let Some(copy) = copy_of(search, node, of)
+            && is_named_by_as(search, node, of.range)
+        {
+            finding = finding.fix("cast a copy", of.range, copy);
+        }
         if let Some(other) = other {
             search.report(&BUG, node, finding.related(other.value.range, "this gets the changed values"));
         } else if let Some(reader) = other_reader(search, node, changed.path[0]) {
             search.report_with(&BUG, node, finding, Some((reader, "this can get the changed values")));
         }
     }
+}
+
+/// An expression with the same value in new tuples. Tuples further inside would still be shared.
+fn copy_of(search: &Search<'_>, node: NodeId, value: &Expr) -> Option<String> {
+    let fields = value.ty.fields()?;
+    let is_name = matches!(value.kind, ExprKind::Column(_) | ExprKind::Local(_)) && value.is_written();
+    if !is_name || fields.iter().any(|field| field.ty.is_complex()) {
+        return None;
+    }
+    let name = search.text(node, value.range);
+    let listed = |prefix: &str| (0..fields.len()).map(|at| format!("{prefix}${at}")).collect::<Vec<_>>().join(", ");
+    Some(match value.ty {
+        Type::Bag(_) => format!("{name}.({})", listed("")),
+        _ => format!("({name} IS NULL ? null : TOTUPLE({}))", listed(&format!("{name}."))),
+    })
 }
 
 /// Another item of the GENERATE that the job needs, and that gets the changed tuples.

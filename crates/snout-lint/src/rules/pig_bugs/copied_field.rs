@@ -6,6 +6,7 @@ use snout_syntax::Diagnostic;
 use super::block::{BagSource, Block, NestedAlias};
 use super::bug::{Bug, Check, EVERY_RELEASE};
 use super::field_tracks::InnerIds;
+use super::rewrites::{is_named_by_as, offer_conditional};
 use super::search::Search;
 use super::usage::bags_of;
 use crate::columns::REACH;
@@ -49,7 +50,11 @@ fn check_nested_foreach<'a>(search: &mut Search<'a>, node: NodeId, operator: &'a
         for item in items {
             if field_path(&item.value).is_some_and(|path| !seen.insert(path)) {
                 let message = "Pig fails with ERROR 2270, because this nested FOREACH gives the same field twice";
-                search.report(&IN_NESTED_FOREACH, node, Diagnostic::pig_bug(item.value.range, message));
+                let mut finding = Diagnostic::pig_bug(item.value.range, message);
+                if is_named_by_as(search, node, item.value.range) {
+                    finding = offer_conditional(search, node, &item.value, finding);
+                }
+                search.report(&IN_NESTED_FOREACH, node, finding);
                 break;
             }
         }

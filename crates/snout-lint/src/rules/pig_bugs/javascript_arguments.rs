@@ -12,9 +12,10 @@ pub(super) const BUG: Bug = Bug {
     ticket: None,
     optimisation: None,
     effect: "Pig passes the arguments by name, so those without a name all get the last one's value: the example calls \
-        `pair` with `n + 1` twice. If the only argument is a tuple, Pig fails the job or passes the wrong values. snout \
-        passes each argument as it is written.",
-    remedy: "give each argument a name of its own in an earlier FOREACH, and pass a lone tuple's fields",
+        `pair` with `n + 1` twice. If the only argument is a tuple, Pig fails the job or passes the wrong values. It \
+        also fails on a tuple or bag without a schema. snout passes each argument as it is written.",
+    remedy: "give each argument a name of its own in an earlier FOREACH, pass a lone tuple's fields, and \
+        declare the fields of tuples and bags",
     example: "REGISTER 'pair.js' USING javascript AS js;\nr = FOREACH a GENERATE js.pair(n * 2, n + 1);",
     twin: "REGISTER 'pair.js' USING javascript AS js;\nr = FOREACH a GENERATE js.pair(n, n + 1);",
     check: Check::Node(check),
@@ -39,6 +40,9 @@ fn mistake(search: &Search<'_>, node: NodeId, expr: &Expr) -> Option<&'static st
     let fields = call.fields.as_deref()?;
     if let [Field { ty: Type::Tuple(_), .. }] = fields {
         return Some("Pig fails the job or passes wrong values when a JavaScript function's only argument is a tuple");
+    }
+    if fields.iter().any(|field| matches!(field.ty, Type::Tuple(None) | Type::Bag(None))) {
+        return Some("Pig fails the job when a JavaScript function gets a tuple or bag that has no schema");
     }
     for (index, field) in fields.iter().enumerate() {
         let is_overwritten_by =

@@ -15,7 +15,8 @@ pub(super) const MIXED: Bug = Bug {
     ticket: None,
     optimisation: None,
     effect: "Pig fails the job with ERROR 1075 when it casts a bytearray that has passed through a function beside a \
-        constant or a computed value, or through a UNION of different loaders. snout casts it as PigStorage would.",
+        constant or a computed value, through a UNION of different loaders, or through a conditional \
+        in a nested operator's bag. snout casts it as PigStorage would.",
     remedy: REMEDY,
     example: "g = GROUP a ALL;\nf = FOREACH g GENERATE FLATTEN(TOP(1, 0, a.raw)) AS v;\n\
         r = FOREACH f GENERATE (chararray)v;",

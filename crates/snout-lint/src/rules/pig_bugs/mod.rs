@@ -4,6 +4,7 @@ mod block;
 mod bug;
 mod field_tracks;
 mod jobs;
+mod rewrites;
 mod search;
 #[cfg(test)]
 mod tests;
@@ -18,6 +19,7 @@ mod combiner;
 mod constant_filter;
 mod constant_join;
 mod copied_field;
+mod delayed_flatten;
 mod filter_after_cogroup;
 mod javascript_arguments;
 mod lost_caster;
@@ -65,7 +67,9 @@ const BUGS: &[&Bug] = &[
     &filter_after_cogroup::BUG,
     &stream_after_split::BUG,
     &constant_join::BUG,
-    &skewed_join::BUG,
+    &skewed_join::TUPLE_KEY,
+    &skewed_join::COMPLEX_FIRST_COLUMN,
+    &delayed_flatten::BUG,
     &after_union::BUG,
     &unread_alias::BUG,
     &pruned_block::BUG,

@@ -2,6 +2,7 @@ use snout_plan::{ExprKind, NodeId, Operator};
 use snout_syntax::Diagnostic;
 
 use super::bug::{Bug, Check, EVERY_RELEASE};
+use super::rewrites::offer_conditional;
 use super::search::Search;
 use crate::expressions::uncast;
 
@@ -25,7 +26,8 @@ fn check<'a>(search: &mut Search<'a>, node: NodeId, operator: &'a Operator) {
             && analysis.scalars(node).nth(relation).is_some_and(|scalar| analysis.schema(scalar).is_none())
         {
             let message = "Pig fails with ERROR 2271 on a column that is a scalar of a relation without a schema";
-            return search.report(&BUG, node, Diagnostic::pig_bug(item.value.range, message));
+            let finding = offer_conditional(search, node, &item.value, Diagnostic::pig_bug(item.value.range, message));
+            return search.report(&BUG, node, finding);
         }
     }
 }

@@ -130,6 +130,16 @@ impl<'a> Search<'a> {
         if bug.optimisation.is_some_and(|optimisation| !self.is_on(optimisation, node)) {
             return;
         }
+        self.report_at_span(bug, self.located(node, finding, label));
+    }
+
+    /// Places a finding in the script.
+    pub(super) fn located(
+        &self,
+        node: NodeId,
+        finding: Diagnostic<TextRange>,
+        label: Option<(NodeId, &str)>,
+    ) -> Diagnostic {
         let placed = self.analysis.placed(node);
         let mut finding = placed.source.locate(&finding, placed.range.start());
         if let Some((other, text)) = label {
@@ -141,7 +151,7 @@ impl<'a> Search<'a> {
             finding.fixes.clear();
             finding = finding.related(inside, "the macro meets the bug here");
         }
-        self.report_at_span(bug, finding);
+        finding
     }
 
     pub(super) fn report_at_span(&mut self, bug: &Bug, finding: Diagnostic) {

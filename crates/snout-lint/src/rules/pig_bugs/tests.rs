@@ -93,6 +93,29 @@ fn a_fix_removes_its_warning() {
     }
 }
 
+fn fixed(script: &str) -> Option<String> {
+    let text = format!("{LOAD}{script}");
+    let fix = warnings(&text, Release::V0_17).remove(0).fixes.into_iter().next()?;
+    Some(apply_edits(&text, &fix.edits)[LOAD.len()..].to_owned())
+}
+
+#[test]
+fn a_fix_keeps_the_rest_of_a_join() {
+    let join = "c = LOAD 'a' AS (k:int); f = FOREACH a GENERATE b, k; r = JOIN f BY k FULL, c BY k";
+    assert_eq!(fixed(&format!("{join}\n  using 'skewed' PARALLEL 2;")), Some(format!("{join} PARALLEL 2;")));
+    assert_eq!(fixed(&format!("{join} -- few keys\n USING 'skewed';")), None);
+}
+
+#[test]
+fn no_fix_takes_away_the_name_of_a_column() {
+    assert_eq!(fixed("r = FOREACH a { f = FOREACH b GENERATE x AS v, x; GENERATE f; };"), None);
+    assert_eq!(fixed("r = FOREACH a GENERATE b AS before, (bag{tuple(double, double)})b;"), None);
+    assert_eq!(
+        fixed("r = FOREACH a GENERATE b, (bag{tuple(double, double)})b AS after;").unwrap(),
+        "r = FOREACH a GENERATE b, (bag{tuple(double, double)})b.($0, $1) AS after;"
+    );
+}
+
 #[test]
 fn only_the_readers_in_one_job_count() {
     let count = |outputs: &str| {

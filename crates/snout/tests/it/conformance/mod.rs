@@ -3,6 +3,7 @@
 mod case;
 mod compare;
 mod fixes;
+mod pig_bugs;
 mod releases;
 mod renames;
 mod stages;

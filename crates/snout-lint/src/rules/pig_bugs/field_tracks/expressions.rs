@@ -145,7 +145,11 @@ impl<'a> Tracker<'_, 'a> {
         let mut casters = Vec::new();
         for value in branches.iter().map(|(_, value)| value).chain([otherwise]) {
             if constant(value) != Some(&Value::Null) {
-                casters.push(self.expr(value, scope).caster);
+                let track = self.expr(value, scope);
+                // The result's fields are new, so the casters that only the fields had are gone.
+                let is_lost =
+                    track.caster == Caster::Unneeded && track.inner.iter().any(|field| field.caster.is_known());
+                casters.push(if is_lost { Caster::Lost(Loss::Mixed) } else { track.caster });
             }
         }
         Caster::common(casters)

@@ -2,26 +2,34 @@
 //!
 //! Each check first looks at the operator, so that most batches cost nothing. See tests/conformance/pig-bugs.
 
+mod lost_region;
+
+pub(crate) use lost_region::shifts_shuffled_datetime;
 use snout_data::batch::{Batch, Column};
 use snout_data::{Behaviour, DateTime, Release, Type, Value};
 use snout_functions::Role;
 use snout_functions::storage::Format;
 use snout_functions::storage::options::{CsvOptions, column_ranges};
 use snout_plan::{self as plan, Class, ExprKind, JoinStrategy, Node, Operator, Plan};
+use snout_udf::Adapter;
 
 use crate::graph::{Call, Expr, ExprOp, Foreach, Op, Purpose, Stage};
+use crate::hosted::{Callee, HostedCall};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum DataBug {
     EmptyConcat,
     NullArgument,
     RegionOffset,
+    LostRegion,
     TwoZeros,
     MissingKey,
     MissingBag,
     MissingScalar,
     NullBeforeWindowsLineEnd,
     ShortRoundedNumber,
+    NullForJavaScript,
+    EmptyPythonList,
 }
 
 impl DataBug {
@@ -42,6 +50,11 @@ impl DataBug {
                 "ToDate got a region whose offset changes",
                 "Pig uses the offset on the day of the run, not on that date",
                 "put the region at the end of the text, and ` ZZZ` at the end of the pattern",
+            ],
+            DataBug::LostRegion => [
+                "a duration took a grouped, joined or sorted datetime past a change of its region's offset",
+                "Pig, which has forgotten the region by then, keeps the old offset",
+                "add the duration before the GROUP, JOIN or ORDER, or call ToDate after it",
             ],
             DataBug::TwoZeros => [
                 "the key was -0.0",
@@ -72,6 +85,16 @@ impl DataBug {
                 "FixedWidthStorer rounded a number to no decimals",
                 "Pig writes it one character short, which moves the later columns",
                 "widen the column",
+            ],
+            DataBug::NullForJavaScript => [
+                "a JavaScript function got a null bag or map",
+                "Pig fails the job with a NullPointerException",
+                "test for the null before the call",
+            ],
+            DataBug::EmptyPythonList => [
+                "a streaming_python function returned an empty list",
+                "Pig makes it a bag with one empty tuple",
+                "return None in place of the empty list",
             ],
         }
     }
@@ -110,6 +133,7 @@ pub(crate) fn in_call(call: &Call, arguments: &Batch, results: &Column, release:
             call.constants.get(2)?.is_none().then_some(())?;
             in_zones(&zones.values(rows))
         }
+        (Role::AddDuration | Role::SubtractDuration, [times, _]) => lost_region::in_shift(rows, times, results),
         _ => None,
     }
 }
@@ -126,6 +150,50 @@ fn in_zones(zones: &[Value]) -> Option<Met> {
         zones.len(),
         |row| matches!(&zones[row], Value::Chararray(zone) if changes[&**zone]),
     )
+}
+
+pub(crate) fn in_hosted_call(call: &HostedCall, arguments: &Batch, results: &Column) -> Option<Met> {
+    let rows = arguments.len();
+    match (call.facts().adapter?, &call.code) {
+        (Adapter::JavaScript, Callee::Function { fields: Some(fields), .. }) => {
+            let mut complex = Vec::new();
+            for (field, column) in fields.iter().zip(arguments.columns()) {
+                if field.ty.is_complex() {
+                    complex.push((&field.ty, column.values(rows)));
+                }
+            }
+            met_where(DataBug::NullForJavaScript, rows, |row| {
+                complex.iter().any(|(ty, values)| has_null_bag_or_map(&values[row], ty))
+            })
+        }
+        (Adapter::StreamingPython, _) => {
+            let results = results.values(rows);
+            met_where(DataBug::EmptyPythonList, rows, |row| has_empty_bag(&results[row]))
+        }
+        _ => None,
+    }
+}
+
+/// Pig converts the fields of tuples and bags by their declared types. See its class JsFunction.
+fn has_null_bag_or_map(value: &Value, ty: &Type) -> bool {
+    let is_in_row = |cells: &[Value]| {
+        let Some(fields) = ty.fields() else { return false };
+        cells.iter().zip(fields.iter()).any(|(cell, field)| has_null_bag_or_map(cell, &field.ty))
+    };
+    match value {
+        Value::Null => matches!(ty, Type::Bag(_) | Type::Map(_)),
+        Value::Tuple(cells) => is_in_row(cells),
+        Value::Bag(bag) => bag.rows().any(is_in_row),
+        _ => false,
+    }
+}
+
+fn has_empty_bag(value: &Value) -> bool {
+    match value {
+        Value::Tuple(cells) => cells.iter().any(has_empty_bag),
+        Value::Bag(bag) => bag.is_empty() || bag.rows().flatten().any(has_empty_bag),
+        _ => false,
+    }
 }
 
 /// Looks at the rows that reach one input of a stage.
