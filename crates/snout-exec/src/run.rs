@@ -14,6 +14,7 @@ use crate::fault::{Fault, Result, quote};
 use crate::graph::{Goal, Graph, Op, StageId, StoreWith};
 use crate::hosted::{HostedCall, Pace};
 use crate::options::Visitor;
+use crate::pig_bugs::MergeJoinEnd;
 use crate::pipeline::{Pipeline, Role};
 use crate::sinks::{self, Aggregator, Collector, Outcome, Shuffler, Sink, Spool};
 use crate::statistics::Meters;
@@ -298,7 +299,8 @@ impl<'r> Run<'r> {
         let (stage, context) = (&self.graph.stages[id], self.context);
         Ok(Some(match &stage.op {
             Op::Shuffle(shuffle) => {
-                Box::new(Shuffler::new(shuffle, self.meters.as_ref().and_then(|meters| meters.census(id)), context))
+                let census = self.meters.as_ref().and_then(|meters| meters.census(id));
+                Box::new(Shuffler::new(shuffle, MergeJoinEnd::of(self.plan, stage.statement), census, context))
             }
             Op::Aggregate(aggregation) => Box::new(Aggregator::new(aggregation, context)),
             Op::Limit(count) => Box::new(Spool::new(row_count(&Evaluator::new(context).constant(count)?)?, context)),

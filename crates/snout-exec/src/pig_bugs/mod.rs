@@ -3,8 +3,10 @@
 //! Each check first looks at the operator, so that most batches cost nothing. See tests/conformance/pig-bugs.
 
 mod lost_region;
+mod merge_join;
 
 pub(crate) use lost_region::shifts_shuffled_datetime;
+pub(crate) use merge_join::MergeJoinEnd;
 use snout_data::batch::{Batch, Column};
 use snout_data::{Behaviour, DateTime, Release, Type, Value};
 use snout_functions::Role;
@@ -26,6 +28,7 @@ pub enum DataBug {
     MissingKey,
     MissingBag,
     MissingScalar,
+    PastLastMergeKey,
     NullBeforeWindowsLineEnd,
     ShortRoundedNumber,
     NullForJavaScript,
@@ -75,6 +78,11 @@ impl DataBug {
                 "the row ended before a column that is read as a scalar",
                 "Pig fails the job",
                 "copy the columns in another FOREACH, which adds the missing nulls",
+            ],
+            DataBug::PastLastMergeKey => [
+                "the key on the right was greater than the last key on the left, which has no match",
+                "Pig fails the merge join with a NullPointerException",
+                "use an ordinary JOIN",
             ],
             DataBug::NullBeforeWindowsLineEnd => [
                 "the last column was null",

@@ -108,11 +108,12 @@ impl<'r> Sink<'r> for Aggregator<'r> {
             None => tables.into_iter().try_for_each(Table::finish)?,
         }
         let sorter = std::mem::replace(&mut *sorter.lock(), Sorter::new(context, Ties::FirstFirst));
-        Ok(tasks_by_key(
+        Ok(Outcome::Rows(tasks_by_key(
             sorter.finish(true)?,
+            |_| (),
             move |piece| results(piece, totals).map(Rows::one),
             move |pieces| Ok(one_task(Ok(large_result(pieces, totals)?))),
-        ))
+        )))
     }
 }
 

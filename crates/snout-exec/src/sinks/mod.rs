@@ -80,27 +80,29 @@ where
 }
 
 /// A task for each piece of whole keys, and after it those that `large` makes of a key that did not fit in it.
+/// `watch` sees every piece, in order.
 fn tasks_by_key<'r>(
     sorted: Sorted<'r>,
+    watch: impl Fn(&Piece) + Send + 'r,
     whole: impl Fn(&Piece) -> Result<Batches> + Clone + Send + 'r,
     large: impl Fn(&mut dyn Iterator<Item = Result<Piece>>) -> Result<TaskSource<'r>> + Send + 'r,
-) -> Outcome<'r> {
+) -> TaskSource<'r> {
     let mut sorted = Some(sorted);
     let mut next = move || -> Result<Option<TaskSource<'r>>> {
         // After a failure the sorted records may stand in the middle of a key, so they are not put back.
         let Some(mut rest) = sorted.take() else { return Ok(None) };
         let Some(mut piece) = rest.next().transpose()? else { return Ok(None) };
-        let later = match rest.large_key(&mut piece) {
-            Some(mut pieces) => Some(large(&mut pieces)?),
-            None => None,
-        };
+        let large_key = rest.large_key(&mut piece);
+        watch(&piece);
+        let watch_if_read = |piece: &Result<Piece>| piece.iter().for_each(&watch);
+        let later = large_key.map(|pieces| large(&mut pieces.inspect(watch_if_read))).transpose()?;
         sorted = Some(rest);
         let whole = whole.clone();
         let first: Task<'r> = Box::new(move |_| whole(&piece));
         Ok(Some(Box::new(once(first).chain(later.into_iter().flatten()))))
     };
 
-    Outcome::Rows(Box::new(from_fn(move || next().unwrap_or_else(|fault| Some(one_task(Err(fault))))).flatten()))
+    Box::new(from_fn(move || next().unwrap_or_else(|fault| Some(one_task(Err(fault))))).flatten())
 }
 
 /// A single task that gives rows, or a fault, that are known already.

@@ -1,5 +1,6 @@
 //! GROUP, JOIN, ORDER and RANK, which all sort the rows of their inputs by key.
 
+use std::iter::{empty, once};
 use std::sync::Arc;
 
 use parking_lot::Mutex;
@@ -14,9 +15,10 @@ use crate::context::Context;
 use crate::encoding::{KeyEncoder, KeyForm, RowEncoder, decode_row};
 use crate::fault::Result;
 use crate::graph::{Need, Purpose, Shuffle};
-use crate::sort::{Piece, Records, Sorter, Ties};
+use crate::pig_bugs::MergeJoinEnd;
+use crate::sort::{Piece, Records, Sorted, Sorter, Ties};
 use crate::statistics::{KeyCensus, LargeKeyCount};
-use crate::task::{Batches, Rows, TaskSource};
+use crate::task::{Batches, Rows, Task, TaskSource};
 
 /// How much more room rows take in a join's table than as records.
 const TABLE_GROWTH: usize = 5;
@@ -31,6 +33,7 @@ pub(crate) struct Shuffler<'r> {
     cutoff: Cutoff,
     /// In a merge join, the check that both inputs are sorted.
     ascending: Option<InOrder<[Option<Stretch>; 2]>>,
+    merge_end: Option<MergeJoinEnd>,
     census: Option<Arc<KeyCensus>>,
 }
 
@@ -60,14 +63,19 @@ impl Shuffle {
 }
 
 impl<'r> Shuffler<'r> {
-    pub(crate) fn new(shuffle: &'r Shuffle, census: Option<Arc<KeyCensus>>, context: &'r Context<'r>) -> Shuffler<'r> {
+    pub(crate) fn new(
+        shuffle: &'r Shuffle,
+        merge_end: Option<MergeJoinEnd>,
+        census: Option<Arc<KeyCensus>>,
+        context: &'r Context<'r>,
+    ) -> Shuffler<'r> {
         let numbers_rows = matches!(shuffle.purpose, Purpose::Rank { .. }) && shuffle.sides[0].keys.is_empty();
         let sorter = Sorter::new(context, if numbers_rows { Ties::FirstFirst } else { Ties::LastFirst });
         let limit = if let Purpose::Order { limit } = shuffle.purpose { limit } else { None };
         let cutoff = Cutoff::default();
         let held = InOrder::new(HeldRecords { sorter, limit, cutoff: cutoff.clone() }, context.threads());
         let ascending = shuffle.needs_sorted_inputs.then(|| InOrder::new([None, None], context.threads()));
-        Shuffler { context, shuffle, held, cutoff, ascending, census }
+        Shuffler { context, shuffle, held, cutoff, ascending, merge_end, census }
     }
 }
 
@@ -137,13 +145,10 @@ impl<'r> Sink<'r> for Shuffler<'r> {
 
     fn finish(self: Box<Self>) -> Result<Outcome<'r>> {
         let (shuffle, sorter) = (self.shuffle, self.held.into_consumer().sorter);
-        let (context, census, census_of_large_keys) = (self.context, self.census.clone(), self.census);
         Ok(match shuffle.purpose {
-            Purpose::Group { .. } | Purpose::Join { .. } => tasks_by_key(
-                sorter.finish(true)?,
-                move |piece| Ok(whole_keys(piece, shuffle, census.as_deref())),
-                move |pieces| large_key(pieces, shuffle, census_of_large_keys.as_deref(), context),
-            ),
+            Purpose::Group { .. } | Purpose::Join { .. } => {
+                Outcome::Rows(keyed_tasks(sorter.finish(true)?, shuffle, self.merge_end, self.census, self.context))
+            }
             Purpose::Order { .. } => tasks(sorter.finish(false)?, |piece| move || Ok(Rows::one(rows(&piece)))),
             Purpose::Rank { dense } => {
                 let mut ranker = Ranker { dense, has_keys: !shuffle.sides[0].keys.is_empty(), rows_seen: 0, rank: 0 };
@@ -157,6 +162,28 @@ impl<'r> Sink<'r> for Shuffler<'r> {
             }
         })
     }
+}
+
+fn keyed_tasks<'r>(
+    sorted: Sorted<'r>,
+    shuffle: &'r Shuffle,
+    merge_end: Option<MergeJoinEnd>,
+    census: Option<Arc<KeyCensus>>,
+    context: &'r Context<'r>,
+) -> TaskSource<'r> {
+    let census_of_large_keys = census.clone();
+    let whole = move |piece: &Piece| Ok(whole_keys(piece, shuffle, census.as_deref()));
+    let large = move |pieces: &mut dyn Iterator<Item = Result<Piece>>| {
+        large_key(pieces, shuffle, census_of_large_keys.as_deref(), context)
+    };
+    let Some(merge_end) = merge_end else { return tasks_by_key(sorted, |_| (), whole, large) };
+    let merge_end = Arc::new(Mutex::new(merge_end));
+    let watching = merge_end.clone();
+    let last: Task<'r> = Box::new(move |notes| {
+        merge_end.lock().finish(notes);
+        Ok(Box::new(empty()))
+    });
+    Box::new(tasks_by_key(sorted, move |piece| watching.lock().add(piece), whole, large).chain(once(last)))
 }
 
 fn whole_keys(piece: &Piece, shuffle: &Shuffle, census: Option<&KeyCensus>) -> Batches {

@@ -47,9 +47,12 @@ impl Piece {
     }
 }
 
-impl Sorted<'_> {
+impl<'r> Sorted<'r> {
     /// If the piece that was just given ends in the middle of a key, takes that key from it and gives all its records.
-    pub(crate) fn large_key(&mut self, piece: &mut Piece) -> Option<impl Iterator<Item = Result<Piece>>> {
+    pub(crate) fn large_key<'s>(
+        &'s mut self,
+        piece: &mut Piece,
+    ) -> Option<impl Iterator<Item = Result<Piece>> + use<'s, 'r>> {
         if !self.is_cut {
             return None;
         }

@@ -21,6 +21,7 @@ mod constant_join;
 mod copied_field;
 mod delayed_flatten;
 mod filter_after_cogroup;
+mod inner_bytearray;
 mod javascript_arguments;
 mod lost_caster;
 mod merged_foreach;
@@ -56,6 +57,7 @@ const BUGS: &[&Bug] = &[
     &javascript_arguments::BUG,
     &as_with_two_readers::BUG,
     &cast_in_place::BUG,
+    &inner_bytearray::BUG,
     &lost_caster::MIXED,
     &lost_caster::FUNCTION_RESULT,
     &lost_caster::SECOND_COPY,
