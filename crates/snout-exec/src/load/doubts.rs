@@ -6,6 +6,7 @@ use snout_data::{Field, Value};
 use snout_storage::{ColumnLayout, Fields, Lines, NOT_UTF_8};
 
 use crate::mishap::{LineFault, Mishap, excerpt};
+use crate::pig_bugs::DataBug;
 
 /// No more of a block is sniffed, however long its lines are.
 const SNIFFED_BYTES: usize = 16 << 10;
@@ -136,6 +137,12 @@ impl DelimitedBlock<'_> {
             );
             Mishap::MisreadLine { fault: LineFault::ExtraFields, text }
         })
+    }
+
+    pub(super) fn extra_fields(&self) -> Option<Doubt> {
+        let expected = self.width?;
+        let long = self.fields.widths().enumerate().filter(|(_, width)| *width as usize > expected);
+        Doubt::in_lines(long.map(|(line, _)| self.fields.line_number(line)), || Mishap::PigBug(DataBug::ExtraFields))
     }
 
     pub(super) fn undecodable(&self) -> Option<Doubt> {

@@ -9,9 +9,10 @@ use snout_storage::{Delimited, Fields, InputFile, LineFormat, Lines, Loader, Par
 
 use super::doubts::{self, DelimitedBlock, Doubt};
 use crate::fault::{Fault, Result};
-use crate::graph::Load;
+use crate::graph::{Load, Need};
 use crate::mishap::{LineFault, Mishap, Searcher, Unmatched, excerpt};
 use crate::notes::Notes;
+use crate::pig_bugs::loads_extra_fields;
 use crate::task::{Batches, Rows};
 
 /// One very wide row among narrow ones ends a batch, which would otherwise give them all its number of columns.
@@ -51,6 +52,9 @@ impl Parser<'_> {
         let block = DelimitedBlock { fields: &fields, delimiter: format.delimiter, width, is_needed: &is_needed };
         self.note(block.short_rows(), notes);
         self.note(block.long_rows(), notes);
+        if self.load.needed == Need::All && loads_extra_fields(self.load) {
+            self.note(block.extra_fields(), notes);
+        }
         self.note(block.undecodable(), notes);
         match block.cut_quotes() {
             None if is_first => self.note(block.kept_quotes(), notes),

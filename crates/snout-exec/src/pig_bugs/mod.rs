@@ -2,9 +2,11 @@
 //!
 //! Each check first looks at the operator, so that most batches cost nothing. See tests/conformance/pig-bugs.
 
+mod extra_fields;
 mod lost_region;
 mod merge_join;
 
+pub(crate) use extra_fields::{loads_extra_fields, shows_whole_rows};
 pub(crate) use lost_region::shifts_shuffled_datetime;
 pub(crate) use merge_join::MergeJoinEnd;
 use snout_data::batch::{Batch, Column};
@@ -25,6 +27,7 @@ pub enum DataBug {
     RegionOffset,
     LostRegion,
     TwoZeros,
+    ExtraFields,
     MissingKey,
     MissingBag,
     MissingScalar,
@@ -63,6 +66,11 @@ impl DataBug {
                 "the key was -0.0",
                 "Pig may rank those rows on the wrong side of the rows whose key is 0.0",
                 "add 0.0 to the key in an earlier FOREACH",
+            ],
+            DataBug::ExtraFields => [
+                "the line had more fields than its `.pig_schema`",
+                "Pig keeps the extra fields in the row",
+                "copy the columns in a FOREACH directly after the LOAD",
             ],
             DataBug::MissingKey => [
                 "the row ended before its key",

@@ -19,12 +19,27 @@ pub(super) const BUG: Bug = Bug {
     example: "c = FILTER a BY n > 0;\nu = UNION a, c;\nr = FOREACH u { o = ORDER b BY x; GENERATE o; };",
     twin: "c = FILTER a BY n > 0;\nu = UNION a, c;\nu = FOREACH u GENERATE *;\n\
         r = FOREACH u { o = ORDER b BY x; GENERATE o; };",
-    check: Check::Node(check),
+    check: Check::Script(check),
 };
 
-fn check<'a>(search: &mut Search<'a>, node: NodeId, operator: &'a Operator) {
+/// Pig can fail while it parses, so a relation that no output needs counts too.
+fn check(search: &mut Search<'_>) {
+    let analysis = search.analysis;
+    let from_first_union =
+        analysis.nodes().skip_while(|node| !matches!(analysis.operator(*node), Some(Operator::Union)));
+    for node in from_first_union {
+        if let Some(operator) = analysis.operator(node)
+            && !analysis.placed(node).is_speculative
+        {
+            check_block(search, node, operator);
+        }
+    }
+}
+
+fn check_block<'a>(search: &mut Search<'a>, node: NodeId, operator: &'a Operator) {
     let Some(block) = search.block(node, operator) else { return };
     let columns = search.tracks().input_columns(search, node);
+    let is_run = search.jobs.is_needed(node);
     for alias in &block.aliases {
         for (index, input) in alias.inputs.iter().enumerate() {
             let BagSource::Column(column) = input.source else { continue };
@@ -35,9 +50,9 @@ fn check<'a>(search: &mut Search<'a>, node: NodeId, operator: &'a Operator) {
                 InnerIds::Equal { were_missing_when_parsed } => were_missing_when_parsed,
             };
             let is_rebuilt = input.is_projected || matches!(alias.statement.value, ast::Nested::Foreach { .. });
-            let effect = if is_rebuilt && misreads_a_field(alias, index) {
+            let effect = if is_rebuilt && is_run && misreads_a_field(alias, index) {
                 "confuses the fields of this bag, and fails or reads the wrong one"
-            } else if !is_rebuilt && (fails_when_parsed || alias.is_live && bag.inner.len() > 1) {
+            } else if !is_rebuilt && (fails_when_parsed || is_run && alias.is_live && bag.inner.len() > 1) {
                 "fails on a nested operator over this bag"
             } else {
                 continue;

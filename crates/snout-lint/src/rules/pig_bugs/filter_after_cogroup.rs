@@ -54,7 +54,7 @@ fn destination<'a>(search: &Search<'a>, filter: NodeId, test: &Expr) -> Option<(
     for _ in 0..REACH {
         let (input, operator) = search.direct_input(node)?;
         match operator {
-            Operator::Filter(_) | Operator::Order { .. } | Operator::Distinct => {}
+            Operator::Filter(_) | Operator::Assert { .. } | Operator::Order { .. } | Operator::Distinct => {}
             Operator::Foreach(foreach) => foreaches.push((input, foreach)),
             Operator::Group(inputs) if inputs.len() > 1 && inputs.iter().all(|input| input.keys.len() == 1) => {
                 let mut columns = columns_read(vec![test], &[])?;

@@ -41,7 +41,7 @@ fn mistake(search: &Search<'_>, node: NodeId, expr: &Expr) -> Option<&'static st
     if let [Field { ty: Type::Tuple(_), .. }] = fields {
         return Some("Pig fails the job or passes wrong values when a JavaScript function's only argument is a tuple");
     }
-    if fields.iter().any(|field| matches!(field.ty, Type::Tuple(None) | Type::Bag(None))) {
+    if fields.iter().any(|field| matches!(field.ty, Type::Tuple(_) | Type::Bag(_)) && field.ty.fields().is_none()) {
         return Some("Pig fails the job when a JavaScript function gets a tuple or bag that has no schema");
     }
     for (index, field) in fields.iter().enumerate() {

@@ -75,7 +75,8 @@ fn check(search: &mut Search<'_>) {
     }
     let mut last_reported = None;
     for doomed in &search.tracks().doomed_casts {
-        if last_reported == Some(doomed.node) || search.is_left_out(doomed.node, doomed.whole) {
+        let is_run = search.jobs.is_needed(doomed.node) && !search.is_left_out(doomed.node, doomed.whole);
+        if !is_run || last_reported == Some(doomed.node) {
             continue;
         }
         let (bug, cause) = match doomed.loss {

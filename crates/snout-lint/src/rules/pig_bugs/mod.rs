@@ -28,6 +28,7 @@ mod merged_foreach;
 mod nested_cross;
 mod nested_limit;
 mod pruned_block;
+mod pruned_map;
 mod region_offset;
 mod scalar_without_schema;
 mod secondary_key;
@@ -64,6 +65,7 @@ const BUGS: &[&Bug] = &[
     &lost_caster::AFTER_SPLIT,
     &merged_foreach::BUG,
     &tuple_projection::BUG,
+    &pruned_map::BUG,
     &scalar_without_schema::BUG,
     &short_row::BUG,
     &filter_after_cogroup::BUG,

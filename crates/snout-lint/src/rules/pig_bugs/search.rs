@@ -75,13 +75,20 @@ impl<'a> Search<'a> {
 
     /// Whether Pig removes an item or a nested alias of a FOREACH, because no job needs a column that it reads.
     pub(super) fn is_left_out(&mut self, node: NodeId, expr: &Expr) -> bool {
+        self.jobs.needing(node).all(|job| self.is_left_out_of(job, node, expr))
+    }
+
+    /// The same as [`Search::is_left_out`], where one job is enough.
+    pub(super) fn is_ever_left_out(&mut self, node: NodeId, expr: &Expr) -> bool {
+        self.jobs.needing(node).any(|job| self.is_left_out_of(job, node, expr))
+    }
+
+    fn is_left_out_of(&mut self, job: JobId, node: NodeId, expr: &Expr) -> bool {
         let Some(Operator::Foreach(foreach)) = self.analysis.operator(node) else { return false };
         let Some(columns) = columns_read(vec![expr], &foreach.locals) else { return false };
-        self.jobs.needing(node).all(|job| {
-            let Some(usage) = self.usage(job).filter(|usage| usage.is_pruned) else { return false };
-            let needed = usage.read_by(self.analysis, node, 0).unwrap_or_default();
-            columns.iter().any(|column| !needed.contains(column))
-        })
+        let Some(usage) = self.usage(job).filter(|usage| usage.is_pruned) else { return false };
+        let needed = usage.read_by(self.analysis, node, 0).unwrap_or_default();
+        columns.iter().any(|column| !needed.contains(column))
     }
 
     /// Whether some job may need a column of a node.

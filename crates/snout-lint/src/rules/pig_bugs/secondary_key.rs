@@ -1,12 +1,13 @@
 //! Pig lets the shuffle do the first ORDER or DISTINCT of the block after a GROUP. See its SecondaryKeyOptimizerUtil.
 
-use snout_plan::{Expr, ExprForm, ExprKind, KeyedInput, Nested, NodeId, Operator, SortKey};
+use snout_plan::{Expr, ExprForm, ExprKind, Item, KeyedInput, Nested, NodeId, Operator, SortKey};
 use snout_syntax::Diagnostic;
 
 use super::block::{BagSource, Block, NestedAlias, NestedInput};
 use super::bug::{Bug, Check, EVERY_RELEASE, Optimisation};
 use super::nested_limit;
 use super::search::Search;
+use super::usage::bags_of;
 use crate::columns::REACH;
 use crate::expressions::{conjuncts, constant, uncast};
 
@@ -46,12 +47,44 @@ fn check_null_keys<'a>(search: &mut Search<'a>, node: NodeId, operator: &'a Oper
     let Some(sorted) = sorted_by_shuffle(search, node, &block, inputs) else { return };
     let sides = search.analysis.inputs(cogroup).zip(inputs);
     let nullable = sides.filter(|(input, keyed)| matches!(&keyed.keys[..], [key] if may_be_null(search, *input, key)));
-    if nullable.count() > 1 && !search.is_left_out(node, sorted.value) {
+    if nullable.count() > 1 && !search.is_left_out(node, sorted.value) && !shows_one_input(search, node, inputs) {
         let message =
             "this makes Pig put the null keys of the COGROUP's inputs in one group, not in one for each input";
         let finding = Diagnostic::pig_bug(sorted.statement.range, message);
         search.report_with(&NULL_KEYS, node, finding, Some((cogroup, "several inputs of this may have null keys")));
     }
+}
+
+/// Whether a FOREACH reads only one input's bag and flattens it, so that the other inputs' null keys give no rows anyway.
+fn shows_one_input(search: &mut Search<'_>, node: NodeId, inputs: &[KeyedInput]) -> bool {
+    let analysis = search.analysis;
+    let Some(Operator::Foreach(foreach)) = analysis.operator(node) else { return false };
+    if !matches!(search.input(node), Some((_, Operator::Group(_)))) {
+        return false;
+    }
+    let Some(bag) = foreach.items.iter().find_map(|item| flattened_bag(item, &foreach.locals)) else { return false };
+    if (1..).zip(inputs).any(|(column, input)| input.required && column != bag) {
+        return false;
+    }
+    search.jobs.needing(node).all(|job| {
+        let read = search.usage(job).and_then(|usage| usage.read_by(analysis, node, 0));
+        read.is_some_and(|columns| columns.iter().all(|column| [0, bag].contains(column)))
+    })
+}
+
+/// The column of the group's bag whose tuples an item flattens, so that an empty bag gives no rows.
+fn flattened_bag(item: &Item, locals: &[Expr]) -> Option<usize> {
+    let mut value = item.flatten.then_some(&item.value)?;
+    for _ in 0..REACH {
+        value = match &value.kind {
+            ExprKind::Column(column @ 1..) => return Some(*column),
+            ExprKind::Local(local) => locals.get(*local)?,
+            ExprKind::Cast(of) | ExprKind::Project { of, .. } => of,
+            ExprKind::Nested(nested) => bags_of(nested).first()?,
+            _ => return None,
+        };
+    }
+    None
 }
 
 fn check_order_of_cross<'a>(search: &mut Search<'a>, node: NodeId, operator: &'a Operator) {

@@ -2,6 +2,7 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use snout_analysis::Analysis;
+use snout_data::Type;
 use snout_plan::{Expr, ExprKind, Foreach, Nested, NodeId, Operator};
 
 use super::bug::Optimisation;
@@ -76,8 +77,10 @@ impl Usage {
     fn read_by_foreach(&self, analysis: &Analysis, node: NodeId, foreach: &Foreach) -> Option<Vec<usize>> {
         let mut computed = Vec::new();
         for (item, &position) in foreach.items.iter().zip(analysis.item_positions(node)) {
-            // A FLATTEN decides how many rows there are.
-            if item.flatten || self.needs(node, position) {
+            // A FLATTEN decides how many rows there are, but Pig overlooks that for a map.
+            let is_kept = item.flatten && !matches!(item.value.ty, Type::Map(_));
+            let mut columns = position..position + item.width.unwrap_or(1);
+            if is_kept || columns.any(|column| self.needs(node, column)) {
                 computed.push(&item.value);
             }
         }

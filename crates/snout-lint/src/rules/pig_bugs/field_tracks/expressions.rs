@@ -160,14 +160,15 @@ impl<'a> Tracker<'_, 'a> {
         let [bag] = &bags[..] else { return self.fresh(&expr.ty, Caster::Unseen) };
         let Nested::Foreach { items, .. } = nested else {
             // These operators can also find a caster through the relation, so one that a SPLIT lost may not be missed.
+            let has_row_lost_it = matches!(scope.row.caster, Caster::Lost(_));
             let mut columns = bag.inner.to_vec();
             for column in &mut columns {
-                if column.caster == Caster::Lost(Loss::Renumbered) {
+                if column.caster == Caster::Lost(Loss::Renumbered) && !has_row_lost_it {
                     column.caster = Caster::Unseen;
                 }
             }
             // Without a schema, a bag's fields have only the caster of the whole row that has the bag.
-            let is_lost = bag.caster.is_known() && matches!(scope.row.caster, Caster::Lost(_));
+            let is_lost = bag.caster.is_known() && has_row_lost_it;
             let row = Row { columns: columns.into(), caster: if is_lost { scope.row.caster } else { bag.caster } };
             for operand in expr.operands().into_iter().skip(1) {
                 self.expr(operand, Scope { row: &row, ..scope });

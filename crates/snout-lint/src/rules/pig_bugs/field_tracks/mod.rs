@@ -95,7 +95,7 @@ impl<'a> Tracker<'_, 'a> {
         let analysis = self.analysis;
         let schema = analysis.schema(node);
         let is_unseen = schema.is_some_and(|schema| schema.size() > MOST_FIELDS || schema.unseen_columns().is_some());
-        if is_unseen || !self.search.jobs.is_needed(node) {
+        if is_unseen {
             return None;
         }
         let inputs: Vec<Row> =
