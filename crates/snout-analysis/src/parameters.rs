@@ -102,8 +102,10 @@ impl Analysis {
         let placed = &self.statements[statement];
         let text = &placed.text()[range];
         let mut found = Vec::new();
-        for ast::Placeholder { name, range } in ast::placeholders(text) {
-            found.push(Substitution { name: name.into(), range, is_set: false });
+        for ast::Placeholder { name, range: part } in ast::placeholders(text) {
+            let inside = TextRange::new(TextSize::new(part.start as u32), TextSize::new(part.end as u32));
+            let at = placed.span_of(inside + range.start());
+            found.push(Substitution { name: name.into(), range: part, is_set: false, at });
         }
         let in_source = range + placed.range.start();
         for (replaced, written) in placed.source.replacements(in_source) {
@@ -117,11 +119,11 @@ impl Analysis {
                 for inner in self.substitutions(caller, argument) {
                     if inner.is_set {
                         let range = part.start + inner.range.start..part.start + inner.range.end;
-                        found.push(Substitution { range, ..inner });
+                        found.push(Substitution { range, at: written, ..inner });
                     }
                 }
             } else if ast::placeholder_in(value).is_none() {
-                found.push(Substitution { name: name.clone(), range: part, is_set: true });
+                found.push(Substitution { name: name.clone(), range: part, is_set: true, at: written });
             }
         }
         found.sort_by_key(|substitution| substitution.range.start);

@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use snout_data::Name;
+use snout_diagnostic::Span;
 use text_size::TextRange;
 
 /// A text of which at least one part comes from a parameter, such as the path in `LOAD 'logs/$DAY'`.
@@ -41,4 +42,6 @@ pub struct Substitution {
     /// The bytes of the text that are the parameter's value, or its placeholder if it is unset.
     pub range: Range<usize>,
     pub is_set: bool,
+    /// Where the statement has the parameter, or the macro's parameter that it is passed for.
+    pub at: Span,
 }

@@ -1,10 +1,18 @@
 //! What the translation of one statement can see, and what it can add to the job.
 
+use rustc_hash::{FxHashMap, FxHashSet};
+use snout_data::Name;
 use snout_diagnostic::{Code, Diagnostic, Span};
-use snout_plan::{Node, NodeId, ParameterisedText, Plan, TextRange, TextRole};
+use snout_plan::{BagUses, Node, NodeId, ParameterisedText, Plan, TextRange, TextRole};
 
+use crate::facts::Facts;
 use crate::finding::Refusal;
+use crate::parameters::Parameters;
 use crate::python::{Names, Py, Statement};
+use crate::relation::Row;
+use crate::untyped::Contents;
+use crate::usage::{Usage, outputs};
+use crate::variables::{Kind, Variable, Variables};
 use crate::{Finding, Script};
 
 pub(crate) struct Context<'a> {
@@ -14,9 +22,18 @@ pub(crate) struct Context<'a> {
     pub node: Option<NodeId>,
     /// An index into the plan's steps: the one that is being translated, or else the next one.
     pub step: usize,
+    pub usage: Usage,
+    pub facts: Facts,
+    pub contents: Contents,
+    pub bag_uses: BagUses<'a>,
+    pub parameters: Parameters<'a>,
+    /// The row of each relation that has been fetched as a scalar.
+    pub scalars: FxHashMap<NodeId, Row>,
     pub findings: Vec<Finding>,
+    /// The names of the module's constants and functions, and of `main`'s arguments and set-up.
     pub names: Names,
-    /// The statements of the function that is being written.
+    pub variables: Variables,
+    /// The statements for the current node or step.
     pub body: Vec<Statement>,
     /// The statements at the start of `main`.
     pub set_up: Vec<Statement>,
@@ -25,9 +42,41 @@ pub(crate) struct Context<'a> {
 }
 
 impl<'a> Context<'a> {
-    pub(crate) fn new(script: &'a Script<'a>) -> Context<'a> {
-        let (findings, names, body, set_up, constants, imports) = Default::default();
-        Context { script, plan: script.plan, node: None, step: 0, findings, names, body, set_up, constants, imports }
+    /// `bound` are the parameters that must not become arguments.
+    pub(crate) fn new(script: &'a Script<'a>, bound: &FxHashSet<Name>) -> Context<'a> {
+        let (plan, mut names) = (script.plan, Names::default());
+        names.reserve_lambda_parameters();
+        Context {
+            script,
+            plan,
+            node: None,
+            step: 0,
+            usage: Usage::of(plan),
+            facts: Facts::of(plan),
+            contents: Contents::new(plan),
+            bag_uses: BagUses::of(plan, &outputs(plan)),
+            parameters: Parameters::new(&script.outline.parameters, bound, &mut names),
+            scalars: FxHashMap::default(),
+            findings: Vec::new(),
+            names,
+            variables: Variables::default(),
+            body: Vec::new(),
+            set_up: Vec::new(),
+            constants: Vec::new(),
+            imports: Vec::new(),
+        }
+    }
+
+    /// A new variable, which gets its name once its function is complete.
+    pub(crate) fn variable(&mut self, wanted_name: &str, kind: Kind) -> String {
+        self.variables.add(Variable { wanted_name: wanted_name.to_owned(), kind, alias: None })
+    }
+
+    /// Gives a DataFrame a variable, in a statement before the one that is being translated.
+    pub(crate) fn assign(&mut self, wanted_name: &str, frame: Py) -> Py {
+        let variable = self.variable(wanted_name, Kind::Relation);
+        self.emit(Statement::assign(&variable, frame));
+        Py::name(variable)
     }
 
     pub(crate) fn current_node(&self) -> Option<&'a Node> {
@@ -68,12 +117,27 @@ impl<'a> Context<'a> {
     /// A parameter becomes an argument only if each of its uses goes through this or [`Context::argument`]. So it is
     /// safe to look at a text and not to ask: the parameter is then bound to its present value.
     pub(crate) fn text(&mut self, role: TextRole, text: &str) -> Py {
-        self.argument(role).unwrap_or_else(|| Py::str(text))
+        let mut code = None;
+        for known in self.parameterised_texts().iter().filter(|known| known.role == role && known.text == text) {
+            code = self.parameters.read(known);
+        }
+        code.unwrap_or_else(|| Py::str(text))
     }
 
     /// The Python `str` that computes a text of the current node or step, if the job's arguments are in it.
-    pub(crate) fn argument(&mut self, _role: TextRole) -> Option<Py> {
-        None
+    pub(crate) fn argument(&mut self, role: TextRole) -> Option<Py> {
+        let mut code = None;
+        for known in self.parameterised_texts().iter().filter(|known| known.role == role) {
+            code = self.parameters.read(known);
+        }
+        code
+    }
+
+    fn parameterised_texts(&self) -> &'a [ParameterisedText] {
+        match self.current_node() {
+            Some(node) => &node.parameterised_texts,
+            None => self.plan.steps.get(self.step).map_or(&[], |step| &step.parameterised_texts),
+        }
     }
 
     /// Says that the rows may differ from Pig's. `range` counts from the start of the statement.
@@ -90,12 +154,16 @@ impl<'a> Context<'a> {
     }
 
     pub(crate) fn refuse(&mut self, refusal: Refusal) {
-        let mut diagnostic = Diagnostic::error(Code::CannotTranslate, self.span(refusal.range), refusal.message);
+        self.refuse_at(self.span(refusal.range), refusal);
+    }
+
+    pub(crate) fn refuse_at(&mut self, at: Span, refusal: Refusal) {
+        let mut diagnostic = Diagnostic::error(Code::CannotTranslate, at, refusal.message);
         diagnostic.notes.extend(refusal.note);
         self.report(Finding { diagnostic, blocker: Some(refusal.blocker) });
     }
 
-    fn report(&mut self, finding: Finding) {
+    pub(crate) fn report(&mut self, finding: Finding) {
         if !self.findings.contains(&finding) {
             self.findings.push(finding);
         }

@@ -2,6 +2,7 @@
 
 use std::fmt;
 
+use snout_data::Unseen;
 use snout_diagnostic::Diagnostic;
 use snout_plan::TextRange;
 
@@ -50,6 +51,8 @@ pub(crate) struct Refusal {
 
 pub(crate) type Result<T> = std::result::Result<T, Refusal>;
 
+const REGISTER: &str = "put its jar where the script registers it, or declare its schema in snout.toml";
+
 impl Refusal {
     pub(crate) fn new(blocker: Blocker, message: impl Into<String>) -> Refusal {
         Refusal { blocker, message: message.into(), range: None, note: None }
@@ -59,6 +62,32 @@ impl Refusal {
     pub(crate) fn of(blocker: Blocker) -> Refusal {
         let message = format!("{blocker} has no translation to Spark");
         Refusal::new(blocker, message)
+    }
+
+    /// A refusal of what snout cannot see, with what would let it.
+    pub(crate) fn unseen(cause: &Unseen) -> Refusal {
+        let thing = |words: String| Blocker::Unseen(words);
+        let (blocker, note) = match cause {
+            Unseen::Parameter(name) => (
+                thing(format!("the value of the parameter `{name}`")),
+                format!("it shapes the job, so it cannot be an argument; pass `-p {name}=VALUE`"),
+            ),
+            Unseen::Template => (thing("the value of a template".into()), "fill the template in first".into()),
+            Unseen::Command(name) => {
+                (thing(format!("the output of the command for `{name}`")), "pass `--trust` to run it".into())
+            }
+            Unseen::Function(name) => (Blocker::Function(name.to_string()), REGISTER.into()),
+            Unseen::Loader(name) => (Blocker::Storage(name.to_string()), REGISTER.into()),
+            Unseen::Code(name) => (thing(format!("the schema of `{name}`")), "pass `--trust` to ask its code".into()),
+            Unseen::Data(name) => {
+                (thing(format!("the schema of `{name}`")), "add an AS clause, or declare it in snout.toml".into())
+            }
+            Unseen::File(name) => (thing(format!("the file `{name}`")), "translate from the script's folder".into()),
+            Unseen::Macro(name) => (thing(format!("the macro `{name}`")), "make sure that its file is there".into()),
+            Unseen::Mistake => (thing("what this statement does".into()), "`snout check` says why".into()),
+        };
+        let message = format!("this has no translation, because snout cannot see {blocker}");
+        Refusal::new(blocker, message).note(note)
     }
 
     /// Places the refusal, unless a part of the expression has placed it already.

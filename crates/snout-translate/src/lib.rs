@@ -5,25 +5,42 @@
 #![cfg_attr(not(test), deny(clippy::disallowed_methods, clippy::disallowed_types))]
 #![allow(dead_code, unused_imports)]
 
+mod binding;
 mod commands;
 mod context;
 mod expression;
+mod facts;
 mod finding;
 mod functions;
+mod generate;
 mod job;
+mod macros;
+mod module;
+mod nested;
 mod operators;
+mod outline;
+mod parameters;
 mod python;
 mod relation;
+mod schedule;
 mod scope;
 mod settings;
 mod storage;
 mod surroundings;
 mod types;
+mod untyped;
+mod usage;
+mod variables;
 
 pub use finding::{Blocker, Finding};
+pub use module::Modules;
+pub use outline::{MacroUse, Outline, ParameterDefinition, Remark, ScriptParameter, SourceStatement, ValuePart};
+use rustc_hash::FxHashSet;
 use snout_diagnostic::Span;
 use snout_plan::{NodeId, Plan, TextRange};
 pub use surroundings::{PythonFile, Surroundings};
+
+use crate::context::Context;
 
 /// The path and text of each file of the helper package, which goes beside the translations.
 pub const RUNTIME: &[(&str, &str)] = include!(concat!(env!("OUT_DIR"), "/runtime.rs"));
@@ -33,6 +50,7 @@ pub struct Script<'a> {
     /// The name of the script's file, such as `report.pig`.
     pub file_name: &'a str,
     pub plan: &'a Plan,
+    pub outline: &'a Outline,
     pub surroundings: &'a Surroundings,
     /// Where a range that counts from the start of a node's statement is written.
     pub locate: &'a dyn Fn(NodeId, TextRange) -> Span,
@@ -46,7 +64,7 @@ pub struct Options {
 
 #[derive(Debug, Default)]
 pub struct Translation {
-    /// The job, and then the modules that it imports. There are none if something was refused, unless that is allowed.
+    /// The job, and then its users' functions. There are none if something was refused, unless that is allowed.
     pub files: Vec<File>,
     pub findings: Vec<Finding>,
 }
@@ -64,6 +82,22 @@ impl Translation {
     }
 }
 
-pub fn translate(script: &Script<'_>, options: &Options) -> Translation {
-    job::translate(script, options)
+/// The functions for imported macros are added to `modules`, which has their files once all scripts are translated.
+pub fn translate(script: &Script<'_>, options: &Options, modules: &mut Modules) -> Translation {
+    let mut names_bound = FxHashSet::default();
+    loop {
+        let mut cx = Context::new(script, &names_bound);
+        let lines = job::lines(&mut cx);
+        let (bound, known) = (binding::bound(&cx), names_bound.len());
+        names_bound.extend(bound.iter().map(|parameter| parameter.name.clone()));
+        if names_bound.len() > known {
+            continue;
+        }
+        binding::report(&mut cx, &bound);
+        let mut files = Vec::new();
+        if options.partial || cx.findings.iter().all(|finding| finding.blocker.is_none()) {
+            files.push(module::job(&mut cx, lines, &bound, modules));
+        }
+        return Translation { files, findings: cx.findings };
+    }
 }

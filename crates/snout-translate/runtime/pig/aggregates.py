@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Callable
 
-from pyspark.sql import Column
+from pyspark.sql import Column, WindowSpec
 from pyspark.sql import functions as F
 
 from . import decimals
@@ -24,15 +24,19 @@ def number(text: Column) -> Column:
     return plain.when(text.isNotNull(), fail("`", text, "` is not a number"))
 
 
-def sum_long(value: Column) -> Column:
+def _over(total: Column, window: WindowSpec | None) -> Column:
+    return total if window is None else total.over(window)
+
+
+def sum_long(value: Column, over: WindowSpec | None = None) -> Column:
     """SUM of longs, which wraps around. Spark's raises in ANSI mode, so the two halves are summed apart."""
-    high, low = F.sum(F.shiftright(value, 32)), F.sum(value.bitwiseAND(_LOW_BITS))
+    high, low = _over(F.sum(F.shiftright(value, 32)), over), _over(F.sum(value.bitwiseAND(_LOW_BITS)), over)
     return F.shiftleft(high + F.shiftright(low, 32), 32).bitwiseOR(low.bitwiseAND(_LOW_BITS))
 
 
-def avg_long(value: Column) -> Column:
+def avg_long(value: Column, over: WindowSpec | None = None) -> Column:
     """AVG of longs, which divides their exact sum. Spark's adds them up as doubles."""
-    return F.try_divide(sum_long(value), F.count(value))
+    return F.try_divide(sum_long(value, over), _over(F.count(value), over))
 
 
 def avg_biginteger(value: Column) -> Column:
@@ -45,15 +49,15 @@ def avg_bigdecimal(value: Column) -> Column:
     return decimals.mean(decimals.sum_bigdecimal(value), F.count(value))
 
 
-def max_double(value: Column) -> Column:
+def max_double(value: Column, over: WindowSpec | None = None) -> Column:
     """MAX of floats or doubles, for which 0.0 is above -0.0."""
-    largest, has_zero = F.max(value), F.max((value == 0) & ~is_negative_zero(value))
+    largest, has_zero = _over(F.max(value), over), _over(F.max((value == 0) & ~is_negative_zero(value)), over)
     return F.when(largest != 0, largest).when(has_zero, F.abs(largest)).otherwise(-F.abs(largest))
 
 
-def min_double(value: Column) -> Column:
+def min_double(value: Column, over: WindowSpec | None = None) -> Column:
     """MIN of floats or doubles. One NaN makes it NaN, where Spark's takes NaN to be the greatest number."""
-    return -max_double(-value)
+    return -max_double(-value, over)
 
 
 def min_text(value: Column) -> Column:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import itertools
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Callable
 
 from pyspark.sql import Column
@@ -19,18 +19,64 @@ def bag_of(values: Column, name: str | None = None) -> Column:
     return F.transform(values, lambda value: F.array(value) if name is None else F.struct(value.alias(name)))
 
 
+def project(bag: Column, *names: str) -> Column:
+    """A bag of some of the fields of a bag's tuples."""
+    return F.transform(bag, lambda row: F.struct(*(row[name].alias(name) for name in names)))
+
+
+def _with_keys(values: Column, key: Key, choose: Key) -> Column:
+    """The first value for each key that `choose` picks from the array of all the keys."""
+
+    def first_values(keys: Column) -> Column:
+        return F.transform(
+            choose(keys), lambda one: values[F.call_function("array_position", keys, one).cast("int") - 1]
+        )
+
+    # A struct lets array_position find a null.
+    return bind(F.transform(values, lambda value: F.struct(key(value).alias("key"))), first_values)
+
+
+@once
+def first_of_each(values: Column, key: Key) -> Column:
+    """The values of an array, without those whose key has come before."""
+    return _with_keys(values, key, F.array_distinct)
+
+
+@once
+def distinct_tuples(bag: Column, key: Key) -> Column:
+    """The function Distinct, which sorts the tuples. A null bag counts as empty."""
+    return _with_keys(F.coalesce(bag, F.array()), key, lambda keys: F.sort_array(F.array_distinct(keys)))
+
+
 @once
 def subtract(left: Column, right: Column, key: Key | None = None) -> Column:
     """SUBTRACT: the distinct tuples of one bag that are not in another. A null bag counts as empty."""
     kept, dropped = F.coalesce(left, F.array()), F.coalesce(right, F.array())
     if key is None:
         return F.array_except(kept, dropped)
+    dropped_keys = F.transform(dropped, lambda row: F.struct(key(row).alias("key")))
+    return _with_keys(kept, key, lambda keys: F.array_except(keys, dropped_keys))
 
-    def first_of_each(keys: Column) -> Column:
-        wanted = F.array_except(keys, F.transform(dropped, lambda row: key(row)))
-        return F.transform(wanted, lambda one: kept[F.call_function("array_position", keys, one).cast("int") - 1])
 
-    return bind(F.transform(kept, lambda row: key(row)), first_of_each)
+def _combinations(dimensions: Mapping[str, Column], marker: str | None, masks: Iterable[Sequence[bool]]) -> Column:
+    def row(mask: Sequence[bool]) -> Column:
+        fields = zip(dimensions.items(), mask)
+        return F.struct(*((value if is_kept else F.lit(marker)).alias(name) for (name, value), is_kept in fields))
+
+    return F.array(*map(row, masks))
+
+
+def cube_dimensions(dimensions: Mapping[str, Column], marker: str | None = None) -> Column:
+    """A bag with every way to replace some of the dimensions by the marker."""
+    return _combinations(dimensions, marker, itertools.product([True, False], repeat=len(dimensions)))
+
+
+def rollup_dimensions(dimensions: Mapping[str, Column], marker: str | None = None) -> Column:
+    """A bag in which the dimensions are replaced by the marker one by one, from the right."""
+    count = len(dimensions)
+    return _combinations(
+        dimensions, marker, ([index < kept for index in range(count)] for kept in range(count, -1, -1))
+    )
 
 
 @once
@@ -96,39 +142,3 @@ def correlation(*bags: Column, names: Sequence[str] = ()) -> Column:
         return _ratio(_comoment(x, y, count), F.sqrt(_comoment(x, x, count) * _comoment(y, y, count)))
 
     return _of_each_pair(bags, names, measure)
-
-
-@once
-def over(values: Column, function: Key, before: int = -1, after: int = 0) -> Column:
-    """Piggybank's Over: a function of the values in a window round each value. -1 stands for all on that side."""
-
-    def of_window(_: Column, index: Column) -> Column:
-        start = F.lit(0) if before == -1 else F.greatest(index - before, F.lit(0))
-        end = F.array_size(values) if after == -1 else index + after + 1
-        return function(F.slice(values, start + 1, F.greatest(end - start, F.lit(0))))
-
-    return F.transform(values, of_window)
-
-
-@once
-def lead(values: Column, distance: Number, default: Text | Number | None = None) -> Column:
-    """Over's `lead`, or its `lag` with a negative distance. The default stands for a value outside the bag."""
-
-    def shifted(_: Column, index: Column) -> Column:
-        is_inside = (index + distance).between(0, F.array_size(values) - 1)
-        return F.when(is_inside, F.get(values, index + distance)).otherwise(default)
-
-    return F.transform(values, shifted)
-
-
-@once
-def ranks(keys: Column, *, dense: bool = False) -> Column:
-    """Over's `rank` or `dense_rank` of each key in a sorted array."""
-
-    def extended(done: Column, key: Column) -> Column:
-        count = F.array_size(done)
-        last = F.coalesce(F.get(done, count - 1), F.lit(0))
-        is_tied = (count > 0) & key.eqNullSafe(F.get(keys, count - 1))
-        return F.concat(done, F.array(F.when(is_tied, last).otherwise((last if dense else count) + 1)))
-
-    return F.aggregate(keys, F.array().cast("array<int>"), extended)

@@ -20,7 +20,7 @@ _DAYS_PER_CYCLE = 146_097
 _FURTHEST_TIMESTAMP = 6 * 10**15
 
 
-def quotient(number: Column, divisor: int) -> Column:
+def quotient(number: Column, divisor: Number) -> Column:
     """Division that cuts towards zero."""
     return F.call_function("div", number, F.lit(divisor))
 

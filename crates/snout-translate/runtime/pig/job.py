@@ -5,11 +5,12 @@ from __future__ import annotations
 import argparse
 import inspect
 import re
+import subprocess
 import sys
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 
-from pyspark.sql import SparkSession
+from pyspark.sql import DataFrame, SparkSession
 
 _REFERENCE = re.compile(r"(?<!\\)\$(?:\{(\w+)\}|([A-Za-z_]\w*))")
 
@@ -25,7 +26,7 @@ def run(
     The parameter `OUT` gives the argument `out`, unless `names` has another argument
     for it. `bound` has the parameters whose values were fixed by the translation.
     """
-    parser = _parser(inspect.getmodule(main).__doc__)
+    parser = _parser()
     flags = parser.parse_args()
     try:
         given = _parameters(flags.param_file, flags.param)
@@ -36,8 +37,19 @@ def run(
     main(spark, **arguments)
 
 
-def _parser(description: str | None) -> argparse.ArgumentParser:
-    parser = argparse.ArgumentParser(description=description, allow_abbrev=False)
+def backticks(command: str) -> str:
+    """The output of a command, which is the value of a parameter in backticks."""
+    shell = ["bash", "-c", f"exec {command}"]
+    return subprocess.run(shell, check=True, stdout=subprocess.PIPE, text=True).stdout.strip()
+
+
+def untranslated(reason: str, *inputs: DataFrame, columns: str | None = None) -> DataFrame:
+    """Stands for a statement that must be translated by hand, from `inputs` to `columns`."""
+    raise NotImplementedError(f"a statement is not translated yet: {reason}")
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(allow_abbrev=False)
     parser.add_argument(
         "-p",
         "-param",
@@ -108,12 +120,21 @@ def _arguments(
         argument = names.get(name, name.lower())
         if name in bound and value != bound[name]:
             raise ValueError(
-                f"this job was translated for {name}={bound[name]}; "
-                "translate it again to change that parameter"
+                f"this job was translated for {name}={bound[name]}; translate it again to change that parameter"
             )
-        if argument in accepted:
-            arguments[argument] = value
+        if argument in accepted and name not in bound:
+            arguments[argument] = _typed(name, value, accepted[argument].annotation)
     for argument, parameter in accepted.items():
         if parameter.default is parameter.empty and argument not in arguments:
             raise ValueError(f"the parameter {argument} has no value; pass it with -p")
     return arguments
+
+
+def _typed(name: str, value: str, annotation: object) -> object:
+    if annotation not in (int, float):
+        return value
+    try:
+        return int(value) if annotation is int else float(value)
+    except ValueError:
+        kind = "a whole number" if annotation is int else "a number"
+        raise ValueError(f"the parameter {name} must be {kind}, but is {value!r}") from None

@@ -140,6 +140,12 @@ def round_to_int(number: Column) -> Column:
 
 
 @once
+def finite(number: Column) -> Column:
+    """The number, or null for NaN and the infinities."""
+    return F.when(F.abs(number) < math.inf, number)
+
+
+@once
 def round_to(number: Column, digits: Number, mode: Number = 6) -> Column:
     """ROUND_TO in any of Java's rounding modes, or to a number of digits that comes from a column."""
     places, size = F.lit(digits), F.abs(number)

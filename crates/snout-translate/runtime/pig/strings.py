@@ -220,3 +220,8 @@ def is_int(text: Column) -> Column:
 def is_long(text: Column) -> Column:
     """Piggybank's IsLong. It is false for null."""
     return _is_whole(text, LONG_MIN, LONG_MAX)
+
+
+def unique_id() -> Column:
+    """UniqueID: the number of the partition, a hyphen, and a count from 0."""
+    return F.concat_ws("-", F.spark_partition_id(), F.monotonically_increasing_id() % 2**33)

@@ -1,16 +1,94 @@
-//! The functions that come with Pig.
+//! The functions that come with Pig. Each has one entry, which gives its translation or says why it has none.
 
+mod aggregates;
+mod bags;
+mod constructors;
+mod dates;
+mod decisions;
+mod maps;
+mod numbers;
+mod patterns;
+#[cfg(test)]
+mod reference;
+mod site;
+mod text;
+mod unsupported;
+mod windows;
+
+pub(crate) use aggregates::aggregate;
+use site::Site;
 use snout_functions::Function;
-use snout_plan::Expr;
+use snout_plan::{Call, Expr};
+pub(crate) use windows::window_result;
 
-use crate::Blocker;
 use crate::context::Context;
-use crate::finding::{Refusal, Result};
+use crate::finding::Result;
 use crate::python::Py;
+use crate::scope::Scope;
+use crate::types;
 
-/// COUNT, SUM, AVG, MIN or MAX as a Spark aggregate of the call's type.
-///
-/// `value` is the first field of the bag's tuples. It is null for the rows that are not in the bag.
-pub(crate) fn aggregate(_cx: &mut Context<'_>, call: &Expr, function: &'static Function, _value: Py) -> Result<Py> {
-    Err(Refusal::of(Blocker::Function(function.name().to_owned())).at(call.range))
+const FAMILIES: [&Family; 11] = [
+    &aggregates::FAMILY,
+    &constructors::FAMILY,
+    &bags::FAMILY,
+    &maps::FAMILY,
+    &text::FAMILY,
+    &patterns::FAMILY,
+    &numbers::FAMILY,
+    &dates::FAMILY,
+    &windows::FAMILY,
+    &decisions::FAMILY,
+    &unsupported::FAMILY,
+];
+
+struct Family {
+    #[cfg_attr(not(test), expect(dead_code, reason = "only the reference page shows it"))]
+    title: &'static str,
+    entries: &'static [Entry],
+}
+
+struct Entry {
+    /// The classes, between spaces, as [`short_name`] gives them.
+    classes: &'static str,
+    /// In Markdown: what a call becomes, or why it is refused.
+    summary: &'static str,
+    /// `None` for a function that is refused.
+    translate: Option<fn(&mut Site<'_, '_>) -> Result<Py>>,
+}
+
+const fn entry(classes: &'static str, summary: &'static str, translate: fn(&mut Site<'_, '_>) -> Result<Py>) -> Entry {
+    Entry { classes, summary, translate: Some(translate) }
+}
+
+const fn refused(classes: &'static str, reason: &'static str) -> Entry {
+    Entry { classes, summary: reason, translate: None }
+}
+
+/// `UPPER` for a built-in function, and `.string.UPPER` for one in piggybank's package `evaluation`.
+fn short_name(function: &Function) -> &'static str {
+    function.class.strip_prefix("org.apache.pig.piggybank.evaluation").unwrap_or(function.name())
+}
+
+fn entries_of(function: &Function) -> impl Iterator<Item = &'static Entry> {
+    let name = short_name(function);
+    let entries = FAMILIES.into_iter().flat_map(|family| family.entries);
+    entries.filter(move |entry| entry.classes.split_whitespace().any(|class| class == name))
+}
+
+pub(crate) fn translate(
+    cx: &mut Context<'_>,
+    scope: &Scope,
+    expr: &Expr,
+    call: &Call,
+    function: &'static Function,
+) -> Result<Py> {
+    let mut site = Site { cx, scope, expr, call, function };
+    match entries_of(function).next() {
+        Some(Entry { translate: Some(translate), .. }) => {
+            types::check(site.cx, &expr.ty)?;
+            translate(&mut site)
+        }
+        Some(Entry { summary, .. }) => Err(site.refusal("").note(*summary)),
+        None => Err(site.refusal("")),
+    }
 }

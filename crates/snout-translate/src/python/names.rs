@@ -5,7 +5,7 @@ use rustc_hash::FxHashSet;
 /// Python's keywords, the names that generated code uses itself, and the letters that ruff finds ambiguous.
 const RESERVED: &str = "False None True and as assert async await break class continue def del elif else except \
     finally for from global if import in is lambda nonlocal not or pass raise return try while with yield \
-    F T Window Column DataFrame SparkSession Decimal pig spark main float int str print l I O";
+    F T Window WindowSpec Column DataFrame SparkSession Decimal pig spark main float int str print tuple dict l I O";
 
 /// The nearest valid name to a user's.
 pub(crate) fn identifier(name: &str) -> String {
@@ -25,6 +25,18 @@ pub(crate) fn identifier(name: &str) -> String {
 pub(crate) struct Names(FxHashSet<String>);
 
 impl Names {
+    /// Keeps a name from being taken.
+    pub(crate) fn reserve(&mut self, name: &str) {
+        self.0.insert(name.to_owned());
+    }
+
+    /// Keeps the names of the lambdas' parameters from being taken.
+    pub(crate) fn reserve_lambda_parameters(&mut self) {
+        for name in ["row", "value", "t", "t2", "t3", "t4"] {
+            self.reserve(name);
+        }
+    }
+
     /// Takes the nearest valid name that is free.
     pub(crate) fn take(&mut self, wanted: &str) -> String {
         let stem = identifier(wanted);

@@ -139,7 +139,7 @@ pub(super) fn separated(items: Vec<Layout>) -> Layout {
 fn precedence(py: &Py) -> u8 {
     use BinaryOperator::*;
     match py {
-        Py::Lambda(..) => 0,
+        Py::Lambda(..) | Py::Binary(_, OrElse, _) => 0,
         Py::Binary(_, Equal | NotEqual | Less | LessOrEqual | Greater | GreaterOrEqual, _) => COMPARISON,
         Py::Binary(_, Or, _) => 2,
         Py::Binary(_, And, _) => 3,
@@ -158,6 +158,7 @@ fn symbol(operator: BinaryOperator) -> &'static str {
         BinaryOperator::LessOrEqual => "<=",
         BinaryOperator::Greater => ">",
         BinaryOperator::GreaterOrEqual => ">=",
+        BinaryOperator::OrElse => "or",
         BinaryOperator::Or => "|",
         BinaryOperator::And => "&",
         BinaryOperator::Add => "+",

@@ -1,10 +1,11 @@
 //! Python statements, and the text of a module.
 
+use rustc_hash::FxHashMap;
 use unicode_width::UnicodeWidthStr;
 
 use super::layout::{INDENT, Layout, WIDTH, render, text};
 use super::printer::{bare, enclosed, is_fluent, parenthesised_if_broken, separated};
-use super::{Py, strings};
+use super::{Piece, Py, strings};
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Statement {
@@ -54,11 +55,46 @@ impl Statement {
         }
     }
 
+    pub(crate) fn expressions_mut(&mut self) -> Vec<&mut Py> {
+        match self {
+            Statement::Assign(_, only) | Statement::Expression(only) | Statement::IfMain(only) => vec![only],
+            Statement::Return(values) => values.iter_mut().collect(),
+            Statement::Function(function) => function.body.iter_mut().flat_map(Statement::expressions_mut).collect(),
+            Statement::Comment(_) | Statement::Docstring(_) | Statement::Blank | Statement::Import(_) => Vec::new(),
+        }
+    }
+
+    /// Gives new names to the variables that it assigns or reads.
+    pub(crate) fn rename(&mut self, names: &FxHashMap<String, String>) {
+        let rename = |variable: &mut String| {
+            if let Some(name) = names.get(variable) {
+                variable.clone_from(name);
+            }
+        };
+        if let Statement::Assign(variables, _) = self {
+            variables.iter_mut().for_each(rename);
+        }
+        let mut pending = self.expressions_mut();
+        while let Some(part) = pending.pop() {
+            match part {
+                Py::Name(variable) => rename(variable),
+                Py::Format(pieces) => {
+                    for piece in pieces {
+                        if let Piece::Variable(variable) = piece {
+                            rename(variable);
+                        }
+                    }
+                }
+                _ => pending.extend(part.parts_mut()),
+            }
+        }
+    }
+
     fn is_definition(&self) -> bool {
         matches!(self, Statement::Function(_) | Statement::IfMain(_))
     }
 
-    fn is_code(&self) -> bool {
+    pub(crate) fn is_code(&self) -> bool {
         !matches!(self, Statement::Comment(_) | Statement::Blank)
     }
 }

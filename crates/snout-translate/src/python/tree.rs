@@ -37,6 +37,8 @@ pub(crate) enum BinaryOperator {
     LessOrEqual,
     Greater,
     GreaterOrEqual,
+    /// Python's `or`.
+    OrElse,
     /// `|`
     Or,
     /// `&`
@@ -84,6 +86,24 @@ impl Py {
 
     pub(crate) fn str(text: impl Into<String>) -> Py {
         Py::Str(text.into())
+    }
+
+    /// An f-string, or else the plain string or variable that says the same.
+    pub(crate) fn format(pieces: Vec<Piece>) -> Py {
+        let mut joined: Vec<Piece> = Vec::new();
+        for piece in pieces {
+            match (joined.last_mut(), piece) {
+                (_, Piece::Text(text)) if text.is_empty() => {}
+                (Some(Piece::Text(earlier)), Piece::Text(text)) => *earlier += &text,
+                (_, piece) => joined.push(piece),
+            }
+        }
+        match &joined[..] {
+            [] => Py::str(""),
+            [Piece::Text(text)] => Py::str(text),
+            [Piece::Variable(name)] => Py::name(name),
+            _ => Py::Format(joined),
+        }
     }
 
     pub(crate) fn none() -> Py {
@@ -146,6 +166,21 @@ impl Py {
         let Py::Call(function, arguments) = self else { return None };
         let Py::Attribute(module, called) = &**function else { return None };
         (called == name && matches!(&**module, Py::Name(module) if module == "F")).then_some(arguments)
+    }
+
+    /// The receiver and the arguments, if this is a call of the method.
+    pub(crate) fn receiver_of(&self, method: &str) -> Option<(&Py, &[Py])> {
+        let Py::Call(function, arguments) = self else { return None };
+        let Py::Attribute(receiver, called) = &**function else { return None };
+        (called == method).then_some((receiver, arguments))
+    }
+
+    /// The Python value of `F.lit(value)`, which may be cast. Any other column is given back as the error.
+    pub(crate) fn or_value_of_any_type(self) -> Result<Py, Py> {
+        match self.receiver_of("cast").map_or(&self, |(constant, _)| constant).arguments_of_f("lit") {
+            Some([value]) => Ok(value.clone()),
+            _ => Err(self),
+        }
     }
 
     /// The name, if this is `F.col("name")`.

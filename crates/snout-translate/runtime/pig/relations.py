@@ -1,0 +1,109 @@
+"""Pig's relational and nested operators, where Spark has no single call for them."""
+
+from __future__ import annotations
+
+import functools
+from collections.abc import Callable, Sequence
+
+from pyspark.sql import Column, DataFrame
+from pyspark.sql import functions as F
+
+from .columns import bind
+from .keys import key
+
+Key = Callable[[Column], Column]
+
+
+def scalar(relation: DataFrame) -> dict[str, Column]:
+    """A constant for each column of a relation's only row, or a null if it has none.
+
+    As in Pig, reading a relation of several rows fails the job.
+    """
+    rows = relation.select(F.to_json(F.struct("*"))).take(2)
+    row = F.from_json(F.lit(rows[0][0] if rows else "{}"), relation.schema)
+    if len(rows) > 1:
+        message = "a relation that is read as a scalar has more than one row"
+        row = F.raise_error(message).cast(relation.schema)
+    return {name: row[name] for name in relation.columns}
+
+
+def distinct(relation: DataFrame) -> DataFrame:
+    """DISTINCT, for types that Spark cannot compare, or compares in another way."""
+    keyed = relation.withColumn("_key", key(F.struct("*"), relation.schema))
+    return keyed.dropDuplicates(["_key"]).drop("_key")
+
+
+def first_rows(relation: DataFrame, count: Column | int) -> DataFrame:
+    """LIMIT that keeps the order of the rows. Spark's `limit` may take any partition."""
+    if isinstance(count, Column):
+        count = int(relation.sparkSession.range(1).select(count).collect()[0][0])
+    numbered = relation.withColumn("_position", F.monotonically_increasing_id())
+    return numbered.orderBy("_position").limit(count).drop("_position")
+
+
+def require(relation: DataFrame, condition: Column, message: str = "") -> DataFrame:
+    """ASSERT: the same rows, but the job fails where the condition is false or null."""
+    failure = F.raise_error(f"Assertion violated: {message}")
+    return relation.where(F.when(condition, True).otherwise(failure))
+
+
+def evaluate(relation: DataFrame) -> None:
+    """Compute the rows and drop them, so that an ASSERT is checked."""
+    relation.write.format("noop").mode("overwrite").save()
+
+
+def fields_from(fields: Column, first: int) -> Column:
+    """`$first ..` of a row that has no schema."""
+    return F.slice(fields, first + 1, F.array_size(fields))
+
+
+def without_nulls(fields: Column) -> Column:
+    """A tuple as a JOIN key. One that has a null field matches nothing."""
+    return F.when(F.forall(fields, lambda field: field.isNotNull()), fields)
+
+
+def or_null_row(bag: Column) -> Column:
+    """The bag, or one null in place of a null bag."""
+    return F.coalesce(bag, F.array(F.lit(None)))
+
+
+def explode(bag: Column) -> Column:
+    """FLATTEN into one column. An empty bag drops the row, but a null bag keeps it."""
+    return F.explode(or_null_row(bag))
+
+
+def inline(bag: Column) -> Column:
+    """FLATTEN into a column for each field. A null bag gives a row of nulls."""
+    return F.inline(or_null_row(bag))
+
+
+def sort_tuples(bag: Column, *keys: str | Key, ascending: bool | Sequence[bool] = True) -> Column:
+    """A nested ORDER, by names of fields or functions of a tuple. A null is the least."""
+    directions = [ascending] * len(keys) if isinstance(ascending, bool) else ascending
+
+    def with_keys(row: Column) -> Column:
+        values = (row[by] if isinstance(by, str) else by(row) for by in keys)
+        named = (F.struct(value.alias("value")).alias(f"key{n}") for n, value in enumerate(values))
+        return F.struct(*named, row.alias("row"))
+
+    def compare(left: Column, right: Column) -> Column:
+        def by_key(later: Column, n: int) -> Column:
+            a, b = left[f"key{n}"], right[f"key{n}"]
+            sign = 1 if directions[n] else -1
+            return F.when(a < b, -sign).when(a > b, sign).otherwise(later)
+
+        return functools.reduce(by_key, reversed(range(len(keys))), F.lit(0))
+
+    return F.array_sort(F.transform(bag, with_keys), compare)["row"]
+
+
+def unique_tuples(bag: Column, by: Key = lambda row: row) -> Column:
+    """A nested DISTINCT. It sorts, because `array_distinct` compares each pair of tuples."""
+
+    def firsts(rows: Column) -> Column:
+        def is_new(row: Column, index: Column) -> Column:
+            return (index == 0) | ~by(row).eqNullSafe(by(F.get(rows, index - 1)))
+
+        return F.filter(rows, is_new)
+
+    return bind(sort_tuples(bag, by), firsts)

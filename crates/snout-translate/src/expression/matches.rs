@@ -1,0 +1,93 @@
+//! MATCHES. Pig runs a simple constant pattern on another engine than Java's, which Spark has.
+
+use snout_data::Type;
+use snout_functions::regex::{JavaRegex, MatchesPattern, misreadings};
+use snout_plan::{Expr, ExprKind};
+
+use super::{folded_text, translate_as};
+use crate::context::Context;
+use crate::finding::Result;
+use crate::python::{BinaryOperator, Piece, Py, pig};
+use crate::scope::Scope;
+
+/// The flag that lets a dot match a line break, as it does in the other engine.
+const DOT_MATCHES_ALL: &str = "(?s)";
+
+pub(super) fn translate(cx: &mut Context<'_>, scope: &Scope, text: &Expr, pattern: &Expr) -> Result<Py> {
+    let mut subject = translate_as(cx, scope, text, &Type::Chararray)?;
+    let constant = folded_text(cx, pattern);
+    let Some((written, translated)) = constant.as_deref().and_then(|text| Some((text, in_simple_dialect(text)?)))
+    else {
+        return Ok(pig("matches", [subject, translate_as(cx, scope, pattern, &Type::Chararray)?.or_value()]));
+    };
+    if counts_units(written) {
+        if written.chars().any(|character| character.len_utf16() > 1) {
+            let message = "Pig matches this pattern against UTF-16 units, and Spark against whole characters";
+            cx.warn(Some(pattern.range), message);
+        } else {
+            subject = pig("units", [subject]);
+        }
+    }
+    if !reads_the_same_in_java(written) {
+        return Ok(pig("matches", [subject, Py::str(translated)]));
+    }
+    let flag = Piece::Text(DOT_MATCHES_ALL.into());
+    let given = match pattern.kind {
+        ExprKind::Constant(_) => translate_as(cx, scope, pattern, &Type::Chararray)?.or_value(),
+        _ => Py::str(written),
+    };
+    let regex = match given {
+        Py::Format(pieces) => Py::Format([flag].into_iter().chain(pieces).collect()),
+        Py::Name(argument) => Py::Format(vec![flag, Piece::Variable(argument)]),
+        _ if let Some(test) = as_text_test(&subject, written) => return Ok(test),
+        _ if written.contains('.') => Py::str(format!("{DOT_MATCHES_ALL}{written}")),
+        _ => Py::str(written),
+    };
+    Ok(pig("matches", [subject, regex]))
+}
+
+/// What the other engine makes of a pattern, in a syntax that Java reads. `None` if Pig uses Java's engine.
+fn in_simple_dialect(pattern: &str) -> Option<String> {
+    let meaning = |is_constant| MatchesPattern::new(pattern, is_constant).ok()?.in_rust_syntax();
+    let as_constant = meaning(true)?;
+    if meaning(false).as_ref() == Some(&as_constant) { None } else { Some(as_constant) }
+}
+
+fn reads_the_same_in_java(pattern: &str) -> bool {
+    let has_oddity = pattern.as_bytes().windows(2).any(|pair| match pair {
+        [b'\\', escaped] => escaped.is_ascii_alphanumeric(),
+        [b'*' | b'+' | b'?' | b'}', b'*' | b'{'] | [b'(' | b'|', b'{'] | [b'[', b']'] => true,
+        _ => false,
+    });
+    !has_oddity && !pattern.starts_with('{') && misreadings(pattern).is_empty() && JavaRegex::new(pattern).is_ok()
+}
+
+/// Whether it shows that an emoji is two characters to the other engine.
+fn counts_units(pattern: &str) -> bool {
+    let rest = pattern.replace(r"\\", "").replace(r"\.", "").replace(".*", "");
+    let has_wide_repeat =
+        pattern.chars().any(|character| character.len_utf16() > 1) && rest.contains(['[', '*', '+', '?', '{']);
+    has_wide_repeat || rest.replacen(".+", "", 1).contains('.')
+}
+
+/// A plain test, for a pattern that is literal text with or without `.*` on either side.
+fn as_text_test(subject: &Py, pattern: &str) -> Option<Py> {
+    let rest = pattern.strip_prefix(".*");
+    let middle = rest.unwrap_or(pattern).strip_suffix(".*");
+    let mut literal = String::new();
+    let mut characters = middle.or(rest).unwrap_or(pattern).chars();
+    while let Some(character) = characters.next() {
+        match character {
+            '\\' => literal.push(characters.next()?),
+            '.' | '*' | '+' | '?' | '|' | '(' | ')' | '[' | ']' | '{' | '}' => return None,
+            _ => literal.push(character),
+        }
+    }
+    let method = match (rest, middle) {
+        (Some(_), Some(_)) => "contains",
+        (Some(_), None) => "endswith",
+        (None, Some(_)) => "startswith",
+        (None, None) => return Some(subject.clone().binary(BinaryOperator::Equal, Py::str(literal))),
+    };
+    Some(subject.clone().method(method, [Py::str(literal)]))
+}

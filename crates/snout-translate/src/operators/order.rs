@@ -1,0 +1,108 @@
+//! ORDER, LIMIT and RANK.
+
+use snout_data::Type;
+use snout_plan::{Expr, NodeId, Operator, SortKey};
+
+use super::foreach::gives_one_row;
+use crate::context::Context;
+use crate::expression;
+use crate::facts::Order;
+use crate::finding::Result;
+use crate::nested::{sort_key, warn_of_limit};
+use crate::python::{Py, f, pig};
+use crate::relation::{FIELDS, Relation, Row, column_names, fields_of, named, renamed};
+use crate::scope::Scope;
+
+pub(super) fn order(cx: &mut Context<'_>, id: NodeId, keys: &[SortKey], input: &Relation) -> Result<Relation> {
+    if let [only] = keys {
+        super::group::warn_of_null_tuple(cx, id, 0, &only.key);
+    }
+    Ok(input.then("orderBy", relation_keys(cx, &Scope::new(id, input), keys)?))
+}
+
+/// Pig sorts a relation by one chararray in the order of its UTF-8 bytes, as Spark does.
+fn relation_keys(cx: &mut Context<'_>, scope: &Scope, keys: &[SortKey]) -> Result<Vec<Py>> {
+    match keys {
+        [only] if only.key.ty == Type::Chararray => {
+            Ok(vec![directed(expression::translate(cx, scope, &only.key)?, only.descending)])
+        }
+        _ => sort_keys(cx, scope, keys),
+    }
+}
+
+/// The arguments of `orderBy`. Spark puts nulls where Pig does: first, or last in descending order.
+pub(super) fn sort_keys(cx: &mut Context<'_>, scope: &Scope, keys: &[SortKey]) -> Result<Vec<Py>> {
+    let mut arguments = Vec::new();
+    for key in keys {
+        arguments.push(directed(sort_key(cx, scope, &key.key)?, key.descending));
+    }
+    Ok(arguments)
+}
+
+fn directed(key: Py, descending: bool) -> Py {
+    match key.column_name() {
+        Some(name) if descending => f("desc", [Py::str(name)]),
+        _ if descending => key.method("desc", []),
+        _ => key.or_name(),
+    }
+}
+
+pub(super) fn limit(cx: &mut Context<'_>, id: NodeId, count: &Expr, input: &Relation) -> Result<Relation> {
+    let source = cx.plan[id].inputs[0];
+    let rows = cx.facts[source].rows.clone();
+    warn_of_limit(cx, None, &rows, count);
+    let count = expression::translate(cx, &Scope::new(id, input), count)?.or_value_of_any_type();
+    let is_sorted = matches!(rows.order, Order::Sorted | Order::Tied);
+    Ok(match count {
+        Ok(count) if !is_sorted || follows_sort(cx, source) => input.then("limit", [count]),
+        Ok(count) | Err(count) => input.with_frame(pig("first_rows", [input.frame.clone(), count])),
+    })
+}
+
+/// Whether Spark sees the sort before a LIMIT. Otherwise its `limit` may take rows from any partition.
+fn follows_sort(cx: &Context<'_>, mut id: NodeId) -> bool {
+    while !cx.usage.is_shared(id) {
+        match &*cx.plan[id].operator {
+            Operator::Order { .. } => return true,
+            Operator::Foreach(foreach) if foreach.items.iter().all(gives_one_row) => {
+                if foreach.items.iter().any(|item| super::may_vary(&item.value)) {
+                    return false;
+                }
+            }
+            Operator::Filter(condition) if !super::may_vary(condition) => {}
+            _ => return false,
+        }
+        id = cx.plan[id].inputs[0];
+    }
+    false
+}
+
+pub(super) fn rank(cx: &mut Context<'_>, id: NodeId, keys: &[SortKey], dense: bool, input: &Relation) -> Result<Py> {
+    let node = &cx.plan[id];
+    let source = node.inputs[0];
+    let (function, order) = if keys.is_empty() {
+        let rows = &cx.facts[source].rows;
+        if rows.order <= Order::Tied && !rows.are_alike() {
+            cx.warn(None, "RANK without BY numbers the rows as they come, and Spark may give them in another order");
+        }
+        ("row_number", vec![f("monotonically_increasing_id", [])])
+    } else {
+        (if dense { "dense_rank" } else { "rank" }, relation_keys(cx, &Scope::new(id, input), keys)?)
+    };
+    let window = Py::name("Window").method("orderBy", order);
+    let number = f(function, []).method("over", [window]);
+    let names = column_names(node);
+    let own_names = column_names(&cx.plan[source]);
+    let frame = input.frame.clone();
+    if fields_of(node).is_none() {
+        let number = f("array", [number.method("cast", [Py::str("string")])]);
+        let texts = input.row.texts(cx, fields_of(&cx.plan[source]))?;
+        return Ok(frame.method("select", [named(f("concat", [number, texts.or_name()]), FIELDS)]));
+    }
+    let number = number.method("cast", [Py::str("long")]);
+    if let Row::Texts(_) = input.row {
+        return Ok(frame.method("select", [named(number, &names[0])]));
+    }
+    let ranked = frame.method("select", [named(number, &names[0]), Py::str("*")]);
+    Ok(renamed(ranked, &[&names[..1], &own_names].concat(), &names))
+}

@@ -1,0 +1,216 @@
+//! Pig's parameters, as the arguments of `main`.
+//!
+//! A parameter becomes a variable only if the code for each of its uses reads that variable. Any other is bound: the
+//! job has its present value written in, and rejects another. So the script is first translated with every parameter
+//! as a variable, and again without those that turn out to be bound.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+use snout_data::Name;
+use snout_diagnostic::Span;
+use snout_plan::ParameterisedText;
+
+use crate::outline::{ParameterDefinition, ScriptParameter, ValuePart};
+use crate::python::{BinaryOperator, Names, Parameter, Piece, Py, Statement, pig};
+use crate::variables::{replace, variables_in};
+
+pub(crate) struct Parameters<'a> {
+    all: &'a [ScriptParameter],
+    /// The name of the variable for each parameter that is not bound.
+    variables: FxHashMap<Name, String>,
+    /// The texts that the code computes from those variables.
+    read: FxHashSet<*const ParameterisedText>,
+    read_at: Vec<Span>,
+}
+
+/// What the parameters add to the job.
+#[derive(Default)]
+pub(crate) struct Signature {
+    pub arguments: Vec<Parameter>,
+    /// The statements that compute declared parameters, and defaults that are not constant.
+    pub declarations: Vec<Statement>,
+    /// The keyword arguments of `pig.run`.
+    pub options: Vec<Py>,
+}
+
+impl<'a> Parameters<'a> {
+    pub(crate) fn new(all: &'a [ScriptParameter], bound: &FxHashSet<Name>, names: &mut Names) -> Parameters<'a> {
+        let mut variables = FxHashMap::default();
+        for parameter in all.iter().filter(|parameter| !parameter.is_irregular && !bound.contains(&parameter.name)) {
+            variables.insert(parameter.name.clone(), names.take(&parameter.name.to_lowercase()));
+        }
+        Parameters { all, variables, read: FxHashSet::default(), read_at: Vec::new() }
+    }
+
+    /// The Python `str` that computes the text, if any of its parameters is a variable.
+    pub(crate) fn read(&mut self, text: &ParameterisedText) -> Option<Py> {
+        let (mut pieces, mut end) = (Vec::new(), 0);
+        for used in &text.parameters {
+            let Some(variable) = self.variables.get(&used.name) else { continue };
+            pieces
+                .extend([Piece::Text(text.text[end..used.range.start].to_owned()), Piece::Variable(variable.clone())]);
+            end = used.range.end;
+            self.read_at.push(used.at);
+        }
+        if pieces.is_empty() {
+            return None;
+        }
+        self.read.insert(text);
+        pieces.push(Piece::Text(text.text[end..].to_owned()));
+        Some(Py::format(pieces))
+    }
+
+    /// The parameters whose values were written into the code. `texts` are all that the code was made from, and
+    /// `matters` tells whether a place in the script has any effect on the code.
+    pub(crate) fn bound(
+        &self,
+        texts: &[&ParameterisedText],
+        matters: &dyn Fn(Span) -> bool,
+    ) -> Vec<&'a ScriptParameter> {
+        let mut bound = FxHashSet::default();
+        for &text in texts.iter().filter(|text| !self.read.contains(&std::ptr::from_ref(**text))) {
+            bound.extend(text.parameters.iter().map(|used| &used.name));
+        }
+        let is_read = |at: Span| self.read_at.iter().any(|read| overlap(*read, at));
+        let in_definitions: Vec<Span> = self.all.iter().flat_map(mentions).map(|(_, at)| at).collect();
+        for parameter in self.all.iter().rev() {
+            let is_fixed = |at: &Span| !is_read(*at) && !in_definitions.contains(at) && matters(*at);
+            if parameter.uses.iter().any(is_fixed) {
+                bound.insert(&parameter.name);
+            }
+            if bound.contains(&parameter.name) {
+                bound.extend(mentions(parameter).map(|(name, _)| name));
+            }
+        }
+        self.all.iter().filter(|parameter| bound.contains(&parameter.name)).collect()
+    }
+
+    /// The text that a string of the code has with the present values of the parameters.
+    pub(crate) fn value_of(&self, code: &Py) -> Option<String> {
+        let of_variable = |variable: &String| {
+            let parameter = self.all.iter().find(|parameter| self.variables.get(&parameter.name) == Some(variable))?;
+            Some(parameter.value.as_ref().map_or_else(|| format!("${{{}}}", parameter.name), Name::to_string))
+        };
+        let of_piece = |piece: &Piece| match piece {
+            Piece::Text(text) => Some(text.clone()),
+            Piece::Variable(variable) => of_variable(variable),
+        };
+        match code {
+            Py::Str(text) | Py::Number(text) => Some(text.clone()),
+            Py::Name(variable) => of_variable(variable),
+            Py::Format(pieces) => pieces.iter().map(of_piece).collect(),
+            Py::Call(function, arguments) if number_type(function).is_some() => self.value_of(arguments.first()?),
+            _ => None,
+        }
+    }
+
+    pub(crate) fn is_variable(&self, name: &str) -> bool {
+        self.variables.values().any(|variable| variable == name)
+    }
+
+    /// The arguments and declarations for the variables that the body reads. A variable that is only ever converted to
+    /// a number becomes a number, and the body loses those conversions.
+    pub(crate) fn signature(&self, body: &mut [Statement], bound: &[&ScriptParameter]) -> Signature {
+        let mut read: Vec<String> = body.iter().flat_map(variables_in).collect();
+        let (mut signature, mut names) = (Signature::default(), Vec::new());
+        for parameter in self.all.iter().rev() {
+            let Some(variable) = self.variables.get(&parameter.name).filter(|name| read.contains(name)) else {
+                continue;
+            };
+            let value = parameter.definition.as_ref().map(|definition| self.code_of(definition));
+            value.iter().for_each(|value| value.each_variable(&mut |name| read.push(name.to_owned())));
+            let uses = read.iter().filter(|name| *name == variable).count();
+            let (annotation, value) = as_number(body, variable, uses, value.as_ref()).unwrap_or(("str", value));
+            if parameter.definition.as_ref().is_some_and(|definition| !definition.is_default) {
+                signature.declarations.extend(value.map(|value| Statement::assign(variable, value)));
+                continue;
+            }
+            let default = match value {
+                Some(computed @ (Py::Name(_) | Py::Format(_) | Py::Call(..))) => {
+                    let value = Py::name(variable).binary(BinaryOperator::OrElse, computed);
+                    signature.declarations.push(Statement::assign(variable, value));
+                    Some(Py::str(""))
+                }
+                constant => constant,
+            };
+            signature.arguments.push(Parameter { name: variable.clone(), annotation, default });
+            if *variable != parameter.name.to_lowercase() {
+                names.insert(0, (Py::str(parameter.name.as_str()), Py::str(variable)));
+            }
+        }
+        signature.declarations.reverse();
+        signature.arguments.reverse();
+        signature.arguments.sort_by_key(|argument| argument.default.is_some());
+        let mut values = Vec::new();
+        for parameter in bound.iter().filter(|it| it.definition.as_ref().is_none_or(|definition| definition.is_default))
+        {
+            values.extend(parameter.value.as_deref().map(|value| (Py::str(parameter.name.as_str()), Py::str(value))));
+        }
+        for (name, entries) in [("names", names), ("bound", values)] {
+            if !entries.is_empty() {
+                signature.options.push(Py::keyword(name, Py::Dict(entries)));
+            }
+        }
+        signature
+    }
+
+    fn code_of(&self, definition: &ParameterDefinition) -> Py {
+        let mut pieces = Vec::new();
+        for part in &definition.parts {
+            pieces.push(match part {
+                ValuePart::Text(text) => Piece::Text(text.clone()),
+                ValuePart::Parameter(name, _) if let Some(variable) = self.variables.get(name) => {
+                    Piece::Variable(variable.clone())
+                }
+                ValuePart::Parameter(name, _) => {
+                    let value =
+                        self.all.iter().find(|known| known.name == *name).and_then(|known| known.value.as_deref());
+                    Piece::Text(value.unwrap_or_default().to_owned())
+                }
+            });
+        }
+        if definition.is_command { pig("backticks", [Py::format(pieces)]) } else { Py::format(pieces) }
+    }
+}
+
+/// The parameters that a parameter's definition mentions.
+fn mentions(parameter: &ScriptParameter) -> impl Iterator<Item = (&Name, Span)> {
+    let parts = parameter.definition.iter().flat_map(|definition| &definition.parts);
+    parts.filter_map(|part| if let ValuePart::Parameter(name, at) = part { Some((name, *at)) } else { None })
+}
+
+pub(crate) fn overlap(a: Span, b: Span) -> bool {
+    a.file == b.file && a.range.start() < b.range.end() && b.range.start() < a.range.end()
+}
+
+/// `int` or `float`, if the code names one of them.
+pub(crate) fn number_type(function: &Py) -> Option<&'static str> {
+    ["int", "float"].into_iter().find(|name| *function == Py::name(*name))
+}
+
+/// The annotation and the value of a variable whose every use converts it to one type of number.
+fn as_number(
+    body: &mut [Statement],
+    variable: &str,
+    uses: usize,
+    value: Option<&Py>,
+) -> Option<(&'static str, Option<Py>)> {
+    for annotation in ["int", "float"] {
+        let conversion = Py::name(annotation).call([Py::name(variable)]);
+        let mut conversions = 0;
+        for expression in body.iter().flat_map(Statement::expressions) {
+            expression.walk(&mut |part| conversions += usize::from(*part == conversion));
+        }
+        if conversions < uses {
+            continue;
+        }
+        let number = match value {
+            None => None,
+            Some(Py::Str(text)) if annotation == "int" => Some(Py::int(text.parse::<i64>().ok()?)),
+            Some(Py::Str(text)) => Some(Py::float(text.parse().ok().filter(|number: &f64| number.is_finite())?)),
+            Some(_) => return None,
+        };
+        replace(body, &mut |part| (*part == conversion).then(|| Py::name(variable)));
+        return Some((annotation, number));
+    }
+    None
+}

@@ -1,0 +1,67 @@
+//! Who reads each relation. Only what a STORE or DUMP needs counts.
+
+use snout_plan::{Action, NodeId, Operator, Plan};
+
+pub(crate) struct Usage(Vec<NodeUsage>);
+
+#[derive(Clone, Default)]
+struct NodeUsage {
+    is_needed: bool,
+    readers: Vec<NodeId>,
+    /// How many steps other than a STORE compute it.
+    dumps: usize,
+    is_scalar: bool,
+}
+
+/// The nodes that are stored or dumped.
+pub(crate) fn outputs(plan: &Plan) -> Vec<NodeId> {
+    plan.steps.iter().filter_map(|step| step.output()).collect()
+}
+
+impl Usage {
+    pub(crate) fn of(plan: &Plan) -> Usage {
+        let mut nodes = vec![NodeUsage::default(); plan.nodes.len()];
+        let mut needed = plan.upstream(&outputs(plan));
+        needed.sort();
+        for id in needed {
+            nodes[id.0 as usize].is_needed = true;
+            for input in &plan[id].inputs {
+                nodes[input.0 as usize].readers.push(id);
+            }
+            for scalar in &plan[id].scalars {
+                nodes[scalar.0 as usize].is_scalar = true;
+            }
+        }
+        for step in &plan.steps {
+            match step.action {
+                Action::Sink(id) if matches!(*plan[id].operator, Operator::Store(_)) => {}
+                Action::Sink(id) | Action::Dump(id) => nodes[id.0 as usize].dumps += 1,
+                _ => {}
+            }
+        }
+        Usage(nodes)
+    }
+
+    pub(crate) fn is_needed(&self, id: NodeId) -> bool {
+        self.0[id.0 as usize].is_needed
+    }
+
+    /// The nodes that have it as an input, in order.
+    pub(crate) fn readers(&self, id: NodeId) -> &[NodeId] {
+        &self.0[id.0 as usize].readers
+    }
+
+    pub(crate) fn is_dumped(&self, id: NodeId) -> bool {
+        self.0[id.0 as usize].dumps > 0
+    }
+
+    pub(crate) fn is_scalar(&self, id: NodeId) -> bool {
+        self.0[id.0 as usize].is_scalar
+    }
+
+    /// Whether Spark would compute it more than once, unless it is cached. A scalar is fetched only once.
+    pub(crate) fn is_shared(&self, id: NodeId) -> bool {
+        let usage = &self.0[id.0 as usize];
+        usage.readers.len() + usage.dumps + usize::from(usage.is_scalar) > 1
+    }
+}
