@@ -3,6 +3,7 @@
 mod ci;
 mod diff;
 mod excerpt;
+mod line_hashes;
 mod listing;
 mod positions;
 pub(crate) mod rows;

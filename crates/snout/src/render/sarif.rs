@@ -10,6 +10,7 @@ use snout_project::Finding;
 use snout_syntax::{Code, Fix, Severity, Span};
 
 use super::ci::full_message;
+use super::line_hashes::LineHashes;
 use super::listing::write_json;
 use super::positions::Positions;
 use super::{path, with_slashes};
@@ -20,9 +21,11 @@ const ESCAPED_IN_URI: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b'.').re
 pub(crate) fn sarif(findings: &[Finding], out: &mut impl Write) -> io::Result<()> {
     let codes: BTreeSet<_> = findings.iter().map(|finding| finding.diagnostic.code.name()).collect();
     let rules: Vec<_> = codes.into_iter().map(rule).collect();
-    let mut positions = Positions::default();
-    let results: Vec<_> =
-        findings.iter().map(|finding| ResultWriter { finding, positions: &mut positions }.result()).collect();
+    let (mut positions, mut hashes) = (Positions::default(), LineHashes::default());
+    let mut results = Vec::new();
+    for finding in findings {
+        results.push(ResultWriter { finding, positions: &mut positions }.result(&mut hashes));
+    }
     let run = json!({
         "tool": { "driver": { "name": "snout", "version": env!("CARGO_PKG_VERSION"), "rules": rules } },
         "columnKind": "unicodeCodePoints",
@@ -32,14 +35,21 @@ pub(crate) fn sarif(findings: &[Finding], out: &mut impl Write) -> io::Result<()
 }
 
 fn rule(name: &str) -> Value {
-    let (title, page) = if let Some(rule) = snout_lint::rule(name) {
-        (rule.what, rule.page())
+    let (title, description, page) = if let Some(rule) = snout_lint::rule(name) {
+        (rule.what, format!("{} {}", rule.what, rule.why), rule.page())
     } else if let Some(code) = Code::ALL.iter().find(|code| code.name() == name) {
-        (code.title(), code.explanation())
+        (code.title(), code.explanation(), code.explanation())
     } else {
-        (name, name.to_owned())
+        (name, name.to_owned(), name.to_owned())
     };
-    json!({ "id": name, "shortDescription": { "text": title }, "help": { "text": page, "markdown": page } })
+    let paragraph = description.split("\n\n").next().unwrap_or_default().replace('\n', " ");
+    json!({
+        "id": name,
+        "name": name,
+        "shortDescription": { "text": title },
+        "fullDescription": { "text": paragraph },
+        "help": { "text": page, "markdown": page },
+    })
 }
 
 /// In a message, braces mark placeholders and `[text](target)` is a link.
@@ -53,7 +63,7 @@ struct ResultWriter<'a> {
 }
 
 impl ResultWriter<'_> {
-    fn result(&mut self) -> Value {
+    fn result(&mut self, hashes: &mut LineHashes) -> Value {
         let diagnostic = &self.finding.diagnostic;
         let mut related = Vec::new();
         for (id, label) in diagnostic.related.iter().enumerate() {
@@ -61,6 +71,8 @@ impl ResultWriter<'_> {
             related.push(json!({ "id": id, "physicalLocation": location, "message": message(&label.message) }));
         }
         let fixes: Vec<_> = diagnostic.fixes.iter().map(|fix| self.fix(fix)).collect();
+        let file = self.finding.file(diagnostic.at.file);
+        let line = self.positions.position(file, diagnostic.at.range.start()).line;
         json!({
             "ruleId": diagnostic.code.name(),
             "level": match diagnostic.severity {
@@ -70,6 +82,7 @@ impl ResultWriter<'_> {
             },
             "message": message(&full_message(self.finding)),
             "locations": [{ "physicalLocation": self.location(diagnostic.at) }],
+            "partialFingerprints": { "primaryLocationLineHash": hashes.of_line(file, line) },
             "relatedLocations": related,
             "fixes": fixes,
         })
@@ -104,5 +117,23 @@ impl ResultWriter<'_> {
         let start = self.positions.position(file, at.range.start());
         let end = self.positions.position(file, at.range.end());
         json!({ "startLine": start.line, "startColumn": start.column, "endLine": end.line, "endColumn": end.column })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_rule_has_the_texts_that_github_requires_within_its_limit() {
+        let codes = Code::ALL.iter().map(|code| code.name());
+        for name in codes.chain(snout_lint::RULES.iter().map(|rule| rule.name)) {
+            let rule = rule(name);
+            for key in ["shortDescription", "fullDescription"] {
+                let length = rule[key]["text"].as_str().unwrap().chars().count();
+                assert!((1..=1024).contains(&length), "the {key} of {name} has {length} characters");
+            }
+            assert_ne!(rule["help"]["text"], "", "{name}");
+        }
     }
 }

@@ -124,6 +124,8 @@ fn each_format_escapes_what_users_wrote() {
     let run = &parsed(&sandbox, "check --strict --format sarif")["runs"][0];
     assert_eq!(run["tool"]["driver"]["rules"][0]["id"], "missing-file");
     assert_eq!(run["results"][0]["locations"][0]["physicalLocation"]["artifactLocation"]["uri"], "a%20b%2C%26%25.pig");
+    let fingerprint = run["results"][0]["partialFingerprints"]["primaryLocationLineHash"].as_str().unwrap();
+    assert!(fingerprint.ends_with(":1"), "{fingerprint}");
     let message = run["results"][0]["message"]["text"].as_str().unwrap();
     assert!(message.contains("<{{") && message.contains("\\](x)"), "{message}");
 }
