@@ -1,12 +1,41 @@
-"""The `snout` program, for Apache Pig Latin. `python -m snout` runs it where pip's scripts are not on the PATH."""
+"""Checks and runs Apache Pig Latin scripts, without Hadoop or Java.
 
-from importlib.metadata import files
-from pathlib import Path
+`python -m snout` runs the command line where pip's scripts are not on the PATH.
+"""
+
+from typing import TYPE_CHECKING
+
+from snout._api import Result, Session, check, describe, run
+from snout._diagnostics import Diagnostic, PigError, PigWarning, SnoutError, UnsupportedError, UsageError
+from snout._given import Given
+from snout._program import find_snout_bin
+from snout._relation import Relation
+from snout._schema import Field
+
+if TYPE_CHECKING:
+    from IPython.core.interactiveshell import InteractiveShell
+
+__all__ = [
+    "Diagnostic",
+    "Field",
+    "Given",
+    "PigError",
+    "PigWarning",
+    "Relation",
+    "Result",
+    "Session",
+    "SnoutError",
+    "UnsupportedError",
+    "UsageError",
+    "check",
+    "describe",
+    "find_snout_bin",
+    "run",
+]
 
 
-def find_snout_bin() -> str:
-    """The path of the program that was installed with this package."""
-    for path in (Path(file.locate()) for file in files("snout") or []):
-        if path.name in ("snout", "snout.exe") and path.is_file():
-            return str(path.resolve())
-    raise FileNotFoundError("the snout program is not where pip recorded it; install the wheel again")
+def load_ipython_extension(ipython: "InteractiveShell") -> None:
+    """`%load_ext snout` calls this."""
+    from snout._magic import PigMagics
+
+    ipython.register_magics(PigMagics)

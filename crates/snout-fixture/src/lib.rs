@@ -22,6 +22,7 @@ mod values;
 pub use coverage::{Coverage, CoveragePoint, Covered, PointKind};
 pub use diff::{Diff, RowMatcher, RowPair};
 pub use editor::{Completion, CompletionKind, Completions, Starter, check, complete, starter};
+pub use engine::query::Query;
 pub use file::{FixtureFile, is_fixture};
 pub use following::{FixtureSearch, follow_moves};
 pub use format::*;

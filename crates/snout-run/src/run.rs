@@ -69,11 +69,17 @@ const DUMP_TABLE: &str = "snout.dump.table";
 
 /// Runs a script as `pig -x local` does. The calling thread needs a stack of [`STACK_BYTES`](snout_project::STACK_BYTES).
 pub fn run(context: &Context, text: Arc<str>, options: &RunOptions, console: &mut dyn Console) -> Result<(), Stopped> {
-    let buffers = Buffers::default();
-    let mut session = open_for_running(context, &buffers, text, options);
+    run_whole(&mut open_for_running(context, &Buffers::default(), text, options), options, console)
+}
+
+pub(crate) fn run_whole(
+    session: &mut Session<'_>,
+    options: &RunOptions,
+    console: &mut dyn Console,
+) -> Result<(), Stopped> {
     session.reach(0)?;
-    early_refusals::check(&session)?;
-    Run::new(&mut session, options.store_at_once, console).all_steps(0)
+    early_refusals::check(session)?;
+    Run::new(session, options.store_at_once, console).all_steps(0)
 }
 
 pub(crate) fn open_for_running<'a>(

@@ -5,14 +5,18 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashSet;
 use snout_analysis::{Analysis, SourceFile};
-use snout_plan::{Action, Command, FileVerb};
+use snout_data::Tuple;
+use snout_data::batch::Batch;
+use snout_exec::Target;
+use snout_plan::{Action, Command, FileVerb, NodeId};
 use snout_project::{Buffers, Context, Finding};
 use snout_syntax::ast::{self, Statement};
 use snout_syntax::{Diagnostic, Edit, FileId, apply_edits};
 
-use crate::run::{Console, RunOptions, open_for_running, run_from, warnings_about_rows};
+use crate::run::{Console, RunOptions, open_for_running, run_from, run_whole, warnings_about_rows};
 use crate::session::Session;
 use crate::stopped::Stopped;
+use crate::trial::Tried;
 
 /// The calling thread needs a stack of [`STACK_BYTES`](snout_project::STACK_BYTES).
 pub struct Shell<'a> {
@@ -42,6 +46,20 @@ impl<'a> Shell<'a> {
         let mut session = open_for_running(context, buffers, "".into(), options);
         run_from(&mut session, 0, FxHashSet::default(), console)?;
         Ok(Shell { session, earlier: Vec::new(), script: String::new(), entered: 0 })
+    }
+
+    /// Runs the context's script as [`run()`](crate::run()) does, and goes on with its aliases.
+    pub fn after_run(
+        context: &'a Context,
+        buffers: &'a Buffers,
+        text: Arc<str>,
+        options: &RunOptions,
+        console: &mut dyn Console,
+    ) -> Result<Shell<'a>, Stopped> {
+        let mut session = open_for_running(context, buffers, text.clone(), options);
+        run_whole(&mut session, options, console)?;
+        let script = format!("{}\n", text.trim_end());
+        Ok(Shell { session, earlier: vec![SourceFile { path: context.script.clone(), text }], script, entered: 0 })
     }
 
     /// Defines all that a script defines, and follows its SETs, but runs nothing else. Returns the script's errors.
@@ -82,6 +100,25 @@ impl<'a> Shell<'a> {
     pub fn analyse(&mut self, typed: &str) -> &Analysis {
         self.session.replace_script(&self.next_file(typed), &self.earlier);
         self.session.analysis()
+    }
+
+    /// The analysis of the statements that worked, with the files as they are now.
+    pub fn current_analysis(&mut self) -> &Analysis {
+        self.begin(&self.next_file(""));
+        self.session.analysis()
+    }
+
+    /// Computes all the rows of a node of the [`current_analysis`](Shell::current_analysis).
+    pub fn rows(&self, node: NodeId, console: &mut dyn Console) -> Result<Tried, Stopped> {
+        self.session.require_sound(&[node])?;
+        let mut rows = Vec::new();
+        let mut visit = |batch: &Batch| {
+            rows.extend((0..batch.len()).map(|row| batch.row(row).collect::<Tuple>()));
+            Ok(())
+        };
+        let summary = self.session.execute(vec![Target::Visit { node, visit: &mut visit }])?;
+        console.report(&[], &self.session.warnings(&summary));
+        Ok(Tried { schema: self.session.analysis().schema(node).cloned(), rows })
     }
 
     /// The statements that worked, as a script.

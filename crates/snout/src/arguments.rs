@@ -58,6 +58,9 @@ pub(crate) enum Command {
     Setup(commands::setup::Arguments),
     /// Serve an editor, over standard input and output
     Lsp(commands::lsp::Arguments),
+    /// Serve the Python package
+    #[command(hide = true)]
+    Bridge(Box<commands::bridge::Arguments>),
     /// Print a script that makes a shell complete snout's commands and flags
     Completions(commands::completions::Arguments),
 }

@@ -63,6 +63,7 @@ fn run() -> Outcome {
         Command::Translate(arguments) => commands::translate::main(arguments),
         Command::Setup(arguments) => commands::setup::main(arguments),
         Command::Explain(arguments) => commands::explain::main(arguments),
+        Command::Bridge(arguments) => commands::bridge::main(*arguments),
         Command::Lsp(_) => commands::lsp::main(),
         Command::Completions(arguments) => commands::completions::main(arguments),
     }

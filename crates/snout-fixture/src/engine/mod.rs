@@ -5,6 +5,7 @@ mod giving;
 mod halt;
 mod judging;
 pub(crate) mod names;
+pub(crate) mod query;
 pub(crate) mod renaming;
 mod snippets;
 mod stubs;

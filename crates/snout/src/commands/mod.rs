@@ -1,5 +1,6 @@
 //! One module for each command.
 
+pub(crate) mod bridge;
 pub(crate) mod check;
 pub(crate) mod completions;
 pub(crate) mod describe;

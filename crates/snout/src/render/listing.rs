@@ -9,7 +9,7 @@ use super::positions::{Position, Positions};
 use super::{path, severity_name, stand_in, visible};
 
 #[derive(Serialize)]
-pub(super) struct ListedFinding<'a> {
+pub(crate) struct ListedFinding<'a> {
     pub(super) path: String,
     pub(super) code: &'a str,
     pub(super) severity: &'a str,
@@ -19,7 +19,7 @@ pub(super) struct ListedFinding<'a> {
     pig_error: Option<u16>,
 }
 
-pub(super) fn listed(findings: &[Finding]) -> impl Iterator<Item = ListedFinding<'_>> {
+pub(crate) fn listed(findings: &[Finding]) -> impl Iterator<Item = ListedFinding<'_>> {
     let mut positions = Positions::default();
     findings.iter().map(move |finding| {
         let diagnostic = &finding.diagnostic;

@@ -16,7 +16,7 @@ struct Relation<'a> {
 }
 
 #[derive(Serialize)]
-struct Column<'a> {
+pub(crate) struct Column<'a> {
     name: Option<&'a str>,
     #[serde(flatten)]
     ty: ListedType<'a>,
@@ -52,7 +52,7 @@ pub(crate) fn schemas_as_json(relations: &[(&str, Option<Schema>)], out: &mut im
     out.flush()
 }
 
-fn columns(schema: &Schema) -> Vec<Column<'_>> {
+pub(crate) fn columns(schema: &Schema) -> Vec<Column<'_>> {
     schema.iter().map(column).collect()
 }
 

@@ -28,6 +28,10 @@ impl Terminal {
         Terminal::new(AutoStream::choice(&io::stderr()))
     }
 
+    pub(crate) fn plain() -> Terminal {
+        Terminal::new(ColorChoice::Never)
+    }
+
     fn new(colour: ColorChoice) -> Terminal {
         let renderer = if colour == ColorChoice::Never { Renderer::plain() } else { Renderer::styled() };
         Terminal { renderer, positions: Positions::default() }

@@ -3,7 +3,7 @@
 mod assistance;
 mod own_commands;
 mod prompt;
-mod typing;
+pub(super) mod typing;
 
 use std::cell::RefCell;
 use std::io::{self, BufRead, IsTerminal};

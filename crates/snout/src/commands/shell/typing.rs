@@ -8,7 +8,7 @@ use snout_syntax::{Typed, first_typed};
 use crate::exit::Stop;
 
 #[derive(Default)]
-pub(super) struct Typing {
+pub(crate) struct Typing {
     /// The whole lines that have not been run.
     pending: String,
     is_unfinished: bool,
@@ -18,8 +18,8 @@ pub(super) struct Typing {
     lines: String,
 }
 
-pub(super) struct Statement {
-    pub(super) with_comments: String,
+pub(crate) struct Statement {
+    pub(crate) with_comments: String,
     code_start: usize,
 }
 
@@ -30,7 +30,7 @@ impl Statement {
 }
 
 impl Typing {
-    pub(super) fn add_line(&mut self, line: &str) -> Result<(), Stop> {
+    pub(crate) fn add_line(&mut self, line: &str) -> Result<(), Stop> {
         let line = self.without_prompts(line.trim_start_matches('\u{feff}').trim_end_matches('\r'));
         if (self.pending.len() + line.len()) as u64 > MAX_SOURCE_BYTES {
             return Err(Stop::usage(format!("a statement is longer than the limit of {} MiB", MAX_SOURCE_BYTES >> 20)));
@@ -56,7 +56,7 @@ impl Typing {
         line
     }
 
-    pub(super) fn take_statement(&mut self) -> Option<Statement> {
+    pub(crate) fn take_statement(&mut self) -> Option<Statement> {
         if !self.may_hold_statement {
             return None;
         }
@@ -70,7 +70,7 @@ impl Typing {
     }
 
     /// What is left at the end of the input.
-    pub(super) fn take_unfinished(&mut self) -> Option<String> {
+    pub(crate) fn take_unfinished(&mut self) -> Option<String> {
         if self.is_unfinished { Some(mem::take(self).pending.trim().to_owned()) } else { None }
     }
 

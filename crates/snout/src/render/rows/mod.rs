@@ -124,7 +124,7 @@ impl<W: Write> RowPrinter<W> {
 }
 
 /// A row that is too short gets empty cells.
-fn table_cells(row: &[Value], columns: usize) -> Vec<String> {
+pub(crate) fn table_cells(row: &[Value], columns: usize) -> Vec<String> {
     let mut cells = Vec::new();
     for value in row {
         cells.push(match value {
