@@ -39,13 +39,17 @@ pub use linked::{
 };
 pub use markup::Markup;
 pub use outline::{OutlineEntry, may_have_symbol, outline};
-pub use paths::*;
-pub use project::*;
-pub use rename::*;
+pub use paths::{Link, LinkTarget, PathRole, TypedPath, file_patterns, is_plain_in_path, link_at, links, typed_path};
+pub use project::{
+    Destination, FileEdits, FileRanges, NamedPath, Project, ProjectError, ProjectName, ProjectScript, Readers,
+    RenameError, Respelled, named_paths, project_prepare_rename, project_references, project_rename, ranges_by_file,
+    respell,
+};
+pub use rename::{Refusal, prepare_rename, rename};
 pub use selection::{
     RunScope, Selected, defined_relations, is_illustrate, output_relations, relation_at, selected_relations,
 };
 pub use signature::{Signature, SignatureHelp, signature_help};
 pub use structure::{Fold, folds, selection_ranges};
-pub use symbols::{References, SymbolKind, definitions, references};
+pub use symbols::{KnownName, NameUses, References, SymbolKind, definitions, inner_definitions, references, words};
 pub use user_functions::{Declaration, JavaSources, user_definition};

@@ -156,6 +156,11 @@ impl Project for Survey<'_> {
         (!ranges.is_empty()).then(|| FileRanges { file: SourceFile { path: path.into(), text }, ranges })
     }
 
+    fn parameter_in_launchers(&self, script: &Path, name: &str) -> Result<Vec<FileRanges>, Refusal> {
+        let found = self.workspace.parameter_in_launchers(script, name, &self.buffers).map_err(Refusal)?;
+        Ok(found.into_iter().map(|(file, ranges)| FileRanges { file, ranges }).collect())
+    }
+
     fn uses_in_tests(&self, name: &ProjectName) -> Vec<FileRanges> {
         self.fixtures().uses(name)
     }

@@ -35,11 +35,7 @@ impl FixtureSearch<'_> {
     pub fn rename(&self, name: &ProjectName, new: &str) -> Result<Vec<FileEdits>, Refusal> {
         let (concerned, edits) = self.edits(name, new)?;
         let mut after = self.buffers.clone();
-        for FileRanges { file, ranges } in name.ranges(true) {
-            let renames = Vec::from_iter(ranges.into_iter().map(|at| (at, new.to_owned())));
-            self.edit_buffers(&mut after, &file, &renames);
-        }
-        for FileEdits { file, edits } in &edits {
+        for FileEdits { file, edits } in name.edits(new).iter().chain(&edits) {
             self.edit_buffers(&mut after, file, edits);
         }
         let harms = each_script(&concerned, |(): &mut (), path| Ok(self.new_mistake(path, &after)));

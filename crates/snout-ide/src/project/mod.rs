@@ -16,11 +16,11 @@ pub use readers::Readers;
 pub use search::ProjectName;
 use search::Visited;
 use snout_analysis::{Analysis, Database, Script, SourceFile, analyze};
-use snout_syntax::{FileId, Span, TextRange, TextSize};
+use snout_syntax::{Edit, FileId, Span, TextRange, TextSize};
 
 use crate::paths::{LinkTarget, link_at, links_in};
 use crate::rename::{Refusal, check_meaning, check_uses, prepare_rename, spelled};
-use crate::symbols::word_at;
+use crate::symbols::{SymbolKind, word_at};
 
 /// All the scripts that a search may look at, and the other files that can name what is in them.
 pub trait Project: Sync {
@@ -45,6 +45,11 @@ pub trait Project: Sync {
     /// The keys under which the configuration gives a script's parameter its value.
     fn parameter_keys(&self, _script: &Path, _name: &str) -> Option<FileRanges> {
         None
+    }
+
+    /// The places where launchers give a script's parameter its value. It is refused if one of them cannot be changed.
+    fn parameter_in_launchers(&self, _script: &Path, _name: &str) -> Result<Vec<FileRanges>, Refusal> {
+        Ok(Vec::new())
     }
 
     /// The places where tests use a name.
@@ -162,7 +167,7 @@ pub fn project_prepare_rename(
         Err(refusal) => refusal,
     };
     // A macro's file alone does not know the names that its callers give it.
-    renamable(db, script, offset, project, |_| Ok(()))?;
+    renamable(db, script, offset, project, |_| Ok(Vec::new()))?;
     word_at(&analysis.files[0].text, offset).ok_or(RenameError::Refused(refusal))
 }
 
@@ -181,20 +186,19 @@ pub fn project_rename(
     })?;
     let new_name = spelled(new_name, name.kind).map_err(RenameError::Refused)?;
     let mut all_edits = project.rename_in_tests(&name, new_name).map_err(RenameError::Refused)?;
-    for FileRanges { file, ranges } in name.ranges(true) {
-        let edits = ranges.into_iter().map(|range| (range, new_name.to_owned())).collect();
-        all_edits.push(FileEdits { file, edits });
-    }
+    all_edits.extend(name.edits(new_name));
     Ok(all_edits)
 }
 
 /// The name at an offset, if it can be changed in every script, and `check` passes in each of them.
+///
+/// `check` returns the further edits that a script's own text needs.
 fn renamable(
     db: &Database,
     script: Script,
     offset: TextSize,
     project: &impl Project,
-    check: impl Fn(&Visited<'_>) -> Result<(), Refusal> + Sync,
+    check: impl Fn(&Visited<'_>) -> Result<Vec<Edit>, Refusal> + Sync,
 ) -> Result<ProjectName, RenameError> {
     let analysis = analyze(db, script);
     let never_defined = || {
@@ -203,19 +207,25 @@ fn renamable(
     };
     let mut name = ProjectName::at(analysis, offset, project).ok_or_else(never_defined)?;
     let judge = |visited: Visited<'_>| {
-        check_uses(analyze(visited.db, visited.script), &visited.known, visited.found.as_ref(), visited.is_configured)?;
-        check(&visited)
+        let analysis = analyze(visited.db, visited.script);
+        check_uses(analysis, &visited.known, visited.found.as_ref(), visited.is_configured.clone()?)?;
+        let edits = check(&visited)?.into_iter().map(|edit| (edit.at.range, edit.text)).collect();
+        Ok(FileEdits { file: analysis.files[0].clone(), edits })
     };
     let mut verdicts = name.spread(db, script, project, judge).map_err(RenameError::Project)?;
-    if !name.has_definition() {
+    let own = verdicts.remove(script.path(db)).transpose();
+    // A parameter's own refusal can name the launcher that is in the way.
+    let is_explained = name.kind == SymbolKind::Parameter && own.is_err();
+    if !name.has_definition() && !is_explained {
         return Err(never_defined());
     }
-    verdicts.remove(script.path(db)).transpose().map_err(RenameError::Refused)?;
+    let mut further = Vec::from_iter(own.map_err(RenameError::Refused)?);
     for (path, verdict) in verdicts {
-        if let Err(Refusal(why)) = verdict {
-            let file = path.file_name().unwrap_or_default().display();
-            return Err(RenameError::Refused(Refusal(format!("In {file}: {why}"))));
-        }
+        let file = path.file_name().unwrap_or_default().display();
+        further.push(verdict.map_err(|Refusal(why)| RenameError::Refused(Refusal(format!("In {file}: {why}"))))?);
+    }
+    for edits in further.into_iter().filter(|further| !further.edits.is_empty()) {
+        name.further_edits.insert(project.real_path(&edits.file.path), edits);
     }
     Ok(name)
 }

@@ -13,7 +13,8 @@ use snout_data::Name;
 use snout_syntax::{FileId, Span, TextRange, TextSize};
 
 use super::readers::{Readers, ScriptFiles};
-use super::{FileRanges, Project, ProjectError};
+use super::{FileEdits, FileRanges, Project, ProjectError};
+use crate::rename::Refusal;
 use crate::symbols::{KnownName, NameUses, References, SymbolKind, name_of_use, references, word_at};
 
 /// A name, and all the places where the files of a project have it.
@@ -26,6 +27,8 @@ pub struct ProjectName {
     files: BTreeMap<Arc<Path>, NameInFile>,
     /// Some script has found out what the word means.
     pub(super) is_resolved: bool,
+    /// What a rename must write besides the new name, by real path.
+    pub(super) further_edits: BTreeMap<Arc<Path>, FileEdits>,
 }
 
 struct NameInFile {
@@ -41,8 +44,8 @@ pub(super) struct Visited<'a> {
     /// The places in the script's files, whichever script found them.
     pub known: KnownName,
     pub found: Option<References>,
-    /// The configuration gives the parameter its value, under a key that is renamed too.
-    pub is_configured: bool,
+    /// Whether the configuration or a launcher gives the parameter its value, under a key that is renamed too.
+    pub is_configured: Result<bool, Refusal>,
 }
 
 /// What one script adds to the search.
@@ -63,7 +66,14 @@ impl ProjectName {
                 (SymbolKind::Field, text[range].into(), vec![(Span { file: FileId::SCRIPT, range }, false)], false)
             }
         };
-        let mut own = ProjectName { kind, name, scripts: BTreeSet::new(), files: BTreeMap::new(), is_resolved };
+        let mut own = ProjectName {
+            kind,
+            name,
+            scripts: BTreeSet::new(),
+            files: BTreeMap::new(),
+            is_resolved,
+            further_edits: BTreeMap::new(),
+        };
         for (path, in_file) in by_file(analysis, &places, project) {
             own.add(&path, &in_file);
         }
@@ -93,6 +103,21 @@ impl ProjectName {
             if !ranges.is_empty() && !file.is_in_jar() {
                 all.push(FileRanges { file: SourceFile { path: path.clone(), text: file.text.clone() }, ranges });
             }
+        }
+        all
+    }
+
+    /// The edits of a rename, in all files but those of tests.
+    pub fn edits(&self, new: &str) -> Vec<FileEdits> {
+        let mut by_path = self.further_edits.clone();
+        for FileRanges { file, ranges } in self.ranges(true) {
+            let known = by_path.entry(file.path.clone()).or_insert(FileEdits { file, edits: Vec::new() });
+            known.edits.extend(ranges.into_iter().map(|range| (range, new.to_owned())));
+        }
+        let mut all = Vec::new();
+        for (path, FileEdits { file, mut edits }) in by_path {
+            edits.sort_by_key(|(range, _)| (range.start(), range.end()));
+            all.push(FileEdits { file: SourceFile { path, ..file }, edits });
         }
         all
     }
@@ -159,15 +184,20 @@ impl ProjectName {
         }
         let found = NameUses::new(analysis, &sought).found;
         let mut finds = Finds { kind: None, files: Vec::new() };
+        let mut launched = Ok(Vec::new());
         if let Some(found) = &found {
             known.places.extend(found.places.iter().map(|(at, _)| *at));
             finds = Finds { kind: Some(found.kind), files: by_file(analysis, &found.places, project) };
-            if let Some(FileRanges { file, ranges }) = keys {
+            if found.kind == SymbolKind::Parameter {
+                launched = project.parameter_in_launchers(path, &self.name);
+            }
+            for FileRanges { file, ranges } in keys.into_iter().chain(launched.iter().flatten()) {
                 let places = ranges.iter().map(|range| (*range, true)).collect();
                 finds.files.push((project.real_path(&file.path), NameInFile { file: file.clone(), places }));
             }
         }
-        (finds, Visited { db, script, known, found, is_configured: keys.is_some() })
+        let is_configured = launched.map(|places| keys.is_some() || !places.is_empty());
+        (finds, Visited { db, script, known, found, is_configured })
     }
 
     /// Returns the scripts that have yet to see one of the new places.

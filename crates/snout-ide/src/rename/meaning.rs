@@ -5,7 +5,7 @@ use std::mem::discriminant;
 use rustc_hash::FxHashSet;
 use snout_analysis::{Analysis, Placed, Target, UserFunction};
 use snout_data::{Name, Schema};
-use snout_plan::{Action, Class, Expr, ExprKind, NodeId, Operator};
+use snout_plan::{Action, Class, Expr, ExprKind, NodeId};
 use snout_syntax::ast::{Statement, placeholders};
 use snout_syntax::{Diagnostic, Span, TextRange, TextSize, TokenKind, tokenize};
 
@@ -41,10 +41,6 @@ fn harm(
     }
     if let Some(at) = first_difference(before, after) {
         return Some(format!("change the meaning of {}", line_of(before, at)));
-    }
-    if let Some(at) = store_with_other_names(before, after) {
-        let line = line_of(before, at);
-        return Some(format!("change the names that the STORE on {line} writes. Keep them there with AS first"));
     }
     for node in before.nodes() {
         if let Some(function) = function_given_other_names(before, after, node) {
@@ -182,19 +178,6 @@ fn same_types(old: Option<&Schema>, new: Option<&Schema>) -> bool {
     let mut pairs = old.iter().zip(new.iter());
     old.len() == new.len()
         && pairs.all(|(old, new)| old.ty.same_kind(&new.ty) && same_types(old.ty.fields(), new.ty.fields()))
-}
-
-/// A STORE whose output would have other names in it.
-fn store_with_other_names(before: &Analysis, after: &Analysis) -> Option<Span> {
-    for node in before.nodes() {
-        if let Some(Operator::Store(store)) = before.operator(node)
-            && store.storer.facts().may_write_names
-            && before.inputs(node).any(|input| before.schema(input) != after.schema(input))
-        {
-            return Some(before.keyword_of(node));
-        }
-    }
-    None
 }
 
 /// A user's function in a node whose argument tuples would have other names in them.

@@ -1,15 +1,14 @@
 //! Rename. The edits come from the references, and are given out only if the renamed text means the same.
 
 mod meaning;
+mod stored_names;
 mod unseen;
 
 use snout_analysis::{Analysis, Answer, Database, ParameterSource, Script, Target, analyze};
 use snout_syntax::{Edit, FileId, Span, TextSize, apply_edits, is_reserved};
 
 use crate::script::{line_of, references_in, text_at};
-use crate::symbols::{NameGiver, References, SymbolKind, is_in_word, order, references};
-
-pub use crate::symbols::{KnownName, NameUses, inner_definitions, words};
+use crate::symbols::{KnownName, NameGiver, References, SymbolKind, is_in_word, order, references};
 
 /// Why a name is not renamed, as a sentence for the user.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -120,18 +119,20 @@ fn nothing_to_rename(analysis: &Analysis, file: FileId, offset: TextSize) -> Ref
 pub fn rename(db: &Database, script: Script, file: FileId, offset: TextSize, new: &str) -> Result<Vec<Edit>, Refusal> {
     let found = prepare_rename(analyze(db, script), file, offset)?;
     let new = spelled(new, found.kind)?;
-    check_meaning(db, script, &known_from(&found), Some(&found), new)?;
-    Ok(found.places.iter().map(|(at, _)| Edit { at: *at, text: new.to_owned() }).collect())
+    let mut edits = check_meaning(db, script, &known_from(&found), Some(&found), new)?;
+    edits.extend(found.places.iter().map(|(at, _)| Edit { at: *at, text: new.to_owned() }));
+    edits.sort_by_key(|edit| (order(&edit.at), edit.at.range.end()));
+    Ok(edits)
 }
 
-/// Refuses a rename after which one script would not do the same.
+/// Refuses a rename after which one script would not do the same. Returns the edits that its own text needs besides.
 pub(crate) fn check_meaning(
     db: &Database,
     script: Script,
     known: &KnownName,
     found: Option<&References>,
     new: &str,
-) -> Result<(), Refusal> {
+) -> Result<Vec<Edit>, Refusal> {
     let before = analyze(db, script);
     let edits: Vec<Edit> = known.places.iter().map(|at| Edit { at: *at, text: new.to_owned() }).collect();
     let mut answers = script.answers(db).clone();
@@ -153,7 +154,9 @@ pub(crate) fn check_meaning(
     }
     let (text, trial) = (edited(before, FileId::SCRIPT, &edits), Database::default());
     let renamed = Script::new(&trial, script.path(db).clone(), text.into(), settings, answers);
-    meaning::compare(before, analyze(&trial, renamed), known, found, new)
+    let after = analyze(&trial, renamed);
+    meaning::compare(before, after, known, found, new)?;
+    stored_names::keep(before, after, known, new)
 }
 
 /// The new name as it is written in the script. A parameter's may be typed with its `$`.

@@ -144,7 +144,11 @@ fn a_rename_that_would_change_the_meaning_is_refused() {
     let labels = "DEFINE m(r, c) RETURNS o { $o = FOREACH $r GENERATE '$c', $c; };\na = m(sales, ▮shop);";
     refuses(labels, "x", "change the meaning of line 4");
     refuses("%default ▮A 1\n%default B 1\na = LIMIT sales $A; b = LIMIT sales $B;", "B", "mix it up");
-    refuses("a = FILTER sales BY ▮price > 1; STORE a INTO 'o' USING JsonStorage();", "cost", "the STORE on line 4");
+    refuses(
+        "b = FILTER sales BY ▮price > 1; a = GROUP b ALL; STORE a INTO 'o' USING JsonStorage();",
+        "cost",
+        "the STORE on line 4",
+    );
 }
 
 #[test]

@@ -159,6 +159,7 @@ impl<'a> Flow<'a> {
             script: script.into(),
             launcher: origin.file.path.clone(),
             line: origin.line,
+            range: origin.range.clone(),
             name,
             flow: self.start.clone(),
             after: self.latest(after),

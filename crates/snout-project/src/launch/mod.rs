@@ -5,10 +5,12 @@ mod files;
 mod flow;
 mod jobs;
 mod oozie;
+mod parameter_names;
 mod shell;
 mod symbols;
 
 use std::collections::BTreeMap;
+use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -29,6 +31,8 @@ pub struct Launch {
     pub launcher: Arc<Path>,
     /// Counted from 1.
     pub line: usize,
+    /// The action or command in the launcher's text.
+    range: Range<usize>,
     /// The action's name after those of the actions that call its workflow, or the command's file and line.
     pub name: String,
     /// The outermost file of the job. Among the launches of one flow, equal placeholders stand for equal values.

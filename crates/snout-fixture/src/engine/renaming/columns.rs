@@ -3,7 +3,7 @@
 use snout_analysis::SourceFile;
 use snout_data::{Field, Schema, Type};
 use snout_ide::{inner_definitions, words};
-use snout_plan::NodeId;
+use snout_plan::{NodeId, Operator};
 use snout_project::real_path;
 use snout_syntax::ast::FieldDefinition;
 use snout_syntax::{TextSize, TokenKind, parse_schema, tokenize};
@@ -81,6 +81,11 @@ impl TestRename<'_> {
     }
 
     fn in_relation(&mut self, node: NodeId, rows: Option<&Rows>, schema: Option<&Word>) {
+        // A rename keeps the names that a STORE writes.
+        if matches!(self.analysis.operator(node), Some(Operator::Store(store)) if store.storer.facts().may_write_names)
+        {
+            return;
+        }
         let Some(before) = self.analysis.schema(node) else { return };
         let after: Option<Schema> = self.uses.renamed_schema(node, self.new);
         let columns = Columns { before, after: after.as_ref().unwrap_or(before) };

@@ -47,12 +47,83 @@ fn a_name_that_another_importer_has_is_refused() {
 }
 
 #[test]
-fn a_column_whose_name_is_stored_for_another_script_is_refused() {
+fn a_store_that_writes_names_keeps_them() {
     let writer = format!("{JOB}STORE low INTO 'low' USING PigStorage(',', '-schema');\n");
-    let reader = "rows = LOAD 'low' USING PigStorage(',', '-schema');\ndear = FILTER rows BY price > 1;\n";
-    let mut client =
-        Client::new(&[("lib.macro", CHEAP), ("a.pig", JOB), ("writer.pig", &writer), ("reader.pig", reader)]);
-    client.refuses("a.pig", "price", "cost", "In writer.pig: Renaming `price` to `cost` would change the names");
+    let reader = "rows = LOAD 'low' USING PigStorage(',', '-schema');\ndear = FILTER rows BY price > 1;\nDUMP dear;\n";
+    let fixture = "[[test]]\ngiven.sales = [{ id = 1, price = 2 }]\nexpect.low = [{ price = 2 }]\n";
+    let mut client = Client::new(&[
+        ("lib.macro", CHEAP),
+        ("a.pig", JOB),
+        ("writer.pig", &writer),
+        ("writer.pigtest.toml", fixture),
+        ("reader.pig", reader),
+        ("sales", "1\t2\n"),
+    ]);
+    client.rename("a.pig", "price", "cost");
+    client.has("writer.pig", "STORE (FOREACH low GENERATE id, cost AS (price)) INTO 'low'");
+    client.sandbox.snout("run writer.pig").exits(0);
+    client.sandbox.snout("run reader.pig").exits(0).says("(1,2.0)");
+    client.works();
+}
+
+#[test]
+fn a_test_of_a_store_that_writes_names_survives_a_rename() {
+    let script = "a = LOAD 'a' AS (id:int, price:int);\nSTORE a INTO 'out' USING JsonStorage();\n";
+    let fixture = "[[test]]\ngiven.a = [{ id = 1, price = 2 }]\nexpect.out = [{ price = 2 }]\n";
+    let mut client = Client::new(&[("a.pig", script), ("a.pigtest.toml", fixture)]);
+    client.rename("a.pig", "price", "cost");
+    client.has("a.pigtest.toml", "given.a = [{ id = 1, cost = 2 }]\nexpect.out = [{ price = 2 }]");
+    client.works();
+}
+
+#[test]
+fn pig_still_finds_the_end_of_the_statements_after_a_store_that_keeps_its_names() {
+    let script = "a = LOAD 'a' AS (id:int, price:int);\nSTORE a INTO 'out' USING JsonStorage();\n\
+        b = FOREACH a GENERATE id AS key;\nDUMP b;\n";
+    let mut client = Client::new(&[("a.pig", script)]);
+    client.rename("a.pig", "price", "cost");
+    client.sandbox.snout("check --deny-warnings").exits(0);
+}
+
+#[test]
+fn a_stored_name_inside_a_bag_is_refused() {
+    let script = "a = LOAD 'a' AS (id:int, price:int);\nb = GROUP a BY id;\nSTORE b INTO 'b' USING JsonStorage();\n";
+    Client::new(&[("a.pig", script)]).refuses("a.pig", "price", "cost", "the names that the STORE on line 3 writes");
+}
+
+#[test]
+fn a_parameter_is_renamed_in_the_launches_of_its_script() {
+    let script = "a = LOAD 'in/$DAY' AS (n:int);\nDUMP a;\n";
+    let shell =
+        "DAY=1\npig -p DAY=$DAY a.pig\npig -param \\\n  \"DAY=2\" a.pig\npig -m day.params a.pig\npig -p DAY=3 b.pig\n";
+    let workflow = "<workflow-app name='w'><start to='a'/><action name='a'><pig><script>a.pig</script>\
+        <param>DAY=${DAY}</param></pig><ok to='end'/></action><end name='end'/></workflow-app>";
+    let mut client = Client::new(&[
+        ("snout.toml", "launchers = ['run.sh', 'workflow.xml']"),
+        ("run.sh", shell),
+        ("workflow.xml", workflow),
+        ("day.params", "DAY = 4\n"),
+        ("a.pig", script),
+        ("b.pig", script),
+    ]);
+    client.rename("a.pig", "DAY", "DATE");
+    client.has("run.sh", "DAY=1\npig -p DATE=$DAY a.pig\npig -param \\\n  \"DATE=2\" a.pig");
+    client.has("run.sh", "pig -p DAY=3 b.pig");
+    client.has("workflow.xml", "<param>DATE=${DAY}</param>");
+    client.has("day.params", "DATE = 4");
+    client.works();
+}
+
+#[test]
+fn a_parameter_that_a_launcher_hides_or_shares_is_refused() {
+    let script = "%default DAY 0\na = LOAD 'in/$DAY' AS (n:int);\nDUMP a;\n";
+    for (shell, reason) in [
+        ("pig a.pig\nNAME=DAY\npig -p $NAME=1 a.pig\n", "Line 3 of run.sh gives `DAY` its value"),
+        ("for s in a.pig b.pig; do pig -p DAY=1 $s; done\n", "also gives `DAY` to b.pig"),
+    ] {
+        let files = [("snout.toml", "launchers = ['run.sh']"), ("run.sh", shell), ("a.pig", script), ("b.pig", script)];
+        Client::new(&files).refuses("a.pig", "DAY", "DATE", reason);
+    }
 }
 
 #[cfg(unix)]
