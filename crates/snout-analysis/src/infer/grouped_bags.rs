@@ -30,7 +30,12 @@ impl Checker<'_> {
     ) -> Diagnostic<TextRange> {
         let (Some(row), Some(fields)) = (&scope.row, fields_of(arguments)) else { return refusal };
         for (index, argument) in arguments.iter().enumerate() {
-            let ExprKind::Scalar { relation, .. } = argument.expr.kind else { continue };
+            // A cast of the single value goes too, since it could not apply to the bag.
+            let mut value = &argument.expr;
+            while let ExprKind::Cast(of) = &value.kind {
+                value = of;
+            }
+            let ExprKind::Scalar { relation, .. } = value.kind else { continue };
             let Some(column) = fields[index].name() else { continue };
             let alias = &self.relation(self.scalars[relation]).name;
             for meant in bag_columns(row, alias, column) {

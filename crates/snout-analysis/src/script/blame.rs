@@ -42,6 +42,21 @@ impl<'db> Walker<'db> {
         Diagnostic { at: calls[wrong_call].at, ..diagnostic }
     }
 
+    /// The call whose arguments cause an error in a macro's body. Each such call is a mistake of its own.
+    pub(super) fn wrong_call(&mut self, diagnostic: &Diagnostic, call: Option<&Arc<CallSite>>) -> Option<Span> {
+        // A limit is reached once, however many calls follow.
+        if self.is_speculative || !diagnostic.is_error() || diagnostic.code == Code::LimitExceeded {
+            return None;
+        }
+        let calls: Vec<&Arc<CallSite>> = call_chain(call).collect();
+        let blamed = calls.iter().position(|call| self.is_own_mistake(&call.called, diagnostic));
+        Some(calls[..blamed.unwrap_or(calls.len())].last()?.at)
+    }
+
+    fn mistakes(self) -> impl Iterator<Item = (Code, Span)> {
+        self.reported.into_keys().map(|(code, at, _)| (code, at))
+    }
+
     fn is_own_mistake(&mut self, called: &Arc<Macro>, diagnostic: &Diagnostic) -> bool {
         // A file in a jar can be neither opened nor fixed.
         if self.out.files[called.at.file.0 as usize].is_in_jar() {
@@ -69,9 +84,9 @@ impl<'db> Walker<'db> {
         let mut relations = Vec::from_iter(called.parameters.iter().chain(&called.results));
         let with_names = self.walk_alone(called, &relations);
         relations.retain(|name| unset.out.alias_before(&placeholder_for(name), usize::MAX).is_some());
-        let mut mistakes = OwnMistakes::from_iter(unset.reported.into_keys());
-        mistakes.extend(self.walk_alone(called, &relations).reported.into_keys());
-        for (code, at) in with_names.reported.into_keys() {
+        let mut mistakes = OwnMistakes::from_iter(unset.mistakes());
+        mistakes.extend(self.walk_alone(called, &relations).mistakes());
+        for (code, at) in with_names.mistakes() {
             if matches!(code, Code::SyntaxError | Code::ReservedWord) && !self.has_parameter(at) {
                 mistakes.insert((code, at));
             }

@@ -25,6 +25,19 @@ impl Analysis {
         });
     }
 
+    /// A field's name or path with each macro's alias as the macro's body spells it, such as `sorted::price`.
+    pub fn without_generated_names(&self, text: &str) -> String {
+        let mut plain = String::new();
+        for part in text.split_inclusive(ends_name) {
+            let word = part.trim_end_matches(ends_name);
+            let alias = word.strip_prefix("rank_").unwrap_or(word);
+            plain += &word[..word.len() - alias.len()];
+            plain += self.owner_of(alias).map_or(alias, |(_, own)| own);
+            plain += &part[word.len()..];
+        }
+        plain
+    }
+
     /// Returns whether the new text is still Pig Latin at the span.
     fn respell(&self, text: &mut String, at: Span) -> bool {
         if !text.contains(PREFIX) {

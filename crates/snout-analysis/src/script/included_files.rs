@@ -101,7 +101,7 @@ impl<'db> Walker<'db> {
         if role == FileRole::Script && self.reading.contains(&file.file()) {
             let message = format!("`{path}` is running already, so this would never end");
             self.report(Diagnostic::warning(Code::EndlessRun, at, message), None, Reach::Nothing);
-            let index = self.reported[&(Code::EndlessRun, at)];
+            let index = self.reported[&(Code::EndlessRun, at, None)];
             return self.step(Action::Fail(index), at);
         }
         self.read(&file, dialect);

@@ -102,7 +102,7 @@ struct Walker<'db> {
     noted_causes: FxHashSet<Arc<Unseen>>,
     /// A macro's body or an imported file may be walked many times, and each mistake in it is reported once.
     /// The values are indexes into [`Analysis::diagnostics`].
-    reported: FxHashMap<(Code, Span), usize>,
+    reported: FxHashMap<(Code, Span, Option<Span>), usize>,
     /// The diagnostics that have a note about the file's encoding.
     explained_by_encoding: FxHashSet<usize>,
 }
@@ -133,7 +133,7 @@ impl Piece<'_> {
     }
 
     fn locate(&self, diagnostic: &Diagnostic<TextRange>) -> Diagnostic {
-        self.source.locate(diagnostic, self.range.start())
+        self.with_bag_fixes(diagnostic, self.source.locate(diagnostic, self.range.start()))
     }
 }
 

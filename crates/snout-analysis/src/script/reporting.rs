@@ -33,9 +33,10 @@ impl Walker<'_> {
             reach = Reach::Nothing;
         }
         let span = diagnostic.at;
-        // Of several diagnostics with one code at one place, the most severe is kept.
+        // Of several diagnostics with one code at one place and from one wrong call, the most severe is kept.
+        let wrong_call = self.wrong_call(&diagnostic, call);
         let next = self.out.diagnostics.len();
-        let index = *self.reported.entry((diagnostic.code, span)).or_insert(next);
+        let index = *self.reported.entry((diagnostic.code, span, wrong_call)).or_insert(next);
         if index == next || diagnostic.severity > self.out.diagnostics[index].severity {
             let mut placed = self.with_calls(diagnostic, call);
             self.out.remove_generated_names(&mut placed);

@@ -96,6 +96,30 @@ impl Walker<'_> {
     }
 }
 
+impl Piece<'_> {
+    /// A fix is dropped where a call has replaced the text. This restores those that point to a bag: as fixes if only
+    /// the macro's own aliases are involved, and as notes if the right spelling depends on the call.
+    pub(super) fn with_bag_fixes(&self, found: &Diagnostic<TextRange>, mut located: Diagnostic) -> Diagnostic {
+        let is_about_bag = matches!(found.code, Code::BadArguments | Code::NotABag);
+        if self.call.is_none() || !is_about_bag || !located.fixes.is_empty() {
+            return located;
+        }
+        for fix in &found.fixes {
+            let [edit] = &fix.edits[..] else { continue };
+            let Some((bag, column)) = edit.text.split_once('.') else { continue };
+            let range = edit.at + self.range.start();
+            let mut replaced = self.source.replacements(range).map(|(here, _)| &self.source.as_str()[here]);
+            let mut aliases = column.rsplit("::").skip(1).chain([bag]);
+            if replaced.all(|name| name.starts_with(PREFIX)) && aliases.all(|name| name.starts_with(PREFIX)) {
+                located = located.fix(fix.title.clone(), self.source.span(range), edit.text.clone());
+            } else {
+                located = located.note(format!("in this call, the bag's column is `{}`", edit.text));
+            }
+        }
+        located
+    }
+}
+
 /// An alias of a macro, or of one that led to its call, as that macro's body spells it.
 fn as_written<'a>(alias: &'a str, call: &Arc<CallSite>) -> Option<&'a str> {
     if !alias.starts_with(PREFIX) {

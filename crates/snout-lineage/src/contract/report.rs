@@ -31,7 +31,8 @@ impl Breach {
     /// `root` is the folder from which the message names the other script.
     pub(super) fn at_load(&self, folder: &Folder, root: &Path) -> Option<Mismatch> {
         let (load, store) = (self.load_end(folder)?, self.store_end(folder, *self.stores.first()?)?);
-        let (written, read) = (&self.disagreement.written, &self.disagreement.read);
+        let (written, read) =
+            (store.summary.without_generated_names(&self.disagreement.written), &self.disagreement.read);
         let message = format!("the STORE at {} {written}, but this LOAD {read}", store.position(root));
         let mut mismatch = self.mismatch(message, &load, &store);
         if self.stores.len() > 1 {
@@ -42,7 +43,8 @@ impl Breach {
 
     pub(super) fn at_store(&self, folder: &Folder, store: EndpointId, root: &Path) -> Option<Mismatch> {
         let (load, store) = (self.load_end(folder)?, self.store_end(folder, store)?);
-        let (written, read) = (&self.disagreement.written, &self.disagreement.read);
+        let (written, read) =
+            (store.summary.without_generated_names(&self.disagreement.written), &self.disagreement.read);
         let message = format!("this STORE {written}, but the LOAD at {} {read}", load.position(root));
         Some(self.mismatch(message, &store, &load))
     }
@@ -59,14 +61,15 @@ impl Breach {
     }
 
     fn store_end<'a>(&self, folder: &'a Folder, store: EndpointId) -> Option<End<'a>> {
-        let terms = folder.output(store).terms.as_ref()?;
+        let (summary, terms) = (folder.summary(store.script), folder.output(store).terms.as_ref()?);
         let label = match (&terms.rows.schema, self.disagreement.clause) {
             (Some(schema), Clause::Field(_) | Clause::LastPosition) => {
-                format!("the STORE writes `({})`", excerpt(&schema.columns().to_string().replace(',', ", ")))
+                let columns = summary.without_generated_names(&schema.columns().to_string());
+                format!("the STORE writes `({})`", excerpt(&columns.replace(',', ", ")))
             }
-            _ => format!("the STORE {}", self.disagreement.written),
+            _ => format!("the STORE {}", summary.without_generated_names(&self.disagreement.written)),
         };
-        Some(End { summary: folder.summary(store.script), terms, at: terms.operator, label })
+        Some(End { summary, terms, at: terms.operator, label })
     }
 
     fn mismatch(&self, message: String, here: &End<'_>, there: &End<'_>) -> Mismatch {
@@ -83,7 +86,9 @@ impl Breach {
         if let Some(call) = there.terms.macro_call {
             diagnostic = diagnostic.related(among(&mut files, there.summary, call), "in this call");
         }
-        Mismatch { diagnostic: diagnostic.note(&self.disagreement.note), files: files.into() }
+        let note =
+            here.summary.without_generated_names(&there.summary.without_generated_names(&self.disagreement.note));
+        Mismatch { diagnostic: diagnostic.note(note), files: files.into() }
     }
 }
 

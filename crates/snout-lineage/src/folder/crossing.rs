@@ -63,7 +63,9 @@ impl Folder {
                 && let Some((path, flow)) = stored_path(&reader.rows, &writer.rows, &loaded.path)
             {
                 let part = Part { node: output.endpoint.node, path };
-                found.push(Crossing::new(store, part, flow, &output.endpoint.at, writer.rows.schema.as_ref()));
+                let mut crossing = Crossing::new(store, part, flow, &output.endpoint.at, writer.rows.schema.as_ref());
+                crossing.name = self.summary(store.script).without_generated_names(&crossing.name);
+                found.push(crossing);
             }
         }
         found

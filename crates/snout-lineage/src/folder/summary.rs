@@ -116,6 +116,15 @@ impl Summary {
         analyze(db, Script::new(db, self.path.clone(), text, self.settings.clone(), self.answers.clone()))
     }
 
+    /// A text about the script's fields, without the names that Pig generates in macros.
+    pub(crate) fn without_generated_names(&self, text: &str) -> String {
+        // Few texts have such a name, and only those are worth another analysis.
+        if !text.contains("macro_") {
+            return text.to_owned();
+        }
+        self.analysis(&Database::default()).without_generated_names(text)
+    }
+
     fn list_code(&mut self, analysis: &Analysis) {
         for step in &analysis.steps {
             if let Action::Register(registration) = &step.action {

@@ -144,7 +144,7 @@ impl<'a> Tree<'a> {
     fn add_row(&mut self, branch: &Branch, remark: String) {
         let part = &self.parts[branch.part];
         let doubt = if branch.flow == Flow::Possible { "possibly " } else { "" };
-        let name = format!("{}{doubt}{}.{}", branch.own_indent, self.relation(part, part.node), part.field);
+        let name = format!("{}{doubt}{}.{}", branch.own_indent, self.relation(part, part.node), part.shown_field);
         self.rows.push([name, self.names.position(&part.at), remark]);
     }
 

@@ -41,6 +41,8 @@ pub(crate) struct TracedPart {
     pub node: usize,
     /// The path inside the relation, such as `sales.price`.
     pub field: String,
+    /// The same without the names that Pig generates in macros.
+    pub shown_field: String,
     pub ty: Option<String>,
     pub at: SourcePosition,
     /// The GENERATE item that computes the part. An item that only copies or casts has no formula.

@@ -102,7 +102,7 @@ fn part(analysis: &Analysis, node: NodeId, alias: &str, written: &str) -> Result
             Some(ty) => return Err(QueryError(format!("`{owner}` is {}, which has no fields", a_type(ty)))),
             None => matches!(path.last(), Some(Key::Named(_))),
         };
-        let key = if is_unseen { Key::Named(word.into()) } else { key(row, word, &owner).map_err(QueryError)? };
+        let key = if is_unseen { Key::Named(word.into()) } else { key_as_shown(analysis, row, word, &owner)? };
         owner_type = match (&key, row) {
             (Key::At(position), Some(row)) => Some(&row[*position].ty),
             _ => None,
@@ -112,6 +112,25 @@ fn part(analysis: &Analysis, node: NodeId, alias: &str, written: &str) -> Result
         path.push(key);
     }
     Ok(Part { node, path })
+}
+
+/// A field may be named as Pig names it, or as a trace shows it, without the names that Pig generates in macros.
+fn key_as_shown(analysis: &Analysis, row: Option<&Schema>, word: &str, owner: &str) -> Result<Key, QueryError> {
+    let refusal = match key(row, word, owner) {
+        Ok(found) => return Ok(found),
+        Err(refusal) => refusal,
+    };
+    let mut namesakes = Vec::new();
+    for (position, field) in row.iter().flat_map(|row| row.iter()).enumerate() {
+        let shown = analysis.without_generated_names(field.name().map_or("", |name| name));
+        if !word.is_empty() && (shown == word || shown.ends_with(&format!("::{word}"))) {
+            namesakes.push(position);
+        }
+    }
+    match namesakes[..] {
+        [only] => Ok(Key::At(only)),
+        _ => Err(QueryError(analysis.without_generated_names(&refusal))),
+    }
 }
 
 fn key(row: Option<&Schema>, word: &str, owner: &str) -> Result<Key, String> {

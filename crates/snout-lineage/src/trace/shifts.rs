@@ -50,7 +50,7 @@ pub(super) fn of(trace: &Trace, scripts: &ReachedScripts<'_, '_>) -> Vec<Shift> 
         if node.kind == NodeKind::Store {
             shifts.extend(in_stored_data(copy, position, scripts));
         } else if node.form == Some(Form::Union { on_schema: false }) {
-            let columns = columns_after(node.schema.as_ref(), position);
+            let columns = shown_columns_after(scripts.analyses[copy.script], node.schema.as_ref(), position);
             shifts.push(Shift { columns, at: node.at.clone(), cause: ShiftCause::Union });
         }
     }
@@ -87,7 +87,7 @@ fn in_stored_data(stored: &TracedPart, position: usize, scripts: &ReachedScripts
         }
     }
     if loads.is_empty() && rows.layout().is_some() && !rows.call.facts().may_write_names {
-        let columns = columns_after(rows.schema.as_ref(), position);
+        let columns = shown_columns_after(scripts.analyses[stored.script], rows.schema.as_ref(), position);
         return vec![Shift { columns, at: stored.at.clone(), cause: ShiftCause::Store }];
     }
     loads.into_iter().filter_map(|load| in_reader(folder.input(load), &rows, position)).collect()
@@ -124,6 +124,10 @@ fn in_written_positions(analysis: &Analysis, positions: &FxHashMap<NodeId, usize
         shifts.push(Shift { columns, at: SourcePosition::new(analysis, placed.span()), cause: ShiftCause::Position });
     }
     shifts
+}
+
+fn shown_columns_after(analysis: &Analysis, row: Option<&Schema>, position: usize) -> Vec<String> {
+    columns_after(row, position).iter().map(|name| analysis.without_generated_names(name)).collect()
 }
 
 fn columns_after(row: Option<&Schema>, position: usize) -> Vec<String> {

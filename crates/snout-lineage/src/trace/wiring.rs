@@ -106,7 +106,19 @@ impl<'a> Wiring<'a> {
             _ => None,
         };
         let field = paths::spelled_in(analysis.schema(part.node), &part.path);
-        TracedPart { script: 0, part: part.clone(), node, field, ty, at, formula, next: Vec::new(), usages: Vec::new() }
+        let shown_field = analysis.without_generated_names(&field);
+        TracedPart {
+            script: 0,
+            part: part.clone(),
+            node,
+            field,
+            shown_field,
+            ty,
+            at,
+            formula,
+            next: Vec::new(),
+            usages: Vec::new(),
+        }
     }
 
     /// Where the GENERATE item that produces a part is written.

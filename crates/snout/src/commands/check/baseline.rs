@@ -106,10 +106,14 @@ impl Baseline {
         }
         // A baseline may list a mistake in a macro at the calls that led to it.
         let mut known_at_calls = HashSet::new();
+        let mut listed_calls = HashSet::new();
         for finding in findings.iter().chain(repeats) {
-            if let Some(at_call) = finding.at_importing_call()
-                && self.take(&at_call)
-            {
+            let Some(at_call) = finding.at_importing_call() else { continue };
+            // Mistakes with one message were a single finding at the call, and so have a single entry.
+            let call = at_call.diagnostic.at;
+            let entry = (at_call.file(call.file).path.clone(), call.range, &finding.diagnostic.message);
+            if listed_calls.contains(&entry) || self.take(&at_call) {
+                listed_calls.insert(entry);
                 known_at_calls.insert(finding.position());
             }
         }

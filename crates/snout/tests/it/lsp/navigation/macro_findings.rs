@@ -74,6 +74,18 @@ fn a_baseline_that_lists_the_calls_still_covers_it() {
 }
 
 #[test]
+fn a_released_baseline_covers_two_mistakes_that_were_one_finding_at_the_call() {
+    let library = "DEFINE cut() RETURNS o {\n  r = LOAD 'r' AS (s:chararray);\n  \
+        $o = FOREACH r GENERATE SUBSTRING(s, 1, 2L), SUBSTRING(s, 2, 3L);\n};\n";
+    // As the released version writes it.
+    let baseline = r#"{"version":1,"findings":[{"path":"a.pig","code":"bad-arguments","text":"cut","count":1}]}"#;
+    let script = "IMPORT 'lib.macro';\nb = cut();\nDUMP b;\n";
+    let client = Client::new(&[("lib.macro", library), ("a.pig", script), ("old.json", baseline)]);
+    client.sandbox.snout("check").exits(1).says("Found 2 errors");
+    client.sandbox.snout("check --baseline old.json").exits(0);
+}
+
+#[test]
 fn a_comment_allows_it_at_the_call_or_in_the_macro() {
     let library = "DEFINE m() RETURNS o {\n  a = LOAD 'a' AS (n:int);\n  g = GROUP a ALL;\n  $o = FOREACH g GENERATE SUM(a.n) AS t:double;\n};\n";
     let (script, allow) = ("IMPORT 'lib.pig';\nb = m();\nDUMP b;\n", "; -- snout: allow(as-does-not-cast)");
@@ -109,4 +121,55 @@ fn the_editor_shows_it_in_the_macros_file_whether_that_is_open_or_not() {
     assert!(on_line.len() == 1 && on_line[0]["severity"] == 1, "{shown:#}");
     client.edit(library.0, Value::Null, &LIBRARY.replace("absent", "k"));
     client.pushed(library.0, 0);
+}
+
+#[test]
+fn each_call_with_a_wrong_argument_is_reported() {
+    let library = "DEFINE pick(rows, key) RETURNS out { $out = FOREACH $rows GENERATE $key; };\n";
+    let calls = "a = LOAD 'a' AS (id:int);\nb = pick(a, nope);\nc = pick(a, nada);\nDUMP b; DUMP c;\n";
+    for head in ["IMPORT 'lib.macro';\n", library] {
+        let client = Client::new(&[("lib.macro", library), ("a.pig", &format!("{head}{calls}"))]);
+        client.sandbox.snout("check a.pig").exits(1).says("`nope`").says("`nada`").says("Found 2 errors");
+    }
+}
+
+#[test]
+fn a_relation_from_before_the_group_is_pointed_to_its_bag_in_a_macro_and_in_a_cast() {
+    let head = "o = LOAD 'o' AS (id:int, total:int);\nc = LOAD 'c' AS (key:int);\n";
+    let steps = "j = JOIN orders BY id, c BY key; g = GROUP j BY key;";
+    let in_macro =
+        |body: &str| format!("DEFINE m(o, c) RETURNS r {{ {} }};\nr = m(o, c);", body.replace(" c BY", " $c BY"));
+    for (statements, advice) in [
+        (
+            format!("orders = LIMIT o 9; {steps} r = FOREACH g GENERATE SUM((double)orders.total);"),
+            "help: write `j.orders::total`",
+        ),
+        (
+            in_macro(&format!("orders = LIMIT $o 9; {steps} $r = FOREACH g GENERATE SUM(orders.total);")),
+            "help: write `j.orders::total`",
+        ),
+        (
+            in_macro(&format!("{steps} $r = FOREACH g GENERATE SUM(orders.total);").replace("orders", "$o")),
+            "the bag's column is `j.o::total`",
+        ),
+    ] {
+        let client = Client::new(&[("a.pig", &format!("{head}{statements}\nDUMP r;\n"))]);
+        client.sandbox.snout("check").exits(1).says(advice);
+    }
+}
+
+#[test]
+fn lineage_and_mismatches_show_no_generated_name() {
+    let script = "DEFINE m(r) RETURNS o { once = DISTINCT $r; $o = GROUP once ALL; };\n\
+        a = LOAD 'a' AS (n:int, price:double);\nb = m(a);\nc = FOREACH b GENERATE FLATTEN($1);\nSTORE c INTO 'prices';\n";
+    let client = Client::new(&[("a.pig", script), ("b.pig", "x = LOAD 'prices' AS (n:int, price:int);\nDUMP x;\n")]);
+    for (command, shown) in [
+        ("lineage a.pig a.n", "c.once::n"),
+        ("lineage a.pig b.once.price", "c.once::price"),
+        ("lineage b.pig x.price", "b.once.price"),
+        ("check", "once::n"),
+    ] {
+        let output = client.sandbox.snout(command).exits(0).says(shown);
+        assert!(!output.stdout.contains("macro_m"), "{}", output.stdout);
+    }
 }
