@@ -24,7 +24,7 @@ pub use rule::{Rule, rule};
 pub use rules::RULES;
 use snout_analysis::{Analysis, Need, Script, analyze};
 use snout_syntax::{Code, Diagnostic};
-pub use suppression::allowed_ranges;
+pub use suppression::{Allowance, allowances};
 
 #[derive(Debug, Default)]
 pub struct Report {

@@ -1,5 +1,6 @@
 //! Checks that a LOAD reads its data as the STORE that feeds it wrote the data. See docs/contracts.md.
 
+mod allowances;
 mod columns;
 mod formats;
 mod report;
@@ -45,20 +46,36 @@ struct Breach {
     disagreement: Disagreement,
 }
 
+/// What to do with a LOAD or STORE at which a mismatch is allowed.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Allowed {
+    Skip,
+    Compare,
+}
+
+impl Allowed {
+    fn skips(self, terms: &Terms) -> bool {
+        self == Allowed::Skip && terms.is_allowed
+    }
+}
+
 impl Folder {
     /// The mismatches with either end in a wanted script. Each is shown at its LOAD.
     ///
     /// `root` is the folder from which messages name scripts.
     pub fn mismatches(&self, is_wanted: impl Fn(&Path) -> bool, root: &Path) -> Vec<Mismatch> {
         let scripts = (0..self.scripts.len()).filter(|script| is_wanted(&self.summary(*script).path)).collect();
-        self.breaches_in(&scripts).iter().filter_map(|breach| breach.at_load(self, root)).collect()
+        let breaches = self.breaches_in(&scripts, Allowed::Skip);
+        let mut found = self.needless_allowances(&scripts);
+        found.extend(breaches.iter().filter_map(|breach| breach.at_load(self, root)));
+        found
     }
 
     /// The mismatches of one script, each shown at the end that is in that script.
     pub fn mismatches_in(&self, path: &Path, root: &Path) -> Vec<Mismatch> {
         let scripts = self.launches_of(path).collect();
-        let mut found = Vec::new();
-        for breach in self.breaches_in(&scripts) {
+        let mut found = self.needless_allowances(&scripts);
+        for breach in self.breaches_in(&scripts, Allowed::Skip) {
             if scripts.contains(&breach.load.script) {
                 found.extend(breach.at_load(self, root));
                 continue;
@@ -72,7 +89,7 @@ impl Folder {
         found
     }
 
-    fn breaches_in(&self, scripts: &BTreeSet<usize>) -> Vec<Breach> {
+    fn breaches_in(&self, scripts: &BTreeSet<usize>, allowed: Allowed) -> Vec<Breach> {
         let mut loads = BTreeSet::new();
         let mut datasets = BTreeSet::<usize>::new();
         for &script in scripts {
@@ -84,7 +101,7 @@ impl Folder {
         }
         let mut breaches = Vec::new();
         for load in loads {
-            for breach in self.breaches_of(load) {
+            for breach in self.breaches_of(load, allowed) {
                 if scripts.contains(&load.script) || breach.stores.iter().any(|store| scripts.contains(&store.script)) {
                     breaches.push(breach);
                 }
@@ -93,11 +110,11 @@ impl Folder {
         breaches
     }
 
-    fn breaches_of(&self, load: EndpointId) -> Vec<Breach> {
+    fn breaches_of(&self, load: EndpointId, allowed: Allowed) -> Vec<Breach> {
         let mut breaches = Vec::<Breach>::new();
         let mut numbers = FxHashMap::default();
         for rivals in self.feeds(load) {
-            for (store, disagreement) in self.disagreements_with_all(load, &rivals).unwrap_or_default() {
+            for (store, disagreement) in self.disagreements_with_all(load, &rivals, allowed).unwrap_or_default() {
                 let number = *numbers.entry(disagreement.clone()).or_insert(breaches.len());
                 if number == breaches.len() {
                     breaches.push(Breach { load, stores: Vec::new(), disagreement });
@@ -114,8 +131,9 @@ impl Folder {
         &self,
         load: EndpointId,
         rivals: &[EndpointId],
+        allowed: Allowed,
     ) -> Option<Vec<(EndpointId, Disagreement)>> {
-        let loaded = self.input(load).terms.as_ref().filter(|terms| !terms.is_allowed)?;
+        let loaded = self.input(load).terms.as_ref().filter(|terms| !allowed.skips(terms))?;
         let mut by_rows = FxHashMap::default();
         let mut closest = None;
         for &store in rivals {
@@ -126,7 +144,7 @@ impl Folder {
             if found.is_empty() {
                 return None;
             }
-            if !stored.is_allowed
+            if !allowed.skips(stored)
                 && self.is_same_data(load, store, *shared_names)
                 && closest.is_none_or(|(most, _)| *shared_names > most)
             {
@@ -138,7 +156,7 @@ impl Folder {
         let mut all = Vec::new();
         for &store in rivals {
             let stored = self.output(store).terms.as_ref()?;
-            if stored.rows == *closest_rows && !stored.is_allowed && self.is_same_data(load, store, *shared_names) {
+            if stored.rows == *closest_rows && !allowed.skips(stored) && self.is_same_data(load, store, *shared_names) {
                 all.extend(found.iter().map(|disagreement| (store, disagreement.clone())));
             }
         }

@@ -2,9 +2,10 @@
 
 use rustc_hash::FxHashMap;
 use snout_analysis::{Analysis, Flows, Placed, Target};
+use snout_lint::Allowance;
 use snout_plan::{NodeId, Operator};
 use snout_syntax::ast::{self, OperatorKind};
-use snout_syntax::{Code, FileId, Span, TextRange};
+use snout_syntax::{Code, FileId, Span};
 
 use crate::data::RowFormat;
 
@@ -38,14 +39,14 @@ pub(crate) struct PositionRead {
 /// Gives the terms of the LOADs and STOREs of one script.
 pub(crate) struct ScriptTerms<'a> {
     analysis: &'a Analysis,
-    allowed: Vec<TextRange>,
+    pub allowances: Vec<Allowance>,
     last_positions: FxHashMap<NodeId, PositionRead>,
 }
 
 impl<'a> ScriptTerms<'a> {
     pub(crate) fn new(analysis: &'a Analysis) -> ScriptTerms<'a> {
-        let allowed = snout_lint::allowed_ranges(analysis, Code::StoreLoadMismatch.name());
-        ScriptTerms { analysis, allowed, last_positions: last_positions(analysis) }
+        let allowances = snout_lint::allowances(analysis, Code::StoreLoadMismatch.name());
+        ScriptTerms { analysis, allowances, last_positions: last_positions(analysis) }
     }
 
     /// `None` for MAPREDUCE, whose jar is the other end of both its paths.
@@ -81,7 +82,7 @@ impl<'a> ScriptTerms<'a> {
     }
 
     fn is_covered(&self, at: Span) -> bool {
-        at.file == FileId::SCRIPT && self.allowed.iter().any(|range| range.contains(at.range.start()))
+        at.file == FileId::SCRIPT && self.allowances.iter().any(|comment| comment.covers.contains(at.range.start()))
     }
 }
 

@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use snout_analysis::{Analysis, Answer, Answers, Database, FileRole, Need, Script, Settings, SourceFile, analyze};
 use snout_data::Name;
+use snout_lint::Allowance;
 use snout_plan::{Action, Operator, Registration};
 
 use super::parameters::{self, ParameterValues};
@@ -32,6 +33,8 @@ pub struct Summary {
     /// The files that the script imports or runs.
     pub(crate) includes: BTreeSet<Arc<Path>>,
     pub(crate) errors: usize,
+    /// The comments that allow a mismatch.
+    pub(crate) allowances: Vec<Allowance>,
     /// The script and the files that it reads. With the settings and the answers, they give the analysis again.
     pub files: Arc<[SourceFile]>,
     pub answers: Answers,
@@ -84,6 +87,7 @@ impl Summary {
             function_files: BTreeSet::new(),
             includes: includes(db, script),
             errors: analysis.diagnostics.iter().filter(|found| found.is_error()).count(),
+            allowances: terms.allowances,
             files: analysis.files.as_slice().into(),
             answers: script.answers(db).clone(),
             settings: script.settings(db).clone(),
@@ -97,9 +101,10 @@ impl Summary {
         !self.inputs.is_empty() || !self.outputs.is_empty()
     }
 
-    /// Whether the script has a LOAD or STORE for which a mismatch would be reported.
+    /// Whether a mismatch would be reported for the script, or a needless comment that allows one.
     pub fn can_mismatch(&self) -> bool {
         self.inputs.iter().chain(&self.outputs).flat_map(|spelled| &spelled.terms).any(|terms| !terms.is_allowed)
+            || self.allowances.iter().any(|comment| comment.if_unused.is_some())
     }
 
     pub(crate) fn flow(&self) -> Option<&Path> {

@@ -41,15 +41,31 @@ pub(crate) fn apply(analysis: &Analysis, levels: &Levels, findings: Vec<Diagnost
     kept
 }
 
-/// The ranges of the script in which a comment allows the findings of one name.
-pub fn allowed_ranges(analysis: &Analysis, name: &str) -> Vec<TextRange> {
-    let mut ranges = Vec::new();
-    for suppression in comments::suppressions(analysis, FileId::SCRIPT) {
-        if suppression.name == name {
-            ranges.push(suppression.covers);
+/// A comment that allows a finding which only the whole project can show.
+#[derive(Clone, Debug)]
+pub struct Allowance {
+    /// It allows the findings that start in this range of the script.
+    pub covers: TextRange,
+    /// What to report if it allows nothing. `None` if that cannot be told, or is not wanted.
+    pub if_unused: Option<Diagnostic>,
+}
+
+/// The script's comments that allow the findings of one name.
+pub fn allowances(analysis: &Analysis, name: &str) -> Vec<Allowance> {
+    let levels = &analysis.settings().levels;
+    let suppressions = comments::suppressions(analysis, FileId::SCRIPT);
+    let is_silent = is_turned_off(name, levels) || analysis.diagnostics.iter().any(Diagnostic::is_error);
+    let mut found = Vec::new();
+    for suppression in suppressions.iter().filter(|suppression| suppression.name == name) {
+        let mut if_unused = None;
+        if !is_silent && let Some(severity) = UNUSED_SUPPRESSION.level_in(levels) {
+            let at = Span { file: FileId::SCRIPT, range: suppression.name_at };
+            let finding = UNUSED_SUPPRESSION.finding(at, format!("`{name}` finds nothing here"));
+            if_unused = Some(Diagnostic { severity, ..finding });
         }
+        found.push(Allowance { covers: suppression.covers, if_unused });
     }
-    ranges
+    found
 }
 
 /// Returns the findings that are left, and the suppressions in a file that allowed none.
@@ -105,7 +121,7 @@ fn unused_finding(suppression: &Suppression<'_>) -> Option<Diagnostic> {
             None => finding,
         });
     }
-    // One script cannot tell whether another disagrees with it.
+    // One script cannot tell whether another disagrees with it. See `allowances`.
     if name == Code::StoreLoadMismatch.name() {
         return None;
     }
