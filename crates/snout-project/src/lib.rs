@@ -32,10 +32,10 @@ pub use discover::{DiscoveryError, FoundScript, SCRIPT_EXTENSIONS, discover, dis
 pub use finding::Finding;
 pub use fix::{Fixed, fix};
 pub use launch::{Launch, LaunchId};
-pub use links::{ProjectLinks, SummarisedLaunch};
+pub use links::{ProjectLinks, SummarisedLaunch, is_quick_to_link};
 pub use needs::{load, outdated, record, settle, unanswered};
 pub use parallel::each_script;
-pub use paths::*;
+pub use paths::{MovedTarget, Moves, absolute, parameter_keys, real_path, relative_to};
 pub use proposal::{Proposal, propose};
 pub use rewrite::{Rewrite, format};
 pub use shell::backtick;

@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use ignore::WalkBuilder;
 use snout_analysis::{Database, Script};
 use snout_lineage::{Folder, LaunchSummary, Mismatch, Summary};
 use snout_storage::Confinement;
@@ -108,7 +109,7 @@ impl ProjectLinks {
     /// `named` are the scripts that count even if a search of the folder does not find them. A script that cannot be read
     /// is left out.
     pub fn link(&mut self, workspace: &Workspace, buffers: &Buffers, named: &[PathBuf]) -> Folder {
-        let found = self.found.get_or_insert_with(|| scripts_in(workspace, &self.folder));
+        let found = self.found.get_or_insert_with(|| scripts_in(workspace, &self.folder, named));
         let wanted: BTreeSet<&PathBuf> = found.iter().map(|script| &script.path).chain(named).collect();
         let mut missing = Vec::new();
         for path in wanted.iter().filter(|path| !self.scripts.contains_key(**path)) {
@@ -170,13 +171,45 @@ fn untrusted_contexts(workspace: &Workspace, script: &Path) -> Vec<Context> {
     contexts
 }
 
-fn scripts_in(workspace: &Workspace, folder: &Path) -> Vec<FoundScript> {
-    let mut paths = vec![folder.to_owned()];
-    if holds_anything(folder) {
-        let entries = folder.read_dir().into_iter().flatten().flatten();
-        paths = entries.map(|entry| entry.path()).filter(|path| has_script_name(path) && path.is_file()).collect();
+/// In a folder that is no project, only the scripts beside the named ones count.
+fn scripts_in(workspace: &Workspace, folder: &Path, named: &[PathBuf]) -> Vec<FoundScript> {
+    if !holds_anything(folder) && !is_large_and_unmarked(folder) {
+        return discover_files(workspace, &[folder.to_owned()], has_script_name).0;
+    }
+    let folders: BTreeSet<&Path> = named.iter().filter_map(|script| script.parent()).collect();
+    let mut paths = Vec::new();
+    for entry in folders.iter().flat_map(|folder| folder.read_dir()).flatten().flatten() {
+        let path = entry.path();
+        if has_script_name(&path) && path.is_file() {
+            paths.push(path);
+        }
     }
     discover_files(workspace, &paths, has_script_name).0
+}
+
+/// Whether a project's scripts are linked in a few milliseconds. Finding that out takes about one.
+pub fn is_quick_to_link(folder: &Path) -> bool {
+    const MOST_ENTRIES: usize = 150;
+    const MOST_BYTES: u64 = 64 << 10;
+    let mut walk = WalkBuilder::new(folder);
+    walk.require_git(false).max_depth(holds_anything(folder).then_some(1));
+    let mut bytes = 0;
+    for (seen, entry) in walk.build().flatten().enumerate() {
+        if has_script_name(entry.path()) {
+            bytes += entry.metadata().map_or(0, |metadata| metadata.len());
+        }
+        if seen > MOST_ENTRIES || bytes > MOST_BYTES {
+            return false;
+        }
+    }
+    true
+}
+
+/// A command may be started in any folder, such as one that holds all of a user's work.
+fn is_large_and_unmarked(folder: &Path) -> bool {
+    const MOST_ENTRIES: usize = 20_000;
+    let is_marked = folder.join(CONFIG_FILE).exists() || folder.join(".git").exists();
+    !is_marked && WalkBuilder::new(folder).require_git(false).build().nth(MOST_ENTRIES).is_some()
 }
 
 /// The home folder, the temporary folder and those above them are no project, and would take long to search.

@@ -12,8 +12,12 @@ use crate::markup::abridged;
 const MOST_SCRIPTS: usize = 4;
 const LONGEST_TYPE: usize = 60;
 
-/// Adds to the hover of the column at an offset.
-pub fn add_crossings(markup: &mut Markup, folder: &Folder, analysis: &Analysis, offset: TextSize) {
+/// Adds to the hover of the column at an offset. `folder` is `None` until the project's scripts have been linked.
+pub fn add_crossings(markup: &mut Markup, folder: Option<&Folder>, analysis: &Analysis, offset: TextSize) {
+    let Some(folder) = folder else {
+        markup.paragraph().words("snout is still looking for scripts that store or load this column.");
+        return;
+    };
     if !folder.has_links(&analysis.files[0].path) {
         return;
     }

@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use snout_ide::{FileRanges, Markup, SchemaRewrite};
+use snout_project::is_quick_to_link;
 use snout_syntax::TextSize;
 use tower_lsp::lsp_types::*;
 
@@ -12,20 +13,24 @@ use crate::session::Session;
 
 /// A project of up to this many scripts is linked again in a few milliseconds, so a hover can wait for that.
 const FEW_SCRIPTS: usize = 50;
-const HOVER_PATIENCE: Duration = Duration::from_millis(200);
+const HOVER_PATIENCE: Duration = Duration::from_millis(500);
 
-/// Adds nothing until the project has been linked for the first time.
+/// Adds the scripts that store or load a column. Only a small project is waited for.
 pub(crate) fn add_to_hover(session: &Session, document: &Document, offset: TextSize, markup: &mut Markup) {
     let (links, script) = (&session.links, &document.context.script);
-    let linked = links.latest.get();
-    let is_small =
-        linked.open_scripts.values().map(|open| open.project.size()).max().is_some_and(|it| it <= FEW_SCRIPTS);
-    if is_small && !links.is_current() && send_scan(session, true) {
-        links.latest.wait_for(links.revision, HOVER_PATIENCE);
+    if !snout_ide::is_on_column(document.analysis(), offset) {
+        return;
     }
-    if let Some(project) = links.project_of(script) {
-        snout_ide::add_crossings(markup, &project, document.analysis(), offset);
+    if !links.is_current() {
+        let is_small = match links.project_of(script) {
+            Some(project) => project.size() <= FEW_SCRIPTS,
+            None => is_quick_to_link(document.context.project_folder()),
+        };
+        if is_small && send_scan(session, true) {
+            links.latest.wait_for(links.revision, HOVER_PATIENCE);
+        }
     }
+    snout_ide::add_crossings(markup, links.project_of(script).as_deref(), document.analysis(), offset);
 }
 
 /// Adds the references to a column in the scripts that store it or load it.

@@ -87,3 +87,30 @@ fn a_launcher_links_its_scripts_through_a_value_that_is_not_known() {
     sandbox.snout("graph").exits(0).says("then").says("r.pig (");
     sandbox.snout("lineage w.pig raw.price").exits(0).says("rows.b");
 }
+
+#[test]
+fn a_comment_that_allows_no_mismatch_is_reported() {
+    let allowed = |script: &str| script.replace(";\n", "; -- snout: allow(store-load-mismatch)\n");
+    let sandbox = sandbox();
+    sandbox.write("reports/weekly.pig", allowed(READER));
+    let output =
+        sandbox.snout("check reports --format concise").exits(0).says("weekly.pig:2:28: warning[unused-suppression]");
+    assert!(!output.stdout.contains("weekly.pig:1:"), "{}", output.stdout);
+    sandbox.write("reports/weekly.pig", allowed(&READER.replace("coupon:chararray, ", "")));
+    sandbox.snout("check reports --format concise").exits(0).says("weekly.pig:1:").says("2 warnings");
+    assert_eq!(warnings(&sandbox, "reports --allow unused-suppression"), 0);
+}
+
+#[test]
+fn a_huge_folder_that_is_no_project_is_not_searched() {
+    let sandbox = sandbox();
+    sandbox.write("reports/monthly.pig", WRITER.replace("prices", "monthly"));
+    sandbox.write("reports/yearly.pig", READER.replace("prices", "monthly"));
+    for number in 0..20_000 {
+        std::fs::File::create(sandbox.path(&number.to_string())).unwrap();
+    }
+    assert_eq!(warnings(&sandbox, "reports/weekly.pig"), 0);
+    assert_eq!(warnings(&sandbox, "reports/yearly.pig"), 1);
+    sandbox.write("snout.toml", "");
+    assert_eq!(warnings(&sandbox, "reports/weekly.pig"), 1);
+}
