@@ -1,7 +1,7 @@
 //! One open script, and its analysis.
 
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 
 use salsa::Setter;
 use snout_analysis::{Analysis, Answer, Answers, Database, Need, Script, analyze};
@@ -10,6 +10,7 @@ use snout_project::{
     Buffers, ConfigError, Context, Finding, MAX_SOURCE_BYTES, Workspace, has_script_name, outdated, read_source,
     record, settle, unanswered,
 };
+use snout_run::Fingerprinter;
 use tower_lsp::lsp_types::{TextDocumentItem, Url};
 
 use crate::lines::{Encoding, Lines};
@@ -39,6 +40,7 @@ pub(crate) struct Document {
     /// Salsa never reclaims an input, so each document has a database that is dropped with it.
     pub db: Database,
     pub script: Script,
+    pub fingerprinter: Arc<Mutex<Fingerprinter>>,
 }
 
 impl Document {
@@ -68,6 +70,7 @@ impl Document {
             is_outdated: is_fixture,
             reads: Vec::new(),
             is_running_code: false,
+            fingerprinter: Arc::default(),
         }
     }
 

@@ -5,10 +5,10 @@ use std::hash::{BuildHasher, Hash};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use rustc_hash::FxBuildHasher;
+use rustc_hash::{FxBuildHasher, FxHashSet};
 use snout_analysis::{Answer, Answers, Database, Need, Script, Settings, analyze};
 use snout_plan::{Action, Command, FileEffect};
-use snout_project::{Buffers, Context, settle};
+use snout_project::{Buffers, Context, outdated, settle};
 use snout_storage::FileSystem;
 use snout_udf::FileStamp;
 
@@ -28,25 +28,60 @@ pub struct Fingerprint {
     pub inputs: BTreeMap<String, u64>,
 }
 
-/// Runs none of the user's code, and takes what that code would say from `answers`.
-/// The calling thread needs a stack of [`STACK_BYTES`](snout_project::STACK_BYTES).
-pub fn fingerprint(context: &Context, text: Arc<str>, buffers: &Buffers, answers: Answers) -> Fingerprint {
-    let mut db = Database::default();
-    let settings = Settings { lints: false, levels: BTreeMap::new(), ..context.settings.clone() };
+/// Keeps a script's analysis between fingerprints, because an editor asks every second and little changes.
+#[derive(Default)]
+pub struct Fingerprinter(Option<Analysed>);
+
+struct Analysed {
+    context: Context,
+    /// What the user's code had said.
+    given_answers: Answers,
+    db: Database,
+    script: Script,
+}
+
+impl Fingerprinter {
+    /// Runs none of the user's code, and takes what that code would say from `answers`.
+    /// The calling thread needs a stack of [`STACK_BYTES`](snout_project::STACK_BYTES).
+    pub fn fingerprint(
+        &mut self,
+        context: &Context,
+        text: Arc<str>,
+        buffers: &Buffers,
+        answers: Answers,
+    ) -> Fingerprint {
+        let answer = |need: &Need| if need.runs_code() { Answer::Withheld } else { context.answer(need, buffers) };
+        let is_current = |last: &Analysed| {
+            last.context == *context
+                && *last.script.text(&last.db) == text
+                && last.given_answers == answers
+                && outdated(last.script.answers(&last.db), answer).is_empty()
+        };
+        let analysed = self.0.take().filter(is_current).unwrap_or_else(|| {
+            let mut db = Database::default();
+            let settings = Settings { lints: false, levels: BTreeMap::new(), ..context.settings.clone() };
+            let script = Script::new(&db, context.script.clone(), text, settings, answers.clone());
+            settle(&mut db, script, |need| Some(answer(need)));
+            Analysed { context: context.clone(), given_answers: answers, db, script }
+        });
+        digests(self.0.insert(analysed))
+    }
+}
+
+fn digests(Analysed { context, db, script, .. }: &Analysed) -> Fingerprint {
     let Context { working_folder, import_paths, class_path, mappings, .. } = context;
     // Settings have no hash, and their debug form has every field.
-    let configuration = digest((format!("{settings:?}"), working_folder, import_paths, class_path, mappings));
+    let settings = format!("{:?}", script.settings(db));
+    let configuration = digest((settings, working_folder, import_paths, class_path, mappings));
     let mut found = Fingerprint { configuration, ..Fingerprint::default() };
-
-    let script = Script::new(&db, context.script.clone(), text, settings, answers);
-    settle(&mut db, script, |need| {
-        Some(if need.runs_code() { Answer::Withheld } else { context.answer(need, buffers) })
-    });
-    let analysis = analyze(&db, script);
+    let analysis = analyze(db, *script);
     // A preview picks its working folder by where the data is, so each candidate counts.
     let views: Vec<_> = context.data_folders().map(|folder| context.files(folder)).collect();
+    let mut stamped = FxHashSet::default();
     for node in &analysis.plan().nodes {
-        if let Some((path, folder)) = loaded(node) {
+        if let Some((path, folder)) = loaded(node)
+            && stamped.insert((path, folder))
+        {
             found.add_input(&views, path, folder);
         }
         for file in views.iter().flat_map(|files| files_given_to_code(files, &node.operator)) {
@@ -64,7 +99,7 @@ pub fn fingerprint(context: &Context, text: Arc<str>, buffers: &Buffers, answers
         }
     }
     for need in &analysis.needs {
-        if let Some(answer) = script.answers(&db).get(need) {
+        if let Some(answer) = script.answers(db).get(need) {
             found.add_answer(need, answer);
         }
     }

@@ -23,7 +23,7 @@ mod trial;
 
 pub use before_code::relations_before_users_code;
 pub use examples::Examples;
-pub use fingerprint::{Fingerprint, fingerprint};
+pub use fingerprint::{Fingerprint, Fingerprinter};
 pub use illustration::{NARROWEST_CELL, heading, on_one_line, shorten};
 pub use preview::{Preview, PreviewOptions, Rows, WhenToIllustrate, preview};
 pub use run::{Console, RunOptions, Work, run};

@@ -16,7 +16,7 @@ use crate::code_inputs::files_given_to_code;
 use crate::dependencies::{shown, stored};
 use crate::examples::{Examples, absent_loads, illustrate};
 use crate::replay::{overlay, replayed};
-use crate::runnable::require_runnable;
+use crate::runnable::{require_runnable, users_code};
 use crate::session::Session;
 use crate::stopped::{Missing, Stopped};
 use crate::trail::{Stage, collected_trail};
@@ -37,6 +37,8 @@ pub struct PreviewOptions {
     pub illustrate: WhenToIllustrate,
     /// Every row is computed, also past the limit, so that the preview fails wherever a run would.
     pub runs_to_the_end: bool,
+    /// A job that runs the user's code on a small input computes every row, so that the code need not run again.
+    pub finishes_small_jobs_with_code: bool,
     /// Receives what the user's code prints.
     pub printed: Transcript,
     /// The stages of each trail get their time and remarks, as in `snout run --stats`.
@@ -64,6 +66,8 @@ pub struct Preview {
     pub sources: BTreeSet<PathBuf>,
     /// This is set if any of the results are example rows.
     pub examples: Option<Examples>,
+    /// Some real rows were not computed.
+    pub has_stopped_early: bool,
 }
 
 #[derive(Debug)]
@@ -97,6 +101,7 @@ struct Amount {
     limit: usize,
     runs_to_the_end: bool,
     with_statistics: bool,
+    finishes_small_jobs_with_code: bool,
 }
 
 /// Computes the nodes that `choose` picks, after replaying on an overlay the STOREs and file commands behind them.
@@ -110,17 +115,13 @@ pub fn preview(
     options: PreviewOptions,
     choose: impl Fn(&Analysis) -> Vec<NodeId>,
 ) -> Result<Preview, Stopped> {
-    let PreviewOptions {
-        limit,
-        cancel,
-        progress,
-        buffers,
-        answers,
-        illustrate: when,
-        runs_to_the_end,
-        printed,
-        with_statistics,
-    } = options;
+    let amount = Amount {
+        limit: options.limit,
+        runs_to_the_end: options.runs_to_the_end,
+        finishes_small_jobs_with_code: options.finishes_small_jobs_with_code,
+        with_statistics: options.with_statistics,
+    };
+    let PreviewOptions { cancel, progress, buffers, answers, illustrate: when, printed, .. } = options;
     let execution = snout_exec::Options { cancel, progress, ..Default::default() };
     let mut session = open_on_overlay(context, &buffers, text, answers, execution, printed)?;
     let replayed = replay_earlier_steps(&mut session, when, &choose)?;
@@ -130,7 +131,7 @@ pub fn preview(
     };
     let nodes: Vec<_> = chosen.iter().map(|&node| shown(session.plan(), node)).collect();
     let skipped = session.skipped_commands(last);
-    let mut found = rows_or_examples(&mut session, &nodes, when, Amount { limit, runs_to_the_end, with_statistics })?;
+    let mut found = rows_or_examples(&mut session, &nodes, when, amount)?;
     for (result, chosen) in found.results.iter_mut().zip(chosen) {
         if let Some((path, _)) = stored(&session.plan()[chosen]) {
             result.stored = Some(path.to_owned());
@@ -276,16 +277,22 @@ fn first_rows(session: &mut Session<'_>, nodes: &[NodeId], amount: Amount) -> Re
         results.extend(indexes.into_iter().zip(found.results));
         all.warnings.extend(found.warnings);
         all.reads.extend(found.reads);
+        all.has_stopped_early |= found.has_stopped_early;
     }
     Ok(Preview { results: results.into_values().collect(), ..all })
 }
 
-fn first_rows_of_job(session: &mut Session<'_>, nodes: &[NodeId], amount: Amount) -> Result<Preview, Stopped> {
+fn first_rows_of_job(session: &mut Session<'_>, nodes: &[NodeId], mut amount: Amount) -> Result<Preview, Stopped> {
     let inputs = require_runnable(session, session.plan(), nodes)?;
     let is_small = inputs.iter().map(|file| file.size).sum::<u64>() <= SMALL_INPUT;
+    if is_small && amount.finishes_small_jobs_with_code {
+        let runs_code = |node| users_code(session.analysis(), session.plan(), node).is_some();
+        amount.runs_to_the_end |= session.plan().upstream(nodes).into_iter().any(runs_code);
+    }
     session.execution.statistics = amount.with_statistics.then(Arc::default);
     let summary = collect(session, nodes, amount, is_small)?;
     let steps = session.execution.statistics.take().map(|statistics| statistics.steps()).unwrap_or_default();
+    let has_stopped_early = !amount.runs_to_the_end && summary.collected.iter().any(|found| found.truncated);
     let (plan, warnings) = (session.plan(), session.warnings(&summary));
     let results = summary.collected.into_iter().map(|found| Rows {
         alias: plan[found.node].alias.clone(),
@@ -302,7 +309,7 @@ fn first_rows_of_job(session: &mut Session<'_>, nodes: &[NodeId], amount: Amount
     for stage in results.iter_mut().flat_map(|result| &mut result.trail) {
         stage.add_statistics(&steps);
     }
-    Ok(Preview { results, warnings, reads, ..Preview::default() })
+    Ok(Preview { results, warnings, reads, has_stopped_early, ..Preview::default() })
 }
 
 /// The optimiser bypasses statements, and so loses their counts. An empty result is computed again without it, since

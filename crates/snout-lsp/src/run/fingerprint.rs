@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::path::Path;
+use std::sync::PoisonError;
 
 use serde_json::{Value, json};
 use snout_project::CONFIG_FILE;
@@ -17,7 +18,8 @@ pub(super) fn answer(job: &RunJob) -> Value {
         Err(error) => return json!({ "configuration": error.message, "files": {} }),
     };
     let buffers = &job.preview.buffers;
-    let mut found = snout_run::fingerprint(&context, job.text.clone(), buffers, job.preview.answers.clone());
+    let mut fingerprinter = job.fingerprinter.lock().unwrap_or_else(PoisonError::into_inner);
+    let mut found = fingerprinter.fingerprint(&context, job.text.clone(), buffers, job.preview.answers.clone());
     // Only unsaved edits count here. The configuration's own digest covers what is saved.
     if job.unsaved.is_ignored(&context.root.join(CONFIG_FILE), false, buffers) {
         found.code.insert(context.root.join(CONFIG_FILE), 0);

@@ -3,14 +3,14 @@
 use std::cell::{Cell, RefCell};
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use serde_json::Value;
 use snout_analysis::{Analysis, Answers};
 use snout_ide::{RunScope, Selected, is_illustrate};
 use snout_project::{CONFIG_FILE, Context, Finding, Options, ReadError, Workspace};
-use snout_run::{Missing, Preview, PreviewOptions, Stopped, Transcript, WhenToIllustrate, preview};
+use snout_run::{Fingerprinter, Missing, Preview, PreviewOptions, Stopped, Transcript, WhenToIllustrate, preview};
 use snout_syntax::{TextRange, TextSize};
 use tower_lsp::jsonrpc::{Error, Result};
 
@@ -36,6 +36,7 @@ pub(super) struct RunJob {
     pub preview: PreviewOptions,
     pub time: Duration,
     pub unsaved: UnsavedFiles,
+    pub fingerprinter: Arc<Mutex<Fingerprinter>>,
     /// The files that must be saved before this run gets the trust that it otherwise has.
     to_save: Option<String>,
 }
@@ -93,12 +94,14 @@ impl RunJob {
                     _ => WhenToIllustrate::Always,
                 },
                 with_statistics: argument.stats,
+                finishes_small_jobs_with_code: argument.show == Show::Outputs,
                 buffers: session.buffers.clone(),
                 answers: answers_of_user_code(document),
                 ..PreviewOptions::default()
             },
             time: Duration::from_secs_f64(seconds.min(MOST_SECONDS)),
             unsaved,
+            fingerprinter: document.fingerprinter.clone(),
             to_save,
             argument,
         })
@@ -131,7 +134,7 @@ impl RunJob {
         let first = self.compute(context, Extent::FirstRows, &|analysis, selected| {
             must_finish.set(self.scope.must_finish(analysis, selected));
         })?;
-        let has_more = first.found.results.iter().any(|rows| rows.truncated && !rows.is_example);
+        let has_more = first.found.has_stopped_early;
         let mut answer = self.empty_answer();
         let results = self.add(&mut answer, first, context);
         if !(must_finish.get() && has_more) {

@@ -118,6 +118,21 @@ fn a_whole_script_shows_its_first_rows_and_then_runs_to_the_end() {
     assert!(refusal["message"].as_str().unwrap().contains("refused"), "{refusal}");
 }
 
+#[cfg(unix)]
+#[test]
+fn a_whole_script_runs_its_code_once_on_a_small_input() {
+    let mut client = trusted(&[("a", &numbers(50))]);
+    client.open(
+        "job.pig",
+        "a = LOAD 'a' AS (n:int);\nb = STREAM a THROUGH `tee -a SEEN`;\nDUMP b;"
+            .replace("SEEN", &client.sandbox.path("seen").to_string_lossy())
+            .as_str(),
+    );
+    let answer = run(&mut client, json!({ "show": "outputs", "limit": 2 }));
+    assert_eq!(answer["results"][0]["rows"].as_array().unwrap().len(), 2);
+    assert_eq!(client.sandbox.read("seen"), numbers(50));
+}
+
 #[test]
 fn a_script_that_runs_out_of_time_keeps_its_first_rows_and_says_so() {
     let mut client = Client::new(&[("n", &"7\n".repeat(20_000))]);
