@@ -69,6 +69,15 @@ describe('a workspace in VS Code', { skip }, () => {
       assert.deepEqual(await window.graph.locator('.label:not(:empty)').allTextContents(), ['scalar', 'stored']);
     });
 
+    it('opens with every step below the zoom buttons', async () => {
+      const tools = await window.graph.locator('.tools').boundingBox();
+      assert.ok(tools);
+      for (const step of await window.graph.locator('.node').all()) {
+        const box = await step.boundingBox();
+        assert.ok(box && box.y >= tools.y + tools.height);
+      }
+    });
+
     it('counts rows after a run', async () => {
       await window.command('snout: Run Script');
       await window.graph.locator('.label.count', { hasText: '3,600' }).waitFor();

@@ -75,6 +75,37 @@ fn diagnostics_are_pushed_to_a_client_that_does_not_pull() {
 }
 
 #[test]
+fn a_relation_from_before_a_grouped_join_has_a_fix_that_names_its_bag() {
+    let mut client = Client::new(&[]);
+    let script = "orders = LOAD 'o' AS (id:int, total:int); shops = LOAD 's' AS (key:int);\n\
+        j = JOIN orders BY id, shops BY key; g = GROUP j BY key;\nsums = FOREACH g GENERATE SUM(orders.total);\n";
+    client.open("job.pig", script);
+    let mut params = client.document("job.pig");
+    params["range"] = client.errors("job.pig")[0]["range"].clone();
+    params["context"] = json!({ "diagnostics": [], "only": ["quickfix"] });
+    let actions = client.request("textDocument/codeAction", params);
+    let edit = &actions[0]["edit"]["changes"][client.uri("job.pig")][0];
+    assert_eq!(edit["newText"], "j.orders::total");
+    client.edit("job.pig", edit["range"].clone(), "j.orders::total");
+    assert!(client.errors("job.pig").is_empty());
+}
+
+#[test]
+fn neither_an_import_list_nor_an_unset_path_hides_a_typo() {
+    let mut client = Client::new(&[]);
+    let imports = "SET udf.import.list 'org.apache.pig.piggybank.evaluation.string.';";
+    let schema = r#"{"type":"record","name":"r","fields":[{"name":"id","type":"long"}]}"#;
+    for (script, code) in [
+        (format!("{imports}\n{SALES}loud = FOREACH sales GENERATE UPPPER(shop);"), "unknown-function"),
+        (format!("a = LOAD '$IN' USING AvroStorage('{schema}');\nb = ORDER a BY idd;"), "unknown-field"),
+    ] {
+        client.open("job.pig", &script);
+        let found = client.diagnostics("job.pig");
+        assert!(found.as_array().unwrap().iter().any(|found| found["code"] == code), "{found}");
+    }
+}
+
+#[test]
 fn a_fix_is_a_quick_fix() {
     let mut client = Client::new(&[]);
     client.open("job.pig", &format!("{SALES}{MISSPELT}"));

@@ -18,6 +18,16 @@ fn a_document_or_a_range_is_formatted_with_the_projects_options() {
 }
 
 #[test]
+fn a_semicolon_goes_before_a_trailing_comment_and_assignments_are_aligned_on_request() {
+    let mut client = Client::new(&[("snout.toml", "format.align = true")]);
+    client.open("job.pig", "a = LOAD 'x' -- why\n;\nlonger = DISTINCT a;\n");
+    let mut params = client.document("job.pig");
+    params["options"] = json!({ "tabSize": 4, "insertSpaces": true });
+    let edit = json!({ "range": range((0, 0), (1, 1)), "newText": "a      = LOAD 'x'; -- why" });
+    assert_eq!(client.request("textDocument/formatting", params), json!([edit]));
+}
+
+#[test]
 fn what_is_unused_is_tagged_and_has_the_projects_level() {
     let mut client = Client::new(&[("snout.toml", "rules.unused-parameter = 'warning'")]);
     client.open("job.pig", "%default UNUSED 1\na = LOAD 'x';\nDUMP a;\n");
