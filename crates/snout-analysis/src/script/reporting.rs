@@ -36,14 +36,20 @@ impl Walker<'_> {
         // Of several diagnostics with one code at one place and from one wrong call, the most severe is kept.
         let wrong_call = self.wrong_call(&diagnostic, call);
         let next = self.out.diagnostics.len();
-        let index = *self.reported.entry((diagnostic.code, span, wrong_call)).or_insert(next);
+        let key = (diagnostic.code, span, wrong_call);
+        let mut index = *self.reported.entry(key).or_insert(next);
         if index == next || diagnostic.severity > self.out.diagnostics[index].severity {
             let mut placed = self.with_calls(diagnostic, call);
             self.out.remove_generated_names(&mut placed);
-            if index == next {
-                self.out.diagnostics.push(placed);
-            } else {
+            if index < next {
                 self.out.diagnostics[index] = placed;
+            } else if wrong_call.is_some()
+                && let Some(twin) = self.out.diagnostics.iter().position(|earlier| reads_the_same(earlier, &placed))
+            {
+                index = twin;
+                self.reported.insert(key, twin);
+            } else {
+                self.out.diagnostics.push(placed);
             }
         }
         if reach != Reach::Nothing {
@@ -79,4 +85,9 @@ impl Walker<'_> {
             self.out.unseen.push((cause.clone(), at));
         }
     }
+}
+
+/// Calls that are wrong in the same way give one error in the body of a macro of their own file.
+fn reads_the_same(one: &Diagnostic, other: &Diagnostic) -> bool {
+    one.at == other.at && one.code == other.code && one.severity == other.severity && one.message == other.message
 }
