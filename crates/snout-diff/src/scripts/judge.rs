@@ -4,12 +4,15 @@
 //! each version. If the versions can give the same results, the chance of that in n rounds is at most 1 in 4ⁿ.
 
 use super::aspects::{Aspect, Orders, differing_aspects};
+use super::comparison::runs_code;
 use super::datasets::{Datasets, Inputs};
 use super::model::{Given, Manner, Model, Obstacle, Outcome, Output, Sorting, with_empty_texts_as_nulls};
 
 /// With no more rows than this, each choice that Pig may make comes up often enough to be seen.
 const FEW_ROWS: usize = 6;
 const MANY_ROWS: usize = 200;
+/// A sort may always pick the 3 rows of 6 that chance picks once in 20 rounds.
+const ROUNDS_FOR_RARE_CHOICES: u64 = 240;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Judgement {
@@ -100,6 +103,7 @@ impl<'a> Judge<'a> {
         let may_be_less_sorted = self.has_lost_a_sort();
         let rounds = match care {
             Care::Glance => 2,
+            Care::Full if old_keys != new_keys && self.may_miss_a_choice(inputs) => ROUNDS_FOR_RARE_CHOICES,
             Care::Full if old_keys != new_keys => 48,
             Care::Full if inputs.row_count() > MANY_ROWS => 10,
             Care::Full => 20,
@@ -127,6 +131,14 @@ impl<'a> Judge<'a> {
         } else {
             Judgement::Undefined
         })
+    }
+
+    /// Whether so many rounds are both needed and cheap.
+    fn may_miss_a_choice(&self, inputs: &Inputs) -> bool {
+        let starts_code = |side: usize| {
+            runs_code(self.models[side], &self.models[side].plan.upstream(&[self.outputs[side].relation]))
+        };
+        (4..=FEW_ROWS).contains(&inputs.row_count()) && !(0..2).any(starts_code)
     }
 
     /// Whether the new version has dropped a whole ORDER. To drop only a key makes ties, which are no difference.
