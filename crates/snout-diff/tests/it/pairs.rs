@@ -69,6 +69,26 @@ fn rows_reach_a_change_behind_a_large_count_or_an_unseen_map() {
 }
 
 #[test]
+fn texts_take_the_shape_that_the_script_reads() {
+    for item in [
+        "(k MATCHES '[0-9]+-[0-9]«+|*»' ? 1 : 0)",
+        "(acme.Key(k) MATCHES '«|x».*robots.txt' ? 1 : 0)",
+        "SUBSTRING(k, 0, «255|256»)",
+        "STRSPLIT(k, ';', «30|31»)",
+        "org.apache.pig.piggybank.evaluation.xml.XPath(k, 'book/«year|month»')",
+    ] {
+        let [old, new] = versions(&format!("out = FOREACH a GENERATE {item};"));
+        assert!(difference(&old, &new).difference.is_some(), "{item}");
+    }
+}
+
+#[test]
+fn a_changed_sort_gets_enough_rows_for_its_limit() {
+    let [old, new] = versions("s = ORDER a BY n «ASC|DESC»; l = LIMIT s 300; out = DISTINCT l;");
+    assert!(difference(&old, &new).inputs[0].rows.len() > 300);
+}
+
+#[test]
 fn chance_and_undefined_orders_are_no_difference() {
     for text in [
         "u = UNION «a, a2|a2, a»; out = LIMIT u 1;",

@@ -6,6 +6,7 @@
 mod aims;
 mod hints;
 mod palette;
+mod shapes;
 mod variations;
 
 use std::collections::{BTreeMap, BTreeSet, VecDeque};

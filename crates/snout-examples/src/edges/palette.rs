@@ -8,6 +8,7 @@ use snout_data::{Bag, DateTime, MILLIS_PER_DAY, Name, Text, Tuple, Type, Value};
 use snout_plan::{ExprKind, Plan};
 
 use super::hints::{Hints, Source};
+use super::shapes::shaped_texts;
 use crate::search::{as_loaded, ordinary, stepped};
 
 /// Powers of two divide these evenly, so sums of them are exact in any order.
@@ -36,6 +37,7 @@ const UNNAMED_COLUMNS: usize = 3;
 pub struct Palette {
     numbers: Vec<Value>,
     texts: Vec<Text>,
+    shaped_texts: Vec<Text>,
     map_keys: Vec<Text>,
     hints: Hints,
 }
@@ -60,6 +62,7 @@ impl Palette {
         plans.iter().for_each(|plan| hints.add_plan(plan));
         Palette {
             hints,
+            shaped_texts: shaped_texts(plans),
             numbers: Vec::from_iter(numbers),
             texts: Vec::from_iter(texts),
             map_keys: Vec::from_iter(map_keys),
@@ -121,6 +124,7 @@ impl Palette {
                 0..3 if is_text && let Some(text) = random.choice(&self.texts) => Value::Chararray(text.clone()),
                 3 if is_text => Value::Chararray(TEXTS[random.usize(..TEXTS.len())].into()),
                 0..5 if let Some(number) = random.choice(&self.numbers) => stepped(number, random.i64(-1..=1)),
+                5 if is_text && let Some(text) = random.choice(&self.shaped_texts) => Value::Chararray(text.clone()),
                 5 if !is_text => Value::Double(random.i32(-400..4000) as f64 / 16.0),
                 _ => Value::Int(random.i32(1..100)),
             },
@@ -199,6 +203,9 @@ impl Palette {
     }
 
     fn other_text(&self, old: &Value, random: &mut Rng) -> String {
+        if let Some(shaped) = random.choice(&self.shaped_texts).filter(|_| random.u8(..4) == 0) {
+            return shaped.to_string();
+        }
         let old = if old.is_null() { "text".to_owned() } else { old.to_string() };
         let constant = random.choice(&self.texts).map_or("-", |text| text);
         match random.u8(..16) {

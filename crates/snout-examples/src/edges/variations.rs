@@ -231,7 +231,11 @@ fn replaced(
 pub(super) fn group_sizes(plan: &Plan, nodes: &[NodeId], focus: &[NodeId]) -> Vec<usize> {
     let mut sizes = BTreeSet::from([5, 12]);
     for node in nodes {
-        let largest = if focus.contains(node) { LARGEST_LIMIT_IN_FOCUS } else { LARGEST_LIMIT };
+        // A change to a sort shows only in a LIMIT that drops rows.
+        let follows_changed_sort =
+            |input: &NodeId| focus.contains(input) && matches!(*plan[*input].operator, Operator::Order { .. });
+        let is_in_focus = focus.contains(node) || plan[*node].inputs.iter().any(follows_changed_sort);
+        let largest = if is_in_focus { LARGEST_LIMIT_IN_FOCUS } else { LARGEST_LIMIT };
         for limit in limits(&plan[*node].operator) {
             if let Ok(limit) = limit.to_string().parse::<usize>()
                 && limit <= largest

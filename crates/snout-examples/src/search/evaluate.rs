@@ -27,8 +27,8 @@ pub(crate) struct Functions {
 }
 
 /// Pig reads the constant pattern of a MATCHES in another dialect than any other pattern.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub(super) enum PatternUse {
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) enum PatternUse {
     ConstantInMatches,
     Other,
 }

@@ -14,8 +14,9 @@ mod wishes;
 use fastrand::Rng;
 use snout_data::Value;
 
-pub(crate) use self::evaluate::Functions;
+pub(crate) use self::evaluate::{Functions, PatternUse};
 use self::evaluate::{NoValue, Outcome};
+pub(crate) use self::patterns::varied_match;
 pub(crate) use self::problem::{Demand, Member, NodeInput, Problem, Term, TermId};
 pub use self::values::as_loaded;
 pub(crate) use self::values::{is_ordinary_text, ordinary, stepped};
