@@ -1,12 +1,13 @@
 //! Puts many made-up inputs together, so that a few runs of the command cover them all.
 
+use snout_data::Value;
 use snout_examples::{EdgeRequest, EdgeRows, Palette};
 
 use super::certainty::Certainty;
 use super::runs::Port;
 use crate::Effort;
 use crate::scripts::datasets::Inputs;
-use crate::scripts::model::Obstacle;
+use crate::scripts::model::{Manner, Obstacle};
 
 const PACKS: usize = 5;
 /// The first pack takes only this many sets, which are the plainest.
@@ -27,7 +28,7 @@ pub(super) fn generated(port: &Port<'_>, palette: &Palette, effort: &mut Effort)
     let mut generator = EdgeRows::new(&request);
     let mut packs = vec![port.datasets.no_rows(); PACKS];
     for number in 0..if port.runs_code { SETS_WITH_CODE } else { SETS } {
-        let inputs = port.datasets.made_up(0, &generator.next_set());
+        let inputs = without_stray_delimiters(port, port.datasets.made_up(0, &generator.next_set()))?;
         let turns =
             if number < PLAIN_SETS { vec![0] } else { vec![1 + number % (PACKS - 1), 1 + (number + 1) % (PACKS - 1)] };
         for index in turns {
@@ -40,6 +41,35 @@ pub(super) fn generated(port: &Port<'_>, palette: &Palette, effort: &mut Effort)
     }
     packs.retain(|pack| pack.row_count() > 0);
     Ok(packs)
+}
+
+/// Pig writes a cell that holds the delimiter as if it were two, and a port need not copy that. Made-up texts lose the
+/// outputs' delimiters if they are to blame, unless the script needs them to give its rows.
+fn without_stray_delimiters(port: &Port<'_>, inputs: Inputs) -> Result<Inputs, Obstacle> {
+    let delimiters: Vec<char> = (0..port.outputs.len()).filter_map(|index| port.delimiter(index)).collect();
+    let cleaned_cell = |cell: &Value| match cell {
+        Value::Chararray(_) | Value::Bytearray(_) if cell.to_string().contains(&delimiters[..]) => {
+            Value::Chararray(cell.to_string().replace(&delimiters[..], "").into())
+        }
+        _ => cell.clone(),
+    };
+    let mut cleaned = inputs.clone();
+    for row in cleaned.rows.iter_mut().flatten() {
+        *row = row.iter().map(cleaned_cell).collect();
+    }
+    if cleaned.rows == inputs.rows {
+        return Ok(inputs);
+    }
+    let run = |inputs: &Inputs| port.model.run(&port.datasets.given(0, inputs), 0, &port.relations(), Manner::Plain);
+    let mut helps = false;
+    for (index, (before, after)) in run(&inputs)?.iter().zip(&run(&cleaned)?).enumerate() {
+        let (before, after) = (before.rows().unwrap_or_default(), after.rows().unwrap_or_default());
+        if after.is_empty() && !before.is_empty() {
+            return Ok(inputs);
+        }
+        helps |= port.first_split_column(index, before).is_some() && port.first_split_column(index, after).is_none();
+    }
+    Ok(if helps { cleaned } else { inputs })
 }
 
 /// Adds rows to a pack, unless the script would then fail or leave more to chance. Returns whether it did.

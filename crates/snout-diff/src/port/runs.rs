@@ -5,12 +5,12 @@ use std::path::Path;
 use std::sync::atomic::AtomicBool;
 
 use snout_data::Tuple;
-use snout_plan::NodeId;
+use snout_plan::{NodeId, Operator};
 use snout_storage::private_temp_dir;
 use snout_udf::{ChildProcess, shell_line};
 
 use super::certainty::{Expected, certainty, ordered_columns};
-use super::files::obstacle;
+use super::files::{is_writable, obstacle};
 use super::layout::{Layout, START};
 use super::written::WrongRows;
 use super::{Halt, Misuse, PortRequest};
@@ -80,6 +80,22 @@ impl<'a> Port<'a> {
 
     pub(super) fn relations(&self) -> Vec<NodeId> {
         self.outputs.iter().map(|output| output.relation).collect()
+    }
+
+    /// The character between the cells of an output, if it is plain text and so has no quotes.
+    pub(super) fn delimiter(&self, index: usize) -> Option<char> {
+        match &*self.model.plan[self.outputs[index].node].operator {
+            Operator::Store(store) if is_writable(&store.storer) => {
+                store.storer.facts().plain_delimiter().map(char::from)
+            }
+            _ => Some('\t'),
+        }
+    }
+
+    /// The first column of an output that is read back as several, which moves the later ones.
+    pub(super) fn first_split_column(&self, index: usize, rows: &[Tuple]) -> Option<usize> {
+        let delimiter = self.delimiter(index)?;
+        rows.iter().filter_map(|row| row.iter().position(|cell| cell.to_string().contains(delimiter))).min()
     }
 
     /// `None` if the script fails.

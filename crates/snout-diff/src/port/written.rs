@@ -47,6 +47,12 @@ impl Port<'_> {
         let width = rows.iter().map(|row| row.len()).max().unwrap_or(0);
         let mut ignored = if let Certainty::Without(columns) = certainty { columns.clone() } else { Vec::new() };
         ignored.extend(self.request.ignore.iter().filter_map(|name| position(name, schema)));
+        // A cell that holds the delimiter moves the later cells, so their positions no longer say what to leave out.
+        let split = self.first_split_column(index, rows);
+        let is_moved = |column: &usize| split.is_some_and(|split| *column >= split);
+        let only_counts = *certainty == Certainty::Count || ignored.iter().any(is_moved);
+        let has_known_order =
+            !ordered_columns.is_empty() && (0..width).filter(is_moved).all(|column| ordered_columns.contains(&column));
         let compare = |ordered: bool, ignored: &[usize]| {
             let options = outputs::Options {
                 ordered,
@@ -58,7 +64,7 @@ impl Port<'_> {
             outputs::compare([&top.join(&own), &written], &options)
         };
         let mut report = compare(false, &ignored);
-        if !ordered_columns.is_empty() && report.as_ref().is_ok_and(outputs::Report::is_equal) {
+        if has_known_order && report.as_ref().is_ok_and(outputs::Report::is_equal) {
             ignored.extend((0..width).filter(|column| !ordered_columns.contains(column)));
             report = compare(true, &ignored);
         }
@@ -66,7 +72,7 @@ impl Port<'_> {
             Ok(report) => report,
             Err(error) => return differs(Err(format!("its output cannot be read: {error}"))),
         };
-        if report.is_equal() || *certainty == Certainty::Count && report.sides[0].rows == report.sides[1].rows {
+        if report.is_equal() || only_counts && report.sides[0].rows == report.sides[1].rows {
             return Ok(Finding::Agrees { has_rows: !rows.is_empty() });
         }
         let table = format!("{}\n{}", report.summary(SIDES).join("\n"), report.table(SIDES));

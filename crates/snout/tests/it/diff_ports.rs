@@ -28,6 +28,16 @@ fn a_right_port_passes_in_few_runs() {
 }
 
 #[test]
+fn a_right_port_passes_although_a_cell_holds_the_delimiter() {
+    let script = "a = LOAD 'a' AS (name:chararray, n:int);\nb = FILTER a BY n > 0;\nc = ORDER b BY n;\n\
+                  STORE c INTO 'out' USING PigStorage(',');\n";
+    let sandbox = project(script, "BEGIN { FS = \"\\t\" }\n$2 != \"\" && $2 > 0 { print $2 \"\\t\" $1 \",\" $2 }\n");
+    sandbox.write("a", "Doe, Jane\t1\nRoe\t1\nPoe, Edgar\t1\n");
+    sandbox.snout("diff job.pig --against 'awk -f port.awk a | sort -n | cut -f 2- > out'").exits(0);
+    sandbox.snout("diff job.pig --against 'awk -f port.awk a | sort -nr | cut -f 2- > out'").exits(1);
+}
+
+#[test]
 fn a_subtly_wrong_port_is_caught_on_one_row_in_few_runs() {
     for (right, wrong) in [("> 100", ">= 100"), ("+= $1 != \"\"", "+= 1"), ("{ counts", "&& $2 != \"\" { counts")] {
         let script = report(&project(JOB, &PORT.replace(right, wrong)), AGAINST, 1)["scripts"][0].take();
