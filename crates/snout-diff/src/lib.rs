@@ -12,4 +12,6 @@ pub use downstream::Downstream;
 pub use port::{Misuse, PortRequest, judge_port};
 pub use revision::{Revision, RevisionError};
 pub use scripts::report::*;
-pub use scripts::{Request, TestRows, Version, affected_files, compare, outputs_of_one, settle_surroundings};
+pub use scripts::{
+    Request, TestRows, Version, affected_files, compare, outputs_of_one, paired_launches, settle_surroundings,
+};

@@ -12,6 +12,7 @@ mod copies;
 pub(crate) mod datasets;
 pub(crate) mod example;
 mod judge;
+mod launches;
 pub(crate) mod model;
 mod pairing;
 mod parting;
@@ -35,6 +36,7 @@ use snout_syntax::{LineIndex, TokenKind, tokenize};
 use self::assumptions::{Draft, fill_in};
 use self::comparison::Comparison;
 pub use self::copies::settle_surroundings;
+pub use self::launches::paired_launches;
 use self::model::{MadeUp, Model, OutputKind};
 use self::report::{Change, Conclusion, Report};
 

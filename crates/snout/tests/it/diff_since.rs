@@ -61,6 +61,24 @@ fn a_change_reaches_scripts_through_macros_and_configuration() {
 }
 
 #[test]
+fn every_launch_of_a_script_is_compared() {
+    let sandbox = Sandbox::new(&[
+        ("snout.toml", "launchers = ['nightly.sh']\n"),
+        ("nightly.sh", "pig -p LEAST=5 job.pig\npig -p LEAST=70 job.pig\n"),
+        ("job.pig", "a = LOAD 'a' AS (n:int);\nb = FILTER a BY n > $LEAST;\nSTORE b INTO 'b';\n"),
+    ]);
+    for arguments in ["init", "add .", "commit -m Start"] {
+        git(&sandbox, arguments);
+    }
+    edit(&sandbox, "nightly.sh", "pig -p LEAST=5", "pig -p LEAST=1 job.pig\npig -p LEAST=5");
+    sandbox.snout("diff --since HEAD").exits(0);
+    edit(&sandbox, "nightly.sh", "=70", "=71");
+    git(&sandbox, "commit -am Raise");
+    edit(&sandbox, "nightly.sh", "=71", "=72");
+    sandbox.snout("diff --since HEAD").exits(1).says("the launch `nightly.sh:3`").says("1 row lost");
+}
+
+#[test]
 fn a_file_of_macros_stands_for_the_scripts_that_import_it() {
     let sandbox = committed();
     edit(&sandbox, "lib/keep.pig", "> 1", "> 2");

@@ -4,7 +4,9 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use snout_diff::render::Compared;
-use snout_diff::{Report, Request, Revision, Version, affected_files, outputs_of_one};
+use snout_diff::{
+    Change, Conclusion, Report, Request, Revision, Version, affected_files, outputs_of_one, paired_launches,
+};
 use snout_project::{Buffers, DiscoveryError, Workspace, absolute, discover_files, has_script_name, read_source_from};
 
 use super::scripts::{Comparer, version};
@@ -81,21 +83,69 @@ impl Since<'_> {
             self.comparer.require_not_cancelled()?;
             let new = version(&self.comparer.workspace, path, &self.buffers)?;
             let old_path = self.revision.old_path(path).map(Path::to_owned);
-            let old = old_path.as_deref().map(|old_path| self.old_version(old_path)).transpose();
-            let Some(included) = affected_files(old.as_ref().ok().and_then(Option::as_ref), &new) else { continue };
-            if library.is_some_and(|library| !included.iter().any(|file| file == library)) {
-                continue;
-            }
-            self.included.extend(included);
-            let report = match (old, &old_path) {
-                (Ok(Some(old)), Some(old_path)) => self.comparer.two_versions(&old, &new, old_path)?,
-                (Err(_), _) => Report::not_compared("the old version or its `snout.toml` cannot be read".into()),
-                _ => self.one_version(&new, &new, 1),
+            let report = match &old_path {
+                Some(old_path) if let Ok(launches) = self.launches(old_path, &new) => {
+                    self.worst_report(&launches, old_path, library)?
+                }
+                _ if !self.is_affected(None, &new, library) => None,
+                Some(_) => Some(Report::not_compared("the old version or its `snout.toml` cannot be read".into())),
+                None => Some(self.one_version(&new, &new, 1)),
             };
+            let Some(report) = report else { continue };
             let (old, new) = (old_path.as_deref().map(render::path), Some(render::path(path)));
             found.push((path.clone(), Compared { old, new, is_port: false, report }));
         }
         Ok(found)
+    }
+
+    /// Both versions under each launch that they share.
+    fn launches(&self, old_path: &Path, new: &Version) -> Result<Vec<[Version; 2]>, Stop> {
+        let old = self.old_version(old_path)?;
+        let old_contexts = self.old_workspace.contexts(&old.context.script)?;
+        let new_contexts = self.comparer.workspace.contexts(&new.context.script)?;
+        let mut launches = Vec::new();
+        for [old_context, new_context] in paired_launches(&old_contexts, &new_contexts) {
+            launches.push([
+                Version { context: old_context, ..old.clone() },
+                Version { context: new_context, ..new.clone() },
+            ]);
+        }
+        Ok(launches)
+    }
+
+    /// The report on the first launch that shows a difference, if any does. It is `None` if no launch is affected.
+    fn worst_report(
+        &mut self,
+        launches: &[[Version; 2]],
+        old_path: &Path,
+        library: Option<&Path>,
+    ) -> Result<Option<Report>, Stop> {
+        let mut worst = None::<Report>;
+        for [old, new] in launches {
+            let conclusion = worst.as_ref().map(Report::conclusion);
+            if conclusion == Some(Conclusion::Different) || !self.is_affected(Some(old), new, library) {
+                continue;
+            }
+            let mut report = self.comparer.two_versions(old, new, old_path)?;
+            if let Some(launch) = new.context.launch.as_ref().filter(|_| launches.len() > 1) {
+                let description = format!("this report is for the launch `{}`", launch.name);
+                report.changes.insert(0, Change { description, is_difference: false });
+            }
+            if Some(report.conclusion()) > conclusion {
+                worst = Some(report);
+            }
+        }
+        Ok(worst)
+    }
+
+    /// Also notes the files that an affected script includes.
+    fn is_affected(&mut self, old: Option<&Version>, new: &Version, library: Option<&Path>) -> bool {
+        let Some(included) = affected_files(old, new) else { return false };
+        if library.is_some_and(|library| !included.iter().any(|file| file == library)) {
+            return false;
+        }
+        self.included.extend(included);
+        true
     }
 
     fn deleted_scripts(&mut self, paths: &[PathBuf]) -> Result<Vec<Compared>, Stop> {
