@@ -71,6 +71,15 @@ def make_data(folder: Path, rows: int) -> None:
     db.execute(f"COPY visits TO '{folder}/visits.parquet'")
 
 
+def data_folder(rows: int) -> Path:
+    """The data, which is made once and kept in the temporary folder."""
+    data = Path(tempfile.gettempdir()) / f"snout-race-{rows}"
+    if not (data / "visits.parquet").exists():
+        shutil.rmtree(data, ignore_errors=True)
+        make_data(data, rows)
+    return data
+
+
 def duckdb_sources(data: Path) -> dict[str, str]:
     def text(name: str, file: str) -> str:
         columns = TABLES[name.split("_")[0]]
@@ -152,10 +161,7 @@ def main() -> None:
     parser.add_argument("--memory", help="passed to snout run, as in 256M")
     options = parser.parse_args()
 
-    data = Path(tempfile.gettempdir()) / f"snout-race-{options.rows}"
-    if not (data / "visits.parquet").exists():
-        shutil.rmtree(data, ignore_errors=True)
-        make_data(data, options.rows)
+    data = data_folder(options.rows)
     budget = ["--memory", options.memory] if options.memory else []
     engines = {"duckdb": run_duckdb, "polars": run_polars}
     if options.snout:

@@ -5,7 +5,7 @@ use snout_plan::{Action, Command, FileCommand, FileVerb, Step, TextRole};
 use crate::context::Context;
 use crate::finding::{Refusal, Result};
 use crate::python::{Py, Statement, pig};
-use crate::{Blocker, settings};
+use crate::{Blocker, settings, user_functions};
 
 /// Emits the statements for a DESCRIBE, EXPLAIN, ILLUSTRATE, SET, REGISTER or command.
 pub(crate) fn translate(cx: &mut Context<'_>, step: &Step) -> Result<()> {
@@ -25,7 +25,7 @@ pub(crate) fn translate(cx: &mut Context<'_>, step: &Step) -> Result<()> {
         Action::Command(Command::Aliases) => leave_out(cx, "`aliases`"),
         Action::Command(Command::History { .. }) => leave_out(cx, "`history`"),
         Action::Command(Command::OnCluster(keyword)) => return Err(Refusal::of(Blocker::Command(keyword.to_string()))),
-        // A registered file is used where its functions are called.
+        Action::Register(registration) => user_functions::register(cx, registration),
         _ => {}
     }
     Ok(())

@@ -30,6 +30,7 @@ mod surroundings;
 mod types;
 mod untyped;
 mod usage;
+mod user_functions;
 mod variables;
 
 pub use finding::{Blocker, Finding};
@@ -97,6 +98,7 @@ pub fn translate(script: &Script<'_>, options: &Options, modules: &mut Modules) 
         let mut files = Vec::new();
         if options.partial || cx.findings.iter().all(|finding| finding.blocker.is_none()) {
             files.push(module::job(&mut cx, lines, &bound, modules));
+            files.extend(user_functions::files(&cx));
         }
         return Translation { files, findings: cx.findings };
     }

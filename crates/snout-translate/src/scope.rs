@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 use snout_data::Type;
-use snout_plan::{Class, Expr, ExprKind, NodeId, Operator};
+use snout_plan::{Expr, ExprKind, NodeId, Operator};
 
 use crate::context::Context;
 use crate::finding::{Refusal, Result};
@@ -56,6 +56,10 @@ impl Scope {
         }
     }
 
+    pub(crate) fn is_in_lambda(&self) -> bool {
+        self.depth > 0
+    }
+
     pub(crate) fn is_outermost(&self) -> bool {
         self.outermost.is_none()
     }
@@ -78,13 +82,6 @@ impl Scope {
             ExprKind::Project { of, columns } => return Ok(self.part_of_key(of, columns)),
             ExprKind::Call(call) => {
                 nested::warn_of_order(cx, self, expr, call);
-                if let (Class::User(name), 1..) = (&call.function, self.depth) {
-                    let message = format!("Spark cannot call `{name}` for each tuple of a bag");
-                    let refusal = Refusal::new(Blocker::Feature("a user's function in a nested operator"), message);
-                    return Err(refusal
-                        .at(expr.range)
-                        .note("flatten the bag first, or call the function before the GROUP"));
-                }
                 return Ok(None);
             }
             _ => return Ok(None),

@@ -3,6 +3,8 @@
 use snout_functions::properties::Properties;
 use snout_plan::Registration;
 
+use crate::user_functions::Source;
+
 #[derive(Clone, Debug, Default)]
 pub struct Surroundings {
     /// Pig's properties before the script's first SET.
@@ -13,11 +15,18 @@ pub struct Surroundings {
     pub python_files: Vec<PythonFile>,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct PythonFile {
     /// The path in the REGISTER. An imported module has none.
     pub registered_as: Option<String>,
     /// The file's name, without its folder.
     pub name: String,
     pub text: String,
+}
+
+impl PythonFile {
+    /// The dotted names of the modules that it imports.
+    pub fn imports(&self) -> Vec<&str> {
+        Source::parse(&self.text).imports()
+    }
 }

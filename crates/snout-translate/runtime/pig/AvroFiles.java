@@ -122,8 +122,9 @@ public final class AvroFiles {
         if (!(value instanceof ByteBuffer)) {
             return value.toString().getBytes(java.nio.charset.StandardCharsets.UTF_8);
         }
-        byte[] bytes = new byte[((ByteBuffer) value).remaining()];
-        ((ByteBuffer) value).duplicate().get(bytes);
+        ByteBuffer buffer = (ByteBuffer) ((ByteBuffer) value).duplicate();
+        byte[] bytes = new byte[buffer.remaining()];
+        buffer.get(bytes);
         return bytes;
     }
 

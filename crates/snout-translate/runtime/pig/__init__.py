@@ -95,6 +95,7 @@ from .decimals import (
     whole_to_bigdecimal,
 )
 from .files import cat, cd, copy_from_local, copy_to_local, cp, fs, ls, mkdir, mv, pwd, rm, rmf, sh
+from .jars import register
 from .job import backticks, run, untranslated
 from .json_loading import load_json
 from .json_storing import store_json
@@ -173,6 +174,7 @@ from .strings import (
 )
 from .text import from_text, java_text, to_text
 from .types import BIGDECIMAL, DATETIME
+from .user_functions import JavaFunction, PythonFunction
 from .windows import cume_dists, lead, ntiles, over, percent_ranks, ranks, row_numbers
 
 __all__ = [
@@ -180,6 +182,8 @@ __all__ = [
     "COMBINED_LOG",
     "COMMON_LOG",
     "DATETIME",
+    "JavaFunction",
+    "PythonFunction",
     "abs_bigdecimal",
     "abs_int",
     "abs_long",
@@ -316,6 +320,7 @@ __all__ = [
     "regex_extract",
     "regex_extract_all",
     "regex_search",
+    "register",
     "replace",
     "replace_multi",
     "require",

@@ -10,7 +10,7 @@ from pyspark.sql import functions as F
 
 from .inputs import file_by_file, first_line, read_lines, roots, without_header
 from .loading import require_no_schema_file
-from .rows import by_position, cut_lines, delimiter_byte, joined
+from .rows import by_position, cut_lines, delimiter_byte, joined, literal_pattern
 from .storing import codec_of, new_output, with_header, write_lines
 
 # Text in which each quote is doubled.
@@ -51,13 +51,14 @@ def load_csv(
         closed = F.regexp_replace(opened, f'\\G({_ESCAPED})"({_ESCAPED})("?)', "$1$2$3$3")
         return _unless_plain(piece, F.replace(closed, F.lit('""'), F.lit('"')))
 
-    return cut_lines(
-        lines,
-        schema,
-        lambda line: _pieces(line, byte),
-        field=unquoted,
-        by_bytes=byte > 127,
-    )
+    def cut(line: Column) -> Column:
+        # Most lines have quotes only around whole fields, and no delimiter in those.
+        mark = f"\\x{byte:02x}"
+        is_plain = line.rlike(f'\\A[^"]*(?:"[^"{mark}]+"(?:\\z|{mark}[^"]*))*+\\z')
+        plain = F.split(F.replace(line, F.lit('"')), literal_pattern(chr(byte)))
+        return F.when(is_plain, plain).otherwise(_pieces(line, byte))
+
+    return cut_lines(lines, schema, cut, field=unquoted, by_bytes=byte > 127)
 
 
 def load_simple_csv(spark: SparkSession, path: str, schema: str | None = None) -> DataFrame:

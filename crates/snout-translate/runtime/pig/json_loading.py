@@ -17,7 +17,7 @@ from .text import from_text
 from .types import is_bigdecimal, is_datetime
 
 _CONTROLS = "".join(map(chr, range(32)))
-_PLAIN = f'[^"\\\\{_CONTROLS}]*+'
+_PLAIN = f'[^"\\\\{_CONTROLS}]*'
 _STRING = f'"{_PLAIN}(?:\\\\(?:["\\\\/bfnrt]|u\\p{{XDigit}}{{4}}){_PLAIN})*+"'
 _NUMBER = r"-?(?:0|[1-9]\d*+)(?:\.\d++)?+(?:[eE][-+]?\d++)?+(?![\w.])"
 _TOKEN = f"{_STRING}|{_NUMBER}|true|false|null|[{{}}\\[\\]]"
@@ -27,14 +27,37 @@ _ANY = f"(?>{_TOKEN}){_AFTER}"
 _KEY = f"{_STRING}\\s*+:"
 # No token has this character, which JSON must escape.
 _BETWEEN = "\x01"
+_USUAL_VALUES = {
+    "string": f'"{_PLAIN}"',
+    "binary": f'"{_PLAIN}"',
+    "boolean": "(?>true|false|null)",
+    "int": r"(?>-?[1-9]\d{0,8}|0|null)",
+    "bigint": r"(?>-?[1-9]\d{0,17}|0|null)",
+    "float": f"(?>{_NUMBER}|null)",
+    "double": f"(?>{_NUMBER}|null)",
+}
 
 
 def load_json(spark: SparkSession, path: str, schema: str) -> DataFrame:
     """Reads an object from each line. Its values are matched to the schema by position."""
     fields = columns_of(schema)
     lines = read_lines(roots(spark, path))
-    values = computed_once(lines, _split(F.col("line"), fields), "values")
-    return values.select(*_fields(F.col("values"), fields))
+    line, values = F.col("line"), F.col("values")
+    if not all(field.dataType.simpleString() in _USUAL_VALUES for field in fields):
+        return computed_once(lines, _split(line, fields), "values").select(*_fields(values, fields))
+    # The usual line has no escapes and no surprises, so its quotes show where its values are.
+    members = ", ?+".join(f'"{_PLAIN}": ?+{_USUAL_VALUES[field.dataType.simpleString()]}' for field in fields)
+    is_usual = line.rlike(f"\\A\\{{{members}\\}}\\z")
+    lines = computed_once(lines, F.when(~is_usual, _split(line, fields)), "values")
+    columns, quotes = [], 0
+    for field, unusual in zip(fields, _fields(values, fields)):
+        is_text = isinstance(field.dataType, (T.StringType, T.BinaryType))
+        quotes += 4 if is_text else 2
+        value = F.substring_index(F.substring_index(line, '"', quotes if is_text else quotes + 1), '"', -1)
+        if not is_text:
+            value = F.nullif(F.btrim(value, F.lit(":, }")), F.lit("null")).cast(field.dataType)
+        columns.append(F.when(values.isNull(), value).otherwise(unusual).alias(field.name))
+    return lines.select(*columns)
 
 
 def _split(text: Column, fields: list[T.StructField]) -> Column:

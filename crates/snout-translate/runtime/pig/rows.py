@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Sequence
+from functools import cache
 
 from pyspark.sql import Column, DataFrame
 from pyspark.sql import functions as F
@@ -22,6 +23,7 @@ def column(name: str) -> Column:
     return F.col("`" + name.replace("`", "``") + "`")
 
 
+@cache
 def columns_of(schema: str) -> list[StructField]:
     """The columns of a schema such as `id int, name string`."""
     parsed = data_type(f"struct<{schema}>")

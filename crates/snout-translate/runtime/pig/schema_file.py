@@ -12,6 +12,7 @@ from typing import Any
 from .hadoop import Path
 
 _TYPE_CODES = {
+    "*": 0,
     "NULL": 1,
     "boolean": 5,
     "int": 10,

@@ -39,3 +39,9 @@ def folder(spark: SparkSession, tmp_path: Path, monkeypatch: pytest.MonkeyPatch)
     pig.cd(spark, str(tmp_path))
     yield tmp_path
     pig.cd(spark)
+
+
+@pytest.fixture(scope="session")
+def snout() -> str:
+    """The program under test: SNOUT, or else the debug build."""
+    return os.environ.get("SNOUT", str(Path(__file__).parents[4] / "target" / "debug" / "snout"))

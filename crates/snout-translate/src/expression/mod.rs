@@ -19,7 +19,7 @@ use crate::finding::{Refusal, Result};
 use crate::python::{Py, f, pig};
 use crate::scope::Scope;
 use crate::untyped::Actual;
-use crate::{Blocker, functions, types};
+use crate::{Blocker, functions, types, user_functions};
 
 /// A Spark `Column` of the expression's type.
 pub(crate) fn translate(cx: &mut Context<'_>, scope: &Scope, expr: &Expr) -> Result<Py> {
@@ -59,7 +59,7 @@ fn compute(cx: &mut Context<'_>, scope: &Scope, expr: &Expr) -> Result<Py> {
         ExprKind::Conditional { .. } => conditions::choose(cx, scope, expr),
         ExprKind::Call(call) => match &call.function {
             Class::Bundled(function) => functions::translate(cx, scope, expr, call, function),
-            Class::User(name) => Err(Refusal::of(Blocker::Function(name.to_string()))),
+            Class::User(name) => user_functions::call(cx, scope, expr, name, call),
         },
         _ => {
             let message = "snout cannot check this expression, so it has no translation to Spark";

@@ -71,12 +71,11 @@ fn retypes(own: &Schema, schema: &[Field]) -> bool {
     own.len() != schema.len() || own.iter().zip(schema).any(|(own, field)| own.ty != field.ty)
 }
 
-fn with_declared_types(_cx: &mut Context<'_>, frame: Py, read: &[Field], schema: &[Field]) -> Result<Py> {
+fn with_declared_types(cx: &mut Context<'_>, frame: Py, read: &[Field], schema: &[Field]) -> Result<Py> {
     let (read_names, mut columns) = (types::field_names(read), Vec::new());
     for (index, (field, name)) in schema.iter().zip(types::field_names(schema)).enumerate() {
         let value = match read.get(index) {
-            Some(own) if types::spark_type(&own.ty) == types::spark_type(&field.ty) => col(&read_names[index]),
-            Some(_) => return Err(Refusal::of(Blocker::Feature("an AS that changes a loader's own types"))),
+            Some(own) => expression::convert(cx, col(&read_names[index]), &own.ty, &field.ty)?,
             None => types::null(&field.ty),
         };
         let has_the_name = value.column_name() == Some(&name);

@@ -7,6 +7,7 @@ mod storing;
 mod stream;
 
 pub(crate) use loading::load;
+pub(crate) use schemas::exact_type;
 pub(crate) use storing::store;
 pub(crate) use stream::stream;
 

@@ -189,6 +189,8 @@ fn row_value(row: &snout_data::Tuple) -> snout_data::Value {
 fn loaded_row(load: &Load) -> Actual {
     let untyped = match load.loader.class {
         Class::Bundled(storage) if storage.class.ends_with(".JsonLoader") => Actual::simple(Type::Chararray),
+        // The values of its maps have Avro's types.
+        Class::Bundled(storage) if storage.class.ends_with(".avro.AvroStorage") => Actual::Unknown,
         Class::Bundled(_) => Actual::simple(Type::Bytearray),
         Class::User(_) => Actual::Unknown,
     };

@@ -103,7 +103,7 @@ fn translate(arguments: &Arguments, script: &Path, modules: &mut Modules) -> Res
         file_name: if file_name == STDIN_NAME { "job.pig" } else { &file_name },
         plan: &analysis.plan(),
         outline: &outline::outline(analysis),
-        surroundings: &surroundings::surroundings(&context),
+        surroundings: &surroundings::surroundings(&context, &analysis.plan()),
         locate: &|node, range| analysis.placed(node).span_of(range),
     };
     let translation = snout_translate::translate(&script, &Options { partial: arguments.partial }, modules);

@@ -1,12 +1,41 @@
 //! Finds what a translation needs besides the plan.
 
-use snout_project::Context;
-use snout_translate::Surroundings;
+use std::path::Path;
 
-pub(crate) fn surroundings(context: &Context) -> Surroundings {
+use snout_plan::{Action, Plan};
+use snout_project::{Context, read_text};
+use snout_translate::{PythonFile, Surroundings};
+
+pub(crate) fn surroundings(context: &Context, plan: &Plan) -> Surroundings {
+    let mut python_files = Vec::new();
+    for step in &plan.steps {
+        if let Action::Register(registration) = &step.action
+            && registration.language.as_ref().is_some_and(|language| language.contains("ython"))
+            && let Ok(found) = context.locate(&registration.path, step.origin.folder.as_deref())
+        {
+            add_with_imports(context, &found[0], Some(registration.path.clone()), &mut python_files);
+        }
+    }
     Surroundings {
         properties: context.settings.properties.iter().collect(),
         additional_jars: context.settings.additional_jars(),
-        python_files: Vec::new(),
+        python_files,
+    }
+}
+
+/// Jython looks for a module in the working folder, and files commonly add their own folder to its path.
+fn add_with_imports(context: &Context, path: &Path, registered_as: Option<String>, files: &mut Vec<PythonFile>) {
+    let Ok(text) = read_text(path) else { return };
+    let name = path.file_name().unwrap_or_default().to_string_lossy().into_owned();
+    let file = PythonFile { registered_as, name, text: text.to_string() };
+    if files.contains(&file) {
+        return;
+    }
+    files.push(file.clone());
+    for module in file.imports().into_iter().filter(|module| !module.contains('.') && *module != "pig_util") {
+        let mut candidates = context.data_folders().chain(path.parent()).map(|it| it.join(format!("{module}.py")));
+        if let Some(imported) = candidates.find(|candidate| candidate.is_file()) {
+            add_with_imports(context, &imported, None, files);
+        }
     }
 }

@@ -1,0 +1,53 @@
+//! EvalFuncs and their jars.
+
+use snout_plan::{Call, Class, ExprKind, Registration, TextRole};
+
+use super::{Callee, any_expression, callee};
+use crate::context::Context;
+use crate::python::{Py, Statement, pig};
+use crate::settings;
+
+/// A property whose name has one of these is not written into the job. The function finds it in Spark's settings.
+const SECRETS: [&str; 5] = ["secret", "password", "token", "credential", "access.key"];
+
+/// The arguments of `pig.JavaFunction`.
+pub(super) fn definition(cx: &mut Context<'_>, class: &str, call: &Call, signature: Vec<Py>) -> Vec<Py> {
+    for jar in &cx.script.surroundings.additional_jars {
+        cx.set_up(registering(Py::str(&jar.path)));
+    }
+    let mut arguments = vec![Py::str(class)];
+    arguments.extend(call.options.iter().map(Py::str));
+    arguments.extend(signature);
+    let mut properties = Vec::new();
+    for (key, value) in settings::of_job(cx).iter() {
+        if SECRETS.iter().any(|word| key.to_ascii_lowercase().contains(word)) {
+            let message = format!("the job leaves out `{key}`; if a function reads it, set `spark.hadoop.{key}`");
+            cx.warn_once(None, &message);
+        } else {
+            properties.push((Py::str(key), Py::str(value)));
+        }
+    }
+    if !properties.is_empty() {
+        arguments.push(Py::keyword("properties", cx.constant("properties", Py::Dict(properties))));
+    }
+    arguments
+}
+
+/// Translates a REGISTER. A jar is left out if the script calls no Java function.
+pub(crate) fn register(cx: &mut Context<'_>, registration: &Registration) {
+    if registration.language.is_some() {
+        return;
+    }
+    let path = cx.text(TextRole::Word, &registration.path);
+    let calls_java = any_expression(cx, |expr| {
+        let ExprKind::Call(call) = &expr.kind else { return false };
+        matches!(&call.function, Class::User(name) if matches!(callee(cx, name), Ok(Callee::Java)))
+    });
+    if calls_java && !registration.is_piggybank() {
+        cx.emit(registering(path));
+    }
+}
+
+fn registering(path: Py) -> Statement {
+    Statement::Expression(pig("register", [Py::name("spark"), path]))
+}

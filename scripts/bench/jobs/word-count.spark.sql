@@ -1,0 +1,1 @@
+SELECT word, count(*) AS n FROM (SELECT explode(split(query, ' ')) AS word FROM visits) GROUP BY ALL
