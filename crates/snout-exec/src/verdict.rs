@@ -10,7 +10,7 @@ use snout_storage::InputFile;
 use crate::NoticeKind;
 use crate::mishap::{FlattenedWidth, Mishap, Occurrences, Searcher, Subject, Unmatched, counted};
 use crate::notes::Notes;
-use crate::pig_bugs::{DataBug, shifts_shuffled_datetime, shows_whole_rows};
+use crate::pig_bugs::{DataBug, shifts_shuffled_datetime, shows_whole_rows, uses_concatenated_bytes};
 
 /// A folder of many files with the same fault would otherwise give a warning for each.
 const MOST_LOSSES: usize = 3;
@@ -65,6 +65,7 @@ impl Verdict {
                 Mishap::JoinedWidth { .. } => !has_shifted,
                 Mishap::KeptQuotes { .. } => !may_remove_quotes(plan),
                 Mishap::PigBug(DataBug::LostRegion) => shifts_shuffled_datetime(plan, *statement),
+                Mishap::PigBug(DataBug::EmptyConcat) => uses_concatenated_bytes(plan, *statement),
                 Mishap::PigBug(DataBug::ExtraFields) => shows_whole_rows(plan, *statement),
                 Mishap::Unmatched(unmatched) => !occurrences.is_partial && self.is_futile(unmatched, *statement, plan),
                 _ => true,

@@ -4,9 +4,9 @@ use rustc_hash::FxHashSet;
 use snout_data::batch::Column;
 use snout_data::{Release, Type, Value};
 use snout_functions::Role;
-use snout_plan::{Class, Expr, ExprKind, Foreach, JoinStrategy, Nested, NodeId, Operator, Plan};
+use snout_plan::{Expr, ExprKind, Foreach, JoinStrategy, Nested, NodeId, Operator, Plan};
 
-use super::{DataBug, Met, met_where};
+use super::{DataBug, Met, met_where, role_of};
 
 /// In later releases, the only key of a GROUP keeps its region (PIG-4748).
 const RELEASES_WHOSE_KEYS_LOSE_IT: &[Release] = &[Release::V0_16];
@@ -105,10 +105,4 @@ fn datetime_sources<'a>(expr: &'a Expr, locals: &'a [Expr]) -> Vec<usize> {
         }
     }
     columns
-}
-
-fn role_of(expr: &Expr) -> Option<Role> {
-    let ExprKind::Call(call) = &expr.kind else { return None };
-    let Class::Bundled(function) = &call.function else { return None };
-    function.role
 }

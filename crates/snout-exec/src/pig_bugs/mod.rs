@@ -14,7 +14,7 @@ use snout_data::{Behaviour, DateTime, Release, Type, Value};
 use snout_functions::Role;
 use snout_functions::storage::Format;
 use snout_functions::storage::options::{CsvOptions, column_ranges};
-use snout_plan::{self as plan, Class, ExprKind, JoinStrategy, Node, Operator, Plan};
+use snout_plan::{self as plan, Class, ExprKind, JoinStrategy, Node, NodeId, Operator, Plan};
 use snout_udf::Adapter;
 
 use crate::graph::{Call, Expr, ExprOp, Foreach, Op, Purpose, Stage};
@@ -44,7 +44,7 @@ impl DataBug {
         match self {
             DataBug::EmptyConcat => [
                 "CONCAT joined bytearrays that are all empty",
-                "Pig fails the job as soon as it uses the result",
+                "Pig fails the job, or takes the result for null in a cast",
                 "cast the arguments to chararray",
             ],
             DataBug::NullArgument => [
@@ -152,6 +152,26 @@ pub(crate) fn in_call(call: &Call, arguments: &Batch, results: &Column, release:
         (Role::AddDuration | Role::SubtractDuration, [times, _]) => lost_region::in_shift(rows, times, results),
         _ => None,
     }
+}
+
+/// Whether a statement does more with a CONCAT of bytearrays than cast it to a type in which an empty one is null anyway.
+pub(crate) fn uses_concatenated_bytes(plan: &Plan, statement: NodeId) -> bool {
+    let is_concat = |expr: &plan::Expr| expr.ty == Type::Bytearray && role_of(expr) == Some(Role::Concat);
+    let mut pending = plan[statement].operator.expressions();
+    while let Some(expr) = pending.pop() {
+        match &expr.kind {
+            ExprKind::Cast(of) if expr.ty != Type::Chararray && is_concat(of) => pending.extend(of.operands()),
+            _ if is_concat(expr) => return true,
+            _ => pending.extend(expr.operands()),
+        }
+    }
+    false
+}
+
+fn role_of(expr: &plan::Expr) -> Option<Role> {
+    let ExprKind::Call(call) = &expr.kind else { return None };
+    let Class::Bundled(function) = &call.function else { return None };
+    function.role
 }
 
 fn in_zones(zones: &[Value]) -> Option<Met> {

@@ -11,6 +11,7 @@ pub(super) const FIXED_IN_0_17: &[Release] = &[Release::V0_16];
 pub(super) const FIXED_IN_0_18: &[Release] = &[Release::V0_16, Release::V0_17];
 pub(super) const ONLY_IN_0_17: &[Release] = &[Release::V0_17];
 pub(super) const SINCE_0_17: &[Release] = &[Release::V0_17, Release::V0_18];
+pub(super) const SINCE_0_18: &[Release] = &[Release::V0_18];
 
 const DISABLED_RULES: &str = "pig.optimizer.rules.disabled";
 

@@ -34,7 +34,7 @@ fn check<'a>(search: &mut Search<'a>, node: NodeId, operator: &'a Operator) {
     if has_operators || first.items.iter().any(|item| item.flatten) || has_as(search, input) {
         return;
     }
-    if let Some(at) = misread_item(first, second) {
+    if let Some(at) = misread_item(search, node, first, second) {
         let message =
             "Pig crashes or returns wrong columns, because it counts a range in the FOREACH before as one column";
         let label = (input, "Pig merges this FOREACH with the next");
@@ -50,12 +50,12 @@ fn has_as(search: &Search<'_>, node: NodeId) -> bool {
 }
 
 /// The first item of the second FOREACH that goes wrong.
-fn misread_item<'a>(first: &Foreach, second: &'a Foreach) -> Option<&'a Expr> {
+fn misread_item<'a>(search: &Search<'_>, node: NodeId, first: &Foreach, second: &'a Foreach) -> Option<&'a Expr> {
     let values = || second.items.iter().map(|item| &item.value);
     let is_open_range = |part: &Expr| matches!(part.kind, ExprKind::ColumnsFrom(1..));
     // Pig crashes on a range in the second FOREACH while it checks whether to merge, and does not merge with a `*`.
     if let Some(range) = values().find_map(|value| value.find(&|part| matches!(part.kind, ExprKind::ColumnsFrom(_)))) {
-        return is_open_range(range).then_some(range);
+        return (search.text(node, range.range) != "*").then_some(range);
     }
     let read = columns_read(values().collect(), &second.locals)?;
     let reads_one_twice = read.iter().collect::<FxHashSet<_>>().len() < read.len();

@@ -27,6 +27,7 @@ mod lost_caster;
 mod merged_foreach;
 mod nested_cross;
 mod nested_limit;
+mod otherwise_all;
 mod pruned_block;
 mod pruned_map;
 mod region_offset;
@@ -36,6 +37,7 @@ mod short_row;
 mod skewed_join;
 mod storers;
 mod stream_after_split;
+mod streamed_input;
 mod tagged_file;
 mod tuple_projection;
 mod unread_alias;
@@ -69,6 +71,7 @@ const BUGS: &[&Bug] = &[
     &scalar_without_schema::BUG,
     &short_row::BUG,
     &filter_after_cogroup::BUG,
+    &otherwise_all::BUG,
     &stream_after_split::BUG,
     &constant_join::BUG,
     &skewed_join::TUPLE_KEY,
@@ -85,6 +88,7 @@ const BUGS: &[&Bug] = &[
     &nested_cross::BEFORE_LIMIT,
     &secondary_key::ORDER_OF_CROSS,
     &secondary_key::NULL_KEYS,
+    &streamed_input::BUG,
     &bags_as_keys::BUG,
 ];
 

@@ -4,7 +4,7 @@ use snout_plan::{Expr, ExprForm, ExprKind, Item, KeyedInput, Nested, NodeId, Ope
 use snout_syntax::Diagnostic;
 
 use super::block::{BagSource, Block, NestedAlias, NestedInput};
-use super::bug::{Bug, Check, EVERY_RELEASE, Optimisation};
+use super::bug::{Bug, Check, EVERY_RELEASE, FIXED_IN_0_17, Optimisation};
 use super::nested_limit;
 use super::search::Search;
 use super::usage::bags_of;
@@ -104,15 +104,24 @@ fn check_order_of_cross<'a>(search: &mut Search<'a>, node: NodeId, operator: &'a
 }
 
 /// The GROUP in whose reducer a FOREACH comes first, apart from filters and limits.
-fn group_before<'a>(search: &Search<'a>, mut node: NodeId) -> Option<(NodeId, &'a [KeyedInput])> {
+pub(super) fn group_before<'a>(search: &mut Search<'a>, mut node: NodeId) -> Option<(NodeId, &'a [KeyedInput])> {
     for _ in 0..REACH {
         match search.direct_input(node)? {
-            (group, Operator::Group(inputs)) => return Some((group, inputs)),
+            (group, Operator::Group(inputs)) => return (!drops_a_bag_first(search, group)).then_some((group, inputs)),
             (filter, Operator::Filter(_)) => node = filter,
             _ => return None,
         }
     }
     None
+}
+
+/// Pig 0.16 puts a FOREACH of its own after a COGROUP with an unread bag (PIG-5224).
+fn drops_a_bag_first(search: &mut Search<'_>, group: NodeId) -> bool {
+    if !FIXED_IN_0_17.contains(&search.release.modelled()) {
+        return false;
+    }
+    let prunings = search.prunings(group);
+    !prunings.is_empty() && prunings.iter().all(|usage| usage.needed(group).iter().skip(1).any(|is_needed| !is_needed))
 }
 
 /// The ORDER or DISTINCT that gives a FOREACH's GROUP a secondary key.

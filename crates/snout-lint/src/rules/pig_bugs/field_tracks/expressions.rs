@@ -1,5 +1,7 @@
 //! Follows numbers and casters through expressions and GENERATE.
 
+use std::rc::Rc;
+
 use rustc_hash::FxHashSet;
 use snout_data::{Type, Value};
 use snout_plan::{Call, Class, Expr, ExprKind, Foreach, Item, Nested, NodeId};
@@ -22,7 +24,10 @@ impl<'a> Tracker<'_, 'a> {
     pub(super) fn foreach(&mut self, node: NodeId, foreach: &'a Foreach, input: &Row) -> Option<Row> {
         let mut locals = Vec::with_capacity(foreach.locals.len());
         for local in &foreach.locals {
-            let track = self.whole(node, local, input, &locals);
+            let mut track = self.whole(node, local, input, &locals);
+            if matches!(local.kind, ExprKind::Project { .. }) && matches!(local.ty, Type::Bag(_)) {
+                track.inner = fields_as_read(local, &track, input);
+            }
             locals.push(track);
         }
         let loses_second_copies = self.search.release_has(&lost_caster::SECOND_COPY);
@@ -159,17 +164,10 @@ impl<'a> Tracker<'_, 'a> {
         let bags: Vec<Track> = bags_of(nested).iter().map(|bag| self.expr(bag, scope)).collect();
         let [bag] = &bags[..] else { return self.fresh(&expr.ty, Caster::Unseen) };
         let Nested::Foreach { items, .. } = nested else {
-            // These operators can also find a caster through the relation, so one that a SPLIT lost may not be missed.
-            let has_row_lost_it = matches!(scope.row.caster, Caster::Lost(_));
-            let mut columns = bag.inner.to_vec();
-            for column in &mut columns {
-                if column.caster == Caster::Lost(Loss::Renumbered) && !has_row_lost_it {
-                    column.caster = Caster::Unseen;
-                }
-            }
+            let columns = fields_as_read(&bags_of(nested)[0], bag, scope.row);
             // Without a schema, a bag's fields have only the caster of the whole row that has the bag.
-            let is_lost = bag.caster.is_known() && has_row_lost_it;
-            let row = Row { columns: columns.into(), caster: if is_lost { scope.row.caster } else { bag.caster } };
+            let is_lost = bag.caster.is_known() && matches!(scope.row.caster, Caster::Lost(_));
+            let row = Row { columns, caster: if is_lost { scope.row.caster } else { bag.caster } };
             for operand in expr.operands().into_iter().skip(1) {
                 self.expr(operand, Scope { row: &row, ..scope });
             }
@@ -186,6 +184,23 @@ impl<'a> Tracker<'_, 'a> {
         }
         self.around(generated.into(), Caster::Unneeded)
     }
+}
+
+/// The fields of the bag that a nested operator reads. One that reads a column, and no earlier operator, can also find
+/// a caster through the relation, so one that a SPLIT lost may not be missed.
+fn fields_as_read(source: &Expr, bag: &Track, row: &Row) -> Rc<[Track]> {
+    let has_own_caster = bag.inner.len() == 1 && bag.caster.is_known();
+    let row_may_have_one = row.caster.is_known() || row.caster == Caster::Unseen;
+    if matches!(source.kind, ExprKind::Local(_)) || !(has_own_caster || row_may_have_one) {
+        return bag.inner.clone();
+    }
+    let mut fields = bag.inner.to_vec();
+    for field in &mut fields {
+        if field.caster == Caster::Lost(Loss::Renumbered) {
+            field.caster = Caster::Unseen;
+        }
+    }
+    fields.into()
 }
 
 /// A GENERATE numbers the inner fields that a UNION has left without a number.
