@@ -138,6 +138,15 @@ pub struct Item {
     pub flatten: bool,
     /// How many columns the schema gives this item, if it is known.
     pub width: Option<usize>,
+    /// Whether Pig counts one column when it pads a null, because it learns the fields of the value only later.
+    /// See the conformance case random-pipelines/null-branch-flatten.
+    pub is_shaped_late: bool,
+}
+
+impl Item {
+    pub fn new(value: Expr, flatten: bool, width: Option<usize>) -> Item {
+        Item { value, flatten, width, is_shaped_late: false }
+    }
 }
 
 /// One input of a GROUP or JOIN. The keys of all inputs have been cast to the same types.

@@ -64,7 +64,7 @@ impl<'a> Checker<'a> {
             fields.push(column.field());
             early_types.push(column.early_type().clone());
             widths.push(1);
-            items.push(Item { value: column.expr, flatten: false, width: None });
+            items.push(Item::new(column.expr, false, None));
         }
         let rows = Schema::from(fields);
 
@@ -147,7 +147,7 @@ impl Factor {
         let role = if self.is_rollup { Role::RollupDimensions } else { Role::CubeDimensions };
         let combinations = Field::unnamed(Type::bag_of(Some(self.dimensions.iter().map(Typed::field).collect())));
         let value = call(Class::Bundled(role.function()), &[], self.dimensions, combinations, at);
-        Item { value: value.written_as(ExprForm::Added).expr, flatten: true, width: None }
+        Item::new(value.written_as(ExprForm::Added).expr, true, None)
     }
 }
 

@@ -200,7 +200,7 @@ impl CheckedItem {
     fn into_item(self) -> Item {
         let has_unseen_columns = self.columns().iter().any(|column| matches!(column.field.ty, Type::UnseenColumns(_)));
         let width = if has_unseen_columns { None } else { self.columns.as_ref().map(Vec::len) };
-        Item { value: self.value.expr, flatten: self.flatten, width }
+        Item { is_shaped_late: self.value.is_shaped_late(), value: self.value.expr, flatten: self.flatten, width }
     }
 
     /// The item with the cast of its AS around its value.
@@ -273,7 +273,7 @@ fn casts_by_position(items: &[CheckedItem]) -> Operator {
 
 /// A FOREACH that only computes these columns.
 pub(super) fn projection(columns: Vec<Expr>) -> Operator {
-    let items = columns.into_iter().map(|value| Item { value, flatten: false, width: None }).collect();
+    let items = columns.into_iter().map(|value| Item::new(value, false, None)).collect();
     Operator::Foreach(Foreach { locals: Vec::new(), items })
 }
 

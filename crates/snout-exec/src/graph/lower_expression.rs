@@ -83,7 +83,7 @@ impl Lowering<'_> {
             let mut value = self.expression(&item.value)?;
             if item.flatten && !value.is_rest() {
                 let group_input = self.flattened_group_input(&item.value);
-                let null_width = if pads_nulls { item.width.unwrap_or(1) } else { 1 };
+                let null_width = if pads_nulls && !item.is_shaped_late { item.width.unwrap_or(1) } else { 1 };
                 value = ExprOp::Flatten { width: item.width, null_width, group_input }.of([value]);
             }
             lowered.push(value);

@@ -42,7 +42,7 @@ pub(super) fn check_nulls(upgrade: &mut Upgrade<'_>) {
             continue;
         }
         for (index, item) in items.iter().enumerate() {
-            let (true, Some(width @ 2..)) = (item.flatten, item.width) else { continue };
+            let (true, false, Some(width @ 2..)) = (item.flatten, item.is_shaped_late, item.width) else { continue };
             let is_last = index + 1 == items.len();
             if is_last && !is_nested && !shows_width[node.0 as usize] {
                 continue;

@@ -104,7 +104,7 @@ impl MadeUp {
                 Operator::Stream(stream) if !trust => {
                     let (name, ty) = (Name::from(&stream.command), Type::bag_of(node.schema.clone()));
                     let value = stub_call(self.function(&name, &[], &ty, self.heeds_row_order, stubs), whole_row(), ty);
-                    let item = Item { value, flatten: true, width: node.schema.as_ref().map(|schema| schema.len()) };
+                    let item = Item::new(value, true, node.schema.as_ref().map(|schema| schema.len()));
                     *operator = Operator::Foreach(Foreach { locals: vec![], items: vec![item] });
                     replaced.push((id, name));
                 }

@@ -62,7 +62,7 @@ fn typed_columns(loaded: &[Field], stored: &[Field], stubs: &mut Stubs, zone: &T
             let (ty, zone) = (field.ty.clone(), zone.clone());
             value = stub_call(stubs.add(move |cell| Ok(as_loaded(&cell[0], &ty, &zone))), value, field.ty.clone());
         }
-        items.push(Item { value, flatten: false, width: Some(1) });
+        items.push(Item::new(value, false, Some(1)));
     }
     items
 }
@@ -70,5 +70,5 @@ fn typed_columns(loaded: &[Field], stored: &[Field], stubs: &mut Stubs, zone: &T
 fn untyped_columns(stubs: &mut Stubs, zone: TimeZone) -> Item {
     let stub = stubs
         .add(move |row| Ok(Value::Tuple(row.iter().map(|cell| as_loaded(cell, &Type::Bytearray, &zone)).collect())));
-    Item { value: stub_call(stub, whole_row(), Type::Tuple(None)), flatten: true, width: None }
+    Item::new(stub_call(stub, whole_row(), Type::Tuple(None)), true, None)
 }
