@@ -1,5 +1,6 @@
 """Calls one streaming_python function for snout. It runs on Python 2.7 and 3; `wire/mod.rs` describes the format."""
 
+import json
 import os
 import struct
 import sys
@@ -8,10 +9,11 @@ from datetime import datetime, timedelta
 
 MYPY = False
 if MYPY:
-    from typing import Any, BinaryIO, Callable, List, Optional, Tuple
+    from typing import Any, BinaryIO, Callable, Iterator, List, Optional, Tuple
 
 Text = type(b"".decode("ascii"))
 COUNT = struct.Struct(">I")
+TAGGED_COUNT = struct.Struct(">BI")
 EPOCH = datetime(1970, 1, 1)
 FIXED = {ord(tag): struct.Struct(">" + code) for tag, code in {"Z": "?", "I": "i", "L": "q", "D": "d"}.items()}
 FLOAT = struct.Struct(">f")
@@ -28,6 +30,13 @@ def read_cells(data, at):
         cell, at = read_value(data, at)
         cells.append(cell)
     return cells, at
+
+
+def read_rows(data, at):
+    # type: (bytearray, int) -> Iterator[List[Any]]
+    while at < len(data):
+        cells, at = read_cells(data, at + 1)
+        yield cells
 
 
 def read_bytes(data, at):
@@ -196,10 +205,16 @@ class Host(object):
             if verb == "load":
                 self.load(*read_value(data, at)[0])
                 return out
-            row, function, end = 0, self.function, len(data)
-            while at < end:
-                arguments, at = read_cells(data, at + 1)
-                write_result(function(*arguments), out)
+            rows = json.loads(read_value(data, at)[0]) if verb == "json" else read_rows(data, at)
+            row, function, pack = 0, self.function, TAGGED_COUNT.pack
+            for arguments in rows:
+                result = function(*arguments)
+                # Two more calls for each row would take as long as a simple function does.
+                if type(result) is Text:
+                    text = result.encode("utf-8", "replace")
+                    out.append(pack(BYTEARRAY, len(text)) + text)
+                else:
+                    write_result(result, out)
                 row += 1
             return out
         except BaseException:

@@ -117,7 +117,11 @@ impl PythonFunction {
             Some(child) => child,
             None => self.child.insert(self.spawn()?),
         };
-        let texts = channel.ask(Request::new("call").rows(arguments.rows()), &self.setup)?;
+        let request = match as_json(arguments) {
+            Some(json) => Request::new("json").text(&json),
+            None => Request::new("call").rows(arguments.rows()),
+        };
+        let texts = channel.ask(request, &self.setup)?;
         let zone = self.setup.zone();
         let mut results = Vec::with_capacity(texts.len());
         for (row, text) in texts.iter().enumerate() {
@@ -139,6 +143,29 @@ impl Function for PythonFunction {
     fn call(&mut self, arguments: &Bag) -> Result<Vec<Value>, Error> {
         self.results(arguments).blame(&self.name)
     }
+}
+
+/// The rows as JSON, which Python reads in C, if that gives each cell the type that it should have.
+fn as_json(arguments: &Bag) -> Option<String> {
+    let mut json = vec![b'['];
+    for (index, row) in arguments.rows().enumerate() {
+        json.extend_from_slice(if index == 0 { b"[" } else { b",[" });
+        for (index, cell) in row.iter().enumerate() {
+            if index > 0 {
+                json.push(b',');
+            }
+            match cell {
+                Value::Null => json.extend_from_slice(b"null"),
+                Value::Boolean(_) | Value::Int(_) | Value::Long(_) => cell.write_text(&mut json),
+                Value::Double(number) if number.is_finite() => serde_json::to_writer(&mut json, number).ok()?,
+                Value::Chararray(text) => serde_json::to_writer(&mut json, &**text).ok()?,
+                _ => return None,
+            }
+        }
+        json.push(b']');
+    }
+    json.push(b']');
+    String::from_utf8(json).ok()
 }
 
 /// Reads a result, whose scalars are text, as its declared type. Unlike a cast, it forgives nothing.
