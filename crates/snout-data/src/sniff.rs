@@ -253,7 +253,7 @@ pub fn not_text(start: &[u8]) -> Option<NotText> {
             ("compressed with bzip2", "Pig decompresses it only if its name ends in .bz2, and only once")
         }
         [0xFD, b'7', b'z', b'X', b'Z', 0, ..] => ("compressed with xz", RECOMPRESS),
-        [0x28, 0xB5, 0x2F, 0xFD, ..] => ("compressed with zstd", "decompress it, or compress it with gzip"),
+        [0x28, 0xB5, 0x2F, 0xFD, ..] => ("compressed with zstd", "Pig decompresses it only if its name ends in .zst"),
         [0x04, 0x22, 0x4D, 0x18, ..] => ("compressed with lz4", RECOMPRESS),
         [b'P', b'K', 3, 4, ..] => ("a zip archive or an Excel workbook", "unpack it, or save it as CSV"),
         [0xD0, 0xCF, 0x11, 0xE0, ..] => ("an Excel workbook or another Office file", "save it as CSV"),

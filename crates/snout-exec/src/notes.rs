@@ -35,6 +35,8 @@ pub(crate) struct Notes {
     pub matched: BTreeSet<(NodeId, String)>,
     /// What a format says about a whole file, by task.
     pub losses: BTreeMap<usize, String>,
+    /// The rows that a format has left out, because the FILTER after its LOAD would drop them.
+    pub skipped_rows: u64,
 }
 
 struct Tally {
@@ -79,6 +81,7 @@ impl Notes {
         self.extents.extend(other.extents);
         self.matched.extend(other.matched);
         self.losses.extend(other.losses);
+        self.skipped_rows += other.skipped_rows;
         for (key, tally) in other.tallies {
             self.tally(key, tally);
         }

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use rustc_hash::{FxHashMap, FxHashSet};
 use snout_data::{Tuple, Value};
 use snout_plan::{NodeId, Plan};
-use snout_storage::{FileSystem, InputFile, Output};
+use snout_storage::{Condition, FileSystem, InputFile, Output};
 
 use crate::context::Context;
 use crate::evaluate::{Evaluator, row_count};
@@ -21,7 +21,7 @@ use crate::statistics::Meters;
 use crate::task::{TaskSource, given};
 use crate::trace::Tracer;
 use crate::verdict::Verdict;
-use crate::{Error, NoticeKind, Target, hosted, load};
+use crate::{Error, NoticeKind, Target, hosted, load, optimise};
 
 /// Where the rows of each target go, by the target's number.
 pub(crate) type Writers<'r> = FxHashMap<usize, Recipient<'r>>;
@@ -176,7 +176,15 @@ impl<'r> Run<'r> {
             let node = &self.plan[stage.statement];
             let mut loader = load::loader(load, node.schema.as_ref(), &self.context.environment)?;
             self.verdict.add_misreadings(stage.statement, load::begin(&mut loader, load, node, self.files)?);
-            return Ok(Some(load::source(loader, load, stage.statement, node.schema.as_ref(), self.context)));
+            let conditions = self.conditions_after(id);
+            return Ok(Some(load::source(
+                loader,
+                load,
+                stage.statement,
+                node.schema.as_ref(),
+                conditions,
+                self.context,
+            )));
         }
         if let Some(rows) = hosted::rows_after_the_last(stage, self.context) {
             return Ok(Some(rows));
@@ -207,6 +215,18 @@ impl<'r> Run<'r> {
         Ok(None)
     }
 
+    /// What each row of a LOAD must meet, if only a FILTER reads it and nothing else is to see the rows.
+    fn conditions_after(&self, load: StageId) -> Vec<Condition> {
+        let is_watched = self.meters.is_some() || self.tracer.is_some() || self.context.options.watcher.is_some();
+        match self.readers[load][..] {
+            [(reader, _)] if self.context.options.optimise && !is_watched => match &self.graph.stages[reader].op {
+                Op::Filter(condition) => optimise::comparisons(condition),
+                _ => Vec::new(),
+            },
+            _ => Vec::new(),
+        }
+    }
+
     fn pipeline(&mut self, source: StageId, tasks: TaskSource<'r>) -> Result<(), Error> {
         let reached = self.reach(source)?;
         let graph = self.graph;
@@ -228,7 +248,8 @@ impl<'r> Run<'r> {
             meters: self.meters.as_deref(),
             tracer: self.tracer.as_ref(),
         };
-        let report = pipeline.run(tasks);
+        let mut report = pipeline.run(tasks);
+        *report.counts.entry(source).or_default() += report.notes.skipped_rows;
         let files: &[InputFile] = if let Op::Load(load) = &graph.stages[source].op { load.files() } else { &[] };
         if let Some(failure) = report.failure {
             let input = report.notes.locate(failure.position, files).map(Box::new);

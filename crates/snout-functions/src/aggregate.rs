@@ -6,7 +6,7 @@ use bigdecimal::BigDecimal;
 use snout_data::{Arithmetic, Value, parse_double};
 
 use crate::call::Outcome;
-use crate::{Failure, java};
+use crate::{Failure, Function, functions, java};
 
 /// A function of one bag that can be computed in parts.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -171,6 +171,21 @@ impl Aggregate {
         match convert(value) {
             Some(number) if takes_any_number && self.input != InputType::Bytearray => Ok(number),
             _ => Err(self.cannot_take(value)),
+        }
+    }
+}
+
+impl Function {
+    /// The function that gives exactly this aggregate's result, from its results for the parts of a bag in any order.
+    pub fn of_parts(&'static self) -> Option<&'static Function> {
+        use AggregateOperation::{Count, CountAll, Maximum, Minimum, Sum};
+        use InputType::{Chararray, Double, Float, Int, Long};
+        let Aggregate { operation, input } = self.aggregate()?;
+        let long_sum = Some(Aggregate { operation: Sum, input: Long });
+        match (operation, input) {
+            (Count | CountAll, _) | (Sum, Int | Long) => functions().find(|function| function.aggregate() == long_sum),
+            (Minimum | Maximum, Int | Long | Float | Double | Chararray) => Some(self),
+            _ => None,
         }
     }
 }

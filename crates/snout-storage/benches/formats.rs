@@ -31,7 +31,7 @@ fn main() {
         group.throughput(Throughput::Bytes(line.len() as u64)).bench_function(class.simple_name(), |bencher| {
             bencher.iter(|| {
                 row.clear();
-                format.parse(std::hint::black_box(line.as_bytes()), &mut row)
+                format.parse(std::hint::black_box(line.as_bytes()), &mut (&mut row).into())
             });
         });
     }

@@ -4,9 +4,9 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use snout_data::batch::{Batch, Buffer, Column, Span, Strings};
-use wide::u8x16;
 
 use crate::Lines;
+use crate::marks::positions;
 
 /// Where every field of a block is. No field is copied or parsed until its column is asked for.
 pub struct Fields {
@@ -127,17 +127,6 @@ impl Fields {
         });
         Column::Bytearrays(Arc::new(Strings { buffer: self.buffer.clone(), spans: spans.collect() }))
     }
-}
-
-/// A bit for each byte that is `wanted`.
-#[inline(always)]
-fn positions(chunk: &[u8; 64], wanted: u8) -> u64 {
-    let masks = chunk
-        .as_chunks::<16>()
-        .0
-        .iter()
-        .map(|&lane| u8x16::from_array(lane).simd_eq(u8x16::splat(wanted)).to_bitmask());
-    masks.enumerate().fold(0, |all, (lane, mask)| all | u64::from(mask) << (16 * lane))
 }
 
 /// Writes eight positions at a time and then drops the excess, since a loop over the bits would be mispredicted.

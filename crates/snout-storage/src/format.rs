@@ -9,11 +9,11 @@ use std::io::{Read, Write};
 use std::path::Path;
 
 pub use separators::MangledRows;
-use snout_data::batch::Batch;
+use snout_data::batch::{Batch, BatchBuilder};
 use snout_data::{Schema, Value};
 use snout_functions::storage::PIG_STORAGE;
 
-use crate::{Compression, Delimited, FileSystem, InputFile, JobProperties, Output};
+use crate::{Compression, Delimited, FileSystem, InputFile, JobProperties, Output, Portion, Portions, Row, Sharing};
 
 /// Why a format cannot go on. The executor adds the statement, the file and the line.
 #[derive(Debug, thiserror::Error)]
@@ -55,7 +55,7 @@ pub enum Loader {
     Delimited(Delimited),
     /// Each line stands alone, so all cores share a file.
     Lines(Box<dyn LineFormat>),
-    /// A file is read from its start to its end.
+    /// The format reads the file itself.
     Files(Box<dyn FileFormat>),
 }
 
@@ -92,8 +92,8 @@ pub trait LineFormat: Send + Sync {
         Ok(())
     }
 
-    /// Fills the empty `row` from a line without its ending.
-    fn parse(&self, line: &[u8], row: &mut Vec<Value>) -> Result<Parsed, FormatError>;
+    /// Fills the empty `row` from a line without its ending. A line that gives no row leaves it empty.
+    fn parse(&self, line: &[u8], row: &mut Row<'_>) -> Result<Parsed, FormatError>;
 
     fn columns(&self) -> Option<ColumnLayout> {
         None
@@ -125,6 +125,21 @@ pub trait FileFormat: Send + Sync {
     /// `bytes` are the file's contents, decompressed.
     fn open(&self, file: &InputFile, bytes: Box<dyn Read + Send>) -> Result<Box<dyn RowReader>, FormatError>;
 
+    /// Whether the executor should ask for [`FileFormat::portions`], rather than read each file in one go.
+    fn can_be_shared(&self) -> bool {
+        false
+    }
+
+    /// As [`FileFormat::open`], but the readers of the portions can work at the same time.
+    fn portions(
+        &self,
+        file: &InputFile,
+        bytes: Box<dyn Read + Send>,
+        _sharing: Sharing<'_>,
+    ) -> Result<Portions, FormatError> {
+        Ok(Box::new(std::iter::once(Ok(Portion { reader: self.open(file, bytes)?, skipped_rows: 0 }))))
+    }
+
     /// Whether it reads its files as lines of text.
     fn reads_text(&self) -> bool {
         false
@@ -143,6 +158,15 @@ pub trait FileFormat: Send + Sync {
 pub trait RowReader: Send {
     /// Fills the empty `row`, or gives `false` at the end of the file.
     fn read(&mut self, row: &mut Vec<Value>) -> Result<bool, FormatError>;
+
+    /// The next rows, or none at the end. A caller uses either this or [`RowReader::read`].
+    fn read_batch(&mut self, most_rows: usize) -> Result<Batch, FormatError> {
+        let (mut rows, mut row) = (BatchBuilder::default(), Vec::new());
+        while rows.len() < most_rows && self.read(&mut row)? {
+            rows.push_row(row.drain(..));
+        }
+        Ok(rows.finish())
+    }
 
     /// The line on which the last row began, counted from 1, in a format that has lines.
     fn line(&self) -> Option<u64> {

@@ -116,10 +116,15 @@ impl ColumnBuilder {
     }
 
     pub fn finish(self) -> Column {
+        // Bytes that are UTF-8 as a whole may still have a character that starts in one cell and ends in the next.
+        let starts_character = |span: &Span| self.bytes.get(span.start as usize).is_none_or(|byte| byte & 0xC0 != 0x80);
+        let may_be_text = self.form == Form::Bytearrays
+            && (self.bytes.is_ascii() || self.spans.iter().filter(|span| **span != Span::NULL).all(starts_character));
         let strings = |buffer| Arc::new(Strings { buffer: Arc::new(buffer), spans: self.spans });
         match self.form {
             Form::Nulls => Column::NULL,
             Form::Chararrays => Column::Chararrays(strings(Buffer::new(self.bytes))),
+            Form::Bytearrays if may_be_text => Column::Bytearrays(strings(Buffer::new(self.bytes))),
             Form::Bytearrays => Column::Bytearrays(strings(Buffer::binary(self.bytes))),
             Form::Values => self.values.into(),
         }

@@ -136,6 +136,21 @@ impl Batch {
         Batch { len, columns, widths: last.widths.map(|widths| widths.iter().map(|width| before + width).collect()) }
     }
 
+    /// The rows of each batch in turn, in buffers of their own.
+    pub fn end_to_end(parts: &[Batch]) -> Batch {
+        let mut all = BatchBuilder::default();
+        for part in parts {
+            let cells = part.cells();
+            for row in 0..part.len {
+                for (index, column) in cells[..part.width(row)].iter().enumerate() {
+                    all.column(index).push_cell(column.get(row));
+                }
+                all.end_row(part.width(row));
+            }
+        }
+        all.finish()
+    }
+
     fn beside_by_row(len: usize, parts: &[Batch]) -> Batch {
         let cells: Vec<Vec<Cells<'_>>> = parts.iter().map(Batch::cells).collect();
         let mut joined = BatchBuilder::default();

@@ -130,14 +130,29 @@ pub(crate) struct Shuffle {
     pub needs_sorted_inputs: bool,
     /// What a GROUP puts after the bags of a large key, as one tuple.
     pub totals: Vec<BagTotal>,
+    /// The only rows of each bag that are read, in a GROUP of one input.
+    pub first_rows: Option<FirstRows>,
 }
 
-/// An aggregate over a bag that is made from the rows of one input, each by itself.
+/// A result over a bag that is made from the rows of one input, each by itself.
 pub(crate) struct BagTotal {
-    pub call: Arc<Call>,
-    pub aggregate: Aggregate,
     pub input: usize,
     pub bag: Expr,
+    pub fold: Fold,
+}
+
+/// How a result is computed from a bag that comes in parts.
+pub(crate) enum Fold {
+    Aggregate(Arc<Call>, Aggregate),
+    /// An expression over one column, which is its own earlier result followed by the next parts.
+    Reduce(Expr),
+}
+
+/// A nested ORDER and LIMIT.
+pub(crate) struct FirstRows {
+    pub columns: Vec<usize>,
+    pub descending: Vec<bool>,
+    pub count: usize,
 }
 
 /// How much of one input's rows for a large key must be in memory at once.
@@ -200,7 +215,14 @@ impl Op {
 
 impl Shuffle {
     pub(super) fn new(purpose: Purpose, sides: Vec<Side>) -> Shuffle {
-        Shuffle { purpose, sides, descending: Vec::new(), needs_sorted_inputs: false, totals: Vec::new() }
+        Shuffle {
+            purpose,
+            sides,
+            descending: Vec::new(),
+            needs_sorted_inputs: false,
+            totals: Vec::new(),
+            first_rows: None,
+        }
     }
 }
 

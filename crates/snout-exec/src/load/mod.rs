@@ -2,6 +2,7 @@
 
 mod doubts;
 mod parse;
+mod portions;
 
 use std::sync::Arc;
 
@@ -11,7 +12,7 @@ use snout_data::Schema;
 use snout_functions::Environment;
 use snout_functions::storage::OwnSchema;
 use snout_plan::{Node, NodeId};
-use snout_storage::{Blocks, FileSystem, InputFile, LoadSite, Loader, RowReader};
+use snout_storage::{Blocks, Condition, FileSystem, InputFile, LoadSite, Loader, Portions, RowReader, Sharing};
 
 use crate::LineUnit;
 use crate::context::Context;
@@ -24,10 +25,7 @@ use crate::task::{Task, TaskSource};
 const ROW_BYTES: usize = 256;
 
 pub(crate) fn loader(load: &Load, schema: Option<&Schema>, environment: &Environment) -> Result<Loader> {
-    let needed: Option<Vec<bool>> = match load.width {
-        Some(width) if load.needed != Need::All => Some((0..width).map(|index| load.needed.has(index)).collect()),
-        _ => None,
-    };
+    let needed = if load.needed == Need::All { None } else { needed_columns(load) };
     let site = LoadSite {
         options: &load.written.loader.options,
         own_schema: load.written.own_schema.as_ref(),
@@ -37,6 +35,11 @@ pub(crate) fn loader(load: &Load, schema: Option<&Schema>, environment: &Environ
         release: load.release,
     };
     Ok(snout_storage::loader(load.class, &site)?)
+}
+
+/// For each column of the LOAD's schema, whether anything reads it.
+fn needed_columns(load: &Load) -> Option<Vec<bool>> {
+    Some((0..load.width?).map(|index| load.needed.has(index)).collect())
 }
 
 /// Shows the loader its files before any row is read, and gives what is wrong with them as a whole.
@@ -56,21 +59,24 @@ pub(crate) fn begin(loader: &mut Loader, load: &Load, node: &Node, files: &FileS
     Ok(warnings)
 }
 
+/// A row that fails one of the `conditions` may be left out.
 pub(crate) fn source<'r>(
     loader: Loader,
     load: &'r Load,
     statement: NodeId,
     schema: Option<&'r Schema>,
+    conditions: Vec<Condition>,
     context: &'r Context<'r>,
 ) -> TaskSource<'r> {
     let parser = Parser { load, statement, schema, file: 0 };
-    let mut tasks = Tasks { loader: Arc::new(loader), parser, context, open: None, has_given_rows: false };
+    let mut tasks = Tasks { loader: Arc::new(loader), parser, conditions, context, open: None, has_given_rows: false };
     Box::new(std::iter::from_fn(move || tasks.next().unwrap_or_else(|fault| Some(tasks.give_up(fault)))))
 }
 
 struct Tasks<'r> {
     loader: Arc<Loader>,
     parser: Parser<'r>,
+    conditions: Vec<Condition>,
     context: &'r Context<'r>,
     open: Option<OpenFile>,
     /// Whether a format that reads whole files has found a row in any of them.
@@ -80,6 +86,7 @@ struct Tasks<'r> {
 enum OpenFile {
     Text { blocks: Box<Blocks>, at_start: bool },
     Rows(OpenRows),
+    Shared(Portions),
 }
 
 /// A file that is read a row at a time.
@@ -100,6 +107,10 @@ impl<'r> Tasks<'r> {
             };
             let task = match &mut open {
                 OpenFile::Text { blocks, at_start } => self.next_block(blocks, std::mem::take(at_start))?,
+                OpenFile::Shared(portions) => {
+                    let portion = portions.next().transpose()?;
+                    portion.map(|portion| portions::task(portion, self.parser, self.context.options.split_bytes))
+                }
                 OpenFile::Rows(rows) => {
                     let (task, ended) = self.next_rows(rows)?;
                     if ended {
@@ -120,7 +131,7 @@ impl<'r> Tasks<'r> {
 
     /// Skips the remaining files, and returns a last task that reports the fault.
     fn give_up(&mut self, fault: Fault) -> Task<'r> {
-        let fault = fault.during(format_args!("cannot read {}", self.parser.input().path.display()));
+        let fault = self.parser.unreadable(fault);
         self.parser.file = self.parser.load.files().len();
         Box::new(move |_| Err(fault))
     }
@@ -134,6 +145,10 @@ impl<'r> Tasks<'r> {
                 at_start: true,
             });
         };
+        if format.can_be_shared() {
+            let sharing = Sharing { task_bytes: options.split_bytes, conditions: &self.conditions };
+            return Ok(OpenFile::Shared(format.portions(input, bytes, sharing)?));
+        }
         let start = if format.reads_text() { input.first_block()? } else { None };
         let doubt = start.and_then(|start| self.parser.doubt_about_file(&self.loader, &start));
         Ok(OpenFile::Rows(OpenRows { reader: format.open(input, bytes)?, passed_lines: 0, doubt }))
@@ -182,7 +197,7 @@ impl<'r> Tasks<'r> {
         self.has_given_rows |= rows.len() > 0;
         let ended = rows.len() < wanted;
         let loss = match open.reader.loss() {
-            Some(loss) => Some(format!("in {}, {loss}", parser.input().path.display())),
+            Some(loss) => Some(parser.in_file(&loss)),
             None => self.why_no_rows(),
         };
         let doubt = open.doubt.take();

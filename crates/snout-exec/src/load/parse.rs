@@ -5,7 +5,7 @@ use std::ops::Range;
 use snout_data::batch::{Batch, BatchBuilder, Column};
 use snout_data::{Schema, Type, Value, zone_warning};
 use snout_plan::NodeId;
-use snout_storage::{Delimited, Fields, InputFile, LineFormat, Lines, Loader, Parsed, Tag};
+use snout_storage::{Delimited, Fields, InputFile, LineFormat, Lines, Loader, Parsed, Row, Tag};
 
 use super::doubts::{self, DelimitedBlock, Doubt};
 use crate::fault::{Fault, Result};
@@ -29,6 +29,27 @@ pub(super) struct Parser<'r> {
 impl Parser<'_> {
     pub(super) fn input(&self) -> &InputFile {
         &self.load.files()[self.file]
+    }
+
+    pub(super) fn unreadable(&self, fault: Fault) -> Fault {
+        fault.during(format_args!("cannot read {}", self.input().path.display()))
+    }
+
+    pub(super) fn in_file(&self, loss: &str) -> String {
+        format!("in {}, {loss}", self.input().path.display())
+    }
+
+    /// Pads or cuts the rows that a format has given to the LOAD's width.
+    pub(super) fn fitted(&self, batch: Batch, notes: &mut Notes) -> Batch {
+        let batch = if let Some(width) = self.load.width { batch.fitted(width) } else { batch };
+        for (field, column) in self.schema.iter().flat_map(|schema| schema.iter()).zip(batch.columns()) {
+            if field.ty == Type::DateTime
+                && let Some(warning) = zone_warning(&column.values(batch.len()))
+            {
+                notes.add(self.statement, Mishap::OutdatedZone(warning), 1, None);
+            }
+        }
+        batch
     }
 
     pub(super) fn note(&self, doubt: Option<Doubt>, notes: &mut Notes) {
@@ -80,19 +101,21 @@ impl Parser<'_> {
     pub(super) fn lines(self, format: &dyn LineFormat, lines: &Lines, notes: &mut Notes) -> Result<Batches> {
         let is_later_file = self.load.files()[..self.file].iter().any(|file| file.size > 0);
         let format = if is_later_file { format.for_later_files().unwrap_or(format) } else { format };
-        let (mut rows, mut row) = (Gathered::default(), Vec::new());
+        let (mut rows, needed) = (Gathered::default(), super::needed_columns(self.load));
         let layout = format.columns();
         let mut misread: Option<Doubt> = None;
         for (number, line) in lines.iter() {
+            let mut row = Row::in_batch(&mut rows.rows, needed.as_deref());
             let parsed = format.parse(line, &mut row).map_err(|error| Fault::from(error).at(number))?;
+            let width = row.width();
             // CSVLoader gives no field after a last comma, which loses nothing.
             if let (Some(layout), Parsed::Row) = (layout, parsed) {
-                rows.check_width(self.load, row.len() + usize::from(line.ends_with(&[layout.delimiter])), number);
+                rows.check_width(self.load, width + usize::from(line.ends_with(&[layout.delimiter])), number);
             }
             if parsed.is_row() {
-                rows.push(self.load, &mut row, number);
+                rows.rows.end_row(width.min(self.load.width.unwrap_or(usize::MAX)));
+                rows.lines.push(number);
             }
-            row.clear();
             if !matches!(parsed, Parsed::MisreadRow | Parsed::Lost) {
                 continue;
             }
@@ -168,15 +191,7 @@ impl Gathered {
     pub(super) fn finish(self, parser: Parser<'_>, notes: &mut Notes) -> Batches {
         let expected = parser.load.width.unwrap_or(0);
         parser.note(Doubt::in_lines(self.short_lines.into_iter(), || Mishap::ShortRow { expected }), notes);
-        let batch = self.rows.finish();
-        let batch = if let Some(width) = parser.load.width { batch.fitted(width) } else { batch };
-        for (field, column) in parser.schema.iter().flat_map(|schema| schema.iter()).zip(batch.columns()) {
-            if field.ty == Type::DateTime
-                && let Some(warning) = zone_warning(&column.values(batch.len()))
-            {
-                notes.add(parser.statement, Mishap::OutdatedZone(warning), 1, None);
-            }
-        }
+        let batch = parser.fitted(self.rows.finish(), notes);
         Box::new(std::iter::once(Rows::new(batch, Some(self.lines.into()))))
     }
 }

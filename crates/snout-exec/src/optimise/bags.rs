@@ -4,8 +4,9 @@
 
 use std::sync::Arc;
 
+use super::reductions::{first_rows, reduction};
 use super::{SMALL_INPUT, sizes};
-use crate::graph::{BagTotal, Call, Expr, ExprOp, Graph, Held, Op, Purpose, Shuffle, StageId};
+use crate::graph::{BagTotal, Call, Expr, ExprOp, Fold, Graph, Held, Op, Purpose, Shuffle, StageId};
 use crate::memory::Memory;
 
 /// Rows may take this many times the size of their files, by the time that they have been flattened and grouped.
@@ -42,13 +43,20 @@ fn add_backwards(expr: &mut Expr) {
 pub(crate) fn spare_large_keys(graph: &mut Graph, memory: &Memory) {
     let readers = graph.readers();
     for (id, size) in sizes(graph).into_iter().enumerate() {
-        if !is_group(&graph.stages[id].op) || always_fits(size, memory) {
+        if !is_group(&graph.stages[id].op) {
             continue;
         }
-        if let Some(chain) = chain_of_readers(graph, &readers, id) {
+        let Some(chain) = chain_of_readers(graph, &readers, id) else { continue };
+        let may_drop_rows = size >= SMALL_INPUT && chain.iter().any(|&reader| has_limit(&graph.stages[reader].op));
+        if may_drop_rows || !always_fits(size, memory) {
             spare(graph, id, &chain);
         }
     }
+}
+
+fn has_limit(op: &Op) -> bool {
+    let Op::Foreach(foreach) = op else { return false };
+    foreach.locals.iter().chain(&foreach.items).any(|expr| expr.contains(&|kind| matches!(kind, ExprOp::Limit)))
 }
 
 fn always_fits(size: u64, memory: &Memory) -> bool {
@@ -92,6 +100,9 @@ fn spare(graph: &mut Graph, group: StageId, chain: &[StageId]) {
         }
     }
     if let Op::Shuffle(shuffle) = &mut graph.stages[group].op {
+        if let ([Held::Totalled], [only]) = (&held[..], &totals[..]) {
+            shuffle.first_rows = first_rows(only);
+        }
         for (side, held) in shuffle.sides.iter_mut().zip(held) {
             side.held = held;
         }
@@ -126,16 +137,19 @@ struct LargeKeyRewriter {
     totals: Vec<BagTotal>,
     /// For each local of the current stage, whether an expression still reads it.
     is_local_read: Vec<bool>,
+    /// The locals of the current stage as they were written.
+    locals: Vec<Expr>,
 }
 
 impl LargeKeyRewriter {
     fn new(input_count: usize) -> LargeKeyRewriter {
-        LargeKeyRewriter { held: vec![Held::Totalled; input_count], totals: Vec::new(), is_local_read: Vec::new() }
+        let (totals, is_local_read, locals) = Default::default();
+        LargeKeyRewriter { held: vec![Held::Totalled; input_count], totals, is_local_read, locals }
     }
 
     /// Returns the input whose bag this stage can flatten a part at a time.
     fn rewrite_stage(&mut self, locals: &mut [Expr], items: &mut [Expr]) -> Option<usize> {
-        self.is_local_read = vec![false; locals.len()];
+        (self.is_local_read, self.locals) = (vec![false; locals.len()], locals.to_vec());
         // Only the first FLATTEN varies slowly enough that dividing its bag keeps the order of the rows.
         let first_flatten = items.iter().position(multiplies_rows);
         let mut flattened_input = None;
@@ -157,7 +171,8 @@ impl LargeKeyRewriter {
 
     /// `is_over_group` is false inside a nested operator, where a column is a field of a bag's tuple.
     fn rewrite(&mut self, expr: &mut Expr, is_over_group: bool) {
-        if let Some(total) = total_in_parts(expr) {
+        let reduced = || if is_over_group { reduction(expr, &self.locals) } else { None };
+        if let Some(total) = total_in_parts(expr).or_else(reduced) {
             // Only the row of a large key has a tuple of totals after its bags.
             let totals = Expr::column(1 + self.held.len());
             let is_small_key = ExprOp::IsNull.of([totals.clone()]);
@@ -190,5 +205,6 @@ fn total_in_parts(expr: &Expr) -> Option<BagTotal> {
     if !rows.is_row_by_row() {
         return None;
     }
-    Some(BagTotal { call: call.clone(), aggregate: call.function.aggregate()?, input: rows.input, bag: rows.to_expr() })
+    let fold = Fold::Aggregate(call.clone(), call.function.aggregate()?);
+    Some(BagTotal { input: rows.input, bag: rows.to_expr(), fold })
 }

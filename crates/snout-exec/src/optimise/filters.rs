@@ -3,6 +3,7 @@
 use std::mem;
 
 use snout_data::{Arithmetic, Type};
+use snout_storage::Condition;
 
 use super::Counts;
 use super::columns::with_reads;
@@ -116,6 +117,25 @@ impl Pusher<'_> {
         let stage = &mut self.graph.stages[filter];
         (stage.op, stage.inputs, stage.statement) = moved;
     }
+}
+
+/// The parts of a condition that compare a column with a constant, up to the first part that could fail the job.
+pub(crate) fn comparisons(condition: &Expr) -> Vec<Condition> {
+    let mut found = Vec::new();
+    let mut unseen = if condition.is_movable() { vec![condition] } else { Vec::new() };
+    while let Some(part) = unseen.pop() {
+        match (&part.kind, &part.operands[..]) {
+            (ExprOp::And, operands) => unseen.extend(operands.iter().rev()),
+            _ if can_fail(part) => break,
+            (&ExprOp::Compare(comparison), [left, right]) => {
+                if let (&ExprOp::Column(column), ExprOp::Constant(constant)) = (&left.kind, &right.kind) {
+                    found.push(Condition { column, comparison, constant: constant.clone() });
+                }
+            }
+            _ => {}
+        }
+    }
+    found
 }
 
 fn keeps_row_count(op: &Op) -> bool {

@@ -3,12 +3,15 @@
 mod aggregates;
 mod bags;
 mod columns;
+mod cubes;
 mod filters;
 mod order;
+mod reductions;
 mod shape;
 mod unions;
 
 pub(crate) use bags::add_in_input_order;
+pub(crate) use filters::comparisons;
 
 use snout_storage::InputFile;
 
@@ -50,6 +53,10 @@ pub(crate) fn optimise(graph: &mut Graph, memory: &Memory) {
 fn rewrite(graph: &mut Graph, memory: &Memory, counts: Counts) {
     aggregates::total_before_shuffle(graph, memory, counts);
     graph.arrange();
+    if counts == Counts::MayBeLost {
+        cubes::total_before_repeating(graph);
+        graph.arrange();
+    }
     unions::join_chains(graph);
     graph.arrange();
     filters::push_down(graph, counts);

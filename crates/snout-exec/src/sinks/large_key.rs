@@ -11,7 +11,7 @@ use crate::context::Context;
 use crate::encoding::decode_row;
 use crate::evaluate::{Evaluator, Scope};
 use crate::fault::{Fault, Result};
-use crate::graph::{BagTotal, Held, Purpose, Shuffle};
+use crate::graph::{BagTotal, Expr, Fold, Held, Purpose, Shuffle};
 use crate::sort::{Parts, Piece, Record};
 use crate::task::{Task, TaskSource};
 
@@ -156,19 +156,49 @@ impl LargeKey {
         Box::new((0..self.inputs[input].len()).map(move |part| self.part(input, part)))
     }
 
+    /// The tuples that one part adds to the bag of a total.
+    fn bag_of_part(&self, total: &BagTotal, part: usize, evaluator: &mut Evaluator<'_>) -> Result<Bags> {
+        let mut row = vec![Column::NULL; 1 + total.input];
+        row.push(one_bag(self.part(total.input, part)?).into());
+        evaluator.observed = Default::default();
+        evaluator.bags(&total.bag, &Scope::new(&Batch::new(1, row), &[]))
+    }
+
     fn total(&self, total: &BagTotal, context: &Context<'_>) -> Result<Value> {
-        let (mut evaluator, mut accumulator) = (Evaluator::new(context), total.aggregate.start());
-        let (count, is_backwards) = (self.inputs[total.input].len(), total.call.adds_backwards);
+        let (call, mut accumulator) = match &total.fold {
+            Fold::Aggregate(call, aggregate) => (call, aggregate.start()),
+            Fold::Reduce(reduce) => return self.reduced(total, reduce, context),
+        };
+        let (mut evaluator, count) = (Evaluator::new(context), self.inputs[total.input].len());
         for index in 0..count {
-            let part = if is_backwards { count - 1 - index } else { index };
             context.check_cancelled()?;
-            let mut row = vec![Column::NULL; 1 + total.input];
-            row.push(one_bag(self.part(total.input, part)?).into());
-            let bag = evaluator.bags(&total.bag, &Scope::new(&Batch::new(1, row), &[]))?;
-            total.call.add(&mut accumulator, &total.call.addends(bag.rows.column(0)), bag.range(0))?;
-            evaluator.observed = Default::default();
+            let part = if call.adds_backwards { count - 1 - index } else { index };
+            let bag = self.bag_of_part(total, part, &mut evaluator)?;
+            call.add(&mut accumulator, &call.addends(bag.rows.column(0)), bag.range(0))?;
         }
         Ok(accumulator.finish()?)
+    }
+
+    fn reduced(&self, total: &BagTotal, reduce: &Expr, context: &Context<'_>) -> Result<Value> {
+        let (mut evaluator, count) = (Evaluator::new(context), self.inputs[total.input].len());
+        let (mut kept, mut added) = (Batch::default(), Vec::new());
+        for part in 0..count {
+            context.check_cancelled()?;
+            added.push(self.bag_of_part(total, part, &mut evaluator)?.rows);
+            // Waiting for as many rows as are kept makes the time linear, however many that is.
+            if part + 1 < count && added.iter().map(Batch::len).sum::<usize>() < kept.len() {
+                continue;
+            }
+            added.insert(0, kept);
+            let row = Batch::new(1, vec![one_bag(Batch::end_to_end(&added)).into()]);
+            added.clear();
+            kept = evaluator.bags(reduce, &Scope::new(&row, &[]))?.rows;
+            let bytes = kept.len() * kept.columns().len() * size_of::<Value>();
+            if !context.memory.could_hold(bytes.saturating_mul(BAG_GROWTH)) {
+                return Err(too_large(&self.cells, bytes));
+            }
+        }
+        Ok(Column::from(one_bag(kept)).value(0))
     }
 }
 
@@ -182,7 +212,7 @@ fn key_cells(record: Record<'_>, shuffle: &Shuffle) -> Batch {
 fn too_large(key: &Batch, bytes: usize) -> Fault {
     let fault = Fault::new(format!(
         "one key's bag is too large for memory: it has over {} MB of rows, and is used other than by FLATTEN, COUNT, \
-         SUM, AVG, MIN, MAX, SIZE or IsEmpty",
+         SUM, AVG, MIN, MAX, SIZE, IsEmpty, TOP or a LIMIT",
         bytes >> 20
     ));
     if key.width(0) == 0 { fault } else { fault.with_value(&Value::Tuple(key.row(0).collect())) }

@@ -6,6 +6,7 @@ mod groups;
 mod hash_join;
 mod in_order;
 mod large_key;
+mod leaders;
 mod limit;
 mod output;
 mod shuffle;

@@ -10,9 +10,10 @@ use snout_data::batch::{Batch, BatchBuilder, Column};
 use super::ascending::Stretch;
 use super::groups::Groups;
 use super::in_order::{Consumer, InOrder};
+use super::leaders::Leaders;
 use super::{Delivery, JoinTable, Outcome, Sink, Turns, large_key, tasks, tasks_by_key};
 use crate::context::Context;
-use crate::encoding::{KeyEncoder, KeyForm, RowEncoder, decode_row};
+use crate::encoding::{KeyEncoder, KeyForm, Keys, RowEncoder, decode_row};
 use crate::fault::Result;
 use crate::graph::{Need, Purpose, Shuffle};
 use crate::pig_bugs::MergeJoinEnd;
@@ -35,6 +36,8 @@ pub(crate) struct Shuffler<'r> {
     ascending: Option<InOrder<[Option<Stretch>; 2]>>,
     merge_end: Option<MergeJoinEnd>,
     census: Option<Arc<KeyCensus>>,
+    /// Those that no thread is using.
+    idle_leaders: Mutex<Vec<Leaders<'r>>>,
 }
 
 /// In a sort with a limit, a key past which no row can be among the first.
@@ -75,7 +78,17 @@ impl<'r> Shuffler<'r> {
         let cutoff = Cutoff::default();
         let held = InOrder::new(HeldRecords { sorter, limit, cutoff: cutoff.clone() }, context.threads());
         let ascending = shuffle.needs_sorted_inputs.then(|| InOrder::new([None, None], context.threads()));
-        Shuffler { context, shuffle, held, cutoff, ascending, merge_end, census }
+        Shuffler { context, shuffle, held, cutoff, ascending, merge_end, census, idle_leaders: Mutex::default() }
+    }
+
+    /// The rows of a GROUP that may be read, or `None` if they all may.
+    fn contenders(&self, keys: &Batch, rows: &Batch) -> Option<Vec<u32>> {
+        let (Some(wanted), None) = (&self.shuffle.first_rows, &self.census) else { return None };
+        let mut leaders = self.idle_leaders.lock().pop().unwrap_or_else(|| Leaders::new(wanted));
+        let kept =
+            leaders.is_worthwhile().then(|| leaders.contenders(&Keys::new(keys, self.shuffle.key_form(), 0), rows));
+        self.idle_leaders.lock().push(leaders);
+        kept
     }
 }
 
@@ -101,6 +114,10 @@ impl<'r> Sink<'r> for Shuffler<'r> {
         {
             ascending.push(turn, stretch)?;
         }
+        let (keys, rows) = match self.contenders(&keys, &rows) {
+            Some(kept) => (keys.take(&kept), rows.take(&kept)),
+            None => (keys, rows),
+        };
         let sides = &self.shuffle.sides;
         let needs_partner = sides.iter().enumerate().any(|(other, side)| other != input && side.required);
         let key_encoder = KeyEncoder::new(&keys, self.shuffle.key_form(), input);

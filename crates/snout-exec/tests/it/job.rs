@@ -16,7 +16,7 @@ pub(crate) struct Job {
     pub dumps: Vec<NodeId>,
     /// What DESCRIBE prints for each alias.
     pub schemas: BTreeMap<String, String>,
-    sinks: Vec<NodeId>,
+    pub sinks: Vec<NodeId>,
 }
 
 impl Job {

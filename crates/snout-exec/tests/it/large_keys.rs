@@ -60,3 +60,19 @@ fn a_nested_cross_that_cannot_fit_is_refused() {
     let error = job.run(&Options { machine_memory: Some(2 << 20), ..on_a_tiny_machine() }).unwrap_err();
     assert_eq!(error.message, "a nested block gives 70000 tuples at once, which is too many for memory");
 }
+
+#[test]
+fn a_bag_of_which_only_a_few_tuples_are_kept_need_not_fit() {
+    let blocks = [
+        "o = ORDER a BY x DESC; l = LIMIT o 3; GENERATE group, l;",
+        "p = FOREACH a GENERATE n % 3 AS tie, n; o = ORDER p BY tie; l = LIMIT o 5; GENERATE FLATTEN(l.n), COUNT(a);",
+        "f = FILTER a BY n > 900; l = LIMIT f 2; GENERATE l;",
+        "p = FOREACH a GENERATE n % 4, n; GENERATE TOP(6, 0, p);",
+        "p = FOREACH a GENERATE n % 5; d = DISTINCT p; GENERATE d;",
+    ];
+    for block in blocks {
+        let job = job(&format!("g = GROUP a BY k; r = FOREACH g {{ {block} }};"));
+        let expected = job.run(&Options { optimise: false, ..Options::default() }).unwrap().0;
+        assert_eq!(job.run(&on_a_tiny_machine()).unwrap().0, expected, "{block}");
+    }
+}

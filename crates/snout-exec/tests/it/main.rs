@@ -11,6 +11,7 @@ mod large_keys;
 mod random;
 mod results;
 mod rows;
+mod shortcuts;
 mod statistics;
 mod summaries;
 mod traces;

@@ -293,7 +293,7 @@ impl Shell<'_> {
             file.seek(SeekFrom::Start(input.size.saturating_sub(HEAD_BYTES))).map_err(FileError::at(path))?;
         }
         let copied = match command {
-            "-text" => io::copy(&mut input.decompress(file), self.out),
+            "-text" => input.decompress(file).and_then(|mut text| io::copy(&mut text, self.out)),
             "-head" => io::copy(&mut file.take(HEAD_BYTES), self.out),
             _ => io::copy(&mut file, self.out),
         };

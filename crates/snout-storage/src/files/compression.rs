@@ -8,6 +8,7 @@ use bzip2::write::BzEncoder;
 use flate2::read::{MultiGzDecoder, ZlibDecoder};
 use flate2::write::{GzEncoder, ZlibEncoder};
 
+use super::hadoop_snappy;
 use crate::PartFile;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -15,6 +16,8 @@ pub enum Compression {
     Gzip,
     Bzip2,
     Deflate,
+    Snappy,
+    Zstandard,
 }
 
 impl Compression {
@@ -23,6 +26,8 @@ impl Compression {
             "gz" => Some(Compression::Gzip),
             "bz2" | "bz" => Some(Compression::Bzip2),
             "deflate" => Some(Compression::Deflate),
+            "snappy" => Some(Compression::Snappy),
+            "zst" => Some(Compression::Zstandard),
             _ => None,
         }
     }
@@ -33,6 +38,8 @@ impl Compression {
             "GzipCodec" => Some(Compression::Gzip),
             "BZip2Codec" => Some(Compression::Bzip2),
             "DefaultCodec" | "DeflateCodec" => Some(Compression::Deflate),
+            "SnappyCodec" => Some(Compression::Snappy),
+            "ZStandardCodec" => Some(Compression::Zstandard),
             _ => None,
         }
     }
@@ -43,23 +50,31 @@ impl Compression {
             Compression::Gzip => ".gz",
             Compression::Bzip2 => ".bz2",
             Compression::Deflate => ".deflate",
+            Compression::Snappy => ".snappy",
+            Compression::Zstandard => ".zst",
         }
     }
 
-    pub(super) fn decoder(self, bytes: impl Read + Send + 'static) -> Box<dyn Read + Send> {
-        match self {
+    pub(super) fn decoder(self, bytes: impl Read + Send + 'static) -> io::Result<Box<dyn Read + Send>> {
+        Ok(match self {
             Compression::Gzip => Box::new(MultiGzDecoder::new(bytes)),
             Compression::Bzip2 => Box::new(MultiBzDecoder::new(bytes)),
             Compression::Deflate => Box::new(ZlibDecoder::new(bytes)),
-        }
+            Compression::Snappy => Box::new(hadoop_snappy::Decoder::new(bytes)),
+            Compression::Zstandard => Box::new(zstd::Decoder::new(bytes)?),
+        })
     }
 
-    pub(super) fn encoder(self, file: Box<dyn PartFile>) -> Box<dyn PartFile> {
-        match self {
+    pub(super) fn encoder(self, file: Box<dyn PartFile>) -> io::Result<Box<dyn PartFile>> {
+        Ok(match self {
             Compression::Gzip => Encoder::boxed(GzEncoder::new(file, Default::default()), GzEncoder::finish),
             Compression::Bzip2 => Encoder::boxed(BzEncoder::new(file, bzip2::Compression::best()), BzEncoder::finish),
             Compression::Deflate => Encoder::boxed(ZlibEncoder::new(file, Default::default()), ZlibEncoder::finish),
-        }
+            Compression::Snappy => Encoder::boxed(hadoop_snappy::Encoder(file), |encoder| Ok(encoder.0)),
+            Compression::Zstandard => {
+                Encoder::boxed(zstd::Encoder::new(file, zstd::DEFAULT_COMPRESSION_LEVEL)?, zstd::Encoder::finish)
+            }
+        })
     }
 }
 
@@ -72,7 +87,7 @@ struct Encoder<E: Write> {
 
 impl<E: Write + Send + 'static> Encoder<E> {
     fn boxed(encoder: E, finish: Finish<E>) -> Box<dyn PartFile> {
-        Box::new(Encoder { encoder: BufWriter::new(encoder), finish })
+        Box::new(Encoder { encoder: BufWriter::with_capacity(1 << 16, encoder), finish })
     }
 }
 

@@ -28,18 +28,18 @@ pub struct InputFile {
 impl InputFile {
     /// Its contents, decompressed.
     pub fn open(&self) -> io::Result<Box<dyn Read + Send>> {
-        Ok(self.decompress(File::open(&self.physical)?))
+        self.decompress(File::open(&self.physical)?)
     }
 
     /// As [`InputFile::open`], and the bytes that are read from disk are added to `bytes_read`.
     pub fn open_counting(&self, bytes_read: Arc<AtomicU64>) -> io::Result<Box<dyn Read + Send>> {
-        Ok(self.decompress(CountedFile { file: File::open(&self.physical)?, bytes_read }))
+        self.decompress(CountedFile { file: File::open(&self.physical)?, bytes_read })
     }
 
-    pub(crate) fn decompress(&self, bytes: impl Read + Send + 'static) -> Box<dyn Read + Send> {
+    pub(crate) fn decompress(&self, bytes: impl Read + Send + 'static) -> io::Result<Box<dyn Read + Send>> {
         match self.compression {
             Some(compression) if self.size > 0 => compression.decoder(bytes),
-            _ => Box::new(bytes),
+            _ => Ok(Box::new(bytes)),
         }
     }
 
@@ -117,8 +117,8 @@ impl FileSystem {
 
     fn loadable(&self, path: &Path) -> Result<InputFile, FileError> {
         match path.extension().unwrap_or_default().to_str() {
-            Some(codec @ ("snappy" | "lzo" | "lzo_deflate" | "lz4" | "zst")) => Err(FileError::Unsupported(format!(
-                "snout cannot decompress `{}`: it reads gzip, bzip2 and deflate, but not .{codec}",
+            Some(codec @ ("lzo" | "lzo_deflate" | "lz4")) => Err(FileError::Unsupported(format!(
+                "snout cannot decompress `{}`: it reads gzip, bzip2, deflate, snappy and zstd, but not .{codec}",
                 path.display()
             ))),
             _ => self.regular_file(path),

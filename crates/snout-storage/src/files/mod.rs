@@ -4,6 +4,7 @@ mod compression;
 mod error;
 mod footprint;
 mod guard;
+mod hadoop_snappy;
 mod input;
 mod links;
 mod locate;

@@ -86,8 +86,8 @@ impl Output {
     /// What PigStorage compresses with, which a property or the folder's own ending chooses.
     pub fn compression(&self) -> Option<Compression> {
         let by_ending = match Compression::of(&self.path) {
-            Some(Compression::Deflate) => None,
-            compression => compression,
+            known @ Some(Compression::Gzip | Compression::Bzip2) => known,
+            _ => None,
         };
         self.requested_compression().or(by_ending)
     }
@@ -222,10 +222,10 @@ impl Folder for Output {
         file.create().map_err(|error| file.failed(error))?;
         let compression = Compression::of(&file.staged);
         let file = Box::new(BufWriter::with_capacity(1 << 16, file));
-        Ok(match compression {
+        match compression {
             Some(compression) => compression.encoder(file),
-            None => file,
-        })
+            None => Ok(file),
+        }
     }
 }
 

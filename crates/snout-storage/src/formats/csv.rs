@@ -1,10 +1,11 @@
 //! Piggybank's CSVLoader and CSVExcelStorage, whose handling of stray quotes is their own. See the conformance cases
 //! storage-more/csvloader-stray-quotes and storage-more/csvexcel-stray-quotes.
 
+use std::borrow::Cow;
 use std::io::Read;
 use std::sync::OnceLock;
 
-use memchr::{memchr, memchr2};
+use memchr::memchr2;
 use snout_data::batch::Batch;
 use snout_data::{Behaviour, Field, Schema, Type, Value};
 use snout_functions::storage::options::CsvOptions;
@@ -14,12 +15,13 @@ use super::header::{AfterHeader, combines_files};
 use super::line_reader::LineReader;
 use super::reread_names;
 use crate::format::separators::with_line_breaks;
+use crate::marks::Marks;
 use crate::registry::FormatCode;
 use crate::stored_schema::MOST_BYTES;
 use crate::stored_schema::beside_data::pig_schema_file;
 use crate::{
     ColumnLayout, Compression, FileFormat, FormatError, InputFile, LineFormat, LoadSite, Loader, MangledRows, Output,
-    Parsed, RecordFormat, RowReader, StoreSite, Storer,
+    Parsed, RecordFormat, Row, RowReader, StoreSite, Storer,
 };
 
 pub(super) const FORMATS: &[FormatCode] = &[
@@ -46,63 +48,79 @@ enum Quotes {
     Closed,
 }
 
-/// A field that is read byte by byte because it has a quote.
+/// The field that is being read. It is copied only if it is not one piece of its line.
 #[derive(Default)]
-struct Cutter {
+struct Cutter<'a> {
     quotes: Quotes,
-    field: Vec<u8>,
+    field: Cow<'a, [u8]>,
 }
 
-impl Cutter {
+impl<'a> Cutter<'a> {
     /// Adds the fields that end in the line, and gives whether the last is still within quotes.
-    fn cut(&mut self, dialect: Dialect, line: &[u8], row: &mut Vec<Value>) -> bool {
+    #[inline(always)]
+    fn cut(&mut self, dialect: Dialect, line: &'a [u8], row: &mut Row<'_>) -> bool {
         let (delimiter, excel, opens_first) = match dialect {
             Dialect::Plain => (b',', false, true),
             Dialect::Excel { delimiter, opens_first } => (delimiter, true, opens_first),
         };
-        let mut rest = line;
-        loop {
-            let mark = if self.quotes == Quotes::Open { memchr(b'"', rest) } else { memchr2(b'"', delimiter, rest) };
-            let Some(mark) = mark else {
-                self.field.extend_from_slice(rest);
-                return self.quotes != Quotes::None;
-            };
-            let (text, is_quote) = (&rest[..mark], rest[mark] == b'"');
-            rest = &rest[mark + 1..];
+        let (mut marks, mut start) = (Marks::new(line, [b'"', delimiter]), 0);
+        while let Some(mark) = marks.next() {
+            let (text, is_quote) = (&line[start..mark], line[mark] == b'"');
+            if !is_quote && self.quotes == Quotes::Open {
+                continue;
+            }
+            start = mark + 1;
             if !is_quote && self.field.is_empty() {
-                row.push(Value::Bytearray(text.into()));
+                row.push_bytearray(text);
                 self.quotes = Quotes::None;
                 continue;
             }
-            self.field.extend_from_slice(text);
+            self.add(text);
             let opens = opens_first && self.quotes == Quotes::None && self.field.is_empty();
-            let doubled = excel && rest.starts_with(b"\"") && !opens;
+            let doubled = excel && line.get(start) == Some(&b'"') && !opens;
             match self.quotes {
                 _ if !is_quote => self.end_field(row),
                 _ if doubled => {
-                    self.field.push(b'"');
-                    rest = &rest[1..];
+                    self.add(b"\"");
+                    marks.next();
+                    start += 1;
                 }
                 Quotes::None => self.quotes = Quotes::Open,
-                Quotes::Open if rest.is_empty() => return false,
+                Quotes::Open if start == line.len() => return false,
                 Quotes::Open => self.quotes = Quotes::Closed,
                 Quotes::Closed => {
-                    self.field.push(b'"');
+                    self.add(b"\"");
                     self.quotes = Quotes::Open;
                 }
             }
         }
+        self.add(&line[start..]);
+        self.quotes != Quotes::None
     }
 
-    fn end_field(&mut self, row: &mut Vec<Value>) {
-        row.push(Value::Bytearray(self.field[..].into()));
-        self.field.clear();
-        self.quotes = Quotes::None;
+    #[inline(always)]
+    fn add(&mut self, text: &'a [u8]) {
+        if self.field.is_empty() {
+            self.field = Cow::Borrowed(text);
+        } else if !text.is_empty() {
+            self.field.to_mut().extend_from_slice(text);
+        }
+    }
+
+    #[inline(always)]
+    fn end_field(&mut self, row: &mut Row<'_>) {
+        row.push_bytearray(&self.field);
+        *self = Cutter { quotes: Quotes::None, field: Cow::Borrowed(&[]) };
+    }
+
+    /// A field that goes on in the next line.
+    fn into_owned(self) -> Cutter<'static> {
+        Cutter { quotes: self.quotes, field: Cow::Owned(self.field.into_owned()) }
     }
 }
 
 impl LineFormat for Dialect {
-    fn parse(&self, line: &[u8], row: &mut Vec<Value>) -> Result<Parsed, FormatError> {
+    fn parse(&self, line: &[u8], row: &mut Row<'_>) -> Result<Parsed, FormatError> {
         let mut cutter = Cutter::default();
         let is_unclosed = cutter.cut(*self, line, row) && cutter.quotes == Quotes::Open;
         // CSVLoader gives no field after a last comma, and none for a blank line.
@@ -128,7 +146,7 @@ pub(crate) fn header_schema(file: &InputFile) -> Result<Option<Schema>, FormatEr
     let mut lines = LineReader::new(file, Box::new(file.open()?.take(MOST_BYTES)))?;
     let Some((_, line)) = lines.read()? else { return Ok(None) };
     let mut headings = Vec::new();
-    Dialect::Excel { delimiter: b',', opens_first: true }.parse(line, &mut headings)?;
+    Dialect::Excel { delimiter: b',', opens_first: true }.parse(line, &mut Row::from(&mut headings))?;
     let mut fields = Vec::new();
     for heading in headings.iter().map(Value::to_string) {
         let (name, word) = heading.split_once(':').unwrap_or((&heading, "chararray"));
@@ -198,9 +216,10 @@ struct MultilineReader {
 
 impl RowReader for MultilineReader {
     fn read(&mut self, row: &mut Vec<Value>) -> Result<bool, FormatError> {
-        let mut cutter = Cutter::default();
+        let mut unfinished = Cutter::default();
         self.row_start = None;
         while let Some((number, line)) = self.lines.read()? {
+            let (mut cutter, row) = (std::mem::take(&mut unfinished), &mut Row::from(&mut *row));
             if cutter.quotes == Quotes::None && self.header.as_deref() == Some(line) {
                 continue;
             }
@@ -214,8 +233,9 @@ impl RowReader for MultilineReader {
             if cutter.quotes == Quotes::Closed {
                 cutter.end_field(row);
             } else {
-                cutter.field.push(b'\n');
+                cutter.add(b"\n");
             }
+            unfinished = cutter.into_owned();
         }
         // Pig drops a last row whose quotes never close.
         row.clear();

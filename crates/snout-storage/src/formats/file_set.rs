@@ -27,7 +27,7 @@ pub(super) struct FileSet {
     pub(super) zone: TimeZone,
     /// The loader's own schema, unless the analysis could not see it.
     pub(super) own_schema: Option<Schema>,
-    /// The columns of the LOAD's AS, unless they are those of the loader's own schema.
+    /// The columns of the LOAD's AS, unless they have the types of the loader's own schema.
     declared: Vec<DeclaredColumn>,
     needed: Option<Vec<bool>>,
     /// What each column's numbers stand for, and the first file that said so.
@@ -45,7 +45,9 @@ impl FileSet {
     pub(super) fn new(site: &LoadSite<'_>, typing: Typing) -> Arc<FileSet> {
         let mut declared = Vec::new();
         if let Some(schema) = site.schema
-            && site.schema != site.own_schema
+            && !site
+                .own_schema
+                .is_some_and(|own| schema.iter().map(|field| &field.ty).eq(own.iter().map(|field| &field.ty)))
         {
             for field in schema.iter() {
                 declared.push(DeclaredColumn { field: field.clone(), is_reported: AtomicBool::new(false) });
@@ -60,6 +62,11 @@ impl FileSet {
             measures: Mutex::default(),
             warnings_given: Mutex::default(),
         })
+    }
+
+    /// Whether AS may change a number. The first such number is reported, so the rows are then read in order.
+    pub(super) fn may_narrow(&self) -> bool {
+        !self.declared.is_empty()
     }
 
     pub(super) fn needs(&self, column: usize) -> bool {
@@ -101,6 +108,11 @@ pub(super) struct OpenFile {
 impl OpenFile {
     pub(super) fn new(set: &Arc<FileSet>, file: &InputFile) -> OpenFile {
         OpenFile { set: set.clone(), path: file.path.clone(), warnings: RefCell::default() }
+    }
+
+    /// The same file for another reader. The warnings that have not been taken yet go with it.
+    pub(super) fn hand_on(&self) -> OpenFile {
+        OpenFile { set: self.set.clone(), path: self.path.clone(), warnings: RefCell::new(self.warnings.take()) }
     }
 
     /// Fails if the numbers of a column that is read as plain numbers stood for something else in an earlier file.

@@ -12,7 +12,7 @@ use super::header::AfterHeader;
 use super::{argument, required_schema, reread_names};
 use crate::format::separators::with_line_breaks;
 use crate::registry::FormatCode;
-use crate::{FormatError, LineFormat, LoadSite, Loader, MangledRows, Parsed, RecordFormat, StoreSite, Storer};
+use crate::{FormatError, LineFormat, LoadSite, Loader, MangledRows, Parsed, RecordFormat, Row, StoreSite, Storer};
 
 pub(super) const FORMATS: &[FormatCode] = &[FormatCode::of(Format::FixedWidth).loads(loader).stores(storer)];
 
@@ -58,7 +58,7 @@ fn in_utc(instant: &DateTime) -> DateTime {
 }
 
 impl LineFormat for FixedWidthReader {
-    fn parse(&self, line: &[u8], row: &mut Vec<Value>) -> Result<Parsed, FormatError> {
+    fn parse(&self, line: &[u8], row: &mut Row<'_>) -> Result<Parsed, FormatError> {
         let line = String::from_utf8_lossy(line);
         let units: Option<Vec<u16>> = if line.is_ascii() { None } else { Some(line.encode_utf16().collect()) };
         let length = units.as_ref().map_or(line.len(), Vec::len);

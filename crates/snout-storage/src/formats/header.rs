@@ -1,9 +1,7 @@
 //! The header line that piggybank's loaders can skip.
 
-use snout_data::Value;
-
 use super::first_line;
-use crate::{ColumnLayout, FormatError, InputFile, LineFormat, Parsed};
+use crate::{ColumnLayout, FormatError, InputFile, LineFormat, Parsed, Row};
 
 /// Skips the first line of a LOAD and every line that equals it, as piggybank's loaders do.
 pub(super) struct AfterHeader<F> {
@@ -40,7 +38,7 @@ impl<F: LineFormat> LineFormat for AfterHeader<F> {
         if self.covers_all_files { None } else { Some(&self.format) }
     }
 
-    fn parse(&self, line: &[u8], row: &mut Vec<Value>) -> Result<Parsed, FormatError> {
+    fn parse(&self, line: &[u8], row: &mut Row<'_>) -> Result<Parsed, FormatError> {
         if self.header.as_deref() == Some(line) { Ok(Parsed::Skipped) } else { self.format.parse(line, row) }
     }
 

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use snout_data::Value;
 
 use super::line_reader::LineReader;
-use crate::{FileFormat, FormatError, InputFile, LineFormat, Loader, Parsed, RowReader};
+use crate::{FileFormat, FormatError, InputFile, LineFormat, Loader, Parsed, Row, RowReader};
 
 pub(crate) fn whole_files(loader: Loader) -> Box<dyn FileFormat> {
     match loader {
@@ -41,14 +41,13 @@ struct LineRows {
 impl RowReader for LineRows {
     fn read(&mut self, row: &mut Vec<Value>) -> Result<bool, FormatError> {
         while let Some((number, line)) = self.lines.read()? {
-            let parsed = self.format.parse(line, row)?;
+            let parsed = self.format.parse(line, &mut Row::from(&mut *row))?;
             if matches!(parsed, Parsed::MisreadRow | Parsed::Lost) && self.first_misreading.is_none() {
                 self.first_misreading = self.format.misreading(line).map(|how| format!("line {number} {how}"));
             }
             if parsed.is_row() {
                 return Ok(true);
             }
-            row.clear();
         }
         Ok(false)
     }
@@ -62,7 +61,7 @@ impl RowReader for LineRows {
 struct SplitAt(u8);
 
 impl LineFormat for SplitAt {
-    fn parse(&self, line: &[u8], row: &mut Vec<Value>) -> Result<Parsed, FormatError> {
+    fn parse(&self, line: &[u8], row: &mut Row<'_>) -> Result<Parsed, FormatError> {
         for field in line.split(|byte| *byte == self.0) {
             row.push(if field.is_empty() { Value::Null } else { Value::Bytearray(field.into()) });
         }

@@ -1,13 +1,15 @@
 //! TextLoader, and the loaders that search each line for a pattern.
 
-use snout_data::{Type, Value};
+use std::borrow::Cow;
+
+use snout_data::Type;
 use snout_functions::regex::JavaRegex;
 use snout_functions::storage::Format;
 use snout_functions::storage::options::line_pattern;
 
 use super::argument;
 use crate::registry::FormatCode;
-use crate::{FormatError, LineFormat, LoadSite, Loader, Parsed};
+use crate::{FormatError, LineFormat, LoadSite, Loader, Parsed, Row};
 
 pub(super) const FORMATS: &[FormatCode] = &[
     FormatCode::of(Format::WholeLines).loads(text_loader),
@@ -30,10 +32,10 @@ struct WholeLines {
 }
 
 impl LineFormat for WholeLines {
-    fn parse(&self, line: &[u8], row: &mut Vec<Value>) -> Result<Parsed, FormatError> {
-        row.push(match &self.declared {
-            Type::Bytearray => Value::Bytearray(line.into()),
-            Type::Chararray => Value::Chararray(String::from_utf8_lossy(line).as_ref().into()),
+    fn parse(&self, line: &[u8], row: &mut Row<'_>) -> Result<Parsed, FormatError> {
+        match &self.declared {
+            Type::Bytearray => row.push_bytearray(line),
+            Type::Chararray => row.push_chararray(&lossy(line)),
             other => {
                 let advice = "load it as a chararray and cast that";
                 return Err(FormatError::Invalid(format!(
@@ -41,9 +43,14 @@ impl LineFormat for WholeLines {
                     other.keyword()
                 )));
             }
-        });
+        }
         Ok(Parsed::Row)
     }
+}
+
+/// The strict check is several times as fast as the lossy one.
+fn lossy(line: &[u8]) -> Cow<'_, str> {
+    str::from_utf8(line).map_or_else(|_| String::from_utf8_lossy(line), Cow::Borrowed)
 }
 
 /// Gives a field for each group, and skips the lines that do not match.
@@ -77,8 +84,8 @@ fn log_loader(after_time: &[&str]) -> Result<Loader, FormatError> {
 }
 
 impl LineFormat for Pattern {
-    fn parse(&self, line: &[u8], row: &mut Vec<Value>) -> Result<Parsed, FormatError> {
-        let line = String::from_utf8_lossy(line);
+    fn parse(&self, line: &[u8], row: &mut Row<'_>) -> Result<Parsed, FormatError> {
+        let line = lossy(line);
         let Some(groups) = self.regex.find_groups(&line).map_err(|failure| FormatError::Invalid(failure.0))? else {
             let is_meant = self.written.is_some() || line.trim().is_empty();
             return Ok(if is_meant { Parsed::Skipped } else { Parsed::Lost });
@@ -89,7 +96,7 @@ impl LineFormat for Pattern {
                 let message = format!("group {number} takes no part in the match; write `(x?)` rather than `(x)?`");
                 return Err(FormatError::Invalid(message));
             };
-            row.push(Value::Bytearray(group.as_bytes().into()));
+            row.push_bytearray(group.as_bytes());
         }
         Ok(Parsed::Row)
     }

@@ -2,12 +2,12 @@
 
 use snout_data::Value;
 
-use crate::{FormatError, LineFormat, Parsed};
+use crate::{FormatError, LineFormat, Parsed, Row};
 
 pub(super) struct CommasOutsideBrackets;
 
 impl LineFormat for CommasOutsideBrackets {
-    fn parse(&self, mut line: &[u8], row: &mut Vec<Value>) -> Result<Parsed, FormatError> {
+    fn parse(&self, mut line: &[u8], row: &mut Row<'_>) -> Result<Parsed, FormatError> {
         loop {
             let length = bracketed_length(line).or_else(|| memchr::memchr(b',', line)).unwrap_or(line.len());
             row.push(if length == 0 { Value::Null } else { Value::Bytearray(line[..length].into()) });

@@ -11,7 +11,7 @@ use super::sample::{Sample, SampleFormat, check_alike};
 use crate::formats::avro::AvroFiles;
 use crate::formats::parquet::ParquetFiles;
 use crate::formats::{Typing, whole_files};
-use crate::{FileFormat, FileSystem, FormatError, InputFile, LoadSite, RowReader, loader};
+use crate::{FileFormat, FileSystem, FormatError, InputFile, LoadSite, Portion, Portions, RowReader, Sharing, loader};
 
 pub(crate) struct TableFiles {
     sample: Sample,
@@ -39,6 +39,14 @@ impl TableFiles {
         };
         Ok(TableFiles { sample, inner, schema, partitions: Partitions::default() })
     }
+
+    fn partitions_of(&self, file: &InputFile) -> Vec<(Option<usize>, Value)> {
+        let mut partitions = Vec::new();
+        for (column, value) in self.partitions.of(file) {
+            partitions.push((position_of(&column, &self.schema), value));
+        }
+        partitions
+    }
 }
 
 /// The schema without the partition columns at its end, which are not in the files.
@@ -63,11 +71,29 @@ impl FileFormat for TableFiles {
     }
 
     fn open(&self, file: &InputFile, bytes: Box<dyn Read + Send>) -> Result<Box<dyn RowReader>, FormatError> {
-        let mut partitions = Vec::new();
-        for (column, value) in self.partitions.of(file) {
-            partitions.push((position_of(&column, &self.schema), value));
+        Ok(Box::new(TableRows { inner: self.inner.open(file, bytes)?, partitions: self.partitions_of(file) }))
+    }
+
+    fn can_be_shared(&self) -> bool {
+        self.inner.can_be_shared()
+    }
+
+    fn portions(
+        &self,
+        file: &InputFile,
+        bytes: Box<dyn Read + Send>,
+        sharing: Sharing<'_>,
+    ) -> Result<Portions, FormatError> {
+        let partitions = self.partitions_of(file);
+        if partitions.is_empty() {
+            return self.inner.portions(file, bytes, sharing);
         }
-        Ok(Box::new(TableRows { inner: self.inner.open(file, bytes)?, partitions }))
+        // A partition's value replaces what the file has in that column.
+        let portions = self.inner.portions(file, bytes, Sharing { conditions: &[], ..sharing })?;
+        Ok(Box::new(portions.map(move |portion| {
+            let Portion { reader, skipped_rows } = portion?;
+            Ok(Portion { reader: Box::new(TableRows { inner: reader, partitions: partitions.clone() }), skipped_rows })
+        })))
     }
 
     fn reads_text(&self) -> bool {

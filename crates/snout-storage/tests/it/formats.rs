@@ -71,7 +71,7 @@ fn read(files: &FileSystem, class: &str, own_schema: Option<&Schema>) -> Result<
     match loader(storage(class).unwrap(), &site)? {
         Loader::Lines(format) => {
             for line in fs::read(&file.physical)?.trim_ascii_end().split(|byte| *byte == b'\n') {
-                format.parse(line, &mut row)?.is_row().then(|| keep(&mut row));
+                format.parse(line, &mut (&mut row).into())?.is_row().then(|| keep(&mut row));
             }
         }
         Loader::Files(mut format) => {

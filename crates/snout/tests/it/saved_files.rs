@@ -215,3 +215,17 @@ fn a_fraction_that_the_schema_drops_is_told_of() {
         output.says("1 value of `price` lost a fraction as int; the first is `19.99`, at line 3");
     }
 }
+
+#[test]
+fn text_is_written_and_read_with_snappy_and_zstandard() {
+    for (codec, part) in [("SnappyCodec", "part-m-00000.snappy"), ("ZStandardCodec", "part-m-00000.zst")] {
+        let script = format!(
+            "SET output.compression.enabled true;\nSET output.compression.codec org.apache.hadoop.io.compress.{codec};\n\
+             a = LOAD 'in';\nSTORE a INTO 'out';\n"
+        );
+        let sandbox = Sandbox::new(&[("a.pig", &script), ("b.pig", "b = LOAD 'out';\nDUMP b;\n"), ("in", "1\té\n2\n")]);
+        sandbox.snout("run a.pig").exits(0);
+        assert!(sandbox.path("out").join(part).exists(), "{codec}");
+        sandbox.snout("run b.pig").exits(0).prints("(1,é)\n(2)\n");
+    }
+}

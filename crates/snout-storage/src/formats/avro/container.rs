@@ -112,12 +112,11 @@ impl Container {
             .map_err(|cause| FormatError::Invalid(format!("its Avro schema is not valid: {cause}")))
     }
 
-    /// The number of rows in the next block, and their bytes.
-    pub(super) fn next_block(&mut self) -> Result<Option<(u64, Vec<u8>)>, FormatError> {
+    fn next_block(&mut self) -> Result<Option<Block>, FormatError> {
         if self.bytes.fill_buf()?.is_empty() {
             return Ok(None);
         }
-        let (rows, mut block) = (read_length(&mut self.bytes)?, read_bytes(&mut self.bytes)?);
+        let (rows, compressed) = (read_length(&mut self.bytes)?, read_bytes(&mut self.bytes)?);
         if read_array(&mut self.bytes)? != self.marker {
             return Err(damaged("a block does not end in the file's marker"));
         }
@@ -125,8 +124,29 @@ impl Container {
         let Ok(codec) = name.parse::<Codec>() else {
             return Err(FormatError::Unsupported(format!("snout cannot decompress Avro's codec `{name}`")));
         };
-        codec.decompress(&mut block).map_err(|error| damaged(&error.to_string()))?;
-        Ok(Some((rows, block)))
+        Ok(Some(Block { rows, compressed, codec }))
+    }
+}
+
+impl Iterator for Container {
+    type Item = Result<Block, FormatError>;
+
+    fn next(&mut self) -> Option<Self::Item> {
+        self.next_block().transpose()
+    }
+}
+
+pub(super) struct Block {
+    pub(super) rows: u64,
+    pub(super) compressed: Vec<u8>,
+    codec: Codec,
+}
+
+impl Block {
+    pub(super) fn decompress(self) -> Result<Vec<u8>, FormatError> {
+        let mut bytes = self.compressed;
+        self.codec.decompress(&mut bytes).map_err(|error| damaged(&error.to_string()))?;
+        Ok(bytes)
     }
 }
 

@@ -86,12 +86,23 @@ impl<'a> Decoder<'a> {
         }
         cells.extend_from_slice(defaults);
         for (reading, position) in fields {
-            let value = self.value(*reading, depth + 1)?;
-            if let Some(position) = position {
-                cells[*position] = value;
+            match position {
+                Some(position) => cells[*position] = self.value(*reading, depth + 1)?,
+                None => self.skip(*reading, depth + 1)?,
             }
         }
         Ok(())
+    }
+
+    fn skip(&mut self, reading: usize, depth: usize) -> Result<(), FormatError> {
+        match &self.readings[reading] {
+            Reading::Text | Reading::Bytes => self.counted_bytes().map(drop),
+            Reading::Union(branches) => {
+                let branch = *self.choice(branches)?;
+                self.skip(branch, depth)
+            }
+            _ => self.value(reading, depth).map(drop),
+        }
     }
 
     fn array(&mut self, item: usize, depth: usize) -> Result<Value, FormatError> {

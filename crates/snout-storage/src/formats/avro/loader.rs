@@ -4,18 +4,19 @@ use std::io::Read;
 use std::path::Path;
 use std::sync::Arc;
 
-use snout_data::{Schema, Value};
+use snout_data::Schema;
 use snout_functions::storage::avro::{AvroOptions, AvroSchema, AvroType};
 
-use super::container::{Container, damaged};
-use super::decode::Decoder;
-use super::resolution::{Resolution, resolve};
+use super::container::Container;
+use super::resolution::resolve;
+use super::rows::{AvroPortions, AvroReader, Decoding};
 use super::to_pig::pig_schema;
 use super::{schema_of_data, unreadable_schema};
-use crate::formats::file_set::{FileSet, OpenFile, Typing, check_types};
-use crate::formats::lossless::by_name;
+use crate::formats::file_set::{FileSet, OpenFile, Typing};
 use crate::stand_in::partitions::{self, position_of};
-use crate::{FileError, FileFormat, FileSystem, FormatError, InputFile, LoadSite, RowReader};
+use crate::{
+    FileError, FileFormat, FileSystem, FormatError, InputFile, LoadSite, Portion, Portions, RowReader, Sharing,
+};
 
 /// The schema that the files are read with.
 struct ReaderSchema {
@@ -84,12 +85,8 @@ impl AvroFiles {
         Ok(AvroFiles { options, set: FileSet::new(site, typing), wanted: None })
     }
 
-    fn start(
-        &self,
-        wanted: &ReaderSchema,
-        open_file: &OpenFile,
-        bytes: Box<dyn Read + Send>,
-    ) -> Result<DecodedRows, FormatError> {
+    fn start(&self, open_file: &OpenFile, bytes: Box<dyn Read + Send>) -> Result<(Container, Decoding), FormatError> {
+        let Some(wanted) = &self.wanted else { return Err(FormatError::Invalid("AvroStorage found no schema".into())) };
         let container = Container::open(bytes)?;
         let is_needed = |column| declared_schema(&self.set, wanted).is_some() || self.set.needs(column);
         let resolution = resolve(&container.schema()?, &wanted.avro, &self.set, &is_needed, &wanted.origin);
@@ -118,7 +115,8 @@ impl AvroFiles {
                  gives the field's default or fails"
             ));
         }
-        Ok(DecodedRows { container, resolution, block: Vec::new(), position: 0, rows_left: 0 })
+        let arrangement = declared_schema(&self.set, wanted).map(|declared| (wanted.pig.clone(), declared.clone()));
+        Ok((container, Decoding { resolution, arrangement }))
     }
 }
 
@@ -147,95 +145,32 @@ impl FileFormat for AvroFiles {
     }
 
     fn open(&self, file: &InputFile, bytes: Box<dyn Read + Send>) -> Result<Box<dyn RowReader>, FormatError> {
-        let (open_file, ignores_faults) = (OpenFile::new(&self.set, file), self.options.ignores_bad_files);
-        let mut reader = AvroReader { open_file, rows: None, arrangement: None, ignores_faults };
-        if file.size == 0 {
-            return Ok(Box::new(reader));
-        }
-        let Some(wanted) = &self.wanted else {
-            reader.give_up(FormatError::Invalid("AvroStorage found no schema".into()))?;
-            return Ok(Box::new(reader));
-        };
-        match self.start(wanted, &reader.open_file, bytes) {
-            Ok(rows) => reader.rows = Some(rows),
-            Err(fault) => reader.give_up(fault)?,
-        }
-        if let Some(declared) = declared_schema(&self.set, wanted) {
-            reader.arrangement = Some((wanted.pig.clone(), declared.clone()));
+        let mut reader = AvroReader::new(OpenFile::new(&self.set, file), self.options.ignores_bad_files);
+        if file.size > 0 {
+            match self.start(&reader.open_file, bytes) {
+                Ok((container, decoding)) => reader.start(Box::new(container), Arc::new(decoding)),
+                Err(fault) => reader.give_up(fault)?,
+            }
         }
         Ok(Box::new(reader))
     }
-}
 
-struct AvroReader {
-    open_file: OpenFile,
-    rows: Option<DecodedRows>,
-    /// The schema that the rows are decoded in and the one that they are given in, if those differ.
-    arrangement: Option<(Schema, Schema)>,
-    ignores_faults: bool,
-}
-
-struct DecodedRows {
-    container: Container,
-    resolution: Resolution,
-    block: Vec<u8>,
-    position: usize,
-    rows_left: u64,
-}
-
-impl DecodedRows {
-    fn read(&mut self, open_file: &OpenFile, row: &mut Vec<Value>) -> Result<bool, FormatError> {
-        while self.rows_left == 0 {
-            if self.position < self.block.len() {
-                return Err(damaged("a block has more bytes than its rows"));
-            }
-            let Some((rows, block)) = self.container.next_block()? else { return Ok(false) };
-            (self.rows_left, self.block, self.position) = (rows, block, 0);
-        }
-        let mut decoder = Decoder::new(&self.resolution.readings, &open_file.set.zone, &self.block[self.position..]);
-        decoder.row(row)?;
-        self.position = self.block.len() - decoder.bytes.len();
-        self.rows_left -= 1;
-        Ok(true)
-    }
-}
-
-impl AvroReader {
-    fn give_up(&mut self, fault: FormatError) -> Result<(), FormatError> {
-        if !self.ignores_faults || !matches!(fault, FormatError::Invalid(_)) {
-            return Err(fault);
-        }
-        self.open_file.warn(format!("the remaining rows are skipped, as `ignore_bad_files` allows, because {fault}"));
-        self.rows = None;
-        Ok(())
-    }
-}
-
-impl RowReader for AvroReader {
-    fn read(&mut self, row: &mut Vec<Value>) -> Result<bool, FormatError> {
-        let Some(rows) = &mut self.rows else { return Ok(false) };
-        match rows.read(&self.open_file, row) {
-            Ok(true) => {}
-            Ok(false) => return Ok(false),
-            Err(fault) => {
-                row.clear();
-                self.give_up(fault)?;
-                return Ok(false);
-            }
-        }
-        // This waits for the first row, since a file without rows agrees with any other.
-        for (column, measure) in rows.resolution.measures.drain(..) {
-            self.open_file.agree_on_measure(&column, measure)?;
-        }
-        if let Some((decoded, declared)) = &self.arrangement {
-            *row = by_name(row, decoded, declared);
-            check_types(row, declared)?;
-        }
-        self.open_file.warn_of_narrowing(row);
-        Ok(true)
+    /// A fault that is ignored drops the rest of its file, so the blocks are then read in order.
+    fn can_be_shared(&self) -> bool {
+        !self.options.ignores_bad_files && !self.set.may_narrow()
     }
 
-    fn loss(&self) -> Option<String> {
-        self.open_file.take_warnings()
+    fn portions(
+        &self,
+        file: &InputFile,
+        bytes: Box<dyn Read + Send>,
+        sharing: Sharing<'_>,
+    ) -> Result<Portions, FormatError> {
+        if file.size == 0 {
+            return Ok(Box::new(std::iter::once(Ok(Portion { reader: self.open(file, bytes)?, skipped_rows: 0 }))));
+        }
+        let open_file = OpenFile::new(&self.set, file);
+        let (container, decoding) = self.start(&open_file, bytes)?;
+        Ok(Box::new(AvroPortions::new(open_file, container, decoding, sharing.task_bytes)))
     }
 }

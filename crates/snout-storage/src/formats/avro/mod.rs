@@ -9,6 +9,7 @@ mod defaults;
 mod encode;
 mod loader;
 mod resolution;
+mod rows;
 mod schema_source;
 mod storer;
 mod to_pig;

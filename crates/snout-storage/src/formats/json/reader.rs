@@ -9,7 +9,7 @@ use snout_data::{
 };
 
 use super::tokens::{Token, TokenKind, Tokens};
-use crate::{FormatError, LineFormat, LoadSite, Loader, Parsed};
+use crate::{FormatError, LineFormat, LoadSite, Loader, Parsed, Row};
 
 pub(super) fn loader(site: &LoadSite<'_>) -> Result<Loader, FormatError> {
     let mut fields = site.own_fields("JsonLoader")?;
@@ -31,19 +31,22 @@ struct JsonReader {
 
 impl LineFormat for JsonReader {
     /// A line that goes wrong keeps the fields that were read before.
-    fn parse(&self, line: &[u8], row: &mut Vec<Value>) -> Result<Parsed, FormatError> {
+    fn parse(&self, line: &[u8], row: &mut Row<'_>) -> Result<Parsed, FormatError> {
         let mut tokens = Tokens::new(line);
         let mut is_misread = false;
         if tokens.next().is_some_and(|token| token.kind == TokenKind::StartObject) {
             for (field, needed) in &self.fields {
                 let Some(key) = tokens.next() else { break };
                 is_misread |= self.misplaced(key, field).is_some();
-                let Some(value) = self.value_after(key, &mut tokens, &field.ty, *needed) else { break };
-                row.push(value);
+                if self.push_value_after(key, &mut tokens, &field.ty, *needed, row).is_none() {
+                    break;
+                }
             }
         }
-        is_misread |= row.len() < self.fields.len();
-        row.resize(self.fields.len(), Value::Null);
+        is_misread |= row.width() < self.fields.len();
+        while row.width() < self.fields.len() {
+            row.push(Value::Null);
+        }
         Ok(if is_misread { Parsed::MisreadRow } else { Parsed::Row })
     }
 
@@ -85,6 +88,27 @@ impl JsonReader {
     #[inline(always)]
     fn field(&self, tokens: &mut Tokens<'_>, ty: &Type, needed: bool) -> Option<Value> {
         self.value_after(tokens.next()?, tokens, ty, needed)
+    }
+
+    /// As [`JsonReader::value_after`], but a string goes into the row without an allocation.
+    #[inline(always)]
+    fn push_value_after(
+        &self,
+        key: Token<'_>,
+        tokens: &mut Tokens<'_>,
+        ty: &Type,
+        needed: bool,
+        row: &mut Row<'_>,
+    ) -> Option<()> {
+        if !needed || !matches!(ty, Type::Chararray) || key.kind == TokenKind::Null {
+            row.push(self.value_after(key, tokens, ty, needed)?);
+            return Some(());
+        }
+        match tokens.next()? {
+            Token { kind: TokenKind::Null, .. } => row.push(Value::Null),
+            token => row.push_chararray(&token.text()?),
+        }
+        Some(())
     }
 
     #[inline(always)]

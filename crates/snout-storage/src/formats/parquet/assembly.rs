@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use parquet::column::reader::ColumnReader;
+use snout_data::batch;
 use snout_data::{BagBuilder, Schema, Type, Value};
 
 use super::columns::{Column, Repeat, Shape};
@@ -37,8 +39,8 @@ pub(super) struct Leaf {
 }
 
 impl Leaf {
-    pub(super) fn refill(&mut self, entries: ColumnChunk) {
-        (self.entries, self.next) = (entries, 0);
+    pub(super) fn new(index: usize, conversion: Conversion) -> Leaf {
+        Leaf { index, conversion, entries: ColumnChunk::default(), next: 0 }
     }
 
     fn definition(&self) -> i16 {
@@ -99,7 +101,7 @@ impl Matcher<'_> {
         let kind = match (&column.shape, wanted) {
             (Shape::Leaf(stored, index), _) if !wanted.is_complex() || stored.is_always_null => {
                 let conversion = Conversion { column: path.to_owned(), stored: stored.clone(), wanted: wanted.clone() };
-                self.leaves.push(Leaf { index: *index, conversion, entries: ColumnChunk::default(), next: 0 });
+                self.leaves.push(Leaf::new(*index, conversion));
                 PartKind::Value
             }
             (Shape::Group(columns), Type::Tuple(Some(fields))) => PartKind::Tuple(self.fields(fields, columns, path)?),
@@ -140,21 +142,30 @@ impl Matcher<'_> {
     }
 }
 
-pub(super) fn read_fields(
-    parts: &[Option<Part>],
-    leaves: &mut [Leaf],
-    row: &mut Vec<Value>,
-) -> Result<(), FormatError> {
-    for part in parts {
-        row.push(match part {
-            Some(part) => part.read(leaves)?,
-            None => Value::Null,
-        });
-    }
-    Ok(())
-}
-
 impl Part {
+    /// The position of its leaf, if it is a simple value.
+    pub(super) fn only_leaf(&self) -> Option<usize> {
+        matches!(self.kind, PartKind::Value).then_some(self.leaves.start)
+    }
+
+    /// Reads a field of the next rows. There is a reader for each leaf.
+    pub(super) fn read_column(
+        &self,
+        leaves: &mut [Leaf],
+        readers: &mut [ColumnReader],
+        rows: usize,
+        file: &OpenFile,
+    ) -> Result<batch::Column, FormatError> {
+        if let Some(leaf) = self.only_leaf() {
+            return leaves[leaf].conversion.read_flat(&mut readers[leaf], rows, self.defined, file);
+        }
+        for index in self.leaves.clone() {
+            let leaf = &mut leaves[index];
+            (leaf.entries, leaf.next) = (leaf.conversion.read(&mut readers[index], rows, file)?, 0);
+        }
+        (0..rows).map(|_| self.read(leaves)).collect()
+    }
+
     fn read(&self, leaves: &mut [Leaf]) -> Result<Value, FormatError> {
         if self.skip_if_below(self.defined, leaves) {
             return Ok(Value::Null);
@@ -167,7 +178,12 @@ impl Part {
             }
             PartKind::Tuple(parts) => {
                 let mut cells = Vec::with_capacity(parts.len());
-                read_fields(parts, leaves, &mut cells)?;
+                for part in parts {
+                    cells.push(match part {
+                        Some(part) => part.read(leaves)?,
+                        None => Value::Null,
+                    });
+                }
                 Value::Tuple(cells.into())
             }
             PartKind::Bag(item, repeat) => {

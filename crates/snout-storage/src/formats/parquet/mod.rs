@@ -5,6 +5,7 @@ mod columns;
 mod footer;
 mod merge;
 mod reader;
+mod statistics;
 mod values;
 mod writer;
 

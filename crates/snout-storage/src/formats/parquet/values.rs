@@ -5,10 +5,12 @@ use std::sync::Arc;
 use bigdecimal::BigDecimal;
 use parquet::basic::{ConvertedType, Type as Physical};
 use parquet::column::reader::{ColumnReader, ColumnReaderImpl};
-use parquet::data_type::{DataType, Int96};
+use parquet::data_type::{ByteArrayType, DataType, Int96};
+use snout_data::batch::{Column, ColumnBuilder};
 use snout_data::{DateTime, Type, Value, cast, cast_bytes, java_double, java_float, parse_big_decimal, parse_boolean};
 
 use super::columns::Primitive;
+use super::damaged;
 use crate::FormatError;
 use crate::formats::file_set::{OpenFile, Typing, too_narrow};
 use crate::formats::lossless::number_as;
@@ -27,6 +29,7 @@ pub(super) struct ColumnChunk {
     pub(super) repetitions: Vec<i16>,
 }
 
+#[derive(Clone)]
 pub(super) struct Conversion {
     pub(super) column: String,
     pub(super) stored: Primitive,
@@ -45,6 +48,19 @@ impl Conversion {
             }
             (Typing::Files, _) => false,
         }
+    }
+
+    /// Whether each value is given just as it is stored, provided that text is UTF-8.
+    pub(super) fn is_as_stored(&self, file: &OpenFile) -> bool {
+        let is_same_type = matches!(
+            (self.stored.physical, &self.wanted),
+            (Physical::INT32, Type::Int)
+                | (Physical::INT64, Type::Long)
+                | (Physical::DOUBLE, Type::Double)
+                | (Physical::BYTE_ARRAY, Type::Chararray | Type::Bytearray)
+        );
+        let is_unsigned = matches!(self.stored.annotation, ConvertedType::UINT_32 | ConvertedType::UINT_64);
+        is_same_type && !is_unsigned && !self.interprets(file)
     }
 
     /// Gives the errors and warnings that follow from the column's type, before any value is read.
@@ -74,6 +90,56 @@ impl Conversion {
         }
     }
 
+    /// Reads a column that has one entry in each row, which is null below the definition level `defined`.
+    pub(super) fn read_flat(
+        &self,
+        reader: &mut ColumnReader,
+        rows: usize,
+        defined: i16,
+        file: &OpenFile,
+    ) -> Result<Column, FormatError> {
+        if let (true, ColumnReader::ByteArrayColumnReader(reader)) = (self.is_as_stored(file), &mut *reader) {
+            return self.read_strings(reader, rows, defined, file);
+        }
+        let ColumnChunk { mut values, definitions, .. } = self.read(reader, rows, file)?;
+        if values.len() == rows {
+            return Ok(values.collect());
+        }
+        if definitions.len() != rows {
+            return Err(damaged());
+        }
+        let cell = |level: &i16| if *level < defined { Ok(Value::Null) } else { values.next().ok_or_else(damaged) };
+        definitions.iter().map(cell).collect()
+    }
+
+    /// Puts the strings of a flat column in one buffer.
+    fn read_strings(
+        &self,
+        reader: &mut ColumnReaderImpl<ByteArrayType>,
+        rows: usize,
+        defined: i16,
+        file: &OpenFile,
+    ) -> Result<Column, FormatError> {
+        let Stored { values, definitions, .. } = Stored::read(reader, rows)?;
+        let (mut values, mut column) = (values.iter(), ColumnBuilder::default());
+        for row in 0..rows {
+            match definitions.get(row) {
+                Some(level) if *level < defined => column.push_value(Value::Null),
+                _ => column.push_bytearray(values.next().ok_or_else(damaged)?.data()),
+            }
+        }
+        match column.finish() {
+            column if self.wanted == Type::Bytearray => Ok(column),
+            Column::Bytearrays(strings) if strings.buffer.text().is_some() => Ok(Column::Chararrays(strings)),
+            column => (0..rows)
+                .map(|row| match column.value(row) {
+                    Value::Bytearray(bytes) => self.of_bytes(&bytes, file),
+                    null => Ok(null),
+                })
+                .collect(),
+        }
+    }
+
     /// Reads the entries of this many rows.
     pub(super) fn read(
         &self,
@@ -83,7 +149,11 @@ impl Conversion {
     ) -> Result<ColumnChunk, FormatError> {
         let bytes = |bytes: &[u8]| self.of_bytes(bytes, file);
         let plain = |value: Value| self.of_plain(value, file);
+        let is_as_stored = self.is_as_stored(file);
         match reader {
+            ColumnReader::Int32ColumnReader(reader) if is_as_stored => numbers(reader, rows, Value::Int),
+            ColumnReader::Int64ColumnReader(reader) if is_as_stored => numbers(reader, rows, Value::Long),
+            ColumnReader::DoubleColumnReader(reader) if is_as_stored => numbers(reader, rows, Value::Double),
             ColumnReader::BoolColumnReader(reader) => entries(reader, rows, |truth| plain(Value::Boolean(*truth))),
             ColumnReader::FloatColumnReader(reader) => entries(reader, rows, |number| plain(Value::Float(*number))),
             ColumnReader::DoubleColumnReader(reader) => entries(reader, rows, |number| plain(Value::Double(*number))),
@@ -217,16 +287,52 @@ impl Conversion {
     }
 }
 
-fn entries<T: DataType>(
-    reader: &mut ColumnReaderImpl<T>,
-    rows: usize,
-    convert: impl Fn(&T::T) -> Result<Value, FormatError>,
-) -> Result<ColumnChunk, FormatError> {
-    let (mut definitions, mut repetitions, mut stored) = (Vec::new(), Vec::new(), Vec::new());
-    let (rows_read, ..) = reader.read_records(rows, Some(&mut definitions), Some(&mut repetitions), &mut stored)?;
-    if rows_read < rows {
-        return Err(super::damaged());
+/// As a [`ColumnChunk`], but with the values as the file has them.
+struct Stored<T> {
+    values: Vec<T>,
+    definitions: Vec<i16>,
+    repetitions: Vec<i16>,
+}
+
+impl<T> Stored<T> {
+    fn read<D: DataType<T = T>>(reader: &mut ColumnReaderImpl<D>, rows: usize) -> Result<Stored<T>, FormatError> {
+        let (mut definitions, mut repetitions, mut values) = (Vec::new(), Vec::new(), Vec::with_capacity(rows));
+        let (rows_read, ..) = reader.read_records(rows, Some(&mut definitions), Some(&mut repetitions), &mut values)?;
+        if rows_read < rows { Err(damaged()) } else { Ok(Stored { values, definitions, repetitions }) }
     }
-    let values = stored.iter().map(convert).collect::<Result<Vec<_>, _>>()?;
+}
+
+fn entries<D: DataType>(
+    reader: &mut ColumnReaderImpl<D>,
+    rows: usize,
+    convert: impl Fn(&D::T) -> Result<Value, FormatError>,
+) -> Result<ColumnChunk, FormatError> {
+    let Stored { values, definitions, repetitions } = Stored::read(reader, rows)?;
+    let values = values.iter().map(convert).collect::<Result<Vec<_>, _>>()?;
     Ok(ColumnChunk { values: values.into_iter(), definitions, repetitions })
+}
+
+fn numbers<D: DataType>(
+    reader: &mut ColumnReaderImpl<D>,
+    rows: usize,
+    to_value: impl Fn(D::T) -> Value,
+) -> Result<ColumnChunk, FormatError> {
+    let Stored { values, definitions, repetitions } = Stored::read(reader, rows)?;
+    let values: Vec<Value> = values.into_iter().map(to_value).collect();
+    Ok(ColumnChunk { values: values.into_iter(), definitions, repetitions })
+}
+
+/// Whole pages are passed over without being decompressed.
+pub(super) fn skip_rows(reader: &mut ColumnReader, rows: usize) -> Result<(), FormatError> {
+    let skipped = match reader {
+        ColumnReader::BoolColumnReader(reader) => reader.skip_records(rows),
+        ColumnReader::Int32ColumnReader(reader) => reader.skip_records(rows),
+        ColumnReader::Int64ColumnReader(reader) => reader.skip_records(rows),
+        ColumnReader::Int96ColumnReader(reader) => reader.skip_records(rows),
+        ColumnReader::FloatColumnReader(reader) => reader.skip_records(rows),
+        ColumnReader::DoubleColumnReader(reader) => reader.skip_records(rows),
+        ColumnReader::ByteArrayColumnReader(reader) => reader.skip_records(rows),
+        ColumnReader::FixedLenByteArrayColumnReader(reader) => reader.skip_records(rows),
+    };
+    if skipped? < rows { Err(damaged()) } else { Ok(()) }
 }

@@ -7,7 +7,7 @@ use jiff::tz::TimeZone;
 use snout_data::{Field, Schema, Tuple, Type};
 use snout_functions::storage::storage;
 use snout_plan::{Class, Load, Node, Operator, Origin, Plan, StorageCall};
-use snout_storage::{FileSystem, LoadSite, Loader, loader, stored_schema};
+use snout_storage::{FileFormat, FileSystem, LoadSite, Loader, Sharing, loader, stored_schema};
 
 #[derive(Debug)]
 pub(super) struct Loaded {
@@ -76,12 +76,26 @@ impl<'a> Loading<'a> {
             }
             warnings.extend(reader.loss());
         }
+        if format.can_be_shared() {
+            assert_eq!(in_portions(&*format, &files)?, rows);
+        }
         Ok(Loaded { schema: own_schema.to_string(), rows, warnings: warnings.join("\n") })
     }
 
     pub(super) fn failure(&self, root: &Path) -> String {
         self.run(root).unwrap_err().to_string()
     }
+}
+
+fn in_portions(format: &dyn FileFormat, files: &FileSystem) -> Result<Vec<String>, Box<dyn Error>> {
+    let mut rows = Vec::new();
+    for file in files.inputs("in", None)? {
+        for portion in format.portions(&file, file.open()?, Sharing { task_bytes: 4, conditions: &[] })? {
+            let batch = portion?.reader.read_batch(usize::MAX)?;
+            rows.extend((0..batch.len()).map(|row| Tuple::from_iter(batch.row(row)).to_string()));
+        }
+    }
+    Ok(rows)
 }
 
 fn stand_in(files: &FileSystem, loader: StorageCall) -> StorageCall {

@@ -1,0 +1,70 @@
+//! The rewrites that only a large input gets, and the formats that threads share.
+
+use snout_exec::Options;
+
+use crate::job::{Job, in_pieces};
+
+const LOAD: &str = "a = LOAD 'a' AS (k:chararray, g:int, n:long, x:double);";
+
+fn rows() -> String {
+    let key = |n: u64| ["north", "", "south", "é", "unknown"][(n * n % 7 % 5) as usize];
+    let number = |n: u64| if n.is_multiple_of(11) { String::new() } else { (n * 7919 % 97).to_string() };
+    (0..6000).map(|n| format!("{}\t{}\t{n}\t{}\n", key(n), number(n), n as f64 / 7.0)).collect()
+}
+
+fn as_written() -> Options {
+    Options { optimise: false, ..Options::default() }
+}
+
+#[track_caller]
+fn assert_same_rows(statements: &str) {
+    let job = Job::new(&format!("{LOAD} {statements} DUMP r;"), &[("a", &rows())]);
+    let expected = job.run(&as_written()).unwrap().0;
+    assert!(!expected[0].is_empty() && job.run(&in_pieces()).unwrap().0 == expected, "{statements}");
+}
+
+#[test]
+fn a_cube_has_the_same_totals_when_they_are_taken_first() {
+    for (dimensions, totals) in [
+        ("ROLLUP(k, g)", "COUNT_STAR(cube), MAX(cube.x), SUM(cube.n)"),
+        ("CUBE(k), ROLLUP(g)", "COUNT(cube.n), MIN(cube.n)"),
+        ("CUBE(k, g)", "COUNT(cube), AVG(cube.n)"),
+    ] {
+        let cube = format!("t = FOREACH a GENERATE k, (chararray)g, n, x; c = CUBE t BY {dimensions};");
+        assert_same_rows(&format!("{cube} r = FOREACH c GENERATE FLATTEN(group), {totals};"));
+    }
+}
+
+#[test]
+fn the_first_rows_of_each_group_are_the_same_with_their_ties() {
+    for order in ["g DESC", "g, n DESC", "x"] {
+        let block = format!("o = ORDER a BY {order}; l = LIMIT o 40; GENERATE group, FLATTEN(l.(g, n));");
+        assert_same_rows(&format!("b = GROUP a BY k; r = FOREACH b {{ {block} }};"));
+    }
+}
+
+/// A job that loads what an earlier one has stored.
+fn over_parquet(statements: &str) -> Job {
+    let loader = "ParquetLoader('k:chararray, g:int, n:long, x:double')";
+    let stored = Job::new(&format!("{LOAD} STORE a INTO 'out' USING ParquetStorer();"), &[("a", &rows())]);
+    stored.run(&Options::default()).unwrap();
+    let job = Job::new(&format!("a = LOAD 'out' USING {loader}; {statements} DUMP r;"), &[]);
+    Job { folder: stored.folder, ..job }
+}
+
+#[test]
+fn parquet_gives_the_same_rows_in_portions() {
+    let text = Job::new(&format!("{LOAD} DUMP a;"), &[("a", &rows())]).run(&as_written()).unwrap().0;
+    assert!(over_parquet("r = FOREACH a GENERATE *;").run(&in_pieces()).unwrap().0 == text);
+}
+
+#[test]
+fn a_row_group_that_a_filter_rules_out_is_still_counted() {
+    for condition in
+        ["n > 5999L", "n >= 5999L", "n < 0L", "k == 'zebra'", "k < 'north'", "k > 'z'", "g != 0 AND n == 0L"]
+    {
+        let job = over_parquet(&format!("r = FILTER a BY {condition};"));
+        let (expected, found) = (job.run(&as_written()).unwrap(), job.run(&in_pieces()).unwrap());
+        assert_eq!((found.0, found.1.notices), (expected.0, expected.1.notices), "{condition}");
+    }
+}
