@@ -69,7 +69,8 @@ impl<'a> Shell<'a> {
         let analysis = self.session.analysis();
         let errors = Finding::of(analysis, new_errors(analysis, &before));
         self.script += &without_effects(analysis, &before);
-        for step in analysis.steps[before.steps..].to_vec() {
+        let steps = analysis.steps[before.steps..].to_vec();
+        for step in steps {
             if let Action::Set { key: Some(key), value: Some(value) } = &step.action {
                 self.session.properties.set(key, value);
             }

@@ -3,6 +3,7 @@
 
 mod editor;
 mod memory;
+mod shell;
 mod table;
 #[path = "../../tests/it/lsp/wire.rs"]
 mod wire;
@@ -16,6 +17,7 @@ use std::time::{Duration, Instant};
 use serde_json::json;
 
 use crate::editor::{Editor, REQUESTS};
+use crate::shell::Shell;
 use crate::table::{Stopwatch, Table, grouped};
 use crate::workloads::{COLUMNS, EDITED_COPY, PIPELINE, Project, SCRIPT, SHAPES, Workload};
 
@@ -40,6 +42,7 @@ fn main() {
         in_full(&mut watch, &PIPELINE, &[30, 1_000, 10_000], &COMMANDS),
         in_full(&mut watch, &COLUMNS, &COLUMNS.sizes(), &COMMANDS[..7]),
         versions(&mut watch),
+        statements_in_shell(&mut watch),
         shapes(&mut watch),
         workspace(&mut watch),
     ];
@@ -101,6 +104,15 @@ fn versions(watch: &mut Stopwatch) -> Table {
                 timed(|| assert_eq!(command.status().unwrap().code(), Some(status)))
             });
         }
+    }
+    table
+}
+
+fn statements_in_shell(watch: &mut Stopwatch) -> Table {
+    let sizes = [1, 200];
+    let mut table = Table::new("Earlier statements in the shell", sizes.map(grouped));
+    for (column, size) in sizes.into_iter().enumerate() {
+        watch.time(&mut table, "A statement and its DESCRIBE", column, || Shell::after(size).next_statement());
     }
     table
 }

@@ -23,6 +23,8 @@ impl Terminal {
         isolate(command.current_dir(sandbox.folder()));
         command.env("TERM", "xterm").env("XDG_STATE_HOME", sandbox.path(".state"));
         let mut terminal = Terminal(spawn_with_options(command, Options::new().timeout_ms(Some(PATIENCE_MS))).unwrap());
+        // Like other interactive shells, this one outlives SIGTERM.
+        terminal.0.process_mut().set_kill_timeout(Some(0));
         terminal.until_prompt();
         terminal
     }
