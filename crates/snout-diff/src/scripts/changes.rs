@@ -51,10 +51,22 @@ pub(super) fn paired_outputs([old, new]: [&Model<'_>; 2], steps: &Steps) -> Vec<
         |a: &Output, b: &Output| old.plan[a.relation].written_alias == new.plan[b.relation].written_alias;
     let is_same_twice = |a: &Output, b: &Output| a.kind == b.kind && has_same_alias(a, b);
     let has_same_kind = |a: &Output, b: &Output| a.kind == b.kind;
+    // An alias may be defined several times, and only one of its definitions renamed.
+    let is_unchanged = |a: &Output, b: &Output| has_same_alias(a, b) && has_same_steps(a, b);
+    let is_renamed =
+        |a: &Output, b: &Output| has_same_steps(a, b) && !old.outputs.iter().any(|other| has_same_alias(other, b));
     let mut pairs = pair_up(
         &old.outputs,
         &new.outputs,
-        &[&has_same_place, &is_same_twice, &has_same_steps, &has_same_alias, &has_same_kind],
+        &[
+            &has_same_place,
+            &is_unchanged,
+            &is_renamed,
+            &is_same_twice,
+            &has_same_steps,
+            &has_same_alias,
+            &has_same_kind,
+        ],
     );
     // A relation that nothing reads is no output that anyone could miss.
     pairs.retain(|pair| {

@@ -10,9 +10,13 @@ const START: &str = "a = LOAD 'hdfs://cluster/a' AS (k:chararray, n:int, x:doubl
 
 /// Each text follows [`START`], and defines `out`.
 fn report(old: &str, new: &str) -> Report {
+    report_ending_with("STORE out INTO '/data/out';", old, new)
+}
+
+fn report_ending_with(end: &str, old: &str, new: &str) -> Report {
     let context = Workspace::new(Default::default()).unconfigured_context(&std::env::temp_dir().join("job.pig"));
     let version = without_data(Version { context, text: "".into(), buffers: Buffers::default() });
-    let [old, new] = [old, new].map(|text| with_text(&version, &format!("{START}{text}\nSTORE out INTO '/data/out';")));
+    let [old, new] = [old, new].map(|text| with_text(&version, &format!("{START}{text}\n{end}")));
     on_large_stack(|| compare(&old, &new, &Request::default()))
 }
 
@@ -118,6 +122,18 @@ fn a_rewrite_that_keeps_the_rows_is_no_difference() {
         let [old, new] = versions(text);
         let report = report(&old, &new);
         assert_eq!(report.conclusion(), Conclusion::NoDifferenceFound, "{text}\n{report:#?}");
+    }
+}
+
+#[test]
+fn to_rename_one_definition_of_an_alias_is_no_difference() {
+    for text in [
+        "«r = DISTINCT a; DUMP r;|s = DISTINCT a; DUMP s;» r = DISTINCT b; DUMP r;",
+        "«r|s» = DISTINCT a; r = DISTINCT b;",
+        "r = DISTINCT a; «r|s» = DISTINCT b;",
+    ] {
+        let [old, new] = versions(text);
+        assert_eq!(report_ending_with("", &old, &new).conclusion(), Conclusion::NoDifferenceFound, "{text}");
     }
 }
 
