@@ -121,7 +121,7 @@ def _value(text: Column, type: T.DataType) -> Column:
         return F.when(text.startswith("{"), _map(text, type))
     if isinstance(type, T.ArrayType):
         fields = _declared(type.elementType)
-        item = F.lit(f"(?s)\\G(?:^\\[\\s*+)?({_item(fields)}){_AFTER}")
+        item = F.lit(f"(?s)\\G(?:^\\[\\s*+)?+({_item(fields)}){_AFTER}")
         items = F.regexp_extract_all(text, item, 1)
         is_whole = text.startswith("[") & text.rlike(f"(?s)^\\[\\s*+(?:(?:{_item(fields)}){_AFTER})*+\\]")
         return F.when(is_whole, F.transform(items, lambda it: _tuple(it, fields)))
