@@ -51,6 +51,9 @@ impl<'a> Body<'a> {
                 parts.iter().zip(fields.iter()).all(|(part, field)| self.is(*part, &field.ty, following))
             }
             ("list", Type::Bag(_)) => parts.iter().all(|item| self.item_is(*item, ty, following)),
+            ("subscript", Type::Bag(_)) => {
+                matches!(parts[..], [whole, part] if part.kind() == "slice" && self.is(whole, ty, following))
+            }
             ("list_comprehension", Type::Bag(_)) => self.item_is(parts[0], ty, following),
             _ => false,
         }
@@ -71,6 +74,9 @@ impl<'a> Body<'a> {
         let called = self.source.called(call);
         if ["abs", "min", "max"].contains(&called) {
             return self.are(&field_children(call, "arguments"), ty, following);
+        }
+        if matches!(ty, Type::Bag(_)) && ["list", "sorted"].contains(&called) {
+            return field_children(call, "arguments").first().is_some_and(|rows| self.is(*rows, ty, following));
         }
         let known = match ty {
             Type::Boolean => GIVE_BOOLEANS,
@@ -127,6 +133,9 @@ fn has_numbers(ty: &Type) -> bool {
 fn prints_alike(given: &Type, declared: &Type) -> bool {
     match (given, declared) {
         (Type::Int | Type::Long, Type::Int | Type::Long) | (Type::Float, Type::Double) => true,
+        (Type::Bag(_), Type::Bag(_)) if given.fields() == declared.fields() => {
+            prints_alike(&types::row_type(given), &types::row_type(declared))
+        }
         _ => given == declared && !types::contains(given, &|ty| *ty == Type::Float),
     }
 }

@@ -3,6 +3,7 @@
 mod comments;
 mod outline;
 mod output;
+mod own_outputs;
 mod parameters;
 mod surroundings;
 
@@ -92,6 +93,7 @@ fn translate(arguments: &Arguments, script: &Path, modules: &mut Modules) -> Res
     let mut context = arguments.pig.context(Assumptions { strict, trust }, &path)?;
     let mut db = Database::default();
     let script = load_without_lints(&mut db, &mut context, text);
+    own_outputs::foresee_schemas(&mut db, &context, script);
     let analysis = analyze(&db, script);
     let mistakes = mistakes(analysis);
     if mistakes.iter().any(|mistake| mistake.is_error()) {

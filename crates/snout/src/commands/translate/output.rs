@@ -10,7 +10,9 @@ use crate::exit::{Status, Stop};
 use crate::render;
 
 /// The start of each file's first line. The line ends in a checksum of the rest of the file.
-const MARK: &str = "# Written by snout translate. Checksum: ";
+fn mark(path: &str) -> String {
+    format!("{} Written by snout translate. Checksum: ", if path.ends_with(".java") { "//" } else { "#" })
+}
 
 /// The files for one folder.
 pub(crate) struct Output {
@@ -24,7 +26,7 @@ impl Output {
     }
 
     pub(crate) fn add(&mut self, File { path, text }: File) -> Result<(), Stop> {
-        let text = format!("{MARK}{:08x}\n{text}", checksum(&text));
+        let text = format!("{}{:08x}\n{text}", mark(&path), checksum(&text));
         // Two names that differ only in letter case are one file on macOS and Windows.
         if self.files.iter().any(|(known, old)| known.eq_ignore_ascii_case(&path) && *old != text) {
             let message = format!("two scripts would both write `{path}`; translate them into different folders");
@@ -66,7 +68,7 @@ impl Output {
     }
 
     fn reason_to_keep(&self, name: &str, old: &str, new: &str) -> Option<String> {
-        let Some((written, rest)) = old.strip_prefix(MARK).and_then(|rest| rest.split_once('\n')) else {
+        let Some((written, rest)) = old.strip_prefix(&mark(name)).and_then(|rest| rest.split_once('\n')) else {
             return Some("was not written by snout".to_owned());
         };
         if written != format!("{:08x}", checksum(rest)) {
