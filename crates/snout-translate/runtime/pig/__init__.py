@@ -54,7 +54,7 @@ from .casts import (
     to_long,
 )
 from .columnar_files import load_orc, load_parquet, load_table, store_orc, store_parquet, store_table
-from .columns import java_method, let
+from .columns import if_else, java_method, let
 from .csv_files import load_csv, load_simple_csv, store_csv
 from .date_parsing import from_iso, to_date, to_datetime, try_to_date
 from .date_patterns import to_string
@@ -257,6 +257,7 @@ __all__ = [
     "fs",
     "hash_fnv",
     "hour",
+    "if_else",
     "index_of",
     "inline",
     "inverse_map",

@@ -59,6 +59,11 @@ def unless_null(result: Column, *inputs: Text | Number) -> Column:
     return F.when(functools.reduce(operator.and_, tests), result) if tests else result
 
 
+def if_else(condition: Column, if_true: Text | Number, if_false: Text | Number) -> Column:
+    """Pig's `?:`, which is null if the condition is. Spark's `otherwise` would take that for false."""
+    return F.when(condition, if_true).when(condition.isNotNull(), if_false)
+
+
 def fail(*message: Text) -> Column:
     """Fail the job, as Pig does, with a message made of constants and columns."""
     return F.raise_error(F.concat_ws("", *(F.lit(part) for part in message)))

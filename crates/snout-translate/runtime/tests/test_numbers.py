@@ -27,6 +27,10 @@ def test_division_cuts_towards_zero_and_is_null_for_zero() -> None:
     check(lambda n: pig.divide(1.0, n), "double", {"4": "0.25", "0": None, "-0.0": "-Infinity"})
 
 
+def test_a_null_condition_gives_null() -> None:
+    check(lambda n: pig.if_else(n > 0, "above", "not above"), "int", {"1": "above", "0": "not above", None: None})
+
+
 def test_rounding() -> None:
     check(pig.round_to_long, "double", {"2.5": "3", "-2.5": "-2", "0.49999999999999994": "0", "NaN": "0"})
     check(pig.ceil, "double", {"1.2": "2.0", "-0.5": "-0.0", "1e300": "1.0E300"})

@@ -83,6 +83,10 @@ fn divide(cx: &Context<'_>, top: Py, bottom: Py, divisor: &Expr) -> Py {
 /// Applies an operator, without the casts and the `F.lit` that Spark supplies itself. One side keeps its type.
 pub(super) fn operation(a: Py, left: &Expr, symbol: BinaryOperator, b: Py, right: &Expr) -> Py {
     let short = plain_value(unwidened(b.clone(), right));
+    // Python's linters take `== True` for a mistake.
+    if left.ty == Type::Boolean {
+        return a.binary(symbol, b);
+    }
     if short != b {
         return a.binary(symbol, short);
     }

@@ -1,17 +1,16 @@
 //! Comparisons, AND, OR, NOT and conditionals.
 
 use snout_data::{Comparison, Type, Value};
-use snout_functions::Role;
 use snout_plan::{Expr, ExprKind};
 
 use super::arithmetic::{operation, unwidened};
 use super::{Purpose, actual, casts, constant_value, convert, fixed_value, method_call, plain_value};
-use super::{reveal, translate, translate_as, value_key};
+use super::{is_reference, reveal, translate, translate_as, value_key};
 use crate::context::Context;
 use crate::finding::Result;
-use crate::python::{BinaryOperator, Py, UnaryOperator, lit};
+use crate::python::{BinaryOperator, Py, UnaryOperator, lit, pig};
 use crate::scope::Scope;
-use crate::types;
+use crate::{functions, types};
 
 pub(super) fn compare(
     cx: &mut Context<'_>,
@@ -51,6 +50,9 @@ pub(super) fn compare(
         ty = Type::Bytearray;
     }
     let (a_key, b_key) = (value_key(a.clone(), &ty, purpose), value_key(b.clone(), &ty, purpose));
+    if a_key != a && fixed_right.as_ref().is_some_and(is_positive_zero) {
+        return Ok(a_key.binary(symbol, Py::float(0.0)));
+    }
     if a_key != a {
         return Ok(a_key.binary(symbol, b_key));
     }
@@ -144,7 +146,11 @@ fn null_subject(condition: &Py) -> Option<&Py> {
         }
         Py::Binary(left, _, right) if is_python_value(right) => Some(left),
         Py::Unary(UnaryOperator::Not, inner) => null_subject(inner),
-        _ => Some(method_call(condition, "isin")?.0),
+        _ => {
+            let tests = ["isin", "startswith", "endswith", "contains"];
+            let (subject, operands) = tests.into_iter().find_map(|test| method_call(condition, test))?;
+            operands.iter().all(is_python_value).then_some(subject)
+        }
     }
 }
 
@@ -169,6 +175,14 @@ pub(super) fn choose(cx: &mut Context<'_>, scope: &Scope, expr: &Expr) -> Result
         let code = translate_as(cx, scope, value, &expr.ty)?;
         Ok(if is_first { code.or_value() } else { plain_value(code) })
     };
+    let has_last = !constant_value(last).is_some_and(|value| value.is_null());
+    if let ([(condition, result)], [test]) = (&branches[..], &tests[..])
+        && has_last
+        && may_be_null(condition)
+        && !is_reference(null_subject(test).unwrap_or(test))
+    {
+        return Ok(pig("if_else", [test.clone(), value(cx, result, true)?, value(cx, last, false)?]));
+    }
     let mut code = Py::name("F");
     let mut doubtful = None;
     for (index, (condition, result)) in branches.into_iter().enumerate() {
@@ -181,7 +195,7 @@ pub(super) fn choose(cx: &mut Context<'_>, scope: &Scope, expr: &Expr) -> Result
             doubtful = Some(subject);
         }
     }
-    if constant_value(last).is_some_and(|value| value.is_null()) {
+    if !has_last {
         return Ok(code);
     }
     let last = value(cx, last, false)?;
@@ -203,10 +217,7 @@ pub(crate) fn may_be_null(expr: &Expr) -> bool {
         ExprKind::Not(_) | ExprKind::Compare { .. } | ExprKind::Matches { .. } | ExprKind::Conditional { .. } => {
             expr.operands().into_iter().any(may_be_null)
         }
-        ExprKind::Call(call) => !matches!(
-            call.role(),
-            Some(Role::Random | Role::IsEmpty | Role::ToTuple | Role::ToBag | Role::CurrentTime | Role::IsNumeric)
-        ),
+        ExprKind::Call(call) => !functions::is_never_null(call),
         _ => true,
     }
 }

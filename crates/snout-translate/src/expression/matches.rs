@@ -91,3 +91,35 @@ fn as_text_test(subject: &Py, pattern: &str) -> Option<Py> {
     };
     Some(subject.clone().method(method, [Py::str(literal)]))
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn literal_patterns_become_plain_tests() {
+        let test = |pattern| as_text_test(&Py::name("x"), pattern);
+        let call = |method, text| Some(Py::name("x").method(method, [Py::str(text)]));
+        assert_eq!(test(r".*\.txt"), call("endswith", ".txt"));
+        assert_eq!(test("2024-.*"), call("startswith", "2024-"));
+        assert_eq!(test(".*pig.*"), call("contains", "pig"));
+        assert_eq!(test(r"a\.*"), None);
+        assert_eq!(test("a|b.*"), None);
+    }
+
+    #[test]
+    fn only_simple_patterns_are_in_the_other_dialect() {
+        assert_eq!(in_simple_dialect(r"\d+"), None);
+        assert_eq!(in_simple_dialect(r#""a""#).as_deref(), Some(r"\x{61}"));
+        assert!(reads_the_same_in_java("[a-z]+(x|y).*"));
+        for pattern in ["*.txt", r#".*"the".*"#, r"a\tb", "a+{2}", "a||b"] {
+            assert!(!reads_the_same_in_java(pattern), "{pattern}");
+        }
+    }
+
+    #[test]
+    fn a_single_dot_counts_units() {
+        assert!(counts_units("a.b") && counts_units(".+.+") && counts_units("[😀]"));
+        assert!(!counts_units(r".*a\.b.+") && !counts_units(".*😀.*"));
+    }
+}

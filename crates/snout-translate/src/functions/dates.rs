@@ -5,8 +5,9 @@ use snout_functions::{DateField, Role};
 
 use super::site::Site;
 use super::{Family, entry};
+use crate::expression;
 use crate::finding::Result;
-use crate::python::{Py, pig};
+use crate::python::{Py, lit, pig};
 
 #[rustfmt::skip]
 pub(super) static FAMILY: Family = Family { title: "Dates and times", entries: &[
@@ -52,6 +53,9 @@ pub(super) static FAMILY: Family = Family { title: "Dates and times", entries: &
         let start = pig("from_millis", [pig("to_millis", [from_iso(site, 1)?])]);
         Ok(pig("between", [from_iso(site, 0)?, start, Py::str(unit)]))
     }),
+    entry(".util.apachelogparser.DateExtractor",
+        "`pig.try_to_date` and `pig.to_string`, for patterns of plain parts in UTC. A warning says that Spark reads \
+         the text strictly.", extract_date),
 ]};
 
 /// The middle of the function's name, in lower case.
@@ -86,13 +90,13 @@ fn readable_pattern(site: &mut Site<'_, '_>) -> Result<Py> {
 fn to_date(site: &mut Site<'_, '_>) -> Result<Py> {
     let mut arguments = vec![site.value(0)?];
     if site.function.role == Some(Role::ToDate) {
-        return Ok(pig("from_millis", [crate::expression::plain_value(arguments.remove(0))]));
+        return Ok(pig("from_millis", [expression::plain_value(arguments.remove(0))]));
     }
     if site.count() > 1 {
         arguments.push(readable_pattern(site)?);
     }
     if site.count() > 2 {
-        let zone = crate::expression::fixed_value(site.cx, site.argument(2)?);
+        let zone = expression::fixed_value(site.cx, site.argument(2)?);
         let may_change = match &zone {
             Some(Value::Chararray(zone)) => DateTime::has_changing_offset(zone),
             _ => true,
@@ -125,4 +129,22 @@ fn to_string(site: &mut Site<'_, '_>) -> Result<Py> {
         arguments.push(Py::str(pattern));
     }
     Ok(pig("to_string", arguments))
+}
+
+fn extract_date(site: &mut Site<'_, '_>) -> Result<Py> {
+    const LOG_TIME: &str = "dd/MMM/yyyy:HH:mm:ss Z";
+    let (read, written) = match &site.call.options[..] {
+        [] => (LOG_TIME, "yyyy-MM-dd"),
+        [written] => (LOG_TIME, &**written),
+        [read, written, ..] => (&**read, &**written),
+    };
+    // Java's patterns and Joda-Time's agree on these letters. Without an offset, the text would be in the default zone.
+    let is_plain = |pattern: &str| letters(pattern).chars().all(|letter| "yMdHmsZ".contains(letter));
+    let is_in_utc = site.call.options.get(2).is_none_or(|zone| zone == "GMT" || zone == "UTC");
+    if !is_plain(read) || !is_plain(written) || written.contains("ZZ") || !letters(read).contains('Z') || !is_in_utc {
+        return Err(site.refusal("with these patterns or this zone"));
+    }
+    site.warn("Pig's DateExtractor reads dates leniently; on Spark, 31 February or text after the date gives null");
+    let millis = pig("to_millis", [pig("try_to_date", [site.column(0)?, Py::str(read)])]);
+    Ok(pig("to_string", [pig("from_millis", [millis, lit(Py::str("UTC"))]), Py::str(written)]))
 }

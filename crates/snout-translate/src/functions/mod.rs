@@ -5,6 +5,7 @@ mod bags;
 mod constructors;
 mod dates;
 mod decisions;
+mod invokers;
 mod maps;
 mod numbers;
 mod patterns;
@@ -18,7 +19,7 @@ mod windows;
 pub(crate) use aggregates::aggregate;
 use site::Site;
 use snout_functions::Function;
-use snout_plan::{Call, Expr};
+use snout_plan::{Call, Class, Expr};
 pub(crate) use windows::window_result;
 
 use crate::context::Context;
@@ -27,7 +28,7 @@ use crate::python::Py;
 use crate::scope::Scope;
 use crate::types;
 
-const FAMILIES: [&Family; 11] = [
+const FAMILIES: [&Family; 12] = [
     &aggregates::FAMILY,
     &constructors::FAMILY,
     &bags::FAMILY,
@@ -38,6 +39,7 @@ const FAMILIES: [&Family; 11] = [
     &dates::FAMILY,
     &windows::FAMILY,
     &decisions::FAMILY,
+    &invokers::FAMILY,
     &unsupported::FAMILY,
 ];
 
@@ -90,5 +92,16 @@ pub(crate) fn translate(
         }
         Some(Entry { summary, .. }) => Err(site.refusal("").note(*summary)),
         None => Err(site.refusal("")),
+    }
+}
+
+/// Whether a call gives a value whenever it does not fail the job.
+pub(crate) fn is_never_null(call: &Call) -> bool {
+    const NAMES: &str = "TOTUPLE ToTuple TOBAG ToBag PluckTuple CubeDimensions RollupDimensions DIFF SUBTRACT Distinct \
+        Over ARITY IsEmpty RANDOM CurrentTime EqualsIgnoreCase IsNumeric IsInt IsLong IsFloat IsDouble";
+    let Class::Bundled(function) = call.function else { return false };
+    match function.simple_name() {
+        "Stitch" => call.arguments.len() > 1,
+        name => NAMES.split_whitespace().any(|listed| listed == name),
     }
 }

@@ -39,7 +39,6 @@ pub(super) static FAMILY: Family = Family { title: "Regular expressions and XPat
         if !site.cx.plan.release.has(Behaviour::XPathTakesAnyPath) || site.count() > 3 {
             return Err(site.wrong_arguments());
         }
-        site.warn("XPath ignores namespaces in Pig; on Spark, a name with a prefix may not be found");
         Ok(pig("xpath", [site.column(0)?, Py::str(site.constant_text(1, "path")?)]))
     }),
 ]};

@@ -21,7 +21,11 @@ pub(super) struct Site<'s, 'a> {
 impl<'s> Site<'s, '_> {
     /// `circumstance` follows the function's name, as in "with these arguments".
     pub(super) fn refusal(&self, circumstance: &str) -> Refusal {
-        let name = self.call.written_name.as_deref().unwrap_or(self.function.simple_name());
+        // A class that Pig picks for an overload has a name that the user has never seen.
+        let name = match &self.call.written_name {
+            Some(written) if !self.function.listed => written,
+            _ => self.function.simple_name(),
+        };
         let subject = format!("the function `{name}` {circumstance}");
         let message = format!("{} has no translation to Spark", subject.trim_end());
         Refusal::new(Blocker::Function(self.function.name().to_owned()), message)

@@ -104,3 +104,13 @@ fn conversions(format: &str) -> String {
     }
     letters.to_lowercase()
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn conversions_skip_flags_and_escaped_percent_signs() {
+        assert_eq!(conversions("%1$-5s has 100%% of %,.2f at %tH"), "s%ft");
+    }
+}

@@ -1,7 +1,7 @@
 //! Follows what values really are from each LOAD through the plan.
 
 use rustc_hash::FxHashMap;
-use snout_data::{Behaviour, Type};
+use snout_data::{Behaviour, Type, Value};
 use snout_plan::{Class, Expr, ExprKind, Item, Load, Nested, Node, Operator, Plan};
 
 use super::{Actual, calls};
@@ -66,7 +66,7 @@ impl Contents {
         match &*node.operator {
             Operator::Load(load) | Operator::Native { load, .. } => loaded_row(load),
             Operator::Stream(_) => Actual::loaded(&Type::Tuple(None)),
-            Operator::Rows(rows) => Actual::any_of(rows.iter().map(|row| Actual::of_value(&row_value(row)))),
+            Operator::Rows(rows) => Actual::any_of(rows.iter().map(|row| Actual::of_value(&Value::Tuple(row.clone())))),
             Operator::Foreach(foreach) => self.generated(plan, &foreach.items),
             Operator::Group(_) => Actual::Tuple(
                 [Actual::any_of(keys)].into_iter().chain(inputs.into_iter().map(Actual::in_bag)).collect(),
@@ -180,10 +180,6 @@ impl Contents {
             _ => row.in_bag(),
         }
     }
-}
-
-fn row_value(row: &snout_data::Tuple) -> snout_data::Value {
-    snout_data::Value::Tuple(row.clone())
 }
 
 fn loaded_row(load: &Load) -> Actual {

@@ -184,3 +184,36 @@ impl Actual {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn pair(left: Type, right: Type) -> Actual {
+        Actual::Tuple(vec![Actual::simple(left), Actual::simple(right)])
+    }
+
+    #[test]
+    fn tuples_of_one_width_merge_field_by_field() {
+        let merged = pair(Type::Int, Type::Chararray).or(Actual::NULL).or(pair(Type::Int, Type::Double));
+        assert_eq!(merged.field(0).only_type(), Some(&Type::Int));
+        assert_eq!(merged.field(1), Actual::Simple(vec![Type::Chararray, Type::Double]));
+        assert!(!merged.is_uniform());
+    }
+
+    #[test]
+    fn tuples_of_different_widths_lose_their_positions() {
+        let merged = pair(Type::Int, Type::Int).or(Actual::Tuple(vec![Actual::simple(Type::Long)]));
+        assert_eq!(merged.field(5), Actual::Simple(vec![Type::Int, Type::Long]));
+        assert_eq!(merged.or(Actual::simple(Type::Int)), Actual::Unknown);
+    }
+
+    #[test]
+    fn a_cast_leaves_an_untyped_field_as_it_is() {
+        let fields = [Type::Long, Type::Bytearray].map(snout_data::Field::unnamed);
+        let to = Type::Tuple(Some(fields.into_iter().collect()));
+        let before = pair(Type::Int, Type::Float);
+        assert!(!before.fits(&to));
+        assert_eq!(before.cast(&to), pair(Type::Long, Type::Float));
+    }
+}
