@@ -147,6 +147,7 @@ from .relations import (
     unique_tuples,
     without_nulls,
 )
+from .session import prepare
 from .storing import dump, store
 from .streaming import stream
 from .strings import (
@@ -315,6 +316,7 @@ __all__ = [
     "or_null_row",
     "over",
     "percent_ranks",
+    "prepare",
     "project",
     "pwd",
     "ranks",

@@ -14,6 +14,7 @@ from pyspark.sql import types as T
 from .file_types import as_stored, from_files, to_files
 from .inputs import read_files, roots
 from .rows import column, columns_of
+from .session import prepare
 from .storing import new_output
 
 
@@ -63,6 +64,7 @@ def store_orc(rows: DataFrame, path: str, schema: str, *, names: Sequence[str] |
 
 def load_table(spark: SparkSession, table: str, schema: str, *, names: Sequence[str] | None = None) -> DataFrame:
     """Reads a table of the session's catalogue, as HCatLoader does."""
+    prepare(spark)
     rows = spark.table(table)
     _require_columns(rows, schema, names, table)
     return from_files(rows, schema, names)

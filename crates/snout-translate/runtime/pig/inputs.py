@@ -14,6 +14,7 @@ from pyspark.sql import Column, DataFrame, DataFrameReader, Row, SparkSession
 from pyspark.sql import functions as F
 
 from .hadoop import Path, escape_glob
+from .session import prepare
 
 #: Hadoop's setting for the text that ends a line, in place of any line break.
 RECORD_DELIMITER = "textinputformat.record.delimiter"
@@ -24,6 +25,7 @@ _MOST_TASKS = 2**31 - 1
 
 def roots(spark: SparkSession, path: str) -> list[Path]:
     """The files and folders that a list of globs names, but for the hidden ones."""
+    prepare(spark)
     found: list[Path] = []
     for glob in _split_list(path):
         matches = Path.of(spark, glob.strip()).matches()

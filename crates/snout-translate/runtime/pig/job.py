@@ -12,6 +12,8 @@ from pathlib import Path
 
 from pyspark.sql import DataFrame, SparkSession
 
+from .session import prepare
+
 _REFERENCE = re.compile(r"(?<!\\)\$(?:\{(\w+)\}|([A-Za-z_]\w*))")
 
 
@@ -34,6 +36,7 @@ def run(
     except (OSError, ValueError) as error:
         parser.error(str(error))
     spark = SparkSession.builder.appName(Path(sys.argv[0]).stem).getOrCreate()
+    prepare(spark)
     main(spark, **arguments)
 
 

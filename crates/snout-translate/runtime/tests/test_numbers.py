@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from pathlib import Path
+
 import pytest
 from pyspark.sql import SparkSession, Window
 from pyspark.sql import functions as F
@@ -36,6 +38,12 @@ def test_rounding() -> None:
     check(pig.ceil, "double", {"1.2": "2.0", "-0.5": "-0.0", "1e300": "1.0E300"})
     check(lambda n: pig.round_to(n, 2), "double", {"2.675": "2.68", "2.665": "2.66", "-0.001": "0.0", None: None})
     check(lambda n: pig.round_to(n, -1, 4), "double", {"25": "30.0", "-25": "-30.0"})
+
+
+def test_a_helper_reads_the_input_column_and_not_an_alias_of_its_name(spark: SparkSession, folder: Path) -> None:
+    (folder / "numbers").write_text("-7.125\n")
+    rows = pig.load(spark, "numbers", "x double").select(F.abs("x").alias("x"), pig.round_to(F.col("x"), 2))
+    assert [tuple(row) for row in rows.collect()] == [(7.125, -7.12)]
 
 
 def test_logarithms_of_zero_and_less() -> None:
