@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import pytest
+from pyspark.sql import DataFrame, SparkSession
+from pyspark.sql import functions as F
 from values import check, same
 
 import pig
@@ -24,6 +26,17 @@ def test_chararrays_have_other_limits_than_bytes() -> None:
 def test_only_javas_spellings_are_doubles_and_booleans() -> None:
     check(same, "double", {"1e7": "1.0E7", "1.5d": "1.5", "-Infinity": "-Infinity", "inf": None, "nan": None})
     check(same, "boolean", {"TRUE": "true", "false": "false", "1": None, " true": None})
+
+
+def test_a_cast_stays_guarded_when_spark_moves_a_filter(spark: SparkSession) -> None:
+    def texts(name: str) -> DataFrame:
+        return spark.range(3).select(
+            F.get(F.array(*map(F.lit, ["7", "junk", "1"])), F.col("id").cast("int")).alias(name)
+        )
+
+    for cast in (pig.to_int, pig.to_long, pig.to_double, pig.to_float, pig.chararray_to_long):
+        large = texts("a").where(cast(F.col("a")).isNotNull() & (cast(F.col("a")) > 5))
+        assert [tuple(row) for row in large.join(texts("b"), F.col("a") == F.col("b")).collect()] == [("7", "7")]
 
 
 def test_narrowing_never_raises() -> None:
