@@ -42,6 +42,7 @@ mod shell;
 mod signatures;
 #[cfg(unix)]
 mod terminal;
+mod translate;
 #[cfg(unix)]
 mod tutorial;
 mod unseen;
