@@ -2,7 +2,7 @@
 
 use snout_data::Unseen;
 use snout_diagnostic::{Code, Diagnostic, Severity, Span};
-use snout_plan::{Action, NodeId, ParameterisedText};
+use snout_plan::{Action, NodeId, ParameterisedText, Step};
 
 use crate::Finding;
 use crate::context::Context;
@@ -18,7 +18,7 @@ pub(crate) fn bound<'a>(cx: &Context<'a>) -> Vec<&'a ScriptParameter> {
             texts.extend(&node.parameterised_texts);
         }
     }
-    let steps = cx.plan.steps.iter().filter(|step| !matches!(step.action, Action::Register(_)));
+    let steps = cx.plan.steps.iter().filter(|step| !is_left_out(step));
     texts.extend(steps.flat_map(|step| &step.parameterised_texts));
     let places = Places::of(cx);
     cx.parameters.bound(&texts, &|at| places.matters(at))
@@ -54,9 +54,20 @@ pub(crate) fn report(cx: &mut Context<'_>, bound: &[&ScriptParameter]) {
     }
 }
 
+/// Whether the job has nothing for a step, whatever its words: a REGISTER, or a SET that only tunes Hadoop.
+fn is_left_out(step: &Step) -> bool {
+    const TUNING: &str = "parallel reduce.tasks job.reduces .opts memory queue pool priority tmpfilecompression \
+        speculative splitsize timeout";
+    match &step.action {
+        Action::Register(_) => true,
+        Action::Set { key: Some(key), .. } => TUNING.split(' ').any(|word| key.to_lowercase().contains(word)),
+        _ => false,
+    }
+}
+
 /// The parts of the script that have no effect on the code.
 struct Places {
-    /// Relations that nothing needs, and REGISTERs. A macro's statement may be needed for one call and not for another.
+    /// Relations that nothing needs, and steps that are left out. A macro's statement may be needed for one call and not for another.
     unneeded: Vec<Span>,
     needed: Vec<Span>,
     parallel_clauses: Vec<Span>,
@@ -71,8 +82,7 @@ impl Places {
             if cx.usage.is_needed(id) { &mut places.needed } else { &mut places.unneeded }.push(span);
             places.parallel_clauses.extend(node.written.parallel.map(|clause| (cx.script.locate)(id, clause.range)));
         }
-        let registers = cx.plan.steps.iter().filter(|step| matches!(step.action, Action::Register(_)));
-        places.unneeded.extend(registers.map(|step| step.span));
+        places.unneeded.extend(cx.plan.steps.iter().filter(|step| is_left_out(step)).map(|step| step.span));
         places
     }
 

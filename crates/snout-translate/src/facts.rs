@@ -2,8 +2,8 @@
 //! depends on an order that Pig leaves undefined.
 
 use snout_data::{Type, Value};
-use snout_functions::Role;
-use snout_plan::{Class, Expr, ExprKind, Foreach, KeyedInput, Nested, Node, NodeId, Operator, Plan, SortKey};
+use snout_functions::{AggregateOperation, Role};
+use snout_plan::{Call, Class, Expr, ExprKind, Foreach, KeyedInput, Nested, Node, NodeId, Operator, Plan, SortKey};
 
 use crate::relation::fields_of;
 
@@ -41,6 +41,8 @@ pub(crate) enum Order {
 pub(crate) struct ValueFacts {
     /// A bag or tuple that is not null, and whose tuples are as wide as its type says.
     pub is_whole: bool,
+    /// A number that is never -0.0, which Spark does not tell from 0.0.
+    pub has_one_zero: bool,
     pub rows: RowFacts,
     /// The order of the bags inside the value.
     inner_order: Order,
@@ -117,7 +119,7 @@ impl Facts {
                 key.retain(|place| !covers(&grouped_by, *place));
             }
             let rows = RowFacts { order: Order::Undefined, keys };
-            columns.push(ValueFacts { is_whole: true, rows, inner_order: Order::Undefined });
+            columns.push(ValueFacts { is_whole: true, rows, ..ValueFacts::default() });
         }
         // The null keys of several inputs stay apart, so they can be there several times.
         let keys = match &inputs[0].keys[..] {
@@ -196,11 +198,11 @@ impl RowFacts {
 
 impl ValueFacts {
     fn given(is_whole: bool) -> ValueFacts {
-        ValueFacts { is_whole, rows: RowFacts::in_order(Order::Given), inner_order: Order::Given }
+        ValueFacts { is_whole, ..least(&[]) }
     }
 
     fn inner(&self) -> ValueFacts {
-        ValueFacts { is_whole: false, rows: RowFacts::in_order(self.inner_order), inner_order: self.inner_order }
+        ValueFacts { rows: RowFacts::in_order(self.inner_order), inner_order: self.inner_order, ..Default::default() }
     }
 }
 
@@ -256,8 +258,9 @@ fn generated(input: &NodeFacts, foreach: &Foreach) -> NodeFacts {
             let outer = if input.rows.are_alike() { Order::Sorted } else { input.rows.order };
             found.rows.order = outer.min(facts.rows.order);
         }
-        is_placed &= item.width.is_some() && !matches!(item.value.kind, ExprKind::ColumnsFrom(_));
-        match (item.width, place(&item.value)) {
+        let width = crate::generate::width(item);
+        is_placed &= width.is_some();
+        match (width, place(&item.value)) {
             _ if !is_placed => {}
             (Some(width), place) if item.flatten => {
                 found.columns.resize(start + width, facts.inner());
@@ -290,7 +293,7 @@ fn value(expr: &Expr, columns: &[ValueFacts], locals: &[ValueFacts]) -> ValueFac
         ExprKind::Cast(operand) if operand.ty == expr.ty => of(operand),
         ExprKind::Cast(operand) => {
             let facts = of(operand);
-            ValueFacts { rows: RowFacts::in_order(facts.rows.order), ..facts }
+            ValueFacts { rows: RowFacts::in_order(facts.rows.order), has_one_zero: false, ..facts }
         }
         ExprKind::Project { of: bag, columns } if matches!(bag.ty, Type::Bag(_)) => {
             let mut facts = of(bag);
@@ -305,6 +308,8 @@ fn value(expr: &Expr, columns: &[ValueFacts], locals: &[ValueFacts]) -> ValueFac
             let is_decided = branches.iter().all(|(condition, _)| is_never_null(condition));
             ValueFacts { is_whole: is_decided && results.iter().all(|result| result.is_whole), ..least(&results) }
         }
+        // A sum starts from 0.0.
+        ExprKind::Call(call) if is_sum(call) => ValueFacts { has_one_zero: true, ..ValueFacts::default() },
         ExprKind::Call(call) if matches!(call.function, Class::Bundled(_)) => {
             let has_bags = |argument: &&Expr| argument.ty.is_complex();
             let arguments: Vec<_> = call.arguments.iter().filter(has_bags).map(of).collect();
@@ -345,7 +350,12 @@ fn nested_value(nested: &Nested, of: &dyn Fn(&Expr) -> ValueFacts) -> ValueFacts
 fn least(sources: &[ValueFacts]) -> ValueFacts {
     let order = sources.iter().map(|source| source.rows.order).min().unwrap_or(Order::Given);
     let inner_order = sources.iter().map(|source| source.inner_order).min().unwrap_or(Order::Given).min(order);
-    ValueFacts { is_whole: false, rows: RowFacts::in_order(order), inner_order }
+    ValueFacts { rows: RowFacts::in_order(order), inner_order, ..ValueFacts::default() }
+}
+
+fn is_sum(call: &Call) -> bool {
+    let Class::Bundled(function) = call.function else { return false };
+    function.aggregate().is_some_and(|aggregate| aggregate.operation == AggregateOperation::Sum)
 }
 
 fn is_never_null(condition: &Expr) -> bool {

@@ -70,7 +70,17 @@ pub(crate) fn part(cx: &mut Context<'_>, scope: &Scope, item: &Item, spread: &mu
         }
         row => row,
     };
-    Ok(Part { row, fields, width: item.width })
+    Ok(Part { row, fields, width: width(item) })
+}
+
+/// How many columns an item gives. The plan leaves that out for the items of a CUBE.
+pub(crate) fn width(item: &Item) -> Option<usize> {
+    match item.value.kind {
+        _ if item.width.is_some() => item.width,
+        ExprKind::ColumnsFrom(_) => None,
+        _ if item.flatten => types::fields(&item.value.ty).map(<[Field]>::len),
+        _ => Some(1),
+    }
 }
 
 impl Part {

@@ -3,7 +3,6 @@
 //! It does no I/O: [`translate`] returns the text of each file, and [`RUNTIME`] has the helper package that they import.
 
 #![cfg_attr(not(test), deny(clippy::disallowed_methods, clippy::disallowed_types))]
-#![allow(dead_code, unused_imports)]
 
 mod binding;
 mod commands;

@@ -10,7 +10,7 @@ use crate::context::Context;
 use crate::module::{Definition, Modules, remarks};
 use crate::outline::MacroUse;
 use crate::parameters::number_type;
-use crate::python::{Function, Parameter, Piece, Py, Statement};
+use crate::python::{Function, Parameter, Piece, Py, Statement, snake_case};
 use crate::variables::{Kind, Variable, assigned_by, replace, variables_in};
 
 /// A statement, with the indexes of the macro calls that it comes from, the outermost first.
@@ -106,7 +106,7 @@ impl<'e, 'a> Extraction<'e, 'a> {
     fn pass_constant(&mut self, call: &MacroUse, name: &str, text: &str, body: &mut [Statement]) -> Option<Passed> {
         let (reference, braced) = (format!("${name}"), format!("${{{name}}}"));
         let written = call.body.replace(&braced, &reference);
-        let variable = Variable { wanted_name: name.to_lowercase(), kind: Kind::Value, alias: None };
+        let variable = Variable { wanted_name: snake_case(name), kind: Kind::Value, alias: None };
         let variable = self.cx.variables.add(variable);
         let mut copies: Vec<Py> = Vec::new();
         for expression in body.iter().flat_map(Statement::expressions) {
@@ -117,8 +117,8 @@ impl<'e, 'a> Extraction<'e, 'a> {
             });
         }
         let argument = copies.first().cloned().unwrap_or_else(|| Py::str(text));
-        // A number such as 1 may be there for other reasons too.
-        if matches!(argument, Py::Number(_)) && copies.len() > written.matches(&reference).count() {
+        // A small number may be there for other reasons too.
+        if matches!(text, "0" | "1" | "2") && copies.len() > written.matches(&reference).count() {
             return None;
         }
         let mut is_used = false;

@@ -162,9 +162,15 @@ fn text(opening: Vec<Statement>, statements: Vec<Statement>, beside: &[String]) 
         line("T", "from pyspark.sql import types as T"),
     ];
     let beside: BTreeSet<&str> = beside.iter().map(String::as_str).chain(["pig"]).collect();
-    let beside = beside.into_iter().map(|name| line(name, &format!("import {name}"))).collect();
+    let mut beside: Vec<_> = beside.into_iter().filter_map(|name| line(name, &format!("import {name}"))).collect();
+    if !beside.is_empty() {
+        // A linter that starts in another folder would take these modules for installed ones, and sort them so.
+        beside.insert(0, "# isort: split".to_owned());
+    }
     let mut module = opening;
-    for section in [vec![line("Decimal", "from decimal import Decimal")], of_spark, beside] {
+    for section in
+        [vec![line("Decimal", "from decimal import Decimal")], of_spark, beside.into_iter().map(Some).collect()]
+    {
         module.extend(section.into_iter().flatten().map(Statement::Import));
         module.push(Statement::Blank);
     }

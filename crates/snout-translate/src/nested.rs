@@ -33,12 +33,15 @@ pub(crate) fn translate(cx: &mut Context<'_>, scope: &Scope, expr: &Expr, operat
         }
         Nested::Limit { bag, count } => {
             warn_of_limit(cx, Some(expr.range), &facts_of(cx, scope, bag), count);
-            let tuples = tuples(cx, scope, bag)?.or_name();
+            let tuples = tuples(cx, scope, bag)?;
+            if is_beyond_int(count) {
+                return Ok(tuples);
+            }
             let count = match expression::translate(cx, scope, count)?.or_value_of_any_type() {
                 Ok(count) => count,
                 Err(column) => column.method("cast", [Py::str("int")]),
             };
-            Ok(f("slice", [tuples, Py::int(1), count]))
+            Ok(f("slice", [tuples.or_name(), Py::int(1), count]))
         }
         Nested::Cross(bags) => cross(cx, scope, bags, &expr.ty),
         Nested::Foreach { bag, items } => foreach(cx, scope, bag, items, &expr.ty),
@@ -124,6 +127,11 @@ fn product(cx: &mut Context<'_>, scope: &Scope, arrays: Vec<Py>, parts: Vec<Part
 
 pub(crate) fn facts_of(cx: &Context<'_>, scope: &Scope, bag: &Expr) -> RowFacts {
     if scope.is_outermost() { cx.facts.of_value(cx.plan, scope.node, bag).rows } else { RowFacts::default() }
+}
+
+/// Whether the count of a LIMIT is too large for Spark, which takes an int.
+pub(crate) fn is_beyond_int(count: &Expr) -> bool {
+    matches!(expression::constant_value(count), Some(Value::Long(count)) if i32::try_from(count).is_err())
 }
 
 /// Warns of a LIMIT whose rows depend on an order that Pig leaves undefined. `range` is that of a nested one.

@@ -10,7 +10,7 @@ use snout_diagnostic::Span;
 use snout_plan::ParameterisedText;
 
 use crate::outline::{ParameterDefinition, ScriptParameter, ValuePart};
-use crate::python::{BinaryOperator, Names, Parameter, Piece, Py, Statement, pig};
+use crate::python::{BinaryOperator, Names, Parameter, Piece, Py, Statement, pig, snake_case};
 use crate::variables::{replace, variables_in};
 
 pub(crate) struct Parameters<'a> {
@@ -36,7 +36,7 @@ impl<'a> Parameters<'a> {
     pub(crate) fn new(all: &'a [ScriptParameter], bound: &FxHashSet<Name>, names: &mut Names) -> Parameters<'a> {
         let mut variables = FxHashMap::default();
         for parameter in all.iter().filter(|parameter| !parameter.is_irregular && !bound.contains(&parameter.name)) {
-            variables.insert(parameter.name.clone(), names.take(&parameter.name.to_lowercase()));
+            variables.insert(parameter.name.clone(), names.take(&snake_case(&parameter.name)));
         }
         Parameters { all, variables, read: FxHashSet::default(), read_at: Vec::new() }
     }
@@ -133,7 +133,7 @@ impl<'a> Parameters<'a> {
                 constant => constant,
             };
             signature.arguments.push(Parameter { name: variable.clone(), annotation, default });
-            if *variable != parameter.name.to_lowercase() {
+            if *variable != snake_case(&parameter.name) {
                 names.insert(0, (Py::str(parameter.name.as_str()), Py::str(variable)));
             }
         }

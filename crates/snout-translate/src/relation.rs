@@ -25,7 +25,7 @@ pub(crate) struct Relation {
     pub aggregates: Aggregates,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub(crate) enum Row {
     /// The code for each column of a schema.
     Columns(Vec<Py>),

@@ -85,7 +85,7 @@ pub(crate) fn field_names(fields: &[Field]) -> Vec<String> {
                 let short = unprefixed(full_name);
                 let namesakes =
                     full_names.iter().flatten().filter(|other| unprefixed(other).eq_ignore_ascii_case(short));
-                plain_name(if namesakes.count() == 1 { short } else { full_name })
+                if namesakes.count() == 1 { plain_name(short) } else { plain_name(&without_macro_marks(full_name)) }
             }
         };
         let (mut name, mut number) = (stem.clone(), 1);
@@ -103,6 +103,20 @@ fn shown_name(field: &Field) -> Option<&str> {
         FieldName::Named(name) | FieldName::Late(name) => Some(name),
         _ => None,
     }
+}
+
+/// Shortens Pig's name for a macro's own alias, as in `macro_top_sorted_0::id`, so that all calls have the same names.
+fn without_macro_marks(name: &str) -> String {
+    let mut parts = Vec::new();
+    for mut part in name.split("::") {
+        while let Some((inner, number)) = part.strip_prefix("macro_").and_then(|rest| rest.rsplit_once('_'))
+            && number.parse::<u32>().is_ok()
+        {
+            part = inner;
+        }
+        parts.push(part);
+    }
+    parts.join("::")
 }
 
 fn plain_name(name: &str) -> String {

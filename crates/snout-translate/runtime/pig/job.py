@@ -7,6 +7,7 @@ import inspect
 import re
 import subprocess
 import sys
+import typing
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 
@@ -25,15 +26,15 @@ def run(
 ) -> None:
     """Call `main` with a Spark session and the parameters on the command line.
 
-    The parameter `OUT` gives the argument `out`, unless `names` has another argument
-    for it. `bound` has the parameters whose values were fixed by the translation.
+    The parameter `OUT_DIR` or `outDir` gives the argument `out_dir`, unless `names` has
+    another for it. `bound` has the parameters whose values were fixed by the translation.
     """
     parser = _parser()
     flags = parser.parse_args()
     try:
         given = _parameters(flags.param_file, flags.param)
         arguments = _arguments(main, given, names or {}, bound or {})
-    except (OSError, ValueError) as error:
+    except (OSError, ValueError, subprocess.CalledProcessError) as error:
         parser.error(str(error))
     spark = SparkSession.builder.appName(Path(sys.argv[0]).stem).getOrCreate()
     prepare(spark)
@@ -93,10 +94,9 @@ def _parameters(files: Sequence[str], flags: Sequence[str]) -> dict[str, str]:
 
 
 def _value(written: str, known: Mapping[str, str]) -> str:
-    """Unquote a value, and replace the parameters in it."""
-    if written.startswith("`"):
-        raise ValueError(f"a job runs no backtick command: pass the output of {written}")
-    if quoted := re.match(r"""(['"])((?:\\.|(?!\1).)*)\1""", written):
+    """Unquote a value, replace the parameters in it, and run it if it is in backticks."""
+    quoted = re.match(r"""(['"`])((?:\\.|(?!\1).)*)\1""", written)
+    if quoted:
         written = quoted[2]
     elif written[0].isalpha():
         written = written.split()[0]
@@ -107,7 +107,8 @@ def _value(written: str, known: Mapping[str, str]) -> str:
             raise ValueError(f"the parameter {name} has no value")
         return known[name]
 
-    return _REFERENCE.sub(replace, written)
+    value = _REFERENCE.sub(replace, written)
+    return backticks(value) if quoted and quoted[1] == "`" else value
 
 
 def _arguments(
@@ -118,15 +119,16 @@ def _arguments(
 ) -> dict[str, object]:
     """Match parameters to the arguments of `main`. As in Pig, others are ignored."""
     accepted = dict(list(inspect.signature(main).parameters.items())[1:])
+    types = typing.get_type_hints(main)
     arguments: dict[str, object] = {}
     for name, value in given.items():
-        argument = names.get(name, name.lower())
+        argument = names.get(name, re.sub("(?<=[a-z])(?=[A-Z])", "_", name).lower())
         if name in bound and value != bound[name]:
             raise ValueError(
                 f"this job was translated for {name}={bound[name]}; translate it again to change that parameter"
             )
         if argument in accepted and name not in bound:
-            arguments[argument] = _typed(name, value, accepted[argument].annotation)
+            arguments[argument] = _typed(name, value, types.get(argument))
     for argument, parameter in accepted.items():
         if parameter.default is parameter.empty and argument not in arguments:
             raise ValueError(f"the parameter {argument} has no value; pass it with -p")
@@ -134,10 +136,15 @@ def _arguments(
 
 
 def _typed(name: str, value: str, annotation: object) -> object:
-    if annotation not in (int, float):
-        return value
-    try:
-        return int(value) if annotation is int else float(value)
-    except ValueError:
-        kind = "a whole number" if annotation is int else "a number"
-        raise ValueError(f"the parameter {name} must be {kind}, but is {value!r}") from None
+    """Reject a value that would make Pig read the script in another way."""
+    if "\\" in value:
+        raise ValueError(f"the value of {name} has a backslash; translate the script again with that value")
+    if annotation is int:
+        if not re.fullmatch(r"-?\d+", value.strip()) or abs(int(value)) >= 2**31:
+            raise ValueError(f"the parameter {name} must be an int, but is {value!r}")
+        return int(value)
+    if annotation is float:
+        if not re.fullmatch(r"-?\d*\.\d+([eE][-+]?\d+)?", value.strip()):
+            raise ValueError(f"the parameter {name} must be a double such as 2.0, but is {value!r}")
+        return float(value)
+    return value

@@ -44,7 +44,9 @@ def first_rows(relation: DataFrame, count: Column | int) -> DataFrame:
 def require(relation: DataFrame, condition: Column, message: str = "") -> DataFrame:
     """ASSERT: the same rows, but the job fails where the condition is false or null."""
     failure = F.raise_error(f"Assertion violated: {message}")
-    return relation.where(F.when(condition, True).otherwise(failure))
+    # Spark does not move a nondeterministic test to rows that a join or filter drops.
+    is_reached = F.monotonically_increasing_id() >= 0
+    return relation.where(F.when(condition, True).when(is_reached, failure))
 
 
 def evaluate(relation: DataFrame) -> None:

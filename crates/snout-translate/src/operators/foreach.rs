@@ -101,7 +101,7 @@ fn with_generator(node: &Node, foreach: &Foreach, row: &Row, name: &str, source:
     let Row::Columns(values) = row else { return None };
     let (names, mut arguments, mut start) = (column_names(node), Vec::new(), 0);
     for item in &foreach.items {
-        let columns = start..start + item.width?;
+        let columns = start..start + generate::width(item)?;
         start = columns.end;
         let (values, names) = (values.get(columns.clone())?, names.get(columns)?);
         if gives_one_row(item) {

@@ -5,13 +5,13 @@ use snout_plan::{Expr, NodeId, Operator, SortKey};
 
 use super::foreach::gives_one_row;
 use crate::context::Context;
-use crate::expression;
 use crate::facts::Order;
-use crate::finding::Result;
-use crate::nested::{sort_key, warn_of_limit};
+use crate::finding::{Refusal, Result};
+use crate::nested::{is_beyond_int, sort_key, warn_of_limit};
 use crate::python::{Py, f, pig};
 use crate::relation::{FIELDS, Relation, Row, column_names, fields_of, named, renamed};
 use crate::scope::Scope;
+use crate::{Blocker, expression};
 
 pub(super) fn order(cx: &mut Context<'_>, id: NodeId, keys: &[SortKey], input: &Relation) -> Result<Relation> {
     if let [only] = keys {
@@ -26,15 +26,23 @@ fn relation_keys(cx: &mut Context<'_>, scope: &Scope, keys: &[SortKey]) -> Resul
         [only] if only.key.ty == Type::Chararray => {
             Ok(vec![directed(expression::translate(cx, scope, &only.key)?, only.descending)])
         }
-        _ => sort_keys(cx, scope, keys),
+        _ => sort_keys(cx, scope, keys, Some(cx.plan[scope.node].inputs[0])),
     }
 }
 
 /// The arguments of `orderBy`. Spark puts nulls where Pig does: first, or last in descending order.
-pub(super) fn sort_keys(cx: &mut Context<'_>, scope: &Scope, keys: &[SortKey]) -> Result<Vec<Py>> {
+/// `source` is the relation whose rows the keys are computed from, if there is one.
+pub(super) fn sort_keys(
+    cx: &mut Context<'_>,
+    scope: &Scope,
+    keys: &[SortKey],
+    source: Option<NodeId>,
+) -> Result<Vec<Py>> {
     let mut arguments = Vec::new();
-    for key in keys {
-        arguments.push(directed(sort_key(cx, scope, &key.key)?, key.descending));
+    for SortKey { key, descending } in keys {
+        let is_plain = key.ty == Type::Double && source.is_some_and(|source| cx.facts.of_key(source, key).has_one_zero);
+        let code = if is_plain { expression::translate(cx, scope, key)? } else { sort_key(cx, scope, key)? };
+        arguments.push(directed(code, *descending));
     }
     Ok(arguments)
 }
@@ -51,6 +59,9 @@ pub(super) fn limit(cx: &mut Context<'_>, id: NodeId, count: &Expr, input: &Rela
     let source = cx.plan[id].inputs[0];
     let rows = cx.facts[source].rows.clone();
     warn_of_limit(cx, None, &rows, count);
+    if is_beyond_int(count) {
+        return Err(Refusal::of(Blocker::Feature("a LIMIT of more than 2147483647 rows")));
+    }
     let count = expression::translate(cx, &Scope::new(id, input), count)?.or_value_of_any_type();
     let is_sorted = matches!(rows.order, Order::Sorted | Order::Tied);
     Ok(match count {

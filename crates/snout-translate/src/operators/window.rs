@@ -77,7 +77,8 @@ pub(super) fn translate<'p>(
 
     let mut rows = Relation::new(frame, input.row.clone());
     for step in &steps {
-        rows = apply(cx, &scope, step, &rows, &partitions)?;
+        let source = (rows.row == input.row).then_some(cx.plan[group].inputs[0]);
+        rows = apply(cx, &scope, step, &rows, &partitions, source)?;
     }
     let width_shows = foreach::width_shows(cx, id);
     generate::warn_of_widths(cx, &scope, &block.items, width_shows);
@@ -94,7 +95,15 @@ pub(super) fn translate<'p>(
     Ok(Some(foreach::finish(cx, id, rows.frame, row)))
 }
 
-fn apply(cx: &mut Context<'_>, scope: &Scope, step: &Step<'_>, rows: &Relation, partitions: &Py) -> Result<Relation> {
+/// `source` is the relation whose columns the rows still have.
+fn apply(
+    cx: &mut Context<'_>,
+    scope: &Scope,
+    step: &Step<'_>,
+    rows: &Relation,
+    partitions: &Py,
+    source: Option<NodeId>,
+) -> Result<Relation> {
     let inside = scope.over(rows.row.clone());
     Ok(match *step {
         Step::Filter(condition) => rows.then("where", [expression::translate(cx, &inside, condition)?]),
@@ -104,7 +113,7 @@ fn apply(cx: &mut Context<'_>, scope: &Scope, step: &Step<'_>, rows: &Relation, 
         }
         Step::Best { keys, limit, sorted, count } => {
             warn_of_limit(cx, Some(limit.range), &facts_of(cx, scope, sorted), count);
-            let order = partitions.clone().method("orderBy", sort_keys(cx, &inside, keys)?);
+            let order = partitions.clone().method("orderBy", sort_keys(cx, &inside, keys, source)?);
             let alias = match sorted.kind {
                 ExprKind::Local(index) => cx.plan[scope.node].written.nested_aliases.get(index),
                 _ => None,

@@ -7,6 +7,6 @@ mod statements;
 mod strings;
 mod tree;
 
-pub(crate) use names::{Names, identifier};
+pub(crate) use names::{Names, identifier, snake_case};
 pub(crate) use statements::{Function, Parameter, Statement, print_module};
 pub(crate) use tree::{BinaryOperator, Piece, Py, UnaryOperator, col, f, lit, pig};

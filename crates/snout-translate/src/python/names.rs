@@ -20,6 +20,19 @@ pub(crate) fn identifier(name: &str) -> String {
     name
 }
 
+/// `outputPath` and `OUTPUT_PATH` as `output_path`. The helper package's `run` has the same rule.
+pub(crate) fn snake_case(name: &str) -> String {
+    let (mut snake, mut follows_lower_case) = (String::new(), false);
+    for char in name.chars() {
+        if follows_lower_case && char.is_ascii_uppercase() {
+            snake.push('_');
+        }
+        follows_lower_case = char.is_ascii_lowercase();
+        snake.push(char.to_ascii_lowercase());
+    }
+    snake
+}
+
 /// The names that are taken in one scope.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Names(FxHashSet<String>);

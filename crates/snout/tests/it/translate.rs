@@ -178,7 +178,8 @@ fn an_edited_file_is_replaced_only_with_overwrite() {
     let written = sandbox.read("jobs/daily-job.py");
     assert!(written.contains("\"copy\""));
 
-    for (text, reason) in [(written.replace("copy", "mine"), "was edited"), ("mine".into(), "was not written by snout")] {
+    for (text, reason) in [(written.replace("copy", "mine"), "was edited"), ("mine".into(), "was not written by snout")]
+    {
         sandbox.write("jobs/daily-job.py", &text);
         sandbox.snout("translate daily-job.pig --out jobs").exits(1).says(reason);
         assert_eq!(sandbox.read("jobs/daily-job.py"), text);
@@ -190,7 +191,8 @@ fn an_edited_file_is_replaced_only_with_overwrite() {
 #[test]
 fn scripts_share_the_module_of_an_imported_file() {
     let job = |call: &str| format!("IMPORT 'tools.pig';\n{SALES}kept = {call}(sales);\nDUMP kept;");
-    let tools = "DEFINE unique(a) RETURNS b { $b = DISTINCT $a; };\nDEFINE sorted(a) RETURNS b { $b = ORDER $a BY n; };";
+    let tools =
+        "DEFINE unique(a) RETURNS b { $b = DISTINCT $a; };\nDEFINE sorted(a) RETURNS b { $b = ORDER $a BY n; };";
     let sandbox = Sandbox::new(&[("tools.pig", tools), ("one.pig", &job("unique")), ("two.pig", &job("sorted"))]);
     sandbox.snout("translate one.pig --out jobs").exits(0);
     sandbox.snout("translate two.pig --out jobs").exits(1).says("is imported by `one.py`");

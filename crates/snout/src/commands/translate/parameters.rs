@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use snout_analysis::{Analysis, Macro};
+use snout_analysis::{Analysis, Macro, Placed};
 use snout_data::Name;
 use snout_syntax::{Declaration, Span, TextRange, TextSize, ast};
 use snout_translate::{ParameterDefinition, ScriptParameter, ValuePart};
@@ -16,7 +16,7 @@ pub(super) fn of_script(analysis: &Analysis) -> Vec<ScriptParameter> {
     let calls = Calls::of(analysis);
     let mut parameters: Vec<ScriptParameter> = Vec::new();
     for (name, value, at) in &analysis.parameter_uses {
-        if calls.is_macros_own(name, *at) {
+        if calls.is_macros_own(name, *at) || calls.is_never_reached(*at) {
             continue;
         }
         let index = parameters.iter().position(|known| known.name == *name).unwrap_or_else(|| {
@@ -85,14 +85,19 @@ struct Calls<'a> {
     /// Where each argument is written, with the macro and the parameter that it is passed for.
     arguments: Vec<(Span, &'a Macro, &'a Name)>,
     macros: Vec<&'a Macro>,
+    /// Every macro's DEFINE.
+    definitions: Vec<Span>,
 }
 
 impl<'a> Calls<'a> {
     fn of(analysis: &'a Analysis) -> Calls<'a> {
-        let mut sites: Vec<_> = analysis.statements.iter().filter_map(|placed| placed.call.as_ref()).collect();
+        let reached = || analysis.statements.iter().filter(|placed| !placed.is_speculative);
+        let definitions = reached().filter(|placed| matches!(placed.statement.syntax, ast::Statement::Macro(_)));
+        let definitions = definitions.map(Placed::span).collect();
+        let mut sites: Vec<_> = reached().filter_map(|placed| placed.call.as_ref()).collect();
         sites.sort_by_key(|site| site.statement);
         sites.dedup_by_key(|site| (site.statement, site.at));
-        let mut calls = Calls { analysis, arguments: Vec::new(), macros: Vec::new() };
+        let mut calls = Calls { analysis, arguments: Vec::new(), macros: Vec::new(), definitions };
         for site in sites {
             calls.macros.push(&site.called);
             let Some(placed) = analysis.statements.get(site.statement) else { continue };
@@ -108,6 +113,12 @@ impl<'a> Calls<'a> {
     fn is_macros_own(&self, name: &Name, at: Span) -> bool {
         let declares = |called: &Macro| called.parameters.contains(name) || called.results.contains(name);
         self.macros.iter().any(|called| declares(called) && contains(body_of(called), at))
+    }
+
+    /// Whether a place is in the definition of a macro that nothing calls.
+    fn is_never_reached(&self, at: Span) -> bool {
+        self.definitions.iter().any(|definition| contains(*definition, at))
+            && !self.macros.iter().any(|called| contains(body_of(called), at))
     }
 
     /// Adds a use or, if it is in a macro's argument, the uses of that argument.
