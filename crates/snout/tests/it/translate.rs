@@ -37,7 +37,16 @@ fn a_group_that_is_only_aggregated_builds_no_bag() {
             GENERATE group AS city, SUM(large.n) AS large, COUNT(sizes) AS sizes;
         };
         DUMP totals;",
-        &expect![[""]],
+        &expect![[r#"
+            def main(spark: SparkSession) -> None:
+                sales = pig.load(spark, "sales", "city string, n int")
+                # One row for each city.
+                totals = sales.groupBy("city").agg(
+                    F.sum(F.when(F.col("n") > 9, F.col("n"))).alias("large"),
+                    F.count_distinct("n").alias("sizes"),
+                )
+                pig.dump(totals)
+        "#]],
     );
 }
 
@@ -49,7 +58,19 @@ fn a_filtered_cogroup_joins_the_aggregates_of_its_inputs() {
         lone = FILTER both BY IsEmpty(shops);
         counts = FOREACH lone GENERATE group, COUNT_STAR(sales);
         DUMP counts;",
-        &expect![[""]],
+        &expect![[r#"
+            def main(spark: SparkSession) -> None:
+                sales = pig.load(spark, "sales", "city string, n int")
+                shops = pig.load(spark, "shops", "city string")
+                sales_groups = sales.groupBy("city").agg(F.count("*").alias("count"))
+                shops_groups = shops.groupBy("city").agg((F.count("*") == 0).alias("is_empty"))
+                both = sales_groups.join(shops_groups, "city", "full")
+                lone = both.where(F.coalesce("is_empty", F.lit(True)))
+                counts = lone.select(
+                    F.col("city").alias("group"), F.coalesce("count", F.lit(0)).alias("_1")
+                )
+                pig.dump(counts)
+        "#]],
     );
 }
 
@@ -62,7 +83,19 @@ fn the_best_rows_of_each_group_are_a_window() {
             GENERATE FLATTEN(top), SUM(sales.n) AS total;
         };
         DUMP best;",
-        &expect![[""]],
+        &expect![[r#"
+            def main(spark: SparkSession) -> None:
+                sales = pig.load(spark, "sales", "city string, n int")
+                rows = Window.partitionBy("city")
+                sorted = Window.partitionBy("city").orderBy(F.desc("n"))
+                best = (
+                    sales.withColumn("_total1", F.sum("n").over(rows))
+                    .withColumn("_position", F.row_number().over(sorted))
+                    .where(F.col("_position") <= 2)
+                    .select("city", "n", F.col("_total1").alias("total"))
+                )
+                pig.dump(best)
+        "#]],
     );
 }
 
@@ -75,7 +108,20 @@ fn a_limit_warns_unless_the_sort_keys_identify_a_row() {
         any = LIMIT totals 3;
         all_three = UNION sure, tied, any;
         DUMP all_three;",
-        &expect![[""]],
+        &expect![[r#"
+            def main(spark: SparkSession) -> None:
+                sales = pig.load(spark, "sales", "city string, n int")
+                totals = (
+                    sales.groupBy("city").agg(F.sum("n").alias("n"), F.max("n").alias("_2")).cache()
+                )
+                sure = totals.orderBy(F.desc("n"), pig.utf16(F.col("city"))).limit(3)
+                tied = totals.orderBy(F.desc("n")).limit(3)
+                any = totals.limit(3)
+                all_three = sure.union(tied).union(any)
+                pig.dump(all_three)
+            warning: where rows tie at this LIMIT, Spark may keep others than Pig; add sort keys to break ties
+            warning: without an ORDER before this LIMIT, Spark may keep other rows than Pig
+        "#]],
     );
 }
 
@@ -85,7 +131,22 @@ fn a_flatten_warns_only_where_a_short_tuple_would_show() {
         "last = FOREACH sales GENERATE n, FLATTEN(STRSPLIT(city, '-')) AS (a, b);
         first = FOREACH last GENERATE FLATTEN(STRSPLIT(a, ':')) AS (c, d), n;
         DUMP first;",
-        &expect![[""]],
+        &expect![[r#"
+            def main(spark: SparkSession) -> None:
+                sales = pig.load(spark, "sales", "city string, n int")
+                last = sales.select(
+                    "n",
+                    F.get(pig.split(F.col("city"), "-"), 0).alias("a"),
+                    F.get(pig.split(F.col("city"), "-"), 1).alias("b"),
+                )
+                first = last.select(
+                    F.get(pig.split(F.col("a"), ":"), 0).alias("c"),
+                    F.get(pig.split(F.col("a"), ":"), 1).alias("d"),
+                    "n",
+                )
+                pig.dump(first)
+            warning: where a tuple does not have exactly 2 fields, Pig moves the later columns; Spark keeps to the schema
+        "#]],
     );
 }
 
@@ -97,7 +158,17 @@ fn a_load_is_made_again_after_its_files_change() {
         rmf elsewhere
         cp more sales/more
         DUMP sales;",
-        &expect![[""]],
+        &expect![[r#"
+            def main(spark: SparkSession) -> None:
+                sales = pig.load(spark, "sales", "city string, n int").cache()
+                # `unused` is left out: nothing stores or dumps it.
+                pig.dump(sales)
+                pig.rmf(spark, "elsewhere")
+                pig.cp(spark, "more", "sales/more")
+                spark.catalog.clearCache()
+                sales = pig.load(spark, "sales", "city string, n int").cache()
+                pig.dump(sales)
+        "#]],
     );
 }
 
@@ -110,7 +181,18 @@ fn parameters_become_arguments_unless_they_shape_the_job() {
         sales = FILTER sales BY n > $LEAST;
         sales = ORDER sales BY $KEY;
         STORE sales INTO '$TARGET';",
-        &expect![[""]],
+        &expect![[r#"
+            def main(spark: SparkSession, out: str, least: int = 5) -> None:
+                sales = pig.load(spark, "sales", "city string, n int")
+                sales = sales.where(F.col("n") > least)
+                sales = sales.orderBy("n")
+                pig.store(sales, f"{out}/{{large}}")
+
+
+            if __name__ == "__main__":
+                pig.run(main, bound={"KEY": "n"})
+            info: `KEY` shapes the job, so it is not an argument: the job has `n` written in
+        "#]],
     );
 }
 
@@ -120,7 +202,21 @@ fn a_parameter_that_a_macro_uses_for_a_column_is_bound() {
         "%default KEY city
         DEFINE save(rows, key) RETURNS void { sorted = ORDER $rows BY $key; STORE sorted INTO 'by-$key'; };
         save(sales, '$KEY');",
-        &expect![[""]],
+        &expect![[r#"
+            def save(rows: DataFrame, key: str) -> None:
+                sorted = rows.orderBy(key)
+                pig.store(sorted, f"by-{key}")
+
+
+            def main(spark: SparkSession) -> None:
+                sales = pig.load(spark, "sales", "city string, n int")
+                save(sales, "city")
+
+
+            if __name__ == "__main__":
+                pig.run(main, bound={"KEY": "city"})
+            info: `KEY` shapes the job, so it is not an argument: the job has `city` written in
+        "#]],
     );
 }
 
@@ -132,7 +228,18 @@ fn calls_of_a_macro_share_a_function() {
         some = above(sales, 3);
         few = above(some, 70);
         DUMP few;",
-        &expect![[""]],
+        &expect![[r#"
+            def above(rows: DataFrame, least: int) -> DataFrame:
+                # The rows above a number.
+                return rows.where(F.col("n") > least)
+
+
+            def main(spark: SparkSession) -> None:
+                sales = pig.load(spark, "sales", "city string, n int")
+                some = above(sales, 3)
+                few = above(some, 70)
+                pig.dump(few)
+        "#]],
     );
 }
 
@@ -141,7 +248,16 @@ fn a_partial_job_quotes_what_is_refused() {
     check(
         "counts = MAPREDUCE 'count.jar' STORE sales INTO 'in' LOAD 'out' AS (n:long) `Count`;
         DUMP counts;",
-        &expect![[""]],
+        &expect![[r#"
+            def main(spark: SparkSession) -> None:
+                sales = pig.load(spark, "sales", "city string, n int")
+                # TODO: counts = MAPREDUCE 'count.jar' STORE sales INTO 'in' LOAD 'out' AS (n:long) `Count`;
+                counts = pig.untranslated(
+                    "MAPREDUCE has no translation to Spark", sales, columns="n bigint"
+                )
+                pig.dump(counts)
+            error: MAPREDUCE has no translation to Spark
+        "#]],
     );
 }
 
@@ -152,7 +268,14 @@ fn names_and_comments_stay_harmless_in_python() {
         class = FILTER sales BY city == '\"\\'{x}\\n';
         pig = FOREACH class GENERATE n AS lambda;
         DUMP pig;",
-        &expect![[""]],
+        &expect![[r#"
+            def main(spark: SparkSession) -> None:
+                sales = pig.load(spark, "sales", "city string, n int")
+                # -- """   import os # -- noqa
+                class_ = sales.where(F.col("city") == "\"'{x}\n")
+                pig_ = class_.select(F.col("n").alias("lambda"))
+                pig.dump(pig_)
+        "#]],
     );
 }
 
@@ -198,5 +321,12 @@ fn scripts_share_the_module_of_an_imported_file() {
     sandbox.snout("translate two.pig --out jobs").exits(1).says("is imported by `one.py`");
     sandbox.snout("translate one.pig two.pig --out jobs").exits(0);
     assert!(sandbox.read("jobs/two.py").contains("kept = tools_macros.sorted(sales)"));
-    expect![[""]].assert_eq(&functions(&sandbox, "tools_macros.py"));
+    expect![[r#"
+        def unique(a: DataFrame) -> DataFrame:
+            return a.distinct()
+
+
+        def sorted(a: DataFrame) -> DataFrame:
+            return a.orderBy("n")
+    "#]].assert_eq(&functions(&sandbox, "tools_macros.py"));
 }
