@@ -3,7 +3,9 @@
 
 use snout_data::{Type, Value};
 use snout_functions::{AggregateOperation, Role};
-use snout_plan::{Call, Class, Expr, ExprKind, Foreach, KeyedInput, Nested, Node, NodeId, Operator, Plan, SortKey};
+use snout_plan::{
+    Call, Class, Expr, ExprKind, Foreach, KeyedInput, Nested, Node, NodeId, Operator, Plan, SortKey, TextRole,
+};
 
 use crate::relation::fields_of;
 
@@ -88,7 +90,7 @@ impl Facts {
         input.locals.clear();
         match &*node.operator {
             Operator::Load(load) => NodeFacts {
-                rows: RowFacts::in_order(if is_one_file(&load.path) { Order::Given } else { Order::Undefined }),
+                rows: RowFacts::in_order(if is_one_file(node, &load.path) { Order::Given } else { Order::Undefined }),
                 columns: vec![ValueFacts::given(false); fields_of(node).map_or(0, <[_]>::len)],
                 locals: Vec::new(),
             },
@@ -206,10 +208,12 @@ impl ValueFacts {
     }
 }
 
-/// A path with an extension and no glob is taken for one file. The parts of a folder are read in no fixed order.
-fn is_one_file(path: &str) -> bool {
-    let name = path.rsplit('/').next().unwrap_or_default();
-    name.contains('.') && !path.contains([',', '*', '?', '{', '['])
+/// A fixed path with an extension and no glob is taken for one file. The parts of a folder are read in no fixed order.
+fn is_one_file(node: &Node, path: &str) -> bool {
+    // Pig compresses a folder that is named so.
+    let name = path.rsplit('/').next().unwrap_or_default().trim_end_matches(".gz").trim_end_matches(".bz2");
+    let is_fixed = node.parameterised_texts.iter().all(|text| text.role != TextRole::LoadPath);
+    is_fixed && name.contains('.') && !path.contains([',', '*', '?', '{', '['])
 }
 
 fn covers(places: &[Place], place: Place) -> bool {

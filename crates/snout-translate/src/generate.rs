@@ -1,6 +1,7 @@
 //! The items of a GENERATE and their FLATTENs, over a DataFrame's rows or a bag's tuples.
 
 use snout_data::{Behaviour, Field, Type};
+use snout_functions::Role;
 use snout_plan::{Expr, ExprKind, Item};
 
 use crate::context::Context;
@@ -96,12 +97,16 @@ fn is_one_value(item: &Item) -> bool {
 /// Whether a bag or tuple is certain to be there, and to be as wide as its type says.
 pub(crate) fn is_whole(cx: &Context<'_>, scope: &Scope, value: &Expr) -> bool {
     let reads_row = |expr: &Expr| matches!(expr.kind, ExprKind::Column(_));
-    (scope.is_outermost() || !reads_row(value)) && cx.facts.of_value(cx.plan, scope.node, value).is_whole
+    // The facts are those of the FOREACH's own row, and say nothing of the fields of a bag's tuples.
+    let is_built = matches!(&value.kind, ExprKind::Call(call) if call.role() != Some(Role::Top));
+    (scope.is_outermost() || is_built || value.find(&reads_row).is_none())
+        && cx.facts.of_value(cx.plan, scope.node, value).is_whole
 }
 
 /// Warns of each FLATTEN that may give another number of columns than the schema says. Pig joins the items end to end,
 /// so the later columns move. After the last item, only the width of the row changes.
 pub(crate) fn warn_of_widths(cx: &mut Context<'_>, scope: &Scope, items: &[Item], width_shows: bool) {
+    let pads_nulls = cx.plan.release.has(Behaviour::FlattenPadsNull) && items.iter().all(|item| item.width.is_some());
     for (index, item) in items.iter().enumerate() {
         let (value, is_last) = (&item.value, index + 1 == items.len());
         if !item.flatten || !value.ty.is_complex() || (is_last && !width_shows) {
@@ -115,6 +120,7 @@ pub(crate) fn warn_of_widths(cx: &mut Context<'_>, scope: &Scope, items: &[Item]
             (None, Some(width)) if !(width == 1 && has_single_values(value)) => {
                 format!("a tuple does not have exactly {width} {}", if width == 1 { "field" } else { "fields" })
             }
+            (Some(_), _) if pads_nulls && !item.is_shaped_late => continue,
             (Some(2..), _) if !is_whole(cx, scope, value) => format!("this {} is null", value.ty.keyword()),
             _ => continue,
         };
@@ -124,7 +130,7 @@ pub(crate) fn warn_of_widths(cx: &mut Context<'_>, scope: &Scope, items: &[Item]
 }
 
 fn has_single_values(bag: &Expr) -> bool {
-    matches!(&bag.kind, ExprKind::Call(call) if call.role() == Some(snout_functions::Role::StrSplitToBag))
+    matches!(&bag.kind, ExprKind::Call(call) if call.role() == Some(Role::StrSplitToBag))
 }
 
 /// The parts end to end, as a row of the wanted fields, or else as an array of text.

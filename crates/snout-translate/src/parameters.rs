@@ -113,11 +113,20 @@ impl<'a> Parameters<'a> {
         let mut read: Vec<String> = body.iter().flat_map(variables_in).collect();
         let (mut signature, mut names) = (Signature::default(), Vec::new());
         for parameter in self.all.iter().rev() {
-            let Some(variable) = self.variables.get(&parameter.name).filter(|name| read.contains(name)) else {
+            let Some(variable) = self.variables.get(&parameter.name) else { continue };
+            let is_read = read.contains(variable);
+            // Pig runs a declared command even if nothing uses its output.
+            if !is_read && !parameter.definition.as_ref().is_some_and(|it| it.is_command && !it.is_default) {
                 continue;
-            };
+            }
             let value = parameter.definition.as_ref().map(|definition| self.code_of(definition));
-            value.iter().for_each(|value| value.each_variable(&mut |name| read.push(name.to_owned())));
+            if let Some(value) = &value {
+                value.each_variable(&mut |name| read.push(name.to_owned()));
+            }
+            if !is_read {
+                signature.declarations.extend(value.map(Statement::Expression));
+                continue;
+            }
             let uses = read.iter().filter(|name| *name == variable).count();
             let (annotation, value) = as_number(body, variable, uses, value.as_ref()).unwrap_or(("str", value));
             if parameter.definition.as_ref().is_some_and(|definition| !definition.is_default) {

@@ -171,10 +171,6 @@ pub(crate) fn renamed(frame: Py, from: &[String], to: &[String]) -> Py {
 pub(crate) struct ColumnNames(Vec<String>);
 
 impl ColumnNames {
-    pub(crate) fn of(names: Vec<String>) -> ColumnNames {
-        ColumnNames(names)
-    }
-
     /// Takes the name, or else the first free one with a number after it.
     pub(crate) fn take(&mut self, wanted: &str) -> String {
         let (mut name, mut number) = (wanted.to_owned(), 1);

@@ -9,7 +9,7 @@ mod matches;
 
 pub(crate) use casts::{as_text, cast, convert, reveal};
 pub(crate) use conditions::{common_type, may_be_null};
-pub(crate) use constants::{constant, constant_value, fixed_value, folded_text, plain_value};
+pub(crate) use constants::{constant_value, fixed_value, folded_text, plain_value};
 pub(crate) use keys::{Purpose, key, value_key};
 use snout_data::Type;
 use snout_plan::{Class, Expr, ExprKind};

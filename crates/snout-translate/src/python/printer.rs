@@ -45,7 +45,6 @@ fn postfix(py: &Py, is_fluent: bool) -> Layout {
     Layout::Sequence(match py {
         Py::Name(word) | Py::Number(word) => return text(word),
         Py::Str(value) => return text(strings::string(value)),
-        Py::Bytes(value) => return text(strings::bytes(value)),
         Py::Format(pieces) => return text(strings::format_string(pieces)),
         Py::Attribute(of, name) if is_fluent && ends_in_bracket(of) => {
             vec![receiver(of), Layout::Break(""), text(format!(".{name}"))]
@@ -61,7 +60,6 @@ fn postfix(py: &Py, is_fluent: bool) -> Layout {
         Py::Binary(..) => return enclosed(py),
         Py::Unary(UnaryOperator::Negate, of) => vec![text("-"), operand(of, UNARY)],
         Py::Unary(UnaryOperator::Not, of) => vec![text("~"), operand(of, UNARY)],
-        Py::Unary(UnaryOperator::Spread, of) => vec![text("*"), operand(of, UNARY)],
         Py::List(items) => return collection("[", items.iter().map(enclosed).collect(), "]"),
         Py::Tuple(items) if items.len() == 1 => {
             return bracketed("(", Layout::Sequence(vec![enclosed(&items[0]), text(",")]), ")");

@@ -15,7 +15,6 @@ pub(crate) enum Statement {
     Return(Vec<Py>),
     /// Any text, of any number of lines.
     Comment(String),
-    Docstring(String),
     /// Several in a row give one blank line, and those at the edges of a block give none.
     Blank,
     /// A whole line, such as `import pig`. It holds nothing but identifiers.
@@ -51,7 +50,7 @@ impl Statement {
             Statement::Assign(_, only) | Statement::Expression(only) | Statement::IfMain(only) => vec![only],
             Statement::Return(values) => values.iter().collect(),
             Statement::Function(function) => function.body.iter().flat_map(Statement::expressions).collect(),
-            Statement::Comment(_) | Statement::Docstring(_) | Statement::Blank | Statement::Import(_) => Vec::new(),
+            Statement::Comment(_) | Statement::Blank | Statement::Import(_) => Vec::new(),
         }
     }
 
@@ -60,7 +59,7 @@ impl Statement {
             Statement::Assign(_, only) | Statement::Expression(only) | Statement::IfMain(only) => vec![only],
             Statement::Return(values) => values.iter_mut().collect(),
             Statement::Function(function) => function.body.iter_mut().flat_map(Statement::expressions_mut).collect(),
-            Statement::Comment(_) | Statement::Docstring(_) | Statement::Blank | Statement::Import(_) => Vec::new(),
+            Statement::Comment(_) | Statement::Blank | Statement::Import(_) => Vec::new(),
         }
     }
 
@@ -147,9 +146,6 @@ fn print_statement(statement: &Statement, indent: usize, out: &mut String) {
             for line in comment.split('\n') {
                 print_line(&strings::comment(line), indent, out);
             }
-        }
-        Statement::Docstring(line) => {
-            print_line(&format!("\"\"\"{}\"\"\"", strings::documentation(line.trim())), indent, out);
         }
         Statement::Blank => {}
         Statement::Import(line) => print_line(line, indent, out),

@@ -13,19 +13,6 @@ pub(super) fn string(text: &str) -> String {
     format!("{quote}{}{quote}", escaped(text, quote))
 }
 
-pub(super) fn bytes(bytes: &[u8]) -> String {
-    let quote = quote_for(&String::from_utf8_lossy(bytes));
-    let mut inside = String::new();
-    for &byte in bytes {
-        if byte.is_ascii() {
-            push_escaped(&mut inside, byte.into(), quote);
-        } else {
-            _ = write!(inside, "\\x{byte:02x}");
-        }
-    }
-    format!("b{quote}{inside}{quote}")
-}
-
 pub(super) fn format_string(pieces: &[Piece]) -> String {
     let mut texts = String::new();
     for piece in pieces {
@@ -42,11 +29,6 @@ pub(super) fn format_string(pieces: &[Piece]) -> String {
         }
     }
     format!("f{quote}{inside}{quote}")
-}
-
-/// One line of a docstring.
-pub(super) fn documentation(line: &str) -> String {
-    escaped(line.trim_end(), '"')
 }
 
 /// Words after which Python or one of its tools would take a comment for an instruction.

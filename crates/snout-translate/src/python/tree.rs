@@ -7,7 +7,6 @@ pub(crate) enum Py {
     /// A number as Python spells it.
     Number(String),
     Str(String),
-    Bytes(Vec<u8>),
     /// An f-string.
     Format(Vec<Piece>),
     Attribute(Box<Py>, String),
@@ -55,8 +54,6 @@ pub(crate) enum UnaryOperator {
     Negate,
     /// `~`
     Not,
-    /// `*`, which spreads a list over arguments.
-    Spread,
 }
 
 /// `F.name(arguments)`, a call of one of Spark's functions.
@@ -210,7 +207,7 @@ impl Py {
     /// The expressions directly inside this one.
     pub(crate) fn parts_mut(&mut self) -> Vec<&mut Py> {
         match self {
-            Py::Name(_) | Py::Number(_) | Py::Str(_) | Py::Bytes(_) | Py::Format(_) => Vec::new(),
+            Py::Name(_) | Py::Number(_) | Py::Str(_) | Py::Format(_) => Vec::new(),
             Py::Attribute(only, _) | Py::Keyword(_, only) | Py::Unary(_, only) | Py::Lambda(_, only) => vec![only],
             Py::Call(function, arguments) => [&mut **function].into_iter().chain(arguments).collect(),
             Py::Index(left, right) | Py::Binary(left, _, right) => vec![left, right],
@@ -223,7 +220,7 @@ impl Py {
     pub(crate) fn walk(&self, visit: &mut dyn FnMut(&Py)) {
         visit(self);
         match self {
-            Py::Name(_) | Py::Number(_) | Py::Str(_) | Py::Bytes(_) | Py::Format(_) => {}
+            Py::Name(_) | Py::Number(_) | Py::Str(_) | Py::Format(_) => {}
             Py::Attribute(only, _) | Py::Keyword(_, only) | Py::Unary(_, only) | Py::Lambda(_, only) => {
                 only.walk(visit);
             }

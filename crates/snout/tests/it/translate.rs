@@ -328,5 +328,6 @@ fn scripts_share_the_module_of_an_imported_file() {
 
         def sorted(a: DataFrame) -> DataFrame:
             return a.orderBy("n")
-    "#]].assert_eq(&functions(&sandbox, "tools_macros.py"));
+    "#]]
+    .assert_eq(&functions(&sandbox, "tools_macros.py"));
 }

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use snout_analysis::{Analysis, Macro, Placed};
 use snout_data::Name;
-use snout_syntax::{Declaration, Span, TextRange, TextSize, ast};
+use snout_syntax::{Declaration, FileId, Span, TextRange, TextSize, ast};
 use snout_translate::{ParameterDefinition, ScriptParameter, ValuePart};
 
 use super::outline::written;
@@ -28,12 +28,31 @@ pub(super) fn of_script(analysis: &Analysis) -> Vec<ScriptParameter> {
             parameter.value != *value || value.as_ref().is_some_and(|it| it.contains(['\\', '\'']));
         calls.add_uses(*at, 0, &mut parameter.uses);
     }
+    for declaration in &analysis.declarations {
+        if parameters.iter().all(|known| known.name != declaration.name) {
+            parameters.push(ScriptParameter { name: declaration.name.clone(), ..Default::default() });
+        }
+    }
+    let called = called_scripts(analysis);
     for parameter in &mut parameters {
         define(analysis, parameter);
+        // A call may give a parameter another value than the job's, and runs a command only when it is reached.
+        let is_called = |at: &Span| called.contains(&at.file);
+        parameter.is_irregular |= parameter.value.is_some() && parameter.uses.iter().any(is_called);
     }
     let position = |name: &Name| declaration_of(analysis, name).map(|(index, _)| index);
     parameters.sort_by_key(|parameter| position(&parameter.name));
     parameters
+}
+
+/// The files that `run` or `exec` may have read.
+fn called_scripts(analysis: &Analysis) -> Vec<FileId> {
+    let is_call =
+        |placed: &Placed| matches!(placed.statement.syntax, ast::Statement::Command(ast::Command::Script { .. }));
+    let Some(first) = analysis.statements.iter().position(is_call) else { return Vec::new() };
+    let own_file = analysis.substituted.as_ref().map(|text| text.file());
+    let later = analysis.statements[first..].iter().filter(|placed| placed.call.is_none());
+    later.map(|placed| placed.source.file()).filter(|file| Some(*file) != own_file).collect()
 }
 
 /// The declaration that gives a parameter its value when no flag does, and its index.
