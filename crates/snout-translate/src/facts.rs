@@ -7,6 +7,7 @@ use snout_plan::{
     Call, Class, Expr, ExprKind, Foreach, KeyedInput, Nested, Node, NodeId, Operator, Plan, SortKey, TextRole,
 };
 
+use crate::functions;
 use crate::relation::fields_of;
 
 /// The facts of every node of a plan.
@@ -317,10 +318,9 @@ fn value(expr: &Expr, columns: &[ValueFacts], locals: &[ValueFacts]) -> ValueFac
         ExprKind::Call(call) if matches!(call.function, Class::Bundled(_)) => {
             let has_bags = |argument: &&Expr| argument.ty.is_complex();
             let arguments: Vec<_> = call.arguments.iter().filter(has_bags).map(of).collect();
-            let builds = [Role::ToTuple, Role::ToBag, Role::CubeDimensions, Role::RollupDimensions];
             let is_whole = match call.role() {
                 Some(Role::Top) => arguments.iter().all(|bag| bag.is_whole),
-                role => role.is_some_and(|role| builds.contains(&role)),
+                _ => functions::is_never_null(call),
             };
             ValueFacts { is_whole, ..least(&arguments) }
         }
