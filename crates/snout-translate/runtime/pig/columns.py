@@ -6,6 +6,7 @@ import functools
 import operator
 from typing import Any, Callable, TypeVar, Union, cast
 
+from pyspark.errors import AnalysisException
 from pyspark.sql import Column
 from pyspark.sql import functions as F
 
@@ -20,8 +21,16 @@ _SHORT = 160
 _UNREPEATABLE = ("rand(", "monotonically_increasing_id(", "reflect(")
 
 
+def _sql(column: Column) -> str:
+    try:
+        return str(column)
+    except AnalysisException:
+        # Spark 3.5 cannot print `get`, `left` and their like until it knows their types.
+        return str(column._jc.expr().toString())
+
+
 def _may_repeat(column: Column) -> bool:
-    sql = str(column)
+    sql = _sql(column)
     return len(sql) <= _SHORT and not any(call in sql for call in _UNREPEATABLE)
 
 

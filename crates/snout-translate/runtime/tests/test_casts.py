@@ -39,6 +39,10 @@ def test_a_cast_stays_guarded_when_spark_moves_a_filter(spark: SparkSession) -> 
         assert [tuple(row) for row in large.join(texts("b"), F.col("a") == F.col("b")).collect()] == [("7", "7")]
 
 
+def test_a_field_of_a_row_without_a_schema_can_be_cast() -> None:
+    check(lambda fields: pig.to_int(F.get(fields, 1)), "array<string>", {"(a,2)": "2", "(a)": None})
+
+
 def test_narrowing_never_raises() -> None:
     check(pig.double_to_int, "double", {"-3.9": "-3", "1e20": "2147483647", "NaN": "0", None: None})
     check(pig.double_to_long, "double", {"1e30": "9223372036854775807", "-Infinity": "-9223372036854775808"})
