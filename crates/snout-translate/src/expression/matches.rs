@@ -18,6 +18,7 @@ pub(super) fn translate(cx: &mut Context<'_>, scope: &Scope, text: &Expr, patter
     let constant = folded_text(cx, pattern);
     let Some((written, translated)) = constant.as_deref().and_then(|text| Some((text, in_simple_dialect(text)?)))
     else {
+        check_java_pattern(cx, pattern);
         return Ok(pig("matches", [subject, translate_as(cx, scope, pattern, &Type::Chararray)?.or_value()]));
     };
     if counts_units(written) {
@@ -44,6 +45,33 @@ pub(super) fn translate(cx: &mut Context<'_>, scope: &Scope, text: &Expr, patter
         _ => Py::str(written),
     };
     Ok(pig("matches", [subject, regex]))
+}
+
+/// Warns of a constant pattern that Java 8, which Pig runs on, reads in another way than later releases do.
+pub(crate) fn check_java_pattern(cx: &mut Context<'_>, pattern: &Expr) {
+    if folded_text(cx, pattern).is_some_and(|text| negates_nested_class(&text)) {
+        let message = "on Pig's Java 8, `^` negates neither a nested class nor what follows `&&`; on Spark it does";
+        cx.warn(Some(pattern.range), message);
+    }
+}
+
+fn negates_nested_class(pattern: &str) -> bool {
+    let (mut characters, mut is_in_negated_class) = (pattern.chars().peekable(), false);
+    while let Some(character) = characters.next() {
+        match character {
+            '\\' => _ = characters.next(),
+            '[' if is_in_negated_class => return true,
+            '&' if is_in_negated_class && characters.peek() == Some(&'&') => return true,
+            '[' if characters.next_if_eq(&'^').is_some() => {
+                is_in_negated_class = true;
+                // A bracket that comes first is a member.
+                characters.next_if_eq(&']');
+            }
+            ']' => is_in_negated_class = false,
+            _ => {}
+        }
+    }
+    false
 }
 
 /// What the other engine makes of a pattern, in a syntax that Java reads. `None` if Pig uses Java's engine.
@@ -115,6 +143,12 @@ mod tests {
         for pattern in ["*.txt", r#".*"the".*"#, r"a\tb", "a+{2}", "a||b"] {
             assert!(!reads_the_same_in_java(pattern), "{pattern}");
         }
+    }
+
+    #[test]
+    fn only_a_class_inside_a_negated_one_differs_between_javas() {
+        assert!(["[^a[b]]", "x[^a&&b]", "[a&&[^b[c]]]"].into_iter().all(negates_nested_class));
+        assert!(![r"[^\[a]", "[^a][b]", "[a-c&&[^b]]", r"\[^[a]"].into_iter().any(negates_nested_class));
     }
 
     #[test]

@@ -11,6 +11,7 @@ pub(crate) use casts::{as_text, cast, convert, reveal};
 pub(crate) use conditions::{common_type, may_be_null};
 pub(crate) use constants::{constant_value, fixed_value, folded_text, plain_value};
 pub(crate) use keys::{Purpose, key, value_key};
+pub(crate) use matches::check_java_pattern;
 use snout_data::Type;
 use snout_plan::{Class, Expr, ExprKind};
 

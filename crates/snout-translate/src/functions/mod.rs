@@ -18,7 +18,7 @@ mod windows;
 
 pub(crate) use aggregates::aggregate;
 use site::Site;
-use snout_functions::Function;
+use snout_functions::{Function, Role};
 use snout_plan::{Call, Class, Expr};
 pub(crate) use windows::window_result;
 
@@ -26,7 +26,7 @@ use crate::context::Context;
 use crate::finding::Result;
 use crate::python::Py;
 use crate::scope::Scope;
-use crate::types;
+use crate::{expression, types};
 
 const FAMILIES: [&Family; 12] = [
     &aggregates::FAMILY,
@@ -88,6 +88,12 @@ pub(crate) fn translate(
     match entries_of(function).next() {
         Some(Entry { translate: Some(translate), .. }) => {
             types::check(site.cx, &expr.ty)?;
+            let takes_regex = function.role.is_some_and(|role| role.takes_regex() || role == Role::RegexMatch);
+            if let Some(pattern) = call.arguments.get(1)
+                && (takes_regex || function.simple_name() == "Split")
+            {
+                expression::check_java_pattern(site.cx, pattern);
+            }
             translate(&mut site)
         }
         Some(Entry { summary, .. }) => Err(site.refusal("").note(*summary)),
