@@ -82,7 +82,9 @@ impl Refusal {
             Unseen::Data(name) => {
                 (thing(format!("the schema of `{name}`")), "add an AS clause, or declare it in snout.toml".into())
             }
-            Unseen::File(name) => (thing(format!("the file `{name}`")), "translate from the script's folder".into()),
+            Unseen::File(name) => {
+                (thing(format!("the file `{name}`")), "it must be there before the script runs".into())
+            }
             Unseen::Macro(name) => (thing(format!("the macro `{name}`")), "make sure that its file is there".into()),
             Unseen::Mistake => (thing("what this statement does".into()), "`snout check` says why".into()),
         };

@@ -141,10 +141,29 @@ pub(crate) fn joined(cx: &mut Context<'_>, parts: Vec<Part>, wanted: Option<&[Fi
         let Some((own, later)) = part.width.and_then(|width| wanted.split_at_checked(width)) else {
             return Err(Refusal::of(Blocker::Feature("a GENERATE whose columns cannot be counted")));
         };
+        for (index, field) in own.iter().enumerate() {
+            let real = part.fields.as_ref().and_then(|fields| fields.get(index));
+            if real.is_some_and(|real| is_relabelled(&real.ty, &field.ty)) {
+                let message =
+                    format!("Pig calls a value `{}` here and does not convert it; Spark converts it", field.ty);
+                cx.warn(None, message);
+            }
+        }
         values.extend(part.row.converted(cx, part.fields.as_deref(), own)?);
         wanted = later;
     }
     Ok(Row::Columns(values))
+}
+
+/// Whether an AS gives a typed value another type with no cast, as `AS total:double` does for a SUM of ints.
+/// See the conformance case random-pipelines/early-type-in-next-statement.
+fn is_relabelled(real: &Type, label: &Type) -> bool {
+    match (real, label, types::fields(real), types::fields(label)) {
+        _ if real.is_untyped() || label.is_untyped() => false,
+        (.., Some(real), Some(label)) => real.iter().zip(label).any(|(real, label)| is_relabelled(&real.ty, &label.ty)),
+        (Type::Map(_), Type::Map(_), ..) => is_relabelled(types::value_type(real), types::value_type(label)),
+        _ => !real.same_kind(label),
+    }
 }
 
 fn joined_texts(cx: &mut Context<'_>, parts: Vec<Part>) -> Result<Py> {

@@ -280,6 +280,26 @@ fn names_and_comments_stay_harmless_in_python() {
 }
 
 #[test]
+fn a_type_that_pig_only_declares_gets_a_warning() {
+    let totals = "totals = FOREACH (GROUP sales ALL) GENERATE SUM(sales.n) AS n;";
+    let script = format!("{SALES}{totals}\nlabelled = FOREACH totals GENERATE n AS x:double;\nDUMP labelled;");
+    let sandbox = Sandbox::new(&[("job.pig", &script)]);
+    sandbox.snout("translate job.pig --out jobs").exits(0).says("Pig calls a value `double` here");
+}
+
+#[test]
+fn a_called_script_has_its_parameters_written_in_and_must_not_change() {
+    let sandbox = Sandbox::new(&[
+        ("called.pig", &format!("{SALES}STORE sales INTO '$OUT';")),
+        ("job.pig", "exec -param OUT=copy called.pig"),
+        ("rewriting.pig", "cp new.pig called.pig\nexec -param OUT=copy called.pig"),
+    ]);
+    sandbox.snout("translate job.pig --out jobs").exits(0);
+    assert!(sandbox.read("jobs/job.py").contains("pig.store(sales, \"copy\")"));
+    sandbox.snout("translate rewriting.pig --out jobs").exits(3).says("the file `called.pig`");
+}
+
+#[test]
 fn a_refusal_or_a_mistake_writes_nothing() {
     let sandbox = Sandbox::new(&[
         ("unset.pig", &format!("{SALES}sorted = ORDER sales BY $KEY;\nDUMP sorted;")),

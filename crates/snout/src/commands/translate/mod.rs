@@ -97,7 +97,10 @@ fn translate(arguments: &Arguments, script: &Path, modules: &mut Modules) -> Res
     let analysis = analyze(&db, script);
     let mistakes = mistakes(analysis);
     if mistakes.iter().any(|mistake| mistake.is_error()) {
-        return Ok(Translated { status: Status::FAILED, findings: Finding::of(analysis, mistakes), files: Vec::new() });
+        // A backtick command may succeed once the script has run up to it, so the script need not be wrong.
+        let is_command = mistakes.iter().any(|mistake| mistake.code == Code::FailedCommand);
+        let status = if is_command { Status::UNSUPPORTED } else { Status::FAILED };
+        return Ok(Translated { status, findings: Finding::of(analysis, mistakes), files: Vec::new() });
     }
 
     let file_name = path.file_name().unwrap_or_default().to_string_lossy();

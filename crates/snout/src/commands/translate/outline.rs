@@ -3,6 +3,7 @@
 use rustc_hash::FxHashMap;
 use snout_analysis::{Analysis, CallSite, Placed};
 use snout_data::Unseen;
+use snout_plan::{Action, Command, FileEffect};
 use snout_syntax::{Span, ast};
 use snout_translate::{MacroUse, Outline, SourceStatement};
 
@@ -47,6 +48,11 @@ fn unseen(analysis: &Analysis, placed: &Placed, index: usize) -> Option<Unseen> 
     match placed.statement.syntax {
         ast::Statement::Unreadable(_) => return Some(unset.unwrap_or(Unseen::Mistake)),
         ast::Statement::Macro(_) => return None,
+        ast::Statement::Command(ast::Command::Script { ref script, .. })
+            if let Some(path) = script.path.as_ref().filter(|path| may_be_rewritten(analysis, &path.text, index)) =>
+        {
+            return Some(Unseen::File(path.text.clone()));
+        }
         _ if unset == Some(Unseen::Template) => return unset,
         _ => {}
     }
@@ -58,6 +64,18 @@ fn unseen(analysis: &Analysis, placed: &Placed, index: usize) -> Option<Unseen> 
         }
     }
     None
+}
+
+/// Whether a command before a statement names a file, and so may replace the text that was read for the translation.
+fn may_be_rewritten(analysis: &Analysis, path: &str, statement: usize) -> bool {
+    let name = path.rsplit('/').next().unwrap_or(path);
+    analysis.steps.iter().take_while(|step| step.statement < statement).any(|step| match &step.action {
+        Action::Command(Command::Shell(line)) => line.contains(name),
+        Action::Command(Command::Files(command)) if command.effect() != FileEffect::Reads => {
+            command.paths().iter().any(|changed| changed.ends_with(name))
+        }
+        _ => false,
+    })
 }
 
 fn macro_use(analysis: &Analysis, site: &CallSite) -> Option<MacroUse> {
