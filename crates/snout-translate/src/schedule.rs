@@ -120,6 +120,8 @@ fn may_change(plan: &Plan, step: &Step, load: NodeId) -> bool {
 /// The parts of a path, up to the first that is a glob or `..`.
 fn known_folders(path: &str, origin: &Origin) -> Vec<String> {
     let path = path.split_once(':').map_or(path, |(_, after_scheme)| after_scheme);
+    // The placeholder of an unset parameter is a name like any other, and not a glob.
+    let path = path.replace("${", "$");
     let path = origin.folder.as_deref().unwrap_or(Path::new("")).join(path.trim());
     let mut parts = Vec::new();
     for part in path.to_string_lossy().split('/').filter(|part| !matches!(*part, "" | ".")) {
@@ -155,5 +157,7 @@ mod tests {
         assert!(overlap("../logs", "out"));
         assert!(!overlap("logs/today", "logs/yesterday"));
         assert!(!overlap("orders.csv", "out"));
+        assert!(overlap("${OUT}/daily", "${OUT}"));
+        assert!(!overlap("${IN}", "${OUT}/daily"));
     }
 }

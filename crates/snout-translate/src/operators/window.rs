@@ -14,7 +14,7 @@ use crate::context::Context;
 use crate::finding::Result;
 use crate::generate::{self, Part};
 use crate::nested::{facts_of, warn_of_limit};
-use crate::python::{BinaryOperator, Py, Statement, col, f};
+use crate::python::{BinaryOperator, Py, Statement, col, f, lit};
 use crate::relation::{Aggregates, Relation, Row, fields_of};
 use crate::scope::Scope;
 use crate::variables::{Kind, name_of};
@@ -24,7 +24,7 @@ use crate::{expression, types};
 enum Step<'p> {
     Filter(&'p Expr),
     Project(&'p [usize]),
-    /// An ORDER and then a LIMIT. `limit` is the whole nested LIMIT.
+    /// A LIMIT, and any ORDER before it. `limit` is the whole nested LIMIT.
     Best {
         keys: &'p [SortKey],
         limit: &'p Expr,
@@ -113,7 +113,12 @@ fn apply(
         }
         Step::Best { keys, limit, sorted, count } => {
             warn_of_limit(cx, Some(limit.range), &facts_of(cx, scope, sorted), count);
-            let order = partitions.clone().method("orderBy", sort_keys(cx, &inside, keys, source)?);
+            let mut order = sort_keys(cx, &inside, keys, source)?;
+            if order.is_empty() {
+                // Spark numbers the rows only of a window that has an order.
+                order.push(lit(Py::int(0)));
+            }
+            let order = partitions.clone().method("orderBy", order);
             let alias = match sorted.kind {
                 ExprKind::Local(index) => cx.plan[scope.node].written.nested_aliases.get(index),
                 _ => None,
@@ -145,8 +150,10 @@ fn steps<'p>(block: &'p Foreach, mut bag: &'p Expr) -> Option<Vec<Step<'p>>> {
                     bag
                 }
                 Nested::Limit { bag: sorted, count } => {
-                    let ExprKind::Nested(order) = &defined(block, sorted).kind else { return None };
-                    let Nested::Order { bag: unsorted, keys } = &**order else { return None };
+                    let (unsorted, keys) = match &defined(block, sorted).kind {
+                        ExprKind::Nested(order) if let Nested::Order { bag, keys } = &**order => (bag, &keys[..]),
+                        _ => (sorted, &[][..]),
+                    };
                     let is_constant = matches!(expression::constant_value(count), Some(Value::Long(_)));
                     if !is_constant || keys.iter().any(|key| reads_aliases(&key.key)) {
                         return None;
@@ -160,6 +167,11 @@ fn steps<'p>(block: &'p Foreach, mut bag: &'p Expr) -> Option<Vec<Step<'p>>> {
         };
     }
     steps.reverse();
+    // A window forgets its order, which a second LIMIT would need.
+    let mut later_limits = steps.iter().filter(|step| matches!(step, Step::Best { .. })).skip(1);
+    if later_limits.any(|step| matches!(step, Step::Best { keys: [], .. })) {
+        return None;
+    }
     Some(steps)
 }
 
