@@ -82,7 +82,7 @@ def _parameters(files: Sequence[str], flags: Sequence[str]) -> dict[str, str]:
     """Read the definitions. As in Pig, a flag wins over a file."""
     lines = []
     for file in files:
-        lines += Path(file).read_text(encoding="utf-8-sig").splitlines()
+        lines += Path(file).read_text(encoding="utf-8-sig", errors="replace").splitlines()
     lines = [line for line in lines if line.strip() and not line.lstrip().startswith("#")]
     values: dict[str, str] = {}
     for line in [*lines, *flags]:
