@@ -7,6 +7,8 @@ use crate::finding::{Refusal, Result};
 use crate::python::{Py, Statement, pig};
 use crate::{Blocker, settings, user_functions};
 
+const LISTS_PARTS: &str = "Spark gives part files other names and sizes than Pig does, which a listing shows";
+
 /// Emits the statements for a DESCRIBE, EXPLAIN, ILLUSTRATE, SET, REGISTER or command.
 pub(crate) fn translate(cx: &mut Context<'_>, step: &Step) -> Result<()> {
     match &step.action {
@@ -21,7 +23,12 @@ pub(crate) fn translate(cx: &mut Context<'_>, step: &Step) -> Result<()> {
         Action::Set { key: Some(key), value: Some(value) } => settings::set(cx, step, key, value),
         Action::Set { .. } => leave_out(cx, "SET without a value"),
         Action::Command(Command::Files(command)) => file_command(cx, command),
-        Action::Command(Command::Shell(line)) => cx.emit(Statement::Expression(pig("sh", [Py::str(line)]))),
+        Action::Command(Command::Shell(line)) => {
+            if line.split([' ', '\'', '"', ';', '|']).any(|word| ["ls", "find", "du", "wc"].contains(&word)) {
+                cx.warn_once(None, LISTS_PARTS);
+            }
+            cx.emit(Statement::Expression(pig("sh", [Py::str(line)])));
+        }
         Action::Command(Command::Aliases) => leave_out(cx, "`aliases`"),
         Action::Command(Command::History { .. }) => leave_out(cx, "`history`"),
         Action::Command(Command::OnCluster(keyword)) => return Err(Refusal::of(Blocker::Command(keyword.to_string()))),
@@ -60,7 +67,7 @@ fn file_command(cx: &mut Context<'_>, command: &FileCommand) {
         verb => *verb == FileVerb::Ls,
     };
     if shows_files {
-        cx.warn_once(None, "Spark gives part files other names and sizes than Pig does, which a listing shows");
+        cx.warn_once(None, LISTS_PARTS);
     }
     for word in &command.words {
         arguments.push(cx.text(TextRole::Word, word));

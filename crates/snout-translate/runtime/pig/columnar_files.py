@@ -20,10 +20,14 @@ from .storing import new_output
 
 def load_parquet(spark: SparkSession, path: str, schema: str, *, names: Sequence[str] | None = None) -> DataFrame:
     """Reads the columns of all the files. As in ParquetLoader, a time is a number."""
+    spark.conf.set("spark.sql.legacy.parquet.nanosAsLong", "true")
     fields = columns_of(schema)
     wanted = {name.lower(): field for name, field in zip(names or [field.name for field in fields], fields)}
 
     def read(reader: DataFrameReader, paths: list[str]) -> DataFrame:
+        if len(wanted) == len(fields) and all(isinstance(field.dataType, T.AtomicType) for field in fields):
+            flat = T.StructType([T.StructField(name, field.dataType) for name, field in wanted.items()])
+            return from_files(reader.schema(flat).parquet(*paths), schema, names)
         stored = T.StructType()
         for own in reader.parquet(*paths, mergeSchema=True).schema:
             if field := wanted.get(own.name.lower()):

@@ -12,6 +12,7 @@ from .inputs import file_by_file, first_line, read_lines, roots, without_header
 from .loading import require_no_schema_file
 from .rows import by_position, cut_lines, delimiter_byte, joined, literal_pattern
 from .storing import codec_of, new_output, with_header, write_lines
+from .text import java_text
 
 # Text in which each quote is doubled.
 _ESCAPED = '[^"]*+(?:""[^"]*+)*+'
@@ -102,7 +103,7 @@ def store_csv(
         return F.when(text.rlike(needs_quotes), quoted).otherwise(escaped)
 
     rows = by_position(rows)
-    lines = rows.select(joined(rows, delimiter, escape=escape).alias("line"))
+    lines = rows.select(joined(rows, delimiter, as_text=java_text, escape=escape).alias("line"))
     if header is not None:
         lines = with_header(lines, chr(byte).join(header) + (line_end or "\n"))
     with new_output(rows, path, parts=parts) as folder:

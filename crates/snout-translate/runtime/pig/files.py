@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import subprocess
 import tempfile
 from functools import partial
@@ -45,7 +46,15 @@ def copy_to_local(spark: SparkSession, source: str, target: str) -> None:
 
 def mv(spark: SparkSession, source: str, target: str) -> None:
     """Moves a file or folder to `target`, or into it if it is a folder."""
-    _existing(spark, source).rename(Path.of(spark, target))
+    moved, place = _existing(spark, source), Path.of(spark, target)
+    # On a local disk Pig replaces a file, which newer releases of Hadoop will not do.
+    is_local_file = str(place).startswith("file:") and place.exists() and not place.is_folder()
+    if is_local_file and str(moved).startswith("file:") and not moved.is_folder():
+        os.replace(moved.java.toUri().getPath(), place.java.toUri().getPath())
+        for file in (moved, place):
+            (file.parent / f".{file.name}.crc").delete()
+    else:
+        moved.rename(place)
 
 
 def cat(spark: SparkSession, *paths: str) -> None:

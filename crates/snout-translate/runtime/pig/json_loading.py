@@ -19,7 +19,7 @@ from .types import is_bigdecimal, is_datetime
 _CONTROLS = "".join(map(chr, range(32)))
 _PLAIN = f'[^"\\\\{_CONTROLS}]*'
 _STRING = f'"{_PLAIN}(?:\\\\(?:["\\\\/bfnrt]|u\\p{{XDigit}}{{4}}){_PLAIN})*+"'
-_NUMBER = r"-?(?:0|[1-9]\d*+)(?:\.\d++)?+(?:[eE][-+]?\d++)?+(?![\w.])"
+_NUMBER = r"-?(?:0(?!\d)|[1-9]\d*+)(?:\.\d++|(?!\.))(?:[eE][-+]?\d++|(?![eE]))"
 _TOKEN = f"{_STRING}|{_NUMBER}|true|false|null|[{{}}\\[\\]]"
 # What follows a token. Without a separator, Pig's parser reads no further.
 _AFTER = r"(?:[,:]\s*+|(?<=[{\[])\s*+|\s*+(?:[,:]\s*+|(?=[}\]])|.*+))"
@@ -33,8 +33,8 @@ _USUAL_VALUES = {
     "boolean": "(?>true|false|null)",
     "int": r"(?>-?[1-9]\d{0,8}|0|null)",
     "bigint": r"(?>-?[1-9]\d{0,17}|0|null)",
-    "float": f"(?>{_NUMBER}|null)",
-    "double": f"(?>{_NUMBER}|null)",
+    "float": f"(?>(?!-0[,}}]){_NUMBER}|null)",
+    "double": f"(?>(?!-0[,}}]){_NUMBER}|null)",
 }
 
 
@@ -91,6 +91,8 @@ def _pattern(type: T.DataType) -> str:
         return f"(?>(?={fits}){_NUMBER}|null)"
     if isinstance(type, T.NumericType):
         return f"(?>{_NUMBER}|null)"
+    if is_datetime(type):
+        return f'(?="[-+T\\d][^" ]*+"|null|\\d)(?>{_TOKEN})'
     return f"(?>{_TOKEN})"
 
 
@@ -129,7 +131,7 @@ def _value(text: Column, type: T.DataType) -> Column:
         is_whole = text.startswith("{") & text.endswith("}")
         return F.when(is_whole, _tuple(text, _declared(type)))
     if isinstance(type, (T.NumericType, T.BooleanType)):
-        return from_text(F.when((text != "") & (text != "null"), text), type)
+        return from_text(F.when(text == "-0", "0").when((text != "") & (text != "null"), text), type)
     if isinstance(type, T.BinaryType):
         return _text(text)
     return from_text(_text(text), type)

@@ -8,7 +8,7 @@ from functools import cache
 
 from pyspark.sql import Column, DataFrame
 from pyspark.sql import functions as F
-from pyspark.sql.types import BinaryType, StructField, StructType
+from pyspark.sql.types import BinaryType, DataType, StructField, StructType
 
 from .text import from_text, to_text
 from .types import data_type
@@ -126,7 +126,7 @@ def joined(
     rows: DataFrame,
     delimiter: str,
     *,
-    printed: bool = False,
+    as_text: Callable[[Column, DataType], Column] = to_text,
     escape: Callable[[Column], Column] = lambda text: text,
     without: Sequence[int] = (),
 ) -> Column:
@@ -142,7 +142,7 @@ def joined(
         texts = [F.transform(kept if without else FIELDS, text)]
     else:
         texts = [
-            text(to_text(column(field.name), field.dataType, printed=printed))
+            text(as_text(column(field.name), field.dataType))
             for index, field in enumerate(rows.schema)
             if index not in without
         ]

@@ -6,6 +6,7 @@ import re
 import sys
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from functools import partial
 
 from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
@@ -14,6 +15,7 @@ from .hadoop import Path
 from .inputs import file_names, in_pig_tasks
 from .rows import by_position, delimiter_byte, joined
 from .schema_file import write_schema_files
+from .text import to_text
 
 _CODECS_BY_ENDING = {".gz": "gzip", ".bz2": "bzip2", ".bz": "bzip2"}
 _IDS_PER_PARTITION = 1 << 33
@@ -46,7 +48,7 @@ def store(
 def dump(rows: DataFrame) -> None:
     """Prints each row as DUMP does. The driver holds one partition at a time."""
     rows = by_position(rows)
-    line = F.concat(F.lit("("), joined(rows, ",", printed=True), F.lit(")\n"))
+    line = F.concat(F.lit("("), joined(rows, ",", as_text=partial(to_text, printed=True)), F.lit(")\n"))
     lines = rows.select(line.cast("binary")).toLocalIterator()
     print_bytes(text for (text,) in lines)
 

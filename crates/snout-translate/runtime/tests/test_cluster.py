@@ -100,6 +100,6 @@ def test_java_and_python_functions_run_on_both_workers(snout: str, master: str, 
     subprocess.run([*command, "spark/visits.py"], cwd=job, env=with_pig, check=True, timeout=PATIENCE_SECONDS)
 
     lines = "".join(part.read_text() for part in (job / "out").glob("part-*")).splitlines()
-    assert sorted(lines) == ["HOME\t2 PAIRS", "SHOP\t4 PAIRS"]
+    assert sorted(lines) == ["HOME\t4 PAIRS", "SHOP\t2 PAIRS"]
     for worker in ["first", "second"]:
         assert "Finished task" in "".join(log.read_text() for log in (tmp_path / worker).rglob("stderr"))

@@ -27,8 +27,14 @@ SAMPLE = {
     "pipelines": 6,
     "storage": 12,
     "streaming": 10,
-    "udf-jython": 12,
+    "udf-jython": 10,
     "udf-python": 10,
+}
+#: The cases that each need something of the translation that no other does.
+REGRESSIONS = {
+    "parquet": ["int-and-long-requested-as-long", "small-and-unsigned-ints", "dates-and-json"],
+    "storage": ["jsonloader-nested-records", "pigstorage-schema-round-trip-by-name", "avrostorage-round-trip-flat"],
+    "storage-more": ["jsonloader-odd-tokens", "csvexcel-stores-nested-values", "cp-and-mv-overwrite-files"],
 }
 
 
@@ -37,6 +43,9 @@ def sample() -> list[Case]:
     for topic, step in SAMPLE.items():
         cases = read_cases(ROOT / "tests" / "conformance" / "cases" / f"{topic}.cases")
         chosen += [case for case in cases if case.answers.get("run") == "ok\n"][::step]
+    for topic, names in REGRESSIONS.items():
+        cases = read_cases(ROOT / "tests" / "conformance" / "cases" / f"{topic}.cases")
+        chosen += [next(case for case in cases if case.name == name) for name in names]
     return chosen
 
 

@@ -36,6 +36,9 @@ pub(crate) fn load(cx: &mut Context<'_>, load: &Load) -> Result<Py> {
         Some(helper) => {
             let Some(fields) = read else { return Err(refusal(&load.loader, "needs a schema on Spark")) };
             arguments.0.push(schemas::argument(cx, schemas::exact_columns(fields)));
+            if fields.iter().any(|field| types::contains(&field.ty, &|ty| *ty == Type::BigDecimal)) {
+                cx.warn(None, "Spark keeps the trailing zeros of this input's decimals, which Pig may drop");
+            }
             let names: Vec<String> = fields.iter().filter_map(|field| Some(field.name()?.to_string())).collect();
             if names != types::field_names(fields) {
                 arguments.texts("names", &names);

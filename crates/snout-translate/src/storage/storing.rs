@@ -5,7 +5,7 @@ use snout_functions::properties::Properties;
 use snout_functions::storage::avro::AvroOptions;
 use snout_functions::storage::options::{CsvOptions, MultiOptions, PigStorageOptions};
 use snout_functions::storage::{Format, Storage};
-use snout_plan::{Action, Command, Plan, Store, TextRole};
+use snout_plan::{Action, Command, Operator, Plan, Store, TextRole};
 
 use super::arguments::{Arguments, bundled, option, path, refusal, untranslated, valid};
 use super::schemas;
@@ -38,18 +38,24 @@ pub(crate) fn store(cx: &mut Context<'_>, store: &Store, input: &Relation) -> Re
     Ok(pig(helper, arguments.0))
 }
 
-/// The name, such as `part-r-00000`, by which a command of the script expects a file of this output.
+/// The name, such as `part-r-00000`, by which a command or LOAD of the script expects a file of this output.
 fn named_part<'a>(plan: &'a Plan, output: &str) -> Option<&'a str> {
+    let mut paths = Vec::new();
     for step in &plan.steps {
-        let words: Vec<&str> = match &step.action {
-            Action::Command(Command::Files(command)) => command.paths(),
-            Action::Command(Command::Shell(line)) => line.split([' ', '\'', '"']).collect(),
-            _ => continue,
-        };
-        for (folder, name) in words.into_iter().filter_map(|word| word.rsplit_once('/')) {
-            if folder == output.trim_end_matches('/') && (name.starts_with("part-m") || name.starts_with("part-r")) {
-                return Some(name);
-            }
+        match &step.action {
+            Action::Command(Command::Files(command)) => paths.extend(command.paths()),
+            Action::Command(Command::Shell(line)) => paths.extend(line.split([' ', '\'', '"'])),
+            _ => {}
+        }
+    }
+    for node in &plan.nodes {
+        if let Operator::Load(load) = &*node.operator {
+            paths.push(&load.path);
+        }
+    }
+    for (folder, name) in paths.into_iter().filter_map(|path| path.rsplit_once('/')) {
+        if folder == output.trim_end_matches('/') && (name.starts_with("part-m") || name.starts_with("part-r")) {
+            return Some(name);
         }
     }
     None

@@ -23,6 +23,7 @@ pub(crate) fn foresee_schemas(db: &mut Database, context: &Context, script: Scri
 fn foreseen(db: &Database, script: Script) -> Vec<(Need, Answer)> {
     let analysis = analyze(db, script);
     let (plan, mut answers) = (analysis.plan(), Vec::new());
+    let describes = plan.steps.iter().any(|step| matches!(step.action, Action::Describe { .. }));
     for (index, step) in plan.steps.iter().enumerate() {
         let Action::Sink(id) = step.action else { continue };
         let (Operator::Store(store), Some(schema)) = (&*plan[id].operator, &plan[id].schema) else { continue };
@@ -37,7 +38,7 @@ fn foreseen(db: &Database, script: Script) -> Vec<(Need, Answer)> {
                 && names_output(path, &store.path)
                 && *folder == step.origin.folder
                 && !is_loaded_earlier
-                && keeps_schema(&store.storer, loader, schema)
+                && keeps_schema(&store.storer, loader, schema, describes)
             {
                 answers.retain(|(known, _)| known != need);
                 answers.push((need.clone(), Answer::Schema(Some(schema.clone()))));
@@ -52,8 +53,9 @@ fn names_output(loaded: &str, stored: &str) -> bool {
     rest.is_some_and(|rest| matches!(rest, "" | "/" | "/*") || rest.starts_with("/part"))
 }
 
-/// Whether the loader reads back the same schema that the storer was given.
-fn keeps_schema(storer: &StorageCall, loader: &StorageCall, schema: &Schema) -> bool {
+/// Whether the loader reads back the same schema that the storer was given. Avro and Parquet rename the tuples
+/// of bags, which shows only if the script `describes` them.
+fn keeps_schema(storer: &StorageCall, loader: &StorageCall, schema: &Schema, describes: bool) -> bool {
     let (Class::Bundled(writes), Class::Bundled(reads)) = (&storer.class, &loader.class) else { return false };
     let flags = |call: &StorageCall| PigStorageOptions::new(&call.options).ok();
     let writes_file = match writes.format {
@@ -69,7 +71,8 @@ fn keeps_schema(storer: &StorageCall, loader: &StorageCall, schema: &Schema) -> 
         Some(Format::Avro | Format::Parquet) => {
             let has_no_schema = storer.options.iter().all(|name| name.chars().all(char::is_alphanumeric));
             let is_kept = schema.iter().all(|field| field.name().is_some() && is_in_every_format(&field.ty));
-            writes == reads && has_no_schema && loader.options.is_empty() && is_kept
+            let shows_names = describes && schema.iter().any(|field| field.ty.is_complex());
+            writes == reads && has_no_schema && loader.options.is_empty() && is_kept && !shows_names
         }
         _ => false,
     }
