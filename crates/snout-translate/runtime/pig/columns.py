@@ -26,7 +26,7 @@ def _sql(column: Column) -> str:
         return str(column)
     except AnalysisException:
         # Spark 3.5 cannot print `get`, `left` and their like until it knows their types.
-        return str(column._jc.expr().toString())
+        return str(cast(Any, column)._jc.expr().toString())
 
 
 def _may_repeat(column: Column) -> bool:

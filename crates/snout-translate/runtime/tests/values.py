@@ -3,14 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from typing import Callable, Optional
+from typing import Any, Callable, Optional
 
 from pyspark.sql import Column, SparkSession
 from pyspark.sql import functions as F
 
 import pig
 
-Texts = Mapping[Optional[str], Optional[str]]
+# A key is text or None.
+Texts = Mapping[Any, Optional[str]]
 
 
 def check(helper: Callable[[Column], Column], spark_type: str, expected: Texts) -> None:

@@ -74,6 +74,17 @@ pub(crate) fn folded_text(cx: &Context<'_>, expr: &Expr) -> Option<String> {
     }
 }
 
+/// Whether Pig computes an expression before the job starts, even if [`folded_text`] cannot.
+pub(super) fn is_folded_by_pig(cx: &Context<'_>, expr: &Expr) -> bool {
+    let may_be_folded = match (&expr.kind, cx.current_node().map(|node| &*node.operator)) {
+        (ExprKind::Local(index), Some(Operator::Foreach(foreach))) => is_folded_by_pig(cx, &foreach.locals[*index]),
+        (ExprKind::Column(_) | ExprKind::ColumnsFrom(_) | ExprKind::Scalar { .. }, _) => false,
+        (ExprKind::Call(call), _) => matches!(call.function, Class::Bundled(it) if keeps_pattern_constant(it)),
+        _ => true,
+    };
+    may_be_folded && expr.operands().into_iter().all(|operand| is_folded_by_pig(cx, operand))
+}
+
 fn folded(cx: &Context<'_>, expr: &Expr) -> Option<Value> {
     match &expr.kind {
         ExprKind::Local(index) => {

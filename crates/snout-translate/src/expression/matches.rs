@@ -4,6 +4,7 @@ use snout_data::Type;
 use snout_functions::regex::{JavaRegex, MatchesPattern, misreadings};
 use snout_plan::{Expr, ExprKind};
 
+use super::constants::is_folded_by_pig;
 use super::{folded_text, translate_as};
 use crate::context::Context;
 use crate::finding::Result;
@@ -19,6 +20,11 @@ pub(super) fn translate(cx: &mut Context<'_>, scope: &Scope, text: &Expr, patter
     let Some((written, translated)) = constant.as_deref().and_then(|text| Some((text, in_simple_dialect(text)?)))
     else {
         check_java_pattern(cx, pattern);
+        if constant.is_none() && is_folded_by_pig(cx, pattern) {
+            let message = "Pig computes this pattern before the job and may then read it in its simpler dialect; \
+                Spark reads it as Java does";
+            cx.warn(Some(pattern.range), message);
+        }
         return Ok(pig("matches", [subject, translate_as(cx, scope, pattern, &Type::Chararray)?.or_value()]));
     };
     if counts_units(written) {
