@@ -1,11 +1,12 @@
 //! How Pig's types are held in Spark. A column's Spark type follows from its type in the plan, inner names included.
 
-use snout_data::{Field, FieldName, Type, unprefixed};
+use snout_data::{Field, FieldName, Type, outdated_zone_warning, unprefixed};
+use snout_functions::properties::TIME_ZONE;
 
-use crate::Blocker;
 use crate::context::Context;
 use crate::finding::{Refusal, Result};
 use crate::python::{Py, f, lit, pig};
+use crate::{Blocker, settings};
 
 const DATETIME: &str = "struct<epoch_millis: bigint, time_zone: string>";
 const BIGDECIMAL: &str = "struct<unscaled_value: decimal(38,0), scale: int>";
@@ -139,7 +140,23 @@ pub(crate) fn check(cx: &mut Context<'_>, ty: &Type) -> Result<()> {
     if contains(ty, &|ty| matches!(ty, Type::BigInteger | Type::BigDecimal)) {
         cx.warn_once(None, "on Spark, a biginteger or bigdecimal of more than 38 digits is null");
     }
+    if contains(ty, &|ty| *ty == Type::DateTime) {
+        check_default_zone(cx);
+    }
     Ok(())
+}
+
+pub(crate) fn check_default_zone(cx: &mut Context<'_>) {
+    if let Some(zone) = settings::of_job(cx).get(TIME_ZONE) {
+        check_zone(cx, zone);
+    }
+}
+
+/// Warns of a region that has changed its rules since those inside Pig were made.
+pub(crate) fn check_zone(cx: &mut Context<'_>, zone: &str) {
+    if outdated_zone_warning(zone).is_some() {
+        cx.warn_once(None, &format!("Pig's rules for the time zone `{zone}` date from 2016; Spark has today's"));
+    }
 }
 
 /// Whether the type, or one inside it, passes a test. The fields of a tuple with no schema count as bytearrays.

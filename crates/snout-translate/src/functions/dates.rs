@@ -1,13 +1,16 @@
 //! Functions of datetimes, and piggybank's functions of dates in ISO 8601 text.
 
-use snout_data::{Behaviour, DateTime, Value, outdated_zone_warning};
+use snout_data::{Behaviour, DateTime, Value};
 use snout_functions::{DateField, Role};
 
 use super::site::Site;
 use super::{Family, entry};
-use crate::expression;
 use crate::finding::Result;
 use crate::python::{Py, lit, pig};
+use crate::{expression, types};
+
+const REGIONS_IN_THE_DATA: &str = "Pig's names and rules for regions date from 2016; Spark has today's, so a region \
+    in the data may give another time or be unknown";
 
 #[rustfmt::skip]
 pub(super) static FAMILY: Family = Family { title: "Dates and times", entries: &[
@@ -84,6 +87,9 @@ fn readable_pattern(site: &mut Site<'_, '_>) -> Result<Py> {
     {
         return Err(site.refusal("with a pattern that has only part of a week date"));
     }
+    if letters.contains("ZZZ") {
+        site.warn(REGIONS_IN_THE_DATA);
+    }
     Ok(Py::str(pattern))
 }
 
@@ -105,10 +111,10 @@ fn to_date(site: &mut Site<'_, '_>) -> Result<Py> {
             site.warn(
                 "for a region, Pig's ToDate takes the offset on the day of the run; Spark takes that of the date",
             );
-        } else if let Some(Value::Chararray(zone)) = &zone
-            && let Some(warning) = outdated_zone_warning(zone)
-        {
-            site.warn(warning);
+        } else if let Some(Value::Chararray(zone)) = &zone {
+            types::check_zone(site.cx, zone);
+        } else {
+            site.warn(REGIONS_IN_THE_DATA);
         }
         arguments.push(site.value(2)?);
     }

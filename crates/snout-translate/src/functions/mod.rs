@@ -88,6 +88,9 @@ pub(crate) fn translate(
     match entries_of(function).next() {
         Some(Entry { translate: Some(translate), .. }) => {
             types::check(site.cx, &expr.ty)?;
+            if short_name(function).starts_with(".datetime.") {
+                types::check_default_zone(site.cx);
+            }
             let takes_regex = function.role.is_some_and(|role| role.takes_regex() || role == Role::RegexMatch);
             if let Some(pattern) = call.arguments.get(1)
                 && (takes_regex || function.simple_name() == "Split")
