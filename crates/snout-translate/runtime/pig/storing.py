@@ -50,7 +50,8 @@ def dump(rows: DataFrame) -> None:
     rows = by_position(rows)
     line = F.concat(F.lit("("), joined(rows, ",", as_text=partial(to_text, printed=True)), F.lit(")\n"))
     lines = rows.select(line.cast("binary")).toLocalIterator()
-    print_bytes(text for (text,) in lines)
+    # Unlike STORE, DUMP replaces the bytes that are not UTF-8.
+    print_bytes(text.decode(errors="replace").encode() for (text,) in lines)
 
 
 def print_bytes(texts: Iterable[bytes]) -> None:

@@ -35,9 +35,9 @@ def test_only_a_bytearray_keeps_bytes_that_are_not_utf8(spark: SparkSession, fol
 def test_rows_without_a_schema_keep_their_widths(
     spark: SparkSession, folder: Path, capfd: pytest.CaptureFixture[str]
 ) -> None:
-    (folder / "in").write_text("a|b\n|\nc\n")
+    (folder / "in").write_bytes(b"a|b\n|\nc\xfe\n")
     pig.dump(pig.load(spark, "in", delimiter="|"))
-    assert capfd.readouterr().out == "(a,b)\n(,)\n(c)\n"
+    assert capfd.readouterr().out == "(a,b)\n(,)\n(c\ufffd)\n"
 
 
 def test_hidden_files_are_skipped_and_a_repeated_one_is_read_twice(spark: SparkSession, folder: Path) -> None:
