@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use rustc_hash::FxHashMap;
-use snout_data::{Field, FieldName, Name, Value};
+use snout_data::{Field, FieldName, Name, Type, Value};
 use snout_plan::{Expr, ExprKind};
 use snout_syntax::Severity;
 use snout_syntax::ast::{self, Column};
@@ -214,7 +214,9 @@ impl<'a> Checker<'a> {
         if !self.locals.all[index].is_typed_early {
             return None;
         }
-        Some(value.field().with_type(value.early.clone()?))
+        // An AS bytearray changes no type. See the conformance case validators/nested-alias-with-null-first.
+        let early = value.early.clone().filter(|early| *early != Type::Bytearray)?;
+        Some(value.field().with_type(early))
     }
 
     /// The column itself, or `name` if the column is a nested alias that is defined as `alias = name;`.

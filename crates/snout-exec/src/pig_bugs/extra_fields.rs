@@ -13,9 +13,9 @@ pub(crate) fn loads_extra_fields(load: &Load) -> bool {
     RELEASES.contains(&load.release.modelled()) && load.written.own_schema.is_some() && load.written.declared.is_none()
 }
 
-/// Whether a LOAD's whole rows reach an output or an operator that passes on more than the columns that it names.
-pub(crate) fn shows_whole_rows(plan: &Plan, load: NodeId) -> bool {
-    let mut pending = vec![load];
+/// Whether a relation's whole rows reach an output or an operator that passes on more than the columns that it names.
+pub(crate) fn shows_whole_rows(plan: &Plan, relation: NodeId) -> bool {
+    let mut pending = vec![relation];
     while let Some(node) = pending.pop() {
         let mut is_read = false;
         for (id, reader) in (0..).map(NodeId).zip(&plan.nodes) {

@@ -5,6 +5,7 @@
 mod extra_fields;
 mod lost_region;
 mod merge_join;
+mod missing_key;
 
 pub(crate) use extra_fields::{loads_extra_fields, shows_whole_rows};
 pub(crate) use lost_region::shifts_shuffled_datetime;
@@ -14,10 +15,10 @@ use snout_data::{Behaviour, DateTime, Release, Type, Value};
 use snout_functions::Role;
 use snout_functions::storage::Format;
 use snout_functions::storage::options::{CsvOptions, column_ranges};
-use snout_plan::{self as plan, Class, ExprKind, JoinStrategy, Node, NodeId, Operator, Plan};
+use snout_plan::{self as plan, Class, ExprKind, Node, NodeId, Operator, Plan};
 use snout_udf::Adapter;
 
-use crate::graph::{Call, Expr, ExprOp, Foreach, Op, Purpose, Stage};
+use crate::graph::{Call, Expr, ExprOp, Foreach, Op, Stage};
 use crate::hosted::{Callee, HostedCall};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -236,7 +237,7 @@ fn has_empty_bag(value: &Value) -> bool {
 pub(crate) fn in_rows(plan: &Plan, stage: &Stage, input: usize, rows: &Batch) -> Option<Met> {
     let node = &plan[stage.statement];
     match (&stage.op, &*node.operator) {
-        (Op::Shuffle(shuffle), operator) => missing_key(operator, shuffle.purpose, &shuffle.sides[input].keys, rows),
+        (Op::Shuffle(shuffle), _) => missing_key::in_rows(plan, stage.statement, shuffle, input, rows),
         (Op::Foreach(foreach), Operator::Foreach(_)) => missing_bag(plan, node, foreach, rows),
         (Op::Scalar(_), _) => missing_scalar(node, rows),
         (Op::Store(_), Operator::Store(store)) => in_storer(&store.storer, rows),
@@ -264,20 +265,7 @@ fn is_short_of(rows: &Batch, column: usize) -> bool {
     rows.is_ragged() || rows.columns().len() <= column
 }
 
-/// Pig takes a key that is a plain column out of the row, and puts it back after the shuffle. See its class Packager.
-fn missing_key(operator: &Operator, purpose: Purpose, keys: &[Expr], rows: &Batch) -> Option<Met> {
-    let columns = keys.iter().filter_map(|key| if let ExprOp::Column(column) = key.kind { Some(column) } else { None });
-    let last = columns.max().filter(|last| is_short_of(rows, *last))?;
-    let least_width = match (operator, purpose) {
-        (Operator::Group(_) | Operator::Order { .. }, _) => last + 1,
-        // A null that is added for the key does not show, since an inner JOIN drops the row.
-        (Operator::Join { strategy: JoinStrategy::Hash, .. }, Purpose::Join { .. }) => last,
-        _ => return None,
-    };
-    met_where(DataBug::MissingKey, rows.len(), |row| rows.width(row) < least_width)
-}
-
-/// Pig reads a missing column as null, unless it is a bag. See `consumeInputBag` in its class POProject.
+/// Pig reads a missing column as null, unless it is a bag outside a nested operator. See its class POProject.
 fn missing_bag(plan: &Plan, node: &Node, foreach: &Foreach, rows: &Batch) -> Option<Met> {
     let mut source = &plan[*node.inputs.first()?];
     let schema = source.schema.as_ref().filter(|schema| is_short_of(rows, schema.len().saturating_sub(1)))?;
@@ -289,13 +277,14 @@ fn missing_bag(plan: &Plan, node: &Node, foreach: &Foreach, rows: &Batch) -> Opt
     if !is_flattened {
         return None;
     }
-    let (mut pending, mut last_bag): (Vec<&Expr>, _) = (foreach.locals.iter().chain(&foreach.items).collect(), None);
+    let aliases = foreach.locals.iter().filter(|local| !matches!(local.kind, ExprOp::Project(_)));
+    let (mut pending, mut last_bag): (Vec<&Expr>, _) = (aliases.chain(&foreach.items).collect(), None);
     while let Some(expr) = pending.pop() {
         match expr.kind {
             ExprOp::Column(column) if matches!(schema.get(column)?.ty, Type::Bag(_)) => {
                 last_bag = last_bag.max(Some(column))
             }
-            ExprOp::Filter | ExprOp::Order(_) | ExprOp::Foreach => pending.push(&expr.operands[0]),
+            ExprOp::Filter | ExprOp::Order(_) | ExprOp::Foreach | ExprOp::Distinct | ExprOp::Limit | ExprOp::Cross => {}
             _ => pending.extend(&expr.operands),
         }
     }

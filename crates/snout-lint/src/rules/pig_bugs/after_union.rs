@@ -1,11 +1,13 @@
+use snout_functions::Role;
 use snout_plan::{Expr, ExprKind, Nested, NodeId, Operator};
 use snout_syntax::{Diagnostic, Span, TextRange, ast};
 
-use super::block::{BagSource, NestedAlias};
+use super::block::{BagSource, Block, NestedAlias};
 use super::bug::{Bug, Check, FIXED_IN_0_18};
 use super::field_tracks::InnerIds;
 use super::search::Search;
 use super::usage::{bags_of, columns_read};
+use crate::expressions::{called, contains};
 
 pub(super) const BUG: Bug = Bug {
     title: "A nested operator after UNION",
@@ -40,7 +42,7 @@ fn check_block<'a>(search: &mut Search<'a>, node: NodeId, operator: &'a Operator
     let Some(block) = search.block(node, operator) else { return };
     let columns = search.tracks().input_columns(search, node);
     let is_run = search.jobs.is_needed(node);
-    for alias in &block.aliases {
+    for (position, alias) in block.aliases.iter().enumerate() {
         for (index, input) in alias.inputs.iter().enumerate() {
             let BagSource::Column(column) = input.source else { continue };
             let Some(bag) = columns.get(column).filter(|bag| !bag.inner.is_empty()) else { continue };
@@ -50,7 +52,10 @@ fn check_block<'a>(search: &mut Search<'a>, node: NodeId, operator: &'a Operator
                 InnerIds::Equal { were_missing_when_parsed } => were_missing_when_parsed,
             };
             let is_rebuilt = input.is_projected || matches!(alias.statement.value, ast::Nested::Foreach { .. });
-            let effect = if is_rebuilt && is_run && misreads_a_field(alias, index) {
+            let misreading = misreading(alias, index);
+            let is_misread = misreading.has_wrong_value && !search.is_left_out(node, alias.value)
+                || misreading.has_wrong_type && !is_only_stored(search, node, &block, position);
+            let effect = if is_rebuilt && is_run && is_misread {
                 "confuses the fields of this bag, and fails or reads the wrong one"
             } else if !is_rebuilt && (fails_when_parsed || is_run && alias.is_live && bag.inner.len() > 1) {
                 "fails on a nested operator over this bag"
@@ -85,16 +90,67 @@ fn copy_after_union(search: &Search<'_>, mut node: NodeId) -> Option<(Span, Stri
     Some((end, format!("\n{alias} = FOREACH {alias} GENERATE *;")))
 }
 
+#[derive(Default)]
+struct Misreading {
+    has_wrong_value: bool,
+    has_wrong_type: bool,
+}
+
 /// A projection or a nested FOREACH gets the values of the bag's first field, with the type of its last.
-fn misreads_a_field(alias: &NestedAlias<'_>, input: usize) -> bool {
+fn misreading(alias: &NestedAlias<'_>, input: usize) -> Misreading {
     let read: &Expr = alias.nested().and_then(|nested| bags_of(nested).get(input)).unwrap_or(alias.value);
     let (bag, fields) = match (&read.kind, alias.nested()) {
         (ExprKind::Project { of, columns }, _) => (&**of, columns.clone()),
         (_, Some(Nested::Foreach { items, .. })) => {
             (read, columns_read(items.iter().map(|item| &item.value).collect(), &[]).unwrap_or_default())
         }
-        _ => return false,
+        _ => return Misreading::default(),
     };
-    let has_two_types = matches!(bag.ty.fields().map(|all| &all[..]), Some([first, .., last]) if first.ty != last.ty);
-    fields.iter().any(|field| *field > 0 || has_two_types)
+    let all = bag.ty.fields().map_or(&[][..], |all| &all[..]);
+    let type_of = |field: usize| all.get(field).map(|field| &field.ty);
+    Misreading {
+        has_wrong_value: fields.iter().any(|field| *field > 0),
+        has_wrong_type: fields.iter().any(|field| type_of(*field) != all.last().map(|last| &last.ty)),
+    }
+}
+
+/// Whether a nested alias's fields are only copied and sorted on their way to a STORE, where a wrong type does no harm.
+fn is_only_stored(search: &Search<'_>, node: NodeId, block: &Block<'_>, first: usize) -> bool {
+    let Some(Operator::Foreach(foreach)) = search.analysis.operator(node) else { return false };
+    let mut carriers = vec![first];
+    for (index, alias) in block.aliases.iter().enumerate().skip(first) {
+        if index != first && !reads_any(alias.value, &carriers) {
+            continue;
+        }
+        let only_copies = match alias.nested() {
+            Some(Nested::Foreach { items, .. }) => {
+                items.iter().all(|item| matches!(item.value.kind, ExprKind::Column(_)))
+            }
+            Some(Nested::Filter { .. }) => false,
+            Some(_) => true,
+            None => alias.is_operator(),
+        };
+        if !only_copies {
+            return false;
+        }
+        carriers.push(index);
+    }
+    let is_harmless = |value: &Expr| {
+        let is_count = matches!(called(value), Some((Role::Count | Role::CountStar | Role::BagSize, _)));
+        is_count || matches!(value.kind, ExprKind::Local(_)) || !reads_any(value, &carriers)
+    };
+    foreach.items.iter().all(|item| is_harmless(&item.value)) && has_only_stores(search, node)
+}
+
+fn has_only_stores(search: &Search<'_>, node: NodeId) -> bool {
+    let mut readers = search.jobs.needing(node).flat_map(|job| search.jobs.readers(node, job));
+    readers.all(|reader| {
+        let is_its_casts = search.analysis.generating_node(reader) == node;
+        matches!(search.analysis.operator(reader), Some(Operator::Store(_)))
+            || is_its_casts && has_only_stores(search, reader)
+    })
+}
+
+fn reads_any(expr: &Expr, aliases: &[usize]) -> bool {
+    contains(expr, |part| matches!(&part.kind, ExprKind::Local(alias) if aliases.contains(alias)))
 }

@@ -1,3 +1,4 @@
+use snout_data::Type;
 use snout_plan::{Expr, ExprForm, ExprKind, NodeId, Operator};
 use snout_syntax::{Diagnostic, TextRange};
 
@@ -36,8 +37,10 @@ fn check<'a>(search: &mut Search<'a>, node: NodeId, operator: &'a Operator) {
         return;
     }
     for job in search.jobs.sharing(node) {
-        for reader in later_readers(search, node, job) {
-            let Some(missed) = casts.iter().find(|cast| reads(search, reader, node, cast.column, job)) else {
+        let uncast_readers = later_readers(search, node, job);
+        for &reader in &uncast_readers {
+            let is_missed = |cast: &&AsCast<'_>| shows(search, job, reader, node, cast, uncast_readers.len());
+            let Some(missed) = casts.iter().find(is_missed) else {
                 continue;
             };
             let message = "Pig casts this value for only one of the relation's readers, and the others get it uncast";
@@ -69,10 +72,18 @@ fn later_readers(search: &Search<'_>, node: NodeId, job: JobId) -> Vec<NodeId> {
     readers
 }
 
-fn reads(search: &mut Search<'_>, reader: NodeId, node: NodeId, column: usize, job: JobId) -> bool {
-    let Some(usage) = search.usage(job) else { return true };
-    let Some(input) = search.analysis.inputs(reader).position(|input| input == node) else { return true };
-    usage.read_by(search.analysis, reader, input).is_some_and(|columns| columns.contains(&column))
+/// Whether the job's results depend on the type in which a reader gets a column.
+fn shows(search: &mut Search<'_>, job: JobId, reader: NodeId, node: NodeId, cast: &AsCast<'_>, uncast: usize) -> bool {
+    let Some(reads) = search.shown_reads(job) else { return true };
+    // A UNION makes up for the cast if one of its inputs has the wider type.
+    let casts_again = |union: NodeId| widens(cast.cast) && search.analysis.inputs(union).count() > uncast;
+    let mut own = reads.iter().filter(|read| (read.reader, read.source, read.column) == (reader, node, cast.column));
+    own.any(|read| !read.union.is_some_and(casts_again))
+}
+
+fn widens(cast: &Expr) -> bool {
+    let ExprKind::Cast(of) = &cast.kind else { return false };
+    of.ty == Type::Bytearray || of.ty.is_number() && of.ty.numeric_rank() < cast.ty.numeric_rank()
 }
 
 fn written_casts(search: &Search<'_>, node: NodeId, casts: &[AsCast<'_>]) -> Option<Vec<(TextRange, String)>> {

@@ -4,7 +4,7 @@ use snout_plan::{Expr, ExprForm, ExprKind, Nested, NodeId, Operator};
 use snout_syntax::Diagnostic;
 
 use super::block::{BagSource, Block, NestedAlias};
-use super::bug::{Bug, Check, EVERY_RELEASE};
+use super::bug::{Bug, Check, EVERY_RELEASE, SINCE_0_17};
 use super::field_tracks::InnerIds;
 use super::rewrites::{is_named_by_as, offer_conditional};
 use super::search::Search;
@@ -38,6 +38,35 @@ pub(super) const IN_BAG: Bug = Bug {
         r = FOREACH g { p = ORDER f.(m, k) BY m; d = DISTINCT p.(m, k); GENERATE d; };",
     check: Check::Node(check_projections),
 };
+
+pub(super) const IN_FLATTENED_MAP: Bug = Bug {
+    title: "A map both looked up and flattened",
+    releases: SINCE_0_17,
+    ticket: None,
+    optimisation: None,
+    effect: "If the map's values have a declared type, Pig takes the two columns for one, and fails with ERROR 2270.",
+    remedy: "compute the value that is looked up, as in `(true ? m#'key' : null)`",
+    example: "c = LOAD 'a' AS (m:map[int]);\nr = FOREACH c GENERATE m#'p' AS p, FLATTEN(m);",
+    twin: "c = LOAD 'a' AS (m:map[int]);\nr = FOREACH c GENERATE (true ? m#'p' : null) AS p, FLATTEN(m);",
+    check: Check::Node(check_flattened_maps),
+};
+
+fn check_flattened_maps<'a>(search: &mut Search<'a>, node: NodeId, operator: &'a Operator) {
+    let Operator::Foreach(foreach) = operator else { return };
+    for map in foreach.items.iter().filter(|item| item.flatten && matches!(item.value.ty, Type::Map(_))) {
+        let Some(mut values) = field_path(&map.value) else { continue };
+        values.push(PathPart::MapValue);
+        let Some(lookup) = foreach.items.iter().find(|item| field_path(&item.value).as_ref() == Some(&values)) else {
+            continue;
+        };
+        let message = "Pig fails with ERROR 2270, because this GENERATE also flattens the map";
+        let mut finding = Diagnostic::pig_bug(lookup.value.range, message);
+        if is_named_by_as(search, node, lookup.value.range) {
+            finding = offer_conditional(search, node, &lookup.value, finding);
+        }
+        return search.report(&IN_FLATTENED_MAP, node, finding);
+    }
+}
 
 fn check_nested_foreach<'a>(search: &mut Search<'a>, node: NodeId, operator: &'a Operator) {
     let Some(block) = search.block(node, operator) else { return };

@@ -4,8 +4,10 @@ mod block;
 mod bug;
 mod field_tracks;
 mod jobs;
+mod null_keys;
 mod rewrites;
 mod search;
+mod shown;
 #[cfg(test)]
 mod tests;
 mod usage;
@@ -21,6 +23,7 @@ mod constant_join;
 mod copied_field;
 mod delayed_flatten;
 mod filter_after_cogroup;
+mod filter_before_casts;
 mod inner_bytearray;
 mod javascript_arguments;
 mod lost_caster;
@@ -71,6 +74,7 @@ const BUGS: &[&Bug] = &[
     &scalar_without_schema::BUG,
     &short_row::BUG,
     &filter_after_cogroup::BUG,
+    &filter_before_casts::BUG,
     &otherwise_all::BUG,
     &stream_after_split::BUG,
     &constant_join::BUG,
@@ -84,7 +88,9 @@ const BUGS: &[&Bug] = &[
     &constant_filter::BUG,
     &copied_field::IN_NESTED_FOREACH,
     &copied_field::IN_BAG,
+    &copied_field::IN_FLATTENED_MAP,
     &nested_cross::OF_ONE_SOURCE,
+    &nested_cross::OF_TWO_COPIES,
     &nested_cross::BEFORE_LIMIT,
     &secondary_key::ORDER_OF_CROSS,
     &secondary_key::NULL_KEYS,

@@ -1,8 +1,8 @@
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 use snout_plan::{Nested, NodeId, Operator};
 use snout_syntax::Diagnostic;
 
-use super::block::{BagSource, Block, NestedAlias};
+use super::block::{BagSource, Block, NestedAlias, NestedInput};
 use super::bug::{Bug, Check, EVERY_RELEASE, FIXED_IN_0_17};
 use super::search::Search;
 use crate::columns::REACH;
@@ -18,6 +18,21 @@ pub(super) const OF_ONE_SOURCE: Bug = Bug {
     example: "r = FOREACH a { f = FILTER b BY x > 0; h = FILTER f BY x > 1; c = CROSS f, h; GENERATE c; };",
     twin: "r = FOREACH a { f = FILTER b BY x > 0; h = FILTER b BY x > 1; c = CROSS f, h; GENERATE c; };",
     check: Check::Node(check_inputs),
+};
+
+pub(super) const OF_TWO_COPIES: Bug = Bug {
+    title: "A nested CROSS of two copies of a bag",
+    releases: EVERY_RELEASE,
+    ticket: None,
+    optimisation: None,
+    effect: "If a later nested operator takes some fields of the CROSS, Pig gives both copies the same name, and fails \
+        with ERROR 1108.",
+    remedy: "pass one of the copies through a nested FILTER or LIMIT first",
+    example: "f = FOREACH a GENERATE b, b AS c;\n\
+        r = FOREACH f { pairs = CROSS b, c; d = DISTINCT pairs.$1; GENERATE COUNT(d); };",
+    twin: "f = FOREACH a GENERATE b, b AS c;\n\
+        r = FOREACH f { e = FILTER b BY x > 0; pairs = CROSS e, c; d = DISTINCT pairs.$1; GENERATE COUNT(d); };",
+    check: Check::Node(check_copies),
 };
 
 pub(super) const BEFORE_LIMIT: Bug = Bug {
@@ -59,6 +74,34 @@ fn reached_twice<'b, 'a>(block: &'b Block<'a>, cross: &NestedAlias<'_>) -> Optio
         pending.extend(&block.aliases[index].inputs);
     }
     None
+}
+
+fn check_copies<'a>(search: &mut Search<'a>, node: NodeId, operator: &'a Operator) {
+    let Some(block) = search.block(node, operator) else { return };
+    for (index, cross, nested) in block.operators() {
+        if !matches!(nested, Nested::Cross(_)) || !is_rebuilt_later(&block, index) {
+            continue;
+        }
+        let columns = search.tracks().input_columns(search, node);
+        let mut positions = FxHashMap::default();
+        for input in &cross.inputs {
+            if let (BagSource::Column(position), false) = (input.source, input.is_projected)
+                && let Some(bag) = columns.get(position)
+                && *positions.entry(bag.id).or_insert(position) != position
+            {
+                let message = "Pig fails with ERROR 1108, because two inputs of this CROSS are copies of one bag";
+                return search.report(&OF_TWO_COPIES, node, Diagnostic::pig_bug(cross.statement.range, message));
+            }
+        }
+    }
+}
+
+/// Whether an operator's tuples reach a projection or a nested FOREACH, for which Pig works out the schemas again.
+fn is_rebuilt_later(block: &Block<'_>, operator: usize) -> bool {
+    let reads_operator = |input: &NestedInput| {
+        block.chain(*input).take(REACH).any(|earlier| earlier.source == BagSource::Operator(operator))
+    };
+    block.aliases.iter().any(|alias| alias.rebuilds_tuples() && alias.inputs.iter().any(reads_operator))
 }
 
 fn check_limits<'a>(search: &mut Search<'a>, node: NodeId, operator: &'a Operator) {

@@ -1,4 +1,4 @@
-use snout_plan::{Nested, NodeId, Operator};
+use snout_plan::{ExprKind, Nested, NodeId, Operator};
 use snout_syntax::Diagnostic;
 
 use super::block::{BagSource, Block};
@@ -31,13 +31,22 @@ fn check<'a>(search: &mut Search<'a>, node: NodeId, operator: &'a Operator) {
                 "Pig applies this LIMIT to every use of `{}`, or fails with ERROR 2225",
                 block.aliases[order].name()
             )
-        } else if block.live_readers(index).any(|reader| count_of(&block, reader) > count_of(&block, index)) {
+        } else if block.live_readers(index).any(|reader| count_of(&block, reader) > count_of(&block, index))
+            && !has_bags_of_one(search, node)
+        {
             "Pig replaces this LIMIT by the larger one after it".to_owned()
         } else {
             continue;
         };
         return search.report(&BUG, node, Diagnostic::pig_bug(limit.statement.range, message));
     }
+}
+
+/// Whether a FOREACH reads the bags of a GROUP by the key of an earlier GROUP, which have one tuple each.
+fn has_bags_of_one(search: &Search<'_>, node: NodeId) -> bool {
+    let Some((group, Operator::Group(inputs))) = search.input(node) else { return false };
+    let ([input], Some((_, Operator::Group(earlier)))) = (&inputs[..], search.input(group)) else { return false };
+    earlier.len() == 1 && input.keys.iter().any(|key| key.kind == ExprKind::Column(0))
 }
 
 fn count_of(block: &Block<'_>, alias: usize) -> Option<f64> {

@@ -3,7 +3,7 @@
 use std::cell::OnceCell;
 use std::rc::Rc;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use snout_analysis::Analysis;
 use snout_analysis::wording::excerpt;
 use snout_data::Release;
@@ -14,6 +14,7 @@ use super::block::Block;
 use super::bug::{Bug, Optimisation};
 use super::field_tracks::FieldTracks;
 use super::jobs::{JobId, Jobs};
+use super::shown::{Read, shown_reads};
 use super::usage::{Usage, columns_read};
 
 pub(super) struct Search<'a> {
@@ -21,6 +22,7 @@ pub(super) struct Search<'a> {
     pub release: Release,
     pub jobs: Jobs,
     usages: FxHashMap<JobId, Option<Rc<Usage>>>,
+    shown: FxHashMap<JobId, Rc<FxHashSet<Read>>>,
     tracks: OnceCell<Rc<FieldTracks<'a>>>,
     /// The last block that was asked for, since several checks ask for the same one in a row.
     block: Option<(NodeId, Rc<Block<'a>>)>,
@@ -34,6 +36,7 @@ impl<'a> Search<'a> {
             release,
             jobs: Jobs::new(analysis),
             usages: FxHashMap::default(),
+            shown: FxHashMap::default(),
             tracks: OnceCell::new(),
             block: None,
             found: Vec::new(),
@@ -65,6 +68,13 @@ impl<'a> Search<'a> {
     pub(super) fn usage(&mut self, job: JobId) -> Option<Rc<Usage>> {
         let (analysis, jobs) = (self.analysis, &self.jobs);
         self.usages.entry(job).or_insert_with(|| Usage::of(analysis, jobs.get(job)).map(Rc::new)).clone()
+    }
+
+    /// The reads that show in a job's results. `None` unless all its relations have a schema.
+    pub(super) fn shown_reads(&mut self, job: JobId) -> Option<Rc<FxHashSet<Read>>> {
+        self.usage(job)?;
+        let (analysis, jobs) = (self.analysis, &self.jobs);
+        Some(self.shown.entry(job).or_insert_with(|| Rc::new(shown_reads(analysis, jobs.get(job)))).clone())
     }
 
     /// The usage of each job that needs a node and in which Pig leaves out the columns that nothing reads.

@@ -1,15 +1,15 @@
 //! Pig lets the shuffle do the first ORDER or DISTINCT of the block after a GROUP. See its SecondaryKeyOptimizerUtil.
 
-use snout_plan::{Expr, ExprForm, ExprKind, Item, KeyedInput, Nested, NodeId, Operator, SortKey};
+use snout_plan::{Expr, ExprKind, Item, KeyedInput, Nested, NodeId, Operator, SortKey};
 use snout_syntax::Diagnostic;
 
 use super::block::{BagSource, Block, NestedAlias, NestedInput};
 use super::bug::{Bug, Check, EVERY_RELEASE, FIXED_IN_0_17, Optimisation};
 use super::nested_limit;
+use super::null_keys::{may_be_null, rejects_null};
 use super::search::Search;
 use super::usage::bags_of;
 use crate::columns::REACH;
-use crate::expressions::{conjuncts, constant, uncast};
 
 pub(super) const NULL_KEYS: Bug = Bug {
     title: "Null keys in a COGROUP before a nested ORDER or DISTINCT",
@@ -47,7 +47,12 @@ fn check_null_keys<'a>(search: &mut Search<'a>, node: NodeId, operator: &'a Oper
     let Some(sorted) = sorted_by_shuffle(search, node, &block, inputs) else { return };
     let sides = search.analysis.inputs(cogroup).zip(inputs);
     let nullable = sides.filter(|(input, keyed)| matches!(&keyed.keys[..], [key] if may_be_null(search, *input, key)));
-    if nullable.count() > 1 && !search.is_left_out(node, sorted.value) && !shows_one_input(search, node, inputs) {
+    let is_hidden = |search: &mut Search<'_>| {
+        search.is_left_out(node, sorted.value)
+            || shows_one_input(search, node, inputs)
+            || drops_null_key(operator, inputs)
+    };
+    if nullable.count() > 1 && !is_hidden(search) {
         let message =
             "this makes Pig put the null keys of the COGROUP's inputs in one group, not in one for each input";
         let finding = Diagnostic::pig_bug(sorted.statement.range, message);
@@ -62,7 +67,9 @@ fn shows_one_input(search: &mut Search<'_>, node: NodeId, inputs: &[KeyedInput])
     if !matches!(search.input(node), Some((_, Operator::Group(_)))) {
         return false;
     }
-    let Some(bag) = foreach.items.iter().find_map(|item| flattened_bag(item, &foreach.locals)) else { return false };
+    let Some((bag, _)) = foreach.items.iter().find_map(|item| flattened_bag(item, &foreach.locals)) else {
+        return false;
+    };
     if (1..).zip(inputs).any(|(column, input)| input.required && column != bag) {
         return false;
     }
@@ -72,15 +79,39 @@ fn shows_one_input(search: &mut Search<'_>, node: NodeId, inputs: &[KeyedInput])
     })
 }
 
+/// Whether a FOREACH flattens a bag from which it has filtered the null keys, so that their group gives no rows.
+fn drops_null_key(operator: &Operator, inputs: &[KeyedInput]) -> bool {
+    let Operator::Foreach(foreach) = operator else { return false };
+    for (bag, conditions) in foreach.items.iter().filter_map(|item| flattened_bag(item, &foreach.locals)) {
+        if let Some([key]) = inputs.get(bag - 1).map(|input| &input.keys[..])
+            && conditions.iter().any(|condition| rejects_null(condition, key))
+        {
+            return true;
+        }
+    }
+    false
+}
+
 /// The column of the group's bag whose tuples an item flattens, so that an empty bag gives no rows.
-fn flattened_bag(item: &Item, locals: &[Expr]) -> Option<usize> {
-    let mut value = item.flatten.then_some(&item.value)?;
+/// It comes with the conditions of the nested FILTERs that test the bag's own tuples.
+fn flattened_bag<'a>(item: &'a Item, locals: &'a [Expr]) -> Option<(usize, Vec<&'a Expr>)> {
+    let (mut value, mut conditions) = (item.flatten.then_some(&item.value)?, Vec::new());
     for _ in 0..REACH {
         value = match &value.kind {
-            ExprKind::Column(column @ 1..) => return Some(*column),
+            ExprKind::Column(column @ 1..) => return Some((*column, conditions)),
             ExprKind::Local(local) => locals.get(*local)?,
-            ExprKind::Cast(of) | ExprKind::Project { of, .. } => of,
-            ExprKind::Nested(nested) => bags_of(nested).first()?,
+            ExprKind::Cast(of) | ExprKind::Project { of, .. } => {
+                conditions.clear();
+                of
+            }
+            ExprKind::Nested(nested) => {
+                match &**nested {
+                    Nested::Filter { condition, .. } => conditions.push(condition),
+                    Nested::Foreach { .. } | Nested::Cross(_) => conditions.clear(),
+                    _ => {}
+                }
+                bags_of(nested).first()?
+            }
             _ => return None,
         };
     }
@@ -175,26 +206,4 @@ fn takes_a_limit(search: &Search<'_>, node: NodeId, block: &Block<'_>, order: us
     search.release_has(&nested_limit::BUG)
         && block.live_readers(order).any(|reader| block.aliases[reader].is_limit_of_order(block))
         && search.is_on(Optimisation::NESTED_LIMIT, node)
-}
-
-/// Any key may be null, unless it is a constant or a FILTER before the COGROUP has compared or tested it.
-fn may_be_null(search: &Search<'_>, mut node: NodeId, key: &Expr) -> bool {
-    for _ in 0..REACH {
-        let Some(Operator::Filter(condition)) = search.analysis.operator(node) else { break };
-        if conjuncts(condition).into_iter().any(|test| rejects_null(test, key)) {
-            return false;
-        }
-        let Some((input, _)) = search.input(node) else { break };
-        node = input;
-    }
-    constant(key).is_none()
-}
-
-fn rejects_null(test: &Expr, key: &Expr) -> bool {
-    let is_key = |expr: &Expr| uncast(expr).kind == uncast(key).kind;
-    match &test.kind {
-        ExprKind::Not(is_null) if test.form == ExprForm::IsNotNull => is_null.operands().into_iter().any(is_key),
-        ExprKind::Compare { .. } | ExprKind::Matches { .. } => test.operands().into_iter().any(is_key),
-        _ => false,
-    }
 }

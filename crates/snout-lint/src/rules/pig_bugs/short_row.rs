@@ -1,10 +1,10 @@
+use rustc_hash::FxHashSet;
 use snout_data::{Type, Value};
 use snout_plan::{Expr, ExprKind, NodeId, Operator};
 use snout_syntax::Diagnostic;
 
 use super::bug::{Bug, Check, FIXED_IN_0_18};
 use super::search::Search;
-use super::usage::columns_read;
 use crate::expressions::constant;
 
 pub(super) const BUG: Bug = Bug {
@@ -13,7 +13,7 @@ pub(super) const BUG: Bug = Bug {
     ticket: Some(5201),
     optimisation: None,
     effect: "FLATTEN of the null gives one column, so the row ends before the bag, and Pig fails the job when a FOREACH \
-        reads the bag. snout returns null, as Pig does for a missing column of any other type.",
+        reads the bag other than in a nested operator. snout returns null, as Pig does for a missing column of any other type.",
     remedy: "write a tuple of nulls in place of the null, or FILTER out those rows first",
     example: "f = FOREACH a GENERATE n, FLATTEN((k == 1 ? TOTUPLE(k, b) : null));\nr = FOREACH f GENERATE $2;",
     twin: "f = FOREACH a GENERATE n, FLATTEN((k == 1 ? TOTUPLE(k, t) : null));\nr = FOREACH f GENERATE $2;",
@@ -30,12 +30,27 @@ fn check<'a>(search: &mut Search<'a>, node: NodeId, operator: &'a Operator) {
         *column + width > schema.len() && schema.get(*column).is_some_and(|field| matches!(field.ty, Type::Bag(_)))
     };
     for item in &reader.items {
-        if columns_read(vec![&item.value], &reader.locals).is_some_and(|read| read.iter().any(is_missing_bag)) {
+        if columns_outside_operators(&item.value, &reader.locals).iter().any(is_missing_bag) {
             let message = "Pig fails the job here on a row that ends before this bag";
             let label = (input, "a FLATTEN of a null makes such rows here");
             return search.report_with(&BUG, node, Diagnostic::pig_bug(item.value.range, message), Some(label));
         }
     }
+}
+
+/// A nested operator, or an alias of a projection, takes a missing bag for an empty one.
+fn columns_outside_operators(value: &Expr, locals: &[Expr]) -> Vec<usize> {
+    let (mut columns, mut pending, mut followed) = (Vec::new(), vec![value], FxHashSet::default());
+    while let Some(expr) = pending.pop() {
+        match expr.kind {
+            ExprKind::Column(column) => columns.push(column),
+            ExprKind::Local(local) if followed.insert(local) => pending.extend(
+                locals.get(local).filter(|local| !matches!(local.kind, ExprKind::Nested(_) | ExprKind::Project { .. })),
+            ),
+            _ => pending.extend(expr.operands()),
+        }
+    }
+    columns
 }
 
 fn has_null_branch(expr: &Expr) -> bool {

@@ -7,7 +7,7 @@ use snout_data::{Type, Value};
 use snout_plan::{Call, Class, Expr, ExprKind, Foreach, Item, Nested, NodeId};
 
 use super::super::lost_caster;
-use super::super::usage::bags_of;
+use super::super::usage::{bags_of, columns_read};
 use super::{Caster, DoomedCast, InnerIds, Loss, Row, Track, Tracker, has_bytearrays};
 use crate::expressions::{constant, contains};
 
@@ -26,7 +26,7 @@ impl<'a> Tracker<'_, 'a> {
         for local in &foreach.locals {
             let mut track = self.whole(node, local, input, &locals);
             if matches!(local.kind, ExprKind::Project { .. }) && matches!(local.ty, Type::Bag(_)) {
-                track.inner = fields_as_read(local, &track, input);
+                track.inner = fields_as_read(local, &track, input, |_| true);
             }
             locals.push(track);
         }
@@ -164,7 +164,9 @@ impl<'a> Tracker<'_, 'a> {
         let bags: Vec<Track> = bags_of(nested).iter().map(|bag| self.expr(bag, scope)).collect();
         let [bag] = &bags[..] else { return self.fresh(&expr.ty, Caster::Unseen) };
         let Nested::Foreach { items, .. } = nested else {
-            let columns = fields_as_read(&bags_of(nested)[0], bag, scope.row);
+            let named = columns_read(expr.operands().into_iter().skip(1).collect(), &[]);
+            let is_named = |field: usize| named.as_ref().is_none_or(|named| named.contains(&field));
+            let columns = fields_as_read(&bags_of(nested)[0], bag, scope.row, is_named);
             // Without a schema, a bag's fields have only the caster of the whole row that has the bag.
             let is_lost = bag.caster.is_known() && matches!(scope.row.caster, Caster::Lost(_));
             let row = Row { columns, caster: if is_lost { scope.row.caster } else { bag.caster } };
@@ -187,16 +189,17 @@ impl<'a> Tracker<'_, 'a> {
 }
 
 /// The fields of the bag that a nested operator reads. One that reads a column, and no earlier operator, can also find
-/// a caster through the relation, so one that a SPLIT lost may not be missed.
-fn fields_as_read(source: &Expr, bag: &Track, row: &Row) -> Rc<[Track]> {
+/// a caster through the relation for the fields that it names, so one that a SPLIT lost may not be missed.
+fn fields_as_read(source: &Expr, bag: &Track, row: &Row, is_named: impl Fn(usize) -> bool) -> Rc<[Track]> {
+    let source = if let ExprKind::Project { of, .. } = &source.kind { of } else { source };
     let has_own_caster = bag.inner.len() == 1 && bag.caster.is_known();
     let row_may_have_one = row.caster.is_known() || row.caster == Caster::Unseen;
     if matches!(source.kind, ExprKind::Local(_)) || !(has_own_caster || row_may_have_one) {
         return bag.inner.clone();
     }
     let mut fields = bag.inner.to_vec();
-    for field in &mut fields {
-        if field.caster == Caster::Lost(Loss::Renumbered) {
+    for (index, field) in fields.iter_mut().enumerate() {
+        if field.caster == Caster::Lost(Loss::Renumbered) && is_named(index) {
             field.caster = Caster::Unseen;
         }
     }
