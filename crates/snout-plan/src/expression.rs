@@ -192,6 +192,11 @@ impl Expr {
         }
     }
 
+    /// Whether this is the whole of a nested statement such as `p = b.y;`.
+    pub fn is_nested_projection(&self) -> bool {
+        matches!(self.form, ExprForm::NestedProjection { .. })
+    }
+
     /// The first part that passes a test, looking at an expression before what is inside it.
     pub fn find(&self, test: &impl Fn(&Expr) -> bool) -> Option<&Expr> {
         if test(self) { Some(self) } else { self.operands().into_iter().find_map(|operand| operand.find(test)) }

@@ -165,6 +165,9 @@ pub enum ExprForm {
     Plain,
     /// A column, a scalar or a projection that is written with positions only, such as `$1` or `t.$0`.
     Position,
+    /// The projection of a bag in `p = b.y;`. Pig makes it a nested operator, so a null bag gives an empty one.
+    /// See the conformance case row-order/alias-of-a-projection-of-a-null-bag.
+    NestedProjection { by_position: bool },
     /// One of the columns that `*` or `a .. c` stands for.
     Range,
     /// A cast that Pig inserts, as in `1 + 2.0`.

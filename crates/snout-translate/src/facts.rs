@@ -302,6 +302,7 @@ fn value(expr: &Expr, columns: &[ValueFacts], locals: &[ValueFacts]) -> ValueFac
         }
         ExprKind::Project { of: bag, columns } if matches!(bag.ty, Type::Bag(_)) => {
             let mut facts = of(bag);
+            facts.is_whole |= expr.is_nested_projection();
             let position = |column: usize| columns.iter().position(|kept| *kept == column);
             facts.rows.keys = facts.rows.moved(|(column, field)| Some((position(column)?, field)));
             facts

@@ -49,7 +49,7 @@ pub(crate) fn translate(cx: &mut Context<'_>, scope: &Scope, expr: &Expr, operat
 }
 
 /// The bag that an operator reads. A null counts as an empty bag.
-fn tuples(cx: &mut Context<'_>, scope: &Scope, bag: &Expr) -> Result<Py> {
+pub(crate) fn tuples(cx: &mut Context<'_>, scope: &Scope, bag: &Expr) -> Result<Py> {
     if !matches!(bag.ty, Type::Bag(_)) {
         return Err(Refusal::of(Blocker::Feature("a nested operator on a value that is not a bag")).at(bag.range));
     }

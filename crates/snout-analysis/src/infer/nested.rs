@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use snout_data::{Schema, Type};
-use snout_plan::{ExprKind, Nested};
+use snout_plan::{ExprForm, ExprKind, Nested};
 use snout_syntax::ast::{self, Column};
 use snout_syntax::{Code, Diagnostic, TextRange};
 
@@ -40,7 +40,7 @@ impl Checker<'_> {
         let range = statement.range;
         match &statement.value {
             ast::Nested::Expr(expr) => self.expr(expr, scope),
-            ast::Nested::Project(input) => self.bag(input, scope).value,
+            ast::Nested::Project(input) => as_nested_projection(self.bag(input, scope).value),
             ast::Nested::Filter { input, condition } => {
                 let bag = self.bag(input, scope);
                 let condition = self.condition(condition, &bag.rows, "FILTER", 1058);
@@ -207,6 +207,15 @@ impl Checker<'_> {
         self.refuse(not_a_bag(name.range, message).note("generate the bag in one FOREACH, and work on it in the next"));
         Typed::mistake(name.range)
     }
+}
+
+fn as_nested_projection(value: Typed) -> Typed {
+    let ExprKind::Project { of, .. } = &value.expr.kind else { return value };
+    if !matches!(of.ty, Type::Bag(_)) {
+        return value;
+    }
+    let by_position = value.expr.form == ExprForm::Position;
+    value.written_as(ExprForm::NestedProjection { by_position })
 }
 
 fn not_a_bag(at: TextRange, message: String) -> Diagnostic<TextRange> {

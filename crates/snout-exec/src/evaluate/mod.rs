@@ -109,7 +109,10 @@ impl<'r> Evaluator<'r> {
             ExprOp::Fields(columns) => {
                 Ok(Column::Tuples(Arc::new(fields(&self.column(&operands[0], scope)?, columns, scope)?)))
             }
-            ExprOp::Project(columns) => project(&self.column(&operands[0], scope)?, columns, scope),
+            ExprOp::Project { columns, empties_null: true } => {
+                project(&self.bags(&operands[0], scope)?.into(), columns, scope)
+            }
+            ExprOp::Project { columns, .. } => project(&self.column(&operands[0], scope)?, columns, scope),
             ExprOp::Lookup(key) => each(&self.column(&operands[0], scope)?, scope, |map| match map {
                 Value::Map(map) => Ok(key.as_ref().and_then(|key| map.get(key)).cloned().unwrap_or_default()),
                 other => null_or_mismatch(other, "map"),

@@ -145,7 +145,7 @@ impl fmt::Display for Expr {
             ExprOp::Scalar { slot, column } => format!("scalar{slot}.${column}"),
             ExprOp::Tuple => format!("({})", listed(&operands)),
             ExprOp::Field(index) => format!("{first}.${index}"),
-            ExprOp::Fields(columns) | ExprOp::Project(columns) => format!("{first}.({})", positions(columns)),
+            ExprOp::Fields(columns) | ExprOp::Project { columns, .. } => format!("{first}.({})", positions(columns)),
             ExprOp::Lookup(key) => format!("{first}#'{}'", key.as_deref().unwrap_or_default().escape_debug()),
             ExprOp::Cast(cast) => format!("({}){first}", cast.to.keyword()),
             ExprOp::Negate => format!("-{first}"),

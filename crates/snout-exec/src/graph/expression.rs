@@ -40,7 +40,11 @@ pub(crate) enum ExprOp {
     /// A tuple of some fields of a tuple.
     Fields(Vec<usize>),
     /// A bag of some fields of a bag's tuples.
-    Project(Vec<usize>),
+    Project {
+        columns: Vec<usize>,
+        /// Whether a null bag gives an empty one, as in a nested operator.
+        empties_null: bool,
+    },
     Lookup(Option<Text>),
     Cast(Arc<Cast>),
     Negate,

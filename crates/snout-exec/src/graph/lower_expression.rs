@@ -34,7 +34,9 @@ impl Lowering<'_> {
             ExprKind::Local(index) => ExprOp::Local(*index),
             ExprKind::Scalar { relation, column } => ExprOp::Scalar { slot: self.slots[*relation], column: *column },
             ExprKind::Project { of, columns } => match (&of.ty, &columns[..]) {
-                (Type::Bag(_), _) => ExprOp::Project(columns.clone()),
+                (Type::Bag(_), _) => {
+                    ExprOp::Project { columns: columns.clone(), empties_null: expr.is_nested_projection() }
+                }
                 (_, [only]) => ExprOp::Field(*only),
                 _ => ExprOp::Fields(columns.clone()),
             },

@@ -227,7 +227,7 @@ impl Tracer<'_> {
             ExprOp::Scalar { slot, column } => self.scalars[*slot].field(*column),
             ExprOp::Tuple => Lineage::Fields(operands.into()),
             ExprOp::Field(index) => operands[0].field(*index),
-            ExprOp::Fields(columns) | ExprOp::Project(columns) => {
+            ExprOp::Fields(columns) | ExprOp::Project { columns, .. } => {
                 Lineage::Fields(columns.iter().map(|&index| operands[0].field(index)).collect())
             }
             ExprOp::Flatten { .. } | ExprOp::Distinct | ExprOp::Limit => operands[0].clone(),

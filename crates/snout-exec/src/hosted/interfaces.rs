@@ -99,7 +99,7 @@ impl<'a> Items<'a> {
         let expr = self.definition(expr);
         match expr.kind {
             ExprOp::Column(index) => index.checked_sub(1),
-            ExprOp::Project(_) | ExprOp::Cast(_) | ExprOp::Order(_) | ExprOp::Distinct | ExprOp::Foreach => {
+            ExprOp::Project { .. } | ExprOp::Cast(_) | ExprOp::Order(_) | ExprOp::Distinct | ExprOp::Foreach => {
                 self.group_input(&expr.operands[0])
             }
             _ => None,
@@ -128,7 +128,7 @@ impl<'a> Items<'a> {
 
     fn source_of(&self, expr: &'a Expr) -> &'a Expr {
         let expr = self.definition(expr);
-        if matches!(expr.kind, ExprOp::Project(_)) { self.source_of(&expr.operands[0]) } else { expr }
+        if matches!(expr.kind, ExprOp::Project { .. }) { self.source_of(&expr.operands[0]) } else { expr }
     }
 
     fn combines(&mut self, expr: &'a Expr) -> bool {
@@ -161,7 +161,7 @@ impl<'a> Items<'a> {
         match expr.kind {
             ExprOp::Column(index) => index == 0,
             // Pig reads a scalar, and builds a tuple, with a function that is no Accumulator.
-            ExprOp::Scalar { .. } | ExprOp::Tuple | ExprOp::Rest(_) | ExprOp::Project(_) => false,
+            ExprOp::Scalar { .. } | ExprOp::Tuple | ExprOp::Rest(_) | ExprOp::Project { .. } => false,
             ExprOp::Filter | ExprOp::Order(_) | ExprOp::Foreach | ExprOp::Distinct | ExprOp::Limit | ExprOp::Cross => {
                 false
             }
@@ -192,7 +192,7 @@ impl<'a> Items<'a> {
 }
 
 fn without_projections(mut expr: &Expr) -> &Expr {
-    while let ExprOp::Project(_) = expr.kind {
+    while let ExprOp::Project { .. } = expr.kind {
         expr = &expr.operands[0];
     }
     expr

@@ -168,7 +168,7 @@ impl Reads {
             ExprOp::Rest(_) => return *row = Need::All,
             ExprOp::Local(index) => return self.locals[*index].get_or_insert(Need::NOTHING).merge(need),
             ExprOp::Field(index) => Need::only(*index, need.clone()),
-            ExprOp::Fields(columns) | ExprOp::Project(columns) => {
+            ExprOp::Fields(columns) | ExprOp::Project { columns, .. } => {
                 let mut fields = Need::NOTHING;
                 for (place, &column) in columns.iter().enumerate() {
                     if let Some(need) = need.field(place) {

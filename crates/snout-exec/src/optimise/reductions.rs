@@ -52,7 +52,7 @@ fn row_by_row(bag: &Expr, locals: &[Expr]) -> Option<(usize, Expr)> {
     let bag = defined(bag, locals);
     match &bag.kind {
         ExprOp::Column(column @ 1..) => Some((column - 1, bag.clone())),
-        ExprOp::Project(_) | ExprOp::Filter | ExprOp::Foreach if bag.operands[1..].iter().all(Expr::is_movable) => {
+        ExprOp::Project { .. } | ExprOp::Filter | ExprOp::Foreach if bag.operands[1..].iter().all(Expr::is_movable) => {
             let (input, source) = row_by_row(&bag.operands[0], locals)?;
             let mut derived = bag.clone();
             derived.operands[0] = source;

@@ -142,7 +142,7 @@ pub(super) fn of_value(expr: &Expr, row: &Shape, locals: &[Shape]) -> Shape {
         ExprOp::Local(index) => locals.get(*index).cloned().unwrap_or(Shape::Any),
         ExprOp::Field(index) => operand().field(*index),
         ExprOp::Tuple => Shape::end_to_end(expr.operands.iter().map(|item| of_item(item, row, locals))),
-        ExprOp::Project(columns) => match operand() {
+        ExprOp::Project { columns, .. } => match operand() {
             Shape::Bag(row) => {
                 Shape::Bag(Rc::new(Shape::Tuple(columns.iter().map(|&index| row.field(index)).collect())))
             }

@@ -277,7 +277,8 @@ fn missing_bag(plan: &Plan, node: &Node, foreach: &Foreach, rows: &Batch) -> Opt
     if !is_flattened {
         return None;
     }
-    let aliases = foreach.locals.iter().filter(|local| !matches!(local.kind, ExprOp::Project(_)));
+    let aliases =
+        foreach.locals.iter().filter(|local| !matches!(local.kind, ExprOp::Project { empties_null: true, .. }));
     let (mut pending, mut last_bag): (Vec<&Expr>, _) = (aliases.chain(&foreach.items).collect(), None);
     while let Some(expr) = pending.pop() {
         match expr.kind {

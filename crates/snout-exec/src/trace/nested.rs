@@ -48,7 +48,7 @@ impl<'a, 'r> BagWalk<'a, 'r> {
         let after = match bag.lowered.kind {
             _ if before.is_empty() => return Some(before),
             ExprOp::Order(_) | ExprOp::Distinct => return Some(before),
-            ExprOp::Project(_) | ExprOp::Cast(_) | ExprOp::Filter | ExprOp::Foreach | ExprOp::Cross => {
+            ExprOp::Project { .. } | ExprOp::Cast(_) | ExprOp::Filter | ExprOp::Foreach | ExprOp::Cross => {
                 let mut alone = bag.lowered.clone();
                 alone.operands[index] = ExprOp::Constant(Value::Bag(before.iter().cloned().collect())).into();
                 self.tuples(&alone)?

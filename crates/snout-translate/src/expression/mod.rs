@@ -20,7 +20,7 @@ use crate::finding::{Refusal, Result};
 use crate::python::{Py, f, pig};
 use crate::scope::Scope;
 use crate::untyped::Actual;
-use crate::{Blocker, functions, types, user_functions};
+use crate::{Blocker, functions, nested, types, user_functions};
 
 /// A Spark `Column` of the expression's type.
 pub(crate) fn translate(cx: &mut Context<'_>, scope: &Scope, expr: &Expr) -> Result<Py> {
@@ -36,7 +36,8 @@ fn compute(cx: &mut Context<'_>, scope: &Scope, expr: &Expr) -> Result<Py> {
     }
     match &expr.kind {
         ExprKind::Project { of, columns } => {
-            let whole = translate(cx, scope, of)?;
+            let whole =
+                if expr.is_nested_projection() { nested::tuples(cx, scope, of)? } else { translate(cx, scope, of)? };
             project(cx, whole, of, columns, &expr.ty)
         }
         ExprKind::Lookup { key: None, .. } => Ok(types::null(&expr.ty)),

@@ -162,7 +162,13 @@ fn is_named_again(block: &Block<'_>, projecting: usize, field: usize) -> bool {
         for reader in block.live_readers(index) {
             let alias = &block.aliases[reader];
             let is_named_here = match projection_of(alias) {
-                Some((projection, fields)) => projection.form != ExprForm::Position && fields.contains(&field),
+                Some((projection, fields)) => {
+                    let by_position = matches!(
+                        projection.form,
+                        ExprForm::Position | ExprForm::NestedProjection { by_position: true }
+                    );
+                    !by_position && fields.contains(&field)
+                }
                 None => is_named_in(alias),
             };
             if alias.rebuilds_tuples() && (is_named || is_named_here) {
