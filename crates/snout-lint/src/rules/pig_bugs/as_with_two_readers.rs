@@ -1,10 +1,12 @@
-use snout_data::Type;
+use rustc_hash::FxHashSet;
 use snout_plan::{Expr, ExprForm, ExprKind, NodeId, Operator};
 use snout_syntax::{Diagnostic, TextRange};
 
 use super::bug::{Bug, Check, ONLY_IN_0_17};
 use super::jobs::JobId;
+use super::missed_cast::MissedCast;
 use super::search::Search;
+use super::shown::Read;
 
 pub(super) const BUG: Bug = Bug {
     title: "An AS with two readers",
@@ -12,7 +14,8 @@ pub(super) const BUG: Bug = Bug {
     ticket: Some(5404),
     optimisation: None,
     effect: "Pig casts to the type in an AS for only one reader of the relation, so the example returns `(2.0,2)`. \
-        snout returns `(2.0,2.0)`. Two STOREs that run together are two readers, and one SPLIT is one.",
+        snout returns `(2.0,2.0)`. Two STOREs that run together are two readers, and one SPLIT is one. \
+        There is no warning where the reader's own casts give the same result, as in `v * 0.5`.",
     remedy: "write the cast, as in `(double)k AS v`",
     example: "f = FOREACH a GENERATE k AS v:double;\nx = FILTER f BY v > 1;\ny = FILTER f BY v > 1;\nr = CROSS x, y;",
     twin: "f = FOREACH a GENERATE (double)k AS v;\nx = FILTER f BY v > 1;\ny = FILTER f BY v > 1;\nr = CROSS x, y;",
@@ -39,7 +42,11 @@ fn check<'a>(search: &mut Search<'a>, node: NodeId, operator: &'a Operator) {
     for job in search.jobs.sharing(node) {
         let uncast_readers = later_readers(search, node, job);
         for &reader in &uncast_readers {
-            let is_missed = |cast: &&AsCast<'_>| shows(search, job, reader, node, cast, uncast_readers.len());
+            let is_missed = |AsCast { column, cast }: &&AsCast<'_>| {
+                let ExprKind::Cast(of) = &cast.kind else { return true };
+                let missed = MissedCast { from: &of.ty, to: &cast.ty, is_alone: casts.len() == 1 };
+                shows(search, job, reader, node, *column, &missed, uncast_readers.len())
+            };
             let Some(missed) = casts.iter().find(is_missed) else {
                 continue;
             };
@@ -62,9 +69,12 @@ fn later_readers(search: &Search<'_>, node: NodeId, job: JobId) -> Vec<NodeId> {
     let is_branch = |reader: NodeId| analysis.form(reader).is_split_branch();
     // A branch is two steps from its relation, since the SPLIT is an operator too.
     let order = search.jobs.order_of_connection(analysis, job);
-    readers
-        .sort_by_key(|reader| order.get(reader).map(|&(depth, turn)| (depth + usize::from(is_branch(*reader)), turn)));
-    let Some(&first) = readers.first() else { return readers };
+    let place =
+        |reader: NodeId| order.get(&reader).map(|&(depth, turn)| (depth + usize::from(is_branch(reader)), turn));
+    // All scalars read one STORE, which Pig connects last. See its class ScalarVisitor.
+    let operators = readers.iter().copied().filter(|reader| analysis.inputs(*reader).any(|input| input == node));
+    let Some(first) = operators.min_by_key(|reader| place(*reader)) else { return Vec::new() };
+    readers.sort_by_key(|reader| place(*reader));
     readers.retain(|&reader| {
         let is_of_same_split = is_branch(reader) && analysis.statement_of(reader) == analysis.statement_of(first);
         reader != first && !is_of_same_split
@@ -72,18 +82,38 @@ fn later_readers(search: &Search<'_>, node: NodeId, job: JobId) -> Vec<NodeId> {
     readers
 }
 
-/// Whether the job's results depend on the type in which a reader gets a column.
-fn shows(search: &mut Search<'_>, job: JobId, reader: NodeId, node: NodeId, cast: &AsCast<'_>, uncast: usize) -> bool {
-    let Some(reads) = search.shown_reads(job) else { return true };
+/// Whether the job's results depend on the type in which a reader gets a column. This follows the column's copies.
+fn shows(
+    search: &mut Search<'_>,
+    job: JobId,
+    reader: NodeId,
+    node: NodeId,
+    column: usize,
+    missed: &MissedCast<'_>,
+    uncast: usize,
+) -> bool {
+    let (analysis, reads) = (search.analysis, search.shown_reads(job));
     // A UNION makes up for the cast if one of its inputs has the wider type.
-    let casts_again = |union: NodeId| widens(cast.cast) && search.analysis.inputs(union).count() > uncast;
-    let mut own = reads.iter().filter(|read| (read.reader, read.source, read.column) == (reader, node, cast.column));
-    own.any(|read| !read.union.is_some_and(casts_again))
-}
-
-fn widens(cast: &Expr) -> bool {
-    let ExprKind::Cast(of) = &cast.kind else { return false };
-    of.ty == Type::Bytearray || of.ty.is_number() && of.ty.numeric_rank() < cast.ty.numeric_rank()
+    let casts_again = |union: NodeId| missed.widens() && analysis.inputs(union).count() > uncast;
+    let (mut pending, mut followed) = (vec![(reader, node, column)], FxHashSet::default());
+    while let Some(step @ (reader, source, column)) = pending.pop() {
+        let is_shown = |reads: &FxHashSet<Read>| {
+            let mut own = reads.iter().filter(|read| (read.reader, read.source, read.column) == step);
+            reads.contains(&Read { reader, source, column, union: None })
+                || own.any(|read| !read.union.is_some_and(casts_again))
+        };
+        if !followed.insert(step) || !reads.as_deref().is_none_or(is_shown) {
+            continue;
+        }
+        let Some(copies) = missed.copies_in(analysis, reader, source, column) else { return true };
+        for copy in copies {
+            if search.jobs.get(job).outputs.contains(&reader) {
+                return true;
+            }
+            pending.extend(search.jobs.readers(reader, job).map(|next| (next, reader, copy)));
+        }
+    }
+    false
 }
 
 fn written_casts(search: &Search<'_>, node: NodeId, casts: &[AsCast<'_>]) -> Option<Vec<(TextRange, String)>> {

@@ -159,17 +159,19 @@ impl Changed {
     }
 }
 
-/// A reader to which Pig gives the same rows after this one.
+/// A reader to which Pig gives the same rows after this one, and through which the column shows in the results.
 fn other_reader(search: &mut Search<'_>, node: NodeId, column: usize) -> Option<NodeId> {
     let analysis = search.analysis;
     let input = analysis.inputs(node).next()?;
     for job in search.jobs.sharing(input) {
-        let Some(usage) = search.usage(job) else { continue };
+        let Some(reads) = search.shown_reads(job) else { continue };
         let order = search.jobs.order_of_connection(analysis, job);
         for reader in search.jobs.readers(input, job) {
-            let Some(side) = analysis.inputs(reader).position(|own| own == input) else { continue };
+            if !analysis.inputs(reader).any(|own| own == input) {
+                continue;
+            }
             let is_later = order.get(&node).is_some_and(|own| Some(own) < order.get(&reader));
-            if is_later && usage.read_by(analysis, reader, side).is_some_and(|read| read.contains(&column)) {
+            if is_later && reads.iter().any(|read| (read.reader, read.source, read.column) == (reader, input, column)) {
                 return Some(reader);
             }
         }

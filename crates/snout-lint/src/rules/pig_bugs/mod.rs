@@ -2,8 +2,10 @@
 
 mod block;
 mod bug;
+mod decided;
 mod field_tracks;
 mod jobs;
+mod missed_cast;
 mod null_keys;
 mod rewrites;
 mod search;

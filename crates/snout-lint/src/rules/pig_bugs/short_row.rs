@@ -4,6 +4,7 @@ use snout_plan::{Expr, ExprKind, NodeId, Operator};
 use snout_syntax::Diagnostic;
 
 use super::bug::{Bug, Check, FIXED_IN_0_18};
+use super::decided::reached_operands;
 use super::search::Search;
 use crate::expressions::constant;
 
@@ -24,7 +25,10 @@ pub(super) const BUG: Bug = Bug {
 fn check<'a>(search: &mut Search<'a>, node: NodeId, operator: &'a Operator) {
     let Operator::Foreach(reader) = operator else { return };
     let Some((input, Operator::Foreach(flattening))) = search.input(node) else { return };
-    let Some(item) = flattening.items.iter().find(|item| item.flatten && has_null_branch(&item.value)) else { return };
+    let key = constant_group_key(search, input);
+    let Some(item) = flattening.items.iter().find(|item| item.flatten && has_null_branch(&item.value, key)) else {
+        return;
+    };
     let (Some(schema), Some(width @ 2..)) = (search.analysis.schema(input), item.width) else { return };
     let is_missing_bag = |column: &usize| {
         *column + width > schema.len() && schema.get(*column).is_some_and(|field| matches!(field.ty, Type::Bag(_)))
@@ -45,7 +49,9 @@ fn columns_outside_operators(value: &Expr, locals: &[Expr]) -> Vec<usize> {
         match expr.kind {
             ExprKind::Column(column) => columns.push(column),
             ExprKind::Local(local) if followed.insert(local) => pending.extend(
-                locals.get(local).filter(|local| !matches!(local.kind, ExprKind::Nested(_) | ExprKind::Project { .. })),
+                locals
+                    .get(local)
+                    .filter(|local| !matches!(local.kind, ExprKind::Nested(_)) && !local.is_nested_projection()),
             ),
             _ => pending.extend(expr.operands()),
         }
@@ -53,7 +59,15 @@ fn columns_outside_operators(value: &Expr, locals: &[Expr]) -> Vec<usize> {
     columns
 }
 
-fn has_null_branch(expr: &Expr) -> bool {
-    let ExprKind::Conditional { branches, otherwise } = &expr.kind else { return false };
-    branches.iter().map(|(_, value)| value).chain([&**otherwise]).any(|value| constant(value) == Some(&Value::Null))
+fn has_null_branch(expr: &Expr, first_column: Option<&Expr>) -> bool {
+    matches!(expr.kind, ExprKind::Conditional { .. })
+        && reached_operands(expr, first_column).into_iter().any(|value| constant(value) == Some(&Value::Null))
+}
+
+/// The key of the GROUP that a node reads, if it is a constant, as in GROUP ALL.
+fn constant_group_key<'a>(search: &Search<'a>, node: NodeId) -> Option<&'a Expr> {
+    let (_, Operator::Group(inputs)) = search.input(node)? else { return None };
+    let [input] = &inputs[..] else { return None };
+    let [key] = &input.keys[..] else { return None };
+    matches!(key.kind, ExprKind::Constant(_)).then_some(key)
 }

@@ -113,7 +113,16 @@ impl Usage {
 }
 
 /// The row's columns that some expressions read, also through nested aliases. `None` if a part is unchecked.
-pub(super) fn columns_read<'a>(mut pending: Vec<&'a Expr>, locals: &'a [Expr]) -> Option<Vec<usize>> {
+pub(super) fn columns_read<'a>(values: Vec<&'a Expr>, locals: &'a [Expr]) -> Option<Vec<usize>> {
+    columns_read_through(values, locals, Expr::operands)
+}
+
+/// The same as [`columns_read`], looking only at some operands of each expression.
+pub(super) fn columns_read_through<'a>(
+    mut pending: Vec<&'a Expr>,
+    locals: &'a [Expr],
+    operands: impl Fn(&'a Expr) -> Vec<&'a Expr>,
+) -> Option<Vec<usize>> {
     let (mut columns, mut followed) = (Vec::new(), FxHashSet::default());
     while let Some(expr) = pending.pop() {
         match &expr.kind {
@@ -121,7 +130,7 @@ pub(super) fn columns_read<'a>(mut pending: Vec<&'a Expr>, locals: &'a [Expr]) -
             ExprKind::Local(local) if followed.insert(*local) => pending.push(locals.get(*local)?),
             ExprKind::Unchecked(_) => return None,
             ExprKind::Nested(nested) => pending.extend(bags_of(nested)),
-            _ => pending.extend(expr.operands()),
+            _ => pending.extend(operands(expr)),
         }
     }
     Some(columns)
