@@ -1,8 +1,9 @@
 //! Keeps the names that a STORE writes, because the data that is already stored has them, and other programs read them.
 
+use rustc_hash::FxHashSet;
 use snout_analysis::Analysis;
 use snout_data::Schema;
-use snout_plan::{NodeId, Operator};
+use snout_plan::{ExprKind, NodeId, Operator};
 use snout_syntax::ast::{OperatorKind, Relation, Store};
 use snout_syntax::{Edit, FileId, Span, TextRange, is_reserved};
 
@@ -21,7 +22,7 @@ pub(super) fn keep(before: &Analysis, after: &Analysis, renamed: &KnownName, new
             continue;
         }
         // In a file that others include, the STORE may write another row for each of them.
-        let at = stored_alias(before, node).filter(|_| !renamed.is_in_fragment);
+        let at = stored_alias(before, node).filter(|_| !renamed.is_in_fragment && fits_schema(before, input));
         let (Some(at), Some(items)) = (at, items_with_old_names(after, old_row, new_row)) else {
             return Err(Refusal(format!(
                 "Renaming `{}` to `{new}` would change the names that the STORE on {} writes. Keep them there with AS first.",
@@ -36,6 +37,27 @@ pub(super) fn keep(before: &Analysis, after: &Analysis, renamed: &KnownName, new
         }
     }
     Ok(edits)
+}
+
+/// Whether each row is as wide as the schema. If a FLATTEN leaves one short, the added FOREACH would pad it.
+fn fits_schema(analysis: &Analysis, relation: NodeId) -> bool {
+    let (mut unseen, mut seen) = (vec![relation], FxHashSet::default());
+    while let Some(node) = unseen.pop() {
+        match analysis.operator(node) {
+            Some(Operator::Foreach(foreach)) => {
+                let reads_group =
+                    analysis.inputs(node).all(|input| matches!(analysis.operator(input), Some(Operator::Group(_))));
+                for item in foreach.items.iter().filter(|item| item.flatten && item.width != Some(1)) {
+                    if !reads_group || matches!(item.value.kind, ExprKind::Call(_)) {
+                        return false;
+                    }
+                }
+            }
+            Some(Operator::Group(_)) => {}
+            _ => unseen.extend(analysis.inputs(node).filter(|input| seen.insert(*input))),
+        }
+    }
+    true
 }
 
 /// Where a STORE of the script itself names its input. Pig allows no inline operator there in a macro.

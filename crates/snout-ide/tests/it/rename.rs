@@ -149,6 +149,11 @@ fn a_rename_that_would_change_the_meaning_is_refused() {
         "cost",
         "the STORE on line 4",
     );
+    refuses(
+        "a = FOREACH sales GENERATE price AS ▮p, FLATTEN(STRSPLIT(shop)) AS (x, y); STORE a INTO 'o' USING JsonStorage();",
+        "cost",
+        "the STORE on line 4",
+    );
 }
 
 #[test]
