@@ -92,6 +92,9 @@ fn description(model: &Model<'_>, id: NodeId, code: usize) -> String {
             }
             _ => {}
         }
+        if expr.is_nested_projection() {
+            extra += "nested";
+        }
         // The other types follow from these and from the inputs'.
         let is_chosen = matches!(expr.kind, ExprKind::Cast(_) | ExprKind::Call(_));
         expr.ty = if is_chosen { unnamed_type(&expr.ty) } else { Type::Unset };
