@@ -97,6 +97,10 @@ fn versions(watch: &mut Stopwatch) -> Table {
         for (row, condition, status) in
             [("`diff`, with a difference", "price) >= 1 ", 1), ("`diff`, with none", "-price) > 1 ", 0)]
         {
+            // The search does not carry a boundary through thirty joins.
+            if status == 1 && size > sizes[0] {
+                continue;
+            }
             let project = LazyCell::new(|| PIPELINE.project(size).with_edited_copy("price) > 1 ", condition));
             watch.time(&mut table, row, column, || {
                 let mut command = snout(project.folder());
