@@ -60,7 +60,9 @@ fn generate(client: &Client, random: &mut Rng) {
         }
         let mut script = format!("%default LEAST_q 1\nIMPORT '{outer}';\nDEFINE upper_q UPPER();\n{load}");
         script += "first_q = FILTER sales_q BY units_q >= $LEAST_q AND upper_q(shop_q) != 'Z';\n";
-        let mut last = "first_q".to_owned();
+        // A field in a macro that no script calls has no origin, and so cannot be renamed.
+        script += "second_q = cheap_q(first_q, 99);\n";
+        let mut last = "second_q".to_owned();
         for step in 0..random.usize(2..5) {
             // Some aliases are defined twice.
             let next = format!("step{}_q", random.usize(0..=step));
