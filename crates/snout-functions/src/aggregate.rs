@@ -53,6 +53,21 @@ enum PartialResult {
     Boxed { aggregate: Aggregate, count: i64, total: Option<Box<Value>> },
 }
 
+impl AggregateOperation {
+    /// The operation and the name of the input's type, from a name that Over takes, such as `sum(int)`.
+    pub fn of_window_function(name: &str) -> Option<(AggregateOperation, &str)> {
+        let (operation, input) = name.strip_suffix(')')?.split_once('(')?;
+        let operation = match operation {
+            "sum" => AggregateOperation::Sum,
+            "avg" => AggregateOperation::Average,
+            "min" => AggregateOperation::Minimum,
+            "max" => AggregateOperation::Maximum,
+            _ => return None,
+        };
+        Some((operation, input))
+    }
+}
+
 impl Aggregate {
     /// Whether the result is one of the bag's values, as with MIN and MAX, so that nothing is rounded.
     pub fn picks_a_value(self) -> bool {

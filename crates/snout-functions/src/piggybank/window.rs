@@ -181,14 +181,7 @@ fn aggregate_named(name: &str) -> Option<Aggregate> {
     if name == "count" {
         return Some(Aggregate { operation: AggregateOperation::Count, input: InputType::Any });
     }
-    let (operation, input) = name.strip_suffix(')')?.split_once('(')?;
-    let operation = match operation {
-        "sum" => AggregateOperation::Sum,
-        "avg" => AggregateOperation::Average,
-        "min" => AggregateOperation::Minimum,
-        "max" => AggregateOperation::Maximum,
-        _ => return None,
-    };
+    let (operation, input) = AggregateOperation::of_window_function(name)?;
     let input = match input {
         "int" => InputType::Int,
         "long" => InputType::Long,

@@ -30,14 +30,7 @@ fn window_function(call: &Call) -> Option<String> {
 
 /// The operation and the input type of a name such as `sum(int)`.
 fn aggregate_named(name: &str) -> Option<(AggregateOperation, Type)> {
-    let (operation, input) = name.strip_suffix(')')?.split_once('(')?;
-    let operation = match operation {
-        "sum" => AggregateOperation::Sum,
-        "avg" => AggregateOperation::Average,
-        "min" => AggregateOperation::Minimum,
-        "max" => AggregateOperation::Maximum,
-        _ => return None,
-    };
+    let (operation, input) = AggregateOperation::of_window_function(name)?;
     Some((operation, Type::SIMPLE.into_iter().find(|ty| ty.keyword() == input)?))
 }
 
