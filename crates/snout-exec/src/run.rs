@@ -218,13 +218,12 @@ impl<'r> Run<'r> {
     /// What each row of a LOAD must meet, if only a FILTER reads it and nothing else is to see the rows.
     fn conditions_after(&self, load: StageId) -> Vec<Condition> {
         let is_watched = self.meters.is_some() || self.tracer.is_some() || self.context.options.watcher.is_some();
-        match self.readers[load][..] {
-            [(reader, _)] if self.context.options.optimise && !is_watched => match &self.graph.stages[reader].op {
-                Op::Filter(condition) => optimise::comparisons(condition),
-                _ => Vec::new(),
-            },
-            _ => Vec::new(),
+        if is_watched || !self.context.options.optimise {
+            return Vec::new();
         }
+        let [(reader, _)] = self.readers[load][..] else { return Vec::new() };
+        let Op::Filter(condition) = &self.graph.stages[reader].op else { return Vec::new() };
+        optimise::comparisons(condition)
     }
 
     fn pipeline(&mut self, source: StageId, tasks: TaskSource<'r>) -> Result<(), Error> {

@@ -85,7 +85,7 @@ fn replace_group_by_totals(graph: &mut Graph, foreach_id: StageId, size: u64, me
     graph.stages[foreach_id].op = Op::Foreach(over_totals);
 }
 
-fn first_columns(count: usize) -> Vec<Expr> {
+pub(super) fn first_columns(count: usize) -> Vec<Expr> {
     (0..count).map(Expr::column).collect()
 }
 

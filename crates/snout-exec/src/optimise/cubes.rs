@@ -5,6 +5,7 @@ use std::sync::Arc;
 use snout_data::Type;
 use snout_functions::Role;
 
+use super::aggregates::first_columns;
 use super::{SMALL_INPUT, sizes};
 use crate::graph::{Aggregation, Call, Expr, ExprOp, Foreach, Graph, Op, StageId, Total};
 
@@ -116,7 +117,7 @@ impl Rewrite {
 
     fn apply(self, graph: &mut Graph, id: StageId) {
         let statement = graph.stages[id].statement;
-        let keys = (0..self.dimensions.len()).map(Expr::column).collect();
+        let keys = first_columns(self.dimensions.len());
         let rows = graph.add(Op::generate([self.dimensions, self.arguments].concat()), vec![self.input], statement);
         let first = Op::Aggregate(Aggregation { keys, totals: self.first_totals });
         let totals = graph.add(first, vec![rows], statement);
