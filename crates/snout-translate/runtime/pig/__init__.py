@@ -53,7 +53,14 @@ from .casts import (
     to_int,
     to_long,
 )
-from .columnar_files import load_orc, load_parquet, load_table, store_orc, store_parquet, store_table
+from .columnar_files import (
+    load_orc,
+    load_parquet,
+    load_table,
+    store_orc,
+    store_parquet,
+    store_table,
+)
 from .columns import if_else, java_method, let
 from .csv_files import load_csv, load_simple_csv, store_csv
 from .date_parsing import from_iso, to_date, to_datetime, try_to_date
@@ -94,7 +101,21 @@ from .decimals import (
     to_biginteger,
     whole_to_bigdecimal,
 )
-from .files import cat, cd, copy_from_local, copy_to_local, cp, fs, ls, mkdir, mv, pwd, rm, rmf, sh
+from .files import (
+    cat,
+    cd,
+    copy_from_local,
+    copy_to_local,
+    cp,
+    fs,
+    ls,
+    mkdir,
+    mv,
+    pwd,
+    rm,
+    rmf,
+    sh,
+)
 from .jars import register
 from .job import backticks, run, untranslated
 from .json_loading import load_json
@@ -131,8 +152,24 @@ from .numbers import (
     subtract_int,
     subtract_long,
 )
-from .patterns import matches, regex_extract, regex_extract_all, regex_search, replace, split, url_host, xpath
-from .piggybank_files import COMBINED_LOG, COMMON_LOG, load_fixed_width, load_matches, load_xml, store_by_key
+from .patterns import (
+    matches,
+    regex_extract,
+    regex_extract_all,
+    regex_search,
+    replace,
+    split,
+    url_host,
+    xpath,
+)
+from .piggybank_files import (
+    COMBINED_LOG,
+    COMMON_LOG,
+    load_fixed_width,
+    load_matches,
+    load_xml,
+    store_by_key,
+)
 from .relations import (
     distinct,
     evaluate,

@@ -1,8 +1,10 @@
-"""SUM, AVG, MIN and MAX where Spark's differ from Pig's: as aggregates, and as `array_` functions of a bag's values."""
+"""SUM, AVG, MIN and MAX where Spark's differ from Pig's: as aggregates, and as
+`array_` functions of a bag's values.
+"""
 
 from __future__ import annotations
 
-from typing import Callable
+from collections.abc import Callable
 
 from pyspark.sql import Column, WindowSpec
 from pyspark.sql import functions as F
@@ -19,7 +21,10 @@ _LOW_BITS = 2**32 - 1
 
 @once
 def number(text: Column) -> Column:
-    """A bytearray as the double that SUM, MIN, MAX, ABS or ROUND reads. As in Pig, other text fails the job."""
+    """A bytearray as the double that SUM, MIN, MAX, ABS or ROUND reads.
+
+    As in Pig, other text fails the job.
+    """
     plain = F.when(text.rlike(JAVA_DOUBLE), text.cast("double"))
     return plain.when(text.isNotNull(), fail("`", text, "` is not a number"))
 
@@ -29,9 +34,17 @@ def _over(total: Column, window: WindowSpec | None) -> Column:
 
 
 def sum_long(value: Column, over: WindowSpec | None = None) -> Column:
-    """SUM of longs, which wraps around. Spark's raises in ANSI mode, so the two halves are summed apart."""
-    high, low = _over(F.sum(F.shiftright(value, 32)), over), _over(F.sum(value.bitwiseAND(_LOW_BITS)), over)
-    return F.shiftleft(high + F.shiftright(low, 32), 32).bitwiseOR(low.bitwiseAND(_LOW_BITS))
+    """SUM of longs, which wraps around.
+
+    Spark's raises in ANSI mode, so the two halves are summed apart.
+    """
+    high, low = (
+        _over(F.sum(F.shiftright(value, 32)), over),
+        _over(F.sum(value.bitwiseAND(_LOW_BITS)), over),
+    )
+    return F.shiftleft(high + F.shiftright(low, 32), 32).bitwiseOR(
+        low.bitwiseAND(_LOW_BITS)
+    )
 
 
 def avg_long(value: Column, over: WindowSpec | None = None) -> Column:
@@ -51,12 +64,22 @@ def avg_bigdecimal(value: Column) -> Column:
 
 def max_double(value: Column, over: WindowSpec | None = None) -> Column:
     """MAX of floats or doubles, for which 0.0 is above -0.0."""
-    largest, has_zero = _over(F.max(value), over), _over(F.max((value == 0) & ~is_negative_zero(value)), over)
-    return F.when(largest != 0, largest).when(has_zero, F.abs(largest)).otherwise(-F.abs(largest))
+    largest, has_zero = (
+        _over(F.max(value), over),
+        _over(F.max((value == 0) & ~is_negative_zero(value)), over),
+    )
+    return (
+        F.when(largest != 0, largest)
+        .when(has_zero, F.abs(largest))
+        .otherwise(-F.abs(largest))
+    )
 
 
 def min_double(value: Column, over: WindowSpec | None = None) -> Column:
-    """MIN of floats or doubles. One NaN makes it NaN, where Spark's takes NaN to be the greatest number."""
+    """MIN of floats or doubles.
+
+    One NaN makes it NaN, where Spark's takes NaN to be the greatest number.
+    """
     return -max_double(-value, over)
 
 
@@ -79,15 +102,23 @@ def array_count(values: Column) -> Column:
     return F.array_size(_present(values)).cast("long")
 
 
-def _fold(values: Column, zero: Column, add: Callable[[Column, Column], Column]) -> Column:
+def _fold(
+    values: Column, zero: Column, add: Callable[[Column, Column], Column]
+) -> Column:
     def total(present: Column) -> Column:
-        return F.when(F.array_size(present) > 0, F.aggregate(present, zero, lambda done, value: add(done, value)))
+        return F.when(
+            F.array_size(present) > 0,
+            F.aggregate(present, zero, lambda done, value: add(done, value)),
+        )
 
     return bind(_present(values), total)
 
 
 def array_sum_long(values: Column) -> Column:
-    """SUM of ints or longs. Like the other sums, it skips nulls and is null without a value."""
+    """SUM of ints or longs.
+
+    Like the other sums, it skips nulls and is null without a value.
+    """
     return _fold(values, F.lit(0).cast("long"), add_long)
 
 
@@ -103,7 +134,9 @@ def array_sum_biginteger(values: Column) -> Column:
 
 def array_sum_bigdecimal(values: Column) -> Column:
     """SUM of bigdecimals."""
-    return _fold(values, decimals.whole_to_bigdecimal(F.lit(0)), decimals.add_bigdecimal)
+    return _fold(
+        values, decimals.whole_to_bigdecimal(F.lit(0)), decimals.add_bigdecimal
+    )
 
 
 @once
@@ -121,7 +154,9 @@ def array_avg_double(values: Column) -> Column:
 @once
 def array_avg_biginteger(values: Column) -> Column:
     """AVG of bigintegers, which is a bigdecimal."""
-    return decimals.mean(decimals.whole_to_bigdecimal(array_sum_biginteger(values)), array_count(values))
+    return decimals.mean(
+        decimals.whole_to_bigdecimal(array_sum_biginteger(values)), array_count(values)
+    )
 
 
 @once
@@ -132,19 +167,29 @@ def array_avg_bigdecimal(values: Column) -> Column:
 
 def _first_best(values: Column, beats: Callable[[Column, Column], Column]) -> Column:
     def best(present: Column) -> Column:
-        return F.aggregate(present, F.get(present, 0), lambda kept, new: F.when(beats(new, kept), new).otherwise(kept))
+        return F.aggregate(
+            present,
+            F.get(present, 0),
+            lambda kept, new: F.when(beats(new, kept), new).otherwise(kept),
+        )
 
     return let(values, best)
 
 
 def array_min_by(values: Column, key: Callable[[Column], Column]) -> Column:
     """The first value with the least key, among those whose key is not null."""
-    return _first_best(F.filter(values, lambda value: key(value).isNotNull()), lambda a, b: key(a) < key(b))
+    return _first_best(
+        F.filter(values, lambda value: key(value).isNotNull()),
+        lambda a, b: key(a) < key(b),
+    )
 
 
 def array_max_by(values: Column, key: Callable[[Column], Column]) -> Column:
     """The first value with the greatest key, among those whose key is not null."""
-    return _first_best(F.filter(values, lambda value: key(value).isNotNull()), lambda a, b: key(a) > key(b))
+    return _first_best(
+        F.filter(values, lambda value: key(value).isNotNull()),
+        lambda a, b: key(a) > key(b),
+    )
 
 
 def array_max_double(values: Column) -> Column:

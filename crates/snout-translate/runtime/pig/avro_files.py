@@ -1,4 +1,7 @@
-"""AvroStorage. It uses the Avro library inside Spark, so it needs no spark-avro package."""
+"""AvroStorage.
+
+It uses the Avro library inside Spark, so it needs no spark-avro package.
+"""
 
 from __future__ import annotations
 
@@ -35,7 +38,9 @@ def load_avro(
     if not files:
         raise FileNotFoundError(f"the input {path} has no Avro file")
     if avro_schema is None:
-        avro_schema = _schema_in(files[-1] if by_name else max(reversed(files), key=_modified))
+        avro_schema = _schema_in(
+            files[-1] if by_name else max(reversed(files), key=_modified)
+        )
     fields = columns_of(schema)
     exact = spark._jsparkSession.parseDataType(T.StructType(fields).json())
     globs = [escape_glob(str(file)) for file in files]
@@ -44,19 +49,32 @@ def load_avro(
         spark.sparkContext._jsc, configuration(spark), globs, avro_schema, wanted, exact
     )
     rows = DataFrame(spark._jsparkSession.createDataFrame(records, exact), spark)
-    return rows.select(*(column(field.name).cast(held_type(field.dataType)) for field in fields))
+    return rows.select(
+        *(column(field.name).cast(held_type(field.dataType)) for field in fields)
+    )
 
 
-def store_avro(rows: DataFrame, path: str, schema: str, *, avro_schema: str, compression: str | None = None) -> None:
+def store_avro(
+    rows: DataFrame,
+    path: str,
+    schema: str,
+    *,
+    avro_schema: str,
+    compression: str | None = None,
+) -> None:
     """Writes records of `avro_schema`, whose fields take the columns by position."""
     spark = rows.sparkSession
     settings = configuration(spark)
-    settings.setBoolean("mapreduce.output.fileoutputformat.compress", compression is not None)
+    settings.setBoolean(
+        "mapreduce.output.fileoutputformat.compress", compression is not None
+    )
     if compression is not None:
         settings.set("avro.output.codec", compression)
     records = to_files(rows, schema, None, to_millis)._jdf.javaRDD()
     with new_output(rows, path) as folder:
-        new_object(spark, "AvroFiles").write(records, settings, str(folder), avro_schema)
+        new_object(spark, "AvroFiles").write(
+            records, settings, str(folder), avro_schema
+        )
 
 
 def _modified(file: Path) -> int:
@@ -67,6 +85,10 @@ def _schema_in(file: Path) -> str:
     avro = jvm(file.spark).org.apache.avro
     stream = file.files.open(file.java)
     try:
-        return str(avro.file.DataFileStream(stream, avro.generic.GenericDatumReader()).getSchema().toString())
+        return str(
+            avro.file.DataFileStream(stream, avro.generic.GenericDatumReader())
+            .getSchema()
+            .toString()
+        )
     finally:
         stream.close()

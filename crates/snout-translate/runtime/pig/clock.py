@@ -1,7 +1,8 @@
 """Calendar and time zone arithmetic on milliseconds and days since 1970.
 
-Nothing here depends on the session's zone or parser policy. Years may lie beyond the range of Spark's dates,
-because Pig reads `20210304` as a year. "Local" milliseconds are those that a zone's clocks show.
+Nothing here depends on the session's zone or parser policy. Years may lie beyond the
+range of Spark's dates, because Pig reads `20210304` as a year. "Local" milliseconds are
+those that a zone's clocks show.
 """
 
 from __future__ import annotations
@@ -62,26 +63,37 @@ def first_of_month(year: Column, month: Number) -> Column:
 
 
 def first_monday(week_year: Column) -> Column:
-    """The first day of an ISO year, which is the Monday of the week with 4 January in it."""
+    """The first day of an ISO year, which is the Monday of the week with 4 January
+    in it.
+    """
     return monday_of(first_of_month(week_year, 1) + 3)
 
 
 @once
 def checked_day(first: Column, following: Column, position: Column) -> Column:
-    """The day at a position from 1 in a month or year, or null if there is no such day."""
-    return F.when((position >= 1) & (first + position <= following), first + position - 1)
+    """The day at a position from 1 in a month or year, or null if there is no such
+    day.
+    """
+    return F.when(
+        (position >= 1) & (first + position <= following), first + position - 1
+    )
 
 
 @once
 def day_number(year: Column, month: Column, day: Column) -> Column:
     """The day of a date, or null if there is no such date."""
-    return F.when(month.between(1, 12), checked_day(first_of_month(year, month), first_of_month(year, month + 1), day))
+    return F.when(
+        month.between(1, 12),
+        checked_day(first_of_month(year, month), first_of_month(year, month + 1), day),
+    )
 
 
 @once
 def day_of_week_date(week_year: Column, week: Column, weekday: Column) -> Column:
     """The day of an ISO week date, or null if there is no such date."""
-    day = checked_day(first_monday(week_year), first_monday(week_year + 1), (week - 1) * 7 + weekday)
+    day = checked_day(
+        first_monday(week_year), first_monday(week_year + 1), (week - 1) * 7 + weekday
+    )
     return F.when(weekday.between(1, 7), day)
 
 
@@ -95,7 +107,9 @@ def day_of_ordinal_date(year: Column, position: Column) -> Column:
 def parse_offset(text: Column) -> Column:
     """The milliseconds of text that matches OFFSET."""
     digits = F.rpad(F.translate(text, "+-:Zz", ""), 6, "0").cast("int")
-    seconds = quotient(digits, 10000) * 3600 + quotient(digits, 100) % 100 * 60 + digits % 100
+    seconds = (
+        quotient(digits, 10000) * 3600 + quotient(digits, 100) % 100 * 60 + digits % 100
+    )
     return seconds * F.when(text.startswith("-"), -SECOND).otherwise(SECOND)
 
 
@@ -103,8 +117,16 @@ def parse_offset(text: Column) -> Column:
 def offset_text(offset: Column, separator: str = ":") -> Column:
     """An offset in hours and minutes, as in `+05:30`."""
     minutes = quotient(F.abs(offset), MINUTE)
-    hours_text, minutes_text = (F.lpad(part.cast("string"), 2, "0") for part in (quotient(minutes, 60), minutes % 60))
-    return F.concat(F.when(offset < 0, "-").otherwise("+"), hours_text, F.lit(separator), minutes_text)
+    hours_text, minutes_text = (
+        F.lpad(part.cast("string"), 2, "0")
+        for part in (quotient(minutes, 60), minutes % 60)
+    )
+    return F.concat(
+        F.when(offset < 0, "-").otherwise("+"),
+        hours_text,
+        F.lit(separator),
+        minutes_text,
+    )
 
 
 @once
@@ -116,13 +138,21 @@ def offset_name(offset: Column, zero: str = "UTC") -> Column:
 
 
 def _zone_offset(millis: Column, zone: Column, is_local: bool) -> Column:
-    near = F.greatest(F.least(millis, F.lit(_FURTHEST_TIMESTAMP)), F.lit(-_FURTHEST_TIMESTAMP))
+    near = F.greatest(
+        F.least(millis, F.lit(_FURTHEST_TIMESTAMP)), F.lit(-_FURTHEST_TIMESTAMP)
+    )
     if is_local:
-        by_rules = near - F.unix_millis(F.to_utc_timestamp(F.timestamp_millis(near), zone))
+        by_rules = near - F.unix_millis(
+            F.to_utc_timestamp(F.timestamp_millis(near), zone)
+        )
     else:
-        by_rules = F.unix_millis(F.from_utc_timestamp(F.timestamp_millis(near), zone)) - near
+        by_rules = (
+            F.unix_millis(F.from_utc_timestamp(F.timestamp_millis(near), zone)) - near
+        )
     return (
-        F.when(zone.isin("UTC", "Etc/UTC"), 0).when(zone.rlike(r"\A[+-]\d\d"), parse_offset(zone)).otherwise(by_rules)
+        F.when(zone.isin("UTC", "Etc/UTC"), 0)
+        .when(zone.rlike(r"\A[+-]\d\d"), parse_offset(zone))
+        .otherwise(by_rules)
     )
 
 
@@ -140,7 +170,10 @@ def to_local(millis: Column, zone: Column) -> Column:
 
 @once
 def from_local(local: Column, zone: Column) -> Column:
-    """The first instant at which a zone's clocks show this time. A time that they skip moves forward."""
+    """The first instant at which a zone's clocks show this time.
+
+    A time that they skip moves forward.
+    """
     return local - _zone_offset(local, zone, True)
 
 
@@ -151,7 +184,10 @@ def day_of(local: Column) -> Column:
 
 @once
 def add_months(local: Column, count: Number) -> Column:
-    """Local milliseconds some months later. A day past the end of a month becomes its last."""
+    """Local milliseconds some months later.
+
+    A day past the end of a month becomes its last.
+    """
 
     def shifted(day: Column) -> Column:
         date, cycles = date_in_cycle(day), quotient(F.lit(count), 4800)

@@ -18,15 +18,24 @@ from .session import prepare
 from .storing import new_output
 
 
-def load_parquet(spark: SparkSession, path: str, schema: str, *, names: Sequence[str] | None = None) -> DataFrame:
+def load_parquet(
+    spark: SparkSession, path: str, schema: str, *, names: Sequence[str] | None = None
+) -> DataFrame:
     """Reads the columns of all the files. As in ParquetLoader, a time is a number."""
     spark.conf.set("spark.sql.legacy.parquet.nanosAsLong", "true")
     fields = columns_of(schema)
-    wanted = {name.lower(): field for name, field in zip(names or [field.name for field in fields], fields)}
+    wanted = {
+        name.lower(): field
+        for name, field in zip(names or [field.name for field in fields], fields)
+    }
 
     def read(reader: DataFrameReader, paths: list[str]) -> DataFrame:
-        if len(wanted) == len(fields) and all(isinstance(field.dataType, T.AtomicType) for field in fields):
-            flat = T.StructType([T.StructField(name, field.dataType) for name, field in wanted.items()])
+        if len(wanted) == len(fields) and all(
+            isinstance(field.dataType, T.AtomicType) for field in fields
+        ):
+            flat = T.StructType(
+                [T.StructField(name, field.dataType) for name, field in wanted.items()]
+            )
             return from_files(reader.schema(flat).parquet(*paths), schema, names)
         stored = T.StructType()
         for own in reader.parquet(*paths, mergeSchema=True).schema:
@@ -46,27 +55,39 @@ def store_parquet(
     names: Sequence[str] | None = None,
 ) -> None:
     with new_output(rows, path) as folder:
-        to_files(rows, schema, names).write.parquet(str(folder), compression=compression)
+        to_files(rows, schema, names).write.parquet(
+            str(folder), compression=compression
+        )
 
 
-def load_orc(spark: SparkSession, path: str, schema: str, *, names: Sequence[str] | None = None) -> DataFrame:
+def load_orc(
+    spark: SparkSession, path: str, schema: str, *, names: Sequence[str] | None = None
+) -> DataFrame:
     def read(reader: DataFrameReader, paths: list[str]) -> DataFrame:
         files = reader.orc(paths)
         # Hive once wrote its files without the columns' names.
         if all(name.startswith("_col") for name in files.columns):
-            return from_files(files, schema, [f"_col{index}" for index in range(len(columns_of(schema)))])
+            return from_files(
+                files,
+                schema,
+                [f"_col{index}" for index in range(len(columns_of(schema)))],
+            )
         _require_columns(files, schema, names, path)
         return from_files(files, schema, names)
 
     return read_files(roots(spark, path), read)
 
 
-def store_orc(rows: DataFrame, path: str, schema: str, *, names: Sequence[str] | None = None) -> None:
+def store_orc(
+    rows: DataFrame, path: str, schema: str, *, names: Sequence[str] | None = None
+) -> None:
     with new_output(rows, path) as folder:
         to_files(rows, schema, names).write.orc(str(folder), compression="zlib")
 
 
-def load_table(spark: SparkSession, table: str, schema: str, *, names: Sequence[str] | None = None) -> DataFrame:
+def load_table(
+    spark: SparkSession, table: str, schema: str, *, names: Sequence[str] | None = None
+) -> DataFrame:
     """Reads a table of the session's catalogue, as HCatLoader does."""
     prepare(spark)
     rows = spark.table(table)
@@ -106,13 +127,23 @@ def _for_table(cell: Column, rows: DataFrame, wanted: T.DataType) -> Column:
     held = rows.select(cell).schema[0].dataType
     if isinstance(held, T.ArrayType) and isinstance(wanted, T.ArrayType):
         row = held.elementType
-        if isinstance(row, T.StructType) and len(row) == 1 and not isinstance(wanted.elementType, T.StructType):
+        if (
+            isinstance(row, T.StructType)
+            and len(row) == 1
+            and not isinstance(wanted.elementType, T.StructType)
+        ):
             return cell[row[0].name]
     # Spark checks the other conversions, and fails where a value does not fit.
-    return cell.cast(wanted) if isinstance(held, T.StringType) and isinstance(wanted, T.IntegralType) else cell
+    return (
+        cell.cast(wanted)
+        if isinstance(held, T.StringType) and isinstance(wanted, T.IntegralType)
+        else cell
+    )
 
 
-def _require_columns(rows: DataFrame, schema: str, names: Sequence[str] | None, source: str) -> None:
+def _require_columns(
+    rows: DataFrame, schema: str, names: Sequence[str] | None, source: str
+) -> None:
     present = {name.lower() for name in rows.columns}
     for name in names or [field.name for field in columns_of(schema)]:
         if name.lower() not in present:

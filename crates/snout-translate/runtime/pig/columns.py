@@ -4,15 +4,19 @@ from __future__ import annotations
 
 import functools
 import operator
-from typing import Any, Callable, TypeVar, Union, cast
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any, TypeVar, cast
 
 from pyspark.errors import AnalysisException
 from pyspark.sql import Column
 from pyspark.sql import functions as F
 
+if TYPE_CHECKING:
+    from typing import TypeAlias
+
 # In every helper, a Python string or number is a constant, never the name of a column.
-Text = Union[Column, str]
-Number = Union[Column, int, float]
+Text: TypeAlias = "Column | str"
+Number: TypeAlias = "Column | int | float"
 
 Helper = TypeVar("Helper", bound=Callable[..., Column])
 
@@ -25,7 +29,8 @@ def _sql(column: Column) -> str:
     try:
         return str(column)
     except AnalysisException:
-        # Spark 3.5 cannot print `get`, `left` and their like until it knows their types.
+        # Spark 3.5 cannot print `get`, `left` and their like until it knows their
+        # types.
         return str(cast(Any, column)._jc.expr().toString())
 
 
@@ -35,29 +40,45 @@ def _may_repeat(column: Column) -> bool:
 
 
 def bind(column: Column, body: Callable[[Column], Column]) -> Column:
-    """Compute `column` once and pass it to `body`. Spark has no variables but those of lambdas."""
+    """Compute `column` once and pass it to `body`.
+
+    Spark has no variables but those of lambdas.
+    """
     return F.transform(F.array(column), lambda value: body(value))[0]
 
 
 def let(column: Column, body: Callable[[Column], Column]) -> Column:
-    """Like `bind`, but repeat a short expression, which lets Spark generate code for it."""
+    """Like `bind`, but repeat a short expression, which lets Spark generate code for
+    it.
+    """
     return body(column) if _may_repeat(column) else bind(column, body)
 
 
 def once(helper: Helper) -> Helper:
-    """Apply `let` to a helper's arguments, so that nested calls do not multiply in size."""
+    """Apply `let` to a helper's arguments, so that nested calls do not multiply in
+    size.
+    """
 
     @functools.wraps(helper)
     def call(*arguments: Any, **options: Any) -> Column:
-        columns = {f"_{index}": value for index, value in enumerate(arguments) if isinstance(value, Column)}
+        columns = {
+            f"_{index}": value
+            for index, value in enumerate(arguments)
+            if isinstance(value, Column)
+        }
         if all(_may_repeat(column) for column in columns.values()):
             return helper(*arguments, **options)
 
         def body(row: Column) -> Column:
-            bound = [row[f"_{index}"] if f"_{index}" in columns else value for index, value in enumerate(arguments)]
+            bound = [
+                row[f"_{index}"] if f"_{index}" in columns else value
+                for index, value in enumerate(arguments)
+            ]
             return helper(*bound, **options)
 
-        return bind(F.struct(*(column.alias(name) for name, column in columns.items())), body)
+        return bind(
+            F.struct(*(column.alias(name) for name, column in columns.items())), body
+        )
 
     return cast(Helper, call)
 
@@ -68,8 +89,13 @@ def unless_null(result: Column, *inputs: Text | Number) -> Column:
     return F.when(functools.reduce(operator.and_, tests), result) if tests else result
 
 
-def if_else(condition: Column, if_true: Text | Number, if_false: Text | Number) -> Column:
-    """Pig's `?:`, which is null if the condition is. Spark's `otherwise` would take that for false."""
+def if_else(
+    condition: Column, if_true: Text | Number, if_false: Text | Number
+) -> Column:
+    """Pig's `?:`, which is null if the condition is.
+
+    Spark's `otherwise` would take that for false.
+    """
     return F.when(condition, if_true).when(condition.isNotNull(), if_false)
 
 
@@ -79,11 +105,19 @@ def fail(*message: Text) -> Column:
 
 
 def null_on_error(text: Column) -> Column:
-    """The text, or null if computing it raises. try_to_binary also catches the errors of its argument."""
+    """The text, or null if computing it raises.
+
+    try_to_binary also catches the errors of its argument.
+    """
     return F.try_to_binary(text, F.lit("utf-8")).cast("string")
 
 
 def java_method(name: str, *arguments: Text | Number) -> Column:
-    """Call a static Java method, such as `java.lang.Integer.toHexString`. The result is text, or null for a null."""
+    """Call a static Java method, such as `java.lang.Integer.toHexString`.
+
+    The result is text, or null for a null.
+    """
     java_class, method = name.rsplit(".", 1)
-    return unless_null(F.reflect(F.lit(java_class), F.lit(method), *map(F.lit, arguments)), *arguments)
+    return unless_null(
+        F.reflect(F.lit(java_class), F.lit(method), *map(F.lit, arguments)), *arguments
+    )

@@ -1,4 +1,6 @@
-"""Piggybank's CSVExcelStorage and CSVLoader, which read stray quotes in their own way."""
+"""Piggybank's CSVExcelStorage and CSVLoader, which read stray quotes in their own
+way.
+"""
 
 from __future__ import annotations
 
@@ -49,7 +51,9 @@ def load_csv(
 
     def unquoted(piece: Column) -> Column:
         opened = F.regexp_replace(piece, opening_quote, "$1")
-        closed = F.regexp_replace(opened, f'\\G({_ESCAPED})"({_ESCAPED})("?)', "$1$2$3$3")
+        closed = F.regexp_replace(
+            opened, f'\\G({_ESCAPED})"({_ESCAPED})("?)', "$1$2$3$3"
+        )
         return _unless_plain(piece, F.replace(closed, F.lit('""'), F.lit('"')))
 
     def cut(line: Column) -> Column:
@@ -62,7 +66,9 @@ def load_csv(
     return cut_lines(lines, schema, cut, field=unquoted, by_bytes=byte > 127)
 
 
-def load_simple_csv(spark: SparkSession, path: str, schema: str | None = None) -> DataFrame:
+def load_simple_csv(
+    spark: SparkSession, path: str, schema: str | None = None
+) -> DataFrame:
     """Reads CSV as CSVLoader does. A last field that is empty is left out."""
 
     def cut(line: Column) -> Column:
@@ -103,7 +109,9 @@ def store_csv(
         return F.when(text.rlike(needs_quotes), quoted).otherwise(escaped)
 
     rows = by_position(rows)
-    lines = rows.select(joined(rows, delimiter, as_text=java_text, escape=escape).alias("line"))
+    lines = rows.select(
+        joined(rows, delimiter, as_text=java_text, escape=escape).alias("line")
+    )
     if header is not None:
         lines = with_header(lines, chr(byte).join(header) + (line_end or "\n"))
     with new_output(rows, path, parts=parts) as folder:
@@ -121,8 +129,13 @@ def _unless_plain(piece: Column, unquoted: Column) -> Column:
     return F.when(piece.contains('"'), unquoted).otherwise(piece)
 
 
-def _record_joiner(delimiter: str, header: bytes | None) -> Callable[[Iterator[str]], Iterator[str]]:
-    """Joins the lines of a record. A last record whose quotes never close is dropped."""
+def _record_joiner(
+    delimiter: str, header: bytes | None
+) -> Callable[[Iterator[str]], Iterator[str]]:
+    """Joins the lines of a record.
+
+    A last record whose quotes never close is dropped.
+    """
     heading = None if header is None else header.decode(errors="replace")
     mark = re.escape(delimiter)
     closed_early = re.compile(f'"[^"{mark}]+\\Z')

@@ -13,13 +13,39 @@ from .clock import DAY, HOUR, MINUTE, SECOND
 from .columns import let, once
 from .dates import local_millis, to_millis
 
-MONTHS = tuple("January February March April May June July August September October November December".split())
-WEEKDAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
+MONTHS = (
+    "January",
+    "February",
+    "March",
+    "April",
+    "May",
+    "June",
+    "July",
+    "August",
+    "September",
+    "October",
+    "November",
+    "December",
+)
+WEEKDAYS = (
+    "Monday",
+    "Tuesday",
+    "Wednesday",
+    "Thursday",
+    "Friday",
+    "Saturday",
+    "Sunday",
+)
 
 _ITEM = re.compile(r"([A-Za-z])\1*|(?:''|'(?:''|[^'])*'?|[^A-Za-z'])+")
 _NUMBER_AHEAD = re.compile(r"[CxyYdhHmsSeDwkK]|MM?(?!M)")
 # The first letter of each region's abbreviations, and its hours behind UTC in winter.
-_AMERICAN_ZONES = {"New_York": ("E", 5), "Chicago": ("C", 6), "Denver": ("M", 7), "Los_Angeles": ("P", 8)}
+_AMERICAN_ZONES = {
+    "New_York": ("E", 5),
+    "Chicago": ("C", 6),
+    "Denver": ("M", 7),
+    "Los_Angeles": ("P", 8),
+}
 
 
 @dataclass
@@ -38,11 +64,20 @@ class Item:
 
 
 def items(pattern: str) -> list[Item]:
-    """Split a pattern. Quotes enclose literal text, and two quotes in a row stand for one."""
+    """Split a pattern.
+
+    Quotes enclose literal text, and two quotes in a row stand for one.
+    """
     found = []
     for match in _ITEM.finditer(pattern):
         if match[1]:
-            found.append(Item(match[1], len(match[0]), bool(_NUMBER_AHEAD.match(pattern, match.end()))))
+            found.append(
+                Item(
+                    match[1],
+                    len(match[0]),
+                    bool(_NUMBER_AHEAD.match(pattern, match.end())),
+                )
+            )
         else:
             found.append(Item(text=re.sub("'(')?", r"\1", match[0])))
     return found
@@ -51,7 +86,9 @@ def items(pattern: str) -> list[Item]:
 @once
 def _padded(number: Column, width: int) -> Column:
     digits = F.abs(number).cast("string")
-    wide = F.when(F.abs(number) < 10 ** min(width, 18), F.lpad(digits, width, "0")).otherwise(digits)
+    wide = F.when(
+        F.abs(number) < 10 ** min(width, 18), F.lpad(digits, width, "0")
+    ).otherwise(digits)
     return F.when(number < 0, F.concat(F.lit("-"), wide)).otherwise(wide)
 
 
@@ -59,8 +96,14 @@ def _year(letter: str, day: Column) -> Column:
     if letter == "x":
         return clock.year_of(clock.monday_of(day) + 3)
     if letter == "Y":
-        return let(clock.year_of(day), lambda year: F.when(year > 0, year).otherwise(1 - year))
-    return clock.quotient(F.abs(clock.year_of(day)), 100) if letter == "C" else clock.year_of(day)
+        return let(
+            clock.year_of(day), lambda year: F.when(year > 0, year).otherwise(1 - year)
+        )
+    return (
+        clock.quotient(F.abs(clock.year_of(day)), 100)
+        if letter == "C"
+        else clock.year_of(day)
+    )
 
 
 def _small_number(letter: str, day: Column, local: Column) -> Column:
@@ -72,7 +115,12 @@ def _small_number(letter: str, day: Column, local: Column) -> Column:
     if letter in "hk":
         hours = 12 if letter == "h" else 24
         return clock.quotient(F.pmod(local - HOUR, hours * HOUR), HOUR) + 1
-    units = {"H": (HOUR, DAY), "K": (HOUR, 12 * HOUR), "m": (MINUTE, HOUR), "s": (SECOND, MINUTE)}
+    units = {
+        "H": (HOUR, DAY),
+        "K": (HOUR, 12 * HOUR),
+        "m": (MINUTE, HOUR),
+        "s": (SECOND, MINUTE),
+    }
     if letter not in units:
         raise ValueError(f"the letter {letter} means nothing in a date pattern")
     unit, larger_unit = units[letter]
@@ -80,13 +128,18 @@ def _small_number(letter: str, day: Column, local: Column) -> Column:
 
 
 def _name(names: tuple[str, ...], position: Column, full: bool) -> Column:
-    return F.element_at(F.array(*(F.lit(name if full else name[:3]) for name in names)), position.cast("int"))
+    return F.element_at(
+        F.array(*(F.lit(name if full else name[:3]) for name in names)),
+        position.cast("int"),
+    )
 
 
 def _zone_name(zone: Column, offset: Column, full: bool) -> Column:
     name = F.when(offset == 0, "Coordinated Universal Time" if full else "UTC")
     for city, (initial, hours) in _AMERICAN_ZONES.items():
-        abbreviation = F.when(offset == -hours * HOUR, f"{initial}ST").otherwise(f"{initial}DT")
+        abbreviation = F.when(offset == -hours * HOUR, f"{initial}ST").otherwise(
+            f"{initial}DT"
+        )
         name = name.when(zone == f"America/{city}", abbreviation)
     return name.otherwise(clock.offset_text(offset))
 
@@ -104,7 +157,9 @@ def _written(item: Item, time: Column, local: Column, day: Column) -> Column:
     if letter == "E":
         return _name(WEEKDAYS, clock.weekday_of(day), count > 3)
     if letter == "a":
-        return _name(("AM", "PM"), clock.quotient(F.pmod(local, DAY), 12 * HOUR) + 1, True)
+        return _name(
+            ("AM", "PM"), clock.quotient(F.pmod(local, DAY), 12 * HOUR) + 1, True
+        )
     if letter == "G":
         return _name(("BC", "AD"), (clock.year_of(day) > 0).cast("int") + 1, True)
     if letter == "S":
@@ -118,7 +173,11 @@ def _written(item: Item, time: Column, local: Column, day: Column) -> Column:
     number = _small_number(letter, day, local)
     if count == 1:
         return number.cast("string")
-    return _padded(number, count) if letter == "D" else F.lpad(number.cast("string"), count, "0")
+    return (
+        _padded(number, count)
+        if letter == "D"
+        else F.lpad(number.cast("string"), count, "0")
+    )
 
 
 @once
@@ -126,9 +185,15 @@ def to_string(time: Column, pattern: str | None = None) -> Column:
     """ToString: a datetime in a Joda-Time pattern, or else in ISO 8601."""
 
     def write(local: Column, day: Column) -> Column:
-        pieces = [_written(item, time, local, day) for item in items(pattern or "yyyy-MM-dd'T'HH:mm:ss.SSS")]
+        pieces = [
+            _written(item, time, local, day)
+            for item in items(pattern or "yyyy-MM-dd'T'HH:mm:ss.SSS")
+        ]
         if pattern is None:
             pieces.append(clock.offset_name(local - to_millis(time), "Z"))
         return F.concat(*pieces)
 
-    return F.when(time.isNotNull(), let(local_millis(time), lambda local: write(local, clock.day_of(local))))
+    return F.when(
+        time.isNotNull(),
+        let(local_millis(time), lambda local: write(local, clock.day_of(local))),
+    )

@@ -1,4 +1,7 @@
-"""Datetimes: making them, taking their parts, and shifting them. The default zone is the session's."""
+"""Datetimes: making them, taking their parts, and shifting them.
+
+The default zone is the session's.
+"""
 
 from __future__ import annotations
 
@@ -25,7 +28,10 @@ def from_millis(millis: Number, zone: Column | None = None) -> Column:
     """ToDate of the milliseconds since 1970."""
     instant = F.lit(millis).cast("long")
     time_zone = F.current_timezone() if zone is None else zone
-    return F.when(instant.isNotNull(), F.struct(instant.alias("epoch_millis"), time_zone.alias("time_zone")))
+    return F.when(
+        instant.isNotNull(),
+        F.struct(instant.alias("epoch_millis"), time_zone.alias("time_zone")),
+    )
 
 
 def from_timestamp(timestamp: Column) -> Column:
@@ -113,30 +119,53 @@ def week_year(time: Column) -> Column:
 
 
 def _duration_parts(duration: Text) -> list[Column | None]:
-    """The years, months, weeks, days and milliseconds. A part that a constant leaves out is None."""
+    """The years, months, weeks, days and milliseconds.
+
+    A part that a constant leaves out is None.
+    """
     found = re.fullmatch(_DURATION, duration) if isinstance(duration, str) else None
     text = F.lit(duration)
 
     def group(number: int) -> Column:
-        return F.lit(found[number] or "") if found else F.regexp_extract(text, _DURATION, number)
+        return (
+            F.lit(found[number] or "")
+            if found
+            else F.regexp_extract(text, _DURATION, number)
+        )
 
     def count(digits: Column) -> Column:
         return F.when(digits == "", 0).otherwise(digits.cast("long"))
 
     millis = (
-        count(group(5)) * HOUR + count(group(6)) * MINUTE + F.concat(group(7), F.rpad(group(8), 3, "0")).cast("long")
+        count(group(5)) * HOUR
+        + count(group(6)) * MINUTE
+        + F.concat(group(7), F.rpad(group(8), 3, "0")).cast("long")
     )
-    dates = [None if found and not found[number] else count(group(number)) for number in (1, 2, 3, 4)]
+    dates = [
+        None if found and not found[number] else count(group(number))
+        for number in (1, 2, 3, 4)
+    ]
     if found:
         return [*dates, millis]
     refusal = fail("`", text, "` is not an ISO 8601 duration")
-    return [*dates, F.when(text.rlike(_DURATION + r"\z") | text.isNull(), millis).otherwise(refusal)]
+    return [
+        *dates,
+        F.when(text.rlike(_DURATION + r"\z") | text.isNull(), millis).otherwise(
+            refusal
+        ),
+    ]
 
 
 @once
-def _on_calendar(millis: Column, zone: Column, count: Column, months: int, days: int) -> Column:
+def _on_calendar(
+    millis: Column, zone: Column, count: Column, months: int, days: int
+) -> Column:
     local = clock.to_local(millis, zone)
-    moved = clock.add_months(local, count * months) if months else local + count * (days * DAY)
+    moved = (
+        clock.add_months(local, count * months)
+        if months
+        else local + count * (days * DAY)
+    )
     return F.when(count == 0, millis).otherwise(clock.from_local(moved, zone))
 
 
@@ -165,12 +194,19 @@ def _whole_months(end: Column, start: Column) -> Column:
     def count(end_day: Column, start_day: Column) -> Column:
         later, earlier = clock.date_in_cycle(end_day), clock.date_in_cycle(start_day)
         # The last day of a month is as late as any day of a longer one.
-        due = F.when(later == F.last_day(later), F.least(F.day(earlier), F.day(later))).otherwise(F.day(earlier))
-        is_short = (F.day(later) - due).cast("long") * DAY + F.pmod(end, DAY) < F.pmod(start, DAY)
+        due = F.when(
+            later == F.last_day(later), F.least(F.day(earlier), F.day(later))
+        ).otherwise(F.day(earlier))
+        is_short = (F.day(later) - due).cast("long") * DAY + F.pmod(end, DAY) < F.pmod(
+            start, DAY
+        )
         years = clock.year_of(end_day) - clock.year_of(start_day)
         return years * 12 + F.month(later) - F.month(earlier) - is_short.cast("int")
 
-    return bind(clock.day_of(end), lambda end_day: bind(clock.day_of(start), lambda other: count(end_day, other)))
+    return bind(
+        clock.day_of(end),
+        lambda end_day: bind(clock.day_of(start), lambda other: count(end_day, other)),
+    )
 
 
 @once
@@ -180,45 +216,80 @@ def _whole_years(end: Column, start: Column) -> Column:
 
     def count(end_day: Column, start_day: Column) -> Column:
         later, earlier = clock.date_in_cycle(end_day), clock.date_in_cycle(start_day)
-        # Pig compares days of the year, leaving out a leap day that only one of the two years has.
-        skipped = leap_days(earlier) - F.when(F.dayofyear(later) >= _LEAP_DAY, leap_days(later)).otherwise(0)
-        is_uneven = (F.dayofyear(earlier) >= _LEAP_DAY) & (leap_days(earlier) != leap_days(later))
-        days = F.dayofyear(later) - F.dayofyear(earlier) + F.when(is_uneven, skipped).otherwise(0)
+        # Pig compares days of the year, leaving out a leap day that only one of the two
+        # years has.
+        skipped = leap_days(earlier) - F.when(
+            F.dayofyear(later) >= _LEAP_DAY, leap_days(later)
+        ).otherwise(0)
+        is_uneven = (F.dayofyear(earlier) >= _LEAP_DAY) & (
+            leap_days(earlier) != leap_days(later)
+        )
+        days = (
+            F.dayofyear(later)
+            - F.dayofyear(earlier)
+            + F.when(is_uneven, skipped).otherwise(0)
+        )
         is_short = days.cast("long") * DAY + F.pmod(end, DAY) < F.pmod(start, DAY)
         return clock.year_of(end_day) - clock.year_of(start_day) - is_short.cast("int")
 
-    return bind(clock.day_of(end), lambda end_day: bind(clock.day_of(start), lambda other: count(end_day, other)))
+    return bind(
+        clock.day_of(end),
+        lambda end_day: bind(clock.day_of(start), lambda other: count(end_day, other)),
+    )
 
 
 @once
 def _count_on_calendar(end: Column, start: Column, unit: str) -> Column:
     count = _whole_years if unit == "years" else _whole_months
-    return count(F.greatest(end, start), F.least(end, start)) * F.signum(end - start).cast("int")
+    return count(F.greatest(end, start), F.least(end, start)) * F.signum(
+        end - start
+    ).cast("int")
 
 
 @once
 def between(end: Column, start: Column, unit: str) -> Column:
-    """YearsBetween and its relatives: the whole units, such as `"days"`, from the second datetime to the first."""
+    """YearsBetween and its relatives: the whole units, such as `"days"`, from the
+    second datetime to the first.
+    """
     if unit in ("years", "months", "calendar days"):
-        later, earlier = clock.to_local(to_millis(end), start["time_zone"]), local_millis(start)
+        later, earlier = (
+            clock.to_local(to_millis(end), start["time_zone"]),
+            local_millis(start),
+        )
         if unit == "calendar days":
             return clock.quotient(later - earlier, DAY)
         return _count_on_calendar(later, earlier, unit)
-    lengths = {"weeks": 7 * DAY, "days": DAY, "hours": HOUR, "minutes": MINUTE, "seconds": SECOND, "milliseconds": 1}
-    return clock.quotient(subtract_long(to_millis(end), to_millis(start)), lengths[unit])
+    lengths = {
+        "weeks": 7 * DAY,
+        "days": DAY,
+        "hours": HOUR,
+        "minutes": MINUTE,
+        "seconds": SECOND,
+        "milliseconds": 1,
+    }
+    return clock.quotient(
+        subtract_long(to_millis(end), to_millis(start)), lengths[unit]
+    )
 
 
 @once
 def truncate(time: Column, unit: str) -> Column:
-    """The start of the `"year"`, `"month"`, `"week"`, `"day"`, `"hour"`, `"minute"` or `"second"`."""
+    """The start of the `"year"`, `"month"`, `"week"`, `"day"`, `"hour"`, `"minute"`
+    or `"second"`.
+    """
 
     def start(local: Column) -> Column:
         if unit == "week":
             return clock.monday_of(clock.day_of(local)) * DAY
         if unit in ("year", "month"):
             position = F.dayofyear if unit == "year" else F.dayofmonth
-            return let(clock.day_of(local), lambda today: (today - position(clock.date_in_cycle(today)) + 1) * DAY)
-        return local - F.pmod(local, {"day": DAY, "hour": HOUR, "minute": MINUTE, "second": SECOND}[unit])
+            return let(
+                clock.day_of(local),
+                lambda today: (today - position(clock.date_in_cycle(today)) + 1) * DAY,
+            )
+        return local - F.pmod(
+            local, {"day": DAY, "hour": HOUR, "minute": MINUTE, "second": SECOND}[unit]
+        )
 
     zone = time["time_zone"]
     return from_millis(clock.from_local(let(local_millis(time), start), zone), zone)

@@ -35,7 +35,10 @@ def _sign(number: Column) -> Column:
 
 @once
 def _make(unscaled: Column, scale: Column) -> Column:
-    fields = unscaled.cast(BIGINTEGER).alias("unscaled_value"), scale.cast("int").alias("scale")
+    fields = (
+        unscaled.cast(BIGINTEGER).alias("unscaled_value"),
+        scale.cast("int").alias("scale"),
+    )
     return F.when(unscaled.isNotNull(), F.struct(*fields))
 
 
@@ -54,14 +57,20 @@ def _shift(number: Column, places: Column) -> Column:
 @once
 def to_biginteger(text: Text) -> Column:
     """Text as a biginteger, or null."""
-    return F.when(F.lit(text).rlike(r"\A[+-]?0*\d{1,38}\z"), F.lit(text).cast(BIGINTEGER))
+    return F.when(
+        F.lit(text).rlike(r"\A[+-]?0*\d{1,38}\z"), F.lit(text).cast(BIGINTEGER)
+    )
 
 
 @once
 def to_bigdecimal(text: Text) -> Column:
     """Text as a bigdecimal, or null. It keeps trailing zeros."""
-    whole, fraction, exponent = (F.regexp_extract(F.lit(text), _NUMBER, group) for group in (1, 2, 3))
-    scale = F.length(fraction) - F.when(exponent != "", exponent.cast("int")).otherwise(0)
+    whole, fraction, exponent = (
+        F.regexp_extract(F.lit(text), _NUMBER, group) for group in (1, 2, 3)
+    )
+    scale = F.length(fraction) - F.when(exponent != "", exponent.cast("int")).otherwise(
+        0
+    )
     return _make(to_biginteger(F.concat(whole, fraction)), scale)
 
 
@@ -71,11 +80,17 @@ def bigdecimal_text(number: Column) -> Column:
     unscaled, scale = _parts(number)
     digits = _digits(unscaled)
     exponent = F.length(digits) - 1 - scale
-    scientific = F.concat(F.regexp_replace(digits, r"\A(\d)(?=\d)", "$1."), F.format_string("E%+d", exponent))
+    scientific = F.concat(
+        F.regexp_replace(digits, r"\A(\d)(?=\d)", "$1."),
+        F.format_string("E%+d", exponent),
+    )
     unsigned = (
         F.when(scale == 0, digits)
         .when((scale < 0) | (exponent < -6), scientific)
-        .when(exponent >= 0, F.concat(F.left(digits, exponent + 1), F.lit("."), F.right(digits, scale)))
+        .when(
+            exponent >= 0,
+            F.concat(F.left(digits, exponent + 1), F.lit("."), F.right(digits, scale)),
+        )
         .otherwise(F.concat(F.lit("0."), _zeros(-exponent - 1), digits))
     )
     return F.concat(F.when(unscaled < 0, "-").otherwise(""), unsigned)
@@ -95,7 +110,10 @@ def bigdecimal_to_biginteger(number: Column) -> Column:
 
 def from_decimal(number: Column, scale: int) -> Column:
     """One of Spark's decimals, whose type has this scale, as a bigdecimal."""
-    return let(to_bigdecimal(number.cast("string")), lambda value: _make(value["unscaled_value"], F.lit(scale)))
+    return let(
+        to_bigdecimal(number.cast("string")),
+        lambda value: _make(value["unscaled_value"], F.lit(scale)),
+    )
 
 
 def to_decimal(number: Column) -> Column:
@@ -110,7 +128,9 @@ def negate_bigdecimal(number: Column) -> Column:
 
 def abs_bigdecimal(number: Column) -> Column:
     """ABS of a bigdecimal."""
-    return let(number, lambda value: _make(F.abs(value["unscaled_value"]), value["scale"]))
+    return let(
+        number, lambda value: _make(F.abs(value["unscaled_value"]), value["scale"])
+    )
 
 
 @once
@@ -118,7 +138,9 @@ def add_bigdecimal(left: Column, right: Column) -> Column:
     """The sum, with the greater of the two scales."""
     (a, a_scale), (b, b_scale) = _parts(left), _parts(right)
     scale = F.greatest(a_scale, b_scale)
-    return _make(F.try_add(_shift(a, scale - a_scale), _shift(b, scale - b_scale)), scale)
+    return _make(
+        F.try_add(_shift(a, scale - a_scale), _shift(b, scale - b_scale)), scale
+    )
 
 
 def subtract_bigdecimal(left: Column, right: Column) -> Column:
@@ -136,7 +158,8 @@ def multiply_bigdecimal(left: Column, right: Column) -> Column:
 @once
 def divide_biginteger(left: Column, right: Column) -> Column:
     """The quotient, cut towards zero. It is null if the divisor is 0."""
-    # Spark's quotient has room for only 32 whole digits, so the last six are divided in a second step.
+    # Spark's quotient has room for only 32 whole digits, so the last six are divided in
+    # a second step.
     million = F.lit(Decimal(10**6))
 
     def short_quotient(top: Column, bottom: Column) -> Column:
@@ -144,7 +167,9 @@ def divide_biginteger(left: Column, right: Column) -> Column:
 
     def quotient(high: Column) -> Column:
         rest = _whole(high % right * million + left % million)
-        return _whole(short_quotient(high, right) * million + short_quotient(rest, right))
+        return _whole(
+            short_quotient(high, right) * million + short_quotient(rest, right)
+        )
 
     return F.when(right != 0, bind(short_quotient(left, million), quotient))
 
@@ -162,24 +187,34 @@ def _rounded_quotient(top: Column, bottom: Column, half_even: bool) -> Column:
     def rounded(quotient: Column) -> Column:
         tie_goes_up = quotient % 2 != 0 if half_even else F.lit(True)
         goes_up = (rest > size - rest) | ((rest == size - rest) & tie_goes_up)
-        return F.when(goes_up, quotient + _sign(top) * _sign(bottom)).otherwise(quotient)
+        return F.when(goes_up, quotient + _sign(top) * _sign(bottom)).otherwise(
+            quotient
+        )
 
     return F.when(bottom != 0, bind(divide_biginteger(top, bottom), rounded))
 
 
 @once
 def divide_bigdecimal(left: Column, right: Column) -> Column:
-    """The quotient, rounded half up to six or more decimal places. It is null if the divisor is 0."""
+    """The quotient, rounded half up to six or more decimal places.
+
+    It is null if the divisor is 0.
+    """
     (a, a_scale), (b, b_scale) = _parts(left), _parts(right)
     scale = F.greatest(a_scale + F.length(_digits(b)) + 1, F.lit(6))
     places = scale + b_scale - a_scale
-    top, bottom = _shift(a, F.greatest(places, F.lit(0))), _shift(b, F.greatest(-places, F.lit(0)))
+    top, bottom = (
+        _shift(a, F.greatest(places, F.lit(0))),
+        _shift(b, F.greatest(-places, F.lit(0))),
+    )
     return _make(_rounded_quotient(top, bottom, False), scale)
 
 
 @once
 def mean(total: Column, count: Column) -> Column:
-    """A bigdecimal divided by a count to 34 digits, without needless zeros if it is exact."""
+    """A bigdecimal divided by a count to 34 digits, without needless zeros if it is
+    exact.
+    """
     unscaled, scale = _parts(total)
     divisor = _whole(count)
     widening = F.greatest(30 - F.length(_digits(unscaled)), F.lit(0))
@@ -187,7 +222,9 @@ def mean(total: Column, count: Column) -> Column:
     @once
     def extended(top: Column, head: Column) -> Column:
         more = F.greatest(_AVERAGE_DIGITS - F.length(_digits(head)), F.lit(0))
-        return finished(_shift(head, more), _shift(top % divisor, more), widening + more)
+        return finished(
+            _shift(head, more), _shift(top % divisor, more), widening + more
+        )
 
     @once
     def finished(head: Column, rest: Column, added: Column) -> Column:
@@ -198,7 +235,10 @@ def mean(total: Column, count: Column) -> Column:
 
         return bind(head + _rounded_quotient(rest, divisor, True), trimmed)
 
-    widened = bind(_shift(unscaled, widening), lambda top: extended(top, divide_biginteger(top, divisor)))
+    widened = bind(
+        _shift(unscaled, widening),
+        lambda top: extended(top, divide_biginteger(top, divisor)),
+    )
     return F.when(unscaled == 0, total).otherwise(widened)
 
 
@@ -207,14 +247,23 @@ def sum_bigdecimal(number: Column) -> Column:
 
     def fraction(value: Column) -> Column:
         unscaled, scale = _parts(value)
-        return _shift(unscaled - _shift(_shift(unscaled, -scale), scale), _SUMMED_PLACES - scale)
+        return _shift(
+            unscaled - _shift(_shift(unscaled, -scale), scale), _SUMMED_PLACES - scale
+        )
 
     @once
     def total(wholes: Column, fractions: Column, scale: Column) -> Column:
-        return _make(F.try_add(_shift(wholes, scale), _shift(fractions, scale - _SUMMED_PLACES)), scale)
+        return _make(
+            F.try_add(_shift(wholes, scale), _shift(fractions, scale - _SUMMED_PLACES)),
+            scale,
+        )
 
     scale = F.least(F.greatest(F.max(number["scale"]), F.lit(0)), F.lit(_SUMMED_PLACES))
-    return total(F.try_sum(bigdecimal_to_biginteger(number)), F.try_sum(let(number, fraction)), scale)
+    return total(
+        F.try_sum(bigdecimal_to_biginteger(number)),
+        F.try_sum(let(number, fraction)),
+        scale,
+    )
 
 
 @once
@@ -222,6 +271,13 @@ def bigdecimal_key(number: Column) -> Column:
     """A value to compare, group or sort bigdecimals by: 1.50 equals 1.5."""
     unscaled, scale = _parts(number)
     digits, sign = _digits(unscaled), _sign(unscaled)
-    exponent, mantissa = F.length(digits) - scale, F.rpad(digits, 38, "0").cast(BIGINTEGER)
-    fields = sign.alias("sign"), (sign * exponent).alias("exponent"), (sign * mantissa).alias("mantissa")
+    exponent, mantissa = (
+        F.length(digits) - scale,
+        F.rpad(digits, 38, "0").cast(BIGINTEGER),
+    )
+    fields = (
+        sign.alias("sign"),
+        (sign * exponent).alias("exponent"),
+        (sign * mantissa).alias("mantissa"),
+    )
     return F.when(number.isNotNull(), F.struct(*fields))

@@ -48,7 +48,9 @@ def mv(spark: SparkSession, source: str, target: str) -> None:
     """Moves a file or folder to `target`, or into it if it is a folder."""
     moved, place = _existing(spark, source), Path.of(spark, target)
     # On a local disk Pig replaces a file, which newer releases of Hadoop will not do.
-    is_local_file = str(place).startswith("file:") and place.exists() and not place.is_folder()
+    is_local_file = (
+        str(place).startswith("file:") and place.exists() and not place.is_folder()
+    )
     if is_local_file and str(moved).startswith("file:") and not moved.is_folder():
         os.replace(moved.java.toUri().getPath(), place.java.toUri().getPath())
         for file in (moved, place):
@@ -75,7 +77,9 @@ def ls(spark: SparkSession, path: str = ".") -> None:
 
 
 def cd(spark: SparkSession, path: str | None = None) -> None:
-    """Makes later relative paths start in a folder, or again where they did at first."""
+    """Makes later relative paths start in a folder, or again where they did at
+    first.
+    """
     if path is None:
         spark.conf.unset(WORKING_FOLDER)
         return
@@ -116,7 +120,9 @@ def fs(spark: SparkSession, *words: str) -> None:
 
 def sh(command: str) -> None:
     """Runs a shell command on the driver, and fails if it does."""
-    with subprocess.Popen(["sh", "-c", command], stdin=subprocess.DEVNULL, stdout=subprocess.PIPE) as shell:
+    with subprocess.Popen(
+        ["sh", "-c", command], stdin=subprocess.DEVNULL, stdout=subprocess.PIPE
+    ) as shell:
         print_bytes(shell.stdout or [])
     if shell.returncode != 0:
         raise subprocess.CalledProcessError(shell.returncode, command)

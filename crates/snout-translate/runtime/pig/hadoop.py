@@ -1,4 +1,6 @@
-"""Paths on any file system that Spark can reach, through Hadoop's classes in the driver."""
+"""Paths on any file system that Spark can reach, through Hadoop's classes in the
+driver.
+"""
 
 from __future__ import annotations
 

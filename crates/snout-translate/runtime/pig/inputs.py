@@ -36,7 +36,9 @@ def roots(spark: SparkSession, path: str) -> list[Path]:
     return found
 
 
-def read_files(found: list[Path], read: Callable[[DataFrameReader, list[str]], DataFrame]) -> DataFrame:
+def read_files(
+    found: list[Path], read: Callable[[DataFrameReader, list[str]], DataFrame]
+) -> DataFrame:
     """Calls `read` to scan every file in and below the paths.
 
     As in Pig, a file that is named twice is read twice, and a folder such as
@@ -87,7 +89,9 @@ def without_header(lines: DataFrame) -> DataFrame:
     return lines.where(F.col("line") != F.lit(header).cast("string"))
 
 
-def file_by_file(found: list[Path], parse: Callable[[Iterator[str]], Iterable[str]]) -> DataFrame:
+def file_by_file(
+    found: list[Path], parse: Callable[[Iterator[str]], Iterable[str]]
+) -> DataFrame:
     """The column `line`, with the records that `parse` makes of each file's lines.
 
     `parse` runs on the workers, so it must not use this package's globals.

@@ -26,7 +26,9 @@ def register(spark: SparkSession, path: str) -> None:
         return
     jars = Path.of(spark, path, local="://" not in path).matches()
     if not jars and not _has_jar(spark, os.path.basename(path)):
-        raise FileNotFoundError(f"{path} does not exist; put it there, or pass it to spark-submit with --jars")
+        raise FileNotFoundError(
+            f"{path} does not exist; put it there, or pass it to spark-submit with --jars"
+        )
     for jar in jars:
         if not _has_jar(spark, jar.name):
             _add(spark, jar.java.toUri().toString())
@@ -39,20 +41,35 @@ def require_pig(spark: SparkSession) -> None:
     patterns = os.environ.get("PIG_CLASSPATH", "").split(os.pathsep)
     if home := os.environ.get("PIG_HOME"):
         patterns += [os.path.join(home, "pig*.jar"), os.path.join(home, "lib", "*.jar")]
-    own = {_library(jar) for jar in glob(os.path.join(jvm(spark).System.getenv("SPARK_HOME") or "", "jars", "*"))}
+    own = {
+        _library(jar)
+        for jar in glob(
+            os.path.join(jvm(spark).System.getenv("SPARK_HOME") or "", "jars", "*")
+        )
+    }
     for pattern in patterns:
         for jar in sorted(glob(pattern)):
-            # Spark's copy of a library comes first, so another would only be sent about.
-            if jar.endswith(".jar") and not _library(jar).startswith(("hadoop-", "jython", "jruby", "groovy")):
-                if _library(jar) not in own:
-                    own.add(_library(jar))
-                    register(spark, os.path.abspath(jar))
+            # Spark's copy of a library comes first, so another would only be sent
+            # about.
+            if (
+                jar.endswith(".jar")
+                and not _library(jar).startswith(
+                    ("hadoop-", "jython", "jruby", "groovy")
+                )
+                and _library(jar) not in own
+            ):
+                own.add(_library(jar))
+                register(spark, os.path.abspath(jar))
     if not has_resource(spark, _PIG_CLASS):
-        raise RuntimeError("a Java function needs Pig's jars: set PIG_CLASSPATH or PIG_HOME, or use --jars")
+        raise RuntimeError(
+            "a Java function needs Pig's jars: set PIG_CLASSPATH or PIG_HOME, or use --jars"
+        )
 
 
 def new_object(spark: SparkSession, name: str, *helpers: str) -> Any:
-    """An object of a class in this package, which is compiled with its `helpers` if need be."""
+    """An object of a class in this package, which is compiled with its `helpers` if
+    need be.
+    """
     if not has_resource(spark, f"pig/{name}.class"):
         _compile(spark, [name, *helpers])
     return _loader(spark).loadClass(f"pig.{name}").newInstance()
@@ -65,13 +82,18 @@ def has_resource(spark: SparkSession, name: str) -> bool:
 def _compile(spark: SparkSession, names: list[str]) -> None:
     """Uses Janino, the compiler inside Spark, so that no JDK is needed."""
     java = jvm(spark)
-    compiler, resources = java.org.codehaus.janino.Compiler(), java.org.codehaus.commons.compiler.util.resource
+    compiler, resources = (
+        java.org.codehaus.janino.Compiler(),
+        java.org.codehaus.commons.compiler.util.resource,
+    )
     sources = spark.sparkContext._gateway.new_array(resources.Resource, len(names))  # type: ignore[union-attr]
     for index, name in enumerate(names):
         text = pkgutil.get_data(__package__, f"{name}.java") or b""
         sources[index] = resources.StringResource(f"pig/{name}.java", text.decode())
     classes = java.java.util.HashMap()
-    compiler.setIClassLoader(java.org.codehaus.janino.ClassLoaderIClassLoader(_loader(spark)))
+    compiler.setIClassLoader(
+        java.org.codehaus.janino.ClassLoaderIClassLoader(_loader(spark))
+    )
     compiler.setClassFileFinder(resources.ResourceFinder.EMPTY_RESOURCE_FINDER)
     compiler.setClassFileCreator(resources.MapResourceCreator(classes))
     compiler.compile(sources)
@@ -90,7 +112,9 @@ def _add(spark: SparkSession, uri: str) -> None:
 
 
 def _has_jar(spark: SparkSession, name: str) -> bool:
-    return f"/{name}\n" in spark.sparkContext._jsc.sc().listJars().mkString("", "\n", "\n")
+    return f"/{name}\n" in spark.sparkContext._jsc.sc().listJars().mkString(
+        "", "\n", "\n"
+    )
 
 
 def _loader(spark: SparkSession) -> Any:

@@ -27,7 +27,8 @@ def run(
     """Call `main` with a Spark session and the parameters on the command line.
 
     The parameter `OUT_DIR` or `outDir` gives the argument `out_dir`, unless `names` has
-    another for it. `bound` has the parameters whose values were fixed by the translation.
+    another for it. `bound` has the parameters whose values were fixed by the
+    translation.
     """
     parser = _parser()
     flags = parser.parse_args()
@@ -44,11 +45,17 @@ def run(
 def backticks(command: str) -> str:
     """The output of a command, which is the value of a parameter in backticks."""
     shell = ["bash", "-c", f"exec {command}"]
-    return subprocess.run(shell, check=True, stdout=subprocess.PIPE, text=True).stdout.strip()
+    return subprocess.run(
+        shell, check=True, stdout=subprocess.PIPE, text=True
+    ).stdout.strip()
 
 
-def untranslated(reason: str, *inputs: DataFrame, columns: str | None = None) -> DataFrame:
-    """Stands for a statement that must be translated by hand, from `inputs` to `columns`."""
+def untranslated(
+    reason: str, *inputs: DataFrame, columns: str | None = None
+) -> DataFrame:
+    """Stands for a statement that must be translated by hand, from `inputs` to
+    `columns`.
+    """
     raise NotImplementedError(f"a statement is not translated yet: {reason}")
 
 
@@ -82,8 +89,12 @@ def _parameters(files: Sequence[str], flags: Sequence[str]) -> dict[str, str]:
     """Read the definitions. As in Pig, a flag wins over a file."""
     lines = []
     for file in files:
-        lines += Path(file).read_text(encoding="utf-8-sig", errors="replace").splitlines()
-    lines = [line for line in lines if line.strip() and not line.lstrip().startswith("#")]
+        lines += (
+            Path(file).read_text(encoding="utf-8-sig", errors="replace").splitlines()
+        )
+    lines = [
+        line for line in lines if line.strip() and not line.lstrip().startswith("#")
+    ]
     values: dict[str, str] = {}
     for line in [*lines, *flags]:
         name, equals, value = line.partition("=")
@@ -94,7 +105,9 @@ def _parameters(files: Sequence[str], flags: Sequence[str]) -> dict[str, str]:
 
 
 def _value(written: str, known: Mapping[str, str]) -> str:
-    """Unquote a value, replace the parameters in it, and run it if it is in backticks."""
+    """Unquote a value, replace the parameters in it, and run it if it is in
+    backticks.
+    """
     quoted = re.match(r"""(['"`])((?:\\.|(?!\1).)*)\1""", written)
     if quoted:
         written = quoted[2]
@@ -138,13 +151,17 @@ def _arguments(
 def _typed(name: str, value: str, annotation: object) -> object:
     """Reject a value that would make Pig read the script in another way."""
     if "\\" in value:
-        raise ValueError(f"the value of {name} has a backslash; translate the script again with that value")
+        raise ValueError(
+            f"the value of {name} has a backslash; translate the script again with that value"
+        )
     if annotation is int:
         if not re.fullmatch(r"-?\d+", value.strip()) or abs(int(value)) >= 2**31:
             raise ValueError(f"the parameter {name} must be an int, but is {value!r}")
         return int(value)
     if annotation is float:
         if not re.fullmatch(r"-?\d*\.\d+([eE][-+]?\d+)?", value.strip()):
-            raise ValueError(f"the parameter {name} must be a double such as 2.0, but is {value!r}")
+            raise ValueError(
+                f"the parameter {name} must be a double such as 2.0, but is {value!r}"
+            )
         return float(value)
     return value

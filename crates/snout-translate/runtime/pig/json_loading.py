@@ -1,7 +1,7 @@
 """JsonLoader, which takes a line's tokens in order and ignores their keys.
 
-Spark's JSON reader goes by keys, so each type is matched with a regular expression here.
-Once a value does not fit its type, the rest of the row is null, as it is in Pig.
+Spark's JSON reader goes by keys, so each type is matched with a regular expression
+here. Once a value does not fit its type, the rest of the row is null, as it is in Pig.
 """
 
 from __future__ import annotations
@@ -39,37 +39,57 @@ _USUAL_VALUES = {
 
 
 def load_json(spark: SparkSession, path: str, schema: str) -> DataFrame:
-    """Reads an object from each line. Its values are matched to the schema by position."""
+    """Reads an object from each line.
+
+    Its values are matched to the schema by position.
+    """
     fields = columns_of(schema)
     lines = read_lines(roots(spark, path))
     line, values = F.col("line"), F.col("values")
     if not all(field.dataType.simpleString() in _USUAL_VALUES for field in fields):
-        return computed_once(lines, _split(line, fields), "values").select(*_fields(values, fields))
-    # The usual line has no escapes and no surprises, so its quotes show where its values are.
-    members = ", ?+".join(f'"{_PLAIN}": ?+{_USUAL_VALUES[field.dataType.simpleString()]}' for field in fields)
+        return computed_once(lines, _split(line, fields), "values").select(
+            *_fields(values, fields)
+        )
+    # The usual line has no escapes and no surprises, so its quotes show where its
+    # values are.
+    members = ", ?+".join(
+        f'"{_PLAIN}": ?+{_USUAL_VALUES[field.dataType.simpleString()]}'
+        for field in fields
+    )
     is_usual = line.rlike(f"\\A\\{{{members}\\}}\\z")
     lines = computed_once(lines, F.when(~is_usual, _split(line, fields)), "values")
     columns, quotes = [], 0
     for field, unusual in zip(fields, _fields(values, fields)):
         is_text = isinstance(field.dataType, (T.StringType, T.BinaryType))
         quotes += 4 if is_text else 2
-        value = F.substring_index(F.substring_index(line, '"', quotes if is_text else quotes + 1), '"', -1)
+        value = F.substring_index(
+            F.substring_index(line, '"', quotes if is_text else quotes + 1), '"', -1
+        )
         if not is_text:
-            value = F.nullif(F.btrim(value, F.lit(":, }")), F.lit("null")).cast(field.dataType)
-        columns.append(F.when(values.isNull(), value).otherwise(unusual).alias(field.name))
+            value = F.nullif(F.btrim(value, F.lit(":, }")), F.lit("null")).cast(
+                field.dataType
+            )
+        columns.append(
+            F.when(values.isNull(), value).otherwise(unusual).alias(field.name)
+        )
     return lines.select(*columns)
 
 
 def _split(text: Column, fields: list[T.StructField]) -> Column:
     """The text of each field's value in an object, which is empty if there is none."""
-    members = "".join(f"(?:{_ANY}({_pattern(field.dataType)}){_AFTER}|.*+)" for field in fields)
+    members = "".join(
+        f"(?:{_ANY}({_pattern(field.dataType)}){_AFTER}|.*+)" for field in fields
+    )
     groups = _BETWEEN.join(f"${number + 1}" for number in range(len(fields)))
     whole = f"(?s)^(?:\\s*+\\{{\\s*+{members})?.*+"
     return F.split(F.regexp_replace(text, whole, groups), _BETWEEN)
 
 
 def _fields(values: Column, fields: list[T.StructField]) -> list[Column]:
-    return [_value(F.get(values, index), field.dataType).alias(field.name) for index, field in enumerate(fields)]
+    return [
+        _value(F.get(values, index), field.dataType).alias(field.name)
+        for index, field in enumerate(fields)
+    ]
 
 
 def _pattern(type: T.DataType) -> str:
@@ -125,13 +145,17 @@ def _value(text: Column, type: T.DataType) -> Column:
         fields = _declared(type.elementType)
         item = F.lit(f"(?s)\\G(?:^\\[\\s*+)?+({_item(fields)}){_AFTER}")
         items = F.regexp_extract_all(text, item, 1)
-        is_whole = text.startswith("[") & text.rlike(f"(?s)^\\[\\s*+(?:(?:{_item(fields)}){_AFTER})*+\\]")
+        is_whole = text.startswith("[") & text.rlike(
+            f"(?s)^\\[\\s*+(?:(?:{_item(fields)}){_AFTER})*+\\]"
+        )
         return F.when(is_whole, F.transform(items, lambda it: _tuple(it, fields)))
     if _is_tuple(type):
         is_whole = text.startswith("{") & text.endswith("}")
         return F.when(is_whole, _tuple(text, _declared(type)))
     if isinstance(type, (T.NumericType, T.BooleanType)):
-        return from_text(F.when(text == "-0", "0").when((text != "") & (text != "null"), text), type)
+        return from_text(
+            F.when(text == "-0", "0").when((text != "") & (text != "null"), text), type
+        )
     if isinstance(type, T.BinaryType):
         return _text(text)
     return from_text(_text(text), type)
@@ -150,7 +174,9 @@ def _map(text: Column, type: T.MapType) -> Column:
 
     def last_entries(keys: Column) -> Column:
         def value(key: Column) -> Column:
-            token = F.get(F.reverse(values), F.array_position(keys, key).cast("int") - 1)
+            token = F.get(
+                F.reverse(values), F.array_position(keys, key).cast("int") - 1
+            )
             return from_text(_text(token), type.valueType)
 
         distinct = F.array_distinct(F.reverse(keys))
@@ -171,7 +197,7 @@ def _text(token: Column) -> Column:
 
 def _declared(type: T.DataType) -> list[T.StructField]:
     if not isinstance(type, T.StructType):
-        raise ValueError("JsonLoader needs the fields of each tuple and bag")
+        raise TypeError("JsonLoader needs the fields of each tuple and bag")
     return type.fields
 
 

@@ -36,7 +36,9 @@ def store_json(
 
 def _object(value: Column, type: T.DataType, fields: tuple[Field, ...]) -> Column:
     if not isinstance(type, T.StructType):
-        return F.raise_error("JsonStorage needs the fields of each tuple").cast("string")
+        return F.raise_error("JsonStorage needs the fields of each tuple").cast(
+            "string"
+        )
     members = [
         F.concat(F.lit(f'"{name}":'), _json(value[held.name], held.dataType, field))
         for name, held, field in zip(stored_names(fields), type.fields, fields)

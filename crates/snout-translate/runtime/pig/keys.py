@@ -15,11 +15,17 @@ from .types import data_type, is_bag, is_bigdecimal, is_datetime
 
 
 def _shorter_first(values: Column) -> Column:
-    return F.when(values.isNotNull(), F.struct(F.array_size(values).alias("size"), values.alias("values")))
+    return F.when(
+        values.isNotNull(),
+        F.struct(F.array_size(values).alias("size"), values.alias("values")),
+    )
 
 
 def key(value: Column, spark_type: T.DataType | str) -> Column:
-    """A key for a value of any type. The order inside a bag or map does not count, and a shorter one comes first."""
+    """A key for a value of any type.
+
+    The order inside a bag or map does not count, and a shorter one comes first.
+    """
     held = data_type(spark_type)
     if is_datetime(held):
         return to_millis(value)
@@ -33,7 +39,10 @@ def key(value: Column, spark_type: T.DataType | str) -> Column:
         fields = held.fields
 
         def tuple_key(row: Column) -> Column:
-            keys = (key(row[field.name], field.dataType).alias(f"_{n}") for n, field in enumerate(fields))
+            keys = (
+                key(row[field.name], field.dataType).alias(f"_{n}")
+                for n, field in enumerate(fields)
+            )
             return F.when(row.isNotNull(), F.struct(*keys))
 
         return let(value, tuple_key)

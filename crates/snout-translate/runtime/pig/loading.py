@@ -38,7 +38,9 @@ def load(
         require_no_schema_file(found, schema)
     tags = []
     if tag is not None:
-        source = file_path() if tag == "path" else F.substring_index(file_path(), "/", -1)
+        source = (
+            file_path() if tag == "path" else F.substring_index(file_path(), "/", -1)
+        )
         tags.append(source.alias("tag"))
     return split_lines(read_lines(found, *tags), schema, delimiter)
 

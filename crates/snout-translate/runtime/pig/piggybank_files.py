@@ -20,11 +20,16 @@ _CLIENT_AND_TIME = r"^(\S+)\s+(\S+)\s+(\S+)\s+.(\S+\s+\S+).\s+"
 #: Address, identity, user, time, method, path, protocol, status and size.
 COMMON_LOG = _CLIENT_AND_TIME + r".(\S+)\s+(\S+)\s+(\S+.\S+).\s+(\S+)\s+(\S+)$"
 #: The same, then the referrer and the agent.
-COMBINED_LOG = _CLIENT_AND_TIME + r'"(\S+)\s+(.+?)\s+(HTTP[^"]+)"\s+(\S+)\s+(\S+)\s+"([^"]*)"\s+"(.*)"$'
+COMBINED_LOG = (
+    _CLIENT_AND_TIME
+    + r'"(\S+)\s+(.+?)\s+(HTTP[^"]+)"\s+(\S+)\s+(\S+)\s+"([^"]*)"\s+"(.*)"$'
+)
 _ENDINGS = {None: "", "gzip": ".gz", "bzip2": ".bz2"}
 
 
-def load_matches(spark: SparkSession, path: str, schema: str | None = None, *, pattern: str) -> DataFrame:
+def load_matches(
+    spark: SparkSession, path: str, schema: str | None = None, *, pattern: str
+) -> DataFrame:
     """Gives a field for each group of a Java pattern. Other lines are skipped."""
     compiled = jvm(spark).java.util.regex.Pattern.compile(pattern)
     numbers = range(1, compiled.matcher("").groupCount() + 1)
@@ -64,11 +69,15 @@ def load_fixed_width(
     return typed(lines, fields, texts)
 
 
-def load_xml(spark: SparkSession, path: str, schema: str | None = None, *, element: str) -> DataFrame:
+def load_xml(
+    spark: SparkSession, path: str, schema: str | None = None, *, element: str
+) -> DataFrame:
     """Reads each element of a name as one field: its lines, joined, with their tags."""
     name = re.escape(element)
     # As in Pig, an empty element counts if its name only starts with the wanted one.
-    tags = re.compile(rf"(?P<close></\s*{name}\s*>)|(?P<empty><\s*{name}[^>]*/>)|<\s*{name}(\s[^>]*)?>")
+    tags = re.compile(
+        rf"(?P<close></\s*{name}\s*>)|(?P<empty><\s*{name}[^>]*/>)|<\s*{name}(\s[^>]*)?>"
+    )
 
     def elements(lines: Iterator[str]) -> Iterator[str]:
         parts: list[str] = []
@@ -104,7 +113,10 @@ def store_by_key(
 ) -> None:
     """Writes a folder for each value of the columns at `keys`, as MultiStorage does."""
     rows = by_position(rows)
-    folders = {f"key{level}": _folder_name(rows, position) for level, position in enumerate(keys)}
+    folders = {
+        f"key{level}": _folder_name(rows, position)
+        for level, position in enumerate(keys)
+    }
     left_out = keys if remove_keys else []
     line = joined(rows, delimiter, without=left_out).alias("line")
     lines = rows.select(line, *(key.alias(name) for name, key in folders.items()))

@@ -29,7 +29,9 @@ def float_text(number: float) -> str:
 def _compare(left: Any, right: Any) -> int:
     """None is below the numbers, and those are below every other type."""
     if type(left) is type(right) and isinstance(left, (tuple, list)):
-        return next(filter(None, map(_compare, left, right)), _compare(len(left), len(right)))
+        return next(
+            filter(None, map(_compare, left, right)), _compare(len(left), len(right))
+        )
     try:
         return int(left > right) - int(left < right)
     except TypeError:
@@ -64,18 +66,28 @@ def _key(cmp: Any = None, key: Any = None) -> Callable[[Any], Any]:
     return lambda item: order(key(item) if key else item)
 
 
-def _sorted(items: Iterable[Any], cmp: Any = None, key: Any = None, reverse: bool = False) -> list[Any]:
+def _sorted(
+    items: Iterable[Any], cmp: Any = None, key: Any = None, reverse: bool = False
+) -> list[Any]:
     return sorted(items, key=_key(cmp, key), reverse=reverse)
 
 
 def _divide(left: Any, right: Any) -> Any:
-    return left // right if isinstance(left, int) and isinstance(right, int) else left / right
+    return (
+        left // right
+        if isinstance(left, int) and isinstance(right, int)
+        else left / right
+    )
 
 
 def _round(number: float, places: int = 0) -> float:
     if not math.isfinite(number):
         return number
-    return float(Decimal(number).quantize(Decimal(1).scaleb(-places), ROUND_HALF_UP, Context(prec=400)))
+    return float(
+        Decimal(number).quantize(
+            Decimal(1).scaleb(-places), ROUND_HALF_UP, Context(prec=400)
+        )
+    )
 
 
 class _Float(float):
@@ -91,7 +103,11 @@ def _formatted(value: Any) -> Any:
 
 def _remainder(left: Any, right: Any) -> Any:
     if isinstance(left, str):
-        right = tuple(map(_formatted, right)) if isinstance(right, tuple) else _formatted(right)
+        right = (
+            tuple(map(_formatted, right))
+            if isinstance(right, tuple)
+            else _formatted(right)
+        )
     return left % right
 
 
@@ -112,7 +128,13 @@ def _bytes(text: Any) -> bytes:
 
 def _filter(test: Any, items: Any) -> Any:
     kept = list(filter(test, items))
-    return "".join(kept) if isinstance(items, str) else tuple(kept) if isinstance(items, tuple) else kept
+    return (
+        "".join(kept)
+        if isinstance(items, str)
+        else tuple(kept)
+        if isinstance(items, tuple)
+        else kept
+    )
 
 
 #: The methods that have changed, each with the types that have it.
@@ -124,19 +146,31 @@ _METHODS: dict[str, tuple[Any, Callable[..., Any]]] = {
     "iterkeys": (Mapping, lambda own: iter(own.keys())),
     "itervalues": (Mapping, lambda own: iter(own.values())),
     "iteritems": (Mapping, lambda own: iter(own.items())),
-    "sort": (list, lambda own, cmp=None, key=None, reverse=False: own.sort(key=_key(cmp, key), reverse=reverse)),
+    "sort": (
+        list,
+        lambda own, cmp=None, key=None, reverse=False: own.sort(
+            key=_key(cmp, key), reverse=reverse
+        ),
+    ),
     "next": (Iterable, next),
     "tostring": (array, lambda own: own.tobytes().decode("latin-1")),
     "encode": (str, lambda own, *how: own.encode(*how).decode("latin-1")),
     "decode": (str, lambda own, *how: _bytes(own).decode(*how)),
-    "format": (str, lambda own, *values, **named: own.format(*map(_formatted, values), **named)),
+    "format": (
+        str,
+        lambda own, *values, **named: own.format(*map(_formatted, values), **named),
+    ),
     "update": (type(hashlib.sha256()), lambda own, text: own.update(_bytes(text))),
 }
 
 
 def _method(owner: Any, name: str) -> Any:
     types, method = _METHODS[name]
-    return functools.partial(method, owner) if isinstance(owner, types) else getattr(owner, name)
+    return (
+        functools.partial(method, owner)
+        if isinstance(owner, types)
+        else getattr(owner, name)
+    )
 
 
 BUILTINS: dict[str, Any] = {
@@ -171,7 +205,11 @@ def _ascii_only(function: Callable[..., Any], position: int) -> Callable[..., An
         if len(arguments) == position:
             *others, flags = arguments
             arguments = tuple(others)
-        if isinstance(pattern, str) and not flags & re.UNICODE and not re.match(r"\(\?\w*u", pattern):
+        if (
+            isinstance(pattern, str)
+            and not flags & re.UNICODE
+            and not re.match(r"\(\?\w*u", pattern)
+        ):
             flags |= re.ASCII
         return function(pattern, *arguments, flags=flags, **named)
 
@@ -182,7 +220,10 @@ def module(name: str) -> Any:
     """A module that has changed or moved since Python 2, or else None."""
     changes: dict[str, Any]
     if name == "math":
-        changes = {"ceil": lambda number: float(math.ceil(number)), "floor": lambda number: float(math.floor(number))}
+        changes = {
+            "ceil": lambda number: float(math.ceil(number)),
+            "floor": lambda number: float(math.floor(number)),
+        }
     elif name == "re":
         positions = {
             "compile": 1,
@@ -194,12 +235,21 @@ def module(name: str) -> Any:
             "sub": 4,
             "subn": 4,
         }
-        changes = {function: _ascii_only(getattr(re, function), at) for function, at in positions.items()}
+        changes = {
+            function: _ascii_only(getattr(re, function), at)
+            for function, at in positions.items()
+        }
     elif name == "string":
-        changes = {kind: getattr(string, f"ascii_{kind}") for kind in ["letters", "lowercase", "uppercase"]}
+        changes = {
+            kind: getattr(string, f"ascii_{kind}")
+            for kind in ["letters", "lowercase", "uppercase"]
+        }
     elif name == "hashlib":
         digests = hashlib.algorithms_guaranteed
-        changes = {digest: lambda text="", digest=digest: hashlib.new(digest, _bytes(text)) for digest in digests}
+        changes = {
+            digest: lambda text="", digest=digest: hashlib.new(digest, _bytes(text))
+            for digest in digests
+        }
     else:
         return importlib.import_module("urllib.parse") if name == "urlparse" else None
     return SimpleNamespace(**{**vars(importlib.import_module(name)), **changes})
@@ -207,8 +257,14 @@ def module(name: str) -> Any:
 
 def converted(tree: ast.Module) -> ast.Module:
     """Replaces the operators and methods whose meanings have changed with calls."""
-    imports = [node for node in tree.body if isinstance(node, ast.ImportFrom) and node.module == "__future__"]
-    divides_truly = any(alias.name == "division" for node in imports for alias in node.names)
+    imports = [
+        node
+        for node in tree.body
+        if isinstance(node, ast.ImportFrom) and node.module == "__future__"
+    ]
+    divides_truly = any(
+        alias.name == "division" for node in imports for alias in node.names
+    )
     converter: Any = _Converter(divides_truly)
     result: ast.Module = ast.fix_missing_locations(converter.visit(tree))
     return result
@@ -239,8 +295,13 @@ class _Converter(ast.NodeTransformer):
 
     def visit_Compare(self, node: ast.Compare) -> ast.expr:
         self.generic_visit(node)
-        if all(isinstance(operator, (ast.Lt, ast.LtE, ast.Gt, ast.GtE)) for operator in node.ops):
-            node.left, *node.comparators = (_call("ordered", side) for side in [node.left, *node.comparators])
+        if all(
+            isinstance(operator, (ast.Lt, ast.LtE, ast.Gt, ast.GtE))
+            for operator in node.ops
+        ):
+            node.left, *node.comparators = (
+                _call("ordered", side) for side in [node.left, *node.comparators]
+            )
         return node
 
     def visit_Call(self, node: ast.Call) -> ast.expr:

@@ -23,12 +23,20 @@ def _decorator(_schema: str) -> Callable[[Any], Any]:
     return lambda function: function
 
 
-_DECORATORS = dict.fromkeys(["outputSchema", "outputSchemaFunction", "schemaFunction"], _decorator)
-_LOG_LEVELS = {f"set_log_level_{level}": lambda: None for level in ["error", "warn", "info", "debug"]}
+_DECORATORS = dict.fromkeys(
+    ["outputSchema", "outputSchemaFunction", "schemaFunction"], _decorator
+)
+_LOG_LEVELS = {
+    f"set_log_level_{level}": lambda: None
+    for level in ["error", "warn", "info", "debug"]
+}
 
 
 class Program:
-    """The user's modules. They are kept apart from the worker's own, whose names they may share."""
+    """The user's modules.
+
+    They are kept apart from the worker's own, whose names they may share.
+    """
 
     def __init__(self, sources: Mapping[str, str], is_python2: bool) -> None:
         self.sources, self.is_python2 = sources, is_python2
@@ -43,7 +51,8 @@ class Program:
                 tree = python2.converted(tree)
                 names.update(python2.BUILTINS)
             vars(module).update(__builtins__=names, __file__=f"{name}.py")
-            exec(compile(tree, f"{name}.py", "exec", dont_inherit=True), vars(module))
+            code = compile(tree, f"{name}.py", "exec", dont_inherit=True)
+            exec(code, vars(module))  # noqa: S102 (the user's own file)
         return self.modules[name]
 
     def _import(self, name: str, *more: Any) -> Any:
@@ -69,7 +78,12 @@ class Call:
         result: T.DataType,
     ) -> None:
         self.program, self.module, self.__name__ = program, module, function
-        self.values, self.arguments, self.spreads, self.result = values, arguments, spreads, result
+        self.values, self.arguments, self.spreads, self.result = (
+            values,
+            arguments,
+            spreads,
+            result,
+        )
 
     def __call__(self, row: Sequence[Any]) -> tuple[Any, str | None]:
         function = getattr(self.program.module(self.module), self.__name__)
@@ -82,12 +96,17 @@ class Call:
         try:
             with redirect_stdout(sys.stderr):
                 return self.values.result(function(*arguments), self.result), None
-        except Exception:
-            return None, f"{self.module}.{self.__name__} failed\n{traceback.format_exc()}"
+        except Exception:  # noqa: BLE001 (the user's function may raise anything)
+            return (
+                None,
+                f"{self.module}.{self.__name__} failed\n{traceback.format_exc()}",
+            )
 
 
 def _takes_nothing(function: Any) -> bool:
     """Pig drops the arguments of a Jython function that has no parameters."""
     code = getattr(function, "__code__", None)
     has_varargs = 0x04
-    return code is not None and code.co_argcount == 0 and not code.co_flags & has_varargs
+    return (
+        code is not None and code.co_argcount == 0 and not code.co_flags & has_varargs
+    )

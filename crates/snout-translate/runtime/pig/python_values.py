@@ -1,4 +1,6 @@
-"""Between Spark's values and those that Pig gives to a Python function and takes from it."""
+"""Between Spark's values and those that Pig gives to a Python function and takes
+from it.
+"""
 
 from __future__ import annotations
 
@@ -15,7 +17,9 @@ from .python2 import float_text
 
 
 class Values:
-    """Jython hands over objects, whereas streaming_python sends every result as text."""
+    """Jython hands over objects, whereas streaming_python sends every result as
+    text.
+    """
 
     def __init__(self, is_jython: bool, is_python2: bool) -> None:
         self.is_jython, self.is_python2 = is_jython, is_python2
@@ -24,12 +28,17 @@ class Values:
         if value is None:
             return None
         if isinstance(type, T.StructType):
-            return tuple(self.argument(cell, field.dataType) for cell, field in zip(value, type.fields))
+            return tuple(
+                self.argument(cell, field.dataType)
+                for cell, field in zip(value, type.fields)
+            )
         if isinstance(type, T.ArrayType):
             items = [self.argument(item, type.elementType) for item in value]
             return tuple(items) if isinstance(type.elementType, T.BinaryType) else items
         if isinstance(type, T.MapType):
-            return {key: self.argument(item, type.valueType) for key, item in value.items()}
+            return {
+                key: self.argument(item, type.valueType) for key, item in value.items()
+            }
         if isinstance(type, T.BinaryType):
             return array("b", bytes(value)) if self.is_jython else bytearray(value)
         if isinstance(type, T.FloatType) and not self.is_jython:
@@ -42,20 +51,39 @@ class Values:
         if isinstance(type, T.BinaryType):
             return self._text(value).encode(errors="surrogateescape")
         if isinstance(type, T.StringType):
-            return self._text(value).encode(errors="surrogateescape").decode(errors="replace")
+            return (
+                self._text(value)
+                .encode(errors="surrogateescape")
+                .decode(errors="replace")
+            )
         if isinstance(type, T.MapType) and isinstance(value, dict):
-            return {self._text(key): self.result(item, type.valueType) for key, item in value.items()}
+            return {
+                self._text(key): self.result(item, type.valueType)
+                for key, item in value.items()
+            }
         if isinstance(type, T.ArrayType) and isinstance(value, (list, tuple)):
             is_bag = not isinstance(type.elementType, T.BinaryType)
-            return [self.result(_as_tuple(item) if is_bag else item, type.elementType) for item in value]
-        if isinstance(type, T.StructType) and isinstance(value, (list, tuple)) and len(value) <= len(type):
+            return [
+                self.result(_as_tuple(item) if is_bag else item, type.elementType)
+                for item in value
+            ]
+        if (
+            isinstance(type, T.StructType)
+            and isinstance(value, (list, tuple))
+            and len(value) <= len(type)
+        ):
             cells = [*value, *[None] * (len(type) - len(value))]
-            return tuple(self.result(cell, field.dataType) for cell, field in zip(cells, type.fields))
+            return tuple(
+                self.result(cell, field.dataType)
+                for cell, field in zip(cells, type.fields)
+            )
         if isinstance(type, T.BooleanType):
             return self._text(value).lower() == "true"
         if isinstance(type, T.NumericType):
             return self._number(value, type)
-        raise TypeError(f"it returned {value!r} where it declares {type.simpleString()}")
+        raise TypeError(
+            f"it returned {value!r} where it declares {type.simpleString()}"
+        )
 
     def _number(self, value: Any, type: T.DataType) -> Any:
         if isinstance(type, (T.FloatType, T.DoubleType)):
@@ -71,7 +99,9 @@ class Values:
             return Decimal(number)
         limit = 2**31 if isinstance(type, T.IntegerType) else 2**63
         if not -limit <= number < limit:
-            raise OverflowError(f"it returned {number} where it declares {type.simpleString()}")
+            raise OverflowError(
+                f"it returned {number} where it declares {type.simpleString()}"
+            )
         return number
 
     def _text(self, value: Any) -> str:
@@ -83,7 +113,13 @@ class Values:
         if value is None or isinstance(value, bool):
             return {None: "", True: "true", False: "false"}[value]
         if isinstance(value, float):
-            return _java_text(value) if self.is_jython else float_text(value) if self.is_python2 else repr(value)
+            return (
+                _java_text(value)
+                if self.is_jython
+                else float_text(value)
+                if self.is_python2
+                else repr(value)
+            )
         if isinstance(value, tuple):
             return f"({','.join(map(self._text, value))})"
         if isinstance(value, list):
@@ -91,7 +127,9 @@ class Values:
         if isinstance(value, dict):
             return f"[{','.join(f'{self._text(key)}#{self._text(item)}' for key, item in value.items())}]"
         if self.is_jython and not isinstance(value, int):
-            raise TypeError(f"it returned a {type(value).__name__}, for which Pig has no type")
+            raise TypeError(
+                f"it returned a {type(value).__name__}, for which Pig has no type"
+            )
         return value.isoformat() if isinstance(value, datetime) else str(value)
 
 

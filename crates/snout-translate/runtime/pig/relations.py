@@ -34,7 +34,10 @@ def distinct(relation: DataFrame) -> DataFrame:
 
 
 def first_rows(relation: DataFrame, count: Column | int) -> DataFrame:
-    """LIMIT that keeps the order of the rows. Spark's `limit` may take any partition."""
+    """LIMIT that keeps the order of the rows.
+
+    Spark's `limit` may take any partition.
+    """
     if isinstance(count, Column):
         count = int(relation.sparkSession.range(1).select(count).collect()[0][0])
     numbered = relation.withColumn("_position", F.monotonically_increasing_id())
@@ -79,13 +82,21 @@ def inline(bag: Column) -> Column:
     return F.inline(or_null_row(bag))
 
 
-def sort_tuples(bag: Column, *keys: str | Key, ascending: bool | Sequence[bool] = True) -> Column:
-    """A nested ORDER, by names of fields or functions of a tuple. A null is the least."""
+def sort_tuples(
+    bag: Column, *keys: str | Key, ascending: bool | Sequence[bool] = True
+) -> Column:
+    """A nested ORDER, by names of fields or functions of a tuple.
+
+    A null is the least.
+    """
     directions = [ascending] * len(keys) if isinstance(ascending, bool) else ascending
 
     def with_keys(row: Column) -> Column:
         values = (row[by] if isinstance(by, str) else by(row) for by in keys)
-        named = (F.struct(value.alias("value")).alias(f"key{n}") for n, value in enumerate(values))
+        named = (
+            F.struct(value.alias("value")).alias(f"key{n}")
+            for n, value in enumerate(values)
+        )
         return F.struct(*named, row.alias("row"))
 
     def compare(left: Column, right: Column) -> Column:
@@ -100,7 +111,10 @@ def sort_tuples(bag: Column, *keys: str | Key, ascending: bool | Sequence[bool] 
 
 
 def unique_tuples(bag: Column, by: Key = lambda row: row) -> Column:
-    """A nested DISTINCT. It sorts, because `array_distinct` compares each pair of tuples."""
+    """A nested DISTINCT.
+
+    It sorts, because `array_distinct` compares each pair of tuples.
+    """
 
     def firsts(rows: Column) -> Column:
         def is_new(row: Column, index: Column) -> Column:

@@ -41,7 +41,9 @@ def computed_once(rows: DataFrame, value: Column, name: str) -> DataFrame:
 
 
 def literal_pattern(character: str) -> str:
-    """A regular expression for one character, which Java splits by without a matcher."""
+    """A regular expression for one character, which Java splits by without a
+    matcher.
+    """
     return "\\" + character if re.fullmatch(r"[^\w\s]", character) else character
 
 
@@ -90,7 +92,9 @@ def cut_lines(
 
 
 def split_lines(lines: DataFrame, schema: str | None, delimiter: str) -> DataFrame:
-    """Cuts each `line` as PigStorage does: with no quoting, and an empty field is null."""
+    """Cuts each `line` as PigStorage does: with no quoting, and an empty field is
+    null.
+    """
     byte = delimiter_byte(delimiter)
     pattern = literal_pattern(chr(byte))
     return cut_lines(
@@ -106,7 +110,9 @@ def typed(rows: DataFrame, fields: list[StructField], texts: list[Column]) -> Da
     """Casts a text to each field's type. A field that has no text is null."""
     missing = [F.lit(None).cast("string")] * (len(fields) - len(texts))
     names = [f"_{index}" for index in range(len(fields))]
-    rows = rows.select(*(text.alias(name) for name, text in zip(names, texts + missing)))
+    rows = rows.select(
+        *(text.alias(name) for name, text in zip(names, texts + missing))
+    )
     values = []
     for name, field in zip(names, fields):
         text = F.col(name)

@@ -48,7 +48,11 @@ def store(
 def dump(rows: DataFrame) -> None:
     """Prints each row as DUMP does. The driver holds one partition at a time."""
     rows = by_position(rows)
-    line = F.concat(F.lit("("), joined(rows, ",", as_text=partial(to_text, printed=True)), F.lit(")\n"))
+    line = F.concat(
+        F.lit("("),
+        joined(rows, ",", as_text=partial(to_text, printed=True)),
+        F.lit(")\n"),
+    )
     lines = rows.select(line.cast("binary")).toLocalIterator()
     # Unlike STORE, DUMP replaces the bytes that are not UTF-8.
     print_bytes(text.decode(errors="replace").encode() for (text,) in lines)
@@ -65,7 +69,9 @@ def print_bytes(texts: Iterable[bytes]) -> None:
 
 
 @contextmanager
-def new_output(rows: DataFrame, path: str, *, overwrite: bool = False, parts: str | None = None) -> Iterator[Path]:
+def new_output(
+    rows: DataFrame, path: str, *, overwrite: bool = False, parts: str | None = None
+) -> Iterator[Path]:
     """The folder to write into. It must not exist, and is removed if writing fails."""
     spark = rows.sparkSession
     folder = Path.of(spark, path)
@@ -82,7 +88,9 @@ def new_output(rows: DataFrame, path: str, *, overwrite: bool = False, parts: st
         _rename_parts(folder, parts)
 
 
-def write_lines(lines: DataFrame, folder: Path, compression: str | None, line_end: str | None = None) -> None:
+def write_lines(
+    lines: DataFrame, folder: Path, compression: str | None, line_end: str | None = None
+) -> None:
     lines.write.text(str(folder), compression=compression or "none", lineSep=line_end)
 
 

@@ -23,7 +23,9 @@ class Command:
     #: The driver's working folder. The command sees its files where the worker does.
     home: str
 
-    def run(self, lines: Iterator[bytes], files: Mapping[str, bytes]) -> Iterator[bytes]:
+    def run(
+        self, lines: Iterator[bytes], files: Mapping[str, bytes]
+    ) -> Iterator[bytes]:
         """The command's lines. As in Pig, it is not started if there are no rows."""
         first = next(lines, None)
         if first is None:

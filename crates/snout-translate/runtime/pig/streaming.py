@@ -40,7 +40,9 @@ def stream(
     """
     spark = rows.sparkSession
     shipped = spark.sparkContext.broadcast(_files(spark, command, ship, cache))
-    task = stream_task.Command(command, input_file, output_file, environment or {}, os.getcwd())
+    task = stream_task.Command(
+        command, input_file, output_file, environment or {}, os.getcwd()
+    )
 
     def run(part: Iterable[Row]) -> Iterator[tuple[bytes]]:
         return zip(task.run((bytes(row[0]) for row in part), shipped.value))
@@ -53,14 +55,20 @@ def stream(
     return split_lines(lines, schema, output_delimiter)
 
 
-def _files(spark: SparkSession, command: str, ship: Sequence[str], cache: Sequence[str]) -> dict[str, bytes]:
+def _files(
+    spark: SparkSession, command: str, ship: Sequence[str], cache: Sequence[str]
+) -> dict[str, bytes]:
     """The contents of the command's files, by their paths in its folder."""
     files: dict[str, bytes] = {}
     # Pig ships the program, or the script that an interpreter is given.
-    for program in re.finditer(r"(?:^|\|)\s*(?:(?:perl|python)[\d.]*\s+(?:-\S+\s+)*)?([^\s|]+)", command):
+    for program in re.finditer(
+        r"(?:^|\|)\s*(?:(?:perl|python)[\d.]*\s+(?:-\S+\s+)*)?([^\s|]+)", command
+    ):
         name = os.path.normpath(program[1])
         if os.path.isfile(name) and not name.startswith(("/", "..")):
-            files.update(_contents(Path.of(spark, os.path.abspath(name), local=True), name))
+            files.update(
+                _contents(Path.of(spark, os.path.abspath(name), local=True), name)
+            )
     for written in ship:
         path = Path.of(spark, written, local=True)
         files.update(_contents(path, path.name))

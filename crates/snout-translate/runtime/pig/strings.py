@@ -1,4 +1,7 @@
-"""Functions of text. Pig counts UTF-16 units where Spark counts characters, so an emoji has length 2."""
+"""Functions of text.
+
+Pig counts UTF-16 units where Spark counts characters, so an emoji has length 2.
+"""
 
 from __future__ import annotations
 
@@ -10,7 +13,8 @@ from pyspark.sql import functions as F
 from .casts import INT_MAX, INT_MIN, JAVA_DOUBLE, LONG_MAX, LONG_MIN, long_to_int
 from .columns import Number, Text, bind, let, once, unless_null
 
-# A character that Unicode never assigns. It stands for the second unit of a surrogate pair.
+# A character that Unicode never assigns. It stands for the second unit of a surrogate
+# pair.
 _SECOND_HALF = "\U0010ffff"
 _FIRST_HALF = r"[\x{10000}-\x{10FFFE}]"
 _CONTROLS_AND_SPACE = "".join(map(chr, range(33)))
@@ -21,7 +25,10 @@ def _is_ascii(text: Column) -> Column:
 
 
 def utf16(text: Text) -> Column:
-    """A value to compare or sort text by. Pig puts emoji before the characters from U+E000 to U+FFFF."""
+    """A value to compare or sort text by.
+
+    Pig puts emoji before the characters from U+E000 to U+FFFF.
+    """
     return F.encode(F.lit(text), "UTF-16BE")
 
 
@@ -29,7 +36,9 @@ def utf16(text: Text) -> Column:
 def units(text: Text) -> Column:
     """The text with one character for each UTF-16 unit."""
     value = F.lit(text)
-    return F.when(_is_ascii(value), value).otherwise(F.regexp_replace(value, _FIRST_HALF, f"$0{_SECOND_HALF}"))
+    return F.when(_is_ascii(value), value).otherwise(
+        F.regexp_replace(value, _FIRST_HALF, f"$0{_SECOND_HALF}")
+    )
 
 
 def _from_units(text: Column) -> Column:
@@ -41,7 +50,9 @@ def _from_units(text: Column) -> Column:
 @once
 def length(text: Column) -> Column:
     """The number of UTF-16 units, as an int."""
-    return F.when(_is_ascii(text), F.octet_length(text)).otherwise(F.shiftright(F.octet_length(utf16(text)), 1))
+    return F.when(_is_ascii(text), F.octet_length(text)).otherwise(
+        F.shiftright(F.octet_length(utf16(text)), 1)
+    )
 
 
 def text_size(text: Column) -> Column:
@@ -51,7 +62,10 @@ def text_size(text: Column) -> Column:
 
 @once
 def substring(text: Column, start: Number, end: Number) -> Column:
-    """SUBSTRING: from `start` up to `end`, counted from 0. It is null if `start` is negative or past either end."""
+    """SUBSTRING: from `start` up to `end`, counted from 0.
+
+    It is null if `start` is negative or past either end.
+    """
     first, last = F.lit(start), F.lit(end)
 
     def cut(whole: Column) -> Column:
@@ -65,18 +79,26 @@ def substring(text: Column, start: Number, end: Number) -> Column:
 @once
 def _index_in_units(text: Column, sought: Column, start: Column) -> Column:
     first = F.least(F.greatest(start, F.lit(0)), F.length(text))
-    return unless_null(F.when(sought == "", first).otherwise(F.position(sought, text, first + 1) - 1), text, start)
+    return unless_null(
+        F.when(sought == "", first).otherwise(F.position(sought, text, first + 1) - 1),
+        text,
+        start,
+    )
 
 
 def index_of(text: Column, sought: Text, start: Number = 0) -> Column:
-    """INDEXOF: the first position of `sought` from `start` on, counted from 0, or -1."""
+    """INDEXOF: the first position of `sought` from `start` on, counted from 0, or
+    -1.
+    """
     return _index_in_units(units(text), units(sought), F.lit(start))
 
 
 @once
 def _last_index_in_units(text: Column, sought: Column) -> Column:
     from_end = F.position(F.reverse(sought), F.reverse(text))
-    return F.when(from_end == 0, -1).otherwise(F.length(text) - F.length(sought) - from_end + 1)
+    return F.when(from_end == 0, -1).otherwise(
+        F.length(text) - F.length(sought) - from_end + 1
+    )
 
 
 def last_index_of(text: Column, sought: Text) -> Column:
@@ -90,13 +112,17 @@ def trim(text: Column) -> Column:
 
 
 def _upper_character(character: Column) -> Column:
-    """Java's Character.toUpperCase leaves a letter alone if its capital takes several, as that of ß does."""
+    """Java's Character.toUpperCase leaves a letter alone if its capital takes
+    several, as that of ß does.
+    """
     changes = (F.length(F.upper(character)) == 1) & (F.octet_length(character) < 4)
     return F.when(changes, F.upper(character)).otherwise(character)
 
 
 def _lower_character(character: Column) -> Column:
-    return F.when(F.octet_length(character) < 4, F.substring(F.lower(character), 1, 1)).otherwise(character)
+    return F.when(
+        F.octet_length(character) < 4, F.substring(F.lower(character), 1, 1)
+    ).otherwise(character)
 
 
 @once
@@ -120,14 +146,21 @@ def equals_ignore_case(left: Text, right: Text) -> Column:
     """EqualsIgnoreCase, which compares letter by letter: ß does not equal SS."""
 
     def folded(text: Column) -> Column:
-        letters = F.transform(_characters(text), lambda letter: _lower_character(_upper_character(letter)))
-        return F.when(_is_ascii(text), F.lower(text)).otherwise(F.array_join(letters, ""))
+        letters = F.transform(
+            _characters(text), lambda letter: _lower_character(_upper_character(letter))
+        )
+        return F.when(_is_ascii(text), F.lower(text)).otherwise(
+            F.array_join(letters, "")
+        )
 
     return folded(F.lit(left)) == folded(F.lit(right))
 
 
 def tokenize(text: Column, delimiters: Text = ' ",()*') -> Column:
-    """The words of TOKENIZE, as an array of strings. Any one of the delimiters ends a word."""
+    """The words of TOKENIZE, as an array of strings.
+
+    Any one of the delimiters ends a word.
+    """
     if isinstance(delimiters, str):
         word = F.lit(f"[^{re.escape(delimiters)}]+" if delimiters else "(?s).+")
     else:
@@ -143,14 +176,26 @@ def sprintf(template: Text, *values: Text | Number) -> Column:
 
 
 def reverse(text: Column) -> Column:
-    """Piggybank's Reverse, which breaks surrogate pairs: the halves of neighbouring ones join up anew."""
+    """Piggybank's Reverse, which breaks surrogate pairs: the halves of neighbouring
+    ones join up anew.
+    """
 
     def backwards(four_digits: Column) -> Column:
         reversed_units = F.array_join(F.reverse(four_digits), " ")
         lone = r"D[89AB]..(?! D[C-F])(?= |\z)|(?<!D[89AB].. )D[C-F]..(?= |\z)"
-        return F.decode(F.unhex(F.replace(F.regexp_replace(reversed_units, lone, "003F"), F.lit(" "))), "UTF-16BE")
+        return F.decode(
+            F.unhex(
+                F.replace(F.regexp_replace(reversed_units, lone, "003F"), F.lit(" "))
+            ),
+            "UTF-16BE",
+        )
 
-    return let(text, lambda value: F.when(_is_ascii(value), F.reverse(value)).otherwise(backwards(_hex_units(value))))
+    return let(
+        text,
+        lambda value: F.when(_is_ascii(value), F.reverse(value)).otherwise(
+            backwards(_hex_units(value))
+        ),
+    )
 
 
 def _hex_units(text: Column) -> Column:
@@ -159,12 +204,24 @@ def _hex_units(text: Column) -> Column:
 
 @once
 def stuff(text: Column, start: Number, count: Number, replacement: Text) -> Column:
-    """Piggybank's Stuff: replace `count` units from `start` on. A null replacement deletes them."""
-    first, removed = F.lit(start).cast("int"), F.least(F.lit(count), F.length(text) * 2).cast("int")
-    inserted = F.when(removed > 0, F.coalesce(units(replacement), F.lit(""))).otherwise("")
+    """Piggybank's Stuff: replace `count` units from `start` on.
+
+    A null replacement deletes them.
+    """
+    first, removed = (
+        F.lit(start).cast("int"),
+        F.least(F.lit(count), F.length(text) * 2).cast("int"),
+    )
+    inserted = F.when(removed > 0, F.coalesce(units(replacement), F.lit(""))).otherwise(
+        ""
+    )
     return bind(
         units(text),
-        lambda whole: _from_units(F.concat(F.left(whole, first), inserted, F.substr(whole, first + removed + 1))),
+        lambda whole: _from_units(
+            F.concat(
+                F.left(whole, first), inserted, F.substr(whole, first + removed + 1)
+            )
+        ),
     )
 
 
@@ -182,16 +239,23 @@ def hash_fnv(text: Column, modulus: Number = 0) -> Column:
     """Piggybank's HashFNV, or its remainder if the modulus is positive."""
 
     def step(hashed: Column, digits: Column) -> Column:
-        signed_byte = F.shiftright(F.shiftleft(F.conv(digits, 16, 10).cast("int"), 24), 24)
+        signed_byte = F.shiftright(
+            F.shiftleft(F.conv(digits, 16, 10).cast("int"), 24), 24
+        )
         return long_to_int(hashed.cast("long") * 0x01000193).bitwiseXOR(signed_byte)
 
-    hashed = F.aggregate(F.regexp_extract_all(F.hex(text), F.lit(".."), 0), F.lit(0x02000023), step)
+    hashed = F.aggregate(
+        F.regexp_extract_all(F.hex(text), F.lit(".."), 0), F.lit(0x02000023), step
+    )
     divisor = F.when(F.lit(modulus) > 0, modulus).when(F.lit(modulus) <= 0, LONG_MAX)
     return F.abs(hashed.cast("long")) % divisor
 
 
 def is_numeric(text: Column) -> Column:
-    """Piggybank's IsNumeric: digits, perhaps with a minus and a fraction. It is false for null."""
+    """Piggybank's IsNumeric: digits, perhaps with a minus and a fraction.
+
+    It is false for null.
+    """
     return F.coalesce(text.rlike(r"\A-?\d+(\.\d+)?\z"), F.lit(False))
 
 
@@ -203,7 +267,9 @@ def is_double(text: Column) -> Column:
 def _is_whole(text: Column, least: int, most: int) -> Column:
     """Java reads the decimal digits of every script."""
     digits = [chr(code) for code in range(0x80, 0x10000) if chr(code).isdecimal()]
-    plain = F.translate(text, "".join(digits), "".join(str(int(digit)) for digit in digits))
+    plain = F.translate(
+        text, "".join(digits), "".join(str(int(digit)) for digit in digits)
+    )
 
     def fits(number: Column) -> Column:
         in_range = number.cast("decimal(19,0)").between(least, most)
@@ -224,4 +290,6 @@ def is_long(text: Column) -> Column:
 
 def unique_id() -> Column:
     """UniqueID: the number of the partition, a hyphen, and a count from 0."""
-    return F.concat_ws("-", F.spark_partition_id(), F.monotonically_increasing_id() % 2**33)
+    return F.concat_ws(
+        "-", F.spark_partition_id(), F.monotonically_increasing_id() % 2**33
+    )

@@ -1,8 +1,11 @@
-"""Pig's text for values of any type, such as `{(1,a),(2,b)}`. Nothing in it is quoted or escaped."""
+"""Pig's text for values of any type, such as `{(1,a),(2,b)}`.
+
+Nothing in it is quoted or escaped.
+"""
 
 from __future__ import annotations
 
-from typing import Callable
+from collections.abc import Callable
 
 from pyspark.sql import Column
 from pyspark.sql import functions as F
@@ -29,7 +32,9 @@ _DEEPEST = 16
 
 
 def _untyped_item() -> str:
-    """A regular expression for the text up to a comma or closing bracket that is in no inner bracket."""
+    """A regular expression for the text up to a comma or closing bracket that is in
+    no inner bracket.
+    """
     inner = r"[^(){}\[\]]*+"
     for _ in range(_DEEPEST):
         inner = rf"(?:[^(){{}}\[\]]++|[({{\[]{inner}[)}}\]])*+"
@@ -49,7 +54,10 @@ def _is_complex(spark_type: T.DataType) -> bool:
 
 
 def _regex(spark_type: T.DataType, capture: bool = False) -> str:
-    """A regular expression for a tuple, bag or map. With `capture`, it has a group for each field of a tuple."""
+    """A regular expression for a tuple, bag or map.
+
+    With `capture`, it has a group for each field of a tuple.
+    """
     if isinstance(spark_type, T.MapType):
         return rf"{_MAP_START}(?:\]|(?:[^#]++#{_ITEM}(?:,(?!\])|(?=\])))++\])"
     if isinstance(spark_type, T.ArrayType) and is_bag(spark_type):
@@ -69,29 +77,39 @@ def _regex(spark_type: T.DataType, capture: bool = False) -> str:
 
 def _listed(text: Column, start: str, item: str, end: str, group: int = 1) -> Column:
     """A group of each item of a list that is known to be well formed."""
-    return F.regexp_extract_all(text, F.lit(rf"(?:\A{start}|\G(?<=,)){item}[,{end}]"), group)
+    return F.regexp_extract_all(
+        text, F.lit(rf"(?:\A{start}|\G(?<=,)){item}[,{end}]"), group
+    )
 
 
 def _parse_complex(text: Column, spark_type: T.DataType) -> Column:
     if isinstance(spark_type, T.StructType):
         regex = r"\A" + _regex(spark_type, capture=True)
         fields = [
-            bind(F.regexp_extract(text, regex, index + 1), _parser(field.dataType)).alias(field.name)
+            bind(
+                F.regexp_extract(text, regex, index + 1), _parser(field.dataType)
+            ).alias(field.name)
             for index, field in enumerate(spark_type.fields)
         ]
         return F.struct(*fields)
     if isinstance(spark_type, T.MapType):
         parse = _parser(spark_type.valueType)
-        keys, values = (_listed(text, _MAP_START + r"(?!\])", rf"([^#]++)#({_ITEM})", r"\]", n) for n in (1, 2))
+        keys, values = (
+            _listed(text, _MAP_START + r"(?!\])", rf"([^#]++)#({_ITEM})", r"\]", n)
+            for n in (1, 2)
+        )
 
         def entry(key: Column, value: Column) -> Column:
-            return F.struct(key.alias("key"), F.when(value != "", parse(value)).alias("value"))
+            return F.struct(
+                key.alias("key"), F.when(value != "", parse(value)).alias("value")
+            )
 
         return map_of_entries(F.zip_with(keys, values, entry))
     if isinstance(spark_type, T.ArrayType) and is_bag(spark_type):
         row = spark_type.elementType
         return F.transform(
-            _listed(text, _BAG_START, rf"({_regex(row)})[^,}}]*+", "}"), lambda t: _parse_complex(t, row)
+            _listed(text, _BAG_START, rf"({_regex(row)})[^,}}]*+", "}"),
+            lambda t: _parse_complex(t, row),
         )
     return _listed(text, _TUPLE_START, f"({_ITEM})", ")")
 
@@ -105,7 +123,11 @@ def _parser(spark_type: T.DataType) -> Callable[[Column], Column]:
         return to_bigdecimal
     if not _is_complex(spark_type):
         return _SIMPLE_CASTS[spark_type.typeName()]
-    return once(lambda text: F.when(text.rlike(r"\A" + _regex(spark_type)), _parse_complex(text, spark_type)))
+    return once(
+        lambda text: F.when(
+            text.rlike(r"\A" + _regex(spark_type)), _parse_complex(text, spark_type)
+        )
+    )
 
 
 def from_text(text: Column, spark_type: T.DataType | str) -> Column:
@@ -114,23 +136,40 @@ def from_text(text: Column, spark_type: T.DataType | str) -> Column:
 
 
 def _enclosed(brackets: str, texts: Column, separator: str = ",") -> Column:
-    return F.concat(F.lit(brackets[0]), F.array_join(texts, separator, ""), F.lit(brackets[1]))
+    return F.concat(
+        F.lit(brackets[0]), F.array_join(texts, separator, ""), F.lit(brackets[1])
+    )
 
 
-def _map_text(value: Column, map_type: T.MapType, printed: bool, as_java: bool) -> Column:
+def _map_text(
+    value: Column, map_type: T.MapType, printed: bool, as_java: bool
+) -> Column:
     def entry(pair: Column) -> Column:
         inner = map_type.valueType
         # DUMP leaves a map inside a map to Java.
-        text = _map_text(pair["value"], inner, True, True) if printed and isinstance(inner, T.MapType) else None
+        text = (
+            _map_text(pair["value"], inner, True, True)
+            if printed and isinstance(inner, T.MapType)
+            else None
+        )
         text = to_text(pair["value"], inner, printed) if text is None else text
-        return F.concat(pair["key"], F.lit("=" if as_java else "#"), F.coalesce(text, F.lit("null" if as_java else "")))
+        return F.concat(
+            pair["key"],
+            F.lit("=" if as_java else "#"),
+            F.coalesce(text, F.lit("null" if as_java else "")),
+        )
 
     texts = F.transform(entries(value, printed), entry)
     return _enclosed("{}", texts, ", ") if as_java else _enclosed("[]", texts)
 
 
-def to_text(value: Column, spark_type: T.DataType | str, printed: bool = False) -> Column:
-    """The text that PigStorage writes, or with `printed` the text that DUMP prints. A null stays null."""
+def to_text(
+    value: Column, spark_type: T.DataType | str, printed: bool = False
+) -> Column:
+    """The text that PigStorage writes, or with `printed` the text that DUMP prints.
+
+    A null stays null.
+    """
     held = data_type(spark_type)
     if is_datetime(held):
         return to_string(value)
@@ -140,13 +179,17 @@ def to_text(value: Column, spark_type: T.DataType | str, printed: bool = False) 
         fields = held.fields
 
         def tuple_text(row: Column) -> Column:
-            texts = F.array(*(to_text(row[field.name], field.dataType, printed) for field in fields))
+            texts = F.array(
+                *(to_text(row[field.name], field.dataType, printed) for field in fields)
+            )
             return F.when(row.isNotNull(), _enclosed("()", texts.cast("array<string>")))
 
         return let(value, tuple_text)
     if isinstance(held, T.ArrayType) and is_bag(held):
         row_type = held.elementType
-        return _enclosed("{}", F.transform(value, lambda row: to_text(row, row_type, printed)))
+        return _enclosed(
+            "{}", F.transform(value, lambda row: to_text(row, row_type, printed))
+        )
     if isinstance(held, T.ArrayType):
         return _enclosed("()", value)
     if isinstance(held, T.MapType):
@@ -155,6 +198,12 @@ def to_text(value: Column, spark_type: T.DataType | str, printed: bool = False) 
 
 
 def java_text(value: Column, spark_type: T.DataType | str) -> Column:
-    """The text that Java's toString gives, which is DUMP's except that a map is `{key=value}`."""
+    """The text that Java's toString gives, which is DUMP's except that a map is
+    `{key=value}`.
+    """
     held = data_type(spark_type)
-    return _map_text(value, held, True, True) if isinstance(held, T.MapType) else to_text(value, held, True)
+    return (
+        _map_text(value, held, True, True)
+        if isinstance(held, T.MapType)
+        else to_text(value, held, True)
+    )

@@ -4,10 +4,19 @@ from __future__ import annotations
 
 from pyspark.sql import SparkSession
 from pyspark.sql import functions as F
-from pyspark.sql.types import ArrayType, DataType, DecimalType, IntegerType, LongType, StringType, StructType
+from pyspark.sql.types import (
+    ArrayType,
+    DataType,
+    DecimalType,
+    IntegerType,
+    LongType,
+    StringType,
+    StructType,
+)
 
 BIGINTEGER = DecimalType(38, 0)
-# Each bigdecimal has a scale of its own, which shows in its text: 1.50 is not written as 1.5.
+# Each bigdecimal has a scale of its own, which shows in its text: 1.50 is not written
+# as 1.5.
 BIGDECIMAL = StructType().add("unscaled_value", BIGINTEGER).add("scale", IntegerType())
 # Each datetime has a zone of its own, which decides its hour and its text.
 DATETIME = StructType().add("epoch_millis", LongType()).add("time_zone", StringType())
@@ -17,7 +26,13 @@ def data_type(spark_type: DataType | str) -> DataType:
     """A type, given as an object or in Spark's DDL."""
     if isinstance(spark_type, DataType):
         return spark_type
-    return SparkSession.active().range(0).select(F.lit(None).cast(spark_type)).schema[0].dataType
+    return (
+        SparkSession.active()
+        .range(0)
+        .select(F.lit(None).cast(spark_type))
+        .schema[0]
+        .dataType
+    )
 
 
 def is_bigdecimal(spark_type: DataType) -> bool:
@@ -31,5 +46,10 @@ def is_datetime(spark_type: DataType) -> bool:
 
 
 def is_bag(spark_type: DataType) -> bool:
-    """Whether the type holds a bag. An array of strings holds a tuple without a schema."""
-    return isinstance(spark_type, ArrayType) and not isinstance(spark_type.elementType, StringType)
+    """Whether the type holds a bag.
+
+    An array of strings holds a tuple without a schema.
+    """
+    return isinstance(spark_type, ArrayType) and not isinstance(
+        spark_type.elementType, StringType
+    )

@@ -49,7 +49,12 @@ class JavaFunction:
     """
 
     def __init__(
-        self, name: str, *options: str, takes: str = "", returns: str, properties: Mapping[str, str] | None = None
+        self,
+        name: str,
+        *options: str,
+        takes: str = "",
+        returns: str,
+        properties: Mapping[str, str] | None = None,
     ) -> None:
         self.name, self.options, self.properties = name, options, properties or {}
         self.takes, self.returns = parse_schema(takes), returns
@@ -61,13 +66,25 @@ class JavaFunction:
         for key, value in self.properties.items():
             settings.set(key, value)
         result = data_type(self.returns)
-        java_result, zone = session.parseDataType(result.json()), spark.conf.get("spark.sql.session.timeZone")
+        java_result, zone = (
+            session.parseDataType(result.json()),
+            spark.conf.get("spark.sql.session.timeZone"),
+        )
         function = new_object(spark, "PigFunction", "PigValues")
-        for file in function.plan(self.name, list(self.options), _listed(self.takes), java_result, settings, zone):
+        for file in function.plan(
+            self.name,
+            list(self.options),
+            _listed(self.takes),
+            java_result,
+            settings,
+            zone,
+        ):
             spark.sparkContext.addFile(file)
         name = f"{self.name.rpartition('.')[2].replace('$', '_')}_{uuid4().hex[:8]}"
         session.udf().register(name, function, java_result)
-        return F.call_function(name, _row(arguments, self.takes)).cast(held_type(result))
+        return F.call_function(name, _row(arguments, self.takes)).cast(
+            held_type(result)
+        )
 
 
 class PythonFunction:
@@ -95,11 +112,16 @@ class PythonFunction:
         spreads = [field.type == "*" for field in self.takes]
         program = python_task.Program(_sources(folder), self.is_python2)
         values = python_values.Values(self.is_jython, self.is_python2)
-        task = python_task.Call(program, module, function, values, _row_type(self.takes), spreads, result)
+        task = python_task.Call(
+            program, module, function, values, _row_type(self.takes), spreads, result
+        )
         reply_type = T.StructType().add("value", result).add("error", T.StringType())
         reply = F.udf(task, reply_type, useArrow=False)(_row(arguments, self.takes))
-        # Spark calls a Python function even in a branch that is not taken, so its error must wait.
-        value = F.when(reply["error"].isNull(), reply["value"]).otherwise(F.raise_error(reply["error"]))
+        # Spark calls a Python function even in a branch that is not taken, so its error
+        # must wait.
+        value = F.when(reply["error"].isNull(), reply["value"]).otherwise(
+            F.raise_error(reply["error"])
+        )
         return value.cast(held_type(result))
 
 
@@ -108,16 +130,25 @@ def _row(arguments: Sequence[Column | str], fields: Sequence[Field]) -> Column:
 
 
 def _row_type(fields: Sequence[Field]) -> T.StructType:
-    return T.StructType([T.StructField(f"_{index}", _type_of(field)) for index, field in enumerate(fields)])
+    return T.StructType(
+        [
+            T.StructField(f"_{index}", _type_of(field))
+            for index, field in enumerate(fields)
+        ]
+    )
 
 
 def _type_of(field: Field) -> T.DataType:
     if field.type in ("tuple", "*"):
         return _row_type(field.inner) if field.inner else T.ArrayType(T.BinaryType())
     if field.type == "bag":
-        return T.ArrayType(_type_of(field.inner[0] if field.inner else Field(None, "tuple")))
+        return T.ArrayType(
+            _type_of(field.inner[0] if field.inner else Field(None, "tuple"))
+        )
     if field.type == "map":
-        return T.MapType(T.StringType(), _type_of(field.inner[0]) if field.inner else T.BinaryType())
+        return T.MapType(
+            T.StringType(), _type_of(field.inner[0]) if field.inner else T.BinaryType()
+        )
     return _SIMPLE_TYPES.get(field.type, T.BinaryType())
 
 
@@ -129,7 +160,9 @@ def _sources(folder: str) -> dict[str, str]:
     """The text of each module in a folder on Python's path."""
     package = importlib.util.find_spec(folder)
     if package is None:
-        raise ModuleNotFoundError(f"the folder {folder} must be beside the job, or in its --py-files")
+        raise ModuleNotFoundError(
+            f"the folder {folder} must be beside the job, or in its --py-files"
+        )
     sources = {}
     for found in pkgutil.iter_modules(package.submodule_search_locations):
         name = f"{folder}.{found.name}"

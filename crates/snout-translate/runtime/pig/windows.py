@@ -12,7 +12,10 @@ from .columns import Number, Text, bind, once
 
 @once
 def over(values: Column, function: Key, before: int = -1, after: int = 0) -> Column:
-    """Piggybank's Over: a function of the values in a window round each value. -1 stands for all on that side."""
+    """Piggybank's Over: a function of the values in a window round each value.
+
+    -1 stands for all on that side.
+    """
 
     def of_window(_: Column, index: Column) -> Column:
         start = F.lit(0) if before == -1 else F.greatest(index - before, F.lit(0))
@@ -23,8 +26,13 @@ def over(values: Column, function: Key, before: int = -1, after: int = 0) -> Col
 
 
 @once
-def lead(values: Column, distance: Number, default: Text | Number | None = None) -> Column:
-    """Over's `lead`, or its `lag` with a negative distance. The default stands for a value outside the bag."""
+def lead(
+    values: Column, distance: Number, default: Text | Number | None = None
+) -> Column:
+    """Over's `lead`, or its `lag` with a negative distance.
+
+    The default stands for a value outside the bag.
+    """
 
     def shifted(_: Column, index: Column) -> Column:
         is_inside = (index + distance).between(0, F.array_size(values) - 1)
@@ -41,7 +49,10 @@ def ranks(keys: Column, *, dense: bool = False) -> Column:
         count = F.array_size(done)
         last = F.coalesce(F.get(done, count - 1), F.lit(0))
         is_tied = (count > 0) & key.eqNullSafe(F.get(keys, count - 1))
-        return F.concat(done, F.array(F.when(is_tied, last).otherwise((last if dense else count) + 1)))
+        return F.concat(
+            done,
+            F.array(F.when(is_tied, last).otherwise((last if dense else count) + 1)),
+        )
 
     return F.aggregate(keys, F.array().cast("array<int>"), extended)
 
@@ -50,7 +61,10 @@ def ranks(keys: Column, *, dense: bool = False) -> Column:
 def percent_ranks(keys: Column) -> Column:
     """Over's `percent_rank`, which is NaN for a single key."""
     others = F.array_size(keys) - 1
-    return F.transform(ranks(keys), lambda rank: F.when(others > 0, (rank - 1) / others).otherwise(float("nan")))
+    return F.transform(
+        ranks(keys),
+        lambda rank: F.when(others > 0, (rank - 1) / others).otherwise(float("nan")),
+    )
 
 
 def row_numbers(bag: Column) -> Column:
@@ -69,6 +83,11 @@ def ntiles(bag: Column, count: int) -> Column:
 
     def tiles(rows: Column) -> Column:
         size = F.array_size(rows).cast("long")
-        return F.transform(rows, lambda _, index: quotient(index * F.least(size, F.lit(count)), size).cast("int") + 1)
+        return F.transform(
+            rows,
+            lambda _, index: (
+                quotient(index * F.least(size, F.lit(count)), size).cast("int") + 1
+            ),
+        )
 
     return bind(bag, tiles)
