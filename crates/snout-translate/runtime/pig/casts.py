@@ -22,6 +22,7 @@ _DECIMAL = r"(?:\d++\.?+\d*+|\.\d++)(?:[eE][+-]?\d++)?"
 _HEXADECIMAL = r"0[xX](?:\p{XDigit}++\.?+\p{XDigit}*+|\.\p{XDigit}++)[pP][+-]?\d++"
 # What Java's Double.parseDouble accepts, and so Spark's cast too.
 JAVA_DOUBLE = rf"\A[\x00- ]*+[+-]?+(?:(?:{_DECIMAL}|{_HEXADECIMAL})[fFdD]?|NaN|Infinity)[\x00- ]*+\z"
+LONG_PADDING = r"\A[\x00- ]+|[lL]?[\x00- ]*\z"
 _PLAIN_INT = r"\A-?+\d{1,9}+\z"
 _PLAIN_LONG = r"\A-?+\d{1,18}+\z"
 
@@ -75,7 +76,7 @@ def to_int(text: Column) -> Column:
 @once
 def to_long(text: Column) -> Column:
     """A bytearray as a long, by the rules of `to_int`. It may end in `L`."""
-    bare = F.regexp_replace(text, r"\A[\x00- ]+|[lL]?[\x00- ]*\z", "")
+    bare = F.regexp_replace(text, LONG_PADDING, "")
     number = bare.cast("double")
     rounded = F.when(
         bare.rlike(JAVA_DOUBLE),

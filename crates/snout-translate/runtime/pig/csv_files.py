@@ -10,14 +10,22 @@ from collections.abc import Callable, Iterator
 from pyspark.sql import Column, DataFrame, SparkSession
 from pyspark.sql import functions as F
 
+from . import sql
 from .inputs import file_by_file, first_line, read_lines, roots, without_header
 from .loading import require_no_schema_file
-from .rows import by_position, cut_lines, delimiter_byte, joined, literal_pattern
+from .rows import (
+    by_position,
+    cut_lines,
+    delimiter_byte,
+    joined,
+    literal_pattern,
+)
 from .storing import codec_of, new_output, with_header, write_lines
 from .text import java_text
 
 # Text in which each quote is doubled.
 _ESCAPED = '[^"]*+(?:""[^"]*+)*+'
+_QUOTE = "'\"'"
 
 
 def load_csv(
@@ -49,21 +57,28 @@ def load_csv(
     if quote_may_be_escaped:
         opening_quote = f'^({_ESCAPED})"'
 
-    def unquoted(piece: Column) -> Column:
-        opened = F.regexp_replace(piece, opening_quote, "$1")
-        closed = F.regexp_replace(
-            opened, f'\\G({_ESCAPED})"({_ESCAPED})("?)', "$1$2$3$3"
-        )
-        return _unless_plain(piece, F.replace(closed, F.lit('""'), F.lit('"')))
+    def unquoted(piece: str) -> str:
+        opened = sql.replaced(piece, opening_quote, "$1")
+        closing = f'\\G({_ESCAPED})"({_ESCAPED})("?)'
+        closed = sql.replaced(opened, closing, "$1$2$3$3")
+        return _unless_plain(piece, f"replace({closed}, '\"\"', {_QUOTE})")
 
-    def cut(line: Column) -> Column:
+    def cut(line: str) -> str:
         # Most lines have quotes only around whole fields, and no delimiter in those.
         mark = f"\\x{byte:02x}"
-        is_plain = line.rlike(f'\\A[^"]*(?:"[^"{mark}]+"(?:\\z|{mark}[^"]*))*+\\z')
-        plain = F.split(F.replace(line, F.lit('"')), literal_pattern(chr(byte)))
-        return F.when(is_plain, plain).otherwise(_pieces(line, byte))
+        quoted = f'(?<![^{mark}])"[^"{mark}]{"+" if quote_may_be_escaped else "*"}"'
+        is_plain = sql.matches(line, f'\\A[^"]*(?:{quoted}(?:\\z|{mark}[^"]*))*+\\z')
+        plain = f"split({line}, {sql.literal(literal_pattern(chr(byte)))})"
+        requoted = f"concat({_QUOTE}, {unquoted('piece')}, {_QUOTE})"
+        other = f"transform({_pieces(line, byte)}, piece -> {requoted})"
+        return f"if(not contains(line, {_QUOTE}) or {is_plain}, {plain}, {other})"
 
-    return cut_lines(lines, schema, cut, field=unquoted, by_bytes=byte > 127)
+    def inside_quotes(piece: str) -> str:
+        length = f"octet_length({piece}) - 2"
+        inside = f"cast(substring(cast({piece} as binary), 2, {length}) as string)"
+        return f"if(startswith({piece}, {_QUOTE}), {inside}, {piece})"
+
+    return cut_lines(lines, schema, cut, field=inside_quotes, by_bytes=byte > 127)
 
 
 def load_simple_csv(
@@ -71,14 +86,14 @@ def load_simple_csv(
 ) -> DataFrame:
     """Reads CSV as CSVLoader does. A last field that is empty is left out."""
 
-    def cut(line: Column) -> Column:
+    def cut(line: str) -> str:
         pieces = _pieces(line, ord(","))
-        has_empty_end = line.rlike('^(?:[^"]*+"[^"]*+")*+[^"]*+(?<![^,])\\z')
-        return F.slice(pieces, 1, F.size(pieces) - has_empty_end.cast("int"))
+        has_empty_end = sql.matches(line, '^(?:[^"]*+"[^"]*+")*+[^"]*+(?<![^,])\\z')
+        return f"slice({pieces}, 1, size({pieces}) - cast({has_empty_end} as int))"
 
-    def unquoted(piece: Column) -> Column:
-        opened = F.regexp_replace(piece, '^([^"]*+)"', "$1")
-        return _unless_plain(piece, F.regexp_replace(opened, '"([^"]*+)("?)', "$1$2"))
+    def unquoted(piece: str) -> str:
+        opened = sql.replaced(piece, '^([^"]*+)"', "$1")
+        return _unless_plain(piece, sql.replaced(opened, '"([^"]*+)("?)', "$1$2"))
 
     return cut_lines(read_lines(roots(spark, path)), schema, cut, field=unquoted)
 
@@ -118,15 +133,16 @@ def store_csv(
         write_lines(lines, folder, compression or codec_of(path), line_end)
 
 
-def _pieces(line: Column, delimiter: int) -> Column:
+def _pieces(line: str, delimiter: int) -> str:
     """Splits a line at each delimiter that has an even number of quotes before it."""
     mark = f"\\x{delimiter:02x}"
-    piece = f'{mark}([^"{mark}]*+(?:"[^"]*+"?[^"{mark}]*+)*+)'
-    return F.regexp_extract_all(F.concat(F.lit(chr(delimiter)), line), F.lit(piece), 1)
+    piece = sql.literal(f'{mark}([^"{mark}]*+(?:"[^"]*+"?[^"{mark}]*+)*+)')
+    marked = f"concat({sql.literal(chr(delimiter))}, {line})"
+    return f"regexp_extract_all({marked}, {piece}, 1)"
 
 
-def _unless_plain(piece: Column, unquoted: Column) -> Column:
-    return F.when(piece.contains('"'), unquoted).otherwise(piece)
+def _unless_plain(piece: str, unquoted: str) -> str:
+    return f"if(contains({piece}, {_QUOTE}), {unquoted}, {piece})"
 
 
 def _record_joiner(

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 import math
 from collections.abc import Callable, Iterable, Iterator
 from functools import reduce
@@ -13,7 +14,8 @@ from uuid import uuid4
 from pyspark.sql import Column, DataFrame, DataFrameReader, Row, SparkSession
 from pyspark.sql import functions as F
 
-from .hadoop import Path, escape_glob
+from . import sql
+from .hadoop import Path, escape_glob, jvm
 from .session import prepare
 
 #: Hadoop's setting for the text that ends a line, in place of any line break.
@@ -67,7 +69,7 @@ def read_lines(found: list[Path], *more: Column) -> DataFrame:
 
     def read(reader: DataFrameReader, paths: list[str]) -> DataFrame:
         lines = reader.text(paths, lineSep=line_end)
-        return lines.select(F.col("value").alias("line"), *more)
+        return lines.select(F.expr("value as line"), *more)
 
     return read_files(found, read)
 
@@ -86,7 +88,7 @@ def without_header(lines: DataFrame) -> DataFrame:
     header = first_line(lines)
     if header is None:
         return lines
-    return lines.where(F.col("line") != F.lit(header).cast("string"))
+    return lines.where(f"line != {sql.literal(header)}")
 
 
 def file_by_file(
@@ -129,7 +131,10 @@ def file_path() -> Column:
 
 def file_names(rows: DataFrame) -> list[str]:
     """The files behind a DataFrame, by name."""
-    return sorted(unquote(uri).replace(":///", ":/", 1) for uri in rows.inputFiles())
+    # PySpark's `inputFiles` calls the JVM for each file.
+    mapper = jvm(rows.sparkSession).com.fasterxml.jackson.databind.ObjectMapper()
+    uris = json.loads(mapper.writeValueAsString(rows._jdf.inputFiles()))
+    return sorted(unquote(uri).replace(":///", ":/", 1) for uri in uris)
 
 
 def _split_list(path: str) -> list[str]:

@@ -6,13 +6,16 @@ here. Once a value does not fit its type, the rest of the row is null, as it is 
 
 from __future__ import annotations
 
+import re
+
 from pyspark.sql import Column, DataFrame, SparkSession
 from pyspark.sql import functions as F
 from pyspark.sql import types as T
 
+from . import sql
 from .columns import let
 from .inputs import read_lines, roots
-from .rows import columns_of, computed_once
+from .rows import columns_of, computed_once, typed
 from .text import from_text
 from .types import is_bigdecimal, is_datetime
 
@@ -25,6 +28,8 @@ _TOKEN = f"{_STRING}|{_NUMBER}|true|false|null|[{{}}\\[\\]]"
 _AFTER = r"(?:[,:]\s*+|(?<=[{\[])\s*+|\s*+(?:[,:]\s*+|(?=[}\]])|.*+))"
 _ANY = f"(?>{_TOKEN}){_AFTER}"
 _KEY = f"{_STRING}\\s*+:"
+_PAIR = r"\\u[dD][89abAB]..\\u[dD][c-fC-F].."
+_LONE_SURROGATE = rf"\G((?:[^\\]++|{_PAIR}|\\(?!u[dD][89a-fA-F]).)*+)\\u...."
 # No token has this character, which JSON must escape.
 _BETWEEN = "\x01"
 _USUAL_VALUES = {
@@ -45,44 +50,61 @@ def load_json(spark: SparkSession, path: str, schema: str) -> DataFrame:
     """
     fields = columns_of(schema)
     lines = read_lines(roots(spark, path))
-    line, values = F.col("line"), F.col("values")
-    if not all(field.dataType.simpleString() in _USUAL_VALUES for field in fields):
-        return computed_once(lines, _split(line, fields), "values").select(
-            *_fields(values, fields)
-        )
-    # The usual line has no escapes and no surprises, so its quotes show where its
-    # values are.
-    members = ", ?+".join(
-        f'"{_PLAIN}": ?+{_USUAL_VALUES[field.dataType.simpleString()]}'
-        for field in fields
+    if all(field.dataType.simpleString() in _USUAL_VALUES for field in fields):
+        return _simple_rows(lines, fields)
+    split = _split(F.col("line"), fields)
+    lines = lines.select(F.explode(F.array(split)).alias("values"))
+    return lines.select(*_fields(F.col("values"), fields))
+
+
+def _simple_rows(lines: DataFrame, fields: list[T.StructField]) -> DataFrame:
+    """The usual line has no escapes and no surprises, so it is split at its quotes."""
+    values = [_USUAL_VALUES[field.dataType.simpleString()] for field in fields]
+    names = [re.sub(r"\W", "_", field.name) for field in fields]
+
+    def line_with(keys: list[str], space: str) -> str:
+        members = (f'"{key}":{space}{value}' for key, value in zip(keys, values))
+        return "\\{" + f",{space}".join(members) + "\\}"
+
+    # Keys and spaces that are spelled out take half the time to match.
+    any_keys = line_with([_PLAIN] * len(fields), " ?+")
+    forms = [line_with(names, ""), line_with(names, " "), any_keys]
+    is_usual = sql.matches("line", f"\\A(?:{'|'.join(forms)})\\z")
+    lines = lines.selectExpr("line", f"{is_usual} as is_usual")
+    tokens = (
+        f"split({sql.replaced('line', *_members_of(fields))}, {sql.literal(_BETWEEN)})"
     )
-    is_usual = line.rlike(f"\\A\\{{{members}\\}}\\z")
-    lines = computed_once(lines, F.when(~is_usual, _split(line, fields)), "values")
-    columns, quotes = [], 0
-    for field, unusual in zip(fields, _fields(values, fields)):
-        is_text = isinstance(field.dataType, (T.StringType, T.BinaryType))
-        quotes += 4 if is_text else 2
-        value = F.substring_index(
-            F.substring_index(line, '"', quotes if is_text else quotes + 1), '"', -1
-        )
-        if not is_text:
-            value = F.nullif(F.btrim(value, F.lit(":, }")), F.lit("null")).cast(
-                field.dataType
+    cut = f"if(is_usual, split(line, '\"'), {tokens})"
+    texts, quotes = [], 0
+    for index, field in enumerate(fields):
+        token = f"get(pieces, {index})"
+        if isinstance(field.dataType, (T.StringType, T.BinaryType)):
+            quotes += 4
+            usual, odd = f"get(pieces, {quotes - 1})", _text_in_sql(token)
+            texts.append(f"if(is_usual, {usual}, {odd})")
+        else:
+            quotes += 2
+            end = "}" if index + 1 == len(fields) else ","
+            usual = f"substring_index(substring(get(pieces, {quotes}), 2), '{end}', 1)"
+            # No cast reads `null` or an empty token.
+            texts.append(
+                f"if(is_usual, ltrim({usual}), if({token} = '-0', '0', {token}))"
             )
-        columns.append(
-            F.when(values.isNull(), value).otherwise(unusual).alias(field.name)
-        )
-    return lines.select(*columns)
+    return typed(computed_once(lines, cut, "pieces", fields), fields, texts)
 
 
-def _split(text: Column, fields: list[T.StructField]) -> Column:
-    """The text of each field's value in an object, which is empty if there is none."""
+def _members_of(fields: list[T.StructField]) -> tuple[str, str]:
+    """A pattern for an object, and the replacement that leaves its fields' values."""
     members = "".join(
         f"(?:{_ANY}({_pattern(field.dataType)}){_AFTER}|.*+)" for field in fields
     )
     groups = _BETWEEN.join(f"${number + 1}" for number in range(len(fields)))
-    whole = f"(?s)^(?:\\s*+\\{{\\s*+{members})?.*+"
-    return F.split(F.regexp_replace(text, whole, groups), _BETWEEN)
+    return f"(?s)^(?:\\s*+\\{{\\s*+{members})?.*+", groups
+
+
+def _split(text: Column, fields: list[T.StructField]) -> Column:
+    """The text of each field's value in an object, which is empty if there is none."""
+    return F.split(F.regexp_replace(text, *_members_of(fields)), _BETWEEN)
 
 
 def _fields(values: Column, fields: list[T.StructField]) -> list[Column]:
@@ -192,6 +214,17 @@ def _text(token: Column) -> Column:
         F.when(token.contains("\\"), F.get(F.from_json(in_array, "array<string>"), 0))
         .when(token.startswith('"'), token.substr(F.lit(2), F.length(token) - 2))
         .when((token != "") & (token != "null"), token)
+    )
+
+
+def _text_in_sql(token: str) -> str:
+    """The same as `_text`. Spark cannot generate code for `from_json`."""
+    whole = sql.replaced(token, _LONE_SURROGATE, "$1?")
+    unescaped = f"get_json_object(concat('[', {whole}, ']'), '$[0]')"
+    return (
+        f"case when contains({token}, chr(92)) then {unescaped} "
+        f"when startswith({token}, '\"') then substring({token}, 2, length({token}) - 2) "
+        f"when {token} not in ('', 'null') then {token} end"
     )
 
 

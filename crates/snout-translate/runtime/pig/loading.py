@@ -12,6 +12,7 @@ from typing import Literal
 from pyspark.sql import DataFrame, SparkSession
 from pyspark.sql import functions as F
 
+from . import sql
 from .hadoop import Path
 from .inputs import file_path, read_lines, roots
 from .rows import cut_lines, has_bytearrays, split_lines
@@ -48,7 +49,7 @@ def load(
 def load_lines(spark: SparkSession, path: str, schema: str | None = None) -> DataFrame:
     """Reads each line as one field, as TextLoader does."""
     lines = read_lines(roots(spark, path))
-    return cut_lines(lines, schema, lambda line: F.split(line, "(?!)"))
+    return cut_lines(lines, schema, lambda line: f"array({sql.as_utf8(line)})")
 
 
 def require_no_schema_file(found: list[Path], schema: str | None) -> None:

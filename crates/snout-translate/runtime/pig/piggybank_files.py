@@ -10,6 +10,7 @@ from pyspark.sql import Column, DataFrame, SparkSession
 from pyspark.sql import functions as F
 from pyspark.sql import types as T
 
+from . import sql
 from .hadoop import Path, jvm
 from .inputs import file_by_file, read_lines, roots, without_header
 from .rows import FIELDS, by_position, column, columns_of, cut_lines, joined, typed
@@ -35,8 +36,10 @@ def load_matches(
     numbers = range(1, compiled.matcher("").groupCount() + 1)
     lines = read_lines(roots(spark, path)).where(F.col("line").rlike(pattern))
 
-    def groups(line: Column) -> Column:
-        return F.array(*(F.regexp_extract(line, pattern, group) for group in numbers))
+    def groups(line: str) -> str:
+        regex = sql.literal(pattern)
+        texts = (f"regexp_extract({line}, {regex}, {group})" for group in numbers)
+        return f"array({', '.join(texts)})"
 
     return cut_lines(lines, schema, groups, keeps_bytes=False)
 
@@ -59,13 +62,13 @@ def load_fixed_width(
     fields, texts = columns_of(schema), []
     for field, (first, last) in zip(fields, columns):
         length = 2**31 - 1 if last is None else last - first + 1
-        padded = F.substring("line", first, length)
-        text = F.regexp_replace(padded, r"^[\x00- ]+|[\x00- ]+\z", "")
+        padded = f"substring(line, {first:d}, {length:d})"
+        text = sql.replaced(padded, r"^[\x00- ]+|[\x00- ]+\z")
         if isinstance(field.dataType, T.BooleanType):
-            is_true = (F.lower(text) == "true").cast("string")
-            texts.append(F.when(padded != "", is_true))
+            is_true = f"cast(lower({text}) = 'true' as string)"
+            texts.append(f"if({padded} != '', {is_true}, null)")
         else:
-            texts.append(F.when(text != "", text))
+            texts.append(f"nullif({text}, '')")
     return typed(lines, fields, texts)
 
 
@@ -99,7 +102,7 @@ def load_xml(
                 parts.append(line[start:])
 
     records = file_by_file(roots(spark, path), elements)
-    return cut_lines(records, schema, F.array, keeps_bytes=False)
+    return cut_lines(records, schema, lambda line: f"array({line})", keeps_bytes=False)
 
 
 def store_by_key(

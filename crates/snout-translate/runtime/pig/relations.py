@@ -7,9 +7,12 @@ from collections.abc import Callable, Sequence
 
 from pyspark.sql import Column, DataFrame
 from pyspark.sql import functions as F
+from pyspark.sql.types import StringType
 
 from .columns import bind
 from .keys import key
+from .rows import column
+from .sql import literal
 
 Key = Callable[[Column], Column]
 
@@ -31,6 +34,35 @@ def distinct(relation: DataFrame) -> DataFrame:
     """DISTINCT, for types that Spark cannot compare, or compares in another way."""
     keyed = relation.withColumn("_key", key(F.struct("*"), relation.schema))
     return keyed.dropDuplicates(["_key"]).drop("_key")
+
+
+def order_by(
+    relation: DataFrame, *keys: str | Column, ascending: bool | list[bool] = True
+) -> DataFrame:
+    """ORDER. A key that is a name has Pig's order, and a `Column` has Spark's.
+
+    Pig sorts text by UTF-16 units, -0.0 before 0.0, and datetimes by their instants.
+    """
+    types = {field.name.lower(): field.dataType for field in relation.schema}
+    # Spark would compute a key again for each comparison, unless it is a column.
+    computed = {}
+    for index, by in enumerate(keys):
+        if isinstance(by, Column):
+            computed[f"_sort{index}"] = by
+        elif isinstance(types[by.lower()], StringType):
+            computed[f"_sort{index}"] = _in_utf16_order(column(by))
+        else:
+            computed[f"_sort{index}"] = key(column(by), types[by.lower()])
+    rows = relation.withColumns(computed).orderBy(*computed, ascending=ascending)
+    return rows.drop(*computed)
+
+
+def _in_utf16_order(text: Column) -> Column:
+    """A shorter key than `utf16`, which moves U+E000 to U+FFFF behind the emoji."""
+    for first_byte in (b"\xee", b"\xef"):
+        old, new = (F.expr(literal(it)) for it in (first_byte, b"\xff" + first_byte))
+        text = F.replace(text, old, new)
+    return text
 
 
 def first_rows(relation: DataFrame, count: Column | int) -> DataFrame:

@@ -10,6 +10,7 @@ from pyspark.sql import Column, DataFrame
 from pyspark.sql import functions as F
 from pyspark.sql.types import BinaryType, DataType, StructField, StructType
 
+from . import sql
 from .text import from_text, to_text
 from .types import data_type
 
@@ -35,9 +36,22 @@ def has_bytearrays(schema: str | None) -> bool:
     return schema is None or any(map(_is_bytearray, columns_of(schema)))
 
 
-def computed_once(rows: DataFrame, value: Column, name: str) -> DataFrame:
-    """Adds a column that Spark will not compute again in each later filter."""
-    return rows.select("*", F.explode(F.array(value)).alias(name))
+def computed_once(
+    rows: DataFrame, value: str, name: str, fields: Sequence[StructField] = ()
+) -> DataFrame:
+    """Adds a column that Spark will not compute again in each later filter.
+
+    `value` is SQL. If it is to be cut into `fields`, a null as wide as those goes with
+    it. Spark scales a file's size by the widths of rows, and would otherwise take the
+    fields for larger than the file, and not broadcast them in a join.
+    """
+    kinds = [field.dataType.simpleString() for field in fields[1:]]
+    widths = ", ".join(
+        f"_{index}: {kind if kind in sql.CASTS else 'string'}"
+        for index, kind in enumerate(kinds)
+    )
+    row = f"struct({value}, cast(null as struct<{widths or '_0: boolean'}>))"
+    return rows.selectExpr("*", f"inline(array({row})) as ({name}, {name}_width)")
 
 
 def literal_pattern(character: str) -> str:
@@ -50,75 +64,71 @@ def literal_pattern(character: str) -> str:
 def cut_lines(
     lines: DataFrame,
     schema: str | None,
-    cut: Callable[[Column], Column],
+    cut: Callable[[str], str],
     *,
-    field: Callable[[Column], Column] = lambda piece: piece,
+    field: Callable[[str], str] = lambda piece: piece,
     keeps_bytes: bool = True,
     by_bytes: bool = False,
 ) -> DataFrame:
     """Makes a row of each `line`, after a column `tag` if there is one.
 
-    `cut` gives the array of a line's pieces, and `field` gives the text of a piece.
+    In SQL, `cut` gives the array of a line's pieces, and `field` the text of a piece.
     With `by_bytes`, each character that `cut` sees is one byte. Without `keeps_bytes`,
     even a bytearray loses the bytes that are not UTF-8.
     """
-    line = F.col("line")
+    line, texts = "line", ["tag"] if "tag" in lines.columns else []
     # Java's strings lose the bytes that are not UTF-8, which a bytearray must keep.
-    as_bytes = None
-    if by_bytes or keeps_bytes and has_bytearrays(schema):
-        as_bytes = F.col("as_bytes")
-        lines = lines.withColumn("as_bytes", F.lit(by_bytes) | line.rlike("\ufffd"))
-        line = F.when(as_bytes, F.decode(line.cast("binary"), _LATIN_1)).otherwise(line)
+    may_be_bytes = by_bytes or keeps_bytes and has_bytearrays(schema)
+    if may_be_bytes:
+        as_bytes = "true" if by_bytes else f"line != {sql.as_utf8('line')}"
+        lines = lines.selectExpr("*", f"{as_bytes} as as_bytes")
+        line = f"if(as_bytes, decode(cast(line as binary), '{_LATIN_1}'), line)"
 
-    def text(piece: Column, is_bytearray: bool) -> Column:
+    def text(piece: str, is_bytearray: bool) -> str:
         found = field(piece)
-        if as_bytes is None:
+        if not may_be_bytes:
             return found
-        raw = F.encode(found, _LATIN_1).cast("string")
-        # Splitting at nothing replaces the bytes that are not UTF-8, as Pig does.
-        repaired = raw if is_bytearray else F.split(raw, "(?!)")[0]
-        return F.when(as_bytes, repaired).otherwise(found)
+        raw = f"cast(encode({found}, '{_LATIN_1}') as string)"
+        return f"if(as_bytes, {raw if is_bytearray else sql.as_utf8(raw)}, {found})"
 
-    tags = [F.col("tag")] if "tag" in lines.columns else []
-    pieces = computed_once(lines, cut(line), "pieces")
+    fields = [] if schema is None else columns_of(schema)
+    pieces = computed_once(lines, cut(line), "pieces", fields)
     if schema is None:
-        texts = F.transform("pieces", lambda piece: text(piece, True))
-        row = F.concat(F.array(*tags), texts) if tags else texts
-        return pieces.select(row.alias(FIELDS))
-    fields = columns_of(schema)
-    for index, wanted in enumerate(fields[len(tags) :]):
-        tags.append(text(F.get("pieces", index), _is_bytearray(wanted)))
-    return typed(pieces, fields, tags)
+        row = f"transform(pieces, piece -> {text('piece', True)})"
+        tagged = f"concat(array(tag), {row})" if texts else row
+        return pieces.selectExpr(f"{tagged} as {FIELDS}")
+    for index, wanted in enumerate(fields[len(texts) :]):
+        texts.append(text(f"get(pieces, {index})", _is_bytearray(wanted)))
+    return typed(pieces, fields, texts)
 
 
 def split_lines(lines: DataFrame, schema: str | None, delimiter: str) -> DataFrame:
-    """Cuts each `line` as PigStorage does: with no quoting, and an empty field is
-    null.
-    """
+    """Cuts each `line` as PigStorage does: nothing is quoted, and empty is null."""
     byte = delimiter_byte(delimiter)
-    pattern = literal_pattern(chr(byte))
+    pattern = sql.literal(literal_pattern(chr(byte)))
     return cut_lines(
         lines,
         schema,
-        lambda line: F.split(line, pattern),
-        field=lambda piece: F.when(piece != "", piece),
+        lambda line: f"split({line}, {pattern})",
+        field=lambda piece: f"if({piece} != '', {piece}, null)",
         by_bytes=byte > 127,
     )
 
 
-def typed(rows: DataFrame, fields: list[StructField], texts: list[Column]) -> DataFrame:
-    """Casts a text to each field's type. A field that has no text is null."""
-    missing = [F.lit(None).cast("string")] * (len(fields) - len(texts))
-    names = [f"_{index}" for index in range(len(fields))]
-    rows = rows.select(
-        *(text.alias(name) for name, text in zip(names, texts + missing))
-    )
-    values = []
-    for name, field in zip(names, fields):
-        text = F.col(name)
-        value = text if _is_bytearray(field) else from_text(text, field.dataType)
-        values.append(value.alias(field.name))
-    return rows.select(*values)
+def typed(rows: DataFrame, fields: list[StructField], texts: list[str]) -> DataFrame:
+    """Casts a text, in SQL, to each field's type. A field that has no text is null."""
+    missing = ["cast(null as string)"] * (len(fields) - len(texts))
+    named, values, others = [], [], {}
+    for index, (field, text) in enumerate(zip(fields, texts + missing)):
+        name, cast = f"_{index}", sql.CASTS.get(field.dataType.simpleString())
+        named.append(f"{text} as {name}")
+        values.append(name if cast is None else f"{cast(name)} as {name}")
+        if cast is None:
+            others[name] = from_text(F.col(name), field.dataType)
+    rows = rows.selectExpr(*named).selectExpr(*values)
+    if others:
+        rows = rows.withColumns(others)
+    return rows.toDF(*(field.name for field in fields))
 
 
 def by_position(rows: DataFrame) -> DataFrame:
@@ -153,6 +163,15 @@ def joined(
             if index not in without
         ]
     return F.call_function("concat_ws", between, *texts)
+
+
+def stored_line(rows: DataFrame, delimiter: str) -> Column:
+    """A row of `by_position` as PigStorage writes it."""
+    if any(field.dataType.simpleString() not in sql.CASTS for field in rows.schema):
+        return joined(rows, delimiter)
+    between = sql.literal(bytes([delimiter_byte(delimiter)]))
+    texts = (f"coalesce(cast({name} as string), '')" for name in rows.columns)
+    return F.expr(f"concat_ws({between}, {', '.join(texts)})")
 
 
 def delimiter_byte(delimiter: str) -> int:

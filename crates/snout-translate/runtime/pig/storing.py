@@ -13,7 +13,7 @@ from pyspark.sql import functions as F
 
 from .hadoop import Path
 from .inputs import file_names, in_pig_tasks
-from .rows import by_position, delimiter_byte, joined
+from .rows import by_position, delimiter_byte, joined, stored_line
 from .schema_file import write_schema_files
 from .text import to_text
 
@@ -38,7 +38,7 @@ def store(
     names of the files start with, such as `part-r`, for jobs that need Pig's names.
     """
     rows = by_position(rows)
-    lines = rows.select(joined(rows, delimiter))
+    lines = rows.select(stored_line(rows, delimiter))
     with new_output(rows, path, overwrite=overwrite, parts=parts) as folder:
         write_lines(lines, folder, compression or codec_of(path))
         if schema_file is not None:

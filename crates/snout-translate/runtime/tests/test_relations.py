@@ -49,3 +49,10 @@ def test_nested_order_and_distinct(spark: SparkSession) -> None:
     by_both = pig.sort_tuples(bag, "col1", lambda t: t["col2"], ascending=[False, True])
     assert values(spark.range(1), by_both["col2"]) == [["c", "a", "b", "b", "z"]]
     assert values(spark.range(1), pig.unique_tuples(bag)["col2"]) == [["z", "a", "b", "c"]]
+
+
+def test_order_by_has_pigs_order_for_text_and_zeros(spark: SparkSession) -> None:
+    ordered = [(None, 0.0), ("z", 0.0), ("z", -0.0), ("😀", 1.0), ("\ue000", 1.0), ("\uff21", 1.0)]
+    rows = spark.createDataFrame(ordered[::-1], "text string, number double")
+    result = pig.order_by(rows, "text", "number", ascending=[True, False])
+    assert repr([tuple(row) for row in result.collect()]) == repr(ordered)

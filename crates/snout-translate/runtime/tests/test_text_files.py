@@ -117,3 +117,37 @@ def test_file_commands_start_in_the_folder_of_cd(
     pig.rmf(spark, "c", "absent")
     assert capfd.readouterr().out == "text\n"
     assert not (folder / "inner" / "c").exists()
+
+
+ODD_NUMBERS = ["7", "-7", "+7", " 7 ", "007", "7.9", "-.5", "1e3", "7L", "7f", "7ff", "7\x7f", "7x", "-", "NaN", "inf"]
+LIMITS = [str(sign * 2**bits + step) for sign in (1, -1) for bits in (31, 53, 63) for step in (-1, 0, 1)]
+
+
+@pytest.mark.parametrize("kind", ["int", "bigint", "float", "double", "boolean"])
+def test_a_loader_casts_as_an_expression_does(spark: SparkSession, folder: Path, kind: str) -> None:
+    texts = [*ODD_NUMBERS, *LIMITS, "+9007199254740993", "-Infinity", "0x1p3", "TRUE", "1"]
+    (folder / "in").write_text("".join(f"{text}\t{text}\n" for text in texts))
+    rows = pig.load(spark, "in", f"text string, loaded {kind}")
+    both = rows.select("text", rows.loaded.cast("string"), pig.from_text(rows.text, kind).cast("string")).collect()
+    assert len(both) == len(texts)
+    assert [text for text, loaded, cast in both if loaded != cast] == []
+
+
+def test_csv_quotes_may_stand_anywhere(spark: SparkSession, folder: Path) -> None:
+    (folder / "in").write_text('"a","",c\n"a,b",c"d"e\n"""a""",b,"c\n')
+    rows = pig.load_csv(spark, "in", "a string, b string, c string")
+    assert rows_of(rows) == [("a", "", "c"), ("a,b", "cde", None), ('"a"', "b", "c")]
+
+
+def test_simple_json_is_read_whatever_its_keys_spaces_and_escapes(spark: SparkSession, folder: Path) -> None:
+    escaped = r'{"a":"\"\ud83d\ude00\\ud83d\ud83d","b":4}'
+    lines = ['{"a":"x","b":1}', '{"a": "x", "b": 2}', '{"b":"x", "a":null}', escaped, '{"a":"\t","b":5}']
+    (folder / "in").write_text("\n".join(lines))
+    rows = pig.load_json(spark, "in", "a string, b int")
+    assert rows_of(rows) == [("x", 1), ("x", 2), ("x", None), ('"😀\\ud83d?', 4), (None, None)]
+
+
+def test_spark_takes_a_loaded_relation_for_about_as_large_as_its_file(spark: SparkSession, folder: Path) -> None:
+    (folder / "in").write_text("a\tb\tc\td\n" * 1000)
+    rows = pig.load(spark, "in", "a string, b string, c string, d string")
+    assert int(str(rows._jdf.queryExecution().optimizedPlan().stats().sizeInBytes())) <= 8000
