@@ -5,6 +5,7 @@ use std::path::PathBuf;
 
 use serde_json::Value;
 use snout_analysis::ParameterSource;
+use snout_data::Release;
 use snout_project::{Options, StartUp, absolute};
 use tower_lsp::lsp_types::*;
 
@@ -24,7 +25,7 @@ pub(crate) struct Profile {
 
 impl Profile {
     /// `params` are those of `initialize`, as the client sent them.
-    pub(crate) fn new(params: &Value) -> Profile {
+    pub(crate) fn new(params: &Value, release: Option<Release>) -> Profile {
         let given = Settings::read(&params["initializationOptions"]);
         let folders = params["workspaceFolders"].as_array().into_iter().flatten().map(|folder| &folder["uri"]);
         let mut open_folders = Vec::new();
@@ -38,6 +39,7 @@ impl Profile {
             strict: given.strict,
             parameters: parameter_values(&given.params),
             open_folders,
+            release,
             start_up: StartUp::of_this_machine(),
             ..Options::default()
         };

@@ -6,6 +6,7 @@ use std::convert::Infallible;
 use std::sync::{Mutex, OnceLock, PoisonError, mpsc};
 
 use serde_json::{Value, json};
+use snout_data::Release;
 use tokio::runtime::Handle;
 use tower_lsp::jsonrpc::{Error, Result};
 use tower_lsp::lsp_types::notification::{DidChangeWatchedFiles, Notification};
@@ -28,6 +29,8 @@ pub(crate) struct Server {
     tasks: Handle,
     /// Each run holds a clone until it has ended.
     running: mpsc::Sender<Infallible>,
+    /// The release of Pig that the command line names.
+    release: Option<Release>,
 }
 
 impl Server {
@@ -37,8 +40,9 @@ impl Server {
         queue: Queue,
         tasks: Handle,
         running: mpsc::Sender<Infallible>,
+        release: Option<Release>,
     ) -> Server {
-        Server { client, worker, queue: Mutex::new(Some(queue)), profile: OnceLock::new(), tasks, running }
+        Server { client, worker, queue: Mutex::new(Some(queue)), profile: OnceLock::new(), tasks, running, release }
     }
 
     /// Answers a request about one document on the analysis thread.
@@ -93,7 +97,7 @@ impl Server {
 #[tower_lsp::async_trait]
 impl LanguageServer for Server {
     async fn initialize(&self, params: InitializeParams) -> Result<InitializeResult> {
-        let profile = Profile::new(&params.initialization_options.unwrap_or_default());
+        let profile = Profile::new(&params.initialization_options.unwrap_or_default(), self.release);
         let capabilities = profile.capabilities();
         let session = Session::new(profile.clone(), self.client.clone(), self.tasks.clone(), self.worker.clone());
         let queue =

@@ -9,6 +9,7 @@ use std::time::{Duration, Instant};
 
 use futures::{FutureExt, SinkExt, StreamExt};
 use serde::Serialize;
+use snout_data::Release;
 use tokio::runtime::{self, Handle};
 use tokio::sync::oneshot;
 use tower::Service;
@@ -31,8 +32,12 @@ pub enum Ending {
     Abrupt,
 }
 
-/// Serves one client until it says `exit` or closes the input.
-pub fn serve(mut input: impl BufRead, output: impl Write + Send + 'static) -> io::Result<Ending> {
+/// Serves one client until it says `exit` or closes the input. A `release` wins over that of any `snout.toml`.
+pub fn serve(
+    mut input: impl BufRead,
+    output: impl Write + Send + 'static,
+    release: Option<Release>,
+) -> io::Result<Ending> {
     let runtime = runtime::Builder::new_current_thread().build()?;
     let tasks = runtime.handle().clone();
     let (finish, finished) = oneshot::channel::<()>();
@@ -40,7 +45,7 @@ pub fn serve(mut input: impl BufRead, output: impl Write + Send + 'static) -> io
 
     let (worker, queue) = worker::channel();
     let (running, all_runs_ended) = mpsc::channel();
-    let service = LspService::build(|client| Server::new(client, worker, queue, tasks.clone(), running));
+    let service = LspService::build(|client| Server::new(client, worker, queue, tasks.clone(), running, release));
     #[cfg(debug_assertions)]
     let service = service.custom_method("snout/panic", Server::panic);
     let (service, socket) = service.finish();

@@ -64,7 +64,7 @@ fn run() -> Outcome {
         Command::Setup(arguments) => commands::setup::main(arguments),
         Command::Explain(arguments) => commands::explain::main(arguments),
         Command::Bridge(arguments) => commands::bridge::main(*arguments),
-        Command::Lsp(_) => commands::lsp::main(),
+        Command::Lsp(arguments) => commands::lsp::main(&arguments),
         Command::Completions(arguments) => commands::completions::main(arguments),
     }
 }

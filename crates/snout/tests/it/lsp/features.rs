@@ -88,6 +88,20 @@ fn the_users_own_functions_are_known() {
 }
 
 #[test]
+fn the_command_line_chooses_the_release() {
+    let schema_with = |command: &str| {
+        let sandbox = crate::sandbox::Sandbox::new(&[("snout.toml", "pig-version = \"0.18\"")]);
+        let command = sandbox.command(command);
+        let mut client = Client::spawn(sandbox, command);
+        client.request("initialize", json!({ "rootUri": client.uri(""), "capabilities": {} }));
+        client.open("job.pig", "a = LOAD 'a' AS (m:map[int]);\nb = FOREACH a GENERATE FLATTEN(m);");
+        client.hover("job.pig", 1, 0)
+    };
+    assert_eq!(schema_with("lsp"), "b\n├─ m::key: chararray\n└─ m::value: int");
+    assert_eq!(schema_with("lsp --pig-version 0.16"), "b\n└─ m: map of int");
+}
+
+#[test]
 fn options_set_parameters_and_strictness() {
     let mut client = Client::with(&[], json!({}), json!({ "strict": true, "params": { "FIELDS": "a:int" } }));
     client.open("job.pig", "x = LOAD '$IN' AS ($FIELDS);");
