@@ -126,12 +126,11 @@ fn may_remove_quote(expr: &Expr) -> bool {
 fn drops_nulls(plan: &Plan, node: NodeId, column: usize) -> bool {
     let mut pending = vec![(node, column)];
     while let Some((node, column)) = pending.pop() {
-        let mut is_read = false;
-        for (id, reader) in (0..).map(NodeId).zip(&plan.nodes) {
-            if !reader.inputs.contains(&node) {
-                continue;
-            }
-            is_read = true;
+        let readers = plan.readers(node);
+        if readers.is_empty() {
+            return false;
+        }
+        for (id, reader) in readers {
             match &*reader.operator {
                 Operator::Filter(condition) if rejects_null(condition, column) => {}
                 Operator::Filter(_) => pending.push((id, column)),
@@ -142,9 +141,6 @@ fn drops_nulls(plan: &Plan, node: NodeId, column: usize) -> bool {
                 }
                 _ => return false,
             }
-        }
-        if !is_read {
-            return false;
         }
     }
     true

@@ -1,8 +1,8 @@
-//! The walk from some nodes to all that they read.
+//! The walk from some nodes to all that they read, and the step from a node to its readers.
 
 use rustc_hash::FxHashSet;
 
-use crate::{NodeId, Plan};
+use crate::{Node, NodeId, Plan};
 
 /// These nodes and all that they read, each once, in depth-first order. `reads` gives the nodes that one node reads.
 ///
@@ -24,6 +24,11 @@ pub fn walk_upstream<Reads: IntoIterator<Item = NodeId>>(
 }
 
 impl Plan {
+    /// The nodes that have a node as an input, in the order of the script.
+    pub fn readers(&self, node: NodeId) -> Vec<(NodeId, &Node)> {
+        (0..).map(NodeId).zip(&self.nodes).filter(|(_, reader)| reader.inputs.contains(&node)).collect()
+    }
+
     /// These nodes and all that they read as inputs or scalars. Sort the result to get the order of the script.
     pub fn upstream(&self, start: &[NodeId]) -> Vec<NodeId> {
         self.upstream_except(start, &mut FxHashSet::default())

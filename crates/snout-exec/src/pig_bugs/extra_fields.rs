@@ -17,12 +17,11 @@ pub(crate) fn loads_extra_fields(load: &Load) -> bool {
 pub(crate) fn shows_whole_rows(plan: &Plan, relation: NodeId) -> bool {
     let mut pending = vec![relation];
     while let Some(node) = pending.pop() {
-        let mut is_read = false;
-        for (id, reader) in (0..).map(NodeId).zip(&plan.nodes) {
-            if !reader.inputs.contains(&node) {
-                continue;
-            }
-            is_read = true;
+        let readers = plan.readers(node);
+        if readers.is_empty() {
+            return true;
+        }
+        for (id, reader) in readers {
             match &*reader.operator {
                 Operator::Foreach(_) => {}
                 Operator::Filter(_) | Operator::Limit(_) | Operator::Sample(_) | Operator::Order { .. } => {
@@ -30,9 +29,6 @@ pub(crate) fn shows_whole_rows(plan: &Plan, relation: NodeId) -> bool {
                 }
                 _ => return true,
             }
-        }
-        if !is_read {
-            return true;
         }
     }
     false

@@ -28,7 +28,7 @@ fn shows_whole_tuples(plan: &Plan, group: NodeId, bag: usize) -> bool {
         return true;
     }
     let mut pending = Vec::new();
-    for reader in plan.nodes.iter().filter(|reader| reader.inputs.contains(&group)) {
+    for (_, reader) in plan.readers(group) {
         let Operator::Foreach(_) = &*reader.operator else { return true };
         pending.extend(reader.operator.expressions());
     }
