@@ -6,6 +6,7 @@ mod codes;
 mod columns;
 mod context;
 mod expressions;
+mod items;
 mod references;
 mod row_count;
 mod rule;

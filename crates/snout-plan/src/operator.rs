@@ -138,7 +138,7 @@ pub struct Item {
     pub flatten: bool,
     /// How many columns the schema gives this item, if it is known.
     pub width: Option<usize>,
-    /// Whether Pig counts one column when it pads a null, because it learns the fields of the value only later.
+    /// Whether Pig learns the fields of the value only after it has resolved names.
     /// See the conformance case random-pipelines/null-branch-flatten.
     pub is_shaped_late: bool,
 }
@@ -147,6 +147,12 @@ impl Item {
     pub fn new(value: Expr, flatten: bool, width: Option<usize>) -> Item {
         Item { value, flatten, width, is_shaped_late: false }
     }
+}
+
+/// Whether Pig knows how many columns each item of a GENERATE gives. If not, it pads no null in a FLATTEN there.
+/// See its class LOGenerate.
+pub fn knows_all_widths(items: &[Item]) -> bool {
+    items.iter().all(|item| item.width.is_some() && !(item.flatten && item.is_shaped_late))
 }
 
 /// One input of a GROUP or JOIN. The keys of all inputs have been cast to the same types.

@@ -106,7 +106,7 @@ pub(crate) fn is_whole(cx: &Context<'_>, scope: &Scope, value: &Expr) -> bool {
 /// Warns of each FLATTEN that may give another number of columns than the schema says. Pig joins the items end to end,
 /// so the later columns move. After the last item, only the width of the row changes.
 pub(crate) fn warn_of_widths(cx: &mut Context<'_>, scope: &Scope, items: &[Item], width_shows: bool) {
-    let pads_nulls = cx.plan.release.has(Behaviour::FlattenPadsNull) && items.iter().all(|item| item.width.is_some());
+    let pads_nulls = cx.plan.release.has(Behaviour::FlattenPadsNull) && snout_plan::knows_all_widths(items);
     for (index, item) in items.iter().enumerate() {
         let (value, is_last) = (&item.value, index + 1 == items.len());
         if !item.flatten || !value.ty.is_complex() || (is_last && !width_shows) {
@@ -120,7 +120,7 @@ pub(crate) fn warn_of_widths(cx: &mut Context<'_>, scope: &Scope, items: &[Item]
             (None, Some(width)) if !(width == 1 && has_single_values(value)) => {
                 format!("a tuple does not have exactly {width} {}", if width == 1 { "field" } else { "fields" })
             }
-            (Some(_), _) if pads_nulls && !item.is_shaped_late => continue,
+            (Some(_), _) if pads_nulls => continue,
             (Some(2..), _) if !is_whole(cx, scope, value) => format!("this {} is null", value.ty.keyword()),
             _ => continue,
         };

@@ -78,14 +78,13 @@ impl Lowering<'_> {
     }
 
     pub(super) fn items(self, items: &[Item]) -> Result<Vec<Expr>> {
-        // Pig pads a null only if it knows the whole schema. See its class LOGenerate.
-        let pads_nulls = self.release.has(Behaviour::FlattenPadsNull) && items.iter().all(|item| item.width.is_some());
+        let pads_nulls = self.release.has(Behaviour::FlattenPadsNull) && plan::knows_all_widths(items);
         let mut lowered = Vec::new();
         for item in items {
             let mut value = self.expression(&item.value)?;
             if item.flatten && !value.is_rest() {
                 let group_input = self.flattened_group_input(&item.value);
-                let null_width = if pads_nulls && !item.is_shaped_late { item.width.unwrap_or(1) } else { 1 };
+                let null_width = if pads_nulls { item.width.unwrap_or(1) } else { 1 };
                 value = ExprOp::Flatten { width: item.width, null_width, group_input }.of([value]);
             }
             lowered.push(value);

@@ -7,10 +7,11 @@ use snout_data::{Behaviour, Type};
 use snout_functions::Role;
 use snout_plan::{Class, Expr, ExprForm, ExprKind, Form, NodeId, Operator};
 
-use super::flatten::{item_syntax, nodes_that_show_their_width};
-use super::origins::{NullSearch, item_of, maker};
+use super::flatten::nodes_that_show_their_width;
+use super::origins::{NullSearch, maker};
 use super::{Sides, Upgrade, live_operators, quote, statement_pairs, written_at};
 use crate::expressions::called;
+use crate::items::{item_of, item_syntax};
 
 /// The functions that give chararrays, although their schemas do not say so.
 const GIVE_TEXT: [Role; 3] = [Role::StrSplit, Role::StrSplitToBag, Role::RegexExtractAll];

@@ -1,13 +1,13 @@
 //! FLATTEN of a map, and of a null.
 
-use snout_analysis::{Analysis, Mention, mentions};
+use snout_analysis::Analysis;
 use snout_data::{Behaviour, Field, Type};
-use snout_plan::{Class, ExprKind, Item, Nested, NodeId, Operator};
-use snout_syntax::ast::{self, OperatorKind};
+use snout_plan::{Class, ExprKind, Item, Nested, NodeId, Operator, knows_all_widths};
 use snout_syntax::{Diagnostic, TextRange};
 
 use super::origins::{NullSearch, keeps_rows};
 use super::{Upgrade, live_expressions, live_operators, quote, text_at, written_at};
+use crate::items::item_syntax;
 
 pub(super) fn check_maps(upgrade: &mut Upgrade<'_>) {
     let Some(sides) = upgrade.sides(Behaviour::FlattenOfMap) else { return };
@@ -38,11 +38,11 @@ pub(super) fn check_nulls(upgrade: &mut Upgrade<'_>) {
     let shows_width = nodes_that_show_their_width(analysis);
     for (node, items, is_nested) in generates(analysis) {
         let Some(input) = analysis.inputs(node).next() else { continue };
-        if items.iter().any(|item| item.width.is_none()) {
+        if !knows_all_widths(items) {
             continue;
         }
         for (index, item) in items.iter().enumerate() {
-            let (true, false, Some(width @ 2..)) = (item.flatten, item.is_shaped_late, item.width) else { continue };
+            let (true, Some(width @ 2..)) = (item.flatten, item.width) else { continue };
             let is_last = index + 1 == items.len();
             if is_last && !is_nested && !shows_width[node.0 as usize] {
                 continue;
@@ -109,18 +109,6 @@ pub(super) fn nodes_that_show_their_width(analysis: &Analysis) -> Vec<bool> {
         }
     }
     shows
-}
-
-/// The written item of a GENERATE that has this value.
-pub(super) fn item_syntax<'a>(analysis: &'a Analysis, node: NodeId, item: &Item) -> Option<&'a ast::GenerateItem> {
-    for mention in mentions(&analysis.placed(node).statement.syntax) {
-        if let Mention::Operator(ast::Operator { kind: OperatorKind::Foreach { generate, .. }, .. }) = mention
-            && let Some(found) = generate.iter().find(|written| written.value.range == item.value.range)
-        {
-            return Some(found);
-        }
-    }
-    None
 }
 
 /// Adds a rewrite that gives every column for a null on all releases, where the value can be written several times.

@@ -7,26 +7,10 @@ use snout_plan::{Expr, ExprKind, Foreach, Item, NodeId, Operator};
 
 use crate::columns::REACH;
 use crate::expressions::{conjuncts, constant_text, contains, uncast};
+use crate::items::item_of;
 
 /// The functions that give a value whatever their arguments are.
 const NEVER_NULL: [Role; 5] = [Role::ToTuple, Role::ToBag, Role::ToMap, Role::CubeDimensions, Role::RollupDimensions];
-
-/// The item that gives a column of a FOREACH. Without a schema, that is known only up to the first FLATTEN.
-pub(super) fn item_of<'a>(analysis: &Analysis, node: NodeId, foreach: &'a Foreach, column: usize) -> Option<&'a Item> {
-    let positions = analysis.item_positions(node);
-    if !positions.is_empty() {
-        return foreach.items.get(positions.partition_point(|start| *start <= column).checked_sub(1)?);
-    }
-    for (index, item) in foreach.items.iter().enumerate() {
-        if item.flatten || matches!(item.value.kind, ExprKind::ColumnsFrom(_)) {
-            return (index == column || index + 1 == foreach.items.len()).then_some(item);
-        }
-        if index == column {
-            return Some(item);
-        }
-    }
-    None
-}
 
 /// The expression that made a value, or the tuple or bag that the value was taken out of.
 pub(super) fn maker<'a>(analysis: &'a Analysis, mut node: NodeId, mut expr: &'a Expr) -> &'a Expr {

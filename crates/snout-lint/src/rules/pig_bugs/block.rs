@@ -94,6 +94,23 @@ impl<'a> Block<'a> {
         Some(())
     }
 
+    /// The operators that some values name, directly or through aliases of expressions.
+    pub(super) fn operators_named_by(&self, values: Vec<&Expr>) -> Vec<usize> {
+        let (mut pending, mut named) = (values, Vec::new());
+        while let Some(expr) = pending.pop() {
+            match expr.kind {
+                ExprKind::Local(index) if !named.contains(&index) => {
+                    named.push(index);
+                    pending
+                        .extend(self.aliases.get(index).filter(|alias| !alias.is_operator()).map(|alias| alias.value));
+                }
+                _ => pending.extend(expr.operands()),
+            }
+        }
+        named.retain(|index| self.aliases.get(*index).is_some_and(NestedAlias::is_operator));
+        named
+    }
+
     pub(super) fn live_readers(&self, alias: usize) -> impl Iterator<Item = usize> {
         self.aliases[alias].readers.iter().copied().filter(|reader| self.aliases[*reader].is_live)
     }

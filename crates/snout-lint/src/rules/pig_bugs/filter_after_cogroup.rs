@@ -9,7 +9,7 @@ use super::bug::{Bug, Check, EVERY_RELEASE, Optimisation};
 use super::search::Search;
 use super::usage::columns_read;
 use crate::columns::REACH;
-use crate::expressions::{conjuncts, contains};
+use crate::expressions::contains;
 
 pub(super) const BUG: Bug = Bug {
     title: "A FILTER after a COGROUP",
@@ -26,11 +26,7 @@ pub(super) const BUG: Bug = Bug {
 };
 
 fn check<'a>(search: &mut Search<'a>, node: NodeId, operator: &'a Operator) {
-    let Operator::Filter(condition) = operator else { return };
-    if search.analysis.form(node).is_split_branch() {
-        return;
-    }
-    for test in conjuncts(condition) {
+    for test in search.movable_tests(node, operator) {
         let Some((cogroup, inputs, columns)) = destination(search, node, test) else { continue };
         let is_function = |part: &Expr| matches!(part.kind, ExprKind::Call(_) | ExprKind::Scalar { .. });
         if columns.is_empty() || contains(test, is_function) {

@@ -9,7 +9,7 @@ use super::bug::{Bug, Check, EVERY_RELEASE, Optimisation};
 use super::search::Search;
 use super::usage::columns_read;
 use crate::columns::REACH;
-use crate::expressions::{conjuncts, uncast};
+use crate::expressions::uncast;
 
 pub(super) const BUG: Bug = Bug {
     title: "A FILTER after a cast to another type and back",
@@ -27,11 +27,7 @@ pub(super) const BUG: Bug = Bug {
 };
 
 fn check<'a>(search: &mut Search<'a>, node: NodeId, operator: &'a Operator) {
-    let Operator::Filter(condition) = operator else { return };
-    if search.analysis.form(node).is_split_branch() {
-        return;
-    }
-    for test in conjuncts(condition) {
+    for test in search.movable_tests(node, operator) {
         if let Some(foreach) = skipped_casts(search, node, test) {
             let message = "Pig applies this test before the casts that change the value";
             let label = (foreach, "the test moves above this");

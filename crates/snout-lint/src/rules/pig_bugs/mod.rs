@@ -6,6 +6,7 @@ mod decided;
 mod field_tracks;
 mod jobs;
 mod missed_cast;
+mod null_effects;
 mod null_keys;
 mod rewrites;
 mod search;
@@ -26,6 +27,7 @@ mod copied_field;
 mod delayed_flatten;
 mod filter_after_cogroup;
 mod filter_before_casts;
+mod forgotten_fields;
 mod inner_bytearray;
 mod javascript_arguments;
 mod lost_caster;
@@ -75,6 +77,9 @@ const BUGS: &[&Bug] = &[
     &pruned_map::BUG,
     &scalar_without_schema::BUG,
     &short_row::BUG,
+    &forgotten_fields::ARITHMETIC,
+    &forgotten_fields::UNPADDED,
+    &forgotten_fields::BESIDE_AS,
     &filter_after_cogroup::BUG,
     &filter_before_casts::BUG,
     &otherwise_all::BUG,

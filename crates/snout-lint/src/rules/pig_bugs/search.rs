@@ -16,6 +16,7 @@ use super::field_tracks::FieldTracks;
 use super::jobs::{JobId, Jobs};
 use super::shown::{Read, shown_reads};
 use super::usage::{Usage, columns_read};
+use crate::expressions::conjuncts;
 
 pub(super) struct Search<'a> {
     pub analysis: &'a Analysis,
@@ -63,6 +64,14 @@ impl<'a> Search<'a> {
         let (input, operator) = self.input(node)?;
         let is_direct = !self.analysis.form(input).is_split_branch() && self.jobs.may_read_alone(node, input);
         is_direct.then_some((input, operator))
+    }
+
+    /// The tests of a FILTER, each of which Pig may move up by itself. Those of a SPLIT stay where they are.
+    pub(super) fn movable_tests(&self, node: NodeId, operator: &'a Operator) -> Vec<&'a Expr> {
+        match operator {
+            Operator::Filter(condition) if !self.analysis.form(node).is_split_branch() => conjuncts(condition),
+            _ => Vec::new(),
+        }
     }
 
     pub(super) fn usage(&mut self, job: JobId) -> Option<Rc<Usage>> {

@@ -6,7 +6,7 @@ use snout_syntax::Diagnostic;
 use super::block::{BagSource, Block, NestedAlias, NestedInput};
 use super::bug::{Bug, Check, EVERY_RELEASE, FIXED_IN_0_17, Optimisation};
 use super::nested_limit;
-use super::null_keys::{may_be_null, rejects_null};
+use super::null_keys::{drops_null_groups, may_be_null, rejects_null};
 use super::search::Search;
 use super::usage::bags_of;
 use crate::columns::REACH;
@@ -45,19 +45,32 @@ fn check_null_keys<'a>(search: &mut Search<'a>, node: NodeId, operator: &'a Oper
     let Some(block) = search.block(node, operator) else { return };
     let Some((cogroup, inputs)) = group_before(search, node) else { return };
     let Some(sorted) = sorted_by_shuffle(search, node, &block, inputs) else { return };
-    let sides = search.analysis.inputs(cogroup).zip(inputs);
-    let nullable = sides.filter(|(input, keyed)| matches!(&keyed.keys[..], [key] if may_be_null(search, *input, key)));
-    let is_hidden = |search: &mut Search<'_>| {
-        search.is_left_out(node, sorted.value)
-            || shows_one_input(search, node, inputs)
-            || drops_null_key(operator, inputs)
-    };
-    if nullable.count() > 1 && !is_hidden(search) {
+    if !has_several_null_groups(search, cogroup, inputs) {
+        return;
+    }
+    let is_hidden = search.is_left_out(node, sorted.value)
+        || shows_one_input(search, node, inputs)
+        || drops_null_key(operator, inputs)
+        || drops_null_groups(search, cogroup, node);
+    if !is_hidden {
         let message =
             "this makes Pig put the null keys of the COGROUP's inputs in one group, not in one for each input";
         let finding = Diagnostic::pig_bug(sorted.statement.range, message);
         search.report_with(&NULL_KEYS, node, finding, Some((cogroup, "several inputs of this may have null keys")));
     }
+}
+
+/// Whether two inputs may have null keys. An INNER input that has none leaves no group for the null key.
+fn has_several_null_groups<'a>(search: &Search<'a>, cogroup: NodeId, inputs: &'a [KeyedInput]) -> bool {
+    let mut count = 0;
+    for (input, keyed) in search.analysis.inputs(cogroup).zip(inputs) {
+        if matches!(&keyed.keys[..], [key] if may_be_null(search, input, key)) {
+            count += 1;
+        } else if keyed.required {
+            return false;
+        }
+    }
+    count > 1
 }
 
 /// Whether a FOREACH reads only one input's bag and flattens it, so that the other inputs' null keys give no rows anyway.

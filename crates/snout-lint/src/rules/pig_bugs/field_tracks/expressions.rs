@@ -152,8 +152,8 @@ impl<'a> Tracker<'_, 'a> {
             if constant(value) != Some(&Value::Null) {
                 let track = self.expr(value, scope);
                 // The result's fields are new, so the casters that only the fields had are gone.
-                let is_lost =
-                    track.caster == Caster::Unneeded && track.inner.iter().any(|field| field.caster.is_known());
+                let has_loaded_bytes = |field: &Track| !matches!(field.caster, Caster::Unneeded | Caster::Unseen);
+                let is_lost = track.caster == Caster::Unneeded && track.inner.iter().any(has_loaded_bytes);
                 casters.push(if is_lost { Caster::Lost(Loss::Mixed) } else { track.caster });
             }
         }
