@@ -91,7 +91,11 @@ impl Facts {
         input.locals.clear();
         match &*node.operator {
             Operator::Load(load) => NodeFacts {
-                rows: RowFacts::in_order(if is_one_file(node, &load.path) { Order::Given } else { Order::Undefined }),
+                rows: RowFacts::in_order(if is_one_file(plan, node, &load.path) {
+                    Order::Given
+                } else {
+                    Order::Undefined
+                }),
                 columns: vec![ValueFacts::given(false); fields_of(node).map_or(0, <[_]>::len)],
                 locals: Vec::new(),
             },
@@ -210,11 +214,12 @@ impl ValueFacts {
 }
 
 /// A fixed path with an extension and no glob is taken for one file. The parts of a folder are read in no fixed order.
-fn is_one_file(node: &Node, path: &str) -> bool {
+fn is_one_file(plan: &Plan, node: &Node, path: &str) -> bool {
     // Pig compresses a folder that is named so.
     let name = path.rsplit('/').next().unwrap_or_default().trim_end_matches(".gz").trim_end_matches(".bz2");
     let is_fixed = node.parameterised_texts.iter().all(|text| text.role != TextRole::LoadPath);
-    is_fixed && name.contains('.') && !path.contains([',', '*', '?', '{', '['])
+    let is_stored = |other: &Node| matches!(&*other.operator, Operator::Store(store) if store.path == path);
+    is_fixed && name.contains('.') && !plan.nodes.iter().any(is_stored) && !path.contains([',', '*', '?', '{', '['])
 }
 
 fn covers(places: &[Place], place: Place) -> bool {

@@ -131,14 +131,11 @@ fn plain_name(name: &str) -> String {
     plain
 }
 
-/// Refuses a type that cannot be seen, and warns of one that Spark holds only in part.
+/// Refuses a type that cannot be seen, and warns of a datetime in a default zone whose rules have changed.
 pub(crate) fn check(cx: &mut Context<'_>, ty: &Type) -> Result<()> {
     if ty.unseen_within().is_some() {
         let message = "snout cannot see the type of this value, so it has no translation to Spark";
         return Err(Refusal::new(Blocker::Unseen("a type that snout cannot see".into()), message));
-    }
-    if contains(ty, &|ty| matches!(ty, Type::BigInteger | Type::BigDecimal)) {
-        cx.warn_once(None, "on Spark, a biginteger or bigdecimal of more than 38 digits is null");
     }
     if contains(ty, &|ty| *ty == Type::DateTime) {
         check_default_zone(cx);

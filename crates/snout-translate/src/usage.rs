@@ -1,6 +1,8 @@
 //! Who reads each relation. Only what a STORE or DUMP needs counts.
 
-use snout_plan::{Action, NodeId, Operator, Plan};
+use snout_plan::{Action, Expr, ExprKind, NodeId, Operator, Plan};
+
+use crate::operators::passes_rows_on;
 
 pub(crate) struct Usage(Vec<NodeUsage>);
 
@@ -57,6 +59,29 @@ impl Usage {
 
     pub(crate) fn is_scalar(&self, id: NodeId) -> bool {
         self.0[id.0 as usize].is_scalar
+    }
+
+    /// False only where a FOREACH drops the column before anything has read it.
+    pub(crate) fn may_read(&self, plan: &Plan, id: NodeId, column: usize) -> bool {
+        let is_the_column = |expr: &Expr| expr.kind == ExprKind::Column(column);
+        let mut pending = vec![id];
+        while let Some(id) = pending.pop() {
+            if self.is_dumped(id) || self.is_scalar(id) {
+                return true;
+            }
+            for &reader in self.readers(id) {
+                let operator = &*plan[reader].operator;
+                if operator.expressions().iter().any(|expr| expr.find(&is_the_column).is_some()) {
+                    return true;
+                }
+                match operator {
+                    Operator::Foreach(_) => {}
+                    _ if passes_rows_on(operator) => pending.push(reader),
+                    _ => return true,
+                }
+            }
+        }
+        false
     }
 
     /// Whether Spark would compute it more than once, unless it is cached. A scalar is fetched only once.

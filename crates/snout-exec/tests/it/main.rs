@@ -4,6 +4,7 @@ mod against_pig;
 mod agreement;
 mod bag_uses;
 mod failures;
+mod for_spark;
 #[cfg(unix)]
 mod full_disk;
 mod job;

@@ -112,6 +112,7 @@ from .files import (
     mkdir,
     mv,
     pwd,
+    require_one_file,
     rm,
     rmf,
     sh,
@@ -151,6 +152,7 @@ from .numbers import (
     smaller,
     subtract_int,
     subtract_long,
+    whole_to_float,
 )
 from .patterns import (
     matches,
@@ -366,6 +368,7 @@ __all__ = [
     "replace",
     "replace_multi",
     "require",
+    "require_one_file",
     "reverse",
     "rm",
     "rmf",
@@ -431,6 +434,7 @@ __all__ = [
     "week",
     "week_year",
     "whole_to_bigdecimal",
+    "whole_to_float",
     "without_nulls",
     "xpath",
     "year",

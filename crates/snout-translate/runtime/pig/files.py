@@ -25,6 +25,16 @@ def rm(spark: SparkSession, *paths: str) -> None:
         _existing(spark, path).delete()
 
 
+def require_one_file(spark: SparkSession, path: str) -> None:
+    """Fails if an input has several files, so that its rows have no fixed order."""
+    found = Path.of(spark, path).children()
+    if sum(not file.name.startswith(("_", ".")) for file in found) > 1:
+        raise ValueError(
+            f"{path} is a folder, so RANK may number its rows in another order than "
+            "Pig; sort them first, or remove this check"
+        )
+
+
 def mkdir(spark: SparkSession, path: str) -> None:
     Path.of(spark, path).make_folder()
 

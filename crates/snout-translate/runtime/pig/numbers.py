@@ -113,6 +113,11 @@ def abs_long(number: Column) -> Column:
     return F.when(number == LONG_MIN, number).otherwise(F.abs(number))
 
 
+def whole_to_float(number: Column) -> Column:
+    """An int or long as a float. Spark drops a bare cast that a wider one follows."""
+    return number.cast("float") + F.lit(0).cast("float")
+
+
 def is_negative_zero(number: Column) -> Column:
     """Whether a float or double is -0.0, which Spark takes to be equal to 0.0."""
     return (number == 0) & (F.pow(number, -1.0) < 0)

@@ -59,7 +59,7 @@ def _regex(spark_type: T.DataType, capture: bool = False) -> str:
     With `capture`, it has a group for each field of a tuple.
     """
     if isinstance(spark_type, T.MapType):
-        return rf"{_MAP_START}(?:\]|(?:[^#]++#{_ITEM}(?:,(?!\])|(?=\])))++\])"
+        return rf"{_MAP_START}(?:\]|(?:[^#]++#{_ITEM},)*+[^#]++#{_ITEM}\])"
     if isinstance(spark_type, T.ArrayType) and is_bag(spark_type):
         return rf"{_BAG_START}(?:(?:{_regex(spark_type.elementType)}|{_NO_MORE_TUPLES})[^,}}]*+,?+)++\}}"
     if not isinstance(spark_type, T.StructType):
@@ -104,7 +104,12 @@ def _parse_complex(text: Column, spark_type: T.DataType) -> Column:
                 key.alias("key"), F.when(value != "", parse(value)).alias("value")
             )
 
-        return map_of_entries(F.zip_with(keys, values, entry))
+        mapping = map_of_entries(F.zip_with(keys, values, entry))
+        if not _is_complex(spark_type.valueType):
+            return mapping
+        # One malformed tuple, bag or map makes the whole map null.
+        well_formed = rf"\A(?:\z|{_regex(spark_type.valueType)})"
+        return F.when(F.forall(values, lambda value: value.rlike(well_formed)), mapping)
     if isinstance(spark_type, T.ArrayType) and is_bag(spark_type):
         row = spark_type.elementType
         return F.transform(

@@ -61,6 +61,19 @@ def test_bags_and_maps_are_read_leniently() -> None:
     check(same, "map<string, int>", {"[b#1,a#2]": "[a#2,b#1]", "[a#1,a#2]": "[a#2]", "[a#]": "[a#]", "[]": "[]"})
 
 
+def test_a_map_in_a_bag_ends_at_its_own_bracket() -> None:
+    bags = ["{([a#1]),([b#2,c#3])}", "{([a#1]),([]),([b#2])}"]
+    check(same, "array<struct<m: map<string, int>>>", {bag: bag for bag in bags})
+
+
+def test_a_malformed_tuple_makes_its_map_null() -> None:
+    check(same, "map<string, struct<a: int>>", {"[a#(1),b#]": "[a#(1),b#]", "[a#1,b#(2)]": None})
+
+
+def test_a_float_stays_rounded_when_it_is_widened() -> None:
+    check(lambda number: pig.whole_to_float(number).cast("double"), "bigint", {"16777217": "1.6777216E7"})
+
+
 def test_a_bigdecimal_keeps_its_scale() -> None:
     texts = {"1.50": "1.50", "-0.001": "-0.001", "1e3": "1E+3", "0.00000012": "1.2E-7", "x": None}
     check(same, pig.BIGDECIMAL.simpleString(), texts)

@@ -2,20 +2,11 @@
 
 from __future__ import annotations
 
-import json
-import re
-import runpy
-import subprocess
-import sys
 from pathlib import Path
 
 import pytest
+from jobs import ROOT, Case, read_cases, rows, translate_and_run
 from pyspark.sql import SparkSession
-
-ROOT = Path(__file__).parents[4]
-sys.path.append(str(ROOT / "scripts" / "record"))
-
-from casefile import SCRIPT, Case, printable, read_cases, stored_outputs  # noqa: E402
 
 #: One case in so many of each topic is run.
 SAMPLE = {
@@ -49,51 +40,13 @@ def sample() -> list[Case]:
     return chosen
 
 
-def unordered(text: str) -> list[str]:
-    """The lines, sorted, with the tuples of each bag sorted too."""
-
-    def sorted_bag(bag: re.Match[str]) -> str:
-        return "<" + "|".join(sorted(bag[1].split("),("))) + ">"
-
-    changes = 1
-    while changes:
-        text, changes = re.subn(r"\{\(([^{}\n]*)\)\}", sorted_bag, text)
-    return sorted(text.splitlines())
-
-
 @pytest.mark.parametrize("case", sample(), ids=lambda case: case.id)
 def test_a_translation_without_a_warning_gives_pigs_rows(
-    case: Case,
-    snout: str,
-    spark: SparkSession,
-    folder: Path,
-    tmp_path_factory: pytest.TempPathFactory,
-    monkeypatch: pytest.MonkeyPatch,
-    capfdbinary: pytest.CaptureFixture[bytes],
+    case: Case, snout: str, spark: SparkSession, folder: Path
 ) -> None:
-    case.lay_out(folder)
-    before, code = set(folder.rglob("*")), tmp_path_factory.mktemp("code")
-    command = [snout, "translate", "--trust", "--format", "json", "--out", str(code), *case.args, SCRIPT]
-    translated = subprocess.run(command, capture_output=True, check=False)
-    assert translated.returncode == 0, translated.stdout + translated.stderr
-    findings = [
-        found["message"] for found in json.loads(translated.stdout) if found["severity"] in ("error", "warning")
-    ]
-
-    monkeypatch.syspath_prepend(code)
-    monkeypatch.setattr(sys, "argv", ["script.py", *case.args])
-    modules = set(sys.modules)
-    try:
-        runpy.run_path(str(code / "script.py"), run_name="__main__")
-    finally:
-        spark.catalog.clearCache()
-        for name in sys.modules.keys() - modules:
-            if str(code) in repr(sys.modules[name]) or name.endswith("_udfs"):
-                del sys.modules[name]
-    outputs = {"stdout": printable(capfdbinary.readouterr().out), **stored_outputs(folder, before)}
+    outcome = translate_and_run(case, snout, spark, folder)
+    assert outcome.outputs is not None, outcome.findings
     wanted = {key: text for key, text in case.answers.items() if key.startswith(("stdout", "stored "))}
-    assert outputs.keys() == wanted.keys()
-    if not findings:
-        assert {key: unordered(text) for key, text in outputs.items()} == {
-            key: unordered(text) for key, text in wanted.items()
-        }
+    assert outcome.outputs.keys() == wanted.keys()
+    if not outcome.findings:
+        assert rows(outcome.outputs) == rows(wanted)

@@ -171,6 +171,7 @@ fn cast_simple(cx: &Context<'_>, code: Py, from: &Type, to: &Type) -> Option<Py>
         (_, Boolean) => is_not_zero(code),
         (DateTime, Long) => pig("to_millis", [code]),
         (Int | Long, DateTime) => pig("from_millis", [code]),
+        (Int | Long, Float) => pig("whole_to_float", [code]),
         (Long, Int) => pig("long_to_int", [code]),
         (Float | Double, Int | Long) => pig(&format!("double_to_{}", to.keyword()), [code]),
         (BigInteger, Long) => pig("biginteger_to_long", [code]),

@@ -4,12 +4,14 @@ mod arithmetic;
 mod casts;
 mod conditions;
 mod constants;
+mod digits;
 mod keys;
 mod matches;
 
 pub(crate) use casts::{as_text, cast, convert, reveal};
 pub(crate) use conditions::{common_type, may_be_null};
 pub(crate) use constants::{constant_value, fixed_value, folded_text, plain_value};
+pub(crate) use digits::{warn_of_digits, warn_of_growth};
 pub(crate) use keys::{Purpose, key, value_key};
 pub(crate) use matches::check_java_pattern;
 use snout_data::Type;
@@ -31,6 +33,7 @@ pub(crate) fn translate(cx: &mut Context<'_>, scope: &Scope, expr: &Expr) -> Res
 }
 
 fn compute(cx: &mut Context<'_>, scope: &Scope, expr: &Expr) -> Result<Py> {
+    warn_of_growth(cx, expr);
     if let Some(code) = constants::translate(cx, expr)? {
         return Ok(code);
     }

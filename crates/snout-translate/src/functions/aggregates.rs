@@ -7,7 +7,7 @@ use snout_plan::{Expr, ExprKind};
 use super::site::{Site, cast};
 use super::{Family, entry};
 use crate::context::Context;
-use crate::expression::{Purpose, value_key};
+use crate::expression::{Purpose, value_key, warn_of_growth};
 use crate::finding::{Refusal, Result};
 use crate::python::{Py, f, pig};
 use crate::{Blocker, types};
@@ -51,6 +51,7 @@ pub(crate) fn aggregate(
         _ => (value, ty),
     };
     types::check(cx, &call.ty)?;
+    warn_of_growth(cx, call);
     let over = |total: Py| match window {
         Some(window) => total.method("over", [window.clone()]),
         None => total,
@@ -77,7 +78,7 @@ pub(crate) fn aggregate(
     })
 }
 
-fn verb(operation: AggregateOperation) -> &'static str {
+pub(super) fn verb(operation: AggregateOperation) -> &'static str {
     match operation {
         AggregateOperation::Count | AggregateOperation::CountAll => "count",
         AggregateOperation::Sum => "sum",

@@ -1,10 +1,10 @@
 //! Piggybank's Over and Stitch, as functions of sorted arrays.
 
 use snout_data::{Field, Type, Value};
-use snout_functions::AggregateOperation;
+use snout_functions::{AggregateOperation, function};
 use snout_plan::{Call, Class, Expr, ExprKind, Operator};
 
-use super::aggregates::of_array;
+use super::aggregates::{of_array, verb};
 use super::site::{Site, switch};
 use super::{Family, entry};
 use crate::expression::{self, Purpose, constant_value, each, value_key};
@@ -36,17 +36,15 @@ fn aggregate_named(name: &str) -> Option<(AggregateOperation, Type)> {
 
 /// The type of the values that a call of Over really gives. `None` where they are values of its bag.
 pub(crate) fn window_result(call: &Call) -> Option<Type> {
-    use AggregateOperation::{Average, Sum};
-
     Some(match &*window_function(call)? {
         "row_number" | "ntile" | "rank" | "dense_rank" => Type::Int,
         "cume_dist" | "percent_rank" => Type::Double,
         "count" => Type::Long,
-        other => match aggregate_named(other)? {
-            (Sum, Type::Int) => Type::Long,
-            (_, Type::Bytearray) | (Sum, Type::Float) | (Average, Type::Int | Type::Long | Type::Float) => Type::Double,
-            (_, ty) => ty,
-        },
+        other => {
+            let (operation, input) = aggregate_named(other)?;
+            let bag = Field::unnamed(Type::bag_of(Some(vec![Field::unnamed(input)].into())));
+            function(&verb(operation).to_uppercase())?.resolve(&[], Some(&[bag])).ok()?.result.ty
+        }
     })
 }
 

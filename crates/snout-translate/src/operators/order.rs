@@ -1,14 +1,14 @@
 //! ORDER, LIMIT and RANK.
 
 use snout_data::Type;
-use snout_plan::{Expr, NodeId, Operator, SortKey};
+use snout_plan::{Expr, Form, NodeId, Operator, SortKey};
 
 use super::foreach::gives_one_row;
 use crate::context::Context;
 use crate::facts::Order;
 use crate::finding::{Refusal, Result};
 use crate::nested::{is_beyond_int, sort_key, warn_of_limit};
-use crate::python::{Py, f, pig};
+use crate::python::{Py, Statement, f, pig};
 use crate::relation::{FIELDS, Relation, Row, column_names, fields_of, named, renamed};
 use crate::scope::Scope;
 use crate::{Blocker, expression};
@@ -71,21 +71,37 @@ pub(super) fn limit(cx: &mut Context<'_>, id: NodeId, count: &Expr, input: &Rela
 }
 
 /// Whether Spark sees the sort before a LIMIT. Otherwise its `limit` may take rows from any partition.
+///
+/// Spark looks through one projection, and moves a filter ahead of the sort. It does not always merge two projections.
 fn follows_sort(cx: &Context<'_>, mut id: NodeId) -> bool {
+    let limited = id;
     while !cx.usage.is_shared(id) {
-        match &*cx.plan[id].operator {
+        let node = &cx.plan[id];
+        let is_one_projection = id == limited || node.written.form == Form::ForeachBeforeCasts;
+        match &*node.operator {
             Operator::Order { .. } => return true,
-            Operator::Foreach(foreach) if foreach.items.iter().all(gives_one_row) => {
-                if foreach.items.iter().any(|item| super::may_vary(&item.value)) {
-                    return false;
-                }
-            }
-            Operator::Filter(condition) if !super::may_vary(condition) => {}
+            Operator::Foreach(foreach) if is_one_projection && foreach.items.iter().all(gives_one_row) => {}
+            Operator::Filter(_) if !matches!(*cx.plan[node.inputs[0]].operator, Operator::Foreach(_)) => {}
             _ => return false,
         }
-        id = cx.plan[id].inputs[0];
+        if node.operator.expressions().into_iter().any(super::may_vary) {
+            return false;
+        }
+        id = node.inputs[0];
     }
     false
+}
+
+/// The job stops if a path that was taken for one file turns out to be a folder, whose files have no fixed order.
+fn require_one_file(cx: &mut Context<'_>, mut id: NodeId) {
+    while let [input] = cx.plan[id].inputs[..]
+        && cx.facts[input].rows.order == Order::Given
+    {
+        id = input;
+    }
+    if let Operator::Load(load) = &*cx.plan[id].operator {
+        cx.emit(Statement::Expression(pig("require_one_file", [Py::name("spark"), Py::str(&load.path)])));
+    }
 }
 
 pub(super) fn rank(cx: &mut Context<'_>, id: NodeId, keys: &[SortKey], dense: bool, input: &Relation) -> Result<Py> {
@@ -95,6 +111,8 @@ pub(super) fn rank(cx: &mut Context<'_>, id: NodeId, keys: &[SortKey], dense: bo
         let rows = &cx.facts[source].rows;
         if rows.order <= Order::Tied && !rows.are_alike() {
             cx.warn(None, "RANK without BY numbers the rows as they come, and Spark may give them in another order");
+        } else if rows.order == Order::Given {
+            require_one_file(cx, source);
         }
         ("row_number", vec![f("monotonically_increasing_id", [])])
     } else {

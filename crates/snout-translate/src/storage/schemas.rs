@@ -5,7 +5,7 @@ use snout_data::{Field, Type};
 use crate::context::Context;
 use crate::finding::Result;
 use crate::python::Py;
-use crate::types;
+use crate::{expression, types};
 
 /// A schema of up to this many characters is written in the call.
 const SHORT: usize = 32;
@@ -43,8 +43,11 @@ fn listed(fields: &[Field], separator: &str, spell: impl Fn(&Type) -> String) ->
 
 /// Refuses the fields that cannot be seen, and warns of those that Spark holds only in part.
 pub(super) fn check(cx: &mut Context<'_>, fields: &[Field]) -> Result<()> {
-    for field in fields {
+    for (column, field) in fields.iter().enumerate() {
         types::check(cx, &field.ty)?;
+        if cx.node.is_none_or(|node| cx.usage.may_read(cx.plan, node, column)) {
+            expression::warn_of_digits(cx, &field.ty);
+        }
     }
     Ok(())
 }
