@@ -184,6 +184,7 @@ from .relations import (
     require,
     scalar,
     sort_tuples,
+    stop_pushdown,
     unique_tuples,
     without_nulls,
 )
@@ -386,6 +387,7 @@ __all__ = [
     "sort_tuples",
     "split",
     "sprintf",
+    "stop_pushdown",
     "store",
     "store_avro",
     "store_by_key",

@@ -84,6 +84,15 @@ def require(relation: DataFrame, condition: Column, message: str = "") -> DataFr
     return relation.where(F.when(condition, True).when(is_reached, failure))
 
 
+def stop_pushdown(relation: DataFrame) -> DataFrame:
+    """The same rows, but no later filter moves ahead of this point.
+
+    A filter on a computed column would otherwise compute it for rows that an earlier
+    join or explode drops, and could fail on those.
+    """
+    return relation.where(F.monotonically_increasing_id() >= 0)
+
+
 def evaluate(relation: DataFrame) -> None:
     """Compute the rows and drop them, so that an ASSERT is checked."""
     relation.write.format("noop").mode("overwrite").save()

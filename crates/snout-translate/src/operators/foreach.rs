@@ -3,7 +3,7 @@
 use snout_data::Type;
 use snout_plan::{BagNeed, Foreach, Form, GroupBag, Item, Node, NodeId, Operator};
 
-use super::{may_vary, passes_rows_on};
+use super::{may_vary, passes_rows_on, pushdown};
 use crate::context::Context;
 use crate::finding::Result;
 use crate::generate::{self, Part, Source};
@@ -19,6 +19,9 @@ pub(super) fn translate(cx: &mut Context<'_>, id: NodeId, foreach: &Foreach, inp
 
     let flattens = foreach.items.iter().any(|item| item.flatten);
     let (mut frame, mut sources, mut parts) = (input.frame.clone(), Vec::new(), Vec::new());
+    if pushdown::must_be_stopped(cx, id, foreach) {
+        frame = pig("stop_pushdown", [frame]);
+    }
     for (index, item) in foreach.items.iter().enumerate() {
         // Pig computes an item once, however many rows or columns come of it.
         if flattens && may_vary(&item.value) && gives_one_row(item) {

@@ -5,6 +5,7 @@ mod foreach;
 mod group;
 mod join;
 mod order;
+mod pushdown;
 mod window;
 
 pub(crate) use group::{group_and_generate, is_translated_with_reader};

@@ -72,6 +72,7 @@ fn on_any_python(source: &Source<'_>, node: Node<'_>) -> Option<&'static str> {
         "identifier" if has("random uuid", source.of(node)) => Some("uses random numbers"),
         "call" if source.field(node, "function") == "open" => Some("opens a file, which every worker must have"),
         "call" if changes_a_global(source, node) => Some(STATE),
+        "assignment" | "augmented_assignment" if updates_a_global(source, node) => Some(STATE),
         _ => None,
     }
 }
@@ -79,12 +80,21 @@ fn on_any_python(source: &Source<'_>, node: Node<'_>) -> Option<&'static str> {
 /// Whether a call inside a function adds to a list or set that was made outside it.
 fn changes_a_global(source: &Source<'_>, call: Node<'_>) -> bool {
     let Some(function) = call.child_by_field_name("function") else { return false };
-    let owner = source.field(function, "object");
-    let is_global = |statement: Node<'_>| statement.named_child(0).is_some_and(|it| source.field(it, "left") == owner);
-    has("append add extend pop", source.called(call))
-        && !owner.is_empty()
-        && call.start_position().column > 0
-        && children(source.root()).into_iter().any(is_global)
+    has("append add extend pop", source.called(call)) && is_global(source, source.field(function, "object"), call)
+}
+
+/// Whether an assignment computes a global's item or attribute from that global. One that only stores is a cache.
+fn updates_a_global(source: &Source<'_>, assignment: Node<'_>) -> bool {
+    let Some(target) = assignment.child_by_field_name("left") else { return false };
+    let owner = source.field(target, if target.kind() == "subscript" { "value" } else { "object" });
+    let mentions = descendants(assignment).filter(|node| source.of(*node) == owner).count();
+    (assignment.kind() == "augmented_assignment" || mentions > 1) && is_global(source, owner, assignment)
+}
+
+/// Whether a name that is used inside a block is assigned at the top of the file.
+fn is_global(source: &Source<'_>, name: &str, used: Node<'_>) -> bool {
+    let assigns = |statement: Node<'_>| statement.named_child(0).is_some_and(|it| source.field(it, "left") == name);
+    !name.is_empty() && used.start_position().column > 0 && children(source.root()).into_iter().any(assigns)
 }
 
 fn on_python_2(source: &Source<'_>, node: Node<'_>, unordered: &[&str]) -> Option<&'static str> {
@@ -156,5 +166,6 @@ mod tests {
     #[test]
     fn state_and_byte_strings_are_named() {
         assert_eq!(lines("rows = []\ndef f(x):\n    rows.append(x)\n    return x + 'é' + u'é'\n"), [3, 4]);
+        assert_eq!(lines("seen = {}\ndef f(x):\n    seen[x] = g(x)\n    seen[x] = seen[x] + 1\n"), [4]);
     }
 }

@@ -351,3 +351,40 @@ fn scripts_share_the_module_of_an_imported_file() {
     "#]]
     .assert_eq(&functions(&sandbox, "tools_macros.py"));
 }
+
+#[test]
+fn a_big_number_gets_a_warning_only_if_it_may_have_too_many_digits() {
+    let warns = |statements: &str| {
+        let script = format!("a = LOAD 'a' AS (n:int, big:bigdecimal, text:chararray); {statements} DUMP b;");
+        let output = Sandbox::new(&[("job.pig", &script)]).snout("translate job.pig --out jobs --format json");
+        output.stdout.contains("38 digits")
+    };
+    assert!(!warns("b = FOREACH (FILTER a BY n > 1) GENERATE n * 1.25BD + 7BI, (bigdecimal)SQRT(n);"));
+    assert!(warns("b = FILTER a BY n > 1;"));
+    assert!(warns("b = FOREACH a GENERATE (biginteger)text;"));
+    assert!(warns("b = FOREACH a GENERATE (biginteger)n * n * n * n;"));
+    assert!(warns("c = FOREACH a GENERATE (bigdecimal)n AS n; b = FOREACH (GROUP c ALL) GENERATE SUM(c.n);"));
+}
+
+#[test]
+fn a_filter_does_not_take_a_call_that_may_fail_ahead_of_a_join() {
+    check(
+        "visits = LOAD 'visits' AS (town:chararray, day:chararray);
+        dated = FOREACH (JOIN sales BY city, visits BY town) GENERATE n, ToDate(day) AS day;
+        recent = FILTER dated BY GetYear(day) > 2020;
+        DUMP recent;",
+        &expect![[r#""#]],
+    );
+}
+
+#[test]
+fn rank_without_keys_is_quiet_only_for_one_file() {
+    check(
+        "lines = LOAD 'lines.txt' AS (line:chararray);
+        numbered = RANK lines;
+        STORE numbered INTO 'numbered.txt';
+        again = RANK (LOAD 'numbered.txt' AS (n:long));
+        DUMP again;",
+        &expect![[r#""#]],
+    );
+}
