@@ -12,7 +12,8 @@ mod tree;
 use std::sync::Arc;
 
 pub use java::{
-    ClassNames, Constructor, JavaClass, JavaDeclaration, Member, Obstacle, Role, declaration_in_source, platform_result,
+    ClassNames, Constructor, JavaClass, JavaDeclaration, Member, Memory, Obstacle, Role, declaration_in_source,
+    platform_result,
 };
 pub use script::{Language, Problem, ScriptFile, ScriptFunction, ScriptSource};
 use snout_data::Type;

@@ -4,10 +4,11 @@ use std::sync::Arc;
 
 use cafebabe::attributes::{AnnotationElementValue, AttributeData, AttributeInfo};
 use cafebabe::descriptors::{FieldDescriptor, FieldType};
-use cafebabe::{ClassAccessFlags, MethodAccessFlags, MethodInfo, ParseOptions};
+use cafebabe::{ClassAccessFlags, MethodAccessFlags, MethodInfo};
 use snout_data::Name;
 
 use super::generics::{TypeArgument, superclass_arguments};
+use super::memory::{Memory, memory};
 use super::{Constructor, Obstacle};
 
 pub(super) struct ClassFile {
@@ -22,14 +23,13 @@ pub(super) struct ClassFile {
     /// The class declares an `outputSchema` or a `getReturnType`.
     pub computes_output: bool,
     pub has_overloads: bool,
+    pub memory: Option<Memory>,
     pub source_file: Option<String>,
 }
 
 impl ClassFile {
     pub(super) fn parse(bytes: &[u8]) -> Result<ClassFile, String> {
-        let mut options = ParseOptions::default();
-        options.parse_bytecode(false);
-        let class = cafebabe::parse_class_with_options(bytes, &options).map_err(|error| error.to_string())?;
+        let class = cafebabe::parse_class(bytes).map_err(|error| error.to_string())?;
         let declares = |name: &str, parameters: usize| {
             class.methods.iter().any(|method| method.name == name && method.descriptor.parameters.len() == parameters)
         };
@@ -48,6 +48,7 @@ impl ClassFile {
             annotated_schema: class.attributes.iter().find_map(annotated_schema),
             computes_output: declares("outputSchema", 1) || declares("getReturnType", 0),
             has_overloads: declares("getArgToFuncMapping", 0),
+            memory: memory(&class),
             source_file: None,
         };
         file.constructors.sort_by_key(|constructor| (constructor.is_variadic, constructor.parameters.len()));

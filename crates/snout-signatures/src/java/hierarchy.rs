@@ -25,9 +25,11 @@ impl JavaClass {
             output: DeclaredOutput::Computed,
             has_overloads: false,
             has_own_schema: false,
+            memory: None,
             source_path: Some(source_path(&own)),
         };
         let (chain, base) = superclasses(own, lookup);
+        class.memory = chain.iter().find_map(|file| file.memory.clone());
         match base {
             Ok(base) => {
                 class.inherit(base);

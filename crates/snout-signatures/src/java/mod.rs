@@ -3,11 +3,13 @@
 mod class_file;
 mod generics;
 mod hierarchy;
+mod memory;
 mod names;
 mod pig_classes;
 mod platform;
 mod source;
 
+pub use memory::Memory;
 pub use names::{ClassNames, Member};
 pub use platform::platform_result;
 use snout_data::Name;
@@ -32,6 +34,8 @@ pub struct JavaClass {
     pub has_overloads: bool,
     /// The class is a loader with a `getSchema`.
     pub has_own_schema: bool,
+    /// How a function's result may depend on other rows than its own.
+    pub memory: Option<Memory>,
     /// The path of its source below a source root, with `/` between the parts.
     pub source_path: Option<String>,
 }
@@ -98,6 +102,7 @@ impl JavaClass {
             output: DeclaredOutput::Computed,
             has_overloads: true,
             has_own_schema: true,
+            memory: None,
             source_path: None,
         }
     }

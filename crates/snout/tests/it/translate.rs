@@ -373,7 +373,16 @@ fn a_filter_does_not_take_a_call_that_may_fail_ahead_of_a_join() {
         dated = FOREACH (JOIN sales BY city, visits BY town) GENERATE n, ToDate(day) AS day;
         recent = FILTER dated BY GetYear(day) > 2020;
         DUMP recent;",
-        &expect![[r#""#]],
+        &expect![[r#"
+            def main(spark: SparkSession) -> None:
+                sales = pig.load(spark, "sales", "city string, n int")
+                visits = pig.load(spark, "visits", "town string, day string")
+                dated = pig.stop_pushdown(
+                    sales.join(visits, F.col("city") == F.col("town"))
+                ).select("n", pig.to_date(F.col("day")).alias("day"))
+                recent = dated.where(pig.year(F.col("day")) > 2020)
+                pig.dump(recent)
+        "#]],
     );
 }
 
@@ -385,6 +394,28 @@ fn rank_without_keys_is_quiet_only_for_one_file() {
         STORE numbered INTO 'numbered.txt';
         again = RANK (LOAD 'numbered.txt' AS (n:long));
         DUMP again;",
-        &expect![[r#""#]],
+        &expect![[r#"
+            def main(spark: SparkSession) -> None:
+                # `sales` is left out: nothing stores or dumps it.
+                lines = pig.load(spark, "lines.txt", "line string")
+                pig.require_one_file(spark, "lines.txt")
+                numbered = lines.select(
+                    F.row_number()
+                    .over(Window.orderBy(F.monotonically_increasing_id()))
+                    .cast("long")
+                    .alias("rank_lines"),
+                    "*",
+                )
+                pig.store(numbered, "numbered.txt")
+                again = pig.load(spark, "numbered.txt", "n bigint").select(
+                    F.row_number()
+                    .over(Window.orderBy(F.monotonically_increasing_id()))
+                    .cast("long")
+                    .alias("rank_1_0"),
+                    "*",
+                )
+                pig.dump(again)
+            warning: RANK without BY numbers the rows as they come, and Spark may give them in another order
+        "#]],
     );
 }
