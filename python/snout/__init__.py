@@ -5,7 +5,7 @@
 
 from typing import TYPE_CHECKING
 
-from snout._api import Result, Session, check, describe, run
+from snout._api import Result, Session, check, describe, run, translate
 from snout._diagnostics import Diagnostic, PigError, PigWarning, SnoutError, UnsupportedError, UsageError
 from snout._given import Given
 from snout._program import find_snout_bin
@@ -31,6 +31,7 @@ __all__ = [
     "describe",
     "find_snout_bin",
     "run",
+    "translate",
 ]
 
 

@@ -51,6 +51,27 @@ def describe(
     return {event["alias"]: read_fields(event["fields"]) for event in events if event["event"] == "relation"}
 
 
+def translate(
+    script: StrPath | None = None,
+    *,
+    text: str | None = None,
+    params: Settings | None = None,
+    param_files: Sequence[StrPath] = (),
+    properties: Settings | None = None,
+    pig_version: str | None = None,
+    trust: bool = False,
+) -> dict[str, str]:
+    """Returns the text of each file that `snout translate` would write, by its path. The job comes first.
+
+    Issues a `PigWarning` where the job may give other rows, and raises `UnsupportedError` for what has no translation.
+    """
+    flags = _flags(param_files, properties, pig_version, trust=trust)
+    events = _ask_once({"translate": _source(script, text)}, params, flags)
+    for found in (found for event in events if event["event"] == "diagnostics" for found in read_diagnostics(event)):
+        warnings.warn(PigWarning(found), stacklevel=2)
+    return {event["path"]: event["text"] for event in events if event["event"] == "file"}
+
+
 def run(
     script: StrPath | None = None,
     *,

@@ -33,6 +33,14 @@ def test_check_takes_a_folder_and_runs_no_code(folder: Path) -> None:
     assert not (folder / "ran").exists()
 
 
+def test_translate_gives_the_files_of_a_job() -> None:
+    with pytest.warns(snout.PigWarning, match="LIMIT"):
+        files = snout.translate(text=SALES + "few = LIMIT sales $N; DUMP few;", params={"N": 2})
+    assert next(iter(files)) == "job.py" and "few = sales.limit(n)" in files["job.py"] and "pig/job.py" in files
+    with pytest.raises(snout.UnsupportedError, match="BinStorage"):
+        snout.translate(text=SALES + "STORE sales INTO 'out' USING BinStorage();")
+
+
 def test_describe_gives_nested_fields() -> None:
     schemas = snout.describe(text=SALES + "g = GROUP sales ALL; raw = LOAD 'x';")
     columns = (Field("shop", "chararray"), Field("price", "double"))

@@ -9,7 +9,7 @@ mod revision;
 mod scripts;
 
 pub use downstream::Downstream;
-pub use port::{Misuse, PortRequest, judge_port};
+pub use port::{Counterpart, Misuse, PortRequest, Program, ProgramFile, ProgramRun, judge_port};
 pub use revision::{Revision, RevisionError};
 pub use scripts::report::*;
 pub use scripts::{

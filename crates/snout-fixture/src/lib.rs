@@ -23,6 +23,7 @@ pub use coverage::{Coverage, CoveragePoint, Covered, PointKind};
 pub use diff::{Diff, RowMatcher, RowPair};
 pub use editor::{Completion, CompletionKind, Completions, Starter, check, complete, starter};
 pub use engine::query::Query;
+pub use engine::resolved::{Expectation, PartialRow, ResolvedTest, with_resolved};
 pub use file::{FixtureFile, is_fixture};
 pub use following::{FixtureSearch, follow_moves};
 pub use format::*;

@@ -16,7 +16,7 @@ use std::sync::Arc;
 
 pub use contract::Mismatch;
 pub use data::data_paths;
-pub use folder::{Crossing, FeedingStore, Folder, LaunchSummary, Summary};
+pub use folder::{Crossing, FeedingStore, Folder, LaunchSummary, Summary, Turn};
 pub use graph::Graph;
 use snout_analysis::Analysis;
 use snout_analysis::wording::excerpt;

@@ -35,6 +35,7 @@ mod settings;
 mod structure;
 mod survey;
 mod symbol_search;
+mod translation;
 mod transport;
 mod user_functions;
 mod worker;

@@ -12,7 +12,7 @@ use tower_lsp::lsp_types::*;
 use crate::capabilities::ClientSupport;
 use crate::lines::Encoding;
 use crate::settings::Settings;
-use crate::{actions, annotations, commands_only, fixtures, graph, run};
+use crate::{actions, annotations, commands_only, fixtures, graph, run, translation};
 
 #[derive(Clone, Debug)]
 pub(crate) struct Profile {
@@ -135,7 +135,7 @@ impl Profile {
             document_range_formatting_provider: Some(OneOf::Left(true)),
             code_lens_provider: Some(CodeLensOptions { resolve_provider: None }),
             execute_command_provider: Some(ExecuteCommandOptions {
-                commands: [actions::EXPAND, graph::COMMAND]
+                commands: [actions::EXPAND, graph::COMMAND, translation::COMMAND]
                     .into_iter()
                     .chain(run::COMMANDS)
                     .chain(fixtures::COMMANDS)

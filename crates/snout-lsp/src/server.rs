@@ -18,7 +18,7 @@ use crate::session::Session;
 use crate::worker::{Queue, Worker};
 use crate::{
     actions, annotations, commands_only, diagnostics, features, fixtures, formatting, graph, navigation, paths, run,
-    structure, symbol_search,
+    structure, symbol_search, translation,
 };
 
 pub(crate) struct Server {
@@ -247,6 +247,7 @@ impl LanguageServer for Server {
             actions::EXPAND => self.expand(&worker, params.arguments).await,
             commands_only::APPLY_EDIT => self.apply_edit(params.arguments),
             graph::COMMAND => worker.ask(move |session| graph::execute(session, &params.arguments)).await?,
+            translation::COMMAND => worker.ask(move |session| translation::execute(session, &params.arguments)).await?,
             command if run::COMMANDS.contains(&command) => {
                 run::execute(&worker, &self.client, params, self.running.clone()).await
             }

@@ -86,6 +86,20 @@ impl FileCommand {
         self.words.iter().map(Name::as_str).filter(|word| !word.starts_with('-')).collect()
     }
 
+    /// The paths at which it may make, delete or replace something.
+    pub fn changed_paths(&self) -> Vec<&str> {
+        const COPYING: [&str; 6] = ["-put", "-get", "-copyFromLocal", "-copyToLocal", "-getmerge", "-appendToFile"];
+        let mut paths = self.paths();
+        let copies = matches!(&self.verb, FileVerb::Fs(verb) if COPYING.contains(&verb.as_str()));
+        match self.effect() {
+            FileEffect::Reads => Vec::new(),
+            // Without a destination, Hadoop copies into the working folder.
+            _ if copies && paths.len() < 2 => vec!["."],
+            effect if copies || effect == FileEffect::Copies => Vec::from_iter(paths.pop()),
+            _ => paths,
+        }
+    }
+
     pub fn effect(&self) -> FileEffect {
         match &self.verb {
             FileVerb::Cat | FileVerb::Cd | FileVerb::Ls | FileVerb::Pwd => FileEffect::Reads,

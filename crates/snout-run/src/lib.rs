@@ -26,7 +26,7 @@ pub use examples::Examples;
 pub use fingerprint::{Fingerprint, Fingerprinter};
 pub use illustration::{NARROWEST_CELL, heading, on_one_line, shorten};
 pub use preview::{Preview, PreviewOptions, Rows, WhenToIllustrate, preview};
-pub use run::{Console, RunOptions, Work, run};
+pub use run::{Console, RunOptions, Work, rehearse, run};
 pub use shell::Shell;
 pub use snout_udf::Transcript;
 pub use stopped::{Missing, Stopped};

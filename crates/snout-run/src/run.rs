@@ -4,6 +4,7 @@ mod commands;
 mod early_refusals;
 mod outputs;
 mod printer;
+mod rehearsal;
 
 use std::io::{self, Write};
 use std::sync::Arc;
@@ -18,6 +19,7 @@ use snout_storage::Confinement;
 use snout_syntax::Diagnostic;
 
 use self::printer::Printer;
+pub use self::rehearsal::rehearse;
 use crate::dependencies;
 use crate::session::Session;
 use crate::stopped::Stopped;

@@ -29,6 +29,8 @@ pub(crate) struct Context<'a> {
     pub parameters: Parameters<'a>,
     /// The row of each relation that has been fetched as a scalar.
     pub scalars: FxHashMap<NodeId, Row>,
+    /// The node of each variable whose DataFrame has exactly the columns of that node's schema.
+    pub plain_relations: FxHashMap<String, NodeId>,
     pub findings: Vec<Finding>,
     /// The names of the module's constants and functions, and of `main`'s arguments and set-up.
     pub names: Names,
@@ -57,6 +59,7 @@ impl<'a> Context<'a> {
             bag_uses: BagUses::of(plan, &outputs(plan)),
             parameters: Parameters::new(&script.outline.parameters, bound, &mut names),
             scalars: FxHashMap::default(),
+            plain_relations: FxHashMap::default(),
             findings: Vec::new(),
             names,
             variables: Variables::default(),

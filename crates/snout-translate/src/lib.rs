@@ -12,6 +12,7 @@ mod facts;
 mod finding;
 mod functions;
 mod generate;
+mod held;
 mod job;
 mod macros;
 mod module;
@@ -19,6 +20,7 @@ mod nested;
 mod operators;
 mod outline;
 mod parameters;
+pub mod pytest;
 mod python;
 mod relation;
 mod schedule;
@@ -33,9 +35,11 @@ mod user_functions;
 mod variables;
 
 pub use finding::{Blocker, Finding};
+pub use held::Held;
 pub use module::Modules;
 pub use outline::{MacroUse, Outline, ParameterDefinition, Remark, ScriptParameter, SourceStatement, ValuePart};
 use rustc_hash::FxHashSet;
+use snout_data::Name;
 use snout_diagnostic::Span;
 use snout_plan::{NodeId, Plan, TextRange};
 pub use surroundings::{PythonFile, Surroundings};
@@ -67,6 +71,9 @@ pub struct Translation {
     /// The job, and then its users' functions. There are none if something was refused, unless that is allowed.
     pub files: Vec<File>,
     pub findings: Vec<Finding>,
+    pub held: Vec<Held>,
+    /// The parameters that cannot be arguments of the job.
+    pub bound: Vec<Name>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -94,11 +101,17 @@ pub fn translate(script: &Script<'_>, options: &Options, modules: &mut Modules) 
             continue;
         }
         binding::report(&mut cx, &bound);
-        let mut files = Vec::new();
+        let (mut files, mut held) = (Vec::new(), Vec::new());
         if options.partial || cx.findings.iter().all(|finding| finding.blocker.is_none()) {
-            files.push(module::job(&mut cx, lines, &bound, modules));
+            files.push(module::job(&mut cx, lines, &bound, modules, &mut held));
             files.extend(user_functions::files(&cx));
         }
-        return Translation { files, findings: cx.findings };
+        let bound = bound.iter().map(|parameter| parameter.name.clone()).collect();
+        return Translation { files, findings: cx.findings, held, bound };
     }
+}
+
+/// Any text as lines of Python comments.
+pub fn comment(text: &str) -> String {
+    python::print_module(&[python::Statement::Comment(text.to_owned())])
 }

@@ -7,6 +7,7 @@ use snout_data::Name;
 use snout_diagnostic::{Code, Diagnostic, Span};
 
 use crate::context::Context;
+use crate::held::{self, Held};
 use crate::macros::{Extraction, Line};
 use crate::outline::{Remark, ScriptParameter};
 use crate::python::{Function, Names, Parameter, Py, Statement, identifier, pig, print_module};
@@ -89,7 +90,13 @@ impl Modules {
 }
 
 /// The module of the job. `lines` are the statements for the script's steps.
-pub(crate) fn job(cx: &mut Context<'_>, lines: Vec<Line>, bound: &[&ScriptParameter], modules: &mut Modules) -> File {
+pub(crate) fn job(
+    cx: &mut Context<'_>,
+    lines: Vec<Line>,
+    bound: &[&ScriptParameter],
+    modules: &mut Modules,
+    held: &mut Vec<Held>,
+) -> File {
     let set_up = std::mem::take(&mut cx.set_up);
     let mut outer_variables = FxHashMap::from_iter([("spark".to_owned(), "SparkSession")]);
     outer_variables.extend(set_up.iter().flat_map(assigned_by).map(|variable| (variable.clone(), "")));
@@ -109,7 +116,9 @@ pub(crate) fn job(cx: &mut Context<'_>, lines: Vec<Line>, bound: &[&ScriptParame
     }
     let spark = Parameter { name: "spark".to_owned(), annotation: "SparkSession", default: None };
     let parameters: Vec<Parameter> = [spark].into_iter().chain(signature.arguments).collect();
+    let numbers = held::assignments(&body);
     cx.variables.name(&[], &mut body, &FxHashMap::default());
+    *held = held::held(cx, &numbers, &held::assignments(&body));
 
     let mut statements: Vec<Statement> = functions.iter().map(Definition::statement).collect();
     statements.push(Statement::Function(Function { name: "main".into(), parameters, result: "None".into(), body }));

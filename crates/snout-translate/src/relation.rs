@@ -58,6 +58,11 @@ impl Relation {
         Relation { frame, row, aggregates: Aggregates::default() }
     }
 
+    /// Whether the DataFrame has exactly the columns of the node's schema.
+    pub(crate) fn is_plain(&self, node: &Node) -> bool {
+        self.aggregates.0.is_empty() && self.row == Row::named(node, &column_names(node))
+    }
+
     /// The same columns, after a method of the DataFrame.
     pub(crate) fn then(&self, method: &str, arguments: impl IntoIterator<Item = Py>) -> Relation {
         self.with_frame(self.frame.clone().method(method, arguments))

@@ -50,8 +50,8 @@ pub(crate) enum Command {
     Graph(commands::graph::Arguments),
     /// Trace a column back to its sources and forward to its uses
     Lineage(commands::lineage::Arguments),
-    /// Translate scripts to PySpark
-    Translate(commands::translate::Arguments),
+    /// Translate scripts to PySpark, verify the translations, or report what holds them up
+    Translate(Box<commands::translate::Arguments>),
     /// Explain one of Pig's error numbers, a diagnostic, a lint rule, a function or a loader
     Explain(commands::explain::Arguments),
     /// Fetch what users' functions need in order to run, or make a `pig` command

@@ -5,6 +5,7 @@ use std::process::ExitCode;
 
 use snout_project::{ConfigError, DiscoveryError, Finding};
 use snout_run::Stopped;
+use snout_spark::Verdict;
 
 use crate::render;
 
@@ -30,6 +31,16 @@ impl Status {
 impl From<Status> for ExitCode {
     fn from(status: Status) -> ExitCode {
         ExitCode::from(status.0)
+    }
+}
+
+impl From<Verdict> for Status {
+    fn from(verdict: Verdict) -> Status {
+        match verdict {
+            Verdict::Translated => Status::FINE,
+            Verdict::Rejected => Status::FAILED,
+            Verdict::Refused => Status::UNSUPPORTED,
+        }
     }
 }
 

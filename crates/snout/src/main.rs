@@ -60,7 +60,7 @@ fn run() -> Outcome {
         Command::Shell(arguments) => commands::shell::main(*arguments),
         Command::Test(arguments) => commands::test::main(*arguments),
         Command::Diff(arguments) => commands::diff::main(*arguments),
-        Command::Translate(arguments) => commands::translate::main(arguments),
+        Command::Translate(arguments) => commands::translate::main(*arguments),
         Command::Setup(arguments) => commands::setup::main(arguments),
         Command::Explain(arguments) => commands::explain::main(arguments),
         Command::Bridge(arguments) => commands::bridge::main(*arguments),

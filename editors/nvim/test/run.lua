@@ -291,6 +291,16 @@ function tests.unsaved_text_is_compared_with_the_last_commit()
   editor:wait_for_text("'%'", 'No script is affected.')
 end
 
+function tests.a_script_is_shown_as_pyspark_beside_it()
+  local editor = open(SALES .. "dear = FILTER sales BY price > 3;\nSTORE dear INTO 'out';\n")
+  editor:type(':SnoutPySpark<CR>')
+  editor:wait_for_text('vim.fn.winbufnr(2)', 'dear = sales.where(F.col("price") > 3')
+  same(editor:get('vim.bo[vim.fn.winbufnr(2)].filetype'), 'python')
+
+  editor:type('2G$hC20;<Esc>')
+  editor:wait_for_text('vim.fn.winbufnr(2)', 'dear = sales.where(F.col("price") > 20')
+end
+
 local failures = 0
 for name, test in vim.spairs(tests) do
   if name:find(arg[1] or '') then

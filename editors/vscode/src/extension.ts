@@ -13,6 +13,7 @@ import { Server } from './server';
 import { TestRunner } from './tests/runner';
 import { offerStarterTests } from './tests/starter';
 import { TestTree } from './tests/tree';
+import { Translations } from './translation';
 
 let server: Server | undefined;
 
@@ -31,6 +32,7 @@ export async function activate(context: vscode.ExtensionContext): Promise<void> 
     results,
     tests,
     new Comparisons(context),
+    new Translations(server),
     new TestRunner(server, tests),
     new Live(server, runs, answers, changes),
     new GraphView(context.extensionUri, server, runs, changes),

@@ -11,11 +11,13 @@ use snout_plan::{Class, Load, Node, NodeId, Operator, Origin, Plan, StorageCall,
 use snout_storage::FileSystem;
 
 use super::runs::Port;
-use crate::scripts::datasets::Dataset;
+use crate::scripts::datasets::{Dataset, Reading};
 use crate::scripts::model::{Given, Obstacle};
 
 impl Port<'_> {
     /// Writes one file, and reads it back as the script would, since a loader may skip a header or misread a cell.
+    ///
+    /// Returns the name of the folder that it was read back from.
     pub(super) fn write_input(
         &self,
         dataset: &Dataset<'_>,
@@ -23,7 +25,7 @@ impl Port<'_> {
         given: &mut Given,
         top: &Path,
         path: &Path,
-    ) -> Result<(), Obstacle> {
+    ) -> Result<String, Obstacle> {
         let first = &dataset.readings[0];
         let is_own_format = !first.reads_lines() && is_writable(&first.load.loader);
         let (storer, schema, rows) = match first.delimiter() {
@@ -41,11 +43,30 @@ impl Port<'_> {
         }
         .map_err(obstacle)?;
         for reading in dataset.readings.iter().filter(|reading| is_own_format || reading.reads_lines()) {
-            let load = Operator::Load(Load { path: staged.clone(), ..reading.load.clone() });
-            let target = Target::Collect { node: NodeId(0), limit: usize::MAX - 1 };
-            let summary = self.execute(vec![(load, reading.schema.cloned())], target, top)?;
-            given.insert(reading.node, summary.collected.into_iter().flat_map(|collected| collected.rows).collect());
+            self.read_back(reading, Load { path: staged.clone(), ..reading.load.clone() }, given, top)?;
         }
+        Ok(staged)
+    }
+
+    /// The same for one LOAD, in PigStorage's format in place of its own.
+    pub(super) fn write_plain_input(
+        &self,
+        reading: &Reading<'_>,
+        given: &mut Given,
+        top: &Path,
+    ) -> Result<String, Obstacle> {
+        let path = format!("plain{}", reading.node.0);
+        self.store(given[&reading.node].clone(), None, plain_text(None), top, &path)?;
+        let load =
+            Load { path: path.clone(), loader: plain_text(None), own_schema: None, declared: reading.schema.cloned() };
+        self.read_back(reading, load, given, top)?;
+        Ok(path)
+    }
+
+    fn read_back(&self, reading: &Reading<'_>, load: Load, given: &mut Given, top: &Path) -> Result<(), Obstacle> {
+        let target = Target::Collect { node: NodeId(0), limit: usize::MAX - 1 };
+        let summary = self.execute(vec![(Operator::Load(load), reading.schema.cloned())], target, top)?;
+        given.insert(reading.node, summary.collected.into_iter().flat_map(|collected| collected.rows).collect());
         Ok(())
     }
 

@@ -72,6 +72,11 @@ impl Layout {
         layout
     }
 
+    /// For a program, which is told every path.
+    pub(super) fn numbered(outputs: usize) -> Layout {
+        Layout { outputs: (1..=outputs).map(|number| format!("output{number}").into()).collect(), ..Layout::default() }
+    }
+
     /// The stand-in for a place, unless that overlaps an earlier one.
     fn free_path(&self, place: Option<&str>, numbered: String) -> PathBuf {
         let Some(own) = place.and_then(one_match).map(|place| PathBuf::from(stand_in(&place))) else {

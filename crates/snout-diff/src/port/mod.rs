@@ -6,6 +6,7 @@ mod certainty;
 mod files;
 mod layout;
 mod packs;
+mod program;
 mod runs;
 mod suspects;
 mod written;
@@ -15,6 +16,7 @@ use std::time::{Duration, Instant};
 use snout_functions::Role;
 use snout_plan::{Expr, ExprKind, NodeId, Operator};
 
+pub use self::program::{Program, ProgramFile, ProgramRun};
 use self::runs::{Finding, Port};
 use self::suspects::suspects;
 use crate::outputs::ChosenLoader;
@@ -22,7 +24,7 @@ use crate::scripts::assumptions::{Draft, fill_in, parts};
 use crate::scripts::comparison::assumptions;
 use crate::scripts::datasets::{Datasets, Inputs};
 use crate::scripts::example::input_tables;
-use crate::scripts::model::{MadeUp, Model, Obstacle};
+use crate::scripts::model::{MadeUp, Model, Obstacle, OutputKind};
 use crate::scripts::real_rows::{from_test, local_data};
 use crate::scripts::shrink::shrink;
 use crate::scripts::{changes, reason, with_trial};
@@ -32,11 +34,30 @@ const LOCAL_ROWS: usize = 10_000;
 /// To shrink one input, the command is run again for this long, or this many times if that takes longer.
 const SHRINKING_TIME: Duration = Duration::from_secs(60);
 const SHRINKING_RUNS: usize = 8;
+/// A program stays running, so it needs less time for that.
+const SHRINKING_TIME_FOR_A_PROGRAM: Duration = Duration::from_secs(10);
+
+/// What the script is compared with.
+#[derive(Clone, Copy)]
+pub enum Counterpart<'a> {
+    /// A line for the shell, with the placeholders that docs/diff.md lists.
+    Command(&'a str),
+    Program(&'a dyn Program),
+}
+
+impl Counterpart<'_> {
+    /// What a report calls it.
+    pub fn noun(&self) -> &'static str {
+        match self {
+            Counterpart::Command(_) => "command",
+            Counterpart::Program(_) => "job",
+        }
+    }
+}
 
 /// A port, and how its outputs are read.
 pub struct PortRequest<'a> {
-    /// A line for the shell, with the placeholders that docs/diff.md lists.
-    pub command: &'a str,
+    pub counterpart: Counterpart<'a>,
     /// How far two numbers with a fraction may be apart.
     pub tolerance: Option<f64>,
     /// Columns to leave out of each output that has them, by name or position.
@@ -59,6 +80,8 @@ pub enum Misuse {
          pass it `{{output{0}}}`"
     )]
     UnprotectedOutput(usize, String),
+    #[error("{0}")]
+    ProgramStopped(String),
 }
 
 enum Halt {
@@ -99,9 +122,18 @@ fn report(
     if model.outputs.is_empty() {
         return Err(Obstacle("the script has no output".into()).into());
     }
+    let is_program = matches!(port.counterpart, Counterpart::Program(_));
+    if is_program {
+        program::require_fit(model)?;
+    }
     let mut report = Report::default();
     let (mut indexes, mut outputs) = (Vec::new(), Vec::new());
-    for (index, &output) in model.outputs.iter().enumerate() {
+    for &output in &model.outputs {
+        // A program writes nothing for an ASSERT.
+        if is_program && output.kind == OutputKind::Store && changes::stored_path(model, output).is_none() {
+            continue;
+        }
+        let index = report.outputs.len();
         report.outputs.push(changes::of_pair([model, model], [Some(output); 2]));
         match require_real(model, output.relation) {
             Ok(()) => {
@@ -118,6 +150,9 @@ fn report(
     let port = Port::new(model, &datasets, outputs, port, &script.context.working_folder, &request.cancel);
     require_sound(&port).map_err(Halt::Misuse)?;
     report.assumptions = assumptions(&[(model, &model.plan.upstream(&port.relations()))]);
+    if is_program {
+        report.assumptions.extend(port.assumed_formats());
+    }
     for (index, verdict) in indexes.into_iter().zip(verdicts(&port, made_up, request, &mut report.effort)?) {
         report.outputs[index].verdict = verdict;
     }
@@ -126,7 +161,9 @@ fn report(
 }
 
 fn require_sound(port: &Port<'_>) -> Result<(), Misuse> {
-    if let Some((number, place)) = port.layout.unprotected_output(port.request.command) {
+    if let Counterpart::Command(command) = port.request.counterpart
+        && let Some((number, place)) = port.layout.unprotected_output(command)
+    {
         return Err(Misuse::UnprotectedOutput(number, place.to_owned()));
     }
     for name in &port.request.ignore {
@@ -221,7 +258,9 @@ fn example(
     source: &Source,
     mut found: Finding,
 ) -> Result<Example, Halt> {
-    let (deadline, last_run) = (Instant::now() + SHRINKING_TIME, port.runs.get() + SHRINKING_RUNS);
+    let program = if let Counterpart::Program(program) = port.request.counterpart { Some(program) } else { None };
+    let time = if program.is_some() { SHRINKING_TIME_FOR_A_PROGRAM } else { SHRINKING_TIME };
+    let (deadline, last_run) = (Instant::now() + time, port.runs.get() + SHRINKING_RUNS);
     let guesses = match &found {
         Finding::Differs { how: Ok(wrong), .. } => suspects(port, index, inputs, wrong)?,
         _ => Vec::new(),
@@ -259,7 +298,7 @@ fn example(
         difference,
         before_shrinking: None,
         is_less_sorted: false,
-        parting: None,
+        parting: program.map(|program| port.first_difference(program, index, &inputs)).transpose()?,
         calls: Vec::new(),
         test: None,
     })

@@ -13,10 +13,10 @@ use super::certainty::{Expected, certainty, ordered_columns};
 use super::files::{is_writable, obstacle};
 use super::layout::{Layout, START};
 use super::written::WrongRows;
-use super::{Halt, Misuse, PortRequest};
+use super::{Counterpart, Halt, Misuse, PortRequest};
 use crate::scripts::comparison::runs_code;
 use crate::scripts::datasets::{Datasets, Inputs};
-use crate::scripts::model::{Given, Manner, Model, Obstacle, Outcome, Output};
+use crate::scripts::model::{Given, Manner, Model, Obstacle, Outcome, Output, OutputKind};
 
 /// The shuffled runs that tell what is certain, and the same before a difference is believed.
 const SAMPLES: u64 = 6;
@@ -73,9 +73,30 @@ impl<'a> Port<'a> {
     ) -> Port<'a> {
         let loads: Vec<_> = datasets.0.iter().map(|dataset| dataset.readings[0].node).collect();
         let nodes = model.plan.upstream(&Vec::from_iter(outputs.iter().map(|output| output.relation)));
-        let (layout, runs_code) = (Layout::new(model, &loads), runs_code(model, &nodes));
+        let layout = match request.counterpart {
+            Counterpart::Command(_) => Layout::new(model, &loads),
+            Counterpart::Program(_) => Layout::numbered(model.outputs.len()),
+        };
+        let runs_code = runs_code(model, &nodes);
         let (runs, known) = Default::default();
         Port { model, datasets, outputs, runs, request, layout, runs_code, working_folder, cancel, known }
+    }
+
+    /// A port that compares relations of a program in place of its outputs. Their places follow those of the outputs.
+    pub(super) fn of_relations(&self, relations: &[NodeId]) -> Port<'a> {
+        let outputs = relations.iter().map(|&node| Output { kind: OutputKind::Unread, node, relation: node }).collect();
+        let (layout, (runs, known)) =
+            (Layout::numbered(self.model.outputs.len() + relations.len()), Default::default());
+        Port { outputs, layout, runs, known, ..*self }
+    }
+
+    /// Where the layout has an output.
+    pub(super) fn place(&self, index: usize) -> usize {
+        let (all, own) = (&self.model.outputs, self.outputs[index]);
+        // A relation may be dumped twice.
+        let earlier = self.outputs[..index].iter().filter(|other| other.node == own.node).count();
+        let mut places = (0..all.len()).filter(|place| all[*place].node == own.node && all[*place].kind == own.kind);
+        places.nth(earlier).unwrap_or(all.len() + index)
     }
 
     pub(super) fn relations(&self) -> Vec<NodeId> {
@@ -131,15 +152,26 @@ impl<'a> Port<'a> {
     fn run_anew(&self, inputs: &Inputs) -> Result<Vec<Finding>, Halt> {
         let folder = private_temp_dir("snout-port").map_err(obstacle)?;
         let top = folder.path();
-        self.layout.make_folders(self.working_folder, top).map_err(obstacle)?;
         let mut given = self.datasets.given(0, inputs);
-        for ((dataset, rows), path) in self.datasets.0.iter().zip(&inputs.rows).zip(&self.layout.inputs) {
-            self.write_input(dataset, rows, &mut given, top, path)?;
-        }
+        let start: Box<dyn FnOnce() -> _> = match self.request.counterpart {
+            Counterpart::Command(command) => {
+                self.layout.make_folders(self.working_folder, top).map_err(obstacle)?;
+                for ((dataset, rows), path) in self.datasets.0.iter().zip(&inputs.rows).zip(&self.layout.inputs) {
+                    self.write_input(dataset, rows, &mut given, top, path)?;
+                }
+                Box::new(move || self.start_command(command, top))
+            }
+            Counterpart::Program(program) => {
+                let run = self.program_run(inputs, &mut given, top)?;
+                Box::new(move || self.start_program(program, &run))
+            }
+        };
         let Some(expected) = self.expected(&given, SAMPLES)? else {
             return Ok(vec![Finding::Unknown; self.outputs.len()]);
         };
-        let failure = self.start_command(top, inputs.row_count())?;
+        self.runs.set(self.runs.get() + 1);
+        (self.request.before_run)(self.runs.get(), inputs.row_count());
+        let failure = start()?;
         let mut findings = Vec::new();
         for (index, expected) in expected.into_iter().enumerate() {
             if let Some(failure) = &failure {
@@ -158,10 +190,8 @@ impl<'a> Port<'a> {
     }
 
     /// Gives the command's complaint if it fails.
-    fn start_command(&self, top: &Path, rows: usize) -> Result<Option<String>, Halt> {
-        self.runs.set(self.runs.get() + 1);
-        (self.request.before_run)(self.runs.get(), rows);
-        let mut command = shell_line(&self.layout.filled_in(self.request.command, top));
+    fn start_command(&self, line: &str, top: &Path) -> Result<Option<String>, Halt> {
+        let mut command = shell_line(&self.layout.filled_in(line, top));
         command.current_dir(top.join(START)).envs(self.layout.environment(top));
         let output = ChildProcess::output(&mut command, self.cancel)
             .map_err(|error| Obstacle(format!("the shell cannot be started: {error}")))?;

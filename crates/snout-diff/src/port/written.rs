@@ -14,8 +14,6 @@ use super::runs::{Finding, Port};
 use crate::outputs::{self, ChosenLoader};
 use crate::scripts::model::Obstacle;
 
-const SIDES: [&str; 2] = ["script", "command"];
-
 #[derive(Clone)]
 pub(super) struct WrongRows {
     pub shown: RowDifference,
@@ -28,7 +26,7 @@ pub(super) struct WrongRows {
 impl Port<'_> {
     pub(super) fn compare_output(&self, index: usize, expected: &Expected, top: &Path) -> Result<Finding, Obstacle> {
         let (output, Expected { rows, certainty, ordered_columns }) = (self.outputs[index], expected);
-        let place = self.model.outputs.iter().position(|other| other.node == output.node).unwrap_or(index);
+        let place = self.place(index);
         let written = top.join(&self.layout.outputs[place]);
         let differs = |how| Ok(Finding::Differs { rows: rows.to_vec(), how });
         if *certainty == Certainty::Nothing || rows.is_empty() && !written.exists() {
@@ -75,9 +73,10 @@ impl Port<'_> {
         if report.is_equal() || only_counts && report.sides[0].rows == report.sides[1].rows {
             return Ok(Finding::Agrees { has_rows: !rows.is_empty() });
         }
-        let table = format!("{}\n{}", report.summary(SIDES).join("\n"), report.table(SIDES));
+        let noun = self.request.counterpart.noun();
+        let table = format!("{}\n{}", report.summary(["script", noun]).join("\n"), report.table(["script", noun]));
         differs(Ok(WrongRows {
-            shown: RowDifference { summary: "the command gives other rows".into(), table },
+            shown: RowDifference { summary: format!("the {noun} gives other rows"), table },
             // One row alone is never out of order.
             pairs: if report.disorder.is_some() { Vec::new() } else { report.examples() },
             columns: (0..width).filter(|column| !ignored.contains(column)).collect(),

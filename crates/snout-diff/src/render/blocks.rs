@@ -7,6 +7,8 @@ use super::{Compared, ShowPath};
 use crate::{Change, Effort, Example, OutputReport, Source, Verdict};
 
 const CALLS_SHOWN: usize = 8;
+/// The first side of a comparison with a port.
+const SCRIPT: &str = "the script";
 
 pub(super) enum Block {
     Script(String),
@@ -21,13 +23,14 @@ pub(super) enum Block {
 pub(super) fn blocks(compared: &Compared, show: ShowPath<'_>) -> Vec<Block> {
     let report = &compared.report;
     let mut blocks = vec![Block::Script(match (&compared.old, &compared.new) {
-        (Some(old), Some(new)) if compared.is_port => format!("{old} against {new}"),
+        (Some(old), Some(new)) if compared.port.is_some() => format!("{old} against {new}"),
         (Some(old), Some(new)) if old != new => format!("{old} → {new}"),
         (old, new) => new.clone().or(old.clone()).unwrap_or_default(),
     })];
     blocks.extend(report.changes.iter().map(change));
     blocks.extend(report.gaps.iter().map(|gap| Block::Point(format!("not compared: {gap}"))));
-    let sides = if compared.is_port { ["the script", "the command"] } else { ["the old version", "the new version"] };
+    let port = format!("the {}", compared.port.unwrap_or_default());
+    let sides = if compared.port.is_some() { [SCRIPT, &port] } else { ["the old version", "the new version"] };
     for output in &report.outputs {
         blocks.push(Block::Output(output.title.clone(), verdict(output, sides)));
         blocks.extend(output.changes.iter().map(change));
@@ -44,7 +47,7 @@ pub(super) fn blocks(compared: &Compared, show: ShowPath<'_>) -> Vec<Block> {
         !matches!(output.verdict, Verdict::Different(_) | Verdict::SameSteps | Verdict::Unpaired)
     };
     if report.outputs.iter().any(is_open) {
-        remarks.extend(effort(&report.effort));
+        remarks.extend(effort(&report.effort, &port));
     }
     if !remarks.is_empty() {
         blocks.push(Block::Remarks(remarks));
@@ -77,7 +80,8 @@ fn example_blocks(example: &Example, sides: [&str; 2], show: ShowPath<'_>) -> Ve
     let mut blocks = Vec::new();
     if let Some(parting) = &example.parting {
         let alias = parting.alias.as_ref().map_or(String::new(), |alias| format!("`{alias}`, "));
-        blocks.push(Block::Point(format!("the versions part at {alias}{}:{}", show(&parting.file), parting.line)));
+        let start = if sides[0] == SCRIPT { "the first difference is at" } else { "the versions part at" };
+        blocks.push(Block::Point(format!("{start} {alias}{}:{}", show(&parting.file), parting.line)));
     }
     if example.is_less_sorted {
         blocks.push(Block::Point(
@@ -121,7 +125,7 @@ fn example_blocks(example: &Example, sides: [&str; 2], show: ShowPath<'_>) -> Ve
     blocks
 }
 
-fn effort(effort: &Effort) -> Option<String> {
+fn effort(effort: &Effort, port: &str) -> Option<String> {
     let mut parts = Vec::new();
     if effort.local_rows > 0 {
         let share = if effort.has_more_local_rows { "the first " } else { "" };
@@ -140,7 +144,7 @@ fn effort(effort: &Effort) -> Option<String> {
     let (last, most) = parts.split_last()?;
     let tried = if most.is_empty() { last.clone() } else { format!("{} and {last}", most.join(", ")) };
     let runs = if effort.command_runs > 0 {
-        format!(", in {} of the command", count(effort.command_runs, "run"))
+        format!(", in {} of {port}", count(effort.command_runs, "run"))
     } else {
         String::new()
     };

@@ -17,7 +17,8 @@ pub struct Compared {
     pub old: Option<String>,
     /// The new script, unless the script is deleted. For a port, it is the command.
     pub new: Option<String>,
-    pub is_port: bool,
+    /// For a port, its [noun](crate::Counterpart::noun).
+    pub port: Option<&'static str>,
     pub report: Report,
 }
 
@@ -76,8 +77,9 @@ fn summary(all: &[Compared]) -> String {
         (Conclusion::Incomplete, 1) => "No difference found, but not everything could be compared.".into(),
         (Conclusion::Different, 1) => "Found a difference.".into(),
         (_, total) => format!(
-            "{} affected: {} with a difference, {} not fully compared, {} with no difference found.",
+            "{} {}: {} with a difference, {} not fully compared, {} with no difference found.",
             count(total, "script"),
+            if all[0].port.is_some() { "tried" } else { "affected" },
             with(Conclusion::Different),
             with(Conclusion::Incomplete),
             with(Conclusion::NoDifferenceFound),

@@ -40,7 +40,7 @@ impl Attempt<'_> {
         }
     }
 
-    fn judge_schema(&mut self, key: &Word, expected: &Word, schema: Option<&Schema>) {
+    pub(super) fn judge_schema(&mut self, key: &Word, expected: &Word, schema: Option<&Schema>) {
         let actual = match schema {
             Some(schema) => schema.columns().to_string().replace(',', ", "),
             None => NO_SCHEMA.to_owned(),

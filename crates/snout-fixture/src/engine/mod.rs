@@ -7,6 +7,7 @@ mod judging;
 pub(crate) mod names;
 pub(crate) mod query;
 pub(crate) mod renaming;
+pub(crate) mod resolved;
 mod snippets;
 mod stubs;
 mod subject;

@@ -3,6 +3,7 @@
 mod crossing;
 mod feeds;
 mod linker;
+mod order;
 mod parameters;
 mod spellings;
 mod summary;
@@ -16,6 +17,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 pub(crate) use self::crossing::ScriptId;
 pub use self::crossing::{Crossing, FeedingStore};
 use self::linker::Linker;
+pub use self::order::Turn;
 pub(crate) use self::summary::SymbolicEndpoint;
 pub use self::summary::{LaunchSummary, Summary};
 use crate::render::Paths;

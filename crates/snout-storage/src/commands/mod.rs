@@ -2,6 +2,7 @@
 
 mod hadoop;
 mod listing;
+mod rehearsal;
 
 use std::fs::File;
 use std::io::{self, Write};

@@ -53,10 +53,12 @@ pub(super) fn is_part_name(name: &str) -> bool {
 }
 
 impl FileSystem {
-    /// The folder that changes must stay in. An overlay needs none, since it changes nothing on disk.
+    /// The folder that changes must stay in. An overlay needs none, unless it rehearses a real run.
     fn project(&self) -> Option<&Path> {
         match &self.confinement {
-            Confinement::Project(folder) | Confinement::ProjectAndWorkingFolder(folder) if !self.is_overlay() => {
+            Confinement::Project(folder) | Confinement::ProjectAndWorkingFolder(folder)
+                if !self.is_overlay() || self.is_rehearsal =>
+            {
                 Some(folder)
             }
             _ => None,

@@ -41,6 +41,7 @@ pub struct FileSystem {
     written: Arc<Mutex<PathMap>>,
     properties: Properties,
     overlay: Option<Arc<Mutex<Overlay>>>,
+    is_rehearsal: bool,
 }
 
 /// The real files, seen from the process's own folder.
@@ -62,12 +63,18 @@ impl FileSystem {
             written: Arc::default(),
             properties: Properties::default(),
             overlay: None,
+            is_rehearsal: false,
         }
     }
 
     /// Reads the real files, but keeps every change to itself until its last clone is dropped.
     pub fn overlay(working_folder: impl AsRef<Path>) -> FileSystem {
         FileSystem { overlay: Some(Arc::default()), ..FileSystem::real(working_folder) }
+    }
+
+    /// An overlay on these files that refuses what they would refuse.
+    pub fn rehearsal(self) -> FileSystem {
+        FileSystem { overlay: Some(Arc::default()), is_rehearsal: true, ..self }
     }
 
     /// Sets the local paths that stand for a script's prefixes, globs and table names.

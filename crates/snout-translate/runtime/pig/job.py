@@ -34,7 +34,8 @@ def run(
     flags = parser.parse_args()
     try:
         given = _parameters(flags.param_file, flags.param)
-        arguments = _arguments(main, given, names or {}, bound or {})
+        arguments = arguments_for(main, given, names or {}, bound or {})
+        _require_all(main, arguments)
     except (OSError, ValueError, subprocess.CalledProcessError) as error:
         parser.error(str(error))
     spark = SparkSession.builder.appName(Path(sys.argv[0]).stem).getOrCreate()
@@ -124,7 +125,11 @@ def _value(written: str, known: Mapping[str, str]) -> str:
     return backticks(value) if quoted and quoted[1] == "`" else value
 
 
-def _arguments(
+def argument_name(parameter: str) -> str:
+    return re.sub("(?<=[a-z])(?=[A-Z])", "_", parameter).lower()
+
+
+def arguments_for(
     main: Callable[..., None],
     given: Mapping[str, str],
     names: Mapping[str, str],
@@ -135,17 +140,20 @@ def _arguments(
     types = typing.get_type_hints(main)
     arguments: dict[str, object] = {}
     for name, value in given.items():
-        argument = names.get(name, re.sub("(?<=[a-z])(?=[A-Z])", "_", name).lower())
+        argument = names.get(name, argument_name(name))
         if name in bound and value != bound[name]:
             raise ValueError(
                 f"this job was translated for {name}={bound[name]}; translate it again to change that parameter"
             )
         if argument in accepted and name not in bound:
             arguments[argument] = _typed(name, value, types.get(argument))
-    for argument, parameter in accepted.items():
+    return arguments
+
+
+def _require_all(main: Callable[..., None], arguments: Mapping[str, object]) -> None:
+    for argument, parameter in list(inspect.signature(main).parameters.items())[1:]:
         if parameter.default is parameter.empty and argument not in arguments:
             raise ValueError(f"the parameter {argument} has no value; pass it with -p")
-    return arguments
 
 
 def _typed(name: str, value: str, annotation: object) -> object:

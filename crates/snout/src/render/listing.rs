@@ -19,6 +19,12 @@ pub(crate) struct ListedFinding<'a> {
     pig_error: Option<u16>,
 }
 
+impl ListedFinding<'_> {
+    pub(crate) fn line(&self) -> impl std::fmt::Display {
+        self.start.line
+    }
+}
+
 pub(crate) fn listed(findings: &[Finding]) -> impl Iterator<Item = ListedFinding<'_>> {
     let mut positions = Positions::default();
     findings.iter().map(move |finding| {

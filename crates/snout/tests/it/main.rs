@@ -32,6 +32,7 @@ mod logging;
 mod lsp;
 mod manifests;
 #[cfg(unix)]
+mod migration;
 mod outputs;
 mod properties;
 mod releases;
@@ -40,6 +41,8 @@ mod sandbox;
 mod saved_files;
 mod shell;
 mod signatures;
+#[cfg(unix)]
+mod spark_engine;
 #[cfg(unix)]
 mod terminal;
 mod translate;

@@ -43,6 +43,11 @@ local function define_commands()
     { nargs = '?', desc = 'Compare the results with those of the last commit, or of a revision' },
     function(buffer, given) require('snout.compare').start(buffer, given.args == '' and 'HEAD' or given.args) end
   )
+  command(
+    'SnoutPySpark',
+    { desc = 'Show the script as PySpark' },
+    function(buffer) require('snout.translation').show(buffer) end
+  )
   command('SnoutAgain', { desc = 'Repeat the last run' }, function() require('snout.run').again() end)
   command(
     'SnoutChange',

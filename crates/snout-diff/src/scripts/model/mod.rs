@@ -15,6 +15,7 @@ use snout_plan::{Action, ExprKind, Nested, NodeId, Operator, Plan, SortKey};
 use snout_run::Trial;
 
 pub(crate) use self::made_up::{MadeUp, MadeUpCall};
+pub(crate) use self::reloading::reads;
 use self::variants::Variant;
 use super::assumptions::{Assumed, parts};
 use super::report::Statement;

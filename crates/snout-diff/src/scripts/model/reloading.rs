@@ -26,7 +26,7 @@ pub(super) fn linked(mut plan: Plan) -> Plan {
     plan
 }
 
-fn reads(load: &Load, store: &Node) -> bool {
+pub(crate) fn reads(load: &Load, store: &Node) -> bool {
     let Operator::Store(store) = &*store.operator else { return false };
     let (read, written) = (comparable(&load.path), comparable(&store.path));
     let is_part_of_it = read.parent() == Some(&written)

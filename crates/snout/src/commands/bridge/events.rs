@@ -24,6 +24,11 @@ enum Event<'a> {
         path: &'a str,
         rows: u64,
     },
+    /// A file of a translation.
+    File {
+        path: &'a str,
+        text: &'a str,
+    },
     Relation {
         alias: &'a str,
         fields: Option<Vec<Column<'a>>>,
@@ -67,6 +72,10 @@ impl Events {
         if !findings.is_empty() {
             self.send(&Event::Diagnostics { diagnostics: explained(findings) });
         }
+    }
+
+    pub(super) fn file(&mut self, path: &str, text: &str) {
+        self.send(&Event::File { path, text });
     }
 
     pub(super) fn relation(&self, alias: &str, schema: Option<&Schema>, rows: &[Tuple]) {

@@ -14,6 +14,7 @@ use snout_analysis::{Database, ParameterSource, analyze};
 use snout_fixture::{self as fixture, FixtureFile, Query};
 use snout_project::{Buffers, Finding, FoundScript, Options, Workspace, absolute, discover, load};
 use snout_run::{RunOptions, Shell, Stopped};
+use snout_spark::{Analysed, Modules, shared_files};
 use snout_syntax::{Code, Diagnostic};
 
 use self::events::Events;
@@ -60,6 +61,7 @@ impl Bridge {
         match task {
             Task::Check(source) => self.check(options, source),
             Task::Describe(source) => self.describe(&Workspace::new(options), &source),
+            Task::Translate(source) => self.translate(&Workspace::new(options), &source),
             Task::Run(source) => self.run(&Workspace::new(options), &source),
             Task::RunGiven { source, fixture } => self.run_given(&Workspace::new(options), &source, fixture),
             Task::Shell => self.shell(&Workspace::new(options)),
@@ -95,6 +97,22 @@ impl Bridge {
         }
         for (alias, node) in &analysis.relations {
             self.events.relation(alias, analysis.described_schema(*node).as_ref(), &[]);
+        }
+        self.events.done(Ok(()));
+        Ok(())
+    }
+
+    fn translate(&mut self, workspace: &Workspace, source: &Source) -> Result<(), Stop> {
+        let ((path, text), mut modules) = (source.read()?, Modules::default());
+        let script = Analysed::new(workspace.context(&path)?, text, &Buffers::default());
+        let job = script.translate(&Default::default(), &mut modules);
+        let status = Status::from(job.verdict);
+        if status != Status::FINE {
+            return Err(Stop::Findings(status, job.findings));
+        }
+        self.events.diagnostics(&job.findings);
+        for file in job.files.iter().chain(&shared_files(&modules)) {
+            self.events.file(&file.path, &file.text);
         }
         self.events.done(Ok(()));
         Ok(())

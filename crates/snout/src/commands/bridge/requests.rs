@@ -39,6 +39,7 @@ pub(super) enum Request {
 pub(super) enum Task {
     Check(Source),
     Describe(Source),
+    Translate(Source),
     Run(Source),
     RunGiven { source: Source, fixture: String },
     Shell,

@@ -13,15 +13,28 @@ use crate::render;
 
 /// The fixtures of each project, by its folder.
 #[derive(Default)]
-pub(super) struct Fixtures(BTreeMap<PathBuf, Vec<FixtureFile>>);
+pub(crate) struct Fixtures(BTreeMap<PathBuf, Vec<FixtureFile>>);
 
 impl Fixtures {
-    /// The rows that the tests of some scripts give.
-    pub(super) fn rows_for(&mut self, workspace: &Workspace, context: &Context, scripts: &[&Path]) -> Vec<TestRows> {
-        let files = self.0.entry(context.project_folder().to_owned()).or_insert_with_key(|folder| {
+    /// The fixtures in and below some folders, each once.
+    pub(crate) fn in_folders(&mut self, workspace: &Workspace, folders: &[&Path]) -> Vec<&FixtureFile> {
+        for folder in folders {
+            self.in_folder(workspace, folder);
+        }
+        let all = folders.iter().flat_map(|folder| &self.0[*folder]);
+        BTreeMap::from_iter(all.map(|file| (&file.source.path, file))).into_values().collect()
+    }
+
+    fn in_folder(&mut self, workspace: &Workspace, folder: &Path) -> &[FixtureFile] {
+        self.0.entry(folder.to_owned()).or_insert_with_key(|folder| {
             let (found, _) = discover_files(workspace, std::slice::from_ref(folder), is_fixture);
             found.iter().map(|file| FixtureFile::open(&file.path, &Buffers::default())).collect()
-        });
+        })
+    }
+
+    /// The rows that the tests of some scripts give.
+    pub(crate) fn rows_for(&mut self, workspace: &Workspace, context: &Context, scripts: &[&Path]) -> Vec<TestRows> {
+        let files = self.in_folder(workspace, context.project_folder());
         let mut cases = Vec::new();
         for file in files.iter().filter(|file| file.script().is_some_and(|script| scripts.contains(&&*script))) {
             cases.extend(file.fixture.tests.iter().map(|test| Case { file, test }));

@@ -1,6 +1,6 @@
 //! `snout diff`, which compares two outputs, two versions of a script, or a script and its port.
 
-mod fixtures;
+pub(super) mod fixtures;
 mod outputs;
 mod scripts;
 mod since;

@@ -8,7 +8,8 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use clap::Args;
 use snout_diff::render::{self as reports, Compared};
 use snout_diff::{
-    Conclusion, Downstream, PortRequest, Report, Request, Version, compare, judge_port, settle_surroundings,
+    Conclusion, Counterpart, Downstream, PortRequest, Report, Request, Version, compare, judge_port,
+    settle_surroundings,
 };
 use snout_project::{Buffers, DiscoveryError, Workspace, absolute, buffer_or, read_source};
 use snout_run::Stopped;
@@ -98,7 +99,7 @@ impl Comparer {
         let mut old = version(&self.workspace, old_path, &Buffers::default())?;
         settle_surroundings(&mut old, &mut new);
         let report = self.two_versions(&old, &new, &old.context.script)?;
-        Ok(Compared { old: Some(render::path(old_path)), new: Some(render::path(new_path)), is_port: false, report })
+        Ok(Compared { old: Some(render::path(old_path)), new: Some(render::path(new_path)), port: None, report })
     }
 
     /// `old_path` is the name by which fixtures know the old version.
@@ -120,9 +121,15 @@ impl Comparer {
         let request = Request { tests: &tests, cancel: self.cancel.clone(), runs_same_steps: false };
         let mut options = flags.options()?;
         let (tolerance, ignore, loader) = (options.tolerance, options.ignore, options.loaders.pop());
-        let port = PortRequest { command, tolerance, ignore, loader, before_run: &announce_run };
+        let counterpart = Counterpart::Command(command);
+        let port = PortRequest { counterpart, tolerance, ignore, loader, before_run: &announce_run };
         let report = judge_port(&script, &port, &request).map_err(|misuse| Stop::usage(misuse.to_string()))?;
-        Ok(Compared { old: Some(render::path(path)), new: Some(command.to_owned()), is_port: true, report })
+        Ok(Compared {
+            old: Some(render::path(path)),
+            new: Some(command.to_owned()),
+            port: Some(counterpart.noun()),
+            report,
+        })
     }
 
     pub(super) fn require_not_cancelled(&self) -> Result<(), Stop> {

@@ -93,7 +93,7 @@ impl Since<'_> {
             };
             let Some(report) = report else { continue };
             let (old, new) = (old_path.as_deref().map(render::path), Some(render::path(path)));
-            found.push((path.clone(), Compared { old, new, is_port: false, report }));
+            found.push((path.clone(), Compared { old, new, port: None, report }));
         }
         Ok(found)
     }
@@ -160,7 +160,7 @@ impl Since<'_> {
             let old = self.old_version(path)?;
             let home = Version { context: self.comparer.workspace.context(path)?, ..old.clone() };
             let report = self.one_version(&old, &home, 0);
-            found.push(Compared { old: Some(render::path(path)), new: None, is_port: false, report });
+            found.push(Compared { old: Some(render::path(path)), new: None, port: None, report });
         }
         Ok(found)
     }

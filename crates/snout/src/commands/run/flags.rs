@@ -23,9 +23,12 @@ pub(crate) struct Arguments {
     /// Where to run. Any mode that is not local goes to your own `pig` [default: local]
     #[arg(short = 'x', long = "exectype", value_enum, ignore_case = true)]
     pub(super) mode: Option<Mode>,
-    /// What runs a local mode
+    /// What runs the script, unless -x hands it to `pig`
     #[arg(long, value_enum, default_value_t)]
     pub(super) engine: Engine,
+    /// The master of `--engine spark`, such as yarn or spark://HOST:7077 [default: local[*]]
+    #[arg(long, value_name = "URL")]
+    pub(super) master: Option<String>,
     /// Hand the script to `pig` even if it has errors
     #[arg(long)]
     pub(super) no_check: bool,
@@ -54,8 +57,11 @@ impl Arguments {
 
     /// Whether snout's own engine runs the script.
     pub(super) fn is_ours(&self) -> bool {
-        let is_local = matches!(self.mode.unwrap_or_default(), Mode::Local | Mode::TezLocal | Mode::SparkLocal);
-        is_local && self.engine == Engine::Snout
+        self.is_local_mode() && self.engine == Engine::Snout
+    }
+
+    pub(super) fn is_local_mode(&self) -> bool {
+        matches!(self.mode.unwrap_or_default(), Mode::Local | Mode::TezLocal | Mode::SparkLocal)
     }
 }
 
@@ -77,6 +83,7 @@ pub(super) enum Engine {
     #[default]
     Snout,
     Pig,
+    Spark,
 }
 
 #[derive(Args, Default, PartialEq)]

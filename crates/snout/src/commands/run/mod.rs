@@ -5,6 +5,7 @@ pub(super) mod console;
 mod dry_run;
 mod flags;
 mod launcher;
+mod spark;
 
 use std::path::Path;
 use std::sync::Arc;
@@ -17,6 +18,7 @@ use snout_functions::properties::DEFAULT_STATEMENTS;
 use snout_project::{Buffers, Context, Finding, Workspace, absolute, load};
 use snout_run::{RunOptions, Stopped};
 
+use self::flags::Engine;
 use crate::arguments::{Assumptions, read_script};
 use crate::exit::{Outcome, Status, Stop};
 use crate::render;
@@ -26,16 +28,23 @@ pub(crate) fn main(arguments: Arguments) -> Outcome {
         Some(path) => read_script(path)?,
         None => (absolute(Path::new("<statements>")), statements(&arguments.execute)),
     };
-    let is_ours = arguments.is_ours();
+    let (is_ours, is_for_spark) = (arguments.is_ours(), arguments.engine == Engine::Spark);
+    if is_for_spark {
+        spark::require_fit_flags(&arguments)?;
+    } else if arguments.master.is_some() {
+        return Err(Stop::usage("`--master` needs `--engine spark`"));
+    }
     // Pig runs the backticks of a script that it is handed, and they should not run twice.
-    let assumptions = Assumptions { strict: is_ours && arguments.launcher.check, trust: is_ours };
+    let assumptions = Assumptions { strict: is_ours && arguments.launcher.check, trust: is_ours || is_for_spark };
     let mut context = context(&arguments, assumptions, &path)?;
     if arguments.script().is_none() {
         // Pig reads no default statements before those of `-e`.
         context.settings.properties.remove(DEFAULT_STATEMENTS);
     }
 
-    if !is_ours {
+    if is_for_spark {
+        spark::submit(&arguments, context, text)
+    } else if !is_ours {
         if arguments.local != LocalFlags::default() || arguments.stats {
             return Err(Stop::usage(
                 "--memory, --threads, --overwrite, --unconfined, --stats and --quiet cannot be passed on to Pig",

@@ -2,9 +2,9 @@
 
 use std::collections::BTreeMap;
 use std::io;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
-use snout_translate::File;
+use snout_spark::File;
 
 use crate::exit::{Status, Stop};
 use crate::render;
@@ -14,33 +14,41 @@ fn mark(path: &str) -> String {
     format!("{} Written by snout translate. Checksum: ", if path.ends_with(".java") { "//" } else { "#" })
 }
 
+/// What becomes of a file that was edited after snout wrote it.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Edits {
+    /// Nothing is written. The message ends in this advice.
+    Refuse(&'static str),
+    Keep,
+    /// So is a file that snout did not write.
+    Replace,
+}
+
+const EDITED: &str = "was edited after snout wrote it";
+
 /// The files for one folder.
+#[derive(Default)]
 pub(crate) struct Output {
-    folder: PathBuf,
     files: BTreeMap<String, String>,
 }
 
 impl Output {
-    pub(crate) fn new(folder: &Path) -> Output {
-        Output { folder: folder.to_owned(), files: BTreeMap::new() }
-    }
-
-    pub(crate) fn add(&mut self, File { path, text }: File) -> Result<(), Stop> {
-        let text = format!("{}{:08x}\n{text}", mark(&path), checksum(&text));
+    pub(crate) fn add(&mut self, File { path, text }: &File) -> Result<(), Stop> {
+        let text = format!("{}{:08x}\n{text}", mark(path), checksum(text));
         // Two names that differ only in letter case are one file on macOS and Windows.
-        if self.files.iter().any(|(known, old)| known.eq_ignore_ascii_case(&path) && *old != text) {
+        if self.files.iter().any(|(known, old)| known.eq_ignore_ascii_case(path) && *old != text) {
             let message = format!("two scripts would both write `{path}`; translate them into different folders");
             return Err(Stop::usage(message));
         }
-        self.files.insert(path, text);
+        self.files.insert(path.clone(), text);
         Ok(())
     }
 
-    /// Writes all the files, or none if one may not be replaced.
-    pub(crate) fn write(&self, overwrites: bool) -> Result<(), Stop> {
-        let mut changed = Vec::new();
+    /// Writes all the files, or none if one may not be replaced. Returns the names of those whose edits are kept.
+    pub(crate) fn write(&self, folder: &Path, edits: Edits) -> Result<Vec<String>, Stop> {
+        let (mut changed, mut kept) = (Vec::new(), Vec::new());
         for (name, text) in &self.files {
-            let path = self.folder.join(name);
+            let path = folder.join(name);
             let old = match std::fs::read(&path) {
                 Ok(bytes) => Some(String::from_utf8_lossy(&bytes).replace("\r\n", "\n")),
                 Err(error) if error.kind() == io::ErrorKind::NotFound => None,
@@ -49,40 +57,49 @@ impl Output {
             if old.as_ref() == Some(text) {
                 continue;
             }
-            if let (Some(old), false) = (&old, overwrites)
-                && let Some(reason) = self.reason_to_keep(name, old, text)
+            if let (Some(old), false) = (&old, edits == Edits::Replace)
+                && let Some(reason) = self.reason_to_keep(folder, name, old, text)
             {
-                let message =
-                    format!("`{}` {reason}, so nothing was written; `--overwrite` replaces it", render::path(&path));
+                let advice = match edits {
+                    Edits::Keep if reason == EDITED => {
+                        kept.push(name.clone());
+                        continue;
+                    }
+                    Edits::Refuse(advice) if reason == EDITED => advice,
+                    _ => "",
+                };
+                let message = format!(
+                    "`{}` {reason}, so nothing was written; `--overwrite` replaces it{advice}",
+                    render::path(&path)
+                );
                 return Err(Stop::Message(Status::FAILED, message));
             }
             changed.push((path, text));
         }
         for (path, text) in changed {
-            let folder = path.parent().unwrap_or(&self.folder);
-            std::fs::create_dir_all(folder)
+            std::fs::create_dir_all(path.parent().unwrap_or(folder))
                 .and_then(|()| std::fs::write(&path, text))
                 .map_err(|it| failure(&path, &it))?;
         }
-        Ok(())
+        Ok(kept)
     }
 
-    fn reason_to_keep(&self, name: &str, old: &str, new: &str) -> Option<String> {
+    fn reason_to_keep(&self, folder: &Path, name: &str, old: &str, new: &str) -> Option<String> {
         let Some((written, rest)) = old.strip_prefix(&mark(name)).and_then(|rest| rest.split_once('\n')) else {
             return Some("was not written by snout".to_owned());
         };
         if written != format!("{:08x}", checksum(rest)) {
-            return Some("was edited after snout wrote it".to_owned());
+            return Some(EDITED.to_owned());
         }
         let keeps_functions = rest.split("\n\n\n").skip(1).all(|function| new.contains(function));
-        let job = if keeps_functions { None } else { self.other_job_importing(name.strip_suffix(".py")?) };
+        let job = if keeps_functions { None } else { self.other_job_importing(folder, name.strip_suffix(".py")?) };
         job.map(|job| format!("is imported by `{job}`, which must be translated in the same command"))
     }
 
     /// A file in the folder that imports a module, and that is not being written.
-    fn other_job_importing(&self, module: &str) -> Option<String> {
+    fn other_job_importing(&self, folder: &Path, module: &str) -> Option<String> {
         let import = format!("import {module}");
-        for entry in std::fs::read_dir(&self.folder).ok()?.flatten() {
+        for entry in std::fs::read_dir(folder).ok()?.flatten() {
             let name = entry.file_name().to_string_lossy().into_owned();
             if name.ends_with(".py")
                 && !self.files.contains_key(&name)

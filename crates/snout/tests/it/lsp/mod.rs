@@ -18,6 +18,7 @@ mod neovim;
 mod run;
 mod slow_documents;
 mod surrogates;
+mod translation;
 mod typing;
 mod user_functions;
 mod wire;

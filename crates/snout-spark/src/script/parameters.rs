@@ -12,7 +12,7 @@ use super::outline::written;
 /// Macros nest no deeper than this in any script that Pig accepts in reasonable time.
 const DEEPEST_CALL: usize = 32;
 
-pub(super) fn of_script(analysis: &Analysis) -> Vec<ScriptParameter> {
+pub(crate) fn of_script(analysis: &Analysis) -> Vec<ScriptParameter> {
     let calls = Calls::of(analysis);
     let mut parameters: Vec<ScriptParameter> = Vec::new();
     for (name, value, at) in &analysis.parameter_uses {

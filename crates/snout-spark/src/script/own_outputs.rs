@@ -10,13 +10,13 @@ use snout_project::{Buffers, Context, record, settle};
 /// Each round can settle the schema of a STORE that a later LOAD reads.
 const MOST_ROUNDS: usize = 100;
 
-pub(crate) fn foresee_schemas(db: &mut Database, context: &Context, script: Script) {
+pub(crate) fn foresee_schemas(db: &mut Database, context: &Context, script: Script, buffers: &Buffers) {
     for _ in 0..MOST_ROUNDS {
         let answers = foreseen(db, script);
         if !record(db, script, answers) {
             return;
         }
-        settle(db, script, |need| Some(context.answer(need, &Buffers::default())));
+        settle(db, script, |need| Some(context.answer(need, buffers)));
     }
 }
 
