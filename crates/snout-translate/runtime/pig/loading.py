@@ -16,6 +16,7 @@ from . import sql
 from .hadoop import Path
 from .inputs import file_path, read_lines, roots
 from .rows import cut_lines, has_bytearrays, split_lines
+from .schema_file import is_schema_file
 
 SCHEMA_FILE = ".pig_schema"
 
@@ -57,7 +58,7 @@ def require_no_schema_file(found: list[Path], schema: str | None) -> None:
     if not has_bytearrays(schema):
         return
     folder = found[0] if found[0].is_folder() else found[0].parent
-    if (folder / SCHEMA_FILE).exists():
+    if is_schema_file(folder / SCHEMA_FILE):
         raise ValueError(
             f"Pig would take the types of this input from {folder / SCHEMA_FILE}; "
             "translate the script again with that file beside its sample, "

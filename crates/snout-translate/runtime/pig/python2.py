@@ -137,6 +137,29 @@ def _filter(test: Any, items: Any) -> Any:
     )
 
 
+def _split(pattern: re.Pattern[str], text: str, maxsplit: int = 0) -> list[Any]:
+    """An empty match does not split the text."""
+    matches = [match for match in pattern.finditer(text) if match[0]]
+    parts: list[Any] = []
+    start = 0
+    for match in matches[: maxsplit or None]:
+        parts += [text[start : match.start()], *match.groups()]
+        start = match.end()
+    return [*parts, text[start:]]
+
+
+def _sub(pattern: re.Pattern[str], repl: Any, text: str, count: int = 0) -> str:
+    """An empty match is not replaced where another match has just ended."""
+    ends = {match.end() for match in pattern.finditer(text) if match[0]}
+
+    def replacement(match: re.Match[str]) -> Any:
+        if not match[0] and match.end() in ends:
+            return ""
+        return repl(match) if callable(repl) else match.expand(repl)
+
+    return pattern.sub(replacement, text, count)
+
+
 #: The methods that have changed, each with the types that have it.
 _METHODS: dict[str, tuple[Any, Callable[..., Any]]] = {
     "has_key": (Mapping, lambda own, key: key in own),
@@ -153,6 +176,8 @@ _METHODS: dict[str, tuple[Any, Callable[..., Any]]] = {
         ),
     ),
     "next": (Iterable, next),
+    "split": (re.Pattern, _split),
+    "sub": (re.Pattern, _sub),
     "tostring": (array, lambda own: own.tobytes().decode("latin-1")),
     "encode": (str, lambda own, *how: own.encode(*how).decode("latin-1")),
     "decode": (str, lambda own, *how: _bytes(own).decode(*how)),
@@ -198,6 +223,15 @@ BUILTINS: dict[str, Any] = {
 }
 
 
+def _with_pattern(method: Callable[..., Any]) -> Callable[..., Any]:
+    """The function of the module `re` for a method of a pattern."""
+
+    def call(pattern: Any, *arguments: Any, flags: int, **named: Any) -> Any:
+        return method(re.compile(pattern, flags), *arguments, **named)
+
+    return call
+
+
 def _ascii_only(function: Callable[..., Any], position: int) -> Callable[..., Any]:
     """Without `re.UNICODE`, classes such as `\\w` have only ASCII characters."""
 
@@ -214,6 +248,14 @@ def _ascii_only(function: Callable[..., Any], position: int) -> Callable[..., An
         return function(pattern, *arguments, flags=flags, **named)
 
     return call
+
+
+#: The methods of a string that were functions of the module `string` too.
+_STRING_FUNCTIONS = [
+    *["capitalize", "center", "count", "find", "index", "ljust", "lower", "lstrip"],
+    *["replace", "rfind", "rindex", "rjust", "rsplit", "rstrip", "split", "strip"],
+    *["swapcase", "upper", "zfill"],
+]
 
 
 def module(name: str) -> Any:
@@ -235,8 +277,9 @@ def module(name: str) -> Any:
             "sub": 4,
             "subn": 4,
         }
+        old = {**vars(re), "split": _with_pattern(_split), "sub": _with_pattern(_sub)}
         changes = {
-            function: _ascii_only(getattr(re, function), at)
+            function: _ascii_only(old[function], at)
             for function, at in positions.items()
         }
     elif name == "string":
@@ -244,6 +287,10 @@ def module(name: str) -> Any:
             kind: getattr(string, f"ascii_{kind}")
             for kind in ["letters", "lowercase", "uppercase"]
         }
+        changes.update({name: getattr(str, name) for name in _STRING_FUNCTIONS})
+        changes.update(
+            atof=float, atoi=int, atol=int, join=lambda words, sep=" ": sep.join(words)
+        )
     elif name == "hashlib":
         digests = hashlib.algorithms_guaranteed
         changes = {

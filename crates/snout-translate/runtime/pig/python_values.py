@@ -67,12 +67,10 @@ class Values:
                 self.result(_as_tuple(item) if is_bag else item, type.elementType)
                 for item in value
             ]
-        if (
-            isinstance(type, T.StructType)
-            and isinstance(value, (list, tuple))
-            and len(value) <= len(type)
-        ):
-            cells = [*value, *[None] * (len(type) - len(value))]
+        if isinstance(type, T.StructType) and (self.is_jython or _fits(value, type)):
+            # Jython lets any width through, and the translation has warned of that.
+            cells = list(value) if isinstance(value, (list, tuple)) else [value]
+            cells += [None] * (len(type) - len(cells))
             return tuple(
                 self.result(cell, field.dataType)
                 for cell, field in zip(cells, type.fields)
@@ -131,6 +129,10 @@ class Values:
                 f"it returned a {type(value).__name__}, for which Pig has no type"
             )
         return value.isoformat() if isinstance(value, datetime) else str(value)
+
+
+def _fits(value: Any, type: T.StructType) -> bool:
+    return isinstance(value, (list, tuple)) and len(value) <= len(type)
 
 
 def _as_tuple(item: Any) -> tuple[Any, ...]:

@@ -62,6 +62,17 @@ def stored_names(fields: Sequence[Field]) -> list[str]:
     return names
 
 
+def is_schema_file(file: Path) -> bool:
+    """Whether Pig can read a schema from a file. It ignores one with an unknown key."""
+    if not file.exists():
+        return False
+    try:
+        stored = json.loads(b"".join(file.blocks()))
+    except ValueError:
+        return False
+    return isinstance(stored, dict) and stored.keys() <= _stored(()).keys()
+
+
 def write_schema_files(folder: Path, schema: str, delimiter: int) -> None:
     fields = parse_schema(schema)
     stored = json.dumps(_stored(fields), separators=(",", ":"))

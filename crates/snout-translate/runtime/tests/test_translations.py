@@ -24,6 +24,7 @@ SAMPLE = {
 #: The cases that each need something of the translation that no other does.
 REGRESSIONS = {
     "parquet": ["int-and-long-requested-as-long", "small-and-unsigned-ints", "dates-and-json"],
+    "saved-files": ["schema-file-with-an-unknown-key"],
     "storage": ["jsonloader-nested-records", "pigstorage-schema-round-trip-by-name", "avrostorage-round-trip-flat"],
     "storage-more": ["jsonloader-odd-tokens", "csvexcel-stores-nested-values", "cp-and-mv-overwrite-files"],
 }

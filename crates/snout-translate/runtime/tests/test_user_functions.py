@@ -12,13 +12,15 @@ from pyspark.sql import functions as F
 import pig
 
 OLD_PYTHON = """
-import math, re
+import math, re, string
 def old(n, missing, word):
     counts = {word: 1}
     masked = re.sub(r'\\w', '-', word)
     return n / 2, round(2.5), str(n / 3.0), missing < n, counts.has_key(word), math.floor(0.5), masked
 def upper(field):
     return field.tostring().upper()
+def patterns(text):
+    return '|'.join(re.split(' *', text)), re.compile('b*').sub('-', text), string.upper(text), 'more'
 def third(n):
     return [(n / 3.0, str(n))]
 """
@@ -41,6 +43,13 @@ def test_a_jython_function_keeps_python_2s_meanings(spark: SparkSession) -> None
     old = pig.PythonFunction("udfs.old.old", takes="int, int, chararray", returns=returns)
     found = value_of(spark, old(F.lit(7), F.lit(None), F.lit("aé")))
     assert tuple(found) == (3, 3.0, "2.33333333333", True, True, "0.0", "-é")
+
+
+@pytest.mark.usefixtures("udfs")
+def test_empty_matches_and_the_string_module_are_python_2s(spark: SparkSession) -> None:
+    returns = "struct<a: string, b: string, c: string>"
+    patterns = pig.PythonFunction("udfs.old.patterns", takes="chararray", returns=returns)
+    assert tuple(value_of(spark, patterns(F.lit("ab c")))) == ("ab|c", "-a- -c-", "AB C")
 
 
 @pytest.mark.usefixtures("udfs")

@@ -1,5 +1,6 @@
 //! What a Python function may do differently on Spark, although `python2.py` keeps most of Python 2's meanings.
 
+use snout_data::Type;
 use tree_sitter::Node;
 
 use super::source::{Source, children, descendants, field_children};
@@ -38,22 +39,32 @@ pub(super) fn dropped_name<'a>(source: &Source<'a>) -> Option<&'a str> {
     None
 }
 
-/// The line and a phrase for each kind of difference in some code. `maps` names the variables that hold Pig's maps.
+/// The line and a phrase for each kind of difference in some code. `given` has the function's parameters.
 pub(super) fn differences(
     source: &Source<'_>,
     code: &[Node<'_>],
-    maps: &[&str],
+    given: &[(&str, &Type)],
     is_python_2: bool,
 ) -> Vec<(usize, &'static str)> {
-    let mut unordered = maps.to_vec();
+    let (mut unordered, mut containers) = (Vec::new(), Vec::new());
+    for (name, ty) in given {
+        match ty {
+            Type::Map(_) => unordered.push(*name),
+            Type::Tuple(_) | Type::Bag(_) => containers.push(*name),
+            _ => {}
+        }
+    }
     for node in descendants(source.root()).filter(|node| node.kind() == "assignment") {
-        if node.child_by_field_name("right").is_some_and(|value| is_unordered(source, value, &[])) {
-            unordered.push(source.field(node, "left"));
+        match node.child_by_field_name("right") {
+            Some(value) if is_unordered(source, value, &[]) => unordered.push(source.field(node, "left")),
+            Some(value) if is_container(source, value, &[]) => containers.push(source.field(node, "left")),
+            _ => {}
         }
     }
     let mut found: Vec<(usize, &str)> = Vec::new();
     for node in code.iter().flat_map(|node| descendants(*node)) {
         let phrase = match on_any_python(source, node) {
+            None if is_python_2 && prints_a_container(source, node, &containers) => Some(SHOWS_TYPES),
             None if is_python_2 => on_python_2(source, node, &unordered),
             phrase => phrase,
         };
@@ -147,13 +158,30 @@ fn is_unordered(source: &Source<'_>, value: Node<'_>, variables: &[&str]) -> boo
     }
 }
 
+/// Whether it takes `str` of a list or tuple, which has the `repr` of each item.
+fn prints_a_container(source: &Source<'_>, node: Node<'_>, variables: &[&str]) -> bool {
+    node.kind() == "call"
+        && has("str unicode", source.called(node))
+        && field_children(node, "arguments").into_iter().any(|value| is_container(source, value, variables))
+}
+
+fn is_container(source: &Source<'_>, value: Node<'_>, variables: &[&str]) -> bool {
+    match value.kind() {
+        "list" | "list_comprehension" | "tuple" => true,
+        "identifier" => variables.contains(&source.of(value)),
+        "call" => has("list tuple sorted split findall", source.called(value)),
+        _ => false,
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
 
     fn lines(text: &str) -> Vec<usize> {
         let source = Source::parse(text);
-        differences(&source, &[source.root()], &["given"], true).into_iter().map(|(line, _)| line).collect()
+        let given = [("given", &Type::Map(None)), ("row", &Type::Tuple(None))];
+        differences(&source, &[source.root()], &given, true).into_iter().map(|(line, _)| line).collect()
     }
 
     #[test]
@@ -161,6 +189,11 @@ mod tests {
         assert_eq!(lines("seen = {}\nx = seen.get(1)\ny = sorted(seen.keys())\nz = len(given)\n"), [0; 0]);
         assert_eq!(lines("seen = {}\nfor key in seen: pass\n"), [2]);
         assert_eq!(lines("x = 1\ny = ','.join(given)\n"), [2]);
+    }
+
+    #[test]
+    fn the_text_of_a_tuple_differs_but_not_that_of_its_field() {
+        assert_eq!(lines("x = str(row[0])\ny = str(row)\n"), [2]);
     }
 
     #[test]

@@ -141,10 +141,9 @@ impl<'a> Function<'a> {
             let source = Source::parse(&file.text);
             let definition = source.definition(self.name);
             let parameters = definition.map(|definition| source.parameters(definition)).unwrap_or_default();
-            let is_map = |(name, ty): (&&'a str, &&Type)| matches!(ty, Type::Map(_)).then_some(*name);
-            let maps: Vec<&str> = parameters.iter().zip(&arguments).filter_map(is_map).collect();
+            let given: Vec<(&str, &Type)> = parameters.into_iter().zip(arguments.iter().copied()).collect();
             let code = definition.map_or_else(|| vec![source.root()], |definition| reached_from(&source, definition));
-            for (line, phrase) in differences(&source, &code, &maps, self.is_python_2) {
+            for (line, phrase) in differences(&source, &code, &given, self.is_python_2) {
                 cx.warn_once(Some(expr.range), &format!("line {line} of `{}` {phrase}", file.name));
             }
             is_plain |= definition.is_some_and(|definition| {
@@ -154,7 +153,7 @@ impl<'a> Function<'a> {
         let is_text = expr.ty.is_untyped() || expr.ty == Type::Chararray;
         if self.engine == Engine::Jython && !is_plain && !is_text {
             let message = format!(
-                "if `{}` returns another type than it declares, Spark converts the value, whereas Pig keeps it",
+                "if `{}` returns another type or width than it declares, Spark converts the value, whereas Pig keeps it",
                 self.name
             );
             cx.warn_once(Some(expr.range), &message);

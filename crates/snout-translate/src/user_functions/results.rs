@@ -29,7 +29,7 @@ impl<'a> Body<'a> {
 
     /// `following` has the variables whose values are being looked at.
     fn is(&self, value: Node<'a>, ty: &Type, following: &mut Vec<&'a str>) -> bool {
-        if !has_numbers(ty) || value.kind() == "none" {
+        if !(has_numbers(ty) || has_a_width(ty)) || value.kind() == "none" {
             return true;
         }
         let parts = children(value);
@@ -130,6 +130,14 @@ fn has_numbers(ty: &Type) -> bool {
     types::contains(ty, &|ty| !(ty.is_complex() || ty.is_untyped() || *ty == Type::Chararray))
 }
 
+/// Whether the type has a tuple that the function must build itself. Pig wraps a bag's plain values.
+fn has_a_width(ty: &Type) -> bool {
+    types::contains(ty, &|ty| match ty {
+        Type::Bag(_) => types::fields(ty).is_some_and(|fields| fields.len() > 1),
+        _ => types::fields(ty).is_some(),
+    })
+}
+
 fn prints_alike(given: &Type, declared: &Type) -> bool {
     match (given, declared) {
         (Type::Int | Type::Long, Type::Int | Type::Long) | (Type::Float, Type::Double) => true,
@@ -158,5 +166,13 @@ mod tests {
         assert!(!returns("return n * 100 / 3", &Type::Double));
         assert!(returns("return None if x else len(str(x)) + n", &Type::Int));
         assert!(!returns("return n + 0.5", &Type::Int));
+    }
+
+    #[test]
+    fn a_tuple_of_text_must_show_its_width() {
+        let pair = Type::Tuple(Some(vec![snout_data::Field::unnamed(Type::Chararray); 2].into()));
+        assert!(returns("return str(n), str(x)", &pair));
+        assert!(!returns("return tuple(str(x).split('.'))", &pair));
+        assert!(!returns("return [str(n), str(x)]", &pair));
     }
 }
