@@ -1,5 +1,6 @@
 //! What a script depends on that its plan does not hold.
 
+use snout_data::Name;
 use snout_functions::properties::Properties;
 use snout_plan::Registration;
 
@@ -13,6 +14,10 @@ pub struct Surroundings {
     pub additional_jars: Vec<Registration>,
     /// The Python files that the script registers, and the modules beside them that they import.
     pub python_files: Vec<PythonFile>,
+    /// The Java functions that keep state between rows, each with a field that holds it.
+    pub remembering_functions: Vec<(Name, Name)>,
+    /// The Java functions that ask for one more call after the last row.
+    pub waiting_functions: Vec<Name>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]

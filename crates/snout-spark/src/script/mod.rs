@@ -116,10 +116,11 @@ impl Analysed {
             file_name,
             plan,
             outline: &outline,
-            surroundings: &surroundings::surroundings(&self.context, plan),
+            surroundings: &surroundings::surroundings(&self.context, analysis, plan),
             locate: &|node, range| analysis.placed(node).span_of(range),
         };
         let translation = snout_translate::translate(&script, options, modules);
+        let pig_bugs = snout_lint::pig_bug_warnings(analysis);
         let own = translation.findings.iter().map(|finding| &finding.diagnostic);
         let mut held = FxHashMap::default();
         for one in &translation.held {
@@ -128,7 +129,7 @@ impl Analysed {
         outline.parameters.retain(|parameter| translation.bound.contains(&parameter.name));
         Translated {
             verdict: if translation.is_refused() { Verdict::Refused } else { Verdict::Translated },
-            findings: Finding::of(analysis, mistakes.into_iter().chain(own)),
+            findings: Finding::of(analysis, mistakes.into_iter().chain(&pig_bugs).chain(own)),
             blockers: translation.findings.iter().filter_map(|finding| finding.blocker.clone()).collect(),
             files: translation.files,
             bound: outline.parameters,

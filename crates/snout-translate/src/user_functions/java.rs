@@ -1,14 +1,32 @@
 //! EvalFuncs and their jars.
 
-use snout_plan::{Call, Class, ExprKind, Registration, TextRole};
+use snout_plan::{Call, Class, Expr, ExprKind, Registration, TextRole};
 
 use super::{Callee, any_expression, callee};
 use crate::context::Context;
+use crate::finding::{Refusal, Result};
 use crate::python::{Py, Statement, pig};
-use crate::settings;
+use crate::{Blocker, settings};
 
 /// A property whose name has one of these is not written into the job. The function finds it in Spark's settings.
 const SECRETS: [&str; 5] = ["secret", "password", "token", "credential", "access.key"];
+
+/// Refuses or warns of a function whose result may depend on other rows.
+pub(super) fn check_state(cx: &mut Context<'_>, class: &str, expr: &Expr) -> Result<()> {
+    let surroundings = cx.script.surroundings;
+    if surroundings.waiting_functions.iter().any(|function| function == class) {
+        let message = format!("`{class}` asks for a call after the last row, which Spark cannot give it");
+        return Err(Refusal::new(Blocker::Function(class.to_owned()), message));
+    }
+    if let Some((_, field)) = surroundings.remembering_functions.iter().find(|(function, _)| function == class) {
+        let message = format!(
+            "`{class}` keeps state between rows in `{field}`; Spark divides the rows among its tasks in another way, \
+             and may call it twice for a row"
+        );
+        cx.warn_once(Some(expr.range), &message);
+    }
+    Ok(())
+}
 
 /// The arguments of `pig.JavaFunction`.
 pub(super) fn definition(cx: &mut Context<'_>, class: &str, call: &Call, signature: Vec<Py>) -> Vec<Py> {

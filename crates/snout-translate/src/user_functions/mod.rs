@@ -48,7 +48,10 @@ pub(crate) fn call(cx: &mut Context<'_>, scope: &Scope, expr: &Expr, name: &str,
     }
     signature.push(Py::keyword("returns", Py::str(exact_type(&expr.ty))));
     let function = match callee {
-        Callee::Java => pig("JavaFunction", java::definition(cx, name, call, signature)),
+        Callee::Java => {
+            java::check_state(cx, name, expr)?;
+            pig("JavaFunction", java::definition(cx, name, call, signature))
+        }
         Callee::Python(function) => pig("PythonFunction", function.definition(cx, scope, expr, call, signature)?),
     };
     let written = call.written_name.as_deref().unwrap_or(name);

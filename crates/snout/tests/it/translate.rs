@@ -3,6 +3,7 @@
 use expect_test::{Expect, expect};
 use serde_json::Value;
 
+use crate::java::require_java;
 use crate::sandbox::Sandbox;
 
 const SALES: &str = "sales = LOAD 'sales' AS (city:chararray, n:int);\n";
@@ -418,4 +419,56 @@ fn rank_without_keys_is_quiet_only_for_one_file() {
             warning: RANK without BY numbers the rows as they come, and Spark may give them in another order
         "#]],
     );
+}
+
+#[test]
+fn a_script_that_meets_a_bug_of_pig_gets_its_warning() {
+    let script = "t = LOAD 'a' USING PigStorage(',', '-tagFile') AS (file:chararray, k:int, n:int);
+        r = FOREACH t GENERATE file, n;
+        DUMP r;";
+    let output = Sandbox::new(&[("job.pig", script)]).snout("translate job.pig --out jobs --format json");
+    assert!(output.stdout.contains("pig-bug"), "{}", output.stdout);
+}
+
+#[test]
+fn a_java_function_that_remembers_rows_gets_a_warning_but_a_cache_does_not() {
+    require_java!();
+    let classes = [
+        ("Counter", "int n;", "return ++n;"),
+        ("Previous", "Integer last;", "Integer old = last; last = row.size(); return old;"),
+        ("Seen", "Set<Tuple> seen = new HashSet<>();", "return seen.add(row) ? 1 : 0;"),
+        ("Lazy", "String text;", "if (text == null) { text = toString(); } return text.length();"),
+        ("Scratch", "int size;", "size = row.size(); return size * size;"),
+        ("Cache", "Map<Tuple, Integer> known = new HashMap<>();", "known.put(row, 1); return known.get(row);"),
+        ("Waiting", "public boolean needEndOfAllInputProcessing() { return true; }", "return 1;"),
+    ];
+    let (mut script, mut files) = (format!("REGISTER udfs.jar; {SALES}"), Vec::new());
+    for (name, member, body) in classes {
+        script += &format!("r = FOREACH sales GENERATE {name}(n); DUMP r;\n");
+        let source = format!(
+            "import java.util.*; import org.apache.pig.data.Tuple;
+            public class {name} extends org.apache.pig.EvalFunc<Integer> {{
+                {member} public Integer exec(Tuple row) {{ {body} }}
+            }}"
+        );
+        files.push((format!("{name}.java"), source));
+    }
+    let mut files: Vec<(&str, &str)> = files.iter().map(|(name, text)| (&name[..], &text[..])).collect();
+    let sources: Vec<&str> = files.iter().map(|(name, _)| *name).collect();
+    files.push(("job.pig", &script));
+    let sandbox = Sandbox::new(&files);
+    sandbox.build_jar("udfs.jar", &sources);
+
+    let output = sandbox.snout("translate job.pig --out jobs --format json");
+    let mut found = String::new();
+    for finding in serde_json::from_str::<Vec<Value>>(&output.stdout).unwrap() {
+        found += &format!("{}\n", finding["message"].as_str().unwrap().split(';').next().unwrap());
+    }
+    expect![[r#"
+        `Counter` keeps state between rows in `n`
+        `Previous` keeps state between rows in `last`
+        `Seen` keeps state between rows in `seen`
+        `Waiting` asks for a call after the last row, which Spark cannot give it
+    "#]]
+    .assert_eq(&found);
 }
