@@ -93,6 +93,8 @@ impl FileCommand {
         let copies = matches!(&self.verb, FileVerb::Fs(verb) if COPYING.contains(&verb.as_str()));
         match self.effect() {
             FileEffect::Reads => Vec::new(),
+            // `-expunge` names no path, and deletes outside the project.
+            _ if paths.is_empty() => vec!["/"],
             // Without a destination, Hadoop copies into the working folder.
             _ if copies && paths.len() < 2 => vec!["."],
             effect if copies || effect == FileEffect::Copies => Vec::from_iter(paths.pop()),

@@ -5,7 +5,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use snout_analysis::ParameterSource;
-use snout_data::Name;
+use snout_data::{Name, Unseen};
 use snout_lineage::{Folder, Summary, Turn};
 use snout_project::{
     Buffers, Context, DiscoveryError, Finding, FoundScript, SummarisedLaunch, Workspace, each_script, read_source,
@@ -32,16 +32,17 @@ pub struct ScriptReadiness {
     pub state: State,
     /// Its warnings and refusals.
     pub findings: Vec<Finding>,
-    pub blockers: BTreeSet<String>,
+    /// What holds it up, each with advice if there is any.
+    pub blockers: BTreeMap<String, Option<String>>,
     /// The parameters that shape the job, and so need a value when it is translated. The rest is judged with stand-ins.
     pub unset_parameters: BTreeSet<Name>,
     /// The parameters that shape the job, and to which its launches give different values.
     pub varying_parameters: BTreeSet<Name>,
-    pub has_launcher: bool,
 }
 
 pub struct RankedBlocker {
     pub blocker: String,
+    pub advice: Option<String>,
     pub scripts: Vec<Arc<Path>>,
     /// How many of those scripts nothing else holds up.
     pub alone: usize,
@@ -108,10 +109,10 @@ fn with_stand_ins(script: &Analysed, text: &Arc<str>) -> (Translated, Vec<Name>)
             // The script's commands have run already, and must not run with made-up values.
             context.trust = false;
             let answers = script.script.answers(&script.db).clone();
-            let translated =
-                translate(&Analysed::with_answers(context.clone(), text.clone(), answers, &Buffers::default()));
+            let guessed = Analysed::with_answers(context.clone(), text.clone(), answers, &Buffers::default());
+            let translated = translate(&guessed);
             let is_enough = translated.verdict == Verdict::Translated;
-            if translated.verdict != Verdict::Rejected && !lacks_new_file(&best, &translated) {
+            if translated.verdict != Verdict::Rejected && !lacks_new_file(script, &guessed) {
                 choices.push((context, translated));
             }
             if is_enough {
@@ -132,10 +133,13 @@ fn unset_parameter(translated: &Translated, tried: &[Name]) -> Option<Name> {
     unset.find(|parameter| !tried.contains(&parameter.name)).map(|parameter| parameter.name.clone())
 }
 
-/// Whether a stand-in has only made the script ask for something else that is not here, such as the file `1/a.pig`.
-fn lacks_new_file(before: &Translated, after: &Translated) -> bool {
-    let is_file = |blocker: &&snout_translate::Blocker| blocker.to_string().starts_with("the file");
-    after.blockers.iter().filter(is_file).any(|blocker| !before.blockers.contains(blocker))
+fn lacks_file(script: &Analysed, name: &Unseen) -> bool {
+    script.analysis().unseen.iter().any(|(cause, _)| **cause == *name)
+}
+
+/// Whether a stand-in has only made the script ask for a file that is not here, such as `1/macros.pig`.
+fn lacks_new_file(before: &Analysed, after: &Analysed) -> bool {
+    after.analysis().unseen.iter().any(|(cause, _)| matches!(**cause, Unseen::File(_)) && !lacks_file(before, cause))
 }
 
 fn judge(turn: Turn, attempts: Vec<Attempt>) -> ScriptReadiness {
@@ -143,10 +147,9 @@ fn judge(turn: Turn, attempts: Vec<Attempt>) -> ScriptReadiness {
         turn,
         state: State::Ready,
         findings: Vec::new(),
-        blockers: BTreeSet::new(),
+        blockers: BTreeMap::new(),
         unset_parameters: BTreeSet::new(),
         varying_parameters: BTreeSet::new(),
-        has_launcher: attempts.iter().any(|attempt| attempt.summary.launch.is_some()),
     };
     let mut values = BTreeMap::new();
     for Attempt { translated, assumed, .. } in attempts {
@@ -156,7 +159,7 @@ fn judge(turn: Turn, attempts: Vec<Attempt>) -> ScriptReadiness {
             }
         }
         script.unset_parameters.extend(assumed);
-        script.blockers.extend(translated.blockers.iter().map(ToString::to_string));
+        script.blockers.extend(translated.blockers.into_iter().map(|(blocker, advice)| (blocker.to_string(), advice)));
         let matters = |finding: &Finding| finding.diagnostic.severity >= Severity::Warning;
         script.findings.extend(translated.findings.into_iter().filter(matters));
     }
@@ -172,8 +175,9 @@ fn judge(turn: Turn, attempts: Vec<Attempt>) -> ScriptReadiness {
 fn ranked(scripts: &[ScriptReadiness]) -> Vec<RankedBlocker> {
     let mut all = BTreeMap::new();
     for script in scripts {
-        for blocker in &script.blockers {
-            let new = || RankedBlocker { blocker: blocker.clone(), scripts: Vec::new(), alone: 0 };
+        for (blocker, advice) in &script.blockers {
+            let new =
+                || RankedBlocker { blocker: blocker.clone(), advice: advice.clone(), scripts: Vec::new(), alone: 0 };
             let ranked = all.entry(blocker).or_insert_with(new);
             ranked.scripts.push(script.turn.script.clone());
             ranked.alone += usize::from(script.blockers.len() == 1);

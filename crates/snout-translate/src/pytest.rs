@@ -51,7 +51,8 @@ pub fn test_module(job: &str, tests: &[Test]) -> File {
     let mut module: Vec<Statement> = imports.into_iter().chain([""]).map(line).collect();
     module.extend(writer.constants.into_iter().map(|(name, columns)| Statement::assign(name, Py::str(columns))));
     module.extend(functions);
-    File { path: format!("tests/test_{}.py", words(job.trim_end_matches(".py"))), text: print_module(&module) }
+    let stem = job.trim_end_matches(".py").replace(|char: char| !char.is_alphanumeric(), "_");
+    File { path: format!("tests/test_{stem}.py"), text: print_module(&module) }
 }
 
 struct Writer<'a> {

@@ -7,6 +7,7 @@ mod own_outputs;
 pub(crate) mod parameters;
 mod surroundings;
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
@@ -41,7 +42,8 @@ pub struct Translated {
     pub findings: Vec<Finding>,
     /// The job, and then its users' functions. There are none if nothing may be written.
     pub files: Vec<File>,
-    pub(crate) blockers: Vec<Blocker>,
+    /// What holds the script up, each with the advice of its finding.
+    pub(crate) blockers: BTreeMap<Blocker, Option<String>>,
     /// The parameters whose values are written into the job, or would have to be.
     pub(crate) bound: Vec<ScriptParameter>,
     held: FxHashMap<Definition, Held>,
@@ -107,7 +109,7 @@ impl Analysed {
             let is_command = mistakes.iter().any(|mistake| mistake.code == Code::FailedCommand);
             return Translated {
                 verdict: if is_command { Verdict::Refused } else { Verdict::Rejected },
-                blockers: vec![Blocker::Feature(if is_command { FAILED_COMMAND } else { MISTAKE })],
+                blockers: [(Blocker::Feature(if is_command { FAILED_COMMAND } else { MISTAKE }), None)].into(),
                 findings: Finding::of(analysis, mistakes),
                 ..Translated::default()
             };
@@ -122,6 +124,11 @@ impl Analysed {
         let translation = snout_translate::translate(&script, options, modules);
         let pig_bugs = snout_lint::pig_bug_warnings(analysis);
         let own = translation.findings.iter().map(|finding| &finding.diagnostic);
+        let mut blockers = BTreeMap::new();
+        for finding in &translation.findings {
+            blockers
+                .extend(finding.blocker.clone().map(|blocker| (blocker, finding.diagnostic.notes.first().cloned())));
+        }
         let mut held = FxHashMap::default();
         for one in &translation.held {
             held.extend(definition_of(analysis, one.node).map(|definition| (definition, one.clone())));
@@ -130,7 +137,7 @@ impl Analysed {
         Translated {
             verdict: if translation.is_refused() { Verdict::Refused } else { Verdict::Translated },
             findings: Finding::of(analysis, mistakes.into_iter().chain(&pig_bugs).chain(own)),
-            blockers: translation.findings.iter().filter_map(|finding| finding.blocker.clone()).collect(),
+            blockers,
             files: translation.files,
             bound: outline.parameters,
             held,

@@ -14,6 +14,7 @@ text, a bigdecimal is text such as `"1.50"`, and an untyped value is its text.
 from __future__ import annotations
 
 import math
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from datetime import datetime, timedelta, timezone
@@ -33,7 +34,8 @@ __all__ = ["ANY", "Job"]
 
 Rows = Sequence[Sequence[Any]]
 
-_EPOCH = datetime(1970, 1, 1, tzinfo=timezone.utc)
+_UTC = timezone(timedelta(0))
+_EPOCH = datetime(1970, 1, 1, tzinfo=_UTC)
 #: The share by which a number may be off, as when a sum is added up in another order.
 _NOISE = {"double": 1e-12, "float": 1e-6}
 
@@ -165,8 +167,8 @@ def _plain(value: Any, held: T.DataType) -> Any:
 
 
 def _moment(text: str) -> datetime:
-    moment = datetime.fromisoformat(text.replace("Z", "+00:00"))
-    return moment if moment.tzinfo else moment.replace(tzinfo=timezone.utc)
+    moment = datetime.fromisoformat(re.sub("Z$", "+00:00", text))
+    return moment if moment.tzinfo else moment.replace(tzinfo=_UTC)
 
 
 class _Comparison:

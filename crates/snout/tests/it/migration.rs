@@ -1,9 +1,12 @@
 //! `snout translate --report`, `--tests` and `--verify`, as far as they need no Spark. `scripts/test-spark` has the rest.
 
+use std::fs;
+
 use expect_test::expect;
+use regex::Regex;
 use serde_json::{Value, json};
 
-use crate::sandbox::{Output, Sandbox, files_in};
+use crate::sandbox::{Output, Sandbox, files_in, repository};
 
 const SALES: &str = "sales = LOAD 'sales' AS (city:chararray, n:int);\n";
 const NATIVE: &str = "b = MAPREDUCE 'x.jar' STORE a INTO 'in' LOAD 'mid' AS (n:int);\n";
@@ -63,7 +66,7 @@ fn a_report_follows_the_data_ranks_the_blockers_and_writes_nothing() {
     assert_eq!(report["totals"], json!({ "ready": 1, "ready-with-warnings": 2, "blocked": 3 }));
     assert_eq!(
         report["blockers"][0],
-        json!({ "blocker": "MAPREDUCE", "scripts": ["both.pig", "native.pig"], "alone": 1 })
+        json!({ "blocker": "MAPREDUCE", "scripts": ["both.pig", "native.pig"], "alone": 1, "advice": null })
     );
     let last = report["scripts"].as_array().unwrap().last().unwrap();
     assert_eq!([&last["path"], &last["after"][0], &last["unset_parameters"][0]], ["large.pig", "top.pig", "MIN"]);
@@ -100,6 +103,25 @@ fn a_report_takes_parameters_and_order_from_launchers_and_survives_a_cycle() {
         4 scripts: 3 ready, 1 ready with warnings, 0 blocked.
     "#]]
     .assert_eq(&sandbox.snout("translate --report .").exits(0).stdout);
+}
+
+#[test]
+fn a_report_says_how_to_lift_a_blocker() {
+    let script = format!("{SALES}b = FOREACH sales GENERATE com.example.Clean(city);\nDUMP b;\n");
+    let output = Sandbox::new(&[("job.pig", &script)]).snout("translate --report");
+    output.says("1      1  the function `com.example.Clean`\n                  ").says("jar");
+}
+
+#[test]
+fn the_guide_and_the_readme_show_todays_translation() {
+    let pair = Regex::new(r"```pig\n([^`]*)```\s+```python\n(def main[^`]*)```").unwrap();
+    let pages = ["docs/spark.md", "README.md"].map(|page| fs::read_to_string(repository().join(page)).unwrap());
+    assert!(pair.is_match(&pages[0]));
+    for (_, [before, after]) in pages.iter().flat_map(|page| pair.captures_iter(page)).map(|found| found.extract()) {
+        let sandbox = Sandbox::new(&[("job.pig", before)]);
+        sandbox.snout("translate job.pig --out jobs").exits(0);
+        assert!(sandbox.read("jobs/job.py").contains(after), "{}", sandbox.read("jobs/job.py"));
+    }
 }
 
 #[test]

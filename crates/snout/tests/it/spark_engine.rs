@@ -79,6 +79,7 @@ fn what_a_run_may_not_change_stops_the_job_before_it_starts() {
         ("cp in ../precious/file", 3),
         ("sh touch made\ncp made ../precious/file", 3),
         ("fs -truncate 0 ../precious/file", 3),
+        ("fs -expunge", 3),
         ("rmf .", 3),
         ("rmf hdfs://warehouse/shop/orders", 3),
         ("rmf hdfs://warehouse/other", 3),

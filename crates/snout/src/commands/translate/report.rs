@@ -6,7 +6,7 @@ use std::path::Path;
 use serde_json::{Value, json};
 use snout_analysis::wording::list;
 use snout_data::Name;
-use snout_project::{FoundScript, Workspace};
+use snout_project::{CONFIG_FILE, FoundScript, Workspace};
 use snout_spark::readiness::{Readiness, ScriptReadiness, State, readiness};
 
 use super::Format;
@@ -51,15 +51,20 @@ fn text(readiness: &Readiness) -> Vec<String> {
     }
     if !readiness.blockers.is_empty() {
         lines.push("Scripts  Alone  Held up by".into());
+        let mut advised = BTreeSet::new();
         for ranked in &readiness.blockers {
             lines.push(format!("{:>7}  {:>5}  {}", ranked.scripts.len(), ranked.alone, ranked.blocker));
+            if let Some(advice) = ranked.advice.as_ref().filter(|advice| advised.insert(*advice)) {
+                lines.push(format!("{:18}{advice}", ""));
+            }
         }
         lines.push(String::new());
     }
     let totals = STATES.map(|state| format!("{} {}", with_state(readiness, state), words(state)));
     lines.push(format!("{}: {}.", count(readiness.scripts.len(), "script"), totals.join(", ")));
     let lacks_values = readiness.scripts.iter().any(|script| !script.unset_parameters.is_empty());
-    if lacks_values && !readiness.scripts.iter().any(|script| script.has_launcher) {
+    let is_configured = |script: &Path| script.ancestors().any(|folder| folder.join(CONFIG_FILE).is_file());
+    if lacks_values && !readiness.scripts.iter().any(|script| is_configured(&script.turn.script)) {
         lines.push("If workflows or shell scripts set the parameters, `snout init` finds them.".into());
     }
     lines
@@ -85,6 +90,8 @@ fn details(script: &ScriptReadiness) -> Vec<String> {
     // What blocks the script comes before its warnings.
     let mut findings = script.findings.clone();
     findings.sort_by_key(|finding| !finding.diagnostic.is_error());
+    let mut messages = BTreeSet::new();
+    findings.retain(|finding| messages.insert(finding.diagnostic.message.clone()));
     for (finding, listed) in findings.iter().zip(render::listed(&findings)).take(SHOWN) {
         let file = &finding.file(finding.diagnostic.at.file).path;
         let place = if *file == script.turn.script { "line ".to_owned() } else { format!("{}:", render::path(file)) };
@@ -110,14 +117,16 @@ fn as_json(readiness: &Readiness) -> Value {
             "breaks_cycle": script.turn.breaks_cycle,
             "unset_parameters": names(&script.unset_parameters),
             "varying_parameters": names(&script.varying_parameters),
-            "blockers": script.blockers,
+            "blockers": Vec::from_iter(script.blockers.keys()),
             "findings": Vec::from_iter(render::listed(&script.findings)),
         }));
     }
     let mut blockers = Vec::new();
     for ranked in &readiness.blockers {
         let scripts = Vec::from_iter(ranked.scripts.iter().map(|script| path(script)));
-        blockers.push(json!({ "blocker": ranked.blocker, "scripts": scripts, "alone": ranked.alone }));
+        blockers.push(
+            json!({ "blocker": ranked.blocker, "scripts": scripts, "alone": ranked.alone, "advice": ranked.advice }),
+        );
     }
     let totals = Value::from_iter(STATES.map(|state| (key(state), with_state(readiness, state))));
     json!({ "scripts": scripts, "blockers": blockers, "totals": totals })

@@ -53,8 +53,13 @@ pub(super) fn main(
             return Err(Stopped::Cancelled.into());
         }
         all.push(Compared { old: Some(name), new: file, port: Some("job"), report: report? });
+        if arguments.format == Format::Full {
+            // A script takes a while, so its report does not wait for the others. The last line is the summary.
+            let lines = reports::text(&all[all.len() - 1..], &render::path);
+            render::lines(&lines[..lines.len() - 1])?;
+        }
     }
-    print(&all, spark.release.as_deref(), findings, arguments.format)?;
+    conclude(&all, spark.release.as_deref(), findings, arguments.format)?;
     Ok(match reports::conclusion(&all) {
         Conclusion::Different => Status::FAILED,
         _ if jobs.iter().any(|job| job.translated.verdict == Verdict::Rejected) => Status::FAILED,
@@ -75,16 +80,14 @@ fn announce(script: &str, run: usize, rows: usize) {
     }
 }
 
-fn print(all: &[Compared], release: Option<&str>, findings: &[Finding], format: Format) -> Result<(), Stop> {
+fn conclude(all: &[Compared], release: Option<&str>, findings: &[Finding], format: Format) -> Result<(), Stop> {
     if format == Format::Json {
         let mut json = reports::json(all, &|path: &Path| render::with_slashes(&render::path(path)));
         json["spark"] = release.into();
         json["findings"] = serde_json::json!(Vec::from_iter(render::listed(findings)));
         return print_json(&json);
     }
-    let mut lines = reports::text(all, &render::path);
-    if let Some(release) = release {
-        lines.insert(lines.len() - 1, format!("Ran on {release}."));
-    }
+    let mut lines = Vec::from_iter(release.map(|release| format!("Ran on {release}.")));
+    lines.extend(reports::text(all, &render::path).pop());
     render::lines(&lines)
 }
