@@ -75,11 +75,10 @@ pub(crate) fn run_rules(context: &mut Context<'_>, levels: &Levels) {
         }
     }
     let analysis = context.analysis;
-    for finding in pig_bugs::find(analysis, analysis.release()) {
-        context.report_at_span(finding);
-    }
+    let mut bugs = pig_bugs::Finder::new(analysis, analysis.release());
     for node in analysis.nodes() {
         let Some(operator) = analysis.operator(node) else { continue };
+        bugs.visit(node, operator);
         if analysis.placed(node).source.file() != FileId::SCRIPT {
             continue;
         }
@@ -94,6 +93,9 @@ pub(crate) fn run_rules(context: &mut Context<'_>, levels: &Levels) {
                 check(context, &sample);
             }
         }
+    }
+    for finding in bugs.finish() {
+        context.report_at_span(finding);
     }
 }
 

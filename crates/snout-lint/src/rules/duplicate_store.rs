@@ -1,4 +1,5 @@
-use snout_paths::{PathMap, comparable};
+use rustc_hash::FxHashMap;
+use snout_paths::{segments, without_file_scheme};
 use snout_plan::{Action, Class, NodeId, Operator, StorageCall};
 use snout_syntax::TextRange;
 use snout_syntax::ast::OperatorKind;
@@ -26,7 +27,7 @@ pub(crate) const RULE: Rule = Rule {
 
 fn check(context: &mut Context<'_>) {
     let analysis = context.analysis;
-    let mut stored = PathMap::default();
+    let mut stored = FxHashMap::default();
     for step in &analysis.steps {
         let node = match &step.action {
             Action::Sink(node) => *node,
@@ -38,20 +39,21 @@ fn check(context: &mut Context<'_>) {
             _ => continue,
         };
         let Some(Operator::Store(store)) = analysis.operator(node) else { continue };
-        let Some(at) = path_range(context, node) else { continue };
-        let path = comparable(&store.path);
-        if let Some(first) = stored.get(&path).copied()
+        if context.main_operator(node).is_none() {
+            continue;
+        }
+        let first = *stored.entry(segments(without_file_scheme(&store.path))).or_insert(node);
+        if first != node
+            && let Some(at) = path_range(context, node)
             && needs_new_folder(&store.storer)
         {
             let finding = RULE.finding(at, format!("{} is stored into twice", context.quote(node, at)));
             context.report_with(node, finding, first, "the first is here");
         }
-        stored.insert(path, node);
     }
 }
 
 fn path_range(context: &Context<'_>, store: NodeId) -> Option<TextRange> {
-    context.main_operator(store)?;
     let OperatorKind::Store(syntax) = &context.analysis.syntax_of(store)?.kind else { return None };
     Some(syntax.path.range)
 }

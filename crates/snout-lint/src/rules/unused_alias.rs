@@ -1,3 +1,4 @@
+use snout_analysis::Analysis;
 use snout_plan::{Form, NodeId};
 use snout_syntax::ast::Statement;
 
@@ -21,17 +22,24 @@ pub(crate) const RULE: Rule = Rule {
 
 fn check(context: &mut Context<'_>) {
     let analysis = context.analysis;
+    let unused: Vec<NodeId> =
+        analysis.nodes().filter(|node| !context.is_used(*node) && has_alias(analysis, *node)).collect();
+    if unused.is_empty() {
+        return;
+    }
     // A statement that snout could not read or see may be the one that uses the relation.
     let has_unreadable =
         analysis.statements.iter().any(|placed| matches!(placed.statement.syntax, Statement::Unreadable(_)));
     if !context.has_output || has_unreadable || context.has_stand_in() || context.has_unseen_file() {
         return;
     }
-    for node in analysis.nodes() {
-        if !context.is_used(node) {
-            check_unused_node(context, node);
-        }
+    for node in unused {
+        check_unused_node(context, node);
     }
+}
+
+fn has_alias(analysis: &Analysis, node: NodeId) -> bool {
+    matches!(analysis.placed(node).statement.syntax, Statement::Operator { alias: Some(_), .. })
 }
 
 fn check_unused_node(context: &mut Context<'_>, node: NodeId) {

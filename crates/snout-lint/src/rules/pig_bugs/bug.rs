@@ -2,7 +2,7 @@
 
 use snout_analysis::Analysis;
 use snout_data::Release;
-use snout_plan::{NodeId, Operator};
+use snout_plan::{Expr, NodeId, Operator};
 
 use super::search::Search;
 
@@ -35,9 +35,17 @@ pub(super) struct Bug {
     pub check: Check,
 }
 
+pub(super) type NodeCheck = for<'a> fn(&mut Search<'a>, NodeId, &'a Operator);
+pub(super) type CallCheck = for<'a> fn(&mut Search<'a>, NodeId, &'a Expr);
+pub(super) type OperatorTest = fn(&Operator) -> bool;
+
 pub(super) enum Check {
     /// Is called for every node that a STORE or DUMP needs.
-    Node(for<'a> fn(&mut Search<'a>, NodeId, &'a Operator)),
+    Node(NodeCheck),
+    /// The same, but only from the first such node whose operator passes the test. Most scripts have none.
+    NodesFrom(OperatorTest, NodeCheck),
+    /// Is called for every call of a function in those nodes.
+    Call(CallCheck),
     /// Is called once.
     Script(fn(&mut Search<'_>)),
     /// The check of another bug in the same file finds this one too.

@@ -7,6 +7,7 @@ use snout_syntax::Diagnostic;
 
 use super::bug::{Bug, Check, EVERY_RELEASE, Optimisation};
 use super::search::Search;
+use super::secondary_key::is_cogroup;
 use super::usage::columns_read;
 use crate::columns::REACH;
 use crate::expressions::contains;
@@ -22,7 +23,7 @@ pub(super) const BUG: Bug = Bug {
     remedy: "compute and cast the keys in a FOREACH before the COGROUP, and test bags with IsEmpty",
     example: "c = LOAD 'a' AS (k:int);\ng = COGROUP c BY k + 1, a BY n;\nr = FILTER g BY group > 1;",
     twin: "c = LOAD 'a' AS (k:int);\ng = COGROUP c BY k, a BY n;\nr = FILTER g BY group > 1;",
-    check: Check::Node(check),
+    check: Check::NodesFrom(is_cogroup, check),
 };
 
 fn check<'a>(search: &mut Search<'a>, node: NodeId, operator: &'a Operator) {

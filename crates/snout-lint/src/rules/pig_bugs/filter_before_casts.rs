@@ -23,8 +23,16 @@ pub(super) const BUG: Bug = Bug {
         r = FILTER f BY whole == 2.0;",
     twin: "c = FOREACH a GENERATE n / 2.0 AS d;\ne = FOREACH c GENERATE (int)d;\n\
         f = FOREACH e GENERATE (double)d AS whole;\nr = FILTER f BY whole == 2.0;",
-    check: Check::Node(check),
+    check: Check::NodesFrom(casts_twice, check),
 };
+
+fn casts_twice(operator: &Operator) -> bool {
+    let Operator::Foreach(foreach) = operator else { return false };
+    foreach
+        .items
+        .iter()
+        .any(|item| matches!(&item.value.kind, ExprKind::Cast(of) if matches!(of.kind, ExprKind::Cast(_))))
+}
 
 fn check<'a>(search: &mut Search<'a>, node: NodeId, operator: &'a Operator) {
     for test in search.movable_tests(node, operator) {

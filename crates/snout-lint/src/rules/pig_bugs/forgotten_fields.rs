@@ -22,7 +22,7 @@ pub(super) const ARITHMETIC: Bug = Bug {
     remedy: "cast the field, as in `(int)t.p + 1`",
     example: "c = FOREACH a GENERATE n;\nu = UNION ONSCHEMA a, c;\nr = FOREACH u GENERATE t.p + 1;",
     twin: "c = FOREACH a GENERATE n;\nu = UNION ONSCHEMA a, c;\nr = FOREACH u GENERATE (int)t.p + 1;",
-    check: Check::Script(check),
+    check: Check::NodesFrom(makes_constant_null, check),
 };
 
 pub(super) const UNPADDED: Bug = Bug {
@@ -52,15 +52,14 @@ pub(super) const BESIDE_AS: Bug = Bug {
 
 const ORIGIN_LABEL: &str = "Pig forgets the fields here, because of a constant null";
 
-fn check(search: &mut Search<'_>) {
-    let analysis = search.analysis;
-    let has_origin = |node: &NodeId| items(analysis, *node).iter().any(|item| starts_with_null(&item.value));
-    let Some(first) = analysis.nodes().find(has_origin) else { return };
-    for node in analysis.nodes().filter(|node| *node >= first) {
-        if search.jobs.is_needed(node) {
-            check_flattens(search, node);
-            check_arithmetic(search, node);
-        }
+fn makes_constant_null(operator: &Operator) -> bool {
+    matches!(operator, Operator::Foreach(foreach) if foreach.items.iter().any(|item| starts_with_null(&item.value)))
+}
+
+fn check(search: &mut Search<'_>, node: NodeId, operator: &Operator) {
+    if let Operator::Foreach(_) | Operator::Filter(_) = operator {
+        check_flattens(search, node);
+        check_arithmetic(search, node, operator);
     }
 }
 
@@ -103,9 +102,8 @@ fn is_written_out(search: &Search<'_>, node: NodeId) -> bool {
         .any(|job| search.jobs.get(job).outputs.contains(&node) || search.jobs.readers(node, job).any(is_store))
 }
 
-fn check_arithmetic(search: &mut Search<'_>, node: NodeId) {
+fn check_arithmetic(search: &mut Search<'_>, node: NodeId, operator: &Operator) {
     let analysis = search.analysis;
-    let Some(operator @ (Operator::Foreach(_) | Operator::Filter(_))) = analysis.operator(node) else { return };
     for whole in operator.expressions() {
         let mut pending = vec![whole];
         while let Some(expr) = pending.pop() {

@@ -1,6 +1,6 @@
 use snout_analysis::UserFunction;
 use snout_data::{Field, FieldName, Type};
-use snout_plan::{Class, Expr, ExprKind, NodeId, Operator};
+use snout_plan::{Class, Expr, ExprKind, NodeId};
 use snout_syntax::Diagnostic;
 
 use super::bug::{Bug, Check, EVERY_RELEASE};
@@ -18,13 +18,11 @@ pub(super) const BUG: Bug = Bug {
         declare the fields of tuples and bags",
     example: "REGISTER 'pair.js' USING javascript AS js;\nr = FOREACH a GENERATE js.pair(n * 2, n + 1);",
     twin: "REGISTER 'pair.js' USING javascript AS js;\nr = FOREACH a GENERATE js.pair(n, n + 1);",
-    check: Check::Node(check),
+    check: Check::Call(check),
 };
 
-fn check<'a>(search: &mut Search<'a>, node: NodeId, operator: &'a Operator) {
-    for expr in operator.expressions() {
-        let Some(call) = expr.find(&|part| mistake(search, node, part).is_some()) else { continue };
-        let Some(message) = mistake(search, node, call) else { continue };
+fn check(search: &mut Search<'_>, node: NodeId, call: &Expr) {
+    if let Some(message) = mistake(search, node, call) {
         search.report(&BUG, node, Diagnostic::pig_bug(call.range, message));
     }
 }

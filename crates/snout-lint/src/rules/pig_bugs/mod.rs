@@ -49,10 +49,11 @@ mod tagged_file;
 mod tuple_projection;
 mod unread_alias;
 
-use bug::{Bug, Check};
+use bug::{Bug, CallCheck, Check, NodeCheck, OperatorTest};
 use search::Search;
 use snout_analysis::Analysis;
 use snout_data::Release;
+use snout_plan::{Expr, ExprKind, NodeId, Operator};
 use snout_syntax::Diagnostic;
 
 /// In the order of the manual.
@@ -107,24 +108,72 @@ const BUGS: &[&Bug] = &[
 
 /// The `pig-bug` warnings of a script on a release, apart from those that the analysis gives while it parses.
 pub(crate) fn find(analysis: &Analysis, release: Release) -> Vec<Diagnostic> {
-    let mut search = Search::new(analysis, release);
-    let mut node_checks = Vec::new();
-    for bug in BUGS {
-        match bug.check {
-            _ if !search.release_has(bug) => {}
-            Check::Node(check) => node_checks.push(check),
-            Check::Script(check) => check(&mut search),
-            Check::WithItsFamily => {}
+    let mut finder = Finder::new(analysis, release);
+    for node in analysis.nodes() {
+        if let Some(operator) = analysis.operator(node) {
+            finder.visit(node, operator);
         }
     }
-    for node in analysis.nodes() {
-        if let Some(operator) = analysis.operator(node)
-            && search.jobs.is_needed(node)
-        {
-            for check in &node_checks {
-                check(&mut search, node, operator);
+    finder.finish()
+}
+
+/// Does the work of [`find`] node by node. The rules' walk calls it, so that a long plan is read from memory only once.
+pub(crate) struct Finder<'a> {
+    search: Search<'a>,
+    checks: Vec<NodeCheck>,
+    waiting: Vec<(OperatorTest, NodeCheck)>,
+    call_checks: Vec<CallCheck>,
+}
+
+impl<'a> Finder<'a> {
+    pub(crate) fn new(analysis: &'a Analysis, release: Release) -> Finder<'a> {
+        let mut finder = Finder {
+            search: Search::new(analysis, release),
+            checks: Vec::new(),
+            waiting: Vec::new(),
+            call_checks: Vec::new(),
+        };
+        for bug in BUGS {
+            match bug.check {
+                _ if !finder.search.release_has(bug) => {}
+                Check::Node(check) => finder.checks.push(check),
+                Check::NodesFrom(test, check) => finder.waiting.push((test, check)),
+                Check::Call(check) => finder.call_checks.push(check),
+                Check::Script(check) => check(&mut finder.search),
+                Check::WithItsFamily => {}
             }
         }
+        finder
     }
-    search.found
+
+    /// The nodes must come in order.
+    pub(crate) fn visit(&mut self, node: NodeId, operator: &'a Operator) {
+        if !self.search.jobs.is_needed(node) {
+            return;
+        }
+        for (_, check) in self.waiting.extract_if(.., |(test, _)| test(operator)) {
+            self.checks.push(check);
+        }
+        for check in &self.checks {
+            check(&mut self.search, node, operator);
+        }
+        for expr in operator.expressions() {
+            self.visit_calls(node, expr);
+        }
+    }
+
+    fn visit_calls(&mut self, node: NodeId, expr: &'a Expr) {
+        if let ExprKind::Call(_) = expr.kind {
+            for check in &self.call_checks {
+                check(&mut self.search, node, expr);
+            }
+        }
+        for operand in expr.operands() {
+            self.visit_calls(node, operand);
+        }
+    }
+
+    pub(crate) fn finish(self) -> Vec<Diagnostic> {
+        self.search.found
+    }
 }

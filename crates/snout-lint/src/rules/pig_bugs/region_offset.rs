@@ -1,6 +1,6 @@
 use snout_data::{DateTime, outdated_zone_warning};
 use snout_functions::Role;
-use snout_plan::{Expr, NodeId, Operator};
+use snout_plan::{Expr, NodeId};
 use snout_syntax::Diagnostic;
 
 use super::bug::{Bug, Check, FIXED_IN_0_18};
@@ -17,25 +17,21 @@ pub(super) const BUG: Bug = Bug {
     remedy: "put the region at the end of the text, as in `ToDate(CONCAT(day, ' Europe/Paris'), 'yyyy-MM-dd ZZZ')`",
     example: "r = FOREACH a GENERATE ToDate((n > 2 ? '2015-01-15' : '2015-07-15'), 'yyyy-MM-dd', 'Europe/Paris');",
     twin: "r = FOREACH a GENERATE ToDate((n > 2 ? '2015-01-15' : '2015-07-15'), 'yyyy-MM-dd', 'Asia/Tokyo');",
-    check: Check::Node(check),
+    check: Check::Call(check),
 };
 
-fn check<'a>(search: &mut Search<'a>, node: NodeId, operator: &'a Operator) {
-    let mut pending = operator.expressions();
-    while let Some(expr) = pending.pop() {
-        pending.extend(expr.operands());
-        let Some((Role::ToDateWithPattern, [text, pattern, zone])) = called(expr) else { continue };
-        let Some(region) = constant_text(zone).filter(|region| DateTime::has_changing_offset(region)) else { continue };
-        let message =
-            format!("Pig gives every date the offset that `{region}` has on the day of the run, not on that date");
-        let mut finding = Diagnostic::pig_bug(zone.range, message);
-        if outdated_zone_warning(region).is_none()
-            && let Some(arguments) = with_region_in_text(search, node, text, pattern, region)
-        {
-            finding = finding.fix("put the region in the text", text.range.cover(zone.range), arguments);
-        }
-        search.report(&BUG, node, finding);
+fn check(search: &mut Search<'_>, node: NodeId, expr: &Expr) {
+    let Some((Role::ToDateWithPattern, [text, pattern, zone])) = called(expr) else { return };
+    let Some(region) = constant_text(zone).filter(|region| DateTime::has_changing_offset(region)) else { return };
+    let message =
+        format!("Pig gives every date the offset that `{region}` has on the day of the run, not on that date");
+    let mut finding = Diagnostic::pig_bug(zone.range, message);
+    if outdated_zone_warning(region).is_none()
+        && let Some(arguments) = with_region_in_text(search, node, text, pattern, region)
+    {
+        finding = finding.fix("put the region in the text", text.range.cover(zone.range), arguments);
     }
+    search.report(&BUG, node, finding);
 }
 
 /// A pattern that reads an offset already cannot take a region too.

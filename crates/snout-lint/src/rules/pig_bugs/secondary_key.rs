@@ -23,7 +23,7 @@ pub(super) const NULL_KEYS: Bug = Bug {
         r = FOREACH g { o = ORDER c BY n; GENERATE COUNT_STAR(a), o; };",
     twin: "c = FILTER a BY k IS NOT NULL;\ng = COGROUP a BY k, c BY k;\n\
         r = FOREACH g { o = ORDER c BY n; GENERATE COUNT_STAR(a), o.n; };",
-    check: Check::Node(check_null_keys),
+    check: Check::NodesFrom(is_cogroup, check_null_keys),
 };
 
 pub(super) const ORDER_OF_CROSS: Bug = Bug {
@@ -40,6 +40,10 @@ pub(super) const ORDER_OF_CROSS: Bug = Bug {
         r = FOREACH g { f = FILTER a BY n > 3; c = CROSS a, f; o = ORDER c.$1 BY $0; GENERATE COUNT_STAR(o); };",
     check: Check::Node(check_order_of_cross),
 };
+
+pub(super) fn is_cogroup(operator: &Operator) -> bool {
+    matches!(operator, Operator::Group(inputs) if inputs.len() > 1)
+}
 
 fn check_null_keys<'a>(search: &mut Search<'a>, node: NodeId, operator: &'a Operator) {
     let Some(block) = search.block(node, operator) else { return };

@@ -6,7 +6,7 @@ use snout_syntax::Diagnostic;
 
 use super::bug::{Bug, Check, EVERY_RELEASE, Optimisation};
 use super::search::Search;
-use super::secondary_key::{group_before, sorted_by_shuffle};
+use super::secondary_key::{group_before, is_cogroup, sorted_by_shuffle};
 
 pub(super) const BUG: Bug = Bug {
     title: "A nested ORDER and a FLATTEN of a COGROUP's last bag",
@@ -20,7 +20,7 @@ pub(super) const BUG: Bug = Bug {
         r = FOREACH g { o = ORDER c BY n; GENERATE group, f.n, FLATTEN(o); };",
     twin: "c = LOAD 'a' AS (k:int, n:int);\nf = FILTER a BY k > 0;\ng = COGROUP c BY k, f BY k;\n\
         r = FOREACH g { o = ORDER c BY n; GENERATE group, f.n, FLATTEN(o); };",
-    check: Check::Node(check),
+    check: Check::NodesFrom(is_cogroup, check),
 };
 
 /// An item that Pig computes with nothing but projections, once the shuffle does the ORDER.
