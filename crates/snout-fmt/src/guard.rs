@@ -1,6 +1,6 @@
 //! Layout matters to Grunt and to the preprocessor, so an edit is made only if Pig reads the same after it.
 
-use snout_syntax::{Dialect, Edit, Parameters, TextRange, TokenKind, apply_edits, cut, tokenize};
+use snout_syntax::{Dialect, Edit, MappedText, Parameters, TextRange, TokenKind, apply_edits, cut, tokenize};
 
 use crate::substituted;
 
@@ -26,13 +26,43 @@ pub(crate) fn harmless(text: &str, edits: Vec<Edit<TextRange>>, dialect: Dialect
     accepted
 }
 
-/// The tokens that reach the parser, and the messages of the stages before it.
-#[derive(PartialEq)]
+/// The statements that reach the parser, and the messages of the stages before it.
 struct ParserInput {
-    /// One token on a line, and an empty line after each statement.
-    words: String,
-    kinds: Vec<TokenKind>,
+    text: MappedText,
+    statements: Vec<TextRange>,
     messages: Vec<String>,
+}
+
+impl PartialEq for ParserInput {
+    fn eq(&self, other: &ParserInput) -> bool {
+        let is_same = |(own, others): (&TextRange, &TextRange)| {
+            let (own, others) = (&self.text.as_str()[*own], &other.text.as_str()[*others]);
+            own == others || words(own).eq(words(others))
+        };
+        self.messages == other.messages
+            && self.statements.len() == other.statements.len()
+            && self.statements.iter().zip(&other.statements).all(is_same)
+    }
+}
+
+fn words(statement: &str) -> impl Iterator<Item = Word<'_>> {
+    // A command ends with its line, so a `;` on the next line is the same as one directly after it.
+    let statement = statement.strip_suffix(';').unwrap_or(statement);
+    let tokens = tokenize(statement).filter(|token| token.kind != TokenKind::Comment);
+    tokens.map(|token| Word { kind: token.kind, text: &statement[token.range] })
+}
+
+struct Word<'a> {
+    kind: TokenKind,
+    text: &'a str,
+}
+
+impl PartialEq for Word<'_> {
+    fn eq(&self, other: &Self) -> bool {
+        let ignores_case = matches!(self.kind, TokenKind::Keyword | TokenKind::Name);
+        self.kind == other.kind
+            && (self.text == other.text || ignores_case && self.text.eq_ignore_ascii_case(other.text))
+    }
 }
 
 /// The text is read with its parameters as placeholders, and with the values that it gives them itself.
@@ -46,23 +76,8 @@ fn readings(text: &str, dialect: Dialect) -> Vec<ParserInput> {
 
 fn read(text: &str, parameters: Parameters, dialect: Dialect) -> ParserInput {
     let substituted = substituted(text, parameters);
-    let text = substituted.text.as_str();
-    let cut = cut(text, dialect);
-    let (mut words, mut kinds) = (String::with_capacity(text.len()), Vec::new());
-    for &at in &cut.statements {
-        // A command ends with its line, so a `;` on the next line is the same as one directly after it.
-        let statement = text[at].strip_suffix(';').unwrap_or(&text[at]);
-        for token in tokenize(statement).filter(|token| token.kind != TokenKind::Comment) {
-            let start = words.len();
-            words.extend([&statement[token.range], "\n"]);
-            if matches!(token.kind, TokenKind::Keyword | TokenKind::Name) {
-                words[start..].make_ascii_lowercase();
-            }
-            kinds.push(token.kind);
-        }
-        words.push('\n');
-    }
+    let cut = cut(substituted.text.as_str(), dialect);
     let messages = cut.diagnostics.into_iter().map(|diagnostic| diagnostic.message);
     let messages = messages.chain(substituted.diagnostics.into_iter().map(|diagnostic| diagnostic.message));
-    ParserInput { words, kinds, messages: messages.collect() }
+    ParserInput { text: substituted.text, statements: cut.statements, messages: messages.collect() }
 }

@@ -348,7 +348,7 @@ impl Layout<'_> {
         self.out.word();
         let body = &self.text[TextRange::new(self.out.written_end(), self.out.upcoming().at.start())];
         let dialect = Dialect::PigLatin;
-        let edits = guard::harmless(body, script::edits(body, Style { dialect, ..self.style }), dialect);
+        let edits = guard::harmless(body, script::edits(body, Style { dialect, ..self.style }, None), dialect);
         self.out.ops.push(Op::Text(apply_edits(body, &edits)));
         self.out.word();
     }

@@ -89,17 +89,8 @@ fn first_line_end(text: &str) -> Option<&'static str> {
 }
 
 fn edits_with(newline: &'static str, text: &str, options: Options, within: Option<TextRange>) -> Vec<Edit<TextRange>> {
-    let mut edits = script::edits(text, Style { options, newline, dialect: Dialect::Grunt });
-    if let Some(selection) = within {
-        edits.retain(|edit| is_selected(edit.at, selection));
-    }
+    let edits = script::edits(text, Style { options, newline, dialect: Dialect::Grunt }, within);
     guard::harmless(text, edits, Dialect::Grunt)
-}
-
-fn is_selected(at: TextRange, selection: TextRange) -> bool {
-    let Some(common) = at.intersect(selection) else { return false };
-    // A selection of whole lines ends where the next statement starts, and does not include that statement.
-    !common.is_empty() || selection.is_empty() || at.is_empty()
 }
 
 fn substituted(text: &str, mut parameters: Parameters) -> Substituted {

@@ -1,6 +1,7 @@
 //! Treats a text as a sequence of statements and comments, and the white space between them.
 
 use std::collections::{BTreeSet, VecDeque};
+use std::ops::Range;
 
 use snout_syntax::{
     Cut, Dialect, Edit, MappedText, Parameters, Substituted, TextRange, TextSize, TokenKind, concrete_tree, cut,
@@ -29,12 +30,13 @@ enum PieceKind {
     Other,
 }
 
-/// The edits that format a text, before the guard has checked them.
-pub(crate) fn edits(text: &str, style: Style) -> Vec<Edit<TextRange>> {
-    let pieces = with_semicolons_before_comments(text, pieces(text, style));
+/// The edits that format a text, or the part that `within` touches, before the guard has checked them.
+pub(crate) fn edits(text: &str, style: Style, within: Option<TextRange>) -> Vec<Edit<TextRange>> {
+    let pieces = with_semicolons_before_comments(text, pieces(text, style, within));
+    let is_wanted = |at: TextRange| within.is_none_or(|selection| is_selected(at, selection));
     let mut edits = Vec::new();
     let mut replace = |at: TextRange, new: &str| {
-        if &text[at] != new {
+        if is_wanted(at) && &text[at] != new {
             edits.push(Edit { at, text: new.to_owned() });
         }
     };
@@ -42,7 +44,7 @@ pub(crate) fn edits(text: &str, style: Style) -> Vec<Edit<TextRange>> {
     let mut follows_statement = false;
     for (index, piece) in pieces.iter().enumerate() {
         let (space, written) = (TextRange::new(end, piece.at.start()), &text[piece.at]);
-        if is_on {
+        if is_on && is_wanted(space) {
             replace(space, &space_before(piece, written, &text[space], index == 0, follows_statement, style));
         }
         match &piece.kind {
@@ -61,6 +63,12 @@ pub(crate) fn edits(text: &str, style: Style) -> Vec<Edit<TextRange>> {
     edits
 }
 
+fn is_selected(at: TextRange, selection: TextRange) -> bool {
+    let Some(common) = at.intersect(selection) else { return false };
+    // A selection of whole lines ends where the next statement starts, and does not include that statement.
+    !common.is_empty() || selection.is_empty() || at.is_empty()
+}
+
 /// Moves a command's `;` in front of the comment that parts them. The layout does this for other statements.
 fn with_semicolons_before_comments(text: &str, pieces: Vec<Piece>) -> Vec<Piece> {
     let is_on_one_line =
@@ -74,7 +82,7 @@ fn with_semicolons_before_comments(text: &str, pieces: Vec<Piece>) -> Vec<Piece>
             && is_on_one_line(command, comment)
             && !is_on_one_line(comment, &piece)
             && !is_followed_on_its_line(text, piece.at)
-            && ![SWITCH_ON, SWITCH_OFF].iter().any(|switch| text[comment.at].contains(switch))
+            && !has_switch(&text[comment.at])
         {
             let kind = PieceKind::Statement(format!("{formatted}; {}", &text[comment.at]));
             let at = command.at.cover(piece.at);
@@ -114,8 +122,9 @@ fn space_before(
     style.newline.repeat(breaks) + &if stays { own_indentation.to_owned() } else { " ".repeat(style.margin()) }
 }
 
-/// Cuts the whole text into pieces with nothing but white space between them.
-fn pieces(text: &str, style: Style) -> Vec<Piece> {
+/// Cuts the whole text into pieces with nothing but white space between them. A statement that has no bearing on
+/// the edits `within` a range is not parsed, and counts as other text.
+fn pieces(text: &str, style: Style, within: Option<TextRange>) -> Vec<Piece> {
     let substituted = substituted(text, Parameters::never_set());
     let source = &substituted.text;
     let cut = cut(source.as_str(), style.dialect);
@@ -126,17 +135,35 @@ fn pieces(text: &str, style: Style) -> Vec<Piece> {
     let written: Vec<TextRange> = cut.statements.iter().map(|&read| source.span(read).range).collect();
     let paddings =
         if style.options.align { alignment::top_level_paddings(text, &written) } else { vec![0; written.len()] };
+    let near = within.map_or(0..written.len(), |selection| statements_near(&written, selection));
     for (index, &read) in cut.statements.iter().enumerate() {
         between_statements(source, TextRange::new(end, read.start()), &mut known);
         let at = written[index];
         let has_error = errors.range(at.start()..at.end()).next().is_some();
-        let formatted = if has_error { None } else { statement(text, &source.slice(read), at, style, paddings[index]) };
+        // A switch inside a statement switches nothing, but one in other text does.
+        let is_skipped = !near.contains(&index) && !has_switch(&text[at]);
+        let formatted = if has_error || is_skipped {
+            None
+        } else {
+            statement(text, &source.slice(read), at, style, paddings[index])
+        };
         known.push(Piece { at, kind: formatted.map_or(PieceKind::Other, PieceKind::Statement) });
         end = read.end();
     }
     between_statements(source, TextRange::new(end, TextSize::of(source.as_str())), &mut known);
     let directive_ends = substituted.declarations.iter().map(|declaration| declaration.value_at.range.end());
     with_the_rest(text, known, directive_ends.collect())
+}
+
+/// The indexes of the statements that a selection touches, and of the one on each side, which decides the space there.
+fn statements_near(statements: &[TextRange], selection: TextRange) -> Range<usize> {
+    let first = statements.partition_point(|at| at.end() < selection.start());
+    let end = statements.partition_point(|at| at.start() <= selection.end());
+    first.saturating_sub(1)..end + 1
+}
+
+fn has_switch(text: &str) -> bool {
+    text.contains('-') && (text.contains(SWITCH_ON) || text.contains(SWITCH_OFF))
 }
 
 /// The offsets in the written text at which an error of substitution or cutting points.

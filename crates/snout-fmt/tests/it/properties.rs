@@ -83,6 +83,20 @@ fn conformance_scripts_keep_their_meaning_and_comments() {
 }
 
 #[test]
+fn the_edits_at_a_cursor_are_those_of_the_whole_text() {
+    let switched = "a=load 'a' -- snout: fmt-off\n;  b=load 'b';c=load 'c';\n-- snout: fmt-off\nd=load 'd';e=load 'e';";
+    for script in conformance_scripts().iter().step_by(40).map(String::as_str).chain([switched]) {
+        let all = snout_fmt::edits(script, ALIGNED, None);
+        for (offset, _) in script.match_indices([';', '=']) {
+            let cursor = snout_syntax::TextRange::empty((offset as u32 + 1).into());
+            let mut expected = all.clone();
+            expected.retain(|edit| edit.at.contains_range(cursor));
+            assert_eq!(snout_fmt::edits(script, ALIGNED, Some(cursor)), expected, "at {offset} in\n{script}");
+        }
+    }
+}
+
+#[test]
 fn comments_and_line_breaks_can_stand_anywhere() {
     const GAPS: [&str; 7] = ["\n", "\n\n", " -- a\n", "\n-- b\n", " /* c */ ", "\n/* d\n */\n", " -- it's (e;\n"];
     let scripts = conformance_scripts();
