@@ -39,7 +39,7 @@ pub use linked::{
 };
 pub use markup::Markup;
 pub use outline::{OutlineEntry, may_have_symbol, outline};
-pub use paths::{Link, LinkTarget, PathRole, TypedPath, file_patterns, is_plain_in_path, link_at, links, typed_path};
+pub use paths::{Link, LinkTarget, PathRole, TypedPath, is_plain_in_path, link_at, links, typed_path};
 pub use project::{
     Destination, FileEdits, FileRanges, NamedPath, Project, ProjectError, ProjectName, ProjectScript, Readers,
     RenameError, Respelled, named_paths, project_prepare_rename, project_references, project_rename, ranges_by_file,

@@ -59,16 +59,6 @@ pub fn link_at(analysis: &Analysis, answers: &Answers, offset: TextSize) -> Opti
     links(analysis, answers).into_iter().find(|link| link.range.contains_inclusive(offset))
 }
 
-/// The globs to try, in order, for a file that a written path leads to. Of a folder, Pig reads the files that are
-/// not hidden. See `hiddenFileFilter` in Pig's MapRedUtil.
-pub fn file_patterns(written: &str) -> Vec<String> {
-    let mut patterns = vec![written.to_owned()];
-    if !written.is_empty() {
-        patterns.push(format!("{written}/[^._]*"));
-    }
-    patterns
-}
-
 /// The files that one file has asked for, by the paths that it writes.
 fn files_read<'a>(analysis: &'a Analysis, answers: &Answers, asker: &Path) -> FxHashMap<&'a str, Arc<Path>> {
     let mut files = FxHashMap::default();

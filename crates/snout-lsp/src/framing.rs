@@ -2,9 +2,7 @@
 //!
 //! tower-lsp's own reader ends the session at the first message that it cannot decode, so it is not used.
 
-use std::io::{self, BufRead, Read, Write};
-
-use serde::Serialize;
+use std::io::{self, BufRead, BufWriter, Read, Write};
 
 const LENGTH: &str = "content-length:";
 const MOST_HEADER_BYTES: u64 = 64 << 10;
@@ -42,9 +40,12 @@ pub(crate) fn read(input: &mut impl BufRead) -> io::Result<Frame> {
     Ok(if is_whole { Frame::Body(body) } else { Frame::End })
 }
 
-/// Writes header and body at once, so that the client wakes once.
-pub(crate) fn write(output: &mut dyn Write, message: &impl Serialize) -> io::Result<()> {
-    let body = serde_json::to_string(message)?;
-    output.write_all(format!("Content-Length: {}\r\n\r\n{body}", body.len()).as_bytes())?;
+/// The body is these parts, end to end. A short message is written at once, so that the client wakes once.
+pub(crate) fn write(output: &mut dyn Write, body: &[&[u8]]) -> io::Result<()> {
+    let mut output = BufWriter::new(output);
+    write!(output, "Content-Length: {}\r\n\r\n", body.iter().map(|part| part.len()).sum::<usize>())?;
+    for part in body {
+        output.write_all(part)?;
+    }
     output.flush()
 }

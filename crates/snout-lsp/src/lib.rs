@@ -24,6 +24,7 @@ mod graph;
 mod ill_formed;
 mod lines;
 mod links;
+mod long_answers;
 mod macro_findings;
 mod navigation;
 mod paths;

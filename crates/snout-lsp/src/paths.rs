@@ -2,7 +2,7 @@
 
 mod moves;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 pub(crate) use moves::follow_renames;
 use snout_ide::LinkTarget;
@@ -20,14 +20,20 @@ fn file_of(document: &Document, target: &LinkTarget) -> Option<PathBuf> {
         LinkTarget::Read(path) => return Some(path.to_path_buf()),
         LinkTarget::Written(written, moved_to) => (written, moved_to.as_deref()),
     };
-    for pattern in snout_ide::file_patterns(written) {
-        for path in document.context.locate(&pattern, moved_to).unwrap_or_default() {
-            if path.is_file() {
-                return Some(path);
-            }
-        }
+    let found = document.context.locate(written, moved_to).ok()?;
+    match found.iter().find(|path| path.is_file()) {
+        Some(file) => Some(file.clone()),
+        None => found.iter().find_map(|folder| first_file_in(folder)),
     }
-    None
+}
+
+/// Pig reads the files that are not hidden. See `hiddenFileFilter` in its class MapRedUtil.
+fn first_file_in(folder: &Path) -> Option<PathBuf> {
+    let entries = folder.read_dir().ok()?.flatten();
+    let mut names: Vec<_> = entries.map(|entry| entry.file_name()).collect();
+    names.retain(|name| !name.to_string_lossy().starts_with(['.', '_']));
+    names.sort();
+    names.into_iter().map(|name| folder.join(name)).find(|path| path.is_file())
 }
 
 pub(crate) fn links(session: &mut Session, uri: &Url) -> Option<Vec<DocumentLink>> {

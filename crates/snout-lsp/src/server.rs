@@ -5,6 +5,7 @@
 use std::convert::Infallible;
 use std::sync::{Mutex, OnceLock, PoisonError, mpsc};
 
+use serde::Serialize;
 use serde_json::{Value, json};
 use snout_data::Release;
 use tokio::runtime::Handle;
@@ -17,8 +18,8 @@ use crate::profile::Profile;
 use crate::session::Session;
 use crate::worker::{Queue, Worker};
 use crate::{
-    actions, annotations, commands_only, diagnostics, features, fixtures, formatting, graph, navigation, paths, run,
-    structure, symbol_search, translation,
+    actions, annotations, commands_only, diagnostics, features, fixtures, formatting, graph, long_answers, navigation,
+    paths, run, structure, symbol_search, translation,
 };
 
 pub(crate) struct Server {
@@ -55,12 +56,13 @@ impl Server {
         self.worker.about(&uri).ask(move |session| answer(session, &params)).await
     }
 
-    async fn ask_about<T: Send + 'static>(
+    /// The same for a request about the whole document, whose answer is long.
+    async fn ask_about<T: Serialize + Send + 'static, R>(
         &self,
         document: TextDocumentIdentifier,
         answer: fn(&mut Session, &Url) -> T,
-    ) -> Result<T> {
-        self.ask(document.uri.clone(), document.uri, answer).await
+    ) -> Result<Option<R>> {
+        long_answers::leave(&self.ask(document.uri.clone(), document.uri, answer).await?)
     }
 
     async fn ask_at<T: Send + 'static>(
@@ -278,6 +280,16 @@ fn code_actions(session: &mut Session, params: &CodeActionParams) -> CodeActionR
     commands_only::adapted(actions, &session.profile.client)
 }
 
-fn lenses(session: &mut Session, uri: &Url) -> Option<Vec<CodeLens>> {
-    fixtures::lenses(session, uri).or_else(|| run::lenses(session, uri))
+#[derive(Serialize)]
+#[serde(untagged)]
+enum Lenses {
+    Tests(Vec<CodeLens>),
+    Previews(run::PreviewLenses),
+}
+
+fn lenses(session: &mut Session, uri: &Url) -> Option<Lenses> {
+    match fixtures::lenses(session, uri) {
+        Some(tests) => Some(Lenses::Tests(tests)),
+        None => run::lenses(session, uri).map(Lenses::Previews),
+    }
 }

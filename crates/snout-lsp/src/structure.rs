@@ -19,17 +19,21 @@ pub(crate) fn outline(session: &mut Session, uri: &Url) -> Option<DocumentSymbol
 
 #[expect(deprecated, reason = "the protocol's types still have a deprecated field")]
 fn nested(entries: Vec<OutlineEntry>, range: &impl Fn(TextRange) -> Range) -> Vec<DocumentSymbol> {
-    let symbols = entries.into_iter().map(|entry| DocumentSymbol {
-        name: entry.name,
-        detail: Some(entry.detail),
-        kind: kind(entry.kind),
-        range: range(entry.range.cover(entry.name_range)),
-        selection_range: range(entry.name_range),
-        children: Some(nested(entry.children, range)),
-        tags: None,
-        deprecated: None,
-    });
-    symbols.collect()
+    let mut symbols = Vec::with_capacity(entries.len());
+    for entry in entries {
+        let (name_range, whole) = (range(entry.name_range), entry.range.cover(entry.name_range));
+        symbols.push(DocumentSymbol {
+            name: entry.name,
+            detail: (!entry.detail.is_empty()).then_some(entry.detail),
+            kind: kind(entry.kind),
+            range: if whole == entry.name_range { name_range } else { range(whole) },
+            selection_range: name_range,
+            children: (!entry.children.is_empty()).then(|| nested(entry.children, range)),
+            tags: None,
+            deprecated: None,
+        });
+    }
+    symbols
 }
 
 pub(crate) struct FlatSymbol {

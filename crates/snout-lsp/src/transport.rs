@@ -19,6 +19,7 @@ use tracing::Instrument;
 
 use crate::decode::{Incoming, decode};
 use crate::framing::{self, Frame};
+use crate::long_answers::LongAnswer;
 use crate::server::Server;
 use crate::worker::{self, panic_error};
 
@@ -70,13 +71,13 @@ pub fn serve(
             // tower-lsp ignores these like the notifications with this prefix, and the client would wait for ever.
             Ok(Incoming::Request(request)) if request.method().starts_with("$/") && request.id().is_some() => {
                 let refusal = request.id().map(|id| Response::from_error(id.clone(), Error::method_not_found()));
-                connection.answer(async { refusal });
+                connection.answer(async { refusal }, LongAnswer::default());
             }
             Ok(Incoming::Request(request)) => connection.start(request),
             Ok(Incoming::Reply(reply)) => _ = replies.send(reply).now_or_never(),
             Err((id, error)) => {
                 tracing::warn!(%id, code = %error.code, "refused a malformed message");
-                connection.answer(async { Some(Response::from_error(id, error)) });
+                connection.answer(async { Some(Response::from_error(id, error)) }, LongAnswer::default());
             }
         }
     }
@@ -96,8 +97,20 @@ struct Outlet(Arc<Mutex<dyn Write + Send>>);
 
 impl Outlet {
     fn send(&self, message: &impl Serialize) {
+        if let Ok(json) = serde_json::to_vec(message) {
+            self.write(&[&json]);
+        }
+    }
+
+    fn respond(&self, response: &Response, long: &LongAnswer) {
+        let (Some(result), true) = (long.json(), response.is_ok()) else { return self.send(response) };
+        let id = serde_json::json!(response.id()).to_string();
+        self.write(&[br#"{"jsonrpc":"2.0","result":"#, result, br#","id":"#, id.as_bytes(), b"}"]);
+    }
+
+    fn write(&self, body: &[&[u8]]) {
         // A client that no longer reads is going away, and the end of its input will say so.
-        _ = framing::write(&mut *self.0.lock().unwrap_or_else(PoisonError::into_inner), message);
+        _ = framing::write(&mut *self.0.lock().unwrap_or_else(PoisonError::into_inner), body);
     }
 }
 
@@ -120,7 +133,8 @@ impl Connection {
         if !matches!(poll_fn(|context| self.service.poll_ready(context)).now_or_never(), Some(Ok(()))) {
             return;
         }
-        let handler = AssertUnwindSafe(self.service.call(request)).catch_unwind();
+        let long = LongAnswer::default();
+        let handler = AssertUnwindSafe(Box::pin(long.receiving(self.service.call(request)))).catch_unwind();
         let handler = handler.map(move |outcome| {
             let response = match outcome {
                 Ok(response) => response.ok().flatten(),
@@ -141,19 +155,19 @@ impl Connection {
                 if is_shutdown && response.is_ok() {
                     self.ending = Ending::AfterShutdown;
                 }
-                self.answer(async { Some(response) });
+                self.answer(async { Some(response) }, long);
             }
             Some(None) => {}
-            None => self.answer(handler),
+            None => self.answer(handler, long),
         }
     }
 
     /// The reading thread never writes, because it could then wait for a client that is itself waiting to write.
-    fn answer(&self, response: impl Future<Output = Option<Response>> + Send + 'static) {
+    fn answer(&self, response: impl Future<Output = Option<Response>> + Send + 'static, long: LongAnswer) {
         let outlet = self.outlet.clone();
         self.tasks.spawn(async move {
             if let Some(response) = response.await {
-                outlet.send(&response);
+                outlet.respond(&response, &long);
             }
         });
     }

@@ -24,7 +24,7 @@ use tower_lsp::lsp_types::{ExecuteCommandParams, MessageType, ProgressToken, Ran
 
 use self::job::RunJob;
 pub(crate) use self::job::run_context;
-pub(crate) use self::lenses::lenses;
+pub(crate) use self::lenses::{PreviewLenses, lenses};
 pub(crate) use self::supervise::CancelOnDrop;
 use crate::fixtures::apart;
 use crate::worker::Worker;
