@@ -18,8 +18,8 @@ use snout_data::Tuple;
 use snout_exec::{Error, Summary, Target};
 use snout_plan::{NodeId, Operator, Plan};
 
-pub use crate::edges::{EdgeRequest, EdgeRows, EdgeSet, InputRows, Palette};
-pub use crate::search::as_loaded;
+pub use crate::edges::{ChosenCall, EdgeRequest, EdgeRows, EdgeSet, InputRows, Lead, Palette, Results};
+pub use crate::search::{as_loaded, as_returned};
 use crate::trials::Trials;
 
 pub struct Request<'a> {

@@ -86,6 +86,7 @@ pub enum Role {
     Between(TimeUnit),
     UnixToIso,
     CustomFormatToIso,
+    DateExtractor,
     /// The piggybank functions whose arguments are all dates in ISO text, such as ISOToDay and ISODaysBetween.
     OfIsoDates,
 

@@ -179,7 +179,7 @@ fn require_sound(port: &Port<'_>) -> Result<(), Misuse> {
 fn require_real(model: &Model<'_>, relation: NodeId) -> Result<(), Obstacle> {
     model.require_runnable(relation)?;
     let upstream = model.plan.upstream(&[relation]);
-    if let Some((_, name)) = model.made_up_code.iter().find(|(node, _)| upstream.contains(node)) {
+    if let Some((_, name)) = model.replaced.code.iter().find(|(node, _)| upstream.contains(node)) {
         return Err(Obstacle(format!("it needs the real results of `{name}`; `--trust` runs code that is here")));
     }
     // The model keeps every row of a SAMPLE, and stops the clock.

@@ -1,7 +1,9 @@
 //! Puts many made-up inputs together, so that a few runs of the command cover them all.
 
+use std::collections::BTreeMap;
+
 use snout_data::Value;
-use snout_examples::{EdgeRequest, EdgeRows, Palette};
+use snout_examples::{EdgeRequest, EdgeRows, Palette, Results};
 
 use super::certainty::Certainty;
 use super::runs::Port;
@@ -24,7 +26,14 @@ const SAMPLES_FOR_ORDER: u64 = 10;
 
 pub(super) fn generated(port: &Port<'_>, palette: &Palette, effort: &mut Effort) -> Result<Vec<Inputs>, Obstacle> {
     let (model, ends) = (port.model, port.relations());
-    let request = EdgeRequest { plan: &model.plan, ends: &ends, focus: &[], palette, zone: model.trial.zone() };
+    let request = EdgeRequest {
+        plan: &model.plan,
+        ends: &ends,
+        focus: &[],
+        unseen: &BTreeMap::new(),
+        palette,
+        zone: model.trial.zone(),
+    };
     let mut generator = EdgeRows::new(&request);
     let mut packs = vec![port.datasets.no_rows(); PACKS];
     for number in 0..if port.runs_code { SETS_WITH_CODE } else { SETS } {
@@ -60,7 +69,9 @@ fn without_stray_delimiters(port: &Port<'_>, inputs: Inputs) -> Result<Inputs, O
     if cleaned.rows == inputs.rows {
         return Ok(inputs);
     }
-    let run = |inputs: &Inputs| port.model.run(&port.datasets.given(0, inputs), 0, &port.relations(), Manner::Plain);
+    let run = |inputs: &Inputs| {
+        port.model.run(&port.datasets.given(0, inputs), &Results::default(), &port.relations(), Manner::Plain)
+    };
     let mut helps = false;
     for (index, (before, after)) in run(&inputs)?.iter().zip(&run(&cleaned)?).enumerate() {
         let (before, after) = (before.rows().unwrap_or_default(), after.rows().unwrap_or_default());

@@ -50,7 +50,7 @@ pub(super) fn require_fit(model: &Model<'_>) -> Result<(), Obstacle> {
         return Err(Obstacle("the script stores and dumps nothing".into()));
     }
     let needed = model.linked.upstream(&Vec::from_iter(model.outputs.iter().map(|output| output.node)));
-    match model.made_up_code.iter().find(|(node, _)| needed.contains(node)) {
+    match model.replaced.code.iter().find(|(node, _)| needed.contains(node)) {
         Some((_, name)) => Err(Obstacle(format!("the script calls `{name}`; `--trust` runs code that is here"))),
         None => Ok(()),
     }

@@ -5,6 +5,7 @@ use std::path::Path;
 use std::sync::atomic::AtomicBool;
 
 use snout_data::Tuple;
+use snout_examples::Results;
 use snout_plan::{NodeId, Operator};
 use snout_storage::private_temp_dir;
 use snout_udf::{ChildProcess, shell_line};
@@ -122,9 +123,10 @@ impl<'a> Port<'a> {
     /// `None` if the script fails.
     pub(super) fn expected(&self, given: &Given, samples: u64) -> Result<Option<Vec<Expected>>, Obstacle> {
         let relations = self.relations();
-        let plain = self.model.run(given, 0, &relations, Manner::Plain)?;
+        let plain = self.model.run(given, &Results::default(), &relations, Manner::Plain)?;
         let Some(plain) = plain.iter().map(Outcome::rows).collect::<Option<Vec<_>>>() else { return Ok(None) };
-        let shuffled = (0..samples).map(|seed| self.model.run(given, 0, &relations, Manner::Shuffled(seed)));
+        let shuffled =
+            (0..samples).map(|seed| self.model.run(given, &Results::default(), &relations, Manner::Shuffled(seed)));
         let shuffled = shuffled.collect::<Result<Vec<_>, _>>()?;
         let mut expected = Vec::new();
         for (index, rows) in plain.into_iter().enumerate() {

@@ -5,6 +5,7 @@
 use std::collections::BTreeSet;
 
 use snout_data::{Tuple, Value};
+use snout_examples::Results;
 use snout_fixture::RowPair;
 use snout_fixture::comparing::same_rows;
 
@@ -60,7 +61,8 @@ fn sources(
         if port.runs_code || port.model.work.get() > most_work {
             return Ok(None);
         }
-        let outcomes = port.model.run(&port.datasets.given(0, smaller), 0, &[relation], Manner::Plain)?;
+        let outcomes =
+            port.model.run(&port.datasets.given(0, smaller), &Results::default(), &[relation], Manner::Plain)?;
         let rows = projected(outcomes[0].rows().unwrap_or_default(), columns);
         Ok(Some(rows.chunks(1).any(|row| same_rows(&wanted, row, false))))
     })
@@ -68,7 +70,7 @@ fn sources(
 
 /// The input rows that hold the rarest of a row's values, and their likely partners in the other inputs.
 fn relatives(inputs: &Inputs, row: &[Value]) -> Inputs {
-    let mut found = Inputs { rows: vec![Vec::new(); inputs.rows.len()], seed: inputs.seed };
+    let mut found = Inputs { rows: vec![Vec::new(); inputs.rows.len()], results: inputs.results.clone() };
     let holders = |text: &String| inputs.rows.iter().flatten().filter(|row| texts(row).contains(text)).count();
     // A small number is as likely a count as a value from the input.
     let clues = texts(row).into_iter().filter(|text| holders(text) > 0);

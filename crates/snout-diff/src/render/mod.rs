@@ -74,7 +74,7 @@ fn summary(all: &[Compared]) -> String {
     match (conclusion(all), all.len()) {
         (_, 0) => "No script is affected.".into(),
         (Conclusion::NoDifferenceFound, 1) => "No difference found.".into(),
-        (Conclusion::Incomplete, 1) => "No difference found, but not everything could be compared.".into(),
+        (Conclusion::Incomplete, 1) => "Inconclusive: not everything could be compared.".into(),
         (Conclusion::Different, 1) => "Found a difference.".into(),
         (_, total) => format!(
             "{} {}: {} with a difference, {} not fully compared, {} with no difference found.",

@@ -19,6 +19,8 @@ pub(crate) enum Aspect {
         index: usize,
         is_ordered: bool,
     },
+    /// The rows, whatever the order of the characters in each text. A text may be joined from a bag in any order.
+    Characters,
     /// The rows, with the order inside their bags.
     BagOrder,
 }
@@ -44,6 +46,7 @@ impl Aspect {
             Aspect::Column { index, is_ordered } => {
                 same_rows(&column(first, index), &column(second, index), is_ordered)
             }
+            Aspect::Characters => same_rows(&with_sorted_texts(first), &with_sorted_texts(second), false),
             Aspect::BagOrder => same_rows(&with_fixed_bags(first), &with_fixed_bags(second), false),
         }
     }
@@ -63,7 +66,7 @@ pub(crate) fn differing_aspects(first: &Outcome, second: &Outcome, orders: Order
         };
     }
     let width = first_rows.iter().chain(second_rows).map(|row| row.len()).max().unwrap_or(0);
-    let mut aspects = vec![Aspect::Count];
+    let mut aspects = vec![Aspect::Count, Aspect::Characters];
     for is_ordered in [false, true].into_iter().filter(|is_ordered| !is_ordered || orders.of_rows) {
         aspects.push(Aspect::Rows { is_ordered });
         // Where the counts differ, every column does.
@@ -77,6 +80,16 @@ pub(crate) fn differing_aspects(first: &Outcome, second: &Outcome, orders: Order
 
 fn column(rows: &[Tuple], index: usize) -> Vec<Tuple> {
     rows.iter().map(|row| row.get(index).into_iter().cloned().collect()).collect()
+}
+
+fn with_sorted_texts(rows: &[Tuple]) -> Vec<Tuple> {
+    let sorted = |cell: &Value| {
+        let Value::Chararray(text) = cell else { return cell.clone() };
+        let mut characters: Vec<char> = text.chars().collect();
+        characters.sort_unstable();
+        Value::Chararray(String::from_iter(characters).into())
+    };
+    rows.iter().map(|row| row.iter().map(sorted).collect()).collect()
 }
 
 /// Turns each bag into a tuple, whose order counts.

@@ -10,7 +10,7 @@ use super::datasets::Datasets;
 use super::example::example;
 use super::judge::Judge;
 use super::model::{MadeUp, Model, Obstacle};
-use super::report::{Change, Report, Verdict};
+use super::report::{Change, Report, Statement, Verdict};
 use super::search::{Inquiry, Search};
 use super::steps::Steps;
 use super::{Request, changes};
@@ -60,12 +60,27 @@ impl Comparison<'_> {
                 .upstream(&Vec::from_iter(inquiries.iter().map(|inquiry| inquiry.judge.outputs[side].relation)))
         });
         let runs_code = (0..2).any(|side| runs_code(models[side], &nodes[side]));
-        let mut search =
-            Search { models, datasets: &datasets, runs_code, inquiries, effort: Default::default(), notes: vec![] };
-        let searched = search.run(self.request.tests, &steps, &self.made_up.palette);
+        let mut search = Search {
+            models,
+            datasets: &datasets,
+            steps: &steps,
+            made_up: self.made_up,
+            runs_code,
+            inquiries,
+            effort: Default::default(),
+            notes: vec![],
+        };
+        let searched = search.run(self.request.tests);
         for (index, inquiry) in indexes.into_iter().zip(&search.inquiries) {
             let verdict = self.verdict(inquiry, &steps, &searched);
             report.outputs[index].verdict = verdict.unwrap_or_else(|Obstacle(reason)| Verdict::NotCompared(reason));
+            if let (Verdict::NoDifferenceFound { .. }, Some(stranded)) =
+                (&report.outputs[index].verdict, inquiry.stranded)
+            {
+                let start = self.differing_at(stranded.first);
+                let note = format!("{start}, but later steps removed that difference in every input that was tried");
+                report.outputs[index].changes.push(Change::note(note));
+            }
         }
         report.assumptions = assumptions(&[(models[0], &nodes[0]), (models[1], &nodes[1])]);
         report.changes.extend(search.notes.into_iter().map(Change::note));
@@ -100,6 +115,15 @@ impl Comparison<'_> {
             return Ok(Verdict::Different(example(judge, witness, steps, self.made_up)?.into()));
         }
         searched.clone()?;
+        if let (Some(stranded), None) = (inquiry.stranded, &inquiry.witness)
+            && (stranded.needs_other_rows || inquiry.fruitful == 0 && inquiry.failure.is_none())
+        {
+            let (start, last) = (self.differing_at(stranded.first), self.named(1, stranded.last[1]));
+            let past = if stranded.first == stranded.last { String::new() } else { format!(" past {last}") };
+            return Err(Obstacle(format!(
+                "{start}, and no rows were found that carry the difference{past} to this output"
+            )));
+        }
         if inquiry.fruitful == 0 {
             return Err(Obstacle(match &inquiry.failure {
                 Some(message) => format!("both versions fail on the rows that were tried: {message}"),
@@ -115,12 +139,26 @@ impl Comparison<'_> {
         })
     }
 
+    fn differing_at(&self, [old, new]: [NodeId; 2]) -> String {
+        if self.models[0].plan[old].written_alias == self.models[1].plan[new].written_alias {
+            return format!("the versions differ at {}", self.named(1, new));
+        }
+        format!("{} of the old version differs from {} of the new", self.named(0, old), self.named(1, new))
+    }
+
+    fn named(&self, side: usize, node: NodeId) -> String {
+        match self.models[side].statement(node) {
+            Statement { alias: Some(alias), line, .. } => format!("`{alias}` (line {line})"),
+            Statement { line, .. } => format!("line {line}"),
+        }
+    }
+
     /// Rows may have reached the output by another way than through what has changed.
     fn require_changes_tried(&self, side: usize, relation: NodeId, steps: &Steps) -> Result<(), Obstacle> {
         let model = self.models[side];
         let (upstream, reached) = (model.plan.upstream(&[relation]), model.reached.borrow());
         if let Some(file) = &self.changed_code
-            && let Some((_, name)) = model.made_up_code.iter().find(|(node, _)| upstream.contains(node))
+            && let Some((_, name)) = model.replaced.code.iter().find(|(node, _)| upstream.contains(node))
         {
             return Err(Obstacle(format!(
                 "`{file}` has changed, and `{name}` was not run; `--trust` runs code that is here"
@@ -152,7 +190,7 @@ pub(crate) fn assumptions(runs: &[(&Model<'_>, &[NodeId])]) -> Vec<String> {
     for (model, nodes) in runs {
         values.extend(model.assumed.parameters.iter().map(|(name, value)| format!("{name}={value}")));
         values.extend(model.assumed.commands.iter().map(|(line, output)| format!("{line} → {output}")));
-        code.extend(model.made_up_code.iter().filter(|(node, _)| nodes.contains(node)).map(|(_, name)| name));
+        code.extend(model.replaced.code.iter().filter(|(node, _)| nodes.contains(node)).map(|(_, name)| name));
         for node in *nodes {
             if let Operator::Load(load) = &*model.plan[*node].operator
                 && model.assumed.tables.contains_key(&load.path)

@@ -3,17 +3,17 @@
 use std::path::PathBuf;
 
 use snout_data::{Field, Name, Schema, Tuple, Type, Value};
-use snout_examples::{EdgeSet, as_loaded};
+use snout_examples::{EdgeSet, Results, as_loaded};
 use snout_plan::{Load, NodeId, Operator};
 
 use super::model::{Given, Model};
 use super::pairing::pair_up;
 
-/// The rows of each dataset, and the seed of the made-up functions.
+/// The rows of each dataset, and the results of the unseen functions.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Inputs {
     pub rows: Vec<Vec<Tuple>>,
-    pub seed: u64,
+    pub results: Results,
 }
 
 impl Inputs {
@@ -70,12 +70,12 @@ impl<'a> Datasets<'a> {
     }
 
     pub(crate) fn no_rows(&self) -> Inputs {
-        Inputs { rows: vec![Vec::new(); self.0.len()], seed: 0 }
+        Inputs { rows: vec![Vec::new(); self.0.len()], results: Results::default() }
     }
 
     /// The rows that were made up for one side's LOADs.
     pub(crate) fn made_up(&self, side: usize, set: &EdgeSet) -> Inputs {
-        let mut inputs = Inputs { seed: set.seed, ..self.no_rows() };
+        let mut inputs = Inputs { results: set.results.clone(), ..self.no_rows() };
         for (dataset, rows) in self.0.iter().zip(&mut inputs.rows) {
             for reading in dataset.readings.iter().filter(|reading| reading.side == side) {
                 for row in set.rows.get(&reading.node).into_iter().flatten() {

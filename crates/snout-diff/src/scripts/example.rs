@@ -90,9 +90,9 @@ pub(crate) fn input_tables(models: &[&Model<'_>], datasets: &Datasets<'_>, input
     tables
 }
 
-fn spelled_call(call: &MadeUpCall) -> String {
+fn spelled_call(MadeUpCall { name, call }: &MadeUpCall) -> String {
     let arguments: Vec<_> = call.arguments.iter().map(|argument| spelled_value(argument, &Type::Bytearray)).collect();
-    format!("{}({}) = {}", call.function, arguments.join(", "), spelled_value(&call.result, &Type::Bytearray))
+    format!("{name}({}) = {}", arguments.join(", "), spelled_value(&call.result, &Type::Bytearray))
 }
 
 /// A test of the new version that expects what the old one gives.
@@ -108,7 +108,7 @@ fn test(judge: &Judge<'_>, inputs: &Inputs, old: &Outcome, calls: &[MadeUpCall])
         }
     }
     let mut stubs = Vec::<StubbedFunction<'_>>::new();
-    for (node, name) in model.made_up_code.iter().filter(|(node, _)| upstream.contains(node)) {
+    for (node, name) in model.replaced.code.iter().filter(|(node, _)| upstream.contains(node)) {
         // A test cannot give a STREAM a result for each row.
         if matches!(*model.linked[*node].operator, Operator::Stream(_)) || calls.len() > MOST_CALLS_IN_A_TEST {
             return None;
@@ -130,7 +130,7 @@ fn test(judge: &Judge<'_>, inputs: &Inputs, old: &Outcome, calls: &[MadeUpCall])
 }
 
 fn stub<'a>(name: &'a Name, schema: Option<&'a String>, calls: &'a [MadeUpCall]) -> StubbedFunction<'a> {
-    let own: Vec<_> = calls.iter().filter(|call| call.function == *name).collect();
+    let own: Vec<_> = calls.iter().filter(|made_up| made_up.name == *name).map(|made_up| &made_up.call).collect();
     StubbedFunction {
         name,
         schema: schema.map(String::as_str),

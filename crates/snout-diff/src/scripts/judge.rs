@@ -3,6 +3,8 @@
 //! Each version is run again with every undefined order shuffled. An aspect counts only if it stays the same within
 //! each version. If the versions can give the same results, the chance of that in n rounds is at most 1 in 4ⁿ.
 
+use snout_examples::Results;
+
 use super::aspects::{Aspect, Orders, differing_aspects};
 use super::comparison::runs_code;
 use super::datasets::{Datasets, Inputs};
@@ -39,6 +41,7 @@ pub(super) enum Care {
 }
 
 /// One output of both versions.
+#[derive(Clone)]
 pub(super) struct Judge<'a> {
     pub models: [&'a Model<'a>; 2],
     pub datasets: &'a Datasets<'a>,
@@ -66,13 +69,13 @@ impl<'a> Judge<'a> {
         outcome
     }
 
-    fn run(&self, side: usize, given: &Given, seed: u64, manner: Manner) -> Result<Outcome, Obstacle> {
-        let mut outcomes = self.models[side].run(given, seed, &[self.outputs[side].relation], manner)?;
+    fn run(&self, side: usize, given: &Given, results: &Results, manner: Manner) -> Result<Outcome, Obstacle> {
+        let mut outcomes = self.models[side].run(given, results, &[self.outputs[side].relation], manner)?;
         Ok(self.as_written(side, outcomes.remove(0)))
     }
 
     pub(super) fn outcomes(&self, inputs: &Inputs) -> Result<[Outcome; 2], Obstacle> {
-        let run = |side| self.run(side, &self.datasets.given(side, inputs), inputs.seed, Manner::Plain);
+        let run = |side| self.run(side, &self.datasets.given(side, inputs), &inputs.results, Manner::Plain);
         Ok([run(0)?, run(1)?])
     }
 
@@ -92,7 +95,7 @@ impl<'a> Judge<'a> {
             return Ok(Judgement::Same);
         }
         let given = [0, 1].map(|side| self.datasets.given(side, inputs));
-        if aspects == [Aspect::Failure] && !self.fails_in_a_real_run(&given, inputs.seed, plain)? {
+        if aspects == [Aspect::Failure] && !self.fails_in_a_real_run(&given, &inputs.results, plain)? {
             return Ok(Judgement::Same);
         }
         let [old_keys, new_keys] = self.sortings.map(|sorting| sorting.keys);
@@ -116,8 +119,8 @@ impl<'a> Judge<'a> {
             }
             // The seeds of a full check are not those that the search has been steered by.
             let shuffled = |side: usize| Manner::Shuffled(rounds * 1000 + round * 2 + side as u64);
-            let old = self.run(0, &given[0], inputs.seed, shuffled(0))?;
-            let new = self.run(1, &given[1], inputs.seed, shuffled(1))?;
+            let old = self.run(0, &given[0], &inputs.results, shuffled(0))?;
+            let new = self.run(1, &given[1], &inputs.results, shuffled(1))?;
             tallies.retain_mut(|(aspect, is_steady, differences)| {
                 *is_steady &= aspect.is_same(&plain[1], &new);
                 *differences += u64::from(!aspect.is_same(&plain[0], &new));
@@ -147,8 +150,13 @@ impl<'a> Judge<'a> {
     }
 
     /// An expression that fails may be one whose value nothing needs.
-    fn fails_in_a_real_run(&self, given: &[Given; 2], seed: u64, plain: &[Outcome; 2]) -> Result<bool, Obstacle> {
+    fn fails_in_a_real_run(
+        &self,
+        given: &[Given; 2],
+        results: &Results,
+        plain: &[Outcome; 2],
+    ) -> Result<bool, Obstacle> {
         let side = usize::from(plain[0].rows().is_some());
-        Ok(matches!(self.run(side, &given[side], seed, Manner::Optimised)?, Outcome::Failed { .. }))
+        Ok(matches!(self.run(side, &given[side], results, Manner::Optimised)?, Outcome::Failed { .. }))
     }
 }

@@ -1,7 +1,8 @@
 //! Compares two versions of a script by running both on the same rows.
 //!
 //! [`assumptions`] fills in what is unseen, and [`model`] makes each version ready to run. [`search`] tries inputs,
-//! [`judge`] tells a real difference from an undefined order, and [`shrink`] cuts the input down.
+//! [`pursuit`] carries a difference from an edit to an output, [`judge`] tells a real difference from an undefined order,
+//! and [`shrink`] cuts the input down.
 
 pub(crate) mod aspects;
 pub(crate) mod assumptions;
@@ -16,10 +17,13 @@ mod launches;
 pub(crate) mod model;
 mod pairing;
 mod parting;
+mod pursuit;
 pub(crate) mod real_rows;
+mod relevance;
 pub(crate) mod report;
 mod search;
 pub(crate) mod shrink;
+mod stages;
 mod steps;
 mod unseen;
 

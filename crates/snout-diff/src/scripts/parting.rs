@@ -19,7 +19,8 @@ pub(super) fn parting(judge: &Judge<'_>, steps: &Steps, inputs: &Inputs) -> Resu
     let mut pair = judge.outputs.map(|output| output.relation);
     'walk: loop {
         for earlier in earlier_pairs(judge.models, pair).into_iter().filter(|earlier| !steps.are_same(*earlier)) {
-            let run = |side: usize| judge.models[side].run(&given[side], inputs.seed, &[earlier[side]], Manner::Plain);
+            let run =
+                |side: usize| judge.models[side].run(&given[side], &inputs.results, &[earlier[side]], Manner::Plain);
             if differ(judge.models, earlier, [&run(0)?[0], &run(1)?[0]]) {
                 pair = earlier;
                 continue 'walk;

@@ -1,28 +1,38 @@
 //! Runs both versions on one input after another, until each output has shown a difference or the effort is spent.
 
-use snout_examples::{EdgeRequest, EdgeRows, Palette};
+use snout_examples::{EdgeRequest, EdgeRows};
 use snout_plan::NodeId;
 
 use super::TestRows;
 use super::datasets::{Datasets, Inputs};
 use super::judge::{Care, Judge, Judgement};
-use super::model::{Manner, Model, Obstacle, Outcome};
+use super::model::{MadeUp, Manner, Model, Obstacle, Outcome};
+use super::pursuit::{Pursuit, Stranded, Trail};
 use super::real_rows::{from_test, local_data};
 use super::report::{Effort, Source};
 use super::shrink::shrink;
+use super::stages::stages;
 use super::steps::Steps;
 
 /// The rows that are read from each local input. The first number finds most differences quickly.
 const LOCAL_ROWS: [usize; 2] = [1000, 100_000];
 const MOST_SETS: usize = 1500;
-/// However large the script is, it gets this many sets.
+/// A large script gets this many sets, unless they are large too and take several times the usual work.
 const FEWEST_SETS: usize = 150;
 /// Each run may start a JVM or a Python.
 const MOST_SETS_WITH_CODE: usize = 60;
 /// The [work](Model::work) that generated rows may take, and the same for shrinking one input.
 const WORK: u64 = 2_500_000;
+const MOST_WORK: u64 = 3 * WORK;
 const SHRINKING_WORK: u64 = 1_500_000;
 const MOST_SHRINKINGS_WITH_CODE: usize = 30;
+/// The same for all pursuits together. A third may go to finding the sets to start from.
+const PURSUIT_WORK: u64 = 1_500_000;
+const MOST_PURSUED_SETS: usize = 400;
+const MOST_PURSUED_SETS_WITH_CODE: usize = 10;
+/// A pursuit starts from these many of the first sets if no set shows a difference. Later sets count only if small.
+const FIRST_SETS: usize = 12;
+const SMALL_SET: usize = 200;
 /// How often one output's difference may be shrunk, only to prove undefined.
 const FALSE_ALARMS: usize = 8;
 
@@ -43,12 +53,13 @@ pub(super) struct Inquiry<'a> {
     pub fruitful: usize,
     /// How the new version failed, on an input where both did.
     pub failure: Option<String>,
+    pub stranded: Option<Stranded>,
     false_alarms: usize,
 }
 
 impl<'a> Inquiry<'a> {
     pub(super) fn new(judge: Judge<'a>) -> Inquiry<'a> {
-        Inquiry { judge, witness: None, fruitful: 0, failure: None, false_alarms: 0 }
+        Inquiry { judge, witness: None, fruitful: 0, failure: None, stranded: None, false_alarms: 0 }
     }
 
     fn is_open(&self) -> bool {
@@ -59,6 +70,8 @@ impl<'a> Inquiry<'a> {
 pub(super) struct Search<'a> {
     pub models: [&'a Model<'a>; 2],
     pub datasets: &'a Datasets<'a>,
+    pub steps: &'a Steps,
+    pub made_up: &'a MadeUp,
     pub runs_code: bool,
     pub inquiries: Vec<Inquiry<'a>>,
     pub effort: Effort,
@@ -69,11 +82,14 @@ pub(super) struct Search<'a> {
 #[derive(Default)]
 struct Tried {
     gave_rows: [bool; 2],
+    /// The outputs without rows, on each side.
+    barren: [Vec<NodeId>; 2],
+    has_failed: [bool; 2],
     was_too_large: bool,
 }
 
 impl Search<'_> {
-    pub(super) fn run(&mut self, tests: &[TestRows], steps: &Steps, palette: &Palette) -> Result<(), Obstacle> {
+    pub(super) fn run(&mut self, tests: &[TestRows]) -> Result<(), Obstacle> {
         self.try_local_data()?;
         for test in tests {
             if let Some(inputs) = from_test(&self.models, self.datasets, &test.given).filter(|_| self.is_open()) {
@@ -82,7 +98,7 @@ impl Search<'_> {
             }
         }
         if self.is_open() {
-            self.try_generated_rows(steps, palette)?;
+            self.try_generated_rows()?;
         }
         for index in 0..self.inquiries.len() {
             if let Some(mut witness) = self.inquiries[index].witness.take() {
@@ -127,30 +143,88 @@ impl Search<'_> {
     }
 
     /// The versions take turns to have rows made up for them, since each has edges that the other lacks.
-    fn try_generated_rows(&mut self, steps: &Steps, palette: &Palette) -> Result<(), Obstacle> {
-        let ends = [0, 1].map(|side| self.open_relations(side));
-        let focus =
-            [0, 1].map(|side| steps.edited(side, self.models[side], &self.models[side].plan.upstream(&ends[side])));
-        let requests = [0, 1].map(|side| {
-            let model = self.models[side];
-            EdgeRequest { plan: &model.plan, ends: &ends[side], focus: &focus[side], palette, zone: model.trial.zone() }
+    fn try_generated_rows(&mut self) -> Result<(), Obstacle> {
+        let (models, ends) = (self.models, [0, 1].map(|side| self.open_relations(side)));
+        let focus = [0, 1].map(|side| self.steps.edited(side, models[side], &models[side].plan.upstream(&ends[side])));
+        let requests = [0, 1].map(|side| EdgeRequest {
+            plan: &models[side].plan,
+            ends: &ends[side],
+            focus: &focus[side],
+            unseen: &models[side].replaced.pure_functions,
+            palette: &self.made_up.palette,
+            zone: models[side].trial.zone(),
         });
         let mut generators = requests.each_ref().map(EdgeRows::new);
-        let (most_sets, most_work) = (if self.runs_code { MOST_SETS_WITH_CODE } else { MOST_SETS }, self.work() + WORK);
-        for number in 0..most_sets {
-            if !self.is_open() || number >= FEWEST_SETS && self.work() > most_work {
+        let (start, mut trails) = (self.work(), Vec::new());
+        for number in 0..if self.runs_code { MOST_SETS_WITH_CODE } else { MOST_SETS } {
+            if !self.is_open() || self.work() - start > if number < FEWEST_SETS { MOST_WORK } else { WORK } {
                 break;
             }
-            let side = number % 2;
-            let set = generators[side].next_set();
-            let inputs = self.datasets.made_up(side, &set);
-            self.effort.sets += 1;
-            self.effort.generated_rows += inputs.row_count();
-            if self.try_inputs(&inputs, &Source::Generated)?.gave_rows[side] {
-                generators[side].note_fruitful(set);
+            let trail = Trail { side: number % 2, set: generators[number % 2].next_set() };
+            let tried = self.try_trail(&trail)?;
+            for &end in &tried.barren[trail.side] {
+                generators[trail.side].note_barren(end);
+            }
+            if tried.has_failed[trail.side] {
+                generators[trail.side].note_failed(trail.set.clone());
+            }
+            if tried.gave_rows[trail.side] {
+                generators[trail.side].note_fruitful(trail.set.clone());
+            }
+            if number < FIRST_SETS || trail.set.row_count() <= SMALL_SET {
+                trails.push(trail);
+            }
+        }
+        generators.iter_mut().for_each(EdgeRows::refuel);
+        let share = PURSUIT_WORK / self.open_relations(0).len().max(1) as u64;
+        for index in 0..self.inquiries.len() {
+            if self.inquiries[index].is_open() {
+                self.pursue(index, &trails, &mut generators, share)?;
             }
         }
         Ok(())
+    }
+
+    /// Goes on from the inputs that show a difference before an output, or else from those that get nearest to it.
+    fn pursue(
+        &mut self,
+        index: usize,
+        trails: &[Trail],
+        generators: &mut [EdgeRows<'_>; 2],
+        work: u64,
+    ) -> Result<(), Obstacle> {
+        let (judge, start) = (self.inquiries[index].judge.clone(), self.work());
+        let most_sets = if self.runs_code { MOST_PURSUED_SETS_WITH_CODE } else { MOST_PURSUED_SETS };
+        let outputs = judge.outputs.map(|output| output.relation);
+        let mut pursuit = Pursuit::new(&judge, self.made_up, stages(self.models, self.steps, outputs));
+        for (number, trail) in trails.iter().enumerate().take(2 * most_sets) {
+            if pursuit.is_full() || number >= FIRST_SETS && self.work() - start > work / 3 {
+                break;
+            }
+            pursuit.consider(trail)?;
+        }
+        if pursuit.is_empty() && self.inquiries[index].fruitful < FIRST_SETS {
+            for trail in trails.iter().take(FIRST_SETS.min(most_sets)) {
+                pursuit.observe(trail.clone())?;
+            }
+        }
+        for _ in 0..most_sets {
+            if pursuit.is_empty() || !self.inquiries[index].is_open() || self.work() - start > work {
+                break;
+            }
+            let trail = pursuit.next_trail(generators);
+            self.try_trail(&trail)?;
+            pursuit.observe(trail)?;
+        }
+        self.inquiries[index].stranded = pursuit.stranded;
+        Ok(())
+    }
+
+    fn try_trail(&mut self, trail: &Trail) -> Result<Tried, Obstacle> {
+        let inputs = self.datasets.made_up(trail.side, &trail.set);
+        self.effort.sets += 1;
+        self.effort.generated_rows += inputs.row_count();
+        self.try_inputs(&inputs, &Source::Generated)
     }
 
     fn open_relations(&self, side: usize) -> Vec<NodeId> {
@@ -162,7 +236,7 @@ impl Search<'_> {
         let run = |side: usize| {
             self.models[side].run(
                 &self.datasets.given(side, inputs),
-                inputs.seed,
+                &inputs.results,
                 &self.open_relations(side),
                 Manner::Plain,
             )
@@ -175,6 +249,12 @@ impl Search<'_> {
             let outcomes = [inquiry.judge.as_written(0, old), inquiry.judge.as_written(1, new)];
             let gave_rows = outcomes.each_ref().map(|outcome| outcome.rows().is_some_and(|rows| !rows.is_empty()));
             tried.gave_rows = [0, 1].map(|side| tried.gave_rows[side] || gave_rows[side]);
+            for (side, outcome) in outcomes.iter().enumerate() {
+                tried.has_failed[side] |= matches!(outcome, Outcome::Failed { .. });
+                if !gave_rows[side] {
+                    tried.barren[side].push(inquiry.judge.outputs[side].relation);
+                }
+            }
             if outcomes.iter().any(|outcome| matches!(outcome, Outcome::TooLarge)) {
                 tried.was_too_large = true;
                 continue;

@@ -49,6 +49,11 @@ impl Steps {
         self.whole[0][old.0 as usize] == self.whole[1][new.0 as usize]
     }
 
+    /// Whether two nodes do the same to their inputs, whatever those are.
+    pub(super) fn have_same_operator(&self, [old, new]: [NodeId; 2]) -> bool {
+        self.own[0][old.0 as usize] == self.own[1][new.0 as usize]
+    }
+
     /// Whether the other version has no relation that is computed by the same steps.
     pub(super) fn is_changed(&self, side: usize, node: NodeId) -> bool {
         !self.known[1 - side].contains(&self.whole[side][node.0 as usize])
@@ -92,13 +97,16 @@ fn description(model: &Model<'_>, id: NodeId, code: usize) -> String {
             }
             _ => {}
         }
-        if expr.is_nested_projection() {
-            extra += "nested";
-        }
         // The other types follow from these and from the inputs'.
         let is_chosen = matches!(expr.kind, ExprKind::Cast(_) | ExprKind::Call(_));
         expr.ty = if is_chosen { unnamed_type(&expr.ty) } else { Type::Unset };
-        (expr.range, expr.form) = (Default::default(), ExprForm::Plain);
+        // This is the one form that changes a result: `p = b.y;` turns a null bag into an empty one.
+        let form = if expr.is_nested_projection() {
+            ExprForm::NestedProjection { by_position: false }
+        } else {
+            ExprForm::Plain
+        };
+        (expr.range, expr.form) = (Default::default(), form);
     });
     match &mut operator {
         Operator::Load(load) => {

@@ -9,7 +9,7 @@ const START: &str = "a = LOAD 'hdfs://cluster/a' AS (k:chararray, n:int, x:doubl
                      b = LOAD '$INPUT' AS (k:chararray, m:long);\n";
 
 /// Each text follows [`START`], and defines `out`.
-fn report(old: &str, new: &str) -> Report {
+pub(crate) fn report(old: &str, new: &str) -> Report {
     report_ending_with("STORE out INTO '/data/out';", old, new)
 }
 
@@ -21,7 +21,7 @@ fn report_ending_with(end: &str, old: &str, new: &str) -> Report {
 }
 
 #[track_caller]
-fn difference(old: &str, new: &str) -> Example {
+pub(crate) fn difference(old: &str, new: &str) -> Example {
     match report(old, new).outputs.pop().map(|output| output.verdict) {
         Some(Verdict::Different(example)) => *example,
         other => panic!("{old}\n{new}\n{other:#?}"),
@@ -29,7 +29,7 @@ fn difference(old: &str, new: &str) -> Example {
 }
 
 /// `text` has the two versions of one part in it, as `«old|new»`.
-fn versions(text: &str) -> [String; 2] {
+pub(crate) fn versions(text: &str) -> [String; 2] {
     let (before, rest) = text.split_once('«').unwrap();
     let (both, after) = rest.split_once('»').unwrap();
     <[&str; 2]>::from(both.split_once('|').unwrap()).map(|part| format!("{before}{part}{after}"))

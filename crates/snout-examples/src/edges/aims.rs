@@ -1,8 +1,9 @@
-//! The edges of one node: each outcome of each condition, and each input that may lack a key.
+//! The edges of one node: each outcome of each condition, each input that may lack a key, and each key of a sort.
 
 use snout_data::{Comparison, Type};
 use snout_plan::{Expr, ExprKind, NodeId, Operator, Plan};
 
+use super::variations::{LARGEST_LIMIT_IN_FOCUS, limits};
 use crate::invent::{Aim, Probe, Wish};
 
 pub(super) fn aims_at(plan: &Plan, node: NodeId) -> Vec<Aim> {
@@ -24,6 +25,22 @@ pub(super) fn aims_at(plan: &Plan, node: NodeId) -> Vec<Aim> {
         pending.extend(expr.operands());
     }
     aims
+}
+
+/// The edges that take several rows. Only a changed node is worth them.
+pub(super) fn aims_with_several_rows(plan: &Plan, node: NodeId) -> Vec<Aim> {
+    let operator = &*plan[node].operator;
+    match operator {
+        Operator::Distinct | Operator::Group(_) => vec![Aim::Gather(node, 2)],
+        Operator::Order { keys, .. } | Operator::Rank { keys, .. } => {
+            (0..keys.len()).rev().map(|key| Aim::Sort(node, key)).collect()
+        }
+        Operator::Limit(_) => {
+            let reachable = limits(operator).into_iter().filter(|limit| *limit <= LARGEST_LIMIT_IN_FOCUS);
+            reachable.map(|limit| Aim::Gather(node, limit + 1)).collect()
+        }
+        _ => Vec::new(),
+    }
 }
 
 fn wishes_for(expr: &Expr) -> &'static [Wish] {

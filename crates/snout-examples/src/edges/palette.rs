@@ -9,7 +9,7 @@ use snout_plan::{ExprKind, Plan};
 
 use super::hints::{Hints, Source};
 use super::shapes::shaped_texts;
-use crate::search::{as_loaded, ordinary, stepped};
+use crate::search::{as_loaded, as_returned, ordinary, stepped};
 
 /// Powers of two divide these evenly, so sums of them are exact in any order.
 const FRACTIONS: [f64; 8] = [0.0, 0.25, 0.5, 0.75, -1.5, -0.625, 7.123046875, 1234.5625];
@@ -30,6 +30,8 @@ const TEXTS: [&str; 10] = [
     "Émile",
     " ",
 ];
+/// 1 January 2021 and 30 December 2024, whose weeks belong to another year, and 29 February 2024.
+const ODD_DAYS: [i64; 3] = [18_628, 20_087, 19_782];
 /// The width of a made-up tuple that has no schema.
 const UNNAMED_COLUMNS: usize = 3;
 
@@ -74,9 +76,17 @@ impl Palette {
         self.texts.iter().any(|constant| **constant == text) || self.numbers.contains(value)
     }
 
-    /// A result for a function about which only its type is known.
-    pub fn result(&self, function: &Name, ty: &Type, seed: u64) -> Value {
+    /// A result for an unseen function. It is most often like one of the `models`, which were chosen for other arguments.
+    pub fn result(&self, function: &Name, ty: &Type, models: &[Value], seed: u64) -> Value {
         let random = &mut Rng::with_seed(seed);
+        if let Some(model) = random.choice(models) {
+            match random.u8(..8) {
+                0..4 => return as_returned(model, ty),
+                4 | 5 => return as_returned(&stepped(model, random.i64(-2..=2)), ty),
+                6 => return as_returned(&stepped(model, random.i64(3..1000)), ty),
+                _ => {}
+            }
+        }
         if *ty != Type::Boolean && random.u8(..10) == 0 {
             return Value::Null;
         }
@@ -197,6 +207,7 @@ impl Palette {
             5 | 6 => Value::Double(FRACTIONS[random.usize(..FRACTIONS.len())]),
             7 if !is_tame && *ty == Type::Long => Value::Long(EXTREMES[random.usize(..EXTREMES.len())]),
             7 if !is_tame && *ty != Type::Float => Value::Long(EXTREMES[random.usize(..SMALLER_EXTREMES)]),
+            9 if !is_tame && *ty == Type::Long && random.bool() => Value::Long(instant_millis(random)),
             8 => Value::Long(1 << random.u8(..if is_tame || *ty == Type::Float { 13 } else { 31 })),
             _ => Value::Int(random.i32(1..60)),
         }
@@ -231,8 +242,12 @@ fn value_type(map: &Type) -> &Type {
 
 /// A time between 1997 and 2035.
 fn instant(random: &mut Rng) -> Value {
-    let millis = random.i64(10_000 * MILLIS_PER_DAY..24_000 * MILLIS_PER_DAY);
-    Value::DateTime(DateTime { millis, zone: TimeZone::UTC })
+    Value::DateTime(DateTime { millis: instant_millis(random), zone: TimeZone::UTC })
+}
+
+fn instant_millis(random: &mut Rng) -> i64 {
+    let day = if random.u8(..3) == 0 { ODD_DAYS[random.usize(..ODD_DAYS.len())] } else { random.i64(10_000..24_000) };
+    day * MILLIS_PER_DAY + random.i64(0..MILLIS_PER_DAY)
 }
 
 /// Keeps the form of a date or a code. Only the last digit of each number changes, so a date mostly stays valid.

@@ -7,14 +7,12 @@ use snout_data::{Tuple, Type, Value};
 use snout_functions::Role;
 use snout_plan::{Expr, ExprKind, Nested, NodeId, Operator, Plan};
 
-use super::{EdgeRequest, InputRows};
+use super::{ChosenCall, EdgeRequest, EdgeSet, InputRows};
 use crate::search::{as_loaded, is_ordinary_text, stepped};
 
 /// The largest LIMIT that gets enough rows to reach it, among the nodes in focus and among the others.
-const LARGEST_LIMIT_IN_FOCUS: usize = 10_000;
+pub(super) const LARGEST_LIMIT_IN_FOCUS: usize = 10_000;
 const LARGEST_LIMIT: usize = 200;
-/// The search itself reaches the counts below this.
-const SMALLEST_THRESHOLD: usize = 20;
 /// A set is not multiplied beyond this many rows.
 const MOST_ROWS: usize = 45_000;
 /// The serial numbers of plain values stay below this, so copies that are stepped further meet none of them.
@@ -30,6 +28,7 @@ struct CellAt {
 pub(super) struct Variation<'a> {
     pub request: &'a EdgeRequest<'a>,
     pub rows: &'a mut InputRows,
+    pub calls: &'a mut Vec<ChosenCall>,
     pub focused_columns: &'a BTreeSet<(NodeId, usize)>,
     pub used_columns: &'a BTreeSet<(NodeId, usize)>,
     /// The numbers of copies that are worth making.
@@ -41,7 +40,7 @@ pub(super) struct Variation<'a> {
 
 impl<'a> Variation<'a> {
     /// `other` is a second set, which may be added to this one.
-    pub(super) fn apply_some(&mut self, other: &InputRows) {
+    pub(super) fn apply_some(&mut self, other: &EdgeSet) {
         match self.random.u8(..12) {
             0..3 => self.add(other),
             3..5 => {
@@ -57,16 +56,23 @@ impl<'a> Variation<'a> {
             _ => {}
         }
         for _ in 0..[1, 1, 1, 2, 2, 3, 5, 9][self.random.usize(..8)] {
-            if let Some(cell) = self.some_cell() {
-                self.change(cell);
-            }
+            self.apply_one();
         }
     }
 
-    fn add(&mut self, other: &InputRows) {
-        for (load, rows) in other {
+    pub(super) fn apply_one(&mut self) {
+        if !self.calls.is_empty() && self.random.u8(..4) == 0 {
+            self.change_result();
+        } else if let Some(cell) = self.some_cell() {
+            self.change(cell);
+        }
+    }
+
+    fn add(&mut self, other: &EdgeSet) {
+        for (load, rows) in &other.rows {
             self.rows.entry(*load).or_default().extend_from_slice(rows);
         }
+        self.calls.extend_from_slice(&other.results.calls);
     }
 
     /// Leaves only a few different values, so that keys meet in ways that the search has not thought of.
@@ -86,22 +92,14 @@ impl<'a> Variation<'a> {
         }
     }
 
-    /// Makes one input, or each, consist of copies of one row, so that a count is exactly this large.
-    pub(super) fn fill_group(&mut self, size: usize) {
-        let Some(cell) = self.some_cell() else { return };
-        // Copies on both sides of a join would multiply, but a count on each side needs them.
-        let (fills_all, is_distinct) = (self.random.u8(..4) == 0, self.random.u8(..3) == 0);
-        for (load, rows) in self.rows.iter_mut().filter(|(load, _)| fills_all || **load == cell.load) {
-            let Some(mut cells) = rows.first().map(|row| row.to_vec()) else { continue };
-            rows.clear();
-            for _ in 0..size {
-                rows.push(cells[..].into());
-                if is_distinct && let Some(value) = cells.get_mut(cell.column) {
-                    let ty = column_type(self.request.plan, *load, cell.column);
-                    *value = as_loaded(&stepped(value, 1), ty, &self.request.zone);
-                }
-            }
-        }
+    fn change_result(&mut self) {
+        let Some(index) = self.random.choice(0..self.calls.len()) else { return };
+        let call = &self.calls[index];
+        self.calls[index].result = match self.random.u8(..8) {
+            0 => Value::Null,
+            1 => self.calls[self.random.usize(..self.calls.len())].result.clone(),
+            _ => self.request.palette.other_value(&call.result, &call.result_type, self.is_tame, self.random),
+        };
     }
 
     fn change(&mut self, cell: CellAt) {
@@ -165,10 +163,13 @@ impl<'a> Variation<'a> {
                 *row = replaced(self.request, *load, row, &replacement);
             }
         }
+        for call in self.calls.iter_mut() {
+            *call = replaced_call(call, &replacement);
+        }
     }
 
     /// The search leaves text such as `price_2` in a column that only a function reads as a number.
-    fn use_numerals(&mut self) {
+    pub(super) fn use_numerals(&mut self) {
         self.replace_all(|value| {
             let text = value.to_string();
             let (name, serial) = text.rsplit_once('_')?;
@@ -182,7 +183,8 @@ impl<'a> Variation<'a> {
     /// among those values, and otherwise a large group.
     fn multiply(&mut self, copies: usize) {
         let (share, mut varying) = ([0.0, 0.3, 0.7, 0.9, 1.0, 1.0][self.random.usize(..6)], BTreeSet::new());
-        for value in self.rows.values().flatten().flat_map(|row| row.iter()) {
+        let results = self.calls.iter().map(|call| &call.result);
+        for value in self.rows.values().flatten().flat_map(|row| row.iter()).chain(results) {
             if !value.is_null() && !self.request.palette.has_constant(value) && self.random.f32() < share {
                 varying.insert(value.to_string());
             }
@@ -193,11 +195,11 @@ impl<'a> Variation<'a> {
         let first_step = if self.random.bool() { 1 } else { FIRST_STEP };
         let row_count: usize = self.rows.values().map(Vec::len).sum();
         let copies = copies.min(MOST_ROWS / row_count.max(1)) as i64;
-        for (load, rows) in self.rows.iter_mut() {
-            let originals = rows.clone();
-            for step in first_step..first_step + copies {
-                let replacement = |value: &Value| varying.contains(&value.to_string()).then(|| stepped(value, step));
-                for original in &originals {
+        let (originals, original_calls) = (self.rows.clone(), self.calls.clone());
+        for step in first_step..first_step + copies {
+            let replacement = |value: &Value| varying.contains(&value.to_string()).then(|| stepped(value, step));
+            for ((load, rows), originals) in self.rows.iter_mut().zip(originals.values()) {
+                for original in originals {
                     // Equal copies on both sides of a join would multiply.
                     let copy = replaced(self.request, *load, original, &replacement);
                     if copy != *original {
@@ -205,6 +207,7 @@ impl<'a> Variation<'a> {
                     }
                 }
             }
+            self.calls.extend(original_calls.iter().map(|call| replaced_call(call, &replacement)));
         }
     }
 }
@@ -227,6 +230,15 @@ fn replaced(
     cells.into()
 }
 
+fn replaced_call(call: &ChosenCall, replacement: &impl Fn(&Value) -> Option<Value>) -> ChosenCall {
+    let replaced = |value: &Value| replacement(value).unwrap_or_else(|| value.clone());
+    ChosenCall {
+        arguments: call.arguments.iter().map(replaced).collect(),
+        result: replaced(&call.result),
+        ..call.clone()
+    }
+}
+
 /// Numbers of copies that take a relation past its LIMITs, and a few that make a group large.
 pub(super) fn group_sizes(plan: &Plan, nodes: &[NodeId], focus: &[NodeId]) -> Vec<usize> {
     let mut sizes = BTreeSet::from([5, 12]);
@@ -237,34 +249,12 @@ pub(super) fn group_sizes(plan: &Plan, nodes: &[NodeId], focus: &[NodeId]) -> Ve
         let is_in_focus = focus.contains(node) || plan[*node].inputs.iter().any(follows_changed_sort);
         let largest = if is_in_focus { LARGEST_LIMIT_IN_FOCUS } else { LARGEST_LIMIT };
         for limit in limits(&plan[*node].operator) {
-            if let Ok(limit) = limit.to_string().parse::<usize>()
-                && limit <= largest
-            {
+            if limit <= largest {
                 sizes.extend([limit + 2, limit * 2 + 2]);
             }
         }
     }
     Vec::from_iter(sizes)
-}
-
-/// The large numbers with which a count may be compared.
-pub(super) fn thresholds(plan: &Plan, nodes: &[NodeId]) -> Vec<usize> {
-    let Some(first_group) = nodes.iter().position(|node| matches!(*plan[*node].operator, Operator::Group(_))) else {
-        return Vec::new();
-    };
-    let mut found = BTreeSet::new();
-    let mut pending: Vec<_> = nodes[first_group..].iter().flat_map(|node| plan[*node].operator.expressions()).collect();
-    while let Some(expr) = pending.pop() {
-        if let ExprKind::Compare { left, right, .. } = &expr.kind
-            && left.ty == Type::Long
-        {
-            found.extend(
-                [left, right].into_iter().filter_map(|side| constant_in(side)?.to_string().parse::<usize>().ok()),
-            );
-        }
-        pending.extend(expr.operands());
-    }
-    found.range(SMALLEST_THRESHOLD..=LARGEST_LIMIT_IN_FOCUS).copied().collect()
 }
 
 fn constant_in(expr: &Expr) -> Option<&Value> {
@@ -275,7 +265,7 @@ fn constant_in(expr: &Expr) -> Option<&Value> {
 }
 
 /// The constants in the counts of LIMITs, nested LIMITs and TOPs.
-fn limits(operator: &Operator) -> Vec<&Value> {
+pub(super) fn limits(operator: &Operator) -> Vec<usize> {
     let mut counts = if let Operator::Limit(count) = operator { vec![count] } else { vec![] };
     let mut pending = operator.expressions();
     while let Some(expr) = pending.pop() {
@@ -286,5 +276,5 @@ fn limits(operator: &Operator) -> Vec<&Value> {
         }
         pending.extend(expr.operands());
     }
-    counts.into_iter().filter_map(constant_in).collect()
+    counts.into_iter().filter_map(|count| constant_in(count)?.to_string().parse().ok()).collect()
 }

@@ -4,15 +4,15 @@ use snout_data::{Type, Value};
 use snout_functions::Role;
 use snout_plan::{Class, Expr, ExprKind, Foreach, Item, Nested};
 
+use super::operators::Stock;
 use super::{Probe, Wish};
-use crate::search::{Demand, Member, NodeInput, Problem, Term, TermId};
+use crate::search::{Demand, MOST_MEMBERS, Member, Problem, Term, TermId};
 
 pub(super) struct Scope<'a, 'p> {
     problem: &'a mut Problem<'p>,
     scalars: Vec<&'a [TermId]>,
     locals: Vec<TermId>,
-    /// The width of a tuple that has no schema.
-    schemaless_width: usize,
+    stock: &'a Stock,
     /// Each FLATTEN or nested FILTER turns to the next member of its bag, since they often ask for different ones.
     turn: usize,
     probe: Option<Probe>,
@@ -22,10 +22,10 @@ impl<'a, 'p> Scope<'a, 'p> {
     pub(super) fn new(
         problem: &'a mut Problem<'p>,
         scalars: Vec<&'a [TermId]>,
-        schemaless_width: usize,
+        stock: &'a Stock,
         probe: Option<Probe>,
     ) -> Scope<'a, 'p> {
-        Scope { problem, scalars, locals: Vec::new(), schemaless_width, turn: 0, probe }
+        Scope { problem, scalars, locals: Vec::new(), stock, turn: 0, probe }
     }
 
     pub(super) fn generate(&mut self, foreach: &'p Foreach, row: &[TermId], width: Option<usize>) -> Vec<TermId> {
@@ -100,11 +100,11 @@ impl<'a, 'p> Scope<'a, 'p> {
         let term = match (&expr.kind, operands.first().map(|first| self.problem[*first].clone())) {
             (ExprKind::Compare { operator, .. }, _) => Term::Compare(*operator, operands[0], operands[1]),
             (ExprKind::Cast(_), Some(Term::Tuple(_) | Term::Bag { .. })) => return operands[0],
-            (ExprKind::Project { columns, .. }, Some(Term::Bag { mut members, node_input })) => {
+            (ExprKind::Project { columns, .. }, Some(Term::Bag { mut members, node_input, copies })) => {
                 for member in &mut members {
                     member.tuple = self.project(member.tuple, columns, &expr.ty);
                 }
-                Term::Bag { members, node_input }
+                Term::Bag { members, node_input, copies }
             }
             (ExprKind::Project { of, columns }, _) if !matches!(of.ty, Type::Bag(_)) => {
                 return match columns[..] {
@@ -116,6 +116,9 @@ impl<'a, 'p> Scope<'a, 'p> {
                 Class::Bundled(function) if function.role == Some(Role::ToTuple) => Term::Tuple(operands),
                 Class::Bundled(function) if function.role == Some(Role::ToBag) => self.bag_of(operands),
                 Class::Bundled(function) if function.is_deterministic() => Term::Apply(expr, operands),
+                Class::User(ref name) if let Some(function) = self.stock.unseen.get(name) => {
+                    return self.problem.choose(function, operands, &expr.ty, self.stock.serial);
+                }
                 _ => Term::Unpredictable,
             },
             _ => Term::Apply(expr, operands),
@@ -138,7 +141,7 @@ impl<'a, 'p> Scope<'a, 'p> {
                 _ => Member::of(self.problem.add(Term::Tuple(vec![value]))),
             });
         }
-        Term::Bag { members, node_input: None }
+        Term::Bag { members, node_input: None, copies: 0 }
     }
 
     fn cell(&mut self, row: &[TermId], position: usize) -> TermId {
@@ -181,9 +184,11 @@ impl<'a, 'p> Scope<'a, 'p> {
             return members.clone();
         }
         let first = self.problem.add(Term::Member(bag, 0, ty));
-        // A second tuple shows better what is done with the bag.
-        let second = self.problem.add(Term::Member(bag, 1, ty));
-        self.problem.prefer_filled(second);
+        // A second tuple shows better what is done with the bag, but from a function it would only upset the counts.
+        if !matches!(self.problem[bag], Term::Chosen { .. }) {
+            let second = self.problem.add(Term::Member(bag, 1, ty));
+            self.problem.prefer_filled(second);
+        }
         self.problem.demand(first, Demand::Filled);
         vec![Member::of(first)]
     }
@@ -195,7 +200,7 @@ impl<'a, 'p> Scope<'a, 'p> {
 
     /// `width` is that of the whole result, if it has a schema.
     fn items(&mut self, items: &'p [Item], row: &[TermId], width: Option<usize>) -> Vec<TermId> {
-        let schemaless_width = width_left_for_each(items, width).unwrap_or(self.schemaless_width);
+        let schemaless_width = width_left_for_each(items, width).unwrap_or(self.stock.width);
         let mut cells = Vec::new();
         for item in items {
             if item.flatten && item.value.ty.is_complex() {
@@ -232,16 +237,34 @@ impl<'a, 'p> Scope<'a, 'p> {
         match nested {
             Nested::Filter { bag, condition } => self.nested_filter(bag, condition, row),
             Nested::Foreach { bag, items } => self.nested_foreach(bag, items, row),
-            Nested::Order { bag, .. } | Nested::Limit { bag, .. } | Nested::Distinct(bag) => self.term(bag, row),
+            Nested::Order { bag, .. } | Nested::Limit { bag, .. } => self.term(bag, row),
+            Nested::Distinct(bag) => self.nested_distinct(bag, row),
             Nested::Cross(_) => self.problem.add(Term::Unpredictable),
         }
     }
 
+    /// The bag is taken to lose no member, so its members should differ.
+    fn nested_distinct(&mut self, bag: &'p Expr, row: &[TermId]) -> TermId {
+        let whole = self.term(bag, row);
+        let Term::Bag { members, .. } = self.problem[whole].clone() else { return whole };
+        let mut earlier: Vec<Vec<TermId>> = Vec::new();
+        for member in members.iter().take(MOST_MEMBERS) {
+            let cells = self.cells(member.tuple, &bag.ty, self.stock.width);
+            for other in &earlier {
+                let differ = self.problem.differ(other, &cells);
+                self.problem.prefer_true(differ);
+            }
+            earlier.push(cells);
+        }
+        whole
+    }
+
     fn nested_filter(&mut self, bag: &'p Expr, condition: &'p Expr, row: &[TermId]) -> TermId {
-        let (mut members, node_input) = self.open_bag(bag, row);
+        let whole = self.term(bag, row);
+        let mut members = self.members(whole, &bag.ty);
         let favoured = self.take_turn(&members);
         for (index, member) in members.iter_mut().enumerate() {
-            let cells = self.cells(member.tuple, &bag.ty, self.schemaless_width);
+            let cells = self.cells(member.tuple, &bag.ty, self.stock.width);
             let guard = self.term(condition, &cells);
             // The other members are left free to meet the demands on the bag.
             self.probe.take_if(|probe| condition.find(&|part| probe.is_at(part)).is_some());
@@ -250,24 +273,26 @@ impl<'a, 'p> Scope<'a, 'p> {
                 self.problem.prefer_true(guard);
             }
         }
-        self.problem.add(Term::Bag { members, node_input })
+        self.with_members(whole, members)
     }
 
     fn nested_foreach(&mut self, bag: &'p Expr, items: &'p [Item], row: &[TermId]) -> TermId {
-        let (mut members, node_input) = self.open_bag(bag, row);
+        let whole = self.term(bag, row);
+        let mut members = self.members(whole, &bag.ty);
         for member in &mut members {
-            let cells = self.cells(member.tuple, &bag.ty, self.schemaless_width);
+            let cells = self.cells(member.tuple, &bag.ty, self.stock.width);
             let tuple = Term::Tuple(self.items(items, &cells, None));
             member.tuple = self.problem.add(tuple);
         }
-        self.problem.add(Term::Bag { members, node_input })
+        self.with_members(whole, members)
     }
 
-    /// The members of a bag, and the input of the GROUP that decides their number.
-    fn open_bag(&mut self, bag: &'p Expr, row: &[TermId]) -> (Vec<Member>, Option<NodeInput>) {
-        let term = self.term(bag, row);
-        let node_input = if let Term::Bag { node_input, .. } = self.problem[term] { node_input } else { None };
-        (self.members(term, &bag.ty), node_input)
+    /// A bag whose size is decided as that of another is.
+    fn with_members(&mut self, bag: TermId, members: Vec<Member>) -> TermId {
+        match self.problem[bag] {
+            Term::Bag { node_input, copies, .. } => self.problem.add(Term::Bag { members, node_input, copies }),
+            _ => self.problem.add(Term::Bag { members, node_input: None, copies: 0 }),
+        }
     }
 }
 

@@ -4,7 +4,9 @@
 //! on the way demand of their cells, and searches for values. If the executor does not agree, it varies the sketch.
 
 mod aimed;
+mod copies;
 mod expressions;
+mod layout;
 mod operators;
 mod sketch;
 
@@ -15,7 +17,7 @@ use snout_data::Tuple;
 use snout_exec::Error;
 use snout_plan::{NodeId, Operator, Plan};
 
-pub(crate) use self::aimed::{Aim, Aimed, Aimer, Probe, Wish};
+pub(crate) use self::aimed::{Aim, Aimed, Aimer, Probe, Reach, Wish};
 use self::operators::{Derivation, InputRow, Stock, derive};
 use self::sketch::Sketch;
 use crate::Row;
@@ -24,9 +26,9 @@ use crate::search::{Functions, Solution, solve};
 use crate::trials::{Inputs, Trial, Trials};
 
 const SKETCHES: usize = 12;
-/// The terms that all the searches together may look at.
-const FUEL: usize = 40_000_000;
-const FUEL_OF_ONE_SEARCH: usize = 4_000_000;
+/// The fuel of all the searches together.
+const FUEL: usize = 30_000_000;
+const FUEL_OF_ONE_SEARCH: usize = 3_000_000;
 /// How often a search may ask for another size of group in one sketch.
 const RESIZINGS: usize = 6;
 /// The different values that are learnt for a column whose text must have some form.
@@ -167,7 +169,7 @@ impl Inventor<'_> {
             }
             self.random = random;
             // The search knows less than the executor, so its first incomplete solutions are tried too.
-            let is_promising = solution.is_complete || attempt < 2;
+            let is_promising = solution.broken == 0 || attempt < 2;
             if !is_promising {
                 return None;
             }

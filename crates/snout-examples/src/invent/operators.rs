@@ -1,16 +1,18 @@
 //! Follows a sketch's rows through the operators, with terms in place of values, and notes what each demands.
 
 use std::collections::BTreeMap;
+use std::ops::Range;
 
 use fastrand::Rng;
 use rustc_hash::FxHashMap;
-use snout_data::{Field, Tuple, Type, Value};
-use snout_plan::{Expr, ExprKind, KeyedInput, NodeId, Operator, Plan};
+use snout_data::{Comparison, Field, Name, Tuple, Type, Value};
+use snout_plan::{Expr, ExprKind, KeyedInput, NodeId, Operator, Plan, SortKey};
 
 use super::expressions::Scope;
-use super::sketch::{RowId, Sketch};
+use super::layout::{Layout, RowId};
+use super::sketch::Sketch;
 use super::{FORMS, Probe};
-use crate::search::{Demand, Member, Problem, Solution, Term, TermId, ordinary};
+use crate::search::{Demand, MOST_MEMBERS, Member, Problem, Solution, Term, TermId, ordinary};
 
 const FEWEST_UNNAMED_COLUMNS: usize = 3;
 const MOST_UNNAMED_COLUMNS: usize = 1000;
@@ -24,6 +26,8 @@ pub(super) struct Stock {
     pub serial: usize,
     /// The width of a row that has no schema.
     pub width: usize,
+    /// See [`EdgeRequest::unseen`](crate::EdgeRequest::unseen).
+    pub unseen: BTreeMap<Name, Name>,
     /// Values in the form that the script reads, by LOAD, column, and the row's number modulo [`FORMS`].
     forms: FxHashMap<(NodeId, usize, usize), Value>,
 }
@@ -40,7 +44,7 @@ impl Stock {
             }
         }
         let width = width.clamp(FEWEST_UNNAMED_COLUMNS, MOST_UNNAMED_COLUMNS);
-        Stock { serial: 0, width, forms: FxHashMap::default() }
+        Stock { serial: 0, width, unseen: BTreeMap::new(), forms: FxHashMap::default() }
     }
 
     /// Takes the cells that a search had to change.
@@ -63,12 +67,18 @@ fn columns_read(expr: &Expr) -> usize {
     }
 }
 
+#[derive(Default)]
 pub(super) struct Derivation<'p> {
     pub problem: Problem<'p>,
     /// The rows of the LOADs.
     pub rows: Vec<(NodeId, InputRow)>,
     /// The values that each node computes, compares or gives.
     pub used: Vec<(NodeId, TermId)>,
+    pub layout: Layout,
+    /// The cells of each row.
+    pub cells: FxHashMap<RowId, Row>,
+    /// The terms that were added for each row.
+    pub terms: FxHashMap<RowId, Range<TermId>>,
 }
 
 pub(super) enum InputRow {
@@ -85,26 +95,28 @@ pub(super) fn derive<'p>(
     pools: &'p BTreeMap<NodeId, Vec<Tuple>>,
     random: &mut Rng,
 ) -> Derivation<'p> {
-    let out = Derivation { problem: Problem::default(), rows: Vec::new(), used: Vec::new() };
-    let mut deriver = Deriver { plan, sketch, stock, pools, out, rows: FxHashMap::default(), probe: sketch.probe };
-    for (row, reads) in sketch.rows(plan, ends, random) {
+    let layout = Layout::new(plan, ends, sketch, pools, random);
+    let mut deriver = Deriver { plan, sketch, stock, out: Derivation::default(), probe: sketch.probe };
+    deriver.out.problem.may_copy = sketch.may_copy;
+    for (&row, reads) in &layout.reads {
         let first_term = deriver.out.problem.next_id();
-        let cells = deriver.row(row.0, &reads);
+        let cells =
+            if layout.picked.contains(&row) { deriver.pick(row.0, &pools[&row.0]) } else { deriver.row(row.0, reads) };
         deriver.note_used(row.0, first_term, if ends.contains(&row.0) { &cells } else { &[] });
         deriver.probe.take_if(|probe| probe.node == row.0);
-        deriver.rows.insert(row, cells);
+        deriver.out.cells.insert(row, cells);
+        deriver.keep_apart(row, &layout);
+        deriver.out.terms.insert(row, first_term..deriver.out.problem.next_id());
     }
     deriver.out.problem.merge_twins();
-    deriver.out
+    Derivation { layout, ..deriver.out }
 }
 
 struct Deriver<'a, 'p> {
     plan: &'p Plan,
     sketch: &'a Sketch,
     stock: &'a Stock,
-    pools: &'p BTreeMap<NodeId, Vec<Tuple>>,
     out: Derivation<'p>,
-    rows: FxHashMap<RowId, Row>,
     /// The sketch's probe, until the first row of its node has had it.
     probe: Option<Probe>,
 }
@@ -135,13 +147,33 @@ impl<'p> Deriver<'_, 'p> {
                 }
                 first
             }
-            Operator::Rank { .. } => {
+            Operator::Rank { keys, .. } => {
+                self.demand_order(id, keys, &inputs[0]);
                 let first = self.pass_on(id, first);
                 [self.out.problem.add(Term::Known(Value::Long(1)))].into_iter().chain(first).collect()
             }
-            Operator::Order { .. } => self.pass_on(id, first),
+            Operator::Order { keys, .. } => {
+                self.demand_order(id, keys, &inputs[0]);
+                self.pass_on(id, first)
+            }
             Operator::Union | Operator::Limit(_) | Operator::Sample(_) => first,
             _ => vec![self.out.problem.add(Term::Unpredictable); self.width(id)],
+        }
+    }
+
+    /// Two rows of a GROUP or DISTINCT would be one if they had the same key.
+    fn keep_apart(&mut self, row: RowId, layout: &Layout) {
+        let key_of = |cells: &Row| match (&*self.plan[row.0].operator, &self.out.problem[*cells.first()?]) {
+            (Operator::Group(_), Term::Tuple(key)) => Some(key.clone()),
+            (Operator::Group(_), _) => Some(vec![cells[0]]),
+            (Operator::Distinct, _) => Some(cells.clone()),
+            _ => None,
+        };
+        let Some(key) = key_of(&self.out.cells[&row]) else { return };
+        let rivals = layout.earlier_rivals(row).take(MOST_MEMBERS);
+        for other in Vec::from_iter(rivals.filter_map(|rival| key_of(&self.out.cells[&rival]))) {
+            let differ = self.out.problem.differ(&other, &key);
+            self.out.problem.demand(differ, Demand::Is(true));
         }
     }
 
@@ -151,6 +183,20 @@ impl<'p> Deriver<'_, 'p> {
         let terms = self.scope(id).list(expressions, &row);
         self.out.used.extend(terms.into_iter().map(|term| (id, term)));
         row
+    }
+
+    /// Demands that the sketch's deciding key is the first in which two rows differ.
+    fn demand_order(&mut self, id: NodeId, keys: &'p [SortKey], rows: &[Row]) {
+        let (Some((node, deciding)), [first, second]) = (self.sketch.deciding_key, rows) else { return };
+        if node != id {
+            return;
+        }
+        let [first, second] =
+            [first, second].map(|row| self.scope(id).list(keys[..=deciding].iter().map(|key| &key.key), row));
+        let (Some((left, earlier)), Some(right)) = (first.split_last(), second.last()) else { return };
+        self.out.problem.demand_equal(earlier, &second);
+        let differs = self.out.problem.add(Term::Compare(Comparison::NotEqual, *left, *right));
+        self.out.problem.demand(differs, Demand::Is(true));
     }
 
     /// Notes the cells that a node gives, and what it has computed since `first_term`.
@@ -171,7 +217,7 @@ impl<'p> Deriver<'_, 'p> {
     fn rows_read(&self, id: NodeId, reads: &[Vec<usize>]) -> Vec<Vec<Row>> {
         let mut inputs = Vec::new();
         for (&input, numbers) in self.plan[id].inputs.iter().zip(reads) {
-            inputs.push(numbers.iter().map(|&number| self.rows[&(input, number)].clone()).collect());
+            inputs.push(numbers.iter().map(|&number| self.out.cells[&(input, number)].clone()).collect());
         }
         inputs
     }
@@ -181,8 +227,9 @@ impl<'p> Deriver<'_, 'p> {
         let problem = &mut self.out.problem;
         let mut cells = vec![if let [only] = key[..] { only } else { problem.add(Term::Tuple(key)) }];
         for (input, rows) in inputs.into_iter().enumerate() {
+            let copies = self.sketch.copies((id, input));
             let members = rows.into_iter().map(|row| Member::of(problem.add(Term::Tuple(row)))).collect();
-            cells.push(problem.add(Term::Bag { members, node_input: Some((id, input)) }));
+            cells.push(problem.add(Term::Bag { members, node_input: Some((id, input)), copies }));
         }
         cells
     }
@@ -206,13 +253,18 @@ impl<'p> Deriver<'_, 'p> {
         self.plan[id].schema.as_ref().map_or(self.stock.width, |schema| schema.len())
     }
 
+    fn pick(&mut self, id: NodeId, rows: &'p [Tuple]) -> Row {
+        let (width, problem) = (self.width(id), &mut self.out.problem);
+        if self.sketch.lead == Some(id) {
+            return rows[0].iter().map(|cell| problem.add(Term::Known(cell.clone()))).collect();
+        }
+        let variable = problem.variable(Value::Long(0));
+        self.out.rows.push((id, InputRow::Picked(variable)));
+        (0..width).map(|column| problem.add(Term::Picked { variable, rows, column })).collect()
+    }
+
     fn load(&mut self, id: NodeId) -> Row {
         let (width, problem) = (self.width(id), &mut self.out.problem);
-        if let Some(rows) = self.pools.get(&id) {
-            let variable = problem.variable(Value::Long(0));
-            self.out.rows.push((id, InputRow::Picked(variable)));
-            return (0..width).map(|column| problem.add(Term::Picked { variable, rows, column })).collect();
-        }
         let serial = self.stock.serial + if self.sketch.heeds_only_failures { 0 } else { self.out.rows.len() };
         let mut cells = Vec::new();
         for column in 0..width {
@@ -249,8 +301,8 @@ impl<'p> Deriver<'_, 'p> {
     }
 
     fn scope(&mut self, id: NodeId) -> Scope<'_, 'p> {
-        let scalars = self.plan[id].scalars.iter().map(|scalar| &self.rows[&(*scalar, 0)][..]).collect();
         let probe = self.probe_at(id);
-        Scope::new(&mut self.out.problem, scalars, self.stock.width, probe)
+        let scalars = self.plan[id].scalars.iter().map(|scalar| &self.out.cells[&(*scalar, 0)][..]).collect();
+        Scope::new(&mut self.out.problem, scalars, self.stock, probe)
     }
 }

@@ -8,6 +8,8 @@ use super::Search;
 use super::evaluate::cell;
 use super::values::{is_ordinary_text, typed};
 
+const LOG_PATTERN: &str = "dd/MMM/yyyy:HH:mm:ss Z";
+
 impl Search<'_, '_> {
     /// The argument to change, with its index. `free` is the index of an argument that can be changed.
     pub(super) fn for_date(
@@ -40,6 +42,19 @@ impl Search<'_, '_> {
             _ => return None,
         };
         Some((0, first))
+    }
+
+    /// The options are the pattern that is written, or else the one that is read and the one that is written.
+    pub(super) fn for_date_extractor(&mut self, options: &[String], wanted: &Value) -> Option<Value> {
+        let (read, written) = match options {
+            [] => (LOG_PATTERN, "yyyy-MM-dd"),
+            [written] => (LOG_PATTERN, written.as_str()),
+            [read, written, ..] => (read.as_str(), written.as_str()),
+        };
+        let [read, written] = [read, written].map(|pattern| Value::Chararray(pattern.into()));
+        let date = self.functions.builtin(Role::ToDateWithPattern, &[wanted.clone(), written]).unwrap_or_default();
+        let date = self.date_like(&date);
+        self.functions.builtin(Role::ToString, &[date, read])
     }
 
     /// The free one of two dates, such that the first minus the second is `distance` units.

@@ -7,7 +7,7 @@ use snout_functions::regex::MatchesPattern;
 use snout_functions::{Body, CallSite, Environment, Role};
 use snout_plan::{Call, Class, Expr, ExprKind};
 
-use super::values::as_loaded;
+use super::values::{as_loaded, as_returned};
 use super::{Member, Search, Term, TermId};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -115,6 +115,11 @@ impl Functions {
     }
 }
 
+pub(super) fn is_count(expr: &Expr) -> bool {
+    let ExprKind::Call(call) = &expr.kind else { return false };
+    call.arguments.len() == 1 && matches!(call.role(), Some(Role::Count | Role::CountStar | Role::Size | Role::BagSize))
+}
+
 fn project(row: &[Value], columns: &[usize]) -> Tuple {
     columns.iter().map(|&column| cell(row, column)).collect()
 }
@@ -134,6 +139,10 @@ impl Search<'_, '_> {
             Term::Known(value) => value.clone(),
             Term::Unpredictable => return Err(NoValue::Unpredictable),
             Term::Blank { variable, ty } => as_loaded(&self.variables[*variable], ty, &self.functions.environment.zone),
+            Term::Chosen { variable, ty, arguments, earlier, .. } => match self.same_call(arguments, earlier) {
+                Some(call) => self.operand(call)?,
+                None => as_returned(&self.variables[*variable], ty),
+            },
             Term::Picked { variable, rows, column } => cell(&rows[pick(&self.variables[*variable])], *column),
             // A cell without a value gets a stand-in, so that the other cells and the size of a bag can still be seen.
             Term::Tuple(cells) => {
@@ -153,13 +162,45 @@ impl Search<'_, '_> {
                 let truth = operator.apply(&self.operand(*left)?, &self.operand(*right)?).or(Err(NoValue::Failed))?;
                 truth.map_or(Value::Null, Value::Boolean)
             }
+            Term::Differ(pairs) => {
+                let differs = |[left, right]: &[TermId; 2]| {
+                    self.values[*left].is_err() || self.values[*left] != self.values[*right]
+                };
+                Value::Boolean(pairs.iter().any(differs))
+            }
             Term::Apply(expr, operands) => match expr.kind {
                 ExprKind::And(_) => self.connect(operands, false)?,
                 ExprKind::Or(_) => self.connect(operands, true)?,
                 ExprKind::Conditional { .. } => self.conditional(operands)?,
-                _ => self.functions.apply(expr, &self.operands(operands)?)?,
+                _ => match self.functions.apply(expr, &self.operands(operands)?)? {
+                    Value::Long(count) => Value::Long(count + self.counted_copies(expr, operands) as i64),
+                    value => value,
+                },
             },
         })
+    }
+
+    /// The first of some calls that has these arguments.
+    pub(super) fn same_call(&self, arguments: &[TermId], calls: &[TermId]) -> Option<TermId> {
+        let is_equal = |(left, right): (&TermId, &TermId)| {
+            left == right || self.values[*left].is_ok() && self.values[*left] == self.values[*right]
+        };
+        calls.iter().copied().find(|call| match &self.problem[*call] {
+            Term::Chosen { arguments: others, .. } => {
+                others.len() == arguments.len() && arguments.iter().zip(others).all(is_equal)
+            }
+            _ => false,
+        })
+    }
+
+    fn counted_copies(&self, expr: &Expr, operands: &[TermId]) -> usize {
+        if is_count(expr)
+            && let Term::Bag { members, copies, .. } = &self.problem[operands[0]]
+            && members.last().is_some_and(|last| self.is_inside(last))
+        {
+            return *copies;
+        }
+        0
     }
 
     /// An operand that failed breaks its own demand, so the terms above it count as unpredictable.

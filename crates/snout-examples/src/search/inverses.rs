@@ -17,10 +17,14 @@ impl Search<'_, '_> {
     pub(super) fn arguments_for(
         &mut self,
         function: &Function,
+        options: &[String],
         arguments: &[Value],
         free: usize,
         wanted: &Value,
     ) -> Vec<(usize, Value)> {
+        if function.role == Some(Role::DateExtractor) {
+            return Vec::from_iter(self.for_date_extractor(options, wanted).map(|text| (0, text)));
+        }
         if function.role == Some(Role::OfIsoDates) {
             return (0..arguments.len()).map(|index| (index, self.iso_date_like(wanted))).collect();
         }

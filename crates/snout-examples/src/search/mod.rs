@@ -3,6 +3,7 @@
 //! It is a local search. It takes a demand that is broken, and wishes backwards through its term until a variable
 //! changes. A demand that stays broken gains weight, until mending it is worth breaking others.
 
+mod assignment;
 mod date_inverses;
 mod evaluate;
 mod inverses;
@@ -14,15 +15,18 @@ mod wishes;
 use fastrand::Rng;
 use snout_data::Value;
 
+pub(crate) use self::assignment::Assignment;
 pub(crate) use self::evaluate::{Functions, PatternUse};
 use self::evaluate::{NoValue, Outcome};
 pub(crate) use self::patterns::varied_match;
-pub(crate) use self::problem::{Demand, Member, NodeInput, Problem, Term, TermId};
-pub use self::values::as_loaded;
+pub(crate) use self::problem::{Demand, MOST_MEMBERS, Member, NodeInput, Problem, Term, TermId};
+pub use self::values::{as_loaded, as_returned};
 pub(crate) use self::values::{is_ordinary_text, ordinary, stepped};
 
-/// To evaluate a term costs about as much as to look at this many.
+/// The fuel that it takes to evaluate a term.
 const EVALUATION: usize = 10;
+/// So many values can be looked at for one unit of fuel.
+const LOOKS_PER_FUEL: usize = 2;
 /// The ways of mending a demand that are compared.
 const CANDIDATES: u32 = 4;
 const SMALL_BAG: usize = 3;
@@ -30,11 +34,11 @@ const SMALL_BAG: usize = 3;
 const DEMAND_WEIGHT: u64 = 1000;
 
 pub(crate) struct Solution {
-    /// Whether all the demands hold.
-    pub is_complete: bool,
+    /// How many demands do not hold.
+    pub broken: usize,
     /// The size that a bag or a side of a join should have had.
     pub resize: Option<(NodeInput, usize)>,
-    /// How many terms the search looked at.
+    /// The fuel that the search took.
     pub cost: usize,
     variables: Vec<Value>,
     first: Vec<Outcome>,
@@ -55,26 +59,9 @@ impl Solution {
     }
 }
 
-/// `fuel` is the number of terms that the search may look at.
+/// `fuel` bounds the search's time, in a measure that is the same on every machine.
 pub(crate) fn solve(problem: &Problem<'_>, functions: &mut Functions, random: &mut Rng, fuel: usize) -> Solution {
-    let mut search = Search {
-        problem,
-        functions,
-        random,
-        variables: problem.variables.clone(),
-        values: Vec::with_capacity(problem.terms.len()),
-        journal: Vec::new(),
-        weights: vec![1; problem.demands.len()],
-        fuel,
-        depth: 0,
-        boldness: 0,
-        is_first_pass: true,
-        resize: None,
-    };
-    for id in 0..problem.terms.len() {
-        let value = search.evaluate(id);
-        search.values.push(value);
-    }
+    let mut search = Search::new(problem, problem.variables.clone(), functions, random, fuel);
     let first = search.values.clone();
     search.polish();
     for &demand in &problem.demands {
@@ -83,9 +70,9 @@ pub(crate) fn solve(problem: &Problem<'_>, functions: &mut Functions, random: &m
     search.is_first_pass = false;
     let resize = search.repair();
     search.polish();
-    let is_complete = search.broken().next().is_none();
+    let broken = search.broken().count();
     let cost = fuel - search.fuel + EVALUATION * problem.terms.len();
-    Solution { is_complete, resize, cost, variables: search.variables, first, values: search.values }
+    Solution { broken, resize, cost, variables: search.variables, first, values: search.values }
 }
 
 struct Search<'a, 'p> {
@@ -95,6 +82,10 @@ struct Search<'a, 'p> {
     variables: Vec<Value>,
     /// The current value of each term.
     values: Vec<Outcome>,
+    /// For each term, whether its value is kept current.
+    is_needed: Vec<bool>,
+    /// For each variable that has changed, the needed terms that depend on it.
+    dependents: Vec<Vec<TermId>>,
     /// Each change, as the variable and the value that it had.
     journal: Vec<(usize, Value)>,
     /// The weight of each demand.
@@ -131,7 +122,37 @@ impl Mending {
     }
 }
 
-impl Search<'_, '_> {
+impl<'a, 'p> Search<'a, 'p> {
+    fn new(
+        problem: &'a Problem<'p>,
+        variables: Vec<Value>,
+        functions: &'a mut Functions,
+        random: &'a mut Rng,
+        fuel: usize,
+    ) -> Search<'a, 'p> {
+        let mut search = Search {
+            problem,
+            functions,
+            random,
+            dependents: vec![Vec::new(); variables.len()],
+            variables,
+            values: Vec::with_capacity(problem.terms.len()),
+            is_needed: problem.needed_terms(),
+            journal: Vec::new(),
+            weights: vec![1; problem.demands.len()],
+            fuel,
+            depth: 0,
+            boldness: 0,
+            is_first_pass: true,
+            resize: None,
+        };
+        for id in 0..problem.terms.len() {
+            let value = if search.is_needed[id] { search.evaluate(id) } else { Err(NoValue::Unpredictable) };
+            search.values.push(value);
+        }
+        search
+    }
+
     fn holds(&self, (term, demand): (TermId, Demand)) -> bool {
         match (&self.values[term], demand) {
             (Err(reason), _) => *reason == NoValue::Unpredictable,
@@ -243,9 +264,10 @@ impl Search<'_, '_> {
         self.journal[mark..].iter().map(|&(variable, _)| (variable, self.variables[variable].clone())).collect()
     }
 
-    /// Pays for one look at every term. Returns whether any fuel is left.
+    /// Pays for one look at every demand and preference. Returns whether any fuel is left.
     fn burn(&mut self) -> bool {
-        self.fuel = self.fuel.saturating_sub(self.problem.terms.len());
+        let looks = self.problem.demands.len() + self.problem.preferences.len();
+        self.fuel = self.fuel.saturating_sub(EVALUATION + looks / LOOKS_PER_FUEL);
         self.fuel > 0
     }
 
@@ -268,17 +290,31 @@ impl Search<'_, '_> {
     }
 
     fn refresh(&mut self, changed: &[usize]) {
-        let mut is_stale = vec![false; self.values.len()];
+        let mut stale = Vec::new();
+        for &variable in changed {
+            if self.dependents[variable].is_empty() {
+                self.dependents[variable] = self.dependents_of(variable);
+            }
+            stale.extend(&self.dependents[variable]);
+        }
+        stale.sort_unstable();
+        stale.dedup();
+        for id in stale {
+            let size = if let Term::Bag { members, .. } = &self.problem[id] { members.len() } else { 1 };
+            self.fuel = self.fuel.saturating_sub(EVALUATION * size);
+            self.values[id] = self.evaluate(id);
+        }
+    }
+
+    fn dependents_of(&mut self, variable: usize) -> Vec<TermId> {
+        self.fuel = self.fuel.saturating_sub(self.values.len() / LOOKS_PER_FUEL);
+        let (mut depends, mut dependents) = (vec![false; self.values.len()], Vec::new());
         for (id, term) in self.problem.terms.iter().enumerate() {
-            is_stale[id] = match term.variable() {
-                Some(variable) => changed.contains(&variable),
-                None => term.any_operand(|operand| is_stale[operand]),
-            };
-            if is_stale[id] {
-                let size = if let Term::Bag { members, .. } = term { members.len() } else { 1 };
-                self.fuel = self.fuel.saturating_sub(EVALUATION * size);
-                self.values[id] = self.evaluate(id);
+            if self.is_needed[id] && (term.variable() == Some(variable) || term.any_operand(|other| depends[other])) {
+                depends[id] = true;
+                dependents.push(id);
             }
         }
+        dependents
     }
 }

@@ -3,8 +3,10 @@
 use std::cell::Cell;
 use std::ops::Index;
 
-use snout_data::{Comparison, Tuple, Type, Value};
+use snout_data::{Comparison, Name, Tuple, Type, Value};
 use snout_plan::{Expr, ExprKind, NodeId};
+
+use super::values::ordinary_result;
 
 /// An index into [`Problem::terms`].
 pub(crate) type TermId = usize;
@@ -22,6 +24,14 @@ pub(crate) enum Term<'p> {
         variable: usize,
         ty: &'p Type,
     },
+    /// The result of an unseen function: the variable's value, unless one of the `earlier` calls has these arguments.
+    Chosen {
+        variable: usize,
+        ty: &'p Type,
+        function: Name,
+        arguments: Vec<TermId>,
+        earlier: Vec<TermId>,
+    },
     /// A cell of the row whose index is the variable's value.
     Picked {
         variable: usize,
@@ -33,6 +43,8 @@ pub(crate) enum Term<'p> {
     Bag {
         members: Vec<Member>,
         node_input: Option<NodeInput>,
+        /// So many more members will be made from the last. Only a count sees them.
+        copies: usize,
     },
     /// A cell of a side that an outer join may fill with nulls.
     Optional(NodeInput, TermId),
@@ -41,6 +53,8 @@ pub(crate) enum Term<'p> {
     /// A tuple of a bag, with the bag's type.
     Member(TermId, usize, &'p Type),
     Compare(Comparison, TermId, TermId),
+    /// Whether the terms of any pair differ.
+    Differ(Vec<[TermId; 2]>),
     /// What the expression does, to these operands.
     Apply(&'p Expr, Vec<TermId>),
 }
@@ -74,7 +88,12 @@ pub(crate) struct Problem<'p> {
     pub(super) is_free: Vec<bool>,
     /// For each variable, one that must have the same value, or itself.
     twins: Vec<usize>,
+    /// Whether a large bag is made of [copies](Term::Bag).
+    pub may_copy: bool,
 }
+
+/// The most members that a bag has terms for, if the rest may be copies.
+pub(crate) const MOST_MEMBERS: usize = 16;
 
 impl Member {
     pub(crate) fn of(tuple: TermId) -> Member {
@@ -83,9 +102,11 @@ impl Member {
 }
 
 impl Term<'_> {
-    pub(super) fn variable(&self) -> Option<usize> {
+    pub(crate) fn variable(&self) -> Option<usize> {
         match self {
-            Term::Blank { variable, .. } | Term::Picked { variable, .. } => Some(*variable),
+            Term::Blank { variable, .. } | Term::Chosen { variable, .. } | Term::Picked { variable, .. } => {
+                Some(*variable)
+            }
             _ => None,
         }
     }
@@ -94,10 +115,12 @@ impl Term<'_> {
         match self {
             Term::Known(_) | Term::Unpredictable | Term::Blank { .. } | Term::Picked { .. } => false,
             Term::Tuple(operands) | Term::Apply(_, operands) => operands.iter().copied().any(test),
+            Term::Chosen { arguments, earlier, .. } => arguments.iter().chain(earlier).copied().any(test),
             Term::Bag { members, .. } => {
                 members.iter().any(|member| test(member.tuple) || member.guards.iter().copied().any(&test))
             }
             Term::Optional(_, of) | Term::Field(of, ..) | Term::Member(of, ..) => test(*of),
+            Term::Differ(pairs) => pairs.iter().flatten().copied().any(test),
             Term::Compare(_, left, right) => test(*left) || test(*right),
         }
     }
@@ -124,6 +147,14 @@ impl<'p> Problem<'p> {
             .push(can_be_resized || term.variable().is_some() || term.any_operand(|operand| self.is_free[operand]));
         self.terms.push(term);
         self.terms.len() - 1
+    }
+
+    /// A call of an unseen function, whose result the search may choose.
+    pub(crate) fn choose(&mut self, function: &Name, arguments: Vec<TermId>, ty: &'p Type, serial: usize) -> TermId {
+        let is_same = |term: &Term<'_>| matches!(term, Term::Chosen { function: other, .. } if other == function);
+        let earlier: Vec<_> = (0..self.terms.len()).filter(|id| is_same(&self.terms[*id])).collect();
+        let variable = self.variable(ordinary_result(ty, serial + earlier.len() + 1, 0));
+        self.add(Term::Chosen { variable, ty, function: function.clone(), arguments, earlier })
     }
 
     /// The parts of an AND are demanded one by one, so that the search can tell when it comes nearer.
@@ -164,6 +195,12 @@ impl<'p> Problem<'p> {
         }
     }
 
+    /// Whether two rows differ.
+    pub(crate) fn differ(&mut self, left: &[TermId], right: &[TermId]) -> TermId {
+        let pairs = left.iter().zip(right).filter(|(left, right)| left != right);
+        self.add(Term::Differ(pairs.map(|(left, right)| [*left, *right]).collect()))
+    }
+
     pub(crate) fn prefer_filled(&mut self, term: TermId) {
         self.preferences.push((term, Demand::Filled));
     }
@@ -197,16 +234,26 @@ impl<'p> Problem<'p> {
     /// Ends the writing of the problem.
     pub(crate) fn merge_twins(&mut self) {
         for id in 0..self.terms.len() {
-            if let Term::Blank { variable, ty } = self[id] {
-                self.terms[id] = Term::Blank { variable: self.eldest_twin(variable), ty };
+            let Some(eldest) = self[id].variable().map(|variable| self.eldest_twin(variable)) else { continue };
+            if let Term::Blank { variable, .. } | Term::Chosen { variable, .. } = &mut self.terms[id] {
+                *variable = eldest;
             }
         }
     }
 
-    fn blank_behind(&self, mut id: TermId) -> Option<usize> {
+    /// For each term, whether the search needs its value.
+    pub(super) fn needed_terms(&self) -> Vec<bool> {
+        let mut roots: Vec<_> = self.demands.iter().chain(&self.preferences).map(|(term, _)| *term).collect();
+        roots.extend((0..self.terms.len()).filter(|id| self[*id].variable().is_some()));
+        self.terms_behind(&roots)
+    }
+
+    pub(super) fn blank_behind(&self, mut id: TermId) -> Option<usize> {
         loop {
             id = match &self[id] {
-                Term::Blank { variable, .. } => return Some(self.eldest_twin(*variable)),
+                Term::Blank { variable, .. } | Term::Chosen { variable, .. } => {
+                    return Some(self.eldest_twin(*variable));
+                }
                 Term::Optional(_, of) => *of,
                 Term::Apply(Expr { kind: ExprKind::Cast(_), .. }, operands) => operands[0],
                 _ => return None,

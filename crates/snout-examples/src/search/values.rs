@@ -47,6 +47,21 @@ fn ordinary_row(name: &str, ty: &Type, serial: usize) -> Tuple {
     cells.into()
 }
 
+/// A plain result for an unseen function. A bag has one tuple, and what has no type is a number, which suits most uses.
+pub(super) fn ordinary_result(ty: &Type, serial: usize, column: usize) -> Value {
+    let row = || -> Tuple {
+        let Some(fields) = ty.fields() else { return vec![Value::Long(serial as i64)].into() };
+        fields.iter().enumerate().map(|(column, field)| ordinary_result(&field.ty, serial, column)).collect()
+    };
+    match ty {
+        Type::Boolean => Value::Boolean(true),
+        Type::Tuple(_) => Value::Tuple(row()),
+        Type::Bag(_) => Value::Bag([row()].into_iter().collect()),
+        _ if ty.is_untyped() => ordinary("result", &Type::Long, serial, column),
+        _ => ordinary("result", ty, serial, column),
+    }
+}
+
 /// Whether a value looks like the text that [`ordinary`] gives.
 pub(crate) fn is_ordinary_text(value: &Value) -> bool {
     let Value::Chararray(text) = value else { return false };
@@ -61,31 +76,47 @@ pub(super) fn typed(value: &Value, ty: &Type) -> Value {
 
 /// What a LOAD of this type would make of the value's text, so that no example is one that a file could not hold.
 pub fn as_loaded(value: &Value, ty: &Type, zone: &TimeZone) -> Value {
+    conformed(value, ty, &|value, ty| through_text(value, ty, zone))
+}
+
+/// The value as a function of this type could return it. Unlike a file, it can give an empty text or an untyped bag.
+pub fn as_returned(value: &Value, ty: &Type) -> Value {
+    conformed(value, ty, &|value, ty| match value {
+        Value::Tuple(_) | Value::Bag(_) | Value::Map(_) if ty.is_untyped() => value.clone(),
+        Value::Chararray(_) if *ty == Type::Chararray => value.clone(),
+        _ => through_text(value, ty, &TimeZone::UTC),
+    })
+}
+
+fn through_text(value: &Value, ty: &Type, zone: &TimeZone) -> Value {
+    let mut text = Vec::new();
+    value.write_text(&mut text);
+    if text.is_empty() { Value::Null } else { cast_bytes(&text, ty, zone).unwrap_or_default() }
+}
+
+/// Gives a value the shape of a type, and converts the cells in it.
+fn conformed(value: &Value, ty: &Type, convert: &impl Fn(&Value, &Type) -> Value) -> Value {
     match (value, ty) {
-        (Value::Tuple(tuple), Type::Tuple(_)) => Value::Tuple(row_as_loaded(tuple, ty, zone)),
-        (Value::Bag(bag), Type::Bag(_)) => Value::Bag(bag.rows().map(|row| row_as_loaded(row, ty, zone)).collect()),
+        (Value::Tuple(tuple), Type::Tuple(_)) => Value::Tuple(conformed_row(tuple, ty, convert)),
+        (Value::Bag(bag), Type::Bag(_)) => Value::Bag(bag.rows().map(|row| conformed_row(row, ty, convert)).collect()),
         (Value::Map(map), Type::Map(values)) => {
             let ty = values.as_ref().map_or(&Type::Bytearray, |field| &field.ty);
-            Value::Map(map.entries().map(|(key, value)| (key.clone(), as_loaded(value, ty, zone))).collect())
+            Value::Map(map.entries().map(|(key, value)| (key.clone(), conformed(value, ty, convert))).collect())
         }
-        _ => {
-            let mut text = Vec::new();
-            value.write_text(&mut text);
-            if text.is_empty() { Value::Null } else { cast_bytes(&text, ty, zone).unwrap_or_default() }
-        }
+        _ => convert(value, ty),
     }
 }
 
 /// `ty` is that of the tuple, or of its bag. The row is padded or cut to the type's fields.
-fn row_as_loaded(cells: &[Value], ty: &Type, zone: &TimeZone) -> Tuple {
+fn conformed_row(cells: &[Value], ty: &Type, convert: &impl Fn(&Value, &Type) -> Value) -> Tuple {
     let Some(fields) = ty.fields() else {
-        return cells.iter().map(|cell| as_loaded(cell, &Type::Bytearray, zone)).collect();
+        return cells.iter().map(|cell| conformed(cell, &Type::Bytearray, convert)).collect();
     };
-    let mut loaded = Vec::new();
+    let mut row = Vec::new();
     for (index, field) in fields.iter().enumerate() {
-        loaded.push(as_loaded(cells.get(index).unwrap_or(&Value::Null), &field.ty, zone));
+        row.push(conformed(cells.get(index).unwrap_or(&Value::Null), &field.ty, convert));
     }
-    loaded.into()
+    row.into()
 }
 
 /// The tuple with one cell replaced. It grows as far as it must.

@@ -3,13 +3,14 @@
 use snout_data::{Arithmetic, Bag, Comparison, Tuple, Type, Value, cast};
 use snout_plan::{Class, Expr, ExprKind};
 
-use super::evaluate::PatternUse;
-use super::values::{beside, is_ordinary_text, ordinary, with_cell, with_entry, with_member, with_projection};
-use super::{Demand, Member, NodeInput, Search, Term, TermId};
+use super::evaluate::{PatternUse, is_count};
+use super::values::{beside, is_ordinary_text, ordinary, stepped, with_cell, with_entry, with_member, with_projection};
+use super::{Demand, MOST_MEMBERS, Member, NodeInput, Search, Term, TermId};
 
 const DEEPEST_WISH: usize = 300;
-/// A filter on a larger COUNT is not met.
+/// A filter on a larger COUNT is not met, unless the bag may be made of copies.
 pub(super) const LARGEST_BAG: usize = 1200;
+const MOST_COPIES: usize = 20_000;
 
 impl<'p> Search<'_, 'p> {
     pub(super) fn current(&self, id: TermId) -> Value {
@@ -41,7 +42,7 @@ impl<'p> Search<'_, 'p> {
                 }
                 Some(expr.ty.clone())
             }
-            Term::Blank { ty, .. } => Some(Type::clone(ty)),
+            Term::Blank { ty, .. } | Term::Chosen { ty, .. } => Some(Type::clone(ty)),
             _ => Some(Type::Chararray),
         };
         if let Some(ty) = ty
@@ -73,6 +74,17 @@ impl<'p> Search<'_, 'p> {
         }
         match (term, wanted) {
             (Term::Blank { variable, .. }, _) => self.set(*variable, wanted.clone()),
+            (Term::Chosen { variable, arguments, earlier, .. }, _) => match self.same_call(arguments, earlier) {
+                None => self.set(*variable, wanted.clone()),
+                Some(call) if self.boldness.is_multiple_of(2) => self.wish(call, wanted),
+                // Only with another argument can the result be another.
+                Some(_) => {
+                    if let Some(free) = self.free_operand(arguments) {
+                        self.wish(arguments[free], &stepped(&self.current(arguments[free]), 1));
+                        self.set(*variable, wanted.clone());
+                    }
+                }
+            },
             (Term::Picked { variable, rows, column }, _) => {
                 let index = self.row_with(rows, *column, wanted);
                 self.set(*variable, Value::Long(index as i64));
@@ -82,7 +94,9 @@ impl<'p> Search<'_, 'p> {
                     self.wish(cell, wanted);
                 }
             }
-            (Term::Bag { members, node_input }, Value::Bag(wanted)) => self.wish_for_bag(members, *node_input, wanted),
+            (Term::Bag { members, node_input, .. }, Value::Bag(wanted)) => {
+                self.wish_for_bag(members, *node_input, wanted)
+            }
             (Term::Optional(node_input, of), _) if wanted.is_null() || matches!(self.problem[*of], Term::Known(_)) => {
                 self.resize = Some((*node_input, usize::from(!wanted.is_null())));
             }
@@ -95,6 +109,7 @@ impl<'p> Search<'_, 'p> {
                 let operator = if *truth { *operator } else { opposite(*operator) };
                 self.wish_for_order(operator, [*left, *right], is_granted);
             }
+            (Term::Differ(pairs), Value::Boolean(true)) => self.wish_for_difference(pairs),
             (Term::Apply(expr, operands), _) => self.wish_through(expr, operands, wanted),
             _ => {}
         }
@@ -121,8 +136,15 @@ impl<'p> Search<'_, 'p> {
     fn wish_for_bag(&mut self, members: &[Member], node_input: Option<NodeInput>, wanted: &Bag) {
         let (inside, outside): (Vec<_>, Vec<_>) = members.iter().partition(|member| self.is_inside(member));
         if wanted.len() == inside.len() {
+            let mut has_changed = false;
             for (member, row) in inside.iter().zip(wanted.rows()) {
+                let before = self.current(member.tuple);
                 self.wish(member.tuple, &Value::Tuple(row.into()));
+                has_changed |= self.current(member.tuple) != before;
+            }
+            // A sum of constants or flags grows only with the number of members.
+            if !has_changed && self.problem.may_copy && 2 * members.len() < MOST_MEMBERS {
+                self.resize = self.resize.or(node_input.zip(Some(2 * members.len())));
             }
             return;
         }
@@ -141,6 +163,19 @@ impl<'p> Search<'_, 'p> {
         if !is_guarded || wanted.len() > inside.len() {
             let size = (wanted.len() + outside.len()).min(LARGEST_BAG);
             self.resize = node_input.zip(Some(size));
+        }
+    }
+
+    fn wish_for_difference(&mut self, pairs: &[[TermId; 2]]) {
+        let problem = self.problem;
+        let mut free = Vec::new();
+        for &[left, right] in pairs {
+            let are_twins = problem.blank_behind(left).is_some_and(|left| problem.blank_behind(right) == Some(left));
+            free.extend([left, right].into_iter().filter(|term| !are_twins && problem.is_free[*term]));
+        }
+        if let Some(term) = self.random.choice(free) {
+            let steps = self.random.i64(1..=2 << self.boldness) * if self.random.bool() { 1 } else { -1 };
+            self.wish(term, &stepped(&self.current(term), steps));
         }
     }
 
@@ -191,6 +226,9 @@ impl<'p> Search<'_, 'p> {
                 self.wish(first, &with_entry(&self.current(first), key, wanted))
             }
             (_, Value::Null) => self.wish(operands[free], wanted),
+            (ExprKind::Cast(of), Value::Tuple(_) | Value::Bag(_) | Value::Map(_)) if of.ty.is_untyped() => {
+                self.wish(first, wanted);
+            }
             (ExprKind::Cast(of), _) if let Ok(uncast) = cast(wanted, &of.ty, &self.functions.environment.zone) => {
                 self.wish(first, &uncast);
             }
@@ -226,9 +264,21 @@ impl<'p> Search<'_, 'p> {
             (ExprKind::Project { columns, .. }, Value::Bag(wanted)) => {
                 self.wish(first, &with_projection(&self.current(first), columns, wanted));
             }
+            (_, Value::Long(count))
+                if self.problem.may_copy
+                    && is_count(expr)
+                    && let Term::Bag { members, node_input: Some(node_input), copies } = &self.problem[first]
+                    && let Ok(size @ ..=MOST_COPIES) = usize::try_from(*count)
+                    && (*copies > 0 || size > MOST_MEMBERS) =>
+            {
+                for &guard in members.iter().flat_map(|member| &member.guards) {
+                    self.wish(guard, &Value::Boolean(true));
+                }
+                self.resize = Some((*node_input, size));
+            }
             (ExprKind::Call(call), _) if let Class::Bundled(function) = call.function => {
                 let arguments: Vec<_> = operands.iter().map(|operand| self.current(*operand)).collect();
-                for (index, value) in self.arguments_for(function, &arguments, free, wanted) {
+                for (index, value) in self.arguments_for(function, &call.options, &arguments, free, wanted) {
                     if let Some(&operand) = operands.get(index) {
                         self.wish(operand, &value);
                     }

@@ -9,7 +9,7 @@ use crate::call::{Outcome, chararray, chararray_or_null, null_or_failure};
 use crate::catalogue::Family;
 use crate::joda::{JavaFormat, JavaZone, unquoted};
 use crate::regex::JavaRegex;
-use crate::{Body, CallSite, Failure, java};
+use crate::{Body, CallSite, Failure, Role, java};
 
 macro_rules! log_parser {
     ($($declaration:tt)+) => { piggybank!(".util.apachelogparser", $($declaration)+).typed() };
@@ -18,6 +18,7 @@ macro_rules! log_parser {
 #[rustfmt::skip]
 pub(super) static FAMILY: Family = Family { title: "Piggybank: web logs", functions: &[
     log_parser!(DateExtractor, "(time: chararray) -> chararray")
+        .role(Role::DateExtractor)
         .doc("Rewrites the time of an Apache log line as `yyyy-MM-dd` in UTC, or gives null. A DEFINE may give the \
               pattern to write; or the pattern to read, the pattern to write and perhaps a zone. The patterns and \
               zones are Java's own, so `PST` is a zone and 31 February rolls on into March.")

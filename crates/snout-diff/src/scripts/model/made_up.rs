@@ -1,5 +1,6 @@
 //! Stands in for the code that does not run, for the clock and for chance. All versions share one.
 
+use std::collections::BTreeMap;
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::sync::Arc;
 
@@ -7,8 +8,8 @@ use fastrand::Rng;
 use jiff::tz::TimeZone;
 use parking_lot::Mutex;
 use rustc_hash::FxHashMap;
-use snout_data::{DateTime, Name, Tuple, Type, Value};
-use snout_examples::Palette;
+use snout_data::{DateTime, Name, Type, Value};
+use snout_examples::{ChosenCall, Palette, Results, as_returned};
 use snout_exec::Stubs;
 use snout_functions::Role;
 use snout_plan::{Call, Class, Expr, ExprKind, Foreach, Item, JoinStrategy, NodeId, Operator, Plan};
@@ -31,7 +32,9 @@ pub(crate) struct MadeUp {
 #[derive(Default)]
 struct State {
     /// Chooses among all the functions that the unseen ones could be.
-    seed: u64,
+    results: Results,
+    /// Its calls, by function.
+    chosen: FxHashMap<Name, Chosen>,
     /// Without it, every random number is zero.
     random: Option<Rng>,
     calls: Option<Vec<MadeUpCall>>,
@@ -39,12 +42,27 @@ struct State {
     last_rows: FxHashMap<Name, u64>,
 }
 
+/// The code in a plan whose results are made up.
+#[derive(Default)]
+pub(crate) struct Replaced {
+    /// The name of each function or command, with a node that calls it.
+    pub code: Vec<(NodeId, Name)>,
+    /// For each stub whose result depends only on its arguments, the function that it stands for.
+    pub pure_functions: BTreeMap<Name, Name>,
+}
+
+#[derive(Default)]
+struct Chosen {
+    results: Vec<Value>,
+    /// The index of the result for each hash of the arguments.
+    indexes: FxHashMap<u64, usize>,
+}
+
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct MadeUpCall {
-    pub function: Name,
-    pub arguments: Tuple,
-    pub result: Value,
-    pub result_type: Type,
+    /// The function's name. That in the call has its options too.
+    pub name: Name,
+    pub call: ChosenCall,
 }
 
 impl MadeUp {
@@ -55,9 +73,17 @@ impl MadeUp {
         Arc::new(MadeUp { palette: Palette::of(plans), heeds_bag_order, heeds_row_order, state: Mutex::default() })
     }
 
-    pub(super) fn start(&self, seed: u64, manner: Manner) {
+    pub(super) fn start(&self, results: &Results, manner: Manner) {
         let mut state = self.state.lock();
-        state.seed = seed;
+        if !Arc::ptr_eq(&state.results.calls, &results.calls) {
+            state.chosen.clear();
+            for call in results.calls.iter() {
+                let chosen = state.chosen.entry(call.function.clone()).or_default();
+                chosen.indexes.entry(self.row_hash(&call.arguments)).or_insert(chosen.results.len());
+                chosen.results.push(call.result.clone());
+            }
+        }
+        state.results = results.clone();
         state.last_rows.clear();
         state.random = if let Manner::Shuffled(seed) = manner { Some(Rng::with_seed(seed)) } else { None };
     }
@@ -69,30 +95,35 @@ impl MadeUp {
         (done, self.state.lock().calls.take().unwrap_or_default())
     }
 
-    /// Edits a plan, and gives the nodes and names of the code that it has replaced.
+    /// Edits a plan, and says what it has replaced.
     pub(super) fn insert(
         self: &Arc<Self>,
         plan: &mut Plan,
         stubs: &mut Stubs,
         trust: bool,
         assumed: &Assumed,
-    ) -> Vec<(NodeId, Name)> {
-        let (mut replaced, random_number) = (Vec::new(), self.random_number(stubs));
+    ) -> Replaced {
+        let (mut replaced, random_number) = (Replaced::default(), self.random_number(stubs));
         for (id, node) in (0..).map(NodeId).zip(&mut plan.nodes) {
             let operator = Arc::make_mut(&mut node.operator);
             operator.edit_expressions(&mut |expr| {
                 let ExprKind::Call(call) = &mut expr.kind else { return };
-                match (&call.function, call.role()) {
-                    (_, Some(Role::Random)) => expr.kind = random_number.kind.clone(),
+                let name = match (&call.function, call.role()) {
+                    (_, Some(Role::Random)) => return expr.kind = random_number.kind.clone(),
                     (_, Some(Role::CurrentTime)) => {
-                        expr.kind = ExprKind::Constant(Value::DateTime(DateTime { millis: NOW, zone: TimeZone::UTC }));
+                        let now = Value::DateTime(DateTime { millis: NOW, zone: TimeZone::UTC });
+                        return expr.kind = ExprKind::Constant(now);
                     }
-                    (Class::User(name), _) if !trust || assumed.functions.contains_key(name) => {
-                        replaced.push((id, name.clone()));
-                        call.function = Class::User(self.function(name, &call.options, &expr.ty, false, stubs));
-                    }
-                    _ => {}
-                }
+                    (Class::User(name), _) if !trust || assumed.functions.contains_key(name) => name.clone(),
+                    // Pig's own function would need a JVM, and may call any code.
+                    (Class::Bundled(function), _) if !trust && !function.is_runnable() => function.name().into(),
+                    _ => return,
+                };
+                let function = with_options(&name, &call.options);
+                let stub = self.function(&name, &function, &expr.ty, false, stubs);
+                call.function = Class::User(stub.clone());
+                replaced.code.push((id, name));
+                replaced.pure_functions.insert(stub, function);
             });
             match operator {
                 // To keep every row is one of the things that a SAMPLE may do.
@@ -103,10 +134,14 @@ impl MadeUp {
                 }
                 Operator::Stream(stream) if !trust => {
                     let (name, ty) = (Name::from(&stream.command), Type::bag_of(node.schema.clone()));
-                    let value = stub_call(self.function(&name, &[], &ty, self.heeds_row_order, stubs), whole_row(), ty);
+                    let stub = self.function(&name, &name, &ty, self.heeds_row_order, stubs);
+                    if !self.heeds_row_order {
+                        replaced.pure_functions.insert(stub.clone(), name.clone());
+                    }
+                    let value = stub_call(stub, whole_row(), ty);
                     let item = Item::new(value, true, node.schema.as_ref().map(|schema| schema.len()));
                     *operator = Operator::Foreach(Foreach { locals: vec![], items: vec![item] });
-                    replaced.push((id, name));
+                    replaced.code.push((id, name));
                 }
                 _ => {}
             }
@@ -120,27 +155,32 @@ impl MadeUp {
         stub_call(name, constant(Value::Int(0), Type::Int), Type::Double)
     }
 
-    /// A function whose result depends on nothing but its name, its options, its arguments and the seed,
-    /// and with `has_memory` on the arguments of the call before.
+    /// A function whose result depends on nothing but its arguments and the [`Results`], and with `has_memory` on the
+    /// arguments of the call before. `function` is the name with its options.
     fn function(
         self: &Arc<Self>,
         name: &Name,
-        options: &[String],
+        function: &Name,
         ty: &Type,
         has_memory: bool,
         stubs: &mut Stubs,
     ) -> Name {
-        let (made_up, function, options, ty) = (self.clone(), name.clone(), options.to_vec(), ty.clone());
+        let (made_up, name, function, ty) = (self.clone(), name.clone(), function.clone(), ty.clone());
         stubs.add(move |arguments| {
             let mut state = made_up.state.lock();
             let row = made_up.row_hash(arguments);
             let last_row = if has_memory { state.last_rows.insert(function.clone(), row) } else { None };
-            let result = made_up.palette.result(&function, &ty, hash((state.seed, &function, &options, row, last_row)));
+            let seed = hash((state.results.seed, &function, row, last_row));
+            let result = match state.chosen.get(&function).filter(|_| !has_memory) {
+                Some(chosen) if let Some(index) = chosen.indexes.get(&row) => as_returned(&chosen.results[*index], &ty),
+                Some(chosen) => made_up.palette.result(&name, &ty, &chosen.results, seed),
+                None => made_up.palette.result(&name, &ty, &[], seed),
+            };
             if let Some(calls) = &mut state.calls {
                 let (function, result_type) = (function.clone(), ty.clone());
-                let call = MadeUpCall { function, arguments: arguments.into(), result: result.clone(), result_type };
-                if !calls.contains(&call) {
-                    calls.push(call);
+                let call = ChosenCall { function, arguments: arguments.into(), result: result.clone(), result_type };
+                if calls.iter().all(|known| known.call != call) {
+                    calls.push(MadeUpCall { name: name.clone(), call });
                 }
             }
             Ok(result)
@@ -169,6 +209,11 @@ impl MadeUp {
             _ => hash(value.to_string()),
         }
     }
+}
+
+/// One class with other options is another function.
+fn with_options(name: &Name, options: &[String]) -> Name {
+    format!("{name}{options:?}").into()
 }
 
 fn sorts_for_a_stream(plan: &Plan) -> bool {

@@ -9,12 +9,13 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use snout_analysis::Analysis;
-use snout_data::{Name, Tuple, Value};
+use snout_data::{Tuple, Value};
+use snout_examples::Results;
 use snout_exec::{ErrorKind, Stubs, Target};
 use snout_plan::{Action, ExprKind, Nested, NodeId, Operator, Plan, SortKey};
 use snout_run::Trial;
 
-pub(crate) use self::made_up::{MadeUp, MadeUpCall};
+pub(crate) use self::made_up::{MadeUp, MadeUpCall, Replaced};
 pub(crate) use self::reloading::reads;
 use self::variants::Variant;
 use super::assumptions::{Assumed, parts};
@@ -83,8 +84,7 @@ pub(crate) struct Model<'a> {
     /// The same nodes, with made-up functions in place of the code that does not run.
     pub plan: Plan,
     pub outputs: Vec<Output>,
-    /// The name of each function or command whose results are made up, with a node that calls it.
-    pub made_up_code: Vec<(NodeId, Name)>,
+    pub replaced: Replaced,
     /// The nodes that have given a row in any run.
     pub reached: RefCell<BTreeSet<NodeId>>,
     /// A measure of the time that the runs have taken, which is the same on every machine.
@@ -100,7 +100,7 @@ impl<'a> Model<'a> {
         let mut stubs = Stubs::default();
         let linked = reloading::linked(trial.plan().clone());
         let mut plan = linked.clone();
-        let made_up_code = made_up.insert(&mut plan, &mut stubs, trust, assumed);
+        let replaced = made_up.insert(&mut plan, &mut stubs, trust, assumed);
         reloading::convert_linked_loads(&mut plan, &mut stubs, &trial.zone());
         let draw = made_up.random_number(&mut stubs);
         Model {
@@ -108,7 +108,7 @@ impl<'a> Model<'a> {
             assumed,
             outputs: outputs(trial.analysis(), &linked),
             linked,
-            made_up_code,
+            replaced,
             reached: RefCell::default(),
             work: Cell::new(0),
             made_up: made_up.clone(),
@@ -153,11 +153,11 @@ impl<'a> Model<'a> {
     pub(crate) fn run(
         &self,
         given: &Given,
-        seed: u64,
+        results: &Results,
         nodes: &[NodeId],
         manner: Manner,
     ) -> Result<Vec<Outcome>, Obstacle> {
-        self.made_up.start(seed, manner);
+        self.made_up.start(results, manner);
         let outcomes = self.run_job(given, nodes, manner)?;
         if nodes.len() == 1 || !matches!(outcomes.first(), Some(Outcome::Failed { .. })) {
             return Ok(outcomes);
