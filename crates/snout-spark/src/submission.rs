@@ -8,7 +8,7 @@ use std::sync::Arc;
 
 use snout_functions::storage::Target;
 use snout_paths::split_list;
-use snout_plan::{Action, Command as GruntCommand, FileCommand, Operator, Plan};
+use snout_plan::{Action, Command as GruntCommand, FileCommand, Operator, Plan, Registration, Step};
 use snout_project::{Context, Finding};
 use snout_run::{Stopped, Subject, rehearse};
 use snout_storage::{FileSystem, private_temp_dir};
@@ -53,6 +53,7 @@ impl Submission {
             return Err(Stopped::Failed(Finding::of(analysis, &unset)));
         }
         write_values_in(&mut plan);
+        register_jars(&mut plan, &script.users_jars());
         if is_local {
             map_paths(&mut plan, context);
         }
@@ -73,7 +74,7 @@ impl Submission {
         Ok(Submission {
             warnings: job.findings,
             files: [job.files, shared_files(&modules)].concat(),
-            flags: flags(script, &plan, options.master, is_local),
+            flags: flags(&plan, options.master, is_local),
             pig_jars: script.pig_jars(),
             working_folder: context.working_folder.clone(),
         })
@@ -105,7 +106,7 @@ fn write_values_in(plan: &mut Plan) {
     }
 }
 
-fn flags(script: &Analysed, plan: &Plan, master: &str, is_local: bool) -> Vec<OsString> {
+fn flags(plan: &Plan, master: &str, is_local: bool) -> Vec<OsString> {
     // In client mode the driver runs here, where it finds the helper package and the Python functions beside the job.
     let mut flags = vec!["--master", master, "--deploy-mode", "client", "--conf", "spark.log.level=WARN"];
     if is_local {
@@ -119,12 +120,19 @@ fn flags(script: &Analysed, plan: &Plan, master: &str, is_local: bool) -> Vec<Os
     if uses_table {
         flags.extend(["--conf", "spark.sql.catalogImplementation=hive"]);
     }
-    let mut flags: Vec<OsString> = flags.into_iter().map(Into::into).collect();
-    let jars: Vec<OsString> = script.users_jars().into_iter().map(Into::into).collect();
-    if !jars.is_empty() {
-        flags.extend(["--jars".into(), jars.join(",".as_ref())]);
-    }
-    flags
+    flags.into_iter().map(Into::into).collect()
+}
+
+/// Makes the job start by registering its jars where snout has found them.
+///
+/// With `--jars` they would be in an earlier class loader than Pig's jars, and could not find Pig's classes.
+fn register_jars(plan: &mut Plan, jars: &[PathBuf]) {
+    let Some(first) = plan.steps.first().cloned() else { return };
+    let step = |jar: &PathBuf| {
+        let registration = Registration { path: jar.display().to_string(), language: None, namespace: None };
+        Step { action: Action::Register(registration), statement: 0, ..first.clone() }
+    };
+    plan.steps.splice(..0, jars.iter().map(step));
 }
 
 /// Gives each path that snout.toml maps its local place, as `snout run` does.

@@ -39,11 +39,14 @@ fn run(script: &str, flags: &str) -> Output {
 
 #[test]
 fn spark_gets_the_job_with_its_parameters_its_helpers_and_its_jars() {
-    let sandbox = sandbox("REGISTER 'udfs.jar';\n%declare DAY `sh day.sh`\nb = LIMIT a 2;\nSTORE b INTO '$OUT/$DAY';");
+    let sandbox = sandbox(
+        "REGISTER 'udfs.jar';\n%declare DAY `sh day.sh`\nb = FOREACH (LIMIT a 2) GENERATE com.example.Twice(n);\nSTORE b INTO '$OUT/$DAY';",
+    );
+    sandbox.write("project/snout.toml", "schemas.functions.'com.example.Twice' = 'int'");
     sandbox.write("project/day.sh", "echo x >> ran; echo monday");
     sandbox.write("project/udfs.jar", b"PK\x05\x06\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0");
     let output = Output::of(&mut command(&sandbox, "--master yarn -p OUT=totals")).exits(0);
-    let output = output.says("--master yarn --deploy-mode client").says("--jars /").says("project/udfs.jar /");
+    let output = output.says("--master yarn --deploy-mode client").says("project/udfs.jar\"");
     output.says("job.pig.py\npig\n").says("pig.store(b, \"totals/monday\")").says("warning[may-differ]");
     assert_eq!(sandbox.read("project/ran"), "x\n");
 }
