@@ -13,6 +13,9 @@ use crate::finding::{Refusal, Result};
 use crate::python::{Py, col, pig};
 use crate::{Blocker, expression, settings, types};
 
+const REQUESTED_SCHEMA: &str = "where the files' types are not the requested ones, Pig converts the values and Spark \
+    may fail; Spark also matches names more loosely, for instance in any letter case";
+
 /// A DataFrame that is laid out as [`Relation::frame`](crate::relation::Relation::frame) says.
 pub(crate) fn load(cx: &mut Context<'_>, load: &Load) -> Result<Py> {
     let class = bundled(&load.loader)?;
@@ -38,6 +41,9 @@ pub(crate) fn load(cx: &mut Context<'_>, load: &Load) -> Result<Py> {
             arguments.0.push(schemas::argument(cx, schemas::exact_columns(fields)));
             if fields.iter().any(|field| types::contains(&field.ty, &|ty| *ty == Type::BigDecimal)) {
                 cx.warn(None, "Spark keeps the trailing zeros of this input's decimals, which Pig may drop");
+            }
+            if class.format == Some(Format::Parquet) && !option(&load.loader, 0).is_empty() {
+                cx.warn(None, REQUESTED_SCHEMA);
             }
             let names: Vec<String> = fields.iter().filter_map(|field| Some(field.name()?.to_string())).collect();
             if names != types::field_names(fields) {

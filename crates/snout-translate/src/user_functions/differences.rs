@@ -109,7 +109,7 @@ fn is_global(source: &Source<'_>, name: &str, used: Node<'_>) -> bool {
 }
 
 fn on_python_2(source: &Source<'_>, node: Node<'_>, unordered: &[&str]) -> Option<&'static str> {
-    let is_print = node.kind() == "call" && source.field(node, "function") == "print";
+    let is_print = node.kind() == "call" && has("print sys.stdout.write", source.field(node, "function"));
     if is_print || node.kind() == "print_statement" && node.named_child(0).is_none_or(|it| it.kind() != "chevron") {
         return Some("prints, which on Spark goes to a worker's log");
     }
