@@ -18,6 +18,12 @@ const WITHOUT_UPGRADE_WARNING: &[&str] = &[
     "releases/flatten-map-inside-a-bytearray",
     "releases/multi-storage-key-with-a-slash",
     "reports/flatten-short-tuple-shifts-columns",
+    // Only the code of a user's function shows the difference.
+    "java-contracts/end-of-input-in-a-dump",
+    "java-contracts/end-of-input-without-rows",
+    "java-contracts/function-with-its-own-caster",
+    "java-contracts/rows-held-until-the-end-of-input",
+    "udf-java/bytearray-in-and-out",
     // An unset type is described as bytearray.
     "builtins/tobag-of-mixed-types",
     "functions-more/tobag-of-mixed-types-has-no-type",
@@ -37,9 +43,12 @@ fn an_upgrade_is_reported_where_pigs_answers_differ() {
     let by_id: BTreeMap<&str, &Case> = cases.iter().map(|case| (case.id.as_str(), case)).collect();
     for (release, recorded) in recorded_answers() {
         let is_missed = |id: &&str| {
+            if WITHOUT_UPGRADE_WARNING.contains(id) {
+                return false;
+            }
             let flags = format!("--strict --trust --upgrade-to {release} {}", by_id[id].arguments().trim());
             let output = by_id[id].lay_out().snout(&format!("check {flags} {SCRIPT}"));
-            !output.stdout.contains("warning[upgrade]") && !WITHOUT_UPGRADE_WARNING.contains(id)
+            !output.stdout.contains("warning[upgrade]")
         };
         let ids = recorded.par_iter().map(|case| &case.id[release.len() + 1..]);
         assert_eq!(ids.filter(is_missed).collect::<Vec<_>>(), [""; 0], "on Pig {release}");
