@@ -34,6 +34,10 @@ pub(crate) struct Source {
 pub(crate) type Spread<'a> = dyn FnMut(Source) -> Py + 'a;
 
 pub(crate) fn part(cx: &mut Context<'_>, scope: &Scope, item: &Item, spread: &mut Spread<'_>) -> Result<Part> {
+    if let Some(row) = scope.flattened(&item.value) {
+        let fields = types::fields(&item.value.ty).map(<[Field]>::to_vec);
+        return Ok(Part { row: row.clone(), fields, width: width(item) });
+    }
     let (value, ty) = (expression::translate(cx, scope, &item.value)?, &item.value.ty);
     let may_be_null = !is_whole(cx, scope, &item.value);
     let mut fields = types::fields(ty).map(<[Field]>::to_vec);

@@ -38,6 +38,13 @@ pub(crate) fn lines(cx: &mut Context<'_>) -> Vec<Line> {
             Task::Node(id) if operators::is_translated_with_reader(walk.cx, id) => {}
             Task::Node(id) => walk.statement(outline.statement_of_node[id.0 as usize], |walk| walk.node(id)),
             Task::Step(index) => walk.statement(plan.steps[index].statement, |walk| walk.step(&plan.steps[index])),
+            // The statements of a macro's call must stay together.
+            Task::Release(id) if !plan[id].macro_calls.is_empty() => {}
+            Task::Release(_) if !outline.callers(plan.steps[step].statement).is_empty() => {}
+            Task::Release(id) => {
+                let call = walk.relations[&id].frame.clone().method("unpersist", []);
+                walk.lines.push((Vec::new(), Statement::Expression(call)));
+            }
             Task::ClearCache => {
                 let call = Py::name("spark").attribute("catalog").method("clearCache", []);
                 walk.lines.push((Vec::new(), Statement::Expression(call)));
@@ -100,8 +107,8 @@ impl Walk<'_, '_> {
     fn node(&mut self, id: NodeId) {
         let plan = self.cx.plan;
         let node = &plan[id];
-        let group = node.inputs.first().filter(|input| operators::is_translated_with_reader(self.cx, **input));
-        let sources = group.map_or(&node.inputs, |group| &plan[*group].inputs);
+        let group = operators::group_before(self.cx, id);
+        let sources = group.map_or(&node.inputs, |group| &plan[group].inputs);
         let inputs: Vec<Relation> = sources.iter().map(|input| self.relations[input].clone()).collect();
         self.cx.scalars.remove(&id);
         if let Operator::Store(_) = *node.operator {
@@ -109,7 +116,7 @@ impl Walk<'_, '_> {
             return;
         }
         let scalars: Vec<NodeId> =
-            group.iter().flat_map(|group| &plan[**group].scalars).chain(&node.scalars).copied().collect();
+            group.iter().flat_map(|group| &plan[*group].scalars).chain(&node.scalars).copied().collect();
         for &scalar in &scalars {
             self.fetch_scalar(scalar);
         }
@@ -122,7 +129,7 @@ impl Walk<'_, '_> {
         };
         let checked = translated.and_then(|it| unseen_in(node).map_or(Ok(it), |cause| Err(Refusal::unseen(cause))));
         let relation = checked.unwrap_or_else(|refusal| {
-            let relation = self.refused_node(id, group.copied(), &refusal, inputs);
+            let relation = self.refused_node(id, group, &refusal, inputs);
             if hidden.is_none() {
                 self.cx.refuse(refusal);
             }

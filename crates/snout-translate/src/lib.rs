@@ -16,6 +16,7 @@ mod held;
 mod job;
 mod macros;
 mod module;
+mod naming;
 mod nested;
 mod operators;
 mod outline;

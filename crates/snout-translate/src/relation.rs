@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use snout_data::{Field, Type};
 use snout_plan::{Expr, Node};
 
@@ -23,6 +23,8 @@ pub(crate) struct Relation {
     /// has the parts of the key and the aggregates instead of the schema's columns.
     pub row: Row,
     pub aggregates: Aggregates,
+    /// The DataFrame has the schema's columns in order and no others, whatever their names.
+    pub is_plain: bool,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -33,29 +35,46 @@ pub(crate) enum Row {
     Texts(Py),
 }
 
-/// The code for the aggregate calls that a GROUP has computed for its readers.
+/// The code for the aggregate calls that a GROUP has computed for its readers, and for the bags that it has flattened.
+///
+/// An expression is found by its address in the plan.
 #[derive(Clone, Debug, Default)]
-pub(crate) struct Aggregates(Rc<FxHashMap<*const Expr, Py>>);
+pub(crate) struct Aggregates {
+    calls: Rc<FxHashMap<*const Expr, Py>>,
+    flattened: Vec<(*const Expr, Row)>,
+}
 
 impl Aggregates {
     pub(crate) fn insert(&mut self, call: &Expr, code: Py) {
-        Rc::make_mut(&mut self.0).insert(call, code);
+        Rc::make_mut(&mut self.calls).insert(call, code);
     }
 
-    /// The call is found by its address in the plan.
     pub(crate) fn get(&self, call: &Expr) -> Option<&Py> {
-        self.0.get(&std::ptr::from_ref(call))
+        self.calls.get(&std::ptr::from_ref(call))
+    }
+
+    pub(crate) fn insert_flattened(&mut self, bag: &Expr, tuple: Row) {
+        self.flattened.push((bag, tuple));
+    }
+
+    pub(crate) fn flattened(&self, bag: &Expr) -> Option<&Row> {
+        self.flattened.iter().find(|(known, _)| std::ptr::eq(*known, bag)).map(|(_, tuple)| tuple)
     }
 }
 
 impl Relation {
     /// A DataFrame that has the columns of the node's schema.
     pub(crate) fn of(node: &Node, frame: Py) -> Relation {
-        Relation::new(frame, Row::named(node, &column_names(node)))
+        Relation::plain(frame, Row::named(node, &column_names(node)))
+    }
+
+    /// A DataFrame that has just the columns of the row.
+    pub(crate) fn plain(frame: Py, row: Row) -> Relation {
+        Relation { is_plain: true, ..Relation::new(frame, row) }
     }
 
     pub(crate) fn new(frame: Py, row: Row) -> Relation {
-        Relation { frame, row, aggregates: Aggregates::default() }
+        Relation { frame, row, aggregates: Aggregates::default(), is_plain: false }
     }
 
     /// Whether the DataFrame has exactly the columns of the node's schema.
@@ -69,7 +88,7 @@ impl Relation {
     }
 
     pub(crate) fn with_frame(&self, frame: Py) -> Relation {
-        Relation { frame, row: self.row.clone(), aggregates: self.aggregates.clone() }
+        Relation { frame, row: self.row.clone(), aggregates: self.aggregates.clone(), is_plain: self.is_plain }
     }
 }
 
@@ -159,7 +178,8 @@ pub(crate) fn select(frame: Py, values: Vec<Py>, names: &[String]) -> Py {
 /// Gives a DataFrame's columns other names.
 pub(crate) fn renamed(frame: Py, from: &[String], to: &[String]) -> Py {
     let changed: Vec<_> = from.iter().zip(to).filter(|(old, new)| old != new).collect();
-    let swaps = changed.iter().any(|(_, new)| from.iter().any(|old| old.eq_ignore_ascii_case(new)));
+    let old_names: FxHashSet<String> = from.iter().map(|old| old.to_ascii_lowercase()).collect();
+    let swaps = changed.iter().any(|(_, new)| old_names.contains(&new.to_ascii_lowercase()));
     match changed[..] {
         [] => frame,
         _ if swaps || changed.len() * 2 > from.len() => frame.method("toDF", to.iter().map(Py::str)),
@@ -173,17 +193,29 @@ pub(crate) fn renamed(frame: Py, from: &[String], to: &[String]) -> Py {
 
 /// The names of one DataFrame's columns, which Spark compares without regard to letter case.
 #[derive(Clone, Debug, Default)]
-pub(crate) struct ColumnNames(Vec<String>);
+pub(crate) struct ColumnNames(FxHashSet<String>);
 
 impl ColumnNames {
+    pub(crate) fn has(&self, name: &str) -> bool {
+        self.0.contains(&name.to_ascii_lowercase())
+    }
+
     /// Takes the name, or else the first free one with a number after it.
     pub(crate) fn take(&mut self, wanted: &str) -> String {
         let (mut name, mut number) = (wanted.to_owned(), 1);
-        while self.0.iter().any(|taken| taken.eq_ignore_ascii_case(&name)) {
+        while !self.0.insert(name.to_ascii_lowercase()) {
             number += 1;
             name = format!("{wanted}_{number}");
         }
-        self.0.push(name.clone());
         name
     }
+}
+
+/// How often each name occurs, by its lower case.
+pub(crate) fn count_names<'n>(names: impl IntoIterator<Item = &'n str>) -> FxHashMap<String, usize> {
+    let mut counts = FxHashMap::default();
+    for name in names {
+        *counts.entry(name.to_ascii_lowercase()).or_default() += 1;
+    }
+    counts
 }

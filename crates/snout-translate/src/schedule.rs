@@ -18,6 +18,8 @@ pub(crate) enum Task {
     Node(NodeId),
     /// An index into the plan's steps.
     Step(usize),
+    /// The step before it was the last to need this cached node.
+    Release(NodeId),
 }
 
 /// Each task, with the index of the step that it comes before.
@@ -27,8 +29,7 @@ pub(crate) fn tasks(plan: &Plan, outline: &Outline, usage: &Usage) -> Vec<(usize
     for &index in &steps {
         reached.push(plan.steps[index].statement.max(reached.last().copied().unwrap_or(0)));
     }
-    let mut loads = plan.upstream(&crate::usage::outputs(plan));
-    loads.retain(|id| matches!(*plan[*id].operator, Operator::Load(_)));
+    let loads = Loads::of(plan);
 
     // A slot is a position in `steps`. The tasks of a slot come before its step.
     let mut tasks: Vec<(usize, Task)> = Vec::new();
@@ -51,12 +52,17 @@ pub(crate) fn tasks(plan: &Plan, outline: &Outline, usage: &Usage) -> Vec<(usize
             }
         }
         tasks.push((slot, Task::Step(index)));
-        for &load in loads.iter().filter(|load| may_change(plan, step, **load)) {
+        for load in loads.changed_by(plan, step) {
             earliest.insert(load, slot + 1);
             if forget(load, plan, &mut made).into_iter().any(|id| usage.is_shared(id)) {
                 stale.insert(load);
             }
         }
+    }
+    let mut needed_later = FxHashSet::default();
+    for (slot, &index) in steps.iter().enumerate().rev() {
+        let needed = plan.upstream_except(plan.steps[index].output().as_slice(), &mut needed_later);
+        tasks.extend(needed.into_iter().filter(|id| usage.is_shared(*id)).map(|id| (slot, Task::Release(id))));
     }
     tasks.sort();
     tasks.dedup();
@@ -102,19 +108,57 @@ fn steps_in_order(plan: &Plan) -> Vec<usize> {
     order
 }
 
-fn may_change(plan: &Plan, step: &Step, load: NodeId) -> bool {
-    let Operator::Load(read) = &*plan[load].operator else { return false };
-    let changed = match &step.action {
-        Action::Sink(id) if let Operator::Store(store) = &*plan[*id].operator => vec![store.path.as_str()],
-        Action::Command(Command::Files(command)) if command.effect() != FileEffect::Reads => command.paths(),
-        Action::Command(Command::Shell(_)) => return true,
-        _ => return false,
-    };
-    let overlaps = |changed: &str| {
-        let changed = known_folders(changed, &step.origin);
-        read.path.split(',').any(|path| may_overlap(&known_folders(path, &plan[load].origin), &changed))
-    };
-    changed.into_iter().any(overlaps)
+/// The LOADs that the job needs, by the parts of their paths. Two paths overlap only if one has the last part of the other.
+#[derive(Default)]
+struct Loads {
+    paths: Vec<(NodeId, Vec<String>)>,
+    /// Indexes into `paths`. An empty path has an empty last part.
+    by_part: FxHashMap<String, Vec<usize>>,
+    by_last_part: FxHashMap<String, Vec<usize>>,
+}
+
+impl Loads {
+    fn of(plan: &Plan) -> Loads {
+        let mut loads = Loads::default();
+        for id in plan.upstream(&crate::usage::outputs(plan)) {
+            let Operator::Load(load) = &*plan[id].operator else { continue };
+            for path in load.path.split(',') {
+                let (parts, index) = (known_folders(path, &plan[id].origin), loads.paths.len());
+                for part in &parts {
+                    loads.by_part.entry(part.clone()).or_default().push(index);
+                }
+                loads.by_last_part.entry(parts.last().cloned().unwrap_or_default()).or_default().push(index);
+                loads.paths.push((id, parts));
+            }
+        }
+        loads
+    }
+
+    /// Those whose files a step may change.
+    fn changed_by(&self, plan: &Plan, step: &Step) -> Vec<NodeId> {
+        let changed = match &step.action {
+            Action::Sink(id) if let Operator::Store(store) = &*plan[*id].operator => vec![store.path.as_str()],
+            Action::Command(Command::Files(command)) if command.effect() != FileEffect::Reads => command.paths(),
+            Action::Command(Command::Shell(_)) => vec!["*"],
+            _ => Vec::new(),
+        };
+        let mut loads = Vec::new();
+        for path in changed {
+            let parts = known_folders(path, &step.origin);
+            let mut candidates: Vec<usize> = match parts.last() {
+                Some(last) => self.by_part.get(last).cloned().unwrap_or_default(),
+                None => (0..self.paths.len()).collect(),
+            };
+            for part in parts.iter().map(String::as_str).chain([""]) {
+                candidates.extend(self.by_last_part.get(part).into_iter().flatten());
+            }
+            let candidates = candidates.into_iter().map(|index| &self.paths[index]);
+            loads.extend(candidates.filter(|(_, read)| may_overlap(read, &parts)).map(|(id, _)| *id));
+        }
+        loads.sort();
+        loads.dedup();
+        loads
+    }
 }
 
 /// The parts of a path, up to the first that is a glob or `..`.

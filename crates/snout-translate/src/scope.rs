@@ -56,6 +56,11 @@ impl Scope {
         }
     }
 
+    /// The tuple that a FLATTEN of this bag gives, if the rows have been joined with the bag's already.
+    pub(crate) fn flattened(&self, bag: &Expr) -> Option<&Row> {
+        self.aggregates.flattened(bag)
+    }
+
     pub(crate) fn is_in_lambda(&self) -> bool {
         self.depth > 0
     }

@@ -6,6 +6,7 @@ use snout_functions::properties::TIME_ZONE;
 use crate::context::Context;
 use crate::finding::{Refusal, Result};
 use crate::python::{Py, f, lit, pig};
+use crate::relation::{ColumnNames, count_names};
 use crate::{Blocker, settings};
 
 const DATETIME: &str = "struct<epoch_millis: bigint, time_zone: string>";
@@ -78,23 +79,18 @@ pub(crate) fn field_type(ty: &Type, index: usize) -> &Type {
 /// A name for each field that needs no backticks, and that differs from the others in more than letter case.
 pub(crate) fn field_names(fields: &[Field]) -> Vec<String> {
     let full_names: Vec<Option<&str>> = fields.iter().map(shown_name).collect();
-    let mut names: Vec<String> = Vec::new();
+    let namesakes = count_names(full_names.iter().flatten().map(|name| unprefixed(name)));
+    let (mut names, mut taken) = (Vec::new(), ColumnNames::default());
     for (index, full_name) in full_names.iter().enumerate() {
         let stem = match full_name {
             None => format!("_{index}"),
             Some(full_name) => {
                 let short = unprefixed(full_name);
-                let namesakes =
-                    full_names.iter().flatten().filter(|other| unprefixed(other).eq_ignore_ascii_case(short));
-                if namesakes.count() == 1 { plain_name(short) } else { plain_name(&without_macro_marks(full_name)) }
+                let is_unique = namesakes[&short.to_ascii_lowercase()] == 1;
+                if is_unique { plain_name(short) } else { plain_name(&without_macro_marks(full_name)) }
             }
         };
-        let (mut name, mut number) = (stem.clone(), 1);
-        while names.iter().any(|taken| taken.eq_ignore_ascii_case(&name)) {
-            number += 1;
-            name = format!("{stem}_{number}");
-        }
-        names.push(name);
+        names.push(taken.take(&stem));
     }
     names
 }

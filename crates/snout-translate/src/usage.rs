@@ -13,6 +13,7 @@ struct NodeUsage {
     /// How many steps other than a STORE compute it.
     dumps: usize,
     is_scalar: bool,
+    has_shared_source: bool,
 }
 
 /// The nodes that are stored or dumped.
@@ -41,7 +42,12 @@ impl Usage {
                 _ => {}
             }
         }
-        Usage(nodes)
+        let mut usage = Usage(nodes);
+        for (index, node) in plan.nodes.iter().enumerate() {
+            let inherits = node.inputs.iter().any(|input| usage.has_shared_source(*input));
+            usage.0[index].has_shared_source = inherits || usage.is_shared(NodeId(index as u32));
+        }
+        usage
     }
 
     pub(crate) fn is_needed(&self, id: NodeId) -> bool {
@@ -51,6 +57,11 @@ impl Usage {
     /// The nodes that have it as an input, in order.
     pub(crate) fn readers(&self, id: NodeId) -> &[NodeId] {
         &self.0[id.0 as usize].readers
+    }
+
+    /// Whether it is shared, or is computed from a node that is.
+    pub(crate) fn has_shared_source(&self, id: NodeId) -> bool {
+        self.0[id.0 as usize].has_shared_source
     }
 
     pub(crate) fn is_dumped(&self, id: NodeId) -> bool {

@@ -33,6 +33,12 @@ pub(super) struct Needs<'p> {
     pub whole_bags: FxHashSet<usize>,
 }
 
+impl Needs<'_> {
+    pub(super) fn reads(&self, input: usize) -> bool {
+        self.whole_bags.contains(&input) || self.computed.iter().any(|computed| computed.input == input)
+    }
+}
+
 /// The search through the expressions of one reader.
 pub(super) struct Search<'s> {
     group: NodeId,

@@ -10,7 +10,7 @@ use crate::generate::{self, Part, Source};
 use crate::python::{Py, col, f, pig};
 use crate::relation::{Relation, Row, column_names, fields_of, named, renamed, select};
 use crate::scope::Scope;
-use crate::{expression, types};
+use crate::{expression, naming, types};
 
 pub(super) fn translate(cx: &mut Context<'_>, id: NodeId, foreach: &Foreach, input: &Relation) -> Result<Relation> {
     let (node, scope) = (&cx.plan[id], Scope::new(id, input));
@@ -60,13 +60,14 @@ pub(super) fn finish(cx: &Context<'_>, id: NodeId, frame: Py, row: Row) -> Relat
         Row::Columns(values) => values,
         Row::Texts(texts) => vec![texts],
     };
-    let names = column_names(node);
+    let names = naming::of_values(cx, id, &values);
+    let row = Row::named(node, &names);
     if let Some(present) = frame_columns(&frame)
         && values.iter().cloned().eq(present.iter().map(|name| col(name)))
     {
-        return Relation::of(node, renamed(frame, &present, &names));
+        return Relation::plain(renamed(frame, &present, &names), row);
     }
-    Relation::of(node, select(frame, values, &names))
+    Relation::plain(select(frame, values, &names), row)
 }
 
 /// The names of the columns that `groupBy(..).agg(..)` or `select(..).distinct()` gives.

@@ -1,23 +1,20 @@
-//! GROUP and COGROUP.
-//!
-//! Each input is grouped on its own, and a COGROUP then joins the results. A null key matches nothing in that join,
-//! which is how Pig keeps the null keys of two inputs apart.
+//! GROUP and COGROUP: their keys, and what their readers need.
 
 use snout_data::{Field, Type};
 use snout_plan::{Expr, ExprKind, Foreach, Form, KeyedInput, NodeId, Operator};
 
 use super::aggregates::{Needs, Search};
 use super::foreach::{self, gives_one_row};
-use super::join::join_kind;
-use super::{passes_rows_on, window};
+use super::grouped::{Inputs, WantedNames, grouped};
+use super::{cogroup, passes_rows_on, window};
 use crate::context::Context;
 use crate::expression::Purpose;
 use crate::finding::{Refusal, Result};
 use crate::nested::key_type;
-use crate::python::{Py, col, f};
-use crate::relation::{Aggregates, ColumnNames, Relation, Row, column_names, fields_of, named};
+use crate::python::Py;
+use crate::relation::{Relation, Row, fields_of};
 use crate::scope::Scope;
-use crate::{Blocker, expression, types};
+use crate::{Blocker, expression, naming, types};
 
 /// One part of the key of one input.
 pub(super) struct KeyPart {
@@ -27,23 +24,34 @@ pub(super) struct KeyPart {
     pub grouped_by: Py,
 }
 
-/// The names that a group's only reader gives to the parts of the key and to aggregates.
-#[derive(Default)]
-struct WantedNames<'p> {
-    key_parts: Vec<(usize, String)>,
-    aggregates: Vec<(&'p Expr, String)>,
+/// Whether a node is a GROUP that only one FOREACH reads, or a FILTER between the two that a join can stand for.
+/// They become one statement.
+pub(crate) fn is_translated_with_reader(cx: &Context<'_>, id: NodeId) -> bool {
+    let [reader] = *cx.usage.readers(id) else { return false };
+    if cx.usage.is_shared(id) || cx.plan[reader].macro_calls != cx.plan[id].macro_calls {
+        return false;
+    }
+    match (&*cx.plan[id].operator, &*cx.plan[reader].operator) {
+        (Operator::Group(_), Operator::Foreach(_)) => true,
+        (Operator::Group(_), Operator::Filter(_)) => is_translated_with_reader(cx, reader),
+        (Operator::Filter(_), Operator::Foreach(block)) => {
+            let group = cx.plan[id].inputs[0];
+            let is_private = !cx.usage.is_shared(group) && cx.plan[group].macro_calls == cx.plan[id].macro_calls;
+            is_private && cogroup::emptiness_tests(cx, id, block).is_some()
+        }
+        _ => false,
+    }
 }
 
-/// Whether a node is a GROUP that only one FOREACH reads. The two become one statement.
-pub(crate) fn is_translated_with_reader(cx: &Context<'_>, id: NodeId) -> bool {
-    let ([reader], Operator::Group(_)) = (cx.usage.readers(id), &*cx.plan[id].operator) else { return false };
-    let is_foreach = matches!(*cx.plan[*reader].operator, Operator::Foreach(_));
-    is_foreach && !cx.usage.is_shared(id) && cx.plan[*reader].macro_calls == cx.plan[id].macro_calls
+/// The GROUP that is translated with this FOREACH.
+pub(crate) fn group_before(cx: &Context<'_>, id: NodeId) -> Option<NodeId> {
+    let input = *cx.plan[id].inputs.first().filter(|input| is_translated_with_reader(cx, **input))?;
+    Some(if let Operator::Filter(_) = *cx.plan[input].operator { cx.plan[input].inputs[0] } else { input })
 }
 
 /// A FOREACH, together with the GROUP before it. `inputs` are those of the GROUP.
 pub(crate) fn group_and_generate(cx: &mut Context<'_>, id: NodeId, inputs: &[Relation]) -> Result<Relation> {
-    let group = cx.plan[id].inputs[0];
+    let group = group_before(cx, id).expect("the caller has found the GROUP");
     let (Operator::Group(keyed), Operator::Foreach(block)) = (&*cx.plan[group].operator, &*cx.plan[id].operator) else {
         unreachable!("see is_translated_with_reader")
     };
@@ -55,11 +63,10 @@ pub(crate) fn group_and_generate(cx: &mut Context<'_>, id: NodeId, inputs: &[Rel
     {
         return Ok(relation);
     }
-    let (mut needs, mut search) = (Needs::default(), Search::new(group, id, inputs, true));
-    for item in &block.items {
-        search.read(cx, &item.value, &mut needs);
-    }
-    let grouped = grouped(cx, group, &keys, inputs, &needs, &wanted_names(cx, id, block, keys[0].len()))?;
+    let tests = cogroup::emptiness_tests(cx, cx.plan[id].inputs[0], block).unwrap_or_default();
+    let (sides, needs) = cogroup::sides(cx, group, block, &tests, Search::new(group, id, inputs, tests.is_empty()));
+    let wanted = wanted_names(cx, id, block, keys[0].len());
+    let grouped = grouped(cx, group, &Inputs { keys: &keys, relations: inputs, sides }, &needs, &wanted)?;
     foreach::translate(cx, id, block, &grouped)
 }
 
@@ -70,12 +77,13 @@ pub(super) fn translate(
     inputs: &[Relation],
 ) -> Result<Relation> {
     let keys = keys(cx, id, keyed, inputs)?;
-    let mut needs = Needs::default();
+    let (mut needs, all) =
+        (Needs::default(), Inputs { keys: &keys, relations: inputs, sides: cogroup::plain_sides(cx, id) });
     let Some(readers) = readers_of_groups(cx, id) else {
         needs.whole_bags.extend(0..inputs.len());
         let key_parts = if has_key_of_one_part(cx, id, &keys[0]) { vec![(0, "group".to_owned())] } else { Vec::new() };
         let Relation { frame, row, .. } =
-            grouped(cx, id, &keys, inputs, &needs, &WantedNames { key_parts, ..WantedNames::default() })?;
+            grouped(cx, id, &all, &needs, &WantedNames { key_parts, ..WantedNames::default() })?;
         return Ok(foreach::finish(cx, id, frame, row));
     };
     for reader in readers {
@@ -89,7 +97,7 @@ pub(super) fn translate(
             search.read(cx, expr, &mut needs);
         }
     }
-    grouped(cx, id, &keys, inputs, &needs, &WantedNames::default())
+    grouped(cx, id, &all, &needs, &WantedNames::default())
 }
 
 /// The nodes that read the groups, if each is a FOREACH or passes the groups on to such nodes.
@@ -179,150 +187,20 @@ fn wanted_names<'p>(cx: &Context<'p>, id: NodeId, block: &'p Foreach, key_parts:
     if fields_of(&cx.plan[id]).is_none() {
         return wanted;
     }
-    let mut names = column_names(&cx.plan[id]).into_iter();
+    let mut names = naming::fixed_names(cx, id).into_iter();
     for item in &block.items {
-        let own: Vec<String> = names.by_ref().take(item.width.unwrap_or(1)).collect();
-        let mut value = &item.value;
-        while let ExprKind::Local(index) = value.kind {
-            value = &block.locals[index];
-        }
+        let own: Vec<Option<String>> = names.by_ref().take(item.width.unwrap_or(1)).collect();
+        let value = window::defined(block, &item.value);
         match (&value.kind, &own[..]) {
-            (ExprKind::Column(0), _) if own.len() == key_parts => wanted.key_parts.extend(own.into_iter().enumerate()),
-            (ExprKind::Project { of, columns }, [name]) if of.kind == ExprKind::Column(0) && key_parts > 1 => {
+            (ExprKind::Column(0), _) if own.len() == key_parts => {
+                wanted.key_parts.extend(own.into_iter().enumerate().filter_map(|(part, name)| Some((part, name?))));
+            }
+            (ExprKind::Project { of, columns }, [Some(name)]) if of.kind == ExprKind::Column(0) && key_parts > 1 => {
                 wanted.key_parts.push((columns[0], name.clone()));
             }
-            (_, [name]) if gives_one_row(item) => wanted.aggregates.push((value, name.clone())),
+            (_, [Some(name)]) if gives_one_row(item) => wanted.aggregates.push((value, name.clone())),
             _ => {}
         }
     }
     wanted
-}
-
-/// A DataFrame with the parts of the key, and the aggregates and bags that are needed.
-fn grouped(
-    cx: &mut Context<'_>,
-    id: NodeId,
-    keys: &[Vec<KeyPart>],
-    inputs: &[Relation],
-    needs: &Needs<'_>,
-    wanted: &WantedNames<'_>,
-) -> Result<Relation> {
-    let node = &cx.plan[id];
-    let Operator::Group(keyed) = &*node.operator else { unreachable!("the node is a GROUP") };
-    let mut taken = ColumnNames::default();
-    let mut part_names = Vec::new();
-    for (index, part) in keys[0].iter().enumerate() {
-        let wanted = wanted.key_parts.iter().find(|(part, _)| *part == index).map(|(_, name)| name.as_str());
-        let is_all = matches!(node.written.form, Form::Group { is_all: true, .. });
-        part_names.push(taken.take(wanted.or(part.value.column_name()).unwrap_or(if is_all { "all" } else { "key" })));
-    }
-
-    let (mut aggregates, mut bags) = (Aggregates::default(), Vec::new());
-    let (mut frame, mut part_values): (Option<Py>, Vec<Vec<Py>>) = (None, vec![Vec::new(); part_names.len()]);
-    let grouping_names = grouping_names(keys, &part_names, &mut taken);
-    for (index, input) in inputs.iter().enumerate() {
-        let mut columns = Columns { taken: &mut taken, list: Vec::new() };
-        for (position, part) in keys[index].iter().enumerate() {
-            let name = &part_names[position];
-            if grouping_names[position] != *name {
-                let value = f("first", [part.value.clone().or_name()]);
-                part_values[position].push(columns.add_key(value, name, index == 0));
-            } else if index == 0 {
-                part_values[position].push(col(name));
-            }
-        }
-        let may_be_absent = inputs.len() > 1 && !keyed[index].required;
-        for computed in needs.computed.iter().filter(|computed| computed.input == index) {
-            let wanted = wanted.aggregates.iter().find(|(call, _)| std::ptr::eq(*call, computed.call));
-            let column = columns.add(computed.code.clone(), wanted.map_or(&computed.name, |(_, name)| name));
-            aggregates.insert(computed.call, if may_be_absent { computed.or_empty(column) } else { column });
-        }
-        let mut bag = Py::none();
-        if needs.whole_bags.contains(&index) {
-            let (source, ty) = (&cx.plan[node.inputs[index]], &fields_of(node).unwrap_or_default()[index + 1].ty);
-            let tuples = f("collect_list", [input.row.tuple(cx, fields_of(source), ty)?.or_name()]);
-            bag = columns.add(whole_rows(tuples, &column_names(source)), &column_names(node)[index + 1]);
-            if may_be_absent {
-                bag = f("coalesce", [bag.or_name(), f("array", [])]);
-            }
-        }
-        bags.push(bag);
-
-        let by = keys[index].iter().zip(&grouping_names).map(|(part, name)| named(part.grouped_by.clone(), name));
-        let own = if columns.list.is_empty() {
-            input.frame.clone().method("select", by).method("distinct", [])
-        } else {
-            let computed = columns.list.into_iter().map(|(code, name)| named(code, &name));
-            input.frame.clone().method("groupBy", by).method("agg", computed)
-        };
-        frame = Some(match frame {
-            None => own,
-            Some(earlier) => joined(cx, id, earlier, own, &grouping_names, index),
-        });
-    }
-
-    let mut values = Vec::new();
-    for mut found in part_values {
-        values.push(if found.len() == 1 { found.remove(0) } else { f("coalesce", found.into_iter().map(Py::or_name)) });
-    }
-    let row = Row::Columns([vec![key_of(cx, id, &keys[0], values)?], bags].concat());
-    Ok(Relation { frame: frame.expect("a GROUP has inputs"), row, aggregates })
-}
-
-/// The columns that Spark groups by. A part that is not grouped by its own value needs another column for that.
-fn grouping_names(keys: &[Vec<KeyPart>], part_names: &[String], taken: &mut ColumnNames) -> Vec<String> {
-    let mut names = Vec::new();
-    for (index, name) in part_names.iter().enumerate() {
-        let is_plain = keys.iter().all(|parts| parts[index].grouped_by == parts[index].value);
-        names.push(if is_plain { name.clone() } else { taken.take("_key") });
-    }
-    names
-}
-
-/// Shortens a list of all the input's columns to `"*"`.
-fn whole_rows(tuples: Py, names: &[String]) -> Py {
-    let every_column = f("collect_list", [f("struct", names.iter().map(Py::str))]);
-    if tuples == every_column && names.len() > 2 { f("collect_list", [f("struct", [Py::str("*")])]) } else { tuples }
-}
-
-/// Joins the groups of one more input to those of the earlier ones. Each side gets a variable, to keep lines short.
-fn joined(cx: &mut Context<'_>, id: NodeId, earlier: Py, own: Py, by: &[String], index: usize) -> Py {
-    let node = &cx.plan[id];
-    let Operator::Group(keyed) = &*node.operator else { unreachable!("the node is a GROUP") };
-    let mut variable = |input: usize, frame: Py| {
-        let name = format!("{}_groups", crate::variables::name_of(&cx.plan[node.inputs[input]]));
-        cx.assign(&name, frame)
-    };
-    let earlier = if index == 1 { variable(0, earlier) } else { earlier };
-    let own = variable(index, own);
-    let by = if let [only] = by { Py::str(only) } else { Py::list(by.iter().map(Py::str)) };
-    let kind = join_kind(keyed[..index].iter().any(|input| input.required), keyed[index].required);
-    earlier.method("join", [own, by].into_iter().chain(kind))
-}
-
-/// The aggregates of one input, and their names.
-struct Columns<'a> {
-    taken: &'a mut ColumnNames,
-    list: Vec<(Py, String)>,
-}
-
-impl Columns<'_> {
-    /// The column for an aggregate. Equal aggregates share one.
-    fn add(&mut self, code: Py, wanted_name: &str) -> Py {
-        if let Some((_, name)) = self.list.iter().find(|(known, _)| *known == code) {
-            return col(name);
-        }
-        let name = self.taken.take(wanted_name);
-        self.list.push((code, name.clone()));
-        col(&name)
-    }
-
-    /// The first input has the name that was taken for the part.
-    fn add_key(&mut self, code: Py, name: &str, is_first_input: bool) -> Py {
-        if !is_first_input {
-            return self.add(code, name);
-        }
-        self.list.push((code, name.to_owned()));
-        col(name)
-    }
 }

@@ -1,7 +1,8 @@
 //! JOIN and CROSS.
 //!
 //! Each input's columns get their final names before the join. The condition can then name them without ambiguity,
-//! even where two inputs come from one relation.
+//! even where two inputs come from one relation. Where the inputs have nothing in common, and no reader
+//! needs those names, a column is told from its namesake as `orders["id"]`.
 
 use snout_data::Type;
 use snout_plan::{Expr, JoinStrategy, KeyedInput, NodeId};
@@ -13,9 +14,9 @@ use crate::finding::{Refusal, Result};
 use crate::generate::{self, Part};
 use crate::nested::key_type;
 use crate::python::{BinaryOperator, Py, col, f, pig};
-use crate::relation::{ColumnNames, FIELDS, Relation, Row, column_names, fields_of, named, renamed};
+use crate::relation::{ColumnNames, FIELDS, Relation, Row, column_names, count_names, fields_of, named, renamed};
 use crate::scope::Scope;
-use crate::{Blocker, expression, types};
+use crate::{Blocker, expression, naming, types};
 
 pub(super) fn join(
     cx: &mut Context<'_>,
@@ -23,8 +24,9 @@ pub(super) fn join(
     keyed: &[KeyedInput],
     strategy: JoinStrategy,
     inputs: &[Relation],
-) -> Result<Py> {
-    let mut sides = sides(cx, id, inputs);
+) -> Result<Relation> {
+    let computes_keys = keyed.iter().flat_map(|input| &input.keys).any(may_vary);
+    let mut sides = if computes_keys { renamed_sides(cx, id, inputs) } else { sides(cx, id, inputs) };
     let (mut keys, mut computed) = (Vec::new(), Vec::new());
     for (index, (side, input)) in sides.iter_mut().zip(keyed).enumerate() {
         if !input.required && matches!(side.row, Row::Texts(_)) {
@@ -97,7 +99,7 @@ fn comparable_keys(cx: &mut Context<'_>, scope: &Scope, keys: &[Expr]) -> Result
     Ok(comparable)
 }
 
-pub(super) fn cross(cx: &mut Context<'_>, id: NodeId, inputs: &[Relation]) -> Result<Py> {
+pub(super) fn cross(cx: &mut Context<'_>, id: NodeId, inputs: &[Relation]) -> Result<Relation> {
     let sides = sides(cx, id, inputs);
     let mut frame = sides[0].frame.clone();
     for side in &sides[1..] {
@@ -106,8 +108,30 @@ pub(super) fn cross(cx: &mut Context<'_>, id: NodeId, inputs: &[Relation]) -> Re
     finish(cx, id, frame, sides)
 }
 
-/// The inputs, with columns whose names differ from those of the other inputs.
+/// The inputs, with rows that can be read after the join.
 fn sides(cx: &Context<'_>, id: NodeId, inputs: &[Relation]) -> Vec<Relation> {
+    let sources = &cx.plan[id].inputs;
+    // Spark cannot tell apart the columns of two DataFrames that come from one.
+    let are_unrelated = sources.iter().filter(|source| cx.usage.has_shared_source(**source)).count() < 2;
+    let are_variables = inputs.iter().all(|input| matches!((&input.frame, &input.row), (Py::Name(_), Row::Columns(_))));
+    if !are_unrelated || !are_variables || !naming::is_free(cx, id) {
+        return renamed_sides(cx, id, inputs);
+    }
+    let names: Vec<Vec<String>> = sources.iter().map(|source| column_names(&cx.plan[*source])).collect();
+    let counts = count_names(names.iter().flatten().map(String::as_str));
+    let mut sides = Vec::new();
+    for (input, names) in inputs.iter().zip(&names) {
+        let column = |name: &String| match counts[&name.to_ascii_lowercase()] {
+            1 => col(name),
+            _ => input.frame.clone().index(Py::str(name)),
+        };
+        sides.push(Relation::new(input.frame.clone(), Row::Columns(names.iter().map(column).collect())));
+    }
+    sides
+}
+
+/// The inputs, with columns whose names differ from those of the other inputs.
+fn renamed_sides(cx: &Context<'_>, id: NodeId, inputs: &[Relation]) -> Vec<Relation> {
     let node = &cx.plan[id];
     let mut final_names = fields_of(node).map(|fields| types::field_names(fields).into_iter());
     let (mut taken, mut sides) = (ColumnNames::default(), Vec::new());
@@ -123,15 +147,20 @@ fn sides(cx: &Context<'_>, id: NodeId, inputs: &[Relation]) -> Vec<Relation> {
 }
 
 /// If any input has no schema, the rows are joined end to end into one array.
-fn finish(cx: &mut Context<'_>, id: NodeId, frame: Py, sides: Vec<Relation>) -> Result<Py> {
+fn finish(cx: &mut Context<'_>, id: NodeId, frame: Py, sides: Vec<Relation>) -> Result<Relation> {
     let node = &cx.plan[id];
     if fields_of(node).is_some() {
-        return Ok(frame);
+        let mut columns = Vec::new();
+        for side in sides {
+            let Row::Columns(own) = side.row else { return Ok(Relation::of(node, frame)) };
+            columns.extend(own);
+        }
+        return Ok(Relation::plain(frame, Row::Columns(columns)));
     }
     let mut parts = Vec::new();
     for (side, source) in sides.into_iter().zip(&node.inputs) {
         parts.push(Part { row: side.row, fields: fields_of(&cx.plan[*source]).map(<[_]>::to_vec), width: None });
     }
     let texts = generate::joined(cx, parts, None)?.texts(cx, None)?;
-    Ok(frame.method("select", [named(texts, FIELDS)]))
+    Ok(Relation::of(node, frame.method("select", [named(texts, FIELDS)])))
 }

@@ -1,14 +1,16 @@
 //! The relational operators.
 
 mod aggregates;
+mod cogroup;
 mod foreach;
 mod group;
+mod grouped;
 mod join;
 mod order;
 mod pushdown;
 mod window;
 
-pub(crate) use group::{group_and_generate, is_translated_with_reader};
+pub(crate) use group::{group_and_generate, group_before, is_translated_with_reader};
 use snout_data::{Type, Value};
 use snout_plan::{Expr, Node, NodeId, Operator};
 
@@ -41,8 +43,8 @@ pub(crate) fn translate(cx: &mut Context<'_>, id: NodeId, inputs: &[Relation]) -
         Operator::Rank { keys, dense } => order::rank(cx, id, keys, *dense, &inputs[0])?,
         Operator::Foreach(foreach) => return foreach::translate(cx, id, foreach, &inputs[0]),
         Operator::Group(keyed) => return group::translate(cx, id, keyed, inputs),
-        Operator::Join { inputs: keyed, strategy } => join::join(cx, id, keyed, *strategy, inputs)?,
-        Operator::Cross => join::cross(cx, id, inputs)?,
+        Operator::Join { inputs: keyed, strategy } => return join::join(cx, id, keyed, *strategy, inputs),
+        Operator::Cross => return join::cross(cx, id, inputs),
         Operator::Union => union(cx, node, inputs)?,
         Operator::Distinct => distinct(cx, node, &inputs[0]),
         Operator::Unchecked(cause) => return Err(Refusal::unseen(cause)),

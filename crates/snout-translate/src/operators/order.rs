@@ -17,7 +17,31 @@ pub(super) fn order(cx: &mut Context<'_>, id: NodeId, keys: &[SortKey], input: &
     if let [only] = keys {
         super::group::warn_of_null_tuple(cx, id, 0, &only.key);
     }
-    Ok(input.then("orderBy", relation_keys(cx, &Scope::new(id, input), keys)?))
+    let scope = Scope::new(id, input);
+    let directed = relation_keys(cx, &scope, keys)?;
+    let is_lone_text = matches!(keys, [only] if only.key.ty == Type::Chararray);
+    if is_lone_text || !directed.iter().any(calls_helper) {
+        return Ok(input.then("orderBy", directed));
+    }
+    let mut arguments = vec![input.frame.clone()];
+    for SortKey { key, .. } in keys {
+        let value = expression::translate(cx, &scope, key)?;
+        // The helper knows a column's order from its type in Spark, which does not tell bytes from text.
+        let is_known = value.column_name().is_some() && !key.ty.is_untyped() && !key.ty.is_complex();
+        arguments.push(if is_known { value.or_name() } else { sort_key(cx, &scope, key)? });
+    }
+    if keys.iter().any(|key| key.descending) {
+        let each = Py::list(keys.iter().map(|key| Py::bool(!key.descending)));
+        let is_mixed = keys.iter().any(|key| !key.descending);
+        arguments.push(Py::keyword("ascending", if is_mixed { each } else { Py::bool(false) }));
+    }
+    Ok(input.with_frame(pig("order_by", arguments)))
+}
+
+fn calls_helper(code: &Py) -> bool {
+    let mut found = false;
+    code.each_variable(&mut |name| found |= name == "pig");
+    found
 }
 
 /// Pig sorts a relation by one chararray in the order of its UTF-8 bytes, as Spark does.

@@ -73,7 +73,7 @@ pub(super) fn translate<'p>(
         aggregates.insert(computed.call, value);
     }
     let group_key = key_of(cx, group, key, key.iter().map(|part| part.value.clone()).collect())?;
-    let scope = Scope::new(id, &Relation { frame: frame.clone(), row: Row::Columns(vec![group_key]), aggregates });
+    let scope = Scope::new(id, &Relation { aggregates, ..Relation::new(frame.clone(), Row::Columns(vec![group_key])) });
 
     let mut rows = Relation::new(frame, input.row.clone());
     for step in &steps {
@@ -176,7 +176,7 @@ fn steps<'p>(block: &'p Foreach, mut bag: &'p Expr) -> Option<Vec<Step<'p>>> {
 }
 
 /// The expression that a nested alias stands for.
-fn defined<'p>(block: &'p Foreach, mut expr: &'p Expr) -> &'p Expr {
+pub(super) fn defined<'p>(block: &'p Foreach, mut expr: &'p Expr) -> &'p Expr {
     while let ExprKind::Local(index) = expr.kind {
         expr = &block.locals[index];
     }

@@ -128,6 +128,13 @@ fn print_block(statements: &[Statement], indent: usize, out: &mut String) {
 
 fn print_statement(statement: &Statement, indent: usize, out: &mut String) {
     match statement {
+        Statement::Assign(variables, Py::Str(list)) if indent == 0 && is_long_list(list) => {
+            print_line(&format!("{} = (", variables.join(", ")), indent, out);
+            for line in wrapped(list) {
+                print_line(&strings::string(&line), INDENT, out);
+            }
+            print_line(")", indent, out);
+        }
         Statement::Assign(variables, value) => {
             print_line(&with_value(&format!("{} = ", variables.join(", ")), value, indent), indent, out);
         }
@@ -158,6 +165,26 @@ fn print_statement(statement: &Statement, indent: usize, out: &mut String) {
             print_line(&render(&bare(call), indent + INDENT), indent + INDENT, out);
         }
     }
+}
+
+/// The characters that fit between the quotes of a string that is indented once.
+const STRING_WIDTH: usize = WIDTH - INDENT - 2;
+
+/// Whether a string, such as a schema, is too long for a line and can be cut after commas.
+fn is_long_list(list: &str) -> bool {
+    let is_plain = |char: char| (' '..='~').contains(&char) && !matches!(char, '"' | '\'' | '\\');
+    list.len() > STRING_WIDTH && list.chars().all(is_plain) && wrapped(list).len() > 1
+}
+
+fn wrapped(list: &str) -> Vec<String> {
+    let mut lines: Vec<String> = Vec::new();
+    for item in list.split_inclusive(", ") {
+        match lines.last_mut() {
+            Some(line) if line.len() + item.len() <= STRING_WIDTH => *line += item,
+            _ => lines.push(item.to_owned()),
+        }
+    }
+    lines
 }
 
 fn print_line(line: &str, indent: usize, out: &mut String) {
