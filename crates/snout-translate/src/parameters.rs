@@ -11,15 +11,17 @@ use snout_plan::ParameterisedText;
 
 use crate::outline::{ParameterDefinition, ScriptParameter, ValuePart};
 use crate::python::{BinaryOperator, Names, Parameter, Piece, Py, Statement, pig, snake_case};
-use crate::variables::{replace, variables_in};
+use crate::variables::replace;
 
 pub(crate) struct Parameters<'a> {
     all: &'a [ScriptParameter],
     /// The name of the variable for each parameter that is not bound.
     variables: FxHashMap<Name, String>,
+    /// The parameter that each of those variables stands for.
+    parameters: FxHashMap<String, &'a ScriptParameter>,
     /// The texts that the code computes from those variables.
     read: FxHashSet<*const ParameterisedText>,
-    read_at: Vec<Span>,
+    read_at: FxHashSet<Span>,
 }
 
 /// What the parameters add to the job.
@@ -34,11 +36,13 @@ pub(crate) struct Signature {
 
 impl<'a> Parameters<'a> {
     pub(crate) fn new(all: &'a [ScriptParameter], bound: &FxHashSet<Name>, names: &mut Names) -> Parameters<'a> {
-        let mut variables = FxHashMap::default();
+        let (mut variables, mut parameters) = (FxHashMap::default(), FxHashMap::default());
         for parameter in all.iter().filter(|parameter| !parameter.is_irregular && !bound.contains(&parameter.name)) {
-            variables.insert(parameter.name.clone(), names.take(&snake_case(&parameter.name)));
+            let variable = names.take(&snake_case(&parameter.name));
+            variables.insert(parameter.name.clone(), variable.clone());
+            parameters.insert(variable, parameter);
         }
-        Parameters { all, variables, read: FxHashSet::default(), read_at: Vec::new() }
+        Parameters { all, variables, parameters, read: FxHashSet::default(), read_at: FxHashSet::default() }
     }
 
     /// The Python `str` that computes the text, if any of its parameters is a variable.
@@ -49,7 +53,7 @@ impl<'a> Parameters<'a> {
             pieces
                 .extend([Piece::Text(text.text[end..used.range.start].to_owned()), Piece::Variable(variable.clone())]);
             end = used.range.end;
-            self.read_at.push(used.at);
+            self.read_at.insert(used.at);
         }
         if pieces.is_empty() {
             return None;
@@ -70,10 +74,10 @@ impl<'a> Parameters<'a> {
         for &text in texts.iter().filter(|text| !self.read.contains(&std::ptr::from_ref(**text))) {
             bound.extend(text.parameters.iter().map(|used| &used.name));
         }
-        let is_read = |at: Span| self.read_at.iter().any(|read| overlap(*read, at));
-        let in_definitions: Vec<Span> = self.all.iter().flat_map(mentions).map(|(_, at)| at).collect();
+        let is_read = |at: Span| self.read_at.contains(&at) || self.read_at.iter().any(|read| overlap(*read, at));
+        let in_definitions: FxHashSet<Span> = self.all.iter().flat_map(mentions).map(|(_, at)| at).collect();
         for parameter in self.all.iter().rev() {
-            let is_fixed = |at: &Span| !is_read(*at) && !in_definitions.contains(at) && matters(*at);
+            let is_fixed = |at: &Span| !in_definitions.contains(at) && !is_read(*at) && matters(*at);
             if parameter.uses.iter().any(is_fixed) {
                 bound.insert(&parameter.name);
             }
@@ -87,7 +91,7 @@ impl<'a> Parameters<'a> {
     /// The text that a string of the code has with the present values of the parameters.
     pub(crate) fn value_of(&self, code: &Py) -> Option<String> {
         let of_variable = |variable: &String| {
-            let parameter = self.all.iter().find(|parameter| self.variables.get(&parameter.name) == Some(variable))?;
+            let parameter = self.parameters.get(variable)?;
             Some(parameter.value.as_ref().map_or_else(|| format!("${{{}}}", parameter.name), Name::to_string))
         };
         let of_piece = |piece: &Piece| match piece {
@@ -104,31 +108,33 @@ impl<'a> Parameters<'a> {
     }
 
     pub(crate) fn is_variable(&self, name: &str) -> bool {
-        self.variables.values().any(|variable| variable == name)
+        self.parameters.contains_key(name)
     }
 
     /// The arguments and declarations for the variables that the body reads. A variable that is only ever converted to
     /// a number becomes a number, and the body loses those conversions.
     pub(crate) fn signature(&self, body: &mut [Statement], bound: &[&ScriptParameter]) -> Signature {
-        let mut read: Vec<String> = body.iter().flat_map(variables_in).collect();
+        let (mut reads, mut numbers) = (Reads::of(body), FxHashSet::default());
         let (mut signature, mut names) = (Signature::default(), Vec::new());
         for parameter in self.all.iter().rev() {
             let Some(variable) = self.variables.get(&parameter.name) else { continue };
-            let is_read = read.contains(variable);
+            let is_read = reads.counts.contains_key(variable);
             // Pig runs a declared command even if nothing uses its output.
             if !is_read && !parameter.definition.as_ref().is_some_and(|it| it.is_command && !it.is_default) {
                 continue;
             }
             let value = parameter.definition.as_ref().map(|definition| self.code_of(definition));
             if let Some(value) = &value {
-                value.each_variable(&mut |name| read.push(name.to_owned()));
+                value.each_variable(&mut |name| reads.add(name));
             }
             if !is_read {
                 signature.declarations.extend(value.map(Statement::Expression));
                 continue;
             }
-            let uses = read.iter().filter(|name| *name == variable).count();
-            let (annotation, value) = as_number(body, variable, uses, value.as_ref()).unwrap_or(("str", value));
+            let (annotation, value) = reads.as_number(variable, value.as_ref()).unwrap_or(("str", value));
+            if annotation != "str" {
+                numbers.insert(variable);
+            }
             if parameter.definition.as_ref().is_some_and(|definition| !definition.is_default) {
                 signature.declarations.extend(value.map(|value| Statement::assign(variable, value)));
                 continue;
@@ -146,6 +152,7 @@ impl<'a> Parameters<'a> {
                 names.insert(0, (Py::str(parameter.name.as_str()), Py::str(variable)));
             }
         }
+        replace(body, &mut |part| conversion(part).filter(|(it, _)| numbers.contains(it)).map(|(it, _)| Py::name(it)));
         signature.declarations.reverse();
         signature.arguments.reverse();
         signature.arguments.sort_by_key(|argument| argument.default.is_some());
@@ -196,30 +203,50 @@ pub(crate) fn number_type(function: &Py) -> Option<&'static str> {
     ["int", "float"].into_iter().find(|name| *function == Py::name(*name))
 }
 
-/// The annotation and the value of a variable whose every use converts it to one type of number.
-fn as_number(
-    body: &mut [Statement],
-    variable: &str,
-    uses: usize,
-    value: Option<&Py>,
-) -> Option<(&'static str, Option<Py>)> {
-    for annotation in ["int", "float"] {
-        let conversion = Py::name(annotation).call([Py::name(variable)]);
-        let mut conversions = 0;
+/// The variable and the type, if the code is `int(variable)` or `float(variable)`.
+fn conversion(code: &Py) -> Option<(&String, &'static str)> {
+    let Py::Call(function, arguments) = code else { return None };
+    let [Py::Name(variable)] = &arguments[..] else { return None };
+    Some((variable, number_type(function)?))
+}
+
+/// How often the code reads each variable, and how often it converts it to each type of number.
+#[derive(Default)]
+struct Reads {
+    counts: FxHashMap<String, usize>,
+    conversions: FxHashMap<(String, &'static str), usize>,
+}
+
+impl Reads {
+    fn of(body: &[Statement]) -> Reads {
+        let mut reads = Reads::default();
         for expression in body.iter().flat_map(Statement::expressions) {
-            expression.walk(&mut |part| conversions += usize::from(*part == conversion));
+            expression.each_variable(&mut |name| reads.add(name));
+            expression.walk(&mut |part| {
+                if let Some((variable, annotation)) = conversion(part) {
+                    *reads.conversions.entry((variable.clone(), annotation)).or_default() += 1;
+                }
+            });
         }
-        if conversions < uses {
-            continue;
-        }
+        reads
+    }
+
+    fn add(&mut self, variable: &str) {
+        *self.counts.entry(variable.to_owned()).or_default() += 1;
+    }
+
+    /// The annotation and the value of a variable whose every use converts it to one type of number.
+    fn as_number(&self, variable: &str, value: Option<&Py>) -> Option<(&'static str, Option<Py>)> {
+        let is_always = |annotation: &&'static str| {
+            self.conversions.get(&(variable.to_owned(), *annotation)) == self.counts.get(variable)
+        };
+        let annotation = ["int", "float"].into_iter().find(is_always)?;
         let number = match value {
             None => None,
             Some(Py::Str(text)) if annotation == "int" => Some(Py::int(text.parse::<i64>().ok()?)),
             Some(Py::Str(text)) => Some(Py::float(text.parse().ok().filter(|number: &f64| number.is_finite())?)),
             Some(_) => return None,
         };
-        replace(body, &mut |part| (*part == conversion).then(|| Py::name(variable)));
-        return Some((annotation, number));
+        Some((annotation, number))
     }
-    None
 }

@@ -1,6 +1,6 @@
 //! Python names for aliases, parameters and macros.
 
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 /// Python's keywords, the names that generated code uses itself, and the letters that ruff finds ambiguous.
 const RESERVED: &str = "False None True and as assert async await break class continue def del elif else except \
@@ -35,12 +35,16 @@ pub(crate) fn snake_case(name: &str) -> String {
 
 /// The names that are taken in one scope.
 #[derive(Clone, Debug, Default)]
-pub(crate) struct Names(FxHashSet<String>);
+pub(crate) struct Names {
+    taken: FxHashSet<String>,
+    /// The number after each stem that was tried last.
+    numbers: FxHashMap<String, usize>,
+}
 
 impl Names {
     /// Keeps a name from being taken.
     pub(crate) fn reserve(&mut self, name: &str) {
-        self.0.insert(name.to_owned());
+        self.taken.insert(name.to_owned());
     }
 
     /// Keeps the names of the lambdas' parameters from being taken.
@@ -54,9 +58,9 @@ impl Names {
     pub(crate) fn take(&mut self, wanted: &str) -> String {
         let stem = identifier(wanted);
         let mut name = stem.clone();
-        let mut number = 1;
-        while !self.0.insert(name.clone()) {
-            number += 1;
+        let number = self.numbers.entry(stem.clone()).or_insert(1);
+        while !self.taken.insert(name.clone()) {
+            *number += 1;
             name = format!("{}_{number}", stem.trim_end_matches('_'));
         }
         name
