@@ -10,6 +10,8 @@ use crate::finding::Refusal;
 use crate::parameters::Parameters;
 use crate::python::{Names, Py, Statement};
 use crate::relation::Row;
+use crate::settings::Settings;
+use crate::storage::Paths;
 use crate::untyped::Contents;
 use crate::usage::{Usage, outputs};
 use crate::variables::{Kind, Variable, Variables};
@@ -27,6 +29,8 @@ pub(crate) struct Context<'a> {
     pub contents: Contents,
     pub bag_uses: BagUses<'a>,
     pub parameters: Parameters<'a>,
+    pub settings: Settings<'a>,
+    pub paths: Paths<'a>,
     /// The row of each relation that has been fetched as a scalar.
     pub scalars: FxHashMap<NodeId, Row>,
     /// The node of each variable whose DataFrame has exactly the columns of that node's schema.
@@ -40,6 +44,7 @@ pub(crate) struct Context<'a> {
     /// The statements at the start of `main`.
     pub set_up: Vec<Statement>,
     pub constants: Vec<(String, Py)>,
+    constant_names: FxHashMap<Py, String>,
     pub imports: Vec<String>,
 }
 
@@ -58,6 +63,8 @@ impl<'a> Context<'a> {
             contents: Contents::new(plan),
             bag_uses: BagUses::of(plan, &outputs(plan)),
             parameters: Parameters::new(&script.outline.parameters, bound, &mut names),
+            settings: Settings::of(script),
+            paths: Paths::of(plan),
             scalars: FxHashMap::default(),
             plain_relations: FxHashMap::default(),
             findings: Vec::new(),
@@ -66,6 +73,7 @@ impl<'a> Context<'a> {
             body: Vec::new(),
             set_up: Vec::new(),
             constants: Vec::new(),
+            constant_names: FxHashMap::default(),
             imports: Vec::new(),
         }
     }
@@ -100,10 +108,11 @@ impl<'a> Context<'a> {
 
     /// Names a value at the top of the module, in upper case. An equal value keeps its first name.
     pub(crate) fn constant(&mut self, name: &str, value: Py) -> Py {
-        if let Some((name, _)) = self.constants.iter().find(|(_, known)| *known == value) {
+        if let Some(name) = self.constant_names.get(&value) {
             return Py::name(name);
         }
         let name = self.names.take(&name.to_uppercase());
+        self.constant_names.insert(value.clone(), name.clone());
         self.constants.push((name.clone(), value));
         Py::name(name)
     }

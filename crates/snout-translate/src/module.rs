@@ -123,13 +123,16 @@ pub(crate) fn job(
     let mut statements: Vec<Statement> = functions.iter().map(Definition::statement).collect();
     statements.push(Statement::Function(Function { name: "main".into(), parameters, result: "None".into(), body }));
     statements.push(Statement::IfMain(pig("run", [Py::name("main")].into_iter().chain(signature.options))));
-    let mut read: Vec<String> = statements.iter().flat_map(variables_in).collect();
+    let mut read: BTreeSet<String> = statements.iter().flat_map(variables_in).collect();
+    let mut constants = Vec::new();
     for (name, value) in cx.constants.iter().rev() {
         if read.contains(name) {
-            statements.insert(0, Statement::assign(name, value.clone()));
-            read.extend(variables_in(&statements[0]));
+            let constant = Statement::assign(name, value.clone());
+            read.extend(variables_in(&constant));
+            constants.push(constant);
         }
     }
+    statements.splice(0..0, constants.into_iter().rev());
     File { path: job_path(cx), text: text(remarks(&cx.script.outline.opening), statements, &cx.imports) }
 }
 

@@ -3,10 +3,10 @@
 use snout_functions::properties::{Properties, TIME_ZONE, current_name, unsupported_effect};
 use snout_plan::{Action, Step, TextRole};
 
-use crate::Blocker;
 use crate::context::Context;
 use crate::finding::{Refusal, Result};
 use crate::python::{Py, Statement};
+use crate::{Blocker, Script};
 
 const RECORD_DELIMITER: &str = "textinputformat.record.delimiter";
 const LONGEST_LINE: &str = "mapreduce.input.linerecordreader.line.maxlength";
@@ -24,17 +24,38 @@ pub(crate) fn of_job(cx: &Context<'_>) -> Properties {
 
 fn of_job_at(cx: &Context<'_>, current: usize) -> Properties {
     let mut properties = cx.script.surroundings.properties.clone();
-    let mut has_output = false;
-    for (index, step) in cx.plan.steps.iter().enumerate() {
-        if let Action::Set { key: Some(key), value: Some(value) } = &step.action {
-            properties.set(key, value);
-        }
-        has_output |= index >= current && step.output().is_some();
-        if has_output && (step.is_barrier() || !properties.is_multiquery()) {
-            break;
-        }
+    let Settings { sets, counts } = &cx.settings;
+    for (key, value) in &sets[..counts.get(current).copied().unwrap_or(sets.len())] {
+        properties.set(key, value);
     }
     properties
+}
+
+/// The script's SETs.
+pub(crate) struct Settings<'a> {
+    sets: Vec<(&'a str, &'a str)>,
+    /// For each step, how many of them come before the end of the next job.
+    counts: Vec<usize>,
+}
+
+impl<'a> Settings<'a> {
+    pub(crate) fn of(script: &Script<'a>) -> Settings<'a> {
+        let mut properties = script.surroundings.properties.clone();
+        let (mut sets, mut counts, mut job_steps) = (Vec::new(), Vec::new(), 0);
+        for (index, step) in script.plan.steps.iter().enumerate() {
+            if let Action::Set { key: Some(key), value: Some(value) } = &step.action {
+                properties.set(key, value);
+                sets.push((&**key, &**value));
+            }
+            if step.output().is_some() {
+                job_steps = index + 1;
+            }
+            if step.is_barrier() || !properties.is_multiquery() {
+                counts.resize(job_steps, sets.len());
+            }
+        }
+        Settings { sets, counts }
+    }
 }
 
 /// Gives the session the properties that change what is loaded or computed. They must be the same for every job.

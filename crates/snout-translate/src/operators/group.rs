@@ -1,7 +1,7 @@
 //! GROUP and COGROUP: their keys, and what their readers need.
 
 use snout_data::{Field, Type};
-use snout_plan::{Expr, ExprKind, Foreach, Form, KeyedInput, NodeId, Operator};
+use snout_plan::{Expr, ExprKind, Foreach, KeyedInput, NodeId, Operator};
 
 use super::aggregates::{Needs, Search};
 use super::foreach::{self, gives_one_row};

@@ -4,7 +4,7 @@ use snout_data::{Behaviour, Field, Schema, Type};
 use snout_functions::storage::avro::AvroOptions;
 use snout_functions::storage::options::{CsvOptions, LINE_END, PigStorageOptions, column_ranges};
 use snout_functions::storage::{Format, Storage, Target};
-use snout_plan::{Load, Operator, TextRole};
+use snout_plan::{Load, TextRole};
 
 use super::arguments::{Arguments, bundled, option, path, refusal, untranslated, valid};
 use super::schemas;
@@ -127,7 +127,7 @@ fn text_loader(
 ) -> Result<&'static str> {
     let call = &load.loader;
     let has_bytearrays = fields.is_none_or(|fields| fields.iter().any(|field| field.ty.is_untyped()));
-    let knows_schema_file = has_bytearrays && (load.own_schema.is_some() || is_own_output(cx, load));
+    let knows_schema_file = has_bytearrays && (load.own_schema.is_some() || cx.paths.is_own_output(&load.path));
     Ok(match class.format {
         Some(format @ (Format::PigStorage | Format::PigStorageSchema | Format::IndexedStorage)) => {
             arguments.delimiter(cx, call, TextRole::LoaderOption(0), b'\t')?;
@@ -184,14 +184,6 @@ fn text_loader(
             "load_xml"
         }
         _ => return Err(untranslated(call)),
-    })
-}
-
-/// Whether the script itself stores the input, in which case the plan has any schema that Pig would find there.
-fn is_own_output(cx: &Context<'_>, load: &Load) -> bool {
-    cx.plan.nodes.iter().any(|node| match &*node.operator {
-        Operator::Store(store) => store.path == load.path && store.storer.facts().may_write_names,
-        _ => false,
     })
 }
 

@@ -2,11 +2,13 @@
 
 mod arguments;
 mod loading;
+mod paths;
 mod schemas;
 mod storing;
 mod stream;
 
 pub(crate) use loading::load;
+pub(crate) use paths::Paths;
 pub(crate) use schemas::exact_type;
 pub(crate) use storing::store;
 pub(crate) use stream::stream;

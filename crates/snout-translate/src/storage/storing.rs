@@ -5,7 +5,7 @@ use snout_functions::properties::Properties;
 use snout_functions::storage::avro::AvroOptions;
 use snout_functions::storage::options::{CsvOptions, MultiOptions, PigStorageOptions};
 use snout_functions::storage::{Format, Storage};
-use snout_plan::{Action, Command, Operator, Plan, Store, TextRole};
+use snout_plan::{Store, TextRole};
 
 use super::arguments::{Arguments, bundled, option, path, refusal, untranslated, valid};
 use super::schemas;
@@ -20,7 +20,7 @@ pub(crate) fn store(cx: &mut Context<'_>, store: &Store, input: &Relation) -> Re
     let class = bundled(&store.storer)?;
     let schema = cx.current_node().and_then(|node| node.schema.as_ref());
     let properties = settings::of_job(cx);
-    let named_part = named_part(cx.plan, &store.path);
+    let named_part = cx.paths.named_part(&store.path);
     let mut frame = input.frame.clone();
     if named_part.is_some_and(|name| name.ends_with("-00000")) {
         frame = frame.method("coalesce", [Py::int(1)]);
@@ -36,29 +36,6 @@ pub(crate) fn store(cx: &mut Context<'_>, store: &Store, input: &Relation) -> Re
         arguments.text("parts", prefix.or(properties.output_base_name().map(|name| format!("{name}-r"))).as_deref());
     }
     Ok(pig(helper, arguments.0))
-}
-
-/// The name, such as `part-r-00000`, by which a command or LOAD of the script expects a file of this output.
-fn named_part<'a>(plan: &'a Plan, output: &str) -> Option<&'a str> {
-    let mut paths = Vec::new();
-    for step in &plan.steps {
-        match &step.action {
-            Action::Command(Command::Files(command)) => paths.extend(command.paths()),
-            Action::Command(Command::Shell(line)) => paths.extend(line.split([' ', '\'', '"'])),
-            _ => {}
-        }
-    }
-    for node in &plan.nodes {
-        if let Operator::Load(load) = &*node.operator {
-            paths.push(&load.path);
-        }
-    }
-    for (folder, name) in paths.into_iter().filter_map(|path| path.rsplit_once('/')) {
-        if folder == output.trim_end_matches('/') && (name.starts_with("part-m") || name.starts_with("part-r")) {
-            return Some(name);
-        }
-    }
-    None
 }
 
 /// Adds the options of a storer of text, and returns its helper.
