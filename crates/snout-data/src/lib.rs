@@ -32,7 +32,7 @@ pub use numbers::{
 pub use operators::{Arithmetic, Comparison, ValueError};
 pub use order::{compare_doubles, compare_rows, compare_text};
 pub use release::{Release, UnknownRelease};
-pub use schema::{Field, FieldName, Name, Schema, unprefixed};
+pub use schema::{Field, FieldName, Name, Schema, reread_names, unprefixed};
 pub use text::{java_string_hash, write_printed_row};
 pub use types::{Type, Unseen};
 pub use value::{Bag, BagBuilder, Bytes, DateTime, Map, Text, Tuple, Value};

@@ -37,6 +37,28 @@ pub fn unprefixed(name: &str) -> &str {
     name.rsplit("::").next().unwrap_or(name)
 }
 
+/// The names that fields have once Pig has printed their schema and parsed it again. An unnamed field becomes
+/// `val_0`, `tuple_0` and so on. See the conformance case storage/jsonstorage-unnamed-column.
+pub fn reread_names(fields: &[Field]) -> Vec<String> {
+    let (mut tuples, mut bags, mut maps, mut others) = (0, 0, 0, 0);
+    let mut names = Vec::with_capacity(fields.len());
+    for field in fields {
+        if let Some(name) = field.name() {
+            names.push(name.to_string());
+            continue;
+        }
+        let (count, word) = match field.ty {
+            Type::Tuple(_) => (&mut tuples, "tuple"),
+            Type::Bag(_) => (&mut bags, "bag"),
+            Type::Map(_) => (&mut maps, "map"),
+            _ => (&mut others, "val"),
+        };
+        names.push(format!("{word}_{count}"));
+        *count += 1;
+    }
+    names
+}
+
 impl Field {
     pub fn named(name: impl Into<Name>, ty: Type) -> Field {
         Field { name: FieldName::Named(name.into()), ty }

@@ -33,8 +33,8 @@ pub(crate) struct Context<'a> {
     pub paths: Paths<'a>,
     /// The row of each relation that has been fetched as a scalar.
     pub scalars: FxHashMap<NodeId, Row>,
-    /// The node of each variable whose DataFrame has exactly the columns of that node's schema.
-    pub plain_relations: FxHashMap<String, NodeId>,
+    /// The node of each variable whose DataFrame has exactly the columns of that node's schema, and their names.
+    pub plain_relations: FxHashMap<String, (NodeId, Vec<String>)>,
     pub findings: Vec<Finding>,
     /// The names of the module's constants and functions, and of `main`'s arguments and set-up.
     pub names: Names,

@@ -17,12 +17,15 @@ pub struct Held {
     /// Such as `sales`. If `main` assigns that name several times, `sales#2` is the second.
     pub variable: String,
     pub schema: Option<Schema>,
+    names: Vec<String>,
 }
 
 impl Held {
     /// In Spark's DDL.
     pub fn columns(&self) -> String {
-        self.fields().map_or_else(|| format!("{FIELDS} array<string>"), types::columns_type)
+        let Some(fields) = self.fields() else { return format!("{FIELDS} array<string>") };
+        let named = fields.iter().zip(&self.names).map(|(field, name)| Field::named(name.as_str(), field.ty.clone()));
+        types::columns_type(&named.collect::<Vec<_>>())
     }
 
     pub(crate) fn fields(&self) -> Option<&[Field]> {
@@ -38,14 +41,17 @@ pub(crate) fn assignments(body: &[Statement]) -> Vec<String> {
 /// `numbers` and `names` are the [`assignments`] of `main`, before and after its variables were named.
 pub(crate) fn held(cx: &Context<'_>, numbers: &[String], names: &[String]) -> Vec<Held> {
     let mut held = Vec::new();
-    let mut counts = FxHashMap::<&str, usize>::default();
+    let (mut counts, mut totals) = (FxHashMap::<&str, usize>::default(), FxHashMap::<&str, usize>::default());
+    for name in names {
+        *totals.entry(name).or_default() += 1;
+    }
     for (number, name) in numbers.iter().zip(names) {
         let count = counts.entry(name).or_default();
         *count += 1;
-        let Some(&node) = cx.plain_relations.get(number) else { continue };
-        let is_reused = names.iter().filter(|other| *other == name).count() > 1;
+        let Some((node, columns)) = cx.plain_relations.get(number) else { continue };
+        let is_reused = totals[name.as_str()] > 1;
         let variable = if is_reused { format!("{name}#{count}") } else { name.clone() };
-        held.push(Held { node, variable, schema: cx.plan[node].schema.clone() });
+        held.push(Held { node: *node, variable, schema: cx.plan[*node].schema.clone(), names: columns.clone() });
     }
     held
 }

@@ -148,8 +148,8 @@ impl Walk<'_, '_> {
         let frame = if is_shared { relation.frame.clone().method("cache", []) } else { relation.frame.clone() };
         let variable = Variable { wanted_name: name_of(node), kind: Kind::Relation, alias: node.alias.clone() };
         let variable = self.cx.variables.add(variable);
-        if relation.is_plain(node) {
-            self.cx.plain_relations.insert(variable.clone(), id);
+        if let Some(names) = relation.plain_names() {
+            self.cx.plain_relations.insert(variable.clone(), (id, names));
         }
         self.cx.emit(Statement::assign(&variable, frame));
         relation.with_frame(Py::name(variable))

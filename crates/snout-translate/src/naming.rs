@@ -51,7 +51,7 @@ pub(crate) fn of_values(cx: &Context<'_>, id: NodeId, values: &[Py]) -> Vec<Stri
     }
     for ((name, fixed), value) in names.iter_mut().zip(fixed_names(cx, id)).zip(values) {
         // A name that starts with an underscore is a position, or that of a helper's column.
-        if let (None, Some(own)) = (fixed, value.column_name())
+        if let (None, Some(own)) = (fixed, value.own_name())
             && !own.starts_with('_')
             && !taken.has(own)
         {

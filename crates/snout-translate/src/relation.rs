@@ -77,9 +77,14 @@ impl Relation {
         Relation { frame, row, aggregates: Aggregates::default(), is_plain: false }
     }
 
-    /// Whether the DataFrame has exactly the columns of the node's schema.
-    pub(crate) fn is_plain(&self, node: &Node) -> bool {
-        self.aggregates.0.is_empty() && self.row == Row::named(node, &column_names(node))
+    /// The names of the DataFrame's columns, if it has just the schema's and later code reads them by those names.
+    pub(crate) fn plain_names(&self) -> Option<Vec<String>> {
+        let columns = match &self.row {
+            _ if !self.is_plain => return None,
+            Row::Columns(columns) => columns,
+            Row::Texts(texts) => std::slice::from_ref(texts),
+        };
+        columns.iter().map(|column| column.column_name().map(str::to_owned)).collect()
     }
 
     /// The same columns, after a method of the DataFrame.

@@ -22,7 +22,7 @@ pub(crate) use file_set::Typing;
 pub(crate) use line_by_line::{split_at, whole_files};
 pub(crate) use line_reader::LineReader;
 use line_reader::first_line;
-use snout_data::{Field, Schema, Type};
+use snout_data::{Field, Schema, reread_names};
 
 use crate::registry::FormatCode;
 use crate::{FormatError, LoadSite};
@@ -64,26 +64,4 @@ fn argument(options: &[String], index: usize) -> &str {
 
 fn required_schema<'a>(schema: Option<&'a Schema>, storer: &str) -> Result<&'a Schema, FormatError> {
     schema.ok_or_else(|| FormatError::Invalid(format!("{storer} can store only a relation that has a schema")))
-}
-
-/// The names that fields have once Pig has printed their schema and parsed it again. An unnamed field becomes
-/// `val_0`, `tuple_0` and so on. See the conformance case storage/jsonstorage-unnamed-column.
-fn reread_names(fields: &[Field]) -> Vec<String> {
-    let (mut tuples, mut bags, mut maps, mut others) = (0, 0, 0, 0);
-    let mut names = Vec::with_capacity(fields.len());
-    for field in fields {
-        if let Some(name) = field.name() {
-            names.push(name.to_string());
-            continue;
-        }
-        let (count, word) = match field.ty {
-            Type::Tuple(_) => (&mut tuples, "tuple"),
-            Type::Bag(_) => (&mut bags, "bag"),
-            Type::Map(_) => (&mut maps, "map"),
-            _ => (&mut others, "val"),
-        };
-        names.push(format!("{word}_{count}"));
-        *count += 1;
-    }
-    names
 }

@@ -23,6 +23,7 @@ SAMPLE = {
 }
 #: The cases that each need something of the translation that no other does.
 REGRESSIONS = {
+    "operators": ["cogroup-used-as-each-kind-of-join", "join-of-inputs-whose-columns-have-the-same-names"],
     "parquet": ["int-and-long-requested-as-long", "small-and-unsigned-ints", "dates-and-json"],
     "saved-files": ["schema-file-with-an-unknown-key"],
     "storage": ["jsonloader-nested-records", "pigstorage-schema-round-trip-by-name", "avrostorage-round-trip-flat"],

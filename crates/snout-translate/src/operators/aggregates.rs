@@ -120,7 +120,7 @@ impl<'s> Search<'s> {
             AggregateOperation::Minimum => "min",
             AggregateOperation::Maximum => "max",
         };
-        let name = match first.column_name() {
+        let name = match first.own_name() {
             Some(column) if word != "count" => format!("{word}_{}", column.trim_start_matches('_')),
             _ => word.to_owned(),
         };

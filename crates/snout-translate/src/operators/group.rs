@@ -145,7 +145,11 @@ fn keys(cx: &mut Context<'_>, id: NodeId, keyed: &[KeyedInput], inputs: &[Relati
         }
         let mut parts = Vec::new();
         for (value, ty) in values {
-            parts.push(KeyPart { grouped_by: expression::key(cx, value.clone(), &ty, Purpose::Equality), value, ty });
+            // Spark allows no random value inside the aggregate that would fetch the key.
+            let is_random = matches!(ty, Type::Float | Type::Double) && value.has_call_of_f("rand");
+            let grouped_by =
+                if is_random { value.clone() } else { expression::key(cx, value.clone(), &ty, Purpose::Equality) };
+            parts.push(KeyPart { value, ty, grouped_by });
         }
         all.push(parts);
     }

@@ -43,7 +43,7 @@ pub(super) fn grouped(
     for (index, part) in keys[0].iter().enumerate() {
         let wanted = wanted.key_parts.iter().find(|(part, _)| *part == index).map(|(_, name)| name.as_str());
         let is_all = matches!(node.written.form, Form::Group { is_all: true, .. });
-        part_names.push(taken.take(wanted.or(part.value.column_name()).unwrap_or(if is_all { "all" } else { "key" })));
+        part_names.push(taken.take(wanted.or(part.value.own_name()).unwrap_or(if is_all { "all" } else { "key" })));
     }
     let grouping_names = grouping_names(keys, &part_names, &mut taken);
     let (tests, joined): (Vec<_>, Vec<_>) =
@@ -166,7 +166,7 @@ impl Columns<'_> {
             if let Some((_, name)) = keys.iter().find(|(key, _)| *key == code) {
                 return col(name);
             }
-            let name = code.column_name().unwrap_or("value").to_owned();
+            let name = code.own_name().unwrap_or("value").to_owned();
             let name = if self.taken.has(&name) { identifier(&format!("{alias}_{name}")) } else { name };
             self.add(code, &name)
         };

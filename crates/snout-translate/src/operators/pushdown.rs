@@ -63,6 +63,7 @@ fn follows_dropped_rows(cx: &Context<'_>, id: NodeId) -> bool {
         match &*cx.plan[id].operator {
             _ if cx.usage.is_shared(id) => {}
             Operator::Join { .. } | Operator::Cross => return true,
+            Operator::Group(inputs) if inputs.len() > 1 => return true,
             Operator::Foreach(foreach) if !foreach.items.iter().all(gives_one_row) => return true,
             Operator::Limit(_) | Operator::Rank { .. } | Operator::Stream(_) => {}
             _ => pending.extend(&cx.plan[id].inputs),

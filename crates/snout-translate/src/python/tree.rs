@@ -165,6 +165,12 @@ impl Py {
         (called == name && matches!(&**module, Py::Name(module) if module == "F")).then_some(arguments)
     }
 
+    pub(crate) fn has_call_of_f(&self, name: &str) -> bool {
+        let mut found = false;
+        self.walk(&mut |part| found |= part.arguments_of_f(name).is_some());
+        found
+    }
+
     /// The receiver and the arguments, if this is a call of the method.
     pub(crate) fn receiver_of(&self, method: &str) -> Option<(&Py, &[Py])> {
         let Py::Call(function, arguments) = self else { return None };
@@ -184,6 +190,16 @@ impl Py {
     pub(crate) fn column_name(&self) -> Option<&str> {
         match self.arguments_of_f("col")? {
             [Py::Str(name)] => Some(name),
+            _ => None,
+        }
+    }
+
+    /// A name for a column of this value: that in `F.col("name")`, `rows["name"]` or `F.coalesce("name", 0)`.
+    pub(crate) fn own_name(&self) -> Option<&str> {
+        let first = self.arguments_of_f("col").or(self.arguments_of_f("coalesce")).and_then(<[Py]>::first);
+        match (self, first) {
+            (Py::Index(rows, name), _) if let (Py::Name(_), Py::Str(name)) = (&**rows, &**name) => Some(name),
+            (_, Some(Py::Str(name))) => Some(name),
             _ => None,
         }
     }

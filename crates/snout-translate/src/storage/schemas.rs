@@ -67,14 +67,3 @@ pub(super) fn argument(cx: &mut Context<'_>, schema: String) -> Py {
     let name = if is_taken { format!("{alias}_schema") } else { alias.to_owned() };
     cx.constant(&name, Py::str(schema))
 }
-
-/// The names that a storer is given. Pig numbers the unnamed fields of each kind, as in `val_0` and `bag_0`.
-pub(super) fn stored_names(fields: &[Field]) -> Vec<String> {
-    let kind = |field: &Field| if field.ty.is_complex() { field.ty.keyword() } else { "val" };
-    let mut names = Vec::new();
-    for (index, field) in fields.iter().enumerate() {
-        let earlier = fields[..index].iter().filter(|other| other.name().is_none() && kind(other) == kind(field));
-        names.push(field.name().map_or_else(|| format!("{}_{}", kind(field), earlier.count()), ToString::to_string));
-    }
-    names
-}

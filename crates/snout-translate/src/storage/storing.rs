@@ -1,6 +1,6 @@
 //! STORE.
 
-use snout_data::{Field, Schema, Type};
+use snout_data::{Field, Schema, Type, reread_names};
 use snout_functions::properties::Properties;
 use snout_functions::storage::avro::AvroOptions;
 use snout_functions::storage::options::{CsvOptions, MultiOptions, PigStorageOptions};
@@ -69,7 +69,7 @@ fn text_storer(
             arguments.flag("multiline", options.multiline);
             arguments.text("line_end", options.line_end);
             if let (Some(schema), true) = (schema, options.writes_header) {
-                arguments.texts("header", &schemas::stored_names(schema));
+                arguments.texts("header", &reread_names(schema));
             }
             if options.line_end == Some("\r\n") {
                 cx.warn(None, "Spark ends each line with CR LF, as `WINDOWS` asks, whereas Pig has a bug here");
@@ -113,7 +113,7 @@ fn typed_storer(
     };
     let Some(schema) = schema else { return Err(refusal(call, "needs a schema")) };
     arguments.0.push(schemas::argument(cx, schemas::exact_columns(schema)));
-    let mut names = schemas::stored_names(schema);
+    let mut names = reread_names(schema);
     match helper {
         "store_parquet" => {
             arguments.text("compression", properties.get("parquet.compression"));

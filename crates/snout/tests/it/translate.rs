@@ -52,7 +52,7 @@ fn a_group_that_is_only_aggregated_builds_no_bag() {
 }
 
 #[test]
-fn a_filtered_cogroup_joins_the_aggregates_of_its_inputs() {
+fn a_cogroup_that_is_filtered_by_an_empty_bag_is_an_anti_join() {
     check(
         "shops = LOAD 'shops' AS (city:chararray);
         both = COGROUP sales BY city, shops BY city;
@@ -72,6 +72,32 @@ fn a_filtered_cogroup_joins_the_aggregates_of_its_inputs() {
                 )
                 pig.dump(counts)
         "#]],
+    );
+}
+
+#[test]
+fn a_cogroup_whose_bags_are_flattened_is_a_join() {
+    check(
+        "shops = LOAD 'shops' AS (city:chararray, n:int);
+        both = COGROUP sales BY city, shops BY city;
+        pairs = FOREACH both GENERATE FLATTEN(sales), FLATTEN(shops.n);
+        DUMP pairs;",
+        &expect![[]],
+    );
+}
+
+#[test]
+fn a_join_renames_columns_only_where_its_inputs_are_related() {
+    check(
+        "shops = LOAD 'shops' AS (city:chararray, size:int);
+        placed = JOIN sales BY city, shops BY city;
+        sorted = ORDER placed BY size DESC, n;
+        DUMP sorted;
+        visits = LOAD 'visits' AS (city:chararray, n:int, day:int);
+        late = FILTER visits BY day > 9;
+        pairs = JOIN visits BY city, late BY city;
+        DUMP pairs;",
+        &expect![[]],
     );
 }
 
