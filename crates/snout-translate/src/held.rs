@@ -17,15 +17,19 @@ pub struct Held {
     /// Such as `sales`. If `main` assigns that name several times, `sales#2` is the second.
     pub variable: String,
     pub schema: Option<Schema>,
-    names: Vec<String>,
+    /// Those of the DataFrame's columns.
+    pub names: Vec<String>,
 }
 
 impl Held {
     /// In Spark's DDL.
     pub fn columns(&self) -> String {
         let Some(fields) = self.fields() else { return format!("{FIELDS} array<string>") };
-        let named = fields.iter().zip(&self.names).map(|(field, name)| Field::named(name.as_str(), field.ty.clone()));
-        types::columns_type(&named.collect::<Vec<_>>())
+        let mut named = fields.to_vec();
+        for (field, name) in named.iter_mut().zip(&self.names) {
+            *field = Field::named(name.as_str(), field.ty.clone());
+        }
+        types::columns_type(&named)
     }
 
     pub(crate) fn fields(&self) -> Option<&[Field]> {
