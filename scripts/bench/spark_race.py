@@ -110,7 +110,8 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as code:
         sys.path.insert(0, code)
         parameters = ["-p", f"DATA={data}", "-p", "OUT=out"]
-        subprocess.run([options.snout, "translate", "--out", code, *parameters, *jobs], check=True, capture_output=True)
+        translate = [options.snout.resolve(), "translate", "--out", code, *parameters, *jobs]
+        subprocess.run(translate, check=True, capture_output=True)
         for job in jobs:
             by_hand = partial(run_sql, spark, job, data)
             translated = partial(run_translation, spark, Path(code) / f"{job.stem}.py", data)
