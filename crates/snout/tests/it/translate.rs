@@ -64,12 +64,7 @@ fn a_cogroup_that_is_filtered_by_an_empty_bag_is_an_anti_join() {
                 sales = pig.load(spark, "sales", "city string, n int")
                 shops = pig.load(spark, "shops", "city string")
                 sales_groups = sales.groupBy("city").agg(F.count("*").alias("count"))
-                shops_groups = shops.groupBy("city").agg((F.count("*") == 0).alias("is_empty"))
-                both = sales_groups.join(shops_groups, "city", "full")
-                lone = both.where(F.coalesce("is_empty", F.lit(True)))
-                counts = lone.select(
-                    F.col("city").alias("group"), F.coalesce("count", F.lit(0)).alias("_1")
-                )
+                counts = sales_groups.join(shops, "city", "left_anti").select("city", "count")
                 pig.dump(counts)
         "#]],
     );
@@ -82,7 +77,15 @@ fn a_cogroup_whose_bags_are_flattened_is_a_join() {
         both = COGROUP sales BY city, shops BY city;
         pairs = FOREACH both GENERATE FLATTEN(sales), FLATTEN(shops.n);
         DUMP pairs;",
-        &expect![[]],
+        &expect![[r#"
+            def main(spark: SparkSession) -> None:
+                sales = pig.load(spark, "sales", "city string, n int")
+                shops = pig.load(spark, "shops", "city string, n int")
+                pairs = sales.join(
+                    shops.select("city", F.col("n").alias("shops_n")), "city"
+                ).select("city", F.col("n").alias("sales_n"), F.col("shops_n").alias("null_n"))
+                pig.dump(pairs)
+        "#]],
     );
 }
 
@@ -97,7 +100,22 @@ fn a_join_renames_columns_only_where_its_inputs_are_related() {
         late = FILTER visits BY day > 9;
         pairs = JOIN visits BY city, late BY city;
         DUMP pairs;",
-        &expect![[]],
+        &expect![[r#"
+            def main(spark: SparkSession) -> None:
+                sales = pig.load(spark, "sales", "city string, n int")
+                shops = pig.load(spark, "shops", "city string, size int")
+                placed = sales.join(shops, sales["city"] == shops["city"])
+                sorted = placed.orderBy(F.desc("size"), "n")
+                pig.dump(sorted)
+                visits = pig.load(spark, "visits", "city string, n int, day int").cache()
+                late = visits.where(F.col("day") > 9)
+                pairs = visits.toDF("visits_city", "visits_n", "visits_day").join(
+                    late.toDF("late_city", "late_n", "late_day"),
+                    F.col("visits_city") == F.col("late_city"),
+                )
+                pig.dump(pairs)
+                visits.unpersist()
+        "#]],
     );
 }
 
@@ -141,11 +159,12 @@ fn a_limit_warns_unless_the_sort_keys_identify_a_row() {
                 totals = (
                     sales.groupBy("city").agg(F.sum("n").alias("n"), F.max("n").alias("_2")).cache()
                 )
-                sure = totals.orderBy(F.desc("n"), pig.utf16(F.col("city"))).limit(3)
+                sure = pig.order_by(totals, "n", "city", ascending=[False, True]).limit(3)
                 tied = totals.orderBy(F.desc("n")).limit(3)
                 any = totals.limit(3)
                 all_three = sure.union(tied).union(any)
                 pig.dump(all_three)
+                totals.unpersist()
             warning: where rows tie at this LIMIT, Spark may keep others than Pig; add sort keys to break ties
             warning: without an ORDER before this LIMIT, Spark may keep other rows than Pig
         "#]],
@@ -195,6 +214,7 @@ fn a_load_is_made_again_after_its_files_change() {
                 spark.catalog.clearCache()
                 sales = pig.load(spark, "sales", "city string, n int").cache()
                 pig.dump(sales)
+                sales.unpersist()
         "#]],
     );
 }
