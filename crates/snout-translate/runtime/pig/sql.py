@@ -6,6 +6,8 @@ because PySpark 3.5 has `try_cast` only in SQL. Values enter it only through `li
 
 from __future__ import annotations
 
+from collections.abc import Callable
+
 from .casts import JAVA_DOUBLE, LONG_PADDING
 
 
@@ -77,7 +79,7 @@ def _to_boolean(text: str) -> str:
 
 
 #: By the name of a type, the cast of a bytearray. Each agrees with that in `casts`.
-CASTS = {
+CASTS: dict[str, Callable[[str], str]] = {
     "binary": str,
     "string": str,
     "boolean": _to_boolean,
