@@ -98,8 +98,13 @@ def main() -> None:
     data = data_folder(options.rows)
     jobs = [job for job in sorted(JOBS.glob("*.pig")) if re.search(options.only, job.stem)]
     jobs = [job for job in jobs if "ParquetLoader" not in job.read_text()]
-    settings = {"spark.ui.enabled": False, "spark.ui.showConsoleProgress": False, "spark.sql.session.timeZone": "UTC"}
-    spark = SparkSession.builder.config("spark.driver.memory", "2g").config(map={**settings}).getOrCreate()
+    settings: dict[str, float | str | None] = {
+        "spark.driver.memory": "2g",
+        "spark.sql.session.timeZone": "UTC",
+        "spark.ui.enabled": False,
+        "spark.ui.showConsoleProgress": False,
+    }
+    spark = SparkSession.builder.config(map=settings).getOrCreate()
     spark.sparkContext.setLogLevel("ERROR")
     print(f"Seconds for {options.rows:,} rows, on Spark {spark.version} with {os.cpu_count()} cores.\n")
     pig_headings = ["Pig", "Pig, CPU"] if options.pig else []
