@@ -150,3 +150,39 @@ fn parentheses_around_a_nested_projection_change_what_a_null_bag_gives() {
         "c = LOAD 'c' AS (items:{(y:int)}); out = FOREACH c { p = «items.y|(items.y)»; q = items.y; GENERATE p, q; };",
     );
 }
+
+#[test]
+fn a_text_goes_on_past_the_end_of_a_substring() {
+    assert_differs(
+        "t = FOREACH a GENERATE acme.Zone(k) AS t, n; f = FILTER t BY n == 77 AND SUBSTRING(t, 0, «10|11») > '2031-03-09';
+         out = FOREACH f GENERATE n;",
+    );
+}
+
+#[test]
+fn an_edited_condition_is_found_among_many() {
+    let flags: String = (0..150).map(|bound| format!("(n > {bound} AND x < {bound} ? 1 : 0), ")).collect();
+    assert_differs(&format!("out = FOREACH a GENERATE (n * 3 + 1 «>|>=» 7000 AND x == 0.125 ? 1 : 0), {flags} k;"));
+}
+
+#[test]
+fn a_nested_sort_gets_a_group_with_several_members() {
+    assert_differs(
+        "f = FILTER a BY n * 3 == 6000;
+         s = FOREACH (GROUP f BY k) { o = ORDER f BY x «ASC|DESC»; GENERATE group AS k, acme.Span(o.x) AS span:int; };
+         j = JOIN s BY k, b BY k; out = FOREACH (GROUP j BY m) GENERATE AVG(j.span);",
+    );
+}
+
+#[test]
+fn a_boundary_between_many_joins_of_one_input_does_not_pass() {
+    let mut text = "r0 = FOREACH a GENERATE k, (long) n AS n;".to_owned();
+    for (index, condition) in ["> 1", "> 2", "«>|>=» 3", "> 4"].into_iter().enumerate() {
+        let next = index + 1;
+        text += &format!(
+            "f = FILTER r{index} BY n {condition}; j = JOIN f BY k, b BY k; p = FOREACH j GENERATE f::k AS k, n + m AS n;
+             r{next} = FOREACH (GROUP p BY k) GENERATE group AS k, SUM(p.n) AS n;"
+        );
+    }
+    assert_ne!(report_on(&format!("{text} out = DISTINCT r4;")).conclusion(), Conclusion::NoDifferenceFound);
+}

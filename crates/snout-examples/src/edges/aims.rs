@@ -3,10 +3,12 @@
 use snout_data::{Comparison, Type};
 use snout_plan::{Expr, ExprKind, NodeId, Operator, Plan};
 
+use super::edits::Edits;
 use super::variations::{LARGEST_LIMIT_IN_FOCUS, limits};
 use crate::invent::{Aim, Probe, Wish};
 
-pub(super) fn aims_at(plan: &Plan, node: NodeId) -> Vec<Aim> {
+/// Those for the edited conditions come first, since the search may not get to all.
+pub(super) fn aims_at(plan: &Plan, node: NodeId, edits: &Edits) -> Vec<Aim> {
     let mut aims = Vec::new();
     if let Operator::Group(inputs) | Operator::Join { inputs, .. } = &*plan[node].operator
         && inputs.len() > 1
@@ -18,11 +20,18 @@ pub(super) fn aims_at(plan: &Plan, node: NodeId) -> Vec<Aim> {
         }
     }
     let mut pending = plan[node].operator.expressions();
+    let mut conditions = Vec::new();
     while let Some(expr) = pending.pop() {
-        for &wish in wishes_for(expr) {
-            aims.push(Aim::Probe(Probe { node, condition: expr, wish }));
+        if !wishes_for(expr).is_empty() {
+            conditions.push(expr);
         }
         pending.extend(expr.operands());
+    }
+    conditions.sort_by_cached_key(|condition| !edits.include(condition));
+    for condition in conditions {
+        for &wish in wishes_for(condition) {
+            aims.push(Aim::Probe(Probe { node, condition, wish }));
+        }
     }
     aims
 }
@@ -34,6 +43,12 @@ pub(super) fn aims_with_several_rows(plan: &Plan, node: NodeId) -> Vec<Aim> {
         Operator::Distinct | Operator::Group(_) => vec![Aim::Gather(node, 2)],
         Operator::Order { keys, .. } | Operator::Rank { keys, .. } => {
             (0..keys.len()).rev().map(|key| Aim::Sort(node, key)).collect()
+        }
+        // What is done with a group's bag shows only if it has several members.
+        Operator::Foreach(_) if matches!(*plan[plan[node].inputs[0]].operator, Operator::Group(_)) => {
+            let reachable = limits(operator).into_iter().filter(|limit| *limit <= LARGEST_LIMIT_IN_FOCUS);
+            let sizes = [2, 3].into_iter().chain(reachable.map(|limit| limit + 1));
+            sizes.map(|size| Aim::Gather(plan[node].inputs[0], size)).collect()
         }
         Operator::Limit(_) => {
             let reachable = limits(operator).into_iter().filter(|limit| *limit <= LARGEST_LIMIT_IN_FOCUS);

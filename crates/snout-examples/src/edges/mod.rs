@@ -4,6 +4,7 @@
 //! varied at random. Nothing here runs the plan, so the caller says which sets gave rows.
 
 mod aims;
+mod edits;
 mod hints;
 mod palette;
 mod shapes;
@@ -115,12 +116,12 @@ impl<'a> EdgeRows<'a> {
         let mut focused_aims: Vec<_> = request.ends.iter().copied().map(Aim::Pass).collect();
         for &node in &focus {
             focused_aims.push(Aim::Pass(node));
-            focused_aims.extend(aims_at(request.plan, node));
+            focused_aims.extend(aims_at(request.plan, node, &request.palette.edits));
         }
         for &node in request.focus {
             focused_aims.extend(aims_with_several_rows(request.plan, node));
         }
-        let other_aims = others.into_iter().rev().flat_map(|node| aims_at(request.plan, node));
+        let other_aims = others.into_iter().rev().flat_map(|node| aims_at(request.plan, node, &request.palette.edits));
         let waiting = focused_aims.iter().copied().chain(other_aims).map(|aim| (aim, Reach::End)).collect();
         let mut random = Rng::with_seed(0);
         EdgeRows {
@@ -229,8 +230,9 @@ impl<'a> EdgeRows<'a> {
         let aimed = self.aimer.aim(aim, reach, attempt, &mut self.random);
         if self.request.focus.contains(&aim.node()) {
             self.focused_columns.extend(aimed.used_at_aim);
-            // Rows that at least meet the aim can be carried on afterwards.
-            if !aimed.is_complete && reach == Reach::End && attempt == 0 {
+            // Rows that only meet the aim are easier to get right, and can be carried on afterwards.
+            let is_in_doubt = !aimed.is_complete || matches!(aim, Aim::Probe(_));
+            if is_in_doubt && reach == Reach::End && attempt == 0 && !self.request.ends.contains(&aim.node()) {
                 self.waiting.push_front((aim, Reach::Aim));
             }
         }

@@ -7,6 +7,7 @@ use jiff::tz::TimeZone;
 use snout_data::{Bag, DateTime, MILLIS_PER_DAY, Name, Text, Tuple, Type, Value};
 use snout_plan::{ExprKind, Plan};
 
+use super::edits::Edits;
 use super::hints::{Hints, Source};
 use super::shapes::shaped_texts;
 use crate::search::{as_loaded, as_returned, ordinary, stepped};
@@ -42,6 +43,7 @@ pub struct Palette {
     shaped_texts: Vec<Text>,
     map_keys: Vec<Text>,
     hints: Hints,
+    pub(super) edits: Edits,
 }
 
 impl Palette {
@@ -64,6 +66,7 @@ impl Palette {
         plans.iter().for_each(|plan| hints.add_plan(plan));
         Palette {
             hints,
+            edits: Edits::between(plans),
             shaped_texts: shaped_texts(plans),
             numbers: Vec::from_iter(numbers),
             texts: Vec::from_iter(texts),

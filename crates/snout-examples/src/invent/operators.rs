@@ -97,7 +97,7 @@ pub(super) fn derive<'p>(
 ) -> Derivation<'p> {
     let layout = Layout::new(plan, ends, sketch, pools, random);
     let mut deriver = Deriver { plan, sketch, stock, out: Derivation::default(), probe: sketch.probe };
-    deriver.out.problem.may_copy = sketch.may_copy;
+    deriver.out.problem.is_for_edges = sketch.may_copy;
     for (&row, reads) in &layout.reads {
         let first_term = deriver.out.problem.next_id();
         let cells =

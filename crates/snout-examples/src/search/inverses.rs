@@ -111,7 +111,12 @@ impl Search<'_, '_> {
             (Role::Substring, _) => {
                 let start = size(&second, LONGEST_TEXT)?;
                 let end = size(&cell(arguments, 2), usize::MAX).unwrap_or(usize::MAX);
-                spliced(&text, start, end, &wanted.to_string())
+                let mut text = spliced(&text, start, end, &wanted.to_string());
+                // A changed end shows only in a text that goes on after it.
+                if self.problem.is_for_edges && text.chars().count() == end && self.random.u8(..4) > 0 {
+                    text += " 10:30:00";
+                }
+                text
             }
             (Role::IndexOf | Role::LastIndexOf, _) => match size(wanted, LONGEST_TEXT) {
                 Some(position) => format!("{}{second}x", "x".repeat(position)),

@@ -88,8 +88,8 @@ pub(crate) struct Problem<'p> {
     pub(super) is_free: Vec<bool>,
     /// For each variable, one that must have the same value, or itself.
     twins: Vec<usize>,
-    /// Whether a large bag is made of [copies](Term::Bag).
-    pub may_copy: bool,
+    /// Whether the rows are to test a plan, and not to be read. A large bag is then made of [copies](Term::Bag).
+    pub is_for_edges: bool,
 }
 
 /// The most members that a bag has terms for, if the rest may be copies.

@@ -143,7 +143,7 @@ impl<'p> Search<'_, 'p> {
                 has_changed |= self.current(member.tuple) != before;
             }
             // A sum of constants or flags grows only with the number of members.
-            if !has_changed && self.problem.may_copy && 2 * members.len() < MOST_MEMBERS {
+            if !has_changed && self.problem.is_for_edges && 2 * members.len() < MOST_MEMBERS {
                 self.resize = self.resize.or(node_input.zip(Some(2 * members.len())));
             }
             return;
@@ -265,7 +265,7 @@ impl<'p> Search<'_, 'p> {
                 self.wish(first, &with_projection(&self.current(first), columns, wanted));
             }
             (_, Value::Long(count))
-                if self.problem.may_copy
+                if self.problem.is_for_edges
                     && is_count(expr)
                     && let Term::Bag { members, node_input: Some(node_input), copies } = &self.problem[first]
                     && let Ok(size @ ..=MOST_COPIES) = usize::try_from(*count)
