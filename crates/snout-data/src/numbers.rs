@@ -8,6 +8,9 @@ use num_bigint::BigInt;
 /// The most digits that a bigdecimal's exponent may stand for when they must be written out.
 pub(crate) const MOST_DIGITS: i64 = 1_000_000;
 
+pub(crate) const POWERS_OF_TEN: [f64; 15] =
+    [1e0, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14];
+
 /// The result is 1 for a negative exponent.
 pub(crate) fn power_of_ten(exponent: i64) -> BigInt {
     BigInt::from(10).pow(exponent.max(0) as u32)
@@ -87,9 +90,8 @@ pub fn plain_long(bytes: &[u8]) -> Option<i64> {
 /// Up to 15 digits, so that both they and the power of ten are exact and one division rounds correctly.
 #[inline]
 fn plain_double(bytes: &[u8]) -> Option<f64> {
-    const POWERS: [f64; 15] = [1e0, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14];
     let (negative, digits) = split_minus(bytes);
-    if !(1..=POWERS.len()).contains(&digits.len()) {
+    if !(1..=POWERS_OF_TEN.len()).contains(&digits.len()) {
         return None;
     }
     let (mut number, mut decimals) = (0, None);
@@ -103,7 +105,7 @@ fn plain_double(bytes: &[u8]) -> Option<f64> {
             return None;
         }
     }
-    let size = number as f64 / POWERS[decimals.unwrap_or(0)];
+    let size = number as f64 / POWERS_OF_TEN[decimals.unwrap_or(0)];
     Some(if negative { -size } else { size })
 }
 

@@ -51,6 +51,13 @@ impl Notes {
         self.extents.insert(self.task, extent);
     }
 
+    /// Completes the extent of the current task.
+    pub(crate) fn set_line_count(&mut self, lines: usize) {
+        if let Some(extent) = self.extents.get_mut(&self.task) {
+            extent.lines = lines as u64;
+        }
+    }
+
     /// The file that the current task reads, in a LOAD.
     pub(crate) fn file(&self) -> Option<usize> {
         Some(self.extents.get(&self.task)?.file)

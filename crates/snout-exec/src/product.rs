@@ -28,6 +28,17 @@ impl Factor {
         Factor { rows, ranges: None, padding: 0 }
     }
 
+    /// The same factor without ranges, if each has one row.
+    pub(crate) fn simplified(self) -> Factor {
+        match &self.ranges {
+            Some(ranges) if !ranges.is_empty() && ranges.iter().all(|range| range.len() == 1) => {
+                let rows: Vec<u32> = ranges.iter().map(|range| range.start).collect();
+                Factor::one_each(self.rows.take_padded(&rows, self.padding))
+            }
+            _ => self,
+        }
+    }
+
     pub(crate) fn of_bags(bags: &Bags) -> Factor {
         Factor { rows: bags.rows.clone(), ranges: Some(bags.ranges().collect()), padding: 0 }
     }

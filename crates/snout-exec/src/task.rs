@@ -72,6 +72,7 @@ impl Rows {
 
     /// The product of factors that have these rows as their parents.
     pub(crate) fn expand(self, factors: Vec<Factor>) -> Batches {
+        let factors: Vec<Factor> = factors.into_iter().map(Factor::simplified).collect();
         let len = self.batch.len();
         if factors.iter().all(|factor| factor.ranges.is_none()) {
             let batch = Batch::beside(len, factors.into_iter().map(|factor| factor.rows).collect());

@@ -1,10 +1,12 @@
 //! The macros and settings with which the catalogue declares a function.
 
 use snout_data::Value;
+use snout_data::batch::Batch;
 
 use crate::call::Outcome;
+use crate::columns::ColumnOutcome;
 use crate::function::{ConstantCheck, Implementation, OptionCheck, ResultRule};
-use crate::{Aggregate, Body, CallSite, Example, Failure, Function, Role};
+use crate::{Aggregate, Body, CallSite, ColumnBody, Example, Failure, Function, Role};
 
 /// Starts the declaration of a class from its package, name and signatures.
 ///
@@ -133,9 +135,19 @@ impl Function {
         Function { implementation: Implementation::Plain(body), ..self }
     }
 
+    /// As [`Function::runs`], for a function that is so cheap that making values for it would take most of the time.
+    pub(crate) const fn runs_on_columns(self, body: fn(&Batch) -> ColumnOutcome) -> Function {
+        Function { implementation: Implementation::Columns(body), ..self }
+    }
+
     /// Makes a body for each call site, for a function that reads its options or keeps state between rows.
     pub(crate) const fn prepares(self, prepare: fn(&CallSite<'_>) -> Result<Body, Failure>) -> Function {
         Function { implementation: Implementation::Prepared(prepare), ..self }
+    }
+
+    /// As [`Function::prepares`], for a body that takes whole columns.
+    pub(crate) const fn prepares_on_columns(self, prepare: fn(&CallSite<'_>) -> ColumnBody) -> Function {
+        Function { implementation: Implementation::PreparedColumns(prepare), ..self }
     }
 
     /// The body of an aggregate, which the executor may compute in parts.

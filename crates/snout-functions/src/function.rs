@@ -3,12 +3,14 @@
 use std::fmt;
 use std::hash::{Hash, Hasher};
 
+use snout_data::batch::Batch;
 use snout_data::{Field, Value};
 use snout_diagnostic::Code;
 
 use crate::call::Outcome;
+use crate::columns::{ColumnOutcome, on_one_row};
 use crate::resolve::Call;
-use crate::{Aggregate, Body, CallSite, Failure, Role};
+use crate::{Aggregate, Body, CallSite, ColumnBody, Failure, Role};
 
 /// One of Pig's function classes. Two are equal when their classes are.
 pub struct Function {
@@ -65,6 +67,8 @@ pub(crate) enum Implementation {
     /// Only Java can run it.
     Missing,
     Plain(fn(&[Value]) -> Outcome),
+    Columns(fn(&Batch) -> ColumnOutcome),
+    PreparedColumns(fn(&CallSite<'_>) -> ColumnBody),
     /// It reads its options, or keeps state between rows.
     Prepared(fn(&CallSite<'_>) -> Result<Body, Failure>),
     Aggregate(Aggregate),
@@ -116,12 +120,25 @@ impl Function {
         Some(match self.implementation {
             Implementation::Missing => return None,
             Implementation::Plain(body) => Ok(with_name(name, body)),
+            Implementation::Columns(_) | Implementation::PreparedColumns(_) => {
+                let mut body = self.column_body(site)?;
+                Ok(with_name(name, move |arguments| on_one_row(&mut body, arguments)))
+            }
             Implementation::Prepared(prepare) => match prepare(site) {
                 Ok(body) => Ok(with_name(name, body)),
                 Err(failure) => Err(failure.of(name)),
             },
             Implementation::Aggregate(aggregate) => Ok(Box::new(move |arguments| aggregate.fold(arguments))),
         })
+    }
+
+    /// A faster way to compute what [`Function::body`] does for many rows. Its failures do not name the function.
+    pub fn column_body(&self, site: &CallSite<'_>) -> Option<ColumnBody> {
+        match self.implementation {
+            Implementation::Columns(body) => Some(Box::new(body)),
+            Implementation::PreparedColumns(prepare) => Some(prepare(site)),
+            _ => None,
+        }
     }
 
     /// Whether [`Function::body`] gives one.

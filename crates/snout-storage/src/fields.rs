@@ -1,12 +1,15 @@
-//! Finds the fields of a block of delimited lines, 64 bytes at a time.
+//! The fields of a block of delimited lines.
+
+mod positions;
 
 use std::ops::Range;
+use std::rc::Rc;
 use std::sync::Arc;
 
+use positions::Positions;
 use snout_data::batch::{Batch, Buffer, Column, Span, Strings};
 
 use crate::Lines;
-use crate::marks::positions;
 
 /// Where every field of a block is. No field is copied or parsed until its column is asked for.
 pub struct Fields {
@@ -17,50 +20,38 @@ pub struct Fields {
     lines: Vec<u32>,
     /// Each line's number in its block, where that is not its index.
     numbers: Option<Vec<u32>>,
+    /// Whether the fields are those of a CSV file, which lose their quotes and may be empty without being null.
+    is_csv: bool,
 }
 
 impl Fields {
-    pub fn find(Lines { text, records }: Lines, delimiter: u8) -> Fields {
-        let (starts, lines) = match &records {
-            None => Fields::positions_in_lines(&text, delimiter),
-            Some(records) => Fields::positions_in_records(&text, &records.ends, delimiter),
+    pub fn find(lines: Lines, delimiter: u8) -> Fields {
+        let positions = match &lines.records {
+            None => Positions::in_lines(&lines.text, delimiter),
+            Some(records) => Positions::in_records(&lines.text, &records.ends, delimiter),
         };
-        // A delimiter past ASCII may cut a character in two.
-        let buffer = if delimiter.is_ascii() { Buffer::new(text) } else { Buffer::binary(text) };
-        Fields { buffer: Arc::new(buffer), starts, lines, numbers: records.map(|records| records.numbers) }
+        Fields::new(lines, delimiter, positions, false)
     }
 
-    fn positions_in_records(text: &[u8], ends: &[u32], delimiter: u8) -> (Vec<u32>, Vec<u32>) {
-        let (mut starts, mut lines, mut start) = (vec![0], vec![0], 0);
-        for &end in ends {
-            let delimiters = memchr::memchr_iter(delimiter, &text[start as usize..end as usize]);
-            starts.extend(delimiters.map(|at| start + at as u32 + 1));
-            lines.push(starts.len() as u32);
-            start = end + 1;
-            starts.push(start);
+    /// The fields of a CSV file, if each line has at least `width` of them and quotes stand only around whole fields.
+    /// Otherwise it gives the lines back.
+    pub fn find_quoted(lines: Lines, delimiter: u8, width: usize) -> Result<Fields, Lines> {
+        if lines.records.is_some() || matches!(delimiter, b'"' | b'\n') {
+            return Err(lines);
         }
-        (starts, lines)
-    }
-
-    fn positions_in_lines(text: &[u8], delimiter: u8) -> (Vec<u32>, Vec<u32>) {
-        let mut starts = Vec::with_capacity(text.len() / 6 + 64);
-        let mut lines = Vec::with_capacity(text.len() / 48 + 2);
-        starts.push(0);
-        lines.push(0);
-        let (whole, rest) = text.as_chunks::<64>();
-        let mut last = [if delimiter == b'x' { b'y' } else { b'x' }; 64];
-        last[..rest.len()].copy_from_slice(rest);
-        for (index, chunk) in whole.iter().chain([&last]).enumerate() {
-            let mut line_ends = positions(chunk, b'\n');
-            let field_ends = line_ends | positions(chunk, delimiter);
-            while line_ends != 0 {
-                let earlier = field_ends & (line_ends - 1) & !line_ends;
-                lines.push(starts.len() as u32 + earlier.count_ones());
-                line_ends &= line_ends - 1;
+        match Positions::in_quoted_lines(&lines.text, delimiter) {
+            Some(positions) if positions.lines.windows(2).all(|line| (line[1] - line[0]) as usize >= width) => {
+                Ok(Fields::new(lines, delimiter, positions, true))
             }
-            push_positions(field_ends, index as u32 * 64 + 1, &mut starts);
+            _ => Err(lines),
         }
-        (starts, lines)
+    }
+
+    fn new(Lines { text, records }: Lines, delimiter: u8, positions: Positions, is_csv: bool) -> Fields {
+        // A delimiter past ASCII may cut a character in two.
+        let buffer = Arc::new(if delimiter.is_ascii() { Buffer::new(text) } else { Buffer::binary(text) });
+        let Positions { starts, lines } = positions;
+        Fields { buffer, starts, lines, numbers: records.map(|records| records.numbers), is_csv }
     }
 
     pub fn buffer(&self) -> &Buffer {
@@ -68,11 +59,17 @@ impl Fields {
     }
 
     /// A line's number in its block, from 0. Lines that were skipped count too.
-    #[inline]
     pub fn line_number(&self, line: usize) -> u32 {
         match &self.numbers {
             Some(numbers) => numbers[line],
             None => line as u32,
+        }
+    }
+
+    pub fn line_numbers(&self, lines: Range<usize>) -> Rc<[u32]> {
+        match &self.numbers {
+            Some(numbers) => numbers[lines].into(),
+            None => (lines.start as u32..lines.end as u32).collect(),
         }
     }
 
@@ -117,30 +114,24 @@ impl Fields {
     }
 
     fn column(&self, lines: &[u32], index: u32) -> Column {
-        let spans = lines.windows(2).map(|line| {
-            let field = line[0] + index;
-            if field >= line[1] {
-                return Span::NULL;
-            }
-            let span = Span { start: self.starts[field as usize], end: self.starts[field as usize + 1] - 1 };
-            if span.start == span.end { Span::NULL } else { span }
+        let (starts, bytes) = (&self.starts[..], self.buffer.bytes());
+        let fields = lines.iter().zip(&lines[1..]).map(|(&first, &end)| {
+            let field = (first + index) as usize;
+            if field < end as usize { Span { start: starts[field], end: starts[field + 1] - 1 } } else { Span::NULL }
         });
-        Column::Bytearrays(Arc::new(Strings { buffer: self.buffer.clone(), spans: spans.collect() }))
+        let spans = if self.is_csv {
+            fields.map(|span| without_quotes(span, bytes)).collect()
+        } else {
+            fields.map(|span| if span.start == span.end { Span::NULL } else { span }).collect()
+        };
+        Column::Bytearrays(Arc::new(Strings { buffer: self.buffer.clone(), spans }))
     }
 }
 
-/// Writes eight positions at a time and then drops the excess, since a loop over the bits would be mispredicted.
 #[inline(always)]
-fn push_positions(mut bits: u64, base: u32, out: &mut Vec<u32>) {
-    let len = out.len() + bits.count_ones() as usize;
-    while bits != 0 {
-        out.extend((0..8).map(|_| {
-            let position = base + bits.trailing_zeros();
-            bits &= bits.wrapping_sub(1);
-            position
-        }));
-    }
-    out.truncate(len);
+fn without_quotes(field: Span, bytes: &[u8]) -> Span {
+    let quotes = u32::from(field.start < field.end && bytes[field.start as usize] == b'"');
+    Span { start: field.start + quotes, end: field.end - quotes }
 }
 
 #[cfg(test)]

@@ -13,7 +13,9 @@ use snout_data::batch::{Batch, BatchBuilder};
 use snout_data::{Schema, Value};
 use snout_functions::storage::PIG_STORAGE;
 
-use crate::{Compression, Delimited, FileSystem, InputFile, JobProperties, Output, Portion, Portions, Row, Sharing};
+use crate::{
+    Compression, Delimited, FileSystem, InputFile, JobProperties, Lines, Output, Portion, Portions, Row, Sharing,
+};
 
 /// Why a format cannot go on. The executor adds the statement, the file and the line.
 #[derive(Debug, thiserror::Error)]
@@ -96,6 +98,11 @@ pub trait LineFormat: Send + Sync {
     fn parse(&self, line: &[u8], row: &mut Row<'_>) -> Result<Parsed, FormatError>;
 
     fn columns(&self) -> Option<ColumnLayout> {
+        None
+    }
+
+    /// The delimiter with which [`Fields::find_quoted`](crate::Fields::find_quoted) gives what parsing these lines does.
+    fn quoted_delimiter(&self, _lines: &Lines) -> Option<u8> {
         None
     }
 

@@ -6,6 +6,7 @@ mod lookahead;
 
 use std::io::{self, Read};
 use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 pub(crate) use block::LineCursor;
 pub use block::{Block, Lines, NOT_UTF_8};
@@ -31,6 +32,8 @@ pub struct Blocks {
     unfinished_line: Vec<u8>,
     bytes_read: u64,
     lookahead: Lookahead,
+    /// Counts the bytes of a file that does not count them itself.
+    progress: Option<Arc<AtomicU64>>,
 }
 
 impl Blocks {
@@ -43,7 +46,17 @@ impl Blocks {
             unfinished_line: Vec::new(),
             bytes_read: 0,
             lookahead: Lookahead::new(file),
+            progress: None,
         })
+    }
+
+    /// Opens a file. The bytes that are read from disk are added to `progress`.
+    pub fn open(file: &InputFile, size: usize, progress: Arc<AtomicU64>) -> io::Result<Blocks> {
+        if file.compression.is_some() {
+            return Blocks::new(file, file.open_counting(progress)?, size);
+        }
+        // Only a bare file can fill a buffer that has not been cleared first.
+        Ok(Blocks { progress: Some(progress), ..Blocks::new(file, file.open()?, size)? })
     }
 
     /// Whether a property has replaced line endings with another delimiter.
@@ -61,6 +74,9 @@ impl Blocks {
             let searched = bytes.len().saturating_sub(self.endings.unsettled_bytes());
             let count = contents.by_ref().take(self.size as u64).read_to_end(&mut bytes)?;
             self.bytes_read += count as u64;
+            if let Some(progress) = &self.progress {
+                progress.fetch_add(count as u64, Relaxed);
+            }
             if count < self.size {
                 break;
             }

@@ -1,16 +1,12 @@
 //! Finds the bytes that give a text its structure, many bytes at a time.
 
-use wide::u8x16;
+use fearless_simd::prelude::*;
+use fearless_simd::{Level, dispatch, u8x64};
 
 /// A bit for each byte that is `wanted`.
 #[inline(always)]
-pub(crate) fn positions(chunk: &[u8; 64], wanted: u8) -> u64 {
-    let masks = chunk
-        .as_chunks::<16>()
-        .0
-        .iter()
-        .map(|&lane| u8x16::from_array(lane).simd_eq(u8x16::splat(wanted)).to_bitmask());
-    masks.enumerate().fold(0, |all, (lane, mask)| all | u64::from(mask) << (16 * lane))
+pub(crate) fn positions<S: Simd>(simd: S, chunk: &[u8; 64], wanted: u8) -> u64 {
+    u8x64::from_slice(simd, chunk).simd_eq(wanted).to_bitmask()
 }
 
 /// Where either of two bytes is in a line. Unlike `memchr2`, it does not search again after each find.
@@ -33,7 +29,10 @@ impl<'a> Marks<'a> {
     #[inline(always)]
     fn search(&mut self) {
         let rest = &self.line[self.start..];
-        let in_chunk = |chunk| positions(chunk, self.wanted[0]) | positions(chunk, self.wanted[1]);
+        let [one, other] = self.wanted;
+        // A call of code for a better processor would cost more than it saves on 64 bytes.
+        let in_chunk =
+            |chunk| dispatch!(Level::baseline(), simd => positions(simd, chunk, one) | positions(simd, chunk, other));
         self.bits = if let Some(chunk) = rest.first_chunk() {
             in_chunk(chunk)
         } else if let Some(last) = self.line.last_chunk() {

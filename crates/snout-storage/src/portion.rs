@@ -22,6 +22,8 @@ pub struct Sharing<'a> {
     pub task_bytes: usize,
     /// A row that fails any of these will be dropped, so a format may leave it out.
     pub conditions: &'a [Condition],
+    /// The columns of which it only matters whether they are null, so a format may give any other value for theirs.
+    pub only_tested: &'a [usize],
 }
 
 /// A comparison of a column, on the left, with a constant.

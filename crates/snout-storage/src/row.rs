@@ -44,6 +44,14 @@ impl<'a> Row<'a> {
     }
 
     #[inline(always)]
+    pub(crate) fn push_null(&mut self) {
+        if let Place::Values(values) = &mut self.place {
+            values.push(Value::Null);
+        }
+        self.len += 1;
+    }
+
+    #[inline(always)]
     pub(crate) fn push_bytearray(&mut self, bytes: &[u8]) {
         if let Place::Values(values) = &mut self.place {
             values.push(Value::Bytearray(bytes.into()));
@@ -55,10 +63,16 @@ impl<'a> Row<'a> {
 
     #[inline(always)]
     pub(crate) fn push_chararray(&mut self, text: &str) {
+        self.push_utf8(text.as_bytes());
+    }
+
+    /// Adds a chararray whose bytes are known to be UTF-8.
+    #[inline(always)]
+    pub(crate) fn push_utf8(&mut self, text: &[u8]) {
         if let Place::Values(values) = &mut self.place {
-            values.push(Value::Chararray(text.into()));
+            values.push(Value::Chararray(String::from_utf8_lossy(text).as_ref().into()));
         } else if let Some(column) = self.column() {
-            column.push_chararray(text.as_bytes());
+            column.push_chararray(text);
         }
         self.len += 1;
     }

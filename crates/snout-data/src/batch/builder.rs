@@ -3,7 +3,7 @@
 use std::mem;
 use std::sync::Arc;
 
-use super::{Batch, Buffer, Cell, Column, Span, Strings};
+use super::{Batch, Buffer, Cell, Column, Number, Numbers, Span, Strings};
 use crate::Value;
 
 #[derive(Debug, Default)]
@@ -19,6 +19,7 @@ pub struct ColumnBuilder {
     len: usize,
     bytes: Vec<u8>,
     spans: Vec<Span>,
+    numbers: Numbers,
     values: Vec<Value>,
 }
 
@@ -26,6 +27,7 @@ pub struct ColumnBuilder {
 enum Form {
     #[default]
     Nulls,
+    Numbers,
     Chararrays,
     Bytearrays,
     Values,
@@ -81,21 +83,37 @@ impl BatchBuilder {
 impl ColumnBuilder {
     #[inline(always)]
     pub fn push_value(&mut self, value: Value) {
-        if self.form != Form::Values {
-            if value.is_null() {
-                return self.pad(self.len + 1);
-            }
-            self.become_values();
+        match Number::of(&value) {
+            Some(number) => self.push_number(number),
+            None if value.is_null() => self.push_null(),
+            None => self.push_any(value),
         }
-        self.values.push(value);
-        self.len += 1;
     }
 
     #[inline]
+    pub fn push_null(&mut self) {
+        self.pad(self.len + 1);
+    }
+
+    #[inline(always)]
+    pub fn push_number(&mut self, number: Number) {
+        if self.form == Form::Nulls {
+            self.numbers.kind = number.kind;
+            self.begin(Form::Numbers);
+        }
+        if self.form != Form::Numbers || self.numbers.kind != number.kind {
+            return self.push_any(number.to_value());
+        }
+        self.numbers.push(number.word);
+        self.len += 1;
+    }
+
+    #[inline(always)]
     pub fn push_cell(&mut self, cell: Cell<'_>) {
         match cell {
             Cell::Chararray(text) => self.push_chararray(text.as_bytes()),
             Cell::Bytearray(bytes) => self.push_bytearray(bytes),
+            Cell::Number(number) => self.push_number(number),
             Cell::Other(value) => self.push_value(value.clone()),
         }
     }
@@ -103,16 +121,25 @@ impl ColumnBuilder {
     /// The bytes must be UTF-8. That is checked once, for the whole column.
     #[inline(always)]
     pub fn push_chararray(&mut self, text: &[u8]) {
-        if !self.push_string(Form::Chararrays, text) {
-            self.push_value(Value::Chararray(String::from_utf8_lossy(text).as_ref().into()));
-        }
+        self.write_chararray(|out| out.extend_from_slice(text));
+    }
+
+    /// As [`ColumnBuilder::push_chararray`], with the bytes that `write` appends.
+    #[inline(always)]
+    pub fn write_chararray(&mut self, write: impl FnOnce(&mut Vec<u8>)) {
+        self.write_string(Form::Chararrays, write);
     }
 
     #[inline(always)]
     pub fn push_bytearray(&mut self, bytes: &[u8]) {
-        if !self.push_string(Form::Bytearrays, bytes) {
-            self.push_value(Value::Bytearray(bytes.into()));
-        }
+        self.write_string(Form::Bytearrays, |out| out.extend_from_slice(bytes));
+    }
+
+    /// Adds a string that lies in another buffer, which is faster than adding it as a slice.
+    #[inline(always)]
+    pub fn copy_string(&mut self, is_chararray: bool, buffer: &[u8], span: Span) {
+        let form = if is_chararray { Form::Chararrays } else { Form::Bytearrays };
+        self.write_string(form, |out| span.append(buffer, out));
     }
 
     pub fn finish(self) -> Column {
@@ -123,6 +150,7 @@ impl ColumnBuilder {
         let strings = |buffer| Arc::new(Strings { buffer: Arc::new(buffer), spans: self.spans });
         match self.form {
             Form::Nulls => Column::NULL,
+            Form::Numbers => self.numbers.into(),
             Form::Chararrays => Column::Chararrays(strings(Buffer::new(self.bytes))),
             Form::Bytearrays if may_be_text => Column::Bytearrays(strings(Buffer::new(self.bytes))),
             Form::Bytearrays => Column::Bytearrays(strings(Buffer::binary(self.bytes))),
@@ -131,22 +159,49 @@ impl ColumnBuilder {
     }
 
     #[inline(always)]
-    fn push_string(&mut self, form: Form, string: &[u8]) -> bool {
+    fn write_string(&mut self, form: Form, write: impl FnOnce(&mut Vec<u8>)) {
         if self.form == Form::Nulls {
-            self.form = form;
-            self.pad(self.len);
+            self.begin(form);
         }
         let start = self.bytes.len();
-        let (true, Ok(end)) = (self.form == form, u32::try_from(start + string.len())) else { return false };
-        self.bytes.extend_from_slice(string);
+        write(&mut self.bytes);
+        let (true, Ok(end)) = (self.form == form, u32::try_from(self.bytes.len())) else {
+            return self.move_string_to_values(form, start);
+        };
         self.spans.push(Span { start: start as u32, end });
         self.len += 1;
-        true
+    }
+
+    /// Takes back the string at the end of the buffer, since it does not suit the column's form.
+    #[inline(never)]
+    fn move_string_to_values(&mut self, form: Form, start: usize) {
+        let value = match form {
+            Form::Chararrays => Value::Chararray(String::from_utf8_lossy(&self.bytes[start..]).as_ref().into()),
+            _ => Value::Bytearray(self.bytes[start..].into()),
+        };
+        self.bytes.truncate(start);
+        self.push_any(value);
+    }
+
+    #[inline]
+    fn push_any(&mut self, value: Value) {
+        if self.form != Form::Values {
+            self.become_values();
+        }
+        self.values.push(value);
+        self.len += 1;
+    }
+
+    #[cold]
+    fn begin(&mut self, form: Form) {
+        self.form = form;
+        self.pad(self.len);
     }
 
     fn pad(&mut self, len: usize) {
         match self.form {
             Form::Nulls => {}
+            Form::Numbers => self.numbers.pad(len),
             Form::Chararrays | Form::Bytearrays => self.spans.resize(len, Span::NULL),
             Form::Values => self.values.resize(len, Value::Null),
         }

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::ops::Range;
 use std::sync::Arc;
 
-use super::{Batch, Span, Strings};
+use super::{Batch, Number, Numbers, Span, Strings};
 use crate::{BagBuilder, Value};
 
 static NULL: Value = Value::Null;
@@ -14,6 +14,7 @@ static NULL: Value = Value::Null;
 pub enum Column {
     Constant(Value),
     Values(Arc<Vec<Value>>),
+    Numbers(Arc<Numbers>),
     /// The buffer is UTF-8.
     Chararrays(Arc<Strings>),
     Bytearrays(Arc<Strings>),
@@ -35,6 +36,8 @@ pub struct Bags {
 pub enum Cell<'a> {
     Chararray(&'a str),
     Bytearray(&'a [u8]),
+    Number(Number),
+    /// A value that none of the other variants can hold.
     Other(&'a Value),
 }
 
@@ -42,6 +45,7 @@ pub enum Cell<'a> {
 pub enum Cells<'a> {
     Constant(Cell<'a>),
     Values(Cow<'a, [Value]>),
+    Numbers(&'a Numbers),
     Chararrays(&'a str, &'a [Span]),
     Bytearrays(&'a [u8], &'a [Span]),
 }
@@ -52,6 +56,7 @@ impl Column {
     pub fn cells(&self, len: usize) -> Cells<'_> {
         match self {
             Column::Constant(value) => Cells::Constant(value.into()),
+            Column::Numbers(numbers) => Cells::Numbers(numbers),
             Column::Chararrays(strings) => Cells::Chararrays(strings.buffer.text().unwrap_or_default(), &strings.spans),
             Column::Bytearrays(strings) => Cells::Bytearrays(strings.buffer.bytes(), &strings.spans),
             Column::Values(_) | Column::Tuples(_) | Column::Bags(_) => Cells::Values(self.values(len)),
@@ -65,11 +70,25 @@ impl Column {
         }
     }
 
+    /// `None` unless it has numbers of one kind, and otherwise only nulls.
+    pub fn numbers(&self, len: usize) -> Option<Cow<'_, Numbers>> {
+        match self {
+            Column::Numbers(numbers) => Some(Cow::Borrowed(numbers)),
+            Column::Values(values) => Numbers::of_values(values).map(Cow::Owned),
+            Column::Constant(value) => {
+                let Number { kind, word } = Number::of(value)?;
+                Some(Cow::Owned(Numbers::without_nulls(kind, vec![word; len])))
+            }
+            _ => None,
+        }
+    }
+
     #[inline]
     pub fn value(&self, row: usize) -> Value {
         match self {
             Column::Constant(value) => value.clone(),
             Column::Values(values) => values[row].clone(),
+            Column::Numbers(numbers) => numbers.get(row).map_or(Value::Null, Number::to_value),
             Column::Chararrays(_) | Column::Bytearrays(_) => self.cells(0).get(row).to_value(),
             Column::Tuples(tuples) => Value::Tuple(tuples.row(row).collect()),
             Column::Bags(bags) => bags.value(row),
@@ -81,6 +100,7 @@ impl Column {
         match self {
             Column::Constant(_) => self.clone(),
             Column::Values(values) => indices.map(|row| values[row].clone()).collect(),
+            Column::Numbers(numbers) => numbers.take(rows).into(),
             Column::Chararrays(strings) => {
                 Column::Chararrays(strings.with_spans(indices.map(|row| strings.spans[row])))
             }
@@ -92,13 +112,15 @@ impl Column {
         }
     }
 
-    pub(super) fn take_or_null(&self, rows: &[u32], len: usize) -> Column {
+    /// As [`Column::take`], but an index from `len` on, which is the number of rows, gives null.
+    pub fn take_or_null(&self, rows: &[u32], len: usize) -> Column {
         let indices = rows.iter().map(|&row| row as usize);
         let pick = |strings: &Strings| {
             strings.with_spans(indices.clone().map(|row| strings.spans.get(row).copied().unwrap_or(Span::NULL)))
         };
         match self {
             Column::Constant(Value::Null) => Column::NULL,
+            Column::Numbers(numbers) => numbers.take(rows).into(),
             Column::Chararrays(strings) => Column::Chararrays(pick(strings)),
             Column::Bytearrays(strings) => Column::Bytearrays(pick(strings)),
             _ => indices.map(|row| if row < len { self.value(row) } else { Value::Null }).collect(),
@@ -109,6 +131,12 @@ impl Column {
 impl From<Vec<Value>> for Column {
     fn from(values: Vec<Value>) -> Column {
         Column::Values(Arc::new(values))
+    }
+}
+
+impl From<Numbers> for Column {
+    fn from(numbers: Numbers) -> Column {
+        Column::Numbers(Arc::new(numbers))
     }
 }
 
@@ -192,6 +220,7 @@ impl Cells<'_> {
         match self {
             Cells::Constant(cell) => *cell,
             Cells::Values(values) => (&values[row]).into(),
+            Cells::Numbers(numbers) => numbers.get(row).map_or(Cell::Other(&NULL), Cell::Number),
             Cells::Chararrays(text, spans) => text.get(spans[row].range()).map_or(Cell::Other(&NULL), Cell::Chararray),
             Cells::Bytearrays(bytes, spans) => {
                 bytes.get(spans[row].range()).map_or(Cell::Other(&NULL), Cell::Bytearray)
@@ -206,7 +235,7 @@ impl<'a> From<&'a Value> for Cell<'a> {
         match value {
             Value::Chararray(text) => Cell::Chararray(text),
             Value::Bytearray(bytes) => Cell::Bytearray(bytes),
-            _ => Cell::Other(value),
+            _ => Number::of(value).map_or(Cell::Other(value), Cell::Number),
         }
     }
 }
@@ -222,7 +251,19 @@ impl Cell<'_> {
         match self {
             Cell::Chararray(text) => Value::Chararray(text.into()),
             Cell::Bytearray(bytes) => Value::Bytearray(bytes.into()),
+            Cell::Number(number) => number.to_value(),
             Cell::Other(value) => value.clone(),
+        }
+    }
+
+    /// As [`Value::write_text`].
+    #[inline(always)]
+    pub fn write_text(self, out: &mut Vec<u8>) {
+        match self {
+            Cell::Chararray(text) => out.extend_from_slice(text.as_bytes()),
+            Cell::Bytearray(bytes) => out.extend_from_slice(bytes),
+            Cell::Number(number) => number.write_text(out),
+            Cell::Other(value) => value.write_text(out),
         }
     }
 

@@ -5,13 +5,15 @@
 
 mod builder;
 mod column;
+mod numbers;
 mod strings;
 
 use std::sync::Arc;
 
 pub use builder::{BatchBuilder, ColumnBuilder};
 pub use column::{Bags, Cell, Cells, Column};
-pub use strings::{Buffer, Span, Strings};
+pub use numbers::{Number, NumberKind, Numbers, double_of, word_of};
+pub use strings::{Buffer, Span, Strings, is_plain};
 
 use crate::Value;
 
@@ -202,11 +204,20 @@ mod tests {
     #[test]
     fn a_column_keeps_values_of_mixed_types() {
         let cells =
-            [Cell::Other(&Value::Null), Cell::Chararray("a"), Cell::Bytearray(b"b"), Cell::Other(&Value::Int(1))];
+            [Cell::Other(&Value::Null), Cell::Chararray("a"), Cell::Bytearray(b"b"), Cell::Number(Number::int(1))];
         let mut builder = ColumnBuilder::default();
         for cell in cells {
             builder.push_cell(cell);
         }
         assert_eq!(*builder.finish().values(4), cells.map(Cell::to_value));
+    }
+
+    #[test]
+    fn a_column_of_numbers_keeps_nulls_and_the_type_of_each_number() {
+        let values = [Value::Null, Value::Int(1), Value::Null, Value::Int(2), Value::Long(3), Value::Null];
+        for len in 1..=values.len() {
+            let rows: Vec<&[Value]> = values[..len].chunks(1).collect();
+            assert_eq!(*batch(&rows).column(0).values(len), values[..len]);
+        }
     }
 }

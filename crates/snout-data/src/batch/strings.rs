@@ -2,10 +2,22 @@
 
 use std::sync::{Arc, OnceLock};
 
+type Text<'a> = Option<&'a str>;
+
+self_cell::self_cell!(
+    /// Bytes, and the same bytes as text if they are UTF-8.
+    struct Contents {
+        owner: Vec<u8>,
+        #[covariant]
+        dependent: Text,
+    }
+    impl {Debug}
+);
+
 /// Bytes that are checked for UTF-8 once, rather than cell by cell.
 #[derive(Debug)]
 pub struct Buffer {
-    contents: Result<String, Vec<u8>>,
+    contents: Contents,
     plain: OnceLock<bool>,
 }
 
@@ -25,30 +37,36 @@ pub struct Strings {
 impl Buffer {
     /// For bytes that will be cut only between characters, if they are UTF-8 at all.
     pub fn new(bytes: Vec<u8>) -> Buffer {
-        Buffer { contents: String::from_utf8(bytes).map_err(|invalid| invalid.into_bytes()), plain: OnceLock::new() }
+        let contents = Contents::new(bytes, |bytes| simdutf8::basic::from_utf8(bytes).ok());
+        Buffer { contents, plain: OnceLock::new() }
     }
 
     pub fn binary(bytes: Vec<u8>) -> Buffer {
-        Buffer { contents: Err(bytes), plain: OnceLock::new() }
+        Buffer { contents: Contents::new(bytes, |_| None), plain: OnceLock::new() }
     }
 
     #[inline]
     pub fn bytes(&self) -> &[u8] {
-        match &self.contents {
-            Ok(text) => text.as_bytes(),
-            Err(bytes) => bytes,
-        }
+        self.contents.borrow_owner()
     }
 
     #[inline]
     pub fn text(&self) -> Option<&str> {
-        self.contents.as_deref().ok()
+        *self.contents.borrow_dependent()
     }
 
-    /// Whether every byte is from 2 to 127, and so can stand for itself in a sort key.
+    /// Whether [`is_plain`] holds for all the bytes.
     pub fn is_plain(&self) -> bool {
-        *self.plain.get_or_init(|| self.bytes().iter().fold(i8::MAX, |least, &byte| least.min(byte as i8)) >= 2)
+        *self.plain.get_or_init(|| is_plain(self.bytes()))
     }
+}
+
+/// Whether each byte can stand for itself in a sort key. The bytes 0 and 1 mark a key's end and its escapes, and the
+/// characters that start with 0xEE or more have another order in Java.
+#[inline]
+pub fn is_plain(bytes: &[u8]) -> bool {
+    // Unlike `all`, a fold without an early exit is vectorised.
+    bytes.iter().fold(0, |most: u8, byte| most.max(byte.wrapping_sub(2))) < 0xEE - 2
 }
 
 impl Span {

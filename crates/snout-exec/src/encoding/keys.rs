@@ -1,18 +1,20 @@
 //! Keys as bytes that compare as the values do. No key is the start of another.
 
 use snout_data::Value;
-use snout_data::batch::{Batch, BatchBuilder, Cell, Cells, Column};
+use snout_data::batch::{Batch, BatchBuilder, Cell, Cells, Column, Number, NumberKind, Span, double_of, is_plain};
+
+use super::decode_row;
 
 // The first byte of a value. Whole numbers take a range, since theirs also tells their sign and length.
 const NULL_FIRST: u8 = 1;
 const FALSE: u8 = 2;
-const INT: u8 = 8;
-const LONG: u8 = 28;
+pub(super) const INT: u8 = 8;
+pub(super) const LONG: u8 = 28;
 const FLOAT: u8 = 48;
 const DOUBLE: u8 = 49;
 const DATETIME: u8 = 50;
-const BYTEARRAY: u8 = 51;
-const CHARARRAY: u8 = 52;
+pub(super) const BYTEARRAY: u8 = 51;
+pub(super) const CHARARRAY: u8 = 52;
 const BIGINTEGER: u8 = 53;
 const BIGDECIMAL: u8 = 54;
 const MAP: u8 = 55;
@@ -56,12 +58,14 @@ impl<'a> KeyEncoder<'a> {
         KeyEncoder { keys, columns, form, input: input as u8 }
     }
 
-    /// Whether [`decode_key`] gives the cells of every key back.
+    /// Whether [`decode_key_cells`] gives the cells of every key back.
     pub(crate) fn is_reversible(&self) -> bool {
         let is_whole = |value: &Value| matches!(value, Value::Null | Value::Int(_) | Value::Long(_));
-        self.columns
-            .iter()
-            .all(|(cells, plain)| *plain || matches!(cells, Cells::Values(values) if values.iter().all(is_whole)))
+        self.columns.iter().all(|(cells, plain)| match cells {
+            Cells::Numbers(numbers) => numbers.kind != NumberKind::Double,
+            Cells::Values(values) => values.iter().all(is_whole),
+            _ => *plain,
+        })
     }
 
     /// Appends a row's key, and tells whether it is one that matches no key of another input.
@@ -83,8 +87,9 @@ impl<'a> KeyEncoder<'a> {
                 _ => match column.get(row) {
                     Cell::Chararray(text) => write_string(CHARARRAY, text.as_bytes(), !form.by_utf8, out),
                     Cell::Bytearray(bytes) => write_string(BYTEARRAY, bytes, false, out),
-                    Cell::Other(Value::Int(number)) => write_whole(INT, i64::from(*number), out),
-                    Cell::Other(Value::Long(number)) => write_whole(LONG, *number, out),
+                    Cell::Number(Number { kind: NumberKind::Int, word }) => write_whole(INT, word, out),
+                    Cell::Number(Number { kind: NumberKind::Long, word }) => write_whole(LONG, word, out),
+                    Cell::Number(Number { kind: NumberKind::Double, word }) => write_real(DOUBLE, double_of(word), out),
                     Cell::Other(value) => {
                         let has_null = matches!(value, Value::Tuple(tuple) if tuple.iter().any(Value::is_null));
                         apart |= form.nulls_apart && (value.is_null() || (width == 1 && has_null));
@@ -103,77 +108,45 @@ impl<'a> KeyEncoder<'a> {
     }
 }
 
-/// Adds to a batch the `width` cells of an ascending key whose encoder [is reversible](KeyEncoder::is_reversible).
-pub(crate) fn decode_key(mut key: &[u8], width: usize, rows: &mut BatchBuilder) {
+/// The number of cells in a key.
+#[derive(Clone, Copy)]
+pub(crate) enum KeyWidth {
+    Fixed(usize),
+    /// See [`KeyForm::with_width`].
+    InKey,
+}
+
+/// Adds the cells of an ascending key to a batch. `cells` has them as a row, or else is empty because the key's
+/// encoder [is reversible](KeyEncoder::is_reversible).
+#[inline]
+pub(crate) fn decode_key_cells(mut key: &[u8], mut cells: &[u8], width: KeyWidth, rows: &mut BatchBuilder) {
+    if !cells.is_empty() {
+        return decode_row(&mut cells, rows);
+    }
+    let width = match width {
+        KeyWidth::Fixed(width) => width,
+        KeyWidth::InKey => read_whole(0, &mut key) as usize,
+    };
     for index in 0..width {
-        let (tag, rest, column) = (key[0], &key[1..], rows.column(index));
-        key = match tag {
-            CHARARRAY | BYTEARRAY => {
-                let (string, rest) = rest.split_at(memchr::memchr(0, rest).unwrap_or_default());
-                if tag == CHARARRAY {
-                    column.push_chararray(string)
-                } else {
-                    column.push_bytearray(string)
-                }
-                &rest[1..]
+        match key[0] {
+            tag @ (CHARARRAY | BYTEARRAY) => {
+                let end = memchr::memchr(0, key).unwrap_or(1);
+                rows.column(index).copy_string(tag == CHARARRAY, key, Span { start: 1, end: end as u32 });
+                key = &key[end + 1..];
             }
-            INT..FLOAT => {
-                let size = i32::from(tag - if tag < LONG { INT } else { LONG }) - 9;
-                let (bytes, rest) = rest.split_at(if size < 0 { -size - 1 } else { size } as usize);
-                let number = bytes.iter().fold(-i64::from(size < 0), |number, &byte| number << 8 | i64::from(byte));
-                column.push_value(if tag < LONG { Value::Int(number as i32) } else { Value::Long(number) });
-                rest
-            }
-            _ => rest,
-        };
+            INT..LONG => rows.column(index).push_number(Number::int(read_whole(INT, &mut key) as i32)),
+            LONG..FLOAT => rows.column(index).push_number(Number::long(read_whole(LONG, &mut key))),
+            _ => key = &key[1..],
+        }
     }
     rows.end_row(width);
 }
 
-/// The keys of all the rows of a batch.
-pub(crate) struct Keys {
-    /// Sixteen spare bytes at the end let any key's start be read as one word.
-    bytes: Vec<u8>,
-    starts: Vec<usize>,
-}
-
-impl Keys {
-    pub(crate) fn new(keys: &Batch, form: KeyForm<'_>, input: usize) -> Keys {
-        let encoder = KeyEncoder::new(keys, form, input);
-        let (mut bytes, mut starts) = (Vec::with_capacity(keys.len() * 24), Vec::with_capacity(keys.len() + 1));
-        starts.push(0);
-        starts.extend((0..keys.len()).map(|row| {
-            encoder.write(row, &mut bytes);
-            bytes.len()
-        }));
-        bytes.extend([0; 16]);
-        Keys { bytes, starts }
-    }
-
-    #[inline]
-    pub(crate) fn get(&self, row: usize) -> &[u8] {
-        &self.bytes[self.starts[row]..self.starts[row + 1]]
-    }
-
-    /// A key of at most sixteen bytes as one number.
-    #[inline]
-    pub(crate) fn short(&self, row: usize) -> Option<u128> {
-        let (start, end) = (self.starts[row], self.starts[row + 1]);
-        let spare_bits = 16usize.checked_sub(end - start)? as u32 * 8;
-        Some(u128::from_le_bytes(*self.bytes[start..].first_chunk()?) & u128::MAX.unbounded_shr(spare_bits))
-    }
-}
-
-impl<'a> FromIterator<&'a [u8]> for Keys {
-    fn from_iter<I: IntoIterator<Item = &'a [u8]>>(keys: I) -> Keys {
-        let (mut bytes, mut starts) = (Vec::new(), vec![0]);
-        for key in keys {
-            bytes.extend_from_slice(key);
-            starts.push(bytes.len());
-        }
-        bytes.extend([0; 16]);
-        Keys { bytes, starts }
-    }
+fn read_whole(base: u8, key: &mut &[u8]) -> i64 {
+    let size = i32::from(key[0] - base) - 9;
+    let (bytes, rest) = key[1..].split_at(if size < 0 { -size - 1 } else { size } as usize);
+    *key = rest;
+    bytes.iter().fold(-i64::from(size < 0), |number, &byte| number << 8 | i64::from(byte))
 }
 
 fn invert(bytes: &mut [u8]) {
@@ -182,21 +155,28 @@ fn invert(bytes: &mut [u8]) {
     }
 }
 
-/// Small numbers take few bytes, so that more keys fit in the words that are sorted and hashed.
+/// Small numbers take few bytes, so that more keys fit in the words that are sorted and hashed. This gives
+/// the bytes, the first of them lowest, and their number.
+#[inline(always)]
+pub(super) fn whole_piece(base: u8, number: i64) -> (u128, u8) {
+    let length = (71 - (number ^ (number >> 63)).leading_zeros()) / 8;
+    let tag = if number < 0 { base + 8 - length as u8 } else { base + 9 + length as u8 };
+    let bytes = (number as u64).unbounded_shl(64 - 8 * length).swap_bytes();
+    (u128::from(bytes) << 8 | u128::from(tag), 1 + length as u8)
+}
+
 #[inline(always)]
 fn write_whole(base: u8, number: i64, out: &mut Vec<u8>) {
-    let length = (71 - (number ^ (number >> 63)).leading_zeros()) / 8;
-    out.push(if number < 0 { base + 8 - length as u8 } else { base + 9 + length as u8 });
-    out.extend_from_slice(&(number as u64).unbounded_shl(64 - 8 * length).to_be_bytes());
-    out.truncate(out.len() - 8 + length as usize);
+    let ((piece, len), start) = (whole_piece(base, number), out.len());
+    out.extend_from_slice(&piece.to_le_bytes());
+    out.truncate(start + usize::from(len));
 }
 
 /// A string ends with a zero, so the bytes zero and one are escaped.
 #[inline(always)]
 fn write_string(tag: u8, bytes: &[u8], by_utf16: bool, out: &mut Vec<u8>) {
     out.push(tag);
-    // Unlike `all`, a fold without an early exit is vectorised.
-    if bytes.iter().fold(true, |plain, &byte| plain & (2..0xEE).contains(&byte)) {
+    if is_plain(bytes) {
         out.extend_from_slice(bytes);
     } else {
         for &byte in bytes {
@@ -288,6 +268,7 @@ pub(super) mod tests {
     use jiff::tz::TimeZone;
     use snout_data::{Type, cast_bytes};
 
+    use super::super::Keys;
     use super::*;
 
     pub(in crate::encoding) fn samples() -> Vec<Value> {
@@ -322,7 +303,7 @@ pub(super) mod tests {
         assert!(KeyEncoder::new(&batch, KeyForm::default(), 0).is_reversible());
         let (keys, mut decoded) = (Keys::new(&batch, KeyForm::default(), 0), BatchBuilder::default());
         for row in 0..batch.len() {
-            decode_key(keys.get(row), 2, &mut decoded);
+            decode_key_cells(keys.get(row), &[], KeyWidth::Fixed(2), &mut decoded);
         }
         assert_eq!(*decoded.finish().column(1).values(values.len()), values);
     }

@@ -1,8 +1,10 @@
 //! Keys and rows as bytes, for sorting, hashing and spilling.
 
+mod key_list;
 mod keys;
 mod rows;
 
-pub(crate) use keys::{KeyEncoder, KeyForm, Keys, decode_key};
-pub(crate) use rows::{RowEncoder, decode_row, encode_value};
+pub(crate) use key_list::Keys;
+pub(crate) use keys::{KeyEncoder, KeyForm, KeyWidth, decode_key_cells};
+pub(crate) use rows::{RowEncoder, decode_row};
 pub use rows::{decode_cells, encode_cells};

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use jiff::tz::TimeZone;
 use parking_lot::RwLock;
-use snout_data::batch::{Batch, BatchBuilder, Cell, Cells};
+use snout_data::batch::{Batch, BatchBuilder, Cell, Cells, Number, NumberKind, Span};
 use snout_data::{BagBuilder, DateTime, Text, Value, parse_big_decimal, parse_big_integer};
 
 use crate::graph::Need;
@@ -61,7 +61,7 @@ impl<'a> RowEncoder<'a> {
                 match column.get(row) {
                     Cell::Chararray(text) => write_string(CHARARRAY, text.as_bytes(), out),
                     Cell::Bytearray(bytes) => write_string(BYTEARRAY, bytes, out),
-                    Cell::Other(Value::Long(number)) => write_word(LONG, *number as u64, out),
+                    Cell::Number(number) => write_number(number, out),
                     Cell::Other(value) => encode_value(value, out),
                 }
             }
@@ -82,19 +82,18 @@ pub(crate) fn decode_row(bytes: &mut &[u8], rows: &mut BatchBuilder) {
                 continue;
             }
             END => return rows.end_row(index + read_count(bytes)),
-            CHARARRAY => rows.column(index).push_chararray(read_string(bytes)),
-            BYTEARRAY => rows.column(index).push_bytearray(read_string(bytes)),
-            LONG => rows.column(index).push_value(Value::Long(i64::from_le_bytes(read(bytes)))),
+            NULL => {}
+            tag @ (CHARARRAY | BYTEARRAY) => {
+                let length = read_count(bytes);
+                rows.column(index).copy_string(tag == CHARARRAY, bytes, Span { start: 0, end: length as u32 });
+                *bytes = &bytes[length..];
+            }
+            INT => rows.column(index).push_number(Number::int(i32::from_le_bytes(read(bytes)))),
+            LONG => rows.column(index).push_number(Number::long(i64::from_le_bytes(read(bytes)))),
+            DOUBLE => rows.column(index).push_number(Number::double(f64::from_le_bytes(read(bytes)))),
             tag => rows.column(index).push_value(read_tagged(tag, bytes)),
         }
         index += 1;
-    }
-}
-
-impl RowEncoder<'_> {
-    /// Ends a row whose cells were written by [`encode_value`].
-    pub(crate) fn end_row(out: &mut Vec<u8>) {
-        write_counted(END, 0, out);
     }
 }
 
@@ -107,14 +106,11 @@ pub fn decode_cells(mut bytes: &[u8]) -> Vec<Value> {
     read_cells(&mut bytes).collect()
 }
 
-pub(crate) fn encode_value(value: &Value, out: &mut Vec<u8>) {
+fn encode_value(value: &Value, out: &mut Vec<u8>) {
     match value {
         Value::Null => out.push(NULL),
         Value::Boolean(truth) => write_counted(BOOLEAN, usize::from(*truth), out),
-        Value::Int(number) => {
-            out.push(INT);
-            out.extend_from_slice(&number.to_le_bytes());
-        }
+        Value::Int(number) => write_number(Number::int(*number), out),
         Value::Long(number) => write_word(LONG, *number as u64, out),
         Value::Float(number) => write_word(FLOAT, number.to_bits().into(), out),
         Value::Double(number) => write_word(DOUBLE, number.to_bits(), out),
@@ -209,6 +205,18 @@ fn read_cells(bytes: &mut &[u8]) -> impl Iterator<Item = Value> {
 
 fn read_value(bytes: &mut &[u8]) -> Value {
     read_tagged(read::<1>(bytes)[0], bytes)
+}
+
+#[inline(always)]
+fn write_number(Number { kind, word }: Number, out: &mut Vec<u8>) {
+    match kind {
+        NumberKind::Int => {
+            out.push(INT);
+            out.extend_from_slice(&(word as i32).to_le_bytes());
+        }
+        NumberKind::Long => write_word(LONG, word as u64, out),
+        NumberKind::Double => write_word(DOUBLE, word as u64, out),
+    }
 }
 
 #[inline(always)]

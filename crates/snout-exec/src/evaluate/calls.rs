@@ -5,8 +5,8 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use snout_data::Value;
-use snout_data::batch::{Bags, Batch, Cell, Cells, Column, Span};
-use snout_functions::{Accumulator, Aggregate, Body, Failure, Role};
+use snout_data::batch::{Bags, Batch, Cells, Column};
+use snout_functions::{Accumulators, Aggregate, Body, ColumnBody, Failure};
 
 use super::{Evaluator, Remembered, Scope};
 use crate::fault::{Fault, Result};
@@ -14,13 +14,24 @@ use crate::graph::Call;
 use crate::mishap::Mishap;
 use crate::pig_bugs::{self, Met};
 
+/// A function made ready for one call site.
+pub(super) struct Bodies {
+    by_row: Body,
+    by_column: Option<ColumnBody>,
+}
+
 impl Evaluator<'_> {
     pub(super) fn call(&mut self, call: &Arc<Call>, arguments: &Batch, scope: &Scope<'_>) -> Result<Column> {
         let results = match (call.function.aggregate(), arguments.columns()) {
             (Some(aggregate), [Column::Bags(bags)]) => total_each(call, aggregate, bags, scope)?,
             _ => {
-                let (body, remembered) = self.body(call)?;
-                call_each(body, remembered, call, arguments, scope)?
+                let (bodies, remembered) = self.bodies(call)?;
+                match only_variable_texts(call, arguments) {
+                    Some(texts) if remembered.is_useful() => remembered.results(texts, scope.len(), |rows| {
+                        bodies.call(call, &arguments.take(rows), &scope.select(rows))
+                    })?,
+                    _ => bodies.call(call, arguments, scope)?,
+                }
             }
         };
         if let Some(met) = pig_bugs::in_call(call, arguments, &results, self.context.release) {
@@ -36,61 +47,66 @@ impl Evaluator<'_> {
         }
     }
 
-    fn body(&mut self, call: &Arc<Call>) -> Result<&mut (Body, Remembered)> {
+    fn bodies(&mut self, call: &Arc<Call>) -> Result<&mut (Bodies, Remembered)> {
         match self.bodies.entry(Arc::as_ptr(call)) {
             Entry::Occupied(known) => Ok(known.into_mut()),
             Entry::Vacant(slot) => {
                 let Some(body) = call.body(&self.context.environment) else {
                     return Err(Fault::unsupported("it has no body"));
                 };
-                Ok(slot.insert((body?, Remembered::new(call.function))))
+                let by_column = call.function.column_body(&call.site(&self.context.environment));
+                Ok(slot.insert((Bodies { by_row: body?, by_column }, Remembered::new(call.function))))
             }
         }
     }
 }
 
 impl Call {
-    /// A cheaper column that gives an aggregate the same result. A count looks at most at whether a value is null.
-    pub(crate) fn addends(&self, column: Column) -> Column {
-        let counts_every_row = match (self.function.role, &column) {
-            (Some(Role::CountStar), _) | (Some(Role::Count), Column::Tuples(_) | Column::Bags(_)) => true,
-            (Some(Role::Count), Column::Chararrays(strings) | Column::Bytearrays(strings)) => {
-                !strings.spans.contains(&Span::NULL)
-            }
-            _ => false,
-        };
-        if counts_every_row { Column::Constant(Value::Boolean(true)) } else { column }
-    }
-
-    /// Adds some rows of a column to an aggregate's total.
+    /// Adds the first field of each tuple of a bag to a group's total.
     #[inline]
-    pub(crate) fn add(&self, total: &mut Accumulator, column: &Column, rows: Range<u32>) -> Result<(), Failure> {
-        let mut add = |row: u32| match column {
-            Column::Constant(value) => total.add(value),
-            Column::Values(values) => total.add(&values[row as usize]),
-            _ => total.add(&column.value(row as usize)),
-        };
-        if self.adds_backwards { rows.rev().try_for_each(&mut add) } else { rows.into_iter().try_for_each(&mut add) }
+    pub(crate) fn add(
+        &self,
+        totals: &mut Accumulators,
+        group: u32,
+        first: &Column,
+        rows: Range<u32>,
+    ) -> Result<(), Failure> {
+        let pairs = rows.map(|row| (row, group));
+        if self.adds_backwards { totals.add(first, pairs.rev()) } else { totals.add(first, pairs) }
     }
 }
 
 fn total_each(call: &Call, aggregate: Aggregate, bags: &Bags, scope: &Scope<'_>) -> Result<Column> {
-    let first = call.addends(bags.rows.column(0));
-    let totals = scope.map(|bag| {
-        let mut total = aggregate.start();
-        call.add(&mut total, &first, bags.range(bag))?;
-        total.finish()
-    });
-    Ok(totals?.into())
+    let (first, mut totals) = (bags.rows.column(0), Accumulators::new(aggregate, bags.len()));
+    scope.map(|bag| call.add(&mut totals, bag as u32, &first, bags.range(bag)))?;
+    Ok(totals.results(0..bags.len()))
 }
 
-fn call_each(
-    body: &mut Body,
-    remembered: &mut Remembered,
-    call: &Call,
-    arguments: &Batch,
-    scope: &Scope<'_>,
-) -> Result<Column> {
+/// The argument that is not a constant of the script, if there is just one and it has chararrays.
+fn only_variable_texts<'a>(call: &Call, arguments: &'a Batch) -> Option<&'a Column> {
+    // A column may be constant in one batch and not in the next, so the batch does not tell.
+    let mut variables = call.constants.iter().zip(arguments.columns()).filter(|(constant, _)| constant.is_none());
+    match (variables.next(), variables.next()) {
+        (Some((_, texts @ Column::Chararrays(_))), None) if call.fields.is_some() && !arguments.is_ragged() => {
+            Some(texts)
+        }
+        _ => None,
+    }
+}
+
+impl Bodies {
+    fn call(&mut self, call: &Call, arguments: &Batch, scope: &Scope<'_>) -> Result<Column> {
+        // After a failure the rows are gone through one at a time, which finds the row and describes it.
+        if !arguments.columns().iter().all(|column| matches!(column, Column::Constant(_)))
+            && let Some(Ok(results)) = self.by_column.as_mut().map(|body| body(arguments))
+        {
+            return Ok(results);
+        }
+        call_each(&mut self.by_row, call, arguments, scope)
+    }
+}
+
+fn call_each(body: &mut Body, call: &Call, arguments: &Batch, scope: &Scope<'_>) -> Result<Column> {
     let mut call_with = |values: &[Value]| {
         body(values).map_err(|failure| Fault::from(failure).with_value(&Value::Tuple(values.into())))
     };
@@ -110,22 +126,11 @@ fn call_each(
     if varying.is_empty() && call.function.is_deterministic() {
         return call_with(&values).map(Column::Constant).map_err(|fault| fault.at(scope.origin(0)));
     }
-    let mut call_on = |row: usize| {
+    let call_on = |row: usize| {
         for (index, cells) in &varying {
             cells.get(row).assign_to(&mut values[*index]);
         }
         call_with(&values)
     };
-    // A column may be constant in one batch and not in the next, so the others must be constants of the script.
-    let has_one_variable = call.constants.iter().filter(|constant| constant.is_none()).count() == 1;
-    let results = match &varying[..] {
-        [(_, texts @ Cells::Chararrays(..))] if remembered.is_useful() && has_one_variable && call.fields.is_some() => {
-            scope.map(|row| match texts.get(row) {
-                Cell::Chararray(text) => remembered.get_or(text, || call_on(row)),
-                _ => call_on(row),
-            })
-        }
-        _ => scope.map(call_on),
-    };
-    Ok(results?.into())
+    Ok(scope.map(call_on)?.into())
 }

@@ -2,8 +2,10 @@
 
 use std::sync::Arc;
 
-use snout_data::batch::{Batch, Cell, Column, Strings};
-use snout_data::{CastError, Type, Value, cast_bytes, cast_untyped, parse_double, plain_long, with_plain_zeros};
+use snout_data::batch::{Batch, Cell, Column, ColumnBuilder, NumberKind, Numbers, Strings, word_of};
+use snout_data::{
+    CastError, Type, Value, cast_bytes, cast_untyped, double_at, parse_double, plain_long_at, with_plain_zeros,
+};
 
 use super::{Evaluator, Scope};
 use crate::fault::{Fault, Result, quote};
@@ -36,7 +38,7 @@ impl Evaluator<'_> {
             check_label(&column, label, scope)?;
         }
         let column = match column {
-            Column::Chararrays(_) | Column::Bytearrays(_) => column,
+            Column::Chararrays(_) | Column::Bytearrays(_) | Column::Numbers(_) => column,
             _ if cast.zeros_become_false => {
                 column.values(scope.len()).iter().map(|value| with_plain_zeros(value, to)).collect()
             }
@@ -62,6 +64,13 @@ impl Evaluator<'_> {
                     })?
                 }
             }
+            (Column::Numbers(numbers), _) if Some(numbers.kind) == number_kind(to) => column.clone(),
+            (Column::Numbers(numbers), _)
+                if let Some(wider) = number_kind(to).and_then(|kind| numbers.widened(kind)) =>
+            {
+                wider.into()
+            }
+            (Column::Numbers(numbers), Type::Chararray) => numbers_as_text(numbers),
             (Column::Values(values), _) if values.iter().all(|value| has_simple_type(value, to)) => column.clone(),
             _ => {
                 if asked == Asked::BySchema && cast.untyped {
@@ -77,7 +86,10 @@ impl Evaluator<'_> {
             self.observe(mishap, lost.len(), scope.origin(row));
         }
         match (to, &column) {
-            (Type::Int, Column::Values(numbers)) => self.check_cast_to_int(numbers, &converted, scope),
+            (Type::Int, Column::Numbers(numbers)) if numbers.kind == NumberKind::Int => {}
+            (Type::Int, Column::Values(_) | Column::Numbers(_)) => {
+                self.check_cast_to_int(&column.values(scope.len()), &converted, scope);
+            }
             (Type::DateTime, _) => self.check_zones(&converted, scope),
             _ => {}
         }
@@ -103,8 +115,10 @@ impl Evaluator<'_> {
 }
 
 fn check_label(column: &Column, label: &Type, scope: &Scope<'_>) -> Result<()> {
-    if matches!((column, label), (Column::Chararrays(_), Type::Chararray)) {
-        return Ok(());
+    match column {
+        Column::Chararrays(_) if *label == Type::Chararray => return Ok(()),
+        Column::Numbers(numbers) if Some(numbers.kind) == number_kind(label) => return Ok(()),
+        _ => {}
     }
     for (row, value) in column.values(scope.len()).iter().enumerate() {
         if !value.is_null() && value.type_name() != label.keyword() {
@@ -127,27 +141,50 @@ fn has_simple_type(value: &Value, ty: &Type) -> bool {
     )
 }
 
-/// The fast path for the usual case. Returns `None` unless every field is null or a plain number.
-fn parse_plain_numbers(strings: &Strings, to: &Type) -> Option<Column> {
-    match to {
-        Type::Int => parse_all(strings, |field| plain_long(field)?.try_into().ok(), Value::Int),
-        Type::Long => parse_all(strings, plain_long, Value::Long),
-        Type::Double => parse_all(strings, parse_double, Value::Double),
+fn number_kind(ty: &Type) -> Option<NumberKind> {
+    match ty {
+        Type::Int => Some(NumberKind::Int),
+        Type::Long => Some(NumberKind::Long),
+        Type::Double => Some(NumberKind::Double),
         _ => None,
     }
 }
-#[inline(never)]
-fn parse_all<T>(strings: &Strings, parse: impl Fn(&[u8]) -> Option<T>, value: impl Fn(T) -> Value) -> Option<Column> {
-    let (bytes, mut all_read) = (strings.buffer.bytes(), true);
-    let values = strings.spans.iter().map(|span| match bytes.get(span.range()).map(&parse) {
-        Some(Some(number)) => value(number),
-        unread => {
-            all_read &= unread.is_none();
-            Value::Null
+
+fn numbers_as_text(numbers: &Numbers) -> Column {
+    let mut texts = ColumnBuilder::default();
+    for row in 0..numbers.words().len() {
+        match numbers.get(row) {
+            Some(number) => texts.write_chararray(|out| number.write_text(out)),
+            None => texts.push_null(),
         }
+    }
+    texts.finish()
+}
+
+/// The fast path for the usual case. Returns `None` unless every field is null, empty or a plain number.
+fn parse_plain_numbers(strings: &Strings, to: &Type) -> Option<Column> {
+    let is_int = |number: &i64| i32::try_from(*number).is_ok();
+    match number_kind(to)? {
+        kind @ NumberKind::Int => parse_all(strings, kind, |text, len| plain_long_at(text, len).filter(is_int)),
+        kind @ NumberKind::Long => parse_all(strings, kind, plain_long_at),
+        kind @ NumberKind::Double => parse_all(strings, kind, |text, len| double_at(text, len).map(word_of)),
+    }
+}
+
+/// `parse` is given the text from the start of a field on, and the field's length.
+#[inline(never)]
+fn parse_all(strings: &Strings, kind: NumberKind, parse: impl Fn(&[u8], usize) -> Option<i64>) -> Option<Column> {
+    let (bytes, spans, mut all_read) = (strings.buffer.bytes(), &strings.spans[..], true);
+    let numbers = Numbers::from_fn(kind, spans.len(), |row| {
+        let field = spans[row].range();
+        if field.is_empty() {
+            return None;
+        }
+        let word = parse(&bytes[field.start..], field.len());
+        all_read &= word.is_some();
+        word
     });
-    let column = values.collect();
-    all_read.then_some(column)
+    all_read.then(|| numbers.into())
 }
 
 #[inline(always)]

@@ -1,11 +1,11 @@
 //! Conditions, which are true, false or null. An operand is computed only for the rows that it can still decide.
 
 use rustc_hash::FxHashMap;
-use snout_data::batch::{Cell, Column};
+use snout_data::batch::{Cell, Column, ColumnBuilder};
 use snout_data::{Comparison, Value, ValueError, compare_text};
 use snout_functions::regex::{MatchesPattern, keeps_pattern_constant};
 
-use super::{Evaluator, Scope, null_or_mismatch};
+use super::{Evaluator, Scope, null_or_mismatch, numbers_of_one_kind};
 use crate::fault::Result;
 use crate::graph::{Expr, ExprOp};
 
@@ -42,8 +42,8 @@ impl Evaluator<'_> {
         match expr.kind {
             ExprOp::Compare(operator) => {
                 let (left, right) = (self.column(&operands[0], scope)?, self.column(&operands[1], scope)?);
-                if let (Column::Values(left), Column::Constant(right)) = (&left, &right) {
-                    return scope.map(|row| operator.apply(&left[row], right));
+                if let Some([left, right]) = numbers_of_one_kind(&left, &right, len) {
+                    return Ok(left.compare(&right, |order| operator.holds(order)));
                 }
                 let (left, right) = (left.cells(len), right.cells(len));
                 scope.map(|row| compare(operator, left.get(row), right.get(row)))
@@ -96,7 +96,9 @@ impl Evaluator<'_> {
     }
 
     pub(super) fn conditional(&mut self, operands: &[Expr], scope: &Scope<'_>) -> Result<Column> {
-        let mut results = vec![Value::Null; scope.len()];
+        // For each row, its branch and its place among the rows of that branch. A null condition leads to the first.
+        let mut sources = vec![(0, 0); scope.len()];
+        let mut branches = vec![(Column::NULL, 1)];
         let mut open: Vec<u32> = (0..scope.len() as u32).collect();
         for branch in operands.chunks(2) {
             let chosen = if let [condition, _] = branch {
@@ -111,11 +113,17 @@ impl Evaluator<'_> {
             if chosen.len() == scope.len() {
                 return Ok(values);
             }
-            for (index, &row) in chosen.iter().enumerate() {
-                results[row as usize] = values.value(index);
+            for (&row, place) in chosen.iter().zip(0u32..) {
+                sources[row as usize] = (branches.len() as u32, place);
             }
+            branches.push((values, chosen.len()));
         }
-        Ok(results.into())
+        let branches: Vec<_> = branches.iter().map(|(values, len)| values.cells(*len)).collect();
+        let mut results = ColumnBuilder::default();
+        for (branch, place) in sources {
+            results.push_cell(branches[branch as usize].get(place as usize));
+        }
+        Ok(results.finish())
     }
 
     fn matches(&mut self, text: Cell<'_>, pattern: Cell<'_>, is_constant: bool) -> Result<Truth> {

@@ -74,7 +74,7 @@ fn flatten(column: Column, len: usize, null_width: usize, spreads_maps: bool) ->
     match &column {
         Column::Tuples(tuples) => return Factor::one_each(Batch::clone(tuples)),
         Column::Bags(bags) => return Factor::of_bags(bags),
-        Column::Chararrays(_) | Column::Bytearrays(_) if null_width == 1 => {
+        Column::Numbers(_) | Column::Chararrays(_) | Column::Bytearrays(_) if null_width == 1 => {
             return Factor::one_each(Batch::new(len, vec![column]));
         }
         _ => {}

@@ -12,6 +12,7 @@ mod scope;
 mod unmatched;
 mod widths;
 
+use std::borrow::Cow;
 use std::sync::Arc;
 
 pub(crate) use conditions::true_rows;
@@ -19,9 +20,8 @@ pub(crate) use nested::row_count;
 use remembered::Remembered;
 use rustc_hash::FxHashMap;
 pub(crate) use scope::Scope;
-use snout_data::batch::{Batch, Column};
+use snout_data::batch::{Batch, Column, Numbers};
 use snout_data::{Arithmetic, BagBuilder, Type, Value};
-use snout_functions::Body;
 
 use crate::context::Context;
 use crate::fault::{Fault, Result};
@@ -33,7 +33,7 @@ use crate::pig_bugs;
 /// Computes expressions on one thread. It keeps the function bodies and patterns that it has prepared.
 pub(crate) struct Evaluator<'r> {
     context: &'r Context<'r>,
-    bodies: FxHashMap<*const Call, (Body, Remembered)>,
+    bodies: FxHashMap<*const Call, (calls::Bodies, Remembered)>,
     patterns: conditions::Patterns,
     pub observed: Observed,
     /// Whether the rows are the first of their source, which are worth a closer look.
@@ -143,6 +143,10 @@ impl<'r> Evaluator<'r> {
 
     fn arithmetic(&mut self, operator: Arithmetic, left: &Column, right: &Column, scope: &Scope<'_>) -> Result<Column> {
         self.check_arithmetic(operator, [left, right], scope);
+        if let Some([left, right]) = numbers_of_one_kind(left, right, scope.len()) {
+            let results = left.apply(operator, &right).map_err(|(row, error)| Fault::from(error).at(scope.origin(row)));
+            return Ok(results?.into());
+        }
         let release = self.context.release;
         if let Column::Constant(right) = right {
             return each(left, scope, |left| Ok(operator.apply_in(release, left, right)?));
@@ -191,6 +195,15 @@ impl<'r> Evaluator<'r> {
         scope.computed.borrow_mut().insert(index, column.clone());
         Ok(column)
     }
+}
+
+/// `None` for two constants, whose result is better computed once.
+fn numbers_of_one_kind<'a>(left: &'a Column, right: &'a Column, len: usize) -> Option<[Cow<'a, Numbers>; 2]> {
+    if let (Column::Constant(_), Column::Constant(_)) = (left, right) {
+        return None;
+    }
+    let (left, right) = (left.numbers(len)?, right.numbers(len)?);
+    (left.kind == right.kind).then_some([left, right])
 }
 
 /// Applies a function to each value, or just once to a constant.

@@ -95,11 +95,10 @@ pub(crate) fn row_count(count: &Value) -> Result<usize> {
 
 /// Sorts each bag, leaving ties in their order or keeping only the first of them.
 fn sorted(bags: &Bags, keys: &Keys, distinct: bool) -> Bags {
-    let key = |row: u64| keys.get(row as usize);
-    let mut entries: Vec<SortEntry> = (0..bags.rows.len() as u64).map(|row| SortEntry::new(key(row), row)).collect();
+    let mut entries: Vec<SortEntry> = (0..keys.len()).map(|row| SortEntry::new(keys.get(row), row as u64)).collect();
     let indices = |rows: Range<u32>| rows.start as usize..rows.end as usize;
     for rows in bags.ranges() {
-        sort_entries(&mut entries[indices(rows)], &key, false);
+        sort_entries(&mut entries[indices(rows)], keys, false);
     }
     let kept = |entry: &&SortEntry| !distinct || entry.window == STARTS_GROUP;
     bags.rearranged(

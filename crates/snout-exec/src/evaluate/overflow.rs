@@ -2,7 +2,7 @@
 //!
 //! See the conformance case expressions/int-arithmetic-wraps-around.
 
-use snout_data::batch::{Cell, Column};
+use snout_data::batch::{Cell, Column, NumberKind};
 use snout_data::{Arithmetic, Type, Value};
 
 use super::{Evaluator, Scope};
@@ -10,7 +10,9 @@ use crate::mishap::Mishap;
 
 impl Evaluator<'_> {
     pub(super) fn check_arithmetic(&mut self, operator: Arithmetic, operands: [&Column; 2], scope: &Scope<'_>) {
-        if matches!(operator, Arithmetic::Divide | Arithmetic::Remainder) {
+        let has_doubles =
+            |column: &&Column| matches!(column, Column::Numbers(numbers) if numbers.kind == NumberKind::Double);
+        if matches!(operator, Arithmetic::Divide | Arithmetic::Remainder) || operands.iter().any(has_doubles) {
             return;
         }
         let [left, right] = operands.map(|column| column.cells(scope.len()));
@@ -46,11 +48,12 @@ fn overflows(operator: Arithmetic, left: Cell<'_>, right: Cell<'_>) -> bool {
         Arithmetic::Subtract => left.checked_sub(right),
         _ => left.checked_mul(right),
     };
-    match (left, right) {
-        (Cell::Other(&Value::Int(left)), Cell::Other(&Value::Int(right))) => {
-            exact(left.into(), right.into()).is_some_and(|result| i32::try_from(result).is_err())
+    let (Cell::Number(left), Cell::Number(right)) = (left, right) else { return false };
+    match (left.kind, right.kind) {
+        (NumberKind::Int, NumberKind::Int) => {
+            exact(left.word, right.word).is_some_and(|result| i32::try_from(result).is_err())
         }
-        (Cell::Other(&Value::Long(left)), Cell::Other(&Value::Long(right))) => exact(left, right).is_none(),
+        (NumberKind::Long, NumberKind::Long) => exact(left.word, right.word).is_none(),
         _ => false,
     }
 }

@@ -109,8 +109,11 @@ impl Call {
     }
 
     pub(crate) fn body(&self, environment: &Environment) -> Option<Result<Body, Failure>> {
-        let arguments = self.fields.as_deref();
-        self.function.body(&CallSite { options: &self.options, arguments, environment })
+        self.function.body(&self.site(environment))
+    }
+
+    pub(crate) fn site<'a>(&'a self, environment: &'a Environment) -> CallSite<'a> {
+        CallSite { options: &self.options, arguments: self.fields.as_deref(), environment }
     }
 
     /// Whether it rounds at each step, so that the order of a bag shows in the last digits of its result.

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 use snout_data::{Comparison, Field, Name, Schema, Type};
+use snout_functions::storage::Format;
 use snout_functions::{Environment, Role};
 use snout_plan::{self as plan, BagUses, Class, JoinStrategy, KeyedInput, Node, NodeId, Operator, Plan, SortKey};
 use snout_storage::StoreSite;
@@ -133,8 +134,17 @@ impl Lower<'_> {
     /// What the rows pass through after the node's own stage.
     fn following_ops(&self, node: &Node, lowering: Lowering<'_>) -> Result<Vec<Op>> {
         match &*node.operator {
-            Operator::Load(load) => Ok(load_casts(load.own_schema.as_ref(), node.schema.as_ref())),
-            Operator::Stream(_) => Ok(load_casts(None, node.schema.as_ref())),
+            Operator::Load(load) => {
+                let (own, declared) = (load.own_schema.as_ref(), node.schema.as_ref());
+                // Parquet's reader gives each value in the type of the loader's own schema.
+                let is_typed =
+                    matches!(load.loader.class, Class::Bundled(class) if class.format == Some(Format::Parquet));
+                let own_casts = if is_typed { None } else { load_casts(None, own, declared) };
+                Ok(own_casts.into_iter().chain(load_casts(own, declared, declared)).collect())
+            }
+            Operator::Stream(_) => {
+                Ok(load_casts(None, node.schema.as_ref(), node.schema.as_ref()).into_iter().collect())
+            }
             // After ORDER and LIMIT, Pig's LimitAdjuster sorts the kept rows once more, which reverses ties again.
             Operator::Limit(_)
                 if let input = &self.plan[node.inputs[0]]
@@ -290,27 +300,21 @@ fn reduces(operator: &Operator) -> bool {
     }
 }
 
-/// The casts to the loader's own types, and then those to the types of the AS clause.
-fn load_casts(own: Option<&Schema>, declared: Option<&Schema>) -> Vec<Op> {
-    let mut ops = Vec::new();
-    for (from, to) in [(None, own), (own, declared)] {
-        let Some(to) = to else { continue };
-        let mut casts = Vec::new();
-        for (index, field) in to.iter().enumerate() {
-            let from_type = field_at(from, index).map_or(&Type::Bytearray, |field| &field.ty);
-            if *from_type == field.ty || field.ty.is_untyped() {
-                casts.push(None);
-                continue;
-            }
-            let name = field_at(declared, index).unwrap_or(field).name().cloned();
-            let (to, untyped) = (field.ty.clone(), from_type.is_untyped());
-            casts.push(Some(Arc::new(Cast { to, untyped, zeros_become_false: false, labelled: None, field: name })));
+/// The casts from one schema of a LOAD to the next: to the loader's own types, or from those to the types of the AS
+/// clause. Messages name the columns as `declared` does.
+fn load_casts(from: Option<&Schema>, to: Option<&Schema>, declared: Option<&Schema>) -> Option<Op> {
+    let mut casts = Vec::new();
+    for (index, field) in to?.iter().enumerate() {
+        let from_type = field_at(from, index).map_or(&Type::Bytearray, |field| &field.ty);
+        if *from_type == field.ty || field.ty.is_untyped() {
+            casts.push(None);
+            continue;
         }
-        if casts.iter().any(Option::is_some) {
-            ops.push(Op::Convert(casts));
-        }
+        let name = field_at(declared, index).unwrap_or(field).name().cloned();
+        let (to, untyped) = (field.ty.clone(), from_type.is_untyped());
+        casts.push(Some(Arc::new(Cast { to, untyped, zeros_become_false: false, labelled: None, field: name })));
     }
-    ops
+    casts.iter().any(Option::is_some).then_some(Op::Convert(casts))
 }
 
 fn field_at(schema: Option<&Schema>, index: usize) -> Option<&Field> {

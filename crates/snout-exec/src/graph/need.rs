@@ -4,7 +4,8 @@ use std::collections::BTreeMap;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) enum Need {
-    /// Some fields of a row, of a tuple or of a bag's tuples. With none, only the rows' number and widths matter.
+    /// Some fields of a row, of a tuple or of a bag's tuples. With none, only the rows' number and widths
+    /// matter, and whether the value is null.
     Fields(BTreeMap<usize, Need>),
     All,
 }
@@ -25,6 +26,12 @@ impl Need {
 
     pub(crate) fn has(&self, index: usize) -> bool {
         self.field(index).is_some()
+    }
+
+    /// The fields of which, if they are simple values, it only matters whether they are null.
+    pub(crate) fn only_tested(&self) -> Vec<usize> {
+        let Need::Fields(fields) = self else { return Vec::new() };
+        fields.iter().filter(|(_, need)| **need == Need::NOTHING).map(|(index, _)| *index).collect()
     }
 
     pub(crate) fn add(&mut self, index: usize, need: &Need) {

@@ -138,15 +138,14 @@ impl<'r> Tasks<'r> {
 
     fn open_file(&self) -> Result<OpenFile> {
         let (input, options) = (self.parser.input(), self.context.options);
-        let bytes = input.open_counting(options.progress.done.clone())?;
         let Loader::Files(format) = &*self.loader else {
-            return Ok(OpenFile::Text {
-                blocks: Box::new(Blocks::new(input, bytes, options.split_bytes)?),
-                at_start: true,
-            });
+            let blocks = Blocks::open(input, options.split_bytes, options.progress.done.clone())?;
+            return Ok(OpenFile::Text { blocks: Box::new(blocks), at_start: true });
         };
+        let bytes = input.open_counting(options.progress.done.clone())?;
         if format.can_be_shared() {
-            let sharing = Sharing { task_bytes: options.split_bytes, conditions: &self.conditions };
+            let only_tested = &self.parser.load.needed.only_tested();
+            let sharing = Sharing { task_bytes: options.split_bytes, conditions: &self.conditions, only_tested };
             return Ok(OpenFile::Shared(format.portions(input, bytes, sharing)?));
         }
         let start = if format.reads_text() { input.first_block()? } else { None };
@@ -160,13 +159,13 @@ impl<'r> Tasks<'r> {
         let unit = if blocks.has_records() { LineUnit::Record } else { LineUnit::Line };
         Ok(Some(Box::new(move |notes| {
             let lines = block.into_lines();
-            notes.begin(Extent { file: parser.file, lines: lines.count() as u64, unit });
+            notes.begin(Extent { file: parser.file, lines: 0, unit });
             if is_first {
                 parser.note(parser.doubt_about_file(&loader, &lines), notes);
             }
             match &*loader {
                 Loader::Delimited(format) => Ok(parser.delimited(format, lines, is_first, notes)),
-                Loader::Lines(format) => parser.lines(&**format, &lines, notes),
+                Loader::Lines(format) => parser.lines(&**format, lines, notes),
                 Loader::Files(_) => Err(Fault::new("this loader reads whole files")),
             }
         })))

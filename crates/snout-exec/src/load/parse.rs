@@ -65,7 +65,9 @@ impl Parser<'_> {
     }
 
     pub(super) fn delimited(self, format: &Delimited, lines: Lines, is_first: bool, notes: &mut Notes) -> Batches {
+        let known_count = lines.known_count();
         let fields = Fields::find(lines, format.delimiter);
+        notes.set_line_count(known_count.unwrap_or(fields.line_count()));
         let tag = format.tag.map(|tag| self.tag_value(tag));
         let tags = usize::from(tag.is_some());
         let width = self.schema.map(|schema| schema.len().saturating_sub(tags));
@@ -85,7 +87,7 @@ impl Parser<'_> {
         for lines in cut(&fields, width) {
             let tag_columns = Batch::new(lines.len(), tag.iter().cloned().map(Column::Constant).collect());
             let batch = Batch::beside(lines.len(), vec![tag_columns, fields.batch(lines.clone(), width, is_needed)]);
-            batches.push(Rows::new(batch, Some(lines.map(|line| fields.line_number(line)).collect())));
+            batches.push(Rows::new(batch, Some(fields.line_numbers(lines))));
         }
         Box::new(batches.into_iter())
     }
@@ -98,9 +100,26 @@ impl Parser<'_> {
         Value::Bytearray(text.as_bytes().into())
     }
 
-    pub(super) fn lines(self, format: &dyn LineFormat, lines: &Lines, notes: &mut Notes) -> Result<Batches> {
+    pub(super) fn lines(self, format: &dyn LineFormat, lines: Lines, notes: &mut Notes) -> Result<Batches> {
         let is_later_file = self.load.files()[..self.file].iter().any(|file| file.size > 0);
         let format = if is_later_file { format.for_later_files().unwrap_or(format) } else { format };
+        let (Some(width), Some(delimiter)) = (self.load.width, format.quoted_delimiter(&lines)) else {
+            return self.line_by_line(format, &lines, notes);
+        };
+        let fields = match Fields::find_quoted(lines, delimiter, width) {
+            Ok(fields) => fields,
+            Err(lines) => return self.line_by_line(format, &lines, notes),
+        };
+        let all = 0..fields.line_count();
+        notes.set_line_count(all.len());
+        let block = DelimitedBlock { fields: &fields, delimiter, width: None, is_needed: &|_| true };
+        self.note(block.undecodable(), notes);
+        let batch = fields.batch(all.clone(), Some(width), |index| self.load.needed.has(index));
+        Ok(Box::new(std::iter::once(Rows::new(batch, Some(fields.line_numbers(all))))))
+    }
+
+    fn line_by_line(self, format: &dyn LineFormat, lines: &Lines, notes: &mut Notes) -> Result<Batches> {
+        notes.set_line_count(lines.count());
         let (mut rows, needed) = (Gathered::default(), super::needed_columns(self.load));
         let layout = format.columns();
         let mut misread: Option<Doubt> = None;

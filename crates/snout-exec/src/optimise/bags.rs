@@ -5,7 +5,7 @@
 use std::sync::Arc;
 
 use super::reductions::{first_rows, reduction};
-use super::{SMALL_INPUT, sizes};
+use super::{SMALL_INPUT, sizes, tops};
 use crate::graph::{BagTotal, Call, Expr, ExprOp, Fold, Graph, Held, Op, Purpose, Shuffle, StageId};
 use crate::memory::Memory;
 
@@ -47,6 +47,12 @@ pub(crate) fn spare_large_keys(graph: &mut Graph, memory: &Memory) {
             continue;
         }
         let Some(chain) = chain_of_readers(graph, &readers, id) else { continue };
+        if size >= SMALL_INPUT {
+            for &reader in &chain {
+                let (locals, items) = expressions(&mut graph.stages[reader].op);
+                locals.iter_mut().chain(items).for_each(tops::limit_bags);
+            }
+        }
         let may_drop_rows = size >= SMALL_INPUT && chain.iter().any(|&reader| has_limit(&graph.stages[reader].op));
         if may_drop_rows || !always_fits(size, memory) {
             spare(graph, id, &chain);

@@ -4,6 +4,8 @@
 
 use std::sync::Arc;
 
+use snout_functions::{Aggregate, AggregateOperation};
+
 use super::Counts;
 use super::shape::{self, Shape};
 use crate::graph::{Aggregation, Cast, Expr, ExprOp, Foreach, Graph, Need, Op, Purpose, Shuffle};
@@ -62,12 +64,16 @@ fn read_by_aggregation(aggregation: &Aggregation, need: &Need) -> Need {
         if !need.has(aggregation.keys.len() + index) {
             continue;
         }
-        row.add(total.column, &Need::All);
+        row.add(total.column, &read_of_each_value(total.aggregate));
         if let Some(condition) = total.only_where {
             row.add(condition, &Need::All);
         }
     }
     row
+}
+
+fn read_of_each_value(aggregate: Aggregate) -> Need {
+    if aggregate.operation == AggregateOperation::Count { Need::NOTHING } else { Need::All }
 }
 
 fn prune_shuffle(shuffle: &mut Shuffle, need: &Need, inputs: Vec<Shape>) -> Vec<Need> {
@@ -182,6 +188,7 @@ impl Reads {
                 self.whole(&operands[1..], &mut fields);
                 fields
             }
+            ExprOp::IsNull => Need::NOTHING,
             ExprOp::Limit => {
                 self.whole(&operands[1..], row);
                 need.clone()
@@ -191,7 +198,7 @@ impl Reads {
                     && let Some(aggregate) = call.function.aggregate() =>
             {
                 if aggregate.reads_values() {
-                    Need::only(0, Need::All)
+                    Need::only(0, read_of_each_value(aggregate))
                 } else {
                     Need::NOTHING
                 }

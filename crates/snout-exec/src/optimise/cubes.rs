@@ -116,7 +116,7 @@ impl Rewrite {
     }
 
     fn apply(self, graph: &mut Graph, id: StageId) {
-        let statement = graph.stages[id].statement;
+        let statement = graph.stages[graph.stages[id].inputs[0]].statement;
         let keys = first_columns(self.dimensions.len());
         let rows = graph.add(Op::generate([self.dimensions, self.arguments].concat()), vec![self.input], statement);
         let first = Op::Aggregate(Aggregation { keys, totals: self.first_totals });

@@ -8,6 +8,7 @@ mod filters;
 mod order;
 mod reductions;
 mod shape;
+mod tops;
 mod unions;
 
 pub(crate) use bags::add_in_input_order;
@@ -53,10 +54,8 @@ pub(crate) fn optimise(graph: &mut Graph, memory: &Memory) {
 fn rewrite(graph: &mut Graph, memory: &Memory, counts: Counts) {
     aggregates::total_before_shuffle(graph, memory, counts);
     graph.arrange();
-    if counts == Counts::MayBeLost {
-        cubes::total_before_repeating(graph);
-        graph.arrange();
-    }
+    cubes::total_before_repeating(graph);
+    graph.arrange();
     unions::join_chains(graph);
     graph.arrange();
     filters::push_down(graph, counts);

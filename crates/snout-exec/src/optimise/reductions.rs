@@ -29,9 +29,14 @@ pub(super) fn reduction(expr: &Expr, locals: &[Expr]) -> Option<BagTotal> {
     (!reduce.reads_local() && reduce.is_repeatable()).then_some(BagTotal { input, bag, fold: Fold::Reduce(reduce) })
 }
 
-/// The rows that a reduction keeps, if it sorts the group's own bag by some of its columns and then limits it.
+/// The rows that a reduction keeps, if it sorts the group's own bag, or some fields of it, and then limits it.
 pub(super) fn first_rows(total: &BagTotal) -> Option<FirstRows> {
-    let (Fold::Reduce(limit), ExprOp::Column(_)) = (&total.fold, &total.bag.kind) else { return None };
+    let Fold::Reduce(limit) = &total.fold else { return None };
+    let projected = match (&total.bag.kind, &total.bag.operands[..]) {
+        (ExprOp::Column(_), _) => None,
+        (ExprOp::Project { columns, .. }, [Expr { kind: ExprOp::Column(_), .. }]) => Some(columns),
+        _ => return None,
+    };
     let (ExprOp::Limit, [sorted, count]) = (&limit.kind, &limit.operands[..]) else { return None };
     let ExprOp::Order(descending) = &sorted.kind else { return None };
     let count = match count.kind {
@@ -42,7 +47,7 @@ pub(super) fn first_rows(total: &BagTotal) -> Option<FirstRows> {
     let mut columns = Vec::new();
     for key in &sorted.operands[1..] {
         let ExprOp::Column(column) = key.kind else { return None };
-        columns.push(column);
+        columns.push(if let Some(projected) = projected { *projected.get(column)? } else { column });
     }
     Some(FirstRows { columns, descending: descending.clone(), count })
 }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use snout_data::Value;
 use snout_data::batch::{Bags, Batch, BatchBuilder, Column};
 
-use crate::encoding::{decode_key, decode_row};
+use crate::encoding::{KeyWidth, decode_key_cells, decode_row};
 use crate::graph::{Purpose, Shuffle, Side};
 use crate::product::Factor;
 use crate::sort::Piece;
@@ -21,8 +21,7 @@ impl Groups {
     pub(super) fn new(piece: &Piece, shuffle: &Shuffle) -> Groups {
         let mut keys = BatchBuilder::default();
         let mut inputs: Vec<(Vec<u32>, BatchBuilder)> = shuffle.sides.iter().map(|_| Default::default()).collect();
-
-        for (record, starts_group) in piece.records().zip(piece.group_starts()) {
+        piece.each_record(|record, starts_group| {
             if starts_group {
                 mark_bag_boundary(&mut inputs);
             }
@@ -31,7 +30,7 @@ impl Groups {
             if starts_group {
                 add_key(record.key(), bytes, shuffle, &mut keys);
             }
-        }
+        });
         mark_bag_boundary(&mut inputs);
         let bags = inputs.into_iter().map(|(offsets, rows)| Bags { offsets: offsets.into(), rows: rows.finish() });
         Groups { keys: keys.finish(), bags: bags.collect() }
@@ -73,11 +72,11 @@ fn mark_bag_boundary(inputs: &mut [(Vec<u32>, BatchBuilder)]) {
 }
 
 /// Adds a record's key, given what follows the row in its payload.
-pub(super) fn add_key(key: &[u8], mut cells: &[u8], shuffle: &Shuffle, keys: &mut BatchBuilder) {
-    match cells {
-        _ if !shuffle.gives_key() => keys.end_row(0),
-        [] => decode_key(key, shuffle.sides[0].keys.len(), keys),
-        _ => decode_row(&mut cells, keys),
+pub(super) fn add_key(key: &[u8], cells: &[u8], shuffle: &Shuffle, keys: &mut BatchBuilder) {
+    if shuffle.gives_key() {
+        decode_key_cells(key, cells, KeyWidth::Fixed(shuffle.sides[0].keys.len()), keys);
+    } else {
+        keys.end_row(0);
     }
 }
 

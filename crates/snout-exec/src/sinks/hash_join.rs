@@ -9,7 +9,7 @@ use crate::context::Context;
 use crate::encoding::{Keys, decode_row};
 use crate::fault::Result;
 use crate::graph::Shuffle;
-use crate::key_table::{KeyTable, Probe};
+use crate::key_table::{KeyTable, MISSING, Probes};
 use crate::memory::Reservation;
 use crate::product::Factor;
 use crate::sort::Records;
@@ -37,8 +37,8 @@ impl<'r> JoinTable<'r> {
         let mut table = KeyTable::new();
         let mut inputs: Vec<Vec<(u32, &[u8])>> = vec![Vec::new(); shuffle.sides.len()];
         for chunk in chunks {
-            let mut numbers = Vec::new();
-            table.number_each(chunk, &mut numbers);
+            let probes = Probes::new(chunk.keys());
+            let numbers = table.number_each(&probes, &probes.all_rows(), |_| true);
             for (key, (record, _)) in numbers.into_iter().zip(chunk.iter(0)) {
                 inputs[usize::from(record.payload()[0])].push((key, &record.payload()[1..]));
             }
@@ -53,19 +53,17 @@ impl<'r> JoinTable<'r> {
     }
 
     pub(crate) fn join(&self, key_cells: &Batch, rows: Rows) -> Result<Batches> {
-        let keys = Keys::new(key_cells, self.shuffle.key_form(), self.streamed);
-        let probes: Vec<Probe> = (0..rows.batch.len()).map(|row| Probe::new(&keys, row)).collect();
-        self.keys.warm(&probes);
-        let found: Vec<Option<u32>> = probes.iter().map(|probe| self.keys.find(probe, &keys).ok()).collect();
+        let probes = Probes::new(Keys::new(key_cells, self.shuffle.key_form(), self.streamed));
+        let found = self.keys.find_each(&probes, &probes.all_rows());
         if let Some(counts) = &self.counts {
-            counts.add(key_cells, &keys, &probes, &found)?;
+            counts.add(key_cells, &probes, &found)?;
         }
         let mut factors = Vec::new();
         for (input, (side, bags)) in self.shuffle.sides.iter().zip(&self.bags).enumerate() {
             if input == self.streamed {
                 factors.push(Factor::one_each(rows.batch.clone()));
             } else {
-                let ranges = found.iter().map(|key| key.map_or(0..0, |key| bags.range(key as usize)));
+                let ranges = found.iter().map(|&key| if key == MISSING { 0..0 } else { bags.range(key as usize) });
                 factors.push(side.factor(&bags.rows, ranges));
             }
         }

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use snout_data::Value;
 use snout_data::batch::{Bags, Batch, BatchBuilder, Column};
+use snout_functions::Accumulators;
 
 use super::groups::{Groups, add_key};
 use crate::context::Context;
@@ -165,8 +166,8 @@ impl LargeKey {
     }
 
     fn total(&self, total: &BagTotal, context: &Context<'_>) -> Result<Value> {
-        let (call, mut accumulator) = match &total.fold {
-            Fold::Aggregate(call, aggregate) => (call, aggregate.start()),
+        let (call, mut accumulators) = match &total.fold {
+            Fold::Aggregate(call, aggregate) => (call, Accumulators::new(*aggregate, 1)),
             Fold::Reduce(reduce) => return self.reduced(total, reduce, context),
         };
         let (mut evaluator, count) = (Evaluator::new(context), self.inputs[total.input].len());
@@ -174,9 +175,9 @@ impl LargeKey {
             context.check_cancelled()?;
             let part = if call.adds_backwards { count - 1 - index } else { index };
             let bag = self.bag_of_part(total, part, &mut evaluator)?;
-            call.add(&mut accumulator, &call.addends(bag.rows.column(0)), bag.range(0))?;
+            call.add(&mut accumulators, 0, &bag.rows.column(0), bag.range(0))?;
         }
-        Ok(accumulator.finish()?)
+        Ok(accumulators.result(0))
     }
 
     fn reduced(&self, total: &BagTotal, reduce: &Expr, context: &Context<'_>) -> Result<Value> {

@@ -9,7 +9,7 @@ use snout_data::batch::Batch;
 
 use crate::encoding::{KeyForm, Keys};
 use crate::graph::FirstRows;
-use crate::key_table::{KeyTable, Probe};
+use crate::key_table::{KeyTable, MISSING, Probes};
 
 /// The sort keys that one thread remembers, over all groups.
 const MOST_SORT_KEYS: usize = 64 << 10;
@@ -22,13 +22,15 @@ pub(super) struct Leaders<'r> {
     groups: KeyTable,
     /// For each group, its least sort keys so far. The greatest of them is on top.
     least: Vec<BinaryHeap<Vec<u8>>>,
+    /// For each group, the rows that were dropped.
+    dropped_of: Vec<u64>,
     seen: usize,
     dropped: usize,
 }
 
 impl<'r> Leaders<'r> {
     pub(super) fn new(wanted: &'r FirstRows) -> Leaders<'r> {
-        Leaders { wanted, groups: KeyTable::new(), least: Vec::new(), seen: 0, dropped: 0 }
+        Leaders { wanted, groups: KeyTable::new(), least: Vec::new(), dropped_of: Vec::new(), seen: 0, dropped: 0 }
     }
 
     pub(super) fn is_worthwhile(&self) -> bool {
@@ -36,34 +38,43 @@ impl<'r> Leaders<'r> {
     }
 
     /// The rows that may still be among the first.
-    pub(super) fn contenders(&mut self, keys: &Keys, rows: &Batch) -> Vec<u32> {
+    pub(super) fn contenders(&mut self, probes: &Probes, rows: &Batch) -> Vec<u32> {
         let FirstRows { columns, descending, count } = self.wanted;
         let sorted_by = Batch::new(rows.len(), columns.iter().map(|&column| rows.column(column)).collect());
         let sort_keys = Keys::new(&sorted_by, KeyForm { descending, ..KeyForm::default() }, 0);
+        let groups = self.groups.number_each(probes, &probes.all_rows(), |_| {
+            let has_room = self.least.len() < MOST_SORT_KEYS / count;
+            if has_room {
+                self.least.push(BinaryHeap::new());
+                self.dropped_of.push(0);
+            }
+            has_room
+        });
+        // The newest rows of a log come last, and each would beat the one before it.
+        let last = rows.len().saturating_sub(1);
+        let is_backwards = last > 0 && sort_keys.get(last) < sort_keys.get(0);
         let mut kept = Vec::new();
-        for row in 0..rows.len() {
-            let is_beaten = self.least_of(keys, row).is_some_and(|least| is_beaten(sort_keys.get(row), least, *count));
-            if !is_beaten {
+        for step in 0..rows.len() {
+            let row = if is_backwards { last - step } else { step };
+            let group = groups[row];
+            if group != MISSING && is_beaten(sort_keys.get(row), &mut self.least[group as usize], *count) {
+                self.dropped_of[group as usize] += 1;
+            } else {
                 kept.push(row as u32);
             }
+        }
+        if is_backwards {
+            kept.reverse();
         }
         self.seen += rows.len();
         self.dropped += rows.len() - kept.len();
         kept
     }
 
-    /// `None` for a group that came when there was no more room.
-    fn least_of(&mut self, keys: &Keys, row: usize) -> Option<&mut BinaryHeap<Vec<u8>>> {
-        let probe = Probe::new(keys, row);
-        let group = match self.groups.find(&probe, keys) {
-            Ok(group) => group,
-            Err(_) if self.least.len() >= MOST_SORT_KEYS / self.wanted.count => return None,
-            Err(slot) => {
-                self.least.push(BinaryHeap::new());
-                self.groups.insert(slot, &probe, keys)
-            }
-        };
-        Some(&mut self.least[group as usize])
+    /// Each key that has lost rows, with their number.
+    pub(super) fn dropped_rows(&self) -> impl Iterator<Item = (&[u8], u64)> {
+        let groups = self.dropped_of.iter().enumerate().filter(|(_, rows)| **rows > 0);
+        groups.map(|(group, rows)| (self.groups.key(group), *rows))
     }
 }
 

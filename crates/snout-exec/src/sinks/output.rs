@@ -48,14 +48,16 @@ pub(crate) fn visit<'r>(visitor: Visitor<'r>, context: &Context<'_>) -> Box<dyn 
 }
 
 fn each_row(rows: &Batch, mut visit: impl FnMut(&[Value]) -> Result<(), FormatError>) -> Result<()> {
-    let mut cells = Vec::new();
+    let (columns, mut cells) = (rows.cells(), vec![Value::Null; rows.columns().len()]);
     for row in 0..rows.len() {
-        cells.clear();
-        cells.extend(rows.row(row));
-        match visit(&cells) {
+        let cells = &mut cells[..rows.width(row)];
+        for (cell, column) in cells.iter_mut().zip(&columns) {
+            column.get(row).assign_to(cell);
+        }
+        match visit(cells) {
             Ok(()) => {}
             Err(FormatError::Io(error)) => return Err(error.into()),
-            Err(error) => return Err(Fault::from(error).with_value(&Value::Tuple(cells.into())).at(row as u32)),
+            Err(error) => return Err(Fault::from(error).with_value(&Value::Tuple((&*cells).into())).at(row as u32)),
         }
     }
     Ok(())

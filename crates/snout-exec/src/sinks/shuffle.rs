@@ -4,8 +4,7 @@ use std::iter::{empty, once};
 use std::sync::Arc;
 
 use parking_lot::Mutex;
-use snout_data::Value;
-use snout_data::batch::{Batch, BatchBuilder, Column};
+use snout_data::batch::{Batch, BatchBuilder, Column, NumberKind, Numbers};
 
 use super::ascending::Stretch;
 use super::groups::Groups;
@@ -16,6 +15,7 @@ use crate::context::Context;
 use crate::encoding::{KeyEncoder, KeyForm, Keys, RowEncoder, decode_row};
 use crate::fault::Result;
 use crate::graph::{Need, Purpose, Shuffle};
+use crate::key_table::Probes;
 use crate::pig_bugs::MergeJoinEnd;
 use crate::sort::{Piece, Records, Sorted, Sorter, Ties};
 use crate::statistics::{KeyCensus, LargeKeyCount};
@@ -83,10 +83,10 @@ impl<'r> Shuffler<'r> {
 
     /// The rows of a GROUP that may be read, or `None` if they all may.
     fn contenders(&self, keys: &Batch, rows: &Batch) -> Option<Vec<u32>> {
-        let (Some(wanted), None) = (&self.shuffle.first_rows, &self.census) else { return None };
+        let wanted = self.shuffle.first_rows.as_ref()?;
         let mut leaders = self.idle_leaders.lock().pop().unwrap_or_else(|| Leaders::new(wanted));
-        let kept =
-            leaders.is_worthwhile().then(|| leaders.contenders(&Keys::new(keys, self.shuffle.key_form(), 0), rows));
+        let probes = || Probes::new(Keys::new(keys, self.shuffle.key_form(), 0));
+        let kept = leaders.is_worthwhile().then(|| leaders.contenders(&probes(), rows));
         self.idle_leaders.lock().push(leaders);
         kept
     }
@@ -161,6 +161,9 @@ impl<'r> Sink<'r> for Shuffler<'r> {
     }
 
     fn finish(self: Box<Self>) -> Result<Outcome<'r>> {
+        if let Some(census) = &self.census {
+            census.add_dropped_rows(self.idle_leaders.lock().iter().flat_map(Leaders::dropped_rows));
+        }
         let (shuffle, sorter) = (self.shuffle, self.held.into_consumer().sorter);
         Ok(match shuffle.purpose {
             Purpose::Group { .. } | Purpose::Join { .. } => {
@@ -170,7 +173,8 @@ impl<'r> Sink<'r> for Shuffler<'r> {
             Purpose::Rank { dense } => {
                 let mut ranker = Ranker { dense, has_keys: !shuffle.sides[0].keys.is_empty(), rows_seen: 0, rank: 0 };
                 tasks(sorter.finish(false)?, move |piece| {
-                    let ranks: Column = piece.group_starts().map(|starts_group| ranker.next(starts_group)).collect();
+                    let ranks = piece.group_starts().map(|starts_group| ranker.next(starts_group)).collect();
+                    let ranks = Column::from(Numbers::without_nulls(NumberKind::Long, ranks));
                     move || {
                         let rows = rows(&piece);
                         Ok(Rows::one(Batch::beside(rows.len(), vec![Batch::new(rows.len(), vec![ranks]), rows])))
@@ -240,19 +244,18 @@ struct Ranker {
 
 impl Ranker {
     #[inline]
-    fn next(&mut self, starts_group: bool) -> Value {
+    fn next(&mut self, starts_group: bool) -> i64 {
         self.rows_seen += 1;
         if starts_group || !self.has_keys {
             self.rank = if self.dense { self.rank + 1 } else { self.rows_seen };
         }
-        Value::Long(self.rank)
+        self.rank
     }
 }
 
 /// The rows of a piece whose payloads start with one byte of something else.
 pub(super) fn rows(piece: &Piece) -> Batch {
     let mut rows = BatchBuilder::default();
-    // `for_each` runs the nested iterators of a piece faster than a `for` loop does.
-    piece.payloads().for_each(|payload| decode_row(&mut &payload[1..], &mut rows));
+    piece.each_record(|record, _| decode_row(&mut &record.payload()[1..], &mut rows));
     rows.finish()
 }

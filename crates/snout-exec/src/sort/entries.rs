@@ -2,11 +2,16 @@
 
 use rayon::prelude::*;
 
+use crate::encoding::Keys;
+
 /// The window of a sorted entry whose key differs from the one before it.
 pub(crate) const STARTS_GROUP: u64 = 1;
 
 /// Fewer entries than this are not worth sharing among threads.
 pub(super) const SHARED_FROM: usize = 32 << 10;
+
+/// So many records fit in the processor's first cache.
+pub(super) const WARMED_AT_ONCE: usize = 192;
 
 /// Keys that agree this far are compared whole, which also bounds the recursion.
 const DEEPEST: usize = 128;
@@ -19,6 +24,22 @@ pub(crate) struct SortEntry {
     pub place: u64,
 }
 
+/// Finds the key of each place.
+pub(crate) trait KeySource: Sync {
+    fn key(&self, place: u64) -> &[u8];
+
+    /// Brings scattered keys into the cache together, rather than waiting for each in turn.
+    fn warm(&self, _entries: &[SortEntry]) {}
+}
+
+/// A place is a row.
+impl KeySource for Keys {
+    #[inline(always)]
+    fn key(&self, place: u64) -> &[u8] {
+        self.get(place as usize)
+    }
+}
+
 impl SortEntry {
     #[inline]
     pub(crate) fn new(key: &[u8], place: u64) -> SortEntry {
@@ -27,18 +48,18 @@ impl SortEntry {
 }
 
 /// Sorts by key and then by place, and marks where groups start. `shared` lets it use the current thread pool.
-pub(crate) fn sort_entries<'k>(entries: &mut [SortEntry], key: &(impl Fn(u64) -> &'k [u8] + Sync), shared: bool) {
-    sort_windows(entries, key, 0, shared);
+pub(crate) fn sort_entries(entries: &mut [SortEntry], keys: &impl KeySource, shared: bool) {
+    sort_windows(entries, keys, 0, shared);
 }
 
-fn sort_windows<'k>(entries: &mut [SortEntry], key: &(impl Fn(u64) -> &'k [u8] + Sync), depth: usize, shared: bool) {
+fn sort_windows(entries: &mut [SortEntry], keys: &impl KeySource, depth: usize, shared: bool) {
     let same = |left: &SortEntry, right: &SortEntry| left.window == right.window;
     if shared && entries.len() >= SHARED_FROM {
         sort_halves(entries, rayon::current_num_threads());
-        entries.par_chunk_by_mut(same).for_each(|run| refine(run, key, depth + 8, true));
+        entries.par_chunk_by_mut(same).for_each(|run| refine(run, keys, depth + 8, true));
     } else {
         entries.sort_unstable_by_key(|entry| entry.window);
-        entries.chunk_by_mut(same).for_each(|run| refine(run, key, depth + 8, false));
+        entries.chunk_by_mut(same).for_each(|run| refine(run, keys, depth + 8, false));
     }
 }
 
@@ -53,10 +74,10 @@ fn sort_halves(entries: &mut [SortEntry], threads: usize) {
 
 /// Sorts entries whose keys agree in their first `depth` bytes.
 #[inline]
-fn refine<'k>(run: &mut [SortEntry], key: &(impl Fn(u64) -> &'k [u8] + Sync), depth: usize, shared: bool) {
+fn refine(run: &mut [SortEntry], keys: &impl KeySource, depth: usize, shared: bool) {
     if run.len() == 1 {
         run[0].window = STARTS_GROUP;
-    } else if key(run[0].place).len() <= depth {
+    } else if keys.key(run[0].place).len() <= depth {
         // No key is the start of another, so if one has ended they are all equal.
         run.sort_unstable_by_key(|entry| entry.place);
         for entry in &mut *run {
@@ -64,17 +85,22 @@ fn refine<'k>(run: &mut [SortEntry], key: &(impl Fn(u64) -> &'k [u8] + Sync), de
         }
         run[0].window = STARTS_GROUP;
     } else if depth < DEEPEST {
-        let load = |entry: &mut SortEntry| entry.window = window(key(entry.place), depth);
+        let load = |entries: &mut [SortEntry]| {
+            keys.warm(entries);
+            for entry in entries {
+                entry.window = window(keys.key(entry.place), depth);
+            }
+        };
         if shared && run.len() >= SHARED_FROM {
-            run.par_iter_mut().for_each(load)
+            run.par_chunks_mut(WARMED_AT_ONCE).for_each(load)
         } else {
-            run.iter_mut().for_each(load)
+            run.chunks_mut(WARMED_AT_ONCE).for_each(load)
         }
-        sort_windows(run, key, depth, shared);
+        sort_windows(run, keys, depth, shared);
     } else {
-        run.sort_unstable_by_key(|entry| (&key(entry.place)[depth..], entry.place));
+        run.sort_unstable_by_key(|entry| (&keys.key(entry.place)[depth..], entry.place));
         for index in 0..run.len() {
-            let starts = index == 0 || key(run[index].place) != key(run[index - 1].place);
+            let starts = index == 0 || keys.key(run[index].place) != keys.key(run[index - 1].place);
             run[index].window = if starts { STARTS_GROUP } else { 0 };
         }
     }
@@ -101,9 +127,10 @@ mod tests {
     #[test]
     fn sorts_keys_of_any_length_and_marks_groups() {
         let keys: Vec<String> = (0..3000).map(|n| format!("{}{};", "k".repeat(n * 7 % 150), n % 11)).collect();
-        let key = |place: u64| keys[place as usize].as_bytes();
+        let keys: Keys = keys.iter().map(String::as_bytes).collect();
+        let key = |place: u64| keys.key(place);
         let mut entries: Vec<SortEntry> = (0..3000).map(|place| SortEntry::new(key(place), place)).collect();
-        sort_entries(&mut entries, &key, false);
+        sort_entries(&mut entries, &keys, false);
         for pair in entries.windows(2) {
             assert!((key(pair[0].place), pair[0].place) < (key(pair[1].place), pair[1].place));
             assert_eq!(pair[1].window == STARTS_GROUP, key(pair[0].place) != key(pair[1].place));

@@ -2,10 +2,13 @@
 //!
 //! It reads the records in order, where a comparison sort would fetch each from memory for every eight bytes of key.
 
+use std::slice::IterMut;
+
 use rayon::prelude::*;
 
-use super::{Records, STARTS_GROUP, SortEntry, Ties, sort_entries};
-use crate::key_table::KeyTable;
+use super::{Records, SortEntry, Ties, blank_entries, sort_entries};
+use crate::encoding::Keys;
+use crate::key_table::{KeyTable, Probes};
 
 /// A table of more keys than this no longer stays in the processor's cache.
 const MOST_KEYS: usize = 64 << 10;
@@ -15,86 +18,81 @@ const FEWEST_RECORDS_PER_KEY: usize = 4;
 /// Early on most keys are new, however few there are in all.
 const FREE_RECORDS: usize = 32 << 10;
 
-/// The keys of one thread's chunks, and the number of each record's key.
+/// The keys of one thread's chunks, the number of each record's key, and how many records each key has.
 struct Numbered {
     keys: KeyTable,
     numbers: Vec<u32>,
+    counts: Vec<usize>,
 }
 
 /// Sorts on the current thread pool. Returns `None` as soon as there are too many keys.
 pub(super) fn sort(chunks: &[Records], ties: Ties) -> Option<Vec<SortEntry>> {
-    let share = chunks.len().div_ceil(rayon::current_num_threads());
-    let shares: Vec<Numbered> = chunks.par_chunks(share).map(number).collect::<Option<_>>()?;
-    let (ranks, rank_count) = rank(&shares);
-    let record_ranks = || {
-        shares.iter().zip(&ranks).flat_map(|(share, ranks)| share.numbers.iter().map(|&number| ranks[number as usize]))
-    };
-    let mut starts = vec![0; rank_count + 1];
-    record_ranks().for_each(|rank| starts[rank + 1] += 1);
-    for rank in 0..rank_count {
-        starts[rank + 1] += starts[rank];
-    }
-    let mut entries = vec![SortEntry::default(); starts[rank_count]];
-    let mut next = starts.clone();
-    let places = chunks.iter().enumerate().flat_map(|(number, chunk)| chunk.iter(number));
-    for (rank, (_, place)) in record_ranks().zip(places) {
-        entries[next[rank]].place = place;
-        next[rank] += 1;
-    }
-    for range in starts.windows(2) {
-        let group = &mut entries[range[0]..range[1]];
-        if ties == Ties::LastFirst {
-            group.reverse();
+    let share_len = chunks.len().div_ceil(rayon::current_num_threads());
+    let shares: Vec<Numbered> = chunks.par_chunks(share_len).map(number).collect::<Option<_>>()?;
+    let mut entries = blank_entries(shares.iter().map(|share| share.numbers.len()).sum());
+    let rooms = make_room(&shares, ties, &mut entries);
+    rooms.into_par_iter().zip(&shares).enumerate().for_each(|(index, (mut rooms, share))| {
+        let mut numbers = share.numbers.iter();
+        for (chunk, records) in chunks.iter().enumerate().skip(index * share_len).take(share_len) {
+            for ((_, place), &number) in records.iter(chunk).zip(&mut numbers) {
+                let room = &mut rooms[number as usize];
+                let entry = if ties == Ties::LastFirst { room.next_back() } else { room.next() };
+                entry.expect("each record has been counted").place = place;
+            }
         }
-        group[0].window = STARTS_GROUP;
-    }
+    });
     Some(entries)
 }
 
 fn number(chunks: &[Records]) -> Option<Numbered> {
     let count: usize = chunks.iter().map(Records::len).sum();
-    let (mut keys, mut numbers) = (KeyTable::new(), Vec::new());
+    let (mut keys, mut numbers) = (KeyTable::new(), Vec::with_capacity(count));
     for chunk in chunks {
-        keys.number_each(chunk, &mut numbers);
+        let probes = Probes::new(chunk.keys());
+        numbers.extend(keys.number_each(&probes, &probes.all_rows(), |_| true));
         let records_judged = count.min(numbers.len() + FREE_RECORDS);
         if keys.len() > MOST_KEYS.min(records_judged / FEWEST_RECORDS_PER_KEY) {
             return None;
         }
     }
-    Some(Numbered { keys, numbers })
+    let mut counts = vec![0; keys.len()];
+    for &number in &numbers {
+        counts[number as usize] += 1;
+    }
+    Some(Numbered { keys, numbers, counts })
 }
 
-/// For each share, the place of each of its keys among the different keys of all; and the number of those.
-fn rank(shares: &[Numbered]) -> (Vec<Vec<usize>>, usize) {
-    let key = |place| {
-        let (share, number) = share_and_number(place);
-        shares[share].keys.key(number)
-    };
-    let mut entries = Vec::new();
-    let mut ranks = Vec::new();
+/// For each share and each of its keys, the entries that its records will take. It marks where groups start.
+fn make_room<'e>(
+    shares: &[Numbered],
+    ties: Ties,
+    mut entries: &'e mut [SortEntry],
+) -> Vec<Vec<IterMut<'e, SortEntry>>> {
+    let mut owners: Vec<(usize, usize)> = Vec::new();
     for (index, share) in shares.iter().enumerate() {
-        for number in 0..share.keys.len() {
-            entries.push(SortEntry::new(share.keys.key(number), (index * MOST_KEYS + number) as u64));
-        }
-        ranks.push(vec![0; share.keys.len()]);
+        owners.extend((0..share.keys.len()).map(|number| (index, number)));
     }
-    sort_entries(&mut entries, &key, true);
-    let mut count = 0;
-    for entry in entries {
-        count += usize::from(entry.window == STARTS_GROUP);
-        let (share, number) = share_and_number(entry.place);
-        ranks[share][number] = count - 1;
+    if ties == Ties::LastFirst {
+        owners.reverse();
     }
-    (ranks, count)
-}
-
-fn share_and_number(place: u64) -> (usize, usize) {
-    (place as usize / MOST_KEYS, place as usize % MOST_KEYS)
+    let keys: Keys = owners.iter().map(|&(share, number)| shares[share].keys.key(number)).collect();
+    let mut order: Vec<SortEntry> =
+        (0..keys.len()).map(|owner| SortEntry::new(keys.get(owner), owner as u64)).collect();
+    sort_entries(&mut order, &keys, true);
+    let mut rooms: Vec<Vec<IterMut<'e, SortEntry>>> =
+        shares.iter().map(|share| share.counts.iter().map(|_| IterMut::default()).collect()).collect();
+    for SortEntry { window, place } in order {
+        let (share, number) = owners[place as usize];
+        let (room, rest) = entries.split_at_mut(shares[share].counts[number]);
+        room[0].window = window;
+        (rooms[share][number], entries) = (room.iter_mut(), rest);
+    }
+    rooms
 }
 
 #[cfg(test)]
 mod tests {
-    use super::super::Record;
+    use super::super::{Record, STARTS_GROUP};
     use super::*;
 
     fn chunks(keys: usize) -> Vec<Records> {

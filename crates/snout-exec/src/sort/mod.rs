@@ -11,7 +11,7 @@ use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 use std::{io, mem};
 
-use entries::SHARED_FROM;
+use entries::{KeySource, SHARED_FROM, WARMED_AT_ONCE};
 pub(crate) use entries::{STARTS_GROUP, SortEntry, sort_entries};
 pub(crate) use parts::Parts;
 use pieces::SortedRecords;
@@ -142,7 +142,10 @@ impl<'r> Sorter<'r> {
         {
             return entries;
         }
-        let mut entries = vec![SortEntry::default(); self.held];
+        let mut entries = match pool {
+            Some(pool) => pool.install(|| blank_entries(self.held)),
+            None => vec![SortEntry::default(); self.held],
+        };
         let mut unfilled = &mut entries[..];
         let parts: Vec<&mut [SortEntry]> =
             chunks.iter().filter_map(|chunk| unfilled.split_off_mut(..chunk.len())).collect();
@@ -151,13 +154,13 @@ impl<'r> Sorter<'r> {
                 *entry = SortEntry::new(record.key(), ties.rank(place));
             }
         };
-        let key = |place| Record::at(chunks, ties.rank(place)).key();
+        let keys = RankedRecords { chunks, ties };
         if let Some(pool) = pool {
             pool.install(|| parts.into_par_iter().enumerate().for_each(fill));
-            pool.install(|| sort_entries(&mut entries, &key, true));
+            pool.install(|| sort_entries(&mut entries, &keys, true));
         } else {
             parts.into_iter().enumerate().for_each(fill);
-            sort_entries(&mut entries, &key, false);
+            sort_entries(&mut entries, &keys, false);
         }
         for entry in &mut entries {
             entry.place = ties.rank(entry.place);
@@ -172,7 +175,7 @@ impl<'r> Sorter<'r> {
             Some(runs) => runs,
             none => none.insert(Runs::new().map_err(spill_failed)?),
         };
-        let records = entries.chunks(256).flat_map(|entries| fetch(&self.chunks, entries));
+        let records = entries.chunks(WARMED_AT_ONCE).flat_map(|entries| fetch(&self.chunks, entries));
         let written = runs.add(records).map_err(spill_failed)?;
         tracing::debug!(records = entries.len(), bytes = written, "spilled a sorted run to a temporary file");
         self.context.memory.spilled.fetch_add(written, Relaxed);
@@ -181,10 +184,36 @@ impl<'r> Sorter<'r> {
     }
 }
 
-/// Reading many scattered records in one tight loop lets their cache misses overlap.
-fn fetch<'a>(chunks: &'a [Records], entries: &[SortEntry]) -> Vec<Record<'a>> {
-    let records = entries.iter().map(|entry| Record::at(chunks, entry.place).bytes());
-    records.inspect(|bytes| _ = std::hint::black_box(bytes.last().copied())).map(Record).collect()
+/// Records whose places have been through [`Ties::rank`].
+struct RankedRecords<'a> {
+    chunks: &'a [Records],
+    ties: Ties,
+}
+
+impl KeySource for RankedRecords<'_> {
+    #[inline(always)]
+    fn key(&self, place: u64) -> &[u8] {
+        Record::at(self.chunks, self.ties.rank(place)).key()
+    }
+
+    #[inline]
+    fn warm(&self, entries: &[SortEntry]) {
+        Record::warm(self.chunks, entries.iter().map(|entry| self.ties.rank(entry.place)), 24);
+    }
+}
+
+/// The threads of the current pool share the cost of the fresh memory.
+fn blank_entries(count: usize) -> Vec<SortEntry> {
+    rayon::iter::repeat_n(SortEntry::default(), count).collect()
+}
+
+/// The records of at most [`WARMED_AT_ONCE`] entries.
+#[inline]
+fn fetch<'a>(chunks: &'a [Records], entries: &[SortEntry]) -> impl Iterator<Item = Record<'a>> {
+    let places = entries.iter().map(|entry| entry.place);
+    let usual_bytes = entries.first().map_or(0, |first| Record::at(chunks, first.place).len());
+    Record::warm(chunks, places.clone(), usual_bytes.min(64));
+    places.map(|place| Record::at(chunks, place))
 }
 
 fn spill_failed(error: io::Error) -> Fault {

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::spill::Merge;
-use super::{Record, Records, STARTS_GROUP, SortEntry, fetch, spill_failed};
+use super::{Record, Records, STARTS_GROUP, SortEntry, WARMED_AT_ONCE, fetch, spill_failed};
 use crate::fault::Result;
 use crate::memory::Reservation;
 
@@ -35,7 +35,17 @@ impl Piece {
     }
 
     pub(crate) fn records(&self) -> impl Iterator<Item = Record<'_>> {
-        self.entries.chunks(512).flat_map(|entries| fetch(&self.chunks, entries))
+        self.entries.chunks(WARMED_AT_ONCE).flat_map(|entries| fetch(&self.chunks, entries))
+    }
+
+    /// As [`Piece::records`] with [`Piece::group_starts`], but faster.
+    #[inline(always)]
+    pub(crate) fn each_record(&self, mut visit: impl FnMut(Record<'_>, bool)) {
+        for entries in self.entries.chunks(WARMED_AT_ONCE) {
+            for (record, entry) in fetch(&self.chunks, entries).zip(entries) {
+                visit(record, entry.window == STARTS_GROUP);
+            }
+        }
     }
 
     pub(crate) fn record(&self, index: usize) -> Record<'_> {

@@ -1,5 +1,6 @@
 //! Keys and rows packed end to end.
 
+use crate::encoding::Keys;
 use crate::fault::{Fault, Result};
 
 /// The lengths of the key and of the payload.
@@ -80,6 +81,10 @@ impl Records {
         Records { bytes: self.bytes.as_slice().to_vec(), ..self }
     }
 
+    pub(crate) fn keys(&self) -> Keys {
+        self.iter(0).map(|(record, _)| record.key()).collect()
+    }
+
     /// Each record, and its place given that these are number `chunk` in a list.
     pub(crate) fn iter(&self, chunk: usize) -> impl Iterator<Item = (Record<'_>, u64)> {
         let mut offset = 0;
@@ -95,6 +100,17 @@ impl<'a> Record<'a> {
     #[inline(always)]
     pub(super) fn at(chunks: &'a [Records], place: u64) -> Record<'a> {
         Record(&chunks[(place >> OFFSET_BITS) as usize].bytes[(place & ((1 << OFFSET_BITS) - 1)) as usize..])
+    }
+
+    /// Touches the start of some records and the byte at `reach`, in a loop so short that its cache misses overlap.
+    #[inline]
+    pub(super) fn warm(chunks: &[Records], places: impl Iterator<Item = u64>, reach: usize) {
+        let mut all = 0;
+        for place in places {
+            let Record(bytes) = Record::at(chunks, place);
+            all ^= bytes[0] ^ bytes.get(reach).unwrap_or(&0);
+        }
+        std::hint::black_box(all);
     }
 
     #[inline(always)]

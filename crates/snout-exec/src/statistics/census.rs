@@ -1,6 +1,9 @@
 //! Counts the keys of a GROUP or JOIN once the stage has brought their rows together, which needs no table.
 
+use std::sync::OnceLock;
+
 use parking_lot::Mutex;
+use rustc_hash::FxHashMap;
 use snout_data::batch::{Bags, Batch, BatchBuilder};
 use snout_data::{Tuple, Value};
 use snout_plan::KeyedInput;
@@ -8,7 +11,7 @@ use snout_plan::KeyedInput;
 use super::heaviest::Heaviest;
 use super::wording::has_null;
 use super::{HeavyKey, KeyStatistics, UnmatchedRows};
-use crate::encoding::{KeyForm, Keys, decode_key, decode_row};
+use crate::encoding::{KeyForm, KeyWidth, Keys, decode_key_cells, decode_row};
 use crate::sort::{Piece, Record};
 
 pub(crate) struct KeyCensus {
@@ -18,6 +21,8 @@ pub(crate) struct KeyCensus {
     /// For each input, whether a key needs rows in it to give a row.
     required: Vec<bool>,
     totals: Mutex<Totals>,
+    /// By encoded key, the rows that a GROUP of one input dropped on their way in.
+    dropped: OnceLock<FxHashMap<Vec<u8>, u64>>,
 }
 
 struct Totals {
@@ -46,7 +51,13 @@ impl Totals {
 impl KeyCensus {
     pub(super) fn new(inputs: &[KeyedInput], key_width: usize, is_join: bool) -> KeyCensus {
         let required = inputs.iter().map(|input| input.required).collect();
-        KeyCensus { is_join, key_width, required, totals: Mutex::new(Totals::new(inputs.len())) }
+        KeyCensus {
+            is_join,
+            key_width,
+            required,
+            totals: Mutex::new(Totals::new(inputs.len())),
+            dropped: OnceLock::new(),
+        }
     }
 
     pub(super) fn inputs(&self) -> usize {
@@ -61,6 +72,17 @@ impl KeyCensus {
         self.totals.lock().null_keys[input] += rows;
     }
 
+    /// It is called once, before any piece is counted. A key may come several times.
+    pub(crate) fn add_dropped_rows<'k>(&self, rows_by_key: impl Iterator<Item = (&'k [u8], u64)>) {
+        let mut dropped = FxHashMap::<Vec<u8>, u64>::default();
+        for (key, rows) in rows_by_key {
+            *dropped.entry(key.to_vec()).or_default() += rows;
+        }
+        if !dropped.is_empty() {
+            self.dropped.get_or_init(|| dropped);
+        }
+    }
+
     /// Counts a piece of whole keys, given each input's bags for them.
     pub(crate) fn add_piece(&self, piece: &Piece, bags: &[Bags]) {
         let (mut partial, mut rows) = (self.begin(), vec![0; bags.len()]);
@@ -69,6 +91,9 @@ impl KeyCensus {
                 *rows = bags.range(key).len() as u64;
             }
             let first_record = || bags.iter().map(|bags| bags.offsets[key] as usize).sum();
+            if let Some(dropped) = self.dropped.get() {
+                rows[0] += dropped.get(piece.record(first_record()).key()).unwrap_or(&0);
+            }
             partial.add_in_order(&rows, || self.key_of(piece.record(first_record())));
         }
         partial.end();
@@ -96,19 +121,20 @@ impl KeyCensus {
     }
 
     /// `cells` is empty where the encoded key tells them.
-    pub(super) fn decode(&self, encoded: &[u8], mut cells: &[u8]) -> (Vec<u8>, Tuple) {
+    pub(super) fn decode(&self, encoded: &[u8], cells: &[u8]) -> (Vec<u8>, Tuple) {
         let mut key = BatchBuilder::default();
-        if cells.is_empty() {
-            decode_key(encoded, self.key_width, &mut key);
-        } else {
-            decode_row(&mut cells, &mut key);
-        }
+        decode_key_cells(encoded, cells, KeyWidth::Fixed(self.key_width), &mut key);
         (encoded.to_vec(), key.finish().row(0).collect())
     }
 
     /// The rows that a GROUP gives.
     pub(super) fn groups(&self) -> u64 {
         self.totals.lock().groups
+    }
+
+    /// The rows that went into a GROUP, if it has only one input.
+    pub(super) fn rows_of_only_input(&self) -> Option<u64> {
+        (self.inputs() == 1).then(|| self.totals.lock().matched[0])
     }
 
     /// `rows_in` has the rows of each input.
@@ -189,8 +215,11 @@ impl<'c> LargeKeyCount<'c> {
         }
     }
 
-    pub(crate) fn end(self) {
+    pub(crate) fn end(mut self) {
         let Some(key) = self.key else { return };
+        if let Some(dropped) = self.census.dropped.get() {
+            self.rows[0] += dropped.get(&key.0).unwrap_or(&0);
+        }
         let mut partial = self.census.begin();
         partial.add_in_order(&self.rows, || key);
         partial.end();

@@ -9,10 +9,10 @@ use snout_data::batch::{Bags, Batch};
 use super::KeyCensus;
 use super::census::PartialCensus;
 use crate::context::Context;
-use crate::encoding::{KeyEncoder, KeyForm, Keys, RowEncoder};
+use crate::encoding::{KeyEncoder, KeyForm, RowEncoder};
 use crate::fault::Result;
 use crate::graph::Need;
-use crate::key_table::{KeyTable, Probe};
+use crate::key_table::{KeyTable, MISSING, Probes};
 use crate::memory::Reservation;
 use crate::sort::{Records, Sorter, Ties};
 
@@ -60,14 +60,14 @@ impl<'r> ProbeCounts<'r> {
         ProbeCounts { census, streamed, form, hits: vec![0; table.len()].into(), cells, misses: misses.into() }
     }
 
-    /// `found` has, for each probe, the number of its key in the join's table.
-    pub(crate) fn add(&self, cells: &Batch, keys: &Keys, probes: &[Probe], found: &[Option<u32>]) -> Result<()> {
+    /// `found` has, for each row, the number of its key in the join's table.
+    pub(crate) fn add(&self, cells: &Batch, probes: &Probes, found: &[u32]) -> Result<()> {
         let mut missed = Vec::new();
         let mut hits = self.hits.lock();
-        for (probe, key) in probes.iter().zip(found) {
+        for (&key, row) in found.iter().zip(0u32..) {
             match key {
-                Some(key) => hits[*key as usize] += 1,
-                None => missed.push(*probe),
+                MISSING => missed.push(row),
+                _ => hits[key as usize] += 1,
             }
         }
         drop(hits);
@@ -76,12 +76,12 @@ impl<'r> ProbeCounts<'r> {
         }
         let (encoder, mut scratch, count) =
             (KeyEncoder::new(cells, self.form, self.streamed), Vec::new(), missed.len());
-        missed.retain(|probe| {
+        missed.retain(|&row| {
             scratch.clear();
-            !encoder.write(probe.row as usize, &mut scratch)
+            !encoder.write(row as usize, &mut scratch)
         });
         self.census.add_null_keys(self.streamed, (count - missed.len()) as u64);
-        self.misses.lock().add(&RowEncoder::new(cells, &Need::All), keys, &missed)
+        self.misses.lock().add(&RowEncoder::new(cells, &Need::All), probes, &missed)
     }
 
     /// `bags` has, for each input, the rows of each key in `table`.
@@ -102,20 +102,20 @@ impl<'r> ProbeCounts<'r> {
 }
 
 impl Misses<'_> {
-    fn add(&mut self, cells: &RowEncoder<'_>, keys: &Keys, probes: &[Probe]) -> Result<()> {
+    fn add(&mut self, cells: &RowEncoder<'_>, probes: &Probes, rows: &[u32]) -> Result<()> {
+        let numbers = self.keys.number_each(probes, rows, |row| {
+            if !self.is_full {
+                self.rows.push(0);
+                self.cell_starts.push(self.cells.len());
+                cells.write(row, &mut self.cells);
+            }
+            !self.is_full
+        });
         let mut unadded = Records::default();
-        self.keys.warm(probes);
-        for probe in probes {
-            let row = probe.row as usize;
-            match self.keys.find(probe, keys) {
-                Ok(key) => self.rows[key as usize] += 1,
-                Err(_) if self.is_full => unadded.push_keyed(keys.get(row), |out| cells.write(row, out))?,
-                Err(slot) => {
-                    self.keys.insert(slot, probe, keys);
-                    self.rows.push(1);
-                    self.cell_starts.push(self.cells.len());
-                    cells.write(row, &mut self.cells);
-                }
+        for (key, &row) in numbers.into_iter().zip(rows) {
+            match key {
+                MISSING => unadded.push_keyed(probes.keys.get(row as usize), |out| cells.write(row as usize, out))?,
+                _ => self.rows[key as usize] += 1,
             }
         }
         let own = self.cells.len() + size_of_val(&self.rows[..]) + size_of_val(&self.cell_starts[..]);

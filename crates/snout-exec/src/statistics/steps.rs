@@ -80,6 +80,10 @@ impl Meters {
             }
             if let (Some(census), Some(_)) = (&self.censuses[id], counts[id]) {
                 own.census = Some(census);
+                // The rows that a CUBE repeats are totalled before they are made, so no stage counts them.
+                if let Some(input) = measured.get_mut(&plan[worked_for(stage)].inputs[0]) {
+                    input.rows = input.rows.or(census.rows_of_only_input());
+                }
             }
         }
         measured

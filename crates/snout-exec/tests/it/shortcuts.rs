@@ -37,10 +37,29 @@ fn a_cube_has_the_same_totals_when_they_are_taken_first() {
 
 #[test]
 fn the_first_rows_of_each_group_are_the_same_with_their_ties() {
-    for order in ["g DESC", "g, n DESC", "x"] {
+    for order in ["g DESC", "g, n DESC", "x", "n DESC"] {
         let block = format!("o = ORDER a BY {order}; l = LIMIT o 40; GENERATE group, FLATTEN(l.(g, n));");
         assert_same_rows(&format!("b = GROUP a BY k; r = FOREACH b {{ {block} }};"));
     }
+}
+
+#[test]
+fn top_keeps_the_same_rows_where_none_tie() {
+    for (define, top) in
+        [("", "TOP(7, 2, a)"), ("", "TOP(3, 0, a.(x, k))"), ("DEFINE least TOP('ASC');", "least(5, 3, a)")]
+    {
+        assert_same_rows(&format!(
+            "{define} b = GROUP a BY g; t = FOREACH b GENERATE FLATTEN({top}); r = ORDER t BY *;"
+        ));
+    }
+}
+
+#[test]
+fn top_breaks_ties_in_one_way_for_any_number_of_threads() {
+    let script = format!("{LOAD} b = GROUP a BY k; r = FOREACH b GENERATE FLATTEN(TOP(30, 1, a)); DUMP r;");
+    let job = Job::new(&script, &[("a", &rows())]);
+    let on_one_thread = job.run(&Options { threads: 1.try_into().ok(), ..Options::default() }).unwrap().0;
+    assert!(job.run(&in_pieces()).unwrap().0 == on_one_thread);
 }
 
 /// A job that loads what an earlier one has stored.
@@ -66,5 +85,17 @@ fn a_row_group_that_a_filter_rules_out_is_still_counted() {
         let job = over_parquet(&format!("r = FILTER a BY {condition};"));
         let (expected, found) = (job.run(&as_written()).unwrap(), job.run(&in_pieces()).unwrap());
         assert_eq!((found.0, found.1.notices), (expected.0, expected.1.notices), "{condition}");
+    }
+}
+
+#[test]
+fn a_parquet_column_that_is_only_counted_keeps_its_nulls() {
+    for statements in [
+        "b = GROUP a ALL; r = FOREACH b GENERATE COUNT(a), COUNT(a.g), COUNT(a.n), COUNT(a.x);",
+        "f = FILTER a BY n IS NOT NULL AND k IS NULL; r = FOREACH f GENERATE g;",
+        "f = FILTER a BY n IS NOT NULL; b = GROUP f BY k; r = FOREACH b GENERATE COUNT(f.n), MAX(f.n);",
+    ] {
+        let job = over_parquet(statements);
+        assert!(job.run(&in_pieces()).unwrap().0 == job.run(&as_written()).unwrap().0, "{statements}");
     }
 }

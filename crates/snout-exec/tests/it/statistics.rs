@@ -93,6 +93,26 @@ fn a_group_counts_its_keys_whether_it_is_totalled_or_flattened() {
 }
 
 #[test]
+fn rows_that_are_dropped_or_totalled_early_are_still_counted() {
+    let rows: String = (0..20_000).map(|n| format!("k{}\t{}\n", (n % 5).min(2), n * 7919 % 1009)).collect();
+    let load = "a = LOAD 'a' AS (k:chararray, n:int);";
+    let first = "g = GROUP a BY k; r = FOREACH g { o = ORDER a BY n; l = LIMIT o 2; GENERATE FLATTEN(l); }; DUMP r;";
+    let remarks = [
+        "key 'k2' has 12,000 rows of `a` (60%)",
+        "key 'k0' has 4,000 rows of `a` (20%)",
+        "key 'k1' has 4,000 rows of `a` (20%)",
+    ];
+    check(&format!("{load} {first}"), &[("a", &rows)], "g", 3, &remarks);
+
+    let cube = "t = FOREACH a GENERATE FLATTEN(RollupDimensions(k)) AS k, n; g = GROUP t BY k;
+        r = FOREACH g GENERATE group, SUM(t.n); c = CUBE a BY ROLLUP(k); s = FOREACH c GENERATE MAX(cube.n); DUMP r; DUMP s;";
+    let job = Job::new(&format!("{load} {cube}"), &[("a", &rows)]);
+    let counts = |options| counted(&job, options).0.into_iter().map(|step| (step.inputs, step.rows, step.keys));
+    let [plain, optimised, ..] = ways_of_running().map(|options| counts(options).collect::<Vec<_>>());
+    assert_eq!(optimised, plain);
+}
+
+#[test]
 fn a_filter_after_a_join_counts_the_joined_rows_whose_condition_is_null() {
     let script = "a = LOAD 'a' AS (k:int, x:int, y:int); b = LOAD 'b' AS (k:int); j = JOIN a BY k, b BY k;
         f = FILTER j BY x > 0 AND y > 0; DUMP f;";

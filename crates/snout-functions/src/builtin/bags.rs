@@ -3,10 +3,12 @@
 use std::cmp::Ordering;
 
 use rustc_hash::FxHashSet;
+use snout_data::batch::{Batch, Number};
 use snout_data::{Bag, BagBuilder, Field, FieldName, Schema, Type, Value, compare_rows};
 
 use crate::call::{Outcome, bag_of_values, chararray, chararray_or_null, null_or_failure};
 use crate::catalogue::Family;
+use crate::columns::{ColumnOutcome, each_text};
 use crate::declare::builtin;
 use crate::overload::with_article;
 use crate::regex::JavaRegex;
@@ -30,7 +32,7 @@ pub(super) static FAMILY: Family = Family { title: "Bags and tuples", functions:
               entries in a map. Any number has size 1.")
         .example("SIZE('hello')", "5")
         .typed().runs(bytearray_size),
-    builtin!(StringSize, "(text: chararray) -> long").role(Role::StringSize).runs(chararray_size),
+    builtin!(StringSize, "(text: chararray) -> long").role(Role::StringSize).runs_on_columns(chararray_size),
     builtin!(BagSize, "(rows: bag) -> long").role(Role::BagSize).runs(bag_size),
     builtin!(TupleSize, "(fields: tuple) -> long").runs(tuple_size),
     builtin!(MapSize, "(entries: map) -> long").runs(map_size),
@@ -100,9 +102,8 @@ fn bytearray_size(arguments: &[Value]) -> Outcome {
 }
 
 /// See the conformance case builtins/size-of-non-ascii-text.
-fn chararray_size(arguments: &[Value]) -> Outcome {
-    let [Value::Chararray(text), ..] = arguments else { return null_or_failure(arguments) };
-    Ok(Value::Long(java::length(text) as i64))
+fn chararray_size(arguments: &Batch) -> ColumnOutcome {
+    each_text(arguments, |text, results| results.push_number(Number::long(java::length(text) as i64)))
 }
 
 fn bag_size(arguments: &[Value]) -> Outcome {
@@ -181,8 +182,13 @@ pub(crate) fn top_result(call: &Call<'_>) -> Result<Field, String> {
     })
 }
 
+/// Whether TOP was defined with `'ASC'`.
+pub fn top_takes_least(options: &[String]) -> bool {
+    options.first().is_some_and(|order| order.eq_ignore_ascii_case("ASC"))
+}
+
 pub(crate) fn top(site: &CallSite<'_>) -> Result<Body, Failure> {
-    let ascending = site.options.first().is_some_and(|order| order.eq_ignore_ascii_case("ASC"));
+    let ascending = top_takes_least(site.options);
     Ok(Box::new(move |arguments| match *arguments {
         [Value::Int(count @ 0..), Value::Int(column), Value::Bag(ref bag)] => {
             top_rows(bag, count as usize, column, ascending)

@@ -2,15 +2,17 @@
 
 use jiff::tz::TimeZone;
 use snout_data::Value::{Chararray, Int, Long, Null};
+use snout_data::batch::Cell;
 use snout_data::{DateTime, MILLIS_PER_DAY, Value, newer_zone_advice, outdated_zone_warning, zone_by_id};
 use snout_diagnostic::Code;
 
 use crate::call::{Compiled, Outcome, chararray, null_or_failure};
 use crate::catalogue::Family;
+use crate::columns::each_row;
 use crate::declare::builtin;
 use crate::function::Caution;
 use crate::joda::{Part, Pattern, Period, Unit};
-use crate::{Body, CallSite, DateField, Failure, Function, Role, TimeUnit};
+use crate::{Body, CallSite, ColumnBody, DateField, Failure, Function, Role, TimeUnit};
 
 /// Declares a function that gives one part of a datetime, as its own zone's clocks show it.
 macro_rules! part {
@@ -64,7 +66,7 @@ pub(super) static FAMILY: Family = Family { title: "Dates and times", functions:
         .doc("Writes a datetime in ISO 8601, or in one of Joda-Time's patterns. There `MM` is the month and `mm` the \
               minute, `dd` the day of the month and `DD` that of the year, `HH` the hour of 24 and `hh` that of 12.")
         .example("ToString(ToDate('2021-03-04T17:30Z'), 'EEE d MMM yyyy')", "Thu 4 Mar 2021")
-        .typed().numbered().prepares(to_string),
+        .typed().numbered().prepares_on_columns(to_string),
     builtin!(CurrentTime, "() -> datetime").role(Role::CurrentTime)
         .doc("The time at which the run started. It is the same for all rows.")
         .example("GetYear(CurrentTime()) / 1000", "2")
@@ -206,19 +208,28 @@ fn check_zone(constants: &[Option<&Value>]) -> Option<Caution> {
     Some(Caution { argument: 2, code: Code::TimeZone, message, advice: None })
 }
 
-fn to_string(site: &CallSite<'_>) -> Result<Body, Failure> {
+fn to_string(site: &CallSite<'_>) -> ColumnBody {
     let environment = site.environment.clone();
     let (mut patterns, mut printed) = (Compiled::new(), String::new());
-    Ok(Box::new(move |arguments| match arguments {
-        [Value::DateTime(time)] => Ok(chararray(time.to_string())),
-        [Value::DateTime(time), Chararray(pattern)] => {
-            printed.clear();
-            patterns.get(pattern, |pattern| Pattern::new(pattern, &environment))?.print(time, &mut printed)?;
-            Ok(chararray(&*printed))
-        }
-        [Null, ..] => Ok(Null),
-        _ => Err(Failure::wrong_arguments(arguments)),
-    }))
+    Box::new(move |arguments| {
+        each_row(arguments, |cells, results| {
+            match *cells {
+                [Cell::Other(time @ Value::DateTime(_))] => results.write_chararray(|out| time.write_text(out)),
+                [Cell::Other(Value::DateTime(time)), Cell::Chararray(pattern)] => {
+                    printed.clear();
+                    patterns.get(pattern, |pattern| Pattern::new(pattern, &environment))?.print(time, &mut printed)?;
+                    results.push_chararray(printed.as_bytes());
+                }
+                [Cell::Other(Null), ..] => results.push_null(),
+                _ => {
+                    return Err(Failure::wrong_arguments(
+                        &cells.iter().map(|cell| cell.to_value()).collect::<Vec<_>>(),
+                    ));
+                }
+            }
+            Ok(())
+        })
+    })
 }
 
 fn current_time(site: &CallSite<'_>) -> Result<Body, Failure> {

@@ -1,14 +1,18 @@
 //! Functions that take one of Java's regular expressions.
 
+use std::sync::Arc;
+
 use snout_data::Value::{Chararray, Int, Null};
+use snout_data::batch::{Bags, Batch, BatchBuilder, Cell, Column};
 use snout_data::{Field, Schema, Type, Value};
 
-use crate::call::{Compiled, Outcome, bag_of_values, chararray, chararray_or_null, null_or_failure};
+use crate::call::{Compiled, Outcome, bag_of_values, chararray_or_null};
 use crate::catalogue::Family;
+use crate::columns::{each_row, int_of, null_or_failure_of};
 use crate::declare::builtin;
 use crate::regex::{Groups, JavaRegex};
 use crate::resolve::Call;
-use crate::{Body, CallSite, Failure, Role, java};
+use crate::{Body, CallSite, ColumnBody, Failure, Role, java};
 
 #[rustfmt::skip]
 pub(super) static FAMILY: Family = Family { title: "Regular expressions", functions: &[
@@ -34,7 +38,7 @@ pub(super) static FAMILY: Family = Family { title: "Regular expressions", functi
         .doc("Replaces every match of a regular expression. In the replacement, `$1` stands for group 1. A malformed \
               pattern gives null.")
         .example("REPLACE('a.b.c', '[.]', '/')", "a/b/c")
-        .typed().prepares(replace),
+        .typed().prepares_on_columns(replace),
     builtin!(STRSPLIT,
         "(text: chararray) -> tuple",
         "(text: chararray, pattern: chararray) -> tuple",
@@ -43,7 +47,7 @@ pub(super) static FAMILY: Family = Family { title: "Regular expressions", functi
         .doc("Splits text at each match of a regular expression, by default at each whitespace character. A positive \
               limit caps the number of parts. Empty parts at the end are dropped unless the limit is negative.")
         .example("STRSPLIT('a:b:c', ':', 2)", "(a,b:c)")
-        .typed().prepares(split_to_tuple),
+        .typed().prepares_on_columns(split_to_tuple),
     builtin!(STRSPLITTOBAG,
         "(text: chararray) -> bag",
         "(text: chararray, pattern: chararray) -> bag",
@@ -51,7 +55,7 @@ pub(super) static FAMILY: Family = Family { title: "Regular expressions", functi
         .role(Role::StrSplitToBag)
         .doc("Splits text as `STRSPLIT` does, into a bag with a tuple for each part.")
         .example("STRSPLITTOBAG('a,b', ',')", "{(a),(b)}")
-        .typed().prepares(|_| split(|parts| bag_of_values(parts.iter().copied().map(chararray)))),
+        .typed().prepares_on_columns(split_to_bag),
 ]};
 
 /// The body of a function of a text and a pattern, for which a null or malformed pattern fails the job.
@@ -109,37 +113,90 @@ fn search(regex: &JavaRegex, text: &str, _: &[Value]) -> Outcome {
     Ok(bag_of_values(firsts))
 }
 
-pub(crate) fn replace(_: &CallSite<'_>) -> Result<Body, Failure> {
+pub(crate) fn replace(_: &CallSite<'_>) -> ColumnBody {
     let (mut regex, mut replaced) = (Compiled::new(), String::new());
-    Ok(Box::new(move |arguments| {
-        let [Chararray(text), Chararray(pattern), replacement @ (Chararray(_) | Null), ..] = arguments else {
-            return null_or_failure(arguments);
-        };
-        // See the conformance case builtins/replace-gives-null-for-bad-pattern-or-replacement.
-        let Ok(regex) = regex.get(pattern, JavaRegex::new) else { return Ok(Null) };
-        // Java looks at the replacement only on a match, so a null one acts as a malformed one does.
-        let replacement = if let Chararray(replacement) = replacement { replacement } else { "$" };
-        replaced.clear();
-        Ok(chararray_or_null(regex.replace_all(text, replacement, &mut replaced)?.then_some(&*replaced)))
-    }))
+    Box::new(move |arguments| {
+        each_row(arguments, |cells, results| {
+            let (text, pattern, replacement) = match *cells {
+                [Cell::Chararray(text), Cell::Chararray(pattern), Cell::Chararray(with), ..] => (text, pattern, with),
+                // Java looks at the replacement only on a match, so a null one acts as a malformed one does.
+                [Cell::Chararray(text), Cell::Chararray(pattern), Cell::Other(Null), ..] => (text, pattern, "$"),
+                _ => return null_or_failure_of(cells).map(|null| results.push_value(null)),
+            };
+            replaced.clear();
+            // See the conformance case builtins/replace-gives-null-for-bad-pattern-or-replacement.
+            match regex.get(pattern, JavaRegex::new) {
+                Ok(regex) if regex.replace_all(text, replacement, &mut replaced)? => {
+                    results.push_chararray(replaced.as_bytes());
+                }
+                _ => results.push_null(),
+            }
+            Ok(())
+        })
+    })
 }
 
-pub(crate) fn split_to_tuple(_: &CallSite<'_>) -> Result<Body, Failure> {
-    split(|parts| Value::Tuple(parts.iter().copied().map(chararray).collect()))
-}
-
-fn split(collect: fn(&[&str]) -> Value) -> Result<Body, Failure> {
+pub(crate) fn split_to_tuple(_: &CallSite<'_>) -> ColumnBody {
     let mut regex = Compiled::new();
-    Ok(Box::new(move |arguments| {
-        let (text, pattern, limit) = match arguments {
-            [Chararray(text)] => (text, r"\s", 0),
-            [Chararray(text), Chararray(pattern)] => (text, &**pattern, 0),
-            [Chararray(text), Chararray(pattern), Int(limit)] => (text, &**pattern, *limit),
-            [_, _, Null] => return Err(Failure::expected("a limit", &Null)),
-            _ => return Ok(Null),
+    Box::new(move |arguments| {
+        let mut tuples = BatchBuilder::default();
+        let places = split_each(arguments, &mut regex, |parts| {
+            for (index, part) in parts.iter().enumerate() {
+                tuples.column(index).push_chararray(part.as_bytes());
+            }
+            tuples.end_row(parts.len());
+        })?;
+        Ok(with_nulls(tuples.len(), Column::Tuples(Arc::new(tuples.finish())), &places))
+    })
+}
+
+fn split_to_bag(_: &CallSite<'_>) -> ColumnBody {
+    let mut regex = Compiled::new();
+    Box::new(move |arguments| {
+        let (mut rows, mut offsets) = (BatchBuilder::default(), vec![0]);
+        let places = split_each(arguments, &mut regex, |parts| {
+            for part in parts {
+                rows.column(0).push_chararray(part.as_bytes());
+                rows.end_row(1);
+            }
+            offsets.push(rows.len() as u32);
+        })?;
+        Ok(with_nulls(offsets.len() - 1, Bags { offsets: offsets.into(), rows: rows.finish() }.into(), &places))
+    })
+}
+
+/// Visits the parts of each text. It returns the number of each row's visit, or `u32::MAX` where the result is null.
+fn split_each(
+    arguments: &Batch,
+    regex: &mut Compiled<JavaRegex>,
+    mut visit: impl FnMut(&[&str]),
+) -> Result<Vec<u32>, Failure> {
+    let (mut places, mut visits) = (Vec::with_capacity(arguments.len()), 0);
+    each_row(arguments, |cells, _| {
+        let call = match *cells {
+            [Cell::Chararray(text)] => Some((text, r"\s", 0)),
+            [Cell::Chararray(text), Cell::Chararray(pattern)] => Some((text, pattern, 0)),
+            [_, _, Cell::Other(Null)] => return Err(Failure::expected("a limit", &Null)),
+            [Cell::Chararray(text), Cell::Chararray(pattern), limit] => {
+                int_of(limit).map(|limit| (text, pattern, limit))
+            }
+            _ => None,
         };
-        let Ok(regex) = regex.get(pattern, JavaRegex::new) else { return Ok(Null) };
-        let most_cuts = if limit > 0 { limit as usize - 1 } else { usize::MAX };
-        Ok(collect(&regex.split(&regex.with_pairs_cut(text, most_cuts)?, limit)?))
-    }))
+        if let Some((text, pattern, limit)) = call
+            && let Ok(regex) = regex.get(pattern, JavaRegex::new)
+        {
+            let most_cuts = if limit > 0 { limit as usize - 1 } else { usize::MAX };
+            visit(&regex.split(&regex.with_pairs_cut(text, most_cuts)?, limit)?);
+            places.push(visits);
+            visits += 1;
+        } else {
+            places.push(u32::MAX);
+        }
+        Ok(())
+    })?;
+    Ok(places)
+}
+
+fn with_nulls(len: usize, results: Column, places: &[u32]) -> Column {
+    if len == places.len() { results } else { results.take_or_null(places, len) }
 }

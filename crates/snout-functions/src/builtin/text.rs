@@ -1,13 +1,16 @@
 //! Functions of text that use no regular expression.
 
+use std::borrow::Cow;
 use std::sync::Arc;
 
 use smallvec::SmallVec;
 use snout_data::Value::{Boolean, Bytearray, Chararray, Int, Null};
-use snout_data::{Field, FieldName, Schema, Text, Type, Value};
+use snout_data::batch::{Batch, Cell, Number};
+use snout_data::{Field, FieldName, Schema, Type, Value};
 
-use crate::call::{Compiled, Outcome, bag_of_values, chararray, chararray_or_null, has_null, null_or_failure};
+use crate::call::{Compiled, Outcome, bag_of_values, chararray, has_null};
 use crate::catalogue::Family;
+use crate::columns::{ColumnOutcome, each_row, each_text, int_of};
 use crate::declare::builtin;
 use crate::resolve::Call;
 use crate::{Body, CallSite, Failure, Role, java};
@@ -21,44 +24,44 @@ pub(super) static FAMILY: Family = Family { title: "Text", functions: &[
         .doc("Joins two or more texts. The result is null if any of them is. Numbers need a cast to chararray.")
         .example("CONCAT('pig', '-', 'latin')", "pig-latin")
         .typed().runs(concat_bytes),
-    builtin!(StringConcat, "(first: any, ...) -> chararray").role(Role::Concat).runs(concat_text),
+    builtin!(StringConcat, "(first: any, ...) -> chararray").role(Role::Concat).runs_on_columns(concat_text),
     builtin!(SUBSTRING, "(text: chararray, start: int, end: int) -> chararray")
         .role(Role::Substring)
         .doc("The text from `start` up to but not including `end`, counted from 0. An end past the text is fine; a \
               start that is negative or past the end gives null.")
         .example("SUBSTRING('latin', 1, 3)", "at")
-        .typed().runs(substring),
+        .typed().runs_on_columns(substring),
     builtin!(UPPER, "(text: chararray) -> chararray")
         .role(Role::Upper)
         .doc("The text in upper case.")
         .example("UPPER('Pig')", "PIG")
-        .typed().numbered().runs(upper),
+        .typed().numbered().runs_on_columns(upper),
     builtin!(LOWER, "(text: chararray) -> chararray")
         .role(Role::Lower)
         .doc("The text in lower case.")
         .example("LOWER('Pig')", "pig")
-        .typed().numbered().runs(lower),
+        .typed().numbered().runs_on_columns(lower),
     builtin!(UCFIRST, "(text: chararray) -> chararray")
         .role(Role::UcFirst)
         .doc("The text with its first letter in upper case. An untyped field is not cast, and fails the job.")
         .example("UCFIRST('pig latin')", "Pig latin")
-        .runs(upper_first),
+        .runs_on_columns(upper_first),
     builtin!(LCFIRST, "(text: chararray) -> chararray")
         .doc("The text with its first letter in lower case. An untyped field is not cast, and fails the job.")
         .example("LCFIRST('PIG')", "pIG")
-        .runs(lower_first),
+        .runs_on_columns(lower_first),
     builtin!(TRIM, "(text: chararray) -> chararray")
         .doc("Strips spaces, tabs and other control characters from both ends. A no-break space stays.")
         .example("TRIM('  pig ')", "pig")
-        .typed().runs(trim),
+        .typed().runs_on_columns(trim),
     builtin!(LTRIM, "(text: chararray) -> chararray")
         .doc("Strips spaces from the start. Unlike `TRIM`, it leaves tabs.")
         .example("LTRIM('  pig')", "pig")
-        .typed().runs(|arguments| of_text(arguments, |text| text.trim_start_matches(' ').into())),
+        .typed().runs_on_columns(|arguments| each_changed(arguments, |text| text.trim_start_matches(' ').into())),
     builtin!(RTRIM, "(text: chararray) -> chararray")
         .doc("Strips spaces from the end. Unlike `TRIM`, it leaves tabs.")
         .example("RTRIM('pig  ')", "pig")
-        .typed().runs(|arguments| of_text(arguments, trim_end)),
+        .typed().runs_on_columns(|arguments| each_changed(arguments, trim_end)),
     builtin!(INDEXOF,
         "(text: chararray, sought: chararray) -> int",
         "(text: chararray, sought: chararray, from: int) -> int")
@@ -66,22 +69,22 @@ pub(super) static FAMILY: Family = Family { title: "Text", functions: &[
         .doc("Where `sought` first stands in the text, counted from 0, or -1. An untyped field is not cast, and gives \
               null.")
         .example("INDEXOF('banana', 'an', 2)", "3")
-        .runs(index_of),
+        .runs_on_columns(index_of),
     builtin!(LAST_INDEX_OF, "(text: chararray, sought: chararray) -> int")
         .role(Role::LastIndexOf)
         .doc("Where `sought` last stands in the text, counted from 0, or -1.")
         .example("LAST_INDEX_OF('banana', 'a')", "5")
-        .typed().runs(last_index_of),
+        .typed().runs_on_columns(last_index_of),
     builtin!(STARTSWITH, "(text: chararray, prefix: chararray) -> boolean")
         .role(Role::StartsWith)
         .doc("Whether the text starts with the prefix.")
         .example("STARTSWITH('piglet', 'pig')", "true")
-        .typed().runs(|arguments| of_two_texts(arguments, |text, prefix| Boolean(text.starts_with(prefix)))),
+        .typed().runs_on_columns(|arguments| of_two_texts(arguments, |text, prefix| Boolean(text.starts_with(prefix)))),
     builtin!(ENDSWITH, "(text: chararray, suffix: chararray) -> boolean")
         .role(Role::EndsWith)
         .doc("Whether the text ends with the suffix.")
         .example("ENDSWITH('piglet', 'pig')", "false")
-        .typed().runs(|arguments| of_two_texts(arguments, |text, suffix| Boolean(text.ends_with(suffix)))),
+        .typed().runs_on_columns(|arguments| of_two_texts(arguments, |text, suffix| Boolean(text.ends_with(suffix)))),
     builtin!(EqualsIgnoreCase, "(left: any, right: any) -> boolean")
         .role(Role::EqualsIgnoreCase)
         .doc("Whether two values have the same text but for letter case. A null fails the job.")
@@ -103,27 +106,26 @@ pub(super) static FAMILY: Family = Family { title: "Text", functions: &[
         .prepares(sprintf),
 ]};
 
-/// Room for the text of most values without an allocation.
-type Buffer = SmallVec<[u8; 128]>;
-
-fn text_of(buffer: &[u8]) -> Value {
-    // Checking is much faster than the lossy conversion, and the buffer was filled from whole texts.
-    chararray(str::from_utf8(buffer).unwrap_or_default())
-}
-
-fn concat_text(arguments: &[Value]) -> Outcome {
-    if arguments.is_empty() || has_null(arguments) {
-        return Ok(Null);
-    }
-    let mut joined = Buffer::new();
-    for argument in arguments {
-        joined.extend_from_slice(java::string_of(argument).as_bytes());
-    }
-    Ok(text_of(&joined))
+fn concat_text(arguments: &Batch) -> ColumnOutcome {
+    each_row(arguments, |cells, results| {
+        if cells.is_empty() || cells.iter().any(|cell| cell.is_null()) {
+            results.push_null();
+            return Ok(());
+        }
+        results.write_chararray(|out| {
+            for cell in cells {
+                match cell {
+                    Cell::Chararray(text) => out.extend_from_slice(text.as_bytes()),
+                    other => out.extend_from_slice(other.to_value().java_string().as_bytes()),
+                }
+            }
+        });
+        Ok(())
+    })
 }
 
 fn concat_bytes(arguments: &[Value]) -> Outcome {
-    let mut joined = Buffer::new();
+    let mut joined = SmallVec::<[u8; 128]>::new();
     for argument in arguments {
         match argument {
             Bytearray(bytes) => joined.extend_from_slice(bytes),
@@ -134,62 +136,76 @@ fn concat_bytes(arguments: &[Value]) -> Outcome {
     Ok(Bytearray(joined[..].into()))
 }
 
-pub(crate) fn substring(arguments: &[Value]) -> Outcome {
-    let [Chararray(text), Int(start), Int(end), ..] = arguments else { return Ok(Null) };
-    Ok(chararray_or_null(java::substring(text, *start, *end).as_deref()))
+pub(crate) fn substring(arguments: &Batch) -> ColumnOutcome {
+    each_row(arguments, |cells, results| {
+        if let [Cell::Chararray(text), start, end, ..] = *cells
+            && let (Some(start), Some(end)) = (int_of(start), int_of(end))
+            && let Some(part) = java::substring(text, start, end)
+        {
+            results.push_chararray(part.as_bytes());
+        } else {
+            results.push_null();
+        }
+        Ok(())
+    })
 }
 
-fn change_case(arguments: &[Value], ascii: impl Fn(&mut [u8]), unicode: fn(&str) -> String) -> Outcome {
-    let [Chararray(text), ..] = arguments else { return Ok(Null) };
-    if !text.is_ascii() {
-        return Ok(chararray(unicode(text)));
-    }
-    let mut changed = Buffer::from_slice(text.as_bytes());
-    ascii(&mut changed);
-    Ok(text_of(&changed))
+fn change_case(arguments: &Batch, ascii: impl Fn(&u8) -> u8, unicode: fn(&str) -> String) -> ColumnOutcome {
+    each_row(arguments, |cells, results| {
+        match cells {
+            [Cell::Chararray(text), ..] if text.is_ascii() => {
+                results.write_chararray(|out| out.extend(text.as_bytes().iter().map(&ascii)));
+            }
+            [Cell::Chararray(text), ..] => results.push_chararray(unicode(text).as_bytes()),
+            _ => results.push_null(),
+        }
+        Ok(())
+    })
 }
 
-pub(crate) fn upper(arguments: &[Value]) -> Outcome {
-    change_case(arguments, <[u8]>::make_ascii_uppercase, str::to_uppercase)
+pub(crate) fn upper(arguments: &Batch) -> ColumnOutcome {
+    change_case(arguments, u8::to_ascii_uppercase, str::to_uppercase)
 }
 
-pub(crate) fn lower(arguments: &[Value]) -> Outcome {
-    change_case(arguments, <[u8]>::make_ascii_lowercase, str::to_lowercase)
+pub(crate) fn lower(arguments: &Batch) -> ColumnOutcome {
+    change_case(arguments, u8::to_ascii_lowercase, str::to_lowercase)
 }
 
-pub(crate) fn of_text(arguments: &[Value], change: impl Fn(&str) -> Text) -> Outcome {
-    match arguments {
-        [Chararray(text), ..] => Ok(Chararray(change(text))),
-        _ => null_or_failure(arguments),
-    }
+pub(crate) fn each_changed(arguments: &Batch, change: impl Fn(&str) -> Cow<'_, str>) -> ColumnOutcome {
+    each_text(arguments, |text, results| results.push_chararray(change(text).as_bytes()))
 }
 
-fn of_two_texts(arguments: &[Value], body: impl Fn(&str, &str) -> Value) -> Outcome {
-    let [Chararray(first), Chararray(second), ..] = arguments else { return Ok(Null) };
-    Ok(body(first, second))
+fn of_two_texts(arguments: &Batch, body: impl Fn(&str, &str) -> Value) -> ColumnOutcome {
+    each_row(arguments, |cells, results| {
+        match cells {
+            [Cell::Chararray(first), Cell::Chararray(second), ..] => results.push_value(body(first, second)),
+            _ => results.push_null(),
+        }
+        Ok(())
+    })
 }
 
-fn change_first(text: &str, change: fn(char) -> char) -> Text {
+fn change_first(text: &str, change: fn(char) -> char) -> Cow<'_, str> {
     let mut characters = text.chars();
     let mut changed: String = characters.next().map(change).into_iter().collect();
     changed.push_str(characters.as_str());
     changed.into()
 }
 
-pub(crate) fn upper_first(arguments: &[Value]) -> Outcome {
-    of_text(arguments, |text| change_first(text, java::upper_char))
+pub(crate) fn upper_first(arguments: &Batch) -> ColumnOutcome {
+    each_changed(arguments, |text| change_first(text, java::upper_char))
 }
 
-pub(crate) fn lower_first(arguments: &[Value]) -> Outcome {
-    of_text(arguments, |text| change_first(text, java::lower_char))
+pub(crate) fn lower_first(arguments: &Batch) -> ColumnOutcome {
+    each_changed(arguments, |text| change_first(text, java::lower_char))
 }
 
-pub(crate) fn trim(arguments: &[Value]) -> Outcome {
-    of_text(arguments, |text| java::trim(text).into())
+pub(crate) fn trim(arguments: &Batch) -> ColumnOutcome {
+    each_changed(arguments, |text| java::trim(text).into())
 }
 
 /// Pig's `RTRIM` strips with the pattern ` +$`, which also matches before a last line terminator.
-fn trim_end(text: &str) -> Text {
+fn trim_end(text: &str) -> Cow<'_, str> {
     let terminators = ['\n', '\r', '\u{85}', '\u{2028}', '\u{2029}'];
     match text.strip_suffix("\r\n").or_else(|| text.strip_suffix(terminators)) {
         Some(line) => [line.trim_end_matches(' '), &text[line.len()..]].concat().into(),
@@ -197,14 +213,20 @@ fn trim_end(text: &str) -> Text {
     }
 }
 
-pub(crate) fn index_of(arguments: &[Value]) -> Outcome {
-    match arguments.get(2).unwrap_or(&Int(0)) {
-        Int(from) => of_two_texts(arguments, |text, sought| Int(java::index_of(text, sought, *from))),
-        _ => Ok(Null),
-    }
+pub(crate) fn index_of(arguments: &Batch) -> ColumnOutcome {
+    each_row(arguments, |cells, results| {
+        let from = cells.get(2).map_or(Some(0), |from| int_of(*from));
+        match (cells, from) {
+            ([Cell::Chararray(text), Cell::Chararray(sought), ..], Some(from)) => {
+                results.push_number(Number::int(java::index_of(text, sought, from)));
+            }
+            _ => results.push_null(),
+        }
+        Ok(())
+    })
 }
 
-pub(crate) fn last_index_of(arguments: &[Value]) -> Outcome {
+pub(crate) fn last_index_of(arguments: &Batch) -> ColumnOutcome {
     of_two_texts(arguments, |text, sought| Int(java::last_index_of(text, sought)))
 }
 

@@ -4,6 +4,7 @@ use std::borrow::Cow;
 
 use snout_data::Value;
 
+#[inline]
 pub(crate) fn length(text: &str) -> usize {
     if text.is_ascii() { text.len() } else { text.encode_utf16().count() }
 }
@@ -14,6 +15,7 @@ pub(crate) fn from_units(units: impl IntoIterator<Item = u16>) -> String {
 }
 
 /// An end past the text is its end. `None` where Java throws for the range.
+#[inline]
 pub(crate) fn substring(text: &str, start: i32, end: i32) -> Option<Cow<'_, str>> {
     let (start, end) = (usize::try_from(start).ok()?, usize::try_from(end).ok()?);
     let head = &text.as_bytes()[..end.min(text.len())];
@@ -50,8 +52,11 @@ fn byte_offset(text: &str, position: usize) -> usize {
     text.len()
 }
 
+#[inline]
 pub(crate) fn trim(text: &str) -> &str {
-    text.trim_matches(|character| character <= ' ')
+    let start = text.bytes().take_while(|byte| *byte <= b' ').count();
+    let blanks_at_end = text[start..].bytes().rev().take_while(|byte| *byte <= b' ').count();
+    &text[start..text.len() - blanks_at_end]
 }
 
 /// `Character.toUpperCase`, which leaves a letter alone if its capital takes more than one.

@@ -3,11 +3,13 @@
 use rustc_hash::FxHashSet;
 use snout_data::Value;
 use snout_data::Value::{Chararray, Int, Long, Null};
+use snout_data::batch::{Batch, Number};
 
 use super::{OUTDATED, piggybank};
 use crate::builtin::{patterns, text};
 use crate::call::{Compiled, Outcome, chararray, has_null, null_or_failure};
 use crate::catalogue::Family;
+use crate::columns::{ColumnOutcome, each_text};
 use crate::regex::JavaRegex;
 use crate::{Body, CallSite, Failure, ReadFile, Role, java};
 
@@ -21,11 +23,11 @@ pub(super) static FAMILY: Family = Family { title: "Piggybank: text", functions:
         .role(Role::Length)
         .doc("The number of UTF-16 units in a text. Unlike `SIZE` it gives an int, which `SUBSTRING` accepts.")
         .example("LENGTH('hello')", "5")
-        .runs(length),
+        .runs_on_columns(length),
     string!(Reverse, "(text: chararray) -> chararray")
         .doc("The text backwards. It breaks characters that take two UTF-16 units, such as emoji.")
         .example("Reverse('stressed')", "desserts")
-        .runs(reverse),
+        .runs_on_columns(reverse),
     string!(Stuff, "(text: chararray, start: int, length: int, replacement: chararray) -> chararray")
         .doc("Replaces a stretch of the text, counted from 0. A null replacement deletes it. A start outside the text \
               fails the job.")
@@ -55,27 +57,27 @@ pub(super) static FAMILY: Family = Family { title: "Piggybank: text", functions:
         .example("LookupInFiles('alice', 'names.txt')", "1")
         .numbered().nondeterministic().prepares(look_up),
     string!(INDEXOF, "(text: chararray, sought: chararray, from: int) -> int")
-        .role(Role::IndexOf).unlisted(OUTDATED).runs(text::index_of),
+        .role(Role::IndexOf).unlisted(OUTDATED).runs_on_columns(text::index_of),
     string!(LASTINDEXOF, "(text: chararray, sought: chararray) -> int").unlisted(OUTDATED).typed()
-        .runs(text::last_index_of),
+        .runs_on_columns(text::last_index_of),
     string!(LOWER, "(text: chararray) -> chararray")
-        .role(Role::Lower).unlisted(OUTDATED).typed().numbered().runs(text::lower),
+        .role(Role::Lower).unlisted(OUTDATED).typed().numbered().runs_on_columns(text::lower),
     string!(UPPER, "(text: chararray) -> chararray")
-        .role(Role::Upper).unlisted(OUTDATED).typed().numbered().runs(text::upper),
-    string!(LcFirst, "(text: chararray) -> chararray").unlisted(OUTDATED).runs(text::lower_first),
-    string!(UcFirst, "(text: chararray) -> chararray").unlisted(OUTDATED).runs(text::upper_first),
-    string!(Trim, "(text: chararray) -> chararray").unlisted(OUTDATED).typed().runs(text::trim),
+        .role(Role::Upper).unlisted(OUTDATED).typed().numbered().runs_on_columns(text::upper),
+    string!(LcFirst, "(text: chararray) -> chararray").unlisted(OUTDATED).runs_on_columns(text::lower_first),
+    string!(UcFirst, "(text: chararray) -> chararray").unlisted(OUTDATED).runs_on_columns(text::upper_first),
+    string!(Trim, "(text: chararray) -> chararray").unlisted(OUTDATED).typed().runs_on_columns(text::trim),
     string!(SUBSTRING, "(text: chararray, start: int, end: int) -> chararray")
         .role(Role::Substring).unlisted(OUTDATED).typed()
-        .runs(text::substring),
+        .runs_on_columns(text::substring),
     string!(REPLACE, "(text: chararray, pattern: chararray, replacement: chararray) -> chararray")
         .role(Role::Replace).unlisted(OUTDATED)
-        .typed().prepares(patterns::replace),
+        .typed().prepares_on_columns(patterns::replace),
     string!(Split,
         "(text: chararray) -> tuple",
         "(text: chararray, pattern: chararray) -> tuple",
         "(text: chararray, pattern: chararray, limit: int) -> tuple")
-        .unlisted(OUTDATED).typed().prepares(patterns::split_to_tuple),
+        .unlisted(OUTDATED).typed().prepares_on_columns(patterns::split_to_tuple),
     string!(RegexExtract, "(text: chararray, pattern: chararray, group: int) -> chararray")
         .role(Role::RegexExtract)
         .unlisted(OUTDATED).typed().numbered().prepares(|site| null_on_null(patterns::extract(site))),
@@ -97,15 +99,12 @@ fn units(text: &str) -> Vec<u16> {
     text.encode_utf16().collect()
 }
 
-fn reverse(arguments: &[Value]) -> Outcome {
-    text::of_text(arguments, |text| java::from_units(units(text).into_iter().rev()).into())
+fn reverse(arguments: &Batch) -> ColumnOutcome {
+    text::each_changed(arguments, |text| java::from_units(units(text).into_iter().rev()).into())
 }
 
-fn length(arguments: &[Value]) -> Outcome {
-    match arguments {
-        [Chararray(text), ..] => Ok(Int(java::length(text) as i32)),
-        _ => null_or_failure(arguments),
-    }
+fn length(arguments: &Batch) -> ColumnOutcome {
+    each_text(arguments, |text, results| results.push_number(Number::int(java::length(text) as i32)))
 }
 
 fn stuff(arguments: &[Value]) -> Outcome {

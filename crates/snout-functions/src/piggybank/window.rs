@@ -12,7 +12,7 @@ use crate::catalogue::Family;
 use crate::overload::with_article;
 use crate::resolve::Call;
 use crate::signature::{bag_of_one, type_named};
-use crate::{Aggregate, Failure, Function};
+use crate::{Accumulators, Aggregate, Failure, Function};
 
 #[rustfmt::skip]
 pub(super) static FAMILY: Family = Family { title: "Piggybank: windows", functions: &[
@@ -217,19 +217,19 @@ impl Window<'_> {
     }
 
     fn fold(&self, aggregate: Aggregate) -> Outcome {
-        let (mut results, mut accumulator, mut taken) = (Vec::new(), aggregate.start(), 0..0);
+        let (mut results, mut accumulator, mut taken) = (Vec::new(), Accumulators::new(aggregate, 1), 0..0);
         for row in 0..self.rows.len() as i64 {
             let window = self.around(row);
             let (start, end) = (window.start.max(0), window.end.min(self.rows.len() as i64));
             // While the window's start stays put, the work done so far still holds.
             if start != taken.start {
-                (accumulator, taken) = (aggregate.start(), start..start);
+                (accumulator, taken) = (Accumulators::new(aggregate, 1), start..start);
             }
             for added in taken.end..end {
-                accumulator.add(self.value(added).unwrap_or(&Null))?;
+                accumulator.add_cell(0, self.value(added).unwrap_or(&Null).into())?;
             }
             taken.end = taken.end.max(end);
-            results.push(accumulator.clone().finish()?);
+            results.push(accumulator.result(0));
         }
         Ok(bag_of_values(results))
     }

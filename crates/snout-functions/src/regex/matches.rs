@@ -21,7 +21,10 @@ impl MatchesPattern {
     /// Only a pattern that Pig can compute before the job starts is constant. Any other always goes to Java.
     pub fn new(pattern: &str, is_constant: bool) -> Result<MatchesPattern, Failure> {
         if is_constant && let Some(translation) = in_brics_dialect(pattern) {
-            let translated = format!(r"\A(?:{})\z", translation.text);
+            let translated = match sought_anywhere(pattern) {
+                Some(sought) => sought.text,
+                None => format!(r"\A(?:{})\z", translation.text),
+            };
             let dialect = Dialect::Brics { pattern: pattern.to_owned(), translated, engine: Default::default() };
             return Ok(MatchesPattern(dialect));
         }
@@ -82,6 +85,19 @@ fn in_brics_dialect(pattern: &str) -> Option<brics::Translation> {
     brics::translate(&units)
 }
 
+/// What stands between the two `.*` of a pattern such as `.*error.*`. A search for that can skip most of a text.
+fn sought_anywhere(pattern: &str) -> Option<brics::Translation> {
+    let middle = pattern.strip_prefix(".*")?.strip_suffix(".*")?;
+    let is_one_group =
+        middle.starts_with('(') && middle.find(')') == Some(middle.len() - 1) && !middle.contains(['\\', '[']);
+    let may_bind_the_ends =
+        middle.starts_with(['*', '+', '?', '{']) || middle.contains('"') || middle.contains('|') && !is_one_group;
+    if may_bind_the_ends {
+        return None;
+    }
+    in_brics_dialect(middle).filter(|sought| sought.misreadings.is_empty())
+}
+
 /// Pig does not parse the pattern for this, so a `$` counts even inside a class or double quotes.
 fn looks_like_java(pattern: &str) -> bool {
     let mut open_brackets = 0;
@@ -105,6 +121,22 @@ fn looks_like_java(pattern: &str) -> bool {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_search_for_the_middle_matches_what_the_whole_pattern_does() {
+        let middles =
+            ["", "ab", "a|b", "(a|b)", "(a)|(b)", "?a", "a\\", "a.b", "[ab]+", "(a|\\))", "{2}a", ")", "a\"", "]b"];
+        for middle in middles {
+            let pattern = format!(".*{middle}.*");
+            let Some(whole) = in_brics_dialect(&pattern) else { continue };
+            let whole = Engine::new(&pattern, format!(r"\A(?:{})\z", whole.text), false).unwrap();
+            for text in ["", "a", "xa", "bx", "xax", "x\nab\n", "a\nb", "a..", "x)y", "x]by"] {
+                let found = MatchesPattern::new(&pattern, true).unwrap().matches(text);
+                assert_eq!(found, whole.is_match(text), "{pattern} on {text:?}");
+            }
+        }
+        assert!(sought_anywhere(".*(a|b).*").is_some());
+    }
 
     #[test]
     fn misreadings_are_found_only_where_pig_leaves_java() {

@@ -181,6 +181,14 @@ impl JavaRegex {
         let text = &*if replacement.is_empty() { text.into() } else { self.with_pairs_cut(text, usize::MAX)? };
         let is_plain = !replacement.contains(['$', '\\']);
         let mut rest = 0;
+        if let (Some(byte), true) = (self.translation.single_byte(), is_plain) {
+            for at in memchr::memchr_iter(byte, text.as_bytes()) {
+                output.extend([&text[rest..at], replacement]);
+                rest = at + 1;
+            }
+            output.push_str(&text[rest..]);
+            return Ok(true);
+        }
         for found in self.find_all(text, if is_plain { 0 } else { self.group_count() }) {
             let found = found?;
             output.push_str(&text[rest..found.span().start]);

@@ -92,9 +92,9 @@ fn text_of<'a>(cell: Cell<'a>, scratch: &'a mut Vec<u8>) -> &'a [u8] {
     match cell {
         Cell::Chararray(text) => text.as_bytes(),
         Cell::Bytearray(bytes) => bytes,
-        Cell::Other(value) => {
+        Cell::Number(_) | Cell::Other(_) => {
             scratch.clear();
-            value.write_text(scratch);
+            cell.write_text(scratch);
             scratch
         }
     }

@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use std::io::Read;
 use std::sync::OnceLock;
 
-use memchr::memchr2;
+use memchr::{memchr2, memmem};
 use snout_data::batch::Batch;
 use snout_data::{Behaviour, Field, Schema, Type, Value};
 use snout_functions::storage::options::CsvOptions;
@@ -20,8 +20,8 @@ use crate::registry::FormatCode;
 use crate::stored_schema::MOST_BYTES;
 use crate::stored_schema::beside_data::pig_schema_file;
 use crate::{
-    ColumnLayout, Compression, FileFormat, FormatError, InputFile, LineFormat, LoadSite, Loader, MangledRows, Output,
-    Parsed, RecordFormat, Row, RowReader, StoreSite, Storer,
+    ColumnLayout, Compression, FileFormat, FormatError, InputFile, LineFormat, Lines, LoadSite, Loader, MangledRows,
+    Output, Parsed, RecordFormat, Row, RowReader, StoreSite, Storer,
 };
 
 pub(super) const FORMATS: &[FormatCode] = &[
@@ -128,6 +128,16 @@ impl LineFormat for Dialect {
             cutter.end_field(row);
         }
         Ok(if is_unclosed { Parsed::MisreadRow } else { Parsed::Row })
+    }
+
+    fn quoted_delimiter(&self, lines: &Lines) -> Option<u8> {
+        let has = |bytes: &[u8]| memmem::find(lines.bytes(), bytes).is_some();
+        match *self {
+            Dialect::Plain if lines.bytes().starts_with(b"\n") || has(b"\n\n") || has(b",\n") => None,
+            Dialect::Plain => Some(b','),
+            Dialect::Excel { opens_first: false, .. } if has(b"\"\"") => None,
+            Dialect::Excel { delimiter, .. } => Some(delimiter),
+        }
     }
 
     fn columns(&self) -> Option<ColumnLayout> {
@@ -327,5 +337,37 @@ impl RecordFormat for CsvWriter {
 
     fn mangled(&self, rows: &Batch, written: Option<&[u8]>) -> Option<MangledRows> {
         if self.options.multiline { None } else { with_line_breaks(rows, written) }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::Fields;
+
+    #[test]
+    fn a_block_that_is_cut_at_once_has_the_fields_of_its_lines() {
+        let excel = |opens_first| Dialect::Excel { delimiter: b',', opens_first };
+        let mut cut_at_once = 0;
+        for code in 0..4usize.pow(6) {
+            let odd: Vec<u8> = (0..6).map(|place| b"a,\"\n"[code >> (2 * place) & 3]).collect();
+            // The odd bytes lie on both sides of the end of a chunk.
+            let text = [&b"\"x,y\","[..], &vec![b'z'; 51 + code % 7], b"\n", &odd, b"\n"].concat();
+            for dialect in [Dialect::Plain, excel(true), excel(false)] {
+                let lines = Lines { text: text.clone(), records: None };
+                let Some(delimiter) = dialect.quoted_delimiter(&lines) else { continue };
+                let mut expected = Vec::new();
+                for (_, line) in lines.iter() {
+                    let mut row = Vec::new();
+                    expected.push((dialect.parse(line, &mut Row::from(&mut row)).unwrap(), row));
+                }
+                let Ok(fields) = Fields::find_quoted(lines, delimiter, 0) else { continue };
+                let batch = fields.batch(0..fields.line_count(), None, |_| true);
+                let rows: Vec<_> = (0..batch.len()).map(|row| (Parsed::Row, batch.row(row).collect())).collect();
+                assert_eq!(rows, expected, "{}", text.escape_ascii());
+                cut_at_once += 1;
+            }
+        }
+        assert!(cut_at_once > 1000);
     }
 }

@@ -1,6 +1,6 @@
 //! PigStorage: lines of fields between one-byte delimiters, with no quoting.
 
-use snout_data::batch::{Batch, Cell};
+use snout_data::batch::Batch;
 use snout_functions::storage::Format;
 use snout_functions::storage::options::PigStorageOptions;
 
@@ -66,14 +66,9 @@ impl Delimited {
                 if index > 0 {
                     out.push(self.delimiter);
                 }
-                if let Some((buffer, span)) = column.span(row) {
-                    span.append(buffer, out);
-                    continue;
-                }
-                match column.get(row) {
-                    Cell::Chararray(text) => out.extend_from_slice(text.as_bytes()),
-                    Cell::Bytearray(bytes) => out.extend_from_slice(bytes),
-                    Cell::Other(value) => value.write_text(out),
+                match column.span(row) {
+                    Some((buffer, span)) => span.append(buffer, out),
+                    None => column.get(row).write_text(out),
                 }
             }
             out.push(b'\n');

@@ -1,7 +1,9 @@
 //! The header line that piggybank's loaders can skip.
 
+use memchr::memmem;
+
 use super::first_line;
-use crate::{ColumnLayout, FormatError, InputFile, LineFormat, Parsed, Row};
+use crate::{ColumnLayout, FormatError, InputFile, LineFormat, Lines, Parsed, Row};
 
 /// Skips the first line of a LOAD and every line that equals it, as piggybank's loaders do.
 pub(super) struct AfterHeader<F> {
@@ -40,6 +42,11 @@ impl<F: LineFormat> LineFormat for AfterHeader<F> {
 
     fn parse(&self, line: &[u8], row: &mut Row<'_>) -> Result<Parsed, FormatError> {
         if self.header.as_deref() == Some(line) { Ok(Parsed::Skipped) } else { self.format.parse(line, row) }
+    }
+
+    fn quoted_delimiter(&self, lines: &Lines) -> Option<u8> {
+        let delimiter = self.format.quoted_delimiter(lines)?;
+        memmem::find(lines.bytes(), self.header.as_deref()?).is_none().then_some(delimiter)
     }
 
     fn columns(&self) -> Option<ColumnLayout> {

@@ -96,12 +96,14 @@ impl Lines {
         &self.text
     }
 
+    /// As [`Lines::count`], if that is known without a search.
+    pub fn known_count(&self) -> Option<usize> {
+        Some(self.records.as_ref()?.total)
+    }
+
     /// The number of lines that the block had in the file, skipped ones included.
     pub fn count(&self) -> usize {
-        match &self.records {
-            Some(records) => records.total,
-            None => memchr_iter(b'\n', &self.text).count(),
-        }
+        self.known_count().unwrap_or_else(|| memchr_iter(b'\n', &self.text).count())
     }
 
     /// Each line without its ending, and its number in the block from 0.
@@ -127,7 +129,7 @@ impl Lines {
 
     /// The numbers of the lines that are not UTF-8.
     pub fn undecodable(&self) -> Vec<u32> {
-        if str::from_utf8(&self.text).is_ok() {
+        if simdutf8::basic::from_utf8(&self.text).is_ok() {
             return Vec::new();
         }
         self.iter().filter(|(_, line)| str::from_utf8(line).is_err()).map(|(number, _)| number).collect()

@@ -89,7 +89,7 @@ impl FileFormat for TableFiles {
             return self.inner.portions(file, bytes, sharing);
         }
         // A partition's value replaces what the file has in that column.
-        let portions = self.inner.portions(file, bytes, Sharing { conditions: &[], ..sharing })?;
+        let portions = self.inner.portions(file, bytes, Sharing { conditions: &[], only_tested: &[], ..sharing })?;
         Ok(Box::new(portions.map(move |portion| {
             let Portion { reader, skipped_rows } = portion?;
             Ok(Portion { reader: Box::new(TableRows { inner: reader, partitions: partitions.clone() }), skipped_rows })

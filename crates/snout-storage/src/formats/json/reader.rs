@@ -8,7 +8,7 @@ use snout_data::{
     BagBuilder, DateTime, Field, Name, Text, Type, Value, cast, parse_big_decimal, parse_double, parse_int, parse_long,
 };
 
-use super::tokens::{Token, TokenKind, Tokens};
+use super::tokens::{Token, TokenKind, Tokens, UsualKey};
 use crate::{FormatError, LineFormat, LoadSite, Loader, Parsed, Row};
 
 pub(super) fn loader(site: &LoadSite<'_>) -> Result<Loader, FormatError> {
@@ -18,12 +18,15 @@ pub(super) fn loader(site: &LoadSite<'_>) -> Result<Loader, FormatError> {
     while let Some((_, false)) = fields.last() {
         fields.pop();
     }
-    Ok(Loader::Lines(Box::new(JsonReader { fields, names, zone: site.zone.clone() })))
+    let keys = fields.iter().map(|(field, _)| UsualKey::new(field.name()?)).collect();
+    Ok(Loader::Lines(Box::new(JsonReader { fields, keys, names, zone: site.zone.clone() })))
 }
 
 struct JsonReader {
     /// Each field up to the last that is needed, with whether it is needed.
     fields: Vec<(Field, bool)>,
+    /// For each of those, the key that it most likely has.
+    keys: Vec<Option<UsualKey>>,
     /// The names of all the schema's fields.
     names: Vec<Name>,
     zone: TimeZone,
@@ -35,17 +38,23 @@ impl LineFormat for JsonReader {
         let mut tokens = Tokens::new(line);
         let mut is_misread = false;
         if tokens.next().is_some_and(|token| token.kind == TokenKind::StartObject) {
-            for (field, needed) in &self.fields {
-                let Some(key) = tokens.next() else { break };
-                is_misread |= self.misplaced(key, field).is_some();
-                if self.push_value_after(key, &mut tokens, &field.ty, *needed, row).is_none() {
+            for ((field, needed), usual_key) in self.fields.iter().zip(&self.keys) {
+                if !usual_key.as_ref().is_some_and(|key| tokens.take_key(key)) {
+                    let Some(key) = tokens.next() else { break };
+                    is_misread |= self.misplaced(key, field).is_some();
+                    if key.kind == TokenKind::Null {
+                        row.push_null();
+                        continue;
+                    }
+                }
+                if self.push_value(&mut tokens, &field.ty, *needed, row).is_none() {
                     break;
                 }
             }
         }
         is_misread |= row.width() < self.fields.len();
         while row.width() < self.fields.len() {
-            row.push(Value::Null);
+            row.push_null();
         }
         Ok(if is_misread { Parsed::MisreadRow } else { Parsed::Row })
     }
@@ -85,45 +94,34 @@ impl JsonReader {
     }
 
     /// Takes two tokens, which should be a key and a value. `None` ends the row.
-    #[inline(always)]
     fn field(&self, tokens: &mut Tokens<'_>, ty: &Type, needed: bool) -> Option<Value> {
-        self.value_after(tokens.next()?, tokens, ty, needed)
+        if tokens.next()?.kind == TokenKind::Null {
+            return Some(Value::Null);
+        }
+        let token = tokens.next()?;
+        if !needed && is_surely_readable(token, ty) { Some(Value::Null) } else { self.value(token, tokens, ty) }
     }
 
-    /// As [`JsonReader::value_after`], but a string goes into the row without an allocation.
+    /// Takes the value after a key. A string goes into the row without an allocation.
     #[inline(always)]
-    fn push_value_after(
-        &self,
-        key: Token<'_>,
-        tokens: &mut Tokens<'_>,
-        ty: &Type,
-        needed: bool,
-        row: &mut Row<'_>,
-    ) -> Option<()> {
-        if !needed || !matches!(ty, Type::Chararray) || key.kind == TokenKind::Null {
-            row.push(self.value_after(key, tokens, ty, needed)?);
-            return Some(());
-        }
-        match tokens.next()? {
-            Token { kind: TokenKind::Null, .. } => row.push(Value::Null),
-            token => row.push_chararray(&token.text()?),
+    fn push_value(&self, tokens: &mut Tokens<'_>, ty: &Type, needed: bool, row: &mut Row<'_>) -> Option<()> {
+        let token = tokens.next()?;
+        match (token.kind, ty) {
+            _ if !needed && is_surely_readable(token, ty) => row.push_null(),
+            (TokenKind::String, Type::Chararray) => match token.plain_text() {
+                Some(text) => row.push_utf8(text),
+                None => row.push_chararray(&token.text()?),
+            },
+            _ => row.push(self.value(token, tokens, ty)?),
         }
         Some(())
     }
 
     #[inline(always)]
-    fn value_after(&self, key: Token<'_>, tokens: &mut Tokens<'_>, ty: &Type, needed: bool) -> Option<Value> {
-        if key.kind == TokenKind::Null {
-            return Some(Value::Null);
-        }
-        let token = tokens.next()?;
+    fn value(&self, first: Token<'_>, tokens: &mut Tokens<'_>, ty: &Type) -> Option<Value> {
         match ty {
-            Type::Map(_) | Type::Tuple(_) | Type::Bag(_) => self.nested(tokens, token.kind, ty),
-            Type::Chararray | Type::Bytearray if !needed && token.raw.is_ascii() => Some(Value::Null),
-            Type::Float | Type::Double if !needed && matches!(token.kind, TokenKind::Integer | TokenKind::Decimal) => {
-                Some(Value::Null)
-            }
-            _ => self.simple(token, ty),
+            Type::Map(_) | Type::Tuple(_) | Type::Bag(_) => self.nested(tokens, first.kind, ty),
+            _ => self.simple(first, ty),
         }
     }
 
@@ -189,6 +187,18 @@ impl JsonReader {
             cells.resize(fields.len(), Value::Null);
             bag.push(cells.drain(..));
         }
+    }
+}
+
+/// Whether a value that nothing needs can be passed over, since reading it would not end the row.
+#[inline(always)]
+fn is_surely_readable(token: Token<'_>, ty: &Type) -> bool {
+    match (ty, token.kind) {
+        (Type::Chararray | Type::Bytearray, _) => token.raw.is_ascii(),
+        (Type::Int, TokenKind::Integer) => token.raw.len() <= 9,
+        (Type::Long, TokenKind::Integer) => token.raw.len() <= 18,
+        (Type::Float | Type::Double, TokenKind::Integer | TokenKind::Decimal) => true,
+        _ => false,
     }
 }
 

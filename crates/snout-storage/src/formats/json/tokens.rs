@@ -27,6 +27,13 @@ pub(super) struct Token<'a> {
 }
 
 impl<'a> Token<'a> {
+    /// What is between the quotes of a string, if that is ASCII without escapes.
+    #[inline(always)]
+    pub(super) fn plain_text(self) -> Option<&'a [u8]> {
+        let [_, inside @ .., _] = self.raw else { return None };
+        inside.iter().fold(true, |plain, &byte| plain & byte.is_ascii() & (byte != b'\\')).then_some(inside)
+    }
+
     /// `None` for a bad escape or bytes that are not UTF-8.
     #[inline]
     pub(super) fn text(self) -> Option<Cow<'a, str>> {
@@ -50,6 +57,33 @@ fn unescape(quoted: &[u8]) -> Option<String> {
         }
     }
     Some(text)
+}
+
+/// A key that needs no escapes, with its quotes and its colon.
+pub(super) struct UsualKey {
+    bytes: Vec<u8>,
+    /// The bytes as one word, and the bits of the word that they take, if there are few enough.
+    word: Option<(u128, u128)>,
+}
+
+impl UsualKey {
+    pub(super) fn new(name: &str) -> Option<UsualKey> {
+        if plain_length(name.as_bytes()) < name.len() {
+            return None;
+        }
+        let bytes = format!("\"{name}\":").into_bytes();
+        let word =
+            bytes.iter().rev().fold((0, 0), |(word, mask), &byte| (word << 8 | u128::from(byte), mask << 8 | 0xFF));
+        Some(UsualKey { word: (bytes.len() <= 16).then_some(word), bytes })
+    }
+
+    #[inline(always)]
+    fn starts(&self, text: &[u8]) -> bool {
+        match (self.word, text.first_chunk()) {
+            (Some((word, mask)), Some(start)) => u128::from_le_bytes(*start) & mask == word,
+            _ => text.starts_with(&self.bytes),
+        }
+    }
 }
 
 /// What may follow the last token.
@@ -121,6 +155,27 @@ impl<'a> Tokens<'a> {
         Some(key)
     }
 
+    /// Takes the next token if it is this key of the outermost object, written in the usual way.
+    #[inline(always)]
+    pub(super) fn take_key(&mut self, key: &UsualKey) -> bool {
+        let mut start = self.position;
+        if self.open != 0b11 || self.expect == Expect::Value {
+            return false;
+        }
+        if self.expect == Expect::NextItem {
+            match self.line[start..] {
+                [b',', b' ', ..] => start += 2,
+                [b',', ..] => start += 1,
+                _ => return false,
+            }
+        }
+        if !key.starts(&self.line[start..]) {
+            return false;
+        }
+        (self.position, self.expect) = (start + key.bytes.len(), Expect::Value);
+        true
+    }
+
     #[inline(always)]
     fn since(&self, start: usize, kind: TokenKind) -> Token<'a> {
         Token { kind, raw: &self.line[start..self.position] }
@@ -169,7 +224,7 @@ impl<'a> Tokens<'a> {
 
     #[inline(always)]
     fn digits(&mut self) -> Option<usize> {
-        let count = self.line[self.position..].iter().take_while(|byte| byte.is_ascii_digit()).count();
+        let count = digit_count(&self.line[self.position..]);
         self.position += count;
         (count > 0).then_some(count)
     }
@@ -199,20 +254,35 @@ impl<'a> Tokens<'a> {
     }
 }
 
-/// How many bytes come before a quote, a backslash or a control character. It looks at eight at once, since most
-/// strings are too short to repay a call to `memchr`.
+const ONES: u64 = u64::MAX / 0xFF;
+
+/// How many bytes come before a quote, a backslash or a control character.
 #[inline(always)]
 pub(super) fn plain_length(bytes: &[u8]) -> usize {
-    const ONES: u64 = u64::MAX / 0xFF;
-    let below = |word: u64, limit: u8| word.wrapping_sub(ONES * u64::from(limit)) & !word & (ONES << 7);
+    let below = |word: u64, limit: u8| word.wrapping_sub(ONES * u64::from(limit)) & !word;
     let equal = |word: u64, byte: u8| below(word ^ (ONES * u64::from(byte)), 1);
+    length_before(bytes, |word| equal(word, b'"') | equal(word, b'\\') | below(word, b' '))
+}
+
+#[inline(always)]
+fn digit_count(bytes: &[u8]) -> usize {
+    length_before(bytes, |word| {
+        let digits = word ^ (ONES * u64::from(b'0'));
+        digits.wrapping_add(ONES * (0x7F - 9)) | digits
+    })
+}
+
+/// How many bytes come before the first whose top bit `mark` sets, which must include a zero. It looks at eight at
+/// once, since most tokens are too short to repay a call to `memchr`.
+#[inline(always)]
+fn length_before(bytes: &[u8], mark: impl Fn(u64) -> u64) -> usize {
     let (words, tail) = bytes.as_chunks();
     for (index, word) in words.iter().enumerate() {
-        let word = u64::from_le_bytes(*word);
-        let special = equal(word, b'"') | equal(word, b'\\') | below(word, b' ');
-        if special != 0 {
-            return index * 8 + special.trailing_zeros() as usize / 8;
+        let marks = mark(u64::from_le_bytes(*word)) & (ONES << 7);
+        if marks != 0 {
+            return index * 8 + marks.trailing_zeros() as usize / 8;
         }
     }
-    words.len() * 8 + tail.iter().take_while(|byte| !matches!(byte, b'"' | b'\\' | ..b' ')).count()
+    let last = tail.iter().rev().fold(0, |word, &byte| word << 8 | u64::from(byte));
+    words.len() * 8 + (mark(last) & (ONES << 7)).trailing_zeros() as usize / 8
 }

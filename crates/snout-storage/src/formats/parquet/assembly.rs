@@ -2,12 +2,12 @@
 
 use std::ops::Range;
 
-use parquet::column::reader::ColumnReader;
 use snout_data::batch;
 use snout_data::{BagBuilder, Schema, Type, Value};
 
 use super::columns::{Column, Repeat, Shape};
 use super::damaged;
+use super::dictionary::ChunkReader;
 use super::values::{ColumnChunk, Conversion};
 use crate::FormatError;
 use crate::formats::file_set::{OpenFile, Typing, column_path};
@@ -152,7 +152,7 @@ impl Part {
     pub(super) fn read_column(
         &self,
         leaves: &mut [Leaf],
-        readers: &mut [ColumnReader],
+        readers: &mut [ChunkReader],
         rows: usize,
         file: &OpenFile,
     ) -> Result<batch::Column, FormatError> {
@@ -161,7 +161,7 @@ impl Part {
         }
         for index in self.leaves.clone() {
             let leaf = &mut leaves[index];
-            (leaf.entries, leaf.next) = (leaf.conversion.read(&mut readers[index], rows, file)?, 0);
+            (leaf.entries, leaf.next) = (leaf.conversion.read(&mut readers[index].values, rows, file)?, 0);
         }
         (0..rows).map(|_| self.read(leaves)).collect()
     }

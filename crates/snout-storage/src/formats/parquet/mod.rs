@@ -2,6 +2,8 @@
 
 mod assembly;
 mod columns;
+mod dictionary;
+mod flat;
 mod footer;
 mod merge;
 mod reader;

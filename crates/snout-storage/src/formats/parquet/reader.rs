@@ -7,7 +7,6 @@ use std::ops::Range;
 use std::path::Path;
 use std::sync::Arc;
 
-use parquet::column::reader::{ColumnReader, get_column_reader};
 use parquet::file::metadata::{ParquetMetaData, ParquetMetaDataReader};
 use parquet::file::serialized_reader::SerializedPageReader;
 use snout_data::batch::{Batch, Column};
@@ -15,6 +14,7 @@ use snout_data::{Schema, Value};
 
 use super::assembly::{Leaf, Matcher, Part};
 use super::columns::columns_of;
+use super::dictionary::{ChunkReader, Gives, is_all_in_dictionary};
 use super::values::skip_rows;
 use super::{damaged, guarded, merged_schema, not_parquet, statistics};
 use crate::formats::argument;
@@ -50,7 +50,12 @@ impl ParquetFiles {
         ParquetFiles { schema: set.own_schema.clone(), set, by_position }
     }
 
-    fn layout(&self, input: &InputFile, open_file: &OpenFile) -> Result<Arc<Layout>, FormatError> {
+    fn layout(
+        &self,
+        input: &InputFile,
+        open_file: &OpenFile,
+        only_tested: &[usize],
+    ) -> Result<Arc<Layout>, FormatError> {
         let file = File::open(&input.physical)?;
         let metadata = guarded(|| ParquetMetaDataReader::new().parse_and_finish(&file).map_err(not_parquet))?;
         let Some(schema) = &self.schema else {
@@ -64,7 +69,8 @@ impl ParquetFiles {
                 leaf.conversion.announce(open_file)?;
             }
         }
-        Ok(Arc::new(Layout { input: input.clone(), metadata, parts, leaves: matcher.leaves }))
+        let only_tested = only_tested.iter().filter_map(|&column| parts.get(column)?.as_ref()?.only_leaf()).collect();
+        Ok(Arc::new(Layout { input: input.clone(), metadata, parts, leaves: matcher.leaves, only_tested }))
     }
 }
 
@@ -84,7 +90,7 @@ impl FileFormat for ParquetFiles {
 
     fn open(&self, input: &InputFile, _bytes: Box<dyn Read + Send>) -> Result<Box<dyn RowReader>, FormatError> {
         let open_file = OpenFile::new(&self.set, input);
-        let layout = self.layout(input, &open_file)?;
+        let layout = self.layout(input, &open_file, &[])?;
         let slices = layout.groups()?.into();
         Ok(Box::new(ParquetReader::new(layout, open_file, slices)))
     }
@@ -100,7 +106,7 @@ impl FileFormat for ParquetFiles {
         sharing: Sharing<'_>,
     ) -> Result<Portions, FormatError> {
         let open_file = OpenFile::new(&self.set, input);
-        let layout = self.layout(input, &open_file)?;
+        let layout = self.layout(input, &open_file, sharing.only_tested)?;
         let mut portions = Vec::new();
         for group in layout.groups()? {
             if !layout.may_meet(&group, sharing.conditions, &open_file) {
@@ -129,6 +135,8 @@ struct Layout {
     metadata: ParquetMetaData,
     parts: Vec<Option<Part>>,
     leaves: Vec<Leaf>,
+    /// The positions of the leaves of which it only matters whether they are null.
+    only_tested: Vec<usize>,
 }
 
 /// Some rows of one row group.
@@ -172,16 +180,26 @@ impl Layout {
     }
 
     /// A reader for each leaf, at the slice's first row.
-    fn column_readers(&self, slice: &Slice) -> Result<Vec<ColumnReader>, FormatError> {
+    fn column_readers(&self, slice: &Slice, open_file: &OpenFile) -> Result<Vec<ChunkReader>, FormatError> {
         // Each slice opens the file anew, because the library moves its position.
         let file = Arc::new(File::open(&self.input.physical)?);
         let group = self.metadata.row_group(slice.group);
         let mut readers = Vec::new();
-        for leaf in &self.leaves {
+        let flat: Vec<usize> = self.parts.iter().flatten().filter_map(Part::only_leaf).collect();
+        for (position, leaf) in self.leaves.iter().enumerate() {
             let chunk = group.column(leaf.index);
             let pages = SerializedPageReader::new(file.clone(), chunk, group.num_rows() as usize, None)?;
-            let mut reader = get_column_reader(chunk.column_descr_ptr(), Box::new(pages));
-            skip_rows(&mut reader, slice.rows.start)?;
+            let is_plain = flat.binary_search(&position).is_ok() && leaf.conversion.is_as_stored(open_file);
+            if is_plain && self.only_tested.contains(&position) && statistics::has_no_nulls(chunk) {
+                readers.push(ChunkReader { gives: Gives::Nothing, ..ChunkReader::of_values(chunk, Box::new(pages)) });
+                continue;
+            }
+            let mut reader = if is_plain && is_all_in_dictionary(chunk) {
+                ChunkReader::of_positions(chunk, Box::new(pages))?
+            } else {
+                ChunkReader::of_values(chunk, Box::new(pages))
+            };
+            skip_rows(&mut reader.values, slice.rows.start)?;
             readers.push(reader);
         }
         Ok(readers)
@@ -194,7 +212,7 @@ struct ParquetReader {
     unread: VecDeque<Slice>,
     leaves: Vec<Leaf>,
     /// One for each leaf, in the slice that is being read.
-    readers: Vec<ColumnReader>,
+    readers: Vec<ChunkReader>,
     rows_in_slice: usize,
     /// The rows that are handed out one at a time, and the next of them.
     batch: Batch,
@@ -211,7 +229,7 @@ impl ParquetReader {
     fn decode(&mut self, most_rows: usize) -> Result<Batch, FormatError> {
         if self.rows_in_slice == 0 {
             let Some(slice) = self.unread.pop_front() else { return Ok(Batch::default()) };
-            self.readers = self.layout.column_readers(&slice)?;
+            self.readers = self.layout.column_readers(&slice, &self.open_file)?;
             self.rows_in_slice = slice.rows.len();
         }
         let rows = self.rows_in_slice.min(most_rows);

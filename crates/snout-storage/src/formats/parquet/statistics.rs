@@ -1,7 +1,7 @@
-//! Rules out a row group by the least and the greatest value that its writer noted for a column.
+//! What a writer noted about a column of a row group: its least and greatest value, and whether it has nulls.
 
 use parquet::basic::{ColumnOrder, SortOrder};
-use parquet::file::metadata::ParquetMetaData;
+use parquet::file::metadata::{ColumnChunkMetaData, ParquetMetaData};
 use parquet::file::statistics::Statistics;
 use snout_data::Value;
 
@@ -37,6 +37,10 @@ pub(super) fn may_meet(
         }
         _ => true,
     }
+}
+
+pub(super) fn has_no_nulls(chunk: &ColumnChunkMetaData) -> bool {
+    chunk.column_descr().max_def_level() == 0 || chunk.statistics().and_then(Statistics::null_count_opt) == Some(0)
 }
 
 fn within<T: Ord + ?Sized>(least: Option<&T>, greatest: Option<&T>, constant: &T, condition: &Condition) -> bool {

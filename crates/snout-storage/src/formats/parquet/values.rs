@@ -5,8 +5,7 @@ use std::sync::Arc;
 use bigdecimal::BigDecimal;
 use parquet::basic::{ConvertedType, Type as Physical};
 use parquet::column::reader::{ColumnReader, ColumnReaderImpl};
-use parquet::data_type::{ByteArrayType, DataType, Int96};
-use snout_data::batch::{Column, ColumnBuilder};
+use parquet::data_type::{DataType, Int96};
 use snout_data::{DateTime, Type, Value, cast, cast_bytes, java_double, java_float, parse_big_decimal, parse_boolean};
 
 use super::columns::Primitive;
@@ -90,56 +89,6 @@ impl Conversion {
         }
     }
 
-    /// Reads a column that has one entry in each row, which is null below the definition level `defined`.
-    pub(super) fn read_flat(
-        &self,
-        reader: &mut ColumnReader,
-        rows: usize,
-        defined: i16,
-        file: &OpenFile,
-    ) -> Result<Column, FormatError> {
-        if let (true, ColumnReader::ByteArrayColumnReader(reader)) = (self.is_as_stored(file), &mut *reader) {
-            return self.read_strings(reader, rows, defined, file);
-        }
-        let ColumnChunk { mut values, definitions, .. } = self.read(reader, rows, file)?;
-        if values.len() == rows {
-            return Ok(values.collect());
-        }
-        if definitions.len() != rows {
-            return Err(damaged());
-        }
-        let cell = |level: &i16| if *level < defined { Ok(Value::Null) } else { values.next().ok_or_else(damaged) };
-        definitions.iter().map(cell).collect()
-    }
-
-    /// Puts the strings of a flat column in one buffer.
-    fn read_strings(
-        &self,
-        reader: &mut ColumnReaderImpl<ByteArrayType>,
-        rows: usize,
-        defined: i16,
-        file: &OpenFile,
-    ) -> Result<Column, FormatError> {
-        let Stored { values, definitions, .. } = Stored::read(reader, rows)?;
-        let (mut values, mut column) = (values.iter(), ColumnBuilder::default());
-        for row in 0..rows {
-            match definitions.get(row) {
-                Some(level) if *level < defined => column.push_value(Value::Null),
-                _ => column.push_bytearray(values.next().ok_or_else(damaged)?.data()),
-            }
-        }
-        match column.finish() {
-            column if self.wanted == Type::Bytearray => Ok(column),
-            Column::Bytearrays(strings) if strings.buffer.text().is_some() => Ok(Column::Chararrays(strings)),
-            column => (0..rows)
-                .map(|row| match column.value(row) {
-                    Value::Bytearray(bytes) => self.of_bytes(&bytes, file),
-                    null => Ok(null),
-                })
-                .collect(),
-        }
-    }
-
     /// Reads the entries of this many rows.
     pub(super) fn read(
         &self,
@@ -200,7 +149,7 @@ impl Conversion {
         self.of_bytes(&bytes, file)
     }
 
-    fn of_bytes(&self, bytes: &[u8], file: &OpenFile) -> Result<Value, FormatError> {
+    pub(super) fn of_bytes(&self, bytes: &[u8], file: &OpenFile) -> Result<Value, FormatError> {
         if self.stored.measure.is_some() && self.interprets(file) {
             return self.of_plain(Value::Bytearray(bytes.into()), file);
         }
@@ -288,14 +237,17 @@ impl Conversion {
 }
 
 /// As a [`ColumnChunk`], but with the values as the file has them.
-struct Stored<T> {
-    values: Vec<T>,
-    definitions: Vec<i16>,
+pub(super) struct Stored<T> {
+    pub(super) values: Vec<T>,
+    pub(super) definitions: Vec<i16>,
     repetitions: Vec<i16>,
 }
 
 impl<T> Stored<T> {
-    fn read<D: DataType<T = T>>(reader: &mut ColumnReaderImpl<D>, rows: usize) -> Result<Stored<T>, FormatError> {
+    pub(super) fn read<D: DataType<T = T>>(
+        reader: &mut ColumnReaderImpl<D>,
+        rows: usize,
+    ) -> Result<Stored<T>, FormatError> {
         let (mut definitions, mut repetitions, mut values) = (Vec::new(), Vec::new(), Vec::with_capacity(rows));
         let (rows_read, ..) = reader.read_records(rows, Some(&mut definitions), Some(&mut repetitions), &mut values)?;
         if rows_read < rows { Err(damaged()) } else { Ok(Stored { values, definitions, repetitions }) }

@@ -90,7 +90,9 @@ impl<'a> Loading<'a> {
 fn in_portions(format: &dyn FileFormat, files: &FileSystem) -> Result<Vec<String>, Box<dyn Error>> {
     let mut rows = Vec::new();
     for file in files.inputs("in", None)? {
-        for portion in format.portions(&file, file.open()?, Sharing { task_bytes: 4, conditions: &[] })? {
+        for portion in
+            format.portions(&file, file.open()?, Sharing { task_bytes: 4, conditions: &[], only_tested: &[] })?
+        {
             let batch = portion?.reader.read_batch(usize::MAX)?;
             rows.extend((0..batch.len()).map(|row| Tuple::from_iter(batch.row(row)).to_string()));
         }
