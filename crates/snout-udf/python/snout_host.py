@@ -13,7 +13,7 @@ if MYPY:
 
 Text = type(b"".decode("ascii"))
 COUNT = struct.Struct(">I")
-TAGGED_COUNT = struct.Struct(">BI")
+NUL = b"\0".decode("ascii")
 EPOCH = datetime(1970, 1, 1)
 FIXED = {ord(tag): struct.Struct(">" + code) for tag, code in {"Z": "?", "I": "i", "L": "q", "D": "d"}.items()}
 FLOAT = struct.Struct(">f")
@@ -156,6 +156,24 @@ def write_result(value, out):
             write_result(item, out)
 
 
+def write_run(run, out):
+    # type: (List[Any], List[bytes]) -> None
+    """Empties a list of texts and ints. They go as `true` and one text with NULs between them, if none has a NUL.
+
+    Encoding each by itself would take as long as a simple function does.
+    """
+    if not run:
+        return
+    joined = NUL.join(map(Text, run))
+    if joined.count(NUL) == len(run) - 1:
+        out.append(b"Z\1")
+        write_result(joined, out)
+    else:
+        for result in run:
+            write_result(result, out)
+    del run[:]
+
+
 def write_cells(cells, out):
     # type: (Tuple[Any, ...], List[bytes]) -> None
     out.append(COUNT.pack(len(cells)))
@@ -206,16 +224,17 @@ class Host(object):
                 self.load(*read_value(data, at)[0])
                 return out
             rows = json.loads(read_value(data, at)[0]) if verb == "json" else read_rows(data, at)
-            row, function, pack = 0, self.function, TAGGED_COUNT.pack
+            row, function = 0, self.function
+            run = []  # type: List[Any]
             for arguments in rows:
                 result = function(*arguments)
-                # Two more calls for each row would take as long as a simple function does.
-                if type(result) is Text:
-                    text = result.encode("utf-8", "replace")
-                    out.append(pack(BYTEARRAY, len(text)) + text)
+                if type(result) is Text or type(result) is int:
+                    run.append(result)
                 else:
+                    write_run(run, out)
                     write_result(result, out)
                 row += 1
+            write_run(run, out)
             return out
         except BaseException:
             return failure(row)

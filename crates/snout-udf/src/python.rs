@@ -121,7 +121,7 @@ impl PythonFunction {
             Some(json) => Request::new("json").text(&json),
             None => Request::new("call").rows(arguments.rows()),
         };
-        let texts = channel.ask(request, &self.setup)?;
+        let texts = with_runs_parted(channel.ask(request, &self.setup)?);
         let zone = self.setup.zone();
         let mut results = Vec::with_capacity(texts.len());
         for (row, text) in texts.iter().enumerate() {
@@ -166,6 +166,23 @@ fn as_json(arguments: &Bag) -> Option<String> {
     }
     json.push(b']');
     String::from_utf8(json).ok()
+}
+
+/// The host sends a run of results as `true`, and then their texts with a NUL between each two.
+fn with_runs_parted(reply: Vec<Value>) -> Vec<Value> {
+    let (mut results, mut follows_mark) = (Vec::new(), false);
+    for value in reply {
+        let is_mark = matches!(value, Value::Boolean(true));
+        match value {
+            Value::Bytearray(run) if follows_mark => {
+                results.extend(run.split(|byte| *byte == 0).map(|text| Value::Bytearray(text.into())));
+            }
+            _ if is_mark => {}
+            other => results.push(other),
+        }
+        follows_mark = is_mark;
+    }
+    results
 }
 
 /// Reads a result, whose scalars are text, as its declared type. Unlike a cast, it forgives nothing.

@@ -71,6 +71,16 @@ fn an_exception_shows_the_frame_the_statement_and_the_row() {
 }
 
 #[test]
+fn cpython_keeps_the_order_of_results_of_mixed_kinds() {
+    let code = "from pig_util import outputSchema\n@outputSchema('r:chararray')\ndef f(n):\n    \
+        return [u'', 7, None, u'a\\0b', u'c', True, u'\\xe9'][n - 1]\n";
+    let script = "REGISTER 'own.py' USING streaming_python AS own;
+        n = LOAD 'n.tsv' AS (n:int); r = FOREACH n GENERATE own.f(n); DUMP r;";
+    let sandbox = Sandbox::new(&[("own.py", code), ("s.pig", script), ("n.tsv", &counting(7))]);
+    sandbox.snout("run s.pig").exits(0).prints("()\n(7)\n()\n(a\0b)\n(c)\n(true)\n(é)\n");
+}
+
+#[test]
 fn an_exception_in_the_jvm_shows_the_frame_the_statement_and_the_row() {
     require_java!();
     blames_the_second_row(&in_java("return 1 / (n - 2);"), "ArithmeticException", "at F.exec (F.java:3)");
