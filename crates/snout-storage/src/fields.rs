@@ -22,6 +22,8 @@ pub struct Fields {
     numbers: Option<Vec<u32>>,
     /// Whether the fields are those of a CSV file, which lose their quotes and may be empty without being null.
     is_csv: bool,
+    may_have_quotes: bool,
+    common_width: Option<usize>,
 }
 
 impl Fields {
@@ -50,8 +52,20 @@ impl Fields {
     fn new(Lines { text, records }: Lines, delimiter: u8, positions: Positions, is_csv: bool) -> Fields {
         // A delimiter past ASCII may cut a character in two.
         let buffer = Arc::new(if delimiter.is_ascii() { Buffer::new(text) } else { Buffer::binary(text) });
-        let Positions { starts, lines } = positions;
-        Fields { buffer, starts, lines, numbers: records.map(|records| records.numbers), is_csv }
+        let Positions { starts, lines, may_have_quotes } = positions;
+        let first_width = lines.get(1).copied().unwrap_or(0);
+        let differences =
+            lines.iter().zip(&lines[1..]).fold(0, |all, (first, end)| all | ((end - first) ^ first_width));
+        let common_width = (first_width > 0 && differences == 0).then_some(first_width as usize);
+        Fields {
+            buffer,
+            starts,
+            lines,
+            numbers: records.map(|records| records.numbers),
+            is_csv,
+            may_have_quotes,
+            common_width,
+        }
     }
 
     pub fn buffer(&self) -> &Buffer {
@@ -75,6 +89,15 @@ impl Fields {
 
     pub fn line_count(&self) -> usize {
         self.lines.len() - 1
+    }
+
+    pub fn may_have_quotes(&self) -> bool {
+        self.may_have_quotes
+    }
+
+    /// The number of fields, if every line has the same.
+    pub fn common_width(&self) -> Option<usize> {
+        self.common_width
     }
 
     /// The number of fields on each line.
@@ -114,11 +137,22 @@ impl Fields {
     }
 
     fn column(&self, lines: &[u32], index: u32) -> Column {
-        let (starts, bytes) = (&self.starts[..], self.buffer.bytes());
-        let fields = lines.iter().zip(&lines[1..]).map(|(&first, &end)| {
+        let starts = &self.starts[..];
+        if let Some(width) = self.common_width.filter(|width| (index as usize) < *width) {
+            let (first, end, index) = (lines[0] as usize, lines[lines.len() - 1] as usize, index as usize);
+            let (starts, ends) = (starts[first..end].chunks_exact(width), starts[first + 1..=end].chunks_exact(width));
+            return self
+                .of_fields(starts.zip(ends).map(|(starts, ends)| Span { start: starts[index], end: ends[index] - 1 }));
+        }
+        self.of_fields(lines.iter().zip(&lines[1..]).map(|(&first, &end)| {
             let field = (first + index) as usize;
             if field < end as usize { Span { start: starts[field], end: starts[field + 1] - 1 } } else { Span::NULL }
-        });
+        }))
+    }
+
+    #[inline(always)]
+    fn of_fields(&self, fields: impl Iterator<Item = Span>) -> Column {
+        let bytes = self.buffer.bytes();
         let spans = if self.is_csv {
             fields.map(|span| without_quotes(span, bytes)).collect()
         } else {

@@ -1,6 +1,6 @@
 //! Signs that a LOAD does not read its text as its author meant.
 
-use memchr::{memchr, memchr_iter};
+use memchr::memchr_iter;
 use snout_data::sniff::{self, FirstLines, string_literal};
 use snout_data::{Field, Value};
 use snout_storage::{ColumnLayout, Fields, Lines, NOT_UTF_8};
@@ -112,7 +112,7 @@ impl DelimitedBlock<'_> {
     }
 
     pub(super) fn short_rows(&self) -> Option<Doubt> {
-        let expected = self.width?;
+        let expected = self.width.filter(|width| self.fields.common_width() != Some(*width))?;
         let short = self.fields.widths().enumerate().filter(|(_, width)| (*width as usize) < expected);
         Doubt::in_lines(short.map(|(line, _)| self.fields.line_number(line)), || Mishap::ShortRow { expected })
     }
@@ -120,7 +120,7 @@ impl DelimitedBlock<'_> {
     /// A schema may well name only the first fields. But if it fits most lines, a longer one has a stray delimiter.
     pub(super) fn long_rows(&self) -> Option<Doubt> {
         let expected = self.width?;
-        if expected <= 1 || self.delimiter == b' ' {
+        if expected <= 1 || self.delimiter == b' ' || self.fields.common_width().is_some() {
             return None;
         }
         let fitting = self.fields.widths().filter(|width| *width as usize == expected).count();
@@ -154,7 +154,9 @@ impl DelimitedBlock<'_> {
     }
 
     pub(super) fn cut_quotes(&self) -> Option<Doubt> {
-        memchr(b'"', self.fields.buffer().bytes())?;
+        if !self.fields.may_have_quotes() {
+            return None;
+        }
         let shown = self.shown_delimiter();
         let mut lines = (0..self.fields.line_count()).filter(|&line| self.is_cut_in_quotes(line));
         let first = lines.next()?;

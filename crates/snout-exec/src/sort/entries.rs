@@ -52,7 +52,8 @@ pub(crate) fn sort_entries(entries: &mut [SortEntry], keys: &impl KeySource, sha
     sort_windows(entries, keys, 0, shared);
 }
 
-fn sort_windows(entries: &mut [SortEntry], keys: &impl KeySource, depth: usize, shared: bool) {
+/// The keys agree in their first `depth` bytes, and each entry has the window after those.
+pub(super) fn sort_windows(entries: &mut [SortEntry], keys: &impl KeySource, depth: usize, shared: bool) {
     let same = |left: &SortEntry, right: &SortEntry| left.window == right.window;
     if shared && entries.len() >= SHARED_FROM {
         sort_halves(entries, rayon::current_num_threads());
@@ -108,15 +109,15 @@ fn refine(run: &mut [SortEntry], keys: &impl KeySource, depth: usize, shared: bo
 
 /// Bytes past the end of the key count as zero.
 #[inline(always)]
-fn window(key: &[u8], depth: usize) -> u64 {
+pub(super) fn window(key: &[u8], depth: usize) -> u64 {
     let end = key.len().min(depth + 8);
     match key[..end].last_chunk() {
         Some(bytes) => u64::from_be_bytes(*bytes).unbounded_shl(8 * (depth + 8 - end) as u32),
-        None => key
-            .iter()
-            .zip((0..8).rev())
-            .skip(depth)
-            .fold(0, |word, (&byte, place)| word | u64::from(byte) << (8 * place)),
+        None => {
+            let whole =
+                key.iter().zip((0..8).rev()).fold(0, |word, (&byte, place)| word | u64::from(byte) << (8 * place));
+            whole.unbounded_shl(8 * depth as u32)
+        }
     }
 }
 

@@ -11,7 +11,7 @@ use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 use std::{io, mem};
 
-use entries::{KeySource, SHARED_FROM, WARMED_AT_ONCE};
+use entries::{KeySource, SHARED_FROM, WARMED_AT_ONCE, sort_windows, window};
 pub(crate) use entries::{STARTS_GROUP, SortEntry, sort_entries};
 pub(crate) use parts::Parts;
 use pieces::SortedRecords;
@@ -146,21 +146,16 @@ impl<'r> Sorter<'r> {
             Some(pool) => pool.install(|| blank_entries(self.held)),
             None => vec![SortEntry::default(); self.held],
         };
-        let mut unfilled = &mut entries[..];
-        let parts: Vec<&mut [SortEntry]> =
-            chunks.iter().filter_map(|chunk| unfilled.split_off_mut(..chunk.len())).collect();
-        let fill = |(number, part): (usize, &mut [SortEntry])| {
-            for (entry, (record, place)) in part.iter_mut().zip(chunks[number].iter(number)) {
-                *entry = SortEntry::new(record.key(), ties.rank(place));
-            }
-        };
         let keys = RankedRecords { chunks, ties };
-        if let Some(pool) = pool {
-            pool.install(|| parts.into_par_iter().enumerate().for_each(fill));
-            pool.install(|| sort_entries(&mut entries, &keys, true));
-        } else {
-            parts.into_iter().enumerate().for_each(fill);
-            sort_entries(&mut entries, &keys, false);
+        // Identifiers, paths and dates start alike, and a window past that start often sorts them in one step.
+        let mut depth = keys.likely_common_start();
+        if !keys.fill(&mut entries, depth, pool) {
+            depth = 0;
+            keys.fill(&mut entries, depth, pool);
+        }
+        match pool {
+            Some(pool) => pool.install(|| sort_windows(&mut entries, &keys, depth, true)),
+            None => sort_windows(&mut entries, &keys, depth, false),
         }
         for entry in &mut entries {
             entry.place = ties.rank(entry.place);
@@ -188,6 +183,38 @@ impl<'r> Sorter<'r> {
 struct RankedRecords<'a> {
     chunks: &'a [Records],
     ties: Ties,
+}
+
+impl RankedRecords<'_> {
+    fn first_window(&self) -> u64 {
+        self.chunks.first().map_or(0, |_| window(Record::at(self.chunks, 0).key(), 0))
+    }
+
+    /// The number of bytes, below eight, in which the keys of the first and the last chunk agree.
+    fn likely_common_start(&self) -> usize {
+        let (first, sample) = (self.first_window(), self.chunks.first().into_iter().chain(self.chunks.last()));
+        let windows = sample.flat_map(|chunk| chunk.iter(0)).map(|(record, _)| window(record.key(), 0));
+        windows.fold(1, |differences, window| differences | (window ^ first)).leading_zeros() as usize / 8
+    }
+
+    /// Gives each record an entry with its window at `depth`. Returns whether all the keys agree before that.
+    fn fill(&self, mut entries: &mut [SortEntry], depth: usize, pool: Option<&rayon::ThreadPool>) -> bool {
+        let first = self.first_window();
+        let parts: Vec<&mut [SortEntry]> =
+            self.chunks.iter().filter_map(|chunk| entries.split_off_mut(..chunk.len())).collect();
+        let fill = |(number, part): (usize, &mut [SortEntry])| {
+            let mut differences = 0;
+            for (entry, (record, place)) in part.iter_mut().zip(self.chunks[number].iter(number)) {
+                differences |= window(record.key(), 0) ^ first;
+                *entry = SortEntry { window: window(record.key(), depth), place: self.ties.rank(place) };
+            }
+            differences.leading_zeros() as usize / 8 >= depth
+        };
+        match pool {
+            Some(pool) => pool.install(|| parts.into_par_iter().enumerate().all(fill)),
+            None => parts.into_iter().enumerate().all(fill),
+        }
+    }
 }
 
 impl KeySource for RankedRecords<'_> {

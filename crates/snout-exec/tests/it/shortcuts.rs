@@ -44,6 +44,18 @@ fn the_first_rows_of_each_group_are_the_same_with_their_ties() {
 }
 
 #[test]
+fn keys_that_start_alike_are_sorted_even_if_one_in_the_middle_does_not() {
+    for odd in ["user", "a"] {
+        let key = |n: usize| if n == 3000 { odd.to_owned() } else { format!("user{}", n * 7919 % 6007 * n % 100_003) };
+        let mut keys: Vec<String> = (0..6000).map(key).collect();
+        let job = Job::new("a = LOAD 'a' AS (k:chararray); r = ORDER a BY k; DUMP r;", &[("a", &keys.join("\n"))]);
+        keys.sort();
+        let expected: String = keys.iter().map(|key| format!("({key})\n")).collect();
+        assert!(job.run(&in_pieces()).unwrap().0 == [expected], "{odd}");
+    }
+}
+
+#[test]
 fn top_keeps_the_same_rows_where_none_tie() {
     for (define, top) in
         [("", "TOP(7, 2, a)"), ("", "TOP(3, 0, a.(x, k))"), ("DEFINE least TOP('ASC');", "least(5, 3, a)")]

@@ -1,6 +1,7 @@
 //! Finds where the fields and lines of a block start, 64 bytes at a time.
 
-use fearless_simd::{Level, Simd, dispatch};
+use fearless_simd::prelude::*;
+use fearless_simd::{Level, dispatch, mask8x64, u8x64};
 
 use crate::marks::positions;
 
@@ -9,6 +10,8 @@ pub(super) struct Positions {
     pub starts: Vec<u32>,
     /// Each line's first field, and then the number of fields.
     pub lines: Vec<u32>,
+    /// It is false only where the text is known to have no quote.
+    pub may_have_quotes: bool,
 }
 
 impl Positions {
@@ -17,7 +20,7 @@ impl Positions {
             (Vec::with_capacity(text.len() / 6 + 64), Vec::with_capacity(text.len() / 48 + 4));
         starts.push(0);
         lines.push(0);
-        Positions { starts, lines }
+        Positions { starts, lines, may_have_quotes: true }
     }
 
     pub(super) fn in_records(text: &[u8], ends: &[u32], delimiter: u8) -> Positions {
@@ -82,13 +85,14 @@ fn last_chunk(rest: &[u8], delimiter: u8) -> [u8; 64] {
 #[inline(always)]
 fn find_plain<S: Simd>(simd: S, text: &[u8], delimiter: u8) -> Positions {
     let (mut found, (whole, rest)) = (Positions::for_text(text), text.as_chunks::<64>());
-    let last = last_chunk(rest, delimiter);
+    let (last, mut quotes) = (last_chunk(rest, delimiter), mask8x64::splat(simd, false));
     for index in 0..=whole.len() {
         let chunk = whole.get(index).unwrap_or(&last);
         let line_ends = positions(simd, chunk, b'\n');
         found.add(index, line_ends | positions(simd, chunk, delimiter), line_ends);
+        quotes |= u8x64::from_slice(simd, chunk).simd_eq(b'"');
     }
-    found
+    Positions { may_have_quotes: quotes.to_bitmask() != 0, ..found }
 }
 
 #[inline(always)]
