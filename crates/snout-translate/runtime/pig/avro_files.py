@@ -14,7 +14,7 @@ from .dates import to_millis
 from .file_types import held_type, to_files
 from .hadoop import Path, configuration, escape_glob, jvm
 from .inputs import file_names, read_files, roots
-from .jars import new_object
+from .jars import java_type, new_object
 from .rows import column, columns_of
 from .storing import new_output
 
@@ -42,7 +42,7 @@ def load_avro(
             files[-1] if by_name else max(reversed(files), key=_modified)
         )
     fields = columns_of(schema)
-    exact = spark._jsparkSession.parseDataType(T.StructType(fields).json())
+    exact = java_type(spark, T.StructType(fields))
     globs = [escape_glob(str(file)) for file in files]
     wanted = list(names or [field.name for field in fields])
     records = new_object(spark, "AvroFiles").read(

@@ -6,26 +6,19 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Iterator
+from functools import cache
 
 from pyspark.sql import Column, DataFrame, SparkSession
 from pyspark.sql import functions as F
+from pyspark.sql import types as T
 
 from . import sql
 from .inputs import file_by_file, first_line, read_lines, roots, without_header
+from .jars import new_object, sql_function
 from .loading import require_no_schema_file
-from .rows import (
-    by_position,
-    cut_lines,
-    delimiter_byte,
-    joined,
-    literal_pattern,
-)
+from .rows import by_position, delimiter_byte, from_pieces, joined
 from .storing import codec_of, new_output, with_header, write_lines
 from .text import java_text
-
-# Text in which each quote is doubled.
-_ESCAPED = '[^"]*+(?:""[^"]*+)*+'
-_QUOTE = "'\"'"
 
 
 def load_csv(
@@ -53,49 +46,16 @@ def load_csv(
         lines = file_by_file(found, _record_joiner(chr(byte), header))
     elif skip_header:
         lines = without_header(lines)
-    opening_quote = f'^(|{_ESCAPED})"'
-    if quote_may_be_escaped:
-        opening_quote = f'^({_ESCAPED})"'
-
-    def unquoted(piece: str) -> str:
-        opened = sql.replaced(piece, opening_quote, "$1")
-        closing = f'\\G({_ESCAPED})"({_ESCAPED})("?)'
-        closed = sql.replaced(opened, closing, "$1$2$3$3")
-        return _unless_plain(piece, f"replace({closed}, '\"\"', {_QUOTE})")
-
-    def cut(line: str) -> str:
-        # Most lines have quotes only around whole fields, and no delimiter in those.
-        mark = f"\\x{byte:02x}"
-        quoted = f'(?<![^{mark}])"[^"{mark}]{"+" if quote_may_be_escaped else "*"}"'
-        is_plain = sql.matches(line, f'\\A[^"]*(?:{quoted}(?:\\z|{mark}[^"]*))*+\\z')
-        plain = f"split({line}, {sql.literal(literal_pattern(chr(byte)))})"
-        requoted = f"concat({_QUOTE}, {unquoted('piece')}, {_QUOTE})"
-        other = f"transform({_pieces(line, byte)}, piece -> {requoted})"
-        return f"if(not contains(line, {_QUOTE}) or {is_plain}, {plain}, {other})"
-
-    def inside_quotes(piece: str) -> str:
-        length = f"octet_length({piece}) - 2"
-        inside = f"cast(substring(cast({piece} as binary), 2, {length}) as string)"
-        return f"if(startswith({piece}, {_QUOTE}), {inside}, {piece})"
-
-    return cut_lines(lines, schema, cut, field=inside_quotes, by_bytes=byte > 127)
+    cutter = _cutter(spark, byte, is_excel=True, opens_first=not quote_may_be_escaped)
+    return _rows(lines, schema, cutter)
 
 
 def load_simple_csv(
     spark: SparkSession, path: str, schema: str | None = None
 ) -> DataFrame:
     """Reads CSV as CSVLoader does. A last field that is empty is left out."""
-
-    def cut(line: str) -> str:
-        pieces = _pieces(line, ord(","))
-        has_empty_end = sql.matches(line, '^(?:[^"]*+"[^"]*+")*+[^"]*+(?<![^,])\\z')
-        return f"slice({pieces}, 1, size({pieces}) - cast({has_empty_end} as int))"
-
-    def unquoted(piece: str) -> str:
-        opened = sql.replaced(piece, '^([^"]*+)"', "$1")
-        return _unless_plain(piece, sql.replaced(opened, '"([^"]*+)("?)', "$1$2"))
-
-    return cut_lines(read_lines(roots(spark, path)), schema, cut, field=unquoted)
+    cutter = _cutter(spark, ord(","), is_excel=False, opens_first=True)
+    return _rows(read_lines(roots(spark, path)), schema, cutter)
 
 
 def store_csv(
@@ -133,16 +93,21 @@ def store_csv(
         write_lines(lines, folder, compression or codec_of(path), line_end)
 
 
-def _pieces(line: str, delimiter: int) -> str:
-    """Splits a line at each delimiter that has an even number of quotes before it."""
-    mark = f"\\x{delimiter:02x}"
-    piece = sql.literal(f'{mark}([^"{mark}]*+(?:"[^"]*+"?[^"{mark}]*+)*+)')
-    marked = f"concat({sql.literal(chr(delimiter))}, {line})"
-    return f"regexp_extract_all({marked}, {piece}, 1)"
+@cache
+def _cutter(
+    spark: SparkSession, delimiter: int, *, is_excel: bool, opens_first: bool
+) -> str:
+    """The SQL function that cuts a line. `CsvLine.java` explains the options."""
+    cutter = new_object(spark, "CsvLine")
+    cutter.plan(delimiter, is_excel, opens_first)
+    return sql_function(spark, "csv_line", cutter, T.ArrayType(T.StringType()))
 
 
-def _unless_plain(piece: str, unquoted: str) -> str:
-    return f"if(contains({piece}, {_QUOTE}), {unquoted}, {piece})"
+def _rows(lines: DataFrame, schema: str | None, cutter: str) -> DataFrame:
+    def text(piece: str, is_bytearray: bool) -> str:
+        return piece if is_bytearray else sql.as_utf8(piece)
+
+    return from_pieces(lines, schema, f"{cutter}(binary(line))", text)
 
 
 def _record_joiner(

@@ -16,8 +16,8 @@ from pyspark.sql import functions as F
 from . import clock
 from .clock import DAY, HOUR, MINUTE, OFFSET, SECOND
 from .columns import Text, bind, fail, once
-from .date_patterns import MONTHS, WEEKDAYS, Item, items
-from .dates import from_millis, to_millis
+from .date_patterns import MONTHS, WEEKDAYS, Item, is_same_in_spark, items
+from .dates import from_millis, from_timestamp, to_millis
 
 _ISO_DATE = (
     r"([+-]?\d{1,9}+)(?:-(?:[Ww](\d\d?+)(?:-(\d))?|(\d{3})|(\d\d?+)(?:-(\d\d?+))?))?"
@@ -38,6 +38,22 @@ _ZONE_NAMES = {
 }
 _NAMES = {"MMM": MONTHS, "E": WEEKDAYS, "a": ("AM", "PM")}
 _MOST_DIGITS = {"D": 3, "e": 1}
+# Spark reads these parts as Joda-Time does, and several times as fast as the rest.
+_USUAL = {
+    "yyyy": r"(?:19[7-9]\d|[2-7]\d{3})",
+    "MM": r"\d\d",
+    "dd": r"\d\d",
+    "HH": r"(?:[01]\d|2[0-3])",
+    "mm": r"[0-5]\d",
+    "ss": r"[0-5]\d",
+    "SSS": r"\d{3}",
+}
+_USUAL_TIME = "{HH}:{mm}:{ss}(?:\\.{SSS})?".format_map(_USUAL)
+_USUAL_OFFSET = r"Z|[+-](?!00:00)[01]\d:[0-5]\d"
+_USUAL_ISO = (
+    rf"\A{_USUAL['yyyy']}-\d\d-\d\d"
+    rf"(?: {_USUAL_TIME}|T{_USUAL_TIME}(?:{_USUAL_OFFSET})?)?\z"
+)
 
 
 def _with_groups(
@@ -108,7 +124,20 @@ def to_datetime(text: Text) -> Column:
 
     Other text is null.
     """
-    return _with_groups(F.lit(text), _ISO, 11, _from_iso_groups)
+    value = F.lit(text)
+    zone = (
+        F.when(value.endswith("Z"), "UTC")
+        .when(
+            F.substring(value, -6, 1).isin("+", "-") & value.contains("T"),
+            F.substring(value, -6, 6),
+        )
+        .otherwise(F.current_timezone())
+    )
+    by_spark = from_millis(F.unix_millis(F.try_to_timestamp(value)), zone)
+    return F.coalesce(
+        F.when(value.rlike(_USUAL_ISO), by_spark),
+        _with_groups(value, _ISO, 11, _from_iso_groups),
+    )
 
 
 def _item_regex(item: Item) -> str:
@@ -233,6 +262,29 @@ def _parse(
     )
 
 
+def _usual_regex(pattern: str) -> str | None:
+    """Matches the text that Spark can read in a pattern, if there is any."""
+    pieces = items(pattern)
+    parts = [item.letter * item.count for item in pieces if item.letter]
+    has_date = {"yyyy", "MM", "dd"} <= set(parts) <= _USUAL.keys()
+    if not has_date or len(set(parts)) < len(parts) or not is_same_in_spark(pattern):
+        return None
+    regexes = (
+        _USUAL[item.letter * item.count] if item.letter else re.escape(item.text)
+        for item in pieces
+    )
+    return rf"\A{''.join(regexes)}\z"
+
+
+def _parse_in_default_zone(text: Column, pattern: str, keeps_offset: bool) -> Column:
+    any_text = _parse(text, pattern, F.current_timezone(), keeps_offset)
+    usual = _usual_regex(pattern)
+    if usual is None:
+        return any_text
+    by_spark = from_timestamp(F.try_to_timestamp(text, F.lit(pattern)))
+    return F.coalesce(F.when(text.rlike(usual), by_spark), any_text)
+
+
 @once
 def _with_fixed_offset(time: Column, zone: Column) -> Column:
     return from_millis(
@@ -250,7 +302,7 @@ def to_date(text: Text, pattern: str | None = None, zone: Text | None = None) ->
     if pattern is None:
         time = to_datetime(value)
     elif zone is None:
-        time = _parse(value, pattern, F.current_timezone(), False)
+        time = _parse_in_default_zone(value, pattern, False)
     else:
         given = F.coalesce(F.lit(zone), F.current_timezone())
         time = _with_fixed_offset(_parse(value, pattern, given, False), given)
@@ -264,7 +316,7 @@ def try_to_date(text: Column, pattern: str) -> Column:
 
     It keeps a written offset, and is null for other text.
     """
-    return _parse(text, pattern, F.current_timezone(), True)
+    return _parse_in_default_zone(text, pattern, True)
 
 
 def from_iso(text: Text) -> Column:

@@ -11,7 +11,7 @@ from pyspark.sql import functions as F
 from . import clock
 from .clock import DAY, HOUR, MINUTE, SECOND
 from .columns import let, once
-from .dates import local_millis, to_millis
+from .dates import local_millis, to_millis, to_timestamp
 
 MONTHS = (
     "January",
@@ -39,6 +39,10 @@ WEEKDAYS = (
 
 _ITEM = re.compile(r"([A-Za-z])\1*|(?:''|'(?:''|[^'])*'?|[^A-Za-z'])+")
 _NUMBER_AHEAD = re.compile(r"[CxyYdhHmsSeDwkK]|MM?(?!M)")
+_SAME_IN_SPARK = re.compile(
+    r"(?:(?:yy|yyyy)(?!y)|([MdHms])\1?(?!\1)|SSS(?!S)|'T'(?!')|[-/:._, ])+"
+)
+_YEAR_8000 = 190 * 10**12
 # The first letter of each region's abbreviations, and its hours behind UTC in winter.
 _AMERICAN_ZONES = {
     "New_York": ("E", 5),
@@ -81,6 +85,11 @@ def items(pattern: str) -> list[Item]:
         else:
             found.append(Item(text=re.sub("'(')?", r"\1", match[0])))
     return found
+
+
+def is_same_in_spark(pattern: str) -> bool:
+    """Whether a pattern means the same to Spark, for years of four digits."""
+    return _SAME_IN_SPARK.fullmatch(pattern) is not None
 
 
 @once
@@ -193,7 +202,12 @@ def to_string(time: Column, pattern: str | None = None) -> Column:
             pieces.append(clock.offset_name(local - to_millis(time), "Z"))
         return F.concat(*pieces)
 
-    return F.when(
-        time.isNotNull(),
-        let(local_millis(time), lambda local: write(local, clock.day_of(local))),
+    any_time = let(local_millis(time), lambda local: write(local, clock.day_of(local)))
+    if pattern is None or not is_same_in_spark(pattern):
+        return F.when(time.isNotNull(), any_time)
+    # Spark's own function is several times as fast, where it gives the same text.
+    is_usual = to_millis(time).between(0, _YEAR_8000) & (
+        time["time_zone"] == F.current_timezone()
     )
+    by_spark = F.date_format(to_timestamp(time), pattern)
+    return F.when(is_usual, by_spark).when(time.isNotNull(), any_time)

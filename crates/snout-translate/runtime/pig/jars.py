@@ -10,9 +10,11 @@ import shutil
 import tempfile
 from glob import glob
 from typing import Any
+from uuid import uuid4
 from zipfile import ZipFile
 
 from pyspark.sql import SparkSession
+from pyspark.sql.types import DataType
 
 from .hadoop import Path, jvm
 
@@ -73,6 +75,19 @@ def new_object(spark: SparkSession, name: str, *helpers: str) -> Any:
     if not has_resource(spark, f"pig/{name}.class"):
         _compile(spark, [name, *helpers])
     return _loader(spark).loadClass(f"pig.{name}").newInstance()
+
+
+def java_type(spark: SparkSession, spark_type: DataType) -> Any:
+    return spark._jsparkSession.parseDataType(spark_type.json())
+
+
+def sql_function(
+    spark: SparkSession, prefix: str, function: Any, result: DataType
+) -> str:
+    """Registers a Java object that implements `UDF1`, and gives its new name."""
+    name = f"{prefix}_{uuid4().hex[:8]}"
+    spark._jsparkSession.udf().register(name, function, java_type(spark, result))
+    return name
 
 
 def has_resource(spark: SparkSession, name: str) -> bool:

@@ -70,13 +70,13 @@ def cut_lines(
     keeps_bytes: bool = True,
     by_bytes: bool = False,
 ) -> DataFrame:
-    """Makes a row of each `line`, after a column `tag` if there is one.
+    """Makes a row of each `line` with Spark's functions of text.
 
     In SQL, `cut` gives the array of a line's pieces, and `field` the text of a piece.
     With `by_bytes`, each character that `cut` sees is one byte. Without `keeps_bytes`,
     even a bytearray loses the bytes that are not UTF-8.
     """
-    line, texts = "line", ["tag"] if "tag" in lines.columns else []
+    line = "line"
     # Java's strings lose the bytes that are not UTF-8, which a bytearray must keep.
     may_be_bytes = by_bytes or keeps_bytes and has_bytearrays(schema)
     if may_be_bytes:
@@ -91,8 +91,20 @@ def cut_lines(
         raw = f"cast(encode({found}, '{_LATIN_1}') as string)"
         return f"if(as_bytes, {raw if is_bytearray else sql.as_utf8(raw)}, {found})"
 
+    return from_pieces(lines, schema, cut(line), text)
+
+
+def from_pieces(
+    lines: DataFrame, schema: str | None, cut: str, text: Callable[[str, bool], str]
+) -> DataFrame:
+    """Makes a row of each line's pieces, after a column `tag` if there is one.
+
+    In SQL, `cut` is the array of pieces. `text` gives the text of a piece, and is told
+    whether its field is a bytearray.
+    """
+    texts = ["tag"] if "tag" in lines.columns else []
     fields = [] if schema is None else columns_of(schema)
-    pieces = computed_once(lines, cut(line), "pieces", fields)
+    pieces = computed_once(lines, cut, "pieces", fields)
     if schema is None:
         row = f"transform(pieces, piece -> {text('piece', True)})"
         tagged = f"concat(array(tag), {row})" if texts else row

@@ -10,7 +10,6 @@ import importlib.util
 import pkgutil
 from collections.abc import Mapping, Sequence
 from typing import Any, Literal
-from uuid import uuid4
 
 from pyspark import cloudpickle
 from pyspark.sql import Column, SparkSession
@@ -20,7 +19,7 @@ from pyspark.sql import types as T
 from . import python2, python_task, python_values
 from .file_types import held_type
 from .hadoop import configuration
-from .jars import new_object, require_pig
+from .jars import java_type, new_object, require_pig, sql_function
 from .schema_file import Field, parse_schema
 from .types import BIGDECIMAL, BIGINTEGER, DATETIME, data_type
 
@@ -62,26 +61,23 @@ class JavaFunction:
     def __call__(self, *arguments: Column | str) -> Column:
         spark = SparkSession.active()
         require_pig(spark)
-        session, settings = spark._jsparkSession, configuration(spark)
+        settings = configuration(spark)
         for key, value in self.properties.items():
             settings.set(key, value)
         result = data_type(self.returns)
-        java_result, zone = (
-            session.parseDataType(result.json()),
-            spark.conf.get("spark.sql.session.timeZone"),
-        )
+        zone = spark.conf.get("spark.sql.session.timeZone")
         function = new_object(spark, "PigFunction", "PigValues")
         for file in function.plan(
             self.name,
             list(self.options),
             _listed(self.takes),
-            java_result,
+            java_type(spark, result),
             settings,
             zone,
         ):
             spark.sparkContext.addFile(file)
-        name = f"{self.name.rpartition('.')[2].replace('$', '_')}_{uuid4().hex[:8]}"
-        session.udf().register(name, function, java_result)
+        class_name = self.name.rpartition(".")[2].replace("$", "_")
+        name = sql_function(spark, class_name, function, result)
         return F.call_function(name, _row(arguments, self.takes)).cast(
             held_type(result)
         )

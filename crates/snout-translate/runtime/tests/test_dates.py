@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import pytest
+from pyspark.sql import SparkSession
 from values import check, same
 
 import pig
@@ -42,3 +43,28 @@ def test_a_month_later_is_at_most_its_last_day() -> None:
     check(lambda time: pig.add_duration(time, "P1MT1.5S"), DATETIME, {"2021-01-31": "2021-02-28T00:00:01.500Z"})
     start = pig.to_datetime("2021-01-31")
     check(lambda end: pig.between(end, start, "months"), DATETIME, {"2021-02-28": "1", "2021-02-27": "0"})
+
+
+@pytest.mark.parametrize("zone", ["UTC", "America/New_York"])
+def test_sparks_own_dates_are_used_only_where_they_agree(spark: SparkSession, zone: str) -> None:
+    spark.conf.set("spark.sql.session.timeZone", zone)
+    try:
+        summer, winter = ("Z", "Z") if zone == "UTC" else ("-04:00", "-05:00")
+        # In New York, 1:30 comes twice on this day.
+        read = {
+            "2021-11-07 01:30:00": f"2021-11-07T01:30:00.000{summer}",
+            "2021-1-7 1:30:00": f"2021-01-07T01:30:00.000{winter}",
+            "2021-02-29 01:30:00": None,
+            "2021-11-07 24:00:00": None,
+        }
+        check(lambda text: pig.try_to_date(text, "yyyy-MM-dd HH:mm:ss"), "string", read)
+        written = {
+            "2021-11-07T01:30:00": "20211107 01",
+            "2021-11-07T23:30:00-08:00": "20211107 23",
+            "2021-11-07T23:30:00-00:00": "20211107 23",
+            "12021-11-07T01:30:00": "120211107 01",
+            "1500-03-01T01:30:00Z": "15000301 01",
+        }
+        check(lambda time: pig.to_string(time, "yyyyMMdd HH"), DATETIME, written)
+    finally:
+        spark.conf.set("spark.sql.session.timeZone", "UTC")

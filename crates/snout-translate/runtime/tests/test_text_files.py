@@ -151,3 +151,15 @@ def test_spark_takes_a_loaded_relation_for_about_as_large_as_its_file(spark: Spa
     (folder / "in").write_text("a\tb\tc\td\n" * 1000)
     rows = pig.load(spark, "in", "a string, b string, c string, d string")
     assert int(str(rows._jdf.queryExecution().optimizedPlan().stats().sizeInBytes())) <= 8000
+
+
+def test_a_json_row_ends_at_the_first_value_that_does_not_fit(spark: SparkSession, folder: Path) -> None:
+    lines = [
+        b'{"a":1,"b":"2020-01-02","c":"x"}',
+        b'{"a":2,"b":"2020-13-45","c":"x"}',
+        b'{"a":3,"b":null,"c":"\xe9"}',
+        b'{"a":2147483648,"b":"2020-01-02","c":"x"}',
+    ]
+    (folder / "in").write_bytes(b"\n".join(lines))
+    pig.store(pig.load_json(spark, "in", f"a int, b {pig.DATETIME.simpleString()}, c string"), "out")
+    assert stored(folder / "out") == b"1\t2020-01-02T00:00:00.000Z\tx\n2\t\t\n3\t\t\n\t\t\n"

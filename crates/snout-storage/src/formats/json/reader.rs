@@ -120,7 +120,7 @@ impl JsonReader {
     #[inline(always)]
     fn value(&self, first: Token<'_>, tokens: &mut Tokens<'_>, ty: &Type) -> Option<Value> {
         match ty {
-            Type::Map(_) | Type::Tuple(_) | Type::Bag(_) => self.nested(tokens, first.kind, ty),
+            Type::Map(_) | Type::Tuple(_) | Type::Bag(_) => self.nested(tokens, first, ty),
             _ => self.simple(first, ty),
         }
     }
@@ -150,8 +150,8 @@ impl JsonReader {
         })
     }
 
-    fn nested(&self, tokens: &mut Tokens<'_>, first: TokenKind, ty: &Type) -> Option<Value> {
-        match (first, ty) {
+    fn nested(&self, tokens: &mut Tokens<'_>, first: Token<'_>, ty: &Type) -> Option<Value> {
+        match (first.kind, ty) {
             (TokenKind::StartObject, Type::Map(_)) => map(tokens),
             (TokenKind::StartObject, Type::Tuple(_)) => {
                 let mut cells = Vec::new();
@@ -162,7 +162,7 @@ impl JsonReader {
                 })
             }
             (TokenKind::StartArray, Type::Bag(_)) => self.bag(tokens, ty.fields()?),
-            _ => Some(Value::Null),
+            _ => first.text().map(|_| Value::Null),
         }
     }
 

@@ -34,20 +34,53 @@ impl<'a> Token<'a> {
         inside.iter().fold(true, |plain, &byte| plain & byte.is_ascii() & (byte != b'\\')).then_some(inside)
     }
 
-    /// `None` for a bad escape or bytes that are not UTF-8.
+    /// `None` for a bad escape or bytes that cannot be decoded.
     #[inline]
     pub(super) fn text(self) -> Option<Cow<'a, str>> {
         match self.raw {
-            [b'"', inside @ .., _] if inside.contains(&b'\\') => unescape(self.raw).map(Cow::Owned),
-            [b'"', inside @ .., _] | inside => str::from_utf8(inside).ok().map(Cow::Borrowed),
+            [b'"', inside @ .., _] if inside.contains(&b'\\') => unescape(&decode(self.raw)?).map(Cow::Owned),
+            [b'"', inside @ .., _] | inside => decode(inside),
         }
     }
 }
 
-fn unescape(quoted: &[u8]) -> Option<String> {
-    str::from_utf8(quoted).ok()?;
+#[inline]
+fn decode(bytes: &[u8]) -> Option<Cow<'_, str>> {
+    match str::from_utf8(bytes) {
+        Ok(text) => Some(Cow::Borrowed(text)),
+        Err(_) => decode_leniently(bytes).map(Cow::Owned),
+    }
+}
+
+/// Pig's parser also takes Java's modified UTF-8, in which an emoji is two characters of three bytes.
+/// See the conformance case storage-more/jsonloader-odd-encodings.
+fn decode_leniently(mut bytes: &[u8]) -> Option<String> {
+    let mut units = Vec::new();
+    while let Some(&lead) = bytes.first() {
+        let length = match lead.leading_ones() {
+            0 => 1,
+            ones @ 2..=4 => ones as usize,
+            _ => return None,
+        };
+        let mut code = u32::from(lead & 0x7F >> lead.leading_ones());
+        for &byte in bytes.get(1..length)? {
+            if byte.leading_ones() != 1 {
+                return None;
+            }
+            code = code << 6 | u32::from(byte & 0x3F);
+        }
+        match u16::try_from(code) {
+            Ok(unit) => units.push(unit),
+            Err(_) => units.extend_from_slice(char::from_u32(code)?.encode_utf16(&mut [0; 2])),
+        }
+        bytes = &bytes[length..];
+    }
+    Some(char::decode_utf16(units).map(|character| character.unwrap_or('?')).collect())
+}
+
+fn unescape(quoted: &str) -> Option<String> {
     // Read as bytes, half a surrogate pair is let through. Java writes one as a question mark.
-    let mut parser = serde_json::Deserializer::from_slice(quoted);
+    let mut parser = serde_json::Deserializer::from_str(quoted);
     let bytes: serde_bytes::ByteBuf = serde::Deserialize::deserialize(&mut parser).ok()?;
     let mut text = String::with_capacity(bytes.len());
     for chunk in bytes.utf8_chunks() {
@@ -105,6 +138,8 @@ pub(super) struct Tokens<'a> {
 
 impl<'a> Tokens<'a> {
     pub(super) fn new(line: &'a [u8]) -> Tokens<'a> {
+        // Pig starts a parser for each line, and the parser skips a byte order mark.
+        let line = line.strip_prefix("\u{feff}".as_bytes()).unwrap_or(line);
         Tokens { line, position: 0, expect: Expect::Value, open: 1 }
     }
 
