@@ -1,5 +1,7 @@
 package pig;
 
+import java.io.ByteArrayInputStream;
+import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.Serializable;
 import java.nio.ByteBuffer;
@@ -9,14 +11,23 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import org.apache.avro.Schema;
+import org.apache.avro.file.DataFileConstants;
+import org.apache.avro.file.DataFileStream;
 import org.apache.avro.generic.GenericData;
+import org.apache.avro.generic.GenericDatumReader;
 import org.apache.avro.generic.GenericFixed;
 import org.apache.avro.generic.GenericRecord;
+import org.apache.avro.io.Encoder;
+import org.apache.avro.io.EncoderFactory;
 import org.apache.avro.mapred.AvroKey;
 import org.apache.avro.mapreduce.AvroKeyInputFormat;
 import org.apache.avro.mapreduce.AvroKeyOutputFormat;
+import org.apache.avro.mapreduce.AvroKeyRecordReader;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.io.NullWritable;
+import org.apache.hadoop.mapreduce.InputSplit;
+import org.apache.hadoop.mapreduce.RecordReader;
+import org.apache.hadoop.mapreduce.TaskAttemptContext;
 import org.apache.hadoop.util.StringUtils;
 import org.apache.spark.api.java.JavaRDD;
 import org.apache.spark.api.java.JavaSparkContext;
@@ -32,6 +43,8 @@ import scala.Tuple2;
 
 /** Between Avro's records and Spark's rows. Janino compiles this, and it knows no lambdas or generic types. */
 public final class AvroFiles {
+    private static final String READER_SCHEMA = "pig.avro.reader.schema";
+
     public JavaRDD read(
             JavaSparkContext spark, Configuration settings, List files, String schema, List names, StructType type) {
         StringBuilder listed = new StringBuilder();
@@ -39,9 +52,9 @@ public final class AvroFiles {
             listed.append(listed.length() == 0 ? "" : ",").append(StringUtils.escapeString((String) file));
         }
         settings.set("mapreduce.input.fileinputformat.inputdir", listed.toString());
-        settings.set("avro.schema.input.key", schema);
+        settings.set(READER_SCHEMA, schema);
         settings.set("avro.serialization.data.model", GenericData.class.getName());
-        return spark.newAPIHadoopRDD(settings, AvroKeyInputFormat.class, AvroKey.class, NullWritable.class)
+        return spark.newAPIHadoopRDD(settings, LenientInput.class, AvroKey.class, NullWritable.class)
                 .keys()
                 .map(new ToRow(new ArrayList(names), type));
     }
@@ -51,6 +64,30 @@ public final class AvroFiles {
         settings.set("avro.serialization.data.model", GenericData.class.getName());
         rows.mapToPair(new ToRecord(schema))
                 .saveAsNewAPIHadoopFile(folder, AvroKey.class, NullWritable.class, AvroKeyOutputFormat.class, settings);
+    }
+
+    public static final class LenientInput extends AvroKeyInputFormat {
+        public RecordReader createRecordReader(InputSplit split, TaskAttemptContext task) throws IOException {
+            return new AvroKeyRecordReader(uncheckedSchema(task.getConfiguration().get(READER_SCHEMA)));
+        }
+    }
+
+    /**
+     * Pig's Avro 1.7 checks neither defaults nor names, so old files often have `"default": null` for a string.
+     * Later releases share no option for that, but none checks the schema in a file's header.
+     */
+    static Schema uncheckedSchema(String text) throws IOException {
+        ByteArrayOutputStream header = new ByteArrayOutputStream();
+        Encoder encoder = EncoderFactory.get().directBinaryEncoder(header, null);
+        encoder.writeFixed(DataFileConstants.MAGIC);
+        encoder.writeMapStart();
+        encoder.setItemCount(1L);
+        encoder.startItem();
+        encoder.writeString(DataFileConstants.SCHEMA);
+        encoder.writeString(text);
+        encoder.writeMapEnd();
+        encoder.writeFixed(new byte[DataFileConstants.SYNC_SIZE]);
+        return new DataFileStream(new ByteArrayInputStream(header.toByteArray()), new GenericDatumReader()).getSchema();
     }
 
     static final class ToRow implements Function, Serializable {

@@ -61,8 +61,12 @@ def store_avro(
     *,
     avro_schema: str,
     compression: str | None = None,
+    parts: str | None = None,
 ) -> None:
-    """Writes records of `avro_schema`, whose fields take the columns by position."""
+    """Writes records of `avro_schema`, whose fields take the columns by position.
+
+    `parts` is as in `store`.
+    """
     spark = rows.sparkSession
     settings = configuration(spark)
     settings.setBoolean(
@@ -71,7 +75,7 @@ def store_avro(
     if compression is not None:
         settings.set("avro.output.codec", compression)
     records = to_files(rows, schema, None, to_millis)._jdf.javaRDD()
-    with new_output(rows, path) as folder:
+    with new_output(rows, path, parts=parts) as folder:
         new_object(spark, "AvroFiles").write(
             records, settings, str(folder), avro_schema
         )

@@ -47,6 +47,12 @@ def _saturated(number: Column, least: int, most: int, spark_type: str) -> Column
     return clamped.cast(spark_type)
 
 
+def to_chararray(text: Column) -> Column:
+    """A bytearray as a chararray, with U+FFFD for the bytes that are not UTF-8."""
+    # Spark splits a Java string. Into at most one part, that takes no search.
+    return F.split(text, ",", 1)[0]
+
+
 @once
 def to_double(text: Column) -> Column:
     """Text as a double, or null. Unlike Spark, Pig does not read `inf` or `nan`."""

@@ -23,11 +23,18 @@ SAMPLE = {
 }
 #: The cases that each need something of the translation that no other does.
 REGRESSIONS = {
+    "avro": ["read-defaults", "store-with-a-codec"],
+    "contracts": ["avro-default-that-does-not-fit", "avro-namespace-with-a-hyphen"],
     "operators": ["cogroup-used-as-each-kind-of-join", "join-of-inputs-whose-columns-have-the-same-names"],
     "parquet": ["int-and-long-requested-as-long", "small-and-unsigned-ints", "dates-and-json"],
     "saved-files": ["schema-file-with-an-unknown-key"],
     "storage": ["jsonloader-nested-records", "pigstorage-schema-round-trip-by-name", "avrostorage-round-trip-flat"],
-    "storage-more": ["jsonloader-odd-tokens", "csvexcel-stores-nested-values", "cp-and-mv-overwrite-files"],
+    "storage-more": [
+        "jsonloader-odd-tokens",
+        "jsonloader-odd-encodings",
+        "csvexcel-stores-nested-values",
+        "cp-and-mv-overwrite-files",
+    ],
 }
 
 

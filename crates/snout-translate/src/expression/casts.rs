@@ -23,6 +23,10 @@ pub(crate) fn convert(cx: &mut Context<'_>, code: Py, from: &Type, to: &Type) ->
 
 /// Pig's cast of a value that is held as `from`.
 pub(crate) fn cast(cx: &mut Context<'_>, code: Py, from: &Type, actual: &Actual, to: &Type) -> Result<Py> {
+    let may_be_bytes = !actual.is_all(&|ty| *ty != Type::Bytearray);
+    if from.is_untyped() && *to == Type::Chararray && may_be_bytes && code != types::null(from) {
+        return Ok(pig("to_chararray", [code]));
+    }
     if types::spark_type(from) == types::spark_type(to) {
         return Ok(code);
     }
@@ -45,6 +49,14 @@ pub(crate) fn cast(cx: &mut Context<'_>, code: Py, from: &Type, actual: &Actual,
             let message = format!("a cast from {} to {} has no translation to Spark", from.keyword(), to.keyword());
             Refusal::new(Blocker::Feature("a cast that fails in Pig"), message)
         }),
+    }
+}
+
+/// The text before its cast to chararray, for a test in which bytes that are not UTF-8 act as their replacement does.
+pub(super) fn undecoded(text: Py) -> Py {
+    match types::helper_arguments(&text, "to_chararray") {
+        Some([bytes]) => bytes.clone(),
+        _ => text,
     }
 }
 

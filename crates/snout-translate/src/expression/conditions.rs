@@ -43,6 +43,10 @@ pub(super) fn compare(
         (a, b) = (convert(cx, a, &left.ty, &ty)?, convert(cx, b, &right.ty, &ty)?);
     }
     let (fixed_left, fixed_right) = (fixed_value(cx, left), fixed_value(cx, right));
+    let is_ascii = |value: &Value| matches!(value, Value::Chararray(text) if text.is_ascii());
+    if [&fixed_left, &fixed_right].into_iter().flatten().any(is_ascii) {
+        (a, b) = (casts::undecoded(a), casts::undecoded(b));
+    }
     let ignores_sign_of_zero = matches!(operator, Comparison::Greater | Comparison::LessOrEqual);
     let is_plain = [&fixed_left, &fixed_right].into_iter().flatten().any(compares_as_on_spark)
         || (ignores_sign_of_zero && fixed_right.as_ref().is_some_and(is_positive_zero));

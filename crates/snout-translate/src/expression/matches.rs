@@ -4,6 +4,7 @@ use snout_data::Type;
 use snout_functions::regex::{JavaRegex, MatchesPattern, misreadings};
 use snout_plan::{Expr, ExprKind};
 
+use super::casts::undecoded;
 use super::constants::is_folded_by_pig;
 use super::{folded_text, translate_as};
 use crate::context::Context;
@@ -17,6 +18,9 @@ const DOT_MATCHES_ALL: &str = "(?s)";
 pub(super) fn translate(cx: &mut Context<'_>, scope: &Scope, text: &Expr, pattern: &Expr) -> Result<Py> {
     let mut subject = translate_as(cx, scope, text, &Type::Chararray)?;
     let constant = folded_text(cx, pattern);
+    if constant.as_deref().is_some_and(str::is_ascii) {
+        subject = undecoded(subject);
+    }
     let Some((written, translated)) = constant.as_deref().and_then(|text| Some((text, in_simple_dialect(text)?)))
     else {
         check_java_pattern(cx, pattern);

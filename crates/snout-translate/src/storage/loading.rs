@@ -138,7 +138,10 @@ fn text_loader(
             "load"
         }
         Some(Format::WholeLines) => "load_lines",
-        Some(Format::Json) if fields.is_some_and(has_all_fields) => "load_json",
+        Some(Format::Json) if fields.is_some_and(has_all_fields) => {
+            warn_of_typed_maps(cx, fields.unwrap_or_default());
+            "load_json"
+        }
         Some(Format::Json) => return Err(refusal(call, "needs the fields of every tuple and bag on Spark")),
         Some(Format::ExcelCsv) => {
             let options = valid(call, CsvOptions::new(&call.options))?;
@@ -190,6 +193,16 @@ fn text_loader(
 fn has_all_fields(fields: &[Field]) -> bool {
     let lacks_fields = |ty: &Type| matches!(ty, Type::Tuple(_) | Type::Bag(_)) && types::fields(ty).is_none();
     !fields.iter().any(|field| types::contains(&field.ty, &lacks_fields))
+}
+
+fn warn_of_typed_maps(cx: &mut Context<'_>, fields: &[Field]) {
+    let is_typed_map = |ty: &Type| {
+        let values = types::value_type(ty);
+        matches!(ty, Type::Map(_)) && !values.is_untyped() && *values != Type::Chararray
+    };
+    if fields.iter().any(|field| types::contains(&field.ty, &is_typed_map)) {
+        cx.warn(None, "Pig's JsonLoader leaves a map's values as text, whatever their type; Spark converts them");
+    }
 }
 
 fn warn_of_headers(cx: &mut Context<'_>, skips_header: bool) {

@@ -26,13 +26,18 @@ pub(crate) fn store(cx: &mut Context<'_>, store: &Store, input: &Relation) -> Re
         frame = frame.method("coalesce", [Py::int(1)]);
     }
     let mut arguments = Arguments(vec![frame, path(cx, TextRole::StorePath, &store.path)?]);
+    let prefix = named_part.and_then(|name| name.get(.."part-r".len())).map(str::to_owned);
     if let Some(helper) = typed_storer(cx, store, class, schema, &properties, &mut arguments)? {
+        if helper == "store_avro" {
+            arguments.text("parts", prefix.as_deref());
+        } else if let Some(name) = named_part {
+            cx.warn(None, format!("the script later reads `{name}`, and Spark gives this output's files other names"));
+        }
         return Ok(pig(helper, arguments.0));
     }
     let helper = text_storer(cx, store, class, schema, &mut arguments)?;
     if class.format != Some(Format::MultiStorage) {
         arguments.text("compression", settings::text_compression(&properties));
-        let prefix = named_part.and_then(|name| name.get(.."part-r".len())).map(str::to_owned);
         arguments.text("parts", prefix.or(properties.output_base_name().map(|name| format!("{name}-r"))).as_deref());
     }
     Ok(pig(helper, arguments.0))

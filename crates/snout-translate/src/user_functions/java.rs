@@ -1,12 +1,13 @@
 //! EvalFuncs and their jars.
 
+use snout_data::Type;
 use snout_plan::{Call, Class, Expr, ExprKind, Registration, TextRole};
 
 use super::{Callee, any_expression, callee};
 use crate::context::Context;
 use crate::finding::{Refusal, Result};
 use crate::python::{Py, Statement, pig};
-use crate::{Blocker, settings};
+use crate::{Blocker, settings, types};
 
 /// A property whose name has one of these is not written into the job. The function finds it in Spark's settings.
 const SECRETS: [&str; 5] = ["secret", "password", "token", "credential", "access.key"];
@@ -26,6 +27,14 @@ pub(super) fn check_state(cx: &mut Context<'_>, class: &str, expr: &Expr) -> Res
         cx.warn_once(Some(expr.range), &message);
     }
     Ok(())
+}
+
+pub(super) fn warn_of_short_tuples(cx: &mut Context<'_>, class: &str, expr: &Expr) {
+    let has_several_fields = |ty: &Type| types::fields(ty).is_some_and(|fields| fields.len() > 1);
+    if types::contains(&expr.ty, &has_several_fields) {
+        let message = format!("if `{class}` returns a tuple with fewer fields than it declares, Spark adds nulls");
+        cx.warn_once(Some(expr.range), &message);
+    }
 }
 
 /// The arguments of `pig.JavaFunction`.

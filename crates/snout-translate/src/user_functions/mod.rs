@@ -50,6 +50,7 @@ pub(crate) fn call(cx: &mut Context<'_>, scope: &Scope, expr: &Expr, name: &str,
     let function = match callee {
         Callee::Java => {
             java::check_state(cx, name, expr)?;
+            java::warn_of_short_tuples(cx, name, expr);
             pig("JavaFunction", java::definition(cx, name, call, signature))
         }
         Callee::Python(function) => pig("PythonFunction", function.definition(cx, scope, expr, call, signature)?),

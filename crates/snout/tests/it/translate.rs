@@ -335,6 +335,46 @@ fn a_type_that_pig_only_declares_gets_a_warning() {
 }
 
 #[test]
+fn bytes_are_decoded_unless_they_are_only_tested_against_ascii() {
+    check(
+        "raw = LOAD 'raw' AS (name, city);
+        picked = FILTER raw BY city == 'York' OR name MATCHES 'A.*' OR city == 'Köln';
+        names = FOREACH picked GENERATE (chararray) name, city;
+        DUMP names;",
+        &expect![[r#"
+            def main(spark: SparkSession) -> None:
+                # `sales` is left out: nothing stores or dumps it.
+                raw = pig.load(spark, "raw", "name binary, city binary")
+                picked = raw.where(
+                    (F.col("city") == "York")
+                    | F.col("name").startswith("A")
+                    | (pig.to_chararray(F.col("city")) == "Köln")
+                )
+                names = picked.select(pig.to_chararray(F.col("name")).alias("name"), "city")
+                pig.dump(names)
+        "#]],
+    );
+}
+
+#[test]
+fn a_typed_map_in_json_and_a_named_part_of_parquet_get_warnings() {
+    check(
+        "stock = LOAD 'stock' USING JsonLoader('counts:map[int]');
+        STORE stock INTO 'saved' USING org.apache.parquet.pig.ParquetStorer();
+        cp saved/part-m-00000.parquet latest",
+        &expect![[r#"
+            def main(spark: SparkSession) -> None:
+                # `sales` is left out: nothing stores or dumps it.
+                stock = pig.load_json(spark, "stock", "counts map<string, int>")
+                pig.store_parquet(stock, "saved", "counts map<string, int>")
+                pig.cp(spark, "saved/part-m-00000.parquet", "latest")
+            warning: Pig's JsonLoader leaves a map's values as text, whatever their type; Spark converts them
+            warning: the script later reads `part-m-00000.parquet`, and Spark gives this output's files other names
+        "#]],
+    );
+}
+
+#[test]
 fn a_called_script_has_its_parameters_written_in_and_must_not_change() {
     let sandbox = Sandbox::new(&[
         ("called.pig", &format!("{SALES}STORE sales INTO '$OUT';")),
