@@ -11,12 +11,13 @@ from pyspark.sql import DataFrame, SparkSession
 from pyspark.sql import types as T
 
 from .dates import to_millis
-from .file_types import held_type, to_files
+from .file_types import to_files
 from .hadoop import Path, configuration, escape_glob, jvm
 from .inputs import file_names, read_files, roots
 from .jars import java_type, new_object
 from .rows import column, columns_of
 from .storing import new_output
+from .types import held_type
 
 
 def load_avro(

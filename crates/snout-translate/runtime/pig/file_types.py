@@ -11,22 +11,9 @@ from pyspark.sql import types as T
 from .dates import from_timestamp, to_timestamp
 from .decimals import from_decimal, to_decimal
 from .rows import by_position, column, columns_of
-from .types import is_bigdecimal, is_datetime
+from .types import held_type, is_bigdecimal, is_datetime
 
 _TIMES = (T.DateType, T.TimestampType, T.TimestampNTZType)
-
-
-def held_type(exact: T.DataType) -> T.DataType:
-    """The type that holds a value, in which each bytearray is a string."""
-    if isinstance(exact, T.StructType):
-        return T.StructType(
-            [T.StructField(field.name, held_type(field.dataType)) for field in exact]
-        )
-    if isinstance(exact, T.ArrayType):
-        return T.ArrayType(held_type(exact.elementType))
-    if isinstance(exact, T.MapType):
-        return T.MapType(exact.keyType, held_type(exact.valueType))
-    return T.StringType() if isinstance(exact, T.BinaryType) else exact
 
 
 def from_files(rows: DataFrame, schema: str, names: Sequence[str] | None) -> DataFrame:

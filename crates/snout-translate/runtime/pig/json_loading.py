@@ -13,12 +13,11 @@ from pyspark.sql import Column, DataFrame, SparkSession
 from pyspark.sql import functions as F
 from pyspark.sql import types as T
 
-from .file_types import held_type
 from .inputs import read_lines, roots
 from .jars import java_type, new_object, sql_function
 from .rows import by_position, columns_of
 from .text import from_text
-from .types import is_bigdecimal, is_datetime
+from .types import held_type, is_bigdecimal, is_datetime
 
 
 def load_json(spark: SparkSession, path: str, schema: str) -> DataFrame:

@@ -25,6 +25,7 @@ def key(value: Column, spark_type: T.DataType | str) -> Column:
     """A key for a value of any type.
 
     The order inside a bag or map does not count, and a shorter one comes first.
+    In the type, `binary` is a bytearray, which is sorted by its bytes.
     """
     held = data_type(spark_type)
     if is_datetime(held):

@@ -11,11 +11,12 @@ from typing import Literal
 
 from pyspark.sql import DataFrame, SparkSession
 from pyspark.sql import functions as F
+from pyspark.sql.types import BinaryType
 
 from . import sql
 from .hadoop import Path
 from .inputs import file_path, read_lines, roots
-from .rows import cut_lines, has_bytearrays, split_lines
+from .rows import columns_of, cut_lines, split_lines
 from .schema_file import is_schema_file
 
 SCHEMA_FILE = ".pig_schema"
@@ -55,7 +56,8 @@ def load_lines(spark: SparkSession, path: str, schema: str | None = None) -> Dat
 
 def require_no_schema_file(found: list[Path], schema: str | None) -> None:
     """Fails if Pig would take types from a file that the translation did not see."""
-    if not has_bytearrays(schema):
+    types = [field.dataType for field in columns_of(schema)] if schema else None
+    if types is not None and BinaryType() not in types:
         return
     folder = found[0] if found[0].is_folder() else found[0].parent
     if is_schema_file(folder / SCHEMA_FILE):

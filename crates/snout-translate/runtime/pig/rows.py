@@ -8,15 +8,14 @@ from functools import cache
 
 from pyspark.sql import Column, DataFrame
 from pyspark.sql import functions as F
-from pyspark.sql.types import BinaryType, DataType, StructField, StructType
+from pyspark.sql.types import DataType, StructField, StructType
 
 from . import sql
-from .text import from_text, to_text
-from .types import data_type
+from .text import LATIN_1, from_text, to_text
+from .types import data_type, has_bytearray
 
 #: The only column of a relation that has no schema: an array of its fields' texts.
 FIELDS = "_fields"
-_LATIN_1 = "ISO-8859-1"
 
 
 def column(name: str) -> Column:
@@ -30,10 +29,6 @@ def columns_of(schema: str) -> list[StructField]:
     parsed = data_type(f"struct<{schema}>")
     assert isinstance(parsed, StructType)
     return parsed.fields
-
-
-def has_bytearrays(schema: str | None) -> bool:
-    return schema is None or any(map(_is_bytearray, columns_of(schema)))
 
 
 def computed_once(
@@ -78,17 +73,18 @@ def cut_lines(
     """
     line = "line"
     # Java's strings lose the bytes that are not UTF-8, which a bytearray must keep.
-    may_be_bytes = by_bytes or keeps_bytes and has_bytearrays(schema)
+    has_bytearrays = schema is None or has_bytearray(StructType(columns_of(schema)))
+    may_be_bytes = by_bytes or keeps_bytes and has_bytearrays
     if may_be_bytes:
         as_bytes = "true" if by_bytes else f"line != {sql.as_utf8('line')}"
         lines = lines.selectExpr("*", f"{as_bytes} as as_bytes")
-        line = f"if(as_bytes, decode(cast(line as binary), '{_LATIN_1}'), line)"
+        line = f"if(as_bytes, decode(cast(line as binary), '{LATIN_1}'), line)"
 
     def text(piece: str, is_bytearray: bool) -> str:
         found = field(piece)
         if not may_be_bytes:
             return found
-        raw = f"cast(encode({found}, '{_LATIN_1}') as string)"
+        raw = f"cast(encode({found}, '{LATIN_1}') as string)"
         return f"if(as_bytes, {raw if is_bytearray else sql.as_utf8(raw)}, {found})"
 
     return from_pieces(lines, schema, cut(line), text)
@@ -100,7 +96,7 @@ def from_pieces(
     """Makes a row of each line's pieces, after a column `tag` if there is one.
 
     In SQL, `cut` is the array of pieces. `text` gives the text of a piece, and is told
-    whether its field is a bytearray.
+    whether its field is or has a bytearray.
     """
     texts = ["tag"] if "tag" in lines.columns else []
     fields = [] if schema is None else columns_of(schema)
@@ -110,7 +106,7 @@ def from_pieces(
         tagged = f"concat(array(tag), {row})" if texts else row
         return pieces.selectExpr(f"{tagged} as {FIELDS}")
     for index, wanted in enumerate(fields[len(texts) :]):
-        texts.append(text(f"get(pieces, {index})", _is_bytearray(wanted)))
+        texts.append(text(f"get(pieces, {index})", has_bytearray(wanted.dataType)))
     return typed(pieces, fields, texts)
 
 
@@ -195,7 +191,3 @@ def delimiter_byte(delimiter: str) -> int:
     if re.fullmatch(r"\\x[0-9a-fA-F]+|\\u[0-9]+", delimiter):
         return int(delimiter[2:], 16 if delimiter[1] == "x" else 10) & 0xFF
     raise ValueError(f"the delimiter must be a single character, not {delimiter!r}")
-
-
-def _is_bytearray(field: StructField) -> bool:
-    return isinstance(field.dataType, BinaryType)

@@ -17,8 +17,10 @@ from .date_parsing import to_datetime
 from .date_patterns import to_string
 from .decimals import bigdecimal_text, to_bigdecimal, to_biginteger
 from .maps import entries, map_of_entries
-from .types import data_type, is_bag, is_bigdecimal, is_datetime
+from .types import data_type, has_bytearray, is_bag, is_bigdecimal, is_datetime
 
+#: The encoding in which each byte is one character, and so survives in Java.
+LATIN_1 = "ISO-8859-1"
 _SIMPLE_CASTS = {
     "boolean": casts.to_boolean,
     "integer": casts.to_int,
@@ -82,18 +84,20 @@ def _listed(text: Column, start: str, item: str, end: str, group: int = 1) -> Co
     )
 
 
-def _parse_complex(text: Column, spark_type: T.DataType) -> Column:
+def _parse_complex(text: Column, spark_type: T.DataType, by_bytes: bool) -> Column:
     if isinstance(spark_type, T.StructType):
         regex = r"\A" + _regex(spark_type, capture=True)
         fields = [
             bind(
-                F.regexp_extract(text, regex, index + 1), _parser(field.dataType)
+                F.regexp_extract(text, regex, index + 1),
+                _parser(field.dataType, by_bytes),
             ).alias(field.name)
             for index, field in enumerate(spark_type.fields)
         ]
         return F.struct(*fields)
     if isinstance(spark_type, T.MapType):
-        parse = _parser(spark_type.valueType)
+        parse_key = _parser(T.StringType(), by_bytes)
+        parse = _parser(spark_type.valueType, by_bytes)
         keys, values = (
             _listed(text, _MAP_START + r"(?!\])", rf"([^#]++)#({_ITEM})", r"\]", n)
             for n in (1, 2)
@@ -101,7 +105,8 @@ def _parse_complex(text: Column, spark_type: T.DataType) -> Column:
 
         def entry(key: Column, value: Column) -> Column:
             return F.struct(
-                key.alias("key"), F.when(value != "", parse(value)).alias("value")
+                parse_key(key).alias("key"),
+                F.when(value != "", parse(value)).alias("value"),
             )
 
         mapping = map_of_entries(F.zip_with(keys, values, entry))
@@ -114,13 +119,23 @@ def _parse_complex(text: Column, spark_type: T.DataType) -> Column:
         row = spark_type.elementType
         return F.transform(
             _listed(text, _BAG_START, rf"({_regex(row)})[^,}}]*+", "}"),
-            lambda t: _parse_complex(t, row),
+            lambda t: _parse_complex(t, row, by_bytes),
         )
-    return _listed(text, _TUPLE_START, f"({_ITEM})", ")")
+    items = _listed(text, _TUPLE_START, f"({_ITEM})", ")")
+    return F.transform(items, _encoded) if by_bytes else items
 
 
-def _parser(spark_type: T.DataType) -> Callable[[Column], Column]:
-    if isinstance(spark_type, T.StringType):
+def _encoded(text: Column) -> Column:
+    return F.encode(text, LATIN_1).cast("string")
+
+
+def _parser(spark_type: T.DataType, by_bytes: bool) -> Callable[[Column], Column]:
+    """With `by_bytes`, each character of the text stands for one byte."""
+    if isinstance(spark_type, T.BinaryType) and by_bytes:
+        return _encoded
+    if isinstance(spark_type, T.StringType) and by_bytes:
+        return lambda text: casts.to_chararray(_encoded(text))
+    if isinstance(spark_type, (T.StringType, T.BinaryType)):
         return lambda text: text
     if is_datetime(spark_type):
         return to_datetime
@@ -130,14 +145,22 @@ def _parser(spark_type: T.DataType) -> Callable[[Column], Column]:
         return _SIMPLE_CASTS[spark_type.typeName()]
     return once(
         lambda text: F.when(
-            text.rlike(r"\A" + _regex(spark_type)), _parse_complex(text, spark_type)
+            text.rlike(r"\A" + _regex(spark_type)),
+            _parse_complex(text, spark_type, by_bytes),
         )
     )
 
 
 def from_text(text: Column, spark_type: T.DataType | str) -> Column:
-    """Pig's cast of a bytearray to any type. Text that does not fit is null."""
-    return _parser(data_type(spark_type))(text)
+    """Pig's cast of a bytearray to any type. Text that does not fit is null.
+
+    In the type, `binary` is a bytearray: a string that keeps bytes that are not UTF-8.
+    """
+    exact = data_type(spark_type)
+    by_bytes = _is_complex(exact) and has_bytearray(exact)
+    if by_bytes:
+        text = F.decode(text.cast("binary"), LATIN_1)
+    return _parser(exact, by_bytes)(text)
 
 
 def _enclosed(brackets: str, texts: Column, separator: str = ",") -> Column:

@@ -6,11 +6,14 @@ from pyspark.sql import SparkSession
 from pyspark.sql import functions as F
 from pyspark.sql.types import (
     ArrayType,
+    BinaryType,
     DataType,
     DecimalType,
     IntegerType,
     LongType,
+    MapType,
     StringType,
+    StructField,
     StructType,
 )
 
@@ -35,6 +38,24 @@ def data_type(spark_type: DataType | str) -> DataType:
     )
 
 
+def held_type(exact: DataType) -> DataType:
+    """The type that holds a value, in which each bytearray is a string."""
+    if isinstance(exact, StructType):
+        return StructType(
+            [StructField(field.name, held_type(field.dataType)) for field in exact]
+        )
+    if isinstance(exact, ArrayType):
+        return ArrayType(held_type(exact.elementType))
+    if isinstance(exact, MapType):
+        return MapType(exact.keyType, held_type(exact.valueType))
+    return StringType() if isinstance(exact, BinaryType) else exact
+
+
+def has_bytearray(exact: DataType) -> bool:
+    """Whether the type is `binary`, or has that inside it."""
+    return held_type(exact).simpleString() != exact.simpleString()
+
+
 def is_bigdecimal(spark_type: DataType) -> bool:
     """Whether the type is the struct that holds a bigdecimal."""
     return spark_type.simpleString() == BIGDECIMAL.simpleString()
@@ -51,5 +72,5 @@ def is_bag(spark_type: DataType) -> bool:
     An array of strings holds a tuple without a schema.
     """
     return isinstance(spark_type, ArrayType) and not isinstance(
-        spark_type.elementType, StringType
+        spark_type.elementType, (StringType, BinaryType)
     )

@@ -17,11 +17,10 @@ from pyspark.sql import functions as F
 from pyspark.sql import types as T
 
 from . import python2, python_task, python_values
-from .file_types import held_type
 from .hadoop import configuration
 from .jars import java_type, new_object, require_pig, sql_function
 from .schema_file import Field, parse_schema
-from .types import BIGDECIMAL, BIGINTEGER, DATETIME, data_type
+from .types import BIGDECIMAL, BIGINTEGER, DATETIME, data_type, held_type
 
 # The workers need not have this package.
 for module in (python2, python_task, python_values):

@@ -56,3 +56,11 @@ def test_order_by_has_pigs_order_for_text_and_zeros(spark: SparkSession) -> None
     rows = spark.createDataFrame(ordered[::-1], "text string, number double")
     result = pig.order_by(rows, "text", "number", ascending=[True, False])
     assert repr([tuple(row) for row in result.collect()]) == repr(ordered)
+
+
+def test_bytearrays_are_sorted_by_bytes_and_chararrays_by_utf16(spark: SparkSession) -> None:
+    rows = spark.sql("VALUES (array('😀')), (array('\uff21'))")
+    first = {
+        kind: values(rows.orderBy(pig.key(rows.col1, f"array<{kind}>")), "col1")[0] for kind in ["binary", "string"]
+    }
+    assert first == {"binary": ["\uff21"], "string": ["😀"]}

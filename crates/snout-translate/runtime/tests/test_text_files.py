@@ -32,6 +32,13 @@ def test_only_a_bytearray_keeps_bytes_that_are_not_utf8(spark: SparkSession, fol
     assert stored(folder / "out") == b"caf\xef\xbf\xbd\tcaf\xe9\n"
 
 
+def test_a_nested_bytearray_keeps_bytes_that_are_not_utf8(spark: SparkSession, folder: Path) -> None:
+    (folder / "in").write_bytes(b"(\xe9,\xe9,\xc3\xa9)\t[\xe9#\xe9]\t{(\xe9)}\n")
+    schema = "t struct<a: binary, b: string, c: string>, m map<string, binary>, b array<array<binary>>"
+    pig.store(pig.load(spark, "in", schema), "out")
+    assert stored(folder / "out") == b"(\xe9,\xef\xbf\xbd,\xc3\xa9)\t[\xef\xbf\xbd#\xe9]\t{(\xe9)}\n"
+
+
 def test_rows_without_a_schema_keep_their_widths(
     spark: SparkSession, folder: Path, capfd: pytest.CaptureFixture[str]
 ) -> None:

@@ -8,6 +8,7 @@ use crate::context::Context;
 use crate::finding::{Refusal, Result};
 use crate::python::{BinaryOperator, Py, f, pig};
 use crate::scope::Scope;
+use crate::storage::exact_type;
 use crate::untyped::Actual;
 use crate::{Blocker, types};
 
@@ -86,7 +87,7 @@ pub(crate) fn as_text(code: Py, ty: &Type) -> Py {
 fn from_text(code: Py, to: &Type) -> Py {
     match to {
         _ if to.is_untyped() || *to == Type::Chararray => code,
-        _ if to.is_complex() => pig("from_text", [code, types::argument(to)]),
+        _ if to.is_complex() => pig("from_text", [code, Py::str(exact_type(to))]),
         _ => pig(&format!("to_{}", to.keyword()), [code]),
     }
 }

@@ -6,6 +6,7 @@ use snout_plan::{Expr, ExprKind, Nested, Node, Operator, SortKey};
 use super::{actual, convert};
 use crate::context::Context;
 use crate::python::{Py, pig};
+use crate::storage::exact_type;
 use crate::types;
 use crate::untyped::Actual;
 
@@ -37,6 +38,9 @@ pub(crate) fn key(cx: &mut Context<'_>, code: Py, ty: &Type, purpose: Purpose) -
     }
     if !sorts_as_text(&held, ty) {
         cx.warn(None, "Pig sorts this untyped key by the values that it really holds; Spark sorts it by their text");
+    }
+    if ty.is_complex() && held.is_all(&|ty| *ty != Type::Bytearray) {
+        return pig("key", [code, types::argument(ty)]);
     }
     value_key(code, ty, purpose)
 }
@@ -96,6 +100,6 @@ pub(crate) fn value_key(code: Py, ty: &Type, purpose: Purpose) -> Py {
         Type::DateTime => pig("to_millis", [code]),
         Type::BigDecimal => pig("bigdecimal_key", [code]),
         Type::Chararray => pig("utf16", [code.or_value()]),
-        _ => pig("key", [code, types::argument(ty)]),
+        _ => pig("key", [code, Py::str(exact_type(ty))]),
     }
 }

@@ -59,7 +59,7 @@ pub(crate) fn load(cx: &mut Context<'_>, load: &Load) -> Result<Py> {
         }
         None => {
             if let Some(fields) = read {
-                arguments.0.push(schemas::argument(cx, schemas::text_columns(fields)));
+                arguments.0.push(schemas::argument(cx, schemas::exact_columns(fields)));
             }
             text_loader(cx, load, class, read, &mut arguments)?
         }

@@ -15,7 +15,7 @@ pub(crate) fn exact_type(ty: &Type) -> String {
     match ty {
         _ if ty.is_untyped() => "binary".to_owned(),
         Type::Tuple(_) => match types::fields(ty) {
-            Some(fields) => format!("struct<{}>", listed(fields, ": ", exact_type)),
+            Some(fields) => format!("struct<{}>", listed(fields, ": ")),
             None => "array<binary>".to_owned(),
         },
         Type::Bag(_) => format!("array<{}>", exact_type(&types::row_type(ty))),
@@ -25,18 +25,13 @@ pub(crate) fn exact_type(ty: &Type) -> String {
 }
 
 pub(crate) fn exact_columns(fields: &[Field]) -> String {
-    listed(fields, " ", exact_type)
+    listed(fields, " ")
 }
 
-/// The columns of text. Only a whole field can keep bytes that are not UTF-8.
-pub(super) fn text_columns(fields: &[Field]) -> String {
-    listed(fields, " ", |ty| if ty.is_untyped() { exact_type(ty) } else { types::spark_type(ty) })
-}
-
-fn listed(fields: &[Field], separator: &str, spell: impl Fn(&Type) -> String) -> String {
+fn listed(fields: &[Field], separator: &str) -> String {
     let mut listed = Vec::new();
     for (name, field) in types::field_names(fields).iter().zip(fields) {
-        listed.push(format!("{name}{separator}{}", spell(&field.ty)));
+        listed.push(format!("{name}{separator}{}", exact_type(&field.ty)));
     }
     listed.join(", ")
 }

@@ -21,7 +21,7 @@ pub(crate) fn stream(cx: &mut Context<'_>, stream: &Stream, input: &Relation) ->
     let mut arguments = Arguments(vec![input.frame.clone(), Py::str(&stream.command)]);
     if let Some(fields) = node.and_then(|node| node.schema.as_deref()).filter(|fields| !fields.is_empty()) {
         schemas::check(cx, fields)?;
-        arguments.0.push(schemas::argument(cx, schemas::text_columns(fields)));
+        arguments.0.push(schemas::argument(cx, schemas::exact_columns(fields)));
     }
     for (name, end) in [("input", stream.inputs.first()), ("output", stream.outputs.first())] {
         let Some(end) = end else { continue };
