@@ -10,22 +10,14 @@ use crate::relation::{ColumnNames, column_names, fields_of};
 
 /// Whether all readers take a node's columns by position, or through [`Relation::row`](crate::relation::Relation::row).
 pub(crate) fn is_free(cx: &Context<'_>, id: NodeId) -> bool {
-    let mut pending = vec![id];
-    while let Some(read) = pending.pop() {
-        if cx.usage.is_scalar(read) {
-            return false;
-        }
-        for &reader in cx.usage.readers(read) {
-            match &*cx.plan[reader].operator {
-                // The calls of a macro share a function only if they see the same names.
-                _ if cx.plan[reader].macro_calls != cx.plan[id].macro_calls => return false,
-                Operator::Foreach(_) | Operator::Group(_) | Operator::Store(_) => {}
-                operator if passes_rows_on(operator) => pending.push(reader),
-                _ => return false,
-            }
-        }
-    }
-    fields_of(&cx.plan[id]).is_some()
+    let allows_any_name = |reader: &NodeId| match &*cx.plan[*reader].operator {
+        // The calls of a macro share a function only if they see the same names.
+        _ if cx.plan[*reader].macro_calls != cx.plan[id].macro_calls => false,
+        Operator::Foreach(_) | Operator::Group(_) | Operator::Store(_) => true,
+        operator => passes_rows_on(operator),
+    };
+    let is_free = |id: NodeId| !cx.usage.is_scalar(id) && cx.usage.readers(id).iter().all(allows_any_name);
+    fields_of(&cx.plan[id]).is_some() && cx.usage.carriers(cx.plan, id).into_iter().all(is_free)
 }
 
 /// For each of a node's columns, the name that it must have. There is none where any name will do, and the script's is

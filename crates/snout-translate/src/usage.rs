@@ -72,27 +72,26 @@ impl Usage {
         self.0[id.0 as usize].is_scalar
     }
 
+    /// The node, and each later one that gives some of its rows unchanged.
+    pub(crate) fn carriers(&self, plan: &Plan, id: NodeId) -> Vec<NodeId> {
+        let (mut carriers, mut pending) = (Vec::new(), vec![id]);
+        while let Some(carrier) = pending.pop() {
+            carriers.push(carrier);
+            pending.extend(self.readers(carrier).iter().filter(|reader| passes_rows_on(&plan[**reader].operator)));
+        }
+        carriers
+    }
+
     /// False only where a FOREACH drops the column before anything has read it.
     pub(crate) fn may_read(&self, plan: &Plan, id: NodeId, column: usize) -> bool {
         let is_the_column = |expr: &Expr| expr.kind == ExprKind::Column(column);
-        let mut pending = vec![id];
-        while let Some(id) = pending.pop() {
-            if self.is_dumped(id) || self.is_scalar(id) {
-                return true;
-            }
-            for &reader in self.readers(id) {
-                let operator = &*plan[reader].operator;
-                if operator.expressions().iter().any(|expr| expr.find(&is_the_column).is_some()) {
-                    return true;
-                }
-                match operator {
-                    Operator::Foreach(_) => {}
-                    _ if passes_rows_on(operator) => pending.push(reader),
-                    _ => return true,
-                }
-            }
-        }
-        false
+        let may_read = |reader: &NodeId| {
+            let operator = &*plan[*reader].operator;
+            let reads_whole_rows = !matches!(operator, Operator::Foreach(_)) && !passes_rows_on(operator);
+            reads_whole_rows || operator.expressions().iter().any(|expr| expr.find(&is_the_column).is_some())
+        };
+        let shows = |id: NodeId| self.is_dumped(id) || self.is_scalar(id) || self.readers(id).iter().any(may_read);
+        self.carriers(plan, id).into_iter().any(shows)
     }
 
     /// Whether Spark would compute it more than once, unless it is cached. A scalar is fetched only once.

@@ -47,25 +47,9 @@ pub(crate) struct KeyEncoder<'a> {
 
 impl<'a> KeyEncoder<'a> {
     pub(crate) fn new(keys: &'a Batch, form: KeyForm<'a>, input: usize) -> KeyEncoder<'a> {
-        let mut columns = Vec::new();
-        for column in keys.columns() {
-            let is_plain = match column {
-                Column::Chararrays(strings) | Column::Bytearrays(strings) => strings.buffer.is_plain(),
-                _ => false,
-            };
-            columns.push((column.cells(keys.len()), is_plain));
-        }
+        let columns =
+            keys.columns().iter().map(|column| (column.cells(keys.len()), needs_no_escapes(column))).collect();
         KeyEncoder { keys, columns, form, input: input as u8 }
-    }
-
-    /// Whether [`decode_key_cells`] gives the cells of every key back.
-    pub(crate) fn is_reversible(&self) -> bool {
-        let is_whole = |value: &Value| matches!(value, Value::Null | Value::Int(_) | Value::Long(_));
-        self.columns.iter().all(|(cells, plain)| match cells {
-            Cells::Numbers(numbers) => numbers.kind != NumberKind::Double,
-            Cells::Values(values) => values.iter().all(is_whole),
-            _ => *plain,
-        })
     }
 
     /// Appends a row's key, and tells whether it is one that matches no key of another input.
@@ -108,6 +92,23 @@ impl<'a> KeyEncoder<'a> {
     }
 }
 
+fn needs_no_escapes(column: &Column) -> bool {
+    match column {
+        Column::Chararrays(strings) | Column::Bytearrays(strings) => strings.buffer.is_plain(),
+        _ => false,
+    }
+}
+
+/// Whether [`decode_key_cells`] gives the cells of each of these keys back.
+pub(crate) fn are_reversible(keys: &Batch) -> bool {
+    let is_whole = |value: &Value| matches!(value, Value::Null | Value::Int(_) | Value::Long(_));
+    keys.columns().iter().all(|column| match column.cells(keys.len()) {
+        Cells::Numbers(numbers) => numbers.kind != NumberKind::Double,
+        Cells::Values(values) => values.iter().all(is_whole),
+        _ => needs_no_escapes(column),
+    })
+}
+
 /// The number of cells in a key.
 #[derive(Clone, Copy)]
 pub(crate) enum KeyWidth {
@@ -116,8 +117,8 @@ pub(crate) enum KeyWidth {
     InKey,
 }
 
-/// Adds the cells of an ascending key to a batch. `cells` has them as a row, or else is empty because the key's
-/// encoder [is reversible](KeyEncoder::is_reversible).
+/// Adds the cells of an ascending key to a batch. `cells` has them as a row, or else is empty because the keys
+/// [are reversible](are_reversible).
 #[inline]
 pub(crate) fn decode_key_cells(mut key: &[u8], mut cells: &[u8], width: KeyWidth, rows: &mut BatchBuilder) {
     if !cells.is_empty() {
@@ -300,7 +301,7 @@ pub(super) mod tests {
         let mut values = samples();
         values.retain(|value| matches!(value, Value::Null | Value::Int(_) | Value::Long(_)));
         let batch = Batch::new(values.len(), vec![values.clone().into(); 2]);
-        assert!(KeyEncoder::new(&batch, KeyForm::default(), 0).is_reversible());
+        assert!(are_reversible(&batch));
         let (keys, mut decoded) = (Keys::new(&batch, KeyForm::default(), 0), BatchBuilder::default());
         for row in 0..batch.len() {
             decode_key_cells(keys.get(row), &[], KeyWidth::Fixed(2), &mut decoded);

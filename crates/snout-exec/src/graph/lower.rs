@@ -5,7 +5,6 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 use snout_data::{Comparison, Field, Name, Schema, Type};
-use snout_functions::storage::Format;
 use snout_functions::{Environment, Role};
 use snout_plan::{self as plan, BagUses, Class, JoinStrategy, KeyedInput, Node, NodeId, Operator, Plan, SortKey};
 use snout_storage::StoreSite;
@@ -136,9 +135,7 @@ impl Lower<'_> {
         match &*node.operator {
             Operator::Load(load) => {
                 let (own, declared) = (load.own_schema.as_ref(), node.schema.as_ref());
-                // Parquet's reader gives each value in the type of the loader's own schema.
-                let is_typed =
-                    matches!(load.loader.class, Class::Bundled(class) if class.format == Some(Format::Parquet));
+                let is_typed = load.loader.facts().gives_own_types;
                 let own_casts = if is_typed { None } else { load_casts(None, own, declared) };
                 Ok(own_casts.into_iter().chain(load_casts(own, declared, declared)).collect())
             }

@@ -38,13 +38,13 @@ impl MergeJoinEnd {
 
     /// The pieces must come in order.
     pub(crate) fn add(&mut self, piece: &Piece) {
-        for (starts_group, payload) in piece.group_starts().zip(piece.payloads()) {
+        piece.each_record(|record, starts_group| {
             if starts_group {
                 self.end_key();
             }
-            let is_right = payload[0] != 0;
+            let is_right = record.payload()[0] != 0;
             self.rows[usize::from(is_right)] += 1;
-        }
+        });
     }
 
     fn end_key(&mut self) {

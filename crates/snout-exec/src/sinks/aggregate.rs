@@ -15,7 +15,7 @@ use snout_functions::Accumulators;
 use super::in_order::{Consumer, InOrder};
 use super::{Delivery, Outcome, Sink, Turns, one_task, tasks_by_key};
 use crate::context::Context;
-use crate::encoding::{KeyEncoder, KeyForm, KeyWidth, Keys, RowEncoder, decode_key_cells, decode_row};
+use crate::encoding::{KeyForm, KeyWidth, Keys, RowEncoder, are_reversible, decode_key_cells, decode_row};
 use crate::fault::Result;
 use crate::graph::{Aggregation, ExprOp, Need, Total};
 use crate::key_table::{KeyTable, MISSING, Probes};
@@ -78,7 +78,7 @@ impl<'r> Aggregator<'r> {
 impl<'r> Sink<'r> for Aggregator<'r> {
     fn push(&self, Delivery { turn, keys: key_cells, rows, .. }: Delivery) -> Result<()> {
         let probes = Probes::new(Keys::new(&key_cells, self.form, 0));
-        let is_told_by_key = KeyEncoder::new(&key_cells, self.form, 0).is_reversible();
+        let is_told_by_key = are_reversible(&key_cells);
         let prepared = Arc::new(Prepared { probes, key_cells: (!is_told_by_key).then_some(key_cells), rows });
         for (index, table) in self.tables.iter().enumerate() {
             let share = prepared.probes.share(index, self.tables.len());

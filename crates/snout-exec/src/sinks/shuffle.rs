@@ -12,7 +12,7 @@ use super::in_order::{Consumer, InOrder};
 use super::leaders::Leaders;
 use super::{Delivery, JoinTable, Outcome, Sink, Turns, large_key, tasks, tasks_by_key};
 use crate::context::Context;
-use crate::encoding::{KeyEncoder, KeyForm, Keys, RowEncoder, decode_row};
+use crate::encoding::{KeyEncoder, KeyForm, Keys, RowEncoder, are_reversible, decode_row};
 use crate::fault::Result;
 use crate::graph::{Need, Purpose, Shuffle};
 use crate::key_table::Probes;
@@ -122,7 +122,7 @@ impl<'r> Sink<'r> for Shuffler<'r> {
         let needs_partner = sides.iter().enumerate().any(|(other, side)| other != input && side.required);
         let key_encoder = KeyEncoder::new(&keys, self.shuffle.key_form(), input);
         let row_encoder = RowEncoder::new(&rows, &sides[input].stored);
-        let keeps_cells = (self.shuffle.gives_key() || self.census.is_some()) && !key_encoder.is_reversible();
+        let keeps_cells = (self.shuffle.gives_key() || self.census.is_some()) && !are_reversible(&keys);
         let key_cells = keeps_cells.then(|| RowEncoder::new(&keys, &Need::All));
         let cutoff = self.cutoff.lock().clone();
         let mut records = Records::for_rows(rows.len());

@@ -26,6 +26,9 @@ use crate::memory::Reservation;
 
 /// A key is large if its records take more than this part of the budget.
 const LARGE_KEY_SHARE: usize = 16;
+/// How far into a record a comparison of keys usually reads: past the header, and a short key.
+const KEY_REACH: usize = 24;
+const CACHE_LINE: usize = 64;
 
 /// The order of records with equal keys.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -225,7 +228,7 @@ impl KeySource for RankedRecords<'_> {
 
     #[inline]
     fn warm(&self, entries: &[SortEntry]) {
-        Record::warm(self.chunks, entries.iter().map(|entry| self.ties.rank(entry.place)), 24);
+        Record::warm(self.chunks, entries.iter().map(|entry| self.ties.rank(entry.place)), KEY_REACH);
     }
 }
 
@@ -239,7 +242,7 @@ fn blank_entries(count: usize) -> Vec<SortEntry> {
 fn fetch<'a>(chunks: &'a [Records], entries: &[SortEntry]) -> impl Iterator<Item = Record<'a>> {
     let places = entries.iter().map(|entry| entry.place);
     let usual_bytes = entries.first().map_or(0, |first| Record::at(chunks, first.place).len());
-    Record::warm(chunks, places.clone(), usual_bytes.min(64));
+    Record::warm(chunks, places.clone(), usual_bytes.min(CACHE_LINE));
     places.map(|place| Record::at(chunks, place))
 }
 

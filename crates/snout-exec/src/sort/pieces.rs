@@ -51,10 +51,6 @@ impl Piece {
     pub(crate) fn record(&self, index: usize) -> Record<'_> {
         Record::at(&self.chunks, self.entries[index].place)
     }
-
-    pub(crate) fn payloads(&self) -> impl Iterator<Item = &[u8]> {
-        self.records().map(Record::payload)
-    }
 }
 
 impl<'r> Sorted<'r> {

@@ -110,7 +110,7 @@ pub const PARQUET_LOADER: Storage = Storage {
     documentation: "Reads Parquet files. A schema in Pig Latin picks columns by name.",
     format: Some(Format::Parquet),
     own_schema: parquet_loader_schema,
-    facts: |_| StorageFacts { reads_by_name: true, ..StorageFacts::DEFAULT },
+    facts: |_| StorageFacts { reads_by_name: true, gives_own_types: true, ..StorageFacts::DEFAULT },
     ..LOADER
 };
 

@@ -15,6 +15,8 @@ pub struct StorageFacts<'a> {
     pub reads_whole_lines: bool,
     /// Whether the loader finds each column by the name that it was stored under.
     pub reads_by_name: bool,
+    /// Whether each value that the loader gives already has the type in the loader's own schema.
+    pub gives_own_types: bool,
     /// Whether the names of the columns may end up in the output, as a header, a schema or a table's columns.
     pub may_write_names: bool,
     /// The column that the loader puts before the data's own, such as `INPUT_FILE_NAME` for `-tagFile`.
@@ -76,6 +78,7 @@ impl StorageFacts<'_> {
         is_plain_text: false,
         reads_whole_lines: false,
         reads_by_name: false,
+        gives_own_types: false,
         may_write_names: true,
         tag_column: None,
         overwrites: false,

@@ -126,26 +126,15 @@ fn with_generator(node: &Node, foreach: &Foreach, row: &Row, name: &str, source:
 
 /// Whether a row that is narrower or wider than the node's schema could be told from one that is padded or cut.
 pub(super) fn width_shows(cx: &Context<'_>, id: NodeId) -> bool {
-    let mut pending = vec![id];
-    while let Some(id) = pending.pop() {
-        if cx.usage.is_dumped(id) {
-            return true;
+    let sees_width = |&reader: &NodeId| match &*cx.plan[reader].operator {
+        Operator::Foreach(_) => false,
+        Operator::Group(inputs) => {
+            (0..inputs.len()).any(|input| cx.bag_uses.need(GroupBag { group: reader, input }) > BagNeed::Aggregates)
         }
-        for &reader in cx.usage.readers(id) {
-            match &*cx.plan[reader].operator {
-                Operator::Foreach(_) => {}
-                Operator::Group(inputs) => {
-                    let need = |input: usize| cx.bag_uses.need(GroupBag { group: reader, input });
-                    if (0..inputs.len()).any(|input| need(input) > BagNeed::Aggregates) {
-                        return true;
-                    }
-                }
-                operator if passes_rows_on(operator) => pending.push(reader),
-                _ => return true,
-            }
-        }
-    }
-    false
+        operator => !passes_rows_on(operator),
+    };
+    let shows = |id: NodeId| cx.usage.is_dumped(id) || cx.usage.readers(id).iter().any(sees_width);
+    cx.usage.carriers(cx.plan, id).into_iter().any(shows)
 }
 
 /// The part of an item that flattens neither a bag nor a map.

@@ -102,16 +102,15 @@ pub(super) fn translate(
 
 /// The nodes that read the groups, if each is a FOREACH or passes the groups on to such nodes.
 fn readers_of_groups(cx: &Context<'_>, id: NodeId) -> Option<Vec<NodeId>> {
-    let (mut readers, mut pending) = (Vec::new(), vec![id]);
-    while let Some(id) = pending.pop() {
-        if cx.usage.is_dumped(id) || cx.usage.is_scalar(id) {
+    let mut readers = Vec::new();
+    for carrier in cx.usage.carriers(cx.plan, id) {
+        if cx.usage.is_dumped(carrier) || cx.usage.is_scalar(carrier) {
             return None;
         }
-        for &reader in cx.usage.readers(id) {
-            match &*cx.plan[reader].operator {
-                Operator::Foreach(_) => {}
-                operator if passes_rows_on(operator) => pending.push(reader),
-                _ => return None,
+        for &reader in cx.usage.readers(carrier) {
+            let operator = &*cx.plan[reader].operator;
+            if !matches!(operator, Operator::Foreach(_)) && !passes_rows_on(operator) {
+                return None;
             }
             readers.push(reader);
         }
