@@ -243,7 +243,7 @@ fn all_inputs(
     if !names.is_empty() {
         all.push((given, Source::Test(names.join("`, `"))));
     }
-    let data = local_data(&[port.model], port.datasets, LOCAL_ROWS);
+    let data = local_data(&[port.model], port.datasets, port.most_rows(LOCAL_ROWS));
     (effort.local_rows, effort.has_more_local_rows) = (data.inputs.row_count(), data.is_cut);
     if effort.local_rows > 0 {
         all.push((data.inputs, Source::LocalData));

@@ -1,10 +1,11 @@
 //! One run of the command: write the inputs, run it, and compare what it wrote with the script's rows.
 
 use std::cell::{Cell, RefCell};
+use std::collections::BTreeSet;
 use std::path::Path;
 use std::sync::atomic::AtomicBool;
 
-use snout_data::Tuple;
+use snout_data::{Tuple, Value};
 use snout_examples::Results;
 use snout_plan::{NodeId, Operator};
 use snout_storage::private_temp_dir;
@@ -22,6 +23,8 @@ use crate::scripts::model::{Given, Manner, Model, Obstacle, Outcome, Output, Out
 /// The shuffled runs that tell what is certain, and the same before a difference is believed.
 const SAMPLES: u64 = 6;
 const SAMPLES_FOR_A_DIFFERENCE: u64 = 60;
+const MOST_ROWS_TO_CROSS: usize = 80;
+const MOST_ROWS_TO_CROSS_TWICE: usize = 20;
 const ERROR_LINES_SHOWN: usize = 12;
 /// The statuses with which a shell says that it could not start a program.
 const NOT_STARTED: [i32; 2] = [126, 127];
@@ -120,6 +123,26 @@ impl<'a> Port<'a> {
         rows.iter().filter_map(|row| row.iter().position(|cell| cell.to_string().contains(delimiter))).min()
     }
 
+    /// The columns of an output that are read back as other values, depending on the order inside a bag or map.
+    pub(super) fn garbled_columns(&self, index: usize, rows: &[Tuple]) -> BTreeSet<usize> {
+        if self.delimiter(index).is_none() {
+            return BTreeSet::new();
+        }
+        let cells = rows.iter().flat_map(|row| row.iter().enumerate());
+        cells.filter(|(_, cell)| is_garbled(cell, false)).map(|(column, _)| column).collect()
+    }
+
+    /// How many rows an input may have, if it may have `usual` rows where the script has no CROSS.
+    pub(super) fn most_rows(&self, usual: usize) -> usize {
+        let nodes = self.model.plan.upstream(&self.relations()).into_iter().map(|node| &self.model.plan[node]);
+        let crosses = nodes.filter(|node| matches!(*node.operator, Operator::Cross));
+        match crosses.map(|node| node.inputs.len() - 1).sum() {
+            0 => usual,
+            1 => MOST_ROWS_TO_CROSS,
+            _ => MOST_ROWS_TO_CROSS_TWICE,
+        }
+    }
+
     /// `None` if the script fails.
     pub(super) fn expected(&self, given: &Given, samples: u64) -> Result<Option<Vec<Expected>>, Obstacle> {
         let relations = self.relations();
@@ -205,5 +228,17 @@ impl<'a> Port<'a> {
             return Err(Halt::Misuse(Misuse::NotStarted(complaint)));
         }
         Ok((!output.status.success()).then(|| format!("{}\n{complaint}", output.status)))
+    }
+}
+
+/// Whether a bag or map has text with Pig's own punctuation in it. Pig writes such text without quotes.
+fn is_garbled(value: &Value, is_in_collection: bool) -> bool {
+    let has_punctuation = |text: &str| text.contains(['(', ')', '{', '}', '[', ']', ',', '#']);
+    match value {
+        Value::Tuple(cells) => cells.iter().any(|cell| is_garbled(cell, is_in_collection)),
+        Value::Bag(bag) => bag.rows().flatten().any(|cell| is_garbled(cell, true)),
+        Value::Map(map) => map.entries().any(|(key, cell)| has_punctuation(key) || is_garbled(cell, true)),
+        Value::Chararray(_) | Value::Bytearray(_) => is_in_collection && has_punctuation(&value.to_string()),
+        _ => false,
     }
 }

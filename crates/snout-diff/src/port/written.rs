@@ -45,6 +45,7 @@ impl Port<'_> {
         let width = rows.iter().map(|row| row.len()).max().unwrap_or(0);
         let mut ignored = if let Certainty::Without(columns) = certainty { columns.clone() } else { Vec::new() };
         ignored.extend(self.request.ignore.iter().filter_map(|name| position(name, schema)));
+        ignored.extend(self.garbled_columns(index, rows));
         // A cell that holds the delimiter moves the later cells, so their positions no longer say what to leave out.
         let split = self.first_split_column(index, rows);
         let is_moved = |column: &usize| split.is_some_and(|split| *column >= split);

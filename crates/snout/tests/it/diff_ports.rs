@@ -38,6 +38,28 @@ fn a_right_port_passes_although_a_cell_holds_the_delimiter() {
 }
 
 #[test]
+fn a_bracket_in_a_bag_hides_no_difference_and_makes_none() {
+    let script = "a = LOAD 'a' AS (name:chararray, team:chararray);\nb = FILTER a BY team == 'x';\n\
+                  c = GROUP b BY team;\nSTORE c INTO 'out';\n";
+    let port = "BEGIN { FS = \"\\t\" }\n$2 == \"x\" { bag = bag \",(\" prefix $1 \",x)\" }\n\
+                END { if (bag) print \"x\\t{\" substr(bag, 2) \"}\" }\n";
+    let sandbox = project(script, port);
+    sandbox.write("a", "[22\tx\nb\tx\n(c\tx\nd\tx\n");
+    sandbox.snout("diff job.pig --against 'awk -f port.awk a > out'").exits(0);
+    sandbox.snout("diff job.pig --against 'awk -v prefix=z -f port.awk a > out'").exits(1);
+}
+
+#[test]
+fn a_cross_gets_few_rows() {
+    let script = "a = LOAD 'a' AS (n:int);\nb = LOAD 'a' AS (n:int);\nc = LOAD 'a' AS (n:int);\nd = CROSS a, b, c;\n\
+                  e = FOREACH (GROUP d ALL) GENERATE COUNT_STAR(d);\nSTORE e INTO 'out';\n";
+    let sandbox = project(script, "END { if (NR) print NR * NR * NR }\n");
+    sandbox.write("a", &"1\n".repeat(10_000));
+    let tried = report(&sandbox, "job.pig --against 'awk -f port.awk a > out'", 0)["scripts"][0]["tried"].take();
+    assert_eq!(tried["local_rows"], 20, "{tried}");
+}
+
+#[test]
 fn a_subtly_wrong_port_is_caught_on_one_row_in_few_runs() {
     for (right, wrong) in [("> 100", ">= 100"), ("+= $1 != \"\"", "+= 1"), ("{ counts", "&& $2 != \"\" { counts")] {
         let script = report(&project(JOB, &PORT.replace(right, wrong)), AGAINST, 1)["scripts"][0].take();
