@@ -129,9 +129,9 @@ impl Analysed {
             blockers
                 .extend(finding.blocker.clone().map(|blocker| (blocker, finding.diagnostic.notes.first().cloned())));
         }
-        let mut held = FxHashMap::default();
+        let (mut held, definitions) = (FxHashMap::default(), definitions_by_node(analysis));
         for one in &translation.held {
-            held.extend(definition_of(analysis, one.node).map(|definition| (definition, one.clone())));
+            held.extend(definitions.get(&one.node).map(|definition| (definition.clone(), one.clone())));
         }
         outline.parameters.retain(|parameter| translation.bound.contains(&parameter.name));
         Translated {
@@ -151,13 +151,16 @@ const FAILED_COMMAND: &str = "a backtick command that fails";
 impl Translated {
     /// The variable of the job's `main` that holds a relation. `analysis` may be another of the same script.
     pub(crate) fn held(&self, analysis: &Analysis, node: NodeId) -> Option<&Held> {
-        self.held.get(&definition_of(analysis, node)?)
+        self.held.get(definitions_by_node(analysis).get(&node)?)
     }
 }
 
-fn definition_of(analysis: &Analysis, node: NodeId) -> Option<Definition> {
-    let found = analysis.alias_definitions().into_iter().find(|it| it.node == node && !it.is_copy)?;
-    Some((found.alias, found.earlier_definitions))
+fn definitions_by_node(analysis: &Analysis) -> FxHashMap<NodeId, Definition> {
+    let mut definitions = FxHashMap::default();
+    for found in analysis.alias_definitions().into_iter().filter(|found| !found.is_copy) {
+        definitions.entry(found.node).or_insert((found.alias, found.earlier_definitions));
+    }
+    definitions
 }
 
 /// What stops the script on Pig, and Pig's bugs that it meets. The translation has neither.
