@@ -68,6 +68,16 @@ def require_pig(spark: SparkSession) -> None:
         )
 
 
+def require_sight_of_pig(spark: SparkSession, class_name: str) -> None:
+    """A class from spark-submit's `--jars` cannot use the jars that are added later."""
+    submitted = _loader(spark).getParent()
+    is_submitted = submitted.getResource(class_name.replace(".", "/") + ".class")
+    if is_submitted and submitted.getResource(_PIG_CLASS) is None:
+        raise RuntimeError(
+            f"{class_name} is in a jar of --jars, so Pig's jars must be in --jars too"
+        )
+
+
 def new_object(spark: SparkSession, name: str, *helpers: str) -> Any:
     """An object of a class in this package, which is compiled with its `helpers` if
     need be.

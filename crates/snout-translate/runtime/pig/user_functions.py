@@ -18,7 +18,7 @@ from pyspark.sql import types as T
 
 from . import python2, python_task, python_values
 from .hadoop import configuration
-from .jars import java_type, new_object, require_pig, sql_function
+from .jars import java_type, new_object, require_pig, require_sight_of_pig, sql_function
 from .schema_file import Field, parse_schema
 from .types import BIGDECIMAL, BIGINTEGER, DATETIME, data_type, held_type
 
@@ -59,6 +59,7 @@ class JavaFunction:
 
     def __call__(self, *arguments: Column | str) -> Column:
         spark = SparkSession.active()
+        require_sight_of_pig(spark, self.name)
         require_pig(spark)
         settings = configuration(spark)
         for key, value in self.properties.items():

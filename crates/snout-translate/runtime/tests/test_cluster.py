@@ -23,7 +23,7 @@ SCRIPT = """
 REGISTER visits.jar;
 REGISTER 'labels.py' USING jython AS labels;
 DEFINE section com.example.Section('home');
-visits = LOAD 'visits' AS (path:chararray, agent:chararray);
+visits = LOAD 'visits' USING org.apache.pig.piggybank.storage.CSVLoader() AS (path:chararray, agent:chararray);
 people = FILTER visits BY NOT com.example.IsRobot(agent);
 by_section = GROUP people BY section(path);
 counts = FOREACH by_section GENERATE group AS section, COUNT(people) AS visits;
@@ -78,7 +78,7 @@ def test_java_and_python_functions_run_on_both_workers(snout: str, master: str, 
     job, classes = tmp_path / "job", tmp_path / "classes"
     (job / "visits").mkdir(parents=True)
     for day in range(4):
-        (job / "visits" / str(day)).write_text("/shop/pens\tFirefox\n/shop\tSafari\n/\tFirefox\n/shop\tGooglebot\n")
+        (job / "visits" / str(day)).write_text("/shop/pens,Firefox\n/shop,Safari\n/,Firefox\n/shop,Googlebot\n")
     (job / "visits.pig").write_text(SCRIPT)
     (job / "labels.py").write_text(LABELS)
     sources = map(str, (EXAMPLES / "java").rglob("*.java"))

@@ -22,13 +22,14 @@ use crate::table::{Stopwatch, Table, grouped};
 use crate::workloads::{COLUMNS, EDITED_COPY, PIPELINE, Project, SCRIPT, SHAPES, Workload};
 
 /// `run` finds no input, and so ends when the script is analysed and planned.
-const COMMANDS: [&str; 8] = [
+const COMMANDS: [&str; 9] = [
     "check",
     "check --diff --unsafe-fixes",
     "fmt --check",
     "describe job.pig",
     "graph job.pig",
     "lineage job.pig result.id",
+    "translate job.pig --out jobs",
     "run job.pig",
     "test",
 ];
@@ -40,7 +41,7 @@ fn main() {
     let mut watch = Stopwatch::new();
     let tables = [
         in_full(&mut watch, &PIPELINE, &[30, 1_000, 10_000], &COMMANDS),
-        in_full(&mut watch, &COLUMNS, &COLUMNS.sizes(), &COMMANDS[..7]),
+        in_full(&mut watch, &COLUMNS, &COLUMNS.sizes(), &COMMANDS[..8]),
         versions(&mut watch),
         statements_in_shell(&mut watch),
         shapes(&mut watch),
