@@ -38,6 +38,7 @@ pub(crate) fn lines(cx: &mut Context<'_>) -> Vec<Line> {
             Task::Node(id) if operators::is_translated_with_reader(walk.cx, id) => {}
             Task::Node(id) => walk.statement(outline.statement_of_node[id.0 as usize], |walk| walk.node(id)),
             Task::Step(index) => walk.statement(plan.steps[index].statement, |walk| walk.step(&plan.steps[index])),
+            Task::Release(id) if walk.cx.usage.is_checkpointed(id) => {}
             // The statements of a macro's call must stay together.
             Task::Release(id) if !plan[id].macro_calls.is_empty() => {}
             Task::Release(_) if !outline.callers(plan.steps[step].statement).is_empty() => {}
@@ -145,7 +146,10 @@ impl Walk<'_, '_> {
         if (node.alias.is_none() || node.written.form.is_helper()) && !is_shared && !self.refused.contains(&id) {
             return relation;
         }
-        let frame = if is_shared { relation.frame.clone().method("cache", []) } else { relation.frame.clone() };
+        let mut frame = relation.frame.clone();
+        if is_shared {
+            frame = frame.method(if self.cx.usage.is_checkpointed(id) { "localCheckpoint" } else { "cache" }, []);
+        }
         let variable = Variable { wanted_name: name_of(node), kind: Kind::Relation, alias: node.alias.clone() };
         let variable = self.cx.variables.add(variable);
         if let Some(names) = relation.plain_names() {

@@ -14,7 +14,12 @@ struct NodeUsage {
     dumps: usize,
     is_scalar: bool,
     has_shared_source: bool,
+    /// How many scans its plan has in Spark, which repeats a shared relation's plan for each reader.
+    scans: usize,
 }
+
+/// Spark takes minutes to plan a query with hundreds of scans, even if they are cached.
+const MOST_SCANS: usize = 16;
 
 /// The nodes that are stored or dumped.
 pub(crate) fn outputs(plan: &Plan) -> Vec<NodeId> {
@@ -46,6 +51,8 @@ impl Usage {
         for (index, node) in plan.nodes.iter().enumerate() {
             let inherits = node.inputs.iter().any(|input| usage.has_shared_source(*input));
             usage.0[index].has_shared_source = inherits || usage.is_shared(NodeId(index as u32));
+            let scans_of = |id: &NodeId| if usage.is_checkpointed(*id) { 1 } else { usage.0[id.0 as usize].scans };
+            usage.0[index].scans = node.inputs.iter().map(scans_of).fold(0, usize::saturating_add).max(1);
         }
         usage
     }
@@ -92,6 +99,11 @@ impl Usage {
         };
         let shows = |id: NodeId| self.is_dumped(id) || self.is_scalar(id) || self.readers(id).iter().any(may_read);
         self.carriers(plan, id).into_iter().any(shows)
+    }
+
+    /// Whether it is shared, and its plan is too large to repeat.
+    pub(crate) fn is_checkpointed(&self, id: NodeId) -> bool {
+        self.is_shared(id) && self.0[id.0 as usize].scans > MOST_SCANS
     }
 
     /// Whether Spark would compute it more than once, unless it is cached. A scalar is fetched only once.

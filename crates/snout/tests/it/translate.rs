@@ -375,6 +375,15 @@ fn a_typed_map_in_json_and_a_named_part_of_parquet_get_warnings() {
 }
 
 #[test]
+fn a_plan_that_doubles_at_each_step_is_cut() {
+    let step = "SPLIT sales INTO few IF n < 9, many OTHERWISE; sales = UNION few, many;\n";
+    let sandbox = Sandbox::new(&[("job.pig", &format!("{SALES}{}DUMP sales;", step.repeat(12)))]);
+    sandbox.snout("translate job.pig --out jobs").exits(0);
+    let job = functions(&sandbox, "job.py");
+    assert_eq!([".cache()", ".localCheckpoint()"].map(|call| job.matches(call).count()), [10, 2], "{job}");
+}
+
+#[test]
 fn a_called_script_has_its_parameters_written_in_and_must_not_change() {
     let sandbox = Sandbox::new(&[
         ("called.pig", &format!("{SALES}STORE sales INTO '$OUT';")),
