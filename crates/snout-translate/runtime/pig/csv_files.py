@@ -12,13 +12,13 @@ from pyspark.sql import Column, DataFrame, SparkSession
 from pyspark.sql import functions as F
 from pyspark.sql import types as T
 
-from . import sql
 from .inputs import file_by_file, first_line, read_lines, roots, without_header
 from .jars import new_object, sql_function
 from .loading import require_no_schema_file
-from .rows import by_position, delimiter_byte, from_pieces, joined
+from .rows import by_position, columns_of, delimiter_byte, from_pieces, joined
 from .storing import codec_of, new_output, with_header, write_lines
 from .text import java_text
+from .types import has_bytearray
 
 
 def load_csv(
@@ -46,16 +46,16 @@ def load_csv(
         lines = file_by_file(found, _record_joiner(chr(byte), header))
     elif skip_header:
         lines = without_header(lines)
-    cutter = _cutter(spark, byte, is_excel=True, opens_first=not quote_may_be_escaped)
-    return _rows(lines, schema, cutter)
+    cut = _cut(spark, schema, byte, is_excel=True, opens_first=not quote_may_be_escaped)
+    return from_pieces(lines, schema, cut)
 
 
 def load_simple_csv(
     spark: SparkSession, path: str, schema: str | None = None
 ) -> DataFrame:
     """Reads CSV as CSVLoader does. A last field that is empty is left out."""
-    cutter = _cutter(spark, ord(","), is_excel=False, opens_first=True)
-    return _rows(read_lines(roots(spark, path)), schema, cutter)
+    cut = _cut(spark, schema, ord(","), is_excel=False, opens_first=True)
+    return from_pieces(read_lines(roots(spark, path)), schema, cut)
 
 
 def store_csv(
@@ -94,20 +94,21 @@ def store_csv(
 
 
 @cache
-def _cutter(
-    spark: SparkSession, delimiter: int, *, is_excel: bool, opens_first: bool
+def _cut(
+    spark: SparkSession,
+    schema: str | None,
+    delimiter: int,
+    *,
+    is_excel: bool,
+    opens_first: bool,
 ) -> str:
-    """The SQL function that cuts a line. `CsvLine.java` explains the options."""
+    """SQL for the fields of `line`. `CsvLine.java` explains the options."""
+    fields = [] if schema is None else columns_of(schema)
+    is_decoded = [not has_bytearray(field.dataType) for field in fields]
     cutter = new_object(spark, "CsvLine")
-    cutter.plan(delimiter, is_excel, opens_first)
-    return sql_function(spark, "csv_line", cutter, T.ArrayType(T.StringType()))
-
-
-def _rows(lines: DataFrame, schema: str | None, cutter: str) -> DataFrame:
-    def text(piece: str, is_bytearray: bool) -> str:
-        return piece if is_bytearray else sql.as_utf8(piece)
-
-    return from_pieces(lines, schema, f"{cutter}(binary(line))", text)
+    cutter.plan(delimiter, is_excel, opens_first, is_decoded)
+    name = sql_function(spark, "csv_line", cutter, T.ArrayType(T.StringType()))
+    return f"{name}(binary(line))"
 
 
 def _record_joiner(

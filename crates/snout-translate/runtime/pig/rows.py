@@ -91,7 +91,10 @@ def cut_lines(
 
 
 def from_pieces(
-    lines: DataFrame, schema: str | None, cut: str, text: Callable[[str, bool], str]
+    lines: DataFrame,
+    schema: str | None,
+    cut: str,
+    text: Callable[[str, bool], str] = lambda piece, is_bytearray: piece,
 ) -> DataFrame:
     """Makes a row of each line's pieces, after a column `tag` if there is one.
 
