@@ -177,11 +177,18 @@ fn is_long_list(list: &str) -> bool {
 }
 
 fn wrapped(list: &str) -> Vec<String> {
+    let mut items: Vec<String> = Vec::new();
+    for piece in list.split_inclusive(", ") {
+        match items.last_mut() {
+            Some(item) if item.ends_with("map<string, ") => *item += piece,
+            _ => items.push(piece.to_owned()),
+        }
+    }
     let mut lines: Vec<String> = Vec::new();
-    for item in list.split_inclusive(", ") {
+    for item in items {
         match lines.last_mut() {
-            Some(line) if line.len() + item.len() <= STRING_WIDTH => *line += item,
-            _ => lines.push(item.to_owned()),
+            Some(line) if line.len() + item.len() <= STRING_WIDTH => *line += &item,
+            _ => lines.push(item),
         }
     }
     lines
