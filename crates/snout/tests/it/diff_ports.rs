@@ -54,7 +54,7 @@ fn a_cross_gets_few_rows() {
     let script = "a = LOAD 'a' AS (n:int);\nb = LOAD 'a' AS (n:int);\nc = LOAD 'a' AS (n:int);\nd = CROSS a, b, c;\n\
                   e = FOREACH (GROUP d ALL) GENERATE COUNT_STAR(d);\nSTORE e INTO 'out';\n";
     let sandbox = project(script, "END { if (NR) print NR * NR * NR }\n");
-    sandbox.write("a", &"1\n".repeat(10_000));
+    sandbox.write("a", "1\n".repeat(10_000));
     let tried = report(&sandbox, "job.pig --against 'awk -f port.awk a > out'", 0)["scripts"][0]["tried"].take();
     assert_eq!(tried["local_rows"], 20, "{tried}");
 }
