@@ -28,10 +28,13 @@ def tally(request: pytest.FixtureRequest) -> Iterator[Counter[str]]:
         print("\nrandom pipelines:", ", ".join(f"{count} {outcome}" for outcome, count in counts.most_common()))
 
 
-def run_on_the_executor(case: Case, snout: str, folder: Path) -> Outputs:
+def run_on_the_executor(case: Case, snout: str, folder: Path) -> Outputs | None:
+    """None for the rare pipeline that fails on its own data, as by dividing a bigdecimal by zero."""
     case.lay_out(folder)
     before = set(folder.rglob("*"))
     done = subprocess.run([snout, "run", SCRIPT], cwd=folder, capture_output=True, check=False)
+    if b"error[job-failed]" in done.stderr:
+        return None
     assert done.returncode == 0, done.stderr
     return {"stdout": printable(done.stdout), **stored_outputs(folder, before)}
 
@@ -46,7 +49,11 @@ def test_a_pipeline_gives_the_executors_rows_or_has_a_warning(
     tally: Counter[str],
 ) -> None:
     is_ordered = "ordered" in case.flags
-    wanted = rows(run_on_the_executor(case, snout, tmp_path_factory.mktemp("executor")), is_ordered=is_ordered)
+    by_executor = run_on_the_executor(case, snout, tmp_path_factory.mktemp("executor"))
+    if by_executor is None:
+        tally["without rows to compare"] += 1
+        return
+    wanted = rows(by_executor, is_ordered=is_ordered)
     outcome = translate_and_run(case, snout, spark, folder)
     if outcome.outputs is None:
         tally["refused"] += 1
