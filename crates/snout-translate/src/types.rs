@@ -27,7 +27,7 @@ pub(crate) fn spark_type(ty: &Type) -> String {
         Type::DateTime => DATETIME,
         Type::Chararray | Type::Bytearray | Type::Unset | Type::Unseen(_) | Type::UnseenColumns(_) => "string",
         Type::Tuple(_) => match fields(ty) {
-            Some(fields) => return format!("struct<{}>", listed(fields, ": ")),
+            Some(fields) => return format!("struct<{}>", listed(fields, ": ", spark_type)),
             None => "array<string>",
         },
         Type::Bag(_) => return format!("array<{}>", spark_type(&row_type(ty))),
@@ -38,13 +38,14 @@ pub(crate) fn spark_type(ty: &Type) -> String {
 
 /// The columns of a relation in Spark's DDL, such as `id int, name string`.
 pub(crate) fn columns_type(fields: &[Field]) -> String {
-    listed(fields, " ")
+    listed(fields, " ", spark_type)
 }
 
-fn listed(fields: &[Field], separator: &str) -> String {
+/// Each field's name and type, which `spell` writes.
+pub(crate) fn listed(fields: &[Field], separator: &str, spell: fn(&Type) -> String) -> String {
     let mut listed = Vec::new();
     for (name, field) in field_names(fields).iter().zip(fields) {
-        listed.push(format!("{name}{separator}{}", spark_type(&field.ty)));
+        listed.push(format!("{name}{separator}{}", spell(&field.ty)));
     }
     listed.join(", ")
 }

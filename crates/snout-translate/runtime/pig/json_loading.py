@@ -68,9 +68,9 @@ def _with_pig_types(rows: DataFrame, types: list[T.DataType]) -> DataFrame:
     """Converts what was read as text. A datetime that is not one ends its row."""
     names = rows.columns
     stops = [
-        F.when(is_bad, index)
+        F.when(_has_bad_datetime(F.col(name), type), index)
         for index, (name, type) in enumerate(zip(names, types))
-        if (is_bad := _has_bad_datetime(F.col(name), type)) is not None
+        if _has_datetime(type)
     ]
     rows = rows.withColumn("read", F.coalesce(*stops, F.lit(len(names))))
     values = [
@@ -93,18 +93,22 @@ def _converted(value: Column, type: T.DataType) -> Column:
     return from_text(value, type)
 
 
-def _has_bad_datetime(value: Column, type: T.DataType) -> Column | None:
-    """The test of a value as it was read, or None if its type has no datetime."""
-    if is_datetime(type):
-        is_unparsed = value.isNotNull() & from_text(value, type).isNull()
-        return value.contains(" ") | is_unparsed
+def _has_datetime(type: T.DataType) -> bool:
+    """A datetime in a map does not count, since Pig leaves it as text."""
     if isinstance(type, T.ArrayType):
-        item_type = type.elementType
-        if _has_bad_datetime(value[0], item_type) is None:
-            return None
-        return F.exists(value, lambda item: F.lit(_has_bad_datetime(item, item_type)))
+        return _has_datetime(type.elementType)
     if isinstance(type, T.StructType):
-        tests = [_has_bad_datetime(value[it.name], it.dataType) for it in type]
-        found = [test for test in tests if test is not None]
-        return reduce(operator.or_, found) if found else None
-    return None
+        return is_datetime(type) or any(_has_datetime(it.dataType) for it in type)
+    return False
+
+
+def _has_bad_datetime(value: Column, type: T.DataType) -> Column:
+    """The test of a value as it was read, for a type that has a datetime."""
+    if isinstance(type, T.ArrayType):
+        return F.exists(value, lambda item: _has_bad_datetime(item, type.elementType))
+    if isinstance(type, T.StructType) and not is_datetime(type):
+        fields = [it for it in type if _has_datetime(it.dataType)]
+        tests = (_has_bad_datetime(value[it.name], it.dataType) for it in fields)
+        return reduce(operator.or_, tests)
+    is_unparsed = value.isNotNull() & from_text(value, type).isNull()
+    return value.contains(" ") | is_unparsed

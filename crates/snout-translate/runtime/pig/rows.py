@@ -31,22 +31,20 @@ def columns_of(schema: str) -> list[StructField]:
     return parsed.fields
 
 
-def computed_once(
-    rows: DataFrame, value: str, name: str, fields: Sequence[StructField] = ()
-) -> DataFrame:
-    """Adds a column that Spark will not compute again in each later filter.
+def _with_pieces(rows: DataFrame, cut: str, fields: Sequence[StructField]) -> DataFrame:
+    """Adds the column `pieces`, which Spark will not compute again in each filter.
 
-    `value` is SQL. If it is to be cut into `fields`, a null as wide as those goes with
-    it. Spark scales a file's size by the widths of rows, and would otherwise take the
-    fields for larger than the file, and not broadcast them in a join.
+    `cut` is SQL. A null as wide as the `fields` goes with it. Spark scales a file's size
+    by the widths of rows, and would otherwise take the fields for larger than the file,
+    and not broadcast them in a join.
     """
     kinds = [field.dataType.simpleString() for field in fields[1:]]
     widths = ", ".join(
         f"_{index}: {kind if kind in sql.CASTS else 'string'}"
         for index, kind in enumerate(kinds)
     )
-    row = f"struct({value}, cast(null as struct<{widths or '_0: boolean'}>))"
-    return rows.selectExpr("*", f"inline(array({row})) as ({name}, {name}_width)")
+    row = f"struct({cut}, cast(null as struct<{widths or '_0: boolean'}>))"
+    return rows.selectExpr("*", f"inline(array({row})) as (pieces, pieces_width)")
 
 
 def literal_pattern(character: str) -> str:
@@ -103,7 +101,7 @@ def from_pieces(
     """
     texts = ["tag"] if "tag" in lines.columns else []
     fields = [] if schema is None else columns_of(schema)
-    pieces = computed_once(lines, cut, "pieces", fields)
+    pieces = _with_pieces(lines, cut, fields)
     if schema is None:
         row = f"transform(pieces, piece -> {text('piece', True)})"
         tagged = f"concat(array(tag), {row})" if texts else row

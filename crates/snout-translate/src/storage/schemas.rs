@@ -15,7 +15,7 @@ pub(crate) fn exact_type(ty: &Type) -> String {
     match ty {
         _ if ty.is_untyped() => "binary".to_owned(),
         Type::Tuple(_) => match types::fields(ty) {
-            Some(fields) => format!("struct<{}>", listed(fields, ": ")),
+            Some(fields) => format!("struct<{}>", types::listed(fields, ": ", exact_type)),
             None => "array<binary>".to_owned(),
         },
         Type::Bag(_) => format!("array<{}>", exact_type(&types::row_type(ty))),
@@ -25,15 +25,7 @@ pub(crate) fn exact_type(ty: &Type) -> String {
 }
 
 pub(crate) fn exact_columns(fields: &[Field]) -> String {
-    listed(fields, " ")
-}
-
-fn listed(fields: &[Field], separator: &str) -> String {
-    let mut listed = Vec::new();
-    for (name, field) in types::field_names(fields).iter().zip(fields) {
-        listed.push(format!("{name}{separator}{}", exact_type(&field.ty)));
-    }
-    listed.join(", ")
+    types::listed(fields, " ", exact_type)
 }
 
 /// Refuses the fields that cannot be seen, and warns of those that Spark holds only in part.
